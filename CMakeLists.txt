@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.22)
+project(graphkeel VERSION 0.1.0 LANGUAGES CXX)
+
+option(GRAPHKEEL_TESTS "Build the tests" OFF)
+option(GRAPHKEEL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-math-errno
+                    -fno-semantic-interposition)
+if(GRAPHKEEL_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(cmake/dependencies.cmake)
+include(cmake/sources.cmake)
+
+add_library(graphkeel)
+add_library(graphkeel::graphkeel ALIAS graphkeel)
+graphkeel_add_sources(graphkeel src)
+target_include_directories(graphkeel PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                     PRIVATE src)
+target_compile_features(graphkeel PUBLIC cxx_std_20)
+target_link_libraries(graphkeel PRIVATE ${GRAPHKEEL_DEPENDENCIES})
+target_compile_definitions(graphkeel PRIVATE GRAPHKEEL_VERSION="${PROJECT_VERSION}")
+
+# Highway includes a kernel file again for each instruction set, so it cannot share a unit.
+file(GLOB kernels CONFIGURE_DEPENDS src/backend/cpu/simd_*.cpp)
+set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3)
+
+if(GRAPHKEEL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

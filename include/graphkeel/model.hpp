@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graphkeel/graph.hpp"
+#include "graphkeel/monitor.hpp"
+#include "graphkeel/options.hpp"
+#include "graphkeel/table.hpp"
+
+namespace graphkeel {
+
+struct ModelData;
+
+/// Which answers are wanted. Give one of `pairs`, `top` and `per_node`.
+struct Query {
+  std::optional<Source> pairs = {};       ///< answer these rows, in their order
+  std::int64_t top = 0;                   ///< the best of the whole graph, or of `node`
+  std::int64_t per_node = 0;              ///< the best of every node
+  std::optional<std::string> node = {};   ///< ask about this node only
+  std::optional<Source> candidates = {};  ///< the only nodes or attributes that may be answers
+  double popularity = 1;                  ///< links: 0 ignores how well linked a node is
+  bool explain = false;                   ///< links: add the shared neighbours and attributes
+};
+
+struct AuditQuery {
+  enum class Subject { links, nodes, labels };
+  Subject subject = Subject::links;
+  std::int64_t top = 0;  ///< 0 lists all
+  bool explain = false;  ///< links: add the shared neighbours and attributes
+};
+
+/// Nodes that the model has not seen, described in the forms of the training inputs.
+struct NewNodes {
+  std::optional<Source> attributes = {};
+  std::optional<Source> links = {};
+};
+
+/// A fitted model. It never changes, copies are cheap, and any thread may ask it questions.
+class Model {
+ public:
+  std::vector<std::string> nodes() const;
+  Vectors embeddings() const;  ///< a row for each of `nodes()`, shared with the model
+
+  /// This model with more nodes. Old vectors do not move. Questions that name no node (`embed`,
+  /// `predict_labels`, `top`, `per_node`) are then about the new nodes only.
+  /// `options` are `read_options()`.
+  Model with_new_nodes(const NewNodes& nodes, const Options& options = {},
+                       const Monitor& monitor = {}) const;
+
+  /// This model, answering on `threads` threads (0: all) and reporting to `monitor`.
+  Model with_threads(int threads, const Monitor& monitor = {}) const;
+
+  Table embed() const;                                 ///< node, e0, e1, ...
+  Table predict_links(const Query& query) const;       ///< source, target, score
+  Table predict_attributes(const Query& query) const;  ///< node, attribute, score
+  Table predict_labels(std::int64_t top = 0) const;    ///< node, label, probability
+  Table audit(const AuditQuery& query = {}) const;     ///< most suspect first
+  /// node, similarity for `query.node`; source, node, similarity for `query.per_node`.
+  Table similar(const Query& query) const;
+  Table cluster(std::int64_t clusters, std::int64_t seed = 0) const;  ///< node, cluster
+
+  /// What was read, the options, and the validation scores: for a person, and as JSON.
+  std::string describe() const;
+  std::string json() const;
+
+  /// Writes model.safetensors, embeddings.csv and run.json.
+  void save(const std::filesystem::path& folder) const;
+
+ private:
+  friend struct ModelAccess;
+  explicit Model(std::shared_ptr<const ModelData> data) : data_(std::move(data)) {}
+  std::shared_ptr<const ModelData> data_;
+};
+
+std::vector<std::string> methods();
+
+/// The options that every method takes, then those of `method`.
+OptionSpecs fit_options(const std::string& method = "keel");
+
+/// What `fit_into` takes beside `fit_options()`.
+const OptionSpecs& folder_options();
+
+Model fit(const Graph& graph, const Options& options = {}, const Monitor& monitor = {});
+
+/// Fits with checkpoints in `folder`, and saves the model there.
+Model fit_into(const std::filesystem::path& folder, const Graph& graph, const Options& options = {},
+               const Monitor& monitor = {});
+
+/// Opens a saved folder, or its model.safetensors.
+Model load(const std::filesystem::path& path);
+
+}  // namespace graphkeel

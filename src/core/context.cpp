@@ -1,0 +1,66 @@
+#include "core/context.hpp"
+
+#include <tbb/global_control.h>
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "graphkeel/error.hpp"
+
+namespace graphkeel {
+
+struct Context::Pool {
+  explicit Pool(int count) : threads(count), arena(count) {
+    // TBB starts no more threads than there are cores unless it is told to.
+    if (count > tbb::info::default_concurrency()) {
+      allowance.emplace(tbb::global_control::max_allowed_parallelism, count);
+    }
+  }
+  int threads;
+  std::optional<tbb::global_control> allowance;
+  tbb::task_arena arena;
+};
+
+Context::Context(int threads, Monitor monitor)
+    : pool_(std::make_shared<Pool>(threads > 0 ? threads : tbb::info::default_concurrency())),
+      monitor_(std::move(monitor)) {}
+
+int Context::threads() const { return pool_->threads; }
+
+void Context::run_chunks(Index count, Index grain, const void* body,
+                         void (*call)(const void*, Index, Index)) const {
+  const Index chunks = chunk_count(count, grain);
+  const auto run = [&](Index chunk) {
+    call(body, chunk * grain, std::min(count, (chunk + 1) * grain));
+  };
+  if (chunks <= 1 || pool_->threads == 1) {
+    for (Index chunk = 0; chunk < chunks; ++chunk) run(chunk);
+    return;
+  }
+  pool_->arena.execute([&] { tbb::parallel_for(Index{0}, chunks, run); });
+}
+
+void Context::note(const std::string& text) const {
+  if (monitor_.on_note) monitor_.on_note(text);
+}
+
+void Context::report(const Progress& progress) const {
+  if (monitor_.on_progress) monitor_.on_progress(progress);
+}
+
+bool Context::cancelled() const { return monitor_.cancelled && monitor_.cancelled(); }
+
+void Context::stop_if_cancelled() const {
+  if (cancelled()) throw Cancelled("Stopped on request.");
+}
+
+Context Context::quiet() const {
+  Context copy = *this;
+  copy.monitor_ = {{}, {}, monitor_.cancelled};
+  return copy;
+}
+
+}  // namespace graphkeel

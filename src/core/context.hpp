@@ -1,0 +1,67 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include "core/types.hpp"
+#include "graphkeel/monitor.hpp"
+
+namespace graphkeel {
+
+/// The threads and the hooks of one piece of work. Copies share the threads.
+class Context {
+ public:
+  /// 0 threads means all that the machine has.
+  explicit Context(int threads = 0, Monitor monitor = {});
+
+  int threads() const;
+
+  /// Calls body(begin, end) on [0, grain), [grain, 2 grain), ... in parallel. The chunks do not
+  /// depend on the thread count, so sums taken chunk by chunk are reproducible.
+  template <class Body>
+  void for_chunks(Index count, Index grain, const Body& body) const {
+    run_chunks(count, grain, &body, [](const void* erased, Index begin, Index end) {
+      (*static_cast<const Body*>(erased))(begin, end);
+    });
+  }
+
+  /// Calls body(i) for every i below `count`, in parallel.
+  template <class Body>
+  void for_each(Index count, Index grain, const Body& body) const {
+    for_chunks(count, grain, [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) body(i);
+    });
+  }
+
+  // The hooks: never call them from inside a parallel loop.
+  void note(const std::string& text) const;
+  void report(const Progress& progress) const;
+  bool cancelled() const;
+  void stop_if_cancelled() const;
+
+  /// The same threads, with no notes or progress.
+  Context quiet() const;
+
+ private:
+  struct Pool;
+  void run_chunks(Index count, Index grain, const void* body,
+                  void (*call)(const void*, Index, Index)) const;
+
+  std::shared_ptr<Pool> pool_;
+  Monitor monitor_;
+};
+
+constexpr Index chunk_count(Index count, Index grain) { return (count + grain - 1) / grain; }
+
+class Stopwatch {
+ public:
+  double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace graphkeel

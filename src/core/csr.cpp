@@ -1,0 +1,58 @@
+#include "core/csr.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace graphkeel {
+namespace {
+
+/// A stable counting sort by row. each(put) calls put(row, column, value) for every entry.
+template <class Each>
+Csr grouped_by_row(Index rows, Index cols, const Each& each) {
+  Csr grouped;
+  grouped.cols = cols;
+  grouped.offsets.assign(rows + 1, 0);
+  each([&](Id row, Id, float) { ++grouped.offsets[row + 1]; });
+  std::partial_sum(grouped.offsets.begin(), grouped.offsets.end(), grouped.offsets.begin());
+  grouped.columns.resize(grouped.offsets.back());
+  grouped.values.resize(grouped.offsets.back());
+  std::vector<Index> next = grouped.offsets;
+  each([&](Id row, Id column, float value) {
+    grouped.columns[next[row]] = column;
+    grouped.values[next[row]++] = value;
+  });
+  return grouped;
+}
+
+}  // namespace
+
+Csr Csr::from_cells(Index rows, Index cols, std::span<const Pair> cells,
+                    std::span<const float> values) {
+  const auto by_column = [&](const auto& put) {
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      put(cells[i].second, cells[i].first, values.empty() ? 1.0F : values[i]);
+    }
+  };
+  return grouped_by_row(cols, rows, by_column).transposed();
+}
+
+Csr Csr::transposed() const {
+  return grouped_by_row(cols, rows(), [&](const auto& put) {
+    for (Id i = 0; i < rows(); ++i) {
+      for (Index at = offsets[i]; at < offsets[i + 1]; ++at) put(columns[at], i, values[at]);
+    }
+  });
+}
+
+bool Csr::has(Pair cell) const { return std::ranges::binary_search(row(cell.first), cell.second); }
+
+std::vector<Pair> Csr::cells() const {
+  std::vector<Pair> all;
+  all.reserve(columns.size());
+  for (Id i = 0; i < rows(); ++i) {
+    for (Id column : row(i)) all.push_back({i, column});
+  }
+  return all;
+}
+
+}  // namespace graphkeel

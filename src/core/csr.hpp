@@ -1,0 +1,73 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/types.hpp"
+
+namespace graphkeel {
+
+/// Compressed sparse rows on the host. Columns ascend within a row.
+struct Csr {
+  Index cols = 0;
+  std::vector<Index> offsets = {0};
+  std::vector<Id> columns;
+  std::vector<float> values;
+
+  /// From distinct cells in any order. Without `values`, each is 1.
+  static Csr from_cells(Index rows, Index cols, std::span<const Pair> cells,
+                        std::span<const float> values = {});
+
+  Index rows() const { return std::ssize(offsets) - 1; }
+  Index size() const { return std::ssize(columns); }
+  Index count(Index row) const { return offsets[row + 1] - offsets[row]; }
+  std::span<const Id> row(Index i) const {
+    return std::span(columns).subspan(offsets[i], count(i));
+  }
+  std::span<const float> row_values(Index i) const {
+    return std::span(values).subspan(offsets[i], count(i));
+  }
+  bool has(Pair cell) const;
+  std::vector<Pair> cells() const;
+  Csr transposed() const;
+  SparseView view() const {
+    return {rows(), offsets.data(), offsets.data() + 1, columns.data(), values.data()};
+  }
+
+  // To build row by row: add each entry, then end the row.
+  void add(Id column, float value) {
+    columns.push_back(column);
+    values.push_back(value);
+  }
+  void end_row() { offsets.push_back(size()); }
+
+  /// The entries for which keep(cell, position) holds.
+  template <class Keep>
+  Csr filtered(const Keep& keep) const {
+    Csr kept;
+    kept.cols = cols;
+    for (Id i = 0; i < rows(); ++i) {
+      for (Index at = offsets[i]; at < offsets[i + 1]; ++at) {
+        if (keep(Pair{i, columns[at]}, at)) kept.add(columns[at], values[at]);
+      }
+      kept.end_row();
+    }
+    return kept;
+  }
+
+  friend bool operator==(const Csr&, const Csr&) = default;
+};
+
+/// Calls visit(column, position in a, position in b) for each column that both lists hold.
+template <class Visit>
+void for_shared(std::span<const Id> a, std::span<const Id> b, const Visit& visit) {
+  for (std::size_t i = 0, j = 0; i < a.size() && j < b.size();) {
+    const Id left = a[i];
+    const Id right = b[j];
+    if (left == right) visit(left, i, j);
+    i += left <= right ? 1 : 0;
+    j += right <= left ? 1 : 0;
+  }
+}
+
+}  // namespace graphkeel

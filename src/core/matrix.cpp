@@ -1,0 +1,38 @@
+#include "core/matrix.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+namespace graphkeel {
+
+std::shared_ptr<void> allocate_host(Index bytes) {
+  constexpr Index kHugePage = Index{2} << 20;
+  if (bytes < kHugePage / 2) {
+    constexpr std::align_val_t kCacheLine{64};
+    void* block = std::memset(::operator new(bytes, kCacheLine), 0, bytes);
+    return {block, [](void* freed) { ::operator delete(freed, kCacheLine); }};
+  }
+  // Mapped, so that freeing returns it to the system, and with room to start on a huge page.
+  const Index whole_pages = (bytes + kHugePage - 1) / kHugePage * kHugePage;
+  const std::size_t mapped = whole_pages + kHugePage;
+  void* block = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (block == MAP_FAILED) throw std::bad_alloc();
+  void* start = block;
+  std::size_t room = mapped;
+  std::align(kHugePage, whole_pages, start, room);
+  madvise(start, whole_pages, MADV_HUGEPAGE);
+  return {start, [block, mapped](void*) { munmap(block, mapped); }};
+}
+
+Matrix::Matrix(Index rows, Index cols)
+    : storage_(allocate_host(rows * cols * Index{sizeof(float)})),
+      view_{static_cast<float*>(storage_.get()), rows, cols} {}
+
+Matrix::Matrix(ConstView values) : Matrix(values.rows, values.cols) {
+  std::copy_n(values.data, values.size(), view_.data);
+}
+
+}  // namespace graphkeel

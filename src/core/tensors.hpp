@@ -1,0 +1,79 @@
+// Named arrays: the form in which models and checkpoints are kept and saved.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/matrix.hpp"
+#include "core/types.hpp"
+
+namespace graphkeel {
+
+enum class ElementType { u8, i32, i64, f32, f64 };
+
+template <class T>
+constexpr ElementType element_type() {
+  if constexpr (std::is_same_v<T, std::uint8_t>) return ElementType::u8;
+  if constexpr (std::is_same_v<T, std::int32_t>) return ElementType::i32;
+  if constexpr (std::is_same_v<T, std::int64_t>) return ElementType::i64;
+  if constexpr (std::is_same_v<T, float>) return ElementType::f32;
+  if constexpr (std::is_same_v<T, double>) return ElementType::f64;
+}
+
+Index element_bytes(ElementType type);
+
+/// An array that never changes. Copies share the data.
+struct Tensor {
+  ElementType type = ElementType::f32;
+  std::vector<Index> shape;
+  std::shared_ptr<const void> data;
+
+  Index size() const;
+  Index bytes() const { return size() * element_bytes(type); }
+};
+
+/// The getters throw InputError when a name is absent or its type or shape is not the one asked
+/// for, since tensors come from files. kAny accepts any extent.
+class Tensors {
+ public:
+  static constexpr Index kAny = -1;
+
+  void set(const std::string& name, Tensor tensor) { tensors_[name] = std::move(tensor); }
+  void set(const std::string& name, Matrix matrix);
+  template <class T>
+  void set(const std::string& name, std::vector<T> values) {
+    const auto owner = std::make_shared<std::vector<T>>(std::move(values));
+    set(name, Tensor{element_type<T>(), {std::ssize(*owner)}, {owner, owner->data()}});
+  }
+  void set_text(const std::string& name, const std::string& text);
+  /// Adds all of `others`, with `prefix` before their names.
+  void merge(const Tensors& others, const std::string& prefix = "");
+
+  bool has(const std::string& name) const { return tensors_.contains(name); }
+  const Tensor& get(const std::string& name, ElementType type,
+                    const std::vector<Index>& shape) const;
+  ConstView matrix(const std::string& name, Index rows = kAny, Index cols = kAny) const;
+  template <class T>
+  std::span<const T> span(const std::string& name, Index size = kAny) const {
+    const Tensor& tensor = get(name, element_type<T>(), {size});
+    return {static_cast<const T*>(tensor.data.get()), static_cast<std::size_t>(tensor.size())};
+  }
+  template <class T>
+  std::vector<T> vector(const std::string& name, Index size = kAny) const {
+    const std::span<const T> values = span<T>(name, size);
+    return {values.begin(), values.end()};
+  }
+  std::string text(const std::string& name) const;
+  /// Those whose names start with `prefix`, without it.
+  Tensors under(const std::string& prefix) const;
+
+  const std::map<std::string, Tensor>& all() const { return tensors_; }
+
+ private:
+  std::map<std::string, Tensor> tensors_;
+};
+
+}  // namespace graphkeel

@@ -1,0 +1,30 @@
+// Wording that messages share.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/types.hpp"
+
+namespace graphkeel {
+
+std::string join(std::span<const std::string> parts, std::string_view separator = ", ");
+
+/// The non-empty parts of a comma-separated list, without the spaces around them.
+std::vector<std::string> split_list(std::string_view list);
+
+/// 16191 -> "16,191".
+std::string with_commas(Index count);
+
+/// (1, "link") -> "1 link"; (1200, "link") -> "1,200 links".
+std::string counted(Index count, std::string_view noun);
+
+/// Rows of cells as lines, with the columns lined up.
+std::string aligned(const std::vector<std::vector<std::string>>& rows);
+
+/// " Did you mean 'a' or 'b'?", or nothing when no choice is near.
+std::string suggestion(std::string_view typed, std::span<const std::string_view> choices);
+
+}  // namespace graphkeel

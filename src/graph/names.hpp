@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/types.hpp"
+
+namespace graphkeel {
+
+/// Distinct strings, numbered in the order they were added: the ids of nodes, attributes or labels.
+class Names {
+ public:
+  Id size() const { return static_cast<Id>(offsets_.size() - 1); }
+  std::string_view operator[](Id id) const {
+    return std::string_view(bytes_).substr(offsets_[id], offsets_[id + 1] - offsets_[id]);
+  }
+
+  /// The number of `name`, which is added if it is new.
+  Id add(std::string_view name);
+  /// kNone if absent.
+  Id find(std::string_view name) const;
+  /// Throws InputError, with near matches, if absent. `kind` is "node", "attribute" or "label".
+  Id require(std::string_view name, std::string_view kind) const;
+
+  std::vector<std::string> text_of(std::span<const Id> ids) const;
+
+  const std::string& bytes() const { return bytes_; }
+  const std::vector<Index>& offsets() const { return offsets_; }
+  friend bool operator==(const Names& a, const Names& b) {
+    return a.bytes_ == b.bytes_ && a.offsets_ == b.offsets_;
+  }
+
+ private:
+  std::size_t slot_of(std::string_view name) const;
+
+  std::string bytes_;
+  std::vector<Index> offsets_ = {0};
+  std::vector<Id> slots_ = std::vector<Id>(16, kNone);  // open addressing, at most half full
+};
+
+/// 0, 1, ..., count - 1, or the part of that from `first` on.
+std::vector<Id> all_ids(Index count, Id first = 0);
+
+}  // namespace graphkeel

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace graphkeel {
+
+/// Writes through a temporary name, so that the file appears whole or not at all.
+void write_file(const std::filesystem::path& path, std::string_view contents);
+
+/// Creates a folder and keeps other writers out of it; throws Error if one is already there.
+/// A folder that it created and that is still empty at the end is removed again.
+class FolderLock {
+ public:
+  explicit FolderLock(std::filesystem::path folder);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  std::filesystem::path folder_;
+  bool created_ = false;
+  int descriptor_ = -1;
+};
+
+}  // namespace graphkeel

@@ -1,0 +1,11 @@
+find_package(GTest REQUIRED)
+
+add_executable(graphkeel_tests)
+graphkeel_add_sources(graphkeel_tests .)
+target_include_directories(graphkeel_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(graphkeel_tests PRIVATE graphkeel ${GRAPHKEEL_DEPENDENCIES} GTest::gmock
+                                              GTest::gtest_main)
+target_compile_definitions(graphkeel_tests PRIVATE GRAPHKEEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Test code is compiled for a quick build, not a quick run.
+target_compile_options(graphkeel_tests PRIVATE -O0)
+add_test(NAME unit COMMAND graphkeel_tests)
