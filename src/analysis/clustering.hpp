@@ -9,6 +9,7 @@
 namespace graphkeel {
 
 /// The cluster of each row: Lloyd's method from k-means++ starts, the best of `restarts`.
+/// Cluster 0 is the largest. Throws UsageError unless there are from 1 to `points.rows` clusters.
 std::vector<Id> k_means(ConstView points, Index clusters, std::uint64_t seed,
                         const Context& context, int restarts = 10);
 

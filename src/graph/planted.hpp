@@ -1,6 +1,7 @@
 // A generated graph whose truth is known.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "graph/graph_data.hpp"
@@ -25,6 +26,10 @@ struct PlantedGraph {
   std::vector<Pair> false_links;  // ascending; they are among the graph's links
 };
 
+/// Throws UsageError for a shape that asks for more links than its communities can hold.
 PlantedGraph planted_graph(const PlantedShape& shape);
+
+/// The label of a community's nodes.
+std::string community_name(Id community);
 
 }  // namespace graphkeel
