@@ -37,6 +37,8 @@ include(cmake/report_assets.cmake OPTIONAL)
 file(GLOB kernels CONFIGURE_DEPENDS src/backend/cpu/simd_*.cpp)
 set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3)
 
+add_subdirectory(cli)
+
 if(GRAPHKEEL_TESTS)
   enable_testing()
   add_subdirectory(tests)

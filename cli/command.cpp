@@ -1,0 +1,42 @@
+#include "command.hpp"
+
+#include <cerrno>
+#include <cstdio>
+
+namespace graphkeel::cli {
+
+Options Call::options(const OptionSpecs& specs) const {
+  Options all = typed;
+  return take_options(all, specs);
+}
+
+std::optional<std::string> Call::text(const std::string& flag) const {
+  const auto found = typed.find(flag);
+  if (found == typed.end()) return std::nullopt;
+  return to_text(found->second);
+}
+
+std::optional<Source> Call::file(const std::string& flag) const {
+  const std::optional<std::string> path = text(flag);
+  if (!path) return std::nullopt;
+  return std::filesystem::path(*path);
+}
+
+void Call::print(const std::string& text) const {
+  display->clear();
+  const std::string lines = text.ends_with('\n') ? text : text + '\n';
+  if (std::fwrite(lines.data(), 1, lines.size(), stdout) != lines.size() ||
+      std::fflush(stdout) != 0) {
+    const std::error_code code(errno, std::generic_category());
+    throw FileError("Cannot write to standard output: " + code.message() + ".", code);
+  }
+}
+
+void Call::write(const Table& table) const {
+  display->clear();
+  write_table(table, text("output").value_or("-"), options(write_options()));
+}
+
+OptionSpec output_flag(std::string help) { return {"output", "", std::move(help)}; }
+
+}  // namespace graphkeel::cli

@@ -1,0 +1,55 @@
+// What a command declares, and what it is given when it runs.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/settings.hpp"
+#include "graphkeel/graphkeel.hpp"
+#include "progress.hpp"
+
+namespace graphkeel::cli {
+
+/// One run of a command.
+struct Call {
+  std::string operand;
+  Options typed;  ///< only the flags that were typed, as text
+  Monitor monitor;
+  ProgressDisplay* display = nullptr;
+
+  /// The typed flags that `specs` declares.
+  Options options(const OptionSpecs& specs) const;
+  /// The same, checked and with their defaults.
+  Settings settings(const OptionSpecs& specs) const { return {options(specs), specs}; }
+  std::optional<std::string> text(const std::string& flag) const;
+  std::optional<Source> file(const std::string& flag) const;
+
+  /// To standard output.
+  void print(const std::string& text) const;
+  /// To the file that --output names, or as CSV to standard output.
+  void write(const Table& table) const;
+};
+
+struct FlagGroup {
+  std::string title;
+  OptionSpecs specs;
+};
+
+struct Command {
+  std::string name;  ///< one word or two
+  std::string summary;
+  std::string operand;
+  std::string operand_help;
+  std::vector<FlagGroup> groups;
+  std::vector<std::string> examples;
+  void (*run)(const Call&);
+};
+
+/// --output with the given help.
+OptionSpec output_flag(std::string help);
+
+std::vector<Command> graph_commands();
+std::vector<Command> model_commands();
+
+}  // namespace graphkeel::cli

@@ -1,0 +1,206 @@
+// The commands that start from a graph's files, or write them.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "command.hpp"
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "graphkeel/report.hpp"
+#include "io/output_folder.hpp"
+
+namespace graphkeel::cli {
+namespace {
+
+constexpr const char* kLinksHelp = "The links: source,target[,weight]. `-` is standard input.";
+
+OptionSpecs joined(OptionSpecs specs, const OptionSpecs& more) {
+  specs.insert(specs.end(), more.begin(), more.end());
+  return specs;
+}
+
+FlagGroup input_flags() {
+  return {"Inputs",
+          {{"attributes", "", "Rows of node,attribute,value, or a wide table with the id first"},
+           {"labels", "", "Rows of node,label; unlabelled nodes are left out"},
+           {"split", "", "Rows of node,split with train, val or test; test labels are never read"},
+           {"nodes", "", "Ids in the first column, for nodes that are in no other input"}}};
+}
+
+OptionSpec json_flag() { return {"json", false, "Print JSON"}; }
+
+/// The library refuses those that the chosen method does not take.
+OptionSpecs options_of_every_method() {
+  OptionSpecs specs;
+  for (const std::string& method : methods()) specs = joined(specs, fit_options(method));
+  return specs;
+}
+
+OptionSpecs options_of_every_dataset() {
+  OptionSpecs specs;
+  for (const std::string& name : datasets()) specs = joined(specs, dataset_options(name));
+  return specs;
+}
+
+/// As text, for `evaluate` to take apart.
+OptionSpecs with_lists(OptionSpecs specs) {
+  for (OptionSpec& spec : specs) {
+    if (spec.name != "method" && spec.name != "dim") continue;
+    spec.fallback = to_text(spec.fallback);
+    spec.help = "One or several, with commas. " + spec.help;
+  }
+  return specs;
+}
+
+Graph read_inputs(const Call& call) {
+  return Graph({.links = std::filesystem::path(call.operand),
+                .attributes = call.file("attributes"),
+                .labels = call.file("labels"),
+                .split = call.file("split"),
+                .nodes = call.file("nodes")},
+               call.options(read_options()), call.monitor);
+}
+
+std::string output_folder(const Call& call) {
+  std::string folder = call.text("output").value_or("");
+  if (folder.empty()) fail<UsageError>("Name the folder to write to, as in `-o out`.");
+  return folder;
+}
+
+std::string shell_word(const std::string& path) {
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::string_view("/._-").find(letter) != std::string::npos;
+  };
+  if (std::ranges::all_of(path, plain)) return path;
+  std::string quoted = "'";
+  for (const char letter : path) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return quoted + "'";
+}
+
+void run_fit(const Call& call) {
+  const std::string folder = output_folder(call);
+  const Options options = call.options(joined(options_of_every_method(), folder_options()));
+  // A mistyped option should not wait for a large graph to load.
+  const std::optional<std::string> method = call.text("method");
+  const Settings checked(options,
+                         joined(method ? fit_options(*method) : fit_options(), folder_options()));
+
+  call.print(fit_into(folder, read_inputs(call), options, call.monitor).describe());
+  const auto next = [&](const char* command, const char* flags, const char* purpose) {
+    return std::vector<std::string>{
+        fmt::format("  graphkeel {} {}{}", command, shell_word(folder), flags), purpose};
+  };
+  std::vector rows = {next("report", "", "# a page that shows the graph and the model"),
+                      next("predict links", " --top 20", "# links that are probably missing"),
+                      next("audit", " --top 20", "# links that are probably false")};
+  if (call.text("labels")) rows.push_back(next("predict labels", "", "# a label for each node"));
+  call.print(
+      fmt::format("\nThe model and embeddings.csv are in {}. Next:\n{}", folder, aligned(rows)));
+}
+
+void run_evaluate(const Call& call) {
+  const Settings checked = call.settings(joined(evaluate_options(), write_options()));
+  const Evaluation evaluation =
+      evaluate(read_inputs(call),
+               call.options(joined(evaluate_options(), options_of_every_method())), call.monitor);
+  // Printed first, so that a file that cannot be written does not lose a long run.
+  call.print(call.text("json") ? evaluation.json() : evaluation.describe());
+  const std::filesystem::path output = call.text("output").value_or("");
+  if (output.extension() == ".html") {
+    write_file(output, report_html(evaluation));
+  } else if (output.extension() == ".json") {
+    write_file(output, evaluation.json());
+  } else if (!output.empty()) {
+    call.write(evaluation.table());
+  }
+}
+
+void run_inspect(const Call& call) {
+  const auto show = [&](const auto& subject) {
+    call.print(call.text("json") ? subject.json() : subject.describe());
+  };
+  const std::filesystem::path path = call.operand;
+  if (!std::filesystem::is_directory(path) && path.extension() != ".safetensors") {
+    show(read_inputs(call));
+    return;
+  }
+  const Options for_files = call.options(joined(input_flags().specs, read_options()));
+  if (!for_files.empty()) {
+    fail<UsageError>("--{} goes with a file of links, but '{}' is taken for a model.",
+                     for_files.begin()->first, call.operand);
+  }
+  show(load(path));
+}
+
+void run_dataset(const Call& call) {
+  const std::string folder = output_folder(call);
+  write_dataset(call.operand, folder, call.options(options_of_every_dataset()), call.monitor);
+  const auto file = [&](const char* name) {
+    return shell_word(std::filesystem::path(folder) / name);
+  };
+  if (!call.monitor.on_note) return;
+  call.monitor.on_note(fmt::format("Next:\n  graphkeel fit {} --attributes {} --labels {} -o out",
+                                   file("edges.csv"), file("features.csv"), file("labels.csv")));
+}
+
+std::vector<FlagGroup> dataset_flags() {
+  std::vector<FlagGroup> groups = {{"Options", {output_flag("The folder to write to")}}};
+  for (const std::string& name : datasets()) {
+    groups.push_back({"For " + name, dataset_options(name)});
+  }
+  return groups;
+}
+
+}  // namespace
+
+std::vector<Command> graph_commands() {
+  const FlagGroup reading = {"Reading", read_options()};
+  return {
+      {"fit",
+       "Train a model on a graph, and save it with its embeddings",
+       "LINKS",
+       kLinksHelp,
+       {{"Options", joined({output_flag("The folder to save the model in")}, folder_options())},
+        input_flags(),
+        {"Training", options_of_every_method()},
+        reading},
+       {"fit edges.csv -o out",
+        "fit edges.csv --attributes features.csv --labels labels.csv -o out",
+        "fit purchases.csv --bipartite --dim 64 -o out", "fit edges.csv -o out --resume"},
+       run_fit},
+      {"evaluate",
+       "Hide part of a graph, and score the answers beside untrained baselines",
+       "LINKS",
+       kLinksHelp,
+       {{"Options",
+         joined({output_flag("Also write the scores: .html draws them; .json, .csv and .tsv "
+                             "hold them"),
+                 json_flag()},
+                write_options())},
+        input_flags(),
+        {"Evaluation", with_lists(evaluate_options())},
+        {"Training", with_lists(options_of_every_method())},
+        reading},
+       {"evaluate edges.csv --task links",
+        "evaluate edges.csv --attributes features.csv --labels labels.csv --task links,labels",
+        "evaluate edges.csv --task links --noise 0,0.25,0.5 --dim 32,128 -o scores.html"},
+       run_evaluate},
+      {"inspect",
+       "Show how input files are read, or what a model holds",
+       "PATH",
+       "A file of links, or the folder of a model.",
+       {{"Options", {json_flag()}}, input_flags(), reading},
+       {"inspect edges.csv --attributes features.csv --labels labels.csv", "inspect out --json"},
+       run_inspect},
+      {"dataset",
+       "Write an example graph as CSV files",
+       "NAME",
+       fmt::format("One of: {}.", join(datasets())),
+       dataset_flags(),
+       {"dataset wordnet -o data", "dataset planted --nodes 100000 --links 1000000 -o data"},
+       run_dataset},
+  };
+}
+
+}  // namespace graphkeel::cli

@@ -1,0 +1,212 @@
+// The commands that put a question to a saved model.
+#include "command.hpp"
+#include "core/errors.hpp"
+#include "graphkeel/report.hpp"
+#include "io/output_folder.hpp"
+
+namespace graphkeel::cli {
+namespace {
+
+constexpr Index kDefaultAnswers = 10;
+
+const OptionSpec kThreads = {"threads", Index{0}, "Threads to use; 0 is all", 0, 4096};
+const OptionSpec kPairs = {"pairs", "", "Score the pairs in this file, in its order"};
+const OptionSpec kTop = {"top", Index{0},
+                         "The best N answers: of --node, or else of the whole graph. Without "
+                         "another query, 10",
+                         1};
+const OptionSpec kNode = {"node", "", "Ask about this node only"};
+const OptionSpec kPerNode = {"per-node", Index{0}, "The best N answers for every node", 1};
+const OptionSpec kCandidates = {"candidates", "", "The only ids that may be answers, one a line"};
+const OptionSpec kPopularity = {
+    "popularity", Query().popularity,
+    "How much it counts that a node has many links; 0 keeps hubs from crowding the answers", 0};
+const OptionSpec kExplain = {"explain", false,
+                             "Add the neighbours and attributes that the two nodes share"};
+const OptionSpec kClusters = {"clusters", Index{0}, "The number of clusters", 1};
+const OptionSpec kSeed = {"seed", Index{0}, "Seed of the starting points", 0};
+
+Model open_model(const Call& call) {
+  const Settings checked = call.settings(write_options());
+  const auto threads = static_cast<int>(call.settings({kThreads}).integer("threads"));
+  return load(call.operand).with_threads(threads, call.monitor);
+}
+
+Model open_with_new_nodes(const Call& call) {
+  const NewNodes nodes = {call.file("new-attributes"), call.file("new-links")};
+  const Options reading = call.options(read_options());
+  if (nodes.attributes || nodes.links) {
+    return open_model(call).with_new_nodes(nodes, reading, call.monitor);
+  }
+  for (const auto& [name, value] : reading) {
+    if (name != kThreads.name)
+      fail<UsageError>("--{} needs --new-attributes or --new-links.", name);
+  }
+  return open_model(call);
+}
+
+Query read_query(const Call& call) {
+  const Settings flags = call.settings({kTop, kPerNode, kPopularity, kExplain});
+  Query query = {.pairs = call.file("pairs"),
+                 .top = flags.integer("top"),
+                 .per_node = flags.integer("per-node"),
+                 .node = call.text("node"),
+                 .candidates = call.file("candidates"),
+                 .popularity = flags.number("popularity"),
+                 .explain = flags.flag("explain")};
+  if (!query.pairs && query.top == 0 && query.per_node == 0) query.top = kDefaultAnswers;
+  return query;
+}
+
+void run_embed(const Call& call) {
+  const Options for_map = call.options(report_options());
+  if (!call.text("map") && call.text("sample")) fail<UsageError>("--sample needs --map.");
+  const Model model = open_with_new_nodes(call);
+  call.write(call.text("map") ? map_coordinates(model, for_map, call.monitor) : model.embed());
+}
+
+void run_predict_links(const Call& call) {
+  const Query query = read_query(call);
+  call.write(open_with_new_nodes(call).predict_links(query));
+}
+
+void run_predict_attributes(const Call& call) {
+  const Query query = read_query(call);
+  call.write(open_with_new_nodes(call).predict_attributes(query));
+}
+
+void run_predict_labels(const Call& call) {
+  const Index top = call.settings({kTop}).integer("top");
+  call.write(open_with_new_nodes(call).predict_labels(top));
+}
+
+void run_audit(const Call& call) {
+  using enum AuditQuery::Subject;
+  if (call.text("nodes") && call.text("labels")) {
+    fail<UsageError>("Give --nodes or --labels, not both.");
+  }
+  const Settings flags = call.settings({kTop, kExplain});
+  AuditQuery query = {links, flags.integer("top"), flags.flag("explain")};
+  if (call.text("nodes")) query.subject = nodes;
+  if (call.text("labels")) query.subject = labels;
+  call.write(open_model(call).audit(query));
+}
+
+void run_similar(const Call& call) {
+  Query query = read_query(call);
+  if (!query.node && query.per_node == 0) std::swap(query.top, query.per_node);
+  call.write(open_with_new_nodes(call).similar(query));
+}
+
+void run_cluster(const Call& call) {
+  if (!call.text("clusters")) fail<UsageError>("Say how many clusters, as in `--clusters 10`.");
+  const Settings flags = call.settings({kClusters, kSeed});
+  call.write(open_model(call).cluster(flags.integer("clusters"), flags.integer("seed")));
+}
+
+void run_report(const Call& call) {
+  const std::filesystem::path saved = call.operand;
+  const std::filesystem::path folder =
+      std::filesystem::is_directory(saved) ? saved : saved.parent_path();
+  const std::filesystem::path output = call.text("output").value_or(folder / "report.html");
+  const bool figure = output.extension() == ".svg";
+  if (!figure && output.extension() != ".html") {
+    fail<UsageError>("`report` writes .html or .svg, not '{}'.", output.string());
+  }
+  const Options options = call.settings(report_options()).values();
+  const Model model = open_model(call);
+  write_file(output, figure ? map_svg(model, options, call.monitor)
+                            : report_html(model, options, call.monitor));
+  if (call.monitor.on_note) call.monitor.on_note("Wrote " + output.string() + ".");
+}
+
+OptionSpec with_help(OptionSpec spec, std::string help) {
+  spec.help = std::move(help);
+  return spec;
+}
+
+Command model_command(std::string name, std::string summary, std::vector<FlagGroup> groups,
+                      std::vector<std::string> examples, void (*run)(const Call&)) {
+  return {std::move(name),   std::move(summary),  "DIR", "The folder that `fit` wrote.",
+          std::move(groups), std::move(examples), run};
+}
+
+}  // namespace
+
+std::vector<Command> model_commands() {
+  FlagGroup table = {
+      "Options",
+      {output_flag("Write to this file, in the format that its extension names"), kThreads}};
+  table.specs.insert(table.specs.end(), write_options().begin(), write_options().end());
+  const FlagGroup fresh = {
+      "New nodes",
+      {{"new-attributes", "", "Attributes of nodes that the model has not seen"},
+       {"new-links", "", "Links of such nodes, to old nodes or to each other"}}};
+  const FlagGroup reading = {"Reading the new nodes", read_options()};
+  return {
+      model_command("embed", "Print a vector for each node: node,e0,e1,...",
+                    {table,
+                     {"Map", {{"map", false, "Print node,x,y: places on the report's map"}}},
+                     {"Map", report_options()},
+                     fresh,
+                     reading},
+                    {"embed out -o vectors.npy", "embed out --map",
+                     "embed out --new-attributes new_features.csv --new-links new_edges.csv"},
+                    run_embed),
+      model_command("predict links", "Find missing links, or score pairs: source,target,score",
+                    {{"Query", {kPairs, kTop, kNode, kPerNode, kCandidates, kPopularity, kExplain}},
+                     table,
+                     fresh,
+                     reading},
+                    {"predict links out --top 20", "predict links out --node dog.n.01 --explain",
+                     "predict links out --per-node 5 --candidates in_stock.csv",
+                     "predict links out --pairs pairs.csv -o scores.csv"},
+                    run_predict_links),
+      model_command(
+          "predict labels", "Give each node a label: node,label,probability",
+          {{"Query", {with_help(kTop, "The N likeliest labels of each node")}},
+           table,
+           fresh,
+           reading},
+          {"predict labels out", "predict labels out --top 3 --new-attributes new_features.csv"},
+          run_predict_labels),
+      model_command(
+          "predict attributes", "Find missing attributes: node,attribute,score",
+          {{"Query", {kPairs, kTop, kNode, kPerNode, kCandidates}}, table, fresh, reading},
+          {"predict attributes out --node dog.n.01", "predict attributes out --per-node 5"},
+          run_predict_attributes),
+      model_command(
+          "audit", "List the links, nodes or labels to doubt, most suspect first",
+          {{"Query",
+            {{"nodes", false, "List nodes instead of links"},
+             {"labels", false, "List the given labels that the model doubts"},
+             with_help(kTop, "Only the N most suspect"),
+             kExplain}},
+           table},
+          {"audit out --top 20 --explain", "audit out --nodes --top 10", "audit out --labels"},
+          run_audit),
+      model_command("similar", "Find the nodes most like a node: node,similarity",
+                    {{"Query",
+                      {kNode,
+                       with_help(kTop,
+                                 "The N most similar to --node, or else to each node. "
+                                 "Default: 10"),
+                       kPerNode, kCandidates}},
+                     table,
+                     fresh,
+                     reading},
+                    {"similar out --node dog.n.01", "similar out --per-node 5 -o neighbours.csv"},
+                    run_similar),
+      model_command("cluster", "Group the nodes by k-means: node,cluster",
+                    {{"Query", {kClusters, kSeed}}, table}, {"cluster out --clusters 10"},
+                    run_cluster),
+      model_command("report", "Write a page that shows the graph and judges the model",
+                    {{"Options",
+                      {output_flag("A .html page, or the map as a .svg figure. Default: "
+                                   "DIR/report.html")}},
+                     {"Options", report_options()}},
+                    {"report out", "report out -o map.svg"}, run_report),
+  };
+}
+
+}  // namespace graphkeel::cli
