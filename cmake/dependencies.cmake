@@ -1,10 +1,22 @@
 # Their Debian names are in scripts/debian-packages.txt.
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
-include_directories(SYSTEM ${RANDOM123_INCLUDE_DIR})
 
-set(GRAPHKEEL_DEPENDENCIES fmt::fmt hwy::hwy nlohmann_json::nlohmann_json TBB::tbb ZLIB::ZLIB)
+# These ship no CMake package.
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
+find_path(MINIZIP_INCLUDE_DIR minizip/unzip.h REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+find_library(MINIZIP_LIBRARY minizip REQUIRED)
+include_directories(SYSTEM ${RANDOM123_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR} ${CSV_INCLUDE_DIR}
+                    ${MINIZIP_INCLUDE_DIR})
+
+set(GRAPHKEEL_DEPENDENCIES
+    fmt::fmt hwy::hwy Iconv::Iconv nlohmann_json::nlohmann_json pugixml::pugixml TBB::tbb
+    ${CSV_LIBRARY} ${MINIZIP_LIBRARY} ZLIB::ZLIB)

@@ -1,0 +1,32 @@
+// From a path to bytes, and from bytes to text.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace graphkeel {
+
+/// Throws FileError for `errno`: "Cannot `verb` `path`: reason."
+[[noreturn]] void fail_on_file(std::string_view verb, const std::filesystem::path& path);
+
+/// The path as messages give it.
+std::string display_name(const std::filesystem::path& path);
+
+/// The extension in lower case, with its dot; that before `.gz`, if there is one.
+std::string format_extension(const std::filesystem::path& path);
+
+/// All of a file or, for `-`, of standard input. Gzip is unpacked.
+std::string read_bytes(const std::filesystem::path& path);
+
+/// `bytes` from one encoding to another. `complete` is false if it stopped at an invalid sequence.
+struct Converted {
+  std::string bytes;
+  bool complete;
+};
+Converted convert_text(std::string_view bytes, const std::string& from, const std::string& to);
+
+/// `bytes` as UTF-8 without NUL. `name` is for the error.
+std::string decode_text(std::string bytes, const std::string& encoding, const std::string& name);
+
+}  // namespace graphkeel

@@ -1,0 +1,275 @@
+#include "io/formats/delimited.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/text.hpp"
+#include "io/column_names.hpp"
+#include "io/formats/records.hpp"
+#include "io/numbers.hpp"
+
+namespace graphkeel {
+namespace {
+
+constexpr Index kMostTitleRows = 20;
+
+/// The first records of a text, as one separator cuts them.
+struct Opening {
+  char separator;
+  std::vector<Line> lines = {};
+  std::vector<Index> numbers = {};  // of those lines in the file
+  std::string comment = {};         // the last one above them
+  std::exception_ptr error = {};    // what ended them early
+  Index width = 0;                  // the most common
+  double split_share = 0;           // of lines with several cells
+  double even_share = 0;            // of lines with `width` cells
+};
+
+bool starts_marked(const Line& line) {
+  return line[0].starts_with('#') || line[0].starts_with('%');
+}
+
+Index filled_cells(const Line& line) { return std::ssize(line) - std::ranges::count(line, ""); }
+
+Opening read_opening(const std::string& text, char separator, const std::string& name) {
+  Opening opening{separator};
+  std::map<Index, Index> widths;
+  Records records(text, separator, name);
+  try {
+    for (Index cells = 0; std::ssize(opening.lines) < kSampleRows && records.next();) {
+      if (opening.lines.empty()) opening.comment = records.comment();
+      Line& line = opening.lines.emplace_back();
+      for (const Cell& cell : records.cells()) line.emplace_back(cell.text);
+      opening.numbers.push_back(records.line());
+      // A marked line may be a comment, so it only breaks ties.
+      widths[std::ssize(line)] += records.marked() ? 1 : kSampleRows;
+      cells += std::ssize(line) + std::ssize(line[0]) / 100;
+      if (cells > kSampleCells && opening.lines.size() > 2) break;
+    }
+  } catch (const InputError&) {
+    opening.error = std::current_exception();
+  }
+  double total = opening.error ? kSampleRows / 2 : 0;
+  for (const auto& [width, votes] : widths) total += static_cast<double>(votes);
+  for (const auto& [width, votes] : widths) {
+    const double share = static_cast<double>(votes) / total;
+    if (width > 1) opening.split_share += share;
+    if (opening.width <= 1 || share > opening.even_share) {
+      opening.width = width;
+      opening.even_share = share;
+    }
+  }
+  return opening;
+}
+
+/// Blanks come last, since ids hold them far more often than they hold the other separators.
+Opening choose_separator(const std::string& text, const std::string& name, Role role) {
+  const std::size_t start = text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+  if (text.compare(start, 4, "sep=") == 0 && text.find_first_of(",;\t|") == start + 4) {
+    Opening opening = read_opening(text, text[start + 4], name);  // Excel's hint
+    if (!opening.lines.empty()) {
+      opening.lines.erase(opening.lines.begin());
+      opening.numbers.erase(opening.numbers.begin());
+    }
+    return opening;
+  }
+  std::optional<Opening> best;
+  for (char separator : {'\t', ';', ',', '|'}) {
+    Opening opening = read_opening(text, separator, name);
+    const auto is_header = [&](const Line& line) {
+      return line.size() > 1 && has_usual_names(line, role);
+    };
+    const auto top =
+        std::span(opening.lines).first(std::min<Index>(std::ssize(opening.lines), kMostTitleRows));
+    if (std::ranges::any_of(top, is_header)) return opening;
+    if (opening.split_share >= 0.5 && (!best || opening.even_share > best->even_share)) {
+      best = std::move(opening);
+    }
+  }
+  if (role != Role::nodes && role != Role::ids) {
+    Opening blanks = read_opening(text, ' ', name);
+    if (!best) return blanks.split_share > 0 ? blanks : read_opening(text, ',', name);
+    const bool dictionaries = blanks.width == 3 && blanks.lines.back().back().starts_with('{') &&
+                              blanks.lines.back().back().ends_with('}');
+    const bool mixed_blanks =
+        best->separator == '\t' && best->even_share < 1 && blanks.even_share == 1;
+    // In `1 2 0,5` the comma is decimal.
+    const bool all_numbers = blanks.width > 2 && best->width == 2 && blanks.even_share == 1 &&
+                             std::ranges::all_of(blanks.lines.back(), looks_numeric);
+    if (dictionaries || mixed_blanks || all_numbers) return blanks;
+  }
+  return best ? *best : read_opening(text, ',', name);
+}
+
+std::vector<Line> padded(std::span<const Line> lines, Index width) {
+  std::vector<Line> result;
+  for (const Line& line : lines) {
+    if (starts_marked(line) && std::ssize(line) != width) continue;
+    result.push_back(line);
+    result.back().resize(width);
+  }
+  return result;
+}
+
+/// The number of lines above the table: titles, and comments with no blank after their mark.
+Index count_titles(const Opening& opening, const Expected& expected) {
+  const std::span<const Line> lines = opening.lines;
+  Index titles = 0;
+  while (titles + 1 < std::ssize(lines) && starts_marked(lines[titles]) &&
+         std::ssize(lines[titles]) != opening.width) {
+    ++titles;
+  }
+  if (expected.header == false || opening.width == 1) return titles;
+  const Index last = std::min(std::ssize(lines), titles + kMostTitleRows);
+  for (Index at = titles; at < last; ++at) {
+    if (std::ssize(lines[at]) > 1 && std::ssize(lines[at]) + 1 >= opening.width &&
+        has_usual_names(lines[at], expected.role) && !expected.is_id(lines[at][0])) {
+      // A file that starts with an unusual header may hold such words in its data.
+      if (at == titles || filled_cells(lines[titles]) <= std::max<Index>(2, opening.width - 2) ||
+          std::ssize(lines[titles]) != opening.width) {
+        return at;
+      }
+    }
+  }
+  Index at = titles;
+  while (at + 1 < last && filled_cells(lines[at]) == 1 && !lines[at][0].empty() &&
+         !expected.is_id(lines[at][0])) {
+    ++at;
+  }
+  if (at == titles) return titles;
+  const auto below = padded(lines.subspan(at + 1), std::ssize(lines[at]));
+  return judge_header(lines[at], below, expected).is_header ? at : titles;
+}
+
+/// NumPy and SNAP put the header in the last comment.
+Line header_in_comment(const Opening& opening, Role role) {
+  Opening comment = read_opening(opening.comment, opening.separator, "");
+  const bool fits = comment.lines.size() == 1 && comment.width == opening.width &&
+                    has_usual_names(comment.lines[0], role);
+  return fits ? comment.lines[0] : Line();
+}
+
+/// R's write.table gives its row names no cell in the header.
+bool lacks_index_name(const Line& header, std::span<const Line> below, char separator, Role role) {
+  const auto is_longer = [&](const Line& line) {
+    return line.size() == header.size() + 1 && !line.back().empty();
+  };
+  return (separator == ' ' || separator == '\t') && !below.empty() &&
+         std::ranges::all_of(below, is_longer) &&
+         (counts_rows(below, 0) || (role != Role::links && !means(header[0], Meaning::node)));
+}
+
+std::string_view separator_name(char separator) {
+  static const std::map<char, std::string_view> names = {
+      {',', "commas"}, {';', "semicolons"}, {'\t', "tabs"}, {'|', "bars"}, {' ', "blanks"}};
+  return names.at(separator);
+}
+
+/// Where the rows of a text are, and how they must look.
+struct Body {
+  std::shared_ptr<const std::string> text;
+  std::string name;
+  char separator;
+  Index first_line;
+  Index width;
+  Line header;
+
+  bool repeats_header(std::span<const Cell> cells) const {
+    return !header.empty() && cells[0].text == header[0] &&
+           std::ranges::equal(cells, header, {}, &Cell::text);
+  }
+
+  void operator()(const std::function<void(const Row&)>& visit) const {
+    Records records(*text, separator, name);
+    while (records.next()) {
+      std::vector<Cell>& cells = records.cells();
+      if (records.line() < first_line || repeats_header(cells)) continue;
+      if (std::ssize(cells) != width) {
+        if (records.marked()) continue;
+        while (std::ssize(cells) > width && cells.back().empty()) cells.pop_back();
+        // With two columns, a cell that is left out cannot have shifted another.
+        if (std::ssize(cells) > width || (std::ssize(cells) < width && width > 2)) refuse(records);
+        cells.resize(width);
+      }
+      visit({cells, records.line()});
+    }
+  }
+
+  [[noreturn]] void refuse(Records& records) const {
+    const Index count = std::ssize(records.cells());
+    fail("{}, line {}: the row that starts with {} has {}, but {} {}. {}", name, records.line(),
+         excerpt(records.cells()[0]), counted(count, "cell"),
+         header.empty() ? "most rows have" : "the header has", width,
+         count > width
+             ? fmt::format("Put quotes around cells that hold {}.", separator_name(separator))
+             : "Complete the row, or make it a comment with '# '.");
+  }
+};
+
+void note_titles(Sheet& sheet, std::span<const Line> titles) {
+  if (std::ranges::all_of(titles, starts_marked)) return;
+  const std::string skipped =
+      fmt::format("skipped {} above the header, from {} on", counted(std::ssize(titles), "row"),
+                  excerpt(titles[0][0]));
+  const bool like_data = std::ranges::any_of(titles, [&](const Line& line) {
+    return filled_cells(line) == sheet.width && sheet.width > 1;
+  });
+  if (like_data) {
+    sheet.warn(skipped + ". If they are data, move the header to the top");
+  } else {
+    sheet.remark(skipped);
+  }
+}
+
+}  // namespace
+
+Sheet delimited_sheet(const std::shared_ptr<const std::string>& text, const std::string& name,
+                      const Expected& expected) {
+  const Opening opening = choose_separator(*text, name, expected.role);
+  if (opening.error) std::rethrow_exception(opening.error);
+  if (opening.lines.empty()) fail("{} is empty.", name);
+  const Index titles = count_titles(opening, expected);
+  const auto lines = std::span(opening.lines).subspan(titles);
+
+  Line first = lines[0];
+  const bool index_unnamed =
+      lacks_index_name(first, lines.subspan(1), opening.separator, expected.role) &&
+      std::ranges::none_of(first, looks_numeric) && !expected.is_id(first[0]);
+  if (index_unnamed) first.insert(first.begin(), "");
+  const HeaderVerdict verdict =
+      judge_header(first, padded(lines.subspan(1), std::ssize(first)), expected);
+
+  Sheet sheet{.name = name, .width = opening.width, .separator = opening.separator};
+  if (verdict.is_header) {
+    // Only the header may end in a separator.
+    while (std::ssize(first) > opening.width && first.back().empty()) first.pop_back();
+    sheet.header = first;
+    sheet.width = std::ssize(first);
+  } else if (expected.header != false) {
+    sheet.header = header_in_comment(opening, expected.role);
+  }
+  sheet.sample = padded(lines.subspan(verdict.is_header ? 1 : 0), sheet.width);
+  std::erase(sheet.sample, sheet.header);
+  sheet.header_in_doubt = !verdict.certain && sheet.header.empty();
+  sheet.scan = Body{text,
+                    name,
+                    opening.separator,
+                    opening.numbers[titles] + (verdict.is_header ? 1 : 0),
+                    sheet.width,
+                    sheet.header};
+
+  if (sheet.width > 1)
+    sheet.record(fmt::format("separated by {}", separator_name(sheet.separator)));
+  note_titles(sheet, std::span(opening.lines).first(titles));
+  if (sheet.header.empty()) {
+    sheet.remark("no header: the first row is data");
+  } else if (verdict.certain || !verdict.is_header) {
+    sheet.record("header: " + excerpts(sheet.header, 6));
+  } else {
+    sheet.warn(fmt::format("took {} for a header. Settle it with --header or --no-header",
+                           excerpts(sheet.header)));
+  }
+  return sheet;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,25 @@
+// What an input may hold at most. docs/input.md states the same figures.
+#pragma once
+
+#include <string_view>
+
+#include "core/types.hpp"
+
+namespace graphkeel {
+
+constexpr Index kMaxIds = 1'000'000'000;    // nodes, attributes or labels
+constexpr Index kMaxRows = 2'000'000'000;   // of one input, and so links
+constexpr Index kMaxColumns = 1'000'000;    // of a table
+constexpr Index kMaxFieldBytes = 16 << 20;  // of one cell
+constexpr Index kMaxNesting = 100;          // of XML elements
+
+/// What `packed` bytes of gzip or zip may unpack to. Real data shrinks about tenfold.
+constexpr Index max_unpacked(Index packed) { return (Index{256} << 20) + 200 * packed; }
+
+/// The rows or columns that a sparse matrix may declare: each costs memory but no room in the file.
+constexpr Index max_extent(Index entries) { return 100'000 + 100 * entries; }
+
+/// Refuses to go on if `what` needs more bytes than the machine has.
+void require_memory(double bytes, std::string_view what);
+
+}  // namespace graphkeel

@@ -1,0 +1,138 @@
+// From the rows of a links input to distinct undirected links.
+#include <algorithm>
+#include <numeric>
+
+#include "core/text.hpp"
+#include "io/read_links.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// A row, filed under its smaller end. Sorting by weight too keeps sums free of the row order.
+struct Arc {
+  std::uint32_t key;  // 2 * the larger end, + 1 if the row named it first
+  float weight;
+
+  Id end() const { return static_cast<Id>(key / 2); }
+  bool operator<(const Arc& other) const {
+    return key != other.key ? key < other.key : weight < other.weight;
+  }
+};
+
+enum class Repeats { one, by_direction, count, sum, mean, max };
+
+Repeats repeats_rule(const std::string& name, bool weighted) {
+  if (name == "count") return Repeats::count;
+  if (name == "sum") return Repeats::sum;
+  if (name == "mean") return Repeats::mean;
+  if (name == "max") return Repeats::max;
+  return weighted ? Repeats::by_direction : Repeats::one;
+}
+
+double merged_weight(std::span<const Arc> arcs, Repeats rule) {
+  if (rule == Repeats::one) return 1;
+  double sum = 0;
+  double count = 0;
+  double largest = arcs[0].weight;
+  for (const Arc& arc : arcs) {
+    sum += arc.weight;
+    count += arc.weight != 0 ? 1 : 0;
+    largest = std::max<double>(largest, arc.weight);
+  }
+  switch (rule) {
+    case Repeats::count:
+      return count;
+    case Repeats::sum:
+      return sum;
+    case Repeats::mean:
+      return sum / static_cast<double>(arcs.size());
+    case Repeats::max:
+      return largest;
+    default:
+      return arcs.front().key == arcs.back().key ? sum : sum / 2;
+  }
+}
+
+void note_merges(Intake& intake) {
+  const LinkCounts& counts = intake.reading.links;
+  Line parts;
+  if (counts.repeats > 0) parts.push_back("merged " + counted(counts.repeats, "repeat"));
+  if (counts.self_loops > 0) parts.push_back("dropped " + counted(counts.self_loops, "self loop"));
+  if (counts.zero_weights > 0) {
+    parts.push_back("dropped " + counted(counts.zero_weights, "pair") + " of weight 0");
+  }
+  if (counts.dropped_negative > 0) {
+    parts.push_back("dropped " + counted(counts.dropped_negative, "negative link"));
+  }
+  if (parts.empty()) return;
+  intake.reading.remarks.push_back(
+      fmt::format("Of {} of links, {}.", counted(counts.rows, "row"), join(parts)));
+}
+
+}  // namespace
+
+void merge_links(LinkRows rows, std::span<const Id> place, Intake& intake, GraphData& graph) {
+  const Context& context = intake.context;
+  LinkCounts& counts = intake.reading.links;
+  counts.rows = std::ssize(rows.ends);
+  context.for_each(counts.rows, 1 << 16, [&](Index i) {
+    rows.ends[i] = {place[rows.ends[i].first], place[rows.ends[i].second]};
+  });
+
+  // A counting sort by the smaller end. Afterwards, stops[a] is where the arcs of node a end.
+  std::vector<Index> stops(graph.size() + 1);
+  for (const auto [a, b] : rows.ends) ++stops[std::min(a, b) + 1];
+  std::partial_sum(stops.begin(), stops.end(), stops.begin());
+  const auto arcs = std::make_unique_for_overwrite<Arc[]>(counts.rows);
+  for (Index i = 0; i < counts.rows; ++i) {
+    const auto [a, b] = rows.ends[i];
+    arcs[stops[std::min(a, b)]++] = {
+        2 * static_cast<std::uint32_t>(std::max(a, b)) + (a > b ? 1 : 0),
+        rows.weights.empty() ? 1 : rows.weights[i]};
+  }
+  const auto arcs_of = [&](Index a) {
+    return std::span(arcs.get() + (a == 0 ? 0 : stops[a - 1]), arcs.get() + stops[a]);
+  };
+  context.for_each(graph.size(), 1 << 12, [&](Index a) {
+    const std::span<Arc> own = arcs_of(a);
+    std::sort(own.begin(), own.end());
+  });
+
+  const Repeats rule = repeats_rule(intake.options.repeats, !rows.weights.empty());
+  graph.links = std::move(rows.ends);
+  graph.links.clear();
+  graph.weights = std::move(rows.weights);
+  graph.weights.clear();
+  for (Id a = 0; a < graph.size(); ++a) {
+    for (std::span<const Arc> rest = arcs_of(a); !rest.empty();) {
+      const Id b = rest[0].end();
+      Index same = 1;
+      while (same < std::ssize(rest) && rest[same].end() == b) ++same;
+      const auto weight = static_cast<float>(merged_weight(rest.first(same), rule));
+      rest = rest.subspan(same);
+      if (a == b) {
+        counts.self_loops += same;
+        continue;
+      }
+      counts.repeats += same - 1;
+      if (weight == 0) {
+        ++counts.zero_weights;
+      } else if (weight < 0 && intake.options.drop_negative) {
+        ++counts.dropped_negative;
+      } else if (!std::isfinite(weight)) {
+        fail(
+            "The weights between {} and {} add up to more than a 32-bit float holds. Rescale them.",
+            excerpt(graph.nodes[a]), excerpt(graph.nodes[b]));
+      } else {
+        graph.links.push_back({a, b});
+        if (rule != Repeats::one) graph.weights.push_back(weight);
+      }
+    }
+  }
+  if (std::ranges::count(graph.weights, 1.0F) == std::ssize(graph.weights)) graph.weights.clear();
+  graph.weights.shrink_to_fit();
+  if (2 * graph.links.size() <= graph.links.capacity()) graph.links.shrink_to_fit();
+  note_merges(intake);
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,41 @@
+// The record of how a graph was read, which GraphData::reading holds as JSON.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/types.hpp"
+
+namespace graphkeel {
+
+struct InputRecord {
+  std::string role;
+  std::string name;
+  Index rows = 0;
+  std::vector<std::string> decisions;
+};
+
+/// rows = links + all the others.
+struct LinkCounts {
+  Index rows = 0;
+  Index repeats = 0;
+  Index self_loops = 0;
+  Index zero_weights = 0;
+  Index dropped_negative = 0;
+};
+
+struct Reading {
+  std::vector<InputRecord> inputs;
+  LinkCounts links;
+  std::string repeats = "auto";  // the rule, which new links follow too
+  Index unmatched_ids = 0;
+  std::vector<std::string> remarks;
+  std::vector<std::string> warnings;
+};
+
+std::string reading_to_json(const Reading& reading);
+
+/// What is absent keeps its default. Throws InputError for anything else that is not as written.
+Reading reading_from_json(const std::string& text);
+
+}  // namespace graphkeel
