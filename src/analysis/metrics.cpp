@@ -1,0 +1,95 @@
+#include "analysis/metrics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+namespace graphkeel {
+namespace {
+
+/// Calls visit(true cases, false cases) for each distinct score, from the highest down.
+template <class Visit>
+void for_each_threshold(std::span<const float> ones, std::span<const float> zeros,
+                        const Visit& visit) {
+  std::vector<std::pair<float, bool>> cases;
+  cases.reserve(ones.size() + zeros.size());
+  for (float score : ones) cases.emplace_back(score, true);
+  for (float score : zeros) cases.emplace_back(score, false);
+  std::ranges::sort(cases, std::greater());
+  double hits = 0;
+  double misses = 0;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    ++(cases[i].second ? hits : misses);
+    if (i + 1 < cases.size() && cases[i + 1].first == cases[i].first) continue;
+    visit(hits, misses);
+    hits = misses = 0;
+  }
+}
+
+}  // namespace
+
+double auc(std::span<const float> ones, std::span<const float> zeros) {
+  double above = 0;
+  double wins = 0;
+  for_each_threshold(ones, zeros, [&](double hits, double misses) {
+    wins += misses * (above + hits / 2);
+    above += hits;
+  });
+  return wins / (static_cast<double>(ones.size()) * static_cast<double>(zeros.size()));
+}
+
+double average_precision(std::span<const float> ones, std::span<const float> zeros) {
+  double found = 0;
+  double listed = 0;
+  double sum = 0;
+  for_each_threshold(ones, zeros, [&](double hits, double misses) {
+    found += hits;
+    listed += hits + misses;
+    sum += hits * found / listed;
+  });
+  return sum / static_cast<double>(ones.size());
+}
+
+double rank_among(float wanted, std::span<const float> rivals) {
+  Index halves = 0;
+  for (float rival : rivals) halves += (rival > wanted ? 1 : 0) + (rival >= wanted ? 1 : 0);
+  return 1 + static_cast<double>(halves) / 2;
+}
+
+double label_accuracy(const Csr& truth, const Csr& guess) {
+  double sum = 0;
+  for (Index i = 0; i < truth.rows(); ++i) {
+    double shared = 0;
+    for_shared(truth.row(i), guess.row(i), [&](Id, auto, auto) { ++shared; });
+    const double either = static_cast<double>(truth.count(i) + guess.count(i)) - shared;
+    sum += either > 0 ? shared / either : 1;
+  }
+  return sum / static_cast<double>(truth.rows());
+}
+
+double macro_f1(const Csr& truth, const Csr& guess) {
+  std::vector<double> hits(std::max(truth.cols, guess.cols));
+  std::vector<double> mentions(hits.size());
+  for (Id label : truth.columns) ++mentions[label];
+  for (Id label : guess.columns) ++mentions[label];
+  for (Index i = 0; i < truth.rows(); ++i) {
+    for_shared(truth.row(i), guess.row(i), [&](Id label, auto, auto) { ++hits[label]; });
+  }
+  std::vector<double> each;
+  for (std::size_t label = 0; label < hits.size(); ++label) {
+    if (mentions[label] > 0) each.push_back(2 * hits[label] / mentions[label]);
+  }
+  return mean_and_error(each).mean;
+}
+
+MeanAndError mean_and_error(std::span<const double> values) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  if (values.size() < 2) return {mean, std::nan("")};
+  double squares = 0;
+  for (double value : values) squares += (value - mean) * (value - mean);
+  return {mean, std::sqrt(squares / (count - 1) / count)};
+}
+
+}  // namespace graphkeel

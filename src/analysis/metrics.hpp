@@ -1,0 +1,33 @@
+// Scores of predictions. Ties are treated as scikit-learn treats them.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/csr.hpp"
+
+namespace graphkeel {
+
+/// The chance that a true case scores above a false one; a tie counts half.
+double auc(std::span<const float> ones, std::span<const float> zeros);
+
+double average_precision(std::span<const float> ones, std::span<const float> zeros);
+
+/// The rank of `wanted` among `rivals`, from 1; a tie counts half.
+double rank_among(float wanted, std::span<const float> rivals);
+
+// `truth` and `guess` hold the labels of the same nodes, a row each.
+
+/// The mean of |truth and guess| / |truth or guess|: plain accuracy with one label a node.
+double label_accuracy(const Csr& truth, const Csr& guess);
+
+/// The mean F1 over the labels that occur in either.
+double macro_f1(const Csr& truth, const Csr& guess);
+
+struct MeanAndError {
+  double mean;
+  double standard_error;  // NaN for one value
+};
+MeanAndError mean_and_error(std::span<const double> values);
+
+}  // namespace graphkeel

@@ -1,0 +1,50 @@
+// The best few of many scores, and exact nearest rows by blocked products.
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "core/context.hpp"
+#include "core/matrix.hpp"
+
+namespace graphkeel {
+
+struct Scored {
+  Id id;
+  float score;
+};
+using Ranking = std::vector<Scored>;  // best first; ties go to the lower id
+
+/// The score of what may not be an answer.
+constexpr float kExcluded = -std::numeric_limits<float>::infinity();
+
+/// The `count` best positions of `scores`.
+Ranking best_of(std::span<const float> scores, Index count);
+
+/// Fills `scores`, a row for each of `queries`, with their scores against every candidate.
+using RowScorer = std::function<void(std::span<const Id> queries, View scores)>;
+
+/// Scores the queries a block at a time, and calls visit(query's position, its row) in parallel.
+void for_score_rows(std::span<const Id> queries, Index candidates, const RowScorer& scorer,
+                    const Context& context,
+                    const std::function<void(Index, std::span<float>)>& visit);
+
+/// Inner products of the rows `queries` of `left` with every row of `right`.
+RowScorer inner_products(ConstView left, ConstView right, const Context& context);
+
+/// For each query, the `count` other rows with the largest inner product.
+std::vector<Ranking> nearest_rows(ConstView rows, std::span<const Id> queries, Index count,
+                                  const Context& context);
+
+Matrix gather_rows(ConstView matrix, std::span<const Id> rows);
+
+/// A copy whose rows have length 1, or 0.
+Matrix unit_length_rows(ConstView matrix, const Context& context);
+
+/// <left[first], right[second]> for each pair.
+std::vector<float> pair_products(std::span<const Pair> pairs, ConstView left, ConstView right,
+                                 const Context& context);
+
+}  // namespace graphkeel

@@ -1,0 +1,199 @@
+// Shares the kernels' work among threads. Sums are taken in chunks that depend on sizes alone.
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "backend/cpu/item_loop.hpp"
+#include "backend/cpu/pair_groups.hpp"
+#include "backend/cpu/simd.hpp"
+#include "core/matrix.hpp"
+
+namespace graphkeel {
+namespace {
+
+constexpr Index kRowGrain = 128;
+constexpr Index kItemGrain = 1024;
+constexpr Index kValueGrain = 16384;
+
+/// Few rows may be long ones, as in a transposed attribute matrix: then chunks must be small.
+Index sparse_grain(Index rows) { return std::clamp<Index>(rows / 32, 1, kRowGrain); }
+
+class CpuBackend final : public Backend {
+ public:
+  explicit CpuBackend(Context context) : context_(std::move(context)) {}
+
+  std::shared_ptr<void> allocate(Index bytes) override { return allocate_host(bytes); }
+
+  void copy(void* to, const void* from, Index bytes) override {
+    if (bytes > 0) std::memcpy(to, from, bytes);
+  }
+
+  void zero(View values) override {
+    split(values.size(), kValueGrain,
+          [&](Range part) { std::fill(values.data + part.begin, values.data + part.end, 0.0F); });
+  }
+
+  void gemm(const Gemm& g) override {
+    constexpr Index kTileRows = 192;
+    constexpr Index kTileCols = 256;
+    constexpr Index kDepthGrain = 512;
+    const Index depth = g.a.cols();
+    if (g.out.rows <= kTileRows && g.out.cols <= kTileCols && depth > 2 * kDepthGrain) {
+      // A weight's gradient: a small result summed over many nodes, so the sum is what is split.
+      if (g.write == Write::replace) zero(g.out);
+      sum_chunks(depth, kDepthGrain, g.out.size(), g.out.data, [&](Range part, float* sums) {
+        const Gemm piece{g.a, g.b, {sums, g.out.rows, g.out.cols}, Write::add, g.alpha, g.bias};
+        gemm_(piece, {0, g.out.rows}, {0, g.out.cols}, part);
+      });
+      return;
+    }
+    const Index across = chunk_count(g.out.cols, kTileCols);
+    context_.for_each(chunk_count(g.out.rows, kTileRows) * across, 1, [&](Index tile) {
+      const Index row = tile / across * kTileRows;
+      const Index col = tile % across * kTileCols;
+      gemm_(g, {row, std::min(row + kTileRows, g.out.rows)},
+            {col, std::min(col + kTileCols, g.out.cols)}, {0, depth});
+    });
+  }
+
+  void add_column_sums(ConstView matrix, float* sums) override {
+    sum_chunks(matrix.rows, kItemGrain, matrix.cols, sums,
+               [&](Range rows, float* partial) { rows_.column_sums(matrix, rows, partial); });
+  }
+
+  void softmax_rows(View logits, float* log_sums) override {
+    split(logits.rows, kRowGrain, [&](Range rows) { rows_.softmax(logits, log_sums, rows); });
+  }
+
+  void unit_rows(const UnitRows& u) override {
+    split(u.z.rows, kRowGrain, [&](Range rows) { rows_.unit(u, rows); });
+  }
+
+  void unit_rows_backward(const UnitRowsBackward& u) override {
+    sum_chunks(u.unit.rows, kRowGrain, u.unit.cols, u.d_direction,
+               [&](Range rows, float* partial) { rows_.unit_backward(u, rows, partial); });
+  }
+
+  void select(const Select& arguments) override {
+    split(arguments.out.rows, sparse_grain(arguments.out.rows), [&](Range rows) {
+      const Select s = arguments;
+      Index next = s.offsets[rows.begin];  // entries close up within a chunk
+      for (Index i = rows.begin; i < rows.end; ++i) {
+        s.out.begin[i] = next;
+        for (Index at = s.offsets[i], end = s.offsets[i + 1]; at < end; ++at) {
+          const float value = s.item_values[s.items[at]];
+          s.out.columns[next] = s.columns[at];
+          s.out.values[next] = value;
+          next += value != 0 ? 1 : 0;
+        }
+        s.out.end[i] = next;
+      }
+    });
+  }
+
+  void normalise_symmetric(const SparseSlots& a) override {
+    scratch_.resize(a.rows);
+    float* factors = scratch_.data();
+    context_.for_each(a.rows, 4 * kRowGrain, [&](Index i) {
+      float sum = 0;
+      for (Index at = a.begin[i]; at < a.end[i]; ++at) sum += a.values[at];
+      factors[i] = 1 / std::sqrt(sum);
+    });
+    context_.for_each(a.rows, 4 * kRowGrain, [&](Index i) {
+      for (Index at = a.begin[i]; at < a.end[i]; ++at) {
+        a.values[at] *= factors[i] * factors[a.columns[at]];
+      }
+    });
+  }
+
+  void sparse_product(const SparseProduct& p) override {
+    split(p.a.rows, sparse_grain(p.a.rows), [&](Range rows) { sparse_.product(p, rows); });
+  }
+
+  void hop(const Hop& h) override {
+    split(h.out.rows, kRowGrain, [&](Range rows) { sparse_.hop(h, rows); });
+  }
+
+  void hop_backward(const HopBackward& h) override {
+    sum_chunks(h.base.rows, kRowGrain, h.base.cols, h.d_mix,
+               [&](Range rows, float* partial) { sparse_.hop_backward(h, rows, partial); });
+  }
+
+  void pair_dots(PairList pairs, ConstView a, ConstView b, float* dots) override {
+    split(pairs.count, kItemGrain,
+          [&](Range part) { rows_.pair_dots(pairs.pairs, a, b, dots, part); });
+  }
+
+  void add_pair_rows(PairList pairs, End end, const float* weights, ConstView from,
+                     View to) override {
+    sparse_product({groups_.group(pairs, end, weights, to.rows, context_), from, to, Write::add});
+  }
+
+  void add_pair_values(PairList pairs, End end, const float* values, float* to) override {
+    float ignored = 0;  // where a skipped pair's value goes, which saves a coin-toss branch
+    for (Index p = 0; p < pairs.count; ++p) {
+      const auto [a, b] = pairs.pairs[p];
+      const Index live = a != kNone ? 1 : 0;
+      const auto add = [&](Id row) {
+        float* const targets[] = {&ignored, to + live * row};
+        *targets[live] += values[p];
+      };
+      if (end != End::second) add(a);
+      if (end != End::first) add(b);
+    }
+  }
+
+  void for_items(Index count, const ItemWork& work, SumTargets targets) override {
+    float sums[3] = {};
+    sum_chunks(count, kItemGrain / 2, 3, sums,
+               [&](Range items, float* partial) { run_items(work, items, partial); });
+    if (targets.loss != nullptr) *targets.loss += sums[0];
+    if (targets.d_scale != nullptr) *targets.d_scale += sums[1];
+    if (targets.d_bias != nullptr) *targets.d_bias += sums[2];
+  }
+
+  void adam(const AdamStep& step) override {
+    split(step.count, kValueGrain, [&](Range values) { rows_.adam(step, values); });
+  }
+
+ private:
+  template <class Body>
+  void split(Index count, Index grain, const Body& body) {
+    context_.for_chunks(count, grain, [&](Index begin, Index end) { body(Range{begin, end}); });
+  }
+
+  /// total[0..width) += what body(range, zeroed partial sums) leaves, chunk after chunk.
+  template <class Body>
+  void sum_chunks(Index count, Index least_grain, Index width, float* total, const Body& body) {
+    constexpr Index kMostChunks = 256;
+    const Index grain = std::max(least_grain, chunk_count(count, kMostChunks));
+    const Index stride = chunk_count(width, 16) * 16 + 16;  // no two threads on one cache line
+    const Index chunks = chunk_count(count, grain);
+    if (std::ssize(partial_sums_) < chunks * stride) partial_sums_.resize(chunks * stride);
+    const View partial{partial_sums_.data(), chunks, stride};
+    split(count, grain, [&](Range part) {
+      float* sums = partial.row(part.begin / grain);
+      std::fill_n(sums, width, 0.0F);
+      body(part, sums);
+    });
+    for (Index c = 0; c < chunks; ++c) rows_.column_sums({partial.row(c), 1, width}, {0, 1}, total);
+  }
+
+  Context context_;
+  SparseKernels sparse_ = best_sparse_kernels();
+  RowKernels rows_ = best_row_kernels();
+  GemmKernel gemm_ = best_gemm_kernel();
+  PairGroups groups_;
+  std::vector<float> partial_sums_;
+  std::vector<float> scratch_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cpu_backend(const Context& context) {
+  return std::make_unique<CpuBackend>(context);
+}
+
+}  // namespace graphkeel

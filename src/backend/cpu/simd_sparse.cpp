@@ -1,0 +1,114 @@
+// Products of sparse rows with a dense matrix, summed in registers.
+#include "backend/cpu/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/simd_sparse.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace graphkeel::HWY_NAMESPACE {
+namespace {
+namespace hn = hwy::HWY_NAMESPACE;
+
+struct Entries {
+  const Id* columns;
+  const float* values;
+  Index count;
+  Index prefetchable;  // how many entries from here on may be looked at, later rows included
+};
+
+HWY_INLINE Entries entries_of(const SparseView& a, Index row, Range rows, ConstView b) {
+  const Index first = a.begin[row];
+  const Index ahead = b.size() > kCachedFloats ? a.end[rows.end - 1] - first : 0;
+  return {a.columns + first, a.values + first, a.end[row] - first, ahead};
+}
+
+template <int kVectors, class D, class Finish>
+HWY_INLINE void sum_block(D d, const Entries& row, ConstView b, Index first, const Finish& finish) {
+  constexpr auto kLanes = static_cast<Index>(hn::MaxLanes(D()));
+  hn::Vec<D> sums[kVectors];
+  for (auto& sum : sums) sum = hn::Zero(d);
+  for (Index k = 0; k < row.count; ++k) {
+    if (k + kPrefetchDistance < row.prefetchable && first == 0) {
+      prefetch_row(b, row.columns[k + kPrefetchDistance]);
+    }
+    const auto weight = hn::Set(d, row.values[k]);
+    const float* from = b.row(row.columns[k]) + first;
+    for (int v = 0; v < kVectors; ++v) {
+      sums[v] = hn::MulAdd(weight, hn::LoadU(d, from + v * kLanes), sums[v]);
+    }
+  }
+#pragma GCC unroll 8
+  for (int v = 0; v < kVectors; ++v) finish(d, first + v * kLanes, sums[v]);
+}
+
+/// Calls finish(tag, column, vector) over the columns of row * b.
+template <class Finish>
+HWY_INLINE void sum_row(const Entries& row, ConstView b, const Finish& finish) {
+  const hn::ScalableTag<float> d;
+  const auto lanes = static_cast<Index>(hn::Lanes(d));
+  Index j = 0;
+  for (; j + 8 * lanes <= b.cols; j += 8 * lanes) sum_block<8>(d, row, b, j, finish);
+  for (; j + 2 * lanes <= b.cols; j += 2 * lanes) sum_block<2>(d, row, b, j, finish);
+  for (; j + lanes <= b.cols; j += lanes) sum_block<1>(d, row, b, j, finish);
+  for (; j < b.cols; ++j) sum_block<1>(hn::CappedTag<float, 1>(), row, b, j, finish);
+}
+
+// The arguments are copied so that the compiler knows that no store changes them.
+
+void product(const SparseProduct& arguments, Range rows) {
+  const SparseProduct p = arguments;
+  const bool add = p.write == Write::add;
+  for (Index i = rows.begin; i < rows.end; ++i) {
+    const Entries row = entries_of(p.a, i, rows, p.b);
+    if (add && row.count == 0) continue;
+    float* out = p.out.row(i);
+    sum_row(row, p.b, [=](auto d, Index j, auto sum) HWY_ATTR {
+      hn::StoreU(add ? sum + hn::LoadU(d, out + j) : sum, d, out + j);
+    });
+  }
+}
+
+void hop(const Hop& arguments, Range rows) {
+  const Hop h = arguments;
+  for (Index i = rows.begin; i < rows.end; ++i) {
+    const float* base = h.base.row(i);
+    float* out = h.out.row(i);
+    sum_row(entries_of(h.a, i, rows, h.in), h.in, [&](auto d, Index j, auto sum) HWY_ATTR {
+      if (h.scale != nullptr) sum = sum * hn::LoadU(d, h.scale + j);
+      hn::StoreU(hn::MulAdd(hn::LoadU(d, h.mix + j), hn::LoadU(d, base + j), sum), d, out + j);
+    });
+  }
+}
+
+void hop_backward(const HopBackward& arguments, Range rows, float* d_mix) {
+  const HopBackward h = arguments;
+  const float one = 1;
+  for (Index i = rows.begin; i < rows.end; ++i) {
+    const auto self = static_cast<Id>(i);
+    const Entries row = h.a.rows == 0 ? Entries{&self, &one, 1, 0} : entries_of(h.a, i, rows, h.in);
+    const float* base = h.base.row(i);
+    float* d_base = h.d_base.row(i);
+    float* out = h.out.rows == 0 ? nullptr : h.out.row(i);
+    sum_row(row, h.in, [&](auto d, Index j, auto g) HWY_ATTR {
+      if (out != nullptr) hn::StoreU(g, d, out + j);
+      const auto before = h.write == Write::add ? hn::LoadU(d, d_base + j) : hn::Zero(d);
+      hn::StoreU(hn::MulAdd(hn::LoadU(d, h.mix + j), g, before), d, d_base + j);
+      hn::StoreU(hn::MulAdd(hn::LoadU(d, base + j), g, hn::LoadU(d, d_mix + j)), d, d_mix + j);
+    });
+  }
+}
+
+SparseKernels sparse_kernels() { return {product, hop, hop_backward}; }
+
+}  // namespace
+}  // namespace graphkeel::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace graphkeel {
+HWY_EXPORT(sparse_kernels);
+SparseKernels best_sparse_kernels() { return HWY_DYNAMIC_DISPATCH(sparse_kernels)(); }
+}  // namespace graphkeel
+#endif

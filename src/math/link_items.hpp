@@ -1,0 +1,144 @@
+// Telling hidden links from random pairs, where a pair scores
+// s = scale * cos(z_i, z_j) + h_i + h_j + bias.
+#pragma once
+
+#include "core/random.hpp"
+#include "math/item.hpp"
+#include "math/losses.hpp"
+
+namespace graphkeel {
+
+struct PairScore {
+  const float* scale;
+  const float* bias;
+  const float* popularity;  // h, a node each
+
+  GK_HOST_DEVICE float operator()(Pair pair, float cosine) const {
+    return *scale * cosine + popularity[pair.first] + popularity[pair.second] + *bias;
+  }
+};
+
+/// The loss's derivatives for each pair: by its cosine, and by h of each end.
+struct PairSlopes {
+  float* cosine;
+  float* first;
+  float* second;
+};
+
+/// For each link: either it is hidden and becomes a target, or it carries messages.
+struct HideLinks {
+  Draws draws;
+  float rate;
+  const Pair* links;
+  const float* strength;
+  const float* trust;
+  Pair* targets;  // kNone for a visible link
+  float* carry;   // 0 for a hidden link
+
+  GK_HOST_DEVICE ItemSums operator()(Index link) const {
+    const bool hidden = to_unit(draws(link).v[0]) < rate;
+    targets[link] = {hidden ? links[link].first : kNone, links[link].second};
+    carry[link] = static_cast<float>(!hidden) * strength[link] * trust[link];
+    return {};
+  }
+};
+
+struct DrawPairs {
+  Draws draws;
+  NodePools pools;
+  Pair* pairs;
+
+  GK_HOST_DEVICE ItemSums operator()(Index i) const {
+    const auto words = draws(i);
+    pairs[i] = {pools.at(0, to_below(words.v[0], pools.size(0))),
+                pools.at(1, to_below(words.v[1], pools.size(1)))};
+    return {};
+  }
+};
+
+struct RandomPairLoss {
+  GammaLoss loss;
+  float weight;
+  PairScore score;
+  const Pair* pairs;
+  const float* cosines;
+  PairSlopes slopes;
+
+  GK_HOST_DEVICE ItemSums operator()(Index i) const {
+    const LossValue term = loss(-score(pairs[i], cosines[i]));
+    const float slope = -weight * term.slope;
+    slopes.cosine[i] = slope * *score.scale;
+    slopes.first[i] = slopes.second[i] = slope;
+    return {weight * term.value, slope * cosines[i], slope};
+  }
+};
+
+/// Scores are multiplied by this before they are ranked, to stress the strongest rival.
+constexpr float kRankSharpness = 2;
+
+/// A hidden link must score high and, from each end, outrank the rivals.
+struct HiddenLinkLoss {
+  GammaLoss loss;
+  float weight;
+  float rank_weight;
+  PairScore score;
+  const Pair* pairs;
+  const float* cosines;
+  const float* strength;
+  const float* rival_top;  // a node each: logsumexp_r sharpness * (scale * cos(z_i, z_r) + h_r)
+  PairSlopes slopes;
+  float* d_top_first;
+  float* d_top_second;
+
+  GK_HOST_DEVICE ItemSums operator()(Index link) const {
+    const Pair pair = pairs[link];
+    if (pair.first == kNone) return {};
+    const LossValue high = loss(score(pair, cosines[link]));
+    // An end's own h and the bias are the same for the link and its rivals, so they cancel.
+    const float affinity = *score.scale * cosines[link];
+    const float* h = score.popularity;
+    const LossValue a = loss(kRankSharpness * (affinity + h[pair.second]) - rival_top[pair.first]);
+    const LossValue b = loss(kRankSharpness * (affinity + h[pair.first]) - rival_top[pair.second]);
+
+    const float own = weight * strength[link];
+    const float rank = own * rank_weight / 2;
+    const float d_score = own * high.slope;
+    const float d_affinity = d_score + rank * kRankSharpness * (a.slope + b.slope);
+    slopes.cosine[link] = d_affinity * *score.scale;
+    slopes.first[link] = d_score + rank * kRankSharpness * b.slope;
+    slopes.second[link] = d_score + rank * kRankSharpness * a.slope;
+    d_top_first[link] = -rank * a.slope;
+    d_top_second[link] = -rank * b.slope;
+    return {own * high.value + rank * (a.value + b.value), d_affinity * cosines[link], d_score};
+  }
+};
+
+/// A link's trust is the sigmoid of its running score, taken only while it is hidden.
+struct UpdateTrust {
+  PairScore score;
+  const float* popularity_sum;
+  Index nodes;
+  bool apply;
+  const Pair* pairs;
+  const float* cosines;
+  float* score_sum;  // with score_mass, an exponential mean without the bias of its start
+  float* score_mass;
+  float* trust;
+
+  GK_HOST_DEVICE ItemSums operator()(Index link) const {
+    const Pair pair = pairs[link];
+    if (pair.first == kNone) return {};
+    // Popularity above the mean counts half: in full, it hides false links between hubs; not at
+    // all, and true links to hubs look false.
+    const float mean = *popularity_sum / static_cast<float>(nodes);
+    const float a = score.popularity[pair.first] - mean;
+    const float b = score.popularity[pair.second] - mean;
+    const float now = score(pair, cosines[link]) - (a + fabsf(a) + b + fabsf(b)) / 4;
+    score_sum[link] = 0.9F * score_sum[link] + 0.1F * now;
+    score_mass[link] = 0.9F * score_mass[link] + 0.1F;
+    if (apply) trust[link] = 1e-3F + 0.999F * sigmoid(score_sum[link] / score_mass[link]);
+    return {};
+  }
+};
+
+}  // namespace graphkeel
