@@ -93,17 +93,24 @@ Line table_header(const Table& table) {
 Sheet table_sheet(std::shared_ptr<const Table> table, std::string name) {
   Sheet sheet{.name = std::move(name), .unit = "row", .header = table_header(*table)};
   sheet.width = std::ssize(sheet.header);
-  const Index sampled =
-      std::min({table->rows(), kSampleRows, 1 + kSampleCells / (1 + sheet.width)});
-  scan_table(*table, sheet.width, sampled, [&](const Row& row) {
-    std::string buffer;
-    Line& line = sheet.sample.emplace_back();
-    for (const Cell& cell : row.cells) line.emplace_back(cell.spelled(buffer));
-  });
+  scan_table(*table, sheet.width, std::min(table->rows(), kSampleRows),
+             [&](const Row& row) { add_to_sample(sheet, row); });
   sheet.scan = [table = std::move(table), width = sheet.width](const auto& visit) {
     scan_table(*table, width, table->rows(), visit);
   };
   return sheet;
+}
+
+Sheet table_sheet(Table table, std::string name) {
+  return table_sheet(std::make_shared<const Table>(std::move(table)), std::move(name));
+}
+
+void add_to_sample(Sheet& sheet, const Row& row) {
+  const Index rows = std::ssize(sheet.sample);
+  if (rows >= kSampleRows || rows * sheet.width > kSampleCells) return;
+  std::string buffer;
+  Line& line = sheet.sample.emplace_back();
+  for (const Cell& cell : row.cells) line.emplace_back(cell.spelled(buffer));
 }
 
 std::string excerpt(std::string_view text) {

@@ -82,6 +82,10 @@ constexpr Index kSampleRows = 200;
 constexpr Index kSampleCells = 200'000;
 
 Sheet table_sheet(std::shared_ptr<const Table> table, std::string name);
+Sheet table_sheet(Table table, std::string name);
+
+/// Adds a row to the sample, unless that is large enough already.
+void add_to_sample(Sheet& sheet, const Row& row);
 
 /// The column names, with a column of Vectors spread out. Throws unless all have one length.
 Line table_header(const Table& table);

@@ -2,6 +2,7 @@
 
 #include "core/settings.hpp"
 #include "graphkeel/table.hpp"
+#include "io/formats/write_numpy.hpp"
 #include "io/formats/write_text.hpp"
 #include "io/sheet.hpp"
 #include "io/words.hpp"
@@ -55,7 +56,11 @@ void write_table(const Table& table, const std::filesystem::path& path, const Op
     OutputFile file(path);
     write_word2vec(table.text(table.columns[0].name), vectors, file);
     file.commit();
-    // NUMPY
+  } else if (extension == ".npy") {
+    const Vectors& vectors = only_vectors(table, extension);
+    write_npy_with_ids(table.text(table.columns[0].name), vectors, path);
+  } else if (extension == ".npz") {
+    write_npz(table, path);
   } else {
     fail<UsageError>(
         "Cannot write {}: the formats are .csv, .tsv, .npz and, for embeddings, .npy and word2vec "

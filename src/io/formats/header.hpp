@@ -6,12 +6,9 @@
 #include <span>
 #include <string_view>
 
-#include "io/sheet.hpp"
+#include "io/input.hpp"
 
 namespace graphkeel {
-
-/// What an input is for.
-enum class Role { links, attributes, labels, split, nodes, pairs, ids };
 
 /// What is known about a text file before it is opened.
 struct Expected {

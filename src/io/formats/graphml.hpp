@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "io/input.hpp"
+
+namespace graphkeel {
+
+/// The edges with their data, the nodes, and the nodes' data as attributes. Nested graphs are
+/// flattened. `text` is UTF-8.
+Input graphml_input(const std::string& text, const std::string& name);
+
+}  // namespace graphkeel
