@@ -39,8 +39,9 @@ class Backend {
   /// to[that end] += weights[p] * from[the other end].
   virtual void add_pair_rows(PairList pairs, End end, const float* weights, ConstView from,
                              View to) = 0;
-  /// to[that end] += values[p].
-  virtual void add_pair_values(PairList pairs, End end, const float* values, float* to) = 0;
+  /// to[first] += for_first[p] and to[second] += for_second[p]. `for_first` may be null.
+  virtual void add_pair_values(PairList pairs, const float* for_first, const float* for_second,
+                               float* to) = 0;
 
   virtual void for_items(Index count, const ItemWork& work, SumTargets sums) = 0;
   void for_items(Index count, const ItemWork& work) { for_items(count, work, {}); }

@@ -57,6 +57,12 @@ void Context::stop_if_cancelled() const {
   if (cancelled()) throw Cancelled("Stopped on request.");
 }
 
+Context Context::silent() const {
+  Context copy = *this;
+  copy.monitor_ = {};
+  return copy;
+}
+
 Context Context::quiet() const {
   Context copy = *this;
   copy.monitor_ = {{}, {}, monitor_.cancelled};

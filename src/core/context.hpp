@@ -9,6 +9,8 @@
 
 namespace graphkeel {
 
+constexpr int kMostThreads = 1024;
+
 /// The threads and the hooks of one piece of work. Copies share the threads.
 class Context {
  public:
@@ -42,6 +44,8 @@ class Context {
 
   /// The same threads, with no notes or progress.
   Context quiet() const;
+  /// The same threads with no hooks at all, which may outlive whoever gave them.
+  Context silent() const;
 
  private:
   struct Pool;

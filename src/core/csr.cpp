@@ -44,6 +44,16 @@ Csr Csr::transposed() const {
   });
 }
 
+Csr Csr::rows_at(std::span<const Id> chosen) const {
+  Csr part;
+  part.cols = cols;
+  for (Id i : chosen) {
+    for (Index at = offsets[i]; at < offsets[i + 1]; ++at) part.add(columns[at], values[at]);
+    part.end_row();
+  }
+  return part;
+}
+
 bool Csr::has(Pair cell) const { return std::ranges::binary_search(row(cell.first), cell.second); }
 
 std::vector<Pair> Csr::cells() const {

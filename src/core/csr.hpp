@@ -30,6 +30,7 @@ struct Csr {
   bool has(Pair cell) const;
   std::vector<Pair> cells() const;
   Csr transposed() const;
+  Csr rows_at(std::span<const Id> chosen) const;
   SparseView view() const {
     return {rows(), offsets.data(), offsets.data() + 1, columns.data(), values.data()};
   }

@@ -49,6 +49,7 @@ class Tensors {
     set(name, Tensor{element_type<T>(), {std::ssize(*owner)}, {owner, owner->data()}});
   }
   void set_text(const std::string& name, const std::string& text);
+  void erase(const std::string& name) { tensors_.erase(name); }
   /// Adds all of `others`, with `prefix` before their names.
   void merge(const Tensors& others, const std::string& prefix = "");
 

@@ -54,6 +54,11 @@ struct GraphData {
   bool bipartite() const { return !side.empty(); }
   /// Whether a link between the two could exist.
   bool may_link(Id a, Id b) const { return bipartite() ? side[a] != side[b] : a != b; }
+  /// A link as it is shown: the source first if there are sides, else the lower number.
+  Pair as_given(Pair link) const {
+    if (!bipartite()) return ordered(link);
+    return side[link.first] == 0 ? link : Pair{link.second, link.first};
+  }
 };
 
 /// n x n and symmetric, with a value from `link_values` (1 if empty) in both cells of each link.

@@ -28,6 +28,17 @@ View Parameters::view(const Buffer<float>& flat, const std::string& name) const 
   return {flat.data() + offsets_.at(block - blocks_.begin()), block->rows, block->cols};
 }
 
+void Parameters::assign(const std::string& name, ConstView from, std::span<const Id> rows,
+                        std::span<const Id> cols) {
+  Matrix block = download(backend_, value(name));
+  for (Index i = 0; i < block.rows(); ++i) {
+    for (Index j = 0; j < block.cols(); ++j) {
+      if (rows[i] != kNone && cols[j] != kNone) block(i, j) = from(rows[i], cols[j]);
+    }
+  }
+  upload(backend_, block, value(name));
+}
+
 Tensors Parameters::tensors(const Buffer<float>& flat) const {
   Tensors copies;
   for (const Block& block : blocks_)

@@ -32,6 +32,11 @@ class Parameters {
 
   /// A block within any buffer that is laid out like values().
   View view(const Buffer<float>& flat, const std::string& name) const;
+  View value(const std::string& name) const { return view(values_, name); }
+  View gradient(const std::string& name) const { return view(gradients_, name); }
+  /// Sets value (i, j) of a block to from(rows[i], cols[j]), unless either is kNone.
+  void assign(const std::string& name, ConstView from, std::span<const Id> rows,
+              std::span<const Id> cols);
   /// A host copy of each block of such a buffer.
   Tensors tensors(const Buffer<float>& flat) const;
 

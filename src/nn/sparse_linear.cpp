@@ -23,10 +23,11 @@ SparseLinear::SparseLinear(Backend& backend, const Csr& inputs)
       by_row_(backend, inputs.rows(), numbered_entries(inputs, false)),
       by_column_(backend, inputs.cols, numbered_entries(inputs, true)) {}
 
-void SparseLinear::forward(ConstView weights, View out, const Mask& mask) {
+void SparseLinear::forward(ConstView weights, View out, Write write, const Mask& mask) {
+  if (values_.size() == 0 && write == Write::add) return;
   const Dropout hide{mask.draws, mask.rate, values_.size(), values_.data(), shown_.data()};
   backend_.for_items(hide.items(), hide);
-  backend_.sparse_product({by_row_.select(shown_.data()), weights, out});
+  backend_.sparse_product({by_row_.select(shown_.data()), weights, out, write});
 }
 
 void SparseLinear::backward(ConstView d_out, View d_weights) {

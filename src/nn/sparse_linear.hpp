@@ -16,7 +16,7 @@ class SparseLinear {
  public:
   SparseLinear(Backend& backend, const Csr& inputs);
 
-  void forward(ConstView weights, View out, const Mask& mask = {});
+  void forward(ConstView weights, View out, Write write, const Mask& mask = {});
   void backward(ConstView d_out, View d_weights);
 
   /// The last forward pass's value of each entry of x: 0 if it was hidden.

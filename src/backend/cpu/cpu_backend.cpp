@@ -131,17 +131,15 @@ class CpuBackend final : public Backend {
     sparse_product({groups_.group(pairs, end, weights, to.rows, context_), from, to, Write::add});
   }
 
-  void add_pair_values(PairList pairs, End end, const float* values, float* to) override {
-    float ignored = 0;  // where a skipped pair's value goes, which saves a coin-toss branch
+  void add_pair_values(PairList pairs, const float* for_first, const float* for_second,
+                       float* to) override {
+    float ignored[8] = {};  // where a skipped pair's values go, which saves a coin-toss branch
     for (Index p = 0; p < pairs.count; ++p) {
       const auto [a, b] = pairs.pairs[p];
       const Index live = a != kNone ? 1 : 0;
-      const auto add = [&](Id row) {
-        float* const targets[] = {&ignored, to + live * row};
-        *targets[live] += values[p];
-      };
-      if (end != End::second) add(a);
-      if (end != End::first) add(b);
+      float* const sums[] = {ignored + p % 8, to};
+      if (for_first != nullptr) sums[live][live * a] += for_first[p];
+      sums[live][live * b] += for_second[p];
     }
   }
 

@@ -1,0 +1,31 @@
+#include "evaluate/trial.hpp"
+
+#include <algorithm>
+
+#include "analysis/metrics.hpp"
+
+namespace graphkeel {
+
+std::vector<Pair> add_noise(GraphData& graph, const GraphData& truth, std::vector<Pair> spared,
+                            const TrialSpec& spec) {
+  Random random(spec.seed, "false links");
+  const auto count = static_cast<Index>(spec.noise * static_cast<double>(graph.link_count()));
+  std::vector<Pair> added = draw_non_links(truth, count, random, spec.noise_kind);
+  std::ranges::sort(spared);
+  std::erase_if(added, [&](Pair pair) { return std::ranges::binary_search(spared, pair); });
+  std::ranges::sort(added);
+  add_links(graph, added, random);
+  return added;
+}
+
+GraphData without_labels(GraphData graph) {
+  graph.labels = {.of_node = Csr::from_cells(graph.size(), 0, {})};
+  graph.split.clear();
+  return graph;
+}
+
+Metrics separation(std::span<const float> ones, std::span<const float> zeros) {
+  return {{"auc", auc(ones, zeros)}, {"ap", average_precision(ones, zeros)}};
+}
+
+}  // namespace graphkeel

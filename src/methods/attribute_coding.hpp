@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "core/tensors.hpp"
+#include "graph/graph_data.hpp"
+
+namespace graphkeel {
+
+/// Turns attributes of any scale into inputs. It is fitted once, so new nodes are coded alike.
+class AttributeCoding {
+ public:
+  explicit AttributeCoding(const Attributes& attributes);
+  AttributeCoding(const Tensors& saved, Index attribute_count);
+  Tensors tensors() const;
+
+  enum class Weighting { idf, plain };
+
+  /// The same pattern as `attributes.values`. The presence entries of a row have length 1
+  /// together, and so, on average, do its standardised numeric ones.
+  Csr inputs(const Attributes& attributes, Weighting weighting = Weighting::idf) const;
+
+  /// For numeric attributes. Outliers are clipped.
+  float standardised(Id attribute, float value) const;
+  float in_own_units(Id attribute, float standardised) const;
+
+ private:
+  std::vector<float> mean_;    // of the entries that are there
+  std::vector<float> spread_;  // numeric: the standard deviation; presence: the idf
+};
+
+}  // namespace graphkeel

@@ -1,0 +1,17 @@
+// keel: one embedding trained on masked links, attributes and labels. See docs/keel.md.
+#pragma once
+
+#include "methods/method.hpp"
+
+namespace graphkeel {
+
+OptionSpecs keel_options();
+
+void check_for_keel(const GraphData& graph);
+
+std::unique_ptr<Learner> make_keel_learner(GraphPtr graph, const Settings& settings,
+                                           Backend& backend, const Context& context);
+
+std::unique_ptr<Predictor> open_keel(GraphPtr graph, Tensors model);
+
+}  // namespace graphkeel

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "methods/keel/reading.hpp"
+#include "methods/pair_features.hpp"
+
+namespace graphkeel {
+
+/// A fitted keel's tensors, checked against its graph. The tensors must outlive it.
+struct KeelModel {
+  KeelModel(const Tensors& tensors, const GraphData& graph);
+
+  /// Trust times strength: how much each link carries.
+  std::vector<float> link_weights(const GraphData& graph) const;
+
+  /// The pair features of the graph with these link weights.
+  PairFeatures pair_features(const GraphData& graph, std::span<const float> weights,
+                             const Context& context) const;
+
+  struct Encoding {
+    Matrix unit;
+    std::vector<float> popularity;
+  };
+  /// The encoder, on the host, for these link weights.
+  Encoding encode(const GraphData& graph, std::span<const float> weights,
+                  const Context& context) const;
+
+  Reading reading;
+  Id trained_nodes;  // the nodes after these were added later
+  Embedded embedded;
+  ConstView attribute_vectors;
+  ConstView node_table;
+  ConstView hop_mix;
+  ConstView popularity_direction;
+  float link_scale;
+  float link_bias;
+  ConstView attribute_head;
+  ConstView attribute_bias;
+  ConstView label_head;
+  ConstView label_bias;
+  ConstView own_label_head;
+  std::span<const float> trust;
+  std::span<const float> running_score;
+};
+
+}  // namespace graphkeel

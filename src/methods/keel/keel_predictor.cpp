@@ -1,0 +1,116 @@
+#include <algorithm>
+
+#include "analysis/neighbours.hpp"
+#include "backend/backend.hpp"
+#include "core/lazy.hpp"
+#include "methods/keel/keel.hpp"
+#include "methods/keel/label_views.hpp"
+#include "methods/keel/link_audit.hpp"
+
+namespace graphkeel {
+namespace {
+
+class KeelPredictor final : public Predictor {
+ public:
+  KeelPredictor(GraphPtr graph, Tensors tensors)
+      : graph_(std::move(graph)),
+        tensors_(std::move(tensors)),
+        model_(tensors_, *graph_),
+        label_mix_(tensors_.span<float>("label_mix", LabelViews::kMixSize)) {}
+
+  const GraphData& graph() const override { return *graph_; }
+  ConstView embeddings() const override { return model_.embedded.unit; }
+
+  std::vector<float> link_scores(std::span<const Pair> pairs, float popularity,
+                                 const Context& context) const override {
+    if (tensors_.has("pair_weights"))
+      return features(context).scores(pairs, model_.embedded, mix(popularity), context);
+    std::vector<float> scores = pair_products(pairs, embeddings(), embeddings(), context);
+    const auto h = model_.embedded.popularity;
+    for (std::size_t p = 0; p < pairs.size(); ++p) {
+      scores[p] =
+          model_.link_scale * scores[p] + h[pairs[p].first] + h[pairs[p].second] + model_.link_bias;
+    }
+    return scores;
+  }
+
+  void link_rows(std::span<const Id> sources, float popularity, View scores,
+                 const Context& context) const override {
+    features(context).score_rows(sources, model_.embedded, mix(popularity), scores, context);
+  }
+
+  std::vector<float> attribute_scores(std::span<const Pair> cells,
+                                      const Context& context) const override {
+    std::vector<float> scores = pair_products(cells, embeddings(), model_.attribute_head, context);
+    for (std::size_t c = 0; c < cells.size(); ++c)
+      scores[c] = attribute_score(cells[c].second, scores[c]);
+    return scores;
+  }
+
+  void attribute_rows(std::span<const Id> nodes, View scores,
+                      const Context& context) const override {
+    inner_products(embeddings(), model_.attribute_head, context)(nodes, scores);
+    context.for_each(scores.rows, 8, [&](Index i) {
+      for (Id j = 0; j < scores.cols; ++j) scores(i, j) = attribute_score(j, scores(i, j));
+    });
+  }
+
+  Matrix label_probabilities(const Context& context) const override {
+    return LabelViews(*graph_, model_, context).probabilities(label_mix_, context);
+  }
+
+  LinkAudit audit(const Context& context) const override {
+    return audit_links(*graph_, model_, mix(1), context);
+  }
+
+  Tensors with_new_nodes(const GraphData& grown, const Context& context) const override {
+    const Id old = graph_->size();
+    Tensors extended = tensors_;
+    extended.set("trust", carry_over(graph_->links, model_.trust, grown.links, 1));
+    extended.set("running_score", carry_over(graph_->links, model_.running_score, grown.links, 0));
+
+    std::vector<float> weights = model_.reading.link_strengths(grown);
+    std::ranges::transform(weights, extended.span<float>("trust"), weights.begin(),
+                           std::multiplies());
+    KeelModel::Encoding encoding = model_.encode(grown, weights, context);
+    // Old rows came out the same up to rounding, and must not move at all.
+    std::copy_n(embeddings().data, embeddings().size(), encoding.unit.row(0));
+    std::copy_n(model_.embedded.popularity.begin(), old, encoding.popularity.begin());
+    extended.set("embeddings", std::move(encoding.unit));
+    extended.set("popularity", Matrix({encoding.popularity.data(), 1, grown.size()}));
+    return extended;
+  }
+
+ private:
+  float attribute_score(Id attribute, float product) const {
+    const float score = kHeadScale * product + model_.attribute_bias(0, attribute);
+    return graph_->attributes.is_numeric(attribute)
+               ? model_.reading.coding.in_own_units(attribute, score)
+               : score;
+  }
+
+  PairMix mix(float popularity) const {
+    PairMix mix{{}, popularity};
+    std::ranges::copy(tensors_.span<float>("pair_weights", kPairFeatureCount), mix.weights.begin());
+    return mix;
+  }
+
+  const PairFeatures& features(const Context& context) const {
+    return features_.get(
+        [&] { return model_.pair_features(*graph_, model_.link_weights(*graph_), context); });
+  }
+
+  GraphPtr graph_;
+  Tensors tensors_;
+  KeelModel model_;
+  std::span<const float> label_mix_;
+  Lazy<PairFeatures> features_;
+};
+
+}  // namespace
+
+std::unique_ptr<Predictor> open_keel(GraphPtr graph, Tensors model) {
+  return std::make_unique<KeelPredictor>(std::move(graph), std::move(model));
+}
+
+}  // namespace graphkeel

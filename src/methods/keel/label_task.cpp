@@ -1,0 +1,83 @@
+#include "methods/keel/label_task.hpp"
+
+#include <cmath>
+
+#include "graph/splits.hpp"
+
+namespace graphkeel {
+
+LabelTask::Targets::Targets(Backend& backend, const Csr& labels)
+    : offsets(backend, labels.offsets),
+      columns(backend, labels.columns),
+      single(backend, labels.rows()),
+      weights(backend, labels.rows()) {}
+
+LabelTask::LabelTask(Backend& backend, Parameters& parameters, const Recipe& recipe,
+                     const GraphData& graph, const Reading& reading)
+    : backend_(backend),
+      parameters_(parameters),
+      recipe_(recipe),
+      labels_(graph.labels),
+      labelled_(labelled_nodes(graph)),
+      weight_(recipe.label_weight * std::pow(labelled_.size() / 140.0F, recipe.label_power) /
+              static_cast<float>(labelled_.size())),
+      of_all_(backend, labels_.of_node),
+      of_labelled_(backend, labels_.of_node.rows_at(labelled_)),
+      own_inputs_(backend, reading.own_head_inputs(graph.attributes).rows_at(labelled_)),
+      logits_(backend, graph.size(), labels_.count()),
+      own_logits_(backend, std::ssize(labelled_), labels_.count()) {
+  set_single(of_all_, labels_.of_node, {});
+  set_single(of_labelled_, labels_.of_node.rows_at(labelled_), {});
+}
+
+void LabelTask::set_single(Targets& targets, const Csr& labels, std::span<const Id> guesses) const {
+  const float guess_weight =
+      recipe_.label_weight * recipe_.self_training / static_cast<float>(labels.rows());
+  std::vector<Id> single(labels.rows());
+  std::vector<float> weights(labels.rows());
+  for (Index i = 0; i < labels.rows(); ++i) {
+    if (labels.count(i) > 0) {
+      single[i] = labels.row(i)[0];
+      weights[i] = weight_;
+    } else if (!guesses.empty() && guesses[i] != kNone) {
+      single[i] = guesses[i];
+      weights[i] = guess_weight;
+    }
+  }
+  targets.single.upload(single);
+  targets.weights.upload(weights);
+}
+
+void LabelTask::set_guesses(std::span<const Id> guesses) {
+  set_single(of_all_, labels_.of_node, guesses);
+}
+
+void LabelTask::to_slopes(View logits, const Targets& targets, float* loss) {
+  if (labels_.multi) {
+    const SparseView labels{logits.rows, targets.offsets.data(), targets.offsets.data() + 1,
+                            targets.columns.data()};
+    backend_.for_items(logits.rows, ManyLabelLoss{labels, weight_, logits}, {loss});
+    return;
+  }
+  backend_.softmax_rows(logits, nullptr);
+  backend_.for_items(logits.rows,
+                     OneLabelLoss{targets.single.data(), targets.weights.data(), logits}, {loss});
+}
+
+void LabelTask::add_loss(const Encoded& encoded, const Draws& draws, float* loss) {
+  const ConstView head = parameters_.value("label_head");
+  backend_.gemm({encoded.unit, transpose(head), logits_, Write::replace, kHeadScale,
+                 parameters_.value("label_bias").data});
+  to_slopes(logits_, of_all_, loss);
+  backend_.gemm({logits_, head, encoded.d_unit, Write::add, kHeadScale});
+  backend_.gemm({transpose(logits_), encoded.unit, parameters_.gradient("label_head"), Write::add,
+                 kHeadScale});
+  backend_.add_column_sums(logits_, parameters_.gradient("label_bias").data);
+
+  own_inputs_.forward(parameters_.value("own_label_head"), own_logits_, Write::replace,
+                      {recipe_.own_mask, draws.of("own attributes")});
+  to_slopes(own_logits_, of_labelled_, loss);
+  own_inputs_.backward(own_logits_, parameters_.gradient("own_label_head"));
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "methods/keel/encoder.hpp"
+
+namespace graphkeel {
+
+/// Trains two label heads: one on the embedding, and one on a node's own attributes alone, for
+/// graphs in which linked nodes differ in class.
+class LabelTask {
+ public:
+  LabelTask(Backend& backend, Parameters& parameters, const Recipe& recipe, const GraphData& graph,
+            const Reading& reading);
+
+  /// The label to train each unlabelled node on, or kNone.
+  void set_guesses(std::span<const Id> guesses);
+
+  void add_loss(const Encoded& encoded, const Draws& draws, float* loss);
+
+ private:
+  /// The labels that one head's rows are trained on.
+  struct Targets {
+    Targets(Backend& backend, const Csr& labels);
+    Buffer<Index> offsets;
+    Buffer<Id> columns;
+    Buffer<Id> single;
+    Buffer<float> weights;
+  };
+  void set_single(Targets& targets, const Csr& labels, std::span<const Id> guesses) const;
+  /// Replaces the logits by the loss's derivatives.
+  void to_slopes(View logits, const Targets& targets, float* loss);
+
+  Backend& backend_;
+  Parameters& parameters_;
+  const Recipe& recipe_;
+  const Labels& labels_;
+  std::vector<Id> labelled_;
+  float weight_;  // of one labelled node
+  Targets of_all_;
+  Targets of_labelled_;
+  SparseLinear own_inputs_;
+  DeviceMatrix logits_;
+  DeviceMatrix own_logits_;
+};
+
+}  // namespace graphkeel

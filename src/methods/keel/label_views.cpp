@@ -1,0 +1,87 @@
+#include "methods/keel/label_views.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "analysis/choice_model.hpp"
+#include "backend/backend.hpp"
+#include "core/tune.hpp"
+#include "methods/spreading.hpp"
+
+namespace graphkeel {
+
+std::vector<float> usual_label_mix() {
+  return {tune("m0", 0.5), tune("m1", 0.25), tune("m2", 0.25), 0};
+}
+
+LabelViews::LabelViews(const GraphData& graph, const KeelModel& model, const Context& context)
+    : graph_(graph),
+      embedding_(graph.size(), graph.labels.count()),
+      own_(graph.size(), graph.labels.count()) {
+  const auto backend = make_cpu_backend(context);
+  backend->gemm({model.embedded.unit, transpose(model.label_head), embedding_, Write::replace,
+                 kHeadScale, model.label_bias.data});
+  backend->sparse_product(
+      {model.reading.own_head_inputs(graph.attributes).view(), model.own_label_head, own_});
+
+  Matrix belief(embedding_.view());
+  to_probabilities(belief, context);
+  const Csr links = adjacency(graph, model.link_weights(graph));
+  const auto set_known = [&](Matrix& rows) {
+    for (Id i = 0; i < graph.size(); ++i) {
+      if (graph.labels.of_node.count(i) > 0) std::fill_n(rows.row(i), rows.cols(), 0.0F);
+      for (Id label : graph.labels.of_node.row(i)) rows(i, label) = 1;
+    }
+  };
+  set_known(belief);
+  neighbours_ = neighbour_means(links, belief, tune("self", 0.2), context);
+  const float floor = tune("floor", 0.05);
+  context.for_each(graph.size(), 256, [&](Index i) {
+    for (float& share : std::span(neighbours_.row(i), neighbours_.cols()))
+      share = std::log(1 + share / floor);
+  });
+}
+
+void LabelViews::to_probabilities(View logits, const Context& context) const {
+  if (graph_.labels.multi) {
+    std::transform(logits.data, logits.data + logits.size(), logits.data, sigmoid);
+  } else {
+    make_cpu_backend(context)->softmax_rows(logits, nullptr);
+  }
+}
+
+std::array<float, LabelViews::kMixSize> LabelViews::opinions(Index node, Index label) const {
+  return {embedding_(node, label), own_(node, label), neighbours_(node, label), 1};
+}
+
+std::vector<float> LabelViews::fit_mix(const HeldLabels& held) const {
+  ChoiceModel choices(kMixSize);
+  for (Id k = 0; k < std::ssize(held.nodes); ++k) {
+    const Id node = held.nodes[k];
+    if (!graph_.labels.multi) choices.add_chosen(opinions(node, held.truth.row(k)[0]));
+    for (Id label = 0; label < graph_.labels.count(); ++label) {
+      const bool right = held.truth.has({k, label});
+      if (graph_.labels.multi) {
+        choices.add_binary(opinions(node, label), right);
+      } else if (!right) {
+        choices.add_other(opinions(node, label));
+      }
+    }
+  }
+  return choices.fit(usual_label_mix(), tune("mstiff", 1));
+}
+
+Matrix LabelViews::probabilities(std::span<const float> mix, const Context& context) const {
+  Matrix mixed(embedding_.rows(), embedding_.cols());
+  context.for_each(mixed.rows(), 256, [&](Index i) {
+    for (Index label = 0; label < mixed.cols(); ++label) {
+      const auto each = opinions(i, label);
+      mixed(i, label) = std::inner_product(each.begin(), each.end(), mix.begin(), 0.0F);
+    }
+  });
+  to_probabilities(mixed, context);
+  return mixed;
+}
+
+}  // namespace graphkeel

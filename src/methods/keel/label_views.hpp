@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+
+#include "graph/splits.hpp"
+#include "methods/keel/keel_model.hpp"
+
+namespace graphkeel {
+
+/// Three opinions on every node's label, as logits: the embedding's, that of the node's own
+/// attributes, and its neighbours' labels, known or guessed. The answer is a weighted sum of them,
+/// with weights fitted on held-back labels, which also calibrates it.
+class LabelViews {
+ public:
+  /// A weight for each view, then an intercept, which only multi-label data feels.
+  static constexpr Index kMixSize = 4;
+
+  LabelViews(const GraphData& graph, const KeelModel& model, const Context& context);
+
+  std::vector<float> fit_mix(const HeldLabels& held) const;
+  Matrix probabilities(std::span<const float> mix, const Context& context) const;
+
+ private:
+  std::array<float, kMixSize> opinions(Index node, Index label) const;
+  void to_probabilities(View logits, const Context& context) const;
+
+  const GraphData& graph_;
+  Matrix embedding_;
+  Matrix own_;
+  Matrix neighbours_;
+};
+
+/// For when no label can be held back, and the prior otherwise.
+std::vector<float> usual_label_mix();
+
+}  // namespace graphkeel

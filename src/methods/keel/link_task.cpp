@@ -1,0 +1,153 @@
+#include "methods/keel/link_task.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace graphkeel {
+namespace {
+
+std::vector<Id> sources_then_targets(const GraphData& graph) {
+  std::vector<Id> nodes = all_ids(graph.size());
+  if (graph.bipartite())
+    std::ranges::stable_partition(nodes, [&](Id node) { return graph.side[node] == 0; });
+  return nodes;
+}
+
+Index source_count(const GraphData& graph) { return std::ranges::count(graph.side, 0); }
+
+Index rival_count(const GraphData& graph, Index wanted) {
+  if (!graph.bipartite()) return std::min<Index>(wanted, graph.size());
+  return 2 * std::min({wanted / 2, source_count(graph), graph.size() - source_count(graph)});
+}
+
+}  // namespace
+
+LinkTask::LinkTask(Backend& backend, Parameters& parameters, const Recipe& recipe,
+                   const GraphData& graph, const std::vector<float>& strengths)
+    : backend_(backend),
+      parameters_(parameters),
+      recipe_(recipe),
+      link_count_(graph.link_count()),
+      random_count_(std::lround(std::ceil(recipe.link_mask * static_cast<float>(link_count_)))),
+      mean_strength_(static_cast<float>(std::accumulate(strengths.begin(), strengths.end(), 0.0) /
+                                        static_cast<double>(link_count_))),
+      pool_(backend, sources_then_targets(graph)),
+      pools_{pool_.data(), graph.size(), source_count(graph)},
+      side_(backend, graph.side),
+      links_(backend, graph.links),
+      strength_(backend, strengths),
+      carry_(backend, std::vector<float>(link_count_ + 1, 1)),
+      trust_(backend, std::vector<float>(link_count_, 1)),
+      score_sum_(backend, link_count_),
+      score_mass_(backend, link_count_),
+      popularity_sum_(backend, 1),
+      pairs_(backend, link_count_ + random_count_),
+      cosines_(backend, pairs_.size()),
+      slopes_(backend, 5, pairs_.size()),
+      rivals_(backend, rival_count(graph, recipe.rivals)),
+      rival_weights_(backend, rivals_.size(), recipe.dim),
+      d_rival_weights_(backend, rivals_.size(), recipe.dim),
+      rival_biases_(backend, rivals_.size()),
+      d_rival_biases_(backend, rivals_.size()),
+      rival_shares_(backend, graph.size(), rivals_.size()),
+      rival_top_(backend, graph.size()),
+      d_rival_top_(backend, graph.size()) {}
+
+const float* LinkTask::hide(float rate, const Draws& draws) {
+  backend_.for_items(link_count_,
+                     HideLinks{draws.of("links"), rate, links_.data(), strength_.data(),
+                               trust_.data(), pairs_.data(), carry_.data()});
+  return carry_.data();
+}
+
+PairScore LinkTask::score(const Encoded& encoded) const {
+  return {parameters_.value("link_scale").data, parameters_.value("link_bias").data,
+          encoded.popularity};
+}
+
+void LinkTask::add_loss(const Encoded& encoded, const Draws& draws, float* loss) {
+  const PairList all{pairs_.data(), pairs_.size()};
+  Pair* random_pairs = pairs_.data() + link_count_;
+  backend_.for_items(random_count_, DrawPairs{draws.of("random pairs"), pools_, random_pairs});
+  backend_.pair_dots(all, encoded.unit, encoded.unit, cosines_.data());
+  meet_rivals(encoded, draws);
+
+  const GammaLoss gamma{recipe_.gamma};
+  const float each = 1 / static_cast<float>(random_count_);  // as many links are hidden, on average
+  const SumTargets sums{loss, parameters_.gradient("link_scale").data,
+                        parameters_.gradient("link_bias").data};
+  const auto slopes_from = [&](Index first) {
+    return PairSlopes{slopes_.row(0) + first, slopes_.row(1) + first, slopes_.row(2) + first};
+  };
+  backend_.for_items(
+      link_count_,
+      HiddenLinkLoss{gamma, each / mean_strength_, recipe_.rank_weight, score(encoded),
+                     pairs_.data(), cosines_.data(), strength_.data(), rival_top_.data(),
+                     slopes_from(0), slopes_.row(3), slopes_.row(4)},
+      sums);
+  backend_.for_items(random_count_,
+                     RandomPairLoss{gamma, each, score(encoded), random_pairs,
+                                    cosines_.data() + link_count_, slopes_from(link_count_)},
+                     sums);
+
+  backend_.add_pair_rows(all, End::both, slopes_.row(0), encoded.unit, encoded.d_unit);
+  backend_.add_pair_values(all, slopes_.row(1), slopes_.row(2), encoded.d_popularity);
+  rivals_backward(encoded);
+}
+
+void LinkTask::meet_rivals(const Encoded& encoded, const Draws& draws) {
+  backend_.for_items(rivals_.size(),
+                     DrawRivals{draws.of("rivals"), pools_, score(encoded), encoded.unit,
+                                rivals_.data(), rival_weights_, rival_biases_.data()});
+  backend_.gemm({.a = encoded.unit,
+                 .b = transpose(rival_weights_),
+                 .out = rival_shares_,
+                 .bias = rival_biases_.data()});
+  backend_.for_items(
+      pools_.count,
+      MaskRivals{rivals_.data(), side_.size() > 0 ? side_.data() : nullptr, rival_shares_});
+  backend_.softmax_rows(rival_shares_, rival_top_.data());
+}
+
+void LinkTask::rivals_backward(const Encoded& encoded) {
+  backend_.zero(d_rival_top_.column());
+  backend_.add_pair_values({pairs_.data(), link_count_}, slopes_.row(3), slopes_.row(4),
+                           d_rival_top_.data());
+  backend_.for_items(pools_.count, ScaleRows{d_rival_top_.data(), rival_shares_});
+  const ConstView d_logits = rival_shares_;
+  backend_.gemm({d_logits, rival_weights_, encoded.d_unit, Write::add});
+  backend_.gemm({transpose(d_logits), encoded.unit, d_rival_weights_});
+  backend_.zero(d_rival_biases_.column());
+  backend_.add_column_sums(d_logits, d_rival_biases_.data());
+  backend_.for_items(
+      rivals_.size(),
+      RivalsBackward{rivals_.data(), score(encoded).scale, encoded.unit, d_rival_weights_,
+                     d_rival_biases_.data(), encoded.d_unit, encoded.d_popularity},
+      {.d_scale = parameters_.gradient("link_scale").data});
+}
+
+void LinkTask::update_trust(const Encoded& encoded, bool apply) {
+  backend_.zero(popularity_sum_.column());
+  backend_.add_column_sums({encoded.popularity, pools_.count, 1}, popularity_sum_.data());
+  backend_.for_items(
+      link_count_,
+      UpdateTrust{score(encoded), popularity_sum_.data(), pools_.count, apply, pairs_.data(),
+                  cosines_.data(), score_sum_.data(), score_mass_.data(), trust_.data()});
+}
+
+Tensors LinkTask::state() const {
+  Tensors state;
+  state.set("trust", trust_.download());
+  state.set("score_sum", score_sum_.download());
+  state.set("score_mass", score_mass_.download());
+  return state;
+}
+
+void LinkTask::restore(const Tensors& state) {
+  trust_.upload(state.span<float>("trust", link_count_));
+  score_sum_.upload(state.span<float>("score_sum", link_count_));
+  score_mass_.upload(state.span<float>("score_mass", link_count_));
+}
+
+}  // namespace graphkeel

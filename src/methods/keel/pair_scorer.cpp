@@ -1,0 +1,101 @@
+#include "methods/keel/pair_scorer.hpp"
+
+#include <algorithm>
+
+#include "analysis/choice_model.hpp"
+#include "analysis/neighbours.hpp"
+#include "core/random.hpp"
+#include "core/tune.hpp"
+
+namespace graphkeel {
+namespace {
+
+constexpr Index kMostFittedLinks = 500;
+constexpr Index kHardCandidates = 100;
+constexpr Index kRandomCandidates = 50;
+
+/// The candidates of one query: its true target first, the hardest others, then a random sample
+/// that stands for the rest.
+struct Candidates {
+  std::vector<Pair> pairs;
+  Index listed = 0;
+  double each_stands_for = 0;
+};
+
+Candidates candidates_for(Pair query, std::span<float> scores, const GraphData& graph,
+                          const Csr& neighbours, Random random) {
+  for (Id node = 0; node < graph.size(); ++node) {
+    if (!graph.may_link(query.first, node)) scores[node] = kExcluded;
+  }
+  for (Id node : neighbours.row(query.first)) scores[node] = kExcluded;
+  scores[query.second] = kExcluded;
+  Candidates chosen{{query}};
+  for (const Scored& hard : best_of(scores, kHardCandidates)) {
+    chosen.pairs.push_back({query.first, hard.id});
+    scores[hard.id] = kExcluded;
+  }
+  chosen.listed = std::ssize(chosen.pairs);
+  chosen.each_stands_for = static_cast<double>(graph.size()) / kRandomCandidates;
+  for (Index k = 0; k < kRandomCandidates; ++k) {
+    const auto node = static_cast<Id>(random.below(graph.size()));
+    if (scores[node] != kExcluded) chosen.pairs.push_back({query.first, node});
+  }
+  return chosen;
+}
+
+}  // namespace
+
+std::vector<float> usual_pair_weights() {
+  std::vector<float> weights(kPairFeatureCount);
+  weights[kCosine] = tune("p0", 7);
+  weights[kPopularity] = tune("p1", 0.5);
+  weights[kDegree] = tune("p2", 0.3);
+  weights[kAnyShared] = tune("p3", 0.3);
+  weights[kAllocation] = tune("p4", 1);
+  weights[kAdamicAdar] = tune("p5", 0.3);
+  weights[kOwnAttributes] = tune("p6", 2);
+  weights[kSpreadAttributes] = tune("p7", 1);
+  return weights;
+}
+
+std::vector<float> fit_pair_weights(const GraphData& graph, const KeelModel& model,
+                                    std::span<const Pair> held, std::uint64_t seed,
+                                    const Context& context) {
+  const PairFeatures features = model.pair_features(graph, model.link_weights(graph), context);
+  const std::vector<float> prior = usual_pair_weights();
+  PairMix mix;
+  std::ranges::copy(prior, mix.weights.begin());
+
+  std::vector<Pair> queries;
+  std::vector<Id> sources;
+  for (const auto [a, b] : held.first(std::min(std::ssize(held), kMostFittedLinks))) {
+    queries.insert(queries.end(), {{a, b}, {b, a}});
+    sources.insert(sources.end(), {a, b});
+  }
+  std::vector<Candidates> groups(queries.size());
+  for_score_rows(
+      sources, graph.size(),
+      [&](auto block, View scores) {
+        features.score_rows(block, model.embedded, mix, scores, context);
+      },
+      context,
+      [&](Index q, std::span<float> scores) {
+        groups[q] = candidates_for(queries[q], scores, graph, features.neighbours(),
+                                   Random(seed, "pair scorer", q));
+      });
+
+  std::vector<Pair> pairs;
+  for (const Candidates& group : groups)
+    pairs.insert(pairs.end(), group.pairs.begin(), group.pairs.end());
+  const std::vector<PairValues> values = features.of(pairs, model.embedded, context);
+  ChoiceModel choices(kPairFeatureCount);
+  auto next = values.begin();
+  for (const Candidates& group : groups) {
+    choices.add_chosen(*next++);
+    for (Index k = 1; k < std::ssize(group.pairs); ++k)
+      choices.add_other(*next++, k < group.listed ? 1 : group.each_stands_for);
+  }
+  return choices.fit(prior, tune("pstiff", 1));
+}
+
+}  // namespace graphkeel

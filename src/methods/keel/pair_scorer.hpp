@@ -1,0 +1,17 @@
+// The weights of the pair scorer, which mixes the embedding's score with the graph's own signals.
+#pragma once
+
+#include "methods/keel/keel_model.hpp"
+
+namespace graphkeel {
+
+/// For graphs too small to fit them, and the prior for the rest.
+std::vector<float> usual_pair_weights();
+
+/// Fits them so that, from each end, a held-back link wins a softmax over all nodes.
+/// `graph` and `model` must not have seen `held`.
+std::vector<float> fit_pair_weights(const GraphData& graph, const KeelModel& model,
+                                    std::span<const Pair> held, std::uint64_t seed,
+                                    const Context& context);
+
+}  // namespace graphkeel

@@ -1,0 +1,61 @@
+#include "methods/keel/reading.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/errors.hpp"
+#include "core/tune.hpp"
+
+namespace graphkeel {
+
+Reading::Reading(const GraphData& graph) : coding(graph.attributes), table(all_ids(graph.size())) {
+  const Index kEnoughAttributes = tune("enough", 256);
+  if (graph.attributes.count() >= kEnoughAttributes) {
+    std::erase_if(table, [&](Id node) { return graph.attributes.values.count(node) > 0; });
+  }
+  if (graph.weights.empty()) return;
+  std::vector<float> weights = graph.weights;
+  const auto middle = weights.begin() + std::ssize(weights) / 2;
+  std::ranges::nth_element(weights, middle);
+  typical_weight = *middle;
+}
+
+Reading::Reading(const Tensors& model, const GraphData& graph)
+    : coding(model.under("attribute_coding/"), graph.attributes.count()),
+      table(model.vector<Id>("table_nodes")),
+      typical_weight(model.span<float>("typical_weight", 1)[0]) {
+  if (std::ranges::any_of(table, [&](Id node) { return node < 0 || node >= graph.size(); })) {
+    fail("The tensor 'table_nodes' names a node that is not in the graph.");
+  }
+}
+
+Tensors Reading::tensors() const {
+  Tensors saved;
+  saved.merge(coding.tensors(), "attribute_coding/");
+  saved.set("table_nodes", table);
+  saved.set("typical_weight", std::vector{typical_weight});
+  return saved;
+}
+
+Csr Reading::table_inputs(Index node_count) const {
+  std::vector<Pair> cells;
+  for (Id node : table) cells.push_back({node, static_cast<Id>(cells.size())});
+  return Csr::from_cells(node_count, std::ssize(cells), cells);
+}
+
+Csr Reading::own_head_inputs(const Attributes& attributes) const {
+  Csr inputs = coding.inputs(attributes, AttributeCoding::Weighting::plain);
+  for (float& value : inputs.values) value *= kHeadScale;
+  return inputs;
+}
+
+std::vector<float> Reading::link_strengths(const GraphData& graph) const {
+  std::vector<float> strengths(graph.links.size(), 1);
+  for (std::size_t i = 0; i < graph.weights.size(); ++i) {
+    const double ratio = static_cast<double>(graph.weights[i]) / typical_weight;
+    strengths[i] = static_cast<float>(std::log2(1 + ratio));
+  }
+  return strengths;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "methods/attribute_coding.hpp"
+
+namespace graphkeel {
+
+/// Embeddings have length 1, so the heads need a larger input.
+constexpr float kHeadScale = 5;
+
+/// How keel reads a graph. It is fixed when training starts, and saved with the model.
+struct Reading {
+  explicit Reading(const GraphData& graph);
+  Reading(const Tensors& model, const GraphData& graph);
+  Tensors tensors() const;
+
+  /// n x table rows, with a 1 that picks the row of each node that has one.
+  Csr table_inputs(Index node_count) const;
+
+  /// The inputs of the label head that sees a node's own attributes. Rare words are no better
+  /// signs of a class than common ones, so there is no idf.
+  Csr own_head_inputs(const Attributes& attributes) const;
+
+  /// How much each link counts: 1 at the typical weight, growing with the logarithm, so that one
+  /// huge count cannot silence a node's other links.
+  std::vector<float> link_strengths(const GraphData& graph) const;
+
+  AttributeCoding coding;
+  /// The nodes that get a free vector of their own: those without attributes, or all of them when
+  /// the attributes are too few to tell nodes apart.
+  std::vector<Id> table;
+  float typical_weight = 1;  // the median
+};
+
+}  // namespace graphkeel

@@ -1,0 +1,109 @@
+// The links, nodes and labels that deserve a second look, most suspect first.
+#include <algorithm>
+#include <numeric>
+
+#include "core/errors.hpp"
+#include "model/evidence.hpp"
+#include "model/ranking.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// The positions of the `top` lowest values (0 for all), lowest first.
+std::vector<Id> lowest_first(std::span<const float> trust, Index top) {
+  std::vector<Id> order = all_ids(std::ssize(trust));
+  std::ranges::stable_sort(order, {}, [&](Id i) { return trust[i]; });
+  if (top > 0 && top < std::ssize(order)) order.resize(top);
+  return order;
+}
+
+template <class T>
+std::vector<T> picked(const std::vector<T>& values, std::span<const Id> order) {
+  std::vector<T> chosen;
+  for (Id i : order) chosen.push_back(values[i]);
+  return chosen;
+}
+
+Column picked_numbers(std::string name, const std::vector<float>& values,
+                      std::span<const Id> order) {
+  std::vector<double> chosen;
+  for (Id i : order) chosen.push_back(as_printed(values[i]));
+  return {std::move(name), std::move(chosen)};
+}
+
+Table suspect_links(const ModelData& model, const AuditQuery& query) {
+  const GraphData& graph = *model.graph;
+  const LinkAudit audit = model.predictor->audit(model.context);
+  const std::vector<Id> order = lowest_first(audit.trust, query.top);
+  std::vector<ScoredPair> links;
+  for (Id link : order) links.push_back({graph.as_given(graph.links[link]), audit.trust[link]});
+  Table table{{id_column("source", graph.nodes, links, &Pair::first),
+               id_column("target", graph.nodes, links, &Pair::second), score_column("trust", links),
+               picked_numbers("affinity", audit.affinity, order),
+               picked_numbers("popularity", audit.popularity, order)}};
+  if (query.explain) add_evidence(table, graph, pairs_of(links));
+  return table;
+}
+
+/// A node's trust is the mean affinity of its links, since a spammer's popularity is its own doing.
+Table suspect_nodes(const ModelData& model, const AuditQuery& query) {
+  constexpr float kUsualLinks = 5;  // mixed in, so that one odd link does not outrank a hundred
+  const GraphData& graph = *model.graph;
+  const LinkAudit audit = model.predictor->audit(model.context);
+  const auto usual =
+      static_cast<float>(std::accumulate(audit.affinity.begin(), audit.affinity.end(), 0.0) /
+                         static_cast<double>(graph.link_count()));
+  std::vector<float> trust(graph.size(), kUsualLinks * usual);
+  std::vector<Index> links(graph.size());
+  std::vector<Index> suspect(graph.size());
+  for (Index link = 0; link < graph.link_count(); ++link) {
+    for (Id end : {graph.links[link].first, graph.links[link].second}) {
+      trust[end] += audit.affinity[link];
+      ++links[end];
+      suspect[end] += audit.trust[link] < 0.5F ? 1 : 0;
+    }
+  }
+  for (Id node = 0; node < graph.size(); ++node)
+    trust[node] /= kUsualLinks + static_cast<float>(links[node]);
+  const std::vector<Id> order = lowest_first(trust, query.top);
+  return {{{"node", graph.nodes.text_of(order)},
+           picked_numbers("trust", trust, order),
+           {"links", picked(links, order)},
+           {"suspect_links", picked(suspect, order)}}};
+}
+
+/// A label's trust is the probability that the model gives it.
+Table suspect_labels(const ModelData& model, const AuditQuery& query) {
+  const GraphData& graph = *model.graph;
+  if (graph.labels.count() == 0) fail("The model was fitted without labels. Fit it with --labels.");
+  const Matrix probabilities = model.predictor->label_probabilities(model.context);
+  const std::vector<Pair> given = graph.labels.of_node.cells();
+  std::vector<float> trust;
+  for (const auto [node, label] : given) trust.push_back(probabilities(node, label));
+  std::vector<ScoredPair> labels;
+  std::vector<ScoredPair> predicted;
+  for (Id i : lowest_first(trust, query.top)) {
+    labels.push_back({given[i], trust[i]});
+    const Scored best =
+        best_of(std::span(probabilities.row(given[i].first), probabilities.cols()), 1).at(0);
+    predicted.push_back({{given[i].first, best.id}, best.score});
+  }
+  return {{id_column("node", graph.nodes, labels, &Pair::first),
+           id_column("label", graph.labels.names, labels, &Pair::second),
+           score_column("trust", labels),
+           id_column("predicted", graph.labels.names, predicted, &Pair::second),
+           score_column("probability", predicted)}};
+}
+
+}  // namespace
+
+Table Model::audit(const AuditQuery& query) const {
+  if (query.top < 0) fail<UsageError>("--top must be at least 1.");
+  if (query.subject == AuditQuery::Subject::links) return suspect_links(*data_, query);
+  if (query.explain)
+    fail<UsageError>("--explain is about links, so it takes neither --nodes nor --labels.");
+  return query.subject == AuditQuery::Subject::nodes ? suspect_nodes(*data_, query)
+                                                     : suspect_labels(*data_, query);
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,29 @@
+// Why two nodes belong together, in terms that a person can check.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "graph/graph_data.hpp"
+
+namespace graphkeel {
+
+/// Each list starts with the rarest, which says the most. The graph must outlive it.
+class Evidence {
+ public:
+  explicit Evidence(const GraphData& graph);
+
+  std::vector<Id> shared_neighbours(Pair pair) const;
+  /// Numeric attributes are left out.
+  std::vector<Id> shared_attributes(Pair pair) const;
+
+ private:
+  const GraphData& graph_;
+  Csr neighbours_;
+  std::vector<Index> holders_;  // of each attribute
+};
+
+/// Adds the columns shared_neighbours and shared_attributes, a row for each pair.
+void add_evidence(Table& table, const GraphData& graph, std::span<const Pair> pairs);
+
+}  // namespace graphkeel

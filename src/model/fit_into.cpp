@@ -1,0 +1,121 @@
+// Fitting into a folder: checkpoints, resuming, and what may be replaced.
+#include <optional>
+
+#include "core/errors.hpp"
+#include "io/graph_tensors.hpp"
+#include "io/output_folder.hpp"
+#include "io/tensor_file.hpp"
+#include "model/fitting.hpp"
+
+namespace graphkeel {
+namespace {
+
+namespace fs = std::filesystem;
+using Metadata = std::map<std::string, std::string>;
+
+constexpr const char* kCheckpointFile = "checkpoint.safetensors";
+
+/// What a checkpoint must share with the run that resumes it.
+Metadata run_identity(const GraphData& graph, const Settings& settings) {
+  Metadata identity = {{"graph", fingerprint(graph_to_tensors(graph))}, {"release", version()}};
+  for (const auto& [name, value] : settings.values()) {
+    if (name != "threads" && name != "device") identity["--" + name] = to_text(value);
+  }
+  return identity;
+}
+
+Tensors read_checkpoint(const fs::path& path, const Metadata& identity) {
+  TensorFile file = read_tensor_file(path);
+  for (const auto& [key, wanted] : identity) {
+    const std::string& found = file.metadata[key];
+    if (found == wanted) continue;
+    if (key == "graph") {
+      fail(
+          "{} was made from other input. Restore the input, or start again with --force in place "
+          "of --resume.",
+          path.string());
+    }
+    fail(
+        "{} was made with {} {}, not {}. Use the same, or start again with --force in place of "
+        "--resume.",
+        path.string(), key, found, wanted);
+  }
+  return file.tensors;
+}
+
+std::optional<Model> model_to_start_from(const std::string& path, const Settings& settings,
+                                         const Context& context) {
+  if (path.empty()) return std::nullopt;
+  Model model = load(path);
+  const std::string& method = ModelAccess::data(model)->method;
+  if (method != settings.text("method"))
+    fail<UsageError>("{} is a {} model; pass --method {}.", path, method, method);
+  context.note(
+      "Starting from an earlier model. It has seen most of the held-back data, so the validation "
+      "scores will flatter.");
+  return model;
+}
+
+}  // namespace
+
+const OptionSpecs& folder_options() {
+  static const OptionSpecs specs = {
+      {"checkpoint-seconds", 60.0, "Time between checkpoints; 0 writes one after every epoch", 0},
+      {"resume", false, "Go on from the folder's checkpoint"},
+      {"force", false, "Replace the folder's model or checkpoint"},
+      {"from", "", "A model folder to start from, matched by id"},
+  };
+  return specs;
+}
+
+Model fit_into(const fs::path& folder, const Graph& graph, const Options& options,
+               const Monitor& monitor) {
+  Options rest = options;
+  const Settings asked(take_options(rest, folder_options()), folder_options());
+  const Settings settings = fit_settings(rest);
+  const Context context(static_cast<int>(settings.integer("threads")), monitor);
+  const GraphPtr& data = GraphAccess::data(graph);
+
+  const FolderLock lock(folder);
+  const fs::path checkpoint = folder / kCheckpointFile;
+  const bool resume = asked.flag("resume") && fs::exists(checkpoint);
+  // A checkpoint beside a finished model is from a run that --force has already allowed.
+  if (!resume && !asked.flag("force")) {
+    if (fs::exists(checkpoint)) {
+      fail<Error>(
+          "{} holds an unfinished fit. Pass --resume to go on with it, or --force to start again.",
+          folder.string());
+    }
+    if (fs::exists(folder / kModelFile)) {
+      fail<Error>(
+          "{} already holds a finished model. Pass --force to replace it, or choose another "
+          "folder.",
+          folder.string());
+    }
+  }
+  if (asked.flag("resume") && !resume)
+    context.note("There is no checkpoint yet, so the fit starts from the beginning.");
+
+  const Metadata identity = run_identity(*data, settings);
+  const Tensors state = resume ? read_checkpoint(checkpoint, identity) : Tensors();
+  const std::optional<Model> start =
+      model_to_start_from(resume ? "" : asked.text("from"), settings, context);
+  FitPlan plan;
+  plan.start = start ? ModelAccess::data(*start).get() : nullptr;
+  plan.training.resume = resume ? &state : nullptr;
+  plan.training.checkpoint_seconds = asked.number("checkpoint-seconds");
+  plan.training.checkpoint = [&](const Tensors& now) {
+    write_tensor_file({now, identity}, checkpoint);
+  };
+  try {
+    Model model = ModelAccess::wrap(fit_model(data, settings, plan, context));
+    write_model(model, folder);
+    fs::remove(checkpoint);
+    return model;
+  } catch (const Cancelled& stop) {
+    fail<Cancelled>("{} The checkpoint in {} lets --resume go on from there.", stop.what(),
+                    folder.string());
+  }
+}
+
+}  // namespace graphkeel

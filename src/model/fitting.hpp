@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/settings.hpp"
+#include "model/model_data.hpp"
+#include "train/training.hpp"
+
+namespace graphkeel {
+
+struct FitPlan {
+  Reserve reserve;
+  /// Without the record, the untrained baselines are not scored either.
+  bool record = true;
+  const ModelData* start = nullptr;
+  TrainingPlan training;  // only its checkpoint fields are read
+};
+
+/// Checks `options` against those of the method that they name.
+Settings fit_settings(const Options& options);
+
+ModelData fit_model(const GraphPtr& graph, const Settings& settings, FitPlan plan,
+                    const Context& context);
+
+}  // namespace graphkeel

@@ -1,0 +1,179 @@
+#include "model/link_answers.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "model/evidence.hpp"
+
+namespace graphkeel {
+namespace {
+
+class LinkSearch {
+ public:
+  LinkSearch(const ModelData& model, const Allowed& allowed, Index count, float popularity)
+      : model_(model),
+        graph_(*model.graph),
+        neighbours_(adjacency(graph_)),
+        allowed_(allowed),
+        count_(std::min<Index>(count, graph_.size())),
+        popularity_(popularity) {}
+
+  std::vector<Ranking> exact(std::span<const Id> sources) const {
+    std::vector<Ranking> best(sources.size());
+    const auto scorer = [&](std::span<const Id> block, View scores) {
+      model_.predictor->link_rows(block, popularity_, scores, model_.context);
+    };
+    for_score_rows(sources, graph_.size(), scorer, model_.context,
+                   [&](Index i, std::span<float> scores) {
+                     exclude_others(allowed_, scores);
+                     for (Id node = 0; graph_.bipartite() && node < graph_.size(); ++node) {
+                       if (!graph_.may_link(sources[i], node)) scores[node] = kExcluded;
+                     }
+                     scores[sources[i]] = kExcluded;
+                     for (Id linked : neighbours_.row(sources[i])) scores[linked] = kExcluded;
+                     best[i] = best_of(scores, count_);
+                   });
+    return best;
+  }
+
+  std::vector<Ranking> reranked(std::span<const Id> sources) const {
+    std::vector<Ranking> best(sources.size());
+    for (int side = 0; side < (graph_.bipartite() ? 2 : 1); ++side) {
+      std::vector<Id> positions = all_ids(std::ssize(sources));
+      std::vector<Id> targets = all_ids(graph_.size());
+      if (graph_.bipartite()) {
+        std::erase_if(positions, [&](Id i) { return graph_.side[sources[i]] != side; });
+        std::erase_if(targets, [&](Id node) { return graph_.side[node] == side; });
+      }
+      std::erase_if(targets, [&](Id node) { return !allows(node); });
+      rerank(sources, positions, targets, best);
+    }
+    return best;
+  }
+
+ private:
+  bool allows(Id node) const { return allowed_.empty() || allowed_[node] != 0; }
+  Index listed() const { return 50 + 2 * count_; }
+
+  void rerank(std::span<const Id> sources, std::span<const Id> positions,
+              std::span<const Id> targets, std::vector<Ranking>& best) const {
+    constexpr Index kBatchPairs = 1 << 20;
+    const Context& context = model_.context;
+    const ConstView vectors = model_.predictor->embeddings();
+    const Matrix gathered =
+        std::ssize(targets) < vectors.rows ? gather_rows(vectors, targets) : Matrix();
+    const RowScorer closeness = inner_products(
+        vectors, std::ssize(targets) < vectors.rows ? gathered.view() : vectors, context);
+    std::vector<float> degrees;
+    for (Id target : targets) degrees.push_back(static_cast<float>(neighbours_.count(target)));
+    const Ranking hubs = best_of(degrees, listed() / 2);
+
+    const Stopwatch clock;
+    const Index batch = chunk_count(kBatchPairs, 3 * listed());
+    for (Index first = 0; first < std::ssize(positions); first += batch) {
+      const auto part = positions.subspan(first, std::min(batch, std::ssize(positions) - first));
+      std::vector<Id> asked;
+      for (Id position : part) asked.push_back(sources[position]);
+      std::vector<std::vector<Id>> lists(asked.size());
+      for_score_rows(
+          asked, std::ssize(targets), closeness, context, [&](Index i, std::span<float> scores) {
+            std::vector<Id> list = two_hop(asked[i]);
+            for (const Scored& near : best_of(scores, listed() + neighbours_.count(asked[i])))
+              list.push_back(targets[near.id]);
+            for (const Scored& hub : hubs) list.push_back(targets[hub.id]);
+            std::ranges::sort(list);
+            list.erase(std::unique(list.begin(), list.end()), list.end());
+            std::erase_if(list, [&](Id node) {
+              return node == asked[i] || neighbours_.has({asked[i], node});
+            });
+            lists[i] = std::move(list);
+          });
+
+      std::vector<Pair> pairs;
+      for (std::size_t i = 0; i < asked.size(); ++i) {
+        for (Id target : lists[i]) pairs.push_back({asked[i], target});
+      }
+      const std::vector<float> scores = model_.predictor->link_scores(pairs, popularity_, context);
+      std::size_t next = 0;
+      for (std::size_t i = 0; i < asked.size(); next += lists[i++].size()) {
+        best[part[i]] = best_of(std::span(scores).subspan(next, lists[i].size()), count_);
+        for (Scored& answer : best[part[i]]) answer.id = lists[i][answer.id];
+      }
+      context.report({"ranking", first + std::ssize(part), std::ssize(positions), clock.seconds()});
+    }
+  }
+
+  /// The unlinked nodes with the highest resource-allocation index.
+  std::vector<Id> two_hop(Id source) const {
+    constexpr Index kLargestHub = 1000;  // a larger one says almost nothing, at great cost
+    if (graph_.bipartite()) return {};
+    thread_local std::vector<float> shares;  // all zero between calls
+    shares.resize(std::max<std::size_t>(shares.size(), graph_.size()));
+    std::vector<Id> reached;
+    for (Id middle : neighbours_.row(source)) {
+      if (neighbours_.count(middle) > kLargestHub) continue;
+      for (Id target : neighbours_.row(middle)) {
+        if (shares[target] == 0) reached.push_back(target);
+        shares[target] += 1 / static_cast<float>(neighbours_.count(middle));
+      }
+    }
+    std::vector<float> scores;
+    for (Id target : reached) {
+      const float share = std::exchange(shares[target], 0);
+      scores.push_back(allows(target) ? share : kExcluded);
+    }
+    std::vector<Id> strongest;
+    for (const Scored& found : best_of(scores, listed() + neighbours_.count(source)))
+      strongest.push_back(reached[found.id]);
+    return strongest;
+  }
+
+  const ModelData& model_;
+  const GraphData& graph_;
+  Csr neighbours_;
+  const Allowed& allowed_;
+  Index count_;
+  float popularity_;
+};
+
+}  // namespace
+
+std::vector<Ranking> best_links(const ModelData& model, std::span<const Id> sources, Index count,
+                                const Allowed& allowed, float popularity, Index most_exact_pairs) {
+  const LinkSearch search(model, allowed, count, popularity);
+  return std::ssize(sources) * model.graph->size() <= most_exact_pairs ? search.exact(sources)
+                                                                       : search.reranked(sources);
+}
+
+Table Model::predict_links(const Query& query) const {
+  check_query(query);
+  const ModelData& model = *data_;
+  const GraphData& graph = *model.graph;
+  const auto popularity = static_cast<float>(query.popularity);
+  std::vector<ScoredPair> answers;
+  if (query.pairs) {
+    const std::vector<Pair> pairs = read_pairs(*query.pairs, graph, NameKind::node);
+    answers = with_scores(pairs, model.predictor->link_scores(pairs, popularity, model.context));
+  } else {
+    const Allowed allowed = allowed_by(query, graph, NameKind::node);
+    const auto ranker = [&](std::span<const Id> sources, Index count) {
+      return best_links(model, sources, count, allowed, popularity);
+    };
+    answers = ranked_pairs(model, query, ranker, true);
+  }
+  const bool whole_graph =
+      query.top > 0 && !query.node && !query.candidates && model.first_asked == 0;
+  std::vector<double> chances;
+  for (auto& [pair, score] : answers) {
+    if (whole_graph) pair = graph.as_given(pair);
+    const bool same_side = graph.bipartite() && !graph.may_link(pair.first, pair.second);
+    chances.push_back(same_side ? 0 : model.links.chance(score));
+  }
+  Table table{{id_column("source", graph.nodes, answers, &Pair::first),
+               id_column("target", graph.nodes, answers, &Pair::second),
+               {"score", std::move(chances)}}};
+  if (query.explain) add_evidence(table, graph, pairs_of(answers));
+  return table;
+}
+
+}  // namespace graphkeel

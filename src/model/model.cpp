@@ -1,0 +1,76 @@
+// A model's vectors, and the models that are derived from it.
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "io/read_graph.hpp"
+#include "methods/method.hpp"
+#include "model/model_data.hpp"
+
+namespace graphkeel {
+namespace {
+
+void warn_about_unknown_nodes(const ModelData& model, const Context& context) {
+  constexpr std::size_t kNamed = 20;
+  const ConstView vectors = model.predictor->embeddings();
+  std::vector<Id> unknown = all_ids(vectors.rows, model.first_asked);
+  std::erase_if(unknown, [&](Id node) {
+    return std::any_of(vectors.row(node), vectors.row(node + 1),
+                       [](float value) { return value != 0; });
+  });
+  if (unknown.empty()) return;
+  const auto named = std::span(unknown).first(std::min(unknown.size(), kNamed));
+  context.note(
+      fmt::format("Warning: {} got a zero vector, having no attribute that the model knows and no "
+                  "link to a node that it knows: {}{}",
+                  counted(std::ssize(unknown), "new node"), join(model.graph->nodes.text_of(named)),
+                  unknown.size() > kNamed ? ", ..." : "."));
+}
+
+}  // namespace
+
+ModelData with_more_nodes(const ModelData& model, GraphPtr grown, const Context& context) {
+  ModelData extended = model;
+  extended.first_asked = model.graph->size();
+  extended.graph = std::move(grown);
+  extended.tensors = model.predictor->with_new_nodes(*extended.graph, context);
+  extended.predictor = find_method(model.method).open(extended.graph, extended.tensors);
+  return extended;
+}
+
+std::vector<std::string> Model::nodes() const {
+  return data_->graph->nodes.text_of(all_ids(data_->graph->size()));
+}
+
+Vectors Model::embeddings() const {
+  const ConstView vectors = data_->predictor->embeddings();
+  return {{data_, vectors.data}, vectors.rows, vectors.cols};
+}
+
+Table Model::embed() const {
+  const Id first = data_->first_asked;
+  const ConstView vectors = data_->predictor->embeddings();
+  return {{{"node", data_->graph->nodes.text_of(all_ids(vectors.rows, first))},
+           {"e", Vectors{{data_, vectors.row(first)}, vectors.rows - first, vectors.cols}}}};
+}
+
+Model Model::with_new_nodes(const NewNodes& nodes, const Options& options,
+                            const Monitor& monitor) const {
+  const Context context(data_->context.threads(), monitor);
+  auto grown =
+      std::make_shared<const GraphData>(read_new_nodes(*data_->graph, nodes, options, context));
+  find_method(data_->method).check(*grown);
+  ModelData extended = with_more_nodes(*data_, std::move(grown), context);
+  warn_about_unknown_nodes(extended, context);
+  return ModelAccess::wrap(std::move(extended));
+}
+
+Model Model::with_threads(int threads, const Monitor& monitor) const {
+  if (threads < 0 || threads > kMostThreads)
+    fail<UsageError>("--threads must be between 0 and {}, not {}.", kMostThreads, threads);
+  ModelData copy = *data_;
+  copy.context = Context(threads, monitor);
+  return ModelAccess::wrap(std::move(copy));
+}
+
+}  // namespace graphkeel

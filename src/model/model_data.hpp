@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "analysis/calibration.hpp"
+#include "graphkeel/model.hpp"
+#include "train/predictor.hpp"
+
+namespace graphkeel {
+
+struct ModelData {
+  // What is saved.
+  GraphPtr graph;  // as it was trained on: without the val and test labels of a split
+  std::string method;
+  Tensors tensors;  // the method's own
+  Calibration links;
+  Calibration attributes;
+  std::string record;  // JSON, described in docs/model-file.md
+
+  std::shared_ptr<const Predictor> predictor;
+  Id first_asked = 0;  // questions that name no node are about the nodes from here on
+  Context context;
+  std::map<std::string, double> timings;  // seconds; kept out of the file, whose bytes never vary
+};
+
+/// The way between the public Model and its data.
+struct ModelAccess {
+  static const std::shared_ptr<const ModelData>& data(const Model& model) { return model.data_; }
+  static Model wrap(ModelData data) {
+    return Model(std::make_shared<const ModelData>(std::move(data)));
+  }
+};
+
+/// `grown` is the model's graph with more nodes after its own.
+ModelData with_more_nodes(const ModelData& model, GraphPtr grown, const Context& context);
+
+constexpr const char* kModelFile = "model.safetensors";
+
+/// Writes the three files of a model into a folder that the caller has locked.
+void write_model(const Model& model, const std::filesystem::path& folder);
+
+}  // namespace graphkeel

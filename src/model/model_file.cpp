@@ -1,0 +1,73 @@
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "io/graph_tensors.hpp"
+#include "io/output_folder.hpp"
+#include "io/tensor_file.hpp"
+#include "methods/method.hpp"
+#include "model/model_data.hpp"
+#include "model/run_record.hpp"
+
+namespace graphkeel {
+namespace {
+
+const std::string& metadata_entry(const TensorFile& file, const std::string& key) {
+  const auto found = file.metadata.find(key);
+  if (found == file.metadata.end()) fail("Its metadata has no '{}'.", key);
+  return found->second;
+}
+
+ModelData model_from(const TensorFile& file) {
+  ModelData model;
+  model.method = metadata_entry(file, "method");
+  if (std::ranges::count(methods(), model.method) == 0) {
+    fail("Its method, '{}', needs a newer graphkeel.", model.method);
+  }
+  model.record = metadata_entry(file, "run");
+  check_record(model.record);
+  GraphData graph = graph_from_tensors(file.tensors.under("graph/"));
+  graph.reading = metadata_entry(file, "reading");
+  model.graph = std::make_shared<const GraphData>(std::move(graph));
+  const auto calibration = file.tensors.span<float>("calibration", 4);
+  model.links = {calibration[0], calibration[1]};
+  model.attributes = {calibration[2], calibration[3]};
+  for (const auto& [name, tensor] : file.tensors.all()) {
+    if (!name.starts_with("graph/") && name != "calibration") model.tensors.set(name, tensor);
+  }
+  model.predictor = find_method(model.method).open(model.graph, model.tensors);
+  return model;
+}
+
+}  // namespace
+
+void write_model(const Model& model, const std::filesystem::path& folder) {
+  const ModelData& data = *ModelAccess::data(model);
+  TensorFile file{
+      data.tensors,
+      {{"method", data.method}, {"run", data.record}, {"reading", data.graph->reading}}};
+  file.tensors.merge(graph_to_tensors(*data.graph), "graph/");
+  file.tensors.set("calibration", std::vector{data.links.slope, data.links.intercept,
+                                              data.attributes.slope, data.attributes.intercept});
+  // The model goes last, so that a folder which has one is complete.
+  write_table({{{"node", model.nodes()}, {"e", model.embeddings()}}}, folder / "embeddings.csv");
+  write_file(folder / "run.json", model.json() + "\n");
+  write_tensor_file(file, folder / kModelFile);
+}
+
+void Model::save(const std::filesystem::path& folder) const {
+  const FolderLock lock(folder);
+  write_model(*this, folder);
+}
+
+Model load(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  const auto file_path = std::filesystem::is_directory(path, unreadable) ? path / kModelFile : path;
+  const TensorFile file = read_tensor_file(file_path);
+  try {
+    return ModelAccess::wrap(model_from(file));
+  } catch (const InputError& error) {
+    fail("{} is not a model that can be opened. {}", file_path.string(), error.what());
+  }
+}
+
+}  // namespace graphkeel

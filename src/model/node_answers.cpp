@@ -1,0 +1,127 @@
+// Answers about single nodes: their attributes, labels, nearest nodes and clusters.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "analysis/clustering.hpp"
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "model/ranking.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// What a node lacks. A missing number is certainly missing, so those come first.
+std::vector<Ranking> best_attributes(const ModelData& model, std::span<const Id> nodes, Index count,
+                                     const Allowed& allowed) {
+  const Attributes& attributes = model.graph->attributes;
+  std::vector<Ranking> best(nodes.size());
+  const auto scorer = [&](std::span<const Id> block, View scores) {
+    model.predictor->attribute_rows(block, scores, model.context);
+  };
+  for_score_rows(nodes, attributes.count(), scorer, model.context,
+                 [&](Index i, std::span<float> scores) {
+                   for (Id j = 0; j < attributes.count(); ++j) {
+                     if (attributes.is_numeric(j)) scores[j] = std::numeric_limits<float>::max();
+                   }
+                   exclude_others(allowed, scores);
+                   for (Id known : attributes.values.row(nodes[i])) scores[known] = kExcluded;
+                   best[i] = best_of(scores, count);
+                 });
+  return best;
+}
+
+}  // namespace
+
+Table Model::predict_attributes(const Query& query) const {
+  check_query(query);
+  const ModelData& model = *data_;
+  const GraphData& graph = *model.graph;
+  if (graph.attributes.count() == 0)
+    fail("The model was fitted without attributes. Fit it with --attributes.");
+  std::vector<Pair> cells;
+  if (query.pairs) {
+    cells = read_pairs(*query.pairs, graph, NameKind::attribute);
+  } else {
+    const Allowed allowed = allowed_by(query, graph, NameKind::attribute);
+    const auto ranker = [&](std::span<const Id> nodes, Index count) {
+      return best_attributes(model, nodes, count, allowed);
+    };
+    cells = pairs_of(ranked_pairs(model, query, ranker, false));
+  }
+  const auto answers = with_scores(cells, model.predictor->attribute_scores(cells, model.context));
+  std::vector<double> scores;
+  for (const auto& [cell, score] : answers) {
+    scores.push_back(graph.attributes.is_numeric(cell.second) ? as_printed(score)
+                                                              : model.attributes.chance(score));
+  }
+  return {{id_column("node", graph.nodes, answers, &Pair::first),
+           id_column("attribute", graph.attributes.names, answers, &Pair::second),
+           {"score", std::move(scores)}}};
+}
+
+Table Model::predict_labels(std::int64_t top) const {
+  const GraphData& graph = *data_->graph;
+  if (top < 0) fail<UsageError>("--top must be at least 1.");
+  if (graph.labels.count() == 0) fail("The model was fitted without labels. Fit it with --labels.");
+  const Matrix probabilities = data_->predictor->label_probabilities(data_->context);
+  const std::vector<Id> nodes = asked_nodes(*data_, {});
+  const Csr chosen = chosen_labels(probabilities, nodes, graph.labels.multi);
+  std::vector<ScoredPair> answers;
+  for (Index i = 0; i < std::ssize(nodes); ++i) {
+    const std::span row(probabilities.row(nodes[i]), probabilities.cols());
+    for (const Scored& label : best_of(row, top > 0 ? top : chosen.count(i)))
+      answers.push_back({{nodes[i], label.id}, label.score});
+  }
+  return {{id_column("node", graph.nodes, answers, &Pair::first),
+           id_column("label", graph.labels.names, answers, &Pair::second),
+           score_column("probability", answers)}};
+}
+
+Table Model::similar(const Query& query) const {
+  if (query.pairs || (!query.node && query.per_node == 0))
+    fail<UsageError>("Ask for similar nodes with --node or --per-node.");
+  check_query(query);
+  const GraphData& graph = *data_->graph;
+  const Context& context = data_->context;
+  const Allowed allowed = allowed_by(query, graph, NameKind::node);
+  const ConstView vectors = data_->predictor->embeddings();
+  std::vector<Pair> selves(graph.size());
+  for (Id node = 0; node < graph.size(); ++node) selves[node] = {node, node};
+  std::vector<float> shrink = pair_products(selves, vectors, vectors, context);
+  for (float& factor : shrink) factor = factor > 0 ? 1 / std::sqrt(factor) : 0;
+
+  const auto ranker = [&](std::span<const Id> sources, Index count) {
+    std::vector<Ranking> best(sources.size());
+    for_score_rows(sources, graph.size(), inner_products(vectors, vectors, context), context,
+                   [&](Index i, std::span<float> cosines) {
+                     for (Id node = 0; node < graph.size(); ++node)
+                       cosines[node] =
+                           std::min(1.0F, cosines[node] * shrink[node] * shrink[sources[i]]);
+                     exclude_others(allowed, cosines);
+                     cosines[sources[i]] = kExcluded;
+                     best[i] = best_of(cosines, count);
+                   });
+    return best;
+  };
+  const std::vector<ScoredPair> answers = ranked_pairs(*data_, query, ranker, false);
+  Table table{{id_column("node", graph.nodes, answers, &Pair::second),
+               score_column("similarity", answers)}};
+  if (query.per_node > 0)
+    table.columns.insert(table.columns.begin(),
+                         id_column("source", graph.nodes, answers, &Pair::first));
+  return table;
+}
+
+Table Model::cluster(std::int64_t clusters, std::int64_t seed) const {
+  const Id n = data_->graph->size();
+  if (clusters < 1 || clusters > n)
+    fail<UsageError>("--clusters must be between 1 and the model's {}, not {}.", counted(n, "node"),
+                     clusters);
+  const std::vector<Id> found =
+      k_means(data_->predictor->embeddings(), clusters, seed, data_->context);
+  return {{{"node", data_->graph->nodes.text_of(asked_nodes(*data_, {}))},
+           {"cluster", std::vector<Index>(found.begin() + data_->first_asked, found.end())}}};
+}
+
+}  // namespace graphkeel

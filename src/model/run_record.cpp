@@ -1,0 +1,117 @@
+#include "model/run_record.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "io/describe_graph.hpp"
+#include "model/model_data.hpp"
+
+namespace graphkeel {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json curves_json(const std::map<std::string, Curve>& curves) {
+  constexpr Index kMostPoints = 1000;
+  Json all = Json::object();
+  for (const auto& [name, curve] : curves) {
+    const Index count = std::ssize(curve.epochs);
+    for (Index i = 0; i < count; i += chunk_count(count, kMostPoints)) {
+      all[name]["epochs"].push_back(curve.epochs[i]);
+      all[name]["values"].push_back(std::round(curve.values[i] * 1e5) / 1e5);
+    }
+  }
+  return all;
+}
+
+Json validation_json(const Holdback& held, const Tensors& assessment) {
+  Json all = Json::object();
+  const auto add = [&](const std::string& task, const char* metric, std::size_t cases) {
+    if (!assessment.has("score/" + task)) return;
+    Json& entry = all[task] = {{"metric", metric},
+                               {"cases", cases},
+                               {"score", assessment.span<double>("score/" + task, 1)[0]}};
+    const Tensors baselines = assessment.under("baseline/" + task + "/");
+    for (const auto& [name, tensor] : baselines.all()) {
+      const double score = baselines.span<double>(name, 1)[0];
+      if (score <= entry.value("baseline", -1.0)) continue;
+      entry["baseline"] = score;
+      entry["baseline_name"] = name;
+    }
+  };
+  add("links", "AUC", held.links.ones.size());
+  add("attributes", "AUC", held.attributes.ones.size());
+  add("labels", "accuracy", held.labels.nodes.size());
+  return all;
+}
+
+std::string summary_of(const Json& record) {
+  const Json& options = record.at("options");
+  std::string text =
+      fmt::format("Read {}\nFitted {}: {} numbers a node, {}, seed {}.\n",
+                  record.at("summary").get<std::string>(), options.at("method").get<std::string>(),
+                  options.at("dim").get<Index>(), counted(record.at("epochs"), "epoch"),
+                  options.at("seed").get<Index>());
+  if (record.at("validation").empty()) {
+    return text +
+           "The graph is too small to hold anything back, so the model is not validated and its "
+           "scores are not calibrated.\n";
+  }
+  std::vector<std::vector<std::string>> rows = {{"", "held back", "", "model", "untrained"}};
+  for (const auto& [task, entry] : record.at("validation").items()) {
+    const double score = entry.at("score");
+    const double baseline = entry.at("baseline");
+    rows.push_back(
+        {"", fmt::format("{} {}", with_commas(entry.at("cases")), task), entry.at("metric"),
+         fmt::format("{:.3f}", score),
+         fmt::format("{:.3f} ({})", baseline, entry.at("baseline_name").get<std::string>()),
+         score <= baseline ? "<- the model does no better" : ""});
+  }
+  return text + aligned(rows);
+}
+
+}  // namespace
+
+std::string make_record(const GraphData& given, const Settings& settings, const Holdback& held,
+                        const TrainingRecord& training) {
+  Json options;
+  for (const auto& [name, value] : settings.values()) {
+    if (name != "threads")
+      options[name] = std::visit([](const auto& plain) { return Json(plain); }, value);
+  }
+  const Json record = {
+      {"version", version()},
+      {"options", options},
+      {"summary", summarise_graph(given)},
+      {"input", Json::parse(graph_counts_json(given))},
+      {"epochs", training.epochs},
+      {"validated_epochs", training.validated_epochs},
+      {"validation", validation_json(held, training.assessment)},
+      {"curves",
+       {{"loss", curves_json(training.losses)}, {"validation", curves_json(training.validation)}}},
+  };
+  return record.dump();
+}
+
+void check_record(const std::string& record) {
+  constexpr int kDeepest = 16;
+  try {
+    summary_of(Json::parse(record, [](int depth, auto, auto&) {
+      if (depth > kDeepest) fail("Its run record is nested too deeply.");
+      return true;
+    }));
+  } catch (const Json::exception& error) {
+    fail("Its run record is malformed: {}", error.what());
+  }
+}
+
+std::string Model::describe() const { return summary_of(Json::parse(data_->record)); }
+
+std::string Model::json() const {
+  Json record = Json::parse(data_->record);
+  if (!data_->timings.empty()) record["seconds"] = data_->timings;
+  return record.dump(1);
+}
+
+}  // namespace graphkeel

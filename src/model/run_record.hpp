@@ -1,0 +1,18 @@
+// The JSON record of a fit, and its summary for a person.
+#pragma once
+
+#include <string>
+
+#include "core/settings.hpp"
+#include "train/training.hpp"
+
+namespace graphkeel {
+
+/// `training.assessment` has "score/TASK" and "baseline/TASK/NAME", one double each.
+std::string make_record(const GraphData& given, const Settings& settings, const Holdback& held,
+                        const TrainingRecord& training);
+
+/// Throws InputError unless `record` has all that is read from it.
+void check_record(const std::string& record);
+
+}  // namespace graphkeel

@@ -1,0 +1,98 @@
+#include "train/holdback.hpp"
+
+#include <algorithm>
+
+#include "analysis/metrics.hpp"
+
+namespace graphkeel {
+namespace {
+
+// Of the 90% that an evaluation leaves, 1/18 is the usual 5% of the whole.
+constexpr double kReservedShare = 1.0 / 18;
+constexpr double kHeldShare = 0.05;
+constexpr double kHeldLabelShare = 0.2;
+constexpr Index kFewestCases = 10;  // fewer would steer training by noise
+constexpr Index kMostCases = 20000;
+constexpr Index kMostLabels = 2000;
+
+Index share_of(Index count, double share, Index most) {
+  const Index part = std::min(most, static_cast<Index>(share * static_cast<double>(count)));
+  return part < kFewestCases ? 0 : part;
+}
+
+Cases enough_or_none(Cases cases) {
+  return std::ssize(cases.zeros) < kFewestCases ? Cases() : std::move(cases);
+}
+
+/// A random share, but never the last example of a label.
+std::vector<Id> labels_to_hold(const GraphData& graph, Random& random) {
+  std::vector<Id> labelled = labelled_nodes(graph);
+  const Index wanted = share_of(std::ssize(labelled), kHeldLabelShare, kMostLabels);
+  random.shuffle(labelled);
+  std::vector<Index> left(graph.labels.count());
+  for (Id label : graph.labels.of_node.columns) ++left[label];
+  std::vector<Id> held;
+  for (Id node : labelled) {
+    const auto labels = graph.labels.of_node.row(node);
+    if (std::ssize(held) == wanted) break;
+    if (std::ranges::any_of(labels, [&](Id label) { return left[label] == 1; })) continue;
+    for (Id label : labels) --left[label];
+    held.push_back(node);
+  }
+  return held;
+}
+
+GraphPtr without(const GraphPtr& graph, Holdback& held) {
+  if (held.empty()) return graph;
+  auto rest = std::make_shared<GraphData>(*graph);
+  remove_links(*rest, held.links.ones);
+  remove_attribute_cells(*rest, held.attributes.ones);
+  held.labels = remove_labels(*rest, held.labels.nodes);
+  return rest;
+}
+
+}  // namespace
+
+Stages plan_stages(const GraphPtr& graph, Reserve reserve, std::uint64_t seed) {
+  Holdback first;
+  Holdback last;
+
+  Random for_links(seed, "held-back links");
+  const Index links =
+      share_of(graph->link_count(), reserve.links ? kReservedShare : kHeldShare, kMostCases);
+  first.links = enough_or_none(
+      {sample(graph->links, links, for_links), draw_non_links(*graph, links, for_links)});
+  if (reserve.links) last.links = first.links;
+
+  Random for_attributes(seed, "held-back attributes");
+  first.attributes = enough_or_none(draw_attribute_cases(
+      *graph, reserve.attributes ? kReservedShare : kHeldShare, kMostCases, for_attributes));
+  if (reserve.attributes) last.attributes = first.attributes;
+
+  Random for_labels(seed, "held-back labels");
+  first.labels.nodes = last.labels.nodes = labelled_nodes(*graph, Split::val);
+  if (first.labels.nodes.empty()) first.labels.nodes = labels_to_hold(*graph, for_labels);
+
+  return {{without(graph, first), std::move(first)}, {without(graph, last), std::move(last)}};
+}
+
+Scores validate(const Predictor& predictor, const Stage& stage, const Context& context) {
+  const Holdback& held = stage.held;
+  Scores scores;
+  if (!held.links.empty()) {
+    scores["links"] = auc(predictor.link_scores(held.links.ones, 1, context),
+                          predictor.link_scores(held.links.zeros, 1, context));
+  }
+  if (!held.attributes.empty()) {
+    scores["attributes"] = auc(predictor.attribute_scores(held.attributes.ones, context),
+                               predictor.attribute_scores(held.attributes.zeros, context));
+  }
+  if (!held.labels.nodes.empty()) {
+    scores["labels"] = label_accuracy(
+        held.labels.truth, chosen_labels(predictor.label_probabilities(context), held.labels.nodes,
+                                         stage.graph->labels.multi));
+  }
+  return scores;
+}
+
+}  // namespace graphkeel

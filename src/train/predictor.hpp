@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/context.hpp"
+#include "core/tensors.hpp"
+#include "graph/graph_data.hpp"
+
+namespace graphkeel {
+
+using GraphPtr = std::shared_ptr<const GraphData>;
+
+/// A value for each link of the graph, in its order.
+struct LinkAudit {
+  std::vector<float> trust;       // in (0, 1)
+  std::vector<float> affinity;    // in (0, 1): the trust if both ends were averagely popular
+  std::vector<float> popularity;  // what the ends' popularity adds to the log odds
+};
+
+/// What a fitted method, or an untrained heuristic, can compute. Scores are log odds up to a
+/// calibration. It never changes, and any thread may use it.
+class Predictor {
+ public:
+  virtual ~Predictor() = default;
+
+  virtual const GraphData& graph() const = 0;
+  virtual ConstView embeddings() const = 0;
+
+  /// `popularity` scales the part of a score that comes from how well linked each end is.
+  virtual std::vector<float> link_scores(std::span<const Pair> pairs, float popularity,
+                                         const Context& context) const = 0;
+  /// The same scores, of each source against every node.
+  virtual void link_rows(std::span<const Id> sources, float popularity, View scores,
+                         const Context& context) const = 0;
+
+  /// For a numeric attribute, the predicted value.
+  virtual std::vector<float> attribute_scores(std::span<const Pair> cells,
+                                              const Context& context) const = 0;
+  virtual void attribute_rows(std::span<const Id> nodes, View scores,
+                              const Context& context) const = 0;
+
+  /// n x labels.
+  virtual Matrix label_probabilities(const Context& context) const = 0;
+
+  virtual LinkAudit audit(const Context& context) const = 0;
+
+  /// The method's tensors for `grown`, which is this graph with more nodes after its own.
+  virtual Tensors with_new_nodes(const GraphData& grown, const Context& context) const = 0;
+};
+
+/// The best label of each of `nodes`; on multi-label data, also every other one over 0.5.
+Csr chosen_labels(ConstView probabilities, std::span<const Id> nodes, bool multi);
+
+}  // namespace graphkeel

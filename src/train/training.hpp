@@ -1,0 +1,40 @@
+// The one training loop: validate until the scores stop improving, tune on the held-back data,
+// then train on with all of it.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "train/learner.hpp"
+
+namespace graphkeel {
+
+struct TrainingPlan {
+  Index epochs = 0;  // 0 leaves it to validation
+  /// Called when validation has ended, and the learner is tuned. Its result is kept.
+  std::function<Tensors()> assess;
+  /// Given the state every `checkpoint_seconds`, and on cancellation. May be empty.
+  std::function<void(const Tensors&)> checkpoint;
+  double checkpoint_seconds = 0;
+  /// Such a state to go on from, or null.
+  const Tensors* resume = nullptr;
+};
+
+struct Curve {
+  std::vector<Index> epochs;
+  std::vector<double> values;
+};
+
+struct TrainingRecord {
+  Index epochs = 0;
+  Index validated_epochs = 0;  // how many of them ran on the first stage; 0 while they still do
+  std::map<std::string, Curve> losses;
+  std::map<std::string, Curve> validation;
+  Tensors assessment;
+};
+
+/// Throws Error if a loss stops being finite.
+TrainingRecord train(Learner& learner, const Stages& stages, const TrainingPlan& plan,
+                     const Context& context);
+
+}  // namespace graphkeel
