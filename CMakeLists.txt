@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(graphkeel VERSION 0.1.0 LANGUAGES CXX)
 
 option(GRAPHKEEL_TESTS "Build the tests" OFF)
+option(GRAPHKEEL_PYTHON "Build the Python module" OFF)
 option(GRAPHKEEL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -20,6 +21,7 @@ if(GRAPHKEEL_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+include(cmake/debian_packages.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/sources.cmake)
 
@@ -38,6 +40,10 @@ file(GLOB kernels CONFIGURE_DEPENDS src/backend/cpu/simd_*.cpp)
 set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3)
 
 add_subdirectory(cli)
+if(GRAPHKEEL_PYTHON)
+  add_subdirectory(python)
+endif()
+include(cmake/install.cmake)
 
 if(GRAPHKEEL_TESTS)
   enable_testing()

@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(graphkeel_command EXCLUDE_FROM_ALL)
+add_executable(graphkeel_command)
 graphkeel_add_sources(graphkeel_command .)
 target_include_directories(graphkeel_command PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(graphkeel_command PRIVATE graphkeel CLI11::CLI11 fmt::fmt)

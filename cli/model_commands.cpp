@@ -38,9 +38,8 @@ Model open_with_new_nodes(const Call& call) {
   if (nodes.attributes || nodes.links) {
     return open_model(call).with_new_nodes(nodes, reading, call.monitor);
   }
-  for (const auto& [name, value] : reading) {
-    if (name != kThreads.name)
-      fail<UsageError>("--{} needs --new-attributes or --new-links.", name);
+  if (!reading.empty()) {
+    fail<UsageError>("--{} needs --new-attributes or --new-links.", reading.begin()->first);
   }
   return open_model(call);
 }

@@ -123,7 +123,7 @@ class Flags {
 
 Parsed parse_command(std::vector<std::string> words, const Command& command) {
   Parsed parsed;
-  CLI::App app(command.summary + ".\n", "graphkeel " + command.name);
+  CLI::App app(command.summary + "\n", "graphkeel " + command.name);
   app.allow_extras();
   app.get_formatter()->column_width(kFlagColumns);
   app.get_formatter()->label("Positionals", "Argument");

@@ -1,0 +1,32 @@
+# The compiled contents of the wheel: the module, the command, their libraries and the licences.
+install(TARGETS _core DESTINATION graphkeel COMPONENT wheel)
+install(TARGETS graphkeel_command DESTINATION graphkeel/bin COMPONENT wheel)
+
+find_program(PATCHELF patchelf REQUIRED NO_CACHE)
+install(
+  CODE "set(PATCHELF [[${PATCHELF}]])
+        set(BUILT_MODULE [[$<TARGET_FILE:_core>]])
+        set(BUILT_COMMAND [[$<TARGET_FILE:graphkeel_command>]])
+        include([[${PROJECT_SOURCE_DIR}/cmake/bundle_libraries.cmake]])"
+  COMPONENT wheel)
+
+# Header-only libraries are in the wheel too, so every package's notice goes in, with the licence
+# texts that the notices refer to.
+set(licences ${SKBUILD_METADATA_DIR}/licenses)
+foreach(package IN LISTS GRAPHKEEL_DEBIAN_PACKAGES)
+  set(notice /usr/share/doc/${package}/copyright)
+  if(NOT EXISTS ${notice})
+    message(WARNING "${notice} is missing. Add its licence before you pass this wheel on.")
+    continue()
+  endif()
+  file(REAL_PATH ${notice} notice)
+  install(FILES ${notice} DESTINATION ${licences} RENAME ${package}.txt COMPONENT wheel)
+  file(READ ${notice} text)
+  string(REGEX MATCHALL "/usr/share/common-licenses/[A-Za-z0-9.-]*[A-Za-z0-9]" cited "${text}")
+  foreach(licence IN LISTS cited)
+    file(REAL_PATH ${licence} licence)
+    install(FILES ${licence} DESTINATION ${licences}/common-licenses COMPONENT wheel OPTIONAL)
+  endforeach()
+endforeach()
+file(GLOB nanobind_licence ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/LICENSE)
+install(FILES ${nanobind_licence} DESTINATION ${licences} RENAME nanobind.txt COMPONENT wheel)

@@ -1,0 +1,251 @@
+// graphkeel._core: the C++ API, as it is. The package around it makes it feel like Python.
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include "analysis/clustering.hpp"
+#include "analysis/metrics.hpp"
+#include "graph/graph_data.hpp"
+#include "graphkeel/graphkeel.hpp"
+#include "graphkeel/report.hpp"
+#include "io/column_names.hpp"
+#include "io/graph_tensors.hpp"
+#include "io/output_folder.hpp"
+#include "io/tensor_file.hpp"
+#include "tables.hpp"
+#include "watcher.hpp"
+
+namespace graphkeel::python {
+namespace {
+
+using namespace nb::literals;
+using std::filesystem::path;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  const auto raise = [](const char* kind, const std::exception& error, int code = 0) {
+    const nb::object exception = nb::module_::import_("graphkeel._calls")
+                                     .attr("exception")(kind, nb::bytes(error.what()), code);
+    PyErr_SetObject(exception.type().ptr(), exception.ptr());
+  };
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const FileError& error) {
+    raise("file", error, error.code().value());
+  } catch (const std::filesystem::filesystem_error& error) {
+    raise("file", error, error.code().value());
+  } catch (const InputError& error) {
+    raise("value", error);
+  } catch (const UsageError& error) {
+    raise("value", error);
+  } catch (const Error& error) {
+    raise("run", error);
+  }
+}
+
+/// Runs `question` on the model, with the threads and hooks of this call.
+template <class Question>
+nb::list answer(const Model& model, nb::handle hooks, const Question& question) {
+  const int threads = nb::cast<int>(hooks.attr("threads"));
+  return from_table(Watcher(hooks).run(
+      [&](const Monitor& monitor) { return question(model.with_threads(threads, monitor)); }));
+}
+
+template <Table (Model::*Method)(const Query&) const>
+nb::list answer_query(const Model& model, nb::handle hooks, nb::handle pairs, std::int64_t top,
+                      std::int64_t per_node, const std::optional<std::string>& node,
+                      nb::handle candidates, double popularity, bool explain) {
+  const Query query = {to_source(pairs),      top,        per_node, node,
+                       to_source(candidates), popularity, explain};
+  return answer(model, hooks, [&](const Model& asked) { return (asked.*Method)(query); });
+}
+
+/// For the functions that take (subject, options, monitor).
+template <class Subject, class Result,
+          Result (*Function)(const Subject&, const Options&, const Monitor&)>
+Result watched(const Subject& subject, const Options& options, nb::handle hooks) {
+  return Watcher(hooks).run(
+      [&](const Monitor& monitor) { return Function(subject, options, monitor); });
+}
+
+void bind_graph(nb::module_& module) {
+  nb::class_<Graph>(module, "Graph")
+      .def_prop_ro("node_count", &Graph::node_count)
+      .def_prop_ro("link_count", &Graph::link_count)
+      .def("describe", &Graph::describe, WithoutGil())
+      .def("json", &Graph::json, WithoutGil());
+  module.def("read_graph", [](const nb::tuple& inputs, const Options& options, nb::handle hooks) {
+    const GraphSources sources = {to_source(inputs[0]).value(), to_source(inputs[1]),
+                                  to_source(inputs[2]), to_source(inputs[3]), to_source(inputs[4])};
+    return Watcher(hooks).run(
+        [&](const Monitor& monitor) { return Graph(sources, options, monitor); });
+  });
+  nb::enum_<Meaning>(module, "Meaning")
+      .value("source", Meaning::source)
+      .value("target", Meaning::target)
+      .value("node", Meaning::node)
+      .value("attribute", Meaning::attribute)
+      .value("label", Meaning::label)
+      .value("split", Meaning::split);
+  module.def("means",
+             [](const std::string& name, Meaning meaning) { return means(name, meaning); });
+  module.def("save_graph", [](const Graph& graph, const path& file) {
+    const GraphData& data = *GraphAccess::data(graph);
+    write_tensor_file({graph_to_tensors(data), {{"reading", data.reading}}}, file);
+  });
+  module.def("load_graph", [](const path& file) {
+    const TensorFile saved = read_tensor_file(file);
+    GraphData data = graph_from_tensors(saved.tensors);
+    data.reading = saved.metadata.at("reading");
+    return GraphAccess::wrap(std::move(data));
+  });
+}
+
+void bind_questions(nb::class_<Model>& model) {
+  const auto def_query = [&](const char* name, auto* function) {
+    model.def(name, function, "hooks"_a, "pairs"_a.none(), "top"_a, "per_node"_a, "node"_a.none(),
+              "candidates"_a.none(), "popularity"_a = Query().popularity, "explain"_a = false);
+  };
+  def_query("predict_links", &answer_query<&Model::predict_links>);
+  def_query("predict_attributes", &answer_query<&Model::predict_attributes>);
+  def_query("similar", &answer_query<&Model::similar>);
+  model.def("embed", [](const Model& self) { return from_table(self.embed()); });
+  model.def("predict_labels", [](const Model& self, nb::handle hooks, std::int64_t top) {
+    return answer(self, hooks, [&](const Model& asked) { return asked.predict_labels(top); });
+  });
+  nb::enum_<AuditQuery::Subject>(model, "Subject")
+      .value("links", AuditQuery::Subject::links)
+      .value("nodes", AuditQuery::Subject::nodes)
+      .value("labels", AuditQuery::Subject::labels);
+  model.def("audit", [](const Model& self, nb::handle hooks, AuditQuery::Subject subject,
+                        std::int64_t top, bool explain) {
+    const AuditQuery query = {subject, top, explain};
+    return answer(self, hooks, [&](const Model& asked) { return asked.audit(query); });
+  });
+  model.def("cluster", [](const Model& self, nb::handle hooks, std::int64_t clusters,
+                          std::int64_t seed) {
+    return answer(self, hooks, [&](const Model& asked) { return asked.cluster(clusters, seed); });
+  });
+}
+
+void bind_model(nb::module_& module) {
+  nb::class_<Model> model(module, "Model");
+  model.def("nodes", &Model::nodes)
+      .def("embeddings", [](const Model& self) { return from_vectors(self.embeddings()); })
+      .def("describe", &Model::describe)
+      .def("json", &Model::json)
+      .def("save", &Model::save, WithoutGil())
+      .def(
+          "with_new_nodes",
+          [](const Model& self, const nb::tuple& inputs, const Options& options, nb::handle hooks) {
+            const NewNodes nodes = {to_source(inputs[0]), to_source(inputs[1])};
+            return Watcher(hooks).run([&](const Monitor& monitor) {
+              return self.with_new_nodes(nodes, options, monitor);
+            });
+          })
+      .def("report", &watched<Model, std::string, report_html>)
+      .def("map_svg", &watched<Model, std::string, map_svg>)
+      .def("map", [](const Model& self, const Options& options, nb::handle hooks) {
+        return from_table(watched<Model, Table, map_coordinates>(self, options, hooks));
+      });
+  bind_questions(model);
+
+  module.def("fit", &watched<Graph, Model, fit>);
+  module.def("fit_into",
+             [](const path& folder, const Graph& graph, const Options& options, nb::handle hooks) {
+               return Watcher(hooks).run([&](const Monitor& monitor) {
+                 return fit_into(folder, graph, options, monitor);
+               });
+             });
+  module.def("load", &load, WithoutGil());
+}
+
+void bind_evaluation(nb::module_& module) {
+  nb::class_<Evaluation>(module, "Evaluation")
+      .def("table", [](const Evaluation& self) { return from_table(self.table()); })
+      .def("describe", &Evaluation::describe)
+      .def("json", &Evaluation::json)
+      .def("report", [](const Evaluation& self) { return report_html(self); });
+  module.def("evaluate", &watched<Graph, Evaluation, evaluate>);
+}
+
+void bind_files(nb::module_& module) {
+  module.def("write_dataset", [](const std::string& name, const path& folder,
+                                 const Options& options, nb::handle hooks) {
+    Watcher(hooks).run([&](const Monitor& monitor) {
+      write_dataset(name, folder, options, monitor);
+      return true;
+    });
+  });
+  module.def("write_table", [](nb::handle columns, const path& file, const Options& options) {
+    const Table table = to_table(columns);
+    const nb::gil_scoped_release released;
+    write_table(table, file, options);
+  });
+  module.def("write_file", [](const path& file, const nb::bytes& contents) {
+    write_file(file, {contents.c_str(), contents.size()});
+  });
+}
+
+void bind_options(nb::module_& module) {
+  nb::class_<OptionSpec>(module, "OptionSpec")
+      .def_ro("name", &OptionSpec::name)
+      .def_ro("fallback", &OptionSpec::fallback)
+      .def_ro("help", &OptionSpec::help)
+      .def_ro("choices", &OptionSpec::choices);
+  module.def("version", &version)
+      .def("methods", &methods)
+      .def("datasets", &datasets)
+      .def("read_options", &read_options, nb::rv_policy::copy)
+      .def("write_options", &write_options, nb::rv_policy::copy)
+      .def("fit_options", &fit_options)
+      .def("folder_options", &folder_options, nb::rv_policy::copy)
+      .def("evaluate_options", &evaluate_options, nb::rv_policy::copy)
+      .def("report_options", &report_options, nb::rv_policy::copy)
+      .def("dataset_options", &dataset_options);
+}
+
+/// For the tests that compare them with scikit-learn's.
+void bind_metrics(nb::module_& module) {
+  using Ids = std::vector<Id>;
+  using Scores = std::vector<float>;
+  module.def("_auc", [](const Scores& ones, const Scores& zeros) { return auc(ones, zeros); });
+  module.def("_average_precision", [](const Scores& ones, const Scores& zeros) {
+    return average_precision(ones, zeros);
+  });
+  module.def("_macro_f1",
+             [](const std::vector<Ids>& truth, const std::vector<Ids>& guess, Index labels) {
+               const auto sparse = [&](const std::vector<Ids>& rows) {
+                 Csr matrix;
+                 matrix.cols = labels;
+                 for (const Ids& row : rows) {
+                   for (const Id label : row) matrix.add(label, 1);
+                   matrix.end_row();
+                 }
+                 return matrix;
+               };
+               return macro_f1(sparse(truth), sparse(guess));
+             });
+  module.def("_ari", [](const Ids& a, const Ids& b) { return adjusted_rand_index(a, b); });
+  module.def("_nmi",
+             [](const Ids& a, const Ids& b) { return normalised_mutual_information(a, b); });
+}
+
+}  // namespace
+}  // namespace graphkeel::python
+
+NB_MODULE(_core, module) {
+  using namespace graphkeel::python;
+  nb::set_leak_warnings(false);  // daemon threads and notebooks keep objects past the end
+  nb::register_exception_translator(translate);
+  bind_graph(module);
+  bind_model(module);
+  bind_evaluation(module);
+  bind_files(module);
+  bind_options(module);
+  bind_metrics(module);
+}

@@ -1,0 +1,31 @@
+"""Embeddings and answers for graphs with noisy links, attributes and a few labels.
+
+>>> import graphkeel as gk
+>>> graph = gk.Graph("edges.csv", attributes="features.csv", labels="labels.csv")
+>>> model = gk.fit(graph)
+>>> model.predict_links(top=10)
+"""
+
+from . import _core
+from ._calls import Progress
+from ._estimator import Embedder
+from ._evaluate import Evaluation, evaluate
+from ._graph import Graph, write_dataset
+from ._model import Model, fit, load
+from ._outputs import Report, write_table
+
+__version__ = _core.version()
+
+__all__ = [
+    "Embedder",
+    "Evaluation",
+    "Graph",
+    "Model",
+    "Progress",
+    "Report",
+    "evaluate",
+    "fit",
+    "load",
+    "write_dataset",
+    "write_table",
+]

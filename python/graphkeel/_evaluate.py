@@ -1,0 +1,71 @@
+"""Scores on hidden data."""
+
+import json
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from . import _core
+from ._calls import Callback, FilePath, Hooks, as_options, lists_options
+from ._graph import Graph, as_graph
+from ._ids import Vocabulary
+from ._inputs import Inputs
+from ._outputs import Frame, Report, to_frame
+
+
+class Evaluation:
+    """What `evaluate` returns. It prints as the command's table."""
+
+    def __init__(self, evaluation: _core.Evaluation) -> None:
+        self._evaluation = evaluation
+
+    @property
+    def table(self) -> Frame:
+        """task, noise, method, dim, metric, mean, standard_error, seeds."""
+        return to_frame(self._evaluation.table(), Vocabulary())
+
+    def info(self) -> Any:
+        """Everything as a dict, with each seed's score and the notes on the protocol."""
+        return json.loads(self._evaluation.json())
+
+    def report(self) -> Report:
+        """A page that draws the methods against noise level and dimension."""
+        return Report(self._evaluation.report())
+
+    def __repr__(self) -> str:
+        return self._evaluation.describe()
+
+
+@lists_options(
+    spec for spec in _core.evaluate_options() if spec.name not in ("task", "method", "test-links")
+)
+def evaluate(
+    graph: Graph | FilePath,
+    *,
+    tasks: str | Sequence[str] | None = None,
+    methods: str | Sequence[str] | None = None,
+    test_links: Any = None,
+    callback: Callback | None = None,
+    quiet: bool = False,
+    **options: Any,
+) -> Evaluation:
+    """Hides part of the graph, fits on the rest, and scores the answers about the hidden part.
+
+    Every score stands beside those of untrained baselines. The options of `fit` apply too, and
+    `dim` and `noise` may be lists.
+
+    Args:
+        tasks: Any of "links", "new-nodes", "labels", "attributes", "audit" and "clusters".
+        methods: The methods to compare.
+        test_links: Links to test on instead of a random share, in any form that `Graph` takes.
+    """
+    graph = as_graph(graph, quiet)
+    with tempfile.TemporaryDirectory() as folder:
+        links: Any = None if test_links is None else Inputs(Vocabulary()).links(test_links)
+        if isinstance(links, list):  # as an option, it has to be a file
+            file = Path(folder) / "test_links.csv"
+            _core.write_table(links, file, {})
+            links = file
+        chosen = as_options({"task": tasks, "method": methods, "test_links": links} | options)
+        return Evaluation(_core.evaluate(graph._graph, chosen, Hooks(quiet, callback)))

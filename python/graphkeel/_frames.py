@@ -1,0 +1,120 @@
+"""pandas, Arrow, Polars and Parquet tables as named NumPy columns.
+
+A library is recognised by looking among the loaded modules, so none is ever imported for nothing.
+"""
+
+import os
+import re
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._ids import Array, object_array
+
+Columns = list[tuple[str, Array]]
+
+ID_NAME = re.compile(r"(?i:.*[_ ]id)|.*[a-z]I[dD]")
+
+
+def is_a(value: object, module: str, *classes: str) -> bool:
+    loaded = sys.modules.get(module)
+    return loaded is not None and isinstance(value, tuple(getattr(loaded, c) for c in classes))
+
+
+def is_sparse(value: object) -> bool:
+    sparse = sys.modules.get("scipy.sparse")
+    return sparse is not None and bool(sparse.issparse(value))
+
+
+def is_parquet(value: object) -> bool:
+    return isinstance(value, str | os.PathLike) and str(os.fspath(value)).endswith(".parquet")
+
+
+def import_parquet() -> Any:
+    try:
+        import pyarrow.parquet
+    except ImportError as error:
+        raise ImportError("Parquet files need pyarrow: pip install pyarrow") from error
+    return pyarrow.parquet
+
+
+def as_array(values: Any) -> Array:
+    """Any column or matrix. Missing values are NaN among floats, and None elsewhere."""
+    if is_a(values, "pandas", "Series", "Index"):
+        plain = isinstance(values.dtype, np.dtype) and values.dtype.kind != "O"
+        values = values.to_numpy() if plain else values.to_numpy(dtype=object, copy=True)
+    elif is_a(values, "pyarrow", "Array", "ChunkedArray"):
+        plain = values.null_count == 0 and sys.modules["pyarrow"].types.is_primitive(values.type)
+        values = np.asarray(values) if plain else object_array(values.to_pylist())
+    elif is_a(values, "polars", "Series"):
+        plain = values.null_count() == 0 and values.dtype.is_numeric()
+        values = values.to_numpy() if plain else object_array(values.to_list())
+    elif is_a(values, "torch", "Tensor"):
+        values = values.detach().cpu().to_dense().numpy()
+    elif isinstance(values, np.ma.MaskedArray):
+        values = np.where(np.ma.getmaskarray(values), np.array(None), values.data.astype(object))
+    elif not hasattr(values, "__array__"):
+        values = object_array(list(values))
+    array = np.asarray(values)
+    if array.dtype.kind == "M":
+        return array.astype("datetime64[us]").astype(object)
+    if array.dtype.kind in "cV":
+        raise TypeError(f"Values of type {array.dtype} are neither ids nor real numbers.")
+    return array
+
+
+def index_holds_ids(frame: Any, role: str) -> bool:
+    """Whether the ids of a DataFrame of one row a node are in its index or its first column."""
+    index, first = frame.index, next(iter(frame.columns), None)
+    if any(index.names):
+        return not set(index.names) <= set(frame.columns)
+    if not isinstance(first, str):
+        return True
+    if ID_NAME.fullmatch(first) or any(
+        _core.means(str(name), _core.Meaning.node) for name in frame
+    ):
+        return False
+    if index.dtype.kind not in "iu" or frame.shape[1] == 1:
+        return True
+    if frame.dtypes.iloc[0].kind not in "iufb":
+        return False
+    raise ValueError(
+        f"The ids of {role} could be in the index or in column {first!r}. Pass "
+        f"{role}.set_index({first!r}) for the column, or {role}.rename_axis('node') for the index."
+    )
+
+
+def pandas_columns(frame: Any, role: str, keyed: bool) -> Columns:
+    columns = [(str(name), as_array(values)) for name, values in frame.items()]
+    index = frame.index
+    if index.nlevels > 1 and (any(index.names) or not keyed):
+        levels = [index.get_level_values(level) for level in range(index.nlevels)]
+        return [(str(level.name), as_array(level)) for level in levels] + columns
+    if keyed and index_holds_ids(frame, role):
+        return [("node", as_array(index.to_flat_index())), *columns]
+    return columns
+
+
+def table_columns(table: Any, role: str, keyed: bool = False) -> Columns | None:
+    """None if `table` is no table. With `keyed` it describes nodes, maybe by its index."""
+    if is_parquet(table):
+        os.stat(table)  # raises what open() would; and pyarrow would take a URL too
+        table = import_parquet().read_table(table)
+    if is_a(table, "pyarrow", "Table", "RecordBatch"):
+        # pandas stores its index behind the other columns.
+        index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+        if any(isinstance(name, str) or name.get("name") for name in index):
+            return pandas_columns(table.to_pandas(), role, keyed)
+        return list(zip(table.column_names, map(as_array, table.columns), strict=True))
+    if is_a(table, "polars", "LazyFrame"):
+        table = table.collect()
+    if is_a(table, "polars", "DataFrame"):
+        return [(series.name, as_array(series)) for series in table.get_columns()]
+    if is_a(table, "pandas", "DataFrame"):
+        return pandas_columns(table, role, keyed)
+    if isinstance(table, Mapping) and not (keyed and "node" not in table):
+        return [(str(name), as_array(values)) for name, values in table.items()]
+    return None

@@ -1,0 +1,169 @@
+"""Graphs, and the doors into them."""
+
+import json
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._calls import FilePath, Hooks, as_options, lists_options, loaded_from, saved_bytes
+from ._frames import as_array, is_a
+from ._ids import Vocabulary, id_text, object_array
+from ._inputs import Inputs, is_file
+
+
+@lists_options(_core.read_options())
+class Graph:
+    """An undirected graph with its attributes and labels. It never changes.
+
+    Each input is a path (Parquet too), or a pandas, Arrow or Polars table or a dict of columns
+    laid out like the file, or one of the forms below. Tables are joined by id. Row i of a matrix
+    or array describes `nodes[i]`, or else the node i.
+
+    Args:
+        links: Rows of (source, target) or (source, target, weight), or a SciPy adjacency matrix.
+        attributes: A NumPy or SciPy matrix.
+        labels: A Series or dict by node, an array, or a matrix of 0 and 1 with a column a label.
+            A list gives a node several labels. None and NaN mean unlabelled; in an array, -1 too.
+        split: "train", "val" or "test" for each node, in the forms of `labels`.
+        nodes: The id of each row of a matrix or array; also nodes that are in no other input.
+        quiet: Show no notes about what was merged, dropped or unmatched.
+    """
+
+    def __init__(
+        self,
+        links: Any,
+        attributes: Any = None,
+        labels: Any = None,
+        split: Any = None,
+        nodes: Any = None,
+        *,
+        quiet: bool = False,
+        **options: Any,
+    ) -> None:
+        if links is None:
+            raise TypeError("A graph needs links.")
+        self._vocabulary = Vocabulary()
+        inputs = Inputs(self._vocabulary, options, None if is_file(nodes) else nodes)
+        sources = (
+            inputs.links(links),
+            inputs.attributes(attributes),
+            inputs.labels(labels),
+            inputs.labels(split, "split", "split"),
+            inputs.ids(inputs.row_ids, "nodes") or inputs.ids(nodes, "nodes"),
+        )
+        if inputs.by_row and is_file(nodes):
+            raise ValueError(f"To name the rows of {inputs.by_row[0]}, pass nodes as a list.")
+        self._graph = _core.read_graph(sources, as_options(options), Hooks(quiet))
+        # Rows that are joined by position to the wrong nodes would give nonsense in silence.
+        if inputs.by_row and inputs.row_ids is not None and self.node_count != len(inputs.row_ids):
+            raise ValueError(
+                f"{inputs.by_row[0]} has {len(inputs.row_ids)} rows, but the inputs name "
+                f"{self.node_count} nodes. Row i describes nodes[i], or else the node i: pass "
+                "every id once as `nodes`, or pass a table with the ids in it."
+            )
+
+    @classmethod
+    def from_networkx(
+        cls,
+        graph: Any,
+        attributes: str | Sequence[str] = (),
+        label: str | None = None,
+        weight: str | None = "weight",
+        **options: Any,
+    ) -> "Graph":
+        """Reads a NetworkX graph of any class, isolated nodes included.
+
+        Args:
+            attributes: The keys of the node data to use: numbers, categories or vectors.
+            label: The key of the nodes' labels.
+            weight: The key of the links' weights; a link without it weighs 1.
+            options: As for `Graph`.
+        """
+        if not is_a(graph, "networkx", "Graph"):
+            raise TypeError(f"Expected a NetworkX graph, not {type(graph).__name__}.")
+        nodes = object_array(list(graph))
+        check_distinct(nodes.tolist())
+
+        def column(key: str) -> Any:
+            values = [data.get(key) for data in graph.nodes.values()]
+            if all(value is None for value in values):
+                raise ValueError(f"No node has data named {key!r}.")
+            return object_array(values)
+
+        edges = list(graph.edges(data=True))
+        weighted = any(weight in data for _, _, data in edges)
+        links = [(a, b, data.get(weight, 1)) if weighted else (a, b) for a, b, data in edges]
+        keys = [attributes] if isinstance(attributes, str) else attributes
+        table = {"node": nodes} | {key: column(key) for key in keys} if keys else None
+        labels = None if label is None else {"node": nodes, "label": column(label)}
+        return cls(links, table, labels, nodes=nodes, **options)
+
+    @classmethod
+    def from_pyg(cls, data: Any, **options: Any) -> "Graph":
+        """Reads PyG `Data`: `edge_index`, `edge_weight`, `x`, `y` and the three masks.
+
+        Of masks with several columns, the first is used. `options` are as for `Graph`.
+        """
+        if not is_a(data, "torch_geometric.data", "Data") or data.edge_index is None:
+            raise TypeError(f"Expected PyG Data with an edge_index, not {type(data).__name__}.")
+        links = dict(zip(("source", "target"), as_array(data.edge_index), strict=True))
+        if data.edge_weight is not None:
+            links["weight"] = as_array(data.edge_weight).ravel()
+        split = np.full(data.num_nodes, None)
+        for part in ("train", "val", "test"):
+            if f"{part}_mask" in data:
+                mask = as_array(data[f"{part}_mask"]).reshape(data.num_nodes, -1)
+                split[mask[:, 0].astype(bool)] = part
+        has_split = data.y is not None and any(split)
+        nodes = np.arange(data.num_nodes)
+        return cls(links, data.x, data.y, split if has_split else None, nodes, **options)
+
+    @property
+    def node_count(self) -> int:
+        return self._graph.node_count
+
+    @property
+    def link_count(self) -> int:
+        return self._graph.link_count
+
+    def describe(self) -> str:
+        """What was read, decided, merged and dropped, as `graphkeel inspect` prints it."""
+        return self._graph.describe()
+
+    def info(self) -> Any:
+        """The same as a dict."""
+        return json.loads(self._graph.json())
+
+    def __repr__(self) -> str:
+        return f"<graphkeel.Graph: {self.node_count:,} nodes, {self.link_count:,} links>"
+
+    def __deepcopy__(self, memo: object) -> "Graph":
+        return self
+
+    def __getstate__(self) -> tuple[bytes, Vocabulary]:
+        saved = saved_bytes(lambda folder: _core.save_graph(self._graph, folder / "graph"), "graph")
+        return saved, self._vocabulary
+
+    def __setstate__(self, state: tuple[bytes, Vocabulary]) -> None:
+        self._graph = loaded_from(state[0], _core.load_graph)
+        self._vocabulary = state[1]
+
+
+def check_distinct(nodes: Sequence[Hashable]) -> None:
+    seen: dict[str, Hashable] = {}
+    for node in nodes:
+        other = seen.setdefault(id_text(node), node)
+        if other is not node:
+            raise ValueError(f"The nodes {other!r} and {node!r} read the same. Rename one.")
+
+
+def as_graph(graph: Graph | FilePath, quiet: bool) -> Graph:
+    return graph if isinstance(graph, Graph) else Graph(graph, quiet=quiet)
+
+
+@lists_options(spec for name in _core.datasets() for spec in _core.dataset_options(name))
+def write_dataset(name: str, folder: FilePath, *, quiet: bool = False, **options: Any) -> None:
+    """Writes the graph "planted" or "wordnet" as edges.csv, features.csv and labels.csv."""
+    _core.write_dataset(name, folder, as_options(options), Hooks(quiet))

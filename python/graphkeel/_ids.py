@@ -1,0 +1,90 @@
+"""The library knows ids as text. Users get them back in the type they gave."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+INTEGER = re.compile(r"0|-?[1-9][0-9]*")
+INT64 = range(-(2**63), 2**63)
+
+
+def id_text(value: object) -> str:
+    """7, 7.0 and "7" are one id, as they would be in a file. A missing value is ""."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, np.datetime64):
+        value = value.astype("datetime64[us]")
+    if isinstance(value, np.generic):
+        value = value.item()
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+        return ""
+    if isinstance(value, float):
+        return "" if np.isnan(value) else str(int(value) if value.is_integer() else value)
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, tuple):  # str() would tell (1, 2) from (np.int64(1), np.int64(2))
+        parts = (repr(str(part)) if isinstance(part, str) else id_text(part) for part in value)
+        return f"({', '.join(parts)})"
+    return str(value)
+
+
+def object_array(values: Sequence[object]) -> Array:
+    """One value a cell, even where values are tuples."""
+    return np.fromiter(values, dtype=object, count=len(values))
+
+
+def fits_int64(values: Array) -> bool:
+    kind = values.dtype.kind
+    return kind == "i" or (kind == "u" and int(values.max(initial=0)) in INT64)
+
+
+def all_int64(values: Sequence[object]) -> bool:
+    return bool(values) and all(type(value) is int and value in INT64 for value in values)
+
+
+@dataclass
+class IdTypes:
+    """Remembers the types of one kind of id: of nodes, of attributes or of labels."""
+
+    integers: bool = False
+    others: dict[str, object] = field(default_factory=dict)
+
+    def learn(self, values: Array) -> Array | list[str]:
+        """A column of ids as the library takes it."""
+        if fits_int64(values):
+            self.integers = True
+            return np.require(values, np.int64, ["C", "A"])
+        originals = values.tolist()
+        if all_int64(originals):
+            return self.learn(values.astype(np.int64))
+        texts = [id_text(value) for value in originals]
+        for text, value in zip(texts, originals, strict=True):
+            # Where 7 and "7" both occur, the first one met decides.
+            if not self.integers if INTEGER.fullmatch(text) else type(value) is not str:
+                whole = isinstance(value, float) and value.is_integer()
+                self.others.setdefault(text, int(value) if whole else value)
+        return texts
+
+    def restore(self, texts: Sequence[str]) -> Array:
+        values = [
+            self.others.get(text, int(text) if self.integers and INTEGER.fullmatch(text) else text)
+            for text in texts
+        ]
+        return np.array(values, dtype=np.int64) if all_int64(values) else object_array(values)
+
+
+@dataclass
+class Vocabulary:
+    """What a model must remember of the Python objects that it was fitted on."""
+
+    nodes: IdTypes = field(default_factory=IdTypes)
+    attributes: IdTypes = field(default_factory=IdTypes)
+    labels: IdTypes = field(default_factory=IdTypes)
+    matrix_width: int | None = None
+    """The number of attributes, if they came as a matrix."""

@@ -1,0 +1,282 @@
+"""From what users pass for links, attributes and labels to the library's paths and tables."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._calls import FilePath, option_text
+from ._frames import Columns, as_array, is_a, is_parquet, is_sparse, table_columns
+from ._ids import Array, IdTypes, Vocabulary, fits_int64, id_text, object_array
+
+Table = list[tuple[str, Array | list[str]]]
+Source = str | Table | None
+
+
+def is_file(value: object) -> bool:
+    """A path that the library reads itself."""
+    return isinstance(value, str | os.PathLike) and not is_parquet(value)
+
+
+def path_of(file: FilePath | None) -> str | None:
+    return None if file is None else os.fspath(file)
+
+
+def is_list(cell: object) -> bool:
+    return isinstance(cell, list | set | frozenset | np.ndarray)
+
+
+def floats(matrix: Any, name: str) -> Array:
+    try:
+        return np.require(matrix, np.float32, ["C", "A"])
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be rows of numbers, all of one length: {error}") from None
+
+
+def plain_column(name: str, values: Array) -> Array | list[str]:
+    """A column that holds no ids, in one of the four types of bindings/tables.hpp."""
+    if values.ndim == 2:
+        return floats(values, repr(name))
+    if values.ndim != 1:
+        raise ValueError(f"Column {name!r} has {values.ndim} dimensions.")
+    if values.dtype.kind == "b" or fits_int64(values):
+        return np.require(values, np.int64, ["C", "A"])
+    if values.dtype.kind == "f":
+        return np.require(values, np.float64, ["C", "A"])
+    cells = values.tolist()
+    width = next((len(cell) for cell in cells if is_list(cell)), None)
+    if width is not None:  # a vector a row
+        return floats([[np.nan] * width if cell is None else cell for cell in cells], repr(name))
+    return [str(int(cell)) if isinstance(cell, bool) else id_text(cell) for cell in cells]
+
+
+def encode(columns: Columns, ids: Mapping[int | None, IdTypes] | None = None) -> Table:
+    """`ids` gives the places of the columns of ids, and what remembers their types."""
+    table: Table = []
+    for place, (name, values) in enumerate(columns):
+        types = (ids or {}).get(place)
+        if types and values.ndim != 1:
+            raise ValueError(f"Column {name!r} must hold one id a row, not shape {values.shape}.")
+        table.append((name, types.learn(values) if types else plain_column(name, values)))
+    return table
+
+
+def place_of(
+    columns: Columns, meaning: str, usual: int | None, chosen: object = None
+) -> int | None:
+    """The column that the library will read as `meaning`. Only the types of ids depend on it."""
+    names = [name for name, _ in columns]
+    if chosen in names:
+        return names.index(str(chosen))
+    named = (place for place, name in enumerate(names) if _core.means(name, _core.Meaning[meaning]))
+    return next(named, usual)
+
+
+def check_collection(value: object, role: str) -> None:
+    if isinstance(value, bytes) or not isinstance(value, Iterable):
+        raise TypeError(f"{role} must be a path, a table or an array, not {type(value).__name__}.")
+
+
+def row_columns(rows: Any, role: str, names: Sequence[str]) -> Columns:
+    """From an m x 2 or m x 3 array, or from as many tuples."""
+    check_collection(rows, role)
+    array = as_array(rows)
+    if array.ndim == 1 and all(isinstance(row, tuple | list | np.ndarray) for row in array):
+        widths = {len(row) for row in array} or {2}
+        if len(widths) == 1 and 2 <= min(widths) <= len(names):
+            return [(names[j], object_array([row[j] for row in array])) for j in range(min(widths))]
+    if array.ndim == 2 and 2 <= array.shape[1] <= len(names):
+        return list(zip(names, array.T, strict=False))
+    hint = ""
+    if array.ndim == 2 and array.shape[0] == 2:
+        hint = f" Pass {role}.T if it has a pair in each column."
+    elif array.ndim == 2 and array.shape[0] == array.shape[1]:
+        hint = f" Pass scipy.sparse.csr_array({role}) if it is an adjacency matrix."
+    raise ValueError(
+        f"{role} must be rows of ({', '.join(names)}), but its shape is {array.shape}.{hint}"
+    )
+
+
+def entries(matrix: Any, role: str) -> tuple[Array, Array, Array]:
+    """The rows, columns and values of a sparse matrix's non-zeros."""
+    if matrix.ndim != 2:
+        raise ValueError(f"{role} must have 2 dimensions, not {matrix.ndim}.")
+    copy = matrix.tocsr(copy=True)
+    copy.sum_duplicates()
+    copy.eliminate_zeros()
+    triplets = copy.tocoo()
+    return triplets.row, triplets.col, as_array(triplets.data)
+
+
+def id_array(ids: Any, role: str) -> Array:
+    check_collection(ids, role)
+    columns = table_columns(ids, role)
+    array = columns[0][1] if columns else as_array(ids)
+    if array.ndim != 1:
+        raise ValueError(f"{role} must be a list of ids, but its shape is {array.shape}.")
+    return array
+
+
+class Inputs:
+    """Converts the inputs of one graph or question.
+
+    Row i of a matrix or array describes `row_ids[i]`, or else the node `first_row + i`.
+    """
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        options: Mapping[str, Any] | None = None,
+        row_ids: Any = None,
+        first_row: int = 0,
+    ) -> None:
+        self.vocabulary = vocabulary
+        self.options = options or {}
+        self.row_ids = None if row_ids is None else id_array(row_ids, "nodes")
+        self.first_row = first_row
+        self.by_row: list[str] = []
+        """The inputs that were joined by position."""
+
+    def rows(self, count: int, role: str) -> Array:
+        if self.row_ids is None:
+            self.row_ids = np.arange(self.first_row, self.first_row + count)
+        if len(self.row_ids) != count:
+            other = self.by_row[0] if self.by_row else "nodes"
+            raise ValueError(f"{role} has {count} rows, but {other} has {len(self.row_ids)}.")
+        self.by_row.append(role)
+        return self.row_ids
+
+    def ids(self, ids: Any, role: str) -> Source:
+        if ids is None or is_file(ids):
+            return path_of(ids)
+        return encode([("node", id_array(ids, role))], {0: self.vocabulary.nodes})
+
+    def pairs(self, pairs: Any, role: str, names: Sequence[str]) -> Source:
+        if pairs is None or is_file(pairs):
+            return path_of(pairs)
+        columns = table_columns(pairs, role) or row_columns(pairs, role, names)
+        chosen = [*option_text(self.options.get("columns") or "").split(","), None]
+        places = (place_of(columns, names[j], j, chosen[j] or None) for j in range(2))
+        return encode(columns, dict.fromkeys(places, self.vocabulary.nodes))
+
+    def links(self, links: Any, role: str = "links") -> Source:
+        if is_a(links, "networkx", "Graph"):
+            raise TypeError("For a NetworkX graph, call Graph.from_networkx.")
+        if is_a(links, "torch_geometric.data", "Data"):
+            raise TypeError("For PyG data, call Graph.from_pyg.")
+        if is_sparse(links):
+            source, target, weight = entries(links, role)
+            if links.shape[0] != links.shape[1]:
+                raise ValueError(
+                    f"An adjacency matrix must be square, but {role} is {links.shape}. For two "
+                    "kinds of node, pass a table of their ids and bipartite=True."
+                )
+            ids = self.rows(links.shape[0], role)
+            links = {"source": ids[source], "target": ids[target], "weight": weight}
+        return self.pairs(links, role, ("source", "target", "weight"))
+
+    def attributes(self, attributes: Any, role: str = "attributes") -> Source:
+        if attributes is None or is_file(attributes):
+            return path_of(attributes)
+        columns = self.keyed(attributes, role, "attribute") or self.matrix(attributes, role)
+        ids = (
+            {
+                place_of(
+                    columns, "label", None, self.options.get("label_column")
+                ): self.vocabulary.labels,
+            }
+            if self.options.get("label_column")
+            else {}
+        )
+        ids[place_of(columns, "attribute", None)] = self.vocabulary.attributes
+        return encode(columns, ids | self.node_column(columns))
+
+    def node_column(self, columns: Columns) -> dict[int | None, IdTypes]:
+        return {place_of(columns, "node", 0, self.options.get("id_column")): self.vocabulary.nodes}
+
+    def keyed(self, table: Any, role: str, name: str) -> Columns | None:
+        """The columns of a table, Series or dict that describes nodes by id; else None."""
+        if is_a(table, "pandas", "Series"):
+            if table.index.nlevels > 1 and name == "attribute":
+                return table_columns(table.rename_axis(["node", name]).to_frame("value"), role)
+            title = str(table.name or "value") if name == "attribute" else name
+            return [("node", as_array(table.index.to_flat_index())), (title, as_array(table))]
+        columns = table_columns(table, role, keyed=not self.options.get("id_column"))
+        if columns is None and isinstance(table, Mapping):
+            values = object_array(list(table.values()))
+            return [
+                ("node", object_array(list(table))),
+                ("" if name == "attribute" else name, values),
+            ]
+        return columns
+
+    def matrix(self, matrix: Any, role: str) -> Columns:
+        check_collection(matrix, role)
+        if not is_sparse(matrix):
+            array = as_array(matrix)
+            matrix = floats(array.tolist() if array.dtype == object else array, role)
+        if matrix.ndim != 2 or 0 in matrix.shape:
+            raise ValueError(f"{role} must have a row a node, but its shape is {matrix.shape}.")
+        rows, width = matrix.shape
+        if self.vocabulary.matrix_width not in (None, width):
+            raise ValueError(
+                f"{role} has {width} columns, but the model was fitted on "
+                f"{self.vocabulary.matrix_width}."
+            )
+        self.vocabulary.matrix_width = width
+        self.vocabulary.attributes.integers = True
+        ids = self.rows(rows, role)
+        if not is_sparse(matrix):
+            return [("node", ids), ("", matrix)]
+        # A missing value makes an empty row or column known.
+        row, column, value = entries(matrix, role)
+        no_row = np.flatnonzero(np.bincount(row, minlength=rows) == 0)
+        no_column = np.flatnonzero(np.bincount(column, minlength=width) == 0)
+        return [
+            ("node", ids[np.r_[row, no_row, np.zeros_like(no_column)]]),
+            ("attribute", np.r_[column, np.zeros_like(no_row), no_column]),
+            ("value", np.r_[value, np.full(len(no_row) + len(no_column), np.nan)]),
+        ]
+
+    def labels(self, labels: Any, role: str = "labels", name: str = "label") -> Source:
+        """Also reads the split, which has the same shape."""
+        if labels is None or is_file(labels):
+            return path_of(labels)
+        columns = self.keyed(labels, role, name) or self.label_array(labels, role, name)
+        if len(columns) == 2:
+            columns = one_value_a_row(columns)
+        types = self.vocabulary.labels if name == "label" else IdTypes()
+        place = place_of(
+            columns, name, 1 if len(columns) == 2 else None, self.options.get(f"{name}_column")
+        )
+        return encode(columns, {place: types} | self.node_column(columns))
+
+    def label_array(self, labels: Any, role: str, name: str) -> Columns:
+        check_collection(labels, role)
+        array = as_array(labels.toarray() if is_sparse(labels) else labels)
+        if array.ndim == 2 and array.shape[1] == 1:
+            array = array[:, 0]
+        if array.ndim == 2 and np.isin(array, (0, 1)).all():
+            row, column = np.nonzero(array)
+            return [("node", self.rows(len(array), role)[row]), (name, column)]
+        if array.ndim != 1:
+            raise ValueError(
+                f"{role} must be one value a node, or a matrix of 0 and 1 with a column a {name}; "
+                f"its shape is {array.shape}."
+            )
+        # -1 is "unlabelled" in scikit-learn and PyG, but a class where the other is +1.
+        texts = object_array([id_text(value) for value in array.tolist()])
+        known = texts != ("" if set(texts) - {""} == {"-1", "1"} else "-1")
+        return [("node", self.rows(len(array), role)[known]), (name, array[known])]
+
+
+def one_value_a_row(columns: Columns) -> Columns:
+    """A row whose second cell is a list becomes a row for each item."""
+    (key, nodes), (name, cells) = columns
+    if cells.dtype != object or len(nodes) != len(cells) or not any(map(is_list, cells)):
+        return columns
+    lists = [(list(cell) or [None]) if is_list(cell) else [cell] for cell in cells]
+    values = object_array([value for items in lists for value in items])
+    return [(key, np.repeat(nodes, [len(items) for items in lists])), (name, values)]

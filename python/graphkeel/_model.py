@@ -1,0 +1,279 @@
+"""Fitting, and the questions that a model answers."""
+
+import copy
+import json
+import operator
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._calls import Callback, FilePath, Hooks, as_options, lists_options, loaded_from, saved_bytes
+from ._graph import Graph, as_graph
+from ._ids import INTEGER, Array, Vocabulary, id_text
+from ._inputs import Inputs, Source
+from ._outputs import Frame, Report, to_frame
+
+DEFAULT_ANSWERS = 10
+MODEL_FILE = "model.safetensors"
+
+
+def count(value: int | None, name: str) -> int:
+    """A number of answers, where the library takes 0 for "not given"."""
+    if value is not None and not 1 <= operator.index(value) < 2**63:
+        raise ValueError(f"{name} must be a count of at least 1, not {value}.")
+    return 0 if value is None else operator.index(value)
+
+
+def query(
+    pairs: Any,
+    top: int | None,
+    per_node: int | None,
+    node: Hashable,
+    candidates: Any,
+    columns: tuple[str, str] = ("source", "target"),
+) -> tuple[Source, int, int, str | None, Source]:
+    if pairs is None and top is None and per_node is None:
+        top = DEFAULT_ANSWERS
+    inputs = Inputs(Vocabulary())
+    return (
+        inputs.pairs(pairs, "pairs", columns),
+        count(top, "top"),
+        count(per_node, "per_node"),
+        None if node is None else id_text(node),
+        inputs.ids(candidates, "candidates"),
+    )
+
+
+class Model:
+    """What `fit` and `load` return. It never changes, and any thread may ask it questions.
+
+    An answer is a pandas DataFrame or, without pandas, a dict of NumPy columns.
+
+    A query is one of `pairs` (answer these rows, in their order), `top` (the best of the whole
+    graph, or of `node`) and `per_node`; without one, it is `top=10`. `top` and `per_node` leave
+    out what the graph already has, and `candidates` limits their answers.
+
+    `new_attributes` and `new_links` are short for calling `with_new_nodes` first.
+    """
+
+    def __init__(self, model: _core.Model, vocabulary: Vocabulary, hooks: Hooks) -> None:
+        self._model = model
+        self._vocabulary = vocabulary
+        self._hooks = hooks
+
+    @cached_property
+    def nodes(self) -> Array:
+        """The id of each row of `embeddings`."""
+        nodes = self._vocabulary.nodes.restore(self._model.nodes())
+        nodes.flags.writeable = False
+        return nodes
+
+    @property
+    def embeddings(self) -> NDArray[np.float32]:
+        """A row a node, read-only and shared with the model."""
+        return self._model.embeddings()
+
+    def with_new_nodes(
+        self, attributes: Any = None, links: Any = None, nodes: Any = None, **options: Any
+    ) -> "Model":
+        """This model with more nodes. Old vectors do not move.
+
+        Questions that name no node are then about the new nodes only. The inputs and options are
+        those of `Graph`. Row i of a matrix describes `nodes[i]`; without `nodes`, the rows are
+        numbered on from the model's highest whole-number id.
+        """
+        vocabulary = copy.deepcopy(self._vocabulary)
+        inputs = Inputs(vocabulary, options, nodes, self._first_free_number)
+        sources = (
+            inputs.attributes(attributes, "new_attributes"),
+            None if links is None else inputs.links(links, "new_links"),
+        )
+        # The old nodes keep the type that they had.
+        vocabulary.nodes.integers = self._vocabulary.nodes.integers
+        model = self._model.with_new_nodes(sources, as_options(options), self._hooks)
+        return Model(model, vocabulary, self._hooks)
+
+    def embed(self, *, new_attributes: Any = None, new_links: Any = None) -> Frame:
+        """node, e0, e1, ...: of the new nodes if any are given, or else of all."""
+        model = self._including(new_attributes, new_links)
+        return model._frame(model._model.embed())
+
+    def predict_links(
+        self,
+        pairs: Any = None,
+        *,
+        top: int | None = None,
+        node: Hashable = None,
+        per_node: int | None = None,
+        candidates: Any = None,
+        popularity: float = 1,
+        explain: bool = False,
+        new_attributes: Any = None,
+        new_links: Any = None,
+    ) -> Frame:
+        """source, target, score: the chance of a link against an equally likely non-link.
+
+        Args:
+            popularity: How much it counts that a node has many links; 0 ignores that.
+            explain: Add the neighbours and attributes that the two nodes share.
+        """
+        model = self._including(new_attributes, new_links)
+        asked = query(pairs, top, per_node, node, candidates)
+        return model._frame(
+            model._model.predict_links(self._hooks, *asked, float(popularity), bool(explain))
+        )
+
+    def predict_attributes(
+        self,
+        pairs: Any = None,
+        *,
+        top: int | None = None,
+        node: Hashable = None,
+        per_node: int | None = None,
+        candidates: Any = None,
+        new_attributes: Any = None,
+        new_links: Any = None,
+    ) -> Frame:
+        """node, attribute, score. For a numeric attribute the score is the predicted value."""
+        model = self._including(new_attributes, new_links)
+        asked = query(pairs, top, per_node, node, candidates, ("node", "attribute"))
+        return model._frame(model._model.predict_attributes(self._hooks, *asked))
+
+    def predict_labels(
+        self, *, top: int | None = None, new_attributes: Any = None, new_links: Any = None
+    ) -> Frame:
+        """node, label, probability: the `top` likeliest labels of each node.
+
+        Without `top`, the best one; on multi-label data, every label over 0.5 and at least one.
+        """
+        model = self._including(new_attributes, new_links)
+        return model._frame(model._model.predict_labels(self._hooks, count(top, "top")))
+
+    def similar(
+        self,
+        node: Hashable = None,
+        *,
+        top: int = DEFAULT_ANSWERS,
+        candidates: Any = None,
+        new_attributes: Any = None,
+        new_links: Any = None,
+    ) -> Frame:
+        """node, similarity: the `top` nodes most like `node`.
+
+        Without `node` it answers for every node, which is then the column `source`.
+        """
+        model = self._including(new_attributes, new_links)
+        of_one, of_each = (None, top) if node is None else (top, None)
+        asked = query(None, of_one, of_each, node, candidates)
+        return model._frame(model._model.similar(self._hooks, *asked))
+
+    def audit(
+        self,
+        subject: Literal["links", "nodes", "labels"] = "links",
+        *,
+        top: int | None = None,
+        explain: bool = False,
+    ) -> Frame:
+        """The links, nodes or given labels, most suspect first."""
+        subjects = _core.Model.Subject.__members__
+        if subject not in subjects:
+            raise ValueError(f"Cannot audit {subject!r}. Choose from: {', '.join(subjects)}.")
+        return self._frame(
+            self._model.audit(self._hooks, subjects[subject], count(top, "top"), bool(explain))
+        )
+
+    def cluster(self, clusters: int, *, seed: int = 0) -> Frame:
+        """node, cluster: by k-means on the embeddings."""
+        return self._frame(
+            self._model.cluster(self._hooks, count(clusters, "clusters"), operator.index(seed))
+        )
+
+    @lists_options(_core.report_options())
+    def report(self, **options: Any) -> Report:
+        """A page that shows the graph and judges the model."""
+        return Report(self._model.report(self._map_options(options), self._hooks))
+
+    def map(self, **options: Any) -> Frame:
+        """node, x, y: the places on the map of `report`, whose options it takes."""
+        return self._frame(self._model.map(self._map_options(options), self._hooks))
+
+    def map_figure(self, **options: Any) -> Report:
+        """That map as SVG."""
+        return Report(self._model.map_svg(self._map_options(options), self._hooks))
+
+    def describe(self) -> str:
+        """What was read, the options and the validation scores."""
+        return self._model.describe()
+
+    def info(self) -> Any:
+        """The same as a dict."""
+        return json.loads(self._model.json())
+
+    def save(self, folder: FilePath) -> None:
+        """Writes the folder that `graphkeel fit` would. The model holds the training graph."""
+        self._model.save(folder)
+
+    def __repr__(self) -> str:
+        rows, dim = self.embeddings.shape
+        return f"<graphkeel.Model: {rows:,} nodes, {dim} dimensions>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return unpickle, (saved_bytes(self.save, MODEL_FILE), self._vocabulary, self._hooks)
+
+    @cached_property
+    def _first_free_number(self) -> int:
+        return 1 + max(map(int, filter(INTEGER.fullmatch, self._model.nodes())), default=-1)
+
+    def _including(self, attributes: Any, links: Any) -> "Model":
+        unchanged = attributes is None and links is None
+        return self if unchanged else self.with_new_nodes(attributes, links)
+
+    def _frame(self, table: list[tuple[str, Any]]) -> Frame:
+        return to_frame(table, self._vocabulary)
+
+    def _map_options(self, options: dict[str, Any]) -> dict[str, str]:
+        return as_options({"threads": self._hooks.threads} | options)
+
+
+def unpickle(saved: bytes, vocabulary: Vocabulary, hooks: Hooks) -> Model:
+    return Model(loaded_from(saved, _core.load), vocabulary, hooks)
+
+
+@lists_options(
+    [spec for method in _core.methods() for spec in _core.fit_options(method)]
+    + _core.folder_options()
+)
+def fit(
+    graph: Graph | FilePath,
+    *,
+    output: FilePath | None = None,
+    callback: Callback | None = None,
+    quiet: bool = False,
+    **options: Any,
+) -> Model:
+    """Trains a model. Other threads run meanwhile, and Ctrl-C stops it.
+
+    Args:
+        graph: A `Graph`, or just its links.
+        output: A folder for checkpoints and the finished model, like the command's `-o`. The
+            options about checkpoints and folders need it.
+        callback: Called with a `Progress` as training goes on. It may raise to stop training.
+        quiet: Show no progress and no notes, now or when the model answers.
+    """
+    graph = as_graph(graph, quiet)
+    hooks = Hooks(quiet, callback, options.get("threads", 0))
+    if output is None:
+        model = _core.fit(graph._graph, as_options(options), hooks)
+    else:
+        model = _core.fit_into(output, graph._graph, as_options(options), hooks)
+    return Model(model, graph._vocabulary, replace(hooks, callback=None))
+
+
+def load(path: FilePath, *, threads: int = 0, quiet: bool = False) -> Model:
+    """Opens a saved folder, or its model.safetensors. The ids of a loaded model are strings."""
+    return Model(_core.load(path), Vocabulary(), Hooks(quiet, None, threads))
