@@ -181,7 +181,7 @@ std::vector<Point> tsne(ConstView points, std::span<const Ranking> nearest, std:
                   places[i].y + motions[i][1].advance(gradient.y, rate, momentum)};
     });
     places.swap(moved);
-    context.report({"Drawing the map", step + 1, kTsneSteps, stopwatch.seconds()});
+    context.report({"mapping", step + 1, kTsneSteps, stopwatch.seconds()});
   }
   return places;
 }

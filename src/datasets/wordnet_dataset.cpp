@@ -95,7 +95,7 @@ std::vector<DatasetFile> wordnet_files(const Settings& settings) {
 Dataset wordnet_dataset() {
   return {
       "wordnet",
-      {{"source", std::string("/usr/share/wordnet"), "The folder with data.noun and index.noun."}},
+      {{"source", std::string("/usr/share/wordnet"), "The folder with data.noun and index.noun"}},
       wordnet_files};
 }
 

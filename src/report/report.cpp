@@ -1,21 +1,174 @@
 #include "graphkeel/report.hpp"
 
+#include <algorithm>
+
+#include "analysis/clustering.hpp"
 #include "core/errors.hpp"
+#include "core/settings.hpp"
+#include "core/text.hpp"
+#include "model/link_answers.hpp"
+#include "report/figure.hpp"
+#include "report/model_page.hpp"
 
 namespace graphkeel {
+namespace {
+
+/// A model with its map: what the page, the figure and the coordinates all start from.
+class MappedModel {
+ public:
+  MappedModel(const Model& model, const Options& options, const Monitor& monitor)
+      : settings_(options, report_options()),
+        model_(model.with_threads(static_cast<int>(settings_.integer("threads")), monitor)),
+        data_(*ModelAccess::data(model_)),
+        graph_(*data_.graph) {
+    const std::string& colour = settings_.text("colour");
+    if (!has_labels() && (colour == "label" || colour == "predicted")) {
+      fail<UsageError>("--colour {} needs a model that was fitted with --labels.", colour);
+    }
+    map_ = map_nodes(data_.predictor->embeddings(), settings_.integer("sample"), seed(),
+                     data_.context);
+  }
+
+  Table coordinates() const {
+    std::vector<double> x;
+    std::vector<double> y;
+    for (const Point place : map_.places) {
+      x.push_back(as_printed(place.x));
+      y.push_back(as_printed(place.y));
+    }
+    return {{{"node", graph_.nodes.text_of(map_.nodes)}, {"x", x}, {"y", y}}};
+  }
+
+  std::string figure() const {
+    const Colouring first = colouring(colour_order()[0], likeliest_labels());
+    return map_figure(map_.places_in_square(1), first, "t-SNE of the embeddings. " + sample_note());
+  }
+
+  std::string page() const {
+    const MapAnswers answers = {likeliest_labels(), best_links(data_, map_.nodes, kMostSuggestions),
+                                link_trust()};
+    std::vector<Colouring> colourings;
+    for (const std::string& colour : colour_order())
+      colourings.push_back(colouring(colour, answers.labels));
+    return model_page(model_, map_, answers, colourings, sample_note());
+  }
+
+ private:
+  bool has_labels() const { return graph_.labels.count() > 0; }
+  std::uint64_t seed() const { return settings_.integer("seed"); }
+
+  std::string sample_note() const {
+    const std::string all = counted(graph_.size(), "node");
+    if (map_.size() == graph_.size()) return fmt::format("The map shows all {}.", all);
+    return fmt::format("The map shows a random sample: {} of {}.", with_commas(map_.size()), all);
+  }
+
+  std::vector<Ranking> likeliest_labels() const {
+    constexpr float kWorthShowing = 0.01F;
+    std::vector<Ranking> best(map_.size());
+    if (!has_labels()) return best;
+    const Matrix chances = data_.predictor->label_probabilities(data_.context);
+    for (Id i = 0; i < map_.size(); ++i) {
+      best[i] = best_of(std::span(chances.row(map_.nodes[i]), chances.cols()),
+                        graph_.labels.multi ? 6 : 3);
+      while (best[i].size() > 1 && best[i].back().score < kWorthShowing) best[i].pop_back();
+    }
+    return best;
+  }
+
+  std::optional<std::vector<float>> link_trust() const {
+    try {
+      return data_.predictor->audit(data_.context).trust;
+    } catch (const UsageError&) {
+      return std::nullopt;  // the method cannot audit
+    }
+  }
+
+  /// The colourings that the model allows, starting with the one that was asked for.
+  std::vector<std::string> colour_order() const {
+    if (!has_labels()) return {"cluster"};
+    std::string first = settings_.text("colour");
+    if (first == "auto") {
+      const auto labelled = [&](Id node) { return graph_.labels.of_node.count(node) > 0; };
+      first =
+          2 * std::ranges::count_if(map_.nodes, labelled) >= map_.size() ? "label" : "predicted";
+    }
+    std::vector<std::string> order = {"label", "predicted", "cluster"};
+    std::ranges::stable_partition(order,
+                                  [&](const std::string& colour) { return colour == first; });
+    return order;
+  }
+
+  Colouring colouring(const std::string& colour, const std::vector<Ranking>& likeliest) const {
+    if (colour == "cluster") return cluster_colouring();
+    std::vector<Id> class_of(map_.size(), kNone);
+    for (Id i = 0; i < map_.size(); ++i) {
+      // Of several given labels, the one that the model finds likeliest stands for the node.
+      const std::span<const Id> given = graph_.labels.of_node.row(map_.nodes[i]);
+      const auto allowed = std::ranges::find_if(likeliest[i], [&](Scored label) {
+        return colour == "predicted" || std::ranges::binary_search(given, label.id);
+      });
+      if (!given.empty()) class_of[i] = given[0];
+      if (allowed != likeliest[i].end()) class_of[i] = allowed->id;
+    }
+    const Names& names = graph_.labels.names;
+    return colour_by(colour == "label" ? "label" : "predicted label", class_of,
+                     names.text_of(all_ids(names.size())), map_.places_in_square(1));
+  }
+
+  /// Each cluster is named after its best-linked node.
+  Colouring cluster_colouring() const {
+    const Index clusters = std::clamp<Index>(
+        map_.size() / 10, 1, std::ssize(kMarkColours) * (map_.size() > 5000 ? 2 : 1));
+    const std::vector<Id> cluster = k_means(map_.directions, clusters, seed(), data_.context, 3);
+    std::vector<Index> degree(graph_.size());
+    for (const auto [a, b] : graph_.links) {
+      ++degree[a];
+      ++degree[b];
+    }
+    std::vector<std::string> names(clusters);
+    std::vector<Index> most(clusters, -1);
+    for (Id i = 0; i < map_.size(); ++i) {
+      if (degree[map_.nodes[i]] <= most[cluster[i]]) continue;
+      most[cluster[i]] = degree[map_.nodes[i]];
+      names[cluster[i]] = fmt::format("around {}", graph_.nodes[map_.nodes[i]]);
+    }
+    return colour_by("cluster", cluster, names, map_.places_in_square(1));
+  }
+
+  Settings settings_;
+  Model model_;
+  const ModelData& data_;
+  const GraphData& graph_;
+  NodeMap map_;
+};
+
+}  // namespace
 
 const OptionSpecs& report_options() {
   static const OptionSpecs specs = {
-      {"sample", std::int64_t{20000}, "Draw at most this many nodes on the map.", 1},
-      {"seed", std::int64_t{0}, "The seed of the sample and the clusters.", 0},
-      {"threads", std::int64_t{0}, "The number of threads; 0 uses all.", 0, 4096},
+      {"sample", Index{20000}, "The most nodes on the map; a larger graph gives a random sample",
+       1},
+      {.name = "colour",
+       .fallback = "auto",
+       .help = "What the map's colours stand for",
+       .choices = {"auto", "label", "predicted", "cluster"}},
+      {"seed", Index{0}, "Seed of the sample, the layout and the clusters", 0},
+      {"threads", Index{0}, "Threads to use; 0 is all", 0, 4096},
   };
   return specs;
 }
 
-std::string report_html(const Model&, const Options&, const Monitor&) { fail<Error>("Not yet."); }
-std::string map_svg(const Model&, const Options&, const Monitor&) { fail<Error>("Not yet."); }
-Table map_coordinates(const Model&, const Options&, const Monitor&) { fail<Error>("Not yet."); }
-std::string report_html(const Evaluation&) { fail<Error>("Not yet."); }
+std::string report_html(const Model& model, const Options& options, const Monitor& monitor) {
+  return MappedModel(model, options, monitor).page();
+}
+
+std::string map_svg(const Model& model, const Options& options, const Monitor& monitor) {
+  return MappedModel(model, options, monitor).figure();
+}
+
+Table map_coordinates(const Model& model, const Options& options, const Monitor& monitor) {
+  return MappedModel(model, options, monitor).coordinates();
+}
 
 }  // namespace graphkeel

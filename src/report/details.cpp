@@ -1,0 +1,133 @@
+#include "report/details.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+namespace graphkeel {
+namespace {
+
+constexpr std::array<DetailLimits, 6> kDetailLevels = {{{200, kMostSuggestions, 4},
+                                                        {40, kMostSuggestions, 3},
+                                                        {15, kMostSuggestions, 2},
+                                                        {8, 3, 2},
+                                                        {4, 2, 1},
+                                                        {2, 1, 1}}};
+constexpr Index kDetailBytes = 12'000'000;
+constexpr Index kDetailBytesPerNode = 600;  // for a sample that is larger than the default
+
+template <class Items>
+auto first_of(const Items& items, Index count) {
+  return std::span(items).first(std::min(std::ssize(items), count));
+}
+
+/// A JSON array of write(item).
+template <class Items, class Write>
+std::string array_of(const Items& items, const Write& write) {
+  std::string array = "[";
+  for (const auto& item : items) {
+    if (array.size() > 1) array += ',';
+    array += write(item);
+  }
+  return array + ']';
+}
+
+std::string numbers_in(PageNames& names, std::span<const Id> ids) {
+  return array_of(ids, [&](Id id) { return std::to_string(names.number(id)); });
+}
+
+std::string thousandths(std::optional<double> value) {
+  return value ? std::to_string(std::lround(1000 * *value)) : "null";
+}
+
+}  // namespace
+
+Id PageNames::number(Id id) {
+  const auto [entry, is_new] = numbers_.emplace(id, static_cast<Id>(list_.size()));
+  if (is_new) bytes_ += std::ssize(list_.emplace_back((*names_)[id])) + 3;  // quotes and a comma
+  return entry->second;
+}
+
+NodeDetails::NodeDetails(const ModelData& model, const NodeMap& map, const MapAnswers& answers)
+    : nodes(model.graph->nodes),
+      attributes(model.graph->attributes.names),
+      labels(model.graph->labels.names),
+      model_(model),
+      evidence_(*model.graph),
+      trust_(answers.trust ? adjacency(*model.graph, *answers.trust) : adjacency(*model.graph)) {
+  const Index budget = std::max(kDetailBytes, kDetailBytesPerNode * map.size());
+  for (const DetailLimits& limits : kDetailLevels) {
+    limits_ = limits;
+    const bool last = &limits == &kDetailLevels.back();
+    if (write_within(last ? std::numeric_limits<Index>::max() : budget, map, answers)) return;
+  }
+}
+
+bool NodeDetails::write_within(Index bytes, const NodeMap& map, const MapAnswers& answers) {
+  nodes = PageNames(model_.graph->nodes);
+  attributes = PageNames(model_.graph->attributes.names);
+  for (Id node : map.nodes) nodes.number(node);
+  json_ = '[';
+  for (Id position = 0; position < map.size(); ++position) {
+    if (position % 1024 == 0) model_.context.stop_if_cancelled();
+    json_ += node_json(position, map, answers) + ',';
+    if (std::ssize(json_) + nodes.bytes() + attributes.bytes() > bytes) return false;
+  }
+  json_.back() = ']';
+  return true;
+}
+
+std::string NodeDetails::relation(Pair pair, std::optional<double> value) {
+  const std::vector<Id> neighbours = evidence_.shared_neighbours(pair);
+  const std::vector<Id> shared = evidence_.shared_attributes(pair);
+  std::string text = fmt::format("[{},{}", nodes.number(pair.second), thousandths(value));
+  if (!neighbours.empty() || !shared.empty()) {
+    text += fmt::format(",{},{}", neighbours.size(),
+                        numbers_in(nodes, first_of(neighbours, limits_.reasons)));
+  }
+  if (!shared.empty()) {
+    text += fmt::format(",{},{}", shared.size(),
+                        numbers_in(attributes, first_of(shared, limits_.reasons)));
+  }
+  return text + ']';
+}
+
+std::string NodeDetails::links_json(Id node, bool audited) {
+  const std::span<const float> trust = trust_.row_values(node);
+  std::vector<Id> order = all_ids(trust_.count(node));
+  std::ranges::stable_sort(order, {}, [&](Id link) { return trust[link]; });
+  return array_of(first_of(order, limits_.links), [&](Id link) {
+    return relation({node, trust_.row(node)[link]},
+                    audited ? std::optional<double>(trust[link]) : std::nullopt);
+  });
+}
+
+std::string NodeDetails::node_json(Id position, const NodeMap& map, const MapAnswers& answers) {
+  const Id node = map.nodes[position];
+  const std::vector<Id> own = evidence_.shared_attributes({node, node});
+  const auto guess = [&](Scored label) {
+    return fmt::format("[{},{}]", labels.number(label.id), thousandths(label.score));
+  };
+  const auto near = [&](Scored other) {
+    return relation({node, map.nodes[other.id]}, other.score);
+  };
+  const auto predicted = [&](Scored other) {
+    return relation({node, other.id}, model_.links.chance(other.score));
+  };
+  // Braces fix the order of evaluation, and so the numbers that names get.
+  const std::array parts = {
+      std::to_string(trust_.count(node)),
+      numbers_in(labels, model_.graph->labels.of_node.row(node)),
+      array_of(answers.labels[position], guess),
+      std::to_string(own.size()),
+      numbers_in(attributes, first_of(own, 3 * limits_.reasons)),
+      links_json(node, answers.trust.has_value()),
+      array_of(first_of(map.nearest[position], limits_.suggestions), near),
+      array_of(first_of(answers.predicted_links[position], limits_.suggestions), predicted)};
+  return array_of(parts, std::identity());
+}
+
+}  // namespace graphkeel

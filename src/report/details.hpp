@@ -1,0 +1,80 @@
+// What the page can say about each node of the map, as compact JSON for page/node_panel.js.
+//
+//   node:     [degree, [label], [[label, probability]], attribute count, [attribute],
+//              [link], [nearest node], [predicted link]], the last three being relations
+//   relation: [other node, value, shared neighbour count, [node], shared attribute count,
+//              [attribute]], without the last two or four when nothing is shared
+//
+// Values are in thousandths. Nodes, attributes and labels are positions in lists of names.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "model/evidence.hpp"
+#include "model/model_data.hpp"
+#include "report/node_map.hpp"
+
+namespace graphkeel {
+
+/// The names that a page mentions, numbered in the order of their first mention.
+class PageNames {
+ public:
+  explicit PageNames(const Names& names) : names_(&names) {}
+
+  Id number(Id id);
+  const std::vector<std::string>& list() const { return list_; }
+  Index bytes() const { return bytes_; }
+
+ private:
+  const Names* names_;
+  std::unordered_map<Id, Id> numbers_;
+  std::vector<std::string> list_;
+  Index bytes_ = 0;
+};
+
+/// The model's answers that the page shows. The rankings have an entry for each node of the map.
+struct MapAnswers {
+  std::vector<Ranking> labels;              // the likeliest few
+  std::vector<Ranking> predicted_links;     // scored as log odds, before calibration
+  std::optional<std::vector<float>> trust;  // a link each; absent if the method cannot audit
+};
+
+/// How long the lists about one node may be.
+struct DetailLimits {
+  Index links;
+  Index suggestions;  // nearest nodes, and predicted links
+  Index reasons;      // shared neighbours, and shared attributes
+};
+
+constexpr Index kMostSuggestions = 5;
+
+class NodeDetails {
+ public:
+  /// Lists get shorter until the whole is small enough for a page. The model must outlive it.
+  NodeDetails(const ModelData& model, const NodeMap& map, const MapAnswers& answers);
+
+  /// An array with an entry for each node of the map.
+  const std::string& json() const { return json_; }
+  /// A relation of the first node to the second.
+  std::string relation(Pair pair, std::optional<double> value);
+
+  PageNames nodes;  // those of the map come first, in its order
+  PageNames attributes;
+  PageNames labels;
+
+ private:
+  bool write_within(Index bytes, const NodeMap& map, const MapAnswers& answers);
+  std::string node_json(Id position, const NodeMap& map, const MapAnswers& answers);
+  std::string links_json(Id node, bool audited);
+
+  const ModelData& model_;
+  Evidence evidence_;
+  Csr trust_;  // n x n
+  DetailLimits limits_ = {};
+  std::string json_;
+};
+
+}  // namespace graphkeel

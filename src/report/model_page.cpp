@@ -1,0 +1,144 @@
+#include "report/model_page.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "io/reading.hpp"
+#include "model/ranking.hpp"
+#include "report/page.hpp"
+
+namespace graphkeel {
+namespace {
+
+using nlohmann::json;
+
+constexpr Index kFindings = 50;
+constexpr float kMapExtent = 50000;  // places are whole numbers up to this
+
+json pair_finding(NodeDetails& details, Pair pair, double value) {
+  return {details.nodes.number(pair.first), json::parse(details.relation(pair, value))};
+}
+
+json predicted_link_findings(const ModelData& model, const NodeMap& map, const MapAnswers& answers,
+                             NodeDetails& details) {
+  std::vector<ScoredPair> all;
+  for (Id position = 0; position < map.size(); ++position) {
+    for (const auto [other, score] : answers.predicted_links[position]) {
+      all.push_back({model.graph->as_given({map.nodes[position], other}), score});
+    }
+  }
+  std::ranges::stable_sort(all, std::greater(), &ScoredPair::score);
+  json rows = json::array();
+  std::set<Pair> listed;
+  for (const auto& [pair, score] : all) {
+    if (std::ssize(rows) == kFindings) break;
+    if (listed.insert(pair).second)
+      rows.push_back(pair_finding(details, pair, model.links.chance(score)));
+  }
+  return rows;
+}
+
+json suspect_link_findings(const Model& model, const GraphData& graph, NodeDetails& details) {
+  const Table table = model.audit({AuditQuery::Subject::links, kFindings});
+  json rows = json::array();
+  for (Index row = 0; row < table.rows(); ++row) {
+    const Pair link = {graph.nodes.find(table.text("source")[row]),
+                       graph.nodes.find(table.text("target")[row])};
+    rows.push_back(pair_finding(details, link, table.numbers("trust")[row]));
+  }
+  return rows;
+}
+
+json suspect_node_findings(const Model& model, const GraphData& graph, NodeDetails& details) {
+  const Table table = model.audit({AuditQuery::Subject::nodes, kFindings});
+  const auto links = std::ranges::find(table.columns, "links", &Column::name);
+  json rows = json::array();
+  for (Index row = 0; row < table.rows(); ++row) {
+    rows.push_back({{"node", details.nodes.number(graph.nodes.find(table.text("node")[row]))},
+                    {"links", std::get<std::vector<Index>>(links->values)[row]},
+                    {"trust", table.numbers("trust")[row]}});
+  }
+  return rows;
+}
+
+json doubtful_label_findings(const Model& model, const GraphData& graph, NodeDetails& details) {
+  const Table table = model.audit({AuditQuery::Subject::labels});
+  json rows = json::array();
+  for (Index row = 0; row < table.rows() && std::ssize(rows) < kFindings; ++row) {
+    const std::string& given = table.text("label")[row];
+    const std::string& predicted = table.text("predicted")[row];
+    const double trust = table.numbers("trust")[row];
+    if (given == predicted || trust >= 0.5) continue;
+    rows.push_back({{"node", details.nodes.number(graph.nodes.find(table.text("node")[row]))},
+                    {"label", given},
+                    {"trust", trust},
+                    {"predicted", predicted},
+                    {"probability", table.numbers("probability")[row]}});
+  }
+  return rows;
+}
+
+json colouring_json(const Colouring& colouring) {
+  json groups = json::array();
+  for (const Group& group : colouring.groups) {
+    groups.push_back({{"name", group.name},
+                      {"mark", group.mark},
+                      {"size", group.size},
+                      {"rest", group.rest},
+                      {"centre", group.centre}});
+  }
+  return {{"title", colouring.title}, {"groups", groups}, {"group_of", colouring.group_of}};
+}
+
+/// The run record, how the input was read, and the defaults that the options are set against.
+json run_json(const ModelData& model) {
+  json run = json::parse(model.record);
+  run["reading"] = json::parse(reading_to_json(reading_from_json(model.graph->reading)));
+  for (const OptionSpec& spec : fit_options(model.method)) {
+    std::visit([&](const auto& value) { run["defaults"][spec.name] = value; }, spec.fallback);
+  }
+  return run;
+}
+
+}  // namespace
+
+std::string model_page(const Model& model, const NodeMap& map, const MapAnswers& answers,
+                       const std::vector<Colouring>& colourings, const std::string& sample_note) {
+  const ModelData& fitted = *ModelAccess::data(model);
+  const GraphData& graph = *fitted.graph;
+  json data = {{"run", run_json(fitted)},
+               {"marks", chart_marks()},
+               {"node_count", graph.size()},
+               {"sample", sample_note},
+               {"audited", answers.trust.has_value()},
+               {"extent", kMapExtent}};
+  for (const Point place : map.places_in_square(kMapExtent)) {
+    data["x"].push_back(std::lround(place.x));
+    data["y"].push_back(std::lround(place.y));
+  }
+  for (const Colouring& colouring : colourings)
+    data["colourings"].push_back(colouring_json(colouring));
+
+  NodeDetails details(fitted, map, answers);
+  json& findings = data["findings"];
+  findings["predicted_links"] = predicted_link_findings(fitted, map, answers, details);
+  if (answers.trust) {
+    findings["suspect_links"] = suspect_link_findings(model, graph, details);
+    findings["suspect_nodes"] = suspect_node_findings(model, graph, details);
+  }
+  if (graph.labels.count() > 0)
+    findings["doubtful_labels"] = doubtful_label_findings(model, graph, details);
+  data["names"] = details.nodes.list();
+  data["attribute_names"] = details.attributes.list();
+  data["label_names"] = details.labels.list();
+
+  // The details are most of the page and hold only numbers, so they join it as the text they are.
+  return assemble_page("model.html",
+                       {"dom.js", "chart.js", "run.js", "map.js", "gestures.js", "search.js",
+                        "node_panel.js", "explorer.js", "findings.js"},
+                       R"({"details":)" + details.json() + ',' + script_json(data).substr(1));
+}
+
+}  // namespace graphkeel

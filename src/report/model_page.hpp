@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/colouring.hpp"
+#include "report/details.hpp"
+
+namespace graphkeel {
+
+/// The report of a model. The map starts with the first of `colourings`.
+std::string model_page(const Model& model, const NodeMap& map, const MapAnswers& answers,
+                       const std::vector<Colouring>& colourings, const std::string& sample_note);
+
+}  // namespace graphkeel

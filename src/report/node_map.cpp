@@ -1,0 +1,41 @@
+#include "report/node_map.hpp"
+
+#include <algorithm>
+
+#include "analysis/tsne.hpp"
+#include "core/random.hpp"
+#include "core/text.hpp"
+#include "graph/names.hpp"
+
+namespace graphkeel {
+
+std::vector<Point> NodeMap::places_in_square(float side) const {
+  const auto [left, right] = std::ranges::minmax(places, {}, &Point::x);
+  const auto [bottom, top] = std::ranges::minmax(places, {}, &Point::y);
+  const float scale = side / std::max({right.x - left.x, top.y - bottom.y, 1e-12F});
+  std::vector<Point> fitted = places;
+  for (Point& place : fitted) {
+    place = {side / 2 + scale * (place.x - (left.x + right.x) / 2),
+             side / 2 + scale * (place.y - (bottom.y + top.y) / 2)};
+  }
+  return fitted;
+}
+
+NodeMap map_nodes(ConstView embeddings, Index most_nodes, std::uint64_t seed,
+                  const Context& context) {
+  NodeMap map = {all_ids(embeddings.rows)};
+  if (embeddings.rows > most_nodes) {
+    Random(seed, "map sample").shuffle(map.nodes);
+    map.nodes.resize(most_nodes);
+    std::ranges::sort(map.nodes);
+    context.note("The map holds a random sample: " + with_commas(most_nodes) + " of " +
+                 counted(embeddings.rows, "node") + ". --sample sets its size.");
+  }
+  map.directions = unit_length_rows(gather_rows(embeddings, map.nodes), context);
+  map.nearest =
+      nearest_rows(map.directions, all_ids(map.size()), tsne_neighbour_count(map.size()), context);
+  map.places = tsne(map.directions, map.nearest, seed, context);
+  return map;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/neighbours.hpp"
+#include "analysis/repulsion.hpp"
+
+namespace graphkeel {
+
+/// Nodes laid out in the plane. Every member has an entry for each of `nodes`.
+struct NodeMap {
+  std::vector<Id> nodes;         // ascending: all of the graph's, or a uniform sample
+  Matrix directions;             // their embeddings, at unit length
+  std::vector<Ranking> nearest;  // by cosine, as positions in `nodes`
+  std::vector<Point> places;
+
+  Id size() const { return static_cast<Id>(nodes.size()); }
+  /// The places, centred in the square from (0, 0) to (side, side) and filling it one way.
+  std::vector<Point> places_in_square(float side) const;
+};
+
+NodeMap map_nodes(ConstView embeddings, Index most_nodes, std::uint64_t seed,
+                  const Context& context);
+
+}  // namespace graphkeel

@@ -1,0 +1,45 @@
+// The four tables of things to look at first. A table that the model cannot fill is left out.
+
+const ROWS_AT_FIRST = 6;
+
+function findingsCard(name, title, note, columns) {
+  const rows = data.findings[name];
+  if (!rows) return null;
+  return html("div", { id: name.replace("_", "-"), class: "card" },
+    html("h3", {}, title),
+    html("p", { class: "soft small" }, note),
+    rows.length > 0 ? table(columns, rows, ROWS_AT_FIRST) : "There are none.");
+}
+
+const numberColumn = (title, key, text = chance) => ({ title, numeric: true, cell: (row) => text(row[key]) });
+const labelCell = (label, probability) =>
+  [label, " ", html("span", { class: "soft small number" }, chance(probability))];
+const nodeColumn = { title: "Node", cell: (row) => nodeName(row.node) };
+
+/** A row is [node, relation]. */
+function pairColumns(measure) {
+  const pairCell = ([source, packed]) => {
+    const relation = relationOf(packed);
+    return [nodeName(source), " – ", nodeName(relation.node), reasons(relation)];
+  };
+  return [
+    { title: "Link", cell: pairCell },
+    numberColumn(measure, 1, (packed) => chance(relationOf(packed).value)),
+  ];
+}
+
+setChildren(byId("findings"),
+  findingsCard("predicted_links", "Predicted links",
+    `Pairs that are not linked, and that the model thinks should be${data.x.length < data.node_count ? ", with an end in the sample" : ""}.`,
+    pairColumns("Score")),
+  findingsCard("suspect_links", "Suspect links",
+    "Links that the rest of the graph supports least.", pairColumns("Trust")),
+  findingsCard("doubtful_labels", "Labels that the model disagrees with",
+    "Nodes whose links and attributes point to another label than the one given, with the probability of each.", [
+      nodeColumn,
+      { title: "Given", cell: (row) => labelCell(row.label, row.trust) },
+      { title: "Predicted", cell: (row) => labelCell(row.predicted, row.probability) },
+    ]),
+  findingsCard("suspect_nodes", "Suspect nodes",
+    "Nodes whose links, taken together, look most like random ones.",
+    [nodeColumn, numberColumn("Links", "links", withCommas), numberColumn("Trust", "trust")]));

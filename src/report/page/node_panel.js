@@ -1,0 +1,83 @@
+// What the page says about one node. The compact forms of the data are described in details.hpp.
+
+const LINKS_AT_FIRST = 8;
+
+function relationOf([node, thousandths, neighbourCount = 0, neighbours = [], attributeCount = 0, attributes = []]) {
+  return { node, value: thousandths === null ? null : thousandths / 1000, neighbourCount, neighbours, attributeCount, attributes };
+}
+
+function detailsOf(node) {
+  const [degree, labels, guesses, attributeCount, attributes, ...lists] = data.details[node];
+  const [links, nearest, predicted] = lists.map((list) => list.map(relationOf));
+  return { degree, labels, guesses, attributeCount, attributes, links, nearest, predicted };
+}
+
+/** A node's id: a button that chooses it, if it is on the map. */
+function nodeName(node) {
+  if (!isMapped(node)) return html("span", { title: "Not in the map's sample" }, data.names[node]);
+  return html("button", { class: "link", onclick: () => goTo(node) }, data.names[node]);
+}
+
+/** "a, b and 3 more", for the first few of `count`. */
+function someOf(ids, names, count) {
+  const more = count > ids.length ? ` and ${withCommas(count - ids.length)} more` : "";
+  return ids.map((id) => names[id]).join(", ") + more;
+}
+
+function reasons({ neighbourCount, neighbours, attributeCount, attributes }) {
+  const lines = [
+    neighbourCount > 0 && `Both link to ${someOf(neighbours, data.names, neighbourCount)}`,
+    attributeCount > 0 && `Both have ${someOf(attributes, data.attribute_names, attributeCount)}`,
+  ].filter(Boolean);
+  const nothing = data.attribute_names.length > 0 ? "No shared neighbour or attribute" : "No shared neighbour";
+  return html("div", { class: "why soft small" }, lines.length > 0 ? lines.map((line) => html("div", {}, line)) : nothing);
+}
+
+function panelList(name, title, measure, rows, shown = rows.length) {
+  if (rows.length === 0) return null;
+  const list = html("ul", {}, rows.slice(0, shown));
+  return html("div", { id: name },
+    html("h4", { class: "spread" }, html("span", {}, title), html("span", {}, measure)),
+    list,
+    showMore(list, rows));
+}
+
+const relationRow = (valueText) => (relation) => {
+  const value = relation.value !== null && valueText(relation.value);
+  return html("li", {}, nodeName(relation.node), html("span", { class: "number" }, value), reasons(relation));
+};
+
+function linksTitle({ degree, links }) {
+  if (!data.audited) return links.length < degree ? `${links.length} of its links` : "Links";
+  return links.length < degree ? `Its ${links.length} least trusted links` : "Links, least trusted first";
+}
+
+function nodePanel(node, details) {
+  const { degree, labels, guesses, attributeCount, attributes, links, nearest, predicted } = details;
+  const given = labels.length > 0 ? `Labelled ${someOf(labels, data.label_names, labels.length)}` : "No label given";
+  const guessRow = ([label, thousandths]) =>
+    html("li", {}, data.label_names[label], html("span", { class: "number" }, chance(thousandths / 1000)));
+  const among = data.x.length < data.node_count ? " in the sample" : "";
+  return [
+    html("div", { class: "spread" },
+      html("h3", {}, data.names[node]),
+      html("button", { class: "link small", onclick: () => choose(null) }, "Close")),
+    html("div", {}, counted(degree, "link"), data.label_names.length > 0 && ` · ${given}`),
+    attributeCount > 0 && html("div", { class: "soft small" }, `Has ${someOf(attributes, data.attribute_names, attributeCount)}`),
+    panelList("guesses", "Predicted labels", "probability", guesses.map(guessRow)),
+    panelList("links", linksTitle(details), data.audited && "trust", links.map(relationRow(chance)), LINKS_AT_FIRST),
+    panelList("predicted", "Predicted links", "score", predicted.map(relationRow(chance))),
+    panelList("nearest", `Nearest nodes${among}`, "cosine", nearest.map(relationRow(decimal))),
+  ];
+}
+
+function emptyPanel(bestLinked) {
+  const row = (node) => html("li", {}, nodeName(node), html("span", { class: "number" }, withCommas(data.details[node][0])));
+  return [
+    html("h3", {}, "Choose a node"),
+    html("p", { class: "soft" },
+      "Click one or search for it to see its links (solid lines), its predicted links (dashed) and the reasons. ",
+      "Drag to move, and scroll or pinch to zoom. Click a name in the legend to see that group alone."),
+    panelList("hubs", "Best-linked nodes", "links", bestLinked.slice(0, 10).map(row)),
+  ];
+}

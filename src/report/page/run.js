@@ -1,0 +1,105 @@
+// The parts that come from the run record: what was read, the scores, the curves and the options.
+
+const run = data.run;
+
+const TASK_WORDS = {
+  links: { title: "Finding hidden links", unit: "link" },
+  labels: { title: "Predicting hidden labels", unit: "labelled node" },
+  attributes: { title: "Finding hidden attributes", unit: "attribute value" },
+};
+const METRIC_WORDS = {
+  AUC: "How often a hidden one outscores a random one; guessing gives 0.5",
+  accuracy: "How often the likeliest label is right",
+};
+const BASELINE_WORDS = {
+  neighbours: "counting neighbours",
+  propagated: "spreading attributes",
+};
+const CURVE_WORDS = {
+  loss: { title: "Losses", note: "On the training data. Lower is better." },
+  validation: { title: "Validation scores", note: "On the held-back data. Higher is better." },
+  weights: { title: "Task weights", note: "How much each task counted in the loss." },
+};
+const FEW_CASES = 100;
+
+const taskNames = [...new Set([...Object.keys(TASK_WORDS), ...Object.keys(run.validation)])];
+const validated = taskNames.filter((task) => task in run.validation);
+const doesNoBetter = (task) => run.validation[task].score <= run.validation[task].baseline;
+
+function scoreCard(task) {
+  const { metric, cases, score, baseline, baseline_name: baselineName } = run.validation[task];
+  const { title, unit } = TASK_WORDS[task] ?? { title: task, unit: "case" };
+  const bar = (name, value, style) =>
+    html("div", { class: `bar-row ${style}` },
+      html("span", {}, name),
+      html("b", { class: "number" }, decimal(value)),
+      html("div", { class: "bar" }, html("div", { style: `width: ${100 * value}%` })));
+  return html("div", { class: "card score" },
+    html("h3", {}, title),
+    html("p", { class: "soft small" },
+      `${capitalised(metric)} on ${counted(cases, unit)}`,
+      cases < FEW_CASES ? ", so few that the score is rough. " : ". ",
+      METRIC_WORDS[metric] && `${METRIC_WORDS[metric]}.`),
+    bar("The model", score, ""),
+    bar(`Untrained: ${BASELINE_WORDS[baselineName] ?? baselineName}`, baseline, "soft"),
+    doesNoBetter(task) && html("p", { class: "warning small" }, "Warning: the model does no better than this baseline."));
+}
+
+function verdict() {
+  if (validated.length === 0) {
+    return "Unknown. The graph is too small to hold anything back, so the model was not tested and its scores are not calibrated.";
+  }
+  const list = (tasks) => new Intl.ListFormat("en-GB").format(tasks);
+  const [weak, good] = [validated.filter(doesNoBetter), validated.filter((task) => !doesNoBetter(task))];
+  const beats = `data held back from training, the model beats the best untrained baseline on ${list(good)}`;
+  if (weak.length === 0) return `Yes. On ${beats}.`;
+  if (good.length > 0) return `In part. On ${beats}, but does no better on ${list(weak)}.`;
+  return "No. On data held back from training, the model does no better than an untrained baseline. Treat the answers below with doubt.";
+}
+
+function curveCard([family, curves]) {
+  const names = Object.keys(curves);
+  if (names.length === 0) return null;
+  const order = [...new Set([...taskNames, ...names])];
+  const series = order.filter((name) => name in curves).map((name) => ({
+    name,
+    mark: data.marks[order.indexOf(name) % data.marks.length],
+    points: curves[name].epochs.map((epoch, i) => ({ x: epoch, y: curves[name].values[i] })),
+  }));
+  const words = CURVE_WORDS[family] ?? { title: capitalised(family) };
+  return chartCard({ ...words, series, xTitle: "epoch", xTicks: roundTicks(0, run.epochs, 1) });
+}
+
+function trainingSummary() {
+  const later = run.epochs - run.validated_epochs;
+  if (validated.length === 0 || later === 0) return `It ran for ${counted(run.epochs, "epoch")}.`;
+  return `It ran for ${counted(run.validated_epochs, "epoch")} without the held-back data, then for ${withCommas(later)} more with it.`;
+}
+
+const shellWord = (word) => (/^[\w./:,=+@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+function flagWords([name, value]) {
+  if (String(value) === "true") return [`--${name}`];
+  return String(value) === "false" ? [`--no-${name}`] : [`--${name}`, String(value)];
+}
+
+/** Options at their defaults are left out. */
+function fitCommand() {
+  const files = run.reading.inputs.map(({ role, name }) => (role === "links" ? [name] : [`--${role}`, name]));
+  const changed = Object.entries(run.options).filter(([name, value]) => value !== run.defaults[name]);
+  const flags = [...Object.entries(run.reading.options ?? {}), ...changed].map(flagWords);
+  return ["graphkeel", "fit", files, flags, "-o", "again"].flat(2).map(shellWord).join(" ");
+}
+
+setChildren(byId("read"),
+  html("p", {}, `Read ${run.summary} Fitted ${run.options.method}, with ${counted(run.options.dim, "number")} for each node.`),
+  run.reading.warnings.map((warning) => html("p", { class: "warning small" }, warning)));
+byId("verdict").textContent = verdict();
+byId("verdict").classList.toggle("warning", validated.every(doesNoBetter));
+setChildren(byId("scores"), validated.map(scoreCard));
+byId("training-summary").textContent = trainingSummary();
+setChildren(byId("curves"), Object.entries(run.curves).map(curveCard));
+byId("version").textContent = `This model was fitted by graphkeel ${run.version}.`;
+byId("command").textContent = fitCommand();
+setChildren(byId("options"), Object.entries(run.options).map(([name, value]) =>
+  html("li", { class: "spread" }, html("span", { class: "soft" }, `--${name}`), html("span", {}, String(value)))));
