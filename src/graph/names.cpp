@@ -1,33 +1,92 @@
 #include "graph/names.hpp"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
 #include <numeric>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
 
 namespace graphkeel {
+namespace {
 
-std::size_t Names::slot_of(std::string_view name) const {
-  const std::size_t mask = slots_.size() - 1;
-  std::size_t slot = std::hash<std::string_view>()(name) & mask;
-  while (slots_[slot] != kNone && (*this)[slots_[slot]] != name) slot = (slot + 1) & mask;
-  return slot;
+std::uint32_t hash_of(std::string_view name) {
+  return static_cast<std::uint32_t>(XXH3_64bits(name.data(), name.size()));
 }
 
-Id Names::add(std::string_view name) {
-  const std::size_t slot = slot_of(name);
-  if (slots_[slot] != kNone) return slots_[slot];
-  slots_[slot] = size();
+}  // namespace
+
+std::size_t Names::slot_of(std::string_view name, std::uint32_t hash) const {
+  const std::size_t mask = slots_.size() - 1;
+  std::size_t at = hash & mask;
+  while (slots_[at].id != kNone && (slots_[at].hash != hash || (*this)[slots_[at].id] != name)) {
+    at = (at + 1) & mask;
+  }
+  return at;
+}
+
+void Names::grow() {
+  std::vector<Slot> larger(2 * slots_.size());
+  const std::size_t mask = larger.size() - 1;
+  for (const Slot slot : slots_) {
+    if (slot.id == kNone) continue;
+    std::size_t at = slot.hash & mask;
+    while (larger[at].id != kNone) at = (at + 1) & mask;
+    larger[at] = slot;
+  }
+  slots_ = std::move(larger);
+}
+
+Id Names::add(std::string_view name, std::uint32_t hash) {
+  Slot& slot = slots_[slot_of(name, hash)];
+  if (slot.id != kNone) return slot.id;
+  slot = {hash, size()};
   bytes_ += name;
   offsets_.push_back(std::ssize(bytes_));
-  if (2 * offsets_.size() > slots_.size()) {
-    slots_.assign(2 * slots_.size(), kNone);
-    for (Id id = 0; id < size(); ++id) slots_[slot_of((*this)[id])] = id;
-  }
+  if (2 * offsets_.size() > slots_.size()) grow();
   return size() - 1;
 }
 
-Id Names::find(std::string_view name) const { return slots_[slot_of(name)]; }
+Id Names::add(std::string_view name) { return add(name, hash_of(name)); }
+
+void Names::add_all(std::span<const std::string_view> names, std::vector<Id>& ids) {
+  // A look-up reads a slot, then an offset, then bytes. Each pass fetches one of these for all.
+  const std::size_t mask = slots_.size() - 1;
+  std::vector<Slot> likely(names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    likely[i].hash = hash_of(names[i]);
+    __builtin_prefetch(&slots_[likely[i].hash & mask]);
+  }
+  for (Slot& slot : likely) {
+    std::size_t at = slot.hash & mask;
+    while (slots_[at].id != kNone && slots_[at].hash != slot.hash) at = (at + 1) & mask;
+    slot.id = std::max(0, slots_[at].id);
+    __builtin_prefetch(&offsets_[slot.id]);
+  }
+  for (const Slot slot : likely) __builtin_prefetch(bytes_.data() + offsets_[slot.id]);
+  for (std::size_t i = 0; i < names.size(); ++i) ids.push_back(add(names[i], likely[i].hash));
+}
+
+Names Names::reordered(std::span<const Id> order) const {
+  Names result;
+  result.bytes_.reserve(bytes_.size());
+  result.offsets_.reserve(offsets_.size());
+  std::vector<Id> place(size());
+  for (Id id : order) {
+    place[id] = result.size();
+    result.bytes_ += (*this)[id];
+    result.offsets_.push_back(std::ssize(result.bytes_));
+  }
+  result.slots_ = slots_;
+  for (Slot& slot : result.slots_) {
+    if (slot.id != kNone) slot.id = place[slot.id];
+  }
+  return result;
+}
+
+Id Names::find(std::string_view name) const { return slots_[slot_of(name, hash_of(name))].id; }
 
 Id Names::require(std::string_view name, std::string_view kind) const {
   const Id found = find(name);

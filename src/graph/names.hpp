@@ -19,6 +19,10 @@ class Names {
 
   /// The number of `name`, which is added if it is new.
   Id add(std::string_view name);
+  /// Appends `add` of each to `ids`. Faster for many, as their waits for memory overlap.
+  void add_all(std::span<const std::string_view> names, std::vector<Id>& ids);
+  /// Name i of the result is name `order[i]`, for an order of all.
+  Names reordered(std::span<const Id> order) const;
   /// kNone if absent.
   Id find(std::string_view name) const;
   /// Throws InputError, with near matches, if absent. `kind` is "node", "attribute" or "label".
@@ -33,11 +37,18 @@ class Names {
   }
 
  private:
-  std::size_t slot_of(std::string_view name) const;
+  struct Slot {
+    std::uint32_t hash = 0;
+    Id id = kNone;
+  };
+
+  std::size_t slot_of(std::string_view name, std::uint32_t hash) const;
+  Id add(std::string_view name, std::uint32_t hash);
+  void grow();
 
   std::string bytes_;
   std::vector<Index> offsets_ = {0};
-  std::vector<Id> slots_ = std::vector<Id>(16, kNone);  // open addressing, at most half full
+  std::vector<Slot> slots_ = std::vector<Slot>(16);  // open addressing, at most half full
 };
 
 /// 0, 1, ..., count - 1, or the part of that from `first` on.

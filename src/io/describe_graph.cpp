@@ -14,7 +14,7 @@ namespace graphkeel {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(InputRecord, role, name, rows, decisions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkCounts, rows, repeats, self_loops, zero_weights,
                                                 dropped_negative)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reading, inputs, links, repeats, unmatched_ids,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reading, inputs, links, options, unmatched_ids,
                                                 warnings)
 
 namespace {

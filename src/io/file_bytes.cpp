@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstring>
 #include <memory>
 
 #include "core/errors.hpp"
@@ -18,10 +19,14 @@ namespace {
 constexpr unsigned kReadBlock = 1 << 20;
 
 bool is_ascii(std::string_view bytes) {
-  unsigned char all = 0;
-#pragma GCC unroll 16
+  std::uint64_t all = 0;
+  for (; bytes.size() >= sizeof all; bytes.remove_prefix(sizeof all)) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes.data(), sizeof word);
+    all |= word;
+  }
   for (char byte : bytes) all |= static_cast<unsigned char>(byte);
-  return all < 0x80;
+  return (all & 0x8080808080808080) == 0;
 }
 
 Index line_after(std::string_view text) {

@@ -17,11 +17,9 @@ class IdPool {
   /// These keep their numbers.
   explicit IdPool(Names fixed) : names_(std::move(fixed)), fixed_(names_.size()) {}
 
-  Id add(std::string_view id) {
-    const Index number = small_number(id);
-    if (number < std::ssize(by_number_) && by_number_[number] != kNone) return by_number_[number];
-    return add_by_name(id, number);
-  }
+  Id add(std::string_view id);
+  /// Replaces `added` by `add` of each. Faster for many, as their waits for memory overlap.
+  void add_all(std::span<const std::string_view> ids, std::vector<Id>& added);
 
   const Names& names() const { return names_; }
   Id size() const { return names_.size(); }
@@ -34,24 +32,15 @@ class IdPool {
   Sorted sorted() const;
 
  private:
-  static constexpr Index kNotSmall = 100'000'000;
-
-  /// The value of up to eight digits with no leading zero, else kNotSmall.
-  static Index small_number(std::string_view id) {
-    if (id.empty() || id.size() > 8 || (id[0] == '0' && id.size() > 1)) return kNotSmall;
-    Index number = 0;
-    for (char digit : id) {
-      if (digit < '0' || digit > '9') return kNotSmall;
-      number = 10 * number + (digit - '0');
-    }
-    return number;
+  Id cached(Index number) const {
+    return number < std::ssize(by_number_) ? by_number_[number] : kNone;
   }
-  Id add_by_name(std::string_view id, Index number);
+  void remember(Index number, Id id);
 
   Names names_;
   Id fixed_ = 0;
-  std::vector<Id>
-      by_number_;  // a cache: most large files number their nodes, and this skips a hash
+  // A cache: most large files number their nodes, and this spares them a hash table.
+  std::vector<Id> by_number_;
 };
 
 }  // namespace graphkeel

@@ -38,6 +38,10 @@ const OptionSpecs& read_options() {
 
 ReadOptions::ReadOptions(const Options& options) {
   const Settings settings(options, read_options());
+  for (const OptionSpec& spec : read_options()) {
+    const OptionValue& value = settings.values().at(spec.name);
+    if (value != spec.fallback) changed[spec.name] = to_text(value);
+  }
   if (settings.flag("header") && settings.flag("no-header")) {
     fail<UsageError>("Give --header or --no-header, not both.");
   }

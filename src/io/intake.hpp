@@ -18,6 +18,7 @@ namespace graphkeel {
 struct ReadOptions {
   explicit ReadOptions(const Options& options = {});
 
+  std::map<std::string, std::string> changed;  // from their defaults, as text
   std::optional<bool> header;
   Line columns, text, categories, ignore;
   std::string id_column, label_column, repeats, encoding, decimal;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/matrix.hpp"
 #include "core/text.hpp"
 #include "io/read_links.hpp"
 
@@ -17,6 +18,39 @@ struct Arc {
   bool operator<(const Arc& other) const {
     return key != other.key ? key < other.key : weight < other.weight;
   }
+};
+
+/// The arcs of each node in order: a counting sort by the smaller end, then a sort of each list.
+class ArcLists {
+ public:
+  ArcLists(const LinkRows& rows, Id nodes, const Context& context)
+      : stops_(nodes + 1), storage_(allocate_host(std::ssize(rows.ends) * Index{sizeof(Arc)})) {
+    constexpr Index kAhead = 16;
+    const Index count = std::ssize(rows.ends);
+    const auto stop_of = [&](Index i) -> std::uint32_t& {
+      return stops_[ordered(rows.ends[std::min(i, count - 1)]).first];
+    };
+    for (const auto [a, b] : rows.ends) ++stops_[std::min(a, b) + 1];
+    std::partial_sum(stops_.begin(), stops_.end(), stops_.begin());
+    for (Index i = 0; i < count; ++i) {
+      __builtin_prefetch(&stop_of(i + 2 * kAhead));
+      __builtin_prefetch(arcs() + stop_of(i + kAhead), 1);
+      const auto [a, b] = rows.ends[i];
+      arcs()[stop_of(i)++] = {2 * static_cast<std::uint32_t>(std::max(a, b)) + (a > b ? 1 : 0),
+                              rows.weights.empty() ? 1 : rows.weights[i]};
+    }
+    context.for_each(nodes, 1 << 12, [&](Index a) { std::sort(of(a).begin(), of(a).end()); });
+  }
+
+  std::span<Arc> of(Index a) const {
+    return {arcs() + (a == 0 ? 0 : stops_[a - 1]), arcs() + stops_[a]};
+  }
+
+ private:
+  Arc* arcs() const { return static_cast<Arc*>(storage_.get()); }
+
+  std::vector<std::uint32_t> stops_;  // where each node's arcs end
+  std::shared_ptr<void> storage_;
 };
 
 enum class Repeats { one, by_direction, count, sum, mean, max };
@@ -79,24 +113,7 @@ void merge_links(LinkRows rows, std::span<const Id> place, Intake& intake, Graph
     rows.ends[i] = {place[rows.ends[i].first], place[rows.ends[i].second]};
   });
 
-  // A counting sort by the smaller end. Afterwards, stops[a] is where the arcs of node a end.
-  std::vector<Index> stops(graph.size() + 1);
-  for (const auto [a, b] : rows.ends) ++stops[std::min(a, b) + 1];
-  std::partial_sum(stops.begin(), stops.end(), stops.begin());
-  const auto arcs = std::make_unique_for_overwrite<Arc[]>(counts.rows);
-  for (Index i = 0; i < counts.rows; ++i) {
-    const auto [a, b] = rows.ends[i];
-    arcs[stops[std::min(a, b)]++] = {
-        2 * static_cast<std::uint32_t>(std::max(a, b)) + (a > b ? 1 : 0),
-        rows.weights.empty() ? 1 : rows.weights[i]};
-  }
-  const auto arcs_of = [&](Index a) {
-    return std::span(arcs.get() + (a == 0 ? 0 : stops[a - 1]), arcs.get() + stops[a]);
-  };
-  context.for_each(graph.size(), 1 << 12, [&](Index a) {
-    const std::span<Arc> own = arcs_of(a);
-    std::sort(own.begin(), own.end());
-  });
+  const ArcLists lists(rows, graph.size(), context);
 
   const Repeats rule = repeats_rule(intake.options.repeats, !rows.weights.empty());
   graph.links = std::move(rows.ends);
@@ -104,7 +121,7 @@ void merge_links(LinkRows rows, std::span<const Id> place, Intake& intake, Graph
   graph.weights = std::move(rows.weights);
   graph.weights.clear();
   for (Id a = 0; a < graph.size(); ++a) {
-    for (std::span<const Arc> rest = arcs_of(a); !rest.empty();) {
+    for (std::span<const Arc> rest = lists.of(a); !rest.empty();) {
       const Id b = rest[0].end();
       Index same = 1;
       while (same < std::ssize(rest) && rest[same].end() == b) ++same;

@@ -80,4 +80,9 @@ Input open_input(const Source& source, Role role, const ReadOptions& options,
                    {role, options.header, columns_mentioned(options), is_id});
 }
 
+Input open_input(const Intake& intake, const Source& source, Role role) {
+  return open_input(source, role, intake.options,
+                    [&](std::string_view id) { return intake.has_node(id); });
+}
+
 }  // namespace graphkeel

@@ -14,4 +14,7 @@ namespace graphkeel {
 Input open_input(const Source& source, Role role, const ReadOptions& options,
                  const std::function<bool(std::string_view)>& is_id);
 
+/// With the options of `intake` and the nodes that it has met.
+Input open_input(const Intake& intake, const Source& source, Role role);
+
 }  // namespace graphkeel

@@ -269,6 +269,9 @@ class AttributeReader {
                                 excerpts(names, 8)));
     }
     if (missing > 0 && sheet_.separator != 0) sheet_.record(counted(missing, "missing value"));
+    if (const std::string twins = near_twins(cells_.columns()); !twins.empty()) {
+      sheet_.warn("the attributes " + twins);
+    }
     if (unknown_.size() > 0) {
       sheet_.warn(fmt::format("left out {} that the model does not have: {}",
                               counted(unknown_.size(), "attribute"),

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "io/column_names.hpp"
 #include "io/numbers.hpp"
+#include "io/unmatched.hpp"
 #include "io/words.hpp"
 
 namespace graphkeel {
@@ -80,6 +81,10 @@ LabelRows read_label_rows(Sheet& sheet, Intake& intake) {
   });
   if (!missing_mark.empty()) {
     sheet.remark(missing_mark + " is read as no label; in double quotes it would be one");
+  }
+  if (rows.cells.empty()) sheet.warn("no node has a label");
+  if (const std::string twins = near_twins(rows.names.names()); !twins.empty()) {
+    sheet.warn("the labels " + twins);
   }
   if (rows.names.size() > 10 && 2 * Index{rows.names.size()} > std::ssize(rows.cells)) {
     sheet.warn(fmt::format(

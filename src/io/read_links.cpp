@@ -1,6 +1,7 @@
 #include "io/read_links.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/text.hpp"
 #include "io/column_names.hpp"
@@ -59,6 +60,14 @@ LinkColumns guess_link_columns(Sheet& sheet) {
   auto target = column_meaning(sheet, rest, Meaning::target);
   auto weight = column_meaning(sheet, rest, Meaning::weight);
   if (!source || !target) {
+    const bool of_nodes = column_meaning(sheet, rest, Meaning::label) ||
+                          column_meaning(sheet, rest, Meaning::attribute);
+    if (of_nodes && !target && rest.size() <= 3 && column_meaning(sheet, rest, Meaning::node)) {
+      fail(
+          "{} has the columns {}, as labels or attributes do. Give the links first, or choose "
+          "their columns with --columns.",
+          sheet.name, excerpts(sheet.header));
+    }
     if (starts_with_index(sheet, rest)) rest.erase(rest.begin());
     if (weight) std::erase(rest, *weight);
     if (rest.size() < 2) {
@@ -110,6 +119,40 @@ void note_link_columns(Sheet& sheet, const LinkColumns& columns, bool chosen_by_
   }
 }
 
+/// Gathers the ends of links, so that the pool can look many up at once.
+class EndQueue {
+ public:
+  EndQueue(IdPool& nodes, std::vector<Pair>& ends) : nodes_(nodes), ends_(ends) {}
+
+  /// A source, then its target.
+  void push(std::string_view prefix, std::string_view id) {
+    const std::size_t begin = stops_[count_];
+    const std::size_t end = stops_[++count_] = begin + prefix.size() + id.size();
+    if (end > text_.size()) text_.resize(2 * end);
+    std::copy(id.begin(), id.end(), std::copy(prefix.begin(), prefix.end(), text_.data() + begin));
+    if (count_ == kLength) flush();
+  }
+
+  void flush() {
+    std::array<std::string_view, kLength> ids;
+    for (std::size_t i = 0; i < count_; ++i)
+      ids[i] = {text_.data() + stops_[i], text_.data() + stops_[i + 1]};
+    nodes_.add_all(std::span(ids).first(count_), added_);
+    for (std::size_t i = 0; i < count_; i += 2) ends_.push_back({added_[i], added_[i + 1]});
+    count_ = 0;
+  }
+
+ private:
+  static constexpr std::size_t kLength = 256;
+
+  IdPool& nodes_;
+  std::vector<Pair>& ends_;
+  std::string text_;
+  std::array<std::size_t, kLength + 1> stops_ = {};
+  std::size_t count_ = 0;
+  std::vector<Id> added_;
+};
+
 /// A header with unusual names, read as a link, joins two words that occur nowhere else.
 void doubt_first_link(Sheet& sheet, const LinkRows& rows, const Names& nodes) {
   if (!sheet.header_in_doubt || rows.ends.size() < 3) return;
@@ -147,6 +190,9 @@ LinkRows read_link_rows(Sheet& sheet, Intake& intake) {
   const bool dictionaries = columns.weight && holds_dictionaries(sheet, *columns.weight);
   bool weighted = columns.weight && !dictionaries;
 
+  LinkRows rows;
+  rows.ends.reserve(sheet.expected_rows);
+  EndQueue queue(intake.nodes, rows.ends);
   std::string buffer;
   const auto add_end = [&](const Row& row, Index column, int side) {
     std::string_view id = row[column].text;
@@ -155,10 +201,8 @@ LinkRows read_link_rows(Sheet& sheet, Intake& intake) {
       sheet.fail_at(row, "the link has no {}. Fill in column {} or remove the row.",
                     side == 0 ? "source" : "target", sheet.column_name(column));
     }
-    if (intake.options.prefix_sides && !id.starts_with(kSidePrefixes[side])) {
-      id = buffer = std::string(kSidePrefixes[side]).append(id);
-    }
-    return intake.nodes.add(id);
+    const bool needs_prefix = intake.options.prefix_sides && !id.starts_with(kSidePrefixes[side]);
+    queue.push(needs_prefix ? kSidePrefixes[side] : "", id);
   };
   const auto read_weight = [&](const Row& row, Index column) {
     const Cell& cell = row[column];
@@ -177,17 +221,17 @@ LinkRows read_link_rows(Sheet& sheet, Intake& intake) {
     return static_cast<float>(*weight);
   };
 
-  LinkRows rows;
   std::string first_marked;
   const Index count = intake.each_row(sheet, [&](const Row& row) {
-    const Id source = add_end(row, columns.source, 0);
-    rows.ends.push_back({source, add_end(row, columns.target, 1)});
+    add_end(row, columns.source, 0);
+    add_end(row, columns.target, 1);
     if (columns.weight) rows.weights.push_back(read_weight(row, *columns.weight));
     const bool marked = row[0].text.starts_with('#') || row[0].text.starts_with('%');
     if (marked && !row[0].quoted && first_marked.empty()) {
       first_marked = fmt::format("{} on line {}", excerpt(row[0]), row.line);
     }
   });
+  queue.flush();
   if (!weighted) rows.weights = {};
   if (!first_marked.empty()) {
     sheet.warn(

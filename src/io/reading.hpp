@@ -1,6 +1,7 @@
 // The record of how a graph was read, which GraphData::reading holds as JSON.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -27,7 +28,7 @@ struct LinkCounts {
 struct Reading {
   std::vector<InputRecord> inputs;
   LinkCounts links;
-  std::string repeats = "auto";  // the rule, which new links follow too
+  std::map<std::string, std::string> options;  // those that differ from their defaults
   Index unmatched_ids = 0;
   std::vector<std::string> remarks;
   std::vector<std::string> warnings;

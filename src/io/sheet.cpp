@@ -93,6 +93,7 @@ Line table_header(const Table& table) {
 Sheet table_sheet(std::shared_ptr<const Table> table, std::string name) {
   Sheet sheet{.name = std::move(name), .unit = "row", .header = table_header(*table)};
   sheet.width = std::ssize(sheet.header);
+  sheet.expected_rows = table->rows();
   scan_table(*table, sheet.width, std::min(table->rows(), kSampleRows),
              [&](const Row& row) { add_to_sample(sheet, row); });
   sheet.scan = [table = std::move(table), width = sheet.width](const auto& visit) {
@@ -134,7 +135,7 @@ std::string excerpts(std::span<const std::string> texts, std::size_t most) {
   for (const std::string& text : texts.first(std::min(most, texts.size()))) {
     shown.push_back(excerpt(text));
   }
-  return join(shown) + (texts.size() > most ? ", ..." : "");
+  return join(shown) + (texts.size() > most ? " and more" : "");
 }
 
 }  // namespace graphkeel

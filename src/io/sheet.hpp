@@ -55,6 +55,7 @@ struct Sheet {
   std::string unit = "line";  // what Row::line counts
   Line header;                // empty, or a name for each column
   Index width = 0;
+  Index expected_rows = 0;   // a guess, for reserving memory
   std::vector<Line> sample;  // the first rows
   char separator = 0;        // 0 unless it is delimited text
   bool header_in_doubt = false;

@@ -10,19 +10,45 @@
 namespace graphkeel {
 namespace {
 
-/// Without what typing and spreadsheets change: case, spaces, leading zeros and a final ".0".
+/// As pandas writes an integer in a column with gaps, and R and Excel a large one.
+bool is_respelled_integer(std::string_view id) {
+  const bool exponent =
+      id.find("e+") != std::string_view::npos || id.find("E+") != std::string_view::npos;
+  return (exponent || id.ends_with(".0")) && plain_number(id);
+}
+
+/// Without what typing and programs change: case, spaces, a full stop, the spelling of accents,
+/// and that of a whole number, as in 007, 7.0 and 1e+05.
 std::string folded(std::string_view id) {
-  std::string text = lower_case(id);
+  std::string text = case_folded(id);
   std::erase_if(text, [](char c) { return c == ' ' || c == '\t'; });
-  for (std::string_view space : {"\u00A0", "\u200B", "\u3000"}) {
-    for (std::size_t at = 0; (at = text.find(space, at)) != std::string::npos;) {
-      text.erase(at, space.size());
-    }
+  if (text.ends_with('.')) text.pop_back();
+  if (is_digits(text)) return text.substr(std::min(text.find_first_not_of('0'), text.size() - 1));
+  std::string buffer;
+  return is_respelled_integer(text) ? std::string(Cell{{}, *plain_number(text)}.spelled(buffer))
+                                    : text;
+}
+
+/// Warns of ids that a program on the way has probably mangled.
+void note_odd_ids(const Names& nodes, Reading& reading) {
+  Line respelled;
+  Line others;
+  Index other_count = 0;
+  for (Id node = 0; node < nodes.size(); ++node) {
+    const std::string_view id = nodes[node];
+    if (is_digits(id.substr(id.starts_with('-') ? 1 : 0))) continue;
+    Line& kind = is_respelled_integer(id) ? respelled : others;
+    if (kind.size() < 4) kind.emplace_back(id);
+    ++other_count;
   }
-  std::string_view number = text;
-  if (number.ends_with(".0")) number.remove_suffix(2);
-  if (!is_digits(number)) return text;
-  return std::string(number.substr(std::min(number.find_first_not_of('0'), number.size() - 1)));
+  if (!respelled.empty()) {
+    reading.warnings.push_back(fmt::format(
+        "Ids are text, so {} will not match whole numbers. Save the id columns as integers.",
+        excerpts(respelled)));
+  } else if (other_count > 0 && 8 * other_count <= nodes.size()) {
+    reading.warnings.push_back(fmt::format(
+        "All ids are whole numbers but {}. If a row is no data, remove it.", excerpts(others)));
+  }
 }
 
 /// Describes the pairs of names that fold alike and for which counts(a, b) holds.
@@ -33,6 +59,7 @@ std::string twins_among(const Names& names, const Counts& counts) {
   Index pairs = 0;
   Pair example;
   for (Id id = 0; id < names.size(); ++id) {
+    if (is_digits(names[id]) && names[id][0] != '0') continue;
     const std::string fold = folded(names[id]);
     if (fold == names[id]) continue;
     Id twin = names.find(fold);
@@ -44,10 +71,19 @@ std::string twins_among(const Names& names, const Counts& counts) {
     if (twin != id && counts(twin, id) && pairs++ == 0) example = {twin, id};
   }
   if (pairs == 0) return "";
-  const bool numbers = is_digits(folded(names[example.first]));
+  const auto plainly = [&](Id id) {
+    std::string text = lower_case(names[id]);
+    std::erase(text, ' ');
+    return text;
+  };
+  std::string_view difference = "case or spaces";
+  if (plainly(example.first) != plainly(example.second)) {
+    difference = is_digits(folded(names[example.first]))
+                     ? "how the number is written"
+                     : "case, spaces, a full stop or how Unicode spells them";
+  }
   return fmt::format("{} and {} differ only in {}{}, and are kept apart",
-                     excerpt(names[example.first]), excerpt(names[example.second]),
-                     numbers ? "zeros or spaces" : "case or spaces",
+                     excerpt(names[example.first]), excerpt(names[example.second]), difference,
                      pairs > 1 ? fmt::format(" (one of {} such pairs)", with_commas(pairs)) : "");
 }
 
@@ -87,6 +123,7 @@ void note_unmatched(const Names& nodes, std::span<const std::uint8_t> mentions, 
     return !is_digits(nodes[a]) || !is_digits(nodes[b]) || (mentions[a] & mentions[b]) == 0;
   });
   if (!twins.empty()) reading.warnings.push_back("The ids " + twins + ".");
+  note_odd_ids(nodes, reading);
 }
 
 }  // namespace graphkeel

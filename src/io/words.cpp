@@ -1,6 +1,10 @@
 #include "io/words.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
+#include <cstdlib>
+#include <memory>
 #include <set>
 
 #include "core/text.hpp"
@@ -22,11 +26,14 @@ bool is_stop_word(const std::string& word) {
   return words.contains(word);
 }
 
-/// `symbol` is one character in UTF-8.
-bool is_letter(std::string_view symbol) {
-  if (symbol.size() == 1) return symbol[0] >= 'a' && symbol[0] <= 'z';
-  return !symbol.starts_with("\xC2") && !symbol.starts_with("\xE2\x80") &&
-         !symbol.starts_with("\xE3\x80");
+const utf8proc_uint8_t* as_utf8(std::string_view text) {
+  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+}
+
+/// Marks count, since many scripts write vowels with them.
+bool is_letter(utf8proc_int32_t symbol) {
+  const utf8proc_category_t category = utf8proc_category(symbol);
+  return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_ME;
 }
 
 }  // namespace
@@ -39,15 +46,27 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string case_folded(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return lower_case(text);
+  constexpr auto kForm = static_cast<utf8proc_option_t>(
+      UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
+  utf8proc_uint8_t* folded = nullptr;
+  const utf8proc_ssize_t size = utf8proc_map(as_utf8(text), std::ssize(text), &folded, kForm);
+  const std::unique_ptr<void, void (*)(void*)> owner(folded, std::free);
+  return size < 0 ? lower_case(text) : std::string(folded, folded + size);
+}
+
 std::vector<std::string> words_of(std::string_view text) {
-  const std::string lower = lower_case(text) + ' ';
+  const std::string folded = case_folded(text) + ' ';
   std::vector<std::string> words;
   std::string word;
   int letters = 0;
-  for (std::size_t at = 0, end = 1; at < lower.size(); at = end++) {
-    while ((lower[end] & 0xC0) == 0x80) ++end;
-    const std::string_view symbol = std::string_view(lower).substr(at, end - at);
-    if (is_letter(symbol)) {
+  for (std::string_view rest = folded; !rest.empty();) {
+    utf8proc_int32_t code = 0;
+    const utf8proc_ssize_t size = utf8proc_iterate(as_utf8(rest), std::ssize(rest), &code);
+    const std::string_view symbol = rest.substr(0, std::max<utf8proc_ssize_t>(size, 1));
+    rest.remove_prefix(symbol.size());
+    if (size > 0 && is_letter(code)) {
       word += symbol;
       ++letters;
       continue;

@@ -10,8 +10,10 @@ namespace graphkeel {
 /// Changes A to Z only, so that no result depends on the locale.
 std::string lower_case(std::string_view text);
 
-/// The runs of three or more letters, in lower case and in order, without English stop words.
-/// Letters are A to Z and everything outside ASCII but Latin-1's and Unicode's punctuation.
+/// Unicode's form for matching without case (NFKC_Casefold). Invalid UTF-8 gives `lower_case`.
+std::string case_folded(std::string_view text);
+
+/// The runs of three or more letters, case-folded and in order, without English stop words.
 std::vector<std::string> words_of(std::string_view text);
 
 }  // namespace graphkeel

@@ -101,6 +101,12 @@ Opening choose_separator(const std::string& text, const std::string& name, Role 
   return best ? *best : read_opening(text, ',', name);
 }
 
+Index mean_length(std::span<const Line> lines) {
+  Index bytes = 0;
+  for (const Line& line : lines) bytes += std::ssize(join(line, ",")) + 1;
+  return bytes / std::ssize(lines);
+}
+
 std::vector<Line> padded(std::span<const Line> lines, Index width) {
   std::vector<Line> result;
   for (const Line& line : lines) {
@@ -250,6 +256,7 @@ Sheet delimited_sheet(const std::shared_ptr<const std::string>& text, const std:
   }
   sheet.sample = padded(lines.subspan(verdict.is_header ? 1 : 0), sheet.width);
   std::erase(sheet.sample, sheet.header);
+  sheet.expected_rows = std::ssize(*text) / mean_length(lines);
   sheet.header_in_doubt = !verdict.certain && sheet.header.empty();
   sheet.scan = Body{text,
                     name,
