@@ -2,20 +2,51 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
+#include <memory>
 
 #include "core/errors.hpp"
 #include "io/file_bytes.hpp"
 #include "io/output_file.hpp"
 
 namespace graphkeel {
+namespace {
+
+constexpr const char* kStagingFolder = ".graphkeel-staging";
+
+}  // namespace
+
 
 void write_file(const std::filesystem::path& path, std::string_view contents) {
   OutputFile file(path);
   file.write(contents);
   file.commit();
+}
+
+void write_together(const std::filesystem::path& folder, const std::vector<std::string>& names,
+                    const std::function<void(const std::filesystem::path&)>& write) {
+  const std::filesystem::path staging = folder / kStagingFolder;
+  const auto remove = [](const std::filesystem::path* path) {
+    std::error_code ignored;
+    std::filesystem::remove_all(*path, ignored);
+  };
+  const std::unique_ptr<const std::filesystem::path, decltype(remove)> cleanup(&staging);
+  if (mkdir(staging.c_str(), 0777) != 0) fail_on_file("write to", folder);
+  try {
+    write(staging);
+  } catch (const FileError& error) {
+    errno = error.code().value();
+    fail_on_file("write to", folder);
+  }
+  for (const std::string& name : names) {
+    struct stat old = {};
+    if (stat((folder / name).c_str(), &old) == 0) chmod((staging / name).c_str(), old.st_mode & 0777);
+    if (rename((staging / name).c_str(), (folder / name).c_str()) != 0) fail_on_file("write", folder / name);
+  }
 }
 
 FolderLock::FolderLock(std::filesystem::path folder) : folder_(std::move(folder)) {
@@ -31,6 +62,7 @@ FolderLock::FolderLock(std::filesystem::path folder) : folder_(std::move(folder)
                 folder_.string());
   }
   OutputFile::remove_abandoned(folder_);
+  std::filesystem::remove_all(folder_ / kStagingFolder, problem);
 }
 
 FolderLock::~FolderLock() {
