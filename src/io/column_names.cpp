@@ -26,7 +26,7 @@ const std::map<Meaning, Line>& names_by_meaning() {
       {Meaning::attribute,
        split_list("attribute, feature, attributeid, featureid, attr, variable")},
       {Meaning::value, split_list("value, values, count, weight")},
-      {Meaning::label, split_list("label, labels, class, classlabel, category, target, y")},
+      {Meaning::label, split_list("label, labels, class, classlabel, category, target")},
       {Meaning::split, split_list("split, set, subset, partition")},
       {Meaning::other, split_list("name, user, userid, item, itemid, type, time, timestamp, date, "
                                   "year, score, group, index, candidate")}};

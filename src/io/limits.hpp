@@ -14,7 +14,7 @@ constexpr Index kMaxFieldBytes = 16 << 20;  // of one cell
 constexpr Index kMaxNesting = 100;          // of XML elements
 
 /// What `packed` bytes of gzip or zip may unpack to. Real data shrinks about tenfold.
-constexpr Index max_unpacked(Index packed) { return (Index{256} << 20) + 200 * packed; }
+constexpr Index max_unpacked(Index packed) { return (Index{64} << 20) + 200 * packed; }
 
 /// The rows or columns that a sparse matrix may declare: each costs memory but no room in the file.
 constexpr Index max_extent(Index entries) { return 100'000 + 100 * entries; }

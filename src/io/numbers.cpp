@@ -89,11 +89,14 @@ NumberReader::NumberReader(Sheet& sheet, std::vector<Index> columns, const std::
 
 char NumberReader::find_decimal_mark() const {
   char mark = 0;
-  sheet_.scan([&](const Row& row) {
+  const auto look_at = [&](const auto& text_in) {
     for (std::size_t j = 0; j < columns_.size() && mark == 0; ++j) {
-      mark = mark_shown_by(row[columns_[j]].text);
+      mark = mark_shown_by(text_in(columns_[j]));
     }
-  });
+  };
+  for (const Line& line : sheet_.sample) look_at([&](Index column) { return line[column]; });
+  if (mark != 0) return mark;
+  sheet_.scan([&](const Row& row) { look_at([&](Index column) { return row[column].text; }); });
   return mark;
 }
 

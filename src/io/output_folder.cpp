@@ -20,7 +20,6 @@ constexpr const char* kStagingFolder = ".graphkeel-staging";
 
 }  // namespace
 
-
 void write_file(const std::filesystem::path& path, std::string_view contents) {
   OutputFile file(path);
   file.write(contents);
@@ -44,8 +43,10 @@ void write_together(const std::filesystem::path& folder, const std::vector<std::
   }
   for (const std::string& name : names) {
     struct stat old = {};
-    if (stat((folder / name).c_str(), &old) == 0) chmod((staging / name).c_str(), old.st_mode & 0777);
-    if (rename((staging / name).c_str(), (folder / name).c_str()) != 0) fail_on_file("write", folder / name);
+    if (stat((folder / name).c_str(), &old) == 0)
+      chmod((staging / name).c_str(), old.st_mode & 0777);
+    if (rename((staging / name).c_str(), (folder / name).c_str()) != 0)
+      fail_on_file("write", folder / name);
   }
 }
 

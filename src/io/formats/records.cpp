@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/text.hpp"
 #include "io/limits.hpp"
 
 namespace graphkeel {
@@ -14,25 +13,6 @@ namespace {
 bool ends_line(char c) { return c == '\n' || c == '\r' || c == '\0'; }
 bool is_comment_mark(char c) { return c == '#' || c == '%'; }
 const char* line_end(const char* at) { return at + std::strcspn(at, "\r\n"); }
-
-/// What libcsv has delivered of one record.
-struct QuotedRecord {
-  std::string& bytes;
-  const csv_parser& parser;
-  std::vector<std::pair<std::size_t, bool>> ends;  // of each cell, and whether it had quotes
-  bool complete = false;
-
-  static void on_cell(void* text, std::size_t size, void* self) {
-    auto& record = *static_cast<QuotedRecord*>(self);
-    const bool quoted = record.parser.quoted != 0;
-    if (size == 0 && !quoted && record.parser.delim_char == ' ') return;
-    record.bytes.append(static_cast<const char*>(text), size);
-    record.ends.emplace_back(record.bytes.size(), quoted);
-  }
-  static void on_end(int /*terminator*/, void* self) {
-    static_cast<QuotedRecord*>(self)->complete = true;
-  }
-};
 
 }  // namespace
 
@@ -52,41 +32,22 @@ const char* Records::after_line_end(const char* at) {
   return at + (at[0] == '\r' && at[1] == '\n' ? 2 : 1);
 }
 
-inline void Records::add_cell(const char* begin, const char* end) {
-  if (end - begin > kMaxFieldBytes) refuse("a cell is longer than the limit of 16 MiB.");
+inline const char* Records::cell_end(const char* at) const {
+  while (!ends_cell_[static_cast<unsigned char>(*at)]) ++at;
+  return at;
+}
+
+inline void Records::add_cell(std::string_view text) {
+  static_assert(kMaxFieldBytes == 16 << 20 && kMaxColumns == 1'000'000);
+  if (std::ssize(text) > kMaxFieldBytes) refuse("a cell is longer than the limit of 16 MiB.");
   if (std::ssize(cells_) == kMaxColumns) {
-    refuse(fmt::format("there are over {} columns. Give attributes as node,attribute,value rows.",
-                       with_commas(kMaxColumns)));
+    refuse("there are over 1,000,000 columns. Give attributes as node,attribute,value rows.");
   }
-  cells_.emplace_back().text = {begin, end};
+  cells_.emplace_back().text = text;
 }
 
-/// Cuts the line in place, several times as fast as libcsv. False if a cell opens with a quote.
-bool Records::split_plain() {
-  const char separator = separator_;
-  const auto is_blank = [=](char c) { return c == ' ' || (c == '\t' && separator != '\t'); };
-  const char* at = at_;
-  for (;; ++at) {
-    while (is_blank(*at)) ++at;
-    if (*at == '"') return false;
-    const char* begin = at;
-    while (!ends_cell_[static_cast<unsigned char>(*at)]) ++at;
-    if (separator == ' ') {
-      const bool comment = *begin == '#' && at == begin + 1;
-      const bool dictionary = *begin == '{' && cells_.size() == 2;  // NetworkX's link data
-      if (comment || dictionary) at = line_end(at);
-      if (comment || at == begin) break;
-    }
-    const char* end = at;
-    while (end > begin && is_blank(end[-1])) --end;
-    add_cell(begin, end);
-    if (ends_line(*at)) break;
-  }
-  at_ = after_line_end(at);
-  return true;
-}
-
-void Records::split_quoted() {
+/// Reads the cell whose opening quote is at `begin`, and returns where it ends.
+const char* Records::add_quoted_cell(const char* begin) {
   if (!parser_) {
     parser_.reset(new csv_parser(), [](csv_parser* parser) {
       csv_free(parser);
@@ -96,31 +57,61 @@ void Records::split_quoted() {
     csv_set_delim(parser_.get(), separator_);
     csv_set_blk_size(parser_.get(), 1 << 16);
   }
-  unquoted_.clear();
-  QuotedRecord record{unquoted_, *parser_};
+  const auto keep = [](void* text, std::size_t size, void* cells) {
+    static_cast<std::deque<std::string>*>(cells)->emplace_back(static_cast<char*>(text), size);
+  };
   const auto feed = [&](std::string_view part) {
-    if (csv_parse(parser_.get(), part.data(), part.size(), QuotedRecord::on_cell,
-                  QuotedRecord::on_end, &record) != part.size()) {
+    if (csv_parse(parser_.get(), part.data(), part.size(), keep, nullptr, &unquoted_) !=
+        part.size()) {
       refuse(
           "a quote is not closed, or stands inside a cell. Put the whole cell in quotes and "
           "double those inside it, as in \"5\"\" disk\".");
     }
   };
-  for (const char* begin = at_; !record.complete;) {
-    if (*at_ == '\0' || at_ - begin > kMaxFieldBytes) refuse("a quote is never closed.");
-    const char* end = line_end(at_);
-    const char* next = after_line_end(end);
-    feed({at_, next});
-    if (next == end) feed("\n");
-    at_ = next;
+  // libcsv is fed up to each place where the cell could end, until it says that it has.
+  const std::size_t before = unquoted_.size();
+  for (const char* at = begin;; ++at) {
+    const char* part = at;
+    at = cell_end(at);
+    feed({part, at});
+    feed({*at == '\0' ? "\n" : at, 1});
+    if (unquoted_.size() > before) {
+      add_cell(unquoted_.back());
+      cells_.back().quoted = true;
+      return at;
+    }
+    if (*at == '\0' || at - begin > kMaxFieldBytes) refuse("a quote is never closed.");
+    if (*at == '\n' || (*at == '\r' && at[1] != '\n')) ++next_line_;
   }
+}
+
+/// Cells without quotes are cut in place, which spares libcsv's copy and call for each.
+void Records::split_line() {
+  const char separator = separator_;
+  const auto is_blank = [=](char c) { return c == ' ' || (c == '\t' && separator != '\t'); };
   cells_.clear();
-  std::size_t begin = 0;
-  for (const auto& [end, quoted] : record.ends) {
-    add_cell(unquoted_.data() + begin, unquoted_.data() + end);
-    cells_.back().quoted = quoted;
-    begin = end;
+  if (!unquoted_.empty()) unquoted_.clear();
+  const char* at = at_;
+  for (;; ++at) {
+    while (is_blank(*at)) ++at;
+    const char* begin = at;
+    if (*begin == '"') {
+      at = add_quoted_cell(begin);
+    } else {
+      at = cell_end(begin);
+      if (separator == ' ') {
+        const bool comment = *begin == '#' && at == begin + 1;
+        const bool dictionary = *begin == '{' && cells_.size() == 2;  // NetworkX's link data
+        if (comment || dictionary) at = line_end(at);
+        if (comment || at == begin) break;
+      }
+      const char* end = at;
+      while (end > begin && is_blank(end[-1])) --end;
+      add_cell({begin, end});
+    }
+    if (ends_line(*at)) break;
   }
+  at_ = after_line_end(at);
 }
 
 bool Records::next() {
@@ -135,8 +126,7 @@ bool Records::next() {
       at_ = after_line_end(end);
       continue;
     }
-    cells_.clear();
-    if (!split_plain()) split_quoted();
+    split_line();
     for (const Cell& cell : cells_) {
       if (!cell.text.empty()) return true;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -31,9 +32,10 @@ class Records {
   std::string_view comment() const { return comment_; }
 
  private:
-  bool split_plain();
-  void split_quoted();
-  void add_cell(const char* begin, const char* end);
+  void split_line();
+  const char* cell_end(const char* at) const;
+  const char* add_quoted_cell(const char* begin);
+  void add_cell(std::string_view text);
   const char* after_line_end(const char* at);
   [[noreturn]] void refuse(std::string_view problem) const;
 
@@ -47,7 +49,7 @@ class Records {
   std::string_view comment_;
   std::vector<Cell> cells_;
   std::shared_ptr<csv_parser> parser_;
-  std::string unquoted_;  // what the cells of a record with quotes point into
+  std::deque<std::string> unquoted_;  // the text of the cells that had quotes
 };
 
 }  // namespace graphkeel
