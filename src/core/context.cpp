@@ -6,7 +6,9 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <atomic>
 #include <optional>
+#include <vector>
 
 #include "graphkeel/error.hpp"
 
@@ -40,7 +42,24 @@ void Context::run_chunks(Index count, Index grain, const void* body,
     for (Index chunk = 0; chunk < chunks; ++chunk) run(chunk);
     return;
   }
-  pool_->arena.execute([&] { tbb::parallel_for(Index{0}, chunks, run); });
+  // Each thread starts on its own stretch of the chunks, the same in every loop, so that rows stay
+  // in the cache of the core that wrote them. Only then does it help the others.
+  struct alignas(64) Stretch {
+    std::atomic<Index> taken = 0;
+  };
+  const int threads = pool_->threads;
+
+  std::vector<Stretch> stretches(threads);
+  const auto work = [&](int) {
+    const int own = tbb::this_task_arena::current_thread_index();
+    for (int k = 0; k < threads; ++k) {
+      const int owner = (own + k) % threads;
+      const Index first = chunks * owner / threads;
+      const Index size = chunks * (owner + 1) / threads - first;
+      for (Index next = 0; (next = stretches[owner].taken++) < size;) run(first + next);
+    }
+  };
+  pool_->arena.execute([&] { tbb::parallel_for(0, threads, work, tbb::simple_partitioner()); });
 }
 
 void Context::note(const std::string& text) const {

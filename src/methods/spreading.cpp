@@ -40,8 +40,8 @@ Matrix spread_inputs(const Csr& inputs, const Csr& spreading, const Context& con
   constexpr Index kSlab = 64;  // columns spread at a time, to keep the scratch small
   const Index kBudget = tune("budget", 6e6);
   const Index n = inputs.rows();
-  const Index slabs =
-      std::min(chunk_count(inputs.cols, kSlab), std::max<Index>(kBudget / n / kSlab, 1));
+  const Index slabs = std::min(chunk_count(inputs.cols, kSlab),
+                               std::clamp<Index>(kBudget / n / kSlab, 1, tune("slabs", 16)));
   Matrix spread(n, slabs * kSlab);
   if (slabs == 0) return spread;
 

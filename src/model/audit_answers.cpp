@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/errors.hpp"
+#include "core/permutation.hpp"
 #include "model/evidence.hpp"
 #include "model/ranking.hpp"
 
@@ -15,13 +16,6 @@ std::vector<Id> lowest_first(std::span<const float> trust, Index top) {
   std::ranges::stable_sort(order, {}, [&](Id i) { return trust[i]; });
   if (top > 0 && top < std::ssize(order)) order.resize(top);
   return order;
-}
-
-template <class T>
-std::vector<T> picked(const std::vector<T>& values, std::span<const Id> order) {
-  std::vector<T> chosen;
-  for (Id i : order) chosen.push_back(values[i]);
-  return chosen;
 }
 
 Column picked_numbers(std::string name, const std::vector<float>& values,

@@ -49,9 +49,13 @@ void write_model(const Model& model, const std::filesystem::path& folder) {
   file.tensors.set("calibration", std::vector{data.links.slope, data.links.intercept,
                                               data.attributes.slope, data.attributes.intercept});
   // The model goes last, so that a folder which has one is complete.
-  write_table({{{"node", model.nodes()}, {"e", model.embeddings()}}}, folder / "embeddings.csv");
-  write_file(folder / "run.json", model.json() + "\n");
-  write_tensor_file(file, folder / kModelFile);
+  write_together(folder, {"embeddings.csv", "run.json", kModelFile},
+                 [&](const std::filesystem::path& staging) {
+                   write_table({{{"node", model.nodes()}, {"e", model.embeddings()}}},
+                               staging / "embeddings.csv");
+                   write_file(staging / "run.json", model.json() + "\n");
+                   write_tensor_file(file, staging / kModelFile);
+                 });
 }
 
 void Model::save(const std::filesystem::path& folder) const {

@@ -23,7 +23,7 @@ class Learner {
   /// Called every few epochs for a cheap view of the model. It may adapt small parts to `held`.
   virtual std::unique_ptr<Predictor> review(const Holdback& held) = 0;
   /// Called once, when validation ends, for costlier parts that are fitted to `held`.
-  virtual void tune(const Holdback& held) = 0;
+  virtual std::unique_ptr<Predictor> tune(const Holdback& held) = 0;
   /// What the method's Predictor is opened from. It includes "embeddings".
   virtual Tensors model() = 0;
 

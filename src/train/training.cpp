@@ -116,8 +116,7 @@ class Training {
     }
     if (validating() && epoch >= last_validated_epoch()) {
       record_.validated_epochs = epoch;
-      learner_.tune(stages_.first.held);
-      record_.assessment = plan_.assess();
+      record_.assessment = plan_.assess(*learner_.tune(stages_.first.held));
       learner_.use(stages_.last.graph);
     }
   }

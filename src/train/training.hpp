@@ -12,7 +12,7 @@ namespace graphkeel {
 struct TrainingPlan {
   Index epochs = 0;  // 0 leaves it to validation
   /// Called when validation has ended, and the learner is tuned. Its result is kept.
-  std::function<Tensors()> assess;
+  std::function<Tensors(const Predictor&)> assess;
   /// Given the state every `checkpoint_seconds`, and on cancellation. May be empty.
   std::function<void(const Tensors&)> checkpoint;
   double checkpoint_seconds = 0;

@@ -36,8 +36,9 @@ SparseKernels best_sparse_kernels();
 RowKernels best_row_kernels();
 GemmKernel best_gemm_kernel();
 
-/// Asks the cache for a row that will be read soon.
-inline void prefetch_row(ConstView matrix, Index row) {
+/// Asks the cache for a row that will be read soon. Unless it is inlined early, GCC sees a
+/// function with no effect and drops the call.
+[[gnu::always_inline]] inline void prefetch_row(ConstView matrix, Index row) {
   constexpr Index kFloatsInLine = 16;
   for (Index j = 0; j < matrix.cols; j += kFloatsInLine) __builtin_prefetch(matrix.row(row) + j);
 }

@@ -22,13 +22,13 @@ std::vector<SparsePattern::Entry> link_entries(const GraphData& graph) {
 }  // namespace
 
 Encoder::Encoder(Backend& backend, Parameters& parameters, const Recipe& recipe,
-                 const GraphData& graph, const Reading& reading)
+                 const GraphData& graph, const Csr& attribute_inputs, const Csr& table_inputs)
     : backend_(backend),
       parameters_(parameters),
       recipe_(recipe),
       table_only_(graph.attributes.count() == 0),
-      attributes_(backend, reading.coding.inputs(graph.attributes)),
-      table_(backend, reading.table_inputs(graph.size())),
+      attributes_(backend, attribute_inputs),
+      table_(backend, table_inputs),
       links_(backend, graph.size(), link_entries(graph)),
       h_(backend, graph.size(), recipe.dim),
       unit_(backend, graph.size(), recipe.dim),
@@ -55,10 +55,7 @@ Encoded Encoder::forward_masked(const float* carry, const Draws& draws) {
     table_.forward(parameters_.value("node_table"), h_, Write::add,
                    {recipe_.table_mask, draws.of("table")});
   }
-  const Encoded encoded = spread(parameters_.values(), carry);
-  backend_.zero(d_unit_);
-  backend_.zero(d_popularity_.column());
-  return encoded;
+  return spread(parameters_.values(), carry);
 }
 
 Encoded Encoder::spread(const Buffer<float>& values, const float* carry) {

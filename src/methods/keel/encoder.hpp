@@ -1,13 +1,14 @@
 #pragma once
 
-#include "methods/keel/reading.hpp"
+#include "methods/keel/keel_inputs.hpp"
 #include "methods/keel/recipe.hpp"
 #include "nn/parameters.hpp"
 #include "nn/sparse_linear.hpp"
 
 namespace graphkeel {
 
-/// The encoder's output, and where the tasks add the loss's gradient by it.
+/// The encoder's output, and the loss's gradient by it: the link task sets that, and the others
+/// add.
 struct Encoded {
   ConstView unit;
   const float* popularity;
@@ -19,11 +20,11 @@ struct Encoded {
 class Encoder {
  public:
   Encoder(Backend& backend, Parameters& parameters, const Recipe& recipe, const GraphData& graph,
-          const Reading& reading);
+          const Csr& attribute_inputs, const Csr& table_inputs);
 
   /// `carry` has a weight for each link, and a last 1 for the self loops.
   Encoded forward(const Buffer<float>& values, const float* carry);
-  /// For training: inputs are masked, and the gradients are zeroed, ready for the tasks.
+  /// For training: inputs are masked.
   Encoded forward_masked(const float* carry, const Draws& draws);
   /// Overwrites the output.
   void backward();

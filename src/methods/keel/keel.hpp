@@ -5,6 +5,8 @@
 
 namespace graphkeel {
 
+class PairFeatures;
+
 OptionSpecs keel_options();
 
 void check_for_keel(const GraphData& graph);
@@ -13,5 +15,7 @@ std::unique_ptr<Learner> make_keel_learner(GraphPtr graph, const Settings& setti
                                            Backend& backend, const Context& context);
 
 std::unique_ptr<Predictor> open_keel(GraphPtr graph, Tensors model);
+/// The same, when the pair features of that graph and model are at hand.
+std::unique_ptr<Predictor> open_keel_with(GraphPtr graph, Tensors model, PairFeatures features);
 
 }  // namespace graphkeel

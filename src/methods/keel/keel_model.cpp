@@ -10,15 +10,15 @@
 namespace graphkeel {
 
 KeelModel::KeelModel(const Tensors& tensors, const GraphData& graph)
-    : reading(tensors, graph), trained_nodes(tensors.span<Id>("trained_nodes", 1)[0]) {
+    : inputs(tensors, graph), trained_nodes(tensors.span<Id>("trained_nodes", 1)[0]) {
   const Index n = graph.size();
   const Index f = graph.attributes.count();
   const Index c = graph.labels.count();
   embedded = {tensors.matrix("embeddings", n),
-              std::span(tensors.matrix("popularity", 1, n).data, n)};
+              std::span(tensors.matrix("popularity", n, 1).data, n)};
   const Index d = embedded.unit.cols;
   attribute_vectors = tensors.matrix("attribute_vectors", f, d);
-  node_table = tensors.matrix("node_table", std::ssize(reading.table), d);
+  node_table = tensors.matrix("node_table", std::ssize(inputs.table), d);
   hop_mix = tensors.matrix("hop_mix", Tensors::kAny, d);
   popularity_direction = tensors.matrix("popularity_direction", 1, d);
   link_scale = tensors.matrix("link_scale", 1, 1)(0, 0);
@@ -34,14 +34,14 @@ KeelModel::KeelModel(const Tensors& tensors, const GraphData& graph)
 }
 
 std::vector<float> KeelModel::link_weights(const GraphData& graph) const {
-  std::vector<float> weights = reading.link_strengths(graph);
+  std::vector<float> weights = inputs.link_strengths(graph);
   std::ranges::transform(weights, trust, weights.begin(), std::multiplies());
   return weights;
 }
 
 PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const float> weights,
                                       const Context& context) const {
-  return {graph, weights, trained_nodes, reading.coding.inputs(graph.attributes), context};
+  return {graph, weights, trained_nodes, inputs.coding.inputs(graph.attributes), context};
 }
 
 KeelModel::Encoding KeelModel::encode(const GraphData& graph, std::span<const float> weights,
@@ -51,8 +51,8 @@ KeelModel::Encoding KeelModel::encode(const GraphData& graph, std::span<const fl
   Matrix h(n, hop_mix.cols);
   Matrix spare(n, hop_mix.cols);
   Encoding out{Matrix(n, hop_mix.cols), std::vector<float>(n)};
-  backend->sparse_product({reading.coding.inputs(graph.attributes).view(), attribute_vectors, h});
-  backend->sparse_product({reading.table_inputs(n).view(), node_table, h, Write::add});
+  backend->sparse_product({inputs.coding.inputs(graph.attributes).view(), attribute_vectors, h});
+  backend->sparse_product({inputs.table_inputs(n).view(), node_table, h, Write::add});
   propagate(*backend, spreading_matrix(graph, weights, trained_nodes).view(), hop_mix, h, out.unit,
             spare);
   backend->unit_rows({out.unit, popularity_direction.data, out.popularity.data()});

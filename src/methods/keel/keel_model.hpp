@@ -1,6 +1,6 @@
 #pragma once
 
-#include "methods/keel/reading.hpp"
+#include "methods/keel/keel_inputs.hpp"
 #include "methods/pair_features.hpp"
 
 namespace graphkeel {
@@ -24,7 +24,7 @@ struct KeelModel {
   Encoding encode(const GraphData& graph, std::span<const float> weights,
                   const Context& context) const;
 
-  Reading reading;
+  KeelInputs inputs;
   Id trained_nodes;  // the nodes after these were added later
   Embedded embedded;
   ConstView attribute_vectors;

@@ -18,6 +18,10 @@ class KeelPredictor final : public Predictor {
         model_(tensors_, *graph_),
         label_mix_(tensors_.span<float>("label_mix", LabelViews::kMixSize)) {}
 
+  void adopt(PairFeatures features) {
+    features_.get([&] { return std::move(features); });
+  }
+
   const GraphData& graph() const override { return *graph_; }
   ConstView embeddings() const override { return model_.embedded.unit; }
 
@@ -60,7 +64,7 @@ class KeelPredictor final : public Predictor {
   }
 
   LinkAudit audit(const Context& context) const override {
-    return audit_links(*graph_, model_, mix(1), context);
+    return audit_.get([&] { return audit_links(*graph_, model_, mix(1), context); });
   }
 
   Tensors with_new_nodes(const GraphData& grown, const Context& context) const override {
@@ -69,7 +73,7 @@ class KeelPredictor final : public Predictor {
     extended.set("trust", carry_over(graph_->links, model_.trust, grown.links, 1));
     extended.set("running_score", carry_over(graph_->links, model_.running_score, grown.links, 0));
 
-    std::vector<float> weights = model_.reading.link_strengths(grown);
+    std::vector<float> weights = model_.inputs.link_strengths(grown);
     std::ranges::transform(weights, extended.span<float>("trust"), weights.begin(),
                            std::multiplies());
     KeelModel::Encoding encoding = model_.encode(grown, weights, context);
@@ -77,7 +81,7 @@ class KeelPredictor final : public Predictor {
     std::copy_n(embeddings().data, embeddings().size(), encoding.unit.row(0));
     std::copy_n(model_.embedded.popularity.begin(), old, encoding.popularity.begin());
     extended.set("embeddings", std::move(encoding.unit));
-    extended.set("popularity", Matrix({encoding.popularity.data(), 1, grown.size()}));
+    extended.set("popularity", Matrix({encoding.popularity.data(), grown.size(), 1}));
     return extended;
   }
 
@@ -85,7 +89,7 @@ class KeelPredictor final : public Predictor {
   float attribute_score(Id attribute, float product) const {
     const float score = kHeadScale * product + model_.attribute_bias(0, attribute);
     return graph_->attributes.is_numeric(attribute)
-               ? model_.reading.coding.in_own_units(attribute, score)
+               ? model_.inputs.coding.in_own_units(attribute, score)
                : score;
   }
 
@@ -105,12 +109,19 @@ class KeelPredictor final : public Predictor {
   KeelModel model_;
   std::span<const float> label_mix_;
   Lazy<PairFeatures> features_;
+  Lazy<LinkAudit> audit_;
 };
 
 }  // namespace
 
 std::unique_ptr<Predictor> open_keel(GraphPtr graph, Tensors model) {
   return std::make_unique<KeelPredictor>(std::move(graph), std::move(model));
+}
+
+std::unique_ptr<Predictor> open_keel_with(GraphPtr graph, Tensors model, PairFeatures features) {
+  auto predictor = std::make_unique<KeelPredictor>(std::move(graph), std::move(model));
+  predictor->adopt(std::move(features));
+  return predictor;
 }
 
 }  // namespace graphkeel

@@ -13,7 +13,7 @@ LabelTask::Targets::Targets(Backend& backend, const Csr& labels)
       weights(backend, labels.rows()) {}
 
 LabelTask::LabelTask(Backend& backend, Parameters& parameters, const Recipe& recipe,
-                     const GraphData& graph, const Reading& reading)
+                     const GraphData& graph, const KeelInputs& inputs)
     : backend_(backend),
       parameters_(parameters),
       recipe_(recipe),
@@ -23,7 +23,7 @@ LabelTask::LabelTask(Backend& backend, Parameters& parameters, const Recipe& rec
               static_cast<float>(labelled_.size())),
       of_all_(backend, labels_.of_node),
       of_labelled_(backend, labels_.of_node.rows_at(labelled_)),
-      own_inputs_(backend, reading.own_head_inputs(graph.attributes).rows_at(labelled_)),
+      own_inputs_(backend, inputs.own_head_inputs(graph.attributes).rows_at(labelled_)),
       logits_(backend, graph.size(), labels_.count()),
       own_logits_(backend, std::ssize(labelled_), labels_.count()) {
   set_single(of_all_, labels_.of_node, {});

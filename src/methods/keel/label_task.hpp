@@ -9,7 +9,7 @@ namespace graphkeel {
 class LabelTask {
  public:
   LabelTask(Backend& backend, Parameters& parameters, const Recipe& recipe, const GraphData& graph,
-            const Reading& reading);
+            const KeelInputs& inputs);
 
   /// The label to train each unlabelled node on, or kNone.
   void set_guesses(std::span<const Id> guesses);

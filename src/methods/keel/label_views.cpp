@@ -23,7 +23,7 @@ LabelViews::LabelViews(const GraphData& graph, const KeelModel& model, const Con
   backend->gemm({model.embedded.unit, transpose(model.label_head), embedding_, Write::replace,
                  kHeadScale, model.label_bias.data});
   backend->sparse_product(
-      {model.reading.own_head_inputs(graph.attributes).view(), model.own_label_head, own_});
+      {model.inputs.own_head_inputs(graph.attributes).view(), model.own_label_head, own_});
 
   Matrix belief(embedding_.view());
   to_probabilities(belief, context);

@@ -24,16 +24,16 @@ class KeelLearner final : public Learner {
         context_(std::move(context)),
         recipe_(settings),
         graph_(std::move(graph)),
-        reading_(*graph_),
-        parameters_(backend, keel_blocks(*graph_, reading_, recipe_), recipe_.seed),
+        inputs_(*graph_),
+        parameters_(backend, keel_blocks(*graph_, inputs_, recipe_), recipe_.seed),
         adam_(backend, parameters_, recipe_.averaged_epochs),
-        network_(std::make_unique<Network>(backend, parameters_, recipe_, *graph_, reading_)) {
+        network_(std::make_unique<Network>(backend, parameters_, recipe_, *graph_, inputs_)) {
     fitted_.set("pair_weights", usual_pair_weights());
     fitted_.set("label_mix", usual_label_mix());
   }
 
   void use(GraphPtr graph) override {
-    const Tensors before = network_->links().state();
+    const Tensors before = network_->link_state();
     Tensors after;
     for (const auto& [name, tensor] : before.all()) {
       after.set(name, carry_over(graph_->links, before.span<float>(name), graph->links,
@@ -41,8 +41,8 @@ class KeelLearner final : public Learner {
     }
     network_.reset();  // first, so that two are never in memory
     graph_ = std::move(graph);
-    network_ = std::make_unique<Network>(backend_, parameters_, recipe_, *graph_, reading_);
-    network_->links().restore(after);
+    network_ = std::make_unique<Network>(backend_, parameters_, recipe_, *graph_, inputs_);
+    network_->set_link_state(after);
     network_->set_guesses(guesses_);
   }
 
@@ -55,9 +55,9 @@ class KeelLearner final : public Learner {
     const std::vector<Id> attributes =
         matches(graph_->attributes.names, old_graph.attributes.names);
     const std::vector<Id> labels = matches(graph_->labels.names, old_graph.labels.names);
-    const Csr old_table = Reading(old_model, old_graph).table_inputs(old_graph.size());
+    const Csr old_table = KeelInputs(old_model, old_graph).table_inputs(old_graph.size());
     std::vector<Id> table;
-    for (Id node : reading_.table) {
+    for (Id node : inputs_.table) {
       const Id old = old_graph.nodes.find(graph_->nodes[node]);
       table.push_back(old != kNone && old_table.count(old) > 0 ? old_table.row(old)[0] : kNone);
     }
@@ -102,19 +102,24 @@ class KeelLearner final : public Learner {
     return open_keel(graph_, std::move(tensors));
   }
 
-  void tune(const Holdback& held) override {
-    if (held.links.empty()) return;
-    const Tensors tensors = model();
-    fitted_.set("pair_weights", fit_pair_weights(*graph_, KeelModel(tensors, *graph_),
-                                                 held.links.ones, recipe_.seed, context_));
+  std::unique_ptr<Predictor> tune(const Holdback& held) override {
+    Tensors tensors = model();
+    const KeelModel now(tensors, *graph_);
+    PairFeatures features = now.pair_features(*graph_, now.link_weights(*graph_), context_);
+    if (!held.links.empty()) {
+      fitted_.set("pair_weights", fit_pair_weights(*graph_, now.embedded, features, held.links.ones,
+                                                   recipe_.seed, context_));
+    }
+    tensors.merge(fitted_);
+    return open_keel_with(graph_, tensors, std::move(features));
   }
 
   Tensors model() override {
     Tensors tensors = network_->embed(adam_.average());
     tensors.merge(parameters_.tensors(adam_.average()));
-    tensors.merge(reading_.tensors());
+    tensors.merge(inputs_.tensors());
     tensors.merge(fitted_);
-    const Tensors links = network_->links().state();
+    const Tensors links = network_->link_state();
     std::vector<float> running = links.vector<float>("score_sum");
     std::ranges::transform(running, links.span<float>("score_mass"), running.begin(),
                            [](float sum, float mass) { return mass > 0 ? sum / mass : 0; });
@@ -127,7 +132,7 @@ class KeelLearner final : public Learner {
   Tensors state() const override {
     Tensors state;
     state.merge(adam_.state(), "adam/");
-    state.merge(network_->links().state(), "links/");
+    state.merge(network_->link_state(), "links/");
     state.merge(fitted_, "fitted/");
     state.set("guesses", guesses_);
     return state;
@@ -135,7 +140,7 @@ class KeelLearner final : public Learner {
 
   void restore(const Tensors& state) override {
     adam_.restore(state.under("adam/"));
-    network_->links().restore(state.under("links/"));
+    network_->set_link_state(state.under("links/"));
     fitted_ = state.under("fitted/");
     guesses_ = state.vector<Id>("guesses", graph_->size());
     network_->set_guesses(guesses_);
@@ -156,7 +161,7 @@ class KeelLearner final : public Learner {
   Context context_;
   Recipe recipe_;
   GraphPtr graph_;
-  Reading reading_;
+  KeelInputs inputs_;
   Parameters parameters_;
   Adam adam_;
   std::unique_ptr<Network> network_;

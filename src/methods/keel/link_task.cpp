@@ -10,7 +10,8 @@ namespace {
 std::vector<Id> sources_then_targets(const GraphData& graph) {
   std::vector<Id> nodes = all_ids(graph.size());
   if (graph.bipartite())
-    std::ranges::stable_partition(nodes, [&](Id node) { return graph.side[node] == 0; });
+    std::stable_partition(nodes.begin(), nodes.end(),
+                          [&](Id node) { return graph.side[node] == 0; });
   return nodes;
 }
 
@@ -91,9 +92,10 @@ void LinkTask::add_loss(const Encoded& encoded, const Draws& draws, float* loss)
                                     cosines_.data() + link_count_, slopes_from(link_count_)},
                      sums);
 
+  backend_.zero({encoded.d_popularity, pools_.count, 1});
+  rivals_backward(encoded);
   backend_.add_pair_rows(all, End::both, slopes_.row(0), encoded.unit, encoded.d_unit);
   backend_.add_pair_values(all, slopes_.row(1), slopes_.row(2), encoded.d_popularity);
-  rivals_backward(encoded);
 }
 
 void LinkTask::meet_rivals(const Encoded& encoded, const Draws& draws) {
@@ -116,7 +118,7 @@ void LinkTask::rivals_backward(const Encoded& encoded) {
                            d_rival_top_.data());
   backend_.for_items(pools_.count, ScaleRows{d_rival_top_.data(), rival_shares_});
   const ConstView d_logits = rival_shares_;
-  backend_.gemm({d_logits, rival_weights_, encoded.d_unit, Write::add});
+  backend_.gemm({d_logits, rival_weights_, encoded.d_unit, Write::replace});
   backend_.gemm({transpose(d_logits), encoded.unit, d_rival_weights_});
   backend_.zero(d_rival_biases_.column());
   backend_.add_column_sums(d_logits, d_rival_biases_.data());

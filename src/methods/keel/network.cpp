@@ -1,15 +1,56 @@
 #include "methods/keel/network.hpp"
 
+#include <algorithm>
 #include <cmath>
+
+#include "core/permutation.hpp"
+#include "graph/locality.hpp"
 
 namespace graphkeel {
 
-std::vector<Block> keel_blocks(const GraphData& graph, const Reading& reading,
+namespace {
+
+std::vector<Id> inner_link_numbers(const GraphData& graph, std::span<const Id> inner,
+                                   const GraphData& renumbered) {
+  const Csr upper = Csr::from_cells(graph.size(), graph.size(), renumbered.links);
+  std::vector<Id> numbers;
+  numbers.reserve(graph.links.size());
+  for (const Pair link : graph.links) {
+    const auto [a, b] = ordered({inner[link.first], inner[link.second]});
+    const auto row = upper.row(a);
+    numbers.push_back(
+        static_cast<Id>(upper.offsets[a] + (std::ranges::lower_bound(row, b) - row.begin())));
+  }
+  return numbers;
+}
+
+/// Row i goes to row order[i], a block at a time so that no second copy is needed.
+Matrix download_rows(Backend& backend, ConstView from, std::span<const Id> order) {
+  constexpr Index kBlock = 1024;
+  Matrix host(from.rows, from.cols);
+  for (Index first = 0; first < from.rows; first += kBlock) {
+    const Matrix block = download(backend, from.slice(first, std::min(kBlock, from.rows - first)));
+    for (Index i = 0; i < block.rows(); ++i)
+      std::copy_n(block.row(i), from.cols, host.row(order[first + i]));
+  }
+  return host;
+}
+
+Tensors each_picked(const Tensors& tensors, std::span<const Id> positions) {
+  Tensors all;
+  for (const auto& [name, tensor] : tensors.all())
+    all.set(name, picked(tensors.span<float>(name, std::ssize(positions)), positions));
+  return all;
+}
+
+}  // namespace
+
+std::vector<Block> keel_blocks(const GraphData& graph, const KeelInputs& inputs,
                                const Recipe& recipe) {
   const Index d = recipe.dim;
   const Index f = graph.attributes.count();
   const Index c = graph.labels.count();
-  const Index table = std::ssize(reading.table);
+  const Index table = std::ssize(inputs.table);
   const auto inverse_root = [](Index count) { return 1 / std::sqrt(static_cast<float>(count)); };
   const float small = tune("init", 1) * inverse_root(f + table);
   return {
@@ -28,15 +69,21 @@ std::vector<Block> keel_blocks(const GraphData& graph, const Reading& reading,
 }
 
 Network::Network(Backend& backend, Parameters& parameters, const Recipe& recipe,
-                 const GraphData& graph, const Reading& reading)
+                 const GraphData& graph, const KeelInputs& inputs)
     : backend_(backend),
       recipe_(recipe),
-      encoder_(backend, parameters, recipe, graph, reading),
-      links_(backend, parameters, recipe, graph, reading.link_strengths(graph)),
+      order_(local_order(graph)),
+      inner_(inverse_of(order_)),
+      graph_(subgraph(graph, order_)),
+      inner_links_(inner_link_numbers(graph, inner_, graph_)),
+      encoder_(backend, parameters, recipe, graph_, inputs.coding.inputs(graph_.attributes),
+               inputs.table_inputs(graph.size()).rows_at(order_)),
+      links_(backend, parameters, recipe, graph_, inputs.link_strengths(graph_)),
       losses_(backend, 3) {
   if (graph.attributes.values.size() > 0)
-    attributes_.emplace(backend, parameters, recipe, graph.attributes, reading.coding);
-  if (graph.labels.of_node.size() > 0) labels_.emplace(backend, parameters, recipe, graph, reading);
+    attributes_.emplace(backend, parameters, recipe, graph_.attributes, inputs.coding);
+  if (graph.labels.of_node.size() > 0) labels_.emplace(backend, parameters, recipe, graph_, inputs);
+  graph_ = {.labels = std::move(graph_.labels)};  // the rest is on the device now
 }
 
 Scores Network::add_gradient(Index epoch) {
@@ -59,13 +106,20 @@ Scores Network::add_gradient(Index epoch) {
 Tensors Network::embed(const Buffer<float>& values) {
   const Encoded encoded = encoder_.forward(values, links_.hide(0, {}));
   Tensors embedded;
-  embedded.set("embeddings", download(backend_, encoded.unit));
-  embedded.set("popularity", download(backend_, {encoded.popularity, 1, encoded.unit.rows}));
+  embedded.set("embeddings", download_rows(backend_, encoded.unit, order_));
+  embedded.set("popularity",
+               download_rows(backend_, {encoded.popularity, encoded.unit.rows, 1}, order_));
   return embedded;
 }
 
+Tensors Network::link_state() const { return each_picked(links_.state(), inner_links_); }
+
+void Network::set_link_state(const Tensors& state) {
+  links_.restore(each_picked(state, inverse_of(inner_links_)));
+}
+
 void Network::set_guesses(std::span<const Id> guesses) {
-  if (labels_) labels_->set_guesses(guesses);
+  if (labels_) labels_->set_guesses(picked(guesses, order_));
 }
 
 }  // namespace graphkeel

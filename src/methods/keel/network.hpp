@@ -9,14 +9,15 @@
 
 namespace graphkeel {
 
-std::vector<Block> keel_blocks(const GraphData& graph, const Reading& reading,
+std::vector<Block> keel_blocks(const GraphData& graph, const KeelInputs& inputs,
                                const Recipe& recipe);
 
-/// The encoder and the three tasks on one graph, which must outlive it.
+/// The encoder and the three tasks on one graph. Inside, nodes are renumbered for locality; all
+/// that goes in or out is in the graph's own order.
 class Network {
  public:
   Network(Backend& backend, Parameters& parameters, const Recipe& recipe, const GraphData& graph,
-          const Reading& reading);
+          const KeelInputs& inputs);
 
   /// Adds the gradient of one epoch's masked loss to the parameters', and returns each task's loss.
   Scores add_gradient(Index epoch);
@@ -24,12 +25,19 @@ class Network {
   /// "embeddings" and "popularity" for these parameter values, with nothing hidden.
   Tensors embed(const Buffer<float>& values);
 
-  LinkTask& links() { return links_; }
+  /// As LinkTask::state().
+  Tensors link_state() const;
+  void set_link_state(const Tensors& state);
+
   void set_guesses(std::span<const Id> guesses);
 
  private:
   Backend& backend_;
   const Recipe& recipe_;
+  std::vector<Id> order_;  // for each inner node, its number in the graph
+  std::vector<Id> inner_;  // the inverse
+  GraphData graph_;
+  std::vector<Id> inner_links_;
   Encoder encoder_;
   LinkTask links_;
   std::optional<AttributeTask> attributes_;

@@ -58,10 +58,9 @@ std::vector<float> usual_pair_weights() {
   return weights;
 }
 
-std::vector<float> fit_pair_weights(const GraphData& graph, const KeelModel& model,
-                                    std::span<const Pair> held, std::uint64_t seed,
-                                    const Context& context) {
-  const PairFeatures features = model.pair_features(graph, model.link_weights(graph), context);
+std::vector<float> fit_pair_weights(const GraphData& graph, const Embedded& embedded,
+                                    const PairFeatures& features, std::span<const Pair> held,
+                                    std::uint64_t seed, const Context& context) {
   const std::vector<float> prior = usual_pair_weights();
   PairMix mix;
   std::ranges::copy(prior, mix.weights.begin());
@@ -75,9 +74,7 @@ std::vector<float> fit_pair_weights(const GraphData& graph, const KeelModel& mod
   std::vector<Candidates> groups(queries.size());
   for_score_rows(
       sources, graph.size(),
-      [&](auto block, View scores) {
-        features.score_rows(block, model.embedded, mix, scores, context);
-      },
+      [&](auto block, View scores) { features.score_rows(block, embedded, mix, scores, context); },
       context,
       [&](Index q, std::span<float> scores) {
         groups[q] = candidates_for(queries[q], scores, graph, features.neighbours(),
@@ -87,7 +84,7 @@ std::vector<float> fit_pair_weights(const GraphData& graph, const KeelModel& mod
   std::vector<Pair> pairs;
   for (const Candidates& group : groups)
     pairs.insert(pairs.end(), group.pairs.begin(), group.pairs.end());
-  const std::vector<PairValues> values = features.of(pairs, model.embedded, context);
+  const std::vector<PairValues> values = features.of(pairs, embedded, context);
   ChoiceModel choices(kPairFeatureCount);
   auto next = values.begin();
   for (const Candidates& group : groups) {

@@ -1,7 +1,7 @@
 // The weights of the pair scorer, which mixes the embedding's score with the graph's own signals.
 #pragma once
 
-#include "methods/keel/keel_model.hpp"
+#include "methods/pair_features.hpp"
 
 namespace graphkeel {
 
@@ -9,9 +9,9 @@ namespace graphkeel {
 std::vector<float> usual_pair_weights();
 
 /// Fits them so that, from each end, a held-back link wins a softmax over all nodes.
-/// `graph` and `model` must not have seen `held`.
-std::vector<float> fit_pair_weights(const GraphData& graph, const KeelModel& model,
-                                    std::span<const Pair> held, std::uint64_t seed,
-                                    const Context& context);
+/// The graph, its embedding and its features must not have seen `held`.
+std::vector<float> fit_pair_weights(const GraphData& graph, const Embedded& embedded,
+                                    const PairFeatures& features, std::span<const Pair> held,
+                                    std::uint64_t seed, const Context& context);
 
 }  // namespace graphkeel

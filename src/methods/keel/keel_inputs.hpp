@@ -10,9 +10,9 @@ namespace graphkeel {
 constexpr float kHeadScale = 5;
 
 /// How keel reads a graph. It is fixed when training starts, and saved with the model.
-struct Reading {
-  explicit Reading(const GraphData& graph);
-  Reading(const Tensors& model, const GraphData& graph);
+struct KeelInputs {
+  explicit KeelInputs(const GraphData& graph);
+  KeelInputs(const Tensors& model, const GraphData& graph);
   Tensors tensors() const;
 
   /// n x table rows, with a 1 that picks the row of each node that has one.

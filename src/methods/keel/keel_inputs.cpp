@@ -1,4 +1,4 @@
-#include "methods/keel/reading.hpp"
+#include "methods/keel/keel_inputs.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,8 @@
 
 namespace graphkeel {
 
-Reading::Reading(const GraphData& graph) : coding(graph.attributes), table(all_ids(graph.size())) {
+KeelInputs::KeelInputs(const GraphData& graph)
+    : coding(graph.attributes), table(all_ids(graph.size())) {
   const Index kEnoughAttributes = tune("enough", 256);
   if (graph.attributes.count() >= kEnoughAttributes) {
     std::erase_if(table, [&](Id node) { return graph.attributes.values.count(node) > 0; });
@@ -20,7 +21,7 @@ Reading::Reading(const GraphData& graph) : coding(graph.attributes), table(all_i
   typical_weight = *middle;
 }
 
-Reading::Reading(const Tensors& model, const GraphData& graph)
+KeelInputs::KeelInputs(const Tensors& model, const GraphData& graph)
     : coding(model.under("attribute_coding/"), graph.attributes.count()),
       table(model.vector<Id>("table_nodes")),
       typical_weight(model.span<float>("typical_weight", 1)[0]) {
@@ -29,7 +30,7 @@ Reading::Reading(const Tensors& model, const GraphData& graph)
   }
 }
 
-Tensors Reading::tensors() const {
+Tensors KeelInputs::tensors() const {
   Tensors saved;
   saved.merge(coding.tensors(), "attribute_coding/");
   saved.set("table_nodes", table);
@@ -37,19 +38,19 @@ Tensors Reading::tensors() const {
   return saved;
 }
 
-Csr Reading::table_inputs(Index node_count) const {
+Csr KeelInputs::table_inputs(Index node_count) const {
   std::vector<Pair> cells;
   for (Id node : table) cells.push_back({node, static_cast<Id>(cells.size())});
   return Csr::from_cells(node_count, std::ssize(cells), cells);
 }
 
-Csr Reading::own_head_inputs(const Attributes& attributes) const {
-  Csr inputs = coding.inputs(attributes, AttributeCoding::Weighting::plain);
-  for (float& value : inputs.values) value *= kHeadScale;
-  return inputs;
+Csr KeelInputs::own_head_inputs(const Attributes& attributes) const {
+  Csr own = coding.inputs(attributes, AttributeCoding::Weighting::plain);
+  for (float& value : own.values) value *= kHeadScale;
+  return own;
 }
 
-std::vector<float> Reading::link_strengths(const GraphData& graph) const {
+std::vector<float> KeelInputs::link_strengths(const GraphData& graph) const {
   std::vector<float> strengths(graph.links.size(), 1);
   for (std::size_t i = 0; i < graph.weights.size(); ++i) {
     const double ratio = static_cast<double>(graph.weights[i]) / typical_weight;

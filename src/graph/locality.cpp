@@ -1,0 +1,70 @@
+#include "graph/locality.hpp"
+
+#include <cmath>
+#include <queue>
+#include <utility>
+
+namespace graphkeel {
+namespace {
+
+/// Label propagation: each node joins the commonest group among its neighbours that has room.
+std::vector<Id> small_groups(const Csr& neighbours) {
+  constexpr int kRounds = 4;
+  constexpr Id kLargestGroup = 256;  // their vectors fit a second-level cache
+  std::vector<Id> group = all_ids(neighbours.rows());
+  std::vector<Id> sizes(group.size(), 1);
+  std::vector<Id> votes(group.size());
+  for (int round = 0; round < kRounds; ++round) {
+    for (Id node = 0; node < neighbours.rows(); ++node) {
+      Id best = group[node];
+      --sizes[best];
+      for (Id other : neighbours.row(node)) {
+        const Id offered = group[other];
+        if (++votes[offered] > votes[best] && sizes[offered] < kLargestGroup) best = offered;
+      }
+      for (Id other : neighbours.row(node)) votes[group[other]] = 0;
+      group[node] = best;
+      ++sizes[best];
+    }
+  }
+  return group;
+}
+
+}  // namespace
+
+std::vector<Id> local_order(const GraphData& graph) {
+  const Csr neighbours = adjacency(graph);
+  const std::vector<Id> group = small_groups(neighbours);
+  std::vector<Pair> memberships;
+  for (Id node = 0; node < graph.size(); ++node) memberships.push_back({group[node], node});
+  const Csr members = Csr::from_cells(graph.size(), graph.size(), memberships);
+
+  // The next group is the one with the most links, as a share of its own, to those already placed.
+  std::vector<Id> order;
+  std::vector<bool> placed(group.size());
+  std::vector<float> pull(group.size());
+  std::priority_queue<std::pair<float, Id>> waiting;
+  for (Id start = 0; start < graph.size(); ++start) {
+    waiting.emplace(0, start);
+    while (!waiting.empty()) {
+      const Id next = waiting.top().second;
+      waiting.pop();
+      if (placed[next]) continue;
+      placed[next] = true;
+      for (Id node : members.row(next)) {
+        order.push_back(node);
+        for (Id other : neighbours.row(node)) {
+          const Id beside = group[other];
+          if (placed[beside]) continue;
+          const float before = pull[beside];
+          pull[beside] += 1 / static_cast<float>(members.count(beside) * neighbours.count(other));
+          // Queued again only when its pull has doubled, which keeps the queue short.
+          if (std::ilogb(pull[beside]) > std::ilogb(before)) waiting.emplace(pull[beside], beside);
+        }
+      }
+    }
+  }
+  return order;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "graph/graph_data.hpp"
+
+namespace graphkeel {
+
+/// The nodes in an order that puts linked ones close together. A pass over the graph then finds
+/// most neighbours in the cache, and in the part that its own thread wrote.
+std::vector<Id> local_order(const GraphData& graph);
+
+}  // namespace graphkeel
