@@ -30,38 +30,70 @@ Id densest_member(std::span<const Id> members, std::span<const Point> places) {
   return densest;
 }
 
+struct ClassMembers {
+  std::vector<std::vector<Id>> of_class;
+  std::vector<Id> of_none;
+  std::vector<Id> largest_first;
+};
+
+ClassMembers members_of(std::span<const Id> class_of, Index classes) {
+  ClassMembers members = {std::vector<std::vector<Id>>(classes), {}, all_ids(classes)};
+  for (Id node = 0; node < std::ssize(class_of); ++node) {
+    (class_of[node] == kNone ? members.of_none : members.of_class[class_of[node]]).push_back(node);
+  }
+  std::ranges::stable_sort(members.largest_first, std::greater(),
+                           [&](Id one) { return members.of_class[one].size(); });
+  return members;
+}
+
 }  // namespace
 
-Colouring colour_by(std::string title, std::span<const Id> class_of,
-                    std::span<const std::string> names, std::span<const Point> places) {
-  std::vector<std::vector<Id>> members(names.size());
-  std::vector<Id> unlabelled;
-  for (Id node = 0; node < std::ssize(class_of); ++node) {
-    (class_of[node] == kNone ? unlabelled : members[class_of[node]]).push_back(node);
+Palette::Palette(std::vector<std::string> names, std::span<const Id> class_of,
+                 std::vector<Point> places)
+    : names_(std::move(names)), places_(std::move(places)), marks_(names_.size()) {
+  const ClassMembers members = members_of(class_of, std::ssize(names_));
+  std::array<std::vector<Point>, kMarkColours.size()> centres_of_colour;
+  for (Index rank = 0; rank < std::min(std::ssize(names_), kMarkCount); ++rank) {
+    const Id one = members.largest_first[rank];
+    const std::vector<Id>& nodes = members.of_class[one];
+    const Point centre = nodes.empty() ? Point() : places_[densest_member(nodes, places_)];
+    // Each shape is used in every colour before the next shape is.
+    const std::size_t shape = rank / kMarkColours.size();
+    const auto clearance = [&](const std::vector<Point>& centres) {
+      float least = centres.size() == shape ? 2 : -1;
+      for (Point other : centres)
+        least = std::min(least, std::hypot(other.x - centre.x, other.y - centre.y));
+      return least;
+    };
+    const Index colour =
+        std::ranges::max_element(centres_of_colour, {}, clearance) - centres_of_colour.begin();
+    centres_of_colour[colour].push_back(centre);
+    marks_[one] = {kMarkColours[colour], kMarkShapes[shape]};
   }
-  std::vector<Id> classes = all_ids(std::ssize(names));
-  std::erase_if(classes, [&](Id one) { return members[one].empty(); });
-  std::ranges::stable_sort(classes, std::greater(), [&](Id one) { return members[one].size(); });
+}
 
+Colouring Palette::colouring(std::string title, std::span<const Id> class_of) const {
+  const ClassMembers members = members_of(class_of, std::ssize(names_));
   Colouring colouring = {std::move(title), {}, std::vector<Id>(class_of.size())};
   const auto add_group = [&](std::string name, Mark mark, std::span<const Id> nodes, bool rest) {
     if (nodes.empty()) return;
     for (Id node : nodes) colouring.group_of[node] = static_cast<Id>(colouring.groups.size());
     colouring.groups.push_back(
-        {std::move(name), mark, std::ssize(nodes), rest, densest_member(nodes, places)});
+        {std::move(name), mark, std::ssize(nodes), rest, densest_member(nodes, places_)});
   };
-  std::vector<Id> in_small_classes;
-  for (Index rank = 0; rank < std::ssize(classes); ++rank) {
-    const std::vector<Id>& nodes = members[classes[rank]];
-    if (rank < kMarkCount) {
-      add_group(names[classes[rank]], nth_mark(rank), nodes, false);
-    } else {
-      in_small_classes.insert(in_small_classes.end(), nodes.begin(), nodes.end());
+  std::vector<Id> unmarked;
+  Index unmarked_classes = 0;
+  for (Id one : members.largest_first) {
+    const std::vector<Id>& nodes = members.of_class[one];
+    if (const std::optional<Mark>& mark = marks_[one]) {
+      add_group(names_[one], *mark, nodes, false);
+    } else if (!nodes.empty()) {
+      unmarked.insert(unmarked.end(), nodes.begin(), nodes.end());
+      ++unmarked_classes;
     }
   }
-  add_group(counted(std::ssize(classes) - kMarkCount, "rarer label"), kOtherGroupsMark,
-            in_small_classes, true);
-  add_group("no label", kUngroupedMark, unlabelled, true);
+  add_group(counted(unmarked_classes, "other label"), kOtherGroupsMark, unmarked, true);
+  add_group("no label", kUngroupedMark, members.of_none, true);
   return colouring;
 }
 

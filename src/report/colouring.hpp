@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,9 +25,20 @@ struct Colouring {
   std::vector<Id> group_of;
 };
 
-/// `class_of` has an entry for each of `places`: an index into `names`, or kNone. The places lie
-/// in the unit square.
-Colouring colour_by(std::string title, std::span<const Id> class_of,
-                    std::span<const std::string> names, std::span<const Point> places);
+/// Classes, each with a mark that it keeps in every colouring.
+class Palette {
+ public:
+  /// `class_of` has an entry for each of `places`: an index into `names`, or kNone. The largest
+  /// classes get the marks, and those that share a colour lie far apart. The places are in the
+  /// unit square.
+  Palette(std::vector<std::string> names, std::span<const Id> class_of, std::vector<Point> places);
+
+  Colouring colouring(std::string title, std::span<const Id> class_of) const;
+
+ private:
+  std::vector<std::string> names_;
+  std::vector<Point> places_;
+  std::vector<std::optional<Mark>> marks_;
+};
 
 }  // namespace graphkeel

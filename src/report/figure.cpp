@@ -13,7 +13,7 @@ namespace {
 // In pixels: the map is a square, with the legend to its right and the caption below.
 constexpr float kFigureMargin = 20;
 constexpr float kFigureSide = 760;
-constexpr float kLegendWidth = 290;
+constexpr float kLegendWidth = 300;
 constexpr float kLegendLine = 17.5F;
 constexpr float kLetterWidth = 7.5F;  // about, at the size of the groups' names
 constexpr Index kLongestName = 28;
@@ -44,7 +44,7 @@ Point on_figure(Point place) {
 
 std::string figure_nodes(std::span<const Point> places, const Colouring& colouring) {
   const double spacing = kFigureSide / std::sqrt(static_cast<double>(places.size()));
-  const double radius = std::clamp(0.62 * std::pow(spacing, 0.6), 1.1, 5.5);
+  const double radius = std::clamp(0.7 * std::sqrt(spacing), 1.1, 5.5);
   std::string shapes;
   for (std::size_t group = 0; group < colouring.groups.size(); ++group) {
     const Mark mark = colouring.groups[group].mark;
@@ -102,7 +102,7 @@ std::string figure_legend(const Colouring& colouring) {
     line += kLegendLine;
     legend += fmt::format(
         "<path d='{}' fill='{}' transform='translate({} {}) scale(4.5)'/>\n"
-        "<text x='{}' y='{}'>{} <tspan fill='#596273'>{}</tspan></text>\n",
+        "<text x='{}' y='{}'>{} <tspan fill='#596273'>({})</tspan></text>\n",
         group.mark.shape, group.mark.colour, left + 6, line - 4.5F, left + 17, line,
         figure_text(group.name).xml, with_commas(group.size));
   }

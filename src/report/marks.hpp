@@ -28,10 +28,6 @@ constexpr std::array<std::string_view, 5> kMarkShapes = {
 
 constexpr Index kMarkCount = kMarkColours.size() * kMarkShapes.size();
 
-constexpr Mark nth_mark(Index n) {
-  return {kMarkColours[n % kMarkColours.size()], kMarkShapes[n / kMarkColours.size()]};
-}
-
 /// For nodes that are in no group, or in one too small to get a mark of its own.
 constexpr Mark kUngroupedMark = {"#a3a9b3", kMarkShapes[0]};
 constexpr Mark kOtherGroupsMark = {"#a3a9b3", kMarkShapes[3]};

@@ -69,11 +69,9 @@ json doubtful_label_findings(const Model& model, const GraphData& graph, NodeDet
   for (Index row = 0; row < table.rows() && std::ssize(rows) < kFindings; ++row) {
     const std::string& given = table.text("label")[row];
     const std::string& predicted = table.text("predicted")[row];
-    const double trust = table.numbers("trust")[row];
-    if (given == predicted || trust >= 0.5) continue;
+    if (given == predicted || table.numbers("trust")[row] >= 0.5) continue;
     rows.push_back({{"node", details.nodes.number(graph.nodes.find(table.text("node")[row]))},
                     {"label", given},
-                    {"trust", trust},
                     {"predicted", predicted},
                     {"probability", table.numbers("probability")[row]}});
   }

@@ -99,27 +99,34 @@ class MappedModel {
     return order;
   }
 
+  /// Of several given labels, the one that the model finds likeliest stands for the node.
+  Id given_label(Id node, const Ranking& likeliest) const {
+    const std::span<const Id> given = graph_.labels.of_node.row(node);
+    for (const Scored& label : likeliest) {
+      if (std::ranges::binary_search(given, label.id)) return label.id;
+    }
+    return given.empty() ? kNone : given[0];
+  }
+
   Colouring colouring(const std::string& colour, const std::vector<Ranking>& likeliest) const {
     if (colour == "cluster") return cluster_colouring();
-    std::vector<Id> class_of(map_.size(), kNone);
+    std::vector<Id> given;
+    std::vector<Id> predicted;
+    std::vector<Id> either;
     for (Id i = 0; i < map_.size(); ++i) {
-      // Of several given labels, the one that the model finds likeliest stands for the node.
-      const std::span<const Id> given = graph_.labels.of_node.row(map_.nodes[i]);
-      const auto allowed = std::ranges::find_if(likeliest[i], [&](Scored label) {
-        return colour == "predicted" || std::ranges::binary_search(given, label.id);
-      });
-      if (!given.empty()) class_of[i] = given[0];
-      if (allowed != likeliest[i].end()) class_of[i] = allowed->id;
+      given.push_back(given_label(map_.nodes[i], likeliest[i]));
+      predicted.push_back(likeliest[i].empty() ? kNone : likeliest[i][0].id);
+      either.push_back(given[i] != kNone ? given[i] : predicted[i]);
     }
     const Names& names = graph_.labels.names;
-    return colour_by(colour == "label" ? "label" : "predicted label", class_of,
-                     names.text_of(all_ids(names.size())), map_.places_in_square(1));
+    const Palette palette(names.text_of(all_ids(names.size())), either, map_.places_in_square(1));
+    return colour == "label" ? palette.colouring("label", given)
+                             : palette.colouring("predicted label", predicted);
   }
 
   /// Each cluster is named after its best-linked node.
   Colouring cluster_colouring() const {
-    const Index clusters = std::clamp<Index>(
-        map_.size() / 10, 1, std::ssize(kMarkColours) * (map_.size() > 5000 ? 2 : 1));
+    const Index clusters = map_.size() > 5000 ? 16 : std::clamp(map_.size() / 10, 1, 8);
     const std::vector<Id> cluster = k_means(map_.directions, clusters, seed(), data_.context, 3);
     std::vector<Index> degree(graph_.size());
     for (const auto [a, b] : graph_.links) {
@@ -133,7 +140,7 @@ class MappedModel {
       most[cluster[i]] = degree[map_.nodes[i]];
       names[cluster[i]] = fmt::format("around {}", graph_.nodes[map_.nodes[i]]);
     }
-    return colour_by("cluster", cluster, names, map_.places_in_square(1));
+    return Palette(names, cluster, map_.places_in_square(1)).colouring("cluster", cluster);
   }
 
   Settings settings_;

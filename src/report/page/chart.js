@@ -41,12 +41,12 @@ function chartSeries({ name, mark, dashed, points }, x, y) {
     return svg("path", { class: "error-bar", d: `M${x(point.x) - 3} ${low}h6m-3 0V${high}m-3 0h6` });
   };
   const describe = (point) => `${name}: ${decimal(point.y)}${point.error ? ` ± ${decimal(point.error)}` : ""}`;
-  return svg("g", { class: "series", stroke: mark.colour, "stroke-width": 1.5, fill: "none" },
+  return svg("g", { class: "series", stroke: mark.colour, "stroke-width": 1.8, fill: "none" },
     svg("polyline", { points: line, "stroke-dasharray": dashed ? "5 4" : "none" }),
     marked.filter((point) => point.error).map(errorBar),
     marked.map((point) =>
       svg("path",
-        { d: mark.shape, fill: mark.colour, stroke: "none", transform: `translate(${x(point.x)} ${y(point.y)}) scale(3)` },
+        { d: mark.shape, fill: mark.colour, stroke: "none", transform: `translate(${x(point.x)} ${y(point.y)}) scale(3.4)` },
         svg("title", {}, describe(point)))));
 }
 

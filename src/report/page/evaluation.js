@@ -4,6 +4,8 @@ const distinct = (values) => [...new Set(values)];
 const ascending = (values) => distinct(values).sort((a, b) => a - b);
 const percent = (share) => `${Number((100 * share).toPrecision(6))}%`;
 
+const metricName = (metric) => capitalised(metric.replace(/\b(auc|ap|mrr|nmi|ari|f1)\b/g, (short) => short.toUpperCase()));
+
 const trainedFirst = [...data.scores].sort((a, b) => a.baseline - b.baseline);
 const methodNames = distinct(trainedFirst.map((score) => score.method));
 
@@ -57,7 +59,8 @@ function methodChart(metric, scores) {
   });
 }
 
-function metricCharts([metric, scores]) {
+function metricCharts(scores) {
+  const metric = metricName(scores[0].metric);
   const noises = ascending(scores.map((score) => score.noise));
   const dims = ascending(scores.filter((score) => !score.baseline).map((score) => score.dim));
   const charts = [
@@ -80,7 +83,7 @@ function scoreTable(scores) {
     { title: "Dimension", numeric: true, cell: ([first]) => first.dim || "–" },
     { title: "Seeds", numeric: true, cell: ([first]) => first.seeds },
     ...distinct(scores.map((score) => score.metric)).map((metric) =>
-      ({ title: metric, numeric: true, cell: metricCell(metric) })),
+      ({ title: metricName(metric), numeric: true, cell: metricCell(metric) })),
   ];
   const byNoise = [...scores].sort((a, b) => a.noise - b.noise);
   const rows = groupedBy(byNoise, (score) => JSON.stringify([score.noise, score.method, score.dim]));
@@ -88,11 +91,15 @@ function scoreTable(scores) {
 }
 
 function taskSection([task, scores]) {
-  const measured = scores.filter((score) => score.mean !== null);
-  const charts = [...groupedBy(measured, (score) => score.metric)].map(metricCharts);
+  const metrics = [...groupedBy(scores.filter((score) => score.mean !== null), (score) => score.metric).values()];
+  const charts = html("div", { class: "cards filled" }, metrics.slice(0, 1).map(metricCharts));
+  const onchange = (event) => setChildren(charts, metricCharts(metrics[event.target.selectedIndex]));
+  const options = metrics.map(([first]) => html("option", {}, metricName(first.metric)));
   return html("section", {},
-    html("h2", {}, capitalised(task.replace("-", " "))),
-    html("div", { class: "cards filled", style: "margin: 10px 0 12px" }, charts),
+    html("div", { class: "spread" },
+      html("h2", {}, capitalised(task.replace("-", " "))),
+      html("label", {}, "Draw ", html("select", { class: "control", onchange }, options))),
+    charts,
     scoreTable(scores));
 }
 

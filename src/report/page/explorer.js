@@ -14,7 +14,7 @@ function choose(node) {
 /** Chooses a node and brings it into view, with about a hundred others around it. */
 function goTo(node) {
   choose(node);
-  const zoom = Math.max(map.zoom, Math.sqrt(data.x.length / 250));
+  const zoom = Math.max(map.zoom, Math.sqrt(data.x.length / 100));
   if (zoom > 1) map.show(data.x[node], data.y[node], zoom);
   byId("map-card").scrollIntoView({ block: "nearest" });
 }
@@ -46,7 +46,7 @@ function colourBy(colouring) {
   map.colouring = colouring;
   const entry = (group, index) =>
     html("button", { onclick: () => showOnly(map.onlyGroup === index ? null : index) },
-      markIcon(group.mark), group.name, " ", html("span", { class: "soft" }, withCommas(group.size)));
+      markIcon(group.mark), group.name, " ", html("span", { class: "soft" }, `(${withCommas(group.size)})`));
   setChildren(byId("legend"), colouring.groups.map(entry));
   showOnly(null);
 }

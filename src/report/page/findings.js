@@ -12,8 +12,8 @@ function findingsCard(name, title, note, columns) {
 }
 
 const numberColumn = (title, key, text = chance) => ({ title, numeric: true, cell: (row) => text(row[key]) });
-const labelCell = (label, probability) =>
-  [label, " ", html("span", { class: "soft small number" }, chance(probability))];
+const labelCell = (row) =>
+  [nodeName(row.node), html("div", { class: "soft small" }, `Labelled ${row.label}, but predicted ${row.predicted}`)];
 const nodeColumn = { title: "Node", cell: (row) => nodeName(row.node) };
 
 /** A row is [node, relation]. */
@@ -35,11 +35,8 @@ setChildren(byId("findings"),
   findingsCard("suspect_links", "Suspect links",
     "Links that the rest of the graph supports least.", pairColumns("Trust")),
   findingsCard("doubtful_labels", "Labels that the model disagrees with",
-    "Nodes whose links and attributes point to another label than the one given, with the probability of each.", [
-      nodeColumn,
-      { title: "Given", cell: (row) => labelCell(row.label, row.trust) },
-      { title: "Predicted", cell: (row) => labelCell(row.predicted, row.probability) },
-    ]),
+    "Nodes whose links and attributes point to another label than the one given.",
+    [{ title: "Node", cell: labelCell }, numberColumn("Probability", "probability")]),
   findingsCard("suspect_nodes", "Suspect nodes",
     "Nodes whose links, taken together, look most like random ones.",
     [nodeColumn, numberColumn("Links", "links", withCommas), numberColumn("Trust", "trust")]));

@@ -93,7 +93,7 @@ class NodeMap {
     this.canvas.height = this.height * devicePixelRatio;
     this.pen.scale(devicePixelRatio, devicePixelRatio);
     const spacing = (Math.min(this.width, this.height) * this.zoom) / Math.sqrt(data.x.length);
-    const radius = Math.min(Math.max(0.62 * spacing ** 0.6, 1.1), 5.5);
+    const radius = Math.min(Math.max(0.7 * Math.sqrt(spacing), 1.1), 5.5);
     this.#drawNodes(radius);
     if (this.chosen !== null) this.#drawChoice(radius);
     this.#drawNames(radius);

@@ -26,8 +26,8 @@ function someOf(ids, names, count) {
 
 function reasons({ neighbourCount, neighbours, attributeCount, attributes }) {
   const lines = [
-    neighbourCount > 0 && `Both link to ${someOf(neighbours, data.names, neighbourCount)}`,
-    attributeCount > 0 && `Both have ${someOf(attributes, data.attribute_names, attributeCount)}`,
+    neighbourCount > 0 && `Shared neighbours: ${someOf(neighbours, data.names, neighbourCount)}`,
+    attributeCount > 0 && `Shared attributes: ${someOf(attributes, data.attribute_names, attributeCount)}`,
   ].filter(Boolean);
   const nothing = data.attribute_names.length > 0 ? "No shared neighbour or attribute" : "No shared neighbour";
   return html("div", { class: "why soft small" }, lines.length > 0 ? lines.map((line) => html("div", {}, line)) : nothing);
@@ -54,7 +54,8 @@ function linksTitle({ degree, links }) {
 
 function nodePanel(node, details) {
   const { degree, labels, guesses, attributeCount, attributes, links, nearest, predicted } = details;
-  const given = labels.length > 0 ? `Labelled ${someOf(labels, data.label_names, labels.length)}` : "No label given";
+  const none = run.input.split ? "No training label" : "No label given";
+  const given = labels.length > 0 ? `Labelled ${someOf(labels, data.label_names, labels.length)}` : none;
   const guessRow = ([label, thousandths]) =>
     html("li", {}, data.label_names[label], html("span", { class: "number" }, chance(thousandths / 1000)));
   const among = data.x.length < data.node_count ? " in the sample" : "";
@@ -63,7 +64,7 @@ function nodePanel(node, details) {
       html("h3", {}, data.names[node]),
       html("button", { class: "link small", onclick: () => choose(null) }, "Close")),
     html("div", {}, counted(degree, "link"), data.label_names.length > 0 && ` · ${given}`),
-    attributeCount > 0 && html("div", { class: "soft small" }, `Has ${someOf(attributes, data.attribute_names, attributeCount)}`),
+    attributeCount > 0 && html("div", { class: "soft small" }, `Attributes: ${someOf(attributes, data.attribute_names, attributeCount)}`),
     panelList("guesses", "Predicted labels", "probability", guesses.map(guessRow)),
     panelList("links", linksTitle(details), data.audited && "trust", links.map(relationRow(chance)), LINKS_AT_FIRST),
     panelList("predicted", "Predicted links", "score", predicted.map(relationRow(chance))),

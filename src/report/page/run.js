@@ -20,11 +20,17 @@ const CURVE_WORDS = {
   validation: { title: "Validation scores", note: "On the held-back data. Higher is better." },
   weights: { title: "Task weights", note: "How much each task counted in the loss." },
 };
-const FEW_CASES = 100;
 
 const taskNames = [...new Set([...Object.keys(TASK_WORDS), ...Object.keys(run.validation)])];
 const validated = taskNames.filter((task) => task in run.validation);
-const doesNoBetter = (task) => run.validation[task].score <= run.validation[task].baseline;
+
+/** "close" is a lead of under two standard errors, taken as those of a share of the cases. */
+function standing(task) {
+  const { score, baseline, cases } = run.validation[task];
+  if (score <= baseline) return "no better";
+  return score - baseline < 2 * Math.sqrt((baseline * (1 - baseline)) / cases) ? "close" : "better";
+}
+const tasksThatAre = (wanted) => validated.filter((task) => standing(task) === wanted);
 
 function scoreCard(task) {
   const { metric, cases, score, baseline, baseline_name: baselineName } = run.validation[task];
@@ -37,24 +43,25 @@ function scoreCard(task) {
   return html("div", { class: "card score" },
     html("h3", {}, title),
     html("p", { class: "soft small" },
-      `${capitalised(metric)} on ${counted(cases, unit)}`,
-      cases < FEW_CASES ? ", so few that the score is rough. " : ". ",
+      `${capitalised(metric)} on ${counted(cases, unit)}. `,
       METRIC_WORDS[metric] && `${METRIC_WORDS[metric]}.`),
     bar("The model", score, ""),
     bar(`Untrained: ${BASELINE_WORDS[baselineName] ?? baselineName}`, baseline, "soft"),
-    doesNoBetter(task) && html("p", { class: "warning small" }, "Warning: the model does no better than this baseline."));
+    standing(task) === "close" && html("p", { class: "note small" }, "With so few cases, this lead could be luck."),
+    standing(task) === "no better" && html("p", { class: "warning small" }, "Warning: the model does no better than this baseline."));
 }
 
 function verdict() {
   if (validated.length === 0) {
     return "Unknown. The graph is too small to hold anything back, so the model was not tested and its scores are not calibrated.";
   }
-  const list = (tasks) => new Intl.ListFormat("en-GB").format(tasks);
-  const [weak, good] = [validated.filter(doesNoBetter), validated.filter((task) => !doesNoBetter(task))];
-  const beats = `data held back from training, the model beats the best untrained baseline on ${list(good)}`;
-  if (weak.length === 0) return `Yes. On ${beats}.`;
-  if (good.length > 0) return `In part. On ${beats}, but does no better on ${list(weak)}.`;
-  return "No. On data held back from training, the model does no better than an untrained baseline. Treat the answers below with doubt.";
+  const [better, close, weak] = ["better", "close", "no better"].map(tasksThatAre);
+  const clause = (words, tasks) => tasks.length > 0 && `${words} on ${new Intl.ListFormat("en-GB").format(tasks)}`;
+  const clauses = [clause("does better", better), clause("is only slightly ahead", close), clause("does no better", weak)];
+  const ifBetter = weak.length > 0 ? "In part" : "Yes";
+  const otherwise = close.length > 0 ? "Not clearly" : "No";
+  return `${better.length > 0 ? ifBetter : otherwise}. Beside the best untrained baseline, on data held back from training, ` +
+    `the model ${clauses.filter(Boolean).join("; it ")}.`;
 }
 
 function curveCard([family, curves]) {
@@ -93,9 +100,9 @@ function fitCommand() {
 
 setChildren(byId("read"),
   html("p", {}, `Read ${run.summary} Fitted ${run.options.method}, with ${counted(run.options.dim, "number")} for each node.`),
-  run.reading.warnings.map((warning) => html("p", { class: "warning small" }, warning)));
+  run.reading.warnings.map((warning) => html("p", { class: "note small" }, warning)));
 byId("verdict").textContent = verdict();
-byId("verdict").classList.toggle("warning", validated.every(doesNoBetter));
+byId("verdict").classList.toggle("warning", tasksThatAre("better").length === 0);
 setChildren(byId("scores"), validated.map(scoreCard));
 byId("training-summary").textContent = trainingSummary();
 setChildren(byId("curves"), Object.entries(run.curves).map(curveCard));
