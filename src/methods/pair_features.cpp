@@ -3,143 +3,158 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "analysis/neighbours.hpp"
 #include "backend/backend.hpp"
 #include "methods/spreading.hpp"
 
 namespace graphkeel {
-
-/// Sums over the shared neighbours of a pair.
-struct PairFeatures::Shared {
-  float allocation = 0;
-  float adamic_adar = 0;
-
-  void operator+=(Shared more) {
-    allocation += more.allocation;
-    adamic_adar += more.adamic_adar;
-  }
-  void write(PairValues& values) const {
-    values[kAnyShared] = allocation > 0 ? 1 : 0;
-    values[kAllocation] = std::sqrt(allocation);
-    values[kAdamicAdar] = std::log(1 + adamic_adar);
-  }
-};
-
 namespace {
 
-/// The part of a score that belongs to the pair and not to either node.
-float joint_term(const PairValues& weights, PairValues values) {
-  values[kPopularity] = values[kDegree] = 0;
-  return std::inner_product(weights.begin(), weights.end(), values.begin(), 0.0F);
+Csr carrying_links(const GraphData& graph, std::span<const float> link_weights) {
+  const Csr all = adjacency(graph, link_weights);
+  return all.filtered([&](Pair, Index at) { return all.values[at] != 0; });
+}
+
+/// Measured against the first `settled` rows, or an even sample of them in a large graph.
+std::vector<float> crowding(ConstView unit, Id settled, const Context& context) {
+  constexpr Index kNearest = 10;
+  constexpr Index kMostProducts = 1 << 23;
+  std::vector<Id> landmarks;
+  const Index stride = chunk_count(settled, std::max<Index>(kMostProducts / settled, 256));
+  for (Index node = 0; node < settled; node += stride) landmarks.push_back(static_cast<Id>(node));
+  const Matrix sample = gather_rows(unit, landmarks);
+  std::vector<float> means(unit.rows);
+  for_score_rows(all_ids(unit.rows), sample.rows(), inner_products(unit, sample, context), context,
+                 [&](Index node, std::span<float> cosines) {
+                   if (node < settled && node % stride == 0) cosines[node / stride] = kExcluded;
+                   for (const Scored& near : best_of(cosines, kNearest))
+                     means[node] += near.score / kNearest;
+                 });
+  return means;
+}
+
+void write_paths(const Paths& paths, PairValues& values) {
+  values[kAnyShared] = paths.allocation > 0 ? 1 : 0;
+  values[kAllocation] = std::sqrt(paths.allocation);
+  values[kAdamicAdar] = paths.allocation > 0 ? std::log(1 + paths.adamic_adar) : 0;
+  values[kThreeHop] = std::sqrt(paths.three_hop);
 }
 
 }  // namespace
 
+float PairMix::operator()(const PairValues& values) const {
+  return std::inner_product(weights.begin(), weights.end(), values.begin(), offset);
+}
+
 PairFeatures::PairFeatures(const GraphData& graph, std::span<const float> link_weights, Id settled,
-                           Csr inputs, const Context& context)
-    : inputs_(std::move(inputs)),
+                           Csr inputs, const Embedded& embedded, const Context& context)
+    : unit_(embedded.unit),
+      paths_(carrying_links(graph, link_weights)),
+      inputs_(std::move(inputs)),
       holders_(inputs_.transposed()),
-      spread_(spread_inputs(inputs_, spreading_matrix(graph, link_weights, settled), context)) {
-  const Csr all = adjacency(graph, link_weights);
-  neighbours_ = all.filtered([&](Pair, Index at) { return all.values[at] != 0; });
-  for (Id i = 0; i < graph.size(); ++i)
-    log_degree_.push_back(std::log1p(static_cast<float>(neighbours_.count(i))));
+      spread_(spread_inputs(inputs_, spreading_matrix(graph, link_weights, settled), context)),
+      nodes_(graph.size()) {
+  const std::vector<float> crowded =
+      unit_.rows > 0 ? crowding(unit_, settled, context) : std::vector<float>();
+  for (Id i = 0; i < graph.size(); ++i) {
+    NodeValues& own = nodes_[i];
+    own[kDegree] = std::log1p(static_cast<float>(neighbours().count(i)));
+    own[kUnlinked] = neighbours().count(i) == 0 ? 1 : 0;
+    if (unit_.rows > 0) {
+      own[kPopularity] = embedded.popularity[i];
+      own[kCrowding] = crowded[i];
+    }
+    for (std::size_t k = 0; k < own.size(); ++k)
+      average_[k] += (own[k] - average_[k]) / static_cast<float>(i + 1);
+  }
 }
 
-PairFeatures::Shared PairFeatures::through(Id neighbour) const {
-  const auto degree = static_cast<float>(neighbours_.count(neighbour));
-  return {1 / degree, 1 / std::log(std::max(degree, 2.0F))};
+PairMix PairFeatures::mix(std::span<const float> weights, float popularity) const {
+  PairMix mix;
+  std::ranges::copy(weights, mix.weights.begin());
+  const std::pair<PairFeature, float> of_average_ends[] = {
+      {kPopularity, 2 * average_[kPopularity]},
+      {kDegree, 2 * average_[kDegree]},
+      {kDegreeGap, 0},
+      {kDegreeProduct, average_[kDegree] * average_[kDegree]}};
+  for (const auto& [feature, usual] : of_average_ends) {
+    mix.offset += (1 - popularity) * mix.weights[feature] * usual;
+    mix.weights[feature] *= popularity;
+  }
+  return mix;
 }
 
-std::vector<PairValues> PairFeatures::of(std::span<const Pair> pairs, const Embedded& embedded,
+std::vector<PairValues> PairFeatures::of(std::span<const Pair> pairs,
                                          const Context& context) const {
-  const std::vector<float> cosines = pair_products(pairs, embedded.unit, embedded.unit, context);
+  const std::vector<float> cosines = pair_products(pairs, unit_, unit_, context);
   const std::vector<float> spread = pair_products(pairs, spread_, spread_, context);
   std::vector<PairValues> features(pairs.size());
   context.for_each(std::ssize(pairs), 256, [&](Index p) {
     const Id a = pairs[p].first;
     const Id b = pairs[p].second;
     PairValues& values = features[p];
+    std::ranges::transform(nodes_[a], nodes_[b], values.begin(), std::plus());
+    values[kDegreeGap] = std::abs(nodes_[a][kDegree] - nodes_[b][kDegree]);
+    values[kDegreeProduct] = nodes_[a][kDegree] * nodes_[b][kDegree];
     values[kCosine] = cosines[p];
-    if (!embedded.popularity.empty())
-      values[kPopularity] = embedded.popularity[a] + embedded.popularity[b];
-    values[kDegree] = log_degree_[a] + log_degree_[b];
-    Shared shared;
-    for_shared(neighbours_.row(a), neighbours_.row(b),
-               [&](Id neighbour, auto, auto) { shared += through(neighbour); });
-    shared.write(values);
     for_shared(inputs_.row(a), inputs_.row(b), [&](Id, auto i, auto j) {
       values[kOwnAttributes] += inputs_.row_values(a)[i] * inputs_.row_values(b)[j];
     });
     values[kSpreadAttributes] = spread[p];
+    write_paths(paths_.between(pairs[p]), values);
   });
   return features;
 }
 
-std::vector<float> PairFeatures::node_terms(const Embedded& embedded, const PairMix& mix) const {
-  std::vector<float> terms(log_degree_.size());
-  for (std::size_t i = 0; i < terms.size(); ++i) {
-    terms[i] = mix.weights[kDegree] * log_degree_[i];
-    if (!embedded.popularity.empty()) terms[i] += mix.weights[kPopularity] * embedded.popularity[i];
-  }
-  if (mix.popularity == 1) return terms;
-  const auto mean = static_cast<float>(std::accumulate(terms.begin(), terms.end(), 0.0) /
-                                       static_cast<double>(terms.size()));
-  for (float& term : terms) term = mean + mix.popularity * (term - mean);
-  return terms;
-}
-
-std::vector<float> PairFeatures::scores(std::span<const Pair> pairs, const Embedded& embedded,
-                                        const PairMix& mix, const Context& context) const {
-  const std::vector<float> own = node_terms(embedded, mix);
-  const std::vector<PairValues> features = of(pairs, embedded, context);
+std::vector<float> PairFeatures::scores(std::span<const Pair> pairs, const PairMix& mix,
+                                        const Context& context) const {
   std::vector<float> mixed(pairs.size());
-  for (std::size_t p = 0; p < pairs.size(); ++p) {
-    mixed[p] = joint_term(mix.weights, features[p]) + (own[pairs[p].first] + own[pairs[p].second]);
-  }
+  std::ranges::transform(of(pairs, context), mixed.begin(), mix);
   return mixed;
 }
 
-void PairFeatures::score_rows(std::span<const Id> sources, const Embedded& embedded,
-                              const PairMix& mix, View scores, const Context& context) const {
-  const std::vector<float> own = node_terms(embedded, mix);
-  const auto backend = make_cpu_backend(context);
-  context.for_each(scores.rows, 1, [&](Index s) {
-    std::ranges::transform(own, scores.row(s), [&](float term) { return term + own[sources[s]]; });
+void PairFeatures::score_rows(std::span<const Id> sources, const PairMix& mix, View scores,
+                              const Context& context) const {
+  const PairValues& w = mix.weights;
+  std::vector<float> own(nodes_.size());
+  std::ranges::transform(nodes_, own.begin(), [&](const NodeValues& values) {
+    return std::inner_product(values.begin(), values.end(), w.begin(), mix.offset / 2);
   });
-  const auto add_products = [&](ConstView rows, float weight) {
-    if (rows.cols == 0 || weight == 0) return;
-    backend->gemm({gather_rows(rows, sources).view(), transpose(rows), scores, Write::add, weight});
-  };
-  add_products(embedded.unit, mix.weights[kCosine]);
-  add_products(spread_, mix.weights[kSpreadAttributes]);
-
-  // The sparse signals are pushed out from each source.
   context.for_chunks(scores.rows, 8, [&](Index first, Index last) {
-    std::vector<Shared> shared(own.size());
+    std::vector<Paths> paths(nodes_.size());
     for (Index s = first; s < last; ++s) {
       const Id source = sources[s];
+      const float degree = nodes_[source][kDegree];
       float* row = scores.row(s);
-      for (Id neighbour : neighbours_.row(source)) {
-        const Shared part = through(neighbour);
-        for (Id target : neighbours_.row(neighbour)) shared[target] += part;
-      }
-      for (std::size_t target = 0; target < shared.size(); ++target) {
-        if (shared[target].allocation == 0) continue;
+      paths_.add_from(source, paths);
+      for (std::size_t target = 0; target < paths.size(); ++target) {
+        const float other = nodes_[target][kDegree];
+        row[target] = own[source] + own[target] + w[kDegreeGap] * std::abs(degree - other) +
+                      w[kDegreeProduct] * degree * other;
+        if (paths[target].allocation + paths[target].three_hop == 0) continue;
         PairValues values = {};
-        std::exchange(shared[target], {}).write(values);
-        row[target] += joint_term(mix.weights, values);
+        write_paths(std::exchange(paths[target], {}), values);
+        row[target] +=
+            std::inner_product(w.begin() + kAnyShared, w.end(), values.begin() + kAnyShared, 0.0F);
       }
       for (Index at = inputs_.offsets[source]; at < inputs_.offsets[source + 1]; ++at) {
         const Id attribute = inputs_.columns[at];
-        const float weight = mix.weights[kOwnAttributes] * inputs_.values[at];
+        const float weight = w[kOwnAttributes] * inputs_.values[at];
         for (Index k = holders_.offsets[attribute]; k < holders_.offsets[attribute + 1]; ++k) {
           row[holders_.columns[k]] += weight * holders_.values[k];
         }
       }
     }
   });
+
+  const auto backend = make_cpu_backend(context);
+  for (const auto& [rows, weight] :
+       {std::pair(unit_, w[kCosine]), std::pair(spread(), w[kSpreadAttributes])}) {
+    if (rows.cols == 0 || weight == 0) continue;
+    backend->gemm({gather_rows(rows, sources).view(), transpose(rows), scores, Write::add, weight});
+  }
 }
 
 }  // namespace graphkeel

@@ -8,19 +8,27 @@
 #include "core/context.hpp"
 #include "core/matrix.hpp"
 #include "graph/graph_data.hpp"
+#include "methods/path_counts.hpp"
 
 namespace graphkeel {
 
-/// The order is saved in model files.
+/// The order is saved in model files. Below, l = log(1 + degree).
 enum PairFeature : std::uint8_t {
+  // Summed over the two ends.
+  kPopularity,  // h
+  kDegree,      // l
+  kUnlinked,    // 1 for a node without links
+  kCrowding,    // its mean cosine with its ten nearest vectors: in a crowd, closeness says less
+  // Of the pair.
+  kDegreeGap,         // |l_i - l_j|
+  kDegreeProduct,     // l_i l_j
   kCosine,            // of the embeddings
-  kPopularity,        // h_i + h_j
-  kDegree,            // log(1 + degree), summed over the two
-  kAnyShared,         // 1 if they share a neighbour
-  kAllocation,        // sqrt(sum over shared neighbours of 1 / degree)
-  kAdamicAdar,        // log(1 + sum over shared neighbours of 1 / log degree)
   kOwnAttributes,     // the cosine of their inputs
   kSpreadAttributes,  // the cosine of their inputs spread over 0 to 4 hops
+  kAnyShared,         // 1 if they share a neighbour
+  kAllocation,        // sqrt(Paths::allocation)
+  kAdamicAdar,        // log(1 + Paths::adamic_adar)
+  kThreeHop,          // sqrt(Paths::three_hop)
   kPairFeatureCount
 };
 using PairValues = std::array<float, kPairFeatureCount>;
@@ -31,42 +39,43 @@ struct Embedded {
   std::span<const float> popularity;
 };
 
-/// A score is weights . features, with each node's own part drawn towards the mean of all nodes'
-/// when `popularity` is below 1.
 struct PairMix {
-  PairValues weights;
-  float popularity = 1;
+  PairValues weights = {};
+  float offset = 0;
+
+  float operator()(const PairValues& values) const;
 };
 
 class PairFeatures {
  public:
   /// `inputs` may have no columns. Links of weight 0 are left out; `link_weights` may be empty.
-  /// Nodes from `settled` on are new, as in spreading_matrix.
+  /// Nodes from `settled` on are new, as in spreading_matrix. `embedded` must outlive it.
   PairFeatures(const GraphData& graph, std::span<const float> link_weights, Id settled, Csr inputs,
-               const Context& context);
+               const Embedded& embedded, const Context& context);
 
-  std::vector<PairValues> of(std::span<const Pair> pairs, const Embedded& embedded,
-                             const Context& context) const;
-  std::vector<float> scores(std::span<const Pair> pairs, const Embedded& embedded,
-                            const PairMix& mix, const Context& context) const;
+  /// With `popularity` below 1, each end's h and degree are drawn towards an average node's.
+  PairMix mix(std::span<const float> weights, float popularity = 1) const;
+
+  std::vector<PairValues> of(std::span<const Pair> pairs, const Context& context) const;
+  std::vector<float> scores(std::span<const Pair> pairs, const PairMix& mix,
+                            const Context& context) const;
   /// The same scores, of each source against every node.
-  void score_rows(std::span<const Id> sources, const Embedded& embedded, const PairMix& mix,
-                  View scores, const Context& context) const;
+  void score_rows(std::span<const Id> sources, const PairMix& mix, View scores,
+                  const Context& context) const;
 
-  const Csr& neighbours() const { return neighbours_; }
+  const Csr& neighbours() const { return paths_.neighbours(); }
   ConstView spread() const { return spread_; }
-  /// Each node's own part of a score.
-  std::vector<float> node_terms(const Embedded& embedded, const PairMix& mix) const;
 
  private:
-  struct Shared;
-  Shared through(Id neighbour) const;
+  using NodeValues = std::array<float, kDegreeGap>;
 
-  Csr neighbours_;
-  std::vector<float> log_degree_;
+  ConstView unit_;
+  PathCounts paths_;
   Csr inputs_;
   Csr holders_;  // inputs_ transposed
   Matrix spread_;
+  std::vector<NodeValues> nodes_;
+  NodeValues average_ = {};
 };
 
 }  // namespace graphkeel

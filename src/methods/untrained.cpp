@@ -76,12 +76,12 @@ class Untrained final : public Predictor {
 
   std::vector<float> link_scores(std::span<const Pair> pairs, float,
                                  const Context& context) const override {
-    return features(context).scores(pairs, {}, mix_, context);
+    return features(context).scores(pairs, mix_, context);
   }
 
   void link_rows(std::span<const Id> sources, float, View scores,
                  const Context& context) const override {
-    features(context).score_rows(sources, {}, mix_, scores, context);
+    features(context).score_rows(sources, mix_, scores, context);
   }
 
   std::vector<float> attribute_scores(std::span<const Pair> cells,
@@ -119,7 +119,7 @@ class Untrained final : public Predictor {
   LinkAudit audit(const Context& context) const override {
     PairMix mix = {};
     mix.weights[spread_ ? kOwnAttributes : kAdamicAdar] = 1;
-    return {.trust = features(context).scores(graph_->links, {}, mix, context)};
+    return {.trust = features(context).scores(graph_->links, mix, context)};
   }
 
   Tensors with_new_nodes(const GraphData&, const Context&) const override { refuse(); }
@@ -134,7 +134,7 @@ class Untrained final : public Predictor {
       const Attributes& attributes = graph_->attributes;
       Csr inputs = spread_ ? AttributeCoding(attributes).inputs(attributes)
                            : Csr::from_cells(graph_->size(), 0, {});
-      return PairFeatures(*graph_, {}, graph_->size(), std::move(inputs), context);
+      return PairFeatures(*graph_, {}, graph_->size(), std::move(inputs), {}, context);
     });
   }
 

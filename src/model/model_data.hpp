@@ -39,6 +39,9 @@ ModelData with_more_nodes(const ModelData& model, GraphPtr grown, const Context&
 
 constexpr const char* kModelFile = "model.safetensors";
 
+/// Writes what load() opens, and nothing else.
+void write_model_file(const Model& model, const std::filesystem::path& path);
+
 /// Writes the three files of a model into a folder that the caller has locked.
 void write_model(const Model& model, const std::filesystem::path& folder);
 

@@ -40,7 +40,7 @@ ModelData model_from(const TensorFile& file) {
 
 }  // namespace
 
-void write_model(const Model& model, const std::filesystem::path& folder) {
+void write_model_file(const Model& model, const std::filesystem::path& path) {
   const ModelData& data = *ModelAccess::data(model);
   TensorFile file{
       data.tensors,
@@ -48,13 +48,17 @@ void write_model(const Model& model, const std::filesystem::path& folder) {
   file.tensors.merge(graph_to_tensors(*data.graph), "graph/");
   file.tensors.set("calibration", std::vector{data.links.slope, data.links.intercept,
                                               data.attributes.slope, data.attributes.intercept});
+  write_tensor_file(file, path);
+}
+
+void write_model(const Model& model, const std::filesystem::path& folder) {
   // The model goes last, so that a folder which has one is complete.
   write_together(folder, {"embeddings.csv", "run.json", kModelFile},
                  [&](const std::filesystem::path& staging) {
                    write_table({{{"node", model.nodes()}, {"e", model.embeddings()}}},
                                staging / "embeddings.csv");
                    write_file(staging / "run.json", model.json() + "\n");
-                   write_tensor_file(file, staging / kModelFile);
+                   write_model_file(model, staging / kModelFile);
                  });
 }
 

@@ -30,7 +30,7 @@ void Adam::step(float rate) {
                    .moment2 = in(moment2_),
                    .average = in(average_),
                    .rate = rate * correction2 / correction1,
-                   .epsilon = 1e-8F * correction2,
+                   .epsilon = block.epsilon * correction2,
                    .keep = 1 - rate * block.decay,
                    .blend = blend});
   }

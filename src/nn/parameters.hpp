@@ -16,7 +16,8 @@ struct Block {
   Index cols = 0;
   float centre = 0;  // it starts uniform in centre +- spread
   float spread = 0;
-  float decay = 0;  // decoupled weight decay
+  float decay = 0;        // decoupled weight decay
+  float epsilon = 1e-8F;  // Adam's: gradients below it move the block in proportion to their size
 };
 
 /// A model's parameters in one flat buffer, and their gradients in another, so that optimisers,

@@ -30,6 +30,7 @@ KeelModel::KeelModel(const Tensors& tensors, const GraphData& graph)
   own_label_head = tensors.matrix("own_label_head", f, c);
   trust = tensors.span<float>("trust", graph.link_count());
   running_score = tensors.span<float>("running_score", graph.link_count());
+  if (trained_nodes < 1 || trained_nodes > n) fail("The tensor 'trained_nodes' is out of range.");
   if (d == 0 || hop_mix.rows < 2) fail("The tensor 'hop_mix' has the wrong shape.");
 }
 
@@ -40,8 +41,12 @@ std::vector<float> KeelModel::link_weights(const GraphData& graph) const {
 }
 
 PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const float> weights,
-                                      const Context& context) const {
-  return {graph, weights, trained_nodes, inputs.coding.inputs(graph.attributes), context};
+                                      const Embedded& vectors, const Context& context) const {
+  return {graph, weights, trained_nodes, inputs.coding.inputs(graph.attributes), vectors, context};
+}
+
+PairFeatures KeelModel::pair_features(const GraphData& graph, const Context& context) const {
+  return pair_features(graph, link_weights(graph), embedded, context);
 }
 
 KeelModel::Encoding KeelModel::encode(const GraphData& graph, std::span<const float> weights,

@@ -12,9 +12,11 @@ struct KeelModel {
   /// Trust times strength: how much each link carries.
   std::vector<float> link_weights(const GraphData& graph) const;
 
-  /// The pair features of the graph with these link weights.
+  /// The pair features of the graph with these link weights and this embedding.
   PairFeatures pair_features(const GraphData& graph, std::span<const float> weights,
-                             const Context& context) const;
+                             const Embedded& vectors, const Context& context) const;
+  /// Those of the model as it stands.
+  PairFeatures pair_features(const GraphData& graph, const Context& context) const;
 
   struct Encoding {
     Matrix unit;

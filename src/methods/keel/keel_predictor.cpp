@@ -28,7 +28,7 @@ class KeelPredictor final : public Predictor {
   std::vector<float> link_scores(std::span<const Pair> pairs, float popularity,
                                  const Context& context) const override {
     if (tensors_.has("pair_weights"))
-      return features(context).scores(pairs, model_.embedded, mix(popularity), context);
+      return features(context).scores(pairs, mix(popularity, context), context);
     std::vector<float> scores = pair_products(pairs, embeddings(), embeddings(), context);
     const auto h = model_.embedded.popularity;
     for (std::size_t p = 0; p < pairs.size(); ++p) {
@@ -40,7 +40,7 @@ class KeelPredictor final : public Predictor {
 
   void link_rows(std::span<const Id> sources, float popularity, View scores,
                  const Context& context) const override {
-    features(context).score_rows(sources, model_.embedded, mix(popularity), scores, context);
+    features(context).score_rows(sources, mix(popularity, context), scores, context);
   }
 
   std::vector<float> attribute_scores(std::span<const Pair> cells,
@@ -64,7 +64,7 @@ class KeelPredictor final : public Predictor {
   }
 
   LinkAudit audit(const Context& context) const override {
-    return audit_.get([&] { return audit_links(*graph_, model_, mix(1), context); });
+    return audit_.get([&] { return audit_links(*graph_, model_, pair_weights(), context); });
   }
 
   Tensors with_new_nodes(const GraphData& grown, const Context& context) const override {
@@ -93,15 +93,16 @@ class KeelPredictor final : public Predictor {
                : score;
   }
 
-  PairMix mix(float popularity) const {
-    PairMix mix{{}, popularity};
-    std::ranges::copy(tensors_.span<float>("pair_weights", kPairFeatureCount), mix.weights.begin());
-    return mix;
+  std::span<const float> pair_weights() const {
+    return tensors_.span<float>("pair_weights", kPairFeatureCount);
+  }
+
+  PairMix mix(float popularity, const Context& context) const {
+    return features(context).mix(pair_weights(), popularity);
   }
 
   const PairFeatures& features(const Context& context) const {
-    return features_.get(
-        [&] { return model_.pair_features(*graph_, model_.link_weights(*graph_), context); });
+    return features_.get([&] { return model_.pair_features(*graph_, context); });
   }
 
   GraphPtr graph_;

@@ -104,11 +104,11 @@ class KeelLearner final : public Learner {
 
   std::unique_ptr<Predictor> tune(const Holdback& held) override {
     Tensors tensors = model();
-    const KeelModel now(tensors, *graph_);
-    PairFeatures features = now.pair_features(*graph_, now.link_weights(*graph_), context_);
+
+    PairFeatures features = KeelModel(tensors, *graph_).pair_features(*graph_, context_);
     if (!held.links.empty()) {
-      fitted_.set("pair_weights", fit_pair_weights(*graph_, now.embedded, features, held.links.ones,
-                                                   recipe_.seed, context_));
+      fitted_.set("pair_weights",
+                  fit_pair_weights(*graph_, features, held.links.ones, recipe_.seed, context_));
     }
     tensors.merge(fitted_);
     return open_keel_with(graph_, tensors, std::move(features));

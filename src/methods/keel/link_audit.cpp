@@ -1,9 +1,9 @@
 #include "methods/keel/link_audit.hpp"
 
-#include <cmath>
-#include <numeric>
+#include <algorithm>
 
 #include "analysis/calibration.hpp"
+#include "core/permutation.hpp"
 #include "core/random.hpp"
 #include "core/tune.hpp"
 #include "graph/splits.hpp"
@@ -11,8 +11,8 @@
 
 namespace graphkeel {
 
-LinkAudit audit_links(const GraphData& graph, const KeelModel& model, const PairMix& mix,
-                      const Context& context) {
+LinkAudit audit_links(const GraphData& graph, const KeelModel& model,
+                      std::span<const float> pair_weights, const Context& context) {
   constexpr Index kFolds = 10;
   const Index m = graph.link_count();
   Random random(0, "audit");
@@ -36,23 +36,20 @@ LinkAudit audit_links(const GraphData& graph, const KeelModel& model, const Pair
     for (Index k = fold; k < std::ssize(non_links); k += kFolds) pairs.push_back(non_links[k]);
 
     const KeelModel::Encoding encoding = model.encode(graph, rest, context);
-    const Embedded embedded{encoding.unit, encoding.popularity};
-    const PairFeatures features = model.pair_features(graph, rest, context);
-    const std::vector<float> scored = features.scores(pairs, embedded, mix, context);
-    const std::vector<float> own = features.node_terms(embedded, mix);
-    const auto usual =
-        static_cast<float>(std::accumulate(own.begin(), own.end(), 0.0) / graph.size());
+    const PairFeatures features =
+        model.pair_features(graph, rest, {encoding.unit, encoding.popularity}, context);
+    const PairMix whole = features.mix(pair_weights);
+    const PairMix levelled = features.mix(pair_weights, 0);
+    const std::vector<PairValues> values = features.of(pairs, context);
     for (Index p = 0; p < hidden; ++p) {
       const Id link = order[fold + p * kFolds];
-      scores[link] = scored[p];
-      popularity[link] = own[pairs[p].first] + own[pairs[p].second] - 2 * usual;
+      scores[link] = whole(values[p]);
+      popularity[link] = scores[link] - levelled(values[p]);
     }
-    random_scores.insert(random_scores.end(), scored.begin() + hidden, scored.end());
+    std::transform(values.begin() + hidden, values.end(), std::back_inserter(random_scores), whole);
   }
 
-  std::vector<float> shuffled(m);
-  for (Index k = 0; k < m; ++k) shuffled[k] = scores[order[k]];
-  const Calibration odds = Calibration::fit(shuffled, random_scores);
+  const Calibration odds = Calibration::fit(picked(scores, order), random_scores);
   const float kRunning = tune("arun", 0.5);
   const float kPopular = tune("apop", 0.5);
   LinkAudit audit;

@@ -62,9 +62,9 @@ std::vector<Block> keel_blocks(const GraphData& graph, const KeelInputs& inputs,
       {"link_bias", 1, 1, tune("bias", -1.5F)},
       {"attribute_head", f, d, 0, inverse_root(d), recipe.head_decay},
       {"attribute_bias", 1, f},
-      {"label_head", c, d, 0, inverse_root(d), tune("ldecay", 0)},
+      {"label_head", c, d, 0, inverse_root(d), tune("ldecay", 0), tune("leps", 1e-8)},
       {"label_bias", 1, c},
-      {"own_label_head", f, c, 0, 0, tune("odecay", 0)},
+      {"own_label_head", f, c, 0, 0, tune("odecay", 0), tune("oeps", 1e-8)},
   };
 }
 

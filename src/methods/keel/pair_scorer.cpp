@@ -47,23 +47,27 @@ Candidates candidates_for(Pair query, std::span<float> scores, const GraphData& 
 
 std::vector<float> usual_pair_weights() {
   std::vector<float> weights(kPairFeatureCount);
-  weights[kCosine] = tune("p0", 7);
-  weights[kPopularity] = tune("p1", 0.5);
-  weights[kDegree] = tune("p2", 0.3);
-  weights[kAnyShared] = tune("p3", 0.3);
-  weights[kAllocation] = tune("p4", 1);
-  weights[kAdamicAdar] = tune("p5", 0.3);
-  weights[kOwnAttributes] = tune("p6", 2);
-  weights[kSpreadAttributes] = tune("p7", 1);
+  weights[kPopularity] = 1.1F;
+  weights[kDegree] = 0.1F;
+  weights[kUnlinked] = tune("piso", 1.3);
+  weights[kCrowding] = -2;
+  weights[kDegreeGap] = 0.25F;
+  weights[kDegreeProduct] = -0.15F;
+  weights[kCosine] = 7.5F;
+  weights[kOwnAttributes] = 1.5F;
+  weights[kSpreadAttributes] = 3.5F;
+  weights[kAnyShared] = 0.1F;
+  weights[kAllocation] = 0.3F;
+  weights[kAdamicAdar] = -0.5F;
+  weights[kThreeHop] = 0.9F;
   return weights;
 }
 
-std::vector<float> fit_pair_weights(const GraphData& graph, const Embedded& embedded,
-                                    const PairFeatures& features, std::span<const Pair> held,
-                                    std::uint64_t seed, const Context& context) {
+std::vector<float> fit_pair_weights(const GraphData& graph, const PairFeatures& features,
+                                    std::span<const Pair> held, std::uint64_t seed,
+                                    const Context& context) {
   const std::vector<float> prior = usual_pair_weights();
-  PairMix mix;
-  std::ranges::copy(prior, mix.weights.begin());
+  const PairMix mix = features.mix(prior);
 
   std::vector<Pair> queries;
   std::vector<Id> sources;
@@ -74,8 +78,7 @@ std::vector<float> fit_pair_weights(const GraphData& graph, const Embedded& embe
   std::vector<Candidates> groups(queries.size());
   for_score_rows(
       sources, graph.size(),
-      [&](auto block, View scores) { features.score_rows(block, embedded, mix, scores, context); },
-      context,
+      [&](auto block, View scores) { features.score_rows(block, mix, scores, context); }, context,
       [&](Index q, std::span<float> scores) {
         groups[q] = candidates_for(queries[q], scores, graph, features.neighbours(),
                                    Random(seed, "pair scorer", q));
@@ -84,7 +87,7 @@ std::vector<float> fit_pair_weights(const GraphData& graph, const Embedded& embe
   std::vector<Pair> pairs;
   for (const Candidates& group : groups)
     pairs.insert(pairs.end(), group.pairs.begin(), group.pairs.end());
-  const std::vector<PairValues> values = features.of(pairs, embedded, context);
+  const std::vector<PairValues> values = features.of(pairs, context);
   ChoiceModel choices(kPairFeatureCount);
   auto next = values.begin();
   for (const Candidates& group : groups) {
@@ -92,7 +95,7 @@ std::vector<float> fit_pair_weights(const GraphData& graph, const Embedded& embe
     for (Index k = 1; k < std::ssize(group.pairs); ++k)
       choices.add_other(*next++, k < group.listed ? 1 : group.each_stands_for);
   }
-  return choices.fit(prior, tune("pstiff", 1));
+  return choices.fit(prior, tune("pstiff", 5));
 }
 
 }  // namespace graphkeel

@@ -9,9 +9,9 @@ namespace graphkeel {
 std::vector<float> usual_pair_weights();
 
 /// Fits them so that, from each end, a held-back link wins a softmax over all nodes.
-/// The graph, its embedding and its features must not have seen `held`.
-std::vector<float> fit_pair_weights(const GraphData& graph, const Embedded& embedded,
-                                    const PairFeatures& features, std::span<const Pair> held,
-                                    std::uint64_t seed, const Context& context);
+/// The graph and its features must not have seen `held`.
+std::vector<float> fit_pair_weights(const GraphData& graph, const PairFeatures& features,
+                                    std::span<const Pair> held, std::uint64_t seed,
+                                    const Context& context);
 
 }  // namespace graphkeel

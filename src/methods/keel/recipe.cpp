@@ -11,7 +11,7 @@ namespace graphkeel {
 OptionSpecs keel_options() {
   return {
       {"hops", 4, "How many links away a node's vector draws on", 1, 16},
-      {"rate", 0.01, "Adam's learning rate", 1e-6, 1},
+      {"rate", 0.02, "Adam's learning rate", 1e-6, 1},
       {"gamma", 0.5, "Robustness of the link loss; 0 is the logistic loss", 0, 30},
       {"link-mask", 0.5, "The share of links hidden in each epoch", 0.05, 0.95},
       {"attribute-mask", 0.7, "The share of attribute entries hidden in each epoch", 0.05, 0.95},
