@@ -1,0 +1,90 @@
+// What the fuzz targets share. graphkeel::Error is a refusal; anything else is a finding.
+#pragma once
+
+#include <unistd.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+
+#include "graphkeel/graphkeel.hpp"
+#include "io/graph_tensors.hpp"
+#include "io/read_graph.hpp"
+
+namespace graphkeel {
+
+inline std::filesystem::path scratch_file(const std::string& name, std::string_view contents) {
+  struct Folder {
+    // In memory where that is possible, since model files are synced to disk.
+    std::filesystem::path path =
+        (std::filesystem::exists("/dev/shm") ? "/dev/shm"
+                                             : std::filesystem::temp_directory_path()) /
+        ("graphkeel-fuzz-" + std::to_string(getpid()));
+    Folder() { std::filesystem::create_directories(path); }
+    ~Folder() { std::filesystem::remove_all(path); }
+  };
+  static const Folder folder;
+  std::ofstream(folder.path / name, std::ios::binary) << contents;
+  return folder.path / name;
+}
+
+template <class Work>
+void attempt(const Work& work) {
+  try {
+    work();
+  } catch (const Error&) {
+    return;
+  }
+}
+
+/// Reads `file` in the role that `choice` picks. A graph that is accepted must be a sound one.
+inline void read_in_role(const std::filesystem::path& file, std::uint8_t choice) {
+  static const Context context(1);
+  static const auto links = scratch_file("links.csv", "source,target\n0,1\n1,2\na,b\n2,a\n");
+  static const GraphData old = read_graph(
+      {links, scratch_file("old.csv", "node,x,team,flag\n0,-1,red,1\na,2,blue,0\n")}, {}, context);
+  static const Options variants[] = {{},
+                                     {{"bipartite", true}},
+                                     {{"prefix-sides", true}},
+                                     {{"header", true}, {"repeats", "max"}},
+                                     {{"no-header", true}, {"decimal", "comma"}},
+                                     {{"text", "2"}, {"encoding", "latin1"}},
+                                     {{"label-column", "2"}, {"id-column", "1"}},
+                                     {{"columns", "2,1,3"}, {"drop-negative", true}}};
+  const Options& options = variants[choice / 8 % 8];
+  GraphData graph = old;
+  attempt([&] {
+    switch (choice % 8) {
+      case 0:
+        graph = read_graph({file}, options, context);
+        break;
+      case 1:
+        graph = read_graph({.links = links, .attributes = file}, options, context);
+        break;
+      case 2:
+        graph = read_graph({.links = links, .labels = file}, options, context);
+        break;
+      case 3:
+        graph = read_graph({.links = links, .split = file, .nodes = file}, options, context);
+        break;
+      case 4:
+        graph = read_new_nodes(old, {.attributes = file}, options, context);
+        break;
+      case 5:
+        graph = read_new_nodes(old, {.links = file}, options, context);
+        break;
+      case 6:
+        read_pairs(file, old, choice < 128 ? NameKind::node : NameKind::attribute);
+        break;
+      default:
+        read_ids(file, old, NameKind::node);
+    }
+  });
+  graph_from_tensors(graph_to_tensors(graph));
+  GraphAccess::wrap(std::move(graph)).describe();
+}
+
+}  // namespace graphkeel
