@@ -1,6 +1,8 @@
 #include "datasets/datasets.hpp"
 
 #include <algorithm>
+#include <fstream>
+#include <iterator>
 
 #include "core/context.hpp"
 #include "core/errors.hpp"
@@ -24,6 +26,17 @@ const Dataset& dataset_named(const std::string& name) {
   return *found;
 }
 
+/// Users' own graphs have these file names too.
+void refuse_to_replace(const std::filesystem::path& old, const std::filesystem::path& fresh) {
+  if (!std::filesystem::is_regular_file(old)) return;
+  std::ifstream old_file(old, std::ios::binary);
+  std::ifstream fresh_file(fresh, std::ios::binary);
+  using Bytes = std::istreambuf_iterator<char>;
+  if (std::equal(Bytes(old_file), Bytes(), Bytes(fresh_file), Bytes())) return;
+  fail<Error>("{} already exists and holds something else. Remove it, or choose another folder.",
+              old.string());
+}
+
 }  // namespace
 
 std::vector<std::string> datasets() {
@@ -41,8 +54,15 @@ void write_dataset(const std::string& name, const std::filesystem::path& folder,
   const std::vector<DatasetFile> files = dataset.make(Settings(options, dataset.options));
   context.stop_if_cancelled();
   const FolderLock lock(folder);
+  std::vector<std::string> names(files.size());
+  std::ranges::transform(files, names.begin(), &DatasetFile::name);
+  write_together(folder, names, [&](const std::filesystem::path& staging) {
+    for (const DatasetFile& file : files) {
+      write_table(file.table, staging / file.name);
+      refuse_to_replace(folder / file.name, staging / file.name);
+    }
+  });
   for (const auto& [file, table] : files) {
-    write_table(table, folder / file);
     context.note(
         fmt::format("Wrote {}: {}.", (folder / file).string(), counted(table.rows(), "row")));
   }

@@ -54,6 +54,17 @@ TEST(Datasets, WordNetHasItsKnownSize) {
   EXPECT_THAT(contents_of(scratch / "out/edges.csv"), HasSubstr("\ncanine.n.02,dog.n.01\n"));
 }
 
+TEST(Datasets, MayBeWrittenTwiceButReplacesNothingElse) {
+  const Scratch scratch;
+  write_dataset("planted", scratch / "out", {{"nodes", 400}});
+  write_dataset("planted", scratch / "out", {{"nodes", 400}});
+  const auto own = scratch.write("labels.csv", "a,mine\n");
+  EXPECT_THAT([&] { write_dataset("planted", own.parent_path()); },
+              fails_with<Error>("labels.csv already exists"));
+  EXPECT_EQ(contents_of(own), "a,mine\n");
+  EXPECT_FALSE(std::filesystem::exists(scratch / "edges.csv"));
+}
+
 TEST(Datasets, ErrorsNameTheRemedyAndLeaveNothing) {
   const Scratch scratch;
   const auto wordnet = [&] {
