@@ -14,8 +14,8 @@ namespace graphkeel {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(InputRecord, role, name, rows, decisions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkCounts, rows, repeats, self_loops, zero_weights,
                                                 dropped_negative)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reading, inputs, links, options, unmatched_ids,
-                                                warnings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadingRecord, inputs, links, options,
+                                                unmatched_ids, warnings)
 
 namespace {
 
@@ -76,11 +76,13 @@ Index negative_links(const GraphData& graph) {
 Index fit_bytes(const GraphData& graph) {
   const Index attributes = graph.attributes.count();
   const Index inputs = 2 * attributes + (attributes < 256 ? graph.size() : 0);
-  return 4 * kEstimateDim * (7 * Index{graph.size()} + 6 * inputs) + 150 * graph.link_count() +
-         60 * graph.attributes.values.size();
+  const Index training = 4 * kEstimateDim * (7 * Index{graph.size()} + 6 * inputs) +
+                         150 * graph.link_count() + 60 * graph.attributes.values.size();
+  // Measured peaks add the program itself, and half as much again for validation and answers.
+  return 30'000'000 + training * 3 / 2;
 }
 
-nlohmann::json counts_of(const GraphData& graph, const Reading& reading) {
+nlohmann::json counts_of(const GraphData& graph, const ReadingRecord& reading) {
   nlohmann::json counts = {
       {"nodes", graph.size()},
       {"links", graph.link_count()},
@@ -164,13 +166,13 @@ std::string describe_bytes(Index bytes) {
 
 }  // namespace
 
-std::string reading_to_json(const Reading& reading) { return dumped(reading); }
+std::string reading_to_json(const ReadingRecord& reading) { return dumped(reading); }
 
-Reading reading_from_json(const std::string& text) {
+ReadingRecord reading_from_json(const std::string& text) {
   // Copies of JSON values recurse, so nothing deeper than what is written is kept.
   const auto is_shallow = [](int depth, auto /*event*/, auto& /*value*/) { return depth < 8; };
   try {
-    return nlohmann::json::parse(text, is_shallow).get<Reading>();
+    return nlohmann::json::parse(text, is_shallow).get<ReadingRecord>();
   } catch (const nlohmann::json::exception&) {
     fail("The model's record of its inputs is damaged.");
   }
@@ -200,7 +202,7 @@ std::int64_t Graph::link_count() const { return data_->link_count(); }
 
 std::string Graph::describe() const {
   const GraphData& graph = *data_;
-  const Reading reading = reading_from_json(graph.reading);
+  const ReadingRecord reading = reading_from_json(graph.reading);
   std::string text;
   for (const InputRecord& input : reading.inputs) {
     text += fmt::format("{} ({}, {})\n", input.name, input.role, counted(input.rows, "row"));
@@ -234,7 +236,7 @@ std::string Graph::describe() const {
 }
 
 std::string Graph::json() const {
-  const Reading reading = reading_from_json(data_->reading);
+  const ReadingRecord reading = reading_from_json(data_->reading);
   const Structure structure = structure_of(*data_);
   nlohmann::json all = counts_of(*data_, reading);
   all["inputs"] = reading.inputs;

@@ -32,7 +32,7 @@ struct Intake {
   ReadOptions options;
   const Context& context;
   IdPool nodes = {};
-  Reading reading = {};
+  ReadingRecord reading = {};
 
   /// Whether an input that was read earlier has this node.
   bool has_node(std::string_view id) const;

@@ -32,7 +32,7 @@ void keep_old_links(const GraphData& old, GraphData& graph) {
 
 /// Leaves out what the inputs for new nodes say about old ones alone.
 void drop_old_rows(const GraphData& old, LinkRows& link_rows, AttributeRows& attributes,
-                   Reading& reading) {
+                   ReadingRecord& reading) {
   const auto drop = [](std::vector<Pair>& pairs, std::vector<float>& values, const auto& is_old) {
     std::size_t kept = 0;
     for (std::size_t i = 0; i < pairs.size(); ++i) {

@@ -25,7 +25,7 @@ struct LinkCounts {
   Index dropped_negative = 0;
 };
 
-struct Reading {
+struct ReadingRecord {
   std::vector<InputRecord> inputs;
   LinkCounts links;
   std::map<std::string, std::string> options;  // those that differ from their defaults
@@ -34,9 +34,9 @@ struct Reading {
   std::vector<std::string> warnings;
 };
 
-std::string reading_to_json(const Reading& reading);
+std::string reading_to_json(const ReadingRecord& reading);
 
 /// What is absent keeps its default. Throws InputError for anything else that is not as written.
-Reading reading_from_json(const std::string& text);
+ReadingRecord reading_from_json(const std::string& text);
 
 }  // namespace graphkeel

@@ -30,7 +30,7 @@ std::string folded(std::string_view id) {
 }
 
 /// Warns of ids that a program on the way has probably mangled.
-void note_odd_ids(const Names& nodes, Reading& reading) {
+void note_odd_ids(const Names& nodes, ReadingRecord& reading) {
   Line respelled;
   Line others;
   Index other_count = 0;
@@ -93,7 +93,8 @@ std::string near_twins(const Names& names) {
   return twins_among(names, [](Id, Id) { return true; });
 }
 
-void note_unmatched(const Names& nodes, std::span<const std::uint8_t> mentions, Reading& reading) {
+void note_unmatched(const Names& nodes, std::span<const std::uint8_t> mentions,
+                    ReadingRecord& reading) {
   const auto any_in = [&](Mention input) {
     return std::ranges::any_of(mentions, [&](std::uint8_t bits) { return (bits & input) != 0; });
   };

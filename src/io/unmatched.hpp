@@ -23,6 +23,7 @@ enum Mention : std::uint8_t {
 std::string near_twins(const Names& names);
 
 /// Warns of nodes that only one input names, and of ids that nearly match.
-void note_unmatched(const Names& nodes, std::span<const std::uint8_t> mentions, Reading& reading);
+void note_unmatched(const Names& nodes, std::span<const std::uint8_t> mentions,
+                    ReadingRecord& reading);
 
 }  // namespace graphkeel
