@@ -94,8 +94,8 @@ class MappedModel {
           2 * std::ranges::count_if(map_.nodes, labelled) >= map_.size() ? "label" : "predicted";
     }
     std::vector<std::string> order = {"label", "predicted", "cluster"};
-    std::ranges::stable_partition(order,
-                                  [&](const std::string& colour) { return colour == first; });
+    std::stable_partition(order.begin(), order.end(),
+                          [&](const std::string& colour) { return colour == first; });
     return order;
   }
 
