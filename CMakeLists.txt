@@ -33,7 +33,7 @@ target_include_directories(graphkeel PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_D
 target_compile_features(graphkeel PUBLIC cxx_std_20)
 target_link_libraries(graphkeel PRIVATE ${GRAPHKEEL_DEPENDENCIES})
 target_compile_definitions(graphkeel PRIVATE GRAPHKEEL_VERSION="${PROJECT_VERSION}")
-include(cmake/report_assets.cmake OPTIONAL)
+include(cmake/report_assets.cmake)
 
 # Highway includes a kernel file again for each instruction set, so it cannot share a unit.
 file(GLOB kernels CONFIGURE_DEPENDS src/backend/cpu/simd_*.cpp)

@@ -9,7 +9,7 @@ namespace {
 
 constexpr Index kDefaultAnswers = 10;
 
-const OptionSpec kThreads = {"threads", Index{0}, "Threads to use; 0 is all", 0, 4096};
+const OptionSpec kThreads = {"threads", Index{0}, "Threads to use; 0 is all", 0, kMostThreads};
 const OptionSpec kPairs = {"pairs", "", "Score the pairs in this file, in its order"};
 const OptionSpec kTop = {"top", Index{0},
                          "The best N answers: of --node, or else of the whole graph. Without "

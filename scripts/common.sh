@@ -2,8 +2,8 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-# Lets the wheel's build reuse the objects of build/.
-export CCACHE_BASEDIR=$PWD CMAKE_CXX_COMPILER_LAUNCHER=ccache
+# Lets the wheel's build reuse the objects of build/: same paths, same name for the compiler.
+export CXX=${CXX:-c++} CCACHE_BASEDIR=$PWD CMAKE_CXX_COMPILER_LAUNCHER=ccache
 
 step() { printf '\n== %s (at %d s)\n' "$*" "$SECONDS"; }
 

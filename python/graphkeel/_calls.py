@@ -20,7 +20,6 @@ FilePath = str | os.PathLike[str]
 T = TypeVar("T")
 
 NOTEBOOK_COLUMNS = 110
-MOST_THREADS = 4096
 
 
 @dataclass(frozen=True)
@@ -52,8 +51,6 @@ class Hooks:
         if self.callback is not None and not callable(self.callback):
             raise TypeError(f"callback must be a function, not {self.callback!r}.")
         self.threads = operator.index(self.threads or 0)
-        if not 0 <= self.threads <= MOST_THREADS:
-            raise ValueError(f"threads must be 0 (all) to {MOST_THREADS}, not {self.threads}.")
 
     def report(self, *fields: Any) -> None:
         if self.callback is not None:

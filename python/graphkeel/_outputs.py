@@ -41,7 +41,8 @@ def with_vectors_joined(columns: Columns) -> Columns:
     names = [name for name, _ in columns[1:]]
     if not names or names != [f"e{j}" for j in range(len(names))]:
         return columns
-    return [columns[0], ("e", np.column_stack([values for _, values in columns[1:]]))]
+    (key, ids), vectors = columns[0], np.column_stack([values for _, values in columns[1:]])
+    return [(key, ids.astype(object)), ("e", vectors)]  # as objects, ids are written as text
 
 
 @lists_options(_core.write_options())
