@@ -135,7 +135,9 @@ def test_evaluate_takes_lists_and_writes_each_format(graphkeel, inputs, tmp_path
     printed = graphkeel(*quick, "--json", "-o", tmp_path / "scores.json").stdout
     assert json.loads(printed) == json.loads((tmp_path / "scores.json").read_text())
     graphkeel(*quick, "-o", tmp_path / "scores.html")
-    assert "<svg" in (tmp_path / "scores.html").read_text()
+    page = (tmp_path / "scores.html").read_text()
+    assert page.startswith("<!doctype html>")
+    assert all(row["method"] in page for row in rows)
 
 
 def test_report_writes_a_page_or_a_figure(graphkeel, fitted, tmp_path):

@@ -55,7 +55,7 @@ def test_the_command_gives_the_same_scores(graphkeel, inputs, from_files):
     assert repr(result).strip() == graphkeel("evaluate", *inputs, *line).stdout.strip()
     assert set(result.table.task) == {"links", "labels"}
     assert result.info()
-    assert "<svg" in result.report().text
+    assert all(metric in result.report().text for metric in result.table.metric)
 
 
 def test_test_links_may_be_an_array(arrays, tmp_path):
