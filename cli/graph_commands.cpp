@@ -121,7 +121,7 @@ void run_inspect(const Call& call) {
     call.print(call.text("json") ? subject.json() : subject.describe());
   };
   const std::filesystem::path path = call.operand;
-  if (!std::filesystem::is_directory(path) && path.extension() != ".safetensors") {
+  if (path.extension() != ".safetensors" && !std::filesystem::exists(path / "model.safetensors")) {
     show(read_inputs(call));
     return;
   }
