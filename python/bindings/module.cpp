@@ -16,6 +16,7 @@
 #include "io/graph_tensors.hpp"
 #include "io/output_folder.hpp"
 #include "io/tensor_file.hpp"
+#include "model/model_data.hpp"
 #include "tables.hpp"
 #include "watcher.hpp"
 
@@ -139,6 +140,7 @@ void bind_model(nb::module_& module) {
       .def("describe", &Model::describe)
       .def("json", &Model::json)
       .def("save", &Model::save, WithoutGil())
+      .def("save_file", &write_model_file, WithoutGil())
       .def(
           "with_new_nodes",
           [](const Model& self, const nb::tuple& inputs, const Options& options, nb::handle hooks) {

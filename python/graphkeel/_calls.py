@@ -125,11 +125,12 @@ def lists_options(specs: Iterable[_core.OptionSpec]) -> Callable[[T], T]:
     return decorate
 
 
-def saved_bytes(save: Callable[[Path], None], name: str) -> bytes:
-    """The contents of the file `name` that `save` writes into a folder."""
+def saved_bytes(save: Callable[[Path], None]) -> bytes:
+    """What `save` writes to the file that it is given."""
     with tempfile.TemporaryDirectory() as folder:
-        save(Path(folder))
-        return (Path(folder) / name).read_bytes()
+        file = Path(folder) / "pickled.safetensors"
+        save(file)
+        return file.read_bytes()
 
 
 def loaded_from(contents: bytes, load: Callable[[Path], T]) -> T:

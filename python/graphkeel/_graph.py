@@ -143,8 +143,7 @@ class Graph:
         return self
 
     def __getstate__(self) -> tuple[bytes, Vocabulary]:
-        saved = saved_bytes(lambda folder: _core.save_graph(self._graph, folder / "graph"), "graph")
-        return saved, self._vocabulary
+        return saved_bytes(lambda file: _core.save_graph(self._graph, file)), self._vocabulary
 
     def __setstate__(self, state: tuple[bytes, Vocabulary]) -> None:
         self._graph = loaded_from(state[0], _core.load_graph)

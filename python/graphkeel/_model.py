@@ -19,7 +19,6 @@ from ._inputs import Inputs, Source
 from ._outputs import Frame, Report, to_frame
 
 DEFAULT_ANSWERS = 10
-MODEL_FILE = "model.safetensors"
 
 
 def count(value: int | None, name: str) -> int:
@@ -223,7 +222,7 @@ class Model:
         return f"<graphkeel.Model: {rows:,} nodes, {dim} dimensions>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return unpickle, (saved_bytes(self.save, MODEL_FILE), self._vocabulary, self._hooks)
+        return unpickle, (saved_bytes(self._model.save_file), self._vocabulary, self._hooks)
 
     @cached_property
     def _first_free_number(self) -> int:
