@@ -2,7 +2,7 @@
 # which makes a clean build or a clang-tidy run several times faster.
 function(graphkeel_add_sources target folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/tests/fuzz/")
+  list(FILTER sources EXCLUDE REGEX "/fuzz/[^/]*$")
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH parent)
     cmake_path(GET parent FILENAME group)

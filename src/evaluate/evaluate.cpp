@@ -128,7 +128,7 @@ void run_trial(const Trial& trial, const Batch& batch, const std::vector<Setting
     judge(*model.predictor, {.method = model.method, .dim = fit.integer("dim")});
     seen = model.graph;
   }
-  if (std::getenv("GK_nobase") != nullptr) return;
+
   for (const Baseline& baseline : untrained_baselines(seen))
     judge(*baseline.predictor, {.method = baseline.name, .baseline = true});
 }

@@ -29,6 +29,8 @@ struct PairSlopes {
 struct HideLinks {
   Draws draws;
   float rate;
+  Draws node_draws;
+  float node_rate;  // these nodes lose all their links, as a new node has none
   const Pair* links;
   const float* strength;
   const float* trust;
@@ -36,7 +38,10 @@ struct HideLinks {
   float* carry;   // 0 for a hidden link
 
   GK_HOST_DEVICE ItemSums operator()(Index link) const {
-    const bool hidden = to_unit(draws(link).v[0]) < rate;
+    const float first = to_unit(node_draws(links[link].first).v[0]);
+    const float second = to_unit(node_draws(links[link].second).v[0]);
+    const bool hidden =
+        (to_unit(draws(link).v[0]) < rate) | (first < node_rate) | (second < node_rate);
     targets[link] = {hidden ? links[link].first : kNone, links[link].second};
     carry[link] = static_cast<float>(!hidden) * strength[link] * trust[link];
     return {};

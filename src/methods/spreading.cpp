@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "core/random.hpp"
-#include "core/tune.hpp"
 #include "nn/propagation.hpp"
 
 namespace graphkeel {
@@ -38,10 +37,11 @@ Csr spreading_matrix(const GraphData& graph, std::span<const float> link_weights
 Matrix spread_inputs(const Csr& inputs, const Csr& spreading, const Context& context) {
   constexpr Index kHops = 4;
   constexpr Index kSlab = 64;  // columns spread at a time, to keep the scratch small
-  const Index kBudget = tune("budget", 6e6);
+  constexpr Index kMostSlabs = 16;
+  constexpr Index kBudget = 6'000'000;  // floats
   const Index n = inputs.rows();
   const Index slabs = std::min(chunk_count(inputs.cols, kSlab),
-                               std::clamp<Index>(kBudget / n / kSlab, 1, tune("slabs", 16)));
+                               std::clamp<Index>(kBudget / n / kSlab, 1, kMostSlabs));
   Matrix spread(n, slabs * kSlab);
   if (slabs == 0) return spread;
 

@@ -166,9 +166,10 @@ class Untrained final : public Predictor {
 }  // namespace
 
 std::vector<Baseline> untrained_baselines(const GraphPtr& graph) {
-  std::vector<Baseline> baselines = {{"neighbours", std::make_shared<Untrained>(graph, false)}};
+  std::vector<Baseline> baselines;
+  baselines.push_back({"neighbours", std::make_unique<Untrained>(graph, false)});
   if (graph->attributes.count() > 0)
-    baselines.push_back({"propagated", std::make_shared<Untrained>(graph, true)});
+    baselines.push_back({"propagated", std::make_unique<Untrained>(graph, true)});
   return baselines;
 }
 

@@ -11,7 +11,7 @@ namespace graphkeel {
 
 struct Baseline {
   std::string name;
-  std::shared_ptr<const Predictor> predictor;
+  std::unique_ptr<Predictor> predictor;
 };
 
 /// "neighbours" counts: shared neighbours (Adamic-Adar) for links, the neighbours' attributes and

@@ -78,9 +78,9 @@ Table suspect_labels(const ModelData& model, const AuditQuery& query) {
   std::vector<ScoredPair> predicted;
   for (Id i : lowest_first(trust, query.top)) {
     labels.push_back({given[i], trust[i]});
-    const Scored best =
-        best_of(std::span(probabilities.row(given[i].first), probabilities.cols()), 1).at(0);
-    predicted.push_back({{given[i].first, best.id}, best.score});
+    const Id node = given[i].first;
+    const Csr best = chosen_labels(probabilities, {&node, 1}, false);
+    predicted.push_back({{node, best.columns[0]}, best.values[0]});
   }
   return {{id_column("node", graph.nodes, labels, &Pair::first),
            id_column("label", graph.labels.names, labels, &Pair::second),

@@ -84,14 +84,6 @@ ModelData fit_model(const GraphPtr& graph, const Settings& settings, FitPlan pla
     model.tensors = learner->model();
   }
   require_finite(model.tensors);
-  if (std::getenv("GK_show") != nullptr) {
-    fprintf(stderr, "epochs %ld pw", training.epochs);
-    for (float w : model.tensors.span<float>("pair_weights")) fprintf(stderr, " %.2f", w);
-    fprintf(stderr, " mix");
-    for (float w : model.tensors.span<float>("label_mix")) fprintf(stderr, " %.2f", w);
-    fprintf(stderr, " tau %.2f\n", model.tensors.matrix("link_scale")(0, 0));
-  }  // GKDEBUG
-
   const auto calibration = training.assessment.span<float>("calibration", 4);
   model.links = {calibration[0], calibration[1]};
   model.attributes = {calibration[2], calibration[3]};

@@ -4,17 +4,18 @@
 #include <cmath>
 
 #include "core/errors.hpp"
-#include "core/tune.hpp"
 
 namespace graphkeel {
 namespace {
 
 constexpr Index kReviewEvery = 10;
 constexpr Index kUnvalidatedEpochs = 200;
-const Index kFewestValidated = tune("fewest", 100);
-const Index kMostValidated = tune("most", 600);
-const Index kPatience = tune("patience", 40);
-const double kLeastGain = tune("gain", 1e-3);
+constexpr Index kFewestValidated = 100;
+constexpr Index kMostValidated = 600;
+constexpr double kLeastGain = 1e-3;
+
+/// Scores on few cases are noisy, and such a graph's epochs are cheap, so it is given longer.
+Index patience(const Holdback& held) { return held.links.ones.size() < 500 ? 70 : 30; }
 
 void extend_curves(std::map<std::string, Curve>& curves, Index epoch, const Scores& scores) {
   for (const auto& [name, value] : scores) {
@@ -90,7 +91,8 @@ class Training {
     if (!validating()) return record_.validated_epochs;
     if (plan_.epochs > 0) return plan_.epochs - plan_.epochs / 3;
     if (stages_.first.held.empty()) return kUnvalidatedEpochs;
-    return std::clamp(last_gain(record_.validation) + kPatience, kFewestValidated, kMostValidated);
+    return std::clamp(last_gain(record_.validation) + patience(stages_.first.held),
+                      kFewestValidated, kMostValidated);
   }
 
   Index last_epoch() const {

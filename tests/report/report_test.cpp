@@ -45,7 +45,8 @@ TEST(Report, ShortensItsListsToStaySmall) {
     graph.nodes = Names();
     for (int node = 0; node < 400; ++node)
       graph.nodes.add(std::to_string(node) + std::string(bytes, 'x'));
-    const ModelData model = {.graph = std::make_shared<GraphData>(std::move(graph))};
+    ModelData model;
+    model.graph = std::make_shared<GraphData>(std::move(graph));
     const std::vector<Ranking> none(20);
     const NodeDetails details(model, {.nodes = all_ids(20), .nearest = none}, {none, none});
     return details.nodes.list().size();

@@ -4,13 +4,12 @@
 #include <cmath>
 
 #include "core/errors.hpp"
-#include "core/tune.hpp"
 
 namespace graphkeel {
 
 KeelInputs::KeelInputs(const GraphData& graph)
     : coding(graph.attributes), table(all_ids(graph.size())) {
-  const Index kEnoughAttributes = tune("enough", 256);
+  constexpr Index kEnoughAttributes = 256;
   if (graph.attributes.count() >= kEnoughAttributes) {
     std::erase_if(table, [&](Id node) { return graph.attributes.values.count(node) > 0; });
   }

@@ -1,7 +1,5 @@
 #include "methods/keel/label_task.hpp"
 
-#include <cmath>
-
 #include "graph/splits.hpp"
 
 namespace graphkeel {
@@ -19,8 +17,7 @@ LabelTask::LabelTask(Backend& backend, Parameters& parameters, const Recipe& rec
       recipe_(recipe),
       labels_(graph.labels),
       labelled_(labelled_nodes(graph)),
-      weight_(recipe.label_weight * std::pow(labelled_.size() / 140.0F, recipe.label_power) /
-              static_cast<float>(labelled_.size())),
+      weight_(recipe.label_weight / static_cast<float>(labelled_.size())),
       of_all_(backend, labels_.of_node),
       of_labelled_(backend, labels_.of_node.rows_at(labelled_)),
       own_inputs_(backend, inputs.own_head_inputs(graph.attributes).rows_at(labelled_)),
@@ -31,8 +28,7 @@ LabelTask::LabelTask(Backend& backend, Parameters& parameters, const Recipe& rec
 }
 
 void LabelTask::set_single(Targets& targets, const Csr& labels, std::span<const Id> guesses) const {
-  const float guess_weight =
-      recipe_.label_weight * recipe_.self_training / static_cast<float>(labels.rows());
+  const float guess_weight = recipe_.guess_weight / static_cast<float>(labels.rows());
   std::vector<Id> single(labels.rows());
   std::vector<float> weights(labels.rows());
   for (Index i = 0; i < labels.rows(); ++i) {
@@ -75,7 +71,7 @@ void LabelTask::add_loss(const Encoded& encoded, const Draws& draws, float* loss
   backend_.add_column_sums(logits_, parameters_.gradient("label_bias").data);
 
   own_inputs_.forward(parameters_.value("own_label_head"), own_logits_, Write::replace,
-                      {recipe_.own_mask, draws.of("own attributes")});
+                      {recipe_.own_head_mask, draws.of("own attributes")});
   to_slopes(own_logits_, of_labelled_, loss);
   own_inputs_.backward(own_logits_, parameters_.gradient("own_label_head"));
 }

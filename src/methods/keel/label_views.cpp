@@ -6,14 +6,11 @@
 
 #include "analysis/choice_model.hpp"
 #include "backend/backend.hpp"
-#include "core/tune.hpp"
 #include "methods/spreading.hpp"
 
 namespace graphkeel {
 
-std::vector<float> usual_label_mix() {
-  return {tune("m0", 0.5), tune("m1", 0.25), tune("m2", 0.25), 0};
-}
+std::vector<float> usual_label_mix() { return {0.5F, 0.25F, 0.25F, 0}; }
 
 LabelViews::LabelViews(const GraphData& graph, const KeelModel& model, const Context& context)
     : graph_(graph),
@@ -35,11 +32,12 @@ LabelViews::LabelViews(const GraphData& graph, const KeelModel& model, const Con
     }
   };
   set_known(belief);
-  neighbours_ = neighbour_means(links, belief, tune("self", 0.2), context);
-  const float floor = tune("floor", 0.05);
+  constexpr float kDoubt = 0.2F;        // a link that says nothing, beside the real ones
+  constexpr float kSmallShare = 0.05F;  // below it, the logarithm flattens out
+  neighbours_ = neighbour_means(links, belief, kDoubt, context);
   context.for_each(graph.size(), 256, [&](Index i) {
     for (float& share : std::span(neighbours_.row(i), neighbours_.cols()))
-      share = std::log(1 + share / floor);
+      share = std::log(1 + share / kSmallShare);
   });
 }
 
@@ -69,7 +67,7 @@ std::vector<float> LabelViews::fit_mix(const HeldLabels& held) const {
       }
     }
   }
-  return choices.fit(usual_label_mix(), tune("mstiff", 1));
+  return choices.fit(usual_label_mix(), /*stiffness=*/1);
 }
 
 Matrix LabelViews::probabilities(std::span<const float> mix, const Context& context) const {

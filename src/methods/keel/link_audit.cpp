@@ -5,7 +5,6 @@
 #include "analysis/calibration.hpp"
 #include "core/permutation.hpp"
 #include "core/random.hpp"
-#include "core/tune.hpp"
 #include "graph/splits.hpp"
 #include "math/losses.hpp"
 
@@ -50,14 +49,14 @@ LinkAudit audit_links(const GraphData& graph, const KeelModel& model,
   }
 
   const Calibration odds = Calibration::fit(picked(scores, order), random_scores);
-  const float kRunning = tune("arun", 0.5);
-  const float kPopular = tune("apop", 0.5);
   LinkAudit audit;
   for (Index link = 0; link < m; ++link) {
     const float bonus = odds.slope * popularity[link];
     const float affinity = odds.slope * scores[link] + odds.intercept - bonus;
-    const float now = affinity + (bonus > 0 ? kPopular * bonus : bonus);
-    audit.trust.push_back(sigmoid((1 - kRunning) * now + kRunning * model.running_score[link]));
+    // As in training, popularity above the average counts half. The running score is worth as much
+    // again: it dates from before the weights had learned the link.
+    const float now = affinity + (bonus > 0 ? bonus / 2 : bonus);
+    audit.trust.push_back(sigmoid((now + model.running_score[link]) / 2));
     audit.affinity.push_back(sigmoid(affinity));
     audit.popularity.push_back(bonus);
   }

@@ -56,9 +56,13 @@ LinkTask::LinkTask(Backend& backend, Parameters& parameters, const Recipe& recip
       d_rival_top_(backend, graph.size()) {}
 
 const float* LinkTask::hide(float rate, const Draws& draws) {
-  backend_.for_items(link_count_,
-                     HideLinks{draws.of("links"), rate, links_.data(), strength_.data(),
-                               trust_.data(), pairs_.data(), carry_.data()});
+  // A link stays if both its ends do and then it does itself: 1 - rate in all.
+  const float with_nodes = rate * recipe_.isolation;
+  const float node_rate = 1 - std::sqrt(1 - with_nodes);
+  const float link_rate = 1 - (1 - rate) / (1 - with_nodes);
+  backend_.for_items(link_count_, HideLinks{draws.of("links"), link_rate, draws.of("nodes"),
+                                            node_rate, links_.data(), strength_.data(),
+                                            trust_.data(), pairs_.data(), carry_.data()});
   return carry_.data();
 }
 

@@ -52,19 +52,20 @@ std::vector<Block> keel_blocks(const GraphData& graph, const KeelInputs& inputs,
   const Index c = graph.labels.count();
   const Index table = std::ssize(inputs.table);
   const auto inverse_root = [](Index count) { return 1 / std::sqrt(static_cast<float>(count)); };
-  const float small = tune("init", 1) * inverse_root(f + table);
+  const float small = inverse_root(f + table);
   return {
-      {"attribute_vectors", f, d, 0, small, recipe.decay},
-      {"node_table", table, d, 0, small, recipe.decay},
+      {"attribute_vectors", f, d, 0, small},
+      {"node_table", table, d, 0, small},
       {"hop_mix", recipe.hops + 1, d, 1 / static_cast<float>(recipe.hops + 1)},
       {"popularity_direction", 1, d, 0, inverse_root(d)},
-      {"link_scale", 1, 1, tune("tau", 5)},
-      {"link_bias", 1, 1, tune("bias", -1.5F)},
-      {"attribute_head", f, d, 0, inverse_root(d), recipe.head_decay},
+      {"link_scale", 1, 1, 5},
+      {"link_bias", 1, 1, -1.5F},
+      {"attribute_head", f, d, 0, inverse_root(d)},
       {"attribute_bias", 1, f},
-      {"label_head", c, d, 0, inverse_root(d), tune("ldecay", 0), tune("leps", 1e-8)},
+      {"label_head", c, d, 0, inverse_root(d), /*decay=*/3},
       {"label_bias", 1, c},
-      {"own_label_head", f, c, 0, 0, tune("odecay", 0), tune("oeps", 1e-8)},
+      // A large epsilon keeps Adam from moving a word seen once as far as a common one.
+      {.name = "own_label_head", .rows = f, .cols = c, .epsilon = 3e-3F},
   };
 }
 

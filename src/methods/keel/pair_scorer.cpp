@@ -5,7 +5,6 @@
 #include "analysis/choice_model.hpp"
 #include "analysis/neighbours.hpp"
 #include "core/random.hpp"
-#include "core/tune.hpp"
 
 namespace graphkeel {
 namespace {
@@ -49,7 +48,7 @@ std::vector<float> usual_pair_weights() {
   std::vector<float> weights(kPairFeatureCount);
   weights[kPopularity] = 1.1F;
   weights[kDegree] = 0.1F;
-  weights[kUnlinked] = tune("piso", 1.3);
+  weights[kUnlinked] = 1.3F;
   weights[kCrowding] = -2;
   weights[kDegreeGap] = 0.25F;
   weights[kDegreeProduct] = -0.15F;
@@ -95,7 +94,7 @@ std::vector<float> fit_pair_weights(const GraphData& graph, const PairFeatures& 
     for (Index k = 1; k < std::ssize(group.pairs); ++k)
       choices.add_other(*next++, k < group.listed ? 1 : group.each_stands_for);
   }
-  return choices.fit(prior, tune("pstiff", 5));
+  return choices.fit(prior, /*stiffness=*/5);
 }
 
 }  // namespace graphkeel

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/settings.hpp"
-#include "core/tune.hpp"
 
 namespace graphkeel {
 
@@ -19,21 +18,20 @@ struct Recipe {
   float attribute_mask;
   bool trust;
 
-  Index warm_up = tune("warm", 20);  // epochs before trust and self-training start
-  float averaged_epochs = tune("avg", 20);
-  Index rivals = tune("rivals", 64);
-  float rank_weight = tune("rank", 0.3);
-  Index attribute_samples = tune("samples", 4);  // for each node and epoch
-  float attribute_weight = tune("aw", 1);
-  float label_weight = tune("lw", 0.1);
-  float label_power = tune("lp", 0);
-  float self_training = tune("st", 1);
-  float confident = tune("conf", 0.8);
-  float own_mask = tune("om", 0.7);
-  float table_mask = tune("tm", 0.7);
-  float table_dropout = tune("td", 0.5);  // when the table is the only input
-  float decay = tune("decay", 0);
-  float head_decay = tune("hdecay", 0);
+  // Fixed. The tasks' weights are relative to that of the links.
+  Index warm_up = 20;  // epochs before trust and self-training start
+  float averaged_epochs = 20;
+  float table_mask = 0.7F;     // the share of nodes whose own vector is hidden beside attributes
+  float table_dropout = 0.5F;  // of single values, when those vectors are the only input
+  float isolation = 0.4F;      // the share of hidden links that go because an end loses all of its
+  Index rivals = 64;
+  float rank_weight = 0.3F;
+  Index attribute_samples = 4;  // for each node and epoch
+  float attribute_weight = 1;
+  float label_weight = 0.3F;
+  float own_head_mask = 0.7F;
+  float guess_weight = 0.6F;  // of self-training, if every node had a guess
+  float confident = 0.7F;     // the probability above which a label becomes a guess
 };
 
 }  // namespace graphkeel

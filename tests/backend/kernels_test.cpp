@@ -1,0 +1,301 @@
+// Each kernel against a plain loop, on every instruction set that this machine has.
+#include "backend/cpu/simd.hpp"  // first: it tells Highway which instruction sets are built
+
+#include <hwy/targets.h>
+
+#include <cmath>
+
+#include "backend/backend.hpp"
+#include "core/csr.hpp"
+#include "core/matrix.hpp"
+#include "support/helpers.hpp"
+
+namespace graphkeel {
+namespace {
+
+const Index kWidths[] = {1, 7, 16, 37, 128, 149};
+
+class Kernels : public testing::TestWithParam<std::int64_t> {
+ protected:
+  void SetUp() override {
+    hwy::SetSupportedTargetsForTest(GetParam());
+    cpu = make_cpu_backend(Context(2));
+  }
+  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
+
+  Matrix dense(Index rows, Index cols) {
+    Matrix matrix(rows, cols);
+    for (Index i = 0; i < rows * cols; ++i) matrix.row(0)[i] = 2 * to_unit(random.word()) - 1;
+    return matrix;
+  }
+
+  /// Rows of 0 to 11 entries.
+  Csr sparse(Index rows, Index cols) {
+    Csr matrix;
+    matrix.cols = cols;
+    for (Index i = 0; i < rows; ++i) {
+      for (Index k = random.below(12); k > 0; --k)
+        matrix.add(static_cast<Id>(random.below(cols)), to_unit(random.word()) + 0.1F);
+      matrix.end_row();
+    }
+    return matrix;
+  }
+
+  /// A third of them are skipped.
+  std::vector<Pair> pairs(Index count, Index rows) {
+    std::vector<Pair> drawn(count);
+    for (Pair& pair : drawn) {
+      pair = {random.below(3) == 0 ? kNone : static_cast<Id>(random.below(rows)),
+              static_cast<Id>(random.below(rows))};
+    }
+    return drawn;
+  }
+
+  Random random{1, "kernels"};
+  std::unique_ptr<Backend> cpu;
+};
+
+template <class Expected>
+void expect_each(ConstView actual, const Expected& expected) {
+  for (Index i = 0; i < actual.rows; ++i) {
+    for (Index j = 0; j < actual.cols; ++j) {
+      const double wanted = expected(i, j);
+      if (std::abs(actual(i, j) - wanted) <= 2e-4 * (1 + std::abs(wanted))) continue;
+      FAIL() << actual(i, j) << " for " << wanted << " at " << i << ", " << j << " of "
+             << actual.rows << " x " << actual.cols;
+    }
+  }
+}
+
+template <class Term>
+double sum_over(Index count, const Term& term) {
+  double sum = 0;
+  for (Index k = 0; k < count; ++k) sum += term(k);
+  return sum;
+}
+
+double product_at(const Csr& a, ConstView b, Index i, Index j) {
+  return sum_over(a.count(i), [&](Index k) { return a.row_values(i)[k] * b(a.row(i)[k], j); });
+}
+
+TEST_P(Kernels, Gemm) {
+  const Index shapes[][3] = {{1, 1, 1},   {11, 7, 0},    {203, 37, 5},
+                             {5, 261, 3}, {13, 33, 300}, {7, 19, 1100}};
+  for (const auto& shape : shapes) {
+    const Index depth = shape[2];
+    for (int variant = 0; variant < 8; ++variant) {
+      const bool flip_a = (variant & 1) != 0;
+      const bool flip_b = (variant & 2) != 0;
+      const bool add = (variant & 4) != 0;
+      const Matrix a = flip_a ? dense(depth, shape[0]) : dense(shape[0], depth);
+      const Matrix b = flip_b ? dense(shape[1], depth) : dense(depth, shape[1]);
+      const Matrix bias = dense(1, shape[1]);
+      const Matrix before = dense(shape[0], shape[1]);
+      Matrix out(before.view());
+      cpu->gemm({flip_a ? transpose(a) : a.view(), flip_b ? transpose(b) : b.view(), out,
+                 add ? Write::add : Write::replace, 0.5F, bias.row(0)});
+      expect_each(out, [&](Index i, Index j) {
+        const double dot = sum_over(depth, [&](Index k) {
+          return (flip_a ? a(k, i) : a(i, k)) * (flip_b ? b(j, k) : b(k, j));
+        });
+        return (add ? before(i, j) : 0) + 0.5 * dot + bias(0, j);
+      });
+    }
+  }
+}
+
+TEST_P(Kernels, SparseProduct) {
+  for (Index width : kWidths) {
+    const Index tall = width == 149 ? kCachedFloats / 100 : 31;  // large enough to be prefetched
+    const Csr a = sparse(67, tall);
+    const Matrix b = dense(tall, width);
+    Matrix out = dense(67, width);
+    cpu->sparse_product({a.view(), b, out});
+    cpu->sparse_product({a.view(), b, out, Write::add});
+    expect_each(out, [&](Index i, Index j) { return 2 * product_at(a, b, i, j); });
+  }
+}
+
+TEST_P(Kernels, HopForwardAndBackward) {
+  constexpr Index kRows = 131;
+  for (Index width : kWidths) {
+    const Csr a = sparse(kRows, kRows);
+    const Matrix in = dense(kRows, width);
+    const Matrix base = dense(kRows, width);
+    const Matrix mix = dense(2, width);
+    Matrix out(kRows, width);
+    cpu->hop({a.view(), in, mix.row(1), mix.row(0), base, out});
+    expect_each(out, [&](Index i, Index j) {
+      return mix(1, j) * product_at(a, in, i, j) + mix(0, j) * base(i, j);
+    });
+
+    Matrix d_base = dense(kRows, width);
+    Matrix d_mix(2, width);
+    cpu->hop_backward({{}, in, mix.row(0), base, {}, d_base, Write::replace, d_mix.row(0)});
+    cpu->hop_backward({a.view(), in, mix.row(1), base, out, d_base, Write::add, d_mix.row(1)});
+    expect_each(out, [&](Index i, Index j) { return product_at(a, in, i, j); });
+    expect_each(d_base,
+                [&](Index i, Index j) { return mix(0, j) * in(i, j) + mix(1, j) * out(i, j); });
+    expect_each(d_mix, [&](Index hop, Index j) {
+      return sum_over(kRows,
+                      [&](Index i) { return (hop == 0 ? in(i, j) : out(i, j)) * base(i, j); });
+    });
+  }
+}
+
+TEST_P(Kernels, SelectAndNormalise) {
+  constexpr Index kRows = 97;
+  const Csr pattern = sparse(kRows, kRows);
+  std::vector<Id> items(pattern.size());
+  for (Id& item : items) item = static_cast<Id>(random.below(3));
+  const float item_values[] = {0, 2, 3};
+  std::vector<Index> begin(kRows);
+  std::vector<Index> end(kRows);
+  Csr kept = pattern;
+  const SparseSlots slots{kRows, begin.data(), end.data(), kept.columns.data(), kept.values.data()};
+  cpu->select({pattern.offsets.data(), pattern.columns.data(), items.data(), item_values, slots});
+  Csr expected = pattern;
+  for (Index at = 0; at < pattern.size(); ++at) expected.values[at] = item_values[items[at]];
+  const Matrix b = dense(kRows, 3);
+  Matrix out(kRows, 3);
+  cpu->sparse_product({slots, b, out});
+  expect_each(out, [&](Index i, Index j) { return product_at(expected, b, i, j); });
+  EXPECT_EQ(sum_over(kRows, [&](Index i) { return end[i] - begin[i]; }),
+            pattern.size() - std::ranges::count(items, 0));
+
+  Csr path =
+      Csr::from_cells(2, 2, std::vector<Pair>{{0, 0}, {0, 1}, {1, 0}}, std::vector<float>{5, 4, 4});
+  cpu->normalise_symmetric(
+      {2, path.offsets.data(), path.offsets.data() + 1, path.columns.data(), path.values.data()});
+  EXPECT_THAT(path.values, testing::Pointwise(testing::FloatEq(), {5.0F / 9, 4.0F / 6, 4.0F / 6}));
+}
+
+TEST_P(Kernels, Pairs) {
+  constexpr Index kRows = 23;
+  for (Index width : kWidths) {
+    const std::vector<Pair> drawn = pairs(width < 16 ? 4500 : 300, kRows);
+    const PairList list{drawn.data(), std::ssize(drawn)};
+    const Matrix a = dense(kRows, width);
+    const Matrix b = dense(kRows, width);
+    Matrix dots(1, list.count);
+    cpu->pair_dots(list, a, b, dots.row(0));
+    expect_each(dots, [&](Index, Index p) {
+      return drawn[p].first == kNone ? 0 : sum_over(width, [&](Index j) {
+        return a(drawn[p].first, j) * b(drawn[p].second, j);
+      });
+    });
+
+    const Matrix weights = dense(2, list.count);
+    for (End end : {End::first, End::second, End::both}) {
+      Matrix actual(b.view());
+      Matrix expected(b.view());
+      cpu->add_pair_rows(list, end, weights.row(0), a, actual);
+      for (Index p = 0; p < list.count; ++p) {
+        for (Index j = 0; j < width && drawn[p].first != kNone; ++j) {
+          if (end != End::second)
+            expected(drawn[p].first, j) += weights(0, p) * a(drawn[p].second, j);
+          if (end != End::first)
+            expected(drawn[p].second, j) += weights(0, p) * a(drawn[p].first, j);
+        }
+      }
+      expect_each(actual, expected);
+    }
+    Matrix sums(1, kRows);
+    cpu->add_pair_values(list, weights.row(0), weights.row(1), sums.row(0));
+    expect_each(sums, [&](Index, Index i) {
+      return sum_over(list.count, [&](Index p) {
+        if (drawn[p].first == kNone) return 0.0F;
+        return (drawn[p].first == i ? weights(0, p) : 0) +
+               (drawn[p].second == i ? weights(1, p) : 0);
+      });
+    });
+  }
+}
+
+TEST_P(Kernels, SoftmaxAndColumnSums) {
+  for (Index width : kWidths) {
+    Matrix logits = dense(3, width);
+    logits(1, 0) = 300;  // would overflow without the shift
+    Matrix shares(logits.view());
+    Matrix log_sums(3, 1);
+    cpu->softmax_rows(shares, log_sums.row(0));
+    const auto total = [&](Index i) {
+      return sum_over(width, [&](Index j) { return std::exp(double{logits(i, j)}); });
+    };
+    expect_each(shares,
+                [&](Index i, Index j) { return std::exp(double{logits(i, j)}) / total(i); });
+    expect_each(log_sums, [&](Index i, Index) { return std::log(total(i)); });
+
+    const Matrix tall = dense(1030, width);
+    Matrix sums(1, width);
+    cpu->add_column_sums(tall, sums.row(0));
+    expect_each(
+        sums, [&](Index, Index j) { return sum_over(1030, [&](Index i) { return tall(i, j); }); });
+  }
+}
+
+TEST_P(Kernels, UnitRowsForwardAndBackward) {
+  constexpr Index kRows = 5;
+  for (Index width : kWidths) {
+    Matrix z = dense(kRows, width);
+    std::fill_n(z.row(2), width, 0.0F);
+    const Matrix direction = dense(1, width);
+    const auto dot = [&](const float* a, const float* b) {
+      return sum_over(width, [&](Index j) { return a[j] * b[j]; });
+    };
+    const auto shrink = [&](Index i) {
+      return i == 2 ? 0 : 1 / std::sqrt(dot(z.row(i), z.row(i)));
+    };
+    Matrix unit(z.view());
+    Matrix projection(kRows, 1);
+    Matrix length(kRows, 1);
+    cpu->unit_rows({unit, direction.row(0), projection.row(0), length.row(0)});
+    expect_each(unit, [&](Index i, Index j) { return z(i, j) * shrink(i); });
+    expect_each(projection, [&](Index i, Index) { return dot(z.row(i), direction.row(0)); });
+
+    const Matrix d_unit = dense(kRows, width);
+    const Matrix d_projection = dense(kRows, 1);
+    Matrix d_z(d_unit.view());
+    Matrix d_direction(1, width);
+    cpu->unit_rows_backward(
+        {unit, direction.row(0), length.row(0), d_projection.row(0), d_z, d_direction.row(0)});
+    expect_each(d_z, [&](Index i, Index j) {
+      return (d_unit(i, j) - unit(i, j) * dot(unit.row(i), d_unit.row(i))) * shrink(i) +
+             d_projection(i, 0) * direction(0, j);
+    });
+    expect_each(d_direction, [&](Index, Index j) {
+      return sum_over(kRows, [&](Index i) { return d_projection(i, 0) * z(i, j); });
+    });
+  }
+}
+
+TEST_P(Kernels, Adam) {
+  for (Index width : kWidths) {
+    Matrix before = dense(5, width);  // value, gradient, both moments, average
+    for (Index j = 0; j < width; ++j) before(3, j) = std::abs(before(3, j));
+    Matrix after(before.view());
+    cpu->adam({width, after.row(0), after.row(1), after.row(2), after.row(3), after.row(4), 0.1F,
+               0.01F, 0.9F, 0.25F});
+    expect_each(after, [&](Index row, Index j) {
+      const double m = 0.9 * before(2, j) + 0.1 * before(1, j);
+      const double v = 0.999 * before(3, j) + 0.001 * before(1, j) * before(1, j);
+      const double value = 0.9 * before(0, j) - 0.1 * m / (std::sqrt(v) + 0.01);
+      return std::vector{value, 0.0, m, v, 0.75 * before(4, j) + 0.25 * value}[row];
+    });
+  }
+}
+
+TEST_P(Kernels, DropoutHidesItsShareAndKeepsTheMean) {
+  std::vector<float> values(20003, 1);
+  const Dropout dropout{{3, 4, 5}, 0.75F, std::ssize(values), values.data(), values.data()};
+  cpu->for_items(dropout.items(), dropout);
+  EXPECT_THAT(values, testing::Each(testing::AnyOf(0, 4)));
+  EXPECT_NEAR(std::ranges::count(values, 4), 5000, 200);
+}
+
+INSTANTIATE_TEST_SUITE_P(EachInstructionSet, Kernels,
+                         testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
+                         [](const auto& target) { return hwy::TargetName(target.param); });
+
+}  // namespace
+}  // namespace graphkeel

@@ -1,0 +1,76 @@
+// Test data must never be among what training sees.
+#include <algorithm>
+
+#include "evaluate/trial.hpp"
+#include "support/graphs.hpp"
+
+namespace graphkeel {
+namespace {
+
+TEST(Trials, TestLinksAreHiddenAndNoiseNeverBringsThemBack) {
+  const GraphData graph = planted_graph({.nodes = 40, .links = 200, .communities = 2}).graph;
+  for (PairDraw kind : {PairDraw::uniform, PairDraw::hubs, PairDraw::two_hop, PairDraw::spammer}) {
+    Random random(0, "chosen");
+    const std::vector<Pair> test = sample(graph.links, 50, random);
+    const Trial trial = link_trial(graph, {.noise = 1, .noise_kind = kind, .test_links = test});
+    EXPECT_GT(trial.training->link_count(), graph.link_count() - 50);
+    EXPECT_EQ(trial.training->labels.count(), 0);
+    for (Pair link : test) EXPECT_FALSE(std::ranges::binary_search(trial.training->links, link));
+  }
+}
+
+TEST(Trials, TestLinksFromElsewhereLeaveTheTrainingGraphAsItIs) {
+  const GraphData graph = small_planted().graph;
+  Random random(0, "elsewhere");
+  const auto training = [&] {
+    return link_trial(graph, {.test_links = draw_non_links(graph, 30, random)}).training->links;
+  };
+  EXPECT_TRUE(training() == graph.links);
+}
+
+TEST(Trials, NewNodesArriveWithoutTheirLinks) {
+  const Trial trial = new_node_trial(small_planted().graph, {.noise = 0.2});
+  EXPECT_EQ(trial.training->size(), 340);
+  EXPECT_EQ(trial.grown->size(), 400);
+  EXPECT_TRUE(trial.grown->links == trial.training->links);
+}
+
+TEST(Trials, HideTheirShareOfAttributesAndLabels) {
+  const GraphData graph = small_planted().graph;
+  const Index entries = graph.attributes.values.size();
+  EXPECT_EQ(attribute_trial(graph, {}).training->attributes.values.size(), entries - entries / 10);
+  EXPECT_NEAR(label_trial(graph, {.label_share = 0.3}).training->labels.of_node.size(),
+              0.4 * graph.labels.of_node.size(), 1);
+  EXPECT_EQ(cluster_trial(graph, {}).training->labels.of_node.size(), 0);
+}
+
+TEST(Stages, WhatIsReservedIsNeverTrainedOn) {
+  const GraphPtr graph = std::make_shared<const GraphData>(small_planted().graph);
+  const Stages stages = plan_stages(graph, {.links = true}, 0);
+  ASSERT_FALSE(stages.first.held.links.empty());
+  for (Pair link : stages.first.held.links.ones) {
+    EXPECT_FALSE(std::ranges::binary_search(stages.first.graph->links, link));
+    EXPECT_FALSE(std::ranges::binary_search(stages.last.graph->links, link));
+  }
+  for (Pair cell : stages.first.held.attributes.ones)
+    EXPECT_FALSE(stages.first.graph->attributes.values.has(cell));
+  for (Id node : stages.first.held.labels.nodes)
+    EXPECT_EQ(stages.first.graph->labels.of_node.count(node), 0);
+  EXPECT_TRUE(stages.last.graph->attributes.values == graph->attributes.values);
+  EXPECT_TRUE(stages.last.graph->labels.of_node == graph->labels.of_node);
+}
+
+TEST(Evaluate, SaysWhyATaskCannotRun) {
+  const Graph triangle(
+      {Table{{{"source", Texts{"a", "b", "c"}}, {"target", Texts{"b", "c", "a"}}}}});
+  const auto with = [&](const Options& options) {
+    return [=] { return evaluate(triangle, options); };
+  };
+  EXPECT_THAT(with({}), fails_with("no non-link to test against"));
+  EXPECT_THAT(with({{"task", "labels"}}), fails_with("needs --labels"));
+  EXPECT_THAT(with({{"task", "link"}}), fails_with<UsageError>("Choose from"));
+  EXPECT_THAT(with({{"task", "audit"}, {"noise", 0}}), fails_with<UsageError>("above 0"));
+}
+
+}  // namespace
+}  // namespace graphkeel

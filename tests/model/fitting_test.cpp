@@ -1,0 +1,80 @@
+#include <numeric>
+
+#include "io/tensor_file.hpp"
+#include "support/graphs.hpp"
+
+namespace graphkeel {
+namespace {
+
+Monitor stopping_after(Index epoch, const std::shared_ptr<Index>& done) {
+  return {.on_progress = [done](const Progress& progress) { *done = progress.done; },
+          .cancelled = [=] { return *done >= epoch; }};
+}
+
+TEST(Fitting, ResumesToTheSameBytesFromEitherStage) {
+  const Scratch scratch;
+  const Graph graph = GraphAccess::wrap(small_planted().graph);
+  fit_into(scratch / "whole", graph, quick());
+  for (Index epoch : {7, 33, 40, 51}) {
+    const auto done = std::make_shared<Index>(0);
+    EXPECT_THAT(
+        [&] {
+          fit_into(scratch / "broken", graph, quick({{"resume", true}}),
+                   stopping_after(epoch, done));
+        },
+        fails_with<Cancelled>("--resume"));
+    EXPECT_EQ(*done, epoch);
+  }
+  EXPECT_THAT(
+      [&] {
+        fit_into(scratch / "broken", graph, quick({{"resume", true}, {"seed", 1}}));
+      },
+      fails_with("--seed 0, not 1"));
+  fit_into(scratch / "broken", graph, quick({{"resume", true}}));
+  EXPECT_TRUE(contents_of(scratch / "broken" / kModelFile) ==
+              contents_of(scratch / "whole" / kModelFile));
+}
+
+TEST(Fitting, TestLabelsNeverReachTheModel) {
+  GraphData graph = small_planted().graph;
+  for (Id node = 0; node < graph.size(); ++node)
+    graph.split.push_back(static_cast<Split>(node % 4));
+  const std::vector<float> before = values_of(quick_fit(graph).embeddings());
+  const auto relabel = [&](Split part) {
+    const Id unseen = graph.labels.names.add("unseen");
+    graph.labels.of_node.cols = graph.labels.count();
+    for (Id node : labelled_nodes(graph, part))
+      graph.labels.of_node.columns[graph.labels.of_node.offsets[node]] = unseen;
+    return values_of(quick_fit(graph).embeddings());
+  };
+  EXPECT_TRUE(relabel(Split::test) == before);
+  EXPECT_TRUE(relabel(Split::none) == before);
+  EXPECT_FALSE(relabel(Split::train) == before);
+}
+
+TEST(Fitting, AnEarlierModelIsAHeadStartOnAGrownGraph) {
+  const Scratch scratch;
+  const GraphData grown = small_planted().graph;
+  quick_fit(subgraph(grown, all_ids(400, 50)))
+      .save(scratch / "old");  // the rows differ; the ids match
+  const auto agreement = [&](const Options& options) {
+    const Model model = fit_into(scratch / "new", GraphAccess::wrap(grown), quick(options));
+    const std::vector<float> now = values_of(model.embeddings());
+    const std::vector<float> then = values_of(load(scratch / "old").embeddings());
+    return std::inner_product(then.begin(), then.end(), now.begin() + Index{50} * 32, 0.0) / 350;
+  };
+  EXPECT_GT(agreement({{"epochs", 3}, {"seed", 1}, {"from", (scratch / "old").string()}}), 0.9);
+  EXPECT_LT(agreement({{"epochs", 3}, {"seed", 1}, {"force", true}}), 0.3);
+}
+
+TEST(ModelFile, AMissingTensorIsRefusedByName) {
+  const Scratch scratch;
+  quick_fit(small_planted(50).graph).save(scratch / "model");
+  TensorFile file = read_tensor_file(scratch / "model" / kModelFile);
+  file.tensors.erase("hop_mix");
+  write_tensor_file(file, scratch / "broken.safetensors");
+  EXPECT_THAT([&] { load(scratch / "broken.safetensors"); }, fails_with("'hop_mix' is missing"));
+}
+
+}  // namespace
+}  // namespace graphkeel
