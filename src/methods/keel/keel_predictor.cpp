@@ -1,8 +1,9 @@
 #include <algorithm>
 
 #include "analysis/neighbours.hpp"
-#include "backend/backend.hpp"
+
 #include "core/lazy.hpp"
+#include "methods/keel/attribute_scorer.hpp"
 #include "methods/keel/keel.hpp"
 #include "methods/keel/label_views.hpp"
 #include "methods/keel/link_audit.hpp"
@@ -16,6 +17,7 @@ class KeelPredictor final : public Predictor {
       : graph_(std::move(graph)),
         tensors_(std::move(tensors)),
         model_(tensors_, *graph_),
+        attribute_mix_(tensors_.span<float>("attribute_mix", AttributeScorer::kMixSize)),
         label_mix_(tensors_.span<float>("label_mix", LabelViews::kMixSize)) {}
 
   void adopt(PairFeatures features) {
@@ -45,18 +47,12 @@ class KeelPredictor final : public Predictor {
 
   std::vector<float> attribute_scores(std::span<const Pair> cells,
                                       const Context& context) const override {
-    std::vector<float> scores = pair_products(cells, embeddings(), model_.attribute_head, context);
-    for (std::size_t c = 0; c < cells.size(); ++c)
-      scores[c] = attribute_score(cells[c].second, scores[c]);
-    return scores;
+    return attribute_scorer().scores(cells, attribute_mix_, context);
   }
 
   void attribute_rows(std::span<const Id> nodes, View scores,
                       const Context& context) const override {
-    inner_products(embeddings(), model_.attribute_head, context)(nodes, scores);
-    context.for_each(scores.rows, 8, [&](Index i) {
-      for (Id j = 0; j < scores.cols; ++j) scores(i, j) = attribute_score(j, scores(i, j));
-    });
+    attribute_scorer().score_rows(nodes, attribute_mix_, scores, context);
   }
 
   Matrix label_probabilities(const Context& context) const override {
@@ -86,11 +82,8 @@ class KeelPredictor final : public Predictor {
   }
 
  private:
-  float attribute_score(Id attribute, float product) const {
-    const float score = kHeadScale * product + model_.attribute_bias(0, attribute);
-    return graph_->attributes.is_numeric(attribute)
-               ? model_.inputs.coding.in_own_units(attribute, score)
-               : score;
+  const AttributeScorer& attribute_scorer() const {
+    return attribute_scorer_.get([&] { return AttributeScorer(*graph_, model_); });
   }
 
   std::span<const float> pair_weights() const {
@@ -108,7 +101,9 @@ class KeelPredictor final : public Predictor {
   GraphPtr graph_;
   Tensors tensors_;
   KeelModel model_;
+  std::span<const float> attribute_mix_;
   std::span<const float> label_mix_;
+  Lazy<AttributeScorer> attribute_scorer_;
   Lazy<PairFeatures> features_;
   Lazy<LinkAudit> audit_;
 };

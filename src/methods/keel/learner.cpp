@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "methods/keel/attribute_scorer.hpp"
 #include "methods/keel/keel.hpp"
 #include "methods/keel/label_views.hpp"
 #include "methods/keel/network.hpp"
@@ -29,6 +30,7 @@ class KeelLearner final : public Learner {
         adam_(backend, parameters_, recipe_.averaged_epochs),
         network_(std::make_unique<Network>(backend, parameters_, recipe_, *graph_, inputs_)) {
     fitted_.set("pair_weights", usual_pair_weights());
+    fitted_.set("attribute_mix", usual_attribute_mix());
     fitted_.set("label_mix", usual_label_mix());
   }
 
@@ -105,7 +107,11 @@ class KeelLearner final : public Learner {
   std::unique_ptr<Predictor> tune(const Holdback& held) override {
     Tensors tensors = model();
 
-    PairFeatures features = KeelModel(tensors, *graph_).pair_features(*graph_, context_);
+    const KeelModel now(tensors, *graph_);
+    if (!held.attributes.empty())
+      fitted_.set("attribute_mix",
+                  AttributeScorer(*graph_, now).fit_mix(held.attributes, context_));
+    PairFeatures features = now.pair_features(*graph_, context_);
     if (!held.links.empty()) {
       fitted_.set("pair_weights",
                   fit_pair_weights(*graph_, features, held.links.ones, recipe_.seed, context_));
