@@ -66,6 +66,7 @@ ChoiceModel::Expansion ChoiceModel::expand(const std::vector<double>& weights) c
     // The gradient is the features' mean minus the chosen one's; the Hessian is their covariance.
     std::ranges::fill(mean, 0);
     for (Index c = first; c < end; ++c) {
+      if (shares[c - first] < 1e-7 * total) continue;
       const float* row = &features_[c * width_];
       for (Index i = 0; i < width_; ++i) {
         const double part = shares[c - first] / total * row[i];
@@ -98,9 +99,11 @@ std::vector<float> ChoiceModel::fit(std::span<const float> prior, double stiffne
   std::vector<double> weights(prior.begin(), prior.end());
   Expansion here = penalised(weights);
   double length = 1;
+  constexpr double kNegligibleGain = 0.02;  // twice what a full step would take off the loss
   for (int trial = 0; trial < 60; ++trial) {
     const std::vector<double> step = solve_definite(here.hessian, here.gradient);
-    if (std::inner_product(step.begin(), step.end(), here.gradient.begin(), 0.0) < 1e-3) break;
+    if (std::inner_product(step.begin(), step.end(), here.gradient.begin(), 0.0) < kNegligibleGain)
+      break;
     std::vector<double> next = weights;
     for (Index i = 0; i < width_; ++i) next[i] -= length * step[i];
     Expansion there = penalised(next);

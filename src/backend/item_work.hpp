@@ -12,8 +12,8 @@ namespace graphkeel {
 
 /// Every item functor. One that is listed here runs on every backend.
 using ItemWork = std::variant<Dropout, HideLinks, DrawPairs, RandomPairLoss, HiddenLinkLoss,
-                              UpdateTrust, DrawRivals, MaskRivals, ScaleRows, RivalsBackward,
-                              DrawCells, CellLoss, OneLabelLoss, ManyLabelLoss>;
+                              UpdateTrust, DrawRivals, MaskRivals, RankLoss, ScaleRows,
+                              RivalsBackward, DrawCells, CellLoss, OneLabelLoss, ManyLabelLoss>;
 
 /// Where the ItemSums of a loop are added. Each may be null.
 struct SumTargets {

@@ -52,15 +52,17 @@ struct Hop {
   View out;
 };
 
-/// g = a in;  out = g;  d_base (+)= mix * g;  d_mix += column sums of g * base.
+/// g = a in;  out = g;  d_base += mix * g;  d_mix += column sums of g * base.
+/// On the first hop, d_base starts as mix * in instead, and `in` gets its sums too: `mix` and
+/// `d_mix` then have two rows, for `in` and for g.
 struct HopBackward {
-  SparseView a;  // empty for the identity
+  SparseView a;
   ConstView in;
+  bool first;
   const float* mix;
   ConstView base;
   View out;  // empty when g is not needed again
   View d_base;
-  Write write;
   float* d_mix;
 };
 

@@ -78,43 +78,23 @@ struct RandomPairLoss {
   }
 };
 
-/// Scores are multiplied by this before they are ranked, to stress the strongest rival.
-constexpr float kRankSharpness = 2;
-
-/// A hidden link must score high and, from each end, outrank the rivals.
 struct HiddenLinkLoss {
   GammaLoss loss;
   float weight;
-  float rank_weight;
   PairScore score;
   const Pair* pairs;
   const float* cosines;
   const float* strength;
-  const float* rival_top;  // a node each: logsumexp_r sharpness * (scale * cos(z_i, z_r) + h_r)
   PairSlopes slopes;
-  float* d_top_first;
-  float* d_top_second;
 
   GK_HOST_DEVICE ItemSums operator()(Index link) const {
-    const Pair pair = pairs[link];
-    if (pair.first == kNone) return {};
-    const LossValue high = loss(score(pair, cosines[link]));
-    // An end's own h and the bias are the same for the link and its rivals, so they cancel.
-    const float affinity = *score.scale * cosines[link];
-    const float* h = score.popularity;
-    const LossValue a = loss(kRankSharpness * (affinity + h[pair.second]) - rival_top[pair.first]);
-    const LossValue b = loss(kRankSharpness * (affinity + h[pair.first]) - rival_top[pair.second]);
-
+    if (pairs[link].first == kNone) return {};
+    const LossValue term = loss(score(pairs[link], cosines[link]));
     const float own = weight * strength[link];
-    const float rank = own * rank_weight / 2;
-    const float d_score = own * high.slope;
-    const float d_affinity = d_score + rank * kRankSharpness * (a.slope + b.slope);
-    slopes.cosine[link] = d_affinity * *score.scale;
-    slopes.first[link] = d_score + rank * kRankSharpness * b.slope;
-    slopes.second[link] = d_score + rank * kRankSharpness * a.slope;
-    d_top_first[link] = -rank * a.slope;
-    d_top_second[link] = -rank * b.slope;
-    return {own * high.value + rank * (a.value + b.value), d_affinity * cosines[link], d_score};
+    const float slope = own * term.slope;
+    slopes.cosine[link] = slope * *score.scale;
+    slopes.first[link] = slopes.second[link] = slope;
+    return {own * term.value, slope * cosines[link], slope};
   }
 };
 

@@ -8,6 +8,9 @@
 
 namespace graphkeel {
 
+/// Scores are multiplied by this before they are ranked, to stress the strongest rival.
+constexpr float kRankSharpness = 2;
+
 /// Each rival comes from its own slice of the nodes, so no two are the same.
 /// In a bipartite graph the first half are sources and the rest targets.
 struct DrawRivals {
@@ -50,6 +53,36 @@ struct MaskRivals {
       for (Index k = 0; k < half; ++k) row[side[node] * half + k] = kNever;
     }
     return {};
+  }
+};
+
+/// From each end, a hidden link must outrank the rivals. It adds to the slopes of HiddenLinkLoss.
+struct RankLoss {
+  HiddenLinkLoss links;
+  const float* rival_top;  // a node each: logsumexp_r sharpness * (scale * cos(z_i, z_r) + h_r)
+  float* d_top_first;
+  float* d_top_second;
+
+  GK_HOST_DEVICE ItemSums operator()(Index link) const {
+    const Pair pair = links.pairs[link];
+    if (pair.first == kNone) return {};
+    // An end's own h and the bias are the same for the link and its rivals, so they cancel.
+    const float scale = *links.score.scale;
+    const float affinity = scale * links.cosines[link];
+    const float* h = links.score.popularity;
+    const LossValue a =
+        links.loss(kRankSharpness * (affinity + h[pair.second]) - rival_top[pair.first]);
+    const LossValue b =
+        links.loss(kRankSharpness * (affinity + h[pair.first]) - rival_top[pair.second]);
+
+    const float each = links.weight * links.strength[link] / 2;
+    const float d_affinity = each * kRankSharpness * (a.slope + b.slope);
+    links.slopes.cosine[link] += d_affinity * scale;
+    links.slopes.first[link] += each * kRankSharpness * b.slope;
+    links.slopes.second[link] += each * kRankSharpness * a.slope;
+    d_top_first[link] = -each * a.slope;
+    d_top_second[link] = -each * b.slope;
+    return {each * (a.value + b.value), d_affinity * links.cosines[link], 0};
   }
 };
 

@@ -20,7 +20,7 @@ Csr carrying_links(const GraphData& graph, std::span<const float> link_weights) 
 /// Measured against the first `settled` rows, or an even sample of them in a large graph.
 std::vector<float> crowding(ConstView unit, Id settled, const Context& context) {
   constexpr Index kNearest = 10;
-  constexpr Index kMostProducts = 1 << 23;
+  constexpr Index kMostProducts = 1 << 22;
   std::vector<Id> landmarks;
   const Index stride = chunk_count(settled, std::max<Index>(kMostProducts / settled, 256));
   for (Index node = 0; node < settled; node += stride) landmarks.push_back(static_cast<Id>(node));

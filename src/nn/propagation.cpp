@@ -18,10 +18,10 @@ void propagate(Backend& backend, SparseView a, ConstView mix, ConstView h, View 
 void propagate_backward(Backend& backend, SparseView a, ConstView mix, ConstView h, View d_z,
                         View spare, View d_mix, View d_h) {
   // With g_k = a^k d_z:  d_h = sum of mix_k * g_k,  d_mix_k = column sums of g_k * h.
-  backend.hop_backward({{}, d_z, mix.row(0), h, {}, d_h, Write::replace, d_mix.row(0)});
   for (Index k = 1; k < mix.rows; ++k) {
     const View out = k + 1 < mix.rows ? spare : View{};
-    backend.hop_backward({a, d_z, mix.row(k), h, out, d_h, Write::add, d_mix.row(k)});
+    const Index row = k == 1 ? 0 : k;
+    backend.hop_backward({a, d_z, k == 1, mix.row(row), h, out, d_h, d_mix.row(row)});
     std::swap(d_z, spare);
   }
 }

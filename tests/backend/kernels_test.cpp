@@ -122,7 +122,7 @@ TEST_P(Kernels, HopForwardAndBackward) {
     const Csr a = sparse(kRows, kRows);
     const Matrix in = dense(kRows, width);
     const Matrix base = dense(kRows, width);
-    const Matrix mix = dense(2, width);
+    const Matrix mix = dense(3, width);
     Matrix out(kRows, width);
     cpu->hop({a.view(), in, mix.row(1), mix.row(0), base, out});
     expect_each(out, [&](Index i, Index j) {
@@ -130,15 +130,18 @@ TEST_P(Kernels, HopForwardAndBackward) {
     });
 
     Matrix d_base = dense(kRows, width);
-    Matrix d_mix(2, width);
-    cpu->hop_backward({{}, in, mix.row(0), base, {}, d_base, Write::replace, d_mix.row(0)});
-    cpu->hop_backward({a.view(), in, mix.row(1), base, out, d_base, Write::add, d_mix.row(1)});
+    Matrix d_mix(3, width);
+    cpu->hop_backward({a.view(), in, true, mix.row(0), base, out, d_base, d_mix.row(0)});
+    cpu->hop_backward({a.view(), out, false, mix.row(2), base, {}, d_base, d_mix.row(2)});
     expect_each(out, [&](Index i, Index j) { return product_at(a, in, i, j); });
-    expect_each(d_base,
-                [&](Index i, Index j) { return mix(0, j) * in(i, j) + mix(1, j) * out(i, j); });
+    const auto g = [&](Index hop, Index i, Index j) {
+      return hop == 0 ? in(i, j) : product_at(a, hop == 1 ? in : out, i, j);
+    };
+    expect_each(d_base, [&](Index i, Index j) {
+      return sum_over(3, [&](Index hop) { return mix(hop, j) * g(hop, i, j); });
+    });
     expect_each(d_mix, [&](Index hop, Index j) {
-      return sum_over(kRows,
-                      [&](Index i) { return (hop == 0 ? in(i, j) : out(i, j)) * base(i, j); });
+      return sum_over(kRows, [&](Index i) { return g(hop, i, j) * base(i, j); });
     });
   }
 }

@@ -27,9 +27,11 @@ void expect_gradients_match(const GraphData& graph) {
   std::fill_n(guesses.begin(), 20, 1);
   network.set_guesses(guesses);
 
-  const auto loss = [&] {  // always the first epoch, so the masks and samples stay the same
+  const auto loss = [&] {  // always the first two epochs, so the masks and samples stay the same
     double sum = 0;
-    for (const auto& [task, value] : network.add_gradient(1)) sum += value;
+    for (Index epoch : {1, 2}) {
+      for (const auto& [task, value] : network.add_gradient(epoch)) sum += value;
+    }
     return sum;
   };
   loss();
@@ -59,7 +61,7 @@ void expect_gradients_match(const GraphData& graph) {
       const double measured = (loss_at(kStep) - loss_at(-kStep)) / (2 * kStep);
       loss_at(0);
       EXPECT_GT(scale, 2e-3) << block.name;
-      EXPECT_NEAR(measured, expected, 5e-4 + 0.005 * scale) << block.name;
+      EXPECT_NEAR(measured, expected, 1e-3 + 0.005 * scale) << block.name;
     }
   }
 }

@@ -117,7 +117,7 @@ class CpuBackend final : public Backend {
   }
 
   void hop_backward(const HopBackward& h) override {
-    sum_chunks(h.base.rows, kRowGrain, h.base.cols, h.d_mix,
+    sum_chunks(h.base.rows, kRowGrain, (h.first ? 2 : 1) * h.base.cols, h.d_mix,
                [&](Range rows, float* partial) { sparse_.hop_backward(h, rows, partial); });
   }
 

@@ -84,18 +84,23 @@ void hop(const Hop& arguments, Range rows) {
 
 void hop_backward(const HopBackward& arguments, Range rows, float* d_mix) {
   const HopBackward h = arguments;
-  const float one = 1;
+  const float* g_mix = h.mix + (h.first ? h.in.cols : 0);
+  float* d_g_mix = d_mix + (h.first ? h.in.cols : 0);
   for (Index i = rows.begin; i < rows.end; ++i) {
-    const auto self = static_cast<Id>(i);
-    const Entries row = h.a.rows == 0 ? Entries{&self, &one, 1, 0} : entries_of(h.a, i, rows, h.in);
-    const float* base = h.base.row(i);
+    const float* in = h.in.row(i);
+    const float* base_row = h.base.row(i);
     float* d_base = h.d_base.row(i);
     float* out = h.out.rows == 0 ? nullptr : h.out.row(i);
-    sum_row(row, h.in, [&](auto d, Index j, auto g) HWY_ATTR {
+    sum_row(entries_of(h.a, i, rows, h.in), h.in, [&](auto d, Index j, auto g) HWY_ATTR {
+      const auto base = hn::LoadU(d, base_row + j);
+      auto before = hn::LoadU(d, (h.first ? in : d_base) + j);
+      if (h.first) {
+        hn::StoreU(hn::MulAdd(base, before, hn::LoadU(d, d_mix + j)), d, d_mix + j);
+        before = before * hn::LoadU(d, h.mix + j);
+      }
       if (out != nullptr) hn::StoreU(g, d, out + j);
-      const auto before = h.write == Write::add ? hn::LoadU(d, d_base + j) : hn::Zero(d);
-      hn::StoreU(hn::MulAdd(hn::LoadU(d, h.mix + j), g, before), d, d_base + j);
-      hn::StoreU(hn::MulAdd(hn::LoadU(d, base + j), g, hn::LoadU(d, d_mix + j)), d, d_mix + j);
+      hn::StoreU(hn::MulAdd(hn::LoadU(d, g_mix + j), g, before), d, d_base + j);
+      hn::StoreU(hn::MulAdd(base, g, hn::LoadU(d, d_g_mix + j)), d, d_g_mix + j);
     });
   }
 }

@@ -71,12 +71,11 @@ PairScore LinkTask::score(const Encoded& encoded) const {
           encoded.popularity};
 }
 
-void LinkTask::add_loss(const Encoded& encoded, const Draws& draws, float* loss) {
+void LinkTask::add_loss(const Encoded& encoded, const Draws& draws, float* loss, float* rank_loss) {
   const PairList all{pairs_.data(), pairs_.size()};
   Pair* random_pairs = pairs_.data() + link_count_;
   backend_.for_items(random_count_, DrawPairs{draws.of("random pairs"), pools_, random_pairs});
   backend_.pair_dots(all, encoded.unit, encoded.unit, cosines_.data());
-  meet_rivals(encoded, draws);
 
   const GammaLoss gamma{recipe_.gamma};
   const float each = 1 / static_cast<float>(random_count_);  // as many links are hidden, on average
@@ -85,19 +84,25 @@ void LinkTask::add_loss(const Encoded& encoded, const Draws& draws, float* loss)
   const auto slopes_from = [&](Index first) {
     return PairSlopes{slopes_.row(0) + first, slopes_.row(1) + first, slopes_.row(2) + first};
   };
-  backend_.for_items(
-      link_count_,
-      HiddenLinkLoss{gamma, each / mean_strength_, recipe_.rank_weight, score(encoded),
-                     pairs_.data(), cosines_.data(), strength_.data(), rival_top_.data(),
-                     slopes_from(0), slopes_.row(3), slopes_.row(4)},
-      sums);
+  HiddenLinkLoss hidden{gamma,           each / mean_strength_, score(encoded), pairs_.data(),
+                        cosines_.data(), strength_.data(),      slopes_from(0)};
+  backend_.for_items(link_count_, hidden, sums);
   backend_.for_items(random_count_,
                      RandomPairLoss{gamma, each, score(encoded), random_pairs,
                                     cosines_.data() + link_count_, slopes_from(link_count_)},
                      sums);
 
   backend_.zero({encoded.d_popularity, pools_.count, 1});
-  rivals_backward(encoded);
+  if (rank_loss != nullptr) {
+    meet_rivals(encoded, draws);
+    hidden.weight *= recipe_.rank_weight;
+    backend_.for_items(link_count_,
+                       RankLoss{hidden, rival_top_.data(), slopes_.row(3), slopes_.row(4)},
+                       {rank_loss, sums.d_scale});
+    rivals_backward(encoded);
+  } else {
+    backend_.zero(encoded.d_unit);
+  }
   backend_.add_pair_rows(all, End::both, slopes_.row(0), encoded.unit, encoded.d_unit);
   backend_.add_pair_values(all, slopes_.row(1), slopes_.row(2), encoded.d_popularity);
 }

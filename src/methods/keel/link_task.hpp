@@ -12,7 +12,8 @@ class LinkTask {
 
   /// Hides a share of the links, and returns the weights for Encoder::forward.
   const float* hide(float rate, const Draws& draws);
-  void add_loss(const Encoded& encoded, const Draws& draws, float* loss);
+  /// With no `rank_loss` to add to, links are not ranked.
+  void add_loss(const Encoded& encoded, const Draws& draws, float* loss, float* rank_loss);
   /// After add_loss. Until `apply`, scores are gathered but every trust stays 1.
   void update_trust(const Encoded& encoded, bool apply);
 

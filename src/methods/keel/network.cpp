@@ -62,10 +62,10 @@ std::vector<Block> keel_blocks(const GraphData& graph, const KeelInputs& inputs,
       {"link_bias", 1, 1, -1.5F},
       {"attribute_head", f, d, 0, inverse_root(d)},
       {"attribute_bias", 1, f},
-      {"label_head", c, d, 0, inverse_root(d), /*decay=*/3},
+      {"label_head", c, d, 0, inverse_root(d), /*decay=*/2},
       {"label_bias", 1, c},
       // A large epsilon keeps Adam from moving a word seen once as far as a common one.
-      {.name = "own_label_head", .rows = f, .cols = c, .epsilon = 3e-3F},
+      {.name = "own_label_head", .rows = f, .cols = c, .epsilon = 5e-3F},
   };
 }
 
@@ -80,7 +80,7 @@ Network::Network(Backend& backend, Parameters& parameters, const Recipe& recipe,
       encoder_(backend, parameters, recipe, graph_, inputs.coding.inputs(graph_.attributes),
                inputs.table_inputs(graph.size()).rows_at(order_)),
       links_(backend, parameters, recipe, graph_, inputs.link_strengths(graph_)),
-      losses_(backend, 3) {
+      losses_(backend, 4) {
   if (graph.attributes.values.size() > 0)
     attributes_.emplace(backend, parameters, recipe, graph_.attributes, inputs.coding);
   if (graph.labels.of_node.size() > 0) labels_.emplace(backend, parameters, recipe, graph_, inputs);
@@ -91,16 +91,21 @@ Scores Network::add_gradient(Index epoch) {
   const Draws draws{recipe_.seed, stream_key("keel"), static_cast<std::uint32_t>(epoch)};
   backend_.zero(losses_.column());
   const Encoded encoded = encoder_.forward_masked(links_.hide(recipe_.link_mask, draws), draws);
-  links_.add_loss(encoded, draws, losses_.data());
-  if (attributes_) attributes_->add_loss(encoded, encoder_.shown(), draws, losses_.data() + 1);
-  if (labels_) labels_->add_loss(encoded, draws, losses_.data() + 2);
+  // The two tasks that need dense products over all nodes take turns, and Adam's momentum
+  // bridges the gaps.
+  const bool ranking = epoch % 2 == 0;
+  const bool labelling = labels_ && !ranking;
+  links_.add_loss(encoded, draws, losses_.data(), ranking ? losses_.data() + 1 : nullptr);
+  if (attributes_) attributes_->add_loss(encoded, encoder_.shown(), draws, losses_.data() + 2);
+  if (labelling) labels_->add_loss(encoded, draws, losses_.data() + 3);
   links_.update_trust(encoded, recipe_.trust && epoch > recipe_.warm_up);
   encoder_.backward();
 
   const std::vector<float> losses = losses_.download();
   Scores named = {{"links", losses[0]}};
-  if (attributes_) named["attributes"] = losses[1];
-  if (labels_) named["labels"] = losses[2];
+  if (ranking) named["ranking"] = losses[1];
+  if (attributes_) named["attributes"] = losses[2];
+  if (labelling) named["labels"] = losses[3];
   return named;
 }
 

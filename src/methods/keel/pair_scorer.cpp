@@ -10,8 +10,8 @@ namespace graphkeel {
 namespace {
 
 constexpr Index kMostFittedLinks = 500;
-constexpr Index kHardCandidates = 100;
-constexpr Index kRandomCandidates = 50;
+constexpr Index kHardCandidates = 60;
+constexpr Index kRandomCandidates = 30;
 
 /// The candidates of one query: its true target first, the hardest others, then a random sample
 /// that stands for the rest.

@@ -25,12 +25,12 @@ struct Recipe {
   float table_dropout = 0.5F;  // of single values, when those vectors are the only input
   float isolation = 0.4F;      // the share of hidden links that go because an end loses all of its
   Index rivals = 64;
-  float rank_weight = 0.3F;
-  Index attribute_samples = 4;  // for each node and epoch
+  float rank_weight = 0.6F;
+  Index attribute_samples = 3;  // for each node and epoch
   float attribute_weight = 1;
-  float label_weight = 0.3F;
+  float label_weight = 0.6F;
   float own_head_mask = 0.7F;
-  float guess_weight = 0.6F;  // of self-training, if every node had a guess
+  float guess_weight = 1.2F;  // of self-training, if every node had a guess
   float confident = 0.7F;     // the probability above which a label becomes a guess
 };
 
