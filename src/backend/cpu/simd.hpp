@@ -44,7 +44,7 @@ GemmKernel best_gemm_kernel();
 }
 
 /// Below this many floats a matrix stays in the cache, and prefetching only costs time.
-constexpr Index kCachedFloats = 1 << 19;
+constexpr Index kCachedFloats = 1 << 16;
 constexpr Index kPrefetchDistance = 6;
 
 }  // namespace graphkeel
