@@ -8,9 +8,12 @@
 
 namespace graphkeel {
 
-std::shared_ptr<void> allocate_host(Index bytes) {
-  constexpr Index kHugePage = Index{2} << 20;
-  if (bytes < kHugePage / 2) {
+namespace {
+
+constexpr Index kHugePage = Index{2} << 20;
+
+std::shared_ptr<void> allocate_zeroed(Index bytes, Index least_mapped) {
+  if (bytes < least_mapped) {
     constexpr std::align_val_t kCacheLine{64};
     void* block = std::memset(::operator new(bytes, kCacheLine), 0, bytes);
     return {block, [](void* freed) { ::operator delete(freed, kCacheLine); }};
@@ -27,8 +30,13 @@ std::shared_ptr<void> allocate_host(Index bytes) {
   return {start, [block, mapped](void*) { munmap(block, mapped); }};
 }
 
+}  // namespace
+
+std::shared_ptr<void> allocate_host(Index bytes) { return allocate_zeroed(bytes, kHugePage / 2); }
+
+// A Matrix is often short-lived, and then fresh pages cost more than they save.
 Matrix::Matrix(Index rows, Index cols)
-    : storage_(allocate_host(rows * cols * Index{sizeof(float)})),
+    : storage_(allocate_zeroed(rows * cols * Index{sizeof(float)}, kHugePage)),
       view_{static_cast<float*>(storage_.get()), rows, cols} {}
 
 Matrix::Matrix(ConstView values) : Matrix(values.rows, values.cols) {

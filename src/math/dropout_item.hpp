@@ -20,13 +20,17 @@ struct Dropout {
 
   GK_HOST_DEVICE ItemSums operator()(Index group) const {
     const auto words = draws(group);
-    const auto threshold = static_cast<std::uint32_t>(rate * 65536);
-    const float factors[2] = {0, 1 / (1 - rate)};
-    for (Index k = 0; k < kGroup; ++k) {
-      const Index i = group * kGroup + k;
-      const std::uint32_t bits = (words.v[k / 2] >> (k % 2 * 16)) & 0xFFFF;
-      if (i < count) out[i] = in[i] * factors[bits >= threshold ? 1 : 0];
+    const auto threshold = static_cast<std::int32_t>(rate * 65536);
+    const float scale = 1 / (1 - rate);
+    std::int32_t kept[kGroup];  // by arithmetic: a comparison would become a coin-toss branch
+    for (Index k = 0; k < kGroup / 2; ++k) {
+      kept[2 * k] = (static_cast<std::int32_t>(words.v[k] & 0xFFFF) + 65536 - threshold) >> 16;
+      kept[2 * k + 1] = (static_cast<std::int32_t>(words.v[k] >> 16) + 65536 - threshold) >> 16;
     }
+    const Index first = group * kGroup;
+    const Index size = count - first < kGroup ? count - first : kGroup;
+    for (Index k = 0; k < size; ++k)
+      out[first + k] = in[first + k] * scale * static_cast<float>(kept[k]);
     return {};
   }
 };

@@ -37,7 +37,7 @@ Csr spreading_matrix(const GraphData& graph, std::span<const float> link_weights
 Matrix spread_inputs(const Csr& inputs, const Csr& spreading, const Context& context) {
   constexpr Index kHops = 4;
   constexpr Index kSlab = 64;  // columns spread at a time, to keep the scratch small
-  constexpr Index kMostSlabs = 16;
+  constexpr Index kMostSlabs = 10;
   constexpr Index kBudget = 6'000'000;  // floats
   const Index n = inputs.rows();
   const Index slabs = std::min(chunk_count(inputs.cols, kSlab),

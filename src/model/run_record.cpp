@@ -66,7 +66,7 @@ std::string summary_of(const Json& record) {
         {"", fmt::format("{} {}", with_commas(entry.at("cases")), task), entry.at("metric"),
          fmt::format("{:.3f}", score),
          fmt::format("{:.3f} ({})", baseline, entry.at("baseline_name").get<std::string>()),
-         score <= baseline ? "<- the model does no better" : ""});
+         score <= baseline && score < 1 ? "<- the model does no better" : ""});
   }
   return text + aligned(rows);
 }

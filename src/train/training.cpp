@@ -8,14 +8,14 @@
 namespace graphkeel {
 namespace {
 
-constexpr Index kReviewEvery = 10;
+constexpr Index kReviewEvery = 20;
 constexpr Index kUnvalidatedEpochs = 200;
 constexpr Index kFewestValidated = 100;
 constexpr Index kMostValidated = 600;
 constexpr double kLeastGain = 1e-3;
 
 /// Scores on few cases are noisy, and such a graph's epochs are cheap, so it is given longer.
-Index patience(const Holdback& held) { return held.links.ones.size() < 500 ? 70 : 30; }
+Index patience(const Holdback& held) { return held.links.ones.size() < 500 ? 80 : 20; }
 
 void extend_curves(std::map<std::string, Curve>& curves, Index epoch, const Scores& scores) {
   for (const auto& [name, value] : scores) {
@@ -109,7 +109,7 @@ class Training {
                   loss, epoch);
     }
     extend_curves(record_.losses, epoch, losses);
-    if (epoch % kReviewEvery == 0 || epoch == last_validated_epoch()) {
+    if (epoch % kReviewEvery == 0 || epoch == last_validated_epoch() || epoch == last_epoch()) {
       const auto predictor = learner_.review((validating() ? stages_.first : stages_.last).held);
       if (validating()) {
         latest_ = validate(*predictor, stages_.first, context_);

@@ -1,5 +1,6 @@
 // Shares the kernels' work among threads. Sums are taken in chunks that depend on sizes alone.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <vector>
@@ -86,7 +87,7 @@ class CpuBackend final : public Backend {
           const float value = s.item_values[s.items[at]];
           s.out.columns[next] = s.columns[at];
           s.out.values[next] = value;
-          next += value != 0 ? 1 : 0;
+          next += std::bit_cast<std::uint32_t>(value) << 1 != 0 ? 1 : 0;  // quicker than != 0
         }
         s.out.end[i] = next;
       }

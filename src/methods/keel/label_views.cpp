@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "analysis/choice_model.hpp"
+#include "analysis/metrics.hpp"
 #include "backend/backend.hpp"
 #include "methods/spreading.hpp"
 
@@ -70,12 +71,43 @@ std::vector<float> LabelViews::fit_mix(const HeldLabels& held) const {
   return choices.fit(usual_label_mix(), /*stiffness=*/1);
 }
 
+float LabelViews::confidence(std::span<const float> mix) const {
+  constexpr Index kFewestNodes = 100;
+  constexpr Index kMostNodes = 2000;
+  std::vector<Id> nodes = all_ids(graph_.size());
+  std::erase_if(nodes, [&](Id node) { return graph_.labels.of_node.count(node) > 0; });
+  if (graph_.labels.multi || std::ssize(nodes) < kFewestNodes) return 0;
+  std::vector<double> best;
+  std::vector<float> logits(graph_.labels.count());
+  for (Index k = 0; k < std::ssize(nodes); k += chunk_count(std::ssize(nodes), kMostNodes)) {
+    for (Id label = 0; label < graph_.labels.count(); ++label)
+      logits[label] = logit(nodes[k], label, mix);
+    const float top = std::ranges::max(logits);
+    float total = 0;
+    for (float each : logits) total += std::exp(each - top);
+    best.push_back(1 / total);
+  }
+  return static_cast<float>(mean_and_error(best).mean);
+}
+
+std::vector<float> LabelViews::tempered(std::span<const float> mix, float most) const {
+  std::vector<float> scaled(mix.begin(), mix.end());
+  for (int step = 0; step < 20 && confidence(scaled) > most; ++step) {
+    for (float& weight : scaled) weight *= 0.95F;
+  }
+  return scaled;
+}
+
+float LabelViews::logit(Index node, Index label, std::span<const float> mix) const {
+  const auto each = opinions(node, label);
+  return std::inner_product(each.begin(), each.end(), mix.begin(), 0.0F);
+}
+
 Matrix LabelViews::probabilities(std::span<const float> mix, const Context& context) const {
   Matrix mixed(embedding_.rows(), embedding_.cols());
   context.for_each(mixed.rows(), 256, [&](Index i) {
     for (Index label = 0; label < mixed.cols(); ++label) {
-      const auto each = opinions(i, label);
-      mixed(i, label) = std::inner_product(each.begin(), each.end(), mix.begin(), 0.0F);
+      mixed(i, label) = logit(i, label, mix);
     }
   });
   to_probabilities(mixed, context);

@@ -18,10 +18,15 @@ class LabelViews {
   LabelViews(const GraphData& graph, const KeelModel& model, const Context& context);
 
   std::vector<float> fit_mix(const HeldLabels& held) const;
+  /// The mean probability of the best label, over unlabelled nodes. 0 if they are too few.
+  float confidence(std::span<const float> mix) const;
+  /// `mix`, scaled down until its confidence is no more than `most`.
+  std::vector<float> tempered(std::span<const float> mix, float most) const;
   Matrix probabilities(std::span<const float> mix, const Context& context) const;
 
  private:
   std::array<float, kMixSize> opinions(Index node, Index label) const;
+  float logit(Index node, Index label, std::span<const float> mix) const;
   void to_probabilities(View logits, const Context& context) const;
 
   const GraphData& graph_;

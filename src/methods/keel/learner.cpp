@@ -95,7 +95,7 @@ class KeelLearner final : public Learner {
     tensors.erase("pair_weights");
     if (graph_->labels.count() > 0) {
       const LabelViews views(*graph_, KeelModel(tensors, *graph_), context_);
-      if (!held.labels.nodes.empty()) fitted_.set("label_mix", views.fit_mix(held.labels));
+      calibrate_labels(views, held.labels);
       tensors.set("label_mix", fitted_.vector<float>("label_mix"));
       if (epoch_ >= recipe_.warm_up && !graph_->labels.multi) {
         guess(views.probabilities(fitted_.span<float>("label_mix"), context_));
@@ -141,6 +141,7 @@ class KeelLearner final : public Learner {
     state.merge(network_->link_state(), "links/");
     state.merge(fitted_, "fitted/");
     state.set("guesses", guesses_);
+    state.set("confidence", std::vector{confidence_});
     return state;
   }
 
@@ -148,11 +149,24 @@ class KeelLearner final : public Learner {
     adam_.restore(state.under("adam/"));
     network_->set_link_state(state.under("links/"));
     fitted_ = state.under("fitted/");
+    confidence_ = state.span<float>("confidence", 1)[0];
     guesses_ = state.vector<Id>("guesses", graph_->size());
     network_->set_guesses(guesses_);
   }
 
  private:
+  /// Once no label is held back, training goes on making the heads surer faster than it makes them
+  /// right, so their confidence is kept where the held-back labels left it.
+  void calibrate_labels(const LabelViews& views, const HeldLabels& held) {
+    if (!held.nodes.empty()) {
+      const std::vector<float> mix = views.fit_mix(held);
+      confidence_ = views.confidence(mix);
+      fitted_.set("label_mix", mix);
+    } else if (confidence_ > 0) {
+      fitted_.set("label_mix", views.tempered(fitted_.span<float>("label_mix"), confidence_));
+    }
+  }
+
   /// Self-training: confident answers become targets.
   void guess(ConstView probabilities) {
     for (Id node = 0; node < graph_->size(); ++node) {
@@ -173,6 +187,7 @@ class KeelLearner final : public Learner {
   std::unique_ptr<Network> network_;
   Tensors fitted_;  // the few weights that are fitted to held-back data
   std::vector<Id> guesses_ = std::vector<Id>(graph_->size(), kNone);
+  float confidence_ = 0;
   Index epoch_ = 0;
 };
 

@@ -1,0 +1,44 @@
+"""A model that any release saved must open and answer the same in every later one.
+
+Each folder here holds a model of one method and format version, with the answers that the release
+which saved it gave. Add folders; never change one.
+"""
+
+import csv
+from pathlib import Path
+
+import pytest
+
+FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("*/model.safetensors"))
+QUESTIONS = {
+    "embed": ["embed", "."],
+    "links": ["predict", "links", ".", "--per-node", "1"],
+    "attributes": ["predict", "attributes", ".", "--per-node", "1"],
+    "labels": ["predict", "labels", "."],
+    "audit": ["audit", ".", "--top", "10"],
+    "new": ["embed", ".", "--new-links", "new-links.csv"],
+}
+
+
+def as_values(rows):
+    def value(text):
+        try:
+            return float(text)
+        except ValueError:
+            return text
+
+    return [value(text) for row in rows for text in row.values()]
+
+
+def test_the_first_format_is_kept():
+    assert "keel-v1" in [folder.name for folder in FOLDERS]
+
+
+@pytest.mark.parametrize("question", QUESTIONS)
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_a_saved_model_answers_as_it_did(graphkeel, folder, question):
+    with open(folder / f"{question}.csv", newline="") as file:
+        expected = as_values(csv.DictReader(file))
+    answer = as_values(graphkeel(*QUESTIONS[question], cwd=folder).rows)
+    assert expected
+    assert answer == pytest.approx(expected, rel=1e-3, abs=1e-4)
