@@ -49,12 +49,14 @@ float PairMix::operator()(const PairValues& values) const {
 }
 
 PairFeatures::PairFeatures(const GraphData& graph, std::span<const float> link_weights, Id settled,
-                           Csr inputs, const Embedded& embedded, const Context& context)
+                           Csr inputs, Index spread_columns, const Embedded& embedded,
+                           const Context& context)
     : unit_(embedded.unit),
       paths_(carrying_links(graph, link_weights)),
       inputs_(std::move(inputs)),
       holders_(inputs_.transposed()),
-      spread_(spread_inputs(inputs_, spreading_matrix(graph, link_weights, settled), context)),
+      spread_(spread_inputs(inputs_, spreading_matrix(graph, link_weights, settled), spread_columns,
+                            context)),
       nodes_(graph.size()) {
   const std::vector<float> crowded =
       unit_.rows > 0 ? crowding(unit_, settled, context) : std::vector<float>();

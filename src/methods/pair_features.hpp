@@ -51,7 +51,7 @@ class PairFeatures {
   /// `inputs` may have no columns. Links of weight 0 are left out; `link_weights` may be empty.
   /// Nodes from `settled` on are new, as in spreading_matrix. `embedded` must outlive it.
   PairFeatures(const GraphData& graph, std::span<const float> link_weights, Id settled, Csr inputs,
-               const Embedded& embedded, const Context& context);
+               Index spread_columns, const Embedded& embedded, const Context& context);
 
   /// With `popularity` below 1, each end's h and degree are drawn towards an average node's.
   PairMix mix(std::span<const float> weights, float popularity = 1) const;

@@ -34,14 +34,13 @@ Csr spreading_matrix(const GraphData& graph, std::span<const float> link_weights
   return matrix;
 }
 
-Matrix spread_inputs(const Csr& inputs, const Csr& spreading, const Context& context) {
+Matrix spread_inputs(const Csr& inputs, const Csr& spreading, Index most_columns,
+                     const Context& context) {
   constexpr Index kHops = 4;
   constexpr Index kSlab = 64;  // columns spread at a time, to keep the scratch small
-  constexpr Index kMostSlabs = 10;
-  constexpr Index kBudget = 6'000'000;  // floats
   const Index n = inputs.rows();
-  const Index slabs = std::min(chunk_count(inputs.cols, kSlab),
-                               std::clamp<Index>(kBudget / n / kSlab, 1, kMostSlabs));
+  const Index slabs =
+      std::min(chunk_count(inputs.cols, kSlab), std::max<Index>(most_columns / kSlab, 1));
   Matrix spread(n, slabs * kSlab);
   if (slabs == 0) return spread;
 

@@ -11,9 +11,11 @@ namespace graphkeel {
 /// they hear the old ones, which neither hear them nor count them in their degrees.
 Csr spreading_matrix(const GraphData& graph, std::span<const float> link_weights, Id settled);
 
-/// The sum of spreading^k inputs over k = 0..4, in rows of length 1. Wide inputs are first hashed
-/// into fewer columns with random signs, which keeps cosines up to a noise of 1 / sqrt(columns).
-Matrix spread_inputs(const Csr& inputs, const Csr& spreading, const Context& context);
+/// The sum of spreading^k inputs over k = 0..4, in rows of length 1. Inputs wider than about
+/// `most_columns` are first hashed into that many with random signs, which keeps cosines up to a
+/// noise of 1 / sqrt(columns).
+Matrix spread_inputs(const Csr& inputs, const Csr& spreading, Index most_columns,
+                     const Context& context);
 
 /// Each row becomes the weighted mean of its neighbours' rows. `self` is the weight of a row of
 /// zeros among them, so that weak links say little.

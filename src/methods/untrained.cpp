@@ -53,7 +53,8 @@ Matrix nearest_label_mean(const Labels& labels, ConstView rows, const Context& c
 
 class Untrained final : public Predictor {
  public:
-  Untrained(GraphPtr graph, bool spread) : graph_(std::move(graph)), spread_(spread) {
+  Untrained(GraphPtr graph, bool spread, Index columns)
+      : graph_(std::move(graph)), spread_(spread), columns_(columns) {
     mix_.weights[spread ? kSpreadAttributes : kAdamicAdar] = 1;
   }
 
@@ -70,7 +71,8 @@ class Untrained final : public Predictor {
         identity.add(node, 1);
         identity.end_row();
       }
-      return spread_inputs(identity, spreading_matrix(*graph_, {}, graph_->size()), context);
+      return spread_inputs(identity, spreading_matrix(*graph_, {}, graph_->size()),
+                           std::min<Index>(columns_, 512), context);
     });
   }
 
@@ -134,7 +136,7 @@ class Untrained final : public Predictor {
       const Attributes& attributes = graph_->attributes;
       Csr inputs = spread_ ? AttributeCoding(attributes).inputs(attributes)
                            : Csr::from_cells(graph_->size(), 0, {});
-      return PairFeatures(*graph_, {}, graph_->size(), std::move(inputs), {}, context);
+      return PairFeatures(*graph_, {}, graph_->size(), std::move(inputs), columns_, {}, context);
     });
   }
 
@@ -157,6 +159,7 @@ class Untrained final : public Predictor {
 
   GraphPtr graph_;
   bool spread_;
+  Index columns_;
   PairMix mix_ = {};
   Lazy<PairFeatures> features_;
   Lazy<Matrix> marks_;
@@ -165,11 +168,12 @@ class Untrained final : public Predictor {
 
 }  // namespace
 
-std::vector<Baseline> untrained_baselines(const GraphPtr& graph) {
+std::vector<Baseline> untrained_baselines(const GraphPtr& graph, Index most_floats) {
+  const Index columns = most_floats / graph->size();
   std::vector<Baseline> baselines;
-  baselines.push_back({"neighbours", std::make_unique<Untrained>(graph, false)});
+  baselines.push_back({"neighbours", std::make_unique<Untrained>(graph, false, columns)});
   if (graph->attributes.count() > 0)
-    baselines.push_back({"propagated", std::make_unique<Untrained>(graph, true)});
+    baselines.push_back({"propagated", std::make_unique<Untrained>(graph, true, columns)});
   return baselines;
 }
 

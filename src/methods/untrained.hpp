@@ -16,7 +16,8 @@ struct Baseline {
 
 /// "neighbours" counts: shared neighbours (Adamic-Adar) for links, the neighbours' attributes and
 /// labels for those. "propagated", when there are attributes, spreads them over four hops and
-/// compares them: with each other, and with each label's mean.
-std::vector<Baseline> untrained_baselines(const GraphPtr& graph);
+/// compares them: with each other, and with each label's mean. Spread attributes that would take
+/// more than `most_floats` are hashed, which weakens it a little.
+std::vector<Baseline> untrained_baselines(const GraphPtr& graph, Index most_floats = 32'000'000);
 
 }  // namespace graphkeel

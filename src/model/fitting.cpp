@@ -37,7 +37,8 @@ Tensors assess(const Predictor& predictor, const Stage& stage, const Context& co
 
 Tensors baseline_scores(const Stage& stage, const Context& context) {
   Tensors found;
-  for (const Baseline& baseline : untrained_baselines(stage.graph)) {
+  constexpr Index kMostFloats = 6'000'000;  // no more memory than training took
+  for (const Baseline& baseline : untrained_baselines(stage.graph, kMostFloats)) {
     for (const auto& [task, score] : validate(*baseline.predictor, stage, context)) {
       found.set(fmt::format("baseline/{}/{}", task, baseline.name), std::vector{score});
     }
@@ -74,11 +75,12 @@ ModelData fit_model(const GraphPtr& graph, const Settings& settings, FitPlan pla
   TrainingRecord training;
   {
     const auto backend = make_cpu_backend(context);
-    const auto learner = method.learner(stages.first.graph, settings, *backend, context);
+    // Only the loop hears of a cancellation, between epochs, where it can leave a checkpoint.
+    const auto learner = method.learner(stages.first.graph, settings, *backend, context.silent());
     if (plan.start != nullptr) learner->start_from(*plan.start->graph, plan.start->tensors);
     plan.training.epochs = settings.integer("epochs");
     plan.training.assess = [&](const Predictor& tuned) {
-      return assess(tuned, stages.first, context);
+      return assess(tuned, stages.first, context.silent());
     };
     training = train(*learner, stages, plan.training, context);
     model.tensors = learner->model();

@@ -65,7 +65,7 @@ TEST(Tsne, UnrollsACurveThatProjectionFolds) {
   for (Index i = 0; i < curve.rows(); ++i) {
     for (Index j = 0; j < curve.cols(); ++j) {
       curve(i, j) = static_cast<float>(
-          std::sin(0.02 * static_cast<double>(i * (j / 2 + 1)) + 1.57 * static_cast<double>(j)));
+          std::sin(0.02 * static_cast<double>(i * ((j >> 1) + 1)) + 1.57 * static_cast<double>(j)));
     }
   }
   const std::vector<Point> places = laid_out(curve, Context(1));

@@ -42,7 +42,10 @@ std::vector<float> KeelModel::link_weights(const GraphData& graph) const {
 
 PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const float> weights,
                                       const Embedded& vectors, const Context& context) const {
-  return {graph, weights, trained_nodes, inputs.coding.inputs(graph.attributes), vectors, context};
+  // By the trained nodes, so that adding new ones leaves the old pairs' features alone.
+  const Index columns = std::min<Index>(640, 6'000'000 / trained_nodes);
+  return {graph,   weights, trained_nodes, inputs.coding.inputs(graph.attributes),
+          columns, vectors, context};
 }
 
 PairFeatures KeelModel::pair_features(const GraphData& graph, const Context& context) const {
