@@ -19,7 +19,7 @@ import pytest
 )
 def test_held_out_scores(graphkeel, shared, name, noise, floors):
     folder = shared / "data" / name
-    inputs = [folder / "edges.csv", "--attributes", folder / "features.csv"]
+    inputs = [folder / "edges.csv", "--attributes", *folder.glob("features.csv*")]
     inputs += ["--labels", folder / "labels.csv"]
     if (folder / "split.csv").exists():
         inputs += ["--split", folder / "split.csv"]

@@ -20,10 +20,10 @@ QUESTIONS = {
 }
 
 
-def as_values(rows):
+def as_values(rows, number=float):
     def value(text):
         try:
-            return float(text)
+            return number(float(text))
         except ValueError:
             return text
 
@@ -38,7 +38,7 @@ def test_the_first_format_is_kept():
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_a_saved_model_answers_as_it_did(graphkeel, folder, question):
     with open(folder / f"{question}.csv", newline="") as file:
-        expected = as_values(csv.DictReader(file))
+        expected = as_values(csv.DictReader(file), lambda x: pytest.approx(x, rel=1e-3, abs=1e-4))
     answer = as_values(graphkeel(*QUESTIONS[question], cwd=folder).rows)
     assert expected
-    assert answer == pytest.approx(expected, rel=1e-3, abs=1e-4)
+    assert answer == expected
