@@ -16,8 +16,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-math-errno
                     -fno-semantic-interposition)
+set(kernel_optimisation -O3)
 if(GRAPHKEEL_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  # Optimising instrumented code takes far longer than the tests then save.
+  set(kernel_optimisation -O1)
+  add_compile_options(-Og -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
@@ -37,7 +40,8 @@ include(cmake/report_assets.cmake)
 
 # Highway includes a kernel file again for each instruction set, so it cannot share a unit.
 file(GLOB kernels CONFIGURE_DEPENDS src/backend/cpu/simd_*.cpp)
-set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3)
+set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                                                  COMPILE_OPTIONS ${kernel_optimisation})
 
 add_subdirectory(cli)
 if(GRAPHKEEL_PYTHON)
