@@ -21,6 +21,7 @@ if(GRAPHKEEL_SANITIZE)
   # Optimising instrumented code takes far longer than the tests then save.
   set(kernel_optimisation -O1)
   add_compile_options(-Og -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_definitions(XXH_NO_INLINE_HINTS=1)  # its forced inlining fails under -Og
   add_link_options(-fsanitize=address,undefined)
 endif()
 
