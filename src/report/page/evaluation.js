@@ -81,7 +81,7 @@ function scoreTable(scores) {
     { title: "Method", cell: ([first]) => [first.method, first.baseline && html("span", { class: "soft" }, " (baseline)")] },
     { title: "False links", numeric: true, cell: ([first]) => percent(first.noise) },
     { title: "Dimension", numeric: true, cell: ([first]) => first.dim || "–" },
-    { title: "Seeds", numeric: true, cell: ([first]) => first.seeds },
+    { title: "Seeds", numeric: true, cell: ([first]) => first.runs.length },
     ...distinct(scores.map((score) => score.metric)).map((metric) =>
       ({ title: metricName(metric), numeric: true, cell: metricCell(metric) })),
   ];
