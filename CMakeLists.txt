@@ -36,13 +36,22 @@ target_include_directories(graphkeel PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_D
                                      PRIVATE src)
 target_compile_features(graphkeel PUBLIC cxx_std_20)
 target_link_libraries(graphkeel PRIVATE ${GRAPHKEEL_DEPENDENCIES})
-target_compile_definitions(graphkeel PRIVATE GRAPHKEEL_VERSION="${PROJECT_VERSION}")
+include(GNUInstallDirs)
+target_compile_definitions(graphkeel PRIVATE GRAPHKEEL_VERSION="${PROJECT_VERSION}"
+                                             GRAPHKEEL_LIBRARY_FOLDER="${CMAKE_INSTALL_LIBDIR}")
 include(cmake/report_assets.cmake)
 
 # Highway includes a kernel file again for each instruction set, so it cannot share a unit.
 file(GLOB kernels CONFIGURE_DEPENDS src/backend/cpu/simd_*.cpp)
 set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                                                   COMPILE_OPTIONS ${kernel_optimisation})
+
+# These let the compiler vectorise the sums and the comparisons of the cell functors.
+set_property(SOURCE src/backend/cpu/simd_cells.cpp APPEND PROPERTY COMPILE_OPTIONS -fopenmp-simd
+                                                                   -fno-trapping-math)
+
+# Eigen takes long to compile, so its one user is not compiled again with its neighbours.
+set_source_files_properties(src/analysis/spectrum.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_subdirectory(cli)
 if(GRAPHKEEL_PYTHON)

@@ -7,6 +7,7 @@
 #include "command.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "distributed/communicator.hpp"
 #include "graphkeel/report.hpp"
 #include "io/output_folder.hpp"
 
@@ -30,11 +31,43 @@ FlagGroup input_flags() {
 
 OptionSpec json_flag() { return {"json", false, "Print JSON"}; }
 
-/// The library refuses those that the chosen method does not take.
-OptionSpecs options_of_every_method() {
-  OptionSpecs specs;
-  for (const std::string& method : methods()) specs = joined(specs, fit_options(method));
-  return specs;
+/// Of an option that not all methods have: who has it, and with which default.
+std::string takers_of(const std::string& name) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> by_default;
+  std::size_t count = 0;
+  for (const std::string& method : methods()) {
+    for (const OptionSpec& spec : fit_options(method)) {
+      if (spec.name != name) continue;
+      auto same = std::find_if(by_default.begin(), by_default.end(), [&](const auto& each) {
+        return each.first == to_text(spec.fallback);
+      });
+      if (same == by_default.end()) same = by_default.insert(same, {to_text(spec.fallback), {}});
+      same->second.push_back(method);
+      ++count;
+    }
+  }
+  if (count == methods().size()) return "";
+  std::string text = ". For " + join(by_default[0].second);
+  for (std::size_t k = 1; k < by_default.size(); ++k)
+    text += fmt::format("; {} (default {})", join(by_default[k].second), by_default[k].first);
+  return text;
+}
+
+/// Each once, as the first method declares it. The library refuses those that the chosen method
+/// does not take.
+const OptionSpecs& options_of_every_method() {
+  static const OptionSpecs all = [] {
+    OptionSpecs specs;
+    for (const std::string& method : methods()) {
+      for (OptionSpec spec : fit_options(method)) {
+        if (std::ranges::count(specs, spec.name, &OptionSpec::name) > 0) continue;
+        spec.help += takers_of(spec.name);
+        specs.push_back(spec);
+      }
+    }
+    return specs;
+  }();
+  return all;
 }
 
 OptionSpecs options_of_every_dataset() {
@@ -86,14 +119,21 @@ void run_fit(const Call& call) {
   const Settings checked(options,
                          joined(method ? fit_options(*method) : fit_options(), folder_options()));
 
-  call.print(fit_into(folder, read_inputs(call), options, call.monitor).describe());
+  const bool leads = !checked.flag("distributed") || mpi_world().leads();
+  Call own = call;
+  if (!leads) own.monitor = {.cancelled = call.monitor.cancelled};
+  if (checked.flag("distributed")) mpi_world().set_working(true);  // reading may fail on one rank
+  const Model model = fit_into(folder, read_inputs(own), options, own.monitor);
+  if (!leads) return;
+  call.print(model.describe());
   const auto next = [&](const char* command, const char* flags, const char* purpose) {
     return std::vector<std::string>{
         fmt::format("  graphkeel {} {}{}", command, shell_word(folder), flags), purpose};
   };
   std::vector rows = {next("report", "", "# a page that shows the graph and the model"),
-                      next("predict links", " --top 20", "# links that are probably missing"),
-                      next("audit", " --top 20", "# links that are probably false")};
+                      next("predict links", " --top 20", "# links that are probably missing")};
+  if (checked.text("method") == "keel")
+    rows.push_back(next("audit", " --top 20", "# links that are probably false"));
   if (call.text("labels")) rows.push_back(next("predict labels", "", "# a label for each node"));
   call.print(
       fmt::format("\nThe model and embeddings.csv are in {}. Next:\n{}", folder, aligned(rows)));

@@ -1,4 +1,5 @@
 # Their Debian names are in scripts/debian-packages.txt.
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(Iconv REQUIRED)
@@ -20,5 +21,5 @@ include_directories(SYSTEM ${RANDOM123_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR} ${CSV_
                     ${MINIZIP_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
 
 set(GRAPHKEEL_DEPENDENCIES
-    fmt::fmt hwy::hwy Iconv::Iconv nlohmann_json::nlohmann_json pugixml::pugixml TBB::tbb
-    ${CSV_LIBRARY} ${MINIZIP_LIBRARY} ${UTF8PROC_LIBRARY} ZLIB::ZLIB)
+    Eigen3::Eigen fmt::fmt hwy::hwy Iconv::Iconv nlohmann_json::nlohmann_json pugixml::pugixml
+    TBB::tbb ${CMAKE_DL_LIBS} ${CSV_LIBRARY} ${MINIZIP_LIBRARY} ${UTF8PROC_LIBRARY} ZLIB::ZLIB)

@@ -1,7 +1,7 @@
 # What `cmake --install` gives: the command, the headers, and a package for find_package().
 # The installed library is a shared one, so its users need none of our -dev packages.
 include(CMakePackageConfigHelpers)
-include(GNUInstallDirs)
+
 
 add_library(graphkeel_shared SHARED $<TARGET_OBJECTS:graphkeel>)
 target_link_libraries(graphkeel_shared PRIVATE ${GRAPHKEEL_DEPENDENCIES})

@@ -7,22 +7,19 @@
 namespace graphkeel {
 
 Ranking best_of(std::span<const float> scores, Index count) {
-  const auto better = [](Scored a, Scored b) {
-    return a.score > b.score || (a.score == b.score && a.id < b.id);
-  };
   Ranking best;  // a heap with the worst on top
   float threshold = kExcluded;
   for (Id id = 0; id < std::ssize(scores) && count > 0; ++id) {
     if (!(scores[id] > threshold)) continue;
     if (std::ssize(best) == count) {
-      std::ranges::pop_heap(best, better);
+      std::ranges::pop_heap(best, ranks_before);
       best.pop_back();
     }
     best.push_back({id, scores[id]});
-    std::ranges::push_heap(best, better);
+    std::ranges::push_heap(best, ranks_before);
     if (std::ssize(best) == count) threshold = best.front().score;
   }
-  std::ranges::sort_heap(best, better);
+  std::ranges::sort_heap(best, ranks_before);
   return best;
 }
 

@@ -17,6 +17,10 @@ struct Scored {
 };
 using Ranking = std::vector<Scored>;  // best first; ties go to the lower id
 
+constexpr auto ranks_before = [](Scored a, Scored b) {
+  return a.score > b.score || (a.score == b.score && a.id < b.id);
+};
+
 /// The score of what may not be an answer.
 constexpr float kExcluded = -std::numeric_limits<float>::infinity();
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "backend/item_work.hpp"
@@ -9,15 +10,19 @@
 namespace graphkeel {
 
 /// Memory and coarse kernels on one device. A method is written once, against this.
-/// Results never depend on the number of threads. One thread at a time may use a Backend.
+/// On the CPU, results never depend on the number of threads. One thread at a time may use it.
 class Backend {
  public:
   virtual ~Backend() = default;
 
+  virtual Index available_bytes() = 0;
   virtual std::shared_ptr<void> allocate(Index bytes) = 0;  // zeroed
   /// Either side may be host memory.
   virtual void copy(void* to, const void* from, Index bytes) = 0;
   virtual void zero(View values) = 0;
+
+  /// Calls `kernels`, which must neither allocate nor copy, so that a GPU can launch them as one.
+  virtual void step(const std::function<void()>& kernels) = 0;
 
   virtual void gemm(const Gemm& product) = 0;
   /// sums += the sum of the rows.
@@ -31,6 +36,9 @@ class Backend {
   /// a = D^-1/2 a D^-1/2, with D the row sums, which must be positive.
   virtual void normalise_symmetric(const SparseSlots& a) = 0;
   virtual void sparse_product(const SparseProduct& product) = 0;
+  virtual void scatter(const Scatter& scatter) = 0;
+  /// Sets the value of each entry (i, j) of `cells` to <a[i], b[j]>.
+  virtual void sampled_product(const SparseSlots& cells, ConstView a, ConstView b) = 0;
   virtual void hop(const Hop& hop) = 0;
   virtual void hop_backward(const HopBackward& hop) = 0;
 
@@ -43,13 +51,27 @@ class Backend {
   virtual void add_pair_values(PairList pairs, const float* for_first, const float* for_second,
                                float* to) = 0;
 
-  virtual void for_items(Index count, const ItemWork& work, SumTargets sums) = 0;
-  void for_items(Index count, const ItemWork& work) { for_items(count, work, {}); }
-
   virtual void adam(const AdamStep& step) = 0;
+  virtual void step_rows(const RowStep& step) = 0;
+
+  virtual void run_items(Index count, ItemWork work, SumTargets sums) = 0;
+  virtual void run_cells(Index rows, Index cols, CellWork work, SumTargets sums) = 0;
+
+  template <class Functor>
+  void for_items(Index count, const Functor& functor, SumTargets sums = {}) {
+    run_items(count, &functor, sums);
+  }
+  /// Over the cells of a matrix of this shape.
+  template <class Functor>
+  void for_cells(ConstView shape, const Functor& functor, SumTargets sums = {}) {
+    run_cells(shape.rows, shape.cols, &functor, sums);
+  }
 };
 
 /// Its memory is host memory, so it also serves code that answers questions.
 std::unique_ptr<Backend> make_cpu_backend(const Context& context);
+
+/// Loads the CUDA library. Throws Error, with the cause, if there is no GPU that it can use.
+std::unique_ptr<Backend> make_cuda_backend(bool tf32);
 
 }  // namespace graphkeel

@@ -1,19 +1,31 @@
+// Every functor. One that is listed here, and in functors.hpp, runs on every backend.
 #pragma once
 
 #include <variant>
 
-#include "math/attribute_items.hpp"
-#include "math/dropout_item.hpp"
-#include "math/label_items.hpp"
-#include "math/link_items.hpp"
-#include "math/rival_items.hpp"
-
 namespace graphkeel {
 
-/// Every item functor. One that is listed here runs on every backend.
-using ItemWork = std::variant<Dropout, HideLinks, DrawPairs, RandomPairLoss, HiddenLinkLoss,
-                              UpdateTrust, DrawRivals, MaskRivals, RankLoss, ScaleRows,
-                              RivalsBackward, DrawCells, CellLoss, OneLabelLoss, ManyLabelLoss>;
+template <class... Functors>
+using AnyOf = std::variant<const Functors*...>;
+
+/// Called as functor(item).
+using ItemWork =
+    AnyOf<struct Dropout, struct HideLinks, struct DrawPairs, struct RandomPairLoss,
+          struct HiddenLinkLoss, struct UpdateTrust, struct DrawRivals, struct MaskRivals,
+          struct RankLoss, struct ScaleRows, struct RivalsBackward, struct DrawCells,
+          struct CellLoss, struct OneLabelLoss, struct ManyLabelLoss, struct PickRows,
+          struct ExpandRows, struct ListNeighbours, struct LevelFactors, struct GammaLogarithm,
+          struct DrawLinkBatch, struct ShiftedProducts, struct DrawTargets, struct MixedSlotLoss,
+          struct DrawWalks, struct DrawNoise, struct ListContexts, struct DrawNormals,
+          struct LeastInRow, struct ProximityLoss, struct AgreementLoss, struct UpdateTaskWeights>;
+
+/// Called as functor(row, column), in a loop that is vectorised along the rows.
+using CellWork =
+    AnyOf<struct AddBias, struct Blend, struct ScaleBy, struct SumSquares, struct GatherRows,
+          struct Rectify, struct RectifyBackward, struct Squash, struct SquashBackward,
+          struct Waves, struct WavesBackward, struct LinkedLoss, struct CountLoss, struct RatioLoss,
+          struct ShiftedProductsBackward, struct SlotLoss, struct AbsentLoss, struct SampleGaussian,
+          struct SampleGaussianBackward, struct SquaredError>;
 
 /// Where the ItemSums of a loop are added. Each may be null.
 struct SumTargets {

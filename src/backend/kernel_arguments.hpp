@@ -42,6 +42,21 @@ struct SparseProduct {
   Write write = Write::replace;
 };
 
+/// The rows of a gradient that are not zero, in no order. Null pointers keep no list.
+struct UsedRows {
+  std::int32_t* flags = nullptr;  // a row each
+  Id* list = nullptr;             // with room for one more than there are rows
+  std::int32_t* count = nullptr;
+};
+
+/// to += transpose(a) from
+struct Scatter {
+  SparseView a;
+  ConstView from;
+  View to;
+  UsedRows used = {};
+};
+
 /// One step of Horner's rule: out = scale * (a in) + mix * base, with a factor for each column.
 struct Hop {
   SparseView a;
@@ -77,11 +92,11 @@ struct SparseSlots {
   operator SparseView() const { return {rows, begin, end, columns, values}; }
 };
 
-/// Gives each entry of a fixed pattern the value of its item, and leaves out the zeros.
+/// Gives each entry of a fixed pattern the value of its item, and may leave out the zeros.
 struct Select {
   const Index* offsets;
   const Id* columns;
-  const Id* items;  // an entry each
+  const Id* items;  // an entry each; null if entry k is item k
   const float* item_values;
   SparseSlots out;
 };
@@ -120,14 +135,29 @@ struct AdamStep {
   float* gradient;
   float* moment1;
   float* moment2;
-  float* average;
-  float rate;     // with the bias corrections folded in
-  float epsilon;  // likewise
-  float keep;     // value *= keep
-  float blend;    // average += blend (value - average)
+  float* average;  // may be null
+  float rate;      // with the bias corrections folded in
+  float epsilon;   // likewise
+  float keep;      // value *= keep
+  float blend;     // average += blend (value - average)
 
   static constexpr float kBeta1 = 0.9F;
   static constexpr float kBeta2 = 0.999F;
+};
+
+/// For each used row: squares = keep^(steps since its last use) squares + gain gradient^2, and
+/// value -= rate gradient / (sqrt(squares) + epsilon). It zeroes the gradient and empties the list.
+struct RowStep {
+  View value;
+  float* gradient;
+  float* squares;
+  std::int32_t* last_use;  // a row each
+  UsedRows used;
+  std::int32_t step;
+  float rate;
+  float epsilon;
+  float keep;
+  float gain;
 };
 
 }  // namespace graphkeel

@@ -43,4 +43,23 @@ Matrix::Matrix(ConstView values) : Matrix(values.rows, values.cols) {
   std::copy_n(values.data, values.size(), view_.data);
 }
 
+Matrix transposed(ConstView matrix) {
+  Matrix turned(matrix.cols, matrix.rows);
+  for (Index i = 0; i < matrix.rows; ++i) {
+    for (Index j = 0; j < matrix.cols; ++j) turned(j, i) = matrix(i, j);
+  }
+  return turned;
+}
+
+Matrix side_by_side(const std::vector<ConstView>& parts) {
+  Index cols = 0;
+  for (const ConstView& part : parts) cols += part.cols;
+  Matrix joined(parts[0].rows, cols);
+  for (Index i = 0; i < joined.rows(); ++i) {
+    float* next = joined.row(i);
+    for (const ConstView& part : parts) next = std::copy_n(part.row(i), part.cols, next);
+  }
+  return joined;
+}
+
 }  // namespace graphkeel

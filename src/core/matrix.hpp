@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "core/types.hpp"
 
@@ -36,5 +37,10 @@ class Matrix {
   std::shared_ptr<void> storage_;
   View view_;
 };
+
+Matrix transposed(ConstView matrix);
+
+/// The parts must have as many rows each.
+Matrix side_by_side(const std::vector<ConstView>& parts);
 
 }  // namespace graphkeel

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <numeric>
 
 namespace graphkeel {
@@ -53,6 +54,12 @@ std::string with_commas(Index count) {
 
 std::string counted(Index count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
+
+std::string describe_bytes(Index bytes) {
+  const double megabytes = std::ceil(static_cast<double>(bytes) / 1e6);
+  return megabytes < 1000 ? fmt::format("{:.0f} MB", megabytes)
+                          : fmt::format("{:.1f} GB", megabytes / 1000);
 }
 
 std::string aligned(const std::vector<std::vector<std::string>>& rows) {

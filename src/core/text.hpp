@@ -21,6 +21,9 @@ std::string with_commas(Index count);
 /// (1, "link") -> "1 link"; (1200, "link") -> "1,200 links".
 std::string counted(Index count, std::string_view noun);
 
+/// 1500000000 -> "1.5 GB".
+std::string describe_bytes(Index bytes);
+
 /// Rows of cells as lines, with the columns lined up.
 std::string aligned(const std::vector<std::vector<std::string>>& rows);
 

@@ -14,7 +14,8 @@ namespace graphkeel {
 namespace {
 
 const std::vector<Dataset>& all_datasets() {
-  static const std::vector<Dataset> all = {planted_dataset(), wordnet_dataset()};
+  static const std::vector<Dataset> all = {planted_dataset(), wordnet_dataset(),
+                                           bernoulli_dataset(), categorical_dataset()};
   return all;
 }
 

@@ -23,6 +23,8 @@ struct Dataset {
 
 Dataset planted_dataset();
 Dataset wordnet_dataset();
+Dataset bernoulli_dataset();
+Dataset categorical_dataset();
 
 /// A file of two columns, which takes over their values.
 template <class First, class Second>

@@ -8,7 +8,9 @@
 #include "evaluate/trial.hpp"
 #include "io/read_graph.hpp"
 #include "methods/method.hpp"
+#include "methods/probed/probed_predictor.hpp"
 #include "methods/untrained.hpp"
+#include "model/fit_limits.hpp"
 #include "model/fitting.hpp"
 
 namespace graphkeel {
@@ -18,6 +20,12 @@ using TrialMaker = Trial (*)(const GraphData&, const TrialSpec&);
 const std::map<std::string, TrialMaker> kTrialOfTask = {
     {"links", link_trial},   {"audit", link_trial},           {"new-nodes", new_node_trial},
     {"labels", label_trial}, {"attributes", attribute_trial}, {"clusters", cluster_trial}};
+const std::map<std::string, TrialMaker> kPublishedTrialOfTask = {
+    {"links", published_link_trial},
+    {"new-nodes", published_new_node_trial},
+    {"labels", published_label_trial},
+    {"attributes", published_attribute_trial},
+    {"clusters", published_cluster_trial}};
 const std::map<std::string, PairDraw> kNoiseKinds = {{"uniform", PairDraw::uniform},
                                                      {"hubs", PairDraw::hubs},
                                                      {"two-hop", PairDraw::two_hop},
@@ -42,7 +50,8 @@ std::vector<T> checked_list(const std::string& list, const OptionSpec& spec) {
   return items;
 }
 
-/// The settings for every method and dimension that `options` lists.
+/// The settings for every method and dimension that `options` lists. A method's own option goes
+/// to those that have it.
 std::vector<Settings> fits_listed(Options options) {
   const Settings usual = fit_settings({});
   const auto list = [&](const std::string& name) {
@@ -53,13 +62,19 @@ std::vector<Settings> fits_listed(Options options) {
   };
   const std::vector<std::string> dims = list("dim");
   std::vector<Settings> fits;
+  Options unused = options;
   for (const std::string& method : list("method")) {
+    Options all = options;
+    Options own = take_options(all, fit_options(method));
+    take_options(unused, fit_options(method));
     for (const std::string& dim : dims) {
-      options["method"] = method;
-      options["dim"] = dim;
-      fits.push_back(fit_settings(options));
+      own["method"] = method;
+      own["dim"] = dim;
+      fits.push_back(fit_settings(own));
     }
   }
+  unused["method"] = fits[0].text("method");
+  fit_settings(unused);  // refuses what no method took
   return fits;
 }
 
@@ -70,20 +85,40 @@ struct Batch {
   std::vector<std::string> tasks;
 };
 
+/// Whether a method can do a task at all.
+bool can_do(const std::string& task, const Traits& traits) {
+  return task == "audit" ? traits.audits : task != "new-nodes" || traits.embeds_from_attributes;
+}
+
+/// The same embeddings, with probes in place of the model's own heads.
+std::unique_ptr<Predictor> probed(const ModelData& model) {
+  return open_probed(model.graph,
+                     probed_tensors(Matrix(model.predictor->embeddings()),
+                                    AttributeCoding(model.graph->attributes)),
+                     nullptr);
+}
+
 std::vector<Batch> batches_listed(const Settings& settings) {
   const auto tasks = checked_list<std::string>(
       settings.text("task"), {.name = "task", .fallback = "", .choices = keys_of(kTrialOfTask)});
   const auto given = checked_list<double>(settings.text("noise"), {"noise", 0.0, "", 0, 100});
   if (tasks.empty()) fail<UsageError>("--task is empty.");
+  const auto& makers =
+      settings.text("protocol") == "published" ? kPublishedTrialOfTask : kTrialOfTask;
   std::vector<Batch> batches;
   for (const std::string& task : tasks) {
+    if (!makers.contains(task))
+      fail<UsageError>("Neither paper has the task {}, so it takes only --protocol held-out.",
+                       task);
+    if (settings.flag("probe") && (task == "audit" || task == "new-nodes"))
+      fail<UsageError>("--probe does not apply to the task {}.", task);
     std::vector<double> levels =
         given.empty() ? std::vector{task == "audit" ? kUsualAuditNoise : 0} : given;
     if (task == "audit") std::erase(levels, 0);
     if (levels.empty())
       fail<UsageError>("The audit task looks for false links, so --noise must be above 0.");
     for (double noise : levels) {
-      const TrialMaker make = kTrialOfTask.at(task);
+      const TrialMaker make = makers.at(task);
       auto batch = std::ranges::find_if(
           batches, [&](const Batch& b) { return b.make == make && b.noise == noise; });
       if (batch == batches.end()) batch = batches.insert(batch, {make, noise, {}});
@@ -109,28 +144,58 @@ void add_runs(Evaluation& evaluation, Score kind, const Metrics& metrics) {
   }
 }
 
-void run_trial(const Trial& trial, const Batch& batch, const std::vector<Settings>& fits,
-               Index seed, const Context& context, Evaluation& evaluation) {
-  const auto judge = [&](const Predictor& predictor, Score kind) {
-    for (const std::string& task : batch.tasks) {
+struct Contender {
+  Settings settings;
+  Traits traits;
+};
+
+void run_trial(const Trial& trial, const Batch& batch, const std::vector<Contender>& contenders,
+               Index seed, bool with_probes, const Context& context, Evaluation& evaluation) {
+  const auto judge = [&](const Predictor& predictor, const std::vector<std::string>& tasks,
+                         Score kind) {
+    for (const std::string& task : tasks) {
       kind.task = task;
       kind.noise = batch.noise;
       add_runs(evaluation, kind, trial.judges.at(task)(predictor, context));
     }
   };
   GraphPtr seen;
-  for (const Settings& fit : fits) {
-    Options options = fit.values();
+  for (const Contender& contender : contenders) {
+    std::vector<std::string> tasks = batch.tasks;
+    std::erase_if(tasks, [&](const std::string& task) { return !can_do(task, contender.traits); });
+    if (tasks.empty()) continue;
+    Options options = contender.settings.values();
     options["seed"] = seed;
+    if (!trial.hold_back) options["hold-back"] = false;
     ModelData model = fit_model(trial.training, fit_settings(options),
                                 {.reserve = trial.reserve, .record = false}, context);
     if (trial.grown) model = with_more_nodes(model, trial.grown, context);
-    judge(*model.predictor, {.method = model.method, .dim = fit.integer("dim")});
+    if (with_probes) model.predictor = probed(model);
+    judge(*model.predictor, tasks,
+          {.method = model.method, .dim = contender.settings.integer("dim")});
     seen = model.graph;
   }
-
+  if (!trial.with_baselines) return;
   for (const Baseline& baseline : untrained_baselines(seen))
-    judge(*baseline.predictor, {.method = baseline.name, .baseline = true});
+    judge(*baseline.predictor, batch.tasks, {.method = baseline.name, .baseline = true});
+}
+
+/// Throws UsageError if none of them can do the task.
+void note_who_cannot(const std::string& task, const std::vector<Contender>& contenders,
+                     std::vector<std::string>& notes) {
+  std::vector<std::string> unable;
+  bool any_able = false;
+  for (const Contender& contender : contenders) {
+    const std::string& method = contender.settings.text("method");
+    any_able = any_able || can_do(task, contender.traits);
+    if (!can_do(task, contender.traits) && std::ranges::count(unable, method) == 0)
+      unable.push_back(method);
+  }
+  if (unable.empty()) return;
+  const std::string note =
+      fmt::format("{}: {} cannot do this task as fitted here; keel can.", task, join(unable));
+  if (!any_able) throw UsageError(note);
+  if (std::ranges::count(notes, note) == 0) notes.push_back(note);
 }
 
 }  // namespace
@@ -147,11 +212,13 @@ const OptionSpecs& evaluate_options() {
        .choices = keys_of(kNoiseKinds)},
       {"test-links", "", "A file of links to test on, in place of a random share"},
       {"test-share", 0.1, "The share of links, attribute entries or nodes to test on", 0.001, 0.9},
-      {"label-share", 0.1, "The share of labels to train on, when there is no split", 0.001, 0.95},
+      {"label-share", 0.1, "The share of labels to train on, when there is no split", 0.001, 1},
       {.name = "protocol",
        .fallback = "held-out",
-       .help = "held-out never lets training see test data",
-       .choices = {"held-out"}},
+       .help = "held-out never lets training see test data; published does as the papers did",
+       .choices = {"held-out", "published"}},
+      {"probe", false,
+       "Judge the embeddings through logistic regressions, not the model's own heads"},
   };
   return specs;
 }
@@ -163,7 +230,11 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
   const std::vector<Batch> batches = batches_listed(settings);
   const Context context(static_cast<int>(fits[0].integer("threads")), monitor);
   const GraphData& data = *GraphAccess::data(graph);
-  for (const Settings& fit : fits) find_method(fit.text("method")).check(data);
+  std::vector<Contender> contenders;
+  for (const Settings& fit : fits) contenders.push_back({fit, check_fit(data, fit)});
+  const bool published = settings.text("protocol") == "published";
+  if (published && !settings.text("test-links").empty())
+    fail<UsageError>("--test-links takes only --protocol held-out.");
 
   TrialSpec spec{.noise_kind = kNoiseKinds.at(settings.text("noise-kind")),
                  .test_share = settings.number("test-share"),
@@ -176,6 +247,7 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
        batches) {  // before any training, so that a task that cannot run says so at once
     const std::string note = fmt::format("{}: {}", join(batch.tasks), batch.make(data, spec).note);
     if (std::ranges::count(evaluation.notes, note) == 0) evaluation.notes.push_back(note);
+    for (const std::string& task : batch.tasks) note_who_cannot(task, contenders, evaluation.notes);
   }
   const Stopwatch clock;
   const Index seeds = settings.integer("seeds");
@@ -185,8 +257,8 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
     for (Index k = 0; k < seeds; ++k) {
       spec.seed = fits[0].integer("seed") + k;
       spec.noise = batch.noise;
-      run_trial(batch.make(data, spec), batch, fits, static_cast<Index>(spec.seed), context.quiet(),
-                evaluation);
+      run_trial(batch.make(data, spec), batch, contenders, static_cast<Index>(spec.seed),
+                settings.flag("probe") && !published, context.quiet(), evaluation);
       ++progress.done;
       progress.seconds = clock.seconds();
       context.report(progress);

@@ -111,8 +111,7 @@ Trial link_trial(const GraphData& graph, const TrialSpec& spec) {
 }
 
 Trial new_node_trial(const GraphData& graph, const TrialSpec& spec) {
-  if (graph.attributes.count() == 0)
-    fail("New nodes are known by their attributes alone, so this task needs --attributes.");
+  require_attributes_for_new_nodes(graph);
   // The nodes are renumbered as old, spare, tested. The spare ones are the usual validation share:
   // they stay out of training so that the figures compare with published ones.
   Random random(spec.seed, "new nodes");
@@ -130,13 +129,10 @@ Trial new_node_trial(const GraphData& graph, const TrialSpec& spec) {
 
   GraphData training = subgraph(known, all_ids(old));
   add_links(known, add_noise(training, GraphData(training), {}, spec), random);
-  Trial trial{.training = std::make_shared<const GraphData>(std::move(training))};
+  Trial trial;
+  set_graphs(trial, std::move(training), known);
   trial.note = fmt::format("{} are known by their attributes alone, and their links are tested.",
                            counted(graph.size() - first_tested, "new node"));
-  auto grown = std::make_shared<GraphData>(known);
-  grown->links = trial.training->links;
-  grown->weights = trial.training->weights;
-  trial.grown = std::move(grown);
   trial.judges["new-nodes"] = link_judge(std::move(test), std::move(known));
   return trial;
 }

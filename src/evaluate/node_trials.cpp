@@ -63,11 +63,6 @@ std::vector<Split> random_split(const GraphData& graph, const TrialSpec& spec) {
   return split;
 }
 
-void require_labels(const GraphData& graph) {
-  if (graph.labels.of_node.size() == 0)
-    fail("This task is judged on labels, so it needs --labels.");
-}
-
 }  // namespace
 
 Trial attribute_trial(const GraphData& graph, const TrialSpec& spec) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/metrics.hpp"
+#include "core/errors.hpp"
 
 namespace graphkeel {
 
@@ -16,6 +17,23 @@ std::vector<Pair> add_noise(GraphData& graph, const GraphData& truth, std::vecto
   std::ranges::sort(added);
   add_links(graph, added, random);
   return added;
+}
+
+void require_labels(const GraphData& graph) {
+  if (graph.labels.of_node.size() == 0)
+    fail("This task is judged on labels, so it needs --labels.");
+}
+
+void require_attributes_for_new_nodes(const GraphData& graph) {
+  if (graph.attributes.count() == 0)
+    fail("New nodes are known by their attributes alone, so this task needs --attributes.");
+}
+
+void set_graphs(Trial& trial, GraphData training, GraphData all) {
+  all.links = training.links;
+  all.weights = training.weights;
+  trial.training = std::make_shared<const GraphData>(std::move(training));
+  trial.grown = std::make_shared<const GraphData>(std::move(all));
 }
 
 GraphData without_labels(GraphData graph) {

@@ -25,6 +25,8 @@ struct TrialSpec {
 struct Trial {
   GraphPtr training;  // the test data lives in the judges alone
   Reserve reserve;
+  bool hold_back = true;
+  bool with_baselines = true;
   /// For new nodes: `training` with them added, by their attributes alone.
   GraphPtr grown;
   /// By task. A trial may serve several.
@@ -38,6 +40,19 @@ Trial new_node_trial(const GraphData& graph, const TrialSpec& spec);
 Trial attribute_trial(const GraphData& graph, const TrialSpec& spec);
 Trial label_trial(const GraphData& graph, const TrialSpec& spec);
 Trial cluster_trial(const GraphData& graph, const TrialSpec& spec);
+
+// The same tasks as the papers judge them.
+Trial published_link_trial(const GraphData& graph, const TrialSpec& spec);
+Trial published_new_node_trial(const GraphData& graph, const TrialSpec& spec);
+Trial published_attribute_trial(const GraphData& graph, const TrialSpec& spec);
+Trial published_label_trial(const GraphData& graph, const TrialSpec& spec);
+Trial published_cluster_trial(const GraphData& graph, const TrialSpec& spec);
+
+void require_labels(const GraphData& graph);
+void require_attributes_for_new_nodes(const GraphData& graph);
+
+/// Sets `training`, and `grown` to the nodes of `all` with the links of `training`.
+void set_graphs(Trial& trial, GraphData training, GraphData all);
 
 /// Adds the spec's share of false links to `graph`, and returns them in ascending order.
 /// None is a link of `truth`, or among `spared`.

@@ -1,5 +1,6 @@
 #include "graph/graph_data.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace graphkeel {
@@ -24,6 +25,14 @@ Csr adjacency(const GraphData& graph, std::span<const float> link_values) {
     matrix.columns[next[b]++] = a;
   }
   return matrix;
+}
+
+std::vector<Id> sources_then_targets(const GraphData& graph) {
+  std::vector<Id> nodes = all_ids(graph.size());
+  if (graph.bipartite())
+    std::stable_partition(nodes.begin(), nodes.end(),
+                          [&](Id node) { return graph.side[node] == 0; });
+  return nodes;
 }
 
 }  // namespace graphkeel

@@ -64,6 +64,9 @@ struct GraphData {
 /// n x n and symmetric, with a value from `link_values` (1 if empty) in both cells of each link.
 Csr adjacency(const GraphData& graph, std::span<const float> link_values = {});
 
+/// All nodes; in a bipartite graph, the sources first.
+std::vector<Id> sources_then_targets(const GraphData& graph);
+
 /// The way between the public Graph and its data.
 struct GraphAccess {
   static const std::shared_ptr<const GraphData>& data(const Graph& graph) { return graph.data_; }

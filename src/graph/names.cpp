@@ -103,6 +103,12 @@ std::vector<std::string> Names::text_of(std::span<const Id> ids) const {
   return text;
 }
 
+std::vector<Id> numbers_among(const Names& names, const Names& others) {
+  std::vector<Id> found(names.size());
+  for (Id id = 0; id < names.size(); ++id) found[id] = others.find(names[id]);
+  return found;
+}
+
 std::vector<Id> all_ids(Index count, Id first) {
   std::vector<Id> ids(count - first);
   std::iota(ids.begin(), ids.end(), first);

@@ -51,6 +51,9 @@ class Names {
   std::vector<Slot> slots_ = std::vector<Slot>(16);  // open addressing, at most half full
 };
 
+/// For each of `names`, its number among `others`, or kNone.
+std::vector<Id> numbers_among(const Names& names, const Names& others);
+
 /// 0, 1, ..., count - 1, or the part of that from `first` on.
 std::vector<Id> all_ids(Index count, Id first = 0);
 

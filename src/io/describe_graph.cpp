@@ -6,6 +6,7 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "graph/footprint.hpp"
 #include "io/read_graph.hpp"
 #include "io/reading.hpp"
 
@@ -72,14 +73,9 @@ Index negative_links(const GraphData& graph) {
   return std::ranges::count_if(graph.weights, [](float weight) { return weight < 0; });
 }
 
-/// The peak of a default fit: buffers of n x dim, parameters with Adam's state, and the graph.
+/// The peak of a default fit.
 Index fit_bytes(const GraphData& graph) {
-  const Index attributes = graph.attributes.count();
-  const Index inputs = 2 * attributes + (attributes < 256 ? graph.size() : 0);
-  const Index training = 4 * kEstimateDim * (7 * Index{graph.size()} + 6 * inputs) +
-                         150 * graph.link_count() + 60 * graph.attributes.values.size();
-  // Measured peaks add the program itself, and half as much again for validation and answers.
-  return 30'000'000 + training * 3 / 2;
+  return bytes_beside_training(graph) + bytes_for_keel(graph, kEstimateDim);
 }
 
 nlohmann::json counts_of(const GraphData& graph, const ReadingRecord& reading) {
@@ -156,12 +152,6 @@ std::string describe_labels(const Labels& labels) {
   return fmt::format("{} on {}{}", with_commas(labels.count()),
                      counted(filled_rows(labels.of_node), "node"),
                      labels.multi ? ", multi-label" : "");
-}
-
-std::string describe_bytes(Index bytes) {
-  const double megabytes = std::ceil(static_cast<double>(bytes) / 1e6);
-  return megabytes < 1000 ? fmt::format("{:.0f} MB", megabytes)
-                          : fmt::format("{:.1f} GB", megabytes / 1000);
 }
 
 }  // namespace

@@ -15,11 +15,16 @@ struct Dropout {
   Index count;
   const float* in;
   float* out;
+  /// If `in` is some of the rows or columns of a larger matrix, these keep the draws those of the
+  /// whole, all in groups: where it starts, the length of its rows, and what it lacks of each.
+  Index offset = 0;
+  Index row_length = 1;
+  Index row_gap = 0;
 
   GK_HOST_DEVICE Index items() const { return (count + kGroup - 1) / kGroup; }
 
   GK_HOST_DEVICE ItemSums operator()(Index group) const {
-    const auto words = draws(group);
+    const auto words = draws(offset + group + (row_gap == 0 ? 0 : group / row_length * row_gap));
     const auto threshold = static_cast<std::int32_t>(rate * 65536);
     const float scale = 1 / (1 - rate);
     std::int32_t kept[kGroup];  // by arithmetic: a comparison would become a coin-toss branch

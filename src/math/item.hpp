@@ -1,5 +1,6 @@
-// An "item" functor does the work for one link, sample or node. It holds device pointers, writes
-// only what belongs to its item, and runs under the backend's one generic loop.
+// An "item" functor does the work for one link, sample or node, and a "cell" functor for one cell
+// of a matrix. It holds device pointers, writes only what belongs to its item, and runs under the
+// backend's generic loop.
 #pragma once
 
 #include "core/types.hpp"

@@ -42,6 +42,20 @@ float AttributeCoding::in_own_units(Id attribute, float standardised) const {
   return mean_[attribute] + spread_[attribute] * standardised;
 }
 
+Csr AttributeCoding::flags_and_numbers(const Attributes& attributes) const {
+  Csr coded = attributes.values;
+  std::ranges::transform(coded.columns, coded.values, coded.values.begin(), [&](Id j, float value) {
+    return attributes.is_numeric(j) ? standardised(j, value) : 1;
+  });
+  return coded;
+}
+
+std::vector<float> numeric_columns(const Attributes& attributes) {
+  std::vector<float> numeric(attributes.count());
+  for (Id j = 0; j < attributes.count(); ++j) numeric[j] = attributes.is_numeric(j) ? 1 : 0;
+  return numeric;
+}
+
 Csr AttributeCoding::inputs(const Attributes& attributes, Weighting weighting) const {
   const auto numeric = std::ranges::count(attributes.kinds, AttributeKind::numeric);
   const float numeric_scale = 1 / std::sqrt(static_cast<float>(std::max<Index>(numeric, 1)));

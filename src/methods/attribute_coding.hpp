@@ -20,6 +20,9 @@ class AttributeCoding {
   /// together, and so, on average, do its standardised numeric ones.
   Csr inputs(const Attributes& attributes, Weighting weighting = Weighting::idf) const;
 
+  /// The same pattern, with 1 for a presence and numbers standardised.
+  Csr flags_and_numbers(const Attributes& attributes) const;
+
   /// For numeric attributes. Outliers are clipped.
   float standardised(Id attribute, float value) const;
   float in_own_units(Id attribute, float standardised) const;
@@ -28,5 +31,8 @@ class AttributeCoding {
   std::vector<float> mean_;    // of the entries that are there
   std::vector<float> spread_;  // numeric: the standard deviation; presence: the idf
 };
+
+/// 1 for each numeric attribute, and 0 for the others.
+std::vector<float> numeric_columns(const Attributes& attributes);
 
 }  // namespace graphkeel

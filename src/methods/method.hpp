@@ -9,22 +9,42 @@
 
 namespace graphkeel {
 
-class Backend;
+/// What a method can do, and needs, with one graph and one set of options.
+struct Traits {
+  Index bytes = 0;  // an estimate of the peak of training on each rank, beyond the graph itself
+  bool audits = false;
+  bool embeds_from_attributes = false;  // a new node that has no link
+  bool runs_on_gpu = true;
+  bool runs_on_ranks = true;
+};
 
 struct Method {
   std::string name;
   OptionSpecs (*options)();
-  /// Throws InputError for a graph that the method cannot use.
-  void (*check)(const GraphData& graph);
-  std::unique_ptr<Learner> (*learner)(GraphPtr graph, const Settings& settings, Backend& backend,
-                                      const Context& context);
+  /// Throws InputError for a graph that the method, which has this name, cannot use.
+  void (*check)(const GraphData& graph, const std::string& name);
+  /// Throws UsageError for options that do not go together.
+  Traits (*traits)(const GraphData& graph, const Settings& settings, int ranks);
+  std::unique_ptr<Learner> (*learner)(GraphPtr graph, const Settings& settings,
+                                      const Resources& resources);
   /// From what Learner::model() gave. Throws InputError if the tensors do not fit the graph.
   std::unique_ptr<Predictor> (*open)(GraphPtr graph, Tensors model);
 };
+
+/// For Method::learner.
+template <class Kind>
+std::unique_ptr<Learner> make_learner(GraphPtr graph, const Settings& settings,
+                                      const Resources& resources) {
+  return std::make_unique<Kind>(std::move(graph), settings, resources);
+}
 
 const std::vector<Method>& method_table();
 
 /// Throws UsageError, listing the choices, for an unknown name.
 const Method& find_method(const std::string& name);
+
+// Checks that several methods make.
+void refuse_negative_weights(const GraphData& graph, const std::string& name);
+void require_attributes_and_positive_weights(const GraphData& graph, const std::string& name);
 
 }  // namespace graphkeel

@@ -117,6 +117,27 @@ std::vector<float> PairFeatures::scores(std::span<const Pair> pairs, const PairM
   return mixed;
 }
 
+Factors PairFeatures::factors(const PairMix& mix) const {
+  // |a - b| = a + b - 2 min(a, b), and min(a, b) is near the sum over k of step_k(a) step_k(b),
+  // where step_k rises from 0 at k to 1 at k + 1.
+  constexpr Index kSteps = 7;
+  const PairValues& w = mix.weights;
+  Matrix degrees(std::ssize(nodes_), 1 + kSteps);
+  std::vector<float> bias(nodes_.size());
+  for (Index i = 0; i < degrees.rows(); ++i) {
+    const float degree = degrees(i, 0) = nodes_[i][kDegree];
+    for (Index k = 0; k < kSteps; ++k)
+      degrees(i, 1 + k) = std::clamp(degree - static_cast<float>(k), 0.0F, 1.0F);
+    bias[i] =
+        std::inner_product(nodes_[i].begin(), nodes_[i].end(), w.begin(), w[kDegreeGap] * degree);
+  }
+  std::vector<float> weights(unit_.cols, w[kCosine]);
+  weights.insert(weights.end(), spread_.cols(), w[kSpreadAttributes]);
+  weights.push_back(w[kDegreeProduct]);
+  weights.insert(weights.end(), kSteps, -2 * w[kDegreeGap]);
+  return {side_by_side({unit_, spread_, degrees}), std::move(weights), std::move(bias)};
+}
+
 void PairFeatures::score_rows(std::span<const Id> sources, const PairMix& mix, View scores,
                               const Context& context) const {
   const PairValues& w = mix.weights;

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "analysis/cell_index.hpp"
 #include "core/context.hpp"
 #include "core/matrix.hpp"
 #include "graph/graph_data.hpp"
@@ -62,6 +63,9 @@ class PairFeatures {
   /// The same scores, of each source against every node.
   void score_rows(std::span<const Id> sources, const PairMix& mix, View scores,
                   const Context& context) const;
+
+  /// Without the paths and the own attributes, and with the gap of the degrees rounded.
+  Factors factors(const PairMix& mix) const;
 
   const Csr& neighbours() const { return paths_.neighbours(); }
   ConstView spread() const { return spread_; }

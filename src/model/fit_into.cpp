@@ -5,6 +5,7 @@
 #include "io/graph_tensors.hpp"
 #include "io/output_folder.hpp"
 #include "io/tensor_file.hpp"
+#include "model/fit_limits.hpp"
 #include "model/fitting.hpp"
 
 namespace graphkeel {
@@ -19,7 +20,8 @@ constexpr const char* kCheckpointFile = "checkpoint.safetensors";
 Metadata run_identity(const GraphData& graph, const Settings& settings) {
   Metadata identity = {{"graph", fingerprint(graph_to_tensors(graph))}, {"release", version()}};
   for (const auto& [name, value] : settings.values()) {
-    if (name != "threads" && name != "device") identity["--" + name] = to_text(value);
+    if (name != "threads" && name != "device" && name != "tf32" && name != "memory")
+      identity["--" + name] = to_text(value);
   }
   return identity;
 }
@@ -43,6 +45,18 @@ Tensors read_checkpoint(const fs::path& path, const Metadata& identity) {
   return file.tensors;
 }
 
+void require_agreement(const Metadata& identity, bool resume, Communicator& team) {
+  std::string own = resume ? "resume" : "start";
+  for (const auto& [key, value] : identity) own += key + value;
+  std::vector<char> leaders(own.begin(), own.end());
+  team.broadcast_values(leaders);
+  if (std::ranges::equal(own, leaders)) return;
+  fail(
+      "Rank {} has other input, options or checkpoint than rank 0. All must read the same files "
+      "and share the folder.",
+      team.rank());
+}
+
 std::optional<Model> model_to_start_from(const std::string& path, const Settings& settings,
                                          const Context& context) {
   if (path.empty()) return std::nullopt;
@@ -64,6 +78,8 @@ const OptionSpecs& folder_options() {
       {"resume", false, "Go on from the folder's checkpoint"},
       {"force", false, "Replace the folder's model or checkpoint"},
       {"from", "", "A model folder to start from, matched by id"},
+      {"distributed", false,
+       "Train on all the ranks that mpirun started; they must share the folder"},
   };
   return specs;
 }
@@ -72,15 +88,20 @@ Model fit_into(const fs::path& folder, const Graph& graph, const Options& option
                const Monitor& monitor) {
   Options rest = options;
   const Settings asked(take_options(rest, folder_options()), folder_options());
-  const Settings settings = fit_settings(rest);
-  const Context context(static_cast<int>(settings.integer("threads")), monitor);
+  const auto threads = static_cast<int>(fit_settings(rest).integer("threads"));
+  Communicator& team = asked.flag("distributed") ? mpi_world() : team_of_one();
+  team.set_working(true);
+  const Context heard(threads, monitor);
+  const Context context = team.leads() ? heard : heard.quiet();
   const GraphPtr& data = GraphAccess::data(graph);
+  const Settings settings = settings_within_memory(*data, rest, team.size(), context);
 
-  const FolderLock lock(folder);
+  std::optional<FolderLock> lock;
+  if (team.leads()) lock.emplace(folder);
   const fs::path checkpoint = folder / kCheckpointFile;
   const bool resume = asked.flag("resume") && fs::exists(checkpoint);
   // A checkpoint beside a finished model is from a run that --force has already allowed.
-  if (!resume && !asked.flag("force")) {
+  if (!resume && !asked.flag("force") && team.leads()) {
     if (fs::exists(checkpoint)) {
       fail<Error>(
           "{} holds an unfinished fit. Pass --resume to go on with it, or --force to start again.",
@@ -97,11 +118,13 @@ Model fit_into(const fs::path& folder, const Graph& graph, const Options& option
     context.note("There is no checkpoint yet, so the fit starts from the beginning.");
 
   const Metadata identity = run_identity(*data, settings);
-  const Tensors state = resume ? read_checkpoint(checkpoint, identity) : Tensors();
+  require_agreement(identity, resume, team);
+  Tensors state = resume ? read_checkpoint(checkpoint, identity) : Tensors();
   const std::optional<Model> start =
       model_to_start_from(resume ? "" : asked.text("from"), settings, context);
   FitPlan plan;
   plan.start = start ? ModelAccess::data(*start).get() : nullptr;
+  plan.training.team = &team;
   plan.training.resume = resume ? &state : nullptr;
   plan.training.checkpoint_seconds = asked.number("checkpoint-seconds");
   plan.training.checkpoint = [&](const Tensors& now) {
@@ -109,9 +132,14 @@ Model fit_into(const fs::path& folder, const Graph& graph, const Options& option
   };
   try {
     Model model = ModelAccess::wrap(fit_model(data, settings, plan, context));
-    write_model(model, folder);
-    fs::remove(checkpoint);
-    return model;
+    if (team.leads()) {
+      write_model(model, folder);
+      fs::remove(checkpoint);
+    }
+    char written = 1;
+    team.broadcast(&written, 1, 0);
+    team.set_working(false);
+    return team.leads() ? model : load(folder);
   } catch (const Cancelled& stop) {
     fail<Cancelled>("{} The checkpoint in {} lets --resume go on from there.", stop.what(),
                     folder.string());

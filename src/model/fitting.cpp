@@ -7,6 +7,7 @@
 #include "core/errors.hpp"
 #include "methods/method.hpp"
 #include "methods/untrained.hpp"
+#include "model/fit_limits.hpp"
 #include "model/run_record.hpp"
 
 namespace graphkeel {
@@ -25,11 +26,16 @@ Tensors assess(const Predictor& predictor, const Stage& stage, const Context& co
   for (const auto& [task, score] : validate(predictor, stage, context))
     found.set("score/" + task, std::vector{score});
   const Holdback& held = stage.held;
-  const Calibration links = Calibration::fit(predictor.link_scores(held.links.ones, 1, context),
-                                             predictor.link_scores(held.links.zeros, 1, context));
-  const Calibration attributes =
-      Calibration::fit(predictor.attribute_scores(held.attributes.ones, context),
-                       predictor.attribute_scores(held.attributes.zeros, context));
+  Calibration links;
+  Calibration attributes;
+  if (!held.links.empty()) {
+    links = Calibration::fit(predictor.link_scores(held.links.ones, 1, context),
+                             predictor.link_scores(held.links.zeros, 1, context));
+  }
+  if (!held.attributes.empty()) {
+    attributes = Calibration::fit(predictor.attribute_scores(held.attributes.ones, context),
+                                  predictor.attribute_scores(held.attributes.zeros, context));
+  }
   found.set("calibration",
             std::vector{links.slope, links.intercept, attributes.slope, attributes.intercept});
   return found;
@@ -55,6 +61,53 @@ void require_finite(const Tensors& tensors) {
   }
 }
 
+struct Trained {
+  Tensors tensors;
+  TrainingRecord record;
+};
+
+/// The option that is to be chosen on validation data, if any, and the values to try.
+std::pair<std::string, std::vector<std::string>> open_choice(const Settings& settings,
+                                                             const Holdback& held) {
+  for (const char* name : {"gamma", "beta"}) {
+    const auto found = settings.values().find(name);
+    if (found == settings.values().end() || to_text(found->second) != "auto" || held.links.empty())
+      continue;
+    if (settings.text("encoder") == "linear" && found->first == "gamma")
+      return {name, {"0.1", "1", "5", "30"}};
+    return {name, {"0.1", "0.3", "0.5", "1"}};
+  }
+  return {};
+}
+
+/// Trains with each value in turn, and keeps the best. A checkpoint holds the scores so far and
+/// the training under way; after a resume, a winner from before it is trained again.
+Trained train_best(const std::vector<std::string>& values, const TrainingPlan& plan,
+                   const std::function<Trained(const std::string&, TrainingPlan)>& train_with,
+                   Choice& choice) {
+  std::vector<double> scores =
+      plan.resume != nullptr ? plan.resume->vector<double>("choice") : std::vector<double>();
+  TrainingPlan each = plan;
+  if (plan.checkpoint) {
+    each.checkpoint = [&](Tensors state) {
+      state.set("choice", scores);
+      plan.checkpoint(state);
+    };
+  }
+  std::optional<Trained> best;
+  for (; scores.size() < values.size(); each.resume = nullptr) {
+    Trained trained = train_with(values[scores.size()], each);
+    const double score = trained.record.score;
+    if (std::ranges::all_of(scores, [&](double other) { return score > other; }))
+      best = std::move(trained);
+    scores.push_back(score);
+  }
+  for (std::size_t k = 0; k < values.size(); ++k) choice.scores.emplace_back(values[k], scores[k]);
+  choice.value =
+      std::ranges::max_element(choice.scores, {}, &std::pair<std::string, double>::second)->first;
+  return best ? *std::move(best) : train_with(choice.value, each);
+}
+
 }  // namespace
 
 Settings fit_settings(const Options& options) {
@@ -66,41 +119,65 @@ ModelData fit_model(const GraphPtr& graph, const Settings& settings, FitPlan pla
                     const Context& context) {
   const Stopwatch clock;
   const Method& method = find_method(settings.text("method"));
-  if (graph->links.empty()) fail("The graph has no links, so there is nothing to fit.");
-  method.check(*graph);
-  const Stages stages =
-      plan_stages(without_test_labels(graph), plan.reserve, settings.integer("seed"));
+  Communicator& team = *plan.training.team;
+  const auto backend = make_backend(settings, check_fit(*graph, settings, team.size()), context);
+  const GraphPtr known = without_test_labels(graph);
+  const Stages stages = settings.flag("hold-back")
+                            ? plan_stages(known, plan.reserve, settings.integer("seed"))
+                            : plan_one_stage(known);
 
-  ModelData model{.graph = stages.last.graph, .method = method.name, .context = context.silent()};
-  TrainingRecord training;
-  {
-    const auto backend = make_cpu_backend(context);
-    // Only the loop hears of a cancellation, between epochs, where it can leave a checkpoint.
-    const auto learner = method.learner(stages.first.graph, settings, *backend, context.silent());
-    if (plan.start != nullptr) learner->start_from(*plan.start->graph, plan.start->tensors);
-    plan.training.epochs = settings.integer("epochs");
+  // Only the loop hears of a cancellation, between epochs, where it can leave a checkpoint.
+  const Context silent = context.silent();
+  plan.training.epochs = settings.integer("epochs");
+  if (plan.record)
     plan.training.assess = [&](const Predictor& tuned) {
-      return assess(tuned, stages.first, context.silent());
+      return assess(tuned, stages.first, silent);
     };
-    training = train(*learner, stages, plan.training, context);
-    model.tensors = learner->model();
-  }
+  const auto train_one = [&](const Settings& chosen, const TrainingPlan& how) {
+    const auto learner = method.learner(stages.first.graph, chosen, {*backend, team, silent});
+    if (plan.start != nullptr) learner->start_from(*plan.start->graph, plan.start->tensors);
+    Trained trained{.record = train(*learner, stages, how, context)};
+    trained.tensors = learner->model();
+    return trained;
+  };
+  const auto open = open_choice(settings, stages.first.held);
+  Choice choice{open.first};
+  Trained trained =
+      open.second.empty()
+          ? train_one(settings, plan.training)
+          : train_best(
+                open.second, plan.training,
+                [&](const std::string& value, const TrainingPlan& how) {
+                  context.note(fmt::format("Training with --{} {}.", choice.option, value));
+                  Options options = settings.values();
+                  options[choice.option] = value;
+                  return train_one(fit_settings(options), how);
+                },
+                choice);
+
+  ModelData model{.graph = stages.last.graph,
+                  .method = method.name,
+                  .tensors = std::move(trained.tensors),
+                  .context = silent};
+  if (!team.leads()) return model;
   require_finite(model.tensors);
-  const auto calibration = training.assessment.span<float>("calibration", 4);
-  model.links = {calibration[0], calibration[1]};
-  model.attributes = {calibration[2], calibration[3]};
-  model.predictor = method.open(model.graph, model.tensors);
   if (plan.record) {
-    training.assessment.merge(baseline_scores(stages.first, context));
-    model.record = make_record(*graph, settings, stages.first.held, training);
+    model.tensors.merge(method.open(model.graph, model.tensors)->probes(silent));
+    Tensors& assessment = trained.record.assessment;
+    const auto calibration = assessment.span<float>("calibration", 4);
+    model.links = {calibration[0], calibration[1]};
+    model.attributes = {calibration[2], calibration[3]};
+    assessment.merge(baseline_scores(stages.first, silent));
+    model.record = make_record(*graph, settings, stages.first.held, trained.record, choice);
   }
+  model.predictor = method.open(model.graph, model.tensors);
   model.timings["fit"] = clock.seconds();
   return model;
 }
 
 Model fit(const Graph& graph, const Options& options, const Monitor& monitor) {
-  const Settings settings = fit_settings(options);
-  const Context context(static_cast<int>(settings.integer("threads")), monitor);
+  const Context context(static_cast<int>(fit_settings(options).integer("threads")), monitor);
+  const Settings settings = settings_within_memory(*GraphAccess::data(graph), options, 1, context);
   return ModelAccess::wrap(fit_model(GraphAccess::data(graph), settings, {}, context));
 }
 

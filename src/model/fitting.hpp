@@ -8,15 +8,16 @@ namespace graphkeel {
 
 struct FitPlan {
   Reserve reserve;
-  /// Without the record, the untrained baselines are not scored either.
+  /// Without the record, nothing is scored or calibrated, and probes wait until they are asked.
   bool record = true;
   const ModelData* start = nullptr;
-  TrainingPlan training;  // only its checkpoint fields are read
+  TrainingPlan training;  // only its team and its checkpoint fields are read
 };
 
 /// Checks `options` against those of the method that they name.
 Settings fit_settings(const Options& options);
 
+/// In a team, only the leader's result has a predictor.
 ModelData fit_model(const GraphPtr& graph, const Settings& settings, FitPlan plan,
                     const Context& context);
 

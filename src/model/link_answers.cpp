@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/permutation.hpp"
 #include "model/evidence.hpp"
 
 namespace graphkeel {
@@ -38,6 +39,7 @@ class LinkSearch {
 
   std::vector<Ranking> reranked(std::span<const Id> sources) const {
     std::vector<Ranking> best(sources.size());
+    const Factors factors = model_.predictor->link_factors(popularity_, model_.context);
     for (int side = 0; side < (graph_.bipartite() ? 2 : 1); ++side) {
       std::vector<Id> positions = all_ids(std::ssize(sources));
       std::vector<Id> targets = all_ids(graph_.size());
@@ -46,7 +48,8 @@ class LinkSearch {
         std::erase_if(targets, [&](Id node) { return graph_.side[node] == side; });
       }
       std::erase_if(targets, [&](Id node) { return !allows(node); });
-      rerank(sources, positions, targets, best);
+      if (!positions.empty())
+        rerank(sources, positions, CellIndex(factors, targets, model_.context), best);
     }
     return best;
   }
@@ -55,39 +58,21 @@ class LinkSearch {
   bool allows(Id node) const { return allowed_.empty() || allowed_[node] != 0; }
   Index listed() const { return 50 + 2 * count_; }
 
-  void rerank(std::span<const Id> sources, std::span<const Id> positions,
-              std::span<const Id> targets, std::vector<Ranking>& best) const {
-    constexpr Index kBatchPairs = 1 << 20;
+  void rerank(std::span<const Id> sources, std::span<const Id> positions, const CellIndex& index,
+              std::vector<Ranking>& best) const {
+    constexpr Index kBatchPairs = 1 << 22;
     const Context& context = model_.context;
-    const ConstView vectors = model_.predictor->embeddings();
-    const Matrix gathered =
-        std::ssize(targets) < vectors.rows ? gather_rows(vectors, targets) : Matrix();
-    const RowScorer closeness = inner_products(
-        vectors, std::ssize(targets) < vectors.rows ? gathered.view() : vectors, context);
-    std::vector<float> degrees;
-    for (Id target : targets) degrees.push_back(static_cast<float>(neighbours_.count(target)));
-    const Ranking hubs = best_of(degrees, listed() / 2);
-
     const Stopwatch clock;
-    const Index batch = chunk_count(kBatchPairs, 3 * listed());
+    const Index batch = chunk_count(kBatchPairs, 2 * listed());
     for (Index first = 0; first < std::ssize(positions); first += batch) {
       const auto part = positions.subspan(first, std::min(batch, std::ssize(positions) - first));
-      std::vector<Id> asked;
-      for (Id position : part) asked.push_back(sources[position]);
+      const std::vector<Id> asked = picked(sources, part);
+      std::vector<Index> counts;
+      for (Id source : asked) counts.push_back(listed() + neighbours_.count(source) + 1);
+      const std::vector<Ranking> near = index.search(asked, counts);
       std::vector<std::vector<Id>> lists(asked.size());
-      for_score_rows(
-          asked, std::ssize(targets), closeness, context, [&](Index i, std::span<float> scores) {
-            std::vector<Id> list = two_hop(asked[i]);
-            for (const Scored& near : best_of(scores, listed() + neighbours_.count(asked[i])))
-              list.push_back(targets[near.id]);
-            for (const Scored& hub : hubs) list.push_back(targets[hub.id]);
-            std::ranges::sort(list);
-            list.erase(std::unique(list.begin(), list.end()), list.end());
-            std::erase_if(list, [&](Id node) {
-              return node == asked[i] || neighbours_.has({asked[i], node});
-            });
-            lists[i] = std::move(list);
-          });
+      context.for_each(std::ssize(asked), 64,
+                       [&](Index i) { lists[i] = shortlist(asked[i], near[i]); });
 
       std::vector<Pair> pairs;
       for (std::size_t i = 0; i < asked.size(); ++i) {
@@ -101,6 +86,21 @@ class LinkSearch {
       }
       context.report({"ranking", first + std::ssize(part), std::ssize(positions), clock.seconds()});
     }
+  }
+
+  bool is_new(Id source, Id target) const {
+    return target != source && !neighbours_.has({source, target});
+  }
+
+  std::vector<Id> shortlist(Id source, const Ranking& near) const {
+    std::vector<Id> list;
+    for (auto next = near.begin(); next != near.end() && std::ssize(list) < listed(); ++next) {
+      if (is_new(source, next->id)) list.push_back(next->id);
+    }
+    std::ranges::copy(two_hop(source), std::back_inserter(list));
+    std::ranges::sort(list);
+    list.erase(std::unique(list.begin(), list.end()), list.end());
+    return list;
   }
 
   /// The unlinked nodes with the highest resource-allocation index.
@@ -117,14 +117,15 @@ class LinkSearch {
         shares[target] += 1 / static_cast<float>(neighbours_.count(middle));
       }
     }
+    for (Id linked : neighbours_.row(source)) shares[linked] = 0;
+    shares[source] = 0;
     std::vector<float> scores;
     for (Id target : reached) {
       const float share = std::exchange(shares[target], 0);
-      scores.push_back(allows(target) ? share : kExcluded);
+      scores.push_back(share > 0 && allows(target) ? share : kExcluded);
     }
     std::vector<Id> strongest;
-    for (const Scored& found : best_of(scores, listed() + neighbours_.count(source)))
-      strongest.push_back(reached[found.id]);
+    for (const Scored& found : best_of(scores, listed())) strongest.push_back(reached[found.id]);
     return strongest;
   }
 
@@ -172,6 +173,14 @@ Table Model::predict_links(const Query& query) const {
   Table table{{id_column("source", graph.nodes, answers, &Pair::first),
                id_column("target", graph.nodes, answers, &Pair::second),
                {"score", std::move(chances)}}};
+  if (const auto guesses = query.pairs
+                               ? model.predictor->link_weights(pairs_of(answers), model.context)
+                               : std::nullopt) {
+    table.columns.push_back(
+        score_column("weight", with_scores(pairs_of(answers), guesses->likeliest)));
+    table.columns.push_back(
+        score_column("expected_weight", with_scores(pairs_of(answers), guesses->expected)));
+  }
   if (query.explain) add_evidence(table, graph, pairs_of(answers));
   return table;
 }

@@ -59,7 +59,7 @@ Model Model::with_new_nodes(const NewNodes& nodes, const Options& options,
   const Context context(data_->context.threads(), monitor);
   auto grown =
       std::make_shared<const GraphData>(read_new_nodes(*data_->graph, nodes, options, context));
-  find_method(data_->method).check(*grown);
+  find_method(data_->method).check(*grown, data_->method);
   ModelData extended = with_more_nodes(*data_, std::move(grown), context);
   warn_about_unknown_nodes(extended, context);
   return ModelAccess::wrap(std::move(extended));

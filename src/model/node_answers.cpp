@@ -31,6 +31,48 @@ std::vector<Ranking> best_attributes(const ModelData& model, std::span<const Id>
   return best;
 }
 
+std::vector<Ranking> all_cosines(ConstView vectors, std::span<const Id> sources, Index count,
+                                 const Allowed& allowed, const Context& context) {
+  std::vector<Pair> selves(vectors.rows);
+  for (Id node = 0; node < vectors.rows; ++node) selves[node] = {node, node};
+  std::vector<float> shrink = pair_products(selves, vectors, vectors, context);
+  for (float& factor : shrink) factor = factor > 0 ? 1 / std::sqrt(factor) : 0;
+  std::vector<Ranking> best(sources.size());
+  for_score_rows(sources, vectors.rows, inner_products(vectors, vectors, context), context,
+                 [&](Index i, std::span<float> cosines) {
+                   for (Id node = 0; node < vectors.rows; ++node)
+                     cosines[node] =
+                         std::min(1.0F, cosines[node] * shrink[node] * shrink[sources[i]]);
+                   exclude_others(allowed, cosines);
+                   cosines[sources[i]] = kExcluded;
+                   best[i] = best_of(cosines, count);
+                 });
+  return best;
+}
+
+std::vector<Ranking> indexed_cosines(ConstView vectors, std::span<const Id> sources, Index count,
+                                     const Allowed& allowed, const Context& context) {
+  constexpr Index kBatch = 1 << 16;
+  const Factors unit{unit_length_rows(vectors, context), std::vector<float>(vectors.cols, 1),
+                     std::vector<float>(vectors.rows)};
+  std::vector<Id> targets = all_ids(vectors.rows);
+  std::erase_if(targets, [&](Id node) { return !allowed.empty() && allowed[node] == 0; });
+  const CellIndex index(unit, targets, context);
+  const Stopwatch clock;
+  std::vector<Ranking> best;
+  for (Index first = 0; first < std::ssize(sources); first += kBatch) {
+    const auto part = sources.subspan(first, std::min(kBatch, std::ssize(sources) - first));
+    for (Ranking& near : index.search(part, std::vector(part.size(), count + 1))) {
+      std::erase_if(near, [&](Scored found) { return found.id == sources[best.size()]; });
+      near.resize(std::min(std::ssize(near), count));
+      for (Scored& found : near) found.score = std::min(1.0F, found.score);
+      best.push_back(std::move(near));
+    }
+    context.report({"ranking", std::ssize(best), std::ssize(sources), clock.seconds()});
+  }
+  return best;
+}
+
 }  // namespace
 
 Table Model::predict_attributes(const Query& query) const {
@@ -85,24 +127,11 @@ Table Model::similar(const Query& query) const {
   const GraphData& graph = *data_->graph;
   const Context& context = data_->context;
   const Allowed allowed = allowed_by(query, graph, NameKind::node);
-  const ConstView vectors = data_->predictor->embeddings();
-  std::vector<Pair> selves(graph.size());
-  for (Id node = 0; node < graph.size(); ++node) selves[node] = {node, node};
-  std::vector<float> shrink = pair_products(selves, vectors, vectors, context);
-  for (float& factor : shrink) factor = factor > 0 ? 1 / std::sqrt(factor) : 0;
-
   const auto ranker = [&](std::span<const Id> sources, Index count) {
-    std::vector<Ranking> best(sources.size());
-    for_score_rows(sources, graph.size(), inner_products(vectors, vectors, context), context,
-                   [&](Index i, std::span<float> cosines) {
-                     for (Id node = 0; node < graph.size(); ++node)
-                       cosines[node] =
-                           std::min(1.0F, cosines[node] * shrink[node] * shrink[sources[i]]);
-                     exclude_others(allowed, cosines);
-                     cosines[sources[i]] = kExcluded;
-                     best[i] = best_of(cosines, count);
-                   });
-    return best;
+    const bool exact = std::ssize(sources) * graph.size() <= kMostExactPairs;
+    return (exact ? all_cosines : indexed_cosines)(data_->predictor->embeddings(), sources,
+                                                   std::min<Index>(count, graph.size()), allowed,
+                                                   context);
   };
   const std::vector<ScoredPair> answers = ranked_pairs(*data_, query, ranker, false);
   Table table{{id_column("node", graph.nodes, answers, &Pair::second),

@@ -17,6 +17,9 @@ using Ranker = std::function<std::vector<Ranking>(std::span<const Id> sources, I
 /// For each node or attribute, whether it may be an answer. Empty allows all.
 using Allowed = std::vector<std::uint8_t>;
 
+/// Above this many pairs, a search uses an index instead of scoring them all.
+constexpr Index kMostExactPairs = 100'000'000;
+
 struct ScoredPair {
   Pair pair;
   float score;

@@ -53,6 +53,18 @@ std::string summary_of(const Json& record) {
                   record.at("summary").get<std::string>(), options.at("method").get<std::string>(),
                   options.at("dim").get<Index>(), counted(record.at("epochs"), "epoch"),
                   options.at("seed").get<Index>());
+  if (record.contains("best_epoch"))
+    text += fmt::format("The model is that of the best epoch, {}.\n",
+                        record.at("best_epoch").get<Index>());
+  if (record.contains("chosen")) {
+    text += fmt::format("Validation chose --{} {}.\n",
+                        record.at("chosen").at("option").get<std::string>(),
+                        record.at("chosen").at("value").get<std::string>());
+  }
+  if (record.at("validation").empty() && !options.value("hold-back", true))
+    return text +
+           "Nothing was held back, so the model is not validated and its scores are not "
+           "calibrated.\n";
   if (record.at("validation").empty()) {
     return text +
            "The graph is too small to hold anything back, so the model is not validated and its "
@@ -74,13 +86,13 @@ std::string summary_of(const Json& record) {
 }  // namespace
 
 std::string make_record(const GraphData& given, const Settings& settings, const Holdback& held,
-                        const TrainingRecord& training) {
+                        const TrainingRecord& training, const Choice& choice) {
   Json options;
   for (const auto& [name, value] : settings.values()) {
-    if (name != "threads")
+    if (name != "threads" && name != "memory")
       options[name] = std::visit([](const auto& plain) { return Json(plain); }, value);
   }
-  const Json record = {
+  Json record = {
       {"version", version()},
       {"options", options},
       {"summary", summarise_graph(given)},
@@ -91,6 +103,11 @@ std::string make_record(const GraphData& given, const Settings& settings, const 
       {"curves",
        {{"loss", curves_json(training.losses)}, {"validation", curves_json(training.validation)}}},
   };
+  if (!training.weights.empty()) record["curves"]["weights"] = curves_json(training.weights);
+  if (training.best_epoch > 0) record["best_epoch"] = training.best_epoch;
+  if (!choice.value.empty())
+    record["chosen"] = {{"option", choice.option}, {"value", choice.value}};
+  for (const auto& [value, score] : choice.scores) record["chosen"]["scores"][value] = score;
   return record.dump();
 }
 

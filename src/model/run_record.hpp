@@ -8,9 +8,16 @@
 
 namespace graphkeel {
 
+/// An option that was "auto".
+struct Choice {
+  std::string option;
+  std::string value;  // empty if nothing was chosen
+  std::vector<std::pair<std::string, double>> scores;
+};
+
 /// `training.assessment` has "score/TASK" and "baseline/TASK/NAME", one double each.
 std::string make_record(const GraphData& given, const Settings& settings, const Holdback& held,
-                        const TrainingRecord& training);
+                        const TrainingRecord& training, const Choice& choice);
 
 /// Throws InputError unless `record` has all that is read from it.
 void check_record(const std::string& record);

@@ -2,35 +2,77 @@
 
 #include <algorithm>
 
+#include "core/errors.hpp"
+#include "distributed/column_split.hpp"
+
 namespace graphkeel {
 
-Parameters::Parameters(Backend& backend, std::vector<Block> blocks, std::uint64_t seed)
-    : backend_(backend), blocks_(std::move(blocks)) {
-  constexpr Index kAlignment = 16;  // each block starts on a cache line
-  Index size = 0;
+Parameters::Parameters(Backend& backend, std::vector<Block> blocks, std::uint64_t seed,
+                       Communicator& team)
+    : backend_(backend), team_(team), blocks_(std::move(blocks)) {
+  lay_out();
   for (const Block& block : blocks_) {
-    offsets_.push_back(size);
-    size += chunk_count(block.rows * block.cols, kAlignment) * kAlignment;
-  }
-  values_ = Buffer<float>(backend, size);
-  gradients_ = Buffer<float>(backend, size);
-  for (const Block& block : blocks_) {
+    if (block.centre == 0 && block.spread == 0) continue;
+    const Share own = places_[number_of(block.name)].columns;
     Random random(seed, block.name.c_str());
-    Matrix start(block.rows, block.cols);
-    std::generate_n(start.row(0), start.view().size(),
-                    [&] { return block.centre + block.spread * (2 * to_unit(random.word()) - 1); });
-    upload(backend, start, view(values_, block.name));
+    Matrix start(block.rows, own.count);
+    for (Index i = 0; i < block.rows; ++i) {
+      for (Index j = -own.first; j < block.cols - own.first; ++j) {
+        const float drawn = block.centre + block.spread * (2 * to_unit(random.word()) - 1);
+        if (j >= 0 && j < own.count) start(i, j) = drawn;
+      }
+    }
+    upload(backend, start, value(block.name));
   }
 }
 
-View Parameters::view(const Buffer<float>& flat, const std::string& name) const {
+Parameters::Parameters(Backend& backend, const Tensors& saved)
+    : backend_(backend), team_(team_of_one()) {
+  for (const auto& [name, tensor] : saved.all())
+    blocks_.push_back({name, saved.matrix(name).rows, saved.matrix(name).cols});
+  lay_out();
+  for (const Block& block : blocks_) write(values_, block.name, saved);
+}
+
+void Parameters::lay_out() {
+  constexpr Index kAlignment = 16;  // each block starts on a cache line
+  Index size = 0;
+  for (const Block& block : blocks_) {
+    Place place{size, block.split ? column_share(block.cols, team_) : Share{0, block.cols}};
+    if (block.update != Update::adam) place.used = {backend_, 2 * block.rows + 2};
+    size += chunk_count(block.rows * place.columns.count, kAlignment) * kAlignment;
+    places_.push_back(std::move(place));
+  }
+  values_ = Buffer<float>(backend_, size);
+  gradients_ = Buffer<float>(backend_, size);
+}
+
+bool Parameters::has(const std::string& name) const {
+  return std::ranges::count(blocks_, name, &Block::name) > 0;
+}
+
+Index Parameters::number_of(const std::string& name) const {
   const auto block = std::ranges::find(blocks_, name, &Block::name);
-  return {flat.data() + offsets_.at(block - blocks_.begin()), block->rows, block->cols};
+  if (block == blocks_.end()) fail("The model has no parameter '{}'.", name);
+  return block - blocks_.begin();
+}
+
+View Parameters::view(const Buffer<float>& flat, const std::string& name) const {
+  const Index k = number_of(name);
+  return {flat.data() + places_[k].offset, blocks_[k].rows, places_[k].columns.count};
+}
+
+UsedRows Parameters::used(const std::string& name) const {
+  const Index k = number_of(name);
+  std::int32_t* flags = places_[k].used.data();
+  if (flags == nullptr) return {};
+  return {flags, flags + blocks_[k].rows, flags + 2 * blocks_[k].rows + 1};
 }
 
 void Parameters::assign(const std::string& name, ConstView from, std::span<const Id> rows,
                         std::span<const Id> cols) {
   Matrix block = download(backend_, value(name));
+  cols = cols.subspan(places_[number_of(name)].columns.first);
   for (Index i = 0; i < block.rows(); ++i) {
     for (Index j = 0; j < block.cols(); ++j) {
       if (rows[i] != kNone && cols[j] != kNone) block(i, j) = from(rows[i], cols[j]);
@@ -39,11 +81,59 @@ void Parameters::assign(const std::string& name, ConstView from, std::span<const
   upload(backend_, block, value(name));
 }
 
+Matrix Parameters::read(const Buffer<float>& flat, const std::string& name) const {
+  const Block& block = blocks_[number_of(name)];
+  if (!block.split || team_.size() == 1) return download(backend_, view(flat, name));
+  return gather_columns(backend_, team_, view(flat, name), block.cols);
+}
+
 Tensors Parameters::tensors(const Buffer<float>& flat) const {
   Tensors copies;
-  for (const Block& block : blocks_)
-    copies.set(block.name, download(backend_, view(flat, block.name)));
+  for (const Block& block : blocks_) copies.set(block.name, read(flat, block.name));
   return copies;
+}
+
+void Parameters::write(Buffer<float>& flat, const std::string& name, const Tensors& from) {
+  const Index k = number_of(name);
+  const ConstView whole = from.matrix(name, blocks_[k].rows, blocks_[k].cols);
+  const View own = view(flat, name);
+  if (own.cols == whole.cols) {
+    upload(backend_, whole, own);
+    return;
+  }
+  for (Index i = 0; i < own.rows; ++i)
+    upload(backend_, {whole.row(i) + places_[k].columns.first, 1, own.cols}, own.slice(i, 1));
+}
+
+void Parameters::sum_gradients() {
+  if (team_.size() == 1) return;
+  for (const Block& block : blocks_) {
+    if (block.update == Update::adam) {
+      team_.sum(gradient(block.name));
+    } else {
+      sum_used_rows(block.name);
+    }
+  }
+}
+
+void Parameters::sum_used_rows(const std::string& name) {
+  const UsedRows rows = used(name);
+  const std::vector<Id> own(rows.list, rows.list + *rows.count);
+  for (int from = 0; from < team_.size(); ++from) {
+    std::vector<Id> theirs = own;
+    team_.broadcast_values(theirs, from);
+    for (Id row : theirs) {
+      if (std::exchange(rows.flags[row], 1) == 0) rows.list[(*rows.count)++] = row;
+    }
+  }
+  std::sort(rows.list, rows.list + *rows.count);
+  const View whole = gradient(name);
+  Matrix packed(*rows.count, whole.cols);
+  for (Index k = 0; k < packed.rows(); ++k)
+    std::copy_n(whole.row(rows.list[k]), whole.cols, packed.row(k));
+  team_.sum(packed);
+  for (Index k = 0; k < packed.rows(); ++k)
+    std::copy_n(packed.row(k), whole.cols, whole.row(rows.list[k]));
 }
 
 }  // namespace graphkeel

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/csr.hpp"
+#include "core/random.hpp"
 #include "nn/sparse_pattern.hpp"
 
 namespace graphkeel {
@@ -26,8 +26,8 @@ class SparseLinear {
   Backend& backend_;
   Buffer<float> values_;
   Buffer<float> shown_;
-  SparsePattern by_row_;
-  SparsePattern by_column_;
+  SparsePattern pattern_;
+  SparseView visible_;
 };
 
 }  // namespace graphkeel

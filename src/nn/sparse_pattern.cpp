@@ -25,6 +25,15 @@ SparsePattern::SparsePattern(Backend& backend, Index rows, std::span<const Entry
   items_ = Buffer<Id>(backend, items);
 }
 
+SparsePattern::SparsePattern(Backend& backend, const Csr& pattern)
+    : backend_(backend),
+      offsets_(backend, pattern.offsets),
+      columns_(backend, pattern.columns),
+      begin_(backend, pattern.rows()),
+      end_(backend, pattern.rows()),
+      kept_columns_(backend, pattern.size()),
+      kept_values_(backend, pattern.size()) {}
+
 SparseSlots SparsePattern::select(const float* item_values) {
   const SparseSlots out{begin_.size(), begin_.data(), end_.data(), kept_columns_.data(),
                         kept_values_.data()};

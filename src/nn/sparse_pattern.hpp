@@ -3,11 +3,12 @@
 #include <span>
 
 #include "backend/buffer.hpp"
+#include "core/csr.hpp"
 
 namespace graphkeel {
 
 /// A sparse matrix whose pattern is fixed and whose values change at every step. Each entry takes
-/// the value of an item (a link, an attribute entry), so a matrix and its transpose share a mask.
+/// the value of an item (a link, an attribute entry), so both directions of a link share a mask.
 class SparsePattern {
  public:
   struct Entry {
@@ -15,6 +16,8 @@ class SparsePattern {
     Id item;
   };
   SparsePattern(Backend& backend, Index rows, std::span<const Entry> entries);
+  /// Each entry is an item of its own.
+  SparsePattern(Backend& backend, const Csr& pattern);
 
   /// The matrix for these values, without its zeros. It lasts until the next call.
   SparseSlots select(const float* item_values);

@@ -53,15 +53,17 @@ GraphPtr without(const GraphPtr& graph, Holdback& held) {
 
 }  // namespace
 
-Stages plan_stages(const GraphPtr& graph, Reserve reserve, std::uint64_t seed) {
+Stages plan_stages(const GraphPtr& graph, const Reserve& reserve, std::uint64_t seed) {
   Holdback first;
   Holdback last;
 
   Random for_links(seed, "held-back links");
   const Index links =
       share_of(graph->link_count(), reserve.links ? kReservedShare : kHeldShare, kMostCases);
-  first.links = enough_or_none(
-      {sample(graph->links, links, for_links), draw_non_links(*graph, links, for_links)});
+  first.links = !reserve.given_links.empty()
+                    ? reserve.given_links
+                    : enough_or_none({sample(graph->links, links, for_links),
+                                      draw_non_links(*graph, links, for_links)});
   if (reserve.links) last.links = first.links;
 
   Random for_attributes(seed, "held-back attributes");
@@ -76,21 +78,33 @@ Stages plan_stages(const GraphPtr& graph, Reserve reserve, std::uint64_t seed) {
   return {{without(graph, first), std::move(first)}, {without(graph, last), std::move(last)}};
 }
 
+Stages plan_one_stage(const GraphPtr& graph) {
+  Stage only{nullptr, {.labels = {labelled_nodes(*graph, Split::val)}}};
+  only.graph = without(graph, only.held);
+  return {only, only};
+}
+
+double link_auc(const Predictor& predictor, const Cases& cases, const Context& context) {
+  return auc(predictor.link_scores(cases.ones, 1, context),
+             predictor.link_scores(cases.zeros, 1, context));
+}
+
+double held_label_accuracy(ConstView probabilities, const Stage& stage) {
+  const HeldLabels& held = stage.held.labels;
+  return label_accuracy(held.truth,
+                        chosen_labels(probabilities, held.nodes, stage.graph->labels.multi));
+}
+
 Scores validate(const Predictor& predictor, const Stage& stage, const Context& context) {
   const Holdback& held = stage.held;
   Scores scores;
-  if (!held.links.empty()) {
-    scores["links"] = auc(predictor.link_scores(held.links.ones, 1, context),
-                          predictor.link_scores(held.links.zeros, 1, context));
-  }
+  if (!held.links.empty()) scores["links"] = link_auc(predictor, held.links, context);
   if (!held.attributes.empty()) {
     scores["attributes"] = auc(predictor.attribute_scores(held.attributes.ones, context),
                                predictor.attribute_scores(held.attributes.zeros, context));
   }
   if (!held.labels.nodes.empty()) {
-    scores["labels"] = label_accuracy(
-        held.labels.truth, chosen_labels(predictor.label_probabilities(context), held.labels.nodes,
-                                         stage.graph->labels.multi));
+    scores["labels"] = held_label_accuracy(predictor.label_probabilities(context), stage);
   }
   return scores;
 }

@@ -23,6 +23,7 @@ struct Holdback {
 struct Reserve {
   bool links = false;
   bool attributes = false;
+  Cases given_links = {};  // if any, they validate, and no link is taken from the graph
 };
 
 /// A graph to train on, and what is hidden from it.
@@ -37,9 +38,15 @@ struct Stages {
   Stage last;
 };
 
-Stages plan_stages(const GraphPtr& graph, Reserve reserve, std::uint64_t seed);
+Stages plan_stages(const GraphPtr& graph, const Reserve& reserve, std::uint64_t seed);
+/// Both stages hold back only the `val` labels of a split.
+Stages plan_one_stage(const GraphPtr& graph);
 
 using Scores = std::map<std::string, double>;
+
+double link_auc(const Predictor& predictor, const Cases& cases, const Context& context);
+
+double held_label_accuracy(ConstView probabilities, const Stage& stage);
 
 /// "links" and "attributes" are AUCs, and "labels" is an accuracy.
 Scores validate(const Predictor& predictor, const Stage& stage, const Context& context);

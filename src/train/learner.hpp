@@ -2,27 +2,54 @@
 
 #include <memory>
 
+#include "distributed/communicator.hpp"
 #include "train/holdback.hpp"
 #include "train/predictor.hpp"
 
 namespace graphkeel {
 
+class Backend;
+
+/// What a method trains with.
+struct Resources {
+  Backend& backend;
+  Communicator& team;
+  Context context;
+};
+
+/// How long a method trains when the user does not say.
+struct Schedule {
+  Index epochs = 0;        // 0 goes on while the validation scores improve
+  Index review_every = 0;  // 0 reviews only when a stage ends
+  /// Above 0, `epochs` is the most. Training stops this many epochs after the best review, and
+  /// that review's model is the result: the held-back data is never trained on.
+  Index patience = 0;
+  Index preparation = 0;  // rounds before the first epoch
+};
+
 /// One method while it trains. The loop in training.hpp decides what happens when.
+/// Every rank of a team makes every call; what they return counts on the leader alone.
 class Learner {
  public:
   virtual ~Learner() = default;
+
+  virtual Schedule schedule() const = 0;
 
   /// Goes on with more of the same graph: the same nodes, attributes and label names.
   virtual void use(GraphPtr graph) = 0;
   /// Starts from an earlier model's parameters, matched by id.
   virtual void start_from(const GraphData& old_graph, const Tensors& old_model) = 0;
 
-  /// Epochs count from 1. Returns the loss of each task.
+  /// Rounds and epochs count from 1.
+  virtual void prepare(Index /*round*/) {}
+  /// Returns the loss of each task.
   virtual Scores run_epoch(Index epoch) = 0;
+  virtual Scores task_weights() const { return {}; }
 
-  /// Called every few epochs for a cheap view of the model. It may adapt small parts to `held`.
-  virtual std::unique_ptr<Predictor> review(const Holdback& held) = 0;
-  /// Called once, when validation ends, for costlier parts that are fitted to `held`.
+  /// Cheap validation scores, if `scored`. It may adapt small parts to the held-back data.
+  virtual Scores review(const Stage& stage, bool scored) = 0;
+  /// Called once, when validation ends, for costlier parts that are fitted to `held`. use() is
+  /// next.
   virtual std::unique_ptr<Predictor> tune(const Holdback& held) = 0;
   /// What the method's Predictor is opened from. It includes "embeddings".
   virtual Tensors model() = 0;

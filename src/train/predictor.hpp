@@ -1,9 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "analysis/cell_index.hpp"
 #include "core/context.hpp"
 #include "core/tensors.hpp"
 #include "graph/graph_data.hpp"
@@ -17,6 +19,12 @@ struct LinkAudit {
   std::vector<float> trust;       // in (0, 1)
   std::vector<float> affinity;    // in (0, 1): the trust if both ends were averagely popular
   std::vector<float> popularity;  // what the ends' popularity adds to the log odds
+};
+
+/// A value for each pair that was asked about, given that it is a link.
+struct WeightGuesses {
+  std::vector<float> likeliest;
+  std::vector<float> expected;
 };
 
 /// What a fitted method, or an untrained heuristic, can compute. Scores are log odds up to a
@@ -35,6 +43,17 @@ class Predictor {
   virtual void link_rows(std::span<const Id> sources, float popularity, View scores,
                          const Context& context) const = 0;
 
+  /// Those scores, nearly and up to a constant for each source, in a form that can be indexed.
+  /// A heuristic, which is never searched, has none.
+  virtual Factors link_factors(float /*popularity*/, const Context& /*context*/) const {
+    return {};
+  }
+  /// Empty unless the method models weights.
+  virtual std::optional<WeightGuesses> link_weights(std::span<const Pair> /*pairs*/,
+                                                    const Context& /*context*/) const {
+    return {};
+  }
+
   /// For a numeric attribute, the predicted value.
   virtual std::vector<float> attribute_scores(std::span<const Pair> cells,
                                               const Context& context) const = 0;
@@ -48,6 +67,8 @@ class Predictor {
 
   /// The method's tensors for `grown`, which is this graph with more nodes after its own.
   virtual Tensors with_new_nodes(const GraphData& grown, const Context& context) const = 0;
+  /// Tensors that it would otherwise fit on first use, and that belong in a saved model.
+  virtual Tensors probes(const Context& /*context*/) const { return {}; }
 };
 
 /// The best label of each of `nodes`; on multi-label data, also every other one over 0.5.

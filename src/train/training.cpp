@@ -8,7 +8,6 @@
 namespace graphkeel {
 namespace {
 
-constexpr Index kReviewEvery = 20;
 constexpr Index kUnvalidatedEpochs = 200;
 constexpr Index kFewestValidated = 100;
 constexpr Index kMostValidated = 600;
@@ -60,43 +59,65 @@ Index last_gain(const std::map<std::string, Curve>& validation) {
   return epoch;
 }
 
+/// Gives every rank the leader's scores, so that all decide alike.
+Scores agreed(const Scores& own, Communicator& team) {
+  const std::string tasks[] = {"links", "attributes", "labels"};
+  std::vector<double> values;
+  for (const std::string& task : tasks) values.push_back(own.contains(task) ? own.at(task) : -1);
+  team.broadcast_values(values);
+  Scores scores;
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    if (values[k] >= 0) scores[tasks[k]] = values[k];
+  }
+  return scores;
+}
+
 class Training {
  public:
   Training(Learner& learner, const Stages& stages, const TrainingPlan& plan, const Context& context)
-      : learner_(learner), stages_(stages), plan_(plan), context_(context) {}
+      : learner_(learner),
+        stages_(stages),
+        plan_(plan),
+        context_(context),
+        schedule_(learner.schedule()),
+        budget_(plan.epochs > 0 ? plan.epochs : schedule_.epochs) {}
 
   TrainingRecord run() {
     if (plan_.resume != nullptr) restore(*plan_.resume);
-    const Stopwatch since_start;
-    Stopwatch since_checkpoint;
+    Stopwatch clock;
+    while (prepared_ < schedule_.preparation) {
+      learner_.prepare(++prepared_);
+      pause({"pre-training", prepared_, schedule_.preparation, clock.seconds()});
+    }
+    clock = Stopwatch();
     while (record_.epochs < last_epoch()) {
       run_epoch();
-      context_.report({"training", record_.epochs, last_epoch(), since_start.seconds(), latest_});
-      const bool stop = context_.cancelled();
-      if (plan_.checkpoint && (stop || since_checkpoint.seconds() >= plan_.checkpoint_seconds)) {
-        plan_.checkpoint(state());
-        since_checkpoint = Stopwatch();
-      }
-      if (stop) fail<Cancelled>("Stopped after epoch {}.", record_.epochs);
+      pause({"training", record_.epochs, last_epoch(), clock.seconds(), latest_});
     }
     return std::move(record_);
   }
 
  private:
   bool validating() const { return record_.validated_epochs == 0; }
+  bool keeps_best() const { return schedule_.patience > 0; }
 
   // A third of the epochs come after validation. A link that was trained on vouches for itself
   // through the weights, so those that were held back need that long to catch up.
   Index last_validated_epoch() const {
     if (!validating()) return record_.validated_epochs;
-    if (plan_.epochs > 0) return plan_.epochs - plan_.epochs / 3;
+    if (keeps_best()) {
+      const bool may_stop = plan_.epochs == 0 && record_.best_epoch > 0;
+      return may_stop ? std::min(budget_, record_.best_epoch + schedule_.patience) : budget_;
+    }
+    if (budget_ > 0) return budget_ - budget_ / 3;
     if (stages_.first.held.empty()) return kUnvalidatedEpochs;
     return std::clamp(last_gain(record_.validation) + patience(stages_.first.held),
                       kFewestValidated, kMostValidated);
   }
 
   Index last_epoch() const {
-    if (plan_.epochs > 0) return plan_.epochs;
+    if (keeps_best()) return last_validated_epoch();
+    if (budget_ > 0) return budget_;
     return last_validated_epoch() + (stages_.first.held.empty() ? 0 : last_validated_epoch() / 2);
   }
 
@@ -109,34 +130,80 @@ class Training {
                   loss, epoch);
     }
     extend_curves(record_.losses, epoch, losses);
-    if (epoch % kReviewEvery == 0 || epoch == last_validated_epoch() || epoch == last_epoch()) {
-      const auto predictor = learner_.review((validating() ? stages_.first : stages_.last).held);
-      if (validating()) {
-        latest_ = validate(*predictor, stages_.first, context_);
-        extend_curves(record_.validation, epoch, latest_);
-      }
+    extend_curves(record_.weights, epoch, learner_.task_weights());
+    const bool due = schedule_.review_every > 0 && epoch % schedule_.review_every == 0;
+    if (due || epoch == last_validated_epoch() || epoch == last_epoch()) review();
+    if (validating() && epoch >= last_validated_epoch()) end_validation();
+  }
+
+  void review() {
+    const Scores scores =
+        learner_.review(validating() ? stages_.first : stages_.last, validating());
+    if (!validating()) return;
+    latest_ = agreed(scores, *plan_.team);
+    extend_curves(record_.validation, record_.epochs, latest_);
+    double mean = 0;
+    for (const auto& [task, score] : latest_) mean += score / static_cast<double>(latest_.size());
+    if (latest_.empty() || (keeps_best() && record_.best_epoch > 0 && mean <= record_.score))
+      return;
+    record_.score = mean;
+    if (!keeps_best()) return;
+    record_.best_epoch = record_.epochs;
+    best_ = {};  // first, so that two are never in memory
+    best_ = learner_.state();
+  }
+
+  void end_validation() {
+    record_.validated_epochs = record_.epochs;
+    if (record_.best_epoch > 0) learner_.restore(std::exchange(best_, {}));
+    if (const auto tuned = learner_.tune(stages_.first.held); plan_.assess && plan_.team->leads())
+      record_.assessment = plan_.assess(*tuned);
+    learner_.use(stages_.last.graph);
+  }
+
+  /// Between epochs: progress, checkpoints and cancellation.
+  void pause(const Progress& progress) {
+    context_.report(progress);
+    float votes[] = {context_.cancelled() ? 1.0F : 0,
+                     since_checkpoint_.seconds() >= plan_.checkpoint_seconds ? 1.0F : 0};
+    plan_.team->sum({votes, 1, 2});
+    const bool stop = votes[0] > 0;
+    if (plan_.checkpoint && (stop || votes[1] > 0)) {
+      const Tensors now = state();
+      if (plan_.team->leads()) plan_.checkpoint(now);
+      since_checkpoint_ = Stopwatch();
     }
-    if (validating() && epoch >= last_validated_epoch()) {
-      record_.validated_epochs = epoch;
-      record_.assessment = plan_.assess(*learner_.tune(stages_.first.held));
-      learner_.use(stages_.last.graph);
-    }
+    if (!stop) return;
+    plan_.team->sum({votes, 1, 1});  // no rank leaves before the checkpoint is written
+    fail<Cancelled>("Stopped after epoch {}.", record_.epochs);
   }
 
   Tensors state() const {
     Tensors state;
-    state.set("epochs", std::vector{record_.epochs, record_.validated_epochs});
+    state.set("epochs",
+              std::vector{record_.epochs, record_.validated_epochs, record_.best_epoch, prepared_});
+    state.set("score", std::vector{record_.score});
     state.merge(curves_to_tensors(record_.losses), "losses/");
     state.merge(curves_to_tensors(record_.validation), "validation/");
+    state.merge(curves_to_tensors(record_.weights), "weights/");
     state.merge(record_.assessment, "assessment/");
+    state.merge(best_, "best/");
     state.merge(learner_.state(), "learner/");
     return state;
   }
 
   void restore(const Tensors& state) {
-    const auto epochs = state.span<Index>("epochs", 2);
-    record_ = {epochs[0], epochs[1], curves_from_tensors(state.under("losses/")),
-               curves_from_tensors(state.under("validation/")), state.under("assessment/")};
+    const auto epochs = state.span<Index>("epochs", 4);
+    record_ = {epochs[0],
+               epochs[1],
+               epochs[2],
+               state.span<double>("score", 1)[0],
+               curves_from_tensors(state.under("losses/")),
+               curves_from_tensors(state.under("validation/")),
+               curves_from_tensors(state.under("weights/")),
+               state.under("assessment/")};
+    prepared_ = epochs[3];
+    best_ = state.under("best/");
     if (!validating()) learner_.use(stages_.last.graph);
     learner_.restore(state.under("learner/"));
   }
@@ -145,8 +212,13 @@ class Training {
   const Stages& stages_;
   const TrainingPlan& plan_;
   const Context& context_;
+  Schedule schedule_;
+  Index budget_;  // of epochs; 0 if there is none
+  Index prepared_ = 0;
   TrainingRecord record_;
   Scores latest_;
+  Tensors best_;
+  Stopwatch since_checkpoint_;
 };
 
 }  // namespace

@@ -10,14 +10,16 @@
 namespace graphkeel {
 
 struct TrainingPlan {
-  Index epochs = 0;  // 0 leaves it to validation
-  /// Called when validation has ended, and the learner is tuned. Its result is kept.
+  Index epochs = 0;  // 0 leaves it to the learner's schedule
+  /// Called when validation has ended, and the learner is tuned. Its result is kept. May be empty.
   std::function<Tensors(const Predictor&)> assess;
   /// Given the state every `checkpoint_seconds`, and on cancellation. May be empty.
   std::function<void(const Tensors&)> checkpoint;
   double checkpoint_seconds = 0;
   /// Such a state to go on from, or null.
   const Tensors* resume = nullptr;
+  /// Only its leader calls the functions above.
+  Communicator* team = &team_of_one();
 };
 
 struct Curve {
@@ -28,8 +30,11 @@ struct Curve {
 struct TrainingRecord {
   Index epochs = 0;
   Index validated_epochs = 0;  // how many of them ran on the first stage; 0 while they still do
+  Index best_epoch = 0;        // whose model is the result; 0 if that is simply the last
+  double score = 0;  // the mean validation score of that model, or at the end of the first stage
   std::map<std::string, Curve> losses;
   std::map<std::string, Curve> validation;
+  std::map<std::string, Curve> weights;  // of the tasks
   Tensors assessment;
 };
 

@@ -1,4 +1,6 @@
 // Shares the kernels' work among threads. Sums are taken in chunks that depend on sizes alone.
+#include <unistd.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -17,13 +19,31 @@ namespace {
 constexpr Index kRowGrain = 128;
 constexpr Index kItemGrain = 1024;
 constexpr Index kValueGrain = 16384;
+constexpr Index kColumnGrain = 64;
 
 /// Few rows may be long ones, as in a transposed attribute matrix: then chunks must be small.
 Index sparse_grain(Index rows) { return std::clamp<Index>(rows / 32, 1, kRowGrain); }
 
+/// The list has room for one more than there are rows, so that there is no branch.
+void list_columns(const SparseView& a, UsedRows used) {
+  std::int32_t count = *used.count;
+  for (Index i = 0; i < a.rows; ++i) {
+    for (Index at = a.begin[i]; at < a.end[i]; ++at) {
+      const Id column = used.list[count] = a.columns[at];
+      count += 1 - used.flags[column];
+      used.flags[column] = 1;
+    }
+  }
+  *used.count = count;
+}
+
 class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(Context context) : context_(std::move(context)) {}
+
+  Index available_bytes() override {
+    return Index{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+  }
 
   std::shared_ptr<void> allocate(Index bytes) override { return allocate_host(bytes); }
 
@@ -36,12 +56,12 @@ class CpuBackend final : public Backend {
           [&](Range part) { std::fill(values.data + part.begin, values.data + part.end, 0.0F); });
   }
 
+  void step(const std::function<void()>& kernels) override { kernels(); }
+
   void gemm(const Gemm& g) override {
-    constexpr Index kTileRows = 192;
-    constexpr Index kTileCols = 256;
     constexpr Index kDepthGrain = 512;
     const Index depth = g.a.cols();
-    if (g.out.rows <= kTileRows && g.out.cols <= kTileCols && depth > 2 * kDepthGrain) {
+    if (g.out.rows <= kMostGemmRows && g.out.cols <= kMostGemmCols && depth > 2 * kDepthGrain) {
       // A weight's gradient: a small result summed over many nodes, so the sum is what is split.
       if (g.write == Write::replace) zero(g.out);
       sum_chunks(depth, kDepthGrain, g.out.size(), g.out.data, [&](Range part, float* sums) {
@@ -50,12 +70,19 @@ class CpuBackend final : public Backend {
       });
       return;
     }
-    const Index across = chunk_count(g.out.cols, kTileCols);
-    context_.for_each(chunk_count(g.out.rows, kTileRows) * across, 1, [&](Index tile) {
-      const Index row = tile / across * kTileRows;
-      const Index col = tile % across * kTileCols;
-      gemm_(g, {row, std::min(row + kTileRows, g.out.rows)},
-            {col, std::min(col + kTileCols, g.out.cols)}, {0, depth});
+    // Tiles are cut evenly, and in two at least, so that a small batch still has work for two.
+    const Index down = chunk_count(g.out.rows, kMostGemmRows);
+    const bool worth_halving = down == 1 && g.out.size() * depth > 1'000'000;
+    const Index across =
+        std::max<Index>(chunk_count(g.out.cols, kMostGemmCols), worth_halving ? 2 : 1);
+    const Index tall = chunk_count(chunk_count(g.out.rows, std::max<Index>(down, 1)), 6) * 6;
+    const Index wide = chunk_count(chunk_count(g.out.cols, across), 32) * 32;
+    context_.for_each(down * across, 1, [&](Index tile) {
+      const Index row = tile / across * tall;
+      const Index col = tile % across * wide;
+      if (row >= g.out.rows || col >= g.out.cols) return;
+      gemm_(g, {row, std::min(row + tall, g.out.rows)}, {col, std::min(col + wide, g.out.cols)},
+            {0, depth});
     });
   }
 
@@ -84,7 +111,7 @@ class CpuBackend final : public Backend {
       for (Index i = rows.begin; i < rows.end; ++i) {
         s.out.begin[i] = next;
         for (Index at = s.offsets[i], end = s.offsets[i + 1]; at < end; ++at) {
-          const float value = s.item_values[s.items[at]];
+          const float value = s.item_values[s.items == nullptr ? at : s.items[at]];
           s.out.columns[next] = s.columns[at];
           s.out.values[next] = value;
           next += std::bit_cast<std::uint32_t>(value) << 1 != 0 ? 1 : 0;  // quicker than != 0
@@ -110,7 +137,33 @@ class CpuBackend final : public Backend {
   }
 
   void sparse_product(const SparseProduct& p) override {
-    split(p.a.rows, sparse_grain(p.a.rows), [&](Range rows) { sparse_.product(p, rows); });
+    if (p.b.cols >= kWideRow && p.a.rows <= 4096) {
+      split(p.b.cols, kColumnGrain, [&](Range cols) { sparse_.product(p, {0, p.a.rows}, cols); });
+      return;
+    }
+    split(p.a.rows, sparse_grain(p.a.rows), [&](Range rows) {
+      sparse_.product(p, rows, {0, p.b.cols});
+    });
+  }
+
+  void scatter(const Scatter& s) override {
+    // A thread reads every entry and writes only its own rows and columns, so each sum is taken in
+    // one order however they are shared out. Past a few owners, that reading outweighs the gain.
+    const Index width = s.to.cols >= kWideRow ? kColumnGrain : std::max<Index>(s.to.cols, 1);
+    const Index blocks = chunk_count(s.to.cols, width);
+    const auto threads = static_cast<std::uint32_t>(std::min(context_.threads(), 8));
+    const std::uint32_t owners = blocks > 1 || s.to.cols < 16 ? 1 : std::bit_floor(threads);
+    context_.for_each(blocks * owners, 1, [&](Index task) {
+      const Index first = task / owners * width;
+      sparse_.scatter(s, {static_cast<std::uint32_t>(task % owners), owners},
+                      {first, std::min(first + width, s.to.cols)});
+    });
+    if (s.used.list != nullptr) list_columns(s.a, s.used);
+  }
+
+  void sampled_product(const SparseSlots& cells, ConstView a, ConstView b) override {
+    split(cells.rows, sparse_grain(cells.rows),
+          [&](Range rows) { rows_.sampled_product(cells, a, b, rows); });
   }
 
   void hop(const Hop& h) override {
@@ -144,20 +197,42 @@ class CpuBackend final : public Backend {
     }
   }
 
-  void for_items(Index count, const ItemWork& work, SumTargets targets) override {
+  void adam(const AdamStep& step) override {
+    split(step.count, kValueGrain, [&](Range values) { rows_.adam(step, values); });
+  }
+
+  void step_rows(const RowStep& step) override {
+    const Index grain = chunk_count(kValueGrain / 2, std::max<Index>(step.value.cols, 8));
+    split(*step.used.count, grain, [&](Range listed) { rows_.step_rows(step, listed); });
+    *step.used.count = 0;
+  }
+
+  void run_items(Index count, ItemWork work, SumTargets targets) override {
+    // A walk or a row of targets is as much work as a hundred other items.
+    const bool heavy = std::holds_alternative<const DrawWalks*>(work) ||
+                       std::holds_alternative<const DrawTargets*>(work) ||
+                       std::holds_alternative<const MixedSlotLoss*>(work) ||
+                       std::holds_alternative<const ExpandRows*>(work) ||
+                       std::holds_alternative<const LeastInRow*>(work);
+    add_sums(count, heavy ? 8 : kItemGrain / 2, targets,
+             [&](Range items, float* partial) { loop_over_items(work, items, partial); });
+  }
+
+  void run_cells(Index rows, Index cols, CellWork work, SumTargets targets) override {
+    add_sums(rows * cols, kValueGrain / 2, targets,
+             [&](Range cells, float* partial) { cells_(work, cols, cells, partial); });
+  }
+
+ private:
+  template <class Body>
+  void add_sums(Index count, Index grain, SumTargets targets, const Body& body) {
     float sums[3] = {};
-    sum_chunks(count, kItemGrain / 2, 3, sums,
-               [&](Range items, float* partial) { run_items(work, items, partial); });
+    sum_chunks(count, grain, 3, sums, body);
     if (targets.loss != nullptr) *targets.loss += sums[0];
     if (targets.d_scale != nullptr) *targets.d_scale += sums[1];
     if (targets.d_bias != nullptr) *targets.d_bias += sums[2];
   }
 
-  void adam(const AdamStep& step) override {
-    split(step.count, kValueGrain, [&](Range values) { rows_.adam(step, values); });
-  }
-
- private:
   template <class Body>
   void split(Index count, Index grain, const Body& body) {
     context_.for_chunks(count, grain, [&](Index begin, Index end) { body(Range{begin, end}); });
@@ -184,6 +259,7 @@ class CpuBackend final : public Backend {
   SparseKernels sparse_ = best_sparse_kernels();
   RowKernels rows_ = best_row_kernels();
   GemmKernel gemm_ = best_gemm_kernel();
+  CellLoop cells_ = best_cell_loop();
   PairGroups groups_;
   std::vector<float> partial_sums_;
   std::vector<float> scratch_;

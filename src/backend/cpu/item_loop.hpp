@@ -1,3 +1,4 @@
+// The loops over functors. Each writes the three ItemSums of its range to `sums`.
 #pragma once
 
 #include "backend/cpu/simd.hpp"
@@ -5,7 +6,10 @@
 
 namespace graphkeel {
 
-/// Runs `work` on a range of items, and writes their three ItemSums to `sums`.
-void run_items(const ItemWork& work, Range items, float* sums);
+void loop_over_items(ItemWork work, Range items, float* sums);
+
+/// `cells` counts along the rows of a matrix with `cols` columns.
+using CellLoop = void (*)(CellWork work, Index cols, Range cells, float* sums);
+CellLoop best_cell_loop();
 
 }  // namespace graphkeel

@@ -14,20 +14,32 @@ struct Range {
   Index end;
 };
 
+/// Of `count` threads, the one that writes the rows whose number leaves `index` when divided.
+struct Owner {
+  std::uint32_t index;
+  std::uint32_t count;  // a power of two
+};
+
 struct SparseKernels {
-  void (*product)(const SparseProduct&, Range rows);
+  void (*product)(const SparseProduct&, Range rows, Range cols);
+  void (*scatter)(const Scatter&, Owner, Range cols);
   void (*hop)(const Hop&, Range rows);
   void (*hop_backward)(const HopBackward&, Range rows, float* d_mix);
 };
 
 struct RowKernels {
   void (*pair_dots)(const Pair*, ConstView a, ConstView b, float* dots, Range pairs);
+  void (*sampled_product)(const SparseSlots&, ConstView a, ConstView b, Range rows);
   void (*column_sums)(ConstView, Range rows, float* sums);
   void (*softmax)(View, float* log_sums, Range rows);
   void (*unit)(const UnitRows&, Range rows);
   void (*unit_backward)(const UnitRowsBackward&, Range rows, float* d_direction);
   void (*adam)(const AdamStep&, Range values);
+  void (*step_rows)(const RowStep&, Range listed);
 };
+
+constexpr Index kMostGemmRows = 192;
+constexpr Index kMostGemmCols = 256;
 
 /// The part of a product in `rows` x `cols`, summed over `depth` alone.
 using GemmKernel = void (*)(const Gemm&, Range rows, Range cols, Range depth);
@@ -46,5 +58,7 @@ GemmKernel best_gemm_kernel();
 /// Below this many floats a matrix stays in the cache, and prefetching only costs time.
 constexpr Index kCachedFloats = 1 << 16;
 constexpr Index kPrefetchDistance = 6;
+/// Rows this long are worked on a few columns at a time, so that those stay in the cache.
+constexpr Index kWideRow = 512;
 
 }  // namespace graphkeel

@@ -1,7 +1,8 @@
-// The dense product. A panel of b, two vectors wide, is packed to stay in the first-level cache,
-// and six rows of a at a time are broadcast against it: twelve accumulators in registers.
-// a is never packed, which suits the tall, thin products of a graph model.
+// The dense product. b is packed into panels two vectors wide, each of which stays in the
+// first-level cache while six rows of a at a time are broadcast against it: twelve accumulators in
+// registers. a is packed only when it is transposed, which suits tall, thin products.
 #include "backend/cpu/simd.hpp"
+#include "core/matrix.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend/cpu/simd_gemm.cpp"
@@ -17,92 +18,181 @@ constexpr hn::ScalableTag<float> kWide;
 constexpr auto kLanes = static_cast<Index>(hn::MaxLanes(kWide));
 constexpr Index kPanelWidth = 2 * kLanes;
 constexpr Index kPanelDepth = 256;
+constexpr Index kPanelStride = (kPanelDepth + 1) * kPanelWidth;  // off the cache's own period
 constexpr int kTileRows = 6;
 
-struct Panel {
-  HWY_ALIGN float values[kPanelDepth * kPanelWidth];  // alpha b, padded with zeros
-  HWY_ALIGN float bias[kPanelWidth];
-  Index column;
-  Index width;
+/// The part of a product that is being summed.
+struct Slab {
+  Range rows;
+  Range cols;
   Index level;  // where its depth starts
   Index depth;
   bool add;
 };
 
-void pack(const Gemm& g, Panel& panel) {
-  const ConstView b = g.b.stored;
-  const float alpha = g.alpha;
-  const Index width = panel.width;
-  for (Index k = 0; k < panel.depth; ++k) {
-    float* row = panel.values + k * kPanelWidth;
-    if (g.b.transposed) {
-      for (Index j = 0; j < width; ++j) row[j] = alpha * b(panel.column + j, panel.level + k);
-    } else {
-      for (Index j = 0; j < width; ++j) row[j] = alpha * b(panel.level + k, panel.column + j);
-    }
-    for (Index j = width; j < kPanelWidth; ++j) row[j] = 0;
+/// Four columns of a panel from four rows of b, by transposing squares of four.
+HWY_INLINE void pack_four(const float* from, Index step, Index depth, float alpha, float* to) {
+  Index k = 0;
+#if HWY_TARGET != HWY_SCALAR
+  const hn::Full128<float> d;
+  for (; k + 4 <= depth; k += 4) {
+    const auto load = [&](Index r) HWY_ATTR {
+      return hn::LoadU(d, from + r * step + k) * hn::Set(d, alpha);
+    };
+    const auto low02 = hn::InterleaveLower(d, load(0), load(2));
+    const auto high02 = hn::InterleaveUpper(d, load(0), load(2));
+    const auto low13 = hn::InterleaveLower(d, load(1), load(3));
+    const auto high13 = hn::InterleaveUpper(d, load(1), load(3));
+    hn::Store(hn::InterleaveLower(d, low02, low13), d, to + k * kPanelWidth);
+    hn::Store(hn::InterleaveUpper(d, low02, low13), d, to + (k + 1) * kPanelWidth);
+    hn::Store(hn::InterleaveLower(d, high02, high13), d, to + (k + 2) * kPanelWidth);
+    hn::Store(hn::InterleaveUpper(d, high02, high13), d, to + (k + 3) * kPanelWidth);
   }
-  const bool biased = g.bias != nullptr && panel.level == 0;
-  for (Index j = 0; j < kPanelWidth; ++j) {
-    panel.bias[j] = biased && j < width ? g.bias[panel.column + j] : 0;
+#endif
+  for (; k < depth; ++k) {
+    for (Index r = 0; r < 4; ++r) to[k * kPanelWidth + r] = alpha * from[r * step + k];
   }
 }
 
-template <int kRows>
-HWY_INLINE void multiply_tile(const Gemm& g, const Panel& panel, Index first_row) {
-  const Index row_step = g.a.transposed ? 1 : g.a.stored.cols;
-  const Index depth_step = g.a.transposed ? g.a.stored.cols : 1;
-  const float* a = g.a.stored.data + first_row * row_step + panel.level * depth_step;
+/// alpha b, panel after panel, padded with zeros.
+void pack_b(const Gemm& g, const Slab& slab, float* panels) {
+  const ConstView b = g.b.stored;
+  const float alpha = g.alpha;
+  const Index width = slab.cols.end - slab.cols.begin;
+  const auto place = [&](Index j) {
+    return panels + j / kPanelWidth * kPanelStride + j % kPanelWidth;
+  };
+  const Index whole = g.b.transposed ? width / 4 * 4 : width / kLanes * kLanes;
+  if (g.b.transposed) {
+    for (Index j = 0; j < whole; j += 4)
+      pack_four(&b(slab.cols.begin + j, slab.level), b.cols, slab.depth, alpha, place(j));
+  } else {
+    for (Index k = 0; k < slab.depth; ++k) {
+      const float* row = &b(slab.level + k, slab.cols.begin);
+      for (Index j = 0; j < whole; j += kLanes) {
+        __builtin_prefetch(row + 4 * b.cols + j);
+        hn::Store(hn::LoadU(kWide, row + j) * hn::Set(kWide, alpha), kWide,
+                  place(j) + k * kPanelWidth);
+      }
+    }
+  }
+  for (Index j = whole; j < width || j % kPanelWidth != 0; ++j) {
+    const Index column = slab.cols.begin + j;
+    float* to = place(j);
+    for (Index k = 0; k < slab.depth; ++k) {
+      const Index level = slab.level + k;
+      to[k * kPanelWidth] =
+          j >= width ? 0 : alpha * (g.b.transposed ? b(column, level) : b(level, column));
+    }
+  }
+}
+
+/// The columns of a transposed a, in strips of kTileRows.
+void pack_a(ConstView a, const Slab& slab, float* strips) {
+  const Index count = slab.rows.end - slab.rows.begin;
+  for (Index k = 0; k < slab.depth; ++k) {
+    const float* from = &a(slab.level + k, slab.rows.begin);
+    float* to = strips + k * kTileRows;
+    Index i = 0;
+    for (; i + kTileRows <= count; i += kTileRows)
+      hwy::CopyBytes<kTileRows * sizeof(float)>(from + i, to + i * slab.depth);
+    for (Index r = 0; i + r < count; ++r) to[i * slab.depth + r] = from[i + r];
+  }
+}
+
+struct Tile {
+  const float* a;
+  Index row_step;
+  const float* panel;
+  const float* bias;
+  float* out;
+  Index out_step;
+  Index width;
+};
+
+template <int kRows, Index kDepthStep>
+HWY_INLINE void multiply_tile(const Tile& tile, const Slab& slab) {
+  const Index row_step = kDepthStep == 1 ? tile.row_step : 1;
   hn::Vec<decltype(kWide)> left[kRows];
   hn::Vec<decltype(kWide)> right[kRows];
 #pragma GCC unroll 6
   for (int r = 0; r < kRows; ++r) {
-    left[r] = hn::Load(kWide, panel.bias);
-    right[r] = hn::Load(kWide, panel.bias + kLanes);
+    left[r] = hn::Load(kWide, tile.bias);
+    right[r] = hn::Load(kWide, tile.bias + kLanes);
+    __builtin_prefetch(tile.out + r * tile.out_step + kPanelWidth - 1, 1);
   }
-  for (Index k = 0; k < panel.depth; ++k) {
-    const auto b_left = hn::Load(kWide, panel.values + k * kPanelWidth);
-    const auto b_right = hn::Load(kWide, panel.values + k * kPanelWidth + kLanes);
+#pragma GCC unroll 2
+  for (Index k = 0; k < slab.depth; ++k) {
+    const auto b_left = hn::Load(kWide, tile.panel + k * kPanelWidth);
+    const auto b_right = hn::Load(kWide, tile.panel + k * kPanelWidth + kLanes);
 #pragma GCC unroll 6
     for (int r = 0; r < kRows; ++r) {
-      const auto factor = hn::Set(kWide, a[k * depth_step + r * row_step]);
+      const auto factor = hn::Set(kWide, tile.a[k * kDepthStep + r * row_step]);
       left[r] = hn::MulAdd(factor, b_left, left[r]);
       right[r] = hn::MulAdd(factor, b_right, right[r]);
     }
   }
-  const View result = g.out;
+  const bool add = slab.add;
 #pragma GCC unroll 6
   for (int r = 0; r < kRows; ++r) {
-    float* out = result.row(first_row + r) + panel.column;
-    if (panel.width == kPanelWidth) {
-      hn::StoreU(panel.add ? left[r] + hn::LoadU(kWide, out) : left[r], kWide, out);
+    float* out = tile.out + r * tile.out_step;
+    if (tile.width == kPanelWidth) {
+      hn::StoreU(add ? left[r] + hn::LoadU(kWide, out) : left[r], kWide, out);
       out += kLanes;
-      hn::StoreU(panel.add ? right[r] + hn::LoadU(kWide, out) : right[r], kWide, out);
+      hn::StoreU(add ? right[r] + hn::LoadU(kWide, out) : right[r], kWide, out);
     } else {
       HWY_ALIGN float sums[kPanelWidth];
       hn::Store(left[r], kWide, sums);
       hn::Store(right[r], kWide, sums + kLanes);
-      for (Index j = 0; j < panel.width; ++j) out[j] = panel.add ? out[j] + sums[j] : sums[j];
+      for (Index j = 0; j < tile.width; ++j) out[j] = add ? out[j] + sums[j] : sums[j];
     }
   }
 }
 
+/// Every row of the slab against one panel. kDepthStep is 1, or kTileRows for a packed a.
+template <Index kDepthStep>
+HWY_NOINLINE void multiply_panel(Tile tile, const Slab slab) {
+  Index left = slab.rows.end - slab.rows.begin;
+  for (; left >= kTileRows; left -= kTileRows) {
+    multiply_tile<kTileRows, kDepthStep>(tile, slab);
+    tile.a += kTileRows * tile.row_step;
+    tile.out += kTileRows * tile.out_step;
+  }
+  for (; left >= 2; left -= 2) {
+    multiply_tile<2, kDepthStep>(tile, slab);
+    tile.a += 2 * (kDepthStep == 1 ? tile.row_step : 1);
+    tile.out += 2 * tile.out_step;
+  }
+  if (left == 1) multiply_tile<1, kDepthStep>(tile, slab);
+}
+
 void multiply(const Gemm& g, Range rows, Range cols, Range depth) {
-  Panel panel;
-  panel.level = depth.begin;
+  constexpr Index kPanelFloats = kMostGemmCols / kPanelWidth * kPanelStride;
+  thread_local Matrix scratch(1, kPanelFloats + kMostGemmRows * kPanelDepth);
+  float* panels = scratch.row(0);
+  float* strips = panels + kPanelFloats;
+  Slab slab{rows, cols, depth.begin, 0, false};
   do {  // once even at depth 0, which still writes the bias
-    panel.depth = HWY_MIN(kPanelDepth, depth.end - panel.level);
-    panel.add = g.write == Write::add || panel.level > depth.begin;
-    for (panel.column = cols.begin; panel.column < cols.end; panel.column += kPanelWidth) {
-      panel.width = HWY_MIN(kPanelWidth, cols.end - panel.column);
-      pack(g, panel);
-      Index i = rows.begin;
-      for (; i + kTileRows <= rows.end; i += kTileRows) multiply_tile<kTileRows>(g, panel, i);
-      for (; i + 4 <= rows.end; i += 4) multiply_tile<4>(g, panel, i);
-      for (; i < rows.end; ++i) multiply_tile<1>(g, panel, i);
+    slab.depth = HWY_MIN(kPanelDepth, depth.end - slab.level);
+    slab.add = g.write == Write::add || slab.level > depth.begin;
+    pack_b(g, slab, panels);
+    if (g.a.transposed) pack_a(g.a.stored, slab, strips);
+    for (Index column = cols.begin; column < cols.end; column += kPanelWidth) {
+      const Index width = HWY_MIN(kPanelWidth, cols.end - column);
+      HWY_ALIGN float bias[kPanelWidth] = {};
+      for (Index j = 0; j < width && g.bias != nullptr && slab.level == 0; ++j)
+        bias[j] = g.bias[column + j];
+      const float* panel = panels + (column - cols.begin) / kPanelWidth * kPanelStride;
+      float* out = g.out.row(rows.begin) + column;
+      if (g.a.transposed) {
+        multiply_panel<kTileRows>({strips, slab.depth, panel, bias, out, g.out.cols, width}, slab);
+      } else {
+        const float* a = g.a.stored.row(rows.begin) + slab.level;
+        multiply_panel<1>({a, g.a.stored.cols, panel, bias, out, g.out.cols, width}, slab);
+      }
     }
-    panel.level += kPanelDepth;
-  } while (panel.level < depth.end);
+    slab.level += kPanelDepth;
+  } while (slab.level < depth.end);
 }
 
 GemmKernel gemm_kernel() { return multiply; }

@@ -1,12 +1,13 @@
 // The one loop over item functors. The compiler vectorises what it can of them.
 #include "backend/cpu/item_loop.hpp"
+#include "backend/functors.hpp"
 
 namespace graphkeel {
 
-void run_items(const ItemWork& work, Range items, float* sums) {
+void loop_over_items(ItemWork work, Range items, float* sums) {
   std::visit(
-      [&](const auto& shared) {
-        const auto functor = shared;  // a copy, which no store through its pointers can change
+      [&](const auto* shared) {
+        const auto functor = *shared;  // a copy, which no store through its pointers can change
         ItemSums total;
         for (Index i = items.begin; i < items.end; ++i) {
           const ItemSums item = functor(i);

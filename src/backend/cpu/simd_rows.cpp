@@ -70,6 +70,16 @@ void pair_dots(const Pair* pairs, ConstView a, ConstView b, float* dots, Range r
   }
 }
 
+void sampled_product(const SparseSlots& cells, ConstView a, ConstView b, Range rows) {
+  const bool prefetch = b.size() > 16 * kCachedFloats;
+  for (Index i = rows.begin; i < rows.end; ++i) {
+    for (Index at = cells.begin[i]; at < cells.end[i]; ++at) {
+      if (prefetch && at + 2 < cells.end[i]) prefetch_row(b, cells.columns[at + 2]);
+      cells.values[at] = dot(a.row(i), b.row(cells.columns[at]), a.cols);
+    }
+  }
+}
+
 void column_sums(ConstView matrix, Range rows, float* sums) {
   for (Index i = rows.begin; i < rows.end; ++i) {
     const float* row = matrix.row(i);
@@ -157,8 +167,10 @@ void adam(const AdamStep& step, Range values) {
     const auto move = m / (hn::Sqrt(v) + hn::Set(d, s.epsilon));
     const auto kept = hn::LoadU(d, s.value + j) * hn::Set(d, s.keep);
     const auto value = hn::NegMulAdd(hn::Set(d, s.rate), move, kept);
-    const auto average = hn::LoadU(d, s.average + j);
-    hn::StoreU(hn::MulAdd(hn::Set(d, s.blend), value - average, average), d, s.average + j);
+    if (s.average != nullptr) {
+      const auto average = hn::LoadU(d, s.average + j);
+      hn::StoreU(hn::MulAdd(hn::Set(d, s.blend), value - average, average), d, s.average + j);
+    }
     hn::StoreU(value, d, s.value + j);
     hn::StoreU(m, d, s.moment1 + j);
     hn::StoreU(v, d, s.moment2 + j);
@@ -166,7 +178,34 @@ void adam(const AdamStep& step, Range values) {
   });
 }
 
-RowKernels row_kernels() { return {pair_dots, column_sums, softmax, unit, unit_backward, adam}; }
+void step_rows(const RowStep& step, Range listed) {
+  const RowStep s = step;
+  const Index width = s.value.cols;
+  const float log_keep = logf(s.keep);
+  for (Index k = listed.begin; k < listed.end; ++k) {
+    if (k + 1 < listed.end) prefetch_row({s.squares, s.value.rows, width}, s.used.list[k + 1]);
+    const Id row = s.used.list[k];
+    const float fading = log_keep * static_cast<float>(s.step - s.last_use[row]);
+    const float keep = fading == 0 ? 1 : expf(fading < -20 ? -20 : fading);
+    s.last_use[row] = s.step;
+    s.used.flags[row] = 0;
+    along(width, [&](auto d, Index column) HWY_ATTR {
+      const Index j = row * width + column;
+      const auto g = hn::LoadU(d, s.gradient + j);
+      const auto kept = hn::Set(d, keep) * hn::LoadU(d, s.squares + j);
+      const auto squares = hn::MulAdd(hn::Set(d, s.gain) * g, g, kept);
+      const auto move = g / (hn::Sqrt(squares) + hn::Set(d, s.epsilon));
+      const auto value = hn::NegMulAdd(hn::Set(d, s.rate), move, hn::LoadU(d, s.value.data + j));
+      hn::StoreU(value, d, s.value.data + j);
+      hn::StoreU(squares, d, s.squares + j);
+      hn::StoreU(hn::Zero(d), d, s.gradient + j);
+    });
+  }
+}
+
+RowKernels row_kernels() {
+  return {pair_dots, sampled_product, column_sums, softmax, unit, unit_backward, adam, step_rows};
+}
 
 }  // namespace
 }  // namespace graphkeel::HWY_NAMESPACE

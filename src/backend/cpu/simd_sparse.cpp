@@ -20,7 +20,8 @@ struct Entries {
 
 HWY_INLINE Entries entries_of(const SparseView& a, Index row, Range rows, ConstView b) {
   const Index first = a.begin[row];
-  const Index ahead = b.size() > kCachedFloats ? a.end[rows.end - 1] - first : 0;
+  const Index last = HWY_MAX(a.end[rows.end - 1], a.end[row]);  // a batch's rows are in any order
+  const Index ahead = b.size() > kCachedFloats && b.cols < kWideRow ? last - first : 0;
   return {a.columns + first, a.values + first, a.end[row] - first, ahead};
 }
 
@@ -45,26 +46,68 @@ HWY_INLINE void sum_block(D d, const Entries& row, ConstView b, Index first, con
 
 /// Calls finish(tag, column, vector) over the columns of row * b.
 template <class Finish>
-HWY_INLINE void sum_row(const Entries& row, ConstView b, const Finish& finish) {
+HWY_INLINE void sum_row(const Entries& row, ConstView b, Range cols, const Finish& finish) {
   const hn::ScalableTag<float> d;
   const auto lanes = static_cast<Index>(hn::Lanes(d));
-  Index j = 0;
-  for (; j + 8 * lanes <= b.cols; j += 8 * lanes) sum_block<8>(d, row, b, j, finish);
-  for (; j + 2 * lanes <= b.cols; j += 2 * lanes) sum_block<2>(d, row, b, j, finish);
-  for (; j + lanes <= b.cols; j += lanes) sum_block<1>(d, row, b, j, finish);
-  for (; j < b.cols; ++j) sum_block<1>(hn::CappedTag<float, 1>(), row, b, j, finish);
+  Index j = cols.begin;
+  for (; j + 8 * lanes <= cols.end; j += 8 * lanes) sum_block<8>(d, row, b, j, finish);
+  for (; j + 4 * lanes <= cols.end; j += 4 * lanes) sum_block<4>(d, row, b, j, finish);
+  for (; j + lanes <= cols.end; j += lanes) sum_block<1>(d, row, b, j, finish);
+  for (; j + 4 <= cols.end; j += 4) sum_block<1>(hn::CappedTag<float, 4>(), row, b, j, finish);
+  for (; j < cols.end; ++j) sum_block<1>(hn::CappedTag<float, 1>(), row, b, j, finish);
+}
+
+/// Adds multiples of some columns of `from`, held in registers, to the rows of `to` in `row`.
+template <int kVectors, class D>
+HWY_INLINE void spread_block(D d, const Entries& row, const float* from, View to, Index first) {
+  constexpr auto kLanes = static_cast<Index>(hn::MaxLanes(D()));
+  hn::Vec<D> held[kVectors];
+  for (int v = 0; v < kVectors; ++v) held[v] = hn::LoadU(d, from + first + v * kLanes);
+  for (Index k = 0; k < row.count; ++k) {
+    const auto weight = hn::Set(d, row.values[k]);
+    float* out = to.row(row.columns[k]) + first;
+    for (int v = 0; v < kVectors; ++v) {
+      hn::StoreU(hn::MulAdd(weight, held[v], hn::LoadU(d, out + v * kLanes)), d, out + v * kLanes);
+    }
+  }
 }
 
 // The arguments are copied so that the compiler knows that no store changes them.
 
-void product(const SparseProduct& arguments, Range rows) {
+void scatter(const Scatter& arguments, Owner owner, Range cols) {
+  const Scatter s = arguments;
+  const hn::ScalableTag<float> d;
+  const auto lanes = static_cast<Index>(hn::Lanes(d));
+  constexpr Index kBatch = 64;
+  Id columns[kBatch];
+  float values[kBatch];
+  for (Index i = 0; i < s.a.rows; ++i) {
+    const float* from = s.from.row(i);
+    for (Index at = s.a.begin[i]; at < s.a.end[i];) {
+      Entries own{columns, values, 0, 0};
+      for (; at < s.a.end[i] && own.count < kBatch; ++at) {  // without a coin-toss branch
+        columns[own.count] = s.a.columns[at];
+        values[own.count] = s.a.values[at];
+        own.count += (s.a.columns[at] & (owner.count - 1)) == owner.index ? 1 : 0;
+      }
+      Index j = own.count > 0 ? cols.begin : cols.end;
+      for (; j + 8 * lanes <= cols.end; j += 8 * lanes) spread_block<8>(d, own, from, s.to, j);
+      for (; j + lanes <= cols.end; j += lanes) spread_block<1>(d, own, from, s.to, j);
+      for (; j + 4 <= cols.end; j += 4)
+        spread_block<1>(hn::CappedTag<float, 4>(), own, from, s.to, j);
+      for (; j < cols.end; ++j) spread_block<1>(hn::CappedTag<float, 1>(), own, from, s.to, j);
+    }
+  }
+}
+
+void product(const SparseProduct& arguments, Range rows, Range cols) {
   const SparseProduct p = arguments;
   const bool add = p.write == Write::add;
   for (Index i = rows.begin; i < rows.end; ++i) {
     const Entries row = entries_of(p.a, i, rows, p.b);
     if (add && row.count == 0) continue;
     float* out = p.out.row(i);
-    sum_row(row, p.b, [=](auto d, Index j, auto sum) HWY_ATTR {
+    sum_row(row, p.b, cols, [=](auto d, Index j, auto sum) HWY_ATTR {
       hn::StoreU(add ? sum + hn::LoadU(d, out + j) : sum, d, out + j);
     });
   }
@@ -75,10 +118,12 @@ void hop(const Hop& arguments, Range rows) {
   for (Index i = rows.begin; i < rows.end; ++i) {
     const float* base = h.base.row(i);
     float* out = h.out.row(i);
-    sum_row(entries_of(h.a, i, rows, h.in), h.in, [&](auto d, Index j, auto sum) HWY_ATTR {
-      if (h.scale != nullptr) sum = sum * hn::LoadU(d, h.scale + j);
-      hn::StoreU(hn::MulAdd(hn::LoadU(d, h.mix + j), hn::LoadU(d, base + j), sum), d, out + j);
-    });
+    sum_row(entries_of(h.a, i, rows, h.in), h.in, {0, h.in.cols},
+            [&](auto d, Index j, auto sum) HWY_ATTR {
+              if (h.scale != nullptr) sum = sum * hn::LoadU(d, h.scale + j);
+              hn::StoreU(hn::MulAdd(hn::LoadU(d, h.mix + j), hn::LoadU(d, base + j), sum), d,
+                         out + j);
+            });
   }
 }
 
@@ -91,21 +136,22 @@ void hop_backward(const HopBackward& arguments, Range rows, float* d_mix) {
     const float* base_row = h.base.row(i);
     float* d_base = h.d_base.row(i);
     float* out = h.out.rows == 0 ? nullptr : h.out.row(i);
-    sum_row(entries_of(h.a, i, rows, h.in), h.in, [&](auto d, Index j, auto g) HWY_ATTR {
-      const auto base = hn::LoadU(d, base_row + j);
-      auto before = hn::LoadU(d, (h.first ? in : d_base) + j);
-      if (h.first) {
-        hn::StoreU(hn::MulAdd(base, before, hn::LoadU(d, d_mix + j)), d, d_mix + j);
-        before = before * hn::LoadU(d, h.mix + j);
-      }
-      if (out != nullptr) hn::StoreU(g, d, out + j);
-      hn::StoreU(hn::MulAdd(hn::LoadU(d, g_mix + j), g, before), d, d_base + j);
-      hn::StoreU(hn::MulAdd(base, g, hn::LoadU(d, d_g_mix + j)), d, d_g_mix + j);
-    });
+    sum_row(entries_of(h.a, i, rows, h.in), h.in, {0, h.in.cols},
+            [&](auto d, Index j, auto g) HWY_ATTR {
+              const auto base = hn::LoadU(d, base_row + j);
+              auto before = hn::LoadU(d, (h.first ? in : d_base) + j);
+              if (h.first) {
+                hn::StoreU(hn::MulAdd(base, before, hn::LoadU(d, d_mix + j)), d, d_mix + j);
+                before = before * hn::LoadU(d, h.mix + j);
+              }
+              if (out != nullptr) hn::StoreU(g, d, out + j);
+              hn::StoreU(hn::MulAdd(hn::LoadU(d, g_mix + j), g, before), d, d_base + j);
+              hn::StoreU(hn::MulAdd(base, g, hn::LoadU(d, d_g_mix + j)), d, d_g_mix + j);
+            });
   }
 }
 
-SparseKernels sparse_kernels() { return {product, hop, hop_backward}; }
+SparseKernels sparse_kernels() { return {product, scatter, hop, hop_backward}; }
 
 }  // namespace
 }  // namespace graphkeel::HWY_NAMESPACE

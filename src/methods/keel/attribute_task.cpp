@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "math/attribute_items.hpp"
+
 namespace graphkeel {
 
 AttributeTask::AttributeTask(Backend& backend, Parameters& parameters, const Recipe& recipe,
                              const Attributes& attributes, const AttributeCoding& coding)
     : backend_(backend),
       parameters_(parameters),
+      team_(*recipe.team),
       samples_(
           std::min(recipe.attribute_samples * attributes.values.rows(), attributes.values.size())),
       weight_(recipe.attribute_weight / static_cast<float>(samples_)),
@@ -32,7 +35,7 @@ AttributeTask::AttributeTask(Backend& backend, Parameters& parameters, const Rec
 }
 
 void AttributeTask::add_loss(const Encoded& encoded, const float* shown, const Draws& draws,
-                             float* loss) {
+                             float weight, float* loss) {
   const PairList cells{cells_.data(), cells_.size()};
   const ConstView head = parameters_.value("attribute_head");
   backend_.for_items(samples_,
@@ -40,10 +43,11 @@ void AttributeTask::add_loss(const Encoded& encoded, const float* shown, const D
                                numeric_.data(), entry_targets_.data(), flags_.data(), flags_.size(),
                                cells_.data(), targets_.data()});
   backend_.pair_dots(cells, encoded.unit, head, dots_.data());
+  team_.sum(dots_.column());
   backend_.for_items(
       cells.count,
-      CellLoss{weight_, kHeadScale, parameters_.value("attribute_bias").data, numeric_.data(),
-               cells_.data(), targets_.data(), dots_.data(), d_scores_.data()},
+      CellLoss{weight * weight_, kHeadScale, parameters_.value("attribute_bias").data,
+               numeric_.data(), cells_.data(), targets_.data(), dots_.data(), d_scores_.data()},
       {loss});
   backend_.add_pair_rows(cells, End::first, dots_.data(), head, encoded.d_unit);
   backend_.add_pair_rows(cells, End::second, dots_.data(), encoded.unit,

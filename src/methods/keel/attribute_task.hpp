@@ -12,11 +12,13 @@ class AttributeTask {
                 const Attributes& attributes, const AttributeCoding& coding);
 
   /// `shown` is Encoder::shown().
-  void add_loss(const Encoded& encoded, const float* shown, const Draws& draws, float* loss);
+  void add_loss(const Encoded& encoded, const float* shown, const Draws& draws, float weight,
+                float* loss);
 
  private:
   Backend& backend_;
   Parameters& parameters_;
+  Communicator& team_;
   Index samples_;
   float weight_;
   Buffer<Pair> entries_;

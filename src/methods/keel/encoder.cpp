@@ -1,5 +1,6 @@
 #include "methods/keel/encoder.hpp"
 
+#include "distributed/column_split.hpp"
 #include "nn/propagation.hpp"
 
 namespace graphkeel {
@@ -30,13 +31,25 @@ Encoder::Encoder(Backend& backend, Parameters& parameters, const Recipe& recipe,
       attributes_(backend, attribute_inputs),
       table_(backend, table_inputs),
       links_(backend, graph.size(), link_entries(graph)),
-      h_(backend, graph.size(), recipe.dim),
-      unit_(backend, graph.size(), recipe.dim),
-      d_unit_(backend, graph.size(), recipe.dim),
-      spare_(backend, graph.size(), recipe.dim),
+      h_(backend, 0, 0),
+      unit_(backend, graph.size(), column_share(recipe.dim, *recipe.team).count),
+      d_unit_(backend, 0, 0),
       length_(backend, graph.size()),
       popularity_(backend, graph.size()),
       d_popularity_(backend, graph.size()) {}
+
+void Encoder::keep_only_output() {
+  h_ = d_unit_ = DeviceMatrix(backend_, 0, 0);
+  scratch_ = {};
+}
+
+void Encoder::make_room() {
+  if (h_.rows > 0) return;
+  h_ = DeviceMatrix(backend_, unit_.rows, unit_.cols);
+  d_unit_ = DeviceMatrix(backend_, unit_.rows, unit_.cols);
+  scratch_ = Buffer<float>(backend_, unit_.rows * std::max(unit_.cols, recipe_.rivals));
+  spare_ = {scratch_.data(), unit_.rows, unit_.cols};
+}
 
 Encoded Encoder::forward(const Buffer<float>& values, const float* carry) {
   attributes_.forward(parameters_.view(values, "attribute_vectors"), h_, Write::replace);
@@ -47,7 +60,15 @@ Encoded Encoder::forward(const Buffer<float>& values, const float* carry) {
 Encoded Encoder::forward_masked(const float* carry, const Draws& draws) {
   if (table_only_) {
     table_.forward(parameters_.value("node_table"), h_, Write::replace);
-    dropout_ = {draws.of("dropout"), recipe_.table_dropout, h_.size(), h_.data, h_.data};
+    const Share own = column_share(recipe_.dim, *recipe_.team);
+    dropout_ = {draws.of("dropout"),
+                recipe_.table_dropout,
+                h_.size(),
+                h_.data,
+                h_.data,
+                own.first / Dropout::kGroup,
+                own.count / Dropout::kGroup,
+                (recipe_.dim - own.count) / Dropout::kGroup};
     backend_.for_items(dropout_.items(), dropout_);
   } else {
     attributes_.forward(parameters_.value("attribute_vectors"), h_, Write::replace,
@@ -63,15 +84,17 @@ Encoded Encoder::spread(const Buffer<float>& values, const float* carry) {
   backend_.normalise_symmetric(visible);
   spreading_ = visible;
   propagate(backend_, spreading_, parameters_.view(values, "hop_mix"), h_, unit_, spare_);
-  backend_.unit_rows({unit_, parameters_.view(values, "popularity_direction").data,
-                      popularity_.data(), length_.data()});
-  return {unit_, popularity_.data(), d_unit_, d_popularity_.data()};
+  unit_rows(backend_, *recipe_.team,
+            {unit_, parameters_.view(values, "popularity_direction").data, popularity_.data(),
+             length_.data()});
+  return {unit_, popularity_.data(), d_unit_, d_popularity_.data(), scratch_.data()};
 }
 
 void Encoder::backward() {
-  backend_.unit_rows_backward({unit_, parameters_.value("popularity_direction").data,
-                               length_.data(), d_popularity_.data(), d_unit_,
-                               parameters_.gradient("popularity_direction").data});
+  unit_rows_backward(
+      backend_, *recipe_.team,
+      {unit_, parameters_.value("popularity_direction").data, length_.data(), d_popularity_.data(),
+       d_unit_, parameters_.gradient("popularity_direction").data});
   const View d_h = unit_;
   propagate_backward(backend_, spreading_, parameters_.value("hop_mix"), h_, d_unit_, spare_,
                      parameters_.gradient("hop_mix"), d_h);

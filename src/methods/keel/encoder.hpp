@@ -1,5 +1,6 @@
 #pragma once
 
+#include "math/dropout_item.hpp"
 #include "methods/keel/keel_inputs.hpp"
 #include "methods/keel/recipe.hpp"
 #include "nn/parameters.hpp"
@@ -14,6 +15,7 @@ struct Encoded {
   const float* popularity;
   View d_unit;
   float* d_popularity;
+  float* scratch;  // of n x max(columns, rivals) floats, which any task may overwrite
 };
 
 /// h = x W (+ table);  z = sum of mix_k * a^k h;  unit = z / |z|;  popularity = <z, direction>.
@@ -28,6 +30,11 @@ class Encoder {
   Encoded forward_masked(const float* carry, const Draws& draws);
   /// Overwrites the output.
   void backward();
+
+  /// Frees the buffers that only a pass needs, and keeps its output.
+  void keep_only_output();
+  /// Undoes that. Call it before a pass, outside a step.
+  void make_room();
 
   /// The value that each attribute entry had in the last pass: 0 if it was hidden.
   const float* shown() const { return attributes_.shown(); }
@@ -47,7 +54,8 @@ class Encoder {
   DeviceMatrix h_;
   DeviceMatrix unit_;
   DeviceMatrix d_unit_;
-  DeviceMatrix spare_;
+  Buffer<float> scratch_;
+  View spare_;
   Buffer<float> length_;
   Buffer<float> popularity_;
   Buffer<float> d_popularity_;

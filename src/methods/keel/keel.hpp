@@ -7,12 +7,7 @@ namespace graphkeel {
 
 class PairFeatures;
 
-OptionSpecs keel_options();
-
-void check_for_keel(const GraphData& graph);
-
-std::unique_ptr<Learner> make_keel_learner(GraphPtr graph, const Settings& settings,
-                                           Backend& backend, const Context& context);
+Method keel_method();
 
 std::unique_ptr<Predictor> open_keel(GraphPtr graph, Tensors model);
 /// The same, when the pair features of that graph and model are at hand.

@@ -4,12 +4,12 @@
 #include <cmath>
 
 #include "core/errors.hpp"
+#include "graph/footprint.hpp"
 
 namespace graphkeel {
 
 KeelInputs::KeelInputs(const GraphData& graph)
     : coding(graph.attributes), table(all_ids(graph.size())) {
-  constexpr Index kEnoughAttributes = 256;
   if (graph.attributes.count() >= kEnoughAttributes) {
     std::erase_if(table, [&](Id node) { return graph.attributes.values.count(node) > 0; });
   }

@@ -45,6 +45,10 @@ class KeelPredictor final : public Predictor {
     features(context).score_rows(sources, mix(popularity, context), scores, context);
   }
 
+  Factors link_factors(float popularity, const Context& context) const override {
+    return features(context).factors(mix(popularity, context));
+  }
+
   std::vector<float> attribute_scores(std::span<const Pair> cells,
                                       const Context& context) const override {
     return attribute_scorer().scores(cells, attribute_mix_, context);

@@ -1,6 +1,8 @@
 #include "methods/keel/label_task.hpp"
 
 #include "graph/splits.hpp"
+#include "math/label_items.hpp"
+#include "math/matrix_cells.hpp"
 
 namespace graphkeel {
 
@@ -60,11 +62,13 @@ void LabelTask::to_slopes(View logits, const Targets& targets, float* loss) {
                      OneLabelLoss{targets.single.data(), targets.weights.data(), logits}, {loss});
 }
 
-void LabelTask::add_loss(const Encoded& encoded, const Draws& draws, float* loss) {
+void LabelTask::add_loss(const Encoded& encoded, const Draws& draws, float weight, float* loss) {
   const ConstView head = parameters_.value("label_head");
   backend_.gemm({encoded.unit, transpose(head), logits_, Write::replace, kHeadScale,
-                 parameters_.value("label_bias").data});
+                 recipe_.team->leads() ? parameters_.value("label_bias").data : nullptr});
+  recipe_.team->sum(logits_);
   to_slopes(logits_, of_all_, loss);
+  if (weight != 1) backend_.for_cells(logits_, Blend{0, logits_, weight, logits_});
   backend_.gemm({logits_, head, encoded.d_unit, Write::add, kHeadScale});
   backend_.gemm({transpose(logits_), encoded.unit, parameters_.gradient("label_head"), Write::add,
                  kHeadScale});

@@ -14,7 +14,8 @@ class LabelTask {
   /// The label to train each unlabelled node on, or kNone.
   void set_guesses(std::span<const Id> guesses);
 
-  void add_loss(const Encoded& encoded, const Draws& draws, float* loss);
+  /// `weight` scales the shared head's gradient, but not the loss.
+  void add_loss(const Encoded& encoded, const Draws& draws, float weight, float* loss);
 
  private:
   /// The labels that one head's rows are trained on.

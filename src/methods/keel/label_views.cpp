@@ -7,6 +7,8 @@
 #include "analysis/choice_model.hpp"
 #include "analysis/metrics.hpp"
 #include "backend/backend.hpp"
+
+#include "methods/probed/probes.hpp"
 #include "methods/spreading.hpp"
 
 namespace graphkeel {
@@ -24,7 +26,7 @@ LabelViews::LabelViews(const GraphData& graph, const KeelModel& model, const Con
       {model.inputs.own_head_inputs(graph.attributes).view(), model.own_label_head, own_});
 
   Matrix belief(embedding_.view());
-  to_probabilities(belief, context);
+  to_label_probabilities(belief, graph.labels.multi, context);
   const Csr links = adjacency(graph, model.link_weights(graph));
   const auto set_known = [&](Matrix& rows) {
     for (Id i = 0; i < graph.size(); ++i) {
@@ -40,14 +42,6 @@ LabelViews::LabelViews(const GraphData& graph, const KeelModel& model, const Con
     for (float& share : std::span(neighbours_.row(i), neighbours_.cols()))
       share = std::log(1 + share / kSmallShare);
   });
-}
-
-void LabelViews::to_probabilities(View logits, const Context& context) const {
-  if (graph_.labels.multi) {
-    std::transform(logits.data, logits.data + logits.size(), logits.data, sigmoid);
-  } else {
-    make_cpu_backend(context)->softmax_rows(logits, nullptr);
-  }
 }
 
 std::array<float, LabelViews::kMixSize> LabelViews::opinions(Index node, Index label) const {
@@ -110,7 +104,7 @@ Matrix LabelViews::probabilities(std::span<const float> mix, const Context& cont
       mixed(i, label) = logit(i, label, mix);
     }
   });
-  to_probabilities(mixed, context);
+  to_label_probabilities(mixed, graph_.labels.multi, context);
   return mixed;
 }
 

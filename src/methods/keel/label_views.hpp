@@ -27,7 +27,6 @@ class LabelViews {
  private:
   std::array<float, kMixSize> opinions(Index node, Index label) const;
   float logit(Index node, Index label, std::span<const float> mix) const;
-  void to_probabilities(View logits, const Context& context) const;
 
   const GraphData& graph_;
   Matrix embedding_;

@@ -1,41 +1,47 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "distributed/column_split.hpp"
+#include "graph/footprint.hpp"
 #include "methods/keel/attribute_scorer.hpp"
 #include "methods/keel/keel.hpp"
 #include "methods/keel/label_views.hpp"
 #include "methods/keel/network.hpp"
 #include "methods/keel/pair_scorer.hpp"
-#include "nn/adam.hpp"
+#include "nn/optimiser.hpp"
+#include "nn/task_weights.hpp"
 
 namespace graphkeel {
 namespace {
 
-/// For each of `names`, its number among `old`, or kNone.
-std::vector<Id> matches(const Names& names, const Names& old) {
-  std::vector<Id> found(names.size());
-  for (Id id = 0; id < names.size(); ++id) found[id] = old.find(names[id]);
-  return found;
-}
+constexpr Index kUsualEpochs = 200;
 
 class KeelLearner final : public Learner {
  public:
-  KeelLearner(GraphPtr graph, const Settings& settings, Backend& backend, Context context)
-      : backend_(backend),
-        context_(std::move(context)),
-        recipe_(settings),
+  KeelLearner(GraphPtr graph, const Settings& settings, const Resources& resources)
+      : backend_(resources.backend),
+        team_(resources.team),
+        context_(resources.context),
+        host_(make_cpu_backend(context_)),
+        recipe_(settings, *graph, team_),
         graph_(std::move(graph)),
         inputs_(*graph_),
-        parameters_(backend, keel_blocks(*graph_, inputs_, recipe_), recipe_.seed),
-        adam_(backend, parameters_, recipe_.averaged_epochs),
-        network_(std::make_unique<Network>(backend, parameters_, recipe_, *graph_, inputs_)) {
+        parameters_(backend_, keel_blocks(*graph_, inputs_, recipe_), recipe_.seed, team_),
+        adam_(backend_, parameters_, recipe_.averaged_epochs),
+        weights_(*host_, {"links", "attributes", "labels"}, settings,
+                 recipe_.epochs > 0 ? recipe_.epochs : kUsualEpochs),
+        network_(std::make_unique<Network>(backend_, parameters_, recipe_, *graph_, inputs_)) {
     fitted_.set("pair_weights", usual_pair_weights());
     fitted_.set("attribute_mix", usual_attribute_mix());
     fitted_.set("label_mix", usual_label_mix());
   }
 
+  Schedule schedule() const override {
+    return {.epochs = recipe_.epochs, .review_every = recipe_.review_every};
+  }
+
   void use(GraphPtr graph) override {
-    const Tensors before = network_->link_state();
+    const Tensors before = network_ ? network_->link_state() : std::exchange(set_aside_, {});
     Tensors after;
     for (const auto& [name, tensor] : before.all()) {
       after.set(name, carry_over(graph_->links, before.span<float>(name), graph->links,
@@ -55,8 +61,8 @@ class KeelLearner final : public Learner {
                        old_mix.cols, old_mix.rows - 1);
     }
     const std::vector<Id> attributes =
-        matches(graph_->attributes.names, old_graph.attributes.names);
-    const std::vector<Id> labels = matches(graph_->labels.names, old_graph.labels.names);
+        numbers_among(graph_->attributes.names, old_graph.attributes.names);
+    const std::vector<Id> labels = numbers_among(graph_->labels.names, old_graph.labels.names);
     const Csr old_table = KeelInputs(old_model, old_graph).table_inputs(old_graph.size());
     std::vector<Id> table;
     for (Id node : inputs_.table) {
@@ -84,28 +90,39 @@ class KeelLearner final : public Learner {
 
   Scores run_epoch(Index epoch) override {
     epoch_ = epoch;
-    Scores losses = network_->add_gradient(epoch);
-    adam_.step(recipe_.rate);
-    return losses;
+    const Network::Report report = network_->add_gradient(
+        epoch, {*weights_.weight(0), *weights_.weight(1), *weights_.weight(2)},
+        weights_.wants_norms(), [&] { adam_.step(recipe_.rate_at(epoch)); });
+    Index task = 0;
+    for (const char* name : {"links", "attributes", "labels"}) {
+      if (report.losses.contains(name))
+        *weights_.loss(task) = static_cast<float>(report.losses.at(name));
+      *weights_.squares(task) = report.squares[task];
+      ++task;
+    }
+    weights_.update();
+    return report.losses;
   }
 
-  std::unique_ptr<Predictor> review(const Holdback& held) override {
-    // Without "pair_weights", the embedding alone scores links, which costs nothing to set up.
+  Scores task_weights() const override { return weights_.weights(); }
+
+  Scores review(const Stage& stage, bool scored) override {
+    if (!scored && graph_->labels.count() == 0) return {};
     Tensors tensors = model();
-    tensors.erase("pair_weights");
+    Scores scores;
+    if (team_.leads()) scores = review_model(std::move(tensors), stage, scored);
     if (graph_->labels.count() > 0) {
-      const LabelViews views(*graph_, KeelModel(tensors, *graph_), context_);
-      calibrate_labels(views, held.labels);
-      tensors.set("label_mix", fitted_.vector<float>("label_mix"));
-      if (epoch_ >= recipe_.warm_up && !graph_->labels.multi) {
-        guess(views.probabilities(fitted_.span<float>("label_mix"), context_));
-      }
+      team_.broadcast_values(guesses_);
+      network_->set_guesses(guesses_);
     }
-    return open_keel(graph_, std::move(tensors));
+    return scores;
   }
 
   std::unique_ptr<Predictor> tune(const Holdback& held) override {
     Tensors tensors = model();
+    set_aside_ = network_->link_state();
+    network_.reset();  // use() builds the next one
+    if (!team_.leads()) return nullptr;
 
     const KeelModel now(tensors, *graph_);
     if (!held.attributes.empty())
@@ -140,6 +157,7 @@ class KeelLearner final : public Learner {
     state.merge(adam_.state(), "adam/");
     state.merge(network_->link_state(), "links/");
     state.merge(fitted_, "fitted/");
+    state.merge(weights_.state(), "tasks/");
     state.set("guesses", guesses_);
     state.set("confidence", std::vector{confidence_});
     return state;
@@ -148,6 +166,7 @@ class KeelLearner final : public Learner {
   void restore(const Tensors& state) override {
     adam_.restore(state.under("adam/"));
     network_->set_link_state(state.under("links/"));
+    weights_.restore(state.under("tasks/"));
     fitted_ = state.under("fitted/");
     confidence_ = state.span<float>("confidence", 1)[0];
     guesses_ = state.vector<Id>("guesses", graph_->size());
@@ -155,6 +174,25 @@ class KeelLearner final : public Learner {
   }
 
  private:
+  /// Mixes the label views and guesses labels anew, and validates.
+  Scores review_model(Tensors tensors, const Stage& stage, bool scored) {
+    Scores scores;
+    if (graph_->labels.count() > 0) {
+      const LabelViews views(*graph_, KeelModel(tensors, *graph_), context_);
+      calibrate_labels(views, stage.held.labels);
+      const Matrix probabilities = views.probabilities(fitted_.span<float>("label_mix"), context_);
+      if (epoch_ >= recipe_.warm_up && !graph_->labels.multi) guess(probabilities);
+      if (!stage.held.labels.nodes.empty())
+        scores["labels"] = held_label_accuracy(probabilities, stage);
+    }
+    if (!scored) return {};
+    // Without "pair_weights", the embedding alone scores links, which costs nothing to set up.
+    tensors.erase("pair_weights");
+    const Stage unlabelled{stage.graph, {stage.held.links, stage.held.attributes}};
+    scores.merge(validate(*open_keel(graph_, std::move(tensors)), unlabelled, context_));
+    return scores;
+  }
+
   /// Once no label is held back, training goes on making the heads surer faster than it makes them
   /// right, so their confidence is kept where the held-back labels left it.
   void calibrate_labels(const LabelViews& views, const HeldLabels& held) {
@@ -174,28 +212,43 @@ class KeelLearner final : public Learner {
       const float* best = std::max_element(row, row + probabilities.cols);
       guesses_[node] = *best > recipe_.confident ? static_cast<Id>(best - row) : kNone;
     }
-    network_->set_guesses(guesses_);
   }
 
   Backend& backend_;
+  Communicator& team_;
   Context context_;
+  std::unique_ptr<Backend> host_;
   Recipe recipe_;
   GraphPtr graph_;
   KeelInputs inputs_;
   Parameters parameters_;
-  Adam adam_;
+  Optimiser adam_;
+  TaskWeights weights_;  // on the host, which reads every epoch's losses anyway
   std::unique_ptr<Network> network_;
-  Tensors fitted_;  // the few weights that are fitted to held-back data
+  Tensors set_aside_;  // the links' state while there is no network
+  Tensors fitted_;     // the few weights that are fitted to held-back data
   std::vector<Id> guesses_ = std::vector<Id>(graph_->size(), kNone);
   float confidence_ = 0;
   Index epoch_ = 0;
 };
 
+Traits keel_traits(const GraphData& graph, const Settings& settings, int ranks) {
+  const Index dim = settings.integer("dim");
+  if (ranks > 1 && (dim % kColumnGroup != 0 || dim < kColumnGroup * ranks)) {
+    fail<UsageError>(
+        "Ranks share keel's columns in groups of {}, so {} ranks need a --dim that is a multiple "
+        "of that and at least {}.",
+        kColumnGroup, ranks, kColumnGroup * ranks);
+  }
+  return {
+      .bytes = bytes_for_keel(graph, dim, ranks), .audits = true, .embeds_from_attributes = true};
+}
+
 }  // namespace
 
-std::unique_ptr<Learner> make_keel_learner(GraphPtr graph, const Settings& settings,
-                                           Backend& backend, const Context& context) {
-  return std::make_unique<KeelLearner>(std::move(graph), settings, backend, context);
+Method keel_method() {
+  return {"keel",   keel_options, refuse_negative_weights, keel_traits, make_learner<KeelLearner>,
+          open_keel};
 }
 
 }  // namespace graphkeel

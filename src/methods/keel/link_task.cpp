@@ -4,16 +4,11 @@
 #include <cmath>
 #include <numeric>
 
+#include "math/matrix_cells.hpp"
+#include "math/rival_items.hpp"
+
 namespace graphkeel {
 namespace {
-
-std::vector<Id> sources_then_targets(const GraphData& graph) {
-  std::vector<Id> nodes = all_ids(graph.size());
-  if (graph.bipartite())
-    std::stable_partition(nodes.begin(), nodes.end(),
-                          [&](Id node) { return graph.side[node] == 0; });
-  return nodes;
-}
 
 Index source_count(const GraphData& graph) { return std::ranges::count(graph.side, 0); }
 
@@ -47,13 +42,14 @@ LinkTask::LinkTask(Backend& backend, Parameters& parameters, const Recipe& recip
       cosines_(backend, pairs_.size()),
       slopes_(backend, 5, pairs_.size()),
       rivals_(backend, rival_count(graph, recipe.rivals)),
-      rival_weights_(backend, rivals_.size(), recipe.dim),
-      d_rival_weights_(backend, rivals_.size(), recipe.dim),
+      rival_weights_(backend, rivals_.size(), parameters.value("hop_mix").cols),
+      d_rival_weights_(backend, rivals_.size(), parameters.value("hop_mix").cols),
       rival_biases_(backend, rivals_.size()),
       d_rival_biases_(backend, rivals_.size()),
-      rival_shares_(backend, graph.size(), rivals_.size()),
+
       rival_top_(backend, graph.size()),
-      d_rival_top_(backend, graph.size()) {}
+      d_rival_top_(backend, graph.size()),
+      d_rival_scale_(backend, 1) {}
 
 const float* LinkTask::hide(float rate, const Draws& draws) {
   // A link stays if both its ends do and then it does itself: 1 - rate in all.
@@ -71,14 +67,17 @@ PairScore LinkTask::score(const Encoded& encoded) const {
           encoded.popularity};
 }
 
-void LinkTask::add_loss(const Encoded& encoded, const Draws& draws, float* loss, float* rank_loss) {
+void LinkTask::add_loss(const Encoded& encoded, const Draws& draws, float weight, float* loss,
+                        float* rank_loss) {
   const PairList all{pairs_.data(), pairs_.size()};
   Pair* random_pairs = pairs_.data() + link_count_;
   backend_.for_items(random_count_, DrawPairs{draws.of("random pairs"), pools_, random_pairs});
   backend_.pair_dots(all, encoded.unit, encoded.unit, cosines_.data());
+  recipe_.team->sum(cosines_.column());
 
   const GammaLoss gamma{recipe_.gamma};
-  const float each = 1 / static_cast<float>(random_count_);  // as many links are hidden, on average
+  const float each =
+      weight / static_cast<float>(random_count_);  // as many links are hidden, on average
   const SumTargets sums{loss, parameters_.gradient("link_scale").data,
                         parameters_.gradient("link_bias").data};
   const auto slopes_from = [&](Index first) {
@@ -111,10 +110,12 @@ void LinkTask::meet_rivals(const Encoded& encoded, const Draws& draws) {
   backend_.for_items(rivals_.size(),
                      DrawRivals{draws.of("rivals"), pools_, score(encoded), encoded.unit,
                                 rivals_.data(), rival_weights_, rival_biases_.data()});
+  rival_shares_ = {encoded.scratch, encoded.unit.rows, rivals_.size()};
   backend_.gemm({.a = encoded.unit,
                  .b = transpose(rival_weights_),
                  .out = rival_shares_,
-                 .bias = rival_biases_.data()});
+                 .bias = recipe_.team->leads() ? rival_biases_.data() : nullptr});
+  recipe_.team->sum(rival_shares_);
   backend_.for_items(
       pools_.count,
       MaskRivals{rivals_.data(), side_.size() > 0 ? side_.data() : nullptr, rival_shares_});
@@ -131,11 +132,15 @@ void LinkTask::rivals_backward(const Encoded& encoded) {
   backend_.gemm({transpose(d_logits), encoded.unit, d_rival_weights_});
   backend_.zero(d_rival_biases_.column());
   backend_.add_column_sums(d_logits, d_rival_biases_.data());
+  const View d_scale = d_rival_scale_.column();
+  backend_.zero(d_scale);
   backend_.for_items(
       rivals_.size(),
       RivalsBackward{rivals_.data(), score(encoded).scale, encoded.unit, d_rival_weights_,
                      d_rival_biases_.data(), encoded.d_unit, encoded.d_popularity},
-      {.d_scale = parameters_.gradient("link_scale").data});
+      {.d_scale = d_scale.data});
+  recipe_.team->sum(d_scale);
+  backend_.for_cells(d_scale, Blend{1, d_scale, 1, parameters_.gradient("link_scale")});
 }
 
 void LinkTask::update_trust(const Encoded& encoded, bool apply) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "math/link_items.hpp"
 #include "methods/keel/encoder.hpp"
 
 namespace graphkeel {
@@ -13,7 +14,8 @@ class LinkTask {
   /// Hides a share of the links, and returns the weights for Encoder::forward.
   const float* hide(float rate, const Draws& draws);
   /// With no `rank_loss` to add to, links are not ranked.
-  void add_loss(const Encoded& encoded, const Draws& draws, float* loss, float* rank_loss);
+  void add_loss(const Encoded& encoded, const Draws& draws, float weight, float* loss,
+                float* rank_loss);
   /// After add_loss. Until `apply`, scores are gathered but every trust stays 1.
   void update_trust(const Encoded& encoded, bool apply);
 
@@ -55,9 +57,10 @@ class LinkTask {
   DeviceMatrix d_rival_weights_;
   Buffer<float> rival_biases_;
   Buffer<float> d_rival_biases_;
-  DeviceMatrix rival_shares_;  // n x rivals
+  View rival_shares_;  // n x rivals, in the encoder's scratch
   Buffer<float> rival_top_;
   Buffer<float> d_rival_top_;
+  Buffer<float> d_rival_scale_;
 };
 
 }  // namespace graphkeel

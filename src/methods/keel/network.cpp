@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "core/permutation.hpp"
+#include "distributed/column_split.hpp"
 #include "graph/locality.hpp"
+#include "math/matrix_cells.hpp"
 
 namespace graphkeel {
 
@@ -24,18 +26,6 @@ std::vector<Id> inner_link_numbers(const GraphData& graph, std::span<const Id> i
   return numbers;
 }
 
-/// Row i goes to row order[i], a block at a time so that no second copy is needed.
-Matrix download_rows(Backend& backend, ConstView from, std::span<const Id> order) {
-  constexpr Index kBlock = 1024;
-  Matrix host(from.rows, from.cols);
-  for (Index first = 0; first < from.rows; first += kBlock) {
-    const Matrix block = download(backend, from.slice(first, std::min(kBlock, from.rows - first)));
-    for (Index i = 0; i < block.rows(); ++i)
-      std::copy_n(block.row(i), from.cols, host.row(order[first + i]));
-  }
-  return host;
-}
-
 Tensors each_picked(const Tensors& tensors, std::span<const Id> positions) {
   Tensors all;
   for (const auto& [name, tensor] : tensors.all())
@@ -53,7 +43,7 @@ std::vector<Block> keel_blocks(const GraphData& graph, const KeelInputs& inputs,
   const Index table = std::ssize(inputs.table);
   const auto inverse_root = [](Index count) { return 1 / std::sqrt(static_cast<float>(count)); };
   const float small = inverse_root(f + table);
-  return {
+  std::vector<Block> blocks = {
       {"attribute_vectors", f, d, 0, small},
       {"node_table", table, d, 0, small},
       {"hop_mix", recipe.hops + 1, d, 1 / static_cast<float>(recipe.hops + 1)},
@@ -67,6 +57,11 @@ std::vector<Block> keel_blocks(const GraphData& graph, const KeelInputs& inputs,
       // A large epsilon keeps Adam from moving a word seen once as far as a common one.
       {.name = "own_label_head", .rows = f, .cols = c, .epsilon = 5e-3F},
   };
+  for (Block& block : blocks) {
+    block.split = !block.name.ends_with("_bias") && block.name != "link_scale" &&
+                  block.name != "own_label_head";
+  }
+  return blocks;
 }
 
 Network::Network(Backend& backend, Parameters& parameters, const Recipe& recipe,
@@ -80,41 +75,69 @@ Network::Network(Backend& backend, Parameters& parameters, const Recipe& recipe,
       encoder_(backend, parameters, recipe, graph_, inputs.coding.inputs(graph_.attributes),
                inputs.table_inputs(graph.size()).rows_at(order_)),
       links_(backend, parameters, recipe, graph_, inputs.link_strengths(graph_)),
-      losses_(backend, 4) {
+      sums_(backend, 7) {
   if (graph.attributes.values.size() > 0)
     attributes_.emplace(backend, parameters, recipe, graph_.attributes, inputs.coding);
   if (graph.labels.of_node.size() > 0) labels_.emplace(backend, parameters, recipe, graph_, inputs);
   graph_ = {.labels = std::move(graph_.labels)};  // the rest is on the device now
 }
 
-Scores Network::add_gradient(Index epoch) {
+Network::Report Network::add_gradient(Index epoch, const ByTask& weights, bool with_squares,
+                                      const std::function<void()>& then) {
   const Draws draws{recipe_.seed, stream_key("keel"), static_cast<std::uint32_t>(epoch)};
-  backend_.zero(losses_.column());
-  const Encoded encoded = encoder_.forward_masked(links_.hide(recipe_.link_mask, draws), draws);
   // The two tasks that need dense products over all nodes take turns, and Adam's momentum
   // bridges the gaps.
   const bool ranking = epoch % 2 == 0;
   const bool labelling = labels_ && !ranking;
-  links_.add_loss(encoded, draws, losses_.data(), ranking ? losses_.data() + 1 : nullptr);
-  if (attributes_) attributes_->add_loss(encoded, encoder_.shown(), draws, losses_.data() + 2);
-  if (labelling) labels_->add_loss(encoded, draws, losses_.data() + 3);
-  links_.update_trust(encoded, recipe_.trust && epoch > recipe_.warm_up);
-  encoder_.backward();
+  float* losses = sums_.data();
+  float* squares = losses + 4;
+  encoder_.make_room();
+  backend_.step([&] {
+    backend_.zero(sums_.column());
+    const Encoded encoded = encoder_.forward_masked(links_.hide(recipe_.link_mask, draws), draws);
+    const View all = encoded.d_unit;
+    links_.add_loss(encoded, draws, weights[0], losses, ranking ? losses + 1 : nullptr);
+    if (with_squares) backend_.for_cells(all, SumSquares{all}, {squares});
+    const auto add_task = [&](Index task, const auto& add_loss) {
+      if (!with_squares) return add_loss(encoded);
+      Encoded apart = encoded;
+      apart.d_unit.data = encoded.scratch;
+      backend_.zero(apart.d_unit);
+      add_loss(apart);
+      backend_.for_cells(all, SumSquares{apart.d_unit}, {squares + task});
+      backend_.for_cells(all, Blend{1, apart.d_unit, 1, all});
+    };
+    if (attributes_)
+      add_task(1, [&](const Encoded& to) {
+        attributes_->add_loss(to, encoder_.shown(), draws, weights[1], losses + 2);
+      });
+    if (labelling)
+      add_task(2, [&](const Encoded& to) { labels_->add_loss(to, draws, weights[2], losses + 3); });
+    if (with_squares) recipe_.team->sum({squares, 1, 3});
+    links_.update_trust(encoded, recipe_.trust && epoch > recipe_.warm_up);
+    encoder_.backward();
+    if (then) then();
+  });
 
-  const std::vector<float> losses = losses_.download();
-  Scores named = {{"links", losses[0]}};
-  if (ranking) named["ranking"] = losses[1];
-  if (attributes_) named["attributes"] = losses[2];
-  if (labelling) named["labels"] = losses[3];
-  return named;
+  const std::vector<float> sums = sums_.download();
+  Report report{{{"links", sums[0] / weights[0]}}, {sums[4], sums[5], sums[6]}};
+  if (ranking) report.losses["ranking"] = sums[1] / weights[0];
+  if (attributes_) report.losses["attributes"] = sums[2] / weights[1];
+  if (labelling) report.losses["labels"] = sums[3];
+  return report;
 }
 
 Tensors Network::embed(const Buffer<float>& values) {
+  constexpr Index kWorthFreeing = 1
+                                  << 22;  // floats; below it, fresh pages cost more than they save
+  encoder_.make_room();
   const Encoded encoded = encoder_.forward(values, links_.hide(0, {}));
+  if (encoded.unit.size() > kWorthFreeing) encoder_.keep_only_output();
   Tensors embedded;
-  embedded.set("embeddings", download_rows(backend_, encoded.unit, order_));
-  embedded.set("popularity",
-               download_rows(backend_, {encoded.popularity, encoded.unit.rows, 1}, order_));
+  embedded.set("embeddings",
+               gather_columns(backend_, *recipe_.team, encoded.unit, recipe_.dim, order_));
+  embedded.set("popularity", gather_columns(backend_, team_of_one(),
+                                            {encoded.popularity, encoded.unit.rows, 1}, 1, order_));
   return embedded;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "methods/keel/attribute_task.hpp"
@@ -19,8 +20,16 @@ class Network {
   Network(Backend& backend, Parameters& parameters, const Recipe& recipe, const GraphData& graph,
           const KeelInputs& inputs);
 
-  /// Adds the gradient of one epoch's masked loss to the parameters', and returns each task's loss.
-  Scores add_gradient(Index epoch);
+  /// Of the links, the attributes and the labels.
+  using ByTask = std::array<float, 3>;
+  struct Report {
+    Scores losses;   // unweighted
+    ByTask squares;  // of each weighted gradient by the embedding, if they were asked for
+  };
+  /// Adds the gradient of one epoch's masked loss to the parameters', and calls `then` in the same
+  /// step.
+  Report add_gradient(Index epoch, const ByTask& weights = {1, 1, 1}, bool with_squares = false,
+                      const std::function<void()>& then = {});
 
   /// "embeddings" and "popularity" for these parameter values, with nothing hidden.
   Tensors embed(const Buffer<float>& values);
@@ -42,7 +51,7 @@ class Network {
   LinkTask links_;
   std::optional<AttributeTask> attributes_;
   std::optional<LabelTask> labels_;
-  Buffer<float> losses_;
+  Buffer<float> sums_;  // four losses, then three sums of squares
 };
 
 }  // namespace graphkeel

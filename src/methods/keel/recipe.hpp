@@ -2,14 +2,23 @@
 #pragma once
 
 #include "core/settings.hpp"
+#include "distributed/communicator.hpp"
+#include "graph/graph_data.hpp"
 
 namespace graphkeel {
 
+OptionSpecs keel_options();
+
 struct Recipe {
-  explicit Recipe(const Settings& settings);
+  Recipe(const Settings& settings, const GraphData& graph, Communicator& ranks = team_of_one());
+
+  float rate_at(Index epoch) const;
+
+  Communicator* team;  // each rank has some of the columns
 
   // From the options.
   std::uint64_t seed;
+  Index epochs;  // 0 leaves it to validation
   Index dim;
   Index hops;
   float rate;
@@ -19,6 +28,7 @@ struct Recipe {
   bool trust;
 
   // Fixed. The tasks' weights are relative to that of the links.
+  Index review_every = 20;
   Index warm_up = 20;  // epochs before trust and self-training start
   float averaged_epochs = 20;
   float table_mask = 0.7F;     // the share of nodes whose own vector is hidden beside attributes

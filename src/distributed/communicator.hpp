@@ -1,0 +1,55 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/types.hpp"
+
+namespace graphkeel {
+
+/// A stretch of rows, columns or items.
+struct Share {
+  Index first = 0;
+  Index count = 0;
+};
+
+/// The processes that run one fit together. All must make the same calls in the same order, on
+/// host memory. This class itself is a team of one, for which the calls do nothing.
+class Communicator {
+ public:
+  virtual ~Communicator() = default;
+
+  virtual int rank() const { return 0; }
+  virtual int size() const { return 1; }
+  /// Each rank's values become the sums over all ranks.
+  virtual void sum(View /*values*/) {}
+  virtual void broadcast(void* /*data*/, Index /*bytes*/, int /*from*/) {}
+  /// From one other rank to the leader; the remaining ranks return at once.
+  virtual void pass_to_leader(void* /*data*/, Index /*bytes*/, int /*from*/) {}
+  /// While a team is at work, a rank that exits takes the whole job down instead of waiting.
+  virtual void set_working(bool /*working*/) {}
+
+  /// The leader validates, and writes every file.
+  bool leads() const { return rank() == 0; }
+  Share share_of(Index count) const {
+    const Index first = count * rank() / size();
+    return {first, count * (rank() + 1) / size() - first};
+  }
+
+  /// Gives every rank the values of one, whatever it had before.
+  template <class T>
+  void broadcast_values(std::vector<T>& values, int from = 0) {
+    Index count = std::ssize(values);
+    broadcast(&count, sizeof count, from);
+    values.resize(count);
+    broadcast(values.data(), count * Index{sizeof(T)}, from);
+  }
+};
+
+Communicator& team_of_one();
+
+/// All the ranks that mpirun started. Open MPI is loaded on the first call; throws Error if it is
+/// not installed.
+Communicator& mpi_world();
+
+}  // namespace graphkeel

@@ -1,0 +1,205 @@
+// The papers' own protocols. JAME's train on everything, and then judge the embeddings by a
+// logistic regression. RRGE's holds out nodes.
+#include <algorithm>
+#include <numeric>
+
+#include "analysis/metrics.hpp"
+#include "core/errors.hpp"
+#include "core/permutation.hpp"
+#include "core/text.hpp"
+#include "evaluate/trial.hpp"
+#include "methods/probed/probes.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// Training sees all of `graph`, and holds nothing back.
+Trial on_seen_data(GraphData graph, const TrialSpec& spec, const std::string& how) {
+  graph.split.clear();
+  add_noise(graph, GraphData(graph), {}, spec);
+  return {.training = std::make_shared<const GraphData>(std::move(graph)),
+          .hold_back = false,
+          .with_baselines = false,
+          .note = "published protocol, SCORED ON DATA SEEN IN TRAINING. " + how};
+}
+
+/// A random four fifths, and the rest.
+std::pair<std::vector<Id>, std::vector<Id>> four_fifths(std::vector<Id> nodes,
+                                                        const TrialSpec& spec) {
+  if (nodes.size() < 5) fail("This protocol needs at least five nodes to judge on.");
+  Random(spec.seed, "regression split").shuffle(nodes);
+  const auto cut = nodes.begin() + std::ssize(nodes) * 4 / 5;
+  return {{nodes.begin(), cut}, {cut, nodes.end()}};
+}
+
+Attributes only_common_flags(const Attributes& all) {
+  const Csr holders = all.values.transposed();
+  const Index fewest = std::min<Index>(100, all.values.rows() / 10);
+  Attributes common;
+  std::vector<Id> kept;
+  for (Id j = 0; j < all.count(); ++j) {
+    if (all.is_numeric(j) || holders.count(j) <= fewest) continue;
+    kept.push_back(j);
+    common.names.add(all.names[j]);
+    common.kinds.push_back(AttributeKind::presence);
+  }
+  if (kept.empty())
+    fail("This protocol needs attributes that are flags of over {}.", counted(fewest, "node"));
+  common.values = holders.rows_at(kept).transposed();
+  return common;
+}
+
+double mean_of_all(const std::vector<double>& values, const char* lack) {
+  if (values.empty()) fail("Nothing can be scored: {}.", lack);
+  return mean_and_error(values).mean;
+}
+
+/// The mean, over the nodes from `first` on that have a link, of the AUC over all other nodes.
+double auc_by_node(const Predictor& predictor, const GraphData& truth, Id first,
+                   const Context& context) {
+  const Csr neighbours = adjacency(truth);
+  std::vector<Id> nodes = all_ids(truth.size(), first);
+  std::erase_if(nodes, [&](Id node) { return neighbours.count(node) == 0; });
+  std::vector<double> aucs(nodes.size());
+  const auto scorer = [&](std::span<const Id> block, View scores) {
+    predictor.link_rows(block, 1, scores, context);
+  };
+  for_score_rows(nodes, truth.size(), scorer, context, [&](Index i, std::span<float> scores) {
+    std::vector<float> zeros;
+    for (Id other = 0; other < truth.size(); ++other) {
+      if (truth.may_link(nodes[i], other) && !neighbours.has({nodes[i], other}))
+        zeros.push_back(scores[other]);
+    }
+    aucs[i] = zeros.empty() ? 1 : auc(picked(scores, neighbours.row(nodes[i])), zeros);
+  });
+  return mean_of_all(aucs, "no test node has a link");
+}
+
+/// The links of the nodes from `first` on, each against ten non-links of the same node.
+Cases links_of_later_nodes(const GraphData& graph, Id first, Random& random) {
+  const Csr neighbours = adjacency(graph);
+  Cases cases{graph.links};
+  std::erase_if(cases.ones, [&](Pair link) { return link.second < first; });
+  for (const Pair link : sample(cases.ones, 20000, random)) {
+    for (int k = 0; k < 10; ++k) {
+      const Pair pair{static_cast<Id>(random.below(graph.size())), link.second};
+      if (graph.may_link(pair.first, pair.second) && !neighbours.has(pair))
+        cases.zeros.push_back(pair);
+    }
+  }
+  return cases;
+}
+
+}  // namespace
+
+Trial published_link_trial(const GraphData& graph, const TrialSpec& spec) {
+  Random random(spec.seed, "regression links");
+  const std::vector<Pair> ones = sample(graph.links, 200'000, random);
+  const std::vector<Pair> zeros = draw_non_links(graph, std::ssize(ones), random);
+  if (std::min(ones.size(), zeros.size()) < 2)
+    fail("The graph has too few links, or non-links, to test on.");
+  const auto half = [](const std::vector<Pair>& pairs, Index which) {
+    return std::vector(pairs.begin() + which * std::ssize(pairs) / 2,
+                       pairs.begin() + (which + 1) * std::ssize(pairs) / 2);
+  };
+  Trial trial = on_seen_data(
+      graph, spec,
+      "A regression on Hadamard products is fitted on half of the links and tested on the rest.");
+  trial.judges["links"] = [fitted = Cases{half(ones, 0), half(zeros, 0)},
+                           tested = Cases{half(ones, 1), half(zeros, 1)}](
+                              const Predictor& predictor, const Context& context) {
+    const ConstView vectors = predictor.embeddings();
+    const PairHead head = PairHead::probe(vectors, fitted, context);
+    const std::vector<float> shifts(vectors.rows);
+    return Metrics{{"seen-auc", auc(head.scores(vectors, tested.ones, shifts, context),
+                                    head.scores(vectors, tested.zeros, shifts, context))}};
+  };
+  return trial;
+}
+
+Trial published_label_trial(const GraphData& graph, const TrialSpec& spec) {
+  require_labels(graph);
+  const std::vector<Id> labelled = labelled_nodes(graph);
+  const auto hidden =
+      static_cast<Index>((1 - spec.label_share) * static_cast<double>(labelled.size()));
+  GraphData training = graph;
+  Random random(spec.seed, "unobserved labels");
+  remove_labels(training, sample(labelled, hidden, random));
+  Trial trial = on_seen_data(std::move(training), spec,
+                             fmt::format("Training saw {}; a regression is then fitted on a random "
+                                         "80% of all labelled nodes and tested on the rest.",
+                                         counted(std::ssize(labelled) - hidden, "label")));
+  trial.judges["labels"] = [parts = four_fifths(labelled, spec), labels = graph.labels](
+                               const Predictor& predictor, const Context& context) {
+    const LinearHead head = probe_labels(labels, parts.first, predictor.embeddings(), 1, context);
+    Matrix chances = logits_of(predictor.embeddings(), head.weights, head.bias, context);
+    to_label_probabilities(chances, labels.multi, context);
+    const Csr truth = labels.of_node.rows_at(parts.second);
+    const Csr guess = chosen_labels(chances, parts.second, labels.multi);
+    return Metrics{{"seen-accuracy", label_accuracy(truth, guess)},
+                   {"seen-macro-f1", macro_f1(truth, guess)}};
+  };
+  return trial;
+}
+
+Trial published_attribute_trial(const GraphData& graph, const TrialSpec& spec) {
+  GraphData training = graph;
+  training.attributes = only_common_flags(graph.attributes);
+  const Csr flags = training.attributes.values;
+  Trial trial = on_seen_data(std::move(training), spec,
+                             fmt::format("Only the {} are kept; a regression for each is fitted on "
+                                         "80% of the nodes and tested on the rest.",
+                                         counted(flags.cols, "common attribute")));
+  trial.judges["attributes"] = [flags, parts = four_fifths(all_ids(graph.size()), spec)](
+                                   const Predictor& predictor, const Context& context) {
+    const ConstView vectors = predictor.embeddings();
+    const LinearHead head =
+        fit_probe(gather_rows(vectors, parts.first), {flags.rows_at(parts.first)}, context);
+    const Matrix logits = logits_of(vectors, head.weights, head.bias, context);
+    std::vector<double> aucs;
+    for (Id j = 0; j < flags.cols; ++j) {
+      std::vector<float> scores[2];
+      for (Id node : parts.second) scores[flags.has({node, j}) ? 1 : 0].push_back(logits(node, j));
+      if (!scores[0].empty() && !scores[1].empty()) aucs.push_back(auc(scores[1], scores[0]));
+    }
+    return Metrics{{"seen-auc", mean_of_all(aucs, "no attribute differs among the test nodes")}};
+  };
+  return trial;
+}
+
+Trial published_new_node_trial(const GraphData& graph, const TrialSpec& spec) {
+  require_attributes_for_new_nodes(graph);
+  // The nodes are renumbered as trained, validating, tested.
+  Random random(spec.seed, "unseen nodes");
+  std::vector<Id> order = all_ids(graph.size());
+  random.shuffle(order);
+  const auto first_validating = static_cast<Id>(Index{graph.size()} * 64 / 100);
+  const auto first_tested = static_cast<Id>(Index{graph.size()} * 80 / 100);
+  const GraphData truth = without_labels(subgraph(graph, order));
+  GraphData training = subgraph(truth, all_ids(first_tested));
+
+  Trial trial{.reserve = {.links = true,
+                          .given_links = links_of_later_nodes(training, first_validating, random)}};
+  remove_links(training, trial.reserve.given_links.ones);
+  if (spec.noise > 0) fail<UsageError>("The published protocol for new nodes takes no --noise.");
+  trial.note = fmt::format(
+      "published protocol. Training sees the links among 64% of the nodes, and those of 16% more "
+      "validate. "
+      "The AUC of each of the {} is taken over all other nodes.",
+      counted(graph.size() - first_tested, "unseen node"));
+  set_graphs(trial, std::move(training), truth);
+  trial.judges["new-nodes"] = [=](const Predictor& predictor, const Context& context) {
+    return Metrics{{"auc", auc_by_node(predictor, truth, first_tested, context)}};
+  };
+  return trial;
+}
+
+Trial published_cluster_trial(const GraphData& graph, const TrialSpec& spec) {
+  Trial trial = cluster_trial(graph, spec);
+  trial.hold_back = trial.with_baselines = false;
+  trial.note =
+      "published protocol: the nodes and all their links were SEEN IN TRAINING. " + trial.note;
+  return trial;
+}
+
+}  // namespace graphkeel

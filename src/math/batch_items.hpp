@@ -1,0 +1,87 @@
+// Taking a batch's rows from a sparse matrix.
+#pragma once
+
+#include "core/random.hpp"
+#include "math/item.hpp"
+
+namespace graphkeel {
+
+/// Into how many parts of at most `most` a row of `count` entries is cut.
+GK_HOST_DEVICE inline Index part_count(Index count, Index most) {
+  return count <= most ? 1 : (count + most - 1) / most;
+}
+
+/// Entries [begin, end) of a row, which stand for `stands_for` times as many.
+struct RowPart {
+  Index begin;
+  Index end;
+  float stands_for;
+};
+
+/// All of a row or, if it is longer than `most`, one of its equal parts. The draw is keyed by the
+/// row, so it does not depend on how a batch is shared among ranks.
+GK_HOST_DEVICE inline RowPart draw_part(const SparseView& matrix, Id row, Index most,
+                                        const Draws& draws) {
+  const Index first = matrix.begin[row];
+  const Index count = matrix.end[row] - first;
+  const Index parts = part_count(count, most);
+  const Index part = parts == 1 ? 0 : to_below(draws(row).v[0], parts);
+  return {first + part * count / parts, first + (part + 1) * count / parts,
+          static_cast<float>(parts)};
+}
+
+struct PickRows {
+  SparseView matrix;
+  const Id* rows;
+  Index most;
+  Draws draws;
+  Index* begin;
+  Index* end;
+  float* stands_for;
+
+  GK_HOST_DEVICE ItemSums operator()(Index k) const {
+    const RowPart part = draw_part(matrix, rows[k], most, draws);
+    begin[k] = part.begin;
+    end[k] = part.end;
+    stands_for[k] = part.stands_for;
+    return {};
+  }
+};
+
+/// Writes the rows into a dense matrix of zeros.
+struct ExpandRows {
+  SparseView matrix;
+  const Id* rows;
+  View out;
+
+  GK_HOST_DEVICE ItemSums operator()(Index k) const {
+    for (Index at = matrix.begin[rows[k]]; at < matrix.end[rows[k]]; ++at)
+      out(k, matrix.columns[at]) = matrix.values[at];
+    return {};
+  }
+};
+
+/// Lists the neighbours of row k in slots [starts[k], starts[k + 1]) - starts[0], with their
+/// weights. A slot that is left over holds the row itself, with weight 0.
+struct ListNeighbours {
+  SparseView matrix;
+  const Id* rows;
+  const Index* starts;
+  Index most;
+  Draws draws;
+  Index* offsets;  // `starts`, counted from 0
+  Id* neighbours;
+  float* weights;
+
+  GK_HOST_DEVICE ItemSums operator()(Index k) const {
+    const RowPart part = draw_part(matrix, rows[k], most, draws);
+    offsets[k + 1] = starts[k + 1] - starts[0];
+    for (Index slot = starts[k] - starts[0], at = part.begin; slot < offsets[k + 1]; ++slot, ++at) {
+      neighbours[slot] = at < part.end ? matrix.columns[at] : rows[k];
+      weights[slot] = at < part.end ? part.stands_for * matrix.values[at] : 0;
+    }
+    return {};
+  }
+};
+
+}  // namespace graphkeel

@@ -1,0 +1,89 @@
+#include "model/fit_limits.hpp"
+
+#include <algorithm>
+
+#include "backend/backend.hpp"
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "graph/footprint.hpp"
+#include "model/fitting.hpp"
+
+namespace graphkeel {
+namespace {
+
+Index peak_bytes(const GraphData& graph, const Settings& settings, int ranks) {
+  return bytes_beside_training(graph) +
+         find_method(settings.text("method")).traits(graph, settings, ranks).bytes;
+}
+
+Index allowed_bytes(const Settings& settings) {
+  return std::llround(settings.number("memory") * 1e9);
+}
+
+}  // namespace
+
+Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
+  const Method& method = find_method(settings.text("method"));
+  if (graph.links.empty()) fail("The graph has no links, so there is nothing to fit.");
+  method.check(graph, method.name);
+  const Traits traits = method.traits(graph, settings, ranks);
+  const bool on_gpu = settings.text("device") == "cuda";
+  if (on_gpu && !traits.runs_on_gpu)
+    fail<UsageError>("{} is not trained by gradients, and runs only with --device cpu.",
+                     method.name);
+  if (ranks > 1 && on_gpu) fail<UsageError>("--distributed runs only with --device cpu.");
+  if (ranks > 1 && !traits.runs_on_ranks)
+    fail<UsageError>(
+        "With these options, {} steps on the whole graph at once and cannot be --distributed. keel "
+        "and the mini-batch methods can.",
+        method.name);
+
+  const bool capped = allowed_bytes(settings) > 0;
+  const Index limit =
+      capped ? allowed_bytes(settings) : make_cpu_backend(Context(1))->available_bytes();
+  if (const Index needed = peak_bytes(graph, settings, ranks); needed > limit && !on_gpu) {
+    fail<Error>("This fit needs about {}{}, and {} {}. Lower --dim{}, or {}.",
+                describe_bytes(needed), ranks > 1 ? " on each rank" : "",
+                capped ? "--memory allows" : "the machine has", describe_bytes(limit),
+                settings.values().contains("width")
+                    ? " or --width"
+                    : (settings.values().contains("hidden") ? " or --hidden" : ""),
+                capped ? "raise --memory" : "pass --memory to have that chosen");
+  }
+  return traits;
+}
+
+Settings settings_within_memory(const GraphData& graph, const Options& options, int ranks,
+                                const Context& context) {
+  constexpr Index kNarrowest = 32;
+  const Settings asked = fit_settings(options);
+  if (allowed_bytes(asked) == 0 || graph.links.empty()) return asked;
+  Options narrowed = asked.values();
+  std::map<std::string, Index> changes;
+  while (peak_bytes(graph, fit_settings(narrowed), ranks) > allowed_bytes(asked)) {
+    std::pair<Index, std::string> widest;
+    for (const std::string name : {"dim", "hidden", "width"}) {
+      if (narrowed.contains(name) && !options.contains(name))
+        widest = std::max(widest, {std::get<Index>(narrowed[name]), name});
+    }
+    if (widest.first / 2 < kNarrowest) return asked;  // for check_fit to refuse
+    narrowed[widest.second] = changes[widest.second] = widest.first / 2;
+  }
+  for (const auto& [name, width] : changes)
+    context.note(fmt::format("To stay within --memory, --{} is {}.", name, width));
+  return fit_settings(narrowed);
+}
+
+std::unique_ptr<Backend> make_backend(const Settings& settings, const Traits& traits,
+                                      const Context& context) {
+  if (settings.text("device") == "cpu") return make_cpu_backend(context);
+  auto backend = make_cuda_backend(settings.flag("tf32"));
+  if (const Index free = backend->available_bytes(); traits.bytes > free) {
+    fail<Error>(
+        "This fit needs about {} on the GPU, which has {} free. Lower --dim, or pass --device cpu.",
+        describe_bytes(traits.bytes), describe_bytes(free));
+  }
+  return backend;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,129 @@
+#include "nn/layers.hpp"
+
+#include "core/errors.hpp"
+#include "math/batch_items.hpp"
+#include "math/matrix_cells.hpp"
+#include "math/rival_items.hpp"
+
+namespace graphkeel {
+namespace {
+
+bool rectifies(Activation kind) {
+  return kind == Activation::relu || kind == Activation::leaky_relu;
+}
+float leak_of(Activation kind) { return kind == Activation::relu ? 0 : 0.2F; }
+float floor_of(Activation kind) { return kind == Activation::sigmoid ? 0 : -1; }
+
+}  // namespace
+
+void activate(Backend& backend, Activation activation, View z) {
+  if (rectifies(activation)) {
+    backend.for_cells(z, Rectify{leak_of(activation), z});
+  } else if (activation != Activation::identity) {
+    backend.for_cells(z, Squash{floor_of(activation), z});
+  }
+}
+
+void activate_backward(Backend& backend, Activation activation, ConstView out, View gradient) {
+  if (rectifies(activation)) {
+    backend.for_cells(out, RectifyBackward{leak_of(activation), out, gradient});
+  } else if (activation != Activation::identity) {
+    backend.for_cells(out, SquashBackward{floor_of(activation), out, gradient});
+  }
+}
+
+void add_biased(std::vector<Block>& blocks, const Block& weights) {
+  blocks.push_back(weights);
+  blocks.push_back({.name = weights.name + "_bias",
+                    .rows = 1,
+                    .cols = weights.cols,
+                    .epsilon = weights.epsilon,
+                    .col_axis = weights.col_axis});
+}
+
+Layer::Layer(Backend& backend, Parameters& parameters, const std::string& name, Index inputs,
+             Index most_rows, Activation activation)
+    : backend_(backend),
+      activation_(activation),
+      weights_(parameters.value(name)),
+      d_weights_(parameters.gradient(name)),
+      out_(backend, weights_.rows == inputs && inputs > 0 ? most_rows : 0, weights_.cols),
+      d_out_(backend, out_.rows, weights_.cols) {
+  if (parameters.has(name + "_bias")) {
+    bias_ = parameters.value(name + "_bias");
+    d_bias_ = parameters.gradient(name + "_bias");
+  }
+  if (weights_.rows != inputs || inputs == 0 || (bias_.data != nullptr && bias_.size() != width()))
+    fail("The model's parameter '{}' has the wrong shape.", name);
+}
+
+void Layer::back_to_sums() {
+  activate_backward(backend_, activation_, output(), slopes());
+  if (d_bias_.data != nullptr) backend_.add_column_sums(slopes(), d_bias_.data);
+}
+
+View Dense::forward(ConstView in) {
+  in_ = in;
+  rows_ = in.rows;
+  backend_.gemm({.a = in, .b = weights_, .out = output(), .bias = bias_.data});
+  activate(backend_, activation_, output());
+  return output();
+}
+
+void Dense::backward(View d_in, Write write) {
+  back_to_sums();
+  if (d_in.data != nullptr) backend_.gemm({slopes(), transpose(weights_), d_in, write});
+  backend_.gemm({transpose(in_), slopes(), d_weights_, Write::add});
+}
+
+InputLayer::InputLayer(Backend& backend, Parameters& parameters, const std::string& name,
+                       const DeviceCsr& inputs, Index most_rows, Activation activation,
+                       Index most_entries)
+    : Layer(backend, parameters, name, inputs.cols(), most_rows, activation),
+      inputs_(inputs.view()),
+      most_entries_(most_entries),
+      used_(parameters.used(name)),
+      expanded_(backend,
+                used_.list == nullptr && 3 * inputs.size() > inputs.rows() * inputs.cols()
+                    ? most_rows
+                    : 0,
+                inputs.cols()),
+      begin_(backend, most_rows),
+      end_(backend, most_rows),
+      stands_for_(backend, most_rows) {}
+
+SparseView InputLayer::picked() const {
+  return {rows_, begin_.data(), end_.data(), inputs_.columns, inputs_.values};
+}
+
+View InputLayer::forward(const Id* rows, Index count, const Draws& draws) {
+  rows_ = count;
+  if (expanded_.rows > 0) {
+    const View in = expanded_.slice(0, count);
+    backend_.zero(in);
+    backend_.for_items(count, ExpandRows{inputs_, rows, in});
+    backend_.gemm({.a = in, .b = weights_, .out = output(), .bias = bias_.data});
+  } else {
+    backend_.for_items(count, PickRows{inputs_, rows, most_entries_, draws, begin_.data(),
+                                       end_.data(), stands_for_.data()});
+    backend_.sparse_product({picked(), weights_, output()});
+    if (most_entries_ != kWholeRows)
+      backend_.for_items(count, ScaleRows{stands_for_.data(), output()});
+    if (bias_.data != nullptr) backend_.for_cells(output(), AddBias{output(), bias_.data});
+  }
+  activate(backend_, activation_, output());
+  return output();
+}
+
+void InputLayer::backward() {
+  back_to_sums();
+  if (expanded_.rows > 0) {
+    backend_.gemm({transpose(expanded_.slice(0, rows_)), slopes(), d_weights_, Write::add});
+    return;
+  }
+  if (most_entries_ != kWholeRows)
+    backend_.for_items(rows_, ScaleRows{stands_for_.data(), slopes()});
+  backend_.scatter({picked(), slopes(), d_weights_, used_});
+}
+
+}  // namespace graphkeel
