@@ -3,6 +3,7 @@ project(graphkeel VERSION 0.1.0 LANGUAGES CXX)
 
 option(GRAPHKEEL_TESTS "Build the tests" OFF)
 option(GRAPHKEEL_PYTHON "Build the Python module" OFF)
+option(GRAPHKEEL_CUDA "Build the CUDA backend if nvcc is found" ON)
 option(GRAPHKEEL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -58,6 +59,9 @@ if(GRAPHKEEL_PYTHON)
   add_subdirectory(python)
 endif()
 include(cmake/install.cmake)
+if(GRAPHKEEL_CUDA AND NOT GRAPHKEEL_SANITIZE)
+  include(cmake/cuda.cmake)
+endif()
 
 if(GRAPHKEEL_TESTS)
   enable_testing()

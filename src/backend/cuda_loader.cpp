@@ -9,14 +9,15 @@
 namespace graphkeel {
 namespace {
 
-/// Beside the program or library that this code is in, or in lib/ beside or above that.
+/// Beside the program or library that this code is in, above that, or among the installed
+/// libraries.
 std::filesystem::path find_cuda_library() {
   namespace fs = std::filesystem;
   Dl_info own = {};
   dladdr(reinterpret_cast<void*>(&find_cuda_library), &own);
   std::error_code unreadable;
   for (const char* holder : {own.dli_fname, "/proc/self/exe"}) {
-    for (const char* folder : {".", "lib", "../lib", "../" GRAPHKEEL_LIBRARY_FOLDER}) {
+    for (const char* folder : {".", "..", "../" GRAPHKEEL_LIBRARY_FOLDER}) {
       const fs::path path =
           fs::canonical(holder, unreadable).parent_path() / folder / "libgraphkeel-cuda.so";
       if (!unreadable && fs::exists(path, unreadable)) return path;

@@ -78,10 +78,11 @@ std::unique_ptr<Backend> make_backend(const Settings& settings, const Traits& tr
                                       const Context& context) {
   if (settings.text("device") == "cpu") return make_cpu_backend(context);
   auto backend = make_cuda_backend(settings.flag("tf32"));
-  if (const Index free = backend->available_bytes(); traits.bytes > free) {
+  const Index needed = traits.bytes * 5 / 4;  // with the scratch of its kernels
+  if (const Index free = backend->available_bytes(); needed > free) {
     fail<Error>(
         "This fit needs about {} on the GPU, which has {} free. Lower --dim, or pass --device cpu.",
-        describe_bytes(traits.bytes), describe_bytes(free));
+        describe_bytes(needed), describe_bytes(free));
   }
   return backend;
 }

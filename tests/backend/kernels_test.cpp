@@ -8,6 +8,7 @@
 #include "backend/backend.hpp"
 #include "core/csr.hpp"
 #include "core/matrix.hpp"
+#include "math/dropout_item.hpp"
 #include "support/helpers.hpp"
 
 namespace graphkeel {
@@ -113,6 +114,28 @@ TEST_P(Kernels, SparseProduct) {
     cpu->sparse_product({a.view(), b, out});
     cpu->sparse_product({a.view(), b, out, Write::add});
     expect_each(out, [&](Index i, Index j) { return 2 * product_at(a, b, i, j); });
+  }
+}
+
+TEST_P(Kernels, ScatterAndSampledProduct) {
+  for (Index width : {1, 7, 149, 530}) {
+    Csr a = sparse(19, 31);
+    const Matrix from = dense(19, width);
+    Matrix to(31, width);
+    cpu->scatter({a.view(), from, to});
+    const Csr turned = a.transposed();
+    expect_each(to, [&](Index i, Index j) { return product_at(turned, from, i, j); });
+    Matrix back(19, width);
+    cpu->sparse_product({a.view(), to, back});
+    expect_each(back, [&](Index i, Index j) { return product_at(a, to, i, j); });
+
+    cpu->sampled_product(
+        {19, a.offsets.data(), a.offsets.data() + 1, a.columns.data(), a.values.data()}, from, to);
+    const std::vector<Pair> cells = a.cells();
+    expect_each({a.values.data(), a.size(), 1}, [&](Index at, Index) {
+      return sum_over(width,
+                      [&](Index j) { return from(cells[at].first, j) * to(cells[at].second, j); });
+    });
   }
 }
 

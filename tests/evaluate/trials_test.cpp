@@ -72,5 +72,39 @@ TEST(Evaluate, SaysWhyATaskCannotRun) {
   EXPECT_THAT(with({{"task", "audit"}, {"noise", 0}}), fails_with<UsageError>("above 0"));
 }
 
+TEST(PublishedTrials, SayThatTheyWereScoredOnSeenDataAndFlatter) {
+  const Graph graph = GraphAccess::wrap(small_planted(200).graph);
+  const Options options = {{"method", "node2vec"}, {"dim", 32},
+                           {"seeds", 1},           {"task", "links,labels,attributes"},
+                           {"walk-length", 20},    {"window", 2}};
+  Options published = options;
+  published["protocol"] = "published";
+  const Evaluation seen = evaluate(graph, published);
+  EXPECT_THAT(seen.notes, testing::AllOf(testing::SizeIs(3),
+                                         testing::Each(testing::HasSubstr("SEEN IN TRAINING"))));
+  for (const Score& score : seen.scores) EXPECT_TRUE(score.metric.starts_with("seen-"));
+  EXPECT_GT(mean_of(seen, "links", "seen-auc", "node2vec"),
+            mean_of(evaluate(graph, options), "links", "auc", "node2vec") + 0.03);
+}
+
+TEST(PublishedTrials, UnseenNodesHaveNoLinkInTrainingAndValidatingOnesNone) {
+  const Trial trial = published_new_node_trial(small_planted(200).graph, {});
+  EXPECT_EQ(trial.training->size(), 160);
+  EXPECT_EQ(trial.grown->links, trial.training->links);
+  for (const Pair link : trial.training->links) EXPECT_LT(link.second, 128);
+  EXPECT_FALSE(trial.reserve.given_links.empty());
+  for (const Pair link : trial.reserve.given_links.ones) EXPECT_GE(link.second, 128);
+}
+
+TEST(Evaluate, GivesEachMethodItsOwnOptionsAndSkipsWhatOneCannotDo) {
+  const Graph graph = GraphAccess::wrap(small_planted(100).graph);
+  Options options = quick(
+      {{"method", "keel,node2vec"}, {"task", "new-nodes"}, {"seeds", 1}, {"q", 2.0}, {"hops", 2}});
+  EXPECT_THAT(evaluate(graph, options).notes,
+              testing::Contains(testing::HasSubstr("node2vec cannot")));
+  options["method"] = "keel";
+  EXPECT_THAT([&] { evaluate(graph, options); }, fails_with<UsageError>("no option 'q'"));
+}
+
 }  // namespace
 }  // namespace graphkeel

@@ -76,5 +76,18 @@ TEST(ModelFile, AMissingTensorIsRefusedByName) {
   EXPECT_THAT([&] { load(scratch / "broken.safetensors"); }, fails_with("'hop_mix' is missing"));
 }
 
+TEST(Memory, ACapNarrowsTheDefaultWidthsOrRefusesBeforeTraining) {
+  const Graph graph = GraphAccess::wrap(small_planted(100).graph);
+  Texts notes;
+  const Monitor monitor{.on_note = [&](const std::string& note) { notes.push_back(note); }};
+  Options options = {{"method", "rrge"}, {"epochs", 1}, {"steps", 1}, {"memory", 0.08}};
+  fit(graph, options, monitor);
+  EXPECT_THAT(notes, testing::ElementsAre(testing::HasSubstr("--width is 250")));
+  options["width"] = 2000;
+  EXPECT_THAT([&] { fit(graph, options); }, fails_with<Error>("--memory allows 80 MB"));
+  options = {{"method", "rrge"}, {"width", 65536}, {"depth", 16}};
+  EXPECT_THAT([&] { fit(graph, options); }, fails_with<Error>("the machine has"));
+}
+
 }  // namespace
 }  // namespace graphkeel

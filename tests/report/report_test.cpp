@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/settings.hpp"
 #include "graph/planted.hpp"
 #include "report/marks.hpp"
 #include "report/model_page.hpp"
@@ -16,8 +17,10 @@ using testing::Not;
 
 Model small_model(const std::string& method = "keel", double label_share = 0.2) {
   const PlantedShape shape = {.nodes = 200, .links = 600, .label_share = label_share};
+  Options narrow = {{"method", method}, {"dim", 8},     {"epochs", 3},
+                    {"width", 16},      {"hidden", 16}, {"walk-length", 8}};
   return fit(GraphAccess::wrap(planted_graph(shape).graph),
-             {{"method", method}, {"dim", 8}, {"epochs", 3}});
+             take_options(narrow, fit_options(method)));
 }
 
 TEST(Report, IsTheSameAtAnyThreadCountForEveryMethod) {

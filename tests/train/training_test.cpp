@@ -9,24 +9,33 @@
 namespace graphkeel {
 namespace {
 
-/// Its validation scores never change.
+/// Its validation score is the same in every epoch but `best_at`.
 struct CountingLearner final : Learner {
   explicit CountingLearner(GraphPtr first) : graph(std::move(first)) {}
   void use(GraphPtr more) override { graph = std::move(more); }
   void start_from(const GraphData&, const Tensors&) override {}
-  Scores run_epoch(Index epoch) override {
+  Scores run_epoch(Index now) override {
+    epoch = now;
     links_seen.push_back(graph->link_count());
     return {{"links", epoch == diverges_at ? std::nan("") : 1}};
   }
-  std::unique_ptr<Predictor> review(const Holdback&) override {
+  Schedule schedule() const override { return usual; }
+  Scores review(const Stage&, bool) override { return {{"links", epoch == best_at ? 0.9 : 0.5}}; }
+  std::unique_ptr<Predictor> tune(const Holdback&) override {
     return std::move(untrained_baselines(graph)[0].predictor);
   }
-  std::unique_ptr<Predictor> tune(const Holdback& held) override { return review(held); }
   Tensors model() override { return {}; }
-  Tensors state() const override { return {}; }
-  void restore(const Tensors&) override {}
+  Tensors state() const override {
+    Tensors now;
+    now.set("epoch", std::vector{epoch});
+    return now;
+  }
+  void restore(const Tensors& state) override { epoch = state.span<Index>("epoch")[0]; }
 
   GraphPtr graph;
+  Schedule usual = {.review_every = 20};
+  Index epoch = 0;
+  Index best_at = 0;
   Index diverges_at = 0;
   std::vector<Index> links_seen;
 };
@@ -49,6 +58,15 @@ TEST_F(TrainingLoop, StopsWhenScoresDoNotImprove) {
   const TrainingRecord record = run(0);
   EXPECT_EQ(record.validated_epochs, 100);
   EXPECT_EQ(record.epochs, 150);
+}
+
+TEST_F(TrainingLoop, KeepsTheBestModelAndStopsWhenPatienceEnds) {
+  learner.usual = {.epochs = 20, .review_every = 1, .patience = 3};
+  learner.best_at = 3;
+  EXPECT_EQ(run(0).epochs, 6);
+  EXPECT_EQ(learner.epoch, 3);
+  EXPECT_EQ(run(9).epochs, 9);
+  EXPECT_EQ(learner.epoch, 3);
 }
 
 TEST_F(TrainingLoop, ReportsDivergence) {

@@ -11,6 +11,10 @@ namespace graphkeel::HWY_NAMESPACE {
 namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
+[[gnu::always_inline]] inline void prefetch_floats(const float* first, Index count) {
+  prefetch_row({first, 1, count}, 0);
+}
+
 struct Entries {
   const Id* columns;
   const float* values;
@@ -21,7 +25,7 @@ struct Entries {
 HWY_INLINE Entries entries_of(const SparseView& a, Index row, Range rows, ConstView b) {
   const Index first = a.begin[row];
   const Index last = HWY_MAX(a.end[rows.end - 1], a.end[row]);  // a batch's rows are in any order
-  const Index ahead = b.size() > kCachedFloats && b.cols < kWideRow ? last - first : 0;
+  const Index ahead = b.size() > kCachedFloats ? last - first : 0;
   return {a.columns + first, a.values + first, a.end[row] - first, ahead};
 }
 
@@ -31,7 +35,9 @@ HWY_INLINE void sum_block(D d, const Entries& row, ConstView b, Index first, con
   hn::Vec<D> sums[kVectors];
   for (auto& sum : sums) sum = hn::Zero(d);
   for (Index k = 0; k < row.count; ++k) {
-    if (k + kPrefetchDistance < row.prefetchable && first == 0) {
+    if (k + 2 * kPrefetchDistance < row.prefetchable && b.cols >= kWideRow) {
+      prefetch_floats(b.row(row.columns[k + 2 * kPrefetchDistance]) + first, kVectors * kLanes);
+    } else if (k + kPrefetchDistance < row.prefetchable && first == 0 && b.cols < kWideRow) {
       prefetch_row(b, row.columns[k + kPrefetchDistance]);
     }
     const auto weight = hn::Set(d, row.values[k]);
@@ -64,6 +70,8 @@ HWY_INLINE void spread_block(D d, const Entries& row, const float* from, View to
   hn::Vec<D> held[kVectors];
   for (int v = 0; v < kVectors; ++v) held[v] = hn::LoadU(d, from + first + v * kLanes);
   for (Index k = 0; k < row.count; ++k) {
+    if (k + kPrefetchDistance < row.prefetchable)
+      prefetch_floats(to.row(row.columns[k + kPrefetchDistance]) + first, kVectors * kLanes);
     const auto weight = hn::Set(d, row.values[k]);
     float* out = to.row(row.columns[k]) + first;
     for (int v = 0; v < kVectors; ++v) {
@@ -78,7 +86,7 @@ void scatter(const Scatter& arguments, Owner owner, Range cols) {
   const Scatter s = arguments;
   const hn::ScalableTag<float> d;
   const auto lanes = static_cast<Index>(hn::Lanes(d));
-  constexpr Index kBatch = 64;
+  constexpr Index kBatch = 256;
   Id columns[kBatch];
   float values[kBatch];
   for (Index i = 0; i < s.a.rows; ++i) {
@@ -90,6 +98,7 @@ void scatter(const Scatter& arguments, Owner owner, Range cols) {
         values[own.count] = s.a.values[at];
         own.count += (s.a.columns[at] & (owner.count - 1)) == owner.index ? 1 : 0;
       }
+      own.prefetchable = s.to.size() > kCachedFloats ? own.count : 0;
       Index j = own.count > 0 ? cols.begin : cols.end;
       for (; j + 8 * lanes <= cols.end; j += 8 * lanes) spread_block<8>(d, own, from, s.to, j);
       for (; j + lanes <= cols.end; j += lanes) spread_block<1>(d, own, from, s.to, j);

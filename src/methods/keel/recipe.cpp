@@ -21,7 +21,7 @@ OptionSpecs keel_options() {
 
 float Recipe::rate_at(Index) const { return rate; }
 
-Recipe::Recipe(const Settings& settings, const GraphData& graph, Communicator& ranks)
+Recipe::Recipe(const Settings& settings, const GraphData&, Communicator& ranks)
     : team(&ranks),
       seed(settings.integer("seed")),
       epochs(settings.integer("epochs")),

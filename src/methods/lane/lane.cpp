@@ -34,6 +34,15 @@ Matrix sparse_times(const Csr& a, ConstView b, Backend& backend) {
   return product;
 }
 
+/// A new node is its links times one map plus its attributes times another.
+Matrix mapped(const Csr& links, const Csr& attributes, const Tensors& maps, Backend& backend) {
+  Matrix vectors = sparse_times(links, maps.matrix("link_map", links.cols), backend);
+  backend.sparse_product({attributes.view(),
+                          maps.matrix("attribute_map", attributes.cols, vectors.cols()), vectors,
+                          Write::add});
+  return vectors;
+}
+
 /// An epoch updates each basis in turn, and none of those updates lowers the objective.
 class LaneLearner final : public ProbedLearner {
  public:
@@ -83,7 +92,7 @@ class LaneLearner final : public ProbedLearner {
       bases.push_back(sources_[k].basis);
     }
     joint_ = leading_directions(side_by_side(bases), joint_.cols(), backend_);
-    return {{"-objective", -objective()}};
+    return {{"minus objective", -objective()}};
   }
 
   Tensors state() const override {
@@ -150,9 +159,14 @@ class LaneLearner final : public ProbedLearner {
     return sum;
   }
 
-  Matrix embed() override { return Matrix(joint_.view()); }
+  /// Where only some nodes have a label, H marks those out, and a head fitted on them would know
+  /// nothing of the rest. So then every node is embedded as a new one would be.
+  Matrix embed() override {
+    if (!labelled() || std::ssize(labelled_nodes(*graph_)) == graph_->size())
+      return Matrix(joint_.view());
+    return mapped(links_and_loops(*graph_), graph_->attributes.values, extras(), backend_);
+  }
 
-  /// A new node is its links times one map plus its attributes times another.
   Tensors extras() override {
     const auto map_of = [&](const Csr& rows, const char* weight) {
       Matrix map = dual_basis(sparse_times(rows.transposed(), joint_, backend_), backend_);
@@ -194,12 +208,7 @@ Matrix encode_lane_newcomers(const Newcomers& added) {
   const auto backend = make_cpu_backend(added.context);
   const Csr links = first_columns(
       adjacency(added.grown, added.grown.weights).rows_at(added.nodes()), added.trained);
-  Matrix vectors = sparse_times(links, added.model.matrix("link_map", added.trained), *backend);
-  const Csr attributes = added.grown.attributes.values.rows_at(added.nodes());
-  backend->sparse_product({attributes.view(),
-                           added.model.matrix("attribute_map", attributes.cols, vectors.cols()),
-                           vectors, Write::add});
-  return vectors;
+  return mapped(links, added.grown.attributes.values.rows_at(added.nodes()), added.model, *backend);
 }
 
 }  // namespace

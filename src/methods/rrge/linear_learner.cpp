@@ -9,7 +9,11 @@ namespace graphkeel {
 namespace {
 
 constexpr Index kIterationsInAnEpoch = 25;
-const double kGradientTolerance = getenv("TOL") ? atof(getenv("TOL")) : 1e-4;
+
+/// A count's gradient at the start is nearly all that of alpha, which starts far from its place.
+double tolerance_of(const PairRecipe& recipe) {
+  return recipe.loss == PairLoss::count ? 1e-7 : 1e-4;
+}
 
 }  // namespace
 
@@ -48,7 +52,7 @@ void LinearLearner::set_up() {
   encoder_.emplace(backend_, parameters_, *inputs_, graph_->size());
   pairs_.emplace(backend_, *graph_, recipe_, levels_, seed_, most_exact_nodes_);
   ratio_.emplace(backend_, levels_, levels_.shares(*graph_, pairs), recipe_.robustness);
-  solver_.emplace(parameters_.values().download(), kGradientTolerance);
+  solver_.emplace(parameters_.values().download(), tolerance_of(recipe_));
 }
 
 Schedule LinearLearner::schedule() const { return {.epochs = 30, .review_every = 10}; }
@@ -59,7 +63,7 @@ void LinearLearner::use(GraphPtr graph) {
 
 void LinearLearner::start_from(const GraphData& old_graph, const Tensors& old_model) {
   ProbedLearner::start_from(old_graph, old_model);
-  solver_.emplace(parameters_.values().download(), kGradientTolerance);
+  solver_.emplace(parameters_.values().download(), tolerance_of(recipe_));
 }
 
 void LinearLearner::restore(const Tensors& state) {

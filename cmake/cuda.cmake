@@ -1,0 +1,44 @@
+# The CUDA backend, as a library that is loaded only for `--device cuda`.
+find_program(CMAKE_CUDA_COMPILER nvcc PATHS /usr/local/cuda/bin)
+if(NOT CMAKE_CUDA_COMPILER)
+  message(STATUS "nvcc was not found, so this build has no --device cuda")
+  unset(CMAKE_CUDA_COMPILER CACHE)
+  return()
+endif()
+
+# Machine code for Hopper, and PTX that a driver compiles for any other card from Turing on.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
+endif()
+set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+enable_language(CUDA)
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
+  message(WARNING "--device cuda needs CUDA 12 or later, so this build has none")
+  return()
+endif()
+find_package(CUDAToolkit REQUIRED)
+if(CMAKE_VERSION VERSION_LESS 3.25.2)  # which is when CMake learned this flag
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+endif()
+
+add_library(graphkeel_cuda MODULE src/backend/cuda/cuda_device.cu)
+target_include_directories(graphkeel_cuda PRIVATE include src)
+target_link_libraries(graphkeel_cuda PRIVATE CUDA::cublas)
+# Its options replace those of the host compiler, which nvcc does not take.
+set_target_properties(
+  graphkeel_cuda
+  PROPERTIES OUTPUT_NAME graphkeel-cuda
+             CUDA_STANDARD 20
+             COMPILE_OPTIONS "-Xcompiler=-Wall;-diag-suppress=554"  # a View of const converts to itself
+             UNITY_BUILD OFF
+             INSTALL_RPATH_USE_LINK_PATH ON)
+add_dependencies(graphkeel_command graphkeel_cuda)
+install(TARGETS graphkeel_cuda DESTINATION ${CMAKE_INSTALL_LIBDIR})
+if(SKBUILD)
+  install(TARGETS graphkeel_cuda DESTINATION graphkeel COMPONENT wheel)
+elseif(GRAPHKEEL_PYTHON)
+  add_custom_command(TARGET graphkeel_cuda POST_BUILD
+                     COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:graphkeel_cuda>
+                             ${PROJECT_SOURCE_DIR}/python/graphkeel)
+endif()

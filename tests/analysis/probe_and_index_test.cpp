@@ -1,0 +1,71 @@
+#include "analysis/cell_index.hpp"
+#include "analysis/probe.hpp"
+#include "core/random.hpp"
+#include "graph/names.hpp"
+#include "math/losses.hpp"
+#include "support/helpers.hpp"
+
+namespace graphkeel {
+namespace {
+
+TEST(Probe, RecoversTheWeightsThatMadeItsTargets) {
+  // Columns on very different scales, one of them constant; a flag and a number with gaps.
+  Random random(0, "probe");
+  Matrix x(6000, 3);
+  ProbeTask task{.truth = {.cols = 2}, .numeric = {0, 1}};
+  for (Index i = 0; i < x.rows(); ++i) {
+    x(i, 0) = static_cast<float>(50 + 10 * random.normal());
+    x(i, 1) = static_cast<float>(0.001 * x(i, 0) + 0.01 * random.normal());
+    x(i, 2) = 7;
+    if (random.uniform() < sigmoid(0.2F * x(i, 0) - 100 * x(i, 1) - 6)) task.truth.add(0, 1);
+    if (i % 3 == 0) task.truth.add(1, 40 * x(i, 1) + 1);
+    task.truth.end_row();
+  }
+  const LinearHead head = fit_probe(x, task, Context(2));
+  EXPECT_NEAR(head.weights(0, 0), 0.2, 0.02);
+  EXPECT_NEAR(head.weights(0, 1), -100, 10);
+  EXPECT_NEAR(head.bias(0, 0), -6, 0.5);
+  EXPECT_NEAR(head.weights(1, 1), 40, 0.2);
+  EXPECT_EQ(head.weights(1, 2), 0);
+}
+
+TEST(CellIndex, FindsMostBestPartnersAmongATenthOfTheTargets) {
+  constexpr Index kRows = 3000;
+  Random random(0, "index");
+  Matrix centres(40, 12);
+  for (float& value : std::span(centres.row(0), 480)) value = static_cast<float>(random.normal());
+  Factors factors{Matrix(kRows, 12), std::vector<float>(12, 2), std::vector<float>(kRows)};
+  factors.weights[0] = -0.2F;
+  for (Index i = 0; i < kRows; ++i) {
+    for (Index j = 0; j < 12; ++j)
+      factors.vectors(i, j) = centres(i % 40, j) + 0.3F * static_cast<float>(random.normal());
+  }
+  factors.bias[77] = 1000;  // far from most queries, and the best for all
+  const std::vector<Id> all = all_ids(kRows);
+  const std::vector<Index> counts(kRows, 10);
+  const auto search = [&](Index reach, int threads) {
+    return CellIndex(factors, all, Context(threads), reach).search(all, counts);
+  };
+  const std::vector<Ranking> exact = search(kRows, 1);
+  const std::vector<Ranking> found = search(300, 1);
+  const std::vector<Ranking> again = search(300, 3);
+  Index shared = 0;
+  for (Index i = 0; i < kRows; ++i) {
+    ASSERT_EQ(found[i][0].id, 77);
+    for (Index k = 0; k < 10; ++k) {
+      ASSERT_EQ(found[i][k].id, again[i][k].id);
+      shared += std::ranges::count(exact[i], found[i][k].id, &Scored::id);
+    }
+  }
+  EXPECT_GT(shared, 0.95 * 10 * kRows);
+
+  std::vector<float> scores = factors.bias;
+  for (Index i = 0; i < kRows; ++i) {
+    for (Index j = 0; j < 12; ++j)
+      scores[i] += factors.weights[j] * factors.vectors(5, j) * factors.vectors(i, j);
+  }
+  EXPECT_EQ(exact[5][9].id, best_of(scores, 10)[9].id);
+}
+
+}  // namespace
+}  // namespace graphkeel
