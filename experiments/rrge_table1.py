@@ -9,7 +9,17 @@ import time
 from pathlib import Path
 
 import numpy as np
-from common import graphkeel, in_parallel, inputs, mean_and_error, parser, print_table, runs_of, short, shown
+from common import (
+    graphkeel,
+    in_parallel,
+    inputs,
+    mean_and_error,
+    parser,
+    print_table,
+    runs_of,
+    short,
+    shown,
+)
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
@@ -90,7 +100,10 @@ def main() -> None:
 
     print_table(
         ["link", *CONTROLS, "gain from real links"],
-        ([link, *(shown(runs(link, name)) for name in CONTROLS), shown(gain(link))] for link in LINKS),
+        (
+            [link, *(shown(runs(link, name)) for name in CONTROLS), shown(gain(link))]
+            for link in LINKS
+        ),
     )
     print(f"{time.perf_counter() - start:.0f} s")
 

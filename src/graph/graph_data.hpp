@@ -36,6 +36,9 @@ struct Labels {
 /// Saved in model files: never renumber.
 enum class Split : std::uint8_t { none = 0, train = 1, val = 2, test = 3 };
 
+/// From this many nodes on, a graph is treated as one whose epochs are dear and steady.
+constexpr Id kLargeGraph = 50000;
+
 /// Nodes, attributes and labels are numbered in the sorted order of their ids, so nothing depends
 /// on the order of the input. Nodes added to a fitted model come after the old ones.
 struct GraphData {

@@ -9,18 +9,20 @@ namespace {
 
 /// Label propagation: each node joins the commonest group among its neighbours that has room.
 std::vector<Id> small_groups(const Csr& neighbours) {
-  constexpr int kRounds = 4;
-  constexpr Id kLargestGroup = 256;  // their vectors fit a second-level cache
+  // A group's vectors fit a second-level cache or, where all of them overflow the third, that one.
+  const bool large = neighbours.rows() >= kLargeGraph;
+  const int rounds = large ? 8 : 4;
+  const Id largest_group = large ? 8192 : 256;
   std::vector<Id> group = all_ids(neighbours.rows());
   std::vector<Id> sizes(group.size(), 1);
   std::vector<Id> votes(group.size());
-  for (int round = 0; round < kRounds; ++round) {
+  for (int round = 0; round < rounds; ++round) {
     for (Id node = 0; node < neighbours.rows(); ++node) {
       Id best = group[node];
       --sizes[best];
       for (Id other : neighbours.row(node)) {
         const Id offered = group[other];
-        if (++votes[offered] > votes[best] && sizes[offered] < kLargestGroup) best = offered;
+        if (++votes[offered] > votes[best] && sizes[offered] < largest_group) best = offered;
       }
       for (Id other : neighbours.row(node)) votes[group[other]] = 0;
       group[node] = best;

@@ -171,6 +171,7 @@ ModelData fit_model(const GraphPtr& graph, const Settings& settings, FitPlan pla
     model.record = make_record(*graph, settings, stages.first.held, trained.record, choice);
   }
   model.predictor = method.open(model.graph, model.tensors);
+  model.timings["epochs"] = trained.record.epoch_seconds;
   model.timings["fit"] = clock.seconds();
   return model;
 }

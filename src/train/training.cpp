@@ -123,7 +123,9 @@ class Training {
 
   void run_epoch() {
     const Index epoch = ++record_.epochs;
+    const Stopwatch clock;
     const Scores losses = learner_.run_epoch(epoch);
+    record_.epoch_seconds += clock.seconds();
     for (const auto& [task, loss] : losses) {
       if (std::isfinite(loss)) continue;
       fail<Error>("Training diverged: the loss on {} is {} at epoch {}. Try a lower --rate.", task,

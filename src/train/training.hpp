@@ -36,6 +36,7 @@ struct TrainingRecord {
   std::map<std::string, Curve> validation;
   std::map<std::string, Curve> weights;  // of the tasks
   Tensors assessment;
+  double epoch_seconds = 0;  // in the epochs themselves, since this process took over
 };
 
 /// Throws Error if a loss stops being finite.

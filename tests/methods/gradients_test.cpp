@@ -81,10 +81,11 @@ TEST_F(Gradient, NetworkEncoder) {
 }
 
 TEST_F(Gradient, Jame) {
-  // Its hub has so many links that a pass samples them.
+  // Its hub has so many links that the GCN samples them. It has no other encoder, in which a step
+ // on all the hub's rows at once would not be small.
   GraphData with_hub =
       planted_graph(
-          {.nodes = 300, .links = 400, .communities = 2, .attributes = 30, .label_share = 0.9})
+          {.nodes = 300, .links = 400, .communities = 2, .attributes = 0, .label_share = 0})
           .graph;
   std::erase_if(with_hub.links, [](Pair link) { return link.first == 0; });
   for (Id node = 299; node > 0; --node) with_hub.links.insert(with_hub.links.begin(), {0, node});

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "core/csr.hpp"
 #include "math/pair_loss_cells.hpp"
 #include "nn/lbfgs.hpp"
 #include "nn/optimiser.hpp"

@@ -17,7 +17,13 @@ QUESTIONS = {
     "labels": ["predict", "labels", "."],
     "audit": ["audit", ".", "--top", "10"],
     "new": ["embed", ".", "--new-links", "new-links.csv"],
+    "new-attributes": ["embed", ".", "--new-attributes", "../new-attributes.csv"],
+    "pairs": ["predict", "links", ".", "--pairs", "../pairs.csv"],
 }
+# A folder has the answers to the questions that its method can answer.
+ASKED = [
+    (f, question) for f in FOLDERS for question in QUESTIONS if (f / f"{question}.csv").exists()
+]
 
 
 def as_values(rows, number=float):
@@ -30,12 +36,15 @@ def as_values(rows, number=float):
     return [value(text) for row in rows for text in row.values()]
 
 
-def test_the_first_format_is_kept():
-    assert "keel-v1" in [folder.name for folder in FOLDERS]
+def test_every_method_has_a_saved_model(graphkeel):
+    refusal = graphkeel("fit", "links.csv", "--method", "none", "-o", "out", status=2).stderr
+    for method in refusal.partition("Choose from: ")[2].strip(".\n").split(", "):
+        assert {"embed", "links", "attributes", "labels"} <= {
+            q for f, q in ASKED if f.name == f"{method}-v1"
+        }
 
 
-@pytest.mark.parametrize("question", QUESTIONS)
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+@pytest.mark.parametrize(("folder", "question"), ASKED, ids=lambda each: Path(each).name)
 def test_a_saved_model_answers_as_it_did(graphkeel, folder, question):
     with open(folder / f"{question}.csv", newline="") as file:
         expected = as_values(csv.DictReader(file), lambda x: pytest.approx(x, rel=1e-3, abs=1e-4))

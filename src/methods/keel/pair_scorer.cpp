@@ -13,12 +13,16 @@ constexpr Index kMostFittedLinks = 500;
 constexpr Index kHardCandidates = 60;
 constexpr Index kRandomCandidates = 30;
 
-/// The candidates of one query: its true target first, the hardest others, then a random sample
-/// that stands for the rest.
+/// The candidates of one query: its true target first, the hardest others, then samples that stand
+/// for the rest.
 struct Candidates {
+  void add(Pair pair, double count) {
+    pairs.push_back(pair);
+    stands_for.push_back(count);
+  }
+
   std::vector<Pair> pairs;
-  Index listed = 0;
-  double each_stands_for = 0;
+  std::vector<double> stands_for;
 };
 
 Candidates candidates_for(Pair query, std::span<float> scores, const GraphData& graph,
@@ -28,16 +32,28 @@ Candidates candidates_for(Pair query, std::span<float> scores, const GraphData& 
   }
   for (Id node : neighbours.row(query.first)) scores[node] = kExcluded;
   scores[query.second] = kExcluded;
-  Candidates chosen{{query}};
-  for (const Scored& hard : best_of(scores, kHardCandidates)) {
-    chosen.pairs.push_back({query.first, hard.id});
-    scores[hard.id] = kExcluded;
+  Candidates chosen{{query}, {1}};
+  // In a large graph, a few random nodes would miss the thousands that are fairly hard, and the fit
+  // would then turn against whatever makes the hardest ones hard. So each tenfold band of the next
+  // ranks gets a sample of its own.
+  Index ranked = kHardCandidates;
+  while (graph.size() >= kLargeGraph && 10 * ranked <= graph.size() / 20) ranked *= 10;
+  const Ranking hardest = best_of(scores, ranked);
+  for (Index rank = 0, stride = 1, band_end = kHardCandidates; rank < std::ssize(hardest);
+       rank += stride) {
+    if (rank == band_end) {
+      band_end *= 10;
+      stride = (band_end - rank) / kRandomCandidates;
+    }
+    const Index drawn =
+        stride > 1 ? std::min(rank + random.below(stride), std::ssize(hardest) - 1) : rank;
+    chosen.add({query.first, hardest[drawn].id}, static_cast<double>(stride));
   }
-  chosen.listed = std::ssize(chosen.pairs);
-  chosen.each_stands_for = static_cast<double>(graph.size()) / kRandomCandidates;
+  for (const Scored& hard : hardest) scores[hard.id] = kExcluded;
   for (Index k = 0; k < kRandomCandidates; ++k) {
     const auto node = static_cast<Id>(random.below(graph.size()));
-    if (scores[node] != kExcluded) chosen.pairs.push_back({query.first, node});
+    if (scores[node] != kExcluded)
+      chosen.add({query.first, node}, static_cast<double>(graph.size()) / kRandomCandidates);
   }
   return chosen;
 }
@@ -92,7 +108,7 @@ std::vector<float> fit_pair_weights(const GraphData& graph, const PairFeatures& 
   for (const Candidates& group : groups) {
     choices.add_chosen(*next++);
     for (Index k = 1; k < std::ssize(group.pairs); ++k)
-      choices.add_other(*next++, k < group.listed ? 1 : group.each_stands_for);
+      choices.add_other(*next++, group.stands_for[k]);
   }
   return choices.fit(prior, /*stiffness=*/5);
 }

@@ -26,6 +26,8 @@ struct Recipe {
   float link_mask;
   float attribute_mask;
   bool trust;
+  /// A large graph's gradient is steady, so by default it takes few epochs, at a higher rate.
+  bool hurried;
 
   // Fixed. The tasks' weights are relative to that of the links.
   Index review_every = 20;

@@ -63,9 +63,13 @@ class LaneLearner final : public ProbedLearner {
                          known ? std::move(sources_[sources.size()].basis)
                                : Matrix(joint_.rows(), joint_.cols())});
     };
-    add(Similarity::of_rows(links_and_loops(*graph_), backend_), 1, 0);
+    const auto among_fitted = [&](Pair link, Index) {
+      return is_fitted(link.first) && is_fitted(link.second);
+    };
+    const auto of_fitted = [&](Pair cell, Index) { return is_fitted(cell.first); };
+    add(Similarity::of_rows(links_and_loops(*graph_).filtered(among_fitted), backend_), 1, 0);
     if (graph_->attributes.count() > 0) {
-      add(Similarity::of_rows(graph_->attributes.values, backend_),
+      add(Similarity::of_rows(graph_->attributes.values.filtered(of_fitted), backend_),
           settings_.real(labelled() ? "alpha1" : "beta1"),
           settings_.real(labelled() ? "alpha1" : "beta2"));
     }
@@ -122,6 +126,8 @@ class LaneLearner final : public ProbedLearner {
   };
 
   bool labelled() const { return graph_->labels.count() > 0; }
+  /// With labels, LANE is fitted on the graph of the labelled nodes. The others have empty rows.
+  bool is_fitted(Id node) const { return !labelled() || graph_->labels.of_node.count(node) > 0; }
 
   /// The basis becomes top(weight L + the sum over the bases that it is tied to of tie U
   /// transpose(U)).
@@ -159,17 +165,20 @@ class LaneLearner final : public ProbedLearner {
     return sum;
   }
 
-  /// Where only some nodes have a label, H marks those out, and a head fitted on them would know
-  /// nothing of the rest. So then every node is embedded as a new one would be.
+  /// The nodes that were left out are embedded as new ones would be.
   Matrix embed() override {
-    if (!labelled() || std::ssize(labelled_nodes(*graph_)) == graph_->size())
-      return Matrix(joint_.view());
-    return mapped(links_and_loops(*graph_), graph_->attributes.values, extras(), backend_);
+    Matrix vectors =
+        mapped(links_and_loops(*graph_), graph_->attributes.values, extras(), backend_);
+    for (Id node = 0; node < graph_->size(); ++node) {
+      if (is_fitted(node)) std::copy_n(joint_.row(node), joint_.cols(), vectors.row(node));
+    }
+    return vectors;
   }
 
   Tensors extras() override {
     const auto map_of = [&](const Csr& rows, const char* weight) {
-      Matrix map = dual_basis(sparse_times(rows.transposed(), joint_, backend_), backend_);
+      const Csr fitted = rows.filtered([&](Pair cell, Index) { return is_fitted(cell.first); });
+      Matrix map = dual_basis(sparse_times(fitted.transposed(), joint_, backend_), backend_);
       backend_.for_cells(map, Blend{0, map, settings_.real(weight), map});
       return map;
     };

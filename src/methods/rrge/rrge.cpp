@@ -19,7 +19,7 @@ OptionSpecs pair_options(OptionSpecs own, int negatives) {
       {"ridge", "auto", "The linear encoder's penalty on |B|^2; auto scales it to the density"},
       {"width", 2000, "Units in a hidden layer", 1, 65536},
       {"depth", 2, "Hidden layers", 0, 16},
-      {"batch", 64, "Links in a step", 1, 65536},
+      {"batch", 64, "Links, nodes or walks in a step", 1, 65536},
       {"rate", 5e-4, "The learning rate", 1e-6, 1},
       {"slow-after", 0,
        "The step at which the rate falls to a tenth; 0 is after ten passes over the links", 0},

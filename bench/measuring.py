@@ -1,0 +1,67 @@
+"""Running a program for its time and peak memory, and timing graphkeel's epochs."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from graphs import COMMAND
+
+
+@dataclass
+class Run:
+    output: str
+    seconds: float
+    peak_mb: float
+
+
+def measure(command: Sequence[object], threads: int) -> Run:
+    words = [str(word) for word in command]
+    environment = os.environ | {"OMP_NUM_THREADS": str(threads), "PYTHONDONTWRITEBYTECODE": "1"}
+    start = time.perf_counter()
+    with subprocess.Popen(words, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout is not None
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"failed: {' '.join(words)}")
+    return Run(output, time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
+
+
+def graphkeel(*words: object, threads: int = 2) -> Run:
+    flags = [] if words[0] == "dataset" else ["--threads", threads]
+    return measure([COMMAND, *words, *flags, "--quiet"], threads)
+
+
+def fit(*words: object, threads: int = 2) -> Run:
+    """Its output is the model's run.json."""
+    with tempfile.TemporaryDirectory() as out:
+        run = graphkeel("fit", *words, "-o", out, threads=threads)
+        with open(f"{out}/run.json") as record:
+            return Run(record.read(), run.seconds, run.peak_mb)
+
+
+def epoch_seconds(record: str) -> float:
+    """The mean time of an epoch in a run.json, without set-up, validation and checkpoints."""
+    run = json.loads(record)
+    return float(run["seconds"]["epochs"] / run["epochs"])
+
+
+def print_row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_header(*cells: object) -> None:
+    print_row(*cells)
+    print_row(*["---"] * len(cells))
+
+
+def peer(script: str, *words: object, threads: int = 2) -> tuple[dict[str, float], Run]:
+    """Runs one of bench/peers with this Python, and gives what it printed."""
+    run = measure([sys.executable, Path(__file__).parent / "peers" / script, *words], threads)
+    return json.loads(run.output), run

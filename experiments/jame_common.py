@@ -1,0 +1,28 @@
+"""What the experiments of the JAME paper share."""
+
+from pathlib import Path
+
+from common import ROOT, inputs, runs_of
+
+GRAPHS = ["cora", "citeseer", "facebook"]
+IMAGES = ROOT / "docs" / "images"
+# As in the authors' code, the attribute encoder reads the attributes.
+OPTIONS = {"jame": ["--read-attributes"]}
+COLOURS = {
+    "jame": "#0072b2",
+    "lane": "#e69f00",
+    "can": "#009e73",
+    "dane": "#cc79a7",
+    "attri2vec": "#555555",
+}
+METRICS = {"links": "seen-auc", "attributes": "seen-auc", "labels": "seen-macro-f1"}
+
+
+def method_flags(method: str) -> list[str]:
+    return ["--method", method, *OPTIONS.get(method, [])]
+
+
+def published(folder: Path, task: str, method: str, *options: object) -> list[float]:
+    """A task's score under the paper's protocol, on data seen in training."""
+    flags = ["--task", task, "--protocol", "published", *method_flags(method), *options]
+    return runs_of(METRICS[task], *inputs(folder), *flags)
