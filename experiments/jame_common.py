@@ -25,4 +25,7 @@ def method_flags(method: str) -> list[str]:
 def published(folder: Path, task: str, method: str, *options: object) -> list[float]:
     """A task's score under the paper's protocol, on data seen in training."""
     flags = ["--task", task, "--protocol", "published", *method_flags(method), *options]
+    if (task, method) == ("attributes", "jame"):
+        # The authors sum the loss over about 100 attributes, where jame takes two means.
+        flags += ["--attribute-weight", 50]
     return runs_of(METRICS[task], *inputs(folder), *flags)

@@ -23,7 +23,7 @@ struct JameInputs {
 class JameEncoder {
  public:
   /// Of a longer row, a training pass takes a random part: hubs would make an epoch quadratic.
-  static constexpr Index kMostNeighbours = 256;
+  static constexpr Index kMostNeighbours = 64;
 
   /// An encoder whose parameters are absent is left out.
   JameEncoder(Backend& backend, Parameters& parameters, const JameInputs& inputs, Index hidden,

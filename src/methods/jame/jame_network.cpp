@@ -91,6 +91,7 @@ JameNetwork::JameNetwork(Backend& backend, Parameters& parameters, TaskWeights& 
       weights_(weights),
       labels_(graph.labels),
       batch_(settings.integer("batch")),
+      attribute_weight_(settings.real("attribute-weight")),
       slot_counts_(neighbour_slots(graph)),
       most_slots_(sum_of_largest(slot_counts_, batch_)),
       inputs_(backend, graph, coding, graph.size(), reads_attributes(graph, settings)),
@@ -219,8 +220,9 @@ void JameNetwork::decode_labels(Share batch, Share own, ConstView embeddings) {
 void JameNetwork::add_gradient(Share batch, Share own, const Draws& draws) {
   const Id* nodes = order_.data() + own.first;
   const View embeddings = encoder_.forward(nodes, gather_neighbours(own, draws));
-  const SampledDecoder::Batch rows{nodes, embeddings, 1 / static_cast<float>(batch.count), draws};
+  SampledDecoder::Batch rows{nodes, embeddings, 1 / static_cast<float>(batch.count), draws};
   decode(links_, "link_decoder", 0, rows);
+  rows.row_mass *= attribute_weight_;
   if (attributes_) decode(*attributes_, "attribute_decoder", 1, rows);
   if (label_decoder_) decode_labels(batch, own, embeddings);
   const View d_around = d_around_.slice(0, own.count);

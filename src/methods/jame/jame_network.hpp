@@ -37,6 +37,7 @@ class JameNetwork {
   TaskWeights& weights_;
   const Labels& labels_;
   Index batch_;
+  float attribute_weight_;
   std::vector<Index> slot_counts_;  // of each node's neighbours
   Index most_slots_;
   JameInputs inputs_;

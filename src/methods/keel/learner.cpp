@@ -92,7 +92,7 @@ class KeelLearner final : public Learner {
     epoch_ = epoch;
     const Network::Report report = network_->add_gradient(
         epoch, {*weights_.weight(0), *weights_.weight(1), *weights_.weight(2)},
-        weights_.wants_norms(), [&] { adam_.step(recipe_.rate_at(epoch)); });
+        weights_.wants_norms(), [&] { adam_.step(recipe_.rate); });
     Index task = 0;
     for (const char* name : {"links", "attributes", "labels"}) {
       if (report.losses.contains(name))

@@ -20,13 +20,6 @@ OptionSpecs keel_options() {
   return specs;
 }
 
-float Recipe::rate_at(Index epoch) const {
-  if (!hurried) return rate;
-  const float left = 1 - static_cast<float>(epoch - 1) / static_cast<float>(epochs);
-  return rate *
-         (1 + (atof(getenv("BOOST") ? getenv("BOOST") : "3") - 1) * (getenv("FLAT") ? 1 : left));
-}
-
 Recipe::Recipe(const Settings& settings, const GraphData& graph, Communicator& ranks)
     : team(&ranks),
       seed(settings.integer("seed")),
@@ -37,10 +30,10 @@ Recipe::Recipe(const Settings& settings, const GraphData& graph, Communicator& r
       gamma(settings.real("gamma")),
       link_mask(settings.real("link-mask")),
       attribute_mask(settings.real("attribute-mask")),
-      trust(settings.flag("trust")),
-      hurried((graph.size() >= kLargeGraph && epochs == 0) || getenv("BOOST")) {
-  if (!hurried) return;
-  if (epochs == 0) epochs = std::clamp<Index>(6'000'000 / graph.size(), 24, 60);
+      trust(settings.flag("trust")) {
+  // A large graph's gradient is steady, so a few epochs reach what hundreds would.
+  if (graph.size() < kLargeGraph || epochs > 0) return;
+  epochs = std::clamp<Index>(6'000'000 / graph.size(), 24, 60);
   review_every = warm_up = epochs / 3;
 }
 

@@ -12,8 +12,6 @@ OptionSpecs keel_options();
 struct Recipe {
   Recipe(const Settings& settings, const GraphData& graph, Communicator& ranks = team_of_one());
 
-  float rate_at(Index epoch) const;
-
   Communicator* team;  // each rank has some of the columns
 
   // From the options.
@@ -26,9 +24,6 @@ struct Recipe {
   float link_mask;
   float attribute_mask;
   bool trust;
-  /// A large graph's gradient is steady, so by default it takes few epochs, at a higher rate.
-  bool hurried;
-
   // Fixed. The tasks' weights are relative to that of the links.
   Index review_every = 20;
   Index warm_up = 20;  // epochs before trust and self-training start

@@ -44,7 +44,7 @@ std::vector<Block> skip_gram_blocks(const GraphData& graph, const Settings& sett
   const bool own = is_attri2vec(settings);
   // Gradients are sums over pairs. Adagrad's epsilon is the size of a typical one, so that the
   // first, tiny ones move a row as plain descent would.
-  const float kEpsilon = getenv("EPS") ? atof(getenv("EPS")) : 1;
+  constexpr float kEpsilon = 1;
   return {{.name = "inputs",
            .rows = own ? graph.attributes.count() : graph.size(),
            .cols = mapping_of(settings) == Mapping::fourier ? d / 2 : d,
