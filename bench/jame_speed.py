@@ -18,19 +18,21 @@ def epoch(folder: Path, epochs: int) -> float:
     )
 
 
+def planted_epoch(nodes: int, epochs: int) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        graphkeel("dataset", "planted", "--nodes", nodes, "-o", folder)
+        return epoch(Path(folder), epochs)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     cora = parser.parse_args().data / "cora"
     ours, theirs = epoch(cora, 8), peer("jame.py", cora, 2)[0]["seconds"]
     print(f"Cora: {ours:.2f} s an epoch, and {theirs:.2f} s in PyTorch: {theirs / ours:.1f} times.")
-    times = []
-    for nodes, epochs in ((2700, 8), (27000, 2)):
-        with tempfile.TemporaryDirectory() as folder:
-            graphkeel("dataset", "planted", "--nodes", nodes, "-o", folder)
-            times.append(epoch(Path(folder), epochs))
-    small, large = times
-    print(f"2,700 and 27,000 nodes: {small:.2f} s and {large:.2f} s: {large / small:.1f} times.")
+    for nodes in (2700, 10000):
+        small, large = planted_epoch(nodes, 4), planted_epoch(10 * nodes, 2)
+        print(f"{nodes:,} nodes: {small:.2f} s; ten times: {large:.2f} s, or {large / small:.1f}x.")
 
 
 if __name__ == "__main__":

@@ -105,7 +105,22 @@ std::vector<PairValues> PairFeatures::of(std::span<const Pair> pairs,
       values[kOwnAttributes] += inputs_.row_values(a)[i] * inputs_.row_values(b)[j];
     });
     values[kSpreadAttributes] = spread[p];
-    write_paths(paths_.between(pairs[p]), values);
+  });
+  context.for_chunks(std::ssize(pairs), 1024, [&](Index first, Index last) {
+    constexpr std::size_t kWorthWalking = 8;
+    std::vector<Paths> paths;
+    for (Index p = first; p < last; p += std::ssize(paths)) {
+      const auto rest = pairs.subspan(p, last - p);
+      paths.resize(
+          std::ranges::find_if(rest, [&](Pair pair) { return pair.first != rest[0].first; }) -
+          rest.begin());
+      if (paths.size() >= kWorthWalking) {
+        paths_.between(rest.first(paths.size()), paths);
+      } else {
+        paths = {paths_.between(rest[0])};
+      }
+      for (Index k = 0; k < std::ssize(paths); ++k) write_paths(paths[k], features[p + k]);
+    }
   });
   return features;
 }

@@ -45,6 +45,43 @@ Paths PathCounts::between(Pair pair) const {
   return paths;
 }
 
+void PathCounts::between(std::span<const Pair> pairs, std::span<Paths> paths) const {
+  const Id source = pairs[0].first;
+  // What a node adds to the paths of its neighbours. The bits, which fit the cache, say where that
+  // is anything. All are zero between calls.
+  thread_local std::vector<Paths> offered;
+  thread_local std::vector<bool> offers;
+  offered.resize(std::max(offered.size(), through_.size()));
+  offers.resize(offered.size());
+  std::vector<Id> marked;
+  const auto mark = [&](Id node) -> Paths& {
+    if (!offers[node]) marked.push_back(node);
+    offers[node] = true;
+    return offered[node];
+  };
+  for (Id shared : neighbours_.row(source)) mark(shared) = through_[shared];
+  for (Index at = passable_.offsets[source]; at < passable_.offsets[source + 1]; ++at) {
+    const Id first = passable_.columns[at];
+    for (Index k = passable_.offsets[first]; k < passable_.offsets[first + 1]; ++k)
+      mark(passable_.columns[k]).three_hop += passable_.values[at] * passable_.values[k];
+  }
+  const std::vector<bool>& bits = offers;
+  for (std::size_t p = 0; p < pairs.size(); ++p) {
+    if (p + 2 < pairs.size()) __builtin_prefetch(neighbours_.row(pairs[p + 2].second).data());
+    paths[p] = {};
+    for (Id middle : neighbours_.row(pairs[p].second)) {
+      if (!bits[middle]) continue;
+      paths[p].allocation += offered[middle].allocation;
+      paths[p].adamic_adar += offered[middle].adamic_adar;
+      paths[p].three_hop += offered[middle].three_hop;
+    }
+  }
+  for (Id node : marked) {
+    offered[node] = {};
+    offers[node] = false;
+  }
+}
+
 void PathCounts::add_from(Id source, std::span<Paths> paths) const {
   for (Id shared : neighbours_.row(source)) {
     for (Id target : neighbours_.row(shared)) {

@@ -21,6 +21,8 @@ class PathCounts {
   const Csr& neighbours() const { return neighbours_; }
 
   Paths between(Pair pair) const;
+  /// The same for many pairs that have one first end, whose surroundings are then walked once.
+  void between(std::span<const Pair> pairs, std::span<Paths> paths) const;
   /// Adds the paths from `source` to each node.
   void add_from(Id source, std::span<Paths> paths) const;
 

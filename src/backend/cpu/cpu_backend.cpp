@@ -182,7 +182,12 @@ class CpuBackend final : public Backend {
 
   void add_pair_rows(PairList pairs, End end, const float* weights, ConstView from,
                      View to) override {
-    sparse_product({groups_.group(pairs, end, weights, to.rows, context_), from, to, Write::add});
+    constexpr Index kMostGrouped = 1 << 21;  // at a time, as a grouped pair takes 40 bytes
+    for (Index first = 0; first < pairs.count; first += kMostGrouped) {
+      const PairList part{pairs.pairs + first, std::min(kMostGrouped, pairs.count - first)};
+      sparse_product(
+          {groups_.group(part, end, weights + first, to.rows, context_), from, to, Write::add});
+    }
   }
 
   void add_pair_values(PairList pairs, const float* for_first, const float* for_second,

@@ -183,7 +183,7 @@ void step_rows(const RowStep& step, Range listed) {
   const Index width = s.value.cols;
   const float log_keep = logf(s.keep);
   for (Index k = listed.begin; k < listed.end; ++k) {
-    if (k + 1 < listed.end) prefetch_row({s.squares, s.value.rows, width}, s.used.list[k + 1]);
+    const Index next = s.used.list[k + 2 < listed.end ? k + 2 : k] * width;
     const Id row = s.used.list[k];
     const float fading = log_keep * static_cast<float>(s.step - s.last_use[row]);
     const float keep = fading == 0 ? 1 : expf(fading < -20 ? -20 : fading);
@@ -191,6 +191,10 @@ void step_rows(const RowStep& step, Range listed) {
     s.used.flags[row] = 0;
     along(width, [&](auto d, Index column) HWY_ATTR {
       const Index j = row * width + column;
+      // A line at a time, so that the fetches overlap the arithmetic.
+      __builtin_prefetch(s.squares + next + column, 1);
+      __builtin_prefetch(s.gradient + next + column, 1);
+      __builtin_prefetch(s.value.data + next + column, 1);
       const auto g = hn::LoadU(d, s.gradient + j);
       const auto kept = hn::Set(d, keep) * hn::LoadU(d, s.squares + j);
       const auto squares = hn::MulAdd(hn::Set(d, s.gain) * g, g, kept);

@@ -16,7 +16,7 @@ OptionSpecs keel_options() {
       {"attribute-mask", 0.7, "The share of attribute entries hidden in each epoch", 0.05, 0.95},
       {"trust", true, "Weigh each link by the trust learned in it"},
   };
-  std::ranges::move(task_weight_options("fixed"), std::back_inserter(specs));
+  std::ranges::move(task_weight_options("gradnorm"), std::back_inserter(specs));
   return specs;
 }
 
