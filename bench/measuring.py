@@ -23,14 +23,13 @@ class Run:
 def measure(command: Sequence[object], threads: int) -> Run:
     words = [str(word) for word in command]
     environment = os.environ | {"OMP_NUM_THREADS": str(threads), "PYTHONDONTWRITEBYTECODE": "1"}
-    start = time.perf_counter()
-    with subprocess.Popen(words, env=environment, stdout=subprocess.PIPE, text=True) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"failed: {' '.join(words)}")
-    return Run(output, time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
+    # Through GNU time, since a child of this process would inherit its peak.
+    with tempfile.NamedTemporaryFile("r") as peak:
+        start = time.perf_counter()
+        output = subprocess.check_output(
+            ["time", "-f", "%M", "-o", peak.name, *words], env=environment, text=True
+        )
+        return Run(output, time.perf_counter() - start, int(peak.read()) * 1024 / 1e6)
 
 
 def graphkeel(*words: object, threads: int = 2) -> Run:

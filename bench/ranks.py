@@ -15,7 +15,9 @@ from graphs import COMMAND
 from measuring import graphkeel, print_header, print_row
 
 MPIRUN = "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca oob_tcp_if_include lo"
-MPIRUN += " --mca btl_tcp_if_include lo --mca pml ob1 --mca btl self,tcp --mca mpi_yield_when_idle 1"
+MPIRUN += (
+    " --mca btl_tcp_if_include lo --mca pml ob1 --mca btl self,tcp --mca mpi_yield_when_idle 1"
+)
 
 
 def loopback_bytes() -> int:

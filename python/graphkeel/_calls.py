@@ -107,6 +107,8 @@ def lists_options(specs: Iterable[_core.OptionSpec]) -> Callable[[T], T]:
     """Adds the library's own declarations to a docstring."""
     entries = {}
     for spec in specs:
+        if spec.name in entries:  # methods share options, and the default method comes first
+            continue
         choices = f" One of: {', '.join(spec.choices)}." if spec.choices else ""
         purpose = in_python_terms(spec.help.encode()).rstrip(".")
         entries[spec.name] = textwrap.fill(

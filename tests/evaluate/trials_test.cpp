@@ -73,7 +73,9 @@ TEST(Evaluate, SaysWhyATaskCannotRun) {
 }
 
 TEST(PublishedTrials, SayThatTheyWereScoredOnSeenDataAndFlatter) {
-  const Graph graph = GraphAccess::wrap(planted_graph({.nodes = 200, .links = 800, .attributes = 60}).graph); const Options options = {{"method", "node2vec"}, {"dim", 32},
+  const Graph graph =
+      GraphAccess::wrap(planted_graph({.nodes = 200, .links = 800, .attributes = 60}).graph);
+  const Options options = {{"method", "node2vec"}, {"dim", 32},
                            {"seeds", 1},           {"task", "links,labels,attributes"},
                            {"walk-length", 20},    {"window", 2}};
   Options published = options;

@@ -82,7 +82,7 @@ TEST_F(Gradient, NetworkEncoder) {
 
 TEST_F(Gradient, Jame) {
   // Its hub has so many links that the GCN samples them. It has no other encoder, in which a step
- // on all the hub's rows at once would not be small.
+  // on all the hub's rows at once would not be small.
   GraphData with_hub =
       planted_graph(
           {.nodes = 300, .links = 400, .communities = 2, .attributes = 0, .label_share = 0})

@@ -63,7 +63,7 @@ void pack_b(const Gemm& g, const Slab& slab, float* panels) {
     return panels + j / kPanelWidth * kPanelStride + j % kPanelWidth;
   };
   const Index fours = kPanelWidth >= 4 ? width / 4 * 4 : 0;
- const Index whole = g.b.transposed ? fours : width / kLanes * kLanes;
+  const Index whole = g.b.transposed ? fours : width / kLanes * kLanes;
   if (g.b.transposed) {
     for (Index j = 0; j < whole; j += 4)
       pack_four(&b(slab.cols.begin + j, slab.level), b.cols, slab.depth, alpha, place(j));

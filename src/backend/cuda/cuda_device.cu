@@ -25,7 +25,8 @@ void check(cudaError_t status, const char* doing) {
 
 void check(cublasStatus_t status, const char* doing) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
-  throw Error(std::string("cuBLAS failed at ") + doing + ": " + cublasGetStatusString(status) + ".");
+  throw Error(std::string("cuBLAS failed at ") + doing + ": " + cublasGetStatusString(status) +
+              ".");
 }
 
 struct Warp {
@@ -33,11 +34,13 @@ struct Warp {
   Index lane;
 
   __device__ float sum(float value) const {
-    for (int apart = kLanes / 2; apart > 0; apart /= 2) value += __shfl_xor_sync(kAllLanes, value, apart);
+    for (int apart = kLanes / 2; apart > 0; apart /= 2)
+      value += __shfl_xor_sync(kAllLanes, value, apart);
     return value;
   }
   __device__ float max(float value) const {
-    for (int apart = kLanes / 2; apart > 0; apart /= 2) value = fmaxf(value, __shfl_xor_sync(kAllLanes, value, apart));
+    for (int apart = kLanes / 2; apart > 0; apart /= 2)
+      value = fmaxf(value, __shfl_xor_sync(kAllLanes, value, apart));
     return value;
   }
 };
@@ -65,7 +68,8 @@ __device__ void add_over_warp(float* total, float value) {
 }
 
 template <class Kernel>
-__global__ void __launch_bounds__(kBlock) on_threads_summed(Index count, Kernel kernel, SumTargets totals) {
+__global__ void __launch_bounds__(kBlock)
+    on_threads_summed(Index count, Kernel kernel, SumTargets totals) {
   ItemSums own;
   for (Index i = thread_number(); i < count; i += thread_count()) {
     const ItemSums item = kernel(i);
@@ -85,7 +89,8 @@ class CudaDevice {
     const cudaError_t found = cudaGetDeviceCount(&devices);
     if (found != cudaSuccess || devices == 0) {
       throw Error(std::string("--device cuda found no GPU that it can use: ") +
-                  cudaGetErrorString(found == cudaSuccess ? cudaErrorNoDevice : found) + ". Pass --device cpu to train without one.");
+                  cudaGetErrorString(found == cudaSuccess ? cudaErrorNoDevice : found) +
+                  ". Pass --device cpu to train without one.");
     }
     int device = 0;
     check(cudaGetDevice(&device), "starting");
@@ -97,7 +102,8 @@ class CudaDevice {
     constexpr Index kWorkspace = 32 << 20;
     workspace_ = reserve(kWorkspace);
     check(cublasSetWorkspace(blas_, workspace_.get(), kWorkspace), "starting");
-    check(cublasSetMathMode(blas_, tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH), "starting");
+    check(cublasSetMathMode(blas_, tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH),
+          "starting");
   }
   CudaDevice(const CudaDevice&) = delete;
   CudaDevice& operator=(const CudaDevice&) = delete;
@@ -151,7 +157,8 @@ class CudaDevice {
     check(cudaGraphGetNodes(captured, nullptr, &nodes), "capturing a step");
     cudaGraphExecUpdateResultInfo outcome;
     if (const auto old = graphs_.find(nodes);
-        old != graphs_.end() && cudaGraphExecUpdate(old->second, captured, &outcome) != cudaSuccess) {
+        old != graphs_.end() &&
+        cudaGraphExecUpdate(old->second, captured, &outcome) != cudaSuccess) {
       cudaGetLastError();
       cudaGraphExecDestroy(old->second);
       graphs_.erase(old);
@@ -166,8 +173,9 @@ class CudaDevice {
 
   void multiply(const ColumnMajorProduct& p) const {
     const auto operation = [](bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
-    check(cublasSgemm_64(blas_, operation(p.transpose_a), operation(p.transpose_b), p.m, p.n, p.k, &p.alpha, p.a,
-                         p.a_step, p.b, p.b_step, &p.beta, p.c, p.m), "a dense product");
+    check(cublasSgemm_64(blas_, operation(p.transpose_a), operation(p.transpose_b), p.m, p.n, p.k,
+                         &p.alpha, p.a, p.a_step, p.b, p.b_step, &p.beta, p.c, p.m),
+          "a dense product");
   }
 
   template <class Kernel>
@@ -185,14 +193,16 @@ class CudaDevice {
   template <class Kernel>
   void warps(Extent extent, const Kernel& kernel) const {
     // Where only the device knows how many items there are, the launch fills it once.
-    const unsigned blocks = extent.times == nullptr ? blocks_for(extent.count * kLanes) : 4 * processors_;
+    const unsigned blocks =
+        extent.times == nullptr ? blocks_for(extent.count * kLanes) : 4 * processors_;
     on_warps<<<blocks, kBlock, 0, stream_>>>(extent, kernel);
     check(cudaGetLastError(), "a launch");
   }
 
  private:
   unsigned blocks_for(Index threads) const {
-    return static_cast<unsigned>(std::clamp<Index>(chunk_count(threads, kBlock), 1, 32 * processors_));
+    return static_cast<unsigned>(
+        std::clamp<Index>(chunk_count(threads, kBlock), 1, 32 * processors_));
   }
 
   int processors_ = 0;
