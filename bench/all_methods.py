@@ -27,7 +27,7 @@ METHODS = [
     "node2vec",
 ]
 METRICS = {"labels": "accuracy", "links": "auc", "attributes": "auc", "new-nodes": "auc"}
-NEEDS_LINKS = {"jame", "node2vec"}  # to embed a new node
+
 
 
 def main() -> None:
@@ -41,7 +41,7 @@ def main() -> None:
     def row(method: str) -> list[str]:
         cells, cost = [], []
         for task, metric in METRICS.items():
-            if task == "new-nodes" and method in NEEDS_LINKS:
+            if task == "new-nodes" and method == "node2vec":
                 cells.append("")
                 continue
             flags = ["--method", method, "--task", task, "--seeds", args.seeds, "--json"]

@@ -12,7 +12,7 @@ from measuring import epoch_seconds, fit, graphkeel, peer
 
 
 def epoch(folder: Path, epochs: int) -> float:
-    flags = input_flags(folder, split=False)
+    flags = [*input_flags(folder, split=False), "--no-read-attributes"]  # as the peer
     return epoch_seconds(
         fit(*flags, "--method", "jame", "--no-hold-back", "--epochs", epochs).output
     )

@@ -15,7 +15,7 @@ OptionSpecs jame_options() {
       {"rate", 1e-3, "The learning rate", 1e-6, 1},
       {"zeros", 32, "Absent links, and absent attributes, that are sampled for each node", 1, 4096},
       {"attribute-weight", 1.0, "A fixed factor on the loss of the attributes", 1e-3, 1e4},
-      {"read-attributes", false, "Feed the attribute encoder a node's attributes, not its links"},
+      {"read-attributes", true, "Feed the attribute encoder a node's attributes, not its links"},
   };
   std::ranges::move(task_weight_options("jame"), std::back_inserter(specs));
   return specs;

@@ -18,12 +18,12 @@ PairRecipe::PairRecipe(const Settings& settings)
       scaled(settings.flag("scale-attributes")),
       dim(settings.integer("dim")),
       negatives(settings.integer("negatives")) {
-  constexpr float kUsual = 0.5F;  // for "auto" when there is nothing to choose by
+  // "auto" is still there only if nothing is held back to choose by.
   if (settings.text("method") == "beta-ge")
-    robustness = number_unless_auto(settings, "beta", 10).value_or(kUsual);
+    robustness = number_unless_auto(settings, "beta", 10).value_or(0.1F);
   if (settings.text("method") != "rrge") return;
   loss = PairLoss::ratio;
-  robustness = number_unless_auto(settings, "gamma", 30).value_or(kUsual);
+  robustness = number_unless_auto(settings, "gamma", 30).value_or(0.5F);
   permuted = settings.text("second-sum") == "permuted";
   bins = settings.integer("bins");
 }

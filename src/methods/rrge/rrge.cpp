@@ -46,7 +46,7 @@ OptionSpecs rrge_options() {
 
 OptionSpecs beta_ge_options() {
   return pair_options(
-      {{"beta", "0.5",
+      {{"beta", "0.1",
         "Robustness of the loss, from 0 to 10, or auto to choose on validation data"}},
       1);
 }
