@@ -29,7 +29,6 @@ METHODS = [
 METRICS = {"labels": "accuracy", "links": "auc", "attributes": "auc", "new-nodes": "auc"}
 
 
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)

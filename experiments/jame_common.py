@@ -6,8 +6,6 @@ from common import ROOT, inputs, runs_of
 
 GRAPHS = ["cora", "citeseer", "facebook"]
 IMAGES = ROOT / "docs" / "images"
-# As in the authors' code, the attribute encoder reads the attributes.
-OPTIONS = {"jame": ["--read-attributes"]}
 COLOURS = {
     "jame": "#0072b2",
     "lane": "#e69f00",
@@ -18,13 +16,9 @@ COLOURS = {
 METRICS = {"links": "seen-auc", "attributes": "seen-auc", "labels": "seen-macro-f1"}
 
 
-def method_flags(method: str) -> list[str]:
-    return ["--method", method, *OPTIONS.get(method, [])]
-
-
 def published(folder: Path, task: str, method: str, *options: object) -> list[float]:
     """A task's score under the paper's protocol, on data seen in training."""
-    flags = ["--task", task, "--protocol", "published", *method_flags(method), *options]
+    flags = ["--task", task, "--protocol", "published", "--method", method, *options]
     if (task, method) == ("attributes", "jame"):
         # The authors sum the loss over about 100 attributes, where jame takes two means.
         flags += ["--attribute-weight", 50]

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 from common import graphkeel, in_parallel, inputs, parser
-from jame_common import GRAPHS, IMAGES, method_flags
+from jame_common import GRAPHS, IMAGES
 
 
 def places(folder: Path) -> dict[str, tuple[float, float]]:
     with tempfile.TemporaryDirectory() as out:
-        graphkeel("fit", *inputs(folder), *method_flags("jame"), "--no-hold-back", "-o", out)
+        graphkeel("fit", *inputs(folder), "--method", "jame", "--no-hold-back", "-o", out)
         graphkeel("embed", out, "--map", "-o", Path(out) / "map.csv")
         with open(Path(out) / "map.csv") as file:
             return {row["node"]: (float(row["x"]), float(row["y"])) for row in csv.DictReader(file)}

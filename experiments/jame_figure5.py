@@ -10,7 +10,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 from common import graphkeel, in_parallel, inputs, parser, print_table
-from jame_common import COLOURS, IMAGES, method_flags
+from jame_common import COLOURS, IMAGES
 
 
 def seconds(folder: Path, method: str, nodes: int) -> float:
@@ -21,9 +21,7 @@ def seconds(folder: Path, method: str, nodes: int) -> float:
             header, *rows = (folder / file).read_text().splitlines()
             kept = (row for row in rows if max(map(int, row.split(",")[:id_columns])) < nodes)
             (part / file).write_text("\n".join([header, *kept]))
-        graphkeel(
-            "fit", *inputs(part), *method_flags(method), "--no-hold-back", "-o", part / "model"
-        )
+        graphkeel("fit", *inputs(part), "--method", method, "--no-hold-back", "-o", part / "model")
         return float(json.loads((part / "model" / "run.json").read_text())["seconds"]["fit"])
 
 

@@ -4,7 +4,7 @@ The paper's protocol scores on nodes whose labels training saw; the held-out one
 """
 
 from common import in_parallel, inputs, parser, print_table, runs_of, short, shown
-from jame_common import GRAPHS, method_flags, published
+from jame_common import GRAPHS, published
 
 SHARES = [0.1, 0.3, 0.5, 0.8, 1.0]
 PAPER = {
@@ -35,7 +35,8 @@ def main() -> None:
             *inputs(args.data / graph),
             "--task",
             "labels",
-            *method_flags(method),
+            "--method",
+            method,
             *options,
         )
 

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from common import graphkeel, in_parallel, inputs, parser, print_table, short
-from jame_common import GRAPHS, method_flags
+from jame_common import GRAPHS
 
 SHARES = [0.5, 0.8, 1.0]
 PAPER = {
@@ -26,7 +26,8 @@ def final_weights(folder: Path, share: float) -> str:
             "\n".join([header, *(row for row in rows if row.partition(",")[0] in observed)])
         )
         options = [
-            *method_flags("jame"),
+            "--method",
+            "jame",
             "--no-hold-back",
             "--weight-rate",
             0.001,

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from common import graphkeel, in_parallel, inputs, parser, print_table, short
-from jame_common import method_flags, published
+from jame_common import published
 
 TASKS = ["links", "attributes", "labels"]
 PAPER = {  # three weights, then link AUC, attribute AUC and macro-F1
@@ -30,7 +30,7 @@ def main() -> None:
     cora = args.data / "cora"
     epochs = [1, 8] if args.quick else list(PAPER)
     with tempfile.TemporaryDirectory() as out:
-        graphkeel("fit", *inputs(cora), *method_flags("jame"), *RATE, "--no-hold-back", "-o", out)
+        graphkeel("fit", *inputs(cora), "--method", "jame", *RATE, "--no-hold-back", "-o", out)
         weights = json.loads((Path(out) / "run.json").read_text())["curves"]["weights"]
 
     def score(job: tuple[int, str]) -> float:
