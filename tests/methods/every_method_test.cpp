@@ -72,6 +72,7 @@ TEST_P(EveryMethod, LearnsLinksAndLabels) {
                            {"window", 4},
                            {"pretrain-epochs", 10}});
   if (method() == "jame" || method() == "dane") options["rate"] = 0.005;
+  if (method() == "beta-ge") options["rate"] = 5e-4;  // its default suits a far wider network
   options.insert({{"task", "links,labels"}, {"seeds", 1}, {"label-share", 0.5}});
   const Evaluation scores = evaluate(
       GraphAccess::wrap(

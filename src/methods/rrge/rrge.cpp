@@ -7,7 +7,7 @@
 namespace graphkeel {
 namespace {
 
-OptionSpecs pair_options(OptionSpecs own, int negatives) {
+OptionSpecs pair_options(OptionSpecs own, int negatives, double rate = 5e-4) {
   const OptionSpecs shared = {
       {.name = "encoder",
        .fallback = "mlp",
@@ -20,7 +20,7 @@ OptionSpecs pair_options(OptionSpecs own, int negatives) {
       {"width", 2000, "Units in a hidden layer", 1, 65536},
       {"depth", 2, "Hidden layers", 0, 16},
       {"batch", 64, "Links, nodes or walks in a step", 1, 65536},
-      {"rate", 5e-4, "The learning rate", 1e-6, 1},
+      {"rate", rate, "The learning rate", 1e-6, 1},
       {"slow-after", 0,
        "The step at which the rate falls to a tenth; 0 is after ten passes over the links", 0},
       {"steps", 0, "Steps in an epoch, after which the network is validated; 0 gives 100 to 500", 0,
@@ -48,7 +48,7 @@ OptionSpecs beta_ge_options() {
   return pair_options(
       {{"beta", "0.1",
         "Robustness of the loss, from 0 to 10, or auto to choose on validation data"}},
-      1);
+      1, /*rate=*/1e-4);
 }
 
 Traits pair_traits(const GraphData& graph, const Settings& settings, int /*ranks*/) {
