@@ -52,7 +52,7 @@ set_property(SOURCE src/backend/cpu/simd_cells.cpp APPEND PROPERTY COMPILE_OPTIO
                                                                    -fno-trapping-math)
 
 # Eigen takes long to compile, so its one user is not compiled again with its neighbours.
-set_source_files_properties(src/analysis/spectrum.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(src/analysis/linear_algebra.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_subdirectory(cli)
 if(GRAPHKEEL_PYTHON)

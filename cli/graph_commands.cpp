@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "distributed/communicator.hpp"
 #include "graphkeel/report.hpp"
-#include "io/output_folder.hpp"
+#include "io/file/output_folder.hpp"
 
 namespace graphkeel::cli {
 namespace {
@@ -119,12 +119,12 @@ void run_fit(const Call& call) {
   const Settings checked(options,
                          joined(method ? fit_options(*method) : fit_options(), folder_options()));
 
-  const bool leads = !checked.flag("distributed") || mpi_world().leads();
+  const bool is_root = !checked.flag("distributed") || mpi_world().is_root();
   Call own = call;
-  if (!leads) own.monitor = {.cancelled = call.monitor.cancelled};
+  if (!is_root) own.monitor = {.cancelled = call.monitor.cancelled};
   if (checked.flag("distributed")) mpi_world().set_working(true);  // reading may fail on one rank
   const Model model = fit_into(folder, read_inputs(own), options, own.monitor);
-  if (!leads) return;
+  if (!is_root) return;
   call.print(model.describe());
   const auto next = [&](const char* command, const char* flags, const char* purpose) {
     return std::vector<std::string>{

@@ -2,14 +2,14 @@
 #include "command.hpp"
 #include "core/errors.hpp"
 #include "graphkeel/report.hpp"
-#include "io/output_folder.hpp"
+#include "io/file/output_folder.hpp"
 
 namespace graphkeel::cli {
 namespace {
 
 constexpr Index kDefaultAnswers = 10;
 
-const OptionSpec kThreads = {"threads", Index{0}, "Threads to use; 0 is all", 0, kMostThreads};
+const OptionSpec kThreads = {"threads", Index{0}, "Threads to use; 0 is all", 0, kMaxThreads};
 const OptionSpec kPairs = {"pairs", "", "Score the pairs in this file, in its order"};
 const OptionSpec kTop = {"top", Index{0},
                          "The best N answers: of --node, or else of the whole graph. Without "

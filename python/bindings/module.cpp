@@ -7,16 +7,16 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
-#include "analysis/clustering.hpp"
 #include "analysis/metrics.hpp"
 #include "graph/graph_data.hpp"
 #include "graphkeel/graphkeel.hpp"
 #include "graphkeel/report.hpp"
-#include "io/column_names.hpp"
-#include "io/graph_tensors.hpp"
-#include "io/output_folder.hpp"
-#include "io/tensor_file.hpp"
+#include "io/file/output_folder.hpp"
+#include "io/model/graph_tensors.hpp"
+#include "io/model/tensor_file.hpp"
+#include "io/table/column_names.hpp"
 #include "model/model_data.hpp"
+#include "search/k_means.hpp"
 #include "tables.hpp"
 #include "watcher.hpp"
 

@@ -4,15 +4,15 @@
 #include <array>
 #include <cmath>
 
-#include "analysis/choice_model.hpp"
+#include "analysis/conditional_logit.hpp"
 
 namespace graphkeel {
 
-Calibration Calibration::fit(std::span<const float> ones, std::span<const float> zeros) {
-  ChoiceModel model(2);
-  for (std::size_t i = 0; i < std::min(ones.size(), zeros.size()); ++i) {
-    model.add_binary(std::array{ones[i], 1.0F}, true);
-    model.add_binary(std::array{zeros[i], 1.0F}, false);
+Calibration Calibration::fit(std::span<const float> positives, std::span<const float> negatives) {
+  ConditionalLogit model(2);
+  for (std::size_t i = 0; i < std::min(positives.size(), negatives.size()); ++i) {
+    model.add_binary(std::array{positives[i], 1.0F}, true);
+    model.add_binary(std::array{negatives[i], 1.0F}, false);
   }
   const std::vector<float> weights = model.fit(std::array{1.0F, 0.0F}, 0.1);
   return {std::max(weights[0], 0.01F), weights[1]};  // a useless score must still keep its order

@@ -9,7 +9,7 @@ struct Calibration {
   float slope = 1;
   float intercept = 0;
 
-  static Calibration fit(std::span<const float> ones, std::span<const float> zeros);
+  static Calibration fit(std::span<const float> positives, std::span<const float> negatives);
 
   /// Rises strictly with the score, and never rounds to 0 or 1.
   double chance(float score) const;

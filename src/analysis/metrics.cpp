@@ -10,12 +10,12 @@ namespace {
 
 /// Calls visit(true cases, false cases) for each distinct score, from the highest down.
 template <class Visit>
-void for_each_threshold(std::span<const float> ones, std::span<const float> zeros,
+void for_each_threshold(std::span<const float> positives, std::span<const float> negatives,
                         const Visit& visit) {
   std::vector<std::pair<float, bool>> cases;
-  cases.reserve(ones.size() + zeros.size());
-  for (float score : ones) cases.emplace_back(score, true);
-  for (float score : zeros) cases.emplace_back(score, false);
+  cases.reserve(positives.size() + negatives.size());
+  for (float score : positives) cases.emplace_back(score, true);
+  for (float score : negatives) cases.emplace_back(score, false);
   std::ranges::sort(cases, std::greater());
   double hits = 0;
   double misses = 0;
@@ -29,31 +29,31 @@ void for_each_threshold(std::span<const float> ones, std::span<const float> zero
 
 }  // namespace
 
-double auc(std::span<const float> ones, std::span<const float> zeros) {
+double auc(std::span<const float> positives, std::span<const float> negatives) {
   double above = 0;
   double wins = 0;
-  for_each_threshold(ones, zeros, [&](double hits, double misses) {
+  for_each_threshold(positives, negatives, [&](double hits, double misses) {
     wins += misses * (above + hits / 2);
     above += hits;
   });
-  return wins / (static_cast<double>(ones.size()) * static_cast<double>(zeros.size()));
+  return wins / (static_cast<double>(positives.size()) * static_cast<double>(negatives.size()));
 }
 
-double average_precision(std::span<const float> ones, std::span<const float> zeros) {
+double average_precision(std::span<const float> positives, std::span<const float> negatives) {
   double found = 0;
   double listed = 0;
   double sum = 0;
-  for_each_threshold(ones, zeros, [&](double hits, double misses) {
+  for_each_threshold(positives, negatives, [&](double hits, double misses) {
     found += hits;
     listed += hits + misses;
     sum += hits * found / listed;
   });
-  return sum / static_cast<double>(ones.size());
+  return sum / static_cast<double>(positives.size());
 }
 
-double rank_among(float wanted, std::span<const float> rivals) {
+double rank_among(float wanted, std::span<const float> others) {
   Index halves = 0;
-  for (float rival : rivals) halves += (rival > wanted ? 1 : 0) + (rival >= wanted ? 1 : 0);
+  for (float other : others) halves += (other > wanted ? 1 : 0) + (other >= wanted ? 1 : 0);
   return 1 + static_cast<double>(halves) / 2;
 }
 

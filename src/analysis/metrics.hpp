@@ -9,12 +9,12 @@
 namespace graphkeel {
 
 /// The chance that a true case scores above a false one; a tie counts half.
-double auc(std::span<const float> ones, std::span<const float> zeros);
+double auc(std::span<const float> positives, std::span<const float> negatives);
 
-double average_precision(std::span<const float> ones, std::span<const float> zeros);
+double average_precision(std::span<const float> positives, std::span<const float> negatives);
 
-/// The rank of `wanted` among `rivals`, from 1; a tie counts half.
-double rank_among(float wanted, std::span<const float> rivals);
+/// The rank of `wanted` among `others`, from 1; a tie counts half.
+double rank_among(float wanted, std::span<const float> others);
 
 // `truth` and `guess` hold the labels of the same nodes, a row each.
 

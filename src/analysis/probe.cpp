@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/spectrum.hpp"
+#include "analysis/linear_algebra.hpp"
 #include "backend/backend.hpp"
 #include "math/decoder_items.hpp"
 #include "nn/lbfgs.hpp"
@@ -50,7 +50,7 @@ struct PrincipalAxes {
 };
 
 /// Replaces the logits of the examples from `first` on by the loss's derivatives.
-double softmax_slopes(const Csr& truth, Index first, View logits, Backend& backend) {
+double softmax_grads(const Csr& truth, Index first, View logits, Backend& backend) {
   backend.softmax_rows(logits, nullptr);
   double loss = 0;
   for (Index i = 0; i < logits.rows; ++i) {
@@ -61,7 +61,7 @@ double softmax_slopes(const Csr& truth, Index first, View logits, Backend& backe
   return loss;
 }
 
-double separate_slopes(const ProbeTask& task, Index first, View logits, Backend& backend) {
+double separate_grads(const ProbeTask& task, Index first, View logits, Backend& backend) {
   const Csr& truth = task.truth;
   const auto is_numeric = [&](Id j) { return !task.numeric.empty() && task.numeric[j] != 0; };
   const auto for_entries = [&](const auto& visit) {
@@ -84,9 +84,9 @@ double separate_slopes(const ProbeTask& task, Index first, View logits, Backend&
   float flags_loss = 0;
   backend.for_cells(logits, AbsentLoss{logits}, {&flags_loss});
   auto error = errors.begin();
-  for_entries([&](float& slope, Index at) {
-    slope = is_numeric(truth.columns[at]) ? *error++ : -slope;
-    if (is_numeric(truth.columns[at])) loss += slope * slope / 2;
+  for_entries([&](float& grad, Index at) {
+    grad = is_numeric(truth.columns[at]) ? *error++ : -grad;
+    if (is_numeric(truth.columns[at])) loss += grad * grad / 2;
   });
   return loss + flags_loss;
 }
@@ -135,12 +135,12 @@ LinearHead fit_probe(ConstView examples, const ProbeTask& task, const Context& c
   solver.iterate(
       [&](std::span<const float> point, std::span<float> gradient) {
         set_weights(point);
-        const View slopes{gradient.data(), targets, d + 1};
+        const View grads{gradient.data(), targets, d + 1};
         double loss = 0;
         for (Index a = 0; a < targets; ++a) {
           for (Index k = 0; k <= d; ++k) {
-            slopes(a, k) = k < d ? task.ridge * weights(a, k) : 0;
-            loss += slopes(a, k) * weights(a, k) / 2;
+            grads(a, k) = k < d ? task.ridge * weights(a, k) : 0;
+            loss += grads(a, k) * weights(a, k) / 2;
           }
         }
         for (Index first = 0; first < examples.rows; first += block) {
@@ -148,9 +148,9 @@ LinearHead fit_probe(ConstView examples, const ProbeTask& task, const Context& c
               inputs.turned.view().slice(first, std::min(block, examples.rows - first));
           const View part = logits.view().slice(0, x.rows);
           backend->gemm({x, transpose(weights), part});
-          loss += task.exclusive ? softmax_slopes(task.truth, first, part, *backend)
-                                 : separate_slopes(task, first, part, *backend);
-          backend->gemm({transpose(part), x, slopes, Write::add});
+          loss += task.exclusive ? softmax_grads(task.truth, first, part, *backend)
+                                 : separate_grads(task, first, part, *backend);
+          backend->gemm({transpose(part), x, grads, Write::add});
         }
         std::transform(gradient.begin(), gradient.end(), scales.row(0), gradient.begin(),
                        std::multiplies());

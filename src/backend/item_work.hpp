@@ -11,19 +11,20 @@ using AnyOf = std::variant<const Functors*...>;
 /// Called as functor(item).
 using ItemWork =
     AnyOf<struct Dropout, struct HideLinks, struct DrawPairs, struct RandomPairLoss,
-          struct HiddenLinkLoss, struct UpdateTrust, struct DrawRivals, struct MaskRivals,
-          struct RankLoss, struct ScaleRows, struct RivalsBackward, struct DrawCells,
-          struct CellLoss, struct OneLabelLoss, struct ManyLabelLoss, struct PickRows,
-          struct ExpandRows, struct ListNeighbours, struct LevelFactors, struct GammaLogarithm,
-          struct DrawLinkBatch, struct ShiftedProducts, struct DrawTargets, struct MixedSlotLoss,
-          struct DrawWalks, struct DrawNoise, struct ListContexts, struct DrawNormals,
-          struct LeastInRow, struct ProximityLoss, struct AgreementLoss, struct UpdateTaskWeights>;
+          struct HiddenLinkLoss, struct UpdateTrust, struct DrawSharedNegatives,
+          struct MaskSharedNegatives, struct RankLoss, struct ScaleRows,
+          struct SharedNegativesBackward, struct DrawCells, struct CellLoss, struct OneLabelLoss,
+          struct ManyLabelLoss, struct PickRows, struct ExpandRows, struct ListNeighbours,
+          struct LevelFactors, struct GammaLogarithm, struct DrawLinkBatch, struct ShiftedProducts,
+          struct DrawTargets, struct MixedSlotLoss, struct DrawWalks, struct DrawNoise,
+          struct ListContexts, struct DrawNormals, struct LeastInRow, struct ProximityLoss,
+          struct AgreementLoss, struct UpdateTaskWeights>;
 
 /// Called as functor(row, column), in a loop that is vectorised along the rows.
 using CellWork =
-    AnyOf<struct AddBias, struct Blend, struct ScaleBy, struct SumSquares, struct GatherRows,
-          struct Rectify, struct RectifyBackward, struct Squash, struct SquashBackward,
-          struct Waves, struct WavesBackward, struct LinkedLoss, struct CountLoss, struct RatioLoss,
+    AnyOf<struct AddBias, struct Axpby, struct ScaleBy, struct SumSquares, struct GatherRows,
+          struct Relu, struct ReluBackward, struct Sigmoid, struct SigmoidBackward, struct Waves,
+          struct WavesBackward, struct LinkedLoss, struct CountLoss, struct RatioLoss,
           struct ShiftedProductsBackward, struct SlotLoss, struct AbsentLoss, struct SampleGaussian,
           struct SampleGaussianBackward, struct SquaredError>;
 

@@ -9,7 +9,7 @@
 
 namespace graphkeel {
 
-constexpr int kMostThreads = 1024;
+constexpr int kMaxThreads = 1024;
 
 /// The threads and the hooks of one piece of work. Copies share the threads.
 class Context {

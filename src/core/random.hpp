@@ -20,12 +20,12 @@ constexpr std::uint32_t stream_key(const char* name) {
   return hash;
 }
 
-struct Draws {
+struct CounterRng {
   std::uint64_t seed = 0;
   std::uint32_t stream = 0;
   std::uint32_t step = 0;
 
-  Draws of(const char* name) const { return {seed, stream * 31 + stream_key(name), step}; }
+  CounterRng of(const char* name) const { return {seed, stream * 31 + stream_key(name), step}; }
 
   /// Four independent 32-bit words. Seven rounds are the fewest that pass BigCrush.
   GK_HOST_DEVICE philox4x32_ctr_t operator()(Index item) const {
@@ -70,7 +70,7 @@ class Random {
   }
 
  private:
-  Draws draws_;
+  CounterRng draws_;
   philox4x32_ctr_t words_ = {};
   Index used_ = 0;
 };

@@ -8,7 +8,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "graphkeel/dataset.hpp"
-#include "io/output_folder.hpp"
+#include "io/file/output_folder.hpp"
 
 namespace graphkeel {
 namespace {

@@ -4,7 +4,7 @@
 #include "core/matrix.hpp"
 #include "core/random.hpp"
 #include "datasets/datasets.hpp"
-#include "graph/planted.hpp"
+#include "datasets/planted.hpp"
 
 namespace graphkeel {
 namespace {

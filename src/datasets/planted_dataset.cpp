@@ -1,7 +1,7 @@
 #include <limits>
 
 #include "datasets/datasets.hpp"
-#include "graph/planted.hpp"
+#include "datasets/planted.hpp"
 
 namespace graphkeel {
 namespace {
@@ -68,15 +68,15 @@ std::vector<DatasetFile> planted_files(const Settings& settings) {
 
 Dataset planted_dataset() {
   const PlantedShape usual;
-  constexpr double kMostNodes = 5e8;  // the nodes, repeated by weight, must number under 2^32
-  constexpr double kMostAttributes = std::numeric_limits<Id>::max();
+  constexpr double kMaxNodes = 5e8;  // the nodes, repeated by weight, must number under 2^32
+  constexpr double kMaxAttributes = std::numeric_limits<Id>::max();
   return {
       "planted",
       {
-          {"nodes", usual.nodes, "The number of nodes", 2, kMostNodes},
+          {"nodes", usual.nodes, "The number of nodes", 2, kMaxNodes},
           {"links", Index{0}, "The number of true links; 0 gives five for each node", 0, 1e12},
           {"communities", usual.communities, "The number of communities, of equal size", 1},
-          {"attributes", usual.attributes, "The number of distinct attributes", 0, kMostAttributes},
+          {"attributes", usual.attributes, "The number of distinct attributes", 0, kMaxAttributes},
           {"attributes-per-node", usual.attributes_per_node, "The attributes of each node", 0},
           {"mixing", usual.mixing, "The share of true links that leave their community", 0, 1},
           {"noise", usual.noise, "False links added for each true one", 0, 100},

@@ -5,12 +5,12 @@
 #include "core/errors.hpp"
 #include "datasets/datasets.hpp"
 #include "datasets/wordnet_files.hpp"
-#include "io/words.hpp"
+#include "features/tokenizer.hpp"
 
 namespace graphkeel {
 namespace {
 
-constexpr Index kFewestNodesOfWord = 3;
+constexpr Index kMinNodesOfWord = 3;
 
 using Synsets = std::map<Index, Synset>;
 using TextRows = std::set<std::pair<std::string, std::string>>;
@@ -52,8 +52,7 @@ TextRows wordnet_words(const Synsets& nodes) {
       if (words.emplace(synset.name, word).second) ++node_count[word];
     }
   }
-  std::erase_if(words,
-                [&](const auto& row) { return node_count[row.second] < kFewestNodesOfWord; });
+  std::erase_if(words, [&](const auto& row) { return node_count[row.second] < kMinNodesOfWord; });
   return words;
 }
 

@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "core/errors.hpp"
-#include "io/words.hpp"
+#include "features/tokenizer.hpp"
 
 namespace graphkeel {
 namespace {

@@ -11,17 +11,17 @@ namespace graphkeel {
 constexpr Index kColumnGroup = 8;
 
 Share column_share(Index cols, int rank, int ranks);
-inline Share column_share(Index cols, const Communicator& team) {
-  return column_share(cols, team.rank(), team.size());
+inline Share column_share(Index cols, const Communicator& comm) {
+  return column_share(cols, comm.rank(), comm.size());
 }
 
-/// The whole matrix on the leader, and an empty one elsewhere. With an `order`, row i of the
+/// The whole matrix on the root rank, and an empty one elsewhere. With an `order`, row i of the
 /// parts becomes row order[i].
-Matrix gather_columns(Backend& backend, Communicator& team, ConstView own, Index cols,
+Matrix gather_columns(Backend& backend, Communicator& comm, ConstView own, Index cols,
                       std::span<const Id> order = {});
 
 /// Lengths and projections are those of whole rows.
-void unit_rows(Backend& backend, Communicator& team, const UnitRows& rows);
-void unit_rows_backward(Backend& backend, Communicator& team, const UnitRowsBackward& rows);
+void unit_rows(Backend& backend, Communicator& comm, const UnitRows& rows);
+void unit_rows_backward(Backend& backend, Communicator& comm, const UnitRowsBackward& rows);
 
 }  // namespace graphkeel

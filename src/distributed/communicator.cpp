@@ -54,7 +54,7 @@ class OpenMpi final : public Communicator {
   void pass_to_leader(void* data, Index bytes, int from) override {
     in_pieces(static_cast<char*>(data), bytes, [&](void* piece, int count) {
       if (rank_ == from) call("MPI_Send", piece, count, byte_, 0, 0, world_);
-      if (leads()) call("MPI_Recv", piece, count, byte_, from, 0, world_, kNull);
+      if (is_root()) call("MPI_Recv", piece, count, byte_, from, 0, world_, kNull);
     });
   }
 
@@ -94,7 +94,7 @@ class OpenMpi final : public Communicator {
 
 }  // namespace
 
-Communicator& team_of_one() {
+Communicator& single_process() {
   static Communicator alone;
   return alone;
 }

@@ -14,7 +14,7 @@ struct Share {
 };
 
 /// The processes that run one fit together. All must make the same calls in the same order, on
-/// host memory. This class itself is a team of one, for which the calls do nothing.
+/// host memory. This class itself is an MPI job of one, for which the calls do nothing.
 class Communicator {
  public:
   virtual ~Communicator() = default;
@@ -24,13 +24,13 @@ class Communicator {
   /// Each rank's values become the sums over all ranks.
   virtual void sum(View /*values*/) {}
   virtual void broadcast(void* /*data*/, Index /*bytes*/, int /*from*/) {}
-  /// From one other rank to the leader; the remaining ranks return at once.
+  /// From one other rank to the root rank; the remaining ranks return at once.
   virtual void pass_to_leader(void* /*data*/, Index /*bytes*/, int /*from*/) {}
-  /// While a team is at work, a rank that exits takes the whole job down instead of waiting.
+  /// While an MPI job is at work, a rank that exits takes the whole job down instead of waiting.
   virtual void set_working(bool /*working*/) {}
 
-  /// The leader validates, and writes every file.
-  bool leads() const { return rank() == 0; }
+  /// The root rank validates, and writes every file.
+  bool is_root() const { return rank() == 0; }
   Share share_of(Index count) const {
     const Index first = count * rank() / size();
     return {first, count * (rank() + 1) / size() - first};
@@ -46,7 +46,7 @@ class Communicator {
   }
 };
 
-Communicator& team_of_one();
+Communicator& single_process();
 
 /// All the ranks that mpirun started. Open MPI is loaded on the first call; throws Error if it is
 /// not installed.

@@ -5,32 +5,32 @@
 #include "analysis/metrics.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "evaluate/trial.hpp"
-#include "io/read_graph.hpp"
-#include "methods/method.hpp"
-#include "methods/probed/probed_predictor.hpp"
-#include "methods/untrained.hpp"
+#include "evaluate/eval_split.hpp"
+#include "io/graph/read_graph.hpp"
+#include "methods/common/probed_predictor.hpp"
+#include "methods/heuristics/untrained.hpp"
+#include "methods/registry.hpp"
 #include "model/fit_limits.hpp"
 #include "model/fitting.hpp"
 
 namespace graphkeel {
 namespace {
 
-using TrialMaker = Trial (*)(const GraphData&, const TrialSpec&);
-const std::map<std::string, TrialMaker> kTrialOfTask = {
-    {"links", link_trial},   {"audit", link_trial},           {"new-nodes", new_node_trial},
-    {"labels", label_trial}, {"attributes", attribute_trial}, {"clusters", cluster_trial}};
-const std::map<std::string, TrialMaker> kPublishedTrialOfTask = {
-    {"links", published_link_trial},
-    {"new-nodes", published_new_node_trial},
-    {"labels", published_label_trial},
-    {"attributes", published_attribute_trial},
-    {"clusters", published_cluster_trial}};
+using SplitMaker = EvalSplit (*)(const GraphData&, const SplitSpec&);
+const std::map<std::string, SplitMaker> kSplitOfTask = {
+    {"links", link_split},   {"audit", link_split},           {"new-nodes", new_node_split},
+    {"labels", label_split}, {"attributes", attribute_split}, {"clusters", cluster_split}};
+const std::map<std::string, SplitMaker> kPublishedSplitOfTask = {
+    {"links", published_link_split},
+    {"new-nodes", published_new_node_split},
+    {"labels", published_label_split},
+    {"attributes", published_attribute_split},
+    {"clusters", published_cluster_split}};
 const std::map<std::string, PairDraw> kNoiseKinds = {{"uniform", PairDraw::uniform},
                                                      {"hubs", PairDraw::hubs},
                                                      {"two-hop", PairDraw::two_hop},
                                                      {"spammer", PairDraw::spammer}};
-constexpr double kUsualAuditNoise = 0.5;
+constexpr double kDefaultAuditNoise = 0.5;
 
 template <class Value>
 std::vector<std::string> keys_of(const std::map<std::string, Value>& map) {
@@ -80,7 +80,7 @@ std::vector<Settings> fits_listed(Options options) {
 
 /// Tasks that one fit serves, at one level of noise.
 struct Batch {
-  TrialMaker make;
+  SplitMaker make;
   double noise;
   std::vector<std::string> tasks;
 };
@@ -100,11 +100,11 @@ std::unique_ptr<Predictor> probed(const ModelData& model) {
 
 std::vector<Batch> batches_listed(const Settings& settings) {
   const auto tasks = checked_list<std::string>(
-      settings.text("task"), {.name = "task", .fallback = "", .choices = keys_of(kTrialOfTask)});
+      settings.text("task"), {.name = "task", .fallback = "", .choices = keys_of(kSplitOfTask)});
   const auto given = checked_list<double>(settings.text("noise"), {"noise", 0.0, "", 0, 100});
   if (tasks.empty()) fail<UsageError>("--task is empty.");
   const auto& makers =
-      settings.text("protocol") == "published" ? kPublishedTrialOfTask : kTrialOfTask;
+      settings.text("protocol") == "published" ? kPublishedSplitOfTask : kSplitOfTask;
   std::vector<Batch> batches;
   for (const std::string& task : tasks) {
     if (!makers.contains(task))
@@ -113,12 +113,12 @@ std::vector<Batch> batches_listed(const Settings& settings) {
     if (settings.flag("probe") && (task == "audit" || task == "new-nodes"))
       fail<UsageError>("--probe does not apply to the task {}.", task);
     std::vector<double> levels =
-        given.empty() ? std::vector{task == "audit" ? kUsualAuditNoise : 0} : given;
+        given.empty() ? std::vector{task == "audit" ? kDefaultAuditNoise : 0} : given;
     if (task == "audit") std::erase(levels, 0);
     if (levels.empty())
       fail<UsageError>("The audit task looks for false links, so --noise must be above 0.");
     for (double noise : levels) {
-      const TrialMaker make = makers.at(task);
+      const SplitMaker make = makers.at(task);
       auto batch = std::ranges::find_if(
           batches, [&](const Batch& b) { return b.make == make && b.noise == noise; });
       if (batch == batches.end()) batch = batches.insert(batch, {make, noise, {}});
@@ -144,51 +144,52 @@ void add_runs(Evaluation& evaluation, Score kind, const Metrics& metrics) {
   }
 }
 
-struct Contender {
+struct MethodConfig {
   Settings settings;
   Traits traits;
 };
 
-void run_trial(const Trial& trial, const Batch& batch, const std::vector<Contender>& contenders,
-               Index seed, bool with_probes, const Context& context, Evaluation& evaluation) {
+void run_split(const EvalSplit& split, const Batch& batch,
+               const std::vector<MethodConfig>& candidates, Index seed, bool with_probes,
+               const Context& context, Evaluation& evaluation) {
   const auto judge = [&](const Predictor& predictor, const std::vector<std::string>& tasks,
                          Score kind) {
     for (const std::string& task : tasks) {
       kind.task = task;
       kind.noise = batch.noise;
-      add_runs(evaluation, kind, trial.judges.at(task)(predictor, context));
+      add_runs(evaluation, kind, split.metrics.at(task)(predictor, context));
     }
   };
   GraphPtr seen;
-  for (const Contender& contender : contenders) {
+  for (const MethodConfig& candidate : candidates) {
     std::vector<std::string> tasks = batch.tasks;
-    std::erase_if(tasks, [&](const std::string& task) { return !can_do(task, contender.traits); });
+    std::erase_if(tasks, [&](const std::string& task) { return !can_do(task, candidate.traits); });
     if (tasks.empty()) continue;
-    Options options = contender.settings.values();
+    Options options = candidate.settings.values();
     options["seed"] = seed;
-    if (!trial.hold_back) options["hold-back"] = false;
-    ModelData model = fit_model(trial.training, fit_settings(options),
-                                {.reserve = trial.reserve, .record = false}, context);
-    if (trial.grown) model = with_more_nodes(model, trial.grown, context);
+    if (!split.hold_back) options["hold-back"] = false;
+    ModelData model = fit_model(split.training, fit_settings(options),
+                                {.reserve = split.reserve, .record = false}, context);
+    if (split.grown) model = with_more_nodes(model, split.grown, context);
     if (with_probes) model.predictor = probed(model);
     judge(*model.predictor, tasks,
-          {.method = model.method, .dim = contender.settings.integer("dim")});
+          {.method = model.method, .dim = candidate.settings.integer("dim")});
     seen = model.graph;
   }
-  if (!trial.with_baselines) return;
+  if (!split.with_baselines) return;
   for (const Baseline& baseline : untrained_baselines(seen))
     judge(*baseline.predictor, batch.tasks, {.method = baseline.name, .baseline = true});
 }
 
 /// Throws UsageError if none of them can do the task.
-void note_who_cannot(const std::string& task, const std::vector<Contender>& contenders,
+void note_who_cannot(const std::string& task, const std::vector<MethodConfig>& candidates,
                      std::vector<std::string>& notes) {
   std::vector<std::string> unable;
   bool any_able = false;
-  for (const Contender& contender : contenders) {
-    const std::string& method = contender.settings.text("method");
-    any_able = any_able || can_do(task, contender.traits);
-    if (!can_do(task, contender.traits) && std::ranges::count(unable, method) == 0)
+  for (const MethodConfig& candidate : candidates) {
+    const std::string& method = candidate.settings.text("method");
+    any_able = any_able || can_do(task, candidate.traits);
+    if (!can_do(task, candidate.traits) && std::ranges::count(unable, method) == 0)
       unable.push_back(method);
   }
   if (unable.empty()) return;
@@ -202,7 +203,7 @@ void note_who_cannot(const std::string& task, const std::vector<Contender>& cont
 
 const OptionSpecs& evaluate_options() {
   static const OptionSpecs specs = {
-      {"task", "links", "A list of: " + join(keys_of(kTrialOfTask))},
+      {"task", "links", "A list of: " + join(keys_of(kSplitOfTask))},
       {"seeds", 5, "How many splits to average, counting up from --seed", 1, 10000},
       {"noise", "",
        "A list of false links to add for each true one; by default none, and 0.5 for audit"},
@@ -230,13 +231,13 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
   const std::vector<Batch> batches = batches_listed(settings);
   const Context context(static_cast<int>(fits[0].integer("threads")), monitor);
   const GraphData& data = *GraphAccess::data(graph);
-  std::vector<Contender> contenders;
-  for (const Settings& fit : fits) contenders.push_back({fit, check_fit(data, fit)});
+  std::vector<MethodConfig> candidates;
+  for (const Settings& fit : fits) candidates.push_back({fit, check_fit(data, fit)});
   const bool published = settings.text("protocol") == "published";
   if (published && !settings.text("test-links").empty())
     fail<UsageError>("--test-links takes only --protocol held-out.");
 
-  TrialSpec spec{.noise_kind = kNoiseKinds.at(settings.text("noise-kind")),
+  SplitSpec spec{.noise_kind = kNoiseKinds.at(settings.text("noise-kind")),
                  .test_share = settings.number("test-share"),
                  .label_share = settings.number("label-share")};
   if (const std::filesystem::path file = settings.text("test-links"); !file.empty())
@@ -247,7 +248,7 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
        batches) {  // before any training, so that a task that cannot run says so at once
     const std::string note = fmt::format("{}: {}", join(batch.tasks), batch.make(data, spec).note);
     if (std::ranges::count(evaluation.notes, note) == 0) evaluation.notes.push_back(note);
-    for (const std::string& task : batch.tasks) note_who_cannot(task, contenders, evaluation.notes);
+    for (const std::string& task : batch.tasks) note_who_cannot(task, candidates, evaluation.notes);
   }
   const Stopwatch clock;
   const Index seeds = settings.integer("seeds");
@@ -257,7 +258,7 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
     for (Index k = 0; k < seeds; ++k) {
       spec.seed = fits[0].integer("seed") + k;
       spec.noise = batch.noise;
-      run_trial(batch.make(data, spec), batch, contenders, static_cast<Index>(spec.seed),
+      run_split(batch.make(data, spec), batch, candidates, static_cast<Index>(spec.seed),
                 settings.flag("probe") && !published, context.quiet(), evaluation);
       ++progress.done;
       progress.seconds = clock.seconds();

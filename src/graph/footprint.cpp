@@ -16,7 +16,7 @@ Index bytes_for_keel(const GraphData& graph, Index dim, int ranks) {
             ? 1
             : 0;
   // Each rank has its columns of four n x dim buffers, and of the parameters with Adam's state.
-  // The leader also gathers the model.
+  // The root rank also gathers the model.
   const Index floats = dim * ((4 * n + 5 * vectors) / ranks + (ranks > 1 ? n : 0) + vectors) +
                        5 * n * graph.labels.count();
   return 4 * floats + 250 * n + 120 * graph.link_count() + 32 * graph.attributes.values.size();

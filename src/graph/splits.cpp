@@ -67,14 +67,15 @@ std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& ra
   });
 }
 
-Cases draw_attribute_cases(const GraphData& graph, double share, Index most, Random& random) {
+LabelledPairs draw_attribute_cases(const GraphData& graph, double share, Index most,
+                                   Random& random) {
   const Attributes& attributes = graph.attributes;
   std::vector<Pair> cells = attributes.values.cells();
   std::erase_if(cells, [&](Pair cell) { return attributes.is_numeric(cell.second); });
   const auto count = std::min(most, static_cast<Index>(share * static_cast<double>(cells.size())));
-  Cases cases;
-  cases.ones = sample(std::move(cells), count, random);
-  cases.zeros = distinct_pairs(
+  LabelledPairs cases;
+  cases.positives = sample(std::move(cells), count, random);
+  cases.negatives = distinct_pairs(
       count,
       [&] {
         return Pair{static_cast<Id>(random.below(graph.size())),
@@ -102,7 +103,8 @@ void remove_links(GraphData& graph, std::vector<Pair> links) {
   std::ranges::sort(links);
   std::vector<Pair> kept;
   std::ranges::set_difference(graph.links, links, std::back_inserter(kept));
-  if (!graph.weights.empty()) graph.weights = carry_over(graph.links, graph.weights, kept, 1);
+  if (!graph.weights.empty())
+    graph.weights = remap_link_values(graph.links, graph.weights, kept, 1);
   graph.links = std::move(kept);
 }
 
@@ -172,8 +174,8 @@ GraphData subgraph(const GraphData& graph, const std::vector<Id>& nodes) {
   return part;
 }
 
-std::vector<float> carry_over(std::span<const Pair> from, std::span<const float> values,
-                              std::span<const Pair> to, float fallback) {
+std::vector<float> remap_link_values(std::span<const Pair> from, std::span<const float> values,
+                                     std::span<const Pair> to, float fallback) {
   std::vector<float> carried(to.size(), fallback);
   for (std::size_t i = 0, j = 0; j < to.size(); ++j) {
     while (i < from.size() && from[i] < to[j]) ++i;

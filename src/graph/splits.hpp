@@ -9,11 +9,11 @@
 namespace graphkeel {
 
 /// Hidden true pairs, and pairs that are not in the graph.
-struct Cases {
-  std::vector<Pair> ones;
-  std::vector<Pair> zeros;
+struct LabelledPairs {
+  std::vector<Pair> positives;
+  std::vector<Pair> negatives;
 
-  bool empty() const { return ones.empty() || zeros.empty(); }
+  bool empty() const { return positives.empty() || negatives.empty(); }
 };
 
 struct HeldLabels {
@@ -42,7 +42,8 @@ std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& ra
                                  PairDraw how = PairDraw::uniform);
 
 /// `share` of the entries that are not numeric, at most `most`, and as many empty cells.
-Cases draw_attribute_cases(const GraphData& graph, double share, Index most, Random& random);
+LabelledPairs draw_attribute_cases(const GraphData& graph, double share, Index most,
+                                   Random& random);
 
 std::vector<Id> labelled_nodes(const GraphData& graph);
 /// The labelled nodes in one part of the split file.
@@ -61,7 +62,7 @@ void remove_test_labels(GraphData& graph);
 GraphData subgraph(const GraphData& graph, const std::vector<Id>& nodes);
 
 /// The values of the links `from`, carried over to the links `to`. Both lists ascend.
-std::vector<float> carry_over(std::span<const Pair> from, std::span<const float> values,
-                              std::span<const Pair> to, float fallback);
+std::vector<float> remap_link_values(std::span<const Pair> from, std::span<const float> values,
+                                     std::span<const Pair> to, float fallback);
 
 }  // namespace graphkeel

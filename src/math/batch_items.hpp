@@ -21,11 +21,11 @@ struct RowPart {
 /// All of a row or, if it is longer than `most`, one of its equal parts. The draw is keyed by the
 /// row, so it does not depend on how a batch is shared among ranks.
 GK_HOST_DEVICE inline RowPart draw_part(const SparseView& matrix, Id row, Index most,
-                                        const Draws& draws) {
+                                        const CounterRng& rng) {
   const Index first = matrix.begin[row];
   const Index count = matrix.end[row] - first;
   const Index parts = part_count(count, most);
-  const Index part = parts == 1 ? 0 : to_below(draws(row).v[0], parts);
+  const Index part = parts == 1 ? 0 : to_below(rng(row).v[0], parts);
   return {first + part * count / parts, first + (part + 1) * count / parts,
           static_cast<float>(parts)};
 }
@@ -34,13 +34,13 @@ struct PickRows {
   SparseView matrix;
   const Id* rows;
   Index most;
-  Draws draws;
+  CounterRng rng;
   Index* begin;
   Index* end;
   float* stands_for;
 
   GK_HOST_DEVICE ItemSums operator()(Index k) const {
-    const RowPart part = draw_part(matrix, rows[k], most, draws);
+    const RowPart part = draw_part(matrix, rows[k], most, rng);
     begin[k] = part.begin;
     end[k] = part.end;
     stands_for[k] = part.stands_for;
@@ -68,18 +68,29 @@ struct ListNeighbours {
   const Id* rows;
   const Index* starts;
   Index most;
-  Draws draws;
+  CounterRng rng;
   Index* offsets;  // `starts`, counted from 0
   Id* neighbours;
   float* weights;
 
   GK_HOST_DEVICE ItemSums operator()(Index k) const {
-    const RowPart part = draw_part(matrix, rows[k], most, draws);
+    const RowPart part = draw_part(matrix, rows[k], most, rng);
     offsets[k + 1] = starts[k + 1] - starts[0];
     for (Index slot = starts[k] - starts[0], at = part.begin; slot < offsets[k + 1]; ++slot, ++at) {
       neighbours[slot] = at < part.end ? matrix.columns[at] : rows[k];
       weights[slot] = at < part.end ? part.stands_for * matrix.values[at] : 0;
     }
+    return {};
+  }
+};
+
+struct ScaleRows {
+  const float* factors;
+  View matrix;
+
+  GK_HOST_DEVICE ItemSums operator()(Index i) const {
+    const float factor = factors[i];
+    for (Index j = 0; j < matrix.cols; ++j) matrix(i, j) *= factor;
     return {};
   }
 };

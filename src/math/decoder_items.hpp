@@ -31,7 +31,7 @@ GK_HOST_DEVICE inline bool row_has(const SparseView& matrix, Id row, Id column) 
 
 /// Up to stride - zeros of a row's entries, evenly spaced, and `zeros` tries at its empty cells.
 struct DrawTargets {
-  Draws draws;
+  CounterRng rng;
   SparseView truth;
   const Id* rows;
   Index zeros;
@@ -47,7 +47,7 @@ struct DrawTargets {
     const Index count = truth.end[row] - truth.begin[row];
     const Index ones = count < slots.stride - zeros ? count : slots.stride - zeros;
     const Index item = row * (zeros + 1);
-    const Index offset = ones < count ? to_below(draws(item + zeros).v[0], count) : 0;
+    const Index offset = ones < count ? to_below(rng(item + zeros).v[0], count) : 0;
     Index slot = slots.begin[k] = k * slots.stride;
     for (Index s = 0; s < ones; ++s, ++slot) {
       const Index at = truth.begin[row] + (s * count + offset) / ones;
@@ -57,7 +57,7 @@ struct DrawTargets {
     }
     const int end = side == nullptr ? 0 : 1 - side[row];
     for (Index s = 0; s < zeros && pools.size(end) > 0; s += 4) {
-      const auto words = draws(item + s);
+      const auto words = rng(item + s);
       for (Index w = 0; w < 4 && s + w < zeros; ++w) {
         const Id column = pools.at(end, to_below(words.v[w], pools.size(end)));
         if (row_has(truth, row, column)) continue;
@@ -79,7 +79,7 @@ struct SlotLoss {
   GK_HOST_DEVICE ItemSums operator()(Index i, Index j) const {
     const float mass = masses[i * scores.cols + j];
     const LossValue term = Logistic<VectorMath>()(mass > 0 ? scores(i, j) : -scores(i, j));
-    scores(i, j) = mass * term.slope;
+    scores(i, j) = mass * term.grad;
     return {fabsf(mass) * term.value};
   }
 };
@@ -100,7 +100,7 @@ struct MixedSlotLoss {
       const float score = scores[slot] + (biases == nullptr ? 0 : biases[column]);
       const LossValue term = numeric[column] != 0 ? HuberLoss()(score - targets[slot])
                                                   : LogisticLoss()(mass > 0 ? score : -score);
-      scores[slot] = mass * term.slope;
+      scores[slot] = mass * term.grad;
       loss += fabsf(mass) * term.value;
     }
     return {loss};
@@ -113,7 +113,7 @@ struct AbsentLoss {
 
   GK_HOST_DEVICE ItemSums operator()(Index i, Index j) const {
     const LossValue term = Logistic<VectorMath>()(-logits(i, j));
-    logits(i, j) = -term.slope;
+    logits(i, j) = -term.grad;
     return {term.value};
   }
 };

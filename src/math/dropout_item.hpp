@@ -10,7 +10,7 @@ namespace graphkeel {
 struct Dropout {
   static constexpr Index kGroup = 8;
 
-  Draws draws;
+  CounterRng rng;
   float rate;
   Index count;
   const float* in;
@@ -24,7 +24,7 @@ struct Dropout {
   GK_HOST_DEVICE Index items() const { return (count + kGroup - 1) / kGroup; }
 
   GK_HOST_DEVICE ItemSums operator()(Index group) const {
-    const auto words = draws(offset + group + (row_gap == 0 ? 0 : group / row_length * row_gap));
+    const auto words = rng(offset + group + (row_gap == 0 ? 0 : group / row_length * row_gap));
     const auto threshold = static_cast<std::int32_t>(rate * 65536);
     const float scale = 1 / (1 - rate);
     std::int32_t kept[kGroup];  // by arithmetic: a comparison would become a coin-toss branch

@@ -37,7 +37,7 @@ struct ManyLabelLoss {
       next += has ? 1 : 0;
       const float sign = has ? 1 : -1;
       const LossValue term = labelled ? LogisticLoss()(sign * row[j]) : LossValue{0, 0};
-      row[j] = weight * sign * term.slope;
+      row[j] = weight * sign * term.grad;
       loss += weight * term.value;
     }
     return {loss};

@@ -7,7 +7,7 @@ namespace graphkeel {
 
 struct LossValue {
   float value;
-  float slope;
+  float grad;
 };
 
 GK_HOST_DEVICE inline float sigmoid(float x) { return 1 / (1 + expf(-x)); }
@@ -36,7 +36,7 @@ struct Gamma {
     const float weight = Math::exp(-exponent);
     // 1 - weight cancels when the exponent is small; its series does not.
     const float value = exponent < 0.01F ? share * (1 - exponent / 2) : (1 - weight) / gamma;
-    return {value, weight * logistic.slope};
+    return {value, weight * logistic.grad};
   }
 };
 using GammaLoss = Gamma<LibraryMath>;
@@ -57,16 +57,16 @@ struct BetaLoss {
     const float series = held * (1 + x * (0.5F + x * (1.0F / 6 + x * (1.0F / 24))));
     const float grown = fabsf(x) < 0.1F ? series : (power - 1) / beta;
     const float inside = power * (mean - count);
-    const float slope = beyond ? fabsf(inside) : inside;
-    return {power * mean / (1 + beta) - count * grown + slope * (eta - held), slope};
+    const float grad = beyond ? fabsf(inside) : inside;
+    return {power * mean / (1 + beta) - count * grown + grad * (eta - held), grad};
   }
 };
 
 /// error^2 / 2 up to |error| = 1, and linear beyond.
 struct HuberLoss {
   GK_HOST_DEVICE LossValue operator()(float error) const {
-    const float slope = error < -1 ? -1 : (error > 1 ? 1 : error);
-    return {slope * (error - slope / 2), slope};
+    const float grad = error < -1 ? -1 : (error > 1 ? 1 : error);
+    return {grad * (error - grad / 2), grad};
   }
 };
 

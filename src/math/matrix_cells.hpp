@@ -17,7 +17,7 @@ struct AddBias {
 };
 
 /// y = a x + b y
-struct Blend {
+struct Axpby {
   float a;
   ConstView x;
   float b;
@@ -59,7 +59,7 @@ struct GatherRows {
   }
 };
 
-struct Rectify {
+struct Relu {
   float leak;
   View z;
 
@@ -69,7 +69,7 @@ struct Rectify {
   }
 };
 
-struct RectifyBackward {
+struct ReluBackward {
   float leak;
   ConstView out;
   View gradient;
@@ -81,7 +81,7 @@ struct RectifyBackward {
 };
 
 /// An S-curve from `low` to 1: the sigmoid at 0, and tanh at -1.
-struct Squash {
+struct Sigmoid {
   float low;
   View z;
 
@@ -91,7 +91,7 @@ struct Squash {
   }
 };
 
-struct SquashBackward {
+struct SigmoidBackward {
   float low;
   ConstView out;
   View gradient;

@@ -41,13 +41,13 @@ Table suspect_links(const ModelData& model, const AuditQuery& query) {
 
 /// A node's trust is the mean affinity of its links, since a spammer's popularity is its own doing.
 Table suspect_nodes(const ModelData& model, const AuditQuery& query) {
-  constexpr float kUsualLinks = 5;  // mixed in, so that one odd link does not outrank a hundred
+  constexpr float kPriorLinks = 5;  // mixed in, so that one odd link does not outrank a hundred
   const GraphData& graph = *model.graph;
   const LinkAudit audit = model.predictor->audit(model.context);
   const auto usual =
       static_cast<float>(std::accumulate(audit.affinity.begin(), audit.affinity.end(), 0.0) /
                          static_cast<double>(graph.link_count()));
-  std::vector<float> trust(graph.size(), kUsualLinks * usual);
+  std::vector<float> trust(graph.size(), kPriorLinks * usual);
   std::vector<Index> links(graph.size());
   std::vector<Index> suspect(graph.size());
   for (Index link = 0; link < graph.link_count(); ++link) {
@@ -58,7 +58,7 @@ Table suspect_nodes(const ModelData& model, const AuditQuery& query) {
     }
   }
   for (Id node = 0; node < graph.size(); ++node)
-    trust[node] /= kUsualLinks + static_cast<float>(links[node]);
+    trust[node] /= kPriorLinks + static_cast<float>(links[node]);
   const std::vector<Id> order = lowest_first(trust, query.top);
   return {{{"node", graph.nodes.text_of(order)},
            picked_numbers("trust", trust, order),

@@ -2,9 +2,9 @@
 #include <optional>
 
 #include "core/errors.hpp"
-#include "io/graph_tensors.hpp"
-#include "io/output_folder.hpp"
-#include "io/tensor_file.hpp"
+#include "io/file/output_folder.hpp"
+#include "io/model/graph_tensors.hpp"
+#include "io/model/tensor_file.hpp"
 #include "model/fit_limits.hpp"
 #include "model/fitting.hpp"
 
@@ -45,16 +45,16 @@ Tensors read_checkpoint(const fs::path& path, const Metadata& identity) {
   return file.tensors;
 }
 
-void require_agreement(const Metadata& identity, bool resume, Communicator& team) {
+void require_agreement(const Metadata& identity, bool resume, Communicator& comm) {
   std::string own = resume ? "resume" : "start";
   for (const auto& [key, value] : identity) own += key + value;
   std::vector<char> leaders(own.begin(), own.end());
-  team.broadcast_values(leaders);
+  comm.broadcast_values(leaders);
   if (std::ranges::equal(own, leaders)) return;
   fail(
       "Rank {} has other input, options or checkpoint than rank 0. All must read the same files "
       "and share the folder.",
-      team.rank());
+      comm.rank());
 }
 
 std::optional<Model> model_to_start_from(const std::string& path, const Settings& settings,
@@ -89,19 +89,19 @@ Model fit_into(const fs::path& folder, const Graph& graph, const Options& option
   Options rest = options;
   const Settings asked(take_options(rest, folder_options()), folder_options());
   const auto threads = static_cast<int>(fit_settings(rest).integer("threads"));
-  Communicator& team = asked.flag("distributed") ? mpi_world() : team_of_one();
-  team.set_working(true);
+  Communicator& comm = asked.flag("distributed") ? mpi_world() : single_process();
+  comm.set_working(true);
   const Context heard(threads, monitor);
-  const Context context = team.leads() ? heard : heard.quiet();
+  const Context context = comm.is_root() ? heard : heard.quiet();
   const GraphPtr& data = GraphAccess::data(graph);
-  const Settings settings = settings_within_memory(*data, rest, team.size(), context);
+  const Settings settings = settings_within_memory(*data, rest, comm.size(), context);
 
   std::optional<FolderLock> lock;
-  if (team.leads()) lock.emplace(folder);
+  if (comm.is_root()) lock.emplace(folder);
   const fs::path checkpoint = folder / kCheckpointFile;
   const bool resume = asked.flag("resume") && fs::exists(checkpoint);
   // A checkpoint beside a finished model is from a run that --force has already allowed.
-  if (!resume && !asked.flag("force") && team.leads()) {
+  if (!resume && !asked.flag("force") && comm.is_root()) {
     if (fs::exists(checkpoint)) {
       fail<Error>(
           "{} holds an unfinished fit. Pass --resume to go on with it, or --force to start again.",
@@ -118,13 +118,13 @@ Model fit_into(const fs::path& folder, const Graph& graph, const Options& option
     context.note("There is no checkpoint yet, so the fit starts from the beginning.");
 
   const Metadata identity = run_identity(*data, settings);
-  require_agreement(identity, resume, team);
+  require_agreement(identity, resume, comm);
   Tensors state = resume ? read_checkpoint(checkpoint, identity) : Tensors();
   const std::optional<Model> start =
       model_to_start_from(resume ? "" : asked.text("from"), settings, context);
   FitPlan plan;
   plan.start = start ? ModelAccess::data(*start).get() : nullptr;
-  plan.training.team = &team;
+  plan.training.comm = &comm;
   plan.training.resume = resume ? &state : nullptr;
   plan.training.checkpoint_seconds = asked.number("checkpoint-seconds");
   plan.training.checkpoint = [&](const Tensors& now) {
@@ -132,14 +132,14 @@ Model fit_into(const fs::path& folder, const Graph& graph, const Options& option
   };
   try {
     Model model = ModelAccess::wrap(fit_model(data, settings, plan, context));
-    if (team.leads()) {
+    if (comm.is_root()) {
       write_model(model, folder);
       fs::remove(checkpoint);
     }
     char written = 1;
-    team.broadcast(&written, 1, 0);
-    team.set_working(false);
-    return team.leads() ? model : load(folder);
+    comm.broadcast(&written, 1, 0);
+    comm.set_working(false);
+    return comm.is_root() ? model : load(folder);
   } catch (const Cancelled& stop) {
     fail<Cancelled>("{} The checkpoint in {} lets --resume go on from there.", stop.what(),
                     folder.string());

@@ -1,7 +1,7 @@
 // What is settled before any training: whether the fit can run, and in how much memory.
 #pragma once
 
-#include "methods/method.hpp"
+#include "methods/registry.hpp"
 
 namespace graphkeel {
 

@@ -5,8 +5,8 @@
 
 #include "backend/backend.hpp"
 #include "core/errors.hpp"
-#include "methods/method.hpp"
-#include "methods/untrained.hpp"
+#include "methods/heuristics/untrained.hpp"
+#include "methods/registry.hpp"
 #include "model/fit_limits.hpp"
 #include "model/run_record.hpp"
 
@@ -21,20 +21,20 @@ GraphPtr without_test_labels(const GraphPtr& graph) {
 }
 
 /// The scores and calibrations that the held-back data gives.
-Tensors assess(const Predictor& predictor, const Stage& stage, const Context& context) {
+Tensors calibrate(const Predictor& predictor, const Stage& stage, const Context& context) {
   Tensors found;
-  for (const auto& [task, score] : validate(predictor, stage, context))
+  for (const auto& [task, score] : validation_scores(predictor, stage, context))
     found.set("score/" + task, std::vector{score});
-  const Holdback& held = stage.held;
+  const ValidationSet& held = stage.held;
   Calibration links;
   Calibration attributes;
   if (!held.links.empty()) {
-    links = Calibration::fit(predictor.link_scores(held.links.ones, 1, context),
-                             predictor.link_scores(held.links.zeros, 1, context));
+    links = Calibration::fit(predictor.link_scores(held.links.positives, 1, context),
+                             predictor.link_scores(held.links.negatives, 1, context));
   }
   if (!held.attributes.empty()) {
-    attributes = Calibration::fit(predictor.attribute_scores(held.attributes.ones, context),
-                                  predictor.attribute_scores(held.attributes.zeros, context));
+    attributes = Calibration::fit(predictor.attribute_scores(held.attributes.positives, context),
+                                  predictor.attribute_scores(held.attributes.negatives, context));
   }
   found.set("calibration",
             std::vector{links.slope, links.intercept, attributes.slope, attributes.intercept});
@@ -43,9 +43,9 @@ Tensors assess(const Predictor& predictor, const Stage& stage, const Context& co
 
 Tensors baseline_scores(const Stage& stage, const Context& context) {
   Tensors found;
-  constexpr Index kMostFloats = 6'000'000;  // no more memory than training took
-  for (const Baseline& baseline : untrained_baselines(stage.graph, kMostFloats)) {
-    for (const auto& [task, score] : validate(*baseline.predictor, stage, context)) {
+  constexpr Index kMaxFloats = 6'000'000;  // no more memory than training took
+  for (const Baseline& baseline : untrained_baselines(stage.graph, kMaxFloats)) {
+    for (const auto& [task, score] : validation_scores(*baseline.predictor, stage, context)) {
       found.set(fmt::format("baseline/{}/{}", task, baseline.name), std::vector{score});
     }
   }
@@ -68,7 +68,7 @@ struct Trained {
 
 /// The option that is to be chosen on validation data, if any, and the values to try.
 std::pair<std::string, std::vector<std::string>> open_choice(const Settings& settings,
-                                                             const Holdback& held) {
+                                                             const ValidationSet& held) {
   for (const char* name : {"gamma", "beta"}) {
     const auto found = settings.values().find(name);
     if (found == settings.values().end() || to_text(found->second) != "auto" || held.links.empty())
@@ -119,8 +119,8 @@ ModelData fit_model(const GraphPtr& graph, const Settings& settings, FitPlan pla
                     const Context& context) {
   const Stopwatch clock;
   const Method& method = find_method(settings.text("method"));
-  Communicator& team = *plan.training.team;
-  const auto backend = make_backend(settings, check_fit(*graph, settings, team.size()), context);
+  Communicator& comm = *plan.training.comm;
+  const auto backend = make_backend(settings, check_fit(*graph, settings, comm.size()), context);
   const GraphPtr known = without_test_labels(graph);
   const Stages stages = settings.flag("hold-back")
                             ? plan_stages(known, plan.reserve, settings.integer("seed"))
@@ -130,11 +130,11 @@ ModelData fit_model(const GraphPtr& graph, const Settings& settings, FitPlan pla
   const Context silent = context.silent();
   plan.training.epochs = settings.integer("epochs");
   if (plan.record)
-    plan.training.assess = [&](const Predictor& tuned) {
-      return assess(tuned, stages.first, silent);
+    plan.training.calibrate = [&](const Predictor& tuned) {
+      return calibrate(tuned, stages.first, silent);
     };
   const auto train_one = [&](const Settings& chosen, const TrainingPlan& how) {
-    const auto learner = method.learner(stages.first.graph, chosen, {*backend, team, silent});
+    const auto learner = method.learner(stages.first.graph, chosen, {*backend, comm, silent});
     if (plan.start != nullptr) learner->start_from(*plan.start->graph, plan.start->tensors);
     Trained trained{.record = train(*learner, stages, how, context)};
     trained.tensors = learner->model();
@@ -159,15 +159,15 @@ ModelData fit_model(const GraphPtr& graph, const Settings& settings, FitPlan pla
                   .method = method.name,
                   .tensors = std::move(trained.tensors),
                   .context = silent};
-  if (!team.leads()) return model;
+  if (!comm.is_root()) return model;
   require_finite(model.tensors);
   if (plan.record) {
     model.tensors.merge(method.open(model.graph, model.tensors)->probes(silent));
-    Tensors& assessment = trained.record.assessment;
-    const auto calibration = assessment.span<float>("calibration", 4);
+    Tensors& calibration_results = trained.record.calibration_results;
+    const auto calibration = calibration_results.span<float>("calibration", 4);
     model.links = {calibration[0], calibration[1]};
     model.attributes = {calibration[2], calibration[3]};
-    assessment.merge(baseline_scores(stages.first, silent));
+    calibration_results.merge(baseline_scores(stages.first, silent));
     model.record = make_record(*graph, settings, stages.first.held, trained.record, choice);
   }
   model.predictor = method.open(model.graph, model.tensors);

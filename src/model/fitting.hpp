@@ -17,7 +17,7 @@ struct FitPlan {
 /// Checks `options` against those of the method that they name.
 Settings fit_settings(const Options& options);
 
-/// In a team, only the leader's result has a predictor.
+/// In an MPI job, only the root rank's result has a predictor.
 ModelData fit_model(const GraphPtr& graph, const Settings& settings, FitPlan plan,
                     const Context& context);
 

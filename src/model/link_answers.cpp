@@ -39,7 +39,7 @@ class LinkSearch {
 
   std::vector<Ranking> reranked(std::span<const Id> sources) const {
     std::vector<Ranking> best(sources.size());
-    const Factors factors = model_.predictor->link_factors(popularity_, model_.context);
+    const FactorisedScore factors = model_.predictor->link_factors(popularity_, model_.context);
     for (int side = 0; side < (graph_.bipartite() ? 2 : 1); ++side) {
       std::vector<Id> positions = all_ids(std::ssize(sources));
       std::vector<Id> targets = all_ids(graph_.size());
@@ -49,7 +49,7 @@ class LinkSearch {
       }
       std::erase_if(targets, [&](Id node) { return !allows(node); });
       if (!positions.empty())
-        rerank(sources, positions, CellIndex(factors, targets, model_.context), best);
+        rerank(sources, positions, IvfIndex(factors, targets, model_.context), best);
     }
     return best;
   }
@@ -58,7 +58,7 @@ class LinkSearch {
   bool allows(Id node) const { return allowed_.empty() || allowed_[node] != 0; }
   Index listed() const { return 50 + 2 * count_; }
 
-  void rerank(std::span<const Id> sources, std::span<const Id> positions, const CellIndex& index,
+  void rerank(std::span<const Id> sources, std::span<const Id> positions, const IvfIndex& index,
               std::vector<Ranking>& best) const {
     constexpr Index kBatchPairs = 1 << 22;
     const Context& context = model_.context;
@@ -105,13 +105,13 @@ class LinkSearch {
 
   /// The unlinked nodes with the highest resource-allocation index.
   std::vector<Id> two_hop(Id source) const {
-    constexpr Index kLargestHub = 1000;  // a larger one says almost nothing, at great cost
+    constexpr Index kMaxHubDegree = 1000;  // a larger one says almost nothing, at great cost
     if (graph_.bipartite()) return {};
     thread_local std::vector<float> shares;  // all zero between calls
     shares.resize(std::max<std::size_t>(shares.size(), graph_.size()));
     std::vector<Id> reached;
     for (Id middle : neighbours_.row(source)) {
-      if (neighbours_.count(middle) > kLargestHub) continue;
+      if (neighbours_.count(middle) > kMaxHubDegree) continue;
       for (Id target : neighbours_.row(middle)) {
         if (shares[target] == 0) reached.push_back(target);
         shares[target] += 1 / static_cast<float>(neighbours_.count(middle));
@@ -140,10 +140,10 @@ class LinkSearch {
 }  // namespace
 
 std::vector<Ranking> best_links(const ModelData& model, std::span<const Id> sources, Index count,
-                                const Allowed& allowed, float popularity, Index most_exact_pairs) {
+                                const Allowed& allowed, float popularity, Index max_exact_pairs) {
   const LinkSearch search(model, allowed, count, popularity);
-  return std::ssize(sources) * model.graph->size() <= most_exact_pairs ? search.exact(sources)
-                                                                       : search.reranked(sources);
+  return std::ssize(sources) * model.graph->size() <= max_exact_pairs ? search.exact(sources)
+                                                                      : search.reranked(sources);
 }
 
 Table Model::predict_links(const Query& query) const {

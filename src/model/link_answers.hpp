@@ -9,6 +9,6 @@ namespace graphkeel {
 /// and a source's strongest two-hop neighbours.
 std::vector<Ranking> best_links(const ModelData& model, std::span<const Id> sources, Index count,
                                 const Allowed& allowed = {}, float popularity = 1,
-                                Index most_exact_pairs = kMostExactPairs);
+                                Index max_exact_pairs = kMaxExactPairs);
 
 }  // namespace graphkeel

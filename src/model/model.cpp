@@ -3,8 +3,8 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "io/read_graph.hpp"
-#include "methods/method.hpp"
+#include "io/graph/read_graph.hpp"
+#include "methods/registry.hpp"
 #include "model/model_data.hpp"
 
 namespace graphkeel {
@@ -66,8 +66,8 @@ Model Model::with_new_nodes(const NewNodes& nodes, const Options& options,
 }
 
 Model Model::with_threads(int threads, const Monitor& monitor) const {
-  if (threads < 0 || threads > kMostThreads)
-    fail<UsageError>("--threads must be between 0 and {}, not {}.", kMostThreads, threads);
+  if (threads < 0 || threads > kMaxThreads)
+    fail<UsageError>("--threads must be between 0 and {}, not {}.", kMaxThreads, threads);
   ModelData copy = *data_;
   copy.context = Context(threads, monitor);
   return ModelAccess::wrap(std::move(copy));

@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
-#include "io/graph_tensors.hpp"
-#include "io/output_folder.hpp"
-#include "io/tensor_file.hpp"
-#include "methods/method.hpp"
+#include "io/file/output_folder.hpp"
+#include "io/model/graph_tensors.hpp"
+#include "io/model/tensor_file.hpp"
+#include "methods/registry.hpp"
 #include "model/model_data.hpp"
 #include "model/run_record.hpp"
 

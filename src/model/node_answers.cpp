@@ -3,10 +3,10 @@
 #include <cmath>
 #include <limits>
 
-#include "analysis/clustering.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "model/ranking.hpp"
+#include "search/k_means.hpp"
 
 namespace graphkeel {
 namespace {
@@ -53,11 +53,11 @@ std::vector<Ranking> all_cosines(ConstView vectors, std::span<const Id> sources,
 std::vector<Ranking> indexed_cosines(ConstView vectors, std::span<const Id> sources, Index count,
                                      const Allowed& allowed, const Context& context) {
   constexpr Index kBatch = 1 << 16;
-  const Factors unit{unit_length_rows(vectors, context), std::vector<float>(vectors.cols, 1),
-                     std::vector<float>(vectors.rows)};
+  const FactorisedScore unit{unit_length_rows(vectors, context),
+                             std::vector<float>(vectors.cols, 1), std::vector<float>(vectors.rows)};
   std::vector<Id> targets = all_ids(vectors.rows);
   std::erase_if(targets, [&](Id node) { return !allowed.empty() && allowed[node] == 0; });
-  const CellIndex index(unit, targets, context);
+  const IvfIndex index(unit, targets, context);
   const Stopwatch clock;
   std::vector<Ranking> best;
   for (Index first = 0; first < std::ssize(sources); first += kBatch) {
@@ -128,7 +128,7 @@ Table Model::similar(const Query& query) const {
   const Context& context = data_->context;
   const Allowed allowed = allowed_by(query, graph, NameKind::node);
   const auto ranker = [&](std::span<const Id> sources, Index count) {
-    const bool exact = std::ssize(sources) * graph.size() <= kMostExactPairs;
+    const bool exact = std::ssize(sources) * graph.size() <= kMaxExactPairs;
     return (exact ? all_cosines : indexed_cosines)(data_->predictor->embeddings(), sources,
                                                    std::min<Index>(count, graph.size()), allowed,
                                                    context);

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "analysis/neighbours.hpp"
-#include "io/read_graph.hpp"
+#include "io/graph/read_graph.hpp"
 #include "model/model_data.hpp"
+#include "search/neighbours.hpp"
 
 namespace graphkeel {
 
@@ -18,7 +18,7 @@ using Ranker = std::function<std::vector<Ranking>(std::span<const Id> sources, I
 using Allowed = std::vector<std::uint8_t>;
 
 /// Above this many pairs, a search uses an index instead of scoring them all.
-constexpr Index kMostExactPairs = 100'000'000;
+constexpr Index kMaxExactPairs = 100'000'000;
 
 struct ScoredPair {
   Pair pair;

@@ -4,7 +4,7 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "io/describe_graph.hpp"
+#include "io/inspect/describe_graph.hpp"
 #include "model/model_data.hpp"
 
 namespace graphkeel {
@@ -13,11 +13,11 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 Json curves_json(const std::map<std::string, Curve>& curves) {
-  constexpr Index kMostPoints = 1000;
+  constexpr Index kMaxPoints = 1000;
   Json all = Json::object();
   for (const auto& [name, curve] : curves) {
     const Index count = std::ssize(curve.epochs);
-    for (Index i = 0; i < count; i += chunk_count(count, kMostPoints)) {
+    for (Index i = 0; i < count; i += chunk_count(count, kMaxPoints)) {
       all[name]["epochs"].push_back(curve.epochs[i]);
       all[name]["values"].push_back(std::round(curve.values[i] * 1e5) / 1e5);
     }
@@ -25,14 +25,14 @@ Json curves_json(const std::map<std::string, Curve>& curves) {
   return all;
 }
 
-Json validation_json(const Holdback& held, const Tensors& assessment) {
+Json validation_json(const ValidationSet& held, const Tensors& calibration_results) {
   Json all = Json::object();
   const auto add = [&](const std::string& task, const char* metric, std::size_t cases) {
-    if (!assessment.has("score/" + task)) return;
+    if (!calibration_results.has("score/" + task)) return;
     Json& entry = all[task] = {{"metric", metric},
                                {"cases", cases},
-                               {"score", assessment.span<double>("score/" + task, 1)[0]}};
-    const Tensors baselines = assessment.under("baseline/" + task + "/");
+                               {"score", calibration_results.span<double>("score/" + task, 1)[0]}};
+    const Tensors baselines = calibration_results.under("baseline/" + task + "/");
     for (const auto& [name, tensor] : baselines.all()) {
       const double score = baselines.span<double>(name, 1)[0];
       if (score <= entry.value("baseline", -1.0)) continue;
@@ -40,8 +40,8 @@ Json validation_json(const Holdback& held, const Tensors& assessment) {
       entry["baseline_name"] = name;
     }
   };
-  add("links", "AUC", held.links.ones.size());
-  add("attributes", "AUC", held.attributes.ones.size());
+  add("links", "AUC", held.links.positives.size());
+  add("attributes", "AUC", held.attributes.positives.size());
   add("labels", "accuracy", held.labels.nodes.size());
   return all;
 }
@@ -85,7 +85,7 @@ std::string summary_of(const Json& record) {
 
 }  // namespace
 
-std::string make_record(const GraphData& given, const Settings& settings, const Holdback& held,
+std::string make_record(const GraphData& given, const Settings& settings, const ValidationSet& held,
                         const TrainingRecord& training, const Choice& choice) {
   Json options;
   for (const auto& [name, value] : settings.values()) {
@@ -99,7 +99,7 @@ std::string make_record(const GraphData& given, const Settings& settings, const 
       {"input", Json::parse(graph_counts_json(given))},
       {"epochs", training.epochs},
       {"validated_epochs", training.validated_epochs},
-      {"validation", validation_json(held, training.assessment)},
+      {"validation", validation_json(held, training.calibration_results)},
       {"curves",
        {{"loss", curves_json(training.losses)}, {"validation", curves_json(training.validation)}}},
   };

@@ -16,7 +16,7 @@ struct Choice {
 };
 
 /// `training.assessment` has "score/TASK" and "baseline/TASK/NAME", one double each.
-std::string make_record(const GraphData& given, const Settings& settings, const Holdback& held,
+std::string make_record(const GraphData& given, const Settings& settings, const ValidationSet& held,
                         const TrainingRecord& training, const Choice& choice);
 
 /// Throws InputError unless `record` has all that is read from it.

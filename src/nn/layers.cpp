@@ -3,7 +3,6 @@
 #include "core/errors.hpp"
 #include "math/batch_items.hpp"
 #include "math/matrix_cells.hpp"
-#include "math/rival_items.hpp"
 
 namespace graphkeel {
 namespace {
@@ -18,17 +17,17 @@ float floor_of(Activation kind) { return kind == Activation::sigmoid ? 0 : -1; }
 
 void activate(Backend& backend, Activation activation, View z) {
   if (rectifies(activation)) {
-    backend.for_cells(z, Rectify{leak_of(activation), z});
+    backend.for_cells(z, Relu{leak_of(activation), z});
   } else if (activation != Activation::identity) {
-    backend.for_cells(z, Squash{floor_of(activation), z});
+    backend.for_cells(z, Sigmoid{floor_of(activation), z});
   }
 }
 
 void activate_backward(Backend& backend, Activation activation, ConstView out, View gradient) {
   if (rectifies(activation)) {
-    backend.for_cells(out, RectifyBackward{leak_of(activation), out, gradient});
+    backend.for_cells(out, ReluBackward{leak_of(activation), out, gradient});
   } else if (activation != Activation::identity) {
-    backend.for_cells(out, SquashBackward{floor_of(activation), out, gradient});
+    backend.for_cells(out, SigmoidBackward{floor_of(activation), out, gradient});
   }
 }
 
@@ -42,12 +41,12 @@ void add_biased(std::vector<Block>& blocks, const Block& weights) {
 }
 
 Layer::Layer(Backend& backend, Parameters& parameters, const std::string& name, Index inputs,
-             Index most_rows, Activation activation)
+             Index max_rows, Activation activation)
     : backend_(backend),
       activation_(activation),
       weights_(parameters.value(name)),
       d_weights_(parameters.gradient(name)),
-      out_(backend, weights_.rows == inputs && inputs > 0 ? most_rows : 0, weights_.cols),
+      out_(backend, weights_.rows == inputs && inputs > 0 ? max_rows : 0, weights_.cols),
       d_out_(backend, out_.rows, weights_.cols) {
   if (parameters.has(name + "_bias")) {
     bias_ = parameters.value(name + "_bias");
@@ -58,8 +57,8 @@ Layer::Layer(Backend& backend, Parameters& parameters, const std::string& name, 
 }
 
 void Layer::back_to_sums() {
-  activate_backward(backend_, activation_, output(), slopes());
-  if (d_bias_.data != nullptr) backend_.add_column_sums(slopes(), d_bias_.data);
+  activate_backward(backend_, activation_, output(), grads());
+  if (d_bias_.data != nullptr) backend_.add_column_sums(grads(), d_bias_.data);
 }
 
 View Dense::forward(ConstView in) {
@@ -72,31 +71,30 @@ View Dense::forward(ConstView in) {
 
 void Dense::backward(View d_in, Write write) {
   back_to_sums();
-  if (d_in.data != nullptr) backend_.gemm({slopes(), transpose(weights_), d_in, write});
-  backend_.gemm({transpose(in_), slopes(), d_weights_, Write::add});
+  if (d_in.data != nullptr) backend_.gemm({grads(), transpose(weights_), d_in, write});
+  backend_.gemm({transpose(in_), grads(), d_weights_, Write::add});
 }
 
 InputLayer::InputLayer(Backend& backend, Parameters& parameters, const std::string& name,
-                       const DeviceCsr& inputs, Index most_rows, Activation activation,
-                       Index most_entries)
-    : Layer(backend, parameters, name, inputs.cols(), most_rows, activation),
+                       const DeviceCsr& inputs, Index max_rows, Activation activation,
+                       Index max_entries)
+    : Layer(backend, parameters, name, inputs.cols(), max_rows, activation),
       inputs_(inputs.view()),
-      most_entries_(most_entries),
+      max_entries_(max_entries),
       used_(parameters.used(name)),
-      expanded_(backend,
-                used_.list == nullptr && 3 * inputs.size() > inputs.rows() * inputs.cols()
-                    ? most_rows
-                    : 0,
-                inputs.cols()),
-      begin_(backend, most_rows),
-      end_(backend, most_rows),
-      stands_for_(backend, most_rows) {}
+      expanded_(
+          backend,
+          used_.list == nullptr && 3 * inputs.size() > inputs.rows() * inputs.cols() ? max_rows : 0,
+          inputs.cols()),
+      begin_(backend, max_rows),
+      end_(backend, max_rows),
+      stands_for_(backend, max_rows) {}
 
 SparseView InputLayer::picked() const {
   return {rows_, begin_.data(), end_.data(), inputs_.columns, inputs_.values};
 }
 
-View InputLayer::forward(const Id* rows, Index count, const Draws& draws) {
+View InputLayer::forward(const Id* rows, Index count, const CounterRng& rng) {
   rows_ = count;
   if (expanded_.rows > 0) {
     const View in = expanded_.slice(0, count);
@@ -104,10 +102,10 @@ View InputLayer::forward(const Id* rows, Index count, const Draws& draws) {
     backend_.for_items(count, ExpandRows{inputs_, rows, in});
     backend_.gemm({.a = in, .b = weights_, .out = output(), .bias = bias_.data});
   } else {
-    backend_.for_items(count, PickRows{inputs_, rows, most_entries_, draws, begin_.data(),
-                                       end_.data(), stands_for_.data()});
+    backend_.for_items(count, PickRows{inputs_, rows, max_entries_, rng, begin_.data(), end_.data(),
+                                       stands_for_.data()});
     backend_.sparse_product({picked(), weights_, output()});
-    if (most_entries_ != kWholeRows)
+    if (max_entries_ != kWholeRows)
       backend_.for_items(count, ScaleRows{stands_for_.data(), output()});
     if (bias_.data != nullptr) backend_.for_cells(output(), AddBias{output(), bias_.data});
   }
@@ -118,12 +116,11 @@ View InputLayer::forward(const Id* rows, Index count, const Draws& draws) {
 void InputLayer::backward() {
   back_to_sums();
   if (expanded_.rows > 0) {
-    backend_.gemm({transpose(expanded_.slice(0, rows_)), slopes(), d_weights_, Write::add});
+    backend_.gemm({transpose(expanded_.slice(0, rows_)), grads(), d_weights_, Write::add});
     return;
   }
-  if (most_entries_ != kWholeRows)
-    backend_.for_items(rows_, ScaleRows{stands_for_.data(), slopes()});
-  backend_.scatter({picked(), slopes(), d_weights_, used_});
+  if (max_entries_ != kWholeRows) backend_.for_items(rows_, ScaleRows{stands_for_.data(), grads()});
+  backend_.scatter({picked(), grads(), d_weights_, used_});
 }
 
 }  // namespace graphkeel

@@ -1,5 +1,5 @@
 // Fully connected layers on batches of rows. A layer keeps its output and room for the gradient by
-// it, so a backward pass reads: second.backward(first.slopes()); first.backward().
+// it, so a backward pass reads: second.backward(first.grads()); first.backward().
 #pragma once
 
 #include <cmath>
@@ -26,13 +26,13 @@ class Layer {
   Index width() const { return weights_.cols; }
   /// Of the last forward pass.
   View output() const { return out_.slice(0, rows_); }
-  View slopes() const { return d_out_.slice(0, rows_); }
+  View grads() const { return d_out_.slice(0, rows_); }
 
  protected:
   /// It has a bias if the parameters do. Throws InputError if a saved model's shapes disagree.
   Layer(Backend& backend, Parameters& parameters, const std::string& name, Index inputs,
-        Index most_rows, Activation activation);
-  /// Takes the slopes back through the activation, and adds them to the bias's gradient.
+        Index max_rows, Activation activation);
+  /// Takes the gradients back through the activation, and adds them to the bias's gradient.
   void back_to_sums();
 
   Backend& backend_;
@@ -50,8 +50,8 @@ class Layer {
 class Dense : public Layer {
  public:
   Dense(Backend& backend, Parameters& parameters, const std::string& name, Index inputs,
-        Index most_rows, Activation activation)
-      : Layer(backend, parameters, name, inputs, most_rows, activation) {}
+        Index max_rows, Activation activation)
+      : Layer(backend, parameters, name, inputs, max_rows, activation) {}
 
   /// `in` must last until the backward pass.
   View forward(ConstView in);
@@ -67,19 +67,19 @@ class InputLayer : public Layer {
  public:
   static constexpr Index kWholeRows = std::numeric_limits<Index>::max();
 
-  /// Of a row longer than `most_entries`, each pass takes a random part, scaled up.
+  /// Of a row longer than `max_entries`, each pass takes a random part, scaled up.
   InputLayer(Backend& backend, Parameters& parameters, const std::string& name,
-             const DeviceCsr& inputs, Index most_rows, Activation activation,
-             Index most_entries = kWholeRows);
+             const DeviceCsr& inputs, Index max_rows, Activation activation,
+             Index max_entries = kWholeRows);
 
-  View forward(const Id* rows, Index count, const Draws& draws = {});
+  View forward(const Id* rows, Index count, const CounterRng& rng = {});
   void backward();
 
  private:
   SparseView picked() const;
 
   SparseView inputs_;
-  Index most_entries_;
+  Index max_entries_;
   UsedRows used_;
   DeviceMatrix expanded_;  // has rows only if the inputs are dense enough for a dense product
   Buffer<Index> begin_;

@@ -8,8 +8,8 @@
 namespace graphkeel {
 
 Parameters::Parameters(Backend& backend, std::vector<Block> blocks, std::uint64_t seed,
-                       Communicator& team)
-    : backend_(backend), team_(team), blocks_(std::move(blocks)) {
+                       Communicator& comm)
+    : backend_(backend), comm_(comm), blocks_(std::move(blocks)) {
   lay_out();
   for (const Block& block : blocks_) {
     if (block.centre == 0 && block.spread == 0) continue;
@@ -27,7 +27,7 @@ Parameters::Parameters(Backend& backend, std::vector<Block> blocks, std::uint64_
 }
 
 Parameters::Parameters(Backend& backend, const Tensors& saved)
-    : backend_(backend), team_(team_of_one()) {
+    : backend_(backend), comm_(single_process()) {
   for (const auto& [name, tensor] : saved.all())
     blocks_.push_back({name, saved.matrix(name).rows, saved.matrix(name).cols});
   lay_out();
@@ -38,7 +38,7 @@ void Parameters::lay_out() {
   constexpr Index kAlignment = 16;  // each block starts on a cache line
   Index size = 0;
   for (const Block& block : blocks_) {
-    Place place{size, block.split ? column_share(block.cols, team_) : Share{0, block.cols}};
+    Place place{size, block.split ? column_share(block.cols, comm_) : Share{0, block.cols}};
     if (block.update != Update::adam) place.used = {backend_, 2 * block.rows + 2};
     size += chunk_count(block.rows * place.columns.count, kAlignment) * kAlignment;
     places_.push_back(std::move(place));
@@ -83,8 +83,8 @@ void Parameters::assign(const std::string& name, ConstView from, std::span<const
 
 Matrix Parameters::read(const Buffer<float>& flat, const std::string& name) const {
   const Block& block = blocks_[number_of(name)];
-  if (!block.split || team_.size() == 1) return download(backend_, view(flat, name));
-  return gather_columns(backend_, team_, view(flat, name), block.cols);
+  if (!block.split || comm_.size() == 1) return download(backend_, view(flat, name));
+  return gather_columns(backend_, comm_, view(flat, name), block.cols);
 }
 
 Tensors Parameters::tensors(const Buffer<float>& flat) const {
@@ -106,10 +106,10 @@ void Parameters::write(Buffer<float>& flat, const std::string& name, const Tenso
 }
 
 void Parameters::sum_gradients() {
-  if (team_.size() == 1) return;
+  if (comm_.size() == 1) return;
   for (const Block& block : blocks_) {
     if (block.update == Update::adam) {
-      team_.sum(gradient(block.name));
+      comm_.sum(gradient(block.name));
     } else {
       sum_used_rows(block.name);
     }
@@ -119,9 +119,9 @@ void Parameters::sum_gradients() {
 void Parameters::sum_used_rows(const std::string& name) {
   const UsedRows rows = used(name);
   const std::vector<Id> own(rows.list, rows.list + *rows.count);
-  for (int from = 0; from < team_.size(); ++from) {
+  for (int from = 0; from < comm_.size(); ++from) {
     std::vector<Id> theirs = own;
-    team_.broadcast_values(theirs, from);
+    comm_.broadcast_values(theirs, from);
     for (Id row : theirs) {
       if (std::exchange(rows.flags[row], 1) == 0) rows.list[(*rows.count)++] = row;
     }
@@ -131,7 +131,7 @@ void Parameters::sum_used_rows(const std::string& name) {
   Matrix packed(*rows.count, whole.cols);
   for (Index k = 0; k < packed.rows(); ++k)
     std::copy_n(whole.row(rows.list[k]), whole.cols, packed.row(k));
-  team_.sum(packed);
+  comm_.sum(packed);
   for (Index k = 0; k < packed.rows(); ++k)
     std::copy_n(packed.row(k), whole.cols, whole.row(rows.list[k]));
 }

@@ -36,7 +36,7 @@ struct Block {
 class Parameters {
  public:
   Parameters(Backend& backend, std::vector<Block> blocks, std::uint64_t seed,
-             Communicator& team = team_of_one());
+             Communicator& comm = single_process());
   /// A block for each of a saved model's matrices, to encode with.
   Parameters(Backend& backend, const Tensors& saved);
 
@@ -57,7 +57,7 @@ class Parameters {
   /// Sets value (i, j) of a block to from(rows[i], cols[j]), unless either is kNone.
   void assign(const std::string& name, ConstView from, std::span<const Id> rows,
               std::span<const Id> cols);
-  /// A host copy of a block of such a buffer. Of a split block, only the leader gets one.
+  /// A host copy of a block of such a buffer. Of a split block, only the root rank gets one.
   Matrix read(const Buffer<float>& flat, const std::string& name) const;
   Tensors tensors(const Buffer<float>& flat) const;
   /// The reverse of read(), from the matrix of that name.
@@ -77,7 +77,7 @@ class Parameters {
   void sum_used_rows(const std::string& name);
 
   Backend& backend_;
-  Communicator& team_;
+  Communicator& comm_;
   std::vector<Block> blocks_;
   std::vector<Place> places_;
   Buffer<float> values_;

@@ -6,7 +6,7 @@
 
 namespace graphkeel {
 
-SampledDecoder::SampledDecoder(Backend& backend, Truth truth, Index most_rows, Index ones,
+SampledDecoder::SampledDecoder(Backend& backend, Truth truth, Index max_rows, Index ones,
                                Index zeros)
     : backend_(backend),
       zeros_(zeros),
@@ -18,16 +18,16 @@ SampledDecoder::SampledDecoder(Backend& backend, Truth truth, Index most_rows, I
       zero_columns_(backend, truth.zero_columns),
       sources_(truth.sources),
       sides_(backend, truth.sides),
-      table_(backend, most_rows, ones + zeros),
-      targets_(backend, most_rows * (ones + zeros)),
-      all_ones_(backend, std::vector<float>(most_rows, 1)) {
+      table_(backend, max_rows, ones + zeros),
+      targets_(backend, max_rows * (ones + zeros)),
+      all_ones_(backend, std::vector<float>(max_rows, 1)) {
   numeric_.upload(truth.numeric);
 }
 
 void SampledDecoder::add_loss(const Batch& batch, View d_anchors, float* loss) {
   const Index rows = batch.anchors.rows;
   const Slots slots = table_.slots();
-  backend_.for_items(rows, DrawTargets{batch.draws,
+  backend_.for_items(rows, DrawTargets{batch.rng,
                                        entries_.view(),
                                        batch.rows,
                                        zeros_,

@@ -20,13 +20,13 @@ struct Truth {
 /// the zeros, both estimated from a sample of each row.
 class SampledDecoder {
  public:
-  SampledDecoder(Backend& backend, Truth truth, Index most_rows, Index ones, Index zeros);
+  SampledDecoder(Backend& backend, Truth truth, Index max_rows, Index ones, Index zeros);
 
   struct Batch {
     const Id* rows;
     ConstView anchors;  // a vector for each of `rows`
     float row_mass;     // 1 over the rows of the whole batch
-    Draws draws;
+    CounterRng rng;
     TargetVectors targets;
     TargetVectors biases = {};      // of one column, or empty
     const float* weight = nullptr;  // scales the gradient but not the loss

@@ -15,13 +15,13 @@ struct TargetVectors {
 /// Room for a few sampled targets for each row of a batch, and their scores.
 class SlotTable {
  public:
-  SlotTable(Backend& backend, Index most_rows, Index stride)
+  SlotTable(Backend& backend, Index max_rows, Index stride)
       : backend_(backend),
-        begin_(backend, most_rows),
-        end_(backend, most_rows),
-        columns_(backend, most_rows * stride),
-        masses_(backend, most_rows * stride),
-        scores_(backend, most_rows, stride) {}
+        begin_(backend, max_rows),
+        end_(backend, max_rows),
+        columns_(backend, max_rows * stride),
+        masses_(backend, max_rows * stride),
+        scores_(backend, max_rows, stride) {}
 
   /// For a functor to fill.
   Slots slots() const {

@@ -12,7 +12,7 @@ SparseLinear::SparseLinear(Backend& backend, const Csr& inputs)
 
 void SparseLinear::forward(ConstView weights, View out, Write write, const Mask& mask) {
   if (values_.size() == 0 && write == Write::add) return;
-  const Dropout hide{mask.draws, mask.rate, values_.size(), values_.data(), shown_.data()};
+  const Dropout hide{mask.rng, mask.rate, values_.size(), values_.data(), shown_.data()};
   backend_.for_items(hide.items(), hide);
   visible_ = pattern_.select(shown_.data());
   backend_.sparse_product({visible_, weights, out, write});

@@ -8,7 +8,7 @@ namespace graphkeel {
 /// Which entries or values a forward pass hides. The default hides none.
 struct Mask {
   float rate = 0;
-  Draws draws;
+  CounterRng rng;
 };
 
 /// out = x w, for fixed sparse inputs x of which a random share is hidden at each step.

@@ -12,9 +12,9 @@ const std::vector<std::string>& rule_names() {  // in the order of WeightRule
 
 }  // namespace
 
-OptionSpecs task_weight_options(const std::string& usual_rule) {
+OptionSpecs task_weight_options(const std::string& default_rule) {
   return {{.name = "weighting",
-           .fallback = usual_rule,
+           .fallback = default_rule,
            .help = "How the weights of the links, attributes and labels adapt",
            .choices = rule_names()},
           {"weight-rate", 0.0, "The learning rate of those weights; 0 scales it to the run", 0, 1}};

@@ -8,7 +8,7 @@
 namespace graphkeel {
 
 /// --weighting, with this default, and --weight-rate.
-OptionSpecs task_weight_options(const std::string& usual_rule);
+OptionSpecs task_weight_options(const std::string& default_rule);
 
 /// A weight for each task of a model, which starts at 1 and follows one of the rules. In a step, a
 /// task adds its unweighted loss to loss(), and scales its gradient by weight(). All are on the

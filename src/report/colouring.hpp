@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/repulsion.hpp"
+#include "report/map/repulsion.hpp"
 #include "report/marks.hpp"
 
 namespace graphkeel {

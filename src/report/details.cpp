@@ -10,9 +10,9 @@
 namespace graphkeel {
 namespace {
 
-constexpr std::array<DetailLimits, 6> kDetailLevels = {{{200, kMostSuggestions, 4},
-                                                        {40, kMostSuggestions, 3},
-                                                        {15, kMostSuggestions, 2},
+constexpr std::array<DetailLimits, 6> kDetailLevels = {{{200, kMaxSuggestions, 4},
+                                                        {40, kMaxSuggestions, 3},
+                                                        {15, kMaxSuggestions, 2},
                                                         {8, 3, 2},
                                                         {4, 2, 1},
                                                         {2, 1, 1}}};

@@ -49,7 +49,7 @@ struct DetailLimits {
   Index reasons;      // shared neighbours, and shared attributes
 };
 
-constexpr Index kMostSuggestions = 5;
+constexpr Index kMaxSuggestions = 5;
 
 class NodeDetails {
  public:

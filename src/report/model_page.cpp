@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "io/reading.hpp"
+#include "io/inspect/read_report.hpp"
 #include "model/ranking.hpp"
 #include "report/page.hpp"
 

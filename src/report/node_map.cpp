@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "analysis/tsne.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
 #include "graph/names.hpp"
+#include "report/map/tsne.hpp"
 
 namespace graphkeel {
 
@@ -21,14 +21,14 @@ std::vector<Point> NodeMap::places_in_square(float side) const {
   return fitted;
 }
 
-NodeMap map_nodes(ConstView embeddings, Index most_nodes, std::uint64_t seed,
+NodeMap map_nodes(ConstView embeddings, Index max_nodes, std::uint64_t seed,
                   const Context& context) {
   NodeMap map = {all_ids(embeddings.rows)};
-  if (embeddings.rows > most_nodes) {
+  if (embeddings.rows > max_nodes) {
     Random(seed, "map sample").shuffle(map.nodes);
-    map.nodes.resize(most_nodes);
+    map.nodes.resize(max_nodes);
     std::ranges::sort(map.nodes);
-    context.note("The map holds a random sample: " + with_commas(most_nodes) + " of " +
+    context.note("The map holds a random sample: " + with_commas(max_nodes) + " of " +
                  counted(embeddings.rows, "node") + ". --sample sets its size.");
   }
   map.directions = unit_length_rows(gather_rows(embeddings, map.nodes), context);

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "analysis/neighbours.hpp"
-#include "analysis/repulsion.hpp"
+#include "report/map/repulsion.hpp"
+#include "search/neighbours.hpp"
 
 namespace graphkeel {
 
@@ -19,7 +19,7 @@ struct NodeMap {
   std::vector<Point> places_in_square(float side) const;
 };
 
-NodeMap map_nodes(ConstView embeddings, Index most_nodes, std::uint64_t seed,
+NodeMap map_nodes(ConstView embeddings, Index max_nodes, std::uint64_t seed,
                   const Context& context);
 
 }  // namespace graphkeel

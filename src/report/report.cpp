@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "analysis/clustering.hpp"
 #include "core/errors.hpp"
 #include "core/settings.hpp"
 #include "core/text.hpp"
 #include "model/link_answers.hpp"
 #include "report/figure.hpp"
 #include "report/model_page.hpp"
+#include "search/k_means.hpp"
 
 namespace graphkeel {
 namespace {
@@ -45,7 +45,7 @@ class MappedModel {
   }
 
   std::string page() const {
-    const MapAnswers answers = {likeliest_labels(), best_links(data_, map_.nodes, kMostSuggestions),
+    const MapAnswers answers = {likeliest_labels(), best_links(data_, map_.nodes, kMaxSuggestions),
                                 link_trust()};
     std::vector<Colouring> colourings;
     for (const std::string& colour : colour_order())

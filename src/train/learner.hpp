@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "distributed/communicator.hpp"
-#include "train/holdback.hpp"
 #include "train/predictor.hpp"
+#include "train/validation.hpp"
 
 namespace graphkeel {
 
@@ -13,22 +13,22 @@ class Backend;
 /// What a method trains with.
 struct Resources {
   Backend& backend;
-  Communicator& team;
+  Communicator& comm;
   Context context;
 };
 
 /// How long a method trains when the user does not say.
 struct Schedule {
-  Index epochs = 0;        // 0 goes on while the validation scores improve
-  Index review_every = 0;  // 0 reviews only when a stage ends
-  /// Above 0, `epochs` is the most. Training stops this many epochs after the best review, and
-  /// that review's model is the result: the held-back data is never trained on.
+  Index epochs = 0;          // 0 goes on while the validation scores improve
+  Index validate_every = 0;  // 0 validates only when a stage ends
+  /// Above 0, `epochs` is the most. Training stops this many epochs after the best validation, and
+  /// that validation's model is the result: the held-back data is never trained on.
   Index patience = 0;
   Index preparation = 0;  // rounds before the first epoch
 };
 
 /// One method while it trains. The loop in training.hpp decides what happens when.
-/// Every rank of a team makes every call; what they return counts on the leader alone.
+/// Every rank of an MPI job makes every call; what they return counts on the root rank alone.
 class Learner {
  public:
   virtual ~Learner() = default;
@@ -47,10 +47,10 @@ class Learner {
   virtual Scores task_weights() const { return {}; }
 
   /// Cheap validation scores, if `scored`. It may adapt small parts to the held-back data.
-  virtual Scores review(const Stage& stage, bool scored) = 0;
+  virtual Scores validate(const Stage& stage, bool scored) = 0;
   /// Called once, when validation ends, for costlier parts that are fitted to `held`. use() is
   /// next.
-  virtual std::unique_ptr<Predictor> tune(const Holdback& held) = 0;
+  virtual std::unique_ptr<Predictor> fit_scorers(const ValidationSet& held) = 0;
   /// What the method's Predictor is opened from. It includes "embeddings".
   virtual Tensors model() = 0;
 

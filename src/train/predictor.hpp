@@ -5,10 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "analysis/cell_index.hpp"
 #include "core/context.hpp"
 #include "core/tensors.hpp"
 #include "graph/graph_data.hpp"
+#include "search/ivf_index.hpp"
 
 namespace graphkeel {
 
@@ -45,7 +45,7 @@ class Predictor {
 
   /// Those scores, nearly and up to a constant for each source, in a form that can be indexed.
   /// A heuristic, which is never searched, has none.
-  virtual Factors link_factors(float /*popularity*/, const Context& /*context*/) const {
+  virtual FactorisedScore link_factors(float /*popularity*/, const Context& /*context*/) const {
     return {};
   }
   /// Empty unless the method models weights.

@@ -9,12 +9,12 @@ namespace graphkeel {
 namespace {
 
 constexpr Index kUnvalidatedEpochs = 200;
-constexpr Index kFewestValidated = 100;
-constexpr Index kMostValidated = 600;
-constexpr double kLeastGain = 1e-3;
+constexpr Index kMinValidated = 100;
+constexpr Index kMaxValidated = 600;
+constexpr double kMinGain = 1e-3;
 
 /// Scores on few cases are noisy, and such a graph's epochs are cheap, so it is given longer.
-Index patience(const Holdback& held) { return held.links.ones.size() < 500 ? 80 : 20; }
+Index patience(const ValidationSet& held) { return held.links.positives.size() < 500 ? 80 : 20; }
 
 void extend_curves(std::map<std::string, Curve>& curves, Index epoch, const Scores& scores) {
   for (const auto& [name, value] : scores) {
@@ -42,7 +42,7 @@ std::map<std::string, Curve> curves_from_tensors(const Tensors& tensors) {
   return curves;
 }
 
-/// The last review at which the mean of the scores rose by a worthwhile step.
+/// The last validation at which the mean of the scores rose by a worthwhile step.
 Index last_gain(const std::map<std::string, Curve>& validation) {
   if (validation.empty()) return 0;
   const std::vector<Index>& epochs = validation.begin()->second.epochs;
@@ -52,19 +52,19 @@ Index last_gain(const std::map<std::string, Curve>& validation) {
     double mean = 0;
     for (const auto& [name, curve] : validation)
       mean += curve.values.at(i) / static_cast<double>(validation.size());
-    if (mean < best + kLeastGain) continue;
+    if (mean < best + kMinGain) continue;
     best = mean;
     epoch = epochs[i];
   }
   return epoch;
 }
 
-/// Gives every rank the leader's scores, so that all decide alike.
-Scores agreed(const Scores& own, Communicator& team) {
+/// Gives every rank the root rank's scores, so that all decide alike.
+Scores agreed(const Scores& own, Communicator& comm) {
   const std::string tasks[] = {"links", "attributes", "labels"};
   std::vector<double> values;
   for (const std::string& task : tasks) values.push_back(own.contains(task) ? own.at(task) : -1);
-  team.broadcast_values(values);
+  comm.broadcast_values(values);
   Scores scores;
   for (std::size_t k = 0; k < values.size(); ++k) {
     if (values[k] >= 0) scores[tasks[k]] = values[k];
@@ -111,8 +111,8 @@ class Training {
     }
     if (budget_ > 0) return budget_ - budget_ / 3;
     if (stages_.first.held.empty()) return kUnvalidatedEpochs;
-    return std::clamp(last_gain(record_.validation) + patience(stages_.first.held),
-                      kFewestValidated, kMostValidated);
+    return std::clamp(last_gain(record_.validation) + patience(stages_.first.held), kMinValidated,
+                      kMaxValidated);
   }
 
   Index last_epoch() const {
@@ -133,16 +133,16 @@ class Training {
     }
     extend_curves(record_.losses, epoch, losses);
     extend_curves(record_.weights, epoch, learner_.task_weights());
-    const bool due = schedule_.review_every > 0 && epoch % schedule_.review_every == 0;
-    if (due || epoch == last_validated_epoch() || epoch == last_epoch()) review();
+    const bool due = schedule_.validate_every > 0 && epoch % schedule_.validate_every == 0;
+    if (due || epoch == last_validated_epoch() || epoch == last_epoch()) validate();
     if (validating() && epoch >= last_validated_epoch()) end_validation();
   }
 
-  void review() {
+  void validate() {
     const Scores scores =
-        learner_.review(validating() ? stages_.first : stages_.last, validating());
+        learner_.validate(validating() ? stages_.first : stages_.last, validating());
     if (!validating()) return;
-    latest_ = agreed(scores, *plan_.team);
+    latest_ = agreed(scores, *plan_.comm);
     extend_curves(record_.validation, record_.epochs, latest_);
     double mean = 0;
     for (const auto& [task, score] : latest_) mean += score / static_cast<double>(latest_.size());
@@ -158,8 +158,9 @@ class Training {
   void end_validation() {
     record_.validated_epochs = record_.epochs;
     if (record_.best_epoch > 0) learner_.restore(std::exchange(best_, {}));
-    if (const auto tuned = learner_.tune(stages_.first.held); plan_.assess && plan_.team->leads())
-      record_.assessment = plan_.assess(*tuned);
+    if (const auto tuned = learner_.fit_scorers(stages_.first.held);
+        plan_.calibrate && plan_.comm->is_root())
+      record_.calibration_results = plan_.calibrate(*tuned);
     learner_.use(stages_.last.graph);
   }
 
@@ -168,15 +169,15 @@ class Training {
     context_.report(progress);
     float votes[] = {context_.cancelled() ? 1.0F : 0,
                      since_checkpoint_.seconds() >= plan_.checkpoint_seconds ? 1.0F : 0};
-    plan_.team->sum({votes, 1, 2});
+    plan_.comm->sum({votes, 1, 2});
     const bool stop = votes[0] > 0;
     if (plan_.checkpoint && (stop || votes[1] > 0)) {
       const Tensors now = state();
-      if (plan_.team->leads()) plan_.checkpoint(now);
+      if (plan_.comm->is_root()) plan_.checkpoint(now);
       since_checkpoint_ = Stopwatch();
     }
     if (!stop) return;
-    plan_.team->sum({votes, 1, 1});  // no rank leaves before the checkpoint is written
+    plan_.comm->sum({votes, 1, 1});  // no rank leaves before the checkpoint is written
     fail<Cancelled>("Stopped after epoch {}.", record_.epochs);
   }
 
@@ -188,7 +189,7 @@ class Training {
     state.merge(curves_to_tensors(record_.losses), "losses/");
     state.merge(curves_to_tensors(record_.validation), "validation/");
     state.merge(curves_to_tensors(record_.weights), "weights/");
-    state.merge(record_.assessment, "assessment/");
+    state.merge(record_.calibration_results, "assessment/");
     state.merge(best_, "best/");
     state.merge(learner_.state(), "learner/");
     return state;

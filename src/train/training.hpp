@@ -12,14 +12,14 @@ namespace graphkeel {
 struct TrainingPlan {
   Index epochs = 0;  // 0 leaves it to the learner's schedule
   /// Called when validation has ended, and the learner is tuned. Its result is kept. May be empty.
-  std::function<Tensors(const Predictor&)> assess;
+  std::function<Tensors(const Predictor&)> calibrate;
   /// Given the state every `checkpoint_seconds`, and on cancellation. May be empty.
   std::function<void(const Tensors&)> checkpoint;
   double checkpoint_seconds = 0;
   /// Such a state to go on from, or null.
   const Tensors* resume = nullptr;
-  /// Only its leader calls the functions above.
-  Communicator* team = &team_of_one();
+  /// Only its root rank calls the functions above.
+  Communicator* comm = &single_process();
 };
 
 struct Curve {
@@ -35,7 +35,7 @@ struct TrainingRecord {
   std::map<std::string, Curve> losses;
   std::map<std::string, Curve> validation;
   std::map<std::string, Curve> weights;  // of the tasks
-  Tensors assessment;
+  Tensors calibration_results;
   double epoch_seconds = 0;  // in the epochs themselves, since this process took over
 };
 

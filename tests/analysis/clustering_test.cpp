@@ -1,4 +1,4 @@
-#include "analysis/clustering.hpp"
+#include "search/k_means.hpp"
 
 #include "analysis/blobs.hpp"
 #include "support/helpers.hpp"

@@ -1,8 +1,8 @@
-#include "analysis/cell_index.hpp"
 #include "analysis/probe.hpp"
 #include "core/random.hpp"
 #include "graph/names.hpp"
 #include "math/losses.hpp"
+#include "search/ivf_index.hpp"
 #include "support/helpers.hpp"
 
 namespace graphkeel {
@@ -29,12 +29,12 @@ TEST(Probe, RecoversTheWeightsThatMadeItsTargets) {
   EXPECT_EQ(head.weights(1, 2), 0);
 }
 
-TEST(CellIndex, FindsMostBestPartnersAmongATenthOfTheTargets) {
+TEST(IvfIndex, FindsMostBestPartnersAmongATenthOfTheTargets) {
   constexpr Index kRows = 3000;
   Random random(0, "index");
   Matrix centres(40, 12);
   for (float& value : std::span(centres.row(0), 480)) value = static_cast<float>(random.normal());
-  Factors factors{Matrix(kRows, 12), std::vector<float>(12, 2), std::vector<float>(kRows)};
+  FactorisedScore factors{Matrix(kRows, 12), std::vector<float>(12, 2), std::vector<float>(kRows)};
   factors.weights[0] = -0.2F;
   for (Index i = 0; i < kRows; ++i) {
     for (Index j = 0; j < 12; ++j)
@@ -44,7 +44,7 @@ TEST(CellIndex, FindsMostBestPartnersAmongATenthOfTheTargets) {
   const std::vector<Id> all = all_ids(kRows);
   const std::vector<Index> counts(kRows, 10);
   const auto search = [&](Index reach, int threads) {
-    return CellIndex(factors, all, Context(threads), reach).search(all, counts);
+    return IvfIndex(factors, all, Context(threads), reach).search(all, counts);
   };
   const std::vector<Ranking> exact = search(kRows, 1);
   const std::vector<Ranking> found = search(300, 1);

@@ -2,8 +2,8 @@
 
 #include "analysis/calibration.hpp"
 #include "analysis/metrics.hpp"
-#include "analysis/neighbours.hpp"
 #include "core/random.hpp"
+#include "search/neighbours.hpp"
 #include "support/helpers.hpp"
 
 namespace graphkeel {
@@ -28,13 +28,13 @@ TEST(Metrics, LabelScores) {
 TEST(Calibration, RecoversTheTrueLogOddsAndKeepsTheOrder) {
   // Unit normals about 3 and 1: the log odds are 2 x - 4.
   Random random(0, "scores");
-  Floats ones;
-  Floats zeros;
+  Floats positives;
+  Floats negatives;
   for (int k = 0; k < 5000; ++k) {
-    ones.push_back(static_cast<float>(3 + random.normal()));
-    zeros.push_back(static_cast<float>(1 + random.normal()));
+    positives.push_back(static_cast<float>(3 + random.normal()));
+    negatives.push_back(static_cast<float>(1 + random.normal()));
   }
-  const Calibration fitted = Calibration::fit(ones, zeros);
+  const Calibration fitted = Calibration::fit(positives, negatives);
   EXPECT_NEAR(fitted.slope, 2, 0.1);
   EXPECT_NEAR(fitted.chance(2), 0.5, 0.02);
   EXPECT_LT(fitted.chance(100), fitted.chance(100.01F));

@@ -200,7 +200,7 @@ TEST_P(GpuKernels, FunctorsDrawAndSumAlike) {
     const View z = on.dense(301, width);
     const Dropout dropout{{3, 4, 5}, 0.5F, z.size(), z.data, z.data};
     on.backend.for_items(dropout.items(), dropout);
-    on.backend.for_cells(z, Squash{-1, z});
+    on.backend.for_cells(z, Sigmoid{-1, z});
     on.backend.for_cells(z, SumSquares{z}, {on.dense(1, 1).data});
   });
 }

@@ -4,8 +4,8 @@
 #include <fuzzer/FuzzedDataProvider.h>
 
 #include "harness.hpp"
-#include "io/file_bytes.hpp"
-#include "io/tensor_file.hpp"
+#include "io/file/file_bytes.hpp"
+#include "io/model/tensor_file.hpp"
 
 namespace graphkeel {
 namespace {

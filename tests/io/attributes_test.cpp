@@ -1,5 +1,5 @@
+#include "features/tokenizer.hpp"
 #include "io/inputs.hpp"
-#include "io/words.hpp"
 
 namespace graphkeel {
 namespace {

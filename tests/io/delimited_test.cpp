@@ -1,7 +1,7 @@
 #include <zlib.h>
 
+#include "io/file/limits.hpp"
 #include "io/inputs.hpp"
-#include "io/limits.hpp"
 
 namespace graphkeel {
 namespace {

@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 
 #include "core/text.hpp"
-#include "io/graph_tensors.hpp"
-#include "io/read_graph.hpp"
-#include "io/tensor_file.hpp"
+#include "io/graph/read_graph.hpp"
+#include "io/model/graph_tensors.hpp"
+#include "io/model/tensor_file.hpp"
 #include "support/helpers.hpp"
 
 namespace graphkeel {

@@ -1,6 +1,6 @@
+#include "io/file/output_file.hpp"
+#include "io/file/output_folder.hpp"
 #include "io/inputs.hpp"
-#include "io/output_file.hpp"
-#include "io/output_folder.hpp"
 
 namespace graphkeel {
 namespace {
@@ -86,7 +86,7 @@ class TensorFiles : public ReadingTest {
     write_tensor_file(file_, scratch_ / "model");
     bytes_ = contents_of(scratch_ / "model");
   }
-  auto opening(const std::string& bytes) {
+  auto dialect(const std::string& bytes) {
     return [path = scratch_.write("changed", bytes)] { read_tensor_file(path); };
   }
 
@@ -104,7 +104,7 @@ TEST_F(TensorFiles, StayReadableWhenTheFileIsReplaced) {
 
 TEST_F(TensorFiles, EveryCutIsRefused) {
   for (std::size_t size = 0; size < bytes_.size(); ++size) {
-    EXPECT_THAT(opening(bytes_.substr(0, size)), fails_with("changed is cut short")) << size;
+    EXPECT_THAT(dialect(bytes_.substr(0, size)), fails_with("changed is cut short")) << size;
   }
 }
 
@@ -112,14 +112,14 @@ TEST_F(TensorFiles, EveryFlippedBitIsRefused) {
   for (std::size_t bit = 0; bit < 8 * bytes_.size(); ++bit) {
     std::string flipped = bytes_;
     flipped[bit / 8] = static_cast<char>(flipped[bit / 8] ^ (1 << bit % 8));
-    EXPECT_THAT(opening(flipped), fails_with("changed ")) << bit;
+    EXPECT_THAT(dialect(flipped), fails_with("changed ")) << bit;
   }
 }
 
 TEST_F(TensorFiles, ANewerVersionIsRefused) {
   const std::string key = R"("format_version":")";
   bytes_[bytes_.find(key) + key.size()] = '9';
-  EXPECT_THAT(opening(bytes_), fails_with("newer format version 9"));
+  EXPECT_THAT(dialect(bytes_), fails_with("newer format version 9"));
 }
 
 TEST_F(TensorFiles, AnUnsoundGraphIsRefused) {

@@ -3,7 +3,7 @@
 
 #include "core/random.hpp"
 #include "io/inputs.hpp"
-#include "io/reading.hpp"
+#include "io/inspect/read_report.hpp"
 
 namespace graphkeel {
 namespace {

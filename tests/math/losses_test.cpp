@@ -6,18 +6,18 @@ namespace graphkeel {
 namespace {
 
 template <class Loss>
-void expect_slope_matches_values(const Loss& loss) {
+void expect_grad_matches_values(const Loss& loss) {
   constexpr float kStep = 2e-3F;
   for (float x : {-3.0F, -0.4F, -0.01F, 0.02F, 0.6F, 2.5F}) {
-    EXPECT_NEAR(loss(x).slope, (loss(x + kStep).value - loss(x - kStep).value) / (2 * kStep), 2e-3)
+    EXPECT_NEAR(loss(x).grad, (loss(x + kStep).value - loss(x - kStep).value) / (2 * kStep), 2e-3)
         << "at " << x;
   }
 }
 
-TEST(Losses, SlopesMatchFiniteDifferences) {
-  expect_slope_matches_values(LogisticLoss());
-  expect_slope_matches_values(HuberLoss());
-  for (float gamma : {0.0F, 0.5F, 5.0F, 30.0F}) expect_slope_matches_values(GammaLoss{gamma});
+TEST(Losses, GradientsMatchFiniteDifferences) {
+  expect_grad_matches_values(LogisticLoss());
+  expect_grad_matches_values(HuberLoss());
+  for (float gamma : {0.0F, 0.5F, 5.0F, 30.0F}) expect_grad_matches_values(GammaLoss{gamma});
 }
 
 TEST(Losses, GammaFollowsItsFormulaAndItsLimit) {
@@ -30,7 +30,7 @@ TEST(Losses, GammaFollowsItsFormulaAndItsLimit) {
 
 TEST(Losses, BetaFollowsItsFormulaAndItsLimitAndStaysFinite) {
   for (float beta : {0.0F, 0.05F, 0.5F, 1.0F})
-    expect_slope_matches_values([&](float eta) { return BetaLoss{beta}(eta - 2, 3); });
+    expect_grad_matches_values([&](float eta) { return BetaLoss{beta}(eta - 2, 3); });
   for (float eta : {-4.0F, 0.0F, 1.5F}) {
     EXPECT_NEAR(BetaLoss{0.5F}(eta, 2).value, std::exp(1.5 * eta) / 1.5 - 4 * std::expm1(0.5 * eta),
                 1e-4);
@@ -39,7 +39,7 @@ TEST(Losses, BetaFollowsItsFormulaAndItsLimitAndStaysFinite) {
   }
   for (float eta : {-1e4F, 1e4F}) {
     EXPECT_TRUE(std::isfinite(BetaLoss{10}(eta, 100).value));
-    EXPECT_GE(BetaLoss{10}(eta, 100).slope * eta, 0);
+    EXPECT_GE(BetaLoss{10}(eta, 100).grad * eta, 0);
   }
 }
 
@@ -51,8 +51,8 @@ TEST(Losses, TheVectorFunctionsMatchTheLibrarys) {
 
 TEST(Losses, AHopelessPairStopsPullingOnlyUnderGamma) {
   EXPECT_FLOAT_EQ(GammaLoss{30}(-1e4F).value, 1.0F / 30);
-  EXPECT_EQ(GammaLoss{30}(-1e4F).slope, 0);
-  EXPECT_EQ(LogisticLoss()(-1e4F).slope, -1);
+  EXPECT_EQ(GammaLoss{30}(-1e4F).grad, 0);
+  EXPECT_EQ(LogisticLoss()(-1e4F).grad, -1);
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "analysis/linear_algebra.hpp"
 #include "analysis/metrics.hpp"
-#include "analysis/spectrum.hpp"
 #include "methods/lane/similarity.hpp"
 #include "methods/lane/subspace.hpp"
 #include "methods/rrge/weight_levels.hpp"

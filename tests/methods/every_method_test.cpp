@@ -1,7 +1,7 @@
 // What all methods promise, whatever their losses.
 #include <cmath>
 
-#include "methods/method.hpp"
+#include "methods/registry.hpp"
 #include "model/fitting.hpp"
 #include "support/emulated_gpu.hpp"
 #include "support/gradients.hpp"
@@ -40,9 +40,9 @@ class EveryMethod : public testing::TestWithParam<std::string> {
     const Settings settings = fit_settings(small({{"weighting", "gradnorm"}, {"rate", 1e-3}}));
     const GraphPtr graph = shared(tiny_mixed_graph());
     const auto here =
-        find_method(method()).learner(graph, settings, {*cpu, team_of_one(), Context(1)});
+        find_method(method()).learner(graph, settings, {*cpu, single_process(), Context(1)});
     const auto there =
-        find_method(method()).learner(graph, settings, {device, team_of_one(), Context(1)});
+        find_method(method()).learner(graph, settings, {device, single_process(), Context(1)});
     if (GetParam() != "linear") here->run_epoch(1);  // L-BFGS magnifies rounding, so it has one
     there->restore(here->state());
     for (Learner* learner : {here.get(), there.get()}) {

@@ -20,7 +20,7 @@ class Gradient : public testing::Test {
   Kind learner(GraphData graph, Options options, More... more) {
     options.insert({"dim", 6});
     return Kind(std::make_shared<const GraphData>(std::move(graph)), fit_settings(options),
-                {*cpu, team_of_one(), Context(1)}, more...);
+                {*cpu, single_process(), Context(1)}, more...);
   }
 
   /// The sum of the losses that `add` leaves in an array.
@@ -41,10 +41,10 @@ const Options kPairLosses[] = {{{"method", "rrge"}, {"gamma", 2.0}},
 
 TEST_F(Gradient, LinearEncoderOnAllPairsAndOnASample) {
   for (Options options : kPairLosses) {
-    for (Id most_exact : {3000, 0}) {
-      SCOPED_TRACE(to_text(options["method"]) + std::to_string(most_exact));
+    for (Id max_exact : {3000, 0}) {
+      SCOPED_TRACE(to_text(options["method"]) + std::to_string(max_exact));
       options.insert({{"encoder", "linear"}, {"ridge", 0.01}});
-      auto model = learner<LinearLearner>(tiny_mixed_graph(), options, most_exact);
+      auto model = learner<LinearLearner>(tiny_mixed_graph(), options, max_exact);
       Parameters& parameters = model.parameters();
       shake(parameters, 0.1F);
       parameters.value("alpha")(0, 0) = 0.5F;

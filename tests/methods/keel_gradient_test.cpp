@@ -1,4 +1,4 @@
-#include "methods/keel/network.hpp"
+#include "methods/keel/train/network.hpp"
 #include "support/gradients.hpp"
 
 namespace graphkeel {
@@ -6,16 +6,16 @@ namespace {
 
 void expect_keel_gradient_matches(const GraphData& graph, bool with_squares = false) {
   const auto backend = make_cpu_backend(Context(1));
-  const Recipe recipe(Settings({{"dim", 7}, {"hops", 3}, {"attribute-mask", 0.3}}, fit_options()),
-                      graph);
+  const KeelConfig config(
+      Settings({{"dim", 7}, {"hops", 3}, {"attribute-mask", 0.3}}, fit_options()), graph);
   const KeelInputs inputs(graph);
-  std::vector<Block> blocks = keel_blocks(graph, inputs, recipe);
+  std::vector<Block> blocks = keel_blocks(graph, inputs, config);
   for (Block& block : blocks) block.spread = 0.4F;  // away from the special values of the start
   Parameters parameters(*backend, blocks, 1);
-  Network network(*backend, parameters, recipe, graph, inputs);
-  std::vector<Id> guesses(graph.size(), kNone);
-  std::fill_n(guesses.begin(), 20, 1);
-  network.set_guesses(guesses);
+  Network network(*backend, parameters, config, graph, inputs);
+  std::vector<Id> pseudo_labels(graph.size(), kNone);
+  std::fill_n(pseudo_labels.begin(), 20, 1);
+  network.set_pseudo_labels(pseudo_labels);
 
   const float weight = with_squares ? 0.7F : 1;
   expect_gradient_matches(parameters, [&] {

@@ -167,11 +167,11 @@ TEST(NewNodes, JoinTheirNeighboursAndLeaveTheOldAlone) {
   sources.resize(2 * friends.size(), "zother");
   Texts targets = friends;
   targets.insert(targets.end(), friends.begin(), friends.end());
-  const auto crowded =
+  const auto beside_another =
       values_of(planted_model()
                     .with_new_nodes({attributes, two_columns("source", sources, "target", targets)})
                     .embeddings());
-  EXPECT_EQ(std::vector(crowded.end() - 64, crowded.end() - 32), twin);
+  EXPECT_EQ(std::vector(beside_another.end() - 64, beside_another.end() - 32), twin);
 }
 
 TEST(NewNodes, OneAboutWhichNothingIsKnownIsZeroAndNamed) {

@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "io/tensor_file.hpp"
+#include "io/model/tensor_file.hpp"
 #include "support/graphs.hpp"
 
 namespace graphkeel {

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "core/csr.hpp"
-#include "math/pair_loss_cells.hpp"
+#include "methods/rrge/pair_loss_cells.hpp"
 #include "nn/lbfgs.hpp"
 #include "nn/optimiser.hpp"
 #include "nn/task_weights.hpp"
@@ -45,7 +45,7 @@ TEST(Lbfgs, MinimisingTheGammaLossRecoversTheTrueLogRatio) {
                            RatioLoss{{gamma}, cells, sign, 0.5F, levels, 0, &one, &zero}, {&loss});
           }
           GammaLogarithm{gamma, &loss, &factor}(0);
-          for (float& slope : gradient) slope *= factor;
+          for (float& grad : gradient) grad *= factor;
           return loss;
         },
         200);
@@ -63,12 +63,12 @@ TEST(Optimiser, ARarelyUsedRowMovesAsFarAsUnderDenseAdam) {
       0);
   Optimiser optimiser(*cpu, parameters);
   const Csr first_row = Csr::from_cells(1, 2, std::vector<Pair>{{0, 0}});
-  const float slope = -1;
+  const float grad = -1;
   for (int step = 1; step < 2000; ++step) {
     for (const char* name : {"dense", "listed"}) {
       if (step % 200 == 0)
         cpu->scatter(
-            {first_row.view(), {&slope, 1, 1}, parameters.gradient(name), parameters.used(name)});
+            {first_row.view(), {&grad, 1, 1}, parameters.gradient(name), parameters.used(name)});
     }
     optimiser.step(0.01F);
   }

@@ -1,7 +1,7 @@
 // Small graphs and quick fits for the tests.
 #pragma once
 
-#include "graph/planted.hpp"
+#include "datasets/planted.hpp"
 #include "graph/splits.hpp"
 #include "graphkeel/graphkeel.hpp"
 #include "model/model_data.hpp"

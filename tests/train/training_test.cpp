@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "methods/untrained.hpp"
+#include "methods/heuristics/untrained.hpp"
 #include "support/graphs.hpp"
 
 namespace graphkeel {
@@ -20,8 +20,8 @@ struct CountingLearner final : Learner {
     return {{"links", epoch == diverges_at ? std::nan("") : 1}};
   }
   Schedule schedule() const override { return usual; }
-  Scores review(const Stage&, bool) override { return {{"links", epoch == best_at ? 0.9 : 0.5}}; }
-  std::unique_ptr<Predictor> tune(const Holdback&) override {
+  Scores validate(const Stage&, bool) override { return {{"links", epoch == best_at ? 0.9 : 0.5}}; }
+  std::unique_ptr<Predictor> fit_scorers(const ValidationSet&) override {
     return std::move(untrained_baselines(graph)[0].predictor);
   }
   Tensors model() override { return {}; }
@@ -33,7 +33,7 @@ struct CountingLearner final : Learner {
   void restore(const Tensors& state) override { epoch = state.span<Index>("epoch")[0]; }
 
   GraphPtr graph;
-  Schedule usual = {.review_every = 20};
+  Schedule usual = {.validate_every = 20};
   Index epoch = 0;
   Index best_at = 0;
   Index diverges_at = 0;
@@ -61,7 +61,7 @@ TEST_F(TrainingLoop, StopsWhenScoresDoNotImprove) {
 }
 
 TEST_F(TrainingLoop, KeepsTheBestModelAndStopsWhenPatienceEnds) {
-  learner.usual = {.epochs = 20, .review_every = 1, .patience = 3};
+  learner.usual = {.epochs = 20, .validate_every = 1, .patience = 3};
   learner.best_at = 3;
   EXPECT_EQ(run(0).epochs, 6);
   EXPECT_EQ(learner.epoch, 3);

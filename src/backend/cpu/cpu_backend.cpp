@@ -61,7 +61,7 @@ class CpuBackend final : public Backend {
   void gemm(const Gemm& g) override {
     constexpr Index kDepthGrain = 512;
     const Index depth = g.a.cols();
-    if (g.out.rows <= kMostGemmRows && g.out.cols <= kMostGemmCols && depth > 2 * kDepthGrain) {
+    if (g.out.rows <= kMaxGemmRows && g.out.cols <= kMaxGemmCols && depth > 2 * kDepthGrain) {
       // A weight's gradient: a small result summed over many nodes, so the sum is what is split.
       if (g.write == Write::replace) zero(g.out);
       sum_chunks(depth, kDepthGrain, g.out.size(), g.out.data, [&](Range part, float* sums) {
@@ -71,10 +71,10 @@ class CpuBackend final : public Backend {
       return;
     }
     // Tiles are cut evenly, and in two at least, so that a small batch still has work for two.
-    const Index down = chunk_count(g.out.rows, kMostGemmRows);
+    const Index down = chunk_count(g.out.rows, kMaxGemmRows);
     const bool worth_halving = down == 1 && g.out.size() * depth > 1'000'000;
     const Index across =
-        std::max<Index>(chunk_count(g.out.cols, kMostGemmCols), worth_halving ? 2 : 1);
+        std::max<Index>(chunk_count(g.out.cols, kMaxGemmCols), worth_halving ? 2 : 1);
     const Index tall = chunk_count(chunk_count(g.out.rows, std::max<Index>(down, 1)), 6) * 6;
     const Index wide = chunk_count(chunk_count(g.out.cols, across), 32) * 32;
     context_.for_each(down * across, 1, [&](Index tile) {
@@ -182,9 +182,9 @@ class CpuBackend final : public Backend {
 
   void add_pair_rows(PairList pairs, End end, const float* weights, ConstView from,
                      View to) override {
-    constexpr Index kMostGrouped = 1 << 21;  // at a time, as a grouped pair takes 40 bytes
-    for (Index first = 0; first < pairs.count; first += kMostGrouped) {
-      const PairList part{pairs.pairs + first, std::min(kMostGrouped, pairs.count - first)};
+    constexpr Index kMaxGrouped = 1 << 21;  // at a time, as a grouped pair takes 40 bytes
+    for (Index first = 0; first < pairs.count; first += kMaxGrouped) {
+      const PairList part{pairs.pairs + first, std::min(kMaxGrouped, pairs.count - first)};
       sparse_product(
           {groups_.group(part, end, weights + first, to.rows, context_), from, to, Write::add});
     }
@@ -246,8 +246,8 @@ class CpuBackend final : public Backend {
   /// total[0..width) += what body(range, zeroed partial sums) leaves, chunk after chunk.
   template <class Body>
   void sum_chunks(Index count, Index least_grain, Index width, float* total, const Body& body) {
-    constexpr Index kMostChunks = 256;
-    const Index grain = std::max(least_grain, chunk_count(count, kMostChunks));
+    constexpr Index kMaxChunks = 256;
+    const Index grain = std::max(least_grain, chunk_count(count, kMaxChunks));
     const Index stride = chunk_count(width, 16) * 16 + 16;  // no two threads on one cache line
     const Index chunks = chunk_count(count, grain);
     if (std::ssize(partial_sums_) < chunks * stride) partial_sums_.resize(chunks * stride);

@@ -38,8 +38,8 @@ struct RowKernels {
   void (*step_rows)(const RowStep&, Range listed);
 };
 
-constexpr Index kMostGemmRows = 192;
-constexpr Index kMostGemmCols = 256;
+constexpr Index kMaxGemmRows = 192;
+constexpr Index kMaxGemmCols = 256;
 
 /// The part of a product in `rows` x `cols`, summed over `depth` alone.
 using GemmKernel = void (*)(const Gemm&, Range rows, Range cols, Range depth);

@@ -168,8 +168,8 @@ HWY_NOINLINE void multiply_panel(Tile tile, const Slab slab) {
 }
 
 void multiply(const Gemm& g, Range rows, Range cols, Range depth) {
-  constexpr Index kPanelFloats = kMostGemmCols / kPanelWidth * kPanelStride;
-  thread_local Matrix scratch(1, kPanelFloats + kMostGemmRows * kPanelDepth);
+  constexpr Index kPanelFloats = kMaxGemmCols / kPanelWidth * kPanelStride;
+  thread_local Matrix scratch(1, kPanelFloats + kMaxGemmRows * kPanelDepth);
   float* panels = scratch.row(0);
   float* strips = panels + kPanelFloats;
   Slab slab{rows, cols, depth.begin, 0, false};

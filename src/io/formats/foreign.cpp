@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/file_bytes.hpp"
+#include "io/file/file_bytes.hpp"
 
 namespace graphkeel {
 namespace {
@@ -122,7 +122,7 @@ void refuse_foreign_text(const std::filesystem::path& path, std::string_view sta
   refuse_listed(kForeignTexts, path, start);
 }
 
-void note_ego_network(const std::filesystem::path& path, Sheet& sheet) {
+void note_ego_network(const std::filesystem::path& path, RowSource& sheet) {
   if (format_extension(path) != ".edges" || !in_ego_network(path)) return;
   sheet.warn(fmt::format(
       "this SNAP ego net leaves out the ego. To have it, add a link from {0} to each node of "

@@ -4,8 +4,8 @@
 #include <map>
 #include <pugixml.hpp>
 
-#include "io/column_names.hpp"
-#include "io/limits.hpp"
+#include "io/file/limits.hpp"
+#include "io/table/column_names.hpp"
 
 namespace graphkeel {
 namespace {
@@ -54,8 +54,8 @@ struct Elements {
   }
 };
 
-Sheet sheet_of(Elements elements, const std::string& name, const std::string& unit) {
-  Sheet sheet{name, unit, elements.header, std::ssize(elements.header)};
+RowSource sheet_of(Elements elements, const std::string& name, const std::string& unit) {
+  RowSource sheet{name, unit, elements.header, std::ssize(elements.header)};
   if (sheet.width > kMaxColumns) fail("{} has more keys than the limit of {}.", name, kMaxColumns);
   elements.scan(kSampleRows, [&](const Row& row) { add_to_sample(sheet, row); });
   sheet.scan = [shared = std::make_shared<const Elements>(std::move(elements))](const auto& visit) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "io/input.hpp"
+#include "io/table/input.hpp"
 
 namespace graphkeel {
 

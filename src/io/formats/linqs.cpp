@@ -1,7 +1,7 @@
 #include "io/formats/linqs.hpp"
 
-#include "io/file_bytes.hpp"
-#include "io/formats/delimited.hpp"
+#include "io/file/file_bytes.hpp"
+#include "io/formats/text/delimited.hpp"
 
 namespace graphkeel {
 
@@ -10,16 +10,16 @@ Input content_input(const std::shared_ptr<const std::string>& text, const std::s
   if (role == Role::links) {
     fail("{} holds LINQS attributes and labels. The links are in the .cites file.", name);
   }
-  const Sheet all = delimited_sheet(
+  const RowSource all = delimited_sheet(
       text, name, {.header = false, .is_id = [](std::string_view) { return false; }});
   if (all.width < 3) fail("{} needs an id, attributes and a label in each row.", name);
 
-  Sheet attributes{
+  RowSource attributes{
       .name = name, .header = {"node"}, .width = all.width - 1, .separator = all.separator};
   for (Index column = 0; column + 2 < all.width; ++column) {
     attributes.header.push_back(std::to_string(column));
   }
-  Sheet labels{.name = name, .header = {"node", "label"}, .width = 2};
+  RowSource labels{.name = name, .header = {"node", "label"}, .width = 2};
   for (const Line& line : all.sample) {
     attributes.sample.emplace_back(line.begin(), line.end() - 1);
     labels.sample.push_back({line.front(), line.back()});

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "io/input.hpp"
+#include "io/table/input.hpp"
 
 namespace graphkeel {
 

@@ -1,9 +1,9 @@
 #include "io/formats/matrix_market.hpp"
 
 #include "core/text.hpp"
-#include "io/formats/records.hpp"
-#include "io/numbers.hpp"
-#include "io/words.hpp"
+#include "features/tokenizer.hpp"
+#include "io/formats/text/records.hpp"
+#include "io/table/numbers.hpp"
 
 namespace graphkeel {
 namespace {

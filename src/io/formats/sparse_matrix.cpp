@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "io/intake.hpp"
-#include "io/limits.hpp"
+#include "io/file/limits.hpp"
+#include "io/graph/read_context.hpp"
 
 namespace graphkeel {
 namespace {
@@ -20,14 +20,14 @@ Column id_column(std::string title, std::vector<Index> places, const Line& names
   return {std::move(title), std::move(ids)};
 }
 
-Sheet entries_sheet(SparseMatrix& matrix, const std::string& name, const Line& header) {
+RowSource entries_sheet(SparseMatrix& matrix, const std::string& name, const Line& header) {
   Table table;
   table.columns.push_back(
       id_column(header[0], std::move(matrix.row_of), matrix.row_names, matrix.first_id));
   table.columns.push_back(
       id_column(header[1], std::move(matrix.column_of), matrix.column_names, matrix.first_id));
   if (header.size() > 2) table.columns.push_back({header[2], std::move(matrix.values)});
-  Sheet sheet = table_sheet(std::move(table), name);
+  RowSource sheet = table_sheet(std::move(table), name);
   sheet.unit = "entry";
   sheet.record(fmt::format(
       "a matrix of {} by {}, whose ids are {}", with_commas(matrix.rows), with_commas(matrix.cols),
@@ -36,7 +36,7 @@ Sheet entries_sheet(SparseMatrix& matrix, const std::string& name, const Line& h
   return sheet;
 }
 
-Sheet nodes_sheet(const SparseMatrix& matrix, const std::string& name, bool prefix_sides) {
+RowSource nodes_sheet(const SparseMatrix& matrix, const std::string& name, bool prefix_sides) {
   Line ids;
   for (int side = 0; side < (prefix_sides ? 2 : 1); ++side) {
     const Line& names = side == 0 ? matrix.row_names : matrix.column_names;
@@ -105,7 +105,7 @@ Input matrix_input(SparseMatrix matrix, const std::string& name, Role role, bool
     fail("{} has {} rows and {} columns. If they are two kinds of node, add --prefix-sides.", name,
          with_commas(matrix.rows), with_commas(matrix.cols));
   }
-  Sheet nodes = nodes_sheet(matrix, name, prefix_sides);
+  RowSource nodes = nodes_sheet(matrix, name, prefix_sides);
   return part_for({entries_sheet(matrix, name, {"source", "target", "weight"}), std::move(nodes)},
                   role);
 }

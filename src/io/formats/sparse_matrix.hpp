@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/input.hpp"
+#include "io/table/input.hpp"
 
 namespace graphkeel {
 

@@ -1,8 +1,8 @@
 #include "methods/can/can.hpp"
 
-#include "methods/probed/pair_head.hpp"
-#include "methods/probed/truths.hpp"
-#include "methods/spreading.hpp"
+#include "features/propagated.hpp"
+#include "methods/common/pair_head.hpp"
+#include "methods/common/truths.hpp"
 
 namespace graphkeel {
 namespace {
@@ -48,12 +48,12 @@ Traits can_traits(const GraphData& graph, const Settings& settings, int /*ranks*
 }
 
 /// The attributes' vectors stay as they are, since their encoder has a row for each trained node.
-Matrix encode_can_newcomers(const Newcomers& added) {
+Matrix encode_can_new_nodes(const NewNodeBatch& added) {
   const auto backend = make_cpu_backend(added.context);
   Parameters parameters(*backend, added.model.under("parameters/"));
   CanNodeEncoder encoder(*backend, parameters,
                          added.coding.flags_and_numbers(added.grown.attributes),
-                         spreading_matrix(added.grown, {}, added.trained));
+                         normalised_adjacency(added.grown, {}, added.trained));
   return Matrix(encoder.gaussians().means(
       encoder.hidden().slice(added.first, added.grown.size() - added.first)));
 }
@@ -66,7 +66,7 @@ Method can_method() {
           require_attributes_and_positive_weights,
           can_traits,
           make_learner<CanLearner>,
-          open_with<encode_can_newcomers>};
+          open_with<encode_can_new_nodes>};
 }
 
 CanLearner::CanLearner(GraphPtr graph, const Settings& settings, const Resources& resources)
@@ -80,32 +80,33 @@ void CanLearner::use(GraphPtr graph) {
   graph_ = std::move(graph);
   const Index zeros = settings_.integer("zeros");
   const Csr inputs = coding_.flags_and_numbers(graph_->attributes);
-  const Csr spreading = spreading_matrix(*graph_, {}, graph_->size());  // has the pattern of A + I
-  nodes_.emplace(backend_, parameters_, inputs, spreading);
+  const Csr propagation =
+      normalised_adjacency(*graph_, {}, graph_->size());  // has the pattern of A + I
+  nodes_.emplace(backend_, parameters_, inputs, propagation);
   attributes_.emplace(backend_, parameters_, inputs);
-  link_decoder_.emplace(backend_, link_truth(*graph_, spreading), graph_->size(), kCanOnes, zeros);
+  link_decoder_.emplace(backend_, link_truth(*graph_, propagation), graph_->size(), kCanOnes,
+                        zeros);
   attribute_decoder_.emplace(backend_, attribute_truth(graph_->attributes, coding_), graph_->size(),
                              kCanOnes, zeros);
 }
 
-void CanLearner::add_gradient(const Draws& draws, float* losses) {
+void CanLearner::add_gradient(const CounterRng& rng, float* losses) {
   GaussianLayer& of_nodes = nodes_->gaussians();
   GaussianLayer& of_attributes = attributes_->gaussians();
-  const View z = of_nodes.sample(nodes_->hidden(), draws.of("nodes"), losses + 2);
-  const View a = of_attributes.sample(attributes_->hidden(), draws.of("attributes"), losses + 2);
+  const View z = of_nodes.sample(nodes_->hidden(), rng.of("nodes"), losses + 2);
+  const View a = of_attributes.sample(attributes_->hidden(), rng.of("attributes"), losses + 2);
   const float row_mass = 0.5F / static_cast<float>(z.rows);  // half of each mean
-  link_decoder_->add_loss(
-      {everyone_.data(), z, row_mass, draws.of("links"), {z, of_nodes.slopes()}}, of_nodes.slopes(),
-      losses);
+  link_decoder_->add_loss({everyone_.data(), z, row_mass, rng.of("links"), {z, of_nodes.grads()}},
+                          of_nodes.grads(), losses);
   attribute_decoder_->add_loss(
-      {everyone_.data(), z, row_mass, draws.of("cells"), {a, of_attributes.slopes()}},
-      of_nodes.slopes(), losses + 1);
+      {everyone_.data(), z, row_mass, rng.of("cells"), {a, of_attributes.grads()}},
+      of_nodes.grads(), losses + 1);
   nodes_->backward();
   attributes_->backward();
 }
 
 Scores CanLearner::run_epoch(Index epoch) {
-  take_step(settings_.real("rate"), [&] { add_gradient(draws_at(epoch), losses_.data()); });
+  take_step(settings_.real("rate"), [&] { add_gradient(rng_at(epoch), losses_.data()); });
   return take_means(losses_, {"links", "attributes", "prior"}, 1);
 }
 

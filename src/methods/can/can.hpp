@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "methods/can/can_encoders.hpp"
-#include "methods/probed/probed_learner.hpp"
+#include "methods/common/probed_learner.hpp"
 #include "nn/sampled_decoder.hpp"
 
 namespace graphkeel {
@@ -22,7 +22,7 @@ class CanLearner final : public SteppedLearner {
   Scores run_epoch(Index epoch) override;
 
   /// Adds the gradient, and the losses of the links, the attributes and the prior.
-  void add_gradient(const Draws& draws, float* losses);
+  void add_gradient(const CounterRng& rng, float* losses);
 
  private:
   Matrix embed() override;

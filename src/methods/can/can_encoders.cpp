@@ -1,7 +1,7 @@
 #include "methods/can/can_encoders.hpp"
 
 #include "graph/names.hpp"
-#include "math/gaussian_items.hpp"
+#include "methods/can/gaussian_items.hpp"
 
 namespace graphkeel {
 
@@ -18,26 +18,26 @@ SampleGaussian GaussianLayer::functor() const {
   return {mean_.output(), log_sigma_.output(), noise_, 1 / (rows * rows), sample_};
 }
 
-View GaussianLayer::sample(ConstView hidden, const Draws& draws, float* loss) {
+View GaussianLayer::sample(ConstView hidden, const CounterRng& rng, float* loss) {
   mean_.forward(hidden);
   log_sigma_.forward(hidden);
-  backend_.for_items(chunk_count(noise_.size(), 4), DrawNormals{draws, noise_.size(), noise_.data});
+  backend_.for_items(chunk_count(noise_.size(), 4), DrawNormals{rng, noise_.size(), noise_.data});
   backend_.for_cells(sample_, functor(), {loss});
-  backend_.zero(slopes());
+  backend_.zero(grads());
   return sample_;
 }
 
 void GaussianLayer::backward(View d_hidden) {
-  backend_.for_cells(sample_, SampleGaussianBackward{functor(), slopes(), log_sigma_.slopes()});
+  backend_.for_cells(sample_, SampleGaussianBackward{functor(), grads(), log_sigma_.grads()});
   mean_.backward(d_hidden);
   log_sigma_.backward(d_hidden, Write::add);
 }
 
 CanNodeEncoder::CanNodeEncoder(Backend& backend, Parameters& parameters, const Csr& inputs,
-                               const Csr& spreading)
+                               const Csr& propagation)
     : backend_(backend),
       inputs_(backend, inputs),
-      spreading_(backend, spreading),
+      normalised_adjacency_(backend, propagation),
       rows_(backend, all_ids(inputs.rows())),
       first_(backend, parameters, "node_hidden", inputs_, inputs.rows(), Activation::identity),
       rectified_(backend, inputs.rows(), first_.width()),
@@ -47,18 +47,18 @@ CanNodeEncoder::CanNodeEncoder(Backend& backend, Parameters& parameters, const C
 
 View CanNodeEncoder::hidden() {
   backend_.sparse_product(
-      {spreading_.view(), first_.forward(rows_.data(), rows_.size()), rectified_});
+      {normalised_adjacency_.view(), first_.forward(rows_.data(), rows_.size()), rectified_});
   activate(backend_, Activation::relu, rectified_);
-  backend_.sparse_product({spreading_.view(), rectified_, hidden_});
+  backend_.sparse_product({normalised_adjacency_.view(), rectified_, hidden_});
   return hidden_;
 }
 
 void CanNodeEncoder::backward() {
   gaussians_.backward(d_hidden_);
   const View d_rectified = hidden_;
-  backend_.sparse_product({spreading_.view(), d_hidden_, d_rectified});
+  backend_.sparse_product({normalised_adjacency_.view(), d_hidden_, d_rectified});
   activate_backward(backend_, Activation::relu, rectified_, d_rectified);
-  backend_.sparse_product({spreading_.view(), d_rectified, first_.slopes()});
+  backend_.sparse_product({normalised_adjacency_.view(), d_rectified, first_.grads()});
   first_.backward();
 }
 
@@ -70,7 +70,7 @@ CanAttributeEncoder::CanAttributeEncoder(Backend& backend, Parameters& parameter
       gaussians_(backend, parameters, "attribute", first_.width(), inputs.cols) {}
 
 void CanAttributeEncoder::backward() {
-  gaussians_.backward(first_.slopes());
+  gaussians_.backward(first_.grads());
   first_.backward();
 }
 

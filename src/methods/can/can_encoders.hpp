@@ -12,10 +12,10 @@ class GaussianLayer {
                 Index rows);
 
   View means(ConstView hidden) { return mean_.forward(hidden); }
-  /// Adds the divergence from the prior, over rows^2, to `loss`, and zeroes slopes().
-  View sample(ConstView hidden, const Draws& draws, float* loss);
+  /// Adds the divergence from the prior, over rows^2, to `loss`, and zeroes grads().
+  View sample(ConstView hidden, const CounterRng& rng, float* loss);
   /// By the sample.
-  View slopes() const { return mean_.slopes(); }
+  View grads() const { return mean_.grads(); }
   void backward(View d_hidden);
 
  private:
@@ -31,17 +31,18 @@ class GaussianLayer {
 /// hidden = a ReLU(a x w)
 class CanNodeEncoder {
  public:
-  CanNodeEncoder(Backend& backend, Parameters& parameters, const Csr& inputs, const Csr& spreading);
+  CanNodeEncoder(Backend& backend, Parameters& parameters, const Csr& inputs,
+                 const Csr& propagation);
 
   View hidden();
-  /// From gaussians().slopes(). The spreading matrix must be symmetric.
+  /// From gaussians().grads(). The spreading matrix must be symmetric.
   void backward();
   GaussianLayer& gaussians() { return gaussians_; }
 
  private:
   Backend& backend_;
   DeviceCsr inputs_;
-  DeviceCsr spreading_;
+  DeviceCsr normalised_adjacency_;
   Buffer<Id> rows_;
   InputLayer first_;
   DeviceMatrix rectified_;

@@ -1,18 +1,18 @@
 #include "methods/dane/dane.hpp"
 
-#include "analysis/neighbours.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "distributed/column_split.hpp"
-#include "math/autoencoder_items.hpp"
 #include "math/matrix_cells.hpp"
+#include "methods/dane/autoencoder_items.hpp"
 #include "methods/walks/walker.hpp"
+#include "search/neighbours.hpp"
 
 namespace graphkeel {
 namespace {
 
 constexpr Index kDenoisingBatch = 256;
-constexpr Id kMostDaneNodes = 50000;
+constexpr Id kMaxDaneNodes = 50000;
 
 OptionSpecs dane_options() {
   return {{"hidden", 200, "Units in a hidden layer", 1, 65536},
@@ -72,7 +72,7 @@ Csr walk_neighbourhoods(const GraphData& graph, const Settings& settings, const 
 }
 
 Matrix unit_codes(Backend& backend, Tower& tower, const std::vector<Id>& nodes) {
-  return encode_in_blocks(backend, nodes, kDenoisingBatch, tower.code_slopes().cols,
+  return encode_in_blocks(backend, nodes, kDenoisingBatch, tower.code_grads().cols,
                           [&](const Id* rows, Index, Index count) {
                             const View codes = tower.encode(rows, count);
                             backend.unit_rows({codes});
@@ -85,13 +85,13 @@ Traits dane_traits(const GraphData& graph, const Settings& settings, int /*ranks
     fail<UsageError>("dane joins two codes of one size, so --dim must be even, not {}.",
                      settings.integer("dim"));
   const Index n = graph.size();
-  if (n > kMostDaneNodes) {
+  if (n > kMaxDaneNodes) {
     fail(
         "An epoch of dane takes time in the square of the nodes: about {:.0f} trillion operations "
         "for these {}. It takes at most {}. "
         "Use --method keel or jame.",
         2e-11 * static_cast<double>(settings.integer("hidden") * n) * static_cast<double>(n),
-        with_commas(n), with_commas(kMostDaneNodes));
+        with_commas(n), with_commas(kMaxDaneNodes));
   }
   const Index met = std::min(
       n, settings.integer("walks") * settings.integer("walk-length") * settings.integer("window"));
@@ -101,7 +101,7 @@ Traits dane_traits(const GraphData& graph, const Settings& settings, int /*ranks
 }
 
 /// A new node gets the attribute half alone.
-Matrix encode_dane_newcomers(const Newcomers& added) {
+Matrix encode_dane_new_nodes(const NewNodeBatch& added) {
   const auto backend = make_cpu_backend(added.context);
   Parameters parameters(*backend, added.model.under("parameters/attribute"));
   const Attributes& attributes = added.grown.attributes;
@@ -122,7 +122,7 @@ Method dane_method() {
           require_attributes_and_positive_weights,
           dane_traits,
           make_learner<DaneLearner>,
-          open_with<encode_dane_newcomers>};
+          open_with<encode_dane_new_nodes>};
 }
 
 DaneLearner::DaneLearner(GraphPtr graph, const Settings& settings, const Resources& resources)
@@ -159,12 +159,12 @@ void DaneLearner::prepare(Index round) {
   for (Index k = 0; k < steps; ++k) {
     const Index count = std::min(kDenoisingBatch, graph_->size() - k * kDenoisingBatch);
     const Index drops = ((round - 1) % rounds * steps + k) / 20000;
-    const Draws draws = draws_at(round * steps + k);
+    const CounterRng rng = rng_at(round * steps + k);
     take_step(settings_.real("pretrain-rate") * std::pow(0.1F, static_cast<float>(drops)), [&] {
       const Id* batch = order_.data() + k * kDenoisingBatch;
-      const Share own = column_share(count, team_);  // in eights, as dropout's draws are
-      structure_->denoise(round <= rounds, batch, count, own, draws.of("structure"), nullptr);
-      attributes_->denoise(round <= rounds, batch, count, own, draws.of("attributes"), nullptr);
+      const Share own = column_share(count, comm_);  // in eights, as dropout's draws are
+      structure_->denoise(round <= rounds, batch, count, own, rng.of("structure"), nullptr);
+      attributes_->denoise(round <= rounds, batch, count, own, rng.of("attributes"), nullptr);
     });
   }
   if (round % rounds == 0) optimiser_.restart();
@@ -184,11 +184,11 @@ void DaneLearner::start_epoch(Index epoch) {
 }
 
 void DaneLearner::add_proximity(const Id* nodes, Index count, Share own, ConstView codes,
-                                View slopes, float* loss) {
+                                View grads, float* loss) {
   const View all = batch_codes_.slice(0, count);
   backend_.zero(all);
-  backend_.for_cells(codes, Blend{1, codes, 0, all.slice(own.first, own.count)});
-  team_.sum(all);
+  backend_.for_cells(codes, Axpby{1, codes, 0, all.slice(own.first, own.count)});
+  comm_.sum(all);
   const View products{products_.data, own.count, count};
   backend_.gemm({codes, transpose(all), products});
   backend_.for_items(
@@ -196,11 +196,11 @@ void DaneLearner::add_proximity(const Id* nodes, Index count, Share own, ConstVi
       ProximityLoss{settings_.real("proximity-weight") / static_cast<float>(count * count),
                     links_->view(), nodes + own.first, nodes, products},
       {loss});
-  backend_.gemm({products, all, slopes, Write::add, 2});  // each pair comes in both orders
+  backend_.gemm({products, all, grads, Write::add, 2});  // each pair comes in both orders
 }
 
 void DaneLearner::add_gradient(Share batch, float* losses) {
-  const Share own = team_.share_of(batch.count);
+  const Share own = comm_.share_of(batch.count);
   const auto count = static_cast<float>(batch.count);
   const Id* halves[] = {order_.data() + batch.first, negatives_.data() + batch.first};
   const auto forward = [&](Tower& tower) {
@@ -208,7 +208,7 @@ void DaneLearner::add_gradient(Share batch, float* losses) {
     tower.reconstruct(settings_.real("reconstruction-weight") / count, losses);
     for (Index half = 0; half < 2; ++half) {
       add_proximity(halves[half], batch.count, own, codes.slice(half * own.count, own.count),
-                    tower.code_slopes().slice(half * own.count, own.count), losses + 1);
+                    tower.code_grads().slice(half * own.count, own.count), losses + 1);
     }
     return codes;
   };
@@ -216,7 +216,7 @@ void DaneLearner::add_gradient(Share batch, float* losses) {
   const View q = forward(*attributes_);
   backend_.for_items(own.count,
                      AgreementLoss{settings_.real("agreement-weight") / count, p, q,
-                                   structure_->code_slopes(), attributes_->code_slopes()},
+                                   structure_->code_grads(), attributes_->code_grads()},
                      {losses + 2});
   structure_->backward();
   attributes_->backward();
@@ -229,7 +229,7 @@ Scores DaneLearner::run_epoch(Index epoch) {
     take_step(settings_.real("rate"), [&] {
       add_gradient({first, std::min(batch_, n - first)}, losses_.data());
     });
-  team_.sum(losses_.column());
+  comm_.sum(losses_.column());
   return take_means(losses_, {"reconstruction", "proximity", "agreement"}, chunk_count(n, batch_));
 }
 

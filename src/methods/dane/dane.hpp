@@ -4,8 +4,8 @@
 
 #include <optional>
 
+#include "methods/common/probed_learner.hpp"
 #include "methods/dane/tower.hpp"
-#include "methods/probed/probed_learner.hpp"
 
 namespace graphkeel {
 
@@ -30,7 +30,7 @@ class DaneLearner final : public SteppedLearner {
  private:
   Matrix embed() override;
   /// Linked nodes of a batch should have similar codes.
-  void add_proximity(const Id* nodes, Index count, Share own, ConstView codes, View slopes,
+  void add_proximity(const Id* nodes, Index count, Share own, ConstView codes, View grads,
                      float* loss);
 
   Index batch_;

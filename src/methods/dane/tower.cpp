@@ -1,21 +1,21 @@
 #include "methods/dane/tower.hpp"
 
-#include "math/autoencoder_items.hpp"
 #include "math/batch_items.hpp"
 #include "math/dropout_item.hpp"
+#include "methods/dane/autoencoder_items.hpp"
 
 namespace graphkeel {
 
 Tower::Tower(Backend& backend, Parameters& parameters, const std::string& name, const Csr& inputs,
-             Activation last, Index most_rows)
+             Activation last, Index max_rows)
     : backend_(backend),
       inputs_(backend, inputs),
-      hidden_(backend, parameters, name + "0", inputs.cols, most_rows, Activation::leaky_relu),
-      code_(backend, parameters, name + "1", hidden_.width(), most_rows, Activation::identity),
-      widened_(backend, parameters, name + "2", code_.width(), most_rows, Activation::leaky_relu),
-      output_(backend, parameters, name + "3", widened_.width(), most_rows, last),
-      rows_(backend, most_rows, inputs.cols),
-      noisy_(backend, most_rows, std::max(inputs.cols, hidden_.width())) {}
+      hidden_(backend, parameters, name + "0", inputs.cols, max_rows, Activation::leaky_relu),
+      code_(backend, parameters, name + "1", hidden_.width(), max_rows, Activation::identity),
+      widened_(backend, parameters, name + "2", code_.width(), max_rows, Activation::leaky_relu),
+      output_(backend, parameters, name + "3", widened_.width(), max_rows, last),
+      rows_(backend, max_rows, inputs.cols),
+      noisy_(backend, max_rows, std::max(inputs.cols, hidden_.width())) {}
 
 void Tower::add_blocks(std::vector<Block>& blocks, const std::string& name, Index inputs, Axis axis,
                        Index hidden, Index code) {
@@ -45,21 +45,21 @@ View Tower::encode(const Id* nodes, Index count, const Id* more) {
 
 void Tower::reconstruct(float weight, float* loss) {
   const View out = output_.forward(widened_.forward(code_.output()));
-  backend_.for_cells(out, SquaredError{weight, out, expanded_, output_.slopes()}, {loss});
-  output_.backward(widened_.slopes());
-  widened_.backward(code_.slopes());
+  backend_.for_cells(out, SquaredError{weight, out, expanded_, output_.grads()}, {loss});
+  output_.backward(widened_.grads());
+  widened_.backward(code_.grads());
 }
 
 void Tower::backward() {
-  code_.backward(hidden_.slopes());
+  code_.backward(hidden_.grads());
   hidden_.backward();
 }
 
-void Tower::denoise(bool outer, const Id* batch, Index batch_size, Share own, const Draws& draws,
+void Tower::denoise(bool outer, const Id* batch, Index batch_size, Share own, const CounterRng& rng,
                     float* loss) {
   const auto drop = [&](const char* what, ConstView in, float* out) {
-    const Dropout dropout{draws.of(what), 0.2F, in.size(),
-                          in.data,        out,  own.first * in.cols / Dropout::kGroup};
+    const Dropout dropout{rng.of(what), 0.2F, in.size(),
+                          in.data,      out,  own.first * in.cols / Dropout::kGroup};
     backend_.for_items(dropout.items(), dropout);
     return View{out, in.rows, in.cols};
   };
@@ -70,10 +70,10 @@ void Tower::denoise(bool outer, const Id* batch, Index batch_size, Share own, co
   const View code = down.forward(drop("input", clean, noisy_.data));
   const View out = up.forward(drop("code", code, code.data));
   backend_.for_cells(
-      out, SquaredError{1 / static_cast<float>(batch_size * out.cols), out, clean, up.slopes()},
+      out, SquaredError{1 / static_cast<float>(batch_size * out.cols), out, clean, up.grads()},
       {loss});
-  up.backward(down.slopes());
-  drop("code", down.slopes(), down.slopes().data);
+  up.backward(down.grads());
+  drop("code", down.grads(), down.grads().data);
   down.backward();
 }
 

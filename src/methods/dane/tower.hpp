@@ -9,21 +9,21 @@ namespace graphkeel {
 class Tower {
  public:
   Tower(Backend& backend, Parameters& parameters, const std::string& name, const Csr& inputs,
-        Activation last, Index most_rows);
+        Activation last, Index max_rows);
 
   static void add_blocks(std::vector<Block>& blocks, const std::string& name, Index inputs,
                          Axis axis, Index hidden, Index code);
 
   /// The codes of `count` nodes and then, if there are `more`, of as many again.
   View encode(const Id* nodes, Index count, const Id* more = nullptr);
-  /// Adds `weight` times the squared error, and sets code_slopes().
+  /// Adds `weight` times the squared error, and sets code_grads().
   void reconstruct(float weight, float* loss);
-  View code_slopes() const { return code_.slopes(); }
+  View code_grads() const { return code_.grads(); }
   void backward();
 
   /// The gradient of the outer or the inner pair of layers alone, as a denoising autoencoder.
   /// `own`, the part of the batch that is taken, starts at a multiple of eight.
-  void denoise(bool outer, const Id* batch, Index batch_size, Share own, const Draws& draws,
+  void denoise(bool outer, const Id* batch, Index batch_size, Share own, const CounterRng& rng,
                float* loss);
 
  private:

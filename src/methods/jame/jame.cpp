@@ -1,7 +1,7 @@
 #include "methods/jame/jame.hpp"
 
+#include "methods/common/probed_learner.hpp"
 #include "methods/jame/jame_network.hpp"
-#include "methods/probed/probed_learner.hpp"
 
 namespace graphkeel {
 namespace {
@@ -44,11 +44,11 @@ class JameLearner final : public SteppedLearner {
     network_->set_order(shuffled(all_ids(graph_->size()), epoch));
     for (Index k = 0; k < steps_; ++k) {
       const Share batch{k * batch_, std::min(batch_, graph_->size() - k * batch_)};
-      const Share own = team_.share_of(batch.count);
+      const Share own = comm_.share_of(batch.count);
       take_step(settings_.real("rate"), [&] {
         network_->add_gradient(batch, {batch.first + own.first, own.count},
-                               draws_at((epoch - 1) * steps_ + k));
-        team_.sum(weights_.step_sums());
+                               rng_at((epoch - 1) * steps_ + k));
+        comm_.sum(weights_.step_sums());
         weights_.update();
       });
     }
@@ -106,7 +106,7 @@ Traits jame_traits(const GraphData& graph, const Settings& settings, int /*ranks
       .embeds_from_attributes = settings.flag("read-attributes") && graph.attributes.count() > 0};
 }
 
-Matrix encode_jame_newcomers(const Newcomers& added) {
+Matrix encode_jame_new_nodes(const NewNodeBatch& added) {
   const auto backend = make_cpu_backend(added.context);
   Parameters parameters(*backend, added.model.under("parameters/"));
   const bool reads_attributes = added.model.span<std::uint8_t>("reads_attributes", 1)[0] != 0;
@@ -128,7 +128,7 @@ Method jame_method() {
           refuse_negative_weights,
           jame_traits,
           make_learner<JameLearner>,
-          open_with<encode_jame_newcomers>};
+          open_with<encode_jame_new_nodes>};
 }
 
 }  // namespace graphkeel

@@ -2,7 +2,7 @@
 // See docs/jame.md.
 #pragma once
 
-#include "methods/method.hpp"
+#include "methods/registry.hpp"
 
 namespace graphkeel {
 

@@ -1,34 +1,34 @@
 #include "methods/jame/jame_encoder.hpp"
 
 #include "core/errors.hpp"
+#include "features/propagated.hpp"
 #include "math/matrix_cells.hpp"
-#include "methods/probed/probed_learner.hpp"
-#include "methods/probed/truths.hpp"
-#include "methods/spreading.hpp"
+#include "methods/common/probed_learner.hpp"
+#include "methods/common/truths.hpp"
 
 namespace graphkeel {
 
 JameInputs::JameInputs(Backend& backend, const GraphData& graph, const AttributeCoding& coding,
                        Id trained, bool reads_attributes)
-    : spreading(backend, spreading_matrix(graph, {}, trained)),
-      spread(
-          trained == graph.size()
-              ? spreading
-              : DeviceCsr(backend, first_columns(spreading_matrix(graph, {}, trained), trained))),
+    : propagation(backend, normalised_adjacency(graph, {}, trained)),
+      spread(trained == graph.size()
+                 ? propagation
+                 : DeviceCsr(backend,
+                             first_columns(normalised_adjacency(graph, {}, trained), trained))),
       links(backend, first_columns(adjacency(graph), trained)) {
   if (reads_attributes) attributes.emplace(backend, coding.flags_and_numbers(graph.attributes));
 }
 
 JameEncoder::JameEncoder(Backend& backend, Parameters& parameters, const JameInputs& inputs,
-                         Index hidden, Index most_rows)
+                         Index hidden, Index max_rows)
     : backend_(backend),
-      structure_(backend, parameters, "structure1", hidden, most_rows, Activation::sigmoid),
-      sum_(backend, most_rows, structure_.width()),
-      shared_(backend, parameters, "shared", sum_.cols, most_rows, Activation::sigmoid) {
+      structure_(backend, parameters, "structure1", hidden, max_rows, Activation::sigmoid),
+      sum_(backend, max_rows, structure_.width()),
+      shared_(backend, parameters, "shared", sum_.cols, max_rows, Activation::sigmoid) {
   const auto add_branch = [&](const std::string& name, const DeviceCsr& rows) {
     if (!parameters.has(name + "0")) return;
-    InputLayer first(backend, parameters, name + "0", rows, most_rows, Activation::relu);
-    Dense second(backend, parameters, name + "1", first.width(), most_rows, Activation::sigmoid);
+    InputLayer first(backend, parameters, name + "0", rows, max_rows, Activation::relu);
+    Dense second(backend, parameters, name + "1", first.width(), max_rows, Activation::sigmoid);
     if (second.width() != sum_.cols) fail("The model's parameter '{}1' has the wrong shape.", name);
     branches_.push_back({std::move(first), std::move(second)});
   };
@@ -38,18 +38,18 @@ JameEncoder::JameEncoder(Backend& backend, Parameters& parameters, const JameInp
 
 View JameEncoder::forward(const Id* nodes, ConstView around) {
   const View sum = sum_.slice(0, around.rows);
-  backend_.for_cells(sum, Blend{1, structure_.forward(around), 0, sum});
+  backend_.for_cells(sum, Axpby{1, structure_.forward(around), 0, sum});
   for (auto& [first, second] : branches_)
-    backend_.for_cells(sum, Blend{1, second.forward(first.forward(nodes, around.rows)), 1, sum});
+    backend_.for_cells(sum, Axpby{1, second.forward(first.forward(nodes, around.rows)), 1, sum});
   return shared_.forward(sum);
 }
 
 void JameEncoder::backward(View d_around) {
-  const View d_sum = structure_.slopes();
+  const View d_sum = structure_.grads();
   shared_.backward(d_sum);
   for (auto& [first, second] : branches_) {
-    backend_.for_cells(d_sum, Blend{1, d_sum, 0, second.slopes()});
-    second.backward(first.slopes());
+    backend_.for_cells(d_sum, Axpby{1, d_sum, 0, second.grads()});
+    second.backward(first.grads());
     first.backward();
   }
   structure_.backward(d_around);
@@ -67,10 +67,10 @@ Matrix jame_embeddings(Backend& backend, Parameters& parameters, const JameInput
   const DeviceMatrix around(backend, kBlock, hidden.cols);
   return encode_in_blocks(
       backend, nodes, kBlock, encoder.width(), [&](const Id* rows, Index at, Index count) {
-        SparseView spreading = inputs.spreading.view();  // `nodes` are consecutive
-        spreading = {count, spreading.begin + nodes[at], spreading.end + nodes[at],
-                     spreading.columns, spreading.values};
-        backend.sparse_product({spreading, hidden, around.slice(0, count)});
+        SparseView propagation = inputs.propagation.view();  // `nodes` are consecutive
+        propagation = {count, propagation.begin + nodes[at], propagation.end + nodes[at],
+                       propagation.columns, propagation.values};
+        backend.sparse_product({propagation, hidden, around.slice(0, count)});
         return encoder.forward(rows, around.slice(0, count));
       });
 }

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "methods/attribute_coding.hpp"
+#include "features/attribute_coding.hpp"
 #include "nn/layers.hpp"
 
 namespace graphkeel {
@@ -12,7 +12,7 @@ struct JameInputs {
   JameInputs(Backend& backend, const GraphData& graph, const AttributeCoding& coding, Id trained,
              bool reads_attributes);
 
-  DeviceCsr spreading;                  // D^-1/2 (A + I) D^-1/2, for the GCN's second layer
+  DeviceCsr propagation;                // D^-1/2 (A + I) D^-1/2, for the GCN's second layer
   DeviceCsr spread;                     // its columns of trained nodes, for the first
   DeviceCsr links;                      // the same columns of A
   std::optional<DeviceCsr> attributes;  // if the attribute encoder reads them
@@ -23,15 +23,15 @@ struct JameInputs {
 class JameEncoder {
  public:
   /// Of a longer row, a training pass takes a random part: hubs would make an epoch quadratic.
-  static constexpr Index kMostNeighbours = 64;
+  static constexpr Index kMaxNeighbours = 64;
 
   /// An encoder whose parameters are absent is left out.
   JameEncoder(Backend& backend, Parameters& parameters, const JameInputs& inputs, Index hidden,
-              Index most_rows);
+              Index max_rows);
 
   Index width() const { return shared_.width(); }
   View forward(const Id* nodes, ConstView around);
-  View slopes() const { return shared_.slopes(); }
+  View grads() const { return shared_.grads(); }
   void backward(View d_around);
 
  private:

@@ -6,7 +6,7 @@
 #include "math/batch_items.hpp"
 #include "math/label_items.hpp"
 #include "math/matrix_cells.hpp"
-#include "methods/probed/truths.hpp"
+#include "methods/common/truths.hpp"
 
 namespace graphkeel {
 namespace {
@@ -25,7 +25,7 @@ std::vector<Index> neighbour_slots(const GraphData& graph) {
     ++slots[b];
   }
   for (Index& count : slots)
-    count = chunk_count(count, part_count(count, JameEncoder::kMostNeighbours));
+    count = chunk_count(count, part_count(count, JameEncoder::kMaxNeighbours));
   return slots;
 }
 
@@ -93,10 +93,10 @@ JameNetwork::JameNetwork(Backend& backend, Parameters& parameters, TaskWeights& 
       batch_(settings.integer("batch")),
       attribute_weight_(settings.real("attribute-weight")),
       slot_counts_(neighbour_slots(graph)),
-      most_slots_(sum_of_largest(slot_counts_, batch_)),
+      max_slots_(sum_of_largest(slot_counts_, batch_)),
       inputs_(backend, graph, coding, graph.size(), reads_attributes(graph, settings)),
-      first_(backend, parameters, "structure0", inputs_.spread, most_slots_, Activation::relu,
-             JameEncoder::kMostNeighbours),
+      first_(backend, parameters, "structure0", inputs_.spread, max_slots_, Activation::relu,
+             JameEncoder::kMaxNeighbours),
       encoder_(backend, parameters, inputs_, first_.width(), batch_),
       links_(backend, link_truth(graph, adjacency(graph)), batch_, kOnesForANode,
              settings.integer("zeros")),
@@ -105,9 +105,9 @@ JameNetwork::JameNetwork(Backend& backend, Parameters& parameters, TaskWeights& 
       single_labels_(backend, graph.size()),
       label_masses_(backend, graph.size()),
       offsets_(backend, batch_ + 1),
-      slot_numbers_(backend, all_ids(most_slots_)),
-      neighbours_(backend, most_slots_),
-      neighbour_weights_(backend, most_slots_),
+      slot_numbers_(backend, all_ids(max_slots_)),
+      neighbours_(backend, max_slots_),
+      neighbour_weights_(backend, max_slots_),
       around_(backend, batch_, first_.width()),
       d_around_(backend, batch_, first_.width()),
       d_task_(backend, batch_, encoder_.width()) {
@@ -142,14 +142,14 @@ void JameNetwork::set_order(const std::vector<Id>& order) {
   ordered_labels_.emplace(backend_, labels);
 }
 
-View JameNetwork::gather_neighbours(Share own, const Draws& draws) {
+View JameNetwork::gather_neighbours(Share own, const CounterRng& rng) {
   backend_.for_items(
-      own.count, ListNeighbours{inputs_.spreading.view(), order_.data() + own.first,
-                                device_slot_starts_.data() + own.first,
-                                JameEncoder::kMostNeighbours, draws.of("neighbours"),
-                                offsets_.data(), neighbours_.data(), neighbour_weights_.data()});
+      own.count, ListNeighbours{inputs_.propagation.view(), order_.data() + own.first,
+                                device_slot_starts_.data() + own.first, JameEncoder::kMaxNeighbours,
+                                rng.of("neighbours"), offsets_.data(), neighbours_.data(),
+                                neighbour_weights_.data()});
   const Index slots = slot_starts_[own.first + own.count] - slot_starts_[own.first];
-  const View hidden = first_.forward(neighbours_.data(), slots, draws.of("second neighbours"));
+  const View hidden = first_.forward(neighbours_.data(), slots, rng.of("second neighbours"));
   const View around = around_.slice(0, own.count);
   backend_.sparse_product({{own.count, offsets_.data(), offsets_.data() + 1, slot_numbers_.data(),
                             neighbour_weights_.data()},
@@ -159,11 +159,11 @@ View JameNetwork::gather_neighbours(Share own, const Draws& draws) {
 }
 
 void JameNetwork::neighbours_backward(ConstView d_around) {
-  backend_.zero(first_.slopes());
+  backend_.zero(first_.grads());
   backend_.scatter({{d_around.rows, offsets_.data(), offsets_.data() + 1, slot_numbers_.data(),
                      neighbour_weights_.data()},
                     d_around,
-                    first_.slopes()});
+                    first_.grads()});
   first_.backward();
 }
 
@@ -171,7 +171,7 @@ void JameNetwork::hand_over(Index task, Index rows) {
   const View gradient = d_task_.slice(0, rows);
   if (weights_.wants_norms())
     backend_.for_cells(gradient, SumSquares{gradient}, {weights_.squares(task)});
-  backend_.for_cells(gradient, Blend{1, gradient, task == 0 ? 0.0F : 1.0F, encoder_.slopes()});
+  backend_.for_cells(gradient, Axpby{1, gradient, task == 0 ? 0.0F : 1.0F, encoder_.grads()});
 }
 
 void JameNetwork::decode(SampledDecoder& decoder, const std::string& name, Index task,
@@ -180,7 +180,7 @@ void JameNetwork::decode(SampledDecoder& decoder, const std::string& name, Index
     return TargetVectors{parameters_.value(block), parameters_.gradient(block),
                          parameters_.used(block)};
   };
-  batch.draws = batch.draws.of(name.c_str());
+  batch.rng = batch.rng.of(name.c_str());
   batch.targets = targets(name);
   batch.biases = targets(name + "_bias");
   batch.weight = weights_.weight(task);
@@ -210,17 +210,17 @@ void JameNetwork::decode_labels(Share batch, Share own, ConstView embeddings) {
         OneLabelLoss{single_labels_.data() + own.first, label_masses_.data() + own.first, logits},
         {weights_.loss(kTask)});
   }
-  const View slopes = label_decoder_->slopes();
-  backend_.for_cells(slopes, Blend{1, logits, 0, slopes});
-  backend_.for_cells(slopes, ScaleBy{weights_.weight(kTask), slopes});
+  const View grads = label_decoder_->grads();
+  backend_.for_cells(grads, Axpby{1, logits, 0, grads});
+  backend_.for_cells(grads, ScaleBy{weights_.weight(kTask), grads});
   label_decoder_->backward(d_task_.slice(0, own.count));
   hand_over(kTask, own.count);
 }
 
-void JameNetwork::add_gradient(Share batch, Share own, const Draws& draws) {
+void JameNetwork::add_gradient(Share batch, Share own, const CounterRng& rng) {
   const Id* nodes = order_.data() + own.first;
-  const View embeddings = encoder_.forward(nodes, gather_neighbours(own, draws));
-  SampledDecoder::Batch rows{nodes, embeddings, 1 / static_cast<float>(batch.count), draws};
+  const View embeddings = encoder_.forward(nodes, gather_neighbours(own, rng));
+  SampledDecoder::Batch rows{nodes, embeddings, 1 / static_cast<float>(batch.count), rng};
   decode(links_, "link_decoder", 0, rows);
   rows.row_mass *= attribute_weight_;
   if (attributes_) decode(*attributes_, "attribute_decoder", 1, rows);

@@ -20,11 +20,11 @@ class JameNetwork {
   /// Batches are stretches of this order.
   void set_order(const std::vector<Id>& order);
   /// Adds the weighted gradient, and the losses, of the part `own` of a batch.
-  void add_gradient(Share batch, Share own, const Draws& draws);
+  void add_gradient(Share batch, Share own, const CounterRng& rng);
 
  private:
   /// The GCN's first layer on each node's neighbours, and its weighted sum over them.
-  View gather_neighbours(Share own, const Draws& draws);
+  View gather_neighbours(Share own, const CounterRng& rng);
   void neighbours_backward(ConstView d_around);
   void decode(SampledDecoder& decoder, const std::string& name, Index task,
               SampledDecoder::Batch batch);
@@ -39,7 +39,7 @@ class JameNetwork {
   Index batch_;
   float attribute_weight_;
   std::vector<Index> slot_counts_;  // of each node's neighbours
-  Index most_slots_;
+  Index max_slots_;
   JameInputs inputs_;
   InputLayer first_;
   JameEncoder encoder_;

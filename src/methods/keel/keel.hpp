@@ -1,7 +1,7 @@
 // keel: one embedding trained on masked links, attributes and labels. See docs/keel.md.
 #pragma once
 
-#include "methods/method.hpp"
+#include "methods/registry.hpp"
 
 namespace graphkeel {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "methods/attribute_coding.hpp"
+#include "features/attribute_coding.hpp"
 
 namespace graphkeel {
 

@@ -2,10 +2,10 @@
 
 #include "core/errors.hpp"
 #include "math/matrix_cells.hpp"
+#include "methods/common/probed_learner.hpp"
+#include "methods/common/truths.hpp"
 #include "methods/lane/similarity.hpp"
 #include "methods/lane/subspace.hpp"
-#include "methods/probed/probed_learner.hpp"
-#include "methods/probed/truths.hpp"
 
 namespace graphkeel {
 namespace {
@@ -142,7 +142,7 @@ class LaneLearner final : public ProbedLearner {
     for (const auto& each : tied) op.bound += each.first;
     op.times = [&](ConstView x) {
       Matrix product = own.similarity.times(x, backend_);
-      backend_.for_cells(product, Blend{0, x, own.weight, product});
+      backend_.for_cells(product, Axpby{0, x, own.weight, product});
       for (const auto& each : tied)
         backend_.gemm({each.second, cross_product(each.second, x, backend_).view(), product,
                        Write::add, each.first});
@@ -179,7 +179,7 @@ class LaneLearner final : public ProbedLearner {
     const auto map_of = [&](const Csr& rows, const char* weight) {
       const Csr fitted = rows.filtered([&](Pair cell, Index) { return is_fitted(cell.first); });
       Matrix map = dual_basis(sparse_times(fitted.transposed(), joint_, backend_), backend_);
-      backend_.for_cells(map, Blend{0, map, settings_.real(weight), map});
+      backend_.for_cells(map, Axpby{0, map, settings_.real(weight), map});
       return map;
     };
     Tensors tensors;
@@ -213,7 +213,7 @@ Traits lane_traits(const GraphData& graph, const Settings& settings, int /*ranks
           .runs_on_ranks = false};
 }
 
-Matrix encode_lane_newcomers(const Newcomers& added) {
+Matrix encode_lane_new_nodes(const NewNodeBatch& added) {
   const auto backend = make_cpu_backend(added.context);
   const Csr links = first_columns(
       adjacency(added.grown, added.grown.weights).rows_at(added.nodes()), added.trained);
@@ -228,7 +228,7 @@ Method lane_method() {
           check_for_lane,
           lane_traits,
           make_learner<LaneLearner>,
-          open_with<encode_lane_newcomers>};
+          open_with<encode_lane_new_nodes>};
 }
 
 }  // namespace graphkeel

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "analysis/spectrum.hpp"
+#include "analysis/linear_algebra.hpp"
 #include "math/matrix_cells.hpp"
 
 namespace graphkeel {
@@ -62,8 +62,8 @@ Matrix filtered(Matrix x, const Operator& op, float cut, float top, Backend& bac
   for (int k = 1; k <= degree; ++k) {
     const float twice = k == 1 ? 1 : 2;
     Matrix next = op.times(x);
-    backend.for_cells(next, Blend{-twice, x, twice / half, next});
-    if (k > 1) backend.for_cells(next, Blend{-1, before, 1, next});
+    backend.for_cells(next, Axpby{-twice, x, twice / half, next});
+    if (k > 1) backend.for_cells(next, Axpby{-1, before, 1, next});
     before = std::exchange(x, std::move(next));
   }
   return x;
@@ -82,8 +82,8 @@ double overlap(ConstView a, ConstView b) {
 }
 
 void improve_basis(Matrix& basis, const Operator& op, Random random, Backend& backend) {
-  constexpr int kMostRounds = 12;
-  constexpr double kLeastGain = 2e-5;
+  constexpr int kMaxRounds = 12;
+  constexpr double kMinGain = 2e-5;
   const Index n = basis.rows();
   const Index wanted = std::min(basis.cols(), n);
   const bool fresh = overlap(basis, basis) == 0;
@@ -94,13 +94,13 @@ void improve_basis(Matrix& basis, const Operator& op, Random random, Backend& ba
       x(i, j) = j < wanted && !fresh ? basis(i, j) : to_unit(random.word()) - 0.5F;
   }
   double best = overlap(basis, op.times(basis));
-  for (int round = 0; round < kMostRounds; ++round) {
+  for (int round = 0; round < kMaxRounds; ++round) {
     x = orthonormal(std::move(x), backend);
     const Spectrum ritz = spectrum_of(cross_product(x, op.times(x), backend));
     x = product_of(x, ritz.vectors, backend);
     const double trace = std::accumulate(ritz.values.begin(), ritz.values.begin() + wanted, 0.0);
     for (Index i = 0; trace > best && i < n; ++i) std::copy_n(x.row(i), wanted, basis.row(i));
-    if (round > 1 && trace < best * (1 + kLeastGain)) return;
+    if (round > 1 && trace < best * (1 + kMinGain)) return;
     best = std::max(best, trace);
     const float top = round == 0 ? op.bound : std::max(ritz.values[0], op.bound / 100);
     x = filtered(std::move(x), op, ritz.values.back(), top, backend);

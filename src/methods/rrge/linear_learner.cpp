@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "methods/probed/pair_head.hpp"
+#include "methods/common/pair_head.hpp"
 
 namespace graphkeel {
 namespace {
@@ -11,18 +11,18 @@ namespace {
 constexpr Index kIterationsInAnEpoch = 25;
 
 /// A count's gradient at the start is nearly all that of alpha, which starts far from its place.
-double tolerance_of(const PairRecipe& recipe) {
-  return recipe.loss == PairLoss::count ? 1e-7 : 1e-4;
+double tolerance_of(const RrgeConfig& config) {
+  return config.loss == PairLoss::count ? 1e-7 : 1e-4;
 }
 
 }  // namespace
 
-std::vector<Block> linear_blocks(const GraphData& graph, const PairRecipe& recipe) {
+std::vector<Block> linear_blocks(const GraphData& graph, const RrgeConfig& config) {
   // A standard deviation of 0.1 in five dimensions, and inner products as large in any number.
-  const float spread = 0.1F * std::sqrt(15 / static_cast<float>(recipe.dim));
+  const float spread = 0.1F * std::sqrt(15 / static_cast<float>(config.dim));
   return {{.name = "layer0",
            .rows = pair_input_count(graph),
-           .cols = recipe.dim,
+           .cols = config.dim,
            .spread = spread,
            .row_axis = pair_input_axis(graph)},
           {"alpha", 1, 1},
@@ -30,11 +30,11 @@ std::vector<Block> linear_blocks(const GraphData& graph, const PairRecipe& recip
 }
 
 LinearLearner::LinearLearner(GraphPtr graph, const Settings& settings, const Resources& resources,
-                             Id most_exact_nodes)
-    : ProbedLearner(graph, settings, resources, linear_blocks(*graph, PairRecipe(settings))),
-      recipe_(settings),
-      levels_(*graph_, recipe_.bins),
-      most_exact_nodes_(most_exact_nodes),
+                             Id max_exact_nodes)
+    : ProbedLearner(graph, settings, resources, linear_blocks(*graph, RrgeConfig(settings))),
+      config_(settings),
+      levels_(*graph_, config_.bins),
+      max_exact_nodes_(max_exact_nodes),
       nodes_(backend_, all_ids(graph_->size())),
       sums_(backend_, 2) {
   set_up();
@@ -44,18 +44,18 @@ void LinearLearner::set_up() {
   const double pairs = possible_pairs(*graph_);
   // The loss is a mean over all pairs, so its pull falls with the density of the links.
   const double density =
-      recipe_.loss == PairLoss::logistic ? 1 : static_cast<double>(graph_->link_count()) / pairs;
+      config_.loss == PairLoss::logistic ? 1 : static_cast<double>(graph_->link_count()) / pairs;
   const double usual =
-      (recipe_.loss == PairLoss::count ? 5e-5 : 1e-4) * std::min(1.0, 50 * density);
+      (config_.loss == PairLoss::count ? 5e-5 : 1e-4) * std::min(1.0, 50 * density);
   ridge_ = number_unless_auto(settings_, "ridge", 1e3).value_or(usual);
-  inputs_.emplace(backend_, pair_inputs(*graph_, coding_, recipe_.scaled));
+  inputs_.emplace(backend_, pair_inputs(*graph_, coding_, config_.scaled));
   encoder_.emplace(backend_, parameters_, *inputs_, graph_->size());
-  pairs_.emplace(backend_, *graph_, recipe_, levels_, seed_, most_exact_nodes_);
-  ratio_.emplace(backend_, levels_, levels_.shares(*graph_, pairs), recipe_.robustness);
-  solver_.emplace(parameters_.values().download(), tolerance_of(recipe_));
+  pairs_.emplace(backend_, *graph_, config_, levels_, seed_, max_exact_nodes_);
+  ratio_.emplace(backend_, levels_, levels_.shares(*graph_, pairs), config_.robustness);
+  solver_.emplace(parameters_.values().download(), tolerance_of(config_));
 }
 
-Schedule LinearLearner::schedule() const { return {.epochs = 30, .review_every = 10}; }
+Schedule LinearLearner::schedule() const { return {.epochs = 30, .validate_every = 10}; }
 
 void LinearLearner::use(GraphPtr graph) {
   if (std::exchange(graph_, graph) != graph) set_up();
@@ -63,7 +63,7 @@ void LinearLearner::use(GraphPtr graph) {
 
 void LinearLearner::start_from(const GraphData& old_graph, const Tensors& old_model) {
   ProbedLearner::start_from(old_graph, old_model);
-  solver_.emplace(parameters_.values().download(), tolerance_of(recipe_));
+  solver_.emplace(parameters_.values().download(), tolerance_of(config_));
 }
 
 void LinearLearner::restore(const Tensors& state) {
@@ -81,25 +81,25 @@ double LinearLearner::loss_at(std::span<const float> point, std::span<float> gra
     ratio_->set_centre(parameters_.value("weight_centre").data);
     const View outputs = encoder_->forward(nodes_.data(), nodes_.size());
     pairs_->visit(
-        outputs, parameters_.value("alpha").data, encoder_->slopes(),
+        outputs, parameters_.value("alpha").data, encoder_->grads(),
         [&](const PairTable::Part& part) {
-          if (recipe_.loss == PairLoss::ratio) {
+          if (config_.loss == PairLoss::ratio) {
             ratio_->add(part.cells, part.levels, part.permuted, sums);
-          } else if (recipe_.loss == PairLoss::count) {
+          } else if (config_.loss == PairLoss::count) {
             backend_.for_cells(part.cells.scores,
-                               CountLoss{{recipe_.robustness}, part.cells, part.weights}, sums);
+                               CountLoss{{config_.robustness}, part.cells, part.weights}, sums);
           } else {
             backend_.for_cells(part.cells.scores, LinkedLoss{{0}, part.cells, part.weights}, sums);
           }
         });
     encoder_->backward();
-    const float gamma = recipe_.loss == PairLoss::ratio ? recipe_.robustness : 0;
+    const float gamma = config_.loss == PairLoss::ratio ? config_.robustness : 0;
     backend_.for_items(1, GammaLogarithm{gamma, sums_.data(), sums_.data() + 1});
   });
   const std::vector<float> sums = sums_.download();
   backend_.copy(gradient.data(), parameters_.gradients().data(),
                 std::ssize(gradient) * Index{sizeof(float)});
-  for (float& slope : gradient) slope *= sums[1];
+  for (float& grad : gradient) grad *= sums[1];
   double loss = sums[0];
   for (Index i = 0, size = parameters_.value("layer0").size(); i < size; ++i) {  // B comes first
     loss += double{ridge_} * point[i] * point[i];
@@ -120,10 +120,10 @@ Matrix LinearLearner::embed() {
 }
 
 Tensors LinearLearner::extras() {
-  PairHead head(recipe_.dim);
+  PairHead head(config_.dim);
   std::ranges::fill(head.weights, 1);
   Tensors tensors;
-  if (recipe_.loss == PairLoss::ratio) {
+  if (config_.loss == PairLoss::ratio) {
     // A link's score is r(w) - r(0), averaged over the links' weights. The bare inner product
     // would be upside down whenever h(0) is the larger.
     const float centre = download(backend_, parameters_.value("weight_centre"))(0, 0);
@@ -136,7 +136,7 @@ Tensors LinearLearner::extras() {
                                                        -LevelFactors::at(-centre)));
   }
   tensors.merge(head.tensors(), "link_head/");
-  tensors.set("scaled_inputs", std::vector<std::uint8_t>{recipe_.scaled});
+  tensors.set("scaled_inputs", std::vector<std::uint8_t>{config_.scaled});
   return tensors;
 }
 

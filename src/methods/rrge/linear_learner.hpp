@@ -5,13 +5,13 @@
 
 namespace graphkeel {
 
-std::vector<Block> linear_blocks(const GraphData& graph, const PairRecipe& recipe);
+std::vector<Block> linear_blocks(const GraphData& graph, const RrgeConfig& config);
 
 /// f(x) = Bx, with a ridge, by L-BFGS on the mean loss over all pairs.
 class LinearLearner final : public ProbedLearner {
  public:
   LinearLearner(GraphPtr graph, const Settings& settings, const Resources& resources,
-                Id most_exact_nodes = PairTable::kMostExactNodes);
+                Id max_exact_nodes = PairTable::kMaxExactNodes);
 
   Schedule schedule() const override;
   void use(GraphPtr graph) override;
@@ -29,9 +29,9 @@ class LinearLearner final : public ProbedLearner {
   Tensors extras() override;
   void set_up();
 
-  PairRecipe recipe_;
+  RrgeConfig config_;
   WeightLevels levels_;
-  Id most_exact_nodes_;
+  Id max_exact_nodes_;
   float ridge_ = 0;
   Buffer<Id> nodes_;
   Buffer<float> sums_;  // the loss, and the factor of its gradient

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "methods/rrge/pair_recipe.hpp"
+#include "methods/rrge/rrge_config.hpp"
 #include "methods/rrge/weight_levels.hpp"
 
 namespace graphkeel {
@@ -26,11 +26,11 @@ class NetworkLearner final : public SteppedLearner {
  private:
   Matrix embed() override;
   Tensors extras() override;
-  /// Scores the batch on columns [first, last], calls `add_loss`, and takes its slopes back.
+  /// Scores the batch on columns [first, last], calls `add_loss`, and takes its gradients back.
   void add_head(ConstView outputs, Index first, Index last, Index pairs_per_link, float* total,
-                const std::function<void(ConstView scores, View slopes, float* loss)>& add_loss);
+                const std::function<void(ConstView scores, View grads, float* loss)>& add_loss);
 
-  PairRecipe recipe_;
+  RrgeConfig config_;
   WeightLevels levels_;
   bool weighs_;  // whether there is a second half
   Index link_columns_;
@@ -49,7 +49,7 @@ class NetworkLearner final : public SteppedLearner {
   Buffer<float> masses_;
   Buffer<float> link_masses_;
   Buffer<Id> levels_of_batch_;  // the links' own, then those of random links
-  DeviceMatrix scores_;         // a row of scores and a row of slopes
+  DeviceMatrix scores_;         // a row of scores and a row of gradients
   Buffer<float> sums_;          // a head's loss, and the factor of its gradient
   Buffer<float> losses_;
   Buffer<float> zero_;  // the alpha of a classifier: the shifts leave nothing for it to do

@@ -9,10 +9,10 @@
 namespace graphkeel {
 namespace {
 
-constexpr Index kMostSampledLinks = 5'000'000;
+constexpr Index kMaxSampledLinks = 5'000'000;
 
 Index sampled_non_links(const GraphData& graph) {
-  return std::clamp<Index>(10 * graph.link_count(), 200'000, 2 * kMostSampledLinks);
+  return std::clamp<Index>(10 * graph.link_count(), 200'000, 2 * kMaxSampledLinks);
 }
 
 /// For every pair that counts, the level of another.
@@ -39,20 +39,20 @@ std::vector<Id> drawn_levels(Index count, std::vector<float> shares, Random rand
 }  // namespace
 
 Index PairTable::bytes(const GraphData& graph) {
-  if (graph.size() <= kMostExactNodes) return 20 * Index{graph.size()} * graph.size();
-  return 100 * (std::min(graph.link_count(), kMostSampledLinks) + sampled_non_links(graph));
+  if (graph.size() <= kMaxExactNodes) return 20 * Index{graph.size()} * graph.size();
+  return 100 * (std::min(graph.link_count(), kMaxSampledLinks) + sampled_non_links(graph));
 }
 
-PairTable::PairTable(Backend& backend, const GraphData& graph, const PairRecipe& recipe,
-                     const WeightLevels& levels, std::uint64_t seed, Id most_exact_nodes)
+PairTable::PairTable(Backend& backend, const GraphData& graph, const RrgeConfig& config,
+                     const WeightLevels& levels, std::uint64_t seed, Id max_exact_nodes)
     : backend_(backend) {
   // The logistic loss weighs the links as it would with so many negatives each.
   const double pairs = possible_pairs(graph);
   const auto links = static_cast<double>(graph.link_count());
-  const double link_share = recipe.loss == PairLoss::logistic
-                                ? 1.0 / static_cast<double>(1 + recipe.negatives)
+  const double link_share = config.loss == PairLoss::logistic
+                                ? 1.0 / static_cast<double>(1 + config.negatives)
                                 : links / pairs;
-  const bool exact = graph.size() <= most_exact_nodes;
+  const bool exact = graph.size() <= max_exact_nodes;
   const Cells cells =
       exact ? list_all(graph, static_cast<float>(link_share / links),
                        static_cast<float>((1 - link_share) / std::max(pairs - links, 1.0)))
@@ -60,14 +60,14 @@ PairTable::PairTable(Backend& backend, const GraphData& graph, const PairRecipe&
   weights_ = Buffer(backend, cells.weights);
   masses_ = Buffer(backend, cells.masses);
   scores_ = Buffer<float>(backend, exact ? strips_[0].rows * graph.size() : weights_.size());
-  slopes_ = Buffer<float>(backend, scores_.size());
-  if (recipe.loss != PairLoss::ratio) return;
+  grads_ = Buffer<float>(backend, scores_.size());
+  if (config.loss != PairLoss::ratio) return;
 
   std::vector<Id> each(cells.weights.size());
   std::ranges::transform(cells.weights, each.begin(),
                          [&](float weight) { return levels.level_of(weight); });
   levels_ = Buffer(backend, each);
-  if (!recipe.permuted) return;
+  if (!config.permuted) return;
   const Random random(seed, "permutation");
   permuted_ =
       Buffer(backend, exact ? permuted_levels(each, cells.masses, random)
@@ -97,7 +97,7 @@ PairTable::Cells PairTable::list_all(const GraphData& graph, float link_mass, fl
 PairTable::Cells PairTable::draw_sample(const GraphData& graph, double link_share,
                                         std::uint64_t seed) {
   Random random(seed, "sampled pairs");
-  const std::vector<Id> links = sample(all_ids(graph.link_count()), kMostSampledLinks, random);
+  const std::vector<Id> links = sample(all_ids(graph.link_count()), kMaxSampledLinks, random);
   const std::vector<Pair> others = draw_non_links(graph, sampled_non_links(graph), random);
   std::vector<Pair> pairs = picked(graph.links, links);
   pairs.insert(pairs.end(), others.begin(), others.end());
@@ -113,12 +113,12 @@ PairTable::Cells PairTable::draw_sample(const GraphData& graph, double link_shar
 }
 
 PairTable::Part PairTable::part_at(Index offset, Index rows, Index cols, const float* alpha) {
-  const View slopes{slopes_.data(), rows, cols};
-  backend_.zero(slopes);
+  const View grads{grads_.data(), rows, cols};
+  backend_.zero(grads);
   const auto from = [&](const Buffer<Id>& ids) {
     return ids.size() > 0 ? ids.data() + offset : nullptr;
   };
-  return {{{scores_.data(), rows, cols}, masses_.data() + offset, slopes, alpha},
+  return {{{scores_.data(), rows, cols}, masses_.data() + offset, grads, alpha},
           weights_.data() + offset,
           from(levels_),
           from(permuted_)};
@@ -131,7 +131,7 @@ void PairTable::visit(ConstView outputs, const float* alpha, View d_outputs,
     const PairList pairs{sampled_.data(), sampled_.size()};
     backend_.pair_dots(pairs, outputs, outputs, scores_.data());
     add_loss(part_at(0, 1, pairs.count, alpha));
-    backend_.add_pair_rows(pairs, End::both, slopes_.data(), outputs, d_outputs);
+    backend_.add_pair_rows(pairs, End::both, grads_.data(), outputs, d_outputs);
   }
   for (const auto [first, rows, offset] : strips_) {
     const Index cols = outputs.rows - first;
@@ -140,8 +140,8 @@ void PairTable::visit(ConstView outputs, const float* alpha, View d_outputs,
     backend_.gemm({own, transpose(rest), {scores_.data(), rows, cols}});
     const Part part = part_at(offset, rows, cols, alpha);
     add_loss(part);
-    backend_.gemm({part.cells.slopes, rest, d_outputs.slice(first, rows), Write::add});
-    backend_.gemm({transpose(part.cells.slopes), own, d_outputs.slice(first, cols), Write::add});
+    backend_.gemm({part.cells.grads, rest, d_outputs.slice(first, rows), Write::add});
+    backend_.gemm({transpose(part.cells.grads), own, d_outputs.slice(first, cols), Write::add});
   }
 }
 

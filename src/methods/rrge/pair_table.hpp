@@ -1,6 +1,6 @@
 #pragma once
 
-#include "methods/rrge/pair_recipe.hpp"
+#include "methods/rrge/rrge_config.hpp"
 #include "methods/rrge/weight_levels.hpp"
 
 namespace graphkeel {
@@ -10,10 +10,10 @@ namespace graphkeel {
 /// non-links, with masses that keep the expectation.
 class PairTable {
  public:
-  static constexpr Id kMostExactNodes = 3000;
+  static constexpr Id kMaxExactNodes = 3000;
 
-  PairTable(Backend& backend, const GraphData& graph, const PairRecipe& recipe,
-            const WeightLevels& levels, std::uint64_t seed, Id most_exact_nodes = kMostExactNodes);
+  PairTable(Backend& backend, const GraphData& graph, const RrgeConfig& config,
+            const WeightLevels& levels, std::uint64_t seed, Id max_exact_nodes = kMaxExactNodes);
 
   static Index bytes(const GraphData& graph);
 
@@ -24,7 +24,7 @@ class PairTable {
     const Id* levels;
     const Id* permuted;  // null unless the recipe asks for it
   };
-  /// Calls `add_loss` on each part, and sets `d_outputs` from the slopes that it leaves.
+  /// Calls `add_loss` on each part, and sets `d_outputs` from the gradients that it leaves.
   void visit(ConstView outputs, const float* alpha, View d_outputs,
              const std::function<void(const Part&)>& add_loss);
 
@@ -50,7 +50,7 @@ class PairTable {
   Buffer<Id> levels_;
   Buffer<Id> permuted_;
   Buffer<float> scores_;
-  Buffer<float> slopes_;
+  Buffer<float> grads_;
 };
 
 }  // namespace graphkeel

@@ -52,14 +52,14 @@ OptionSpecs beta_ge_options() {
 }
 
 Traits pair_traits(const GraphData& graph, const Settings& settings, int /*ranks*/) {
-  const PairRecipe recipe(settings);
+  const RrgeConfig config(settings);
   number_unless_auto(settings, "ridge", 1e3);
-  const Index embeddings = Index{sizeof(float)} * graph.size() * recipe.dim;
+  const Index embeddings = Index{sizeof(float)} * graph.size() * config.dim;
   Traits traits{.embeds_from_attributes = graph.attributes.count() > 0,
-                .runs_on_ranks = !recipe.linear};
+                .runs_on_ranks = !config.linear};
   // L-BFGS keeps 25 copies of the parameters, and the network's best state is another three.
-  traits.bytes = recipe.linear
-                     ? 6 * bytes_to_train(linear_blocks(graph, recipe)) + PairTable::bytes(graph) +
+  traits.bytes = config.linear
+                     ? 6 * bytes_to_train(linear_blocks(graph, config)) + PairTable::bytes(graph) +
                            4 * embeddings
                      : bytes_to_train(network_blocks(graph, settings)) * 8 / 5 + embeddings;
   traits.bytes += 16 * (graph.link_count() + graph.attributes.values.size());
@@ -68,12 +68,12 @@ Traits pair_traits(const GraphData& graph, const Settings& settings, int /*ranks
 
 std::unique_ptr<Learner> make_pair_learner(GraphPtr graph, const Settings& settings,
                                            const Resources& resources) {
-  if (PairRecipe(settings).linear)
+  if (RrgeConfig(settings).linear)
     return make_learner<LinearLearner>(std::move(graph), settings, resources);
   return make_learner<NetworkLearner>(std::move(graph), settings, resources);
 }
 
-Matrix encode_pair_newcomers(const Newcomers& added) {
+Matrix encode_pair_new_nodes(const NewNodeBatch& added) {
   const Attributes& attributes = added.grown.attributes;
   if (attributes.count() == 0) {
     fail<UsageError>(
@@ -92,7 +92,7 @@ Matrix encode_pair_newcomers(const Newcomers& added) {
 }  // namespace
 
 std::vector<Method> rrge_methods() {
-  const auto open = open_with<encode_pair_newcomers>;
+  const auto open = open_with<encode_pair_new_nodes>;
   const auto any_weights = [](const GraphData&, const std::string&) {};
   return {
       {"rrge", rrge_options, any_weights, pair_traits, make_pair_learner, open},

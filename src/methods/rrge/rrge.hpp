@@ -2,7 +2,7 @@
 // See docs/rrge.md.
 #pragma once
 
-#include "methods/method.hpp"
+#include "methods/registry.hpp"
 
 namespace graphkeel {
 

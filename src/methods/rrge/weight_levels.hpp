@@ -3,7 +3,7 @@
 #include "backend/buffer.hpp"
 #include "core/tensors.hpp"
 #include "graph/graph_data.hpp"
-#include "math/pair_loss_cells.hpp"
+#include "methods/rrge/pair_loss_cells.hpp"
 
 namespace graphkeel {
 

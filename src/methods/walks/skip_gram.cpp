@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "math/matrix_cells.hpp"
-#include "math/walk_items.hpp"
-#include "methods/probed/truths.hpp"
+#include "methods/common/truths.hpp"
+#include "methods/walks/walk_items.hpp"
 
 namespace graphkeel {
 namespace {
@@ -61,11 +61,11 @@ std::vector<Block> skip_gram_blocks(const GraphData& graph, const Settings& sett
 }
 
 MappedInputs::MappedInputs(Backend& backend, Parameters& parameters, const DeviceCsr& inputs,
-                           Mapping mapping, Index most_rows)
+                           Mapping mapping, Index max_rows)
     : backend_(backend),
       waves_(mapping == Mapping::fourier),
-      layer_(backend, parameters, "inputs", inputs, most_rows, activation_of(mapping)),
-      out_(backend, waves_ ? most_rows : 0, (waves_ ? 2 : 1) * layer_.width()),
+      layer_(backend, parameters, "inputs", inputs, max_rows, activation_of(mapping)),
+      out_(backend, waves_ ? max_rows : 0, (waves_ ? 2 : 1) * layer_.width()),
       d_out_(backend, out_.rows, out_.cols) {}
 
 View MappedInputs::forward(const Id* nodes, Index count) {
@@ -75,12 +75,12 @@ View MappedInputs::forward(const Id* nodes, Index count) {
   return out_.slice(0, count);
 }
 
-View MappedInputs::slopes() const {
-  return waves_ ? d_out_.slice(0, layer_.slopes().rows) : layer_.slopes();
+View MappedInputs::grads() const {
+  return waves_ ? d_out_.slice(0, layer_.grads().rows) : layer_.grads();
 }
 
 void MappedInputs::backward() {
-  if (waves_) backend_.for_cells(layer_.slopes(), WavesBackward{out_, d_out_, layer_.slopes()});
+  if (waves_) backend_.for_cells(layer_.grads(), WavesBackward{out_, d_out_, layer_.grads()});
   layer_.backward();
 }
 
@@ -121,12 +121,13 @@ void SkipGramLearner::use(GraphPtr graph) {
   noise_ends_ = Buffer(backend_, noise_ends(walker_->visits()));
 }
 
-void SkipGramLearner::add_gradient(const Id* starts, Index count, const Draws& draws, float* loss) {
+void SkipGramLearner::add_gradient(const Id* starts, Index count, const CounterRng& rng,
+                                   float* loss) {
   const Index positions = count * length_;
-  walker_->walk(starts, count, draws.of("walks"), walks_.data());
-  backend_.for_items(positions, DrawNoise{draws.of("noise"), noise_ends_.data(), noise_ends_.size(),
+  walker_->walk(starts, count, rng.of("walks"), walks_.data());
+  backend_.for_items(positions, DrawNoise{rng.of("noise"), noise_ends_.data(), noise_ends_.size(),
                                           walks_.data(), length_, noise_.data()});
-  backend_.for_items(positions, ListContexts{draws.of("windows"), walks_.data(), noise_.data(),
+  backend_.for_items(positions, ListContexts{rng.of("windows"), walks_.data(), noise_.data(),
                                              length_, settings_.integer("window"), !on_attributes_,
                                              settings_.integer("negatives"), contexts_.slots()});
   const TargetVectors targets{parameters_.value("contexts"), parameters_.gradient("contexts"),
@@ -135,7 +136,7 @@ void SkipGramLearner::add_gradient(const Id* starts, Index count, const Draws& d
   const View scores = contexts_.score(vectors, targets);
   const View flat{scores.data, 1, scores.size()};
   backend_.for_cells(flat, SlotLoss{contexts_.slots().masses, flat}, {loss});
-  contexts_.backward(vectors, targets, encoder_->slopes(), Write::replace);
+  contexts_.backward(vectors, targets, encoder_->grads(), Write::replace);
   encoder_->backward();
 }
 
@@ -145,14 +146,14 @@ Scores SkipGramLearner::run_epoch(Index epoch) {
       settings_.integer("epochs") > 0 ? settings_.integer("epochs") : schedule().epochs;
   starts_.upload(shuffled(walker_->starts(), epoch));
   for (Index first = 0; first < count; first += batch_) {
-    const Share own = team_.share_of(std::min(batch_, count - first));
+    const Share own = comm_.share_of(std::min(batch_, count - first));
     const float done =
         static_cast<float>((epoch - 1) * count + first) / static_cast<float>(epochs * count);
     take_step(settings_.real("rate") * (1 - done), [&] {
-      add_gradient(starts_.data() + first + own.first, own.count, draws_at(epoch), loss_.data());
+      add_gradient(starts_.data() + first + own.first, own.count, rng_at(epoch), loss_.data());
     });
   }
-  team_.sum(loss_.column());
+  comm_.sum(loss_.column());
   return take_means(loss_, {"links"}, count * length_);
 }
 

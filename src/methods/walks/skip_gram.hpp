@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "methods/probed/probed_learner.hpp"
+#include "methods/common/probed_learner.hpp"
 #include "methods/walks/walker.hpp"
 #include "nn/layers.hpp"
 #include "nn/slot_table.hpp"
@@ -23,10 +23,10 @@ std::vector<Block> skip_gram_blocks(const GraphData& graph, const Settings& sett
 class MappedInputs {
  public:
   MappedInputs(Backend& backend, Parameters& parameters, const DeviceCsr& inputs, Mapping mapping,
-               Index most_rows);
+               Index max_rows);
 
   View forward(const Id* nodes, Index count);
-  View slopes() const;
+  View grads() const;
   void backward();
 
   static Matrix encode(Backend& backend, Parameters& parameters, const DeviceCsr& inputs,
@@ -50,7 +50,7 @@ class SkipGramLearner final : public SteppedLearner {
   Scores run_epoch(Index epoch) override;
 
   /// Adds the gradient and the summed loss of the walks from these nodes.
-  void add_gradient(const Id* starts, Index count, const Draws& draws, float* loss);
+  void add_gradient(const Id* starts, Index count, const CounterRng& rng, float* loss);
 
  private:
   Matrix embed() override;

@@ -45,7 +45,7 @@ Traits walk_traits(const GraphData& graph, const Settings& settings, int /*ranks
           .embeds_from_attributes = own};
 }
 
-Matrix encode_attri2vec_newcomers(const Newcomers& added) {
+Matrix encode_attri2vec_new_nodes(const NewNodeBatch& added) {
   const auto backend = make_cpu_backend(added.context);
   Tensors weights;
   weights.set("inputs", Matrix(added.model.matrix("parameters/inputs")));
@@ -58,7 +58,7 @@ Matrix encode_attri2vec_newcomers(const Newcomers& added) {
   return vectors;
 }
 
-Matrix refuse_newcomers(const Newcomers& /*added*/) {
+Matrix refuse_new_nodes(const NewNodeBatch& /*added*/) {
   fail<UsageError>(
       "node2vec has a vector only for the nodes that it was fitted on. Fit with --method keel to "
       "embed new ones.");
@@ -72,7 +72,7 @@ Method attri2vec_method() {
           require_attributes_and_positive_weights,
           walk_traits,
           make_learner<SkipGramLearner>,
-          open_with<encode_attri2vec_newcomers>};
+          open_with<encode_attri2vec_new_nodes>};
 }
 
 Method node2vec_method() {
@@ -81,7 +81,7 @@ Method node2vec_method() {
           refuse_negative_weights,
           walk_traits,
           make_learner<SkipGramLearner>,
-          open_with<refuse_newcomers>};
+          open_with<refuse_new_nodes>};
 }
 
 }  // namespace graphkeel

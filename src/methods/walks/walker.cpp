@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "math/walk_items.hpp"
+#include "methods/walks/walk_items.hpp"
 
 namespace graphkeel {
 namespace {
@@ -33,9 +33,9 @@ Walker::Walker(Backend& backend, const GraphData& graph, const WalkRule& rule)
   }
 }
 
-void Walker::walk(const Id* starts, Index count, const Draws& draws, Id* walks) const {
+void Walker::walk(const Id* starts, Index count, const CounterRng& rng, Id* walks) const {
   const float top = std::max({1 / rule_.p, 1.0F, 1 / rule_.q});
-  backend_.for_items(count, DrawWalks{draws, links_.view(), rule_.weighted, 1 / rule_.p / top,
+  backend_.for_items(count, DrawWalks{rng, links_.view(), rule_.weighted, 1 / rule_.p / top,
                                       1 / top, 1 / rule_.q / top, starts, rule_.length, walks});
 }
 

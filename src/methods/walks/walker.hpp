@@ -24,7 +24,7 @@ class Walker {
   const std::vector<double>& visits() const { return visits_; }
 
   /// Fills count x length nodes.
-  void walk(const Id* starts, Index count, const Draws& draws, Id* walks) const;
+  void walk(const Id* starts, Index count, const CounterRng& rng, Id* walks) const;
 
  private:
   Backend& backend_;

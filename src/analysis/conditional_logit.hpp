@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/types.hpp"
+
+namespace graphkeel {
+
+/// Fits a few weights w so that softmax(features . w + offset) over each group of candidates picks
+/// the one that was chosen. Pair scoring, mixing label heads and calibration are all this problem.
+class ConditionalLogit {
+ public:
+  explicit ConditionalLogit(Index width) : width_(width) {}
+
+  /// Starts a group with the candidate that was chosen.
+  void add_chosen(std::span<const float> features);
+  /// Another candidate of the last group, which stands for `count` like it.
+  void add_other(std::span<const float> features, double count = 1);
+  /// A yes-or-no case: these features against all zeros.
+  void add_binary(std::span<const float> features, bool yes);
+
+  /// Newton's method on the log loss plus stiffness / 2 * |w - prior|^2.
+  std::vector<float> fit(std::span<const float> prior, double l2) const;
+
+ private:
+  struct Expansion;
+  Expansion expand(const std::vector<double>& weights) const;
+
+  Index width_;
+  std::vector<Index> starts_;
+  std::vector<float> features_;
+  std::vector<double> offsets_;
+};
+
+}  // namespace graphkeel

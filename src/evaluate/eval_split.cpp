@@ -1,0 +1,49 @@
+#include "evaluate/eval_split.hpp"
+
+#include <algorithm>
+
+#include "analysis/metrics.hpp"
+#include "core/errors.hpp"
+
+namespace graphkeel {
+
+std::vector<Pair> add_noise(GraphData& graph, const GraphData& truth, std::vector<Pair> spared,
+                            const SplitSpec& spec) {
+  Random random(spec.seed, "false links");
+  const auto count = static_cast<Index>(spec.noise * static_cast<double>(graph.link_count()));
+  std::vector<Pair> added = draw_non_links(truth, count, random, spec.noise_kind);
+  std::ranges::sort(spared);
+  std::erase_if(added, [&](Pair pair) { return std::ranges::binary_search(spared, pair); });
+  std::ranges::sort(added);
+  add_links(graph, added, random);
+  return added;
+}
+
+void require_labels(const GraphData& graph) {
+  if (graph.labels.of_node.size() == 0)
+    fail("This task is judged on labels, so it needs --labels.");
+}
+
+void require_attributes_for_new_nodes(const GraphData& graph) {
+  if (graph.attributes.count() == 0)
+    fail("New nodes are known by their attributes alone, so this task needs --attributes.");
+}
+
+void set_graphs(EvalSplit& split, GraphData training, GraphData all) {
+  all.links = training.links;
+  all.weights = training.weights;
+  split.training = std::make_shared<const GraphData>(std::move(training));
+  split.grown = std::make_shared<const GraphData>(std::move(all));
+}
+
+GraphData without_labels(GraphData graph) {
+  graph.labels = {.of_node = Csr::from_cells(graph.size(), 0, {})};
+  graph.split.clear();
+  return graph;
+}
+
+Metrics separation(std::span<const float> positives, std::span<const float> negatives) {
+  return {{"auc", auc(positives, negatives)}, {"ap", average_precision(positives, negatives)}};
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,68 @@
+// One split of a graph into what training may see and what judges it.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "train/validation.hpp"
+
+namespace graphkeel {
+
+using Metrics = std::vector<std::pair<std::string, double>>;
+using MetricFn = std::function<Metrics(const Predictor&, const Context&)>;
+
+struct SplitSpec {
+  std::uint64_t seed = 0;
+  double noise = 0;  // false links added for each true one
+  PairDraw noise_kind = PairDraw::uniform;
+  double test_share = 0.1;
+  double label_share = 0.1;
+  std::optional<std::vector<Pair>> test_links;
+};
+
+struct EvalSplit {
+  GraphPtr training;  // the test data lives in the judges alone
+  Reserve reserve;
+  bool hold_back = true;
+  bool with_baselines = true;
+  /// For new nodes: `training` with them added, by their attributes alone.
+  GraphPtr grown;
+  /// By task. A trial may serve several.
+  std::map<std::string, MetricFn> metrics;
+  std::string note;
+};
+
+/// Each throws InputError when the graph lacks what its task needs.
+EvalSplit link_split(const GraphData& graph,
+                     const SplitSpec& spec);  // "links", and with noise "audit"
+EvalSplit new_node_split(const GraphData& graph, const SplitSpec& spec);
+EvalSplit attribute_split(const GraphData& graph, const SplitSpec& spec);
+EvalSplit label_split(const GraphData& graph, const SplitSpec& spec);
+EvalSplit cluster_split(const GraphData& graph, const SplitSpec& spec);
+
+// The same tasks as the papers judge them.
+EvalSplit published_link_split(const GraphData& graph, const SplitSpec& spec);
+EvalSplit published_new_node_split(const GraphData& graph, const SplitSpec& spec);
+EvalSplit published_attribute_split(const GraphData& graph, const SplitSpec& spec);
+EvalSplit published_label_split(const GraphData& graph, const SplitSpec& spec);
+EvalSplit published_cluster_split(const GraphData& graph, const SplitSpec& spec);
+
+void require_labels(const GraphData& graph);
+void require_attributes_for_new_nodes(const GraphData& graph);
+
+/// Sets `training`, and `grown` to the nodes of `all` with the links of `training`.
+void set_graphs(EvalSplit& split, GraphData training, GraphData all);
+
+/// Adds the spec's share of false links to `graph`, and returns them in ascending order.
+/// None is a link of `truth`, or among `spared`.
+std::vector<Pair> add_noise(GraphData& graph, const GraphData& truth, std::vector<Pair> spared,
+                            const SplitSpec& spec);
+
+/// Labels are used only where they are the task.
+GraphData without_labels(GraphData graph);
+
+Metrics separation(std::span<const float> positives, std::span<const float> negatives);
+
+}  // namespace graphkeel

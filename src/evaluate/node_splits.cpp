@@ -1,0 +1,152 @@
+// The tasks that are judged on nodes: their attributes, labels and clusters.
+#include <algorithm>
+#include <limits>
+
+#include "analysis/metrics.hpp"
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "evaluate/eval_split.hpp"
+#include "features/attribute_coding.hpp"
+#include "search/k_means.hpp"
+
+namespace graphkeel {
+namespace {
+
+GraphPtr with_noise(GraphData training, const GraphData& truth, const SplitSpec& spec) {
+  add_noise(training, truth, {}, spec);
+  return std::make_shared<const GraphData>(std::move(training));
+}
+
+struct HiddenNumbers {
+  std::vector<Pair> cells;
+  std::vector<float> values;
+};
+
+HiddenNumbers draw_numbers(const Attributes& attributes, double share, Random& random) {
+  const std::vector<Pair> cells = attributes.values.cells();
+  HiddenNumbers hidden;
+  for (std::size_t at = 0; at < cells.size(); ++at) {
+    if (!attributes.is_numeric(cells[at].second) || random.uniform() >= share) continue;
+    hidden.cells.push_back(cells[at]);
+    hidden.values.push_back(attributes.values.values[at]);
+  }
+  return hidden;
+}
+
+/// The share of the variance that is explained, with every column in standard units.
+double explained_variance(const HiddenNumbers& hidden, std::span<const float> predicted,
+                          const AttributeCoding& coding) {
+  double missed = 0;
+  double total = 0;
+  for (std::size_t c = 0; c < hidden.cells.size(); ++c) {
+    const double truth = coding.standardised(hidden.cells[c].second, hidden.values[c]);
+    const double error = coding.standardised(hidden.cells[c].second, predicted[c]) - truth;
+    missed += error * error;
+    total += truth * truth;
+  }
+  return total > 0 ? 1 - missed / total : 0;
+}
+
+std::vector<Split> random_split(const GraphData& graph, const SplitSpec& spec) {
+  Random random(spec.seed, "label split");
+  std::vector<Id> nodes = labelled_nodes(graph);
+  random.shuffle(nodes);
+  const double validation_share = std::min(0.1, (1 - spec.label_share) / 3);
+  std::vector<Split> split(graph.size(), Split::none);
+  for (std::size_t k = 0; k < nodes.size(); ++k) {
+    const double position = static_cast<double>(k + 1) / static_cast<double>(nodes.size());
+    const bool trained = k == 0 || position <= spec.label_share;
+    split[nodes[k]] =
+        trained ? Split::train
+                : (position <= spec.label_share + validation_share ? Split::val : Split::test);
+  }
+  return split;
+}
+
+}  // namespace
+
+EvalSplit attribute_split(const GraphData& graph, const SplitSpec& spec) {
+  if (graph.attributes.count() == 0)
+    fail("This task is judged on attributes, so it needs --attributes.");
+  Random random(spec.seed, "test attributes");
+  const LabelledPairs test =
+      draw_attribute_cases(graph, spec.test_share, std::numeric_limits<Id>::max(), random);
+  const HiddenNumbers numbers = draw_numbers(graph.attributes, spec.test_share, random);
+  if (test.empty() && numbers.cells.empty())
+    fail("The graph has too few attribute entries to test on.");
+  GraphData training = without_labels(graph);
+  remove_attribute_cells(training, test.positives);
+  remove_attribute_cells(training, numbers.cells);
+
+  EvalSplit split{.training = with_noise(std::move(training), graph, spec),
+                  .reserve = {.attributes = true}};
+  split.note = fmt::format(
+      "{} are tested: flags against random empty cells, numbers by the variance explained.",
+      counted(std::ssize(test.positives) + std::ssize(numbers.cells), "hidden value"));
+  split.metrics["attributes"] = [=, coding = AttributeCoding(graph.attributes)](
+                                    const Predictor& predictor, const Context& context) {
+    Metrics metrics;
+    if (!test.empty())
+      metrics = separation(predictor.attribute_scores(test.positives, context),
+                           predictor.attribute_scores(test.negatives, context));
+    if (!numbers.cells.empty())
+      metrics.emplace_back(
+          "r2",
+          explained_variance(numbers, predictor.attribute_scores(numbers.cells, context), coding));
+    return metrics;
+  };
+  return split;
+}
+
+EvalSplit label_split(const GraphData& graph, const SplitSpec& spec) {
+  require_labels(graph);
+  GraphData training = graph;
+  if (training.split.empty()) training.split = random_split(graph, spec);
+  const std::vector<Id> nodes = labelled_nodes(training, Split::test);
+  const Index trained = std::ssize(labelled_nodes(training, Split::train));
+  if (nodes.empty() || trained == 0)
+    fail("This task needs labelled nodes in both train and test, and there are {} and {}.", trained,
+         nodes.size());
+  EvalSplit split;
+  split.note = fmt::format("{} are trained on, {} only validate, and {} are tested.",
+                           counted(trained, "label"),
+                           with_commas(std::ssize(labelled_nodes(training, Split::val))),
+                           with_commas(std::ssize(nodes)));
+  remove_test_labels(training);
+  split.training = with_noise(std::move(training), graph, spec);
+  split.metrics["labels"] = [nodes, all = graph.labels](const Predictor& predictor,
+                                                        const Context& context) {
+    // Training numbers only the labels that it saw, in the same order.
+    const Labels& seen = predictor.graph().labels;
+    Csr guess = chosen_labels(predictor.label_probabilities(context), nodes, seen.multi);
+    for (Id& label : guess.columns) label = all.names.find(seen.names[label]);
+    const Csr truth = all.of_node.rows_at(nodes);
+    return Metrics{{"accuracy", label_accuracy(truth, guess)},
+                   {"macro-f1", macro_f1(truth, guess)}};
+  };
+  return split;
+}
+
+EvalSplit cluster_split(const GraphData& graph, const SplitSpec& spec) {
+  require_labels(graph);
+  std::vector<Id> nodes = labelled_nodes(graph);
+  std::erase_if(nodes, [&](Id node) { return graph.labels.of_node.count(node) > 1; });
+  if (nodes.empty()) fail("This task needs nodes that have exactly one label.");
+  const std::vector<Id> truth = graph.labels.of_node.rows_at(nodes).columns;
+  const Index clusters = std::min(graph.labels.count(), graph.size());
+
+  EvalSplit split{.training = with_noise(without_labels(graph), graph, spec)};
+  split.note =
+      fmt::format("k-means with k = {} is compared with labels that training never saw.", clusters);
+  split.metrics["clusters"] = [=, seed = spec.seed](const Predictor& predictor,
+                                                    const Context& context) {
+    const std::vector<Id> all = k_means(predictor.embeddings(), clusters, seed, context);
+    std::vector<Id> found;
+    for (Id node : nodes) found.push_back(all[node]);
+    return Metrics{{"ari", adjusted_rand_index(truth, found)},
+                   {"nmi", normalised_mutual_information(truth, found)}};
+  };
+  return split;
+}
+
+}  // namespace graphkeel

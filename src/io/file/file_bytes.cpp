@@ -1,0 +1,121 @@
+#include "io/file/file_bytes.hpp"
+
+#include <iconv.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <memory>
+
+#include "core/errors.hpp"
+#include "features/tokenizer.hpp"
+#include "io/file/limits.hpp"
+
+namespace graphkeel {
+namespace {
+
+constexpr unsigned kReadBlock = 1 << 20;
+
+bool is_ascii(std::string_view bytes) {
+  std::uint64_t all = 0;
+  for (; bytes.size() >= sizeof all; bytes.remove_prefix(sizeof all)) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes.data(), sizeof word);
+    all |= word;
+  }
+  for (char byte : bytes) all |= static_cast<unsigned char>(byte);
+  return (all & 0x8080808080808080) == 0;
+}
+
+Index line_after(std::string_view text) {
+  return 1 + std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r'));
+}
+
+}  // namespace
+
+void require_memory(double bytes, std::string_view what) {
+  const double memory =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  if (bytes > memory) {
+    fail("Reading {} needs about {:.1f} GB of memory, and this machine has {:.1f} GB.", what,
+         bytes / 1e9, memory / 1e9);
+  }
+}
+
+void fail_on_file(std::string_view verb, const std::filesystem::path& path) {
+  const std::error_code code(errno, std::generic_category());
+  throw FileError(fmt::format("Cannot {} {}: {}.", verb, path.string(), code.message()), code);
+}
+
+std::string display_name(const std::filesystem::path& path) {
+  return path == "-" ? "standard input" : path.string();
+}
+
+std::string format_extension(const std::filesystem::path& path) {
+  const std::filesystem::path name = lower_case(path.filename().string());
+  return (name.extension() == ".gz" ? name.stem() : name).extension().string();
+}
+
+std::string read_bytes(const std::filesystem::path& path) {
+  const std::string name = display_name(path);
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(
+      path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe"), gzclose);
+  if (!file) fail_on_file("read", name);
+
+  std::string bytes;
+  std::error_code unknown_size;
+  if (const auto size = std::filesystem::file_size(path, unknown_size); !unknown_size) {
+    require_memory(2.0 * static_cast<double>(size), name);
+    bytes.reserve(size);
+  }
+  const auto block = std::make_unique_for_overwrite<char[]>(kReadBlock);
+  for (int count = 0; (count = gzread(file.get(), block.get(), kReadBlock)) > 0;) {
+    bytes.append(block.get(), count);
+    require_memory(2.0 * static_cast<double>(bytes.size()), name);
+    const Index packed = gzoffset(file.get());  // -1 for a pipe, which only memory limits
+    if (packed >= 0 && std::ssize(bytes) > max_unpacked(packed)) {
+      fail("{} unpacks to over 200 times its size. If that is right, unpack it first.", name);
+    }
+  }
+  int problem = Z_OK;
+  gzerror(file.get(), &problem);
+  if (problem == Z_ERRNO) fail_on_file("read", name);
+  if (problem != Z_OK) fail("{} is a damaged or incomplete gzip file. Copy it again.", name);
+  return bytes;
+}
+
+Converted convert_text(std::string_view bytes, const std::string& from, const std::string& to) {
+  iconv_t handle = iconv_open(to.c_str(), from.c_str());
+  if (reinterpret_cast<std::intptr_t>(handle) == -1) {
+    fail<UsageError>("--encoding cannot be '{}'. `iconv --list` shows the choices.", from);
+  }
+  const std::unique_ptr<void, int (*)(iconv_t)> closer(handle, iconv_close);
+  Converted result{{}, true};
+  char* in = const_cast<char*>(bytes.data());  // iconv only reads it
+  for (std::size_t left = bytes.size(); left > 0 && result.complete;) {
+    char block[4096];
+    char* out = block;
+    std::size_t room = sizeof block;
+    const bool stopped = iconv(handle, &in, &left, &out, &room) == static_cast<std::size_t>(-1);
+    result.complete = !stopped || errno == E2BIG;
+    result.bytes.append(block, out);
+  }
+  return result;
+}
+
+std::string decode_text(std::string bytes, const std::string& encoding, const std::string& name) {
+  Converted text = encoding == "UTF-8" && is_ascii(bytes) ? Converted{std::move(bytes), true}
+                                                          : convert_text(bytes, encoding, "UTF-8");
+  const std::size_t nul = text.bytes.find('\0');
+  if (!text.complete || nul != std::string::npos) {
+    fail(
+        "{}, line {}: this is not {} text. Save the file as UTF-8, or name its encoding, as in "
+        "--encoding windows-1252 or --encoding utf-16.",
+        name, line_after(std::string_view(text.bytes).substr(0, nul)), encoding);
+  }
+  return std::move(text.bytes);
+}
+
+}  // namespace graphkeel

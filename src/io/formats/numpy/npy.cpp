@@ -1,0 +1,123 @@
+#include "io/formats/numpy/npy.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/text.hpp"
+#include "io/file/file_bytes.hpp"
+#include "io/formats/sparse_matrix.hpp"
+
+namespace graphkeel {
+namespace {
+
+Line read_ids_beside(const std::filesystem::path& npy) {
+  const std::filesystem::path path = ids_path(npy);
+  std::error_code ignored;
+  if (npy == "-" || !std::filesystem::exists(path, ignored)) return {};
+  const std::string text = decode_text(read_bytes(path), "UTF-8", path.string());
+  Line ids;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t end = std::min(text.find('\n', at), text.size());
+    ids.push_back(text.substr(at, end - at));
+    if (ids.back().ends_with('\r')) ids.back().pop_back();
+    at = end + 1;
+  }
+  return ids;
+}
+
+/// Three rows of three could be either: an adjacency matrix is symmetric with an empty diagonal.
+bool is_adjacency(const NumpyArray& array) {
+  if (array.holds_text() || array.rows() != array.cols()) return false;
+  if (array.rows() > 3) return true;
+  for (Index i = 0; i < array.rows(); ++i) {
+    for (Index j = 0; j <= i; ++j) {
+      if (array.number(i, j) != (i == j ? 0 : array.number(j, i))) return false;
+    }
+  }
+  return true;
+}
+
+Input npy_links(NumpyArray array, const Line& ids, Role role, bool prefix_sides) {
+  const bool is_list = array.cols() == 2 || array.cols() == 3 || array.rows() == 2;
+  if ((role == Role::links && is_adjacency(array)) || (!is_list && prefix_sides)) {
+    SparseMatrix matrix{array.rows(), array.cols()};
+    if (std::ssize(ids) == array.rows()) matrix.row_names = ids;
+    if (array.rows() == array.cols()) matrix.column_names = matrix.row_names;
+    for (Index i = 0; i < array.rows(); ++i) {
+      for (Index j = 0; j < array.cols(); ++j) {
+        if (const double value = array.number(i, j); value != 0) matrix.add(i, j, value);
+      }
+    }
+    return matrix_input(std::move(matrix), array.name(), role, prefix_sides);
+  }
+  if (!is_list) {
+    fail(
+        "{} is {} by {}. Links are m by 2, m by 3 with weights, 2 by m, or a square matrix; a "
+        "matrix "
+        "between two kinds of node needs --prefix-sides.",
+        array.name(), array.rows(), array.cols());
+  }
+  const bool by_columns = array.rows() == 2 && array.cols() != 2;
+  if (by_columns) array.transpose();
+  Table table;
+  for (const char* title : {"source", "target", "weight"}) {
+    const Index column = std::ssize(table.columns);
+    if (column < array.cols()) table.columns.push_back(array.column(column, title));
+  }
+  RowSource sheet = table_sheet(std::move(table), array.name());
+  sheet.record(by_columns ? "an array with a column for each link"
+                          : "an array with a row for each link");
+  return {sheet};
+}
+
+}  // namespace
+
+std::filesystem::path ids_path(std::filesystem::path npy) {
+  return npy.replace_extension(".ids.txt");
+}
+
+RowSource node_rows_sheet(const NumpyArray& array, const Line& ids, Role role) {
+  if (!ids.empty() && std::ssize(ids) != array.rows()) {
+    fail("{} has {}, but there are {} for them.", array.name(), counted(array.rows(), "row"),
+         counted(std::ssize(ids), "id"));
+  }
+  Table table;
+  if (ids.empty()) {
+    std::vector<Index> numbers(array.rows());
+    std::iota(numbers.begin(), numbers.end(), 0);
+    table.columns.push_back({"node", std::move(numbers)});
+  } else {
+    table.columns.push_back({"node", ids});
+  }
+  if (role != Role::attributes && array.cols() == 1) {
+    Line values = array.texts();
+    for (std::string& value : values) {
+      if (!array.holds_text() && value.starts_with('-')) value.clear();
+    }
+    table.columns.push_back({role == Role::split ? "split" : "label", std::move(values)});
+  } else if (array.holds_text() && array.cols() <= kSampleCells) {
+    for (Index j = 0; j < array.cols(); ++j)
+      table.columns.push_back(array.column(j, std::to_string(j)));
+  } else {
+    table.columns.push_back({"", array.vectors()});
+  }
+  RowSource sheet = table_sheet(std::move(table), array.name());
+  if (ids.empty()) sheet.record("the ids are row numbers from 0");
+  return sheet;
+}
+
+Input npy_input(NumpyArray array, const std::filesystem::path& path, Role role, bool prefix_sides) {
+  if (array.rows() == 0) fail("{} is empty.", array.name());
+  if (role == Role::nodes || role == Role::ids) {
+    return {table_sheet(Table{{array.column(0, "node")}}, array.name())};
+  }
+  const Line ids = read_ids_beside(path);
+  if (role == Role::links || role == Role::pairs) {
+    return npy_links(std::move(array), ids, role, prefix_sides);
+  }
+  RowSource sheet = node_rows_sheet(array, ids, role);
+  if (!ids.empty()) sheet.record("the ids are in " + ids_path(path).string());
+  return {sheet};
+}
+
+}  // namespace graphkeel

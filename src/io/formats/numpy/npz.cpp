@@ -1,0 +1,227 @@
+#include "io/formats/numpy/npz.hpp"
+
+#include <minizip/unzip.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "io/file/file_bytes.hpp"
+#include "io/file/limits.hpp"
+#include "io/formats/numpy/npy.hpp"
+#include "io/formats/sparse_matrix.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// The .npy members of a zip file, unpacked on request.
+class Archive {
+ public:
+  explicit Archive(const std::filesystem::path& path) : name_(display_name(path)) {
+    std::error_code problem;
+    allowance_ = max_unpacked(static_cast<Index>(std::filesystem::file_size(path, problem)));
+    if (problem) fail("{} is a zip file, which cannot come through a pipe. Give its path.", name_);
+    zip_.reset(unzOpen64(path.c_str()));
+    if (!zip_) refuse_damaged();
+    for (int state = unzGoToFirstFile(zip_.get()); state == UNZ_OK;
+         state = unzGoToNextFile(zip_.get())) {
+      char member[256] = {};
+      unzGetCurrentFileInfo64(zip_.get(), nullptr, member, sizeof member - 1, nullptr, 0, nullptr,
+                              0);
+      const std::string_view file = member;
+      if (!file.ends_with(".npy")) continue;
+      keys_.emplace_back(file.substr(0, file.size() - 4));
+      unzGetFilePos64(zip_.get(), &places_[keys_.back()]);
+    }
+  }
+
+  const std::string& name() const { return name_; }
+  const Line& keys() const { return keys_; }
+  bool has(const std::string& key) const { return places_.contains(key); }
+
+  std::string bytes(const std::string& key) {
+    if (!has(key)) fail("{} lacks the array {}.", name_, excerpt(key));
+    if (unzGoToFilePos64(zip_.get(), &places_[key]) != UNZ_OK ||
+        unzOpenCurrentFile(zip_.get()) != UNZ_OK) {
+      refuse_damaged();
+    }
+    std::string all;
+    char block[1 << 16];
+    int count = 0;
+    while ((count = unzReadCurrentFile(zip_.get(), block, sizeof block)) > 0) {
+      all.append(block, count);
+      allowance_ -= count;
+      if (allowance_ < 0) {
+        fail("{} unpacks to over 200 times its size. If that is right, save it uncompressed.",
+             name_);
+      }
+      require_memory(2.0 * static_cast<double>(all.size()), name_);
+    }
+    if (unzCloseCurrentFile(zip_.get()) != UNZ_OK || count < 0) refuse_damaged();
+    return all;
+  }
+
+  NumpyArray array(const std::string& key) {
+    return {bytes(key), fmt::format("{} (array {})", name_, excerpt(key))};
+  }
+
+ private:
+  [[noreturn]] void refuse_damaged() const {
+    fail("{} is a damaged or incomplete zip file. Copy it again.", name_);
+  }
+
+  std::string name_;
+  std::unique_ptr<void, int (*)(unzFile)> zip_{nullptr, unzClose};
+  Index allowance_ = 0;
+  Line keys_;
+  std::map<std::string, unz64_file_pos> places_;
+};
+
+/// The arrays `prefix`shape, data, indices and so on. `format` is SciPy's name for the layout.
+SparseMatrix sparse_in(Archive& archive, const std::string& prefix, const std::string& format) {
+  if (format != "csr" && format != "csc" && format != "coo") {
+    fail("{} holds a matrix in the layout {}. Save matrix.tocsr() instead.", archive.name(),
+         excerpt(format));
+  }
+  const auto require = [&](bool holds) {
+    if (!holds) fail("{} is damaged: the arrays of its matrix do not agree.", archive.name());
+  };
+  const std::vector<Index> shape = archive.array(prefix + "shape").integers();
+  require(shape.size() == 2);
+  SparseMatrix matrix{shape[0], shape[1]};
+  const NumpyArray data = archive.array(prefix + "data");
+  for (Index at = 0; at < data.rows(); ++at) matrix.values.push_back(data.number(at, 0));
+  if (format == "coo") {
+    matrix.row_of = archive.array(prefix + "row").integers();
+    matrix.column_of = archive.array(prefix + "col").integers();
+  } else {
+    const std::vector<Index> offsets = archive.array(prefix + "indptr").integers();
+    require(!offsets.empty() && offsets.front() == 0 && offsets.back() == data.rows() &&
+            std::ranges::is_sorted(offsets));
+    for (Index row = 0; row + 1 < std::ssize(offsets); ++row)
+      matrix.row_of.resize(offsets[row + 1], row);
+    matrix.column_of = archive.array(prefix + "indices").integers();
+    if (format == "csc") std::swap(matrix.row_of, matrix.column_of);
+  }
+  require(matrix.row_of.size() == matrix.values.size() &&
+          matrix.column_of.size() == matrix.values.size());
+  return matrix;
+}
+
+/// gnn-benchmark calls its arrays adj_data, adj_indices, ...; later files, adj_matrix.data, ...
+std::optional<std::string> benchmark_prefix(const Archive& archive, const std::string& stem) {
+  for (const std::string& prefix : {stem + "_", stem + "_matrix."}) {
+    if (archive.has(prefix + "indptr")) return prefix;
+  }
+  return {};
+}
+
+/// Nothing if the names are absent or cannot serve as ids, so that numbers stand in for them.
+Line names_in(Archive& archive, const std::string& key, std::optional<Index> count,
+              RowSource& notes) {
+  if (!archive.has(key)) return {};
+  std::string bytes = archive.bytes(key);
+  Line names;
+  if (std::string_view(bytes).substr(0, 64).find("'|O'") == std::string_view::npos) {
+    names = NumpyArray(std::move(bytes), archive.name()).texts();
+  }
+  const std::set<std::string_view> distinct(names.begin(), names.end());
+  if (!names.empty() && !distinct.contains("") &&
+      std::ssize(distinct) == count.value_or(std::ssize(names)) &&
+      distinct.size() == names.size()) {
+    return names;
+  }
+  notes.remark(key + " is pickled or does not name each once, so numbers from 0 are used");
+  return {};
+}
+
+RowSource benchmark_labels(Archive& archive, const Line& nodes, RowSource& notes) {
+  const NumpyArray array = archive.array("labels");
+  const Line classes = names_in(archive, "class_names", {}, notes);
+  if (classes.empty() || !array.holds_integers() || array.cols() != 1 ||
+      (!nodes.empty() && std::ssize(nodes) != array.rows())) {
+    return node_rows_sheet(array, nodes, Role::labels);
+  }
+  SparseMatrix matrix{.rows = array.rows(),
+                      .cols = std::ssize(classes),
+                      .row_names = nodes,
+                      .column_names = classes};
+  Index row = 0;
+  for (Index label : array.integers()) {
+    if (label >= 0) matrix.add(row, label, 1);
+    ++row;
+  }
+  return matrix_input(std::move(matrix), archive.name(), Role::labels, false).sheet;
+}
+
+Input benchmark_input(Archive& archive, const std::string& links_prefix, bool prefix_sides) {
+  RowSource notes;
+  SparseMatrix links = sparse_in(archive, links_prefix, "csr");
+  const Index count = links.rows;
+  const Line nodes = names_in(archive, "node_names", count, notes);
+  links.row_names = nodes;
+  if (links.cols == count) links.column_names = nodes;
+  Input input = matrix_input(std::move(links), archive.name(), Role::links, prefix_sides);
+
+  const auto node_data = [&](const std::string& prefix, const std::string& names, Role role) {
+    SparseMatrix matrix = sparse_in(archive, prefix, "csr");
+    if (matrix.rows != count) fail("{} is damaged: its matrices differ in rows.", archive.name());
+    matrix.row_names = nodes;
+    matrix.column_names = names_in(archive, names, matrix.cols, notes);
+    return matrix_input(std::move(matrix), archive.name(), role, false).sheet;
+  };
+  if (const auto prefix = benchmark_prefix(archive, "attr")) {
+    input.attributes = node_data(*prefix, "attr_names", Role::attributes);
+  } else if (archive.has("attr_matrix")) {
+    input.attributes = node_rows_sheet(archive.array("attr_matrix"), nodes, Role::attributes);
+  }
+  if (const auto prefix = benchmark_prefix(archive, "labels")) {
+    input.labels = node_data(*prefix, "class_names", Role::labels);
+  } else if (archive.has("labels")) {
+    input.labels = benchmark_labels(archive, nodes, notes);
+  }
+  input.sheet.findings.insert(input.sheet.findings.end(), notes.findings.begin(),
+                              notes.findings.end());
+  return input;
+}
+
+RowSource columns_sheet(Archive& archive) {
+  Table table;
+  for (const std::string& key : archive.keys()) {
+    const NumpyArray array = archive.array(key);
+    table.columns.push_back(array.cols() == 1 ? array.column(0, key)
+                                              : Column{key, array.vectors()});
+    if (array.rows() != table.rows()) {
+      fail(
+          "{} is no SciPy matrix, gnn-benchmark graph or table: its arrays are {}. Save the "
+          "links, attributes and labels as a .npy file each.",
+          archive.name(), excerpts(archive.keys(), 8));
+    }
+  }
+  return table_sheet(std::move(table), archive.name());
+}
+
+}  // namespace
+
+Input npz_input(const std::filesystem::path& path, Role role, bool prefix_sides) {
+  Archive archive(path);
+  if (archive.keys().empty()) {
+    fail(
+        "{} is a workbook or a zip file without NumPy arrays. Save the sheet as CSV, or unpack it.",
+        archive.name());
+  }
+  if (const auto prefix = benchmark_prefix(archive, "adj")) {
+    return part_for(benchmark_input(archive, *prefix, prefix_sides), role);
+  }
+  if (archive.has("format") && archive.has("shape")) {
+    const Line format = archive.array("format").texts();
+    return matrix_input(sparse_in(archive, "", format.empty() ? "" : format[0]), archive.name(),
+                        role, prefix_sides);
+  }
+  if (archive.keys().size() == 1) {
+    return npy_input(archive.array(archive.keys()[0]), path, role, prefix_sides);
+  }
+  return {columns_sheet(archive)};
+}
+
+}  // namespace graphkeel

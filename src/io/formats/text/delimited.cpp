@@ -1,0 +1,282 @@
+#include "io/formats/text/delimited.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/text.hpp"
+#include "io/formats/text/records.hpp"
+#include "io/table/column_names.hpp"
+#include "io/table/numbers.hpp"
+
+namespace graphkeel {
+namespace {
+
+constexpr Index kMaxTitleRows = 20;
+
+/// The first records of a text, as one separator cuts them.
+struct DialectSample {
+  char separator;
+  std::vector<Line> lines = {};
+  std::vector<Index> numbers = {};  // of those lines in the file
+  std::string comment = {};         // the last one above them
+  std::exception_ptr error = {};    // what ended them early
+  Index width = 0;                  // the most common
+  double split_share = 0;           // of lines with several cells
+  double even_share = 0;            // of lines with `width` cells
+};
+
+bool starts_marked(const Line& line) {
+  return line[0].starts_with('#') || line[0].starts_with('%');
+}
+
+Index filled_cells(const Line& line) { return std::ssize(line) - std::ranges::count(line, ""); }
+
+DialectSample sample_dialect(const std::string& text, char separator, const std::string& name) {
+  DialectSample dialect{separator};
+  std::map<Index, Index> widths;
+  Records records(text, separator, name);
+  try {
+    for (Index cells = 0; std::ssize(dialect.lines) < kSampleRows && records.next();) {
+      if (dialect.lines.empty()) dialect.comment = records.comment();
+      Line& line = dialect.lines.emplace_back();
+      for (const Cell& cell : records.cells()) line.emplace_back(cell.text);
+      dialect.numbers.push_back(records.line());
+      // A marked line may be a comment, so it only breaks ties.
+      widths[std::ssize(line)] += records.marked() ? 1 : kSampleRows;
+      cells += std::ssize(line) + std::ssize(line[0]) / 100;
+      if (cells > kSampleCells && dialect.lines.size() > 2) break;
+    }
+  } catch (const InputError&) {
+    dialect.error = std::current_exception();
+  }
+  double total = dialect.error ? kSampleRows / 2 : 0;
+  for (const auto& [width, votes] : widths) total += static_cast<double>(votes);
+  for (const auto& [width, votes] : widths) {
+    const double share = static_cast<double>(votes) / total;
+    if (width > 1) dialect.split_share += share;
+    if (dialect.width <= 1 || share > dialect.even_share) {
+      dialect.width = width;
+      dialect.even_share = share;
+    }
+  }
+  return dialect;
+}
+
+/// Blanks come last, since ids hold them far more often than they hold the other separators.
+DialectSample choose_separator(const std::string& text, const std::string& name, Role role) {
+  const std::size_t start = text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+  if (text.compare(start, 4, "sep=") == 0 && text.find_first_of(",;\t|") == start + 4) {
+    DialectSample dialect = sample_dialect(text, text[start + 4], name);  // Excel's hint
+    if (!dialect.lines.empty()) {
+      dialect.lines.erase(dialect.lines.begin());
+      dialect.numbers.erase(dialect.numbers.begin());
+    }
+    return dialect;
+  }
+  std::optional<DialectSample> best;
+  for (char separator : {'\t', ';', ',', '|'}) {
+    DialectSample dialect = sample_dialect(text, separator, name);
+    const auto is_header = [&](const Line& line) {
+      return line.size() > 1 && has_usual_names(line, role);
+    };
+    const auto top =
+        std::span(dialect.lines).first(std::min<Index>(std::ssize(dialect.lines), kMaxTitleRows));
+    if (std::ranges::any_of(top, is_header)) return dialect;
+    if (dialect.split_share >= 0.5 && (!best || dialect.even_share > best->even_share)) {
+      best = std::move(dialect);
+    }
+  }
+  if (role != Role::nodes && role != Role::ids) {
+    DialectSample blanks = sample_dialect(text, ' ', name);
+    if (!best) return blanks.split_share > 0 ? blanks : sample_dialect(text, ',', name);
+    const bool dictionaries = blanks.width == 3 && blanks.lines.back().back().starts_with('{') &&
+                              blanks.lines.back().back().ends_with('}');
+    const bool mixed_blanks =
+        best->separator == '\t' && best->even_share < 1 && blanks.even_share == 1;
+    // In `1 2 0,5` the comma is decimal.
+    const bool all_numbers = blanks.width > 2 && best->width == 2 && blanks.even_share == 1 &&
+                             std::ranges::all_of(blanks.lines.back(), looks_numeric);
+    if (dictionaries || mixed_blanks || all_numbers) return blanks;
+  }
+  return best ? *best : sample_dialect(text, ',', name);
+}
+
+Index mean_length(std::span<const Line> lines) {
+  Index bytes = 0;
+  for (const Line& line : lines) bytes += std::ssize(join(line, ",")) + 1;
+  return bytes / std::ssize(lines);
+}
+
+std::vector<Line> padded(std::span<const Line> lines, Index width) {
+  std::vector<Line> result;
+  for (const Line& line : lines) {
+    if (starts_marked(line) && std::ssize(line) != width) continue;
+    result.push_back(line);
+    result.back().resize(width);
+  }
+  return result;
+}
+
+/// The number of lines above the table: titles, and comments with no blank after their mark.
+Index count_titles(const DialectSample& dialect, const Expected& expected) {
+  const std::span<const Line> lines = dialect.lines;
+  Index titles = 0;
+  while (titles + 1 < std::ssize(lines) && starts_marked(lines[titles]) &&
+         std::ssize(lines[titles]) != dialect.width) {
+    ++titles;
+  }
+  if (expected.header == false || dialect.width == 1) return titles;
+  const Index last = std::min(std::ssize(lines), titles + kMaxTitleRows);
+  for (Index at = titles; at < last; ++at) {
+    if (std::ssize(lines[at]) > 1 && std::ssize(lines[at]) + 1 >= dialect.width &&
+        has_usual_names(lines[at], expected.role) && !expected.is_id(lines[at][0])) {
+      // A file that starts with an unusual header may hold such words in its data.
+      if (at == titles || filled_cells(lines[titles]) <= std::max<Index>(2, dialect.width - 2) ||
+          std::ssize(lines[titles]) != dialect.width) {
+        return at;
+      }
+    }
+  }
+  Index at = titles;
+  while (at + 1 < last && filled_cells(lines[at]) == 1 && !lines[at][0].empty() &&
+         !expected.is_id(lines[at][0])) {
+    ++at;
+  }
+  if (at == titles) return titles;
+  const auto below = padded(lines.subspan(at + 1), std::ssize(lines[at]));
+  return judge_header(lines[at], below, expected).is_header ? at : titles;
+}
+
+/// NumPy and SNAP put the header in the last comment.
+Line header_in_comment(const DialectSample& dialect, Role role) {
+  DialectSample comment = sample_dialect(dialect.comment, dialect.separator, "");
+  const bool fits = comment.lines.size() == 1 && comment.width == dialect.width &&
+                    has_usual_names(comment.lines[0], role);
+  return fits ? comment.lines[0] : Line();
+}
+
+/// R's write.table gives its row names no cell in the header.
+bool lacks_index_name(const Line& header, std::span<const Line> below, char separator, Role role) {
+  const auto is_longer = [&](const Line& line) {
+    return line.size() == header.size() + 1 && !line.back().empty();
+  };
+  return (separator == ' ' || separator == '\t') && !below.empty() &&
+         std::ranges::all_of(below, is_longer) &&
+         (counts_rows(below, 0) || (role != Role::links && !means(header[0], Meaning::node)));
+}
+
+std::string_view separator_name(char separator) {
+  static const std::map<char, std::string_view> names = {
+      {',', "commas"}, {';', "semicolons"}, {'\t', "tabs"}, {'|', "bars"}, {' ', "blanks"}};
+  return names.at(separator);
+}
+
+/// Where the rows of a text are, and how they must look.
+struct Body {
+  std::shared_ptr<const std::string> text;
+  std::string name;
+  char separator;
+  Index first_line;
+  Index width;
+  Line header;
+
+  bool repeats_header(std::span<const Cell> cells) const {
+    return !header.empty() && cells[0].text == header[0] &&
+           std::ranges::equal(cells, header, {}, &Cell::text);
+  }
+
+  void operator()(const std::function<void(const Row&)>& visit) const {
+    Records records(*text, separator, name);
+    while (records.next()) {
+      std::vector<Cell>& cells = records.cells();
+      if (records.line() < first_line || repeats_header(cells)) continue;
+      if (std::ssize(cells) != width) {
+        if (records.marked()) continue;
+        while (std::ssize(cells) > width && cells.back().empty()) cells.pop_back();
+        // With two columns, a cell that is left out cannot have shifted another.
+        if (std::ssize(cells) > width || (std::ssize(cells) < width && width > 2)) refuse(records);
+        cells.resize(width);
+      }
+      visit({cells, records.line()});
+    }
+  }
+
+  [[noreturn]] void refuse(Records& records) const {
+    const Index count = std::ssize(records.cells());
+    fail("{}, line {}: the row that starts with {} has {}, but {} {}. {}", name, records.line(),
+         excerpt(records.cells()[0]), counted(count, "cell"),
+         header.empty() ? "most rows have" : "the header has", width,
+         count > width
+             ? fmt::format("Put quotes around cells that hold {}.", separator_name(separator))
+             : "Complete the row, or make it a comment with '# '.");
+  }
+};
+
+void note_titles(RowSource& sheet, std::span<const Line> titles) {
+  if (std::ranges::all_of(titles, starts_marked)) return;
+  const std::string skipped =
+      fmt::format("skipped {} above the header, from {} on", counted(std::ssize(titles), "row"),
+                  excerpt(titles[0][0]));
+  const bool like_data = std::ranges::any_of(titles, [&](const Line& line) {
+    return filled_cells(line) == sheet.width && sheet.width > 1;
+  });
+  if (like_data) {
+    sheet.warn(skipped + ". If they are data, move the header to the top");
+  } else {
+    sheet.remark(skipped);
+  }
+}
+
+}  // namespace
+
+RowSource delimited_sheet(const std::shared_ptr<const std::string>& text, const std::string& name,
+                          const Expected& expected) {
+  const DialectSample dialect = choose_separator(*text, name, expected.role);
+  if (dialect.error) std::rethrow_exception(dialect.error);
+  if (dialect.lines.empty()) fail("{} is empty.", name);
+  const Index titles = count_titles(dialect, expected);
+  const auto lines = std::span(dialect.lines).subspan(titles);
+
+  Line first = lines[0];
+  const bool index_unnamed =
+      lacks_index_name(first, lines.subspan(1), dialect.separator, expected.role) &&
+      std::ranges::none_of(first, looks_numeric) && !expected.is_id(first[0]);
+  if (index_unnamed) first.insert(first.begin(), "");
+  const HeaderVerdict verdict =
+      judge_header(first, padded(lines.subspan(1), std::ssize(first)), expected);
+
+  RowSource sheet{.name = name, .width = dialect.width, .separator = dialect.separator};
+  if (verdict.is_header) {
+    // Only the header may end in a separator.
+    while (std::ssize(first) > dialect.width && first.back().empty()) first.pop_back();
+    sheet.header = first;
+    sheet.width = std::ssize(first);
+  } else if (expected.header != false) {
+    sheet.header = header_in_comment(dialect, expected.role);
+  }
+  sheet.sample = padded(lines.subspan(verdict.is_header ? 1 : 0), sheet.width);
+  std::erase(sheet.sample, sheet.header);
+  sheet.expected_rows = std::ssize(*text) / mean_length(lines);
+  sheet.header_in_doubt = !verdict.certain && sheet.header.empty();
+  sheet.scan = Body{text,
+                    name,
+                    dialect.separator,
+                    dialect.numbers[titles] + (verdict.is_header ? 1 : 0),
+                    sheet.width,
+                    sheet.header};
+
+  if (sheet.width > 1)
+    sheet.record(fmt::format("separated by {}", separator_name(sheet.separator)));
+  note_titles(sheet, std::span(dialect.lines).first(titles));
+  if (sheet.header.empty()) {
+    sheet.remark("no header: the first row is data");
+  } else if (verdict.certain || !verdict.is_header) {
+    sheet.record("header: " + excerpts(sheet.header, 6));
+  } else {
+    sheet.warn(fmt::format("took {} for a header. Settle it with --header or --no-header",
+                           excerpts(sheet.header)));
+  }
+  return sheet;
+}
+
+}  // namespace graphkeel

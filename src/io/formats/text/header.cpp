@@ -1,0 +1,111 @@
+#include "io/formats/text/header.hpp"
+
+#include <algorithm>
+
+#include "io/table/column_names.hpp"
+#include "io/table/numbers.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// The signs that a first row gives, from its first column that is not empty throughout.
+class FirstRow {
+ public:
+  FirstRow(const Line& first, std::span<const Line> rest) : cells_(first), rest_(rest) {
+    const auto lead_is_empty = [&](const Line& line) { return line[lead_].empty(); };
+    while (lead_ + 1 < width() && lead_is_empty(first) &&
+           std::ranges::all_of(rest, lead_is_empty)) {
+      ++lead_;
+    }
+  }
+
+  const std::string& id() const { return cells_[lead_]; }
+  const std::string& second() const { return cells_[std::min(lead_ + 1, width() - 1)]; }
+
+  Index column_words(const Line& mentioned) const {
+    return std::ranges::count_if(cells_, [&](const std::string& cell) {
+      return is_column_word(cell) || (!is_digits(cell) && std::ranges::count(mentioned, cell) > 0);
+    });
+  }
+
+  /// Whether one of the first two cells is in the first two columns of another row.
+  bool recurs() const {
+    return std::ranges::any_of(rest_, [&](const Line& line) {
+      const auto ends = std::span(line).subspan(lead_, std::min<Index>(2, width() - lead_));
+      return line != cells_ &&
+             std::ranges::count(ends, id()) + std::ranges::count(ends, second()) > 0;
+    });
+  }
+
+  bool has_text_over_numbers() const {
+    for (Index j = lead_; j < width(); ++j) {
+      const bool text = !is_missing_mark(cells_[j]) && !looks_numeric(cells_[j]);
+      if (text && holds_numbers(rest_, j)) return true;
+    }
+    return false;
+  }
+
+  /// pandas calls columns 0, 1, 2, ... if they have no names.
+  bool is_numbered() const {
+    for (Index j = 0; j < width(); ++j) {
+      if (cells_[j] != std::to_string(j)) return false;
+    }
+    const auto has_text_id = [](const Line& line) { return !looks_numeric(line[0]); };
+    return width() > 4 || (!rest_.empty() && std::ranges::all_of(rest_, has_text_id));
+  }
+
+  bool most_below(const std::function<bool(std::string_view)>& is_id) const {
+    const auto known = [&](const Line& line) { return is_id(line[lead_]); };
+    return 2 * std::ranges::count_if(rest_, known) > std::ssize(rest_);
+  }
+
+ private:
+  Index width() const { return std::ssize(cells_); }
+
+  const Line& cells_;
+  std::span<const Line> rest_;
+  Index lead_ = 0;
+};
+
+HeaderVerdict judge_link_header(const FirstRow& row, const Expected& expected) {
+  if (expected.header) return {*expected.header, true};
+  if (row.id().empty() || row.is_numbered()) return {true, true};
+  if (looks_numeric(row.id()) || looks_numeric(row.second()) || row.recurs()) return {false, true};
+  if (expected.is_id(row.id()) || expected.is_id(row.second())) return {false, true};
+  const Index words = row.column_words(expected.columns);
+  if (words >= 2 || row.has_text_over_numbers()) return {true, true};
+  return {words == 1, false};
+}
+
+HeaderVerdict judge_node_header(const FirstRow& row, const Expected& expected) {
+  const Index words = row.column_words(expected.columns);
+  if (row.id().empty() || row.is_numbered() || (words >= 2 && !row.recurs())) return {true, true};
+  if (expected.is_id(row.id())) return {false, true};
+  if (is_column_word(row.id())) return {true, true};
+  if (expected.header) return {*expected.header, true};
+  if (looks_numeric(row.id()) || row.recurs()) return {false, true};
+  if (row.has_text_over_numbers()) return {true, true};
+  // In a query, a first row that is taken for data ends in an error, and so nothing is lost.
+  if (expected.role == Role::pairs || expected.role == Role::ids) return {false, true};
+  if (looks_numeric(row.second())) return {false, true};
+  return {words > 0 || row.most_below(expected.is_id), false};
+}
+
+}  // namespace
+
+HeaderVerdict judge_header(const Line& first, std::span<const Line> rest,
+                           const Expected& expected) {
+  const FirstRow row(first, rest);
+  return expected.role == Role::links ? judge_link_header(row, expected)
+                                      : judge_node_header(row, expected);
+}
+
+bool has_usual_names(const Line& line, Role role) {
+  const auto has = [&](Meaning meaning) {
+    return std::ranges::any_of(line, [&](const std::string& cell) { return means(cell, meaning); });
+  };
+  if (has(Meaning::source) && has(Meaning::target)) return true;
+  return role != Role::links && has(Meaning::node) && std::ranges::none_of(line, looks_numeric);
+}
+
+}  // namespace graphkeel

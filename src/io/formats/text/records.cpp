@@ -1,0 +1,137 @@
+#include "io/formats/text/records.hpp"
+
+#include <csv.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "io/file/limits.hpp"
+
+namespace graphkeel {
+namespace {
+
+bool ends_line(char c) { return c == '\n' || c == '\r' || c == '\0'; }
+bool is_comment_mark(char c) { return c == '#' || c == '%'; }
+const char* line_end(const char* at) { return at + std::strcspn(at, "\r\n"); }
+
+}  // namespace
+
+Records::Records(const std::string& text, char separator, std::string name)
+    : at_(text.c_str()), separator_(separator), name_(std::move(name)) {
+  for (char c : {separator, '\n', '\r', '\0'}) ends_cell_[static_cast<unsigned char>(c)] = true;
+  if (separator == ' ') ends_cell_['\t'] = true;
+}
+
+void Records::refuse(std::string_view problem) const {
+  fail("{}, line {}: {}", name_, line_, problem);
+}
+
+const char* Records::after_line_end(const char* at) {
+  ++next_line_;
+  if (*at == '\0') return at;
+  return at + (at[0] == '\r' && at[1] == '\n' ? 2 : 1);
+}
+
+inline const char* Records::cell_end(const char* at) const {
+  while (!ends_cell_[static_cast<unsigned char>(*at)]) ++at;
+  return at;
+}
+
+inline void Records::add_cell(std::string_view text) {
+  static_assert(kMaxFieldBytes == 16 << 20 && kMaxColumns == 1'000'000);
+  if (std::ssize(text) > kMaxFieldBytes) refuse("a cell is longer than the limit of 16 MiB.");
+  if (std::ssize(cells_) == kMaxColumns) {
+    refuse("there are over 1,000,000 columns. Give attributes as node,attribute,value rows.");
+  }
+  cells_.emplace_back().text = text;
+}
+
+/// Reads the cell whose opening quote is at `begin`, and returns where it ends.
+const char* Records::add_quoted_cell(const char* begin) {
+  if (!parser_) {
+    parser_.reset(new csv_parser(), [](csv_parser* parser) {
+      csv_free(parser);
+      delete parser;
+    });
+    csv_init(parser_.get(), CSV_STRICT);
+    csv_set_delim(parser_.get(), separator_);
+    csv_set_blk_size(parser_.get(), 1 << 16);
+  }
+  const auto keep = [](void* text, std::size_t size, void* cells) {
+    static_cast<std::deque<std::string>*>(cells)->emplace_back(static_cast<char*>(text), size);
+  };
+  const auto feed = [&](std::string_view part) {
+    if (csv_parse(parser_.get(), part.data(), part.size(), keep, nullptr, &unquoted_) !=
+        part.size()) {
+      refuse(
+          "a quote is not closed, or stands inside a cell. Put the whole cell in quotes and "
+          "double those inside it, as in \"5\"\" disk\".");
+    }
+  };
+  // libcsv is fed up to each place where the cell could end, until it says that it has.
+  const std::size_t before = unquoted_.size();
+  for (const char* at = begin;; ++at) {
+    const char* part = at;
+    at = cell_end(at);
+    feed({part, at});
+    feed({*at == '\0' ? "\n" : at, 1});
+    if (unquoted_.size() > before) {
+      add_cell(unquoted_.back());
+      cells_.back().quoted = true;
+      return at;
+    }
+    if (*at == '\0' || at - begin > kMaxFieldBytes) refuse("a quote is never closed.");
+    if (*at == '\n' || (*at == '\r' && at[1] != '\n')) ++next_line_;
+  }
+}
+
+/// Cells without quotes are cut in place, which spares libcsv's copy and call for each.
+void Records::split_line() {
+  const char separator = separator_;
+  const auto is_blank = [=](char c) { return c == ' ' || (c == '\t' && separator != '\t'); };
+  cells_.clear();
+  if (!unquoted_.empty()) unquoted_.clear();
+  const char* at = at_;
+  for (;; ++at) {
+    while (is_blank(*at)) ++at;
+    const char* begin = at;
+    if (*begin == '"') {
+      at = add_quoted_cell(begin);
+    } else {
+      at = cell_end(begin);
+      if (separator == ' ') {
+        const bool comment = *begin == '#' && at == begin + 1;
+        const bool dictionary = *begin == '{' && cells_.size() == 2;  // NetworkX's link data
+        if (comment || dictionary) at = line_end(at);
+        if (comment || at == begin) break;
+      }
+      const char* end = at;
+      while (end > begin && is_blank(end[-1])) --end;
+      add_cell({begin, end});
+    }
+    if (ends_line(*at)) break;
+  }
+  at_ = after_line_end(at);
+}
+
+bool Records::next() {
+  while (*at_ != '\0') {
+    // A byte order mark, which files that were joined have on later lines too.
+    if (*at_ == '\xEF' && std::strncmp(at_, "\xEF\xBB\xBF", 3) == 0) at_ += 3;
+    line_ = next_line_;
+    marked_ = is_comment_mark(*at_);
+    if (marked_ && (at_[1] == ' ' || is_comment_mark(at_[1]) || ends_line(at_[1]))) {
+      const char* end = line_end(at_);
+      comment_ = {at_ + 1, end};
+      at_ = after_line_end(end);
+      continue;
+    }
+    split_line();
+    for (const Cell& cell : cells_) {
+      if (!cell.text.empty()) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace graphkeel

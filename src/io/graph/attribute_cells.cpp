@@ -1,0 +1,81 @@
+#include "io/graph/attribute_cells.hpp"
+
+#include <algorithm>
+
+#include "features/tokenizer.hpp"
+#include "io/table/column_names.hpp"
+
+namespace graphkeel {
+
+AttributeCells::AttributeCells(RowSource& sheet, ReadContext& reader,
+                               const std::string& label_column)
+    : sheet_(sheet), reader_(reader) {
+  std::vector<Index> others;
+  node_ = reader.find_node_column(sheet, others);
+  if (!label_column.empty()) std::erase(others, column_called(sheet, label_column).value_or(-1));
+  if (find_triplets(others)) {
+    sheet.record(fmt::format(
+        "a row for each entry: attribute in column {}, {}", sheet.column_name(*name_),
+        values_.empty() ? "each of value 1" : "value in column " + sheet.column_name(values_[0])));
+    return;
+  }
+  sheet.record("a row for each node and a column for each attribute");
+  values_ = others;
+  for (Index column : values_) {
+    const Id count = columns_.size();
+    std::string name = sheet.header.empty() ? std::to_string(count) : sheet.header[column];
+    if (name.empty()) name = fmt::format("column {}", column + 1);
+    if (columns_.add(name) != count) {
+      fail("{} has two columns called {}. Rename one.", sheet.name, excerpt(name));
+    }
+  }
+}
+
+/// Whether some node has rows that differ in `column`.
+bool AttributeCells::nodes_repeat(Index column) const {
+  IdPool nodes;
+  std::vector<std::size_t> hashes;
+  bool repeat = false;
+  sheet_.scan([&](const Row& row) {
+    if (repeat) return;
+    const std::size_t hash = std::hash<std::string_view>()(row[column].text);
+    const Id node = nodes.add(row[node_].text);
+    if (node == std::ssize(hashes)) hashes.push_back(hash);
+    repeat = hashes[node] != hash;
+  });
+  return repeat;
+}
+
+bool AttributeCells::find_triplets(std::vector<Index> others) {
+  const std::vector<Index> filled = sheet_.filled_columns();
+  std::erase_if(others, [&](Index column) { return !std::ranges::binary_search(filled, column); });
+  if (sheet_.header.empty()) {
+    if (others.empty() || others.size() > 2 || !nodes_repeat(others[0])) return false;
+    name_ = others[0];
+    values_.assign(others.begin() + 1, others.end());
+    return true;
+  }
+  auto name = column_meaning(sheet_, others, Meaning::attribute);
+  auto value = column_meaning(sheet_, others, Meaning::value);
+  if (!name && value && others.size() == 2 && *value == others[1] && nodes_repeat(others[0])) {
+    name = others[0];  // such as node,word,count
+  }
+  if (!name || (!value && others.size() > 2)) return false;
+  std::erase(others, *name);
+  if (!value && !others.empty()) value = others[0];
+  name_ = name;
+  if (value) values_ = {*value};
+  return true;
+}
+
+Id AttributeCells::column_for(const std::string& wanted) const {
+  if (name_) return columns().find(wanted);
+  const auto found = std::ranges::find(values_, column_called(sheet_, wanted).value_or(-1));
+  return found == values_.end() ? kNone : static_cast<Id>(found - values_.begin());
+}
+
+bool AttributeCells::is_unnamed(Id column) const {
+  return !name_ && (sheet_.header.empty() || sheet_.header[values_[column]].empty());
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,37 @@
+#include "io/graph/attribute_columns.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace graphkeel {
+
+void ColumnProfile::add_number(float value) {
+  if (std::isnan(value)) {
+    ++missing;
+    return;
+  }
+  ++numbers;
+  if (value == 0) return;
+  ++nonzero;
+  ones += value == 1 ? 1 : 0;
+  negative = negative || value < 0;
+  fractional = fractional || value != std::trunc(value);
+  if (value > 0) least_positive = std::min(least_positive, value);
+}
+
+void ColumnProfile::add_text(std::string_view text, Index line) {
+  if (texts++ > 0) return;
+  first_text = text;
+  first_text_line = line;
+}
+
+ColumnUse ColumnProfile::use_of_numbers(Index described, Index columns) const {
+  if (negative) return ColumnUse::numeric;
+  const bool flags_or_counts = !fractional && 3 * ones >= nonzero;
+  const bool mostly_zero = 2 * nonzero <= described;
+  // Among a few columns, large values that most nodes lack are measurements with gaps.
+  const bool gaps = columns < 100 && least_positive > 10;
+  return flags_or_counts || (mostly_zero && !gaps) ? ColumnUse::presence : ColumnUse::numeric;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,326 @@
+#include "io/graph/read_attributes.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/text.hpp"
+#include "features/tokenizer.hpp"
+#include "io/graph/attribute_cells.hpp"
+#include "io/graph/attribute_columns.hpp"
+#include "io/inspect/unmatched.hpp"
+#include "io/table/numbers.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// Two passes over an input: the first decides how to read each column, the second reads it.
+class AttributeReader {
+ public:
+  AttributeReader(RowSource& sheet, ReadContext& reader, const std::string& label_column,
+                  const Attributes* old)
+      : sheet_(sheet),
+        reader_(reader),
+        old_(old),
+        cells_(sheet, reader, label_column),
+        numbers_(sheet, cells_.value_columns(), reader.options.decimal) {}
+
+  AttributeRows read() {
+    rows_.source = sheet_.name;
+    const Index count = profile();
+    if (old_ != nullptr) {
+      follow_old_columns();
+    } else {
+      decide_columns();
+    }
+    collect();
+    note_columns();
+    reader_.close(sheet_, "attributes", count);
+    return std::move(rows_);
+  }
+
+ private:
+  Id column_count() const { return cells_.columns().size(); }
+  std::string_view name_of(Id column) const { return cells_.columns()[column]; }
+
+  /// The use that an option gives a column, which for triplets may not have been met yet.
+  std::optional<ColumnUse> chosen_use(Id column) const {
+    const auto names = [&](const Line& list) {
+      return std::ranges::any_of(list,
+                                 [&](const auto& w) { return cells_.column_for(w) == column; });
+    };
+    if (names(reader_.options.ignore)) return ColumnUse::ignored;
+    if (names(reader_.options.text)) return ColumnUse::words;
+    if (names(reader_.options.categories)) return ColumnUse::category;
+    return {};
+  }
+
+  Index profile() {
+    std::vector<bool> seen;
+    std::vector<bool> described;
+    const Index count = cells_.each([&](Id node, Id column, const Row& row, Index at) {
+      if (node >= std::ssize(seen)) {
+        seen.resize(reader_.nodes.size());
+        described.resize(seen.size());
+      }
+      if (!seen[node]) rows_.nodes.push_back(node);
+      seen[node] = true;
+      if (column == std::ssize(profiles_)) {
+        profiles_.emplace_back();
+        chosen_.push_back(chosen_use(column));
+      }
+      if (chosen_[column]) return;
+      const std::optional<double> number = numbers_.read(row, at);
+      if (number) {
+        profiles_[column].add_number(static_cast<float>(*number));
+      } else {
+        profiles_[column].add_text(row[at].text, row.line);
+      }
+      if (!number || std::abs(*number) > 0) described[node] = true;
+    });
+    described_ = std::count(described.begin(), described.end(), true);
+    profiles_.resize(column_count());
+    chosen_.resize(column_count());
+    return count;
+  }
+
+  [[noreturn]] void refuse_text(Id column, std::string_view remedy) const {
+    const ColumnProfile& profile = profiles_[column];
+    sheet_.fail_at(Row{{}, profile.first_text_line},
+                   "{} is not a number, as other values of {} are. Correct it or leave it empty{}.",
+                   excerpt(profile.first_text), excerpt(name_of(column)), remedy);
+  }
+
+  void require_columns(const Line& list, std::string_view flag) const {
+    for (const std::string& wanted : list) {
+      if (cells_.column_for(wanted) != kNone) continue;
+      fail("{} has no attribute {}, which --{} names. It has {}.", sheet_.name, excerpt(wanted),
+           flag, excerpts(cells_.columns().text_of(all_ids(column_count())), 12));
+    }
+  }
+
+  void decide_columns() {
+    require_columns(reader_.options.text, "text");
+    require_columns(reader_.options.categories, "categories");
+    require_columns(reader_.options.ignore, "ignore");
+    for (Id column = 0; column < column_count(); ++column) {
+      const ColumnProfile& profile = profiles_[column];
+      if (chosen_[column]) {
+        uses_.push_back(*chosen_[column]);
+      } else if (profile.texts > profile.numbers) {
+        uses_.push_back(ColumnUse::category);
+      } else if (profile.texts > 0) {
+        refuse_text(column, ", or name the column in --categories");
+      } else if (profile.numbers == 0 && cells_.is_unnamed(column)) {
+        uses_.push_back(ColumnUse::ignored);
+      } else {
+        uses_.push_back(profile.use_of_numbers(described_, column_count()));
+      }
+    }
+    drop_naming_columns();
+  }
+
+  /// Names, addresses and prose would each become an attribute of one node.
+  void drop_naming_columns() {
+    std::map<Id, Names> values;
+    for (Id column = 0; column < column_count(); ++column) {
+      if (uses_[column] == ColumnUse::category && !chosen_[column]) values[column];
+    }
+    if (values.empty()) return;
+    cells_.each([&](Id, Id column, const Row& row, Index at) {
+      const auto found = uses_[column] == ColumnUse::category ? values.find(column) : values.end();
+      if (found != values.end() && !is_missing_text(row[at])) found->second.add(row[at].text);
+    });
+    for (const auto& [column, distinct] : values) {
+      const ColumnProfile& profile = profiles_[column];
+      const std::string name = excerpt(name_of(column));
+      if (too_many_values(distinct.size(), profile.texts + profile.numbers)) {
+        uses_[column] = ColumnUse::ignored;
+        sheet_.warn(fmt::format(
+            "left out {}, whose {} values, such as {}, are text and mostly differ. Name it in "
+            "--text, --categories or --ignore",
+            name, with_commas(profile.texts + profile.numbers), excerpt(profile.first_text)));
+      } else if (const std::string twins = near_twins(distinct); !twins.empty()) {
+        sheet_.warn(fmt::format("in {}, {}", name, twins));
+      } else if (profile.numbers > 0 || has_unit(profile.first_text)) {
+        sheet_.warn(fmt::format(
+            "{} is read as categories, since {} is not a number. Write plain numbers, or name it "
+            "in --categories",
+            name, excerpt(profile.first_text)));
+      }
+    }
+  }
+
+  /// As in "$12", "12%", "(12)" and "12 kg".
+  static bool has_unit(std::string_view text) {
+    const std::size_t first = text.find_first_of("0123456789");
+    if (first == std::string_view::npos) return false;
+    const std::size_t end = text.find_last_of("0123456789") + 1;
+    const bool lettered = first > 0 && std::isalpha(static_cast<unsigned char>(text[0])) != 0;
+    return !lettered && first <= 4 && text.size() - end <= 4 &&
+           looks_numeric(text.substr(first, end - first));
+  }
+
+  /// The old attributes' names tell how each column was read.
+  void follow_old_columns() {
+    std::set<std::string_view> stems;  // "column=" and "column:"
+    for (Id attribute = 0; attribute < old_->count(); ++attribute) {
+      const std::string_view name = old_->names[attribute];
+      for (std::size_t at = 0; at < name.size(); ++at) {
+        if (name[at] == kCategoryMark || name[at] == kWordMark)
+          stems.insert(name.substr(0, at + 1));
+      }
+    }
+    rows_.names = IdPool(old_->names);
+    rows_.kinds = old_->kinds;
+    for (Id column = 0; column < column_count(); ++column) {
+      const std::string name(name_of(column));
+      const Id attribute = old_->names.find(name);
+      if (chosen_[column] == ColumnUse::ignored) {
+        uses_.push_back(ColumnUse::ignored);
+      } else if (attribute != kNone) {
+        if (profiles_[column].texts > 0) refuse_text(column, "");
+        uses_.push_back(old_->is_numeric(attribute) ? ColumnUse::numeric : ColumnUse::presence);
+      } else if (stems.contains(name + kCategoryMark)) {
+        uses_.push_back(ColumnUse::category);
+      } else if (stems.contains(name + kWordMark)) {
+        uses_.push_back(ColumnUse::words);
+      } else {
+        uses_.push_back(ColumnUse::ignored);
+        if (profiles_[column].nonzero + profiles_[column].texts > 0) unknown_.add(name);
+      }
+    }
+  }
+
+  /// kNone for an attribute that an old graph lacks.
+  Id attribute_called(std::string_view name, AttributeKind kind) {
+    if (old_ != nullptr) return old_->names.find(name);
+    const Id attribute = rows_.names.add(name);
+    if (attribute == std::ssize(rows_.kinds)) rows_.kinds.push_back(kind);
+    return attribute;
+  }
+
+  void add(Id node, Id attribute, float value) {
+    if (attribute == kNone) return;
+    rows_.cells.push_back({node, attribute});
+    rows_.values.push_back(value);
+  }
+
+  void add_text(Id node, Id column, std::string_view text) {
+    const std::string stem(name_of(column));
+    if (uses_[column] == ColumnUse::category) {
+      const std::string name = stem + kCategoryMark + std::string(text);
+      const Id attribute = attribute_called(name, AttributeKind::presence);
+      if (attribute == kNone) unknown_.add(name);
+      add(node, attribute, 1);
+      return;
+    }
+    for (const std::string& word : words_of(text)) {
+      add(node, attribute_called(stem + kWordMark + word, AttributeKind::presence), 1);
+    }
+  }
+
+  void collect() {
+    std::vector<Id> attribute_of(column_count(), kNone);
+    Index entries = 0;
+    for (Id column = 0; column < column_count(); ++column) {
+      const bool numeric = uses_[column] == ColumnUse::numeric;
+      if (!numeric && uses_[column] != ColumnUse::presence) continue;
+      attribute_of[column] = attribute_called(
+          name_of(column), numeric ? AttributeKind::numeric : AttributeKind::presence);
+      entries += numeric ? profiles_[column].numbers : profiles_[column].nonzero;
+    }
+    require_memory(28.0 * static_cast<double>(entries), sheet_.name);
+    rows_.cells.reserve(entries);
+    rows_.values.reserve(entries);
+    std::string buffer;
+    cells_.each([&](Id node, Id column, const Row& row, Index at) {
+      if (uses_[column] == ColumnUse::ignored) return;
+      if (attribute_of[column] == kNone) {
+        if (!is_missing_text(row[at])) add_text(node, column, row[at].spelled(buffer));
+        return;
+      }
+      const auto value = static_cast<float>(numbers_.read(row, at).value_or(kMissing));
+      if (std::isnan(value)) return;
+      const bool numeric = rows_.kinds[attribute_of[column]] == AttributeKind::numeric;
+      if (!numeric && value < 0) {
+        sheet_.fail_at(row, "{} is negative, but {} is a flag or count in the model.",
+                       excerpt(row[at]), excerpt(name_of(column)));
+      }
+      if (numeric || value > 0) add(node, attribute_of[column], value + 0.0F);  // -0 becomes 0
+    });
+  }
+
+  void note_columns() {
+    static const std::map<ColumnUse, std::string_view> titles = {
+        {ColumnUse::presence, "flags or counts"},
+        {ColumnUse::numeric, "measurements"},
+        {ColumnUse::category, "categories"},
+        {ColumnUse::words, "bags of words"},
+        {ColumnUse::ignored, "left out"}};
+    std::map<ColumnUse, Line> columns;
+    Index missing = 0;
+    for (Id column = 0; column < column_count(); ++column) {
+      columns[uses_[column]].emplace_back(name_of(column));
+      if (uses_[column] != ColumnUse::ignored) missing += profiles_[column].missing;
+    }
+    for (const auto& [use, names] : columns) {
+      sheet_.record(fmt::format("{} ({}): {}", titles.at(use), with_commas(std::ssize(names)),
+                                excerpts(names, 8)));
+    }
+    if (missing > 0 && sheet_.separator != 0) sheet_.record(counted(missing, "missing value"));
+    if (const std::string twins = near_twins(cells_.columns()); !twins.empty()) {
+      sheet_.warn("the attributes " + twins);
+    }
+    if (unknown_.size() > 0) {
+      sheet_.warn(fmt::format("left out {} that the model does not have: {}",
+                              counted(unknown_.size(), "attribute"),
+                              excerpts(unknown_.text_of(all_ids(unknown_.size())))));
+    }
+  }
+
+  RowSource& sheet_;
+  ReadContext& reader_;
+  const Attributes* old_;
+  AttributeCells cells_;
+  NumberReader numbers_;
+  std::vector<ColumnProfile> profiles_;  // a column each, like the next two
+  std::vector<std::optional<ColumnUse>> chosen_;
+  std::vector<ColumnUse> uses_;
+  Index described_ = 0;
+  Names unknown_;
+  AttributeRows rows_;
+};
+
+}  // namespace
+
+AttributeRows read_attribute_rows(RowSource& sheet, ReadContext& reader,
+                                  const std::string& label_column, const Attributes* old) {
+  return AttributeReader(sheet, reader, label_column, old).read();
+}
+
+Attributes build_attributes(AttributeRows rows, std::span<const Id> place, const Names& nodes) {
+  IdPool::Sorted sorted = rows.names.sorted();
+  Attributes attributes{std::move(sorted.names), std::vector<AttributeKind>(rows.kinds.size())};
+  for (Id id = 0; id < attributes.count(); ++id)
+    attributes.kinds[sorted.place[id]] = rows.kinds[id];
+  for (Pair& cell : rows.cells) cell = {place[cell.first], sorted.place[cell.second]};
+  Csr& all = attributes.values;
+  all = Csr::from_cells(nodes.size(), attributes.count(), rows.cells, rows.values);
+  rows.cells = std::vector<Pair>();
+
+  all = all.filtered([&](Pair cell, Index at) {
+    const bool repeat = at > all.offsets[cell.first] && all.columns[at - 1] == cell.second;
+    if (repeat && all.values[at - 1] != all.values[at]) {
+      fail(
+          "{} gives {} two values of {}: {} and {}. Keep one row. A file with a row for each entry "
+          "needs the header node,attribute,value.",
+          rows.source, excerpt(nodes[cell.first]), excerpt(attributes.names[cell.second]),
+          all.values[at - 1], all.values[at]);
+    }
+    return !repeat;
+  });
+  return attributes;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graph/graph_data.hpp"
+#include "io/graph/read_context.hpp"
+
+namespace graphkeel {
+
+struct AttributeRows {
+  std::string source;  // for errors
+  IdPool names;
+  std::vector<AttributeKind> kinds;
+  std::vector<Pair> cells;  // (node, attribute), with repeats
+  std::vector<float> values;
+  std::vector<Id> nodes;  // all that the input names
+};
+
+/// `label_column`, if any, is left out. With `old`, the input describes new nodes: its columns are
+/// read as those of `old` were, and no attribute is added.
+AttributeRows read_attribute_rows(RowSource& sheet, ReadContext& reader,
+                                  const std::string& label_column, const Attributes* old = nullptr);
+
+/// `place` gives each node of the rows its number among `nodes`. Throws if a cell has two values.
+Attributes build_attributes(AttributeRows rows, std::span<const Id> place, const Names& nodes);
+
+}  // namespace graphkeel

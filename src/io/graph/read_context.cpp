@@ -1,0 +1,159 @@
+#include "io/graph/read_context.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/settings.hpp"
+#include "core/text.hpp"
+#include "graphkeel/graph.hpp"
+#include "io/table/column_names.hpp"
+
+namespace graphkeel {
+
+const OptionSpecs& read_options() {
+  static const OptionSpecs specs = {
+      {"header", false, "The first row names the columns (default: decided for each file)"},
+      {"no-header", false, "The first row is data"},
+      {"columns", "", "The links' SOURCE,TARGET[,WEIGHT] columns, by name or by position from 1"},
+      {"id-column", "", "The column of node ids in the attributes, labels and split"},
+      {"label-column", "", "The column of labels, in the labels or else among the attributes"},
+      {"text", "", "Attribute columns to read as bags of words"},
+      {"categories", "", "Attribute columns to read as categories, whatever they hold"},
+      {"ignore", "", "Attribute columns to leave out"},
+      {.name = "repeats",
+       .fallback = "auto",
+       .help = "The weight of a repeated pair; auto sums each direction and averages the two",
+       .choices = {"auto", "count", "sum", "mean", "max"}},
+      {"drop-negative", false, "Drop links of negative weight"},
+      {"bipartite", false, "Sources and targets are two kinds of node, such as users and items"},
+      {"prefix-sides", false, "Bipartite, with 'source:' or 'target:' put before each id"},
+      {"encoding", "UTF-8", "The encoding of text files, as iconv names it"},
+      {.name = "decimal",
+       .fallback = "auto",
+       .help = "The decimal mark, where a file does not show what 1,234 means",
+       .choices = {"auto", "point", "comma"}},
+      {"strict", false, "Make warnings about the input errors"}};
+  return specs;
+}
+
+ReadOptions::ReadOptions(const Options& options) {
+  const Settings settings(options, read_options());
+  for (const OptionSpec& spec : read_options()) {
+    const OptionValue& value = settings.values().at(spec.name);
+    if (value != spec.fallback) changed[spec.name] = to_text(value);
+  }
+  if (settings.flag("header") && settings.flag("no-header")) {
+    fail<UsageError>("Give --header or --no-header, not both.");
+  }
+  if (settings.flag("header") || settings.flag("no-header")) header = settings.flag("header");
+  columns = split_list(settings.text("columns"));
+  if (columns.size() == 1 || columns.size() > 3) {
+    fail<UsageError>("--columns takes SOURCE,TARGET or SOURCE,TARGET,WEIGHT, not '{}'.",
+                     settings.text("columns"));
+  }
+  text = split_list(settings.text("text"));
+  categories = split_list(settings.text("categories"));
+  ignore = split_list(settings.text("ignore"));
+  id_column = settings.text("id-column");
+  label_column = settings.text("label-column");
+  repeats = settings.text("repeats");
+  encoding = settings.text("encoding");
+  decimal = settings.text("decimal");
+  prefix_sides = settings.flag("prefix-sides");
+  bipartite = prefix_sides || settings.flag("bipartite");
+  drop_negative = settings.flag("drop-negative");
+  strict = settings.flag("strict");
+}
+
+bool ReadContext::has_node(std::string_view id) const {
+  if (nodes.names().find(id) != kNone) return true;
+  return options.prefix_sides && std::ranges::any_of(kSidePrefixes, [&](std::string_view prefix) {
+           return nodes.names().find(std::string(prefix).append(id)) != kNone;
+         });
+}
+
+Id ReadContext::add_node(const RowSource& sheet, const Row& row, Index column) {
+  std::string buffer;
+  const std::string_view id = row[column].spelled(buffer);
+  if (id.empty()) {
+    sheet.fail_at(row, "column {} has no node id. Fill it in or remove the row.",
+                  sheet.column_name(column));
+  }
+  if (!options.prefix_sides || id.starts_with(kSidePrefixes[0]) ||
+      id.starts_with(kSidePrefixes[1])) {
+    return nodes.add(id);
+  }
+  const Id source = nodes.names().find(std::string(kSidePrefixes[0]).append(id));
+  const Id target = nodes.names().find(std::string(kSidePrefixes[1]).append(id));
+  if ((source == kNone) == (target == kNone)) {
+    sheet.fail_at(row, "the side of {} is not known. Write 'source:' or 'target:' before it.",
+                  excerpt(id));
+  }
+  return source == kNone ? target : source;
+}
+
+Index ReadContext::find_node_column(RowSource& sheet, std::vector<Index>& others) const {
+  const std::vector<Index> filled = sheet.filled_columns();
+  if (filled.empty()) fail("{} is empty.", sheet.name);
+  const auto known_in = [&](Index column) {
+    std::vector<std::string_view> ids;
+    for (const Line& line : sheet.sample) {
+      if (has_node(line[column])) ids.push_back(line[column]);
+    }
+    std::ranges::sort(ids);
+    return std::unique(ids.begin(), ids.end()) - ids.begin();
+  };
+  const bool indexed = is_index_column(sheet, filled[0]);
+  std::optional<Index> node;
+  if (!options.id_column.empty()) node = column_called(sheet, options.id_column);
+  if (!node) node = column_meaning(sheet, filled, Meaning::node);
+  if (!node && !options.id_column.empty() && sheet.width > 2 && !sheet.header.empty()) {
+    node = require_column(sheet, options.id_column, "id-column");
+  }
+  if (!node) {
+    // An index holds the ids, unless it only counts rows and the next column has as many nodes.
+    const bool ids_follow = indexed && filled.size() > 2 && counts_rows(sheet.sample, filled[0]) &&
+                            known_in(filled[1]) >= std::max<Index>(1, known_in(filled[0]));
+    node = filled[ids_follow ? 1 : 0];
+  }
+  if (known_in(*node) == 0 && options.id_column.empty()) {
+    for (Index column : std::span(filled).first(std::min<std::size_t>(filled.size(), 20))) {
+      if (!holds_numbers(sheet.sample, column) && 2 * known_in(column) > std::ssize(sheet.sample)) {
+        node = column;
+        sheet.remark(fmt::format("column {} matches the links' ids", sheet.column_name(column)));
+        break;
+      }
+    }
+  }
+  sheet.record("node ids: column " + sheet.column_name(*node));
+  for (Index column = 0; column < sheet.width; ++column) {
+    if (column != *node && !(indexed && column == filled[0])) others.push_back(column);
+  }
+  return *node;
+}
+
+void ReadContext::close(const RowSource& sheet, const std::string& role, Index rows) {
+  InputRecord& record = reading.inputs.emplace_back(InputRecord{role, sheet.name, rows});
+  for (const Finding& finding : sheet.findings) {
+    const std::string sentence = fmt::format("{}: {}.", sheet.name, finding.text);
+    if (finding.level == Finding::Level::warning) {
+      reading.warnings.push_back(sentence);
+      continue;
+    }
+    record.decisions.push_back(finding.text);
+    if (finding.level == Finding::Level::remark &&
+        std::ranges::count(reading.remarks, sentence) == 0) {
+      reading.remarks.push_back(sentence);
+    }
+  }
+}
+
+void ReadContext::announce() const {
+  if (options.strict && !reading.warnings.empty()) {
+    fail("--strict allows no warning about the input:\n{}", join(reading.warnings, "\n"));
+  }
+  for (const std::string& remark : reading.remarks) context.note(remark);
+  for (const std::string& warning : reading.warnings) context.note("Warning: " + warning);
+}
+
+}  // namespace graphkeel

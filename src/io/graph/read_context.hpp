@@ -1,0 +1,70 @@
+// What the readers of links, attributes and labels share while one graph is read.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/context.hpp"
+#include "graph/names.hpp"
+#include "io/file/limits.hpp"
+#include "io/graph/id_pool.hpp"
+#include "io/inspect/read_report.hpp"
+#include "io/table/row_source.hpp"
+
+namespace graphkeel {
+
+/// read_options(), checked.
+struct ReadOptions {
+  explicit ReadOptions(const Options& options = {});
+
+  std::map<std::string, std::string> changed;  // from their defaults, as text
+  std::optional<bool> header;
+  Line columns, text, categories, ignore;
+  std::string id_column, label_column, repeats, encoding, decimal;
+  bool bipartite, prefix_sides, drop_negative, strict;
+};
+
+/// What `prefix-sides` puts before the ids of each side.
+constexpr std::string_view kSidePrefixes[] = {"source:", "target:"};
+
+struct ReadContext {
+  ReadOptions options;
+  const Context& context;
+  IdPool nodes = {};
+  ReadReport reading = {};
+
+  /// Whether an input that was read earlier has this node.
+  bool has_node(std::string_view id) const;
+
+  /// The node in a cell of any input but the links.
+  Id add_node(const RowSource& sheet, const Row& row, Index column);
+
+  /// Chooses the column of node ids. `others` receives the rest, without a row index.
+  Index find_node_column(RowSource& sheet, std::vector<Index>& others) const;
+
+  /// Scans the sheet within the limits, stopping on request. Returns the number of rows.
+  template <class Visit>
+  Index each_row(const RowSource& sheet, const Visit& visit) const {
+    const Index rows_between_checks = 1 + 1'000'000 / (1 + sheet.width);
+    Index rows = 0;
+    Index next_check = rows_between_checks;
+    sheet.scan([&](const Row& row) {
+      if (++rows == next_check) {
+        context.stop_if_cancelled();
+        if (rows > kMaxRows) sheet.fail_at(row, "the limit is {} rows.", kMaxRows);
+        next_check += rows_between_checks;
+      }
+      visit(row);
+    });
+    return rows;
+  }
+
+  /// Keeps what was decided about a sheet that has been read.
+  void close(const RowSource& sheet, const std::string& role, Index rows);
+
+  /// Tells the user what was found; under `strict`, throws if there is a warning.
+  void announce() const;
+};
+
+}  // namespace graphkeel

@@ -1,0 +1,151 @@
+#include "io/graph/read_graph.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "io/graph/read_attributes.hpp"
+#include "io/graph/read_labels.hpp"
+#include "io/graph/read_links.hpp"
+#include "io/graph/sides.hpp"
+#include "io/inspect/unmatched.hpp"
+#include "io/table/column_names.hpp"
+#include "io/table/open_input.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// All inputs, with nodes numbered in the order they were met.
+struct GraphRows {
+  LinkRows links;
+  Id linked = 0;  // the nodes below this are in the links
+  std::vector<Id> nodes;
+  AttributeRows attributes;
+  LabelRows labels;
+  std::optional<SplitRows> split;
+};
+
+Input open_with_rows(ReadContext& reader, const Source& source, Role role) {
+  Input input = open_input(reader, source, role);
+  if (input.sheet.sample.empty()) fail("{} has no rows.", input.sheet.name);
+  return input;
+}
+
+const std::filesystem::path* path_of(const std::optional<Source>& source) {
+  return source ? std::get_if<std::filesystem::path>(&*source) : nullptr;
+}
+
+void require_one_standard_input(const GraphSources& sources) {
+  const auto* links = std::get_if<std::filesystem::path>(&sources.links);
+  int readers = 0;
+  for (const auto* path : {links, path_of(sources.attributes), path_of(sources.labels),
+                           path_of(sources.split), path_of(sources.nodes)}) {
+    readers += path != nullptr && *path == "-" ? 1 : 0;
+  }
+  if (readers > 1) fail<UsageError>("Only one input can be '-', standard input.");
+}
+
+/// Reads what the user gave, or else what came in one file with the links or the attributes.
+void read_node_data(const GraphSources& sources, Input brought, ReadContext& reader,
+                    GraphRows& rows) {
+  const ReadOptions& options = reader.options;
+  if (sources.attributes) {
+    Input input = open_with_rows(reader, *sources.attributes, Role::attributes);
+    brought.attributes = std::move(input.sheet);
+    if (input.labels) brought.labels = std::move(input.labels);
+  }
+  if (sources.labels) {
+    brought.labels = open_with_rows(reader, *sources.labels, Role::labels).sheet;
+  } else if (!options.label_column.empty() && brought.attributes) {
+    brought.labels = brought.attributes;
+  } else if (!options.label_column.empty()) {
+    fail<UsageError>("--label-column needs --labels or --attributes.");
+  }
+  if (brought.labels) rows.labels = read_label_rows(*brought.labels, reader);
+
+  if (brought.attributes) {
+    // Labels among the attributes would give the answers away.
+    RowSource& sheet = *brought.attributes;
+    std::string left_out;
+    if (std::ranges::count(sheet.header, rows.labels.column) > 0) left_out = rows.labels.column;
+    if (brought.labels && brought.labels->name == sheet.name && !options.label_column.empty()) {
+      left_out = options.label_column;
+    }
+    if (!left_out.empty()) {
+      sheet.remark(
+          fmt::format("column {} holds the labels, so it is no attribute", excerpt(left_out)));
+    }
+    rows.attributes = read_attribute_rows(sheet, reader, left_out);
+    if (sources.attributes && rows.attributes.names.size() == 0) {
+      reader.reading.warnings.push_back(sheet.name + " gives no attribute.");
+    }
+  } else if (!options.text.empty() || !options.categories.empty() || !options.ignore.empty()) {
+    fail<UsageError>("--text, --categories and --ignore name columns of --attributes.");
+  }
+}
+
+GraphRows read_rows(const GraphSources& sources, ReadContext& reader) {
+  GraphRows rows;
+  Input links = open_with_rows(reader, sources.links, Role::links);
+  rows.links = read_link_rows(links.sheet, reader);
+  links.sheet = {};  // frees the text
+  rows.linked = reader.nodes.size();
+  if (links.nodes) rows.nodes = read_node_rows(*links.nodes, reader);
+  if (sources.nodes) {
+    Input input = open_input(reader, *sources.nodes, Role::nodes);
+    if (input.sheet.width == 0) fail("{} has no column.", input.sheet.name);
+    const std::vector<Id> more = read_node_rows(input.sheet, reader);
+    rows.nodes.insert(rows.nodes.end(), more.begin(), more.end());
+  }
+  read_node_data(sources, std::move(links), reader, rows);
+  if (sources.split) {
+    Input input = open_with_rows(reader, *sources.split, Role::split);
+    rows.split = read_split_rows(input.sheet, reader);
+  }
+  return rows;
+}
+
+std::vector<std::uint8_t> mentions_of(const GraphRows& rows, std::span<const Id> place) {
+  std::vector<std::uint8_t> mentions(place.size());
+  const auto mark = [&](std::span<const Id> nodes, Mention input) {
+    for (Id node : nodes) mentions[place[node]] |= input;
+  };
+  mark(all_ids(rows.linked), kInLinks);
+  mark(rows.nodes, kInNodes);
+  mark(rows.attributes.nodes, kInAttributes);
+  mark(rows.labels.nodes, kInLabels);
+  if (rows.split) mark(rows.split->nodes, kInSplit);
+  return mentions;
+}
+
+}  // namespace
+
+GraphData read_graph(const GraphSources& sources, const Options& options, const Context& context) {
+  ReadContext reader{ReadOptions(options), context};
+  require_one_standard_input(sources);
+  GraphRows rows = read_rows(sources, reader);
+
+  auto [nodes, place] = reader.nodes.sorted();
+  reader.nodes = {};
+  GraphData graph{std::move(nodes)};
+  note_unmatched(graph.nodes, mentions_of(rows, place), reader.reading);
+  graph.attributes = build_attributes(std::move(rows.attributes), place, graph.nodes);
+  graph.labels = build_labels(std::move(rows.labels), place);
+  if (rows.split) {
+    graph.split.resize(graph.size());
+    for (Id node = 0; node < std::ssize(rows.split->of_node); ++node) {
+      graph.split[place[node]] = rows.split->of_node[node];
+    }
+  }
+  if (reader.options.bipartite) assign_sides(rows.links.ends, place, reader, graph);
+  merge_links(std::move(rows.links), place, reader, graph);
+  if (graph.links.empty()) {
+    fail("{} has no link between two nodes. {}", reader.reading.inputs[0].name,
+         reader.reading.remarks.back());
+  }
+  reader.announce();
+  reader.reading.options = reader.options.changed;
+  graph.reading = reading_to_json(reader.reading);
+  return graph;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,64 @@
+#include "io/graph/sides.hpp"
+
+#include "core/text.hpp"
+
+namespace graphkeel {
+
+bool has_side_prefixes(const GraphData& graph) {
+  for (Id node = 0; node < std::ssize(graph.side); ++node) {
+    if (!graph.nodes[node].starts_with(kSidePrefixes[graph.side[node]])) return false;
+  }
+  return graph.bipartite();
+}
+
+void assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadContext& reader,
+                  GraphData& graph) {
+  constexpr std::uint8_t kUnknown = 2;
+  std::vector<std::uint8_t>& side = graph.side;
+  const auto old_count = static_cast<Id>(side.size());
+  side.resize(graph.size(), kUnknown);
+  const auto put = [&](Id node, std::uint8_t wanted) {
+    if (side[node] != kUnknown && side[node] != wanted) {
+      fail("{} is both a source and a target, so the links are not bipartite. {}",
+           excerpt(graph.nodes[node]),
+           old_count > 0 ? "Link each new node to one side only."
+                         : "If the two sides number their nodes apart, add --prefix-sides.");
+    }
+    side[node] = wanted;
+  };
+  for (const Pair row : rows) {
+    const Id a = place[row.first];
+    const Id b = place[row.second];
+    // An old node tells the sides, whichever column it is in.
+    const bool reversed = (a < old_count && side[a] == 1) || (b < old_count && side[b] == 0);
+    put(a, reversed ? 1 : 0);
+    put(b, reversed ? 0 : 1);
+  }
+
+  // A node without links joins the side whose nodes have attributes like its own.
+  const Csr& values = graph.attributes.values;
+  std::vector<Index> lean(values.cols);  // targets less sources, of those with each attribute
+  for (Id node = 0; node < graph.size(); ++node) {
+    if (side[node] == kUnknown) continue;
+    for (Id attribute : values.row(node)) lean[attribute] += side[node] == 1 ? 1 : -1;
+  }
+  Line guessed;
+  for (Id node = old_count; node < graph.size(); ++node) {
+    if (side[node] != kUnknown) continue;
+    if (reader.options.prefix_sides) {
+      side[node] = graph.nodes[node].starts_with(kSidePrefixes[1]) ? 1 : 0;
+      continue;
+    }
+    Index votes = 0;
+    for (Id attribute : values.row(node)) votes += lean[attribute];
+    side[node] = votes > 0 ? 1 : 0;
+    guessed.emplace_back(graph.nodes[node]);
+  }
+  if (guessed.empty()) return;
+  reader.reading.warnings.push_back(fmt::format(
+      "No link shows the side of {} ({}). Each joins the side that shares its attributes, or else "
+      "the sources.",
+      counted(std::ssize(guessed), "node"), excerpts(guessed)));
+}
+
+}  // namespace graphkeel

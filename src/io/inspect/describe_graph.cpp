@@ -1,0 +1,244 @@
+#include "io/inspect/describe_graph.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "graph/footprint.hpp"
+#include "io/graph/read_graph.hpp"
+#include "io/inspect/read_report.hpp"
+
+namespace graphkeel {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(InputRecord, role, name, rows, decisions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkCounts, rows, repeats, self_loops, zero_weights,
+                                                dropped_negative)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadReport, inputs, links, options, unmatched_ids,
+                                                warnings)
+
+namespace {
+
+constexpr Index kEstimateDim = 128;
+
+/// File names need not be UTF-8.
+std::string dumped(const nlohmann::json& value, int indent = -1) {
+  return value.dump(indent, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+struct Structure {
+  Index isolated = 0;
+  Index least_degree = 0;
+  Index median_degree = 0;
+  Index largest_degree = 0;
+  double mean_degree = 0;
+  Index components = 0;
+  Index largest_component = 0;
+};
+
+Structure structure_of(const GraphData& graph) {
+  if (graph.size() == 0) return {};
+  std::vector<Id> degree(graph.size());
+  std::vector<Id> parent = all_ids(graph.size());
+  const auto root = [&](Id node) {
+    while (parent[node] != node) node = parent[node] = parent[parent[node]];
+    return node;
+  };
+  for (const auto [a, b] : graph.links) {
+    ++degree[a];
+    ++degree[b];
+    const Pair roots = ordered({root(a), root(b)});
+    parent[roots.second] = roots.first;
+  }
+  std::vector<Id> members(graph.size());
+  for (Id node = 0; node < graph.size(); ++node) ++members[root(node)];
+  std::ranges::nth_element(degree, degree.begin() + graph.size() / 2);
+  return {.isolated = std::ranges::count(degree, 0),
+          .least_degree = std::ranges::min(degree),
+          .median_degree = degree[graph.size() / 2],
+          .largest_degree = std::ranges::max(degree),
+          .mean_degree = 2.0 * static_cast<double>(graph.link_count()) / graph.size(),
+          .components = graph.size() - std::ranges::count(members, 0),
+          .largest_component = std::ranges::max(members)};
+}
+
+Index filled_rows(const Csr& matrix) {
+  Index rows = 0;
+  for (Index i = 0; i < matrix.rows(); ++i) rows += matrix.count(i) > 0 ? 1 : 0;
+  return rows;
+}
+
+Index negative_links(const GraphData& graph) {
+  return std::ranges::count_if(graph.weights, [](float weight) { return weight < 0; });
+}
+
+/// The peak of a default fit.
+Index fit_bytes(const GraphData& graph) {
+  return bytes_beside_training(graph) + bytes_for_keel(graph, kEstimateDim);
+}
+
+nlohmann::json counts_of(const GraphData& graph, const ReadReport& reading) {
+  nlohmann::json counts = {
+      {"nodes", graph.size()},
+      {"links", graph.link_count()},
+      {"weighted", !graph.weights.empty()},
+      {"negative_links", negative_links(graph)},
+      {"bipartite", graph.bipartite()},
+      {"attributes", graph.attributes.count()},
+      {"numeric_attributes", std::ranges::count(graph.attributes.kinds, AttributeKind::numeric)},
+      {"attribute_entries", graph.attributes.values.size()},
+      {"labels", graph.labels.count()},
+      {"labelled_nodes", filled_rows(graph.labels.of_node)},
+      {"multi_label", graph.labels.multi},
+      {"link_rows", reading.links.rows},
+      {"repeats", reading.links.repeats},
+      {"self_loops", reading.links.self_loops},
+      {"zero_weights", reading.links.zero_weights},
+      {"dropped_negative", reading.links.dropped_negative},
+      {"unmatched_ids", reading.unmatched_ids},
+      {"warnings", reading.warnings}};
+  if (!graph.split.empty()) {
+    counts["split"] = {{"train", std::ranges::count(graph.split, Split::train)},
+                       {"val", std::ranges::count(graph.split, Split::val)},
+                       {"test", std::ranges::count(graph.split, Split::test)}};
+  }
+  return counts;
+}
+
+std::string describe_nodes(const GraphData& graph, const Structure& structure) {
+  std::string text = with_commas(graph.size());
+  if (graph.bipartite()) {
+    text += fmt::format(" ({}, {})", counted(std::ranges::count(graph.side, 0), "source"),
+                        counted(std::ranges::count(graph.side, 1), "target"));
+  }
+  if (structure.isolated > 0)
+    text += fmt::format(", {} without a link", with_commas(structure.isolated));
+  return text;
+}
+
+std::string describe_links(const GraphData& graph) {
+  std::string text = with_commas(graph.link_count());
+  if (graph.weights.empty()) return text;
+  const auto [least, largest] = std::ranges::minmax(graph.weights);
+  text += fmt::format(", weights from {} to {}", least, largest);
+  if (least < 0) text += fmt::format(", {} negative", with_commas(negative_links(graph)));
+  return text;
+}
+
+std::string describe_link_rows(const LinkCounts& counts) {
+  std::string text =
+      fmt::format("{}: {} merged, {} dropped", with_commas(counts.rows),
+                  counted(counts.repeats, "repeat"), counted(counts.self_loops, "self loop"));
+  if (counts.zero_weights > 0) {
+    text += fmt::format(", {} of weight 0 dropped", counted(counts.zero_weights, "pair"));
+  }
+  if (counts.dropped_negative > 0) {
+    text += fmt::format(", {} dropped", counted(counts.dropped_negative, "negative link"));
+  }
+  return text;
+}
+
+std::string describe_attributes(const Attributes& attributes) {
+  if (attributes.count() == 0) return "none";
+  return fmt::format("{} ({} numeric), {} on {}", with_commas(attributes.count()),
+                     with_commas(std::ranges::count(attributes.kinds, AttributeKind::numeric)),
+                     counted(attributes.values.size(), "value"),
+                     counted(filled_rows(attributes.values), "node"));
+}
+
+std::string describe_labels(const Labels& labels) {
+  if (labels.count() == 0) return "none";
+  return fmt::format("{} on {}{}", with_commas(labels.count()),
+                     counted(filled_rows(labels.of_node), "node"),
+                     labels.multi ? ", multi-label" : "");
+}
+
+}  // namespace
+
+std::string reading_to_json(const ReadReport& reading) { return dumped(reading); }
+
+ReadReport reading_from_json(const std::string& text) {
+  // Copies of JSON values recurse, so nothing deeper than what is written is kept.
+  const auto is_shallow = [](int depth, auto /*event*/, auto& /*value*/) { return depth < 8; };
+  try {
+    return nlohmann::json::parse(text, is_shallow).get<ReadReport>();
+  } catch (const nlohmann::json::exception&) {
+    fail("The model's record of its inputs is damaged.");
+  }
+}
+
+std::string summarise_graph(const GraphData& graph) {
+  std::vector<std::string> parts = {
+      counted(graph.size(), "node"),
+      counted(graph.link_count(), graph.weights.empty() ? "link" : "weighted link")};
+  if (graph.attributes.count() > 0) parts.push_back(counted(graph.attributes.count(), "attribute"));
+  if (graph.labels.count() > 0) {
+    parts.push_back(fmt::format("{} on {}", counted(graph.labels.count(), "label"),
+                                counted(filled_rows(graph.labels.of_node), "node")));
+  }
+  return fmt::format("{} and {}.", join(std::span(parts).first(parts.size() - 1)), parts.back());
+}
+
+std::string graph_counts_json(const GraphData& graph) {
+  return dumped(counts_of(graph, reading_from_json(graph.reading)));
+}
+
+Graph::Graph(const GraphSources& sources, const Options& options, const Monitor& monitor)
+    : data_(std::make_shared<const GraphData>(read_graph(sources, options, Context(0, monitor)))) {}
+
+std::int64_t Graph::node_count() const { return data_->size(); }
+std::int64_t Graph::link_count() const { return data_->link_count(); }
+
+std::string Graph::describe() const {
+  const GraphData& graph = *data_;
+  const ReadReport reading = reading_from_json(graph.reading);
+  std::string text;
+  for (const InputRecord& input : reading.inputs) {
+    text += fmt::format("{} ({}, {})\n", input.name, input.role, counted(input.rows, "row"));
+    for (const std::string& decision : input.decisions) text += "  " + decision + "\n";
+  }
+  const Structure structure = structure_of(graph);
+  std::vector<std::vector<std::string>> rows = {
+      {"nodes", describe_nodes(graph, structure)},
+      {"links", describe_links(graph)},
+      {"link rows", describe_link_rows(reading.links)},
+      {"degrees",
+       fmt::format("least {}, median {}, mean {:.1f}, largest {}",
+                   with_commas(structure.least_degree), with_commas(structure.median_degree),
+                   structure.mean_degree, with_commas(structure.largest_degree))},
+      {"components", fmt::format("{}, the largest with {}", with_commas(structure.components),
+                                 counted(structure.largest_component, "node"))},
+      {"attributes", describe_attributes(graph.attributes)},
+      {"labels", describe_labels(graph.labels)}};
+  if (!graph.split.empty()) {
+    const auto size = [&](Split part) {
+      return with_commas(std::ranges::count(graph.split, part));
+    };
+    rows.push_back({"split", fmt::format("{} train, {} val, {} test", size(Split::train),
+                                         size(Split::val), size(Split::test))});
+  }
+  rows.push_back({"memory", fmt::format("about {} to fit with --dim {}",
+                                        describe_bytes(fit_bytes(graph)), kEstimateDim)});
+  text += (text.empty() ? "" : "\n") + aligned(rows);
+  if (!reading.warnings.empty()) text += "\nWarnings\n  " + join(reading.warnings, "\n  ") + "\n";
+  return text;
+}
+
+std::string Graph::json() const {
+  const ReadReport reading = reading_from_json(data_->reading);
+  const Structure structure = structure_of(*data_);
+  nlohmann::json all = counts_of(*data_, reading);
+  all["inputs"] = reading.inputs;
+  all["isolated_nodes"] = structure.isolated;
+  all["degrees"] = {{"min", structure.least_degree},
+                    {"median", structure.median_degree},
+                    {"mean", structure.mean_degree},
+                    {"max", structure.largest_degree}};
+  all["components"] = structure.components;
+  all["largest_component"] = structure.largest_component;
+  all["fit_bytes"] = fit_bytes(*data_);
+  return dumped(all, 2);
+}
+
+}  // namespace graphkeel

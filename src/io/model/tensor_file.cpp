@@ -1,0 +1,207 @@
+// The layout: the header's length in 8 bytes, the header in JSON, then the tensors without gaps.
+// The checksum is the XXH3 of the whole file with its own 16 digits as zeros.
+#include "io/model/tensor_file.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "core/errors.hpp"
+#include "io/file/file_bytes.hpp"
+#include "io/file/output_file.hpp"
+#include "io/table/numbers.hpp"
+
+namespace graphkeel {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr std::size_t kLengthBytes = sizeof(std::uint64_t);
+constexpr std::size_t kMaxHeaderBytes = 100'000'000;  // as the safetensors library has it
+constexpr std::string_view kChecksumKey = R"("checksum":")";
+constexpr std::string_view kBlankChecksum = "0000000000000000";
+constexpr std::array<std::string_view, 5> kTypeNames = {"U8", "I32", "I64", "F32", "F64"};
+
+class Hash {
+ public:
+  Hash() { XXH3_64bits_reset(&state_); }
+  void add(std::string_view bytes) { XXH3_64bits_update(&state_, bytes.data(), bytes.size()); }
+  std::string digits() const { return fmt::format("{:016x}", XXH3_64bits_digest(&state_)); }
+
+ private:
+  XXH3_state_t state_ = {};
+};
+
+std::string_view bytes_of(const Tensor& tensor) {
+  return {static_cast<const char*>(tensor.data.get()), static_cast<std::size_t>(tensor.bytes())};
+}
+
+std::string_view type_name(const Tensor& tensor) {
+  return kTypeNames[static_cast<int>(tensor.type)];
+}
+
+/// Files are replaced by renaming, never rewritten, so a mapping keeps showing the old one.
+struct Mapping {
+  std::shared_ptr<const void> owner;
+  std::string_view bytes;
+};
+
+Mapping map_file(const std::filesystem::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  struct stat status = {};
+  if (descriptor < 0 || fstat(descriptor, &status) != 0) fail_on_file("read", path);
+  const auto size = static_cast<std::size_t>(S_ISREG(status.st_mode) ? status.st_size : 0);
+  void* data = size == 0 ? nullptr : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  close(descriptor);
+  if (data == MAP_FAILED) fail_on_file("read", path);
+  if (data == nullptr) return {};
+  return {{data, [size](void* mapped) { munmap(mapped, size); }},
+          {static_cast<const char*>(data), size}};
+}
+
+[[noreturn]] void refuse_damaged(const std::string& name, std::string_view sign) {
+  fail("{} is damaged: {}. Restore it from a copy, or fit again.", name, sign);
+}
+
+[[noreturn]] void refuse_short(const std::string& name) {
+  fail("{} is cut short. Copy it again, or fit again.", name);
+}
+
+Tensor tensor_in(const nlohmann::json& entry, const Mapping& file, std::string_view data,
+                 const std::string& name) {
+  const auto* type = std::ranges::find(kTypeNames, entry.at("dtype").get<std::string>());
+  if (type == kTypeNames.end()) refuse_damaged(name, "a tensor has an unknown type");
+  const auto count = [&](const nlohmann::json& value) {
+    if (!value.is_number_unsigned() || value.get<std::uint64_t>() > std::uint64_t{1} << 48) {
+      refuse_damaged(name, "a size is out of range");
+    }
+    return value.get<Index>();
+  };
+  Tensor tensor{static_cast<ElementType>(type - kTypeNames.begin())};
+  double room = 1;  // bounds every product of extents, even where one is 0
+  for (const auto& extent : entry.at("shape")) {
+    tensor.shape.push_back(count(extent));
+    room *= std::max(1.0, static_cast<double>(tensor.shape.back()));
+  }
+  const Index begin = count(entry.at("data_offsets").at(0));
+  const Index end = count(entry.at("data_offsets").at(1));
+  if (room > 0x1p48 || end - begin != tensor.bytes() ||
+      (data.data() - file.bytes.data() + begin) % element_bytes(tensor.type) != 0) {
+    refuse_damaged(name, "a tensor does not fit its place");
+  }
+  if (end > std::ssize(data)) refuse_short(name);
+  tensor.data = {file.owner, data.data() + begin};
+  return tensor;
+}
+
+void check_version(const std::map<std::string, std::string>& metadata, const std::string& name) {
+  const auto found = metadata.find("format_version");
+  if (found == metadata.end() || !is_digits(found->second)) {
+    fail("{} is damaged, or not a graphkeel model: it has no format version.", name);
+  }
+  if (plain_number(found->second).value_or(kMissing) <= kFormatVersion) return;
+  fail("{} has the newer format version {}; this graphkeel reads up to {}. Upgrade graphkeel.",
+       name, found->second, kFormatVersion);
+}
+
+void check_sum(std::string_view bytes, std::string_view header, const std::string& name) {
+  const std::size_t key = header.find(kChecksumKey);
+  if (key == std::string_view::npos) refuse_damaged(name, "it has no checksum");
+  const std::size_t at = kLengthBytes + key + kChecksumKey.size();
+  Hash hash;
+  hash.add(bytes.substr(0, at));
+  hash.add(kBlankChecksum);
+  hash.add(bytes.substr(std::min(at + kBlankChecksum.size(), bytes.size())));
+  if (hash.digits() != bytes.substr(at, kBlankChecksum.size())) {
+    refuse_damaged(name, "its checksum does not match");
+  }
+}
+
+}  // namespace
+
+void write_tensor_file(const TensorFile& file, const std::filesystem::path& path) {
+  // Wider elements first, so that every tensor is aligned.
+  std::vector<std::pair<std::string, Tensor>> order(file.tensors.all().begin(),
+                                                    file.tensors.all().end());
+  std::ranges::stable_sort(order, std::greater(),
+                           [](const auto& entry) { return element_bytes(entry.second.type); });
+  nlohmann::json json = {{"__metadata__", file.metadata}};
+  json["__metadata__"]["format_version"] = std::to_string(kFormatVersion);
+  json["__metadata__"]["checksum"] = kBlankChecksum;
+  Index offset = 0;
+  for (const auto& [name, tensor] : order) {
+    json[name] = {{"dtype", type_name(tensor)},
+                  {"shape", tensor.shape},
+                  {"data_offsets", {offset, offset + tensor.bytes()}}};
+    offset += tensor.bytes();
+  }
+  std::string head(kLengthBytes, '\0');
+  head += json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  head.resize((head.size() + 63) / 64 * 64, ' ');
+  const std::uint64_t length = head.size() - kLengthBytes;
+  if (length > kMaxHeaderBytes) fail<Error>("The header of {} would exceed 100 MB.", path.string());
+  std::memcpy(head.data(), &length, kLengthBytes);
+
+  Hash hash;
+  hash.add(head);
+  for (const auto& [name, tensor] : order) hash.add(bytes_of(tensor));
+  head.replace(head.find(kChecksumKey) + kChecksumKey.size(), kBlankChecksum.size(), hash.digits());
+
+  OutputFile output(path);
+  output.write(head);
+  for (const auto& [name, tensor] : order) output.write(bytes_of(tensor));
+  output.commit();
+}
+
+TensorFile read_tensor_file(const std::filesystem::path& path) {
+  const std::string name = path.string();
+  const Mapping file = map_file(path);
+  if (file.bytes.size() <= kLengthBytes) refuse_short(name);
+  std::uint64_t length = 0;
+  std::memcpy(&length, file.bytes.data(), kLengthBytes);
+  if (length > kMaxHeaderBytes || file.bytes[kLengthBytes] != '{') {
+    fail("{} is damaged, or not a graphkeel model: it does not start as safetensors do.", name);
+  }
+  if (length > file.bytes.size() - kLengthBytes) refuse_short(name);
+  const std::string_view header = file.bytes.substr(kLengthBytes, length);
+
+  TensorFile result;
+  try {
+    const nlohmann::json json = nlohmann::json::parse(header);
+    if (json.contains("__metadata__")) json.at("__metadata__").get_to(result.metadata);
+    check_version(result.metadata, name);
+    for (const auto& [key, entry] : json.items()) {
+      if (key == "__metadata__") continue;
+      result.tensors.set(key,
+                         tensor_in(entry, file, file.bytes.substr(kLengthBytes + length), name));
+    }
+  } catch (const nlohmann::json::exception&) {
+    refuse_damaged(name, "its header cannot be read");
+  }
+  check_sum(file.bytes, header, name);
+  result.metadata.erase("checksum");
+  result.metadata.erase("format_version");
+  return result;
+}
+
+std::string fingerprint(const Tensors& tensors) {
+  Hash hash;
+  for (const auto& [name, tensor] : tensors.all()) {
+    hash.add(fmt::format("{}:{}:{}", name.size(), name, type_name(tensor)));
+    for (Index extent : tensor.shape) hash.add(fmt::format(",{}", extent));
+    hash.add(";");
+    hash.add(bytes_of(tensor));
+  }
+  return hash.digits();
+}
+
+}  // namespace graphkeel

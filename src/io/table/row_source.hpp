@@ -1,0 +1,101 @@
+// Rows of cells: the one form in which every file format and every Table reaches the readers.
+#pragma once
+
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/errors.hpp"
+#include "core/types.hpp"
+#include "graphkeel/table.hpp"
+
+namespace graphkeel {
+
+constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+
+/// Text, or a number that never was text.
+struct Cell {
+  std::string_view text;
+  double number = kMissing;
+  bool quoted = false;  // then `NA` is text, not a missing value
+
+  bool empty() const { return text.empty() && std::isnan(number); }
+  /// Whole numbers are spelled as integers. The result may live in `buffer`.
+  std::string_view spelled(std::string& buffer) const;
+};
+
+/// Valid only while it is being visited.
+struct Row {
+  std::span<const Cell> cells;
+  Index line = 0;
+
+  const Cell& operator[](Index column) const { return cells[column]; }
+};
+
+/// Something decided about an input.
+struct Finding {
+  enum class Level {
+    fact,    // shown by `inspect`
+    remark,  // also said while reading
+    warning  // also an error under `strict`
+  };
+  Level level;
+  std::string text;
+};
+
+using Line = std::vector<std::string>;
+
+struct RowSource {
+  std::string name;
+  std::string unit = "line";  // what Row::line counts
+  Line header;                // empty, or a name for each column
+  Index width = 0;
+  Index expected_rows = 0;   // a guess, for reserving memory
+  std::vector<Line> sample;  // the first rows
+  char separator = 0;        // 0 unless it is delimited text
+  bool header_in_doubt = false;
+  std::vector<Finding> findings;
+  /// Visits every row, each with `width` cells. May be called again.
+  std::function<void(const std::function<void(const Row&)>&)> scan;
+
+  /// "'age'", or "3" for the third column if it has no name.
+  std::string column_name(Index column) const;
+  /// The columns that have a name or, in the sample, a value.
+  std::vector<Index> filled_columns() const;
+
+  void record(std::string text) { findings.push_back({Finding::Level::fact, std::move(text)}); }
+  void remark(std::string text) { findings.push_back({Finding::Level::remark, std::move(text)}); }
+  void warn(std::string text) { findings.push_back({Finding::Level::warning, std::move(text)}); }
+
+  template <class... Args>
+  [[noreturn]] void fail_at(const Row& row, fmt::format_string<Args...> message,
+                            Args&&... args) const {
+    fail("{}, {} {}: {}", name, unit, row.line, fmt::format(message, std::forward<Args>(args)...));
+  }
+};
+
+constexpr Index kSampleRows = 200;
+constexpr Index kSampleCells = 200'000;
+
+RowSource table_sheet(std::shared_ptr<const Table> table, std::string name);
+RowSource table_sheet(Table table, std::string name);
+
+/// Adds a row to the sample, unless that is large enough already.
+void add_to_sample(RowSource& sheet, const Row& row);
+
+/// The column names, with a column of Vectors spread out. Throws unless all have one length.
+Line table_header(const Table& table);
+
+/// In quotes, on one line and cut to a length that suits a message.
+std::string excerpt(std::string_view text);
+std::string excerpt(const Cell& cell);
+
+/// The first few as excerpts: "'a', 'b', 'c', ...".
+std::string excerpts(std::span<const std::string> texts, std::size_t most = 3);
+
+}  // namespace graphkeel

@@ -1,0 +1,36 @@
+#include "methods/common/truths.hpp"
+
+#include <algorithm>
+
+namespace graphkeel {
+
+Truth link_truth(const GraphData& graph, Csr links) {
+  return {.entries = std::move(links),
+          .zero_columns = sources_then_targets(graph),
+          .sources = std::ranges::count(graph.side, 0),
+          .sides = graph.side};
+}
+
+Truth attribute_truth(const Attributes& attributes, const AttributeCoding& coding) {
+  Truth truth{coding.flags_and_numbers(attributes), numeric_columns(attributes),
+              all_ids(attributes.count())};
+  std::erase_if(truth.zero_columns, [&](Id j) { return attributes.is_numeric(j); });
+  return truth;
+}
+
+Csr first_columns(const Csr& matrix, Id count) {
+  Csr kept = matrix.filtered([&](Pair cell, Index) { return cell.second < count; });
+  kept.cols = count;
+  return kept;
+}
+
+Csr one_hot_rows(Id count, float value) {
+  Csr rows{.cols = count};
+  for (Id node = 0; node < count; ++node) {
+    rows.add(node, value);
+    rows.end_row();
+  }
+  return rows;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,180 @@
+#include "methods/heuristics/untrained.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "backend/backend.hpp"
+#include "core/errors.hpp"
+#include "core/lazy.hpp"
+#include "features/attribute_coding.hpp"
+#include "features/pair_features.hpp"
+#include "features/propagated.hpp"
+#include "search/neighbours.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// Each label's share of all labels.
+std::vector<float> label_shares(const Labels& labels) {
+  std::vector<float> shares(labels.count());
+  for (Id label : labels.of_node.columns)
+    shares[label] += 1 / static_cast<float>(labels.of_node.size());
+  return shares;
+}
+
+/// Known labels passed along the links for ten rounds; the commonest label where none arrives.
+Matrix propagated_labels(const GraphData& graph, const Csr& neighbours, const Context& context) {
+  const std::vector<float> shares = label_shares(graph.labels);
+  Matrix belief(graph.size(), graph.labels.count());
+  for (Id i = 0; i < graph.size(); ++i) std::ranges::copy(shares, belief.row(i));
+  for (int round = 0; round < 10; ++round) {
+    for (Id i = 0; i < graph.size(); ++i) {
+      if (graph.labels.of_node.count(i) > 0) std::fill_n(belief.row(i), belief.cols(), 0.0F);
+      for (Id label : graph.labels.of_node.row(i)) belief(i, label) = 1;
+    }
+    belief = neighbour_means(neighbours, belief, 0, context);
+  }
+  for (Id i = 0; i < graph.size(); ++i) {
+    if (neighbours.count(i) == 0) std::ranges::copy(shares, belief.row(i));
+  }
+  return belief;
+}
+
+/// Half the cosine with the mean row of each label, so that only the best label is ever chosen.
+Matrix nearest_label_mean(const Labels& labels, ConstView rows, const Context& context) {
+  const auto backend = make_cpu_backend(context);
+  Matrix means(labels.count(), rows.cols);
+  backend->sparse_product({labels.of_node.transposed().view(), rows, means});
+  backend->unit_rows({means});
+  Matrix closeness(rows.rows, labels.count());
+  backend->gemm({rows, transpose(means), closeness, Write::replace, 0.5F});
+  return closeness;
+}
+
+class Untrained final : public Predictor {
+ public:
+  Untrained(GraphPtr graph, bool spread, Index columns)
+      : graph_(std::move(graph)), spread_(spread), columns_(columns) {
+    mix_.weights[spread ? kSpreadAttributes : kAdamicAdar] = 1;
+  }
+
+  const GraphData& graph() const override { return *graph_; }
+
+  /// The spread attributes, or else where each node's own mark spreads to.
+  ConstView embeddings() const override {
+    const Context context;
+    if (spread_) return features(context).spread();
+    return marks_.get([&] {
+      Csr identity;
+      identity.cols = graph_->size();
+      for (Id node = 0; node < graph_->size(); ++node) {
+        identity.add(node, 1);
+        identity.end_row();
+      }
+      return spread_inputs(identity, normalised_adjacency(*graph_, {}, graph_->size()),
+                           std::min<Index>(columns_, 512), context);
+    });
+  }
+
+  std::vector<float> link_scores(std::span<const Pair> pairs, float,
+                                 const Context& context) const override {
+    return features(context).scores(pairs, mix_, context);
+  }
+
+  void link_rows(std::span<const Id> sources, float, View scores,
+                 const Context& context) const override {
+    features(context).score_rows(sources, mix_, scores, context);
+  }
+
+  std::vector<float> attribute_scores(std::span<const Pair> cells,
+                                      const Context& context) const override {
+    const Csr& neighbours = features(context).neighbours();
+    const Csr& values = graph_->attributes.values;
+    const std::vector<float>& overall = column_means();
+    std::vector<float> scores(cells.size());
+    context.for_each(std::ssize(cells), 64, [&](Index c) {
+      const Id attribute = cells[c].second;
+      const bool numeric = graph_->attributes.is_numeric(attribute);
+      float sum = kOverallWeight * overall[attribute];
+      float count = kOverallWeight;
+      for (Id other : neighbours.row(cells[c].first)) {
+        const auto row = values.row(other);
+        const auto found = std::ranges::lower_bound(row, attribute);
+        const bool has = found != row.end() && *found == attribute;
+        if (has) sum += numeric ? values.row_values(other)[found - row.begin()] : 1;
+        if (has || !numeric) ++count;
+      }
+      scores[c] = sum / count;
+    });
+    return scores;
+  }
+
+  void attribute_rows(std::span<const Id>, View, const Context&) const override { refuse(); }
+
+  Matrix label_probabilities(const Context& context) const override {
+    const PairFeatures& known = features(context);
+    return spread_ ? nearest_label_mean(graph_->labels, known.spread(), context)
+                   : propagated_labels(*graph_, known.neighbours(), context);
+  }
+
+  /// Spreading along a link would make its ends alike, so their own attributes judge it.
+  LinkAudit audit(const Context& context) const override {
+    PairMix mix = {};
+    mix.weights[spread_ ? kOwnAttributes : kAdamicAdar] = 1;
+    return {.trust = features(context).scores(graph_->links, mix, context)};
+  }
+
+  Tensors with_new_nodes(const GraphData&, const Context&) const override { refuse(); }
+
+ private:
+  static constexpr float kOverallWeight = 5;  // the whole graph counts as this many neighbours
+
+  [[noreturn]] static void refuse() { fail<Error>("A baseline only scores held-out cases."); }
+
+  const PairFeatures& features(const Context& context) const {
+    return features_.get([&] {
+      const Attributes& attributes = graph_->attributes;
+      Csr inputs = spread_ ? AttributeCoding(attributes).inputs(attributes)
+                           : Csr::from_cells(graph_->size(), 0, {});
+      return PairFeatures(*graph_, {}, graph_->size(), std::move(inputs), columns_, {}, context);
+    });
+  }
+
+  /// The mean of a numeric attribute; the share of nodes that have any other.
+  const std::vector<float>& column_means() const {
+    return column_means_.get([&] {
+      const Csr columns = graph_->attributes.values.transposed();
+      std::vector<float> means;
+      for (Id j = 0; j < columns.rows(); ++j) {
+        const auto values = columns.row_values(j);
+        const auto count = static_cast<double>(values.size());
+        const double mean =
+            std::accumulate(values.begin(), values.end(), 0.0) / std::max(count, 1.0);
+        means.push_back(
+            static_cast<float>(graph_->attributes.is_numeric(j) ? mean : count / graph_->size()));
+      }
+      return means;
+    });
+  }
+
+  GraphPtr graph_;
+  bool spread_;
+  Index columns_;
+  PairMix mix_ = {};
+  Lazy<PairFeatures> features_;
+  Lazy<Matrix> marks_;
+  Lazy<std::vector<float>> column_means_;
+};
+
+}  // namespace
+
+std::vector<Baseline> untrained_baselines(const GraphPtr& graph, Index max_floats) {
+  const Index columns = max_floats / graph->size();
+  std::vector<Baseline> baselines;
+  baselines.push_back({"neighbours", std::make_unique<Untrained>(graph, false, columns)});
+  if (graph->attributes.count() > 0)
+    baselines.push_back({"propagated", std::make_unique<Untrained>(graph, true, columns)});
+  return baselines;
+}
+
+}  // namespace graphkeel

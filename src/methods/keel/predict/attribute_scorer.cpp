@@ -1,0 +1,88 @@
+#include "methods/keel/predict/attribute_scorer.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "analysis/conditional_logit.hpp"
+#include "search/neighbours.hpp"
+
+namespace graphkeel {
+
+std::vector<float> default_attribute_mix() { return {1, 0, 0, 0}; }
+
+AttributeScorer::AttributeScorer(const GraphData& graph, const KeelModel& model)
+    : graph_(graph), model_(model), neighbours_(adjacency(graph, model.link_weights(graph))) {
+  for (Id node = 0; node < graph.size(); ++node) {
+    const std::span weights =
+        std::span(neighbours_.values).subspan(neighbours_.offsets[node], neighbours_.count(node));
+    const float total = std::accumulate(weights.begin(), weights.end(), 1.0F);
+    for (float& weight : weights) weight /= total;
+  }
+}
+
+AttributeScorer::Signals AttributeScorer::signals(Pair cell, float product, float share) const {
+  const auto known = static_cast<float>(graph_.attributes.values.count(cell.first));
+  return {kHeadScale * product + model_.attribute_bias(0, cell.second), std::sqrt(share),
+          std::log(1 + known), 1};
+}
+
+std::vector<AttributeScorer::Signals> AttributeScorer::signals_of(std::span<const Pair> cells,
+                                                                  bool with_shares,
+                                                                  const Context& context) const {
+  const std::vector<float> products =
+      pair_products(cells, model_.embedded.unit, model_.attribute_head, context);
+  std::vector<Signals> all(cells.size());
+  context.for_each(std::ssize(cells), 256, [&](Index c) {
+    const Pair cell = cells[c];
+    float share = 0;
+    for (Index at = neighbours_.offsets[cell.first];
+         with_shares && at < neighbours_.offsets[cell.first + 1]; ++at) {
+      if (graph_.attributes.values.has({neighbours_.columns[at], cell.second}))
+        share += neighbours_.values[at];
+    }
+    all[c] = signals(cell, products[c], share);
+  });
+  return all;
+}
+
+float AttributeScorer::mixed(Id attribute, const Signals& signals,
+                             std::span<const float> mix) const {
+  if (graph_.attributes.is_numeric(attribute))
+    return model_.inputs.coding.in_own_units(attribute, signals[0]);
+  return std::inner_product(signals.begin(), signals.end(), mix.begin(), 0.0F);
+}
+
+std::vector<float> AttributeScorer::fit_mix(const LabelledPairs& held,
+                                            const Context& context) const {
+  ConditionalLogit choices(kMixSize);
+  for (const Signals& one : signals_of(held.positives, true, context))
+    choices.add_binary(one, true);
+  for (const Signals& zero : signals_of(held.negatives, true, context))
+    choices.add_binary(zero, false);
+  return choices.fit(default_attribute_mix(), /*l2=*/1);
+}
+
+std::vector<float> AttributeScorer::scores(std::span<const Pair> cells, std::span<const float> mix,
+                                           const Context& context) const {
+  const std::vector<Signals> all = signals_of(cells, mix[1] != 0, context);
+  std::vector<float> scored(cells.size());
+  for (std::size_t c = 0; c < cells.size(); ++c) scored[c] = mixed(cells[c].second, all[c], mix);
+  return scored;
+}
+
+void AttributeScorer::score_rows(std::span<const Id> nodes, std::span<const float> mix, View scores,
+                                 const Context& context) const {
+  inner_products(model_.embedded.unit, model_.attribute_head, context)(nodes, scores);
+  context.for_each(scores.rows, 8, [&](Index i) {
+    const Id node = nodes[i];
+    std::vector<float> shares(scores.cols);
+    for (Index at = neighbours_.offsets[node]; at < neighbours_.offsets[node + 1]; ++at) {
+      for (Id attribute : graph_.attributes.values.row(neighbours_.columns[at]))
+        shares[attribute] += neighbours_.values[at];
+    }
+    for (Id j = 0; j < scores.cols; ++j)
+      scores(i, j) = mixed(j, signals({node, j}, scores(i, j), shares[j]), mix);
+  });
+}
+
+}  // namespace graphkeel

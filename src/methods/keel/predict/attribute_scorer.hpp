@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+
+#include "graph/splits.hpp"
+#include "methods/keel/predict/keel_model.hpp"
+
+namespace graphkeel {
+
+/// Scores attributes by a linear mix of the head's score, the root of the share of a node's
+/// neighbours that have the attribute, and log(1 + how many the node has). Numeric attributes get
+/// the head's prediction, in their own units. The graph and the model must outlive it.
+class AttributeScorer {
+ public:
+  static constexpr Index kMixSize = 4;  // with an intercept
+  using Signals = std::array<float, kMixSize>;
+
+  AttributeScorer(const GraphData& graph, const KeelModel& model);
+
+  /// `held` must be hidden from the graph and the model.
+  std::vector<float> fit_mix(const LabelledPairs& held, const Context& context) const;
+
+  std::vector<float> scores(std::span<const Pair> cells, std::span<const float> mix,
+                            const Context& context) const;
+  void score_rows(std::span<const Id> nodes, std::span<const float> mix, View scores,
+                  const Context& context) const;
+
+ private:
+  Signals signals(Pair cell, float product, float share) const;
+  std::vector<Signals> signals_of(std::span<const Pair> cells, bool with_shares,
+                                  const Context& context) const;
+  float mixed(Id attribute, const Signals& signals, std::span<const float> mix) const;
+
+  const GraphData& graph_;
+  const KeelModel& model_;
+  Csr neighbours_;  // each row's weights, with 1 for the node itself, sum to 1
+};
+
+/// The head alone.
+std::vector<float> default_attribute_mix();
+
+}  // namespace graphkeel

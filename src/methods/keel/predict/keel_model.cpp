@@ -1,0 +1,70 @@
+#include "methods/keel/predict/keel_model.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "core/errors.hpp"
+#include "features/propagated.hpp"
+#include "nn/propagation.hpp"
+
+namespace graphkeel {
+
+KeelModel::KeelModel(const Tensors& tensors, const GraphData& graph)
+    : inputs(tensors, graph), trained_nodes(tensors.span<Id>("trained_nodes", 1)[0]) {
+  const Index n = graph.size();
+  const Index f = graph.attributes.count();
+  const Index c = graph.labels.count();
+  embedded = {tensors.matrix("embeddings", n),
+              std::span(tensors.matrix("popularity", n, 1).data, n)};
+  const Index d = embedded.unit.cols;
+  attribute_vectors = tensors.matrix("attribute_vectors", f, d);
+  node_table = tensors.matrix("node_table", std::ssize(inputs.table), d);
+  hop_mix = tensors.matrix("hop_mix", Tensors::kAny, d);
+  popularity_direction = tensors.matrix("popularity_direction", 1, d);
+  link_scale = tensors.matrix("link_scale", 1, 1)(0, 0);
+  link_bias = tensors.matrix("link_bias", 1, 1)(0, 0);
+  attribute_head = tensors.matrix("attribute_head", f, d);
+  attribute_bias = tensors.matrix("attribute_bias", 1, f);
+  label_head = tensors.matrix("label_head", c, d);
+  label_bias = tensors.matrix("label_bias", 1, c);
+  own_label_head = tensors.matrix("own_label_head", f, c);
+  trust = tensors.span<float>("trust", graph.link_count());
+  running_score = tensors.span<float>("running_score", graph.link_count());
+  if (trained_nodes < 1 || trained_nodes > n) fail("The tensor 'trained_nodes' is out of range.");
+  if (d == 0 || hop_mix.rows < 2) fail("The tensor 'hop_mix' has the wrong shape.");
+}
+
+std::vector<float> KeelModel::link_weights(const GraphData& graph) const {
+  std::vector<float> weights = inputs.link_strengths(graph);
+  std::ranges::transform(weights, trust, weights.begin(), std::multiplies());
+  return weights;
+}
+
+PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const float> weights,
+                                      const Embedded& vectors, const Context& context) const {
+  // By the trained nodes, so that adding new ones leaves the old pairs' features alone.
+  const Index columns = std::min<Index>(640, 6'000'000 / trained_nodes);
+  return {graph,   weights, trained_nodes, inputs.coding.inputs(graph.attributes),
+          columns, vectors, context};
+}
+
+PairFeatures KeelModel::pair_features(const GraphData& graph, const Context& context) const {
+  return pair_features(graph, link_weights(graph), embedded, context);
+}
+
+KeelModel::Encoding KeelModel::encode(const GraphData& graph, std::span<const float> weights,
+                                      const Context& context) const {
+  const auto backend = make_cpu_backend(context);
+  const Index n = graph.size();
+  Matrix h(n, hop_mix.cols);
+  Matrix spare(n, hop_mix.cols);
+  Encoding out{Matrix(n, hop_mix.cols), std::vector<float>(n)};
+  backend->sparse_product({inputs.coding.inputs(graph.attributes).view(), attribute_vectors, h});
+  backend->sparse_product({inputs.table_inputs(n).view(), node_table, h, Write::add});
+  propagate(*backend, normalised_adjacency(graph, weights, trained_nodes).view(), hop_mix, h,
+            out.unit, spare);
+  backend->unit_rows({out.unit, popularity_direction.data, out.popularity.data()});
+  return out;
+}
+
+}  // namespace graphkeel

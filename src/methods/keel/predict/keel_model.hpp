@@ -1,0 +1,47 @@
+#pragma once
+
+#include "features/pair_features.hpp"
+#include "methods/keel/keel_inputs.hpp"
+
+namespace graphkeel {
+
+/// A fitted keel's tensors, checked against its graph. The tensors must outlive it.
+struct KeelModel {
+  KeelModel(const Tensors& tensors, const GraphData& graph);
+
+  /// Trust times strength: how much each link carries.
+  std::vector<float> link_weights(const GraphData& graph) const;
+
+  /// The pair features of the graph with these link weights and this embedding.
+  PairFeatures pair_features(const GraphData& graph, std::span<const float> weights,
+                             const Embedded& vectors, const Context& context) const;
+  /// Those of the model as it stands.
+  PairFeatures pair_features(const GraphData& graph, const Context& context) const;
+
+  struct Encoding {
+    Matrix unit;
+    std::vector<float> popularity;
+  };
+  /// The encoder, on the host, for these link weights.
+  Encoding encode(const GraphData& graph, std::span<const float> weights,
+                  const Context& context) const;
+
+  KeelInputs inputs;
+  Id trained_nodes;  // the nodes after these were added later
+  Embedded embedded;
+  ConstView attribute_vectors;
+  ConstView node_table;
+  ConstView hop_mix;
+  ConstView popularity_direction;
+  float link_scale;
+  float link_bias;
+  ConstView attribute_head;
+  ConstView attribute_bias;
+  ConstView label_head;
+  ConstView label_bias;
+  ConstView own_label_head;
+  std::span<const float> trust;
+  std::span<const float> running_score;
+};
+
+}  // namespace graphkeel

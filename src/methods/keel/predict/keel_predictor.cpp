@@ -1,0 +1,128 @@
+#include <algorithm>
+
+#include "search/neighbours.hpp"
+
+#include "core/lazy.hpp"
+#include "methods/keel/keel.hpp"
+#include "methods/keel/predict/attribute_scorer.hpp"
+#include "methods/keel/predict/label_ensemble.hpp"
+#include "methods/keel/predict/link_audit.hpp"
+
+namespace graphkeel {
+namespace {
+
+class KeelPredictor final : public Predictor {
+ public:
+  KeelPredictor(GraphPtr graph, Tensors tensors)
+      : graph_(std::move(graph)),
+        tensors_(std::move(tensors)),
+        model_(tensors_, *graph_),
+        attribute_mix_(tensors_.span<float>("attribute_mix", AttributeScorer::kMixSize)),
+        label_mix_(tensors_.span<float>("label_mix", LabelEnsemble::kMixSize)) {}
+
+  void adopt(PairFeatures features) {
+    features_.get([&] { return std::move(features); });
+  }
+
+  const GraphData& graph() const override { return *graph_; }
+  ConstView embeddings() const override { return model_.embedded.unit; }
+
+  std::vector<float> link_scores(std::span<const Pair> pairs, float popularity,
+                                 const Context& context) const override {
+    if (tensors_.has("pair_weights"))
+      return features(context).scores(pairs, mix(popularity, context), context);
+    std::vector<float> scores = pair_products(pairs, embeddings(), embeddings(), context);
+    const auto h = model_.embedded.popularity;
+    for (std::size_t p = 0; p < pairs.size(); ++p) {
+      scores[p] =
+          model_.link_scale * scores[p] + h[pairs[p].first] + h[pairs[p].second] + model_.link_bias;
+    }
+    return scores;
+  }
+
+  void link_rows(std::span<const Id> sources, float popularity, View scores,
+                 const Context& context) const override {
+    features(context).score_rows(sources, mix(popularity, context), scores, context);
+  }
+
+  FactorisedScore link_factors(float popularity, const Context& context) const override {
+    return features(context).factors(mix(popularity, context));
+  }
+
+  std::vector<float> attribute_scores(std::span<const Pair> cells,
+                                      const Context& context) const override {
+    return attribute_scorer().scores(cells, attribute_mix_, context);
+  }
+
+  void attribute_rows(std::span<const Id> nodes, View scores,
+                      const Context& context) const override {
+    attribute_scorer().score_rows(nodes, attribute_mix_, scores, context);
+  }
+
+  Matrix label_probabilities(const Context& context) const override {
+    return LabelEnsemble(*graph_, model_, context).probabilities(label_mix_, context);
+  }
+
+  LinkAudit audit(const Context& context) const override {
+    return audit_.get([&] { return audit_links(*graph_, model_, pair_weights(), context); });
+  }
+
+  Tensors with_new_nodes(const GraphData& grown, const Context& context) const override {
+    const Id old = graph_->size();
+    Tensors extended = tensors_;
+    extended.set("trust", remap_link_values(graph_->links, model_.trust, grown.links, 1));
+    extended.set("running_score",
+                 remap_link_values(graph_->links, model_.running_score, grown.links, 0));
+
+    std::vector<float> weights = model_.inputs.link_strengths(grown);
+    std::ranges::transform(weights, extended.span<float>("trust"), weights.begin(),
+                           std::multiplies());
+    KeelModel::Encoding encoding = model_.encode(grown, weights, context);
+    // Old rows came out the same up to rounding, and must not move at all.
+    std::copy_n(embeddings().data, embeddings().size(), encoding.unit.row(0));
+    std::copy_n(model_.embedded.popularity.begin(), old, encoding.popularity.begin());
+    extended.set("embeddings", std::move(encoding.unit));
+    extended.set("popularity", Matrix({encoding.popularity.data(), grown.size(), 1}));
+    return extended;
+  }
+
+ private:
+  const AttributeScorer& attribute_scorer() const {
+    return attribute_scorer_.get([&] { return AttributeScorer(*graph_, model_); });
+  }
+
+  std::span<const float> pair_weights() const {
+    return tensors_.span<float>("pair_weights", kPairFeatureCount);
+  }
+
+  PairMix mix(float popularity, const Context& context) const {
+    return features(context).mix(pair_weights(), popularity);
+  }
+
+  const PairFeatures& features(const Context& context) const {
+    return features_.get([&] { return model_.pair_features(*graph_, context); });
+  }
+
+  GraphPtr graph_;
+  Tensors tensors_;
+  KeelModel model_;
+  std::span<const float> attribute_mix_;
+  std::span<const float> label_mix_;
+  Lazy<AttributeScorer> attribute_scorer_;
+  Lazy<PairFeatures> features_;
+  Lazy<LinkAudit> audit_;
+};
+
+}  // namespace
+
+std::unique_ptr<Predictor> open_keel(GraphPtr graph, Tensors model) {
+  return std::make_unique<KeelPredictor>(std::move(graph), std::move(model));
+}
+
+std::unique_ptr<Predictor> open_keel_with(GraphPtr graph, Tensors model, PairFeatures features) {
+  auto predictor = std::make_unique<KeelPredictor>(std::move(graph), std::move(model));
+  predictor->adopt(std::move(features));
+  return predictor;
+}
+
+}  // namespace graphkeel

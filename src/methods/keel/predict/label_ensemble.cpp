@@ -1,0 +1,112 @@
+#include "methods/keel/predict/label_ensemble.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "analysis/conditional_logit.hpp"
+#include "analysis/metrics.hpp"
+#include "backend/backend.hpp"
+
+#include "features/propagated.hpp"
+#include "methods/common/probes.hpp"
+
+namespace graphkeel {
+
+std::vector<float> default_label_mix() { return {0.5F, 0.25F, 0.25F, 0}; }
+
+LabelEnsemble::LabelEnsemble(const GraphData& graph, const KeelModel& model, const Context& context)
+    : graph_(graph),
+      embedding_(graph.size(), graph.labels.count()),
+      own_(graph.size(), graph.labels.count()) {
+  const auto backend = make_cpu_backend(context);
+  backend->gemm({model.embedded.unit, transpose(model.label_head), embedding_, Write::replace,
+                 kHeadScale, model.label_bias.data});
+  backend->sparse_product(
+      {model.inputs.own_head_inputs(graph.attributes).view(), model.own_label_head, own_});
+
+  Matrix belief(embedding_.view());
+  to_label_probabilities(belief, graph.labels.multi, context);
+  const Csr links = adjacency(graph, model.link_weights(graph));
+  const auto set_known = [&](Matrix& rows) {
+    for (Id i = 0; i < graph.size(); ++i) {
+      if (graph.labels.of_node.count(i) > 0) std::fill_n(rows.row(i), rows.cols(), 0.0F);
+      for (Id label : graph.labels.of_node.row(i)) rows(i, label) = 1;
+    }
+  };
+  set_known(belief);
+  constexpr float kDoubt = 0.2F;        // a link that says nothing, beside the real ones
+  constexpr float kSmallShare = 0.05F;  // below it, the logarithm flattens out
+  neighbours_ = neighbour_means(links, belief, kDoubt, context);
+  context.for_each(graph.size(), 256, [&](Index i) {
+    for (float& share : std::span(neighbours_.row(i), neighbours_.cols()))
+      share = std::log(1 + share / kSmallShare);
+  });
+}
+
+std::array<float, LabelEnsemble::kMixSize> LabelEnsemble::component_logits(Index node,
+                                                                           Index label) const {
+  return {embedding_(node, label), own_(node, label), neighbours_(node, label), 1};
+}
+
+std::vector<float> LabelEnsemble::fit_mix(const HeldLabels& held) const {
+  ConditionalLogit choices(kMixSize);
+  for (Id k = 0; k < std::ssize(held.nodes); ++k) {
+    const Id node = held.nodes[k];
+    if (!graph_.labels.multi) choices.add_chosen(component_logits(node, held.truth.row(k)[0]));
+    for (Id label = 0; label < graph_.labels.count(); ++label) {
+      const bool right = held.truth.has({k, label});
+      if (graph_.labels.multi) {
+        choices.add_binary(component_logits(node, label), right);
+      } else if (!right) {
+        choices.add_other(component_logits(node, label));
+      }
+    }
+  }
+  return choices.fit(default_label_mix(), /*l2=*/1);
+}
+
+float LabelEnsemble::confidence(std::span<const float> mix) const {
+  constexpr Index kMinNodes = 100;
+  constexpr Index kMaxNodes = 2000;
+  std::vector<Id> nodes = all_ids(graph_.size());
+  std::erase_if(nodes, [&](Id node) { return graph_.labels.of_node.count(node) > 0; });
+  if (graph_.labels.multi || std::ssize(nodes) < kMinNodes) return 0;
+  std::vector<double> best;
+  std::vector<float> logits(graph_.labels.count());
+  for (Index k = 0; k < std::ssize(nodes); k += chunk_count(std::ssize(nodes), kMaxNodes)) {
+    for (Id label = 0; label < graph_.labels.count(); ++label)
+      logits[label] = logit(nodes[k], label, mix);
+    const float top = std::ranges::max(logits);
+    float total = 0;
+    for (float each : logits) total += std::exp(each - top);
+    best.push_back(1 / total);
+  }
+  return static_cast<float>(mean_and_error(best).mean);
+}
+
+std::vector<float> LabelEnsemble::temperature_scaled(std::span<const float> mix, float most) const {
+  std::vector<float> scaled(mix.begin(), mix.end());
+  for (int step = 0; step < 20 && confidence(scaled) > most; ++step) {
+    for (float& weight : scaled) weight *= 0.95F;
+  }
+  return scaled;
+}
+
+float LabelEnsemble::logit(Index node, Index label, std::span<const float> mix) const {
+  const auto each = component_logits(node, label);
+  return std::inner_product(each.begin(), each.end(), mix.begin(), 0.0F);
+}
+
+Matrix LabelEnsemble::probabilities(std::span<const float> mix, const Context& context) const {
+  Matrix mixed(embedding_.rows(), embedding_.cols());
+  context.for_each(mixed.rows(), 256, [&](Index i) {
+    for (Index label = 0; label < mixed.cols(); ++label) {
+      mixed(i, label) = logit(i, label, mix);
+    }
+  });
+  to_label_probabilities(mixed, graph_.labels.multi, context);
+  return mixed;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "methods/keel/predict/keel_model.hpp"
+#include "train/predictor.hpp"
+
+namespace graphkeel {
+
+/// Scores every link as if it were missing: a tenth of them at a time, on the graph without them.
+LinkAudit audit_links(const GraphData& graph, const KeelModel& model,
+                      std::span<const float> pair_weights, const Context& context);
+
+}  // namespace graphkeel

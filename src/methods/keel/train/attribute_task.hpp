@@ -1,0 +1,34 @@
+#pragma once
+
+#include "features/attribute_coding.hpp"
+#include "methods/keel/train/encoder.hpp"
+
+namespace graphkeel {
+
+/// Recovers a sample of the hidden attribute entries from the embedding.
+class AttributeTask {
+ public:
+  AttributeTask(Backend& backend, Parameters& parameters, const KeelConfig& config,
+                const Attributes& attributes, const AttributeCoding& coding);
+
+  /// `shown` is Encoder::shown().
+  void add_loss(const Encoded& encoded, const float* shown, const CounterRng& rng, float weight,
+                float* loss);
+
+ private:
+  Backend& backend_;
+  Parameters& parameters_;
+  Communicator& comm_;
+  Index samples_;
+  float weight_;
+  Buffer<Pair> entries_;
+  Buffer<std::uint8_t> numeric_;
+  Buffer<float> entry_targets_;
+  Buffer<Id> flags_;
+  Buffer<Pair> cells_;
+  Buffer<float> targets_;
+  Buffer<float> dots_;
+  Buffer<float> d_scores_;
+};
+
+}  // namespace graphkeel

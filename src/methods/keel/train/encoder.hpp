@@ -1,0 +1,64 @@
+#pragma once
+
+#include "math/dropout_item.hpp"
+#include "methods/keel/keel_inputs.hpp"
+#include "methods/keel/train/keel_config.hpp"
+#include "nn/parameters.hpp"
+#include "nn/sparse_linear.hpp"
+
+namespace graphkeel {
+
+/// The encoder's output, and the loss's gradient by it: the link task sets that, and the others
+/// add.
+struct Encoded {
+  ConstView unit;
+  const float* popularity;
+  View d_unit;
+  float* d_popularity;
+  float* scratch;  // of n x max(columns, shared negatives) floats, which any task may overwrite
+};
+
+/// h = x W (+ table);  z = sum of mix_k * a^k h;  unit = z / |z|;  popularity = <z, direction>.
+class Encoder {
+ public:
+  Encoder(Backend& backend, Parameters& parameters, const KeelConfig& config,
+          const GraphData& graph, const Csr& attribute_inputs, const Csr& table_inputs);
+
+  /// `message_weights` has a weight for each link, and a last 1 for the self loops.
+  Encoded forward(const Buffer<float>& values, const float* message_weights);
+  /// For training: inputs are masked.
+  Encoded forward_masked(const float* message_weights, const CounterRng& rng);
+  /// Overwrites the output.
+  void backward();
+
+  /// Frees the buffers that only a pass needs, and keeps its output.
+  void keep_only_output();
+  /// Undoes that. Call it before a pass, outside a step.
+  void make_room();
+
+  /// The value that each attribute entry had in the last pass: 0 if it was hidden.
+  const float* shown() const { return attributes_.shown(); }
+
+ private:
+  Encoded spread(const Buffer<float>& values, const float* message_weights);
+
+  Backend& backend_;
+  Parameters& parameters_;
+  const KeelConfig& config_;
+  bool table_only_;
+  SparseLinear attributes_;
+  SparseLinear table_;
+  SparsePattern links_;
+  SparseView normalised_adjacency_;
+  Dropout dropout_ = {};
+  DeviceMatrix h_;
+  DeviceMatrix unit_;
+  DeviceMatrix d_unit_;
+  Buffer<float> scratch_;
+  View spare_;
+  Buffer<float> length_;
+  Buffer<float> popularity_;
+  Buffer<float> d_popularity_;
+};
+
+}  // namespace graphkeel

@@ -1,0 +1,40 @@
+#include "methods/keel/train/keel_config.hpp"
+
+#include <algorithm>
+
+#include "nn/task_weights.hpp"
+
+namespace graphkeel {
+
+OptionSpecs keel_options() {
+  OptionSpecs specs = {
+      {"hops", 4, "How many links away a node's vector draws on", 1, 16},
+      {"rate", 0.02, "The learning rate", 1e-6, 1},
+      {"gamma", 0.5,
+       "Robustness of the link loss; 0 is the logistic loss, and rrge also takes auto", 0, 30},
+      {"link-mask", 0.5, "The share of links hidden in each epoch", 0.05, 0.95},
+      {"attribute-mask", 0.7, "The share of attribute entries hidden in each epoch", 0.05, 0.95},
+      {"trust", true, "Weigh each link by the trust learned in it"},
+  };
+  std::ranges::move(task_weight_options("gradnorm"), std::back_inserter(specs));
+  return specs;
+}
+
+KeelConfig::KeelConfig(const Settings& settings, const GraphData& graph, Communicator& ranks)
+    : comm(&ranks),
+      seed(settings.integer("seed")),
+      epochs(settings.integer("epochs")),
+      dim(settings.integer("dim")),
+      hops(settings.integer("hops")),
+      rate(settings.real("rate")),
+      gamma(settings.real("gamma")),
+      link_mask(settings.real("link-mask")),
+      attribute_mask(settings.real("attribute-mask")),
+      trust(settings.flag("trust")) {
+  // A large graph's gradient is steady, so a few epochs reach what hundreds would.
+  if (graph.size() < kLargeGraph || epochs > 0) return;
+  epochs = std::clamp<Index>(6'000'000 / graph.size(), 24, 60);
+  validate_every = warm_up = epochs / 3;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,256 @@
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "distributed/column_split.hpp"
+#include "graph/footprint.hpp"
+#include "methods/keel/keel.hpp"
+#include "methods/keel/predict/attribute_scorer.hpp"
+#include "methods/keel/predict/label_ensemble.hpp"
+#include "methods/keel/predict/pair_scorer.hpp"
+#include "methods/keel/train/network.hpp"
+#include "nn/optimiser.hpp"
+#include "nn/task_weights.hpp"
+
+namespace graphkeel {
+namespace {
+
+constexpr Index kDefaultEpochs = 200;
+
+class KeelLearner final : public Learner {
+ public:
+  KeelLearner(GraphPtr graph, const Settings& settings, const Resources& resources)
+      : backend_(resources.backend),
+        comm_(resources.comm),
+        context_(resources.context),
+        host_(make_cpu_backend(context_)),
+        config_(settings, *graph, comm_),
+        graph_(std::move(graph)),
+        inputs_(*graph_),
+        parameters_(backend_, keel_blocks(*graph_, inputs_, config_), config_.seed, comm_),
+        adam_(backend_, parameters_, config_.averaged_epochs),
+        weights_(*host_, {"links", "attributes", "labels"}, settings,
+                 config_.epochs > 0 ? config_.epochs : kDefaultEpochs),
+        network_(std::make_unique<Network>(backend_, parameters_, config_, *graph_, inputs_)) {
+    fitted_.set("pair_weights", default_pair_weights());
+    fitted_.set("attribute_mix", default_attribute_mix());
+    fitted_.set("label_mix", default_label_mix());
+  }
+
+  Schedule schedule() const override {
+    return {.epochs = config_.epochs, .validate_every = config_.validate_every};
+  }
+
+  void use(GraphPtr graph) override {
+    const Tensors before = network_ ? network_->link_state() : std::exchange(set_aside_, {});
+    Tensors after;
+    for (const auto& [name, tensor] : before.all()) {
+      after.set(name, remap_link_values(graph_->links, before.span<float>(name), graph->links,
+                                        name == "trust" ? 1 : 0));
+    }
+    network_.reset();  // first, so that two are never in memory
+    graph_ = std::move(graph);
+    network_ = std::make_unique<Network>(backend_, parameters_, config_, *graph_, inputs_);
+    network_->set_link_state(after);
+    network_->set_pseudo_labels(pseudo_labels_);
+  }
+
+  void start_from(const GraphData& old_graph, const Tensors& old_model) override {
+    const ConstView old_mix = old_model.matrix("hop_mix");
+    if (old_mix.rows != config_.hops + 1 || old_mix.cols != config_.dim) {
+      fail<UsageError>("The model to start from has --dim {} and --hops {}; pass the same.",
+                       old_mix.cols, old_mix.rows - 1);
+    }
+    const std::vector<Id> attributes =
+        numbers_among(graph_->attributes.names, old_graph.attributes.names);
+    const std::vector<Id> labels = numbers_among(graph_->labels.names, old_graph.labels.names);
+    const Csr old_table = KeelInputs(old_model, old_graph).table_inputs(old_graph.size());
+    std::vector<Id> table;
+    for (Id node : inputs_.table) {
+      const Id old = old_graph.nodes.find(graph_->nodes[node]);
+      table.push_back(old != kNone && old_table.count(old) > 0 ? old_table.row(old)[0] : kNone);
+    }
+    const std::vector<Id> first = {0};
+    const std::vector<Id> dims = all_ids(config_.dim);
+    const auto copy = [&](const char* name, const std::vector<Id>& rows,
+                          const std::vector<Id>& cols) {
+      parameters_.assign(name, old_model.matrix(name), rows, cols);
+    };
+    copy("attribute_vectors", attributes, dims);
+    copy("node_table", table, dims);
+    copy("hop_mix", all_ids(old_mix.rows), dims);
+    copy("popularity_direction", first, dims);
+    copy("link_scale", first, first);
+    copy("link_bias", first, first);
+    copy("attribute_head", attributes, dims);
+    copy("attribute_bias", first, attributes);
+    copy("label_head", labels, dims);
+    copy("label_bias", first, labels);
+    copy("own_label_head", attributes, labels);
+  }
+
+  Scores run_epoch(Index epoch) override {
+    epoch_ = epoch;
+    const Network::Report report = network_->add_gradient(
+        epoch, {*weights_.weight(0), *weights_.weight(1), *weights_.weight(2)},
+        weights_.wants_norms(), [&] { adam_.step(config_.rate); });
+    Index task = 0;
+    for (const char* name : {"links", "attributes", "labels"}) {
+      if (report.losses.contains(name))
+        *weights_.loss(task) = static_cast<float>(report.losses.at(name));
+      *weights_.squares(task) = report.squares[task];
+      ++task;
+    }
+    weights_.update();
+    return report.losses;
+  }
+
+  Scores task_weights() const override { return weights_.weights(); }
+
+  Scores validate(const Stage& stage, bool scored) override {
+    if (!scored && graph_->labels.count() == 0) return {};
+    Tensors tensors = model();
+    Scores scores;
+    if (comm_.is_root()) scores = validate_model(std::move(tensors), stage, scored);
+    if (graph_->labels.count() > 0) {
+      comm_.broadcast_values(pseudo_labels_);
+      network_->set_pseudo_labels(pseudo_labels_);
+    }
+    return scores;
+  }
+
+  std::unique_ptr<Predictor> fit_scorers(const ValidationSet& held) override {
+    Tensors tensors = model();
+    set_aside_ = network_->link_state();
+    network_.reset();  // use() builds the next one
+    if (!comm_.is_root()) return nullptr;
+
+    const KeelModel now(tensors, *graph_);
+    if (!held.attributes.empty())
+      fitted_.set("attribute_mix",
+                  AttributeScorer(*graph_, now).fit_mix(held.attributes, context_));
+    PairFeatures features = now.pair_features(*graph_, context_);
+    if (!held.links.empty()) {
+      fitted_.set("pair_weights", fit_pair_weights(*graph_, features, held.links.positives,
+                                                   config_.seed, context_));
+    }
+    tensors.merge(fitted_);
+    return open_keel_with(graph_, tensors, std::move(features));
+  }
+
+  Tensors model() override {
+    Tensors tensors = network_->embed(adam_.average());
+    tensors.merge(parameters_.tensors(adam_.average()));
+    tensors.merge(inputs_.tensors());
+    tensors.merge(fitted_);
+    const Tensors links = network_->link_state();
+    std::vector<float> running = links.vector<float>("score_sum");
+    std::ranges::transform(running, links.span<float>("score_mass"), running.begin(),
+                           [](float sum, float mass) { return mass > 0 ? sum / mass : 0; });
+    tensors.set("running_score", std::move(running));
+    tensors.set("trust", links.all().at("trust"));
+    tensors.set("trained_nodes", std::vector{graph_->size()});
+    return tensors;
+  }
+
+  Tensors state() const override {
+    Tensors state;
+    state.merge(adam_.state(), "adam/");
+    state.merge(network_->link_state(), "links/");
+    state.merge(fitted_, "fitted/");
+    state.merge(weights_.state(), "tasks/");
+    state.set("guesses", pseudo_labels_);
+    state.set("confidence", std::vector{confidence_});
+    return state;
+  }
+
+  void restore(const Tensors& state) override {
+    adam_.restore(state.under("adam/"));
+    network_->set_link_state(state.under("links/"));
+    weights_.restore(state.under("tasks/"));
+    fitted_ = state.under("fitted/");
+    confidence_ = state.span<float>("confidence", 1)[0];
+    pseudo_labels_ = state.vector<Id>("guesses", graph_->size());
+    network_->set_pseudo_labels(pseudo_labels_);
+  }
+
+ private:
+  /// Mixes the label views and guesses labels anew, and validates.
+  Scores validate_model(Tensors tensors, const Stage& stage, bool scored) {
+    Scores scores;
+    if (graph_->labels.count() > 0) {
+      const LabelEnsemble ensemble(*graph_, KeelModel(tensors, *graph_), context_);
+      calibrate_labels(ensemble, stage.held.labels);
+      const Matrix probabilities =
+          ensemble.probabilities(fitted_.span<float>("label_mix"), context_);
+      if (epoch_ >= config_.warm_up && !graph_->labels.multi) assign_pseudo_labels(probabilities);
+      if (!stage.held.labels.nodes.empty())
+        scores["labels"] = held_label_accuracy(probabilities, stage);
+    }
+    if (!scored) return {};
+    // Without "pair_weights", the embedding alone scores links, which costs nothing to set up.
+    tensors.erase("pair_weights");
+    const Stage unlabelled{stage.graph, {stage.held.links, stage.held.attributes}};
+    scores.merge(validation_scores(*open_keel(graph_, std::move(tensors)), unlabelled, context_));
+    return scores;
+  }
+
+  /// Once no label is held back, training goes on making the heads surer faster than it makes them
+  /// right, so their confidence is kept where the held-back labels left it.
+  void calibrate_labels(const LabelEnsemble& ensemble, const HeldLabels& held) {
+    if (!held.nodes.empty()) {
+      const std::vector<float> mix = ensemble.fit_mix(held);
+      confidence_ = ensemble.confidence(mix);
+      fitted_.set("label_mix", mix);
+    } else if (confidence_ > 0) {
+      fitted_.set("label_mix",
+                  ensemble.temperature_scaled(fitted_.span<float>("label_mix"), confidence_));
+    }
+  }
+
+  /// Self-training: confident answers become targets.
+  void assign_pseudo_labels(ConstView probabilities) {
+    for (Id node = 0; node < graph_->size(); ++node) {
+      const float* row = probabilities.row(node);
+      const float* best = std::max_element(row, row + probabilities.cols);
+      pseudo_labels_[node] = *best > config_.confident ? static_cast<Id>(best - row) : kNone;
+    }
+  }
+
+  Backend& backend_;
+  Communicator& comm_;
+  Context context_;
+  std::unique_ptr<Backend> host_;
+  KeelConfig config_;
+  GraphPtr graph_;
+  KeelInputs inputs_;
+  Parameters parameters_;
+  Optimiser adam_;
+  TaskWeights weights_;  // on the host, which reads every epoch's losses anyway
+  std::unique_ptr<Network> network_;
+  Tensors set_aside_;  // the links' state while there is no network
+  Tensors fitted_;     // the few weights that are fitted to held-back data
+  std::vector<Id> pseudo_labels_ = std::vector<Id>(graph_->size(), kNone);
+  float confidence_ = 0;
+  Index epoch_ = 0;
+};
+
+Traits keel_traits(const GraphData& graph, const Settings& settings, int ranks) {
+  const Index dim = settings.integer("dim");
+  if (ranks > 1 && (dim % kColumnGroup != 0 || dim < kColumnGroup * ranks)) {
+    fail<UsageError>(
+        "Ranks share keel's columns in groups of {}, so {} ranks need a --dim that is a multiple "
+        "of that and at least {}.",
+        kColumnGroup, ranks, kColumnGroup * ranks);
+  }
+  return {
+      .bytes = bytes_for_keel(graph, dim, ranks), .audits = true, .embeds_from_attributes = true};
+}
+
+}  // namespace
+
+Method keel_method() {
+  return {"keel",   keel_options, refuse_negative_weights, keel_traits, make_learner<KeelLearner>,
+          open_keel};
+}
+
+}  // namespace graphkeel

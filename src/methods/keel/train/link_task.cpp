@@ -1,0 +1,171 @@
+#include "methods/keel/train/link_task.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "math/batch_items.hpp"
+#include "math/matrix_cells.hpp"
+#include "methods/keel/train/ranking_items.hpp"
+
+namespace graphkeel {
+namespace {
+
+Index source_count(const GraphData& graph) { return std::ranges::count(graph.side, 0); }
+
+Index negative_count(const GraphData& graph, Index wanted) {
+  if (!graph.bipartite()) return std::min<Index>(wanted, graph.size());
+  return 2 * std::min({wanted / 2, source_count(graph), graph.size() - source_count(graph)});
+}
+
+}  // namespace
+
+LinkTask::LinkTask(Backend& backend, Parameters& parameters, const KeelConfig& config,
+                   const GraphData& graph, const std::vector<float>& strengths)
+    : backend_(backend),
+      parameters_(parameters),
+      config_(config),
+      link_count_(graph.link_count()),
+      random_count_(std::lround(std::ceil(config.link_mask * static_cast<float>(link_count_)))),
+      mean_strength_(static_cast<float>(std::accumulate(strengths.begin(), strengths.end(), 0.0) /
+                                        static_cast<double>(link_count_))),
+      pool_(backend, sources_then_targets(graph)),
+      pools_{pool_.data(), graph.size(), source_count(graph)},
+      side_(backend, graph.side),
+      links_(backend, graph.links),
+      strength_(backend, strengths),
+      message_weights_(backend, std::vector<float>(link_count_ + 1, 1)),
+      trust_(backend, std::vector<float>(link_count_, 1)),
+      score_sum_(backend, link_count_),
+      score_mass_(backend, link_count_),
+      popularity_sum_(backend, 1),
+      pairs_(backend, link_count_ + random_count_),
+      cosines_(backend, pairs_.size()),
+      grads_(backend, 5, pairs_.size()),
+      negatives_(backend, negative_count(graph, config.shared_negatives)),
+      negative_weights_(backend, negatives_.size(), parameters.value("hop_mix").cols),
+      d_negative_weights_(backend, negatives_.size(), parameters.value("hop_mix").cols),
+      negative_biases_(backend, negatives_.size()),
+      d_negative_biases_(backend, negatives_.size()),
+
+      negative_top_(backend, graph.size()),
+      d_negative_top_(backend, graph.size()),
+      d_negative_scale_(backend, 1) {}
+
+const float* LinkTask::hide(float rate, const CounterRng& rng) {
+  // A link stays if both its ends do and then it does itself: 1 - rate in all.
+  const float with_nodes = rate * config_.isolation;
+  const float node_rate = 1 - std::sqrt(1 - with_nodes);
+  const float link_rate = 1 - (1 - rate) / (1 - with_nodes);
+  backend_.for_items(link_count_, HideLinks{rng.of("links"), link_rate, rng.of("nodes"), node_rate,
+                                            links_.data(), strength_.data(), trust_.data(),
+                                            pairs_.data(), message_weights_.data()});
+  return message_weights_.data();
+}
+
+PairScore LinkTask::score(const Encoded& encoded) const {
+  return {parameters_.value("link_scale").data, parameters_.value("link_bias").data,
+          encoded.popularity};
+}
+
+void LinkTask::add_loss(const Encoded& encoded, const CounterRng& rng, float weight, float* loss,
+                        float* rank_loss) {
+  const PairList all{pairs_.data(), pairs_.size()};
+  Pair* random_pairs = pairs_.data() + link_count_;
+  backend_.for_items(random_count_, DrawPairs{rng.of("random pairs"), pools_, random_pairs});
+  backend_.pair_dots(all, encoded.unit, encoded.unit, cosines_.data());
+  config_.comm->sum(cosines_.column());
+
+  const GammaLoss gamma{config_.gamma};
+  const float each =
+      weight / static_cast<float>(random_count_);  // as many links are hidden, on average
+  const SumTargets sums{loss, parameters_.gradient("link_scale").data,
+                        parameters_.gradient("link_bias").data};
+  const auto grads_from = [&](Index first) {
+    return PairGrads{grads_.row(0) + first, grads_.row(1) + first, grads_.row(2) + first};
+  };
+  HiddenLinkLoss hidden{gamma,           each / mean_strength_, score(encoded), pairs_.data(),
+                        cosines_.data(), strength_.data(),      grads_from(0)};
+  backend_.for_items(link_count_, hidden, sums);
+  backend_.for_items(random_count_,
+                     RandomPairLoss{gamma, each, score(encoded), random_pairs,
+                                    cosines_.data() + link_count_, grads_from(link_count_)},
+                     sums);
+
+  backend_.zero({encoded.d_popularity, pools_.count, 1});
+  if (rank_loss != nullptr) {
+    score_shared_negatives(encoded, rng);
+    hidden.weight *= config_.rank_weight;
+    backend_.for_items(link_count_,
+                       RankLoss{hidden, negative_top_.data(), grads_.row(3), grads_.row(4)},
+                       {rank_loss, sums.d_scale});
+    shared_negatives_backward(encoded);
+  } else {
+    backend_.zero(encoded.d_unit);
+  }
+  backend_.add_pair_rows(all, End::both, grads_.row(0), encoded.unit, encoded.d_unit);
+  backend_.add_pair_values(all, grads_.row(1), grads_.row(2), encoded.d_popularity);
+}
+
+void LinkTask::score_shared_negatives(const Encoded& encoded, const CounterRng& rng) {
+  backend_.for_items(
+      negatives_.size(),
+      DrawSharedNegatives{rng.of("rivals"), pools_, score(encoded), encoded.unit, negatives_.data(),
+                          negative_weights_, negative_biases_.data()});
+  negative_shares_ = {encoded.scratch, encoded.unit.rows, negatives_.size()};
+  backend_.gemm({.a = encoded.unit,
+                 .b = transpose(negative_weights_),
+                 .out = negative_shares_,
+                 .bias = config_.comm->is_root() ? negative_biases_.data() : nullptr});
+  config_.comm->sum(negative_shares_);
+  backend_.for_items(pools_.count, MaskSharedNegatives{negatives_.data(),
+                                                       side_.size() > 0 ? side_.data() : nullptr,
+                                                       negative_shares_});
+  backend_.softmax_rows(negative_shares_, negative_top_.data());
+}
+
+void LinkTask::shared_negatives_backward(const Encoded& encoded) {
+  backend_.zero(d_negative_top_.column());
+  backend_.add_pair_values({pairs_.data(), link_count_}, grads_.row(3), grads_.row(4),
+                           d_negative_top_.data());
+  backend_.for_items(pools_.count, ScaleRows{d_negative_top_.data(), negative_shares_});
+  const ConstView d_logits = negative_shares_;
+  backend_.gemm({d_logits, negative_weights_, encoded.d_unit, Write::replace});
+  backend_.gemm({transpose(d_logits), encoded.unit, d_negative_weights_});
+  backend_.zero(d_negative_biases_.column());
+  backend_.add_column_sums(d_logits, d_negative_biases_.data());
+  const View d_scale = d_negative_scale_.column();
+  backend_.zero(d_scale);
+  backend_.for_items(negatives_.size(),
+                     SharedNegativesBackward{negatives_.data(), score(encoded).scale, encoded.unit,
+                                             d_negative_weights_, d_negative_biases_.data(),
+                                             encoded.d_unit, encoded.d_popularity},
+                     {.d_scale = d_scale.data});
+  config_.comm->sum(d_scale);
+  backend_.for_cells(d_scale, Axpby{1, d_scale, 1, parameters_.gradient("link_scale")});
+}
+
+void LinkTask::update_trust(const Encoded& encoded, bool apply) {
+  backend_.zero(popularity_sum_.column());
+  backend_.add_column_sums({encoded.popularity, pools_.count, 1}, popularity_sum_.data());
+  backend_.for_items(
+      link_count_,
+      UpdateTrust{score(encoded), popularity_sum_.data(), pools_.count, apply, pairs_.data(),
+                  cosines_.data(), score_sum_.data(), score_mass_.data(), trust_.data()});
+}
+
+Tensors LinkTask::state() const {
+  Tensors state;
+  state.set("trust", trust_.download());
+  state.set("score_sum", score_sum_.download());
+  state.set("score_mass", score_mass_.download());
+  return state;
+}
+
+void LinkTask::restore(const Tensors& state) {
+  trust_.upload(state.span<float>("trust", link_count_));
+  score_sum_.upload(state.span<float>("score_sum", link_count_));
+  score_mass_.upload(state.span<float>("score_mass", link_count_));
+}
+
+}  // namespace graphkeel

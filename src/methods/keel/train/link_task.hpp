@@ -1,0 +1,67 @@
+#pragma once
+
+#include "methods/keel/train/encoder.hpp"
+#include "methods/keel/train/link_items.hpp"
+
+namespace graphkeel {
+
+/// Hides links, tells them from random pairs, ranks them above shared negatives, and keeps their
+/// trust.
+class LinkTask {
+ public:
+  LinkTask(Backend& backend, Parameters& parameters, const KeelConfig& config,
+           const GraphData& graph, const std::vector<float>& strengths);
+
+  /// Hides a share of the links, and returns the weights for Encoder::forward.
+  const float* hide(float rate, const CounterRng& rng);
+  /// With no `rank_loss` to add to, links are not ranked.
+  void add_loss(const Encoded& encoded, const CounterRng& rng, float weight, float* loss,
+                float* rank_loss);
+  /// After add_loss. Until `apply`, scores are gathered but every trust stays 1.
+  void update_trust(const Encoded& encoded, bool apply);
+
+  /// "trust", "score_sum" and "score_mass", a value for each link.
+  Tensors state() const;
+  void restore(const Tensors& state);
+
+ private:
+  PairScore score(const Encoded& encoded) const;
+  void score_shared_negatives(const Encoded& encoded, const CounterRng& rng);
+  void shared_negatives_backward(const Encoded& encoded);
+
+  Backend& backend_;
+  Parameters& parameters_;
+  const KeelConfig& config_;
+  Index link_count_;
+  Index random_count_;
+  float mean_strength_;
+
+  Buffer<Id> pool_;
+  NodePools pools_;
+  Buffer<std::uint8_t> side_;
+
+  Buffer<Pair> links_;
+  Buffer<float> strength_;
+  Buffer<float> message_weights_;
+  Buffer<float> trust_;
+  Buffer<float> score_sum_;
+  Buffer<float> score_mass_;
+  Buffer<float> popularity_sum_;
+
+  // The links, then the random pairs.
+  Buffer<Pair> pairs_;
+  Buffer<float> cosines_;
+  DeviceMatrix grads_;  // rows: by the cosine, h first, h second, top first, top second
+
+  Buffer<Id> negatives_;
+  DeviceMatrix negative_weights_;
+  DeviceMatrix d_negative_weights_;
+  Buffer<float> negative_biases_;
+  Buffer<float> d_negative_biases_;
+  View negative_shares_;  // n x shared negatives, in the encoder's scratch
+  Buffer<float> negative_top_;
+  Buffer<float> d_negative_top_;
+  Buffer<float> d_negative_scale_;
+};
+
+}  // namespace graphkeel

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "methods/keel/train/attribute_task.hpp"
+#include "methods/keel/train/label_task.hpp"
+#include "methods/keel/train/link_task.hpp"
+#include "train/validation.hpp"
+
+namespace graphkeel {
+
+std::vector<Block> keel_blocks(const GraphData& graph, const KeelInputs& inputs,
+                               const KeelConfig& config);
+
+/// The encoder and the three tasks on one graph. Inside, nodes are renumbered for locality; all
+/// that goes in or out is in the graph's own order.
+class Network {
+ public:
+  Network(Backend& backend, Parameters& parameters, const KeelConfig& config,
+          const GraphData& graph, const KeelInputs& inputs);
+
+  /// Of the links, the attributes and the labels.
+  using ByTask = std::array<float, 3>;
+  struct Report {
+    Scores losses;   // unweighted
+    ByTask squares;  // of each weighted gradient by the embedding, if they were asked for
+  };
+  /// Adds the gradient of one epoch's masked loss to the parameters', and calls `then` in the same
+  /// step.
+  Report add_gradient(Index epoch, const ByTask& weights = {1, 1, 1}, bool with_squares = false,
+                      const std::function<void()>& then = {});
+
+  /// "embeddings" and "popularity" for these parameter values, with nothing hidden.
+  Tensors embed(const Buffer<float>& values);
+
+  /// As LinkTask::state().
+  Tensors link_state() const;
+  void set_link_state(const Tensors& state);
+
+  void set_pseudo_labels(std::span<const Id> pseudo_labels);
+
+ private:
+  Backend& backend_;
+  const KeelConfig& config_;
+  std::vector<Id> order_;  // for each inner node, its number in the graph
+  std::vector<Id> inner_;  // the inverse
+  GraphData graph_;
+  std::vector<Id> inner_links_;
+  Encoder encoder_;
+  LinkTask links_;
+  std::optional<AttributeTask> attributes_;
+  std::optional<LabelTask> labels_;
+  Buffer<float> sums_;  // four losses, then three sums of squares
+};
+
+}  // namespace graphkeel

@@ -1,0 +1,84 @@
+#include "methods/registry.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "graphkeel/model.hpp"
+#include "methods/can/can.hpp"
+#include "methods/dane/dane.hpp"
+#include "methods/jame/jame.hpp"
+#include "methods/keel/keel.hpp"
+#include "methods/lane/lane.hpp"
+#include "methods/rrge/rrge.hpp"
+#include "methods/walks/walk_methods.hpp"
+
+namespace graphkeel {
+
+const std::vector<Method>& method_table() {
+  static const std::vector<Method> table = [] {
+    std::vector<Method> all = rrge_methods();
+    all.insert(all.begin(), keel_method());
+    all.insert(all.end(), {jame_method(), lane_method(), can_method(), dane_method(),
+                           attri2vec_method(), node2vec_method()});
+    return all;
+  }();
+  return table;
+}
+
+const Method& find_method(const std::string& name) {
+  const auto found = std::ranges::find(method_table(), name, &Method::name);
+  if (found == method_table().end()) {
+    fail<UsageError>("There is no method '{}'. Choose from: {}.", name, join(methods()));
+  }
+  return *found;
+}
+
+void refuse_negative_weights(const GraphData& graph, const std::string& name) {
+  const auto negative = [](float weight) { return weight < 0; };
+  const auto first = std::ranges::find_if(graph.weights, negative);
+  if (first == graph.weights.end()) return;
+  const Pair link = graph.links[first - graph.weights.begin()];
+  fail(
+      "{} cannot use negative weights, and the graph has {} with one, such as '{}' - '{}' ({}). "
+      "Pass --drop-negative to leave them out, or --method rrge, which models them.",
+      name, counted(std::ranges::count_if(graph.weights, negative), "link"),
+      graph.nodes[link.first], graph.nodes[link.second], *first);
+}
+
+void require_attributes_and_positive_weights(const GraphData& graph, const std::string& name) {
+  refuse_negative_weights(graph, name);
+  if (graph.attributes.count() == 0)
+    fail("{} needs --attributes. keel and node2vec work on links alone.", name);
+}
+
+std::vector<std::string> methods() {
+  std::vector<std::string> names;
+  for (const Method& method : method_table()) names.push_back(method.name);
+  return names;
+}
+
+OptionSpecs fit_options(const std::string& method) {
+  OptionSpecs specs = {
+      {.name = "method",
+       .fallback = "keel",
+       .help = "How to embed the graph",
+       .choices = methods()},
+      {"dim", 128, "Numbers in each node's vector", 2, 4096},
+      {"epochs", 0, "Train exactly this long; 0 leaves it to the method", 0, 1e7},
+      {"seed", 0, "One seed gives one result, at any number of threads", 0},
+      {"threads", 0, "0 uses every core", 0, kMaxThreads},
+      {.name = "device", .fallback = "cpu", .help = "Where to train", .choices = {"cpu", "cuda"}},
+      {"tf32", true,
+       "On a GPU, multiply dense matrices with 10 bits of precision, which is faster"},
+      {"memory", 0.0,
+       "Gigabytes to stay within, by narrowing the model if need be; 0 only checks that the "
+       "machine has enough",
+       0, 1e6},
+      {"hold-back", true, "Hide a little data at first, to validate and calibrate on"},
+  };
+  std::ranges::move(find_method(method).options(), std::back_inserter(specs));
+  return specs;
+}
+
+}  // namespace graphkeel

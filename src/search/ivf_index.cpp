@@ -1,0 +1,167 @@
+#include "search/ivf_index.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "backend/backend.hpp"
+#include "core/permutation.hpp"
+#include "graph/splits.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// Keeps the best `count` of what it is offered. It lets twice as many gather before it sorts
+/// them out, which is cheaper than a heap.
+struct Shortlist {
+  void offer(const float* scores, std::span<const Id> ids) {
+    for (std::size_t k = 0; k < ids.size(); ++k) {
+      if (!(scores[k] > threshold)) continue;
+      kept.push_back({ids[k], scores[k]});
+      if (std::ssize(kept) > 2 * count) trim();
+    }
+  }
+
+  void trim() {
+    if (std::ssize(kept) <= count) return;
+    std::nth_element(kept.begin(), kept.begin() + count, kept.end(), ranks_before);
+    threshold = kept[count].score;
+    kept.resize(count);
+  }
+
+  Index count = 0;
+  float threshold = kExcluded;
+  Ranking kept;
+};
+
+}  // namespace
+
+IvfIndex::IvfIndex(const FactorisedScore& factors, std::span<const Id> targets,
+                   const Context& context, Index reach)
+    : factors_(factors), context_(context) {
+  const auto root = static_cast<Index>(std::sqrt(static_cast<double>(targets.size())));
+  reach_ = reach > 0 ? reach : std::max<Index>(8192, 12 * root);
+  std::vector<Id> rest(targets.begin(), targets.end());
+  const Index popular = std::ssize(rest) <= reach_ ? std::ssize(rest) : reach_ / 16;
+  std::ranges::stable_sort(rest, std::greater(), [&](Id row) { return factors.bias[row]; });
+  std::vector<Id> met_by_all(rest.begin(), rest.begin() + popular);
+  rest.erase(rest.begin(), rest.begin() + popular);
+  if (!rest.empty()) {
+    std::ranges::sort(rest);
+    place_centres(rest, root);
+    members_.resize(centres_.rows());
+    const std::vector<Id> cells = nearest_centres(rest);
+    for (std::size_t k = 0; k < rest.size(); ++k) members_[cells[k]].push_back(rest[k]);
+  }
+  members_.push_back(std::move(met_by_all));
+}
+
+Matrix IvfIndex::weighted(std::span<const Id> rows) const {
+  Matrix scaled(std::ssize(rows), factors_.vectors.cols());
+  context_.for_each(scaled.rows(), 256, [&](Index i) {
+    std::transform(factors_.weights.begin(), factors_.weights.end(), factors_.vectors.row(rows[i]),
+                   scaled.row(i), std::multiplies());
+  });
+  return scaled;
+}
+
+std::vector<Id> IvfIndex::nearest_centres(std::span<const Id> rows) const {
+  // By the distance in which column c counts |weights[c]|.
+  Matrix pulls(centres_.view());
+  std::vector<float> offsets(centres_.rows());
+  for (Index cell = 0; cell < centres_.rows(); ++cell) {
+    for (Index c = 0; c < centres_.cols(); ++c) {
+      pulls(cell, c) *= std::abs(factors_.weights[c]);
+      offsets[cell] -= pulls(cell, c) * centres_(cell, c) / 2;
+    }
+  }
+  std::vector<Id> nearest(rows.size());
+  for_score_rows(rows, centres_.rows(), inner_products(factors_.vectors, pulls, context_), context_,
+                 [&](Index k, std::span<float> scores) {
+                   std::ranges::transform(scores, offsets, scores.begin(), std::plus());
+                   nearest[k] = static_cast<Id>(std::ranges::max_element(scores) - scores.begin());
+                 });
+  return nearest;
+}
+
+void IvfIndex::place_centres(std::span<const Id> targets, Index cells) {
+  constexpr Index kSampleForACell = 48;
+  constexpr int kRounds = 8;
+  Random random(0, "cell index");
+  const std::vector<Id> rows =
+      sample(std::vector<Id>(targets.begin(), targets.end()), kSampleForACell * cells, random);
+  centres_ =
+      gather_rows(factors_.vectors, std::span(rows).first(std::min(cells, std::ssize(rows))));
+  for (int round = 0; round < kRounds; ++round) {
+    const std::vector<Id> nearest = nearest_centres(rows);
+    std::vector<float> sizes(centres_.rows());
+    for (std::size_t k = 0; k < rows.size(); ++k) {  // a running mean; an empty cell stays put
+      float* centre = centres_.row(nearest[k]);
+      const float share = 1 / ++sizes[nearest[k]];
+      for (Index c = 0; c < centres_.cols(); ++c)
+        centre[c] += share * (factors_.vectors(rows[k], c) - centre[c]);
+    }
+  }
+}
+
+std::vector<std::vector<Id>> IvfIndex::visitors(std::span<const Id> queries) const {
+  constexpr Index kMaxCells = 96;
+  std::vector<Ranking> chosen(queries.size());
+  const auto backend = make_cpu_backend(context_);
+  const auto scorer = [&](std::span<const Id> block, View scores) {
+    backend->gemm({weighted(block).view(), transpose(centres_), scores});
+  };
+  if (centres_.rows() > 0) {
+    for_score_rows(queries, centres_.rows(), scorer, context_,
+                   [&](Index k, std::span<float> scores) {
+                     Index met = 0;
+                     for (const Scored& cell : best_of(scores, kMaxCells)) {
+                       if (met >= reach_) break;
+                       met += std::ssize(members_[cell.id]);
+                       chosen[k].push_back(cell);
+                     }
+                   });
+  }
+  std::vector<std::vector<Id>> by_cell(members_.size());
+  for (Id k = 0; k < std::ssize(queries); ++k) {
+    for (const Scored& cell : chosen[k]) by_cell[cell.id].push_back(k);
+    by_cell.back().push_back(k);
+  }
+  return by_cell;
+}
+
+std::vector<Ranking> IvfIndex::search(std::span<const Id> queries,
+                                      std::span<const Index> counts) const {
+  constexpr Index kBlock = 384;
+  const auto backend = make_cpu_backend(context_);
+  std::vector<Shortlist> lists(queries.size());
+  for (std::size_t k = 0; k < lists.size(); ++k) lists[k].count = counts[k];
+  const std::vector<std::vector<Id>> by_cell = visitors(queries);
+  Matrix room(kBlock, std::ssize(std::ranges::max(members_, {}, &std::vector<Id>::size)));
+  for (std::size_t cell = 0; cell < members_.size(); ++cell) {
+    const std::span<const Id> members = members_[cell];
+    if (by_cell[cell].empty() || members.empty()) continue;
+    context_.stop_if_cancelled();
+    const Matrix keys = gather_rows(factors_.vectors, members);
+    const std::vector<float> bias = picked(factors_.bias, members);
+    for (Index first = 0; first < std::ssize(by_cell[cell]); first += kBlock) {
+      const View scores{room.row(0), std::min(kBlock, std::ssize(by_cell[cell]) - first),
+                        keys.rows()};
+      const auto positions = std::span(by_cell[cell]).subspan(first, scores.rows);
+      backend->gemm({.a = weighted(picked(queries, positions)).view(),
+                     .b = transpose(keys),
+                     .out = scores,
+                     .bias = bias.data()});
+      context_.for_each(scores.rows, 16,
+                        [&](Index i) { lists[positions[i]].offer(scores.row(i), members); });
+    }
+  }
+  std::vector<Ranking> best(queries.size());
+  context_.for_each(std::ssize(best), 256, [&](Index k) {
+    lists[k].trim();
+    std::ranges::sort(lists[k].kept, ranks_before);
+    best[k] = std::move(lists[k].kept);
+  });
+  return best;
+}
+
+}  // namespace graphkeel
