@@ -11,15 +11,13 @@ find_package(ZLIB REQUIRED)
 # These ship no CMake package.
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
 find_path(MINIZIP_INCLUDE_DIR minizip/unzip.h REQUIRED)
 find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
-find_library(CSV_LIBRARY csv REQUIRED)
 find_library(MINIZIP_LIBRARY minizip REQUIRED)
-include_directories(SYSTEM ${RANDOM123_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR} ${CSV_INCLUDE_DIR}
+include_directories(SYSTEM ${RANDOM123_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR}
                     ${MINIZIP_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
 
 set(GRAPHKEEL_DEPENDENCIES
     Eigen3::Eigen fmt::fmt hwy::hwy Iconv::Iconv nlohmann_json::nlohmann_json pugixml::pugixml
-    TBB::tbb ${CMAKE_DL_LIBS} ${CSV_LIBRARY} ${MINIZIP_LIBRARY} ${UTF8PROC_LIBRARY} ZLIB::ZLIB)
+    TBB::tbb ${CMAKE_DL_LIBS} ${MINIZIP_LIBRARY} ${UTF8PROC_LIBRARY} ZLIB::ZLIB)

@@ -4,25 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "analysis/linear_algebra.hpp"
+
 namespace graphkeel {
-namespace {
-
-/// Solves a x = b by elimination; a is small and positive definite, so no pivoting is needed.
-std::vector<double> solve_definite(std::vector<double> a, std::vector<double> b) {
-  const Index size = std::ssize(b);
-  for (Index pivot = 0; pivot < size; ++pivot) {
-    for (Index i = 0; i < size; ++i) {
-      if (i == pivot) continue;
-      const double factor = a[i * size + pivot] / a[pivot * size + pivot];
-      for (Index j = 0; j < size; ++j) a[i * size + j] -= factor * a[pivot * size + j];
-      b[i] -= factor * b[pivot];
-    }
-  }
-  for (Index i = 0; i < size; ++i) b[i] /= a[i * size + i];
-  return b;
-}
-
-}  // namespace
 
 struct ConditionalLogit::Expansion {
   double loss = 0;

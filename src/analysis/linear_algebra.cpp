@@ -1,6 +1,7 @@
 // The one file that includes Eigen.
 #include "analysis/linear_algebra.hpp"
 
+#include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 
 namespace graphkeel {
@@ -17,6 +18,13 @@ Spectrum spectrum_of(ConstView symmetric) {
       spectrum.vectors(i, k) = static_cast<float>(solver.eigenvectors()(i, size - 1 - k));
   }
   return spectrum;
+}
+
+std::vector<double> solve_definite(std::span<const double> a, std::span<const double> b) {
+  const Index size = std::ssize(b);
+  const Eigen::VectorXd x =
+      Eigen::MatrixXd::Map(a.data(), size, size).ldlt().solve(Eigen::VectorXd::Map(b.data(), size));
+  return {x.begin(), x.end()};
 }
 
 }  // namespace graphkeel

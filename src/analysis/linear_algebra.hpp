@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "core/matrix.hpp"
@@ -13,5 +14,8 @@ struct Spectrum {
 
 /// Of a small symmetric matrix.
 Spectrum spectrum_of(ConstView symmetric);
+
+/// x with a x = b, for a small positive definite a.
+std::vector<double> solve_definite(std::span<const double> a, std::span<const double> b);
 
 }  // namespace graphkeel

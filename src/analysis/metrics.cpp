@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <map>
 #include <numeric>
 
 namespace graphkeel {
@@ -25,6 +26,28 @@ void for_each_threshold(std::span<const float> positives, std::span<const float>
     visit(hits, misses);
     hits = misses = 0;
   }
+}
+
+/// For each of a, b and their pairs: the sum of term(size) over its groups.
+struct GroupSums {
+  double a;
+  double b;
+  double both;
+};
+
+template <class Term>
+GroupSums sum_over_groups(std::span<const Id> a, std::span<const Id> b, const Term& term) {
+  const auto sum_by = [&](const auto& key) {
+    std::map<Pair, double> sizes;
+    for (std::size_t i = 0; i < a.size(); ++i) ++sizes[key(i)];
+    double sum = 0;
+    for (const auto& [group, size] : sizes) sum += term(size);
+    return sum;
+  };
+  return {sum_by([&](std::size_t i) { return Pair{a[i]}; }),
+          sum_by([&](std::size_t i) { return Pair{b[i]}; }), sum_by([&](std::size_t i) {
+            return Pair{a[i], b[i]};
+          })};
 }
 
 }  // namespace
@@ -90,6 +113,22 @@ MeanAndError mean_and_error(std::span<const double> values) {
   double squares = 0;
   for (double value : values) squares += (value - mean) * (value - mean);
   return {mean, std::sqrt(squares / (count - 1) / count)};
+}
+
+double adjusted_rand_index(std::span<const Id> a, std::span<const Id> b) {
+  const auto pairs_of = [](double size) { return size * (size - 1) / 2; };
+  const GroupSums pairs = sum_over_groups(a, b, pairs_of);
+  if (pairs.both == pairs.a && pairs.both == pairs.b) return 1;
+  const double expected = pairs.a * pairs.b / pairs_of(static_cast<double>(a.size()));
+  return (pairs.both - expected) / ((pairs.a + pairs.b) / 2 - expected);
+}
+
+double normalised_mutual_information(std::span<const Id> a, std::span<const Id> b) {
+  const auto count = static_cast<double>(a.size());
+  const GroupSums entropy =
+      sum_over_groups(a, b, [&](double size) { return size / count * std::log(count / size); });
+  if (entropy.a + entropy.b == 0) return 1;
+  return std::max(0.0, 2 * (entropy.a + entropy.b - entropy.both) / (entropy.a + entropy.b));
 }
 
 }  // namespace graphkeel

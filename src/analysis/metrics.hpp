@@ -30,4 +30,11 @@ struct MeanAndError {
 };
 MeanAndError mean_and_error(std::span<const double> values);
 
+// Agreement of two clusterings.
+
+double adjusted_rand_index(std::span<const Id> a, std::span<const Id> b);
+
+/// Mutual information over the arithmetic mean of the two entropies.
+double normalised_mutual_information(std::span<const Id> a, std::span<const Id> b);
+
 }  // namespace graphkeel

@@ -16,6 +16,10 @@ class Settings {
 
   bool flag(const std::string& name) const { return std::get<bool>(values_.at(name)); }
   Index integer(const std::string& name) const { return std::get<Index>(values_.at(name)); }
+  /// For an option whose 0 leaves the choice to the method.
+  Index integer_or(const std::string& name, Index chosen) const {
+    return integer(name) > 0 ? integer(name) : chosen;
+  }
   double number(const std::string& name) const { return std::get<double>(values_.at(name)); }
   float real(const std::string& name) const { return static_cast<float>(number(name)); }
   const std::string& text(const std::string& name) const {

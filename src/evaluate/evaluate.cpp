@@ -91,7 +91,7 @@ bool can_do(const std::string& task, const Traits& traits) {
 }
 
 /// The same embeddings, with probes in place of the model's own heads.
-std::unique_ptr<Predictor> probed(const ModelData& model) {
+std::unique_ptr<FittedPredictor> probed(const ModelData& model) {
   return open_probed(model.graph,
                      probed_tensors(Matrix(model.predictor->embeddings()),
                                     AttributeCoding(model.graph->attributes)),

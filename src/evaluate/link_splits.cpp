@@ -60,7 +60,7 @@ MetricFn link_metrics(LabelledPairs test, GraphData known) {
 MetricFn audit_metrics(std::vector<Pair> false_links) {
   return [false_links = std::move(false_links)](const Predictor& predictor,
                                                 const Context& context) {
-    const std::vector<float> trust = predictor.audit(context).trust;
+    const std::vector<float> trust = predictor.as<LinkAuditor>()->audit(context).trust;
     std::vector<float> suspicion[2];  // of the true links, and of the false ones
     for (std::size_t link = 0; link < trust.size(); ++link) {
       const bool is_false = std::ranges::binary_search(false_links, predictor.graph().links[link]);

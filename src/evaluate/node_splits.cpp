@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "evaluate/eval_split.hpp"
 #include "features/attribute_coding.hpp"
+#include "nn/target_objective.hpp"
 #include "search/k_means.hpp"
 
 namespace graphkeel {
@@ -118,7 +119,7 @@ EvalSplit label_split(const GraphData& graph, const SplitSpec& spec) {
                                                         const Context& context) {
     // Training numbers only the labels that it saw, in the same order.
     const Labels& seen = predictor.graph().labels;
-    Csr guess = chosen_labels(predictor.label_probabilities(context), nodes, seen.multi);
+    Csr guess = objective_for(seen).answers(predictor.label_probabilities(context), nodes);
     for (Id& label : guess.columns) label = all.names.find(seen.names[label]);
     const Csr truth = all.of_node.rows_at(nodes);
     return Metrics{{"accuracy", label_accuracy(truth, guess)},

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "evaluate/eval_split.hpp"
 #include "methods/common/probes.hpp"
+#include "nn/target_objective.hpp"
 
 namespace graphkeel {
 namespace {
@@ -134,9 +135,9 @@ EvalSplit published_label_split(const GraphData& graph, const SplitSpec& spec) {
                                 const Predictor& predictor, const Context& context) {
     const LinearHead head = probe_labels(labels, parts.first, predictor.embeddings(), 1, context);
     Matrix chances = logits_of(predictor.embeddings(), head.weights, head.bias, context);
-    to_label_probabilities(chances, labels.multi, context);
+    objective_for(labels).to_predictions(chances, context);
     const Csr truth = labels.of_node.rows_at(parts.second);
-    const Csr guess = chosen_labels(chances, parts.second, labels.multi);
+    const Csr guess = objective_for(labels).answers(chances, parts.second);
     return Metrics{{"seen-accuracy", label_accuracy(truth, guess)},
                    {"seen-macro-f1", macro_f1(truth, guess)}};
   };

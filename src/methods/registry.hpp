@@ -9,6 +9,12 @@
 
 namespace graphkeel {
 
+/// An option that is to be chosen on held-back links.
+struct SearchGrid {
+  std::string option;
+  std::vector<std::string> values;  // none if there is nothing to choose
+};
+
 /// What a method can do, and needs, with one graph and one set of options.
 struct Traits {
   Index bytes = 0;  // an estimate of the peak of training on each rank, beyond the graph itself
@@ -16,6 +22,7 @@ struct Traits {
   bool embeds_from_attributes = false;  // a new node that has no link
   bool runs_on_gpu = true;
   bool runs_on_ranks = true;
+  SearchGrid search = {};
 };
 
 struct Method {
@@ -28,7 +35,7 @@ struct Method {
   std::unique_ptr<Learner> (*learner)(GraphPtr graph, const Settings& settings,
                                       const Resources& resources);
   /// From what Learner::model() gave. Throws InputError if the tensors do not fit the graph.
-  std::unique_ptr<Predictor> (*open)(GraphPtr graph, Tensors model);
+  std::unique_ptr<FittedPredictor> (*open)(GraphPtr graph, Tensors model);
 };
 
 /// For Method::learner.

@@ -25,9 +25,16 @@ Column picked_numbers(std::string name, const std::vector<float>& values,
   return {std::move(name), std::move(chosen)};
 }
 
+LinkAudit audit_of(const ModelData& model) {
+  if (const auto* auditor = model.predictor->as<LinkAuditor>())
+    return auditor->audit(model.context);
+  fail<UsageError>(
+      "This method learns no trust in its links, so it cannot audit them. Fit with --method keel.");
+}
+
 Table suspect_links(const ModelData& model, const AuditQuery& query) {
   const GraphData& graph = *model.graph;
-  const LinkAudit audit = model.predictor->audit(model.context);
+  const LinkAudit audit = audit_of(model);
   const std::vector<Id> order = lowest_first(audit.trust, query.top);
   std::vector<ScoredPair> links;
   for (Id link : order) links.push_back({graph.as_given(graph.links[link]), audit.trust[link]});
@@ -43,7 +50,7 @@ Table suspect_links(const ModelData& model, const AuditQuery& query) {
 Table suspect_nodes(const ModelData& model, const AuditQuery& query) {
   constexpr float kPriorLinks = 5;  // mixed in, so that one odd link does not outrank a hundred
   const GraphData& graph = *model.graph;
-  const LinkAudit audit = model.predictor->audit(model.context);
+  const LinkAudit audit = audit_of(model);
   const auto usual =
       static_cast<float>(std::accumulate(audit.affinity.begin(), audit.affinity.end(), 0.0) /
                          static_cast<double>(graph.link_count()));
@@ -79,8 +86,8 @@ Table suspect_labels(const ModelData& model, const AuditQuery& query) {
   for (Id i : lowest_first(trust, query.top)) {
     labels.push_back({given[i], trust[i]});
     const Id node = given[i].first;
-    const Csr best = chosen_labels(probabilities, {&node, 1}, false);
-    predicted.push_back({{node, best.columns[0]}, best.values[0]});
+    const Scored best = best_of(std::span(probabilities.row(node), probabilities.cols()), 1)[0];
+    predicted.push_back({{node, best.id}, best.score});
   }
   return {{id_column("node", graph.nodes, labels, &Pair::first),
            id_column("label", graph.labels.names, labels, &Pair::second),

@@ -66,20 +66,6 @@ struct Trained {
   TrainingRecord record;
 };
 
-/// The option that is to be chosen on validation data, if any, and the values to try.
-std::pair<std::string, std::vector<std::string>> open_choice(const Settings& settings,
-                                                             const ValidationSet& held) {
-  for (const char* name : {"gamma", "beta"}) {
-    const auto found = settings.values().find(name);
-    if (found == settings.values().end() || to_text(found->second) != "auto" || held.links.empty())
-      continue;
-    if (settings.text("encoder") == "linear" && found->first == "gamma")
-      return {name, {"0.1", "1", "5", "30"}};
-    return {name, {"0.1", "0.3", "0.5", "1"}};
-  }
-  return {};
-}
-
 /// Trains with each value in turn, and keeps the best. A checkpoint holds the scores so far and
 /// the training under way; after a resume, a winner from before it is trained again.
 Trained train_best(const std::vector<std::string>& values, const TrainingPlan& plan,
@@ -120,7 +106,8 @@ ModelData fit_model(const GraphPtr& graph, const Settings& settings, FitPlan pla
   const Stopwatch clock;
   const Method& method = find_method(settings.text("method"));
   Communicator& comm = *plan.training.comm;
-  const auto backend = make_backend(settings, check_fit(*graph, settings, comm.size()), context);
+  const Traits traits = check_fit(*graph, settings, comm.size());
+  const auto backend = make_backend(settings, traits, context);
   const GraphPtr known = without_test_labels(graph);
   const Stages stages = settings.flag("hold-back")
                             ? plan_stages(known, plan.reserve, settings.integer("seed"))
@@ -140,13 +127,12 @@ ModelData fit_model(const GraphPtr& graph, const Settings& settings, FitPlan pla
     trained.tensors = learner->model();
     return trained;
   };
-  const auto open = open_choice(settings, stages.first.held);
-  Choice choice{open.first};
+  Choice choice{traits.search.option};
   Trained trained =
-      open.second.empty()
+      traits.search.values.empty() || stages.first.held.links.empty()
           ? train_one(settings, plan.training)
           : train_best(
-                open.second, plan.training,
+                traits.search.values, plan.training,
                 [&](const std::string& value, const TrainingPlan& how) {
                   context.note(fmt::format("Training with --{} {}.", choice.option, value));
                   Options options = settings.values();
@@ -162,7 +148,8 @@ ModelData fit_model(const GraphPtr& graph, const Settings& settings, FitPlan pla
   if (!comm.is_root()) return model;
   require_finite(model.tensors);
   if (plan.record) {
-    model.tensors.merge(method.open(model.graph, model.tensors)->probes(silent));
+    const auto opened = method.open(model.graph, model.tensors);
+    if (const auto* fitter = opened->as<ProbeFitter>()) model.tensors.merge(fitter->probes(silent));
     Tensors& calibration_results = trained.record.calibration_results;
     const auto calibration = calibration_results.span<float>("calibration", 4);
     model.links = {calibration[0], calibration[1]};

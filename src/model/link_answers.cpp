@@ -173,8 +173,9 @@ Table Model::predict_links(const Query& query) const {
   Table table{{id_column("source", graph.nodes, answers, &Pair::first),
                id_column("target", graph.nodes, answers, &Pair::second),
                {"score", std::move(chances)}}};
-  if (const auto guesses = query.pairs
-                               ? model.predictor->link_weights(pairs_of(answers), model.context)
+  const auto* weigher = query.pairs ? model.predictor->as<WeightPredictor>() : nullptr;
+  if (const auto guesses = weigher != nullptr
+                               ? weigher->link_weights(pairs_of(answers), model.context)
                                : std::nullopt) {
     table.columns.push_back(
         score_column("weight", with_scores(pairs_of(answers), guesses->likeliest)));

@@ -20,7 +20,7 @@ struct ModelData {
   Calibration attributes;
   std::string record;  // JSON, described in docs/model-file.md
 
-  std::shared_ptr<const Predictor> predictor;
+  std::shared_ptr<const FittedPredictor> predictor;
   Id first_asked = 0;  // questions that name no node are about the nodes from here on
   Context context;
   std::map<std::string, double> timings;  // seconds; kept out of the file, whose bytes never vary

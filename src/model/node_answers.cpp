@@ -6,6 +6,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "model/ranking.hpp"
+#include "nn/target_objective.hpp"
 #include "search/k_means.hpp"
 
 namespace graphkeel {
@@ -108,7 +109,7 @@ Table Model::predict_labels(std::int64_t top) const {
   if (graph.labels.count() == 0) fail("The model was fitted without labels. Fit it with --labels.");
   const Matrix probabilities = data_->predictor->label_probabilities(data_->context);
   const std::vector<Id> nodes = asked_nodes(*data_, {});
-  const Csr chosen = chosen_labels(probabilities, nodes, graph.labels.multi);
+  const Csr chosen = objective_for(graph.labels).answers(probabilities, nodes);
   std::vector<ScoredPair> answers;
   for (Index i = 0; i < std::ssize(nodes); ++i) {
     const std::span row(probabilities.row(nodes[i]), probabilities.cols());

@@ -21,6 +21,7 @@ class TaskWeights {
   TaskWeights(Backend& backend, std::vector<std::string> tasks, const Settings& settings,
               Index steps);
 
+  const std::vector<std::string>& tasks() const { return tasks_; }
   const float* weight(Index task) const { return &table_(kTaskWeight, task); }
   float* loss(Index task) const { return &table_(kTaskLoss, task); }
   /// If the rule wants_norms(): for the squared norm of the task's weighted gradient.

@@ -77,11 +77,9 @@ class MappedModel {
   }
 
   std::optional<std::vector<float>> link_trust() const {
-    try {
-      return data_.predictor->audit(data_.context).trust;
-    } catch (const UsageError&) {
-      return std::nullopt;  // the method cannot audit
-    }
+    const auto* auditor = data_.predictor->as<LinkAuditor>();
+    if (auditor == nullptr) return std::nullopt;
+    return auditor->audit(data_.context).trust;
   }
 
   /// The colourings that the model allows, starting with the one that was asked for.

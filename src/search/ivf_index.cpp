@@ -6,6 +6,7 @@
 #include "backend/backend.hpp"
 #include "core/permutation.hpp"
 #include "graph/splits.hpp"
+#include "search/k_means.hpp"
 
 namespace graphkeel {
 namespace {
@@ -36,85 +37,68 @@ struct Shortlist {
 }  // namespace
 
 IvfIndex::IvfIndex(const FactorisedScore& factors, std::span<const Id> targets,
-                   const Context& context, Index reach)
-    : factors_(factors), context_(context) {
+                   const Context& context, const IvfConfig& config)
+    : factors_(factors), context_(context), config_(config) {
   const auto root = static_cast<Index>(std::sqrt(static_cast<double>(targets.size())));
-  reach_ = reach > 0 ? reach : std::max<Index>(8192, 12 * root);
+  reach_ = std::max(config.min_reach, config.cells_reached * root);
   std::vector<Id> rest(targets.begin(), targets.end());
-  const Index popular = std::ssize(rest) <= reach_ ? std::ssize(rest) : reach_ / 16;
+  const Index popular =
+      std::ssize(rest) <= reach_ ? std::ssize(rest) : reach_ / config.reach_per_popular;
   std::ranges::stable_sort(rest, std::greater(), [&](Id row) { return factors.bias[row]; });
   std::vector<Id> met_by_all(rest.begin(), rest.begin() + popular);
   rest.erase(rest.begin(), rest.begin() + popular);
   if (!rest.empty()) {
     std::ranges::sort(rest);
-    place_centres(rest, root);
-    members_.resize(centres_.rows());
-    const std::vector<Id> cells = nearest_centres(rest);
-    for (std::size_t k = 0; k < rest.size(); ++k) members_[cells[k]].push_back(rest[k]);
+    fill_cells(rest, root);
   }
   members_.push_back(std::move(met_by_all));
 }
 
-Matrix IvfIndex::weighted(std::span<const Id> rows) const {
+Matrix IvfIndex::scaled_rows(std::span<const Id> rows, std::span<const float> scales) const {
   Matrix scaled(std::ssize(rows), factors_.vectors.cols());
   context_.for_each(scaled.rows(), 256, [&](Index i) {
-    std::transform(factors_.weights.begin(), factors_.weights.end(), factors_.vectors.row(rows[i]),
-                   scaled.row(i), std::multiplies());
+    std::transform(scales.begin(), scales.end(), factors_.vectors.row(rows[i]), scaled.row(i),
+                   std::multiplies());
   });
   return scaled;
 }
 
-std::vector<Id> IvfIndex::nearest_centres(std::span<const Id> rows) const {
-  // By the distance in which column c counts |weights[c]|.
-  Matrix pulls(centres_.view());
-  std::vector<float> offsets(centres_.rows());
-  for (Index cell = 0; cell < centres_.rows(); ++cell) {
-    for (Index c = 0; c < centres_.cols(); ++c) {
-      pulls(cell, c) *= std::abs(factors_.weights[c]);
-      offsets[cell] -= pulls(cell, c) * centres_(cell, c) / 2;
-    }
-  }
-  std::vector<Id> nearest(rows.size());
-  for_score_rows(rows, centres_.rows(), inner_products(factors_.vectors, pulls, context_), context_,
-                 [&](Index k, std::span<float> scores) {
-                   std::ranges::transform(scores, offsets, scores.begin(), std::plus());
-                   nearest[k] = static_cast<Id>(std::ranges::max_element(scores) - scores.begin());
-                 });
-  return nearest;
-}
-
-void IvfIndex::place_centres(std::span<const Id> targets, Index cells) {
-  constexpr Index kSampleForACell = 48;
-  constexpr int kRounds = 8;
+void IvfIndex::fill_cells(std::span<const Id> targets, Index cells) {
+  // In the distance, column c counts |weights[c]|.
+  std::vector<float> scales = factors_.weights;
+  for (float& scale : scales) scale = std::sqrt(std::abs(scale));
   Random random(0, "cell index");
-  const std::vector<Id> rows =
-      sample(std::vector<Id>(targets.begin(), targets.end()), kSampleForACell * cells, random);
-  centres_ =
-      gather_rows(factors_.vectors, std::span(rows).first(std::min(cells, std::ssize(rows))));
-  for (int round = 0; round < kRounds; ++round) {
-    const std::vector<Id> nearest = nearest_centres(rows);
-    std::vector<float> sizes(centres_.rows());
-    for (std::size_t k = 0; k < rows.size(); ++k) {  // a running mean; an empty cell stays put
-      float* centre = centres_.row(nearest[k]);
-      const float share = 1 / ++sizes[nearest[k]];
-      for (Index c = 0; c < centres_.cols(); ++c)
-        centre[c] += share * (factors_.vectors(rows[k], c) - centre[c]);
-    }
+  const Matrix points = scaled_rows(sample(std::vector<Id>(targets.begin(), targets.end()),
+                                           config_.samples_per_cell * cells, random),
+                                    scales);
+  centres_ = lloyd(points, Matrix(points.view().slice(0, std::min(cells, points.rows()))), context_,
+                   {.max_steps = config_.k_means_steps})
+                 .centres;
+
+  constexpr Index kBatch = 1 << 16;
+  members_.resize(centres_.rows());
+  for (Index first = 0; first < std::ssize(targets); first += kBatch) {
+    const auto batch = targets.subspan(first, std::min(kBatch, std::ssize(targets) - first));
+    const std::vector<Id> nearest =
+        assign_to_centres(scaled_rows(batch, scales), Matrix(centres_.view()), context_).cluster;
+    for (std::size_t k = 0; k < batch.size(); ++k) members_[nearest[k]].push_back(batch[k]);
+  }
+  for (Index cell = 0; cell < centres_.rows(); ++cell) {
+    for (Index c = 0; c < centres_.cols(); ++c) centres_(cell, c) /= scales[c] > 0 ? scales[c] : 1;
   }
 }
 
 std::vector<std::vector<Id>> IvfIndex::visitors(std::span<const Id> queries) const {
-  constexpr Index kMaxCells = 96;
   std::vector<Ranking> chosen(queries.size());
   const auto backend = make_cpu_backend(context_);
   const auto scorer = [&](std::span<const Id> block, View scores) {
-    backend->gemm({weighted(block).view(), transpose(centres_), scores});
+    backend->gemm({scaled_rows(block, factors_.weights).view(), transpose(centres_), scores});
   };
   if (centres_.rows() > 0) {
     for_score_rows(queries, centres_.rows(), scorer, context_,
                    [&](Index k, std::span<float> scores) {
                      Index met = 0;
-                     for (const Scored& cell : best_of(scores, kMaxCells)) {
+                     for (const Scored& cell : best_of(scores, config_.max_cells)) {
                        if (met >= reach_) break;
                        met += std::ssize(members_[cell.id]);
                        chosen[k].push_back(cell);
@@ -147,7 +131,7 @@ std::vector<Ranking> IvfIndex::search(std::span<const Id> queries,
       const View scores{room.row(0), std::min(kBlock, std::ssize(by_cell[cell]) - first),
                         keys.rows()};
       const auto positions = std::span(by_cell[cell]).subspan(first, scores.rows);
-      backend->gemm({.a = weighted(picked(queries, positions)).view(),
+      backend->gemm({.a = scaled_rows(picked(queries, positions), factors_.weights).view(),
                      .b = transpose(keys),
                      .out = scores,
                      .bias = bias.data()});

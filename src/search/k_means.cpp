@@ -4,20 +4,15 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <map>
 #include <numeric>
 
+#include "backend/backend.hpp"
 #include "core/errors.hpp"
-#include "core/matrix.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
 
 namespace graphkeel {
 namespace {
-
-constexpr Index kPointsPerChunk = 256;
-constexpr int kMaxLloydSteps = 100;
-constexpr double kLloydTolerance = 1e-5;  // of the inertia, for each step
 
 float squared_distance(const float* a, const float* b, Index size) {
   constexpr Index kLanes = 8;  // separate sums, which the compiler may keep in vector registers
@@ -45,7 +40,7 @@ Matrix starting_centres(ConstView points, Index clusters, Random random, const C
       const auto drawn = std::ranges::lower_bound(cumulative, random.uniform() * cumulative.back());
       const float* candidate = points.row(drawn - cumulative.begin());
       std::vector<double> new_gaps(points.rows);
-      context.for_each(points.rows, 8 * kPointsPerChunk, [&](Index i) {
+      context.for_each(points.rows, 2048, [&](Index i) {
         new_gaps[i] =
             std::min<double>(gaps[i], squared_distance(points.row(i), candidate, points.cols));
       });
@@ -62,42 +57,20 @@ Matrix starting_centres(ConstView points, Index clusters, Random random, const C
   return centres;
 }
 
-struct Partition {
-  Matrix centres;
-  std::vector<Id> cluster;
-  std::vector<float> gaps;  // the squared distance of each point from its centre
-  double inertia = std::numeric_limits<double>::infinity();
-};
-
-void assign_points(ConstView points, Partition& partition, const Context& context) {
-  partition.cluster.resize(points.rows);
-  partition.gaps.assign(points.rows, std::numeric_limits<float>::max());
-  context.for_each(points.rows, kPointsPerChunk, [&](Index i) {
-    for (Id centre = 0; centre < partition.centres.rows(); ++centre) {
-      const float gap = squared_distance(points.row(i), partition.centres.row(centre), points.cols);
-      if (gap < partition.gaps[i]) {
-        partition.gaps[i] = gap;
-        partition.cluster[i] = centre;
-      }
-    }
-  });
-  partition.inertia = std::accumulate(partition.gaps.begin(), partition.gaps.end(), 0.0);
-}
-
 /// An empty cluster starts again at the point that is farthest from its centre.
-void move_centres(ConstView points, Partition& partition) {
-  Matrix& centres = partition.centres;
+void move_centres(ConstView points, Clustering& clustering) {
+  Matrix& centres = clustering.centres;
   std::vector<double> sums(centres.view().size());
   std::vector<double> sizes(centres.rows());
   for (Index i = 0; i < points.rows; ++i) {
-    ++sizes[partition.cluster[i]];
-    double* sum = sums.data() + partition.cluster[i] * points.cols;
+    ++sizes[clustering.cluster[i]];
+    double* sum = sums.data() + clustering.cluster[i] * points.cols;
     for (Index j = 0; j < points.cols; ++j) sum[j] += points(i, j);
   }
   for (Index centre = 0; centre < centres.rows(); ++centre) {
     if (sizes[centre] == 0) {
-      const auto farthest = std::ranges::max_element(partition.gaps);
-      std::copy_n(points.row(farthest - partition.gaps.begin()), points.cols, centres.row(centre));
+      const auto farthest = std::ranges::max_element(clustering.gaps);
+      std::copy_n(points.row(farthest - clustering.gaps.begin()), points.cols, centres.row(centre));
       *farthest = 0;
       continue;
     }
@@ -105,19 +78,6 @@ void move_centres(ConstView points, Partition& partition) {
       centres(centre, j) = static_cast<float>(sums[centre * points.cols + j] / sizes[centre]);
     }
   }
-}
-
-Partition lloyd(ConstView points, Matrix centres, const Context& context) {
-  Partition partition = {std::move(centres)};
-  assign_points(points, partition, context);
-  for (int step = 0; step < kMaxLloydSteps; ++step) {
-    context.stop_if_cancelled();
-    const double before = partition.inertia;
-    move_centres(points, partition);
-    assign_points(points, partition, context);
-    if (partition.inertia >= before * (1 - kLloydTolerance)) break;
-  }
-  return partition;
 }
 
 /// Renumbers the clusters from the largest to the smallest.
@@ -133,29 +93,48 @@ std::vector<Id> numbered_by_size(std::vector<Id> cluster, Index clusters) {
   return cluster;
 }
 
-/// For each of a, b and their pairs: the sum of term(size) over its groups.
-struct GroupSums {
-  double a;
-  double b;
-  double both;
-};
+}  // namespace
 
-template <class Term>
-GroupSums sum_over_groups(std::span<const Id> a, std::span<const Id> b, const Term& term) {
-  const auto sum_by = [&](const auto& key) {
-    std::map<Pair, double> sizes;
-    for (std::size_t i = 0; i < a.size(); ++i) ++sizes[key(i)];
-    double sum = 0;
-    for (const auto& [group, size] : sizes) sum += term(size);
-    return sum;
-  };
-  return {sum_by([&](std::size_t i) { return Pair{a[i]}; }),
-          sum_by([&](std::size_t i) { return Pair{b[i]}; }), sum_by([&](std::size_t i) {
-            return Pair{a[i], b[i]};
-          })};
+Clustering assign_to_centres(ConstView points, Matrix centres, const Context& context) {
+  // The nearest centre c has the highest <x, c> - |c|^2 / 2, which is a dense product.
+  std::vector<float> offsets;
+  for (Index c = 0; c < centres.rows(); ++c)
+    offsets.push_back(
+        -std::inner_product(centres.row(c), centres.row(c + 1), centres.row(c), 0.0F) / 2);
+  Clustering found{std::move(centres), std::vector<Id>(points.rows),
+                   std::vector<float>(points.rows)};
+  const auto backend = make_cpu_backend(context);
+  const Index block = std::max<Index>(192, (1 << 18) / found.centres.rows());
+  Matrix room(std::min(block, points.rows), found.centres.rows());
+  for (Index first = 0; first < points.rows; first += block) {
+    context.stop_if_cancelled();
+    const View scores = room.view().slice(0, std::min(block, points.rows - first));
+    backend->gemm({.a = points.slice(first, scores.rows),
+                   .b = transpose(found.centres),
+                   .out = scores,
+                   .bias = offsets.data()});
+    context.for_each(scores.rows, 64, [&](Index i) {
+      const Index nearest = std::max_element(scores.row(i), scores.row(i + 1)) - scores.row(i);
+      found.cluster[first + i] = static_cast<Id>(nearest);
+      found.gaps[first + i] =
+          squared_distance(points.row(first + i), found.centres.row(nearest), points.cols);
+    });
+  }
+  found.inertia = std::accumulate(found.gaps.begin(), found.gaps.end(), 0.0);
+  return found;
 }
 
-}  // namespace
+Clustering lloyd(ConstView points, Matrix centres, const Context& context,
+                 const LloydConfig& config) {
+  Clustering found = assign_to_centres(points, std::move(centres), context);
+  for (int step = 0; step < config.max_steps; ++step) {
+    const double before = found.inertia;
+    move_centres(points, found);
+    found = assign_to_centres(points, std::move(found.centres), context);
+    if (found.inertia >= before * (1 - config.tolerance)) break;
+  }
+  return found;
+}
 
 std::vector<Id> k_means(ConstView points, Index clusters, std::uint64_t seed,
                         const Context& context, int restarts) {
@@ -175,30 +154,14 @@ std::vector<Id> k_means(ConstView points, Index clusters, std::uint64_t seed,
   }
   const ConstView tried = sample.rows() > 0 ? std::as_const(sample).view() : points;
 
-  Partition best;
+  Clustering best;
   for (int restart = 0; restart < std::max(restarts, 1); ++restart) {
     const Random random(seed, "k-means", restart);
-    Partition found = lloyd(tried, starting_centres(tried, clusters, random, context), context);
+    Clustering found = lloyd(tried, starting_centres(tried, clusters, random, context), context);
     if (restart == 0 || found.inertia < best.inertia) best = std::move(found);
   }
   if (sample.rows() > 0) best = lloyd(points, std::move(best.centres), context);
   return numbered_by_size(std::move(best.cluster), clusters);
-}
-
-double adjusted_rand_index(std::span<const Id> a, std::span<const Id> b) {
-  const auto pairs_of = [](double size) { return size * (size - 1) / 2; };
-  const GroupSums pairs = sum_over_groups(a, b, pairs_of);
-  if (pairs.both == pairs.a && pairs.both == pairs.b) return 1;
-  const double expected = pairs.a * pairs.b / pairs_of(static_cast<double>(a.size()));
-  return (pairs.both - expected) / ((pairs.a + pairs.b) / 2 - expected);
-}
-
-double normalised_mutual_information(std::span<const Id> a, std::span<const Id> b) {
-  const auto count = static_cast<double>(a.size());
-  const GroupSums entropy =
-      sum_over_groups(a, b, [&](double size) { return size / count * std::log(count / size); });
-  if (entropy.a + entropy.b == 0) return 1;
-  return std::max(0.0, 2 * (entropy.a + entropy.b - entropy.both) / (entropy.a + entropy.b));
 }
 
 }  // namespace graphkeel

@@ -27,8 +27,8 @@ struct WeightGuesses {
   std::vector<float> expected;
 };
 
-/// What a fitted method, or an untrained heuristic, can compute. Scores are log odds up to a
-/// calibration. It never changes, and any thread may use it.
+/// What a fitted method and an untrained heuristic can both compute, which is what is scored.
+/// Scores are log odds up to a calibration. It never changes, and any thread may use it.
 class Predictor {
  public:
   virtual ~Predictor() = default;
@@ -42,36 +42,50 @@ class Predictor {
   /// The same scores, of each source against every node.
   virtual void link_rows(std::span<const Id> sources, float popularity, View scores,
                          const Context& context) const = 0;
-
   /// Those scores, nearly and up to a constant for each source, in a form that can be indexed.
-  /// A heuristic, which is never searched, has none.
-  virtual FactorisedScore link_factors(float /*popularity*/, const Context& /*context*/) const {
-    return {};
-  }
-  /// Empty unless the method models weights.
-  virtual std::optional<WeightGuesses> link_weights(std::span<const Pair> /*pairs*/,
-                                                    const Context& /*context*/) const {
-    return {};
-  }
+  virtual FactorisedScore link_factors(float popularity, const Context& context) const = 0;
 
   /// For a numeric attribute, the predicted value.
   virtual std::vector<float> attribute_scores(std::span<const Pair> cells,
                                               const Context& context) const = 0;
-  virtual void attribute_rows(std::span<const Id> nodes, View scores,
-                              const Context& context) const = 0;
 
   /// n x labels.
   virtual Matrix label_probabilities(const Context& context) const = 0;
 
-  virtual LinkAudit audit(const Context& context) const = 0;
+  /// One of the capabilities below, or null if the predictor lacks it.
+  template <class Capability>
+  const Capability* as() const {
+    return dynamic_cast<const Capability*>(this);
+  }
+};
+
+/// What every saved model can do besides.
+class FittedPredictor : public Predictor {
+ public:
+  /// attribute_scores of each node against every attribute.
+  virtual void attribute_rows(std::span<const Id> nodes, View scores,
+                              const Context& context) const = 0;
 
   /// The method's tensors for `grown`, which is this graph with more nodes after its own.
   virtual Tensors with_new_nodes(const GraphData& grown, const Context& context) const = 0;
-  /// Tensors that it would otherwise fit on first use, and that belong in a saved model.
-  virtual Tensors probes(const Context& /*context*/) const { return {}; }
 };
 
-/// The best label of each of `nodes`; on multi-label data, also every other one over 0.5.
-Csr chosen_labels(ConstView probabilities, std::span<const Id> nodes, bool multi);
+struct LinkAuditor {
+  virtual ~LinkAuditor() = default;
+  virtual LinkAudit audit(const Context& context) const = 0;
+};
+
+struct WeightPredictor {
+  virtual ~WeightPredictor() = default;
+  /// Empty if this fit did not model weights.
+  virtual std::optional<WeightGuesses> link_weights(std::span<const Pair> pairs,
+                                                    const Context& context) const = 0;
+};
+
+struct ProbeFitter {
+  virtual ~ProbeFitter() = default;
+  /// Tensors that it would otherwise fit on first use, and that belong in a saved model.
+  virtual Tensors probes(const Context& context) const = 0;
+};
 
 }  // namespace graphkeel

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/metrics.hpp"
+#include "nn/target_objective.hpp"
 
 namespace graphkeel {
 namespace {
@@ -91,8 +92,8 @@ double link_auc(const Predictor& predictor, const LabelledPairs& cases, const Co
 
 double held_label_accuracy(ConstView probabilities, const Stage& stage) {
   const HeldLabels& held = stage.held.labels;
-  return label_accuracy(held.truth,
-                        chosen_labels(probabilities, held.nodes, stage.graph->labels.multi));
+  const TargetObjective& objective = objective_for(stage.graph->labels);
+  return objective.default_metric().of(held.truth, objective.answers(probabilities, held.nodes));
 }
 
 Scores validation_scores(const Predictor& predictor, const Stage& stage, const Context& context) {

@@ -1,6 +1,7 @@
 #include "search/k_means.hpp"
 
 #include "analysis/blobs.hpp"
+#include "analysis/metrics.hpp"
 #include "support/helpers.hpp"
 
 namespace graphkeel {

@@ -44,7 +44,8 @@ TEST(IvfIndex, FindsMostBestPartnersAmongATenthOfTheTargets) {
   const std::vector<Id> all = all_ids(kRows);
   const std::vector<Index> counts(kRows, 10);
   const auto search = [&](Index reach, int threads) {
-    return IvfIndex(factors, all, Context(threads), reach).search(all, counts);
+    return IvfIndex(factors, all, Context(threads), {.cells_reached = 0, .min_reach = reach})
+        .search(all, counts);
   };
   const std::vector<Ranking> exact = search(kRows, 1);
   const std::vector<Ranking> found = search(300, 1);

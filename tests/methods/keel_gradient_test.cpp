@@ -22,7 +22,10 @@ void expect_keel_gradient_matches(const GraphData& graph, bool with_squares = fa
     double sum = 0;
     for (Index epoch : {1, 2}) {
       for (const auto& [task, value] :
-           network.add_gradient(epoch, {weight, weight, 1}, with_squares).losses)
+           network
+               .add_gradient(epoch, {{"links", weight}, {"attributes", weight}, {"labels", 1}},
+                             with_squares)
+               .losses)
         sum += (task == "labels" ? 1 : weight) * value;
     }
     return sum;

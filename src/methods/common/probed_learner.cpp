@@ -1,16 +1,8 @@
 #include "methods/common/probed_learner.hpp"
 
-#include "core/errors.hpp"
+#include "methods/common/warm_start.hpp"
 
 namespace graphkeel {
-namespace {
-
-const Names& names_along(Axis axis, const GraphData& graph) {
-  if (axis == Axis::nodes) return graph.nodes;
-  return axis == Axis::attributes ? graph.attributes.names : graph.labels.names;
-}
-
-}  // namespace
 
 ProbedLearner::ProbedLearner(GraphPtr graph, const Settings& settings, const Resources& resources,
                              std::vector<Block> blocks)
@@ -24,23 +16,7 @@ ProbedLearner::ProbedLearner(GraphPtr graph, const Settings& settings, const Res
       parameters_(backend_, std::move(blocks), seed_, comm_) {}
 
 void ProbedLearner::start_from(const GraphData& old_graph, const Tensors& old_model) {
-  const Tensors old = old_model.under("parameters/");
-  for (const Block& block : parameters_.blocks()) {
-    if (!old.has(block.name)) continue;
-    const auto matched = [&](Axis axis, Index size, Index old_size) {
-      if (old_size != (axis == Axis::units ? size : names_along(axis, old_graph).size())) {
-        fail<UsageError>(
-            "The model to start from has another shape of '{}'. Pass the options that it was "
-            "fitted with.",
-            block.name);
-      }
-      if (axis == Axis::units) return all_ids(size);
-      return numbers_among(names_along(axis, *graph_), names_along(axis, old_graph));
-    };
-    const ConstView from = old.matrix(block.name);
-    parameters_.assign(block.name, from, matched(block.row_axis, block.rows, from.rows),
-                       matched(block.col_axis, block.cols, from.cols));
-  }
+  warm_start(parameters_, old_model.under("parameters/"), match_axes(*graph_, old_graph));
 }
 
 Scores ProbedLearner::validate(const Stage& stage, bool scored) {
@@ -51,15 +27,18 @@ Scores ProbedLearner::validate(const Stage& stage, bool scored) {
 
 std::unique_ptr<Predictor> ProbedLearner::fit_scorers(const ValidationSet& /*held*/) {
   if (!comm_.is_root()) return nullptr;
+  return open_probed(graph_, answering_tensors(), nullptr);
+}
+
+Tensors ProbedLearner::answering_tensors() {
   Tensors tensors = probed_tensors(embed(), coding_);
   tensors.merge(extras());
-  return open_probed(graph_, std::move(tensors), nullptr);
+  return tensors;
 }
 
 Tensors ProbedLearner::model() {
   if (!comm_.is_root()) return {};
-  Tensors tensors = probed_tensors(embed(), coding_);
-  tensors.merge(extras());
+  Tensors tensors = answering_tensors();
   tensors.merge(parameters_.tensors(parameters_.values()), "parameters/");
   return tensors;
 }

@@ -39,6 +39,10 @@ class ProbedLearner : public Learner {
   GraphPtr graph_;
   AttributeCoding coding_;
   Parameters parameters_;
+
+ private:
+  /// The model without its parameters.
+  Tensors answering_tensors();
 };
 
 /// One that is trained by an Optimiser.

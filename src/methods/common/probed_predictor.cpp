@@ -7,6 +7,7 @@
 #include "core/errors.hpp"
 #include "core/lazy.hpp"
 #include "methods/common/probes.hpp"
+#include "nn/target_objective.hpp"
 
 namespace graphkeel {
 namespace {
@@ -18,7 +19,7 @@ Tensors head_tensors(LinearHead head) {
   return saved;
 }
 
-class ProbedPredictor final : public Predictor {
+class ProbedPredictor final : public FittedPredictor, public WeightPredictor, public ProbeFitter {
  public:
   ProbedPredictor(GraphPtr graph, Tensors tensors, NewNodeEncoder encoder)
       : graph_(std::move(graph)),
@@ -99,14 +100,8 @@ class ProbedPredictor final : public Predictor {
   Matrix label_probabilities(const Context& context) const override {
     const auto [weights, bias] = checked(label_head(context), graph_->labels.count());
     Matrix logits = logits_of(embeddings_, weights, bias, context);
-    to_label_probabilities(logits, graph_->labels.multi, context);
+    objective_for(graph_->labels).to_predictions(logits, context);
     return logits;
-  }
-
-  LinkAudit audit(const Context& /*context*/) const override {
-    fail<UsageError>(
-        "This method learns no trust in its links, so it cannot audit them. Fit with --method "
-        "keel.");
   }
 
   Tensors with_new_nodes(const GraphData& grown, const Context& context) const override {
@@ -188,7 +183,8 @@ void NewNodeBatch::forget_unknown(View vectors, const std::function<bool(Id)>& k
   }
 }
 
-std::unique_ptr<Predictor> open_probed(GraphPtr graph, Tensors model, NewNodeEncoder encoder) {
+std::unique_ptr<FittedPredictor> open_probed(GraphPtr graph, Tensors model,
+                                             NewNodeEncoder encoder) {
   return std::make_unique<ProbedPredictor>(std::move(graph), std::move(model), encoder);
 }
 

@@ -24,10 +24,10 @@ struct NewNodeBatch {
 /// Gives a row for each of Newcomers::nodes(). Throws UsageError if the model cannot.
 using NewNodeEncoder = Matrix (*)(const NewNodeBatch&);
 
-std::unique_ptr<Predictor> open_probed(GraphPtr graph, Tensors model, NewNodeEncoder encoder);
+std::unique_ptr<FittedPredictor> open_probed(GraphPtr graph, Tensors model, NewNodeEncoder encoder);
 
 template <NewNodeEncoder kEncoder>
-std::unique_ptr<Predictor> open_with(GraphPtr graph, Tensors model) {
+std::unique_ptr<FittedPredictor> open_with(GraphPtr graph, Tensors model) {
   return open_probed(std::move(graph), std::move(model), kEncoder);
 }
 

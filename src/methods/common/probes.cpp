@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "backend/backend.hpp"
-#include "math/losses.hpp"
-
 namespace graphkeel {
 namespace {
 
@@ -44,14 +41,6 @@ LinearHead probe_labels(const Labels& labels, std::vector<Id> nodes, ConstView e
       gather_rows(embeddings, nodes),
       {.truth = labels.of_node.rows_at(nodes), .exclusive = !labels.multi, .ridge = ridge},
       context);
-}
-
-void to_label_probabilities(View logits, bool multi, const Context& context) {
-  if (multi) {
-    std::transform(logits.data, logits.data + logits.size(), logits.data, sigmoid);
-  } else if (logits.cols > 0) {
-    make_cpu_backend(context)->softmax_rows(logits, nullptr);
-  }
 }
 
 }  // namespace graphkeel

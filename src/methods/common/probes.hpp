@@ -18,7 +18,4 @@ LinearHead probe_attributes(const Attributes& attributes, const AttributeCoding&
 LinearHead probe_labels(const Labels& labels, std::vector<Id> nodes, ConstView embeddings,
                         float ridge, const Context& context);
 
-/// In place: a softmax, or a sigmoid each on multi-label data.
-void to_label_probabilities(View logits, bool multi, const Context& context);
-
 }  // namespace graphkeel

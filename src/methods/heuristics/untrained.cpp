@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "backend/backend.hpp"
-#include "core/errors.hpp"
 #include "core/lazy.hpp"
 #include "features/attribute_coding.hpp"
 #include "features/pair_features.hpp"
@@ -51,7 +50,7 @@ Matrix nearest_label_mean(const Labels& labels, ConstView rows, const Context& c
   return closeness;
 }
 
-class Untrained final : public Predictor {
+class Untrained final : public Predictor, public LinkAuditor {
  public:
   Untrained(GraphPtr graph, bool spread, Index columns)
       : graph_(std::move(graph)), spread_(spread), columns_(columns) {
@@ -86,6 +85,10 @@ class Untrained final : public Predictor {
     features(context).score_rows(sources, mix_, scores, context);
   }
 
+  FactorisedScore link_factors(float, const Context& context) const override {
+    return features(context).factors(mix_);
+  }
+
   std::vector<float> attribute_scores(std::span<const Pair> cells,
                                       const Context& context) const override {
     const Csr& neighbours = features(context).neighbours();
@@ -109,8 +112,6 @@ class Untrained final : public Predictor {
     return scores;
   }
 
-  void attribute_rows(std::span<const Id>, View, const Context&) const override { refuse(); }
-
   Matrix label_probabilities(const Context& context) const override {
     const PairFeatures& known = features(context);
     return spread_ ? nearest_label_mean(graph_->labels, known.spread(), context)
@@ -124,12 +125,8 @@ class Untrained final : public Predictor {
     return {.trust = features(context).scores(graph_->links, mix, context)};
   }
 
-  Tensors with_new_nodes(const GraphData&, const Context&) const override { refuse(); }
-
  private:
   static constexpr float kOverallWeight = 5;  // the whole graph counts as this many neighbours
-
-  [[noreturn]] static void refuse() { fail<Error>("A baseline only scores held-out cases."); }
 
   const PairFeatures& features(const Context& context) const {
     return features_.get([&] {

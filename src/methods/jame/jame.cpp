@@ -27,9 +27,8 @@ class JameLearner final : public SteppedLearner {
       : SteppedLearner(graph, settings, resources, jame_blocks(*graph, settings)),
         batch_(settings.integer("batch")),
         steps_(chunk_count(graph_->size(), batch_)),
-        weights_(
-            backend_, {"links", "attributes", "labels"}, settings,
-            steps_ * (settings.integer("epochs") > 0 ? settings.integer("epochs") : kJameEpochs)) {
+        weights_(backend_, {"links", "attributes", "labels"}, settings,
+                 steps_ * settings.integer_or("epochs", kJameEpochs)) {
     use(graph_);
   }
 

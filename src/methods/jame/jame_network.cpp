@@ -4,9 +4,9 @@
 #include <numeric>
 
 #include "math/batch_items.hpp"
-#include "math/label_items.hpp"
 #include "math/matrix_cells.hpp"
 #include "methods/common/truths.hpp"
+#include "nn/target_objective.hpp"
 
 namespace graphkeel {
 namespace {
@@ -195,21 +195,12 @@ void JameNetwork::decode_labels(Share batch, Share own, ConstView embeddings) {
       labelled_before_[batch.first + batch.count] - labelled_before_[batch.first];
   if (labelled == 0) return;
   const View logits = label_decoder_->forward(embeddings);
-  if (labels_.multi) {
-    const SparseView all = ordered_labels_->view();
-    backend_.for_items(
-        own.count,
-        ManyLabelLoss{{own.count, all.begin + own.first, all.end + own.first, all.columns},
-                      1 / static_cast<float>(labelled),
-                      logits},
-        {weights_.loss(kTask)});
-  } else {
-    backend_.softmax_rows(logits, nullptr);
-    backend_.for_items(
-        own.count,
-        OneLabelLoss{single_labels_.data() + own.first, label_masses_.data() + own.first, logits},
-        {weights_.loss(kTask)});
-  }
+  const SparseView all = ordered_labels_->view();
+  const Targets targets{{own.count, all.begin + own.first, all.end + own.first, all.columns},
+                        1 / static_cast<float>(labelled),
+                        single_labels_.data() + own.first,
+                        label_masses_.data() + own.first};
+  objective_for(labels_).gradient(backend_, logits, targets, weights_.loss(kTask));
   const View grads = label_decoder_->grads();
   backend_.for_cells(grads, Axpby{1, logits, 0, grads});
   backend_.for_cells(grads, ScaleBy{weights_.weight(kTask), grads});

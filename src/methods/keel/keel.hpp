@@ -9,8 +9,9 @@ class PairFeatures;
 
 Method keel_method();
 
-std::unique_ptr<Predictor> open_keel(GraphPtr graph, Tensors model);
+std::unique_ptr<FittedPredictor> open_keel(GraphPtr graph, Tensors model);
 /// The same, when the pair features of that graph and model are at hand.
-std::unique_ptr<Predictor> open_keel_with(GraphPtr graph, Tensors model, PairFeatures features);
+std::unique_ptr<FittedPredictor> open_keel_with(GraphPtr graph, Tensors model,
+                                                PairFeatures features);
 
 }  // namespace graphkeel

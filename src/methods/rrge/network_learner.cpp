@@ -32,8 +32,6 @@ std::vector<float> batch_masses(const GraphData& graph, const RrgeConfig& config
   return masses;
 }
 
-Index unless_zero(Index given, Index usual) { return given > 0 ? given : usual; }
-
 }  // namespace
 
 std::vector<Block> network_blocks(const GraphData& graph, const Settings& settings) {
@@ -72,11 +70,10 @@ NetworkLearner::NetworkLearner(GraphPtr graph, const Settings& settings, const R
       levels_(*graph_, config_.bins),
       weighs_(config_.loss == PairLoss::ratio && levels_.count() > 2),
       link_columns_(weighs_ ? (config_.dim + 1) / 2 : config_.dim),
-      steps_(unless_zero(settings.integer("steps"),
-                         std::clamp<Index>(graph_->link_count() / 200, 100, 500))),
-      slow_after_(
-          unless_zero(settings.integer("slow-after"),
-                      std::max<Index>(100, 10 * graph_->link_count() / settings.integer("batch")))),
+      steps_(settings.integer_or("steps", std::clamp<Index>(graph_->link_count() / 200, 100, 500))),
+      slow_after_(settings.integer_or(
+          "slow-after",
+          std::max<Index>(100, 10 * graph_->link_count() / settings.integer("batch")))),
       own_(comm_.share_of(settings.integer("batch"))),
       inputs_(backend_, pair_inputs(*graph_, coding_, config_.scaled)),
       encoder_(backend_, parameters_, inputs_, own_.count * (2 + config_.negatives)),
@@ -162,7 +159,13 @@ void NetworkLearner::add_gradient(Index step, float* losses) {
   encoder_.backward();
 }
 
+void NetworkLearner::restore(const Tensors& state) {
+  embedded_ = {};
+  SteppedLearner::restore(state);
+}
+
 Scores NetworkLearner::run_epoch(Index epoch) {
+  embedded_ = {};
   for (Index step = (epoch - 1) * steps_; step < epoch * steps_; ++step) {
     const float rate = settings_.real("rate") * (step < slow_after_ ? 1 : 0.1F);
     take_step(rate, [&] { add_gradient(step, losses_.data()); });
@@ -173,7 +176,9 @@ Scores NetworkLearner::run_epoch(Index epoch) {
 }
 
 Matrix NetworkLearner::embed() {
-  return encode_pair_inputs(backend_, parameters_, inputs_, all_ids(graph_->size()));
+  if (embedded_.rows() == 0)
+    embedded_ = encode_pair_inputs(backend_, parameters_, inputs_, all_ids(graph_->size()));
+  return Matrix(embedded_.view());
 }
 
 Tensors NetworkLearner::extras() {

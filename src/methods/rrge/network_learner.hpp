@@ -19,6 +19,7 @@ class NetworkLearner final : public SteppedLearner {
   Schedule schedule() const override;
   void use(GraphPtr graph) override { graph_ = std::move(graph); }  // the best model is the last
   Scores run_epoch(Index epoch) override;
+  void restore(const Tensors& state) override;
 
   /// Adds the gradient of a step's batch, and its losses to `losses`: of links, then of weights.
   void add_gradient(Index step, float* losses);
@@ -39,6 +40,7 @@ class NetworkLearner final : public SteppedLearner {
   Share own_;  // this rank's links of a batch
   DeviceCsr inputs_;
   PairEncoder encoder_;
+  Matrix embedded_;  // until the parameters change: the best ones are calibrated, then saved
   RatioSums ratio_;
   Buffer<Pair> links_;
   Buffer<float> link_weights_;

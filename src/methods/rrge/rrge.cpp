@@ -51,17 +51,27 @@ OptionSpecs beta_ge_options() {
       1, /*rate=*/1e-4);
 }
 
+SearchGrid robustness_grid(const Settings& settings) {
+  for (const std::string name : {"gamma", "beta"}) {
+    if (!settings.values().contains(name) || settings.text(name) != "auto") continue;
+    if (name == "gamma" && RrgeConfig(settings).linear) return {name, {"0.1", "1", "5", "30"}};
+    return {name, {"0.1", "0.3", "0.5", "1"}};
+  }
+  return {};
+}
+
 Traits pair_traits(const GraphData& graph, const Settings& settings, int /*ranks*/) {
   const RrgeConfig config(settings);
   number_unless_auto(settings, "ridge", 1e3);
   const Index embeddings = Index{sizeof(float)} * graph.size() * config.dim;
   Traits traits{.embeds_from_attributes = graph.attributes.count() > 0,
-                .runs_on_ranks = !config.linear};
+                .runs_on_ranks = !config.linear,
+                .search = robustness_grid(settings)};
   // L-BFGS keeps 25 copies of the parameters, and the network's best state is another three.
   traits.bytes = config.linear
                      ? 6 * bytes_to_train(linear_blocks(graph, config)) + PairTable::bytes(graph) +
                            4 * embeddings
-                     : bytes_to_train(network_blocks(graph, settings)) * 8 / 5 + embeddings;
+                     : bytes_to_train(network_blocks(graph, settings)) * 8 / 5 + 2 * embeddings;
   traits.bytes += 16 * (graph.link_count() + graph.attributes.values.size());
   return traits;
 }

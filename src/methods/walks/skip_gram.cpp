@@ -142,8 +142,7 @@ void SkipGramLearner::add_gradient(const Id* starts, Index count, const CounterR
 
 Scores SkipGramLearner::run_epoch(Index epoch) {
   const Index count = std::ssize(walker_->starts());
-  const Index epochs =
-      settings_.integer("epochs") > 0 ? settings_.integer("epochs") : schedule().epochs;
+  const Index epochs = settings_.integer_or("epochs", schedule().epochs);
   starts_.upload(shuffled(walker_->starts(), epoch));
   for (Index first = 0; first < count; first += batch_) {
     const Share own = comm_.share_of(std::min(batch_, count - first));

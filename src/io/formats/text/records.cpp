@@ -1,7 +1,5 @@
 #include "io/formats/text/records.hpp"
 
-#include <csv.h>
-
 #include <algorithm>
 #include <cstring>
 
@@ -48,44 +46,26 @@ inline void Records::add_cell(std::string_view text) {
 
 /// Reads the cell whose opening quote is at `begin`, and returns where it ends.
 const char* Records::add_quoted_cell(const char* begin) {
-  if (!parser_) {
-    parser_.reset(new csv_parser(), [](csv_parser* parser) {
-      csv_free(parser);
-      delete parser;
-    });
-    csv_init(parser_.get(), CSV_STRICT);
-    csv_set_delim(parser_.get(), separator_);
-    csv_set_blk_size(parser_.get(), 1 << 16);
-  }
-  const auto keep = [](void* text, std::size_t size, void* cells) {
-    static_cast<std::deque<std::string>*>(cells)->emplace_back(static_cast<char*>(text), size);
-  };
-  const auto feed = [&](std::string_view part) {
-    if (csv_parse(parser_.get(), part.data(), part.size(), keep, nullptr, &unquoted_) !=
-        part.size()) {
-      refuse(
-          "a quote is not closed, or stands inside a cell. Put the whole cell in quotes and "
-          "double those inside it, as in \"5\"\" disk\".");
-    }
-  };
-  // libcsv is fed up to each place where the cell could end, until it says that it has.
-  const std::size_t before = unquoted_.size();
-  for (const char* at = begin;; ++at) {
-    const char* part = at;
-    at = cell_end(at);
-    feed({part, at});
-    feed({*at == '\0' ? "\n" : at, 1});
-    if (unquoted_.size() > before) {
-      add_cell(unquoted_.back());
-      cells_.back().quoted = true;
-      return at;
-    }
-    if (*at == '\0' || at - begin > kMaxFieldBytes) refuse("a quote is never closed.");
+  std::string& text = unquoted_.emplace_back();
+  const char* at = begin + 1;
+  for (; at[0] != '"' || at[1] == '"'; ++at) {
+    if (*at == '\0' || at - begin > 2 * kMaxFieldBytes) refuse("a quote is never closed.");
     if (*at == '\n' || (*at == '\r' && at[1] != '\n')) ++next_line_;
+    if (*at == '"') ++at;  // a doubled quote stands for one
+    text += *at;
   }
+  const char* end = cell_end(++at);
+  if (std::any_of(at, end, [](char c) { return c != ' ' && c != '\t'; })) {
+    refuse(
+        "a quote is not closed, or stands inside a cell. Put the whole cell in quotes and "
+        "double those inside it, as in \"5\"\" disk\".");
+  }
+  add_cell(text);
+  cells_.back().quoted = true;
+  return end;
 }
 
-/// Cells without quotes are cut in place, which spares libcsv's copy and call for each.
+/// Cells without quotes are cut in place.
 void Records::split_line() {
   const char separator = separator_;
   const auto is_blank = [=](char c) { return c == ' ' || (c == '\t' && separator != '\t'); };

@@ -3,14 +3,11 @@
 
 #include <array>
 #include <deque>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "io/table/row_source.hpp"
-
-struct csv_parser;
 
 namespace graphkeel {
 
@@ -48,7 +45,6 @@ class Records {
   bool marked_ = false;
   std::string_view comment_;
   std::vector<Cell> cells_;
-  std::shared_ptr<csv_parser> parser_;
   std::deque<std::string> unquoted_;  // the text of the cells that had quotes
 };
 

@@ -11,7 +11,7 @@
 namespace graphkeel {
 namespace {
 
-class KeelPredictor final : public Predictor {
+class KeelPredictor final : public FittedPredictor, public LinkAuditor {
  public:
   KeelPredictor(GraphPtr graph, Tensors tensors)
       : graph_(std::move(graph)),
@@ -115,11 +115,12 @@ class KeelPredictor final : public Predictor {
 
 }  // namespace
 
-std::unique_ptr<Predictor> open_keel(GraphPtr graph, Tensors model) {
+std::unique_ptr<FittedPredictor> open_keel(GraphPtr graph, Tensors model) {
   return std::make_unique<KeelPredictor>(std::move(graph), std::move(model));
 }
 
-std::unique_ptr<Predictor> open_keel_with(GraphPtr graph, Tensors model, PairFeatures features) {
+std::unique_ptr<FittedPredictor> open_keel_with(GraphPtr graph, Tensors model,
+                                                PairFeatures features) {
   auto predictor = std::make_unique<KeelPredictor>(std::move(graph), std::move(model));
   predictor->adopt(std::move(features));
   return predictor;

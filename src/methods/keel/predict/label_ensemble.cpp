@@ -9,7 +9,7 @@
 #include "backend/backend.hpp"
 
 #include "features/propagated.hpp"
-#include "methods/common/probes.hpp"
+#include "nn/target_objective.hpp"
 
 namespace graphkeel {
 
@@ -26,7 +26,7 @@ LabelEnsemble::LabelEnsemble(const GraphData& graph, const KeelModel& model, con
       {model.inputs.own_head_inputs(graph.attributes).view(), model.own_label_head, own_});
 
   Matrix belief(embedding_.view());
-  to_label_probabilities(belief, graph.labels.multi, context);
+  objective_for(graph.labels).to_predictions(belief, context);
   const Csr links = adjacency(graph, model.link_weights(graph));
   const auto set_known = [&](Matrix& rows) {
     for (Id i = 0; i < graph.size(); ++i) {
@@ -51,17 +51,11 @@ std::array<float, LabelEnsemble::kMixSize> LabelEnsemble::component_logits(Index
 
 std::vector<float> LabelEnsemble::fit_mix(const HeldLabels& held) const {
   ConditionalLogit choices(kMixSize);
+  Matrix features(graph_.labels.count(), kMixSize);
   for (Id k = 0; k < std::ssize(held.nodes); ++k) {
-    const Id node = held.nodes[k];
-    if (!graph_.labels.multi) choices.add_chosen(component_logits(node, held.truth.row(k)[0]));
-    for (Id label = 0; label < graph_.labels.count(); ++label) {
-      const bool right = held.truth.has({k, label});
-      if (graph_.labels.multi) {
-        choices.add_binary(component_logits(node, label), right);
-      } else if (!right) {
-        choices.add_other(component_logits(node, label));
-      }
-    }
+    for (Id label = 0; label < features.rows(); ++label)
+      std::ranges::copy(component_logits(held.nodes[k], label), features.row(label));
+    objective_for(graph_.labels).add_cases(choices, features, held.truth.row(k));
   }
   return choices.fit(default_label_mix(), /*l2=*/1);
 }
@@ -71,7 +65,7 @@ float LabelEnsemble::confidence(std::span<const float> mix) const {
   constexpr Index kMaxNodes = 2000;
   std::vector<Id> nodes = all_ids(graph_.size());
   std::erase_if(nodes, [&](Id node) { return graph_.labels.of_node.count(node) > 0; });
-  if (graph_.labels.multi || std::ssize(nodes) < kMinNodes) return 0;
+  if (!objective_for(graph_.labels).exclusive() || std::ssize(nodes) < kMinNodes) return 0;
   std::vector<double> best;
   std::vector<float> logits(graph_.labels.count());
   for (Index k = 0; k < std::ssize(nodes); k += chunk_count(std::ssize(nodes), kMaxNodes)) {
@@ -105,7 +99,7 @@ Matrix LabelEnsemble::probabilities(std::span<const float> mix, const Context& c
       mixed(i, label) = logit(i, label, mix);
     }
   });
-  to_label_probabilities(mixed, graph_.labels.multi, context);
+  objective_for(graph_.labels).to_predictions(mixed, context);
   return mixed;
 }
 

@@ -34,21 +34,20 @@ AttributeTask::AttributeTask(Backend& backend, Parameters& parameters, const Kee
   entry_targets_ = Buffer(backend, targets);
 }
 
-void AttributeTask::add_loss(const Encoded& encoded, const float* shown, const CounterRng& rng,
-                             float weight, float* loss) {
+void AttributeTask::add_loss(const Encoded& encoded, const TaskStep& step, TaskTotals* totals) {
   const PairList cells{cells_.data(), cells_.size()};
   const ConstView head = parameters_.value("attribute_head");
   backend_.for_items(samples_,
-                     DrawCells{rng.of("cells"), samples_, entries_.size(), entries_.data(), shown,
-                               numeric_.data(), entry_targets_.data(), flags_.data(), flags_.size(),
-                               cells_.data(), targets_.data()});
+                     DrawCells{step.rng.of("cells"), samples_, entries_.size(), entries_.data(),
+                               encoded.shown, numeric_.data(), entry_targets_.data(), flags_.data(),
+                               flags_.size(), cells_.data(), targets_.data()});
   backend_.pair_dots(cells, encoded.unit, head, dots_.data());
   comm_.sum(dots_.column());
   backend_.for_items(
       cells.count,
-      CellLoss{weight * weight_, kHeadScale, parameters_.value("attribute_bias").data,
+      CellLoss{step.weight * weight_, kHeadScale, parameters_.value("attribute_bias").data,
                numeric_.data(), cells_.data(), targets_.data(), dots_.data(), d_scores_.data()},
-      {loss});
+      {&totals->loss});
   backend_.add_pair_rows(cells, End::first, dots_.data(), head, encoded.d_unit);
   backend_.add_pair_rows(cells, End::second, dots_.data(), encoded.unit,
                          parameters_.gradient("attribute_head"));

@@ -1,19 +1,18 @@
 #pragma once
 
 #include "features/attribute_coding.hpp"
-#include "methods/keel/train/encoder.hpp"
+#include "methods/keel/train/task.hpp"
 
 namespace graphkeel {
 
 /// Recovers a sample of the hidden attribute entries from the embedding.
-class AttributeTask {
+class AttributeTask final : public Task {
  public:
   AttributeTask(Backend& backend, Parameters& parameters, const KeelConfig& config,
                 const Attributes& attributes, const AttributeCoding& coding);
 
-  /// `shown` is Encoder::shown().
-  void add_loss(const Encoded& encoded, const float* shown, const CounterRng& rng, float weight,
-                float* loss);
+  std::string name() const override { return "attributes"; }
+  void add_loss(const Encoded& encoded, const TaskStep& step, TaskTotals* totals) override;
 
  private:
   Backend& backend_;

@@ -13,6 +13,7 @@ namespace graphkeel {
 struct Encoded {
   ConstView unit;
   const float* popularity;
+  const float* shown;  // the value that each attribute entry had: 0 if it was hidden
   View d_unit;
   float* d_popularity;
   float* scratch;  // of n x max(columns, shared negatives) floats, which any task may overwrite
@@ -35,9 +36,6 @@ class Encoder {
   void keep_only_output();
   /// Undoes that. Call it before a pass, outside a step.
   void make_room();
-
-  /// The value that each attribute entry had in the last pass: 0 if it was hidden.
-  const float* shown() const { return attributes_.shown(); }
 
  private:
   Encoded spread(const Buffer<float>& values, const float* message_weights);

@@ -1,8 +1,10 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "core/permutation.hpp"
 #include "distributed/column_split.hpp"
 #include "graph/footprint.hpp"
+#include "methods/common/warm_start.hpp"
 #include "methods/keel/keel.hpp"
 #include "methods/keel/predict/attribute_scorer.hpp"
 #include "methods/keel/predict/label_ensemble.hpp"
@@ -60,45 +62,28 @@ class KeelLearner final : public Learner {
       fail<UsageError>("The model to start from has --dim {} and --hops {}; pass the same.",
                        old_mix.cols, old_mix.rows - 1);
     }
-    const std::vector<Id> attributes =
-        numbers_among(graph_->attributes.names, old_graph.attributes.names);
-    const std::vector<Id> labels = numbers_among(graph_->labels.names, old_graph.labels.names);
-    const Csr old_table = KeelInputs(old_model, old_graph).table_inputs(old_graph.size());
-    std::vector<Id> table;
-    for (Id node : inputs_.table) {
-      const Id old = old_graph.nodes.find(graph_->nodes[node]);
-      table.push_back(old != kNone && old_table.count(old) > 0 ? old_table.row(old)[0] : kNone);
-    }
-    const std::vector<Id> first = {0};
-    const std::vector<Id> dims = all_ids(config_.dim);
-    const auto copy = [&](const char* name, const std::vector<Id>& rows,
-                          const std::vector<Id>& cols) {
-      parameters_.assign(name, old_model.matrix(name), rows, cols);
-    };
-    copy("attribute_vectors", attributes, dims);
-    copy("node_table", table, dims);
-    copy("hop_mix", all_ids(old_mix.rows), dims);
-    copy("popularity_direction", first, dims);
-    copy("link_scale", first, first);
-    copy("link_bias", first, first);
-    copy("attribute_head", attributes, dims);
-    copy("attribute_bias", first, attributes);
-    copy("label_head", labels, dims);
-    copy("label_bias", first, labels);
-    copy("own_label_head", attributes, labels);
+    // The rows of the node table are only some of the nodes.
+    AxisMatches matches = match_axes(*graph_, old_graph);
+    const std::vector<Id> old_table = KeelInputs(old_model, old_graph).table;
+    std::vector<Id> old_row(old_graph.size(), kNone);
+    for (Id row = 0; row < std::ssize(old_table); ++row) old_row[old_table[row]] = row;
+    std::vector<Id> rows = picked(matches[Axis::nodes].old_numbers, inputs_.table);
+    for (Id& row : rows) row = row == kNone ? kNone : old_row[row];
+    matches[Axis::nodes] = {std::move(rows), std::ssize(old_table)};
+    warm_start(parameters_, old_model, matches);
   }
 
   Scores run_epoch(Index epoch) override {
     epoch_ = epoch;
-    const Network::Report report = network_->add_gradient(
-        epoch, {*weights_.weight(0), *weights_.weight(1), *weights_.weight(2)},
-        weights_.wants_norms(), [&] { adam_.step(config_.rate); });
-    Index task = 0;
-    for (const char* name : {"links", "attributes", "labels"}) {
-      if (report.losses.contains(name))
-        *weights_.loss(task) = static_cast<float>(report.losses.at(name));
-      *weights_.squares(task) = report.squares[task];
-      ++task;
+    const std::vector<std::string>& tasks = weights_.tasks();
+    Scores weights;
+    for (Index t = 0; t < std::ssize(tasks); ++t) weights[tasks[t]] = *weights_.weight(t);
+    Network::Report report = network_->add_gradient(epoch, weights, weights_.wants_norms(),
+                                                    [&] { adam_.step(config_.rate); });
+    for (Index t = 0; t < std::ssize(tasks); ++t) {
+      if (report.losses.contains(tasks[t]))
+        *weights_.loss(t) = static_cast<float>(report.losses[tasks[t]]);
+      *weights_.squares(t) = static_cast<float>(report.grad_norms_squared[tasks[t]]);
     }
     weights_.update();
     return report.losses;
@@ -182,7 +167,8 @@ class KeelLearner final : public Learner {
       calibrate_labels(ensemble, stage.held.labels);
       const Matrix probabilities =
           ensemble.probabilities(fitted_.span<float>("label_mix"), context_);
-      if (epoch_ >= config_.warm_up && !graph_->labels.multi) assign_pseudo_labels(probabilities);
+      if (epoch_ >= config_.warm_up && objective_for(graph_->labels).exclusive())
+        assign_pseudo_labels(probabilities);
       if (!stage.held.labels.nodes.empty())
         scores["labels"] = held_label_accuracy(probabilities, stage);
     }

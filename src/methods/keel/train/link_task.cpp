@@ -41,7 +41,11 @@ LinkTask::LinkTask(Backend& backend, Parameters& parameters, const KeelConfig& c
       popularity_sum_(backend, 1),
       pairs_(backend, link_count_ + random_count_),
       cosines_(backend, pairs_.size()),
-      grads_(backend, 5, pairs_.size()),
+      d_cosines_(backend, pairs_.size()),
+      d_first_(backend, pairs_.size()),
+      d_second_(backend, pairs_.size()),
+      d_top_first_(backend, link_count_),
+      d_top_second_(backend, link_count_),
       negatives_(backend, negative_count(graph, config.shared_negatives)),
       negative_weights_(backend, negatives_.size(), parameters.value("hop_mix").cols),
       d_negative_weights_(backend, negatives_.size(), parameters.value("hop_mix").cols),
@@ -68,21 +72,26 @@ PairScore LinkTask::score(const Encoded& encoded) const {
           encoded.popularity};
 }
 
-void LinkTask::add_loss(const Encoded& encoded, const CounterRng& rng, float weight, float* loss,
-                        float* rank_loss) {
+Scores LinkTask::losses(const TaskStep& step, const TaskTotals& totals) const {
+  Scores all = Task::losses(step, totals);
+  if (step.ranking) all["ranking"] = totals.rank_loss / step.weight;
+  return all;
+}
+
+void LinkTask::add_loss(const Encoded& encoded, const TaskStep& step, TaskTotals* totals) {
   const PairList all{pairs_.data(), pairs_.size()};
   Pair* random_pairs = pairs_.data() + link_count_;
-  backend_.for_items(random_count_, DrawPairs{rng.of("random pairs"), pools_, random_pairs});
+  backend_.for_items(random_count_, DrawPairs{step.rng.of("random pairs"), pools_, random_pairs});
   backend_.pair_dots(all, encoded.unit, encoded.unit, cosines_.data());
   config_.comm->sum(cosines_.column());
 
   const GammaLoss gamma{config_.gamma};
   const float each =
-      weight / static_cast<float>(random_count_);  // as many links are hidden, on average
-  const SumTargets sums{loss, parameters_.gradient("link_scale").data,
+      step.weight / static_cast<float>(random_count_);  // as many links are hidden, on average
+  const SumTargets sums{&totals->loss, parameters_.gradient("link_scale").data,
                         parameters_.gradient("link_bias").data};
   const auto grads_from = [&](Index first) {
-    return PairGrads{grads_.row(0) + first, grads_.row(1) + first, grads_.row(2) + first};
+    return PairGrads{d_cosines_.data() + first, d_first_.data() + first, d_second_.data() + first};
   };
   HiddenLinkLoss hidden{gamma,           each / mean_strength_, score(encoded), pairs_.data(),
                         cosines_.data(), strength_.data(),      grads_from(0)};
@@ -93,18 +102,19 @@ void LinkTask::add_loss(const Encoded& encoded, const CounterRng& rng, float wei
                      sums);
 
   backend_.zero({encoded.d_popularity, pools_.count, 1});
-  if (rank_loss != nullptr) {
-    score_shared_negatives(encoded, rng);
+  if (step.ranking) {
+    score_shared_negatives(encoded, step.rng);
     hidden.weight *= config_.rank_weight;
-    backend_.for_items(link_count_,
-                       RankLoss{hidden, negative_top_.data(), grads_.row(3), grads_.row(4)},
-                       {rank_loss, sums.d_scale});
+    backend_.for_items(
+        link_count_,
+        RankLoss{hidden, negative_top_.data(), d_top_first_.data(), d_top_second_.data()},
+        {&totals->rank_loss, sums.d_scale});
     shared_negatives_backward(encoded);
   } else {
     backend_.zero(encoded.d_unit);
   }
-  backend_.add_pair_rows(all, End::both, grads_.row(0), encoded.unit, encoded.d_unit);
-  backend_.add_pair_values(all, grads_.row(1), grads_.row(2), encoded.d_popularity);
+  backend_.add_pair_rows(all, End::both, d_cosines_.data(), encoded.unit, encoded.d_unit);
+  backend_.add_pair_values(all, d_first_.data(), d_second_.data(), encoded.d_popularity);
 }
 
 void LinkTask::score_shared_negatives(const Encoded& encoded, const CounterRng& rng) {
@@ -126,7 +136,7 @@ void LinkTask::score_shared_negatives(const Encoded& encoded, const CounterRng& 
 
 void LinkTask::shared_negatives_backward(const Encoded& encoded) {
   backend_.zero(d_negative_top_.column());
-  backend_.add_pair_values({pairs_.data(), link_count_}, grads_.row(3), grads_.row(4),
+  backend_.add_pair_values({pairs_.data(), link_count_}, d_top_first_.data(), d_top_second_.data(),
                            d_negative_top_.data());
   backend_.for_items(pools_.count, ScaleRows{d_negative_top_.data(), negative_shares_});
   const ConstView d_logits = negative_shares_;

@@ -1,22 +1,24 @@
 #pragma once
 
-#include "methods/keel/train/encoder.hpp"
 #include "methods/keel/train/link_items.hpp"
+#include "methods/keel/train/task.hpp"
 
 namespace graphkeel {
 
 /// Hides links, tells them from random pairs, ranks them above shared negatives, and keeps their
 /// trust.
-class LinkTask {
+class LinkTask final : public Task {
  public:
   LinkTask(Backend& backend, Parameters& parameters, const KeelConfig& config,
            const GraphData& graph, const std::vector<float>& strengths);
 
   /// Hides a share of the links, and returns the weights for Encoder::forward.
   const float* hide(float rate, const CounterRng& rng);
-  /// With no `rank_loss` to add to, links are not ranked.
-  void add_loss(const Encoded& encoded, const CounterRng& rng, float weight, float* loss,
-                float* rank_loss);
+  std::string name() const override { return "links"; }
+  /// It replaces the gradient in `encoded`, so it goes first.
+  void add_loss(const Encoded& encoded, const TaskStep& step, TaskTotals* totals) override;
+  Scores losses(const TaskStep& step, const TaskTotals& totals) const override;
+
   /// After add_loss. Until `apply`, scores are gathered but every trust stays 1.
   void update_trust(const Encoded& encoded, bool apply);
 
@@ -51,7 +53,11 @@ class LinkTask {
   // The links, then the random pairs.
   Buffer<Pair> pairs_;
   Buffer<float> cosines_;
-  DeviceMatrix grads_;  // rows: by the cosine, h first, h second, top first, top second
+  Buffer<float> d_cosines_;
+  Buffer<float> d_first_;  // by h of each end
+  Buffer<float> d_second_;
+  Buffer<float> d_top_first_;  // by negative_top_ of each end of a link
+  Buffer<float> d_top_second_;
 
   Buffer<Id> negatives_;
   DeviceMatrix negative_weights_;

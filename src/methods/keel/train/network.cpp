@@ -43,19 +43,29 @@ std::vector<Block> keel_blocks(const GraphData& graph, const KeelInputs& inputs,
   const Index table = std::ssize(inputs.table);
   const auto inverse_root = [](Index count) { return 1 / std::sqrt(static_cast<float>(count)); };
   const float small = inverse_root(f + table);
+  const float head = inverse_root(d);
+  using enum Axis;
   std::vector<Block> blocks = {
-      {"attribute_vectors", f, d, 0, small},
-      {"node_table", table, d, 0, small},
-      {"hop_mix", config.hops + 1, d, 1 / static_cast<float>(config.hops + 1)},
-      {"popularity_direction", 1, d, 0, inverse_root(d)},
-      {"link_scale", 1, 1, 5},
-      {"link_bias", 1, 1, -1.5F},
-      {"attribute_head", f, d, 0, inverse_root(d)},
-      {"attribute_bias", 1, f},
-      {"label_head", c, d, 0, inverse_root(d), /*decay=*/2},
-      {"label_bias", 1, c},
+      {.name = "attribute_vectors", .rows = f, .cols = d, .spread = small, .row_axis = attributes},
+      {.name = "node_table", .rows = table, .cols = d, .spread = small, .row_axis = nodes},
+      {.name = "hop_mix",
+       .rows = config.hops + 1,
+       .cols = d,
+       .centre = 1 / static_cast<float>(config.hops + 1)},
+      {.name = "popularity_direction", .rows = 1, .cols = d, .spread = head},
+      {.name = "link_scale", .rows = 1, .cols = 1, .centre = 5},
+      {.name = "link_bias", .rows = 1, .cols = 1, .centre = -1.5F},
+      {.name = "attribute_head", .rows = f, .cols = d, .spread = head, .row_axis = attributes},
+      {.name = "attribute_bias", .rows = 1, .cols = f, .col_axis = attributes},
+      {.name = "label_head", .rows = c, .cols = d, .spread = head, .decay = 2, .row_axis = labels},
+      {.name = "label_bias", .rows = 1, .cols = c, .col_axis = labels},
       // A large epsilon keeps Adam from moving a word seen once as far as a common one.
-      {.name = "own_label_head", .rows = f, .cols = c, .epsilon = 5e-3F},
+      {.name = "own_label_head",
+       .rows = f,
+       .cols = c,
+       .epsilon = 5e-3F,
+       .row_axis = attributes,
+       .col_axis = labels},
   };
   for (Block& block : blocks) {
     block.split = !block.name.ends_with("_bias") && block.name != "link_scale" &&
@@ -75,55 +85,56 @@ Network::Network(Backend& backend, Parameters& parameters, const KeelConfig& con
       encoder_(backend, parameters, config, graph_, inputs.coding.inputs(graph_.attributes),
                inputs.table_inputs(graph.size()).rows_at(order_)),
       links_(backend, parameters, config, graph_, inputs.link_strengths(graph_)),
-      sums_(backend, 7) {
+      tasks_{&links_} {
   if (graph.attributes.values.size() > 0)
-    attributes_.emplace(backend, parameters, config, graph_.attributes, inputs.coding);
-  if (graph.labels.of_node.size() > 0) labels_.emplace(backend, parameters, config, graph_, inputs);
-  graph_ = {.labels = std::move(graph_.labels)};  // the rest is on the device now
+    tasks_.push_back(
+        &attributes_.emplace(backend, parameters, config, graph_.attributes, inputs.coding));
+  if (graph.labels.of_node.size() > 0)
+    tasks_.push_back(&labels_.emplace(backend, parameters, config, graph_, inputs));
+  totals_ = {backend, std::ssize(tasks_)};
+  graph_ = {};  // it is on the device now
 }
 
-Network::Report Network::add_gradient(Index epoch, const ByTask& weights, bool with_squares,
+Network::Report Network::add_gradient(Index epoch, const Scores& weights, bool with_norms,
                                       const std::function<void()>& then) {
   const CounterRng rng{config_.seed, stream_key("keel"), static_cast<std::uint32_t>(epoch)};
-  // The two tasks that need dense products over all nodes take turns, and Adam's momentum
-  // bridges the gaps.
-  const bool ranking = epoch % 2 == 0;
-  const bool labelling = labels_ && !ranking;
-  float* losses = sums_.data();
-  float* squares = losses + 4;
+  const auto step_of = [&](const Task* task) {
+    return TaskStep{rng, epoch % 2 == 0, static_cast<float>(weights.at(task->name()))};
+  };
   encoder_.make_room();
+  totals_.upload(std::vector<TaskTotals>(tasks_.size()));
   backend_.step([&] {
-    backend_.zero(sums_.column());
     const Encoded encoded = encoder_.forward_masked(links_.hide(config_.link_mask, rng), rng);
-    const View all = encoded.d_unit;
-    links_.add_loss(encoded, rng, weights[0], losses, ranking ? losses + 1 : nullptr);
-    if (with_squares) backend_.for_cells(all, SumSquares{all}, {squares});
-    const auto add_task = [&](Index task, const auto& add_loss) {
-      if (!with_squares) return add_loss(encoded);
-      Encoded apart = encoded;
-      apart.d_unit.data = encoded.scratch;
-      backend_.zero(apart.d_unit);
-      add_loss(apart);
-      backend_.for_cells(all, SumSquares{apart.d_unit}, {squares + task});
-      backend_.for_cells(all, Axpby{1, apart.d_unit, 1, all});
-    };
-    if (attributes_)
-      add_task(1, [&](const Encoded& to) {
-        attributes_->add_loss(to, encoder_.shown(), rng, weights[1], losses + 2);
-      });
-    if (labelling)
-      add_task(2, [&](const Encoded& to) { labels_->add_loss(to, rng, weights[2], losses + 3); });
-    if (with_squares) config_.comm->sum({squares, 1, 3});
+    for (std::size_t t = 0; t < tasks_.size(); ++t) {
+      const TaskStep step = step_of(tasks_[t]);
+      if (!tasks_[t]->runs_in(step)) continue;
+      TaskTotals* totals = totals_.data() + t;
+      // To be measured, a gradient that adds to others is first taken apart from them.
+      const bool apart = with_norms && t > 0;
+      Encoded own = encoded;
+      if (apart) {
+        own.d_unit.data = encoded.scratch;
+        backend_.zero(own.d_unit);
+      }
+      tasks_[t]->add_loss(own, step, totals);
+      if (!with_norms) continue;
+      backend_.for_cells(own.d_unit, SumSquares{own.d_unit}, {&totals->grad_norm_squared});
+      config_.comm->sum({&totals->grad_norm_squared, 1, 1});
+      if (apart) backend_.for_cells(own.d_unit, Axpby{1, own.d_unit, 1, encoded.d_unit});
+    }
     links_.update_trust(encoded, config_.trust && epoch > config_.warm_up);
     encoder_.backward();
     if (then) then();
   });
 
-  const std::vector<float> sums = sums_.download();
-  Report report{{{"links", sums[0] / weights[0]}}, {sums[4], sums[5], sums[6]}};
-  if (ranking) report.losses["ranking"] = sums[1] / weights[0];
-  if (attributes_) report.losses["attributes"] = sums[2] / weights[1];
-  if (labelling) report.losses["labels"] = sums[3];
+  const std::vector<TaskTotals> totals = totals_.download();
+  Report report;
+  for (std::size_t t = 0; t < tasks_.size(); ++t) {
+    const TaskStep step = step_of(tasks_[t]);
+    if (!tasks_[t]->runs_in(step)) continue;
+    report.losses.merge(tasks_[t]->losses(step, totals[t]));
+    report.grad_norms_squared[tasks_[t]->name()] = totals[t].grad_norm_squared;
+  }
   return report;
 }
 

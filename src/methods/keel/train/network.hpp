@@ -20,15 +20,14 @@ class Network {
   Network(Backend& backend, Parameters& parameters, const KeelConfig& config,
           const GraphData& graph, const KeelInputs& inputs);
 
-  /// Of the links, the attributes and the labels.
-  using ByTask = std::array<float, 3>;
   struct Report {
-    Scores losses;   // unweighted
-    ByTask squares;  // of each weighted gradient by the embedding, if they were asked for
+    Scores losses;              // unweighted
+    Scores grad_norms_squared;  // of each task's weighted gradient by the embedding, if asked for
   };
+
   /// Adds the gradient of one epoch's masked loss to the parameters', and calls `then` in the same
   /// step.
-  Report add_gradient(Index epoch, const ByTask& weights = {1, 1, 1}, bool with_squares = false,
+  Report add_gradient(Index epoch, const Scores& weights, bool with_norms = false,
                       const std::function<void()>& then = {});
 
   /// "embeddings" and "popularity" for these parameter values, with nothing hidden.
@@ -51,7 +50,8 @@ class Network {
   LinkTask links_;
   std::optional<AttributeTask> attributes_;
   std::optional<LabelTask> labels_;
-  Buffer<float> sums_;  // four losses, then three sums of squares
+  std::vector<Task*> tasks_;   // those of the three that the graph has
+  Buffer<TaskTotals> totals_;  // a task each
 };
 
 }  // namespace graphkeel
