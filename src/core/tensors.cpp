@@ -58,4 +58,14 @@ Tensors Tensors::under(const std::string& prefix) const {
   return found;
 }
 
+void Tensors::set_pairs(const std::string& name, const SharedArray<Pair>& pairs) {
+  static_assert(sizeof(Pair) == 2 * sizeof(Id));
+  set(name, Tensor{ElementType::i32, {std::ssize(pairs), 2}, pairs.storage()});
+}
+
+SharedArray<Pair> Tensors::pairs(const std::string& name) const {
+  const Tensor& tensor = get(name, ElementType::i32, {kAny, 2});
+  return {tensor.data, std::span(static_cast<const Pair*>(tensor.data.get()), tensor.shape[0])};
+}
+
 }  // namespace graphkeel

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/matrix.hpp"
+#include "core/shared.hpp"
 #include "core/types.hpp"
 
 namespace graphkeel {
@@ -48,6 +49,12 @@ class Tensors {
     const auto owner = std::make_shared<std::vector<T>>(std::move(values));
     set(name, Tensor{element_type<T>(), {std::ssize(*owner)}, {owner, owner->data()}});
   }
+  template <class T>
+  void set(const std::string& name, const SharedArray<T>& values) {
+    set(name, Tensor{element_type<T>(), {std::ssize(values)}, values.storage()});
+  }
+  /// As an n x 2 tensor.
+  void set_pairs(const std::string& name, const SharedArray<Pair>& pairs);
   void set_text(const std::string& name, const std::string& text);
   void erase(const std::string& name) { tensors_.erase(name); }
   /// Adds all of `others`, with `prefix` before their names.
@@ -67,6 +74,11 @@ class Tensors {
     const std::span<const T> values = span<T>(name, size);
     return {values.begin(), values.end()};
   }
+  template <class T>
+  SharedArray<T> shared(const std::string& name, Index size = kAny) const {
+    return {get(name, element_type<T>(), {size}).data, span<T>(name, size)};
+  }
+  SharedArray<Pair> pairs(const std::string& name) const;
   std::string text(const std::string& name) const;
   /// Those whose names start with `prefix`, without it.
   Tensors under(const std::string& prefix) const;

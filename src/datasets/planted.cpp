@@ -95,7 +95,7 @@ void plant_links(PlantedGraph& planted, const LinkCounts& counts, const PlantedS
     return pair;
   });
 
-  std::vector<Pair>& links = planted.graph.links;
+  std::vector<Pair> links;
   links.reserve(shape.links + counts.planted_false);
   links.assign(true_links.begin(), true_links.end());
   add_distinct_links(links, counts.planted_false, [&] {
@@ -103,6 +103,7 @@ void plant_links(PlantedGraph& planted, const LinkCounts& counts, const PlantedS
                 static_cast<Id>(random.below(shape.nodes))};
   });
   std::ranges::set_difference(links, true_links, std::back_inserter(planted.false_links));
+  planted.graph.links = {std::move(links)};
 }
 
 /// Attribute a is a topic word of community a mod communities.
@@ -110,7 +111,7 @@ Attributes planted_attributes(const std::vector<Id>& community, const PlantedSha
   Attributes attributes;
   for (Index a = 0; a < shape.attributes; ++a) attributes.names.add("word" + std::to_string(a));
   attributes.kinds.assign(shape.attributes, AttributeKind::presence);
-  attributes.values.cols = shape.attributes;
+  Csr values{.cols = shape.attributes};
 
   Random random(shape.seed, "planted attributes");
   const Index per_node = std::min(shape.attributes_per_node, shape.attributes);
@@ -126,9 +127,10 @@ Attributes planted_attributes(const std::vector<Id>& community, const PlantedSha
       if (std::exchange(last_holder[word], node) != node) chosen.push_back(static_cast<Id>(word));
     }
     std::ranges::sort(chosen);
-    for (Id word : chosen) attributes.values.add(word, 1);
-    attributes.values.end_row();
+    for (Id word : chosen) values.add(word, 1);
+    values.end_row();
   }
+  attributes.values = std::move(values);
   return attributes;
 }
 

@@ -9,7 +9,7 @@ namespace {
 constexpr Index kPlantedLinksPerNode = 5;
 
 // A node's id is its row, so nodes are written as numbers: a quarter of the memory of text.
-DatasetFile planted_links_file(std::string file, const std::vector<Pair>& links) {
+DatasetFile planted_links_file(std::string file, std::span<const Pair> links) {
   std::vector<Index> sources(links.size());
   std::vector<Index> targets(links.size());
   for (std::size_t i = 0; i < links.size(); ++i) {
@@ -56,8 +56,8 @@ std::vector<DatasetFile> planted_files(const Settings& settings) {
   const Attributes& words = graph.attributes;
   const Labels& labels = graph.labels;
   std::vector<DatasetFile> files;
-  files.push_back(planted_links_file("edges.csv", graph.links));
-  files.push_back(planted_cells_file("features.csv", "attribute", words.values, words.names));
+  files.push_back(planted_links_file("edges.csv", graph.links.ends));
+  files.push_back(planted_cells_file("features.csv", "attribute", *words.values, words.names));
   files.push_back(planted_cells_file("labels.csv", "label", labels.of_node, labels.names));
   files.push_back(planted_links_file("false_links.csv", false_links));
   files.push_back(communities_file(community));

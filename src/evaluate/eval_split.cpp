@@ -15,7 +15,7 @@ std::vector<Pair> add_noise(GraphData& graph, const GraphData& truth, std::vecto
   std::ranges::sort(spared);
   std::erase_if(added, [&](Pair pair) { return std::ranges::binary_search(spared, pair); });
   std::ranges::sort(added);
-  add_links(graph, added, random);
+  if (!added.empty()) add_links(graph, added, random);
   return added;
 }
 
@@ -31,7 +31,7 @@ void require_attributes_for_new_nodes(const GraphData& graph) {
 
 void set_graphs(EvalSplit& split, GraphData training, GraphData all) {
   all.links = training.links;
-  all.weights = training.weights;
+  all.hidden = training.hidden;
   split.training = std::make_shared<const GraphData>(std::move(training));
   split.grown = std::make_shared<const GraphData>(std::move(all));
 }

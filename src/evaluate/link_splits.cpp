@@ -62,8 +62,10 @@ MetricFn audit_metrics(std::vector<Pair> false_links) {
                                                 const Context& context) {
     const std::vector<float> trust = predictor.as<LinkAuditor>()->audit(context).trust;
     std::vector<float> suspicion[2];  // of the true links, and of the false ones
+    const GraphData& graph = predictor.graph();
+    const std::vector<Id> rows = graph.link_rows();
     for (std::size_t link = 0; link < trust.size(); ++link) {
-      const bool is_false = std::ranges::binary_search(false_links, predictor.graph().links[link]);
+      const bool is_false = std::ranges::binary_search(false_links, graph.links.pair(rows[link]));
       suspicion[is_false ? 1 : 0].push_back(-trust[link]);
     }
     if (suspicion[1].empty()) fail("No false link could be added to audit. Raise --noise.");
@@ -88,11 +90,16 @@ EvalSplit link_split(const GraphData& graph, const SplitSpec& spec) {
   Random random(spec.seed, "test links");
   const Index count = std::max<Index>(
       1, static_cast<Index>(spec.test_share * static_cast<double>(graph.link_count())));
-  LabelledPairs test;
-  test.positives = spec.test_links ? given_test_links(graph, *spec.test_links, random)
-                                   : sample(graph.links, count, random);
+  LinkSplit hidden;
+  if (spec.test_links) {
+    hidden.pairs = given_test_links(graph, *spec.test_links, random);
+    hidden.rows = rows_of(graph, hidden.pairs);
+  } else {
+    hidden = split_links(graph, graph.link_rows(), count, random);
+  }
+  LabelledPairs test{std::move(hidden.pairs)};
   GraphData training = without_labels(graph);
-  remove_links(training, test.positives);
+  hide_links(training, hidden.rows);
   GraphData known = training;
   add_links(known, test.positives, random);
   test.negatives = draw_non_links(known, std::ssize(test.positives), random);
@@ -122,9 +129,10 @@ EvalSplit new_node_split(const GraphData& graph, const SplitSpec& spec) {
   std::sort(order.begin(), order.begin() + old);
   GraphData known = without_labels(subgraph(graph, order));
 
-  LabelledPairs test{known.links, draw_non_links(known, 2 * known.link_count(), random)};
+  LabelledPairs test{known.links.ends.copy(),
+                     draw_non_links(known, 2 * known.link_count(), random)};
   for (auto* pairs : {&test.positives, &test.negatives})
-    std::erase_if(*pairs, [&](Pair pair) { return pair.second < first_tested; });
+    std::erase_if(*pairs, [&](Pair pair) { return ordered(pair).second < first_tested; });
   random.shuffle(test.positives);
 
   GraphData training = subgraph(known, all_ids(old));

@@ -24,12 +24,12 @@ struct HiddenNumbers {
 };
 
 HiddenNumbers draw_numbers(const Attributes& attributes, double share, Random& random) {
-  const std::vector<Pair> cells = attributes.values.cells();
+  const std::vector<Pair> cells = attributes.values->cells();
   HiddenNumbers hidden;
   for (std::size_t at = 0; at < cells.size(); ++at) {
     if (!attributes.is_numeric(cells[at].second) || random.uniform() >= share) continue;
     hidden.cells.push_back(cells[at]);
-    hidden.values.push_back(attributes.values.values[at]);
+    hidden.values.push_back(attributes.values->values[at]);
   }
   return hidden;
 }
@@ -50,7 +50,7 @@ double explained_variance(const HiddenNumbers& hidden, std::span<const float> pr
 
 std::vector<Split> random_split(const GraphData& graph, const SplitSpec& spec) {
   Random random(spec.seed, "label split");
-  std::vector<Id> nodes = labelled_nodes(graph);
+  std::vector<Id> nodes = labelled_nodes(graph.labels);
   random.shuffle(nodes);
   const double validation_share = std::min(0.1, (1 - spec.label_share) / 3);
   std::vector<Split> split(graph.size(), Split::none);
@@ -130,7 +130,7 @@ EvalSplit label_split(const GraphData& graph, const SplitSpec& spec) {
 
 EvalSplit cluster_split(const GraphData& graph, const SplitSpec& spec) {
   require_labels(graph);
-  std::vector<Id> nodes = labelled_nodes(graph);
+  std::vector<Id> nodes = labelled_nodes(graph.labels);
   std::erase_if(nodes, [&](Id node) { return graph.labels.of_node.count(node) > 1; });
   if (nodes.empty()) fail("This task needs nodes that have exactly one label.");
   const std::vector<Id> truth = graph.labels.of_node.rows_at(nodes).columns;

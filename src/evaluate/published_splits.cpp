@@ -34,8 +34,8 @@ std::pair<std::vector<Id>, std::vector<Id>> four_fifths(std::vector<Id> nodes,
 }
 
 Attributes only_common_flags(const Attributes& all) {
-  const Csr holders = all.values.transposed();
-  const Index fewest = std::min<Index>(100, all.values.rows() / 10);
+  const Csr holders = all.values->transposed();
+  const Index fewest = std::min<Index>(100, all.values->rows() / 10);
   Attributes common;
   std::vector<Id> kept;
   for (Id j = 0; j < all.count(); ++j) {
@@ -79,7 +79,7 @@ double auc_by_node(const Predictor& predictor, const GraphData& truth, Id first,
 /// The links of the nodes from `first` on, each against ten non-links of the same node.
 LabelledPairs links_of_later_nodes(const GraphData& graph, Id first, Random& random) {
   const Csr neighbours = adjacency(graph);
-  LabelledPairs cases{graph.links};
+  LabelledPairs cases{graph.links.ends.copy()};
   std::erase_if(cases.positives, [&](Pair link) { return link.second < first; });
   for (const Pair link : sample(cases.positives, 20000, random)) {
     for (int k = 0; k < 10; ++k) {
@@ -95,7 +95,7 @@ LabelledPairs links_of_later_nodes(const GraphData& graph, Id first, Random& ran
 
 EvalSplit published_link_split(const GraphData& graph, const SplitSpec& spec) {
   Random random(spec.seed, "regression links");
-  const std::vector<Pair> positives = sample(graph.links, 200'000, random);
+  const std::vector<Pair> positives = sample(graph.links.ends.copy(), 200'000, random);
   const std::vector<Pair> negatives = draw_non_links(graph, std::ssize(positives), random);
   if (std::min(positives.size(), negatives.size()) < 2)
     fail("The graph has too few links, or non-links, to test on.");
@@ -120,7 +120,7 @@ EvalSplit published_link_split(const GraphData& graph, const SplitSpec& spec) {
 
 EvalSplit published_label_split(const GraphData& graph, const SplitSpec& spec) {
   require_labels(graph);
-  const std::vector<Id> labelled = labelled_nodes(graph);
+  const std::vector<Id> labelled = labelled_nodes(graph.labels);
   const auto hidden =
       static_cast<Index>((1 - spec.label_share) * static_cast<double>(labelled.size()));
   GraphData training = graph;
@@ -147,7 +147,7 @@ EvalSplit published_label_split(const GraphData& graph, const SplitSpec& spec) {
 EvalSplit published_attribute_split(const GraphData& graph, const SplitSpec& spec) {
   GraphData training = graph;
   training.attributes = only_common_flags(graph.attributes);
-  const Csr flags = training.attributes.values;
+  const Csr flags = *training.attributes.values;
   EvalSplit split =
       on_seen_data(std::move(training), spec,
                    fmt::format("Only the {} are kept; a regression for each is fitted on "
@@ -184,7 +184,7 @@ EvalSplit published_new_node_split(const GraphData& graph, const SplitSpec& spec
   EvalSplit split{
       .reserve = {.links = true,
                   .given_links = links_of_later_nodes(training, first_validating, random)}};
-  remove_links(training, split.reserve.given_links.positives);
+  hide_links(training, rows_of(training, split.reserve.given_links.positives));
   if (spec.noise > 0) fail<UsageError>("The published protocol for new nodes takes no --noise.");
   split.note = fmt::format(
       "published protocol. Training sees the links among 64% of the nodes, and those of 16% more "

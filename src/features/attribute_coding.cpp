@@ -6,7 +6,7 @@
 namespace graphkeel {
 
 AttributeCoding::AttributeCoding(const Attributes& attributes) {
-  const Csr columns = attributes.values.transposed();
+  const Csr columns = attributes.values->transposed();
   for (Id j = 0; j < attributes.count(); ++j) {
     const auto count = static_cast<double>(columns.count(j));
     double mean = count == 0 ? 1 : 0;
@@ -43,7 +43,7 @@ float AttributeCoding::in_own_units(Id attribute, float standardised) const {
 }
 
 Csr AttributeCoding::flags_and_numbers(const Attributes& attributes) const {
-  Csr coded = attributes.values;
+  Csr coded = *attributes.values;
   std::ranges::transform(coded.columns, coded.values, coded.values.begin(), [&](Id j, float value) {
     return attributes.is_numeric(j) ? standardised(j, value) : 1;
   });
@@ -59,7 +59,7 @@ std::vector<float> numeric_columns(const Attributes& attributes) {
 Csr AttributeCoding::inputs(const Attributes& attributes, Weighting weighting) const {
   const auto numeric = std::ranges::count(attributes.kinds, AttributeKind::numeric);
   const float numeric_scale = 1 / std::sqrt(static_cast<float>(std::max<Index>(numeric, 1)));
-  Csr coded = attributes.values;
+  Csr coded = *attributes.values;
   for (Index i = 0; i < coded.rows(); ++i) {
     double squares = 0;
     for (Index at = coded.offsets[i]; at < coded.offsets[i + 1]; ++at) {

@@ -4,34 +4,98 @@
 #include <numeric>
 
 namespace graphkeel {
+namespace {
 
-Csr adjacency(const GraphData& graph, std::span<const float> link_values) {
+/// Calls visit(pair, sum of the values of its rows) for each linked pair, in ascending order.
+template <class Visit>
+void for_linked_pairs(const GraphData& graph, std::span<const float> row_values,
+                      const Visit& visit) {
+  const LinkTable& links = graph.links;
+  for (Index row = 0; row < links.size();) {
+    const Pair pair = links.pair(row);
+    bool shown = false;
+    float sum = 0;
+    for (; row < links.size() && links.pair(row) == pair; ++row) {
+      if (!graph.shows(row)) continue;
+      shown = true;
+      sum = row_values.empty() ? 1 : sum + row_values[row];
+    }
+    if (shown) visit(pair, sum);
+  }
+}
+
+}  // namespace
+
+std::vector<Id> GraphData::link_rows() const {
+  std::vector<Id> rows = all_ids(links.size());
+  std::erase_if(rows, [&](Id row) { return !shows(row); });
+  return rows;
+}
+
+Index GraphData::link_count() const {
+  return links.size() - std::count(hidden.begin(), hidden.end(), true);
+}
+
+bool GraphData::linked(Pair nodes) const {
+  for (auto [row, last] = links.rows_between(nodes); row < last; ++row) {
+    if (shows(row)) return true;
+  }
+  return false;
+}
+
+Csr adjacency(const GraphData& graph, std::span<const float> row_values) {
   Csr matrix;
   matrix.cols = graph.size();
   matrix.offsets.assign(graph.size() + 1, 0);
-  for (const auto [a, b] : graph.links) {
-    ++matrix.offsets[a + 1];
-    ++matrix.offsets[b + 1];
-  }
+  for_linked_pairs(graph, {}, [&](Pair pair, float) {
+    ++matrix.offsets[pair.first + 1];
+    ++matrix.offsets[pair.second + 1];
+  });
   std::partial_sum(matrix.offsets.begin(), matrix.offsets.end(), matrix.offsets.begin());
-  matrix.columns.resize(2 * graph.links.size());
-  matrix.values.resize(2 * graph.links.size());
-  // Links ascend, so each row fills in ascending order.
+  matrix.columns.resize(matrix.offsets.back());
+  matrix.values.resize(matrix.offsets.back());
+  // The pairs ascend, so each row fills in ascending order.
   std::vector<Index> next = matrix.offsets;
-  for (Index link = 0; link < graph.link_count(); ++link) {
-    const auto [a, b] = graph.links[link];
-    matrix.values[next[a]] = matrix.values[next[b]] = link_values.empty() ? 1 : link_values[link];
+  for_linked_pairs(graph, row_values, [&](Pair pair, float value) {
+    const auto [a, b] = pair;
+    matrix.values[next[a]] = matrix.values[next[b]] = value;
     matrix.columns[next[a]++] = b;
     matrix.columns[next[b]++] = a;
-  }
+  });
   return matrix;
 }
 
-std::vector<Id> sources_then_targets(const GraphData& graph) {
-  std::vector<Id> nodes = all_ids(graph.size());
-  if (graph.bipartite())
-    std::stable_partition(nodes.begin(), nodes.end(),
-                          [&](Id node) { return graph.side[node] == 0; });
+GraphPtr merged(const GraphPtr& graph) {
+  const LinkTable& links = graph->links;
+  const std::vector<Relation>& relations = graph->schema.relations;
+  if (graph->hidden.empty() && links.times.empty() && relations.size() == 1 &&
+      !relations[0].directed)
+    return graph;
+  std::vector<Pair> pairs;
+  std::vector<float> weights;
+  for_linked_pairs(*graph, links.weights, [&](Pair pair, float weight) {
+    if (weight == 0) return;
+    pairs.push_back(pair);
+    if (!links.weights.empty()) weights.push_back(weight);
+  });
+  auto plain = std::make_shared<GraphData>(*graph);
+  plain->links = {std::move(pairs), std::move(weights)};
+  plain->hidden = {};
+  plain->schema = graph->bipartite() ? Schema::two_sided() : Schema();
+  plain->node_type = sides_of(*graph);
+  return plain;
+}
+
+std::vector<std::uint8_t> sides_of(const GraphData& graph) {
+  std::vector<std::uint8_t> sides(graph.bipartite() ? graph.size() : 0);
+  for (Id node = 0; node < std::ssize(sides); ++node) sides[node] = graph.side_of(node);
+  return sides;
+}
+
+std::vector<Id> sources_then_targets(Id count, std::span<const std::uint8_t> sides) {
+  std::vector<Id> nodes = all_ids(count);
+  if (!sides.empty())
+    std::stable_partition(nodes.begin(), nodes.end(), [&](Id node) { return sides[node] == 0; });
   return nodes;
 }
 

@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "core/csr.hpp"
+#include "graph/link_table.hpp"
 #include "graph/names.hpp"
+#include "graph/schema.hpp"
 #include "graphkeel/graph.hpp"
 
 namespace graphkeel {
@@ -19,7 +21,7 @@ enum class AttributeKind : std::uint8_t {
 struct Attributes {
   Names names;
   std::vector<AttributeKind> kinds;
-  Csr values;  // n x f, as the user gave them
+  Shared<Csr> values;  // n x f, as the user gave them
 
   Id count() const { return names.size(); }
   bool is_numeric(Id attribute) const { return kinds[attribute] == AttributeKind::numeric; }
@@ -41,34 +43,68 @@ constexpr Id kLargeGraph = 50000;
 
 /// Nodes, attributes and labels are numbered in the sorted order of their ids, so nothing depends
 /// on the order of the input. Nodes added to a fitted model come after the old ones.
+///
+/// Copies share the ids, the links and the attributes. So a stage of a fit, or the training part
+/// of an evaluation, is the same graph under a mask, and a row of `links` means the same in all.
 struct GraphData {
   Names nodes;
-  std::vector<Pair> links;         // first < second, ascending, distinct
-  std::vector<float> weights;      // a link each, never 0; empty when all are 1
-  Attributes attributes;           // n rows even when there are none
-  Labels labels;                   // likewise
-  std::vector<Split> split;        // a node each; empty without a split file
-  std::vector<std::uint8_t> side;  // a node each, 0 source and 1 target; empty unless bipartite
+  LinkTable links;
+  std::vector<bool> hidden;  // a row of `links` each; empty when none is hidden
+  Attributes attributes;     // n rows even when there are none
+  Labels labels;             // likewise
+  std::vector<Split> split;  // a node each; empty without a split file
+  Schema schema;
+  SharedArray<NodeType> node_type;  // a node each; empty when there is one type
+
   /// JSON, owned by io/: what was decided about the inputs, for `inspect` and for new nodes.
   std::string reading = "{}";
 
   Id size() const { return nodes.size(); }
-  Index link_count() const { return std::ssize(links); }
-  bool bipartite() const { return !side.empty(); }
-  /// Whether a link between the two could exist.
-  bool may_link(Id a, Id b) const { return bipartite() ? side[a] != side[b] : a != b; }
-  /// A link as it is shown: the source first if there are sides, else the lower number.
+
+  bool shows(Index row) const { return hidden.empty() || !hidden[row]; }
+  /// The rows that are not hidden, and their number.
+  std::vector<Id> link_rows() const;
+  Index link_count() const;
+  /// Whether one of them joins the two nodes, in either direction.
+  bool linked(Pair nodes) const;
+
+  NodeType type_of(Id node) const { return node_type.empty() ? 0 : node_type[node]; }
+  bool bipartite() const { return schema.bipartite(); }
+  /// In a bipartite graph, 0 for a source and 1 for a target. Otherwise 0.
+  int side_of(Id node) const {
+    return bipartite() && type_of(node) != schema.relations[0].source_type ? 1 : 0;
+  }
+
+  /// Whether a link of this relation could go from a to b.
+  bool may_link(Id a, Id b, Id relation) const {
+    return a != b && schema.relations[relation].joins(type_of(a), type_of(b));
+  }
+  /// Whether any could exist between them.
+  bool may_link(Id a, Id b) const {
+    return a != b && (node_type.empty() || schema.joins(node_type[a], node_type[b]));
+  }
+
+  /// A pair as it is shown: the source first if there are sides, else the lower number.
   Pair as_given(Pair link) const {
     if (!bipartite()) return ordered(link);
-    return side[link.first] == 0 ? link : Pair{link.second, link.first};
+    return side_of(link.first) == 0 ? link : Pair{link.second, link.first};
   }
 };
 
-/// n x n and symmetric, with a value from `link_values` (1 if empty) in both cells of each link.
-Csr adjacency(const GraphData& graph, std::span<const float> link_values = {});
+using GraphPtr = std::shared_ptr<const GraphData>;
 
-/// All nodes; in a bipartite graph, the sources first.
-std::vector<Id> sources_then_targets(const GraphData& graph);
+/// The merged, undirected view: n x n and symmetric, without the hidden rows. Both cells of a
+/// linked pair hold the sum of its rows' values, or 1 if `row_values` is empty.
+Csr adjacency(const GraphData& graph, std::span<const float> row_values = {});
+
+/// That view as a graph: one undirected row for each linked pair, and none hidden.
+GraphPtr merged(const GraphPtr& graph);
+
+/// side_of() each node; empty unless the graph is bipartite.
+std::vector<std::uint8_t> sides_of(const GraphData& graph);
+
+/// All of `count` nodes with these sides, the sources first.
+std::vector<Id> sources_then_targets(Id count, std::span<const std::uint8_t> sides);
 
 /// The way between the public Graph and its data.
 struct GraphAccess {

@@ -19,33 +19,35 @@ std::uint32_t hash_of(std::string_view name) {
 }  // namespace
 
 std::size_t Names::slot_of(std::string_view name, std::uint32_t hash) const {
-  const std::size_t mask = slots_.size() - 1;
+  const std::size_t mask = store_->slots.size() - 1;
   std::size_t at = hash & mask;
-  while (slots_[at].id != kNone && (slots_[at].hash != hash || (*this)[slots_[at].id] != name)) {
+  while (store_->slots[at].id != kNone &&
+         (store_->slots[at].hash != hash || (*this)[store_->slots[at].id] != name)) {
     at = (at + 1) & mask;
   }
   return at;
 }
 
 void Names::grow() {
-  std::vector<Slot> larger(2 * slots_.size());
+  std::vector<Slot> larger(2 * store_->slots.size());
   const std::size_t mask = larger.size() - 1;
-  for (const Slot slot : slots_) {
+  for (const Slot slot : store_->slots) {
     if (slot.id == kNone) continue;
     std::size_t at = slot.hash & mask;
     while (larger[at].id != kNone) at = (at + 1) & mask;
     larger[at] = slot;
   }
-  slots_ = std::move(larger);
+  store_->slots = std::move(larger);
 }
 
 Id Names::add(std::string_view name, std::uint32_t hash) {
-  Slot& slot = slots_[slot_of(name, hash)];
-  if (slot.id != kNone) return slot.id;
-  slot = {hash, size()};
-  bytes_ += name;
-  offsets_.push_back(std::ssize(bytes_));
-  if (2 * offsets_.size() > slots_.size()) grow();
+  const std::size_t at = slot_of(name, hash);
+  if (store_->slots[at].id != kNone) return store_->slots[at].id;
+  if (store_.use_count() > 1) store_ = std::make_shared<Store>(*store_);
+  store_->slots[at] = {hash, size()};
+  store_->bytes += name;
+  store_->offsets.push_back(std::ssize(store_->bytes));
+  if (2 * store_->offsets.size() > store_->slots.size()) grow();
   return size() - 1;
 }
 
@@ -53,40 +55,44 @@ Id Names::add(std::string_view name) { return add(name, hash_of(name)); }
 
 void Names::add_all(std::span<const std::string_view> names, std::vector<Id>& ids) {
   // A look-up reads a slot, then an offset, then bytes. Each pass fetches one of these for all.
-  const std::size_t mask = slots_.size() - 1;
+  const std::size_t mask = store_->slots.size() - 1;
   std::vector<Slot> likely(names.size());
   for (std::size_t i = 0; i < names.size(); ++i) {
     likely[i].hash = hash_of(names[i]);
-    __builtin_prefetch(&slots_[likely[i].hash & mask]);
+    __builtin_prefetch(&store_->slots[likely[i].hash & mask]);
   }
   for (Slot& slot : likely) {
     std::size_t at = slot.hash & mask;
-    while (slots_[at].id != kNone && slots_[at].hash != slot.hash) at = (at + 1) & mask;
-    slot.id = std::max(0, slots_[at].id);
-    __builtin_prefetch(&offsets_[slot.id]);
+    while (store_->slots[at].id != kNone && store_->slots[at].hash != slot.hash)
+      at = (at + 1) & mask;
+    slot.id = std::max(0, store_->slots[at].id);
+    __builtin_prefetch(&store_->offsets[slot.id]);
   }
-  for (const Slot slot : likely) __builtin_prefetch(bytes_.data() + offsets_[slot.id]);
+  for (const Slot slot : likely)
+    __builtin_prefetch(store_->bytes.data() + store_->offsets[slot.id]);
   for (std::size_t i = 0; i < names.size(); ++i) ids.push_back(add(names[i], likely[i].hash));
 }
 
 Names Names::reordered(std::span<const Id> order) const {
   Names result;
-  result.bytes_.reserve(bytes_.size());
-  result.offsets_.reserve(offsets_.size());
+  result.store_->bytes.reserve(store_->bytes.size());
+  result.store_->offsets.reserve(store_->offsets.size());
   std::vector<Id> place(size());
   for (Id id : order) {
     place[id] = result.size();
-    result.bytes_ += (*this)[id];
-    result.offsets_.push_back(std::ssize(result.bytes_));
+    result.store_->bytes += (*this)[id];
+    result.store_->offsets.push_back(std::ssize(result.store_->bytes));
   }
-  result.slots_ = slots_;
-  for (Slot& slot : result.slots_) {
+  result.store_->slots = store_->slots;
+  for (Slot& slot : result.store_->slots) {
     if (slot.id != kNone) slot.id = place[slot.id];
   }
   return result;
 }
 
-Id Names::find(std::string_view name) const { return slots_[slot_of(name, hash_of(name))].id; }
+Id Names::find(std::string_view name) const {
+  return store_->slots[slot_of(name, hash_of(name))].id;
+}
 
 Id Names::require(std::string_view name, std::string_view kind) const {
   const Id found = find(name);

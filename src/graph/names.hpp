@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,11 +11,13 @@
 namespace graphkeel {
 
 /// Distinct strings, numbered in the order they were added: the ids of nodes, attributes or labels.
+/// Copies share them until one is added to.
 class Names {
  public:
-  Id size() const { return static_cast<Id>(offsets_.size() - 1); }
+  Id size() const { return static_cast<Id>(store_->offsets.size() - 1); }
   std::string_view operator[](Id id) const {
-    return std::string_view(bytes_).substr(offsets_[id], offsets_[id + 1] - offsets_[id]);
+    return std::string_view(store_->bytes)
+        .substr(store_->offsets[id], store_->offsets[id + 1] - store_->offsets[id]);
   }
 
   /// The number of `name`, which is added if it is new.
@@ -30,10 +33,10 @@ class Names {
 
   std::vector<std::string> text_of(std::span<const Id> ids) const;
 
-  const std::string& bytes() const { return bytes_; }
-  const std::vector<Index>& offsets() const { return offsets_; }
+  const std::string& bytes() const { return store_->bytes; }
+  const std::vector<Index>& offsets() const { return store_->offsets; }
   friend bool operator==(const Names& a, const Names& b) {
-    return a.bytes_ == b.bytes_ && a.offsets_ == b.offsets_;
+    return a.bytes() == b.bytes() && a.offsets() == b.offsets();
   }
 
  private:
@@ -42,13 +45,17 @@ class Names {
     Id id = kNone;
   };
 
+  struct Store {
+    std::string bytes;
+    std::vector<Index> offsets = {0};
+    std::vector<Slot> slots = std::vector<Slot>(16);  // open addressing, at most half full
+  };
+
   std::size_t slot_of(std::string_view name, std::uint32_t hash) const;
   Id add(std::string_view name, std::uint32_t hash);
   void grow();
 
-  std::string bytes_;
-  std::vector<Index> offsets_ = {0};
-  std::vector<Slot> slots_ = std::vector<Slot>(16);  // open addressing, at most half full
+  std::shared_ptr<Store> store_ = std::make_shared<Store>();
 };
 
 /// For each of `names`, its number among `others`, or kNone.

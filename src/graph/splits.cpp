@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "core/permutation.hpp"
+
 namespace graphkeel {
 namespace {
 
@@ -25,26 +27,68 @@ const T& any_of(const std::vector<T>& items, Random& random) {
   return items[random.below(std::ssize(items))];
 }
 
-void set_links(GraphData& graph, std::vector<std::pair<Pair, float>> links) {
-  std::ranges::sort(links);
-  const bool weighted = !graph.weights.empty();
-  graph.links.clear();
-  graph.weights.clear();
-  for (const auto& [link, weight] : links) {
-    graph.links.push_back(link);
-    if (weighted) graph.weights.push_back(weight);
+LinkSplit split_by_pair(const GraphData& graph, std::span<const Id> rows, Index count,
+                        Random& random) {
+  const LinkTable& links = graph.links;
+  std::vector<Id> firsts;  // a row of each pair
+  for (Id row : rows) {
+    if (firsts.empty() || links.pair(firsts.back()) != links.pair(row)) firsts.push_back(row);
   }
+  const Index wanted = count * std::ssize(firsts) / std::ssize(rows);
+  LinkSplit split{.pairs = picked(links.ends, sample(std::move(firsts), wanted, random))};
+  split.rows = rows_of(graph, split.pairs);
+  return split;
+}
+
+LinkSplit split_by_time(const GraphData& graph, std::span<const Id> rows, Index count,
+                        Random& random) {
+  const LinkTable& links = graph.links;
+  std::vector<double> times = picked(links.times, rows);
+  const auto cut = times.end() - count;
+  std::ranges::nth_element(times, cut);
+  LinkSplit split;
+  std::ranges::copy_if(rows, std::back_inserter(split.rows),
+                       [&](Id row) { return links.time(row) >= *cut; });
+  GraphData before = graph;
+  hide_links(before, split.rows);
+  for (Id row : split.rows) {
+    const bool listed = !split.pairs.empty() && ordered(split.pairs.back()) == links.pair(row);
+    if (!listed && !before.linked(links.ends[row])) split.pairs.push_back(links.ends[row]);
+  }
+  random.shuffle(split.pairs);
+  return split;
 }
 
 }  // namespace
 
+SplitPolicy split_policy(const GraphData& graph) {
+  return graph.links.times.empty() ? SplitPolicy::by_pair : SplitPolicy::by_time;
+}
+
+LinkSplit split_links(const GraphData& graph, std::span<const Id> rows, Index count,
+                      Random& random) {
+  count = std::min(count, std::ssize(rows));
+  if (count == 0) return {};
+  return (split_policy(graph) == SplitPolicy::by_pair ? split_by_pair : split_by_time)(
+      graph, rows, count, random);
+}
+
+std::vector<Id> rows_of(const GraphData& graph, std::span<const Pair> pairs) {
+  std::vector<Id> rows;
+  for (const Pair pair : pairs) {
+    for (auto [row, last] = graph.links.rows_between(pair); row < last; ++row) {
+      if (graph.shows(row)) rows.push_back(row);
+    }
+  }
+  return rows;
+}
+
 std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& random,
                                  PairDraw how) {
-  if (graph.links.empty() || count == 0) return {};
+  if (graph.link_count() == 0 || count == 0) return {};
   const Csr neighbours = adjacency(graph);
   std::vector<Id> sides[2];
-  for (Id node = 0; node < graph.size(); ++node)
-    sides[graph.bipartite() ? graph.side[node] : 0].push_back(node);
+  for (Id node = 0; node < graph.size(); ++node) sides[graph.side_of(node)].push_back(node);
   const std::vector<Id>& targets = sides[graph.bipartite() ? 1 : 0];
   const std::vector<Id> spammers =
       how == PairDraw::spammer ? sample(sides[0], (count + 99) / 100, random) : std::vector<Id>();
@@ -70,7 +114,7 @@ std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& ra
 LabelledPairs draw_attribute_cases(const GraphData& graph, double share, Index most,
                                    Random& random) {
   const Attributes& attributes = graph.attributes;
-  std::vector<Pair> cells = attributes.values.cells();
+  std::vector<Pair> cells = attributes.values->cells();
   std::erase_if(cells, [&](Pair cell) { return attributes.is_numeric(cell.second); });
   const auto count = std::min(most, static_cast<Index>(share * static_cast<double>(cells.size())));
   LabelledPairs cases;
@@ -82,45 +126,45 @@ LabelledPairs draw_attribute_cases(const GraphData& graph, double share, Index m
                     static_cast<Id>(random.below(attributes.count()))};
       },
       [&](Pair cell) {
-        return !attributes.is_numeric(cell.second) && !attributes.values.has(cell);
+        return !attributes.is_numeric(cell.second) && !attributes.values->has(cell);
       });
   return cases;
 }
 
-std::vector<Id> labelled_nodes(const GraphData& graph) {
-  std::vector<Id> nodes = all_ids(graph.size());
-  std::erase_if(nodes, [&](Id node) { return graph.labels.of_node.count(node) == 0; });
+std::vector<Id> labelled_nodes(const Labels& labels) {
+  std::vector<Id> nodes = all_ids(labels.of_node.rows());
+  std::erase_if(nodes, [&](Id node) { return labels.of_node.count(node) == 0; });
   return nodes;
 }
 
 std::vector<Id> labelled_nodes(const GraphData& graph, Split part) {
-  std::vector<Id> nodes = labelled_nodes(graph);
+  std::vector<Id> nodes = labelled_nodes(graph.labels);
   std::erase_if(nodes, [&](Id node) { return graph.split.empty() || graph.split[node] != part; });
   return nodes;
 }
 
-void remove_links(GraphData& graph, std::vector<Pair> links) {
-  std::ranges::sort(links);
-  std::vector<Pair> kept;
-  std::ranges::set_difference(graph.links, links, std::back_inserter(kept));
-  if (!graph.weights.empty())
-    graph.weights = remap_link_values(graph.links, graph.weights, kept, 1);
-  graph.links = std::move(kept);
+void hide_links(GraphData& graph, std::span<const Id> rows) {
+  if (!rows.empty()) graph.hidden.resize(graph.links.size());
+  for (Id row : rows) graph.hidden[row] = true;
 }
 
 void add_links(GraphData& graph, const std::vector<Pair>& links, Random& random) {
-  const bool weighted = !graph.weights.empty();
-  std::vector<std::pair<Pair, float>> all;
-  for (Index i = 0; i < graph.link_count(); ++i)
-    all.emplace_back(graph.links[i], weighted ? graph.weights[i] : 1);
-  for (Pair link : links) all.emplace_back(link, weighted ? any_of(graph.weights, random) : 1);
-  set_links(graph, std::move(all));
+  const LinkTable old = graph.links.rows_at(graph.link_rows());
+  LinkTable added;
+  if (!old.weights.empty() || !old.relations.empty() || !old.times.empty()) {
+    std::vector<Id> like(links.size());
+    for (Id& row : like) row = static_cast<Id>(random.below(old.size()));
+    added = old.rows_at(like);
+  }
+  added.ends = links;
+  graph.links = joined(old, added);
+  graph.hidden = {};
 }
 
 void remove_attribute_cells(GraphData& graph, std::vector<Pair> cells) {
   std::ranges::sort(cells);
   auto next = cells.begin();
-  graph.attributes.values = graph.attributes.values.filtered([&](Pair cell, Index) {
+  graph.attributes.values = graph.attributes.values->filtered([&](Pair cell, Index) {
     while (next != cells.end() && *next < cell) ++next;
     return next == cells.end() || *next != cell;
   });
@@ -153,35 +197,29 @@ void remove_test_labels(GraphData& graph) {
 }
 
 GraphData subgraph(const GraphData& graph, const std::vector<Id>& nodes) {
-  GraphData part;
+  GraphData part{.schema = graph.schema};
   std::vector<Id> number(graph.size(), kNone);
-  for (Id node : nodes) {
-    number[node] = part.nodes.add(graph.nodes[node]);
-    if (graph.bipartite()) part.side.push_back(graph.side[node]);
-    if (!graph.split.empty()) part.split.push_back(graph.split[node]);
+  for (Id node : nodes) number[node] = part.nodes.add(graph.nodes[node]);
+  if (!graph.node_type.empty()) part.node_type = picked(graph.node_type, nodes);
+  if (!graph.split.empty()) part.split = picked(graph.split, nodes);
+
+  std::vector<Id> rows;
+  std::vector<Pair> ends;
+  for (Id row : graph.link_rows()) {
+    const Pair link = {number[graph.links.ends[row].first], number[graph.links.ends[row].second]};
+    if (link.first == kNone || link.second == kNone) continue;
+    rows.push_back(row);
+    ends.push_back(graph.schema.relations[graph.links.relation(row)].directed ? link
+                                                                              : ordered(link));
   }
-  std::vector<std::pair<Pair, float>> links;
-  for (Index i = 0; i < graph.link_count(); ++i) {
-    const Pair link = ordered({number[graph.links[i].first], number[graph.links[i].second]});
-    if (link.first != kNone) links.emplace_back(link, graph.weights.empty() ? 1 : graph.weights[i]);
-  }
-  part.weights = graph.weights;
-  set_links(part, std::move(links));
+  LinkTable inside = graph.links.rows_at(rows);
+  inside.ends = std::move(ends);
+  part.links = inside.sorted();
   part.attributes = {graph.attributes.names, graph.attributes.kinds,
-                     graph.attributes.values.rows_at(nodes)};
+                     graph.attributes.values->rows_at(nodes)};
   part.labels = {graph.labels.names, graph.labels.of_node.rows_at(nodes), graph.labels.multi};
   part.reading = graph.reading;
   return part;
-}
-
-std::vector<float> remap_link_values(std::span<const Pair> from, std::span<const float> values,
-                                     std::span<const Pair> to, float fallback) {
-  std::vector<float> carried(to.size(), fallback);
-  for (std::size_t i = 0, j = 0; j < to.size(); ++j) {
-    while (i < from.size() && from[i] < to[j]) ++i;
-    if (i < from.size() && from[i] == to[j]) carried[j] = values[i];
-  }
-  return carried;
 }
 
 }  // namespace graphkeel

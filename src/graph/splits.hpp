@@ -30,6 +30,26 @@ std::vector<T> sample(std::vector<T> items, Index count, Random& random) {
   return {items.begin(), items.begin() + count};
 }
 
+/// How links are hidden, by `fit` and by `evaluate` alike.
+enum class SplitPolicy {
+  by_pair,  // at random, with all the rows of a pair together, so that none gives another away
+  by_time,  // the latest rows, with equal times together
+};
+
+SplitPolicy split_policy(const GraphData& graph);
+
+struct LinkSplit {
+  std::vector<Id> rows;     // to hide
+  std::vector<Pair> pairs;  // that are then no longer linked, each once and in random order
+};
+
+/// About `count` of `rows`, which ascend and are not hidden, under the graph's policy.
+LinkSplit split_links(const GraphData& graph, std::span<const Id> rows, Index count,
+                      Random& random);
+
+/// The rows of these pairs that are not hidden.
+std::vector<Id> rows_of(const GraphData& graph, std::span<const Pair> pairs);
+
 enum class PairDraw {
   uniform,
   hubs,     // each end in proportion to its degree
@@ -45,12 +65,13 @@ std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& ra
 LabelledPairs draw_attribute_cases(const GraphData& graph, double share, Index most,
                                    Random& random);
 
-std::vector<Id> labelled_nodes(const GraphData& graph);
+std::vector<Id> labelled_nodes(const Labels& labels);
 /// The labelled nodes in one part of the split file.
 std::vector<Id> labelled_nodes(const GraphData& graph, Split part);
 
-void remove_links(GraphData& graph, std::vector<Pair> links);
-/// The links must be new. Each gets the weight of a link that is there.
+void hide_links(GraphData& graph, std::span<const Id> rows);
+/// A new table, without the hidden rows. The pairs must be new to it, and each gets the weight,
+/// relation and time of a row that is there.
 void add_links(GraphData& graph, const std::vector<Pair>& links, Random& random);
 void remove_attribute_cells(GraphData& graph, std::vector<Pair> cells);
 HeldLabels remove_labels(GraphData& graph, std::vector<Id> nodes);
@@ -58,11 +79,7 @@ HeldLabels remove_labels(GraphData& graph, std::vector<Id> nodes);
 /// Drops the labels outside train and val, and the names that only they used.
 void remove_test_labels(GraphData& graph);
 
-/// The graph on `nodes`, numbered in that order.
+/// The graph on `nodes`, numbered in that order, without the hidden rows.
 GraphData subgraph(const GraphData& graph, const std::vector<Id>& nodes);
-
-/// The values of the links `from`, carried over to the links `to`. Both lists ascend.
-std::vector<float> remap_link_values(std::span<const Pair> from, std::span<const float> values,
-                                     std::span<const Pair> to, float fallback);
 
 }  // namespace graphkeel

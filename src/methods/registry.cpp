@@ -36,13 +36,13 @@ const Method& find_method(const std::string& name) {
 
 void refuse_negative_weights(const GraphData& graph, const std::string& name) {
   const auto negative = [](float weight) { return weight < 0; };
-  const auto first = std::ranges::find_if(graph.weights, negative);
-  if (first == graph.weights.end()) return;
-  const Pair link = graph.links[first - graph.weights.begin()];
+  const auto first = std::ranges::find_if(graph.links.weights, negative);
+  if (first == graph.links.weights.end()) return;
+  const Pair link = graph.links.ends[first - graph.links.weights.begin()];
   fail(
       "{} cannot use negative weights, and the graph has {} with one, such as '{}' - '{}' ({}). "
       "Pass --drop-negative to leave them out, or --method rrge, which models them.",
-      name, counted(std::ranges::count_if(graph.weights, negative), "link"),
+      name, counted(std::ranges::count_if(graph.links.weights, negative), "link"),
       graph.nodes[link.first], graph.nodes[link.second], *first);
 }
 

@@ -18,6 +18,8 @@ struct SearchGrid {
 /// What a method can do, and needs, with one graph and one set of options.
 struct Traits {
   Index bytes = 0;  // an estimate of the peak of training on each rank, beyond the graph itself
+  /// It takes the link table as it is, masks included. Other methods are given merged() graphs.
+  bool reads_link_rows = false;
   bool audits = false;
   bool embeds_from_attributes = false;  // a new node that has no link
   bool runs_on_gpu = true;

@@ -37,7 +37,8 @@ Table suspect_links(const ModelData& model, const AuditQuery& query) {
   const LinkAudit audit = audit_of(model);
   const std::vector<Id> order = lowest_first(audit.trust, query.top);
   std::vector<ScoredPair> links;
-  for (Id link : order) links.push_back({graph.as_given(graph.links[link]), audit.trust[link]});
+  for (Id link : order)
+    links.push_back({graph.as_given(graph.links.ends[link]), audit.trust[link]});
   Table table{{id_column("source", graph.nodes, links, &Pair::first),
                id_column("target", graph.nodes, links, &Pair::second), score_column("trust", links),
                picked_numbers("affinity", audit.affinity, order),
@@ -58,7 +59,7 @@ Table suspect_nodes(const ModelData& model, const AuditQuery& query) {
   std::vector<Index> links(graph.size());
   std::vector<Index> suspect(graph.size());
   for (Index link = 0; link < graph.link_count(); ++link) {
-    for (Id end : {graph.links[link].first, graph.links[link].second}) {
+    for (Id end : {graph.links.ends[link].first, graph.links.ends[link].second}) {
       trust[end] += audit.affinity[link];
       ++links[end];
       suspect[end] += audit.trust[link] < 0.5F ? 1 : 0;

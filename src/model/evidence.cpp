@@ -19,7 +19,7 @@ std::string first_few(const Names& names, std::span<const Id> ids) {
 
 Evidence::Evidence(const GraphData& graph)
     : graph_(graph), neighbours_(adjacency(graph)), holders_(graph.attributes.count()) {
-  for (Id attribute : graph.attributes.values.columns) ++holders_[attribute];
+  for (Id attribute : graph.attributes.values->columns) ++holders_[attribute];
 }
 
 std::vector<Id> Evidence::shared_neighbours(Pair pair) const {
@@ -31,7 +31,7 @@ std::vector<Id> Evidence::shared_neighbours(Pair pair) const {
 }
 
 std::vector<Id> Evidence::shared_attributes(Pair pair) const {
-  const Csr& values = graph_.attributes.values;
+  const Csr& values = *graph_.attributes.values;
   std::vector<Id> shared;
   std::ranges::set_intersection(values.row(pair.first), values.row(pair.second),
                                 std::back_inserter(shared));

@@ -120,10 +120,14 @@ ModelData fit_model(const GraphPtr& graph, const Settings& settings, FitPlan pla
     plan.training.calibrate = [&](const Predictor& tuned) {
       return calibrate(tuned, stages.first, silent);
     };
+  Stages seen = stages;
+  if (!traits.reads_link_rows) {
+    for (Stage* stage : {&seen.first, &seen.last}) stage->graph = merged(stage->graph);
+  }
   const auto train_one = [&](const Settings& chosen, const TrainingPlan& how) {
-    const auto learner = method.learner(stages.first.graph, chosen, {*backend, comm, silent});
+    const auto learner = method.learner(seen.first.graph, chosen, {*backend, comm, silent});
     if (plan.start != nullptr) learner->start_from(*plan.start->graph, plan.start->tensors);
-    Trained trained{.record = train(*learner, stages, how, context)};
+    Trained trained{.record = train(*learner, seen, how, context)};
     trained.tensors = learner->model();
     return trained;
   };

@@ -27,7 +27,7 @@ class LinkSearch {
     for_score_rows(sources, graph_.size(), scorer, model_.context,
                    [&](Index i, std::span<float> scores) {
                      exclude_others(allowed_, scores);
-                     for (Id node = 0; graph_.bipartite() && node < graph_.size(); ++node) {
+                     for (Id node = 0; !graph_.node_type.empty() && node < graph_.size(); ++node) {
                        if (!graph_.may_link(sources[i], node)) scores[node] = kExcluded;
                      }
                      scores[sources[i]] = kExcluded;
@@ -40,14 +40,14 @@ class LinkSearch {
   std::vector<Ranking> reranked(std::span<const Id> sources) const {
     std::vector<Ranking> best(sources.size());
     const FactorisedScore factors = model_.predictor->link_factors(popularity_, model_.context);
-    for (int side = 0; side < (graph_.bipartite() ? 2 : 1); ++side) {
+    for (Index type = 0; type < std::ssize(graph_.schema.node_types); ++type) {
       std::vector<Id> positions = all_ids(std::ssize(sources));
       std::vector<Id> targets = all_ids(graph_.size());
-      if (graph_.bipartite()) {
-        std::erase_if(positions, [&](Id i) { return graph_.side[sources[i]] != side; });
-        std::erase_if(targets, [&](Id node) { return graph_.side[node] == side; });
-      }
-      std::erase_if(targets, [&](Id node) { return !allows(node); });
+      std::erase_if(positions, [&](Id i) { return graph_.type_of(sources[i]) != type; });
+      std::erase_if(targets, [&](Id node) {
+        return !allows(node) ||
+               !graph_.schema.joins(static_cast<NodeType>(type), graph_.type_of(node));
+      });
       if (!positions.empty())
         rerank(sources, positions, IvfIndex(factors, targets, model_.context), best);
     }
@@ -122,7 +122,8 @@ class LinkSearch {
     std::vector<float> scores;
     for (Id target : reached) {
       const float share = std::exchange(shares[target], 0);
-      scores.push_back(share > 0 && allows(target) ? share : kExcluded);
+      scores.push_back(share > 0 && allows(target) && graph_.may_link(source, target) ? share
+                                                                                      : kExcluded);
     }
     std::vector<Id> strongest;
     for (const Scored& found : best_of(scores, listed())) strongest.push_back(reached[found.id]);

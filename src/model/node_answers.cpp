@@ -26,7 +26,7 @@ std::vector<Ranking> best_attributes(const ModelData& model, std::span<const Id>
                      if (attributes.is_numeric(j)) scores[j] = std::numeric_limits<float>::max();
                    }
                    exclude_others(allowed, scores);
-                   for (Id known : attributes.values.row(nodes[i])) scores[known] = kExcluded;
+                   for (Id known : attributes.values->row(nodes[i])) scores[known] = kExcluded;
                    best[i] = best_of(scores, count);
                  });
   return best;

@@ -127,7 +127,7 @@ class MappedModel {
     const Index clusters = map_.size() > 5000 ? 16 : std::clamp(map_.size() / 10, 1, 8);
     const std::vector<Id> cluster = k_means(map_.directions, clusters, seed(), data_.context, 3);
     std::vector<Index> degree(graph_.size());
-    for (const auto [a, b] : graph_.links) {
+    for (const auto [a, b] : graph_.links.ends) {
       ++degree[a];
       ++degree[b];
     }

@@ -12,9 +12,7 @@
 
 namespace graphkeel {
 
-using GraphPtr = std::shared_ptr<const GraphData>;
-
-/// A value for each link of the graph, in its order.
+/// A value for each of GraphData::link_rows().
 struct LinkAudit {
   std::vector<float> trust;       // in (0, 1)
   std::vector<float> affinity;    // in (0, 1): the trust if both ends were averagely popular

@@ -27,7 +27,7 @@ LabelledPairs enough_or_none(LabelledPairs cases) {
 
 /// A random share, but never the last example of a label.
 std::vector<Id> labels_to_hold(const GraphData& graph, Random& random) {
-  std::vector<Id> labelled = labelled_nodes(graph);
+  std::vector<Id> labelled = labelled_nodes(graph.labels);
   const Index wanted = share_of(std::ssize(labelled), kHeldLabelShare, kMaxLabels);
   random.shuffle(labelled);
   std::vector<Index> left(graph.labels.count());
@@ -46,8 +46,8 @@ std::vector<Id> labels_to_hold(const GraphData& graph, Random& random) {
 GraphPtr without(const GraphPtr& graph, ValidationSet& held) {
   if (held.empty()) return graph;
   auto rest = std::make_shared<GraphData>(*graph);
-  remove_links(*rest, held.links.positives);
-  remove_attribute_cells(*rest, held.attributes.positives);
+  hide_links(*rest, held.link_rows);
+  if (!held.attributes.empty()) remove_attribute_cells(*rest, held.attributes.positives);
   held.labels = remove_labels(*rest, held.labels.nodes);
   return rest;
 }
@@ -61,11 +61,14 @@ Stages plan_stages(const GraphPtr& graph, const Reserve& reserve, std::uint64_t 
   Random for_links(seed, "held-back links");
   const Index links =
       share_of(graph->link_count(), reserve.links ? kReservedShare : kHeldShare, kMaxCases);
-  first.links = !reserve.given_links.empty()
-                    ? reserve.given_links
-                    : enough_or_none({sample(graph->links, links, for_links),
-                                      draw_non_links(*graph, links, for_links)});
-  if (reserve.links) last.links = first.links;
+  first.links = reserve.given_links;
+  if (first.links.empty()) {
+    LinkSplit split = split_links(*graph, graph->link_rows(), links, for_links);
+    first.links =
+        enough_or_none({std::move(split.pairs), draw_non_links(*graph, links, for_links)});
+    if (!first.links.empty()) first.link_rows = std::move(split.rows);
+  }
+  if (reserve.links) last = first;
 
   Random for_attributes(seed, "held-back attributes");
   first.attributes = enough_or_none(draw_attribute_cases(

@@ -11,6 +11,7 @@ namespace graphkeel {
 
 /// Any part is empty when the graph has too little of its kind.
 struct ValidationSet {
+  std::vector<Id> link_rows;  // those that are hidden
   LabelledPairs links;
   LabelledPairs attributes;
   HeldLabels labels;

@@ -11,11 +11,11 @@ TEST(EvalSplits, TestLinksAreHiddenAndNoiseNeverBringsThemBack) {
   const GraphData graph = planted_graph({.nodes = 40, .links = 200, .communities = 2}).graph;
   for (PairDraw kind : {PairDraw::uniform, PairDraw::hubs, PairDraw::two_hop, PairDraw::spammer}) {
     Random random(0, "chosen");
-    const std::vector<Pair> test = sample(graph.links, 50, random);
+    const std::vector<Pair> test = sample(graph.links.ends.copy(), 50, random);
     const EvalSplit split = link_split(graph, {.noise = 1, .noise_kind = kind, .test_links = test});
     EXPECT_GT(split.training->link_count(), graph.link_count() - 50);
     EXPECT_EQ(split.training->labels.count(), 0);
-    for (Pair link : test) EXPECT_FALSE(std::ranges::binary_search(split.training->links, link));
+    for (Pair link : test) EXPECT_FALSE(split.training->linked(link));
   }
 }
 
@@ -23,9 +23,9 @@ TEST(EvalSplits, TestLinksFromElsewhereLeaveTheTrainingGraphAsItIs) {
   const GraphData graph = small_planted().graph;
   Random random(0, "elsewhere");
   const auto training = [&] {
-    return link_split(graph, {.test_links = draw_non_links(graph, 30, random)}).training->links;
+    return link_split(graph, {.test_links = draw_non_links(graph, 30, random)}).training;
   };
-  EXPECT_TRUE(training() == graph.links);
+  EXPECT_TRUE(adjacency(*training()) == adjacency(graph));
 }
 
 TEST(EvalSplits, NewNodesArriveWithoutTheirLinks) {
@@ -37,8 +37,8 @@ TEST(EvalSplits, NewNodesArriveWithoutTheirLinks) {
 
 TEST(EvalSplits, HideTheirShareOfAttributesAndLabels) {
   const GraphData graph = small_planted().graph;
-  const Index entries = graph.attributes.values.size();
-  EXPECT_EQ(attribute_split(graph, {}).training->attributes.values.size(), entries - entries / 10);
+  const Index entries = graph.attributes.values->size();
+  EXPECT_EQ(attribute_split(graph, {}).training->attributes.values->size(), entries - entries / 10);
   EXPECT_NEAR(label_split(graph, {.label_share = 0.3}).training->labels.of_node.size(),
               0.4 * graph.labels.of_node.size(), 1);
   EXPECT_EQ(cluster_split(graph, {}).training->labels.of_node.size(), 0);
@@ -49,14 +49,14 @@ TEST(Stages, WhatIsReservedIsNeverTrainedOn) {
   const Stages stages = plan_stages(graph, {.links = true}, 0);
   ASSERT_FALSE(stages.first.held.links.empty());
   for (Pair link : stages.first.held.links.positives) {
-    EXPECT_FALSE(std::ranges::binary_search(stages.first.graph->links, link));
-    EXPECT_FALSE(std::ranges::binary_search(stages.last.graph->links, link));
+    EXPECT_FALSE(stages.first.graph->linked(link));
+    EXPECT_FALSE(stages.last.graph->linked(link));
   }
   for (Pair cell : stages.first.held.attributes.positives)
-    EXPECT_FALSE(stages.first.graph->attributes.values.has(cell));
+    EXPECT_FALSE(stages.first.graph->attributes.values->has(cell));
   for (Id node : stages.first.held.labels.nodes)
     EXPECT_EQ(stages.first.graph->labels.of_node.count(node), 0);
-  EXPECT_TRUE(stages.last.graph->attributes.values == graph->attributes.values);
+  EXPECT_TRUE(*stages.last.graph->attributes.values == *graph->attributes.values);
   EXPECT_TRUE(stages.last.graph->labels.of_node == graph->labels.of_node);
 }
 
@@ -92,7 +92,7 @@ TEST(PublishedSplits, UnseenNodesHaveNoLinkInTrainingAndValidatingOnesNone) {
   const EvalSplit split = published_new_node_split(small_planted(200).graph, {});
   EXPECT_EQ(split.training->size(), 160);
   EXPECT_EQ(split.grown->links, split.training->links);
-  for (const Pair link : split.training->links) EXPECT_LT(link.second, 128);
+  for (Id row : split.training->link_rows()) EXPECT_LT(split.training->links.ends[row].second, 128);
   EXPECT_FALSE(split.reserve.given_links.empty());
   for (const Pair link : split.reserve.given_links.positives) EXPECT_GE(link.second, 128);
 }

@@ -12,7 +12,7 @@ TEST(LocalOrder, ListsEveryNodeAndShortensLinks) {
   std::vector<Id> order = local_order(graph);
   const auto length = [&](const std::vector<Id>& place) {
     Index sum = 0;
-    for (const auto [a, b] : graph.links) sum += std::abs(place[a] - place[b]);
+    for (const auto [a, b] : graph.links.ends) sum += std::abs(place[a] - place[b]);
     return sum;
   };
   EXPECT_LT(2 * length(inverse_of(order)), length(all_ids(2000)));

@@ -58,9 +58,9 @@ inline Texts names_text(const Names& names) { return names.text_of(all_ids(names
 inline std::string links_text(const GraphData& graph) {
   Texts links;
   for (Index i = 0; i < graph.link_count(); ++i) {
-    links.push_back(fmt::format("{}-{}", graph.nodes[graph.links[i].first],
-                                graph.nodes[graph.links[i].second]));
-    if (!graph.weights.empty()) links.back() += fmt::format(":{}", graph.weights[i]);
+    links.push_back(fmt::format("{}-{}", graph.nodes[graph.links.ends[i].first],
+                                graph.nodes[graph.links.ends[i].second]));
+    if (!graph.links.weights.empty()) links.back() += fmt::format(":{}", graph.links.weights[i]);
   }
   return join(links, " ");
 }
@@ -69,10 +69,10 @@ inline std::string links_text(const GraphData& graph) {
 inline std::string attributes_text(const GraphData& graph) {
   Texts entries;
   const Attributes& attributes = graph.attributes;
-  for (const auto [node, attribute] : attributes.values.cells()) {
+  for (const auto [node, attribute] : attributes.values->cells()) {
     entries.push_back(fmt::format("{}/{}{}{}", graph.nodes[node], attributes.names[attribute],
                                   attributes.is_numeric(attribute) ? '~' : ':',
-                                  attributes.values.values[entries.size()]));
+                                  attributes.values->values[entries.size()]));
   }
   return join(entries, " ");
 }

@@ -1,6 +1,7 @@
 #include "io/file/output_file.hpp"
 #include "io/file/output_folder.hpp"
 #include "io/inputs.hpp"
+#include "support/graphs.hpp"
 
 namespace graphkeel {
 namespace {
@@ -86,7 +87,7 @@ class TensorFiles : public ReadingTest {
     write_tensor_file(file_, scratch_ / "model");
     bytes_ = contents_of(scratch_ / "model");
   }
-  auto dialect(const std::string& bytes) {
+  auto opening(const std::string& bytes) {
     return [path = scratch_.write("changed", bytes)] { read_tensor_file(path); };
   }
 
@@ -104,7 +105,7 @@ TEST_F(TensorFiles, StayReadableWhenTheFileIsReplaced) {
 
 TEST_F(TensorFiles, EveryCutIsRefused) {
   for (std::size_t size = 0; size < bytes_.size(); ++size) {
-    EXPECT_THAT(dialect(bytes_.substr(0, size)), fails_with("changed is cut short")) << size;
+    EXPECT_THAT(opening(bytes_.substr(0, size)), fails_with("changed is cut short")) << size;
   }
 }
 
@@ -112,30 +113,48 @@ TEST_F(TensorFiles, EveryFlippedBitIsRefused) {
   for (std::size_t bit = 0; bit < 8 * bytes_.size(); ++bit) {
     std::string flipped = bytes_;
     flipped[bit / 8] = static_cast<char>(flipped[bit / 8] ^ (1 << bit % 8));
-    EXPECT_THAT(dialect(flipped), fails_with("changed ")) << bit;
+    EXPECT_THAT(opening(flipped), fails_with("changed ")) << bit;
   }
 }
 
 TEST_F(TensorFiles, ANewerVersionIsRefused) {
   const std::string key = R"("format_version":")";
   bytes_[bytes_.find(key) + key.size()] = '9';
-  EXPECT_THAT(dialect(bytes_), fails_with("newer format version 9"));
+  EXPECT_THAT(opening(bytes_), fails_with("newer format version 9"));
 }
 
 TEST_F(TensorFiles, AnUnsoundGraphIsRefused) {
   const GraphData sound = read({.attributes = "a,1\n", .labels = "a,x\n"});
   const std::vector<std::function<void(GraphData&)>> faults = {
-      [](GraphData& graph) { graph.links.back().second = 4; },
-      [](GraphData& graph) { std::swap(graph.links[0], graph.links[1]); },
       [](GraphData& graph) {
-        graph.weights = {1, 0, 1};
+        graph.links.ends = {{0, 1}, {0, 4}};
       },
       [](GraphData& graph) {
-        graph.side = {0, 0, 0, 0};
+        graph.links.ends = {{0, 2}, {0, 1}};
       },
+      [](GraphData& graph) {
+        graph.links.ends = {{0, 1}, {0, 1}};
+      },
+      [](GraphData& graph) {
+        graph.links.ends = {{1, 0}};
+      },
+      [](GraphData& graph) {
+        graph.links.weights = {1, 0, 1};
+      },
+      [](GraphData& graph) {
+        graph.links.relations = {0, 0, 1};
+      },
+      [](GraphData& graph) {
+        graph.links.times = {1, 2};
+      },
+      [](GraphData& graph) {
+        graph.schema = Schema::two_sided();
+        graph.node_type = {0, 0, 0, 0};
+      },
+      [](GraphData& graph) { graph.schema.relations[0].target_type = 1; },
       [](GraphData& graph) { graph.split = {Split::train}; },
-      [](GraphData& graph) { graph.attributes.values.values[0] = -1; },
-      [](GraphData& graph) { graph.attributes.values.offsets[1] = 9; },
+      [](GraphData& graph) { edit_attributes(graph, [](Csr& values) { values.values[0] = -1; }); },
+      [](GraphData& graph) { edit_attributes(graph, [](Csr& values) { values.offsets[1] = 9; }); },
       [](GraphData& graph) { graph.labels.of_node.columns[0] = 1; }};
   for (const auto& fault : faults) {
     GraphData graph = sound;

@@ -43,7 +43,7 @@ TEST_F(Links, TwoSides) {
   const GraphData graph = read({.links = "user,item\nann,tea\nbo,tea\n",
                                 .attributes = "node,attribute\ntea,hot\nsoup,hot\n"},
                                {{"bipartite", true}});
-  EXPECT_EQ(graph.side, (std::vector<std::uint8_t>{0, 0, 1, 1}));  // ann, bo, soup, tea
+  EXPECT_EQ(sides_of(graph), (std::vector<std::uint8_t>{0, 0, 1, 1}));  // ann, bo, soup, tea
 
   InputTexts numbered = {.links = "1,1\n2,1\n", .labels = "node,label\n2,x\ntarget:1,y\n"};
   EXPECT_THAT(refusal(numbered, {{"bipartite", true}}), HasSubstr("--prefix-sides"));

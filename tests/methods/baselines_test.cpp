@@ -15,12 +15,10 @@ namespace {
 
 TEST(WeightLevels, KeepFewValuesAndBinManyWithoutMixingSigns) {
   GraphData graph = tiny_graph();
-  for (Index link = 0; link < graph.link_count(); ++link)
-    graph.weights.push_back(static_cast<float>(1 + link % 2));
+  weigh_links(graph, [](Index link) { return static_cast<float>(1 + link % 2); });
   EXPECT_THAT(WeightLevels(graph, 16).positions, testing::ElementsAre(0, 1, 2));
 
-  for (Index link = 0; link < graph.link_count(); ++link)
-    graph.weights[link] = link < 3 ? -50.0F : static_cast<float>(link);
+  weigh_links(graph, [](Index link) { return link < 3 ? -50.0F : static_cast<float>(link); });
   const WeightLevels levels(graph, 5);
   EXPECT_EQ(levels.count(), 6);
   EXPECT_EQ(levels.values[levels.level_of(-0.001F)], -50);
@@ -36,10 +34,10 @@ TEST(Rrge, TellsTheSignOfAHeldOutRating) {
   const auto rating = [&](Pair link) {
     return planted.community[link.first] * planted.community[link.second] == 0 ? -3.0F : 2.0F;
   };
-  for (Pair link : graph.links) graph.weights.push_back(rating(link));
+  weigh_links(graph, [&](Index link) { return rating(graph.links.ends[link]); });
   Random random(0, "held");
-  const std::vector<Pair> held = sample(graph.links, 200, random);
-  remove_links(graph, held);
+  const std::vector<Pair> held = sample(graph.links.ends.copy(), 200, random);
+  drop_links(graph, held);
   std::string asked = "source,target\n";
   for (const auto [a, b] : held) asked += std::to_string(a) + "," + std::to_string(b) + "\n";
   const Scratch scratch;
@@ -124,8 +122,8 @@ TEST(Lane, ItsObjectiveNeverFalls) {
 TEST(Walks, StepByTheWeightsAndByPAndQ) {
   // Having come from 0 to 1, a walk may go back, to 0's neighbour 2, or away to 3.
   GraphData graph = subgraph(tiny_graph(), all_ids(4));
-  graph.links = {{0, 1}, {0, 2}, {1, 2}, {1, 3}};
-  graph.weights = {1, 1, 3, 1};
+  graph.links.ends = {{0, 1}, {0, 2}, {1, 2}, {1, 3}};
+  graph.links.weights = {1, 1, 3, 1};
   const auto cpu = make_cpu_backend(Context(1));
   const Walker walker(*cpu, graph, {3, true, 0.5F, 0.2F});
   std::vector<double> ends(4);

@@ -148,7 +148,7 @@ TEST_P(EveryMethod, CopesWithOneLinkAndWithTwoSides) {
   GraphData two_sides = tiny_two_sided_graph();
   two_sides.attributes = tiny_graph().attributes;
   GraphData pair =
-      subgraph(tiny_graph(), {tiny_graph().links[0].first, tiny_graph().links[0].second});
+      subgraph(tiny_graph(), {tiny_graph().links.ends[0].first, tiny_graph().links.ends[0].second});
   EXPECT_EQ(fit(GraphAccess::wrap(pair), small()).embeddings().rows, 2);
   const Table best = fit(GraphAccess::wrap(two_sides), small()).predict_links({.top = 20});
   for (const auto [a, b] : links_in(best, two_sides)) EXPECT_TRUE(two_sides.may_link(a, b));

@@ -70,8 +70,8 @@ TEST_F(Gradient, NetworkEncoder) {
       auto model = learner<NetworkLearner>(graph, options);
       shake(model.parameters(), 0.2F);
       Texts unused = {"weight_centre", "alpha"};
-      unused.resize(method == "rrge" && !graph.weights.empty() ? 0
-                                                               : (method.ends_with("-ge") ? 1 : 2));
+      unused.resize(
+          method == "rrge" && !graph.links.weights.empty() ? 0 : (method.ends_with("-ge") ? 1 : 2));
       expect_gradient_matches(
           model.parameters(),
           [&] { return sum_of([&](float* losses) { model.add_gradient(3, losses); }); }, unused,
@@ -87,8 +87,10 @@ TEST_F(Gradient, Jame) {
       planted_graph(
           {.nodes = 300, .links = 400, .communities = 2, .attributes = 0, .label_share = 0})
           .graph;
-  std::erase_if(with_hub.links, [](Pair link) { return link.first == 0; });
-  for (Id node = 299; node > 0; --node) with_hub.links.insert(with_hub.links.begin(), {0, node});
+  std::vector<Pair> links = with_hub.links.ends.copy();
+  std::erase_if(links, [](Pair link) { return link.first == 0; });
+  for (Id node = 299; node > 0; --node) links.insert(links.begin(), {0, node});
+  with_hub.links = {links};
   for (const GraphData& graph : {with_hub, tiny_mixed_graph(), tiny_two_sided_graph()}) {
     const Settings settings = fit_settings({{"method", "jame"},
                                             {"dim", 5},
@@ -144,7 +146,7 @@ TEST_F(Gradient, DaneAndItsPretraining) {
   Tower::add_blocks(blocks, "", 30, Axis::units, 7, 3);
   Parameters own(*cpu, blocks, 0);
   shake(own, 0.1F);
-  Tower tower(*cpu, own, "", tiny_graph().attributes.values, Activation::sigmoid, 16);
+  Tower tower(*cpu, own, "", *tiny_graph().attributes.values, Activation::sigmoid, 16);
   const std::vector<Id> nodes = all_ids(16);
   expect_gradient_matches(
       own,
@@ -164,7 +166,7 @@ TEST_F(Gradient, SkipGramUnderEachMapping) {
     options.insert({{"walk-length", 6}, {"window", 2}});
     auto model = learner<SkipGramLearner>(tiny_mixed_graph(), options);
     shake(model.parameters(), 0.4F);
-    const Id starts[] = {tiny_graph().links[0].first, tiny_graph().links[50].second};
+    const Id starts[] = {tiny_graph().links.ends[0].first, tiny_graph().links.ends[50].second};
     expect_gradient_matches(
         model.parameters(),
         [&] { return sum_of([&](float* loss) { model.add_gradient(starts, 2, {}, loss); }); }, {},

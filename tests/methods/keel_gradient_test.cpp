@@ -1,3 +1,4 @@
+#include "graph/locality.hpp"
 #include "methods/keel/train/network.hpp"
 #include "support/gradients.hpp"
 
@@ -12,7 +13,7 @@ void expect_keel_gradient_matches(const GraphData& graph, bool with_squares = fa
   std::vector<Block> blocks = keel_blocks(graph, inputs, config);
   for (Block& block : blocks) block.spread = 0.4F;  // away from the special values of the start
   Parameters parameters(*backend, blocks, 1);
-  Network network(*backend, parameters, config, graph, inputs);
+  Network network(*backend, parameters, config, graph, inputs, local_order(graph));
   std::vector<Id> pseudo_labels(graph.size(), kNone);
   std::fill_n(pseudo_labels.begin(), 20, 1);
   network.set_pseudo_labels(pseudo_labels);

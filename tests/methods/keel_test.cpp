@@ -92,7 +92,7 @@ TEST(Keel, HeldBackLinksAreNotSingledOutByTheAudit) {
 TEST(Keel, WrongLabelsAreTheMostDoubted) {
   GraphData graph = small_planted().graph;
   Texts wrong;
-  for (Id node : labelled_nodes(graph)) {
+  for (Id node : labelled_nodes(graph.labels)) {
     if (wrong.size() == 10) break;
     Id& label = graph.labels.of_node.columns[graph.labels.of_node.offsets[node]];
     label = (label + 1 + node % 7) % 8;
@@ -107,11 +107,11 @@ TEST(Keel, WrongLabelsAreTheMostDoubted) {
 
 TEST(Keel, NodesWithoutAttributesAreStillPlacedByTheirLinks) {
   PlantedGraph planted = small_planted();
-  Csr& values = planted.graph.attributes.values;
-  values = values.filtered([](Pair cell, Index) { return cell.first >= 360; });
+  planted.graph.attributes.values =
+      planted.graph.attributes.values->filtered([](Pair cell, Index) { return cell.first >= 360; });
   const Table guessed = quick_fit(planted.graph, {{"epochs", 100}}).predict_labels();
   const Names& names = planted.graph.labels.names;
-  const std::vector<Id> labelled = labelled_nodes(planted.graph);
+  const std::vector<Id> labelled = labelled_nodes(planted.graph.labels);
   std::vector<Id> label_of_community(8);
   for (Id node : labelled)
     label_of_community[planted.community[node]] = planted.graph.labels.of_node.row(node)[0];
@@ -127,7 +127,7 @@ TEST(Keel, PredictsBadlyScaledNumbersInTheirOwnUnits) {
   const PlantedGraph planted = small_planted();
   Random random(0, "incomes");
   std::vector<Index> ends[2];
-  for (const auto [a, b] : planted.graph.links) {
+  for (const auto [a, b] : planted.graph.links.ends) {
     ends[0].push_back(a);
     ends[1].push_back(b);
   }
@@ -160,15 +160,15 @@ TEST(Keel, WeightsDecideWhichLinksCount) {
                    "clusters", "ari");
   };
   const double unweighted = clustering();
-  for (Pair link : graph.links)
-    graph.weights.push_back(std::ranges::binary_search(planted.false_links, link) ? 1 : 50);
+  weigh_links(graph, [&](Index row) {
+    return std::ranges::binary_search(planted.false_links, graph.links.ends[row]) ? 1 : 50;
+  });
   EXPECT_GT(clustering(), unweighted + 0.2);
 }
 
 TEST(Keel, RefusesNegativeWeights) {
   GraphData graph = small_planted(50).graph;
-  graph.weights.assign(graph.links.size(), 1);
-  graph.weights[3] = -2;
+  weigh_links(graph, [](Index row) { return row == 3 ? -2 : 1; });
   EXPECT_THAT([&] { quick_fit(graph); }, fails_with("--drop-negative"));
 }
 

@@ -82,13 +82,12 @@ TEST(PredictLinks, LessPopularityLetsInLessLinkedNodes) {
 
 TEST(PredictLinks, TwoSidedAnswersCrossSides) {
   GraphData graph = small_planted().graph;
-  for (Id node = 0; node < graph.size(); ++node) graph.side.push_back(node % 3 == 0 ? 0 : 1);
-  std::erase_if(graph.links, [&](Pair link) { return !graph.may_link(link.first, link.second); });
+  make_two_sided(graph, 0);
   const Model model = quick_fit(graph);
   const std::vector<Pair> top = links_in(model.predict_links({.top = 100}), graph);
   ASSERT_EQ(top.size(), 100);
   for (const auto [source, target] : top)
-    EXPECT_TRUE(graph.side[source] == 0 && graph.side[target] == 1);
+    EXPECT_TRUE(graph.side_of(source) == 0 && graph.side_of(target) == 1);
   const auto listed = best_links(*ModelAccess::data(model), all_ids(6), 5, {}, 1, 0);
   for (Id source = 0; source < 6; ++source) {
     ASSERT_EQ(listed[source].size(), 5);
@@ -117,9 +116,9 @@ TEST(Answers, BadQuestionsAreNamed) {
 TEST(PredictAttributes, LeavesOutWhatANodeHas) {
   const GraphData& graph = planted_data();
   const Table answers = planted_model().predict_attributes({.top = 1000, .node = "3"});
-  EXPECT_EQ(answers.rows(), graph.attributes.count() - graph.attributes.values.count(3));
+  EXPECT_EQ(answers.rows(), graph.attributes.count() - graph.attributes.values->count(3));
   for (const std::string& name : answers.text("attribute"))
-    EXPECT_FALSE(graph.attributes.values.has({3, graph.attributes.names.find(name)}));
+    EXPECT_FALSE(graph.attributes.values->has({3, graph.attributes.names.find(name)}));
   EXPECT_TRUE(std::ranges::is_sorted(answers.numbers("score"), std::greater()));
 }
 
@@ -136,7 +135,7 @@ TEST(PredictLabels, ListsEveryLikelyLabelOfMultiLabelData) {
   Labels& labels = planted.graph.labels;
   std::vector<Pair> cells = labels.of_node.cells();
   const Id extra = labels.names.add("extra");
-  for (Id node : labelled_nodes(planted.graph)) {
+  for (Id node : labelled_nodes(planted.graph.labels)) {
     if (planted.community[node] < 4) cells.push_back({node, extra});
   }
   labels = {labels.names, Csr::from_cells(400, 9, cells), true};
@@ -148,7 +147,7 @@ TEST(PredictLabels, ListsEveryLikelyLabelOfMultiLabelData) {
 
 TEST(NewNodes, JoinTheirNeighboursAndLeaveTheOldAlone) {
   const GraphData& graph = planted_data();
-  const Texts words = graph.attributes.names.text_of(graph.attributes.values.row(7));
+  const Texts words = graph.attributes.names.text_of(graph.attributes.values->row(7));
   const Texts friends = graph.nodes.text_of(adjacency(graph).row(7));
   const Table attributes = two_columns("node", Texts(words.size(), "twin"), "attribute", words);
   const Table links = two_columns("source", Texts(friends.size(), "twin"), "target", friends);

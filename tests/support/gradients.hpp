@@ -20,10 +20,11 @@ inline GraphData tiny_graph() {
 inline GraphData tiny_mixed_graph() {
   GraphData graph = tiny_graph();
   Random random(3, "values");
-  for (Index link = 0; link < graph.link_count(); ++link)
-    graph.weights.push_back(0.2F + 5 * to_unit(random.word()));
+  weigh_links(graph, [&](Index) { return 0.2F + 5 * to_unit(random.word()); });
   std::fill_n(graph.attributes.kinds.begin(), 12, AttributeKind::numeric);
-  for (float& value : graph.attributes.values.values) value = 1 + 9 * to_unit(random.word());
+  edit_attributes(graph, [&](Csr& values) {
+    for (float& value : values.values) value = 1 + 9 * to_unit(random.word());
+  });
   std::vector<Pair> labels = graph.labels.of_node.cells();
   for (Index k = 0; k < 8; ++k) labels.push_back({labels[k].first, (labels[k].second + 1) % 3});
   graph.labels.of_node = Csr::from_cells(graph.size(), 3, labels);
@@ -34,8 +35,7 @@ inline GraphData tiny_mixed_graph() {
 inline GraphData tiny_two_sided_graph() {
   GraphData graph = tiny_graph();
   graph.attributes = {.values = Csr::from_cells(graph.size(), 0, {})};
-  for (Id node = 0; node < graph.size(); ++node) graph.side.push_back(node % 3 == 0 ? 1 : 0);
-  std::erase_if(graph.links, [&](Pair link) { return !graph.may_link(link.first, link.second); });
+  make_two_sided(graph, 1);
   return graph;
 }
 

@@ -53,4 +53,36 @@ inline double mean_of(const Evaluation& evaluation, const std::string& task,
   throw Error("There is no " + metric + " of " + method + " on " + task);
 }
 
+template <class Edit>
+void edit_attributes(GraphData& graph, const Edit& edit) {
+  Csr values = *graph.attributes.values;
+  edit(values);
+  graph.attributes.values = std::move(values);
+}
+
+/// Gives each link the weight weight_of(its row).
+template <class Weight>
+void weigh_links(GraphData& graph, const Weight& weight_of) {
+  std::vector<float> weights;
+  for (Index row = 0; row < graph.links.size(); ++row) weights.push_back(weight_of(row));
+  graph.links.weights = std::move(weights);
+}
+
+/// Puts every third node on `side` and the rest on the other, and keeps the links that cross.
+inline void make_two_sided(GraphData& graph, int side) {
+  std::vector<NodeType> types;
+  for (Id node = 0; node < graph.size(); ++node) types.push_back(node % 3 == 0 ? side : 1 - side);
+  graph.schema = Schema::two_sided();
+  graph.node_type = std::move(types);
+  std::vector<Pair> links = graph.links.ends.copy();
+  std::erase_if(links, [&](Pair link) { return !graph.may_link(link.first, link.second); });
+  graph.links = {std::move(links)};
+}
+
+/// Takes these links out of the table.
+inline void drop_links(GraphData& graph, std::span<const Pair> links) {
+  hide_links(graph, rows_of(graph, links));
+  graph = subgraph(graph, all_ids(graph.size()));
+}
+
 }  // namespace graphkeel

@@ -116,10 +116,11 @@ void merge_links(LinkRows rows, std::span<const Id> place, ReadContext& reader, 
   const ArcLists lists(rows, graph.size(), context);
 
   const Repeats rule = repeats_rule(reader.options.repeats, !rows.weights.empty());
-  graph.links = std::move(rows.ends);
-  graph.links.clear();
-  graph.weights = std::move(rows.weights);
-  graph.weights.clear();
+  // The merged rows reuse the memory of those that were read.
+  std::vector<Pair>& ends = rows.ends;
+  std::vector<float>& weights = rows.weights;
+  ends.clear();
+  weights.clear();
   for (Id a = 0; a < graph.size(); ++a) {
     for (std::span<const Arc> rest = lists.of(a); !rest.empty();) {
       const Id b = rest[0].end();
@@ -141,14 +142,15 @@ void merge_links(LinkRows rows, std::span<const Id> place, ReadContext& reader, 
             "The weights between {} and {} add up to more than a 32-bit float holds. Rescale them.",
             excerpt(graph.nodes[a]), excerpt(graph.nodes[b]));
       } else {
-        graph.links.push_back({a, b});
-        if (rule != Repeats::one) graph.weights.push_back(weight);
+        ends.push_back({a, b});
+        if (rule != Repeats::one) weights.push_back(weight);
       }
     }
   }
-  if (std::ranges::count(graph.weights, 1.0F) == std::ssize(graph.weights)) graph.weights.clear();
-  graph.weights.shrink_to_fit();
-  if (2 * graph.links.size() <= graph.links.capacity()) graph.links.shrink_to_fit();
+  if (std::ranges::count(weights, 1.0F) == std::ssize(weights)) weights.clear();
+  weights.shrink_to_fit();
+  if (2 * ends.size() <= ends.capacity()) ends.shrink_to_fit();
+  graph.links = {std::move(ends), std::move(weights)};
   note_merges(reader);
 }
 

@@ -305,11 +305,10 @@ Attributes build_attributes(AttributeRows rows, std::span<const Id> place, const
   for (Id id = 0; id < attributes.count(); ++id)
     attributes.kinds[sorted.place[id]] = rows.kinds[id];
   for (Pair& cell : rows.cells) cell = {place[cell.first], sorted.place[cell.second]};
-  Csr& all = attributes.values;
-  all = Csr::from_cells(nodes.size(), attributes.count(), rows.cells, rows.values);
+  const Csr all = Csr::from_cells(nodes.size(), attributes.count(), rows.cells, rows.values);
   rows.cells = std::vector<Pair>();
 
-  all = all.filtered([&](Pair cell, Index at) {
+  attributes.values = all.filtered([&](Pair cell, Index at) {
     const bool repeat = at > all.offsets[cell.first] && all.columns[at - 1] == cell.second;
     if (repeat && all.values[at - 1] != all.values[at]) {
       fail(

@@ -12,24 +12,6 @@
 namespace graphkeel {
 namespace {
 
-/// Adds the links of `old` to those of `graph`.
-void keep_old_links(const GraphData& old, GraphData& graph) {
-  std::vector<std::pair<Pair, float>> all;
-  for (const GraphData* part : {&old, &std::as_const(graph)}) {
-    for (Index link = 0; link < part->link_count(); ++link) {
-      all.emplace_back(part->links[link], part->weights.empty() ? 1 : part->weights[link]);
-    }
-  }
-  std::inplace_merge(all.begin(), all.begin() + old.link_count(), all.end());
-  const bool weighted = !old.weights.empty() || !graph.weights.empty();
-  graph.links.clear();
-  graph.weights.clear();
-  for (const auto& [link, weight] : all) {
-    graph.links.push_back(link);
-    if (weighted) graph.weights.push_back(weight);
-  }
-}
-
 /// Leaves out what the inputs for new nodes say about old ones alone.
 void drop_old_rows(const GraphData& old, LinkRows& link_rows, AttributeRows& attributes,
                    ReadReport& reading) {
@@ -90,23 +72,24 @@ GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Op
     fail("The new attributes and links name no node that the model lacks.");
   }
   drop_old_rows(old, links, attributes, reader.reading);
-  const std::vector<Pair> old_cells = old.attributes.values.cells();
+  const std::vector<Pair> old_cells = old.attributes.values->cells();
   attributes.cells.insert(attributes.cells.end(), old_cells.begin(), old_cells.end());
-  attributes.values.insert(attributes.values.end(), old.attributes.values.values.begin(),
-                           old.attributes.values.values.end());
+  attributes.values.insert(attributes.values.end(), old.attributes.values->values.begin(),
+                           old.attributes.values->values.end());
 
   auto [nodes, place] = reader.nodes.sorted();
   GraphData graph{.nodes = std::move(nodes),
                   .labels = old.labels,
                   .split = old.split,
-                  .side = old.side,
+                  .schema = old.schema,
+                  .node_type = old.node_type,
                   .reading = old.reading};
   graph.attributes = build_attributes(std::move(attributes), place, graph.nodes);
   graph.labels.of_node.offsets.resize(graph.size() + 1, graph.labels.of_node.size());
   if (!graph.split.empty()) graph.split.resize(graph.size());
   if (old.bipartite()) assign_sides(links.ends, place, reader, graph);
   merge_links(std::move(links), place, reader, graph);
-  keep_old_links(old, graph);
+  graph.links = joined(old.links, graph.links);
   reader.announce();
   return graph;
 }

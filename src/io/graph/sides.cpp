@@ -5,8 +5,8 @@
 namespace graphkeel {
 
 bool has_side_prefixes(const GraphData& graph) {
-  for (Id node = 0; node < std::ssize(graph.side); ++node) {
-    if (!graph.nodes[node].starts_with(kSidePrefixes[graph.side[node]])) return false;
+  for (Id node = 0; node < std::ssize(graph.node_type); ++node) {
+    if (!graph.nodes[node].starts_with(kSidePrefixes[graph.side_of(node)])) return false;
   }
   return graph.bipartite();
 }
@@ -14,7 +14,7 @@ bool has_side_prefixes(const GraphData& graph) {
 void assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadContext& reader,
                   GraphData& graph) {
   constexpr std::uint8_t kUnknown = 2;
-  std::vector<std::uint8_t>& side = graph.side;
+  std::vector<NodeType> side = graph.node_type.copy();
   const auto old_count = static_cast<Id>(side.size());
   side.resize(graph.size(), kUnknown);
   const auto put = [&](Id node, std::uint8_t wanted) {
@@ -36,7 +36,7 @@ void assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadCon
   }
 
   // A node without links joins the side whose nodes have attributes like its own.
-  const Csr& values = graph.attributes.values;
+  const Csr& values = *graph.attributes.values;
   std::vector<Index> lean(values.cols);  // targets less sources, of those with each attribute
   for (Id node = 0; node < graph.size(); ++node) {
     if (side[node] == kUnknown) continue;
@@ -54,6 +54,8 @@ void assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadCon
     side[node] = votes > 0 ? 1 : 0;
     guessed.emplace_back(graph.nodes[node]);
   }
+  graph.schema = Schema::two_sided();
+  graph.node_type = std::move(side);
   if (guessed.empty()) return;
   reader.reading.warnings.push_back(fmt::format(
       "No link shows the side of {} ({}). Each joins the side that shares its attributes, or else "

@@ -12,7 +12,7 @@ namespace graphkeel {
 /// Whether the graph was read with `prefix-sides`.
 bool has_side_prefixes(const GraphData& graph);
 
-/// Extends `graph.side`, which old nodes already have, to all nodes. `rows` are (source, target)
+/// Gives each node that has no type yet that of its side. `rows` are (source, target)
 /// and `place` gives their nodes' numbers in `graph`. Throws if a node is on both sides.
 void assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadContext& reader,
                   GraphData& graph);

@@ -45,7 +45,7 @@ Structure structure_of(const GraphData& graph) {
     while (parent[node] != node) node = parent[node] = parent[parent[node]];
     return node;
   };
-  for (const auto [a, b] : graph.links) {
+  for (const auto [a, b] : graph.links.ends) {
     ++degree[a];
     ++degree[b];
     const Pair roots = ordered({root(a), root(b)});
@@ -70,7 +70,7 @@ Index filled_rows(const Csr& matrix) {
 }
 
 Index negative_links(const GraphData& graph) {
-  return std::ranges::count_if(graph.weights, [](float weight) { return weight < 0; });
+  return std::ranges::count_if(graph.links.weights, [](float weight) { return weight < 0; });
 }
 
 /// The peak of a default fit.
@@ -82,12 +82,12 @@ nlohmann::json counts_of(const GraphData& graph, const ReadReport& reading) {
   nlohmann::json counts = {
       {"nodes", graph.size()},
       {"links", graph.link_count()},
-      {"weighted", !graph.weights.empty()},
+      {"weighted", !graph.links.weights.empty()},
       {"negative_links", negative_links(graph)},
       {"bipartite", graph.bipartite()},
       {"attributes", graph.attributes.count()},
       {"numeric_attributes", std::ranges::count(graph.attributes.kinds, AttributeKind::numeric)},
-      {"attribute_entries", graph.attributes.values.size()},
+      {"attribute_entries", graph.attributes.values->size()},
       {"labels", graph.labels.count()},
       {"labelled_nodes", filled_rows(graph.labels.of_node)},
       {"multi_label", graph.labels.multi},
@@ -109,8 +109,8 @@ nlohmann::json counts_of(const GraphData& graph, const ReadReport& reading) {
 std::string describe_nodes(const GraphData& graph, const Structure& structure) {
   std::string text = with_commas(graph.size());
   if (graph.bipartite()) {
-    text += fmt::format(" ({}, {})", counted(std::ranges::count(graph.side, 0), "source"),
-                        counted(std::ranges::count(graph.side, 1), "target"));
+    text += fmt::format(" ({}, {})", counted(std::ranges::count(graph.node_type, 0), "source"),
+                        counted(std::ranges::count(graph.node_type, 1), "target"));
   }
   if (structure.isolated > 0)
     text += fmt::format(", {} without a link", with_commas(structure.isolated));
@@ -119,8 +119,8 @@ std::string describe_nodes(const GraphData& graph, const Structure& structure) {
 
 std::string describe_links(const GraphData& graph) {
   std::string text = with_commas(graph.link_count());
-  if (graph.weights.empty()) return text;
-  const auto [least, largest] = std::ranges::minmax(graph.weights);
+  if (graph.links.weights.empty()) return text;
+  const auto [least, largest] = std::ranges::minmax(graph.links.weights);
   text += fmt::format(", weights from {} to {}", least, largest);
   if (least < 0) text += fmt::format(", {} negative", with_commas(negative_links(graph)));
   return text;
@@ -143,8 +143,8 @@ std::string describe_attributes(const Attributes& attributes) {
   if (attributes.count() == 0) return "none";
   return fmt::format("{} ({} numeric), {} on {}", with_commas(attributes.count()),
                      with_commas(std::ranges::count(attributes.kinds, AttributeKind::numeric)),
-                     counted(attributes.values.size(), "value"),
-                     counted(filled_rows(attributes.values), "node"));
+                     counted(attributes.values->size(), "value"),
+                     counted(filled_rows(*attributes.values), "node"));
 }
 
 std::string describe_labels(const Labels& labels) {
@@ -171,7 +171,7 @@ ReadReport reading_from_json(const std::string& text) {
 std::string summarise_graph(const GraphData& graph) {
   std::vector<std::string> parts = {
       counted(graph.size(), "node"),
-      counted(graph.link_count(), graph.weights.empty() ? "link" : "weighted link")};
+      counted(graph.link_count(), graph.links.weights.empty() ? "link" : "weighted link")};
   if (graph.attributes.count() > 0) parts.push_back(counted(graph.attributes.count(), "attribute"));
   if (graph.labels.count() > 0) {
     parts.push_back(fmt::format("{} on {}", counted(graph.labels.count(), "label"),

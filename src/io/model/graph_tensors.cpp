@@ -82,37 +82,98 @@ Csr get_pattern(const Tensors& tensors, const std::string& name, Index rows, Ind
   return matrix;
 }
 
-void get_links(const Tensors& tensors, GraphData& graph) {
-  const Tensor& tensor = tensors.get("links", ElementType::i32, {Tensors::kAny, 2});
-  const auto* ends = static_cast<const Id*>(tensor.data.get());
-  graph.links.reserve(tensor.shape[0]);
-  for (Index i = 0; i < tensor.shape[0]; ++i) {
-    const Pair link = {ends[2 * i], ends[2 * i + 1]};
-    require_sound(link.first >= 0 && link.first < link.second && link.second < graph.size() &&
-                      graph.may_link(link.first, link.second) &&
-                      (i == 0 || graph.links.back() < link),
-                  "links");
-    graph.links.push_back(link);
+/// The schema that a file without one has.
+Schema implied_schema(const GraphData& graph) {
+  return graph.node_type.empty() ? Schema() : Schema::two_sided();
+}
+
+void put_schema(Tensors& tensors, const Schema& schema) {
+  Names types;
+  Names relations;
+  std::vector<std::uint8_t> fields;
+  for (const std::string& type : schema.node_types) types.add(type);
+  for (const Relation& relation : schema.relations) {
+    relations.add(relation.name);
+    fields.insert(fields.end(), {relation.source_type, relation.target_type, relation.directed});
   }
-  graph.weights = tensors.vector<float>("weights");
-  const auto is_weight = [](float weight) { return std::isfinite(weight) && weight != 0; };
-  require_sound((graph.weights.empty() || graph.weights.size() == graph.links.size()) &&
-                    std::ranges::all_of(graph.weights, is_weight),
-                "weights");
+  put_names(tensors, "schema.node_types", types);
+  put_names(tensors, "schema.relations", relations);
+  tensors.set("schema.relations", std::move(fields));
+}
+
+Schema get_schema(const Tensors& tensors) {
+  const Names types = get_names(tensors, "schema.node_types");
+  const Names relations = get_names(tensors, "schema.relations");
+  const auto fields = tensors.span<std::uint8_t>("schema.relations", Index{3} * relations.size());
+  require_sound(relations.size() > 0, "schema.relations");
+  Schema schema{types.text_of(all_ids(types.size())), {}};
+  for (Id k = 0; k < relations.size(); ++k) {
+    const auto own = fields.subspan(Index{3} * k, 3);
+    require_sound(own[0] < types.size() && own[1] < types.size() && own[2] <= 1,
+                  "schema.relations");
+    schema.relations.push_back({std::string(relations[k]), own[0], own[1], own[2] == 1});
+  }
+  return schema;
+}
+
+void get_types(const Tensors& tensors, GraphData& graph) {
+  graph.node_type = tensors.shared<NodeType>("side");
+  graph.schema = tensors.has("schema.relations") ? get_schema(tensors) : implied_schema(graph);
+  const Index types = std::ssize(graph.schema.node_types);
+  require_sound(
+      std::ssize(graph.node_type) == (types > 1 ? graph.size() : 0) &&
+          std::ranges::all_of(graph.node_type, [&](NodeType type) { return type < types; }),
+      "side");
+}
+
+/// An optional column of the links, left in the file.
+template <class T, class Sound>
+SharedArray<T> get_link_column(const Tensors& tensors, const std::string& name, Index rows,
+                               const Sound& sound) {
+  if (!tensors.has(name)) return {};
+  const SharedArray<T> column = tensors.shared<T>(name);
+  require_sound(
+      (column.empty() || std::ssize(column) == rows) && std::ranges::all_of(column, sound), name);
+  return column;
+}
+
+LinkTable get_links(const Tensors& tensors, const GraphData& graph) {
+  const std::vector<Relation>& relations = graph.schema.relations;
+  const SharedArray<Pair> ends = tensors.pairs("links");
+  const Index rows = std::ssize(ends);
+  LinkTable links{
+      ends,
+      get_link_column<float>(tensors, "weights", rows,
+                             [](float weight) { return std::isfinite(weight) && weight != 0; }),
+      get_link_column<Id>(
+          tensors, "relations", rows,
+          [&](Id relation) { return relation >= 0 && relation < std::ssize(relations); }),
+      get_link_column<double>(tensors, "times", rows,
+                              [](double time) { return std::isfinite(time); })};
+  for (Index row = 0; row < rows; ++row) {
+    const Pair pair = links.pair(row);
+    const bool in_order = row == 0 || links.key(row - 1) < links.key(row) ||
+                          (!links.times.empty() && links.key(row - 1) == links.key(row));
+    require_sound(in_order && pair.first >= 0 && pair.second < graph.size() &&
+                      graph.may_link(ends[row].first, ends[row].second, links.relation(row)) &&
+                      (relations[links.relation(row)].directed || ends[row] == pair),
+                  "links");
+  }
+  return links;
 }
 
 Attributes get_attributes(const Tensors& tensors, Index nodes) {
   Attributes attributes{get_names(tensors, "attributes.names")};
   attributes.kinds =
       get_enums(tensors, "attributes.kinds", attributes.count(), AttributeKind::numeric, false);
-  Csr& matrix = attributes.values;
-  matrix = get_pattern(tensors, "attributes", nodes, attributes.count());
+  Csr matrix = get_pattern(tensors, "attributes", nodes, attributes.count());
   matrix.values = tensors.vector<float>("attributes.values", matrix.size());
   for (Index at = 0; at < matrix.size(); ++at) {
     const float value = matrix.values[at];
     require_sound(std::isfinite(value) && (value > 0 || attributes.is_numeric(matrix.columns[at])),
                   "attributes.values");
   }
+  attributes.values = std::move(matrix);
   return attributes;
 }
 
@@ -131,27 +192,28 @@ Labels get_labels(const Tensors& tensors, Index nodes) {
 Tensors graph_to_tensors(const GraphData& graph) {
   Tensors tensors;
   put_names(tensors, "nodes", graph.nodes);
-  static_assert(sizeof(Pair) == 2 * sizeof(Id));
-  const auto links = std::make_shared<const std::vector<Pair>>(graph.links);
-  tensors.set("links", Tensor{ElementType::i32, {graph.link_count(), 2}, {links, links->data()}});
-  tensors.set("weights", graph.weights);
+  tensors.set_pairs("links", graph.links.ends);
+  tensors.set("weights", graph.links.weights);
+  if (!graph.links.relations.empty()) tensors.set("relations", graph.links.relations);
+  if (!graph.links.times.empty()) tensors.set("times", graph.links.times);
   put_names(tensors, "attributes.names", graph.attributes.names);
   tensors.set("attributes.kinds", as_bytes(graph.attributes.kinds));
-  put_pattern(tensors, "attributes", graph.attributes.values);
-  tensors.set("attributes.values", graph.attributes.values.values);
+  put_pattern(tensors, "attributes", *graph.attributes.values);
+  tensors.set("attributes.values", graph.attributes.values->values);
   put_names(tensors, "labels.names", graph.labels.names);
   put_pattern(tensors, "labels", graph.labels.of_node);
   tensors.set("labels.multi", std::vector<std::uint8_t>{graph.labels.multi});
   tensors.set("split", as_bytes(graph.split));
-  tensors.set("side", graph.side);
+  tensors.set("side", graph.node_type);
+  if (graph.schema != implied_schema(graph)) put_schema(tensors, graph.schema);
   return tensors;
 }
 
 GraphData graph_from_tensors(const Tensors& tensors) {
   GraphData graph{get_names(tensors, "nodes")};
   graph.split = get_enums(tensors, "split", graph.size(), Split::test, true);
-  graph.side = get_enums<std::uint8_t>(tensors, "side", graph.size(), 1, true);
-  get_links(tensors, graph);
+  get_types(tensors, graph);
+  graph.links = get_links(tensors, graph);
   graph.attributes = get_attributes(tensors, graph.size());
   graph.labels = get_labels(tensors, graph.size());
   return graph;

@@ -7,6 +7,7 @@
 namespace graphkeel {
 
 /// All of it but `reading`, which names files and so is no part of the graph's fingerprint.
+/// No link may be hidden.
 Tensors graph_to_tensors(const GraphData& graph);
 
 /// Checks every invariant of GraphData, since the tensors come from a file.

@@ -42,7 +42,7 @@ Traits can_traits(const GraphData& graph, const Settings& settings, int /*ranks*
                         32 * (kCanOnes + settings.integer("zeros"));
   return {.bytes = bytes_to_train(can_blocks(graph, settings)) +
                    per_row * (graph.size() + graph.attributes.count()) + 48 * graph.link_count() +
-                   32 * graph.attributes.values.size(),
+                   32 * graph.attributes.values->size(),
           .embeds_from_attributes = true,
           .runs_on_ranks = false};
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/permutation.hpp"
+
 namespace graphkeel {
 namespace {
 
@@ -11,7 +13,8 @@ constexpr Index kMaxExamples = 20000;
 
 PairHead probe_links(const GraphData& graph, ConstView embeddings, const Context& context) {
   Random random(0, "link probe");
-  LabelledPairs cases{sample(graph.links, kMaxExamples / 2, random)};
+  LabelledPairs cases{
+      picked(graph.links.ends, sample(graph.link_rows(), kMaxExamples / 2, random))};
   cases.negatives = draw_non_links(graph, std::ssize(cases.positives), random);
   return PairHead::probe(embeddings, cases, context);
 }
@@ -19,8 +22,8 @@ PairHead probe_links(const GraphData& graph, ConstView embeddings, const Context
 LinearHead probe_attributes(const Attributes& attributes, const AttributeCoding& coding,
                             ConstView embeddings, const Context& context) {
   constexpr Index kMaxCells = 20'000'000;
-  std::vector<Id> nodes = all_ids(attributes.values.rows());
-  std::erase_if(nodes, [&](Id node) { return attributes.values.count(node) == 0; });
+  std::vector<Id> nodes = all_ids(attributes.values->rows());
+  std::erase_if(nodes, [&](Id node) { return attributes.values->count(node) == 0; });
   Random random(0, "attribute probe");
   const Index affordable = kMaxCells / std::max<Index>(attributes.count(), 1);
   nodes = sample(std::move(nodes), std::clamp(affordable, kMaxExamples / 10, kMaxExamples), random);

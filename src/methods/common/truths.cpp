@@ -5,10 +5,11 @@
 namespace graphkeel {
 
 Truth link_truth(const GraphData& graph, Csr links) {
+  const std::vector<std::uint8_t> sides = sides_of(graph);
   return {.entries = std::move(links),
-          .zero_columns = sources_then_targets(graph),
-          .sources = std::ranges::count(graph.side, 0),
-          .sides = graph.side};
+          .zero_columns = sources_then_targets(graph.size(), sides),
+          .sources = std::ranges::count(sides, 0),
+          .sides = sides};
 }
 
 Truth attribute_truth(const Attributes& attributes, const AttributeCoding& coding) {

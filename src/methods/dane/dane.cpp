@@ -110,7 +110,7 @@ Matrix encode_dane_new_nodes(const NewNodeBatch& added) {
   const Matrix codes = unit_codes(*backend, tower, added.nodes());
   const Matrix none(codes.rows(), codes.cols());
   Matrix vectors = side_by_side({none, codes});
-  added.forget_unknown(vectors, [&](Id node) { return attributes.values.count(node) > 0; });
+  added.forget_unknown(vectors, [&](Id node) { return attributes.values->count(node) > 0; });
   return vectors;
 }
 

@@ -5,6 +5,7 @@
 
 #include "backend/backend.hpp"
 #include "core/lazy.hpp"
+#include "core/permutation.hpp"
 #include "features/attribute_coding.hpp"
 #include "features/pair_features.hpp"
 #include "features/propagated.hpp"
@@ -92,7 +93,7 @@ class Untrained final : public Predictor, public LinkAuditor {
   std::vector<float> attribute_scores(std::span<const Pair> cells,
                                       const Context& context) const override {
     const Csr& neighbours = features(context).neighbours();
-    const Csr& values = graph_->attributes.values;
+    const Csr& values = *graph_->attributes.values;
     const std::vector<float>& overall = column_means();
     std::vector<float> scores(cells.size());
     context.for_each(std::ssize(cells), 64, [&](Index c) {
@@ -122,7 +123,8 @@ class Untrained final : public Predictor, public LinkAuditor {
   LinkAudit audit(const Context& context) const override {
     PairMix mix = {};
     mix.weights[spread_ ? kOwnAttributes : kAdamicAdar] = 1;
-    return {.trust = features(context).scores(graph_->links, mix, context)};
+    return {.trust = features(context).scores(picked(graph_->links.ends, graph_->link_rows()), mix,
+                                              context)};
   }
 
  private:
@@ -140,7 +142,7 @@ class Untrained final : public Predictor, public LinkAuditor {
   /// The mean of a numeric attribute; the share of nodes that have any other.
   const std::vector<float>& column_means() const {
     return column_means_.get([&] {
-      const Csr columns = graph_->attributes.values.transposed();
+      const Csr columns = graph_->attributes.values->transposed();
       std::vector<float> means;
       for (Id j = 0; j < columns.rows(); ++j) {
         const auto values = columns.row_values(j);

@@ -101,7 +101,7 @@ Traits jame_traits(const GraphData& graph, const Settings& settings, int /*ranks
       Index{sizeof(float)} * (settings.integer("hidden") + settings.integer("dim"));
   return {
       .bytes = bytes_to_train(jame_blocks(graph, settings)) + per_node * graph.size() +
-               80 * graph.link_count() + 24 * graph.attributes.values.size(),
+               80 * graph.link_count() + 24 * graph.attributes.values->size(),
       .embeds_from_attributes = settings.flag("read-attributes") && graph.attributes.count() > 0};
 }
 
@@ -114,7 +114,7 @@ Matrix encode_jame_new_nodes(const NewNodeBatch& added) {
   const SparseView links = inputs.links.view();
   added.forget_unknown(vectors, [&](Id node) {
     return links.end[node] > links.begin[node] ||
-           (reads_attributes && added.grown.attributes.values.count(node) > 0);
+           (reads_attributes && added.grown.attributes.values->count(node) > 0);
   });
   return vectors;
 }

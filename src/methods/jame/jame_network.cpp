@@ -20,7 +20,7 @@ bool reads_attributes(const GraphData& graph, const Settings& settings) {
 /// With the self loop.
 std::vector<Index> neighbour_slots(const GraphData& graph) {
   std::vector<Index> slots(graph.size(), 1);
-  for (const auto [a, b] : graph.links) {
+  for (const auto [a, b] : graph.links.ends) {
     ++slots[a];
     ++slots[b];
   }

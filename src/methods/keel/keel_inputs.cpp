@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/errors.hpp"
+#include "core/permutation.hpp"
 #include "graph/footprint.hpp"
 
 namespace graphkeel {
@@ -11,10 +12,10 @@ namespace graphkeel {
 KeelInputs::KeelInputs(const GraphData& graph)
     : coding(graph.attributes), table(all_ids(graph.size())) {
   if (graph.attributes.count() >= kEnoughAttributes) {
-    std::erase_if(table, [&](Id node) { return graph.attributes.values.count(node) > 0; });
+    std::erase_if(table, [&](Id node) { return graph.attributes.values->count(node) > 0; });
   }
-  if (graph.weights.empty()) return;
-  std::vector<float> weights = graph.weights;
+  if (graph.links.weights.empty()) return;
+  std::vector<float> weights = picked(graph.links.weights, graph.link_rows());
   const auto middle = weights.begin() + std::ssize(weights) / 2;
   std::ranges::nth_element(weights, middle);
   typical_weight = *middle;
@@ -51,8 +52,8 @@ Csr KeelInputs::own_head_inputs(const Attributes& attributes) const {
 
 std::vector<float> KeelInputs::link_strengths(const GraphData& graph) const {
   std::vector<float> strengths(graph.links.size(), 1);
-  for (std::size_t i = 0; i < graph.weights.size(); ++i) {
-    const double ratio = static_cast<double>(graph.weights[i]) / typical_weight;
+  for (std::size_t i = 0; i < graph.links.weights.size(); ++i) {
+    const double ratio = static_cast<double>(graph.links.weights[i]) / typical_weight;
     strengths[i] = static_cast<float>(std::log2(1 + ratio));
   }
   return strengths;

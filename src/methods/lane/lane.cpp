@@ -20,7 +20,7 @@ OptionSpecs lane_options() {
 }
 
 Csr links_and_loops(const GraphData& graph) {
-  const Csr links = adjacency(graph, graph.weights);
+  const Csr links = adjacency(graph, graph.links.weights);
   std::vector<Pair> cells = links.cells();
   std::vector<float> values = links.values;
   for (Id node = 0; node < graph.size(); ++node) cells.push_back({node, node});
@@ -69,7 +69,7 @@ class LaneLearner final : public ProbedLearner {
     const auto of_fitted = [&](Pair cell, Index) { return is_fitted(cell.first); };
     add(Similarity::of_rows(links_and_loops(*graph_).filtered(among_fitted), backend_), 1, 0);
     if (graph_->attributes.count() > 0) {
-      add(Similarity::of_rows(graph_->attributes.values.filtered(of_fitted), backend_),
+      add(Similarity::of_rows(graph_->attributes.values->filtered(of_fitted), backend_),
           settings_.real(labelled() ? "alpha1" : "beta1"),
           settings_.real(labelled() ? "alpha1" : "beta2"));
     }
@@ -168,7 +168,7 @@ class LaneLearner final : public ProbedLearner {
   /// The nodes that were left out are embedded as new ones would be.
   Matrix embed() override {
     Matrix vectors =
-        mapped(links_and_loops(*graph_), graph_->attributes.values, extras(), backend_);
+        mapped(links_and_loops(*graph_), *graph_->attributes.values, extras(), backend_);
     for (Id node = 0; node < graph_->size(); ++node) {
       if (is_fitted(node)) std::copy_n(joint_.row(node), joint_.cols(), vectors.row(node));
     }
@@ -184,7 +184,7 @@ class LaneLearner final : public ProbedLearner {
     };
     Tensors tensors;
     tensors.set("link_map", map_of(links_and_loops(*graph_), "delta1"));
-    tensors.set("attribute_map", map_of(graph_->attributes.values, "delta2"));
+    tensors.set("attribute_map", map_of(*graph_->attributes.values, "delta2"));
     return tensors;
   }
 
@@ -194,7 +194,7 @@ class LaneLearner final : public ProbedLearner {
 
 void check_for_lane(const GraphData& graph, const std::string& name) {
   refuse_negative_weights(graph, name);
-  const Csr& values = graph.attributes.values;
+  const Csr& values = *graph.attributes.values;
   const auto negative = std::ranges::find_if(values.values, [](float value) { return value < 0; });
   if (negative == values.values.end()) return;
   fail(
@@ -207,7 +207,7 @@ Traits lane_traits(const GraphData& graph, const Settings& settings, int /*ranks
   const Index labels = graph.labels.count();
   return {.bytes = 48 * settings.integer("dim") * (graph.size() + graph.attributes.count()) +
                    4 * labels * labels + 100 * graph.link_count() +
-                   32 * graph.attributes.values.size(),
+                   32 * graph.attributes.values->size(),
           .embeds_from_attributes = graph.attributes.count() > 0,
           .runs_on_gpu = false,
           .runs_on_ranks = false};
@@ -216,8 +216,9 @@ Traits lane_traits(const GraphData& graph, const Settings& settings, int /*ranks
 Matrix encode_lane_new_nodes(const NewNodeBatch& added) {
   const auto backend = make_cpu_backend(added.context);
   const Csr links = first_columns(
-      adjacency(added.grown, added.grown.weights).rows_at(added.nodes()), added.trained);
-  return mapped(links, added.grown.attributes.values.rows_at(added.nodes()), added.model, *backend);
+      adjacency(added.grown, added.grown.links.weights).rows_at(added.nodes()), added.trained);
+  return mapped(links, added.grown.attributes.values->rows_at(added.nodes()), added.model,
+                *backend);
 }
 
 }  // namespace

@@ -11,13 +11,14 @@ namespace graphkeel {
 namespace {
 
 std::vector<Pair> links_as_given(const GraphData& graph) {
-  std::vector<Pair> links = graph.links;
+  std::vector<Pair> links = graph.links.ends.copy();
   for (Pair& link : links) link = graph.as_given(link);
   return links;
 }
 
 std::vector<float> every_weight(const GraphData& graph) {
-  return graph.weights.empty() ? std::vector<float>(graph.links.size(), 1) : graph.weights;
+  return graph.links.weights.empty() ? std::vector<float>(graph.links.size(), 1)
+                                     : graph.links.weights.copy();
 }
 
 /// Counts need the non-links in their true proportion; a classifier takes the batch as it comes.
@@ -50,7 +51,7 @@ std::vector<Block> network_blocks(const GraphData& graph, const Settings& settin
                         .epsilon = epsilon});
   }
   blocks[0].row_axis = pair_input_axis(graph);
-  const Index entries = std::max<Index>(graph.attributes.values.size() / graph.size(), 1);
+  const Index entries = std::max<Index>(graph.attributes.values->size() / graph.size(), 1);
   if (settings.integer("batch") * (2 + config.negatives) * entries < blocks[0].rows)
     blocks[0].update = Update::adam_on_used_rows;
 

@@ -83,8 +83,9 @@ PairTable::Cells PairTable::list_all(const GraphData& graph, float link_mass, fl
     strips_.push_back({first, std::min(height, n - first), std::ssize(cells.weights)});
     for (Id i = first; i < first + strips_.back().rows; ++i) {
       for (Id j = first; j < n; ++j) {
-        const bool linked = link < graph.link_count() && graph.links[link] == Pair{i, j};
-        cells.weights.push_back(linked ? (graph.weights.empty() ? 1 : graph.weights[link]) : 0);
+        const bool linked = link < graph.link_count() && graph.links.ends[link] == Pair{i, j};
+        cells.weights.push_back(
+            linked ? (graph.links.weights.empty() ? 1 : graph.links.weights[link]) : 0);
         cells.masses.push_back(linked ? link_mass
                                       : (i < j && graph.may_link(i, j) ? other_mass : 0));
         link += linked ? 1 : 0;
@@ -99,11 +100,11 @@ PairTable::Cells PairTable::draw_sample(const GraphData& graph, double link_shar
   Random random(seed, "sampled pairs");
   const std::vector<Id> links = sample(all_ids(graph.link_count()), kMaxSampledLinks, random);
   const std::vector<Pair> others = draw_non_links(graph, sampled_non_links(graph), random);
-  std::vector<Pair> pairs = picked(graph.links, links);
+  std::vector<Pair> pairs = picked(graph.links.ends, links);
   pairs.insert(pairs.end(), others.begin(), others.end());
   sampled_ = Buffer(backend_, pairs);
-  Cells cells{graph.weights.empty() ? std::vector<float>(links.size(), 1)
-                                    : picked(graph.weights, links)};
+  Cells cells{graph.links.weights.empty() ? std::vector<float>(links.size(), 1)
+                                          : picked(graph.links.weights, links)};
   cells.masses.assign(links.size(),
                       static_cast<float>(link_share / static_cast<double>(links.size())));
   cells.weights.resize(pairs.size(), 0);

@@ -72,7 +72,7 @@ Traits pair_traits(const GraphData& graph, const Settings& settings, int /*ranks
                      ? 6 * bytes_to_train(linear_blocks(graph, config)) + PairTable::bytes(graph) +
                            4 * embeddings
                      : bytes_to_train(network_blocks(graph, settings)) * 8 / 5 + 2 * embeddings;
-  traits.bytes += 16 * (graph.link_count() + graph.attributes.values.size());
+  traits.bytes += 16 * (graph.link_count() + graph.attributes.values->size());
   return traits;
 }
 
@@ -95,7 +95,7 @@ Matrix encode_pair_new_nodes(const NewNodeBatch& added) {
   const bool scaled = added.model.span<std::uint8_t>("scaled_inputs", 1)[0] != 0;
   const DeviceCsr inputs(*backend, pair_inputs(added.grown, added.coding, scaled));
   Matrix vectors = encode_pair_inputs(*backend, parameters, inputs, added.nodes());
-  added.forget_unknown(vectors, [&](Id node) { return attributes.values.count(node) > 0; });
+  added.forget_unknown(vectors, [&](Id node) { return attributes.values->count(node) > 0; });
   return vectors;
 }
 

@@ -31,7 +31,7 @@ RrgeConfig::RrgeConfig(const Settings& settings)
 Csr pair_inputs(const GraphData& graph, const AttributeCoding& coding, bool scaled) {
   constexpr float kLength = 4;  // as the paper scales its artificial data
   if (graph.attributes.count() == 0) return one_hot_rows(graph.size(), kLength);
-  if (!scaled) return graph.attributes.values;
+  if (!scaled) return *graph.attributes.values;
   Csr inputs = coding.inputs(graph.attributes);
   for (float& value : inputs.values) value *= kLength;
   return inputs;
@@ -47,7 +47,7 @@ Axis pair_input_axis(const GraphData& graph) {
 
 double possible_pairs(const GraphData& graph) {
   const double n = graph.size();
-  const auto sources = static_cast<double>(std::ranges::count(graph.side, 0));
+  const auto sources = static_cast<double>(std::ranges::count(sides_of(graph), 0));
   return graph.bipartite() ? sources * (n - sources) : n * (n - 1) / 2;
 }
 

@@ -26,7 +26,8 @@ std::vector<float> quantiles_by_sign(std::span<const float> sorted, Index bins) 
 }  // namespace
 
 WeightLevels::WeightLevels(const GraphData& graph, Index bins) {
-  std::vector<float> sorted = graph.weights.empty() ? std::vector{1.0F} : graph.weights;
+  std::vector<float> sorted =
+      graph.links.weights.empty() ? std::vector{1.0F} : graph.links.weights.copy();
   std::ranges::sort(sorted);
   values = sorted;
   keep_distinct(values);
@@ -48,7 +49,7 @@ Id WeightLevels::level_of(float weight) const {
 
 std::vector<Id> WeightLevels::of_links(const GraphData& graph) const {
   std::vector<Id> levels(graph.links.size(), level_of(1));
-  std::ranges::transform(graph.weights, levels.begin(),
+  std::ranges::transform(graph.links.weights, levels.begin(),
                          [&](float weight) { return level_of(weight); });
   return levels;
 }

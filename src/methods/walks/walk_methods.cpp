@@ -54,7 +54,7 @@ Matrix encode_attri2vec_new_nodes(const NewNodeBatch& added) {
   const DeviceCsr inputs(*backend, added.coding.flags_and_numbers(attributes));
   const auto mapping = static_cast<Mapping>(added.model.span<std::uint8_t>("mapping", 1)[0]);
   Matrix vectors = MappedInputs::encode(*backend, parameters, inputs, mapping, added.nodes());
-  added.forget_unknown(vectors, [&](Id node) { return attributes.values.count(node) > 0; });
+  added.forget_unknown(vectors, [&](Id node) { return attributes.values->count(node) > 0; });
   return vectors;
 }
 

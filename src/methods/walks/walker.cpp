@@ -21,12 +21,12 @@ Csr with_running_sums(Csr links) {
 Walker::Walker(Backend& backend, const GraphData& graph, const WalkRule& rule)
     : backend_(backend),
       rule_(rule),
-      links_(backend, with_running_sums(adjacency(graph, graph.weights))),
+      links_(backend, with_running_sums(adjacency(graph, graph.links.weights))),
       visits_(graph.size()) {
-  rule_.weighted = rule.weighted && !graph.weights.empty();
+  rule_.weighted = rule.weighted && !graph.links.weights.empty();
   for (Index link = 0; link < graph.link_count(); ++link) {
-    for (Id end : {graph.links[link].first, graph.links[link].second})
-      visits_[end] += rule_.weighted ? graph.weights[link] : 1;
+    for (Id end : {graph.links.ends[link].first, graph.links.ends[link].second})
+      visits_[end] += rule_.weighted ? graph.links.weights[link] : 1;
   }
   for (Id node = 0; node < graph.size(); ++node) {
     if (visits_[node] > 0) starts_.push_back(node);

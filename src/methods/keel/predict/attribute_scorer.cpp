@@ -21,7 +21,7 @@ AttributeScorer::AttributeScorer(const GraphData& graph, const KeelModel& model)
 }
 
 AttributeScorer::Signals AttributeScorer::signals(Pair cell, float product, float share) const {
-  const auto known = static_cast<float>(graph_.attributes.values.count(cell.first));
+  const auto known = static_cast<float>(graph_.attributes.values->count(cell.first));
   return {kHeadScale * product + model_.attribute_bias(0, cell.second), std::sqrt(share),
           std::log(1 + known), 1};
 }
@@ -37,7 +37,7 @@ std::vector<AttributeScorer::Signals> AttributeScorer::signals_of(std::span<cons
     float share = 0;
     for (Index at = neighbours_.offsets[cell.first];
          with_shares && at < neighbours_.offsets[cell.first + 1]; ++at) {
-      if (graph_.attributes.values.has({neighbours_.columns[at], cell.second}))
+      if (graph_.attributes.values->has({neighbours_.columns[at], cell.second}))
         share += neighbours_.values[at];
     }
     all[c] = signals(cell, products[c], share);
@@ -77,7 +77,7 @@ void AttributeScorer::score_rows(std::span<const Id> nodes, std::span<const floa
     const Id node = nodes[i];
     std::vector<float> shares(scores.cols);
     for (Index at = neighbours_.offsets[node]; at < neighbours_.offsets[node + 1]; ++at) {
-      for (Id attribute : graph_.attributes.values.row(neighbours_.columns[at]))
+      for (Id attribute : graph_.attributes.values->row(neighbours_.columns[at]))
         shares[attribute] += neighbours_.values[at];
     }
     for (Id j = 0; j < scores.cols; ++j)

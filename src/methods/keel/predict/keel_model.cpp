@@ -28,8 +28,8 @@ KeelModel::KeelModel(const Tensors& tensors, const GraphData& graph)
   label_head = tensors.matrix("label_head", c, d);
   label_bias = tensors.matrix("label_bias", 1, c);
   own_label_head = tensors.matrix("own_label_head", f, c);
-  trust = tensors.span<float>("trust", graph.link_count());
-  running_score = tensors.span<float>("running_score", graph.link_count());
+  trust = tensors.span<float>("trust", graph.links.size());
+  running_score = tensors.span<float>("running_score", graph.links.size());
   if (trained_nodes < 1 || trained_nodes > n) fail("The tensor 'trained_nodes' is out of range.");
   if (d == 0 || hop_mix.rows < 2) fail("The tensor 'hop_mix' has the wrong shape.");
 }

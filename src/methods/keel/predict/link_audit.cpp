@@ -13,7 +13,8 @@ namespace graphkeel {
 LinkAudit audit_links(const GraphData& graph, const KeelModel& model,
                       std::span<const float> pair_weights, const Context& context) {
   constexpr Index kFolds = 10;
-  const Index m = graph.link_count();
+  const std::vector<Id> rows = graph.link_rows();
+  const Index m = std::ssize(rows);
   Random random(0, "audit");
   std::vector<Id> order = all_ids(m);
   random.shuffle(order);
@@ -28,8 +29,8 @@ LinkAudit audit_links(const GraphData& graph, const KeelModel& model,
     std::vector<float> rest = weights;
     std::vector<Pair> pairs;
     for (Index k = fold; k < m; k += kFolds) {
-      rest[order[k]] = 0;
-      pairs.push_back(graph.links[order[k]]);
+      rest[rows[order[k]]] = 0;
+      pairs.push_back(graph.links.ends[rows[order[k]]]);
     }
     const Index hidden = std::ssize(pairs);
     for (Index k = fold; k < std::ssize(non_links); k += kFolds) pairs.push_back(non_links[k]);
@@ -56,7 +57,7 @@ LinkAudit audit_links(const GraphData& graph, const KeelModel& model,
     // As in training, popularity above the average counts half. The running score is worth as much
     // again: it dates from before the weights had learned the link.
     const float now = affinity + (bonus > 0 ? bonus / 2 : bonus);
-    audit.trust.push_back(sigmoid((now + model.running_score[link]) / 2));
+    audit.trust.push_back(sigmoid((now + model.running_score[rows[link]]) / 2));
     audit.affinity.push_back(sigmoid(affinity));
     audit.popularity.push_back(bonus);
   }

@@ -11,10 +11,10 @@ AttributeTask::AttributeTask(Backend& backend, Parameters& parameters, const Kee
     : backend_(backend),
       parameters_(parameters),
       comm_(*config.comm),
-      samples_(
-          std::min(config.attribute_samples * attributes.values.rows(), attributes.values.size())),
+      samples_(std::min(config.attribute_samples * attributes.values->rows(),
+                        attributes.values->size())),
       weight_(config.attribute_weight / static_cast<float>(samples_)),
-      entries_(backend, attributes.values.cells()),
+      entries_(backend, attributes.values->cells()),
       cells_(backend, 2 * samples_),
       targets_(backend, samples_),
       dots_(backend, 2 * samples_),
@@ -28,8 +28,8 @@ AttributeTask::AttributeTask(Backend& backend, Parameters& parameters, const Kee
   numeric_ = Buffer(backend, numeric);
   flags_ = Buffer(backend, flags);
   if (flags.size() == numeric.size()) return;
-  std::vector<float> targets(attributes.values.size());
-  std::ranges::transform(attributes.values.columns, attributes.values.values, targets.begin(),
+  std::vector<float> targets(attributes.values->size());
+  std::ranges::transform(attributes.values->columns, attributes.values->values, targets.begin(),
                          [&](Id j, float value) { return coding.standardised(j, value); });
   entry_targets_ = Buffer(backend, targets);
 }

@@ -7,8 +7,8 @@ namespace graphkeel {
 namespace {
 
 /// Both directions of each link are that link's item, and the self loops are one more.
-std::vector<SparsePattern::Entry> link_entries(const GraphData& graph) {
-  const auto loops = static_cast<Id>(graph.link_count());
+std::vector<SparsePattern::Entry> link_entries(const LocalGraph& graph) {
+  const auto loops = static_cast<Id>(graph.links.size());
   std::vector<SparsePattern::Entry> entries;
   entries.reserve(2 * graph.links.size() + graph.size());
   for (Id node = 0; node < graph.size(); ++node) entries.push_back({{node, node}, loops});
@@ -23,13 +23,13 @@ std::vector<SparsePattern::Entry> link_entries(const GraphData& graph) {
 }  // namespace
 
 Encoder::Encoder(Backend& backend, Parameters& parameters, const KeelConfig& config,
-                 const GraphData& graph, const Csr& attribute_inputs, const Csr& table_inputs)
+                 const LocalGraph& graph, const KeelInputs& inputs)
     : backend_(backend),
       parameters_(parameters),
       config_(config),
       table_only_(graph.attributes.count() == 0),
-      attributes_(backend, attribute_inputs),
-      table_(backend, table_inputs),
+      attributes_(backend, inputs.coding.inputs(graph.attributes)),
+      table_(backend, graph.table_inputs),
       links_(backend, graph.size(), link_entries(graph)),
       h_(backend, 0, 0),
       unit_(backend, graph.size(), column_share(config.dim, *config.comm).count),

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "math/dropout_item.hpp"
-#include "methods/keel/keel_inputs.hpp"
 #include "methods/keel/train/keel_config.hpp"
+#include "methods/keel/train/local_graph.hpp"
 #include "nn/parameters.hpp"
 #include "nn/sparse_linear.hpp"
 
@@ -23,7 +23,7 @@ struct Encoded {
 class Encoder {
  public:
   Encoder(Backend& backend, Parameters& parameters, const KeelConfig& config,
-          const GraphData& graph, const Csr& attribute_inputs, const Csr& table_inputs);
+          const LocalGraph& graph, const KeelInputs& inputs);
 
   /// `message_weights` has a weight for each link, and a last 1 for the self loops.
   Encoded forward(const Buffer<float>& values, const float* message_weights);

@@ -12,13 +12,13 @@ LabelTask::TargetBuffers::TargetBuffers(Backend& backend, const Csr& labels)
       weights(backend, labels.rows()) {}
 
 LabelTask::LabelTask(Backend& backend, Parameters& parameters, const KeelConfig& config,
-                     const GraphData& graph, const KeelInputs& inputs)
+                     const LocalGraph& graph, const KeelInputs& inputs)
     : backend_(backend),
       parameters_(parameters),
       config_(config),
       objective_(objective_for(graph.labels)),
       labels_(graph.labels.of_node),
-      labelled_(labelled_nodes(graph)),
+      labelled_(labelled_nodes(graph.labels)),
       weight_(config.label_weight / static_cast<float>(labelled_.size())),
       of_all_(backend, labels_),
       of_labelled_(backend, labels_.rows_at(labelled_)),

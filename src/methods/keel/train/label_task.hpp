@@ -10,7 +10,7 @@ namespace graphkeel {
 class LabelTask final : public Task {
  public:
   LabelTask(Backend& backend, Parameters& parameters, const KeelConfig& config,
-            const GraphData& graph, const KeelInputs& inputs);
+            const LocalGraph& graph, const KeelInputs& inputs);
 
   /// The label to train each unlabelled node on, or kNone.
   void set_pseudo_labels(std::span<const Id> pseudo_labels);

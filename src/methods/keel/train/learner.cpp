@@ -4,6 +4,7 @@
 #include "core/permutation.hpp"
 #include "distributed/column_split.hpp"
 #include "graph/footprint.hpp"
+#include "graph/locality.hpp"
 #include "methods/common/warm_start.hpp"
 #include "methods/keel/keel.hpp"
 #include "methods/keel/predict/attribute_scorer.hpp"
@@ -32,7 +33,8 @@ class KeelLearner final : public Learner {
         adam_(backend_, parameters_, config_.averaged_epochs),
         weights_(*host_, {"links", "attributes", "labels"}, settings,
                  config_.epochs > 0 ? config_.epochs : kDefaultEpochs),
-        network_(std::make_unique<Network>(backend_, parameters_, config_, *graph_, inputs_)) {
+        network_(std::make_unique<Network>(backend_, parameters_, config_, *graph_, inputs_,
+                                           local_order(*graph_))) {
     fitted_.set("pair_weights", default_pair_weights());
     fitted_.set("attribute_mix", default_attribute_mix());
     fitted_.set("label_mix", default_label_mix());
@@ -43,16 +45,12 @@ class KeelLearner final : public Learner {
   }
 
   void use(GraphPtr graph) override {
-    const Tensors before = network_ ? network_->link_state() : std::exchange(set_aside_, {});
-    Tensors after;
-    for (const auto& [name, tensor] : before.all()) {
-      after.set(name, remap_link_values(graph_->links, before.span<float>(name), graph->links,
-                                        name == "trust" ? 1 : 0));
-    }
+    const LinkState links = network_ ? network_->link_state() : std::exchange(set_aside_, {});
     network_.reset();  // first, so that two are never in memory
     graph_ = std::move(graph);
-    network_ = std::make_unique<Network>(backend_, parameters_, config_, *graph_, inputs_);
-    network_->set_link_state(after);
+    network_ = std::make_unique<Network>(backend_, parameters_, config_, *graph_, inputs_,
+                                         local_order(*graph_));
+    network_->set_link_state(links);
     network_->set_pseudo_labels(pseudo_labels_);
   }
 
@@ -127,12 +125,11 @@ class KeelLearner final : public Learner {
     tensors.merge(parameters_.tensors(adam_.average()));
     tensors.merge(inputs_.tensors());
     tensors.merge(fitted_);
-    const Tensors links = network_->link_state();
-    std::vector<float> running = links.vector<float>("score_sum");
-    std::ranges::transform(running, links.span<float>("score_mass"), running.begin(),
+    LinkState links = network_->link_state();
+    std::ranges::transform(links.score_sum, links.score_mass, links.score_sum.begin(),
                            [](float sum, float mass) { return mass > 0 ? sum / mass : 0; });
-    tensors.set("running_score", std::move(running));
-    tensors.set("trust", links.all().at("trust"));
+    tensors.set("running_score", std::move(links.score_sum));
+    tensors.set("trust", std::move(links.trust));
     tensors.set("trained_nodes", std::vector{graph_->size()});
     return tensors;
   }
@@ -140,7 +137,7 @@ class KeelLearner final : public Learner {
   Tensors state() const override {
     Tensors state;
     state.merge(adam_.state(), "adam/");
-    state.merge(network_->link_state(), "links/");
+    state.merge(network_->link_state().tensors(), "links/");
     state.merge(fitted_, "fitted/");
     state.merge(weights_.state(), "tasks/");
     state.set("guesses", pseudo_labels_);
@@ -150,7 +147,7 @@ class KeelLearner final : public Learner {
 
   void restore(const Tensors& state) override {
     adam_.restore(state.under("adam/"));
-    network_->set_link_state(state.under("links/"));
+    network_->set_link_state(LinkState::from(state.under("links/"), graph_->links.size()));
     weights_.restore(state.under("tasks/"));
     fitted_ = state.under("fitted/");
     confidence_ = state.span<float>("confidence", 1)[0];
@@ -175,7 +172,8 @@ class KeelLearner final : public Learner {
     if (!scored) return {};
     // Without "pair_weights", the embedding alone scores links, which costs nothing to set up.
     tensors.erase("pair_weights");
-    const Stage unlabelled{stage.graph, {stage.held.links, stage.held.attributes}};
+    const Stage unlabelled{stage.graph,
+                           {.links = stage.held.links, .attributes = stage.held.attributes}};
     scores.merge(validation_scores(*open_keel(graph_, std::move(tensors)), unlabelled, context_));
     return scores;
   }
@@ -213,8 +211,8 @@ class KeelLearner final : public Learner {
   Optimiser adam_;
   TaskWeights weights_;  // on the host, which reads every epoch's losses anyway
   std::unique_ptr<Network> network_;
-  Tensors set_aside_;  // the links' state while there is no network
-  Tensors fitted_;     // the few weights that are fitted to held-back data
+  LinkState set_aside_;  // the links' state while there is no network
+  Tensors fitted_;       // the few weights that are fitted to held-back data
   std::vector<Id> pseudo_labels_ = std::vector<Id>(graph_->size(), kNone);
   float confidence_ = 0;
   Index epoch_ = 0;
@@ -228,8 +226,10 @@ Traits keel_traits(const GraphData& graph, const Settings& settings, int ranks) 
         "of that and at least {}.",
         kColumnGroup, ranks, kColumnGroup * ranks);
   }
-  return {
-      .bytes = bytes_for_keel(graph, dim, ranks), .audits = true, .embeds_from_attributes = true};
+  return {.bytes = bytes_for_keel(graph, dim, ranks),
+          .reads_link_rows = true,
+          .audits = true,
+          .embeds_from_attributes = true};
 }
 
 }  // namespace

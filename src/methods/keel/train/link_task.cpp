@@ -11,29 +11,47 @@
 namespace graphkeel {
 namespace {
 
-Index source_count(const GraphData& graph) { return std::ranges::count(graph.side, 0); }
+Index source_count(const LocalGraph& graph) { return std::ranges::count(graph.sides, 0); }
 
-Index negative_count(const GraphData& graph, Index wanted) {
-  if (!graph.bipartite()) return std::min<Index>(wanted, graph.size());
+Index negative_count(const LocalGraph& graph, Index wanted) {
+  if (graph.sides.empty()) return std::min<Index>(wanted, graph.size());
   return 2 * std::min({wanted / 2, source_count(graph), graph.size() - source_count(graph)});
 }
 
 }  // namespace
 
+LinkState LinkState::untrained(Index links) {
+  return {std::vector<float>(links, 1), std::vector<float>(links), std::vector<float>(links)};
+}
+
+LinkState LinkState::from(const Tensors& saved, Index links) {
+  return {saved.vector<float>("trust", links), saved.vector<float>("score_sum", links),
+          saved.vector<float>("score_mass", links)};
+}
+
+Tensors LinkState::tensors() const {
+  Tensors saved;
+  saved.set("trust", trust);
+  saved.set("score_sum", score_sum);
+  saved.set("score_mass", score_mass);
+  return saved;
+}
+
 LinkTask::LinkTask(Backend& backend, Parameters& parameters, const KeelConfig& config,
-                   const GraphData& graph, const std::vector<float>& strengths)
+                   const LocalGraph& graph)
     : backend_(backend),
       parameters_(parameters),
       config_(config),
-      link_count_(graph.link_count()),
+      link_count_(std::ssize(graph.links)),
       random_count_(std::lround(std::ceil(config.link_mask * static_cast<float>(link_count_)))),
-      mean_strength_(static_cast<float>(std::accumulate(strengths.begin(), strengths.end(), 0.0) /
-                                        static_cast<double>(link_count_))),
-      pool_(backend, sources_then_targets(graph)),
+      mean_strength_(
+          static_cast<float>(std::accumulate(graph.strengths.begin(), graph.strengths.end(), 0.0) /
+                             static_cast<double>(link_count_))),
+      pool_(backend, sources_then_targets(graph.size(), graph.sides)),
       pools_{pool_.data(), graph.size(), source_count(graph)},
-      side_(backend, graph.side),
+      side_(backend, graph.sides),
       links_(backend, graph.links),
-      strength_(backend, strengths),
+      strength_(backend, graph.strengths),
       message_weights_(backend, std::vector<float>(link_count_ + 1, 1)),
       trust_(backend, std::vector<float>(link_count_, 1)),
       score_sum_(backend, link_count_),
@@ -164,18 +182,14 @@ void LinkTask::update_trust(const Encoded& encoded, bool apply) {
                   cosines_.data(), score_sum_.data(), score_mass_.data(), trust_.data()});
 }
 
-Tensors LinkTask::state() const {
-  Tensors state;
-  state.set("trust", trust_.download());
-  state.set("score_sum", score_sum_.download());
-  state.set("score_mass", score_mass_.download());
-  return state;
+LinkState LinkTask::state() const {
+  return {trust_.download(), score_sum_.download(), score_mass_.download()};
 }
 
-void LinkTask::restore(const Tensors& state) {
-  trust_.upload(state.span<float>("trust", link_count_));
-  score_sum_.upload(state.span<float>("score_sum", link_count_));
-  score_mass_.upload(state.span<float>("score_mass", link_count_));
+void LinkTask::restore(const LinkState& state) {
+  trust_.upload(state.trust);
+  score_sum_.upload(state.score_sum);
+  score_mass_.upload(state.score_mass);
 }
 
 }  // namespace graphkeel

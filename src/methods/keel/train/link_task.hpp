@@ -5,12 +5,23 @@
 
 namespace graphkeel {
 
+/// What is learned about each link.
+struct LinkState {
+  static LinkState untrained(Index links);
+  static LinkState from(const Tensors& saved, Index links);
+  Tensors tensors() const;
+
+  std::vector<float> trust;
+  std::vector<float> score_sum;  ///< its running score is score_sum / score_mass
+  std::vector<float> score_mass;
+};
+
 /// Hides links, tells them from random pairs, ranks them above shared negatives, and keeps their
 /// trust.
 class LinkTask final : public Task {
  public:
   LinkTask(Backend& backend, Parameters& parameters, const KeelConfig& config,
-           const GraphData& graph, const std::vector<float>& strengths);
+           const LocalGraph& graph);
 
   /// Hides a share of the links, and returns the weights for Encoder::forward.
   const float* hide(float rate, const CounterRng& rng);
@@ -22,9 +33,8 @@ class LinkTask final : public Task {
   /// After add_loss. Until `apply`, scores are gathered but every trust stays 1.
   void update_trust(const Encoded& encoded, bool apply);
 
-  /// "trust", "score_sum" and "score_mass", a value for each link.
-  Tensors state() const;
-  void restore(const Tensors& state);
+  LinkState state() const;
+  void restore(const LinkState& state);
 
  private:
   PairScore score(const Encoded& encoded) const;

@@ -5,35 +5,9 @@
 
 #include "core/permutation.hpp"
 #include "distributed/column_split.hpp"
-#include "graph/locality.hpp"
 #include "math/matrix_cells.hpp"
 
 namespace graphkeel {
-
-namespace {
-
-std::vector<Id> inner_link_numbers(const GraphData& graph, std::span<const Id> inner,
-                                   const GraphData& renumbered) {
-  const Csr upper = Csr::from_cells(graph.size(), graph.size(), renumbered.links);
-  std::vector<Id> numbers;
-  numbers.reserve(graph.links.size());
-  for (const Pair link : graph.links) {
-    const auto [a, b] = ordered({inner[link.first], inner[link.second]});
-    const auto row = upper.row(a);
-    numbers.push_back(
-        static_cast<Id>(upper.offsets[a] + (std::ranges::lower_bound(row, b) - row.begin())));
-  }
-  return numbers;
-}
-
-Tensors each_picked(const Tensors& tensors, std::span<const Id> positions) {
-  Tensors all;
-  for (const auto& [name, tensor] : tensors.all())
-    all.set(name, picked(tensors.span<float>(name, std::ssize(positions)), positions));
-  return all;
-}
-
-}  // namespace
 
 std::vector<Block> keel_blocks(const GraphData& graph, const KeelInputs& inputs,
                                const KeelConfig& config) {
@@ -75,24 +49,25 @@ std::vector<Block> keel_blocks(const GraphData& graph, const KeelInputs& inputs,
 }
 
 Network::Network(Backend& backend, Parameters& parameters, const KeelConfig& config,
-                 const GraphData& graph, const KeelInputs& inputs)
+                 const GraphData& graph, const KeelInputs& inputs, const std::vector<Id>& order)
+    : Network(backend, parameters, config, LocalGraph(graph, order, inputs), inputs, order) {}
+
+Network::Network(Backend& backend, Parameters& parameters, const KeelConfig& config,
+                 LocalGraph graph, const KeelInputs& inputs, const std::vector<Id>& order)
     : backend_(backend),
       config_(config),
-      order_(local_order(graph)),
-      inner_(inverse_of(order_)),
-      graph_(subgraph(graph, order_)),
-      inner_links_(inner_link_numbers(graph, inner_, graph_)),
-      encoder_(backend, parameters, config, graph_, inputs.coding.inputs(graph_.attributes),
-               inputs.table_inputs(graph.size()).rows_at(order_)),
-      links_(backend, parameters, config, graph_, inputs.link_strengths(graph_)),
+      order_(order),
+      link_rows_(std::move(graph.link_rows)),
+      table_rows_(graph.table_rows),
+      encoder_(backend, parameters, config, graph, inputs),
+      links_(backend, parameters, config, graph),
       tasks_{&links_} {
-  if (graph.attributes.values.size() > 0)
+  if (graph.attributes.values->size() > 0)
     tasks_.push_back(
-        &attributes_.emplace(backend, parameters, config, graph_.attributes, inputs.coding));
+        &attributes_.emplace(backend, parameters, config, graph.attributes, inputs.coding));
   if (graph.labels.of_node.size() > 0)
-    tasks_.push_back(&labels_.emplace(backend, parameters, config, graph_, inputs));
+    tasks_.push_back(&labels_.emplace(backend, parameters, config, graph, inputs));
   totals_ = {backend, std::ssize(tasks_)};
-  graph_ = {};  // it is on the device now
 }
 
 Network::Report Network::add_gradient(Index epoch, const Scores& weights, bool with_norms,
@@ -152,10 +127,20 @@ Tensors Network::embed(const Buffer<float>& values) {
   return embedded;
 }
 
-Tensors Network::link_state() const { return each_picked(links_.state(), inner_links_); }
+LinkState Network::link_state() const {
+  const LinkState inner = links_.state();
+  LinkState state = LinkState::untrained(table_rows_);
+  for (std::size_t k = 0; k < link_rows_.size(); ++k) {
+    state.trust[link_rows_[k]] = inner.trust[k];
+    state.score_sum[link_rows_[k]] = inner.score_sum[k];
+    state.score_mass[link_rows_[k]] = inner.score_mass[k];
+  }
+  return state;
+}
 
-void Network::set_link_state(const Tensors& state) {
-  links_.restore(each_picked(state, inverse_of(inner_links_)));
+void Network::set_link_state(const LinkState& state) {
+  links_.restore({picked(state.trust, link_rows_), picked(state.score_sum, link_rows_),
+                  picked(state.score_mass, link_rows_)});
 }
 
 void Network::set_pseudo_labels(std::span<const Id> pseudo_labels) {

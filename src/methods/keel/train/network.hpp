@@ -13,12 +13,12 @@ namespace graphkeel {
 std::vector<Block> keel_blocks(const GraphData& graph, const KeelInputs& inputs,
                                const KeelConfig& config);
 
-/// The encoder and the three tasks on one graph. Inside, nodes are renumbered for locality; all
+/// The encoder and the three tasks on one graph. Inside, nodes are in `order`, for locality; all
 /// that goes in or out is in the graph's own order.
 class Network {
  public:
   Network(Backend& backend, Parameters& parameters, const KeelConfig& config,
-          const GraphData& graph, const KeelInputs& inputs);
+          const GraphData& graph, const KeelInputs& inputs, const std::vector<Id>& order);
 
   struct Report {
     Scores losses;              // unweighted
@@ -33,19 +33,21 @@ class Network {
   /// "embeddings" and "popularity" for these parameter values, with nothing hidden.
   Tensors embed(const Buffer<float>& values);
 
-  /// As LinkTask::state().
-  Tensors link_state() const;
-  void set_link_state(const Tensors& state);
+  /// For every row of the link table; the hidden ones are untrained.
+  LinkState link_state() const;
+  void set_link_state(const LinkState& state);
 
   void set_pseudo_labels(std::span<const Id> pseudo_labels);
 
  private:
+  Network(Backend& backend, Parameters& parameters, const KeelConfig& config, LocalGraph graph,
+          const KeelInputs& inputs, const std::vector<Id>& order);
+
   Backend& backend_;
   const KeelConfig& config_;
-  std::vector<Id> order_;  // for each inner node, its number in the graph
-  std::vector<Id> inner_;  // the inverse
-  GraphData graph_;
-  std::vector<Id> inner_links_;
+  std::vector<Id> order_;      // for each inner node, its number in the graph
+  std::vector<Id> link_rows_;  // for each inner link, its row of the link table
+  Index table_rows_;
   Encoder encoder_;
   LinkTask links_;
   std::optional<AttributeTask> attributes_;

@@ -1,0 +1,60 @@
+// Values that never change, and whose copies share them.
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/types.hpp"
+
+namespace graphkeel {
+
+/// A span that keeps its owner alive, be that a vector or a mapped file.
+template <class T>
+class SharedArray {
+ public:
+  using value_type = T;
+  using const_iterator = const T*;
+
+  SharedArray() = default;
+  SharedArray(std::shared_ptr<const void> owner, std::span<const T> values)
+      : owner_(std::move(owner)), values_(values) {}
+  SharedArray(std::vector<T> values) {
+    const auto owner = std::make_shared<const std::vector<T>>(std::move(values));
+    *this = SharedArray(owner, *owner);
+  }
+  SharedArray(std::initializer_list<T> values) : SharedArray(std::vector<T>(values)) {}
+
+  const T* begin() const { return values_.data(); }
+  const T* end() const { return begin() + size(); }
+  std::size_t size() const { return values_.size(); }
+  bool empty() const { return values_.empty(); }
+  const T& operator[](Index i) const { return values_[i]; }
+
+  std::vector<T> copy() const { return {begin(), end()}; }
+  std::shared_ptr<const void> storage() const { return {owner_, begin()}; }
+
+  friend bool operator==(const SharedArray& a, const SharedArray& b) {
+    return std::ranges::equal(a, b);
+  }
+
+ private:
+  std::shared_ptr<const void> owner_;
+  std::span<const T> values_;
+};
+
+template <class T>
+class Shared {
+ public:
+  Shared(T value = {}) : value_(std::make_shared<const T>(std::move(value))) {}
+
+  const T& operator*() const { return *value_; }
+  const T* operator->() const { return value_.get(); }
+
+ private:
+  std::shared_ptr<const T> value_;
+};
+
+}  // namespace graphkeel

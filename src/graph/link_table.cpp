@@ -1,0 +1,65 @@
+#include "graph/link_table.hpp"
+
+#include <algorithm>
+
+#include "core/permutation.hpp"
+#include "graph/names.hpp"
+
+namespace graphkeel {
+namespace {
+
+template <class T>
+SharedArray<T> column_at(const SharedArray<T>& column, std::span<const Id> rows) {
+  return column.empty() ? column : picked(column, rows);
+}
+
+/// A column that only one table has gets `absent` in the rows of the other.
+template <class T>
+SharedArray<T> stacked(const LinkTable& a, const LinkTable& b, SharedArray<T> LinkTable::*column,
+                       T absent) {
+  if ((a.*column).empty() && (b.*column).empty()) return {};
+  std::vector<T> all(a.size() + b.size(), absent);
+  std::ranges::copy(a.*column, all.begin());
+  std::ranges::copy(b.*column, all.begin() + a.size());
+  return all;
+}
+
+}  // namespace
+
+std::pair<Id, Id> LinkTable::rows_between(Pair nodes) const {
+  const auto found = std::ranges::equal_range(ends, ordered(nodes), {}, ordered);
+  return {found.begin() - ends.begin(), found.end() - ends.begin()};
+}
+
+LinkTable LinkTable::rows_at(std::span<const Id> rows) const {
+  return {column_at(ends, rows), column_at(weights, rows), column_at(relations, rows),
+          column_at(times, rows)};
+}
+
+LinkTable LinkTable::sorted() const {
+  std::vector<Id> order = all_ids(size());
+  std::ranges::stable_sort(order, [&](Id a, Id b) {
+    if (pair(a) != pair(b)) return pair(a) < pair(b);
+    return std::pair(key(a), weight(a)) < std::pair(key(b), weight(b));
+  });
+  return rows_at(order);
+}
+
+LinkTable joined(const LinkTable& a, const LinkTable& b) {
+  return LinkTable{stacked(a, b, &LinkTable::ends, Pair()),
+                   stacked(a, b, &LinkTable::weights, 1.0F),
+                   stacked(a, b, &LinkTable::relations, 0), stacked(a, b, &LinkTable::times, 0.0)}
+      .sorted();
+}
+
+std::vector<float> remap_link_values(const LinkTable& from, std::span<const float> values,
+                                     const LinkTable& to, float fallback) {
+  std::vector<float> remapped(to.size(), fallback);
+  for (Index i = 0, j = 0; j < to.size(); ++j) {
+    while (i < from.size() && from.key(i) < to.key(j)) ++i;
+    if (i < from.size() && from.key(i) == to.key(j)) remapped[j] = values[i++];
+  }
+  return remapped;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,90 @@
+#include "io/model/graph_tensors.hpp"
+#include "model/fitting.hpp"
+#include "support/graphs.hpp"
+#include "train/validation.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// Each planted link becomes two events, the second of which goes the other way.
+GraphData events(bool timed) {
+  GraphData graph = small_planted(100).graph;
+  Random random(0, "times");
+  std::vector<Pair> ends;
+  std::vector<double> times;
+  for (const auto [a, b] : graph.links.ends) ends.insert(ends.end(), {{a, b}, {b, a}});
+  while (timed && times.size() < ends.size())
+    times.push_back(static_cast<double>(random.below(50)));
+  graph.links =
+      LinkTable{.ends = ends, .weights = std::vector<float>(ends.size(), 2), .times = times}
+          .sorted();
+  graph.schema.relations[0].directed = true;
+  return graph;
+}
+
+TEST(LinkTable, MergesToTheUndirectedView) {
+  const GraphPtr graph = std::make_shared<const GraphData>(events(true));
+  const GraphData plain = small_planted(100).graph;
+  EXPECT_TRUE(adjacency(*graph) == adjacency(plain));
+  EXPECT_TRUE(merged(graph)->links.ends == plain.links.ends);
+  EXPECT_THAT(merged(graph)->links.weights.copy(), testing::Each(4));
+}
+
+TEST(LinkTable, ASplitByPairHidesBothDirectionsTogether) {
+  GraphData graph = events(false);
+  Random random(0, "split");
+  const LinkSplit split = split_links(graph, graph.link_rows(), 80, random);
+  EXPECT_EQ(split.rows.size(), 80);
+  EXPECT_EQ(split.pairs.size(), 40);
+  hide_links(graph, split.rows);
+  for (const Pair pair : split.pairs) EXPECT_FALSE(graph.linked(pair));
+  EXPECT_EQ(adjacency(graph).size(), 2 * 360);
+}
+
+TEST(LinkTable, ASplitByTimeHidesTheLatestRowsAndKeepsTiesTogether) {
+  GraphData graph = events(true);
+  Random random(0, "split");
+  const LinkSplit split = split_links(graph, graph.link_rows(), 200, random);
+  ASSERT_GE(split.rows.size(), 200);
+  hide_links(graph, split.rows);
+  const auto time = [&](Id row) { return graph.links.time(row); };
+  EXPECT_LT(time(std::ranges::max(graph.link_rows(), {}, time)),
+            time(std::ranges::min(split.rows, {}, time)));
+  EXPECT_EQ(2 * std::ssize(split.pairs), 800 - adjacency(graph).size());
+}
+
+TEST(LinkTable, AStageSharesItsGraphAndOnlyMasksIt) {
+  const GraphPtr graph = std::make_shared<const GraphData>(small_planted().graph);
+  const GraphData first = *plan_stages(graph, {}, 0).first.graph;
+  EXPECT_EQ(first.links.ends.begin(), graph->links.ends.begin());
+  EXPECT_EQ(&first.nodes.bytes(), &graph->nodes.bytes());
+  EXPECT_EQ(first.link_count(), graph->link_count() * 19 / 20);
+}
+
+TEST(LinkTable, RelationsSayWhichTypesMayLink) {
+  GraphData graph = subgraph(small_planted(50).graph, all_ids(4));
+  graph.schema = {{"user", "film", "actor"}, {{"rated", 0, 1, true}, {"knows", 0, 0}}};
+  graph.node_type = {0, 0, 1, 2};
+  graph.links = LinkTable{.ends = {{1, 2}, {0, 1}}, .relations = {0, 1}, .times = {3, 4}}.sorted();
+  EXPECT_TRUE(graph.may_link(0, 2, 0) && graph.may_link(2, 0) && graph.may_link(1, 0, 1));
+  EXPECT_FALSE(graph.may_link(2, 0, 0) || graph.may_link(0, 1, 0) || graph.may_link(0, 3));
+
+  const Tensors saved = graph_to_tensors(graph);
+  const GraphData opened = graph_from_tensors(saved);
+  EXPECT_TRUE(opened.links == graph.links && opened.schema == graph.schema &&
+              opened.node_type == graph.node_type);
+  EXPECT_EQ(opened.links.times.begin(), saved.span<double>("times").data());  // not a copy
+}
+
+TEST(LinkTable, EveryKindOfMethodFitsDirectedEvents) {
+  const Scratch scratch;
+  for (const char* method : {"keel", "node2vec"}) {
+    quick_fit(events(true), {{"method", method}, {"epochs", 3}}).save(scratch / method);
+    const Model model = load(scratch / method);
+    EXPECT_TRUE(ModelAccess::data(model)->graph->links == events(true).links);
+    EXPECT_EQ(model.predict_links({.top = 5}).rows(), 5);
+  }
+}
+
+}  // namespace
+}  // namespace graphkeel
