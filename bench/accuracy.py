@@ -15,7 +15,7 @@ from graphs import COMMAND, input_flags
 
 SMALL = ["cora", "citeseer", "webkb"]
 LARGE = ["facebook", "facebook_pages", "dblp_can", "pcg", "bitcoin_otc", "blogcatalog"]
-SHOWN = {"auc", "mrr", "accuracy"}
+SHOWN = {"auc", "mrr", "precision@1000", "accuracy"}
 
 
 def evaluate(folder: Path, tasks: str, noise: float, seeds: int, threads: int) -> Any:

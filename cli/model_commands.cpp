@@ -23,6 +23,11 @@ const OptionSpec kPopularity = {
     "How much it counts that a node has many links; 0 keeps hubs from crowding the answers", 0};
 const OptionSpec kExplain = {"explain", false,
                              "Add the neighbours and attributes that the two nodes share"};
+const OptionSpec kProbability = {
+    "probability", false, "Add the chance that this very pair is linked, at the graph's real rate"};
+const OptionSpec kMissingShare = {"missing-share", Query().missing_share,
+                                  "For --probability: the share of all links that the graph lacks",
+                                  0, 1};
 const OptionSpec kClusters = {"clusters", Index{0}, "The number of clusters", 1};
 const OptionSpec kSeed = {"seed", Index{0}, "Seed of the starting points", 0};
 
@@ -45,14 +50,19 @@ Model open_with_new_nodes(const Call& call) {
 }
 
 Query read_query(const Call& call) {
-  const Settings flags = call.settings({kTop, kPerNode, kPopularity, kExplain});
+  const Settings flags =
+      call.settings({kTop, kPerNode, kPopularity, kExplain, kProbability, kMissingShare});
   Query query = {.pairs = call.file("pairs"),
                  .top = flags.integer("top"),
                  .per_node = flags.integer("per-node"),
                  .node = call.text("node"),
                  .candidates = call.file("candidates"),
                  .popularity = flags.number("popularity"),
-                 .explain = flags.flag("explain")};
+                 .explain = flags.flag("explain"),
+                 .probability = flags.flag("probability"),
+                 .missing_share = flags.number("missing-share")};
+  if (call.text("missing-share") && !query.probability)
+    fail<UsageError>("--missing-share needs --probability.");
   if (!query.pairs && query.top == 0 && query.per_node == 0) query.top = kDefaultAnswers;
   return query;
 }
@@ -153,11 +163,14 @@ std::vector<Command> model_commands() {
                      "embed out --new-attributes new_features.csv --new-links new_edges.csv"},
                     run_embed),
       model_command("predict links", "Find missing links, or score pairs: source,target,score",
-                    {{"Query", {kPairs, kTop, kNode, kPerNode, kCandidates, kPopularity, kExplain}},
+                    {{"Query",
+                      {kPairs, kTop, kNode, kPerNode, kCandidates, kPopularity, kExplain,
+                       kProbability, kMissingShare}},
                      table,
                      fresh,
                      reading},
-                    {"predict links out --top 20", "predict links out --node dog.n.01 --explain",
+                    {"predict links out --top 20 --probability",
+                     "predict links out --node dog.n.01 --explain",
                      "predict links out --per-node 5 --candidates in_stock.csv",
                      "predict links out --pairs pairs.csv -o scores.csv"},
                     run_predict_links),

@@ -25,6 +25,8 @@ struct Query {
   std::optional<Source> candidates = {};  ///< the only nodes or attributes that may be answers
   double popularity = 1;                  ///< links: 0 ignores how well linked a node is
   bool explain = false;                   ///< links: add the shared neighbours and attributes
+  bool probability = false;               ///< links: add the chance that this very pair is linked
+  double missing_share = 0.1;             ///< for that: the share of all links that the graph lacks
 };
 
 struct AuditQuery {

@@ -59,9 +59,10 @@ nb::list answer(const Model& model, nb::handle hooks, const Question& question) 
 template <Table (Model::*Method)(const Query&) const>
 nb::list answer_query(const Model& model, nb::handle hooks, nb::handle pairs, std::int64_t top,
                       std::int64_t per_node, const std::optional<std::string>& node,
-                      nb::handle candidates, double popularity, bool explain) {
-  const Query query = {to_source(pairs),      top,        per_node, node,
-                       to_source(candidates), popularity, explain};
+                      nb::handle candidates, double popularity, bool explain, bool probability,
+                      double missing_share) {
+  const Query query = {to_source(pairs), top,     per_node,    node,         to_source(candidates),
+                       popularity,       explain, probability, missing_share};
   return answer(model, hooks, [&](const Model& asked) { return (asked.*Method)(query); });
 }
 
@@ -109,7 +110,8 @@ void bind_graph(nb::module_& module) {
 void bind_questions(nb::class_<Model>& model) {
   const auto def_query = [&](const char* name, auto* function) {
     model.def(name, function, "hooks"_a, "pairs"_a.none(), "top"_a, "per_node"_a, "node"_a.none(),
-              "candidates"_a.none(), "popularity"_a = Query().popularity, "explain"_a = false);
+              "candidates"_a.none(), "popularity"_a = Query().popularity, "explain"_a = false,
+              "probability"_a = false, "missing_share"_a = Query().missing_share);
   };
   def_query("predict_links", &answer_query<&Model::predict_links>);
   def_query("predict_attributes", &answer_query<&Model::predict_attributes>);

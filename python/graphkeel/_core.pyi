@@ -61,6 +61,8 @@ class Model:
         candidates: Source,
         popularity: float = ...,
         explain: bool = ...,
+        probability: bool = ...,
+        missing_share: float = ...,
     ) -> _Answer: ...
     predict_attributes = predict_links
     similar = predict_links

@@ -112,6 +112,8 @@ class Model:
         candidates: Any = None,
         popularity: float = 1,
         explain: bool = False,
+        probability: bool = False,
+        missing_share: float = 0.1,
         new_attributes: Any = None,
         new_links: Any = None,
     ) -> Frame:
@@ -120,12 +122,13 @@ class Model:
         Args:
             popularity: How much it counts that a node has many links; 0 ignores that.
             explain: Add the neighbours and attributes that the two nodes share.
+            probability: Add the chance that this very pair is linked, at the graph's real rate.
+            missing_share: For that, the share of all links that the graph lacks.
         """
         model = self._including(new_attributes, new_links)
         asked = query(pairs, top, per_node, node, candidates)
-        return model._frame(
-            model._model.predict_links(self._hooks, *asked, float(popularity), bool(explain))
-        )
+        extras = float(popularity), bool(explain), bool(probability), float(missing_share)
+        return model._frame(model._model.predict_links(self._hooks, *asked, *extras))
 
     def predict_attributes(
         self,

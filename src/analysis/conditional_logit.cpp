@@ -16,6 +16,7 @@ struct ConditionalLogit::Expansion {
 
 void ConditionalLogit::add_chosen(std::span<const float> features) {
   starts_.push_back(std::ssize(offsets_));
+  counts_.push_back(1);
   add_other(features);
 }
 
@@ -24,10 +25,11 @@ void ConditionalLogit::add_other(std::span<const float> features, double count) 
   offsets_.push_back(std::log(count));
 }
 
-void ConditionalLogit::add_binary(std::span<const float> features, bool yes) {
+void ConditionalLogit::add_binary(std::span<const float> features, bool yes, double count) {
   const std::vector<float> zeros(width_);
   add_chosen(yes ? features : zeros);
   add_other(yes ? zeros : features);
+  counts_.back() = count;
 }
 
 ConditionalLogit::Expansion ConditionalLogit::expand(const std::vector<double>& weights) const {
@@ -43,24 +45,25 @@ ConditionalLogit::Expansion ConditionalLogit::expand(const std::vector<double>& 
           std::inner_product(weights.begin(), weights.end(), &features_[c * width_], offsets_[c]));
     }
     const double top = std::ranges::max(shares);
-    at.loss += top - shares[0];
+    const double count = counts_[group];
+    at.loss += count * (top - shares[0]);
     for (double& share : shares) share = std::exp(share - top);
     const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-    at.loss += std::log(total);
+    at.loss += count * std::log(total);
     // The gradient is the features' mean minus the chosen one's; the Hessian is their covariance.
     std::ranges::fill(mean, 0);
     for (Index c = first; c < end; ++c) {
-      if (shares[c - first] < 1e-7 * total) continue;
+      if (count * shares[c - first] < 1e-7 * total) continue;
       const float* row = &features_[c * width_];
       for (Index i = 0; i < width_; ++i) {
         const double part = shares[c - first] / total * row[i];
         mean[i] += part;
-        for (Index j = 0; j <= i; ++j) at.hessian[i * width_ + j] += part * row[j];
+        for (Index j = 0; j <= i; ++j) at.hessian[i * width_ + j] += count * part * row[j];
       }
     }
     for (Index i = 0; i < width_; ++i) {
-      at.gradient[i] += mean[i] - features_[first * width_ + i];
-      for (Index j = 0; j <= i; ++j) at.hessian[i * width_ + j] -= mean[i] * mean[j];
+      at.gradient[i] += count * (mean[i] - features_[first * width_ + i]);
+      for (Index j = 0; j <= i; ++j) at.hessian[i * width_ + j] -= count * mean[i] * mean[j];
     }
   }
   for (Index i = 0; i < width_; ++i) {

@@ -17,8 +17,8 @@ class ConditionalLogit {
   void add_chosen(std::span<const float> features);
   /// Another candidate of the last group, which stands for `count` like it.
   void add_other(std::span<const float> features, double count = 1);
-  /// A yes-or-no case: these features against all zeros.
-  void add_binary(std::span<const float> features, bool yes);
+  /// A yes-or-no case: these features against all zeros. It stands for `count` like it.
+  void add_binary(std::span<const float> features, bool yes, double count = 1);
 
   /// Newton's method on the log loss plus stiffness / 2 * |w - prior|^2.
   std::vector<float> fit(std::span<const float> prior, double l2) const;
@@ -28,7 +28,8 @@ class ConditionalLogit {
   Expansion expand(const std::vector<double>& weights) const;
 
   Index width_;
-  std::vector<Index> starts_;
+  std::vector<Index> starts_;   // of each group
+  std::vector<double> counts_;  // likewise
   std::vector<float> features_;
   std::vector<double> offsets_;
 };

@@ -65,4 +65,11 @@ std::vector<Pair> Csr::cells() const {
   return all;
 }
 
+float Csr::dot(Index a, Index b) const {
+  float sum = 0;
+  for_shared(row(a), row(b),
+             [&](Id, auto i, auto j) { sum += row_values(a)[i] * row_values(b)[j]; });
+  return sum;
+}
+
 }  // namespace graphkeel

@@ -28,6 +28,8 @@ struct Csr {
     return std::span(values).subspan(offsets[i], count(i));
   }
   bool has(Pair cell) const;
+  /// The inner product of two rows.
+  float dot(Index a, Index b) const;
   std::vector<Pair> cells() const;
   Csr transposed() const;
   Csr rows_at(std::span<const Id> chosen) const;

@@ -63,9 +63,14 @@ void Tensors::set_pairs(const std::string& name, const SharedArray<Pair>& pairs)
   set(name, Tensor{ElementType::i32, {std::ssize(pairs), 2}, pairs.storage()});
 }
 
-SharedArray<Pair> Tensors::pairs(const std::string& name) const {
+SharedArray<Pair> Tensors::pairs(const std::string& name, Index rows, Index cols) const {
   const Tensor& tensor = get(name, ElementType::i32, {kAny, 2});
-  return {tensor.data, std::span(static_cast<const Pair*>(tensor.data.get()), tensor.shape[0])};
+  const std::span all(static_cast<const Pair*>(tensor.data.get()), tensor.shape[0]);
+  for (const auto [i, j] : all) {
+    if (i < 0 || i >= rows || j < 0 || j >= cols)
+      fail("The tensor '{}' is out of range, so it does not describe a graph.", name);
+  }
+  return {tensor.data, all};
 }
 
 }  // namespace graphkeel

@@ -57,6 +57,10 @@ class Tensors {
   void set_pairs(const std::string& name, const SharedArray<Pair>& pairs);
   void set_text(const std::string& name, const std::string& text);
   void erase(const std::string& name) { tensors_.erase(name); }
+  void erase_under(const std::string& prefix) {
+    std::erase_if(tensors_, [&](const auto& entry) { return entry.first.starts_with(prefix); });
+  }
+
   /// Adds all of `others`, with `prefix` before their names.
   void merge(const Tensors& others, const std::string& prefix = "");
 
@@ -78,7 +82,8 @@ class Tensors {
   SharedArray<T> shared(const std::string& name, Index size = kAny) const {
     return {get(name, element_type<T>(), {size}).data, span<T>(name, size)};
   }
-  SharedArray<Pair> pairs(const std::string& name) const;
+  /// Each must be a cell of a matrix of this shape.
+  SharedArray<Pair> pairs(const std::string& name, Index rows, Index cols) const;
   std::string text(const std::string& name) const;
   /// Those whose names start with `prefix`, without it.
   Tensors under(const std::string& prefix) const;

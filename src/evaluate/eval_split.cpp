@@ -36,12 +36,6 @@ void set_graphs(EvalSplit& split, GraphData training, GraphData all) {
   split.grown = std::make_shared<const GraphData>(std::move(all));
 }
 
-GraphData without_labels(GraphData graph) {
-  graph.labels = {.of_node = Csr::from_cells(graph.size(), 0, {})};
-  graph.split.clear();
-  return graph;
-}
-
 Metrics separation(std::span<const float> positives, std::span<const float> negatives) {
   return {{"auc", auc(positives, negatives)}, {"ap", average_precision(positives, negatives)}};
 }

@@ -60,9 +60,6 @@ void set_graphs(EvalSplit& split, GraphData training, GraphData all);
 std::vector<Pair> add_noise(GraphData& graph, const GraphData& truth, std::vector<Pair> spared,
                             const SplitSpec& spec);
 
-/// Labels are used only where they are the task.
-GraphData without_labels(GraphData graph);
-
 Metrics separation(std::span<const float> positives, std::span<const float> negatives);
 
 }  // namespace graphkeel

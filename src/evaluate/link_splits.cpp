@@ -5,6 +5,8 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "evaluate/eval_split.hpp"
+#include "model/link_search.hpp"
+#include "search/candidates.hpp"
 #include "search/neighbours.hpp"
 
 namespace graphkeel {
@@ -27,10 +29,7 @@ Metrics rank_metrics(const Predictor& predictor, const GraphData& known,
   };
   for_score_rows(sources, known.size(), scorer, context, [&](Index i, std::span<float> scores) {
     const float wanted = scores[targets[i]];
-    for (Id node = 0; node < known.size(); ++node) {
-      if (!known.may_link(sources[i], node)) scores[node] = kExcluded;
-    }
-    for (Id linked : neighbours.row(sources[i])) scores[linked] = kExcluded;
+    exclude_known(known, neighbours, sources[i], scores);
     ranks[i] = rank_among(wanted, scores);
   });
   const auto mean = [&](const auto& of_rank) {
@@ -41,6 +40,30 @@ Metrics rank_metrics(const Predictor& predictor, const GraphData& known,
   return {{"mrr", mean([](double rank) { return 1 / rank; })},
           {"hits@10", mean([](double rank) { return rank <= 10 ? 1 : 0; })},
           {"hits@100", mean([](double rank) { return rank <= 100 ? 1 : 0; })}};
+}
+
+/// The share of test links among the best pairs of the whole graph, as `predict links --top` gives
+/// them. No link of `training` is among those, even if it only validated.
+Metrics precision_metrics(const Predictor& predictor, const GraphData& training,
+                          std::vector<Pair> test, const Context& context) {
+  std::ranges::transform(test, test.begin(), ordered);
+  std::ranges::sort(test);
+  const Csr known = adjacency(training);
+  const auto ranker = [&](std::span<const Id> sources, Index count) {
+    return search_links(predictor, known, sources, count, {}, {}, context);
+  };
+  const std::vector<ScoredPair> best = best_overall(all_ids(training.size()), 1000, ranker, true);
+  Metrics metrics;
+  for (const Index count : {100, 1000}) {
+    const auto listed = std::span(best).first(std::min(count, std::ssize(best)));
+    const auto right = std::ranges::count_if(listed, [&](ScoredPair each) {
+      return std::ranges::binary_search(test, ordered(each.pair));
+    });
+    metrics.emplace_back(
+        fmt::format("precision@{}", count),
+        static_cast<double>(right) / static_cast<double>(std::max<std::size_t>(listed.size(), 1)));
+  }
+  return metrics;
 }
 
 MetricFn link_metrics(LabelledPairs test, GraphData known) {
@@ -112,7 +135,14 @@ EvalSplit link_split(const GraphData& graph, const SplitSpec& spec) {
       "{} are tested against random non-links, and ranked among all nodes; 1 in 18 of the rest "
       "only validates.",
       counted(std::ssize(test.positives), "hidden link"));
-  split.metrics["links"] = link_metrics(std::move(test), std::move(known));
+  split.metrics["links"] = [ranked = link_metrics(test, std::move(known)),
+                            training = split.training, links = test.positives](
+                               const Predictor& predictor, const Context& context) {
+    Metrics metrics = ranked(predictor, context);
+    std::ranges::move(precision_metrics(predictor, *training, links, context),
+                      std::back_inserter(metrics));
+    return metrics;
+  };
   split.metrics["audit"] = audit_metrics(std::move(false_links));
   return split;
 }

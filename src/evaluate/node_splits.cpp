@@ -70,8 +70,9 @@ EvalSplit attribute_split(const GraphData& graph, const SplitSpec& spec) {
   if (graph.attributes.count() == 0)
     fail("This task is judged on attributes, so it needs --attributes.");
   Random random(spec.seed, "test attributes");
-  const LabelledPairs test =
-      draw_attribute_cases(graph, spec.test_share, std::numeric_limits<Id>::max(), random);
+  const std::vector<Pair> flags = flag_cells(graph.attributes);
+  const auto count = static_cast<Index>(spec.test_share * static_cast<double>(flags.size()));
+  const LabelledPairs test = draw_attribute_cases(graph.attributes, flags, count, 1, random);
   const HiddenNumbers numbers = draw_numbers(graph.attributes, spec.test_share, random);
   if (test.empty() && numbers.cells.empty())
     fail("The graph has too few attribute entries to test on.");
@@ -82,7 +83,8 @@ EvalSplit attribute_split(const GraphData& graph, const SplitSpec& spec) {
   EvalSplit split{.training = with_noise(std::move(training), graph, spec),
                   .reserve = {.attributes = true}};
   split.note = fmt::format(
-      "{} are tested: flags against random empty cells, numbers by the variance explained.",
+      "{} are tested: flags against empty cells of the same node, numbers by the variance "
+      "explained.",
       counted(std::ssize(test.positives) + std::ssize(numbers.cells), "hidden value"));
   split.metrics["attributes"] = [=, coding = AttributeCoding(graph.attributes)](
                                     const Predictor& predictor, const Context& context) {

@@ -2,44 +2,55 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace graphkeel {
+namespace {
+
+constexpr std::pair<const char*, float RobustScale::*> kScaleFields[] = {
+    {"mean", &RobustScale::mean}, {"spread", &RobustScale::spread}, {"knee", &RobustScale::knee}};
+
+/// The mean of positive counts, without any that is wild beside their median.
+float typical_count(std::vector<float> counts) {
+  constexpr float kWild = 100;
+  if (counts.empty()) return 1;
+  const auto middle = counts.begin() + (std::ssize(counts) - 1) / 2;
+  std::ranges::nth_element(counts, middle);
+  std::erase_if(counts, [most = kWild * *middle](float count) { return count > most; });
+  return static_cast<float>(std::accumulate(counts.begin(), counts.end(), 0.0) /
+                            static_cast<double>(counts.size()));
+}
+
+}  // namespace
 
 AttributeCoding::AttributeCoding(const Attributes& attributes) {
   const Csr columns = attributes.values->transposed();
   for (Id j = 0; j < attributes.count(); ++j) {
-    const auto count = static_cast<double>(columns.count(j));
-    double mean = count == 0 ? 1 : 0;
-    double variance = 0;
-    for (float value : columns.row_values(j)) mean += value / count;
-    for (float value : columns.row_values(j)) variance += (value - mean) * (value - mean) / count;
-    const double idf = std::log1p(static_cast<double>(columns.cols) / (1 + count));
-    mean_.push_back(static_cast<float>(mean));
-    spread_.push_back(static_cast<float>(attributes.is_numeric(j) ? std::sqrt(variance) : idf));
+    std::vector<float> values(columns.row_values(j).begin(), columns.row_values(j).end());
+    const double idf =
+        std::log1p(static_cast<double>(columns.cols) / static_cast<double>(1 + columns.count(j)));
+    scales_.push_back(attributes.is_numeric(j)
+                          ? RobustScale::fit(std::move(values))
+                          : RobustScale{typical_count(std::move(values)), static_cast<float>(idf)});
   }
 }
 
 AttributeCoding::AttributeCoding(const Tensors& saved, Index attribute_count)
-    : mean_(saved.vector<float>("mean", attribute_count)),
-      spread_(saved.vector<float>("spread", attribute_count)) {}
+    : scales_(attribute_count) {
+  for (const auto& [name, field] : kScaleFields) {
+    const auto values = saved.span<float>(name, attribute_count);
+    for (Index j = 0; j < attribute_count; ++j) scales_[j].*field = values[j];
+  }
+}
 
 Tensors AttributeCoding::tensors() const {
   Tensors saved;
-  saved.set("mean", mean_);
-  saved.set("spread", spread_);
+  for (const auto& [name, field] : kScaleFields) {
+    std::vector<float> values(scales_.size());
+    std::ranges::transform(scales_, values.begin(), field);
+    saved.set(name, std::move(values));
+  }
   return saved;
-}
-
-float AttributeCoding::standardised(Id attribute, float value) const {
-  constexpr double kClip = 5;
-  const double away = static_cast<double>(value) - mean_[attribute];
-  // A constant column differs from its mean by rounding alone.
-  if (spread_[attribute] <= 1e-7F * std::abs(mean_[attribute])) return 0;
-  return static_cast<float>(std::clamp(away / spread_[attribute], -kClip, kClip));
-}
-
-float AttributeCoding::in_own_units(Id attribute, float standardised) const {
-  return mean_[attribute] + spread_[attribute] * standardised;
 }
 
 Csr AttributeCoding::flags_and_numbers(const Attributes& attributes) const {
@@ -70,8 +81,8 @@ Csr AttributeCoding::inputs(const Attributes& attributes, Weighting weighting) c
         continue;
       }
       // The root keeps one large count from drowning the rest of its row.
-      value = std::sqrt(std::abs(value)) / std::sqrt(mean_[j]) *
-              (weighting == Weighting::idf ? spread_[j] : 1);
+      value = std::sqrt(std::abs(value)) / std::sqrt(scales_[j].mean) *
+              (weighting == Weighting::idf ? scales_[j].spread : 1);
       squares += static_cast<double>(value) * value;
     }
     const auto scale = static_cast<float>(squares > 0 ? 1 / std::sqrt(squares) : 0);

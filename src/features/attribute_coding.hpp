@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/tensors.hpp"
+#include "features/robust_scale.hpp"
 #include "graph/graph_data.hpp"
 
 namespace graphkeel {
@@ -23,13 +24,17 @@ class AttributeCoding {
   /// The same pattern, with 1 for a presence and numbers standardised.
   Csr flags_and_numbers(const Attributes& attributes) const;
 
-  /// For numeric attributes. Outliers are clipped.
-  float standardised(Id attribute, float value) const;
-  float in_own_units(Id attribute, float standardised) const;
+  /// For numeric attributes.
+  float standardised(Id attribute, float value) const {
+    return scales_[attribute].standardised(value);
+  }
+  float in_own_units(Id attribute, float standardised) const {
+    return scales_[attribute].in_own_units(standardised);
+  }
 
  private:
-  std::vector<float> mean_;    // of the entries that are there
-  std::vector<float> spread_;  // numeric: the standard deviation; presence: the idf
+  /// Of the entries that are there. For a presence, the spread is its idf.
+  std::vector<RobustScale> scales_;
 };
 
 /// 1 for each numeric attribute, and 0 for the others.

@@ -1,197 +1,201 @@
 #include "features/pair_features.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "backend/backend.hpp"
-#include "features/propagated.hpp"
 #include "search/neighbours.hpp"
 
 namespace graphkeel {
 namespace {
 
-Csr carrying_links(const GraphData& graph, std::span<const float> link_weights) {
-  const Csr all = adjacency(graph, link_weights);
-  return all.filtered([&](Pair, Index at) { return all.values[at] != 0; });
+template <class Form>
+struct Term {
+  Id feature;
+  float weight;
+  Form compute;
+};
+
+/// The features of one form that have a weight.
+template <class Form>
+std::vector<Term<Form>> terms_of(const PairMix& mix) {
+  std::vector<Term<Form>> terms;
+  for (Id feature : mix.weights.used()) {
+    if (const Form* compute = std::get_if<Form>(&pair_feature_table()[feature].compute))
+      terms.push_back({feature, mix.weights[feature], *compute});
+  }
+  return terms;
 }
 
-/// Measured against the first `settled` rows, or an even sample of them in a large graph.
-std::vector<float> local_density(ConstView unit, Id settled, const Context& context) {
-  constexpr Index kNearest = 10;
-  constexpr Index kMaxProducts = 1 << 22;
-  std::vector<Id> landmarks;
-  const Index stride = chunk_count(settled, std::max<Index>(kMaxProducts / settled, 256));
-  for (Index node = 0; node < settled; node += stride) landmarks.push_back(static_cast<Id>(node));
-  const Matrix sample = gather_rows(unit, landmarks);
-  std::vector<float> means(unit.rows);
-  for_score_rows(all_ids(unit.rows), sample.rows(), inner_products(unit, sample, context), context,
-                 [&](Index node, std::span<float> cosines) {
-                   if (node < settled && node % stride == 0) cosines[node / stride] = kExcluded;
-                   for (const Scored& near : best_of(cosines, kNearest))
-                     means[node] += near.score / kNearest;
-                 });
-  return means;
+/// A feature that depends on the two ends alone.
+float of_ends(const PairFeature& feature, const NodeSignals& a, const NodeSignals& b) {
+  if (const auto* each = std::get_if<OfEachEnd>(&feature.compute)) return (*each)(a) + (*each)(b);
+  return std::get<OfBothEnds>(feature.compute)(a, b);
 }
 
-void write_paths(const Paths& paths, PairValues& values) {
-  values[kAnyShared] = paths.allocation > 0 ? 1 : 0;
-  values[kAllocation] = std::sqrt(paths.allocation);
-  values[kAdamicAdar] = paths.allocation > 0 ? std::log(1 + paths.adamic_adar) : 0;
-  values[kThreeHop] = std::sqrt(paths.three_hop);
+/// row += weight * rows[source] transpose(rows)
+void add_sparse_dots(const Csr& rows, const Csr& columns, Id source, float weight, float* row) {
+  for (Index at = rows.offsets[source]; at < rows.offsets[source + 1]; ++at) {
+    const Id column = rows.columns[at];
+    const float scale = weight * rows.values[at];
+    for (Index k = columns.offsets[column]; k < columns.offsets[column + 1]; ++k)
+      row[columns.columns[k]] += scale * columns.values[k];
+  }
 }
 
 }  // namespace
 
-float PairMix::operator()(const PairValues& values) const {
-  return std::inner_product(weights.begin(), weights.end(), values.begin(), offset);
+float PairMix::operator()(const float* values, std::span<const Id> features) const {
+  float sum = offset;
+  for (Id feature : features) sum += weights[feature] * *values++;
+  return sum;
 }
 
-PairFeatures::PairFeatures(const GraphData& graph, std::span<const float> link_weights, Id settled,
-                           Csr inputs, Index spread_columns, const Embedded& embedded,
-                           const Context& context)
-    : unit_(embedded.unit),
-      paths_(carrying_links(graph, link_weights)),
-      inputs_(std::move(inputs)),
-      holders_(inputs_.transposed()),
-      spread_(spread_inputs(inputs_, normalised_adjacency(graph, link_weights, settled),
-                            spread_columns, context)),
-      nodes_(graph.size()) {
-  const std::vector<float> density =
-      unit_.rows > 0 ? local_density(unit_, settled, context) : std::vector<float>();
-  for (Id i = 0; i < graph.size(); ++i) {
-    NodeValues& own = nodes_[i];
-    own[kDegree] = std::log1p(static_cast<float>(neighbours().count(i)));
-    own[kUnlinked] = neighbours().count(i) == 0 ? 1 : 0;
-    if (unit_.rows > 0) {
-      own[kPopularity] = embedded.popularity[i];
-      own[kLocalDensity] = density[i];
-    }
-    for (std::size_t k = 0; k < own.size(); ++k)
-      average_[k] += (own[k] - average_[k]) / static_cast<float>(i + 1);
+PairFeatures::PairFeatures(GraphSignals signals) : signals_(std::move(signals)) {
+  for (Id feature = 0; feature < std::ssize(pair_feature_table()); ++feature) {
+    if (const auto* rows = std::get_if<OfSparseRows>(&pair_feature_table()[feature].compute))
+      transposed_[feature] = (*rows)(signals_).transposed();
   }
 }
 
-PairMix PairFeatures::mix(std::span<const float> weights, float popularity) const {
-  PairMix mix;
-  std::ranges::copy(weights, mix.weights.begin());
-  const std::pair<PairFeature, float> of_average_ends[] = {
-      {kPopularity, 2 * average_[kPopularity]},
-      {kDegree, 2 * average_[kDegree]},
-      {kDegreeGap, 0},
-      {kDegreeProduct, average_[kDegree] * average_[kDegree]}};
-  for (const auto& [feature, usual] : of_average_ends) {
-    mix.offset += (1 - popularity) * mix.weights[feature] * usual;
-    mix.weights[feature] *= popularity;
+PairMix PairFeatures::mix(const PairWeights& weights, float popularity) const {
+  PairMix mix{weights};
+  for (Id k : weights.used()) {
+    const PairFeature& feature = pair_feature_table()[k];
+    if (!feature.is_popularity) continue;
+    mix.offset +=
+        (1 - popularity) * weights[k] * of_ends(feature, signals_.average, signals_.average);
+    mix.weights[k] *= popularity;
   }
   return mix;
 }
 
-std::vector<PairValues> PairFeatures::of(std::span<const Pair> pairs,
-                                         const Context& context) const {
-  const std::vector<float> cosines = pair_products(pairs, unit_, unit_, context);
-  const std::vector<float> spread = pair_products(pairs, spread_, spread_, context);
-  std::vector<PairValues> features(pairs.size());
-  context.for_each(std::ssize(pairs), 256, [&](Index p) {
-    const Id a = pairs[p].first;
-    const Id b = pairs[p].second;
-    PairValues& values = features[p];
-    std::ranges::transform(nodes_[a], nodes_[b], values.begin(), std::plus());
-    values[kDegreeGap] = std::abs(nodes_[a][kDegree] - nodes_[b][kDegree]);
-    values[kDegreeProduct] = nodes_[a][kDegree] * nodes_[b][kDegree];
-    values[kCosine] = cosines[p];
-    for_shared(inputs_.row(a), inputs_.row(b), [&](Id, auto i, auto j) {
-      values[kOwnAttributes] += inputs_.row_values(a)[i] * inputs_.row_values(b)[j];
-    });
-    values[kSpreadAttributes] = spread[p];
-  });
+std::vector<Paths> PairFeatures::paths_of(std::span<const Pair> pairs,
+                                          const Context& context) const {
+  constexpr Index kWorthWalking = 8;  // pairs in a row with one source
+  std::vector<Paths> paths(pairs.size());
   context.for_chunks(std::ssize(pairs), 1024, [&](Index first, Index last) {
-    constexpr std::size_t kWorthWalking = 8;
-    std::vector<Paths> paths;
-    for (Index p = first; p < last; p += std::ssize(paths)) {
+    for (Index p = first, count = 0; p < last; p += count) {
       const auto rest = pairs.subspan(p, last - p);
-      paths.resize(
-          std::ranges::find_if(rest, [&](Pair pair) { return pair.first != rest[0].first; }) -
-          rest.begin());
-      if (paths.size() >= kWorthWalking) {
-        paths_.between(rest.first(paths.size()), paths);
+      count = std::ranges::find_if(rest, [&](Pair pair) { return pair.first != rest[0].first; }) -
+              rest.begin();
+      if (count >= kWorthWalking) {
+        signals_.paths.between(rest.first(count), std::span(paths).subspan(p, count));
       } else {
-        paths = {paths_.between(rest[0])};
+        for (Index k = 0; k < count; ++k) paths[p + k] = signals_.paths.between(rest[k]);
       }
-      for (Index k = 0; k < std::ssize(paths); ++k) write_paths(paths[k], features[p + k]);
     }
   });
-  return features;
+  return paths;
+}
+
+Matrix PairFeatures::of(std::span<const Pair> pairs, std::span<const Id> features,
+                        const Context& context) const {
+  const std::vector<NodeSignals>& nodes = signals_.nodes;
+  Matrix values(std::ssize(pairs), std::ssize(features));
+  std::vector<Paths> paths;
+  for (Index k = 0; k < values.cols(); ++k) {
+    const PairFeature& feature = pair_feature_table()[features[k]];
+    const auto fill = [&](const auto& value_of) {
+      context.for_each(values.rows(), 1024, [&](Index p) { values(p, k) = value_of(p, pairs[p]); });
+    };
+    if (const auto* dense = std::get_if<OfDenseRows>(&feature.compute)) {
+      const std::vector<float> dots =
+          pair_products(pairs, (*dense)(signals_), (*dense)(signals_), context);
+      fill([&](Index p, Pair) { return dots[p]; });
+    } else if (const auto* sparse = std::get_if<OfSparseRows>(&feature.compute)) {
+      fill([&](Index, Pair pair) { return (*sparse)(signals_).dot(pair.first, pair.second); });
+    } else if (const auto* of_paths = std::get_if<OfPaths>(&feature.compute)) {
+      if (paths.empty()) paths = paths_of(pairs, context);
+      fill([&](Index p, Pair pair) {
+        return paths[p].any() ? (*of_paths)(paths[p], nodes[pair.first], nodes[pair.second]) : 0;
+      });
+    } else {
+      fill([&](Index, Pair pair) {
+        return of_ends(feature, nodes[pair.first], nodes[pair.second]);
+      });
+    }
+  }
+  return values;
 }
 
 std::vector<float> PairFeatures::scores(std::span<const Pair> pairs, const PairMix& mix,
                                         const Context& context) const {
+  constexpr std::size_t kBatch = 1 << 16;  // so that the features stay in the cache
+  const std::vector<Id> used = mix.weights.used();
   std::vector<float> mixed(pairs.size());
-  std::ranges::transform(of(pairs, context), mixed.begin(), mix);
+  for (std::size_t first = 0; first < pairs.size(); first += kBatch) {
+    const Matrix values =
+        of(pairs.subspan(first, std::min(kBatch, pairs.size() - first)), used, context);
+    for (Index p = 0; p < values.rows(); ++p) mixed[first + p] = mix(values.row(p), used);
+  }
   return mixed;
 }
 
-FactorisedScore PairFeatures::factors(const PairMix& mix) const {
-  // |a - b| = a + b - 2 min(a, b), and min(a, b) is near the sum over k of step_k(a) step_k(b),
-  // where step_k rises from 0 at k to 1 at k + 1.
-  constexpr Index kSteps = 7;
-  const PairValues& w = mix.weights;
-  Matrix degrees(std::ssize(nodes_), 1 + kSteps);
-  std::vector<float> bias(nodes_.size());
-  for (Index i = 0; i < degrees.rows(); ++i) {
-    const float degree = degrees(i, 0) = nodes_[i][kDegree];
-    for (Index k = 0; k < kSteps; ++k)
-      degrees(i, 1 + k) = std::clamp(degree - static_cast<float>(k), 0.0F, 1.0F);
-    bias[i] =
-        std::inner_product(nodes_[i].begin(), nodes_[i].end(), w.begin(), w[kDegreeGap] * degree);
+std::vector<float> PairFeatures::end_scores(const PairMix& mix) const {
+  std::vector<float> sums(signals_.nodes.size());
+  for (const auto& term : terms_of<OfEachEnd>(mix)) {
+    for (std::size_t i = 0; i < sums.size(); ++i)
+      sums[i] += term.weight * term.compute(signals_.nodes[i]);
   }
-  std::vector<float> weights(unit_.cols, w[kCosine]);
-  weights.insert(weights.end(), spread_.cols(), w[kSpreadAttributes]);
-  weights.push_back(w[kDegreeProduct]);
-  weights.insert(weights.end(), kSteps, -2 * w[kDegreeGap]);
-  return {side_by_side({unit_, spread_, degrees}), std::move(weights), std::move(bias)};
+  return sums;
+}
+
+FactorisedScore PairFeatures::factors(const PairMix& mix) const {
+  FactorisedScore score{.bias = end_scores(mix)};
+  std::vector<ConstView> parts;
+  for (const auto& term : terms_of<OfDenseRows>(mix)) {
+    const ConstView rows = parts.emplace_back(term.compute(signals_));
+    score.weights.insert(score.weights.end(), rows.cols, term.weight);
+  }
+  std::vector<Matrix> owned;
+  for (const auto& term : terms_of<OfBothEnds>(mix)) {
+    const auto factorise = pair_feature_table()[term.feature].factorise;
+    if (factorise == nullptr) continue;
+    FeatureFactors own = factorise(signals_);
+    parts.push_back(std::as_const(owned.emplace_back(std::move(own.vectors))).view());
+    for (float weight : own.weights) score.weights.push_back(term.weight * weight);
+    for (std::size_t i = 0; i < own.bias.size(); ++i) score.bias[i] += term.weight * own.bias[i];
+  }
+  if (!parts.empty()) score.vectors = side_by_side(parts);
+  return score;
 }
 
 void PairFeatures::score_rows(std::span<const Id> sources, const PairMix& mix, View scores,
                               const Context& context) const {
-  const PairValues& w = mix.weights;
-  std::vector<float> own(nodes_.size());
-  std::ranges::transform(nodes_, own.begin(), [&](const NodeValues& values) {
-    return std::inner_product(values.begin(), values.end(), w.begin(), mix.offset / 2);
-  });
+  const std::vector<NodeSignals>& nodes = signals_.nodes;
+  const std::vector<float> own = end_scores(mix);
+  const auto of_both_ends = terms_of<OfBothEnds>(mix);
+  const auto of_paths = terms_of<OfPaths>(mix);
+  const auto sparse = terms_of<OfSparseRows>(mix);
   context.for_chunks(scores.rows, 8, [&](Index first, Index last) {
-    std::vector<Paths> paths(nodes_.size());
+    std::vector<Paths> paths(of_paths.empty() ? 0 : nodes.size());
     for (Index s = first; s < last; ++s) {
       const Id source = sources[s];
-      const float degree = nodes_[source][kDegree];
       float* row = scores.row(s);
-      paths_.add_from(source, paths);
-      for (std::size_t target = 0; target < paths.size(); ++target) {
-        const float other = nodes_[target][kDegree];
-        row[target] = own[source] + own[target] + w[kDegreeGap] * std::abs(degree - other) +
-                      w[kDegreeProduct] * degree * other;
-        if (paths[target].allocation + paths[target].three_hop == 0) continue;
-        PairValues values = {};
-        write_paths(std::exchange(paths[target], {}), values);
-        row[target] +=
-            std::inner_product(w.begin() + kAnyShared, w.end(), values.begin() + kAnyShared, 0.0F);
+      for (Index j = 0; j < scores.cols; ++j) row[j] = mix.offset + own[source] + own[j];
+      for (const auto& term : of_both_ends) {
+        for (Index j = 0; j < scores.cols; ++j)
+          row[j] += term.weight * term.compute(nodes[source], nodes[j]);
       }
-      for (Index at = inputs_.offsets[source]; at < inputs_.offsets[source + 1]; ++at) {
-        const Id attribute = inputs_.columns[at];
-        const float weight = w[kOwnAttributes] * inputs_.values[at];
-        for (Index k = holders_.offsets[attribute]; k < holders_.offsets[attribute + 1]; ++k) {
-          row[holders_.columns[k]] += weight * holders_.values[k];
-        }
+      for (const auto& term : sparse)
+        add_sparse_dots(term.compute(signals_), transposed_.at(term.feature), source, term.weight,
+                        row);
+      if (!of_paths.empty()) signals_.paths.add_from(source, paths);
+      for (std::size_t j = 0; j < paths.size(); ++j) {
+        if (!paths[j].any()) continue;
+        for (const auto& term : of_paths)
+          row[j] += term.weight * term.compute(paths[j], nodes[source], nodes[j]);
+        paths[j] = {};
       }
     }
   });
-
   const auto backend = make_cpu_backend(context);
-  for (const auto& [rows, weight] :
-       {std::pair(unit_, w[kCosine]), std::pair(spread(), w[kSpreadAttributes])}) {
-    if (rows.cols == 0 || weight == 0) continue;
-    backend->gemm({gather_rows(rows, sources).view(), transpose(rows), scores, Write::add, weight});
+  for (const auto& term : terms_of<OfDenseRows>(mix)) {
+    const ConstView rows = term.compute(signals_);
+    if (rows.cols > 0)
+      backend->gemm(
+          {gather_rows(rows, sources).view(), transpose(rows), scores, Write::add, term.weight});
   }
 }
 

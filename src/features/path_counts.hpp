@@ -8,15 +8,26 @@
 
 namespace graphkeel {
 
-struct Paths {
+struct alignas(16) Paths {
   float allocation = 0;   // over shared neighbours k: 1 / degree_k
   float adamic_adar = 0;  // over shared neighbours k: 1 / log degree_k
-  float three_hop = 0;    // over walks i - k - l - j: 1 / sqrt(degree_k degree_l)
+  // Over walks i - k - l - j: 1 / sqrt(degree_k degree_l).
+  float three_hop = 0;       // where neither k nor l is a hub
+  float three_hop_hubs = 0;  // the other walks, estimated from a sample
+
+  bool any() const { return allocation + three_hop + three_hop_hubs > 0; }
+};
+
+struct PathConfig {
+  bool three_hops = true;
+  /// A node with more links is a hub. Walks pass about this many of a hub's links, each of which
+  /// stands for those left out, so that their cost does not grow with its degree.
+  Index hub_degree = 128;
 };
 
 class PathCounts {
  public:
-  explicit PathCounts(Csr neighbours);
+  explicit PathCounts(Csr neighbours, const PathConfig& config = {});
 
   const Csr& neighbours() const { return neighbours_; }
 
@@ -27,10 +38,15 @@ class PathCounts {
   void add_from(Id source, std::span<Paths> paths) const;
 
  private:
+  /// Calls offered(l) for each node l that is one or two links from `source`, and adds to the
+  /// result what l adds to the paths from `source` to each of l's neighbours.
+  template <class Offered>
+  void walk_from(Id source, const Offered& offered) const;
+
   Csr neighbours_;
-  /// The neighbours that a three-hop walk may pass, with 1 / sqrt(degree). Hubs are left out: they
-  /// would add little and cost the most.
-  Csr passable_;
+  /// The links k - l that may be the middle of a walk, with what such a walk counts.
+  Csr middles_;
+  Csr hub_middles_;
   std::vector<Paths> through_;  // what a node adds as a shared neighbour
 };
 

@@ -99,4 +99,10 @@ std::vector<Id> sources_then_targets(Id count, std::span<const std::uint8_t> sid
   return nodes;
 }
 
+double possible_pairs(const GraphData& graph) {
+  const double n = graph.size();
+  const auto sources = static_cast<double>(std::ranges::count(sides_of(graph), 0));
+  return graph.bipartite() ? sources * (n - sources) : n * (n - 1) / 2;
+}
+
 }  // namespace graphkeel

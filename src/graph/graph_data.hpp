@@ -18,6 +18,9 @@ enum class AttributeKind : std::uint8_t {
   numeric = 1,   // a measurement: an entry may be 0 or negative, absent is unknown
 };
 
+/// A category is an attribute `column=value`.
+constexpr char kCategoryMark = '=';
+
 struct Attributes {
   Names names;
   std::vector<AttributeKind> kinds;
@@ -105,6 +108,9 @@ std::vector<std::uint8_t> sides_of(const GraphData& graph);
 
 /// All of `count` nodes with these sides, the sources first.
 std::vector<Id> sources_then_targets(Id count, std::span<const std::uint8_t> sides);
+
+/// The pairs that could be linked.
+double possible_pairs(const GraphData& graph);
 
 /// The way between the public Graph and its data.
 struct GraphAccess {

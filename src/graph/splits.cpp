@@ -1,6 +1,7 @@
 #include "graph/splits.hpp"
 
 #include <algorithm>
+#include <map>
 #include <unordered_set>
 
 #include "core/permutation.hpp"
@@ -111,23 +112,37 @@ std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& ra
   });
 }
 
-LabelledPairs draw_attribute_cases(const GraphData& graph, double share, Index most,
-                                   Random& random) {
-  const Attributes& attributes = graph.attributes;
+std::vector<Pair> flag_cells(const Attributes& attributes) {
   std::vector<Pair> cells = attributes.values->cells();
   std::erase_if(cells, [&](Pair cell) { return attributes.is_numeric(cell.second); });
-  const auto count = std::min(most, static_cast<Index>(share * static_cast<double>(cells.size())));
+  return cells;
+}
+
+LabelledPairs draw_attribute_cases(const Attributes& attributes, std::vector<Pair> cells,
+                                   Index count, Index rounds, Random& random) {
+  const auto column_of = [&](Id attribute) {  // empty for flags and words
+    const std::string_view name = attributes.names[attribute];
+    return name.substr(0, name.find(kCategoryMark) + 1);
+  };
+  std::map<std::string_view, std::vector<Id>> columns;
+  for (Id j = 0; j < attributes.count(); ++j) {
+    if (!attributes.is_numeric(j)) columns[column_of(j)].push_back(j);
+  }
   LabelledPairs cases;
-  cases.positives = sample(std::move(cells), count, random);
-  cases.negatives = distinct_pairs(
-      count,
-      [&] {
-        return Pair{static_cast<Id>(random.below(graph.size())),
-                    static_cast<Id>(random.below(attributes.count()))};
-      },
-      [&](Pair cell) {
-        return !attributes.is_numeric(cell.second) && !attributes.values->has(cell);
-      });
+  std::vector<std::vector<Pair>> by_round(rounds);
+  for (const Pair cell : sample(std::move(cells), count, random)) {
+    const std::vector<Id>& others = columns[column_of(cell.second)];
+    std::vector<Pair> empty;
+    for (Index tries = 50 * rounds; tries > 0 && std::ssize(empty) < rounds; --tries) {
+      const Pair other = {cell.first, any_of(others, random)};
+      if (!attributes.values->has(other)) empty.push_back(other);
+    }
+    if (empty.empty()) continue;
+    cases.positives.push_back(cell);
+    for (Index k = 0; k < rounds; ++k) by_round[k].push_back(empty[k % empty.size()]);
+  }
+  for (const auto& round : by_round)
+    cases.negatives.insert(cases.negatives.end(), round.begin(), round.end());
   return cases;
 }
 
@@ -176,6 +191,12 @@ HeldLabels remove_labels(GraphData& graph, std::vector<Id> nodes) {
   graph.labels.of_node = graph.labels.of_node.filtered(
       [&](Pair cell, Index) { return !std::ranges::binary_search(nodes, cell.first); });
   return {std::move(nodes), std::move(truth)};
+}
+
+GraphData without_labels(GraphData graph) {
+  graph.labels = {.of_node = Csr::from_cells(graph.size(), 0, {})};
+  graph.split.clear();
+  return graph;
 }
 
 void remove_test_labels(GraphData& graph) {

@@ -61,9 +61,15 @@ enum class PairDraw {
 std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& random,
                                  PairDraw how = PairDraw::uniform);
 
-/// `share` of the entries that are not numeric, at most `most`, and as many empty cells.
-LabelledPairs draw_attribute_cases(const GraphData& graph, double share, Index most,
-                                   Random& random);
+/// The entries that are not numeric.
+std::vector<Pair> flag_cells(const Attributes& attributes);
+
+/// `count` of those `cells`, each against `rounds` empty cells: one for each, then again. An empty
+/// cell is of the same node, and for a category of the same column, since a node's count of entries
+/// or its blank column would betray that it lost one. An entry that has no such cell is passed
+/// over.
+LabelledPairs draw_attribute_cases(const Attributes& attributes, std::vector<Pair> cells,
+                                   Index count, Index rounds, Random& random);
 
 std::vector<Id> labelled_nodes(const Labels& labels);
 /// The labelled nodes in one part of the split file.
@@ -76,6 +82,7 @@ void add_links(GraphData& graph, const std::vector<Pair>& links, Random& random)
 void remove_attribute_cells(GraphData& graph, std::vector<Pair> cells);
 HeldLabels remove_labels(GraphData& graph, std::vector<Id> nodes);
 
+GraphData without_labels(GraphData graph);
 /// Drops the labels outside train and val, and the names that only they used.
 void remove_test_labels(GraphData& graph);
 

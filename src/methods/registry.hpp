@@ -20,6 +20,8 @@ struct Traits {
   Index bytes = 0;  // an estimate of the peak of training on each rank, beyond the graph itself
   /// It takes the link table as it is, masks included. Other methods are given merged() graphs.
   bool reads_link_rows = false;
+  /// Its model gains from a link that it was not trained on, so some can be held back to the end.
+  bool uses_untrained_links = false;
   bool audits = false;
   bool embeds_from_attributes = false;  // a new node that has no link
   bool runs_on_gpu = true;
@@ -38,6 +40,10 @@ struct Method {
                                       const Resources& resources);
   /// From what Learner::model() gave. Throws InputError if the tensors do not fit the graph.
   std::unique_ptr<FittedPredictor> (*open)(GraphPtr graph, Tensors model);
+
+  /// The options, with those that a quick look at the graph decides filled in. May be null.
+  Options (*settle)(const GraphData& graph, const Settings& settings,
+                    const Context& context) = nullptr;
 };
 
 /// For Method::learner.

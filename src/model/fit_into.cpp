@@ -7,6 +7,7 @@
 #include "io/model/tensor_file.hpp"
 #include "model/fit_limits.hpp"
 #include "model/fitting.hpp"
+#include "model/migrations.hpp"
 
 namespace graphkeel {
 namespace {
@@ -18,7 +19,7 @@ constexpr const char* kCheckpointFile = "checkpoint.safetensors";
 
 /// What a checkpoint must share with the run that resumes it.
 Metadata run_identity(const GraphData& graph, const Settings& settings) {
-  Metadata identity = {{"graph", fingerprint(graph_to_tensors(graph))}, {"release", version()}};
+  Metadata identity = {{"graph", fingerprint(graph_to_tensors(graph))}};
   for (const auto& [name, value] : settings.values()) {
     if (name != "threads" && name != "device" && name != "tf32" && name != "memory")
       identity["--" + name] = to_text(value);
@@ -26,9 +27,10 @@ Metadata run_identity(const GraphData& graph, const Settings& settings) {
   return identity;
 }
 
-Tensors read_checkpoint(const fs::path& path, const Metadata& identity) {
+TensorFile read_checkpoint(const fs::path& path, const Metadata& identity) {
   TensorFile file = read_tensor_file(path);
   for (const auto& [key, wanted] : identity) {
+    if (key != "graph" && !file.metadata.contains(key)) continue;  // an option that came later
     const std::string& found = file.metadata[key];
     if (found == wanted) continue;
     if (key == "graph") {
@@ -42,7 +44,28 @@ Tensors read_checkpoint(const fs::path& path, const Metadata& identity) {
         "--resume.",
         path.string(), key, found, wanted);
   }
-  return file.tensors;
+  return file;
+}
+
+/// Makes `plan` go on from `checkpoint`, or from `start`, which it may fill. Both must outlive it.
+void plan_to_resume(TensorFile& checkpoint, const GraphPtr& graph, const Settings& settings,
+                    ModelData& start, FitPlan& plan, const Context& context) {
+  plan.training.resume = &checkpoint.tensors;
+  if (checkpoint.version == kFormatVersion) return;
+  const GraphPtr known = without_test_labels(graph);
+  const Stage first = plan_stages(known, validation_set_for(*known, settings, {})).first;
+  migrate_checkpoint(checkpoint, first.held);
+  if (settings.text("method") != "keel") {
+    context.note("Going on from the checkpoint of an earlier release.");
+    return;
+  }
+  start = keel_checkpoint_as_model(checkpoint, *first.graph, known);
+  plan.training.resume = nullptr;
+  plan.start = &start;
+  plan.start_saw_held_data = checkpoint.tensors.span<Index>("epochs", 4)[1] > 0;
+  context.note(
+      "The checkpoint is from an earlier release, so its parameters start a new fit in place of "
+      "random ones.");
 }
 
 void require_agreement(const Metadata& identity, bool resume, Communicator& comm) {
@@ -65,8 +88,8 @@ std::optional<Model> model_to_start_from(const std::string& path, const Settings
   if (method != settings.text("method"))
     fail<UsageError>("{} is a {} model; pass --method {}.", path, method, method);
   context.note(
-      "Starting from an earlier model. It has seen most of the held-back data, so the validation "
-      "scores will flatter.");
+      "Starting from an earlier model. Only what it never trained on is held back; where that is "
+      "too little, its scorers and calibration are kept.");
   return model;
 }
 
@@ -119,13 +142,14 @@ Model fit_into(const fs::path& folder, const Graph& graph, const Options& option
 
   const Metadata identity = run_identity(*data, settings);
   require_agreement(identity, resume, comm);
-  Tensors state = resume ? read_checkpoint(checkpoint, identity) : Tensors();
+  TensorFile saved = resume ? read_checkpoint(checkpoint, identity) : TensorFile();
   const std::optional<Model> start =
       model_to_start_from(resume ? "" : asked.text("from"), settings, context);
   FitPlan plan;
   plan.start = start ? ModelAccess::data(*start).get() : nullptr;
   plan.training.comm = &comm;
-  plan.training.resume = resume ? &state : nullptr;
+  ModelData salvaged;
+  if (resume) plan_to_resume(saved, data, settings, salvaged, plan, context);
   plan.training.checkpoint_seconds = asked.number("checkpoint-seconds");
   plan.training.checkpoint = [&](const Tensors& now) {
     write_tensor_file({now, identity}, checkpoint);

@@ -5,15 +5,15 @@
 #include "backend/backend.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "graph/footprint.hpp"
 #include "model/fitting.hpp"
 
 namespace graphkeel {
 namespace {
 
-Index peak_bytes(const GraphData& graph, const Settings& settings, int ranks) {
-  return bytes_beside_training(graph) +
-         find_method(settings.text("method")).traits(graph, settings, ranks).bytes;
+Index peak_bytes(const GraphData& graph, const Traits& traits) {
+  // The program, and the graph with its stages.
+  return 70'000'000 + 150 * Index{graph.size()} +
+         24 * (graph.link_count() + graph.attributes.values->size()) + traits.bytes;
 }
 
 Index allowed_bytes(const Settings& settings) {
@@ -21,6 +21,10 @@ Index allowed_bytes(const Settings& settings) {
 }
 
 }  // namespace
+
+Index peak_bytes(const GraphData& graph, const Settings& settings, int ranks) {
+  return peak_bytes(graph, find_method(settings.text("method")).traits(graph, settings, ranks));
+}
 
 Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
   const Method& method = find_method(settings.text("method"));
@@ -41,7 +45,7 @@ Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
   const bool capped = allowed_bytes(settings) > 0;
   const Index limit =
       capped ? allowed_bytes(settings) : make_cpu_backend(Context(1))->available_bytes();
-  if (const Index needed = peak_bytes(graph, settings, ranks); needed > limit && !on_gpu) {
+  if (const Index needed = peak_bytes(graph, traits); needed > limit && !on_gpu) {
     fail<Error>("This fit needs about {}{}, and {} {}. Lower --dim{}, or {}.",
                 describe_bytes(needed), ranks > 1 ? " on each rank" : "",
                 capped ? "--memory allows" : "the machine has", describe_bytes(limit),
@@ -56,7 +60,7 @@ Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
 Settings settings_within_memory(const GraphData& graph, const Options& options, int ranks,
                                 const Context& context) {
   constexpr Index kNarrowest = 32;
-  const Settings asked = fit_settings(options);
+  const Settings asked = settled(graph, fit_settings(options), context);
   if (allowed_bytes(asked) == 0 || graph.links.empty()) return asked;
   Options narrowed = asked.values();
   std::map<std::string, Index> changes;

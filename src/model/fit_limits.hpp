@@ -5,6 +5,9 @@
 
 namespace graphkeel {
 
+/// An estimate for each rank.
+Index peak_bytes(const GraphData& graph, const Settings& settings, int ranks = 1);
+
 /// Throws if the method cannot use the graph, the options, the device or the ranks, or would need
 /// more than --memory or the machine has.
 Traits check_fit(const GraphData& graph, const Settings& settings, int ranks = 1);

@@ -5,51 +5,32 @@
 
 #include "backend/backend.hpp"
 #include "core/errors.hpp"
-#include "methods/heuristics/untrained.hpp"
 #include "methods/registry.hpp"
+#include "model/calibrating.hpp"
 #include "model/fit_limits.hpp"
 #include "model/run_record.hpp"
 
 namespace graphkeel {
 namespace {
 
-GraphPtr without_test_labels(const GraphPtr& graph) {
-  if (graph->split.empty()) return graph;
-  auto known = std::make_shared<GraphData>(*graph);
-  remove_test_labels(*known);
-  return known;
+/// The stages as a method that takes merged graphs sees them.
+Stages merged_stages(Stages stages) {
+  const bool ships_last = stages.shipped == stages.last.graph;
+  stages.first.graph = merged(stages.first.graph);
+  stages.last.graph = merged(stages.last.graph);
+  stages.shipped = ships_last ? stages.last.graph : merged(stages.shipped);
+  return stages;
 }
 
-/// The scores and calibrations that the held-back data gives.
-Tensors calibrate(const Predictor& predictor, const Stage& stage, const Context& context) {
-  Tensors found;
-  for (const auto& [task, score] : validation_scores(predictor, stage, context))
-    found.set("score/" + task, std::vector{score});
-  const ValidationSet& held = stage.held;
-  Calibration links;
-  Calibration attributes;
-  if (!held.links.empty()) {
-    links = Calibration::fit(predictor.link_scores(held.links.positives, 1, context),
-                             predictor.link_scores(held.links.negatives, 1, context));
-  }
-  if (!held.attributes.empty()) {
-    attributes = Calibration::fit(predictor.attribute_scores(held.attributes.positives, context),
-                                  predictor.attribute_scores(held.attributes.negatives, context));
-  }
-  found.set("calibration",
-            std::vector{links.slope, links.intercept, attributes.slope, attributes.intercept});
-  return found;
+/// Whether the link rate was fitted last, and what was put back since is too little to move scores.
+bool ships_what_was_calibrated(const Stages& stages) {
+  const Index held = std::ssize(stages.last.held.link_rows);
+  return held > 0 && 30 * held < stages.shipped->link_count();
 }
 
-Tensors baseline_scores(const Stage& stage, const Context& context) {
-  Tensors found;
-  constexpr Index kMaxFloats = 6'000'000;  // no more memory than training took
-  for (const Baseline& baseline : untrained_baselines(stage.graph, kMaxFloats)) {
-    for (const auto& [task, score] : validation_scores(*baseline.predictor, stage, context)) {
-      found.set(fmt::format("baseline/{}/{}", task, baseline.name), std::vector{score});
-    }
-  }
-  return found;
+/// The links that the model's training never saw.
+const std::vector<Pair>& untrained_links(const Stages& stages, const TrainingRecord& record) {
+  return (record.best_epoch > 0 ? stages.first : stages.last).held.links.positives;
 }
 
 void require_finite(const Tensors& tensors) {
@@ -101,28 +82,59 @@ Settings fit_settings(const Options& options) {
   return {options, method == options.end() ? fit_options() : fit_options(to_text(method->second))};
 }
 
-ModelData fit_model(const GraphPtr& graph, const Settings& settings, FitPlan plan,
+GraphPtr without_test_labels(const GraphPtr& graph) {
+  if (graph->split.empty()) return graph;
+  auto known = std::make_shared<GraphData>(*graph);
+  remove_test_labels(*known);
+  return known;
+}
+
+ValidationSet validation_set_for(const GraphData& graph, const Settings& settings,
+                                 const FitPlan& plan) {
+  const Tensors* resumed = plan.training.resume;
+  if (resumed != nullptr && resumed->has("held/links"))
+    return ValidationSet::from(resumed->under("held/"), graph);
+  if (!settings.flag("hold-back")) return given_validation_set(graph);
+  std::optional<SeenData> seen;
+  if (plan.start != nullptr && plan.start_saw_held_data)
+    seen.emplace(
+        SeenData{*plan.start->graph, untrained_links_of(plan.start->tensors, *plan.start->graph)});
+  return draw_validation_set(graph, plan.reserve, settings.integer("seed"), seen);
+}
+
+Settings settled(const GraphData& graph, const Settings& settings, const Context& context) {
+  const Method& method = find_method(settings.text("method"));
+  if (method.settle == nullptr) return settings;
+  method.check(graph, method.name);
+  return fit_settings(method.settle(graph, settings, context.silent()));
+}
+
+ModelData fit_model(const GraphPtr& graph, const Settings& asked, FitPlan plan,
                     const Context& context) {
   const Stopwatch clock;
+  const Settings settings = settled(*graph, asked, context);
   const Method& method = find_method(settings.text("method"));
   Communicator& comm = *plan.training.comm;
   const Traits traits = check_fit(*graph, settings, comm.size());
   const auto backend = make_backend(settings, traits, context);
   const GraphPtr known = without_test_labels(graph);
-  const Stages stages = settings.flag("hold-back")
-                            ? plan_stages(known, plan.reserve, settings.integer("seed"))
-                            : plan_one_stage(known);
+  const Stages stages = plan_stages(known, validation_set_for(*known, settings, plan), plan.reserve,
+                                    traits.uses_untrained_links);
+  const Stages seen = traits.reads_link_rows ? stages : merged_stages(stages);
 
   // Only the loop hears of a cancellation, between epochs, where it can leave a checkpoint.
   const Context silent = context.silent();
   plan.training.epochs = settings.integer("epochs");
   if (plan.record)
-    plan.training.calibrate = [&](const Predictor& tuned) {
-      return calibrate(tuned, stages.first, silent);
+    plan.training.calibrate = [&](const Predictor& tuned, const Stage& stage) {
+      return calibrate(tuned, stage, silent);
     };
-  Stages seen = stages;
-  if (!traits.reads_link_rows) {
-    for (Stage* stage : {&seen.first, &seen.last}) stage->graph = merged(stage->graph);
+  if (plan.start != nullptr) plan.training.inherited = calibrations_of(*plan.start);
+  if (plan.training.checkpoint) {
+    plan.training.checkpoint = [&stages, write = plan.training.checkpoint](Tensors state) {
+      state.merge(stages.first.held.tensors(), "held/");
+      write(state);
+    };
   }
   const auto train_one = [&](const Settings& chosen, const TrainingPlan& how) {
     const auto learner = method.learner(seen.first.graph, chosen, {*backend, comm, silent});
@@ -145,23 +157,30 @@ ModelData fit_model(const GraphPtr& graph, const Settings& settings, FitPlan pla
                 },
                 choice);
 
-  ModelData model{.graph = stages.last.graph,
+  ModelData model{.graph = stages.shipped,
                   .method = method.name,
                   .tensors = std::move(trained.tensors),
                   .context = silent};
   if (!comm.is_root()) return model;
   require_finite(model.tensors);
-  if (plan.record) {
-    const auto opened = method.open(model.graph, model.tensors);
-    if (const auto* fitter = opened->as<ProbeFitter>()) model.tensors.merge(fitter->probes(silent));
-    Tensors& calibration_results = trained.record.calibration_results;
-    const auto calibration = calibration_results.span<float>("calibration", 4);
-    model.links = {calibration[0], calibration[1]};
-    model.attributes = {calibration[2], calibration[3]};
-    calibration_results.merge(baseline_scores(stages.first, silent));
-    model.record = make_record(*graph, settings, stages.first.held, trained.record, choice);
-  }
+  if (!plan.reserve.links && !untrained_links(stages, trained.record).empty())
+    model.tensors.set_pairs(kUntrainedLinks, untrained_links(stages, trained.record));
   model.predictor = method.open(model.graph, model.tensors);
+  if (plan.record) {
+    if (const auto* fitter = model.predictor->as<ProbeFitter>()) {
+      model.tensors.merge(fitter->probes(silent));
+      model.predictor = method.open(model.graph, model.tensors);
+    }
+    Tensors& results = trained.record.calibration_results;
+    set_calibrations(model, results);
+    if (!ships_what_was_calibrated(stages)) {
+      PairContext pairs(*model.predictor, silent);
+      model.link_rate = model.link_rate.moved_to(pairs);
+    }
+    results.merge(baseline_scores(stages.ending_first(), silent));
+    results.merge(baseline_scores(stages.last, silent));
+    model.record = make_record(*graph, settings, trained.record, choice);
+  }
   model.timings["epochs"] = trained.record.epoch_seconds;
   model.timings["fit"] = clock.seconds();
   return model;

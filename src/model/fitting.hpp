@@ -11,11 +11,22 @@ struct FitPlan {
   /// Without the record, nothing is scored or calibrated, and probes wait until they are asked.
   bool record = true;
   const ModelData* start = nullptr;
+  /// False for a fit that was cut short while it hid what this one will.
+  bool start_saw_held_data = true;
   TrainingPlan training;  // only its team and its checkpoint fields are read
 };
 
 /// Checks `options` against those of the method that they name.
 Settings fit_settings(const Options& options);
+
+/// With what the method decides from the graph filled in.
+Settings settled(const GraphData& graph, const Settings& settings, const Context& context);
+
+GraphPtr without_test_labels(const GraphPtr& graph);
+
+/// What the fit holds back of such a graph.
+ValidationSet validation_set_for(const GraphData& graph, const Settings& settings,
+                                 const FitPlan& plan);
 
 /// In an MPI job, only the root rank's result has a predictor.
 ModelData fit_model(const GraphPtr& graph, const Settings& settings, FitPlan plan,

@@ -5,10 +5,15 @@
 namespace graphkeel {
 
 /// For each source, the likeliest links that the graph does not have. `model.links.chance` turns
-/// their scores into chances. The shortlist is what an index of the predictor's factors finds,
-/// and a source's strongest two-hop neighbours.
+/// their scores into chances.
 std::vector<Ranking> best_links(const ModelData& model, std::span<const Id> sources, Index count,
                                 const Allowed& allowed = {}, float popularity = 1,
                                 Index max_exact_pairs = kMaxExactPairs);
+
+/// The chance that each pair is linked. `context` is the model's, and the scores are its plain
+/// ones.
+std::vector<double> link_probabilities(const ModelData& model, PairContext& context,
+                                       std::span<const ScoredPair> pairs,
+                                       double missing_share = Query().missing_share);
 
 }  // namespace graphkeel

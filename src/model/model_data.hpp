@@ -7,6 +7,7 @@
 
 #include "analysis/calibration.hpp"
 #include "graphkeel/model.hpp"
+#include "model/probability/link_rate.hpp"
 #include "train/predictor.hpp"
 
 namespace graphkeel {
@@ -18,6 +19,7 @@ struct ModelData {
   Tensors tensors;  // the method's own
   Calibration links;
   Calibration attributes;
+  LinkRate link_rate;  // empty if no link was held back
   std::string record;  // JSON, described in docs/model-file.md
 
   std::shared_ptr<const FittedPredictor> predictor;

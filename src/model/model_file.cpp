@@ -5,6 +5,7 @@
 #include "io/model/graph_tensors.hpp"
 #include "io/model/tensor_file.hpp"
 #include "methods/registry.hpp"
+#include "model/migrations.hpp"
 #include "model/model_data.hpp"
 #include "model/run_record.hpp"
 
@@ -17,7 +18,8 @@ const std::string& metadata_entry(const TensorFile& file, const std::string& key
   return found->second;
 }
 
-ModelData model_from(const TensorFile& file) {
+ModelData model_from(TensorFile file) {
+  migrate_model(file);
   ModelData model;
   model.method = metadata_entry(file, "method");
   if (std::ranges::count(methods(), model.method) == 0) {
@@ -31,9 +33,10 @@ ModelData model_from(const TensorFile& file) {
   const auto calibration = file.tensors.span<float>("calibration", 4);
   model.links = {calibration[0], calibration[1]};
   model.attributes = {calibration[2], calibration[3]};
-  for (const auto& [name, tensor] : file.tensors.all()) {
-    if (!name.starts_with("graph/") && name != "calibration") model.tensors.set(name, tensor);
-  }
+  model.link_rate = LinkRate(file.tensors.under(kLinkRate));
+  model.tensors = file.tensors;
+  model.tensors.erase("calibration");
+  for (const char* prefix : {"graph/", kLinkRate}) model.tensors.erase_under(prefix);
   model.predictor = find_method(model.method).open(model.graph, model.tensors);
   return model;
 }
@@ -48,6 +51,7 @@ void write_model_file(const Model& model, const std::filesystem::path& path) {
   file.tensors.merge(graph_to_tensors(*data.graph), "graph/");
   file.tensors.set("calibration", std::vector{data.links.slope, data.links.intercept,
                                               data.attributes.slope, data.attributes.intercept});
+  file.tensors.merge(data.link_rate.tensors(), kLinkRate);
   write_tensor_file(file, path);
 }
 

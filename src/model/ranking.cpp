@@ -2,55 +2,10 @@
 
 #include <algorithm>
 #include <charconv>
-#include <set>
 
 #include "core/errors.hpp"
 
 namespace graphkeel {
-namespace {
-
-std::vector<ScoredPair> flattened(std::span<const Id> sources,
-                                  const std::vector<Ranking>& rankings) {
-  std::vector<ScoredPair> pairs;
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    for (const Scored& answer : rankings[i])
-      pairs.push_back({{sources[i], answer.id}, answer.score});
-  }
-  return pairs;
-}
-
-std::vector<ScoredPair> best_distinct(std::vector<ScoredPair> pairs, Index count, bool unordered) {
-  std::ranges::stable_sort(pairs, std::greater(), &ScoredPair::score);
-  std::vector<ScoredPair> best;
-  std::set<Pair> seen;
-  for (auto next = pairs.begin(); next != pairs.end() && std::ssize(best) < count; ++next) {
-    if (!unordered || seen.insert(ordered(next->pair)).second) best.push_back(*next);
-  }
-  return best;
-}
-
-/// Asks every source for a few answers, then for more only those whose last one made the cut.
-std::vector<ScoredPair> best_overall(std::span<const Id> sources, Index count, const Ranker& ranker,
-                                     bool unordered) {
-  const Index few = std::min<Index>(count, 20);
-  std::vector<Ranking> rankings = ranker(sources, few);
-  std::vector<ScoredPair> best = best_distinct(flattened(sources, rankings), count, unordered);
-  if (few == count || best.empty()) return best;
-
-  const float cut = std::ssize(best) == count ? best.back().score : kExcluded;
-  std::vector<Id> again;
-  std::vector<std::size_t> positions;
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    if (std::ssize(rankings[i]) < few || rankings[i].back().score < cut) continue;
-    again.push_back(sources[i]);
-    positions.push_back(i);
-  }
-  std::vector<Ranking> longer = ranker(again, count);
-  for (std::size_t k = 0; k < again.size(); ++k) rankings[positions[k]] = std::move(longer[k]);
-  return best_distinct(flattened(sources, rankings), count, unordered);
-}
-
-}  // namespace
 
 void check_query(const Query& query) {
   if (query.top < 0 || query.per_node < 0)
@@ -60,6 +15,9 @@ void check_query(const Query& query) {
   }
   if (query.pairs && (query.node || query.candidates)) {
     fail<UsageError>("--pairs answers every row, so it takes neither --node nor --candidates.");
+  }
+  if (!(query.missing_share > 0 && query.missing_share < 1)) {
+    fail<UsageError>("--missing-share must be above 0 and below 1, not {}.", query.missing_share);
   }
   if (!(query.popularity >= 0 && query.popularity <= 10)) {
     fail<UsageError>("--popularity must be between 0 and 10, not {}.", query.popularity);
@@ -71,11 +29,6 @@ Allowed allowed_by(const Query& query, const GraphData& graph, NameKind kind) {
   Allowed allowed(kind == NameKind::node ? graph.size() : graph.attributes.count());
   for (Id id : read_ids(*query.candidates, graph, kind)) allowed[id] = 1;
   return allowed;
-}
-
-void exclude_others(const Allowed& allowed, std::span<float> scores) {
-  for (std::size_t i = 0; i < allowed.size(); ++i)
-    scores[i] = allowed[i] != 0 ? scores[i] : kExcluded;
 }
 
 std::vector<Id> asked_nodes(const ModelData& model, const Query& query) {
@@ -111,18 +64,6 @@ double as_printed(float value) {
   double wide = value;
   std::from_chars(digits, std::to_chars(digits, std::end(digits), value).ptr, wide);
   return wide;
-}
-
-std::vector<Pair> pairs_of(std::span<const ScoredPair> scored) {
-  std::vector<Pair> pairs(scored.size());
-  std::ranges::transform(scored, pairs.begin(), &ScoredPair::pair);
-  return pairs;
-}
-
-std::vector<ScoredPair> with_scores(std::span<const Pair> pairs, std::span<const float> scores) {
-  std::vector<ScoredPair> scored(pairs.size());
-  for (std::size_t p = 0; p < pairs.size(); ++p) scored[p] = {pairs[p], scores[p]};
-  return scored;
 }
 
 }  // namespace graphkeel

@@ -25,14 +25,14 @@ Json curves_json(const std::map<std::string, Curve>& curves) {
   return all;
 }
 
-Json validation_json(const ValidationSet& held, const Tensors& calibration_results) {
+Json validation_json(const Tensors& results) {
   Json all = Json::object();
-  const auto add = [&](const std::string& task, const char* metric, std::size_t cases) {
-    if (!calibration_results.has("score/" + task)) return;
+  const auto add = [&](const std::string& task, const char* metric) {
+    if (!results.has("score/" + task)) return;
     Json& entry = all[task] = {{"metric", metric},
-                               {"cases", cases},
-                               {"score", calibration_results.span<double>("score/" + task, 1)[0]}};
-    const Tensors baselines = calibration_results.under("baseline/" + task + "/");
+                               {"cases", results.span<Index>("cases/" + task, 1)[0]},
+                               {"score", results.span<double>("score/" + task, 1)[0]}};
+    const Tensors baselines = results.under("baseline/" + task + "/");
     for (const auto& [name, tensor] : baselines.all()) {
       const double score = baselines.span<double>(name, 1)[0];
       if (score <= entry.value("baseline", -1.0)) continue;
@@ -40,9 +40,9 @@ Json validation_json(const ValidationSet& held, const Tensors& calibration_resul
       entry["baseline_name"] = name;
     }
   };
-  add("links", "AUC", held.links.positives.size());
-  add("attributes", "AUC", held.attributes.positives.size());
-  add("labels", "accuracy", held.labels.nodes.size());
+  add("links", "AUC");
+  add("attributes", "AUC");
+  add("labels", "accuracy");
   return all;
 }
 
@@ -61,6 +61,10 @@ std::string summary_of(const Json& record) {
                         record.at("chosen").at("option").get<std::string>(),
                         record.at("chosen").at("value").get<std::string>());
   }
+  if (record.contains("inherited"))
+    return text +
+           "Nothing was held back, so the model is not validated. It keeps the calibration of the "
+           "model that it started from.\n";
   if (record.at("validation").empty() && !options.value("hold-back", true))
     return text +
            "Nothing was held back, so the model is not validated and its scores are not "
@@ -85,7 +89,7 @@ std::string summary_of(const Json& record) {
 
 }  // namespace
 
-std::string make_record(const GraphData& given, const Settings& settings, const ValidationSet& held,
+std::string make_record(const GraphData& given, const Settings& settings,
                         const TrainingRecord& training, const Choice& choice) {
   Json options;
   for (const auto& [name, value] : settings.values()) {
@@ -99,11 +103,14 @@ std::string make_record(const GraphData& given, const Settings& settings, const 
       {"input", Json::parse(graph_counts_json(given))},
       {"epochs", training.epochs},
       {"validated_epochs", training.validated_epochs},
-      {"validation", validation_json(held, training.calibration_results)},
+      {"validation", validation_json(training.calibration_results)},
       {"curves",
        {{"loss", curves_json(training.losses)}, {"validation", curves_json(training.validation)}}},
   };
   if (!training.weights.empty()) record["curves"]["weights"] = curves_json(training.weights);
+  // Calibrations without scores can only be those of an earlier model.
+  if (record["validation"].empty() && training.calibration_results.has("calibration/links"))
+    record["inherited"] = true;
   if (training.best_epoch > 0) record["best_epoch"] = training.best_epoch;
   if (!choice.value.empty())
     record["chosen"] = {{"option", choice.option}, {"value", choice.value}};

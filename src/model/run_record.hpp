@@ -15,8 +15,8 @@ struct Choice {
   std::vector<std::pair<std::string, double>> scores;
 };
 
-/// `training.assessment` has "score/TASK" and "baseline/TASK/NAME", one double each.
-std::string make_record(const GraphData& given, const Settings& settings, const ValidationSet& held,
+/// `training.calibration_results` has what calibrating.hpp gives.
+std::string make_record(const GraphData& given, const Settings& settings,
                         const TrainingRecord& training, const Choice& choice);
 
 /// Throws InputError unless `record` has all that is read from it.

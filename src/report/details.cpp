@@ -114,9 +114,7 @@ std::string NodeDetails::node_json(Id position, const NodeMap& map, const MapAns
   const auto near = [&](Scored other) {
     return relation({node, map.nodes[other.id]}, other.score);
   };
-  const auto predicted = [&](Scored other) {
-    return relation({node, other.id}, model_.links.chance(other.score));
-  };
+  const auto predicted = [&](Scored other) { return relation({node, other.id}, other.score); };
   // Braces fix the order of evaluation, and so the numbers that names get.
   const std::array parts = {
       std::to_string(trust_.count(node)),

@@ -38,7 +38,7 @@ class PageNames {
 /// The model's answers that the page shows. The rankings have an entry for each node of the map.
 struct MapAnswers {
   std::vector<Ranking> labels;              // the likeliest few
-  std::vector<Ranking> predicted_links;     // scored as log odds, before calibration
+  std::vector<Ranking> predicted_links;     // with their probabilities
   std::optional<std::vector<float>> trust;  // a link each; absent if the method cannot audit
 };
 

@@ -34,8 +34,7 @@ json predicted_link_findings(const ModelData& model, const NodeMap& map, const M
   std::set<Pair> listed;
   for (const auto& [pair, score] : all) {
     if (std::ssize(rows) == kFindings) break;
-    if (listed.insert(pair).second)
-      rows.push_back(pair_finding(details, pair, model.links.chance(score)));
+    if (listed.insert(pair).second) rows.push_back(pair_finding(details, pair, score));
   }
   return rows;
 }
@@ -110,6 +109,8 @@ std::string model_page(const Model& model, const NodeMap& map, const MapAnswers&
                {"marks", chart_marks()},
                {"node_count", graph.size()},
                {"sample", sample_note},
+               {"missing_share", Query().missing_share},
+               {"measured_probabilities", !fitted.link_rate.empty()},
                {"audited", answers.trust.has_value()},
                {"extent", kMapExtent}};
   for (const Point place : map.places_in_square(kMapExtent)) {

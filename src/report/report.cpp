@@ -45,8 +45,7 @@ class MappedModel {
   }
 
   std::string page() const {
-    const MapAnswers answers = {likeliest_labels(), best_links(data_, map_.nodes, kMaxSuggestions),
-                                link_trust()};
+    const MapAnswers answers = {likeliest_labels(), likeliest_links(), link_trust()};
     std::vector<Colouring> colourings;
     for (const std::string& colour : colour_order())
       colourings.push_back(colouring(colour, answers.labels));
@@ -72,6 +71,23 @@ class MappedModel {
       best[i] = best_of(std::span(chances.row(map_.nodes[i]), chances.cols()),
                         graph_.labels.multi ? 6 : 3);
       while (best[i].size() > 1 && best[i].back().score < kWorthShowing) best[i].pop_back();
+    }
+    return best;
+  }
+
+  std::vector<Ranking> likeliest_links() const {
+    std::vector<Ranking> best = best_links(data_, map_.nodes, PairContext::kBestScores);
+    PairContext context(*data_.predictor, data_.context);
+    for (Id i = 0; i < map_.size(); ++i) {
+      context.offer(map_.nodes[i], best[i]);
+      best[i].resize(std::min(std::ssize(best[i]), kMaxSuggestions));
+    }
+    const std::vector<double> chances =
+        link_probabilities(data_, context, flattened(map_.nodes, best));
+    auto next = chances.begin();
+    for (Ranking& links : best) {
+      for (Scored& link : links) link.score = static_cast<float>(*next++);
+      std::ranges::stable_sort(links, std::greater(), &Scored::score);
     }
     return best;
   }

@@ -9,32 +9,6 @@
 #include "search/k_means.hpp"
 
 namespace graphkeel {
-namespace {
-
-/// Keeps the best `count` of what it is offered. It lets twice as many gather before it sorts
-/// them out, which is cheaper than a heap.
-struct Shortlist {
-  void offer(const float* scores, std::span<const Id> ids) {
-    for (std::size_t k = 0; k < ids.size(); ++k) {
-      if (!(scores[k] > threshold)) continue;
-      kept.push_back({ids[k], scores[k]});
-      if (std::ssize(kept) > 2 * count) trim();
-    }
-  }
-
-  void trim() {
-    if (std::ssize(kept) <= count) return;
-    std::nth_element(kept.begin(), kept.begin() + count, kept.end(), ranks_before);
-    threshold = kept[count].score;
-    kept.resize(count);
-  }
-
-  Index count = 0;
-  float threshold = kExcluded;
-  Ranking kept;
-};
-
-}  // namespace
 
 IvfIndex::IvfIndex(const FactorisedScore& factors, std::span<const Id> targets,
                    const Context& context, const IvfConfig& config)
@@ -117,8 +91,7 @@ std::vector<Ranking> IvfIndex::search(std::span<const Id> queries,
                                       std::span<const Index> counts) const {
   constexpr Index kBlock = 384;
   const auto backend = make_cpu_backend(context_);
-  std::vector<Shortlist> lists(queries.size());
-  for (std::size_t k = 0; k < lists.size(); ++k) lists[k].count = counts[k];
+  std::vector<TopK> lists(counts.begin(), counts.end());
   const std::vector<std::vector<Id>> by_cell = visitors(queries);
   Matrix room(kBlock, std::ssize(std::ranges::max(members_, {}, &std::vector<Id>::size)));
   for (std::size_t cell = 0; cell < members_.size(); ++cell) {
@@ -135,16 +108,14 @@ std::vector<Ranking> IvfIndex::search(std::span<const Id> queries,
                      .b = transpose(keys),
                      .out = scores,
                      .bias = bias.data()});
-      context_.for_each(scores.rows, 16,
-                        [&](Index i) { lists[positions[i]].offer(scores.row(i), members); });
+      context_.for_each(scores.rows, 16, [&](Index i) {
+        for (Index k = 0; k < scores.cols; ++k) lists[positions[i]].offer(members[k], scores(i, k));
+      });
     }
   }
   std::vector<Ranking> best(queries.size());
-  context_.for_each(std::ssize(best), 256, [&](Index k) {
-    lists[k].trim();
-    std::ranges::sort(lists[k].kept, ranks_before);
-    best[k] = std::move(lists[k].kept);
-  });
+  context_.for_each(std::ssize(best), 256,
+                    [&](Index k) { best[k] = std::move(lists[k]).ranking(); });
   return best;
 }
 

@@ -6,21 +6,24 @@
 
 namespace graphkeel {
 
+void TopK::trim() {
+  if (std::ssize(kept_) <= count_) return;
+  std::nth_element(kept_.begin(), kept_.begin() + count_, kept_.end(), ranks_before);
+  threshold_ = kept_[count_].score;
+  kept_.resize(count_);
+}
+
+Ranking TopK::ranking() && {
+  trim();
+  std::ranges::sort(kept_, ranks_before);
+  kept_.shrink_to_fit();
+  return std::move(kept_);
+}
+
 Ranking best_of(std::span<const float> scores, Index count) {
-  Ranking best;  // a heap with the worst on top
-  float threshold = kExcluded;
-  for (Id id = 0; id < std::ssize(scores) && count > 0; ++id) {
-    if (!(scores[id] > threshold)) continue;
-    if (std::ssize(best) == count) {
-      std::ranges::pop_heap(best, ranks_before);
-      best.pop_back();
-    }
-    best.push_back({id, scores[id]});
-    std::ranges::push_heap(best, ranks_before);
-    if (std::ssize(best) == count) threshold = best.front().score;
-  }
-  std::ranges::sort_heap(best, ranks_before);
-  return best;
+  TopK best(std::min(count, std::ssize(scores)));
+  for (Id id = 0; id < std::ssize(scores); ++id) best.offer(id, scores[id]);
+  return std::move(best).ranking();
 }
 
 void for_score_rows(std::span<const Id> queries, Index candidates, const RowScorer& scorer,

@@ -24,6 +24,28 @@ constexpr auto ranks_before = [](Scored a, Scored b) {
 /// The score of what may not be an answer.
 constexpr float kExcluded = -std::numeric_limits<float>::infinity();
 
+/// Keeps the best `count` of what it is offered. It lets twice as many gather before it sorts them
+/// out, which is cheaper than a heap.
+class TopK {
+ public:
+  explicit TopK(Index count) : count_(count) {}
+
+  void offer(Id id, float score) {
+    if (!(score > threshold_)) return;
+    kept_.push_back({id, score});
+    if (std::ssize(kept_) > 2 * count_) trim();
+  }
+
+  Ranking ranking() &&;
+
+ private:
+  void trim();
+
+  Index count_;
+  float threshold_ = kExcluded;
+  Ranking kept_;
+};
+
 /// The `count` best positions of `scores`.
 Ranking best_of(std::span<const float> scores, Index count);
 

@@ -48,9 +48,11 @@ class Learner {
 
   /// Cheap validation scores, if `scored`. It may adapt small parts to the held-back data.
   virtual Scores validate(const Stage& stage, bool scored) = 0;
-  /// Called once, when validation ends, for costlier parts that are fitted to `held`. use() is
-  /// next.
-  virtual std::unique_ptr<Predictor> fit_scorers(const ValidationSet& held) = 0;
+  /// Fits the parts that need held-back data, at the end of the last stage that hides it. Then come
+  /// predictor(), if it is wanted, and use().
+  virtual void fit_scorers(const ValidationSet& /*held*/) {}
+  virtual std::unique_ptr<Predictor> predictor() = 0;
+
   /// What the method's Predictor is opened from. It includes "embeddings".
   virtual Tensors model() = 0;
 

@@ -8,14 +8,6 @@
 namespace graphkeel {
 namespace {
 
-constexpr Index kUnvalidatedEpochs = 200;
-constexpr Index kMinValidated = 100;
-constexpr Index kMaxValidated = 600;
-constexpr double kMinGain = 1e-3;
-
-/// Scores on few cases are noisy, and such a graph's epochs are cheap, so it is given longer.
-Index patience(const ValidationSet& held) { return held.links.positives.size() < 500 ? 80 : 20; }
-
 void extend_curves(std::map<std::string, Curve>& curves, Index epoch, const Scores& scores) {
   for (const auto& [name, value] : scores) {
     curves[name].epochs.push_back(epoch);
@@ -43,7 +35,7 @@ std::map<std::string, Curve> curves_from_tensors(const Tensors& tensors) {
 }
 
 /// The last validation at which the mean of the scores rose by a worthwhile step.
-Index last_gain(const std::map<std::string, Curve>& validation) {
+Index last_gain(const std::map<std::string, Curve>& validation, double min_gain) {
   if (validation.empty()) return 0;
   const std::vector<Index>& epochs = validation.begin()->second.epochs;
   double best = -1;
@@ -52,7 +44,7 @@ Index last_gain(const std::map<std::string, Curve>& validation) {
     double mean = 0;
     for (const auto& [name, curve] : validation)
       mean += curve.values.at(i) / static_cast<double>(validation.size());
-    if (mean < best + kMinGain) continue;
+    if (mean < best + min_gain) continue;
     best = mean;
     epoch = epochs[i];
   }
@@ -83,6 +75,7 @@ class Training {
         budget_(plan.epochs > 0 ? plan.epochs : schedule_.epochs) {}
 
   TrainingRecord run() {
+    record_.calibration_results = plan_.inherited;
     if (plan_.resume != nullptr) restore(*plan_.resume);
     Stopwatch clock;
     while (prepared_ < schedule_.preparation) {
@@ -94,6 +87,7 @@ class Training {
       run_epoch();
       pause({"training", record_.epochs, last_epoch(), clock.seconds(), latest_});
     }
+    if (!stages_.last.held.empty()) end_stage(stages_.last, stages_.shipped);
     return std::move(record_);
   }
 
@@ -101,8 +95,7 @@ class Training {
   bool validating() const { return record_.validated_epochs == 0; }
   bool keeps_best() const { return schedule_.patience > 0; }
 
-  // A third of the epochs come after validation. A link that was trained on vouches for itself
-  // through the weights, so those that were held back need that long to catch up.
+  // A third of the epochs come after validation, for what was held back to catch up.
   Index last_validated_epoch() const {
     if (!validating()) return record_.validated_epochs;
     if (keeps_best()) {
@@ -110,9 +103,12 @@ class Training {
       return may_stop ? std::min(budget_, record_.best_epoch + schedule_.patience) : budget_;
     }
     if (budget_ > 0) return budget_ - budget_ / 3;
-    if (stages_.first.held.empty()) return kUnvalidatedEpochs;
-    return std::clamp(last_gain(record_.validation) + patience(stages_.first.held), kMinValidated,
-                      kMaxValidated);
+    const StoppingConfig& rule = plan_.stopping;
+    if (stages_.first.held.empty()) return rule.unvalidated_epochs;
+    const bool few = std::ssize(stages_.first.held.links.positives) < rule.few_links;
+    return std::clamp(last_gain(record_.validation, rule.min_gain) +
+                          (few ? rule.patience_with_few : rule.patience),
+                      rule.min_epochs, rule.max_epochs);
   }
 
   Index last_epoch() const {
@@ -158,10 +154,16 @@ class Training {
   void end_validation() {
     record_.validated_epochs = record_.epochs;
     if (record_.best_epoch > 0) learner_.restore(std::exchange(best_, {}));
-    if (const auto tuned = learner_.fit_scorers(stages_.first.held);
-        plan_.calibrate && plan_.comm->is_root())
-      record_.calibration_results = plan_.calibrate(*tuned);
-    learner_.use(stages_.last.graph);
+    end_stage(stages_.ending_first(), stages_.last.graph);
+  }
+
+  void end_stage(const Stage& stage, const GraphPtr& next) {
+    if (!stage.held.empty()) {
+      learner_.fit_scorers(stage.held);
+      if (plan_.calibrate && plan_.comm->is_root())
+        record_.calibration_results.merge(plan_.calibrate(*learner_.predictor(), stage));
+    }
+    learner_.use(next);
   }
 
   /// Between epochs: progress, checkpoints and cancellation.

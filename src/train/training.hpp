@@ -1,5 +1,5 @@
-// The one training loop: validate until the scores stop improving, tune on the held-back data,
-// then train on with all of it.
+// The one training loop: validate until the scores stop improving, then train on with most of the
+// held-back data. Scorers are fitted on each kind of it at the last moment that it is hidden.
 #pragma once
 
 #include <functional>
@@ -9,10 +9,25 @@
 
 namespace graphkeel {
 
+/// When validation ends, unless the learner's schedule says so itself.
+struct StoppingConfig {
+  Index unvalidated_epochs = 200;  ///< when nothing is held back
+  Index min_epochs = 100;
+  Index max_epochs = 600;
+  double min_gain = 1e-3;  ///< of the mean score
+  Index patience = 20;     ///< epochs without such a gain
+  /// Scores on few links are noisy, and such a graph's epochs are cheap, so it is given longer.
+  Index few_links = 500;
+  Index patience_with_few = 80;
+};
+
 struct TrainingPlan {
   Index epochs = 0;  // 0 leaves it to the learner's schedule
-  /// Called when validation has ended, and the learner is tuned. Its result is kept. May be empty.
-  std::function<Tensors(const Predictor&)> calibrate;
+  /// Called once the scorers are fitted on the stage's held-back data. Its results are merged into
+  /// the record's, which start as `inherited`. May be empty.
+  std::function<Tensors(const Predictor&, const Stage&)> calibrate;
+  Tensors inherited = {};
+
   /// Given the state every `checkpoint_seconds`, and on cancellation. May be empty.
   std::function<void(const Tensors&)> checkpoint;
   double checkpoint_seconds = 0;
@@ -20,6 +35,8 @@ struct TrainingPlan {
   const Tensors* resume = nullptr;
   /// Only its root rank calls the functions above.
   Communicator* comm = &single_process();
+
+  StoppingConfig stopping = {};
 };
 
 struct Curve {

@@ -46,7 +46,7 @@ TEST(EvalSplits, HideTheirShareOfAttributesAndLabels) {
 
 TEST(Stages, WhatIsReservedIsNeverTrainedOn) {
   const GraphPtr graph = std::make_shared<const GraphData>(small_planted().graph);
-  const Stages stages = plan_stages(graph, {.links = true}, 0);
+  const Stages stages = default_stages(graph, {.links = true});
   ASSERT_FALSE(stages.first.held.links.empty());
   for (Pair link : stages.first.held.links.positives) {
     EXPECT_FALSE(stages.first.graph->linked(link));
@@ -58,6 +58,20 @@ TEST(Stages, WhatIsReservedIsNeverTrainedOn) {
     EXPECT_EQ(stages.first.graph->labels.of_node.count(node), 0);
   EXPECT_TRUE(*stages.last.graph->attributes.values == *graph->attributes.values);
   EXPECT_TRUE(stages.last.graph->labels.of_node == graph->labels.of_node);
+}
+
+TEST(Evaluate, PrecisionIsTheShareOfTestLinksAmongTheBestPairs) {
+  // In cliques of ten, the only pairs that share a neighbour and are not linked are the test links.
+  GraphData graph = small_planted(300).graph;
+  std::vector<Pair> links;
+  for (Id a = 0; a < 300; ++a) {
+    for (Id b = a + 1; b / 10 == a / 10; ++b) links.push_back({a, b});
+  }
+  graph.links = {links};
+  const Evaluation found = evaluate(GraphAccess::wrap(graph), quick({{"seeds", 1}}));
+  EXPECT_EQ(mean_of(found, "links", "precision@100", "neighbours"), 1);
+  EXPECT_DOUBLE_EQ(mean_of(found, "links", "precision@1000", "neighbours"), 0.135);
+  EXPECT_GT(mean_of(found, "links", "precision@100"), 0.95);
 }
 
 TEST(Evaluate, SaysWhyATaskCannotRun) {

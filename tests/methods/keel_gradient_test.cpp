@@ -7,9 +7,10 @@ namespace {
 
 void expect_keel_gradient_matches(const GraphData& graph, bool with_squares = false) {
   const auto backend = make_cpu_backend(Context(1));
-  const KeelConfig config(
-      Settings({{"dim", 7}, {"hops", 3}, {"attribute-mask", 0.3}}, fit_options()), graph);
-  const KeelInputs inputs(graph);
+  const Settings settings(
+      {{"dim", 7}, {"hops", 3}, {"attribute-mask", 0.3}, {"free-vectors", "all"}}, fit_options());
+  const KeelConfig config(settings, graph);
+  const KeelInputs inputs(graph, settings);
   std::vector<Block> blocks = keel_blocks(graph, inputs, config);
   for (Block& block : blocks) block.spread = 0.4F;  // away from the special values of the start
   Parameters parameters(*backend, blocks, 1);

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "io/model/tensor_file.hpp"
+#include "model/fitting.hpp"
 #include "support/graphs.hpp"
 
 namespace graphkeel {
@@ -65,6 +66,50 @@ TEST(Fitting, AnEarlierModelIsAHeadStartOnAGrownGraph) {
   };
   EXPECT_GT(agreement({{"epochs", 3}, {"seed", 1}, {"from", (scratch / "old").string()}}), 0.9);
   EXPECT_LT(agreement({{"epochs", 3}, {"seed", 1}, {"force", true}}), 0.3);
+}
+
+TEST(Fitting, AWarmStartHoldsBackOnlyWhatTheOldModelNeverTrainedOn) {
+  const GraphData grown = small_planted(1200).graph;
+  const Model old = quick_fit(subgraph(grown, all_ids(1200, 500)), {{"epochs", 3}});
+  const GraphData& seen = *data_of(old).graph;
+  const SharedArray<Pair> untrained = untrained_links_of(data_of(old).tensors, seen);
+  const ValidationSet held =
+      validation_set_for(grown, fit_settings({{"seed", 1}}), {.start = &data_of(old)});
+  EXPECT_NEAR(held.links.positives.size(), 240, 5);  // the usual share
+  for (const Pair link : held.links.positives) {
+    const Pair then = ordered({link.first - 500, link.second - 500});
+    EXPECT_TRUE(then.first < 0 || std::ranges::count(untrained, then) == 1);
+  }
+  ASSERT_FALSE(held.attributes.empty() || held.labels.nodes.empty());
+  for (const Pair cell : held.attributes.positives) EXPECT_LT(cell.first, 500);
+  EXPECT_THAT(held.labels.nodes, testing::Each(testing::Lt(500)));
+}
+
+TEST(Fitting, AWarmStartResumesToTheSameBytes) {
+  const Scratch scratch;
+  const GraphData grown = small_planted().graph;
+  quick_fit(subgraph(grown, all_ids(400, 50))).save(scratch / "old");
+  Options options = quick({{"epochs", 9}, {"from", (scratch / "old").string()}, {"resume", true}});
+  fit_into(scratch / "whole", GraphAccess::wrap(grown), options);
+  EXPECT_THROW(fit_into(scratch / "broken", GraphAccess::wrap(grown), options,
+                        stopping_after(2, std::make_shared<Index>(0))),
+               Cancelled);
+  fit_into(scratch / "broken", GraphAccess::wrap(grown), options);
+  EXPECT_TRUE(contents_of(scratch / "broken" / kModelFile) ==
+              contents_of(scratch / "whole" / kModelFile));
+}
+
+TEST(Fitting, AWarmStartWithNothingUnseenKeepsTheCalibrationAndSaysSo) {
+  const Scratch scratch;
+  const Graph graph = GraphAccess::wrap(small_planted().graph);
+  const Options options = {{"method", "node2vec"}, {"dim", 8}, {"epochs", 1}, {"walk-length", 10}};
+  const Model old = fit_into(scratch / "old", graph, options);
+  Options again = options;
+  again["from"] = (scratch / "old").string();
+  const Model model = fit_into(scratch / "new", graph, again);
+  EXPECT_THAT(model.describe(), testing::HasSubstr("keeps the calibration"));
+  EXPECT_EQ(data_of(model).links.slope, data_of(old).links.slope);
+  EXPECT_FALSE(data_of(model).link_rate.empty());
 }
 
 TEST(ModelFile, AMissingTensorIsRefusedByName) {

@@ -6,6 +6,7 @@
 #include "graphkeel/graphkeel.hpp"
 #include "model/model_data.hpp"
 #include "support/helpers.hpp"
+#include "train/stages.hpp"
 
 namespace graphkeel {
 
@@ -84,5 +85,11 @@ inline void drop_links(GraphData& graph, std::span<const Pair> links) {
   hide_links(graph, rows_of(graph, links));
   graph = subgraph(graph, all_ids(graph.size()));
 }
+
+inline Stages default_stages(const GraphPtr& graph, const Reserve& reserve = {}) {
+  return plan_stages(graph, draw_validation_set(*graph, reserve, 0), reserve);
+}
+
+inline const ModelData& data_of(const Model& model) { return *ModelAccess::data(model); }
 
 }  // namespace graphkeel

@@ -21,7 +21,10 @@ struct CountingLearner final : Learner {
   }
   Schedule schedule() const override { return usual; }
   Scores validate(const Stage&, bool) override { return {{"links", epoch == best_at ? 0.9 : 0.5}}; }
-  std::unique_ptr<Predictor> fit_scorers(const ValidationSet&) override {
+  void fit_scorers(const ValidationSet& held) override {
+    if (!held.links.empty()) link_scorer_fits.emplace_back(epoch, graph->link_count());
+  }
+  std::unique_ptr<Predictor> predictor() override {
     return std::move(untrained_baselines(graph)[0].predictor);
   }
   Tensors model() override { return {}; }
@@ -38,20 +41,30 @@ struct CountingLearner final : Learner {
   Index best_at = 0;
   Index diverges_at = 0;
   std::vector<Index> links_seen;
+  std::vector<std::pair<Index, Index>> link_scorer_fits;  // the epoch, and the links seen
 };
 
 class TrainingLoop : public testing::Test {
  protected:
   TrainingRecord run(Index epochs) {
-    return train(learner, stages, {epochs, [](const Predictor&) { return Tensors(); }}, Context(1));
+    return train(learner, stages,
+                 {epochs, [](const Predictor&, const Stage&) { return Tensors(); }}, Context(1));
   }
-  Stages stages = plan_stages(std::make_shared<const GraphData>(small_planted(100).graph), {}, 0);
+  Stages stages = default_stages(std::make_shared<const GraphData>(small_planted(100).graph));
   CountingLearner learner{stages.first.graph};
 };
 
 TEST_F(TrainingLoop, RunsExactlyTheEpochsAskedForAndEndsOnEverything) {
   EXPECT_EQ(run(6).validated_epochs, 4);
   EXPECT_THAT(learner.links_seen, testing::ElementsAre(380, 380, 380, 380, 400, 400));
+}
+
+TEST_F(TrainingLoop, FitsTheLinkScorerLastOnLinksThatNoEpochSaw) {
+  stages = plan_stages(stages.shipped, stages.first.held, {}, true, {.max_scorer_links = 15});
+  run(6);
+  EXPECT_THAT(learner.links_seen, testing::ElementsAre(380, 380, 380, 380, 385, 385));
+  EXPECT_THAT(learner.link_scorer_fits, testing::ElementsAre(testing::Pair(6, 385)));
+  EXPECT_EQ(learner.graph->link_count(), 400);
 }
 
 TEST_F(TrainingLoop, StopsWhenScoresDoNotImprove) {

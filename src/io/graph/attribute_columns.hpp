@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/types.hpp"
+#include "graph/graph_data.hpp"
 
 namespace graphkeel {
 
@@ -17,7 +18,6 @@ enum class ColumnUse {
   ignored
 };
 
-constexpr char kCategoryMark = '=';
 constexpr char kWordMark = ':';
 
 struct ColumnProfile {

@@ -6,9 +6,10 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "graph/footprint.hpp"
 #include "io/graph/read_graph.hpp"
 #include "io/inspect/read_report.hpp"
+#include "model/fit_limits.hpp"
+#include "model/fitting.hpp"
 
 namespace graphkeel {
 
@@ -75,7 +76,7 @@ Index negative_links(const GraphData& graph) {
 
 /// The peak of a default fit.
 Index fit_bytes(const GraphData& graph) {
-  return bytes_beside_training(graph) + bytes_for_keel(graph, kEstimateDim);
+  return peak_bytes(graph, fit_settings({{"dim", kEstimateDim}}));
 }
 
 nlohmann::json counts_of(const GraphData& graph, const ReadReport& reading) {

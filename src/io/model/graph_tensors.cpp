@@ -139,7 +139,7 @@ SharedArray<T> get_link_column(const Tensors& tensors, const std::string& name, 
 
 LinkTable get_links(const Tensors& tensors, const GraphData& graph) {
   const std::vector<Relation>& relations = graph.schema.relations;
-  const SharedArray<Pair> ends = tensors.pairs("links");
+  const SharedArray<Pair> ends = tensors.pairs("links", graph.size(), graph.size());
   const Index rows = std::ssize(ends);
   LinkTable links{
       ends,
@@ -154,7 +154,7 @@ LinkTable get_links(const Tensors& tensors, const GraphData& graph) {
     const Pair pair = links.pair(row);
     const bool in_order = row == 0 || links.key(row - 1) < links.key(row) ||
                           (!links.times.empty() && links.key(row - 1) == links.key(row));
-    require_sound(in_order && pair.first >= 0 && pair.second < graph.size() &&
+    require_sound(in_order &&
                       graph.may_link(ends[row].first, ends[row].second, links.relation(row)) &&
                       (relations[links.relation(row)].directed || ends[row] == pair),
                   "links");

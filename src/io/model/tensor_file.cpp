@@ -103,12 +103,14 @@ Tensor tensor_in(const nlohmann::json& entry, const Mapping& file, std::string_v
   return tensor;
 }
 
-void check_version(const std::map<std::string, std::string>& metadata, const std::string& name) {
+int checked_version(const std::map<std::string, std::string>& metadata, const std::string& name) {
   const auto found = metadata.find("format_version");
   if (found == metadata.end() || !is_digits(found->second)) {
     fail("{} is damaged, or not a graphkeel model: it has no format version.", name);
   }
-  if (plain_number(found->second).value_or(kMissing) <= kFormatVersion) return;
+  if (const double version = plain_number(found->second).value_or(kMissing);
+      version <= kFormatVersion)
+    return static_cast<int>(version);
   fail("{} has the newer format version {}; this graphkeel reads up to {}. Upgrade graphkeel.",
        name, found->second, kFormatVersion);
 }
@@ -178,7 +180,7 @@ TensorFile read_tensor_file(const std::filesystem::path& path) {
   try {
     const nlohmann::json json = nlohmann::json::parse(header);
     if (json.contains("__metadata__")) json.at("__metadata__").get_to(result.metadata);
-    check_version(result.metadata, name);
+    result.version = checked_version(result.metadata, name);
     for (const auto& [key, entry] : json.items()) {
       if (key == "__metadata__") continue;
       result.tensors.set(key,

@@ -10,11 +10,12 @@
 namespace graphkeel {
 
 /// Raised when a later release could misread the file. Every older version must still open.
-constexpr int kFormatVersion = 1;
+constexpr int kFormatVersion = 2;
 
 struct TensorFile {
   Tensors tensors;
   std::map<std::string, std::string> metadata;
+  int version = kFormatVersion;  // as it was read; files are always written in the newest
 };
 
 /// The file appears whole or not at all, and equal contents give equal bytes.

@@ -22,11 +22,10 @@ void ProbedLearner::start_from(const GraphData& old_graph, const Tensors& old_mo
 Scores ProbedLearner::validate(const Stage& stage, bool scored) {
   if (!scored || !comm_.is_root() || stage.held.links.empty() || schedule().validate_every == 0)
     return {};
-  return {{"links", link_auc(*fit_scorers(stage.held), stage.held.links, context_)}};
+  return {{"links", link_auc(*predictor(), stage.held.links, context_)}};
 }
 
-std::unique_ptr<Predictor> ProbedLearner::fit_scorers(const ValidationSet& /*held*/) {
-  if (!comm_.is_root()) return nullptr;
+std::unique_ptr<Predictor> ProbedLearner::predictor() {
   return open_probed(graph_, answering_tensors(), nullptr);
 }
 

@@ -12,7 +12,7 @@ class ProbedLearner : public Learner {
   void start_from(const GraphData& old_graph, const Tensors& old_model) override;
   /// Scores the held-back links, where a choice depends on it.
   Scores validate(const Stage& stage, bool scored) override;
-  std::unique_ptr<Predictor> fit_scorers(const ValidationSet& held) override;
+  std::unique_ptr<Predictor> predictor() override;
   Tensors model() override;
 
  protected:

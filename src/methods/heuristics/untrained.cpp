@@ -55,7 +55,7 @@ class Untrained final : public Predictor, public LinkAuditor {
  public:
   Untrained(GraphPtr graph, bool spread, Index columns)
       : graph_(std::move(graph)), spread_(spread), columns_(columns) {
-    mix_.weights[spread ? kSpreadAttributes : kAdamicAdar] = 1;
+    mix_.weights[find_pair_feature(spread ? "spread_attributes" : "adamic_adar")] = 1;
   }
 
   const GraphData& graph() const override { return *graph_; }
@@ -63,7 +63,7 @@ class Untrained final : public Predictor, public LinkAuditor {
   /// The spread attributes, or else where each node's own mark spreads to.
   ConstView embeddings() const override {
     const Context context;
-    if (spread_) return features(context).spread();
+    if (spread_) return features(context).signals().spread;
     return marks_.get([&] {
       Csr identity;
       identity.cols = graph_->size();
@@ -92,7 +92,7 @@ class Untrained final : public Predictor, public LinkAuditor {
 
   std::vector<float> attribute_scores(std::span<const Pair> cells,
                                       const Context& context) const override {
-    const Csr& neighbours = features(context).neighbours();
+    const Csr& neighbours = this->neighbours();
     const Csr& values = *graph_->attributes.values;
     const std::vector<float>& overall = column_means();
     std::vector<float> scores(cells.size());
@@ -114,15 +114,14 @@ class Untrained final : public Predictor, public LinkAuditor {
   }
 
   Matrix label_probabilities(const Context& context) const override {
-    const PairFeatures& known = features(context);
-    return spread_ ? nearest_label_mean(graph_->labels, known.spread(), context)
-                   : propagated_labels(*graph_, known.neighbours(), context);
+    return spread_ ? nearest_label_mean(graph_->labels, features(context).signals().spread, context)
+                   : propagated_labels(*graph_, neighbours(), context);
   }
 
   /// Spreading along a link would make its ends alike, so their own attributes judge it.
   LinkAudit audit(const Context& context) const override {
     PairMix mix = {};
-    mix.weights[spread_ ? kOwnAttributes : kAdamicAdar] = 1;
+    mix.weights[find_pair_feature(spread_ ? "own_attributes" : "adamic_adar")] = 1;
     return {.trust = features(context).scores(picked(graph_->links.ends, graph_->link_rows()), mix,
                                               context)};
   }
@@ -130,12 +129,21 @@ class Untrained final : public Predictor, public LinkAuditor {
  private:
   static constexpr float kOverallWeight = 5;  // the whole graph counts as this many neighbours
 
+  const Csr& neighbours() const {
+    return neighbours_.get([&] { return adjacency(*graph_); });
+  }
+
   const PairFeatures& features(const Context& context) const {
     return features_.get([&] {
       const Attributes& attributes = graph_->attributes;
       Csr inputs = spread_ ? AttributeCoding(attributes).inputs(attributes)
                            : Csr::from_cells(graph_->size(), 0, {});
-      return PairFeatures(*graph_, {}, graph_->size(), std::move(inputs), columns_, {}, context);
+      return PairFeatures({*graph_,
+                           {},
+                           std::move(inputs),
+                           {},
+                           {graph_->size(), columns_, {.three_hops = false}},
+                           context});
     });
   }
 
@@ -160,6 +168,7 @@ class Untrained final : public Predictor, public LinkAuditor {
   bool spread_;
   Index columns_;
   PairMix mix_ = {};
+  Lazy<Csr> neighbours_;
   Lazy<PairFeatures> features_;
   Lazy<Matrix> marks_;
   Lazy<std::vector<float>> column_means_;

@@ -7,11 +7,14 @@ namespace graphkeel {
 
 class PairFeatures;
 
+/// The prefix of the tensors that hold the weight of each link feature.
+constexpr const char* kLinkScorer = "link_scorer/";
+
 Method keel_method();
 
 std::unique_ptr<FittedPredictor> open_keel(GraphPtr graph, Tensors model);
-/// The same, when the pair features of that graph and model are at hand.
+/// The same, with the pair features of that graph and model if they are at hand.
 std::unique_ptr<FittedPredictor> open_keel_with(GraphPtr graph, Tensors model,
-                                                PairFeatures features);
+                                                std::optional<PairFeatures> features);
 
 }  // namespace graphkeel

@@ -5,15 +5,12 @@
 
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
-#include "graph/footprint.hpp"
+#include "methods/keel/free_vectors.hpp"
 
 namespace graphkeel {
 
-KeelInputs::KeelInputs(const GraphData& graph)
-    : coding(graph.attributes), table(all_ids(graph.size())) {
-  if (graph.attributes.count() >= kEnoughAttributes) {
-    std::erase_if(table, [&](Id node) { return graph.attributes.values->count(node) > 0; });
-  }
+KeelInputs::KeelInputs(const GraphData& graph, const Settings& settings)
+    : coding(graph.attributes), table(nodes_with_free_vectors(graph, settings)) {
   if (graph.links.weights.empty()) return;
   std::vector<float> weights = picked(graph.links.weights, graph.link_rows());
   const auto middle = weights.begin() + std::ssize(weights) / 2;
@@ -23,11 +20,14 @@ KeelInputs::KeelInputs(const GraphData& graph)
 
 KeelInputs::KeelInputs(const Tensors& model, const GraphData& graph)
     : coding(model.under("attribute_coding/"), graph.attributes.count()),
-      table(model.vector<Id>("table_nodes")),
-      typical_weight(model.span<float>("typical_weight", 1)[0]) {
-  if (std::ranges::any_of(table, [&](Id node) { return node < 0 || node >= graph.size(); })) {
+      table(table_of(model, graph)),
+      typical_weight(model.span<float>("typical_weight", 1)[0]) {}
+
+std::vector<Id> KeelInputs::table_of(const Tensors& model, const GraphData& graph) {
+  std::vector<Id> nodes = model.vector<Id>("table_nodes");
+  if (std::ranges::any_of(nodes, [&](Id node) { return node < 0 || node >= graph.size(); }))
     fail("The tensor 'table_nodes' names a node that is not in the graph.");
-  }
+  return nodes;
 }
 
 Tensors KeelInputs::tensors() const {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/settings.hpp"
 #include "features/attribute_coding.hpp"
 
 namespace graphkeel {
@@ -11,8 +12,9 @@ constexpr float kHeadScale = 5;
 
 /// How keel reads a graph. It is fixed when training starts, and saved with the model.
 struct KeelInputs {
-  explicit KeelInputs(const GraphData& graph);
+  KeelInputs(const GraphData& graph, const Settings& settings);
   KeelInputs(const Tensors& model, const GraphData& graph);
+  static std::vector<Id> table_of(const Tensors& model, const GraphData& graph);
   Tensors tensors() const;
 
   /// n x table rows, with a 1 that picks the row of each node that has one.
@@ -28,7 +30,7 @@ struct KeelInputs {
 
   AttributeCoding coding;
   /// The nodes that get a free vector of their own: those without attributes, or all of them when
-  /// the attributes are too few to tell nodes apart.
+  /// the attributes cannot stand in for them.
   std::vector<Id> table;
   float typical_weight = 1;  // the median
 };

@@ -45,12 +45,6 @@ Axis pair_input_axis(const GraphData& graph) {
   return graph.attributes.count() > 0 ? Axis::attributes : Axis::nodes;
 }
 
-double possible_pairs(const GraphData& graph) {
-  const double n = graph.size();
-  const auto sources = static_cast<double>(std::ranges::count(sides_of(graph), 0));
-  return graph.bipartite() ? sources * (n - sources) : n * (n - 1) / 2;
-}
-
 PairEncoder::PairEncoder(Backend& backend, Parameters& parameters, const DeviceCsr& inputs,
                          Index max_rows)
     : first_(backend, parameters, "layer0", inputs, max_rows,

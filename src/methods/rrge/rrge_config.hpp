@@ -30,9 +30,6 @@ Csr pair_inputs(const GraphData& graph, const AttributeCoding& coding, bool scal
 Index pair_input_count(const GraphData& graph);
 Axis pair_input_axis(const GraphData& graph);
 
-/// The pairs that could be linked.
-double possible_pairs(const GraphData& graph);
-
 /// f(x), through the parameters "layer0", "layer1", ..., with a ReLU after all but the last.
 class PairEncoder {
  public:

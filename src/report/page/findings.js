@@ -30,8 +30,10 @@ function pairColumns(measure) {
 
 setChildren(byId("findings"),
   findingsCard("predicted_links", "Predicted links",
-    `Pairs that are not linked, and that the model thinks should be${data.x.length < data.node_count ? ", with an end in the sample" : ""}.`,
-    pairColumns("Score")),
+    `Pairs that are not linked, and that the model thinks should be${data.x.length < data.node_count ? ", with an end in the sample" : ""}. ` +
+    `The probability assumes that ${100 * data.missing_share}% of all links are missing.` +
+    (data.measured_probabilities ? "" : " It is rough, as this model did not measure it on held-back links."),
+    pairColumns("Probability")),
   findingsCard("suspect_links", "Suspect links",
     "Links that the rest of the graph supports least.", pairColumns("Trust")),
   findingsCard("doubtful_labels", "Labels that the model disagrees with",

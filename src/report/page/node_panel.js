@@ -67,7 +67,7 @@ function nodePanel(node, details) {
     attributeCount > 0 && html("div", { class: "soft small" }, `Attributes: ${someOf(attributes, data.attribute_names, attributeCount)}`),
     panelList("guesses", "Predicted labels", "probability", guesses.map(guessRow)),
     panelList("links", linksTitle(details), data.audited && "trust", links.map(relationRow(chance)), LINKS_AT_FIRST),
-    panelList("predicted", "Predicted links", "score", predicted.map(relationRow(chance))),
+    panelList("predicted", "Predicted links", "probability", predicted.map(relationRow(chance))),
     panelList("nearest", `Nearest nodes${among}`, "cosine", nearest.map(relationRow(decimal))),
   ];
 }

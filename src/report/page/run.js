@@ -52,6 +52,9 @@ function scoreCard(task) {
 }
 
 function verdict() {
+  if (run.inherited) {
+    return "Unknown. Nothing was held back, so the model was not tested. It keeps the calibration of the model that it started from.";
+  }
   if (validated.length === 0) {
     return "Unknown. The graph is too small to hold anything back, so the model was not tested and its scores are not calibrated.";
   }

@@ -48,23 +48,27 @@ std::vector<AttributeScorer::Signals> AttributeScorer::signals_of(std::span<cons
 float AttributeScorer::mixed(Id attribute, const Signals& signals,
                              std::span<const float> mix) const {
   if (graph_.attributes.is_numeric(attribute))
-    return model_.inputs.coding.in_own_units(attribute, signals[0]);
+    return model_.inputs.coding.in_own_units(attribute, signals[kHead]);
   return std::inner_product(signals.begin(), signals.end(), mix.begin(), 0.0F);
 }
 
 std::vector<float> AttributeScorer::fit_mix(const LabelledPairs& held,
                                             const Context& context) const {
   ConditionalLogit choices(kMixSize);
-  for (const Signals& one : signals_of(held.positives, true, context))
-    choices.add_binary(one, true);
-  for (const Signals& zero : signals_of(held.negatives, true, context))
-    choices.add_binary(zero, false);
+  for (const auto* cells : {&held.positives, &held.negatives}) {
+    // As many of each, so that the intercept is that of even odds.
+    for (Signals signals :
+         signals_of(std::span(*cells).first(held.positives.size()), true, context)) {
+      signals[kEntryCount] = 0;
+      choices.add_binary(signals, cells == &held.positives);
+    }
+  }
   return choices.fit(default_attribute_mix(), /*l2=*/1);
 }
 
 std::vector<float> AttributeScorer::scores(std::span<const Pair> cells, std::span<const float> mix,
                                            const Context& context) const {
-  const std::vector<Signals> all = signals_of(cells, mix[1] != 0, context);
+  const std::vector<Signals> all = signals_of(cells, mix[kShare] != 0, context);
   std::vector<float> scored(cells.size());
   for (std::size_t c = 0; c < cells.size(); ++c) scored[c] = mixed(cells[c].second, all[c], mix);
   return scored;

@@ -7,12 +7,18 @@
 
 namespace graphkeel {
 
-/// Scores attributes by a linear mix of the head's score, the root of the share of a node's
-/// neighbours that have the attribute, and log(1 + how many the node has). Numeric attributes get
-/// the head's prediction, in their own units. The graph and the model must outlive it.
+/// Scores attributes by a linear mix of signals. Numeric attributes get the head's prediction, in
+/// their own units. The graph and the model must outlive it.
 class AttributeScorer {
  public:
-  static constexpr Index kMixSize = 4;  // with an intercept
+  /// The order is saved in model files.
+  enum Signal : std::uint8_t {
+    kHead,
+    kShare,       // the root of the share of the node's neighbours that have the attribute
+    kEntryCount,  // log(1 + the node's entries). It betrays a hidden one, so only old models use it
+    kIntercept,
+    kMixSize
+  };
   using Signals = std::array<float, kMixSize>;
 
   AttributeScorer(const GraphData& graph, const KeelModel& model);

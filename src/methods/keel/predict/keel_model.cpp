@@ -6,6 +6,7 @@
 #include "core/errors.hpp"
 #include "features/propagated.hpp"
 #include "nn/propagation.hpp"
+#include "train/stages.hpp"
 
 namespace graphkeel {
 
@@ -30,6 +31,7 @@ KeelModel::KeelModel(const Tensors& tensors, const GraphData& graph)
   own_label_head = tensors.matrix("own_label_head", f, c);
   trust = tensors.span<float>("trust", graph.links.size());
   running_score = tensors.span<float>("running_score", graph.links.size());
+  untrained_links = untrained_links_of(tensors, graph);
   if (trained_nodes < 1 || trained_nodes > n) fail("The tensor 'trained_nodes' is out of range.");
   if (d == 0 || hop_mix.rows < 2) fail("The tensor 'hop_mix' has the wrong shape.");
 }
@@ -40,12 +42,25 @@ std::vector<float> KeelModel::link_weights(const GraphData& graph) const {
   return weights;
 }
 
+std::vector<float> KeelModel::embedding_scores(std::span<const Pair> pairs,
+                                               const Context& context) const {
+  std::vector<float> scores = pair_products(pairs, embedded.unit, embedded.unit, context);
+  const auto h = embedded.popularity;
+  for (std::size_t p = 0; p < pairs.size(); ++p)
+    scores[p] = link_scale * scores[p] + h[pairs[p].first] + h[pairs[p].second] + link_bias;
+  return scores;
+}
+
 PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const float> weights,
                                       const Embedded& vectors, const Context& context) const {
   // By the trained nodes, so that adding new ones leaves the old pairs' features alone.
   const Index columns = std::min<Index>(640, 6'000'000 / trained_nodes);
-  return {graph,   weights, trained_nodes, inputs.coding.inputs(graph.attributes),
-          columns, vectors, context};
+  return PairFeatures({graph,
+                       weights,
+                       inputs.coding.inputs(graph.attributes),
+                       vectors,
+                       {trained_nodes, columns},
+                       context});
 }
 
 PairFeatures KeelModel::pair_features(const GraphData& graph, const Context& context) const {

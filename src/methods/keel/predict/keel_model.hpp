@@ -12,6 +12,9 @@ struct KeelModel {
   /// Trust times strength: how much each link carries.
   std::vector<float> link_weights(const GraphData& graph) const;
 
+  /// The embedding's own score, as training has it. It costs nothing to set up.
+  std::vector<float> embedding_scores(std::span<const Pair> pairs, const Context& context) const;
+
   /// The pair features of the graph with these link weights and this embedding.
   PairFeatures pair_features(const GraphData& graph, std::span<const float> weights,
                              const Embedded& vectors, const Context& context) const;
@@ -42,6 +45,7 @@ struct KeelModel {
   ConstView own_label_head;
   std::span<const float> trust;
   std::span<const float> running_score;
+  SharedArray<Pair> untrained_links;  // held back to the end: they carry messages, and no more
 };
 
 }  // namespace graphkeel

@@ -1,7 +1,6 @@
 #include <algorithm>
 
-#include "search/neighbours.hpp"
-
+#include "core/errors.hpp"
 #include "core/lazy.hpp"
 #include "methods/keel/keel.hpp"
 #include "methods/keel/predict/attribute_scorer.hpp"
@@ -17,8 +16,11 @@ class KeelPredictor final : public FittedPredictor, public LinkAuditor {
       : graph_(std::move(graph)),
         tensors_(std::move(tensors)),
         model_(tensors_, *graph_),
+        link_weights_(tensors_.under(kLinkScorer)),
         attribute_mix_(tensors_.span<float>("attribute_mix", AttributeScorer::kMixSize)),
-        label_mix_(tensors_.span<float>("label_mix", LabelEnsemble::kMixSize)) {}
+        label_mix_(tensors_.span<float>("label_mix", LabelEnsemble::kMixSize)) {
+    if (link_weights_.used().empty()) fail("It has no tensor under '{}'.", kLinkScorer);
+  }
 
   void adopt(PairFeatures features) {
     features_.get([&] { return std::move(features); });
@@ -29,15 +31,7 @@ class KeelPredictor final : public FittedPredictor, public LinkAuditor {
 
   std::vector<float> link_scores(std::span<const Pair> pairs, float popularity,
                                  const Context& context) const override {
-    if (tensors_.has("pair_weights"))
-      return features(context).scores(pairs, mix(popularity, context), context);
-    std::vector<float> scores = pair_products(pairs, embeddings(), embeddings(), context);
-    const auto h = model_.embedded.popularity;
-    for (std::size_t p = 0; p < pairs.size(); ++p) {
-      scores[p] =
-          model_.link_scale * scores[p] + h[pairs[p].first] + h[pairs[p].second] + model_.link_bias;
-    }
-    return scores;
+    return features(context).scores(pairs, mix(popularity, context), context);
   }
 
   void link_rows(std::span<const Id> sources, float popularity, View scores,
@@ -64,7 +58,7 @@ class KeelPredictor final : public FittedPredictor, public LinkAuditor {
   }
 
   LinkAudit audit(const Context& context) const override {
-    return audit_.get([&] { return audit_links(*graph_, model_, pair_weights(), context); });
+    return audit_.get([&] { return audit_links(*graph_, model_, link_weights_, context); });
   }
 
   Tensors with_new_nodes(const GraphData& grown, const Context& context) const override {
@@ -91,12 +85,8 @@ class KeelPredictor final : public FittedPredictor, public LinkAuditor {
     return attribute_scorer_.get([&] { return AttributeScorer(*graph_, model_); });
   }
 
-  std::span<const float> pair_weights() const {
-    return tensors_.span<float>("pair_weights", kPairFeatureCount);
-  }
-
   PairMix mix(float popularity, const Context& context) const {
-    return features(context).mix(pair_weights(), popularity);
+    return features(context).mix(link_weights_, popularity);
   }
 
   const PairFeatures& features(const Context& context) const {
@@ -106,6 +96,7 @@ class KeelPredictor final : public FittedPredictor, public LinkAuditor {
   GraphPtr graph_;
   Tensors tensors_;
   KeelModel model_;
+  PairWeights link_weights_;
   std::span<const float> attribute_mix_;
   std::span<const float> label_mix_;
   Lazy<AttributeScorer> attribute_scorer_;
@@ -120,9 +111,9 @@ std::unique_ptr<FittedPredictor> open_keel(GraphPtr graph, Tensors model) {
 }
 
 std::unique_ptr<FittedPredictor> open_keel_with(GraphPtr graph, Tensors model,
-                                                PairFeatures features) {
+                                                std::optional<PairFeatures> features) {
   auto predictor = std::make_unique<KeelPredictor>(std::move(graph), std::move(model));
-  predictor->adopt(std::move(features));
+  if (features) predictor->adopt(*std::move(features));
   return predictor;
 }
 

@@ -9,9 +9,34 @@
 #include "math/losses.hpp"
 
 namespace graphkeel {
+namespace {
 
-LinkAudit audit_links(const GraphData& graph, const KeelModel& model,
-                      std::span<const float> pair_weights, const Context& context) {
+/// A link that was trained on vouches for itself through the weights, so the others would head the
+/// audit. They are a random sample, so each takes the value that has its rank among the trained.
+void match_ranks(std::vector<float>& values, const std::vector<bool>& untrained) {
+  std::vector<float> trained;
+  std::vector<Id> others;
+  for (Id link = 0; link < std::ssize(values); ++link) {
+    if (untrained[link]) {
+      others.push_back(link);
+    } else {
+      trained.push_back(values[link]);
+    }
+  }
+  if (others.empty() || trained.empty()) return;
+  std::ranges::sort(trained);
+  std::ranges::stable_sort(others, {}, [&](Id link) { return values[link]; });
+  for (std::size_t k = 0; k < others.size(); ++k)
+    values[others[k]] = trained[(2 * k + 1) * trained.size() / (2 * others.size())];
+}
+
+}  // namespace
+
+LinkAudit audit_links(const GraphData& graph, const KeelModel& model, PairWeights scorer,
+                      const Context& context) {
+  for (Id feature : scorer.used()) {
+    if (pair_feature_table()[feature].needs == Needs::links_missing_at_random) scorer[feature] = 0;
+  }
   constexpr Index kFolds = 10;
   const std::vector<Id> rows = graph.link_rows();
   const Index m = std::ssize(rows);
@@ -38,15 +63,17 @@ LinkAudit audit_links(const GraphData& graph, const KeelModel& model,
     const KeelModel::Encoding encoding = model.encode(graph, rest, context);
     const PairFeatures features =
         model.pair_features(graph, rest, {encoding.unit, encoding.popularity}, context);
-    const PairMix whole = features.mix(pair_weights);
-    const PairMix levelled = features.mix(pair_weights, 0);
-    const std::vector<PairValues> values = features.of(pairs, context);
+    const std::vector<Id> used = scorer.used();
+    const Matrix values = features.of(pairs, used, context);
+    const PairMix whole = features.mix(scorer);
+    const PairMix levelled = features.mix(scorer, 0);
     for (Index p = 0; p < hidden; ++p) {
       const Id link = order[fold + p * kFolds];
-      scores[link] = whole(values[p]);
-      popularity[link] = scores[link] - levelled(values[p]);
+      scores[link] = whole(values.row(p), used);
+      popularity[link] = scores[link] - levelled(values.row(p), used);
     }
-    std::transform(values.begin() + hidden, values.end(), std::back_inserter(random_scores), whole);
+    for (Index p = hidden; p < values.rows(); ++p)
+      random_scores.push_back(whole(values.row(p), used));
   }
 
   const Calibration odds = Calibration::fit(picked(scores, order), random_scores);
@@ -61,6 +88,10 @@ LinkAudit audit_links(const GraphData& graph, const KeelModel& model,
     audit.affinity.push_back(sigmoid(affinity));
     audit.popularity.push_back(bonus);
   }
+  std::vector<bool> untrained(graph.links.size());
+  for (Id row : rows_of(graph, model.untrained_links)) untrained[row] = true;
+  match_ranks(audit.trust, picked(untrained, rows));
+  match_ranks(audit.affinity, picked(untrained, rows));
   return audit;
 }
 

@@ -17,6 +17,7 @@ struct DrawCells {
   Index entry_count;
   const Pair* entries;
   const float* shown;           // an entry each: 0 while it is hidden
+  const float* own_shown;       // a node each: 0 while its free vector is hidden; may be null
   const std::uint8_t* numeric;  // an attribute each
   const float* entry_targets;   // an entry each, if any attribute is numeric
   const Id* flags;              // the attributes that are not numeric
@@ -32,7 +33,8 @@ struct DrawCells {
     }
     const Pair cell = entries[entry];
     cells[2 * s] = cells[2 * s + 1] = Pair{};
-    if (shown[entry] != 0) return {};
+    // A free vector would learn its node's entries by heart, noise and all.
+    if (shown[entry] != 0 || (own_shown != nullptr && own_shown[cell.first] != 0)) return {};
     cells[2 * s] = cell;
     if (numeric[cell.second] != 0) {
       targets[s] = entry_targets[entry];

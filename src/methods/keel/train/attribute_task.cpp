@@ -37,10 +37,10 @@ AttributeTask::AttributeTask(Backend& backend, Parameters& parameters, const Kee
 void AttributeTask::add_loss(const Encoded& encoded, const TaskStep& step, TaskTotals* totals) {
   const PairList cells{cells_.data(), cells_.size()};
   const ConstView head = parameters_.value("attribute_head");
-  backend_.for_items(samples_,
-                     DrawCells{step.rng.of("cells"), samples_, entries_.size(), entries_.data(),
-                               encoded.shown, numeric_.data(), entry_targets_.data(), flags_.data(),
-                               flags_.size(), cells_.data(), targets_.data()});
+  backend_.for_items(
+      samples_, DrawCells{step.rng.of("cells"), samples_, entries_.size(), entries_.data(),
+                          encoded.shown, encoded.own_shown, numeric_.data(), entry_targets_.data(),
+                          flags_.data(), flags_.size(), cells_.data(), targets_.data()});
   backend_.pair_dots(cells, encoded.unit, head, dots_.data());
   comm_.sum(dots_.column());
   backend_.for_items(
@@ -48,6 +48,7 @@ void AttributeTask::add_loss(const Encoded& encoded, const TaskStep& step, TaskT
       CellLoss{step.weight * weight_, kHeadScale, parameters_.value("attribute_bias").data,
                numeric_.data(), cells_.data(), targets_.data(), dots_.data(), d_scores_.data()},
       {&totals->loss});
+
   backend_.add_pair_rows(cells, End::first, dots_.data(), head, encoded.d_unit);
   backend_.add_pair_rows(cells, End::second, dots_.data(), encoded.unit,
                          parameters_.gradient("attribute_head"));

@@ -88,8 +88,13 @@ Encoded Encoder::spread(const Buffer<float>& values, const float* message_weight
   unit_rows(backend_, *config_.comm,
             {unit_, parameters_.view(values, "popularity_direction").data, popularity_.data(),
              length_.data()});
-  return {unit_,   popularity_.data(),   attributes_.shown(),
-          d_unit_, d_popularity_.data(), scratch_.data()};
+  return {unit_,
+          popularity_.data(),
+          attributes_.shown(),
+          parameters_.value("node_table").rows == unit_.rows ? table_.shown() : nullptr,
+          d_unit_,
+          d_popularity_.data(),
+          scratch_.data()};
 }
 
 void Encoder::backward() {

@@ -13,7 +13,8 @@ namespace graphkeel {
 struct Encoded {
   ConstView unit;
   const float* popularity;
-  const float* shown;  // the value that each attribute entry had: 0 if it was hidden
+  const float* shown;      // the value that each attribute entry had: 0 if it was hidden
+  const float* own_shown;  // likewise of each free vector; null unless every node has one
   View d_unit;
   float* d_popularity;
   float* scratch;  // of n x max(columns, shared negatives) floats, which any task may overwrite

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
+#include "methods/keel/predict/link_scorer.hpp"
 #include "nn/task_weights.hpp"
 
 namespace graphkeel {
@@ -15,6 +17,12 @@ OptionSpecs keel_options() {
       {"link-mask", 0.5, "The share of links hidden in each epoch", 0.05, 0.95},
       {"attribute-mask", 0.7, "The share of attribute entries hidden in each epoch", 0.05, 0.95},
       {"trust", true, "Weigh each link by the trust learned in it"},
+      {.name = "free-vectors",
+       .fallback = "auto",
+       .help = "Whether nodes that have attributes also learn a vector of their own",
+       .choices = {"auto", "all", "none"}},
+      {"without-features", "",
+       "A list of features that the link scorer leaves out, such as unlinked"},
   };
   std::ranges::move(task_weight_options("gradnorm"), std::back_inserter(specs));
   return specs;
@@ -30,7 +38,8 @@ KeelConfig::KeelConfig(const Settings& settings, const GraphData& graph, Communi
       gamma(settings.real("gamma")),
       link_mask(settings.real("link-mask")),
       attribute_mask(settings.real("attribute-mask")),
-      trust(settings.flag("trust")) {
+      trust(settings.flag("trust")),
+      link_features(link_features_for(graph, split_list(settings.text("without-features")))) {
   // A large graph's gradient is steady, so a few epochs reach what hundreds would.
   if (graph.size() < kLargeGraph || epochs > 0) return;
   epochs = std::clamp<Index>(6'000'000 / graph.size(), 24, 60);

@@ -1,15 +1,17 @@
 #include <algorithm>
 
+#include "analysis/metrics.hpp"
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
+#include "core/text.hpp"
 #include "distributed/column_split.hpp"
-#include "graph/footprint.hpp"
 #include "graph/locality.hpp"
 #include "methods/common/warm_start.hpp"
+#include "methods/keel/free_vectors.hpp"
 #include "methods/keel/keel.hpp"
 #include "methods/keel/predict/attribute_scorer.hpp"
 #include "methods/keel/predict/label_ensemble.hpp"
-#include "methods/keel/predict/pair_scorer.hpp"
+#include "methods/keel/predict/link_scorer.hpp"
 #include "methods/keel/train/network.hpp"
 #include "nn/optimiser.hpp"
 #include "nn/task_weights.hpp"
@@ -28,14 +30,15 @@ class KeelLearner final : public Learner {
         host_(make_cpu_backend(context_)),
         config_(settings, *graph, comm_),
         graph_(std::move(graph)),
-        inputs_(*graph_),
+        inputs_(*graph_, settings),
+        order_(local_order(*graph_)),
         parameters_(backend_, keel_blocks(*graph_, inputs_, config_), config_.seed, comm_),
         adam_(backend_, parameters_, config_.averaged_epochs),
         weights_(*host_, {"links", "attributes", "labels"}, settings,
                  config_.epochs > 0 ? config_.epochs : kDefaultEpochs),
-        network_(std::make_unique<Network>(backend_, parameters_, config_, *graph_, inputs_,
-                                           local_order(*graph_))) {
-    fitted_.set("pair_weights", default_pair_weights());
+        network_(
+            std::make_unique<Network>(backend_, parameters_, config_, *graph_, inputs_, order_)) {
+    set_link_weights(prior_link_weights(config_.link_features));
     fitted_.set("attribute_mix", default_attribute_mix());
     fitted_.set("label_mix", default_label_mix());
   }
@@ -46,10 +49,10 @@ class KeelLearner final : public Learner {
 
   void use(GraphPtr graph) override {
     const LinkState links = network_ ? network_->link_state() : std::exchange(set_aside_, {});
+    tuned_.reset();
     network_.reset();  // first, so that two are never in memory
     graph_ = std::move(graph);
-    network_ = std::make_unique<Network>(backend_, parameters_, config_, *graph_, inputs_,
-                                         local_order(*graph_));
+    network_ = std::make_unique<Network>(backend_, parameters_, config_, *graph_, inputs_, order_);
     network_->set_link_state(links);
     network_->set_pseudo_labels(pseudo_labels_);
   }
@@ -62,13 +65,14 @@ class KeelLearner final : public Learner {
     }
     // The rows of the node table are only some of the nodes.
     AxisMatches matches = match_axes(*graph_, old_graph);
-    const std::vector<Id> old_table = KeelInputs(old_model, old_graph).table;
+    const std::vector<Id> old_table = KeelInputs::table_of(old_model, old_graph);
     std::vector<Id> old_row(old_graph.size(), kNone);
     for (Id row = 0; row < std::ssize(old_table); ++row) old_row[old_table[row]] = row;
     std::vector<Id> rows = picked(matches[Axis::nodes].old_numbers, inputs_.table);
     for (Id& row : rows) row = row == kNone ? kNone : old_row[row];
     matches[Axis::nodes] = {std::move(rows), std::ssize(old_table)};
     warm_start(parameters_, old_model, matches);
+    inherit_scorers(old_graph, old_model);
   }
 
   Scores run_epoch(Index epoch) override {
@@ -91,9 +95,9 @@ class KeelLearner final : public Learner {
 
   Scores validate(const Stage& stage, bool scored) override {
     if (!scored && graph_->labels.count() == 0) return {};
-    Tensors tensors = model();
+    const Tensors tensors = model();
     Scores scores;
-    if (comm_.is_root()) scores = validate_model(std::move(tensors), stage, scored);
+    if (comm_.is_root()) scores = validate_model(KeelModel(tensors, *graph_), stage, scored);
     if (graph_->labels.count() > 0) {
       comm_.broadcast_values(pseudo_labels_);
       network_->set_pseudo_labels(pseudo_labels_);
@@ -101,24 +105,28 @@ class KeelLearner final : public Learner {
     return scores;
   }
 
-  std::unique_ptr<Predictor> fit_scorers(const ValidationSet& held) override {
+  void fit_scorers(const ValidationSet& held) override {
     Tensors tensors = model();
     set_aside_ = network_->link_state();
     network_.reset();  // use() builds the next one
-    if (!comm_.is_root()) return nullptr;
+    if (!comm_.is_root()) return;
 
     const KeelModel now(tensors, *graph_);
     if (!held.attributes.empty())
       fitted_.set("attribute_mix",
                   AttributeScorer(*graph_, now).fit_mix(held.attributes, context_));
-    PairFeatures features = now.pair_features(*graph_, context_);
+    std::optional<PairFeatures> features;
     if (!held.links.empty()) {
-      fitted_.set("pair_weights", fit_pair_weights(*graph_, features, held.links.positives,
-                                                   config_.seed, context_));
+      features = now.pair_features(*graph_, context_);
+      set_link_weights(fit_link_weights(*graph_, *features, config_.link_features,
+                                        held.links.positives, config_.seed, context_));
     }
+    tensors.erase_under(kLinkScorer);
     tensors.merge(fitted_);
-    return open_keel_with(graph_, tensors, std::move(features));
+    tuned_ = open_keel_with(graph_, std::move(tensors), std::move(features));
   }
+
+  std::unique_ptr<Predictor> predictor() override { return std::move(tuned_); }
 
   Tensors model() override {
     Tensors tensors = network_->embed(adam_.average());
@@ -156,11 +164,33 @@ class KeelLearner final : public Learner {
   }
 
  private:
-  /// Mixes the label views and guesses labels anew, and validates.
-  Scores validate_model(Tensors tensors, const Stage& stage, bool scored) {
+  void set_link_weights(const PairWeights& weights) {
+    fitted_.erase_under(kLinkScorer);
+    fitted_.merge(weights.tensors(), kLinkScorer);
+  }
+
+  /// They stand unless there is enough held-back data that the old model never saw.
+  void inherit_scorers(const GraphData& old_graph, const Tensors& old_model) {
+    PairWeights weights(old_model.under(kLinkScorer));
+    for (Id feature : weights.used()) {
+      const bool retired = pair_feature_table()[feature].needs == Needs::an_older_model;
+      if (!retired && std::ranges::count(config_.link_features, feature) == 0) weights[feature] = 0;
+    }
+    if (!weights.used().empty()) set_link_weights(weights);
+    fitted_.set("attribute_mix",
+                old_model.vector<float>("attribute_mix", AttributeScorer::kMixSize));
+    const auto label_mix = old_model.vector<float>("label_mix", LabelEnsemble::kMixSize);
+    fitted_.set("label_mix", label_mix);
+    if (old_graph.labels.count() > 0 && old_model.has("embeddings"))
+      confidence_ =
+          LabelEnsemble(old_graph, KeelModel(old_model, old_graph), context_).confidence(label_mix);
+  }
+
+  /// Mixes the label ensemble and assigns pseudo-labels anew, and validates.
+  Scores validate_model(const KeelModel& now, const Stage& stage, bool scored) {
     Scores scores;
     if (graph_->labels.count() > 0) {
-      const LabelEnsemble ensemble(*graph_, KeelModel(tensors, *graph_), context_);
+      const LabelEnsemble ensemble(*graph_, now, context_);
       calibrate_labels(ensemble, stage.held.labels);
       const Matrix probabilities =
           ensemble.probabilities(fitted_.span<float>("label_mix"), context_);
@@ -170,11 +200,15 @@ class KeelLearner final : public Learner {
         scores["labels"] = held_label_accuracy(probabilities, stage);
     }
     if (!scored) return {};
-    // Without "pair_weights", the embedding alone scores links, which costs nothing to set up.
-    tensors.erase("pair_weights");
-    const Stage unlabelled{stage.graph,
-                           {.links = stage.held.links, .attributes = stage.held.attributes}};
-    scores.merge(validation_scores(*open_keel(graph_, std::move(tensors)), unlabelled, context_));
+    if (const LabelledPairs& links = stage.held.links; !links.empty())
+      scores["links"] = auc(now.embedding_scores(links.positives, context_),
+                            now.embedding_scores(links.negatives, context_));
+    if (const LabelledPairs& cells = stage.held.attributes; !cells.empty()) {
+      const AttributeScorer scorer(*graph_, now);
+      const std::vector<float> head = default_attribute_mix();
+      scores["attributes"] = auc(scorer.scores(cells.positives, head, context_),
+                                 scorer.scores(cells.negatives, head, context_));
+    }
     return scores;
   }
 
@@ -207,16 +241,31 @@ class KeelLearner final : public Learner {
   KeelConfig config_;
   GraphPtr graph_;
   KeelInputs inputs_;
+  std::vector<Id> order_;
   Parameters parameters_;
   Optimiser adam_;
   TaskWeights weights_;  // on the host, which reads every epoch's losses anyway
   std::unique_ptr<Network> network_;
+  std::unique_ptr<Predictor> tuned_;
   LinkState set_aside_;  // the links' state while there is no network
   Tensors fitted_;       // the few weights that are fitted to held-back data
   std::vector<Id> pseudo_labels_ = std::vector<Id>(graph_->size(), kNone);
   float confidence_ = 0;
   Index epoch_ = 0;
 };
+
+/// An estimate for each of `ranks`, fitted to measured peaks.
+Index bytes_to_train_keel(const GraphData& graph, const Settings& settings, int ranks) {
+  const Index n = graph.size();
+  const Index vectors =
+      2 * Index{graph.attributes.count()} + std::ssize(nodes_with_free_vectors(graph, settings));
+  // Each rank has its columns of four n x dim buffers, and of the parameters with Adam's state.
+  // The root rank also gathers the model.
+  const Index floats =
+      settings.integer("dim") * ((4 * n + 5 * vectors) / ranks + (ranks > 1 ? n : 0) + vectors) +
+      5 * n * graph.labels.count();
+  return 4 * floats + 250 * n + 120 * graph.link_count() + 32 * graph.attributes.values->size();
+}
 
 Traits keel_traits(const GraphData& graph, const Settings& settings, int ranks) {
   const Index dim = settings.integer("dim");
@@ -226,8 +275,10 @@ Traits keel_traits(const GraphData& graph, const Settings& settings, int ranks) 
         "of that and at least {}.",
         kColumnGroup, ranks, kColumnGroup * ranks);
   }
-  return {.bytes = bytes_for_keel(graph, dim, ranks),
+  link_features_for(graph, split_list(settings.text("without-features")));
+  return {.bytes = bytes_to_train_keel(graph, settings, ranks),
           .reads_link_rows = true,
+          .uses_untrained_links = true,
           .audits = true,
           .embeds_from_attributes = true};
 }
@@ -235,8 +286,13 @@ Traits keel_traits(const GraphData& graph, const Settings& settings, int ranks) 
 }  // namespace
 
 Method keel_method() {
-  return {"keel",   keel_options, refuse_negative_weights, keel_traits, make_learner<KeelLearner>,
-          open_keel};
+  return {"keel",
+          keel_options,
+          refuse_negative_weights,
+          keel_traits,
+          make_learner<KeelLearner>,
+          open_keel,
+          settle_free_vectors};
 }
 
 }  // namespace graphkeel

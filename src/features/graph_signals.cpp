@@ -1,0 +1,66 @@
+#include "features/graph_signals.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "features/propagated.hpp"
+#include "search/neighbours.hpp"
+
+namespace graphkeel {
+namespace {
+
+Csr carrying_links(const GraphData& graph, std::span<const float> link_weights) {
+  const Csr all = adjacency(graph, link_weights);
+  return all.filtered([&](Pair, Index at) { return all.values[at] != 0; });
+}
+
+/// Measured against the first `settled` rows, or an even sample of them in a large graph.
+std::vector<float> local_density(ConstView unit, Id settled, const Context& context) {
+  constexpr Index kNearest = 10;
+  constexpr Index kMaxProducts = 1 << 22;
+  std::vector<Id> landmarks;
+  const Index stride = chunk_count(settled, std::max<Index>(kMaxProducts / settled, 256));
+  for (Index node = 0; node < settled; node += stride) landmarks.push_back(static_cast<Id>(node));
+  const Matrix sample = gather_rows(unit, landmarks);
+  std::vector<float> means(unit.rows);
+  for_score_rows(all_ids(unit.rows), sample.rows(), inner_products(unit, sample, context), context,
+                 [&](Index node, std::span<float> cosines) {
+                   if (node < settled && node % stride == 0) cosines[node / stride] = kExcluded;
+                   for (const Scored& near : best_of(cosines, kNearest))
+                     means[node] += near.score / kNearest;
+                 });
+  return means;
+}
+
+}  // namespace
+
+GraphSignals::GraphSignals(const GraphData& graph, std::span<const float> link_weights, Csr coded,
+                           const Embedded& embedded, const SignalConfig& config,
+                           const Context& context)
+    : embeddings(embedded.unit),
+      paths(carrying_links(graph, link_weights), config.paths),
+      attributes(std::move(coded)),
+      spread(attributes.cols == 0
+                 ? Matrix(graph.size(), 0)
+                 : spread_inputs(attributes,
+                                 normalised_adjacency(graph, link_weights, config.settled),
+                                 config.spread_columns, context)),
+      nodes(graph.size()) {
+  const std::vector<float> density = embeddings.rows > 0
+                                         ? local_density(embeddings, config.settled, context)
+                                         : std::vector<float>();
+  for (Id i = 0; i < graph.size(); ++i) {
+    NodeSignals& own = nodes[i];
+    own.log_degree = std::log1p(static_cast<float>(paths.neighbours().count(i)));
+
+    if (embeddings.rows > 0) {
+      own.popularity = embedded.popularity[i];
+      own.local_density = density[i];
+    }
+    for (const auto field :
+         {&NodeSignals::popularity, &NodeSignals::log_degree, &NodeSignals::local_density})
+      average.*field += (own.*field - average.*field) / static_cast<float>(i + 1);
+  }
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,107 @@
+#include "features/pair_feature_table.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/errors.hpp"
+
+namespace graphkeel {
+namespace {
+namespace pair_feature {
+
+using End = const NodeSignals&;
+
+float popularity(End end) { return end.popularity; }
+float degree(End end) { return end.log_degree; }
+/// If links went missing at random, a node without any has probably lost some.
+float unlinked(End end) { return end.log_degree == 0 ? 1 : 0; }
+/// In a crowd, closeness says less.
+float local_density(End end) { return end.local_density; }
+
+float degree_gap(End a, End b) { return std::abs(a.log_degree - b.log_degree); }
+float degree_product(End a, End b) { return a.log_degree * b.log_degree; }
+
+ConstView cosine(const GraphSignals& signals) { return signals.embeddings; }
+const Csr& own_attributes(const GraphSignals& signals) { return signals.attributes; }
+ConstView spread_attributes(const GraphSignals& signals) { return signals.spread; }
+
+float any_shared(const Paths& paths, End, End) { return paths.allocation > 0 ? 1 : 0; }
+float resource_allocation(const Paths& paths, End, End) { return std::sqrt(paths.allocation); }
+float adamic_adar(const Paths& paths, End, End) {
+  return paths.allocation > 0 ? std::log(1 + paths.adamic_adar) : 0;
+}
+float three_hop(const Paths& paths, End, End) {
+  return std::sqrt(paths.three_hop + paths.three_hop_hubs);
+}
+float three_hop_no_hubs(const Paths& paths, End, End) { return std::sqrt(paths.three_hop); }
+
+/// |a - b| = a + b - 2 min(a, b), and min(a, b) is near the sum over k of step_k(a) step_k(b),
+/// where step_k rises from 0 at k to 1 at k + 1.
+FeatureFactors degree_gap_factors(const GraphSignals& signals) {
+  constexpr Index kSteps = 7;
+  FeatureFactors factors{Matrix(std::ssize(signals.nodes), kSteps), std::vector<float>(kSteps, -2)};
+  for (Index i = 0; i < factors.vectors.rows(); ++i) {
+    const float own = factors.bias.emplace_back(signals.nodes[i].log_degree);
+    for (Index k = 0; k < kSteps; ++k)
+      factors.vectors(i, k) = std::clamp(own - static_cast<float>(k), 0.0F, 1.0F);
+  }
+  return factors;
+}
+
+FeatureFactors degree_product_factors(const GraphSignals& signals) {
+  FeatureFactors factors{Matrix(std::ssize(signals.nodes), 1), {1}};
+  std::ranges::transform(signals.nodes, factors.vectors.row(0), degree);
+  return factors;
+}
+
+const PairFeature kTable[] = {
+    {"popularity", popularity, 1.1F, Needs::nothing, true},
+    {"degree", degree, 0.1F, Needs::nothing, true},
+    {"unlinked", unlinked, 0, Needs::links_missing_at_random},
+    {"local_density", local_density, -2},
+    {"degree_gap", degree_gap, 0.25F, Needs::nothing, true, degree_gap_factors},
+    {"degree_product", degree_product, -0.15F, Needs::nothing, true, degree_product_factors},
+    {"cosine", cosine, 7.5F},
+    {"own_attributes", own_attributes, 1.5F, Needs::attributes},
+    {"spread_attributes", spread_attributes, 3.5F, Needs::attributes},
+    {"any_shared", any_shared, 0.1F},
+    {"resource_allocation", resource_allocation, 0.3F},
+    {"adamic_adar", adamic_adar, -0.5F},
+    {"three_hop", three_hop, 0.9F},
+    {"three_hop_no_hubs", three_hop_no_hubs},
+    {"unlinked_always", unlinked, 0, Needs::an_older_model},
+};
+
+}  // namespace pair_feature
+}  // namespace
+
+std::span<const PairFeature> pair_feature_table() { return pair_feature::kTable; }
+
+Id find_pair_feature(std::string_view name) {
+  const auto table = pair_feature_table();
+  const auto found = std::ranges::find(table, name, &PairFeature::name);
+  return found == table.end() ? kNone : static_cast<Id>(found - table.begin());
+}
+
+PairWeights::PairWeights(const Tensors& saved) : PairWeights() {
+  for (const auto& [name, tensor] : saved.all()) {
+    const Id feature = find_pair_feature(name);
+    if (feature == kNone) fail("Its link feature '{}' needs a newer graphkeel.", name);
+    values_[feature] = saved.span<float>(name, 1)[0];
+  }
+}
+
+Tensors PairWeights::tensors() const {
+  Tensors saved;
+  for (Id feature : used())
+    saved.set(std::string(pair_feature_table()[feature].name), std::vector{values_[feature]});
+  return saved;
+}
+
+std::vector<Id> PairWeights::used() const {
+  std::vector<Id> features = all_ids(std::ssize(values_));
+  std::erase_if(features, [&](Id feature) { return values_[feature] == 0; });
+  return features;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,116 @@
+#include "methods/keel/free_vectors.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/metrics.hpp"
+#include "backend/backend.hpp"
+#include "core/permutation.hpp"
+#include "features/attribute_coding.hpp"
+#include "graph/locality.hpp"
+#include "graphkeel/model.hpp"
+#include "methods/keel/keel.hpp"
+
+namespace graphkeel {
+namespace {
+
+bool attributes_identify_nodes(const GraphData& graph, const Settings& settings,
+                               const FreeVectorConfig& config) {
+  const Csr& values = *graph.attributes.values;
+  if (values.size() == 0) return false;
+  std::vector<double> bits(values.cols);  // first the holders
+  for (Id attribute : values.columns) ++bits[attribute];
+  for (Id j = 0; j < values.cols; ++j)
+    bits[j] = graph.attributes.is_numeric(j) ? config.bits_of_a_number
+                                             : std::log2(graph.size() / std::max(bits[j], 1.0));
+  std::vector<double> of_node;
+  for (Id node = 0; node < graph.size(); ++node) {
+    if (values.count(node) == 0) continue;
+    double& sum = of_node.emplace_back(0);
+    for (Id attribute : values.row(node)) sum += bits[attribute];
+  }
+  const auto median = of_node.begin() + std::ssize(of_node) / 2;
+  std::ranges::nth_element(of_node, median);
+  return *median * (1 - settings.number("attribute-mask")) >= std::log2(graph.size());
+}
+
+bool attributes_follow_links(const GraphData& graph, std::uint64_t seed,
+                             const FreeVectorConfig& config) {
+  Random random(seed, "free vectors");
+  const std::vector<Pair> links =
+      picked(graph.links.ends, sample(graph.link_rows(), config.max_links, random));
+  const std::vector<Pair> others = draw_non_links(graph, config.max_links, random);
+  const Csr coded = AttributeCoding(graph.attributes).inputs(graph.attributes);
+  const auto cosines = [&](std::span<const Pair> pairs) {
+    std::vector<float> dots;
+    for (const auto [a, b] : pairs) {
+      if (coded.count(a) > 0 && coded.count(b) > 0) dots.push_back(coded.dot(a, b));
+    }
+    return dots;
+  };
+  const std::vector<float> linked = cosines(links);
+  const std::vector<float> unlinked = cosines(others);
+  return !linked.empty() && !unlinked.empty() && auc(linked, unlinked) >= config.min_attribute_auc;
+}
+
+/// Of a large graph, nodes that hang together.
+GraphData pilot_graph(const GraphData& graph, const FreeVectorConfig& config) {
+  const Index size =
+      std::clamp<Index>(graph.size() / 3, config.min_pilot_nodes, config.max_pilot_nodes);
+  if (size >= graph.size()) return without_labels(graph);
+  std::vector<Id> nodes = local_order(graph);
+  nodes.resize(size);
+  return without_labels(subgraph(graph, nodes));
+}
+
+bool pilot_does_without(const GraphData& graph, const Settings& settings,
+                        const FreeVectorConfig& config, const Context& context) {
+  const auto part = std::make_shared<const GraphData>(pilot_graph(graph, config));
+  ValidationSet held = draw_validation_set(*part, {}, settings.integer("seed"), {},
+                                           {.share = config.hidden_share,
+                                            .min_cases = config.min_hidden,
+                                            .max_cases = config.max_links});
+  if (held.links.empty()) return false;
+  held.attributes = {};
+  const Stage stage = plan_stages(part, std::move(held)).first;
+
+  const auto backend = make_cpu_backend(context);
+  const auto auc_with = [&](const char* free_vectors) {
+    const Settings pilot({{"free-vectors", free_vectors},
+                          {"dim", config.pilot_dim},
+                          {"epochs", config.pilot_epochs},
+                          {"seed", settings.integer("seed")}},
+                         fit_options());
+    const auto learner =
+        keel_method().learner(stage.graph, pilot, {*backend, single_process(), context});
+    for (Index epoch = 1; epoch <= config.pilot_epochs; ++epoch) learner->run_epoch(epoch);
+    return learner->validate(stage, true).at("links");
+  };
+  const double noise = config.noise / std::sqrt(stage.held.links.positives.size());
+  return auc_with("all") < auc_with("none") + std::max(config.min_gain, noise);
+}
+
+}  // namespace
+
+Options settle_free_vectors(const GraphData& graph, const Settings& settings,
+                            const Context& context) {
+  Options options = settings.values();
+  if (settings.text("free-vectors") != "auto") return options;
+  const FreeVectorConfig config;
+  const bool attributes_suffice =
+      attributes_identify_nodes(graph, settings, config) &&
+      attributes_follow_links(graph, settings.integer("seed"), config) &&
+      pilot_does_without(graph, settings, config, context);
+  options["free-vectors"] = attributes_suffice ? "none" : "all";
+  return options;
+}
+
+std::vector<Id> nodes_with_free_vectors(const GraphData& graph, const Settings& settings) {
+  const std::string& choice = settings.text("free-vectors");
+  std::vector<Id> nodes = all_ids(graph.size());
+  if (choice == "none" || (choice == "auto" && attributes_identify_nodes(graph, settings, {})))
+    std::erase_if(nodes, [&](Id node) { return graph.attributes.values->count(node) > 0; });
+  return nodes;
+}
+
+}  // namespace graphkeel

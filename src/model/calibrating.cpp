@@ -1,0 +1,76 @@
+#include "model/calibrating.hpp"
+
+#include "core/errors.hpp"
+#include "methods/heuristics/untrained.hpp"
+
+namespace graphkeel {
+namespace {
+
+void put_calibration(Tensors& results, const std::string& task, const Calibration& calibration) {
+  results.set("calibration/" + task, std::vector{calibration.slope, calibration.intercept});
+}
+
+Calibration get_calibration(const Tensors& results, const std::string& task) {
+  if (!results.has("calibration/" + task)) return {};
+  const auto values = results.span<float>("calibration/" + task, 2);
+  return {values[0], values[1]};
+}
+
+}  // namespace
+
+Tensors case_counts(const ValidationSet& held) {
+  Tensors results;
+  for (const auto& [task, count] : {std::pair("links", std::ssize(held.links.positives)),
+                                    {"attributes", std::ssize(held.attributes.positives)},
+                                    {"labels", std::ssize(held.labels.nodes)}}) {
+    if (count > 0) results.set(std::string("cases/") + task, std::vector{count});
+  }
+  return results;
+}
+
+Tensors calibrate(const Predictor& predictor, const Stage& stage, const Context& context) {
+  const ValidationSet& held = stage.held;
+  Tensors results = case_counts(held);
+  for (const auto& [task, score] : validation_scores(predictor, stage, context))
+    results.set("score/" + task, std::vector{score});
+  if (!held.links.empty()) {
+    put_calibration(results, "links",
+                    Calibration::fit(predictor.link_scores(held.links.positives, 1, context),
+                                     predictor.link_scores(held.links.negatives, 1, context)));
+    PairContext pairs(predictor, context);
+    results.merge(LinkRate::fit(pairs, held.links.positives).tensors(), kLinkRate);
+  }
+  if (!held.attributes.empty()) {
+    put_calibration(
+        results, "attributes",
+        Calibration::fit(predictor.attribute_scores(held.attributes.positives, context),
+                         predictor.attribute_scores(held.attributes.negatives, context)));
+  }
+  return results;
+}
+
+Tensors baseline_scores(const Stage& stage, const Context& context) {
+  constexpr Index kMaxFloats = 6'000'000;  // no more memory than training took
+  Tensors results;
+  for (const Baseline& baseline : untrained_baselines(stage.graph, kMaxFloats)) {
+    for (const auto& [task, score] : validation_scores(*baseline.predictor, stage, context))
+      results.set(fmt::format("baseline/{}/{}", task, baseline.name), std::vector{score});
+  }
+  return results;
+}
+
+Tensors calibrations_of(const ModelData& model) {
+  Tensors results;
+  put_calibration(results, "links", model.links);
+  put_calibration(results, "attributes", model.attributes);
+  results.merge(model.link_rate.tensors(), kLinkRate);
+  return results;
+}
+
+void set_calibrations(ModelData& model, const Tensors& results) {
+  model.links = get_calibration(results, "links");
+  model.attributes = get_calibration(results, "attributes");
+  model.link_rate = LinkRate(results.under(kLinkRate));
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,76 @@
+#include "model/probability/pair_survey.hpp"
+
+#include <algorithm>
+
+#include "graph/locality.hpp"
+
+namespace graphkeel {
+
+PairSurvey::PairSurvey(PairContext& model, float knee, const SurveyConfig& config) {
+  const GraphData& graph = model.predictor().graph();
+  const Csr& known = model.known();
+  const Index wanted =
+      std::clamp(config.max_scores / graph.size(), config.min_sources, config.max_sources);
+
+  // The best pairs gather in dense spots, so sources are drawn partly by degree, and at even steps
+  // through an order that keeps neighbours together.
+  std::vector<Id> sources;
+  std::vector<double> chances;
+  double due = 0.5;
+  for (Id node : local_order(graph)) {
+    const double share = (1.0 / graph.size() + static_cast<double>(known.count(node)) /
+                                                   static_cast<double>(known.size())) /
+                         2;
+    const double chance =
+        wanted >= graph.size() ? 1 : std::min(1.0, static_cast<double>(wanted) * share);
+    if ((due += chance) < 1) continue;
+    due -= 1;
+    sources.push_back(node);
+    chances.push_back(chance);
+  }
+
+  std::vector<std::vector<SampledCandidate>> rows(sources.size());
+  const auto scorer = [&](std::span<const Id> block, View scores) {
+    model.predictor().link_rows(block, 1, scores, model.context());
+  };
+  for_score_rows(
+      sources, graph.size(), scorer, model.context(), [&](Index i, std::span<float> scores) {
+        exclude_known(graph, known, sources[i], scores);
+
+        rows[i] = sample_candidates(scores, Random(0, "pair survey", i), config.candidates);
+        Ranking best;  // the hardest come first
+        for (const SampledCandidate& each : rows[i]) best.push_back({each.id, each.score});
+        model.offer(sources[i], best);
+      });
+
+  std::vector<ScoredPair> pairs;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (const SampledCandidate& each : rows[i]) {
+      pairs.push_back({{sources[i], each.id}, each.score});
+      stands_for.push_back(each.stands_for / chances[i] / 2);  // a pair has two ends
+    }
+  }
+  features = model.features(pairs, knee);
+}
+
+RankTable::RankTable(std::span<const float> values, std::span<const double> stands_for) {
+  for (std::size_t k = 0; k < values.size(); ++k) samples_.push_back({values[k], stands_for[k]});
+  std::ranges::stable_sort(samples_, std::greater(), &Sample::value);
+  for (std::size_t k = 1; k < samples_.size(); ++k) samples_[k].rank += samples_[k - 1].rank;
+}
+
+double RankTable::pairs_in_best(Index count) const {
+  return samples_[std::min(count, std::ssize(samples_)) - 1].rank;
+}
+
+float RankTable::value_at(double rank) const {
+  const auto found = std::ranges::lower_bound(samples_, rank, {}, &Sample::rank);
+  return (found == samples_.end() ? samples_.back() : *found).value;
+}
+
+double RankTable::rank_of(float value) const {
+  const auto end = std::ranges::upper_bound(samples_, value, std::greater(), &Sample::value);
+  return end == samples_.begin() ? 0 : end[-1].rank;
+}
+
+}  // namespace graphkeel

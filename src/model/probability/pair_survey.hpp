@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "model/probability/pair_context.hpp"
+#include "search/candidates.hpp"
+
+namespace graphkeel {
+
+/// Some sources are each scored against every node.
+struct SurveyConfig {
+  Index max_sources = 4000;
+  Index min_sources = 300;
+  Index max_scores = 25'000'000;
+  CandidateSampling candidates = {};
+};
+
+/// A sample of the unlinked pairs that stands for all, with the detail among the best.
+struct PairSurvey {
+  PairSurvey(PairContext& model, float knee, const SurveyConfig& config = {});
+
+  Matrix features;  ///< as PairContext gives them
+  std::vector<double> stands_for;
+};
+
+/// The ranks among all pairs, by a value of those in a survey. It must have one at least.
+class RankTable {
+ public:
+  RankTable(std::span<const float> values, std::span<const double> stands_for);
+
+  /// The pairs that the best `count` samples stand for.
+  double pairs_in_best(Index count) const;
+  double total() const { return samples_.back().rank; }
+
+  float value_at(double rank) const;
+  /// The pairs whose value is at least this.
+  double rank_of(float value) const;
+
+ private:
+  struct Sample {
+    float value;
+    double rank;
+  };
+  std::vector<Sample> samples_;
+};
+
+}  // namespace graphkeel
