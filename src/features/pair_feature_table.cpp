@@ -35,6 +35,12 @@ float three_hop(const Paths& paths, End, End) {
 }
 float three_hop_no_hubs(const Paths& paths, End, End) { return std::sqrt(paths.three_hop); }
 
+/// The same walks, against what the two degrees would give by chance.
+float relative_three_hop(const Paths& paths, End a, End b) {
+  return std::log1p(100 * (paths.three_hop + paths.three_hop_hubs) *
+                    std::exp(-(a.log_degree + b.log_degree) / 2));
+}
+
 /// |a - b| = a + b - 2 min(a, b), and min(a, b) is near the sum over k of step_k(a) step_k(b),
 /// where step_k rises from 0 at k to 1 at k + 1.
 FeatureFactors degree_gap_factors(const GraphSignals& signals) {
@@ -68,6 +74,7 @@ const PairFeature kTable[] = {
     {"resource_allocation", resource_allocation, 0.3F},
     {"adamic_adar", adamic_adar, -0.5F},
     {"three_hop", three_hop, 0.9F},
+    {"relative_three_hop", relative_three_hop},
     {"three_hop_no_hubs", three_hop_no_hubs},
     {"unlinked_always", unlinked, 0, Needs::an_older_model},
 };

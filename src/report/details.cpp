@@ -114,7 +114,9 @@ std::string NodeDetails::node_json(Id position, const NodeMap& map, const MapAns
   const auto near = [&](Scored other) {
     return relation({node, map.nodes[other.id]}, other.score);
   };
-  const auto predicted = [&](Scored other) { return relation({node, other.id}, other.score); };
+  const auto predicted = [&](PredictedLink link) {
+    return relation({node, link.target}, link.probability);
+  };
   // Braces fix the order of evaluation, and so the numbers that names get.
   const std::array parts = {
       std::to_string(trust_.count(node)),

@@ -35,10 +35,16 @@ class PageNames {
   Index bytes_ = 0;
 };
 
-/// The model's answers that the page shows. The rankings have an entry for each node of the map.
+struct PredictedLink {
+  Id target;
+  float score;  // gives the order, as in `predict links`
+  double probability;
+};
+
+/// The model's answers that the page shows. The lists have an entry for each node of the map.
 struct MapAnswers {
-  std::vector<Ranking> labels;              // the likeliest few
-  std::vector<Ranking> predicted_links;     // with their probabilities
+  std::vector<Ranking> labels;  // the likeliest few
+  std::vector<std::vector<PredictedLink>> predicted_links;
   std::optional<std::vector<float>> trust;  // a link each; absent if the method cannot audit
 };
 

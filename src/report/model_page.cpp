@@ -23,18 +23,17 @@ json pair_finding(NodeDetails& details, Pair pair, double value) {
 
 json predicted_link_findings(const ModelData& model, const NodeMap& map, const MapAnswers& answers,
                              NodeDetails& details) {
-  std::vector<ScoredPair> all;
+  std::vector<std::pair<Pair, PredictedLink>> all;
   for (Id position = 0; position < map.size(); ++position) {
-    for (const auto [other, score] : answers.predicted_links[position]) {
-      all.push_back({model.graph->as_given({map.nodes[position], other}), score});
-    }
+    for (const PredictedLink& link : answers.predicted_links[position])
+      all.emplace_back(model.graph->as_given({map.nodes[position], link.target}), link);
   }
-  std::ranges::stable_sort(all, std::greater(), &ScoredPair::score);
+  std::ranges::stable_sort(all, std::greater(), [](const auto& each) { return each.second.score; });
   json rows = json::array();
   std::set<Pair> listed;
-  for (const auto& [pair, score] : all) {
+  for (const auto& [pair, link] : all) {
     if (std::ssize(rows) == kFindings) break;
-    if (listed.insert(pair).second) rows.push_back(pair_finding(details, pair, score));
+    if (listed.insert(pair).second) rows.push_back(pair_finding(details, pair, link.probability));
   }
   return rows;
 }

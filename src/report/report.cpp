@@ -75,7 +75,7 @@ class MappedModel {
     return best;
   }
 
-  std::vector<Ranking> likeliest_links() const {
+  std::vector<std::vector<PredictedLink>> likeliest_links() const {
     std::vector<Ranking> best = best_links(data_, map_.nodes, PairContext::kBestScores);
     PairContext context(*data_.predictor, data_.context);
     for (Id i = 0; i < map_.size(); ++i) {
@@ -85,11 +85,11 @@ class MappedModel {
     const std::vector<double> chances =
         link_probabilities(data_, context, flattened(map_.nodes, best));
     auto next = chances.begin();
-    for (Ranking& links : best) {
-      for (Scored& link : links) link.score = static_cast<float>(*next++);
-      std::ranges::stable_sort(links, std::greater(), &Scored::score);
+    std::vector<std::vector<PredictedLink>> links(best.size());
+    for (std::size_t i = 0; i < best.size(); ++i) {
+      for (const Scored& link : best[i]) links[i].push_back({link.id, link.score, *next++});
     }
-    return best;
+    return links;
   }
 
   std::optional<std::vector<float>> link_trust() const {

@@ -30,6 +30,29 @@ def test_held_out_scores(graphkeel, shared, name, noise, floors):
     assert {case: means[case] for case, floor in floors.items() if means[case] < floor} == {}
 
 
+@pytest.mark.parametrize("name", ["cora", "citeseer"])
+def test_link_probabilities_are_as_right_as_they_claim(graphkeel, shared, tmp_path, name):
+    folder = shared / "data" / name
+    with open(folder / "edges.csv", newline="") as file:
+        header, *links = csv.reader(file)
+    questions = [("--top", 1000), ("--per-node", 10)]
+    claimed, right = dict.fromkeys(questions, 0), dict.fromkeys(questions, 0)
+    for seed in range(3):  # one split has only about 100 hits among its best 1,000
+        random.Random(seed).shuffle(links)
+        hidden = {frozenset(link) for link in links[: len(links) // 10]}
+        with open(tmp_path / "edges.csv", "w", newline="") as file:
+            csv.writer(file).writerows([header, *links[len(hidden) :]])
+        inputs = [tmp_path / "edges.csv", "--attributes", *folder.glob("features.csv*")]
+        graphkeel("fit", *inputs, "-o", tmp_path / "model", "--force")
+        for question in questions:
+            answer = graphkeel("predict", "links", tmp_path / "model", *question, "--probability")
+            for row in answer.rows:
+                claimed[question] += float(row["probability"])
+                right[question] += frozenset((row["source"], row["target"])) in hidden
+    for question in questions:
+        assert 1 / 1.25 < claimed[question] / right[question] < 1.25, question
+
+
 @pytest.mark.skipif(not Path("/usr/share/wordnet").is_dir(), reason="needs wordnet-base")
 def test_label_probabilities_on_wordnet_are_as_right_as_they_claim(graphkeel, tmp_path):
     graphkeel("dataset", "wordnet", "-o", tmp_path)

@@ -77,6 +77,15 @@ def test_candidates_limit_the_answers(graphkeel, fitted, tmp_path):
     assert {row["node"] for row in rows} == {"11", "12", "13"}
 
 
+def test_probability_adds_one_column(graphkeel, fitted):
+    plain = graphkeel("predict", "links", fitted).rows
+    rows = graphkeel("predict", "links", fitted, "--probability").rows
+    assert all(0 < float(row.pop("probability")) < 1 for row in rows)
+    assert rows == plain
+    refusal = graphkeel("predict", "links", fitted, "--missing-share", 0.2, status=2)
+    assert "needs --probability" in refusal.stderr
+
+
 def test_popularity_and_explain_reach_the_model(graphkeel, fitted):
     plain = graphkeel("predict", "links", fitted)
     assert graphkeel("predict", "links", fitted, "--popularity", 0).rows != plain.rows

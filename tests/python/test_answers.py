@@ -19,6 +19,9 @@ QUESTIONS = {
     "predict links --node 7 --top 3 --popularity 0 --explain": lambda m: m.predict_links(
         node=7, top=3, popularity=0, explain=True
     ),
+    "predict links --per-node 2 --probability --missing-share 0.2": lambda m: m.predict_links(
+        per_node=2, probability=True, missing_share=0.2
+    ),
     "predict attributes --per-node 2": lambda m: m.predict_attributes(per_node=2),
     "predict labels --top 2": lambda m: m.predict_labels(top=2),
     "audit --top 30": lambda m: m.audit(top=30),

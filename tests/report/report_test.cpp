@@ -36,7 +36,8 @@ TEST(Report, DoesWithoutAnAudit) {
   EXPECT_THAT(report_html(model), HasSubstr(R"("suspect_links":)"));
   const NodeMap map =
       map_nodes(ModelAccess::data(model)->predictor->embeddings(), 10, 0, Context(1));
-  const MapAnswers without_trust = {std::vector<Ranking>(10), std::vector<Ranking>(10)};
+  const MapAnswers without_trust = {std::vector<Ranking>(10),
+                                    std::vector<std::vector<PredictedLink>>(10)};
   const std::string page = model_page(model, map, without_trust, {}, "");
   EXPECT_THAT(page, HasSubstr(R"("audited":false)"));
   EXPECT_THAT(page, Not(HasSubstr(R"("suspect_links":)")));
@@ -51,7 +52,8 @@ TEST(Report, ShortensItsListsToStaySmall) {
     ModelData model;
     model.graph = std::make_shared<GraphData>(std::move(graph));
     const std::vector<Ranking> none(20);
-    const NodeDetails details(model, {.nodes = all_ids(20), .nearest = none}, {none, none});
+    const NodeDetails details(model, {.nodes = all_ids(20), .nearest = none},
+                              {none, std::vector<std::vector<PredictedLink>>(20)});
     return details.nodes.list().size();
   };
   EXPECT_GT(details_with_ids_of(1), 200);

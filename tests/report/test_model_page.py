@@ -124,6 +124,15 @@ def test_a_chosen_node_shows_what_the_commands_answer(open_page, report, graphke
     assert page.text_content("#node h3") == similar[0]["node"]
 
 
+def test_predicted_links_show_their_probability(open_page, report, graphkeel, fitted):
+    page = open_page(report)
+    choose(page, "17")
+    rows = graphkeel("predict", "links", fitted, "--node", 17, "--top", 5, "--probability").rows
+    shown = [float(text.strip("<>")) for text in texts(page, "#predicted li > .number")]
+    assert shown == pytest.approx([float(row["probability"]) for row in rows], abs=1.1e-3)
+    assert "10% of all links are missing" in page.text_content("#predicted-links")
+
+
 def test_the_tables_start_as_the_commands_do(open_page, report, graphkeel, fitted):
     page = open_page(report)
     for card, command in [

@@ -19,6 +19,7 @@ QUESTIONS = {
     "new": ["embed", ".", "--new-links", "new-links.csv"],
     "new-attributes": ["embed", ".", "--new-attributes", "../new-attributes.csv"],
     "pairs": ["predict", "links", ".", "--pairs", "../pairs.csv"],
+    "probability": ["predict", "links", ".", "--top", "10", "--probability"],
 }
 # A folder has the answers to the questions that its method can answer.
 ASKED = [
@@ -36,11 +37,12 @@ def as_values(rows, number=float):
     return [value(text) for row in rows for text in row.values()]
 
 
-def test_every_method_has_a_saved_model(graphkeel):
+@pytest.mark.parametrize("version", [1, 2])
+def test_every_method_has_a_saved_model(graphkeel, version):
     refusal = graphkeel("fit", "links.csv", "--method", "none", "-o", "out", status=2).stderr
     for method in refusal.partition("Choose from: ")[2].strip(".\n").split(", "):
         assert {"embed", "links", "attributes", "labels"} <= {
-            q for f, q in ASKED if f.name == f"{method}-v1"
+            q for f, q in ASKED if f.name == f"{method}-v{version}"
         }
 
 
@@ -51,3 +53,9 @@ def test_a_saved_model_answers_as_it_did(graphkeel, folder, question):
     answer = as_values(graphkeel(*QUESTIONS[question], cwd=folder).rows)
     assert expected
     assert answer == expected
+
+
+def test_a_version_1_model_warns_that_its_probabilities_are_rough(graphkeel):
+    result = graphkeel(*QUESTIONS["probability"], cwd=Path(__file__).parent / "keel-v1")
+    assert "not measured" in result.stderr
+    assert all(0 < float(row["probability"]) < 1 for row in result.rows)

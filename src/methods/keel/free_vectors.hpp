@@ -21,7 +21,7 @@ struct FreeVectorConfig {
 
   // 3. A short, narrow pilot fit on a part of the graph is not clearly better with free vectors.
   double min_gain = 0.02;  ///< in the AUC of hidden links
-  double noise = 0.5;      ///< or this over the root of their number, if that is more
+  double noise = 1;        ///< or this over the root of their number, if that is more
   Index pilot_dim = 32;
   Index pilot_epochs = 30;
   Index min_pilot_nodes = 5000;  ///< it takes a third of the nodes, within these
