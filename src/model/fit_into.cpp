@@ -27,11 +27,21 @@ Metadata run_identity(const GraphData& graph, const Settings& settings) {
   return identity;
 }
 
-TensorFile read_checkpoint(const fs::path& path, const Metadata& identity) {
-  TensorFile file = read_tensor_file(path);
+/// What the method settled by itself when the fit began is not decided again.
+void take_settled_options(const Metadata& saved, Options& options) {
+  const Settings asked = fit_settings(options);
+  if (find_method(asked.text("method")).settle == nullptr) return;
+  for (const auto& [name, value] : asked.values()) {
+    if (to_text(value) != "auto" || !saved.contains("--" + name)) continue;
+    take_options(options, {{name, ""}});  // under either spelling
+    options[name] = saved.at("--" + name);
+  }
+}
+
+void require_same_run(const fs::path& path, Metadata saved, const Metadata& identity) {
   for (const auto& [key, wanted] : identity) {
-    if (key != "graph" && !file.metadata.contains(key)) continue;  // an option that came later
-    const std::string& found = file.metadata[key];
+    if (key != "graph" && !saved.contains(key)) continue;  // an option that came later
+    const std::string& found = saved[key];
     if (found == wanted) continue;
     if (key == "graph") {
       fail(
@@ -44,7 +54,6 @@ TensorFile read_checkpoint(const fs::path& path, const Metadata& identity) {
         "--resume.",
         path.string(), key, found, wanted);
   }
-  return file;
 }
 
 /// Makes `plan` go on from `checkpoint`, or from `start`, which it may fill. Both must outlive it.
@@ -71,9 +80,9 @@ void plan_to_resume(TensorFile& checkpoint, const GraphPtr& graph, const Setting
 void require_agreement(const Metadata& identity, bool resume, Communicator& comm) {
   std::string own = resume ? "resume" : "start";
   for (const auto& [key, value] : identity) own += key + value;
-  std::vector<char> leaders(own.begin(), own.end());
-  comm.broadcast_values(leaders);
-  if (std::ranges::equal(own, leaders)) return;
+  std::vector<char> of_root(own.begin(), own.end());
+  comm.broadcast_values(of_root);
+  if (std::ranges::equal(own, of_root)) return;
   fail(
       "Rank {} has other input, options or checkpoint than rank 0. All must read the same files "
       "and share the folder.",
@@ -117,7 +126,6 @@ Model fit_into(const fs::path& folder, const Graph& graph, const Options& option
   const Context heard(threads, monitor);
   const Context context = comm.is_root() ? heard : heard.quiet();
   const GraphPtr& data = GraphAccess::data(graph);
-  const Settings settings = settings_within_memory(*data, rest, comm.size(), context);
 
   std::optional<FolderLock> lock;
   if (comm.is_root()) lock.emplace(folder);
@@ -140,9 +148,12 @@ Model fit_into(const fs::path& folder, const Graph& graph, const Options& option
   if (asked.flag("resume") && !resume)
     context.note("There is no checkpoint yet, so the fit starts from the beginning.");
 
+  TensorFile saved = resume ? read_tensor_file(checkpoint) : TensorFile();
+  take_settled_options(saved.metadata, rest);
+  const Settings settings = settings_within_memory(*data, rest, comm.size(), context);
   const Metadata identity = run_identity(*data, settings);
   require_agreement(identity, resume, comm);
-  TensorFile saved = resume ? read_checkpoint(checkpoint, identity) : TensorFile();
+  if (resume) require_same_run(checkpoint, saved.metadata, identity);
   const std::optional<Model> start =
       model_to_start_from(resume ? "" : asked.text("from"), settings, context);
   FitPlan plan;
