@@ -23,13 +23,13 @@ struct SplitSpec {
 };
 
 struct EvalSplit {
-  GraphPtr training;  // the test data lives in the judges alone
+  GraphPtr training;  // the test data is masked or removed
   Reserve reserve;
   bool hold_back = true;
   bool with_baselines = true;
   /// For new nodes: `training` with them added, by their attributes alone.
   GraphPtr grown;
-  /// By task. A trial may serve several.
+  /// By task. A split may serve several.
   std::map<std::string, MetricFn> metrics;
   std::string note;
 };

@@ -53,6 +53,7 @@ GraphSignals::GraphSignals(const GraphData& graph, std::span<const float> link_w
     NodeSignals& own = nodes[i];
     own.log_degree = std::log1p(static_cast<float>(paths.neighbours().count(i)));
 
+    own.is_new = i >= config.settled;
     if (embeddings.rows > 0) {
       own.popularity = embedded.popularity[i];
       own.local_density = density[i];

@@ -21,6 +21,7 @@ struct NodeSignals {
   float popularity = 0;     ///< the model's h
   float log_degree = 0;     ///< log(1 + degree)
   float local_density = 0;  ///< its mean cosine with its ten nearest vectors
+  bool is_new = false;
 };
 
 struct SignalConfig {

@@ -13,8 +13,12 @@ using End = const NodeSignals&;
 
 float popularity(End end) { return end.popularity; }
 float degree(End end) { return end.log_degree; }
+float unlinked_always(End end) { return end.log_degree == 0 ? 1 : 0; }
 /// If links went missing at random, a node without any has probably lost some.
-float unlinked(End end) { return end.log_degree == 0 ? 1 : 0; }
+float unlinked(End end) { return end.is_new ? 0 : unlinked_always(end); }
+/// A new node that comes without links lacks all of its own. No fit sees one, so it keeps its
+/// prior.
+float new_unlinked(End end) { return end.is_new ? unlinked_always(end) : 0; }
 /// In a crowd, closeness says less.
 float local_density(End end) { return end.local_density; }
 
@@ -64,6 +68,7 @@ const PairFeature kTable[] = {
     {"popularity", popularity, 1.1F, Needs::nothing, true},
     {"degree", degree, 0.1F, Needs::nothing, true},
     {"unlinked", unlinked, 0, Needs::links_missing_at_random},
+    {"new_unlinked", new_unlinked, 1.3F},
     {"local_density", local_density, -2},
     {"degree_gap", degree_gap, 0.25F, Needs::nothing, true, degree_gap_factors},
     {"degree_product", degree_product, -0.15F, Needs::nothing, true, degree_product_factors},
@@ -76,7 +81,7 @@ const PairFeature kTable[] = {
     {"three_hop", three_hop, 0.9F},
     {"relative_three_hop", relative_three_hop},
     {"three_hop_no_hubs", three_hop_no_hubs},
-    {"unlinked_always", unlinked, 0, Needs::an_older_model},
+    {"unlinked_always", unlinked_always, 0, Needs::an_older_model},
 };
 
 }  // namespace pair_feature

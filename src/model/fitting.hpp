@@ -13,7 +13,7 @@ struct FitPlan {
   const ModelData* start = nullptr;
   /// False for a fit that was cut short while it hid what this one will.
   bool start_saw_held_data = true;
-  TrainingPlan training;  // only its team and its checkpoint fields are read
+  TrainingPlan training;  // only its comm and its checkpoint fields are read
 };
 
 /// Checks `options` against those of the method that they name.

@@ -35,7 +35,7 @@ class Learner {
 
   virtual Schedule schedule() const = 0;
 
-  /// Goes on with more of the same graph: the same nodes, attributes and label names.
+  /// Goes on with more of the same graph: the same link table, under another mask.
   virtual void use(GraphPtr graph) = 0;
   /// Starts from an earlier model's parameters, matched by id.
   virtual void start_from(const GraphData& old_graph, const Tensors& old_model) = 0;

@@ -38,14 +38,17 @@ TEST(PairFeatures, EachIsSymmetricAndTheSameForPairsAndForRows) {
   const Context context(2);
   const Model model = quick_fit(small_planted(200).graph, {{"epochs", 3}});
   GraphData graph = *data_of(model).graph;
-  hide_links(graph, all_ids(30));  // leaves a node without links
+  for (Id row = 0; row < graph.links.size(); ++row) {  // an old node and a new one lose all links
+    if (graph.links.ends[row].first == 0 || graph.links.ends[row].second == 199)
+      hide_links(graph, {&row, 1});
+  }
   const Tensors& tensors = data_of(model).tensors;
   const PairFeatures features(
       {graph,
        {},
        AttributeCoding(graph.attributes).inputs(graph.attributes),
        {tensors.matrix("embeddings"), {tensors.matrix("popularity").data, 200}},
-       {200, 128, {.hub_degree = 10}},
+       {190, 128, {.hub_degree = 10}},
        context});
   const std::vector<Id> sources = all_ids(20);
   std::vector<Pair> forward;

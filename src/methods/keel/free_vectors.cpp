@@ -31,11 +31,12 @@ bool attributes_identify_nodes(const GraphData& graph, const Settings& settings,
   }
   const auto median = of_node.begin() + std::ssize(of_node) / 2;
   std::ranges::nth_element(of_node, median);
-  return *median * (1 - settings.number("attribute-mask")) >= std::log2(graph.size());
+  return *median * (1 - settings.number("attribute-mask")) >=
+         config.min_bits * std::log2(graph.size());
 }
 
-bool attributes_follow_links(const GraphData& graph, std::uint64_t seed,
-                             const FreeVectorConfig& config) {
+/// How well the cosine of the attributes tells links from random pairs.
+double attribute_auc(const GraphData& graph, std::uint64_t seed, const FreeVectorConfig& config) {
   Random random(seed, "free vectors");
   const std::vector<Pair> links =
       picked(graph.links.ends, sample(graph.link_rows(), config.max_links, random));
@@ -50,7 +51,7 @@ bool attributes_follow_links(const GraphData& graph, std::uint64_t seed,
   };
   const std::vector<float> linked = cosines(links);
   const std::vector<float> unlinked = cosines(others);
-  return !linked.empty() && !unlinked.empty() && auc(linked, unlinked) >= config.min_attribute_auc;
+  return linked.empty() || unlinked.empty() ? 0.5 : auc(linked, unlinked);
 }
 
 /// Of a large graph, nodes that hang together.
@@ -68,7 +69,7 @@ bool pilot_does_without(const GraphData& graph, const Settings& settings,
   const auto part = std::make_shared<const GraphData>(pilot_graph(graph, config));
   ValidationSet held = draw_validation_set(*part, {}, settings.integer("seed"), {},
                                            {.share = config.hidden_share,
-                                            .min_cases = config.min_hidden,
+
                                             .max_cases = config.max_links});
   if (held.links.empty()) return false;
   held.attributes = {};
@@ -90,18 +91,23 @@ bool pilot_does_without(const GraphData& graph, const Settings& settings,
   return auc_with("all") < auc_with("none") + std::max(config.min_gain, noise);
 }
 
+bool attributes_suffice(const GraphData& graph, const Settings& settings,
+                        const FreeVectorConfig& config, const Context& context) {
+  if (!attributes_identify_nodes(graph, settings, config)) return false;
+  const double found = attribute_auc(graph, settings.integer("seed"), config);
+  if (config.hidden_share * static_cast<double>(graph.link_count()) <
+      static_cast<double>(config.min_hidden))
+    return found >= config.min_attribute_auc_alone;
+  return found >= config.min_attribute_auc && pilot_does_without(graph, settings, config, context);
+}
+
 }  // namespace
 
 Options settle_free_vectors(const GraphData& graph, const Settings& settings,
                             const Context& context) {
   Options options = settings.values();
   if (settings.text("free-vectors") != "auto") return options;
-  const FreeVectorConfig config;
-  const bool attributes_suffice =
-      attributes_identify_nodes(graph, settings, config) &&
-      attributes_follow_links(graph, settings.integer("seed"), config) &&
-      pilot_does_without(graph, settings, config, context);
-  options["free-vectors"] = attributes_suffice ? "none" : "all";
+  options["free-vectors"] = attributes_suffice(graph, settings, {}, context) ? "none" : "all";
   return options;
 }
 

@@ -12,7 +12,8 @@ namespace graphkeel {
 
 /// Attributes stand in for free vectors only if they pass three tests, the cheapest first.
 struct FreeVectorConfig {
-  // 1. What the mask leaves of a typical node's attributes is enough to tell it from all others.
+  // 1. What the mask leaves of a typical node's attributes nearly tells it from all others.
+  double min_bits = 0.75;       ///< as a share of log2(nodes)
   double bits_of_a_number = 1;  ///< a flag has log2(nodes / its holders)
 
   // 2. Their cosine tells links from random pairs better than by chance.
@@ -27,7 +28,9 @@ struct FreeVectorConfig {
   Index min_pilot_nodes = 5000;  ///< it takes a third of the nodes, within these
   Index max_pilot_nodes = 30000;
   double hidden_share = 0.1;
-  Index min_hidden = 30;  ///< with fewer links, nothing can be told
+  /// With fewer links to hide, a pilot's verdict is noise, and a stricter second test replaces it.
+  Index min_hidden = 250;
+  double min_attribute_auc_alone = 0.65;
 };
 
 /// Replaces --free-vectors auto by "all" or "none".

@@ -22,7 +22,7 @@ class PairTable {
     PairCells cells;
     const float* weights;
     const Id* levels;
-    const Id* permuted;  // null unless the recipe asks for it
+    const Id* permuted;  // null unless the config asks for it
   };
   /// Calls `add_loss` on each part, and sets `d_outputs` from the gradients that it leaves.
   void visit(ConstView outputs, const float* alpha, View d_outputs,

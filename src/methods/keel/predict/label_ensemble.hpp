@@ -12,7 +12,7 @@ namespace graphkeel {
 /// with weights fitted on held-back labels, which also calibrates it.
 class LabelEnsemble {
  public:
-  /// A weight for each view, then an intercept, which only multi-label data feels.
+  /// A weight for each component, then an intercept, which only multi-label data feels.
   static constexpr Index kMixSize = 4;
 
   LabelEnsemble(const GraphData& graph, const KeelModel& model, const Context& context);

@@ -39,8 +39,8 @@ struct KeelConfig {
   float attribute_weight = 1;
   float label_weight = 0.6F;
   float own_head_mask = 0.7F;
-  float pseudo_label_weight = 1.2F;  // of self-training, if every node had a guess
-  float confident = 0.7F;            // the probability above which a label becomes a guess
+  float pseudo_label_weight = 1.2F;  // of self-training, if every node had a pseudo-label
+  float confident = 0.7F;            // the probability from which an answer is trained on
 };
 
 }  // namespace graphkeel
