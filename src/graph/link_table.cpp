@@ -27,8 +27,10 @@ SharedArray<T> stacked(const LinkTable& a, const LinkTable& b, SharedArray<T> Li
 }  // namespace
 
 std::pair<Id, Id> LinkTable::rows_between(Pair nodes) const {
-  const auto found = std::ranges::equal_range(ends, ordered(nodes), {}, ordered);
-  return {found.begin() - ends.begin(), found.end() - ends.begin()};
+  // Not equal_range: Clang 14, which builds the fuzzers, cannot compile libstdc++'s subrange.
+  const auto first = std::ranges::lower_bound(ends, ordered(nodes), {}, ordered);
+  const auto last = std::ranges::upper_bound(ends, ordered(nodes), {}, ordered);
+  return {first - ends.begin(), last - ends.begin()};
 }
 
 LinkTable LinkTable::rows_at(std::span<const Id> rows) const {
