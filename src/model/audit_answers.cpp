@@ -77,8 +77,7 @@ Table suspect_nodes(const ModelData& model, const AuditQuery& query) {
 /// A label's trust is the probability that the model gives it.
 Table suspect_labels(const ModelData& model, const AuditQuery& query) {
   const GraphData& graph = *model.graph;
-  if (graph.labels.count() == 0) fail("The model was fitted without labels. Fit it with --labels.");
-  const Matrix probabilities = model.predictor->label_probabilities(model.context);
+  const Matrix probabilities = label_probabilities(model);
   const std::vector<Pair> given = graph.labels.of_node.cells();
   std::vector<float> trust;
   for (const auto [node, label] : given) trust.push_back(probabilities(node, label));

@@ -106,8 +106,7 @@ Table Model::predict_attributes(const Query& query) const {
 Table Model::predict_labels(std::int64_t top) const {
   const GraphData& graph = *data_->graph;
   if (top < 0) fail<UsageError>("--top must be at least 1.");
-  if (graph.labels.count() == 0) fail("The model was fitted without labels. Fit it with --labels.");
-  const Matrix probabilities = data_->predictor->label_probabilities(data_->context);
+  const Matrix probabilities = label_probabilities(*data_);
   const std::vector<Id> nodes = asked_nodes(*data_, {});
   const Csr chosen = objective_for(graph.labels).answers(probabilities, nodes);
   std::vector<ScoredPair> answers;

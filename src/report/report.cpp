@@ -66,7 +66,7 @@ class MappedModel {
     constexpr float kWorthShowing = 0.01F;
     std::vector<Ranking> best(map_.size());
     if (!has_labels()) return best;
-    const Matrix chances = data_.predictor->label_probabilities(data_.context);
+    const Matrix chances = label_probabilities(data_);
     for (Id i = 0; i < map_.size(); ++i) {
       best[i] = best_of(std::span(chances.row(map_.nodes[i]), chances.cols()),
                         graph_.labels.multi ? 6 : 3);

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <numeric>
 
 #include "io/model/tensor_file.hpp"
@@ -119,6 +120,20 @@ TEST(ModelFile, AMissingTensorIsRefusedByName) {
   file.tensors.erase("hop_mix");
   write_tensor_file(file, scratch / "broken.safetensors");
   EXPECT_THAT([&] { load(scratch / "broken.safetensors"); }, fails_with("'hop_mix' is missing"));
+}
+
+TEST(ModelFile, LabelProbabilitiesThatAreNotNumbersAreAnError) {
+  const Scratch scratch;
+  quick_fit(small_planted(50).graph).save(scratch / "model");
+  TensorFile file = read_tensor_file(scratch / "model" / kModelFile);
+  Tensor mix = file.tensors.all().at("label_mix");
+  const auto values = std::make_shared<const std::vector<float>>(mix.size(), NAN);
+  mix.data = {values, values->data()};
+  file.tensors.set("label_mix", mix);
+  write_tensor_file(file, scratch / "broken.safetensors");
+  const Model model = load(scratch / "broken.safetensors");
+  EXPECT_THAT([&] { model.predict_labels(); }, fails_with("not numbers"));
+  EXPECT_THAT([&] { model.audit({AuditQuery::Subject::labels}); }, fails_with("not numbers"));
 }
 
 TEST(Memory, ACapNarrowsTheDefaultWidthsOrRefusesBeforeTraining) {
