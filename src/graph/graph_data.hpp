@@ -73,6 +73,10 @@ struct GraphData {
 
   NodeType type_of(Id node) const { return node_type.empty() ? 0 : node_type[node]; }
   bool bipartite() const { return schema.bipartite(); }
+  bool directed() const { return schema.relations[0].directed; }
+  /// Whether a link's two ends play different parts.
+  bool oriented() const { return directed() || bipartite(); }
+  bool timed() const { return !links.times.empty(); }
   /// In a bipartite graph, 0 for a source and 1 for a target. Otherwise 0.
   int side_of(Id node) const {
     return bipartite() && type_of(node) != schema.relations[0].source_type ? 1 : 0;
@@ -87,9 +91,9 @@ struct GraphData {
     return a != b && (node_type.empty() || schema.joins(node_type[a], node_type[b]));
   }
 
-  /// A pair as it is shown: the source first if there are sides, else the lower number.
+  /// A link as it is shown: the source first if it has one, else the lower number.
   Pair as_given(Pair link) const {
-    if (!bipartite()) return ordered(link);
+    if (!bipartite()) return directed() ? link : ordered(link);
     return side_of(link.first) == 0 ? link : Pair{link.second, link.first};
   }
 };
