@@ -24,7 +24,9 @@ struct GraphSources {
 
 const OptionSpecs& read_options();
 
-/// An undirected graph with its attributes and labels. It never changes, and copies are cheap.
+/// A graph with its attributes and labels. It never changes, and copies are cheap.
+///
+/// Links are undirected unless the option `directed` is set. With `time`, each row is an event.
 class Graph {
  public:
   explicit Graph(const GraphSources& sources, const Options& options = {},

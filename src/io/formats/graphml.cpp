@@ -83,7 +83,7 @@ void collect_elements(pugi::xml_node parent, Index depth, const std::string& nam
 
 }  // namespace
 
-Input graphml_input(const std::string& text, const std::string& name) {
+Input graphml_input(const std::string& text, const std::string& name, LinkKind kind) {
   require_memory(5.0 * static_cast<double>(text.size()), name);
   // pugixml expands no entity that a document declares and opens no other file.
   const auto document = std::make_shared<pugi::xml_document>();
@@ -118,6 +118,10 @@ Input graphml_input(const std::string& text, const std::string& name) {
   Input input{sheet_of(std::move(edges), name, "edge"),
               sheet_of(std::move(bare_nodes), name, "node")};
   input.sheet.record("GraphML");
+  const auto graph = root.find_child([](auto child) { return is_element(child, "graph"); });
+  if (kind.directed && std::string_view(graph.attribute("edgedefault").value()) == "undirected") {
+    input.sheet.warn("its edges are declared undirected, but --directed reads each as one way");
+  }
   if (nodes.header.size() > 1 && !nodes.all.empty()) {
     input.attributes = sheet_of(std::move(nodes), name, "node");
   }

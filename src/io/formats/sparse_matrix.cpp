@@ -90,9 +90,10 @@ void drop_zeros(SparseMatrix& matrix) {
 
 }  // namespace
 
-Input matrix_input(SparseMatrix matrix, const std::string& name, Role role, bool prefix_sides) {
+Input matrix_input(SparseMatrix matrix, const std::string& name, Role role, LinkKind kind) {
   check_matrix(matrix, name);
-  if (matrix.mirrored && (role != Role::links || prefix_sides)) add_transposes(matrix);
+  if (matrix.mirrored && (role != Role::links || kind.prefix_sides || kind.directed))
+    add_transposes(matrix);
   if (role == Role::attributes) {
     // A missing value adds no entry, but makes its node and its attribute known.
     for (Index row = 0; row < matrix.rows; ++row) matrix.add(row, 0, kMissing);
@@ -101,11 +102,11 @@ Input matrix_input(SparseMatrix matrix, const std::string& name, Role role, bool
   }
   drop_zeros(matrix);
   if (role == Role::labels) return {entries_sheet(matrix, name, {"node", "label"})};
-  if (role == Role::links && matrix.rows != matrix.cols && !prefix_sides) {
+  if (role == Role::links && matrix.rows != matrix.cols && !kind.prefix_sides) {
     fail("{} has {} rows and {} columns. If they are two kinds of node, add --prefix-sides.", name,
          with_commas(matrix.rows), with_commas(matrix.cols));
   }
-  RowSource nodes = nodes_sheet(matrix, name, prefix_sides);
+  RowSource nodes = nodes_sheet(matrix, name, kind.prefix_sides);
   return part_for({entries_sheet(matrix, name, {"source", "target", "weight"}), std::move(nodes)},
                   role);
 }

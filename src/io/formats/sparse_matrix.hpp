@@ -27,6 +27,6 @@ struct SparseMatrix {
 };
 
 /// Checks that the entries lie within the matrix. Every row is a node, even an empty one.
-Input matrix_input(SparseMatrix matrix, const std::string& name, Role role, bool prefix_sides);
+Input matrix_input(SparseMatrix matrix, const std::string& name, Role role, LinkKind kind);
 
 }  // namespace graphkeel

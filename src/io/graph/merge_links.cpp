@@ -1,4 +1,4 @@
-// From the rows of a links input to distinct undirected links.
+// From the rows of a links input to distinct links, or to events in order.
 #include <algorithm>
 #include <numeric>
 
@@ -15,16 +15,27 @@ struct Arc {
   float weight;
 
   Id end() const { return static_cast<Id>(key / 2); }
+  /// As the row gave them.
+  Pair ends(Id smaller) const { return key % 2 == 0 ? Pair{smaller, end()} : Pair{end(), smaller}; }
   bool operator<(const Arc& other) const {
     return key != other.key ? key < other.key : weight < other.weight;
   }
 };
 
+struct TimedArc : Arc {
+  double time;
+
+  bool operator<(const TimedArc& other) const {
+    return std::tie(key, time, weight) < std::tie(other.key, other.time, other.weight);
+  }
+};
+
 /// The arcs of each node in order: a counting sort by the smaller end, then a sort of each list.
+template <class Item>
 class ArcLists {
  public:
   ArcLists(const LinkRows& rows, Id nodes, const Context& context)
-      : stops_(nodes + 1), storage_(allocate_host(std::ssize(rows.ends) * Index{sizeof(Arc)})) {
+      : stops_(nodes + 1), storage_(allocate_host(std::ssize(rows.ends) * Index{sizeof(Item)})) {
     constexpr Index kAhead = 16;
     const Index count = std::ssize(rows.ends);
     const auto stop_of = [&](Index i) -> std::uint32_t& {
@@ -36,18 +47,20 @@ class ArcLists {
       __builtin_prefetch(&stop_of(i + 2 * kAhead));
       __builtin_prefetch(arcs() + stop_of(i + kAhead), 1);
       const auto [a, b] = rows.ends[i];
-      arcs()[stop_of(i)++] = {2 * static_cast<std::uint32_t>(std::max(a, b)) + (a > b ? 1 : 0),
-                              rows.weights.empty() ? 1 : rows.weights[i]};
+      Item& arc = arcs()[stop_of(i)++];
+      arc.key = 2 * static_cast<std::uint32_t>(std::max(a, b)) + (a > b ? 1 : 0);
+      arc.weight = rows.weights.empty() ? 1 : rows.weights[i];
+      if constexpr (std::is_same_v<Item, TimedArc>) arc.time = rows.times[i];
     }
     context.for_each(nodes, 1 << 12, [&](Index a) { std::sort(of(a).begin(), of(a).end()); });
   }
 
-  std::span<Arc> of(Index a) const {
+  std::span<Item> of(Index a) const {
     return {arcs() + (a == 0 ? 0 : stops_[a - 1]), arcs() + stops_[a]};
   }
 
  private:
-  Arc* arcs() const { return static_cast<Arc*>(storage_.get()); }
+  Item* arcs() const { return static_cast<Item*>(storage_.get()); }
 
   std::vector<std::uint32_t> stops_;  // where each node's arcs end
   std::shared_ptr<void> storage_;
@@ -89,11 +102,16 @@ double merged_weight(std::span<const Arc> arcs, Repeats rule) {
 
 void note_merges(ReadContext& reader) {
   const LinkCounts& counts = reader.reading.links;
+  if (reader.options.timed() && reader.options.repeats != "auto") {
+    reader.reading.remarks.emplace_back("--repeats has no effect on events, which are not merged.");
+  }
   Line parts;
   if (counts.repeats > 0) parts.push_back("merged " + counted(counts.repeats, "repeat"));
   if (counts.self_loops > 0) parts.push_back("dropped " + counted(counts.self_loops, "self loop"));
   if (counts.zero_weights > 0) {
-    parts.push_back("dropped " + counted(counts.zero_weights, "pair") + " of weight 0");
+    parts.push_back("dropped " +
+                    counted(counts.zero_weights, reader.options.timed() ? "event" : "pair") +
+                    " of weight 0");
   }
   if (counts.dropped_negative > 0) {
     parts.push_back("dropped " + counted(counts.dropped_negative, "negative link"));
@@ -103,29 +121,35 @@ void note_merges(ReadContext& reader) {
       fmt::format("Of {} of links, {}.", counted(counts.rows, "row"), join(parts)));
 }
 
-}  // namespace
-
-void merge_links(LinkRows rows, std::span<const Id> place, ReadContext& reader, GraphData& graph) {
-  const Context& context = reader.context;
+/// Whether a row or merged link of this weight stays. Counts those that go.
+bool keeps_weight(float weight, ReadContext& reader) {
   LinkCounts& counts = reader.reading.links;
-  counts.rows = std::ssize(rows.ends);
-  context.for_each(counts.rows, 1 << 16, [&](Index i) {
-    rows.ends[i] = {place[rows.ends[i].first], place[rows.ends[i].second]};
-  });
+  if (weight == 0) {
+    ++counts.zero_weights;
+  } else if (weight < 0 && reader.options.drop_negative) {
+    ++counts.dropped_negative;
+  } else {
+    return true;
+  }
+  return false;
+}
 
-  const ArcLists lists(rows, graph.size(), context);
-
+/// Replaces the rows by the distinct links, in the same memory.
+void merge_repeats(LinkRows& rows, ReadContext& reader, const GraphData& graph) {
+  LinkCounts& counts = reader.reading.links;
+  const ArcLists<Arc> lists(rows, graph.size(), reader.context);
   const Repeats rule = repeats_rule(reader.options.repeats, !rows.weights.empty());
-  // The merged rows reuse the memory of those that were read.
-  std::vector<Pair>& ends = rows.ends;
-  std::vector<float>& weights = rows.weights;
-  ends.clear();
-  weights.clear();
+  const bool directed = graph.directed();
+  rows.ends.clear();
+  rows.weights.clear();
   for (Id a = 0; a < graph.size(); ++a) {
     for (std::span<const Arc> rest = lists.of(a); !rest.empty();) {
-      const Id b = rest[0].end();
+      const Arc arc = rest[0];
+      const Id b = arc.end();
       Index same = 1;
-      while (same < std::ssize(rest) && rest[same].end() == b) ++same;
+      while (same < std::ssize(rest) &&
+             (directed ? rest[same].key == arc.key : rest[same].end() == b))
+        ++same;
       const auto weight = static_cast<float>(merged_weight(rest.first(same), rule));
       rest = rest.subspan(same);
       if (a == b) {
@@ -133,24 +157,60 @@ void merge_links(LinkRows rows, std::span<const Id> place, ReadContext& reader, 
         continue;
       }
       counts.repeats += same - 1;
-      if (weight == 0) {
-        ++counts.zero_weights;
-      } else if (weight < 0 && reader.options.drop_negative) {
-        ++counts.dropped_negative;
-      } else if (!std::isfinite(weight)) {
+      if (!keeps_weight(weight, reader)) continue;
+      if (!std::isfinite(weight)) {
         fail(
             "The weights between {} and {} add up to more than a 32-bit float holds. Rescale them.",
             excerpt(graph.nodes[a]), excerpt(graph.nodes[b]));
-      } else {
-        ends.push_back({a, b});
-        if (rule != Repeats::one) weights.push_back(weight);
+      }
+      rows.ends.push_back(directed ? arc.ends(a) : Pair{a, b});
+      if (rule != Repeats::one) rows.weights.push_back(weight);
+    }
+  }
+}
+
+/// Puts the rows in the order of a LinkTable, in the same memory.
+void sort_events(LinkRows& rows, ReadContext& reader, const GraphData& graph) {
+  if (!graph.directed()) std::ranges::transform(rows.ends, rows.ends.begin(), ordered);
+  const ArcLists<TimedArc> lists(rows, graph.size(), reader.context);
+  const bool weighted = !rows.weights.empty();
+  rows.ends.clear();
+  rows.weights.clear();
+  rows.times.clear();
+  for (Id a = 0; a < graph.size(); ++a) {
+    for (const TimedArc& arc : lists.of(a)) {
+      if (arc.end() == a) {
+        ++reader.reading.links.self_loops;
+      } else if (keeps_weight(arc.weight, reader)) {
+        rows.ends.push_back(arc.ends(a));
+        rows.times.push_back(arc.time);
+        if (weighted) rows.weights.push_back(arc.weight);
       }
     }
   }
+}
+
+}  // namespace
+
+void merge_links(LinkRows rows, std::span<const Id> place, ReadContext& reader, GraphData& graph) {
+  reader.reading.links.rows = std::ssize(rows.ends);
+  // A new link may name its target first. Its sides then tell its direction.
+  const bool by_sides = graph.directed() && graph.bipartite();
+  reader.context.for_each(std::ssize(rows.ends), 1 << 16, [&](Index i) {
+    const Pair ends = {place[rows.ends[i].first], place[rows.ends[i].second]};
+    rows.ends[i] = by_sides ? graph.as_given(ends) : ends;
+  });
+  if (rows.times.empty()) {
+    merge_repeats(rows, reader, graph);
+  } else {
+    sort_events(rows, reader, graph);
+  }
+  auto& [ends, weights, times] = rows;
   if (std::ranges::count(weights, 1.0F) == std::ssize(weights)) weights.clear();
   weights.shrink_to_fit();
   if (2 * ends.size() <= ends.capacity()) ends.shrink_to_fit();
-  graph.links = {std::move(ends), std::move(weights)};
+  if (2 * times.size() <= times.capacity()) times.shrink_to_fit();
+  graph.links = {.ends = std::move(ends), .weights = std::move(weights), .times = std::move(times)};
   note_merges(reader);
 }
 

@@ -15,6 +15,12 @@ const OptionSpecs& read_options() {
       {"header", false, "The first row names the columns (default: decided for each file)"},
       {"no-header", false, "The first row is data"},
       {"columns", "", "The links' SOURCE,TARGET[,WEIGHT] columns, by name or by position from 1"},
+      {"directed", false, "A link goes from its source to its target"},
+      {"time", "", "Rows are events, with their times in this column: a name or a position from 1"},
+      {.name = "date-order",
+       .fallback = "auto",
+       .help = "What 05/03/2024 means, where the other dates do not show it",
+       .choices = {"auto", "day-first", "month-first"}},
       {"id-column", "", "The column of node ids in the attributes, labels and split"},
       {"label-column", "", "The column of labels, in the labels or else among the attributes"},
       {"text", "", "Attribute columns to read as bags of words"},
@@ -56,11 +62,14 @@ ReadOptions::ReadOptions(const Options& options) {
   ignore = split_list(settings.text("ignore"));
   id_column = settings.text("id-column");
   label_column = settings.text("label-column");
+  time = settings.text("time");
+  date_order = settings.text("date-order");
   repeats = settings.text("repeats");
   encoding = settings.text("encoding");
   decimal = settings.text("decimal");
   prefix_sides = settings.flag("prefix-sides");
   bipartite = prefix_sides || settings.flag("bipartite");
+  directed = settings.flag("directed");
   drop_negative = settings.flag("drop-negative");
   strict = settings.flag("strict");
 }

@@ -11,6 +11,7 @@
 #include "io/graph/id_pool.hpp"
 #include "io/inspect/read_report.hpp"
 #include "io/table/row_source.hpp"
+#include "io/table/time_reader.hpp"
 
 namespace graphkeel {
 
@@ -21,8 +22,14 @@ struct ReadOptions {
   std::map<std::string, std::string> changed;  // from their defaults, as text
   std::optional<bool> header;
   Line columns, text, categories, ignore;
-  std::string id_column, label_column, repeats, encoding, decimal;
-  bool bipartite, prefix_sides, drop_negative, strict;
+  std::string id_column, label_column, time, date_order, repeats, encoding, decimal;
+  bool directed, bipartite, prefix_sides, drop_negative, strict;
+
+  // Set where a file follows the links of a model.
+  LinkLayout known_layout;
+  std::optional<KnownTimes> known_times;
+
+  bool timed() const { return !time.empty() || known_times; }
 };
 
 /// What `prefix-sides` puts before the ids of each side.

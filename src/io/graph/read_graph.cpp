@@ -122,6 +122,9 @@ std::vector<std::uint8_t> mentions_of(const GraphRows& rows, std::span<const Id>
 GraphData read_graph(const GraphSources& sources, const Options& options, const Context& context) {
   ReadContext reader{ReadOptions(options), context};
   require_one_standard_input(sources);
+  if (!reader.options.timed() && reader.options.date_order != "auto") {
+    fail<UsageError>("--date-order needs --time.");
+  }
   GraphRows rows = read_rows(sources, reader);
 
   auto [nodes, place] = reader.nodes.sorted();
@@ -137,6 +140,7 @@ GraphData read_graph(const GraphSources& sources, const Options& options, const 
     }
   }
   if (reader.options.bipartite) assign_sides(rows.links.ends, place, reader, graph);
+  graph.schema.relations[0].directed = reader.options.directed;
   merge_links(std::move(rows.links), place, reader, graph);
   if (graph.links.empty()) {
     fail("{} has no link between two nodes. {}", reader.reading.inputs[0].name,

@@ -4,26 +4,11 @@
 #include <array>
 
 #include "core/text.hpp"
-#include "io/table/column_names.hpp"
+#include "io/graph/link_columns.hpp"
 #include "io/table/numbers.hpp"
 
 namespace graphkeel {
 namespace {
-
-constexpr std::size_t kMaxUnnamedColumns = 5;
-
-bool holds_unix_times(const RowSource& sheet, Index column) {
-  return std::ranges::all_of(sheet.sample, [&](const Line& line) {
-    return plain_number(line[column]).value_or(0) > 3e8;  // 1979
-  });
-}
-
-/// NetworkX writes a link's data as `{'weight': 2.5, 'colour': 'red'}`.
-bool holds_dictionaries(const RowSource& sheet, Index column) {
-  return !sheet.sample.empty() && std::ranges::all_of(sheet.sample, [&](const Line& line) {
-    return line[column].starts_with('{') && line[column].ends_with('}');
-  });
-}
 
 std::optional<double> weight_in_dictionary(std::string_view text) {
   constexpr std::string_view kKey = "'weight':";
@@ -32,91 +17,6 @@ std::optional<double> weight_in_dictionary(std::string_view text) {
   text.remove_prefix(key + kKey.size());
   text = text.substr(0, text.find_first_of(",})"));
   return plain_number(text.substr(text.find_last_of(" (") + 1));  // also np.float64(2.5)
-}
-
-/// The third column of a file without a header.
-bool is_unnamed_weight(RowSource& sheet, Index column) {
-  if (holds_dictionaries(sheet, column)) return true;
-  const auto is_number = [&](const Line& line) { return looks_numeric(line[column]); };
-  if (std::ranges::none_of(sheet.sample, is_number)) return false;
-  return !holds_unix_times(sheet, column);
-}
-
-bool starts_with_index(const RowSource& sheet, std::span<const Index> columns) {
-  if (columns.size() < 3) return false;
-  if (!sheet.header.empty()) {
-    const bool link_ids = means(sheet.header[columns[0]], Meaning::node) &&
-                          counts_rows(sheet.sample, columns[0]) &&
-                          !means(sheet.header[columns[2]], Meaning::weight);
-    return link_ids || is_index_column(sheet, columns[0]);
-  }
-  return counts_rows(sheet.sample, columns[0]) && !holds_numbers(sheet.sample, columns[1]) &&
-         !holds_numbers(sheet.sample, columns[2]);
-}
-
-LinkColumns guess_link_columns(RowSource& sheet) {
-  std::vector<Index> rest = sheet.filled_columns();
-  auto source = column_meaning(sheet, rest, Meaning::source);
-  auto target = column_meaning(sheet, rest, Meaning::target);
-  auto weight = column_meaning(sheet, rest, Meaning::weight);
-  if (!source || !target) {
-    const bool of_nodes = column_meaning(sheet, rest, Meaning::label) ||
-                          column_meaning(sheet, rest, Meaning::attribute);
-    if (of_nodes && !target && rest.size() <= 3 && column_meaning(sheet, rest, Meaning::node)) {
-      fail(
-          "{} has the columns {}, as labels or attributes do. Give the links first, or choose "
-          "their columns with --columns.",
-          sheet.name, excerpts(sheet.header));
-    }
-    if (starts_with_index(sheet, rest)) rest.erase(rest.begin());
-    if (weight) std::erase(rest, *weight);
-    if (rest.size() < 2) {
-      fail(
-          "{} needs two columns, a source and a target, separated by commas, tabs, semicolons or "
-          "spaces. It starts with {}.",
-          sheet.name,
-          excerpts(sheet.header.empty() && !sheet.sample.empty() ? sheet.sample[0] : sheet.header));
-    }
-    if (rest.size() > kMaxUnnamedColumns) {
-      fail(
-          "{} has {} columns, and no 'source' and 'target' among them. Choose two with --columns. "
-          "If it is an adjacency matrix or list, write a row for each link instead.",
-          sheet.name, rest.size());
-    }
-    source = rest[0];
-    target = rest[1];
-    const bool unnamed = rest.size() > 2 && (sheet.header.empty() || sheet.header[rest[2]] == "2");
-    if (!weight && unnamed && is_unnamed_weight(sheet, rest[2])) weight = rest[2];
-  }
-  return {*source, *target, weight};
-}
-
-void note_link_columns(RowSource& sheet, const LinkColumns& columns, bool chosen_by_user) {
-  Line unused;
-  bool unused_numbers = false;
-  for (Index column : sheet.filled_columns()) {
-    if (column == columns.source || column == columns.target || column == columns.weight) continue;
-    unused.push_back(sheet.column_name(column));
-    unused_numbers |= holds_numbers(sheet.sample, column) && !is_index_column(sheet, column);
-  }
-  std::string text = fmt::format(
-      "links from column {} to column {}, {}", sheet.column_name(columns.source),
-      sheet.column_name(columns.target),
-      columns.weight ? "weighted by column " + sheet.column_name(*columns.weight) : "unweighted");
-  if (unused.size() > 6) {
-    unused.resize(6);
-    unused.emplace_back("...");
-  }
-  if (!unused.empty()) text += "; not used: " + join(unused);
-  const bool named_ends =
-      !sheet.header.empty() && means(sheet.header[columns.source], Meaning::source);
-  const bool obvious =
-      columns.weight ? named_ends : !unused_numbers && (named_ends || unused.empty());
-  if (obvious || chosen_by_user) {
-    sheet.record(text);
-  } else {
-    sheet.remark(text + " (--columns chooses others)");
-  }
 }
 
 /// Gathers the ends of links, so that the pool can look many up at once.
@@ -171,21 +71,15 @@ void doubt_first_link(RowSource& sheet, const LinkRows& rows, const Names& nodes
 
 }  // namespace
 
-LinkColumns find_link_columns(RowSource& sheet, const Line& named) {
-  LinkColumns columns;
-  if (named.empty()) {
-    columns = guess_link_columns(sheet);
-  } else {
-    columns.source = require_column(sheet, named[0], "columns");
-    columns.target = require_column(sheet, named[1], "columns");
-    if (named.size() > 2) columns.weight = require_column(sheet, named[2], "columns");
-  }
-  note_link_columns(sheet, columns, !named.empty());
-  return columns;
-}
-
 LinkRows read_link_rows(RowSource& sheet, ReadContext& reader) {
-  const LinkColumns columns = find_link_columns(sheet, reader.options.columns);
+  const LinkColumns columns = find_link_columns(sheet, reader.options);
+  reader.reading.layout = layout_of(sheet, columns);
+  if (reader.nodes.fixed() == 0) suggest_time_column(sheet, columns);
+  std::optional<TimeReader> times;
+  if (columns.time) {
+    times.emplace(sheet, *columns.time, reader.options.date_order, reader.options.decimal,
+                  reader.options.known_times);
+  }
   NumberReader numbers(sheet, {columns.weight.value_or(0)}, reader.options.decimal);
   const bool dictionaries = columns.weight && holds_dictionaries(sheet, *columns.weight);
   bool weighted = columns.weight && !dictionaries;
@@ -226,12 +120,17 @@ LinkRows read_link_rows(RowSource& sheet, ReadContext& reader) {
     add_end(row, columns.source, 0);
     add_end(row, columns.target, 1);
     if (columns.weight) rows.weights.push_back(read_weight(row, *columns.weight));
+    if (times) times->add(row);
     const bool marked = row[0].text.starts_with('#') || row[0].text.starts_with('%');
     if (marked && !row[0].quoted && first_marked.empty()) {
       first_marked = fmt::format("{} on line {}", excerpt(row[0]), row.line);
     }
   });
   queue.flush();
+  if (times) {
+    rows.times = times->finish();
+    reader.reading.time = times->format();
+  }
   if (!weighted) rows.weights = {};
   if (!first_marked.empty()) {
     sheet.warn(

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -9,24 +8,17 @@
 
 namespace graphkeel {
 
-struct LinkColumns {
-  Index source = 0;
-  Index target = 1;
-  std::optional<Index> weight = {};
-};
-
-/// `named` is the `columns` option.
-LinkColumns find_link_columns(RowSource& sheet, const Line& named);
-
 /// The rows of a links input, as given.
 struct LinkRows {
   std::vector<Pair> ends;
   std::vector<float> weights;  // empty without a weight column
+  std::vector<double> times;   // empty without a time column
 };
 
 LinkRows read_link_rows(RowSource& sheet, ReadContext& reader);
 
-/// Makes one undirected link of each pair and counts what that merges and drops.
+/// Makes one link of each pair, or of each direction if the graph has them; rows with times stay
+/// events. Counts what that merges and drops.
 /// `place` gives each node of the rows its number in `graph`.
 void merge_links(LinkRows rows, std::span<const Id> place, ReadContext& reader, GraphData& graph);
 

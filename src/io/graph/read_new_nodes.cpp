@@ -1,8 +1,9 @@
-// Nodes that join a graph after it was read.
+// Nodes and events that join a graph after it was read.
 #include <algorithm>
 #include <utility>
 
 #include "core/text.hpp"
+#include "io/graph/event_times.hpp"
 #include "io/graph/read_attributes.hpp"
 #include "io/graph/read_graph.hpp"
 #include "io/graph/read_links.hpp"
@@ -27,8 +28,9 @@ void drop_old_rows(const GraphData& old, LinkRows& link_rows, AttributeRows& att
     pairs.resize(kept);
     return dropped;
   };
-  const Index links = drop(link_rows.ends, link_rows.weights,
-                           [&](Pair ends) { return ordered(ends).second < old.size(); });
+  const Index links = drop(link_rows.ends, link_rows.weights, [&](Pair ends) {
+    return !old.timed() && ordered(ends).second < old.size();
+  });
   if (links > 0) {
     reading.warnings.push_back(
         fmt::format("Left out {} between nodes that the model has. To add such links, fit again "
@@ -45,16 +47,74 @@ void drop_old_rows(const GraphData& old, LinkRows& link_rows, AttributeRows& att
   }
 }
 
+/// Makes the options read new links as those of `old` were read.
+void follow_old_links(const GraphData& old, ReadOptions& options) {
+  if (options.directed && !old.oriented()) {
+    fail<UsageError>("The model's links have no direction. Drop --directed, or fit again with it.");
+  }
+  if (options.timed() && !old.timed()) {
+    fail<UsageError>("The model's links have no times. Drop --time, or fit again with it.");
+  }
+  const ReadReport reading = reading_from_json(old.reading);
+  options.prefix_sides = has_side_prefixes(old);
+  options.directed = old.directed();
+  options.known_times = known_times(old);
+  if (old.timed() || old.directed()) options.known_layout = reading.layout;
+  if (old.timed()) {
+    options.drop_negative |= reading.options.contains("drop-negative");
+    if (options.decimal == "auto" && reading.options.contains("decimal")) {
+      options.decimal = reading.options.at("decimal");
+    }
+  } else if (options.repeats == "auto" && reading.options.contains("repeats")) {
+    options.repeats = reading.options.at("repeats");
+  }
+}
+
+void give_latest_time(const GraphData& old, LinkRows& rows, ReadContext& reader) {
+  const double latest = reader.options.known_times->last;
+  rows.times.assign(rows.ends.size(), latest);
+  reader.reading.remarks.push_back(
+      fmt::format("The new links have no column of times, so they get the model's latest, {}. "
+                  "--time names one.",
+                  time_text(old, latest)));
+}
+
+/// The events that `old` lacks. Each of its own accounts for one with the same ends and time.
+LinkTable unseen_events(const LinkTable& old, const LinkTable& events, ReadReport& reading) {
+  std::vector<Id> unseen;
+  Index next = 0;
+  for (Id row = 0; row < events.size();) {
+    const auto key = events.key(row);
+    Id end = row;
+    while (end < events.size() && events.key(end) == key) ++end;
+    while (next < old.size() && old.key(next) < key) ++next;
+    Index old_end = next;
+    while (old_end < old.size() && old.key(old_end) == key) ++old_end;
+    // Ties ascend by weight, which tells the new ones among them.
+    for (Index wanted = (end - row) - (old_end - next); row < end && wanted > 0; ++row) {
+      while (next < old_end && old.weight(next) < events.weight(row)) ++next;
+      if (next < old_end && old.weight(next) == events.weight(row)) {
+        ++next;
+      } else {
+        unseen.push_back(row);
+        --wanted;
+      }
+    }
+    row = end;
+  }
+  if (const Index seen = events.size() - std::ssize(unseen); seen > 0) {
+    reading.remarks.push_back(fmt::format("Of {}, the model has {} already.",
+                                          counted(events.size(), "event"), with_commas(seen)));
+  }
+  return events.rows_at(unseen);
+}
+
 }  // namespace
 
 GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Options& options,
                          const Context& context) {
   ReadContext reader{ReadOptions(options), context, IdPool(old.nodes)};
-  reader.options.prefix_sides = has_side_prefixes(old);
-  const auto old_options = reading_from_json(old.reading).options;
-  if (reader.options.repeats == "auto" && old_options.contains("repeats")) {
-    reader.options.repeats = old_options.at("repeats");
-  }
+  follow_old_links(old, reader.options);
 
   LinkRows links;
   AttributeRows attributes;
@@ -63,12 +123,13 @@ GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Op
   if (sources.links) {
     Input input = open_input(reader, *sources.links, Role::links);
     links = read_link_rows(input.sheet, reader);
+    if (old.timed() && links.times.size() < links.ends.size()) give_latest_time(old, links, reader);
   }
   if (sources.attributes) {
     Input input = open_input(reader, *sources.attributes, Role::attributes);
     attributes = read_attribute_rows(input.sheet, reader, "", &old.attributes);
   }
-  if (reader.nodes.size() == old.size()) {
+  if (reader.nodes.size() == old.size() && !(old.timed() && sources.links)) {
     fail("The new attributes and links name no node that the model lacks.");
   }
   drop_old_rows(old, links, attributes, reader.reading);
@@ -89,6 +150,7 @@ GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Op
   if (!graph.split.empty()) graph.split.resize(graph.size());
   if (old.bipartite()) assign_sides(links.ends, place, reader, graph);
   merge_links(std::move(links), place, reader, graph);
+  if (old.timed()) graph.links = unseen_events(old.links, graph.links, reader.reading);
   graph.links = joined(old.links, graph.links);
   reader.announce();
   return graph;

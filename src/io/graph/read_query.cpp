@@ -1,7 +1,8 @@
-// Files that name what a model already has: pairs to score, and candidates.
+// Files that name what a model already has: pairs to score, links to test on, and candidates.
 #include "core/text.hpp"
+#include "io/graph/event_times.hpp"
+#include "io/graph/link_columns.hpp"
 #include "io/graph/read_graph.hpp"
-#include "io/graph/read_links.hpp"
 #include "io/graph/sides.hpp"
 #include "io/table/column_names.hpp"
 #include "io/table/open_input.hpp"
@@ -47,8 +48,9 @@ class Lookup {
   bool prefixed_;
 };
 
-RowSource open_query(const Source& source, Role role, const Lookup& first) {
-  return open_input(source, role, ReadOptions(),
+RowSource open_query(const Source& source, Role role, const Lookup& first,
+                     const ReadOptions& options = ReadOptions()) {
+  return open_input(source, role, options,
                     [&](std::string_view id) {
                       return first.find(id, 0) != kNone || first.find(id, 1) != kNone;
                     })
@@ -65,7 +67,7 @@ std::vector<Pair> read_pairs(const Source& source, const GraphData& graph, NameK
   const auto node = column_meaning(sheet, filled, Meaning::node);
   const auto attribute = column_meaning(sheet, filled, Meaning::attribute);
   const LinkColumns columns =
-      node && attribute ? LinkColumns{*node, *attribute} : find_link_columns(sheet, {});
+      node && attribute ? LinkColumns{*node, *attribute} : find_link_columns(sheet, ReadOptions());
   const auto first_side = second == NameKind::node ? std::optional(0) : std::nullopt;
   std::vector<Pair> pairs;
   sheet.scan([&](const Row& row) {
@@ -73,6 +75,53 @@ std::vector<Pair> read_pairs(const Source& source, const GraphData& graph, NameK
     pairs.push_back({first, others.require(sheet, row, columns.target, 1)});
   });
   return pairs;
+}
+
+TestLinks read_test_links(const Source& source, const GraphData& graph) {
+  const Lookup nodes(graph, NameKind::node);
+  ReadOptions options;
+  const ReadReport reading = reading_from_json(graph.reading);
+  options.known_layout = reading.layout;
+  options.known_times = known_times(graph);
+  if (reading.options.contains("decimal")) options.decimal = reading.options.at("decimal");
+  RowSource sheet = open_query(source, Role::pairs, nodes, options);
+  if (sheet.sample.empty()) fail("{} has no rows.", sheet.name);
+  const LinkColumns columns = find_link_columns(sheet, options);
+  std::optional<TimeReader> times;
+  if (columns.time) {
+    times.emplace(sheet, *columns.time, options.date_order, options.decimal, options.known_times);
+  }
+
+  std::vector<Pair> rows;
+  std::string buffer;
+  std::string first_unknown;
+  const auto find_end = [&](const Row& row, Index column, int side) {
+    const Id node = nodes.find(row[column].spelled(buffer), side);
+    if (node == kNone && first_unknown.empty()) {
+      first_unknown = fmt::format("{} ({} {})", excerpt(row[column]), sheet.unit, row.line);
+    }
+    return node;
+  };
+  sheet.scan([&](const Row& row) {
+    rows.push_back({find_end(row, columns.source, 0), find_end(row, columns.target, 1)});
+    if (times) times->add(row);
+  });
+  const std::vector<double> row_times = times ? times->finish() : std::vector<double>();
+
+  TestLinks links;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i].first == kNone || rows[i].second == kNone) {
+      ++links.unknown;
+      continue;
+    }
+    links.pairs.push_back(graph.bipartite() ? graph.as_given(rows[i]) : rows[i]);
+    if (times) links.times.push_back(row_times[i]);
+  }
+  if (links.pairs.empty()) {
+    fail("{} has no link between two nodes of the graph. There is no node {}.", sheet.name,
+         first_unknown);
+  }
+  return links;
 }
 
 std::vector<Id> read_ids(const Source& source, const GraphData& graph, NameKind kind) {

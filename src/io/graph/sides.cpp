@@ -21,7 +21,7 @@ void assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadCon
     if (side[node] != kUnknown && side[node] != wanted) {
       fail("{} is both a source and a target, so the links are not bipartite. {}",
            excerpt(graph.nodes[node]),
-           old_count > 0 ? "Link each new node to one side only."
+           old_count > 0 ? "Each new link must join the two sides."
                          : "If the two sides number their nodes apart, add --prefix-sides.");
     }
     side[node] = wanted;
@@ -54,7 +54,7 @@ void assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadCon
     side[node] = votes > 0 ? 1 : 0;
     guessed.emplace_back(graph.nodes[node]);
   }
-  graph.schema = Schema::two_sided();
+  if (old_count == 0) graph.schema = Schema::two_sided();
   graph.node_type = std::move(side);
   if (guessed.empty()) return;
   reader.reading.warnings.push_back(fmt::format(

@@ -7,6 +7,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "io/graph/read_graph.hpp"
+#include "io/inspect/link_facts.hpp"
 #include "io/inspect/read_report.hpp"
 #include "model/fit_limits.hpp"
 #include "model/fitting.hpp"
@@ -16,8 +17,11 @@ namespace graphkeel {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(InputRecord, role, name, rows, decisions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkCounts, rows, repeats, self_loops, zero_weights,
                                                 dropped_negative)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadReport, inputs, links, options, unmatched_ids,
-                                                warnings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkLayout, header, width, source, target, weight,
+                                                time)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TimeFormat, calendar, unit, date_order)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadReport, inputs, links, layout, time, options,
+                                                unmatched_ids, warnings)
 
 namespace {
 
@@ -46,7 +50,9 @@ Structure structure_of(const GraphData& graph) {
     while (parent[node] != node) node = parent[node] = parent[parent[node]];
     return node;
   };
-  for (const auto [a, b] : graph.links.ends) {
+  for (Index row = 0; row < graph.links.size(); ++row) {
+    if (row > 0 && graph.links.ends[row] == graph.links.ends[row - 1]) continue;
+    const auto [a, b] = graph.links.ends[row];
     ++degree[a];
     ++degree[b];
     const Pair roots = ordered({root(a), root(b)});
@@ -59,7 +65,7 @@ Structure structure_of(const GraphData& graph) {
           .least_degree = std::ranges::min(degree),
           .median_degree = degree[graph.size() / 2],
           .largest_degree = std::ranges::max(degree),
-          .mean_degree = 2.0 * static_cast<double>(graph.link_count()) / graph.size(),
+          .mean_degree = 2.0 * static_cast<double>(distinct_pairs(graph.links)) / graph.size(),
           .components = graph.size() - std::ranges::count(members, 0),
           .largest_component = std::ranges::max(members)};
 }
@@ -99,6 +105,7 @@ nlohmann::json counts_of(const GraphData& graph, const ReadReport& reading) {
       {"dropped_negative", reading.links.dropped_negative},
       {"unmatched_ids", reading.unmatched_ids},
       {"warnings", reading.warnings}};
+  counts.update(direction_and_times_json(graph));
   if (!graph.split.empty()) {
     counts["split"] = {{"train", std::ranges::count(graph.split, Split::train)},
                        {"val", std::ranges::count(graph.split, Split::val)},
@@ -127,12 +134,13 @@ std::string describe_links(const GraphData& graph) {
   return text;
 }
 
-std::string describe_link_rows(const LinkCounts& counts) {
-  std::string text =
-      fmt::format("{}: {} merged, {} dropped", with_commas(counts.rows),
-                  counted(counts.repeats, "repeat"), counted(counts.self_loops, "self loop"));
+std::string describe_link_rows(const LinkCounts& counts, bool timed) {
+  std::string text = with_commas(counts.rows) + ": ";
+  if (!timed) text += counted(counts.repeats, "repeat") + " merged, ";
+  text += counted(counts.self_loops, "self loop") + " dropped";
   if (counts.zero_weights > 0) {
-    text += fmt::format(", {} of weight 0 dropped", counted(counts.zero_weights, "pair"));
+    text += fmt::format(", {} of weight 0 dropped",
+                        counted(counts.zero_weights, timed ? "event" : "pair"));
   }
   if (counts.dropped_negative > 0) {
     text += fmt::format(", {} dropped", counted(counts.dropped_negative, "negative link"));
@@ -170,9 +178,11 @@ ReadReport reading_from_json(const std::string& text) {
 }
 
 std::string summarise_graph(const GraphData& graph) {
-  std::vector<std::string> parts = {
-      counted(graph.size(), "node"),
-      counted(graph.link_count(), graph.links.weights.empty() ? "link" : "weighted link")};
+  const std::string link =
+      fmt::format("{}{}{}", graph.links.weights.empty() ? "" : "weighted ",
+                  graph.directed() ? "directed " : "", graph.timed() ? "event" : "link");
+  std::vector<std::string> parts = {counted(graph.size(), "node"),
+                                    counted(graph.link_count(), link)};
   if (graph.attributes.count() > 0) parts.push_back(counted(graph.attributes.count(), "attribute"));
   if (graph.labels.count() > 0) {
     parts.push_back(fmt::format("{} on {}", counted(graph.labels.count(), "label"),
@@ -202,8 +212,8 @@ std::string Graph::describe() const {
   const Structure structure = structure_of(graph);
   std::vector<std::vector<std::string>> rows = {
       {"nodes", describe_nodes(graph, structure)},
-      {"links", describe_links(graph)},
-      {"link rows", describe_link_rows(reading.links)},
+      {graph.timed() ? "events" : "links", describe_links(graph)},
+      {"link rows", describe_link_rows(reading.links, graph.timed())},
       {"degrees",
        fmt::format("least {}, median {}, mean {:.1f}, largest {}",
                    with_commas(structure.least_degree), with_commas(structure.median_degree),
@@ -212,6 +222,8 @@ std::string Graph::describe() const {
                                  counted(structure.largest_component, "node"))},
       {"attributes", describe_attributes(graph.attributes)},
       {"labels", describe_labels(graph.labels)}};
+  const auto of_links = describe_direction_and_times(graph);
+  rows.insert(rows.begin() + 2, of_links.begin(), of_links.end());
   if (!graph.split.empty()) {
     const auto size = [&](Split part) {
       return with_commas(std::ranges::count(graph.split, part));

@@ -25,9 +25,28 @@ struct LinkCounts {
   Index dropped_negative = 0;
 };
 
+/// Where the links' columns were, counted from 0.
+struct LinkLayout {
+  std::vector<std::string> header;
+  Index width = 0;  // 0 if it is not known
+  Index source = 0;
+  Index target = 1;
+  Index weight = kNone;
+  Index time = kNone;
+};
+
+/// How a column of times was read.
+struct TimeFormat {
+  bool calendar = false;   // then times are seconds since 1970 in UTC, else the numbers as given
+  std::string unit;        // of Unix times
+  std::string date_order;  // empty unless it was given or the dates needed one
+};
+
 struct ReadReport {
   std::vector<InputRecord> inputs;
   LinkCounts links;
+  LinkLayout layout;
+  TimeFormat time;
   std::map<std::string, std::string> options;  // those that differ from their defaults
   Index unmatched_ids = 0;
   std::vector<std::string> remarks;

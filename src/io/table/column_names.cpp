@@ -59,6 +59,16 @@ bool is_column_word(std::string_view name) {
          });
 }
 
+bool names_a_time(std::string_view name) {
+  static const Line whole =
+      split_list("time, times, date, datetime, ts, year, month, day, when, created, unixtime");
+  static const Line endings = split_list("timestamp, _time, _date, _year, _at, _ts");
+  const std::string lower = lower_case(name);
+  const auto ends_it = [&](const std::string& ending) { return lower.ends_with(ending); };
+  return std::ranges::count(whole, bare_name(name)) > 0 || std::ranges::any_of(endings, ends_it) ||
+         name.ends_with("Time") || name.ends_with("Date") || name.ends_with("At");
+}
+
 std::optional<Index> column_meaning(const RowSource& sheet, std::span<const Index> columns,
                                     Meaning meaning) {
   if (sheet.header.empty()) return {};

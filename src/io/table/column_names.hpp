@@ -18,6 +18,9 @@ bool means(std::string_view name, Meaning meaning);
 /// Whether it is a name that headers have and ids seldom do.
 bool is_column_word(std::string_view name);
 
+/// Whether it is a name such as `time`, `created_at` or `orderDate`.
+bool names_a_time(std::string_view name);
+
 /// The column among `columns` whose name has that meaning; the most usual name wins.
 std::optional<Index> column_meaning(const RowSource& sheet, std::span<const Index> columns,
                                     Meaning meaning);

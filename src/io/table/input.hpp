@@ -9,6 +9,13 @@ namespace graphkeel {
 /// What an input is for.
 enum class Role { links, attributes, labels, split, nodes, pairs, ids };
 
+/// What the options say about the links, where that changes how a format is read.
+struct LinkKind {
+  bool prefix_sides = false;
+  bool directed = false;
+  bool timed = false;
+};
+
 /// The sheet that was asked for, and what else its file holds: GraphML, LINQS and gnn-benchmark
 /// files bring attributes or labels, and a matrix has nodes without links.
 struct Input {

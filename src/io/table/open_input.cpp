@@ -21,9 +21,14 @@ std::string table_name(Role role) {
   return fmt::format("The {} table", kRoles.at(static_cast<int>(role)));
 }
 
+LinkKind link_kind(const ReadOptions& options) {
+  return {options.prefix_sides, options.directed, options.timed()};
+}
+
 Line columns_mentioned(const ReadOptions& options) {
   Line names = {options.id_column, options.label_column};
-  for (const Line* list : {&options.columns, &options.text, &options.categories, &options.ignore}) {
+  for (const Line* list : {&options.columns, &options.text, &options.categories, &options.ignore,
+                           &options.known_layout.header}) {
     names.insert(names.end(), list->begin(), list->end());
   }
   std::erase(names, "");
@@ -40,11 +45,12 @@ Input open_text(const std::filesystem::path& path, std::string bytes, const Read
   const std::string extension = format_extension(path);
 
   if (start.starts_with("<?xml") || start.starts_with("<graphml") || extension == ".graphml") {
-    return part_for(graphml_input(*text, name), expected.role);
+    return part_for(
+        graphml_input(*text, name, expected.role == Role::links ? link_kind(options) : LinkKind()),
+        expected.role);
   }
   if (start.starts_with("%%matrixmarket")) {
-    return matrix_input(parse_matrix_market(*text, name), name, expected.role,
-                        options.prefix_sides);
+    return matrix_input(parse_matrix_market(*text, name), name, expected.role, link_kind(options));
   }
   if (extension == ".content") return content_input(text, name, expected.role);
   refuse_foreign_text(path, start);
@@ -72,12 +78,12 @@ Input open_input(const Source& source, Role role, const ReadOptions& options,
   std::string bytes = read_bytes(path);
   if (bytes.starts_with(kNpyMagic)) {
     return npy_input(NumpyArray(std::move(bytes), display_name(path)), path, role,
-                     options.prefix_sides);
+                     link_kind(options));
   }
-  if (bytes.starts_with("PK\x03\x04")) return npz_input(path, role, options.prefix_sides);
+  if (bytes.starts_with("PK\x03\x04")) return npz_input(path, role, link_kind(options));
   refuse_foreign_bytes(path, bytes);
   return open_text(path, std::move(bytes), options,
-                   {role, options.header, columns_mentioned(options), is_id});
+                   {role, options.header, columns_mentioned(options), is_id, options.time});
 }
 
 Input open_input(const ReadContext& reader, const Source& source, Role role) {

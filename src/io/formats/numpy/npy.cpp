@@ -25,21 +25,43 @@ Line read_ids_beside(const std::filesystem::path& npy) {
   return ids;
 }
 
-/// Three rows of three could be either: an adjacency matrix is symmetric with an empty diagonal.
-bool is_adjacency(const NumpyArray& array) {
+/// Three rows of three could be either: an adjacency matrix has an empty diagonal, and is
+/// symmetric or, if directed, holds only 0 and 1.
+bool is_adjacency(const NumpyArray& array, bool directed) {
   if (array.holds_text() || array.rows() != array.cols()) return false;
   if (array.rows() > 3) return true;
   for (Index i = 0; i < array.rows(); ++i) {
     for (Index j = 0; j <= i; ++j) {
-      if (array.number(i, j) != (i == j ? 0 : array.number(j, i))) return false;
+      const auto [least, most] = std::minmax({array.number(i, j), array.number(j, i)});
+      const bool one_way = directed && array.rows() == 3 && least == 0 && most == 1;
+      if (i == j ? most != 0 : least != most && !one_way) return false;
     }
   }
   return true;
 }
 
-Input npy_links(NumpyArray array, const Line& ids, Role role, bool prefix_sides) {
+/// Three or four numbers an event, in any order, and so without names.
+Input npy_events(NumpyArray array) {
+  const bool by_columns = array.cols() > 4;
+  if (by_columns) array.transpose();
+  if (array.cols() > 4) {
+    fail("{} is {} by {}. Events are m by 3, or m by 4 with weights; a matrix has no times.",
+         array.name(), array.cols(), array.rows());
+  }
+  Table table;
+  for (Index j = 0; j < array.cols(); ++j) table.columns.push_back(array.column(j, ""));
+  RowSource sheet = table_sheet(std::move(table), array.name());
+  sheet.header.clear();
+  sheet.record(by_columns ? "an array with a column for each event"
+                          : "an array with a row for each event");
+  return {sheet};
+}
+
+Input npy_links(NumpyArray array, const Line& ids, Role role, LinkKind kind) {
+  if (kind.timed) return npy_events(std::move(array));
   const bool is_list = array.cols() == 2 || array.cols() == 3 || array.rows() == 2;
-  if ((role == Role::links && is_adjacency(array)) || (!is_list && prefix_sides)) {
+  if ((role == Role::links && is_adjacency(array, kind.directed)) ||
+      (!is_list && kind.prefix_sides)) {
     SparseMatrix matrix{array.rows(), array.cols()};
     if (std::ssize(ids) == array.rows()) matrix.row_names = ids;
     if (array.rows() == array.cols()) matrix.column_names = matrix.row_names;
@@ -48,7 +70,7 @@ Input npy_links(NumpyArray array, const Line& ids, Role role, bool prefix_sides)
         if (const double value = array.number(i, j); value != 0) matrix.add(i, j, value);
       }
     }
-    return matrix_input(std::move(matrix), array.name(), role, prefix_sides);
+    return matrix_input(std::move(matrix), array.name(), role, kind);
   }
   if (!is_list) {
     fail(
@@ -106,14 +128,14 @@ RowSource node_rows_sheet(const NumpyArray& array, const Line& ids, Role role) {
   return sheet;
 }
 
-Input npy_input(NumpyArray array, const std::filesystem::path& path, Role role, bool prefix_sides) {
+Input npy_input(NumpyArray array, const std::filesystem::path& path, Role role, LinkKind kind) {
   if (array.rows() == 0) fail("{} is empty.", array.name());
   if (role == Role::nodes || role == Role::ids) {
     return {table_sheet(Table{{array.column(0, "node")}}, array.name())};
   }
   const Line ids = read_ids_beside(path);
   if (role == Role::links || role == Role::pairs) {
-    return npy_links(std::move(array), ids, role, prefix_sides);
+    return npy_links(std::move(array), ids, role, kind);
   }
   RowSource sheet = node_rows_sheet(array, ids, role);
   if (!ids.empty()) sheet.record("the ids are in " + ids_path(path).string());

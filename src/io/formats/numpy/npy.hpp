@@ -16,6 +16,6 @@ std::filesystem::path ids_path(std::filesystem::path npy);
 RowSource node_rows_sheet(const NumpyArray& array, const Line& ids, Role role);
 
 /// Links are m x 2, m x 3 with weights, 2 x m, or a square adjacency matrix.
-Input npy_input(NumpyArray array, const std::filesystem::path& path, Role role, bool prefix_sides);
+Input npy_input(NumpyArray array, const std::filesystem::path& path, Role role, LinkKind kind);
 
 }  // namespace graphkeel

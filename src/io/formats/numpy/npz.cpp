@@ -151,24 +151,24 @@ RowSource benchmark_labels(Archive& archive, const Line& nodes, RowSource& notes
     if (label >= 0) matrix.add(row, label, 1);
     ++row;
   }
-  return matrix_input(std::move(matrix), archive.name(), Role::labels, false).sheet;
+  return matrix_input(std::move(matrix), archive.name(), Role::labels, {}).sheet;
 }
 
-Input benchmark_input(Archive& archive, const std::string& links_prefix, bool prefix_sides) {
+Input benchmark_input(Archive& archive, const std::string& links_prefix, LinkKind kind) {
   RowSource notes;
   SparseMatrix links = sparse_in(archive, links_prefix, "csr");
   const Index count = links.rows;
   const Line nodes = names_in(archive, "node_names", count, notes);
   links.row_names = nodes;
   if (links.cols == count) links.column_names = nodes;
-  Input input = matrix_input(std::move(links), archive.name(), Role::links, prefix_sides);
+  Input input = matrix_input(std::move(links), archive.name(), Role::links, kind);
 
   const auto node_data = [&](const std::string& prefix, const std::string& names, Role role) {
     SparseMatrix matrix = sparse_in(archive, prefix, "csr");
     if (matrix.rows != count) fail("{} is damaged: its matrices differ in rows.", archive.name());
     matrix.row_names = nodes;
     matrix.column_names = names_in(archive, names, matrix.cols, notes);
-    return matrix_input(std::move(matrix), archive.name(), role, false).sheet;
+    return matrix_input(std::move(matrix), archive.name(), role, {}).sheet;
   };
   if (const auto prefix = benchmark_prefix(archive, "attr")) {
     input.attributes = node_data(*prefix, "attr_names", Role::attributes);
@@ -203,7 +203,7 @@ RowSource columns_sheet(Archive& archive) {
 
 }  // namespace
 
-Input npz_input(const std::filesystem::path& path, Role role, bool prefix_sides) {
+Input npz_input(const std::filesystem::path& path, Role role, LinkKind kind) {
   Archive archive(path);
   if (archive.keys().empty()) {
     fail(
@@ -211,15 +211,15 @@ Input npz_input(const std::filesystem::path& path, Role role, bool prefix_sides)
         archive.name());
   }
   if (const auto prefix = benchmark_prefix(archive, "adj")) {
-    return part_for(benchmark_input(archive, *prefix, prefix_sides), role);
+    return part_for(benchmark_input(archive, *prefix, kind), role);
   }
   if (archive.has("format") && archive.has("shape")) {
     const Line format = archive.array("format").texts();
     return matrix_input(sparse_in(archive, "", format.empty() ? "" : format[0]), archive.name(),
-                        role, prefix_sides);
+                        role, kind);
   }
   if (archive.keys().size() == 1) {
-    return npy_input(archive.array(archive.keys()[0]), path, role, prefix_sides);
+    return npy_input(archive.array(archive.keys()[0]), path, role, kind);
   }
   return {columns_sheet(archive)};
 }

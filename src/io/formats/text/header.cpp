@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "features/tokenizer.hpp"
 #include "io/table/column_names.hpp"
 #include "io/table/numbers.hpp"
+#include "io/table/time_reader.hpp"
 
 namespace graphkeel {
 namespace {
@@ -45,6 +47,21 @@ class FirstRow {
     return false;
   }
 
+  /// Whether it has the name that `--time` gives.
+  bool names(const std::string& time) const {
+    return !time.empty() && !is_digits(time) &&
+           std::ranges::count(cells_, lower_case(time), lower_case) > 0;
+  }
+
+  bool has_text_over_dates() const {
+    for (Index j = lead_; j < width(); ++j) {
+      const bool words =
+          !is_missing_mark(cells_[j]) && cells_[j].find_first_of("0123456789") == std::string::npos;
+      if (words && holds_dates(rest_, j)) return true;
+    }
+    return false;
+  }
+
   /// pandas calls columns 0, 1, 2, ... if they have no names.
   bool is_numbered() const {
     for (Index j = 0; j < width(); ++j) {
@@ -69,11 +86,12 @@ class FirstRow {
 
 HeaderVerdict judge_link_header(const FirstRow& row, const Expected& expected) {
   if (expected.header) return {*expected.header, true};
-  if (row.id().empty() || row.is_numbered()) return {true, true};
+  if (row.id().empty() || row.is_numbered() || row.names(expected.time)) return {true, true};
   if (looks_numeric(row.id()) || looks_numeric(row.second()) || row.recurs()) return {false, true};
   if (expected.is_id(row.id()) || expected.is_id(row.second())) return {false, true};
   const Index words = row.column_words(expected.columns);
   if (words >= 2 || row.has_text_over_numbers()) return {true, true};
+  if (!expected.time.empty() && row.has_text_over_dates()) return {true, true};
   return {words == 1, false};
 }
 

@@ -16,6 +16,7 @@ struct Expected {
   std::optional<bool> header = {};                   // as the user says
   Line columns = {};                                 // names that the options mention
   std::function<bool(std::string_view)> is_id = {};  // whether the graph has it already
+  std::string time = {};                             // the option
 };
 
 struct HeaderVerdict {
