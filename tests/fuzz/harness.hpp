@@ -55,11 +55,16 @@ inline void read_in_role(const std::filesystem::path& file, std::uint8_t choice)
                                      {{"label-column", "2"}, {"id-column", "1"}},
                                      {{"columns", "2,1,3"}, {"drop-negative", true}}};
   const Options& options = variants[choice / 8 % 8];
+  static const Options events = {{"directed", true}, {"time", "3"}};
+  static const GraphData timed = read_graph(
+      {scratch_file("events.csv", "source,target,time\n0,1,2024-03-05\n1,a,2024-03-06\n")}, events,
+      context);
+  const bool with_times = choice >= 128;
   GraphData graph = old;
   attempt([&] {
     switch (choice % 8) {
       case 0:
-        graph = read_graph({file}, options, context);
+        graph = read_graph({file}, with_times ? events : options, context);
         break;
       case 1:
         graph = read_graph({.links = links, .attributes = file}, options, context);
@@ -74,13 +79,17 @@ inline void read_in_role(const std::filesystem::path& file, std::uint8_t choice)
         graph = read_new_nodes(old, {.attributes = file}, options, context);
         break;
       case 5:
-        graph = read_new_nodes(old, {.links = file}, options, context);
+        graph = read_new_nodes(with_times ? timed : old, {.links = file}, options, context);
         break;
       case 6:
         read_pairs(file, old, choice < 128 ? NameKind::node : NameKind::attribute);
         break;
       default:
-        read_ids(file, old, NameKind::node);
+        if (with_times) {
+          read_test_links(file, timed);
+        } else {
+          read_ids(file, old, NameKind::node);
+        }
     }
   });
   graph_from_tensors(graph_to_tensors(graph));

@@ -20,6 +20,13 @@ TEXTS = [
     "%%MatrixMarket matrix array integer general\n2 2\n0\n1\n1\n0\n",
 ]
 
+EVENTS = [
+    "source,target,time\n0,1,2024-03-05T14:30:00.5+01:00\n1,0,5 Mar 2024 2:30 pm UTC\n",
+    "0;a;05/03/2024\na;1;13/03/24 14:30\n",
+    "0 1 1709640000.25 2\n1 new 1709640000000 1\n",
+    "0,1,20240305\n1,1,20240306\n",
+]
+
 GRAPHML = b"""<graphml><key id="w" for="edge" attr.name="weight"><default>2</default></key>
 <key id="l" for="node" attr.name="label"/><graph><node id="a"><data key="l">x</data>
 <graph><node id="0"/></graph></node><edge source="a" target="0"><data key="w">3</data></edge>
@@ -73,7 +80,8 @@ def in_each_role(samples):
 
 
 SEEDS = {
-    "text": in_each_role([text.encode() for text in TEXTS]),
+    "text": in_each_role([text.encode() for text in TEXTS])
+    + [bytes([choice]) + text.encode() for text in EVENTS for choice in (128, 133, 135)],
     "formats": in_each_role(FORMATS),
     "model": [b"\0", b"\1", b"12345678\3\0"],
 }

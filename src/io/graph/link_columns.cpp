@@ -118,13 +118,15 @@ std::optional<Index> likely_time_column(const RowSource& sheet) {
   for (Index column : filled) {
     if (!sheet.header.empty() && names_a_time(sheet.header[column])) return column;
   }
+  const bool maybe_header =
+      sheet.header.empty() && sheet.header_in_doubt && sheet.sample.size() > 1;
+  const auto rows = std::span(sheet.sample).subspan(maybe_header ? 1 : 0);
   for (Index column : filled) {
     const std::string_view name = sheet.header.empty() ? std::string_view() : sheet.header[column];
     if (means(name, Meaning::source) || means(name, Meaning::target) ||
         means(name, Meaning::weight))
       continue;
-    if (holds_dates(sheet.sample, column) ||
-        (column > filled[1] && holds_calendar_numbers(sheet.sample, column))) {
+    if (holds_dates(rows, column) || (column > filled[1] && holds_calendar_numbers(rows, column))) {
       return column;
     }
   }
