@@ -6,7 +6,7 @@ A library is recognised by looking among the loaded modules, so none is ever imp
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -66,6 +66,53 @@ def as_array(values: Any) -> Array:
     return array
 
 
+def instants(values: Any) -> Array | None:
+    """A column of a date or time type as datetime64 in UTC, and None for any other."""
+    if is_a(values, "pandas", "Series", "Index") and values.dtype.kind == "M":
+        values = sys.modules["pandas"].DatetimeIndex(values)
+        values = values if values.tz is None else values.tz_convert(None)
+    elif is_a(values, "pyarrow", "Array", "ChunkedArray"):
+        if not sys.modules["pyarrow"].types.is_temporal(values.type):
+            return None
+    elif is_a(values, "polars", "Series"):
+        if not values.dtype.is_temporal():
+            return None
+        values = values.to_numpy()
+    elif type(values) is not np.ndarray:
+        return None
+    array = np.asarray(values)
+    return array.astype("datetime64[us]") if array.dtype.kind == "M" else None
+
+
+def time_array(values: Any) -> Array:
+    """A column of times, with no Python object a row where numbers can stand for them."""
+    times = instants(values)
+    if times is None:
+        return as_array(values)
+    # The library takes numbers for Unix times only within these years. NaT is in no range.
+    if ((times >= np.datetime64("1980")) & (times < np.datetime64("2100"))).all():
+        return times.view(np.int64)
+    return as_array(times)
+
+
+def place_called(names: Sequence[str], wanted: str) -> int | None:
+    """The column that an option names, by the library's rule."""
+    for spell in (str, str.lower):
+        if wanted and spell(wanted) in (spelled := [spell(name) for name in names]):
+            return spelled.index(spell(wanted))
+    return int(wanted) - 1 if wanted.isdecimal() and 0 < int(wanted) <= len(names) else None
+
+
+def as_columns(named: Iterable[tuple[object, Any]], time: str) -> Columns:
+    """`time` is that option."""
+    columns = [(str(name), values) for name, values in named]
+    times = place_called([name for name, _ in columns], time)
+    return [
+        (name, time_array(values) if place == times else as_array(values))
+        for place, (name, values) in enumerate(columns)
+    ]
+
+
 def index_holds_ids(frame: Any, role: str) -> bool:
     """Whether the ids of a DataFrame of one row a node are in its index or its first column."""
     index, first = frame.index, next(iter(frame.columns), None)
@@ -87,18 +134,20 @@ def index_holds_ids(frame: Any, role: str) -> bool:
     )
 
 
-def pandas_columns(frame: Any, role: str, keyed: bool) -> Columns:
-    columns = [(str(name), as_array(values)) for name, values in frame.items()]
+def pandas_columns(frame: Any, role: str, keyed: bool, time: str) -> Columns:
+    columns = list(frame.items())
     index = frame.index
     if index.nlevels > 1 and (any(index.names) or not keyed):
         levels = [index.get_level_values(level) for level in range(index.nlevels)]
-        return [(str(level.name), as_array(level)) for level in levels] + columns
-    if keyed and index_holds_ids(frame, role):
-        return [("node", as_array(index.to_flat_index())), *columns]
-    return columns
+        columns = [(level.name, level) for level in levels] + columns
+    elif keyed and index_holds_ids(frame, role):
+        columns.insert(0, ("node", index.to_flat_index()))
+    elif time and time == index.name and time not in frame:
+        columns.append((time, index))
+    return as_columns(columns, time)
 
 
-def table_columns(table: Any, role: str, keyed: bool = False) -> Columns | None:
+def table_columns(table: Any, role: str, keyed: bool = False, time: str = "") -> Columns | None:
     """None if `table` is no table. With `keyed` it describes nodes, maybe by its index."""
     if is_parquet(table):
         os.stat(table)  # raises what open() would; and pyarrow would take a URL too
@@ -107,14 +156,14 @@ def table_columns(table: Any, role: str, keyed: bool = False) -> Columns | None:
         # pandas stores its index behind the other columns.
         index = (table.schema.pandas_metadata or {}).get("index_columns", [])
         if any(isinstance(name, str) or name.get("name") for name in index):
-            return pandas_columns(table.to_pandas(), role, keyed)
-        return list(zip(table.column_names, map(as_array, table.columns), strict=True))
+            return pandas_columns(table.to_pandas(), role, keyed, time)
+        return as_columns(zip(table.column_names, table.columns, strict=True), time)
     if is_a(table, "polars", "LazyFrame"):
         table = table.collect()
     if is_a(table, "polars", "DataFrame"):
-        return [(series.name, as_array(series)) for series in table.get_columns()]
+        return as_columns(((series.name, series) for series in table.get_columns()), time)
     if is_a(table, "pandas", "DataFrame"):
-        return pandas_columns(table, role, keyed)
+        return pandas_columns(table, role, keyed, time)
     if isinstance(table, Mapping) and not (keyed and "node" not in table):
-        return [(str(name), as_array(values)) for name, values in table.items()]
+        return as_columns(table.items(), time)
     return None

@@ -15,7 +15,7 @@ from ._inputs import Inputs, is_file
 
 @lists_options(_core.read_options())
 class Graph:
-    """An undirected graph with its attributes and labels. It never changes.
+    """A graph with its attributes and labels. It never changes.
 
     Each input is a path (Parquet too), or a pandas, Arrow or Polars table or a dict of columns
     laid out like the file, or one of the forms below. Tables are joined by id. Row i of a matrix
@@ -23,6 +23,7 @@ class Graph:
 
     Args:
         links: Rows of (source, target) or (source, target, weight), or a SciPy adjacency matrix.
+            With `time`, rows have a time too, at that position from 1 or, for a name, last.
         attributes: A NumPy or SciPy matrix.
         labels: A Series or dict by node, an array, or a matrix of 0 and 1 with a column a label.
             A list gives a node several labels. None and NaN mean unlabelled; in an array, -1 too.
@@ -79,7 +80,7 @@ class Graph:
             attributes: The keys of the node data to use: numbers, categories or vectors.
             label: The key of the nodes' labels.
             weight: The key of the links' weights; a link without it weighs 1.
-            options: As for `Graph`.
+            options: As for `Graph`. `time` is a key of the links' data.
         """
         if not is_a(graph, "networkx", "Graph"):
             raise TypeError(f"Expected a NetworkX graph, not {type(graph).__name__}.")
@@ -92,9 +93,15 @@ class Graph:
                 raise ValueError(f"No node has data named {key!r}.")
             return object_array(values)
 
-        edges = list(graph.edges(data=True))
-        weighted = any(weight in data for _, _, data in edges)
+        both_ways = options.get("directed") and not graph.is_directed()
+        edges = list((graph.to_directed(as_view=True) if both_ways else graph).edges(data=True))
+        time = options.get("time")
+        weighted = weight != time and any(weight in data for _, _, data in edges)
         links = [(a, b, data.get(weight, 1)) if weighted else (a, b) for a, b, data in edges]
+        if time:
+            if not any(time in data for _, _, data in edges):
+                raise ValueError(f"No link has data named {time!r}.")
+            links = [(*link, edge[2].get(time)) for link, edge in zip(links, edges, strict=True)]
         keys = [attributes] if isinstance(attributes, str) else attributes
         table = {"node": nodes} | {key: column(key) for key in keys} if keys else None
         labels = None if label is None else {"node": nodes, "label": column(label)}
@@ -104,13 +111,18 @@ class Graph:
     def from_pyg(cls, data: Any, **options: Any) -> "Graph":
         """Reads PyG `Data`: `edge_index`, `edge_weight`, `x`, `y` and the three masks.
 
-        Of masks with several columns, the first is used. `options` are as for `Graph`.
+        Of masks with several columns, the first is used. `options` are as for `Graph`;
+        `time` names an attribute with a value for each link.
         """
         if not is_a(data, "torch_geometric.data", "Data") or data.edge_index is None:
             raise TypeError(f"Expected PyG Data with an edge_index, not {type(data).__name__}.")
         links = dict(zip(("source", "target"), as_array(data.edge_index), strict=True))
         if data.edge_weight is not None:
             links["weight"] = as_array(data.edge_weight).ravel()
+        if time := options.get("time"):
+            if time not in data:
+                raise ValueError(f"The data has no attribute {time!r}.")
+            links[time] = as_array(data[time]).ravel()
         split = np.full(data.num_nodes, None)
         for part in ("train", "val", "test"):
             if f"{part}_mask" in data:

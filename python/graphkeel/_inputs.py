@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _core
 from ._calls import FilePath, option_text
-from ._frames import Columns, as_array, is_a, is_parquet, is_sparse, table_columns
+from ._frames import Columns, as_array, is_a, is_parquet, is_sparse, place_called, table_columns
 from ._ids import Array, IdTypes, Vocabulary, fits_int64, id_text, object_array
 
 Table = list[tuple[str, Array | list[str]]]
@@ -80,7 +80,7 @@ def check_collection(value: object, role: str) -> None:
 
 
 def row_columns(rows: Any, role: str, names: Sequence[str]) -> Columns:
-    """From an m x 2 or m x 3 array, or from as many tuples."""
+    """From an array with two or more of these columns, or from as many tuples."""
     check_collection(rows, role)
     array = as_array(rows)
     if array.ndim == 1 and all(isinstance(row, tuple | list | np.ndarray) for row in array):
@@ -97,6 +97,16 @@ def row_columns(rows: Any, role: str, names: Sequence[str]) -> Columns:
     raise ValueError(
         f"{role} must be rows of ({', '.join(names)}), but its shape is {array.shape}.{hint}"
     )
+
+
+def event_columns(rows: Any, role: str, time: str) -> Columns:
+    """From rows of (source, target[, weight]) with a time at the position `time`, or else last."""
+    names = ["source", "target", "weight"]
+    values = [column for _, column in row_columns(rows, role, [*names, "time"])]
+    if len(values) > 2:
+        position = min(int(time), len(values)) if time.isdecimal() else len(values)
+        names.insert(position - 1, "time" if time.isdecimal() else time)
+    return list(zip(names, values, strict=False))
 
 
 def entries(matrix: Any, role: str) -> tuple[Array, Array, Array]:
@@ -153,15 +163,22 @@ class Inputs:
             return path_of(ids)
         return encode([("node", id_array(ids, role))], {0: self.vocabulary.nodes})
 
-    def pairs(self, pairs: Any, role: str, names: Sequence[str]) -> Source:
+    def pairs(self, pairs: Any, role: str, names: Sequence[str], time: str = "") -> Source:
         if pairs is None or is_file(pairs):
             return path_of(pairs)
-        columns = table_columns(pairs, role) or row_columns(pairs, role, names)
+        named_time = option_text(self.options.get("time") or "")
+        time = named_time or time
+        columns = table_columns(pairs, role, time=named_time) or (
+            event_columns(pairs, role, time) if time else row_columns(pairs, role, names)
+        )
+        times = place_called([name for name, _ in columns], time) if len(columns) > 2 else None
+        usual = [place for place in range(3) if place != times]
         chosen = [*option_text(self.options.get("columns") or "").split(","), None]
-        places = (place_of(columns, names[j], j, chosen[j] or None) for j in range(2))
+        places = (place_of(columns, names[j], usual[j], chosen[j] or None) for j in range(2))
         return encode(columns, dict.fromkeys(places, self.vocabulary.nodes))
 
-    def links(self, links: Any, role: str = "links") -> Source:
+    def links(self, links: Any, role: str = "links", time: str = "") -> Source:
+        """For links that follow those of a timed graph, `time` is that graph's option."""
         if is_a(links, "networkx", "Graph"):
             raise TypeError("For a NetworkX graph, call Graph.from_networkx.")
         if is_a(links, "torch_geometric.data", "Data"):
@@ -175,7 +192,7 @@ class Inputs:
                 )
             ids = self.rows(links.shape[0], role)
             links = {"source": ids[source], "target": ids[target], "weight": weight}
-        return self.pairs(links, role, ("source", "target", "weight"))
+        return self.pairs(links, role, ("source", "target", "weight"), time)
 
     def attributes(self, attributes: Any, role: str = "attributes") -> Source:
         if attributes is None or is_file(attributes):
