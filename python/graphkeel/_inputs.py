@@ -166,9 +166,8 @@ class Inputs:
     def pairs(self, pairs: Any, role: str, names: Sequence[str], time: str = "") -> Source:
         if pairs is None or is_file(pairs):
             return path_of(pairs)
-        named_time = option_text(self.options.get("time") or "")
-        time = named_time or time
-        columns = table_columns(pairs, role, time=named_time) or (
+        time = option_text(self.options.get("time") or time)
+        columns = table_columns(pairs, role, time=time) or (
             event_columns(pairs, role, time) if time else row_columns(pairs, role, names)
         )
         times = place_called([name for name, _ in columns], time) if len(columns) > 2 else None
