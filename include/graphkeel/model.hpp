@@ -27,6 +27,8 @@ struct Query {
   bool explain = false;                   ///< links: add the shared neighbours and attributes
   bool probability = false;               ///< links: add the chance that this very pair is linked
   double missing_share = 0.1;             ///< for that: the share of all links that the graph lacks
+  bool include_known = false;             ///< links: pairs that are linked may be answers too
+  bool incoming = false;                  ///< links: a node's best sources, not its best targets
 };
 
 struct AuditQuery {
@@ -50,6 +52,7 @@ class Model {
 
   /// This model with more nodes. Old vectors do not move. Questions that name no node (`embed`,
   /// `predict_labels`, `top`, `per_node`) are then about the new nodes only.
+  /// A timed model also takes events between old nodes; questions about links then cover all nodes.
   /// `options` are `read_options()`.
   Model with_new_nodes(const NewNodes& nodes, const Options& options = {},
                        const Monitor& monitor = {}) const;

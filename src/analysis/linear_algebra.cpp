@@ -20,6 +20,15 @@ Spectrum spectrum_of(ConstView symmetric) {
   return spectrum;
 }
 
+Matrix small_definite_inverse(ConstView matrix) {
+  const Index size = matrix.rows;
+  const Eigen::MatrixXd wide = Eigen::MatrixXf::Map(matrix.data, size, size).cast<double>();
+  Matrix inverse(size, size);
+  Eigen::MatrixXf::Map(inverse.row(0), size, size) =
+      wide.ldlt().solve(Eigen::MatrixXd::Identity(size, size)).cast<float>();
+  return inverse;
+}
+
 std::vector<double> solve_definite(std::span<const double> a, std::span<const double> b) {
   const Index size = std::ssize(b);
   const Eigen::VectorXd x =

@@ -15,6 +15,9 @@ struct Spectrum {
 /// Of a small symmetric matrix.
 Spectrum spectrum_of(ConstView symmetric);
 
+/// Of a small positive definite matrix.
+Matrix small_definite_inverse(ConstView matrix);
+
 /// x with a x = b, for a small positive definite a.
 std::vector<double> solve_definite(std::span<const double> a, std::span<const double> b);
 

@@ -65,6 +65,14 @@ std::vector<Pair> Csr::cells() const {
   return all;
 }
 
+std::vector<Id> Csr::filled_rows() const {
+  std::vector<Id> filled;
+  for (Id i = 0; i < rows(); ++i) {
+    if (count(i) > 0) filled.push_back(i);
+  }
+  return filled;
+}
+
 float Csr::dot(Index a, Index b) const {
   float sum = 0;
   for_shared(row(a), row(b),

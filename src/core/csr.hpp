@@ -31,6 +31,7 @@ struct Csr {
   /// The inner product of two rows.
   float dot(Index a, Index b) const;
   std::vector<Pair> cells() const;
+  std::vector<Id> filled_rows() const;
   Csr transposed() const;
   Csr rows_at(std::span<const Id> chosen) const;
   SparseView view() const {

@@ -29,6 +29,8 @@ constexpr Pair ordered(Pair pair) {
   return pair.first <= pair.second ? pair : Pair{pair.second, pair.first};
 }
 
+constexpr Pair reversed(Pair pair) { return {pair.second, pair.first}; }
+
 /// Row-major floats without gaps, owned elsewhere.
 template <class T>
 struct BasicView {

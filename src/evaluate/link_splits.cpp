@@ -5,7 +5,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "evaluate/eval_split.hpp"
-#include "model/link_search.hpp"
+#include "rerank/link_search.hpp"
 #include "search/candidates.hpp"
 #include "search/neighbours.hpp"
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/lanes.hpp"
 #include "core/random.hpp"
 
 namespace graphkeel {
@@ -12,7 +13,6 @@ namespace {
 
 /// As one vector instruction: this is the inner loop of every walk.
 inline void operator+=(Paths& sum, const Paths& more) {
-  using Lanes = float __attribute__((vector_size(sizeof(Paths))));
   sum = std::bit_cast<Paths>(std::bit_cast<Lanes>(sum) + std::bit_cast<Lanes>(more));
 }
 

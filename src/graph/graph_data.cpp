@@ -43,6 +43,13 @@ bool GraphData::linked(Pair nodes) const {
   return false;
 }
 
+bool GraphData::has_link(Pair link) const {
+  for (auto [row, last] = links.rows_between(link); row < last; ++row) {
+    if (shows(row) && (!one_way() || links.ends[row] == link)) return true;
+  }
+  return false;
+}
+
 Csr adjacency(const GraphData& graph, std::span<const float> row_values) {
   Csr matrix;
   matrix.cols = graph.size();
@@ -67,10 +74,7 @@ Csr adjacency(const GraphData& graph, std::span<const float> row_values) {
 
 GraphPtr merged(const GraphPtr& graph) {
   const LinkTable& links = graph->links;
-  const std::vector<Relation>& relations = graph->schema.relations;
-  if (graph->hidden.empty() && links.times.empty() && relations.size() == 1 &&
-      !relations[0].directed)
-    return graph;
+  if (graph->hidden.empty() && graph->plain() && graph->schema.relations.size() == 1) return graph;
   std::vector<Pair> pairs;
   std::vector<float> weights;
   for_linked_pairs(*graph, links.weights, [&](Pair pair, float weight) {
@@ -102,7 +106,7 @@ std::vector<Id> sources_then_targets(Id count, std::span<const std::uint8_t> sid
 double possible_pairs(const GraphData& graph) {
   const double n = graph.size();
   const auto sources = static_cast<double>(std::ranges::count(sides_of(graph), 0));
-  return graph.bipartite() ? sources * (n - sources) : n * (n - 1) / 2;
+  return graph.bipartite() ? sources * (n - sources) : n * (n - 1) / (graph.directed() ? 1 : 2);
 }
 
 }  // namespace graphkeel

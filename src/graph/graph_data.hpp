@@ -41,6 +41,8 @@ struct Labels {
 /// Saved in model files: never renumber.
 enum class Split : std::uint8_t { none = 0, train = 1, val = 2, test = 3 };
 
+enum class LinkEnd : std::uint8_t { source, target };
+
 /// From this many nodes on, a graph is treated as one whose epochs are dear and steady.
 constexpr Id kLargeGraph = 50000;
 
@@ -70,13 +72,18 @@ struct GraphData {
   Index link_count() const;
   /// Whether one of them joins the two nodes, in either direction.
   bool linked(Pair nodes) const;
+  /// Likewise, but from the first to the second if the graph is one_way().
+  bool has_link(Pair link) const;
 
   NodeType type_of(Id node) const { return node_type.empty() ? 0 : node_type[node]; }
   bool bipartite() const { return schema.bipartite(); }
   bool directed() const { return schema.relations[0].directed; }
   /// Whether a link's two ends play different parts.
   bool oriented() const { return directed() || bipartite(); }
+  /// Whether a link from a to b and one from b to a are two links.
+  bool one_way() const { return directed() && !bipartite(); }
   bool timed() const { return !links.times.empty(); }
+  bool plain() const { return !directed() && !timed(); }
   /// In a bipartite graph, 0 for a source and 1 for a target. Otherwise 0.
   int side_of(Id node) const {
     return bipartite() && type_of(node) != schema.relations[0].source_type ? 1 : 0;
@@ -94,7 +101,7 @@ struct GraphData {
   /// A link as it is shown: the source first if it has one, else the lower number.
   Pair as_given(Pair link) const {
     if (!bipartite()) return directed() ? link : ordered(link);
-    return side_of(link.first) == 0 ? link : Pair{link.second, link.first};
+    return side_of(link.first) == 0 ? link : reversed(link);
   }
 };
 

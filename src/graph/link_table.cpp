@@ -24,6 +24,13 @@ SharedArray<T> stacked(const LinkTable& a, const LinkTable& b, SharedArray<T> Li
   return all;
 }
 
+auto row_order(const LinkTable& links) {
+  return [&links](Id a, Id b) {
+    if (links.pair(a) != links.pair(b)) return links.pair(a) < links.pair(b);
+    return std::pair(links.key(a), links.weight(a)) < std::pair(links.key(b), links.weight(b));
+  };
+}
+
 }  // namespace
 
 std::pair<Id, Id> LinkTable::rows_between(Pair nodes) const {
@@ -40,18 +47,19 @@ LinkTable LinkTable::rows_at(std::span<const Id> rows) const {
 
 LinkTable LinkTable::sorted() const {
   std::vector<Id> order = all_ids(size());
-  std::ranges::stable_sort(order, [&](Id a, Id b) {
-    if (pair(a) != pair(b)) return pair(a) < pair(b);
-    return std::pair(key(a), weight(a)) < std::pair(key(b), weight(b));
-  });
+  std::ranges::stable_sort(order, row_order(*this));
   return rows_at(order);
 }
 
 LinkTable joined(const LinkTable& a, const LinkTable& b) {
-  return LinkTable{stacked(a, b, &LinkTable::ends, Pair()),
-                   stacked(a, b, &LinkTable::weights, 1.0F),
-                   stacked(a, b, &LinkTable::relations, 0), stacked(a, b, &LinkTable::times, 0.0)}
-      .sorted();
+  const LinkTable both = {
+      stacked(a, b, &LinkTable::ends, Pair()), stacked(a, b, &LinkTable::weights, 1.0F),
+      stacked(a, b, &LinkTable::relations, 0), stacked(a, b, &LinkTable::times, 0.0)};
+  std::vector<Id> order = all_ids(both.size());
+  const auto added = order.begin() + a.size();
+  std::stable_sort(added, order.end(), row_order(both));
+  std::inplace_merge(order.begin(), added, order.end(), row_order(both));
+  return both.rows_at(order);
 }
 
 std::vector<float> remap_link_values(const LinkTable& from, std::span<const float> values,

@@ -36,7 +36,7 @@ struct LinkTable {
   friend bool operator==(const LinkTable&, const LinkTable&) = default;
 };
 
-/// The rows of both, sorted. Both have times, or neither.
+/// The rows of both, sorted, as `a` must be. Both have times, or neither.
 LinkTable joined(const LinkTable& a, const LinkTable& b);
 
 /// The values of the rows of `from`, for the rows of `to` with the same keys.

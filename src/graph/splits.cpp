@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <map>
 #include <unordered_set>
+#include <utility>
 
 #include "core/permutation.hpp"
+#include "graph/link_lists.hpp"
 
 namespace graphkeel {
 namespace {
@@ -29,56 +31,84 @@ const T& any_of(const std::vector<T>& items, Random& random) {
 }
 
 LinkSplit split_by_pair(const GraphData& graph, std::span<const Id> rows, Index count,
-                        Random& random) {
+                        double one_way_share, Random& random) {
   const LinkTable& links = graph.links;
   std::vector<Id> firsts;  // a row of each pair
   for (Id row : rows) {
     if (firsts.empty() || links.pair(firsts.back()) != links.pair(row)) firsts.push_back(row);
   }
   const Index wanted = count * std::ssize(firsts) / std::ssize(rows);
-  LinkSplit split{.pairs = picked(links.ends, sample(std::move(firsts), wanted, random))};
+  LinkSplit split;
+  for (Id row : sample(std::move(firsts), wanted, random)) {
+    const Pair link = links.ends[row];
+    if (!graph.one_way() || !graph.has_link(reversed(link))) {
+      split.pairs.push_back(link);
+    } else if (random.uniform() < one_way_share) {
+      split.pairs.push_back(random.below(2) == 0 ? link : reversed(link));
+    } else {
+      split.pairs.insert(split.pairs.end(), {link, reversed(link)});
+    }
+  }
   split.rows = rows_of(graph, split.pairs);
   return split;
 }
 
+/// Equal times stay together, on the side that comes nearer to `count` and leaves neither empty.
 LinkSplit split_by_time(const GraphData& graph, std::span<const Id> rows, Index count,
                         Random& random) {
   const LinkTable& links = graph.links;
   std::vector<double> times = picked(links.times, rows);
-  const auto cut = times.end() - count;
-  std::ranges::nth_element(times, cut);
-  LinkSplit split;
-  std::ranges::copy_if(rows, std::back_inserter(split.rows),
-                       [&](Id row) { return links.time(row) >= *cut; });
+  std::ranges::nth_element(times, times.end() - count);
+  const double cut = times.end()[-count];
+  const Index later = std::ranges::count_if(times, [&](double time) { return time > cut; });
+  const Index from_cut = later + std::ranges::count(times, cut);
+  const bool hides_cut =
+      from_cut < graph.link_count() && (later == 0 || from_cut - count <= count - later);
+  std::vector<Id> window;
+  std::ranges::copy_if(rows, std::back_inserter(window), [&](Id row) {
+    return links.time(row) > cut || (hides_cut && links.time(row) == cut);
+  });
   GraphData before = graph;
-  hide_links(before, split.rows);
-  for (Id row : split.rows) {
-    const bool listed = !split.pairs.empty() && ordered(split.pairs.back()) == links.pair(row);
-    if (!listed && !before.linked(links.ends[row])) split.pairs.push_back(links.ends[row]);
-  }
-  random.shuffle(split.pairs);
-  return split;
+  hide_links(before, window);
+  return window_split(before, std::move(window), random);
 }
 
 }  // namespace
 
-SplitPolicy split_policy(const GraphData& graph) {
-  return graph.links.times.empty() ? SplitPolicy::by_pair : SplitPolicy::by_time;
+std::vector<Pair> LinkSplit::all_pairs() const {
+  std::vector<Pair> all = pairs;
+  all.insert(all.end(), repeats.begin(), repeats.end());
+  return all;
 }
 
-LinkSplit split_links(const GraphData& graph, std::span<const Id> rows, Index count,
-                      Random& random) {
+LinkSplit split_links(const GraphData& graph, std::span<const Id> rows, Index count, Random& random,
+                      double one_way_share) {
   count = std::min(count, std::ssize(rows));
   if (count == 0) return {};
-  return (split_policy(graph) == SplitPolicy::by_pair ? split_by_pair : split_by_time)(
-      graph, rows, count, random);
+  return graph.timed() ? split_by_time(graph, rows, count, random)
+                       : split_by_pair(graph, rows, count, one_way_share, random);
+}
+
+LinkSplit window_split(const GraphData& before, std::vector<Id> rows, Random& random) {
+  const std::vector<std::uint8_t> exists = predictable_nodes(before);
+  LinkSplit split{std::move(rows)};
+  Pair last;
+  for (Id row : split.rows) {
+    const Pair link = before.links.ends[row];
+    if (std::exchange(last, link) == link || !exists[link.first] || !exists[link.second]) continue;
+    (before.has_link(link) ? split.repeats : split.pairs).push_back(link);
+  }
+  random.shuffle(split.pairs);
+  random.shuffle(split.repeats);
+  return split;
 }
 
 std::vector<Id> rows_of(const GraphData& graph, std::span<const Pair> pairs) {
   std::vector<Id> rows;
   for (const Pair pair : pairs) {
     for (auto [row, last] = graph.links.rows_between(pair); row < last; ++row) {
-      if (graph.shows(row)) rows.push_back(row);
+      if (graph.shows(row) && (!graph.one_way() || graph.links.ends[row] == pair))
+        rows.push_back(row);
     }
   }
   return rows;
@@ -89,7 +119,10 @@ std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& ra
   if (graph.link_count() == 0 || count == 0) return {};
   const Csr neighbours = adjacency(graph);
   std::vector<Id> sides[2];
-  for (Id node = 0; node < graph.size(); ++node) sides[graph.side_of(node)].push_back(node);
+  const std::vector<std::uint8_t> exists = predictable_nodes(graph);
+  for (Id node = 0; node < graph.size(); ++node) {
+    if (exists[node]) sides[graph.side_of(node)].push_back(node);
+  }
   const std::vector<Id>& targets = sides[graph.bipartite() ? 1 : 0];
   const std::vector<Id> spammers =
       how == PairDraw::spammer ? sample(sides[0], (count + 99) / 100, random) : std::vector<Id>();
@@ -107,9 +140,13 @@ std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& ra
     // Across two sides, the nearest non-links are three hops apart.
     return ordered({beside(hub), graph.bipartite() ? beside(beside(hub)) : beside(hub)});
   };
-  return distinct_pairs(count, draw, [&](Pair pair) {
+  std::vector<Pair> pairs = distinct_pairs(count, draw, [&](Pair pair) {
     return graph.may_link(pair.first, pair.second) && !neighbours.has(pair);
   });
+  for (Pair& pair : pairs) {
+    if (graph.directed()) pair = graph.as_given(random.below(2) == 0 ? pair : reversed(pair));
+  }
+  return pairs;
 }
 
 std::vector<Pair> flag_cells(const Attributes& attributes) {
@@ -147,9 +184,7 @@ LabelledPairs draw_attribute_cases(const Attributes& attributes, std::vector<Pai
 }
 
 std::vector<Id> labelled_nodes(const Labels& labels) {
-  std::vector<Id> nodes = all_ids(labels.of_node.rows());
-  std::erase_if(nodes, [&](Id node) { return labels.of_node.count(node) == 0; });
-  return nodes;
+  return labels.of_node.filled_rows();
 }
 
 std::vector<Id> labelled_nodes(const GraphData& graph, Split part) {

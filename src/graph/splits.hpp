@@ -30,24 +30,27 @@ std::vector<T> sample(std::vector<T> items, Index count, Random& random) {
   return {items.begin(), items.begin() + count};
 }
 
-/// How links are hidden, by `fit` and by `evaluate` alike.
-enum class SplitPolicy {
-  by_pair,  // at random, with all the rows of a pair together, so that none gives another away
-  by_time,  // the latest rows, with equal times together
-};
-
-SplitPolicy split_policy(const GraphData& graph);
-
+/// How links are hidden, by `fit` and by `evaluate` alike. Events lose their latest rows. Other
+/// links go at random, both directions of a pair together, so that neither gives the other away.
 struct LinkSplit {
-  std::vector<Id> rows;     // to hide
-  std::vector<Pair> pairs;  // that are then no longer linked, each once and in random order
+  std::vector<Pair> all_pairs() const;
+
+  std::vector<Id> rows;  // to hide
+  /// The links that are then gone, each once and in random order. Of events, only those between
+  /// predictable_nodes().
+  std::vector<Pair> pairs;
+  std::vector<Pair> repeats;  // likewise, the hidden events' links that earlier events have too
 };
 
-/// About `count` of `rows`, which ascend and are not hidden, under the graph's policy.
-LinkSplit split_links(const GraphData& graph, std::span<const Id> rows, Index count,
-                      Random& random);
+/// About `count` of `rows`, which ascend and are not hidden. Of the drawn
+/// pairs that are linked both ways, `one_way_share` lose only one, from which replies are learned.
+LinkSplit split_links(const GraphData& graph, std::span<const Id> rows, Index count, Random& random,
+                      double one_way_share = 0);
 
-/// The rows of these pairs that are not hidden.
+/// The split that hid `rows`, which ascend, from `before`.
+LinkSplit window_split(const GraphData& before, std::vector<Id> rows, Random& random);
+
+/// The rows of these links that are not hidden.
 std::vector<Id> rows_of(const GraphData& graph, std::span<const Pair> pairs);
 
 enum class PairDraw {
@@ -57,7 +60,7 @@ enum class PairDraw {
   spammer,  // one end is among a few nodes, with a hundred such links each
 };
 
-/// Up to `count` distinct pairs that could be linked and are not, in random order.
+/// Up to `count` distinct pairs that could be linked and are not, either way, in random order.
 std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& random,
                                  PairDraw how = PairDraw::uniform);
 

@@ -18,8 +18,9 @@ struct SearchGrid {
 /// What a method can do, and needs, with one graph and one set of options.
 struct Traits {
   Index bytes = 0;  // an estimate of the peak of training on each rank, beyond the graph itself
-  /// It takes the link table as it is, masks included. Other methods are given merged() graphs.
-  bool reads_link_rows = false;
+  /// It trains on the pair_view(), masks included, and a Reranker scores its links. Other methods
+  /// are given merged() graphs.
+  bool reranked = false;
   /// Its model gains from a link that it was not trained on, so some can be held back to the end.
   bool uses_untrained_links = false;
   bool audits = false;

@@ -1,7 +1,9 @@
 #include "model/calibrating.hpp"
 
 #include "core/errors.hpp"
-#include "methods/heuristics/untrained.hpp"
+#include "graph/link_lists.hpp"
+#include "methods/heuristics/popularity.hpp"
+#include "rerank/list_metrics.hpp"
 
 namespace graphkeel {
 namespace {
@@ -14,6 +16,21 @@ Calibration get_calibration(const Tensors& results, const std::string& task) {
   if (!results.has("calibration/" + task)) return {};
   const auto values = results.span<float>("calibration/" + task, 2);
   return {values[0], values[1]};
+}
+
+/// Where links have a source or a time, each node's list of answers is what counts: "lists" of new
+/// links, and "repeat_lists", in which known ones count too.
+std::map<std::string, ListTest> list_tests(const Stage& stage) {
+  constexpr Index kMaxQueries = 1000;
+  const GraphData& graph = *stage.graph;
+  std::map<std::string, ListTest> tests;
+  if (stage.held.links.empty() || (!graph.oriented() && !graph.timed())) return tests;
+  const LinkSplit held = stage.held_links();
+  if (!held.pairs.empty())
+    tests.try_emplace("lists", graph, held.pairs, known_links(graph, LinkEnd::source), kMaxQueries);
+  if (!held.repeats.empty())
+    tests.try_emplace("repeat_lists", graph, held.all_pairs(), no_links(graph), kMaxQueries);
+  return tests;
 }
 
 }  // namespace
@@ -37,8 +54,12 @@ Tensors calibrate(const Predictor& predictor, const Stage& stage, const Context&
     put_calibration(results, "links",
                     Calibration::fit(predictor.link_scores(held.links.positives, 1, context),
                                      predictor.link_scores(held.links.negatives, 1, context)));
-    PairContext pairs(predictor, context);
-    results.merge(LinkRate::fit(pairs, held.links.positives).tensors(), kLinkRate);
+    PairContext pairs(*stage.graph, predictor, context);
+    results.merge(LinkRate::fit(pairs, stage.held_links()).tensors(), kLinkRate);
+    for (const auto& [task, test] : list_tests(stage)) {
+      results.set("cases/" + task, std::vector{test.queries()});
+      results.set("score/" + task, std::vector{test.of(predictor, context).ndcg});
+    }
   }
   if (!held.attributes.empty()) {
     put_calibration(
@@ -55,6 +76,14 @@ Tensors baseline_scores(const Stage& stage, const Context& context) {
   for (const Baseline& baseline : untrained_baselines(stage.graph, kMaxFloats)) {
     for (const auto& [task, score] : validation_scores(*baseline.predictor, stage, context))
       results.set(fmt::format("baseline/{}/{}", task, baseline.name), std::vector{score});
+  }
+  const std::map<std::string, ListTest> tests = list_tests(stage);
+  if (tests.empty()) return results;
+  for (const Baseline& baseline : popularity_baselines(stage.graph)) {
+    for (const auto& [task, test] : tests) {
+      results.set(fmt::format("baseline/{}/{}", task, baseline.name),
+                  std::vector{test.of(*baseline.predictor, context).ndcg});
+    }
   }
   return results;
 }

@@ -5,21 +5,51 @@
 
 #include "backend/backend.hpp"
 #include "core/errors.hpp"
+#include "core/text.hpp"
+#include "graph/pair_view.hpp"
 #include "methods/registry.hpp"
 #include "model/calibrating.hpp"
 #include "model/fit_limits.hpp"
 #include "model/run_record.hpp"
+#include "rerank/fit_reranker.hpp"
 
 namespace graphkeel {
 namespace {
 
-/// The stages as a method that takes merged graphs sees them.
-Stages merged_stages(Stages stages) {
+/// The stages as a method sees them.
+Stages stages_seen(Stages stages, const Traits& traits) {
+  const auto view = [&](const GraphPtr& graph) {
+    return traits.reranked ? pair_view(graph) : merged(graph);
+  };
   const bool ships_last = stages.shipped == stages.last.graph;
-  stages.first.graph = merged(stages.first.graph);
-  stages.last.graph = merged(stages.last.graph);
-  stages.shipped = ships_last ? stages.last.graph : merged(stages.shipped);
+  stages.first.graph = view(stages.first.graph);
+  stages.last.graph = view(stages.last.graph);
+  stages.shipped = ships_last ? stages.last.graph : view(stages.shipped);
   return stages;
+}
+
+/// Whether scores and calibrations of the one mean the same on the other.
+bool are_alike(const GraphData& a, const GraphData& b) {
+  return a.directed() == b.directed() && a.timed() == b.timed() && a.bipartite() == b.bipartite();
+}
+
+FittedReranker reranker_for(const Stage& stage, const Predictor& first_stage,
+                            const Settings& settings, const Context& context) {
+  return fit_reranker(stage, first_stage, split_list(settings.text("without-features")),
+                      settings.integer("seed"), context);
+}
+
+/// What is fitted when a stage ends: the reranker, if `reranks`, and the calibrations, if `record`.
+Tensors fit_last_parts(const Predictor& tuned, const Stage& stage, const Settings& settings,
+                       bool reranks, bool record, const Context& context) {
+  if (!reranks || stage.held.links.empty())
+    return record ? calibrate(tuned, stage, context) : Tensors();
+  FittedReranker fitted = reranker_for(stage, tuned, settings, context);
+  const Reranker reranker(stage.graph, {std::shared_ptr<void>(), &tuned}, fitted.tensors,
+                          std::move(fitted.features));
+  Tensors results = record ? calibrate(reranker, stage, context) : Tensors();
+  results.merge(fitted.tensors, kReranker);
+  return results;
 }
 
 /// Whether the link rate was fitted last, and what was put back since is too little to move scores.
@@ -120,16 +150,21 @@ ModelData fit_model(const GraphPtr& graph, const Settings& asked, FitPlan plan,
   const GraphPtr known = without_test_labels(graph);
   const Stages stages = plan_stages(known, validation_set_for(*known, settings, plan), plan.reserve,
                                     traits.uses_untrained_links);
-  const Stages seen = traits.reads_link_rows ? stages : merged_stages(stages);
+  const Stages seen = stages_seen(stages, traits);
+  const bool reranks = traits.reranked && plan.rerank;
+  const bool inherits = plan.start != nullptr && are_alike(*plan.start->graph, *graph);
 
   // Only the loop hears of a cancellation, between epochs, where it can leave a checkpoint.
   const Context silent = context.silent();
   plan.training.epochs = settings.integer("epochs");
-  if (plan.record)
-    plan.training.calibrate = [&](const Predictor& tuned, const Stage& stage) {
-      return calibrate(tuned, stage, silent);
+  if (plan.record || reranks) {
+    plan.training.calibrate = [&](const Predictor& tuned, const Stage& ending) {
+      const Stage& whole = ending.graph == seen.first.graph ? stages.first : stages.last;
+      return fit_last_parts(tuned, {whole.graph, ending.held}, settings, reranks, plan.record,
+                            silent);
     };
-  if (plan.start != nullptr) plan.training.inherited = calibrations_of(*plan.start);
+  }
+  if (inherits) plan.training.inherited = calibrations_of(*plan.start);
   if (plan.training.checkpoint) {
     plan.training.checkpoint = [&stages, write = plan.training.checkpoint](Tensors state) {
       state.merge(stages.first.held.tensors(), "held/");
@@ -138,7 +173,10 @@ ModelData fit_model(const GraphPtr& graph, const Settings& asked, FitPlan plan,
   }
   const auto train_one = [&](const Settings& chosen, const TrainingPlan& how) {
     const auto learner = method.learner(seen.first.graph, chosen, {*backend, comm, silent});
-    if (plan.start != nullptr) learner->start_from(*plan.start->graph, plan.start->tensors);
+    if (plan.start != nullptr) {
+      const GraphPtr& old = plan.start->graph;
+      learner->start_from(traits.reranked ? *pair_view(old) : *old, plan.start->tensors);
+    }
     Trained trained{.record = train(*learner, seen, how, context)};
     trained.tensors = learner->model();
     return trained;
@@ -165,6 +203,16 @@ ModelData fit_model(const GraphPtr& graph, const Settings& asked, FitPlan plan,
   require_finite(model.tensors);
   if (!plan.reserve.links && !untrained_links(stages, trained.record).empty())
     model.tensors.set_pairs(kUntrainedLinks, untrained_links(stages, trained.record));
+  if (reranks) {
+    Tensors reranker = trained.record.calibration_results.under(kReranker);
+    if (reranker.all().empty() && inherits) reranker = plan.start->tensors.under(kReranker);
+    // Direction and time count for nothing without one, so it is fitted even with nothing held back.
+    if (reranker.all().empty() && !graph->plain()) {
+      const auto first_stage = method.open(model.graph, model.tensors);
+      reranker = reranker_for({model.graph}, *first_stage, settings, silent).tensors;
+    }
+    model.tensors.merge(reranker, kReranker);
+  }
   model.predictor = method.open(model.graph, model.tensors);
   if (plan.record) {
     if (const auto* fitter = model.predictor->as<ProbeFitter>()) {
@@ -173,8 +221,8 @@ ModelData fit_model(const GraphPtr& graph, const Settings& asked, FitPlan plan,
     }
     Tensors& results = trained.record.calibration_results;
     set_calibrations(model, results);
-    if (!ships_what_was_calibrated(stages)) {
-      PairContext pairs(*model.predictor, silent);
+    if (!graph->timed() && !ships_what_was_calibrated(stages)) {
+      PairContext pairs(*model.graph, *model.predictor, silent);
       model.link_rate = model.link_rate.moved_to(pairs);
     }
     results.merge(baseline_scores(stages.ending_first(), silent));

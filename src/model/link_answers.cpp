@@ -3,15 +3,18 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/errors.hpp"
+#include "graph/link_lists.hpp"
+#include "io/graph/event_times.hpp"
 #include "model/evidence.hpp"
-#include "model/link_search.hpp"
+#include "rerank/link_search.hpp"
 
 namespace graphkeel {
 
 std::vector<Ranking> best_links(const ModelData& model, std::span<const Id> sources, Index count,
                                 const Allowed& allowed, float popularity, Index max_exact_pairs) {
   const LinkSearchConfig config{.popularity = popularity, .max_exact_pairs = max_exact_pairs};
-  return search_links(*model.predictor, adjacency(*model.graph), sources, count, allowed, config,
+  return search_links(*model.predictor, known_links(*model.graph, LinkEnd::source), sources, count, allowed, config,
                       model.context);
 }
 
@@ -36,11 +39,62 @@ Column probability_column(const ModelData& model, PairContext& context, const Qu
         "Warning: this model's probabilities were not measured on held-back links, and the highest "
         "may be several times too high. Fit it again, from the start and with links to hold back.");
   }
+  if (model.link_rate.span() > 0) {
+    const GraphData& graph = *model.graph;
+    model.context.note(fmt::format("A probability is that of an event in the {} after {}.",
+                                   span_text(graph, model.link_rate.span()),
+                                   time_text(graph, std::ranges::max(graph.links.times))));
+  }
   if (query.popularity != 1) {  // which changes the order, not the truth
     const std::vector<Pair> pairs = pairs_of(answers);
     answers = with_scores(pairs, model.predictor->link_scores(pairs, 1, model.context));
   }
   return {"probability", link_probabilities(model, context, answers, query.missing_share)};
+}
+
+/// The nodes that ask. Across two sides, a direction leaves only those of one.
+std::vector<Id> asking_nodes(const ModelData& model, const Query& query) {
+  const GraphData& graph = *model.graph;
+  if (query.incoming && !graph.oriented())
+    fail<UsageError>("--incoming needs a model that was fitted with --directed or --bipartite.");
+  std::vector<Id> nodes =
+      model.has_new_events && !query.node ? all_ids(graph.size()) : asked_nodes(model, query);
+  if (!graph.bipartite() || (!graph.directed() && !query.incoming)) return nodes;
+  std::erase_if(nodes, [&](Id node) { return (graph.side_of(node) == 1) != query.incoming; });
+  if (nodes.empty()) {
+    fail<UsageError>("{} on the side of the {}, so {} --incoming.",
+                     query.node ? fmt::format("'{}' is", *query.node) : "Every new node is",
+                     query.incoming ? "sources" : "targets", query.incoming ? "drop" : "ask with");
+  }
+  return nodes;
+}
+
+/// What `top` or `per_node` asks for, each pair from its source if it has a direction.
+std::vector<ScoredPair> ranked_links(const ModelData& model, const Query& query,
+                                     std::optional<PairContext>& context) {
+  const GraphData& graph = *model.graph;
+  const std::vector<Id> nodes = asking_nodes(model, query);
+  const Allowed allowed = allowed_by(query, graph, NameKind::node);
+  const LinkSearchConfig config{.popularity = static_cast<float>(query.popularity),
+                                .role = query.incoming ? LinkEnd::target : LinkEnd::source};
+  const Csr known = query.include_known ? no_links(graph) : known_links(graph, config.role);
+  const bool usual = allowed.empty() && query.popularity == 1 && !query.include_known;
+  const auto ranker = [&](std::span<const Id> asked, Index count) {
+    std::vector<Ranking> best =
+        search_links(*model.predictor, known, asked, count, allowed, config, model.context);
+    if (context && usual && count >= PairContext::kBestScores) {
+      for (std::size_t i = 0; i < asked.size(); ++i) context->offer(asked[i], best[i]);
+    }
+    return best;
+  };
+  std::vector<ScoredPair> answers = ranked_pairs(nodes, query, ranker, !graph.one_way());
+  const bool whole_graph =
+      query.top > 0 && !query.candidates && std::ssize(nodes) == graph.size();
+  for (auto& [pair, score] : answers) {
+    if (query.incoming) pair = reversed(pair);
+    if (whole_graph) pair = graph.as_given(pair);
+  }
+  return answers;
 }
 
 }  // namespace
@@ -49,6 +103,7 @@ std::vector<double> link_probabilities(const ModelData& model, PairContext& cont
                                        std::span<const ScoredPair> pairs, double missing_share) {
   std::vector<double> chances =
       model.link_rate.empty() ? rough_rates(model, pairs) : model.link_rate.of(context, pairs);
+  if (model.link_rate.span() > 0) missing_share = 0.5;  // at which a rate stands as it is
   for (std::size_t p = 0; p < pairs.size(); ++p) {
     const Pair pair = pairs[p].pair;
     chances[p] = model.graph->may_link(pair.first, pair.second)
@@ -63,29 +118,18 @@ Table Model::predict_links(const Query& query) const {
   check_query(query);
   const ModelData& model = *data_;
   const GraphData& graph = *model.graph;
-  const auto popularity = static_cast<float>(query.popularity);
   std::optional<PairContext> context;
-  if (query.probability) context.emplace(*model.predictor, model.context);
+  if (query.probability) context.emplace(graph, *model.predictor, model.context);
   std::vector<ScoredPair> answers;
   if (query.pairs) {
     const std::vector<Pair> pairs = read_pairs(*query.pairs, graph, NameKind::node);
-    answers = with_scores(pairs, model.predictor->link_scores(pairs, popularity, model.context));
+    answers = with_scores(pairs, model.predictor->link_scores(
+                                     pairs, static_cast<float>(query.popularity), model.context));
   } else {
-    const Allowed allowed = allowed_by(query, graph, NameKind::node);
-    const auto ranker = [&](std::span<const Id> sources, Index count) {
-      std::vector<Ranking> best = best_links(model, sources, count, allowed, popularity);
-      if (context && allowed.empty() && popularity == 1 && count >= PairContext::kBestScores) {
-        for (std::size_t i = 0; i < sources.size(); ++i) context->offer(sources[i], best[i]);
-      }
-      return best;
-    };
-    answers = ranked_pairs(model, query, ranker, true);
+    answers = ranked_links(model, query, context);
   }
-  const bool whole_graph =
-      query.top > 0 && !query.node && !query.candidates && model.first_asked == 0;
   std::vector<double> chances;
-  for (auto& [pair, score] : answers) {
-    if (whole_graph) pair = graph.as_given(pair);
+  for (const auto& [pair, score] : answers) {
     const bool same_side = graph.bipartite() && !graph.may_link(pair.first, pair.second);
     chances.push_back(same_side ? 0 : model.links.chance(score));
   }

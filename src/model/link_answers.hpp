@@ -4,7 +4,7 @@
 
 namespace graphkeel {
 
-/// For each source, the likeliest links that the graph does not have.
+/// For each source, the likeliest links from it that the graph does not have.
 std::vector<Ranking> best_links(const ModelData& model, std::span<const Id> sources, Index count,
                                 const Allowed& allowed = {}, float popularity = 1,
                                 Index max_exact_pairs = kMaxExactPairs);

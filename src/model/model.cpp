@@ -31,7 +31,12 @@ void warn_about_unknown_nodes(const ModelData& model, const Context& context) {
 
 ModelData with_more_nodes(const ModelData& model, GraphPtr grown, const Context& context) {
   ModelData extended = model;
-  extended.first_asked = model.graph->size();
+  const Id old = model.graph->size();
+  extended.first_asked = grown->size() > old ? old : 0;
+  const auto between_old = [&](Pair ends) { return ordered(ends).second < old; };
+  extended.has_new_events =
+      grown->timed() &&
+      std::ranges::count_if(grown->links.ends, between_old) > model.graph->links.size();
   extended.graph = std::move(grown);
   extended.tensors = model.predictor->with_new_nodes(*extended.graph, context);
   extended.predictor = find_method(model.method).open(extended.graph, extended.tensors);
@@ -61,7 +66,7 @@ Model Model::with_new_nodes(const NewNodes& nodes, const Options& options,
       std::make_shared<const GraphData>(read_new_nodes(*data_->graph, nodes, options, context));
   find_method(data_->method).check(*grown, data_->method);
   ModelData extended = with_more_nodes(*data_, std::move(grown), context);
-  warn_about_unknown_nodes(extended, context);
+  if (extended.first_asked > 0) warn_about_unknown_nodes(extended, context);
   return ModelAccess::wrap(std::move(extended));
 }
 

@@ -90,7 +90,7 @@ Table Model::predict_attributes(const Query& query) const {
     const auto ranker = [&](std::span<const Id> nodes, Index count) {
       return best_attributes(model, nodes, count, allowed);
     };
-    cells = pairs_of(ranked_pairs(model, query, ranker, false));
+    cells = pairs_of(ranked_pairs(asked_nodes(model, query), query, ranker, false));
   }
   const auto answers = with_scores(cells, model.predictor->attribute_scores(cells, model.context));
   std::vector<double> scores;
@@ -133,7 +133,7 @@ Table Model::similar(const Query& query) const {
                                                    std::min<Index>(count, graph.size()), allowed,
                                                    context);
   };
-  const std::vector<ScoredPair> answers = ranked_pairs(*data_, query, ranker, false);
+  const std::vector<ScoredPair> answers = ranked_pairs(asked_nodes(*data_, query), query, ranker, false);
   Table table{{id_column("node", graph.nodes, answers, &Pair::second),
                score_column("similarity", answers)}};
   if (query.per_node > 0)

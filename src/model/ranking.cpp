@@ -17,6 +17,11 @@ void check_query(const Query& query) {
   if (query.pairs && (query.node || query.candidates)) {
     fail<UsageError>("--pairs answers every row, so it takes neither --node nor --candidates.");
   }
+  if (query.pairs && (query.incoming || query.include_known)) {
+    fail<UsageError>(
+        "--pairs answers every row as it stands, so it takes neither --incoming nor "
+        "--include-known.");
+  }
   if (!(query.missing_share > 0 && query.missing_share < 1)) {
     fail<UsageError>("--missing-share must be above 0 and below 1, not {}.", query.missing_share);
   }
@@ -37,9 +42,8 @@ std::vector<Id> asked_nodes(const ModelData& model, const Query& query) {
   return all_ids(model.graph->size(), model.first_asked);
 }
 
-std::vector<ScoredPair> ranked_pairs(const ModelData& model, const Query& query,
+std::vector<ScoredPair> ranked_pairs(std::span<const Id> sources, const Query& query,
                                      const Ranker& ranker, bool unordered) {
-  const std::vector<Id> sources = asked_nodes(model, query);
   if (query.top > 0 && sources.size() > 1)
     return best_overall(sources, query.top, ranker, unordered);
   return flattened(sources, ranker(sources, std::max(query.top, query.per_node)));

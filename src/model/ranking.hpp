@@ -18,7 +18,7 @@ Allowed allowed_by(const Query& query, const GraphData& graph, NameKind kind);
 std::vector<Id> asked_nodes(const ModelData& model, const Query& query);
 
 /// What `top` or `per_node` asks for. With `unordered`, `top` lists a pair once, not from each end.
-std::vector<ScoredPair> ranked_pairs(const ModelData& model, const Query& query,
+std::vector<ScoredPair> ranked_pairs(std::span<const Id> sources, const Query& query,
                                      const Ranker& ranker, bool unordered);
 
 /// n x labels. Fails if there are no labels, or on a NaN, which no ranking would list.

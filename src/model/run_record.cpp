@@ -35,12 +35,15 @@ Json validation_json(const Tensors& results) {
     const Tensors baselines = results.under("baseline/" + task + "/");
     for (const auto& [name, tensor] : baselines.all()) {
       const double score = baselines.span<double>(name, 1)[0];
+      entry["baselines"][name] = score;
       if (score <= entry.value("baseline", -1.0)) continue;
       entry["baseline"] = score;
       entry["baseline_name"] = name;
     }
   };
   add("links", "AUC");
+  add("lists", "NDCG@20");
+  add("repeat_lists", "NDCG@20");
   add("attributes", "AUC");
   add("labels", "accuracy");
   return all;
@@ -78,11 +81,19 @@ std::string summary_of(const Json& record) {
   for (const auto& [task, entry] : record.at("validation").items()) {
     const double score = entry.at("score");
     const double baseline = entry.at("baseline");
-    rows.push_back(
-        {"", fmt::format("{} {}", with_commas(entry.at("cases")), task), entry.at("metric"),
-         fmt::format("{:.3f}", score),
-         fmt::format("{:.3f} ({})", baseline, entry.at("baseline_name").get<std::string>()),
-         score <= baseline && score < 1 ? "<- the model does no better" : ""});
+    const bool lists = task.ends_with("lists");
+    const std::string cases =
+        !lists ? task : (task == "lists" ? "lists of new links" : "lists with known links");
+    const std::string best = entry.at("baseline_name");
+    rows.push_back({"", fmt::format("{} {}", with_commas(entry.at("cases")), cases),
+                    entry.at("metric"), fmt::format("{:.3f}", score),
+                    fmt::format("{:.3f} ({})", baseline, best),
+                    score <= baseline && score < 1 ? "<- the model does no better" : ""});
+    if (!lists) continue;
+    for (const auto& [name, other] : entry.at("baselines").items()) {
+      if (name != best)
+        rows.push_back({"", "", "", "", fmt::format("{:.3f} ({})", other.get<double>(), name)});
+    }
   }
   return text + aligned(rows);
 }

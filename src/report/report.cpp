@@ -77,7 +77,7 @@ class MappedModel {
 
   std::vector<std::vector<PredictedLink>> likeliest_links() const {
     std::vector<Ranking> best = best_links(data_, map_.nodes, PairContext::kBestScores);
-    PairContext context(*data_.predictor, data_.context);
+    PairContext context(graph_, *data_.predictor, data_.context);
     for (Id i = 0; i < map_.size(); ++i) {
       context.offer(map_.nodes[i], best[i]);
       best[i].resize(std::min(std::ssize(best[i]), kMaxSuggestions));

@@ -30,8 +30,10 @@ class TopK {
  public:
   explicit TopK(Index count) : count_(count) {}
 
+  bool would_keep(float score) const { return score > threshold_; }
+
   void offer(Id id, float score) {
-    if (!(score > threshold_)) return;
+    if (!would_keep(score)) return;
     kept_.push_back({id, score});
     if (std::ssize(kept_) > 2 * count_) trim();
   }

@@ -68,6 +68,11 @@ class FittedPredictor : public Predictor {
   virtual Tensors with_new_nodes(const GraphData& grown, const Context& context) const = 0;
 };
 
+/// Its link_rows() cost so little that a search never needs an index.
+struct CheapRows {
+  virtual ~CheapRows() = default;
+};
+
 struct LinkAuditor {
   virtual ~LinkAuditor() = default;
   virtual LinkAudit audit(const Context& context) const = 0;

@@ -1,6 +1,7 @@
 #include "train/stages.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 
 #include "core/errors.hpp"
@@ -21,16 +22,41 @@ class CaseDrawer {
     if (seen) old_node_ = numbers_among(graph.nodes, seen->graph.nodes);
   }
 
+  /// The latest events. Their new links validate, or their repeats too if those are too few.
+  void draw_window(ValidationSet& held) const {
+    std::vector<Id> rows = graph_.link_rows();
+    const Index usual = share_of(rows.size(), config_.window_share);
+    if (seen_) {
+      const GraphData& old = seen_->graph;
+      // The window must follow all that the earlier model saw.
+      double last_seen = old.timed() ? std::ranges::max(old.links.times) : -INFINITY;
+      for (Id row : rows) {
+        if (!old.timed() && was_seen(row)) last_seen = std::max(last_seen, graph_.links.time(row));
+      }
+      std::erase_if(rows, [&](Id row) { return graph_.links.time(row) <= last_seen; });
+    }
+    Random random(seed_, "held-back links");
+    LinkSplit split = split_links(graph_, rows, usual, random);
+    std::vector<Pair> links =
+        std::ssize(split.pairs) >= config_.min_cases ? split.pairs : split.all_pairs();
+    links.resize(std::min(std::ssize(links), config_.max_scorer_links));
+    if (!enough(std::ssize(split.rows), usual) || std::ssize(links) < config_.min_cases) return;
+    GraphData before = graph_;
+    hide_links(before, split.rows);
+    std::vector<Pair> negatives = draw_non_links(before, std::ssize(links), random);
+    std::erase_if(negatives, [&](Pair pair) { return graph_.has_link(pair); });
+    if (std::ssize(negatives) < config_.min_cases) return;
+    held.link_rows = std::move(split.rows);
+    held.links = {std::move(links), std::move(negatives)};
+  }
+
   void draw_links(double share, ValidationSet& held) const {
+    if (graph_.timed()) return draw_window(held);
     std::vector<Id> rows = graph_.link_rows();
     const Index usual = std::min(share_of(rows.size(), share), config_.max_cases);
     std::vector<Pair> reused;
     if (seen_) {
-      std::erase_if(rows, [&](Id row) {
-        const Pair old = {old_node_[graph_.links.ends[row].first],
-                          old_node_[graph_.links.ends[row].second]};
-        return old.first != kNone && old.second != kNone && seen_->graph.linked(old);
-      });
+      std::erase_if(rows, [&](Id row) { return was_seen(row); });
       // With the same share of the new links, these are a random sample of all.
       reused = still_untrained();
       if (!reused.empty())
@@ -38,8 +64,9 @@ class CaseDrawer {
                 static_cast<double>(seen_->graph.link_count());
     }
     Random random(seed_, "held-back links");
-    LinkSplit split = split_links(
-        graph_, rows, std::min(share_of(rows.size(), share), config_.max_cases), random);
+    LinkSplit split =
+        split_links(graph_, rows, std::min(share_of(rows.size(), share), config_.max_cases), random,
+                    config_.one_way_share);
     if (!reused.empty()) {
       std::ranges::copy(rows_of(graph_, reused), std::back_inserter(split.rows));
       std::ranges::copy(reused, std::back_inserter(split.pairs));
@@ -100,14 +127,19 @@ class CaseDrawer {
     return count >= config_.min_cases && count >= std::min(usual / 4, config_.min_unseen_cases);
   }
 
+  bool was_seen(Id row) const {
+    const auto [a, b] = graph_.links.ends[row];
+    return old_node_[a] != kNone && old_node_[b] != kNone &&
+           seen_->graph.linked({old_node_[a], old_node_[b]});
+  }
+
   /// The links that the earlier model held back to the end, as far as they are still there.
   std::vector<Pair> still_untrained() const {
-    if (split_policy(graph_) != SplitPolicy::by_pair) return {};
     std::vector<Pair> links;
     for (const auto [a, b] : seen_->untrained_links) {
       const Pair link = {graph_.nodes.find(seen_->graph.nodes[a]),
                          graph_.nodes.find(seen_->graph.nodes[b])};
-      if (link.first != kNone && link.second != kNone && graph_.linked(link)) links.push_back(link);
+      if (link.first != kNone && link.second != kNone && graph_.has_link(link)) links.push_back(link);
     }
     return links;
   }
@@ -181,6 +213,12 @@ ValidationSet draw_validation_set(const GraphData& graph, const Reserve& reserve
   return held;
 }
 
+LinkSplit Stage::held_links() const {
+  if (!graph->timed() || held.link_rows.empty()) return {held.link_rows, held.links.positives};
+  Random random(0, "held-back window");
+  return window_split(*graph, held.link_rows, random);
+}
+
 Stage Stages::ending_first() const {
   Stage ending = first;
   if (!last.held.links.empty()) ending.held.links = {};
@@ -196,14 +234,12 @@ Stages plan_stages(const GraphPtr& graph, ValidationSet held, const Reserve& res
   if (reserve.links) std::tie(kept.link_rows, kept.links) = std::tie(held.link_rows, held.links);
   Stages stages{stage_without(graph, held), stage_without(graph, kept)};
   stages.shipped = stages.last.graph;
-  if (reserve.links || !links_to_the_end) return stages;
+  if (reserve.links || !links_to_the_end || graph->timed()) return stages;
 
   std::tie(kept.link_rows, kept.links) = std::tie(held.link_rows, held.links);
-  if (split_policy(*graph) == SplitPolicy::by_pair) {
-    for (auto* pairs : {&kept.links.positives, &kept.links.negatives})
-      pairs->resize(std::min(std::ssize(*pairs), config.max_scorer_links));
-    kept.link_rows = rows_of(*graph, kept.links.positives);
-  }
+  for (auto* pairs : {&kept.links.positives, &kept.links.negatives})
+    pairs->resize(std::min(std::ssize(*pairs), config.max_scorer_links));
+  kept.link_rows = rows_of(*graph, kept.links.positives);
   stages.last = stage_without(graph, std::move(kept));
   return stages;
 }

@@ -26,6 +26,8 @@ struct ValidationSet {
 struct ValidationConfig {
   double share = 0.05;               ///< of the links, and of the attribute entries
   double reserved_share = 1.0 / 18;  ///< of the 90% that an evaluation leaves: 5% of the whole
+  double window_share = 0.15;        ///< of events: the latest
+  double one_way_share = 0.5;        ///< as in split_links()
   double label_share = 0.2;
   Index min_cases = 10;  ///< fewer would steer training by noise
   Index max_cases = 20000;
@@ -64,6 +66,9 @@ ValidationSet given_validation_set(const GraphData& graph);
 
 /// A graph to train on, and what is hidden from it.
 struct Stage {
+  /// Of events, all the links of the hidden window; `held.links` has only a sample.
+  LinkSplit held_links() const;
+
   GraphPtr graph;
   ValidationSet held;
 };
@@ -78,6 +83,7 @@ struct Stages {
 };
 
 /// With `links_to_the_end`, the last stage still hides some links, for the scorer to be fitted on.
+/// Events are never hidden from it.
 Stages plan_stages(const GraphPtr& graph, ValidationSet held, const Reserve& reserve = {},
                    bool links_to_the_end = false, const ValidationConfig& config = {});
 

@@ -8,6 +8,7 @@
 #include "core/permutation.hpp"
 #include "features/attribute_coding.hpp"
 #include "graph/locality.hpp"
+#include "graph/pair_view.hpp"
 #include "graphkeel/model.hpp"
 #include "methods/keel/keel.hpp"
 
@@ -107,7 +108,7 @@ Options settle_free_vectors(const GraphData& graph, const Settings& settings,
                             const Context& context) {
   Options options = settings.values();
   if (settings.text("free-vectors") != "auto") return options;
-  options["free-vectors"] = attributes_suffice(graph, settings, {}, context) ? "none" : "all";
+  options["free-vectors"] = attributes_suffice(pair_view(graph), settings, {}, context) ? "none" : "all";
   return options;
 }
 

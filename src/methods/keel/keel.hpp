@@ -13,7 +13,7 @@ constexpr const char* kLinkScorer = "link_scorer/";
 Method keel_method();
 
 std::unique_ptr<FittedPredictor> open_keel(GraphPtr graph, Tensors model);
-/// The same, with the pair features of that graph and model if they are at hand.
+/// Its first stage alone, with the pair features of that graph and model if they are at hand.
 std::unique_ptr<FittedPredictor> open_keel_with(GraphPtr graph, Tensors model,
                                                 std::optional<PairFeatures> features);
 

@@ -51,11 +51,16 @@ std::vector<float> fit_index_weights(ConstView positives, const PairSurvey& surv
   return weights;
 }
 
+double last_time(const GraphData& graph, std::span<const Id> rows) {
+  return graph.links.time(std::ranges::max(rows, {}, [&](Id row) { return graph.links.time(row); }));
+}
+
 }  // namespace
 
 LinkRate::LinkRate(const Tensors& saved) {
   if (saved.all().empty()) return;
   knee_ = saved.span<float>("knee", 1)[0];
+  if (saved.has("span")) span_ = saved.span<double>("span", 1)[0];
   for (const auto& feature : PairContext::kFeatures)
     weights_.push_back(saved.span<float>(std::string("weights/") + feature.name, 1)[0]);
   indices_ = saved.vector<float>("indices");
@@ -71,6 +76,7 @@ Tensors LinkRate::tensors() const {
   for (std::size_t k = 0; k < weights_.size(); ++k)
     saved.set(std::string("weights/") + PairContext::kFeatures[k].name, std::vector{weights_[k]});
   saved.set("knee", std::vector{knee_});
+  if (span_ > 0) saved.set("span", std::vector{span_});
   saved.set("ranks", ranks_);
   saved.set("indices", indices_);
   saved.set("log_rates", log_rates_);
@@ -84,14 +90,19 @@ std::vector<float> LinkRate::indices_of(ConstView features) const {
   return indices;
 }
 
-LinkRate LinkRate::fit(PairContext& model, std::span<const Pair> held,
-                       const LinkRateConfig& config) {
+LinkRate LinkRate::fit(PairContext& model, const LinkSplit& hidden, const LinkRateConfig& config) {
+  const GraphData& graph = model.graph();
+  std::vector<Pair> held = hidden.all_pairs();
+  const Index in_window = std::ssize(held);
+  Random random(0, "link rate positives");
+  if (graph.timed()) held = sample(std::move(held), config.max_positives, random);
   std::vector<float> scores = model.predictor().link_scores(held, 1, model.context());
   const std::vector<ScoredPair> scored = with_scores(held, scores);
   const auto median = scores.begin() + std::ssize(scores) / 2;
   std::ranges::nth_element(scores, median);
   LinkRate rate;
   rate.knee_ = *median;
+  if (graph.timed()) rate.span_ = last_time(graph, hidden.rows) - last_time(graph, graph.link_rows());
   const PairSurvey survey(model, rate.knee_);
   if (survey.stands_for.empty()) return {};
   const Matrix positives = model.features(scored, rate.knee_);
@@ -99,7 +110,9 @@ LinkRate LinkRate::fit(PairContext& model, std::span<const Pair> held,
   const std::vector<float> held_indices = rate.indices_of(positives);
   const RankTable ranks(rate.indices_of(survey.features), survey.stands_for);
 
-  const auto links = static_cast<double>(model.known().size() + 2 * std::ssize(held)) / 2;
+  // What the held links are a sample of.
+  const auto links = static_cast<double>(
+      graph.timed() ? in_window : model.known().size() / model.times_met() + std::ssize(held));
   std::vector<double> hits;
   std::vector<double> exposures;
   double hits_above = 0;
@@ -113,7 +126,7 @@ LinkRate LinkRate::fit(PairContext& model, std::span<const Pair> held,
                              held_indices, [&](float index) { return index >= floor; })) -
                          hits_above;
     // The held-back links are among those pairs now, and will be known by the time of a question.
-    const double unlinked = std::max(pairs - found, pairs / 2);
+    const double unlinked = graph.timed() ? pairs : std::max(pairs - found, pairs / 2);
     const double middle = pairs_above + pairs / 2;
     hits.push_back(found);
     exposures.push_back(unlinked * static_cast<double>(held.size()) / links);
@@ -132,7 +145,7 @@ LinkRate LinkRate::moved_to(PairContext& model) const {
   const PairSurvey survey(model, knee_);
   if (survey.stands_for.empty()) return {};
   const RankTable ranks(indices_of(survey.features), survey.stands_for);
-  const double links = static_cast<double>(model.known().size()) / 2;
+  const double links = static_cast<double>(model.known().size()) / model.times_met();
   LinkRate moved = *this;
   std::ranges::transform(ranks_, moved.indices_.begin(),
                          [&](float rank) { return ranks.value_at(rank * links); });

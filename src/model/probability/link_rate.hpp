@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "graph/splits.hpp"
 #include "model/probability/pair_context.hpp"
 
 namespace graphkeel {
@@ -13,6 +14,7 @@ constexpr const char* kLinkRate = "link_rate/";
 
 struct LinkRateConfig {
   double l2 = 10;               ///< pulls the index towards its priors
+  Index max_positives = 8000;   ///< of a window
   Index max_negatives = 30000;  ///< of the survey, for that regression
   Index top_samples = 16;       ///< in the best bin; each later bin ends at twice the rank
   double smoothness = 30;       ///< penalty on the second differences of the bins' log rates
@@ -30,8 +32,9 @@ class LinkRate {
   explicit LinkRate(const Tensors& saved);
   Tensors tensors() const;
 
-  /// `held` is a random sample of the links, which the model and its graph have not seen.
-  static LinkRate fit(PairContext& model, std::span<const Pair> held,
+  /// `hidden` is a random sample of the links or the last window of events, which the model has not
+  /// seen and its graph hides.
+  static LinkRate fit(PairContext& model, const LinkSplit& hidden,
                       const LinkRateConfig& config = {});
 
   /// The same rates at the same ranks, for a model whose scores have moved since.
@@ -39,12 +42,17 @@ class LinkRate {
 
   bool empty() const { return indices_.empty(); }
 
-  /// The missing links for each pair, if as many were missing as are known.
+  /// Of the window of events that it was fitted on, in the graph's units of time; else 0.
+  double span() const { return span_; }
+
+  /// The missing links for each pair, if as many were missing as are known. Of events, the chance
+  /// of one within span().
   std::vector<double> of(PairContext& model, std::span<const ScoredPair> pairs) const;
 
  private:
   std::vector<float> indices_of(ConstView features) const;
 
+  double span_ = 0;
   float knee_ = 0;              // the median score of the held-back links
   std::vector<float> weights_;  // of PairContext's columns
 

@@ -3,15 +3,26 @@
 #include <algorithm>
 #include <cmath>
 
+#include "graph/link_lists.hpp"
+#include "rerank/reranker.hpp"
+
 namespace graphkeel {
 
-PairContext::PairContext(const Predictor& predictor, const Context& context)
-    : predictor_(predictor),
+PairContext::PairContext(const GraphData& graph, const Predictor& predictor, const Context& context)
+    : graph_(graph),
+      predictor_(predictor),
       context_(context),
-      known_(adjacency(predictor.graph())),
-      levels_(known_.rows(), std::nanf("")) {}
+      neighbours_(adjacency(graph)),
+      levels_(graph.size(), graph.timed() ? 0 : std::nanf("")) {
+  if (!graph.plain())
+    known_ = graph.timed() ? no_links(graph) : known_links(graph, LinkEnd::source);
+}
 
 void PairContext::offer(Id node, const Ranking& best) {
+  if (graph_.plain() && predictor_.as<Reranker>() == nullptr) set_level(node, best);
+}
+
+void PairContext::set_level(Id node, const Ranking& best) {
   const auto counted = std::span(best).first(std::min(std::ssize(best), kBestScores));
   levels_[node] = 0;
   for (const Scored& link : counted)
@@ -33,16 +44,19 @@ Matrix PairContext::features(std::span<const ScoredPair> pairs, float knee) {
                                  .shortlist = 0,
                                  .index = {.cells_reached = 6, .min_reach = 1024}};
     std::ranges::sort(unknown);
+    const auto* reranker = predictor_.as<Reranker>();
     const std::vector<Ranking> best =
-        search_links(predictor_, known_, unknown, kBestScores, {}, rough, context_);
-    for (std::size_t k = 0; k < unknown.size(); ++k) offer(unknown[k], best[k]);
+        search_links(reranker != nullptr ? reranker->first_stage() : predictor_, neighbours_,
+                     unknown, kBestScores, {}, rough, context_);
+    for (std::size_t k = 0; k < unknown.size(); ++k) set_level(unknown[k], best[k]);
   }
 
   Matrix values(std::ssize(pairs), std::ssize(kFeatures));
   context_.for_each(values.rows(), 4096, [&](Index p) {
     const auto [a, b] = pairs[p].pair;
-    const float lower = std::log1p(static_cast<float>(std::min(known_.count(a), known_.count(b))));
-    const float higher = std::log1p(static_cast<float>(std::max(known_.count(a), known_.count(b))));
+    const auto [fewer, more] = std::ranges::minmax({neighbours_.count(a), neighbours_.count(b)});
+    const float lower = std::log1p(static_cast<float>(fewer));
+    const float higher = std::log1p(static_cast<float>(more));
     const float row[] = {pairs[p].score,
                          std::max(pairs[p].score - knee, 0.0F),
                          std::min(levels_[a], levels_[b]),

@@ -3,13 +3,14 @@
 #include <span>
 #include <vector>
 
-#include "model/link_search.hpp"
+#include "rerank/link_search.hpp"
 
 namespace graphkeel {
 
 /// A pair's score beside its ends' degrees and levels. A node's level is the mean of its ten best
 /// scores for links that it lacks: a node misses only so many links, so where many pairs score
-/// well, each is less likely.
+/// well, each is less likely. Those are the scores of a Reranker's first stage, which are cheaper.
+/// Events have no such limit, and their levels are 0.
 class PairContext {
  public:
   struct Feature {
@@ -27,23 +28,32 @@ class PairContext {
                                           {"unlinked_score", 0.2F}};
   static constexpr Index kBestScores = 10;
 
-  /// The predictor must outlive it.
-  PairContext(const Predictor& predictor, const Context& context);
+  /// `graph` has the directions and times that the predictor's may lack. Both must outlive it.
+  PairContext(const GraphData& graph, const Predictor& predictor, const Context& context);
 
+  const GraphData& graph() const { return graph_; }
   const Predictor& predictor() const { return predictor_; }
   const Context& context() const { return context_; }
-  const Csr& known() const { return known_; }
+  const Csr& neighbours() const { return neighbours_; }
+  /// The pairs that are certain, by their source. No event is: a pair may meet again, or not.
+  const Csr& known() const { return graph_.plain() ? neighbours_ : known_; }
+  /// How many times a pair is met, by asking about every node.
+  int times_met() const { return graph_.one_way() ? 1 : 2; }
 
   /// Spares a search for a node whose kBestScores best links are at hand. Calls for different nodes
-  /// may overlap.
+  /// may overlap. It does nothing unless levels are made of those very scores.
   void offer(Id node, const Ranking& best);
 
   /// pairs x kFeatures. Above `knee`, more of a score may say less.
   Matrix features(std::span<const ScoredPair> pairs, float knee);
 
  private:
+  void set_level(Id node, const Ranking& best);
+
+  const GraphData& graph_;
   const Predictor& predictor_;
   Context context_;
+  Csr neighbours_;
   Csr known_;
   std::vector<float> levels_;  // NaN until it is found
 };

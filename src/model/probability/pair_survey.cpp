@@ -2,15 +2,48 @@
 
 #include <algorithm>
 
+#include "graph/link_lists.hpp"
 #include "graph/locality.hpp"
+#include "rerank/reranker.hpp"
 
 namespace graphkeel {
 
+namespace {
+
+/// For each source, scored candidates that stand for all that are not known.
+std::vector<std::vector<SampledCandidate>> survey_rows(PairContext& model,
+                                                       std::span<const Id> sources,
+                                                       const SurveyConfig& config) {
+  const GraphData& graph = model.graph();
+  const Allowed allowed = predictable_nodes(graph);
+  if (const auto* reranker = model.predictor().as<Reranker>())
+    return reranker->survey(sources, {LinkEnd::source, model.known(), allowed}, model.context());
+  std::vector<std::vector<SampledCandidate>> rows(sources.size());
+  const auto scorer = [&](std::span<const Id> block, View scores) {
+    model.predictor().link_rows(block, 1, scores, model.context());
+  };
+  for_score_rows(
+      sources, graph.size(), scorer, model.context(), [&](Index i, std::span<float> scores) {
+        exclude_known(graph, model.known(), sources[i], scores);
+        exclude_others(allowed, scores);
+        rows[i] = sample_candidates(scores, Random(0, "pair survey", i), config.candidates);
+        Ranking best;  // the hardest come first
+        for (const SampledCandidate& each : rows[i]) best.push_back({each.id, each.score});
+        model.offer(sources[i], best);
+      });
+  return rows;
+}
+
+}  // namespace
+
 PairSurvey::PairSurvey(PairContext& model, float knee, const SurveyConfig& config) {
-  const GraphData& graph = model.predictor().graph();
-  const Csr& known = model.known();
+  const GraphData& graph = model.graph();
+  const Csr& known = model.neighbours();
+  const std::vector<std::uint8_t> exists = predictable_nodes(graph);
+  const bool cheap = graph.timed() && model.predictor().as<Reranker>() != nullptr;  // no levels
   const Index wanted =
-      std::clamp(config.max_scores / graph.size(), config.min_sources, config.max_sources);
+      cheap ? config.max_sources
+            : std::clamp(config.max_scores / graph.size(), config.min_sources, config.max_sources);
 
   // The best pairs gather in dense spots, so sources are drawn partly by degree, and at even steps
   // through an order that keeps neighbours together.
@@ -23,31 +56,18 @@ PairSurvey::PairSurvey(PairContext& model, float knee, const SurveyConfig& confi
                          2;
     const double chance =
         wanted >= graph.size() ? 1 : std::min(1.0, static_cast<double>(wanted) * share);
-    if ((due += chance) < 1) continue;
+    if (!exists[node] || (due += chance) < 1) continue;
     due -= 1;
     sources.push_back(node);
     chances.push_back(chance);
   }
 
-  std::vector<std::vector<SampledCandidate>> rows(sources.size());
-  const auto scorer = [&](std::span<const Id> block, View scores) {
-    model.predictor().link_rows(block, 1, scores, model.context());
-  };
-  for_score_rows(
-      sources, graph.size(), scorer, model.context(), [&](Index i, std::span<float> scores) {
-        exclude_known(graph, known, sources[i], scores);
-
-        rows[i] = sample_candidates(scores, Random(0, "pair survey", i), config.candidates);
-        Ranking best;  // the hardest come first
-        for (const SampledCandidate& each : rows[i]) best.push_back({each.id, each.score});
-        model.offer(sources[i], best);
-      });
-
+  const auto rows = survey_rows(model, sources, config);
   std::vector<ScoredPair> pairs;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     for (const SampledCandidate& each : rows[i]) {
       pairs.push_back({{sources[i], each.id}, each.score});
-      stands_for.push_back(each.stands_for / chances[i] / 2);  // a pair has two ends
+      stands_for.push_back(each.stands_for / chances[i] / model.times_met());
     }
   }
   features = model.features(pairs, knee);

@@ -2,10 +2,12 @@
 
 #include "core/errors.hpp"
 #include "core/lazy.hpp"
+#include "graph/pair_view.hpp"
 #include "methods/keel/keel.hpp"
 #include "methods/keel/predict/attribute_scorer.hpp"
 #include "methods/keel/predict/label_ensemble.hpp"
 #include "methods/keel/predict/link_audit.hpp"
+#include "rerank/reranker.hpp"
 
 namespace graphkeel {
 namespace {
@@ -107,7 +109,11 @@ class KeelPredictor final : public FittedPredictor, public LinkAuditor {
 }  // namespace
 
 std::unique_ptr<FittedPredictor> open_keel(GraphPtr graph, Tensors model) {
-  return std::make_unique<KeelPredictor>(std::move(graph), std::move(model));
+  const Tensors reranker = model.under(kReranker);
+  model.erase_under(kReranker);
+  auto first_stage = std::make_unique<KeelPredictor>(pair_view(graph), std::move(model));
+  if (reranker.all().empty()) return first_stage;
+  return std::make_unique<Reranker>(std::move(graph), std::move(first_stage), reranker);
 }
 
 std::unique_ptr<FittedPredictor> open_keel_with(GraphPtr graph, Tensors model,

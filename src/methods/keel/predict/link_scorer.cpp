@@ -5,20 +5,14 @@
 #include "analysis/conditional_logit.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "graph/splits.hpp"
+#include "rerank/history/history_features.hpp"
 
 namespace graphkeel {
 namespace {
 
 bool is_met(Needs needs, const GraphData& graph) {
-  switch (needs) {
-    case Needs::attributes:
-      return graph.attributes.count() > 0;
-    case Needs::links_missing_at_random:
-      return split_policy(graph) == SplitPolicy::by_pair;
-    default:
-      return needs == Needs::nothing;
-  }
+  if (needs == Needs::attributes) return graph.attributes.count() > 0;
+  return needs != Needs::an_older_model;
 }
 
 }  // namespace
@@ -33,8 +27,11 @@ std::vector<Id> link_features_for(const GraphData& graph,
       features.push_back(find_pair_feature(feature.name));
   }
   for (const std::string& name : left_out) {
-    if (std::ranges::count(names, name) == 0)
-      fail<UsageError>("There is no link feature '{}'. Choose from: {}.", name, join(names));
+    if (std::ranges::count(names, name) > 0 || find_history_feature(name) != kNone) continue;
+    fail<UsageError>(
+        "There is no link feature '{}'. Choose from: {}; or those of the reranker, such as "
+        "three_links.plain.",
+        name, join(names));
   }
   if (features.empty()) fail<UsageError>("--without-features leaves no feature to score links by.");
   return features;

@@ -116,10 +116,12 @@ class KeelLearner final : public Learner {
       fitted_.set("attribute_mix",
                   AttributeScorer(*graph_, now).fit_mix(held.attributes, context_));
     std::optional<PairFeatures> features;
-    if (!held.links.empty()) {
+    std::vector<Pair> unseen = held.links.positives;  // not a reply or a repeat
+    std::erase_if(unseen, [&](Pair link) { return graph_->linked(link); });
+    if (!unseen.empty()) {
       features = now.pair_features(*graph_, context_);
-      set_link_weights(fit_link_weights(*graph_, *features, config_.link_features,
-                                        held.links.positives, config_.seed, context_));
+      set_link_weights(fit_link_weights(*graph_, *features, config_.link_features, unseen,
+                                        config_.seed, context_));
     }
     tensors.erase_under(kLinkScorer);
     tensors.merge(fitted_);
@@ -267,6 +269,11 @@ Index bytes_to_train_keel(const GraphData& graph, const Settings& settings, int 
   return 4 * floats + 250 * n + 120 * graph.link_count() + 32 * graph.attributes.values->size();
 }
 
+/// An event or a directed link happened whatever its sign, which the reranker reads.
+void check_keel(const GraphData& graph, const std::string& name) {
+  if (graph.plain()) refuse_negative_weights(graph, name);
+}
+
 Traits keel_traits(const GraphData& graph, const Settings& settings, int ranks) {
   const Index dim = settings.integer("dim");
   if (ranks > 1 && (dim % kColumnGroup != 0 || dim < kColumnGroup * ranks)) {
@@ -277,7 +284,7 @@ Traits keel_traits(const GraphData& graph, const Settings& settings, int ranks) 
   }
   link_features_for(graph, split_list(settings.text("without-features")));
   return {.bytes = bytes_to_train_keel(graph, settings, ranks),
-          .reads_link_rows = true,
+          .reranked = true,
           .uses_untrained_links = true,
           .audits = true,
           .embeds_from_attributes = true};
@@ -288,7 +295,7 @@ Traits keel_traits(const GraphData& graph, const Settings& settings, int ranks) 
 Method keel_method() {
   return {"keel",
           keel_options,
-          refuse_negative_weights,
+          check_keel,
           keel_traits,
           make_learner<KeelLearner>,
           open_keel,

@@ -1,9 +1,10 @@
-#include "model/link_search.hpp"
+#include "rerank/link_search.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "core/permutation.hpp"
+#include "rerank/reranker.hpp"
 #include "search/candidates.hpp"
 
 namespace graphkeel {
@@ -15,7 +16,7 @@ class LinkSearch {
              const LinkSearchConfig& config, const Context& context)
       : predictor_(predictor),
         graph_(predictor.graph()),
-        neighbours_(known),
+        known_(known),
         allowed_(allowed),
         count_(std::min<Index>(count, graph_.size())),
         config_(config),
@@ -28,13 +29,14 @@ class LinkSearch {
     };
     for_score_rows(sources, graph_.size(), scorer, context_, [&](Index i, std::span<float> scores) {
       exclude_others(allowed_, scores);
-      exclude_known(graph_, neighbours_, sources[i], scores);
+      exclude_known(graph_, known_, sources[i], scores);
       best[i] = best_of(scores, count_);
     });
     return best;
   }
 
-  std::vector<Ranking> reranked(std::span<const Id> sources) const {
+  std::vector<Ranking> shortlisted(std::span<const Id> sources) {
+    if (!config_.index_alone) neighbours_ = adjacency(graph_);
     std::vector<Ranking> best(sources.size());
     const FactorisedScore factors = predictor_.link_factors(config_.popularity, context_);
     for (Index type = 0; type < std::ssize(graph_.schema.node_types); ++type) {
@@ -54,7 +56,7 @@ class LinkSearch {
 
  private:
   bool allows(Id node) const { return allowed_.empty() || allowed_[node] != 0; }
-  Index listed() const { return config_.shortlist + 2 * count_; }
+  Index listed() const { return config_.index_alone ? count_ : config_.shortlist + 2 * count_; }
 
   void rerank(std::span<const Id> sources, std::span<const Id> positions, const IvfIndex& index,
               std::vector<Ranking>& best) const {
@@ -66,8 +68,14 @@ class LinkSearch {
       const auto part = positions.subspan(first, std::min(batch, std::ssize(positions) - first));
       const std::vector<Id> asked = picked(sources, part);
       std::vector<Index> counts;
-      for (Id source : asked) counts.push_back(listed() + neighbours_.count(source) + 1);
-      const std::vector<Ranking> near = index.search(asked, counts);
+      for (Id source : asked) counts.push_back(listed() + known_.count(source) + 1);
+      std::vector<Ranking> near = index.search(asked, counts);
+      context_.for_each(std::ssize(asked), 64, [&](Index i) {
+        std::erase_if(near[i], [&](Scored found) { return !is_new(asked[i], found.id); });
+        near[i].resize(std::min(std::ssize(near[i]), listed()));
+        if (config_.index_alone) best[part[i]] = near[i];
+      });
+      if (config_.index_alone) continue;
       std::vector<std::vector<Id>> lists(asked.size());
       context_.for_each(std::ssize(asked), 64,
                         [&](Index i) { lists[i] = shortlist(asked[i], near[i]); });
@@ -88,14 +96,14 @@ class LinkSearch {
   }
 
   bool is_new(Id source, Id target) const {
-    return target != source && !neighbours_.has({source, target});
+    return target != source && !known_.has({source, target});
   }
 
   std::vector<Id> shortlist(Id source, const Ranking& near) const {
     std::vector<Id> list;
-    for (auto next = near.begin(); next != near.end() && std::ssize(list) < listed(); ++next) {
-      if (is_new(source, next->id)) list.push_back(next->id);
-    }
+    for (const Scored& found : near) list.push_back(found.id);
+    std::ranges::copy_if(neighbours_.row(source), std::back_inserter(list),
+                         [&](Id other) { return allows(other) && is_new(source, other); });
     std::ranges::copy(two_hop(source), std::back_inserter(list));
     std::ranges::sort(list);
     list.erase(std::unique(list.begin(), list.end()), list.end());
@@ -130,7 +138,8 @@ class LinkSearch {
 
   const Predictor& predictor_;
   const GraphData& graph_;
-  const Csr& neighbours_;
+  const Csr& known_;
+  Csr neighbours_;
   const Allowed& allowed_;
   Index count_;
   const LinkSearchConfig& config_;
@@ -142,9 +151,12 @@ class LinkSearch {
 std::vector<Ranking> search_links(const Predictor& predictor, const Csr& known,
                                   std::span<const Id> sources, Index count, const Allowed& allowed,
                                   const LinkSearchConfig& config, const Context& context) {
-  const LinkSearch search(predictor, known, allowed, count, config, context);
-  return std::ssize(sources) * known.rows() <= config.max_exact_pairs ? search.exact(sources)
-                                                                      : search.reranked(sources);
+  if (const auto* reranker = predictor.as<Reranker>())
+    return reranker->search(sources, count, {config.role, known, allowed}, config, context);
+  LinkSearch search(predictor, known, allowed, count, config, context);
+  const bool exact = std::ssize(sources) * known.rows() <= config.max_exact_pairs ||
+                     predictor.as<CheapRows>() != nullptr;
+  return exact ? search.exact(sources) : search.shortlisted(sources);
 }
 
 }  // namespace graphkeel

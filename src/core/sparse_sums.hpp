@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "core/types.hpp"
+
+namespace graphkeel {
+
+/// Sums by node, in time that follows the nodes that are touched. One thread's, used again.
+template <class Sum>
+class SparseSums {
+ public:
+  void reset(Index nodes) {
+    for (Id node : touched_) slots_[node] = 0;
+    slots_.resize(std::max(std::ssize(slots_), nodes));
+    touched_.clear();
+    sums_.assign(1, Sum{});
+  }
+
+  Sum& operator[](Id node) {
+    if (slots_[node] == 0) {
+      slots_[node] = static_cast<Id>(sums_.size());
+      touched_.push_back(node);
+      sums_.push_back(Sum{});
+    }
+    return sums_[slots_[node]];
+  }
+  /// Zero if it was not touched.
+  const Sum& of(Id node) const { return sums_[slots_[node]]; }
+  const std::vector<Id>& touched() const { return touched_; }
+
+ private:
+  std::vector<Id> slots_;
+  std::vector<Id> touched_;
+  std::vector<Sum> sums_;
+};
+
+}  // namespace graphkeel

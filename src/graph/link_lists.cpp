@@ -1,0 +1,44 @@
+#include "graph/link_lists.hpp"
+
+namespace graphkeel {
+
+Csr links_by_node(const GraphData& graph, std::span<const Pair> links, LinkEnd end) {
+  std::vector<Pair> cells;
+  for (const Pair link : links) {
+    const Pair given = graph.as_given(link);
+    if (!graph.oriented() || end == LinkEnd::source) cells.push_back(given);
+    if (!graph.oriented() || end == LinkEnd::target) cells.push_back(reversed(given));
+  }
+  return Csr::from_cells(graph.size(), graph.size(), cells);
+}
+
+Csr known_links(const GraphData& graph, LinkEnd end) {
+  if (!graph.one_way()) return adjacency(graph);
+  std::vector<Pair> links;
+  for (Index row = 0; row < graph.links.size(); ++row) {
+    if (graph.shows(row) && (links.empty() || links.back() != graph.links.ends[row]))
+      links.push_back(graph.links.ends[row]);
+  }
+  return links_by_node(graph, links, end);
+}
+
+Csr no_links(const GraphData& graph) { return Csr::from_cells(graph.size(), graph.size(), {}); }
+
+std::vector<std::uint8_t> linked_nodes(const GraphData& graph) {
+  std::vector<std::uint8_t> linked(graph.size());
+  for (Index row = 0; row < graph.links.size(); ++row) {
+    const auto [a, b] = graph.links.ends[row];
+    if (graph.shows(row)) linked[a] = linked[b] = 1;
+  }
+  return linked;
+}
+
+std::vector<std::uint8_t> predictable_nodes(const GraphData& graph) {
+  std::vector<std::uint8_t> known = linked_nodes(graph);
+  for (Id node = 0; node < graph.size(); ++node) {
+    if (!graph.timed() || graph.attributes.values->count(node) > 0) known[node] = 1;
+  }
+  return known;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,246 @@
+#include "rerank/fit_reranker.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "analysis/conditional_logit.hpp"
+#include "graph/link_lists.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// A query as pairs: its right answers, then a sample of the wrong ones.
+struct QueryPairs {
+  Index right = 0;
+  std::vector<Pair> pairs;
+  std::vector<double> counts;  // that each stands for
+};
+
+/// Queries that the hidden links of one cut answer.
+class QueryDrawer {
+ public:
+  /// With a first stage, it proposes too, and nodes without links take part if it can know them.
+  QueryDrawer(const HistoryFeatures& features, const LinkSplit& hidden,
+              const Predictor* first_stage, Random random, const RerankerFitConfig& config,
+              const Context& context)
+      : features_(features),
+        graph_(features.graph()),
+        hidden_(hidden),
+        first_stage_(first_stage),
+        random_(random),
+        config_(config),
+        context_(context),
+        allowed_(first_stage != nullptr ? predictable_nodes(graph_) : linked_nodes(graph_)) {}
+
+  /// About `count`, of each kind of question in its share.
+  std::vector<QueryPairs> draw(Index count) {
+    std::vector<QueryPairs> queries;
+    const double incoming = graph_.oriented() ? config_.incoming_share : 0;
+    // Even where nothing repeats, a few queries must show that.
+    const double repeats = !graph_.timed() ? 0 : config_.repeat_share / (hidden_.repeats.empty() ? 4 : 1);
+    for (const LinkEnd role : {LinkEnd::source, LinkEnd::target}) {
+      for (const bool with_known : {false, true}) {
+        const double share = (role == LinkEnd::target ? incoming : 1 - incoming) *
+                             (with_known ? repeats : 1 - repeats);
+        if (share > 0) add_queries(role, with_known, std::llround(share * count), queries);
+      }
+    }
+    return queries;
+  }
+
+ private:
+  void add_queries(LinkEnd role, bool with_known, Index count, std::vector<QueryPairs>& queries) {
+    std::vector<Pair> links = with_known ? hidden_.all_pairs() : hidden_.pairs;
+    std::erase_if(links,
+                  [&](Pair link) { return !allowed_[link.first] || !allowed_[link.second]; });
+    const Csr answers = links_by_node(graph_, links, role);
+    const std::vector<Id> anchors = sample(answers.filled_rows(), count, random_);
+    const Csr known = with_known ? no_links(graph_) : known_links(graph_, role);
+    const Retriever retriever(features_, {role, known, allowed_});
+    std::vector<Ranking> embedded(anchors.size());
+    if (first_stage_ != nullptr) {
+      embedded = embedded_proposals(*first_stage_, features_.history(), anchors,
+                                    RerankConfig().embedded, allowed_, context_);
+    }
+    const std::uint64_t seed = random_.word();
+    const std::size_t first = queries.size();
+    queries.resize(first + anchors.size());
+    context_.for_each(std::ssize(anchors), 8, [&](Index i) {
+      const Id anchor = anchors[i];
+      QueryPairs& query = queries[first + i];
+      Random random(seed, "reranker query", i);
+      const std::span<const Id> right = answers.row(anchor);
+      for (Id other : sample(std::vector(right.begin(), right.end()), config_.max_right, random))
+        query.pairs.push_back(retriever.pair_of(anchor, other));
+      query.right = std::ssize(query.pairs);
+      query.counts.assign(query.right, 1);
+      const std::vector<Id> listed = retriever.shortlist(anchor, config_.shortlist, embedded[i]);
+      for (const SampledCandidate& wrong : retriever.sample(anchor, listed, random)) {
+        if (answers.has({anchor, wrong.id})) continue;
+        query.pairs.push_back(retriever.pair_of(anchor, wrong.id));
+        query.counts.push_back(wrong.stands_for);
+      }
+    });
+  }
+
+  const HistoryFeatures& features_;
+  const GraphData& graph_;
+  const LinkSplit& hidden_;
+  const Predictor* first_stage_;
+  Random random_;
+  const RerankerFitConfig& config_;
+  const Context& context_;
+  Allowed allowed_;
+};
+
+/// Calls visit(the queries of a batch, their pairs in a row).
+template <class Visit>
+void for_batches(std::span<const QueryPairs> queries, const Visit& visit) {
+  constexpr std::size_t kBatch = 128;
+  for (std::size_t first = 0; first < queries.size(); first += kBatch) {
+    const auto batch = queries.subspan(first, std::min(kBatch, queries.size() - first));
+    std::vector<Pair> pairs;
+    for (const QueryPairs& query : batch)
+      pairs.insert(pairs.end(), query.pairs.begin(), query.pairs.end());
+    visit(batch, pairs);
+  }
+}
+
+void add_examples(const HistoryFeatures& features, std::span<const QueryPairs> queries,
+                  const Context& context, std::vector<RankingExample>& examples) {
+  for_batches(queries, [&](std::span<const QueryPairs> batch, std::span<const Pair> pairs) {
+    const Matrix values = features.of(pairs, context);
+    const float* next = values.row(0);
+    for (const QueryPairs& query : batch) {
+      RankingExample& example = examples.emplace_back(RankingExample{query.right});
+      for (double count : query.counts)
+        example.log_counts.push_back(static_cast<float>(std::log(count)));
+      example.features.resize(query.pairs.size() * values.cols() / kLaneCount);
+      for (HalfLanes& halves : example.features) {
+        halves = narrowed(load_lanes(next));
+        next += kLaneCount;
+      }
+    }
+  });
+}
+
+/// Hides a fold of `graph`, or the last window of the share `kept` of its events.
+LinkSplit cut_links(GraphData& graph, double kept, Random& random,
+                    const RerankerFitConfig& config) {
+  const auto hide_share = [&](double share) {
+    const std::vector<Id> rows = graph.link_rows();
+    LinkSplit split = split_links(graph, rows, std::llround(share * std::ssize(rows)), random,
+                                  ValidationConfig().one_way_share);
+    hide_links(graph, split.rows);
+    return split;
+  };
+  if (!graph.timed()) return hide_share(config.fold_share);
+  hide_share(1 - kept);
+  return hide_share(ValidationConfig().window_share);
+}
+
+StageMix fit_mix(const RankingNetwork& network, const Predictor& first_stage,
+                 const HistoryFeatures& features, std::span<const QueryPairs> queries,
+                 bool fits_cold_offset, const RerankerFitConfig& config, const Context& context) {
+  struct Scores {
+    float first;
+    float network;
+    bool cold;
+  };
+  std::vector<Scores> rows;
+  Scores centre{};  // of the right answers between nodes with links
+  float counted = 0;
+  for_batches(queries, [&](std::span<const QueryPairs> batch, std::span<const Pair> pairs) {
+    const std::vector<float> first = first_stage.link_scores(pairs, 1, context);
+    const std::vector<float> own = network.scores(features.of(pairs, context), context);
+    std::size_t p = 0;
+    for (const QueryPairs& query : batch) {
+      for (Index k = 0; k < std::ssize(query.pairs); ++k, ++p) {
+        rows.push_back({first[p], own[p], is_cold(features.history(), pairs[p])});
+        if (k >= std::min(query.right, config.mix_right) || rows.back().cold) continue;
+        centre.first += (first[p] - centre.first) / ++counted;
+        centre.network += (own[p] - centre.network) / counted;
+      }
+    }
+  });
+
+  // Both kinds of pair are centred, so that a cold one starts level with others of its first score.
+  const auto terms = [&](Scores row) {
+    if (row.cold) return std::array{0.0F, 0.0F, fits_cold_offset ? 1.0F : 0};
+    return std::array{row.first - centre.first, row.network - centre.network, 0.0F};
+  };
+  const auto fixed = [&](Scores row) { return row.cold ? row.first - centre.first : 0; };
+  ConditionalLogit choices(3);
+  const Scores* own = rows.data();
+  for (const QueryPairs& query : queries) {
+    for (Index right = 0; right < std::min(query.right, config.mix_right); ++right) {
+      choices.add_chosen(terms(own[right]));
+      for (Index k = query.right; k < std::ssize(query.pairs); ++k) {
+        const double lead = std::clamp(fixed(own[k]) - fixed(own[right]), -50.0F, 50.0F);
+        choices.add_other(terms(own[k]), query.counts[k] * std::exp(lead));
+      }
+    }
+    own += query.pairs.size();
+  }
+  const StageMix prior;
+  const std::vector<float> weights =
+      choices.fit(std::array{prior.first, prior.network, 0.0F}, config.mix_l2);
+  return {weights[0], weights[1], (1 - weights[0]) * centre.first - weights[1] * centre.network,
+          weights[2]};
+}
+
+}  // namespace
+
+FittedReranker fit_reranker(const Stage& stage, const Predictor& first_stage,
+                            const std::vector<std::string>& left_out, std::uint64_t seed,
+                            const Context& context, const RerankerFitConfig& config) {
+  const GraphData& graph = *stage.graph;
+  RankingNetwork network(history_features_for(graph, left_out));
+  const Index links = std::max<Index>(graph.link_count(), 1);
+  const Index cuts = std::clamp<Index>(config.max_cut_links / links, 2, config.max_cuts);
+  const Index wanted = std::clamp(links / 4, config.min_queries, config.max_queries);
+  const bool validated = !stage.held.links.empty();
+  // The held-back window is the likest to the future, so it is one of the cuts.
+  const bool shares_window = graph.timed() && validated;
+
+  std::vector<RankingExample> examples;
+  for (Index cut = shares_window ? 1 : 0; cut < cuts; ++cut) {
+    // Folds are alike, so a few large ones do.
+    const Index count = graph.timed() ? wanted / cuts : wanted - std::ssize(examples);
+    if (!graph.timed() && 4 * count < wanted) break;
+    auto past = std::make_shared<GraphData>(graph);
+    Random random(seed, "reranker cuts", cut);
+    const double kept = std::pow(config.window_step, shares_window ? cut - 1 : cut);
+    const LinkSplit hidden = cut_links(*past, kept, random, config);
+    if (hidden.rows.empty()) break;
+    const HistoryFeatures features(past, network.features, context);
+    add_examples(features,
+                 QueryDrawer(features, hidden, nullptr, random, config, context).draw(count),
+                 context, examples);
+  }
+
+  FittedReranker fitted;
+  StageMix mix;
+  const LinkSplit held = stage.held_links();
+  if (validated) {
+    fitted.features = std::make_shared<HistoryFeatures>(stage.graph, network.features, context);
+  }
+  const auto held_queries = [&](const Predictor* proposer, Index count) {
+    return QueryDrawer(*fitted.features, held, proposer, Random(seed, "reranker mix"), config,
+                       context)
+        .draw(count);
+  };
+  if (shares_window)
+    add_examples(*fitted.features, held_queries(nullptr, wanted / cuts), context, examples);
+  train_network(network, examples, seed, context, config.network);
+  if (validated) {
+    mix = fit_mix(network, first_stage, *fitted.features,
+                  held_queries(&first_stage, config.mix_queries),
+                  std::ranges::count(left_out, "unlinked") == 0, config, context);
+  }
+  fitted.tensors = Reranker::tensors_of(network, mix);
+  return fitted;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+
+#include "rerank/network_training.hpp"
+#include "rerank/reranker.hpp"
+#include "train/stages.hpp"
+
+namespace graphkeel {
+
+struct RerankerFitConfig {
+  Index max_cuts = 6;                ///< past windows, or random folds
+  Index max_cut_links = 20'000'000;  ///< over all cuts, each of which computes its own features
+  double fold_share = 0.1;
+  double window_step = 0.9;  ///< each window ends at this share of the events before the next's end
+  Index min_queries = 1000;  ///< over all cuts: a quarter of the links, within these bounds
+  Index max_queries = 8000;
+  double incoming_share = 0.2;  ///< of the queries, on a graph with sources and targets
+  double repeat_share = 0.4;    ///< of the queries on events, which may be answered by known links
+  Index max_right = 24;         ///< answers of a query
+  Index shortlist = 150;
+  Index mix_queries = 2000;  ///< on the held-back links
+  Index mix_right = 4;
+  double mix_l2 = 10;
+  NetworkTrainingConfig network = {};
+};
+
+struct FittedReranker {
+  Tensors tensors;
+  std::shared_ptr<const HistoryFeatures> features;  ///< of the stage's graph, or null
+};
+
+/// The network learns from cuts of the stage's graph, each hidden as the held-back links are. The
+/// first stage has trained on those cuts, so it is mixed in on the held-back links alone, if there
+/// are any. `left_out` names features.
+FittedReranker fit_reranker(const Stage& stage, const Predictor& first_stage,
+                            const std::vector<std::string>& left_out, std::uint64_t seed,
+                            const Context& context, const RerankerFitConfig& config = {});
+
+}  // namespace graphkeel

@@ -1,0 +1,90 @@
+#include "rerank/history/ease.hpp"
+
+#include <algorithm>
+
+#include "analysis/block_inverse.hpp"
+#include "core/lanes.hpp"
+
+namespace graphkeel {
+
+bool Ease::is_affordable(const Csr& links, const EaseConfig& config) {
+  const Index side =
+      std::min(std::ssize(links.filled_rows()), std::ssize(links.transposed().filled_rows()));
+  return side <= config.max_side && static_cast<double>(side * side * side) <=
+                                        config.max_cube_per_link * static_cast<double>(links.size());
+}
+
+Ease::Ease(Csr links, const Context& context, const EaseConfig& config)
+    : place_(links.rows(), kNone), factors_(links.rows()) {
+  Csr turned = links.transposed();
+  by_rows_ = links.filled_rows().size() < turned.filled_rows().size();
+  const Csr& dense_side = by_rows_ ? links : turned;
+  nodes_ = dense_side.filled_rows();
+  std::ranges::stable_sort(nodes_, std::greater(), [&](Id node) { return dense_side.count(node); });
+  nodes_.resize(std::min(std::ssize(nodes_), config.max_side * 3 / 2));
+  const Index side = std::ssize(nodes_);
+  for (Id k = 0; k < side; ++k) place_[nodes_[k]] = k;
+  lists_ = dense_side.rows_at(nodes_).transposed();
+
+  Matrix gram(side, side);
+  context.for_each(side, 16, [&](Index k) {
+    for (Id other : dense_side.row(nodes_[k])) {
+      for (Id l : lists_.row(other)) ++gram(k, l);
+    }
+    gram(k, k) += config.ridge;
+  });
+  inverse_ = definite_inverse(std::move(gram), context);
+
+  context.for_each(links.rows(), 64, [&](Index target) {
+    if (by_rows_) {
+      float own = 0;
+      for (Id k : lists_.row(target)) own += sum_of(inverse_.row(k), static_cast<Id>(target));
+      factors_[target] = config.ridge / std::max(1 - own, 1e-3F);
+    } else if (const Id k = place_[target]; k != kNone) {
+      factors_[target] = 1 / inverse_(k, k);
+    }
+  });
+}
+
+float Ease::sum_of(const float* row, Id listed) const {
+  const std::span<const Id> places = lists_.row(listed);
+  float even = 0;
+  float odd = 0;
+  std::size_t k = 0;
+  for (; k + 1 < places.size(); k += 2) {
+    even += row[places[k]];
+    odd += row[places[k + 1]];
+  }
+  return even + odd + (k < places.size() ? row[places[k]] : 0);
+}
+
+float Ease::of(Pair pair, float linked) const {
+  const auto [source, target] = pair;
+  const Id k = place_[by_rows_ ? source : target];
+  if (k == kNone) return 0;
+  return linked - factors_[target] * sum_of(inverse_.row(k), by_rows_ ? target : source);
+}
+
+void Ease::scores_of(Id anchor, LinkEnd role, std::span<float> scores) const {
+  const bool forward = role == LinkEnd::source;
+  const auto factor = [&](Id other) { return -factors_[forward ? other : anchor]; };
+  std::ranges::fill(scores, 0);
+  if (forward == by_rows_) {
+    if (place_[anchor] == kNone) return;
+    for (Id other = 0; other < std::ssize(scores); ++other)
+      scores[other] = factor(other) * sum_of(inverse_.row(place_[anchor]), other);
+    return;
+  }
+  std::vector<float> sums(nodes_.size());
+  const Index side = std::ssize(sums);
+  for (Id k : lists_.row(anchor)) {
+    const float* row = inverse_.row(k);
+    Index l = 0;
+    for (; l + kLaneCount <= side; l += kLaneCount)
+      store_lanes(load_lanes(&sums[l]) + load_lanes(row + l), &sums[l]);
+    for (; l < side; ++l) sums[l] += row[l];
+  }
+  for (Index l = 0; l < side; ++l) scores[nodes_[l]] = factor(nodes_[l]) * sums[l];
+}
+
+}  // namespace graphkeel

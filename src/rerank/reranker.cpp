@@ -1,0 +1,194 @@
+#include "rerank/reranker.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/permutation.hpp"
+#include "graph/pair_view.hpp"
+
+namespace graphkeel {
+namespace {
+
+constexpr Index kCachedPairs = 1 << 13;  // whose features are held at a time
+
+/// The scores of each anchor's list, one list after another.
+std::vector<float> scores_of_lists(const Predictor& predictor, const Retriever& retriever,
+                                   std::span<const Id> anchors,
+                                   const std::vector<std::vector<Id>>& lists, float popularity,
+                                   const Context& context) {
+  std::vector<Pair> pairs;
+  for (std::size_t i = 0; i < anchors.size(); ++i) {
+    for (Id other : lists[i]) pairs.push_back(retriever.pair_of(anchors[i], other));
+  }
+  return predictor.link_scores(pairs, popularity, context);
+}
+
+}  // namespace
+
+bool is_cold(const LinkHistory& history, Pair pair) {
+  return history.neighbours().count(pair.first) == 0 ||
+         history.neighbours().count(pair.second) == 0;
+}
+
+std::vector<Ranking> embedded_proposals(const Predictor& first_stage, const LinkHistory& history,
+                                        std::span<const Id> anchors, Index count,
+                                        const Allowed& allowed, const Context& context,
+                                        LinkSearchConfig config) {
+  config.index_alone = true;
+  return search_links(first_stage, history.neighbours(), anchors, count, allowed, config, context);
+}
+
+Reranker::Reranker(GraphPtr graph, std::shared_ptr<const Predictor> first_stage,
+                   const Tensors& saved, std::shared_ptr<const HistoryFeatures> features)
+    : graph_(std::move(graph)), first_(std::move(first_stage)), network_(saved) {
+  const auto mix = saved.span<float>("mix", 4);
+  mix_ = {mix[0], mix[1], mix[2], mix[3]};
+  if (features) features_.get([&] { return std::move(features); });
+}
+
+Tensors Reranker::tensors_of(const RankingNetwork& network, const StageMix& mix) {
+  Tensors saved = network.tensors();
+  saved.set("mix", std::vector{mix.first, mix.network, mix.offset, mix.cold_offset});
+  return saved;
+}
+
+const HistoryFeatures& Reranker::features(const Context& context) const {
+  return *features_.get(
+      [&] { return std::make_shared<const HistoryFeatures>(graph_, network_.features, context); });
+}
+
+void Reranker::rescore(std::span<const Pair> pairs, float popularity, std::span<float> scores,
+                       const Context& context) const {
+  const HistoryFeatures& known = features(context);
+  const LinkHistory& history = known.history();
+  const float mean_degree = static_cast<float>(history.neighbours().size()) /
+                            static_cast<float>(graph_->size() * (graph_->directed() ? 2 : 1));
+  // Scores are log rates, and by chance alone a pair's rate follows the product of its degrees.
+  const auto log_popularity = [&](Pair pair) {
+    const auto [source, target] = known.oriented(pair);
+    return std::log((1 + history.of(source).out.links) * (1 + history.of(target).in.links) /
+                    ((1 + mean_degree) * (1 + mean_degree)));
+  };
+  for (Index first = 0; first < std::ssize(pairs); first += kCachedPairs) {
+    const auto batch = pairs.subspan(first, std::min(kCachedPairs, std::ssize(pairs) - first));
+    const std::vector<float> own = network_.scores(known.of(batch, context), context);
+    context.for_each(std::ssize(batch), 1024, [&](Index p) {
+      float& score = scores[first + p];
+      score = is_cold(history, batch[p]) ? score + mix_.cold_offset
+                                         : mix_.first * score + mix_.network * own[p] + mix_.offset;
+      if (popularity != 1) score += (popularity - 1) * log_popularity(batch[p]);
+    });
+  }
+}
+
+std::vector<float> Reranker::link_scores(std::span<const Pair> pairs, float popularity,
+                                         const Context& context) const {
+  // The first stage is symmetric, and quickest when runs of pairs share their first end.
+  std::vector<Pair> turned(pairs.begin(), pairs.end());
+  for (std::size_t p = 1; p < pairs.size(); ++p) {
+    if (pairs[p].second == pairs[p - 1].second) turned[p] = reversed(pairs[p]);
+  }
+  std::vector<float> scores = first_->link_scores(turned, 1, context);
+  rescore(pairs, popularity, scores, context);
+  return scores;
+}
+
+void Reranker::link_rows(std::span<const Id> sources, float popularity, View scores,
+                         const Context& context) const {
+  first_->link_rows(sources, 1, scores, context);
+  std::vector<Pair> pairs(scores.size());
+  for (Index p = 0; p < scores.size(); ++p)
+    pairs[p] = {sources[p / scores.cols], static_cast<Id>(p % scores.cols)};
+  rescore(pairs, popularity, {scores.data, pairs.size()}, context);
+}
+
+std::vector<Ranking> Reranker::search(std::span<const Id> anchors, Index count,
+                                      const Eligibility& rule, const LinkSearchConfig& config,
+                                      const Context& context) const {
+  constexpr Index kBatchPairs = 1 << 20;
+  const RerankConfig sizes;
+  const Stopwatch clock;
+  const Retriever retriever(features(context), rule);
+  count = std::min<Index>(count, graph_->size());
+  const Index listed =
+      std::max(graph_->size() < kLargeGraph ? sizes.shortlist : sizes.large_shortlist, 2 * count);
+  Index all_pairs = 0;
+  for (Id anchor : anchors) all_pairs += std::ssize(retriever.pool_of(anchor));
+  const bool exact = all_pairs <= std::min(sizes.max_exact_pairs, config.max_exact_pairs) ||
+                     all_pairs <= listed * std::ssize(anchors);
+  const std::vector<Ranking> embedded =
+      exact ? std::vector<Ranking>()
+            : embedded_proposals(*first_, features(context).history(), anchors,
+                                 std::max(sizes.embedded, count), rule.allowed, context, config);
+
+  std::vector<Ranking> best(anchors.size());
+  const Index batch = chunk_count(kBatchPairs, exact ? graph_->size() : listed);
+  for (Index first = 0; first < std::ssize(anchors); first += batch) {
+    context.stop_if_cancelled();
+    const auto asked = anchors.subspan(first, std::min(batch, std::ssize(anchors) - first));
+    std::vector<std::vector<Id>> lists(asked.size());
+    context.for_each(std::ssize(asked), 8, [&](Index i) {
+      if (exact) {
+        std::ranges::copy_if(retriever.pool_of(asked[i]), std::back_inserter(lists[i]),
+                             [&](Id other) { return retriever.accepts(asked[i], other); });
+      } else {
+        lists[i] = retriever.shortlist(asked[i], listed, embedded[first + i]);
+      }
+      std::ranges::sort(lists[i]);
+    });
+    const std::vector<float> scores =
+        scores_of_lists(*this, retriever, asked, lists, config.popularity, context);
+    for (std::size_t i = 0, next = 0; i < asked.size(); next += lists[i++].size()) {
+      best[first + i] = best_of(std::span(scores).subspan(next, lists[i].size()), count);
+      for (Scored& answer : best[first + i]) answer.id = lists[i][answer.id];
+    }
+    if (!exact)
+      context.report({"ranking", first + std::ssize(asked), std::ssize(anchors), clock.seconds()});
+  }
+  return best;
+}
+
+std::vector<std::vector<SampledCandidate>> Reranker::survey(std::span<const Id> anchors,
+                                                            const Eligibility& rule,
+                                                            const Context& context) const {
+  const RerankConfig sizes;
+  const Retriever retriever(features(context), rule);
+  const std::vector<Ranking> embedded = embedded_proposals(
+      *first_, features(context).history(), anchors, sizes.embedded, rule.allowed, context);
+  std::vector<std::vector<SampledCandidate>> rows(anchors.size());
+  std::vector<std::vector<Id>> lists(anchors.size());
+  context.for_each(std::ssize(anchors), 8, [&](Index i) {
+    Random random(0, "pair survey", i);
+    rows[i] = retriever.sample(
+        anchors[i], retriever.shortlist(anchors[i], sizes.large_shortlist, embedded[i]), random,
+        {.hardest = 40, .of_rest = 20, .per_band = 8});
+    for (const SampledCandidate& each : rows[i]) lists[i].push_back(each.id);
+  });
+  const std::vector<float> scores = scores_of_lists(*this, retriever, anchors, lists, 1, context);
+  auto next = scores.begin();
+  for (auto& row : rows) {
+    for (SampledCandidate& each : row) each.score = *next++;
+  }
+  return rows;
+}
+
+Tensors Reranker::with_new_nodes(const GraphData& grown, const Context& context) const {
+  Tensors extended = first_->as<FittedPredictor>()->with_new_nodes(pair_view(grown), context);
+  extended.merge(tensors_of(network_, mix_), kReranker);
+  return extended;
+}
+
+LinkAudit Reranker::audit(const Context& context) const {
+  const LinkAudit of_pairs = first_->as<LinkAuditor>()->audit(context);
+  std::vector<Id> places;  // of each row's pair, among the pairs that are not hidden
+  Pair last;
+  for (Id row : graph_->link_rows()) {
+    const Pair pair = graph_->links.pair(row);
+    places.push_back(places.empty() ? 0 : places.back() + (pair == last ? 0 : 1));
+    last = pair;
+  }
+  return {picked(of_pairs.trust, places), picked(of_pairs.affinity, places),
+          picked(of_pairs.popularity, places)};
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,57 @@
+// Retrieval: the few nodes that are worth scoring in full.
+#pragma once
+
+#include "core/random.hpp"
+#include "rerank/history/history_features.hpp"
+#include "search/best_pairs.hpp"
+#include "search/candidates.hpp"
+
+namespace graphkeel {
+
+/// Which nodes may answer a question about an anchor.
+struct Eligibility {
+  LinkEnd role;         ///< the anchor's
+  const Csr& known;  ///< an anchor's row lists those that may not
+  const Allowed& allowed;
+};
+
+struct ShortlistSampling {
+  Index hardest = 30;  ///< the head of the shortlist is all taken,
+  Index of_rest = 30;  ///< then this many of its tail,
+  Index per_band = 5;  ///< and of each tenfold band of popularity outside it
+};
+
+/// Cheap scorers each propose their best, and a node gets 1 / (20 + its rank) from each: walks of
+/// two and three links, EASE, recent popularity, the anchor's own latest contacts, and the
+/// embedding.
+class Retriever {
+ public:
+  /// All arguments must outlive it.
+  Retriever(const HistoryFeatures& features, const Eligibility& rule);
+
+  /// Those that may answer `anchor`, and some that may not, the most popular first.
+  std::span<const Id> pool_of(Id anchor) const;
+  bool accepts(Id anchor, Id other) const;
+  Pair pair_of(Id anchor, Id other) const {
+    return rule_.role == LinkEnd::source ? Pair{anchor, other} : Pair{other, anchor};
+  }
+
+  /// The most proposed first. `embedded` are the embedding's proposals.
+  std::vector<Id> shortlist(Id anchor, Index size, const Ranking& embedded) const;
+
+  /// A few of the nodes that it accepts, which stand for them all. Their scores are not set.
+  std::vector<SampledCandidate> sample(Id anchor, std::span<const Id> shortlist, Random& random,
+                                       const ShortlistSampling& config = {}) const;
+
+ private:
+  LinkEnd role_of(Id anchor) const;
+  Ranking by_ease(Id anchor, Index size) const;
+  Ranking contacts(Id anchor, Index size) const;
+
+  const HistoryFeatures& features_;
+  const GraphData& graph_;
+  Eligibility rule_;
+  std::vector<Id> pools_[2];  // by the anchor's role
+};
+
+}  // namespace graphkeel
