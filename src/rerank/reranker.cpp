@@ -35,6 +35,7 @@ std::vector<Ranking> embedded_proposals(const Predictor& first_stage, const Link
                                         const Allowed& allowed, const Context& context,
                                         LinkSearchConfig config) {
   config.index_alone = true;
+  config.max_exact_pairs = 0;  // the walks propose what its paths would
   return search_links(first_stage, history.neighbours(), anchors, count, allowed, config, context);
 }
 
