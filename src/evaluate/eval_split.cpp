@@ -12,9 +12,11 @@ std::vector<Pair> add_noise(GraphData& graph, const GraphData& truth, std::vecto
   Random random(spec.seed, "false links");
   const auto count = static_cast<Index>(spec.noise * static_cast<double>(graph.link_count()));
   std::vector<Pair> added = draw_non_links(truth, count, random, spec.noise_kind);
+  std::ranges::transform(spared, spared.begin(), ordered);
   std::ranges::sort(spared);
-  std::erase_if(added, [&](Pair pair) { return std::ranges::binary_search(spared, pair); });
-  std::ranges::sort(added);
+  std::erase_if(added,
+                [&](Pair pair) { return std::ranges::binary_search(spared, ordered(pair)); });
+  std::ranges::sort(added, {}, ordered);
   if (!added.empty()) add_links(graph, added, random);
   return added;
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "io/graph/read_graph.hpp"
 #include "train/validation.hpp"
 
 namespace graphkeel {
@@ -19,7 +20,8 @@ struct SplitSpec {
   PairDraw noise_kind = PairDraw::uniform;
   double test_share = 0.1;
   double label_share = 0.1;
-  std::optional<std::vector<Pair>> test_links;
+  bool include_known = false;  // events that repeat a link are tested too
+  std::optional<TestLinks> test_links;
 };
 
 struct EvalSplit {
@@ -55,7 +57,7 @@ void require_attributes_for_new_nodes(const GraphData& graph);
 /// Sets `training`, and `grown` to the nodes of `all` with the links of `training`.
 void set_graphs(EvalSplit& split, GraphData training, GraphData all);
 
-/// Adds the spec's share of false links to `graph`, and returns them in ascending order.
+/// Adds the spec's share of false links to `graph`, and returns them, ascending by pair.
 /// None is a link of `truth`, or among `spared`.
 std::vector<Pair> add_noise(GraphData& graph, const GraphData& truth, std::vector<Pair> spared,
                             const SplitSpec& spec);

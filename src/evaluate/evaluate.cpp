@@ -8,7 +8,7 @@
 #include "evaluate/eval_split.hpp"
 #include "io/graph/read_graph.hpp"
 #include "methods/common/probed_predictor.hpp"
-#include "methods/heuristics/untrained.hpp"
+#include "methods/heuristics/popularity.hpp"
 #include "methods/registry.hpp"
 #include "model/fit_limits.hpp"
 #include "model/fitting.hpp"
@@ -160,6 +160,7 @@ void run_split(const EvalSplit& split, const Batch& batch,
       add_runs(evaluation, kind, split.metrics.at(task)(predictor, context));
     }
   };
+  const bool asks_links = std::ranges::count(batch.tasks, "links") > 0;
   GraphPtr seen;
   for (const MethodConfig& candidate : candidates) {
     std::vector<std::string> tasks = batch.tasks;
@@ -169,7 +170,7 @@ void run_split(const EvalSplit& split, const Batch& batch,
     options["seed"] = seed;
     if (!split.hold_back) options["hold-back"] = false;
     ModelData model = fit_model(split.training, fit_settings(options),
-                                {.reserve = split.reserve, .record = false}, context);
+                                {.reserve = split.reserve, .record = false, .rerank = asks_links || split.grown}, context);
     if (split.grown) model = with_more_nodes(model, split.grown, context);
     if (with_probes) model.predictor = probed(model);
     judge(*model.predictor, tasks,
@@ -179,6 +180,9 @@ void run_split(const EvalSplit& split, const Batch& batch,
   if (!split.with_baselines) return;
   for (const Baseline& baseline : untrained_baselines(seen))
     judge(*baseline.predictor, batch.tasks, {.method = baseline.name, .baseline = true});
+  if (!asks_links) return;
+  for (const Baseline& baseline : popularity_baselines(seen))
+    judge(*baseline.predictor, {"links"}, {.method = baseline.name, .baseline = true});
 }
 
 /// Throws UsageError if none of them can do the task.
@@ -199,6 +203,24 @@ void note_who_cannot(const std::string& task, const std::vector<MethodConfig>& c
   if (std::ranges::count(notes, note) == 0) notes.push_back(note);
 }
 
+SplitSpec split_spec(const GraphData& graph, const Settings& settings,
+                     std::vector<std::string>& notes) {
+  SplitSpec spec{.noise_kind = kNoiseKinds.at(settings.text("noise-kind")),
+                 .test_share = settings.number("test-share"),
+                 .label_share = settings.number("label-share"),
+                 .include_known = settings.flag("include-known")};
+  const std::filesystem::path file = settings.text("test-links");
+  if (spec.include_known && file.empty() && !graph.timed())
+    fail<UsageError>("Only later links can repeat, so --include-known needs --time or --test-links.");
+  if (file.empty()) return spec;
+  spec.test_links = read_test_links(file, graph);
+  if (spec.test_links->unknown > 0) {
+    notes.push_back(fmt::format("Left out {} of the test links, with a node that the graph lacks.",
+                                counted(spec.test_links->unknown, "row")));
+  }
+  return spec;
+}
+
 }  // namespace
 
 const OptionSpecs& evaluate_options() {
@@ -212,7 +234,8 @@ const OptionSpecs& evaluate_options() {
        .help = "How false links are drawn",
        .choices = keys_of(kNoiseKinds)},
       {"test-links", "", "A file of links to test on, in place of a random share"},
-      {"test-share", 0.1, "The share of links, attribute entries or nodes to test on", 0.001, 0.9},
+      {"test-share", 0.1, "The share of links, latest events, attribute entries or nodes to test on", 0.001, 0.9},
+      {"include-known", false, "With --time or --test-links, also test on links that training saw"},
       {"label-share", 0.1, "The share of labels to train on, when there is no split", 0.001, 1},
       {.name = "protocol",
        .fallback = "held-out",
@@ -236,14 +259,11 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
   const bool published = settings.text("protocol") == "published";
   if (published && !settings.text("test-links").empty())
     fail<UsageError>("--test-links takes only --protocol held-out.");
-
-  SplitSpec spec{.noise_kind = kNoiseKinds.at(settings.text("noise-kind")),
-                 .test_share = settings.number("test-share"),
-                 .label_share = settings.number("label-share")};
-  if (const std::filesystem::path file = settings.text("test-links"); !file.empty())
-    spec.test_links = read_pairs(file, data, NameKind::node);
+  if (published && !data.plain())
+    fail<UsageError>("The papers' links have no direction or time, so --directed and --time take only --protocol held-out.");
 
   Evaluation evaluation;
+  SplitSpec spec = split_spec(data, settings, evaluation.notes);
   for (const Batch& batch :
        batches) {  // before any training, so that a task that cannot run says so at once
     const std::string note = fmt::format("{}: {}", join(batch.tasks), batch.make(data, spec).note);

@@ -1,149 +1,157 @@
-// The tasks that are judged on links: hidden ones, false ones, and those of new nodes.
+// The tasks that are judged on links: hidden ones, later ones, false ones, and those of new nodes.
 #include <algorithm>
+#include <cmath>
 
-#include "analysis/metrics.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "evaluate/eval_split.hpp"
-#include "rerank/link_search.hpp"
-#include "search/candidates.hpp"
-#include "search/neighbours.hpp"
+#include "evaluate/link_metrics.hpp"
+#include "graph/link_lists.hpp"
+#include "io/graph/event_times.hpp"
 
 namespace graphkeel {
 namespace {
-
-/// From each end of the first 500 test links, the rank of the other end among all the nodes that
-/// it could link to and is not `known` to.
-Metrics rank_metrics(const Predictor& predictor, const GraphData& known,
-                     std::span<const Pair> links, const Context& context) {
-  std::vector<Id> sources;
-  std::vector<Id> targets;
-  for (const auto [a, b] : links.first(std::min<std::size_t>(links.size(), 500))) {
-    sources.insert(sources.end(), {a, b});
-    targets.insert(targets.end(), {b, a});
-  }
-  const Csr neighbours = adjacency(known);
-  std::vector<double> ranks(sources.size());
-  const auto scorer = [&](std::span<const Id> block, View scores) {
-    predictor.link_rows(block, 1, scores, context);
-  };
-  for_score_rows(sources, known.size(), scorer, context, [&](Index i, std::span<float> scores) {
-    const float wanted = scores[targets[i]];
-    exclude_known(known, neighbours, sources[i], scores);
-    ranks[i] = rank_among(wanted, scores);
-  });
-  const auto mean = [&](const auto& of_rank) {
-    double sum = 0;
-    for (double rank : ranks) sum += of_rank(rank);
-    return sum / static_cast<double>(ranks.size());
-  };
-  return {{"mrr", mean([](double rank) { return 1 / rank; })},
-          {"hits@10", mean([](double rank) { return rank <= 10 ? 1 : 0; })},
-          {"hits@100", mean([](double rank) { return rank <= 100 ? 1 : 0; })}};
-}
-
-/// The share of test links among the best pairs of the whole graph, as `predict links --top` gives
-/// them. No link of `training` is among those, even if it only validated.
-Metrics precision_metrics(const Predictor& predictor, const GraphData& training,
-                          std::vector<Pair> test, const Context& context) {
-  std::ranges::transform(test, test.begin(), ordered);
-  std::ranges::sort(test);
-  const Csr known = adjacency(training);
-  const auto ranker = [&](std::span<const Id> sources, Index count) {
-    return search_links(predictor, known, sources, count, {}, {}, context);
-  };
-  const std::vector<ScoredPair> best = best_overall(all_ids(training.size()), 1000, ranker, true);
-  Metrics metrics;
-  for (const Index count : {100, 1000}) {
-    const auto listed = std::span(best).first(std::min(count, std::ssize(best)));
-    const auto right = std::ranges::count_if(listed, [&](ScoredPair each) {
-      return std::ranges::binary_search(test, ordered(each.pair));
-    });
-    metrics.emplace_back(
-        fmt::format("precision@{}", count),
-        static_cast<double>(right) / static_cast<double>(std::max<std::size_t>(listed.size(), 1)));
-  }
-  return metrics;
-}
-
-MetricFn link_metrics(LabelledPairs test, GraphData known) {
-  if (test.positives.empty()) fail("The graph has too few links to test on. Raise --test-share.");
-  if (test.negatives.empty())
-    fail("There is no non-link to test against: every pair of nodes is linked.");
-  return [test = std::move(test), known = std::move(known)](const Predictor& predictor,
-                                                            const Context& context) {
-    Metrics metrics = separation(predictor.link_scores(test.positives, 1, context),
-                                 predictor.link_scores(test.negatives, 1, context));
-    std::ranges::move(rank_metrics(predictor, known, test.positives, context),
-                      std::back_inserter(metrics));
-    return metrics;
-  };
-}
-
-MetricFn audit_metrics(std::vector<Pair> false_links) {
-  return [false_links = std::move(false_links)](const Predictor& predictor,
-                                                const Context& context) {
-    const std::vector<float> trust = predictor.as<LinkAuditor>()->audit(context).trust;
-    std::vector<float> suspicion[2];  // of the true links, and of the false ones
-    const GraphData& graph = predictor.graph();
-    const std::vector<Id> rows = graph.link_rows();
-    for (std::size_t link = 0; link < trust.size(); ++link) {
-      const bool is_false = std::ranges::binary_search(false_links, graph.links.pair(rows[link]));
-      suspicion[is_false ? 1 : 0].push_back(-trust[link]);
-    }
-    if (suspicion[1].empty()) fail("No false link could be added to audit. Raise --noise.");
-    return separation(suspicion[1], suspicion[0]);
-  };
-}
 
 /// The user's test links, each once, in random order.
 std::vector<Pair> given_test_links(const GraphData& graph, std::vector<Pair> links,
                                    Random& random) {
   std::erase_if(links, [&](Pair link) { return !graph.may_link(link.first, link.second); });
-  std::ranges::transform(links, links.begin(), ordered);
+  for (Pair& link : links) link = graph.directed() ? graph.as_given(link) : ordered(link);
   std::ranges::sort(links);
   links.erase(std::unique(links.begin(), links.end()), links.end());
   random.shuffle(links);
   return links;
 }
 
+Index test_count(const GraphData& graph, const SplitSpec& spec) {
+  return std::max<Index>(
+      1, static_cast<Index>(spec.test_share * static_cast<double>(graph.link_count())));
+}
+
+/// Tests `training` on `links`, which it lacks unless they are repeats.
+EvalSplit split_testing(GraphData training, std::vector<Pair> links, const SplitSpec& spec,
+                        Random& random) {
+  LabelledPairs test{std::move(links)};
+  GraphData truth = training;
+  add_links(truth, test.positives, random);
+  test.negatives = draw_non_links(truth, std::ssize(test.positives), random);
+  std::vector<Pair> false_links = add_noise(training, truth, test.negatives, spec);
+  add_links(truth, false_links, random);
+
+  // A random split hides both directions of a pair, so there the reverse of a link is no answer.
+  const bool by_direction = training.timed() || spec.test_links;
+  const auto lists_of = [&](const GraphData& graph) {
+    return by_direction ? known_links(graph, LinkEnd::source) : adjacency(graph);
+  };
+  Csr known = spec.include_known ? no_links(training) : lists_of(training);
+  if (spec.include_known) truth.links = LinkTable{test.positives}.sorted();
+  EvalSplit split{.training = std::make_shared<const GraphData>(std::move(training))};
+  split.metrics["links"] =
+      link_metrics(split.training, std::move(test), lists_of(truth), std::move(known));
+  split.metrics["audit"] = audit_metrics(std::move(false_links));
+  return split;
+}
+
+/// Drops the links that `training` has, unless they are to count, and says so.
+std::string settle_repeats(const GraphData& training, std::vector<Pair>& links,
+                           const SplitSpec& spec) {
+  const auto is_repeat = [&](Pair link) { return training.has_link(link); };
+  const Index repeats = std::ranges::count_if(links, is_repeat);
+  if (!spec.include_known) std::erase_if(links, is_repeat);
+  if (links.empty()) {
+    fail("No test link is a new link between two known nodes.{}",
+         repeats > 0 ? " Pass --include-known to test on repeats." : "");
+  }
+  if (repeats == 0) return "";
+  return fmt::format("That {} {}{}.", spec.include_known ? "includes" : "leaves out",
+                     counted(repeats, "repeat"),
+                     spec.include_known ? "" : ", which --include-known would count");
+}
+
+/// The events to hide, and the links to test on.
+std::pair<std::vector<Id>, std::vector<Pair>> later_events(const GraphData& graph,
+                                                           const SplitSpec& spec, Random& random) {
+  std::vector<Id> rows = graph.link_rows();
+  if (!spec.test_links) {
+    LinkSplit window = split_links(graph, rows, test_count(graph, spec), random);
+    if (window.rows.empty()) fail("All events have the same time, so none can be tested on.");
+    return {window.rows, window.all_pairs()};
+  }
+  // The future starts with the first test event. Test links without times follow all events.
+  const auto& [pairs, times, unknown] = *spec.test_links;
+  const double start = times.empty() ? INFINITY : std::ranges::min(times);
+  std::vector<Pair> at_start;
+  for (std::size_t k = 0; k < times.size(); ++k) {
+    if (times[k] == start) at_start.push_back(ordered(pairs[k]));
+  }
+  std::ranges::sort(at_start);
+  std::erase_if(rows, [&](Id row) {
+    const double time = graph.links.time(row);
+    return time < start ||
+           (time == start && !std::ranges::binary_search(at_start, graph.links.pair(row)));
+  });
+  if (std::ssize(rows) == graph.link_count()) {
+    fail("The test links start at {}, and no event is earlier, so there is nothing to train on.",
+         time_text(graph, start));
+  }
+  return {rows, given_test_links(graph, pairs, random)};
+}
+
+EvalSplit event_split(const GraphData& graph, const SplitSpec& spec) {
+  Random random(spec.seed, "test links");
+  auto [hidden, links] = later_events(graph, spec, random);
+  GraphData past = without_labels(graph);
+  hide_links(past, hidden);
+  // Even the ids of later nodes stay out, so the model cannot depend on the future in any way.
+  const std::vector<std::uint8_t> exists = predictable_nodes(past);
+  std::vector<Id> nodes = all_ids(graph.size());
+  std::erase_if(nodes, [&](Id node) { return exists[node] == 0; });
+  GraphData training = subgraph(past, nodes);
+  const std::vector<Id> number = numbers_among(graph.nodes, training.nodes);
+  for (Pair& link : links) link = {number[link.first], number[link.second]};
+  std::erase_if(links, [](Pair link) { return ordered(link).first == kNone; });
+  const std::string remark = settle_repeats(training, links, spec);
+  random.shuffle(links);
+
+  const std::string note = fmt::format(
+      "Training sees the {} up to {}. The test is {} of later events, between nodes known by "
+      "then.{}{}",
+      counted(training.link_count(), "event"),
+      time_text(graph, std::ranges::max(training.links.times)),
+      counted(std::ssize(links), "distinct link"), remark.empty() ? "" : " ", remark);
+  EvalSplit split = split_testing(std::move(training), std::move(links), spec, random);
+  split.note = note;
+  return split;
+}
+
 }  // namespace
 
 EvalSplit link_split(const GraphData& graph, const SplitSpec& spec) {
+  if (graph.timed()) return event_split(graph, spec);
   Random random(spec.seed, "test links");
-  const Index count = std::max<Index>(
-      1, static_cast<Index>(spec.test_share * static_cast<double>(graph.link_count())));
   LinkSplit hidden;
+  std::string remark;
   if (spec.test_links) {
-    hidden.pairs = given_test_links(graph, *spec.test_links, random);
-    hidden.rows = rows_of(graph, hidden.pairs);
+    hidden.pairs = given_test_links(graph, spec.test_links->pairs, random);
+    // A file that is all in the graph is a part of it to hide. Any other came later.
+    const bool is_part = !spec.include_known && std::ranges::all_of(hidden.pairs, [&](Pair link) {
+      return graph.has_link(link);
+    });
+    if (is_part) hidden.rows = rows_of(graph, hidden.pairs);
+    remark = is_part ? "The graph has every test link, so they are hidden from training."
+                     : settle_repeats(graph, hidden.pairs, spec);
   } else {
-    hidden = split_links(graph, graph.link_rows(), count, random);
+    hidden = split_links(graph, graph.link_rows(), test_count(graph, spec), random);
   }
-  LabelledPairs test{std::move(hidden.pairs)};
   GraphData training = without_labels(graph);
   hide_links(training, hidden.rows);
-  GraphData known = training;
-  add_links(known, test.positives, random);
-  test.negatives = draw_non_links(known, std::ssize(test.positives), random);
-  std::vector<Pair> false_links = add_noise(training, known, test.negatives, spec);
-  add_links(known, false_links, random);
-
-  EvalSplit split{.training = std::make_shared<const GraphData>(std::move(training)),
-                  .reserve = {.links = true}};
-  split.note = fmt::format(
+  const std::string note = fmt::format(
       "{} are tested against random non-links, and ranked among all nodes; 1 in 18 of the rest "
-      "only validates.",
-      counted(std::ssize(test.positives), "hidden link"));
-  split.metrics["links"] = [ranked = link_metrics(test, std::move(known)),
-                            training = split.training, links = test.positives](
-                               const Predictor& predictor, const Context& context) {
-    Metrics metrics = ranked(predictor, context);
-    std::ranges::move(precision_metrics(predictor, *training, links, context),
-                      std::back_inserter(metrics));
-    return metrics;
-  };
-  split.metrics["audit"] = audit_metrics(std::move(false_links));
+      "only validates.{}{}",
+      counted(std::ssize(hidden.pairs), hidden.rows.empty() ? "given link" : "hidden link"),
+      remark.empty() ? "" : " ", remark);
+  EvalSplit split = split_testing(std::move(training), std::move(hidden.pairs), spec, random);
+  split.reserve = {.links = true};
+  split.note = note;
   return split;
 }
 
@@ -163,6 +171,7 @@ EvalSplit new_node_split(const GraphData& graph, const SplitSpec& spec) {
                      draw_non_links(known, 2 * known.link_count(), random)};
   for (auto* pairs : {&test.positives, &test.negatives})
     std::erase_if(*pairs, [&](Pair pair) { return ordered(pair).second < first_tested; });
+  test.positives.erase(std::unique(test.positives.begin(), test.positives.end()), test.positives.end());
   random.shuffle(test.positives);
 
   GraphData training = subgraph(known, all_ids(old));
@@ -171,7 +180,7 @@ EvalSplit new_node_split(const GraphData& graph, const SplitSpec& spec) {
   set_graphs(split, std::move(training), known);
   split.note = fmt::format("{} are known by their attributes alone, and their links are tested.",
                            counted(graph.size() - first_tested, "new node"));
-  split.metrics["new-nodes"] = link_metrics(std::move(test), std::move(known));
+  split.metrics["new-nodes"] = separation_and_ranks(std::move(test), adjacency(known), known.directed());
   return split;
 }
 
