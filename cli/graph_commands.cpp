@@ -130,8 +130,13 @@ void run_fit(const Call& call) {
     return std::vector<std::string>{
         fmt::format("  graphkeel {} {}{}", command, shell_word(folder), flags), purpose};
   };
-  std::vector rows = {next("report", "", "# a page that shows the graph and the model"),
-                      next("predict links", " --top 20", "# links that are probably missing")};
+  std::vector<std::vector<std::string>> rows = {next("report", "", "# a page that shows the graph and the model")};
+  if (call.text("time")) {
+    rows.push_back(next("predict links", " --per-node 20", "# each node's next new links"));
+    rows.push_back(next("predict links", " --per-node 20 --include-known", "# with repeats"));
+  } else {
+    rows.push_back(next("predict links", " --top 20", "# links that are probably missing"));
+  }
   if (checked.text("method") == "keel")
     rows.push_back(next("audit", " --top 20", "# links that are probably false"));
   if (call.text("labels")) rows.push_back(next("predict labels", "", "# a label for each node"));

@@ -63,6 +63,8 @@ class Model:
         explain: bool = ...,
         probability: bool = ...,
         missing_share: float = ...,
+        include_known: bool = ...,
+        incoming: bool = ...,
     ) -> _Answer: ...
     predict_attributes = predict_links
     similar = predict_links

@@ -10,7 +10,7 @@ from . import _core
 from ._calls import Callback, FilePath, Hooks, as_options, lists_options
 from ._graph import Graph, as_graph
 from ._ids import Vocabulary
-from ._inputs import Inputs
+from ._inputs import Inputs, time_column
 from ._outputs import Frame, Report, to_frame
 
 
@@ -62,7 +62,9 @@ def evaluate(
     """
     graph = as_graph(graph, quiet)
     with tempfile.TemporaryDirectory() as folder:
-        links: Any = None if test_links is None else Inputs(Vocabulary()).links(test_links)
+        links: Any = None
+        if test_links is not None:
+            links = Inputs(Vocabulary()).links(test_links, time=time_column(graph.info()))
         if isinstance(links, list):  # as an option, it has to be a file
             file = Path(folder) / "test_links.csv"
             _core.write_table(links, file, {})

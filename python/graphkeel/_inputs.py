@@ -109,6 +109,11 @@ def event_columns(rows: Any, role: str, time: str) -> Columns:
     return list(zip(names, values, strict=False))
 
 
+def time_column(counts: Mapping[str, Any]) -> str:
+    """The column that a graph's times came from, or "". `counts` are as in `Graph.info`."""
+    return str(counts.get("time", {}).get("column", ""))
+
+
 def entries(matrix: Any, role: str) -> tuple[Array, Array, Array]:
     """The rows, columns and values of a sparse matrix's non-zeros."""
     if matrix.ndim != 2:

@@ -15,7 +15,7 @@ from . import _core
 from ._calls import Callback, FilePath, Hooks, as_options, lists_options, loaded_from, saved_bytes
 from ._graph import Graph, as_graph
 from ._ids import INTEGER, Array, Vocabulary, id_text
-from ._inputs import Inputs, Source
+from ._inputs import Inputs, Source, time_column
 from ._outputs import Frame, Report, to_frame
 
 DEFAULT_ANSWERS = 10
@@ -85,12 +85,15 @@ class Model:
         Questions that name no node are then about the new nodes only. The inputs and options are
         those of `Graph`. Row i of a matrix describes `nodes[i]`; without `nodes`, the rows are
         numbered on from the model's highest whole-number id.
+
+        A timed model also takes events between old nodes. Questions about links then cover all
+        nodes.
         """
         vocabulary = copy.deepcopy(self._vocabulary)
         inputs = Inputs(vocabulary, options, nodes, self._first_free_number)
         sources = (
             inputs.attributes(attributes, "new_attributes"),
-            None if links is None else inputs.links(links, "new_links"),
+            None if links is None else inputs.links(links, "new_links", self._time),
         )
         # The old nodes keep the type that they had.
         vocabulary.nodes.integers = self._vocabulary.nodes.integers
@@ -114,6 +117,8 @@ class Model:
         explain: bool = False,
         probability: bool = False,
         missing_share: float = 0.1,
+        include_known: bool = False,
+        incoming: bool = False,
         new_attributes: Any = None,
         new_links: Any = None,
     ) -> Frame:
@@ -121,14 +126,18 @@ class Model:
 
         Args:
             popularity: How much it counts that a node has many links; 0 ignores that.
-            explain: Add the neighbours and attributes that the two nodes share.
+            explain: Add the neighbours and attributes that the two nodes share, and their history.
             probability: Add the chance that this very pair is linked, at the graph's real rate.
-            missing_share: For that, the share of all links that the graph lacks.
+                On events, that of one within a span as long as the validation window.
+            missing_share: Without times, the share of all links that the graph lacks.
+            include_known: Let pairs that are linked be answers too: who writes or buys again.
+            incoming: Give each node's best sources, not its best targets.
         """
         model = self._including(new_attributes, new_links)
         asked = query(pairs, top, per_node, node, candidates)
         extras = float(popularity), bool(explain), bool(probability), float(missing_share)
-        return model._frame(model._model.predict_links(self._hooks, *asked, *extras))
+        scope = bool(include_known), bool(incoming)
+        return model._frame(model._model.predict_links(self._hooks, *asked, *extras, *scope))
 
     def predict_attributes(
         self,
@@ -230,6 +239,10 @@ class Model:
     @cached_property
     def _first_free_number(self) -> int:
         return 1 + max(map(int, filter(INTEGER.fullmatch, self._model.nodes())), default=-1)
+
+    @cached_property
+    def _time(self) -> str:
+        return time_column(self.info()["input"])
 
     def _including(self, attributes: Any, links: Any) -> "Model":
         unchanged = attributes is None and links is None

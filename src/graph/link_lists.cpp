@@ -1,5 +1,9 @@
 #include "graph/link_lists.hpp"
 
+#include <algorithm>
+
+#include "core/permutation.hpp"
+
 namespace graphkeel {
 
 Csr links_by_node(const GraphData& graph, std::span<const Pair> links, LinkEnd end) {
@@ -14,15 +18,17 @@ Csr links_by_node(const GraphData& graph, std::span<const Pair> links, LinkEnd e
 
 Csr known_links(const GraphData& graph, LinkEnd end) {
   if (!graph.one_way()) return adjacency(graph);
-  std::vector<Pair> links;
-  for (Index row = 0; row < graph.links.size(); ++row) {
-    if (graph.shows(row) && (links.empty() || links.back() != graph.links.ends[row]))
-      links.push_back(graph.links.ends[row]);
-  }
-  return links_by_node(graph, links, end);
+  return links_by_node(graph, picked(graph.links.ends, distinct_rows(graph)), end);
 }
 
 Csr no_links(const GraphData& graph) { return Csr::from_cells(graph.size(), graph.size(), {}); }
+
+std::vector<Id> distinct_rows(const GraphData& graph) {
+  std::vector<Id> rows = graph.link_rows();
+  const auto repeats = std::ranges::unique(rows, {}, [&](Id row) { return graph.links.ends[row]; });
+  rows.erase(repeats.begin(), repeats.end());
+  return rows;
+}
 
 std::vector<std::uint8_t> linked_nodes(const GraphData& graph) {
   std::vector<std::uint8_t> linked(graph.size());

@@ -6,6 +6,7 @@
 #include "core/permutation.hpp"
 #include "model/evidence.hpp"
 #include "model/ranking.hpp"
+#include "graph/link_lists.hpp"
 
 namespace graphkeel {
 namespace {
@@ -25,20 +26,24 @@ Column picked_numbers(std::string name, const std::vector<float>& values,
   return {std::move(name), std::move(chosen)};
 }
 
-LinkAudit audit_of(const ModelData& model) {
-  if (const auto* auditor = model.predictor->as<LinkAuditor>())
-    return auditor->audit(model.context);
-  fail<UsageError>(
-      "This method learns no trust in its links, so it cannot audit them. Fit with --method keel.");
+/// With an entry for each of `rows`.
+LinkAudit audit_of(const ModelData& model, std::span<const Id> rows) {
+  const auto* auditor = model.predictor->as<LinkAuditor>();
+  if (auditor == nullptr) {
+    fail<UsageError>(
+        "This method learns no trust in its links, so it cannot audit them. Fit with --method keel.");
+  }
+  return auditor->audit(model.context).at(rows);
 }
 
 Table suspect_links(const ModelData& model, const AuditQuery& query) {
   const GraphData& graph = *model.graph;
-  const LinkAudit audit = audit_of(model);
+  const std::vector<Id> rows = distinct_rows(graph);
+  const LinkAudit audit = audit_of(model, rows);
   const std::vector<Id> order = lowest_first(audit.trust, query.top);
   std::vector<ScoredPair> links;
   for (Id link : order)
-    links.push_back({graph.as_given(graph.links.ends[link]), audit.trust[link]});
+    links.push_back({graph.as_given(graph.links.ends[rows[link]]), audit.trust[link]});
   Table table{{id_column("source", graph.nodes, links, &Pair::first),
                id_column("target", graph.nodes, links, &Pair::second), score_column("trust", links),
                picked_numbers("affinity", audit.affinity, order),
@@ -51,15 +56,17 @@ Table suspect_links(const ModelData& model, const AuditQuery& query) {
 Table suspect_nodes(const ModelData& model, const AuditQuery& query) {
   constexpr float kPriorLinks = 5;  // mixed in, so that one odd link does not outrank a hundred
   const GraphData& graph = *model.graph;
-  const LinkAudit audit = audit_of(model);
+  const std::vector<Id> rows = distinct_rows(graph);
+  const LinkAudit audit = audit_of(model, rows);
   const auto usual =
       static_cast<float>(std::accumulate(audit.affinity.begin(), audit.affinity.end(), 0.0) /
-                         static_cast<double>(graph.link_count()));
+                         static_cast<double>(rows.size()));
   std::vector<float> trust(graph.size(), kPriorLinks * usual);
   std::vector<Index> links(graph.size());
   std::vector<Index> suspect(graph.size());
-  for (Index link = 0; link < graph.link_count(); ++link) {
-    for (Id end : {graph.links.ends[link].first, graph.links.ends[link].second}) {
+  for (Index link = 0; link < std::ssize(rows); ++link) {
+    const auto [a, b] = graph.links.ends[rows[link]];
+    for (Id end : {a, b}) {
       trust[end] += audit.affinity[link];
       ++links[end];
       suspect[end] += audit.trust[link] < 0.5F ? 1 : 0;

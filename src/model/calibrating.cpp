@@ -1,5 +1,6 @@
 #include "model/calibrating.hpp"
 
+#include "analysis/metrics.hpp"
 #include "core/errors.hpp"
 #include "graph/link_lists.hpp"
 #include "methods/heuristics/popularity.hpp"
@@ -48,12 +49,15 @@ Tensors case_counts(const ValidationSet& held) {
 Tensors calibrate(const Predictor& predictor, const Stage& stage, const Context& context) {
   const ValidationSet& held = stage.held;
   Tensors results = case_counts(held);
-  for (const auto& [task, score] : validation_scores(predictor, stage, context))
+  Stage others = stage;  // links are dear to score, so that is done once, below
+  others.held.links = {};
+  for (const auto& [task, score] : validation_scores(predictor, others, context))
     results.set("score/" + task, std::vector{score});
   if (!held.links.empty()) {
-    put_calibration(results, "links",
-                    Calibration::fit(predictor.link_scores(held.links.positives, 1, context),
-                                     predictor.link_scores(held.links.negatives, 1, context)));
+    const std::vector<float> positives = predictor.link_scores(held.links.positives, 1, context);
+    const std::vector<float> negatives = predictor.link_scores(held.links.negatives, 1, context);
+    results.set("score/links", std::vector{auc(positives, negatives)});
+    put_calibration(results, "links", Calibration::fit(positives, negatives));
     PairContext pairs(*stage.graph, predictor, context);
     results.merge(LinkRate::fit(pairs, stage.held_links()).tensors(), kLinkRate);
     for (const auto& [task, test] : list_tests(stage)) {

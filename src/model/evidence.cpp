@@ -1,9 +1,11 @@
 #include "model/evidence.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "io/graph/event_times.hpp"
 
 namespace graphkeel {
 namespace {
@@ -13,6 +15,28 @@ std::string first_few(const Names& names, std::span<const Id> ids) {
   std::vector<std::string> parts = names.text_of(ids.first(std::min(ids.size(), kShown)));
   if (ids.size() > kShown) parts.push_back(fmt::format("{} more", ids.size() - kShown));
   return join(parts, "; ");
+}
+
+/// Adds the number of rows of each link, or of its reverse, and the time of the last.
+void add_history(Table& table, const GraphData& graph, std::span<const Pair> pairs, bool reverse) {
+  std::vector<Index> counts;
+  std::vector<double> latest;
+  for (const Pair pair : pairs) {
+    const Pair link = graph.as_given(reverse ? reversed(pair) : pair);
+    Index& count = counts.emplace_back(0);
+    double& last = latest.emplace_back(std::nan(""));
+    for (auto [row, end] = graph.links.rows_between(link); row < end; ++row) {
+      if (!graph.shows(row) || graph.as_given(graph.links.ends[row]) != link) continue;
+      ++count;
+      last = std::fmax(last, graph.links.time(row));
+    }
+  }
+  if (!graph.timed()) {
+    table.columns.push_back({"reverse_link", std::move(counts)});
+    return;
+  }
+  table.columns.push_back({reverse ? "reverse_events" : "events", std::move(counts)});
+  table.columns.push_back({reverse ? "last_reverse_event" : "last_event", time_texts(graph, latest)});
 }
 
 }  // namespace
@@ -50,6 +74,8 @@ void add_evidence(Table& table, const GraphData& graph, std::span<const Pair> pa
   }
   table.columns.push_back({"shared_neighbours", std::move(neighbours)});
   table.columns.push_back({"shared_attributes", std::move(attributes)});
+  if (graph.timed()) add_history(table, graph, pairs, false);
+  if (graph.one_way()) add_history(table, graph, pairs, true);
 }
 
 }  // namespace graphkeel

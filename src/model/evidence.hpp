@@ -23,7 +23,8 @@ class Evidence {
   std::vector<Index> holders_;  // of each attribute
 };
 
-/// Adds the columns shared_neighbours and shared_attributes, a row for each pair.
+/// Adds the columns shared_neighbours and shared_attributes, a row for each pair. Times add events
+/// and last_event, and a direction adds the same of the reverse link, or else reverse_link.
 void add_evidence(Table& table, const GraphData& graph, std::span<const Pair> pairs);
 
 }  // namespace graphkeel

@@ -221,7 +221,8 @@ ModelData fit_model(const GraphPtr& graph, const Settings& asked, FitPlan plan,
     }
     Tensors& results = trained.record.calibration_results;
     set_calibrations(model, results);
-    if (!graph->timed() && !ships_what_was_calibrated(stages)) {
+    // A reranker's scores read the graph, and stay calibrated as links are put back.
+    if (!graph->timed() && model.predictor->as<Reranker>() == nullptr && !ships_what_was_calibrated(stages)) {
       PairContext pairs(*model.graph, *model.predictor, silent);
       model.link_rate = model.link_rate.moved_to(pairs);
     }

@@ -39,11 +39,9 @@ Column probability_column(const ModelData& model, PairContext& context, const Qu
         "Warning: this model's probabilities were not measured on held-back links, and the highest "
         "may be several times too high. Fit it again, from the start and with links to hold back.");
   }
-  if (model.link_rate.span() > 0) {
-    const GraphData& graph = *model.graph;
-    model.context.note(fmt::format("A probability is that of an event in the {} after {}.",
-                                   span_text(graph, model.link_rate.span()),
-                                   time_text(graph, std::ranges::max(graph.links.times))));
+  if (const std::string span = probability_span(model); !span.empty()) {
+    model.context.note(fmt::format("A probability is that of an event in {}.{}", span,
+                                   query.missing_share == Query().missing_share ? "" : " --missing-share does not apply to events."));
   }
   if (query.popularity != 1) {  // which changes the order, not the truth
     const std::vector<Pair> pairs = pairs_of(answers);
@@ -98,6 +96,13 @@ std::vector<ScoredPair> ranked_links(const ModelData& model, const Query& query,
 }
 
 }  // namespace
+
+std::string probability_span(const ModelData& model) {
+  if (model.link_rate.span() == 0) return "";
+  const GraphData& graph = *model.graph;
+  return fmt::format("the {} after {}", span_text(graph, model.link_rate.span()),
+                     time_text(graph, std::ranges::max(graph.links.times)));
+}
 
 std::vector<double> link_probabilities(const ModelData& model, PairContext& context,
                                        std::span<const ScoredPair> pairs, double missing_share) {

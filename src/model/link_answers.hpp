@@ -15,4 +15,7 @@ std::vector<double> link_probabilities(const ModelData& model, PairContext& cont
                                        std::span<const ScoredPair> pairs,
                                        double missing_share = Query().missing_share);
 
+/// When the event that a probability speaks of is due: "the 27 days after 2004-10-26". Else "".
+std::string probability_span(const ModelData& model);
+
 }  // namespace graphkeel

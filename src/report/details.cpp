@@ -39,6 +39,15 @@ std::string numbers_in(PageNames& names, std::span<const Id> ids) {
   return array_of(ids, [&](Id id) { return std::to_string(names.number(id)); });
 }
 
+/// n x n. All rows of a pair have the same trust, so one stands for them.
+Csr trust_of_pairs(const GraphData& graph, std::optional<std::vector<float>> trust) {
+  if (!trust) return adjacency(graph);
+  for (Index row = 1; row < graph.links.size(); ++row) {
+    if (graph.links.pair(row) == graph.links.pair(row - 1)) (*trust)[row] = 0;
+  }
+  return adjacency(graph, *trust);
+}
+
 std::string thousandths(std::optional<double> value) {
   return value ? std::to_string(std::lround(1000 * *value)) : "null";
 }
@@ -57,7 +66,7 @@ NodeDetails::NodeDetails(const ModelData& model, const NodeMap& map, const MapAn
       labels(model.graph->labels.names),
       model_(model),
       evidence_(*model.graph),
-      trust_(answers.trust ? adjacency(*model.graph, *answers.trust) : adjacency(*model.graph)) {
+      trust_(trust_of_pairs(*model.graph, answers.trust)) {
   const Index budget = std::max(kDetailBytes, kDetailBytesPerNode * map.size());
   for (const DetailLimits& limits : kDetailLevels) {
     limits_ = limits;
@@ -95,17 +104,16 @@ std::string NodeDetails::relation(Pair pair, std::optional<double> value) {
   return text + ']';
 }
 
-std::string NodeDetails::links_json(Id node, bool audited) {
+std::vector<Id> NodeDetails::least_trusted(Id node) const {
   const std::span<const float> trust = trust_.row_values(node);
   std::vector<Id> order = all_ids(trust_.count(node));
   std::ranges::stable_sort(order, {}, [&](Id link) { return trust[link]; });
-  return array_of(first_of(order, limits_.links), [&](Id link) {
-    return relation({node, trust_.row(node)[link]},
-                    audited ? std::optional<double>(trust[link]) : std::nullopt);
-  });
+  order.resize(std::min(std::ssize(order), limits_.links));
+  return order;
 }
 
 std::string NodeDetails::node_json(Id position, const NodeMap& map, const MapAnswers& answers) {
+  const GraphData& graph = *model_.graph;
   const Id node = map.nodes[position];
   const std::vector<Id> own = evidence_.shared_attributes({node, node});
   const auto guess = [&](Scored label) {
@@ -117,16 +125,26 @@ std::string NodeDetails::node_json(Id position, const NodeMap& map, const MapAns
   const auto predicted = [&](PredictedLink link) {
     return relation({node, link.target}, link.probability);
   };
+  const std::vector<Id> links = least_trusted(node);
+  const auto linked = [&](Id link) {
+    const std::optional<double> trust = trust_.row_values(node)[link];
+    return relation({node, trust_.row(node)[link]}, answers.trust ? trust : std::nullopt);
+  };
+  const auto direction = [&](Id link) {
+    const Pair out = {node, trust_.row(node)[link]};
+    return std::to_string((graph.has_link(out) ? 1 : 0) + (graph.has_link(reversed(out)) ? 2 : 0));
+  };
   // Braces fix the order of evaluation, and so the numbers that names get.
-  const std::array parts = {
+  std::vector parts = {
       std::to_string(trust_.count(node)),
-      numbers_in(labels, model_.graph->labels.of_node.row(node)),
+      numbers_in(labels, graph.labels.of_node.row(node)),
       array_of(answers.labels[position], guess),
       std::to_string(own.size()),
       numbers_in(attributes, first_of(own, 3 * limits_.reasons)),
-      links_json(node, answers.trust.has_value()),
+      array_of(links, linked),
       array_of(first_of(map.nearest[position], limits_.suggestions), near),
       array_of(first_of(answers.predicted_links[position], limits_.suggestions), predicted)};
+  if (graph.one_way()) parts.push_back(array_of(links, direction));
   return array_of(parts, std::identity());
 }
 

@@ -1,7 +1,8 @@
 // What the page can say about each node of the map, as compact JSON for page/node_panel.js.
 //
 //   node:     [degree, [label], [[label, probability]], attribute count, [attribute],
-//              [link], [nearest node], [predicted link]], the last three being relations
+//              [link], [nearest node], [predicted link]], the last three being relations;
+//              then, if links have directions, [1 out, 2 in or 3 both] for each link
 //   relation: [other node, value, shared neighbour count, [node], shared attribute count,
 //              [attribute]], without the last two or four when nothing is shared
 //
@@ -74,7 +75,8 @@ class NodeDetails {
  private:
   bool write_within(Index bytes, const NodeMap& map, const MapAnswers& answers);
   std::string node_json(Id position, const NodeMap& map, const MapAnswers& answers);
-  std::string links_json(Id node, bool audited);
+  /// Places in its row of `trust_`.
+  std::vector<Id> least_trusted(Id node) const;
 
   const ModelData& model_;
   Evidence evidence_;

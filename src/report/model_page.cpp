@@ -8,6 +8,7 @@
 #include "io/inspect/read_report.hpp"
 #include "model/ranking.hpp"
 #include "report/page.hpp"
+#include "model/link_answers.hpp"
 
 namespace graphkeel {
 namespace {
@@ -109,6 +110,7 @@ std::string model_page(const Model& model, const NodeMap& map, const MapAnswers&
                {"node_count", graph.size()},
                {"sample", sample_note},
                {"missing_share", Query().missing_share},
+               {"span", probability_span(fitted)},
                {"measured_probabilities", !fitted.link_rate.empty()},
                {"audited", answers.trust.has_value()},
                {"extent", kMapExtent}};

@@ -199,7 +199,7 @@ FittedReranker fit_reranker(const Stage& stage, const Predictor& first_stage,
   RankingNetwork network(history_features_for(graph, left_out));
   const Index links = std::max<Index>(graph.link_count(), 1);
   const Index cuts = std::clamp<Index>(config.max_cut_links / links, 2, config.max_cuts);
-  const Index wanted = std::clamp(links / 4, config.min_queries, config.max_queries);
+  const Index wanted = std::clamp(links / 4, config.min_queries, graph.oriented() || graph.timed() ? config.max_queries : config.max_plain_queries);
   const bool validated = !stage.held.links.empty();
   // The held-back window is the likest to the future, so it is one of the cuts.
   const bool shares_window = graph.timed() && validated;
@@ -208,7 +208,7 @@ FittedReranker fit_reranker(const Stage& stage, const Predictor& first_stage,
   for (Index cut = shares_window ? 1 : 0; cut < cuts; ++cut) {
     // Folds are alike, so a few large ones do.
     const Index count = graph.timed() ? wanted / cuts : wanted - std::ssize(examples);
-    if (!graph.timed() && 4 * count < wanted) break;
+    if (!graph.timed() && 3 * count < wanted) break;
     auto past = std::make_shared<GraphData>(graph);
     Random random(seed, "reranker cuts", cut);
     const double kept = std::pow(config.window_step, shares_window ? cut - 1 : cut);

@@ -15,11 +15,12 @@ struct RerankerFitConfig {
   double window_step = 0.9;  ///< each window ends at this share of the events before the next's end
   Index min_queries = 1000;  ///< over all cuts: a quarter of the links, within these bounds
   Index max_queries = 8000;
+  Index max_plain_queries = 2000;  ///< without direction, sides or times, there are few features
   double incoming_share = 0.2;  ///< of the queries, on a graph with sources and targets
   double repeat_share = 0.4;    ///< of the queries on events, which may be answered by known links
   Index max_right = 24;         ///< answers of a query
   Index shortlist = 150;
-  Index mix_queries = 2000;  ///< on the held-back links
+  Index mix_queries = 1000;  ///< on the held-back links
   Index mix_right = 4;
   double mix_l2 = 10;
   NetworkTrainingConfig network = {};

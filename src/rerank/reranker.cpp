@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/permutation.hpp"
 #include "graph/pair_view.hpp"
 
 namespace graphkeel {
@@ -21,6 +20,18 @@ std::vector<float> scores_of_lists(const Predictor& predictor, const Retriever& 
     for (Id other : lists[i]) pairs.push_back(retriever.pair_of(anchors[i], other));
   }
   return predictor.link_scores(pairs, popularity, context);
+}
+
+/// What the network's log rate owes to popularity. By chance alone a pair's rate follows the product
+/// of its degrees; the power makes up for the 1 that is added to each.
+float log_popularity(const HistoryFeatures& features, Pair pair) {
+  constexpr float kPower = 1.25F;
+  const GraphData& graph = features.graph();
+  const LinkHistory& history = features.history();
+  const float usual = 1 + static_cast<float>(history.neighbours().size()) /
+                              static_cast<float>(graph.size() * (graph.directed() ? 2 : 1));
+  const auto [source, target] = features.oriented(pair);
+  return kPower * std::log((1 + history.of(source).out.links) * (1 + history.of(target).in.links) / (usual * usual));
 }
 
 }  // namespace
@@ -62,22 +73,14 @@ void Reranker::rescore(std::span<const Pair> pairs, float popularity, std::span<
                        const Context& context) const {
   const HistoryFeatures& known = features(context);
   const LinkHistory& history = known.history();
-  const float mean_degree = static_cast<float>(history.neighbours().size()) /
-                            static_cast<float>(graph_->size() * (graph_->directed() ? 2 : 1));
-  // Scores are log rates, and by chance alone a pair's rate follows the product of its degrees.
-  const auto log_popularity = [&](Pair pair) {
-    const auto [source, target] = known.oriented(pair);
-    return std::log((1 + history.of(source).out.links) * (1 + history.of(target).in.links) /
-                    ((1 + mean_degree) * (1 + mean_degree)));
-  };
   for (Index first = 0; first < std::ssize(pairs); first += kCachedPairs) {
     const auto batch = pairs.subspan(first, std::min(kCachedPairs, std::ssize(pairs) - first));
     const std::vector<float> own = network_.scores(known.of(batch, context), context);
     context.for_each(std::ssize(batch), 1024, [&](Index p) {
       float& score = scores[first + p];
+      const float shift = popularity == 1 ? 0 : (popularity - 1) * log_popularity(known, batch[p]);
       score = is_cold(history, batch[p]) ? score + mix_.cold_offset
-                                         : mix_.first * score + mix_.network * own[p] + mix_.offset;
-      if (popularity != 1) score += (popularity - 1) * log_popularity(batch[p]);
+                                         : mix_.first * score + mix_.network * (own[p] + shift) + mix_.offset;
     });
   }
 }
@@ -89,14 +92,14 @@ std::vector<float> Reranker::link_scores(std::span<const Pair> pairs, float popu
   for (std::size_t p = 1; p < pairs.size(); ++p) {
     if (pairs[p].second == pairs[p - 1].second) turned[p] = reversed(pairs[p]);
   }
-  std::vector<float> scores = first_->link_scores(turned, 1, context);
+  std::vector<float> scores = first_->link_scores(turned, popularity, context);
   rescore(pairs, popularity, scores, context);
   return scores;
 }
 
 void Reranker::link_rows(std::span<const Id> sources, float popularity, View scores,
                          const Context& context) const {
-  first_->link_rows(sources, 1, scores, context);
+  first_->link_rows(sources, popularity, scores, context);
   std::vector<Pair> pairs(scores.size());
   for (Index p = 0; p < scores.size(); ++p)
     pairs[p] = {sources[p / scores.cols], static_cast<Id>(p % scores.cols)};
@@ -188,8 +191,7 @@ LinkAudit Reranker::audit(const Context& context) const {
     places.push_back(places.empty() ? 0 : places.back() + (pair == last ? 0 : 1));
     last = pair;
   }
-  return {picked(of_pairs.trust, places), picked(of_pairs.affinity, places),
-          picked(of_pairs.popularity, places)};
+  return of_pairs.at(places);
 }
 
 }  // namespace graphkeel

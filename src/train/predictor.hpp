@@ -9,6 +9,7 @@
 #include "core/tensors.hpp"
 #include "graph/graph_data.hpp"
 #include "search/ivf_index.hpp"
+#include "core/permutation.hpp"
 
 namespace graphkeel {
 
@@ -17,6 +18,10 @@ struct LinkAudit {
   std::vector<float> trust;       // in (0, 1)
   std::vector<float> affinity;    // in (0, 1): the trust if both ends were averagely popular
   std::vector<float> popularity;  // what the ends' popularity adds to the log odds
+
+  LinkAudit at(std::span<const Id> places) const {
+    return {picked(trust, places), picked(affinity, places), picked(popularity, places)};
+  }
 };
 
 /// A value for each pair that was asked about, given that it is a link.

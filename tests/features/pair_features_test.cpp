@@ -73,16 +73,14 @@ TEST(PairFeatures, EachIsSymmetricAndTheSameForPairsAndForRows) {
   }
 }
 
-TEST(PairFeatures, HavingNoLinkCountsOnlyWhereLinksAreMissingAtRandomAndOnlyIfTheDataSaysSo) {
-  GraphData graph = small_planted(50).graph;
+TEST(PairFeatures, HavingNoLinkCountsOnlyIfTheDataSaysSo) {
+  const GraphData graph = small_planted(50).graph;
   const Id unlinked = find_pair_feature("unlinked");
   EXPECT_THAT(link_features_for(graph, {}), testing::Contains(unlinked));
   EXPECT_EQ(prior_link_weights(link_features_for(graph, {}))[unlinked], 0);
   EXPECT_THAT(link_features_for(graph, {"unlinked"}), testing::Not(testing::Contains(unlinked)));
   EXPECT_THAT([&] { link_features_for(graph, {"unliked"}); },
               fails_with<UsageError>("Choose from"));
-  graph.links.times = std::vector<double>(graph.links.size());
-  EXPECT_THAT(link_features_for(graph, {}), testing::Not(testing::Contains(unlinked)));
 }
 
 TEST(PairWeights, AreSavedByNameAndAnUnknownNameIsRefused) {

@@ -116,3 +116,31 @@ info = gk.Graph.from_pyg(data, directed=True, time="time").info()
 print(info["events"], info["distinct_pairs"], info["time"]["first_text"])
 """
     assert run_python("-c", code, python=python or sys.executable) == "4 3 2024-03-05 14:30:00\n"
+
+
+@pytest.fixture(scope="module")
+def calls():
+    """Rows of (source, target, time). Every second call returns the one before."""
+    ends = np.random.default_rng(0).integers(0, 60, (400, 2))
+    rows = np.stack([ends, ends[:, ::-1]], 1).reshape(-1, 2).tolist()
+    return [(a, b, 2000 + k) for k, (a, b) in enumerate(rows)]
+
+
+def test_questions_about_known_and_incoming_links(calls):
+    model = gk.fit(gk.Graph(calls, directed=True, time=3), dim=8, quiet=True)
+    callers = {a for a, b, _ in calls if b == 5} - {5}
+    new = model.predict_links(node=5, top=99, incoming=True)
+    assert set(new.target) == {5}
+    assert set(new.source) == set(range(60)) - callers - {5}
+    every = model.predict_links(node=5, top=99, incoming=True, include_known=True, explain=True)
+    assert set(every.source[every.events > 0]) == callers
+    later = model.predict_links([(5, 99)], new_links=[(99, 5, 3000)], explain=True)
+    assert later.last_reverse_event.tolist() == ["3000"]
+
+
+def test_later_events_as_test_links(calls):
+    graph = gk.Graph(calls[:700], directed=True, time=3)
+    result = gk.evaluate(graph, test_links=calls[600:], include_known=True, seeds=1, dim=8)
+    assert "sees the 5" in result.info()["notes"][0]  # those before the 600th, less self loops
+    assert {"ndcg@20", "recall@20"} <= set(result.table.metric)
+    assert {"popularity", "recent popularity", "seen before"} <= set(result.table.method)

@@ -1,6 +1,7 @@
 #include "io/graph/event_times.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/text.hpp"
 
@@ -24,8 +25,18 @@ std::optional<KnownTimes> known_times(const GraphData& graph) {
   return KnownTimes{reading_from_json(graph.reading).time, first, last};
 }
 
+std::vector<std::string> time_texts(const GraphData& graph, std::span<const double> times) {
+  const bool calendar = has_calendar(graph);
+  std::vector<std::string> texts;
+  for (const double time : times) {
+    const std::optional<std::string> date = calendar && !std::isnan(time) ? date_text(time) : std::nullopt;
+    texts.push_back(std::isnan(time) ? "" : date.value_or(fmt::format("{}", time)));
+  }
+  return texts;
+}
+
 std::string time_text(const GraphData& graph, double time) {
-  return (has_calendar(graph) ? date_text(time) : std::nullopt).value_or(fmt::format("{}", time));
+  return time_texts(graph, std::span(&time, 1))[0];
 }
 
 std::string span_text(const GraphData& graph, double span) {

@@ -27,6 +27,7 @@ struct ReadOptions {
 
   // Set where a file follows the links of a model.
   LinkLayout known_layout;
+  std::vector<std::string> known_columns;  // its columns of categories and of text
   std::optional<KnownTimes> known_times;
 
   bool timed() const { return !time.empty() || known_times; }

@@ -1,6 +1,7 @@
 // Nodes and events that join a graph after it was read.
 #include <algorithm>
 #include <utility>
+#include <set>
 
 #include "core/text.hpp"
 #include "io/graph/event_times.hpp"
@@ -70,6 +71,17 @@ void follow_old_links(const GraphData& old, ReadOptions& options) {
   }
 }
 
+/// The columns that these attributes were coded from, which mark a header.
+std::vector<std::string> coded_columns(const Names& attributes) {
+  std::set<std::string> columns;
+  for (Id attribute = 0; attribute < attributes.size(); ++attribute) {
+    const std::string_view name = attributes[attribute];
+    const std::size_t mark = std::min(name.find(kCategoryMark), name.find(kWordMark));
+    if (mark != std::string_view::npos) columns.emplace(name.substr(0, mark));
+  }
+  return {columns.begin(), columns.end()};
+}
+
 void give_latest_time(const GraphData& old, LinkRows& rows, ReadContext& reader) {
   const double latest = reader.options.known_times->last;
   rows.times.assign(rows.ends.size(), latest);
@@ -126,6 +138,7 @@ GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Op
     if (old.timed() && links.times.size() < links.ends.size()) give_latest_time(old, links, reader);
   }
   if (sources.attributes) {
+    reader.options.known_columns = coded_columns(old.attributes.names);
     Input input = open_input(reader, *sources.attributes, Role::attributes);
     attributes = read_attribute_rows(input.sheet, reader, "", &old.attributes);
   }

@@ -10,6 +10,7 @@ namespace graphkeel {
 /// Some sources are each scored against every node.
 struct SurveyConfig {
   Index max_sources = 4000;
+  Index max_reranked_sources = 2000;  ///< unless the links are events, which need no levels
   Index min_sources = 300;
   Index max_scores = 25'000'000;
   CandidateSampling candidates = {};

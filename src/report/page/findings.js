@@ -20,7 +20,7 @@ const nodeColumn = { title: "Node", cell: (row) => nodeName(row.node) };
 function pairColumns(measure) {
   const pairCell = ([source, packed]) => {
     const relation = relationOf(packed);
-    return [nodeName(source), " – ", nodeName(relation.node), reasons(relation)];
+    return [nodeName(source), run.input.directed ? " → " : " – ", nodeName(relation.node), reasons(relation)];
   };
   return [
     { title: "Link", cell: pairCell },
@@ -30,8 +30,9 @@ function pairColumns(measure) {
 
 setChildren(byId("findings"),
   findingsCard("predicted_links", "Predicted links",
-    `Pairs that are not linked, and that the model thinks should be${data.x.length < data.node_count ? ", with an end in the sample" : ""}. ` +
-    `The probability assumes that ${100 * data.missing_share}% of all links are missing.` +
+    `Pairs that are not linked, and that the model ${run.input.time ? "expects to be next" : "thinks should be"}${data.x.length < data.node_count ? ", with an end in the sample" : ""}. ` +
+    (data.span ? `The probability is that of an event in ${data.span}.` :
+      `The probability assumes that ${100 * data.missing_share}% of all links are missing.`) +
     (data.measured_probabilities ? "" : " It is rough, as this model did not measure it on held-back links."),
     pairColumns("Probability")),
   findingsCard("suspect_links", "Suspect links",

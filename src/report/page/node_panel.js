@@ -1,6 +1,7 @@
 // What the page says about one node. The compact forms of the data are described in details.hpp.
 
 const LINKS_AT_FIRST = 8;
+const ARROWS = [null, "→ ", "← ", "↔ "];
 
 function relationOf([node, thousandths, neighbourCount = 0, neighbours = [], attributeCount = 0, attributes = []]) {
   return { node, value: thousandths === null ? null : thousandths / 1000, neighbourCount, neighbours, attributeCount, attributes };
@@ -8,7 +9,8 @@ function relationOf([node, thousandths, neighbourCount = 0, neighbours = [], att
 
 function detailsOf(node) {
   const [degree, labels, guesses, attributeCount, attributes, ...lists] = data.details[node];
-  const [links, nearest, predicted] = lists.map((list) => list.map(relationOf));
+  const [links, nearest, predicted] = lists.slice(0, 3).map((list) => list.map(relationOf));
+  lists[3]?.forEach((direction, k) => { links[k].arrow = ARROWS[direction]; });
   return { degree, labels, guesses, attributeCount, attributes, links, nearest, predicted };
 }
 
@@ -44,7 +46,8 @@ function panelList(name, title, measure, rows, shown = rows.length) {
 
 const relationRow = (valueText) => (relation) => {
   const value = relation.value !== null && valueText(relation.value);
-  return html("li", {}, nodeName(relation.node), html("span", { class: "number" }, value), reasons(relation));
+  const name = relation.arrow ? html("span", {}, relation.arrow, nodeName(relation.node)) : nodeName(relation.node);
+  return html("li", {}, name, html("span", { class: "number" }, value), reasons(relation));
 };
 
 function linksTitle({ degree, links }) {
@@ -67,7 +70,7 @@ function nodePanel(node, details) {
     attributeCount > 0 && html("div", { class: "soft small" }, `Attributes: ${someOf(attributes, data.attribute_names, attributeCount)}`),
     panelList("guesses", "Predicted labels", "probability", guesses.map(guessRow)),
     panelList("links", linksTitle(details), data.audited && "trust", links.map(relationRow(chance)), LINKS_AT_FIRST),
-    panelList("predicted", "Predicted links", "probability", predicted.map(relationRow(chance))),
+    panelList("predicted", run.input.directed ? "Predicted links from it" : "Predicted links", "probability", predicted.map(relationRow(chance))),
     panelList("nearest", `Nearest nodes${among}`, "cosine", nearest.map(relationRow(decimal))),
   ];
 }

@@ -3,12 +3,15 @@
 const run = data.run;
 
 const TASK_WORDS = {
-  links: { title: "Finding hidden links", unit: "link" },
+  links: { title: run.input.time ? "Finding later links" : "Finding hidden links", unit: "link" },
+  lists: { title: "Listing each node's new links", unit: "list", name: "lists of new links" },
+  repeat_lists: { title: "The same, with repeats", unit: "list", name: "lists with repeats" },
   labels: { title: "Predicting hidden labels", unit: "labelled node" },
   attributes: { title: "Finding hidden attributes", unit: "attribute value" },
 };
 const METRIC_WORDS = {
   AUC: "How often a hidden one outscores a random one; guessing gives 0.5",
+  "NDCG@20": "How high the right answers stand in a list of 20; all of them first gives 1",
   accuracy: "How often the likeliest label is right",
 };
 const BASELINE_WORDS = {
@@ -33,7 +36,7 @@ function standing(task) {
 const tasksThatAre = (wanted) => validated.filter((task) => standing(task) === wanted);
 
 function scoreCard(task) {
-  const { metric, cases, score, baseline, baseline_name: baselineName } = run.validation[task];
+  const { metric, cases, score, baseline, baseline_name: baselineName, baselines = {} } = run.validation[task];
   const { title, unit } = TASK_WORDS[task] ?? { title: task, unit: "case" };
   const bar = (name, value, style) =>
     html("div", { class: `bar-row ${style}` },
@@ -46,7 +49,8 @@ function scoreCard(task) {
       `${capitalised(metric)} on ${counted(cases, unit)}. `,
       METRIC_WORDS[metric] && `${METRIC_WORDS[metric]}.`),
     bar("The model", score, ""),
-    bar(`Untrained: ${BASELINE_WORDS[baselineName] ?? baselineName}`, baseline, "soft"),
+    Object.entries(task.endsWith("lists") ? baselines : { [baselineName]: baseline })
+      .map(([name, value]) => bar(`Untrained: ${BASELINE_WORDS[name] ?? name}`, value, "soft")),
     standing(task) === "close" && html("p", { class: "note small" }, "With so few cases, this lead could be luck."),
     standing(task) === "no better" && html("p", { class: "warning small" }, "Warning: the model does no better than this baseline."));
 }
@@ -59,7 +63,7 @@ function verdict() {
     return "Unknown. The graph is too small to hold anything back, so the model was not tested and its scores are not calibrated.";
   }
   const [better, close, weak] = ["better", "close", "no better"].map(tasksThatAre);
-  const clause = (words, tasks) => tasks.length > 0 && `${words} on ${new Intl.ListFormat("en-GB").format(tasks)}`;
+  const clause = (words, tasks) => tasks.length > 0 && `${words} on ${new Intl.ListFormat("en-GB").format(tasks.map((task) => TASK_WORDS[task]?.name ?? task))}`;
   const clauses = [clause("does better", better), clause("is only slightly ahead", close), clause("does no better", weak)];
   const ifBetter = weak.length > 0 ? "In part" : "Yes";
   const otherwise = close.length > 0 ? "Not clearly" : "No";
@@ -70,7 +74,7 @@ function verdict() {
 function curveCard([family, curves]) {
   const names = Object.keys(curves);
   if (names.length === 0) return null;
-  const order = [...new Set([...taskNames, ...names])];
+  const order = [...new Set([...taskNames.filter((task) => !task.endsWith("lists")), ...names])];
   const series = order.filter((name) => name in curves).map((name) => ({
     name,
     mark: data.marks[order.indexOf(name) % data.marks.length],
