@@ -6,6 +6,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "model/fitting.hpp"
+#include "rerank/fit_reranker.hpp"
 
 namespace graphkeel {
 namespace {
@@ -13,7 +14,8 @@ namespace {
 Index peak_bytes(const GraphData& graph, const Traits& traits) {
   // The program, and the graph with its stages.
   return 70'000'000 + 150 * Index{graph.size()} +
-         24 * (graph.link_count() + graph.attributes.values->size()) + traits.bytes;
+         24 * (graph.link_count() + graph.attributes.values->size()) + traits.bytes +
+ (traits.reranked ? bytes_to_fit_reranker(graph) : 0);
 }
 
 Index allowed_bytes(const Settings& settings) {

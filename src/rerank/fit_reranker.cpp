@@ -190,16 +190,32 @@ StageMix fit_mix(const RankingNetwork& network, const Predictor& first_stage,
           weights[2]};
 }
 
+Index cut_count(const GraphData& graph, const RerankerFitConfig& config) {
+  return std::clamp<Index>(config.max_cut_links / std::max<Index>(graph.link_count(), 1), 2,
+                           graph.timed() ? config.max_windows : config.max_folds);
+}
+
+Index query_count(const GraphData& graph, const RerankerFitConfig& config) {
+  if (graph.oriented() || graph.timed()) return config.queries;
+  return std::clamp(graph.link_count() / 4, config.min_plain_queries, config.max_plain_queries);
+}
+
 }  // namespace
+
+Index bytes_to_fit_reranker(const GraphData& graph, const RerankerFitConfig& config) {
+  constexpr Index kRowsPerQuery = 90;
+  const std::vector<Id> features = history_features_for(graph);
+  const Index queries = std::min(query_count(graph, config), graph.link_count());
+  return queries * kRowsPerQuery * (2 * std::ssize(features) + 4) + HistoryFeatures::bytes(graph);
+}
 
 FittedReranker fit_reranker(const Stage& stage, const Predictor& first_stage,
                             const std::vector<std::string>& left_out, std::uint64_t seed,
                             const Context& context, const RerankerFitConfig& config) {
   const GraphData& graph = *stage.graph;
   RankingNetwork network(history_features_for(graph, left_out));
-  const Index links = std::max<Index>(graph.link_count(), 1);
-  const Index cuts = std::clamp<Index>(config.max_cut_links / links, 2, config.max_cuts);
-  const Index wanted = std::clamp(links / 4, config.min_queries, graph.oriented() || graph.timed() ? config.max_queries : config.max_plain_queries);
+  const Index cuts = cut_count(graph, config);
+  const Index wanted = query_count(graph, config);
   const bool validated = !stage.held.links.empty();
   // The held-back window is the likest to the future, so it is one of the cuts.
   const bool shares_window = graph.timed() && validated;

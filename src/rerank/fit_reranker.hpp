@@ -9,13 +9,15 @@
 namespace graphkeel {
 
 struct RerankerFitConfig {
-  Index max_cuts = 6;                ///< past windows, or random folds
+  Index max_windows = 12;            ///< the cuts of events
+  Index max_folds = 6;               ///< and of other links
   Index max_cut_links = 20'000'000;  ///< over all cuts, each of which computes its own features
   double fold_share = 0.1;
   double window_step = 0.9;  ///< each window ends at this share of the events before the next's end
-  Index min_queries = 1000;  ///< over all cuts: a quarter of the links, within these bounds
-  Index max_queries = 8000;
-  Index max_plain_queries = 2000;  ///< without direction, sides or times, there are few features
+  Index queries = 12000;     ///< over all cuts
+  /// Without direction, sides or times, there are few features: a quarter of the links, within these.
+  Index min_plain_queries = 1000;
+  Index max_plain_queries = 2000;
   double incoming_share = 0.2;  ///< of the queries, on a graph with sources and targets
   double repeat_share = 0.4;    ///< of the queries on events, which may be answered by known links
   Index max_right = 24;         ///< answers of a query
@@ -37,5 +39,8 @@ struct FittedReranker {
 FittedReranker fit_reranker(const Stage& stage, const Predictor& first_stage,
                             const std::vector<std::string>& left_out, std::uint64_t seed,
                             const Context& context, const RerankerFitConfig& config = {});
+
+/// An estimate of the memory that it takes.
+Index bytes_to_fit_reranker(const GraphData& graph, const RerankerFitConfig& config = {});
 
 }  // namespace graphkeel

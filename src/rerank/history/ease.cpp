@@ -4,14 +4,22 @@
 
 #include "analysis/block_inverse.hpp"
 #include "core/lanes.hpp"
+#include "graph/link_lists.hpp"
 
 namespace graphkeel {
 
-bool Ease::is_affordable(const Csr& links, const EaseConfig& config) {
-  const Index side =
-      std::min(std::ssize(links.filled_rows()), std::ssize(links.transposed().filled_rows()));
-  return side <= config.max_side && static_cast<double>(side * side * side) <=
-                                        config.max_cube_per_link * static_cast<double>(links.size());
+Index Ease::affordable_side(const GraphData& graph, const EaseConfig& config) {
+  std::vector<std::uint8_t> is_source(graph.size());
+  std::vector<std::uint8_t> is_target(graph.size());
+  double cells = 0;
+  for (Id row : distinct_rows(graph)) {
+    const auto [a, b] = graph.as_given(graph.links.ends[row]);
+    is_source[a] = is_target[b] = 1;
+    if (!graph.oriented()) is_source[b] = is_target[a] = 1;
+    cells += graph.oriented() ? 1 : 2;
+  }
+  const Index side = std::min(std::ranges::count(is_source, 1), std::ranges::count(is_target, 1));
+  return side <= config.max_side && static_cast<double>(side * side * side) <= config.max_cube_per_link * cells ? side : 0;
 }
 
 Ease::Ease(Csr links, const Context& context, const EaseConfig& config)

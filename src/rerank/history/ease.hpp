@@ -22,7 +22,8 @@ struct EaseConfig {
 /// gives them from Q = inverse(X X' + ridge I), as X - ridge Q X / (1 - diag(X' Q X)).
 class Ease {
  public:
-  static bool is_affordable(const Csr& links, const EaseConfig& config = {});
+  /// The side of the matrix that this graph's links would invert, or 0 if that is too dear.
+  static Index affordable_side(const GraphData& graph, const EaseConfig& config = {});
 
   /// If the smaller side has grown beyond half again the limit, only its busiest nodes are used.
   Ease(Csr links, const Context& context, const EaseConfig& config = {});

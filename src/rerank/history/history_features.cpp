@@ -58,7 +58,12 @@ constexpr Part kViews[] = {{"plain", kPlainView * sizeof(float), kAnyGraph},
                            {"recent", kRecentView * sizeof(float), kTimes},
                            {"latest", kLatestView * sizeof(float), kTimes}};
 
+constexpr std::size_t kCosines = offsetof(RawValues, walks.cosines);
 constexpr Part kModels[] = {
+    {"similar_targets.plain", kCosines, kAnyGraph},
+    {"similar_sources.plain", kCosines + sizeof(float), kAnyGraph},
+    {"similar_targets.recent", kCosines + 2 * sizeof(float), kTimes},
+    {"similar_sources.recent", kCosines + 3 * sizeof(float), kTimes},
     {"rank_8", offsetof(RawValues, low_rank.rank_8), kAnyGraph},
     {"rank_32", offsetof(RawValues, low_rank.rank_32), kAnyGraph},
     {"rank_128", offsetof(RawValues, low_rank.rank_128), kFewNodes},
@@ -111,7 +116,7 @@ Id find_history_feature(std::string_view name) {
 
 std::vector<Id> history_features_for(const GraphData& graph,
                                      const std::vector<std::string>& left_out) {
-  unsigned has = Ease::is_affordable(link_matrix(graph)) ? kExactEase : kNoExactEase;
+  unsigned has = Ease::affordable_side(graph) > 0 ? kExactEase : kNoExactEase;
   if (!graph.links.weights.empty()) has |= kWeights;
   if (graph.timed()) has |= kTimes;
   if (!graph.bipartite()) has |= graph.directed() ? kOneKind | kDirection : kOneKind;
@@ -137,6 +142,11 @@ HistoryFeatures::HistoryFeatures(GraphPtr graph, std::vector<Id> features, const
                       uses("rank_128") ? 128 : 32, context);
   }
   if (uses("ease")) ease_.emplace(link_matrix(*graph_), context);
+}
+
+Index HistoryFeatures::bytes(const GraphData& graph) {
+  const Index side = Ease::affordable_side(graph);
+  return 7 * side * side + (graph.size() < kLargeGraph ? 2200 : 900) * Index{graph.size()} + 40 * graph.link_count();
 }
 
 Pair HistoryFeatures::oriented(Pair pair) const {

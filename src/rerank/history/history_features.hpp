@@ -45,6 +45,9 @@ class HistoryFeatures {
   /// It computes only what `features` need.
   HistoryFeatures(GraphPtr graph, std::vector<Id> features, const Context& context);
 
+  /// An estimate of the peak of making them all.
+  static Index bytes(const GraphData& graph);
+
   const GraphData& graph() const { return *graph_; }
   const LinkHistory& history() const { return history_; }
   const Walks& walks() const { return walks_; }

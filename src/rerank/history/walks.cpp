@@ -22,6 +22,16 @@ Lanes inverse_power(Lanes degrees, float power) {
   return degrees;
 }
 
+/// The plain view twice and the recent one twice, for WalkSums::cosines.
+Lanes doubled(Lanes views) {
+  return Lanes{views[kPlainView], views[kPlainView], views[kRecentView], views[kRecentView]};
+}
+Lanes interleaved(Lanes even, Lanes odd) {
+  return Lanes{even[kPlainView], odd[kPlainView], even[kRecentView], odd[kRecentView]};
+}
+
+constexpr Lanes kOnes = {1, 1, 1, 1};
+
 }  // namespace
 
 /// What a node adds to the walks from the anchor to each of its own neighbours.
@@ -32,6 +42,8 @@ struct Walks::Offer {
   Lanes in{};
   Lanes out_in{};
   Lanes in_out{};
+  Lanes source_cosines{};  // if the anchor is the source
+  Lanes target_cosines{};
 };
 
 Walks::Surroundings& Walks::surroundings_of(Id anchor) const {
@@ -93,6 +105,7 @@ Walks::Walks(const LinkHistory& history, const WalkConfig& config)
     degrees_.push_back(degrees[node].both);
     middle_scales_.push_back(scales(0.7F));
     end_scales_.push_back(scales(0.4F));
+    cosine_scales_.push_back(scales(0.5F));
   }
   offsets_[n] = kept;
   steps_.resize(kept);
@@ -110,6 +123,8 @@ void Walks::walk_from(Id anchor, Surroundings& around) const {
     shared.two = both / (degree + 0.01F);
     shared.out = out / (degree + 1);
     shared.in = in / (degree + 1);
+    const Lanes as_source = doubled(out) * interleaved(cosine_scales_[first.node].in, kOnes);
+    const Lanes as_target = doubled(in) * interleaved(kOnes, cosine_scales_[first.node].out);
     for (const Step& second : steps_of(first.node)) {
       if (second.boost == 0) break;
       const Lanes onward = widened(second.out) * second.boost;
@@ -119,8 +134,12 @@ void Walks::walk_from(Id anchor, Surroundings& around) const {
         middle.three += both * scale.both * max_lanes(onward, back);
         middle.out_in += out * scale.in * back;
         middle.in_out += in * scale.out * onward;
+        middle.source_cosines += as_source * doubled(back);
+        middle.target_cosines += as_target * doubled(onward);
       } else {
         middle.three += both * scale.both * onward;
+        middle.source_cosines += as_source * doubled(onward);
+        middle.target_cosines += as_target * doubled(onward);
       }
     }
   }
@@ -129,6 +148,8 @@ void Walks::walk_from(Id anchor, Surroundings& around) const {
     middle.three *= middle_scales_[node].both;
     middle.out_in *= middle_scales_[node].out;
     middle.in_out *= middle_scales_[node].in;
+    middle.source_cosines *= interleaved(kOnes, cosine_scales_[node].out);
+    middle.target_cosines *= interleaved(cosine_scales_[node].in, kOnes);
   }
 }
 
@@ -148,12 +169,15 @@ WalkSums Walks::sums_to(const Surroundings& around, Pair pair, bool from_first) 
       sums.in_in += offer.in * leaving;
       sums.out_in_out += from_first ? offer.out_in * arriving : offer.in_out * leaving;
     }
+    sums.cosines += from_first ? offer.source_cosines * doubled(widened(last.in))
+                               : offer.target_cosines * doubled(widened(last.out));
     sums.two += offer.two * both;
     sums.three += offer.three * both;
   }
   if (!from_first) std::swap(sums.out_out, sums.in_in);
   sums.three *= end_scales_[pair.second].both;
   sums.out_in_out *= end_scales_[pair.second].in;
+  sums.cosines *= interleaved(cosine_scales_[pair.second].in, cosine_scales_[pair.first].out);
   return sums;
 }
 

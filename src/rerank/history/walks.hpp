@@ -28,6 +28,9 @@ struct WalkSums {
   Lanes in_out{};      ///< a < k > b
   Lanes in_in{};       ///< a < k < b
   Lanes out_in_out{};  ///< a > k < l > b, as `three` but with the degrees in those directions
+  /// The walks of `out_in_out`, or else of `three`, as votes: the cosines of b with a's targets, and
+  /// of a with b's sources. Those two in the plain view, then in the recent one.
+  Lanes cosines{};
 };
 
 struct WalkConfig {
@@ -85,6 +88,7 @@ class Walks {
   std::vector<Lanes> degrees_;
   std::vector<Degrees> middle_scales_;  // degree^-0.7
   std::vector<Degrees> end_scales_;     // degree^-0.4
+  std::vector<Degrees> cosine_scales_;  // degree^-0.5
 };
 
 }  // namespace graphkeel
