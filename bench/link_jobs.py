@@ -64,7 +64,9 @@ def main() -> None:
         from link_peers import tuned_peers
 
         for peer, score, seconds, tuning in tuned_peers(job):
-            print_row(name, peer, f"{score:.4f}", f"{own / score:.3f}", f"{seconds:.1f}", f"{tuning:.0f}")
+            print_row(
+                name, peer, f"{score:.4f}", f"{own / score:.3f}", f"{seconds:.1f}", f"{tuning:.0f}"
+            )
 
 
 if __name__ == "__main__":

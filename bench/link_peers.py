@@ -59,7 +59,9 @@ class Numbered:
             head = np.argpartition(costs, LISTED)[:, :LISTED]
             best.append(np.take_along_axis(head, np.take_along_axis(costs, head, 1).argsort(), 1))
         targets = np.concatenate(best).ravel()
-        return pd.DataFrame({"source": self.ids[sources.repeat(LISTED)], "target": self.ids[targets]})
+        return pd.DataFrame(
+            {"source": self.ids[sources.repeat(LISTED)], "target": self.ids[targets]}
+        )
 
 
 def inverse_sums(x: Any, axis: int, power: float) -> Any:

@@ -51,7 +51,9 @@ def hidden_rows(links: pd.DataFrame, kind: str, seed: int) -> Any:
     if "time" in links:
         return links.time > np.sort(links.time)[round(0.85 * len(links)) - 1]
     ends = links[ENDS].to_numpy(str)
-    pair, _ = pd.MultiIndex.from_arrays((np.sort(ends) if kind == "directed" else ends).T).factorize()
+    pair, _ = pd.MultiIndex.from_arrays(
+        (np.sort(ends) if kind == "directed" else ends).T
+    ).factorize()
     draws = pd.Series(np.random.RandomState(seed).random_sample(len(links))[pair])
     if kind == "directed":
         return draws < 0.1

@@ -130,7 +130,8 @@ void run_fit(const Call& call) {
     return std::vector<std::string>{
         fmt::format("  graphkeel {} {}{}", command, shell_word(folder), flags), purpose};
   };
-  std::vector<std::vector<std::string>> rows = {next("report", "", "# a page that shows the graph and the model")};
+  std::vector<std::vector<std::string>> rows = {
+      next("report", "", "# a page that shows the graph and the model")};
   if (call.text("time")) {
     rows.push_back(next("predict links", " --per-node 20", "# each node's next new links"));
     rows.push_back(next("predict links", " --per-node 20 --include-known", "# with repeats"));

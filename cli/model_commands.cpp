@@ -21,15 +21,17 @@ const OptionSpec kCandidates = {"candidates", "", "The only ids that may be answ
 const OptionSpec kPopularity = {
     "popularity", Query().popularity,
     "How much it counts that a node has many links; 0 keeps hubs from crowding the answers", 0};
-const OptionSpec kExplain = {"explain", false,
-                             "Add the neighbours and attributes that the two nodes share, and their history"};
+const OptionSpec kExplain = {
+    "explain", false,
+    "Add the neighbours and attributes that the two nodes share, and their history"};
 const OptionSpec kProbability = {
     "probability", false, "Add the chance that this very pair is linked, at the graph's real rate"};
 const OptionSpec kMissingShare = {"missing-share", Query().missing_share,
                                   "For --probability: the share of all links that the graph lacks",
                                   0, 1};
 const OptionSpec kIncludeKnown = {
-    "include-known", false, "Pairs that are already linked may be answers: who writes or buys again"};
+    "include-known", false,
+    "Pairs that are already linked may be answers: who writes or buys again"};
 const OptionSpec kIncoming = {"incoming", false,
                               "With direction: a node's best sources, not its best targets"};
 const OptionSpec kClusters = {"clusters", Index{0}, "The number of clusters", 1};
@@ -54,8 +56,8 @@ Model open_with_new_nodes(const Call& call) {
 }
 
 Query read_query(const Call& call) {
-  const Settings flags =
-      call.settings({kTop, kPerNode, kPopularity, kExplain, kProbability, kMissingShare, kIncludeKnown, kIncoming});
+  const Settings flags = call.settings({kTop, kPerNode, kPopularity, kExplain, kProbability,
+                                        kMissingShare, kIncludeKnown, kIncoming});
   Query query = {.pairs = call.file("pairs"),
                  .top = flags.integer("top"),
                  .per_node = flags.integer("per-node"),
@@ -65,8 +67,8 @@ Query read_query(const Call& call) {
                  .explain = flags.flag("explain"),
                  .probability = flags.flag("probability"),
                  .missing_share = flags.number("missing-share"),
- .include_known = flags.flag("include-known"),
- .incoming = flags.flag("incoming")};
+                 .include_known = flags.flag("include-known"),
+                 .incoming = flags.flag("incoming")};
   if (call.text("missing-share") && !query.probability)
     fail<UsageError>("--missing-share needs --probability.");
   if (!query.pairs && query.top == 0 && query.per_node == 0) query.top = kDefaultAnswers;
@@ -156,7 +158,8 @@ std::vector<Command> model_commands() {
   const FlagGroup fresh = {
       "New nodes",
       {{"new-attributes", "", "Attributes of nodes that the model has not seen"},
-       {"new-links", "", "Links of such nodes, to old nodes or to each other; with times, any new events"}}};
+       {"new-links", "",
+        "Links of such nodes, to old nodes or to each other; with times, any new events"}}};
   const FlagGroup reading = {"Reading the new nodes", read_options()};
   return {
       model_command("embed", "Print a vector for each node: node,e0,e1,...",
@@ -168,10 +171,11 @@ std::vector<Command> model_commands() {
                     {"embed out -o vectors.npy", "embed out --map",
                      "embed out --new-attributes new_features.csv --new-links new_edges.csv"},
                     run_embed),
-      model_command("predict links", "Find missing or next links, or score pairs: source,target,score",
+      model_command("predict links",
+                    "Find missing or next links, or score pairs: source,target,score",
                     {{"Query",
-                      {kPairs, kTop, kNode, kPerNode, kCandidates, kIncoming, kIncludeKnown, kPopularity, kExplain,
-                       kProbability, kMissingShare}},
+                      {kPairs, kTop, kNode, kPerNode, kCandidates, kIncoming, kIncludeKnown,
+                       kPopularity, kExplain, kProbability, kMissingShare}},
                      table,
                      fresh,
                      reading},

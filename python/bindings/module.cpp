@@ -61,8 +61,9 @@ nb::list answer_query(const Model& model, nb::handle hooks, nb::handle pairs, st
                       std::int64_t per_node, const std::optional<std::string>& node,
                       nb::handle candidates, double popularity, bool explain, bool probability,
                       double missing_share, bool include_known, bool incoming) {
-  const Query query = {to_source(pairs), top, per_node, node, to_source(candidates),
-                       popularity, explain, probability, missing_share, include_known, incoming};
+  const Query query = {to_source(pairs),      top,           per_node, node,
+                       to_source(candidates), popularity,    explain,  probability,
+                       missing_share,         include_known, incoming};
   return answer(model, hooks, [&](const Model& asked) { return (asked.*Method)(query); });
 }
 
@@ -111,7 +112,8 @@ void bind_questions(nb::class_<Model>& model) {
   const auto def_query = [&](const char* name, auto* function) {
     model.def(name, function, "hooks"_a, "pairs"_a.none(), "top"_a, "per_node"_a, "node"_a.none(),
               "candidates"_a.none(), "popularity"_a = Query().popularity, "explain"_a = false,
-              "probability"_a = false, "missing_share"_a = Query().missing_share, "include_known"_a = false, "incoming"_a = false);
+              "probability"_a = false, "missing_share"_a = Query().missing_share,
+              "include_known"_a = false, "incoming"_a = false);
   };
   def_query("predict_links", &answer_query<&Model::predict_links>);
   def_query("predict_attributes", &answer_query<&Model::predict_attributes>);

@@ -169,8 +169,9 @@ void run_split(const EvalSplit& split, const Batch& batch,
     Options options = candidate.settings.values();
     options["seed"] = seed;
     if (!split.hold_back) options["hold-back"] = false;
-    ModelData model = fit_model(split.training, fit_settings(options),
-                                {.reserve = split.reserve, .record = false, .rerank = asks_links || split.grown}, context);
+    ModelData model = fit_model(
+        split.training, fit_settings(options),
+        {.reserve = split.reserve, .record = false, .rerank = asks_links || split.grown}, context);
     if (split.grown) model = with_more_nodes(model, split.grown, context);
     if (with_probes) model.predictor = probed(model);
     judge(*model.predictor, tasks,
@@ -211,7 +212,8 @@ SplitSpec split_spec(const GraphData& graph, const Settings& settings,
                  .include_known = settings.flag("include-known")};
   const std::filesystem::path file = settings.text("test-links");
   if (spec.include_known && file.empty() && !graph.timed())
-    fail<UsageError>("Only later links can repeat, so --include-known needs --time or --test-links.");
+    fail<UsageError>(
+        "Only later links can repeat, so --include-known needs --time or --test-links.");
   if (file.empty()) return spec;
   spec.test_links = read_test_links(file, graph);
   if (spec.test_links->unknown > 0) {
@@ -234,7 +236,8 @@ const OptionSpecs& evaluate_options() {
        .help = "How false links are drawn",
        .choices = keys_of(kNoiseKinds)},
       {"test-links", "", "A file of links to test on, in place of a random share"},
-      {"test-share", 0.1, "The share of links, latest events, attribute entries or nodes to test on", 0.001, 0.9},
+      {"test-share", 0.1,
+       "The share of links, latest events, attribute entries or nodes to test on", 0.001, 0.9},
       {"include-known", false, "With --time or --test-links, also test on links that training saw"},
       {"label-share", 0.1, "The share of labels to train on, when there is no split", 0.001, 1},
       {.name = "protocol",
@@ -260,7 +263,9 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
   if (published && !settings.text("test-links").empty())
     fail<UsageError>("--test-links takes only --protocol held-out.");
   if (published && !data.plain())
-    fail<UsageError>("The papers' links have no direction or time, so --directed and --time take only --protocol held-out.");
+    fail<UsageError>(
+        "The papers' links have no direction or time, so --directed and --time take only "
+        "--protocol held-out.");
 
   Evaluation evaluation;
   SplitSpec spec = split_spec(data, settings, evaluation.notes);

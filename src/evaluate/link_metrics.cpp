@@ -98,19 +98,20 @@ MetricFn link_metrics(GraphPtr training, LabelledPairs test, Csr true_links, Csr
 }
 
 MetricFn audit_metrics(std::vector<Pair> false_links) {
-  return [false_links = std::move(false_links)](const Predictor& predictor,
-                                                const Context& context) {
-    const std::vector<float> trust = predictor.as<LinkAuditor>()->audit(context).trust;
-    std::vector<float> suspicion[2];  // of the true links, and of the false ones
-    const GraphData& graph = predictor.graph();
-    const std::vector<Id> rows = graph.link_rows();
-    for (std::size_t link = 0; link < trust.size(); ++link) {
-      const bool is_false = std::ranges::binary_search(false_links, graph.links.pair(rows[link]), {}, ordered);
-      suspicion[is_false ? 1 : 0].push_back(-trust[link]);
-    }
-    if (suspicion[1].empty()) fail("No false link could be added to audit. Raise --noise.");
-    return separation(suspicion[1], suspicion[0]);
-  };
+  return
+      [false_links = std::move(false_links)](const Predictor& predictor, const Context& context) {
+        const std::vector<float> trust = predictor.as<LinkAuditor>()->audit(context).trust;
+        std::vector<float> suspicion[2];  // of the true links, and of the false ones
+        const GraphData& graph = predictor.graph();
+        const std::vector<Id> rows = graph.link_rows();
+        for (std::size_t link = 0; link < trust.size(); ++link) {
+          const bool is_false =
+              std::ranges::binary_search(false_links, graph.links.pair(rows[link]), {}, ordered);
+          suspicion[is_false ? 1 : 0].push_back(-trust[link]);
+        }
+        if (suspicion[1].empty()) fail("No false link could be added to audit. Raise --noise.");
+        return separation(suspicion[1], suspicion[0]);
+      };
 }
 
 }  // namespace graphkeel

@@ -171,7 +171,8 @@ EvalSplit new_node_split(const GraphData& graph, const SplitSpec& spec) {
                      draw_non_links(known, 2 * known.link_count(), random)};
   for (auto* pairs : {&test.positives, &test.negatives})
     std::erase_if(*pairs, [&](Pair pair) { return ordered(pair).second < first_tested; });
-  test.positives.erase(std::unique(test.positives.begin(), test.positives.end()), test.positives.end());
+  test.positives.erase(std::unique(test.positives.begin(), test.positives.end()),
+                       test.positives.end());
   random.shuffle(test.positives);
 
   GraphData training = subgraph(known, all_ids(old));
@@ -180,7 +181,8 @@ EvalSplit new_node_split(const GraphData& graph, const SplitSpec& spec) {
   set_graphs(split, std::move(training), known);
   split.note = fmt::format("{} are known by their attributes alone, and their links are tested.",
                            counted(graph.size() - first_tested, "new node"));
-  split.metrics["new-nodes"] = separation_and_ranks(std::move(test), adjacency(known), known.directed());
+  split.metrics["new-nodes"] =
+      separation_and_ranks(std::move(test), adjacency(known), known.directed());
   return split;
 }
 

@@ -183,9 +183,7 @@ LabelledPairs draw_attribute_cases(const Attributes& attributes, std::vector<Pai
   return cases;
 }
 
-std::vector<Id> labelled_nodes(const Labels& labels) {
-  return labels.of_node.filled_rows();
-}
+std::vector<Id> labelled_nodes(const Labels& labels) { return labels.of_node.filled_rows(); }
 
 std::vector<Id> labelled_nodes(const GraphData& graph, Split part) {
   std::vector<Id> nodes = labelled_nodes(graph.labels);

@@ -4,9 +4,9 @@
 
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
+#include "graph/link_lists.hpp"
 #include "model/evidence.hpp"
 #include "model/ranking.hpp"
-#include "graph/link_lists.hpp"
 
 namespace graphkeel {
 namespace {
@@ -31,7 +31,8 @@ LinkAudit audit_of(const ModelData& model, std::span<const Id> rows) {
   const auto* auditor = model.predictor->as<LinkAuditor>();
   if (auditor == nullptr) {
     fail<UsageError>(
-        "This method learns no trust in its links, so it cannot audit them. Fit with --method keel.");
+        "This method learns no trust in its links, so it cannot audit them. Fit with --method "
+        "keel.");
   }
   return auditor->audit(model.context).at(rows);
 }

@@ -36,7 +36,8 @@ void add_history(Table& table, const GraphData& graph, std::span<const Pair> pai
     return;
   }
   table.columns.push_back({reverse ? "reverse_events" : "events", std::move(counts)});
-  table.columns.push_back({reverse ? "last_reverse_event" : "last_event", time_texts(graph, latest)});
+  table.columns.push_back(
+      {reverse ? "last_reverse_event" : "last_event", time_texts(graph, latest)});
 }
 
 }  // namespace

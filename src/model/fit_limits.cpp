@@ -15,7 +15,7 @@ Index peak_bytes(const GraphData& graph, const Traits& traits) {
   // The program, and the graph with its stages.
   return 70'000'000 + 150 * Index{graph.size()} +
          24 * (graph.link_count() + graph.attributes.values->size()) + traits.bytes +
- (traits.reranked ? bytes_to_fit_reranker(graph) : 0);
+         (traits.reranked ? bytes_to_fit_reranker(graph) : 0);
 }
 
 Index allowed_bytes(const Settings& settings) {

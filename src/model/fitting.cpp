@@ -206,7 +206,8 @@ ModelData fit_model(const GraphPtr& graph, const Settings& asked, FitPlan plan,
   if (reranks) {
     Tensors reranker = trained.record.calibration_results.under(kReranker);
     if (reranker.all().empty() && inherits) reranker = plan.start->tensors.under(kReranker);
-    // Direction and time count for nothing without one, so it is fitted even with nothing held back.
+    // Direction and time count for nothing without one, so it is fitted even with nothing held
+    // back.
     if (reranker.all().empty() && !graph->plain()) {
       const auto first_stage = method.open(model.graph, model.tensors);
       reranker = reranker_for({model.graph}, *first_stage, settings, silent).tensors;
@@ -222,7 +223,8 @@ ModelData fit_model(const GraphPtr& graph, const Settings& asked, FitPlan plan,
     Tensors& results = trained.record.calibration_results;
     set_calibrations(model, results);
     // A reranker's scores read the graph, and stay calibrated as links are put back.
-    if (!graph->timed() && model.predictor->as<Reranker>() == nullptr && !ships_what_was_calibrated(stages)) {
+    if (!graph->timed() && model.predictor->as<Reranker>() == nullptr &&
+        !ships_what_was_calibrated(stages)) {
       PairContext pairs(*model.graph, *model.predictor, silent);
       model.link_rate = model.link_rate.moved_to(pairs);
     }

@@ -14,8 +14,8 @@ namespace graphkeel {
 std::vector<Ranking> best_links(const ModelData& model, std::span<const Id> sources, Index count,
                                 const Allowed& allowed, float popularity, Index max_exact_pairs) {
   const LinkSearchConfig config{.popularity = popularity, .max_exact_pairs = max_exact_pairs};
-  return search_links(*model.predictor, known_links(*model.graph, LinkEnd::source), sources, count, allowed, config,
-                      model.context);
+  return search_links(*model.predictor, known_links(*model.graph, LinkEnd::source), sources, count,
+                      allowed, config, model.context);
 }
 
 namespace {
@@ -41,7 +41,9 @@ Column probability_column(const ModelData& model, PairContext& context, const Qu
   }
   if (const std::string span = probability_span(model); !span.empty()) {
     model.context.note(fmt::format("A probability is that of an event in {}.{}", span,
-                                   query.missing_share == Query().missing_share ? "" : " --missing-share does not apply to events."));
+                                   query.missing_share == Query().missing_share
+                                       ? ""
+                                       : " --missing-share does not apply to events."));
   }
   if (query.popularity != 1) {  // which changes the order, not the truth
     const std::vector<Pair> pairs = pairs_of(answers);
@@ -86,8 +88,7 @@ std::vector<ScoredPair> ranked_links(const ModelData& model, const Query& query,
     return best;
   };
   std::vector<ScoredPair> answers = ranked_pairs(nodes, query, ranker, !graph.one_way());
-  const bool whole_graph =
-      query.top > 0 && !query.candidates && std::ssize(nodes) == graph.size();
+  const bool whole_graph = query.top > 0 && !query.candidates && std::ssize(nodes) == graph.size();
   for (auto& [pair, score] : answers) {
     if (query.incoming) pair = reversed(pair);
     if (whole_graph) pair = graph.as_given(pair);

@@ -133,7 +133,8 @@ Table Model::similar(const Query& query) const {
                                                    std::min<Index>(count, graph.size()), allowed,
                                                    context);
   };
-  const std::vector<ScoredPair> answers = ranked_pairs(asked_nodes(*data_, query), query, ranker, false);
+  const std::vector<ScoredPair> answers =
+      ranked_pairs(asked_nodes(*data_, query), query, ranker, false);
   Table table{{id_column("node", graph.nodes, answers, &Pair::second),
                score_column("similarity", answers)}};
   if (query.per_node > 0)

@@ -126,6 +126,7 @@ std::string NodeDetails::node_json(Id position, const NodeMap& map, const MapAns
     return relation({node, link.target}, link.probability);
   };
   const std::vector<Id> links = least_trusted(node);
+  const auto suggested = first_of(answers.predicted_links[position], limits_.suggestions);
   const auto linked = [&](Id link) {
     const std::optional<double> trust = trust_.row_values(node)[link];
     return relation({node, trust_.row(node)[link]}, answers.trust ? trust : std::nullopt);
@@ -135,16 +136,20 @@ std::string NodeDetails::node_json(Id position, const NodeMap& map, const MapAns
     return std::to_string((graph.has_link(out) ? 1 : 0) + (graph.has_link(reversed(out)) ? 2 : 0));
   };
   // Braces fix the order of evaluation, and so the numbers that names get.
-  std::vector parts = {
-      std::to_string(trust_.count(node)),
-      numbers_in(labels, graph.labels.of_node.row(node)),
-      array_of(answers.labels[position], guess),
-      std::to_string(own.size()),
-      numbers_in(attributes, first_of(own, 3 * limits_.reasons)),
-      array_of(links, linked),
-      array_of(first_of(map.nearest[position], limits_.suggestions), near),
-      array_of(first_of(answers.predicted_links[position], limits_.suggestions), predicted)};
-  if (graph.one_way()) parts.push_back(array_of(links, direction));
+  std::vector parts = {std::to_string(trust_.count(node)),
+                       numbers_in(labels, graph.labels.of_node.row(node)),
+                       array_of(answers.labels[position], guess),
+                       std::to_string(own.size()),
+                       numbers_in(attributes, first_of(own, 3 * limits_.reasons)),
+                       array_of(links, linked),
+                       array_of(first_of(map.nearest[position], limits_.suggestions), near),
+                       array_of(suggested, predicted)};
+  if (graph.one_way()) {
+    parts.push_back(array_of(links, direction));
+    parts.push_back(array_of(suggested, [&](PredictedLink link) {
+      return graph.has_link({link.target, node}) ? "1" : "0";
+    }));
+  }
   return array_of(parts, std::identity());
 }
 

@@ -2,7 +2,8 @@
 //
 //   node:     [degree, [label], [[label, probability]], attribute count, [attribute],
 //              [link], [nearest node], [predicted link]], the last three being relations;
-//              then, if links have directions, [1 out, 2 in or 3 both] for each link
+//              then, if links have directions, [1 out, 2 in or 3 both] for each link, and
+//              [1 if it is a reply] for each predicted one
 //   relation: [other node, value, shared neighbour count, [node], shared attribute count,
 //              [attribute]], without the last two or four when nothing is shared
 //

@@ -6,9 +6,9 @@
 #include <set>
 
 #include "io/inspect/read_report.hpp"
+#include "model/link_answers.hpp"
 #include "model/ranking.hpp"
 #include "report/page.hpp"
-#include "model/link_answers.hpp"
 
 namespace graphkeel {
 namespace {
@@ -34,7 +34,9 @@ json predicted_link_findings(const ModelData& model, const NodeMap& map, const M
   std::set<Pair> listed;
   for (const auto& [pair, link] : all) {
     if (std::ssize(rows) == kFindings) break;
-    if (listed.insert(pair).second) rows.push_back(pair_finding(details, pair, link.probability));
+    if (!listed.insert(pair).second) continue;
+    rows.push_back(pair_finding(details, pair, link.probability));
+    if (model.graph->has_link(reversed(pair))) rows.back().push_back(true);
   }
   return rows;
 }

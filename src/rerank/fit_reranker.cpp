@@ -38,7 +38,8 @@ class QueryDrawer {
     std::vector<QueryPairs> queries;
     const double incoming = graph_.oriented() ? config_.incoming_share : 0;
     // Even where nothing repeats, a few queries must show that.
-    const double repeats = !graph_.timed() ? 0 : config_.repeat_share / (hidden_.repeats.empty() ? 4 : 1);
+    const double repeats =
+        !graph_.timed() ? 0 : config_.repeat_share / (hidden_.repeats.empty() ? 4 : 1);
     for (const LinkEnd role : {LinkEnd::source, LinkEnd::target}) {
       for (const bool with_known : {false, true}) {
         const double share = (role == LinkEnd::target ? incoming : 1 - incoming) *

@@ -15,7 +15,8 @@ struct RerankerFitConfig {
   double fold_share = 0.1;
   double window_step = 0.9;  ///< each window ends at this share of the events before the next's end
   Index queries = 12000;     ///< over all cuts
-  /// Without direction, sides or times, there are few features: a quarter of the links, within these.
+  /// Without direction, sides or times, there are few features: a quarter of the links, within
+  /// these.
   Index min_plain_queries = 1000;
   Index max_plain_queries = 2000;
   double incoming_share = 0.2;  ///< of the queries, on a graph with sources and targets

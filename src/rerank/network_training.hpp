@@ -6,8 +6,8 @@ namespace graphkeel {
 
 /// A node's right answers, and a sample of its wrong ones.
 struct RankingExample {
-  Index right = 0;                 ///< the first rows
-  std::vector<float> log_counts;   ///< of how many candidates each row stands for
+  Index right = 0;                  ///< the first rows
+  std::vector<float> log_counts;    ///< of how many candidates each row stands for
   std::vector<HalfLanes> features;  ///< rows x the network's width
 };
 

@@ -38,8 +38,8 @@ RankingNetwork::RankingNetwork(std::vector<Id> chosen)
 RankingNetwork::RankingNetwork(const Tensors& saved)
     : RankingNetwork(features_named_in(saved.under(kInputs))) {
   for (Index k = 0; k < std::ssize(features); ++k) {
-    const auto row = saved.span<float>(kInputs + history_feature_table()[features[k]].name,
-                                       1 + kUnits);
+    const auto row =
+        saved.span<float>(kInputs + history_feature_table()[features[k]].name, 1 + kUnits);
     gains[k] = row[0];
     std::ranges::copy(row.subspan(1), weights.row(k));
   }

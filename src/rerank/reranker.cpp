@@ -22,8 +22,8 @@ std::vector<float> scores_of_lists(const Predictor& predictor, const Retriever& 
   return predictor.link_scores(pairs, popularity, context);
 }
 
-/// What the network's log rate owes to popularity. By chance alone a pair's rate follows the product
-/// of its degrees; the power makes up for the 1 that is added to each.
+/// What the network's log rate owes to popularity. By chance alone a pair's rate follows the
+/// product of its degrees; the power makes up for the 1 that is added to each.
 float log_popularity(const HistoryFeatures& features, Pair pair) {
   constexpr float kPower = 1.25F;
   const GraphData& graph = features.graph();
@@ -31,7 +31,8 @@ float log_popularity(const HistoryFeatures& features, Pair pair) {
   const float usual = 1 + static_cast<float>(history.neighbours().size()) /
                               static_cast<float>(graph.size() * (graph.directed() ? 2 : 1));
   const auto [source, target] = features.oriented(pair);
-  return kPower * std::log((1 + history.of(source).out.links) * (1 + history.of(target).in.links) / (usual * usual));
+  return kPower * std::log((1 + history.of(source).out.links) * (1 + history.of(target).in.links) /
+                           (usual * usual));
 }
 
 }  // namespace
@@ -79,8 +80,9 @@ void Reranker::rescore(std::span<const Pair> pairs, float popularity, std::span<
     context.for_each(std::ssize(batch), 1024, [&](Index p) {
       float& score = scores[first + p];
       const float shift = popularity == 1 ? 0 : (popularity - 1) * log_popularity(known, batch[p]);
-      score = is_cold(history, batch[p]) ? score + mix_.cold_offset
-                                         : mix_.first * score + mix_.network * (own[p] + shift) + mix_.offset;
+      score = is_cold(history, batch[p])
+                  ? score + mix_.cold_offset
+                  : mix_.first * score + mix_.network * (own[p] + shift) + mix_.offset;
     });
   }
 }
@@ -163,9 +165,9 @@ std::vector<std::vector<SampledCandidate>> Reranker::survey(std::span<const Id> 
   std::vector<std::vector<Id>> lists(anchors.size());
   context.for_each(std::ssize(anchors), 8, [&](Index i) {
     Random random(0, "pair survey", i);
-    rows[i] = retriever.sample(
-        anchors[i], retriever.shortlist(anchors[i], sizes.large_shortlist, embedded[i]), random,
-        {.hardest = 40, .of_rest = 20, .per_band = 8});
+    rows[i] = retriever.sample(anchors[i],
+                               retriever.shortlist(anchors[i], sizes.large_shortlist, embedded[i]),
+                               random, {.hardest = 40, .of_rest = 20, .per_band = 8});
     for (const SampledCandidate& each : rows[i]) lists[i].push_back(each.id);
   });
   const std::vector<float> scores = scores_of_lists(*this, retriever, anchors, lists, 1, context);

@@ -25,7 +25,7 @@ struct RerankConfig {
   Index max_exact_pairs = 2'000'000;  ///< a larger search scores only a shortlist
   Index shortlist = 200;              ///< or twice what is asked for
   Index large_shortlist = 100;        ///< from kLargeGraph nodes on
-  Index embedded = 40;                ///< what the first stage proposes, or as many as are asked for
+  Index embedded = 40;  ///< what the first stage proposes, or as many as are asked for
 };
 
 /// A predictor whose link scores also read direction, weight and time. The first stage answers all

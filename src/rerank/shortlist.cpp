@@ -115,8 +115,9 @@ std::vector<SampledCandidate> Retriever::sample(Id anchor, std::span<const Id> s
   const std::span<const Id> pool = pool_of(anchor);
   for (Index first = 0, end = 300; first < std::ssize(pool); first = end, end *= 10) {
     if (2 * end > std::ssize(pool)) end = std::ssize(pool);
-    draw(pool.subspan(first, end - first), config.per_band * (end == std::ssize(pool) ? 2 : 1),
-         [&](Id node) { return accepts(anchor, node) && std::ranges::count(shortlist, node) == 0; });
+    draw(
+        pool.subspan(first, end - first), config.per_band * (end == std::ssize(pool) ? 2 : 1),
+        [&](Id node) { return accepts(anchor, node) && std::ranges::count(shortlist, node) == 0; });
   }
   return chosen;
 }

@@ -10,7 +10,7 @@ namespace graphkeel {
 
 /// Which nodes may answer a question about an anchor.
 struct Eligibility {
-  LinkEnd role;         ///< the anchor's
+  LinkEnd role;      ///< the anchor's
   const Csr& known;  ///< an anchor's row lists those that may not
   const Allowed& allowed;
 };

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "core/context.hpp"
+#include "core/permutation.hpp"
 #include "core/tensors.hpp"
 #include "graph/graph_data.hpp"
 #include "search/ivf_index.hpp"
-#include "core/permutation.hpp"
 
 namespace graphkeel {
 

@@ -139,7 +139,8 @@ class CaseDrawer {
     for (const auto [a, b] : seen_->untrained_links) {
       const Pair link = {graph_.nodes.find(seen_->graph.nodes[a]),
                          graph_.nodes.find(seen_->graph.nodes[b])};
-      if (link.first != kNone && link.second != kNone && graph_.has_link(link)) links.push_back(link);
+      if (link.first != kNone && link.second != kNone && graph_.has_link(link))
+        links.push_back(link);
     }
     return links;
   }

@@ -75,7 +75,9 @@ def test_a_pair_has_one_score_however_it_is_asked_for(graphkeel, mail, tmp_path)
     assert len(incoming.rows) == NODES - 1
     listed = graphkeel(*ask, "--per-node", NODES, "--include-known")
     scores = dict(zip(pairs_in(listed), (float(row["score"]) for row in listed.rows), strict=True))
-    given = graphkeel(*ask, "--pairs", write(tmp_path / "p.csv", "source,target", pairs_in(incoming)))
+    given = graphkeel(
+        *ask, "--pairs", write(tmp_path / "p.csv", "source,target", pairs_in(incoming))
+    )
     for result in (incoming, given):
         wanted = [scores[pair] for pair in pairs_in(result)]
         assert [float(row["score"]) for row in result.rows] == pytest.approx(wanted, abs=1e-4)
@@ -179,7 +181,9 @@ def test_direction_is_learned_without_times(graphkeel, tmp_path):
     file = write(tmp_path / "links.csv", "source,target", sorted(links))
     graphkeel("fit", file, "--directed", "--dim", 16, "-o", tmp_path / "model")
     for scope in ([], ["--incoming"]):
-        result = graphkeel("predict", "links", tmp_path / "model", "--per-node", 5, "--explain", *scope)
+        result = graphkeel(
+            "predict", "links", tmp_path / "model", "--per-node", 5, "--explain", *scope
+        )
         onward = [(int(b) // 50 - int(a) // 50) % 6 == 1 for a, b in pairs_in(result)]
         assert sum(onward) > 0.97 * len(onward)
         assert result.header.endswith(",reverse_link")

@@ -12,7 +12,8 @@ TEST(EvalSplits, TestLinksAreHiddenAndNoiseNeverBringsThemBack) {
   for (PairDraw kind : {PairDraw::uniform, PairDraw::hubs, PairDraw::two_hop, PairDraw::spammer}) {
     Random random(0, "chosen");
     const std::vector<Pair> test = sample(graph.links.ends.copy(), 50, random);
-    const EvalSplit split = link_split(graph, {.noise = 1, .noise_kind = kind, .test_links = TestLinks{test}});
+    const EvalSplit split =
+        link_split(graph, {.noise = 1, .noise_kind = kind, .test_links = TestLinks{test}});
     EXPECT_GT(split.training->link_count(), graph.link_count() - 50);
     EXPECT_EQ(split.training->labels.count(), 0);
     for (Pair link : test) EXPECT_FALSE(split.training->linked(link));

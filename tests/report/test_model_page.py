@@ -2,6 +2,7 @@
 
 import csv
 import json
+import random
 import shlex
 import xml.etree.ElementTree as ET
 
@@ -256,3 +257,27 @@ def test_a_phone_needs_no_sideways_scrolling(open_page, report):
     page = open_page(report, viewport={"width": 360, "height": 740}, color_scheme="dark")
     choose(page, "17")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_events_show_their_direction_and_the_span_of_a_probability(graphkeel, open_page, tmp_path):
+    draw, rows = random.Random(0), ["from,to,year"]
+    for k in range(1500):  # each is returned 100 years later
+        a, b = draw.sample(range(150), 2)
+        rows += [f"n{a},n{b},{k}", *[f"n{b},n{a},{k + 100}"] * (k < 1400)]
+    rows += ["hub,out,1499", "in,hub,1499", *["hub,both,1499", "both,hub,1499"] * 9]
+    flags = ("--directed", "--time", "year", "--dim", 8, "-o", tmp_path)
+    graphkeel("fit", "-", *flags, input="\n".join(rows).encode())
+    graphkeel("report", tmp_path)
+    page = open_page(tmp_path / "report.html")
+    assert "Untrained: seen before" in page.text_content("#scores")
+    assert "units of time after 1499" in page.text_content("#predicted-links")
+    assert all(
+        " → " in row and "Would return" in row
+        for row in texts(page, "#predicted-links td:first-child")
+    )
+    choose(page, "hub")
+    assert sorted(texts(page, "#links li > span:first-child")) == ["← in", "→ out", "↔ both"]
+    assert "Would return a link" in texts(page, "#predicted li")[0]
+    trust = {row["target"]: row["trust"] for row in graphkeel("audit", tmp_path).rows}
+    shown = page.locator("#links li", has_text="↔ both").locator(".number").text_content()
+    assert float(shown) == pytest.approx(float(trust["both"]), abs=2e-3)

@@ -17,7 +17,8 @@ std::vector<Event> with_another_future(Index kept, std::uint64_t seed, Id later_
 TEST(TheFuture, ChangesNothingInAModelTrainedBeforeIt) {
   const Scratch scratch;
   const auto model_bytes = [&](const std::vector<Event>& events) {
-    const EvalSplit split = link_split(*GraphAccess::data(event_graph(events)), {.test_share = 0.2});
+    const EvalSplit split =
+        link_split(*GraphAccess::data(event_graph(events)), {.test_share = 0.2});
     EXPECT_EQ(split.training->link_count(), 2400);
     const ModelData model =
         fit_model(split.training, fit_settings(quick()), {.reserve = split.reserve}, Context(2));

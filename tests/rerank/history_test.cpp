@@ -48,7 +48,8 @@ TEST(BlockInverse, TimesItsMatrixIsTheIdentity) {
     float worst = 0;
     for (Id i = 0; i < size; ++i) {
       for (Id j = 0; j < size; ++j) {
-        const float cell = std::inner_product(gram.row(i), gram.row(i) + size, inverse.row(j), 0.0F);
+        const float cell =
+            std::inner_product(gram.row(i), gram.row(i) + size, inverse.row(j), 0.0F);
         worst = std::max(worst, std::abs(cell - (i == j ? 1.0F : 0)));
       }
     }
@@ -92,7 +93,8 @@ TEST(LowRank, RebuildsAMatrixWhoseRankIsWithinItsOwn) {
 }
 
 TEST(HistoryFeatures, CountEventsByDirectionAndAge) {
-  const Graph graph = event_graph(std::vector<Event>{{1, 2, 10}, {2, 3, 20}, {1, 2, 30}, {2, 1, 40}});
+  const Graph graph =
+      event_graph(std::vector<Event>{{1, 2, 10}, {2, 3, 20}, {1, 2, 30}, {2, 1, 40}});
   EXPECT_EQ(feature_of(graph, "pair.events", "1", "2"), 2);
   EXPECT_EQ(feature_of(graph, "reverse.events", "1", "2"), 1);
   EXPECT_EQ(feature_of(graph, "reverse.events", "3", "2"), 1);
@@ -134,8 +136,8 @@ TEST(HistoryFeatures, DoNotDependOnWhichEndAsks) {
     const Matrix other = features.of(by_target, context);
     for (Id k = 0; k < 144; ++k) {
       ASSERT_THAT(std::vector(one.row(k), one.row(k + 1)),
-                  Pointwise(FloatNear(1e-4F),
-                            std::vector(other.row(k % 12 * 12 + k / 12), other.row(k % 12 * 12 + k / 12 + 1))));
+                  Pointwise(FloatNear(1e-4F), std::vector(other.row(k % 12 * 12 + k / 12),
+                                                          other.row(k % 12 * 12 + k / 12 + 1))));
     }
   }
 }
@@ -151,7 +153,8 @@ TEST(HistoryFeatures, HiddenEventsCountForNothing) {
   for (Id k = 0; k < 3600; ++k) pairs.push_back({k / 60, k % 60});
   const Context context(2);
   const auto values = [&](const GraphPtr& graph) {
-    const Matrix all = HistoryFeatures(graph, history_features_for(*graph), context).of(pairs, context);
+    const Matrix all =
+        HistoryFeatures(graph, history_features_for(*graph), context).of(pairs, context);
     return std::vector(all.row(0), all.row(all.rows()));
   };
   EXPECT_TRUE(values(masked) == values(past));

@@ -19,6 +19,8 @@ QUESTIONS = {
     "new": ["embed", ".", "--new-links", "new-links.csv"],
     "new-attributes": ["embed", ".", "--new-attributes", "../new-attributes.csv"],
     "pairs": ["predict", "links", ".", "--pairs", "../pairs.csv"],
+    "incoming": ["predict", "links", ".", "--per-node", "1", "--incoming", "--include-known"],
+    "new-events": ["predict", "links", ".", "--top", "10", "--new-links", "new-links.csv"],
     "probability": ["predict", "links", ".", "--top", "10", "--probability"],
 }
 # A folder has the answers to the questions that its method can answer.

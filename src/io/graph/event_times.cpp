@@ -29,7 +29,8 @@ std::vector<std::string> time_texts(const GraphData& graph, std::span<const doub
   const bool calendar = has_calendar(graph);
   std::vector<std::string> texts;
   for (const double time : times) {
-    const std::optional<std::string> date = calendar && !std::isnan(time) ? date_text(time) : std::nullopt;
+    const std::optional<std::string> date =
+        calendar && !std::isnan(time) ? date_text(time) : std::nullopt;
     texts.push_back(std::isnan(time) ? "" : date.value_or(fmt::format("{}", time)));
   }
   return texts;

@@ -1,7 +1,7 @@
 // Nodes and events that join a graph after it was read.
 #include <algorithm>
-#include <utility>
 #include <set>
+#include <utility>
 
 #include "core/text.hpp"
 #include "io/graph/event_times.hpp"

@@ -15,18 +15,21 @@ class Popularity final : public Predictor, public CheapRows {
       : graph_(std::move(graph)), history_(std::move(history)), repeats_(repeats) {
     for (Id node = 0; node < graph_->size(); ++node) {
       const BothWays& own = history_->of(node);
-      const float count = (graph_->bipartite() && graph_->side_of(node) == 0 ? own.out : own.in).*field;
+      const float count =
+          (graph_->bipartite() && graph_->side_of(node) == 0 ? own.out : own.in).*field;
       popularity_.push_back(repeats ? kTieBreak * count / (1 + count) : count);
     }
   }
 
   const GraphData& graph() const override { return *graph_; }
 
-  std::vector<float> link_scores(std::span<const Pair> pairs, float, const Context&) const override {
+  std::vector<float> link_scores(std::span<const Pair> pairs, float,
+                                 const Context&) const override {
     std::vector<float> scores;
     for (const Pair pair : pairs) {
       const float own = popularity_[graph_->as_given(pair).second];
-      scores.push_back(seen(pair) + (graph_->oriented() ? own : own + popularity_[ordered(pair).first]));
+      scores.push_back(seen(pair) +
+                       (graph_->oriented() ? own : own + popularity_[ordered(pair).first]));
     }
     return scores;
   }

@@ -108,7 +108,8 @@ Options settle_free_vectors(const GraphData& graph, const Settings& settings,
                             const Context& context) {
   Options options = settings.values();
   if (settings.text("free-vectors") != "auto") return options;
-  options["free-vectors"] = attributes_suffice(pair_view(graph), settings, {}, context) ? "none" : "all";
+  options["free-vectors"] =
+      attributes_suffice(pair_view(graph), settings, {}, context) ? "none" : "all";
   return options;
 }
 

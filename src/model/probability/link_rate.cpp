@@ -52,7 +52,8 @@ std::vector<float> fit_index_weights(ConstView positives, const PairSurvey& surv
 }
 
 double last_time(const GraphData& graph, std::span<const Id> rows) {
-  return graph.links.time(std::ranges::max(rows, {}, [&](Id row) { return graph.links.time(row); }));
+  return graph.links.time(
+      std::ranges::max(rows, {}, [&](Id row) { return graph.links.time(row); }));
 }
 
 }  // namespace
@@ -102,7 +103,8 @@ LinkRate LinkRate::fit(PairContext& model, const LinkSplit& hidden, const LinkRa
   std::ranges::nth_element(scores, median);
   LinkRate rate;
   rate.knee_ = *median;
-  if (graph.timed()) rate.span_ = last_time(graph, hidden.rows) - last_time(graph, graph.link_rows());
+  if (graph.timed())
+    rate.span_ = last_time(graph, hidden.rows) - last_time(graph, graph.link_rows());
   const PairSurvey survey(model, rate.knee_);
   if (survey.stands_for.empty()) return {};
   const Matrix positives = model.features(scored, rate.knee_);

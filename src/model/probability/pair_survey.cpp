@@ -40,7 +40,8 @@ PairSurvey::PairSurvey(PairContext& model, float knee, const SurveyConfig& confi
   const GraphData& graph = model.graph();
   const Csr& known = model.neighbours();
   const std::vector<std::uint8_t> exists = predictable_nodes(graph);
-  Index wanted = std::clamp(config.max_scores / graph.size(), config.min_sources, config.max_sources);
+  Index wanted =
+      std::clamp(config.max_scores / graph.size(), config.min_sources, config.max_sources);
   if (model.predictor().as<Reranker>() != nullptr)  // which scores only a sample for each source
     wanted = graph.timed() ? config.max_sources : std::min(wanted, config.max_reranked_sources);
 

@@ -11,6 +11,7 @@ function detailsOf(node) {
   const [degree, labels, guesses, attributeCount, attributes, ...lists] = data.details[node];
   const [links, nearest, predicted] = lists.slice(0, 3).map((list) => list.map(relationOf));
   lists[3]?.forEach((direction, k) => { links[k].arrow = ARROWS[direction]; });
+  lists[4]?.forEach((isReply, k) => { predicted[k].isReply = isReply; });
   return { degree, labels, guesses, attributeCount, attributes, links, nearest, predicted };
 }
 
@@ -26,8 +27,9 @@ function someOf(ids, names, count) {
   return ids.map((id) => names[id]).join(", ") + more;
 }
 
-function reasons({ neighbourCount, neighbours, attributeCount, attributes }) {
+function reasons({ neighbourCount, neighbours, attributeCount, attributes, isReply }) {
   const lines = [
+    isReply && "Would return a link",
     neighbourCount > 0 && `Shared neighbours: ${someOf(neighbours, data.names, neighbourCount)}`,
     attributeCount > 0 && `Shared attributes: ${someOf(attributes, data.attribute_names, attributeCount)}`,
   ].filter(Boolean);

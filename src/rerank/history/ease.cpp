@@ -19,7 +19,10 @@ Index Ease::affordable_side(const GraphData& graph, const EaseConfig& config) {
     cells += graph.oriented() ? 1 : 2;
   }
   const Index side = std::min(std::ranges::count(is_source, 1), std::ranges::count(is_target, 1));
-  return side <= config.max_side && static_cast<double>(side * side * side) <= config.max_cube_per_link * cells ? side : 0;
+  return side <= config.max_side &&
+                 static_cast<double>(side * side * side) <= config.max_cube_per_link * cells
+             ? side
+             : 0;
 }
 
 Ease::Ease(Csr links, const Context& context, const EaseConfig& config)

@@ -59,16 +59,15 @@ constexpr Part kViews[] = {{"plain", kPlainView * sizeof(float), kAnyGraph},
                            {"latest", kLatestView * sizeof(float), kTimes}};
 
 constexpr std::size_t kCosines = offsetof(RawValues, walks.cosines);
-constexpr Part kModels[] = {
-    {"similar_targets.plain", kCosines, kAnyGraph},
-    {"similar_sources.plain", kCosines + sizeof(float), kAnyGraph},
-    {"similar_targets.recent", kCosines + 2 * sizeof(float), kTimes},
-    {"similar_sources.recent", kCosines + 3 * sizeof(float), kTimes},
-    {"rank_8", offsetof(RawValues, low_rank.rank_8), kAnyGraph},
-    {"rank_32", offsetof(RawValues, low_rank.rank_32), kAnyGraph},
-    {"rank_128", offsetof(RawValues, low_rank.rank_128), kFewNodes},
-    {"low_rank_ease", offsetof(RawValues, low_rank.shrunk), kNoExactEase},
-    {"ease", offsetof(RawValues, ease), kExactEase}};
+constexpr Part kModels[] = {{"similar_targets.plain", kCosines, kAnyGraph},
+                            {"similar_sources.plain", kCosines + sizeof(float), kAnyGraph},
+                            {"similar_targets.recent", kCosines + 2 * sizeof(float), kTimes},
+                            {"similar_sources.recent", kCosines + 3 * sizeof(float), kTimes},
+                            {"rank_8", offsetof(RawValues, low_rank.rank_8), kAnyGraph},
+                            {"rank_32", offsetof(RawValues, low_rank.rank_32), kAnyGraph},
+                            {"rank_128", offsetof(RawValues, low_rank.rank_128), kFewNodes},
+                            {"low_rank_ease", offsetof(RawValues, low_rank.shrunk), kNoExactEase},
+                            {"ease", offsetof(RawValues, ease), kExactEase}};
 
 std::vector<HistoryFeature> make_table() {
   const std::map<std::string, float> priors = {
@@ -146,7 +145,8 @@ HistoryFeatures::HistoryFeatures(GraphPtr graph, std::vector<Id> features, const
 
 Index HistoryFeatures::bytes(const GraphData& graph) {
   const Index side = Ease::affordable_side(graph);
-  return 7 * side * side + (graph.size() < kLargeGraph ? 2200 : 900) * Index{graph.size()} + 40 * graph.link_count();
+  return 7 * side * side + (graph.size() < kLargeGraph ? 2200 : 900) * Index{graph.size()} +
+         40 * graph.link_count();
 }
 
 Pair HistoryFeatures::oriented(Pair pair) const {
@@ -192,9 +192,9 @@ Matrix HistoryFeatures::of(std::span<const Pair> pairs, const Context& context) 
       const auto other = std::ranges::find_if(rest, [&](Pair pair) { return pair.*end != anchor; });
       return Run{anchor, p, other - rest.begin()};
     };
-    runs.push_back(std::ranges::max({run_of(&Pair::first), run_of(&Pair::second)}, {}, [&](Run run) {
-      return std::pair(run.count, -history_.neighbours().count(run.anchor));
-    }));
+    runs.push_back(std::ranges::max(
+        {run_of(&Pair::first), run_of(&Pair::second)}, {},
+        [&](Run run) { return std::pair(run.count, -history_.neighbours().count(run.anchor)); }));
   }
   Matrix values(std::ssize(pairs), chunk_count(std::ssize(offsets_), kLaneCount) * kLaneCount);
   context.for_each(std::ssize(runs), 2, [&](Index r) {

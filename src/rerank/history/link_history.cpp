@@ -34,9 +34,9 @@ void add_event(float age, Tally& tally) {
 }  // namespace
 
 void Tally::operator+=(const Tally& more) {
-  for (const auto field : {&Tally::links, &Tally::weight, &Tally::high, &Tally::low, &Tally::recent,
-                           &Tally::events, &Tally::events_4, &Tally::events_16, &Tally::events_64,
-                           &Tally::events_256})
+  for (const auto field :
+       {&Tally::links, &Tally::weight, &Tally::high, &Tally::low, &Tally::recent, &Tally::events,
+        &Tally::events_4, &Tally::events_16, &Tally::events_64, &Tally::events_256})
     this->*field += more.*field;
   last = std::max(last, more.last);
   first = std::max(first, more.first);

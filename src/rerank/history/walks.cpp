@@ -224,7 +224,9 @@ std::array<Ranking, 2> Walks::propose(Id anchor, LinkEnd role, Index count,
   found[0] = best_through(
       !directed_ ? &Offer::three : (forward ? &Offer::out_in : &Offer::in_out), kPlainView,
       [&](const Step& last) { return widened(forward ? last.out : last.in); },
-      [&](Id node) { return (forward ? end_scales_[node].in : end_scales_[node].out)[kPlainView]; });
+      [&](Id node) {
+        return (forward ? end_scales_[node].in : end_scales_[node].out)[kPlainView];
+      });
   if (two_sided_) return found;
   found[1] = best_through(
       &Offer::two, proposing_view_,

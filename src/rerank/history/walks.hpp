@@ -28,8 +28,8 @@ struct WalkSums {
   Lanes in_out{};      ///< a < k > b
   Lanes in_in{};       ///< a < k < b
   Lanes out_in_out{};  ///< a > k < l > b, as `three` but with the degrees in those directions
-  /// The walks of `out_in_out`, or else of `three`, as votes: the cosines of b with a's targets, and
-  /// of a with b's sources. Those two in the plain view, then in the recent one.
+  /// The walks of `out_in_out`, or else of `three`, as votes: the cosines of b with a's targets,
+  /// and of a with b's sources. Those two in the plain view, then in the recent one.
   Lanes cosines{};
 };
 

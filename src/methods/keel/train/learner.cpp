@@ -293,13 +293,8 @@ Traits keel_traits(const GraphData& graph, const Settings& settings, int ranks) 
 }  // namespace
 
 Method keel_method() {
-  return {"keel",
-          keel_options,
-          check_keel,
-          keel_traits,
-          make_learner<KeelLearner>,
-          open_keel,
-          settle_free_vectors};
+  return {"keel",    keel_options,       check_keel, keel_traits, make_learner<KeelLearner>,
+          open_keel, settle_free_vectors};
 }
 
 }  // namespace graphkeel
