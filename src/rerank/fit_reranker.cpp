@@ -1,10 +1,8 @@
 #include "rerank/fit_reranker.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
-#include "analysis/conditional_logit.hpp"
 #include "graph/link_lists.hpp"
 
 namespace graphkeel {
@@ -141,54 +139,21 @@ LinkSplit cut_links(GraphData& graph, double kept, Random& random,
   return hide_share(ValidationConfig().window_share);
 }
 
-StageMix fit_mix(const RankingNetwork& network, const Predictor& first_stage,
-                 const HistoryFeatures& features, std::span<const QueryPairs> queries,
-                 bool fits_cold_offset, const RerankerFitConfig& config, const Context& context) {
-  struct Scores {
-    float first;
-    float network;
-    bool cold;
-  };
-  std::vector<Scores> rows;
-  Scores centre{};  // of the right answers between nodes with links
-  float counted = 0;
+std::vector<MixExample> mix_examples(const RankingNetwork& network, const Predictor& first_stage,
+                                     const HistoryFeatures& features,
+                                     std::span<const QueryPairs> queries, const Context& context) {
+  std::vector<MixExample> examples;
   for_batches(queries, [&](std::span<const QueryPairs> batch, std::span<const Pair> pairs) {
     const std::vector<float> first = first_stage.link_scores(pairs, 1, context);
     const std::vector<float> own = network.scores(features.of(pairs, context), context);
     std::size_t p = 0;
     for (const QueryPairs& query : batch) {
-      for (Index k = 0; k < std::ssize(query.pairs); ++k, ++p) {
-        rows.push_back({first[p], own[p], is_cold(features.history(), pairs[p])});
-        if (k >= std::min(query.right, config.mix_right) || rows.back().cold) continue;
-        centre.first += (first[p] - centre.first) / ++counted;
-        centre.network += (own[p] - centre.network) / counted;
-      }
+      MixExample& example = examples.emplace_back(MixExample{query.right, {}, query.counts});
+      for (; example.scores.size() < query.pairs.size(); ++p)
+        example.scores.push_back({first[p], own[p], is_cold(features.history(), pairs[p])});
     }
   });
-
-  // Both kinds of pair are centred, so that a cold one starts level with others of its first score.
-  const auto terms = [&](Scores row) {
-    if (row.cold) return std::array{0.0F, 0.0F, fits_cold_offset ? 1.0F : 0};
-    return std::array{row.first - centre.first, row.network - centre.network, 0.0F};
-  };
-  const auto fixed = [&](Scores row) { return row.cold ? row.first - centre.first : 0; };
-  ConditionalLogit choices(3);
-  const Scores* own = rows.data();
-  for (const QueryPairs& query : queries) {
-    for (Index right = 0; right < std::min(query.right, config.mix_right); ++right) {
-      choices.add_chosen(terms(own[right]));
-      for (Index k = query.right; k < std::ssize(query.pairs); ++k) {
-        const double lead = std::clamp(fixed(own[k]) - fixed(own[right]), -50.0F, 50.0F);
-        choices.add_other(terms(own[k]), query.counts[k] * std::exp(lead));
-      }
-    }
-    own += query.pairs.size();
-  }
-  const StageMix prior;
-  const std::vector<float> weights =
-      choices.fit(std::array{prior.first, prior.network, 0.0F}, config.mix_l2);
-  return {weights[0], weights[1], (1 - weights[0]) * centre.first - weights[1] * centre.network,
-          weights[2]};
+  return examples;
 }
 
 Index cut_count(const GraphData& graph, const RerankerFitConfig& config) {
@@ -252,9 +217,10 @@ FittedReranker fit_reranker(const Stage& stage, const Predictor& first_stage,
     add_examples(*fitted.features, held_queries(nullptr, wanted / cuts), context, examples);
   train_network(network, examples, seed, context, config.network);
   if (validated) {
-    mix = fit_mix(network, first_stage, *fitted.features,
-                  held_queries(&first_stage, config.mix_queries),
-                  std::ranges::count(left_out, "unlinked") == 0, config, context);
+    const std::vector<QueryPairs> queries = held_queries(&first_stage, config.mix_queries);
+    mix = StageMix::fit(mix_examples(network, first_stage, *fitted.features, queries, context),
+                        {.bends = graph.plain() && !graph.bipartite(),
+                         .with_cold_offset = std::ranges::count(left_out, "unlinked") == 0});
   }
   fitted.tensors = Reranker::tensors_of(network, mix);
   return fitted;

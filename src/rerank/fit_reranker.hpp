@@ -24,8 +24,6 @@ struct RerankerFitConfig {
   Index max_right = 24;         ///< answers of a query
   Index shortlist = 150;
   Index mix_queries = 1000;  ///< on the held-back links
-  Index mix_right = 4;
-  double mix_l2 = 10;
   NetworkTrainingConfig network = {};
 };
 

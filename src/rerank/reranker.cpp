@@ -53,15 +53,13 @@ std::vector<Ranking> embedded_proposals(const Predictor& first_stage, const Link
 
 Reranker::Reranker(GraphPtr graph, std::shared_ptr<const Predictor> first_stage,
                    const Tensors& saved, std::shared_ptr<const HistoryFeatures> features)
-    : graph_(std::move(graph)), first_(std::move(first_stage)), network_(saved) {
-  const auto mix = saved.span<float>("mix", 4);
-  mix_ = {mix[0], mix[1], mix[2], mix[3]};
+    : graph_(std::move(graph)), first_(std::move(first_stage)), network_(saved), mix_(saved) {
   if (features) features_.get([&] { return std::move(features); });
 }
 
 Tensors Reranker::tensors_of(const RankingNetwork& network, const StageMix& mix) {
   Tensors saved = network.tensors();
-  saved.set("mix", std::vector{mix.first, mix.network, mix.offset, mix.cold_offset});
+  saved.merge(mix.tensors());
   return saved;
 }
 
@@ -80,9 +78,7 @@ void Reranker::rescore(std::span<const Pair> pairs, float popularity, std::span<
     context.for_each(std::ssize(batch), 1024, [&](Index p) {
       float& score = scores[first + p];
       const float shift = popularity == 1 ? 0 : (popularity - 1) * log_popularity(known, batch[p]);
-      score = is_cold(history, batch[p])
-                  ? score + mix_.cold_offset
-                  : mix_.first * score + mix_.network * (own[p] + shift) + mix_.offset;
+      score = mix_.of({score, own[p] + shift, is_cold(history, batch[p])});
     });
   }
 }

@@ -5,21 +5,12 @@
 #include "rerank/link_search.hpp"
 #include "rerank/ranking_network.hpp"
 #include "rerank/shortlist.hpp"
+#include "rerank/stage_mix.hpp"
 
 namespace graphkeel {
 
 /// The prefix of its tensors.
 constexpr const char* kReranker = "reranker/";
-
-/// How the first stage's score and the network's become one.
-struct StageMix {
-  float first = 0.3F;
-  float network = 0.8F;
-  float offset = 0;
-  /// The network knows nothing of a node without links. Such a pair has the first stage's score,
-  /// plus this.
-  float cold_offset = 0;
-};
 
 struct RerankConfig {
   Index max_exact_pairs = 2'000'000;  ///< a larger search scores only a shortlist
