@@ -55,6 +55,7 @@ StageMix StageMix::fit(std::span<const MixExample> examples, const StageMixConfi
   };
   StageMix mix;
   mix.bends_ = config.bends;
+  if (config.bends) mix.weights_ = {1, 0, 0};  // the network must earn its part
   mix.knees_ = {knee_of(&StageScores::first), knee_of(&StageScores::network)};
   const auto terms = [&](StageScores scores) {
     return scores.cold && !config.with_cold_offset ? Terms() : mix.terms_of(scores);
