@@ -79,11 +79,8 @@ def main() -> None:
     }.items():
         start = time.perf_counter()
         scorer = peer(x)
-        fitted = time.perf_counter()
-        answers = links.answers(scorer)
-        each = (time.perf_counter() - fitted) / answers.source.nunique()
-        seconds = f"{fitted - start:.0f} to fit, {each * len(links.ids):.0f} at this rate to list"
-        print_row(name, seconds, "", f"{ndcg(job, answers):.4f}")
+        seconds = time.perf_counter() - start
+        print_row(f"{name}, fit", f"{seconds:.0f}", "", f"{ndcg(job, links.answers(scorer)):.4f}")
 
 
 if __name__ == "__main__":

@@ -52,10 +52,15 @@ Tensors fit_last_parts(const Predictor& tuned, const Stage& stage, const Setting
   return results;
 }
 
-/// Whether the link rate was fitted last, and what was put back since is too little to move scores.
-bool ships_what_was_calibrated(const Stages& stages) {
+/// Whether the link rate should move to the scores of the shipped model. It need not if it was
+/// fitted last, and little was put back since. A reranker's survey is too dear for that on a larger
+/// graph.
+bool needs_second_survey(const ModelData& model, const Stages& stages) {
+  constexpr Index kMaxRerankedLinks = 25000;
+  const Index links = stages.shipped->link_count();
   const Index held = std::ssize(stages.last.held.link_rows);
-  return held > 0 && 30 * held < stages.shipped->link_count();
+  if (model.graph->timed() || (held > 0 && 30 * held < links)) return false;
+  return model.predictor->as<Reranker>() == nullptr || links <= kMaxRerankedLinks;
 }
 
 /// The links that the model's training never saw.
@@ -222,9 +227,7 @@ ModelData fit_model(const GraphPtr& graph, const Settings& asked, FitPlan plan,
     }
     Tensors& results = trained.record.calibration_results;
     set_calibrations(model, results);
-    // A reranker's scores read the graph, and stay calibrated as links are put back.
-    if (!graph->timed() && model.predictor->as<Reranker>() == nullptr &&
-        !ships_what_was_calibrated(stages)) {
+    if (needs_second_survey(model, stages)) {
       PairContext pairs(*model.graph, *model.predictor, silent);
       model.link_rate = model.link_rate.moved_to(pairs);
     }

@@ -62,8 +62,10 @@ LinkRate::LinkRate(const Tensors& saved) {
   if (saved.all().empty()) return;
   knee_ = saved.span<float>("knee", 1)[0];
   if (saved.has("span")) span_ = saved.span<double>("span", 1)[0];
-  for (const auto& feature : PairContext::kFeatures)
-    weights_.push_back(saved.span<float>(std::string("weights/") + feature.name, 1)[0]);
+  for (const auto& feature : PairContext::kFeatures) {
+    const std::string name = std::string("weights/") + feature.name;
+    weights_.push_back(saved.has(name) ? saved.span<float>(name, 1)[0] : 0);
+  }
   indices_ = saved.vector<float>("indices");
   ranks_ = saved.vector<float>("ranks", std::ssize(indices_));
   log_rates_ = saved.vector<float>("log_rates", std::ssize(indices_));

@@ -57,6 +57,8 @@ Matrix PairContext::features(std::span<const ScoredPair> pairs, float knee) {
     const auto [fewer, more] = std::ranges::minmax({neighbours_.count(a), neighbours_.count(b)});
     const float lower = std::log1p(static_cast<float>(fewer));
     const float higher = std::log1p(static_cast<float>(more));
+    // Among the very best pairs, a reranker has already allowed for the levels.
+    const float lead = std::clamp((pairs[p].score - knee) / 4, 0.0F, 1.0F);
     const float row[] = {pairs[p].score,
                          std::max(pairs[p].score - knee, 0.0F),
                          std::min(levels_[a], levels_[b]),
@@ -65,7 +67,8 @@ Matrix PairContext::features(std::span<const ScoredPair> pairs, float knee) {
                          higher,
                          lower * higher,
                          (lower == 0 ? 1.0F : 0) + (higher == 0 ? 1.0F : 0),
-                         lower == 0 ? pairs[p].score - knee : 0};
+                         lower == 0 ? pairs[p].score - knee : 0,
+                         lead * ((levels_[a] + levels_[b]) / 2 - knee)};
     std::ranges::copy(row, values.row(p));
   });
   return values;

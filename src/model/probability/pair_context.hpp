@@ -25,7 +25,8 @@ class PairContext {
                                           {"higher_degree", 0.2F},
                                           {"degree_product", 0},
                                           {"unlinked", 1},
-                                          {"unlinked_score", 0.2F}};
+                                          {"unlinked_score", 0.2F},
+                                          {"level_above_knee", 0}};
   static constexpr Index kBestScores = 10;
 
   /// `graph` has the directions and times that the predictor's may lack. Both must outlive it.
