@@ -118,10 +118,13 @@ std::vector<Ranking> Reranker::search(std::span<const Id> anchors, Index count,
   for (Id anchor : anchors) all_pairs += std::ssize(retriever.pool_of(anchor));
   const bool exact = all_pairs <= std::min(sizes.max_exact_pairs, config.max_exact_pairs) ||
                      all_pairs <= listed * std::ssize(anchors);
+  // Where the first stage weighs much, as on a plain graph, its own best are all scored too.
+  const bool trusts_first = mix_.bends() && !exact;
+  const Index proposed = trusts_first ? listed : std::max(sizes.embedded, count);
   const std::vector<Ranking> embedded =
       exact ? std::vector<Ranking>()
-            : embedded_proposals(*first_, features(context).history(), anchors,
-                                 std::max(sizes.embedded, count), rule.allowed, context, config);
+            : embedded_proposals(*first_, features(context).history(), anchors, proposed,
+                                 rule.allowed, context, config);
 
   std::vector<Ranking> best(anchors.size());
   const Index batch = chunk_count(kBatchPairs, exact ? graph_->size() : listed);
@@ -134,9 +137,16 @@ std::vector<Ranking> Reranker::search(std::span<const Id> anchors, Index count,
         std::ranges::copy_if(retriever.pool_of(asked[i]), std::back_inserter(lists[i]),
                              [&](Id other) { return retriever.accepts(asked[i], other); });
       } else {
-        lists[i] = retriever.shortlist(asked[i], listed, embedded[first + i]);
+        lists[i] =
+            retriever.shortlist(asked[i], listed, trusts_first ? Ranking() : embedded[first + i]);
+      }
+      if (trusts_first) {
+        for (const Scored& near : embedded[first + i]) {
+          if (retriever.accepts(asked[i], near.id)) lists[i].push_back(near.id);
+        }
       }
       std::ranges::sort(lists[i]);
+      lists[i].erase(std::unique(lists[i].begin(), lists[i].end()), lists[i].end());
     });
     const std::vector<float> scores =
         scores_of_lists(*this, retriever, asked, lists, config.popularity, context);

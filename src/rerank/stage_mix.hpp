@@ -43,6 +43,7 @@ class StageMix {
   /// By a softmax over each example's candidates.
   static StageMix fit(std::span<const MixExample> examples, const StageMixConfig& config);
 
+  bool bends() const { return bends_; }
   float of(StageScores scores) const;
 
  private:
