@@ -25,8 +25,8 @@ Csr no_links(const GraphData& graph) { return Csr::from_cells(graph.size(), grap
 
 std::vector<Id> distinct_rows(const GraphData& graph) {
   std::vector<Id> rows = graph.link_rows();
-  const auto repeats = std::ranges::unique(rows, {}, [&](Id row) { return graph.links.ends[row]; });
-  rows.erase(repeats.begin(), repeats.end());
+  const auto repeats = [&](Id a, Id b) { return graph.links.ends[a] == graph.links.ends[b]; };
+  rows.erase(std::unique(rows.begin(), rows.end(), repeats), rows.end());
   return rows;
 }
 

@@ -54,7 +54,7 @@ Matrix PairContext::features(std::span<const ScoredPair> pairs, float knee) {
   Matrix values(std::ssize(pairs), std::ssize(kFeatures));
   context_.for_each(values.rows(), 4096, [&](Index p) {
     const auto [a, b] = pairs[p].pair;
-    const auto [fewer, more] = std::ranges::minmax({neighbours_.count(a), neighbours_.count(b)});
+    const auto [fewer, more] = std::minmax({neighbours_.count(a), neighbours_.count(b)});
     const float lower = std::log1p(static_cast<float>(fewer));
     const float higher = std::log1p(static_cast<float>(more));
     // Among the very best pairs, a reranker has already allowed for the levels.

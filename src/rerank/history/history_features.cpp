@@ -192,9 +192,12 @@ Matrix HistoryFeatures::of(std::span<const Pair> pairs, const Context& context) 
       const auto other = std::ranges::find_if(rest, [&](Pair pair) { return pair.*end != anchor; });
       return Run{anchor, p, other - rest.begin()};
     };
-    runs.push_back(std::ranges::max(
-        {run_of(&Pair::first), run_of(&Pair::second)}, {},
-        [&](Run run) { return std::pair(run.count, -history_.neighbours().count(run.anchor)); }));
+    const auto worth = [&](Run run) {
+      return std::pair(run.count, -history_.neighbours().count(run.anchor));
+    };
+    const Run by_first = run_of(&Pair::first);
+    const Run by_second = run_of(&Pair::second);
+    runs.push_back(worth(by_first) < worth(by_second) ? by_second : by_first);
   }
   Matrix values(std::ssize(pairs), chunk_count(std::ssize(offsets_), kLaneCount) * kLaneCount);
   context.for_each(std::ssize(runs), 2, [&](Index r) {
