@@ -93,8 +93,9 @@ void run_predict_attributes(const Call& call) {
 }
 
 void run_predict_labels(const Call& call) {
-  const Index top = call.settings({kTop}).integer("top");
-  call.write(open_with_new_nodes(call).predict_labels(top));
+  const Settings flags = call.settings({kTop, kExplain});
+  const LabelQuery query = {flags.integer("top"), call.text("label"), flags.flag("explain")};
+  call.write(open_with_new_nodes(call).predict_labels(query));
 }
 
 void run_audit(const Call& call) {
@@ -185,12 +186,14 @@ std::vector<Command> model_commands() {
                      "predict links out --pairs pairs.csv -o scores.csv"},
                     run_predict_links),
       model_command(
-          "predict labels", "Give each node a label: node,label,probability",
-          {{"Query", {with_help(kTop, "The N likeliest labels of each node")}},
+          "predict labels", "Give each node a label, or a number with an interval: node,label,probability",
+          {{"Query", {with_help(kTop, "The N likeliest labels of each node; with --label, the N likeliest nodes"),
+{"label", "", "List every node by its probability of this label, likeliest first"},
+with_help(kExplain, "Add the columns and neighbours that drove each answer")}},
            table,
            fresh,
            reading},
-          {"predict labels out", "predict labels out --top 3 --new-attributes new_features.csv"},
+          {"predict labels out", "predict labels out --label fraud --top 100 --explain", "predict labels out --top 3 --new-attributes new_features.csv"},
           run_predict_labels),
       model_command(
           "predict attributes", "Find missing attributes: node,attribute,score",

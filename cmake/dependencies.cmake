@@ -8,16 +8,18 @@ find_package(pugixml REQUIRED)
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 
-# These ship no CMake package.
+# These ship no CMake package, or one that asks for more than they need.
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(MINIZIP_INCLUDE_DIR minizip/unzip.h REQUIRED)
 find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_library(MINIZIP_LIBRARY minizip REQUIRED)
+find_path(XGBOOST_INCLUDE_DIR xgboost/c_api.h REQUIRED)
+find_library(XGBOOST_LIBRARY xgboost REQUIRED)
 include_directories(SYSTEM ${RANDOM123_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR}
-                    ${MINIZIP_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
+                    ${MINIZIP_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR} ${XGBOOST_INCLUDE_DIR})
 
 set(GRAPHKEEL_DEPENDENCIES
     Eigen3::Eigen fmt::fmt hwy::hwy Iconv::Iconv nlohmann_json::nlohmann_json pugixml::pugixml
-    TBB::tbb ${CMAKE_DL_LIBS} ${MINIZIP_LIBRARY} ${UTF8PROC_LIBRARY} ZLIB::ZLIB)
+    TBB::tbb ${CMAKE_DL_LIBS} ${MINIZIP_LIBRARY} ${UTF8PROC_LIBRARY} ${XGBOOST_LIBRARY} ZLIB::ZLIB)

@@ -31,6 +31,12 @@ struct Query {
   bool incoming = false;                  ///< links: a node's best sources, not its best targets
 };
 
+struct LabelQuery {
+  std::int64_t top = 0;  ///< the likeliest labels of each node; with `label`, the likeliest nodes
+  std::optional<std::string> label = {};  ///< list every node by its probability of this label
+  bool explain = false;                   ///< add the columns and neighbours behind each answer
+};
+
 struct AuditQuery {
   enum class Subject { links, nodes, labels };
   Subject subject = Subject::links;
@@ -64,6 +70,8 @@ class Model {
   Table predict_links(const Query& query) const;       ///< source, target, score
   Table predict_attributes(const Query& query) const;  ///< node, attribute, score
   Table predict_labels(std::int64_t top = 0) const;    ///< node, label, probability
+  /// The same; where the labels are numbers, node, value, low, high: a 90% interval.
+  Table predict_labels(const LabelQuery& query) const;
   Table audit(const AuditQuery& query = {}) const;     ///< most suspect first
   /// node, similarity for `query.node`; source, node, similarity for `query.per_node`.
   Table similar(const Query& query) const;

@@ -26,7 +26,8 @@ class Graph:
             With `time`, rows have a time too, at that position from 1 or, for a name, last.
         attributes: A NumPy or SciPy matrix.
         labels: A Series or dict by node, an array, or a matrix of 0 and 1 with a column a label.
-            A list gives a node several labels. None and NaN mean unlabelled; in an array, -1 too.
+            A list gives a node several labels. None and NaN mean unlabelled; in an array, -1 too,
+            unless `label_kind` is "number".
         split: "train", "val" or "test" for each node, in the forms of `labels`.
         nodes: The id of each row of a matrix or array; also nodes that are in no other input.
         quiet: Show no notes about what was merged, dropped or unmatched.

@@ -202,17 +202,16 @@ class Inputs:
         if attributes is None or is_file(attributes):
             return path_of(attributes)
         columns = self.keyed(attributes, role, "attribute") or self.matrix(attributes, role)
-        ids = (
-            {
-                place_of(
-                    columns, "label", None, self.options.get("label_column")
-                ): self.vocabulary.labels,
-            }
-            if self.options.get("label_column")
-            else {}
-        )
+        ids = {}
+        if self.options.get("label_column") and not self.number_labels:
+            place = place_of(columns, "label", None, self.options["label_column"])
+            ids[place] = self.vocabulary.labels
         ids[place_of(columns, "attribute", None)] = self.vocabulary.attributes
         return encode(columns, ids | self.node_column(columns))
+
+    @property
+    def number_labels(self) -> bool:
+        return self.options.get("label_kind") == "number"
 
     def node_column(self, columns: Columns) -> dict[int | None, IdTypes]:
         return {place_of(columns, "node", 0, self.options.get("id_column")): self.vocabulary.nodes}
@@ -266,6 +265,8 @@ class Inputs:
         if labels is None or is_file(labels):
             return path_of(labels)
         columns = self.keyed(labels, role, name) or self.label_array(labels, role, name)
+        if name == "label" and self.number_labels:
+            return encode(columns, self.node_column(columns))
         if len(columns) == 2:
             columns = one_value_a_row(columns)
         types = self.vocabulary.labels if name == "label" else IdTypes()
@@ -287,6 +288,8 @@ class Inputs:
                 f"{role} must be one value a node, or a matrix of 0 and 1 with a column a {name}; "
                 f"its shape is {array.shape}."
             )
+        if name == "label" and self.number_labels:
+            return [("node", self.rows(len(array), role)), (name, array)]
         # -1 is "unlabelled" in scikit-learn and PyG, but a class where the other is +1.
         texts = object_array([id_text(value) for value in array.tolist()])
         known = texts != ("" if set(texts) - {""} == {"-1", "1"} else "-1")

@@ -156,14 +156,26 @@ class Model:
         return model._frame(model._model.predict_attributes(self._hooks, *asked))
 
     def predict_labels(
-        self, *, top: int | None = None, new_attributes: Any = None, new_links: Any = None
+        self,
+        *,
+        top: int | None = None,
+        label: Hashable = None,
+        explain: bool = False,
+        new_attributes: Any = None,
+        new_links: Any = None,
     ) -> Frame:
         """node, label, probability: the `top` likeliest labels of each node.
 
         Without `top`, the best one; on multi-label data, every label over 0.5 and at least one.
+        Where the labels are numbers, node, value, low, high: a 90% interval.
+
+        Args:
+            label: List every node, or the `top` ones, by its probability of this label.
+            explain: Add the columns and neighbours that drove each answer.
         """
         model = self._including(new_attributes, new_links)
-        return model._frame(model._model.predict_labels(self._hooks, count(top, "top")))
+        asked = count(top, "top"), None if label is None else id_text(label), bool(explain)
+        return model._frame(model._model.predict_labels(self._hooks, *asked))
 
     def similar(
         self,

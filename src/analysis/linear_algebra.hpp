@@ -20,5 +20,6 @@ Matrix small_definite_inverse(ConstView matrix);
 
 /// x with a x = b, for a small positive definite a.
 std::vector<double> solve_definite(std::span<const double> a, std::span<const double> b);
+Matrix solve_definite(ConstView a, ConstView b);
 
 }  // namespace graphkeel

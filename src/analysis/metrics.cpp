@@ -74,6 +74,30 @@ double average_precision(std::span<const float> positives, std::span<const float
   return sum / static_cast<double>(positives.size());
 }
 
+double precision_at(Index count, std::span<const float> positives, std::span<const float> negatives) {
+  auto room = static_cast<double>(count);
+  double found = 0;
+  for_each_threshold(positives, negatives, [&](double hits, double misses) {
+    const double taken = std::min(room, hits + misses);
+    found += taken * hits / (hits + misses);
+    room -= taken;
+  });
+  return found / static_cast<double>(count);
+}
+
+std::vector<std::pair<double, double>> precision_recall(std::span<const float> positives,
+                                                        std::span<const float> negatives) {
+  std::vector<std::pair<double, double>> curve;
+  double found = 0;
+  double listed = 0;
+  for_each_threshold(positives, negatives, [&](double hits, double misses) {
+    found += hits;
+    listed += hits + misses;
+    if (hits > 0) curve.emplace_back(found / static_cast<double>(positives.size()), found / listed);
+  });
+  return curve;
+}
+
 double rank_among(float wanted, std::span<const float> others) {
   Index halves = 0;
   for (float other : others) halves += (other > wanted ? 1 : 0) + (other >= wanted ? 1 : 0);

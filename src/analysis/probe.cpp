@@ -93,15 +93,6 @@ double separate_grads(const ProbeTask& task, Index first, View logits, Backend& 
 
 }  // namespace
 
-std::vector<float> column_means(ConstView matrix) {
-  std::vector<double> sums(matrix.cols);
-  for (Index i = 0; i < matrix.rows; ++i) {
-    for (Index j = 0; j < matrix.cols; ++j) sums[j] += matrix(i, j);
-  }
-  for (double& sum : sums) sum /= static_cast<double>(std::max<Index>(matrix.rows, 1));
-  return {sums.begin(), sums.end()};
-}
-
 LinearHead fit_probe(ConstView examples, const ProbeTask& task, const Context& context) {
   const auto backend = make_cpu_backend(context);
   const PrincipalAxes inputs(examples, *backend);

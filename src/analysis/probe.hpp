@@ -26,7 +26,4 @@ LinearHead fit_probe(ConstView examples, const ProbeTask& task, const Context& c
 
 Matrix logits_of(ConstView examples, ConstView weights, ConstView bias, const Context& context);
 
-/// The mean of each column.
-std::vector<float> column_means(ConstView matrix);
-
 }  // namespace graphkeel

@@ -51,6 +51,15 @@ Matrix transposed(ConstView matrix) {
   return turned;
 }
 
+std::vector<float> column_means(ConstView matrix) {
+  std::vector<double> sums(matrix.cols);
+  for (Index i = 0; i < matrix.rows; ++i) {
+    for (Index j = 0; j < matrix.cols; ++j) sums[j] += matrix(i, j);
+  }
+  for (double& sum : sums) sum /= static_cast<double>(std::max<Index>(matrix.rows, 1));
+  return {sums.begin(), sums.end()};
+}
+
 Matrix side_by_side(const std::vector<ConstView>& parts) {
   Index cols = 0;
   for (const ConstView& part : parts) cols += part.cols;

@@ -40,6 +40,8 @@ class Matrix {
 
 Matrix transposed(ConstView matrix);
 
+std::vector<float> column_means(ConstView matrix);
+
 /// The parts must have as many rows each.
 Matrix side_by_side(const std::vector<ConstView>& parts);
 

@@ -33,6 +33,10 @@ struct EvalSplit {
   GraphPtr grown;
   /// By task. A split may serve several.
   std::map<std::string, MetricFn> metrics;
+  /// For "labels", in place of that: it scores label_answers() of `tested`, by a model that has the
+  /// labels of `seen`.
+  std::function<Metrics(const Labels& seen, ConstView answers)> label_metrics;
+  std::vector<Id> tested;
   std::string note;
 };
 
@@ -40,7 +44,7 @@ struct EvalSplit {
 EvalSplit link_split(const GraphData& graph,
                      const SplitSpec& spec);  // "links", and with noise "audit"
 EvalSplit new_node_split(const GraphData& graph, const SplitSpec& spec);
-EvalSplit attribute_split(const GraphData& graph, const SplitSpec& spec);
+EvalSplit attribute_split(const GraphData& given, const SplitSpec& spec);
 EvalSplit label_split(const GraphData& graph, const SplitSpec& spec);
 EvalSplit cluster_split(const GraphData& graph, const SplitSpec& spec);
 

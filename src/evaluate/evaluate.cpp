@@ -7,11 +7,13 @@
 #include "core/text.hpp"
 #include "evaluate/eval_split.hpp"
 #include "io/graph/read_graph.hpp"
+#include "labels/label_scores.hpp"
 #include "methods/common/probed_predictor.hpp"
 #include "methods/heuristics/popularity.hpp"
 #include "methods/registry.hpp"
 #include "model/fit_limits.hpp"
 #include "model/fitting.hpp"
+#include "model/label_answers.hpp"
 
 namespace graphkeel {
 namespace {
@@ -92,9 +94,10 @@ bool can_do(const std::string& task, const Traits& traits) {
 
 /// The same embeddings, with probes in place of the model's own heads.
 std::unique_ptr<FittedPredictor> probed(const ModelData& model) {
-  return open_probed(model.graph,
+  const GraphPtr graph = flattened(model.graph);
+  return open_probed(graph,
                      probed_tensors(Matrix(model.predictor->embeddings()),
-                                    AttributeCoding(model.graph->attributes)),
+                                    AttributeCoding(graph->attributes)),
                      nullptr);
 }
 
@@ -149,6 +152,16 @@ struct MethodConfig {
   Traits traits;
 };
 
+/// By name, with a row for every node.
+std::map<std::string, Matrix> label_baselines(const GraphPtr& graph, const Context& context) {
+  if (graph->has_quantity()) return quantity_baselines(*graph);
+  std::map<std::string, Matrix> answers;
+  answers["majority"] = majority_answers(*graph);
+  for (const Baseline& baseline : untrained_baselines(graph))
+    answers[baseline.name] = baseline.predictor->label_probabilities(context);
+  return answers;
+}
+
 void run_split(const EvalSplit& split, const Batch& batch,
                const std::vector<MethodConfig>& candidates, Index seed, bool with_probes,
                const Context& context, Evaluation& evaluation) {
@@ -160,6 +173,12 @@ void run_split(const EvalSplit& split, const Batch& batch,
       add_runs(evaluation, kind, split.metrics.at(task)(predictor, context));
     }
   };
+  const auto judge_labels = [&](const GraphData& graph, ConstView answers, Score kind) {
+    kind.task = "labels";
+    kind.noise = batch.noise;
+    add_runs(evaluation, kind, split.label_metrics(graph.labels, answers));
+  };
+  const bool asks_labels = static_cast<bool>(split.label_metrics);
   const bool asks_links = std::ranges::count(batch.tasks, "links") > 0;
   GraphPtr seen;
   for (const MethodConfig& candidate : candidates) {
@@ -171,14 +190,23 @@ void run_split(const EvalSplit& split, const Batch& batch,
     if (!split.hold_back) options["hold-back"] = false;
     ModelData model = fit_model(
         split.training, fit_settings(options),
-        {.reserve = split.reserve, .record = false, .rerank = asks_links || split.grown}, context);
+        {.reserve = split.reserve, .record = false, .rerank = asks_links || split.grown, .labels = asks_labels && !with_probes}, context);
     if (split.grown) model = with_more_nodes(model, split.grown, context);
     if (with_probes) model.predictor = probed(model);
-    judge(*model.predictor, tasks,
-          {.method = model.method, .dim = candidate.settings.integer("dim")});
+    const Score kind = {.method = model.method, .dim = candidate.settings.integer("dim")};
+    if (asks_labels) {
+      judge_labels(*model.graph, label_answers(model, split.tested), kind);
+    } else {
+      judge(*model.predictor, tasks, kind);
+    }
     seen = model.graph;
   }
   if (!split.with_baselines) return;
+  if (asks_labels) {
+    for (const auto& [name, answers] : label_baselines(seen, context))
+      judge_labels(*seen, gather_rows(answers, split.tested), {.method = name, .baseline = true});
+    return;
+  }
   for (const Baseline& baseline : untrained_baselines(seen))
     judge(*baseline.predictor, batch.tasks, {.method = baseline.name, .baseline = true});
   if (!asks_links) return;
@@ -262,6 +290,8 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
   const bool published = settings.text("protocol") == "published";
   if (published && !settings.text("test-links").empty())
     fail<UsageError>("--test-links takes only --protocol held-out.");
+  if (settings.flag("probe") && data.has_quantity())
+    fail<UsageError>("--probe fits classes, so it takes no --label-kind number.");
   if (published && !data.plain())
     fail<UsageError>(
         "The papers' links have no direction or time, so --directed and --time take only "

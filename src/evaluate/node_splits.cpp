@@ -4,9 +4,11 @@
 
 #include "analysis/metrics.hpp"
 #include "core/errors.hpp"
+#include "core/permutation.hpp"
 #include "core/text.hpp"
 #include "evaluate/eval_split.hpp"
 #include "features/attribute_coding.hpp"
+#include "labels/label_scores.hpp"
 #include "nn/target_objective.hpp"
 #include "search/k_means.hpp"
 
@@ -50,7 +52,7 @@ double explained_variance(const HiddenNumbers& hidden, std::span<const float> pr
 
 std::vector<Split> random_split(const GraphData& graph, const SplitSpec& spec) {
   Random random(spec.seed, "label split");
-  std::vector<Id> nodes = labelled_nodes(graph.labels);
+  std::vector<Id> nodes = labelled_nodes(graph);
   random.shuffle(nodes);
   const double validation_share = std::min(0.1, (1 - spec.label_share) / 3);
   std::vector<Split> split(graph.size(), Split::none);
@@ -64,9 +66,28 @@ std::vector<Split> random_split(const GraphData& graph, const SplitSpec& spec) {
   return split;
 }
 
+/// `truth` and `rare` number the labels as `names` does. Training numbers only those that it saw.
+Metrics class_metrics(const Csr& truth, const Names& names, Id rare, const Labels& seen,
+                      ConstView answers) {
+  Csr guess = objective_for(seen).answers(answers, all_ids(answers.rows));
+  for (Id& label : guess.columns) label = names.find(seen.names[label]);
+  Metrics metrics = {{"accuracy", label_accuracy(truth, guess)}, {"macro-f1", macro_f1(truth, guess)}};
+  if (rare == kNone) return metrics;
+  std::vector<float> chances(answers.rows);
+  const Id column = seen.names.find(names[rare]);
+  for (Index i = 0; i < answers.rows && column != kNone; ++i) chances[i] = answers(i, column);
+  const RankedLabel ranked(truth, rare, chances);
+  if (!ranked.can_be_scored()) return metrics;
+  const auto [area, average, top] = ranked.scores();
+  metrics.insert(metrics.end(), {{"auc", area}, {"ap", average}, {"precision@top", top}});
+  return metrics;
+}
+
 }  // namespace
 
-EvalSplit attribute_split(const GraphData& graph, const SplitSpec& spec) {
+EvalSplit attribute_split(const GraphData& given, const SplitSpec& spec) {
+  GraphData graph = given;
+  graph.attributes = given.attributes.flattened();  // so that single numbers can be hidden
   if (graph.attributes.count() == 0)
     fail("This task is judged on attributes, so it needs --attributes.");
   Random random(spec.seed, "test attributes");
@@ -102,7 +123,7 @@ EvalSplit attribute_split(const GraphData& graph, const SplitSpec& spec) {
 }
 
 EvalSplit label_split(const GraphData& graph, const SplitSpec& spec) {
-  require_labels(graph);
+  if (!graph.has_quantity()) require_labels(graph);
   GraphData training = graph;
   if (training.split.empty()) training.split = random_split(graph, spec);
   const std::vector<Id> nodes = labelled_nodes(training, Split::test);
@@ -117,15 +138,26 @@ EvalSplit label_split(const GraphData& graph, const SplitSpec& spec) {
                            with_commas(std::ssize(nodes)));
   remove_test_labels(training);
   split.training = with_noise(std::move(training), graph, spec);
-  split.metrics["labels"] = [nodes, all = graph.labels](const Predictor& predictor,
-                                                        const Context& context) {
-    // Training numbers only the labels that it saw, in the same order.
-    const Labels& seen = predictor.graph().labels;
-    Csr guess = objective_for(seen).answers(predictor.label_probabilities(context), nodes);
-    for (Id& label : guess.columns) label = all.names.find(seen.names[label]);
-    const Csr truth = all.of_node.rows_at(nodes);
-    return Metrics{{"accuracy", label_accuracy(truth, guess)},
-                   {"macro-f1", macro_f1(truth, guess)}};
+  split.tested = nodes;
+  if (graph.has_quantity()) {
+    split.label_metrics = [truth = picked(graph.quantity, nodes)](const Labels&, ConstView answers) {
+      const QuantityScores scores(truth, answers);
+      Metrics metrics = {{"r2", scores.r2}, {"mae", scores.mean_error}};
+      if (answers.cols > 1) metrics.emplace_back("coverage", scores.coverage);
+      return metrics;
+    };
+    return split;
+  }
+  const Csr truth = graph.labels.of_node.rows_at(nodes);
+  const Id rare = rare_label(graph.labels);
+  if (rare != kNone) {
+    split.note += fmt::format(
+        " auc, ap and precision@top rank them by the label '{}'; the top has as many nodes as "
+        "have it, up to {}.",
+        graph.labels.names[rare], RankedLabel::kMaxTop);
+  }
+  split.label_metrics = [truth, rare, names = graph.labels.names](const Labels& seen, ConstView answers) {
+    return class_metrics(truth, names, rare, seen, answers);
   };
   return split;
 }

@@ -34,13 +34,13 @@ std::vector<float> local_density(ConstView unit, Id settled, const Context& cont
 
 }  // namespace
 
-GraphSignals::GraphSignals(const GraphData& graph, std::span<const float> link_weights, Csr coded,
+GraphSignals::GraphSignals(const GraphData& graph, std::span<const float> link_weights, CodedAttributes coded,
                            const Embedded& embedded, const SignalConfig& config,
                            const Context& context)
     : embeddings(embedded.unit),
       paths(carrying_links(graph, link_weights), config.paths),
       attributes(std::move(coded)),
-      spread(attributes.cols == 0
+      spread(attributes.sparse.cols == 0
                  ? Matrix(graph.size(), 0)
                  : spread_inputs(attributes,
                                  normalised_adjacency(graph, link_weights, config.settled),

@@ -6,6 +6,7 @@
 
 #include "core/context.hpp"
 #include "core/matrix.hpp"
+#include "features/coded_attributes.hpp"
 #include "features/path_counts.hpp"
 #include "graph/graph_data.hpp"
 
@@ -33,12 +34,12 @@ struct SignalConfig {
 struct GraphSignals {
   /// Links of weight 0 are left out; `link_weights` may be empty, and `coded` may have no columns.
   /// `embedded` must outlive it.
-  GraphSignals(const GraphData& graph, std::span<const float> link_weights, Csr coded,
+  GraphSignals(const GraphData& graph, std::span<const float> link_weights, CodedAttributes coded,
                const Embedded& embedded, const SignalConfig& config, const Context& context);
 
   ConstView embeddings;  ///< n x d, in rows of length 1
   PathCounts paths;
-  Csr attributes;  ///< n x f, coded
+  CodedAttributes attributes;
   Matrix spread;   ///< those, spread over 0 to 4 hops, in rows of length 1
   std::vector<NodeSignals> nodes;
   NodeSignals average;

@@ -26,7 +26,8 @@ float degree_gap(End a, End b) { return std::abs(a.log_degree - b.log_degree); }
 float degree_product(End a, End b) { return a.log_degree * b.log_degree; }
 
 ConstView cosine(const GraphSignals& signals) { return signals.embeddings; }
-const Csr& own_attributes(const GraphSignals& signals) { return signals.attributes; }
+const Csr& own_attributes(const GraphSignals& signals) { return signals.attributes.sparse; }
+ConstView own_vectors(const GraphSignals& signals) { return signals.attributes.dense; }
 ConstView spread_attributes(const GraphSignals& signals) { return signals.spread; }
 
 float any_shared(const Paths& paths, End, End) { return paths.allocation > 0 ? 1 : 0; }
@@ -81,6 +82,7 @@ const PairFeature kTable[] = {
     {"three_hop", three_hop, 0.9F},
     {"relative_three_hop", relative_three_hop},
     {"three_hop_no_hubs", three_hop_no_hubs},
+    {"own_vectors", own_vectors, 1.5F, Needs::dense_block},
     {"unlinked_always", unlinked_always, 0, Needs::an_older_model},
 };
 

@@ -32,6 +32,7 @@ struct FeatureFactors {
 enum class Needs : std::uint8_t {
   nothing,
   attributes,
+  dense_block,
   links_missing_at_random,  // it would mislead about which links are false
   an_older_model,           // never: it stays so that those answer as they did
 };

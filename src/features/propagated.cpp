@@ -34,10 +34,11 @@ Csr normalised_adjacency(const GraphData& graph, std::span<const float> link_wei
   return matrix;
 }
 
-Matrix spread_inputs(const Csr& inputs, const Csr& propagation, Index max_columns,
+Matrix spread_inputs(const CodedAttributes& coded, const Csr& propagation, Index max_columns,
                      const Context& context) {
   constexpr Index kHops = 4;
   constexpr Index kSlab = 64;  // columns spread at a time, to keep the scratch small
+  const Csr& inputs = coded.sparse;
   const Index n = inputs.rows();
   const Index slabs =
       std::min(chunk_count(inputs.cols, kSlab), std::max<Index>(max_columns / kSlab, 1));
@@ -51,6 +52,10 @@ Matrix spread_inputs(const Csr& inputs, const Csr& propagation, Index max_column
     for (Index at = inputs.offsets[i]; at < inputs.offsets[i + 1]; ++at) {
       spread(i, inputs.columns[at] % spread.cols()) +=
           signs[inputs.columns[at]] * inputs.values[at];
+    }
+    for (Index k = 0; k < coded.dense.cols(); ++k) {
+      const Id j = coded.dense_attributes[k];
+      spread(i, j % spread.cols()) += signs[j] * coded.dense(i, k);
     }
   });
 
@@ -71,9 +76,9 @@ Matrix spread_inputs(const Csr& inputs, const Csr& propagation, Index max_column
 }
 
 Matrix neighbour_means(const Csr& neighbours, ConstView rows, float self, const Context& context) {
-  Matrix means(rows.rows, rows.cols);
+  Matrix means(neighbours.rows(), rows.cols);
   make_cpu_backend(context)->sparse_product({neighbours.view(), rows, means});
-  context.for_each(rows.rows, 512, [&](Index i) {
+  context.for_each(means.rows(), 512, [&](Index i) {
     const auto weights = neighbours.row_values(i);
     const float total = std::accumulate(weights.begin(), weights.end(), self);
     for (Index j = 0; j < rows.cols && total > 0; ++j) means(i, j) /= total;

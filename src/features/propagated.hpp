@@ -3,6 +3,7 @@
 
 #include "core/context.hpp"
 #include "core/matrix.hpp"
+#include "features/coded_attributes.hpp"
 #include "graph/graph_data.hpp"
 
 namespace graphkeel {
@@ -14,10 +15,10 @@ Csr normalised_adjacency(const GraphData& graph, std::span<const float> link_wei
 /// The sum of spreading^k inputs over k = 0..4, in rows of length 1. Inputs wider than about
 /// `max_columns` are first hashed into that many with random signs, which keeps cosines up to a
 /// noise of 1 / sqrt(columns).
-Matrix spread_inputs(const Csr& inputs, const Csr& propagation, Index max_columns,
+Matrix spread_inputs(const CodedAttributes& inputs, const Csr& propagation, Index max_columns,
                      const Context& context);
 
-/// Each row becomes the weighted mean of its neighbours' rows. `self` is the weight of a row of
+/// For each row of `neighbours`, the weighted mean of those `rows`. `self` is the weight of a row of
 /// zeros among them, so that weak links say little.
 Matrix neighbour_means(const Csr& neighbours, ConstView rows, float self, const Context& context);
 

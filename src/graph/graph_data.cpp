@@ -90,6 +90,13 @@ GraphPtr merged(const GraphPtr& graph) {
   return plain;
 }
 
+GraphPtr flattened(const GraphPtr& graph) {
+  if (graph->attributes.dense.width() == 0) return graph;
+  auto flat = std::make_shared<GraphData>(*graph);
+  flat->attributes = graph->attributes.flattened();
+  return flat;
+}
+
 std::vector<std::uint8_t> sides_of(const GraphData& graph) {
   std::vector<std::uint8_t> sides(graph.bipartite() ? graph.size() : 0);
   for (Id node = 0; node < std::ssize(sides); ++node) sides[node] = graph.side_of(node);

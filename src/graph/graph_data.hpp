@@ -1,34 +1,18 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "core/csr.hpp"
+#include "graph/attributes.hpp"
 #include "graph/link_table.hpp"
 #include "graph/names.hpp"
 #include "graph/schema.hpp"
 #include "graphkeel/graph.hpp"
 
 namespace graphkeel {
-
-/// Saved in model files: never renumber.
-enum class AttributeKind : std::uint8_t {
-  presence = 0,  // words, flags, counts, one-hot categories: entries are positive, absent is 0
-  numeric = 1,   // a measurement: an entry may be 0 or negative, absent is unknown
-};
-
-/// A category is an attribute `column=value`.
-constexpr char kCategoryMark = '=';
-
-struct Attributes {
-  Names names;
-  std::vector<AttributeKind> kinds;
-  Shared<Csr> values;  // n x f, as the user gave them
-
-  Id count() const { return names.size(); }
-  bool is_numeric(Id attribute) const { return kinds[attribute] == AttributeKind::numeric; }
-};
 
 struct Labels {
   Names names;
@@ -57,6 +41,9 @@ struct GraphData {
   std::vector<bool> hidden;  // a row of `links` each; empty when none is hidden
   Attributes attributes;     // n rows even when there are none
   Labels labels;             // likewise
+  /// Labels that are numbers, in place of those: a node each, and NaN where it is unknown. No method
+  /// trains on them.
+  std::vector<float> quantity;
   std::vector<Split> split;  // a node each; empty without a split file
   Schema schema;
   SharedArray<NodeType> node_type;  // a node each; empty when there is one type
@@ -65,6 +52,12 @@ struct GraphData {
   std::string reading = "{}";
 
   Id size() const { return nodes.size(); }
+
+  bool has_quantity() const { return !quantity.empty(); }
+  /// Of either kind.
+  bool has_label(Id node) const {
+    return has_quantity() ? !std::isnan(quantity[node]) : labels.of_node.count(node) > 0;
+  }
 
   bool shows(Index row) const { return hidden.empty() || !hidden[row]; }
   /// The rows that are not hidden, and their number.
@@ -113,6 +106,9 @@ Csr adjacency(const GraphData& graph, std::span<const float> row_values = {});
 
 /// That view as a graph: one undirected row for each linked pair, and none hidden.
 GraphPtr merged(const GraphPtr& graph);
+
+/// With Attributes::flattened().
+GraphPtr flattened(const GraphPtr& graph);
 
 /// side_of() each node; empty unless the graph is bipartite.
 std::vector<std::uint8_t> sides_of(const GraphData& graph);

@@ -42,7 +42,7 @@ std::vector<std::uint8_t> linked_nodes(const GraphData& graph) {
 std::vector<std::uint8_t> predictable_nodes(const GraphData& graph) {
   std::vector<std::uint8_t> known = linked_nodes(graph);
   for (Id node = 0; node < graph.size(); ++node) {
-    if (!graph.timed() || graph.attributes.values->count(node) > 0) known[node] = 1;
+    if (!graph.timed() || graph.attributes.describes(node)) known[node] = 1;
   }
   return known;
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/permutation.hpp"
+#include "features/tokenizer.hpp"
 #include "graph/link_lists.hpp"
 
 namespace graphkeel {
@@ -151,7 +152,7 @@ std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& ra
 
 std::vector<Pair> flag_cells(const Attributes& attributes) {
   std::vector<Pair> cells = attributes.values->cells();
-  std::erase_if(cells, [&](Pair cell) { return attributes.is_numeric(cell.second); });
+  std::erase_if(cells, [&](Pair cell) { return attributes.is_numeric(cell.second) || attributes.is_piece(cell.second); });
   return cells;
 }
 
@@ -163,7 +164,7 @@ LabelledPairs draw_attribute_cases(const Attributes& attributes, std::vector<Pai
   };
   std::map<std::string_view, std::vector<Id>> columns;
   for (Id j = 0; j < attributes.count(); ++j) {
-    if (!attributes.is_numeric(j)) columns[column_of(j)].push_back(j);
+    if (!attributes.is_numeric(j) && !attributes.is_piece(j)) columns[column_of(j)].push_back(j);
   }
   LabelledPairs cases;
   std::vector<std::vector<Pair>> by_round(rounds);
@@ -185,8 +186,14 @@ LabelledPairs draw_attribute_cases(const Attributes& attributes, std::vector<Pai
 
 std::vector<Id> labelled_nodes(const Labels& labels) { return labels.of_node.filled_rows(); }
 
+std::vector<Id> labelled_nodes(const GraphData& graph) {
+  std::vector<Id> nodes = all_ids(graph.size());
+  std::erase_if(nodes, [&](Id node) { return !graph.has_label(node); });
+  return nodes;
+}
+
 std::vector<Id> labelled_nodes(const GraphData& graph, Split part) {
-  std::vector<Id> nodes = labelled_nodes(graph.labels);
+  std::vector<Id> nodes = labelled_nodes(graph);
   std::erase_if(nodes, [&](Id node) { return graph.split.empty() || graph.split[node] != part; });
   return nodes;
 }
@@ -210,6 +217,14 @@ void add_links(GraphData& graph, const std::vector<Pair>& links, Random& random)
 }
 
 void remove_attribute_cells(GraphData& graph, std::vector<Pair> cells) {
+  const Attributes& attributes = graph.attributes;
+  for (Index k = std::ssize(cells) - 1; k >= 0; --k) {
+    const auto [node, word] = cells[k];
+    if (!attributes.is_text(word)) continue;
+    const std::string stem(text_column_of(attributes.names[word]));
+    for (const std::string& piece : pieces_of(attributes.names[word].substr(stem.size() + 1)))
+      cells.push_back({node, attributes.names.find(stem + kWordMark + kPieceMark + piece)});
+  }
   std::ranges::sort(cells);
   auto next = cells.begin();
   graph.attributes.values = graph.attributes.values->filtered([&](Pair cell, Index) {
@@ -228,16 +243,22 @@ HeldLabels remove_labels(GraphData& graph, std::vector<Id> nodes) {
 
 GraphData without_labels(GraphData graph) {
   graph.labels = {.of_node = Csr::from_cells(graph.size(), 0, {})};
+  graph.quantity.clear();
   graph.split.clear();
   return graph;
 }
 
 void remove_test_labels(GraphData& graph) {
   if (graph.split.empty()) return;
+  const auto is_known = [&](Id node) {
+    return graph.split[node] == Split::train || graph.split[node] == Split::val;
+  };
+  for (Id node = 0; node < std::ssize(graph.quantity); ++node) {
+    if (!is_known(node)) graph.quantity[node] = NAN;
+  }
   Labels kept;
-  kept.of_node = graph.labels.of_node.filtered([&](Pair cell, Index) {
-    return graph.split[cell.first] == Split::train || graph.split[cell.first] == Split::val;
-  });
+  kept.of_node =
+      graph.labels.of_node.filtered([&](Pair cell, Index) { return is_known(cell.first); });
   std::vector<Id> number(graph.labels.count(), kNone);
   for (Id label : kept.of_node.columns) number[label] = 0;
   for (Id label = 0; label < graph.labels.count(); ++label) {
@@ -250,11 +271,19 @@ void remove_test_labels(GraphData& graph) {
   graph.labels = std::move(kept);
 }
 
+GraphPtr without_val_quantities(const GraphPtr& graph) {
+  if (!graph->has_quantity()) return graph;
+  auto trained = std::make_shared<GraphData>(*graph);
+  for (Id node : labelled_nodes(*graph, Split::val)) trained->quantity[node] = NAN;
+  return trained;
+}
+
 GraphData subgraph(const GraphData& graph, const std::vector<Id>& nodes) {
   GraphData part{.schema = graph.schema};
   std::vector<Id> number(graph.size(), kNone);
   for (Id node : nodes) number[node] = part.nodes.add(graph.nodes[node]);
   if (!graph.node_type.empty()) part.node_type = picked(graph.node_type, nodes);
+  if (graph.has_quantity()) part.quantity = picked(graph.quantity, nodes);
   if (!graph.split.empty()) part.split = picked(graph.split, nodes);
 
   std::vector<Id> rows;
@@ -269,8 +298,7 @@ GraphData subgraph(const GraphData& graph, const std::vector<Id>& nodes) {
   LinkTable inside = graph.links.rows_at(rows);
   inside.ends = std::move(ends);
   part.links = inside.sorted();
-  part.attributes = {graph.attributes.names, graph.attributes.kinds,
-                     graph.attributes.values->rows_at(nodes)};
+  part.attributes = graph.attributes.rows_at(nodes);
   part.labels = {graph.labels.names, graph.labels.of_node.rows_at(nodes), graph.labels.multi};
   part.reading = graph.reading;
   return part;

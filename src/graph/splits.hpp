@@ -64,7 +64,7 @@ enum class PairDraw {
 std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& random,
                                  PairDraw how = PairDraw::uniform);
 
-/// The entries that are not numeric.
+/// The entries that are neither numeric nor pieces of words.
 std::vector<Pair> flag_cells(const Attributes& attributes);
 
 /// `count` of those `cells`, each against `rounds` empty cells: one for each, then again. An empty
@@ -75,19 +75,23 @@ LabelledPairs draw_attribute_cases(const Attributes& attributes, std::vector<Pai
                                    Index count, Index rounds, Random& random);
 
 std::vector<Id> labelled_nodes(const Labels& labels);
-/// The labelled nodes in one part of the split file.
+/// Those with a label or a quantity; and those in one part of the split file.
+std::vector<Id> labelled_nodes(const GraphData& graph);
 std::vector<Id> labelled_nodes(const GraphData& graph, Split part);
 
 void hide_links(GraphData& graph, std::span<const Id> rows);
 /// A new table, without the hidden rows. The pairs must be new to it, and each gets the weight,
 /// relation and time of a row that is there.
 void add_links(GraphData& graph, const std::vector<Pair>& links, Random& random);
+/// A word takes its pieces with it, which would spell it out.
 void remove_attribute_cells(GraphData& graph, std::vector<Pair> cells);
 HeldLabels remove_labels(GraphData& graph, std::vector<Id> nodes);
 
 GraphData without_labels(GraphData graph);
 /// Drops the labels outside train and val, and the names that only they used.
 void remove_test_labels(GraphData& graph);
+/// Leaves only the quantities of train, if there is a split.
+GraphPtr without_val_quantities(const GraphPtr& graph);
 
 /// The graph on `nodes`, numbered in that order, without the hidden rows.
 GraphData subgraph(const GraphData& graph, const std::vector<Id>& nodes);

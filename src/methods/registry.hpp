@@ -23,6 +23,7 @@ struct Traits {
   bool reranked = false;
   /// Its model gains from a link that it was not trained on, so some can be held back to the end.
   bool uses_untrained_links = false;
+  bool label_stage = false;  // its classes get a second stage, as any method's quantities do
   bool audits = false;
   bool embeds_from_attributes = false;  // a new node that has no link
   bool runs_on_gpu = true;
@@ -45,6 +46,7 @@ struct Method {
   /// The options, with those that a quick look at the graph decides filled in. May be null.
   Options (*settle)(const GraphData& graph, const Settings& settings,
                     const Context& context) = nullptr;
+  bool reads_dense_block = false;  ///< otherwise it is given flattened() graphs
 };
 
 /// For Method::learner.

@@ -6,6 +6,7 @@
 #include "core/permutation.hpp"
 #include "graph/link_lists.hpp"
 #include "model/evidence.hpp"
+#include "model/label_answers.hpp"
 #include "model/ranking.hpp"
 
 namespace graphkeel {
@@ -85,7 +86,8 @@ Table suspect_nodes(const ModelData& model, const AuditQuery& query) {
 /// A label's trust is the probability that the model gives it.
 Table suspect_labels(const ModelData& model, const AuditQuery& query) {
   const GraphData& graph = *model.graph;
-  const Matrix probabilities = label_probabilities(model);
+  if (graph.has_quantity()) fail<UsageError>("--labels audits classes, and this model's labels are numbers.");
+  const Matrix probabilities = first_stage_probabilities(model);
   const std::vector<Pair> given = graph.labels.of_node.cells();
   std::vector<float> trust;
   for (const auto [node, label] : given) trust.push_back(probabilities(node, label));

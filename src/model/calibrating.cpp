@@ -3,6 +3,7 @@
 #include "analysis/metrics.hpp"
 #include "core/errors.hpp"
 #include "graph/link_lists.hpp"
+#include "labels/label_scores.hpp"
 #include "methods/heuristics/popularity.hpp"
 #include "rerank/list_metrics.hpp"
 
@@ -80,6 +81,10 @@ Tensors baseline_scores(const Stage& stage, const Context& context) {
   for (const Baseline& baseline : untrained_baselines(stage.graph, kMaxFloats)) {
     for (const auto& [task, score] : validation_scores(*baseline.predictor, stage, context))
       results.set(fmt::format("baseline/{}/{}", task, baseline.name), std::vector{score});
+  }
+  if (!stage.held.labels.nodes.empty()) {
+    results.set("baseline/labels/majority",
+                std::vector{held_label_accuracy(majority_answers(*stage.graph), stage)});
   }
   const std::map<std::string, ListTest> tests = list_tests(stage);
   if (tests.empty()) return results;

@@ -5,6 +5,7 @@
 #include "backend/backend.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "labels/fit_label_stage.hpp"
 #include "model/fitting.hpp"
 #include "rerank/fit_reranker.hpp"
 
@@ -14,7 +15,7 @@ namespace {
 Index peak_bytes(const GraphData& graph, const Traits& traits) {
   // The program, and the graph with its stages.
   return 70'000'000 + 150 * Index{graph.size()} +
-         24 * (graph.link_count() + graph.attributes.values->size()) + traits.bytes +
+         24 * (graph.link_count() + graph.attributes.values->size()) + 4 * std::ssize(graph.attributes.dense.values) + traits.bytes +
          (traits.reranked ? bytes_to_fit_reranker(graph) : 0);
 }
 
@@ -32,6 +33,11 @@ Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
   const Method& method = find_method(settings.text("method"));
   if (graph.links.empty()) fail("The graph has no links, so there is nothing to fit.");
   method.check(graph, method.name);
+  if (graph.has_quantity()) {
+    const Index known = std::ssize(graph.split.empty() ? labelled_nodes(graph) : labelled_nodes(graph, Split::train));
+    if (known < kMinStageLabels)
+      fail("To predict a number takes at least {} nodes to train on, and {} have one.", kMinStageLabels, known);
+  }
   const Traits traits = method.traits(graph, settings, ranks);
   const bool on_gpu = settings.text("device") == "cuda";
   if (on_gpu && !traits.runs_on_gpu)

@@ -10,6 +10,7 @@
 #include "methods/registry.hpp"
 #include "model/calibrating.hpp"
 #include "model/fit_limits.hpp"
+#include "model/label_fitting.hpp"
 #include "model/run_record.hpp"
 #include "rerank/fit_reranker.hpp"
 
@@ -144,16 +145,17 @@ Settings settled(const GraphData& graph, const Settings& settings, const Context
   return fit_settings(method.settle(graph, settings, context.silent()));
 }
 
-ModelData fit_model(const GraphPtr& graph, const Settings& asked, FitPlan plan,
+ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
                     const Context& context) {
   const Stopwatch clock;
+  const Method& method = find_method(asked.text("method"));
+  const GraphPtr graph = method.reads_dense_block ? given : flattened(given);
   const Settings settings = settled(*graph, asked, context);
-  const Method& method = find_method(settings.text("method"));
   Communicator& comm = *plan.training.comm;
   const Traits traits = check_fit(*graph, settings, comm.size());
   const auto backend = make_backend(settings, traits, context);
   const GraphPtr known = without_test_labels(graph);
-  const Stages stages = plan_stages(known, validation_set_for(*known, settings, plan), plan.reserve,
+  const Stages stages = plan_stages(without_val_quantities(known), validation_set_for(*known, settings, plan), plan.reserve,
                                     traits.uses_untrained_links);
   const Stages seen = stages_seen(stages, traits);
   const bool reranks = traits.reranked && plan.rerank;
@@ -162,11 +164,13 @@ ModelData fit_model(const GraphPtr& graph, const Settings& asked, FitPlan plan,
   // Only the loop hears of a cancellation, between epochs, where it can leave a checkpoint.
   const Context silent = context.silent();
   plan.training.epochs = settings.integer("epochs");
-  if (plan.record || reranks) {
+  if (plan.record || reranks || plan.labels) {
     plan.training.calibrate = [&](const Predictor& tuned, const Stage& ending) {
       const Stage& whole = ending.graph == seen.first.graph ? stages.first : stages.last;
-      return fit_last_parts(tuned, {whole.graph, ending.held}, settings, reranks, plan.record,
+      Tensors results = fit_last_parts(tuned, {whole.graph, ending.held}, settings, reranks, plan.record,
                             silent);
+      if (plan.labels) results.merge(held_label_answers(tuned, ending.held, silent));
+      return results;
     };
   }
   if (inherits) plan.training.inherited = calibrations_of(*plan.start);
@@ -220,12 +224,17 @@ ModelData fit_model(const GraphPtr& graph, const Settings& asked, FitPlan plan,
     model.tensors.merge(reranker, kReranker);
   }
   model.predictor = method.open(model.graph, model.tensors);
+  if (const auto* fitter = model.predictor->as<ProbeFitter>(); fitter != nullptr && plan.record) {
+    model.tensors.merge(fitter->probes(silent));
+    model.predictor = method.open(model.graph, model.tensors);
+  }
+  Tensors& results = trained.record.calibration_results;
+  if (plan.labels) {
+    const Stopwatch label_clock;
+    finish_labels(model, *known, {traits.label_stage, plan.start, static_cast<std::uint64_t>(settings.integer("seed"))}, results, context);
+    model.timings["labels"] = label_clock.seconds();
+  }
   if (plan.record) {
-    if (const auto* fitter = model.predictor->as<ProbeFitter>()) {
-      model.tensors.merge(fitter->probes(silent));
-      model.predictor = method.open(model.graph, model.tensors);
-    }
-    Tensors& results = trained.record.calibration_results;
     set_calibrations(model, results);
     if (needs_second_survey(model, stages)) {
       PairContext pairs(*model.graph, *model.predictor, silent);

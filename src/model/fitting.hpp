@@ -11,6 +11,7 @@ struct FitPlan {
   /// Without the record, nothing is scored or calibrated, and probes wait until they are asked.
   bool record = true;
   bool rerank = true;  // false if no question about links will come
+  bool labels = true;  // false if none about labels will
   const ModelData* start = nullptr;
   /// False for a fit that was cut short while it hid what this one will.
   bool start_saw_held_data = true;
@@ -30,7 +31,7 @@ ValidationSet validation_set_for(const GraphData& graph, const Settings& setting
                                  const FitPlan& plan);
 
 /// In an MPI job, only the root rank's result has a predictor.
-ModelData fit_model(const GraphPtr& graph, const Settings& settings, FitPlan plan,
+ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
                     const Context& context);
 
 }  // namespace graphkeel

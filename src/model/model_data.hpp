@@ -12,6 +12,8 @@
 
 namespace graphkeel {
 
+struct LabelStage;
+
 struct ModelData {
   // What is saved.
   GraphPtr graph;  // as it was trained on: without the val and test labels of a split
@@ -20,6 +22,7 @@ struct ModelData {
   Calibration links;
   Calibration attributes;
   LinkRate link_rate;  // empty if no link was held back
+  std::shared_ptr<const LabelStage> label_stage;  // null if the labels have no second stage
   std::string record;  // JSON, described in docs/model-file.md
 
   std::shared_ptr<const FittedPredictor> predictor;

@@ -4,6 +4,7 @@
 #include "io/file/output_folder.hpp"
 #include "io/model/graph_tensors.hpp"
 #include "io/model/tensor_file.hpp"
+#include "labels/label_stage.hpp"
 #include "methods/registry.hpp"
 #include "model/migrations.hpp"
 #include "model/model_data.hpp"
@@ -29,14 +30,18 @@ ModelData model_from(TensorFile file) {
   check_record(model.record);
   GraphData graph = graph_from_tensors(file.tensors.under("graph/"));
   graph.reading = metadata_entry(file, "reading");
+  if (!find_method(model.method).reads_dense_block) graph.attributes = graph.attributes.flattened();
   model.graph = std::make_shared<const GraphData>(std::move(graph));
   const auto calibration = file.tensors.span<float>("calibration", 4);
   model.links = {calibration[0], calibration[1]};
   model.attributes = {calibration[2], calibration[3]};
   model.link_rate = LinkRate(file.tensors.under(kLinkRate));
+  const Tensors label_stage = file.tensors.under(kLabelStage);
+  if (model.graph->has_quantity() || !label_stage.all().empty())
+    model.label_stage = std::make_shared<const LabelStage>(LabelStage::from(label_stage, *model.graph));
   model.tensors = file.tensors;
   model.tensors.erase("calibration");
-  for (const char* prefix : {"graph/", kLinkRate}) model.tensors.erase_under(prefix);
+  for (const char* prefix : {"graph/", kLinkRate, kLabelStage}) model.tensors.erase_under(prefix);
   model.predictor = find_method(model.method).open(model.graph, model.tensors);
   return model;
 }
@@ -52,6 +57,7 @@ void write_model_file(const Model& model, const std::filesystem::path& path) {
   file.tensors.set("calibration", std::vector{data.links.slope, data.links.intercept,
                                               data.attributes.slope, data.attributes.intercept});
   file.tensors.merge(data.link_rate.tensors(), kLinkRate);
+  if (data.label_stage) file.tensors.merge(data.label_stage->tensors(), kLabelStage);
   write_tensor_file(file, path);
 }
 

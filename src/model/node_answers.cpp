@@ -1,4 +1,4 @@
-// Answers about single nodes: their attributes, labels, nearest nodes and clusters.
+// Answers about single nodes: their attributes, nearest nodes and clusters.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -6,7 +6,6 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "model/ranking.hpp"
-#include "nn/target_objective.hpp"
 #include "search/k_means.hpp"
 
 namespace graphkeel {
@@ -24,9 +23,10 @@ std::vector<Ranking> best_attributes(const ModelData& model, std::span<const Id>
                  [&](Index i, std::span<float> scores) {
                    for (Id j = 0; j < attributes.count(); ++j) {
                      if (attributes.is_numeric(j)) scores[j] = std::numeric_limits<float>::max();
+                     if (attributes.is_piece(j)) scores[j] = kExcluded;
                    }
                    exclude_others(allowed, scores);
-                   for (Id known : attributes.values->row(nodes[i])) scores[known] = kExcluded;
+                   attributes.for_entries(nodes[i], [&](Id known, float) { scores[known] = kExcluded; });
                    best[i] = best_of(scores, count);
                  });
   return best;
@@ -101,23 +101,6 @@ Table Model::predict_attributes(const Query& query) const {
   return {{id_column("node", graph.nodes, answers, &Pair::first),
            id_column("attribute", graph.attributes.names, answers, &Pair::second),
            {"score", std::move(scores)}}};
-}
-
-Table Model::predict_labels(std::int64_t top) const {
-  const GraphData& graph = *data_->graph;
-  if (top < 0) fail<UsageError>("--top must be at least 1.");
-  const Matrix probabilities = label_probabilities(*data_);
-  const std::vector<Id> nodes = asked_nodes(*data_, {});
-  const Csr chosen = objective_for(graph.labels).answers(probabilities, nodes);
-  std::vector<ScoredPair> answers;
-  for (Index i = 0; i < std::ssize(nodes); ++i) {
-    const std::span row(probabilities.row(nodes[i]), probabilities.cols());
-    for (const Scored& label : best_of(row, top > 0 ? top : chosen.count(i)))
-      answers.push_back({{nodes[i], label.id}, label.score});
-  }
-  return {{id_column("node", graph.nodes, answers, &Pair::first),
-           id_column("label", graph.labels.names, answers, &Pair::second),
-           score_column("probability", answers)}};
 }
 
 Table Model::similar(const Query& query) const {

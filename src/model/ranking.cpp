@@ -49,18 +49,6 @@ std::vector<ScoredPair> ranked_pairs(std::span<const Id> sources, const Query& q
   return flattened(sources, ranker(sources, std::max(query.top, query.per_node)));
 }
 
-Matrix label_probabilities(const ModelData& model) {
-  if (model.graph->labels.count() == 0)
-    fail("The model was fitted without labels. Fit it with --labels.");
-  Matrix probabilities = model.predictor->label_probabilities(model.context);
-  for (Index node = 0; node < probabilities.rows(); ++node) {
-    const std::span row(probabilities.row(node), probabilities.cols());
-    if (std::ranges::any_of(row, [](float value) { return std::isnan(value); }))
-      fail("The model gives label probabilities that are not numbers. Fit it again.");
-  }
-  return probabilities;
-}
-
 Column id_column(std::string name, const Names& names, std::span<const ScoredPair> pairs,
                  Id Pair::*end) {
   std::vector<std::string> ids;

@@ -21,9 +21,6 @@ std::vector<Id> asked_nodes(const ModelData& model, const Query& query);
 std::vector<ScoredPair> ranked_pairs(std::span<const Id> sources, const Query& query,
                                      const Ranker& ranker, bool unordered);
 
-/// n x labels. Fails if there are no labels, or on a NaN, which no ranking would list.
-Matrix label_probabilities(const ModelData& model);
-
 /// The ids of the first or second of each pair, as a column.
 Column id_column(std::string name, const Names& names, std::span<const ScoredPair> pairs,
                  Id Pair::*end);

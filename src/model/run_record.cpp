@@ -5,7 +5,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "io/inspect/describe_graph.hpp"
-#include "model/model_data.hpp"
+#include "model/ranking.hpp"
 
 namespace graphkeel {
 namespace {
@@ -25,6 +25,36 @@ Json curves_json(const std::map<std::string, Curve>& curves) {
   return all;
 }
 
+/// Its rows, as short as they can be written.
+Json rows_json(ConstView matrix) {
+  Json rows = Json::array();
+  for (Index i = 0; i < matrix.rows; ++i) {
+    Json& row = rows.emplace_back();
+    for (Index j = 0; j < matrix.cols; ++j) row.push_back(as_printed(matrix(i, j)));
+  }
+  return rows;
+}
+
+/// What label_fitting.hpp measures beyond the score.
+void add_label_details(const Tensors& details, Json& entry) {
+  if (details.has("rare")) {
+    const auto counts = details.span<Index>("rare_counts", 2);
+    const auto scores = details.span<double>("rare_scores", 3);
+    entry["rare"] = {{"label", details.text("rare")},
+                     {"cases", counts[0]},
+                     {"top", counts[1]},
+                     {"auc", scores[0]},
+                     {"average_precision", scores[1]},
+                     {"precision_at_top", scores[2]},
+                     {"recall_and_precision", rows_json(details.matrix("curve"))}};
+  }
+  if (details.has("points")) {
+    entry["metric"] = "R²";
+    entry["mean_error"] = details.span<double>("mean_error", 1)[0];
+    entry["true_and_predicted"] = rows_json(details.matrix("points"));
+  }
+}
+
 Json validation_json(const Tensors& results) {
   Json all = Json::object();
   const auto add = [&](const std::string& task, const char* metric) {
@@ -36,7 +66,7 @@ Json validation_json(const Tensors& results) {
     for (const auto& [name, tensor] : baselines.all()) {
       const double score = baselines.span<double>(name, 1)[0];
       entry["baselines"][name] = score;
-      if (score <= entry.value("baseline", -1.0)) continue;
+      if (entry.contains("baseline") && score <= entry["baseline"]) continue;
       entry["baseline"] = score;
       entry["baseline_name"] = name;
     }
@@ -46,7 +76,24 @@ Json validation_json(const Tensors& results) {
   add("repeat_lists", "NDCG@20");
   add("attributes", "AUC");
   add("labels", "accuracy");
+  if (all.contains("labels")) add_label_details(results.under("labels/"), all["labels"]);
   return all;
+}
+
+/// Always answering the majority puts the nodes in no order.
+void add_rare_rows(const Json& labels, std::vector<std::vector<std::string>>& rows) {
+  const Json& rare = labels.at("rare");
+  const double share = rare.at("cases").get<double>() / labels.at("cases").get<double>();
+  const auto add = [&](std::string cases, std::string metric, const char* key, double baseline) {
+    const double score = rare.at(key);
+    rows.push_back({"", std::move(cases), std::move(metric), fmt::format("{:.3f}", score),
+                    fmt::format("{:.3f} (majority)", baseline)});
+  };
+  add(fmt::format("{} of them '{}'", with_commas(rare.at("cases")), rare.at("label").get<std::string>()),
+      "AUC", "auc", 0.5);
+  if (rare.at("auc") <= 0.5) rows.back().emplace_back("<- the model does no better");
+  add("", "average precision", "average_precision", share);
+  add("", fmt::format("precision of top {}", rare.at("top").get<Index>()), "precision_at_top", share);
 }
 
 std::string summary_of(const Json& record) {
@@ -63,6 +110,10 @@ std::string summary_of(const Json& record) {
     text += fmt::format("Validation chose --{} {}.\n",
                         record.at("chosen").at("option").get<std::string>(),
                         record.at("chosen").at("value").get<std::string>());
+  }
+  if (record.contains("label_blend")) {
+    text += record.at("label_blend").size() > 1 ? "Labels have a second stage of boosted trees.\n"
+                                                : "Boosted trees gained nothing on the labels, and are left out.\n";
   }
   if (record.contains("inherited"))
     return text +
@@ -81,6 +132,7 @@ std::string summary_of(const Json& record) {
   for (const auto& [task, entry] : record.at("validation").items()) {
     const double score = entry.at("score");
     const double baseline = entry.at("baseline");
+    const bool rare = entry.contains("rare");
     const bool lists = task.ends_with("lists");
     const std::string cases =
         !lists ? task : (task == "lists" ? "lists of new links" : "lists with known links");
@@ -88,12 +140,13 @@ std::string summary_of(const Json& record) {
     rows.push_back({"", fmt::format("{} {}", with_commas(entry.at("cases")), cases),
                     entry.at("metric"), fmt::format("{:.3f}", score),
                     fmt::format("{:.3f} ({})", baseline, best),
-                    score <= baseline && score < 1 ? "<- the model does no better" : ""});
-    if (!lists) continue;
-    for (const auto& [name, other] : entry.at("baselines").items()) {
-      if (name != best)
+                    score <= baseline && score < 1 && !(rare && best == "majority") ? "<- the model does no better" : ""});
+    const Json others = entry.value("baselines", Json::object());
+    for (const auto& [name, other] : others.items()) {
+      if (name != best && (lists || (rare && name == "majority")))
         rows.push_back({"", "", "", "", fmt::format("{:.3f} ({})", other.get<double>(), name)});
     }
+    if (rare) add_rare_rows(entry, rows);
   }
   return text + aligned(rows);
 }
@@ -122,6 +175,9 @@ std::string make_record(const GraphData& given, const Settings& settings,
   // Calibrations without scores can only be those of an earlier model.
   if (record["validation"].empty() && training.calibration_results.has("calibration/links"))
     record["inherited"] = true;
+  const Tensors blend = training.calibration_results.under("labels/blend/");
+  for (const auto& [member, tensor] : blend.all())
+    record["label_blend"][member] = as_printed(blend.span<float>(member, 1)[0]);
   if (training.best_epoch > 0) record["best_epoch"] = training.best_epoch;
   if (!choice.value.empty())
     record["chosen"] = {{"option", choice.option}, {"value", choice.value}};

@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "core/lazy.hpp"
 #include "core/settings.hpp"
 #include "core/text.hpp"
+#include "model/label_answers.hpp"
 #include "model/link_answers.hpp"
 #include "report/figure.hpp"
+#include "report/label_findings.hpp"
 #include "report/model_page.hpp"
 #include "search/k_means.hpp"
 
@@ -45,7 +48,7 @@ class MappedModel {
   }
 
   std::string page() const {
-    const MapAnswers answers = {likeliest_labels(), likeliest_links(), link_trust()};
+    const MapAnswers answers = {likeliest_labels(), likeliest_links(), link_trust(), all_labels()};
     std::vector<Colouring> colourings;
     for (const std::string& colour : colour_order())
       colourings.push_back(colouring(colour, answers.labels));
@@ -53,7 +56,10 @@ class MappedModel {
   }
 
  private:
-  bool has_labels() const { return graph_.labels.count() > 0; }
+  bool has_labels() const { return graph_.labels.count() > 0 || graph_.has_quantity(); }
+  const Matrix& all_labels() const {
+ return all_labels_.get([&] { return has_labels() ? label_answers(data_, map_.nodes) : Matrix(); });
+ }
   std::uint64_t seed() const { return settings_.integer("seed"); }
 
   std::string sample_note() const {
@@ -65,10 +71,10 @@ class MappedModel {
   std::vector<Ranking> likeliest_labels() const {
     constexpr float kWorthShowing = 0.01F;
     std::vector<Ranking> best(map_.size());
-    if (!has_labels()) return best;
-    const Matrix chances = label_probabilities(data_);
+    if (graph_.labels.count() == 0) return best;
+    const Matrix& chances = all_labels();
     for (Id i = 0; i < map_.size(); ++i) {
-      best[i] = best_of(std::span(chances.row(map_.nodes[i]), chances.cols()),
+      best[i] = best_of(std::span(chances.row(i), chances.cols()),
                         graph_.labels.multi ? 6 : 3);
       while (best[i].size() > 1 && best[i].back().score < kWorthShowing) best[i].pop_back();
     }
@@ -103,7 +109,7 @@ class MappedModel {
     if (!has_labels()) return {"cluster"};
     std::string first = settings_.text("colour");
     if (first == "auto") {
-      const auto labelled = [&](Id node) { return graph_.labels.of_node.count(node) > 0; };
+      const auto labelled = [&](Id node) { return graph_.has_label(node); };
       first =
           2 * std::ranges::count_if(map_.nodes, labelled) >= map_.size() ? "label" : "predicted";
     }
@@ -124,6 +130,7 @@ class MappedModel {
 
   Colouring colouring(const std::string& colour, const std::vector<Ranking>& likeliest) const {
     if (colour == "cluster") return cluster_colouring();
+    if (graph_.has_quantity()) return quantity_colouring(graph_, map_, all_labels(), colour == "label");
     std::vector<Id> given;
     std::vector<Id> predicted;
     std::vector<Id> either;
@@ -162,6 +169,7 @@ class MappedModel {
   const ModelData& data_;
   const GraphData& graph_;
   NodeMap map_;
+  Lazy<Matrix> all_labels_;  // of its nodes
 };
 
 }  // namespace

@@ -83,6 +83,13 @@ struct LinkAuditor {
   virtual LinkAudit audit(const Context& context) const = 0;
 };
 
+struct LabelExplainer {
+  virtual ~LabelExplainer() = default;
+  /// A row for each (node, label): what each attribute adds to its log odds, and in three more
+  /// columns what the embedding, the neighbours' labels and the dense block add.
+  virtual Csr label_credits(std::span<const Pair> answers, const Context& context) const = 0;
+};
+
 struct WeightPredictor {
   virtual ~WeightPredictor() = default;
   /// Empty if this fit did not model weights.

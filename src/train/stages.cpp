@@ -197,6 +197,7 @@ SharedArray<Pair> untrained_links_of(const Tensors& model, const GraphData& grap
 }
 
 ValidationSet given_validation_set(const GraphData& graph) {
+  if (graph.has_quantity()) return {};
   return {.labels = {labelled_nodes(graph, Split::val)}};
 }
 

@@ -46,7 +46,7 @@ TEST(PairFeatures, EachIsSymmetricAndTheSameForPairsAndForRows) {
   const PairFeatures features(
       {graph,
        {},
-       AttributeCoding(graph.attributes).inputs(graph.attributes),
+       AttributeCoding(graph.attributes).coded(graph.attributes),
        {tensors.matrix("embeddings"), {tensors.matrix("popularity").data, 200}},
        {190, 128, {.hub_degree = 10}},
        context});

@@ -18,8 +18,6 @@ enum class ColumnUse {
   ignored
 };
 
-constexpr char kWordMark = ':';
-
 struct ColumnProfile {
   Index numbers = 0;
   Index nonzero = 0;
@@ -39,6 +37,11 @@ struct ColumnProfile {
   /// agree. `described` nodes have a value other than 0 in one of the input's `columns`.
   ColumnUse use_of_numbers(Index described, Index columns) const;
 };
+
+/// The measurements that make a vector: at least 100 whose names differ only in their digits, each
+/// known of a quarter or more of the graph's `nodes`.
+std::vector<Id> vector_columns(const Names& names, std::span<const ColumnUse> uses,
+                               std::span<const ColumnProfile> profiles, Index nodes);
 
 /// Whether a column of text has so many values that it names nodes rather than groups them.
 constexpr bool too_many_values(Index distinct, Index cells) {

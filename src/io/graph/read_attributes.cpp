@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
+#include "core/permutation.hpp"
 #include "core/text.hpp"
-#include "features/tokenizer.hpp"
 #include "io/graph/attribute_cells.hpp"
 #include "io/graph/attribute_columns.hpp"
 #include "io/inspect/unmatched.hpp"
@@ -34,6 +34,7 @@ class AttributeReader {
       decide_columns();
     }
     collect();
+    add_terms();
     note_columns();
     reader_.close(sheet_, "attributes", count);
     return std::move(rows_);
@@ -215,9 +216,45 @@ class AttributeReader {
       add(node, attribute, 1);
       return;
     }
-    for (const std::string& word : words_of(text)) {
-      add(node, attribute_called(stem + kWordMark + word, AttributeKind::presence), 1);
+    texts_.try_emplace(column, stem).first->second.add(node, text);
+  }
+
+  void add_terms() {
+    const auto add_term = [&](Id node, const std::string& name, AttributeKind kind, float count) {
+      add(node, attribute_called(name, kind), count);
+    };
+    for (auto& [column, text] : texts_) {
+      if (old_ != nullptr) {
+        text.all_terms(reader_.options.known_tokenizer, add_term);
+        continue;
+      }
+      const Id before = rows_.names.size();
+      sheet_.record(fmt::format("in {}, {}", excerpt(name_of(column)), text.kept_terms(reader_.options.vocabulary, add_term)));
+      if (rows_.names.size() > before) continue;
+      sheet_.warn(fmt::format("no word or piece of {} is shared by {}. Lower --min-frequency", excerpt(name_of(column)), counted(reader_.options.vocabulary.min_frequency, "node")));
     }
+  }
+
+  /// Returns the place of each column in it, or kNone.
+  std::vector<Id> start_dense_block(std::span<const Id> attribute_of) {
+    std::vector<Id>& block = rows_.dense.attributes;
+    block = old_ != nullptr ? old_->dense.attributes
+                            : picked(attribute_of, vector_columns(cells_.columns(), uses_, profiles_, reader_.nodes.size()));
+    const Index cells = std::ssize(block) * reader_.nodes.size();
+    require_memory(8.0 * static_cast<double>(cells), sheet_.name);
+    rows_.dense.values.assign(cells, NAN);
+    if (!block.empty()) sheet_.record(counted(std::ssize(block), "numbered measurement") + " kept as one vector");
+    std::vector<Id> of_attribute(rows_.names.size(), kNone);
+    for (Id k = 0; k < std::ssize(block); ++k) of_attribute[block[k]] = k;
+    std::vector<Id> places;
+    for (Id attribute : attribute_of) places.push_back(attribute == kNone ? kNone : of_attribute[attribute]);
+    return places;
+  }
+
+  void add_dense(Id node, Id column, Id place, float value) {
+    const float earlier = std::exchange(rows_.dense.values[node * std::ssize(rows_.dense.attributes) + place], value);
+    if (!std::isnan(earlier) && earlier != value)
+      refuse_two_values(sheet_.name, reader_.nodes.names()[node], name_of(column), earlier, value);
   }
 
   void collect() {
@@ -228,7 +265,11 @@ class AttributeReader {
       if (!numeric && uses_[column] != ColumnUse::presence) continue;
       attribute_of[column] = attribute_called(
           name_of(column), numeric ? AttributeKind::numeric : AttributeKind::presence);
-      entries += numeric ? profiles_[column].numbers : profiles_[column].nonzero;
+    }
+    const std::vector<Id> dense_place = start_dense_block(attribute_of);
+    for (Id column = 0; column < column_count(); ++column) {
+      if (attribute_of[column] == kNone || dense_place[column] != kNone) continue;
+      entries += uses_[column] == ColumnUse::numeric ? profiles_[column].numbers : profiles_[column].nonzero;
     }
     require_memory(28.0 * static_cast<double>(entries), sheet_.name);
     rows_.cells.reserve(entries);
@@ -242,6 +283,7 @@ class AttributeReader {
       }
       const auto value = static_cast<float>(numbers_.read(row, at).value_or(kMissing));
       if (std::isnan(value)) return;
+      if (dense_place[column] != kNone) return add_dense(node, column, dense_place[column], value + 0.0F);
       const bool numeric = rows_.kinds[attribute_of[column]] == AttributeKind::numeric;
       if (!numeric && value < 0) {
         sheet_.fail_at(row, "{} is negative, but {} is a flag or count in the model.",
@@ -287,6 +329,7 @@ class AttributeReader {
   std::vector<ColumnProfile> profiles_;  // a column each, like the next two
   std::vector<std::optional<ColumnUse>> chosen_;
   std::vector<ColumnUse> uses_;
+  std::map<Id, TextColumn> texts_;
   Index described_ = 0;
   Names unknown_;
   AttributeRows rows_;
@@ -297,29 +340,6 @@ class AttributeReader {
 AttributeRows read_attribute_rows(RowSource& sheet, ReadContext& reader,
                                   const std::string& label_column, const Attributes* old) {
   return AttributeReader(sheet, reader, label_column, old).read();
-}
-
-Attributes build_attributes(AttributeRows rows, std::span<const Id> place, const Names& nodes) {
-  IdPool::Sorted sorted = rows.names.sorted();
-  Attributes attributes{std::move(sorted.names), std::vector<AttributeKind>(rows.kinds.size())};
-  for (Id id = 0; id < attributes.count(); ++id)
-    attributes.kinds[sorted.place[id]] = rows.kinds[id];
-  for (Pair& cell : rows.cells) cell = {place[cell.first], sorted.place[cell.second]};
-  const Csr all = Csr::from_cells(nodes.size(), attributes.count(), rows.cells, rows.values);
-  rows.cells = std::vector<Pair>();
-
-  attributes.values = all.filtered([&](Pair cell, Index at) {
-    const bool repeat = at > all.offsets[cell.first] && all.columns[at - 1] == cell.second;
-    if (repeat && all.values[at - 1] != all.values[at]) {
-      fail(
-          "{} gives {} two values of {}: {} and {}. Keep one row. A file with a row for each entry "
-          "needs the header node,attribute,value.",
-          rows.source, excerpt(nodes[cell.first]), excerpt(attributes.names[cell.second]),
-          all.values[at - 1], all.values[at]);
-    }
-    return !repeat;
-  });
-  return attributes;
 }
 
 }  // namespace graphkeel

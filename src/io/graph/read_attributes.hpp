@@ -9,6 +9,12 @@
 
 namespace graphkeel {
 
+/// A DenseBlock, with nodes and attributes numbered in the order they were met.
+struct DenseRows {
+  std::vector<Id> attributes;
+  std::vector<float> values;  // may end before the last node
+};
+
 struct AttributeRows {
   std::string source;  // for errors
   IdPool names;
@@ -16,6 +22,7 @@ struct AttributeRows {
   std::vector<Pair> cells;  // (node, attribute), with repeats
   std::vector<float> values;
   std::vector<Id> nodes;  // all that the input names
+  DenseRows dense;
 };
 
 /// `label_column`, if any, is left out. With `old`, the input describes new nodes: its columns are
@@ -25,5 +32,8 @@ AttributeRows read_attribute_rows(RowSource& sheet, ReadContext& reader,
 
 /// `place` gives each node of the rows its number among `nodes`. Throws if a cell has two values.
 Attributes build_attributes(AttributeRows rows, std::span<const Id> place, const Names& nodes);
+
+[[noreturn]] void refuse_two_values(std::string_view source, std::string_view node, std::string_view attribute,
+ float first, float second);
 
 }  // namespace graphkeel

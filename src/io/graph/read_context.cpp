@@ -23,7 +23,13 @@ const OptionSpecs& read_options() {
        .choices = {"auto", "day-first", "month-first"}},
       {"id-column", "", "The column of node ids in the attributes, labels and split"},
       {"label-column", "", "The column of labels, in the labels or else among the attributes"},
-      {"text", "", "Attribute columns to read as bags of words"},
+      {.name = "label-kind",
+       .fallback = "class",
+       .help = "number predicts a quantity, with a 90% interval",
+       .choices = {"class", "number"}},
+      {"text", "", "Attribute columns to read as counts of words, and of their pieces if short"},
+      {"min-frequency", VocabularyConfig().min_frequency, "Leave out words and pieces that fewer nodes have", 1},
+      {"max-terms", VocabularyConfig().max_terms, "The most words and pieces to keep of a column of text", 1},
       {"categories", "", "Attribute columns to read as categories, whatever they hold"},
       {"ignore", "", "Attribute columns to leave out"},
       {.name = "repeats",
@@ -58,10 +64,12 @@ ReadOptions::ReadOptions(const Options& options) {
                      settings.text("columns"));
   }
   text = split_list(settings.text("text"));
+  vocabulary = {settings.integer("min-frequency"), settings.integer("max-terms")};
   categories = split_list(settings.text("categories"));
   ignore = split_list(settings.text("ignore"));
   id_column = settings.text("id-column");
   label_column = settings.text("label-column");
+  number_labels = settings.text("label-kind") == "number";
   time = settings.text("time");
   date_order = settings.text("date-order");
   repeats = settings.text("repeats");

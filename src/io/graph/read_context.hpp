@@ -9,6 +9,7 @@
 #include "graph/names.hpp"
 #include "io/file/limits.hpp"
 #include "io/graph/id_pool.hpp"
+#include "io/graph/text_columns.hpp"
 #include "io/inspect/read_report.hpp"
 #include "io/table/row_source.hpp"
 #include "io/table/time_reader.hpp"
@@ -23,11 +24,13 @@ struct ReadOptions {
   std::optional<bool> header;
   Line columns, text, categories, ignore;
   std::string id_column, label_column, time, date_order, repeats, encoding, decimal;
-  bool directed, bipartite, prefix_sides, drop_negative, strict;
+  bool directed, bipartite, prefix_sides, drop_negative, strict, number_labels;
+  VocabularyConfig vocabulary;
 
   // Set where a file follows the links of a model.
   LinkLayout known_layout;
   std::vector<std::string> known_columns;  // its columns of categories and of text
+  int known_tokenizer = 1;
   std::optional<KnownTimes> known_times;
 
   bool timed() const { return !time.empty() || known_times; }

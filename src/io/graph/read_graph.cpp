@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "features/tokenizer.hpp"
 #include "io/graph/read_attributes.hpp"
 #include "io/graph/read_labels.hpp"
 #include "io/graph/read_links.hpp"
@@ -61,6 +62,8 @@ void read_node_data(const GraphSources& sources, Input brought, ReadContext& rea
     fail<UsageError>("--label-column needs --labels or --attributes.");
   }
   if (brought.labels) rows.labels = read_label_rows(*brought.labels, reader);
+  if (!brought.labels && options.number_labels)
+    fail<UsageError>("--label-kind needs --labels or --label-column.");
 
   if (brought.attributes) {
     // Labels among the attributes would give the answers away.
@@ -132,6 +135,9 @@ GraphData read_graph(const GraphSources& sources, const Options& options, const 
   GraphData graph{std::move(nodes)};
   note_unmatched(graph.nodes, mentions_of(rows, place), reader.reading);
   graph.attributes = build_attributes(std::move(rows.attributes), place, graph.nodes);
+  if (reader.options.number_labels) graph.quantity.resize(graph.size(), NAN);
+  for (Id node = 0; node < std::ssize(rows.labels.quantity); ++node)
+    graph.quantity[place[node]] = rows.labels.quantity[node];
   graph.labels = build_labels(std::move(rows.labels), place);
   if (rows.split) {
     graph.split.resize(graph.size());
@@ -139,6 +145,7 @@ GraphData read_graph(const GraphSources& sources, const Options& options, const 
       graph.split[place[node]] = rows.split->of_node[node];
     }
   }
+  check_label_variety(graph, reader.reading);
   if (reader.options.bipartite) assign_sides(rows.links.ends, place, reader, graph);
   graph.schema.relations[0].directed = reader.options.directed;
   merge_links(std::move(rows.links), place, reader, graph);
@@ -148,6 +155,7 @@ GraphData read_graph(const GraphSources& sources, const Options& options, const 
   }
   reader.announce();
   reader.reading.options = reader.options.changed;
+  reader.reading.tokenizer = kTokenizerVersion;
   graph.reading = reading_to_json(reader.reading);
   return graph;
 }

@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "features/tokenizer.hpp"
+#include "graph/splits.hpp"
 #include "io/inspect/unmatched.hpp"
 #include "io/table/column_names.hpp"
 #include "io/table/numbers.hpp"
@@ -46,11 +47,49 @@ std::vector<Index> find_label_columns(const RowSource& sheet, std::vector<Index>
   return others;
 }
 
+LabelRows read_quantity_rows(RowSource& sheet, ReadContext& reader, Index node_column,
+                             std::vector<Index> others) {
+  keep_filled(sheet, others);
+  const std::vector<Index> columns =
+      reader.options.label_column.empty() && others.size() > 1 &&
+              !column_meaning(sheet, others, Meaning::label)
+          ? others
+          : find_label_columns(sheet, others, reader.options.label_column);
+  if (columns.size() > 1) {
+    fail("{} has {} columns beside the ids. Choose the one to predict with --label-column.",
+         sheet.name, columns.size());
+  }
+  const Index column = columns[0];
+  sheet.record("numbers to predict: column " + sheet.column_name(column));
+  LabelRows rows;
+  if (!sheet.header.empty()) rows.column = sheet.header[column];
+  NumberReader numbers(sheet, columns, reader.options.decimal);
+  const Index count = reader.each_row(sheet, [&](const Row& row) {
+    const Id node = rows.nodes.emplace_back(reader.add_node(sheet, row, node_column));
+    const std::optional<double> number = numbers.read(row, column);
+    if (!number) {
+      sheet.fail_at(row, "{} is not a number, which --label-kind number needs. Correct it or leave it empty.",
+                    excerpt(row[column]));
+    }
+    if (std::isnan(*number)) return;
+    rows.quantity.resize(reader.nodes.size(), NAN);
+    const float earlier = std::exchange(rows.quantity[node], static_cast<float>(*number));
+    if (!std::isnan(earlier) && earlier != rows.quantity[node]) {
+      sheet.fail_at(row, "{} has the value {} already. Keep one of its rows.",
+                    excerpt(row[node_column]), earlier);
+    }
+  });
+  if (rows.quantity.empty()) fail("{} gives no node a number.", sheet.name);
+  reader.close(sheet, "labels", count);
+  return rows;
+}
+
 }  // namespace
 
 LabelRows read_label_rows(RowSource& sheet, ReadContext& reader) {
   std::vector<Index> others;
   const Index node_column = reader.find_node_column(sheet, others);
+  if (reader.options.number_labels) return read_quantity_rows(sheet, reader, node_column, others);
   const std::vector<Index> columns = find_label_columns(sheet, others, reader.options.label_column);
   const bool flags = columns.size() > 1;
   sheet.record(flags ? counted(std::ssize(columns), "column") + " of flags, one for each label"
@@ -88,7 +127,8 @@ LabelRows read_label_rows(RowSource& sheet, ReadContext& reader) {
   }
   if (rows.names.size() > 10 && 2 * Index{rows.names.size()} > std::ssize(rows.cells)) {
     sheet.warn(fmt::format(
-        "{} have {}, which look like names or measurements. --label-column chooses another column",
+        "{} have {}, which look like names or measurements. --label-column chooses another column, "
+        "and --label-kind number predicts a quantity",
         counted(count, "row"), counted(rows.names.size(), "different label")));
   }
   reader.close(sheet, "labels", count);
@@ -105,6 +145,24 @@ Labels build_labels(LabelRows rows, std::span<const Id> place) {
   labels.names = std::move(sorted.names);
   labels.multi = std::ranges::adjacent_find(rows.cells, {}, &Pair::first) != rows.cells.end();
   return labels;
+}
+
+void check_label_variety(const GraphData& graph, ReadReport& reading) {
+  const std::vector<Id> nodes =
+      graph.split.empty() ? labelled_nodes(graph) : labelled_nodes(graph, Split::train);
+  if (nodes.empty()) return;
+  const Csr& labels = graph.labels.of_node;
+  const auto as_the_first = [&](Id node) {
+    return graph.has_quantity() ? graph.quantity[node] == graph.quantity[nodes[0]]
+                                : labels.count(node) == 1 && labels.row(node)[0] == labels.row(nodes[0])[0];
+  };
+  if (!std::ranges::all_of(nodes, as_the_first)) return;
+  const std::string label = graph.has_quantity() ? fmt::format("{}", graph.quantity[nodes[0]])
+                                                 : excerpt(graph.labels.names[labels.row(nodes[0])[0]]);
+  reading.warnings.push_back(fmt::format(
+      "Every labelled node{} has the one label {}, so every answer will be that.{}",
+      graph.split.empty() ? "" : " in train", label,
+      graph.has_quantity() ? "" : " Label some nodes of another class too: a node without a label counts as unknown."));
 }
 
 SplitRows read_split_rows(RowSource& sheet, ReadContext& reader) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/text.hpp"
+#include "features/tokenizer.hpp"
 #include "io/graph/event_times.hpp"
 #include "io/graph/read_attributes.hpp"
 #include "io/graph/read_graph.hpp"
@@ -57,6 +58,8 @@ void follow_old_links(const GraphData& old, ReadOptions& options) {
     fail<UsageError>("The model's links have no times. Drop --time, or fit again with it.");
   }
   const ReadReport reading = reading_from_json(old.reading);
+  options.known_tokenizer = reading.tokenizer;
+  if (reading.tokenizer > kTokenizerVersion) fail("The model's way to read text needs a newer graphkeel.");
   options.prefix_sides = has_side_prefixes(old);
   options.directed = old.directed();
   options.known_times = known_times(old);
@@ -150,16 +153,22 @@ GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Op
   attributes.cells.insert(attributes.cells.end(), old_cells.begin(), old_cells.end());
   attributes.values.insert(attributes.values.end(), old.attributes.values->values.begin(),
                            old.attributes.values->values.end());
+  const DenseBlock& old_block = old.attributes.dense;
+  attributes.dense.attributes = old_block.attributes;
+  attributes.dense.values.resize(std::max(attributes.dense.values.size(), old_block.values.size()));
+  std::ranges::copy(old_block.values, attributes.dense.values.begin());
 
   auto [nodes, place] = reader.nodes.sorted();
   GraphData graph{.nodes = std::move(nodes),
                   .labels = old.labels,
+                  .quantity = old.quantity,
                   .split = old.split,
                   .schema = old.schema,
                   .node_type = old.node_type,
                   .reading = old.reading};
   graph.attributes = build_attributes(std::move(attributes), place, graph.nodes);
   graph.labels.of_node.offsets.resize(graph.size() + 1, graph.labels.of_node.size());
+  if (graph.has_quantity()) graph.quantity.resize(graph.size(), NAN);
   if (!graph.split.empty()) graph.split.resize(graph.size());
   if (old.bipartite()) assign_sides(links.ends, place, reader, graph);
   merge_links(std::move(links), place, reader, graph);

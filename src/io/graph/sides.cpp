@@ -36,7 +36,8 @@ void assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadCon
   }
 
   // A node without links joins the side whose nodes have attributes like its own.
-  const Csr& values = *graph.attributes.values;
+  const Attributes flat = graph.attributes.flattened();
+  const Csr& values = *flat.values;
   std::vector<Index> lean(values.cols);  // targets less sources, of those with each attribute
   for (Id node = 0; node < graph.size(); ++node) {
     if (side[node] == kUnknown) continue;

@@ -5,7 +5,9 @@
 #include <numeric>
 
 #include "core/errors.hpp"
+#include "core/permutation.hpp"
 #include "core/text.hpp"
+#include "graph/splits.hpp"
 #include "io/graph/read_graph.hpp"
 #include "io/inspect/link_facts.hpp"
 #include "io/inspect/read_report.hpp"
@@ -20,7 +22,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkCounts, rows, repeats, self_
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkLayout, header, width, source, target, weight,
                                                 time)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TimeFormat, calendar, unit, date_order)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadReport, inputs, links, layout, time, options,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadReport, inputs, links, layout, time, options, tokenizer,
                                                 unmatched_ids, warnings)
 
 namespace {
@@ -94,9 +96,9 @@ nlohmann::json counts_of(const GraphData& graph, const ReadReport& reading) {
       {"bipartite", graph.bipartite()},
       {"attributes", graph.attributes.count()},
       {"numeric_attributes", std::ranges::count(graph.attributes.kinds, AttributeKind::numeric)},
-      {"attribute_entries", graph.attributes.values->size()},
+      {"attribute_entries", graph.attributes.entry_count()},
       {"labels", graph.labels.count()},
-      {"labelled_nodes", filled_rows(graph.labels.of_node)},
+      {"labelled_nodes", labelled_nodes(graph).size()},
       {"multi_label", graph.labels.multi},
       {"link_rows", reading.links.rows},
       {"repeats", reading.links.repeats},
@@ -105,6 +107,7 @@ nlohmann::json counts_of(const GraphData& graph, const ReadReport& reading) {
       {"dropped_negative", reading.links.dropped_negative},
       {"unmatched_ids", reading.unmatched_ids},
       {"warnings", reading.warnings}};
+  if (graph.has_quantity()) counts["label_kind"] = "number";
   counts.update(direction_and_times_json(graph));
   if (!graph.split.empty()) {
     counts["split"] = {{"train", std::ranges::count(graph.split, Split::train)},
@@ -152,11 +155,20 @@ std::string describe_attributes(const Attributes& attributes) {
   if (attributes.count() == 0) return "none";
   return fmt::format("{} ({} numeric), {} on {}", with_commas(attributes.count()),
                      with_commas(std::ranges::count(attributes.kinds, AttributeKind::numeric)),
-                     counted(attributes.values->size(), "value"),
-                     counted(filled_rows(*attributes.values), "node"));
+                     counted(attributes.entry_count(), "value"),
+                     counted(std::ranges::count_if(all_ids(attributes.values->rows()), [&](Id node) { return attributes.describes(node); }), "node"));
 }
 
-std::string describe_labels(const Labels& labels) {
+std::string describe_labels(const GraphData& graph) {
+  if (graph.has_quantity()) {
+    std::vector<float> known = picked(graph.quantity, labelled_nodes(graph));
+    std::sort(known.begin(), known.end());
+    if (known.empty()) return "none";
+    return fmt::format("a number on {}: least {}, median {}, largest {}",
+                       counted(std::ssize(known), "node"), known.front(), known[known.size() / 2],
+                       known.back());
+  }
+  const Labels& labels = graph.labels;
   if (labels.count() == 0) return "none";
   return fmt::format("{} on {}{}", with_commas(labels.count()),
                      counted(filled_rows(labels.of_node), "node"),
@@ -184,6 +196,8 @@ std::string summarise_graph(const GraphData& graph) {
   std::vector<std::string> parts = {counted(graph.size(), "node"),
                                     counted(graph.link_count(), link)};
   if (graph.attributes.count() > 0) parts.push_back(counted(graph.attributes.count(), "attribute"));
+  if (graph.has_quantity())
+    parts.push_back("a number on " + counted(std::ssize(labelled_nodes(graph)), "node"));
   if (graph.labels.count() > 0) {
     parts.push_back(fmt::format("{} on {}", counted(graph.labels.count(), "label"),
                                 counted(filled_rows(graph.labels.of_node), "node")));
@@ -221,7 +235,7 @@ std::string Graph::describe() const {
       {"components", fmt::format("{}, the largest with {}", with_commas(structure.components),
                                  counted(structure.largest_component, "node"))},
       {"attributes", describe_attributes(graph.attributes)},
-      {"labels", describe_labels(graph.labels)}};
+      {"labels", describe_labels(graph)}};
   const auto of_links = describe_direction_and_times(graph);
   rows.insert(rows.begin() + 2, of_links.begin(), of_links.end());
   if (!graph.split.empty()) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "core/errors.hpp"
 #include "io/file/limits.hpp"
@@ -162,10 +163,24 @@ LinkTable get_links(const Tensors& tensors, const GraphData& graph) {
   return links;
 }
 
+DenseBlock get_dense_block(const Tensors& tensors, const Attributes& attributes, Index nodes) {
+  DenseBlock block{tensors.vector<Id>("attributes.dense_columns")};
+  block.values = tensors.shared<float>("attributes.dense", nodes * block.width());
+  Id previous = kNone;
+  for (Id attribute : block.attributes) {
+    require_sound(std::exchange(previous, attribute) < attribute && attribute < attributes.count() &&
+                      attributes.is_numeric(attribute), "attributes.dense_columns");
+  }
+  require_sound(std::ranges::none_of(block.values, [](float value) { return std::isinf(value); }) &&
+                    std::ranges::none_of(attributes.values->columns, [&](Id j) { return block.has(j); }),
+                "attributes.dense");
+  return block;
+}
+
 Attributes get_attributes(const Tensors& tensors, Index nodes) {
   Attributes attributes{get_names(tensors, "attributes.names")};
   attributes.kinds =
-      get_enums(tensors, "attributes.kinds", attributes.count(), AttributeKind::numeric, false);
+      get_enums(tensors, "attributes.kinds", attributes.count(), AttributeKind::piece, false);
   Csr matrix = get_pattern(tensors, "attributes", nodes, attributes.count());
   matrix.values = tensors.vector<float>("attributes.values", matrix.size());
   for (Index at = 0; at < matrix.size(); ++at) {
@@ -174,6 +189,7 @@ Attributes get_attributes(const Tensors& tensors, Index nodes) {
                   "attributes.values");
   }
   attributes.values = std::move(matrix);
+  if (tensors.has("attributes.dense")) attributes.dense = get_dense_block(tensors, attributes, nodes);
   return attributes;
 }
 
@@ -200,9 +216,14 @@ Tensors graph_to_tensors(const GraphData& graph) {
   tensors.set("attributes.kinds", as_bytes(graph.attributes.kinds));
   put_pattern(tensors, "attributes", *graph.attributes.values);
   tensors.set("attributes.values", graph.attributes.values->values);
+  if (graph.attributes.dense.width() > 0) {
+    tensors.set("attributes.dense_columns", graph.attributes.dense.attributes);
+    tensors.set("attributes.dense", graph.attributes.dense.values);
+  }
   put_names(tensors, "labels.names", graph.labels.names);
   put_pattern(tensors, "labels", graph.labels.of_node);
   tensors.set("labels.multi", std::vector<std::uint8_t>{graph.labels.multi});
+  if (graph.has_quantity()) tensors.set("quantity", graph.quantity);
   tensors.set("split", as_bytes(graph.split));
   tensors.set("side", graph.node_type);
   if (graph.schema != implied_schema(graph)) put_schema(tensors, graph.schema);
@@ -216,6 +237,12 @@ GraphData graph_from_tensors(const Tensors& tensors) {
   graph.links = get_links(tensors, graph);
   graph.attributes = get_attributes(tensors, graph.size());
   graph.labels = get_labels(tensors, graph.size());
+  if (tensors.has("quantity")) {
+    graph.quantity = tensors.vector<float>("quantity", graph.size());
+    require_sound(graph.labels.count() == 0 &&
+                      std::ranges::none_of(graph.quantity, [](float x) { return std::isinf(x); }),
+                  "quantity");
+  }
   return graph;
 }
 

@@ -71,7 +71,7 @@ class Untrained final : public Predictor, public LinkAuditor {
         identity.add(node, 1);
         identity.end_row();
       }
-      return spread_inputs(identity, normalised_adjacency(*graph_, {}, graph_->size()),
+      return spread_inputs({std::move(identity)}, normalised_adjacency(*graph_, {}, graph_->size()),
                            std::min<Index>(columns_, 512), context);
     });
   }
@@ -122,6 +122,7 @@ class Untrained final : public Predictor, public LinkAuditor {
   LinkAudit audit(const Context& context) const override {
     PairMix mix = {};
     mix.weights[find_pair_feature(spread_ ? "own_attributes" : "adamic_adar")] = 1;
+    if (spread_ && graph_->attributes.dense.width() > 0) mix.weights[find_pair_feature("own_vectors")] = 1;
     return {.trust = features(context).scores(picked(graph_->links.ends, graph_->link_rows()), mix,
                                               context)};
   }
@@ -136,8 +137,8 @@ class Untrained final : public Predictor, public LinkAuditor {
   const PairFeatures& features(const Context& context) const {
     return features_.get([&] {
       const Attributes& attributes = graph_->attributes;
-      Csr inputs = spread_ ? AttributeCoding(attributes).inputs(attributes)
-                           : Csr::from_cells(graph_->size(), 0, {});
+      CodedAttributes inputs = spread_ ? AttributeCoding(attributes).coded(attributes)
+                           : CodedAttributes{Csr::from_cells(graph_->size(), 0, {})};
       return PairFeatures({*graph_,
                            {},
                            std::move(inputs),

@@ -18,7 +18,6 @@ namespace {
 bool attributes_identify_nodes(const GraphData& graph, const Settings& settings,
                                const FreeVectorConfig& config) {
   const Csr& values = *graph.attributes.values;
-  if (values.size() == 0) return false;
   std::vector<double> bits(values.cols);  // first the holders
   for (Id attribute : values.columns) ++bits[attribute];
   for (Id j = 0; j < values.cols; ++j)
@@ -26,10 +25,11 @@ bool attributes_identify_nodes(const GraphData& graph, const Settings& settings,
                                              : std::log2(graph.size() / std::max(bits[j], 1.0));
   std::vector<double> of_node;
   for (Id node = 0; node < graph.size(); ++node) {
-    if (values.count(node) == 0) continue;
+    if (!graph.attributes.describes(node)) continue;
     double& sum = of_node.emplace_back(0);
-    for (Id attribute : values.row(node)) sum += bits[attribute];
+    graph.attributes.for_entries(node, [&](Id attribute, float) { sum += bits[attribute]; });
   }
+  if (of_node.empty()) return false;
   const auto median = of_node.begin() + std::ssize(of_node) / 2;
   std::ranges::nth_element(of_node, median);
   return *median * (1 - settings.number("attribute-mask")) >=
@@ -42,11 +42,11 @@ double attribute_auc(const GraphData& graph, std::uint64_t seed, const FreeVecto
   const std::vector<Pair> links =
       picked(graph.links.ends, sample(graph.link_rows(), config.max_links, random));
   const std::vector<Pair> others = draw_non_links(graph, config.max_links, random);
-  const Csr coded = AttributeCoding(graph.attributes).inputs(graph.attributes);
+  const CodedAttributes coded = AttributeCoding(graph.attributes).coded(graph.attributes);
   const auto cosines = [&](std::span<const Pair> pairs) {
     std::vector<float> dots;
     for (const auto [a, b] : pairs) {
-      if (coded.count(a) > 0 && coded.count(b) > 0) dots.push_back(coded.dot(a, b));
+      if (graph.attributes.describes(a) && graph.attributes.describes(b)) dots.push_back(coded.dot(a, b));
     }
     return dots;
   };
@@ -117,7 +117,7 @@ std::vector<Id> nodes_with_free_vectors(const GraphData& graph, const Settings& 
   const std::string& choice = settings.text("free-vectors");
   std::vector<Id> nodes = all_ids(graph.size());
   if (choice == "none" || (choice == "auto" && attributes_identify_nodes(graph, settings, {})))
-    std::erase_if(nodes, [&](Id node) { return graph.attributes.values->count(node) > 0; });
+    std::erase_if(nodes, [&](Id node) { return graph.attributes.describes(node); });
   return nodes;
 }
 

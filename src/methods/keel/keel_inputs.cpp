@@ -44,9 +44,10 @@ Csr KeelInputs::table_inputs(Index node_count) const {
   return Csr::from_cells(node_count, std::ssize(cells), cells);
 }
 
-Csr KeelInputs::own_head_inputs(const Attributes& attributes) const {
-  Csr own = coding.inputs(attributes, AttributeCoding::Weighting::plain);
-  for (float& value : own.values) value *= kHeadScale;
+CodedAttributes KeelInputs::own_head_inputs(const Attributes& attributes) const {
+  CodedAttributes own = coding.coded(attributes, AttributeCoding::Weighting::plain);
+  for (float& value : own.sparse.values) value *= kHeadScale;
+  for (float& value : std::span(own.dense.row(0), own.dense.view().size())) value *= kHeadScale;
   return own;
 }
 

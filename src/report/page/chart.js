@@ -1,4 +1,4 @@
-// Line charts, with error bars where the points have them.
+// Line and scatter charts, with error bars where the points have them.
 
 const CHART = { width: 360, height: 220, left: 44, right: 14, top: 10, bottom: 38 };
 
@@ -18,13 +18,13 @@ function linearScale(ticks, from, to) {
   return (value) => (high === low ? (from + to) / 2 : from + ((value - low) / (high - low)) * (to - from));
 }
 
-function chartAxes({ xTicks, yTicks, xTitle, xText }, x, y) {
+function chartAxes({ xTicks, yTicks, xTitle, xText, yText }, x, y) {
   const { width, height, left, right, bottom } = CHART;
   const centred = { "text-anchor": "middle" };
   return [
     yTicks.map((tick) => [
       svg("path", { class: "grid", d: `M${left} ${y(tick)}H${width - right}` }),
-      svg("text", { x: left - 6, y: y(tick) + 4, "text-anchor": "end" }, String(tick)),
+      svg("text", { x: left - 6, y: y(tick) + 4, "text-anchor": "end" }, yText(tick)),
     ]),
     xTicks.map((tick) => svg("text", { x: x(tick), y: height - bottom + 16, ...centred }, xText(tick))),
     svg("text", { x: (left + width - right) / 2, y: height - 4, ...centred }, xTitle),
@@ -32,7 +32,11 @@ function chartAxes({ xTicks, yTicks, xTitle, xText }, x, y) {
 }
 
 /** A long curve gets a few marks, so that it can be told from the others without its colour. */
-function chartSeries({ name, mark, dashed, points }, x, y) {
+function chartSeries({ name, mark, dashed, scattered, points }, x, y) {
+  if (scattered) {
+    return svg("g", { class: "series", fill: mark.colour, opacity: 0.5 },
+      points.map((point) => svg("circle", { cx: x(point.x), cy: y(point.y), r: 2 })));
+  }
   const spacing = Math.ceil(points.length / 8);
   const marked = points.filter((point, i) => "error" in point || (points.length - 1 - i) % spacing === 0);
   const line = points.map((point) => `${x(point.x)},${y(point.y)}`).join(" ");
@@ -51,13 +55,13 @@ function chartSeries({ name, mark, dashed, points }, x, y) {
 }
 
 /**
- * A card with one chart. A series is {name, mark, dashed, points: [{x, y, error}]}.
+ * A card with one chart. A series is {name, mark, dashed, scattered, points: [{x, y, error}]}.
  * `xTicks` ascend and span the points. `inset` keeps marks at the ends clear of the frame.
  */
-function chartCard({ title, note, series, xTitle, xTicks, xText = String, inset = 0 }) {
+function chartCard({ title, note, series, xTitle, xTicks, yTicks: givenTicks, xText = String, yText = String, inset = 0 }) {
   const { width, height, left, right, top, bottom } = CHART;
   const points = series.flatMap((one) => one.points);
-  const yTicks = roundTicks(
+  const yTicks = givenTicks ?? roundTicks(
     points.reduce((low, point) => Math.min(low, point.y - (point.error ?? 0)), Infinity),
     points.reduce((high, point) => Math.max(high, point.y + (point.error ?? 0)), -Infinity));
   const x = linearScale(xTicks, left + inset, width - right - inset);
@@ -66,7 +70,7 @@ function chartCard({ title, note, series, xTitle, xTicks, xText = String, inset 
     html("h3", {}, title),
     note && html("p", { class: "soft small" }, note),
     svg("svg", { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title },
-      chartAxes({ xTicks, yTicks, xTitle, xText }, x, y),
+      chartAxes({ xTicks, yTicks, xTitle, xText, yText }, x, y),
       series.map((one) => chartSeries(one, x, y))),
     html("div", { class: "legend" }, series.map((one) => html("span", {}, markIcon(one.mark), one.name))));
 }

@@ -29,6 +29,8 @@ const counted = (count, noun) => `${withCommas(count)} ${noun}${count === 1 ? ""
 const decimal = (value) => (value === null ? "–" : value.toFixed(3));
 /** A chance is never quite 0 or 1. */
 const chance = (value) => (value < 0.0005 ? "<0.001" : value >= 0.9995 ? ">0.999" : decimal(value));
+const shortNumber = (value) =>
+  value.toLocaleString("en-US", { maximumSignificantDigits: 4, notation: Math.abs(value) >= 1e4 ? "compact" : "standard" });
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** The items by key, in the order of first appearance. */
@@ -45,6 +47,13 @@ function groupedBy(items, keyOf) {
 const markIcon = (mark) =>
   svg("svg", { class: "mark", viewBox: "-1.4 -1.4 2.8 2.8", "aria-hidden": true },
     svg("path", { d: mark.shape, fill: mark.colour }));
+
+/** A named bar; `length` is from 0 to 1. */
+const barRow = (name, text, length, style = "") =>
+  html("div", { class: `bar-row ${style}` },
+    html("span", {}, name),
+    html("b", { class: "number" }, text),
+    html("div", { class: "bar" }, html("div", { style: `width: ${100 * Math.max(length, 0)}%` })));
 
 /** A button that fills `parent` with all of `children`, unless it has them already. */
 function showMore(parent, children) {

@@ -57,6 +57,16 @@ function linksTitle({ degree, links }) {
   return links.length < degree ? `Its ${links.length} least trusted links` : "Links, least trusted first";
 }
 
+/** A row of `data.quantities` is the given value or null, then the predicted one and its interval. */
+function quantityList([given, value, low, high]) {
+  const row = (name, text) => html("li", {}, name, html("span", { class: "number" }, text));
+  return panelList("quantity", "Its value", "", [
+    given !== null && row("Given", shortNumber(given)),
+    row("Predicted", shortNumber(value)),
+    row("90% interval", `${shortNumber(low)} to ${shortNumber(high)}`),
+  ].filter(Boolean));
+}
+
 function nodePanel(node, details) {
   const { degree, labels, guesses, attributeCount, attributes, links, nearest, predicted } = details;
   const none = run.input.split ? "No training label" : "No label given";
@@ -70,6 +80,7 @@ function nodePanel(node, details) {
       html("button", { class: "link small", onclick: () => choose(null) }, "Close")),
     html("div", {}, counted(degree, "link"), data.label_names.length > 0 && ` · ${given}`),
     attributeCount > 0 && html("div", { class: "soft small" }, `Attributes: ${someOf(attributes, data.attribute_names, attributeCount)}`),
+    data.quantities && quantityList(data.quantities[node]),
     panelList("guesses", "Predicted labels", "probability", guesses.map(guessRow)),
     panelList("links", linksTitle(details), data.audited && "trust", links.map(relationRow(chance)), LINKS_AT_FIRST),
     panelList("predicted", run.input.directed ? "Predicted links from it" : "Predicted links", "probability", predicted.map(relationRow(chance))),

@@ -13,9 +13,12 @@ const METRIC_WORDS = {
   AUC: "How often a hidden one outscores a random one; guessing gives 0.5",
   "NDCG@20": "How high the right answers stand in a list of 20; all of them first gives 1",
   accuracy: "How often the likeliest label is right",
+  "R²": "The share of the variance that is explained; the mean gives 0",
 };
 const BASELINE_WORDS = {
-  neighbours: "counting neighbours",
+  neighbours: run.input.label_kind === "number" ? "from the neighbours" : "counting neighbours",
+  majority: "always the majority",
+  mean: "always the mean",
   propagated: "spreading attributes",
 };
 const CURVE_WORDS = {
@@ -27,32 +30,46 @@ const CURVE_WORDS = {
 const taskNames = [...new Set([...Object.keys(TASK_WORDS), ...Object.keys(run.validation)])];
 const validated = taskNames.filter((task) => task in run.validation);
 
-/** "close" is a lead of under two standard errors, taken as those of a share of the cases. */
+/**
+ * "close" is a lead of under two standard errors, taken as those of a share of the cases.
+ * Where the majority is hard to beat, the order of the rare label's list decides.
+ */
 function standing(task) {
-  const { score, baseline, cases } = run.validation[task];
+  const entry = run.validation[task];
+  const byOrder = entry.rare && entry.baseline_name === "majority";
+  const { score, baseline, cases } = byOrder ? { score: entry.rare.auc, baseline: 0.5, cases: 3 * entry.rare.cases } : entry;
   if (score <= baseline) return "no better";
-  return score - baseline < 2 * Math.sqrt((baseline * (1 - baseline)) / cases) ? "close" : "better";
+  const share = entry.metric === "R²" ? 0.5 : baseline;
+  return score - baseline < 2 * Math.sqrt((share * (1 - share)) / cases) ? "close" : "better";
 }
 const tasksThatAre = (wanted) => validated.filter((task) => standing(task) === wanted);
 
 function scoreCard(task) {
-  const { metric, cases, score, baseline, baseline_name: baselineName, baselines = {} } = run.validation[task];
+  const { metric, cases, score, baseline, baseline_name: baselineName, baselines = {}, rare } = run.validation[task];
   const { title, unit } = TASK_WORDS[task] ?? { title: task, unit: "case" };
-  const bar = (name, value, style) =>
-    html("div", { class: `bar-row ${style}` },
-      html("span", {}, name),
-      html("b", { class: "number" }, decimal(value)),
-      html("div", { class: "bar" }, html("div", { style: `width: ${100 * value}%` })));
+  const shown = task.endsWith("lists") ? baselines : { [baselineName]: baseline, ...(rare && { majority: baselines.majority }) };
   return html("div", { class: "card score" },
     html("h3", {}, title),
     html("p", { class: "soft small" },
       `${capitalised(metric)} on ${counted(cases, unit)}. `,
       METRIC_WORDS[metric] && `${METRIC_WORDS[metric]}.`),
-    bar("The model", score, ""),
-    Object.entries(task.endsWith("lists") ? baselines : { [baselineName]: baseline })
-      .map(([name, value]) => bar(`Untrained: ${BASELINE_WORDS[name] ?? name}`, value, "soft")),
+    barRow("The model", decimal(score), score),
+    Object.entries(shown).map(([name, value]) => barRow(`Untrained: ${BASELINE_WORDS[name] ?? name}`, decimal(value), value, "soft")),
     standing(task) === "close" && html("p", { class: "note small" }, "With so few cases, this lead could be luck."),
     standing(task) === "no better" && html("p", { class: "warning small" }, "Warning: the model does no better than this baseline."));
+}
+
+function rareLabelCard({ cases, rare }) {
+  const share = rare.cases / cases;
+  const bars = (name, score, baseline) =>
+    [barRow(name, decimal(score), score), barRow("always the majority", decimal(baseline), baseline, "soft")];
+  return html("div", { id: "rare-label", class: "card score" },
+    html("h3", {}, `Finding “${rare.label}”`),
+    html("p", { class: "soft small" },
+      `${withCommas(rare.cases)} of the ${withCommas(cases)} have it. These judge the list of nodes, likeliest first.`),
+    bars("AUC", rare.auc, 0.5),
+    bars("Average precision", rare.average_precision, share),
+    bars(`Precision of the top ${rare.top}`, rare.precision_at_top, share));
 }
 
 function verdict() {
@@ -110,7 +127,7 @@ setChildren(byId("read"),
   run.reading.warnings.map((warning) => html("p", { class: "note small" }, warning)));
 byId("verdict").textContent = verdict();
 byId("verdict").classList.toggle("warning", tasksThatAre("better").length === 0);
-setChildren(byId("scores"), validated.map(scoreCard));
+setChildren(byId("scores"), validated.map(scoreCard), run.validation.labels?.rare && rareLabelCard(run.validation.labels));
 byId("training-summary").textContent = trainingSummary();
 setChildren(byId("curves"), Object.entries(run.curves).map(curveCard));
 byId("version").textContent = `This model was fitted by graphkeel ${run.version}.`;

@@ -57,7 +57,7 @@ PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const fl
   const Index columns = std::min<Index>(640, 6'000'000 / trained_nodes);
   return PairFeatures({graph,
                        weights,
-                       inputs.coding.inputs(graph.attributes),
+                       inputs.coding.coded(graph.attributes),
                        vectors,
                        {trained_nodes, columns},
                        context});
@@ -74,7 +74,7 @@ KeelModel::Encoding KeelModel::encode(const GraphData& graph, std::span<const fl
   Matrix h(n, hop_mix.cols);
   Matrix spare(n, hop_mix.cols);
   Encoding out{Matrix(n, hop_mix.cols), std::vector<float>(n)};
-  backend->sparse_product({inputs.coding.inputs(graph.attributes).view(), attribute_vectors, h});
+  inputs.coding.coded(graph.attributes).multiply(attribute_vectors, h, context);
   backend->sparse_product({inputs.table_inputs(n).view(), node_table, h, Write::add});
   propagate(*backend, normalised_adjacency(graph, weights, trained_nodes).view(), hop_mix, h,
             out.unit, spare);

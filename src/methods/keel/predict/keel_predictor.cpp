@@ -12,7 +12,7 @@
 namespace graphkeel {
 namespace {
 
-class KeelPredictor final : public FittedPredictor, public LinkAuditor {
+class KeelPredictor final : public FittedPredictor, public LinkAuditor, public LabelExplainer {
  public:
   KeelPredictor(GraphPtr graph, Tensors tensors)
       : graph_(std::move(graph)),
@@ -57,6 +57,10 @@ class KeelPredictor final : public FittedPredictor, public LinkAuditor {
 
   Matrix label_probabilities(const Context& context) const override {
     return LabelEnsemble(*graph_, model_, context).probabilities(label_mix_, context);
+  }
+
+  Csr label_credits(std::span<const Pair> answers, const Context& context) const override {
+    return LabelEnsemble(*graph_, model_, context).credits(answers, model_, label_mix_);
   }
 
   LinkAudit audit(const Context& context) const override {

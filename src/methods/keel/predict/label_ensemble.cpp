@@ -22,8 +22,7 @@ LabelEnsemble::LabelEnsemble(const GraphData& graph, const KeelModel& model, con
   const auto backend = make_cpu_backend(context);
   backend->gemm({model.embedded.unit, transpose(model.label_head), embedding_, Write::replace,
                  kHeadScale, model.label_bias.data});
-  backend->sparse_product(
-      {model.inputs.own_head_inputs(graph.attributes).view(), model.own_label_head, own_});
+  model.inputs.own_head_inputs(graph.attributes).multiply(model.own_label_head, own_, context);
 
   Matrix belief(embedding_.view());
   objective_for(graph.labels).to_predictions(belief, context);
@@ -90,6 +89,34 @@ std::vector<float> LabelEnsemble::temperature_scaled(std::span<const float> mix,
 float LabelEnsemble::logit(Index node, Index label, std::span<const float> mix) const {
   const auto each = component_logits(node, label);
   return std::inner_product(each.begin(), each.end(), mix.begin(), 0.0F);
+}
+
+Csr LabelEnsemble::credits(std::span<const Pair> answers, const KeelModel& model,
+                           std::span<const float> mix) const {
+  const Id f = graph_.attributes.count();
+  const Index labels = graph_.labels.count();
+  // Where labels compete, only a logit's lead over the others counts.
+  const auto lead = [&](const float* logits, Id label) {
+    if (!objective_for(graph_.labels).exclusive() || labels < 2) return logits[label];
+    const float others = std::accumulate(logits, logits + labels, -logits[label]);
+    return logits[label] - others / static_cast<float>(labels - 1);
+  };
+  const CodedAttributes own = model.inputs.own_head_inputs(graph_.attributes);
+  Csr credits{.cols = f + 3};
+  for (const auto [node, label] : answers) {
+    const auto credit = [&, label = label](Id j, float value) {
+      return mix[1] * value * lead(model.own_label_head.row(j), label);
+    };
+    for (Index at = own.sparse.offsets[node]; at < own.sparse.offsets[node + 1]; ++at)
+      credits.add(own.sparse.columns[at], credit(own.sparse.columns[at], own.sparse.values[at]));
+    float of_block = 0;
+    for (Index k = 0; k < own.dense.cols(); ++k) of_block += credit(own.dense_attributes[k], own.dense(node, k));
+    credits.add(f, mix[0] * lead(embedding_.row(node), label));
+    credits.add(f + 1, mix[2] * lead(neighbours_.row(node), label));
+    credits.add(f + 2, of_block);
+    credits.end_row();
+  }
+  return credits;
 }
 
 Matrix LabelEnsemble::probabilities(std::span<const float> mix, const Context& context) const {

@@ -12,6 +12,7 @@ namespace {
 
 bool is_met(Needs needs, const GraphData& graph) {
   if (needs == Needs::attributes) return graph.attributes.count() > 0;
+  if (needs == Needs::dense_block) return graph.attributes.dense.width() > 0;
   return needs != Needs::an_older_model;
 }
 

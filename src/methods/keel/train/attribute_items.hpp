@@ -24,6 +24,9 @@ struct DrawCells {
   Index flag_count;
   Pair* cells;
   float* targets;  // a sample each
+  /// Above 0, the entries are the cells of the dense block, and their targets its coded values.
+  Index dense_width = 0;
+  const Id* dense_attributes = nullptr;
 
   GK_HOST_DEVICE ItemSums operator()(Index s) const {
     const auto words = rng(s);
@@ -31,12 +34,16 @@ struct DrawCells {
     for (int tries = 0; shown[entry] != 0 && tries < 8; ++tries) {
       entry = entry + 1 < entry_count ? entry + 1 : 0;
     }
-    const Pair cell = entries[entry];
+    const Pair cell = dense_width == 0 ? entries[entry]
+                                       : Pair{static_cast<Id>(entry / dense_width), dense_attributes[entry % dense_width]};
     cells[2 * s] = cells[2 * s + 1] = Pair{};
     // A free vector would learn its node's entries by heart, noise and all.
     if (shown[entry] != 0 || (own_shown != nullptr && own_shown[cell.first] != 0)) return {};
+    if (dense_width > 0 && entry_targets[entry] == 0) return {};  // unknown
     cells[2 * s] = cell;
-    if (numeric[cell.second] != 0) {
+    if (dense_width > 0) {
+      targets[s] = entry_targets[entry] * sqrtf(static_cast<float>(dense_width));
+    } else if (numeric[cell.second] != 0) {
       targets[s] = entry_targets[entry];
     } else {
       cells[2 * s + 1] = {cell.first, flags[to_below(words.v[1], flag_count)]};

@@ -13,12 +13,14 @@ AttributeTask::AttributeTask(Backend& backend, Parameters& parameters, const Kee
       comm_(*config.comm),
       samples_(std::min(config.attribute_samples * attributes.values->rows(),
                         attributes.values->size())),
-      weight_(config.attribute_weight / static_cast<float>(samples_)),
+      dense_samples_(attributes.dense.width() > 0 ? config.attribute_samples * attributes.values->rows() : 0),
+      weight_(config.attribute_weight / static_cast<float>(samples_ + dense_samples_)),
       entries_(backend, attributes.values->cells()),
-      cells_(backend, 2 * samples_),
-      targets_(backend, samples_),
-      dots_(backend, 2 * samples_),
-      d_scores_(backend, 2 * samples_) {
+      dense_attributes_(backend, attributes.dense.attributes),
+      cells_(backend, 2 * std::max(samples_, dense_samples_)),
+      targets_(backend, cells_.size() / 2),
+      dots_(backend, cells_.size()),
+      d_scores_(backend, cells_.size()) {
   std::vector<std::uint8_t> numeric;
   std::vector<Id> flags;
   for (Id j = 0; j < attributes.count(); ++j) {
@@ -35,14 +37,28 @@ AttributeTask::AttributeTask(Backend& backend, Parameters& parameters, const Kee
 }
 
 void AttributeTask::add_loss(const Encoded& encoded, const TaskStep& step, TaskTotals* totals) {
-  const PairList cells{cells_.data(), cells_.size()};
-  const ConstView head = parameters_.value("attribute_head");
-  backend_.for_items(
-      samples_, DrawCells{step.rng.of("cells"), samples_, entries_.size(), entries_.data(),
+  DrawCells draw{step.rng.of("cells"), samples_, entries_.size(), entries_.data(),
                           encoded.shown, encoded.own_shown, numeric_.data(), entry_targets_.data(),
-                          flags_.data(), flags_.size(), cells_.data(), targets_.data()});
+                          flags_.data(), flags_.size(), cells_.data(), targets_.data()};
+  if (samples_ > 0) add_drawn(draw, encoded, step, totals);
+  if (dense_samples_ == 0) return;
+  draw.rng = step.rng.of("dense cells");
+  draw.samples = dense_samples_;
+  draw.entry_count = encoded.dense.size();
+  draw.shown = encoded.dense_shown;
+  draw.entry_targets = encoded.dense.data;
+  draw.dense_attributes = dense_attributes_.data();
+  draw.dense_width = dense_attributes_.size();
+  add_drawn(draw, encoded, step, totals);
+}
+
+void AttributeTask::add_drawn(const DrawCells& draw, const Encoded& encoded, const TaskStep& step,
+                              TaskTotals* totals) {
+  const PairList cells{cells_.data(), 2 * draw.samples};
+  const ConstView head = parameters_.value("attribute_head");
+  backend_.for_items(draw.samples, draw);
   backend_.pair_dots(cells, encoded.unit, head, dots_.data());
-  comm_.sum(dots_.column());
+  comm_.sum(dots_.column().slice(0, cells.count));
   backend_.for_items(
       cells.count,
       CellLoss{step.weight * weight_, kHeadScale, parameters_.value("attribute_bias").data,

@@ -5,6 +5,8 @@
 
 namespace graphkeel {
 
+struct DrawCells;
+
 /// Recovers a sample of the hidden attribute entries from the embedding.
 class AttributeTask final : public Task {
  public:
@@ -15,12 +17,17 @@ class AttributeTask final : public Task {
   void add_loss(const Encoded& encoded, const TaskStep& step, TaskTotals* totals) override;
 
  private:
+  void add_drawn(const DrawCells& draw, const Encoded& encoded, const TaskStep& step,
+                 TaskTotals* totals);
+
   Backend& backend_;
   Parameters& parameters_;
   Communicator& comm_;
-  Index samples_;
+  Index samples_;        // of the sparse entries
+  Index dense_samples_;  // of the block, which are drawn apart so that it drowns nothing
   float weight_;
   Buffer<Pair> entries_;
+  Buffer<Id> dense_attributes_;
   Buffer<std::uint8_t> numeric_;
   Buffer<float> entry_targets_;
   Buffer<Id> flags_;

@@ -24,11 +24,16 @@ std::vector<SparsePattern::Entry> link_entries(const LocalGraph& graph) {
 
 Encoder::Encoder(Backend& backend, Parameters& parameters, const KeelConfig& config,
                  const LocalGraph& graph, const KeelInputs& inputs)
+    : Encoder(backend, parameters, config, graph, inputs.coding.coded(graph.attributes)) {}
+
+Encoder::Encoder(Backend& backend, Parameters& parameters, const KeelConfig& config,
+                 const LocalGraph& graph, const CodedAttributes& coded)
     : backend_(backend),
       parameters_(parameters),
       config_(config),
       table_only_(graph.attributes.count() == 0),
-      attributes_(backend, inputs.coding.inputs(graph.attributes)),
+      attributes_(backend, coded.sparse),
+      dense_(backend, coded, column_share(config.dim, *config.comm).count),
       table_(backend, graph.table_inputs),
       links_(backend, graph.size(), link_entries(graph)),
       h_(backend, 0, 0),
@@ -53,6 +58,7 @@ void Encoder::make_room() {
 
 Encoded Encoder::forward(const Buffer<float>& values, const float* message_weights) {
   attributes_.forward(parameters_.view(values, "attribute_vectors"), h_, Write::replace);
+  dense_.add_forward(parameters_.view(values, "attribute_vectors"), h_);
   table_.forward(parameters_.view(values, "node_table"), h_, Write::add);
   return spread(values, message_weights);
 }
@@ -73,6 +79,7 @@ Encoded Encoder::forward_masked(const float* message_weights, const CounterRng& 
   } else {
     attributes_.forward(parameters_.value("attribute_vectors"), h_, Write::replace,
                         {config_.attribute_mask, rng.of("attributes")});
+    dense_.add_forward(parameters_.value("attribute_vectors"), h_, {config_.attribute_mask, rng.of("dense block")});
     table_.forward(parameters_.value("node_table"), h_, Write::add,
                    {config_.table_mask, rng.of("table")});
   }
@@ -92,6 +99,8 @@ Encoded Encoder::spread(const Buffer<float>& values, const float* message_weight
           popularity_.data(),
           attributes_.shown(),
           parameters_.value("node_table").rows == unit_.rows ? table_.shown() : nullptr,
+          dense_.inputs(),
+          dense_.shown(),
           d_unit_,
           d_popularity_.data(),
           scratch_.data()};
@@ -110,6 +119,7 @@ void Encoder::backward() {
     backend_.for_items(dropout_.items(), dropout_);
   }
   attributes_.backward(d_h, parameters_.gradient("attribute_vectors"));
+  dense_.backward(d_h, parameters_.gradient("attribute_vectors"));
   table_.backward(d_h, parameters_.gradient("node_table"));
 }
 

@@ -3,6 +3,7 @@
 #include "math/dropout_item.hpp"
 #include "methods/keel/train/keel_config.hpp"
 #include "methods/keel/train/local_graph.hpp"
+#include "nn/dense_block_linear.hpp"
 #include "nn/parameters.hpp"
 #include "nn/sparse_linear.hpp"
 
@@ -15,6 +16,8 @@ struct Encoded {
   const float* popularity;
   const float* shown;      // the value that each attribute entry had: 0 if it was hidden
   const float* own_shown;  // likewise of each free vector; null unless every node has one
+  ConstView dense;          // the coded dense block
+  const float* dense_shown;  // likewise of each of its cells
   View d_unit;
   float* d_popularity;
   float* scratch;  // of n x max(columns, shared negatives) floats, which any task may overwrite
@@ -39,6 +42,8 @@ class Encoder {
   void make_room();
 
  private:
+  Encoder(Backend& backend, Parameters& parameters, const KeelConfig& config,
+ const LocalGraph& graph, const CodedAttributes& coded);
   Encoded spread(const Buffer<float>& values, const float* message_weights);
 
   Backend& backend_;
@@ -46,6 +51,7 @@ class Encoder {
   const KeelConfig& config_;
   bool table_only_;
   SparseLinear attributes_;
+  DenseBlockLinear dense_;
   SparseLinear table_;
   SparsePattern links_;
   SparseView normalised_adjacency_;

@@ -17,6 +17,7 @@ OptionSpecs keel_options() {
       {"link-mask", 0.5, "The share of links hidden in each epoch", 0.05, 0.95},
       {"attribute-mask", 0.7, "The share of attribute entries hidden in each epoch", 0.05, 0.95},
       {"trust", true, "Weigh each link by the trust learned in it"},
+      {"trees", true, "Give labels a second stage of boosted trees, where that gains"},
       {.name = "free-vectors",
        .fallback = "auto",
        .help = "Whether nodes that have attributes also learn a vector of their own",

@@ -266,7 +266,8 @@ Index bytes_to_train_keel(const GraphData& graph, const Settings& settings, int 
   const Index floats =
       settings.integer("dim") * ((4 * n + 5 * vectors) / ranks + (ranks > 1 ? n : 0) + vectors) +
       5 * n * graph.labels.count();
-  return 4 * floats + 250 * n + 120 * graph.link_count() + 32 * graph.attributes.values->size();
+  return 4 * floats + 250 * n + 120 * graph.link_count() + 32 * graph.attributes.values->size() +
+ 16 * std::ssize(graph.attributes.dense.values);
 }
 
 /// An event or a directed link happened whatever its sign, which the reranker reads.
@@ -286,6 +287,7 @@ Traits keel_traits(const GraphData& graph, const Settings& settings, int ranks) 
   return {.bytes = bytes_to_train_keel(graph, settings, ranks),
           .reranked = true,
           .uses_untrained_links = true,
+          .label_stage = settings.flag("trees"),
           .audits = true,
           .embeds_from_attributes = true};
 }
@@ -294,7 +296,7 @@ Traits keel_traits(const GraphData& graph, const Settings& settings, int ranks) 
 
 Method keel_method() {
   return {"keel",    keel_options,       check_keel, keel_traits, make_learner<KeelLearner>,
-          open_keel, settle_free_vectors};
+          open_keel, settle_free_vectors, true};
 }
 
 }  // namespace graphkeel

@@ -8,8 +8,7 @@ namespace graphkeel {
 
 LocalGraph::LocalGraph(const GraphData& graph, std::span<const Id> order, const KeelInputs& inputs)
     : table_rows(graph.links.size()),
-      attributes{graph.attributes.names, graph.attributes.kinds,
-                 graph.attributes.values->rows_at(order)},
+      attributes(graph.attributes.rows_at(order)),
       labels{graph.labels.names, graph.labels.of_node.rows_at(order), graph.labels.multi},
       table_inputs(inputs.table_inputs(graph.size()).rows_at(order)) {
   const std::vector<Id> place = inverse_of(order);

@@ -62,7 +62,7 @@ Network::Network(Backend& backend, Parameters& parameters, const KeelConfig& con
       encoder_(backend, parameters, config, graph, inputs),
       links_(backend, parameters, config, graph),
       tasks_{&links_} {
-  if (graph.attributes.values->size() > 0)
+  if (graph.attributes.entry_count() > 0)
     tasks_.push_back(
         &attributes_.emplace(backend, parameters, config, graph.attributes, inputs.coding));
   if (graph.labels.of_node.size() > 0)

@@ -1,0 +1,142 @@
+// The features that labels enter.
+#include <algorithm>
+
+#include "backend/backend.hpp"
+#include "core/errors.hpp"
+#include "features/node/node_features.hpp"
+#include "features/propagated.hpp"
+#include "search/neighbours.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// n x (outputs + 1): the centred targets of the nodes outside a fold, and a 1 that counts them.
+Matrix label_mass(const KnownTargets& known, Id fold) {
+  const Index outputs = known.centred.cols();
+  Matrix mass(std::ssize(known.row_of), outputs + 1);
+  for (Id row = 0; row < std::ssize(known.nodes); ++row) {
+    if (known.fold[row] == fold) continue;
+    std::copy_n(known.centred.row(row), outputs, mass.row(known.nodes[row]));
+    mass(known.nodes[row], outputs) = 1;
+  }
+  return mass;
+}
+
+Matrix sums_over(const Csr& links, ConstView rows, const Context& context) {
+  Matrix sums(links.rows(), rows.cols);
+  make_cpu_backend(context)->sparse_product({links.view(), rows, sums});
+  return sums;
+}
+
+/// Gathers columns that come one for each output.
+class OutputColumns {
+ public:
+  explicit OutputColumns(const KnownTargets& known) : names_(known.names) {}
+
+  /// "{}" in the title stands for the output's name.
+  void add(const std::string& key, const std::string& title, Matrix values) {
+    FeatureColumns& part = parts_.emplace_back(std::vector<NodeFeature>(), std::move(values));
+    const std::size_t mark = title.find("{}");
+    for (Id k = 0; k < std::ssize(names_); ++k) {
+      part.features.push_back(
+          {fmt::format("{}/{}", key, k),
+           mark == std::string::npos ? title : std::string(title).replace(mark, 2, names_[k]), kNone,
+           k});
+    }
+  }
+
+  /// From sums of a label_mass(): the mean, shrunk to the prior, and the sum.
+  void add_mass(const std::string& key, const std::string& title, ConstView mass,
+                bool with_sum = true) {
+    constexpr float kPriorWeight = 0.5F;
+    const Index outputs = mass.cols - 1;
+    Matrix means(mass.rows, outputs);
+    Matrix sums(mass.rows, outputs);
+    for (Index i = 0; i < mass.rows; ++i) {
+      for (Index k = 0; k < outputs; ++k) {
+        means(i, k) = mass(i, k) / (mass(i, outputs) + kPriorWeight);
+        sums(i, k) = std::asinh(mass(i, k));
+      }
+    }
+    add("mean/" + key, title, std::move(means));
+    if (with_sum) add("sum/" + key, title, std::move(sums));
+  }
+
+  FeatureColumns columns() const { return side_by_side(parts_); }
+
+ private:
+  const std::vector<std::string>& names_;
+  std::vector<FeatureColumns> parts_;
+};
+
+}  // namespace
+
+std::vector<Id> prediction_columns(std::span<const NodeFeature> features, const std::string& inputs,
+                                   Index outputs) {
+  std::vector<Id> columns;
+  for (Index k = 0; k < outputs; ++k) {
+    const auto found = std::ranges::find(features, fmt::format("predicted/{}/{}", inputs, k), &NodeFeature::key);
+    if (found == features.end()) return {};
+    columns.push_back(static_cast<Id>(found - features.begin()));
+  }
+  return columns;
+}
+
+FeatureColumns NodeFeatures::label_columns(std::span<const Id> nodes, Id fold,
+                                           const KnownTargets& known,
+                                           const FirstRound& first_round) const {
+  constexpr Index kMaxProducts = 32;
+  const Index n = links().rows();
+  const Index outputs = known.centred.cols();
+  const Csr near = links().rows_at(nodes);
+  const auto mean_near = [&](ConstView rows) { return neighbour_means(near, rows, 0, context_); };
+  const auto mean_of_all = [&](ConstView rows) {
+    return neighbour_means(links(), rows, 0, context_);
+  };
+  OutputColumns columns(known);
+
+  const Matrix mass = label_mass(known, fold);
+  for (const Neighbourhood& around : around_) {
+    columns.add_mass(around.key, "{} among " + around.title,
+                     sums_over(around.links.rows_at(nodes), mass, context_));
+  }
+  const Matrix heard = mean_of_all(mass);
+  columns.add_mass("two_hops", "{} two links away", sums_over(near, heard, context_));
+
+  // What a neighbour's neighbours say depends on what that neighbour is.
+  for (Index j = 0; j < table_width_ && table_width_ * outputs <= kMaxProducts; ++j) {
+    Matrix products(n, outputs);
+    for (Index i = 0; i < n; ++i) {
+      for (Index k = 0; k < outputs; ++k) products(i, k) = columns_.values(i, j) * heard(i, k);
+    }
+    const NodeFeature& feature = columns_.features[j];
+    columns.add("through/" + feature.key, "{} around neighbours, by their " + feature.title,
+                mean_near(products));
+  }
+
+  for (const auto& [inputs, maps] : first_round) {
+    Matrix predicted = predictions(inputs, maps[std::min<Index>(fold, std::ssize(maps) - 1)]);
+    const std::string title = inputs == kEmbeddingInputs ? "embedding" : kWideTitle;
+    columns.add("predicted/" + inputs, title, gather_rows(predicted, nodes));
+    if (inputs == kWideInputs) {
+      columns.add("predicted_near/wide", title + " of neighbours", mean_near(predicted));
+      columns.add("predicted_far/wide", title + " two links away",
+                  mean_near(mean_of_all(predicted)));
+      continue;
+    }
+    // Where a label is known, it replaces the prediction, and their difference is a residual.
+    Matrix residuals(mass.view());
+    for (Id node : known.nodes) {
+      for (Index k = 0; k < outputs && mass(node, outputs) > 0; ++k) {
+        residuals(node, k) -= predicted(node, k);
+        predicted(node, k) = mass(node, k);
+      }
+    }
+    columns.add("believed/" + inputs, "{} among neighbours", mean_near(predicted));
+    columns.add_mass("residual/" + inputs, "{} among neighbours",
+                     sums_over(near, residuals, context_), false);
+  }
+  return columns.columns();
+}
+
+}  // namespace graphkeel

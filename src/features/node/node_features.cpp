@@ -1,0 +1,123 @@
+#include "features/node/node_features.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "core/permutation.hpp"
+#include "features/node/structure.hpp"
+#include "features/propagated.hpp"
+#include "graph/splits.hpp"
+#include "search/neighbours.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// The mean of each column over a neighbourhood.
+FeatureColumns means_over(const Neighbourhood& around, const FeatureColumns& own,
+                          const Context& context) {
+  FeatureColumns means({}, neighbour_means(around.links, own.values, 0, context));
+  for (const NodeFeature& feature : own.features) {
+    means.features.push_back(
+        {around.key + "/" + feature.key, fmt::format("{} of {}", feature.title, around.title)});
+  }
+  return means;
+}
+
+Matrix first_columns(ConstView matrix, Index most) {
+  Matrix part(matrix.rows, std::min(matrix.cols, most));
+  for (Index i = 0; i < part.rows(); ++i) std::copy_n(matrix.row(i), part.cols(), part.row(i));
+  return part;
+}
+
+}  // namespace
+
+KnownTargets::KnownTargets(std::vector<Id> labelled, Matrix values,
+                           std::vector<std::string> output_names, Id node_count)
+    : nodes(std::move(labelled)),
+      names(std::move(output_names)),
+      prior(column_means(values)),
+      centred(std::move(values)),
+      folds(node_count < kLargeGraph ? 10 : 5),
+      fold(nodes.size()),
+      row_of(node_count, kNone) {
+  for (Id row = 0; row < std::ssize(nodes); ++row) {
+    row_of[nodes[row]] = row;
+    fold[row] = row % folds;
+    for (Index k = 0; k < centred.cols(); ++k) centred(row, k) -= prior[k];
+  }
+  Random(0, "label folds").shuffle(fold);
+}
+
+NodeFeatures::NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstView embeddings,
+                           const Context& context)
+    : context_(context),
+      around_(neighbourhoods_of(graph)),
+      wide_(own.wide_inputs(graph.attributes)),
+      embeddings_(first_columns(embeddings, 256)),
+      table_width_(std::ssize(own.table())) {
+  std::vector<FeatureColumns> parts;
+  parts.push_back(own.table_columns(graph.attributes));
+  parts.push_back(own.component_columns(wide_, context));
+  parts.push_back(structure_columns(links(), context));
+  parts.push_back(activity_columns(graph));
+  FeatureColumns own_columns = side_by_side(parts);
+  parts.clear();
+  parts.push_back(std::move(own_columns));
+  for (const Neighbourhood& around : around_) parts.push_back(means_over(around, parts[0], context));
+
+  FeatureColumns second({}, neighbour_means(links(), parts[1].values, 0, context));
+  for (const NodeFeature& feature : parts[0].features)
+    second.features.push_back({"two_hops/" + feature.key, feature.title + " two links away"});
+  parts.push_back(std::move(second));
+  columns_ = side_by_side(parts);
+}
+
+FirstRound NodeFeatures::fit_first_round(const KnownTargets& known) const {
+  constexpr Index kMaxRows = 50000;
+  Random random(0, "first round");
+  const std::vector<Id> rows = sample(all_ids(std::ssize(known.nodes)), kMaxRows, random);
+  const std::vector<Id> nodes = picked(known.nodes, rows);
+  const Matrix values = gather_rows(known.centred, rows);
+  const std::vector<Id> fold = picked(known.fold, rows);
+  const FoldedTargets targets{values, fold, known.folds};
+  FirstRound round;
+  round[kGraphInputs] = ridge_by_fold(gather_rows(columns_.values, nodes), targets, context_);
+  if (wide_.sparse.size() > 0 || wide_.dense.cols() > 0) round[kWideInputs] = ridge_by_fold(wide_.rows_at(nodes), targets, context_);
+  if (embeddings_.cols() > 0)
+    round[kEmbeddingInputs] = ridge_by_fold(gather_rows(embeddings_, nodes), targets, context_);
+  return round;
+}
+
+Matrix NodeFeatures::predictions(const std::string& inputs, const LinearMap& map) const {
+  const ConstView dense = inputs == kGraphInputs ? columns_.values.view() : embeddings_.view();
+  if (map.weights.rows() != (inputs == kWideInputs ? wide_.sparse.cols : dense.cols))
+    fail("The model's regression on '{}' does not fit its graph. Fit it again.", inputs);
+  if (inputs != kWideInputs) return map.of(dense, context_);
+  Matrix predicted(links().rows(), map.weights.cols());
+  wide_.multiply(map.weights, predicted, context_);
+  return predicted;
+}
+
+FeatureColumns NodeFeatures::at(std::span<const Id> nodes, const KnownTargets& known,
+                                const FirstRound& first_round) const {
+  FeatureColumns all;
+  const Index first = columns_.values.cols();
+  for (Id fold = 0; fold <= known.folds; ++fold) {
+    std::vector<Id> rows = all_ids(std::ssize(nodes));
+    std::erase_if(rows, [&](Id row) { return known.fold_of(nodes[row]) != fold; });
+    if (rows.empty()) continue;
+    const FeatureColumns part = label_columns(picked(nodes, rows), fold, known, first_round);
+    if (all.features.empty()) {
+      all = {columns_.features, Matrix(std::ssize(nodes), first + part.values.cols())};
+      all.features.insert(all.features.end(), part.features.begin(), part.features.end());
+    }
+    context_.for_each(std::ssize(rows), 1024, [&](Index k) {
+      float* row = all.values.row(rows[k]);
+      std::copy_n(columns_.values.row(nodes[rows[k]]), first, row);
+      std::copy_n(part.values.row(k), part.values.cols(), row + first);
+    });
+  }
+  return all;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "labels/label_stage.hpp"
+
+namespace graphkeel {
+
+struct LabelStageConfig {
+  Index max_labels = 200;               ///< each has its own trees and features,
+  Index max_node_labels = 60'000'000;  ///< and several floats for every node
+  Index min_positives = 3;              ///< for a label to get trees
+  Index min_judges = 10;                ///< held-back labels, for them to weigh the two stages
+  /// With so few held-out labels, more members mostly add noise, so their blend must lead plain
+  /// trees by this many standard errors.
+  Index few_judges = 300;
+  double lead_with_few = 2;
+  /// No stage is tried if the first one's loss is below this share of that of the labels' shares.
+  double negligible_loss = 0.01;
+};
+
+/// The fewest labelled nodes that get a second stage, and so the fewest that a quantity needs.
+constexpr Index kMinStageLabels = 20;
+
+struct StageWeights {
+  float first;
+  float second;
+  float shares;
+};
+
+/// Answers about labelled nodes, made without their labels.
+struct HeldAnswers {
+  std::vector<Id> nodes;
+  Matrix answers;         ///< as LabelStage::answers() has them
+};
+
+struct LabelStageInputs {
+  const GraphData& graph;  ///< the model's, whose labels may be trained on
+  const GraphData& known;  ///< also with the `val` labels of a split, which only choose
+  const Predictor& first_stage;
+  const HeldAnswers& first_answers;  ///< may be empty; its nodes ascend
+  std::optional<StageWeights> inherited;  ///< of an earlier model, for when those are too few
+  std::uint64_t seed;
+};
+
+struct FittedLabelStage {
+  std::optional<LabelStage> stage;  ///< none where it gains nothing
+  std::optional<StageWeights> weights;  ///< of classes, unless nothing was tried
+  HeldAnswers held;  ///< of both stages together; empty without a second
+  bool too_large = false;  ///< nothing was tried, for the config's limits
+};
+
+FittedLabelStage fit_label_stage(const LabelStageInputs& inputs, const Context& context,
+                                 const LabelStageConfig& config = {});
+
+}  // namespace graphkeel

@@ -1,0 +1,75 @@
+#include "labels/quantity.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace graphkeel {
+
+Residuals::Residuals(std::vector<float> residuals) {
+  std::sort(residuals.begin(), residuals.end());
+  const Index n = std::ssize(residuals);
+  const Index outside = std::max<Index>((n + 11) / 20, 1);  // 5% of n + 1, rounded
+  values_.push_back(residuals[outside - 1]);
+  for (Index k = 0; k < kQuantiles; ++k)
+    values_.push_back(residuals[(2 * k + 1) * n / (2 * kQuantiles)]);
+  values_.push_back(residuals[n - outside]);
+}
+
+Residuals::Residuals(const Tensors& saved, const std::string& name)
+    : values_(saved.vector<float>(name, kQuantiles + 2)) {}
+
+void Residuals::save(Tensors& saved, const std::string& name) const { saved.set(name, values_); }
+
+QuantityScale::QuantityScale(std::vector<float> values)
+    : least_(*std::min_element(values.begin(), values.end()) < 0
+                 ? std::numeric_limits<float>::lowest()
+                 : 0) {
+  scale_ = RobustScale::fit(std::move(values));
+  if (!(scale_.spread > 0)) scale_.spread = 1;
+}
+
+QuantityScale::QuantityScale(const Tensors& saved) {
+  const auto values = saved.span<float>("scale", 4);
+  scale_ = {values[0], values[1], values[2]};
+  least_ = values[3];
+}
+
+Tensors QuantityScale::tensors() const {
+  Tensors saved;
+  saved.set("scale", std::vector{scale_.mean, scale_.spread, scale_.knee, least_});
+  return saved;
+}
+
+float QuantityScale::score_of(float value) const {
+  constexpr double kMost = 1e6;
+  const double compressed = scale_.knee > 0 ? std::asinh(double{value} / scale_.knee) : value;
+  return static_cast<float>(std::clamp((compressed - scale_.mean) / scale_.spread, -kMost, kMost));
+}
+
+float QuantityScale::target_of(float value) const {
+  constexpr float kWild = 12;
+  return std::clamp(score_of(value), -kWild, kWild);
+}
+
+float QuantityScale::value_of(double score) const {
+  const double compressed = scale_.mean + scale_.spread * score;
+  const double value = scale_.knee > 0 ? scale_.knee * std::sinh(compressed) : compressed;
+  return static_cast<float>(std::min<double>(std::max<double>(value, least_),
+                                             std::numeric_limits<float>::max()));
+}
+
+void QuantityScale::answer(float score, float spread, const Residuals& residuals,
+                           float* three) const {
+  double value = value_of(score);
+  if (scale_.knee > 0) {  // the way back is curved, so the mean is not that of the scores
+    value = 0;
+    for (float residual : residuals.quantiles()) value += value_of(score + spread * residual);
+    value /= static_cast<double>(residuals.quantiles().size());
+  }
+  three[0] = static_cast<float>(value);
+  three[1] = std::min(three[0], value_of(score + spread * residuals.low()));
+  three[2] = std::max(three[0], value_of(score + spread * residuals.high()));
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,176 @@
+#include "labels/tree_training.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/permutation.hpp"
+#include "graph/splits.hpp"
+#include "labels/feature_row.hpp"
+#include "math/losses.hpp"
+#include "search/neighbours.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// One booster, on the rows and columns that are chosen for it.
+class FoldBooster {
+ public:
+  FoldBooster(const LabelledRows& rows, Index output, std::vector<Id> trained,
+              std::span<const Id> watched, const TreeSpec& spec, Random& random)
+      : rows_(rows), output_(output), trained_(std::move(trained)), columns_(spec.columns) {
+    add_screened(spec.screened);
+    if (columns_.empty()) return;
+    const std::vector<float> weights = sample_rows(spec, random);
+    std::vector<float> targets;
+    targets.reserve(trained_.size());
+    for (Id row : trained_) targets.push_back(target(row));
+    BoostConfig config = spec.boost;
+    // Of a few columns, a tree that saw only a part would mostly waste its round.
+    config.column_share =
+        std::clamp(16 / static_cast<double>(columns_.size()), config.column_share, 1.0);
+    booster_.emplace(BoostData{gathered(trained_), targets, weights, spec.logistic, spec.base},
+                     gathered(watched), config, random.word());
+  }
+
+  bool has_columns() const { return booster_.has_value(); }
+  Booster& booster() { return booster_.value(); }
+  Forest forest(int rounds) const { return booster_.value().forest(rounds, columns_); }
+
+ private:
+  float target(Id row) const { return rows_.targets(row, output_); }
+
+  /// By |correlation| with the target: of having the attribute, or of a measurement's value.
+  void add_screened(Index count) {
+    const Attributes& attributes = rows_.attributes;
+    if (count == 0) return;
+    struct Sums {
+      double holders = 0;
+      double x = 0;
+      double xx = 0;
+      double y = 0;
+      double xy = 0;
+    };
+    std::vector<Sums> sums(attributes.count());
+    const auto n = static_cast<double>(trained_.size());
+    double mean = 0;
+    for (Id row : trained_) mean += target(row) / n;
+    for (Id row : trained_) {
+      const double y = target(row) - mean;
+      attributes.for_entries(rows_.nodes[row], [&](Id j, float value) {
+        const double x = attributes.is_numeric(j) ? value : std::sqrt(value);
+        const Sums& own = sums[j];
+        sums[j] = {own.holders + 1, own.x + x, own.xx + x * x, own.y + y, own.xy + x * y};
+      });
+    }
+    std::vector<float> strength(attributes.count(), kExcluded);
+    for (Id j = 0; j < attributes.count(); ++j) {
+      const Sums& own = sums[j];
+      if (own.holders < 2) continue;
+      const double over = attributes.is_numeric(j) ? own.holders : n;
+      const double variance = own.xx - own.x * own.x / over;
+      const double covariance = own.xy - (attributes.is_numeric(j) ? own.x * own.y / over : 0);
+      if (variance > 0) strength[j] = static_cast<float>(covariance * covariance / variance);
+    }
+    const auto first = static_cast<Id>(rows_.features.cols);
+    for (Id column : columns_) {
+      if (column >= first) strength[column - first] = kExcluded;
+    }
+    for (const Scored& found : best_of(strength, count)) columns_.push_back(first + found.id);
+  }
+
+  /// Returns the weights of the rows that are left, if they differ.
+  std::vector<float> sample_rows(const TreeSpec& spec, Random& random) {
+    if (std::ssize(trained_) <= spec.max_rows) return {};
+    std::vector<Id> groups[2];
+    for (Id row : trained_) groups[spec.logistic && target(row) > 0 ? 1 : 0].push_back(row);
+    if (groups[0].size() > groups[1].size()) std::swap(groups[0], groups[1]);
+    trained_.clear();
+    std::vector<float> weights;
+    for (const std::vector<Id>& group : groups) {
+      const Index room = &group == groups ? spec.max_rows / 2 : spec.max_rows - std::ssize(trained_);
+      const std::vector<Id> kept = sample(group, room, random);
+      trained_.insert(trained_.end(), kept.begin(), kept.end());
+      weights.resize(trained_.size(), static_cast<float>(group.size()) /
+                                          static_cast<float>(std::max<Index>(std::ssize(kept), 1)));
+    }
+    return weights;
+  }
+
+  Matrix gathered(std::span<const Id> chosen) const {
+    FeatureRow reader(rows_.attributes, rows_.features.cols);
+    Matrix values(std::ssize(chosen), std::ssize(columns_));
+    for (Index i = 0; i < values.rows(); ++i) {
+      const float* row = reader.load(rows_.features.row(chosen[i]), rows_.nodes[chosen[i]]);
+      for (Index j = 0; j < values.cols(); ++j) values(i, j) = row[columns_[j]];
+    }
+    return values;
+  }
+
+  const LabelledRows& rows_;
+  Index output_;
+  std::vector<Id> trained_;
+  std::vector<Id> columns_;
+  std::optional<Booster> booster_;
+};
+
+}  // namespace
+
+GrownTrees grow_trees(const LabelledRows& rows, Index output, const std::vector<TreeFold>& folds,
+                      std::span<const Id> refit, const TreeSpec& spec, std::uint64_t seed) {
+  const Index count = rows.targets.rows;
+  GrownTrees grown{Forest(spec.base), std::vector(count, spec.base)};
+  Random random(seed, "trees", output);
+  std::vector<FoldBooster> boosters;
+  std::vector<float> watchers(count);
+  for (const TreeFold& fold : folds) {
+    if (!boosters.emplace_back(rows, output, fold.trained, fold.watched, spec, random).has_columns())
+      return grown;
+    for (Id row : fold.watched) ++watchers[row];
+  }
+  const auto loss_of = [&](const std::vector<float>& margins) {
+    double sum = 0;
+    for (Index row = 0; row < count; ++row) {
+      if (watchers[row] == 0) continue;
+      const float truth = rows.targets(row, output);
+      sum += spec.logistic ? LogisticLoss()(truth > 0 ? margins[row] : -margins[row]).value
+                           : std::pow(margins[row] - truth, 2);
+    }
+    return sum;
+  };
+
+  constexpr double kWorthwhile = 0.999;  // of the loss, for patience to start again
+  double best = loss_of(grown.held_margins);
+  double at_last_gain = best;
+  int best_rounds = 0;
+  for (int rounds = spec.stride, last_gain = 0;
+       rounds <= std::min(spec.max_rounds, last_gain + spec.patience); rounds += spec.stride) {
+    std::vector<float> margins(count, spec.base);
+    for (std::size_t f = 0; f < folds.size(); ++f) {
+      boosters[f].booster().grow(spec.stride);
+      const std::vector<float> own = boosters[f].booster().watched_margins();
+      for (std::size_t k = 0; k < own.size(); ++k) {
+        const Id row = folds[f].watched[k];
+        margins[row] += (own[k] - spec.base) / watchers[row];
+      }
+    }
+    const double loss = loss_of(margins);
+    if (loss < kWorthwhile * at_last_gain) std::tie(at_last_gain, last_gain) = std::pair(loss, rounds);
+    if (loss >= best) continue;
+    std::tie(best, best_rounds) = std::pair(loss, rounds);
+    grown.held_margins = std::move(margins);
+  }
+  if (best_rounds == 0) return grown;
+
+  if (!refit.empty()) {
+    boosters.clear();
+    boosters.emplace_back(rows, output, std::vector(refit.begin(), refit.end()), refit.first(1),
+                          spec, random);
+    boosters[0].booster().grow(best_rounds);
+  }
+  grown.forest = Forest();
+  for (const FoldBooster& booster : boosters)
+    grown.forest.add(booster.forest(best_rounds), 1 / static_cast<float>(boosters.size()));
+  return grown;
+}
+
+}  // namespace graphkeel

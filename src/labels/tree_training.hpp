@@ -1,0 +1,47 @@
+// Growing one output's trees, for as many rounds as held-out labels ask for.
+#pragma once
+
+#include "graph/graph_data.hpp"
+#include "trees/booster.hpp"
+
+namespace graphkeel {
+
+/// Labelled nodes, with a row of features and of targets each.
+struct LabelledRows {
+  const Attributes& attributes;
+  std::span<const Id> nodes;
+  ConstView features;
+  ConstView targets;
+};
+
+/// Rows to train on, and rows that judge that.
+struct TreeFold {
+  std::vector<Id> trained;
+  std::vector<Id> watched;
+};
+
+struct TreeSpec {
+  BoostConfig boost;
+  bool logistic = false;
+  float base = 0;
+  std::vector<Id> columns = {};  ///< of a FeatureRow
+  /// So many other attributes are added: those that go most with the target, in each fold anew.
+  Index screened = 0;
+  Index max_rows = 0;  ///< beyond it, the commoner value is sampled, and weighs more
+  int max_rounds = 600;
+  int stride = 5;     ///< rounds between looks at the watched rows
+  int patience = 20;  ///< rounds without a gain
+};
+
+struct GrownTrees {
+  Forest forest;
+  /// For each row, the mean margin of the folds that watch it; `base` if none does.
+  std::vector<float> held_margins;
+};
+
+/// The folds grow in step and stop together. The result is their mean or, if `refit` has rows, as
+/// many rounds on those. It uses one thread.
+GrownTrees grow_trees(const LabelledRows& rows, Index output, const std::vector<TreeFold>& folds,
+                      std::span<const Id> refit, const TreeSpec& spec, std::uint64_t seed);
+
+}  // namespace graphkeel

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "labels/label_reasons.hpp"
+#include "model/model_data.hpp"
+
+namespace graphkeel {
+
+/// For each of `nodes`, the probability of each label, or a quantity's value, low and high.
+/// Fails if there are no labels, or on a NaN, which no ranking would list.
+Matrix label_answers(const ModelData& model, std::span<const Id> nodes);
+
+/// n x labels, likewise, without the second stage, whose trees know the given labels by heart.
+Matrix first_stage_probabilities(const ModelData& model);
+
+bool can_explain_labels(const ModelData& model);
+LabelReasons label_reasons(const ModelData& model, std::span<const Pair> answers, Index count);
+
+}  // namespace graphkeel

@@ -1,0 +1,28 @@
+// The end of a fit that has labels: their second stage, and the scores of the whole.
+#pragma once
+
+#include "model/model_data.hpp"
+#include "train/stages.hpp"
+
+namespace graphkeel {
+
+/// The model's tensor of StageWeights, which a later fit may inherit.
+constexpr const char* kStageWeights = "label_stage_weights";
+
+/// The first stage's answers about the labels that are held back from it, as tensors that a
+/// checkpoint can hold.
+Tensors held_label_answers(const Predictor& predictor, const ValidationSet& held,
+                           const Context& context);
+
+struct LabelFitPlan {
+  bool second_stage;
+  const ModelData* start;  ///< may be null
+  std::uint64_t seed;
+};
+
+/// `known` also has the `val` labels of a split. `results` has what held_label_answers() gave, and
+/// gets the scores: "score/labels", "cases/labels" and "labels/...".
+void finish_labels(ModelData& model, const GraphData& known, const LabelFitPlan& plan,
+                   Tensors& results, const Context& context);
+
+}  // namespace graphkeel
