@@ -21,6 +21,19 @@ foreach(library IN LISTS libraries)
   list(APPEND renames --replace-needed ${name} ${own_name})
 endforeach()
 
+# The loader keeps one copy of a "unique" symbol for the whole process, whatever its library is
+# called. Our XGBoost would share its state with the user's, which is laid out differently.
+file(GLOB boosting_libraries ${package}/lib/*xgboost* ${package}/lib/*dmlc*)
+execute_process(COMMAND ${NM} --dynamic ${boosting_libraries} OUTPUT_VARIABLE symbols
+                COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL " u [^\n]*(xgboost|dmlc)[^\n]*" unique "${symbols}")
+list(REMOVE_DUPLICATES unique)
+list(TRANSFORM unique REPLACE "^ u (.*)$" "\\1 \\1.graphkeel\n")
+file(WRITE ${BUILT_MODULE}.renames ${unique})
+foreach(library IN LISTS boosting_libraries)
+  patch(--rename-dynamic-symbols ${BUILT_MODULE}.renames ${library})
+endforeach()
+
 file(GLOB binaries ${package}/_core*.so ${package}/bin/* ${package}/lib/*)
 foreach(binary IN LISTS binaries)
   cmake_path(GET binary PARENT_PATH folder)

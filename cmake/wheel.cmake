@@ -5,6 +5,7 @@ install(TARGETS graphkeel_command DESTINATION graphkeel/bin COMPONENT wheel)
 find_program(PATCHELF patchelf REQUIRED NO_CACHE)
 install(
   CODE "set(PATCHELF [[${PATCHELF}]])
+        set(NM [[${CMAKE_NM}]])
         set(BUILT_MODULE [[$<TARGET_FILE:_core>]])
         set(BUILT_COMMAND [[$<TARGET_FILE:graphkeel_command>]])
         include([[${PROJECT_SOURCE_DIR}/cmake/bundle_libraries.cmake]])"

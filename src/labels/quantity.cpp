@@ -3,8 +3,26 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
+
+#include "core/context.hpp"
 
 namespace graphkeel {
+namespace {
+
+/// Whether the farthest hundredth of the values has over a quarter of their variance. Of a normal
+/// distribution it has 8%, and of an exponential one 22%.
+bool is_heavy_tailed(std::span<const float> values) {
+  const Index n = std::ssize(values);
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(n);
+  std::vector<double> squares;
+  for (float value : values) squares.push_back(std::pow(value - mean, 2));
+  const auto farthest = squares.begin() + chunk_count(n, 100);
+  std::ranges::nth_element(squares, farthest, std::greater());
+  return 3 * std::accumulate(squares.begin(), farthest, 0.0) > std::accumulate(farthest, squares.end(), 0.0);
+}
+
+}  // namespace
 
 Residuals::Residuals(std::vector<float> residuals) {
   std::sort(residuals.begin(), residuals.end());
@@ -25,7 +43,9 @@ QuantityScale::QuantityScale(std::vector<float> values)
     : least_(*std::min_element(values.begin(), values.end()) < 0
                  ? std::numeric_limits<float>::lowest()
                  : 0) {
-  scale_ = RobustScale::fit(std::move(values));
+  // Compressing a tail that is not heavy would only neglect the largest errors.
+  const RobustScaleConfig config = is_heavy_tailed(values) ? RobustScaleConfig() : RobustScaleConfig{.min_gain = INFINITY};
+  scale_ = RobustScale::fit(std::move(values), config);
   if (!(scale_.spread > 0)) scale_.spread = 1;
 }
 

@@ -6,6 +6,7 @@
 #include "core/permutation.hpp"
 #include "graph/splits.hpp"
 #include "labels/feature_row.hpp"
+#include "labels/screening.hpp"
 #include "math/losses.hpp"
 #include "search/neighbours.hpp"
 
@@ -39,43 +40,17 @@ class FoldBooster {
  private:
   float target(Id row) const { return rows_.targets(row, output_); }
 
-  /// By |correlation| with the target: of having the attribute, or of a measurement's value.
   void add_screened(Index count) {
-    const Attributes& attributes = rows_.attributes;
     if (count == 0) return;
-    struct Sums {
-      double holders = 0;
-      double x = 0;
-      double xx = 0;
-      double y = 0;
-      double xy = 0;
-    };
-    std::vector<Sums> sums(attributes.count());
-    const auto n = static_cast<double>(trained_.size());
-    double mean = 0;
-    for (Id row : trained_) mean += target(row) / n;
-    for (Id row : trained_) {
-      const double y = target(row) - mean;
-      attributes.for_entries(rows_.nodes[row], [&](Id j, float value) {
-        const double x = attributes.is_numeric(j) ? value : std::sqrt(value);
-        const Sums& own = sums[j];
-        sums[j] = {own.holders + 1, own.x + x, own.xx + x * x, own.y + y, own.xy + x * y};
-      });
-    }
-    std::vector<float> strength(attributes.count(), kExcluded);
-    for (Id j = 0; j < attributes.count(); ++j) {
-      const Sums& own = sums[j];
-      if (own.holders < 2) continue;
-      const double over = attributes.is_numeric(j) ? own.holders : n;
-      const double variance = own.xx - own.x * own.x / over;
-      const double covariance = own.xy - (attributes.is_numeric(j) ? own.x * own.y / over : 0);
-      if (variance > 0) strength[j] = static_cast<float>(covariance * covariance / variance);
-    }
+    std::vector<float> targets;
+    targets.reserve(trained_.size());
+    for (Id row : trained_) targets.push_back(target(row));
+    std::vector<float> gains = screening_gains(rows_.attributes, picked(rows_.nodes, trained_), targets);
     const auto first = static_cast<Id>(rows_.features.cols);
     for (Id column : columns_) {
-      if (column >= first) strength[column - first] = kExcluded;
+      if (column >= first) gains[column - first] = kExcluded;
     }
-    for (const Scored& found : best_of(strength, count)) columns_.push_back(first + found.id);
+    for (const Scored& found : best_of(gains, count)) columns_.push_back(first + found.id);
   }
 
   /// Returns the weights of the rows that are left, if they differ.

@@ -25,7 +25,7 @@ struct TreeSpec {
   bool logistic = false;
   float base = 0;
   std::vector<Id> columns = {};  ///< of a FeatureRow
-  /// So many other attributes are added: those that go most with the target, in each fold anew.
+  /// So many other attributes are added: those with the best screening_gains(), in each fold anew.
   Index screened = 0;
   Index max_rows = 0;  ///< beyond it, the commoner value is sampled, and weighs more
   int max_rounds = 600;

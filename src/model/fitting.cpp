@@ -174,6 +174,7 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
     };
   }
   if (inherits) plan.training.inherited = calibrations_of(*plan.start);
+  if (plan.start != nullptr) plan.training.inherited.merge(stage_weights_of(*plan.start));
   if (plan.training.checkpoint) {
     plan.training.checkpoint = [&stages, write = plan.training.checkpoint](Tensors state) {
       state.merge(stages.first.held.tensors(), "held/");
@@ -231,7 +232,7 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
   Tensors& results = trained.record.calibration_results;
   if (plan.labels) {
     const Stopwatch label_clock;
-    finish_labels(model, *known, {traits.label_stage, plan.start, static_cast<std::uint64_t>(settings.integer("seed"))}, results, context);
+    finish_labels(model, *known, {traits.label_stage, static_cast<std::uint64_t>(settings.integer("seed"))}, results, context);
     model.timings["labels"] = label_clock.seconds();
   }
   if (plan.record) {

@@ -13,6 +13,8 @@
 namespace graphkeel {
 namespace {
 
+constexpr const char* kStageWeights = "label_stage_weights";
+
 HeldAnswers first_stage_answers(const ModelData& model, const GraphData& known,
                                 const Tensors& results, const Context& context) {
   if (known.has_quantity()) return {};
@@ -71,6 +73,13 @@ void score_quantity(const GraphData& graph, const GraphData& known, const HeldAn
 
 }  // namespace
 
+Tensors stage_weights_of(const ModelData& model) {
+  Tensors weights;
+  if (model.tensors.has(kStageWeights))
+    weights.set(kStageWeights, model.tensors.vector<float>(kStageWeights, 3));
+  return weights;
+}
+
 Tensors held_label_answers(const Predictor& predictor, const ValidationSet& held,
                            const Context& context) {
   Tensors results;
@@ -87,8 +96,8 @@ void finish_labels(ModelData& model, const GraphData& known, const LabelFitPlan&
   HeldAnswers held = first_stage_answers(model, known, results, context.silent());
   if (plan.second_stage || known.has_quantity()) {
     std::optional<StageWeights> inherited;
-    if (plan.start != nullptr && plan.start->tensors.has(kStageWeights)) {
-      const auto saved = plan.start->tensors.span<float>(kStageWeights, 3);
+    if (results.has(kStageWeights)) {
+      const auto saved = results.span<float>(kStageWeights, 3);
       inherited = {saved[0], saved[1], saved[2]};
     }
     FittedLabelStage fitted =

@@ -6,8 +6,8 @@
 
 namespace graphkeel {
 
-/// The model's tensor of StageWeights, which a later fit may inherit.
-constexpr const char* kStageWeights = "label_stage_weights";
+/// How an earlier model weighed the two stages, for a fit whose own labels are too few to say.
+Tensors stage_weights_of(const ModelData& model);
 
 /// The first stage's answers about the labels that are held back from it, as tensors that a
 /// checkpoint can hold.
@@ -16,11 +16,10 @@ Tensors held_label_answers(const Predictor& predictor, const ValidationSet& held
 
 struct LabelFitPlan {
   bool second_stage;
-  const ModelData* start;  ///< may be null
   std::uint64_t seed;
 };
 
-/// `known` also has the `val` labels of a split. `results` has what held_label_answers() gave, and
+/// `known` also has the `val` labels of a split. `results` has what the two above gave, and
 /// gets the scores: "score/labels", "cases/labels" and "labels/...".
 void finish_labels(ModelData& model, const GraphData& known, const LabelFitPlan& plan,
                    Tensors& results, const Context& context);

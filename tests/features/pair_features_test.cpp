@@ -1,7 +1,7 @@
 #include "features/pair_features.hpp"
 #include "features/attribute_coding.hpp"
 #include "methods/keel/predict/link_scorer.hpp"
-#include "support/graphs.hpp"
+#include "support/gradients.hpp"
 
 namespace graphkeel {
 namespace {
@@ -36,7 +36,7 @@ TEST(PathCounts, WalksThroughHubsAreSampledWithoutBias) {
 /// A new row of the table is tested here with no edit.
 TEST(PairFeatures, EachIsSymmetricAndTheSameForPairsAndForRows) {
   const Context context(2);
-  const Model model = quick_fit(small_planted(200).graph, {{"epochs", 3}});
+  const Model model = quick_fit(with_dense_block(small_planted(200).graph), {{"epochs", 3}});
   GraphData graph = *data_of(model).graph;
   for (Id row = 0; row < graph.links.size(); ++row) {  // an old node and a new one lose all links
     if (graph.links.ends[row].first == 0 || graph.links.ends[row].second == 199)

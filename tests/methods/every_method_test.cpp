@@ -38,7 +38,7 @@ class EveryMethod : public testing::TestWithParam<std::string> {
   static void expect_same_as_on_the_cpu(Backend& device) {
     const auto cpu = make_cpu_backend(Context(1));
     const Settings settings = fit_settings(small({{"weighting", "gradnorm"}, {"rate", 1e-3}}));
-    const GraphPtr graph = shared(tiny_mixed_graph());
+    const GraphPtr graph = shared(method() == "keel" ? with_dense_block(tiny_mixed_graph()) : tiny_mixed_graph());
     const auto here =
         find_method(method()).learner(graph, settings, {*cpu, single_process(), Context(1)});
     const auto there =
@@ -104,7 +104,7 @@ TEST_P(EveryMethod, GivesTheSameBytesAtAnyThreadCountAndAfterEveryResume) {
 
 TEST_P(EveryMethod, AnswersEveryQuestionAfterSavingAndStartsAnotherFit) {
   const Scratch scratch;
-  const Graph graph = GraphAccess::wrap(tiny_mixed_graph());
+  const Graph graph = GraphAccess::wrap(with_dense_block(tiny_mixed_graph()));
   const Model fitted = fit_into(scratch / "first", graph, small());
   const Model model = load(scratch / "first");
   EXPECT_EQ(values_of(model.embeddings()), values_of(fitted.embeddings()));

@@ -32,6 +32,18 @@ inline GraphData tiny_mixed_graph() {
   return graph;
 }
 
+/// Its first attributes become a dense block, with a few unknown values.
+inline GraphData with_dense_block(GraphData graph, Id width = 6) {
+  Random random(4, "dense block");
+  std::vector<float> values(Index{graph.size()} * width);
+  for (float& value : values) value = random.below(10) == 0 ? NAN : to_unit(random.word());
+  std::fill_n(graph.attributes.kinds.begin(), width, AttributeKind::numeric);
+  graph.attributes.values =
+      graph.attributes.values->filtered([&](Pair cell, Index) { return cell.second >= width; });
+  graph.attributes.dense = {all_ids(width), std::move(values)};
+  return graph;
+}
+
 inline GraphData tiny_two_sided_graph() {
   GraphData graph = tiny_graph();
   graph.attributes = {.values = Csr::from_cells(graph.size(), 0, {})};

@@ -231,7 +231,7 @@ class AttributeReader {
       const Id before = rows_.names.size();
       sheet_.record(fmt::format("in {}, {}", excerpt(name_of(column)), text.kept_terms(reader_.options.vocabulary, add_term)));
       if (rows_.names.size() > before) continue;
-      sheet_.warn(fmt::format("no word or piece of {} is shared by {}. Lower --min-frequency", excerpt(name_of(column)), counted(reader_.options.vocabulary.min_frequency, "node")));
+      sheet_.warn(fmt::format("{} has no word or piece that enough nodes share. Lower --min-frequency", excerpt(name_of(column))));
     }
   }
 

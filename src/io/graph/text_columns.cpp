@@ -61,8 +61,10 @@ std::string TextColumn::kept_terms(const VocabularyConfig& config, const Visit& 
                 entries.push_back({node, term, count});
               });
 
+  const Index usual = std::ssize(texts_) < config.few_texts ? 1 : 2;
+  const Index least = config.min_frequency > 0 ? config.min_frequency : usual;
   std::vector<Id> order = all_ids(terms.size());
-  std::erase_if(order, [&](Id term) { return holders[term] < config.min_frequency; });
+  std::erase_if(order, [&](Id term) { return holders[term] < least; });
   std::ranges::sort(order, {}, [&](Id term) { return std::pair(-holders[term], terms[term]); });
   order.resize(std::min(std::ssize(order), config.max_terms));
   std::vector<std::string> kept(terms.size());

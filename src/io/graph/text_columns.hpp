@@ -10,7 +10,8 @@
 namespace graphkeel {
 
 struct VocabularyConfig {
-  Index min_frequency = 2;  ///< the nodes that must have a term
+  Index min_frequency = 0;  ///< the nodes that must have a term; 0 for two, or one of few texts
+  Index few_texts = 100;
   Index max_terms = 20000;  ///< the commonest are kept
   /// Prose has words enough, and its pieces would only multiply the work.
   Index max_words_with_pieces = 12;
