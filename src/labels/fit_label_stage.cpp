@@ -6,6 +6,7 @@
 #include "graph/splits.hpp"
 #include "labels/blend.hpp"
 #include "labels/fit_intervals.hpp"
+#include "labels/label_scores.hpp"
 #include "labels/stage_rows.hpp"
 #include "labels/tree_members.hpp"
 #include "search/neighbours.hpp"
@@ -17,14 +18,14 @@ constexpr StageWeights kFirstAlone = {1, 0, 1};
 
 class StageFitter {
  public:
-  StageFitter(const LabelStageInputs& inputs, const Context& context,
+  StageFitter(const LabelStageInputs& inputs, std::optional<QuantityScale> quantity_scale, const Context& context,
               const LabelStageConfig& config)
       : inputs_(inputs),
         context_(context),
         config_(config),
         graph_(inputs.graph),
         loss_(loss_for(graph_)),
-        scale_(scale_of(graph_)),
+        scale_(quantity_scale),
         known_(known_targets(graph_, scale())),
         outputs_(known_.centred.cols()),
         rows_(known_, has_two_classes(graph_.labels), labelled_nodes(inputs.known, Split::val),
@@ -55,10 +56,6 @@ class StageFitter {
   }
 
  private:
-  static std::optional<QuantityScale> scale_of(const GraphData& graph) {
-    if (!graph.has_quantity()) return std::nullopt;
-    return QuantityScale(picked(graph.quantity, labelled_nodes(graph)));
-  }
   const QuantityScale* scale() const { return scale_ ? &*scale_ : nullptr; }
   LabelledRows labelled_rows() const { return {graph_.attributes, rows_.nodes, columns_.values, targets_}; }
   TreeSpec spec_of(Member member, Id output) const {
@@ -211,19 +208,39 @@ bool first_stage_suffices(const LabelStageInputs& inputs, const LabelStageConfig
   return judge.mean_loss(loss.scores(held.answers)) < config.negligible_loss * judge.mean_loss(shares);
 }
 
+/// A later scale must lower both the squared and the absolute error: under a heavy tail, the first
+/// rests on a few nodes.
+FittedLabelStage fit_quantity(const LabelStageInputs& inputs, const Context& context,
+                              const LabelStageConfig& config) {
+  const GraphData& graph = inputs.graph;
+  const auto scores_of = [&](const HeldAnswers& held) {
+    return QuantityScores(picked(inputs.known.quantity, held.nodes), held.answers);
+  };
+  FittedLabelStage best;
+  for (const QuantityScale& scale : QuantityScale::candidates(picked(graph.quantity, labelled_nodes(graph)))) {
+    FittedLabelStage fitted = StageFitter(inputs, scale, context, config).fit();
+    if (best.stage) {
+      const QuantityScores own = scores_of(fitted.held);
+      const QuantityScores to_beat = scores_of(best.held);
+      if (own.r2 <= to_beat.r2 || own.mean_error >= to_beat.mean_error) continue;
+    }
+    best = std::move(fitted);
+  }
+  return best;
+}
+
 }  // namespace
 
 FittedLabelStage fit_label_stage(const LabelStageInputs& inputs, const Context& context,
                                  const LabelStageConfig& config) {
   const GraphData& graph = inputs.graph;
+  if (graph.has_quantity()) return fit_quantity(inputs, context, config);
   const Index labels = graph.labels.count();
-  if (!graph.has_quantity()) {
-    if (labels < 2 || std::ssize(labelled_nodes(graph)) < kMinStageLabels) return {};
-    if (labels > config.max_labels || labels * graph.size() > config.max_node_labels)
-      return {.too_large = true};
-    if (first_stage_suffices(inputs, config)) return {.weights = kFirstAlone};
-  }
-  return StageFitter(inputs, context, config).fit();
+  if (labels < 2 || std::ssize(labelled_nodes(graph)) < kMinStageLabels) return {};
+  if (labels > config.max_labels || labels * graph.size() > config.max_node_labels)
+    return {.too_large = true};
+  if (first_stage_suffices(inputs, config)) return {.weights = kFirstAlone};
+  return StageFitter(inputs, std::nullopt, context, config).fit();
 }
 
 }  // namespace graphkeel

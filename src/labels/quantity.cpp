@@ -39,13 +39,15 @@ Residuals::Residuals(const Tensors& saved, const std::string& name)
 
 void Residuals::save(Tensors& saved, const std::string& name) const { saved.set(name, values_); }
 
-QuantityScale::QuantityScale(std::vector<float> values)
-    : least_(*std::min_element(values.begin(), values.end()) < 0
-                 ? std::numeric_limits<float>::lowest()
-                 : 0) {
-  // Compressing a tail that is not heavy would only neglect the largest errors.
-  const RobustScaleConfig config = is_heavy_tailed(values) ? RobustScaleConfig() : RobustScaleConfig{.min_gain = INFINITY};
-  scale_ = RobustScale::fit(std::move(values), config);
+std::vector<QuantityScale> QuantityScale::candidates(const std::vector<float>& values) {
+  const float least = *std::ranges::min_element(values) < 0 ? std::numeric_limits<float>::lowest() : 0;
+  std::vector<QuantityScale> scales;
+  if (is_heavy_tailed(values)) scales.push_back({RobustScale::fit(values), least});
+  scales.push_back({RobustScale::fit(values, {.fence = INFINITY, .min_gain = INFINITY}), least});
+  return scales;
+}
+
+QuantityScale::QuantityScale(RobustScale scale, float least) : scale_(scale), least_(least) {
   if (!(scale_.spread > 0)) scale_.spread = 1;
 }
 

@@ -27,7 +27,8 @@ class Residuals {
 /// Standard units, and for a heavy tail nearly logarithmic ones.
 class QuantityScale {
  public:
-  explicit QuantityScale(std::vector<float> values);
+  /// Plain standard units; before them, for a heavy tail, robust ones that may compress it.
+  static std::vector<QuantityScale> candidates(const std::vector<float>& values);
   explicit QuantityScale(const Tensors& saved);
   Tensors tensors() const;
 
@@ -39,6 +40,7 @@ class QuantityScale {
   void answer(float score, float spread, const Residuals& residuals, float* three) const;
 
  private:
+  QuantityScale(RobustScale scale, float least);
   float value_of(double score) const;
 
   RobustScale scale_;

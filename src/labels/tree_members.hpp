@@ -7,14 +7,14 @@
 namespace graphkeel {
 
 struct TreeMemberConfig {
-  BoostConfig of_all = {.rate = 0.07};
+  BoostConfig of_all = {.depth = 6, .rate = 0.07};
   /// These two stand for what a user would get from XGBoost alone, so they have its defaults, or
   /// nearly: a whole sample, deep trees and every split.
   BoostConfig of_own = {.depth = 6, .bins = 512, .max_exact_cells = 400'000, .rate = 0.3, .l2 = 1,
                         .min_leaf_weight = 0.5, .row_share = 1, .column_share = 1};
   BoostConfig of_degree = {.depth = 1, .bins = 512, .rate = 0.3, .l2 = 1, .row_share = 1};
   Index screened_for_all = 32;  ///< wide attributes
-  Index screened_for_own = 128;
+  Index screened_for_own = 256;
   Index max_measurements = 1000;  ///< the own trees read so many without screening
   Index max_shared_outputs = 10;  ///< with more, an output's trees read no other's features
   Index max_cells = 600'000;      ///< the rows of all outputs' trees together,

@@ -185,6 +185,12 @@ def test_intervals_cover_nine_in_ten(links, table, tail):
     assert 0.87 <= np.mean(covered) <= 0.93
 
 
+def test_rare_large_values_are_not_taken_for_outliers(random, links, table):
+    truth = 100 * (table["amount"] > 1.5) + table["age"] + random.normal(size=N)
+    answers = by_node(fitted(links, table, truth, label_kind="number").predict_labels())
+    assert r2_score(truth[TESTED], answers["value"][TESTED]) > 0.9
+
+
 @pytest.mark.parametrize(
     "endings", [("ovich", "sson", "elli"), ("-AX7", "-BQ2", "-ZZ9"), ("北京", "上海", "广州")]
 )

@@ -1,5 +1,6 @@
 """Opens pages in the system's Chromium, and fails a test whose page errs or uses the network."""
 
+import csv
 import shutil
 
 import pytest
@@ -33,3 +34,20 @@ def open_page(browser):
     for page in pages:
         page.close()
     assert problems == []
+
+
+@pytest.fixture
+def report_of(graphkeel, tmp_path):
+    """Fits tables, given as lists of rows, and returns the path of their report."""
+
+    def made(links, *flags, **others):
+        tables = {"links": [("source", "target"), *links], **others}
+        for name, rows in tables.items():
+            with (tmp_path / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
+                csv.writer(file).writerows(rows)
+        files = [word for name in others for word in (f"--{name}", f"{name}.csv")]
+        graphkeel("fit", "links.csv", *files, "--dim", 8, *flags, "-o", "out", cwd=tmp_path)
+        graphkeel("report", tmp_path / "out")
+        return tmp_path / "out" / "report.html"
+
+    return made

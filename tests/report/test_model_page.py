@@ -24,23 +24,6 @@ def report(graphkeel, fitted, tmp_path_factory):
     return path
 
 
-@pytest.fixture
-def report_of(graphkeel, tmp_path):
-    """Fits tables, given as lists of rows, and returns the path of their report."""
-
-    def made(links, *flags, **others):
-        tables = {"links": [("source", "target"), *links], **others}
-        for name, rows in tables.items():
-            with (tmp_path / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
-                csv.writer(file).writerows(rows)
-        files = [word for name in others for word in (f"--{name}", f"{name}.csv")]
-        graphkeel("fit", "links.csv", *files, "--dim", 8, *flags, "-o", "out", cwd=tmp_path)
-        graphkeel("report", tmp_path / "out")
-        return tmp_path / "out" / "report.html"
-
-    return made
-
-
 def ring(names):
     return [(names[i - step], name) for i, name in enumerate(names) for step in (1, 2)]
 

@@ -28,6 +28,15 @@ Matrix sums_over(const Csr& links, ConstView rows, const Context& context) {
   return sums;
 }
 
+/// Multiplies each node's row by scale / (base + its degree).
+Matrix over_degrees(Matrix rows, const Csr& links, float base, float scale = 1) {
+  for (Index i = 0; i < rows.rows(); ++i) {
+    const float factor = scale / (base + static_cast<float>(links.count(i)));
+    for (Index k = 0; k < rows.cols(); ++k) rows(i, k) *= factor;
+  }
+  return rows;
+}
+
 /// Gathers columns that come one for each output.
 class OutputColumns {
  public:
@@ -102,6 +111,13 @@ FeatureColumns NodeFeatures::label_columns(std::span<const Id> nodes, Id fold,
   }
   const Matrix heard = mean_of_all(mass);
   columns.add_mass("two_hops", "{} two links away", sums_over(near, heard, context_));
+  columns.add_mass("three_hops", "{} three links away", sums_over(near, mean_of_all(heard), context_), false);
+
+  // A neighbour with few links says more than a hub. One with a single link has weight 1.
+  const Matrix light = over_degrees(Matrix(mass.view()), links(), 3, 4);
+  const Matrix light_heard = over_degrees(sums_over(links(), light, context_), links(), 1);
+  columns.add_mass("light", "{} among neighbours", sums_over(near, light, context_), false);
+  columns.add_mass("light_two_hops", "{} two links away", sums_over(near, light_heard, context_), false);
 
   // What a neighbour's neighbours say depends on what that neighbour is.
   for (Index j = 0; j < table_width_ && table_width_ * outputs <= kMaxProducts; ++j) {

@@ -23,6 +23,25 @@ FeatureColumns means_over(const Neighbourhood& around, const FeatureColumns& own
   return means;
 }
 
+/// The standard deviation of each column among a node's neighbours, whose `means` are known.
+FeatureColumns spreads_among(const Csr& links, const FeatureColumns& own, ConstView means,
+                             const Context& context) {
+  Matrix squares(own.values.view());
+  for (Index i = 0; i < squares.rows(); ++i) {
+    for (Index j = 0; j < squares.cols(); ++j) squares(i, j) *= squares(i, j);
+  }
+  FeatureColumns spreads({}, neighbour_means(links, squares, 0, context));
+  for (Index i = 0; i < means.rows; ++i) {
+    for (Index j = 0; j < means.cols; ++j) {
+      float& value = spreads.values(i, j);
+      value = std::sqrt(std::max(value - means(i, j) * means(i, j), 0.0F));
+    }
+  }
+  for (const NodeFeature& feature : own.features)
+    spreads.features.push_back({"spread/" + feature.key, "spread in " + feature.title + " of neighbours"});
+  return spreads;
+}
+
 Matrix first_columns(ConstView matrix, Index most) {
   Matrix part(matrix.rows, std::min(matrix.cols, most));
   for (Index i = 0; i < part.rows(); ++i) std::copy_n(matrix.row(i), part.cols(), part.row(i));
@@ -69,6 +88,7 @@ NodeFeatures::NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstV
   for (const NodeFeature& feature : parts[0].features)
     second.features.push_back({"two_hops/" + feature.key, feature.title + " two links away"});
   parts.push_back(std::move(second));
+  parts.push_back(spreads_among(links(), parts[0], parts[1].values, context));
   columns_ = side_by_side(parts);
 }
 
