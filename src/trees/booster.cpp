@@ -76,6 +76,7 @@ Booster::Booster(const BoostData& data, ConstView watched, const BoostConfig& co
   set("objective", data.logistic ? "binary:logistic" : "reg:squarederror");
   set("base_score", data.logistic ? 1 / (1 + std::exp(-base_)) : base_);
   set("max_depth", config.depth);
+  set("num_parallel_tree", config.trees_per_round);
   set("max_bin", config.bins);
   set("eta", config.rate);
   set("lambda", config.l2);

@@ -9,6 +9,7 @@ namespace graphkeel {
 
 struct BoostConfig {
   int depth = 4;
+  int trees_per_round = 1;  ///< each on its own sample, and averaged
   int bins = 64;
   Index max_exact_cells = 0;  ///< data this small is not binned: every split is tried
   double rate = 0.1;
@@ -38,7 +39,7 @@ class Booster {
   /// Of the watched rows, under all trees so far.
   std::vector<float> watched_margins() const;
 
-  /// The first trees. Column j of the data becomes feature `features[j]`.
+  /// Those of the first rounds. Column j of the data becomes feature `features[j]`.
   Forest forest(int rounds, std::span<const Id> features) const;
 
  private:
