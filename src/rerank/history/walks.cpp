@@ -34,16 +34,17 @@ constexpr Lanes kOnes = {1, 1, 1, 1};
 
 }  // namespace
 
-/// What a node adds to the walks from the anchor to each of its own neighbours.
-struct Walks::Offer {
+/// What a node adds to the walks from the anchor to each of its own neighbours. A graph without
+/// direction needs only the first cache line.
+struct alignas(64) Walks::Offer {
   Lanes two{};
   Lanes three{};
+  Lanes source_cosines{};  // if the anchor is the source
+  Lanes target_cosines{};
   Lanes out{};
   Lanes in{};
   Lanes out_in{};
   Lanes in_out{};
-  Lanes source_cosines{};  // if the anchor is the source
-  Lanes target_cosines{};
 };
 
 Walks::Surroundings& Walks::surroundings_of(Id anchor) const {
@@ -121,8 +122,11 @@ void Walks::walk_from(Id anchor, Surroundings& around) const {
     const Lanes both = max_lanes(out, in);
     Offer& shared = around[first.node];
     shared.two = both / (degree + 0.01F);
-    shared.out = out / (degree + 1);
-    shared.in = in / (degree + 1);
+    if constexpr (kDirected) {
+      shared.out = out / (degree + 1);
+      shared.in = in / (degree + 1);
+    }
+    const Lanes through = both * scale.both;
     const Lanes as_source = doubled(out) * interleaved(cosine_scales_[first.node].in, kOnes);
     const Lanes as_target = doubled(in) * interleaved(kOnes, cosine_scales_[first.node].out);
     for (const Step& second : steps_of(first.node)) {
@@ -131,25 +135,29 @@ void Walks::walk_from(Id anchor, Surroundings& around) const {
       Offer& middle = around[second.node];
       if constexpr (kDirected) {
         const Lanes back = widened(second.in) * second.boost;
-        middle.three += both * scale.both * max_lanes(onward, back);
+        middle.three += through * max_lanes(onward, back);
         middle.out_in += out * scale.in * back;
         middle.in_out += in * scale.out * onward;
         middle.source_cosines += as_source * doubled(back);
         middle.target_cosines += as_target * doubled(onward);
       } else {
-        middle.three += both * scale.both * onward;
+        middle.three += through * onward;
         middle.source_cosines += as_source * doubled(onward);
-        middle.target_cosines += as_target * doubled(onward);
       }
     }
   }
   for (Id node : around.touched()) {
     Offer& middle = around[node];
     middle.three *= middle_scales_[node].both;
-    middle.out_in *= middle_scales_[node].out;
-    middle.in_out *= middle_scales_[node].in;
     middle.source_cosines *= interleaved(kOnes, cosine_scales_[node].out);
-    middle.target_cosines *= interleaved(cosine_scales_[node].in, kOnes);
+    if constexpr (kDirected) {
+      middle.out_in *= middle_scales_[node].out;
+      middle.in_out *= middle_scales_[node].in;
+      middle.target_cosines *= interleaved(cosine_scales_[node].in, kOnes);
+    } else {
+      const Lanes same = middle.source_cosines;
+      middle.target_cosines = Lanes{same[1], same[0], same[3], same[2]};
+    }
   }
 }
 

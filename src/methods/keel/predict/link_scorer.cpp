@@ -1,6 +1,7 @@
 #include "methods/keel/predict/link_scorer.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "analysis/conditional_logit.hpp"
 #include "core/errors.hpp"
@@ -51,10 +52,14 @@ PairWeights fit_link_weights(const GraphData& graph, const PairFeatures& values,
   const Index affordable =
       std::clamp(config.max_scores / 2 / graph.size(), config.min_positives, config.max_positives);
   std::vector<Pair> queries;
-  std::vector<Id> sources;
-  for (const auto [a, b] : held.first(std::min(std::ssize(held), affordable))) {
+  for (const auto [a, b] : held.first(std::min(std::ssize(held), affordable)))
     queries.insert(queries.end(), {{a, b}, {b, a}});
-    sources.insert(sources.end(), {a, b});
+  // A hub asks many times, and is scored once.
+  std::vector<Id> sources;
+  std::map<Id, std::vector<Index>> asked_by;
+  for (Index q = 0; q < std::ssize(queries); ++q) {
+    if (asked_by[queries[q].first].empty()) sources.push_back(queries[q].first);
+    asked_by[queries[q].first].push_back(q);
   }
 
   PairWeights weights = prior_link_weights(features);
@@ -63,17 +68,21 @@ PairWeights fit_link_weights(const GraphData& graph, const PairFeatures& values,
       sources, graph.size(),
       [&](auto block, View scores) { values.score_rows(block, {weights}, scores, context); },
       context,
-      [&](Index q, std::span<float> scores) {
-        exclude_known(graph, values.signals().paths.neighbours(), sources[q], scores);
-        scores[queries[q].second] = kExcluded;
-        negatives[q] = sample_candidates(scores, Random(seed, "pair scorer", q), config.negatives);
+      [&](Index s, std::span<float> scores) {
+        exclude_known(graph, values.signals().paths.neighbours(), sources[s], scores);
+        std::vector<float> left;
+        for (Index q : asked_by.at(sources[s])) {
+          left.assign(scores.begin(), scores.end());
+          left[queries[q].second] = kExcluded;
+          negatives[q] = sample_candidates(left, Random(seed, "pair scorer", q), config.negatives);
+        }
       });
 
   std::vector<Pair> pairs;
   for (std::size_t q = 0; q < queries.size(); ++q) {
     pairs.push_back(queries[q]);
     for (const SampledCandidate& negative : negatives[q])
-      pairs.push_back({sources[q], negative.id});
+      pairs.push_back({queries[q].first, negative.id});
   }
   const Matrix rows = values.of(pairs, features, context);
   Index next = 0;
