@@ -28,6 +28,7 @@ std::vector<std::pair<std::string, double>> column_importance(const ModelData& m
   // The words of a text, and the values of a category, count for their column.
   std::vector<Id> column = all_ids(reasons.titles.size());
   for (Id j = 0; j < graph.attributes.count(); ++j) {
+    if (graph.attributes.is_numeric(j)) continue;
     const std::string_view name = graph.attributes.names[j];
     column[j] = reasons.titles.add(graph.attributes.is_text(j) ? text_column_of(name)
                                                                : name.substr(0, name.find(kCategoryMark)));

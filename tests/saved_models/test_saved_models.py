@@ -22,6 +22,12 @@ QUESTIONS = {
     "incoming": ["predict", "links", ".", "--per-node", "1", "--incoming", "--include-known"],
     "new-events": ["predict", "links", ".", "--top", "10", "--new-links", "new-links.csv"],
     "probability": ["predict", "links", ".", "--top", "10", "--probability"],
+    "explain": ["predict", "labels", ".", "--explain"],
+    "new-labels": ["predict", "labels", ".", "--new-attributes", "new-nodes.csv"],
+    "new-linked-labels": [
+        *("predict", "labels", ".", "--new-attributes", "new-nodes.csv"),
+        *("--new-links", "new-links.csv"),
+    ],
 }
 # A folder has the answers to the questions that its method can answer.
 ASKED = [
