@@ -84,8 +84,7 @@ class StageFitter {
       TreeSpec spec = spec_of(member, k);
       spec.logistic = loss_.logistic();
       spec.base = loss_.margin_of(known_.prior[k]);
-      if (scale_ && member == kAllTrees && rows_.folds.size() == 1 && rows_.trainable <= config_.few_quantities)
-        spec.boost.trees_per_round = config_.trees_with_few;
+      if (scale_) spec = for_quantity(spec, member, rows_.trainable, std::ssize(rows_.folds));
       const double rarer = std::min(known_.prior[k], 1 - known_.prior[k]) * static_cast<double>(rows_.trainable);
       if (spec.logistic && std::lround(rarer) < config_.min_positives) {
         stage_.forests[member][k] = Forest(spec.base);

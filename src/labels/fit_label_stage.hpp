@@ -13,9 +13,6 @@ struct LabelStageConfig {
   /// trees by this many standard errors.
   Index few_judges = 300;
   double lead_with_few = 2;
-  /// A tree on so few quantities is noisy, so a round averages several, unless folds already do.
-  Index few_quantities = 5000;
-  int trees_with_few = 3;
   /// No stage is tried if the first one's loss is below this share of that of the labels' shares.
   double negligible_loss = 0.01;
 };

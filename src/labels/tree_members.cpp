@@ -39,4 +39,17 @@ TreeSpec tree_spec(Member member, Id output, Index outputs, std::span<const Node
   return spec;
 }
 
+TreeSpec for_quantity(TreeSpec spec, Member member, Index rows, Index folds,
+                      const TreeMemberConfig& config) {
+  if (member == kDegreeTrees) return spec;
+  const bool is_dear = member == kOwnTrees && spec.screened > 0;
+  if (folds == 1 && rows <= config.few_quantities && !is_dear) spec.boost.trees_per_round = config.trees_with_few;
+  if (member == kOwnTrees) {
+    spec.boost.rate = config.own_quantity_rate;
+    spec.boost.row_share = config.own_quantity_row_share;
+    spec.patience *= 2;  // an interaction of two columns gains nothing at first
+  }
+  return spec;
+}
+
 }  // namespace graphkeel

@@ -20,11 +20,21 @@ struct TreeMemberConfig {
   Index max_cells = 600'000;      ///< the rows of all outputs' trees together,
   Index min_rows = 5000;          ///< within these bounds for each
   Index max_rows = 200'000;
+  /// A leaf may hold one value of a quantity, so its trees are noisy. The own ones then learn more
+  /// slowly, from samples. With few rows, a round averages several trees, unless folds already do.
+  double own_quantity_rate = 0.15;
+  double own_quantity_row_share = 0.7;
+  Index few_quantities = 5000;
+  int trees_with_few = 3;
 };
 
 /// All but the loss and the base.
 TreeSpec tree_spec(Member member, Id output, Index outputs, std::span<const NodeFeature> features,
                    const Attributes& attributes, const OwnColumns& own,
                    const TreeMemberConfig& config = {});
+
+/// A member's spec, changed to suit a quantity that is known for `rows` nodes.
+TreeSpec for_quantity(TreeSpec spec, Member member, Index rows, Index folds,
+                      const TreeMemberConfig& config = {});
 
 }  // namespace graphkeel
