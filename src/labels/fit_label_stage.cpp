@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/permutation.hpp"
+#include "core/errors.hpp"
+#include "core/text.hpp"
 #include "graph/splits.hpp"
 #include "labels/blend.hpp"
 #include "labels/fit_intervals.hpp"
@@ -239,8 +241,13 @@ FittedLabelStage fit_label_stage(const LabelStageInputs& inputs, const Context& 
   const Index labels = graph.labels.count();
   if (labels < 2 || std::ssize(labelled_nodes(graph)) < kMinStageLabels) return {};
   if (labels > config.max_labels || labels * graph.size() > config.max_node_labels)
-    return {.too_large = true};
+    return {.obstacle = "With so many labels, boosted trees are not tried."};
   if (first_stage_suffices(inputs, config)) return {.weights = kFirstAlone};
+  const Index rows = std::min(std::ssize(labelled_nodes(inputs.known)), StageRowConfig().max_rows);
+  if (const Index needed = NodeFeatures::bytes(graph, labels, rows); needed > inputs.spare_bytes) {
+    return {.obstacle = fmt::format("Boosted trees for labels are not tried: they need about {} more memory.",
+                                    describe_bytes(needed - inputs.spare_bytes))};
+  }
   return StageFitter(inputs, std::nullopt, context, config).fit();
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "labels/label_stage.hpp"
 
 namespace graphkeel {
@@ -39,13 +41,14 @@ struct LabelStageInputs {
   const HeldAnswers& first_answers;  ///< may be empty; its nodes ascend
   std::optional<StageWeights> inherited;  ///< of an earlier model, for when those are too few
   std::uint64_t seed;
+  Index spare_bytes = std::numeric_limits<Index>::max();  ///< classes do without a stage that needs more
 };
 
 struct FittedLabelStage {
   std::optional<LabelStage> stage;  ///< none where it gains nothing
   std::optional<StageWeights> weights;  ///< of classes, unless nothing was tried
   HeldAnswers held;  ///< of both stages together; empty without a second
-  bool too_large = false;  ///< nothing was tried, for the config's limits
+  std::string obstacle = {};  ///< if nothing was tried for a limit, a note that says so
 };
 
 FittedLabelStage fit_label_stage(const LabelStageInputs& inputs, const Context& context,

@@ -12,11 +12,14 @@
 namespace graphkeel {
 namespace {
 
-Index peak_bytes(const GraphData& graph, const Traits& traits) {
-  // The program, and the graph with its stages.
+/// The program, and the graph with its stages.
+Index resident_bytes(const GraphData& graph) {
   return 70'000'000 + 150 * Index{graph.size()} +
-         24 * (graph.link_count() + graph.attributes.values->size()) + 4 * std::ssize(graph.attributes.dense.values) + traits.bytes +
-         (traits.reranked ? bytes_to_fit_reranker(graph) : 0);
+         24 * (graph.link_count() + graph.attributes.values->size()) + 4 * std::ssize(graph.attributes.dense.values);
+}
+
+Index peak_bytes(const GraphData& graph, const Traits& traits) {
+  return resident_bytes(graph) + traits.bytes + (traits.reranked ? bytes_to_fit_reranker(graph) : 0);
 }
 
 Index allowed_bytes(const Settings& settings) {
@@ -63,6 +66,14 @@ Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
                 capped ? "raise --memory" : "pass --memory to have that chosen");
   }
   return traits;
+}
+
+Index spare_bytes(const ModelData& model, const Settings& settings) {
+  if (allowed_bytes(settings) == 0) return make_cpu_backend(Context(1))->available_bytes();
+  Index of_model = 0;
+  for (const auto& [name, tensor] : model.tensors.all()) of_model += 4 * tensor.size();
+  // Its predictor holds about as much again.
+  return allowed_bytes(settings) - resident_bytes(*model.graph) - 2 * of_model;
 }
 
 Settings settings_within_memory(const GraphData& graph, const Options& options, int ranks,

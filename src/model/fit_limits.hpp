@@ -2,6 +2,7 @@
 #pragma once
 
 #include "methods/registry.hpp"
+#include "model/model_data.hpp"
 
 namespace graphkeel {
 
@@ -11,6 +12,9 @@ Index peak_bytes(const GraphData& graph, const Settings& settings, int ranks = 1
 /// Throws if the method cannot use the graph, the options, the device or the ranks, or would need
 /// more than --memory or the machine has.
 Traits check_fit(const GraphData& graph, const Settings& settings, int ranks = 1);
+
+/// What --memory, or else the machine, leaves beside a trained model.
+Index spare_bytes(const ModelData& model, const Settings& settings);
 
 /// The settings for `options`. Under --memory, the widths that they leave at their defaults are
 /// halved until the fit is expected to stay within it, with a note.

@@ -232,7 +232,7 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
   Tensors& results = trained.record.calibration_results;
   if (plan.labels) {
     const Stopwatch label_clock;
-    finish_labels(model, *known, {traits.label_stage, static_cast<std::uint64_t>(settings.integer("seed"))}, results, context);
+    finish_labels(model, *known, {traits.label_stage, static_cast<std::uint64_t>(settings.integer("seed")), spare_bytes(model, settings)}, results, context);
     model.timings["labels"] = label_clock.seconds();
   }
   if (plan.record) {

@@ -101,8 +101,8 @@ void finish_labels(ModelData& model, const GraphData& known, const LabelFitPlan&
       inherited = {saved[0], saved[1], saved[2]};
     }
     FittedLabelStage fitted =
-        fit_label_stage({*model.graph, known, *model.predictor, held, inherited, plan.seed}, context.silent());
-    if (fitted.too_large) context.note("With so many labels, boosted trees are not tried.");
+        fit_label_stage({*model.graph, known, *model.predictor, held, inherited, plan.seed, plan.spare_bytes}, context.silent());
+    if (!fitted.obstacle.empty()) context.note(fitted.obstacle);
     if (const auto& weights = fitted.weights) {
       model.tensors.set(kStageWeights, std::vector{weights->first, weights->second, weights->shares});
       results.set("labels/blend/first_stage", std::vector{weights->first});

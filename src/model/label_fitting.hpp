@@ -17,6 +17,7 @@ Tensors held_label_answers(const Predictor& predictor, const ValidationSet& held
 struct LabelFitPlan {
   bool second_stage;
   std::uint64_t seed;
+  Index spare_bytes;
 };
 
 /// `known` also has the `val` labels of a split. `results` has what the two above gave, and

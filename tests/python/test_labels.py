@@ -3,12 +3,14 @@
 import importlib.util
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse as sp
 from sklearn.metrics import r2_score, roc_auc_score
 
 import graphkeel as gk
@@ -166,7 +168,8 @@ def test_a_warm_start_and_a_loaded_model_keep_the_trees(links, table, tmp_path):
     old = gk.fit(graph, output=tmp_path, **QUICK)
     chances = gk.load(tmp_path).predict_labels()["probability"]
     assert chances.tolist() == old.predict_labels()["probability"].tolist()
-    assert accuracy(gk.fit(graph, from_=tmp_path, epochs=2), truth) > 0.97
+    warm = gk.fit(graph, from_=tmp_path, output=tmp_path / "warm", dim=8, epochs=2)
+    assert accuracy(warm, truth) > 0.97
 
 
 @pytest.mark.parametrize("tail", ["light", "heavy"])
@@ -250,3 +253,19 @@ def test_plain_xgboost_does_no_better_whichever_is_imported_first(
     ours, theirs = map(float, run_python(script, case, first, python=peer_python).split())
     assert theirs > 0.7
     assert ours >= theirs - 0.01
+
+
+def test_a_cap_that_only_training_fits_under_leaves_the_trees_out(random, capfd):
+    n = 12000
+    x = random.normal(size=(n, 90))
+    x[:, 1:][random.random((n, 89)) < 0.97] = 0
+    links = np.c_[np.arange(n), (np.arange(n) + 1) % n]
+    graph = gk.Graph(links, sp.csr_matrix(x), np.abs(x[:, 0]) > 1, quiet=True)
+    with pytest.raises(RuntimeError, match="needs about") as refusal:
+        gk.fit(graph, memory=0.001, **QUICK)
+    needed = float(re.search(r"about ([\d.]+) MB", str(refusal.value))[1])
+    capped = gk.fit(graph, memory=(needed + 1) / 1000, **QUICK)
+    assert "trees for labels are not tried" in capfd.readouterr().err
+    assert len(capped.predict_labels()) == n
+    gk.fit(graph, memory=2 * needed / 1000, **QUICK)
+    assert "not tried" not in capfd.readouterr().err

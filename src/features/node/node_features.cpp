@@ -23,6 +23,14 @@ FeatureColumns means_over(const Neighbourhood& around, const FeatureColumns& own
   return means;
 }
 
+FeatureColumns two_links_away(const Csr& links, const FeatureColumns& own, ConstView means,
+                              const Context& context) {
+  FeatureColumns second({}, neighbour_means(links, means, 0, context));
+  for (const NodeFeature& feature : own.features)
+    second.features.push_back({"two_hops/" + feature.key, feature.title + " two links away"});
+  return second;
+}
+
 /// The standard deviation of each column among a node's neighbours, whose `means` are known.
 FeatureColumns spreads_among(const Csr& links, const FeatureColumns& own, ConstView means,
                              const Context& context) {
@@ -79,17 +87,36 @@ NodeFeatures::NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstV
   parts.push_back(own.component_columns(wide_, context));
   parts.push_back(structure_columns(links(), context));
   parts.push_back(activity_columns(graph));
-  FeatureColumns own_columns = side_by_side(parts);
+  const FeatureColumns first = side_by_side(parts);
   parts.clear();
-  parts.push_back(std::move(own_columns));
-  for (const Neighbourhood& around : around_) parts.push_back(means_over(around, parts[0], context));
 
-  FeatureColumns second({}, neighbour_means(links(), parts[1].values, 0, context));
-  for (const NodeFeature& feature : parts[0].features)
-    second.features.push_back({"two_hops/" + feature.key, feature.title + " two links away"});
-  parts.push_back(std::move(second));
-  parts.push_back(spreads_among(links(), parts[0], parts[1].values, context));
-  columns_ = side_by_side(parts);
+  // Each part is copied as it is made, so that they are never all held twice.
+  columns_.values = Matrix(graph.size(), first.values.cols() * (std::ssize(around_) + 3));
+  const auto append = [&](const FeatureColumns& part) {
+    for (Index i = 0; i < part.values.rows(); ++i)
+      std::copy_n(part.values.row(i), part.values.cols(), columns_.values.row(i) + columns_.features.size());
+    columns_.features.insert(columns_.features.end(), part.features.begin(), part.features.end());
+  };
+  append(first);
+  const FeatureColumns means = means_over(around_[0], first, context);
+  append(means);
+  for (const Neighbourhood& around : std::span(around_).subspan(1)) append(means_over(around, first, context));
+  append(two_links_away(links(), first, means.values, context));
+  append(spreads_among(links(), first, means.values, context));
+}
+
+Index NodeFeatures::bytes(const GraphData& graph, Index outputs, Index rows) {
+  constexpr Index kOfLinks = 10;  // columns of structure and activity; twice that with more to say
+  const OwnColumnConfig config;
+  const Index n = graph.size();
+  const bool weighted = !graph.links.weights.empty();
+  const Index around = 1 + (graph.one_way() ? 2 : 0) + (weighted ? 2 : 0) + (graph.timed() ? 1 : 0);
+  const Index own = (around > 1 ? 2 : 1) * kOfLinks +
+                    std::min<Index>(graph.attributes.count(), config.table_limit(n) + config.components);
+  const Index of_each_node = own * (around + 3) + std::max(4 * own, 7 * (outputs + 1));
+  const Index of_each_row = own * (around + 3) + outputs * (2 * around + 11);
+  return 4 * (n * of_each_node + rows * of_each_row) + 16 * around * graph.link_count() +
+         8 * graph.attributes.entry_count();
 }
 
 FirstRound NodeFeatures::fit_first_round(const KnownTargets& known) const {

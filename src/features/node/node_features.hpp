@@ -43,6 +43,9 @@ class NodeFeatures {
   NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstView embeddings,
                const Context& context);
 
+  /// An estimate of the memory that they take, with at() of so many nodes.
+  static Index bytes(const GraphData& graph, Index outputs, Index rows);
+
   FirstRound fit_first_round(const KnownTargets& known) const;
 
   /// A row for each of `nodes`. The first columns are graph_features().

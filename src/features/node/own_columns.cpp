@@ -13,7 +13,7 @@ namespace {
 /// All but text if they are few enough; else the measurements if those are, and the common flags.
 std::vector<Id> table_attributes(const Attributes& attributes, const OwnColumnConfig& config) {
   const Index n = attributes.values->rows();
-  const Index most = std::clamp(config.max_cells / n, config.min_table, config.max_table);
+  const Index most = config.table_limit(n);
   std::vector<Id> table = all_ids(attributes.count());
   std::erase_if(table, [&](Id j) { return attributes.is_text(j) || attributes.dense.has(j); });
   if (std::ssize(table) <= most) return table;

@@ -1,6 +1,8 @@
 // A node's own attributes as a few dense columns.
 #pragma once
 
+#include <algorithm>
+
 #include "core/context.hpp"
 #include "features/attribute_coding.hpp"
 #include "features/node/feature_columns.hpp"
@@ -13,6 +15,8 @@ struct OwnColumnConfig {
   Index max_cells = 32'000'000;
   double common_share = 0.1;  ///< of the nodes, for one of too many flags to be in the table
   Index components = 32;
+
+  Index table_limit(Index nodes) const { return std::clamp(max_cells / nodes, min_table, max_table); }
 };
 
 /// Attributes are of two kinds here. The few that make a table each get a column. The wide rest,
