@@ -211,23 +211,24 @@ bool first_stage_suffices(const LabelStageInputs& inputs, const LabelStageConfig
   return judge.mean_loss(loss.scores(held.answers)) < config.negligible_loss * judge.mean_loss(shares);
 }
 
-/// A later scale must lower both the squared and the absolute error: under a heavy tail, the first
-/// rests on a few nodes.
+/// Whether the first answers have the lower squared error, and are also nearer for most nodes: under
+/// a heavy tail, any mean error rests on a few. Both are about the same nodes.
+bool answers_better(const HeldAnswers& own, const HeldAnswers& other, const GraphData& known) {
+  const std::vector<float> truth = picked(known.quantity, own.nodes);
+  Index nearer = 0;
+  for (Index i = 0; i < std::ssize(truth); ++i)
+    nearer += std::abs(own.answers(i, 0) - truth[i]) < std::abs(other.answers(i, 0) - truth[i]) ? 1 : 0;
+  return 2 * nearer > std::ssize(truth) &&
+         QuantityScores(truth, own.answers).r2 > QuantityScores(truth, other.answers).r2;
+}
+
 FittedLabelStage fit_quantity(const LabelStageInputs& inputs, const Context& context,
                               const LabelStageConfig& config) {
   const GraphData& graph = inputs.graph;
-  const auto scores_of = [&](const HeldAnswers& held) {
-    return QuantityScores(picked(inputs.known.quantity, held.nodes), held.answers);
-  };
   FittedLabelStage best;
   for (const QuantityScale& scale : QuantityScale::candidates(picked(graph.quantity, labelled_nodes(graph)))) {
     FittedLabelStage fitted = StageFitter(inputs, scale, context, config).fit();
-    if (best.stage) {
-      const QuantityScores own = scores_of(fitted.held);
-      const QuantityScores to_beat = scores_of(best.held);
-      if (own.r2 <= to_beat.r2 || own.mean_error >= to_beat.mean_error) continue;
-    }
-    best = std::move(fitted);
+    if (!best.stage || answers_better(fitted.held, best.held, inputs.known)) best = std::move(fitted);
   }
   return best;
 }
