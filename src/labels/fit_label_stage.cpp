@@ -31,7 +31,8 @@ class StageFitter {
         known_(known_targets(graph_, scale())),
         outputs_(known_.centred.cols()),
         rows_(known_, has_two_classes(graph_.labels), labelled_nodes(inputs.known, Split::val),
-              inputs.first_answers.nodes, inputs.seed),
+              inputs.first_answers.nodes, inputs.seed,
+              scale_ ? StageRowConfig{.min_judges = config.interval_judges} : StageRowConfig()),
         targets_(targets_of(inputs.known, rows_.nodes, scale())),
         truth_(gather_rows(targets_, rows_.held)),
         stage_{graph_.size(), OwnColumns(graph_.attributes, context)} {}

@@ -15,6 +15,7 @@ struct LabelStageConfig {
   /// trees by this many standard errors.
   Index few_judges = 300;
   double lead_with_few = 2;
+  double interval_judges = 400;  ///< the ends of an interval each rest on a twentieth of them
   /// No stage is tried if the first one's loss is below this share of that of the labels' shares.
   double negligible_loss = 0.01;
 };
