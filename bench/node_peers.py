@@ -50,7 +50,11 @@ def boosted(job: Job, with_means: bool) -> pd.DataFrame:
         return x[nodes.get_indexer(labels.index)], y
 
     kind = xgboost.XGBRegressor if number else xgboost.XGBClassifier
-    settings: dict[str, Any] = {"n_estimators": 1000, "learning_rate": 0.05, "early_stopping_rounds": 50}
+    settings: dict[str, Any] = {
+        "n_estimators": 1000,
+        "learning_rate": 0.05,
+        "early_stopping_rounds": 50,
+    }
     settings |= {"subsample": 0.8, "colsample_bytree": 0.5, "max_bin": 64, "n_jobs": 1}
     # Histograms of thousands of sparse columns take many times as long as sorting their entries.
     settings["tree_method"] = "exact" if sp.issparse(x) else "hist"

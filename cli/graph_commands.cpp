@@ -140,7 +140,8 @@ void run_fit(const Call& call) {
   }
   if (checked.text("method") == "keel")
     rows.push_back(next("audit", " --top 20", "# links that are probably false"));
-  if (call.text("labels") || call.text("label-column")) rows.push_back(next("predict labels", "", "# a label for each node"));
+  if (call.text("labels") || call.text("label-column"))
+    rows.push_back(next("predict labels", "", "# a label for each node"));
   call.print(
       fmt::format("\nThe model and embeddings.csv are in {}. Next:\n{}", folder, aligned(rows)));
 }

@@ -72,7 +72,7 @@ class Model {
   Table predict_labels(std::int64_t top = 0) const;    ///< node, label, probability
   /// The same; where the labels are numbers, node, value, low, high: a 90% interval.
   Table predict_labels(const LabelQuery& query) const;
-  Table audit(const AuditQuery& query = {}) const;     ///< most suspect first
+  Table audit(const AuditQuery& query = {}) const;  ///< most suspect first
   /// node, similarity for `query.node`; source, node, similarity for `query.per_node`.
   Table similar(const Query& query) const;
   Table cluster(std::int64_t clusters, std::int64_t seed = 0) const;  ///< node, cluster

@@ -119,10 +119,14 @@ void bind_questions(nb::class_<Model>& model) {
   def_query("predict_attributes", &answer_query<&Model::predict_attributes>);
   def_query("similar", &answer_query<&Model::similar>);
   model.def("embed", [](const Model& self) { return from_table(self.embed()); });
-  model.def("predict_labels", [](const Model& self, nb::handle hooks, std::int64_t top, const std::optional<std::string>& label, bool explain) {
-    const LabelQuery query = {top, label, explain};
-    return answer(self, hooks, [&](const Model& asked) { return asked.predict_labels(query); });
-  }, "hooks"_a, "top"_a, "label"_a.none(), "explain"_a);
+  model.def(
+      "predict_labels",
+      [](const Model& self, nb::handle hooks, std::int64_t top,
+         const std::optional<std::string>& label, bool explain) {
+        const LabelQuery query = {top, label, explain};
+        return answer(self, hooks, [&](const Model& asked) { return asked.predict_labels(query); });
+      },
+      "hooks"_a, "top"_a, "label"_a.none(), "explain"_a);
   nb::enum_<AuditQuery::Subject>(model, "Subject")
       .value("links", AuditQuery::Subject::links)
       .value("nodes", AuditQuery::Subject::nodes)

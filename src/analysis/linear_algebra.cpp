@@ -39,7 +39,8 @@ std::vector<double> solve_definite(std::span<const double> a, std::span<const do
 Matrix solve_definite(ConstView a, ConstView b) {
   // Eigen's matrices are column-major, so it sees the transposes.
   const Eigen::MatrixXd wide = Eigen::MatrixXf::Map(a.data, a.rows, a.rows).cast<double>();
-  const Eigen::MatrixXd sides = Eigen::MatrixXf::Map(b.data, b.cols, b.rows).transpose().cast<double>();
+  const Eigen::MatrixXd sides =
+      Eigen::MatrixXf::Map(b.data, b.cols, b.rows).transpose().cast<double>();
   Matrix x(b.rows, b.cols);
   Eigen::MatrixXf::Map(x.row(0), b.cols, b.rows) =
       Eigen::MatrixXd(wide.ldlt().solve(sides)).transpose().cast<float>();

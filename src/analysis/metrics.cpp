@@ -74,7 +74,8 @@ double average_precision(std::span<const float> positives, std::span<const float
   return sum / static_cast<double>(positives.size());
 }
 
-double precision_at(Index count, std::span<const float> positives, std::span<const float> negatives) {
+double precision_at(Index count, std::span<const float> positives,
+                    std::span<const float> negatives) {
   auto room = static_cast<double>(count);
   double found = 0;
   for_each_threshold(positives, negatives, [&](double hits, double misses) {

@@ -14,7 +14,8 @@ double auc(std::span<const float> positives, std::span<const float> negatives);
 double average_precision(std::span<const float> positives, std::span<const float> negatives);
 
 /// The share of true cases among the `count` best; those tied at its end count in proportion.
-double precision_at(Index count, std::span<const float> positives, std::span<const float> negatives);
+double precision_at(Index count, std::span<const float> positives,
+                    std::span<const float> negatives);
 
 /// (recall, precision) at each distinct score that a true case has, from the highest down.
 std::vector<std::pair<double, double>> precision_recall(std::span<const float> positives,

@@ -44,7 +44,8 @@ float penalty_by_gcv(const Moments& all, ConstView targets, Backend& backend) {
       freedom += value / (value + penalty);
     }
     // Near interpolation the criterion is 0 / 0.
-    if (freedom < rows / 2) best = std::min(best, {residual / std::pow(rows - freedom, 2), penalty});
+    if (freedom < rows / 2)
+      best = std::min(best, {residual / std::pow(rows - freedom, 2), penalty});
   }
   return static_cast<float>(std::isinf(best.first) ? 10 * rows : best.second);
 }
@@ -88,7 +89,8 @@ Matrix LinearMap::of(ConstView inputs, const Context& context) const {
     for (Index k = 0; k < weights.cols(); ++k) bias[k] -= centre[j] * weights(j, k);
   }
   Matrix outputs(inputs.rows, weights.cols());
-  make_cpu_backend(context)->gemm({inputs, weights.view(), outputs, Write::replace, 1, bias.data()});
+  make_cpu_backend(context)->gemm(
+      {inputs, weights.view(), outputs, Write::replace, 1, bias.data()});
   return outputs;
 }
 
@@ -184,7 +186,8 @@ std::vector<LinearMap> ridge_by_fold(const Csr& inputs, const FoldedTargets& tar
 
   std::vector<LinearMap> maps;
   for (Id fold = 0; fold <= targets.folds; ++fold) {
-    LinearMap& map = maps.emplace_back(Matrix(inputs.cols, outputs), std::vector<float>(inputs.cols));
+    LinearMap& map =
+        maps.emplace_back(Matrix(inputs.cols, outputs), std::vector<float>(inputs.cols));
     for (Index j = 0; j < inputs.cols; ++j)
       std::copy_n(weights.row(j) + fold * outputs, outputs, map.weights.row(j));
   }

@@ -22,7 +22,8 @@ std::vector<Pair> add_noise(GraphData& graph, const GraphData& truth, std::vecto
 }
 
 void require_labels(const GraphData& graph) {
-  if (graph.has_quantity()) fail("This task is judged on classes, so it takes no --label-kind number.");
+  if (graph.has_quantity())
+    fail("This task is judged on classes, so it takes no --label-kind number.");
   if (graph.labels.of_node.size() == 0)
     fail("This task is judged on labels, so it needs --labels.");
 }

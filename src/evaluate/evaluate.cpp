@@ -95,10 +95,10 @@ bool can_do(const std::string& task, const Traits& traits) {
 /// The same embeddings, with probes in place of the model's own heads.
 std::unique_ptr<FittedPredictor> probed(const ModelData& model) {
   const GraphPtr graph = flattened(model.graph);
-  return open_probed(graph,
-                     probed_tensors(Matrix(model.predictor->embeddings()),
-                                    AttributeCoding(graph->attributes)),
-                     nullptr);
+  return open_probed(
+      graph,
+      probed_tensors(Matrix(model.predictor->embeddings()), AttributeCoding(graph->attributes)),
+      nullptr);
 }
 
 std::vector<Batch> batches_listed(const Settings& settings) {
@@ -188,9 +188,12 @@ void run_split(const EvalSplit& split, const Batch& batch,
     Options options = candidate.settings.values();
     options["seed"] = seed;
     if (!split.hold_back) options["hold-back"] = false;
-    ModelData model = fit_model(
-        split.training, fit_settings(options),
-        {.reserve = split.reserve, .record = false, .rerank = asks_links || split.grown, .labels = asks_labels && !with_probes}, context);
+    ModelData model = fit_model(split.training, fit_settings(options),
+                                {.reserve = split.reserve,
+                                 .record = false,
+                                 .rerank = asks_links || split.grown,
+                                 .labels = asks_labels && !with_probes},
+                                context);
     if (split.grown) model = with_more_nodes(model, split.grown, context);
     if (with_probes) model.predictor = probed(model);
     const Score kind = {.method = model.method, .dim = candidate.settings.integer("dim")};

@@ -71,7 +71,8 @@ Metrics class_metrics(const Csr& truth, const Names& names, Id rare, const Label
                       ConstView answers) {
   Csr guess = objective_for(seen).answers(answers, all_ids(answers.rows));
   for (Id& label : guess.columns) label = names.find(seen.names[label]);
-  Metrics metrics = {{"accuracy", label_accuracy(truth, guess)}, {"macro-f1", macro_f1(truth, guess)}};
+  Metrics metrics = {{"accuracy", label_accuracy(truth, guess)},
+                     {"macro-f1", macro_f1(truth, guess)}};
   if (rare == kNone) return metrics;
   std::vector<float> chances(answers.rows);
   const Id column = seen.names.find(names[rare]);
@@ -140,7 +141,8 @@ EvalSplit label_split(const GraphData& graph, const SplitSpec& spec) {
   split.training = with_noise(std::move(training), graph, spec);
   split.tested = nodes;
   if (graph.has_quantity()) {
-    split.label_metrics = [truth = picked(graph.quantity, nodes)](const Labels&, ConstView answers) {
+    split.label_metrics = [truth = picked(graph.quantity, nodes)](const Labels&,
+                                                                  ConstView answers) {
       const QuantityScores scores(truth, answers);
       Metrics metrics = {{"r2", scores.r2}, {"mae", scores.mean_error}};
       if (answers.cols > 1) metrics.emplace_back("coverage", scores.coverage);
@@ -156,7 +158,8 @@ EvalSplit label_split(const GraphData& graph, const SplitSpec& spec) {
         "have it, up to {}.",
         graph.labels.names[rare], RankedLabel::kMaxTop);
   }
-  split.label_metrics = [truth, rare, names = graph.labels.names](const Labels& seen, ConstView answers) {
+  split.label_metrics = [truth, rare, names = graph.labels.names](const Labels& seen,
+                                                                  ConstView answers) {
     return class_metrics(truth, names, rare, seen, answers);
   };
   return split;

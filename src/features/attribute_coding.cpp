@@ -49,8 +49,10 @@ AttributeCoding::AttributeCoding(const Attributes& attributes) {
   std::erase_if(described, [&](Id node) { return std::isnan(*block.row(node)); });
   for (Index k = 0; k < block.width(); ++k) {
     std::vector<float> values;
-    for (Index i = 0; i < std::ssize(described); i += chunk_count(std::ssize(described), kMaxRows)) {
-      if (const float value = block.row(described[i])[k]; !std::isnan(value)) values.push_back(value);
+    for (Index i = 0; i < std::ssize(described);
+         i += chunk_count(std::ssize(described), kMaxRows)) {
+      if (const float value = block.row(described[i])[k]; !std::isnan(value))
+        values.push_back(value);
     }
     scales_[block.attributes[k]] = RobustScale::fit(std::move(values));
   }
@@ -89,7 +91,8 @@ std::vector<float> numeric_columns(const Attributes& attributes) {
 }
 
 Csr AttributeCoding::inputs(const Attributes& attributes, Weighting weighting) const {
-  const auto numeric = std::ranges::count(attributes.kinds, AttributeKind::numeric) - attributes.dense.width();
+  const auto numeric =
+      std::ranges::count(attributes.kinds, AttributeKind::numeric) - attributes.dense.width();
   const float numeric_scale = 1 / std::sqrt(static_cast<float>(std::max<Index>(numeric, 1)));
   const std::vector<Id> group = text_groups(attributes);
   std::vector<double> squares(group.empty() ? 0 : 1 + *std::ranges::max_element(group));
@@ -120,8 +123,8 @@ Csr AttributeCoding::inputs(const Attributes& attributes, Weighting weighting) c
 
 CodedAttributes AttributeCoding::coded(const Attributes& attributes, Weighting weighting) const {
   const DenseBlock& block = attributes.dense;
-  CodedAttributes all{inputs(attributes, weighting), Matrix(attributes.values->rows(), block.width()),
-                      block.attributes};
+  CodedAttributes all{inputs(attributes, weighting),
+                      Matrix(attributes.values->rows(), block.width()), block.attributes};
   const float scale = 1 / std::sqrt(static_cast<float>(std::max<Index>(block.width(), 1)));
   for (Id node = 0; node < all.dense.rows(); ++node) {
     for (Index k = 0; k < block.width(); ++k) {

@@ -34,9 +34,9 @@ std::vector<float> local_density(ConstView unit, Id settled, const Context& cont
 
 }  // namespace
 
-GraphSignals::GraphSignals(const GraphData& graph, std::span<const float> link_weights, CodedAttributes coded,
-                           const Embedded& embedded, const SignalConfig& config,
-                           const Context& context)
+GraphSignals::GraphSignals(const GraphData& graph, std::span<const float> link_weights,
+                           CodedAttributes coded, const Embedded& embedded,
+                           const SignalConfig& config, const Context& context)
     : embeddings(embedded.unit),
       paths(carrying_links(graph, link_weights), config.paths),
       attributes(std::move(coded)),

@@ -40,7 +40,7 @@ struct GraphSignals {
   ConstView embeddings;  ///< n x d, in rows of length 1
   PathCounts paths;
   CodedAttributes attributes;
-  Matrix spread;   ///< those, spread over 0 to 4 hops, in rows of length 1
+  Matrix spread;  ///< those, spread over 0 to 4 hops, in rows of length 1
   std::vector<NodeSignals> nodes;
   NodeSignals average;
 };

@@ -18,8 +18,8 @@ Csr normalised_adjacency(const GraphData& graph, std::span<const float> link_wei
 Matrix spread_inputs(const CodedAttributes& inputs, const Csr& propagation, Index max_columns,
                      const Context& context);
 
-/// For each row of `neighbours`, the weighted mean of those `rows`. `self` is the weight of a row of
-/// zeros among them, so that weak links say little.
+/// For each row of `neighbours`, the weighted mean of those `rows`. `self` is the weight of a row
+/// of zeros among them, so that weak links say little.
 Matrix neighbour_means(const Csr& neighbours, ConstView rows, float self, const Context& context);
 
 }  // namespace graphkeel

@@ -23,14 +23,17 @@ bool is_letter(utf8proc_int32_t symbol) {
   return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_ME;
 }
 
-bool is_numeral(utf8proc_int32_t symbol) { return utf8proc_category(symbol) == UTF8PROC_CATEGORY_ND; }
+bool is_numeral(utf8proc_int32_t symbol) {
+  return utf8proc_category(symbol) == UTF8PROC_CATEGORY_ND;
+}
 
 /// Thai, Lao, Burmese, Khmer, kana and Han.
 bool is_unspaced(utf8proc_int32_t symbol) {
-  constexpr std::pair<int, int> kBlocks[] = {{0x0E00, 0x0EFF}, {0x1000, 0x109F}, {0x1780, 0x17FF},
-                                             {0x3005, 0x30FF}, {0x3400, 0x9FFF}, {0xF900, 0xFAFF},
+  constexpr std::pair<int, int> kBlocks[] = {{0x0E00, 0x0EFF},  {0x1000, 0x109F}, {0x1780, 0x17FF},
+                                             {0x3005, 0x30FF},  {0x3400, 0x9FFF}, {0xF900, 0xFAFF},
                                              {0x20000, 0x3FFFF}};
-  return std::ranges::any_of(kBlocks, [&](auto block) { return block.first <= symbol && symbol <= block.second; });
+  return std::ranges::any_of(
+      kBlocks, [&](auto block) { return block.first <= symbol && symbol <= block.second; });
 }
 
 struct Symbol {

@@ -4,7 +4,9 @@
 
 namespace graphkeel {
 
-bool DenseBlock::has(Id attribute) const { return std::ranges::binary_search(attributes, attribute); }
+bool DenseBlock::has(Id attribute) const {
+  return std::ranges::binary_search(attributes, attribute);
+}
 
 bool Attributes::describes(Id node) const {
   return values->count(node) > 0 || std::any_of(dense.row(node), dense.row(node + 1),

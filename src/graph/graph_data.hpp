@@ -41,8 +41,8 @@ struct GraphData {
   std::vector<bool> hidden;  // a row of `links` each; empty when none is hidden
   Attributes attributes;     // n rows even when there are none
   Labels labels;             // likewise
-  /// Labels that are numbers, in place of those: a node each, and NaN where it is unknown. No method
-  /// trains on them.
+  /// Labels that are numbers, in place of those: a node each, and NaN where it is unknown. No
+  /// method trains on them.
   std::vector<float> quantity;
   std::vector<Split> split;  // a node each; empty without a split file
   Schema schema;

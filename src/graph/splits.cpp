@@ -152,7 +152,9 @@ std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& ra
 
 std::vector<Pair> flag_cells(const Attributes& attributes) {
   std::vector<Pair> cells = attributes.values->cells();
-  std::erase_if(cells, [&](Pair cell) { return attributes.is_numeric(cell.second) || attributes.is_piece(cell.second); });
+  std::erase_if(cells, [&](Pair cell) {
+    return attributes.is_numeric(cell.second) || attributes.is_piece(cell.second);
+  });
   return cells;
 }
 

@@ -23,7 +23,8 @@ std::vector<float> Blend::fit_on(std::span<const Id> rows, const std::vector<flo
   std::vector<Id> kept = all_ids(std::ssize(members_));
   std::erase_if(kept, [&](Id m) {
     const std::span scores(members_[m].data, members_[m].size());
-    return m + 1 < std::ssize(members_) && (prior[m] == 0 || std::ranges::count(scores, 0) == std::ssize(scores));
+    return m + 1 < std::ssize(members_) &&
+           (prior[m] == 0 || std::ranges::count(scores, 0) == std::ssize(scores));
   });
   for (;;) {
     const std::vector<float> fitted =

@@ -26,7 +26,9 @@ FittedIntervals fit_intervals(const QuantityScale& scale, const LabelledRows& ro
       grow_trees({rows.attributes, rows.nodes, rows.features, sizes}, 0, halves, {}, spec, seed);
 
   const float least = spec.base / 4;
-  const auto spread_at = [&](Index i) { return std::max(spread.held_margins[held.rows[i]], least); };
+  const auto spread_at = [&](Index i) {
+    return std::max(spread.held_margins[held.rows[i]], least);
+  };
   std::vector<float> residuals(count);
   std::vector<float> cold_residuals(count);
   for (Index i = 0; i < count; ++i) {

@@ -18,8 +18,8 @@ struct FittedIntervals {
   Matrix answers;  ///< value, low and high of each held row
 };
 
-/// Split conformal intervals, on residuals that are scaled by their predicted size. Trees like those
-/// of `spec` predict that, each half of the rows for the other.
+/// Split conformal intervals, on residuals that are scaled by their predicted size. Trees like
+/// those of `spec` predict that, each half of the rows for the other.
 FittedIntervals fit_intervals(const QuantityScale& scale, const LabelledRows& rows,
                               const HeldQuantities& held, TreeSpec spec, std::uint64_t seed);
 

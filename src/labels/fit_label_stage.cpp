@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/permutation.hpp"
 #include "core/errors.hpp"
+#include "core/permutation.hpp"
 #include "core/text.hpp"
 #include "graph/splits.hpp"
 #include "labels/blend.hpp"
@@ -20,8 +20,8 @@ constexpr StageWeights kFirstAlone = {1, 0, 1};
 
 class StageFitter {
  public:
-  StageFitter(const LabelStageInputs& inputs, std::optional<QuantityScale> quantity_scale, const Context& context,
-              const LabelStageConfig& config)
+  StageFitter(const LabelStageInputs& inputs, std::optional<QuantityScale> quantity_scale,
+              const Context& context, const LabelStageConfig& config)
       : inputs_(inputs),
         context_(context),
         config_(config),
@@ -60,7 +60,9 @@ class StageFitter {
 
  private:
   const QuantityScale* scale() const { return scale_ ? &*scale_ : nullptr; }
-  LabelledRows labelled_rows() const { return {graph_.attributes, rows_.nodes, columns_.values, targets_}; }
+  LabelledRows labelled_rows() const {
+    return {graph_.attributes, rows_.nodes, columns_.values, targets_};
+  }
   TreeSpec spec_of(Member member, Id output) const {
     return tree_spec(member, output, outputs_, columns_.features, graph_.attributes, stage_.own);
   }
@@ -88,12 +90,14 @@ class StageFitter {
       spec.logistic = loss_.logistic();
       spec.base = loss_.margin_of(known_.prior[k]);
       if (scale_) spec = for_quantity(spec, member, rows_.trainable, std::ssize(rows_.folds));
-      const double rarer = std::min(known_.prior[k], 1 - known_.prior[k]) * static_cast<double>(rows_.trainable);
+      const double rarer =
+          std::min(known_.prior[k], 1 - known_.prior[k]) * static_cast<double>(rows_.trainable);
       if (spec.logistic && std::lround(rarer) < config_.min_positives) {
         stage_.forests[member][k] = Forest(spec.base);
         return;
       }
-      GrownTrees grown = grow_trees(labelled_rows(), k, rows_.folds, rows_.refit, spec, inputs_.seed);
+      GrownTrees grown =
+          grow_trees(labelled_rows(), k, rows_.folds, rows_.refit, spec, inputs_.seed);
       stage_.forests[member][k] = std::move(grown.forest);
       for (Index i = 0; i < truth_.rows(); ++i) {
         scores_[member](i, k) =
@@ -121,8 +125,8 @@ class StageFitter {
   /// Where no label was kept from the first stage, the second counts for as much as it explains.
   StageWeights unvalidated_weights(const Blend& members) const {
     if (inputs_.inherited) return *inputs_.inherited;
-    const double explained = 1 - members.mean_loss(members.scores(stage_.weights)) /
-                                     members.mean_loss(scores_[kShares]);
+    const double explained =
+        1 - members.mean_loss(members.scores(stage_.weights)) / members.mean_loss(scores_[kShares]);
     const auto weight = static_cast<float>(explained > 0.15 ? std::min(1.5 * explained, 1.0) : 0);
     return {1 - weight, weight, std::lerp(1.0F, stage_.weights[kShares], weight)};
   }
@@ -174,10 +178,11 @@ class StageFitter {
     std::vector<Id> nodes = picked(rows_.nodes, rows_.held);
     std::vector<float> truth = picked(inputs_.known.quantity, nodes);
     for (float& value : truth) value = scale.score_of(value);
-    FittedIntervals fitted = fit_intervals(
-        scale, labelled_rows(),
-        {rows_.held, std::move(truth), members.scores(stage_.weights), members.scores(stage_.cold_weights)},
-        spec_of(kAllTrees, 0), inputs_.seed);
+    FittedIntervals fitted =
+        fit_intervals(scale, labelled_rows(),
+                      {rows_.held, std::move(truth), members.scores(stage_.weights),
+                       members.scores(stage_.cold_weights)},
+                      spec_of(kAllTrees, 0), inputs_.seed);
     stage_.intervals = std::move(fitted.intervals);
     return {.held = {std::move(nodes), std::move(fitted.answers)}};
   }
@@ -207,18 +212,21 @@ bool first_stage_suffices(const LabelStageInputs& inputs, const LabelStageConfig
   const std::vector<float> means = column_means(truth);
   Matrix shares(truth.rows(), truth.cols());
   for (Index i = 0; i < shares.rows(); ++i)
-    std::ranges::transform(means, shares.row(i), [&](float mean) { return loss.prior_score(mean); });
+    std::ranges::transform(means, shares.row(i),
+                           [&](float mean) { return loss.prior_score(mean); });
   const Blend judge(loss, {shares}, truth);
-  return judge.mean_loss(loss.scores(held.answers)) < config.negligible_loss * judge.mean_loss(shares);
+  return judge.mean_loss(loss.scores(held.answers)) <
+         config.negligible_loss * judge.mean_loss(shares);
 }
 
-/// Whether the first answers have the lower squared error, and are also nearer for most nodes: under
-/// a heavy tail, any mean error rests on a few. Both are about the same nodes.
+/// Whether the first answers have the lower squared error, and are also nearer for most nodes:
+/// under a heavy tail, any mean error rests on a few. Both are about the same nodes.
 bool answers_better(const HeldAnswers& own, const HeldAnswers& other, const GraphData& known) {
   const std::vector<float> truth = picked(known.quantity, own.nodes);
   Index nearer = 0;
   for (Index i = 0; i < std::ssize(truth); ++i)
-    nearer += std::abs(own.answers(i, 0) - truth[i]) < std::abs(other.answers(i, 0) - truth[i]) ? 1 : 0;
+    nearer +=
+        std::abs(own.answers(i, 0) - truth[i]) < std::abs(other.answers(i, 0) - truth[i]) ? 1 : 0;
   return 2 * nearer > std::ssize(truth) &&
          QuantityScores(truth, own.answers).r2 > QuantityScores(truth, other.answers).r2;
 }
@@ -227,9 +235,11 @@ FittedLabelStage fit_quantity(const LabelStageInputs& inputs, const Context& con
                               const LabelStageConfig& config) {
   const GraphData& graph = inputs.graph;
   FittedLabelStage best;
-  for (const QuantityScale& scale : QuantityScale::candidates(picked(graph.quantity, labelled_nodes(graph)))) {
+  for (const QuantityScale& scale :
+       QuantityScale::candidates(picked(graph.quantity, labelled_nodes(graph)))) {
     FittedLabelStage fitted = StageFitter(inputs, scale, context, config).fit();
-    if (!best.stage || answers_better(fitted.held, best.held, inputs.known)) best = std::move(fitted);
+    if (!best.stage || answers_better(fitted.held, best.held, inputs.known))
+      best = std::move(fitted);
   }
   return best;
 }
@@ -247,8 +257,9 @@ FittedLabelStage fit_label_stage(const LabelStageInputs& inputs, const Context& 
   if (first_stage_suffices(inputs, config)) return {.weights = kFirstAlone};
   const Index rows = std::min(std::ssize(labelled_nodes(inputs.known)), StageRowConfig().max_rows);
   if (const Index needed = NodeFeatures::bytes(graph, labels, rows); needed > inputs.spare_bytes) {
-    return {.obstacle = fmt::format("Boosted trees for labels are not tried: they need about {} more memory.",
-                                    describe_bytes(needed - inputs.spare_bytes))};
+    return {.obstacle = fmt::format(
+                "Boosted trees for labels are not tried: they need about {} more memory.",
+                describe_bytes(needed - inputs.spare_bytes))};
   }
   return StageFitter(inputs, std::nullopt, context, config).fit();
 }

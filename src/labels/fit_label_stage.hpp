@@ -7,10 +7,10 @@
 namespace graphkeel {
 
 struct LabelStageConfig {
-  Index max_labels = 200;               ///< each has its own trees and features,
+  Index max_labels = 200;              ///< each has its own trees and features,
   Index max_node_labels = 60'000'000;  ///< and several floats for every node
-  Index min_positives = 3;              ///< for a label to get trees
-  Index min_judges = 10;                ///< held-back labels, for them to weigh the two stages
+  Index min_positives = 3;             ///< for a label to get trees
+  Index min_judges = 10;               ///< held-back labels, for them to weigh the two stages
   /// With so few held-out labels, more members mostly add noise, so their blend must lead plain
   /// trees by this many standard errors.
   Index few_judges = 300;
@@ -32,24 +32,25 @@ struct StageWeights {
 /// Answers about labelled nodes, made without their labels.
 struct HeldAnswers {
   std::vector<Id> nodes;
-  Matrix answers;         ///< as LabelStage::answers() has them
+  Matrix answers;  ///< as LabelStage::answers() has them
 };
 
 struct LabelStageInputs {
   const GraphData& graph;  ///< the model's, whose labels may be trained on
   const GraphData& known;  ///< also with the `val` labels of a split, which only choose
   const Predictor& first_stage;
-  const HeldAnswers& first_answers;  ///< may be empty; its nodes ascend
+  const HeldAnswers& first_answers;       ///< may be empty; its nodes ascend
   std::optional<StageWeights> inherited;  ///< of an earlier model, for when those are too few
   std::uint64_t seed;
-  Index spare_bytes = std::numeric_limits<Index>::max();  ///< classes do without a stage that needs more
+  Index spare_bytes =
+      std::numeric_limits<Index>::max();  ///< classes do without a stage that needs more
 };
 
 struct FittedLabelStage {
-  std::optional<LabelStage> stage;  ///< none where it gains nothing
+  std::optional<LabelStage> stage;      ///< none where it gains nothing
   std::optional<StageWeights> weights;  ///< of classes, unless nothing was tried
-  HeldAnswers held;  ///< of both stages together; empty without a second
-  std::string obstacle = {};  ///< if nothing was tried for a limit, a note that says so
+  HeldAnswers held;                     ///< of both stages together; empty without a second
+  std::string obstacle = {};            ///< if nothing was tried for a limit, a note that says so
 };
 
 FittedLabelStage fit_label_stage(const LabelStageInputs& inputs, const Context& context,

@@ -38,7 +38,10 @@ class StageCredits {
  public:
   StageCredits(const GraphData& graph, const LabelStage& stage, const FeatureBlock& block,
                Id block_reason, Names& titles)
-      : stage_(stage), block_(block), loss_(loss_for(graph)), of_attribute_(all_ids(graph.attributes.count())) {
+      : stage_(stage),
+        block_(block),
+        loss_(loss_for(graph)),
+        of_attribute_(all_ids(graph.attributes.count())) {
     for (Id j : graph.attributes.dense.attributes) of_attribute_[j] = block_reason;
     const std::vector<NodeFeature>& features = block.columns.features;
     for (const NodeFeature& feature : features)
@@ -89,7 +92,8 @@ class StageCredits {
       for (Index d = 0; d < std::ssize(terms); ++d)
         terms[d] *= map.weights(wide.columns[d], output_of(j));
       share_out(std::exchange(own[j], 0), terms);
-      for (Index d = 0; d < std::ssize(terms); ++d) credits[of_attribute_[wide.columns[d]]] += terms[d];
+      for (Index d = 0; d < std::ssize(terms); ++d)
+        credits[of_attribute_[wide.columns[d]]] += terms[d];
     }
     for (Id j = 0; j < width; ++j) credits[reason_[j]] += own[j];
   }
@@ -101,7 +105,7 @@ class StageCredits {
   const FeatureBlock& block_;
   const LabelLoss& loss_;
   std::vector<Id> reason_;         // of each feature
-  std::vector<Id> of_attribute_;  // likewise
+  std::vector<Id> of_attribute_;   // likewise
   std::vector<Id> graph_columns_;  // where the first round's inputs are among the features
   std::array<std::vector<Id>, kMemberNames.size()> predictions_;  // the features that are a ridge's
 };
@@ -122,8 +126,8 @@ Matrix label_lifts(const Csr& links, const Csr& labels) {
   for (Index a = 0; a < labels.cols; ++a) {
     for (Index b = 0; b < labels.cols; ++b) {
       // Without evidence, a label speaks for itself.
-      lifts(a, b) = static_cast<float>((lifts(a, b) + (a == b ? 3 : 1)) /
-                                       (ends[a] * ends[b] / total + 2));
+      lifts(a, b) =
+          static_cast<float>((lifts(a, b) + (a == b ? 3 : 1)) / (ends[a] * ends[b] / total + 2));
     }
   }
   return lifts;
@@ -140,7 +144,8 @@ LabelReasons::LabelReasons(const GraphData& graph, const Predictor& first_stage,
   const Id of_first_stage[] = {
       titles.add("embedding"),
       titles.add(two_classes ? "labels among neighbours" : "labels of neighbours"),
-      titles.add(graph.attributes.dense.width() > 0 ? graph.attributes.dense_title() : "embedding")};
+      titles.add(graph.attributes.dense.width() > 0 ? graph.attributes.dense_title()
+                                                    : "embedding")};
   const auto* explainer = graph.has_quantity() ? nullptr : first_stage.as<LabelExplainer>();
   const Csr first = explainer != nullptr ? explainer->label_credits(answers, context)
                                          : Csr::from_cells(std::ssize(answers), f + 3, {});

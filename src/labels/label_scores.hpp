@@ -10,8 +10,8 @@
 
 namespace graphkeel {
 
-/// The label whose list is judged: the rarer of two classes, or else the rarest that ten nodes have,
-/// if the commonest is five times as common. kNone if there is none.
+/// The label whose list is judged: the rarer of two classes, or else the rarest that ten nodes
+/// have, if the commonest is five times as common. kNone if there is none.
 Id rare_label(const Labels& labels);
 
 /// Some nodes, ranked by the probability of one label.

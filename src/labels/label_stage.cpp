@@ -57,11 +57,13 @@ KnownTargets known_targets(const GraphData& graph, const QuantityScale* scale) {
   return {std::move(nodes), std::move(values), std::move(names), graph.size()};
 }
 
-Matrix ridge_scores(const LabelLoss& loss, const FeatureColumns& columns, const char* inputs, std::span<const float> prior) {
+Matrix ridge_scores(const LabelLoss& loss, const FeatureColumns& columns, const char* inputs,
+                    std::span<const float> prior) {
   Matrix scores(columns.values.rows(), std::ssize(prior));
   const std::vector<Id> own = prediction_columns(columns.features, inputs, scores.cols());
   for (Index i = 0; i < scores.rows(); ++i) {
-    for (Index k = 0; k < std::ssize(own); ++k) scores(i, k) = loss.linear_score(columns.values(i, own[k]), prior[k]);
+    for (Index k = 0; k < std::ssize(own); ++k)
+      scores(i, k) = loss.linear_score(columns.values(i, own[k]), prior[k]);
   }
   return scores;
 }
@@ -86,7 +88,8 @@ LabelStage LabelStage::from(const Tensors& saved, const GraphData& graph) {
   for (const auto& [member, inputs] : kRidgeMembers) {
     const Tensors map = saved.under(fmt::format("first_round/{}/", inputs));
     const Index rows = member == kWideRidge ? graph.attributes.count() : Tensors::kAny;
-    if (!map.all().empty()) stage.first_round[inputs].push_back(LinearMap::from(map, rows, outputs));
+    if (!map.all().empty())
+      stage.first_round[inputs].push_back(LinearMap::from(map, rows, outputs));
   }
   for (Index m = 0; m < std::ssize(kMemberNames); ++m) {
     const std::string name = kMemberNames[m];
@@ -133,7 +136,8 @@ void LabelStage::for_blocks(const GraphData& graph, const Predictor& first_stage
                             std::span<const Id> nodes, const Context& context,
                             const std::function<void(const FeatureBlock&)>& visit) const {
   constexpr Index kMaxCells = 200'000'000;
-  const NodeFeatures source(graph, own, intervals ? first_stage.embeddings() : ConstView(), context);
+  const NodeFeatures source(graph, own, intervals ? first_stage.embeddings() : ConstView(),
+                            context);
   const KnownTargets known = known_targets(graph, intervals ? &intervals->scale : nullptr);
   const Index most = chunk_count(kMaxCells, std::ssize(keys) + 1);
   for (Index first = 0; first < std::ssize(nodes); first += most) {
@@ -156,10 +160,12 @@ Matrix LabelStage::answers(const GraphData& graph, const Predictor& first_stage,
   for_blocks(graph, first_stage, nodes, context, [&](const FeatureBlock& block) {
     const Index count = std::ssize(block.nodes);
     const std::vector<float>& prior = block.known.prior;
-    const Matrix first = first_stage_scores(loss, of_first_stage.view().slice(block.first, count), prior);
+    const Matrix first =
+        first_stage_scores(loss, of_first_stage.view().slice(block.first, count), prior);
     std::array<Matrix, kMemberNames.size()> ridges;
     for (const auto& [member, inputs] : kRidgeMembers) {
-      if (weights[member] != 0 || cold_weights[member] != 0) ridges[member] = ridge_scores(loss, block.columns, inputs, prior);
+      if (weights[member] != 0 || cold_weights[member] != 0)
+        ridges[member] = ridge_scores(loss, block.columns, inputs, prior);
     }
     const auto score = [&](Index i, const float* row, Index k) {
       const std::vector<float>& w = weights_for(block, block.nodes[i]);

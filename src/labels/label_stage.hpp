@@ -16,15 +16,25 @@ namespace graphkeel {
 /// The prefix of its tensors.
 constexpr const char* kLabelStage = "label_stage/";
 
-/// What is blended: three kinds of boosted trees, the ridges of the first round, the first stage, and
-/// the labels' shares.
+/// What is blended: three kinds of boosted trees, the ridges of the first round, the first stage,
+/// and the labels' shares.
 enum Member : std::uint8_t {
-  kAllTrees, kOwnTrees, kDegreeTrees, kGraphRidge, kWideRidge, kEmbeddingRidge, kFirstStage, kShares
+  kAllTrees,
+  kOwnTrees,
+  kDegreeTrees,
+  kGraphRidge,
+  kWideRidge,
+  kEmbeddingRidge,
+  kFirstStage,
+  kShares
 };
 constexpr Index kTreeMembers = kGraphRidge;
-inline constexpr std::array kMemberNames = {"trees",  "own_trees",   "degree_trees",
-                                     "graph_ridge", "wide_ridge", "embedding_ridge", "first_stage", "shares"};
-inline constexpr std::array kRidgeMembers = {std::pair(kGraphRidge, kGraphInputs), std::pair(kWideRidge, kWideInputs), std::pair(kEmbeddingRidge, kEmbeddingInputs)};
+inline constexpr std::array kMemberNames = {"trees",       "own_trees",  "degree_trees",
+                                            "graph_ridge", "wide_ridge", "embedding_ridge",
+                                            "first_stage", "shares"};
+inline constexpr std::array kRidgeMembers = {std::pair(kGraphRidge, kGraphInputs),
+                                             std::pair(kWideRidge, kWideInputs),
+                                             std::pair(kEmbeddingRidge, kEmbeddingInputs)};
 
 /// What a quantity needs besides.
 struct Intervals {
@@ -84,7 +94,8 @@ Matrix targets_of(const GraphData& graph, std::span<const Id> nodes, const Quant
 KnownTargets known_targets(const GraphData& graph, const QuantityScale* scale);
 
 /// A ridge's scores, from the features that hold its predictions; 0 if there are none.
-Matrix ridge_scores(const LabelLoss& loss, const FeatureColumns& columns, const char* inputs, std::span<const float> prior);
+Matrix ridge_scores(const LabelLoss& loss, const FeatureColumns& columns, const char* inputs,
+                    std::span<const float> prior);
 
 /// The first stage's answers as a member's scores.
 Matrix first_stage_scores(const LabelLoss& loss, ConstView answers, std::span<const float> prior);

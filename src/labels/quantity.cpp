@@ -19,7 +19,8 @@ bool is_heavy_tailed(std::span<const float> values) {
   for (float value : values) squares.push_back(std::pow(value - mean, 2));
   const auto farthest = squares.begin() + chunk_count(n, 100);
   std::ranges::nth_element(squares, farthest, std::greater());
-  return 3 * std::accumulate(squares.begin(), farthest, 0.0) > std::accumulate(farthest, squares.end(), 0.0);
+  return 3 * std::accumulate(squares.begin(), farthest, 0.0) >
+         std::accumulate(farthest, squares.end(), 0.0);
 }
 
 }  // namespace
@@ -40,7 +41,8 @@ Residuals::Residuals(const Tensors& saved, const std::string& name)
 void Residuals::save(Tensors& saved, const std::string& name) const { saved.set(name, values_); }
 
 std::vector<QuantityScale> QuantityScale::candidates(const std::vector<float>& values) {
-  const float least = *std::ranges::min_element(values) < 0 ? std::numeric_limits<float>::lowest() : 0;
+  const float least =
+      *std::ranges::min_element(values) < 0 ? std::numeric_limits<float>::lowest() : 0;
   std::vector<QuantityScale> scales;
   if (is_heavy_tailed(values)) scales.push_back({RobustScale::fit(values), least});
   scales.push_back({RobustScale::fit(values, {.fence = INFINITY, .min_gain = INFINITY}), least});
@@ -77,8 +79,8 @@ float QuantityScale::target_of(float value) const {
 float QuantityScale::value_of(double score) const {
   const double compressed = scale_.mean + scale_.spread * score;
   const double value = scale_.knee > 0 ? scale_.knee * std::sinh(compressed) : compressed;
-  return static_cast<float>(std::min<double>(std::max<double>(value, least_),
-                                             std::numeric_limits<float>::max()));
+  return static_cast<float>(
+      std::min<double>(std::max<double>(value, least_), std::numeric_limits<float>::max()));
 }
 
 void QuantityScale::answer(float score, float spread, const Residuals& residuals,

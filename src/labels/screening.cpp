@@ -10,7 +10,10 @@ namespace {
 class Screening {
  public:
   Screening(const Attributes& attributes, std::span<const Id> nodes, std::span<const float> targets)
-      : attributes_(attributes), nodes_(nodes), targets_(targets), gains_(attributes.count(), kExcluded) {}
+      : attributes_(attributes),
+        nodes_(nodes),
+        targets_(targets),
+        gains_(attributes.count(), kExcluded) {}
 
   std::vector<float> gains() && {
     constexpr int kDepth = 3;
@@ -61,11 +64,13 @@ class Screening {
       if (gain > best.score) best = {j, gain};
     }
     if (depth == 0 || best.id == kNone) return;
-    const auto cut = static_cast<float>(attributes_.is_numeric(best.id) ? sums[best.id].x / sums[best.id].holders : 0);
+    const auto cut = static_cast<float>(
+        attributes_.is_numeric(best.id) ? sums[best.id].x / sums[best.id].holders : 0);
     const auto middle = std::stable_partition(rows.begin(), rows.end(), [&](Id row) {
       return attributes_.value_of({nodes_[row], best.id}).value_or(cut) > cut;
     });
-    for (const std::span<Id> branch : {std::span(rows.begin(), middle), std::span(middle, rows.end())}) {
+    for (const std::span<Id> branch :
+         {std::span(rows.begin(), middle), std::span(middle, rows.end())}) {
       if (std::ssize(branch) >= kMinBranch) visit(branch, depth - 1);
     }
   }

@@ -7,7 +7,8 @@
 namespace graphkeel {
 
 StageRows::StageRows(const KnownTargets& known, bool is_binary, std::vector<Id> given,
-                     std::span<const Id> preferred, std::uint64_t seed, const StageRowConfig& config) {
+                     std::span<const Id> preferred, std::uint64_t seed,
+                     const StageRowConfig& config) {
   const Index outputs = known.centred.cols();
   Random random(seed, "label stage");
   nodes = sample(known.nodes, std::ssize(known.nodes), random);
@@ -20,7 +21,8 @@ StageRows::StageRows(const KnownTargets& known, bool is_binary, std::vector<Id> 
 
   // Of a rare class, what counts is how many of the judges have it.
   const Index usual = std::min(trainable / 5, config.max_held);
-  const double worth = is_binary ? std::min({4.0 * known.prior[0], 4.0 * (1 - known.prior[0]), 1.0}) : 1;
+  const double worth =
+      is_binary ? std::min({4.0 * known.prior[0], 4.0 * (1 - known.prior[0]), 1.0}) : 1;
   const double judges = worth * static_cast<double>(std::max(usual, std::ssize(given_rows)));
   if (judges < config.min_judges && trainable * outputs <= config.max_folded_cells) {
     folds.resize(config.folds, {{}, given_rows});

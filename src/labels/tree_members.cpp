@@ -9,7 +9,8 @@ namespace graphkeel {
 TreeSpec tree_spec(Member member, Id output, Index outputs, std::span<const NodeFeature> features,
                    const Attributes& attributes, const OwnColumns& own,
                    const TreeMemberConfig& config) {
-  TreeSpec spec{.max_rows = std::clamp(config.max_cells / outputs, config.min_rows, config.max_rows)};
+  TreeSpec spec{.max_rows =
+                    std::clamp(config.max_cells / outputs, config.min_rows, config.max_rows)};
   const auto width = static_cast<Id>(features.size());
   if (member == kDegreeTrees) {
     const auto degree = std::ranges::find(features, kDegreeFeature, &NodeFeature::key);
@@ -26,9 +27,11 @@ TreeSpec tree_spec(Member member, Id output, Index outputs, std::span<const Node
       spec.columns.push_back(j);
   }
   const bool all_measurements =
-      !of_all && std::ranges::count(attributes.kinds, AttributeKind::numeric) <= config.max_measurements;
+      !of_all &&
+      std::ranges::count(attributes.kinds, AttributeKind::numeric) <= config.max_measurements;
   for (Id j = 0; j < attributes.count(); ++j) {
-    if ((all_measurements && attributes.is_numeric(j)) || std::ranges::binary_search(own.table(), j))
+    if ((all_measurements && attributes.is_numeric(j)) ||
+        std::ranges::binary_search(own.table(), j))
       spec.columns.push_back(width + j);
   }
   spec.boost = of_all ? config.of_all : config.of_own;
@@ -43,7 +46,8 @@ TreeSpec for_quantity(TreeSpec spec, Member member, Index rows, Index folds,
                       const TreeMemberConfig& config) {
   if (member == kDegreeTrees) return spec;
   const bool is_dear = member == kOwnTrees && spec.screened > 0;
-  if (folds == 1 && rows <= config.few_quantities && !is_dear) spec.boost.trees_per_round = config.trees_with_few;
+  if (folds == 1 && rows <= config.few_quantities && !is_dear)
+    spec.boost.trees_per_round = config.trees_with_few;
   if (member == kOwnTrees) {
     spec.boost.rate = config.own_quantity_rate;
     spec.boost.row_share = config.own_quantity_row_share;

@@ -10,8 +10,14 @@ struct TreeMemberConfig {
   BoostConfig of_all = {.depth = 6, .rate = 0.07};
   /// These two stand for what a user would get from XGBoost alone, so they have its defaults, or
   /// nearly: a whole sample, deep trees and every split.
-  BoostConfig of_own = {.depth = 6, .bins = 512, .max_exact_cells = 400'000, .rate = 0.3, .l2 = 1,
-                        .min_leaf_weight = 0.5, .row_share = 1, .column_share = 1};
+  BoostConfig of_own = {.depth = 6,
+                        .bins = 512,
+                        .max_exact_cells = 400'000,
+                        .rate = 0.3,
+                        .l2 = 1,
+                        .min_leaf_weight = 0.5,
+                        .row_share = 1,
+                        .column_share = 1};
   BoostConfig of_degree = {.depth = 1, .bins = 512, .rate = 0.3, .l2 = 1, .row_share = 1};
   Index screened_for_all = 32;  ///< wide attributes
   Index screened_for_own = 256;

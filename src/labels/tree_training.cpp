@@ -45,7 +45,8 @@ class FoldBooster {
     std::vector<float> targets;
     targets.reserve(trained_.size());
     for (Id row : trained_) targets.push_back(target(row));
-    std::vector<float> gains = screening_gains(rows_.attributes, picked(rows_.nodes, trained_), targets);
+    std::vector<float> gains =
+        screening_gains(rows_.attributes, picked(rows_.nodes, trained_), targets);
     const auto first = static_cast<Id>(rows_.features.cols);
     for (Id column : columns_) {
       if (column >= first) gains[column - first] = kExcluded;
@@ -62,7 +63,8 @@ class FoldBooster {
     trained_.clear();
     std::vector<float> weights;
     for (const std::vector<Id>& group : groups) {
-      const Index room = &group == groups ? spec.max_rows / 2 : spec.max_rows - std::ssize(trained_);
+      const Index room =
+          &group == groups ? spec.max_rows / 2 : spec.max_rows - std::ssize(trained_);
       const std::vector<Id> kept = sample(group, room, random);
       trained_.insert(trained_.end(), kept.begin(), kept.end());
       weights.resize(trained_.size(), static_cast<float>(group.size()) /
@@ -98,7 +100,8 @@ GrownTrees grow_trees(const LabelledRows& rows, Index output, const std::vector<
   std::vector<FoldBooster> boosters;
   std::vector<float> watchers(count);
   for (const TreeFold& fold : folds) {
-    if (!boosters.emplace_back(rows, output, fold.trained, fold.watched, spec, random).has_columns())
+    if (!boosters.emplace_back(rows, output, fold.trained, fold.watched, spec, random)
+             .has_columns())
       return grown;
     for (Id row : fold.watched) ++watchers[row];
   }
@@ -129,7 +132,8 @@ GrownTrees grow_trees(const LabelledRows& rows, Index output, const std::vector<
       }
     }
     const double loss = loss_of(margins);
-    if (loss < kWorthwhile * at_last_gain) std::tie(at_last_gain, last_gain) = std::pair(loss, rounds);
+    if (loss < kWorthwhile * at_last_gain)
+      std::tie(at_last_gain, last_gain) = std::pair(loss, rounds);
     if (loss >= best) continue;
     std::tie(best, best_rounds) = std::pair(loss, rounds);
     grown.held_margins = std::move(margins);

@@ -86,7 +86,8 @@ Table suspect_nodes(const ModelData& model, const AuditQuery& query) {
 /// A label's trust is the probability that the model gives it.
 Table suspect_labels(const ModelData& model, const AuditQuery& query) {
   const GraphData& graph = *model.graph;
-  if (graph.has_quantity()) fail<UsageError>("--labels audits classes, and this model's labels are numbers.");
+  if (graph.has_quantity())
+    fail<UsageError>("--labels audits classes, and this model's labels are numbers.");
   const Matrix probabilities = first_stage_probabilities(model);
   const std::vector<Pair> given = graph.labels.of_node.cells();
   std::vector<float> trust;

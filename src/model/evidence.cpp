@@ -60,7 +60,9 @@ std::vector<Id> Evidence::shared_attributes(Pair pair) const {
   std::vector<Id> shared;
   std::ranges::set_intersection(values.row(pair.first), values.row(pair.second),
                                 std::back_inserter(shared));
-  std::erase_if(shared, [&](Id attribute) { return graph_.attributes.is_numeric(attribute) || graph_.attributes.is_piece(attribute); });
+  std::erase_if(shared, [&](Id attribute) {
+    return graph_.attributes.is_numeric(attribute) || graph_.attributes.is_piece(attribute);
+  });
   std::ranges::stable_sort(shared, {}, [&](Id attribute) { return holders_[attribute]; });
   return shared;
 }

@@ -15,11 +15,13 @@ namespace {
 /// The program, and the graph with its stages.
 Index resident_bytes(const GraphData& graph) {
   return 70'000'000 + 150 * Index{graph.size()} +
-         24 * (graph.link_count() + graph.attributes.values->size()) + 4 * std::ssize(graph.attributes.dense.values);
+         24 * (graph.link_count() + graph.attributes.values->size()) +
+         4 * std::ssize(graph.attributes.dense.values);
 }
 
 Index peak_bytes(const GraphData& graph, const Traits& traits) {
-  return resident_bytes(graph) + traits.bytes + (traits.reranked ? bytes_to_fit_reranker(graph) : 0);
+  return resident_bytes(graph) + traits.bytes +
+         (traits.reranked ? bytes_to_fit_reranker(graph) : 0);
 }
 
 Index allowed_bytes(const Settings& settings) {
@@ -37,9 +39,11 @@ Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
   if (graph.links.empty()) fail("The graph has no links, so there is nothing to fit.");
   method.check(graph, method.name);
   if (graph.has_quantity()) {
-    const Index known = std::ssize(graph.split.empty() ? labelled_nodes(graph) : labelled_nodes(graph, Split::train));
+    const Index known = std::ssize(graph.split.empty() ? labelled_nodes(graph)
+                                                       : labelled_nodes(graph, Split::train));
     if (known < kMinStageLabels)
-      fail("To predict a number takes at least {} nodes to train on, and {} have one.", kMinStageLabels, known);
+      fail("To predict a number takes at least {} nodes to train on, and {} have one.",
+           kMinStageLabels, known);
   }
   const Traits traits = method.traits(graph, settings, ranks);
   const bool on_gpu = settings.text("device") == "cuda";

@@ -155,8 +155,9 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
   const Traits traits = check_fit(*graph, settings, comm.size());
   const auto backend = make_backend(settings, traits, context);
   const GraphPtr known = without_test_labels(graph);
-  const Stages stages = plan_stages(without_val_quantities(known), validation_set_for(*known, settings, plan), plan.reserve,
-                                    traits.uses_untrained_links);
+  const Stages stages =
+      plan_stages(without_val_quantities(known), validation_set_for(*known, settings, plan),
+                  plan.reserve, traits.uses_untrained_links);
   const Stages seen = stages_seen(stages, traits);
   const bool reranks = traits.reranked && plan.rerank;
   const bool inherits = plan.start != nullptr && are_alike(*plan.start->graph, *graph);
@@ -167,8 +168,8 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
   if (plan.record || reranks || plan.labels) {
     plan.training.calibrate = [&](const Predictor& tuned, const Stage& ending) {
       const Stage& whole = ending.graph == seen.first.graph ? stages.first : stages.last;
-      Tensors results = fit_last_parts(tuned, {whole.graph, ending.held}, settings, reranks, plan.record,
-                            silent);
+      Tensors results =
+          fit_last_parts(tuned, {whole.graph, ending.held}, settings, reranks, plan.record, silent);
       if (plan.labels) results.merge(held_label_answers(tuned, ending.held, silent));
       return results;
     };
@@ -232,7 +233,10 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
   Tensors& results = trained.record.calibration_results;
   if (plan.labels) {
     const Stopwatch label_clock;
-    finish_labels(model, *known, {traits.label_stage, static_cast<std::uint64_t>(settings.integer("seed")), spare_bytes(model, settings)}, results, context);
+    finish_labels(model, *known,
+                  {traits.label_stage, static_cast<std::uint64_t>(settings.integer("seed")),
+                   spare_bytes(model, settings)},
+                  results, context);
     model.timings["labels"] = label_clock.seconds();
   }
   if (plan.record) {

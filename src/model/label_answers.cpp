@@ -59,11 +59,11 @@ void add_explanations(Table& table, const ModelData& model, ConstView predicted,
     parts.clear();
     for (const auto [other, label] : witnesses[i]) {
       const bool known = graph.has_label(other);
-      const std::string says =
-          !graph.has_quantity() ? std::string(graph.labels.names[label])
-          : known               ? fmt::format("{}", graph.quantity[other])
-                                : fmt::format("{:.3g}", predicted(other, 0));
-      parts.push_back(fmt::format("{} ({}{})", graph.nodes[other], known ? "" : "predicted ", says));
+      const std::string says = !graph.has_quantity() ? std::string(graph.labels.names[label])
+                               : known               ? fmt::format("{}", graph.quantity[other])
+                                                     : fmt::format("{:.3g}", predicted(other, 0));
+      parts.push_back(
+          fmt::format("{} ({}{})", graph.nodes[other], known ? "" : "predicted ", says));
     }
     neighbours.push_back(join(parts, "; "));
   }
@@ -89,7 +89,8 @@ Matrix first_stage_probabilities(const ModelData& model) {
 
 Matrix label_answers(const ModelData& model, std::span<const Id> nodes) {
   if (!model.label_stage) return gather_rows(first_stage_probabilities(model), nodes);
-  return without_nan(model.label_stage->answers(*model.graph, *model.predictor, nodes, model.context));
+  return without_nan(
+      model.label_stage->answers(*model.graph, *model.predictor, nodes, model.context));
 }
 
 bool can_explain_labels(const ModelData& model) {
@@ -97,7 +98,8 @@ bool can_explain_labels(const ModelData& model) {
 }
 
 LabelReasons label_reasons(const ModelData& model, std::span<const Pair> answers, Index count) {
-  return {*model.graph, below_reranker(model), model.label_stage.get(), answers, count, model.context};
+  return {*model.graph, below_reranker(model), model.label_stage.get(), answers,
+          count,        model.context};
 }
 
 Table Model::predict_labels(std::int64_t top) const { return predict_labels(LabelQuery{top}); }
@@ -129,7 +131,8 @@ Table Model::predict_labels(const LabelQuery& query) const {
   Table table{{id_column("node", graph.nodes, answers, &Pair::first)}};
   if (graph.has_quantity()) {
     for (const auto& [column, name] : {std::pair(0, "value"), {1, "low"}, {2, "high"}}) {
-      for (ScoredPair& answer : answers) answer.score = predicted(answer.pair.first - first, column);
+      for (ScoredPair& answer : answers)
+        answer.score = predicted(answer.pair.first - first, column);
       table.columns.push_back(score_column(name, answers));
     }
   } else {

@@ -100,16 +100,19 @@ void finish_labels(ModelData& model, const GraphData& known, const LabelFitPlan&
       const auto saved = results.span<float>(kStageWeights, 3);
       inherited = {saved[0], saved[1], saved[2]};
     }
-    FittedLabelStage fitted =
-        fit_label_stage({*model.graph, known, *model.predictor, held, inherited, plan.seed, plan.spare_bytes}, context.silent());
+    FittedLabelStage fitted = fit_label_stage(
+        {*model.graph, known, *model.predictor, held, inherited, plan.seed, plan.spare_bytes},
+        context.silent());
     if (!fitted.obstacle.empty()) context.note(fitted.obstacle);
     if (const auto& weights = fitted.weights) {
-      model.tensors.set(kStageWeights, std::vector{weights->first, weights->second, weights->shares});
+      model.tensors.set(kStageWeights,
+                        std::vector{weights->first, weights->second, weights->shares});
       results.set("labels/blend/first_stage", std::vector{weights->first});
     }
     if (fitted.stage) {
       for (Index m = 0; m < kFirstStage; ++m)
-        results.set(fmt::format("labels/blend/{}", kMemberNames[m]), std::vector{fitted.stage->weights[m]});
+        results.set(fmt::format("labels/blend/{}", kMemberNames[m]),
+                    std::vector{fitted.stage->weights[m]});
       model.label_stage = std::make_shared<const LabelStage>(*std::move(fitted.stage));
       held = std::move(fitted.held);
     }

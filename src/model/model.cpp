@@ -37,7 +37,8 @@ ModelData with_more_nodes(const ModelData& model, GraphPtr grown, const Context&
   extended.has_new_events =
       grown->timed() &&
       std::ranges::count_if(grown->links.ends, between_old) > model.graph->links.size();
-  extended.graph = find_method(model.method).reads_dense_block ? std::move(grown) : flattened(grown);
+  extended.graph =
+      find_method(model.method).reads_dense_block ? std::move(grown) : flattened(grown);
   extended.tensors = model.predictor->with_new_nodes(*extended.graph, context);
   extended.predictor = find_method(model.method).open(extended.graph, extended.tensors);
   return extended;

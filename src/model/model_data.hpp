@@ -21,9 +21,9 @@ struct ModelData {
   Tensors tensors;  // the method's own
   Calibration links;
   Calibration attributes;
-  LinkRate link_rate;  // empty if no link was held back
+  LinkRate link_rate;                             // empty if no link was held back
   std::shared_ptr<const LabelStage> label_stage;  // null if the labels have no second stage
-  std::string record;  // JSON, described in docs/model-file.md
+  std::string record;                             // JSON, described in docs/model-file.md
 
   std::shared_ptr<const FittedPredictor> predictor;
   Id first_asked = 0;           // questions that name no node are about the nodes from here on

@@ -38,7 +38,8 @@ ModelData model_from(TensorFile file) {
   model.link_rate = LinkRate(file.tensors.under(kLinkRate));
   const Tensors label_stage = file.tensors.under(kLabelStage);
   if (model.graph->has_quantity() || !label_stage.all().empty())
-    model.label_stage = std::make_shared<const LabelStage>(LabelStage::from(label_stage, *model.graph));
+    model.label_stage =
+        std::make_shared<const LabelStage>(LabelStage::from(label_stage, *model.graph));
   model.tensors = file.tensors;
   model.tensors.erase("calibration");
   for (const char* prefix : {"graph/", kLinkRate, kLabelStage}) model.tensors.erase_under(prefix);

@@ -19,16 +19,16 @@ std::vector<Ranking> best_attributes(const ModelData& model, std::span<const Id>
   const auto scorer = [&](std::span<const Id> block, View scores) {
     model.predictor->attribute_rows(block, scores, model.context);
   };
-  for_score_rows(nodes, attributes.count(), scorer, model.context,
-                 [&](Index i, std::span<float> scores) {
-                   for (Id j = 0; j < attributes.count(); ++j) {
-                     if (attributes.is_numeric(j)) scores[j] = std::numeric_limits<float>::max();
-                     if (attributes.is_piece(j)) scores[j] = kExcluded;
-                   }
-                   exclude_others(allowed, scores);
-                   attributes.for_entries(nodes[i], [&](Id known, float) { scores[known] = kExcluded; });
-                   best[i] = best_of(scores, count);
-                 });
+  for_score_rows(
+      nodes, attributes.count(), scorer, model.context, [&](Index i, std::span<float> scores) {
+        for (Id j = 0; j < attributes.count(); ++j) {
+          if (attributes.is_numeric(j)) scores[j] = std::numeric_limits<float>::max();
+          if (attributes.is_piece(j)) scores[j] = kExcluded;
+        }
+        exclude_others(allowed, scores);
+        attributes.for_entries(nodes[i], [&](Id known, float) { scores[known] = kExcluded; });
+        best[i] = best_of(scores, count);
+      });
   return best;
 }
 

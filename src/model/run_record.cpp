@@ -89,11 +89,13 @@ void add_rare_rows(const Json& labels, std::vector<std::vector<std::string>>& ro
     rows.push_back({"", std::move(cases), std::move(metric), fmt::format("{:.3f}", score),
                     fmt::format("{:.3f} (majority)", baseline)});
   };
-  add(fmt::format("{} of them '{}'", with_commas(rare.at("cases")), rare.at("label").get<std::string>()),
+  add(fmt::format("{} of them '{}'", with_commas(rare.at("cases")),
+                  rare.at("label").get<std::string>()),
       "AUC", "auc", 0.5);
   if (rare.at("auc") <= 0.5) rows.back().emplace_back("<- the model does no better");
   add("", "average precision", "average_precision", share);
-  add("", fmt::format("precision of top {}", rare.at("top").get<Index>()), "precision_at_top", share);
+  add("", fmt::format("precision of top {}", rare.at("top").get<Index>()), "precision_at_top",
+      share);
 }
 
 std::string summary_of(const Json& record) {
@@ -112,8 +114,9 @@ std::string summary_of(const Json& record) {
                         record.at("chosen").at("value").get<std::string>());
   }
   if (record.contains("label_blend")) {
-    text += record.at("label_blend").size() > 1 ? "Labels have a second stage of boosted trees.\n"
-                                                : "Boosted trees gained nothing on the labels, and are left out.\n";
+    text += record.at("label_blend").size() > 1
+                ? "Labels have a second stage of boosted trees.\n"
+                : "Boosted trees gained nothing on the labels, and are left out.\n";
   }
   if (record.contains("inherited"))
     return text +
@@ -140,7 +143,9 @@ std::string summary_of(const Json& record) {
     rows.push_back({"", fmt::format("{} {}", with_commas(entry.at("cases")), cases),
                     entry.at("metric"), fmt::format("{:.3f}", score),
                     fmt::format("{:.3f} ({})", baseline, best),
-                    score <= baseline && score < 1 && !(rare && best == "majority") ? "<- the model does no better" : ""});
+                    score <= baseline && score < 1 && !(rare && best == "majority")
+                        ? "<- the model does no better"
+                        : ""});
     const Json others = entry.value("baselines", Json::object());
     for (const auto& [name, other] : others.items()) {
       if (name != best && (lists || (rare && name == "majority")))

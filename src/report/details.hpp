@@ -48,7 +48,7 @@ struct MapAnswers {
   std::vector<Ranking> labels;  // the likeliest few
   std::vector<std::vector<PredictedLink>> predicted_links;
   std::optional<std::vector<float>> trust;  // a link each; absent if the method cannot audit
-  ConstView all_labels = {};  // their label_answers(), if the model has labels
+  ConstView all_labels = {};                // their label_answers(), if the model has labels
 };
 
 /// How long the lists about one node may be.

@@ -20,7 +20,8 @@ std::vector<std::pair<std::string, double>> column_importance(const ModelData& m
   const Id rare = rare_label(graph.labels);
   std::vector<Pair> asked;
   for (Index i = 0; i < map.size(); i += chunk_count(map.size(), kMaxNodes)) {
-    const auto best = static_cast<Id>(std::max_element(answers.row(i), answers.row(i + 1)) - answers.row(i));
+    const auto best =
+        static_cast<Id>(std::max_element(answers.row(i), answers.row(i + 1)) - answers.row(i));
     asked.push_back({map.nodes[i], graph.has_quantity() ? 0 : (rare != kNone ? rare : best)});
   }
   LabelReasons reasons = label_reasons(model, asked, kReasons);
@@ -30,8 +31,9 @@ std::vector<std::pair<std::string, double>> column_importance(const ModelData& m
   for (Id j = 0; j < graph.attributes.count(); ++j) {
     if (graph.attributes.is_numeric(j)) continue;
     const std::string_view name = graph.attributes.names[j];
-    column[j] = reasons.titles.add(graph.attributes.is_text(j) ? text_column_of(name)
-                                                               : name.substr(0, name.find(kCategoryMark)));
+    column[j] =
+        reasons.titles.add(graph.attributes.is_text(j) ? text_column_of(name)
+                                                       : name.substr(0, name.find(kCategoryMark)));
   }
   std::vector<float> totals(reasons.titles.size());
   for (const Ranking& own : reasons.of_answer) {

@@ -127,7 +127,8 @@ std::string model_page(const Model& model, const NodeMap& map, const MapAnswers&
   for (Id i = 0; i < map.size() && graph.has_quantity(); ++i) {
     const float* three = answers.all_labels.row(i);
     // JSON writes NaN as null.
-    data["quantities"].push_back({as_printed(graph.quantity[map.nodes[i]]), as_printed(three[0]), as_printed(three[1]), as_printed(three[2])});
+    data["quantities"].push_back({as_printed(graph.quantity[map.nodes[i]]), as_printed(three[0]),
+                                  as_printed(three[1]), as_printed(three[2])});
   }
 
   NodeDetails details(fitted, map, answers);
@@ -145,8 +146,8 @@ std::string model_page(const Model& model, const NodeMap& map, const MapAnswers&
 
   // The details are most of the page and hold only numbers, so they join it as the text they are.
   return assemble_page("model.html",
-                       {"dom.js", "chart.js", "run.js", "labels.js", "map.js", "gestures.js", "search.js",
-                        "node_panel.js", "explorer.js", "findings.js"},
+                       {"dom.js", "chart.js", "run.js", "labels.js", "map.js", "gestures.js",
+                        "search.js", "node_panel.js", "explorer.js", "findings.js"},
                        R"({"details":)" + details.json() + ',' + script_json(data).substr(1));
 }
 

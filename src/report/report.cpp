@@ -58,8 +58,9 @@ class MappedModel {
  private:
   bool has_labels() const { return graph_.labels.count() > 0 || graph_.has_quantity(); }
   const Matrix& all_labels() const {
- return all_labels_.get([&] { return has_labels() ? label_answers(data_, map_.nodes) : Matrix(); });
- }
+    return all_labels_.get(
+        [&] { return has_labels() ? label_answers(data_, map_.nodes) : Matrix(); });
+  }
   std::uint64_t seed() const { return settings_.integer("seed"); }
 
   std::string sample_note() const {
@@ -74,8 +75,7 @@ class MappedModel {
     if (graph_.labels.count() == 0) return best;
     const Matrix& chances = all_labels();
     for (Id i = 0; i < map_.size(); ++i) {
-      best[i] = best_of(std::span(chances.row(i), chances.cols()),
-                        graph_.labels.multi ? 6 : 3);
+      best[i] = best_of(std::span(chances.row(i), chances.cols()), graph_.labels.multi ? 6 : 3);
       while (best[i].size() > 1 && best[i].back().score < kWorthShowing) best[i].pop_back();
     }
     return best;
@@ -130,7 +130,8 @@ class MappedModel {
 
   Colouring colouring(const std::string& colour, const std::vector<Ranking>& likeliest) const {
     if (colour == "cluster") return cluster_colouring();
-    if (graph_.has_quantity()) return quantity_colouring(graph_, map_, all_labels(), colour == "label");
+    if (graph_.has_quantity())
+      return quantity_colouring(graph_, map_, all_labels(), colour == "label");
     std::vector<Id> given;
     std::vector<Id> predicted;
     std::vector<Id> either;

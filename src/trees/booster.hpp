@@ -13,7 +13,7 @@ struct BoostConfig {
   int bins = 64;
   Index max_exact_cells = 0;  ///< data this small is not binned: every split is tried
   double rate = 0.1;
-  double l2 = 5;              ///< on the leaves' values
+  double l2 = 5;               ///< on the leaves' values
   double min_leaf_weight = 1;  ///< the sum of its rows' second derivatives
   double row_share = 0.7;      ///< of each tree
   double column_share = 0.3;   ///< likewise

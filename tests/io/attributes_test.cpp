@@ -48,7 +48,8 @@ TEST_F(AttributeInput, AColumnOfNamesIsLeftOutWithAWarning) {
   EXPECT_EQ(read(texts).attributes.count(), 0);
   EXPECT_THAT(notes_, HasSubstr("left out 'name'"));
   EXPECT_EQ(read(texts, {{"categories", "name"}}).attributes.count(), 12);
-  EXPECT_THAT(names_text(read(texts, {{"text", "name"}}).attributes.names), testing::Contains("name:page"));
+  EXPECT_THAT(names_text(read(texts, {{"text", "name"}}).attributes.names),
+              testing::Contains("name:page"));
   EXPECT_THAT(refusal(texts, {{"text", "title"}}), HasSubstr("no attribute 'title'"));
 }
 

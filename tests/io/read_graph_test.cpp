@@ -123,7 +123,9 @@ TEST_F(NewNodeInput, IsEncodedAsTheOldAndComesAfterIt) {
       {}, context_);
   EXPECT_EQ(names_text(grown.nodes), (Texts{"m", "n", "a", "b"}));
   EXPECT_EQ(links_text(grown), "m-n:2 m-b:1");
-  EXPECT_EQ(attributes_text(grown), attributes_text(old) + " b/age~0 b/bio:tea:1 b/bio:~<te:1 b/bio:~ea>:1 b/bio:~tea:1 b/team=2:1");
+  EXPECT_EQ(attributes_text(grown),
+            attributes_text(old) +
+                " b/age~0 b/bio:tea:1 b/bio:~<te:1 b/bio:~ea>:1 b/bio:~tea:1 b/team=2:1");
   EXPECT_THAT(notes_, HasSubstr("does not have: 'team=3'"));
   EXPECT_THAT(notes_, HasSubstr("Left out 1 row between nodes that the model has"));
   EXPECT_THAT(notes_, HasSubstr("attributes of 1 node that the model has: 'm'"));

@@ -62,13 +62,14 @@ TEST_F(TextInput, ManyNumberedMeasurementsAreADenseBlockAlsoOfNewNodes) {
     for (int k = 0; k < 100; ++k) text += fmt::format(",e{}", k);
     for (const char node : nodes) {
       text += fmt::format("\n{},30.5", node);
-      for (int k = 0; k < 100; ++k) text += k == 9 ? (node == 'b' ? "," : ",-1.5") : fmt::format(",{}", node - k - 0.5);
+      for (int k = 0; k < 100; ++k)
+        text += k == 9 ? (node == 'b' ? "," : ",-1.5") : fmt::format(",{}", node - k - 0.5);
     }
     return text + "\n";
   };
   const GraphData old = read({.attributes = table("abc")});
-  const GraphData grown = graph_from_tensors(graph_to_tensors(
-      read_new_nodes(old, {scratch_.write("new.csv", table("z"))}, {}, context_)));
+  const GraphData grown = graph_from_tensors(
+      graph_to_tensors(read_new_nodes(old, {scratch_.write("new.csv", table("z"))}, {}, context_)));
   const Attributes& attributes = grown.attributes;
   EXPECT_EQ(attributes.dense.width(), 100);
   EXPECT_EQ(attributes_text(grown), "a/age~30.5 b/age~30.5 c/age~30.5 z/age~30.5");

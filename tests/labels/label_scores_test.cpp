@@ -9,7 +9,8 @@ namespace {
 
 TEST(RankedLabel, ScoresAListWorkedByHand) {
   const std::vector<Pair> cells = {{0, 1}, {1, 0}, {2, 1}, {3, 0}, {4, 0}};
-  const RankedLabel ranked(Csr::from_cells(5, 2, cells), 1, std::vector{0.9F, 0.8F, 0.7F, 0.2F, 0.1F});
+  const RankedLabel ranked(Csr::from_cells(5, 2, cells), 1,
+                           std::vector{0.9F, 0.8F, 0.7F, 0.2F, 0.1F});
   EXPECT_THAT(ranked.scores(),
               testing::Pointwise(testing::DoubleNear(1e-9), {5.0 / 6, (1 + 2.0 / 3) / 2, 0.5}));
 }

@@ -38,7 +38,8 @@ class EveryMethod : public testing::TestWithParam<std::string> {
   static void expect_same_as_on_the_cpu(Backend& device) {
     const auto cpu = make_cpu_backend(Context(1));
     const Settings settings = fit_settings(small({{"weighting", "gradnorm"}, {"rate", 1e-3}}));
-    const GraphPtr graph = shared(method() == "keel" ? with_dense_block(tiny_mixed_graph()) : tiny_mixed_graph());
+    const GraphPtr graph =
+        shared(method() == "keel" ? with_dense_block(tiny_mixed_graph()) : tiny_mixed_graph());
     const auto here =
         find_method(method()).learner(graph, settings, {*cpu, single_process(), Context(1)});
     const auto there =

@@ -39,7 +39,9 @@ TEST(KeelGradient, WeightedTasksTakenApart) { expect_keel_gradient_matches(tiny_
 TEST(KeelGradient, WeightsNumbersAndSeveralLabels) {
   expect_keel_gradient_matches(tiny_mixed_graph());
 }
-TEST(KeelGradient, ADenseBlock) { expect_keel_gradient_matches(with_dense_block(tiny_mixed_graph())); }
+TEST(KeelGradient, ADenseBlock) {
+  expect_keel_gradient_matches(with_dense_block(tiny_mixed_graph()));
+}
 TEST(KeelGradient, TwoSidesWithoutAttributes) {
   expect_keel_gradient_matches(tiny_two_sided_graph());
 }

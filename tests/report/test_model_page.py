@@ -1,6 +1,5 @@
 """The report of a model, driven in a browser as a person would use it."""
 
-import csv
 import json
 import random
 import shlex

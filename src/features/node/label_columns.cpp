@@ -49,8 +49,8 @@ class OutputColumns {
     for (Id k = 0; k < std::ssize(names_); ++k) {
       part.features.push_back(
           {fmt::format("{}/{}", key, k),
-           mark == std::string::npos ? title : std::string(title).replace(mark, 2, names_[k]), kNone,
-           k});
+           mark == std::string::npos ? title : std::string(title).replace(mark, 2, names_[k]),
+           kNone, k});
     }
   }
 
@@ -84,7 +84,8 @@ std::vector<Id> prediction_columns(std::span<const NodeFeature> features, const 
                                    Index outputs) {
   std::vector<Id> columns;
   for (Index k = 0; k < outputs; ++k) {
-    const auto found = std::ranges::find(features, fmt::format("predicted/{}/{}", inputs, k), &NodeFeature::key);
+    const auto found =
+        std::ranges::find(features, fmt::format("predicted/{}/{}", inputs, k), &NodeFeature::key);
     if (found == features.end()) return {};
     columns.push_back(static_cast<Id>(found - features.begin()));
   }
@@ -111,13 +112,15 @@ FeatureColumns NodeFeatures::label_columns(std::span<const Id> nodes, Id fold,
   }
   const Matrix heard = mean_of_all(mass);
   columns.add_mass("two_hops", "{} two links away", sums_over(near, heard, context_));
-  columns.add_mass("three_hops", "{} three links away", sums_over(near, mean_of_all(heard), context_), false);
+  columns.add_mass("three_hops", "{} three links away",
+                   sums_over(near, mean_of_all(heard), context_), false);
 
   // A neighbour with few links says more than a hub. One with a single link has weight 1.
   const Matrix light = over_degrees(Matrix(mass.view()), links(), 3, 4);
   const Matrix light_heard = over_degrees(sums_over(links(), light, context_), links(), 1);
   columns.add_mass("light", "{} among neighbours", sums_over(near, light, context_), false);
-  columns.add_mass("light_two_hops", "{} two links away", sums_over(near, light_heard, context_), false);
+  columns.add_mass("light_two_hops", "{} two links away", sums_over(near, light_heard, context_),
+                   false);
 
   // What a neighbour's neighbours say depends on what that neighbour is.
   for (Index j = 0; j < table_width_ && table_width_ * outputs <= kMaxProducts; ++j) {

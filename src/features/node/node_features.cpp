@@ -46,7 +46,8 @@ FeatureColumns spreads_among(const Csr& links, const FeatureColumns& own, ConstV
     }
   }
   for (const NodeFeature& feature : own.features)
-    spreads.features.push_back({"spread/" + feature.key, "spread in " + feature.title + " of neighbours"});
+    spreads.features.push_back(
+        {"spread/" + feature.key, "spread in " + feature.title + " of neighbours"});
   return spreads;
 }
 
@@ -94,13 +95,15 @@ NodeFeatures::NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstV
   columns_.values = Matrix(graph.size(), first.values.cols() * (std::ssize(around_) + 3));
   const auto append = [&](const FeatureColumns& part) {
     for (Index i = 0; i < part.values.rows(); ++i)
-      std::copy_n(part.values.row(i), part.values.cols(), columns_.values.row(i) + columns_.features.size());
+      std::copy_n(part.values.row(i), part.values.cols(),
+                  columns_.values.row(i) + columns_.features.size());
     columns_.features.insert(columns_.features.end(), part.features.begin(), part.features.end());
   };
   append(first);
   const FeatureColumns means = means_over(around_[0], first, context);
   append(means);
-  for (const Neighbourhood& around : std::span(around_).subspan(1)) append(means_over(around, first, context));
+  for (const Neighbourhood& around : std::span(around_).subspan(1))
+    append(means_over(around, first, context));
   append(two_links_away(links(), first, means.values, context));
   append(spreads_among(links(), first, means.values, context));
 }
@@ -111,8 +114,9 @@ Index NodeFeatures::bytes(const GraphData& graph, Index outputs, Index rows) {
   const Index n = graph.size();
   const bool weighted = !graph.links.weights.empty();
   const Index around = 1 + (graph.one_way() ? 2 : 0) + (weighted ? 2 : 0) + (graph.timed() ? 1 : 0);
-  const Index own = (around > 1 ? 2 : 1) * kOfLinks +
-                    std::min<Index>(graph.attributes.count(), config.table_limit(n) + config.components);
+  const Index own =
+      (around > 1 ? 2 : 1) * kOfLinks +
+      std::min<Index>(graph.attributes.count(), config.table_limit(n) + config.components);
   const Index of_each_node = own * (around + 3) + std::max(4 * own, 7 * (outputs + 1));
   const Index of_each_row = own * (around + 3) + outputs * (2 * around + 11);
   return 4 * (n * of_each_node + rows * of_each_row) + 16 * around * graph.link_count() +
@@ -129,7 +133,8 @@ FirstRound NodeFeatures::fit_first_round(const KnownTargets& known) const {
   const FoldedTargets targets{values, fold, known.folds};
   FirstRound round;
   round[kGraphInputs] = ridge_by_fold(gather_rows(columns_.values, nodes), targets, context_);
-  if (wide_.sparse.size() > 0 || wide_.dense.cols() > 0) round[kWideInputs] = ridge_by_fold(wide_.rows_at(nodes), targets, context_);
+  if (wide_.sparse.size() > 0 || wide_.dense.cols() > 0)
+    round[kWideInputs] = ridge_by_fold(wide_.rows_at(nodes), targets, context_);
   if (embeddings_.cols() > 0)
     round[kEmbeddingInputs] = ridge_by_fold(gather_rows(embeddings_, nodes), targets, context_);
   return round;

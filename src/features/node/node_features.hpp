@@ -13,8 +13,7 @@ namespace graphkeel {
 /// label would come back to it in two hops, and through any regression.
 struct KnownTargets {
   /// `values` has a row for each of `nodes`, and a column for each of `names`.
-  KnownTargets(std::vector<Id> nodes, Matrix values, std::vector<std::string> names,
-               Id node_count);
+  KnownTargets(std::vector<Id> nodes, Matrix values, std::vector<std::string> names, Id node_count);
 
   /// `folds` for a node that is not labelled.
   Id fold_of(Id node) const { return row_of[node] == kNone ? folds : fold[row_of[node]]; }
@@ -74,6 +73,6 @@ class NodeFeatures {
 /// For each output, the feature that is the first round's prediction for the node itself. Empty if
 /// it had no such inputs.
 std::vector<Id> prediction_columns(std::span<const NodeFeature> features, const std::string& inputs,
- Index outputs);
+                                   Index outputs);
 
 }  // namespace graphkeel

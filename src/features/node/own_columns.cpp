@@ -23,8 +23,9 @@ std::vector<Id> table_attributes(const Attributes& attributes, const OwnColumnCo
   const auto numeric = [&](Id j) { return attributes.is_numeric(j); };
   const bool few_numbers = std::ranges::count_if(table, numeric) <= most;
   std::erase_if(table, [&](Id j) {
-    return numeric(j) ? !few_numbers
-                      : static_cast<double>(holders[j]) < config.common_share * static_cast<double>(n);
+    return numeric(j)
+               ? !few_numbers
+               : static_cast<double>(holders[j]) < config.common_share * static_cast<double>(n);
   });
   std::ranges::stable_sort(table, std::greater(),
                            [&](Id j) { return std::pair(numeric(j), holders[j]); });
@@ -86,7 +87,8 @@ FeatureColumns OwnColumns::table_columns(const Attributes& attributes) const {
   const Csr& values = *attributes.values;
   FeatureColumns columns({}, Matrix(values.rows(), std::ssize(table_)));
   for (Id j : table_)
-    columns.features.push_back({fmt::format("attribute_{}", j), std::string(attributes.names[j]), j});
+    columns.features.push_back(
+        {fmt::format("attribute_{}", j), std::string(attributes.names[j]), j});
   const std::vector<Id> places = places_in(table_, attributes.count());
   for (Index i = 0; i < values.rows(); ++i) {
     for (Index at = values.offsets[i]; at < values.offsets[i + 1]; ++at) {
@@ -100,7 +102,8 @@ FeatureColumns OwnColumns::table_columns(const Attributes& attributes) const {
   return columns;
 }
 
-FeatureColumns OwnColumns::component_columns(const CodedAttributes& wide_inputs, const Context& context) const {
+FeatureColumns OwnColumns::component_columns(const CodedAttributes& wide_inputs,
+                                             const Context& context) const {
   FeatureColumns columns({}, Matrix(wide_inputs.sparse.rows(), components_.cols()));
   for (Index k = 0; k < components_.cols(); ++k)
     columns.features.push_back({fmt::format("component_{}", k), kWideTitle});

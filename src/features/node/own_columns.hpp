@@ -16,12 +16,14 @@ struct OwnColumnConfig {
   double common_share = 0.1;  ///< of the nodes, for one of too many flags to be in the table
   Index components = 32;
 
-  Index table_limit(Index nodes) const { return std::clamp(max_cells / nodes, min_table, max_table); }
+  Index table_limit(Index nodes) const {
+    return std::clamp(max_cells / nodes, min_table, max_table);
+  }
 };
 
 /// Attributes are of two kinds here. The few that make a table each get a column. The wide rest,
-/// such as words and the dense block, share the leading components of their tf-idf. It is fitted once, so new nodes are
-/// coded alike.
+/// such as words and the dense block, share the leading components of their tf-idf. It is fitted
+/// once, so new nodes are coded alike.
 class OwnColumns {
  public:
   OwnColumns(const Attributes& attributes, const Context& context,
@@ -36,7 +38,8 @@ class OwnColumns {
   /// n x attributes, coded, without the table's.
   CodedAttributes wide_inputs(const Attributes& attributes) const;
   FeatureColumns table_columns(const Attributes& attributes) const;
-  FeatureColumns component_columns(const CodedAttributes& wide_inputs, const Context& context) const;
+  FeatureColumns component_columns(const CodedAttributes& wide_inputs,
+                                   const Context& context) const;
 
  private:
   AttributeCoding coding_;

@@ -229,9 +229,12 @@ class AttributeReader {
         continue;
       }
       const Id before = rows_.names.size();
-      sheet_.record(fmt::format("in {}, {}", excerpt(name_of(column)), text.kept_terms(reader_.options.vocabulary, add_term)));
+      sheet_.record(fmt::format("in {}, {}", excerpt(name_of(column)),
+                                text.kept_terms(reader_.options.vocabulary, add_term)));
       if (rows_.names.size() > before) continue;
-      sheet_.warn(fmt::format("{} has no word or piece that enough nodes share. Lower --min-frequency", excerpt(name_of(column))));
+      sheet_.warn(
+          fmt::format("{} has no word or piece that enough nodes share. Lower --min-frequency",
+                      excerpt(name_of(column))));
     }
   }
 
@@ -239,20 +242,24 @@ class AttributeReader {
   std::vector<Id> start_dense_block(std::span<const Id> attribute_of) {
     std::vector<Id>& block = rows_.dense.attributes;
     block = old_ != nullptr ? old_->dense.attributes
-                            : picked(attribute_of, vector_columns(cells_.columns(), uses_, profiles_, reader_.nodes.size()));
+                            : picked(attribute_of, vector_columns(cells_.columns(), uses_,
+                                                                  profiles_, reader_.nodes.size()));
     const Index cells = std::ssize(block) * reader_.nodes.size();
     require_memory(8.0 * static_cast<double>(cells), sheet_.name);
     rows_.dense.values.assign(cells, NAN);
-    if (!block.empty()) sheet_.record(counted(std::ssize(block), "numbered measurement") + " kept as one vector");
+    if (!block.empty())
+      sheet_.record(counted(std::ssize(block), "numbered measurement") + " kept as one vector");
     std::vector<Id> of_attribute(rows_.names.size(), kNone);
     for (Id k = 0; k < std::ssize(block); ++k) of_attribute[block[k]] = k;
     std::vector<Id> places;
-    for (Id attribute : attribute_of) places.push_back(attribute == kNone ? kNone : of_attribute[attribute]);
+    for (Id attribute : attribute_of)
+      places.push_back(attribute == kNone ? kNone : of_attribute[attribute]);
     return places;
   }
 
   void add_dense(Id node, Id column, Id place, float value) {
-    const float earlier = std::exchange(rows_.dense.values[node * std::ssize(rows_.dense.attributes) + place], value);
+    const float earlier =
+        std::exchange(rows_.dense.values[node * std::ssize(rows_.dense.attributes) + place], value);
     if (!std::isnan(earlier) && earlier != value)
       refuse_two_values(sheet_.name, reader_.nodes.names()[node], name_of(column), earlier, value);
   }
@@ -269,7 +276,8 @@ class AttributeReader {
     const std::vector<Id> dense_place = start_dense_block(attribute_of);
     for (Id column = 0; column < column_count(); ++column) {
       if (attribute_of[column] == kNone || dense_place[column] != kNone) continue;
-      entries += uses_[column] == ColumnUse::numeric ? profiles_[column].numbers : profiles_[column].nonzero;
+      entries += uses_[column] == ColumnUse::numeric ? profiles_[column].numbers
+                                                     : profiles_[column].nonzero;
     }
     require_memory(28.0 * static_cast<double>(entries), sheet_.name);
     rows_.cells.reserve(entries);
@@ -283,7 +291,8 @@ class AttributeReader {
       }
       const auto value = static_cast<float>(numbers_.read(row, at).value_or(kMissing));
       if (std::isnan(value)) return;
-      if (dense_place[column] != kNone) return add_dense(node, column, dense_place[column], value + 0.0F);
+      if (dense_place[column] != kNone)
+        return add_dense(node, column, dense_place[column], value + 0.0F);
       const bool numeric = rows_.kinds[attribute_of[column]] == AttributeKind::numeric;
       if (!numeric && value < 0) {
         sheet_.fail_at(row, "{} is negative, but {} is a flag or count in the model.",

@@ -33,7 +33,7 @@ AttributeRows read_attribute_rows(RowSource& sheet, ReadContext& reader,
 /// `place` gives each node of the rows its number among `nodes`. Throws if a cell has two values.
 Attributes build_attributes(AttributeRows rows, std::span<const Id> place, const Names& nodes);
 
-[[noreturn]] void refuse_two_values(std::string_view source, std::string_view node, std::string_view attribute,
- float first, float second);
+[[noreturn]] void refuse_two_values(std::string_view source, std::string_view node,
+                                    std::string_view attribute, float first, float second);
 
 }  // namespace graphkeel

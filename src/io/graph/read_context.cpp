@@ -28,8 +28,10 @@ const OptionSpecs& read_options() {
        .help = "number predicts a quantity, with a 90% interval",
        .choices = {"class", "number"}},
       {"text", "", "Attribute columns to read as counts of words, and of their pieces if short"},
-      {"min-frequency", 0, "Leave out terms that fewer nodes have; 0 means 2, or 1 with under 100 texts", 0},
-      {"max-terms", VocabularyConfig().max_terms, "The most words and pieces to keep of a column of text", 1},
+      {"min-frequency", 0,
+       "Leave out terms that fewer nodes have; 0 means 2, or 1 with under 100 texts", 0},
+      {"max-terms", VocabularyConfig().max_terms,
+       "The most words and pieces to keep of a column of text", 1},
       {"categories", "", "Attribute columns to read as categories, whatever they hold"},
       {"ignore", "", "Attribute columns to leave out"},
       {.name = "repeats",
@@ -64,7 +66,8 @@ ReadOptions::ReadOptions(const Options& options) {
                      settings.text("columns"));
   }
   text = split_list(settings.text("text"));
-  vocabulary = {.min_frequency = settings.integer("min-frequency"), .max_terms = settings.integer("max-terms")};
+  vocabulary = {.min_frequency = settings.integer("min-frequency"),
+                .max_terms = settings.integer("max-terms")};
   categories = split_list(settings.text("categories"));
   ignore = split_list(settings.text("ignore"));
   id_column = settings.text("id-column");

@@ -68,8 +68,9 @@ LabelRows read_quantity_rows(RowSource& sheet, ReadContext& reader, Index node_c
     const Id node = rows.nodes.emplace_back(reader.add_node(sheet, row, node_column));
     const std::optional<double> number = numbers.read(row, column);
     if (!number) {
-      sheet.fail_at(row, "{} is not a number, which --label-kind number needs. Correct it or leave it empty.",
-                    excerpt(row[column]));
+      sheet.fail_at(
+          row, "{} is not a number, which --label-kind number needs. Correct it or leave it empty.",
+          excerpt(row[column]));
     }
     if (std::isnan(*number)) return;
     rows.quantity.resize(reader.nodes.size(), NAN);
@@ -153,16 +154,20 @@ void check_label_variety(const GraphData& graph, ReadReport& reading) {
   if (nodes.empty()) return;
   const Csr& labels = graph.labels.of_node;
   const auto as_the_first = [&](Id node) {
-    return graph.has_quantity() ? graph.quantity[node] == graph.quantity[nodes[0]]
-                                : labels.count(node) == 1 && labels.row(node)[0] == labels.row(nodes[0])[0];
+    return graph.has_quantity()
+               ? graph.quantity[node] == graph.quantity[nodes[0]]
+               : labels.count(node) == 1 && labels.row(node)[0] == labels.row(nodes[0])[0];
   };
   if (!std::ranges::all_of(nodes, as_the_first)) return;
-  const std::string label = graph.has_quantity() ? fmt::format("{}", graph.quantity[nodes[0]])
-                                                 : excerpt(graph.labels.names[labels.row(nodes[0])[0]]);
+  const std::string label = graph.has_quantity()
+                                ? fmt::format("{}", graph.quantity[nodes[0]])
+                                : excerpt(graph.labels.names[labels.row(nodes[0])[0]]);
   reading.warnings.push_back(fmt::format(
       "Every labelled node{} has the one label {}, so every answer will be that.{}",
       graph.split.empty() ? "" : " in train", label,
-      graph.has_quantity() ? "" : " Label some nodes of another class too: a node without a label counts as unknown."));
+      graph.has_quantity()
+          ? ""
+          : " Label some nodes of another class too: a node without a label counts as unknown."));
 }
 
 SplitRows read_split_rows(RowSource& sheet, ReadContext& reader) {

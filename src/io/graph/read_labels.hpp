@@ -12,10 +12,10 @@ namespace graphkeel {
 
 struct LabelRows {
   IdPool names;
-  std::vector<Pair> cells;  // (node, label)
+  std::vector<Pair> cells;      // (node, label)
   std::vector<float> quantity;  // by node, if the labels are numbers; may end before the last
-  std::vector<Id> nodes;    // all that the input names
-  std::string column;       // its name, if the labels are one column
+  std::vector<Id> nodes;        // all that the input names
+  std::string column;           // its name, if the labels are one column
 };
 
 LabelRows read_label_rows(RowSource& sheet, ReadContext& reader);

@@ -59,7 +59,8 @@ void follow_old_links(const GraphData& old, ReadOptions& options) {
   }
   const ReadReport reading = reading_from_json(old.reading);
   options.known_tokenizer = reading.tokenizer;
-  if (reading.tokenizer > kTokenizerVersion) fail("The model's way to read text needs a newer graphkeel.");
+  if (reading.tokenizer > kTokenizerVersion)
+    fail("The model's way to read text needs a newer graphkeel.");
   options.prefix_sides = has_side_prefixes(old);
   options.directed = old.directed();
   options.known_times = known_times(old);

@@ -75,7 +75,8 @@ std::string TextColumn::kept_terms(const VocabularyConfig& config, const Visit& 
   const Index pieces =
       std::ranges::count_if(order, [&](Id term) { return kinds[term] == AttributeKind::piece; });
   return fmt::format("{} and {} kept, {} left out", counted(std::ssize(order) - pieces, "word"),
-                     counted(pieces, "piece"), counted(terms.size() - std::ssize(order), "rarer term"));
+                     counted(pieces, "piece"),
+                     counted(terms.size() - std::ssize(order), "rarer term"));
 }
 
 }  // namespace graphkeel

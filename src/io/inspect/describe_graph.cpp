@@ -22,8 +22,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkCounts, rows, repeats, self_
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkLayout, header, width, source, target, weight,
                                                 time)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TimeFormat, calendar, unit, date_order)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadReport, inputs, links, layout, time, options, tokenizer,
-                                                unmatched_ids, warnings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadReport, inputs, links, layout, time, options,
+                                                tokenizer, unmatched_ids, warnings)
 
 namespace {
 
@@ -153,10 +153,13 @@ std::string describe_link_rows(const LinkCounts& counts, bool timed) {
 
 std::string describe_attributes(const Attributes& attributes) {
   if (attributes.count() == 0) return "none";
-  return fmt::format("{} ({} numeric), {} on {}", with_commas(attributes.count()),
-                     with_commas(std::ranges::count(attributes.kinds, AttributeKind::numeric)),
-                     counted(attributes.entry_count(), "value"),
-                     counted(std::ranges::count_if(all_ids(attributes.values->rows()), [&](Id node) { return attributes.describes(node); }), "node"));
+  return fmt::format(
+      "{} ({} numeric), {} on {}", with_commas(attributes.count()),
+      with_commas(std::ranges::count(attributes.kinds, AttributeKind::numeric)),
+      counted(attributes.entry_count(), "value"),
+      counted(std::ranges::count_if(all_ids(attributes.values->rows()),
+                                    [&](Id node) { return attributes.describes(node); }),
+              "node"));
 }
 
 std::string describe_labels(const GraphData& graph) {

@@ -48,7 +48,7 @@ struct ReadReport {
   LinkLayout layout;
   TimeFormat time;
   std::map<std::string, std::string> options;  // those that differ from their defaults
-  int tokenizer = 1;  // its version; the first saved none
+  int tokenizer = 1;                           // its version; the first saved none
   Index unmatched_ids = 0;
   std::vector<std::string> remarks;
   std::vector<std::string> warnings;

@@ -168,12 +168,14 @@ DenseBlock get_dense_block(const Tensors& tensors, const Attributes& attributes,
   block.values = tensors.shared<float>("attributes.dense", nodes * block.width());
   Id previous = kNone;
   for (Id attribute : block.attributes) {
-    require_sound(std::exchange(previous, attribute) < attribute && attribute < attributes.count() &&
-                      attributes.is_numeric(attribute), "attributes.dense_columns");
+    require_sound(std::exchange(previous, attribute) < attribute &&
+                      attribute < attributes.count() && attributes.is_numeric(attribute),
+                  "attributes.dense_columns");
   }
-  require_sound(std::ranges::none_of(block.values, [](float value) { return std::isinf(value); }) &&
-                    std::ranges::none_of(attributes.values->columns, [&](Id j) { return block.has(j); }),
-                "attributes.dense");
+  require_sound(
+      std::ranges::none_of(block.values, [](float value) { return std::isinf(value); }) &&
+          std::ranges::none_of(attributes.values->columns, [&](Id j) { return block.has(j); }),
+      "attributes.dense");
   return block;
 }
 
@@ -189,7 +191,8 @@ Attributes get_attributes(const Tensors& tensors, Index nodes) {
                   "attributes.values");
   }
   attributes.values = std::move(matrix);
-  if (tensors.has("attributes.dense")) attributes.dense = get_dense_block(tensors, attributes, nodes);
+  if (tensors.has("attributes.dense"))
+    attributes.dense = get_dense_block(tensors, attributes, nodes);
   return attributes;
 }
 

@@ -122,7 +122,8 @@ class Untrained final : public Predictor, public LinkAuditor {
   LinkAudit audit(const Context& context) const override {
     PairMix mix = {};
     mix.weights[find_pair_feature(spread_ ? "own_attributes" : "adamic_adar")] = 1;
-    if (spread_ && graph_->attributes.dense.width() > 0) mix.weights[find_pair_feature("own_vectors")] = 1;
+    if (spread_ && graph_->attributes.dense.width() > 0)
+      mix.weights[find_pair_feature("own_vectors")] = 1;
     return {.trust = features(context).scores(picked(graph_->links.ends, graph_->link_rows()), mix,
                                               context)};
   }
@@ -138,7 +139,7 @@ class Untrained final : public Predictor, public LinkAuditor {
     return features_.get([&] {
       const Attributes& attributes = graph_->attributes;
       CodedAttributes inputs = spread_ ? AttributeCoding(attributes).coded(attributes)
-                           : CodedAttributes{Csr::from_cells(graph_->size(), 0, {})};
+                                       : CodedAttributes{Csr::from_cells(graph_->size(), 0, {})};
       return PairFeatures({*graph_,
                            {},
                            std::move(inputs),

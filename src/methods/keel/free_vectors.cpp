@@ -46,7 +46,8 @@ double attribute_auc(const GraphData& graph, std::uint64_t seed, const FreeVecto
   const auto cosines = [&](std::span<const Pair> pairs) {
     std::vector<float> dots;
     for (const auto [a, b] : pairs) {
-      if (graph.attributes.describes(a) && graph.attributes.describes(b)) dots.push_back(coded.dot(a, b));
+      if (graph.attributes.describes(a) && graph.attributes.describes(b))
+        dots.push_back(coded.dot(a, b));
     }
     return dots;
   };

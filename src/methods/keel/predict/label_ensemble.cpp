@@ -110,7 +110,8 @@ Csr LabelEnsemble::credits(std::span<const Pair> answers, const KeelModel& model
     for (Index at = own.sparse.offsets[node]; at < own.sparse.offsets[node + 1]; ++at)
       credits.add(own.sparse.columns[at], credit(own.sparse.columns[at], own.sparse.values[at]));
     float of_block = 0;
-    for (Index k = 0; k < own.dense.cols(); ++k) of_block += credit(own.dense_attributes[k], own.dense(node, k));
+    for (Index k = 0; k < own.dense.cols(); ++k)
+      of_block += credit(own.dense_attributes[k], own.dense(node, k));
     credits.add(f, mix[0] * lead(embedding_.row(node), label));
     credits.add(f + 1, mix[2] * lead(neighbours_.row(node), label));
     credits.add(f + 2, of_block);

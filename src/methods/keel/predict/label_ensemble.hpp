@@ -24,7 +24,8 @@ class LabelEnsemble {
   std::vector<float> temperature_scaled(std::span<const float> mix, float most) const;
   Matrix probabilities(std::span<const float> mix, const Context& context) const;
   /// As LabelExplainer has them. `model` is the one that it was made from.
-  Csr credits(std::span<const Pair> answers, const KeelModel& model, std::span<const float> mix) const;
+  Csr credits(std::span<const Pair> answers, const KeelModel& model,
+              std::span<const float> mix) const;
 
  private:
   std::array<float, kMixSize> component_logits(Index node, Index label) const;

@@ -35,7 +35,8 @@ struct DrawCells {
       entry = entry + 1 < entry_count ? entry + 1 : 0;
     }
     const Pair cell = dense_width == 0 ? entries[entry]
-                                       : Pair{static_cast<Id>(entry / dense_width), dense_attributes[entry % dense_width]};
+                                       : Pair{static_cast<Id>(entry / dense_width),
+                                              dense_attributes[entry % dense_width]};
     cells[2 * s] = cells[2 * s + 1] = Pair{};
     // A free vector would learn its node's entries by heart, noise and all.
     if (shown[entry] != 0 || (own_shown != nullptr && own_shown[cell.first] != 0)) return {};

@@ -13,7 +13,8 @@ AttributeTask::AttributeTask(Backend& backend, Parameters& parameters, const Kee
       comm_(*config.comm),
       samples_(std::min(config.attribute_samples * attributes.values->rows(),
                         attributes.values->size())),
-      dense_samples_(attributes.dense.width() > 0 ? config.attribute_samples * attributes.values->rows() : 0),
+      dense_samples_(
+          attributes.dense.width() > 0 ? config.attribute_samples * attributes.values->rows() : 0),
       weight_(config.attribute_weight / static_cast<float>(samples_ + dense_samples_)),
       entries_(backend, attributes.values->cells()),
       dense_attributes_(backend, attributes.dense.attributes),
@@ -37,9 +38,9 @@ AttributeTask::AttributeTask(Backend& backend, Parameters& parameters, const Kee
 }
 
 void AttributeTask::add_loss(const Encoded& encoded, const TaskStep& step, TaskTotals* totals) {
-  DrawCells draw{step.rng.of("cells"), samples_, entries_.size(), entries_.data(),
-                          encoded.shown, encoded.own_shown, numeric_.data(), entry_targets_.data(),
-                          flags_.data(), flags_.size(), cells_.data(), targets_.data()};
+  DrawCells draw{step.rng.of("cells"), samples_,          entries_.size(), entries_.data(),
+                 encoded.shown,        encoded.own_shown, numeric_.data(), entry_targets_.data(),
+                 flags_.data(),        flags_.size(),     cells_.data(),   targets_.data()};
   if (samples_ > 0) add_drawn(draw, encoded, step, totals);
   if (dense_samples_ == 0) return;
   draw.rng = step.rng.of("dense cells");

@@ -79,7 +79,8 @@ Encoded Encoder::forward_masked(const float* message_weights, const CounterRng& 
   } else {
     attributes_.forward(parameters_.value("attribute_vectors"), h_, Write::replace,
                         {config_.attribute_mask, rng.of("attributes")});
-    dense_.add_forward(parameters_.value("attribute_vectors"), h_, {config_.attribute_mask, rng.of("dense block")});
+    dense_.add_forward(parameters_.value("attribute_vectors"), h_,
+                       {config_.attribute_mask, rng.of("dense block")});
     table_.forward(parameters_.value("node_table"), h_, Write::add,
                    {config_.table_mask, rng.of("table")});
   }

@@ -14,9 +14,9 @@ namespace graphkeel {
 struct Encoded {
   ConstView unit;
   const float* popularity;
-  const float* shown;      // the value that each attribute entry had: 0 if it was hidden
-  const float* own_shown;  // likewise of each free vector; null unless every node has one
-  ConstView dense;          // the coded dense block
+  const float* shown;        // the value that each attribute entry had: 0 if it was hidden
+  const float* own_shown;    // likewise of each free vector; null unless every node has one
+  ConstView dense;           // the coded dense block
   const float* dense_shown;  // likewise of each of its cells
   View d_unit;
   float* d_popularity;
@@ -43,7 +43,7 @@ class Encoder {
 
  private:
   Encoder(Backend& backend, Parameters& parameters, const KeelConfig& config,
- const LocalGraph& graph, const CodedAttributes& coded);
+          const LocalGraph& graph, const CodedAttributes& coded);
   Encoded spread(const Buffer<float>& values, const float* message_weights);
 
   Backend& backend_;

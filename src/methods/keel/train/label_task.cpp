@@ -22,7 +22,8 @@ LabelTask::LabelTask(Backend& backend, Parameters& parameters, const KeelConfig&
       weight_(config.label_weight / static_cast<float>(labelled_.size())),
       of_all_(backend, labels_),
       of_labelled_(backend, labels_.rows_at(labelled_)),
-      own_inputs_(backend, inputs.own_head_inputs(graph.attributes.rows_at(labelled_)).rows_at(all_ids(std::ssize(labelled_)))),
+      own_inputs_(backend, inputs.own_head_inputs(graph.attributes.rows_at(labelled_))
+                               .rows_at(all_ids(std::ssize(labelled_)))),
       logits_(backend, graph.size(), labels_.cols),
       own_logits_(backend, std::ssize(labelled_), labels_.cols) {
   set_single(of_all_, labels_, {});

@@ -267,7 +267,7 @@ Index bytes_to_train_keel(const GraphData& graph, const Settings& settings, int 
       settings.integer("dim") * ((4 * n + 5 * vectors) / ranks + (ranks > 1 ? n : 0) + vectors) +
       5 * n * graph.labels.count();
   return 4 * floats + 250 * n + 120 * graph.link_count() + 32 * graph.attributes.values->size() +
- 16 * std::ssize(graph.attributes.dense.values);
+         16 * std::ssize(graph.attributes.dense.values);
 }
 
 /// An event or a directed link happened whatever its sign, which the reranker reads.
@@ -295,7 +295,7 @@ Traits keel_traits(const GraphData& graph, const Settings& settings, int ranks) 
 }  // namespace
 
 Method keel_method() {
-  return {"keel",    keel_options,       check_keel, keel_traits, make_learner<KeelLearner>,
+  return {"keel",    keel_options,        check_keel, keel_traits, make_learner<KeelLearner>,
           open_keel, settle_free_vectors, true};
 }
 
