@@ -37,11 +37,11 @@ bool attributes_identify_nodes(const GraphData& graph, const Settings& settings,
 }
 
 /// How well the cosine of the attributes tells links from random pairs.
-double attribute_auc(const GraphData& graph, std::uint64_t seed, const FreeVectorConfig& config) {
+double attribute_auc(const GraphData& graph, std::uint64_t seed, Index count) {
   Random random(seed, "free vectors");
   const std::vector<Pair> links =
-      picked(graph.links.ends, sample(graph.link_rows(), config.max_links, random));
-  const std::vector<Pair> others = draw_non_links(graph, config.max_links, random);
+      picked(graph.links.ends, sample(graph.link_rows(), count, random));
+  const std::vector<Pair> others = draw_non_links(graph, count, random);
   const CodedAttributes coded = AttributeCoding(graph.attributes).coded(graph.attributes);
   const auto cosines = [&](std::span<const Pair> pairs) {
     std::vector<float> dots;
@@ -69,10 +69,9 @@ GraphData pilot_graph(const GraphData& graph, const FreeVectorConfig& config) {
 bool pilot_does_without(const GraphData& graph, const Settings& settings,
                         const FreeVectorConfig& config, const Context& context) {
   const auto part = std::make_shared<const GraphData>(pilot_graph(graph, config));
-  ValidationSet held = draw_validation_set(*part, {}, settings.integer("seed"), {},
-                                           {.share = config.hidden_share,
-
-                                            .max_cases = config.max_links});
+  ValidationSet held =
+      draw_validation_set(*part, {}, settings.integer("seed"), {},
+                          {.share = config.hidden_share, .max_cases = config.max_links});
   if (held.links.empty()) return false;
   held.attributes = {};
   const Stage stage = plan_stages(part, std::move(held)).first;
@@ -96,11 +95,14 @@ bool pilot_does_without(const GraphData& graph, const Settings& settings,
 bool attributes_suffice(const GraphData& graph, const Settings& settings,
                         const FreeVectorConfig& config, const Context& context) {
   if (!attributes_identify_nodes(graph, settings, config)) return false;
-  const double found = attribute_auc(graph, settings.integer("seed"), config);
+  const bool large = graph.size() >= kLargeGraph;
+  const double found = attribute_auc(graph, settings.integer("seed"),
+                                     large ? config.large_graph_links : config.max_links);
   if (config.hidden_share * static_cast<double>(graph.link_count()) <
       static_cast<double>(config.min_hidden))
     return found >= config.min_attribute_auc_alone;
-  return found >= config.min_attribute_auc && pilot_does_without(graph, settings, config, context);
+  return found >= (large ? config.min_large_graph_auc : config.min_attribute_auc) &&
+         pilot_does_without(graph, settings, config, context);
 }
 
 }  // namespace

@@ -19,6 +19,10 @@ struct FreeVectorConfig {
   // 2. Their cosine tells links from random pairs better than by chance.
   double min_attribute_auc = 0.525;
   Index max_links = 5000;
+  /// Rare attributes are seldom shared by two nodes, yet a large graph has enough holders of each
+  /// to learn from, and enough links to see so small a lead.
+  double min_large_graph_auc = 0.508;
+  Index large_graph_links = 50000;
 
   // 3. A short, narrow pilot fit on a part of the graph is not clearly better with free vectors.
   double min_gain = 0.02;  ///< in the AUC of hidden links
