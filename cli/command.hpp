@@ -14,6 +14,7 @@ namespace graphkeel::cli {
 /// One run of a command.
 struct Call {
   std::string operand;
+  std::vector<std::string> more_operands;
   Options typed;  ///< only the flags that were typed, as text
   Monitor monitor;
   ProgressDisplay* display = nullptr;
@@ -44,6 +45,7 @@ struct Command {
   std::vector<FlagGroup> groups;
   std::vector<std::string> examples;
   void (*run)(const Call&);
+  bool takes_several = false;  ///< operands
 };
 
 /// --output with the given help.

@@ -10,11 +10,15 @@
 #include "distributed/communicator.hpp"
 #include "graphkeel/report.hpp"
 #include "io/file/output_folder.hpp"
+#include "io/schema/draft_schema.hpp"
+#include "model/model_data.hpp"
 
 namespace graphkeel::cli {
 namespace {
 
-constexpr const char* kLinksHelp = "The links: source,target[,weight]. `-` is standard input.";
+constexpr const char* kLinksHelp =
+    "The links: source,target[,weight]. `-` is standard input. Or a .toml schema of several "
+    "tables.";
 
 OptionSpecs joined(OptionSpecs specs, const OptionSpecs& more) {
   specs.insert(specs.end(), more.begin(), more.end());
@@ -132,7 +136,8 @@ void run_fit(const Call& call) {
   };
   std::vector<std::vector<std::string>> rows = {
       next("report", "", "# a page that shows the graph and the model")};
-  if (call.text("time")) {
+  const GraphData& graph = *ModelAccess::data(model)->graph;
+  if (graph.timed()) {
     rows.push_back(next("predict links", " --per-node 20", "# each node's next new links"));
     rows.push_back(next("predict links", " --per-node 20 --include-known", "# with repeats"));
   } else {
@@ -140,7 +145,7 @@ void run_fit(const Call& call) {
   }
   if (checked.text("method") == "keel")
     rows.push_back(next("audit", " --top 20", "# links that are probably false"));
-  if (call.text("labels") || call.text("label-column"))
+  if (graph.labels.count() > 0 || graph.has_quantity())
     rows.push_back(next("predict labels", "", "# a label for each node"));
   call.print(
       fmt::format("\nThe model and embeddings.csv are in {}. Next:\n{}", folder, aligned(rows)));
@@ -163,10 +168,41 @@ void run_evaluate(const Call& call) {
   }
 }
 
+/// Drafts the schema, and reads the graph that it describes.
+Graph write_schema(const Call& call, const std::filesystem::path& schema) {
+  namespace fs = std::filesystem;
+  if (schema.extension() != ".toml")
+    fail<UsageError>("The name of a schema ends in .toml, and '{}' does not.", schema.string());
+  if (fs::exists(schema) && !call.text("force"))
+    fail<Error>("{} exists. Pass --force to replace it.", schema.string());
+  if (const Options others = call.options(input_flags().specs); !others.empty())
+    fail<UsageError>("--write-schema takes all its tables as arguments, and no --{}.",
+                     others.begin()->first);
+  std::vector<std::string> files = call.more_operands;
+  files.insert(files.begin(), call.operand);
+  std::vector<std::pair<std::string, Source>> tables;
+  for (const fs::path file : files) {
+    // Only the folders' links are resolved, so that a file keeps the name that it was given by.
+    const fs::path folder =
+        fs::relative(fs::absolute(file).parent_path(), fs::absolute(schema).parent_path());
+    tables.emplace_back((folder / file.filename()).lexically_normal(), file);
+  }
+  Options options = call.options(read_options());
+  write_file(schema, draft_schema(tables, options, Context(0, call.monitor)));
+  if (call.monitor.on_note) {
+    call.monitor.on_note(fmt::format(
+        "Wrote {0}. Check its comments, then:\n  graphkeel fit {0} -o out", shell_word(schema)));
+  }
+  return Graph({schema}, options, call.monitor);
+}
+
 void run_inspect(const Call& call) {
   const auto show = [&](const auto& subject) {
     call.print(call.text("json") ? subject.json() : subject.describe());
   };
+  if (const auto schema = call.text("write-schema")) return show(write_schema(call, *schema));
+  if (!call.more_operands.empty())
+    fail<UsageError>("Several tables need a schema. To draft one, add --write-schema graph.toml.");
   const std::filesystem::path path = call.operand;
   if (path.extension() != ".safetensors" && !std::filesystem::exists(path / "model.safetensors")) {
     show(read_inputs(call));
@@ -187,6 +223,9 @@ void run_dataset(const Call& call) {
     return shell_word(std::filesystem::path(folder) / name);
   };
   if (!call.monitor.on_note) return;
+  if (call.operand.ends_with("-tables"))
+    return call.monitor.on_note(
+        fmt::format("Next:\n  graphkeel fit {} -o out", file("graph.toml")));
   call.monitor.on_note(fmt::format("Next:\n  graphkeel fit {} --attributes {} --labels {} -o out",
                                    file("edges.csv"), file("features.csv"), file("labels.csv")));
 }
@@ -214,7 +253,8 @@ std::vector<Command> graph_commands() {
         reading},
        {"fit edges.csv -o out",
         "fit edges.csv --attributes features.csv --labels labels.csv -o out",
-        "fit purchases.csv --bipartite --dim 64 -o out", "fit edges.csv -o out --resume"},
+        "fit purchases.csv --bipartite --dim 64 -o out", "fit edges.csv -o out --resume",
+        "fit graph.toml -o out"},
        run_fit},
       {"evaluate",
        "Hide part of a graph, and score the answers beside untrained baselines",
@@ -236,10 +276,18 @@ std::vector<Command> graph_commands() {
       {"inspect",
        "Show how input files are read, or what a model holds",
        "PATH",
-       "A file of links, or the folder of a model.",
-       {{"Options", {json_flag()}}, input_flags(), reading},
-       {"inspect edges.csv --attributes features.csv --labels labels.csv", "inspect out --json"},
-       run_inspect},
+       "A file of links, a schema, or the folder of a model. With --write-schema, any number of "
+       "tables.",
+       {{"Options",
+         {json_flag(),
+          {"write-schema", "", "Draft a .toml schema for the tables, with a comment at each doubt"},
+          {"force", false, "Replace that file"}}},
+        input_flags(),
+        reading},
+       {"inspect edges.csv --attributes features.csv --labels labels.csv", "inspect out --json",
+        "inspect users.csv movies.csv ratings.csv --write-schema graph.toml"},
+       run_inspect,
+       true},
       {"dataset",
        "Write an example graph as CSV files",
        "NAME",

@@ -47,7 +47,10 @@ void run(std::vector<std::string> words, ProgressDisplay& display) {
   commands.insert(commands.begin() + 1, questions.begin(), questions.end());  // after `fit`
 
   const Parsed parsed = parse(std::move(words), commands);
-  Call call{.operand = parsed.operand, .typed = parsed.typed, .display = &display};
+  Call call{.operand = parsed.operand,
+            .more_operands = parsed.more_operands,
+            .typed = parsed.typed,
+            .display = &display};
   if (parsed.command == nullptr) {
     call.print(parsed.reply);
     return;

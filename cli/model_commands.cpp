@@ -34,8 +34,17 @@ const OptionSpec kIncludeKnown = {
     "Pairs that are already linked may be answers: who writes or buys again"};
 const OptionSpec kIncoming = {"incoming", false,
                               "With direction: a node's best sources, not its best targets"};
+const OptionSpec kRelation = {"relation", "", "Only links of this relation"};
+const OptionSpec kType = {"type", "", "Nodes of this type, or `any`. Default: the node's own"};
 const OptionSpec kClusters = {"clusters", Index{0}, "The number of clusters", 1};
 const OptionSpec kSeed = {"seed", Index{0}, "Seed of the starting points", 0};
+
+/// A question's --relation names a relation, and the column of new links is found by itself.
+OptionSpecs new_node_options() {
+  OptionSpecs specs = read_options();
+  std::erase_if(specs, [](const OptionSpec& spec) { return spec.name == kRelation.name; });
+  return specs;
+}
 
 Model open_model(const Call& call) {
   const Settings checked = call.settings(write_options());
@@ -45,7 +54,7 @@ Model open_model(const Call& call) {
 
 Model open_with_new_nodes(const Call& call) {
   const NewNodes nodes = {call.file("new-attributes"), call.file("new-links")};
-  const Options reading = call.options(read_options());
+  const Options reading = call.options(new_node_options());
   if (nodes.attributes || nodes.links) {
     return open_model(call).with_new_nodes(nodes, reading, call.monitor);
   }
@@ -68,7 +77,9 @@ Query read_query(const Call& call) {
                  .probability = flags.flag("probability"),
                  .missing_share = flags.number("missing-share"),
                  .include_known = flags.flag("include-known"),
-                 .incoming = flags.flag("incoming")};
+                 .incoming = flags.flag("incoming"),
+                 .relation = call.text("relation"),
+                 .type = call.text("type")};
   if (call.text("missing-share") && !query.probability)
     fail<UsageError>("--missing-share needs --probability.");
   if (!query.pairs && query.top == 0 && query.per_node == 0) query.top = kDefaultAnswers;
@@ -161,7 +172,7 @@ std::vector<Command> model_commands() {
       {{"new-attributes", "", "Attributes of nodes that the model has not seen"},
        {"new-links", "",
         "Links of such nodes, to old nodes or to each other; with times, any new events"}}};
-  const FlagGroup reading = {"Reading the new nodes", read_options()};
+  const FlagGroup reading = {"Reading the new nodes", new_node_options()};
   return {
       model_command("embed", "Print a vector for each node: node,e0,e1,...",
                     {table,
@@ -172,19 +183,21 @@ std::vector<Command> model_commands() {
                     {"embed out -o vectors.npy", "embed out --map",
                      "embed out --new-attributes new_features.csv --new-links new_edges.csv"},
                     run_embed),
-      model_command("predict links",
-                    "Find missing or next links, or score pairs: source,target,score",
-                    {{"Query",
-                      {kPairs, kTop, kNode, kPerNode, kCandidates, kIncoming, kIncludeKnown,
-                       kPopularity, kExplain, kProbability, kMissingShare}},
-                     table,
-                     fresh,
-                     reading},
-                    {"predict links out --top 20 --probability",
-                     "predict links out --node dog.n.01 --explain",
-                     "predict links out --per-node 5 --candidates in_stock.csv",
-                     "predict links out --pairs pairs.csv -o scores.csv"},
-                    run_predict_links),
+      model_command(
+          "predict links", "Find missing or next links, or score pairs: source,target,score",
+          {{"Query",
+            {with_help(kPairs, kPairs.help + ". With relations: source,relation,target, where an "
+                                             "empty end asks for the --top best"),
+             kTop, kNode, kPerNode, kCandidates, kRelation, kIncoming, kIncludeKnown, kPopularity,
+             kExplain, kProbability, kMissingShare}},
+           table,
+           fresh,
+           reading},
+          {"predict links out --top 20 --probability",
+           "predict links out --node dog.n.01 --explain",
+           "predict links out --per-node 5 --candidates in_stock.csv",
+           "predict links out --pairs pairs.csv -o scores.csv"},
+          run_predict_links),
       model_command(
           "predict labels",
           "Give each node a label, or a number with an interval: node,label,probability",
@@ -220,7 +233,7 @@ std::vector<Command> model_commands() {
                        with_help(kTop,
                                  "The N most similar to --node, or else to each node. "
                                  "Default: 10"),
-                       kPerNode, kCandidates}},
+                       kPerNode, kCandidates, kType}},
                      table,
                      fresh,
                      reading},

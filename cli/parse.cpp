@@ -50,10 +50,11 @@ std::string wrapped(const std::string& text) {
 
 std::string placeholder(const OptionSpec& spec) {
   static const std::map<std::string, std::string> special = {
-      {"attributes", "FILE"}, {"candidates", "FILE"},     {"dim", "N,..."},      {"from", "DIR"},
-      {"labels", "FILE"},     {"new-attributes", "FILE"}, {"new-links", "FILE"}, {"node", "ID"},
-      {"nodes", "FILE"},      {"output", "PATH"},         {"pairs", "FILE"},     {"source", "DIR"},
-      {"split", "FILE"},      {"test-links", "FILE"}};
+      {"attributes", "FILE"}, {"candidates", "FILE"}, {"dim", "N,..."},
+      {"from", "DIR"},        {"labels", "FILE"},     {"new-attributes", "FILE"},
+      {"new-links", "FILE"},  {"node", "ID"},         {"nodes", "FILE"},
+      {"output", "PATH"},     {"pairs", "FILE"},      {"source", "DIR"},
+      {"split", "FILE"},      {"test-links", "FILE"}, {"write-schema", "FILE"}};
   if (std::holds_alternative<Index>(spec.fallback)) return "N";
   if (std::holds_alternative<double>(spec.fallback)) return "R";
   if (!spec.choices.empty()) return "NAME";
@@ -150,6 +151,8 @@ Parsed parse_command(std::vector<std::string> words, const Command& command) {
       fail<UsageError>("`{}` has no option '{}'.{} {}", command.name, extra, flags.suggest(extra),
                        see_help);
     }
+    parsed.more_operands.push_back(extra);
+    if (command.takes_several) continue;
     fail<UsageError>("`{}` takes one {}, but got '{}' and '{}'. {}", command.name, command.operand,
                      parsed.operand, extra, see_help);
   }

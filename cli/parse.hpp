@@ -11,6 +11,7 @@ struct Parsed {
   const Command* command = nullptr;  ///< null when `reply` is all that was asked for
   std::string reply;                 ///< help, or the version
   std::string operand;
+  std::vector<std::string> more_operands;
   Options typed;
 };
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import random
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -91,4 +92,87 @@ def fitted(graphkeel, inputs, tmp_path_factory):
     """The folder of a model of `planted`, fitted with --dim 16. Do not change it."""
     folder = tmp_path_factory.mktemp("fitted")
     graphkeel("fit", *inputs, "--dim", 16, "-o", folder)
+    return folder
+
+
+SHOP_SCHEMA = """\
+[[nodes]]
+type = "user"
+file = "users.csv"
+id = "userId"
+label = "churned"
+
+[[nodes]]
+type = "film"
+file = "films.csv"
+id = "filmId"
+lists = ["genres"]
+
+[[links]]
+relation = "rated"
+file = "ratings.csv"
+source = { type = "user", column = "userId" }
+target = { type = "film", column = "filmId" }
+weight = "rating"
+
+[[links]]
+relation = "wished"
+file = "wishes.csv"
+source = { type = "user", column = "userId" }
+target = { type = "film", column = "filmId" }
+
+[[links]]
+relation = "made_by"
+file = "films.csv"
+source = { type = "film", column = "filmId" }
+target = { type = "studio", column = "studioId" }
+
+[[links]]
+relation = "follows"
+file = "follows.csv"
+source = { type = "user", column = "userId" }
+target = { type = "user", column = "friendId" }
+directed = true
+"""
+
+
+@pytest.fixture(scope="session")
+def shop(tmp_path_factory):
+    """A folder of five tables and graph.toml, whose ids all count from 1. Do not change it.
+
+    User u and film f have the taste u % 4 and f % 4. Users rate films of their taste, half of them
+    from their wishes, and churn if it is 0. Whom they follow is noise. No label is given above 150.
+    """
+    folder, draw = tmp_path_factory.mktemp("shop"), random.Random(0)
+    users, films = range(1, 301), range(1, 201)
+    liked = {u: draw.sample([f for f in films if f % 4 == u % 4], 9) for u in users}
+    churned = {u: "" if u > 150 else "yes" if u % 4 == 0 else "no" for u in users}
+    tables = {
+        "users": ("userId,age,churned", [(u, draw.randint(18, 70), churned[u]) for u in users]),
+        "films": (
+            "filmId,genres,studioId",
+            [(f, f"g{f % 4}|h{draw.randrange(3)}", 1 + f % 8 if f > 1 else "") for f in films],
+        ),
+        "ratings": (
+            "userId,filmId,rating",
+            [(u, f, draw.randint(1, 5)) for u in users for f in liked[u][:8]],
+        ),
+        "wishes": ("userId,filmId", [(u, f) for u in users for f in liked[u][4:]]),
+        "follows": (
+            "userId,friendId",
+            [(u, v) for u in users for v in draw.sample(users, 12) if u != v],
+        ),
+    }
+    for name, (header, rows) in tables.items():
+        with open(folder / f"{name}.csv", "w", newline="") as file:
+            csv.writer(file).writerows([header.split(","), *rows])
+    (folder / "graph.toml").write_text(SHOP_SCHEMA)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shop_model(graphkeel, shop, tmp_path_factory):
+    """The folder of a model of `shop`, fitted with --dim 16. Do not change it."""
+    folder = tmp_path_factory.mktemp("shop_model")
+    graphkeel("fit", shop / "graph.toml", "--dim", 16, "-o", folder)
     return folder

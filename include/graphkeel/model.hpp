@@ -16,7 +16,8 @@ namespace graphkeel {
 
 struct ModelData;
 
-/// Which answers are wanted. Give one of `pairs`, `top` and `per_node`.
+/// Which answers are wanted. Give one of `pairs`, `top` and `per_node`. Where links have relations,
+/// `pairs` has source, relation and target, and an empty end asks for the `top` best in its place.
 struct Query {
   std::optional<Source> pairs = {};       ///< answer these rows, in their order
   std::int64_t top = 0;                   ///< the best of the whole graph, or of `node`
@@ -29,6 +30,8 @@ struct Query {
   double missing_share = 0.1;             ///< for that: the share of all links that the graph lacks
   bool include_known = false;             ///< links: pairs that are linked may be answers too
   bool incoming = false;                  ///< links: a node's best sources, not its best targets
+  std::optional<std::string> relation = {};  ///< links: only those of this relation
+  std::optional<std::string> type = {};      ///< similar: nodes of this type, or "any", not its own
 };
 
 struct LabelQuery {
@@ -67,7 +70,7 @@ class Model {
   Model with_threads(int threads, const Monitor& monitor = {}) const;
 
   Table embed() const;                                 ///< node, e0, e1, ...
-  Table predict_links(const Query& query) const;       ///< source, target, score
+  Table predict_links(const Query& query) const;       ///< source, (relation,) target, score
   Table predict_attributes(const Query& query) const;  ///< node, attribute, score
   Table predict_labels(std::int64_t top = 0) const;    ///< node, label, probability
   /// The same; where the labels are numbers, node, value, low, high: a 90% interval.

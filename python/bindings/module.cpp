@@ -14,6 +14,8 @@
 #include "io/file/output_folder.hpp"
 #include "io/model/graph_tensors.hpp"
 #include "io/model/tensor_file.hpp"
+#include "io/schema/draft_schema.hpp"
+#include "io/schema/read_tables.hpp"
 #include "io/table/column_names.hpp"
 #include "model/model_data.hpp"
 #include "search/k_means.hpp"
@@ -60,10 +62,13 @@ template <Table (Model::*Method)(const Query&) const>
 nb::list answer_query(const Model& model, nb::handle hooks, nb::handle pairs, std::int64_t top,
                       std::int64_t per_node, const std::optional<std::string>& node,
                       nb::handle candidates, double popularity, bool explain, bool probability,
-                      double missing_share, bool include_known, bool incoming) {
-  const Query query = {to_source(pairs),      top,           per_node, node,
-                       to_source(candidates), popularity,    explain,  probability,
-                       missing_share,         include_known, incoming};
+                      double missing_share, bool include_known, bool incoming,
+                      const std::optional<std::string>& relation,
+                      const std::optional<std::string>& type) {
+  const Query query = {
+      to_source(pairs), top,      per_node,    node,          to_source(candidates),
+      popularity,       explain,  probability, missing_share, include_known,
+      incoming,         relation, type};
   return answer(model, hooks, [&](const Model& asked) { return (asked.*Method)(query); });
 }
 
@@ -108,12 +113,44 @@ void bind_graph(nb::module_& module) {
   });
 }
 
+std::vector<std::pair<std::string, Source>> named_tables(const nb::dict& tables) {
+  std::vector<std::pair<std::string, Source>> named;
+  for (const auto [name, table] : tables)
+    named.emplace_back(nb::cast<std::string>(name), to_source(table).value());
+  return named;
+}
+
+void bind_schemas(nb::module_& module) {
+  module.def("read_tables", [](const std::string& text, const std::string& name, const path& folder,
+                               const nb::dict& tables, const Options& options, nb::handle hooks) {
+    std::map<std::string, Source> sources;
+    for (auto& [file, source] : named_tables(tables)) sources.emplace(file, std::move(source));
+    return Watcher(hooks).run([&](const Monitor& monitor) {
+      return GraphAccess::wrap(
+          read_tables(parse_schema(text, name), folder, sources, options, Context(0, monitor)));
+    });
+  });
+  module.def("draft_schema", [](const nb::dict& tables, Options options, nb::handle hooks) {
+    const auto named = named_tables(tables);
+    return Watcher(hooks).run(
+        [&](const Monitor& monitor) { return draft_schema(named, options, Context(0, monitor)); });
+  });
+  module.def("schema_files", [](const std::string& text, const std::string& name) {
+    const SchemaFile schema = parse_schema(text, name);
+    std::vector<std::string> files;
+    for (const NodeTableSpec& table : schema.nodes) files.push_back(table.file.text);
+    for (const LinkTableSpec& table : schema.links) files.push_back(table.file.text);
+    return files;
+  });
+}
+
 void bind_questions(nb::class_<Model>& model) {
   const auto def_query = [&](const char* name, auto* function) {
     model.def(name, function, "hooks"_a, "pairs"_a.none(), "top"_a, "per_node"_a, "node"_a.none(),
               "candidates"_a.none(), "popularity"_a = Query().popularity, "explain"_a = false,
               "probability"_a = false, "missing_share"_a = Query().missing_share,
-              "include_known"_a = false, "incoming"_a = false);
+              "include_known"_a = false, "incoming"_a = false, "relation"_a = nb::none(),
+              "type"_a = nb::none());
   };
   def_query("predict_links", &answer_query<&Model::predict_links>);
   def_query("predict_attributes", &answer_query<&Model::predict_attributes>);
@@ -254,6 +291,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);  // daemon threads and notebooks keep objects past the end
   nb::register_exception_translator(translate);
   bind_graph(module);
+  bind_schemas(module);
   bind_model(module);
   bind_evaluation(module);
   bind_files(module);

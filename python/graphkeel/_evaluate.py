@@ -10,7 +10,7 @@ from . import _core
 from ._calls import Callback, FilePath, Hooks, as_options, lists_options
 from ._graph import Graph, as_graph
 from ._ids import Vocabulary
-from ._inputs import Inputs, time_column
+from ._inputs import Inputs, relation_option, time_column
 from ._outputs import Frame, Report, to_frame
 
 
@@ -64,7 +64,9 @@ def evaluate(
     with tempfile.TemporaryDirectory() as folder:
         links: Any = None
         if test_links is not None:
-            links = Inputs(Vocabulary()).links(test_links, time=time_column(graph.info()))
+            counts = graph.info()
+            inputs = Inputs(Vocabulary(), relation_option(counts))
+            links = inputs.links(test_links, time=time_column(counts))
         if isinstance(links, list):  # as an option, it has to be a file
             file = Path(folder) / "test_links.csv"
             _core.write_table(links, file, {})

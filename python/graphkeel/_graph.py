@@ -11,6 +11,8 @@ from ._calls import FilePath, Hooks, as_options, lists_options, loaded_from, sav
 from ._frames import as_array, is_a
 from ._ids import Vocabulary, id_text, object_array
 from ._inputs import Inputs, is_file
+from ._pyg import hetero_schema, split_of
+from ._schema import has_several_tables, read_tables
 
 
 @lists_options(_core.read_options())
@@ -24,6 +26,9 @@ class Graph:
     Args:
         links: Rows of (source, target) or (source, target, weight), or a SciPy adjacency matrix.
             With `time`, rows have a time too, at that position from 1 or, for a name, last.
+            For several tables, pass them alone: as the path of a schema, as a dict with its keys
+            in which a table may stand for a file, or as a dict of tables by name, for which a
+            schema is drafted. `label_column` then names what to predict.
         attributes: A NumPy or SciPy matrix.
         labels: A Series or dict by node, an array, or a matrix of 0 and 1 with a column a label.
             A list gives a node several labels. None and NaN mean unlabelled; in an array, -1 too,
@@ -32,6 +37,8 @@ class Graph:
         nodes: The id of each row of a matrix or array; also nodes that are in no other input.
         quiet: Show no notes about what was merged, dropped or unmatched.
     """
+
+    _schema: str | None = None
 
     def __init__(
         self,
@@ -47,6 +54,11 @@ class Graph:
         if links is None:
             raise TypeError("A graph needs links.")
         self._vocabulary = Vocabulary()
+        if has_several_tables(links):
+            if any(other is not None for other in (attributes, labels, split, nodes)):
+                raise TypeError("Several tables hold all the inputs, so pass no others.")
+            self._graph, self._schema = read_tables(links, as_options(options), Hooks(quiet))
+            return
         inputs = Inputs(self._vocabulary, options, None if is_file(nodes) else nodes)
         sources = (
             inputs.links(links),
@@ -110,11 +122,14 @@ class Graph:
 
     @classmethod
     def from_pyg(cls, data: Any, **options: Any) -> "Graph":
-        """Reads PyG `Data`: `edge_index`, `edge_weight`, `x`, `y` and the three masks.
+        """Reads PyG `Data` or `HeteroData`: `edge_index`, `edge_weight`, `x`, `y` and the masks.
 
         Of masks with several columns, the first is used. `options` are as for `Graph`;
         `time` names an attribute with a value for each link.
         """
+        if is_a(data, "torch_geometric.data", "HeteroData"):
+            schema = hetero_schema(data, options.pop("time", None), options.pop("label_kind", None))
+            return cls(schema, **options)
         if not is_a(data, "torch_geometric.data", "Data") or data.edge_index is None:
             raise TypeError(f"Expected PyG Data with an edge_index, not {type(data).__name__}.")
         links = dict(zip(("source", "target"), as_array(data.edge_index), strict=True))
@@ -124,14 +139,13 @@ class Graph:
             if time not in data:
                 raise ValueError(f"The data has no attribute {time!r}.")
             links[time] = as_array(data[time]).ravel()
-        split = np.full(data.num_nodes, None)
-        for part in ("train", "val", "test"):
-            if f"{part}_mask" in data:
-                mask = as_array(data[f"{part}_mask"]).reshape(data.num_nodes, -1)
-                split[mask[:, 0].astype(bool)] = part
-        has_split = data.y is not None and any(split)
-        nodes = np.arange(data.num_nodes)
-        return cls(links, data.x, data.y, split if has_split else None, nodes, **options)
+        split = None if data.y is None else split_of(data)
+        return cls(links, data.x, data.y, split, np.arange(data.num_nodes), **options)
+
+    @property
+    def schema(self) -> str | None:
+        """The TOML that several tables were read with. A draft has a comment at each doubt."""
+        return self._schema
 
     @property
     def node_count(self) -> int:
@@ -177,5 +191,8 @@ def as_graph(graph: Graph | FilePath, quiet: bool) -> Graph:
 
 @lists_options(spec for name in _core.datasets() for spec in _core.dataset_options(name))
 def write_dataset(name: str, folder: FilePath, *, quiet: bool = False, **options: Any) -> None:
-    """Writes the graph "planted" or "wordnet" as edges.csv, features.csv and labels.csv."""
+    """Writes the graph "planted" or "wordnet" as edges.csv, features.csv and labels.csv.
+
+    "wordnet-tables" is several tables, with their graph.toml.
+    """
     _core.write_dataset(name, folder, as_options(options), Hooks(quiet))

@@ -14,6 +14,8 @@ from ._ids import Array, IdTypes, Vocabulary, fits_int64, id_text, object_array
 Table = list[tuple[str, Array | list[str]]]
 Source = str | Table | None
 
+TRIPLE = ("source", "relation", "target")
+
 
 def is_file(value: object) -> bool:
     """A path that the library reads itself."""
@@ -114,6 +116,11 @@ def time_column(counts: Mapping[str, Any]) -> str:
     return str(counts.get("time", {}).get("column", ""))
 
 
+def relation_option(counts: Mapping[str, Any]) -> dict[str, str]:
+    """What makes `Inputs` read rows of three as triples, if the graph has relations."""
+    return {"relation": "relation"} if "relations" in counts else {}
+
+
 def entries(matrix: Any, role: str) -> tuple[Array, Array, Array]:
     """The rows, columns and values of a sparse matrix's non-zeros."""
     if matrix.ndim != 2:
@@ -173,19 +180,37 @@ class Inputs:
             return path_of(pairs)
         time = option_text(self.options.get("time") or time)
         columns = table_columns(pairs, role, time=time) or (
-            event_columns(pairs, role, time) if time else row_columns(pairs, role, names)
+            self.row_columns(pairs, role, names, time)
         )
-        times = place_called([name for name, _ in columns], time) if len(columns) > 2 else None
-        usual = [place for place in range(3) if place != times]
+        titles = [name for name, _ in columns]
+        times = place_called(titles, time) if len(columns) > 2 else None
+        kinds = place_called(titles, option_text(self.options.get("relation") or "relation"))
+        usual = [place for place in range(4) if place not in (times, kinds)]
         chosen = [*option_text(self.options.get("columns") or "").split(","), None]
         places = (place_of(columns, names[j], usual[j], chosen[j] or None) for j in range(2))
         return encode(columns, dict.fromkeys(places, self.vocabulary.nodes))
+
+    def row_columns(self, rows: Any, role: str, names: Sequence[str], time: str) -> Columns:
+        """A row of a typed graph has its relation at that option's position, or else second."""
+        relation = option_text(self.options.get("relation") or "")
+        if not relation:
+            return event_columns(rows, role, time) if time else row_columns(rows, role, names)
+        values = [column for _, column in row_columns(rows, role, [*TRIPLE, "weight", "time"])]
+        if len(values) == 2:
+            return list(zip(("source", "target"), values, strict=True))
+        titles = ["source", "target", "weight"][: len(values) - (2 if time else 1)]
+        titles.insert(int(relation) - 1 if relation.isdecimal() else 1, "relation")
+        if time:
+            titles.insert(int(time) - 1 if time.isdecimal() else len(titles), "time")
+        given = {"relation": relation, "time": time}
+        titles = [t if given.get(t, "1").isdecimal() else given[t] for t in titles]
+        return list(zip(titles, values, strict=False))
 
     def links(self, links: Any, role: str = "links", time: str = "") -> Source:
         """For links that follow those of a timed graph, `time` is that graph's option."""
         if is_a(links, "networkx", "Graph"):
             raise TypeError("For a NetworkX graph, call Graph.from_networkx.")
-        if is_a(links, "torch_geometric.data", "Data"):
+        if is_a(links, "torch_geometric.data", "Data", "HeteroData"):
             raise TypeError("For PyG data, call Graph.from_pyg.")
         if is_sparse(links):
             source, target, weight = entries(links, role)

@@ -15,7 +15,7 @@ from . import _core
 from ._calls import Callback, FilePath, Hooks, as_options, lists_options, loaded_from, saved_bytes
 from ._graph import Graph, as_graph
 from ._ids import INTEGER, Array, Vocabulary, id_text
-from ._inputs import Inputs, Source, time_column
+from ._inputs import Inputs, Source, relation_option, time_column
 from ._outputs import Frame, Report, to_frame
 
 DEFAULT_ANSWERS = 10
@@ -35,10 +35,11 @@ def query(
     node: Hashable,
     candidates: Any,
     columns: tuple[str, str] = ("source", "target"),
+    options: dict[str, str] | None = None,
 ) -> tuple[Source, int, int, str | None, Source]:
     if pairs is None and top is None and per_node is None:
         top = DEFAULT_ANSWERS
-    inputs = Inputs(Vocabulary())
+    inputs = Inputs(Vocabulary(), options)
     return (
         inputs.pairs(pairs, "pairs", columns),
         count(top, "top"),
@@ -90,7 +91,7 @@ class Model:
         nodes.
         """
         vocabulary = copy.deepcopy(self._vocabulary)
-        inputs = Inputs(vocabulary, options, nodes, self._first_free_number)
+        inputs = Inputs(vocabulary, self._typed | options, nodes, self._first_free_number)
         sources = (
             inputs.attributes(attributes, "new_attributes"),
             None if links is None else inputs.links(links, "new_links", self._time),
@@ -119,10 +120,14 @@ class Model:
         missing_share: float = 0.1,
         include_known: bool = False,
         incoming: bool = False,
+        relation: Hashable = None,
         new_attributes: Any = None,
         new_links: Any = None,
     ) -> Frame:
         """source, target, score: the chance of a link against an equally likely non-link.
+
+        Where links have relations, answers and `pairs` are source, relation, target, and an end
+        that is None asks for the `top` best in its place.
 
         Args:
             popularity: How much it counts that a node has many links; 0 ignores that.
@@ -132,11 +137,12 @@ class Model:
             missing_share: Without times, the share of all links that the graph lacks.
             include_known: Let pairs that are linked be answers too: who writes or buys again.
             incoming: Give each node's best sources, not its best targets.
+            relation: Only links of this relation.
         """
         model = self._including(new_attributes, new_links)
-        asked = query(pairs, top, per_node, node, candidates)
+        asked = query(pairs, top, per_node, node, candidates, options=self._typed)
         extras = float(popularity), bool(explain), bool(probability), float(missing_share)
-        scope = bool(include_known), bool(incoming)
+        scope = bool(include_known), bool(incoming), None if relation is None else id_text(relation)
         return model._frame(model._model.predict_links(self._hooks, *asked, *extras, *scope))
 
     def predict_attributes(
@@ -183,17 +189,19 @@ class Model:
         *,
         top: int = DEFAULT_ANSWERS,
         candidates: Any = None,
+        type: str | None = None,
         new_attributes: Any = None,
         new_links: Any = None,
     ) -> Frame:
         """node, similarity: the `top` nodes most like `node`.
 
-        Without `node` it answers for every node, which is then the column `source`.
+        Without `node` it answers for every node, which is then the column `source`. With
+        several types of node, answers have the node's own, unless `type` names one or is "any".
         """
         model = self._including(new_attributes, new_links)
         of_one, of_each = (None, top) if node is None else (top, None)
         asked = query(None, of_one, of_each, node, candidates)
-        return model._frame(model._model.similar(self._hooks, *asked))
+        return model._frame(model._model.similar(self._hooks, *asked, type=type))
 
     def audit(
         self,
@@ -255,6 +263,10 @@ class Model:
     @cached_property
     def _time(self) -> str:
         return time_column(self.info()["input"])
+
+    @cached_property
+    def _typed(self) -> dict[str, str]:
+        return relation_option(self.info()["input"])
 
     def _including(self, attributes: Any, links: Any) -> "Model":
         unchanged = attributes is None and links is None

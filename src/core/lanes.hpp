@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 
@@ -23,6 +24,9 @@ inline Lanes load_lanes(const float* from) {
 inline void store_lanes(Lanes lanes, float* to) { std::memcpy(to, &lanes, sizeof lanes); }
 
 inline Lanes max_lanes(Lanes a, Lanes b) { return a > b ? a : b; }
+inline Lanes sqrt_lanes(Lanes x) {
+  return Lanes{std::sqrt(x[0]), std::sqrt(x[1]), std::sqrt(x[2]), std::sqrt(x[3])};
+}
 inline float sum_lanes(Lanes lanes) { return (lanes[0] + lanes[1]) + (lanes[2] + lanes[3]); }
 
 inline HalfLanes narrowed(Lanes lanes) {

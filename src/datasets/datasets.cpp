@@ -15,7 +15,8 @@ namespace {
 
 const std::vector<Dataset>& all_datasets() {
   static const std::vector<Dataset> all = {planted_dataset(), wordnet_dataset(),
-                                           bernoulli_dataset(), categorical_dataset()};
+                                           wordnet_tables_dataset(), bernoulli_dataset(),
+                                           categorical_dataset()};
   return all;
 }
 
@@ -59,11 +60,13 @@ void write_dataset(const std::string& name, const std::filesystem::path& folder,
   std::ranges::transform(files, names.begin(), &DatasetFile::name);
   write_together(folder, names, [&](const std::filesystem::path& staging) {
     for (const DatasetFile& file : files) {
-      write_table(file.table, staging / file.name);
+      file.text.empty() ? write_table(file.table, staging / file.name)
+                        : write_file(staging / file.name, file.text);
       refuse_to_replace(folder / file.name, staging / file.name);
     }
   });
-  for (const auto& [file, table] : files) {
+  for (const auto& [file, table, text] : files) {
+    if (!text.empty()) continue;
     context.note(
         fmt::format("Wrote {}: {}.", (folder / file).string(), counted(table.rows(), "row")));
   }

@@ -13,6 +13,7 @@ namespace graphkeel {
 struct DatasetFile {
   std::string name;
   Table table;
+  std::string text = {};  ///< of a file that is no table
 };
 
 struct Dataset {
@@ -23,6 +24,7 @@ struct Dataset {
 
 Dataset planted_dataset();
 Dataset wordnet_dataset();
+Dataset wordnet_tables_dataset();
 Dataset bernoulli_dataset();
 Dataset categorical_dataset();
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -77,19 +78,79 @@ DatasetFile text_file(std::string file, std::string first_name, std::string seco
                      std::move(second_name), std::move(second));
 }
 
-std::vector<DatasetFile> wordnet_files(const Settings& settings) {
+Synsets common_nouns(const Settings& settings) {
   const std::string& source = settings.text("source");
-  const Synsets nodes = tagged_and_their_hypernyms(read_wordnet_nouns(source));
+  Synsets nodes = tagged_and_their_hypernyms(read_wordnet_nouns(source));
   if (nodes.empty()) {
     fail("{} holds no tagged nouns. --source must name a folder of WordNet 3.0's database files.",
          source);
   }
+  return nodes;
+}
+
+std::vector<DatasetFile> wordnet_files(const Settings& settings) {
+  const Synsets nodes = common_nouns(settings);
   return {text_file("edges.csv", "source", "target", wordnet_links(nodes)),
           text_file("features.csv", "node", "attribute", wordnet_words(nodes)),
           text_file("labels.csv", "node", "label", wordnet_labels(nodes))};
 }
 
+constexpr const char* kWordnetSchema = R"([[nodes]]
+type = "sense"
+file = "senses.csv"
+id = "sense"
+text = ["gloss"]
+label = "topic"
+
+[[links]]
+relation_column = "relation"
+file = "pointers.csv"
+source = { type = "sense", column = "source" }
+target = { type = "sense", column = "target" }
+
+[[links]]
+relation = "means"
+file = "words.csv"
+source = { type = "word", column = "word" }
+target = { type = "sense", column = "sense" }
+)";
+
+std::vector<DatasetFile> wordnet_tables(const Settings& settings) {
+  // The other symbols are these turned round, or join few nouns.
+  static const std::map<std::string, std::string> kRelations = {
+      {"@", "kind_of"},    {"@i", "instance_of"}, {"#p", "part_of"},
+      {"#m", "member_of"}, {";c", "in_field"},    {"!", "opposite_of"}};
+  using Texts = std::vector<std::string>;
+  const Synsets nodes = common_nouns(settings);
+  std::array<Texts, 3> senses;
+  std::array<Texts, 3> pointers;
+  const auto add_row = [](std::array<Texts, 3>& columns,
+                          const std::array<std::string_view, 3>& cells) {
+    for (std::size_t k = 0; k < cells.size(); ++k) columns[k].emplace_back(cells[k]);
+  };
+  TextRows words;
+  for (const auto& [offset, synset] : nodes) {
+    add_row(senses, {synset.name, synset.category == "Tops" ? "" : synset.category, synset.gloss});
+    for (const std::string& lemma : synset.lemmas) words.emplace(lemma, synset.name);
+    for (std::size_t k = 0; k < synset.pointers.size(); ++k) {
+      if (synset.pointers[k] != offset && nodes.contains(synset.pointers[k]) &&
+          kRelations.contains(synset.symbols[k]))
+        add_row(pointers,
+                {synset.name, kRelations.at(synset.symbols[k]), nodes.at(synset.pointers[k]).name});
+    }
+  }
+  return {{"senses.csv", {{{"sense", senses[0]}, {"topic", senses[1]}, {"gloss", senses[2]}}}},
+          {"pointers.csv",
+           {{{"source", pointers[0]}, {"relation", pointers[1]}, {"target", pointers[2]}}}},
+          text_file("words.csv", "word", "sense", words),
+          {"graph.toml", {}, kWordnetSchema}};
+}
+
 }  // namespace
+
+Dataset wordnet_tables_dataset() {
+  return {"wordnet-tables", wordnet_dataset().options, wordnet_tables};
+}
 
 Dataset wordnet_dataset() {
   return {

@@ -81,20 +81,23 @@ Synset read_synset(WordnetRecords& record) {
   for (Index lemmas = record.number(16); lemmas > 0; --lemmas) {
     const std::string_view lemma = record.field();
     if (synset.name.empty()) synset.name = lower_case(lemma);
+    synset.lemmas.push_back(lower_case(lemma));
     synset.text.append(lemma).push_back(' ');
     record.field();
   }
   std::ranges::replace(synset.text, '_', ' ');
   for (Index pointers = record.number(); pointers > 0; --pointers) {
-    const bool hypernym = record.field().starts_with('@');
+    const std::string_view symbol = record.field();
     const Index target = record.number();
     const bool noun = record.field() == "n";
     record.field();
     if (noun) synset.pointers.push_back(target);
-    if (noun && hypernym) synset.hypernyms.push_back(target);
+    if (noun) synset.symbols.emplace_back(symbol);
+    if (noun && symbol.starts_with('@')) synset.hypernyms.push_back(target);
   }
   record.field();
   synset.text += record.rest();
+  synset.gloss = record.rest().substr(0, record.rest().find_last_not_of(' ') + 1);
   return synset;
 }
 

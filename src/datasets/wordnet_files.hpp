@@ -18,7 +18,10 @@ struct Synset {
   std::string text;              // its lemmas and its gloss
   std::vector<Index> hypernyms;  // of a class or of an instance, by offset
   std::vector<Index> pointers;   // every noun that it points to, hypernyms too
-  bool tagged = false;           // a sense of it occurs in the tagged texts
+  std::vector<std::string> symbols;  // of each of those
+  std::vector<std::string> lemmas;   // in lower case
+  std::string gloss;
+  bool tagged = false;  // a sense of it occurs in the tagged texts
 };
 
 /// The synsets of data.noun and index.noun, by their offset.

@@ -7,12 +7,16 @@
 #include <vector>
 
 #include "io/graph/read_graph.hpp"
+#include "relations/triple_predictor.hpp"
 #include "train/validation.hpp"
 
 namespace graphkeel {
 
 using Metrics = std::vector<std::pair<std::string, double>>;
 using MetricFn = std::function<Metrics(const Predictor&, const Context&)>;
+
+/// Before a relation's name, the task that holds its own scores.
+constexpr const char* kRelationTask = "links: ";
 
 struct SplitSpec {
   std::uint64_t seed = 0;
@@ -22,6 +26,7 @@ struct SplitSpec {
   double label_share = 0.1;
   bool include_known = false;  // events that repeat a link are tested too
   std::optional<TestLinks> test_links;
+  std::optional<std::vector<Triple>> test_triples;  // in their place, with several relations
 };
 
 struct EvalSplit {
@@ -37,12 +42,16 @@ struct EvalSplit {
   /// labels of `seen`.
   std::function<Metrics(const Labels& seen, ConstView answers)> label_metrics;
   std::vector<Id> tested;
+  /// For "links" with several relations, in place of that: by task, overall and for each relation.
+  std::function<std::map<std::string, Metrics>(const TriplePredictor&, const Context&)>
+      triple_metrics;
   std::string note;
 };
 
 /// Each throws InputError when the graph lacks what its task needs.
 EvalSplit link_split(const GraphData& graph,
                      const SplitSpec& spec);  // "links", and with noise "audit"
+EvalSplit triple_split(const GraphData& graph, const SplitSpec& spec);  // likewise
 EvalSplit new_node_split(const GraphData& graph, const SplitSpec& spec);
 EvalSplit attribute_split(const GraphData& given, const SplitSpec& spec);
 EvalSplit label_split(const GraphData& graph, const SplitSpec& spec);

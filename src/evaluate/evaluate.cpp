@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "evaluate/eval_split.hpp"
 #include "io/graph/read_graph.hpp"
+#include "io/graph/typed_rows.hpp"
 #include "labels/label_scores.hpp"
 #include "methods/common/probed_predictor.hpp"
 #include "methods/heuristics/popularity.hpp"
@@ -14,6 +15,7 @@
 #include "model/fit_limits.hpp"
 #include "model/fitting.hpp"
 #include "model/label_answers.hpp"
+#include "model/triple_answers.hpp"
 
 namespace graphkeel {
 namespace {
@@ -168,6 +170,7 @@ void run_split(const EvalSplit& split, const Batch& batch,
   const auto judge = [&](const Predictor& predictor, const std::vector<std::string>& tasks,
                          Score kind) {
     for (const std::string& task : tasks) {
+      if (task == "links" && split.triple_metrics) continue;
       kind.task = task;
       kind.noise = batch.noise;
       add_runs(evaluation, kind, split.metrics.at(task)(predictor, context));
@@ -177,6 +180,13 @@ void run_split(const EvalSplit& split, const Batch& batch,
     kind.task = "labels";
     kind.noise = batch.noise;
     add_runs(evaluation, kind, split.label_metrics(graph.labels, answers));
+  };
+  const auto judge_triples = [&](const TriplePredictor& predictor, Score kind) {
+    kind.noise = batch.noise;
+    for (const auto& [task, metrics] : split.triple_metrics(predictor, context)) {
+      kind.task = task;
+      add_runs(evaluation, kind, metrics);
+    }
   };
   const bool asks_labels = static_cast<bool>(split.label_metrics);
   const bool asks_links = std::ranges::count(batch.tasks, "links") > 0;
@@ -188,19 +198,22 @@ void run_split(const EvalSplit& split, const Batch& batch,
     Options options = candidate.settings.values();
     options["seed"] = seed;
     if (!split.hold_back) options["hold-back"] = false;
-    ModelData model = fit_model(split.training, fit_settings(options),
-                                {.reserve = split.reserve,
-                                 .record = false,
-                                 .rerank = asks_links || split.grown,
-                                 .labels = asks_labels && !with_probes},
-                                context);
+    ModelData model =
+        fit_model(split.training, fit_settings(options),
+                  {.reserve = split.reserve,
+                   .record = false,
+                   .rerank = asks_links || (split.grown && !split.grown->heterogeneous()),
+                   .labels = asks_labels && !with_probes},
+                  context);
     if (split.grown) model = with_more_nodes(model, split.grown, context);
     if (with_probes) model.predictor = probed(model);
+    if (with_probes) model.relations = nullptr;
     const Score kind = {.method = model.method, .dim = candidate.settings.integer("dim")};
     if (asks_labels) {
       judge_labels(*model.graph, label_answers(model, split.tested), kind);
     } else {
       judge(*model.predictor, tasks, kind);
+      if (asks_links && split.triple_metrics) judge_triples(*triple_predictor(model), kind);
     }
     seen = model.graph;
   }
@@ -213,6 +226,8 @@ void run_split(const EvalSplit& split, const Batch& batch,
   for (const Baseline& baseline : untrained_baselines(seen))
     judge(*baseline.predictor, batch.tasks, {.method = baseline.name, .baseline = true});
   if (!asks_links) return;
+  if (split.triple_metrics)
+    return judge_triples(*relation_popularity(*seen), {.method = "popularity", .baseline = true});
   for (const Baseline& baseline : popularity_baselines(seen))
     judge(*baseline.predictor, {"links"}, {.method = baseline.name, .baseline = true});
 }
@@ -246,10 +261,17 @@ SplitSpec split_spec(const GraphData& graph, const Settings& settings,
     fail<UsageError>(
         "Only later links can repeat, so --include-known needs --time or --test-links.");
   if (file.empty()) return spec;
-  spec.test_links = read_test_links(file, graph);
-  if (spec.test_links->unknown > 0) {
-    notes.push_back(fmt::format("Left out {} of the test links, with a node that the graph lacks.",
-                                counted(spec.test_links->unknown, "row")));
+  Index unknown = 0;
+  if (graph.heterogeneous()) {
+    spec.test_triples = read_triples(file, graph, kNone, &unknown);
+  } else {
+    spec.test_links = read_test_links(file, graph);
+    unknown = spec.test_links->unknown;
+  }
+  if (unknown > 0) {
+    notes.push_back(
+        fmt::format("Left out {} of the test links, with a node {}that the graph lacks.",
+                    counted(unknown, "row"), graph.heterogeneous() ? "or relation " : ""));
   }
   return spec;
 }
@@ -298,9 +320,17 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
   if (published && !data.plain())
     fail<UsageError>(
         "The papers' links have no direction or time, so --directed and --time take only "
-        "--protocol held-out.");
+        "--protocol held-out{}.",
+        data.heterogeneous() ? ", as relations do" : "");
 
   Evaluation evaluation;
+  for (const MethodConfig& candidate : candidates) {
+    const std::string note = candidate.settings.text("method") +
+                             " sees the merged graph, without the types of its links.";
+    if (data.heterogeneous() && !candidate.traits.reranked &&
+        std::ranges::count(evaluation.notes, note) == 0)
+      evaluation.notes.push_back(note);
+  }
   SplitSpec spec = split_spec(data, settings, evaluation.notes);
   for (const Batch& batch :
        batches) {  // before any training, so that a task that cannot run says so at once

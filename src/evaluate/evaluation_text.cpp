@@ -1,10 +1,12 @@
 // An Evaluation as a table, as text and as JSON.
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "evaluate/eval_split.hpp"
 #include "graphkeel/evaluate.hpp"
 
 namespace graphkeel {
@@ -35,6 +37,21 @@ std::string describe_block(std::span<const Score> scores) {
   return aligned(rows);
 }
 
+/// The scores of each relation: a row for each, and a column for each method and metric.
+std::string describe_relations(std::span<const Score> scores) {
+  std::vector<std::vector<std::string>> rows = {{"links, by relation"}};
+  for (std::size_t k = 0; k < scores.size(); ++k) {
+    const Score& score = scores[k];
+    if (k == 0 || score.task != scores[k - 1].task || score.noise != scores[k - 1].noise) {
+      rows.push_back({"  " + score.task.substr(std::strlen(kRelationTask))});
+      if (score.noise > 0) rows.back()[0] += fmt::format(", noise {}", score.noise);
+    }
+    if (rows.size() == 2) rows[0].push_back(score.method + " " + score.metric);
+    rows.back().push_back(fmt::format("{:.3f}", score.mean));
+  }
+  return aligned(rows);
+}
+
 }  // namespace
 
 Table Evaluation::table() const {
@@ -53,10 +70,12 @@ Table Evaluation::table() const {
 std::string Evaluation::describe() const {
   std::string text;
   for (auto first = scores.begin(); first != scores.end();) {
+    const bool by_relation = first->task.starts_with(kRelationTask);
     const auto last = std::find_if(first, scores.end(), [&](const Score& s) {
-      return s.task != first->task || s.noise != first->noise;
+      return by_relation ? !s.task.starts_with(kRelationTask)
+                         : s.task != first->task || s.noise != first->noise;
     });
-    text += describe_block({first, last}) + "\n";
+    text += (by_relation ? describe_relations : describe_block)({first, last}) + "\n";
     first = last;
   }
   if (!scores.empty() && scores[0].runs.size() > 1)

@@ -126,6 +126,7 @@ EvalSplit event_split(const GraphData& graph, const SplitSpec& spec) {
 }  // namespace
 
 EvalSplit link_split(const GraphData& graph, const SplitSpec& spec) {
+  if (graph.heterogeneous()) return triple_split(graph, spec);
   if (graph.timed()) return event_split(graph, spec);
   Random random(spec.seed, "test links");
   LinkSplit hidden;

@@ -74,7 +74,7 @@ Csr adjacency(const GraphData& graph, std::span<const float> row_values) {
 
 GraphPtr merged(const GraphPtr& graph) {
   const LinkTable& links = graph->links;
-  if (graph->hidden.empty() && graph->plain() && graph->schema.relations.size() == 1) return graph;
+  if (graph->hidden.empty() && graph->plain()) return graph;
   std::vector<Pair> pairs;
   std::vector<float> weights;
   for_linked_pairs(*graph, links.weights, [&](Pair pair, float weight) {
@@ -95,6 +95,32 @@ GraphPtr flattened(const GraphPtr& graph) {
   auto flat = std::make_shared<GraphData>(*graph);
   flat->attributes = graph->attributes.flattened();
   return flat;
+}
+
+std::vector<std::vector<Id>> nodes_by_type(const GraphData& graph) {
+  std::vector<std::vector<Id>> nodes(graph.schema.node_types.size());
+  for (Id node = 0; node < graph.size(); ++node) nodes[graph.type_of(node)].push_back(node);
+  return nodes;
+}
+
+std::vector<bool> labelled_types(const GraphData& graph) {
+  std::vector<bool> labelled(graph.schema.node_types.size(), !graph.typed());
+  for (Id node = 0; node < graph.size(); ++node) {
+    if (graph.has_label(node)) labelled[graph.type_of(node)] = true;
+  }
+  return labelled;
+}
+
+bool has_type_prefixes(const GraphData& graph) {
+  for (Id node = 0; node < graph.size(); ++node) {
+    const std::string_view id = graph.nodes[node];
+    const std::string& type = graph.schema.node_types[graph.type_of(node)];
+    if (!id.starts_with(type) || !id.substr(type.size()).starts_with(kTypeMark)) return false;
+  }
+  // A file's own ids may all start with `node:`, and then its columns do not.
+  const Names& columns = graph.attributes.names;
+  return graph.schema.node_types != Schema().node_types || columns.size() == 0 ||
+         columns[0].starts_with(graph.schema.node_types[0] + kColumnMark);
 }
 
 std::vector<std::uint8_t> sides_of(const GraphData& graph) {

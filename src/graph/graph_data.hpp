@@ -70,13 +70,17 @@ struct GraphData {
 
   NodeType type_of(Id node) const { return node_type.empty() ? 0 : node_type[node]; }
   bool bipartite() const { return schema.bipartite(); }
-  bool directed() const { return schema.relations[0].directed; }
+  bool typed() const { return schema.typed(); }
+  bool heterogeneous() const { return schema.heterogeneous(); }
+  bool directed() const { return schema.relations[0].directed && !heterogeneous(); }
   /// Whether a link's two ends play different parts.
   bool oriented() const { return directed() || bipartite(); }
   /// Whether a link from a to b and one from b to a are two links.
   bool one_way() const { return directed() && !bipartite(); }
   bool timed() const { return !links.times.empty(); }
-  bool plain() const { return !directed() && !timed(); }
+  bool plain() const { return !directed() && !timed() && !heterogeneous(); }
+  const Relation& relation_of(Index row) const { return schema.relations[links.relation(row)]; }
+  bool is_event(Index row) const { return timed() && !relation_of(row).untimed; }
   /// In a bipartite graph, 0 for a source and 1 for a target. Otherwise 0.
   int side_of(Id node) const {
     return bipartite() && type_of(node) != schema.relations[0].source_type ? 1 : 0;
@@ -109,6 +113,15 @@ GraphPtr merged(const GraphPtr& graph);
 
 /// With Attributes::flattened().
 GraphPtr flattened(const GraphPtr& graph);
+
+/// The nodes of each type, ascending.
+std::vector<std::vector<Id>> nodes_by_type(const GraphData& graph);
+
+/// For each type, whether labels are asked of it: of a typed graph, only where some are known.
+std::vector<bool> labelled_types(const GraphData& graph);
+
+/// Whether every id starts with its type, as in `user:17`.
+bool has_type_prefixes(const GraphData& graph);
 
 /// side_of() each node; empty unless the graph is bipartite.
 std::vector<std::uint8_t> sides_of(const GraphData& graph);

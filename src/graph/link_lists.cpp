@@ -25,7 +25,10 @@ Csr no_links(const GraphData& graph) { return Csr::from_cells(graph.size(), grap
 
 std::vector<Id> distinct_rows(const GraphData& graph) {
   std::vector<Id> rows = graph.link_rows();
-  const auto repeats = [&](Id a, Id b) { return graph.links.ends[a] == graph.links.ends[b]; };
+  const LinkTable& links = graph.links;
+  const auto repeats = [&](Id a, Id b) {
+    return links.ends[a] == links.ends[b] && links.relation(a) == links.relation(b);
+  };
   rows.erase(std::unique(rows.begin(), rows.end(), repeats), rows.end());
   return rows;
 }

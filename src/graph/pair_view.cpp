@@ -5,12 +5,61 @@
 #include <limits>
 
 namespace graphkeel {
+namespace {
+
+/// The median weight of each relation, or 0 for one that has a negative weight.
+std::vector<double> weight_units(const GraphData& graph) {
+  std::vector<double> units(graph.schema.relations.size(), 1);
+  std::vector<std::vector<float>> weights(units.size());
+  for (Index row = 0; row < std::ssize(graph.links.weights); ++row) {
+    if (!graph.shows(row)) continue;
+    if (graph.links.weights[row] < 0) units[graph.links.relation(row)] = 0;
+    if (graph.heterogeneous())
+      weights[graph.links.relation(row)].push_back(graph.links.weights[row]);
+  }
+  for (std::size_t r = 0; r < units.size(); ++r) {
+    if (weights[r].empty() || units[r] == 0) continue;
+    const auto middle = weights[r].begin() + std::ssize(weights[r]) / 2;
+    std::ranges::nth_element(weights[r], middle);
+    units[r] = *middle;
+  }
+  return units;
+}
+
+/// For each pair of the table, the rarest of its relations.
+std::vector<Id> rarest_relations(const GraphData& graph) {
+  const LinkTable& links = graph.links;
+  std::vector<Index> sizes(graph.schema.relations.size());
+  for (Id relation : links.relations) ++sizes[relation];
+  std::vector<Id> rarest;
+  for (Index row = 0; row < std::ssize(links.relations); ++row) {
+    const Id relation = links.relations[row];
+    if (row == 0 || links.pair(row) != links.pair(row - 1)) rarest.push_back(relation);
+    if (sizes[relation] < sizes[rarest.back()]) rarest.back() = relation;
+  }
+  return rarest;
+}
+
+}  // namespace
+
+std::vector<Id> pair_places(const GraphData& graph) {
+  std::vector<Id> places;
+  Pair last;
+  for (Id row : graph.link_rows()) {
+    const Pair pair = graph.links.pair(row);
+    places.push_back(places.empty() ? 0 : places.back() + (pair == last ? 0 : 1));
+    last = pair;
+  }
+  return places;
+}
 
 std::vector<float> event_ages(const GraphData& graph) {
   if (!graph.timed()) return {};
   std::vector<std::pair<double, Id>> events;
   events.reserve(graph.link_count());
-  for (Id row : graph.link_rows()) events.emplace_back(graph.links.times[row], row);
+  for (Id row : graph.link_rows()) {
+    if (graph.is_event(row)) events.emplace_back(graph.links.times[row], row);
+  }
   std::ranges::sort(events, std::greater());
   std::vector<float> ages(graph.links.size());
   for (std::size_t k = 0, later = 0; k < events.size(); ++k) {
@@ -24,9 +73,7 @@ GraphData pair_view(const GraphData& graph) {
   if (graph.plain()) return graph;
   const LinkTable& links = graph.links;
   const std::vector<float> ages = event_ages(graph);
-  bool any_negative = false;
-  for (Index row = 0; row < std::ssize(links.weights); ++row)
-    any_negative = any_negative || (graph.shows(row) && links.weights[row] < 0);
+  const std::vector<double> units = weight_units(graph);
   std::vector<Pair> pairs;
   std::vector<float> weights;
   std::vector<bool> hidden;
@@ -36,7 +83,8 @@ GraphData pair_view(const GraphData& graph) {
     for (; row < links.size() && links.pair(row) == pair; ++row) {
       if (!graph.shows(row)) continue;
       const double decay = ages.empty() ? 1 : std::exp2(-4 * ages[row]);
-      sum += decay * (any_negative ? 1 : links.weight(row));
+      const double unit = units[links.relation(row)];
+      sum += decay * (unit == 0 ? 1 : links.weight(row) / unit);
     }
     using Limits = std::numeric_limits<float>;
     hidden.push_back(sum == 0);
@@ -44,9 +92,9 @@ GraphData pair_view(const GraphData& graph) {
         sum == 0 ? 1 : static_cast<float>(std::clamp<double>(sum, Limits::min(), Limits::max())));
   }
   GraphData view = graph;
-  view.links = {std::move(pairs), std::move(weights)};
+  view.links = {std::move(pairs), std::move(weights), rarest_relations(graph)};
   view.hidden = graph.hidden.empty() ? std::vector<bool>() : std::move(hidden);
-  view.schema.relations[0].directed = false;
+  for (Relation& relation : view.schema.relations) relation.directed = false;
   return view;
 }
 

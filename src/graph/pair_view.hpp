@@ -8,11 +8,17 @@ namespace graphkeel {
 /// of the pair's rows are. So, unlike merged(), every mask of a table gives the same rows.
 ///
 /// A pair's weight is the sum of its rows'. Events count half for each quarter of all events that
-/// came after them. If any weight is negative, each row counts 1.
+/// came after them. If any weight of a relation is negative, each of its rows counts 1. Among
+/// several relations, weights are in units of their relation's median, and a pair has the rarest of
+/// its relations.
 GraphData pair_view(const GraphData& graph);
 GraphPtr pair_view(const GraphPtr& graph);
 
-/// For each row of a timed graph that is not hidden, the share of those rows that are later.
+/// For each row that is not hidden, the place of its pair among the view's rows that are not.
+std::vector<Id> pair_places(const GraphData& graph);
+
+/// For each row of a timed graph that is not hidden, the share of the events that are later. A
+/// row that is no event has 0.
 std::vector<float> event_ages(const GraphData& graph);
 
 }  // namespace graphkeel

@@ -63,8 +63,9 @@ LinkSplit split_by_time(const GraphData& graph, std::span<const Id> rows, Index 
   const double cut = times.end()[-count];
   const Index later = std::ranges::count_if(times, [&](double time) { return time > cut; });
   const Index from_cut = later + std::ranges::count(times, cut);
-  const bool hides_cut =
-      from_cut < graph.link_count() && (later == 0 || from_cut - count <= count - later);
+  const Index events =
+      std::ranges::count_if(graph.link_rows(), [&](Id row) { return graph.is_event(row); });
+  const bool hides_cut = from_cut < events && (later == 0 || from_cut - count <= count - later);
   std::vector<Id> window;
   std::ranges::copy_if(rows, std::back_inserter(window), [&](Id row) {
     return links.time(row) > cut || (hides_cut && links.time(row) == cut);
@@ -72,6 +73,26 @@ LinkSplit split_by_time(const GraphData& graph, std::span<const Id> rows, Index 
   GraphData before = graph;
   hide_links(before, window);
   return window_split(before, std::move(window), random);
+}
+
+/// Gives each row a relation that joins the types of its ends, and turns the row to suit it.
+void fit_relations(const GraphData& graph, LinkTable& rows, Random& random) {
+  const std::vector<Relation>& all = graph.schema.relations;
+  std::vector<Pair> ends;
+  std::vector<Id> relations;
+  for (Index row = 0; row < rows.size(); ++row) {
+    Pair link = random.below(2) == 0 ? rows.ends[row] : reversed(rows.ends[row]);
+    Id relation = rows.relation(row);
+    while (!graph.may_link(link.first, link.second, relation)) {
+      link = reversed(link);
+      if (!graph.may_link(link.first, link.second, relation))
+        relation = static_cast<Id>((relation + 1) % all.size());
+    }
+    ends.push_back(all[relation].directed ? link : ordered(link));
+    relations.push_back(relation);
+  }
+  rows.ends = std::move(ends);
+  rows.relations = std::move(relations);
 }
 
 }  // namespace
@@ -86,8 +107,11 @@ LinkSplit split_links(const GraphData& graph, std::span<const Id> rows, Index co
                       double one_way_share) {
   count = std::min(count, std::ssize(rows));
   if (count == 0) return {};
-  return graph.timed() ? split_by_time(graph, rows, count, random)
-                       : split_by_pair(graph, rows, count, one_way_share, random);
+  if (!graph.timed()) return split_by_pair(graph, rows, count, one_way_share, random);
+  std::vector<Id> events(rows.begin(), rows.end());
+  std::erase_if(events, [&](Id row) { return !graph.is_event(row); });
+  count = count * std::ssize(events) / std::ssize(rows);
+  return count == 0 ? LinkSplit() : split_by_time(graph, events, count, random);
 }
 
 LinkSplit window_split(const GraphData& before, std::vector<Id> rows, Random& random) {
@@ -95,7 +119,7 @@ LinkSplit window_split(const GraphData& before, std::vector<Id> rows, Random& ra
   LinkSplit split{std::move(rows)};
   Pair last;
   for (Id row : split.rows) {
-    const Pair link = before.links.ends[row];
+    const Pair link = before.heterogeneous() ? before.links.pair(row) : before.links.ends[row];
     if (std::exchange(last, link) == link || !exists[link.first] || !exists[link.second]) continue;
     (before.has_link(link) ? split.repeats : split.pairs).push_back(link);
   }
@@ -214,6 +238,7 @@ void add_links(GraphData& graph, const std::vector<Pair>& links, Random& random)
     added = old.rows_at(like);
   }
   added.ends = links;
+  if (graph.heterogeneous()) fit_relations(graph, added, random);
   graph.links = joined(old, added);
   graph.hidden = {};
 }
@@ -294,8 +319,7 @@ GraphData subgraph(const GraphData& graph, const std::vector<Id>& nodes) {
     const Pair link = {number[graph.links.ends[row].first], number[graph.links.ends[row].second]};
     if (link.first == kNone || link.second == kNone) continue;
     rows.push_back(row);
-    ends.push_back(graph.schema.relations[graph.links.relation(row)].directed ? link
-                                                                              : ordered(link));
+    ends.push_back(graph.relation_of(row).directed ? link : ordered(link));
   }
   LinkTable inside = graph.links.rows_at(rows);
   inside.ends = std::move(ends);

@@ -35,7 +35,7 @@ class StageFitter {
               scale_ ? StageRowConfig{.min_judges = config.interval_judges} : StageRowConfig()),
         targets_(targets_of(inputs.known, rows_.nodes, scale())),
         truth_(gather_rows(targets_, rows_.held)),
-        stage_{graph_.size(), OwnColumns(graph_.attributes, context)} {}
+        stage_{graph_.size(), OwnColumns(graph_.attributes, context), common_paths(graph_)} {}
 
   FittedLabelStage fit() && {
     make_features();
@@ -69,7 +69,8 @@ class StageFitter {
 
   void make_features() {
     const NodeFeatures source(graph_, stage_.own,
-                              scale_ ? inputs_.first_stage.embeddings() : ConstView(), context_);
+                              scale_ ? inputs_.first_stage.embeddings() : ConstView(), context_,
+                              stage_.paths);
     stage_.first_round = source.fit_first_round(known_);
     columns_ = source.at(rows_.nodes, known_, stage_.first_round);
     for (const NodeFeature& feature : columns_.features) stage_.keys.push_back(feature.key);

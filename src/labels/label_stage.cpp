@@ -84,6 +84,12 @@ LabelStage LabelStage::from(const Tensors& saved, const GraphData& graph) {
                    .own = OwnColumns(saved.under("own/"), graph.attributes.count()),
                    .keys = split_list(saved.text("features")),
                    .shares = saved.vector<float>("shares", outputs)};
+  if (saved.has("paths")) {
+    const std::span<const Id> steps = saved.span<Id>("paths");
+    for (std::size_t k = 0; k + 1 < steps.size(); k += 2)
+      stage.paths.push_back({steps[k], steps[k + 1]});
+    check_paths(stage.paths, graph);
+  }
   const Index width = std::ssize(stage.keys) + graph.attributes.count();
   for (const auto& [member, inputs] : kRidgeMembers) {
     const Tensors map = saved.under(fmt::format("first_round/{}/", inputs));
@@ -114,6 +120,9 @@ Tensors LabelStage::tensors() const {
   saved.set("trained_nodes", std::vector{trained_nodes});
   saved.merge(own.tensors(), "own/");
   saved.set_text("features", join(keys, ","));
+  std::vector<Id> steps;
+  for (const auto [first, second] : paths) steps.insert(steps.end(), {first, second});
+  if (!steps.empty()) saved.set("paths", std::move(steps));
   saved.set("shares", shares);
   for (const auto& [inputs, maps] : first_round)
     saved.merge(maps.back().tensors(), fmt::format("first_round/{}/", inputs));
@@ -136,8 +145,8 @@ void LabelStage::for_blocks(const GraphData& graph, const Predictor& first_stage
                             std::span<const Id> nodes, const Context& context,
                             const std::function<void(const FeatureBlock&)>& visit) const {
   constexpr Index kMaxCells = 200'000'000;
-  const NodeFeatures source(graph, own, intervals ? first_stage.embeddings() : ConstView(),
-                            context);
+  const NodeFeatures source(graph, own, intervals ? first_stage.embeddings() : ConstView(), context,
+                            paths);
   const KnownTargets known = known_targets(graph, intervals ? &intervals->scale : nullptr);
   const Index most = chunk_count(kMaxCells, std::ssize(keys) + 1);
   for (Index first = 0; first < std::ssize(nodes); first += most) {

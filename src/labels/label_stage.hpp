@@ -80,6 +80,7 @@ struct LabelStage {
 
   Id trained_nodes;
   OwnColumns own;
+  std::vector<Pair> paths;  ///< of relations
   FirstRound first_round;
   std::vector<std::string> keys;                          ///< of the features
   std::array<std::vector<Forest>, kTreeMembers> forests;  ///< an output each, or none if unused

@@ -5,9 +5,10 @@
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
 #include "graph/link_lists.hpp"
+#include "graph/pair_view.hpp"
 #include "model/evidence.hpp"
 #include "model/label_answers.hpp"
-#include "model/ranking.hpp"
+#include "model/triple_answers.hpp"
 
 namespace graphkeel {
 namespace {
@@ -35,7 +36,9 @@ LinkAudit audit_of(const ModelData& model, std::span<const Id> rows) {
         "This method learns no trust in its links, so it cannot audit them. Fit with --method "
         "keel.");
   }
-  return auditor->audit(model.context).at(rows);
+  const LinkAudit audit = auditor->audit(model.context);
+  if (!model.graph->heterogeneous()) return audit.at(rows);
+  return audit.at(picked(pair_places(*model.graph), rows));
 }
 
 Table suspect_links(const ModelData& model, const AuditQuery& query) {
@@ -44,12 +47,18 @@ Table suspect_links(const ModelData& model, const AuditQuery& query) {
   const LinkAudit audit = audit_of(model, rows);
   const std::vector<Id> order = lowest_first(audit.trust, query.top);
   std::vector<ScoredPair> links;
-  for (Id link : order)
-    links.push_back({graph.as_given(graph.links.ends[rows[link]]), audit.trust[link]});
+  std::vector<Id> relations;
+  for (Id link : order) {
+    const auto [source, relation, target] = triple_at(graph, rows[link]);
+    links.push_back({{source, target}, audit.trust[link]});
+    relations.push_back(relation);
+  }
   Table table{{id_column("source", graph.nodes, links, &Pair::first),
                id_column("target", graph.nodes, links, &Pair::second), score_column("trust", links),
                picked_numbers("affinity", audit.affinity, order),
                picked_numbers("popularity", audit.popularity, order)}};
+  if (graph.typed())
+    table.columns.insert(table.columns.begin() + 1, relation_column(graph, relations));
   if (query.explain) add_evidence(table, graph, pairs_of(links));
   return table;
 }

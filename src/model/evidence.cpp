@@ -27,6 +27,7 @@ void add_history(Table& table, const GraphData& graph, std::span<const Pair> pai
     double& last = latest.emplace_back(std::nan(""));
     for (auto [row, end] = graph.links.rows_between(link); row < end; ++row) {
       if (!graph.shows(row) || graph.as_given(graph.links.ends[row]) != link) continue;
+      if (graph.timed() && !graph.is_event(row)) continue;
       ++count;
       last = std::fmax(last, graph.links.time(row));
     }

@@ -21,7 +21,7 @@ Index resident_bytes(const GraphData& graph) {
 
 Index peak_bytes(const GraphData& graph, const Traits& traits) {
   return resident_bytes(graph) + traits.bytes +
-         (traits.reranked ? bytes_to_fit_reranker(graph) : 0);
+         (traits.reranked && !graph.heterogeneous() ? bytes_to_fit_reranker(graph) : 0);
 }
 
 Index allowed_bytes(const Settings& settings) {

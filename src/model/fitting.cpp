@@ -12,6 +12,7 @@
 #include "model/fit_limits.hpp"
 #include "model/label_fitting.hpp"
 #include "model/run_record.hpp"
+#include "relations/fit_relation_stage.hpp"
 #include "rerank/fit_reranker.hpp"
 
 namespace graphkeel {
@@ -31,7 +32,8 @@ Stages stages_seen(Stages stages, const Traits& traits) {
 
 /// Whether scores and calibrations of the one mean the same on the other.
 bool are_alike(const GraphData& a, const GraphData& b) {
-  return a.directed() == b.directed() && a.timed() == b.timed() && a.bipartite() == b.bipartite();
+  return a.heterogeneous() == b.heterogeneous() && a.directed() == b.directed() &&
+         a.timed() == b.timed() && a.bipartite() == b.bipartite();
 }
 
 FittedReranker reranker_for(const Stage& stage, const Predictor& first_stage,
@@ -67,6 +69,18 @@ bool needs_second_survey(const ModelData& model, const Stages& stages) {
 /// The links that the model's training never saw.
 const std::vector<Pair>& untrained_links(const Stages& stages, const TrainingRecord& record) {
   return (record.best_epoch > 0 ? stages.first : stages.last).held.links.positives;
+}
+
+void add_relation_stage(ModelData& model, const Settings& settings, Tensors& results,
+                        const Context& context) {
+  const FittedRelations fitted =
+      fit_relation_stage(*model.graph, settings.integer("dim"), settings.integer("seed"), context);
+  model.relations = std::make_shared<const RelationStage>(model.graph, fitted.parts);
+  results.set("relation_weights", model.tensors.vector<float>("relation_weights"));
+  if (fitted.ranks.count < ValidationConfig().min_cases) return;
+  results.set("cases/typed_links", std::vector{fitted.ranks.count});
+  results.set("score/typed_links", std::vector{fitted.ranks.mrr()});
+  results.set("baseline/typed_links/popularity", std::vector{fitted.baseline_ranks.mrr()});
 }
 
 void require_finite(const Tensors& tensors) {
@@ -159,7 +173,16 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
       plan_stages(without_val_quantities(known), validation_set_for(*known, settings, plan),
                   plan.reserve, traits.uses_untrained_links);
   const Stages seen = stages_seen(stages, traits);
-  const bool reranks = traits.reranked && plan.rerank;
+  // With several relations, a stage of their own answers about links, and validates itself.
+  const bool by_relation = traits.reranked && graph->heterogeneous();
+  const bool reranks = traits.reranked && plan.rerank && !by_relation;
+  const auto as_judged = [&](Stage stage) {
+    if (by_relation) stage.held.links = {};
+    return stage;
+  };
+  if (graph->heterogeneous() && !by_relation)
+    context.note(
+        fmt::format("{} sees the merged graph, without the types of its links.", method.name));
   const bool inherits = plan.start != nullptr && are_alike(*plan.start->graph, *graph);
 
   // Only the loop hears of a cancellation, between epochs, where it can leave a checkpoint.
@@ -168,8 +191,8 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
   if (plan.record || reranks || plan.labels) {
     plan.training.calibrate = [&](const Predictor& tuned, const Stage& ending) {
       const Stage& whole = ending.graph == seen.first.graph ? stages.first : stages.last;
-      Tensors results =
-          fit_last_parts(tuned, {whole.graph, ending.held}, settings, reranks, plan.record, silent);
+      Tensors results = fit_last_parts(tuned, as_judged({whole.graph, ending.held}), settings,
+                                       reranks, plan.record, silent);
       if (plan.labels) results.merge(held_label_answers(tuned, ending.held, silent));
       return results;
     };
@@ -231,6 +254,11 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
     model.predictor = method.open(model.graph, model.tensors);
   }
   Tensors& results = trained.record.calibration_results;
+  if (by_relation && plan.rerank) {
+    const Stopwatch relation_clock;
+    add_relation_stage(model, settings, results, context);
+    model.timings["relations"] = relation_clock.seconds();
+  }
   if (plan.labels) {
     const Stopwatch label_clock;
     finish_labels(model, *known,
@@ -241,12 +269,12 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
   }
   if (plan.record) {
     set_calibrations(model, results);
-    if (needs_second_survey(model, stages)) {
+    if (!by_relation && needs_second_survey(model, stages)) {
       PairContext pairs(*model.graph, *model.predictor, silent);
       model.link_rate = model.link_rate.moved_to(pairs);
     }
-    results.merge(baseline_scores(stages.ending_first(), silent));
-    results.merge(baseline_scores(stages.last, silent));
+    results.merge(baseline_scores(as_judged(stages.ending_first()), silent));
+    results.merge(baseline_scores(as_judged(stages.last), silent));
     model.record = make_record(*graph, settings, trained.record, choice);
   }
   model.timings["epochs"] = trained.record.epoch_seconds;

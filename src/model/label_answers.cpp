@@ -112,7 +112,9 @@ Table Model::predict_labels(const LabelQuery& query) const {
                         : kNone;
   const Id first = query.explain ? 0 : data_->first_asked;  // the node of row 0
   const Matrix predicted = label_answers(*data_, all_ids(graph.size(), first));
-  const std::vector<Id> rows = all_ids(predicted.rows(), data_->first_asked - first);
+  std::vector<Id> rows = all_ids(predicted.rows(), data_->first_asked - first);
+  const std::vector<bool> has_labels = labelled_types(graph);
+  std::erase_if(rows, [&](Id row) { return !has_labels[graph.type_of(first + row)]; });
 
   std::vector<ScoredPair> answers;
   if (wanted != kNone || graph.has_quantity()) {

@@ -6,7 +6,10 @@
 #include "core/errors.hpp"
 #include "graph/link_lists.hpp"
 #include "io/graph/event_times.hpp"
+#include "io/graph/typed_rows.hpp"
 #include "model/evidence.hpp"
+#include "model/triple_answers.hpp"
+#include "relations/relation_stage.hpp"
 #include "rerank/link_search.hpp"
 
 namespace graphkeel {
@@ -30,26 +33,6 @@ std::vector<double> rough_rates(const ModelData& model, std::span<const ScoredPa
     rates.push_back(density * chance / (1 - chance));
   }
   return rates;
-}
-
-Column probability_column(const ModelData& model, PairContext& context, const Query& query,
-                          std::vector<ScoredPair> answers) {
-  if (model.link_rate.empty()) {
-    model.context.note(
-        "Warning: this model's probabilities were not measured on held-back links, and the highest "
-        "may be several times too high. Fit it again, from the start and with links to hold back.");
-  }
-  if (const std::string span = probability_span(model); !span.empty()) {
-    model.context.note(fmt::format("A probability is that of an event in {}.{}", span,
-                                   query.missing_share == Query().missing_share
-                                       ? ""
-                                       : " --missing-share does not apply to events."));
-  }
-  if (query.popularity != 1) {  // which changes the order, not the truth
-    const std::vector<Pair> pairs = pairs_of(answers);
-    answers = with_scores(pairs, model.predictor->link_scores(pairs, 1, model.context));
-  }
-  return {"probability", link_probabilities(model, context, answers, query.missing_share)};
 }
 
 /// The nodes that ask. Across two sides, a direction leaves only those of one.
@@ -99,9 +82,10 @@ std::vector<ScoredPair> ranked_links(const ModelData& model, const Query& query,
 }  // namespace
 
 std::string probability_span(const ModelData& model) {
-  if (model.link_rate.span() == 0) return "";
+  const double span = model.relations ? model.relations->parts().span : model.link_rate.span();
+  if (span == 0) return "";
   const GraphData& graph = *model.graph;
-  return fmt::format("the {} after {}", span_text(graph, model.link_rate.span()),
+  return fmt::format("the {} after {}", span_text(graph, span),
                      time_text(graph, std::ranges::max(graph.links.times)));
 }
 
@@ -120,10 +104,36 @@ std::vector<double> link_probabilities(const ModelData& model, PairContext& cont
   return chances;
 }
 
+void note_probability_span(const ModelData& model, const Query& query) {
+  if (const std::string span = probability_span(model); !span.empty()) {
+    model.context.note(fmt::format("A probability is that of an event in {}.{}", span,
+                                   query.missing_share == Query().missing_share
+                                       ? ""
+                                       : " --missing-share does not apply to events."));
+  }
+}
+
+Column probability_column(const ModelData& model, PairContext& context, const Query& query,
+                          std::vector<ScoredPair> answers) {
+  if (model.link_rate.empty()) {
+    model.context.note(
+        "Warning: this model's probabilities were not measured on held-back links, and the highest "
+        "may be several times too high. Fit it again, from the start and with links to hold back.");
+  }
+  note_probability_span(model, query);
+  if (query.popularity != 1) {  // which changes the order, not the truth
+    const std::vector<Pair> pairs = pairs_of(answers);
+    answers = with_scores(pairs, model.predictor->link_scores(pairs, 1, model.context));
+  }
+  return {"probability", link_probabilities(model, context, answers, query.missing_share)};
+}
+
 Table Model::predict_links(const Query& query) const {
-  check_query(query);
   const ModelData& model = *data_;
   const GraphData& graph = *model.graph;
+  check_query(query, graph.typed());
+  if (query.relation) require_relation(graph, *query.relation);
+  if (graph.typed()) return triple_table(model, query, answer_triples(model, query));
   std::optional<PairContext> context;
   if (query.probability) context.emplace(graph, *model.predictor, model.context);
   std::vector<ScoredPair> answers;

@@ -17,5 +17,10 @@ std::vector<double> link_probabilities(const ModelData& model, PairContext& cont
 
 /// When the event that a probability speaks of is due: "the 27 days after 2004-10-26". Else "".
 std::string probability_span(const ModelData& model);
+void note_probability_span(const ModelData& model, const Query& query);
+
+/// Those chances for the answers to a query, with its notes.
+Column probability_column(const ModelData& model, PairContext& context, const Query& query,
+                          std::vector<ScoredPair> answers);
 
 }  // namespace graphkeel

@@ -6,6 +6,7 @@
 #include "io/graph/read_graph.hpp"
 #include "methods/registry.hpp"
 #include "model/model_data.hpp"
+#include "relations/relation_stage.hpp"
 
 namespace graphkeel {
 namespace {
@@ -41,6 +42,8 @@ ModelData with_more_nodes(const ModelData& model, GraphPtr grown, const Context&
       find_method(model.method).reads_dense_block ? std::move(grown) : flattened(grown);
   extended.tensors = model.predictor->with_new_nodes(*extended.graph, context);
   extended.predictor = find_method(model.method).open(extended.graph, extended.tensors);
+  if (model.relations)
+    extended.relations = model.relations->with_new_nodes(extended.graph, context);
   return extended;
 }
 

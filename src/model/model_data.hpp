@@ -13,6 +13,7 @@
 namespace graphkeel {
 
 struct LabelStage;
+class RelationStage;
 
 struct ModelData {
   // What is saved.
@@ -21,9 +22,10 @@ struct ModelData {
   Tensors tensors;  // the method's own
   Calibration links;
   Calibration attributes;
-  LinkRate link_rate;                             // empty if no link was held back
-  std::shared_ptr<const LabelStage> label_stage;  // null if the labels have no second stage
-  std::string record;                             // JSON, described in docs/model-file.md
+  LinkRate link_rate;                              // empty if no link was held back
+  std::shared_ptr<const LabelStage> label_stage;   // null if the labels have no second stage
+  std::shared_ptr<const RelationStage> relations;  // null unless keel has several to tell apart
+  std::string record;                              // JSON, described in docs/model-file.md
 
   std::shared_ptr<const FittedPredictor> predictor;
   Id first_asked = 0;           // questions that name no node are about the nodes from here on

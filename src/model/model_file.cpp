@@ -9,6 +9,7 @@
 #include "model/migrations.hpp"
 #include "model/model_data.hpp"
 #include "model/run_record.hpp"
+#include "relations/relation_stage.hpp"
 
 namespace graphkeel {
 namespace {
@@ -40,9 +41,14 @@ ModelData model_from(TensorFile file) {
   if (model.graph->has_quantity() || !label_stage.all().empty())
     model.label_stage =
         std::make_shared<const LabelStage>(LabelStage::from(label_stage, *model.graph));
+  if (const Tensors saved = file.tensors.under(kRelationStage); !saved.all().empty()) {
+    model.relations = std::make_shared<const RelationStage>(
+        model.graph, std::make_shared<const RelationParts>(saved, *model.graph));
+  }
   model.tensors = file.tensors;
   model.tensors.erase("calibration");
-  for (const char* prefix : {"graph/", kLinkRate, kLabelStage}) model.tensors.erase_under(prefix);
+  for (const char* prefix : {"graph/", kLinkRate, kLabelStage, kRelationStage})
+    model.tensors.erase_under(prefix);
   model.predictor = find_method(model.method).open(model.graph, model.tensors);
   return model;
 }
@@ -59,6 +65,7 @@ void write_model_file(const Model& model, const std::filesystem::path& path) {
                                               data.attributes.slope, data.attributes.intercept});
   file.tensors.merge(data.link_rate.tensors(), kLinkRate);
   if (data.label_stage) file.tensors.merge(data.label_stage->tensors(), kLabelStage);
+  if (data.relations) file.tensors.merge(data.relations->parts().tensors(), kRelationStage);
   write_tensor_file(file, path);
 }
 

@@ -11,10 +11,23 @@
 namespace graphkeel {
 namespace {
 
+/// A node lacks only the columns of its own type.
+std::vector<Allowed> attributes_by_type(const GraphData& graph) {
+  std::vector<Allowed> all(graph.schema.node_types.size());
+  if (all.size() == 1 || !graph.typed() || !has_type_prefixes(graph)) return all;
+  for (std::size_t type = 0; type < all.size(); ++type) {
+    const std::string prefix = graph.schema.node_types[type] + kColumnMark;
+    for (Id j = 0; j < graph.attributes.count(); ++j)
+      all[type].push_back(graph.attributes.names[j].starts_with(prefix) ? 1 : 0);
+  }
+  return all;
+}
+
 /// What a node lacks. A missing number is certainly missing, so those come first.
 std::vector<Ranking> best_attributes(const ModelData& model, std::span<const Id> nodes, Index count,
                                      const Allowed& allowed) {
   const Attributes& attributes = model.graph->attributes;
+  const std::vector<Allowed> by_type = attributes_by_type(*model.graph);
   std::vector<Ranking> best(nodes.size());
   const auto scorer = [&](std::span<const Id> block, View scores) {
     model.predictor->attribute_rows(block, scores, model.context);
@@ -26,6 +39,7 @@ std::vector<Ranking> best_attributes(const ModelData& model, std::span<const Id>
           if (attributes.is_piece(j)) scores[j] = kExcluded;
         }
         exclude_others(allowed, scores);
+        exclude_others(by_type[model.graph->type_of(nodes[i])], scores);
         attributes.for_entries(nodes[i], [&](Id known, float) { scores[known] = kExcluded; });
         best[i] = best_of(scores, count);
       });
@@ -74,6 +88,15 @@ std::vector<Ranking> indexed_cosines(ConstView vectors, std::span<const Id> sour
   return best;
 }
 
+/// kNone for "any".
+Id type_called(const GraphData& graph, const std::string& name) {
+  const std::vector<std::string>& types = graph.schema.node_types;
+  const auto found = std::ranges::find(types, name);
+  if (found == types.end() && name != "any")
+    fail<UsageError>("There is no type '{}'. Choose from: {}, any.", name, join(types));
+  return found == types.end() ? kNone : static_cast<Id>(found - types.begin());
+}
+
 }  // namespace
 
 Table Model::predict_attributes(const Query& query) const {
@@ -110,11 +133,27 @@ Table Model::similar(const Query& query) const {
   const GraphData& graph = *data_->graph;
   const Context& context = data_->context;
   const Allowed allowed = allowed_by(query, graph, NameKind::node);
-  const auto ranker = [&](std::span<const Id> sources, Index count) {
+  const auto among = [&](std::span<const Id> sources, Index count, Id type) {
+    Allowed of_type = allowed.empty() && type != kNone ? Allowed(graph.size(), 1) : allowed;
+    for (Id node = 0; node < graph.size() && type != kNone; ++node)
+      of_type[node] &= graph.type_of(node) == type ? 1 : 0;
     const bool exact = std::ssize(sources) * graph.size() <= kMaxExactPairs;
     return (exact ? all_cosines : indexed_cosines)(data_->predictor->embeddings(), sources,
-                                                   std::min<Index>(count, graph.size()), allowed,
+                                                   std::min<Index>(count, graph.size()), of_type,
                                                    context);
+  };
+  const auto ranker = [&](std::span<const Id> sources, Index count) {
+    if (query.type) return among(sources, count, type_called(graph, *query.type));
+    if (!graph.typed() || graph.node_type.empty() || query.candidates)
+      return among(sources, count, kNone);
+    std::map<Id, std::vector<Id>> positions;  // by type
+    for (Id k = 0; k < std::ssize(sources); ++k) positions[graph.type_of(sources[k])].push_back(k);
+    std::vector<Ranking> best(sources.size());
+    for (const auto& [type, own] : positions) {
+      std::vector<Ranking> found = among(picked(sources, own), count, type);
+      for (std::size_t k = 0; k < own.size(); ++k) best[own[k]] = std::move(found[k]);
+    }
+    return best;
   };
   const std::vector<ScoredPair> answers =
       ranked_pairs(asked_nodes(*data_, query), query, ranker, false);

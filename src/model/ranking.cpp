@@ -8,16 +8,18 @@
 
 namespace graphkeel {
 
-void check_query(const Query& query) {
+void check_query(const Query& query, bool of_triples) {
+  const bool open_rows = of_triples && query.pairs;
   if (query.top < 0 || query.per_node < 0)
     fail<UsageError>("--top and --per-node must be at least 1.");
-  if (int{query.pairs.has_value()} + int{query.top > 0} + int{query.per_node > 0} != 1) {
+  if (int{query.pairs.has_value()} + int{query.top > 0 && !open_rows} + int{query.per_node > 0} !=
+      1) {
     fail<UsageError>("Ask with one of --pairs, --top and --per-node.");
   }
-  if (query.pairs && (query.node || query.candidates)) {
+  if (query.pairs && (query.node || (query.candidates && !open_rows))) {
     fail<UsageError>("--pairs answers every row, so it takes neither --node nor --candidates.");
   }
-  if (query.pairs && (query.incoming || query.include_known)) {
+  if (query.pairs && (query.incoming || (query.include_known && !open_rows))) {
     fail<UsageError>(
         "--pairs answers every row as it stands, so it takes neither --incoming nor "
         "--include-known.");

@@ -10,8 +10,9 @@
 
 namespace graphkeel {
 
-/// Throws UsageError unless the query asks for exactly one thing.
-void check_query(const Query& query);
+/// Throws UsageError unless the query asks for exactly one thing. Rows of triples may have open
+/// ends, and so take the options of a search.
+void check_query(const Query& query, bool of_triples = false);
 
 Allowed allowed_by(const Query& query, const GraphData& graph, NameKind kind);
 /// The nodes that a query is about.

@@ -72,6 +72,7 @@ Json validation_json(const Tensors& results) {
     }
   };
   add("links", "AUC");
+  add("typed_links", "MRR");
   add("lists", "NDCG@20");
   add("repeat_lists", "NDCG@20");
   add("attributes", "AUC");
@@ -137,8 +138,11 @@ std::string summary_of(const Json& record) {
     const double baseline = entry.at("baseline");
     const bool rare = entry.contains("rare");
     const bool lists = task.ends_with("lists");
-    const std::string cases =
-        !lists ? task : (task == "lists" ? "lists of new links" : "lists with known links");
+    static const std::map<std::string, std::string> kCases = {
+        {"lists", "lists of new links"},
+        {"repeat_lists", "lists with known links"},
+        {"typed_links", "ends of links"}};
+    const std::string cases = kCases.contains(task) ? kCases.at(task) : task;
     const std::string best = entry.at("baseline_name");
     rows.push_back({"", fmt::format("{} {}", with_commas(entry.at("cases")), cases),
                     entry.at("metric"), fmt::format("{:.3f}", score),
@@ -183,6 +187,11 @@ std::string make_record(const GraphData& given, const Settings& settings,
   const Tensors blend = training.calibration_results.under("labels/blend/");
   for (const auto& [member, tensor] : blend.all())
     record["label_blend"][member] = as_printed(blend.span<float>(member, 1)[0]);
+  if (training.calibration_results.has("relation_weights")) {
+    const auto weights = training.calibration_results.span<float>("relation_weights");
+    for (std::size_t r = 0; r < weights.size(); ++r)
+      record["relation_weights"][given.schema.relations[r].name] = as_printed(weights[r]);
+  }
   if (training.best_epoch > 0) record["best_epoch"] = training.best_epoch;
   if (!choice.value.empty())
     record["chosen"] = {{"option", choice.option}, {"value", choice.value}};

@@ -144,7 +144,11 @@ std::string NodeDetails::node_json(Id position, const NodeMap& map, const MapAns
                        array_of(links, linked),
                        array_of(first_of(map.nearest[position], limits_.suggestions), near),
                        array_of(suggested, predicted)};
-  if (graph.one_way()) {
+  if (graph.typed()) {
+    parts.insert(parts.end(), {"[]", "[]", array_of(suggested, [](PredictedLink link) {
+                                 return std::to_string(link.relation);
+                               })});
+  } else if (graph.one_way()) {
     parts.push_back(array_of(links, direction));
     parts.push_back(array_of(suggested, [&](PredictedLink link) {
       return graph.has_link({link.target, node}) ? "1" : "0";

@@ -3,7 +3,8 @@
 //   node:     [degree, [label], [[label, probability]], attribute count, [attribute],
 //              [link], [nearest node], [predicted link]], the last three being relations;
 //              then, if links have directions, [1 out, 2 in or 3 both] for each link, and
-//              [1 if it is a reply] for each predicted one
+//              [1 if it is a reply] for each predicted one; or, if they have relations, two empty
+//              lists and the number of each predicted one's
 //   relation: [other node, value, shared neighbour count, [node], shared attribute count,
 //              [attribute]], without the last two or four when nothing is shared
 //
@@ -41,6 +42,7 @@ struct PredictedLink {
   Id target;
   float score;  // gives the order, as in `predict links`
   double probability;
+  Id relation = 0;
 };
 
 /// The model's answers that the page shows. The lists have an entry for each node of the map.
@@ -48,7 +50,8 @@ struct MapAnswers {
   std::vector<Ranking> labels;  // the likeliest few
   std::vector<std::vector<PredictedLink>> predicted_links;
   std::optional<std::vector<float>> trust;  // a link each; absent if the method cannot audit
-  ConstView all_labels = {};                // their label_answers(), if the model has labels
+  ConstView all_labels =
+      {};  // their label_answers(), if the model has labels; NaN for a type without
 };
 
 /// How long the lists about one node may be.

@@ -19,7 +19,10 @@ std::vector<std::pair<std::string, double>> column_importance(const ModelData& m
   const GraphData& graph = *model.graph;
   const Id rare = rare_label(graph.labels);
   std::vector<Pair> asked;
-  for (Index i = 0; i < map.size(); i += chunk_count(map.size(), kMaxNodes)) {
+  std::vector<Id> answered = all_ids(map.size());
+  std::erase_if(answered, [&](Id i) { return std::isnan(answers(i, 0)); });
+  for (Index k = 0; k < std::ssize(answered); k += chunk_count(std::ssize(answered), kMaxNodes)) {
+    const Id i = answered[k];
     const auto best =
         static_cast<Id>(std::max_element(answers.row(i), answers.row(i + 1)) - answers.row(i));
     asked.push_back({map.nodes[i], graph.has_quantity() ? 0 : (rare != kNone ? rare : best)});
@@ -56,9 +59,12 @@ Colouring quantity_colouring(const GraphData& graph, const NodeMap& map, ConstVi
   std::vector<float> either;
   for (Id i = 0; i < map.size(); ++i) either.push_back(value_at(i, graph.has_label(map.nodes[i])));
   std::vector<float> sorted = either;
+  std::erase_if(sorted, [](float value) { return std::isnan(value); });
+  if (sorted.empty()) sorted.push_back(0);
   std::sort(sorted.begin(), sorted.end());
   std::vector<float> starts;
-  for (Index band = 0; band < kBands; ++band) starts.push_back(sorted[band * map.size() / kBands]);
+  for (Index band = 0; band < kBands; ++band)
+    starts.push_back(sorted[band * std::ssize(sorted) / kBands]);
   starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
   std::vector<std::string> names;
   for (std::size_t band = 0; band < starts.size(); ++band) {

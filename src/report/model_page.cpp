@@ -27,17 +27,23 @@ json predicted_link_findings(const ModelData& model, const NodeMap& map, const M
                              NodeDetails& details) {
   std::vector<std::pair<Pair, PredictedLink>> all;
   for (Id position = 0; position < map.size(); ++position) {
-    for (const PredictedLink& link : answers.predicted_links[position])
-      all.emplace_back(model.graph->as_given({map.nodes[position], link.target}), link);
+    for (const PredictedLink& link : answers.predicted_links[position]) {
+      const Pair pair = {map.nodes[position], link.target};
+      const bool as_asked =
+          model.graph->heterogeneous() && model.graph->schema.relations[link.relation].oriented();
+      all.emplace_back(as_asked ? pair : model.graph->as_given(pair), link);
+    }
   }
   std::ranges::stable_sort(all, std::greater(), [](const auto& each) { return each.second.score; });
   json rows = json::array();
-  std::set<Pair> listed;
+  std::set<std::pair<Pair, Id>> listed;
   for (const auto& [pair, link] : all) {
     if (std::ssize(rows) == kFindings) break;
-    if (!listed.insert(pair).second) continue;
+    if (!listed.emplace(pair, link.relation).second) continue;
     rows.push_back(pair_finding(details, pair, link.probability));
-    if (model.graph->has_link(reversed(pair))) rows.back().push_back(true);
+    const bool typed = model.graph->typed();
+    if (typed || model.graph->has_link(reversed(pair))) rows.back().push_back(!typed);
+    if (typed) rows.back().push_back(model.graph->schema.relations[link.relation].name);
   }
   return rows;
 }
@@ -49,6 +55,7 @@ json suspect_link_findings(const Model& model, const GraphData& graph, NodeDetai
     const Pair link = {graph.nodes.find(table.text("source")[row]),
                        graph.nodes.find(table.text("target")[row])};
     rows.push_back(pair_finding(details, link, table.numbers("trust")[row]));
+    if (graph.typed()) rows.back().insert(rows.back().end(), {false, table.text("relation")[row]});
   }
   return rows;
 }
@@ -114,7 +121,7 @@ std::string model_page(const Model& model, const NodeMap& map, const MapAnswers&
                {"sample", sample_note},
                {"missing_share", Query().missing_share},
                {"span", probability_span(fitted)},
-               {"measured_probabilities", !fitted.link_rate.empty()},
+               {"measured_probabilities", fitted.relations || !fitted.link_rate.empty()},
                {"audited", answers.trust.has_value()},
                {"extent", kMapExtent}};
   for (const Point place : map.places_in_square(kMapExtent)) {
@@ -126,6 +133,10 @@ std::string model_page(const Model& model, const NodeMap& map, const MapAnswers&
   data["importance"] = column_importance(fitted, map, answers.all_labels);
   for (Id i = 0; i < map.size() && graph.has_quantity(); ++i) {
     const float* three = answers.all_labels.row(i);
+    if (std::isnan(three[0])) {
+      data["quantities"].push_back(nullptr);
+      continue;
+    }
     // JSON writes NaN as null.
     data["quantities"].push_back({as_printed(graph.quantity[map.nodes[i]]), as_printed(three[0]),
                                   as_printed(three[1]), as_printed(three[2])});
@@ -146,8 +157,8 @@ std::string model_page(const Model& model, const NodeMap& map, const MapAnswers&
 
   // The details are most of the page and hold only numbers, so they join it as the text they are.
   return assemble_page("model.html",
-                       {"dom.js", "chart.js", "run.js", "labels.js", "map.js", "gestures.js",
-                        "search.js", "node_panel.js", "explorer.js", "findings.js"},
+                       {"dom.js", "chart.js", "run.js", "types.js", "labels.js", "map.js",
+                        "gestures.js", "search.js", "node_panel.js", "explorer.js", "findings.js"},
                        R"({"details":)" + details.json() + ',' + script_json(data).substr(1));
 }
 

@@ -6,8 +6,10 @@
 #include "core/lazy.hpp"
 #include "core/settings.hpp"
 #include "core/text.hpp"
+#include "graph/pair_view.hpp"
 #include "model/label_answers.hpp"
 #include "model/link_answers.hpp"
+#include "model/triple_answers.hpp"
 #include "report/figure.hpp"
 #include "report/label_findings.hpp"
 #include "report/model_page.hpp"
@@ -28,6 +30,8 @@ class MappedModel {
     if (!has_labels() && (colour == "label" || colour == "predicted")) {
       fail<UsageError>("--colour {} needs a model that was fitted with --labels.", colour);
     }
+    if (!has_types() && colour == "type")
+      fail<UsageError>("--colour type needs a model with several types of node.");
     map_ = map_nodes(data_.predictor->embeddings(), settings_.integer("sample"), seed(),
                      data_.context);
   }
@@ -57,9 +61,17 @@ class MappedModel {
 
  private:
   bool has_labels() const { return graph_.labels.count() > 0 || graph_.has_quantity(); }
+  bool has_types() const { return graph_.typed() && !graph_.node_type.empty(); }
   const Matrix& all_labels() const {
-    return all_labels_.get(
-        [&] { return has_labels() ? label_answers(data_, map_.nodes) : Matrix(); });
+    return all_labels_.get([&] {
+      if (!has_labels()) return Matrix();
+      Matrix answers = label_answers(data_, map_.nodes);
+      const std::vector<bool> asked = labelled_types(graph_);
+      for (Id i = 0; i < map_.size(); ++i) {
+        if (!asked[graph_.type_of(map_.nodes[i])]) std::fill_n(answers.row(i), answers.cols(), NAN);
+      }
+      return answers;
+    });
   }
   std::uint64_t seed() const { return settings_.integer("seed"); }
 
@@ -75,13 +87,33 @@ class MappedModel {
     if (graph_.labels.count() == 0) return best;
     const Matrix& chances = all_labels();
     for (Id i = 0; i < map_.size(); ++i) {
+      if (std::isnan(chances(i, 0))) continue;
       best[i] = best_of(std::span(chances.row(i), chances.cols()), graph_.labels.multi ? 6 : 3);
       while (best[i].size() > 1 && best[i].back().score < kWorthShowing) best[i].pop_back();
     }
     return best;
   }
 
+  std::vector<std::vector<PredictedLink>> likeliest_triples() const {
+    constexpr Index kMaxQuestions = 30'000;
+    std::vector<std::vector<PredictedLink>> links(map_.size());
+    std::unordered_map<Id, Id> position;
+    for (Id i = 0; i < map_.size(); ++i) position[map_.nodes[i]] = i;
+    const std::vector<ScoredTriple> best =
+        best_triples(data_, map_.nodes, kMaxSuggestions, kMaxQuestions);
+    ModelData silent = data_;
+    silent.context = data_.context.quiet();
+    const Table table = triple_table(silent, {.probability = true}, best);
+    for (std::size_t k = 0; k < best.size(); ++k) {
+      const auto [triple, score] = best[k];
+      links[position[triple.source]].push_back(
+          {triple.target, score, table.numbers("probability")[k], triple.relation});
+    }
+    return links;
+  }
+
   std::vector<std::vector<PredictedLink>> likeliest_links() const {
+    if (graph_.heterogeneous()) return likeliest_triples();
     std::vector<Ranking> best = best_links(data_, map_.nodes, PairContext::kBestScores);
     PairContext context(graph_, *data_.predictor, data_.context);
     for (Id i = 0; i < map_.size(); ++i) {
@@ -101,19 +133,21 @@ class MappedModel {
   std::optional<std::vector<float>> link_trust() const {
     const auto* auditor = data_.predictor->as<LinkAuditor>();
     if (auditor == nullptr) return std::nullopt;
-    return auditor->audit(data_.context).trust;
+    const std::vector<float> trust = auditor->audit(data_.context).trust;
+    return graph_.heterogeneous() ? picked(trust, pair_places(graph_)) : trust;
   }
 
   /// The colourings that the model allows, starting with the one that was asked for.
   std::vector<std::string> colour_order() const {
-    if (!has_labels()) return {"cluster"};
+    std::vector<std::string> order = {"cluster"};
+    if (has_labels()) order.insert(order.begin(), {"label", "predicted"});
+    if (has_types()) order.insert(order.begin(), "type");
     std::string first = settings_.text("colour");
-    if (first == "auto") {
+    if (first == "auto" && !has_types()) {
       const auto labelled = [&](Id node) { return graph_.has_label(node); };
       first =
           2 * std::ranges::count_if(map_.nodes, labelled) >= map_.size() ? "label" : "predicted";
     }
-    std::vector<std::string> order = {"label", "predicted", "cluster"};
     std::stable_partition(order.begin(), order.end(),
                           [&](const std::string& colour) { return colour == first; });
     return order;
@@ -130,6 +164,12 @@ class MappedModel {
 
   Colouring colouring(const std::string& colour, const std::vector<Ranking>& likeliest) const {
     if (colour == "cluster") return cluster_colouring();
+    if (colour == "type") {
+      std::vector<Id> types;
+      for (Id node : map_.nodes) types.push_back(graph_.type_of(node));
+      return Palette(graph_.schema.node_types, types, map_.places_in_square(1))
+          .colouring("type", types);
+    }
     if (graph_.has_quantity())
       return quantity_colouring(graph_, map_, all_labels(), colour == "label");
     std::vector<Id> given;
@@ -182,7 +222,7 @@ const OptionSpecs& report_options() {
       {.name = "colour",
        .fallback = "auto",
        .help = "What the map's colours stand for",
-       .choices = {"auto", "label", "predicted", "cluster"}},
+       .choices = {"auto", "label", "predicted", "cluster", "type"}},
       {"seed", Index{0}, "Seed of the sample, the layout and the clusters", 0},
       {"threads", Index{0}, "Threads to use; 0 is all", 0, 4096},
   };

@@ -110,16 +110,11 @@ void add_examples(const HistoryFeatures& features, std::span<const QueryPairs> q
                   const Context& context, std::vector<RankingExample>& examples) {
   for_batches(queries, [&](std::span<const QueryPairs> batch, std::span<const Pair> pairs) {
     const Matrix values = features.of(pairs, context);
-    const float* next = values.row(0);
+    Index next = 0;
     for (const QueryPairs& query : batch) {
-      RankingExample& example = examples.emplace_back(RankingExample{query.right});
-      for (double count : query.counts)
-        example.log_counts.push_back(static_cast<float>(std::log(count)));
-      example.features.resize(query.pairs.size() * values.cols() / kLaneCount);
-      for (HalfLanes& halves : example.features) {
-        halves = narrowed(load_lanes(next));
-        next += kLaneCount;
-      }
+      examples.emplace_back(query.right, query.counts,
+                            values.view().slice(next, std::ssize(query.pairs)));
+      next += std::ssize(query.pairs);
     }
   });
 }

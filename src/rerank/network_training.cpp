@@ -5,7 +5,6 @@
 
 #include "backend/backend.hpp"
 #include "core/random.hpp"
-#include "rerank/history/history_features.hpp"
 
 namespace graphkeel {
 namespace {
@@ -30,7 +29,7 @@ Matrix some_rows(std::span<const RankingExample> examples, Index width) {
 void set_gains(RankingNetwork& network, ConstView rows) {
   constexpr float kRoundingNoise = 1e-9F;
   for (Index k = 0; k < std::ssize(network.features); ++k) {
-    if (history_feature_table()[network.features[k]].is_count) continue;
+    if (network.table[network.features[k]].is_count) continue;
     std::vector<float> sizes;
     for (Index i = 0; i < rows.rows; ++i) {
       if (std::abs(rows(i, k)) > kRoundingNoise) sizes.push_back(std::abs(rows(i, k)));
@@ -188,6 +187,13 @@ class Trainer {
 };
 
 }  // namespace
+
+RankingExample::RankingExample(Index right_rows, std::span<const double> counts, ConstView rows)
+    : right(right_rows), features(rows.size() / kLaneCount) {
+  for (double count : counts) log_counts.push_back(static_cast<float>(std::log(count)));
+  for (Index k = 0; k < std::ssize(features); ++k)
+    features[k] = narrowed(load_lanes(rows.data + k * kLaneCount));
+}
 
 void train_network(RankingNetwork& network, std::span<const RankingExample> examples,
                    std::uint64_t seed, const Context& context,

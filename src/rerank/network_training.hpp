@@ -6,6 +6,10 @@ namespace graphkeel {
 
 /// A node's right answers, and a sample of its wrong ones.
 struct RankingExample {
+  RankingExample() = default;
+  /// `counts` has the candidates that each of `rows` stands for.
+  RankingExample(Index right_rows, std::span<const double> counts, ConstView rows);
+
   Index right = 0;                  ///< the first rows
   std::vector<float> log_counts;    ///< of how many candidates each row stands for
   std::vector<HalfLanes> features;  ///< rows x the network's width

@@ -4,18 +4,18 @@
 
 #include "backend/backend.hpp"
 #include "core/errors.hpp"
-#include "rerank/history/history_features.hpp"
 
 namespace graphkeel {
 namespace {
 
 constexpr const char* kInputs = "inputs/";
 
-std::vector<Id> features_named_in(const Tensors& inputs) {
+std::vector<Id> features_named_in(const Tensors& inputs, RankingNetwork::Table table) {
   std::vector<Id> features;
   for (const auto& [name, tensor] : inputs.all()) {
-    features.push_back(find_history_feature(name));
-    if (features.back() == kNone) fail("Its link feature '{}' needs a newer graphkeel.", name);
+    const auto found = std::ranges::find(table, name, &HistoryFeature::name);
+    if (found == table.end()) fail("Its link feature '{}' needs a newer graphkeel.", name);
+    features.push_back(static_cast<Id>(found - table.begin()));
   }
   std::ranges::sort(features);
   return features;
@@ -23,23 +23,23 @@ std::vector<Id> features_named_in(const Tensors& inputs) {
 
 }  // namespace
 
-RankingNetwork::RankingNetwork(std::vector<Id> chosen)
-    : features(std::move(chosen)),
+RankingNetwork::RankingNetwork(std::vector<Id> chosen, Table all)
+    : table(all),
+      features(std::move(chosen)),
       gains(chunk_count(std::ssize(features), kLaneCount) * kLaneCount),
       weights(std::ssize(gains), kUnits) {
   constexpr float kUsualGain = 10;
   for (Index k = 0; k < std::ssize(features); ++k) {
-    const HistoryFeature& feature = history_feature_table()[features[k]];
+    const HistoryFeature& feature = table[features[k]];
     gains[k] = feature.is_count ? 1 : kUsualGain;
     weights(k, 0) = feature.prior;
   }
 }
 
-RankingNetwork::RankingNetwork(const Tensors& saved)
-    : RankingNetwork(features_named_in(saved.under(kInputs))) {
+RankingNetwork::RankingNetwork(const Tensors& saved, Table all)
+    : RankingNetwork(features_named_in(saved.under(kInputs), all), all) {
   for (Index k = 0; k < std::ssize(features); ++k) {
-    const auto row =
-        saved.span<float>(kInputs + history_feature_table()[features[k]].name, 1 + kUnits);
+    const auto row = saved.span<float>(kInputs + table[features[k]].name, 1 + kUnits);
     gains[k] = row[0];
     std::ranges::copy(row.subspan(1), weights.row(k));
   }
@@ -52,7 +52,7 @@ Tensors RankingNetwork::tensors() const {
   for (Index k = 0; k < std::ssize(features); ++k) {
     std::vector<float> row(1 + kUnits, gains[k]);
     std::copy_n(weights.row(k), kUnits, row.begin() + 1);
-    saved.set(kInputs + history_feature_table()[features[k]].name, std::move(row));
+    saved.set(kInputs + table[features[k]].name, std::move(row));
   }
   saved.set("bias", bias);
   saved.set("output", output);

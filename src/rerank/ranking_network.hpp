@@ -8,6 +8,7 @@
 #include "core/context.hpp"
 #include "core/lanes.hpp"
 #include "core/tensors.hpp"
+#include "rerank/history/history_features.hpp"
 
 namespace graphkeel {
 
@@ -27,10 +28,12 @@ inline Lanes signed_log(Lanes x) {
 struct RankingNetwork {
   static constexpr Index kUnits = 32;
 
-  /// Linear, with the priors of these history features.
-  explicit RankingNetwork(std::vector<Id> features);
+  using Table = std::span<const HistoryFeature>;
+
+  /// Linear, with the priors of these features of the table, which must outlive it.
+  explicit RankingNetwork(std::vector<Id> features, Table table = history_feature_table());
   /// Throws InputError for a feature that the table lacks.
-  explicit RankingNetwork(const Tensors& saved);
+  explicit RankingNetwork(const Tensors& saved, Table table = history_feature_table());
   Tensors tensors() const;
 
   /// The features, padded to whole Lanes.
@@ -42,6 +45,7 @@ struct RankingNetwork {
   /// From a row of h.
   static float score_of(const float* units, const float* output);
 
+  Table table;
   std::vector<Id> features;
   std::vector<float> gains;
   Matrix weights;  // width() x kUnits

@@ -185,21 +185,13 @@ std::vector<std::vector<SampledCandidate>> Reranker::survey(std::span<const Id> 
 }
 
 Tensors Reranker::with_new_nodes(const GraphData& grown, const Context& context) const {
-  Tensors extended = first_->as<FittedPredictor>()->with_new_nodes(pair_view(grown), context);
+  Tensors extended = first_->as<FittedPredictor>()->with_new_nodes(grown, context);
   extended.merge(tensors_of(network_, mix_), kReranker);
   return extended;
 }
 
 LinkAudit Reranker::audit(const Context& context) const {
-  const LinkAudit of_pairs = first_->as<LinkAuditor>()->audit(context);
-  std::vector<Id> places;  // of each row's pair, among the pairs that are not hidden
-  Pair last;
-  for (Id row : graph_->link_rows()) {
-    const Pair pair = graph_->links.pair(row);
-    places.push_back(places.empty() ? 0 : places.back() + (pair == last ? 0 : 1));
-    last = pair;
-  }
-  return of_pairs.at(places);
+  return first_->as<LinkAuditor>()->audit(context).at(pair_places(*graph_));
 }
 
 }  // namespace graphkeel

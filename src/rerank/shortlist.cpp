@@ -60,66 +60,29 @@ Ranking Retriever::contacts(Id anchor, Index size) const {
 }
 
 std::vector<Id> Retriever::shortlist(Id anchor, Index size, const Ranking& embedded) const {
-  constexpr float kRankOffset = 20;
-  Ranking votes;
-  const auto add = [&](const Ranking& proposed, float weight) {
-    float rank = kRankOffset;
-    for (const Scored& each : proposed) votes.push_back({each.id, weight / rank++});
-  };
+  RankFusion votes;
   const auto accepted = [&](Id other) { return accepts(anchor, other); };
   for (const Ranking& walked : features_.walks().propose(anchor, role_of(anchor), size, accepted))
-    add(walked, 1);
-  add(by_ease(anchor, size), 1);
-  add(contacts(anchor, size), 2);
+    votes.add(walked, 1);
+  votes.add(by_ease(anchor, size), 1);
+  votes.add(contacts(anchor, size), 2);
   Ranking near = embedded;
   std::erase_if(near, [&](Scored each) { return !accepted(each.id); });
-  add(near, 1);
+  votes.add(near, 1);
   Ranking popular;
   for (Id other : pool_of(anchor)) {
     if (std::ssize(popular) == size) break;
     if (accepted(other)) popular.push_back({other, 0});
   }
-  add(popular, graph_.timed() ? 1 : 0.3F);
-
-  std::ranges::stable_sort(votes, {}, &Scored::id);
-  TopK best(size);
-  for (auto next = votes.begin(); next != votes.end();) {
-    Scored total = *next;
-    while (++next != votes.end() && next->id == total.id) total.score += next->score;
-    best.offer(total.id, total.score);
-  }
-  std::vector<Id> list;
-  for (const Scored& each : std::move(best).ranking()) list.push_back(each.id);
-  return list;
+  votes.add(popular, graph_.timed() ? 1 : 0.3F);
+  return std::move(votes).best(size);
 }
 
 std::vector<SampledCandidate> Retriever::sample(Id anchor, std::span<const Id> shortlist,
                                                 Random& random,
                                                 const ShortlistSampling& config) const {
-  std::vector<SampledCandidate> chosen;
-  // One from each of `count` even stretches.
-  const auto draw = [&](std::span<const Id> nodes, Index count, const auto& wanted) {
-    const Index size = std::ssize(nodes);
-    count = std::min(count, size);
-    for (Index k = 0; k < count; ++k) {
-      const Index first = k * size / count;
-      const Index length = (k + 1) * size / count - first;
-      const Id node = nodes[first + random.below(length)];
-      if (wanted(node)) chosen.push_back({node, 0, static_cast<double>(length)});
-    }
-  };
-  const Index head = std::min(config.hardest, std::ssize(shortlist));
-  const auto any = [](Id) { return true; };
-  draw(shortlist.first(head), head, any);
-  draw(shortlist.subspan(head), config.of_rest, any);
-  const std::span<const Id> pool = pool_of(anchor);
-  for (Index first = 0, end = 300; first < std::ssize(pool); first = end, end *= 10) {
-    if (2 * end > std::ssize(pool)) end = std::ssize(pool);
-    draw(
-        pool.subspan(first, end - first), config.per_band * (end == std::ssize(pool) ? 2 : 1),
-        [&](Id node) { return accepts(anchor, node) && std::ranges::count(shortlist, node) == 0; });
-  }
-  return chosen;
+  return sample_shortlist(
+      shortlist, pool_of(anchor), [&](Id node) { return accepts(anchor, node); }, random, config);
 }
 
 }  // namespace graphkeel

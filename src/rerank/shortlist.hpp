@@ -1,10 +1,9 @@
 // Retrieval: the few nodes that are worth scoring in full.
 #pragma once
 
-#include "core/random.hpp"
 #include "rerank/history/history_features.hpp"
+#include "rerank/proposals.hpp"
 #include "search/best_pairs.hpp"
-#include "search/candidates.hpp"
 
 namespace graphkeel {
 
@@ -15,15 +14,8 @@ struct Eligibility {
   const Allowed& allowed;
 };
 
-struct ShortlistSampling {
-  Index hardest = 30;  ///< the head of the shortlist is all taken,
-  Index of_rest = 30;  ///< then this many of its tail,
-  Index per_band = 5;  ///< and of each tenfold band of popularity outside it
-};
-
-/// Cheap scorers each propose their best, and a node gets 1 / (20 + its rank) from each: walks of
-/// two and three links, EASE, recent popularity, the anchor's own latest contacts, and the
-/// embedding.
+/// It fuses the best of cheap scorers: walks of two and three links, EASE, recent popularity, the
+/// anchor's own latest contacts, and the embedding.
 class Retriever {
  public:
   /// All arguments must outlive it.

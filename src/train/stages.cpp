@@ -25,6 +25,7 @@ class CaseDrawer {
   /// The latest events. Their new links validate, or their repeats too if those are too few.
   void draw_window(ValidationSet& held) const {
     std::vector<Id> rows = graph_.link_rows();
+    std::erase_if(rows, [&](Id row) { return !graph_.is_event(row); });
     const Index usual = share_of(rows.size(), config_.window_share);
     if (seen_) {
       const GraphData& old = seen_->graph;

@@ -7,7 +7,9 @@ namespace {
 
 /// The right answer is the one where exactly one of two features is large: no line finds it.
 RankingExample either_or(Random& random) {
-  RankingExample example{.right = 1, .log_counts = {0, 0, 0}};
+  RankingExample example;
+  example.right = 1;
+  example.log_counts = {0, 0, 0};
   const auto first = static_cast<float>(random.below(2));
   for (const Lanes row : {Lanes{9 * first, 9 - 9 * first}, Lanes{0, 0}, Lanes{9, 9}})
     example.features.push_back(narrowed(row));

@@ -23,6 +23,7 @@ QUESTIONS = {
     "new-events": ["predict", "links", ".", "--top", "10", "--new-links", "new-links.csv"],
     "probability": ["predict", "links", ".", "--top", "10", "--probability"],
     "explain": ["predict", "labels", ".", "--explain"],
+    "triples": ["predict", "links", ".", "--pairs", "asked.csv", "--top", "3", "--probability"],
     "new-labels": ["predict", "labels", ".", "--new-attributes", "new-nodes.csv"],
     "new-linked-labels": [
         *("predict", "labels", ".", "--new-attributes", "new-nodes.csv"),

@@ -72,6 +72,7 @@ class Activity {
   void add_times() {
     const std::vector<float> ages = event_ages(graph_);
     std::vector<Id> in_order = rows_;
+    std::erase_if(in_order, [&](Id row) { return !graph_.is_event(row); });
     std::ranges::stable_sort(in_order, {}, [&](Id row) { return graph_.links.time(row); });
     struct History {
       double events = 0;

@@ -56,14 +56,13 @@ class OutputColumns {
 
   /// From sums of a label_mass(): the mean, shrunk to the prior, and the sum.
   void add_mass(const std::string& key, const std::string& title, ConstView mass,
-                bool with_sum = true) {
-    constexpr float kPriorWeight = 0.5F;
+                bool with_sum = true, float prior_weight = 0.5F) {
     const Index outputs = mass.cols - 1;
     Matrix means(mass.rows, outputs);
     Matrix sums(mass.rows, outputs);
     for (Index i = 0; i < mass.rows; ++i) {
       for (Index k = 0; k < outputs; ++k) {
-        means(i, k) = mass(i, k) / (mass(i, outputs) + kPriorWeight);
+        means(i, k) = mass(i, k) / (mass(i, outputs) + prior_weight);
         sums(i, k) = std::asinh(mass(i, k));
       }
     }
@@ -121,6 +120,18 @@ FeatureColumns NodeFeatures::label_columns(std::span<const Id> nodes, Id fold,
   columns.add_mass("light", "{} among neighbours", sums_over(near, light, context_), false);
   columns.add_mass("light_two_hops", "{} two links away", sums_over(near, light_heard, context_),
                    false);
+
+  constexpr float kLightPrior = 0.02F;  // these masses are means, so each is at most 1
+  for (const Pair path : paths_.all()) {
+    const std::string key = RelationPaths::key_of(path);
+    const auto along = [&](ConstView rows) {
+      return gather_rows(paths_.means(path, rows, context_), nodes);
+    };
+    if (labelled_types_[paths_.end_of(path)])
+      columns.add_mass(key, "{} among " + paths_.title_of(path), along(mass), false, kLightPrior);
+    columns.add_mass(key + "_and_back", "{} of those that share its " + paths_.title_of(path),
+                     along(paths_.means_back(path, mass, context_)), false, kLightPrior);
+  }
 
   // What a neighbour's neighbours say depends on what that neighbour is.
   for (Index j = 0; j < table_width_ && table_width_ * outputs <= kMaxProducts; ++j) {

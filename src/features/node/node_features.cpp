@@ -51,6 +51,36 @@ FeatureColumns spreads_among(const Csr& links, const FeatureColumns& own, ConstV
   return spreads;
 }
 
+/// For each type, the features that its nodes can have: all but the attributes of other types.
+std::vector<std::vector<Id>> columns_by_type(const GraphData& graph,
+                                             std::span<const NodeFeature> features) {
+  std::vector<std::vector<Id>> columns(graph.schema.node_types.size(),
+                                       all_ids(std::ssize(features)));
+  if (!graph.heterogeneous() || !has_type_prefixes(graph)) return columns;
+  for (std::size_t type = 0; type < columns.size(); ++type) {
+    const std::string prefix = graph.schema.node_types[type] + kColumnMark;
+    std::erase_if(columns[type], [&](Id j) {
+      return features[j].attribute != kNone && !features[j].title.starts_with(prefix);
+    });
+  }
+  return columns;
+}
+
+FeatureColumns means_along(const RelationPaths& paths, Pair path, const FeatureColumns& own,
+                           std::span<const Id> columns, const Context& context) {
+  Matrix chosen(own.values.rows(), std::ssize(columns));
+  for (Index i = 0; i < chosen.rows(); ++i) {
+    for (Index j = 0; j < chosen.cols(); ++j) chosen(i, j) = own.values(i, columns[j]);
+  }
+  FeatureColumns means({}, paths.means(path, chosen, context));
+  for (Id j : columns) {
+    means.features.push_back(
+        {RelationPaths::key_of(path) + "/" + own.features[j].key,
+         fmt::format("{} of {}", own.features[j].title, paths.title_of(path))});
+  }
+  return means;
+}
+
 Matrix first_columns(ConstView matrix, Index most) {
   Matrix part(matrix.rows, std::min(matrix.cols, most));
   for (Index i = 0; i < part.rows(); ++i) std::copy_n(matrix.row(i), part.cols(), part.row(i));
@@ -77,9 +107,11 @@ KnownTargets::KnownTargets(std::vector<Id> labelled, Matrix values,
 }
 
 NodeFeatures::NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstView embeddings,
-                           const Context& context)
+                           const Context& context, std::vector<Pair> paths)
     : context_(context),
       around_(neighbourhoods_of(graph)),
+      paths_(graph, std::move(paths)),
+      labelled_types_(labelled_types(graph)),
       wide_(own.wide_inputs(graph.attributes)),
       embeddings_(first_columns(embeddings, 256)),
       table_width_(std::ssize(own.table())) {
@@ -88,11 +120,15 @@ NodeFeatures::NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstV
   parts.push_back(own.component_columns(wide_, context));
   parts.push_back(structure_columns(links(), context));
   parts.push_back(activity_columns(graph));
+  parts.push_back(paths_.link_counts());
   const FeatureColumns first = side_by_side(parts);
   parts.clear();
 
   // Each part is copied as it is made, so that they are never all held twice.
-  columns_.values = Matrix(graph.size(), first.values.cols() * (std::ssize(around_) + 3));
+  const std::vector<std::vector<Id>> of_type = columns_by_type(graph, first.features);
+  Index width = first.values.cols() * (std::ssize(around_) + 3);
+  for (const Pair path : paths_.all()) width += std::ssize(of_type[paths_.end_of(path)]);
+  columns_.values = Matrix(graph.size(), width);
   const auto append = [&](const FeatureColumns& part) {
     for (Index i = 0; i < part.values.rows(); ++i)
       std::copy_n(part.values.row(i), part.values.cols(),
@@ -106,6 +142,8 @@ NodeFeatures::NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstV
     append(means_over(around, first, context));
   append(two_links_away(links(), first, means.values, context));
   append(spreads_among(links(), first, means.values, context));
+  for (const Pair path : paths_.all())
+    append(means_along(paths_, path, first, of_type[paths_.end_of(path)], context));
 }
 
 Index NodeFeatures::bytes(const GraphData& graph, Index outputs, Index rows) {
@@ -113,7 +151,8 @@ Index NodeFeatures::bytes(const GraphData& graph, Index outputs, Index rows) {
   const OwnColumnConfig config;
   const Index n = graph.size();
   const bool weighted = !graph.links.weights.empty();
-  const Index around = 1 + (graph.one_way() ? 2 : 0) + (weighted ? 2 : 0) + (graph.timed() ? 1 : 0);
+  const Index around = 1 + (graph.one_way() ? 2 : 0) + (weighted ? 2 : 0) +
+                       (graph.timed() ? 1 : 0) + std::ssize(common_paths(graph));
   const Index own =
       (around > 1 ? 2 : 1) * kOfLinks +
       std::min<Index>(graph.attributes.count(), config.table_limit(n) + config.components);

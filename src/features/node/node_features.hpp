@@ -6,6 +6,7 @@
 #include "analysis/ridge.hpp"
 #include "features/node/neighbourhoods.hpp"
 #include "features/node/own_columns.hpp"
+#include "features/node/relation_paths.hpp"
 
 namespace graphkeel {
 
@@ -40,7 +41,7 @@ class NodeFeatures {
  public:
   /// `embeddings` may be empty, and must never have seen a label. All must outlive it.
   NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstView embeddings,
-               const Context& context);
+               const Context& context, std::vector<Pair> paths = {});
 
   /// An estimate of the memory that they take, with at() of so many nodes.
   static Index bytes(const GraphData& graph, Index outputs, Index rows);
@@ -64,6 +65,8 @@ class NodeFeatures {
 
   Context context_;
   std::vector<Neighbourhood> around_;
+  RelationPaths paths_;
+  std::vector<bool> labelled_types_;
   CodedAttributes wide_;
   Matrix embeddings_;
   Index table_width_;       // the table's columns come first

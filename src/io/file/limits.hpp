@@ -12,6 +12,8 @@ constexpr Index kMaxRows = 2'000'000'000;   // of one input, and so links
 constexpr Index kMaxColumns = 1'000'000;    // of a table
 constexpr Index kMaxFieldBytes = 16 << 20;  // of one cell
 constexpr Index kMaxNesting = 100;          // of XML elements
+constexpr Index kMaxNodeTypes = 250;
+constexpr Index kMaxRelations = 2000;
 
 /// What `packed` bytes of gzip or zip may unpack to. Real data shrinks about tenfold.
 constexpr Index max_unpacked(Index packed) { return (Index{64} << 20) + 200 * packed; }

@@ -52,4 +52,22 @@ std::vector<Id> vector_columns(const Names& names, std::span<const ColumnUse> us
   return columns;
 }
 
+std::vector<std::string_view> list_items(std::string_view cell) {
+  const bool bracketed = cell.starts_with('[') && cell.ends_with(']');
+  if (bracketed) cell = cell.substr(1, cell.size() - 2);
+  const char mark = cell.find('|') != std::string_view::npos   ? '|'
+                    : cell.find(';') != std::string_view::npos ? ';'
+                                                               : ',';
+  const std::string_view padding = bracketed ? " '\"" : " ";
+  std::vector<std::string_view> items;
+  for (std::size_t first = 0; first < cell.size();) {
+    const std::size_t end = std::min(cell.find(mark, first), cell.size());
+    const std::string_view item = cell.substr(first, end - first);
+    if (const std::size_t start = item.find_first_not_of(padding); start != std::string_view::npos)
+      items.push_back(item.substr(start, item.find_last_not_of(padding) + 1 - start));
+    first = end + 1;
+  }
+  return items;
+}
+
 }  // namespace graphkeel

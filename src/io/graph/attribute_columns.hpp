@@ -14,6 +14,7 @@ enum class ColumnUse {
   presence,  // flags, counts and other values that are mostly zero
   numeric,   // measurements
   category,  // an attribute `column=value` for each value
+  list,      // the same, with several in a cell
   words,     // an attribute `column:word` for each word
   ignored
 };
@@ -42,6 +43,9 @@ struct ColumnProfile {
 /// known of a quarter or more of the graph's `nodes`.
 std::vector<Id> vector_columns(const Names& names, std::span<const ColumnUse> uses,
                                std::span<const ColumnProfile> profiles, Index nodes);
+
+/// The categories in a cell: `a|b`, `a; b`, `a,b` or `['a', 'b']`.
+std::vector<std::string_view> list_items(std::string_view cell);
 
 /// Whether a column of text has so many values that it names nodes rather than groups them.
 constexpr bool too_many_values(Index distinct, Index cells) {

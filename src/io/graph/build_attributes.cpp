@@ -31,6 +31,32 @@ void refuse_two_values(std::string_view source, std::string_view node, std::stri
       source, excerpt(node), excerpt(attribute), first, second);
 }
 
+void add_attribute_rows(AttributeRows& all, AttributeRows more) {
+  all.source += (all.source.empty() ? "" : " with ") + more.source;
+  std::vector<Id> number;
+  for (Id j = 0; j < more.names.size(); ++j) {
+    number.push_back(all.names.add(more.names.names()[j]));
+    all.kinds.resize(all.names.size(), more.kinds[j]);
+    if (all.kinds[number[j]] != more.kinds[j] ||
+        std::ranges::count(all.dense.attributes, number[j]) > 0) {
+      fail(
+          "{} has the column {}, which an earlier table has in another form. Rename or ignore one.",
+          more.source, excerpt(more.names.names()[j]));
+    }
+  }
+  for (const auto [node, attribute] : more.cells) all.cells.push_back({node, number[attribute]});
+  all.values.insert(all.values.end(), more.values.begin(), more.values.end());
+  all.nodes.insert(all.nodes.end(), more.nodes.begin(), more.nodes.end());
+  DenseRows block = {picked(number, more.dense.attributes), std::move(more.dense.values)};
+  if (all.dense.attributes.empty()) std::swap(all.dense, block);
+  const Index width = std::ssize(block.attributes);
+  for (Index at = 0; at < std::ssize(block.values); ++at) {
+    if (std::isnan(block.values[at])) continue;
+    all.cells.push_back({static_cast<Id>(at / width), block.attributes[at % width]});
+    all.values.push_back(block.values[at]);
+  }
+}
+
 Attributes build_attributes(AttributeRows rows, std::span<const Id> place, const Names& nodes) {
   IdPool::Sorted sorted = rows.names.sorted();
   Attributes attributes{std::move(sorted.names), std::vector<AttributeKind>(rows.kinds.size())};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "features/tokenizer.hpp"
 #include "io/table/column_names.hpp"
 #include "io/table/numbers.hpp"
 
@@ -37,9 +38,10 @@ bool starts_with_index(const RowSource& sheet, std::span<const Index> columns) {
          !holds_numbers(sheet.sample, columns[2]);
 }
 
-LinkColumns guess_link_columns(RowSource& sheet, std::optional<Index> time) {
+LinkColumns guess_link_columns(RowSource& sheet, std::optional<Index> time,
+                               std::optional<Index> relation) {
   std::vector<Index> rest = sheet.filled_columns();
-  if (time) std::erase(rest, *time);
+  std::erase_if(rest, [&](Index column) { return column == time || column == relation; });
   auto source = column_meaning(sheet, rest, Meaning::source);
   auto target = column_meaning(sheet, rest, Meaning::target);
   auto weight = column_meaning(sheet, rest, Meaning::weight);
@@ -54,9 +56,9 @@ LinkColumns guess_link_columns(RowSource& sheet, std::optional<Index> time) {
     }
     if (starts_with_index(sheet, rest)) rest.erase(rest.begin());
     if (weight) std::erase(rest, *weight);
-    if (rest.size() < 2 && time) {
-      fail("{} needs a source and a target beside the times in column {}.", sheet.name,
-           sheet.column_name(*time));
+    if (rest.size() < 2 && (time || relation)) {
+      fail("{} needs a source and a target beside the {} in column {}.", sheet.name,
+           time ? "times" : "relations", sheet.column_name(time.value_or(relation.value_or(0))));
     }
     if (rest.size() < 2) {
       fail(
@@ -85,7 +87,7 @@ void note_link_columns(RowSource& sheet, const LinkColumns& columns, bool settle
   bool unused_numbers = false;
   for (Index column : sheet.filled_columns()) {
     if (column == columns.source || column == columns.target || column == columns.weight ||
-        column == columns.time)
+        column == columns.time || column == columns.relation)
       continue;
     unused.push_back(sheet.column_name(column));
     unused_numbers |= holds_numbers(sheet.sample, column) && !is_index_column(sheet, column);
@@ -94,6 +96,7 @@ void note_link_columns(RowSource& sheet, const LinkColumns& columns, bool settle
       "links from column {} to column {}, {}", sheet.column_name(columns.source),
       sheet.column_name(columns.target),
       columns.weight ? "weighted by column " + sheet.column_name(*columns.weight) : "unweighted");
+  if (columns.relation) text += "; relations in column " + sheet.column_name(*columns.relation);
   if (unused.size() > 6) {
     unused.resize(6);
     unused.emplace_back("...");
@@ -206,7 +209,15 @@ LinkColumns find_link_columns(RowSource& sheet, const ReadOptions& options) {
                                            ? known_link_columns(sheet, options.known_layout, time)
                                            : chosen_link_columns(sheet, options.columns, time);
   const bool settled = columns.has_value();
-  if (!settled) columns = guess_link_columns(sheet, time);
+  std::optional<Index> relation;
+  if (!options.relation.empty()) relation = require_column(sheet, options.relation, "relation");
+  if (!settled) columns = guess_link_columns(sheet, time, relation);
+  if (relation && (relation == columns->source || relation == columns->target ||
+                   relation == columns->weight || relation == time)) {
+    fail("{}: column {} holds the relations, so no other option can name it too.", sheet.name,
+         sheet.column_name(*relation));
+  }
+  columns->relation = relation;
   note_link_columns(sheet, *columns, settled);
   return *columns;
 }
@@ -228,6 +239,28 @@ void suggest_time_column(RowSource& sheet, const LinkColumns& columns) {
   sheet.remark(fmt::format("column {} looks like a time. To read the rows as events, add --time {}",
                            sheet.column_name(*column),
                            plain_name ? sheet.header[*column] : std::to_string(*column + 1)));
+}
+
+std::optional<Index> likely_relation_column(const RowSource& sheet) {
+  const std::vector<Index> filled = sheet.filled_columns();
+  if (filled.size() < 3 || sheet.header.empty()) return {};
+  if (const auto named = column_meaning(sheet, filled, Meaning::relation)) return named;
+  // Gephi's column of that name says only whether a link has a direction.
+  const auto type = column_called(sheet, "type");
+  const auto is_direction = [&](const Line& line) {
+    return lower_case(line[*type]).ends_with("directed");
+  };
+  return type && std::ranges::none_of(sheet.sample, is_direction) ? type : std::nullopt;
+}
+
+void suggest_relation_column(RowSource& sheet, const LinkColumns& columns) {
+  const auto column = likely_relation_column(sheet);
+  if (!column || columns.relation) return;
+  const bool plain_name = sheet.header[*column].find_first_of(" ([") == std::string::npos;
+  sheet.remark(
+      fmt::format("column {} looks like a relation. To give the links types, add --relation {}",
+                  sheet.column_name(*column),
+                  plain_name ? sheet.header[*column] : std::to_string(*column + 1)));
 }
 
 bool holds_dictionaries(const RowSource& sheet, Index column) {

@@ -12,6 +12,7 @@ struct LinkColumns {
   Index target = 1;
   std::optional<Index> weight = {};
   std::optional<Index> time = {};
+  std::optional<Index> relation = {};
 };
 
 /// Those that the options name, else those that a model's links had, else the likeliest.
@@ -22,6 +23,11 @@ LinkLayout layout_of(const RowSource& sheet, const LinkColumns& columns);
 
 /// Names `--time` if a column looks like a time.
 void suggest_time_column(RowSource& sheet, const LinkColumns& columns);
+
+/// A column whose name is that of a link's type.
+std::optional<Index> likely_relation_column(const RowSource& sheet);
+/// Names `--relation` if there is one.
+void suggest_relation_column(RowSource& sheet, const LinkColumns& columns);
 
 /// NetworkX writes a link's data as `{'weight': 2.5, 'colour': 'red'}`.
 bool holds_dictionaries(const RowSource& sheet, Index column);

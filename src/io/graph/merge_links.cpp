@@ -135,11 +135,10 @@ bool keeps_weight(float weight, ReadContext& reader) {
 }
 
 /// Replaces the rows by the distinct links, in the same memory.
-void merge_repeats(LinkRows& rows, ReadContext& reader, const GraphData& graph) {
+void merge_repeats(LinkRows& rows, bool directed, ReadContext& reader, const GraphData& graph) {
   LinkCounts& counts = reader.reading.links;
   const ArcLists<Arc> lists(rows, graph.size(), reader.context);
   const Repeats rule = repeats_rule(reader.options.repeats, !rows.weights.empty());
-  const bool directed = graph.directed();
   rows.ends.clear();
   rows.weights.clear();
   for (Id a = 0; a < graph.size(); ++a) {
@@ -170,8 +169,8 @@ void merge_repeats(LinkRows& rows, ReadContext& reader, const GraphData& graph) 
 }
 
 /// Puts the rows in the order of a LinkTable, in the same memory.
-void sort_events(LinkRows& rows, ReadContext& reader, const GraphData& graph) {
-  if (!graph.directed()) std::ranges::transform(rows.ends, rows.ends.begin(), ordered);
+void sort_events(LinkRows& rows, bool directed, ReadContext& reader, const GraphData& graph) {
+  if (!directed) std::ranges::transform(rows.ends, rows.ends.begin(), ordered);
   const ArcLists<TimedArc> lists(rows, graph.size(), reader.context);
   const bool weighted = !rows.weights.empty();
   rows.ends.clear();
@@ -190,27 +189,55 @@ void sort_events(LinkRows& rows, ReadContext& reader, const GraphData& graph) {
   }
 }
 
-}  // namespace
-
-void merge_links(LinkRows rows, std::span<const Id> place, ReadContext& reader, GraphData& graph) {
-  reader.reading.links.rows = std::ssize(rows.ends);
-  // A new link may name its target first. Its sides then tell its direction.
-  const bool by_sides = graph.directed() && graph.bipartite();
+LinkTable merged_rows(LinkRows rows, const Relation& relation, std::span<const Id> place,
+                      ReadContext& reader, const GraphData& graph) {
+  reader.reading.links.rows += std::ssize(rows.ends);
+  // A new link may name its target first. Its types then tell its direction.
+  const bool by_types = relation.directed && relation.source_type != relation.target_type;
   reader.context.for_each(std::ssize(rows.ends), 1 << 16, [&](Index i) {
     const Pair ends = {place[rows.ends[i].first], place[rows.ends[i].second]};
-    rows.ends[i] = by_sides ? graph.as_given(ends) : ends;
+    const bool turned = by_types && graph.type_of(ends.first) != relation.source_type;
+    rows.ends[i] = turned ? reversed(ends) : ends;
   });
-  if (rows.times.empty()) {
-    merge_repeats(rows, reader, graph);
-  } else {
-    sort_events(rows, reader, graph);
-  }
-  auto& [ends, weights, times] = rows;
+  (rows.times.empty() ? merge_repeats : sort_events)(rows, relation.directed, reader, graph);
+  auto& [ends, weights, times, relations] = rows;
   if (std::ranges::count(weights, 1.0F) == std::ssize(weights)) weights.clear();
   weights.shrink_to_fit();
   if (2 * ends.size() <= ends.capacity()) ends.shrink_to_fit();
   if (2 * times.size() <= times.capacity()) times.shrink_to_fit();
-  graph.links = {.ends = std::move(ends), .weights = std::move(weights), .times = std::move(times)};
+  return {.ends = std::move(ends), .weights = std::move(weights), .times = std::move(times)};
+}
+
+}  // namespace
+
+void merge_links(LinkRows rows, std::span<const Id> place, ReadContext& reader, GraphData& graph) {
+  graph.links = merged_rows(std::move(rows), graph.schema.relations[0], place, reader, graph);
+  note_merges(reader);
+}
+
+void merge_relations(std::vector<RelationRows> relations, std::span<const Id> place,
+                     std::optional<double> no_time, ReadContext& reader, GraphData& graph) {
+  if (!no_time) {
+    for (const RelationRows& each : relations) {
+      for (const double time : each.rows.times) no_time = std::min(no_time.value_or(time), time);
+    }
+  }
+  LinkRows all;
+  for (Id r = 0; r < std::ssize(relations); ++r) {
+    reader.options = std::move(relations[r].options);
+    const LinkTable part =
+        merged_rows(std::move(relations[r].rows), graph.schema.relations[r], place, reader, graph);
+    for (Index row = 0; row < part.size(); ++row) {
+      all.ends.push_back(part.ends[row]);
+      all.weights.push_back(part.weight(row));
+      if (relations.size() > 1) all.relations.push_back(r);
+      if (no_time) all.times.push_back(part.times.empty() ? *no_time : part.times[row]);
+    }
+  }
+  if (std::ranges::count(all.weights, 1.0F) == std::ssize(all.weights)) all.weights = {};
+  graph.links = LinkTable{std::move(all.ends), std::move(all.weights), std::move(all.relations),
+                          std::move(all.times)}
+                    .sorted();
   note_merges(reader);
 }
 

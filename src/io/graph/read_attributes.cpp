@@ -43,6 +43,10 @@ class AttributeReader {
  private:
   Id column_count() const { return cells_.columns().size(); }
   std::string_view name_of(Id column) const { return cells_.columns()[column]; }
+  /// Its attribute's name, or how those of its categories and words start.
+  std::string stem_of(Id column) const {
+    return reader_.options.column_prefix().append(name_of(column));
+  }
 
   /// The use that an option gives a column, which for triplets may not have been met yet.
   std::optional<ColumnUse> chosen_use(Id column) const {
@@ -53,6 +57,7 @@ class AttributeReader {
     if (names(reader_.options.ignore)) return ColumnUse::ignored;
     if (names(reader_.options.text)) return ColumnUse::words;
     if (names(reader_.options.categories)) return ColumnUse::category;
+    if (names(reader_.options.lists) || names(reader_.options.known_lists)) return ColumnUse::list;
     return {};
   }
 
@@ -103,7 +108,8 @@ class AttributeReader {
   void decide_columns() {
     require_columns(reader_.options.text, "text");
     require_columns(reader_.options.categories, "categories");
-    require_columns(reader_.options.ignore, "ignore");
+    require_columns(reader_.options.lists, "lists");
+    if (!reader_.options.in_schema) require_columns(reader_.options.ignore, "ignore");
     for (Id column = 0; column < column_count(); ++column) {
       const ColumnProfile& profile = profiles_[column];
       if (chosen_[column]) {
@@ -175,7 +181,7 @@ class AttributeReader {
     rows_.names = IdPool(old_->names);
     rows_.kinds = old_->kinds;
     for (Id column = 0; column < column_count(); ++column) {
-      const std::string name(name_of(column));
+      const std::string name = stem_of(column);
       const Id attribute = old_->names.find(name);
       if (chosen_[column] == ColumnUse::ignored) {
         uses_.push_back(ColumnUse::ignored);
@@ -183,7 +189,7 @@ class AttributeReader {
         if (profiles_[column].texts > 0) refuse_text(column, "");
         uses_.push_back(old_->is_numeric(attribute) ? ColumnUse::numeric : ColumnUse::presence);
       } else if (stems.contains(name + kCategoryMark)) {
-        uses_.push_back(ColumnUse::category);
+        uses_.push_back(chosen_[column] == ColumnUse::list ? ColumnUse::list : ColumnUse::category);
       } else if (stems.contains(name + kWordMark)) {
         uses_.push_back(ColumnUse::words);
       } else {
@@ -208,15 +214,17 @@ class AttributeReader {
   }
 
   void add_text(Id node, Id column, std::string_view text) {
-    const std::string stem(name_of(column));
-    if (uses_[column] == ColumnUse::category) {
-      const std::string name = stem + kCategoryMark + std::string(text);
+    const std::string stem = stem_of(column);
+    if (uses_[column] == ColumnUse::words)
+      return texts_.try_emplace(column, stem).first->second.add(node, text);
+    const auto add_category = [&](std::string_view value) {
+      const std::string name = stem + kCategoryMark + std::string(value);
       const Id attribute = attribute_called(name, AttributeKind::presence);
       if (attribute == kNone) unknown_.add(name);
       add(node, attribute, 1);
-      return;
-    }
-    texts_.try_emplace(column, stem).first->second.add(node, text);
+    };
+    if (uses_[column] == ColumnUse::category) return add_category(text);
+    std::ranges::for_each(list_items(text), add_category);
   }
 
   void add_terms() {
@@ -241,9 +249,12 @@ class AttributeReader {
   /// Returns the place of each column in it, or kNone.
   std::vector<Id> start_dense_block(std::span<const Id> attribute_of) {
     std::vector<Id>& block = rows_.dense.attributes;
-    block = old_ != nullptr ? old_->dense.attributes
-                            : picked(attribute_of, vector_columns(cells_.columns(), uses_,
-                                                                  profiles_, reader_.nodes.size()));
+    block = old_ != nullptr
+                ? old_->dense.attributes
+                : picked(attribute_of, vector_columns(cells_.columns(), uses_, profiles_,
+                                                      reader_.options.node_type.empty()
+                                                          ? reader_.nodes.size()
+                                                          : std::ssize(rows_.nodes)));
     const Index cells = std::ssize(block) * reader_.nodes.size();
     require_memory(8.0 * static_cast<double>(cells), sheet_.name);
     rows_.dense.values.assign(cells, NAN);
@@ -271,7 +282,7 @@ class AttributeReader {
       const bool numeric = uses_[column] == ColumnUse::numeric;
       if (!numeric && uses_[column] != ColumnUse::presence) continue;
       attribute_of[column] = attribute_called(
-          name_of(column), numeric ? AttributeKind::numeric : AttributeKind::presence);
+          stem_of(column), numeric ? AttributeKind::numeric : AttributeKind::presence);
     }
     const std::vector<Id> dense_place = start_dense_block(attribute_of);
     for (Id column = 0; column < column_count(); ++column) {
@@ -304,11 +315,9 @@ class AttributeReader {
 
   void note_columns() {
     static const std::map<ColumnUse, std::string_view> titles = {
-        {ColumnUse::presence, "flags or counts"},
-        {ColumnUse::numeric, "measurements"},
-        {ColumnUse::category, "categories"},
-        {ColumnUse::words, "bags of words"},
-        {ColumnUse::ignored, "left out"}};
+        {ColumnUse::presence, "flags or counts"}, {ColumnUse::numeric, "measurements"},
+        {ColumnUse::category, "categories"},      {ColumnUse::list, "lists of categories"},
+        {ColumnUse::words, "bags of words"},      {ColumnUse::ignored, "left out"}};
     std::map<ColumnUse, Line> columns;
     Index missing = 0;
     for (Id column = 0; column < column_count(); ++column) {

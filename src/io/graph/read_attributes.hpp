@@ -30,6 +30,10 @@ struct AttributeRows {
 AttributeRows read_attribute_rows(RowSource& sheet, ReadContext& reader,
                                   const std::string& label_column, const Attributes* old = nullptr);
 
+/// Adds the attributes of another table, of the same nodes or of others. The first dense block
+/// stays the only one. Throws if the two read a column in different ways.
+void add_attribute_rows(AttributeRows& all, AttributeRows more);
+
 /// `place` gives each node of the rows its number among `nodes`. Throws if a cell has two values.
 Attributes build_attributes(AttributeRows rows, std::span<const Id> place, const Names& nodes);
 

@@ -17,6 +17,8 @@ const OptionSpecs& read_options() {
       {"columns", "", "The links' SOURCE,TARGET[,WEIGHT] columns, by name or by position from 1"},
       {"directed", false, "A link goes from its source to its target"},
       {"time", "", "Rows are events, with their times in this column: a name or a position from 1"},
+      {"relation", "",
+       "Links have types, in this column: a name or a position from 1. Implies --directed"},
       {.name = "date-order",
        .fallback = "auto",
        .help = "What 05/03/2024 means, where the other dates do not show it",
@@ -33,6 +35,7 @@ const OptionSpecs& read_options() {
       {"max-terms", VocabularyConfig().max_terms,
        "The most words and pieces to keep of a column of text", 1},
       {"categories", "", "Attribute columns to read as categories, whatever they hold"},
+      {"lists", "", "Attribute columns whose cells list categories, with | or ; or , between them"},
       {"ignore", "", "Attribute columns to leave out"},
       {.name = "repeats",
        .fallback = "auto",
@@ -69,27 +72,31 @@ ReadOptions::ReadOptions(const Options& options) {
   vocabulary = {.min_frequency = settings.integer("min-frequency"),
                 .max_terms = settings.integer("max-terms")};
   categories = split_list(settings.text("categories"));
+  lists = split_list(settings.text("lists"));
   ignore = split_list(settings.text("ignore"));
   id_column = settings.text("id-column");
   label_column = settings.text("label-column");
   number_labels = settings.text("label-kind") == "number";
   time = settings.text("time");
+  relation = settings.text("relation");
   date_order = settings.text("date-order");
   repeats = settings.text("repeats");
   encoding = settings.text("encoding");
   decimal = settings.text("decimal");
   prefix_sides = settings.flag("prefix-sides");
   bipartite = prefix_sides || settings.flag("bipartite");
-  directed = settings.flag("directed");
+  if (prefix_sides) end_prefixes = {std::string(kSidePrefixes[0]), std::string(kSidePrefixes[1])};
+  directed = settings.flag("directed") || !relation.empty();
   drop_negative = settings.flag("drop-negative");
   strict = settings.flag("strict");
 }
 
 bool ReadContext::has_node(std::string_view id) const {
-  if (nodes.names().find(id) != kNone) return true;
-  return options.prefix_sides && std::ranges::any_of(kSidePrefixes, [&](std::string_view prefix) {
-           return nodes.names().find(std::string(prefix).append(id)) != kNone;
-         });
+  const auto has = [&](const std::string& prefix) {
+    return !prefix.empty() && nodes.names().find(prefix + std::string(id)) != kNone;
+  };
+  return nodes.names().find(id) != kNone || has(options.node_prefix()) ||
+         std::ranges::any_of(options.end_prefixes, has);
 }
 
 Id ReadContext::add_node(const RowSource& sheet, const Row& row, Index column) {
@@ -99,6 +106,8 @@ Id ReadContext::add_node(const RowSource& sheet, const Row& row, Index column) {
     sheet.fail_at(row, "column {} has no node id. Fill it in or remove the row.",
                   sheet.column_name(column));
   }
+  if (const std::string prefix = options.node_prefix(); !id.starts_with(prefix))
+    return nodes.add(prefix + std::string(id));
   if (!options.prefix_sides || id.starts_with(kSidePrefixes[0]) ||
       id.starts_with(kSidePrefixes[1])) {
     return nodes.add(id);

@@ -1,12 +1,14 @@
 // What the readers of links, attributes and labels share while one graph is read.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/context.hpp"
 #include "graph/names.hpp"
+#include "graph/schema.hpp"
 #include "io/file/limits.hpp"
 #include "io/graph/id_pool.hpp"
 #include "io/graph/text_columns.hpp"
@@ -22,18 +24,29 @@ struct ReadOptions {
 
   std::map<std::string, std::string> changed;  // from their defaults, as text
   std::optional<bool> header;
-  Line columns, text, categories, ignore;
-  std::string id_column, label_column, time, date_order, repeats, encoding, decimal;
+  Line columns, text, categories, lists, ignore;
+  std::string id_column, label_column, time, relation, date_order, repeats, encoding, decimal;
   bool directed, bipartite, prefix_sides, drop_negative, strict, number_labels;
   VocabularyConfig vocabulary;
+
+  std::array<std::string, 2> end_prefixes;  // what goes before the ids of sources and of targets
+
+  // Set for a table of a schema.
+  bool in_schema = false;
+  std::string node_type;  // of a table of nodes; empty if there are no types
+  std::string split_column;
+  bool ends_may_lack = false;  // as foreign keys do; such a row is no link
 
   // Set where a file follows the links of a model.
   LinkLayout known_layout;
   std::vector<std::string> known_columns;  // its columns of categories and of text
+  std::vector<std::string> known_lists;    // those that were lists
   int known_tokenizer = 1;
   std::optional<KnownTimes> known_times;
 
   bool timed() const { return !time.empty() || known_times; }
+  std::string node_prefix() const { return node_type.empty() ? "" : node_type + kTypeMark; }
+  std::string column_prefix() const { return node_type.empty() ? "" : node_type + kColumnMark; }
 };
 
 /// What `prefix-sides` puts before the ids of each side.
@@ -43,6 +56,7 @@ struct ReadContext {
   ReadOptions options;
   const Context& context;
   IdPool nodes = {};
+  IdPool relations = {};  // those that a column names
   ReadReport reading = {};
 
   /// Whether an input that was read earlier has this node.

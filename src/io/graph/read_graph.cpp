@@ -2,28 +2,17 @@
 
 #include <algorithm>
 
+#include "core/permutation.hpp"
 #include "core/text.hpp"
-#include "features/tokenizer.hpp"
-#include "io/graph/read_attributes.hpp"
-#include "io/graph/read_labels.hpp"
-#include "io/graph/read_links.hpp"
+#include "io/graph/graph_rows.hpp"
 #include "io/graph/sides.hpp"
 #include "io/inspect/unmatched.hpp"
+#include "io/schema/read_tables.hpp"
 #include "io/table/column_names.hpp"
 #include "io/table/open_input.hpp"
 
 namespace graphkeel {
 namespace {
-
-/// All inputs, with nodes numbered in the order they were met.
-struct GraphRows {
-  LinkRows links;
-  Id linked = 0;  // the nodes below this are in the links
-  std::vector<Id> nodes;
-  AttributeRows attributes;
-  LabelRows labels;
-  std::optional<SplitRows> split;
-};
 
 Input open_with_rows(ReadContext& reader, const Source& source, Role role) {
   Input input = open_input(reader, source, role);
@@ -81,8 +70,9 @@ void read_node_data(const GraphSources& sources, Input brought, ReadContext& rea
     if (sources.attributes && rows.attributes.names.size() == 0) {
       reader.reading.warnings.push_back(sheet.name + " gives no attribute.");
     }
-  } else if (!options.text.empty() || !options.categories.empty() || !options.ignore.empty()) {
-    fail<UsageError>("--text, --categories and --ignore name columns of --attributes.");
+  } else if (!options.text.empty() || !options.categories.empty() || !options.lists.empty() ||
+             !options.ignore.empty()) {
+    fail<UsageError>("--text, --categories, --lists and --ignore name columns of --attributes.");
   }
 }
 
@@ -107,22 +97,26 @@ GraphRows read_rows(const GraphSources& sources, ReadContext& reader) {
   return rows;
 }
 
-std::vector<std::uint8_t> mentions_of(const GraphRows& rows, std::span<const Id> place) {
-  std::vector<std::uint8_t> mentions(place.size());
-  const auto mark = [&](std::span<const Id> nodes, Mention input) {
-    for (Id node : nodes) mentions[place[node]] |= input;
-  };
-  mark(all_ids(rows.linked), kInLinks);
-  mark(rows.nodes, kInNodes);
-  mark(rows.attributes.nodes, kInAttributes);
-  mark(rows.labels.nodes, kInLabels);
-  if (rows.split) mark(rows.split->nodes, kInSplit);
-  return mentions;
+/// One relation for each name in the column, between the graph's one type or its two sides.
+void merge_by_relation(const LinkRows& rows, std::span<const Id> place, ReadContext& reader,
+                       GraphData& graph) {
+  const IdPool::Sorted sorted = reader.relations.sorted();
+  std::vector<LinkRows> parts = rows_by_relation(rows, sorted.names.size());
+  std::vector<RelationRows> relations;
+  Relation relation = graph.schema.relations[0];
+  graph.schema.relations.clear();
+  for (Id met : inverse_of(sorted.place)) {
+    relation.name = reader.relations.names()[met];
+    graph.schema.relations.push_back(relation);
+    relations.push_back({std::move(parts[met]), reader.options});
+  }
+  merge_relations(std::move(relations), place, {}, reader, graph);
 }
 
 }  // namespace
 
 GraphData read_graph(const GraphSources& sources, const Options& options, const Context& context) {
+  if (is_schema(sources.links)) return read_tables(sources, options, context);
   ReadContext reader{ReadOptions(options), context};
   require_one_standard_input(sources);
   if (!reader.options.timed() && reader.options.date_order != "auto") {
@@ -134,29 +128,15 @@ GraphData read_graph(const GraphSources& sources, const Options& options, const 
   reader.nodes = {};
   GraphData graph{std::move(nodes)};
   note_unmatched(graph.nodes, mentions_of(rows, place), reader.reading);
-  graph.attributes = build_attributes(std::move(rows.attributes), place, graph.nodes);
-  if (reader.options.number_labels) graph.quantity.resize(graph.size(), NAN);
-  for (Id node = 0; node < std::ssize(rows.labels.quantity); ++node)
-    graph.quantity[place[node]] = rows.labels.quantity[node];
-  graph.labels = build_labels(std::move(rows.labels), place);
-  if (rows.split) {
-    graph.split.resize(graph.size());
-    for (Id node = 0; node < std::ssize(rows.split->of_node); ++node) {
-      graph.split[place[node]] = rows.split->of_node[node];
-    }
-  }
-  check_label_variety(graph, reader.reading);
+  add_node_data(rows, place, reader, graph);
   if (reader.options.bipartite) assign_sides(rows.links.ends, place, reader, graph);
   graph.schema.relations[0].directed = reader.options.directed;
-  merge_links(std::move(rows.links), place, reader, graph);
-  if (graph.links.empty()) {
-    fail("{} has no link between two nodes. {}", reader.reading.inputs[0].name,
-         reader.reading.remarks.back());
+  if (reader.options.relation.empty()) {
+    merge_links(std::move(rows.links), place, reader, graph);
+  } else {
+    merge_by_relation(rows.links, place, reader, graph);
   }
-  reader.announce();
-  reader.reading.options = reader.options.changed;
-  reader.reading.tokenizer = kTokenizerVersion;
-  graph.reading = reading_to_json(reader.reading);
+  finish_reading(reader, graph);
   return graph;
 }
 

@@ -179,7 +179,9 @@ SplitRows read_split_rows(RowSource& sheet, ReadContext& reader) {
   const Index node_column = reader.find_node_column(sheet, others);
   keep_filled(sheet, others);
   if (others.empty()) fail("{} needs two columns: a node and train, val or test.", sheet.name);
-  const Index column = column_meaning(sheet, others, Meaning::split).value_or(others[0]);
+  const Index column =
+      column_called(sheet, reader.options.split_column)
+          .value_or(column_meaning(sheet, others, Meaning::split).value_or(others[0]));
 
   SplitRows rows;
   const Index count = reader.each_row(sheet, [&](const Row& row) {

@@ -74,7 +74,10 @@ void doubt_first_link(RowSource& sheet, const LinkRows& rows, const Names& nodes
 LinkRows read_link_rows(RowSource& sheet, ReadContext& reader) {
   const LinkColumns columns = find_link_columns(sheet, reader.options);
   reader.reading.layout = layout_of(sheet, columns);
-  if (reader.nodes.fixed() == 0) suggest_time_column(sheet, columns);
+  if (reader.nodes.fixed() == 0 && !reader.options.in_schema) {
+    suggest_time_column(sheet, columns);
+    suggest_relation_column(sheet, columns);
+  }
   std::optional<TimeReader> times;
   if (columns.time) {
     times.emplace(sheet, *columns.time, reader.options.date_order, reader.options.decimal,
@@ -95,17 +98,18 @@ LinkRows read_link_rows(RowSource& sheet, ReadContext& reader) {
       sheet.fail_at(row, "the link has no {}. Fill in column {} or remove the row.",
                     side == 0 ? "source" : "target", sheet.column_name(column));
     }
-    const bool needs_prefix = reader.options.prefix_sides && !id.starts_with(kSidePrefixes[side]);
-    queue.push(needs_prefix ? kSidePrefixes[side] : "", id);
+    const std::string_view prefix = reader.options.end_prefixes[side];
+    queue.push(id.starts_with(prefix) ? "" : prefix, id);
   };
   const auto read_weight = [&](const Row& row, Index column) {
     const Cell& cell = row[column];
     const auto weight = dictionaries ? weight_in_dictionary(cell.text) : numbers.read(row, column);
     if (!weight || std::isnan(*weight)) {
-      sheet.fail_at(
-          row, "the weight {}. Correct it, or read the links without weights: --columns {},{}.",
-          cell.empty() ? "is missing" : excerpt(cell) + " is not a finite number",
-          columns.source + 1, columns.target + 1);
+      sheet.fail_at(row, "the weight {}. Correct it, or read the links without weights: {}.",
+                    cell.empty() ? "is missing" : excerpt(cell) + " is not a finite number",
+                    reader.options.in_schema
+                        ? "drop `weight` from the schema"
+                        : fmt::format("--columns {},{}", columns.source + 1, columns.target + 1));
     }
     if (*weight != 0 && !std::isnormal(static_cast<float>(*weight))) {
       sheet.fail_at(row, "the weight {} is beyond the range of a 32-bit float. Rescale the column.",
@@ -115,8 +119,26 @@ LinkRows read_link_rows(RowSource& sheet, ReadContext& reader) {
     return static_cast<float>(*weight);
   };
 
+  const auto read_relation = [&](const Row& row, Index column) {
+    const std::string_view name = row[column].spelled(buffer);
+    if (name.empty()) {
+      sheet.fail_at(row, "the link has no relation. Fill in column {} or remove the row.",
+                    sheet.column_name(column));
+    }
+    const Id relation = reader.relations.add(name);
+    if (relation >= kMaxRelations) {
+      sheet.fail_at(row, "there are over {} relations, so column {} hardly holds them.",
+                    with_commas(kMaxRelations), sheet.column_name(column));
+    }
+    return relation;
+  };
+
   std::string first_marked;
   const Index count = reader.each_row(sheet, [&](const Row& row) {
+    if (reader.options.ends_may_lack &&
+        (is_missing_text(row[columns.source]) || is_missing_text(row[columns.target])))
+      return;
+    if (columns.relation) rows.relations.push_back(read_relation(row, *columns.relation));
     add_end(row, columns.source, 0);
     add_end(row, columns.target, 1);
     if (columns.weight) rows.weights.push_back(read_weight(row, *columns.weight));
@@ -132,6 +154,8 @@ LinkRows read_link_rows(RowSource& sheet, ReadContext& reader) {
     reader.reading.time = times->format();
   }
   if (!weighted) rows.weights = {};
+  if (const Index lacking = count - std::ssize(rows.ends); lacking > 0)
+    sheet.record(counted(lacking, "row") + " with an empty end, and so no link");
   if (!first_marked.empty()) {
     sheet.warn(
         fmt::format("took {} for an id. A comment needs a space after its mark", first_marked));
@@ -139,6 +163,17 @@ LinkRows read_link_rows(RowSource& sheet, ReadContext& reader) {
   doubt_first_link(sheet, rows, reader.nodes.names());
   reader.close(sheet, "links", count);
   return rows;
+}
+
+std::vector<LinkRows> rows_by_relation(const LinkRows& rows, Id count) {
+  std::vector<LinkRows> parts(count);
+  for (std::size_t i = 0; i < rows.ends.size(); ++i) {
+    LinkRows& part = parts[rows.relations[i]];
+    part.ends.push_back(rows.ends[i]);
+    if (!rows.weights.empty()) part.weights.push_back(rows.weights[i]);
+    if (!rows.times.empty()) part.times.push_back(rows.times[i]);
+  }
+  return parts;
 }
 
 }  // namespace graphkeel

@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "core/permutation.hpp"
 #include "core/text.hpp"
 #include "features/tokenizer.hpp"
 #include "io/graph/event_times.hpp"
@@ -10,6 +11,7 @@
 #include "io/graph/read_graph.hpp"
 #include "io/graph/read_links.hpp"
 #include "io/graph/sides.hpp"
+#include "io/graph/typed_rows.hpp"
 #include "io/table/open_input.hpp"
 
 namespace graphkeel {
@@ -18,28 +20,23 @@ namespace {
 /// Leaves out what the inputs for new nodes say about old ones alone.
 void drop_old_rows(const GraphData& old, LinkRows& link_rows, AttributeRows& attributes,
                    ReadReport& reading) {
-  const auto drop = [](std::vector<Pair>& pairs, std::vector<float>& values, const auto& is_old) {
-    std::size_t kept = 0;
-    for (std::size_t i = 0; i < pairs.size(); ++i) {
-      if (is_old(pairs[i])) continue;
-      if (!values.empty()) values[kept] = values[i];
-      pairs[kept++] = pairs[i];
-    }
-    if (!values.empty()) values.resize(kept);
-    const auto dropped = static_cast<Index>(pairs.size() - kept);
-    pairs.resize(kept);
-    return dropped;
+  const auto drop = [](const auto& is_old, std::vector<Pair>& pairs, auto&... columns) {
+    std::vector<Id> kept = all_ids(std::ssize(pairs));
+    const auto dropped = std::erase_if(kept, [&](Id i) { return is_old(pairs[i]); });
+    pairs = picked(pairs, kept);
+    ((columns = columns.empty() ? columns : picked(columns, kept)), ...);
+    return static_cast<Index>(dropped);
   };
-  const Index links = drop(link_rows.ends, link_rows.weights, [&](Pair ends) {
-    return !old.timed() && ordered(ends).second < old.size();
-  });
+  const Index links =
+      drop([&](Pair ends) { return !old.timed() && ordered(ends).second < old.size(); },
+           link_rows.ends, link_rows.weights, link_rows.relations);
   if (links > 0) {
     reading.warnings.push_back(
         fmt::format("Left out {} between nodes that the model has. To add such links, fit again "
                     "with --from.",
                     counted(links, "row")));
   }
-  drop(attributes.cells, attributes.values, [&](Pair cell) { return cell.first < old.size(); });
+  drop([&](Pair cell) { return cell.first < old.size(); }, attributes.cells, attributes.values);
   std::erase_if(attributes.nodes, [&](Id node) { return node >= old.size(); });
   if (!attributes.nodes.empty()) {
     reading.warnings.push_back(
@@ -51,7 +48,10 @@ void drop_old_rows(const GraphData& old, LinkRows& link_rows, AttributeRows& att
 
 /// Makes the options read new links as those of `old` were read.
 void follow_old_links(const GraphData& old, ReadOptions& options) {
-  if (options.directed && !old.oriented()) {
+  if (!options.relation.empty() && !old.typed()) {
+    fail<UsageError>("The model's links have no relations. Drop --relation, or fit again with it.");
+  }
+  if (options.directed && !old.oriented() && !old.typed()) {
     fail<UsageError>("The model's links have no direction. Drop --directed, or fit again with it.");
   }
   if (options.timed() && !old.timed()) {
@@ -62,9 +62,14 @@ void follow_old_links(const GraphData& old, ReadOptions& options) {
   if (reading.tokenizer > kTokenizerVersion)
     fail("The model's way to read text needs a newer graphkeel.");
   options.prefix_sides = has_side_prefixes(old);
+  if (options.prefix_sides)
+    options.end_prefixes = {std::string(kSidePrefixes[0]), std::string(kSidePrefixes[1])};
+  if (reading.options.contains("lists"))
+    options.known_lists = split_list(reading.options.at("lists"));
   options.directed = old.directed();
   options.known_times = known_times(old);
-  if (old.timed() || old.directed()) options.known_layout = reading.layout;
+  if ((old.timed() || old.directed()) && !old.heterogeneous())
+    options.known_layout = reading.layout;
   if (old.timed()) {
     options.drop_negative |= reading.options.contains("drop-negative");
     if (options.decimal == "auto" && reading.options.contains("decimal")) {
@@ -76,12 +81,13 @@ void follow_old_links(const GraphData& old, ReadOptions& options) {
 }
 
 /// The columns that these attributes were coded from, which mark a header.
-std::vector<std::string> coded_columns(const Names& attributes) {
+std::vector<std::string> coded_columns(const Names& attributes, bool typed) {
   std::set<std::string> columns;
   for (Id attribute = 0; attribute < attributes.size(); ++attribute) {
     const std::string_view name = attributes[attribute];
     const std::size_t mark = std::min(name.find(kCategoryMark), name.find(kWordMark));
-    if (mark != std::string_view::npos) columns.emplace(name.substr(0, mark));
+    const std::size_t first = typed ? name.find(kColumnMark) + 1 : 0;
+    if (mark != std::string_view::npos) columns.emplace(name.substr(first, mark - first));
   }
   return {columns.begin(), columns.end()};
 }
@@ -125,6 +131,33 @@ LinkTable unseen_events(const LinkTable& old, const LinkTable& events, ReadRepor
   return events.rows_at(unseen);
 }
 
+/// Reads the attributes of one type, whose new nodes it adds to `types`.
+AttributeRows read_typed_attributes(RowSource& sheet, const GraphData& old, ReadContext& reader,
+                                    std::vector<NodeType>& types) {
+  ReadOptions& options = reader.options;
+  const NodeType type = type_described(sheet, old);
+  options.node_type = old.schema.node_types[type];
+  for (std::string& column : options.known_lists)
+    column = column.starts_with(options.column_prefix())
+                 ? column.substr(options.column_prefix().size())
+                 : "";
+  AttributeRows rows = read_attribute_rows(sheet, reader, "", &old.attributes);
+  types.resize(reader.nodes.size(), type);
+  return rows;
+}
+
+void merge_typed_links(const GraphData& old, const LinkRows& rows, std::span<const Id> place,
+                       ReadContext& reader, GraphData& graph) {
+  std::vector<RelationRows> relations;
+  for (LinkRows& part : rows_by_relation(rows, static_cast<Id>(old.schema.relations.size()))) {
+    if (old.schema.relations[relations.size()].untimed) part.times.clear();
+    relations.push_back({std::move(part), reader.options});
+  }
+  const std::optional<KnownTimes> times = known_times(old);
+  merge_relations(std::move(relations), place, times ? std::optional(times->first) : std::nullopt,
+                  reader, graph);
+}
+
 }  // namespace
 
 GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Options& options,
@@ -136,15 +169,23 @@ GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Op
   AttributeRows attributes;
   attributes.names = IdPool(old.attributes.names);
   attributes.kinds = old.attributes.kinds;
-  if (sources.links) {
+  // Sides that no schema named are found as they were for the fit.
+  const bool named_types = has_type_prefixes(old) && !reader.options.prefix_sides;
+  const bool by_relation = old.typed() || named_types;
+  std::vector<NodeType> types(old.size());
+  for (Id node = 0; node < old.size(); ++node) types[node] = old.type_of(node);
+  if (sources.links && by_relation) {
+    links = read_typed_links(*sources.links, old, reader, types);
+  } else if (sources.links) {
     Input input = open_input(reader, *sources.links, Role::links);
     links = read_link_rows(input.sheet, reader);
-    if (old.timed() && links.times.size() < links.ends.size()) give_latest_time(old, links, reader);
   }
+  if (old.timed() && links.times.size() < links.ends.size()) give_latest_time(old, links, reader);
   if (sources.attributes) {
-    reader.options.known_columns = coded_columns(old.attributes.names);
+    reader.options.known_columns = coded_columns(old.attributes.names, named_types);
     Input input = open_input(reader, *sources.attributes, Role::attributes);
-    attributes = read_attribute_rows(input.sheet, reader, "", &old.attributes);
+    attributes = named_types ? read_typed_attributes(input.sheet, old, reader, types)
+                             : read_attribute_rows(input.sheet, reader, "", &old.attributes);
   }
   if (reader.nodes.size() == old.size() && !(old.timed() && sources.links)) {
     fail("The new attributes and links name no node that the model lacks.");
@@ -171,8 +212,17 @@ GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Op
   graph.labels.of_node.offsets.resize(graph.size() + 1, graph.labels.of_node.size());
   if (graph.has_quantity()) graph.quantity.resize(graph.size(), NAN);
   if (!graph.split.empty()) graph.split.resize(graph.size());
-  if (old.bipartite()) assign_sides(links.ends, place, reader, graph);
-  merge_links(std::move(links), place, reader, graph);
+  if (old.bipartite() && !named_types) {
+    assign_sides(links.ends, place, reader, graph);
+  } else if (!old.node_type.empty()) {
+    types.resize(graph.size());
+    graph.node_type = picked(types, inverse_of(place));
+  }
+  if (by_relation) {
+    merge_typed_links(old, links, place, reader, graph);
+  } else {
+    merge_links(std::move(links), place, reader, graph);
+  }
   if (old.timed()) graph.links = unseen_events(old.links, graph.links, reader.reading);
   graph.links = joined(old.links, graph.links);
   reader.announce();

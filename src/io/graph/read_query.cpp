@@ -10,23 +10,36 @@
 namespace graphkeel {
 namespace {
 
+/// What the ids of each type start with, those of sources first; none if they have no prefix.
+Line prefixes_of(const GraphData& graph) {
+  Line prefixes;
+  if (!has_side_prefixes(graph) && !(graph.typed() && has_type_prefixes(graph))) return prefixes;
+  for (const std::string& type : graph.schema.node_types) prefixes.push_back(type + kTypeMark);
+  if (graph.bipartite() && graph.schema.relations[0].source_type == 1)
+    std::swap(prefixes[0], prefixes[1]);
+  return prefixes;
+}
+
 /// Finds the nodes or attributes of a graph by the ids in cells.
 class Lookup {
  public:
   Lookup(const GraphData& graph, NameKind kind)
       : names_(kind == NameKind::node ? graph.nodes : graph.attributes.names),
         kind_(kind == NameKind::node ? "node" : "attribute"),
-        prefixed_(kind == NameKind::node && has_side_prefixes(graph)) {}
+        prefixes_(kind == NameKind::node ? prefixes_of(graph) : Line()),
+        sided_(graph.bipartite()) {}
 
-  /// An id without its prefix is on `side`, or on the only side that has it.
+  /// An id without its prefix is on `side`, or of the only type that has it.
   Id find(std::string_view id, std::optional<int> side = {}) const {
-    const Id found = names_.find(id);
-    if (found != kNone || !prefixed_) return found;
-    const auto on = [&](int which) {
-      return names_.find(std::string(kSidePrefixes[which]).append(id));
-    };
-    if (side) return on(*side);
-    return on(0) == kNone || on(1) == kNone ? std::max(on(0), on(1)) : kNone;
+    Id found = names_.find(id);
+    if (found != kNone || prefixes_.empty()) return found;
+    if (side && sided_) return names_.find(prefixes_[*side] + std::string(id));
+    for (const std::string& prefix : prefixes_) {
+      const Id node = names_.find(prefix + std::string(id));
+      if (node != kNone && found != kNone) return kNone;
+      found = std::max(found, node);
+    }
+    return found;
   }
 
   Id require(const RowSource& sheet, const Row& row, Index column,
@@ -38,14 +51,17 @@ class Lookup {
       return names_.require(id, kind_);
     } catch (const InputError& error) {
       sheet.fail_at(row, "{}{}", error.what(),
-                    prefixed_ ? " This model's ids start with 'source:' or 'target:'." : "");
+                    prefixes_.empty()
+                        ? ""
+                        : " This model's ids start with '" + join(prefixes_, "' or '") + "'.");
     }
   }
 
  private:
   const Names& names_;
   std::string_view kind_;
-  bool prefixed_;
+  Line prefixes_;
+  bool sided_;
 };
 
 RowSource open_query(const Source& source, Role role, const Lookup& first,
@@ -83,6 +99,7 @@ TestLinks read_test_links(const Source& source, const GraphData& graph) {
   const ReadReport reading = reading_from_json(graph.reading);
   options.known_layout = reading.layout;
   options.known_times = known_times(graph);
+  if (reading.options.contains("relation")) options.relation = reading.options.at("relation");
   if (reading.options.contains("decimal")) options.decimal = reading.options.at("decimal");
   RowSource sheet = open_query(source, Role::pairs, nodes, options);
   if (sheet.sample.empty()) fail("{} has no rows.", sheet.name);

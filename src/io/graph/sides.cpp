@@ -5,10 +5,7 @@
 namespace graphkeel {
 
 bool has_side_prefixes(const GraphData& graph) {
-  for (Id node = 0; node < std::ssize(graph.node_type); ++node) {
-    if (!graph.nodes[node].starts_with(kSidePrefixes[graph.side_of(node)])) return false;
-  }
-  return graph.bipartite();
+  return graph.schema.node_types == Schema::two_sided().node_types && has_type_prefixes(graph);
 }
 
 void assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadContext& reader,

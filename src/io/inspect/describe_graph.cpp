@@ -11,6 +11,7 @@
 #include "io/graph/read_graph.hpp"
 #include "io/inspect/link_facts.hpp"
 #include "io/inspect/read_report.hpp"
+#include "io/inspect/type_facts.hpp"
 #include "model/fit_limits.hpp"
 #include "model/fitting.hpp"
 
@@ -109,6 +110,7 @@ nlohmann::json counts_of(const GraphData& graph, const ReadReport& reading) {
       {"warnings", reading.warnings}};
   if (graph.has_quantity()) counts["label_kind"] = "number";
   counts.update(direction_and_times_json(graph));
+  if (graph.typed()) counts.update(types_json(graph));
   if (!graph.split.empty()) {
     counts["split"] = {{"train", std::ranges::count(graph.split, Split::train)},
                        {"val", std::ranges::count(graph.split, Split::val)},
@@ -119,7 +121,7 @@ nlohmann::json counts_of(const GraphData& graph, const ReadReport& reading) {
 
 std::string describe_nodes(const GraphData& graph, const Structure& structure) {
   std::string text = with_commas(graph.size());
-  if (graph.bipartite()) {
+  if (graph.bipartite() && !graph.typed()) {
     text += fmt::format(" ({}, {})", counted(std::ranges::count(graph.node_type, 0), "source"),
                         counted(std::ranges::count(graph.node_type, 1), "target"));
   }
@@ -198,6 +200,11 @@ std::string summarise_graph(const GraphData& graph) {
                   graph.directed() ? "directed " : "", graph.timed() ? "event" : "link");
   std::vector<std::string> parts = {counted(graph.size(), "node"),
                                     counted(graph.link_count(), link)};
+  if (graph.typed() && !graph.node_type.empty())
+    parts[0] += " of " + counted(std::ssize(graph.schema.node_types), "type");
+  if (graph.heterogeneous())
+    parts[1] = fmt::format("{} of {}", counted(graph.link_count(), "link"),
+                           counted(std::ssize(graph.schema.relations), "relation"));
   if (graph.attributes.count() > 0) parts.push_back(counted(graph.attributes.count(), "attribute"));
   if (graph.has_quantity())
     parts.push_back("a number on " + counted(std::ssize(labelled_nodes(graph)), "node"));
@@ -223,13 +230,14 @@ std::string Graph::describe() const {
   const ReadReport reading = reading_from_json(graph.reading);
   std::string text;
   for (const InputRecord& input : reading.inputs) {
+    if (input.role == kSchemaRole) continue;
     text += fmt::format("{} ({}, {})\n", input.name, input.role, counted(input.rows, "row"));
     for (const std::string& decision : input.decisions) text += "  " + decision + "\n";
   }
   const Structure structure = structure_of(graph);
   std::vector<std::vector<std::string>> rows = {
       {"nodes", describe_nodes(graph, structure)},
-      {graph.timed() ? "events" : "links", describe_links(graph)},
+      {graph.timed() && !graph.heterogeneous() ? "events" : "links", describe_links(graph)},
       {"link rows", describe_link_rows(reading.links, graph.timed())},
       {"degrees",
        fmt::format("least {}, median {}, mean {:.1f}, largest {}",
@@ -251,6 +259,7 @@ std::string Graph::describe() const {
   rows.push_back({"memory", fmt::format("about {} to fit with --dim {}",
                                         describe_bytes(fit_bytes(graph)), kEstimateDim)});
   text += (text.empty() ? "" : "\n") + aligned(rows);
+  if (graph.typed()) text += "\n" + type_diagram(graph);
   if (!reading.warnings.empty()) text += "\nWarnings\n  " + join(reading.warnings, "\n  ") + "\n";
   return text;
 }

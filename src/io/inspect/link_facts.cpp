@@ -42,9 +42,10 @@ std::vector<std::vector<std::string>> describe_direction_and_times(const GraphDa
                                              100 * returned_share(links))});
   }
   if (const auto times = known_times(graph)) {
-    rows.push_back(
-        {"pairs", fmt::format("{} distinct; {:.1f}% of events are repeats",
-                              with_commas(distinct_pairs(links)), 100 * repeat_share(links))});
+    if (!graph.heterogeneous())
+      rows.push_back(
+          {"pairs", fmt::format("{} distinct; {:.1f}% of events are repeats",
+                                with_commas(distinct_pairs(links)), 100 * repeat_share(links))});
     rows.push_back(
         {"times",
          fmt::format("{} to {} ({}), read as {}", time_text(graph, times->first),

@@ -9,6 +9,8 @@
 
 namespace graphkeel {
 
+constexpr const char* kSchemaRole = "schema";
+
 struct InputRecord {
   std::string role;
   std::string name;

@@ -95,7 +95,9 @@ void put_schema(Tensors& tensors, const Schema& schema) {
   for (const std::string& type : schema.node_types) types.add(type);
   for (const Relation& relation : schema.relations) {
     relations.add(relation.name);
-    fields.insert(fields.end(), {relation.source_type, relation.target_type, relation.directed});
+    const auto flags =
+        static_cast<std::uint8_t>(int{relation.directed} + 2 * int{relation.untimed});
+    fields.insert(fields.end(), {relation.source_type, relation.target_type, flags});
   }
   put_names(tensors, "schema.node_types", types);
   put_names(tensors, "schema.relations", relations);
@@ -106,13 +108,14 @@ Schema get_schema(const Tensors& tensors) {
   const Names types = get_names(tensors, "schema.node_types");
   const Names relations = get_names(tensors, "schema.relations");
   const auto fields = tensors.span<std::uint8_t>("schema.relations", Index{3} * relations.size());
-  require_sound(relations.size() > 0, "schema.relations");
+  require_sound(relations.size() > 0 && relations.size() <= kMaxRelations, "schema.relations");
   Schema schema{types.text_of(all_ids(types.size())), {}};
   for (Id k = 0; k < relations.size(); ++k) {
     const auto own = fields.subspan(Index{3} * k, 3);
-    require_sound(own[0] < types.size() && own[1] < types.size() && own[2] <= 1,
+    require_sound(own[0] < types.size() && own[1] < types.size() && own[2] <= 3,
                   "schema.relations");
-    schema.relations.push_back({std::string(relations[k]), own[0], own[1], own[2] == 1});
+    schema.relations.push_back(
+        {std::string(relations[k]), own[0], own[1], own[2] % 2 == 1, own[2] >= 2});
   }
   return schema;
 }

@@ -28,6 +28,8 @@ const std::map<Meaning, Line>& names_by_meaning() {
       {Meaning::value, split_list("value, values, count, weight")},
       {Meaning::label, split_list("label, labels, class, classlabel, category, target")},
       {Meaning::split, split_list("split, set, subset, partition")},
+      {Meaning::relation, split_list("relation, relationtype, relationship, rel, reltype, "
+                                     "predicate, edgetype, linktype, etype, interaction")},
       {Meaning::other, split_list("name, user, userid, item, itemid, type, time, timestamp, date, "
                                   "year, score, group, index, candidate")}};
   return names;
@@ -84,6 +86,7 @@ std::optional<Index> column_meaning(const RowSource& sheet, std::span<const Inde
 }
 
 std::optional<Index> column_called(const RowSource& sheet, const std::string& wanted) {
+  if (wanted.empty()) return {};
   auto found = std::ranges::find(sheet.header, wanted);
   if (found == sheet.header.end()) {
     found = std::ranges::find(sheet.header, lower_case(wanted), lower_case);

@@ -10,7 +10,18 @@
 
 namespace graphkeel {
 
-enum class Meaning { source, target, weight, node, attribute, value, label, split, other };
+enum class Meaning {
+  source,
+  target,
+  weight,
+  node,
+  attribute,
+  value,
+  label,
+  split,
+  relation,
+  other
+};
 
 /// Case, punctuation, units in brackets and Neo4j's type suffixes make no difference.
 bool means(std::string_view name, Meaning meaning);

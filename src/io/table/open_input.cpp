@@ -26,9 +26,9 @@ LinkKind link_kind(const ReadOptions& options) {
 }
 
 Line columns_mentioned(const ReadOptions& options) {
-  Line names = {options.id_column, options.label_column};
-  for (const Line* list : {&options.columns, &options.text, &options.categories, &options.ignore,
-                           &options.known_layout.header, &options.known_columns}) {
+  Line names = {options.id_column, options.label_column, options.split_column, options.relation};
+  for (const Line* list : {&options.columns, &options.text, &options.categories, &options.lists,
+                           &options.ignore, &options.known_layout.header, &options.known_columns}) {
     names.insert(names.end(), list->begin(), list->end());
   }
   std::erase(names, "");

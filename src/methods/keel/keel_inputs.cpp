@@ -6,22 +6,29 @@
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
 #include "methods/keel/free_vectors.hpp"
+#include "methods/keel/relation_weights.hpp"
 
 namespace graphkeel {
 
-KeelInputs::KeelInputs(const GraphData& graph, const Settings& settings)
+KeelInputs::KeelInputs(const GraphData& graph, const Settings& settings, const Context& context)
     : coding(graph.attributes), table(nodes_with_free_vectors(graph, settings)) {
-  if (graph.links.weights.empty()) return;
-  std::vector<float> weights = picked(graph.links.weights, graph.link_rows());
-  const auto middle = weights.begin() + std::ssize(weights) / 2;
-  std::ranges::nth_element(weights, middle);
-  typical_weight = *middle;
+  if (!graph.links.weights.empty()) {
+    std::vector<float> weights = picked(graph.links.weights, graph.link_rows());
+    const auto middle = weights.begin() + std::ssize(weights) / 2;
+    std::ranges::nth_element(weights, middle);
+    typical_weight = *middle;
+  }
+  if (graph.heterogeneous())
+    relation_weights = learn_relation_weights(graph, link_strengths(graph), coding, context);
 }
 
 KeelInputs::KeelInputs(const Tensors& model, const GraphData& graph)
     : coding(model.under("attribute_coding/"), graph.attributes.count()),
       table(table_of(model, graph)),
-      typical_weight(model.span<float>("typical_weight", 1)[0]) {}
+      typical_weight(model.span<float>("typical_weight", 1)[0]) {
+  if (graph.heterogeneous())
+    relation_weights = model.vector<float>("relation_weights", std::ssize(graph.schema.relations));
+}
 
 std::vector<Id> KeelInputs::table_of(const Tensors& model, const GraphData& graph) {
   std::vector<Id> nodes = model.vector<Id>("table_nodes");
@@ -35,6 +42,7 @@ Tensors KeelInputs::tensors() const {
   saved.merge(coding.tensors(), "attribute_coding/");
   saved.set("table_nodes", table);
   saved.set("typical_weight", std::vector{typical_weight});
+  if (!relation_weights.empty()) saved.set("relation_weights", relation_weights);
   return saved;
 }
 
@@ -57,6 +65,8 @@ std::vector<float> KeelInputs::link_strengths(const GraphData& graph) const {
     const double ratio = static_cast<double>(graph.links.weights[i]) / typical_weight;
     strengths[i] = static_cast<float>(std::log2(1 + ratio));
   }
+  for (Index row = 0; row < graph.links.size() && !relation_weights.empty(); ++row)
+    strengths[row] *= relation_weights[graph.links.relation(row)];
   return strengths;
 }
 

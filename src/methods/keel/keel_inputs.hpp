@@ -12,7 +12,7 @@ constexpr float kHeadScale = 5;
 
 /// How keel reads a graph. It is fixed when training starts, and saved with the model.
 struct KeelInputs {
-  KeelInputs(const GraphData& graph, const Settings& settings);
+  KeelInputs(const GraphData& graph, const Settings& settings, const Context& context = Context(1));
   KeelInputs(const Tensors& model, const GraphData& graph);
   static std::vector<Id> table_of(const Tensors& model, const GraphData& graph);
   Tensors tensors() const;
@@ -25,14 +25,15 @@ struct KeelInputs {
   CodedAttributes own_head_inputs(const Attributes& attributes) const;
 
   /// How much each link counts: 1 at the typical weight, growing with the logarithm, so that one
-  /// huge count cannot silence a node's other links.
+  /// huge count cannot silence a node's other links; times the weight of its relation.
   std::vector<float> link_strengths(const GraphData& graph) const;
 
   AttributeCoding coding;
   /// The nodes that get a free vector of their own: those without attributes, or all of them when
   /// the attributes cannot stand in for them.
   std::vector<Id> table;
-  float typical_weight = 1;  // the median
+  float typical_weight = 1;             // the median
+  std::vector<float> relation_weights;  // empty unless the graph is heterogeneous
 };
 
 }  // namespace graphkeel

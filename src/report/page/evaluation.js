@@ -78,6 +78,7 @@ function scoreTable(scores) {
     return [decimal(score.mean), error !== null && html("span", { class: "soft" }, ` ± ${decimal(error)}`)];
   };
   const columns = [
+    ...(isOfRelation(scores[0]) ? [{ title: "Relation", cell: ([first]) => first.task.slice(RELATION_TASK.length) }] : []),
     { title: "Method", cell: ([first]) => [first.method, first.baseline && html("span", { class: "soft" }, " (baseline)")] },
     { title: "False links", numeric: true, cell: ([first]) => percent(first.noise) },
     { title: "Dimension", numeric: true, cell: ([first]) => first.dim || "–" },
@@ -86,7 +87,7 @@ function scoreTable(scores) {
       ({ title: metricName(metric), numeric: true, cell: metricCell(metric) })),
   ];
   const byNoise = [...scores].sort((a, b) => a.noise - b.noise);
-  const rows = groupedBy(byNoise, (score) => JSON.stringify([score.noise, score.method, score.dim]));
+  const rows = groupedBy(byNoise, (score) => JSON.stringify([score.task, score.noise, score.method, score.dim]));
   return html("div", { class: "card scrolls" }, table(columns, [...rows.values()]));
 }
 
@@ -104,4 +105,8 @@ function taskSection([task, scores]) {
 }
 
 setChildren(byId("notes"), data.notes.map((note) => html("li", {}, note)));
-setChildren(byId("tasks"), [...groupedBy(trainedFirst, (score) => score.task)].map(taskSection));
+const RELATION_TASK = "links: ";
+const isOfRelation = (score) => score.task.startsWith(RELATION_TASK);
+setChildren(byId("tasks"),
+  [...groupedBy(trainedFirst.filter((score) => !isOfRelation(score)), (score) => score.task)].map(taskSection),
+  data.scores.some(isOfRelation) && html("section", {}, html("h2", {}, "Links, by relation"), scoreTable(data.scores.filter(isOfRelation))));

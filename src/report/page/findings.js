@@ -16,11 +16,11 @@ const labelCell = (row) =>
   [nodeName(row.node), html("div", { class: "soft small" }, `Labelled ${row.label}, but predicted ${row.predicted}`)];
 const nodeColumn = { title: "Node", cell: (row) => nodeName(row.node) };
 
-/** A row is [node, relation], and true if the link is a reply. */
+/** A row is [node, relation], then whether the link is a reply, and the name of its relation. */
 function pairColumns(measure) {
-  const pairCell = ([source, packed, isReply]) => {
+  const pairCell = ([source, packed, isReply, name]) => {
     const relation = relationOf(packed);
-    return [nodeName(source), run.input.directed ? " → " : " – ", nodeName(relation.node), reasons({ ...relation, isReply })];
+    return [nodeName(source), name ? ` – ${name} → ` : run.input.directed ? " → " : " – ", nodeName(relation.node), reasons({ ...relation, isReply })];
   };
   return [
     { title: "Link", cell: pairCell },

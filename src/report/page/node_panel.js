@@ -12,6 +12,7 @@ function detailsOf(node) {
   const [links, nearest, predicted] = lists.slice(0, 3).map((list) => list.map(relationOf));
   lists[3]?.forEach((direction, k) => { links[k].arrow = ARROWS[direction]; });
   lists[4]?.forEach((isReply, k) => { predicted[k].isReply = isReply; });
+  lists[5]?.forEach((number, k) => { predicted[k].arrow = `${run.input.relations[number].name} → `; });
   return { degree, labels, guesses, attributeCount, attributes, links, nearest, predicted };
 }
 
@@ -80,7 +81,7 @@ function nodePanel(node, details) {
       html("button", { class: "link small", onclick: () => choose(null) }, "Close")),
     html("div", {}, counted(degree, "link"), data.label_names.length > 0 && ` · ${given}`),
     attributeCount > 0 && html("div", { class: "soft small" }, `Attributes: ${someOf(attributes, data.attribute_names, attributeCount)}`),
-    data.quantities && quantityList(data.quantities[node]),
+    data.quantities?.[node] && quantityList(data.quantities[node]),
     panelList("guesses", "Predicted labels", "probability", guesses.map(guessRow)),
     panelList("links", linksTitle(details), data.audited && "trust", links.map(relationRow(chance)), LINKS_AT_FIRST),
     panelList("predicted", run.input.directed ? "Predicted links from it" : "Predicted links", "probability", predicted.map(relationRow(chance))),

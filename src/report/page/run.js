@@ -4,6 +4,7 @@ const run = data.run;
 
 const TASK_WORDS = {
   links: { title: run.input.time ? "Finding later links" : "Finding hidden links", unit: "link" },
+  typed_links: { title: "Completing hidden links", unit: "link end", name: "links" },
   lists: { title: "Listing each node's new links", unit: "list", name: "lists of new links" },
   repeat_lists: { title: "The same, with repeats", unit: "list", name: "lists with repeats" },
   labels: { title: "Predicting hidden labels", unit: "labelled node" },
@@ -11,6 +12,7 @@ const TASK_WORDS = {
 };
 const METRIC_WORDS = {
   AUC: "How often a hidden one outscores a random one; guessing gives 0.5",
+  MRR: "The mean of 1 over the right answer's rank; always first gives 1",
   "NDCG@20": "How high the right answers stand in a list of 20; all of them first gives 1",
   accuracy: "How often the likeliest label is right",
   "R²": "The share of the variance that is explained; the mean gives 0",
@@ -91,7 +93,7 @@ function verdict() {
 function curveCard([family, curves]) {
   const names = Object.keys(curves);
   if (names.length === 0) return null;
-  const order = [...new Set([...taskNames.filter((task) => !task.endsWith("lists")), ...names])];
+  const order = [...new Set([...taskNames.filter((task) => !task.endsWith("lists") && task !== "typed_links"), ...names])];
   const series = order.filter((name) => name in curves).map((name) => ({
     name,
     mark: data.marks[order.indexOf(name) % data.marks.length],
@@ -116,9 +118,11 @@ function flagWords([name, value]) {
 
 /** Options at their defaults are left out. */
 function fitCommand() {
-  const files = run.reading.inputs.map(({ role, name }) => (role === "links" ? [name] : [`--${role}`, name]));
+  const schema = run.reading.inputs.find(({ role }) => role === "schema");
+  const files = schema ? [schema.name] : run.reading.inputs.map(({ role, name }) => (role === "links" ? [name] : [`--${role}`, name]));
   const changed = Object.entries(run.options).filter(([name, value]) => value !== run.defaults[name]);
-  const flags = [...Object.entries(run.reading.options ?? {}), ...changed].map(flagWords);
+  const reading = Object.entries(run.reading.options ?? {}).filter(([name]) => !schema || !["time", "lists"].includes(name));
+  const flags = [...reading, ...changed].map(flagWords);
   return ["graphkeel", "fit", files, flags, "-o", "again"].flat(2).map(shellWord).join(" ");
 }
 

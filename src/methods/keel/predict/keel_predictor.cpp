@@ -67,7 +67,8 @@ class KeelPredictor final : public FittedPredictor, public LinkAuditor, public L
     return audit_.get([&] { return audit_links(*graph_, model_, link_weights_, context); });
   }
 
-  Tensors with_new_nodes(const GraphData& grown, const Context& context) const override {
+  Tensors with_new_nodes(const GraphData& given, const Context& context) const override {
+    const GraphData grown = pair_view(given);
     const Id old = graph_->size();
     Tensors extended = tensors_;
     extended.set("trust", remap_link_values(graph_->links, model_.trust, grown.links, 1));

@@ -15,6 +15,7 @@
 #include "methods/keel/train/network.hpp"
 #include "nn/optimiser.hpp"
 #include "nn/task_weights.hpp"
+#include "relations/fit_relation_stage.hpp"
 
 namespace graphkeel {
 namespace {
@@ -30,7 +31,7 @@ class KeelLearner final : public Learner {
         host_(make_cpu_backend(context_)),
         config_(settings, *graph, comm_),
         graph_(std::move(graph)),
-        inputs_(*graph_, settings),
+        inputs_(*graph_, settings, context_),
         order_(local_order(*graph_)),
         parameters_(backend_, keel_blocks(*graph_, inputs_, config_), config_.seed, comm_),
         adam_(backend_, parameters_, config_.averaged_epochs),
@@ -284,7 +285,8 @@ Traits keel_traits(const GraphData& graph, const Settings& settings, int ranks) 
         kColumnGroup, ranks, kColumnGroup * ranks);
   }
   link_features_for(graph, split_list(settings.text("without-features")));
-  return {.bytes = bytes_to_train_keel(graph, settings, ranks),
+  const Index later = graph.heterogeneous() ? bytes_to_fit_relations(graph, dim) : 0;
+  return {.bytes = bytes_to_train_keel(graph, settings, ranks) + later,
           .reranked = true,
           .uses_untrained_links = true,
           .label_stage = settings.flag("trees"),

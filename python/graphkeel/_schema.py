@@ -1,0 +1,107 @@
+"""Graphs of several tables: a schema file, a schema as a dict, or just the tables."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._calls import Hooks
+from ._frames import is_a, is_parquet, table_columns
+from ._ids import Array, id_text, object_array
+from ._inputs import Source, encode, is_file, is_list
+
+
+def is_table(value: object) -> bool:
+    return (
+        isinstance(value, str | os.PathLike | Mapping)
+        or is_a(value, "pandas", "DataFrame")
+        or is_a(value, "pyarrow", "Table", "RecordBatch")
+        or is_a(value, "polars", "DataFrame", "LazyFrame")
+    )
+
+
+def is_schema_file(value: Any) -> bool:
+    return is_file(value) and str(os.fspath(value)).lower().endswith(".toml")
+
+
+def is_schema_dict(value: object) -> bool:
+    links = value.get("links") if isinstance(value, Mapping) else None
+    return isinstance(links, list | tuple) and all(isinstance(each, Mapping) for each in links)
+
+
+def has_several_tables(value: Any) -> bool:
+    of_tables = isinstance(value, Mapping) and bool(value) and all(map(is_table, value.values()))
+    return of_tables or is_schema_file(value) or is_schema_dict(value)
+
+
+def with_lists_joined(values: Array) -> Array:
+    """Lists of categories as a file has them. Lists of numbers stay vectors."""
+    if values.dtype != object or not any(
+        is_list(cell) and any(isinstance(item, str) for item in cell) for cell in values
+    ):
+        return values
+    return object_array([f"[{'|'.join(map(id_text, c))}]" if is_list(c) else c for c in values])
+
+
+def table_source(table: Any, name: str) -> Source:
+    if is_file(table):
+        return str(os.fspath(table))
+    if is_parquet(table):
+        os.stat(table)
+    if is_a(table, "pandas", "DataFrame") and any(table.index.names):
+        table = table.reset_index(drop=set(table.index.names) <= set(table.columns))
+    columns = table_columns(table, name)
+    if columns is None:
+        raise TypeError(f"{name} must be a path or a table, not {type(table).__name__}.")
+    return encode([(key, with_lists_joined(values)) for key, values in columns])
+
+
+def toml_value(value: object) -> str:
+    if isinstance(value, Mapping):
+        pairs = (f"{json.dumps(str(key))} = {toml_value(each)}" for key, each in value.items())
+        return f"{{ {', '.join(pairs)} }}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(toml_value, value))}]"
+    plain = value.item() if isinstance(value, np.generic) else value
+    return json.dumps(plain if isinstance(plain, bool | int) else str(plain), ensure_ascii=False)
+
+
+def schema_text(schema: Mapping[str, Any]) -> tuple[str, dict[str, Source]]:
+    """The TOML of a dict, and the tables that stood in it for files."""
+    names: dict[int, str] = {}
+    tables: dict[str, Source] = {}
+    lines = []
+    for section, entries in schema.items():
+        for entry in [entries] if isinstance(entries, Mapping) else entries:
+            lines.append(f"[[{json.dumps(section)}]]")
+            for key, value in entry.items():
+                if key == "file" and not is_file(value):
+                    if id(value) not in names:
+                        name = str(entry.get("type") or entry.get("relation") or section)
+                        names[id(value)] = f"{name}_{len(names)}" if name in tables else name
+                        tables[names[id(value)]] = table_source(value, name)
+                    lines.append(f"file = {toml_value(names[id(value)])}")
+                elif value is not None:
+                    lines.append(f"{json.dumps(key)} = {toml_value(value)}")
+    return "\n".join(lines) + "\n", tables
+
+
+def read_tables(given: Any, options: dict[str, str], hooks: Hooks) -> tuple[_core.Graph, str]:
+    """The graph, and the text of its schema."""
+    name, folder = "The schema", Path()
+    if is_schema_file(given):
+        name, folder = os.fspath(given), Path(given).parent
+        text = Path(given).read_text(encoding="utf-8")
+        files = filter(is_parquet, _core.schema_files(text, name))
+        tables = {file: table_source(folder / file, file) for file in files}
+    elif is_schema_dict(given):
+        text, tables = schema_text(given)
+    else:
+        tables = {str(key): table_source(table, str(key)) for key, table in given.items()}
+        text = _core.draft_schema(tables, options, hooks)
+        options = {k: v for k, v in options.items() if k not in ("label_column", "label_kind")}
+    return _core.read_tables(text, name, folder, tables, options, hooks), text

@@ -1,0 +1,179 @@
+#include "graph/triples.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "graph/link_lists.hpp"
+#include "graph/splits.hpp"
+
+namespace graphkeel {
+
+Step step_from(const Schema& schema, Id relation, LinkEnd end) {
+  return 2 * relation + (end == LinkEnd::target && schema.relations[relation].oriented() ? 1 : 0);
+}
+
+Step step_back(const Schema& schema, Step step) {
+  return step_from(schema, relation_in(step),
+                   is_incoming(step) ? LinkEnd::source : LinkEnd::target);
+}
+
+NodeType type_before(const Schema& schema, Step step) {
+  const Relation& relation = schema.relations[relation_in(step)];
+  return is_incoming(step) ? relation.target_type : relation.source_type;
+}
+
+NodeType type_after(const Schema& schema, Step step) {
+  return type_before(schema, step_back(schema, step));
+}
+
+std::vector<Step> steps_of(const Schema& schema) {
+  std::vector<Step> steps = all_ids(2 * std::ssize(schema.relations));
+  std::erase_if(steps, [&](Step step) {
+    return is_incoming(step) && !schema.relations[relation_in(step)].oriented();
+  });
+  return steps;
+}
+
+Triple triple_at(const GraphData& graph, Index row) {
+  const Pair ends = graph.links.ends[row];
+  const bool turned = graph.type_of(ends.first) != graph.relation_of(row).source_type;
+  return {turned ? ends.second : ends.first, graph.links.relation(row),
+          turned ? ends.first : ends.second};
+}
+
+std::vector<Triple> triples_at(const GraphData& graph, std::span<const Id> rows) {
+  std::vector<Triple> triples;
+  for (Id row : rows) triples.push_back(triple_at(graph, row));
+  std::ranges::sort(triples);
+  triples.erase(std::unique(triples.begin(), triples.end()), triples.end());
+  return triples;
+}
+
+std::vector<Id> rows_of(const GraphData& graph, Triple triple) {
+  const bool oriented = graph.schema.relations[triple.relation].oriented();
+  std::vector<Id> rows;
+  for (auto [row, last] = graph.links.rows_between({triple.source, triple.target}); row < last;
+       ++row) {
+    const Triple found = triple_at(graph, row);
+    if (graph.shows(row) && (oriented ? found == triple : found.relation == triple.relation))
+      rows.push_back(row);
+  }
+  return rows;
+}
+
+std::vector<double> returned_shares(const GraphData& graph) {
+  const LinkTable& links = graph.links;
+  std::vector<double> returned(graph.schema.relations.size());
+  std::vector<double> counts(returned.size());
+  Id last = kNone;
+  for (Id row : graph.link_rows()) {
+    const bool alike = last != kNone && links.relation(last) == links.relation(row);
+    if (!alike || links.ends[last] != links.ends[row]) ++counts[links.relation(row)];
+    if (alike && links.ends[last] == reversed(links.ends[row])) returned[links.relation(row)] += 2;
+    last = row;
+  }
+  for (std::size_t r = 0; r < returned.size(); ++r)
+    returned[r] = graph.schema.relations[r].oriented() ? returned[r] / std::max(counts[r], 1.0) : 1;
+  return returned;
+}
+
+AnswerLists::AnswerLists(const GraphData& graph)
+    : AnswerLists(graph, triples_at(graph, graph.link_rows())) {}
+
+AnswerLists::AnswerLists(const GraphData& graph, std::span<const Triple> distinct)
+    : firsts_(graph.size() + 1) {
+  std::vector<std::pair<LinkQuestion, Id>> entries;
+  entries.reserve(2 * distinct.size());
+  for (const auto [source, relation, target] : distinct) {
+    entries.push_back({{source, step_from(graph.schema, relation, LinkEnd::source)}, target});
+    entries.push_back({{target, step_from(graph.schema, relation, LinkEnd::target)}, source});
+  }
+  std::ranges::sort(entries);
+  answers_.reserve(entries.size());
+  for (const auto& [question, other] : entries) {
+    if (questions_.empty() || questions_.back() != question) {
+      questions_.push_back(question);
+      starts_.push_back(std::ssize(answers_));
+      ++firsts_[question.node + 1];
+    }
+    answers_.push_back(other);
+  }
+  starts_.push_back(std::ssize(answers_));
+  std::partial_sum(firsts_.begin(), firsts_.end(), firsts_.begin());
+}
+
+Id AnswerLists::find(LinkQuestion question) const {
+  const auto last = questions_.begin() + firsts_[question.node + 1];
+  const auto found = std::lower_bound(questions_.begin() + firsts_[question.node], last, question);
+  return found != last && *found == question ? static_cast<Id>(found - questions_.begin()) : kNone;
+}
+
+Csr AnswerLists::of_step(Step step) const {
+  Csr links;
+  links.cols = std::ssize(firsts_) - 1;
+  for (Id node = 0; node < links.cols; ++node) {
+    for (Id other : answers({node, step})) links.add(other, 1);
+    links.end_row();
+  }
+  return links;
+}
+
+std::vector<Triple> split_triples(GraphData& graph, double share, Random& random) {
+  constexpr double kAlwaysReturned = 0.99;
+  const std::vector<double> returned = returned_shares(graph);
+  std::vector<Id> rows = graph.link_rows();
+  std::erase_if(rows, [&](Id row) { return graph.is_event(row); });
+  std::vector<Triple> triples = triples_at(graph, rows);
+  const auto turned = [](Triple triple) {
+    return Triple{triple.target, triple.relation, triple.source};
+  };
+  const auto has_twin = [&](Triple triple) {
+    return graph.schema.relations[triple.relation].directed &&
+           returned[triple.relation] >= kAlwaysReturned && !rows_of(graph, turned(triple)).empty();
+  };
+  std::erase_if(triples,
+                [&](Triple triple) { return triple.source > triple.target && has_twin(triple); });
+  const Index count = std::llround(share * static_cast<double>(triples.size()));
+  triples = sample(std::move(triples), count, random);
+  for (Index k = 0; k < count; ++k) {
+    if (has_twin(triples[k])) triples.push_back(turned(triples[k]));
+  }
+  for (const Triple triple : triples) hide_links(graph, rows_of(graph, triple));
+  std::ranges::sort(triples);
+  return triples;
+}
+
+std::vector<Triple> split_events(GraphData& graph, double share, Random& random) {
+  const std::vector<Id> rows = graph.link_rows();
+  const std::vector<Id> window =
+      split_links(graph, rows, std::llround(share * static_cast<double>(rows.size())), random).rows;
+  hide_links(graph, window);
+  const std::vector<std::uint8_t> exists = predictable_nodes(graph);
+  std::vector<Triple> triples = triples_at(graph, window);
+  std::erase_if(triples,
+                [&](Triple triple) { return !exists[triple.source] || !exists[triple.target]; });
+  return triples;
+}
+
+GraphData relation_view(const GraphData& graph, Id relation) {
+  const Relation& own = graph.schema.relations[relation];
+  std::vector<Id> rows = graph.link_rows();
+  std::erase_if(rows, [&](Id row) { return graph.links.relation(row) != relation; });
+  GraphData view{
+      .nodes = graph.nodes, .links = graph.links.rows_at(rows), .reading = graph.reading};
+  view.links.relations = {};
+  if (own.untimed) view.links.times = {};
+  if (std::ranges::count(view.links.weights, 1.0F) == view.links.size()) view.links.weights = {};
+  view.attributes.values = view.labels.of_node = Csr::from_cells(graph.size(), 0, {});
+  if (own.source_type != own.target_type) {
+    std::vector<NodeType> sides(graph.size());
+    for (Id node = 0; node < graph.size(); ++node)
+      sides[node] = graph.type_of(node) == own.target_type ? 1 : 0;
+    view.node_type = std::move(sides);
+    view.schema = Schema::two_sided();
+  }
+  view.schema.relations[0].directed = own.directed;
+  return view;
+}
+
+}  // namespace graphkeel

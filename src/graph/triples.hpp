@@ -1,0 +1,101 @@
+// Typed links one by one, and as lists by the node that asks.
+#pragma once
+
+#include "core/random.hpp"
+#include "graph/graph_data.hpp"
+
+namespace graphkeel {
+
+struct Triple {
+  Id source = kNone;
+  Id relation = 0;
+  Id target = kNone;
+
+  friend auto operator<=>(const Triple&, const Triple&) = default;
+};
+
+/// A relation as one of its ends sees it: 2 * relation, + 1 from the target. A relation that is not
+/// oriented has only the first.
+using Step = Id;
+
+inline Id relation_in(Step step) { return step / 2; }
+inline bool is_incoming(Step step) { return step % 2 == 1; }
+Step step_from(const Schema& schema, Id relation, LinkEnd end);
+Step step_back(const Schema& schema, Step step);
+/// The types at its two ends.
+NodeType type_before(const Schema& schema, Step step);
+NodeType type_after(const Schema& schema, Step step);
+/// Those that the schema has, ascending.
+std::vector<Step> steps_of(const Schema& schema);
+
+/// Which nodes does `node` reach by `step`?
+struct LinkQuestion {
+  Id node = kNone;
+  Step step = 0;
+
+  Triple answered_by(Id other) const {
+    return is_incoming(step) ? Triple{other, relation_in(step), node}
+                             : Triple{node, relation_in(step), other};
+  }
+  friend auto operator<=>(const LinkQuestion&, const LinkQuestion&) = default;
+};
+
+/// From its source, whichever end a row without direction stores first.
+Triple triple_at(const GraphData& graph, Index row);
+/// The distinct triples of these rows, ascending.
+std::vector<Triple> triples_at(const GraphData& graph, std::span<const Id> rows);
+/// Its rows that are not hidden.
+std::vector<Id> rows_of(const GraphData& graph, Triple triple);
+
+/// Of each relation's links, the share whose reverse is one too; 1 if it has no direction.
+std::vector<double> returned_shares(const GraphData& graph);
+/// From this share on, a relation is learned as symmetric.
+constexpr double kSymmetricShare = 0.8;
+
+/// The answers of each question that has any, from both ends of each triple.
+class AnswerLists {
+ public:
+  AnswerLists(const GraphData& graph, std::span<const Triple> distinct);
+  /// Of the links that are not hidden.
+  explicit AnswerLists(const GraphData& graph);
+
+  /// The lists ascend by question, and each by node.
+  Id size() const { return static_cast<Id>(questions_.size()); }
+  LinkQuestion question(Id list) const { return questions_[list]; }
+  std::span<const Id> answers(Id list) const {
+    return std::span(answers_).subspan(starts_[list], starts_[list + 1] - starts_[list]);
+  }
+  /// Its list, or kNone.
+  Id find(LinkQuestion question) const;
+  std::span<const Id> answers(LinkQuestion question) const {
+    const Id list = find(question);
+    return list == kNone ? std::span<const Id>() : answers(list);
+  }
+  bool has(LinkQuestion question, Id other) const {
+    return std::ranges::binary_search(answers(question), other);
+  }
+
+  /// The lists [first, last) of a node.
+  std::pair<Id, Id> lists_of(Id node) const { return {firsts_[node], firsts_[node + 1]}; }
+  Index degree(Id node) const { return starts_[firsts_[node + 1]] - starts_[firsts_[node]]; }
+
+  /// n x n, with a 1 for each answer.
+  Csr of_step(Step step) const;
+
+ private:
+  std::vector<Id> firsts_;  // a node each, and one more
+  std::vector<LinkQuestion> questions_;
+  std::vector<Index> starts_;  // a list each, and one more
+  std::vector<Id> answers_;
+};
+
+/// Hides a random share of the links that are no events, and returns them, ascending. Where a
+/// relation's links are all returned, the two directions go together.
+std::vector<Triple> split_triples(GraphData& graph, double share, Random& random);
+/// Hides the latest share of the events, and returns their links between nodes known before.
+std::vector<Triple> split_events(GraphData& graph, double share, Random& random);
+
+/// One relation as a plain or bipartite graph on the same nodes, without attributes or labels.
+GraphData relation_view(const GraphData& graph, Id relation);
+
+}  // namespace graphkeel
