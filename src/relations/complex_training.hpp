@@ -18,8 +18,8 @@ struct ComplexConfig {
   Index answers_at_once = 8;  ///< and a long list is asked in pieces
   float own_dropout = 0.3F;   ///< of the own vectors of nodes with attributes, which then stand in
   /// Training lasts until each node has met this many links, on average, and for this many batches.
-  double links_to_meet = 120;
-  double min_batches = 300;
+  double links_to_meet = 85;
+  double min_batches = 220;
   Index max_epochs = 25;
   Index min_epochs = 2;
   double max_products = 1.5e11;  ///< the multiplications of all epochs' scores

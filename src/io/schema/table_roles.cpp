@@ -189,8 +189,7 @@ class RoleFinder {
     if (role.references.size() < 2) {
       fail(
           "{} has neither a column of distinct ids, as a table of nodes has, nor two columns of "
-          "ids, as a table of links has. "
-          "Leave it out, or write its part of the schema by hand.",
+          "ids, as a table of links has. Leave it out, or write its part of the schema by hand.",
           table.file);
     }
     std::ranges::stable_sort(role.references, {}, [](const IdColumn& end) {
@@ -206,6 +205,22 @@ class RoleFinder {
     const Line& words = role.table->words;
     if (column.name.empty() && words.size() == 2 && column.place < 2) return words[column.place];
     return is_an_end(column) || column.words.empty() ? "node" : column.stem();
+  }
+
+  /// Of the types that have the values of a part, one that the table's other ids or its file name.
+  static std::string type_playing(const ProfiledColumn& column, const TableRole& role,
+                                  const Line& possible) {
+    // An order's parent is an order, but its buyer is not.
+    static const Line kOutsiders = split_list(
+        "buyer, seller, sender, receiver, recipient, payer, payee, owner, creator, reviewer");
+    const bool outsider = role.holds_nodes() && is_one_of(column.stem(), kOutsiders);
+    const std::string& beside = role.holds_nodes() ? role.key.type : role.references[0].type;
+    if (!outsider && is_one_of(beside, possible)) return beside;
+    Line others = possible;
+    std::erase(others, role.key.type);
+    const auto named = std::ranges::find_first_of(others, role.table->words);
+    if (named != others.end()) return *named;
+    return others.empty() ? possible[0] : others[0];
   }
 
   void settle(IdColumn& reference, const TableRole& role) {
@@ -228,18 +243,7 @@ class RoleFinder {
         reference.doubt = fmt::format("The values of {} are ids of {} too.", title, certain[1]);
     } else if (names_a_part(column) && !possible.empty() &&
                (new_type(column, role) == "node" || !column.name.empty())) {
-      // Of the types that could be meant, one that the file or its other ids name.
-      const std::string beside = role.holds_nodes() ? role.key.type : role.references[0].type;
-      const auto named = std::ranges::find_if(
-          possible, [&](const std::string& key) { return is_one_of(key, role.table->words); });
-      const bool is_person =
-          !is_an_end(column) &&
-          is_one_of(column.stem(), split_list("buyer, seller, sender, receiver, recipient, payer, "
-                                              "payee, owner, creator, reviewer"));
-      reference.type =
-          is_one_of(beside, possible) && !(is_person && role.holds_nodes())
-              ? beside
-              : (named != possible.end() && *named != role.key.type ? *named : possible[0]);
+      reference.type = type_playing(column, role, possible);
       reference.doubt = fmt::format("{} is taken to hold ids of {}, which has its values.", title,
                                     reference.type);
     } else if (role.holds_nodes() &&
@@ -255,9 +259,7 @@ class RoleFinder {
       if (!possible.empty() && !types_.contains(reference.type) &&
           !is_named_in(column, *role.table)) {
         reference.doubt = fmt::format(
-            "{} gets a type of its own. Its values are also ids of {}, as any small numbers would "
-            "be.",
-            title, possible[0]);
+            "{} gets a type of its own, though its values are also ids of {}.", title, possible[0]);
       }
     }
     add_ids(reference);
@@ -284,11 +286,9 @@ class RoleFinder {
 bool names_a_part(const ProfiledColumn& column) {
   static const Line kParts = split_list(
       "friend, follower, followee, followed, following, neighbour, neighbor, contact, partner, "
-      "spouse, sibling, parent, child, "
-      "manager, supervisor, boss, report_to, referrer, referred_by, buyer, seller, sender, "
-      "receiver, recipient, payer, payee, owner, "
-      "creator, reviewer, citing, cited, related, similar, other, reply_to, truster, trustor, "
-      "trustee, origin");
+      "spouse, sibling, parent, child, manager, supervisor, boss, report_to, referrer, "
+      "referred_by, buyer, seller, sender, receiver, recipient, payer, payee, owner, creator, "
+      "reviewer, citing, cited, related, similar, other, reply_to, truster, trustor, trustee");
   static const Line kLeads = split_list("from, to, source, target, src, dst");
   return is_an_end(column) || is_one_of(column.stem(), kParts) ||
          (column.words.size() > 1 && (is_one_of(column.words[0], kLeads) ||
