@@ -119,7 +119,8 @@ std::vector<Ranking> RelationStage::scored(std::span<const LinkQuestion> questio
     std::vector<Id> anchors;
     for (Id k : positions) anchors.push_back(questions[k].node);
     const auto choose = [&](Index i, std::vector<Id> shortlist) {
-      return given.empty() ? std::move(shortlist) : given[positions[i]];
+      if (!given.empty()) shortlist = given[positions[i]];
+      return shortlist;
     };
     const auto visit = [&](Index first, std::span<const std::vector<Id>> lists, View rows) {
       const std::vector<float> ranked = head.network.scores(rows, context);

@@ -247,10 +247,10 @@ def test_a_relation_of_events_beside_one_without_times(graphkeel, shop, tmp_path
     """Films 1 to 20 sell at first, then the next 20, and in the new events ten others."""
     folder, draw = shutil.copytree(shop, tmp_path / "shop"), random.Random(0)
     sales = [(draw.randint(1, 300), k // 1200 * 20 + draw.randint(1, 20), k) for k in range(2400)]
-    write(folder / "sales.csv", "userId,filmId,when", sales)
+    write(folder / "sales.csv", "userId,filmId,t", sales)
     with open(folder / "graph.toml", "a") as file:
         file.write(
-            '[[links]]\nrelation = "bought"\nfile = "sales.csv"\ntime = "when"\n'
+            '[[links]]\nrelation = "bought"\nfile = "sales.csv"\ntime = "t"\n'
             'source = { type = "user", column = "userId" }\n'
             'target = { type = "film", column = "filmId" }\n'
         )
@@ -260,8 +260,10 @@ def test_a_relation_of_events_beside_one_without_times(graphkeel, shop, tmp_path
     assert "event in the" in result.stderr
     assert sum(21 <= number(target) <= 40 for _, _, target in triples(result)) > 285
     rows = [(1 + k % 150, "bought", draw.randint(61, 70), 2400 + k) for k in range(400)]
-    later = write(folder / "later.csv", "source,relation,target,when", rows)
-    found = triples(graphkeel(*asked, "--node", "user:200", "--top", 5, "--new-links", later))
+    later = write(folder / "later.csv", "source,relation,target,t", rows)
+    result = graphkeel(*asked, "--node", "user:200", "--top", 5, "--new-links", later)
+    assert "no column of times" not in result.stderr
+    found = triples(result)
     assert [61 <= number(target) <= 70 for _, _, target in found] == [True] * 5
 
 

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "io/graph/link_columns.hpp"
 #include "io/table/column_names.hpp"
+#include "io/table/numbers.hpp"
 #include "io/table/open_input.hpp"
 
 namespace graphkeel {
@@ -179,6 +180,9 @@ LinkRows read_typed_links(const Source& source, const GraphData& graph, ReadCont
   RowSource sheet = names.open(source, raw.options);
   if (const auto column = names.relation_column(sheet); column && raw.options.relation.empty())
     raw.options.relation = std::to_string(*column + 1);
+  const std::string time = reading_from_json(graph.reading).options["time"];
+  if (raw.options.time.empty() && !is_digits(time) && column_called(sheet, time))
+    raw.options.time = time;
   LinkRows rows = read_link_rows(sheet, raw);
   reader.reading = std::move(raw.reading);
 
