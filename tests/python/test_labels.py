@@ -175,7 +175,7 @@ def test_a_warm_start_and_a_loaded_model_keep_the_trees(links, table, tmp_path):
 @pytest.mark.parametrize("tail", ["light", "heavy"])
 def test_intervals_cover_nine_in_ten(links, table, tail):
     covered = []
-    for seed in range(3):
+    for seed in range(8):  # one seed's share has a standard deviation of 0.02
         noise = np.random.default_rng(seed + 1).normal(size=N) * (0.2 + 0.4 * (table["age"] > 0))
         level = 2 * np.abs(table["amount"])
         truth = level + noise if tail == "light" else 100 * np.exp(level + noise)
