@@ -3,6 +3,8 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "io/file/output_folder.hpp"
+
 namespace graphkeel::cli {
 
 Options Call::options(const OptionSpecs& specs) const {
@@ -20,6 +22,17 @@ std::optional<Source> Call::file(const std::string& flag) const {
   const std::optional<std::string> path = text(flag);
   if (!path) return std::nullopt;
   return std::filesystem::path(*path);
+}
+
+Model Call::model() const {
+  Model loaded = load(operand);
+  if (monitor.on_note && was_left_half_written(operand)) {
+    monitor.on_note(
+        "Warning: a fit was killed while it saved to " + operand +
+        ". The model is whole, but may be the earlier one, and embeddings.csv or run.json is "
+        "missing. Fit again, or write them with `embed` and `inspect --json`.");
+  }
+  return loaded;
 }
 
 void Call::print(const std::string& text) const {

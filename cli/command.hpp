@@ -26,6 +26,9 @@ struct Call {
   std::optional<std::string> text(const std::string& flag) const;
   std::optional<Source> file(const std::string& flag) const;
 
+  /// The model that the operand names.
+  Model model() const;
+
   /// To standard output.
   void print(const std::string& text) const;
   /// To the file that --output names, or as CSV to standard output.

@@ -1,5 +1,5 @@
 // The commands that start from a graph's files, or write them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -11,6 +11,7 @@
 #include "graphkeel/report.hpp"
 #include "io/file/output_folder.hpp"
 #include "io/schema/draft_schema.hpp"
+#include "io/table/write_table.hpp"
 #include "model/model_data.hpp"
 
 namespace graphkeel::cli {
@@ -126,6 +127,7 @@ void run_fit(const Call& call) {
   const bool is_root = !checked.flag("distributed") || mpi_world().is_root();
   Call own = call;
   if (!is_root) own.monitor = {.cancelled = call.monitor.cancelled};
+  if (is_root) FolderLock{folder};  // nor should a folder that cannot be written
   if (checked.flag("distributed")) mpi_world().set_working(true);  // reading may fail on one rank
   const Model model = fit_into(folder, read_inputs(own), options, own.monitor);
   if (!is_root) return;
@@ -153,12 +155,17 @@ void run_fit(const Call& call) {
 
 void run_evaluate(const Call& call) {
   const Settings checked = call.settings(joined(evaluate_options(), write_options()));
+  const std::filesystem::path output = call.text("output").value_or("");
+  if (output.extension() == ".html" || output.extension() == ".json") {
+    require_writable(output);
+  } else if (!output.empty()) {
+    check_table_path(output, /*embeddings=*/false);
+  }
   const Evaluation evaluation =
       evaluate(read_inputs(call),
                call.options(joined(evaluate_options(), options_of_every_method())), call.monitor);
   // Printed first, so that a file that cannot be written does not lose a long run.
   call.print(call.text("json") ? evaluation.json() : evaluation.describe());
-  const std::filesystem::path output = call.text("output").value_or("");
   if (output.extension() == ".html") {
     write_file(output, report_html(evaluation));
   } else if (output.extension() == ".json") {
@@ -213,7 +220,7 @@ void run_inspect(const Call& call) {
     fail<UsageError>("--{} goes with a file of links, but '{}' is taken for a model.",
                      for_files.begin()->first, call.operand);
   }
-  show(load(path));
+  show(call.model());
 }
 
 void run_dataset(const Call& call) {

@@ -3,6 +3,7 @@
 #include "core/errors.hpp"
 #include "graphkeel/report.hpp"
 #include "io/file/output_folder.hpp"
+#include "io/table/write_table.hpp"
 
 namespace graphkeel::cli {
 namespace {
@@ -46,22 +47,27 @@ OptionSpecs new_node_options() {
   return specs;
 }
 
-Model open_model(const Call& call) {
+enum class Answer { table, embeddings, page };
+
+/// After checking that the answer can be written.
+Model open_model(const Call& call, Answer answer = Answer::table) {
   const Settings checked = call.settings(write_options());
+  if (const auto output = call.text("output"); output && answer != Answer::page)
+    check_table_path(*output, answer == Answer::embeddings);
   const auto threads = static_cast<int>(call.settings({kThreads}).integer("threads"));
-  return load(call.operand).with_threads(threads, call.monitor);
+  return call.model().with_threads(threads, call.monitor);
 }
 
-Model open_with_new_nodes(const Call& call) {
+Model open_with_new_nodes(const Call& call, Answer answer = Answer::table) {
   const NewNodes nodes = {call.file("new-attributes"), call.file("new-links")};
   const Options reading = call.options(new_node_options());
   if (nodes.attributes || nodes.links) {
-    return open_model(call).with_new_nodes(nodes, reading, call.monitor);
+    return open_model(call, answer).with_new_nodes(nodes, reading, call.monitor);
   }
   if (!reading.empty()) {
     fail<UsageError>("--{} needs --new-attributes or --new-links.", reading.begin()->first);
   }
-  return open_model(call);
+  return open_model(call, answer);
 }
 
 Query read_query(const Call& call) {
@@ -89,7 +95,8 @@ Query read_query(const Call& call) {
 void run_embed(const Call& call) {
   const Options for_map = call.options(report_options());
   if (!call.text("map") && call.text("sample")) fail<UsageError>("--sample needs --map.");
-  const Model model = open_with_new_nodes(call);
+  const Model model =
+      open_with_new_nodes(call, call.text("map") ? Answer::table : Answer::embeddings);
   call.write(call.text("map") ? map_coordinates(model, for_map, call.monitor) : model.embed());
 }
 
@@ -143,7 +150,8 @@ void run_report(const Call& call) {
     fail<UsageError>("`report` writes .html or .svg, not '{}'.", output.string());
   }
   const Options options = call.settings(report_options()).values();
-  const Model model = open_model(call);
+  if (call.text("output")) require_writable(output);
+  const Model model = open_model(call, Answer::page);
   write_file(output, figure ? map_svg(model, options, call.monitor)
                             : report_html(model, options, call.monitor));
   if (call.monitor.on_note) call.monitor.on_note("Wrote " + output.string() + ".");

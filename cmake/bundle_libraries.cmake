@@ -3,7 +3,6 @@
 # package may need a different TBB.
 file(GET_RUNTIME_DEPENDENCIES
      MODULES ${BUILT_MODULE}
-     EXECUTABLES ${BUILT_COMMAND}
      RESOLVED_DEPENDENCIES_VAR libraries
      PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z)\\.so")
 
@@ -34,10 +33,12 @@ foreach(library IN LISTS boosting_libraries)
   patch(--rename-dynamic-symbols ${BUILT_MODULE}.renames ${library})
 endforeach()
 
-file(GLOB binaries ${package}/_core*.so ${package}/bin/* ${package}/lib/*)
+file(GLOB binaries ${package}/_core*.so ${package}/lib/*)
 foreach(binary IN LISTS binaries)
   cmake_path(GET binary PARENT_PATH folder)
   file(RELATIVE_PATH to_libraries ${folder} ${package}/lib)
   patch(${renames} ${binary})
-  patch(--set-rpath "$ORIGIN/${to_libraries}" ${binary})
+  # With DT_RUNPATH in place of DT_RPATH, the loader would pass over a conda Python's own path, and
+  # load the system's older libstdc++ for the whole process.
+  patch(--force-rpath --set-rpath "$ORIGIN/${to_libraries}" ${binary})
 endforeach()

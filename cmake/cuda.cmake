@@ -10,7 +10,9 @@ endif()
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
   set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
 endif()
-set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+# A manylinux wheel may need no library of NVIDIA's to load. So the runtime is linked in, and cuBLAS
+# is opened when a device is.
+set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 enable_language(CUDA)
 if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
   message(WARNING "--device cuda needs CUDA 12 or later, so this build has none")
@@ -24,18 +26,19 @@ endif()
 
 add_library(graphkeel_cuda MODULE src/backend/cuda/cuda_device.cu)
 target_include_directories(graphkeel_cuda PRIVATE include src)
-target_link_libraries(graphkeel_cuda PRIVATE CUDA::cublas)
+target_link_libraries(graphkeel_cuda PRIVATE ${CMAKE_DL_LIBS})
+target_compile_definitions(graphkeel_cuda PRIVATE GRAPHKEEL_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 # Its options replace those of the host compiler, which nvcc does not take.
 set_target_properties(
   graphkeel_cuda
   PROPERTIES OUTPUT_NAME graphkeel-cuda
              CUDA_STANDARD 20
              COMPILE_OPTIONS "-Xcompiler=-Wall;-diag-suppress=554"  # a View of const converts to itself
-             UNITY_BUILD OFF
-             INSTALL_RPATH_USE_LINK_PATH ON)
+             UNITY_BUILD OFF)
 add_dependencies(graphkeel_command graphkeel_cuda)
 install(TARGETS graphkeel_cuda DESTINATION ${CMAKE_INSTALL_LIBDIR})
 if(SKBUILD)
+  add_dependencies(_core graphkeel_cuda)
   install(TARGETS graphkeel_cuda DESTINATION graphkeel COMPONENT wheel)
 elseif(GRAPHKEEL_PYTHON)
   add_custom_command(TARGET graphkeel_cuda POST_BUILD

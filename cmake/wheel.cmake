@@ -1,13 +1,11 @@
-# The compiled contents of the wheel: the module, the command, their libraries and the licences.
+# The compiled contents of the wheel: the module, which holds the command too, its libraries and the licences.
 install(TARGETS _core DESTINATION graphkeel COMPONENT wheel)
-install(TARGETS graphkeel_command DESTINATION graphkeel/bin COMPONENT wheel)
 
 find_program(PATCHELF patchelf REQUIRED NO_CACHE)
 install(
   CODE "set(PATCHELF [[${PATCHELF}]])
         set(NM [[${CMAKE_NM}]])
         set(BUILT_MODULE [[$<TARGET_FILE:_core>]])
-        set(BUILT_COMMAND [[$<TARGET_FILE:graphkeel_command>]])
         include([[${PROJECT_SOURCE_DIR}/cmake/bundle_libraries.cmake]])"
   COMPONENT wheel)
 

@@ -7,12 +7,11 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${PROJECT_SOURCE_DIR}/cli/progress.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS)
 graphkeel_add_sources(_core bindings)
-target_include_directories(_core PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/cli)
-target_link_libraries(_core PRIVATE graphkeel fmt::fmt)
+target_link_libraries(_core PRIVATE graphkeel_cli)
 # Our copies of Eigen and the like must not meet those of PyTorch or other modules.
-target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL LINKER:--disable-new-dtags)
 
 if(SKBUILD)
   include(${PROJECT_SOURCE_DIR}/cmake/wheel.cmake)

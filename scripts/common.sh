@@ -26,7 +26,13 @@ apt_install() {
 install_build_tools() {
   local libraries
   mapfile -t libraries < <(grep '^[a-z]' scripts/debian-packages.txt)
-  apt_install g++ cmake ninja-build ccache "${libraries[@]}" "$@"
+  apt_install g++ cmake ninja-build ccache python3-venv "${libraries[@]}" "$@"
+  # Debian has no Arrow. pyarrow brings the C++ library that Parquet and Feather need.
+  [[ -x .venv/bin/pip ]] || /usr/bin/python3 -m venv .venv
+  if ! compgen -G '.venv/lib/*/site-packages/pyarrow' >/dev/null; then
+    step "Installing pyarrow into .venv"
+    .venv/bin/pip install --quiet --no-compile pyarrow
+  fi
 }
 
 # What testing needs too; the Python packages go into .venv.
@@ -34,11 +40,10 @@ install_test_tools() {
   local browser=()
   # Ubuntu has Chromium only as a snap. Without one, the browser tests are skipped.
   if grep -qx ID=debian /etc/os-release; then browser=(chromium); fi
-  install_build_tools libgtest-dev libgmock-dev python3-dev python3-venv wordnet-base openmpi-bin \
+  install_build_tools libgtest-dev libgmock-dev python3-dev wordnet-base openmpi-bin \
     "${browser[@]}" "$@"
   if ! cmp -s scripts/python-packages.txt .venv/installed.txt; then
     step "Installing Python packages into .venv"
-    /usr/bin/python3 -m venv .venv
     .venv/bin/pip install --quiet --no-compile -r scripts/python-packages.txt
     cp scripts/python-packages.txt .venv/installed.txt
   fi

@@ -28,6 +28,8 @@ struct Column {
 /// Named columns of one length: the form of every answer, and of input that is already in memory.
 struct Table {
   std::vector<Column> columns;
+  /// Of attributes: the columns whose values are categories, even if they look like numbers.
+  std::vector<std::string> categorical = {};
 
   std::int64_t rows() const;
   const std::vector<std::string>& text(const std::string& column) const;

@@ -12,12 +12,15 @@
 #include "graphkeel/graphkeel.hpp"
 #include "graphkeel/report.hpp"
 #include "io/file/output_folder.hpp"
+#include "io/graph/links/link_columns.hpp"
 #include "io/model/graph_tensors.hpp"
 #include "io/model/tensor_file.hpp"
 #include "io/schema/draft_schema.hpp"
 #include "io/schema/read_tables.hpp"
 #include "io/table/column_names.hpp"
 #include "model/model_data.hpp"
+#include "program.hpp"
+#include "pyarrow.hpp"
 #include "search/k_means.hpp"
 #include "tables.hpp"
 #include "watcher.hpp"
@@ -101,13 +104,20 @@ void bind_graph(nb::module_& module) {
       .value("split", Meaning::split);
   module.def("means",
              [](const std::string& name, Meaning meaning) { return means(name, meaning); });
+  module.def("link_ends", [](nb::handle columns, const Options& options) {
+    RowSource sheet = table_sheet(to_table(columns), "The links table");
+    const LinkColumns found = find_link_columns(sheet, ReadOptions(options));
+    return std::vector{found.source, found.target};
+  });
   module.def("save_graph", [](const Graph& graph, const path& file) {
     const GraphData& data = *GraphAccess::data(graph);
     write_tensor_file({graph_to_tensors(data), {{"reading", data.reading}}}, file);
+    return data.first_rows;
   });
-  module.def("load_graph", [](const path& file) {
+  module.def("load_graph", [](const path& file, const std::vector<Line>& first_rows) {
     const TensorFile saved = read_tensor_file(file);
     GraphData data = graph_from_tensors(saved.tensors);
+    data.first_rows = first_rows;
     data.reading = saved.metadata.at("reading");
     return GraphAccess::wrap(std::move(data));
   });
@@ -134,13 +144,6 @@ void bind_schemas(nb::module_& module) {
     const auto named = named_tables(tables);
     return Watcher(hooks).run(
         [&](const Monitor& monitor) { return draft_schema(named, options, Context(0, monitor)); });
-  });
-  module.def("schema_files", [](const std::string& text, const std::string& name) {
-    const SchemaFile schema = parse_schema(text, name);
-    std::vector<std::string> files;
-    for (const NodeTableSpec& table : schema.nodes) files.push_back(table.file.text);
-    for (const LinkTableSpec& table : schema.links) files.push_back(table.file.text);
-    return files;
   });
 }
 
@@ -290,6 +293,13 @@ NB_MODULE(_core, module) {
   using namespace graphkeel::python;
   nb::set_leak_warnings(false);  // daemon threads and notebooks keep objects past the end
   nb::register_exception_translator(translate);
+  use_pyarrow();
+  module.def("run_command", [](const nb::list& words) {
+    std::vector<std::string> bytes;
+    for (const nb::handle word : words) bytes.emplace_back(nb::cast<nb::bytes>(word).c_str());
+    const nb::gil_scoped_release released;
+    return graphkeel::cli::exit_status(std::move(bytes));
+  });
   bind_graph(module);
   bind_schemas(module);
   bind_model(module);

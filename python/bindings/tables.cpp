@@ -68,6 +68,8 @@ Table to_table(nb::handle columns) {
   for (const nb::handle column : columns) {
     const nb::object values = column[1];
     table.columns.push_back({nb::cast<std::string>(column[0]), to_values(values)});
+    if (nb::hasattr(column[0], "categorical"))
+      table.categorical.push_back(table.columns.back().name);
     if (std::cmp_not_equal(nb::len(values), table.rows())) {
       fail("Column '{}' has {} rows, but column '{}' has {}.", table.columns.back().name,
            nb::len(values), table.columns[0].name, table.rows());

@@ -12,7 +12,8 @@ namespace graphkeel::python {
 namespace nb = nanobind;
 
 /// From a list of (name, values), where values are a list of str, an int64 or float64 vector, or
-/// a float32 matrix. A matrix is borrowed, so `columns` must outlive the table.
+/// a float32 matrix. A matrix is borrowed, so `columns` must outlive the table. A name with the
+/// attribute `categorical` marks its column so.
 Table to_table(nb::handle columns);
 
 /// From such a list, a path, or None.

@@ -1,12 +1,13 @@
-"""The `graphkeel` command of the wheel: it becomes the native program."""
+"""The `graphkeel` command of the wheel."""
 
 import os
 import sys
-from pathlib import Path
+
+from . import _core
 
 
 def main() -> None:
-    os.execv(Path(__file__).parent / "bin" / "graphkeel", ["graphkeel", *sys.argv[1:]])
+    sys.exit(_core.run_command([os.fsencode(word) for word in sys.argv[1:]]))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 """graphkeel as a scikit-learn transformer, without depending on scikit-learn."""
 
+import importlib
+import sys
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._frames import as_array, table_columns
+from ._frames import as_array, is_a, table_columns
 from ._graph import Graph
 from ._ids import Array, id_text, object_array
 from ._model import Model, fit
@@ -50,13 +52,50 @@ class Embedder:
         self._row_of = {id_text(node): row for row, node in enumerate(self.model_.nodes.tolist())}
         return self
 
-    def transform(self, X: Any) -> NDArray[np.float32]:
+    def set_output(self, *, transform: str | None = None) -> "Embedder":
+        """Makes `transform` return a "pandas" or "polars" frame, or by "default" an array."""
+        if transform not in (None, "default", "pandas", "polars"):
+            raise ValueError(
+                f"transform must be 'default', 'pandas' or 'polars', not {transform!r}."
+            )
+        if transform is not None:
+            self._sklearn_output_config = {"transform": transform}  # which `clone` copies
+        return self
+
+    def transform(self, X: Any) -> Any:
         """A row for each id in `X`; for the fitted `Graph`, a row for each of `model_.nodes`."""
-        if not hasattr(self, "model_"):
-            raise ValueError("This Embedder is not fitted yet. Call fit() first.")
-        if X is self._fitted_on:
-            return self.model_.embeddings.copy()
+        vectors = self._vectors(X)
+        sklearn = sys.modules.get("sklearn")
+        usual = sklearn.get_config().get("transform_output", "default") if sklearn else "default"
+        output = getattr(self, "_sklearn_output_config", {}).get("transform", usual)
+        if output == "default":
+            return vectors
+        frame, names = (
+            importlib.import_module(output).DataFrame,
+            self.get_feature_names_out().tolist(),
+        )
+        if output == "polars":
+            return frame(vectors, schema=names, orient="row")
+        index = X.index if is_a(X, "pandas", "DataFrame", "Series") else None
+        return frame(
+            vectors, index=self.model_.nodes if isinstance(X, Graph) else index, columns=names
+        )
+
+    def _require_fitted(self) -> None:
+        if hasattr(self, "model_"):
+            return
+        message = "This Embedder is not fitted yet. Call fit() first."
+        try:
+            from sklearn.exceptions import NotFittedError
+        except ImportError:
+            raise ValueError(message) from None
+        raise NotFittedError(message)  # a ValueError too
+
+    def _vectors(self, X: Any) -> NDArray[np.float32]:
+        self._require_fitted()
         if isinstance(X, Graph):
+            if X._identity == self._fitted_on._identity:
+                return self.model_.embeddings.copy()
             raise ValueError("This is not the fitted graph. For new nodes, call model_.embed().")
         try:
             rows = [self._row_of[id_text(node)] for node in sample_ids(X).tolist()]
@@ -64,10 +103,11 @@ class Embedder:
             raise ValueError(f"There is no node {unknown} in the fitted graph.") from None
         return self.model_.embeddings[rows]
 
-    def fit_transform(self, X: Any, y: Any = None) -> NDArray[np.float32]:
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
         return self.fit(X, y).transform(X)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
+        self._require_fitted()
         return object_array([f"e{j}" for j in range(self.model_.embeddings.shape[1])])
 
     def __sklearn_tags__(self) -> Any:

@@ -3,7 +3,6 @@
 A library is recognised by looking among the loaded modules, so none is ever imported for nothing.
 """
 
-import os
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
+from ._arrow import arrow_format, read_table
 from ._ids import Array, object_array
 
 Columns = list[tuple[str, Array]]
@@ -29,16 +29,22 @@ def is_sparse(value: object) -> bool:
     return sparse is not None and bool(sparse.issparse(value))
 
 
-def is_parquet(value: object) -> bool:
-    return isinstance(value, str | os.PathLike) and str(os.fspath(value)).endswith(".parquet")
+class CategoricalName(str):
+    """The name of a column whose type says that it holds categories."""
+
+    categorical = True
 
 
-def import_parquet() -> Any:
-    try:
-        import pyarrow.parquet
-    except ImportError as error:
-        raise ImportError("Parquet files need pyarrow: pip install pyarrow") from error
-    return pyarrow.parquet
+def is_categorical(values: Any) -> bool:
+    if is_a(values, "pyarrow", "Array", "ChunkedArray"):
+        return bool(sys.modules["pyarrow"].types.is_dictionary(values.type))
+    if is_a(values, "pandas", "Series", "Categorical") or is_a(values, "polars", "Series"):
+        return type(values.dtype).__name__ in ("CategoricalDtype", "Categorical", "Enum")
+    return False
+
+
+def column_name(name: object, values: Any) -> str:
+    return CategoricalName(name) if is_categorical(values) else str(name)
 
 
 def as_array(values: Any) -> Array:
@@ -105,7 +111,7 @@ def place_called(names: Sequence[str], wanted: str) -> int | None:
 
 def as_columns(named: Iterable[tuple[object, Any]], time: str) -> Columns:
     """`time` is that option."""
-    columns = [(str(name), values) for name, values in named]
+    columns = [(column_name(name, values), values) for name, values in named]
     times = place_called([name for name, _ in columns], time)
     return [
         (name, time_array(values) if place == times else as_array(values))
@@ -149,9 +155,8 @@ def pandas_columns(frame: Any, role: str, keyed: bool, time: str) -> Columns:
 
 def table_columns(table: Any, role: str, keyed: bool = False, time: str = "") -> Columns | None:
     """None if `table` is no table. With `keyed` it describes nodes, maybe by its index."""
-    if is_parquet(table):
-        os.stat(table)  # raises what open() would; and pyarrow would take a URL too
-        table = import_parquet().read_table(table)
+    if arrow_format(table):
+        table = read_table(table)
     if is_a(table, "pyarrow", "Table", "RecordBatch"):
         # pandas stores its index behind the other columns.
         index = (table.schema.pandas_metadata or {}).get("index_columns", [])

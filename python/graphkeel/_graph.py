@@ -1,6 +1,8 @@
 """Graphs, and the doors into them."""
 
 import json
+import sys
+import uuid
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -19,12 +21,14 @@ from ._schema import has_several_tables, read_tables
 class Graph:
     """A graph with its attributes and labels. It never changes.
 
-    Each input is a path (Parquet too), or a pandas, Arrow or Polars table or a dict of columns
+    Each input is a path in any format that the command reads, or a pandas, Arrow or Polars table or a dict of columns
     laid out like the file, or one of the forms below. Tables are joined by id. Row i of a matrix
     or array describes `nodes[i]`, or else the node i.
 
     Args:
         links: Rows of (source, target) or (source, target, weight), or a SciPy adjacency matrix.
+            The rows and columns of one that is not square, or of any with `prefix_sides`, are two
+            kinds of node: "source:0" and "target:0".
             With `time`, rows have a time too, at that position from 1 or, for a name, last.
             For several tables, pass them alone: as the path of a schema, as a dict with its keys
             in which a table may stand for a file, or as a dict of tables by name, for which a
@@ -54,6 +58,7 @@ class Graph:
         if links is None:
             raise TypeError("A graph needs links.")
         self._vocabulary = Vocabulary()
+        self._identity = uuid.uuid4()  # which its pickled copies share
         if has_several_tables(links):
             if any(other is not None for other in (attributes, labels, split, nodes)):
                 raise TypeError("Several tables hold all the inputs, so pass no others.")
@@ -67,6 +72,13 @@ class Graph:
             inputs.labels(split, "split", "split"),
             inputs.ids(inputs.row_ids, "nodes") or inputs.ids(nodes, "nodes"),
         )
+        if inputs.sides:
+            if nodes is not None:
+                raise ValueError(
+                    "The rows and columns of these links have their own ids, so pass no nodes."
+                )
+            sources = (*sources[:4], [("node", inputs.sides[0] + inputs.sides[1])])
+            options["prefix_sides"] = True
         if inputs.by_row and is_file(nodes):
             raise ValueError(f"To name the rows of {inputs.by_row[0]}, pass nodes as a list.")
         self._graph = _core.read_graph(sources, as_options(options), Hooks(quiet))
@@ -93,7 +105,8 @@ class Graph:
             attributes: The keys of the node data to use: numbers, categories or vectors.
             label: The key of the nodes' labels.
             weight: The key of the links' weights; a link without it weighs 1.
-            options: As for `Graph`. `time` is a key of the links' data.
+            options: As for `Graph`. `time` is a key of the links' data. With `bipartite`, the
+                nodes' data of that name gives the sides, or else the links do.
         """
         if not is_a(graph, "networkx", "Graph"):
             raise TypeError(f"Expected a NetworkX graph, not {type(graph).__name__}.")
@@ -106,8 +119,11 @@ class Graph:
                 raise ValueError(f"No node has data named {key!r}.")
             return object_array(values)
 
-        both_ways = options.get("directed") and not graph.is_directed()
+        two_kinds = options.get("bipartite") or options.get("prefix_sides")
+        both_ways = options.get("directed") and not graph.is_directed() and not two_kinds
         edges = list((graph.to_directed(as_view=True) if both_ways else graph).edges(data=True))
+        if two_kinds and not graph.is_directed():
+            edges = sources_first(graph, edges)
         time = options.get("time")
         weighted = weight != time and any(weight in data for _, _, data in edges)
         links = [(a, b, data.get(weight, 1)) if weighted else (a, b) for a, b, data in edges]
@@ -169,12 +185,33 @@ class Graph:
     def __deepcopy__(self, memo: object) -> "Graph":
         return self
 
-    def __getstate__(self) -> tuple[bytes, Vocabulary]:
-        return saved_bytes(lambda file: _core.save_graph(self._graph, file)), self._vocabulary
+    def __getstate__(self) -> tuple[Any, ...]:
+        first_rows: list[list[str]] = []
+        saved = saved_bytes(lambda file: first_rows.extend(_core.save_graph(self._graph, file)))
+        return saved, self._vocabulary, (first_rows, self._schema, self._identity)
 
-    def __setstate__(self, state: tuple[bytes, Vocabulary]) -> None:
-        self._graph = loaded_from(state[0], _core.load_graph)
-        self._vocabulary = state[1]
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        # Earlier releases saved two parts.
+        saved, self._vocabulary, *more = state
+        first_rows, self._schema, self._identity = more[0] if more else ([], None, uuid.uuid4())
+        self._graph = loaded_from(saved, lambda file: _core.load_graph(file, first_rows))
+
+
+def sources_first(graph: Any, edges: list[Any]) -> list[Any]:
+    """NetworkX lists an undirected edge from either end."""
+    side = dict(graph.nodes(data="bipartite"))
+    if None in side.values():
+        networkx = sys.modules["networkx"]
+        if not networkx.is_bipartite(graph):
+            raise ValueError("The graph is not bipartite: it has a cycle of odd length.")
+        if not networkx.is_connected(graph.edge_subgraph(graph.edges)):
+            raise ValueError(
+                "The graph has several parts, so its links do not show the sides. Give each node "
+                "the data `bipartite`, 0 or 1."
+            )
+        side = {node: 1 - colour for node, colour in networkx.bipartite.color(graph).items()}
+    first = min(side.values(), key=str)
+    return [(a, b, data) if side[a] == first else (b, a, data) for a, b, data in edges]
 
 
 def check_distinct(nodes: Sequence[Hashable]) -> None:

@@ -39,6 +39,12 @@ def object_array(values: Sequence[object]) -> Array:
     return np.fromiter(values, dtype=object, count=len(values))
 
 
+def is_labelled(classes: Array) -> Array:
+    """-1 is "unlabelled" in scikit-learn and PyG, but a class where the other is +1."""
+    texts = object_array([id_text(value) for value in classes.tolist()])
+    return np.asarray(texts != ("" if set(texts) - {""} == {"-1", "1"} else "-1"))
+
+
 def fits_int64(values: Array) -> bool:
     kind = values.dtype.kind
     return kind == "i" or (kind == "u" and int(values.max(initial=0)) in INT64)

@@ -7,19 +7,25 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._calls import FilePath, option_text
-from ._frames import Columns, as_array, is_a, is_parquet, is_sparse, place_called, table_columns
-from ._ids import Array, IdTypes, Vocabulary, fits_int64, id_text, object_array
+from ._arrow import arrow_format, read_table
+from ._calls import FilePath, as_options, option_text
+from ._frames import Columns, as_array, column_name, is_a, is_sparse, place_called, table_columns
+from ._ids import Array, IdTypes, Vocabulary, fits_int64, id_text, is_labelled, object_array
 
 Table = list[tuple[str, Array | list[str]]]
 Source = str | Table | None
 
 TRIPLE = ("source", "relation", "target")
+ROWS_FOR_TYPES = 1000
 
 
 def is_file(value: object) -> bool:
-    """A path that the library reads itself."""
-    return isinstance(value, str | os.PathLike) and not is_parquet(value)
+    """A path whose ids are text, as those of Parquet and Feather need not be."""
+    return isinstance(value, str | os.PathLike) and not arrow_format(value)
+
+
+def is_arrow_file(value: Any) -> bool:
+    return bool(arrow_format(value)) and not os.path.isdir(value)
 
 
 def path_of(file: FilePath | None) -> str | None:
@@ -48,10 +54,28 @@ def plain_column(name: str, values: Array) -> Array | list[str]:
     if values.dtype.kind == "f":
         return np.require(values, np.float64, ["C", "A"])
     cells = values.tolist()
-    width = next((len(cell) for cell in cells if is_list(cell)), None)
-    if width is not None:  # a vector a row
-        return floats([[np.nan] * width if cell is None else cell for cell in cells], repr(name))
-    return [str(int(cell)) if isinstance(cell, bool) else id_text(cell) for cell in cells]
+    lists = [cell for cell in cells if is_list(cell)]
+    if not lists:
+        return [str(int(cell)) if isinstance(cell, bool) else id_text(cell) for cell in cells]
+    widths = {len(cell) for cell in lists}
+    kinds = {type(item) for cell in lists[:ROWS_FOR_TYPES] for item in cell}
+    whole = all(issubclass(kind, int | np.integer) for kind in kinds)
+    if any(issubclass(kind, str) for kind in kinds) or (whole and len(widths) > 1):
+        return [list_text(cell) if is_list(cell) else id_text(cell) for cell in cells]
+    gap = [np.nan] * len(lists[0])
+    return floats([cell if is_list(cell) or id_text(cell) else gap for cell in cells], repr(name))
+
+
+def list_text(items: Iterable[object]) -> str:
+    """Categories as a file lists them."""
+    escaped = (id_text(item).replace("\\", "\\\\").replace('"', '\\"') for item in items)
+    return "[" + ", ".join(f'"{item}"' for item in escaped) + "]"
+
+
+def holds_names(values: Array) -> bool:
+    """Whether a column called `feature` names attributes, rather than being one."""
+    first = values[:ROWS_FOR_TYPES].tolist()
+    return values.ndim == 1 and not any(is_list(cell) for cell in first)
 
 
 def encode(columns: Columns, ids: Mapping[int | None, IdTypes] | None = None) -> Table:
@@ -132,6 +156,17 @@ def entries(matrix: Any, role: str) -> tuple[Array, Array, Array]:
     return triplets.row, triplets.col, as_array(triplets.data)
 
 
+def is_matrix(frame: Any) -> bool:
+    """As `networkx.to_pandas_adjacency` and `pandas.crosstab` give."""
+    numbers = frame.shape[1] > 2 and all(dtype.kind in "biuf" for dtype in frame.dtypes)
+    if not numbers or frame.index.nlevels > 1 or not frame.index.is_unique:
+        return False
+    if frame.shape[0] == frame.shape[1] > 3 or frame.index.dtype.kind not in "iu":
+        if set(frame.index) == set(frame.columns):
+            return True
+    return bool(frame.index.name and frame.columns.name)
+
+
 def id_array(ids: Any, role: str) -> Array:
     check_collection(ids, role)
     columns = table_columns(ids, role)
@@ -160,8 +195,12 @@ class Inputs:
         self.first_row = first_row
         self.by_row: list[str] = []
         """The inputs that were joined by position."""
+        self.sides: list[list[str]] = []
+        """The ids of the rows and of the columns, if the links were a matrix between two kinds."""
 
     def rows(self, count: int, role: str) -> Array:
+        if self.sides:
+            return self.rows_of_sides(count, role)
         if self.row_ids is None:
             self.row_ids = np.arange(self.first_row, self.first_row + count)
         if len(self.row_ids) != count:
@@ -170,6 +209,16 @@ class Inputs:
         self.by_row.append(role)
         return self.row_ids
 
+    def rows_of_sides(self, count: int, role: str) -> Array:
+        sources, targets = self.sides
+        fitting = [ids for ids in (sources, targets, sources + targets) if len(ids) == count]
+        if len(fitting) != 1:
+            raise ValueError(
+                f"{role} has {count} rows, and the links are {len(sources)} by {len(targets)}. Pass "
+                "a row for each of both, the sources first, or a table with ids such as 'target:0'."
+            )
+        return object_array(fitting[0])
+
     def ids(self, ids: Any, role: str) -> Source:
         if ids is None or is_file(ids):
             return path_of(ids)
@@ -177,6 +226,9 @@ class Inputs:
 
     def pairs(self, pairs: Any, role: str, names: Sequence[str], time: str = "") -> Source:
         if pairs is None or is_file(pairs):
+            return path_of(pairs)
+        if is_arrow_file(pairs):
+            self.pairs(read_table(pairs, ROWS_FOR_TYPES), role, names, time)
             return path_of(pairs)
         time = option_text(self.options.get("time") or time)
         columns = table_columns(pairs, role, time=time) or (
@@ -187,8 +239,20 @@ class Inputs:
         kinds = place_called(titles, option_text(self.options.get("relation") or "relation"))
         usual = [place for place in range(4) if place not in (times, kinds)]
         chosen = [*option_text(self.options.get("columns") or "").split(","), None]
-        places = (place_of(columns, names[j], usual[j], chosen[j] or None) for j in range(2))
+        places = [place_of(columns, names[j], None, chosen[j] or None) for j in range(2)]
+        if None in places:
+            places = [*(self.found_ends(columns) or usual[:2])]
         return encode(columns, dict.fromkeys(places, self.vocabulary.nodes))
+
+    def found_ends(self, columns: Columns) -> list[int] | None:
+        """Those that the library chooses among columns with other names, if it can."""
+        if len(columns) < 3 or any(not holds_names(values) for _, values in columns):
+            return None
+        options = {key: self.options.get(key) for key in ("columns", "time", "relation")}
+        try:
+            return _core.link_ends(encode(columns), as_options(options))
+        except ValueError:
+            return None  # reading the graph will say why
 
     def row_columns(self, rows: Any, role: str, names: Sequence[str], time: str) -> Columns:
         """A row of a typed graph has its relation at that option's position, or else second."""
@@ -214,25 +278,41 @@ class Inputs:
             raise TypeError("For PyG data, call Graph.from_pyg.")
         if is_sparse(links):
             source, target, weight = entries(links, role)
-            if links.shape[0] != links.shape[1]:
-                raise ValueError(
-                    f"An adjacency matrix must be square, but {role} is {links.shape}. For two "
-                    "kinds of node, pass a table of their ids and bipartite=True."
+            if links.shape[0] != links.shape[1] or self.options.get("prefix_sides"):
+                return self.between_sides(
+                    links.shape, {"source": source, "target": target, "weight": weight}
                 )
             ids = self.rows(links.shape[0], role)
             links = {"source": ids[source], "target": ids[target], "weight": weight}
+        elif is_a(links, "pandas", "DataFrame") and is_matrix(links):
+            for ids in (links.index, links.columns):
+                self.vocabulary.nodes.learn(as_array(ids))
+            columns = [(id_text(name), as_array(values)) for name, values in links.items()]
+            return encode([("", as_array(links.index)), *columns])
         return self.pairs(links, role, ("source", "target", "weight"), time)
+
+    def between_sides(self, shape: tuple[int, int], links: dict[str, Array]) -> Source:
+        """From a matrix whose rows and columns are two kinds of node, such as users and items."""
+        sides = zip(("source", "target"), shape, strict=True)
+        self.sides = [[f"{side}:{k}" for k in range(count)] for side, count in sides]
+        return encode(list(links.items()))
 
     def attributes(self, attributes: Any, role: str = "attributes") -> Source:
         if attributes is None or is_file(attributes):
+            return path_of(attributes)
+        if is_arrow_file(attributes) and not self.options.get("label_column"):
+            self.attributes(read_table(attributes, ROWS_FOR_TYPES), role)
             return path_of(attributes)
         columns = self.keyed(attributes, role, "attribute") or self.matrix(attributes, role)
         ids = {}
         if self.options.get("label_column") and not self.number_labels:
             place = place_of(columns, "label", None, self.options["label_column"])
             ids[place] = self.vocabulary.labels
-        ids[place_of(columns, "attribute", None)] = self.vocabulary.attributes
-        return encode(columns, ids | self.node_column(columns))
+        place = place_of(columns, "attribute", None)
+        if place is not None and holds_names(columns[place][1]):
+            ids[place] = self.vocabulary.attributes
+        table = encode(columns, ids | self.node_column(columns))
+        return path_of(attributes) if is_arrow_file(attributes) else table
 
     @property
     def number_labels(self) -> bool:
@@ -246,7 +326,7 @@ class Inputs:
         if is_a(table, "pandas", "Series"):
             if table.index.nlevels > 1 and name == "attribute":
                 return table_columns(table.rename_axis(["node", name]).to_frame("value"), role)
-            title = str(table.name or "value") if name == "attribute" else name
+            title = column_name(table.name or "value", table) if name == "attribute" else name
             return [("node", as_array(table.index.to_flat_index())), (title, as_array(table))]
         columns = table_columns(table, role, keyed=not self.options.get("id_column"))
         if columns is None and isinstance(table, Mapping):
@@ -315,9 +395,7 @@ class Inputs:
             )
         if name == "label" and self.number_labels:
             return [("node", self.rows(len(array), role)), (name, array)]
-        # -1 is "unlabelled" in scikit-learn and PyG, but a class where the other is +1.
-        texts = object_array([id_text(value) for value in array.tolist()])
-        known = texts != ("" if set(texts) - {""} == {"-1", "1"} else "-1")
+        known = is_labelled(array)
         return [("node", self.rows(len(array), role)[known]), (name, array[known])]
 
 

@@ -96,6 +96,8 @@ class Model:
             inputs.attributes(attributes, "new_attributes"),
             None if links is None else inputs.links(links, "new_links", self._time),
         )
+        if inputs.sides:
+            raise ValueError("new_links must be square, or a table of ids.")
         # The old nodes keep the type that they had.
         vocabulary.nodes.integers = self._vocabulary.nodes.integers
         model = self._model.with_new_nodes(sources, as_options(options), self._hooks)
@@ -187,7 +189,8 @@ class Model:
         self,
         node: Hashable = None,
         *,
-        top: int = DEFAULT_ANSWERS,
+        top: int | None = None,
+        per_node: int | None = None,
         candidates: Any = None,
         type: str | None = None,
         new_attributes: Any = None,
@@ -195,12 +198,13 @@ class Model:
     ) -> Frame:
         """node, similarity: the `top` nodes most like `node`.
 
-        Without `node` it answers for every node, which is then the column `source`. With
-        several types of node, answers have the node's own, unless `type` names one or is "any".
+        Without `node` it gives the `per_node`, or else the `top`, for every node, which is then
+        the column `source`. The default is 10. With several types of node, answers have the node's own, unless `type` names one or is "any".
         """
         model = self._including(new_attributes, new_links)
-        of_one, of_each = (None, top) if node is None else (top, None)
-        asked = query(None, of_one, of_each, node, candidates)
+        if node is None and per_node is None:
+            top, per_node = None, DEFAULT_ANSWERS if top is None else count(top, "top")
+        asked = query(None, top, per_node, node, candidates)
         return model._frame(model._model.similar(self._hooks, *asked, type=type))
 
     def audit(

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from . import _core
+from ._arrow import arrow_format, file_bytes, import_pyarrow
 from ._calls import FilePath, as_options, lists_options
-from ._frames import Columns, import_parquet, is_parquet, table_columns
+from ._frames import Columns, table_columns
 from ._ids import Array, IdTypes, Vocabulary
 from ._inputs import encode
 
@@ -49,27 +50,22 @@ def with_vectors_joined(columns: Columns) -> Columns:
 def write_table(table: Frame, path: FilePath, **options: Any) -> None:
     """Writes an answer as the command's `-o` does, in the format that the extension names.
 
-    `.parquet` needs pyarrow. The file appears whole or not at all.
+    `.parquet` and `.feather` need pyarrow. The file appears whole or not at all.
     """
     columns = table_columns(table, "table")
     if columns is None:
         raise TypeError(f"table must be a DataFrame or a dict, not {type(table).__name__}.")
-    if not is_parquet(path):
+    if (kind := arrow_format(path)) is None:
         _core.write_table(encode(with_vectors_joined(columns)), path, as_options(options))
         return
     if options:
-        raise ValueError(f"A Parquet file takes no option {next(iter(options))!r}.")
-    parquet = import_parquet()
-    import pyarrow
-
+        raise ValueError(f"A {kind.title()} file takes no option {next(iter(options))!r}.")
     # Numbers keep their types; ids of any other type become text.
     arrays = {
         name: encode([(name, values)])[0][1] if values.dtype == object else values
         for name, values in columns
     }
-    buffer = pyarrow.BufferOutputStream()
-    parquet.write_table(pyarrow.table(arrays), buffer)
-    _core.write_file(path, buffer.getvalue().to_pybytes())
+    _core.write_file(path, file_bytes(kind, import_pyarrow().table(arrays)))
 
 
 @dataclass(frozen=True)

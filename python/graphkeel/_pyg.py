@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ._frames import as_array
-from ._ids import Array
+from ._ids import Array, is_labelled
 
 
 def split_of(store: Any) -> Array | None:
@@ -24,7 +24,7 @@ def label_table(store: Any, numbers: bool) -> dict[str, Array]:
     if labels.shape[1] > 1:
         nodes, values = np.nonzero(labels)
     else:
-        nodes = np.flatnonzero(np.isfinite(labels[:, 0]) & (numbers | (labels[:, 0] != -1)))
+        nodes = np.flatnonzero(np.isfinite(labels[:, 0]) & (numbers | is_labelled(labels[:, 0])))
         values = labels[nodes, 0]
     return {"id": nodes, "label": values}
 

@@ -10,9 +10,8 @@ import numpy as np
 
 from . import _core
 from ._calls import Hooks
-from ._frames import is_a, is_parquet, table_columns
-from ._ids import Array, id_text, object_array
-from ._inputs import Source, encode, is_file, is_list
+from ._frames import is_a, table_columns
+from ._inputs import Source, encode, is_arrow_file, is_file
 
 
 def is_table(value: object) -> bool:
@@ -38,26 +37,15 @@ def has_several_tables(value: Any) -> bool:
     return of_tables or is_schema_file(value) or is_schema_dict(value)
 
 
-def with_lists_joined(values: Array) -> Array:
-    """Lists of categories as a file has them. Lists of numbers stay vectors."""
-    if values.dtype != object or not any(
-        is_list(cell) and any(isinstance(item, str) for item in cell) for cell in values
-    ):
-        return values
-    return object_array([f"[{'|'.join(map(id_text, c))}]" if is_list(c) else c for c in values])
-
-
 def table_source(table: Any, name: str) -> Source:
-    if is_file(table):
+    if is_file(table) or is_arrow_file(table):
         return str(os.fspath(table))
-    if is_parquet(table):
-        os.stat(table)
     if is_a(table, "pandas", "DataFrame") and any(table.index.names):
         table = table.reset_index(drop=set(table.index.names) <= set(table.columns))
     columns = table_columns(table, name)
     if columns is None:
         raise TypeError(f"{name} must be a path or a table, not {type(table).__name__}.")
-    return encode([(key, with_lists_joined(values)) for key, values in columns])
+    return encode(columns)
 
 
 def toml_value(value: object) -> str:
@@ -79,7 +67,7 @@ def schema_text(schema: Mapping[str, Any]) -> tuple[str, dict[str, Source]]:
         for entry in [entries] if isinstance(entries, Mapping) else entries:
             lines.append(f"[[{json.dumps(section)}]]")
             for key, value in entry.items():
-                if key == "file" and not is_file(value):
+                if key == "file" and not (is_file(value) or is_arrow_file(value)):
                     if id(value) not in names:
                         name = str(entry.get("type") or entry.get("relation") or section)
                         names[id(value)] = f"{name}_{len(names)}" if name in tables else name
@@ -96,8 +84,7 @@ def read_tables(given: Any, options: dict[str, str], hooks: Hooks) -> tuple[_cor
     if is_schema_file(given):
         name, folder = os.fspath(given), Path(given).parent
         text = Path(given).read_text(encoding="utf-8")
-        files = filter(is_parquet, _core.schema_files(text, name))
-        tables = {file: table_source(folder / file, file) for file in files}
+        tables: dict[str, Source] = {}
     elif is_schema_dict(given):
         text, tables = schema_text(given)
     else:

@@ -8,8 +8,10 @@
 #include <algorithm>
 #include <atomic>
 #include <optional>
+#include <thread>
 #include <vector>
 
+#include "core/machine.hpp"
 #include "graphkeel/error.hpp"
 
 namespace graphkeel {
@@ -24,10 +26,14 @@ struct Context::Pool {
   int threads;
   std::optional<tbb::global_control> allowance;
   tbb::task_arena arena;
+
+  // Set by an Interruptible. Only its thread calls the hook.
+  std::atomic<std::thread::id> listener;
+  std::function<bool()> must_stop;
 };
 
 Context::Context(int threads, Monitor monitor)
-    : pool_(std::make_shared<Pool>(threads > 0 ? threads : tbb::info::default_concurrency())),
+    : pool_(std::make_shared<Pool>(threads > 0 ? threads : usable_threads())),
       monitor_(std::move(monitor)) {}
 
 int Context::threads() const { return pool_->threads; }
@@ -35,7 +41,10 @@ int Context::threads() const { return pool_->threads; }
 void Context::run_chunks(Index count, Index grain, const void* body,
                          void (*call)(const void*, Index, Index)) const {
   const Index chunks = chunk_count(count, grain);
+  std::atomic<bool> stopped = false;
   const auto run = [&](Index chunk) {
+    if (pool_->listener == std::this_thread::get_id() && pool_->must_stop()) stopped = true;
+    if (stopped) throw Cancelled("Stopped on request.");
     call(body, chunk * grain, std::min(count, (chunk + 1) * grain));
   };
   if (chunks <= 1 || pool_->threads == 1) {
@@ -74,6 +83,23 @@ bool Context::cancelled() const { return monitor_.cancelled && monitor_.cancelle
 
 void Context::stop_if_cancelled() const {
   if (cancelled()) throw Cancelled("Stopped on request.");
+}
+
+void Context::stop_interrupting() const { pool_->listener = std::thread::id(); }
+
+Interruptible::Interruptible(const Context& context, double grace_seconds)
+    : context_(context.silent()) {
+  context_.pool_->must_stop = [cancelled = context.monitor_.cancelled, grace_seconds,
+                               since = std::optional<Stopwatch>()]() mutable {
+    if (!since && cancelled()) since.emplace();
+    return since && since->seconds() >= grace_seconds;
+  };
+  if (context.monitor_.cancelled) context_.pool_->listener = std::this_thread::get_id();
+}
+
+Interruptible::~Interruptible() {
+  context_.stop_interrupting();
+  context_.pool_->must_stop = {};
 }
 
 Context Context::silent() const {

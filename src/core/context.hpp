@@ -14,7 +14,7 @@ constexpr int kMaxThreads = 1024;
 /// The threads and the hooks of one piece of work. Copies share the threads.
 class Context {
  public:
-  /// 0 threads means all that the machine has.
+  /// 0 threads means all that the process may use.
   explicit Context(int threads = 0, Monitor monitor = {});
 
   int threads() const;
@@ -41,6 +41,8 @@ class Context {
   void report(const Progress& progress) const;
   bool cancelled() const;
   void stop_if_cancelled() const;
+  /// Ends what an Interruptible began.
+  void stop_interrupting() const;
 
   /// The same threads, with no notes or progress.
   Context quiet() const;
@@ -48,12 +50,27 @@ class Context {
   Context silent() const;
 
  private:
+  friend class Interruptible;
   struct Pool;
   void run_chunks(Index count, Index grain, const void* body,
                   void (*call)(const void*, Index, Index)) const;
 
   std::shared_ptr<Pool> pool_;
   Monitor monitor_;
+};
+
+/// While it lives, a cancellation that is `grace_seconds` old ends any loop on the context's
+/// threads with Cancelled, and leaves the loop's work half done. That holds for silent() copies
+/// too.
+class Interruptible {
+ public:
+  explicit Interruptible(const Context& context, double grace_seconds = 0);
+  Interruptible(const Interruptible&) = delete;
+  Interruptible& operator=(const Interruptible&) = delete;
+  ~Interruptible();
+
+ private:
+  Context context_;
 };
 
 constexpr Index chunk_count(Index count, Index grain) { return (count + grain - 1) / grain; }

@@ -309,6 +309,7 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
   const std::vector<Settings> fits = fits_listed(rest);
   const std::vector<Batch> batches = batches_listed(settings);
   const Context context(static_cast<int>(fits[0].integer("threads")), monitor);
+  const Interruptible interruptible(context);
   const GraphData& data = *GraphAccess::data(graph);
   std::vector<MethodConfig> candidates;
   for (const Settings& fit : fits) candidates.push_back({fit, check_fit(data, fit)});

@@ -50,6 +50,7 @@ struct GraphData {
 
   /// JSON, owned by io/: what was decided about the inputs, for `inspect` and for new nodes.
   std::string reading = "{}";
+  std::vector<std::vector<std::string>> first_rows;  ///< of each input, for `inspect`; never saved
 
   Id size() const { return nodes.size(); }
 

@@ -53,7 +53,7 @@ Id Names::add(std::string_view name, std::uint32_t hash) {
 
 Id Names::add(std::string_view name) { return add(name, hash_of(name)); }
 
-void Names::add_all(std::span<const std::string_view> names, std::vector<Id>& ids) {
+std::vector<Names::Slot> Names::prefetched(std::span<const std::string_view> names) const {
   // A look-up reads a slot, then an offset, then bytes. Each pass fetches one of these for all.
   const std::size_t mask = store_->slots.size() - 1;
   std::vector<Slot> likely(names.size());
@@ -68,8 +68,24 @@ void Names::add_all(std::span<const std::string_view> names, std::vector<Id>& id
     slot.id = std::max(0, store_->slots[at].id);
     __builtin_prefetch(&store_->offsets[slot.id]);
   }
-  for (const Slot slot : likely)
-    __builtin_prefetch(store_->bytes.data() + store_->offsets[slot.id]);
+  for (const Slot slot : likely) {
+    // A vectorised comparison reads 32 bytes, which may end in the next line.
+    const char* bytes = store_->bytes.data() + store_->offsets[slot.id];
+    __builtin_prefetch(bytes);
+    __builtin_prefetch(bytes +
+                       std::min<Index>(31, store_->offsets.back() - store_->offsets[slot.id]));
+  }
+  return likely;
+}
+
+void Names::find_all(std::span<const std::string_view> names, Id* ids) const {
+  const std::vector<Slot> likely = prefetched(names);
+  for (std::size_t i = 0; i < names.size(); ++i)
+    ids[i] = store_->slots[slot_of(names[i], likely[i].hash)].id;
+}
+
+void Names::add_all(std::span<const std::string_view> names, std::vector<Id>& ids) {
+  const std::vector<Slot> likely = prefetched(names);
   for (std::size_t i = 0; i < names.size(); ++i) ids.push_back(add(names[i], likely[i].hash));
 }
 

@@ -28,6 +28,8 @@ class Names {
   Names reordered(std::span<const Id> order) const;
   /// kNone if absent.
   Id find(std::string_view name) const;
+  /// Writes `find` of each to `ids`. Faster for many, like add_all.
+  void find_all(std::span<const std::string_view> names, Id* ids) const;
   /// Throws InputError, with near matches, if absent. `kind` is "node", "attribute" or "label".
   Id require(std::string_view name, std::string_view kind) const;
 
@@ -53,6 +55,8 @@ class Names {
 
   std::size_t slot_of(std::string_view name, std::uint32_t hash) const;
   Id add(std::string_view name, std::uint32_t hash);
+  /// The hash of each, with what its look-up will read on the way to the cache.
+  std::vector<Slot> prefetched(std::span<const std::string_view> names) const;
   void grow();
 
   std::shared_ptr<Store> store_ = std::make_shared<Store>();

@@ -1,4 +1,5 @@
 // Fitting into a folder: checkpoints, resuming, and what may be replaced.
+#include <cmath>
 #include <optional>
 
 #include "core/errors.hpp"
@@ -126,6 +127,8 @@ Model fit_into(const fs::path& folder, const Graph& graph, const Options& option
   const Context heard(threads, monitor);
   const Context context = comm.is_root() ? heard : heard.quiet();
   const GraphPtr& data = GraphAccess::data(graph);
+  // Ranks can stop only together, between epochs.
+  const Interruptible interruptible(context, comm.size() == 1 ? kGraceSeconds : INFINITY);
 
   std::optional<FolderLock> lock;
   if (comm.is_root()) lock.emplace(folder);
@@ -176,6 +179,7 @@ Model fit_into(const fs::path& folder, const Graph& graph, const Options& option
     comm.set_working(false);
     return comm.is_root() ? model : load(folder);
   } catch (const Cancelled& stop) {
+    if (comm.size() == 1 && !fs::exists(checkpoint)) throw;
     fail<Cancelled>("{} The checkpoint in {} lets --resume go on from there.", stop.what(),
                     folder.string());
   }

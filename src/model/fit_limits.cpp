@@ -4,6 +4,7 @@
 
 #include "backend/backend.hpp"
 #include "core/errors.hpp"
+#include "core/machine.hpp"
 #include "core/text.hpp"
 #include "labels/fit_label_stage.hpp"
 #include "model/fitting.hpp"
@@ -58,12 +59,11 @@ Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
         method.name);
 
   const bool capped = allowed_bytes(settings) > 0;
-  const Index limit =
-      capped ? allowed_bytes(settings) : make_cpu_backend(Context(1))->available_bytes();
+  const Index limit = capped ? allowed_bytes(settings) : usable_memory();
   if (const Index needed = peak_bytes(graph, traits); needed > limit && !on_gpu) {
     fail<Error>("This fit needs about {}{}, and {} {}. Lower --dim{}, or {}.",
                 describe_bytes(needed), ranks > 1 ? " on each rank" : "",
-                capped ? "--memory allows" : "the machine has", describe_bytes(limit),
+                capped ? "--memory allows" : "this process may use", describe_bytes(limit),
                 settings.values().contains("width")
                     ? " or --width"
                     : (settings.values().contains("hidden") ? " or --hidden" : ""),
@@ -73,7 +73,7 @@ Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
 }
 
 Index spare_bytes(const ModelData& model, const Settings& settings) {
-  if (allowed_bytes(settings) == 0) return make_cpu_backend(Context(1))->available_bytes();
+  if (allowed_bytes(settings) == 0) return usable_memory();
   Index of_model = 0;
   for (const auto& [name, tensor] : model.tensors.all()) of_model += 4 * tensor.size();
   // Its predictor holds about as much again.

@@ -185,7 +185,7 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
         fmt::format("{} sees the merged graph, without the types of its links.", method.name));
   const bool inherits = plan.start != nullptr && are_alike(*plan.start->graph, *graph);
 
-  // Only the loop hears of a cancellation, between epochs, where it can leave a checkpoint.
+  // The loop hears of a cancellation first, between epochs, where it can leave a checkpoint.
   const Context silent = context.silent();
   plan.training.epochs = settings.integer("epochs");
   if (plan.record || reranks || plan.labels) {
@@ -284,6 +284,7 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
 
 Model fit(const Graph& graph, const Options& options, const Monitor& monitor) {
   const Context context(static_cast<int>(fit_settings(options).integer("threads")), monitor);
+  const Interruptible interruptible(context);
   const Settings settings = settings_within_memory(*GraphAccess::data(graph), options, 1, context);
   return ModelAccess::wrap(fit_model(GraphAccess::data(graph), settings, {}, context));
 }

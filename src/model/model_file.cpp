@@ -70,8 +70,7 @@ void write_model_file(const Model& model, const std::filesystem::path& path) {
 }
 
 void write_model(const Model& model, const std::filesystem::path& folder) {
-  // The model goes last, so that a folder which has one is complete.
-  write_together(folder, {"embeddings.csv", "run.json", kModelFile},
+  write_together(folder, {kModelFile, "embeddings.csv", "run.json"},
                  [&](const std::filesystem::path& staging) {
                    write_table({{{"node", model.nodes()}, {"e", model.embeddings()}}},
                                staging / "embeddings.csv");

@@ -169,15 +169,20 @@ class Training {
   /// Between epochs: progress, checkpoints and cancellation.
   void pause(const Progress& progress) {
     context_.report(progress);
-    float votes[] = {context_.cancelled() ? 1.0F : 0,
-                     since_checkpoint_.seconds() >= plan_.checkpoint_seconds ? 1.0F : 0};
+    // An epoch that outlasts the grace would be cut short, so an earlier one must be on disk.
+    const bool due = since_checkpoint_.seconds() >= plan_.checkpoint_seconds ||
+                     (!saved_ && since_pause_.seconds() >= kGraceSeconds);
+    float votes[] = {context_.cancelled() ? 1.0F : 0, due ? 1.0F : 0};
     plan_.comm->sum({votes, 1, 2});
     const bool stop = votes[0] > 0;
+    if (stop) context_.stop_interrupting();
     if (plan_.checkpoint && (stop || votes[1] > 0)) {
       const Tensors now = state();
       if (plan_.comm->is_root()) plan_.checkpoint(now);
       since_checkpoint_ = Stopwatch();
+      saved_ = true;
     }
+    since_pause_ = Stopwatch();
     if (!stop) return;
     plan_.comm->sum({votes, 1, 1});  // no rank leaves before the checkpoint is written
     fail<Cancelled>("Stopped after epoch {}.", record_.epochs);
@@ -224,6 +229,8 @@ class Training {
   Scores latest_;
   Tensors best_;
   Stopwatch since_checkpoint_;
+  Stopwatch since_pause_;
+  bool saved_ = plan_.resume != nullptr;
 };
 
 }  // namespace

@@ -9,6 +9,9 @@
 
 namespace graphkeel {
 
+/// How long a cancelled fit with checkpoints waits for the end of its epoch.
+constexpr double kGraceSeconds = 0.5;
+
 /// When validation ends, unless the learner's schedule says so itself.
 struct StoppingConfig {
   Index unvalidated_epochs = 200;  ///< when nothing is held back

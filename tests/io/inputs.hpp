@@ -1,7 +1,7 @@
 // Graphs from text, and graphs as text, for the readers' tests.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/text.hpp"
 #include "io/graph/read_graph.hpp"

@@ -1,5 +1,4 @@
 // Shares the kernels' work among threads. Sums are taken in chunks that depend on sizes alone.
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -11,6 +10,7 @@
 #include "backend/cpu/item_loop.hpp"
 #include "backend/cpu/pair_groups.hpp"
 #include "backend/cpu/simd.hpp"
+#include "core/machine.hpp"
 #include "core/matrix.hpp"
 
 namespace graphkeel {
@@ -41,9 +41,7 @@ class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(Context context) : context_(std::move(context)) {}
 
-  Index available_bytes() override {
-    return Index{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
-  }
+  Index available_bytes() override { return usable_memory(); }
 
   std::shared_ptr<void> allocate(Index bytes) override { return allocate_host(bytes); }
 

@@ -1,12 +1,12 @@
 // All that is CUDA's own: one stream, its launches, cuBLAS, and the capture of a step as a graph.
 #define R123_CUDA_DEVICE __host__ __device__
 
-#include <cublas_v2.h>
 #include <cuda_runtime.h>
 
 #include <map>
 #include <string>
 
+#include "backend/cuda/cublas_library.hpp"
 #include "backend/cuda/grid_backend.hpp"
 #include "graphkeel/error.hpp"
 
@@ -25,8 +25,7 @@ void check(cudaError_t status, const char* doing) {
 
 void check(cublasStatus_t status, const char* doing) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
-  throw Error(std::string("cuBLAS failed at ") + doing + ": " + cublasGetStatusString(status) +
-              ".");
+  throw Error(std::string("cuBLAS failed at ") + doing + ": " + cublas().status_text(status) + ".");
 }
 
 struct Warp {
@@ -85,6 +84,7 @@ __global__ void __launch_bounds__(kBlock)
 class CudaDevice {
  public:
   explicit CudaDevice(bool tf32) {
+    cublas();  // before the device, so that a machine without one still checks its names
     int devices = 0;
     const cudaError_t found = cudaGetDeviceCount(&devices);
     if (found != cudaSuccess || devices == 0) {
@@ -96,13 +96,13 @@ class CudaDevice {
     check(cudaGetDevice(&device), "starting");
     check(cudaDeviceGetAttribute(&processors_, cudaDevAttrMultiProcessorCount, device), "starting");
     check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "starting");
-    check(cublasCreate(&blas_), "starting");
-    check(cublasSetStream(blas_, stream_), "starting");
+    check(cublas().create(&blas_), "starting");
+    check(cublas().set_stream(blas_, stream_), "starting");
     // With a workspace of ours, cuBLAS allocates nothing while a step is being captured.
     constexpr Index kWorkspace = 32 << 20;
     workspace_ = reserve(kWorkspace);
-    check(cublasSetWorkspace(blas_, workspace_.get(), kWorkspace), "starting");
-    check(cublasSetMathMode(blas_, tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH),
+    check(cublas().set_workspace(blas_, workspace_.get(), kWorkspace), "starting");
+    check(cublas().set_math_mode(blas_, tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH),
           "starting");
   }
   CudaDevice(const CudaDevice&) = delete;
@@ -111,7 +111,7 @@ class CudaDevice {
   ~CudaDevice() {
     cudaStreamSynchronize(stream_);
     for (const auto& [nodes, graph] : graphs_) cudaGraphExecDestroy(graph);
-    cublasDestroy(blas_);
+    cublas().destroy(blas_);
     cudaStreamDestroy(stream_);
   }
 
@@ -173,7 +173,7 @@ class CudaDevice {
 
   void multiply(const ColumnMajorProduct& p) const {
     const auto operation = [](bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
-    check(cublasSgemm_64(blas_, operation(p.transpose_a), operation(p.transpose_b), p.m, p.n, p.k,
+    check(cublas().sgemm(blas_, operation(p.transpose_a), operation(p.transpose_b), p.m, p.n, p.k,
                          &p.alpha, p.a, p.a_step, p.b, p.b_step, &p.beta, p.c, p.m),
           "a dense product");
   }

@@ -2,15 +2,17 @@
 
 #include <iconv.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 #include <memory>
 
 #include "core/errors.hpp"
+#include "core/machine.hpp"
 #include "features/tokenizer.hpp"
+#include "io/file/compression.hpp"
 #include "io/file/limits.hpp"
 
 namespace graphkeel {
@@ -36,10 +38,9 @@ Index line_after(std::string_view text) {
 }  // namespace
 
 void require_memory(double bytes, std::string_view what) {
-  const double memory =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  const auto memory = static_cast<double>(usable_memory());
   if (bytes > memory) {
-    fail("Reading {} needs about {:.1f} GB of memory, and this machine has {:.1f} GB.", what,
+    fail("Reading {} needs about {:.1f} GB of memory, and this process may use {:.1f} GB.", what,
          bytes / 1e9, memory / 1e9);
   }
 }
@@ -55,13 +56,15 @@ std::string display_name(const std::filesystem::path& path) {
 
 std::string format_extension(const std::filesystem::path& path) {
   const std::filesystem::path name = lower_case(path.filename().string());
-  return (name.extension() == ".gz" ? name.stem() : name).extension().string();
+  return (is_compression_extension(name.extension().string()) ? name.stem() : name)
+      .extension()
+      .string();
 }
 
 std::string read_bytes(const std::filesystem::path& path) {
   const std::string name = display_name(path);
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(
-      path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe"), gzclose);
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(
+      path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe"), std::fclose);
   if (!file) fail_on_file("read", name);
 
   std::string bytes;
@@ -71,19 +74,23 @@ std::string read_bytes(const std::filesystem::path& path) {
     bytes.reserve(size);
   }
   const auto block = std::make_unique_for_overwrite<char[]>(kReadBlock);
-  for (int count = 0; (count = gzread(file.get(), block.get(), kReadBlock)) > 0;) {
+  for (std::size_t count = kReadBlock; count == kReadBlock;) {
+    count = std::fread(block.get(), 1, kReadBlock, file.get());
+    if (std::ferror(file.get()) != 0) fail_on_file("read", name);
     bytes.append(block.get(), count);
     require_memory(2.0 * static_cast<double>(bytes.size()), name);
-    const Index packed = gzoffset(file.get());  // -1 for a pipe, which only memory limits
-    if (packed >= 0 && std::ssize(bytes) > max_unpacked(packed)) {
-      fail("{} unpacks to over 200 times its size. If that is right, unpack it first.", name);
-    }
   }
-  int problem = Z_OK;
-  gzerror(file.get(), &problem);
-  if (problem == Z_ERRNO) fail_on_file("read", name);
-  if (problem != Z_OK) fail("{} is a damaged or incomplete gzip file. Copy it again.", name);
-  return bytes;
+  return decompressed(std::move(bytes), name);
+}
+
+FileAndPart file_and_part(const std::filesystem::path& path) {
+  std::error_code unknown;
+  for (std::filesystem::path file = path.parent_path(); file.has_relative_path();
+       file = file.parent_path()) {
+    if (std::filesystem::is_regular_file(file, unknown))
+      return {file, path.lexically_relative(file).string()};
+  }
+  return {path, ""};
 }
 
 Converted convert_text(std::string_view bytes, const std::string& from, const std::string& to) {

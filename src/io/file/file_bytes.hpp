@@ -13,11 +13,18 @@ namespace graphkeel {
 /// The path as messages give it.
 std::string display_name(const std::filesystem::path& path);
 
-/// The extension in lower case, with its dot; that before `.gz`, if there is one.
+/// The extension in lower case, with its dot; that before `.gz` or the like, if there is one.
 std::string format_extension(const std::filesystem::path& path);
 
-/// All of a file or, for `-`, of standard input. Gzip is unpacked.
+/// All of a file or, for `-`, of standard input. It is decompressed().
 std::string read_bytes(const std::filesystem::path& path);
+
+/// `data.zip/ratings.csv` names a member of an archive, and `book.xlsx/Links` a sheet.
+struct FileAndPart {
+  std::filesystem::path file;
+  std::string part;  // empty for an ordinary path
+};
+FileAndPart file_and_part(const std::filesystem::path& path);
 
 /// `bytes` from one encoding to another. `complete` is false if it stopped at an invalid sequence.
 struct Converted {

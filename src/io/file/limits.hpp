@@ -11,17 +11,20 @@ constexpr Index kMaxIds = 1'000'000'000;    // nodes, attributes or labels
 constexpr Index kMaxRows = 2'000'000'000;   // of one input, and so links
 constexpr Index kMaxColumns = 1'000'000;    // of a table
 constexpr Index kMaxFieldBytes = 16 << 20;  // of one cell
-constexpr Index kMaxNesting = 100;          // of XML elements
+constexpr Index kMaxNesting = 100;          // of XML, JSON and GML
 constexpr Index kMaxNodeTypes = 250;
 constexpr Index kMaxRelations = 2000;
 
-/// What `packed` bytes of gzip or zip may unpack to. Real data shrinks about tenfold.
+/// What `packed` compressed bytes may unpack to. Real data shrinks about tenfold.
 constexpr Index max_unpacked(Index packed) { return (Index{64} << 20) + 200 * packed; }
 
 /// The rows or columns that a sparse matrix may declare: each costs memory but no room in the file.
 constexpr Index max_extent(Index entries) { return 100'000 + 100 * entries; }
 
-/// Refuses to go on if `what` needs more bytes than the machine has.
+/// The cells of a table whose file holds only the filled ones, each of which is visited.
+constexpr Index max_cells(Index entries) { return 10'000'000 + 1000 * entries; }
+
+/// Refuses to go on if `what` needs more bytes than the process may use.
 void require_memory(double bytes, std::string_view what);
 
 }  // namespace graphkeel

@@ -86,6 +86,10 @@ void OutputFile::commit() {
   hidden_.clear();
 }
 
+void OutputFile::remove_old() const {
+  if (!hidden_.empty()) unlink(path_.c_str());
+}
+
 void OutputFile::remove_abandoned(const std::filesystem::path& folder) {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {

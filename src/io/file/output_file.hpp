@@ -16,7 +16,10 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::string_view bytes);
+  void flush();
   void commit();
+  /// Removes the file that `commit` would replace.
+  void remove_old() const;
 
   /// Where the bytes are until `commit`, for a library that writes by name.
   const std::filesystem::path& working_path() const { return hidden_.empty() ? path_ : hidden_; }
@@ -25,7 +28,6 @@ class OutputFile {
   static void remove_abandoned(const std::filesystem::path& folder);
 
  private:
-  void flush();
   void write_through(std::string_view bytes) const;
 
   std::filesystem::path path_;

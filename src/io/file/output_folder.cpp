@@ -5,9 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
+#include <span>
 
 #include "core/errors.hpp"
 #include "io/file/file_bytes.hpp"
@@ -45,9 +47,33 @@ void write_together(const std::filesystem::path& folder, const std::vector<std::
     struct stat old = {};
     if (stat((folder / name).c_str(), &old) == 0)
       chmod((staging / name).c_str(), old.st_mode & 0777);
+  }
+  for (const std::string& name : std::span(names).subspan(1)) {
+    if (unlink((folder / name).c_str()) != 0 && errno != ENOENT)
+      fail_on_file("write", folder / name);
+  }
+  // Where there is no old one, the first comes last, so that a folder which has it is complete.
+  const std::size_t start = access((folder / names[0]).c_str(), F_OK) == 0 ? 0 : 1;
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    const std::string& name = names[(start + k) % names.size()];
     if (rename((staging / name).c_str(), (folder / name).c_str()) != 0)
       fail_on_file("write", folder / name);
   }
+}
+
+bool was_left_half_written(const std::filesystem::path& folder) {
+  std::error_code unknown;
+  const std::filesystem::directory_iterator staged(folder / kStagingFolder, unknown);
+  return std::any_of(begin(staged), end(staged), [&](const std::filesystem::path& file) {
+    return !file.filename().string().starts_with('.') &&
+           !std::filesystem::exists(folder / file.filename(), unknown);
+  });
+}
+
+void require_writable(const std::filesystem::path& path) {
+  std::error_code unknown;
+  // Opening a pipe would wait for its reader, and closing it would end that reader.
+  if (path != "-" && !std::filesystem::is_other(path, unknown)) const OutputFile trial(path);
 }
 
 FolderLock::FolderLock(std::filesystem::path folder) : folder_(std::move(folder)) {

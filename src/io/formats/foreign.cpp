@@ -13,49 +13,31 @@ struct Foreign {
   std::string_view way_in;
 };
 
-constexpr std::string_view kUnpack = "Unpack it, or pipe it in as '-'; gzip is read as it is.";
 constexpr std::string_view kFromPython =
     "Load it in Python and pass the arrays or the data frame to graphkeel.Graph, or save it as "
     "CSV.";
-constexpr std::string_view kFromGml =
-    "Convert it to GraphML with Gephi or igraph: "
-    "igraph.Graph.Read_GML(\"in.gml\").write_graphml(\"out.graphml\").";
 constexpr std::string_view kToGraphml =
     "Export it as GraphML or CSV with Gephi, igraph or NetworkX.";
 
 constexpr Foreign kForeignBytes[] = {
-    {"PAR1\x15", "Parquet", "The Python package reads it: graphkeel.Graph(\"links.parquet\")."},
-    {"ARROW1", "Arrow", kFromPython},
+    {"FEA1", "Feather version 1", "Save it again as version 2, which is today's."},
     {"\x89HDF", "HDF5", kFromPython},
     {"MATLAB 5.0", "MATLAB", kFromPython},
     {"\x80\x04\x95", "pickle", kFromPython},
     {".pkl", "pickle", kFromPython},
     {"SQLite format 3", "SQLite", "Export the table as CSV."},
-    {"\xD0\xCF\x11\xE0", "Excel", "Save the sheet as CSV."},
-    {"BZh91AY", "bzip2", kUnpack},
-    {"\xFD"
-     "7zXZ",
-     "xz", kUnpack},
-    {"\x28\xB5\x2F\xFD", "Zstandard", kUnpack},
+    {"\xD0\xCF\x11\xE0", "old or encrypted Excel",
+     "Save it as .xlsx without a password, or as CSV."},
+    {".xlsb", "binary Excel", "Save it as .xlsx or CSV."},
+    {".ods", "OpenDocument", "Save it as .xlsx or CSV."},
+    {"7z\xBC\xAF", "7-Zip", "Unpack it, and give the file of links."},
     {".tar", "tar", "Unpack it, and give the file of links."},
     {".tgz", "tar", "Unpack it, and give the file of links."}};
 
 constexpr Foreign kForeignTexts[] = {
-    {".gml", "GML", kFromGml},
-    {"creator \"", "GML", kFromGml},
-    {"graph [", "GML", kFromGml},
-    {"*vertices", "Pajek", kToGraphml},
-    {"*network", "Pajek", kToGraphml},
     {"nodedef>", "GDF", kToGraphml},
-    {".gexf", "GEXF", kToGraphml},
     {".dot", "Graphviz", kToGraphml},
     {".gv", "Graphviz", kToGraphml},
-    {".adjlist", "adjacency list", "Write a row for each link, as networkx.write_edgelist does."},
-    {".json", "JSON", kFromPython},
-    {".jsonl", "JSON", kFromPython},
-    {"{\"", "JSON", kFromPython},
-    {"[{", "JSON", kFromPython},
-    {"[[", "JSON", kFromPython},
     {"<!doctype html", "HTML", "A download may have saved the page instead of the data."},
     {"version https://git-lfs", "Git LFS pointer", "Fetch the data with `git lfs pull`."}};
 

@@ -12,12 +12,10 @@ namespace {
 class NumberLines {
  public:
   NumberLines(const std::string& text, const std::string& name)
-      : records_(text, ' ', name), name_(name) {}
+      : records_(text, ' ', name, /*marks_comment=*/true), name_(name) {}
 
   bool next(Index count) {
-    do {
-      if (!records_.next()) return false;
-    } while (records_.marked());
+    if (!records_.next()) return false;
     if (std::ssize(records_.cells()) != count)
       refuse("this line needs " + counted(count, "number"));
     return true;

@@ -1,6 +1,7 @@
 #include "io/formats/sparse_matrix.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/text.hpp"
 #include "io/file/limits.hpp"
@@ -75,6 +76,20 @@ void add_transposes(SparseMatrix& matrix) {
   }
 }
 
+/// As SciPy does.
+void sum_repeats(SparseMatrix& matrix) {
+  const auto cell = [&](Id at) { return std::pair(matrix.row_of[at], matrix.column_of[at]); };
+  std::vector<Id> order = all_ids(std::ssize(matrix.values));
+  if (!std::ranges::is_sorted(order, {}, cell)) std::ranges::stable_sort(order, {}, cell);
+  for (std::size_t k = 1, first = 0; k < order.size(); ++k) {
+    if (cell(order[k]) != cell(order[first])) {
+      first = k;
+    } else {
+      matrix.values[order[first]] += std::exchange(matrix.values[order[k]], kMissing);
+    }
+  }
+}
+
 void drop_zeros(SparseMatrix& matrix) {
   Index kept = 0;
   for (Index at = 0; at < std::ssize(matrix.values); ++at) {
@@ -95,6 +110,7 @@ Input matrix_input(SparseMatrix matrix, const std::string& name, Role role, Link
   if (matrix.mirrored && (role != Role::links || kind.prefix_sides || kind.directed))
     add_transposes(matrix);
   if (role == Role::attributes) {
+    sum_repeats(matrix);
     // A missing value adds no entry, but makes its node and its attribute known.
     for (Index row = 0; row < matrix.rows; ++row) matrix.add(row, 0, kMissing);
     for (Index column = 0; column < matrix.cols; ++column) matrix.add(0, column, kMissing);

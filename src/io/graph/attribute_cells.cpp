@@ -4,6 +4,8 @@
 
 #include "features/tokenizer.hpp"
 #include "io/table/column_names.hpp"
+#include "io/table/list_cells.hpp"
+#include "io/table/numbers.hpp"
 
 namespace graphkeel {
 
@@ -13,7 +15,7 @@ AttributeCells::AttributeCells(RowSource& sheet, ReadContext& reader,
   std::vector<Index> others;
   node_ = reader.find_node_column(sheet, others);
   if (!label_column.empty()) std::erase(others, column_called(sheet, label_column).value_or(-1));
-  if (find_triplets(others)) {
+  if (!sheet.row_per_node && find_triplets(others)) {
     sheet.record(fmt::format(
         "a row for each entry: attribute in column {}, {}", sheet.column_name(*name_),
         values_.empty() ? "each of value 1" : "value in column " + sheet.column_name(values_[0])));
@@ -36,10 +38,11 @@ bool AttributeCells::nodes_repeat(Index column) const {
   IdPool nodes;
   std::vector<std::size_t> hashes;
   bool repeat = false;
+  std::string buffer;
   sheet_.scan([&](const Row& row) {
     if (repeat) return;
-    const std::size_t hash = std::hash<std::string_view>()(row[column].text);
-    const Id node = nodes.add(row[node_].text);
+    const std::size_t hash = std::hash<std::string_view>()(row[column].spelled(buffer));
+    const Id node = nodes.add(row[node_].spelled(buffer));
     if (node == std::ssize(hashes)) hashes.push_back(hash);
     repeat = hashes[node] != hash;
   });
@@ -61,6 +64,14 @@ bool AttributeCells::find_triplets(std::vector<Index> others) {
     name = others[0];  // such as node,word,count
   }
   if (!name || (!value && others.size() > 2)) return false;
+  // A wide table may have a column called `feature` too.
+  const auto is_no_name = [&](const Line& line) {
+    const std::optional<double> number = plain_number(line[*name]);
+    return is_bracketed(line[*name]) || (number && *number != std::trunc(*number));
+  };
+  const bool unsure =
+      !value && (others.size() == 2 || std::ranges::any_of(sheet_.sample, is_no_name));
+  if (unsure && !nodes_repeat(*name)) return false;
   std::erase(others, *name);
   if (!value && !others.empty()) value = others[0];
   name_ = name;
@@ -68,10 +79,13 @@ bool AttributeCells::find_triplets(std::vector<Index> others) {
   return true;
 }
 
-Id AttributeCells::column_for(const std::string& wanted) const {
-  if (name_) return columns().find(wanted);
-  const auto found = std::ranges::find(values_, column_called(sheet_, wanted).value_or(-1));
-  return found == values_.end() ? kNone : static_cast<Id>(found - values_.begin());
+bool AttributeCells::is_named(Id column, const std::string& wanted) const {
+  const std::string_view name = columns()[column];
+  if (name_) return name == wanted;
+  if (const auto found = column_called(sheet_, wanted);
+      found && sheet_.type_of(*found) != Declared::spread)
+    return found == values_[column];
+  return !wanted.empty() && name.starts_with(wanted) && is_digits(name.substr(wanted.size()));
 }
 
 bool AttributeCells::is_unnamed(Id column) const {

@@ -18,8 +18,12 @@ class AttributeCells {
   const Names& columns() const { return columns_.names(); }
   /// The sheet's columns that hold values.
   const std::vector<Index>& value_columns() const { return values_; }
-  /// The column that an option names, if it has been met.
-  Id column_for(const std::string& wanted) const;
+  /// Whether an option names a column that has been met. A column of vectors stands for all their
+  /// numbers.
+  bool is_named(Id column, const std::string& wanted) const;
+  Declared type_of(Id column) const {
+    return name_ ? Declared::nothing : sheet_.type_of(values_[column]);
+  }
   /// Whether it is a column without a name, such as a separator at the end of each line makes.
   bool is_unnamed(Id column) const;
 

@@ -13,11 +13,14 @@ namespace graphkeel {
 enum class ColumnUse {
   presence,  // flags, counts and other values that are mostly zero
   numeric,   // measurements
+  date,      // a measurement, in days since 1970
   category,  // an attribute `column=value` for each value
   list,      // the same, with several in a cell
   words,     // an attribute `column:word` for each word
   ignored
 };
+
+constexpr Index kFewColumns = 100;
 
 struct ColumnProfile {
   Index numbers = 0;
@@ -25,27 +28,47 @@ struct ColumnProfile {
   Index ones = 0;
   Index missing = 0;
   Index texts = 0;
+  Index dates = 0;  // among the texts
   bool negative = false;
   bool fractional = false;
+  bool padded = false;  // a number has a leading zero, as postcodes do
   float least_positive = std::numeric_limits<float>::infinity();
+  float largest = 0;
   Index first_text_line = 0;
   std::string first_text;
+  bool texts_differ = false;
+  /// Whether some date can only be read so, and whether some can be read in both ways.
+  bool day_first = false, month_first = false, either_order = false;
 
-  void add_number(float value);
+  /// `text` is as it was written, if it was.
+  void add_number(float value, std::string_view text);
   void add_text(std::string_view text, Index line);
 
-  /// For a column of numbers. It never counts zeros, which triplets leave out, so both forms
-  /// agree. `described` nodes have a value other than 0 in one of the input's `columns`.
-  ColumnUse use_of_numbers(Index described, Index columns) const;
+  bool holds_dates() const { return dates > 0 && dates == texts && numbers == 0; }
+  /// Text of many kinds, of which some happens to read as numbers, such as the titles of films.
+  bool is_mostly_text() const { return texts > numbers || (texts_differ && 2 * texts >= numbers); }
+  /// Whole numbers that are declared to be text, or written as no number is.
+  bool holds_codes(bool declared_text) const {
+    return texts == 0 && !negative && !fractional && (padded || (declared_text && largest > 1));
+  }
+
+  /// For a column of numbers. Among many columns it never counts zeros, which triplets leave out,
+  /// so both forms agree. `described` nodes have a value other than 0 in one of the input's
+  /// `columns`. `own_name` is false for one of a numbered family.
+  ColumnUse use_of_numbers(Index described, Index columns, bool own_name) const;
 };
+
+/// Whether each name has letters, and more than its digits to tell it from the others.
+std::vector<bool> own_names(const Names& columns);
+
+/// What the distinct values of a column of text show about lists in its cells.
+enum class Listed { no, maybe, yes };
+Listed lists_among(const Names& values);
 
 /// The measurements that make a vector: at least 100 whose names differ only in their digits, each
 /// known of a quarter or more of the graph's `nodes`.
 std::vector<Id> vector_columns(const Names& names, std::span<const ColumnUse> uses,
                                std::span<const ColumnProfile> profiles, Index nodes);
-
-/// The categories in a cell: `a|b`, `a; b`, `a,b` or `['a', 'b']`.
-std::vector<std::string_view> list_items(std::string_view cell);
 
 /// Whether a column of text has so many values that it names nodes rather than groups them.
 constexpr bool too_many_values(Index distinct, Index cells) {

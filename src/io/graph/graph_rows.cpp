@@ -37,12 +37,14 @@ void add_node_data(GraphRows& rows, std::span<const Id> place, ReadContext& read
 void finish_reading(ReadContext& reader, GraphData& graph) {
   if (graph.links.empty()) {
     fail("{} has no link between two nodes. {}", reader.reading.inputs[0].name,
-         reader.reading.remarks.back());
+         reader.reading.remarks.empty() ? "" : reader.reading.remarks.back());
   }
   reader.announce();
   reader.reading.options = reader.options.changed;
   reader.reading.tokenizer = kTokenizerVersion;
   graph.reading = reading_to_json(reader.reading);
+  for (const InputRecord& input : reader.reading.inputs)
+    graph.first_rows.push_back(input.first_rows);
 }
 
 }  // namespace graphkeel

@@ -1,9 +1,9 @@
 // The last steps of reading, which one file of links and the tables of a schema share.
 #pragma once
 
+#include "io/graph/links/read_links.hpp"
 #include "io/graph/read_attributes.hpp"
 #include "io/graph/read_labels.hpp"
-#include "io/graph/read_links.hpp"
 
 namespace graphkeel {
 

@@ -99,10 +99,13 @@ IdPool::Sorted IdPool::sorted() const {
   }
   const std::size_t skipped = is_digits(shared) ? 0 : shared.size();
   std::vector<std::pair<std::uint64_t, Id>> keyed;
+  keyed.reserve(size() - fixed_);
   for (Id id = fixed_; id < size(); ++id) keyed.emplace_back(sort_key(names_[id], skipped), id);
-  std::ranges::sort(keyed, [&](const auto& a, const auto& b) {
+  const auto before = [&](const auto& a, const auto& b) {
     return a.first != b.first ? a.first < b.first : id_before(names_[a.second], names_[b.second]);
-  });
+  };
+  if (std::ranges::is_sorted(keyed, before)) return {names_, all_ids(size())};
+  std::ranges::sort(keyed, before);
   std::vector<Id> order = all_ids(fixed_);
   for (const auto& [key, id] : keyed) order.push_back(id);
   Sorted result{names_.reordered(order), std::vector<Id>(size())};

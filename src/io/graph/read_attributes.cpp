@@ -2,14 +2,14 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "core/permutation.hpp"
 #include "core/text.hpp"
-#include "io/graph/attribute_cells.hpp"
-#include "io/graph/attribute_columns.hpp"
+#include "io/graph/column_uses.hpp"
 #include "io/inspect/unmatched.hpp"
-#include "io/table/numbers.hpp"
+#include "io/table/column_names.hpp"
+#include "io/table/list_cells.hpp"
+#include "io/table/time_reader.hpp"
 
 namespace graphkeel {
 namespace {
@@ -27,16 +27,20 @@ class AttributeReader {
 
   AttributeRows read() {
     rows_.source = sheet_.name;
-    const Index count = profile();
+    ColumnUses found = find_column_uses(sheet_, cells_, numbers_, reader_, old_);
+    uses_ = std::move(found.uses);
+    profiles_ = std::move(found.profiles);
+    unknown_ = std::move(found.unknown);
+    rows_.nodes = std::move(found.nodes);
     if (old_ != nullptr) {
-      follow_old_columns();
-    } else {
-      decide_columns();
+      rows_.names = IdPool(old_->names);
+      rows_.kinds = old_->kinds;
     }
     collect();
     add_terms();
     note_columns();
-    reader_.close(sheet_, "attributes", count);
+    show_first_rows();
+    reader_.close(sheet_, "attributes", found.rows);
     return std::move(rows_);
   }
 
@@ -46,157 +50,6 @@ class AttributeReader {
   /// Its attribute's name, or how those of its categories and words start.
   std::string stem_of(Id column) const {
     return reader_.options.column_prefix().append(name_of(column));
-  }
-
-  /// The use that an option gives a column, which for triplets may not have been met yet.
-  std::optional<ColumnUse> chosen_use(Id column) const {
-    const auto names = [&](const Line& list) {
-      return std::ranges::any_of(list,
-                                 [&](const auto& w) { return cells_.column_for(w) == column; });
-    };
-    if (names(reader_.options.ignore)) return ColumnUse::ignored;
-    if (names(reader_.options.text)) return ColumnUse::words;
-    if (names(reader_.options.categories)) return ColumnUse::category;
-    if (names(reader_.options.lists) || names(reader_.options.known_lists)) return ColumnUse::list;
-    return {};
-  }
-
-  Index profile() {
-    std::vector<bool> seen;
-    std::vector<bool> described;
-    const Index count = cells_.each([&](Id node, Id column, const Row& row, Index at) {
-      if (node >= std::ssize(seen)) {
-        seen.resize(reader_.nodes.size());
-        described.resize(seen.size());
-      }
-      if (!seen[node]) rows_.nodes.push_back(node);
-      seen[node] = true;
-      if (column == std::ssize(profiles_)) {
-        profiles_.emplace_back();
-        chosen_.push_back(chosen_use(column));
-      }
-      if (chosen_[column]) return;
-      const std::optional<double> number = numbers_.read(row, at);
-      if (number) {
-        profiles_[column].add_number(static_cast<float>(*number));
-      } else {
-        profiles_[column].add_text(row[at].text, row.line);
-      }
-      if (!number || std::abs(*number) > 0) described[node] = true;
-    });
-    described_ = std::count(described.begin(), described.end(), true);
-    profiles_.resize(column_count());
-    chosen_.resize(column_count());
-    return count;
-  }
-
-  [[noreturn]] void refuse_text(Id column, std::string_view remedy) const {
-    const ColumnProfile& profile = profiles_[column];
-    sheet_.fail_at(Row{{}, profile.first_text_line},
-                   "{} is not a number, as other values of {} are. Correct it or leave it empty{}.",
-                   excerpt(profile.first_text), excerpt(name_of(column)), remedy);
-  }
-
-  void require_columns(const Line& list, std::string_view flag) const {
-    for (const std::string& wanted : list) {
-      if (cells_.column_for(wanted) != kNone) continue;
-      fail("{} has no attribute {}, which --{} names. It has {}.", sheet_.name, excerpt(wanted),
-           flag, excerpts(cells_.columns().text_of(all_ids(column_count())), 12));
-    }
-  }
-
-  void decide_columns() {
-    require_columns(reader_.options.text, "text");
-    require_columns(reader_.options.categories, "categories");
-    require_columns(reader_.options.lists, "lists");
-    if (!reader_.options.in_schema) require_columns(reader_.options.ignore, "ignore");
-    for (Id column = 0; column < column_count(); ++column) {
-      const ColumnProfile& profile = profiles_[column];
-      if (chosen_[column]) {
-        uses_.push_back(*chosen_[column]);
-      } else if (profile.texts > profile.numbers) {
-        uses_.push_back(ColumnUse::category);
-      } else if (profile.texts > 0) {
-        refuse_text(column, ", or name the column in --categories");
-      } else if (profile.numbers == 0 && cells_.is_unnamed(column)) {
-        uses_.push_back(ColumnUse::ignored);
-      } else {
-        uses_.push_back(profile.use_of_numbers(described_, column_count()));
-      }
-    }
-    drop_naming_columns();
-  }
-
-  /// Names, addresses and prose would each become an attribute of one node.
-  void drop_naming_columns() {
-    std::map<Id, Names> values;
-    for (Id column = 0; column < column_count(); ++column) {
-      if (uses_[column] == ColumnUse::category && !chosen_[column]) values[column];
-    }
-    if (values.empty()) return;
-    cells_.each([&](Id, Id column, const Row& row, Index at) {
-      const auto found = uses_[column] == ColumnUse::category ? values.find(column) : values.end();
-      if (found != values.end() && !is_missing_text(row[at])) found->second.add(row[at].text);
-    });
-    for (const auto& [column, distinct] : values) {
-      const ColumnProfile& profile = profiles_[column];
-      const std::string name = excerpt(name_of(column));
-      if (too_many_values(distinct.size(), profile.texts + profile.numbers)) {
-        uses_[column] = ColumnUse::ignored;
-        sheet_.warn(fmt::format(
-            "left out {}, whose {} values, such as {}, are text and mostly differ. Name it in "
-            "--text, --categories or --ignore",
-            name, with_commas(profile.texts + profile.numbers), excerpt(profile.first_text)));
-      } else if (const std::string twins = near_twins(distinct); !twins.empty()) {
-        sheet_.warn(fmt::format("in {}, {}", name, twins));
-      } else if (profile.numbers > 0 || has_unit(profile.first_text)) {
-        sheet_.warn(fmt::format(
-            "{} is read as categories, since {} is not a number. Write plain numbers, or name it "
-            "in --categories",
-            name, excerpt(profile.first_text)));
-      }
-    }
-  }
-
-  /// As in "$12", "12%", "(12)" and "12 kg".
-  static bool has_unit(std::string_view text) {
-    const std::size_t first = text.find_first_of("0123456789");
-    if (first == std::string_view::npos) return false;
-    const std::size_t end = text.find_last_of("0123456789") + 1;
-    const bool lettered = first > 0 && std::isalpha(static_cast<unsigned char>(text[0])) != 0;
-    return !lettered && first <= 4 && text.size() - end <= 4 &&
-           looks_numeric(text.substr(first, end - first));
-  }
-
-  /// The old attributes' names tell how each column was read.
-  void follow_old_columns() {
-    std::set<std::string_view> stems;  // "column=" and "column:"
-    for (Id attribute = 0; attribute < old_->count(); ++attribute) {
-      const std::string_view name = old_->names[attribute];
-      for (std::size_t at = 0; at < name.size(); ++at) {
-        if (name[at] == kCategoryMark || name[at] == kWordMark)
-          stems.insert(name.substr(0, at + 1));
-      }
-    }
-    rows_.names = IdPool(old_->names);
-    rows_.kinds = old_->kinds;
-    for (Id column = 0; column < column_count(); ++column) {
-      const std::string name = stem_of(column);
-      const Id attribute = old_->names.find(name);
-      if (chosen_[column] == ColumnUse::ignored) {
-        uses_.push_back(ColumnUse::ignored);
-      } else if (attribute != kNone) {
-        if (profiles_[column].texts > 0) refuse_text(column, "");
-        uses_.push_back(old_->is_numeric(attribute) ? ColumnUse::numeric : ColumnUse::presence);
-      } else if (stems.contains(name + kCategoryMark)) {
-        uses_.push_back(chosen_[column] == ColumnUse::list ? ColumnUse::list : ColumnUse::category);
-      } else if (stems.contains(name + kWordMark)) {
-        uses_.push_back(ColumnUse::words);
-      } else {
-        uses_.push_back(ColumnUse::ignored);
-        if (profiles_[column].nonzero + profiles_[column].texts > 0) unknown_.add(name);
-      }
-    }
   }
 
   /// kNone for an attribute that an old graph lacks.
@@ -275,11 +128,26 @@ class AttributeReader {
       refuse_two_values(sheet_.name, reader_.nodes.names()[node], name_of(column), earlier, value);
   }
 
+  double days_in(Id column, const Row& row, Index at) {
+    if (row[at].empty() || (!row[at].text.empty() && is_missing_mark(row[at].text)) ||
+        row[at].text == "NaT")
+      return kMissing;
+    const std::string& order = reader_.reading.cells.at(stem_of(column));
+    std::string buffer;
+    const double seconds = calendar_seconds(row[at].spelled(buffer), order == "month-first");
+    if (std::isnan(seconds)) {
+      sheet_.fail_at(row, "{} in {} is not a {}{}. Correct it, or leave it empty.",
+                     excerpt(row[at]), excerpt(name_of(column)), order,
+                     order == "date" ? "" : " date");
+    }
+    return seconds / 86400;
+  }
+
   void collect() {
     std::vector<Id> attribute_of(column_count(), kNone);
     Index entries = 0;
     for (Id column = 0; column < column_count(); ++column) {
-      const bool numeric = uses_[column] == ColumnUse::numeric;
+      const bool numeric = uses_[column] == ColumnUse::numeric || uses_[column] == ColumnUse::date;
       if (!numeric && uses_[column] != ColumnUse::presence) continue;
       attribute_of[column] = attribute_called(
           stem_of(column), numeric ? AttributeKind::numeric : AttributeKind::presence);
@@ -300,7 +168,9 @@ class AttributeReader {
         if (!is_missing_text(row[at])) add_text(node, column, row[at].spelled(buffer));
         return;
       }
-      const auto value = static_cast<float>(numbers_.read(row, at).value_or(kMissing));
+      const auto value = static_cast<float>(uses_[column] == ColumnUse::date
+                                                ? days_in(column, row, at)
+                                                : numbers_.read(row, at).value_or(kMissing));
       if (std::isnan(value)) return;
       if (dense_place[column] != kNone)
         return add_dense(node, column, dense_place[column], value + 0.0F);
@@ -313,11 +183,40 @@ class AttributeReader {
     });
   }
 
+  void show_first_rows() {
+    constexpr std::size_t kShownValues = 6;
+    const auto first =
+        std::span(rows_.nodes).first(std::min<std::size_t>(kShownRows, rows_.nodes.size()));
+    std::vector<Line> values(first.size());
+    const auto show = [&](Id node, Id attribute, float value) {
+      const std::size_t k = std::ranges::find(first, node) - first.begin();
+      if (k == first.size() || values[k].size() > kShownValues || std::isnan(value)) return;
+      const std::string name = excerpt(rows_.names.names()[attribute]);
+      const bool flag = value == 1 && rows_.kinds[attribute] != AttributeKind::numeric;
+      values[k].push_back(values[k].size() == kShownValues ? "..."
+                          : flag                           ? name
+                                                           : fmt::format("{} {}", name, value));
+    };
+    for (std::size_t at = 0; at < rows_.cells.size(); ++at)
+      show(rows_.cells[at].first, rows_.cells[at].second, rows_.values[at]);
+    const Index width = std::ssize(rows_.dense.attributes);
+    for (std::size_t k = 0; k < first.size(); ++k) {
+      for (Index j = 0; j < width; ++j)
+        show(first[k], rows_.dense.attributes[j], rows_.dense.values[first[k] * width + j]);
+      sheet_.first_rows.push_back(excerpt(reader_.nodes.names()[first[k]]) + " has " +
+                                  (values[k].empty() ? "nothing" : join(values[k])));
+    }
+  }
+
   void note_columns() {
     static const std::map<ColumnUse, std::string_view> titles = {
-        {ColumnUse::presence, "flags or counts"}, {ColumnUse::numeric, "measurements"},
-        {ColumnUse::category, "categories"},      {ColumnUse::list, "lists of categories"},
-        {ColumnUse::words, "bags of words"},      {ColumnUse::ignored, "left out"}};
+        {ColumnUse::presence, "flags or counts"},
+        {ColumnUse::numeric, "measurements"},
+        {ColumnUse::category, "categories"},
+        {ColumnUse::list, "lists of categories"},
+        {ColumnUse::date, "dates, as days since 1970"},
+        {ColumnUse::words, "bags of words"},
+        {ColumnUse::ignored, "left out"}};
     std::map<ColumnUse, Line> columns;
     Index missing = 0;
     for (Id column = 0; column < column_count(); ++column) {
@@ -344,11 +243,9 @@ class AttributeReader {
   const Attributes* old_;
   AttributeCells cells_;
   NumberReader numbers_;
-  std::vector<ColumnProfile> profiles_;  // a column each, like the next two
-  std::vector<std::optional<ColumnUse>> chosen_;
+  std::vector<ColumnProfile> profiles_;  // a column each, like the next
   std::vector<ColumnUse> uses_;
   std::map<Id, TextColumn> texts_;
-  Index described_ = 0;
   Names unknown_;
   AttributeRows rows_;
 };
@@ -357,6 +254,21 @@ class AttributeReader {
 
 AttributeRows read_attribute_rows(RowSource& sheet, ReadContext& reader,
                                   const std::string& label_column, const Attributes* old) {
+  const ReadOptions& options = reader.options;
+  spread_vectors(sheet, [&](Index column, bool likely) {
+    const auto names_it = [&](const std::string& wanted) {
+      return column_called(sheet, wanted) == column;
+    };
+    for (const Line& named : {options.text, options.categories, options.lists, options.ignore,
+                              Line{label_column, options.id_column}}) {
+      if (std::ranges::any_of(named, names_it)) return false;
+    }
+    if (column == 0 || (!sheet.header.empty() && means(sheet.header[column], Meaning::node)))
+      return false;
+    if (old == nullptr || sheet.header.empty())
+      return likely || std::ranges::any_of(options.numeric, names_it);
+    return old->names.find(options.column_prefix() + sheet.header[column] + "0") != kNone;
+  });
   return AttributeReader(sheet, reader, label_column, old).read();
 }
 

@@ -24,12 +24,20 @@ struct ReadOptions {
 
   std::map<std::string, std::string> changed;  // from their defaults, as text
   std::optional<bool> header;
-  Line columns, text, categories, lists, ignore;
-  std::string id_column, label_column, time, relation, date_order, repeats, encoding, decimal;
-  bool directed, bipartite, prefix_sides, drop_negative, strict, number_labels;
+  Line columns, text, categories, lists, numeric, dates, ignore;
+  std::string id_column, label_column, time, relation, date_order, repeats, encoding, decimal,
+      link_format;
+  bool directed, bipartite, prefix_sides, drop_negative, strict, number_labels, same_ids,
+      drop_missing_ends;
   VocabularyConfig vocabulary;
 
   std::array<std::string, 2> end_prefixes;  // what goes before the ids of sources and of targets
+
+  /// Set for the one table of links of a new graph, whose rows may show what kind of graph it is.
+  bool first_links = false;
+  /// As if the options had been given.
+  void use_side_prefixes();
+  void use_relations(const std::string& column);
 
   // Set for a table of a schema.
   bool in_schema = false;
@@ -39,8 +47,9 @@ struct ReadOptions {
 
   // Set where a file follows the links of a model.
   LinkLayout known_layout;
-  std::vector<std::string> known_columns;  // its columns of categories and of text
-  std::vector<std::string> known_lists;    // those that were lists
+  std::vector<std::string> known_columns;          // its columns of categories and of text
+  std::vector<std::string> known_lists;            // those that were lists
+  std::map<std::string, std::string> known_cells;  // as in ReadReport
   int known_tokenizer = 1;
   std::optional<KnownTimes> known_times;
 
@@ -58,6 +67,7 @@ struct ReadContext {
   IdPool nodes = {};
   IdPool relations = {};  // those that a column names
   ReadReport reading = {};
+  std::optional<int> side_of_ids = {};  // in the sheet at hand, if its column of ids names one
 
   /// Whether an input that was read earlier has this node.
   bool has_node(std::string_view id) const;
@@ -66,7 +76,7 @@ struct ReadContext {
   Id add_node(const RowSource& sheet, const Row& row, Index column);
 
   /// Chooses the column of node ids. `others` receives the rest, without a row index.
-  Index find_node_column(RowSource& sheet, std::vector<Index>& others) const;
+  Index find_node_column(RowSource& sheet, std::vector<Index>& others);
 
   /// Scans the sheet within the limits, stopping on request. Returns the number of rows.
   template <class Visit>

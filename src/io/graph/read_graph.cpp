@@ -71,8 +71,10 @@ void read_node_data(const GraphSources& sources, Input brought, ReadContext& rea
       reader.reading.warnings.push_back(sheet.name + " gives no attribute.");
     }
   } else if (!options.text.empty() || !options.categories.empty() || !options.lists.empty() ||
-             !options.ignore.empty()) {
-    fail<UsageError>("--text, --categories, --lists and --ignore name columns of --attributes.");
+             !options.numeric.empty() || !options.dates.empty() || !options.ignore.empty()) {
+    fail<UsageError>(
+        "--text, --categories, --lists, --numeric, --dates and --ignore name columns of "
+        "--attributes.");
   }
 }
 
@@ -118,11 +120,12 @@ void merge_by_relation(const LinkRows& rows, std::span<const Id> place, ReadCont
 GraphData read_graph(const GraphSources& sources, const Options& options, const Context& context) {
   if (is_schema(sources.links)) return read_tables(sources, options, context);
   ReadContext reader{ReadOptions(options), context};
+  reader.options.first_links = true;
   require_one_standard_input(sources);
-  if (!reader.options.timed() && reader.options.date_order != "auto") {
-    fail<UsageError>("--date-order needs --time.");
-  }
   GraphRows rows = read_rows(sources, reader);
+  if (!reader.options.timed() && reader.options.date_order != "auto" &&
+      rows.attributes.source.empty())
+    fail<UsageError>("--date-order needs --time, or dates among the attributes.");
 
   auto [nodes, place] = reader.nodes.sorted();
   reader.nodes = {};

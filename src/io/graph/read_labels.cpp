@@ -8,6 +8,7 @@
 #include "graph/splits.hpp"
 #include "io/inspect/unmatched.hpp"
 #include "io/table/column_names.hpp"
+#include "io/table/list_cells.hpp"
 #include "io/table/numbers.hpp"
 
 namespace graphkeel {
@@ -73,6 +74,9 @@ LabelRows read_quantity_rows(RowSource& sheet, ReadContext& reader, Index node_c
           excerpt(row[column]));
     }
     if (std::isnan(*number)) return;
+    if (std::ssize(sheet.first_rows) < kShownRows)
+      sheet.first_rows.push_back(
+          fmt::format("{} is {}", excerpt(reader.nodes.names()[node]), *number));
     rows.quantity.resize(reader.nodes.size(), NAN);
     const float earlier = std::exchange(rows.quantity[node], static_cast<float>(*number));
     if (!std::isnan(earlier) && earlier != rows.quantity[node]) {
@@ -96,6 +100,13 @@ LabelRows read_label_rows(RowSource& sheet, ReadContext& reader) {
   sheet.record(flags ? counted(std::ssize(columns), "column") + " of flags, one for each label"
                      : "labels: column " + sheet.column_name(columns[0]));
 
+  const bool lists = !flags && std::ranges::all_of(sheet.sample, [&](const Line& line) {
+    return is_missing_mark(line[columns[0]]) ||
+           (line[columns[0]].starts_with('[') && is_bracketed(line[columns[0]]));
+  }) && std::ranges::any_of(sheet.sample, [&](const Line& line) {
+    return list_items(line[columns[0]]).size() > 1;
+  });
+
   LabelRows rows;
   if (!flags && !sheet.header.empty()) rows.column = sheet.header[columns[0]];
   std::string buffer;
@@ -116,7 +127,12 @@ LabelRows read_label_rows(RowSource& sheet, ReadContext& reader) {
         const bool named = !sheet.header.empty() && !sheet.header[columns[j]].empty();
         label = buffer = named ? sheet.header[columns[j]] : std::to_string(j);
       }
-      rows.cells.push_back({node, rows.names.add(label)});
+      if (!lists) {
+        rows.cells.push_back({node, rows.names.add(label)});
+        continue;
+      }
+      for (const std::string& item : list_items(label))
+        rows.cells.push_back({node, rows.names.add(item)});
     }
   });
   if (!missing_mark.empty()) {
@@ -132,6 +148,10 @@ LabelRows read_label_rows(RowSource& sheet, ReadContext& reader) {
         "and --label-kind number predicts a quantity",
         counted(count, "row"), counted(rows.names.size(), "different label")));
   }
+  for (const auto [node, label] :
+       std::span(rows.cells).first(std::min<std::size_t>(kShownRows, rows.cells.size())))
+    sheet.first_rows.push_back(excerpt(reader.nodes.names()[node]) + " is " +
+                               excerpt(rows.names.names()[label]));
   reader.close(sheet, "labels", count);
   return rows;
 }

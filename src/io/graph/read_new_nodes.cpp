@@ -7,9 +7,9 @@
 #include "core/text.hpp"
 #include "features/tokenizer.hpp"
 #include "io/graph/event_times.hpp"
+#include "io/graph/links/read_links.hpp"
 #include "io/graph/read_attributes.hpp"
 #include "io/graph/read_graph.hpp"
-#include "io/graph/read_links.hpp"
 #include "io/graph/sides.hpp"
 #include "io/graph/typed_rows.hpp"
 #include "io/table/open_input.hpp"
@@ -61,14 +61,17 @@ void follow_old_links(const GraphData& old, ReadOptions& options) {
   options.known_tokenizer = reading.tokenizer;
   if (reading.tokenizer > kTokenizerVersion)
     fail("The model's way to read text needs a newer graphkeel.");
-  options.prefix_sides = has_side_prefixes(old);
-  if (options.prefix_sides)
-    options.end_prefixes = {std::string(kSidePrefixes[0]), std::string(kSidePrefixes[1])};
+  options.prefix_sides = false;
+  if (has_side_prefixes(old)) options.use_side_prefixes();
+  options.known_cells = reading.cells;
+  options.drop_missing_ends |= reading.options.contains("drop-missing-ends");
   if (reading.options.contains("lists"))
     options.known_lists = split_list(reading.options.at("lists"));
   options.directed = old.directed();
   options.known_times = known_times(old);
-  if ((old.timed() || old.directed()) && !old.heterogeneous())
+  const bool found_elsewhere = reading.layout.source > 0 && !reading.options.contains("columns");
+  if ((old.timed() || old.directed() || found_elsewhere || options.prefix_sides) &&
+      !old.heterogeneous())
     options.known_layout = reading.layout;
   if (old.timed()) {
     options.drop_negative |= reading.options.contains("drop-negative");

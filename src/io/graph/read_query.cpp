@@ -1,7 +1,7 @@
 // Files that name what a model already has: pairs to score, links to test on, and candidates.
 #include "core/text.hpp"
 #include "io/graph/event_times.hpp"
-#include "io/graph/link_columns.hpp"
+#include "io/graph/links/link_columns.hpp"
 #include "io/graph/read_graph.hpp"
 #include "io/graph/sides.hpp"
 #include "io/table/column_names.hpp"

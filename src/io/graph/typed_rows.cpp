@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/text.hpp"
-#include "io/graph/link_columns.hpp"
+#include "io/graph/links/link_columns.hpp"
 #include "io/table/column_names.hpp"
 #include "io/table/numbers.hpp"
 #include "io/table/open_input.hpp"

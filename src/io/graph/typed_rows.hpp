@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/triples.hpp"
-#include "io/graph/read_links.hpp"
+#include "io/graph/links/read_links.hpp"
 
 namespace graphkeel {
 

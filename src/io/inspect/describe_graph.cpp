@@ -24,7 +24,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkLayout, header, width, sourc
                                                 time)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TimeFormat, calendar, unit, date_order)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadReport, inputs, links, layout, time, options,
-                                                tokenizer, unmatched_ids, warnings)
+                                                cells, tokenizer, unmatched_ids, warnings)
 
 namespace {
 
@@ -53,14 +53,27 @@ Structure structure_of(const GraphData& graph) {
     while (parent[node] != node) node = parent[node] = parent[parent[node]];
     return node;
   };
-  for (Index row = 0; row < graph.links.size(); ++row) {
-    if (row > 0 && graph.links.ends[row] == graph.links.ends[row - 1]) continue;
-    const auto [a, b] = graph.links.ends[row];
-    ++degree[a];
-    ++degree[b];
-    const Pair roots = ordered({root(a), root(b)});
-    parent[roots.second] = roots.first;
-  }
+  const std::span<const Pair> ends(graph.links.ends.begin(), graph.links.size());
+  Index pairs = 0;
+  const auto count_degrees = [&] {
+    for (std::size_t row = 0; row < ends.size(); ++row) {
+      if (row > 0 && ends[row] == ends[row - 1]) continue;
+      ++pairs;
+      ++degree[ends[row].first];
+      ++degree[ends[row].second];
+    }
+  };
+  const auto join_components = [&] {
+    for (std::size_t row = 0; row < ends.size(); ++row) {
+      __builtin_prefetch(&parent[ends[std::min(row + 24, ends.size() - 1)].second]);
+      const auto [a, b] = ends[row];
+      if (parent[a] == parent[b]) continue;
+      const Pair roots = ordered({root(a), root(b)});
+      parent[a] = parent[b] = parent[roots.second] = roots.first;
+    }
+  };
+  Context().for_each(2, ends.size() < 100'000 ? 2 : 1,
+                     [&](Index job) { job == 0 ? count_degrees() : join_components(); });
   std::vector<Id> members(graph.size());
   for (Id node = 0; node < graph.size(); ++node) ++members[root(node)];
   std::ranges::nth_element(degree, degree.begin() + graph.size() / 2);
@@ -68,7 +81,7 @@ Structure structure_of(const GraphData& graph) {
           .least_degree = std::ranges::min(degree),
           .median_degree = degree[graph.size() / 2],
           .largest_degree = std::ranges::max(degree),
-          .mean_degree = 2.0 * static_cast<double>(distinct_pairs(graph.links)) / graph.size(),
+          .mean_degree = 2.0 * static_cast<double>(pairs) / graph.size(),
           .components = graph.size() - std::ranges::count(members, 0),
           .largest_component = std::ranges::max(members)};
 }
@@ -229,10 +242,13 @@ std::string Graph::describe() const {
   const GraphData& graph = *data_;
   const ReadReport reading = reading_from_json(graph.reading);
   std::string text;
-  for (const InputRecord& input : reading.inputs) {
+  for (std::size_t k = 0; k < reading.inputs.size(); ++k) {
+    const InputRecord& input = reading.inputs[k];
     if (input.role == kSchemaRole) continue;
     text += fmt::format("{} ({}, {})\n", input.name, input.role, counted(input.rows, "row"));
     for (const std::string& decision : input.decisions) text += "  " + decision + "\n";
+    if (k < graph.first_rows.size() && !graph.first_rows[k].empty())
+      text += "  first rows, as read:\n    " + join(graph.first_rows[k], "\n    ") + "\n";
   }
   const Structure structure = structure_of(graph);
   std::vector<std::vector<std::string>> rows = {
@@ -269,6 +285,8 @@ std::string Graph::json() const {
   const Structure structure = structure_of(*data_);
   nlohmann::json all = counts_of(*data_, reading);
   all["inputs"] = reading.inputs;
+  for (std::size_t k = 0; k < std::min(reading.inputs.size(), data_->first_rows.size()); ++k)
+    all["inputs"][k]["first_rows"] = data_->first_rows[k];
   all["isolated_nodes"] = structure.isolated;
   all["degrees"] = {{"min", structure.least_degree},
                     {"median", structure.median_degree},

@@ -16,6 +16,7 @@ struct InputRecord {
   std::string name;
   Index rows = 0;
   std::vector<std::string> decisions;
+  std::vector<std::string> first_rows;  // not in the JSON, as a model must not hold test labels
 };
 
 /// rows = links + all the others.
@@ -50,7 +51,10 @@ struct ReadReport {
   LinkLayout layout;
   TimeFormat time;
   std::map<std::string, std::string> options;  // those that differ from their defaults
-  int tokenizer = 1;                           // its version; the first saved none
+  /// The attribute columns that were read as "list", or as dates: "day-first", "month-first" or,
+  /// where their order never came up, "date".
+  std::map<std::string, std::string> cells;
+  int tokenizer = 1;  // its version; the first saved none
   Index unmatched_ids = 0;
   std::vector<std::string> remarks;
   std::vector<std::string> warnings;

@@ -9,7 +9,7 @@
 #include "features/tokenizer.hpp"
 #include "io/file/file_bytes.hpp"
 #include "io/graph/graph_rows.hpp"
-#include "io/graph/link_columns.hpp"
+#include "io/graph/links/link_columns.hpp"
 #include "io/inspect/unmatched.hpp"
 #include "io/table/column_names.hpp"
 #include "io/table/numbers.hpp"
@@ -75,6 +75,7 @@ class TablesReader {
   void refuse_options_of_one_table() const {
     static const Line kShared = split_list(
         "header, no-header, date-order, min-frequency, max-terms, repeats, drop-negative, "
+        "drop-missing-ends, "
         "encoding, decimal, strict");
     for (const auto& [name, value] : shared_) {
       if (std::ranges::count(kShared, name) == 0)
@@ -107,7 +108,9 @@ class TablesReader {
     const auto given = tables_.find(file.text);
     const Source path = folder_ / file.text;
     std::error_code unknown;
-    if (given == tables_.end() && !fs::exists(std::get<fs::path>(path), unknown)) refuse_file(file);
+    if (given == tables_.end() &&
+        !fs::exists(file_and_part(std::get<fs::path>(path)).file, unknown))
+      refuse_file(file);
     RowSource sheet =
         open_input(reader_, given == tables_.end() ? path : given->second, role).sheet;
     if (given != tables_.end() && std::holds_alternative<Table>(given->second))
@@ -252,10 +255,13 @@ class TablesReader {
     options.text = texts_of(table.text);
     options.categories = texts_of(table.categories);
     options.lists = texts_of(table.lists);
+    options.numeric = texts_of(table.numeric);
+    options.dates = texts_of(table.dates);
     RowSource sheet = open(table.file, Role::attributes);
     require_columns(sheet, keys);
     if (!column_meaning(sheet, sheet.filled_columns(), Meaning::attribute)) {
-      for (const auto* columns : {&table.text, &table.categories, &table.lists, &table.ignore})
+      for (const auto* columns :
+           {&table.text, &table.categories, &table.lists, &table.dates, &table.ignore})
         require_columns(sheet, *columns);
     }
     options.ignore = other_uses(table, sheet);

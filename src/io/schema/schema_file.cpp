@@ -121,9 +121,11 @@ NodeTableSpec node_table_in(SchemaSection section, const SchemaFile& file) {
                         section.values("text"),
                         section.values("categories"),
                         section.values("lists"),
+                        section.values("numeric"),
+                        section.values("dates"),
                         section.values("ignore"),
-                        section.options({"label_kind", "min_frequency", "max_terms", "header",
-                                         "encoding", "decimal"}),
+                        section.options({"label_kind", "min_frequency", "max_terms", "date_order",
+                                         "header", "encoding", "decimal"}),
                         section.line()};
   section.refuse_other_keys();
   if (spec.file.empty() && (spec.type.empty() || !spec.id.empty() || !spec.label.empty()))
@@ -134,16 +136,17 @@ NodeTableSpec node_table_in(SchemaSection section, const SchemaFile& file) {
 }
 
 LinkTableSpec link_table_in(SchemaSection section, const SchemaFile& file) {
-  LinkTableSpec spec = {section.value("file"),
-                        section.value("relation"),
-                        section.value("relation_column"),
-                        section.value("weight"),
-                        section.value("time"),
-                        section.end("source"),
-                        section.end("target"),
-                        section.options({"directed", "repeats", "drop_negative", "date_order",
-                                         "header", "encoding", "decimal"}),
-                        section.line()};
+  LinkTableSpec spec = {
+      section.value("file"),
+      section.value("relation"),
+      section.value("relation_column"),
+      section.value("weight"),
+      section.value("time"),
+      section.end("source"),
+      section.end("target"),
+      section.options({"directed", "repeats", "drop_negative", "drop_missing_ends", "link_format",
+                       "date_order", "header", "encoding", "decimal"}),
+      section.line()};
   section.refuse_other_keys();
   if (spec.file.empty()) file.fail_at(spec.line, "[[links]] needs a `file`.");
   if (!spec.relation.empty() && !spec.relation_column.empty())

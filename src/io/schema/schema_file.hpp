@@ -20,7 +20,7 @@ struct SchemaValue {
 
 struct NodeTableSpec {
   SchemaValue type, file, id, label, split;
-  std::vector<SchemaValue> text, categories, lists, ignore;
+  std::vector<SchemaValue> text, categories, lists, numeric, dates, ignore;
   Options options;  ///< those of read_options() that a table may set
   Index line = 0;
 };

@@ -2,13 +2,10 @@
 #pragma once
 
 #include "graph/names.hpp"
+#include "io/table/name_words.hpp"
 #include "io/table/row_source.hpp"
 
 namespace graphkeel {
-
-/// The words of a name in lower case and the singular, without digits: "buyerUserIDs_2" has
-/// buyer, user and id.
-Line words_of_name(std::string_view name);
 
 struct ProfiledColumn {
   std::string name;  ///< empty if the table has no header

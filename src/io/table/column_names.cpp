@@ -104,6 +104,17 @@ Index require_column(const RowSource& sheet, const std::string& wanted, std::str
        sheet.header.empty() ? fmt::format("1 to {}", sheet.width) : excerpts(sheet.header, 12));
 }
 
+std::string column_option(const RowSource& sheet, Index column) {
+  const auto is_plain = [](unsigned char letter) {
+    return letter >= 0x80 || std::isalnum(letter) != 0 ||
+           std::string_view("_-.:").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  const bool named = !sheet.header.empty() &&
+                     column_called(sheet, sheet.header[column]) == column &&
+                     std::ranges::all_of(sheet.header[column], is_plain);
+  return named ? sheet.header[column] : std::to_string(column + 1);
+}
+
 bool counts_rows(std::span<const Line> lines, Index column) {
   if (lines.empty()) return false;
   Index next = lines[0][column] == "0" ? 0 : 1;

@@ -41,6 +41,9 @@ std::optional<Index> column_called(const RowSource& sheet, const std::string& wa
 /// Throws, naming `flag` and the sheet's columns, if there is none.
 Index require_column(const RowSource& sheet, const std::string& wanted, std::string_view flag);
 
+/// How an option names the column in a message: by its name if a shell takes that as it is.
+std::string column_option(const RowSource& sheet, Index column);
+
 /// Whether the cells of `column` count up by one from 0 or 1.
 bool counts_rows(std::span<const Line> lines, Index column);
 

@@ -260,4 +260,12 @@ std::optional<std::string> date_text(double seconds) {
   return whole % kSecondsADay == 0 ? fmt::format("{:%F}", parts) : fmt::format("{:%F %T}", parts);
 }
 
+std::optional<std::string> exact_date_text(double seconds) {
+  const double whole = std::floor(seconds + 5e-7);
+  const double micros = std::round((seconds - whole) * 1e6);
+  std::optional<std::string> text = date_text(whole);
+  if (!text || micros <= 0) return text;
+  return fmt::format("{}{}.{:06.0f}", *text, text->size() > 10 ? "" : " 00:00:00", micros);
+}
+
 }  // namespace graphkeel

@@ -22,5 +22,7 @@ std::optional<double> packed_date(double number);
 
 /// "2024-03-05" or, unless it is midnight, "2024-03-05 14:30:00". Nothing past the year 9999.
 std::optional<std::string> date_text(double seconds);
+/// The same, with the microseconds if there are any.
+std::optional<std::string> exact_date_text(double seconds);
 
 }  // namespace graphkeel

@@ -9,11 +9,12 @@ namespace graphkeel {
 /// What an input is for.
 enum class Role { links, attributes, labels, split, nodes, pairs, ids };
 
-/// What the options say about the links, where that changes how a format is read.
+/// What the options say, where that changes how a format is read.
 struct LinkKind {
   bool prefix_sides = false;
   bool directed = false;
   bool timed = false;
+  bool number_labels = false;
 };
 
 /// The sheet that was asked for, and what else its file holds: GraphML, LINQS and gnn-benchmark

@@ -82,6 +82,14 @@ bool is_missing_text(const Cell& cell) {
   return cell.empty() || (!cell.quoted && !cell.text.empty() && is_missing_mark(cell.text));
 }
 
+std::optional<bool> flag_value(std::string_view text) {
+  if (const auto number = plain_number(text); number == 0 || number == 1) return number == 1;
+  const std::string word = lower_case(text.substr(0, 6));
+  if (word == "true" || word == "yes") return true;
+  if (word == "false" || word == "no") return false;
+  return {};
+}
+
 NumberReader::NumberReader(RowSource& sheet, std::vector<Index> columns, const std::string& decimal)
     : sheet_(sheet), columns_(std::move(columns)) {
   if (decimal != "auto") mark_ = decimal == "comma" ? ',' : '.';
@@ -100,7 +108,8 @@ char NumberReader::find_decimal_mark() const {
   return mark;
 }
 
-std::optional<double> NumberReader::from_text(const Row& row, std::string_view text) {
+std::optional<double> NumberReader::from_text(const Row& row, std::string_view text,
+                                              bool may_guess) {
   // Only 1.234 could be another number than C takes it for, and only where commas are decimal.
   const bool like_thousands = text.size() > 4 && text.size() < 9 && text[text.size() - 4] == '.';
   const bool points_are_decimal = mark_ ? *mark_ == '.' : sheet_.separator == ',';
@@ -119,7 +128,7 @@ std::optional<double> NumberReader::from_text(const Row& row, std::string_view t
     if (!mark_) mark_ = find_decimal_mark();
     if (*mark_ == '.') return with_point;
     if (*mark_ == 0) {
-      if (like_thousands && sheet_.separator != ';') return with_point;
+      if (may_guess || (like_thousands && sheet_.separator != ';')) return with_point;
       sheet_.fail_at(row, "{} is {} with --decimal point and {} with --decimal comma. Give one.",
                      excerpt(text), *with_point, *with_comma);
     }
@@ -129,9 +138,17 @@ std::optional<double> NumberReader::from_text(const Row& row, std::string_view t
   return with_comma;
 }
 
+std::optional<double> NumberReader::peek(const Row& row, Index column) {
+  const Cell& cell = row[column];
+  constexpr double kMost = std::numeric_limits<float>::max();
+  const auto number = cell.text.empty() ? cell.number : from_text(row, cell.text, true);
+  return number ? std::optional(std::clamp(*number, -kMost, kMost)) : number;
+}
+
 std::optional<double> NumberReader::read(const Row& row, Index column) {
   const Cell& cell = row[column];
-  const std::optional<double> number = cell.text.empty() ? cell.number : from_text(row, cell.text);
+  const std::optional<double> number =
+      cell.text.empty() ? cell.number : from_text(row, cell.text, false);
   if (number && std::abs(*number) > std::numeric_limits<float>::max()) {
     sheet_.fail_at(row,
                    "{} in column {} is beyond the range of a 32-bit float. Rescale the column.",

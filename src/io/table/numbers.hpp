@@ -24,6 +24,13 @@ bool is_missing_mark(std::string_view text);
 /// Empty, or such a mark without quotes: a category or label may be called "NA".
 bool is_missing_text(const Cell& cell);
 
+/// What stands in place of a link's end where there is none.
+constexpr std::string_view kNoNodeMarks[] = {"NA",   "N/A",  "n/a", "NaN",  "nan", "NULL", "null",
+                                             "#N/A", "<NA>", "\\N", "None", "-",   "?"};
+
+/// 1 and 0, true and false, or yes and no, in any case.
+std::optional<bool> flag_value(std::string_view text);
+
 /// Reads the value columns of one sheet, which settle among them what 1,234 and 1.234 mean.
 class NumberReader {
  public:
@@ -32,9 +39,11 @@ class NumberReader {
 
   /// NaN for a missing value, and nothing for other text. Throws if a float cannot hold it.
   std::optional<double> read(const Row& row, Index column);
+  /// The same, but it guesses where `read` would throw: the column may yet turn out to be text.
+  std::optional<double> peek(const Row& row, Index column);
 
  private:
-  std::optional<double> from_text(const Row& row, std::string_view text);
+  std::optional<double> from_text(const Row& row, std::string_view text, bool may_guess);
   char find_decimal_mark() const;
 
   RowSource& sheet_;

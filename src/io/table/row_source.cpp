@@ -12,8 +12,7 @@ namespace {
 
 using Digits = std::array<char, 20>;
 
-void scan_table(const Table& table, Index width, Index rows,
-                const std::function<void(const Row&)>& visit) {
+void scan_table(const Table& table, Index width, Index rows, const RowVisitor& visit) {
   std::vector<Cell> cells(width);
   std::vector<Digits> digits(table.columns.size());
   for (Index row = 0; row < rows; ++row) {
@@ -94,11 +93,22 @@ RowSource table_sheet(std::shared_ptr<const Table> table, std::string name) {
   RowSource sheet{.name = std::move(name), .unit = "row", .header = table_header(*table)};
   sheet.width = std::ssize(sheet.header);
   sheet.expected_rows = table->rows();
-  scan_table(*table, sheet.width, std::min(table->rows(), kSampleRows),
-             [&](const Row& row) { add_to_sample(sheet, row); });
+  std::vector<const std::vector<Index>*> integers;
+  for (const Column& column : table->columns) {
+    const auto* vectors = std::get_if<Vectors>(&column.values);
+    const std::size_t end = integers.size() + (vectors == nullptr ? 1 : vectors->width);
+    integers.resize(end, std::get_if<std::vector<Index>>(&column.values));
+    const bool category = std::ranges::count(table->categorical, column.name) > 0;
+    sheet.declared.resize(end, category ? Declared::category : Declared::nothing);
+  }
+  sheet.scan_integers = [table, integers](Index column, const IntegerVisitor& visit) {
+    if (integers[column] != nullptr) visit(*integers[column]);
+    return integers[column] != nullptr;
+  };
   sheet.scan = [table = std::move(table), width = sheet.width](const auto& visit) {
     scan_table(*table, width, table->rows(), visit);
   };
+  take_sample(sheet);
   return sheet;
 }
 
@@ -106,12 +116,34 @@ RowSource table_sheet(Table table, std::string name) {
   return table_sheet(std::make_shared<const Table>(std::move(table)), std::move(name));
 }
 
-void add_to_sample(RowSource& sheet, const Row& row) {
-  const Index rows = std::ssize(sheet.sample);
-  if (rows >= kSampleRows || rows * sheet.width > kSampleCells) return;
+void take_sample(RowSource& sheet) {
+  struct Enough {};
+  sheet.sample.clear();
   std::string buffer;
-  Line& line = sheet.sample.emplace_back();
-  for (const Cell& cell : row.cells) line.emplace_back(cell.spelled(buffer));
+  try {
+    sheet.scan([&](const Row& row) {
+      Line& line = sheet.sample.emplace_back();
+      for (const Cell& cell : row.cells) line.emplace_back(cell.spelled(buffer));
+      const Index rows = std::ssize(sheet.sample);
+      if (rows >= kSampleRows || rows * sheet.width > kSampleCells) throw Enough();
+    });
+  } catch (const Enough&) {
+    return;
+  }
+}
+
+RowSource derived_sheet(const RowSource& from, Line header,
+                        std::function<void(const RowVisitor&)> scan) {
+  const Index width = std::ssize(header);
+  RowSource sheet{.name = from.name,
+                  .unit = from.unit,
+                  .header = std::move(header),
+                  .width = width,
+                  .separator = from.separator,
+                  .findings = from.findings,
+                  .scan = std::move(scan)};
+  take_sample(sheet);
+  return sheet;
 }
 
 std::string excerpt(std::string_view text) {

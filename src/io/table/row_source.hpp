@@ -50,6 +50,19 @@ struct Finding {
 
 using Line = std::vector<std::string>;
 
+/// What a format says about a column, which delimited text cannot.
+enum class Declared : std::uint8_t {
+  nothing,
+  text,
+  category,
+  drawing,  // where and how a program drew the node
+  spread    // vectors, whose numbers have further columns of their own
+};
+
+using RowVisitor = std::function<void(const Row&)>;
+using IntegerVisitor = std::function<void(std::span<const Index>)>;
+using TextVisitor = std::function<void(std::span<const std::string_view>)>;
+
 struct RowSource {
   std::string name;
   std::string unit = "line";  // what Row::line counts
@@ -61,7 +74,18 @@ struct RowSource {
   bool header_in_doubt = false;
   std::vector<Finding> findings;
   /// Visits every row, each with `width` cells. May be called again.
-  std::function<void(const std::function<void(const Row&)>&)> scan;
+  std::function<void(const RowVisitor&)> scan;
+  /// Quicker ways, if they are set. Each visits a whole column in blocks, or returns false at once
+  /// unless all its cells are stored so and none is empty. An empty TextVisitor only asks.
+  std::function<bool(Index column, const IntegerVisitor&)> scan_integers;
+  std::function<bool(Index column, const TextVisitor&)> scan_texts;
+  std::vector<Declared> declared;  // may end before the last column
+  bool row_per_node = false;       // by its format, so it is no long table
+  Line first_rows;                 // as their reader understood them
+
+  Declared type_of(Index column) const {
+    return column < std::ssize(declared) ? declared[column] : Declared::nothing;
+  }
 
   /// "'age'", or "3" for the third column if it has no name.
   std::string column_name(Index column) const;
@@ -79,14 +103,19 @@ struct RowSource {
   }
 };
 
+constexpr Index kShownRows = 3;
 constexpr Index kSampleRows = 200;
 constexpr Index kSampleCells = 200'000;
 
 RowSource table_sheet(std::shared_ptr<const Table> table, std::string name);
 RowSource table_sheet(Table table, std::string name);
 
-/// Adds a row to the sample, unless that is large enough already.
-void add_to_sample(RowSource& sheet, const Row& row);
+/// Fills the sample by scanning no more rows than it needs.
+void take_sample(RowSource& sheet);
+
+/// Rows that `scan` makes from those of `from`, whose name and findings they keep.
+RowSource derived_sheet(const RowSource& from, Line header,
+                        std::function<void(const RowVisitor&)> scan);
 
 /// The column names, with a column of Vectors spread out. Throws unless all have one length.
 Line table_header(const Table& table);

@@ -52,6 +52,18 @@ bool holds_calendar_numbers(std::span<const Line> lines, Index column) {
   });
 }
 
+double calendar_seconds(std::string_view text, bool month_first) {
+  if (const std::optional<double> number = plain_number(text)) {
+    if (const auto date =
+            packed_date(is_digits(text) && text.size() == 4 ? 10'000 * *number + 101 : *number))
+      return *date;
+    const auto unit = unix_unit(*number);
+    return unit ? unix_seconds(*number, kUnixUnits[*unit]) : kMissing;
+  }
+  const std::optional<WrittenDate> date = written_date(text);
+  return !date ? kMissing : month_first ? date->month_first : date->day_first;
+}
+
 std::string describe_time_format(const TimeFormat& format) {
   if (!format.calendar) return "plain numbers";
   if (!format.unit.empty()) return "Unix " + format.unit;

@@ -16,6 +16,9 @@ namespace graphkeel {
 bool holds_dates(std::span<const Line> lines, Index column);
 bool holds_calendar_numbers(std::span<const Line> lines, Index column);
 
+/// One written date, packed date, Unix time or year, as seconds since 1970; else NaN.
+double calendar_seconds(std::string_view text, bool month_first);
+
 /// "day-first dates" or "Unix seconds".
 std::string describe_time_format(const TimeFormat& format);
 

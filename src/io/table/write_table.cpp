@@ -1,8 +1,12 @@
+#include "io/table/write_table.hpp"
+
 #include <algorithm>
 
 #include "core/settings.hpp"
 #include "features/tokenizer.hpp"
 #include "graphkeel/table.hpp"
+#include "io/file/output_folder.hpp"
+#include "io/formats/arrow/arrow_table.hpp"
 #include "io/formats/numpy/write_numpy.hpp"
 #include "io/formats/text/write_text.hpp"
 #include "io/table/row_source.hpp"
@@ -21,15 +25,34 @@ void require_finite(const Table& table) {
   }
 }
 
-/// The vectors of a table of ids and vectors, which is all that some formats hold.
-const Vectors& only_vectors(const Table& table, const std::string& extension) {
-  if (table.columns.size() != 2 ||
-      !std::holds_alternative<std::vector<std::string>>(table.columns[0].values) ||
-      !std::holds_alternative<Vectors>(table.columns[1].values)) {
-    fail<UsageError>("{} files hold only embeddings. Write this table as .csv, .tsv or .npz.",
-                     extension);
+bool holds_embeddings(const Table& table) {
+  return table.columns.size() == 2 &&
+         std::holds_alternative<std::vector<std::string>>(table.columns[0].values) &&
+         std::holds_alternative<Vectors>(table.columns[1].values);
+}
+
+enum class TableFormat { csv, tsv, npz, arrow, npy, word2vec };
+
+TableFormat format_for(const std::filesystem::path& path, bool embeddings) {
+  const std::string extension = lower_case(path.extension().string());
+  if (extension.empty() || extension == ".csv") return TableFormat::csv;
+  if (extension == ".tsv") return TableFormat::tsv;
+  if (extension == ".npz") return TableFormat::npz;
+  if (arrow_format_of_extension(extension)) return TableFormat::arrow;
+  if (extension != ".npy" && extension != ".txt" && extension != ".vec" && extension != ".w2v" &&
+      extension != ".emb") {
+    fail<UsageError>(
+        "Cannot write {}: the formats are .csv, .tsv, .parquet, .feather, .npz and, for "
+        "embeddings, "
+        ".npy and word2vec text (.txt, .vec, .w2v or .emb).",
+        path.string());
   }
-  return std::get<Vectors>(table.columns[1].values);
+  if (!embeddings) {
+    fail<UsageError>(
+        "{} files hold only embeddings. Write this table as .csv, .tsv, .parquet or .npz.",
+        extension);
+  }
+  return extension == ".npy" ? TableFormat::npy : TableFormat::word2vec;
 }
 
 }  // namespace
@@ -41,32 +64,32 @@ const OptionSpecs& write_options() {
   return specs;
 }
 
+void check_table_path(const std::filesystem::path& path, bool embeddings) {
+  // An empty table shows whether Arrow is there.
+  if (format_for(path, embeddings) == TableFormat::arrow)
+    arrow_file_of({}, ArrowFormat::feather, path.string());
+  require_writable(path);
+}
+
 void write_table(const Table& table, const std::filesystem::path& path, const Options& options) {
   const bool spreadsheet = Settings(options, write_options()).flag("spreadsheet");
-  const std::string extension = lower_case(path.extension().string());
   table_header(table);  // checks the columns' lengths
   require_finite(table);
-  if (extension.empty() || extension == ".csv" || extension == ".tsv") {
-    OutputFile file(path);
-    write_delimited(table, extension == ".tsv" ? '\t' : ',', spreadsheet, file);
-    file.commit();
-  } else if (extension == ".txt" || extension == ".vec" || extension == ".w2v" ||
-             extension == ".emb") {
-    const Vectors& vectors = only_vectors(table, extension);
-    OutputFile file(path);
-    write_word2vec(table.text(table.columns[0].name), vectors, file);
-    file.commit();
-  } else if (extension == ".npy") {
-    const Vectors& vectors = only_vectors(table, extension);
-    write_npy_with_ids(table.text(table.columns[0].name), vectors, path);
-  } else if (extension == ".npz") {
-    write_npz(table, path);
+  const TableFormat format = format_for(path, holds_embeddings(table));
+  const auto ids = [&]() -> const Line& { return std::get<Line>(table.columns[0].values); };
+  const auto vectors = [&] { return std::get<Vectors>(table.columns[1].values); };
+  if (format == TableFormat::npy) return write_npy_with_ids(ids(), vectors(), path);
+  if (format == TableFormat::npz) return write_npz(table, path);
+  OutputFile file(path);
+  if (format == TableFormat::arrow) {
+    file.write(arrow_file_of(
+        table, *arrow_format_of_extension(lower_case(path.extension().string())), path.string()));
+  } else if (format == TableFormat::word2vec) {
+    write_word2vec(ids(), vectors(), file);
   } else {
-    fail<UsageError>(
-        "Cannot write {}: the formats are .csv, .tsv, .npz and, for embeddings, .npy and word2vec "
-        "text (.txt, .vec, .w2v or .emb).",
-        path.string());
+    write_delimited(table, format == TableFormat::tsv ? '\t' : ',', spreadsheet, file);
   }
+  file.commit();
 }
 
 }  // namespace graphkeel

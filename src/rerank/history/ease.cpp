@@ -1,6 +1,7 @@
 #include "rerank/history/ease.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "analysis/block_inverse.hpp"
 #include "core/lanes.hpp"
@@ -9,20 +10,24 @@
 namespace graphkeel {
 
 Index Ease::affordable_side(const GraphData& graph, const EaseConfig& config) {
-  std::vector<std::uint8_t> is_source(graph.size());
-  std::vector<std::uint8_t> is_target(graph.size());
-  double cells = 0;
-  for (Id row : distinct_rows(graph)) {
+  std::vector<std::uint8_t> is_end[] = {std::vector<std::uint8_t>(graph.size()),
+                                        std::vector<std::uint8_t>(graph.size())};
+  Index counts[] = {0, 0};  // of sources and of targets
+  const auto mark = [&](int end, Id node) {
+    counts[end] += 1 - std::exchange(is_end[end][node], 1);
+  };
+  for (Index row = 0; row < graph.links.size(); ++row) {
+    if (!graph.shows(row)) continue;
     const auto [a, b] = graph.as_given(graph.links.ends[row]);
-    is_source[a] = is_target[b] = 1;
-    if (!graph.oriented()) is_source[b] = is_target[a] = 1;
-    cells += graph.oriented() ? 1 : 2;
+    for (const int end : {0, 1}) {
+      mark(end, end == 0 ? a : b);
+      if (!graph.oriented()) mark(end, end == 0 ? b : a);
+    }
+    if (std::min(counts[0], counts[1]) > config.max_side) return 0;
   }
-  const Index side = std::min(std::ranges::count(is_source, 1), std::ranges::count(is_target, 1));
-  return side <= config.max_side &&
-                 static_cast<double>(side * side * side) <= config.max_cube_per_link * cells
-             ? side
-             : 0;
+  const Index side = std::min(counts[0], counts[1]);
+  const auto cells = static_cast<double>(distinct_rows(graph).size() * (graph.oriented() ? 1 : 2));
+  return static_cast<double>(side * side * side) <= config.max_cube_per_link * cells ? side : 0;
 }
 
 Ease::Ease(Csr links, const Context& context, const EaseConfig& config)

@@ -98,7 +98,7 @@ std::filesystem::path ids_path(std::filesystem::path npy) {
   return npy.replace_extension(".ids.txt");
 }
 
-RowSource node_rows_sheet(const NumpyArray& array, const Line& ids, Role role) {
+RowSource node_rows_sheet(const NumpyArray& array, const Line& ids, Role role, bool quantities) {
   if (!ids.empty() && std::ssize(ids) != array.rows()) {
     fail("{} has {}, but there are {} for them.", array.name(), counted(array.rows(), "row"),
          counted(std::ssize(ids), "id"));
@@ -113,8 +113,13 @@ RowSource node_rows_sheet(const NumpyArray& array, const Line& ids, Role role) {
   }
   if (role != Role::attributes && array.cols() == 1) {
     Line values = array.texts();
+    const bool signs = std::ranges::count(values, "1") > 0 &&
+                       std::ranges::all_of(values, [](const std::string& value) {
+                         return value == "1" || value == "-1" || value.empty();
+                       });
+    // A negative class is "unlabelled", as in scikit-learn, unless the classes are +1 and -1.
     for (std::string& value : values) {
-      if (!array.holds_text() && value.starts_with('-')) value.clear();
+      if (!array.holds_text() && !signs && !quantities && value.starts_with('-')) value.clear();
     }
     table.columns.push_back({role == Role::split ? "split" : "label", std::move(values)});
   } else if (array.holds_text() && array.cols() <= kSampleCells) {
@@ -137,7 +142,7 @@ Input npy_input(NumpyArray array, const std::filesystem::path& path, Role role, 
   if (role == Role::links || role == Role::pairs) {
     return npy_links(std::move(array), ids, role, kind);
   }
-  RowSource sheet = node_rows_sheet(array, ids, role);
+  RowSource sheet = node_rows_sheet(array, ids, role, kind.number_labels);
   if (!ids.empty()) sheet.record("the ids are in " + ids_path(path).string());
   return {sheet};
 }

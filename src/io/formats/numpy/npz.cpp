@@ -1,80 +1,39 @@
 #include "io/formats/numpy/npz.hpp"
 
-#include <minizip/unzip.h>
-
 #include <algorithm>
-#include <map>
 #include <set>
 
-#include "io/file/file_bytes.hpp"
-#include "io/file/limits.hpp"
 #include "io/formats/numpy/npy.hpp"
 #include "io/formats/sparse_matrix.hpp"
 
 namespace graphkeel {
 namespace {
 
-/// The .npy members of a zip file, unpacked on request.
+/// The .npy members of a zip file, by their names without that ending.
 class Archive {
  public:
-  explicit Archive(const std::filesystem::path& path) : name_(display_name(path)) {
-    std::error_code problem;
-    allowance_ = max_unpacked(static_cast<Index>(std::filesystem::file_size(path, problem)));
-    if (problem) fail("{} is a zip file, which cannot come through a pipe. Give its path.", name_);
-    zip_.reset(unzOpen64(path.c_str()));
-    if (!zip_) refuse_damaged();
-    for (int state = unzGoToFirstFile(zip_.get()); state == UNZ_OK;
-         state = unzGoToNextFile(zip_.get())) {
-      char member[256] = {};
-      unzGetCurrentFileInfo64(zip_.get(), nullptr, member, sizeof member - 1, nullptr, 0, nullptr,
-                              0);
-      const std::string_view file = member;
-      if (!file.ends_with(".npy")) continue;
-      keys_.emplace_back(file.substr(0, file.size() - 4));
-      unzGetFilePos64(zip_.get(), &places_[keys_.back()]);
+  explicit Archive(ZipArchive& zip) : zip_(zip) {
+    for (const std::string& member : zip.members()) {
+      if (member.ends_with(".npy")) keys_.push_back(member.substr(0, member.size() - 4));
     }
   }
 
-  const std::string& name() const { return name_; }
+  const std::string& name() const { return zip_.name(); }
   const Line& keys() const { return keys_; }
-  bool has(const std::string& key) const { return places_.contains(key); }
+  bool has(const std::string& key) const { return zip_.has(key + ".npy"); }
 
   std::string bytes(const std::string& key) {
-    if (!has(key)) fail("{} lacks the array {}.", name_, excerpt(key));
-    if (unzGoToFilePos64(zip_.get(), &places_[key]) != UNZ_OK ||
-        unzOpenCurrentFile(zip_.get()) != UNZ_OK) {
-      refuse_damaged();
-    }
-    std::string all;
-    char block[1 << 16];
-    int count = 0;
-    while ((count = unzReadCurrentFile(zip_.get(), block, sizeof block)) > 0) {
-      all.append(block, count);
-      allowance_ -= count;
-      if (allowance_ < 0) {
-        fail("{} unpacks to over 200 times its size. If that is right, save it uncompressed.",
-             name_);
-      }
-      require_memory(2.0 * static_cast<double>(all.size()), name_);
-    }
-    if (unzCloseCurrentFile(zip_.get()) != UNZ_OK || count < 0) refuse_damaged();
-    return all;
+    if (!has(key)) fail("{} lacks the array {}.", name(), excerpt(key));
+    return zip_.read(key + ".npy");
   }
 
   NumpyArray array(const std::string& key) {
-    return {bytes(key), fmt::format("{} (array {})", name_, excerpt(key))};
+    return {bytes(key), fmt::format("{} (array {})", name(), excerpt(key))};
   }
 
  private:
-  [[noreturn]] void refuse_damaged() const {
-    fail("{} is a damaged or incomplete zip file. Copy it again.", name_);
-  }
-
-  std::string name_;
-  std::unique_ptr<void, int (*)(unzFile)> zip_{nullptr, unzClose};
-  Index allowance_ = 0;
+  ZipArchive& zip_;
   Line keys_;
-  std::map<std::string, unz64_file_pos> places_;
 };
 
 /// The arrays `prefix`shape, data, indices and so on. `format` is SciPy's name for the layout.
@@ -203,13 +162,13 @@ RowSource columns_sheet(Archive& archive) {
 
 }  // namespace
 
-Input npz_input(const std::filesystem::path& path, Role role, LinkKind kind) {
-  Archive archive(path);
-  if (archive.keys().empty()) {
-    fail(
-        "{} is a workbook or a zip file without NumPy arrays. Save the sheet as CSV, or unpack it.",
-        archive.name());
-  }
+bool is_npz(const ZipArchive& zip) {
+  return std::ranges::any_of(zip.members(),
+                             [](const std::string& member) { return member.ends_with(".npy"); });
+}
+
+Input npz_input(ZipArchive& zip, const std::filesystem::path& path, Role role, LinkKind kind) {
+  Archive archive(zip);
   if (const auto prefix = benchmark_prefix(archive, "adj")) {
     return part_for(benchmark_input(archive, *prefix, kind), role);
   }

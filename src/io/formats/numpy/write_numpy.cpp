@@ -68,6 +68,10 @@ void write_npy_with_ids(const Line& ids, const Vectors& vectors,
     lines.write(id + '\n');
   }
   put_values([&](std::string_view bytes) { array.write(bytes); }, vectors);
+  array.flush();
+  lines.flush();
+  // The old array goes first, so that a kill never leaves it beside the new ids.
+  array.remove_old();
   lines.commit();
   array.commit();
 }

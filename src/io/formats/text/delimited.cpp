@@ -1,105 +1,22 @@
 #include "io/formats/text/delimited.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "core/text.hpp"
+#include "io/formats/text/neighbour_lists.hpp"
 #include "io/formats/text/records.hpp"
+#include "io/formats/text/size_line.hpp"
 #include "io/table/column_names.hpp"
 #include "io/table/numbers.hpp"
 
 namespace graphkeel {
 namespace {
 
-constexpr Index kMaxTitleRows = 20;
-
-/// The first records of a text, as one separator cuts them.
-struct DialectSample {
-  char separator;
-  std::vector<Line> lines = {};
-  std::vector<Index> numbers = {};  // of those lines in the file
-  std::string comment = {};         // the last one above them
-  std::exception_ptr error = {};    // what ended them early
-  Index width = 0;                  // the most common
-  double split_share = 0;           // of lines with several cells
-  double even_share = 0;            // of lines with `width` cells
-};
-
 bool starts_marked(const Line& line) {
   return line[0].starts_with('#') || line[0].starts_with('%');
 }
 
 Index filled_cells(const Line& line) { return std::ssize(line) - std::ranges::count(line, ""); }
-
-DialectSample sample_dialect(const std::string& text, char separator, const std::string& name) {
-  DialectSample dialect{separator};
-  std::map<Index, Index> widths;
-  Records records(text, separator, name);
-  try {
-    for (Index cells = 0; std::ssize(dialect.lines) < kSampleRows && records.next();) {
-      if (dialect.lines.empty()) dialect.comment = records.comment();
-      Line& line = dialect.lines.emplace_back();
-      for (const Cell& cell : records.cells()) line.emplace_back(cell.text);
-      dialect.numbers.push_back(records.line());
-      // A marked line may be a comment, so it only breaks ties.
-      widths[std::ssize(line)] += records.marked() ? 1 : kSampleRows;
-      cells += std::ssize(line) + std::ssize(line[0]) / 100;
-      if (cells > kSampleCells && dialect.lines.size() > 2) break;
-    }
-  } catch (const InputError&) {
-    dialect.error = std::current_exception();
-  }
-  double total = dialect.error ? kSampleRows / 2 : 0;
-  for (const auto& [width, votes] : widths) total += static_cast<double>(votes);
-  for (const auto& [width, votes] : widths) {
-    const double share = static_cast<double>(votes) / total;
-    if (width > 1) dialect.split_share += share;
-    if (dialect.width <= 1 || share > dialect.even_share) {
-      dialect.width = width;
-      dialect.even_share = share;
-    }
-  }
-  return dialect;
-}
-
-/// Blanks come last, since ids hold them far more often than they hold the other separators.
-DialectSample choose_separator(const std::string& text, const std::string& name, Role role) {
-  const std::size_t start = text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
-  if (text.compare(start, 4, "sep=") == 0 && text.find_first_of(",;\t|") == start + 4) {
-    DialectSample dialect = sample_dialect(text, text[start + 4], name);  // Excel's hint
-    if (!dialect.lines.empty()) {
-      dialect.lines.erase(dialect.lines.begin());
-      dialect.numbers.erase(dialect.numbers.begin());
-    }
-    return dialect;
-  }
-  std::optional<DialectSample> best;
-  for (char separator : {'\t', ';', ',', '|'}) {
-    DialectSample dialect = sample_dialect(text, separator, name);
-    const auto is_header = [&](const Line& line) {
-      return line.size() > 1 && has_usual_names(line, role);
-    };
-    const auto top =
-        std::span(dialect.lines).first(std::min<Index>(std::ssize(dialect.lines), kMaxTitleRows));
-    if (std::ranges::any_of(top, is_header)) return dialect;
-    if (dialect.split_share >= 0.5 && (!best || dialect.even_share > best->even_share)) {
-      best = std::move(dialect);
-    }
-  }
-  if (role != Role::nodes && role != Role::ids) {
-    DialectSample blanks = sample_dialect(text, ' ', name);
-    if (!best) return blanks.split_share > 0 ? blanks : sample_dialect(text, ',', name);
-    const bool dictionaries = blanks.width == 3 && blanks.lines.back().back().starts_with('{') &&
-                              blanks.lines.back().back().ends_with('}');
-    const bool mixed_blanks =
-        best->separator == '\t' && best->even_share < 1 && blanks.even_share == 1;
-    // In `1 2 0,5` the comma is decimal.
-    const bool all_numbers = blanks.width > 2 && best->width == 2 && blanks.even_share == 1 &&
-                             std::ranges::all_of(blanks.lines.back(), looks_numeric);
-    if (dictionaries || mixed_blanks || all_numbers) return blanks;
-  }
-  return best ? *best : sample_dialect(text, ',', name);
-}
 
 Index mean_length(std::span<const Line> lines) {
   Index bytes = 0;
@@ -165,10 +82,13 @@ bool lacks_index_name(const Line& header, std::span<const Line> below, char sepa
          (counts_rows(below, 0) || (role != Role::links && !means(header[0], Meaning::node)));
 }
 
-std::string_view separator_name(char separator) {
-  static const std::map<char, std::string_view> names = {
-      {',', "commas"}, {';', "semicolons"}, {'\t', "tabs"}, {'|', "bars"}, {' ', "blanks"}};
-  return names.at(separator);
+/// The same of a matrix, whose rows have the names of its columns.
+bool lacks_corner(const Line& header, std::span<const Line> below) {
+  const auto named_by = [&](const Line& line, const std::string& name) {
+    return line.size() == header.size() + 1 && line[0] == name;
+  };
+  return below.size() > 1 && below.size() <= header.size() &&
+         std::ranges::equal(below, std::span(header).first(below.size()), named_by);
 }
 
 /// Where the rows of a text are, and how they must look.
@@ -179,6 +99,7 @@ struct Body {
   Index first_line;
   Index width;
   Line header;
+  bool of_links;
 
   bool repeats_header(std::span<const Cell> cells) const {
     return !header.empty() && cells[0].text == header[0] &&
@@ -203,12 +124,15 @@ struct Body {
 
   [[noreturn]] void refuse(Records& records) const {
     const Index count = std::ssize(records.cells());
-    fail("{}, line {}: the row that starts with {} has {}, but {} {}. {}", name, records.line(),
+    fail("{}, line {}: the row that starts with {} has {}, but {} {}. {}{}", name, records.line(),
          excerpt(records.cells()[0]), counted(count, "cell"),
          header.empty() ? "most rows have" : "the header has", width,
          count > width
              ? fmt::format("Put quotes around cells that hold {}.", separator_name(separator))
-             : "Complete the row, or make it a comment with '# '.");
+             : "Complete the row, or make it a comment with '# '.",
+         of_links && header.empty()
+             ? " If each row lists a node's neighbours, add --link-format adjacency-list."
+             : "");
   }
 };
 
@@ -227,20 +151,22 @@ void note_titles(RowSource& sheet, std::span<const Line> titles) {
   }
 }
 
-}  // namespace
-
-RowSource delimited_sheet(const std::shared_ptr<const std::string>& text, const std::string& name,
-                          const Expected& expected) {
-  const DialectSample dialect = choose_separator(*text, name, expected.role);
+RowSource table_in(const std::shared_ptr<const std::string>& text, const std::string& name,
+                   const DialectSample& dialect, const Expected& expected) {
   if (dialect.error) std::rethrow_exception(dialect.error);
   if (dialect.lines.empty()) fail("{} is empty.", name);
   const Index titles = count_titles(dialect, expected);
-  const auto lines = std::span(dialect.lines).subspan(titles);
+  const SizeLine size_line = expected.role == Role::links && !expected.header
+                                 ? judge_size_line(*text, dialect, titles)
+                                 : SizeLine::no;
+  const Index top = titles + (size_line == SizeLine::yes ? 1 : 0);
+  const auto lines = std::span(dialect.lines).subspan(top);
 
   Line first = lines[0];
   const bool index_unnamed =
-      lacks_index_name(first, lines.subspan(1), dialect.separator, expected.role) &&
-      std::ranges::none_of(first, looks_numeric) && !expected.is_id(first[0]);
+      lacks_corner(first, lines.subspan(1)) ||
+      (lacks_index_name(first, lines.subspan(1), dialect.separator, expected.role) &&
+       std::ranges::none_of(first, looks_numeric) && !expected.is_id(first[0]));
   if (index_unnamed) first.insert(first.begin(), "");
   const HeaderVerdict verdict =
       judge_header(first, padded(lines.subspan(1), std::ssize(first)), expected);
@@ -261,13 +187,23 @@ RowSource delimited_sheet(const std::shared_ptr<const std::string>& text, const 
   sheet.scan = Body{text,
                     name,
                     dialect.separator,
-                    dialect.numbers[titles] + (verdict.is_header ? 1 : 0),
+                    dialect.numbers[top] + (verdict.is_header ? 1 : 0),
                     sheet.width,
-                    sheet.header};
+                    sheet.header,
+                    expected.role == Role::links};
 
   if (sheet.width > 1)
     sheet.record(fmt::format("separated by {}", separator_name(sheet.separator)));
   note_titles(sheet, std::span(dialect.lines).first(titles));
+  const std::string counts = excerpt(join(dialect.lines[titles], " "));
+  if (size_line == SizeLine::yes)
+    sheet.remark(fmt::format(
+        "skipped {}, the numbers of nodes and links. --no-header reads it as a link", counts));
+  if (size_line == SizeLine::maybe)
+    sheet.warn(
+        fmt::format("took {} for a link, though it may count the nodes and links. Settle it with "
+                    "--header or --no-header",
+                    counts));
   if (sheet.header.empty()) {
     sheet.remark("no header: the first row is data");
   } else if (verdict.certain || !verdict.is_header) {
@@ -277,6 +213,23 @@ RowSource delimited_sheet(const std::shared_ptr<const std::string>& text, const 
                            excerpts(sheet.header)));
   }
   return sheet;
+}
+
+}  // namespace
+
+RowSource delimited_sheet(const std::shared_ptr<const std::string>& text, const std::string& name,
+                          const Expected& expected) {
+  return table_in(text, name, choose_separator(*text, name, expected.role), expected);
+}
+
+Input delimited_input(const std::shared_ptr<const std::string>& text, const std::string& name,
+                      const Expected& expected, char separator) {
+  const DialectSample dialect = separator != 0 ? sample_dialect(*text, separator, name)
+                                               : choose_separator(*text, name, expected.role);
+  if (expected.role == Role::links) {
+    if (auto lists = neighbour_lists(text, name, dialect, expected)) return *lists;
+  }
+  return {table_in(text, name, dialect, expected)};
 }
 
 }  // namespace graphkeel

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "io/formats/text/dialect.hpp"
 #include "io/formats/text/header.hpp"
 #include "io/table/row_source.hpp"
 
@@ -12,5 +13,10 @@ namespace graphkeel {
 /// Finds the separator, the titles and the header. `text` is UTF-8 without NUL.
 RowSource delimited_sheet(const std::shared_ptr<const std::string>& text, const std::string& name,
                           const Expected& expected);
+
+/// The same, unless the text holds links as lists of neighbours, which also name lone nodes.
+/// `separator` is 0 where it is to be found.
+Input delimited_input(const std::shared_ptr<const std::string>& text, const std::string& name,
+                      const Expected& expected, char separator = 0);
 
 }  // namespace graphkeel

@@ -4,11 +4,20 @@
 
 #include "features/tokenizer.hpp"
 #include "io/table/column_names.hpp"
+#include "io/table/name_words.hpp"
 #include "io/table/numbers.hpp"
 #include "io/table/time_reader.hpp"
 
 namespace graphkeel {
 namespace {
+
+bool has_end_names(const Line& line) {
+  const auto names = std::span(line).first(std::min<std::size_t>(line.size(), 16));
+  return std::ranges::any_of(names, [&](const std::string& source) {
+    return std::ranges::any_of(
+        names, [&](const std::string& target) { return name_two_ends(source, target); });
+  });
+}
 
 /// The signs that a first row gives, from its first column that is not empty throughout.
 class FirstRow {
@@ -62,6 +71,41 @@ class FirstRow {
     return false;
   }
 
+  bool names_ends() const { return has_end_names(cells_); }
+
+  bool has_date() const {
+    return std::ranges::any_of(
+        cells_, [](const std::string& cell) { return written_date(cell).has_value(); });
+  }
+
+  /// Whether its first two cells are plain words, and all below them have a digit or an @.
+  bool has_words_over_codes() const {
+    const auto is_code = [](const std::string& cell) {
+      return cell.find_first_of("0123456789@") != std::string::npos;
+    };
+    const auto has_codes = [&](const Line& line) {
+      return std::ranges::all_of(
+          std::span(line).subspan(lead_, std::min<Index>(2, width() - lead_)),
+          [&](const std::string& cell) { return is_code(cell) || is_missing_mark(cell); });
+    };
+    return rest_.size() > 1 && !is_code(id()) && !is_code(second()) &&
+           std::ranges::all_of(rest_, has_codes);
+  }
+
+  /// `V1,V2` or `geneA,geneB`, above cells that do not start so.
+  bool is_a_series() const {
+    const std::string stem = id().substr(0, id().size() - 1);
+    if (stem.empty() || second().size() != id().size() || !second().starts_with(stem)) return false;
+    const std::string marks = {id().back(), second().back()};
+    const auto starts_so = [&](const Line& line) {
+      return line[lead_].starts_with(stem) ||
+             line[std::min(lead_ + 1, width() - 1)].starts_with(stem);
+    };
+    const bool lettered = (marks == "ab" || marks == "xy") && stem.size() > 2;
+    return (marks == "12" || marks == "01" || marks == "AB" || lettered) && !rest_.empty() &&
+           4 * std::ranges::count_if(rest_, starts_so) < std::ssize(rest_);
+  }
+
   /// pandas calls columns 0, 1, 2, ... if they have no names.
   bool is_numbered() const {
     for (Index j = 0; j < width(); ++j) {
@@ -88,10 +132,12 @@ HeaderVerdict judge_link_header(const FirstRow& row, const Expected& expected) {
   if (expected.header) return {*expected.header, true};
   if (row.id().empty() || row.is_numbered() || row.names(expected.time)) return {true, true};
   if (looks_numeric(row.id()) || looks_numeric(row.second()) || row.recurs()) return {false, true};
-  if (expected.is_id(row.id()) || expected.is_id(row.second())) return {false, true};
+  if (expected.is_id(row.id()) || expected.is_id(row.second()) || row.has_date())
+    return {false, true};
   const Index words = row.column_words(expected.columns);
-  if (words >= 2 || row.has_text_over_numbers()) return {true, true};
-  if (!expected.time.empty() && row.has_text_over_dates()) return {true, true};
+  if (words >= 2 || row.has_text_over_numbers() || row.has_text_over_dates() || row.names_ends() ||
+      row.has_words_over_codes() || row.is_a_series())
+    return {true, true};
   return {words == 1, false};
 }
 
@@ -122,7 +168,7 @@ bool has_usual_names(const Line& line, Role role) {
   const auto has = [&](Meaning meaning) {
     return std::ranges::any_of(line, [&](const std::string& cell) { return means(cell, meaning); });
   };
-  if (has(Meaning::source) && has(Meaning::target)) return true;
+  if ((has(Meaning::source) && has(Meaning::target)) || has_end_names(line)) return true;
   return role != Role::links && has(Meaning::node) && std::ranges::none_of(line, looks_numeric);
 }
 

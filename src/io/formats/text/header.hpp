@@ -17,6 +17,7 @@ struct Expected {
   Line columns = {};                                 // names that the options mention
   std::function<bool(std::string_view)> is_id = {};  // whether the graph has it already
   std::string time = {};                             // the option
+  std::string link_format = "auto";                  // likewise
 };
 
 struct HeaderVerdict {

@@ -1,6 +1,7 @@
 #include "io/formats/text/records.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cstring>
 
 #include "io/file/limits.hpp"
@@ -12,10 +13,22 @@ bool ends_line(char c) { return c == '\n' || c == '\r' || c == '\0'; }
 bool is_comment_mark(char c) { return c == '#' || c == '%'; }
 const char* line_end(const char* at) { return at + std::strcspn(at, "\r\n"); }
 
+/// "# note", "## note" and "##-----" are comments. "#tag" and the word piece "##ing" may be ids.
+bool is_surely_comment(const char* line) {
+  const char* rest = line + std::strspn(line, "#%");
+  if (*rest == ' ' || ends_line(*rest)) return true;
+  const auto in_word = [](unsigned char c) { return c >= 0x80 || std::isalnum(c) != 0; };
+  return rest - line > 2 ||
+         (rest - line == 2 && (*rest == '\t' || std::none_of(rest, line_end(rest), in_word)));
+}
+
 }  // namespace
 
-Records::Records(const std::string& text, char separator, std::string name)
-    : at_(text.c_str()), separator_(separator), name_(std::move(name)) {
+Records::Records(const std::string& text, char separator, std::string name, bool marks_comment)
+    : at_(text.c_str()),
+      separator_(separator),
+      name_(std::move(name)),
+      marks_comment_(marks_comment) {
   for (char c : {separator, '\n', '\r', '\0'}) ends_cell_[static_cast<unsigned char>(c)] = true;
   if (separator == ' ') ends_cell_['\t'] = true;
 }
@@ -31,8 +44,10 @@ const char* Records::after_line_end(const char* at) {
 }
 
 inline const char* Records::cell_end(const char* at) const {
-  while (!ends_cell_[static_cast<unsigned char>(*at)]) ++at;
-  return at;
+  for (;; ++at) {
+    while (!ends_cell_[static_cast<unsigned char>(*at)]) ++at;
+    if (*at != ':' || at[1] == ':') return at;
+  }
 }
 
 inline void Records::add_cell(std::string_view text) {
@@ -90,6 +105,7 @@ void Records::split_line() {
       add_cell({begin, end});
     }
     if (ends_line(*at)) break;
+    if (*at == ':') ++at;
   }
   at_ = after_line_end(at);
 }
@@ -100,7 +116,7 @@ bool Records::next() {
     if (*at_ == '\xEF' && std::strncmp(at_, "\xEF\xBB\xBF", 3) == 0) at_ += 3;
     line_ = next_line_;
     marked_ = is_comment_mark(*at_);
-    if (marked_ && (at_[1] == ' ' || is_comment_mark(at_[1]) || ends_line(at_[1]))) {
+    if (marked_ && (marks_comment_ || is_surely_comment(at_))) {
       const char* end = line_end(at_);
       comment_ = {at_ + 1, end};
       at_ = after_line_end(end);

@@ -12,11 +12,13 @@
 namespace graphkeel {
 
 /// A cursor that skips empty rows and comments that start with "# " or "% ". Cells without quotes
-/// lose the blanks around them. The separator ' ' stands for any run of spaces and tabs.
+/// lose the blanks around them. The separator ' ' stands for any run of spaces and tabs, and ':'
+/// for "::".
 class Records {
  public:
   /// `text` holds no NUL and outlives the cursor. `name` is for errors.
-  Records(const std::string& text, char separator, std::string name);
+  /// With `marks_comment`, every line that starts with # or % is a comment.
+  Records(const std::string& text, char separator, std::string name, bool marks_comment = false);
 
   /// Moves to the next record; false at the end.
   bool next();
@@ -39,6 +41,7 @@ class Records {
   const char* at_;
   char separator_;
   std::string name_;
+  bool marks_comment_;
   std::array<bool, 256> ends_cell_ = {};
   Index line_ = 0;
   Index next_line_ = 1;

@@ -13,6 +13,12 @@ struct LinkColumns {
   std::optional<Index> weight = {};
   std::optional<Index> time = {};
   std::optional<Index> relation = {};
+  std::optional<Index> between = {};  ///< unused names between the ends, as a triple has
+
+  bool uses(Index column) const {
+    return column == source || column == target || column == weight || column == time ||
+           column == relation;
+  }
 };
 
 /// Those that the options name, else those that a model's links had, else the likeliest.

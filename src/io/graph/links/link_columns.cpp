@@ -1,10 +1,12 @@
-#include "io/graph/link_columns.hpp"
+#include "io/graph/links/link_columns.hpp"
 
 #include <algorithm>
 
 #include "core/text.hpp"
 #include "features/tokenizer.hpp"
+#include "io/graph/links/link_ends.hpp"
 #include "io/table/column_names.hpp"
+#include "io/table/name_words.hpp"
 #include "io/table/numbers.hpp"
 
 namespace graphkeel {
@@ -27,15 +29,11 @@ bool is_unnamed_weight(RowSource& sheet, Index column) {
 }
 
 bool starts_with_index(const RowSource& sheet, std::span<const Index> columns) {
-  if (columns.size() < 3) return false;
-  if (!sheet.header.empty()) {
-    const bool link_ids = means(sheet.header[columns[0]], Meaning::node) &&
-                          counts_rows(sheet.sample, columns[0]) &&
-                          !means(sheet.header[columns[2]], Meaning::weight);
-    return link_ids || is_index_column(sheet, columns[0]);
-  }
-  return counts_rows(sheet.sample, columns[0]) && !holds_numbers(sheet.sample, columns[1]) &&
-         !holds_numbers(sheet.sample, columns[2]);
+  if (columns.size() < 3 || sheet.header.empty()) return false;
+  const bool link_ids = means(sheet.header[columns[0]], Meaning::node) &&
+                        counts_rows(sheet.sample, columns[0]) &&
+                        !means(sheet.header[columns[2]], Meaning::weight);
+  return link_ids || is_index_column(sheet, columns[0]);
 }
 
 LinkColumns guess_link_columns(RowSource& sheet, std::optional<Index> time,
@@ -67,17 +65,24 @@ LinkColumns guess_link_columns(RowSource& sheet, std::optional<Index> time,
           sheet.name,
           excerpts(sheet.header.empty() && !sheet.sample.empty() ? sheet.sample[0] : sheet.header));
     }
-    if (rest.size() > kMaxUnnamedColumns) {
+    const LinkEnds ends = find_link_ends(sheet, rest);
+    if (rest.size() > kMaxUnnamedColumns && !ends.shown) {
       fail(
-          "{} has {} columns, and no 'source' and 'target' among them. Choose two with --columns. "
-          "If it is an adjacency matrix or list, write a row for each link instead.",
+          "{} has {} columns, no 'source' and 'target' among them, and no two that share ids. "
+          "Choose two with "
+          "--columns. For an adjacency matrix or list, give --link-format.",
           sheet.name, rest.size());
     }
-    source = rest[0];
-    target = rest[1];
-    const bool unnamed = rest.size() > 2 && (sheet.header.empty() || sheet.header[rest[2]] == "2" ||
-                                             (time && sheet.header[rest[2]] == "3"));
-    if (!weight && unnamed && is_unnamed_weight(sheet, rest[2])) weight = rest[2];
+    if (!ends.doubt.empty()) {
+      sheet.warn(fmt::format(
+          "took columns {} and {} for the ends of the links, but {}. Settle it with --columns",
+          sheet.column_name(ends.source), sheet.column_name(ends.target), ends.doubt));
+    }
+    const auto next = std::ranges::upper_bound(rest, std::max(ends.source, ends.target));
+    const bool unnamed =
+        next != rest.end() && (sheet.header.empty() || is_digits(sheet.header[*next]));
+    if (!weight && unnamed && is_unnamed_weight(sheet, *next)) weight = *next;
+    return {ends.source, ends.target, weight, time, {}, ends.relation};
   }
   return {*source, *target, weight, time};
 }
@@ -86,9 +91,7 @@ void note_link_columns(RowSource& sheet, const LinkColumns& columns, bool settle
   Line unused;
   bool unused_numbers = false;
   for (Index column : sheet.filled_columns()) {
-    if (column == columns.source || column == columns.target || column == columns.weight ||
-        column == columns.time || column == columns.relation)
-      continue;
+    if (columns.uses(column)) continue;
     unused.push_back(sheet.column_name(column));
     unused_numbers |= holds_numbers(sheet.sample, column) && !is_index_column(sheet, column);
   }
@@ -103,7 +106,9 @@ void note_link_columns(RowSource& sheet, const LinkColumns& columns, bool settle
   }
   if (!unused.empty()) text += "; not used: " + join(unused);
   const bool named_ends =
-      !sheet.header.empty() && means(sheet.header[columns.source], Meaning::source);
+      !sheet.header.empty() &&
+      (means(sheet.header[columns.source], Meaning::source) ||
+       name_link_ends(sheet.header[columns.source], sheet.header[columns.target]));
   const bool obvious =
       columns.weight ? named_ends : !unused_numbers && (named_ends || unused.empty());
   if (obvious || settled) {
@@ -205,21 +210,27 @@ LinkColumns chosen_link_columns(const RowSource& sheet, const Line& named,
 
 LinkColumns find_link_columns(RowSource& sheet, const ReadOptions& options) {
   const std::optional<Index> time = find_time_column(sheet, options);
-  std::optional<LinkColumns> columns = options.columns.empty()
-                                           ? known_link_columns(sheet, options.known_layout, time)
-                                           : chosen_link_columns(sheet, options.columns, time);
-  const bool settled = columns.has_value();
+  const std::optional<LinkColumns> settled =
+      options.columns.empty() ? known_link_columns(sheet, options.known_layout, time)
+                              : chosen_link_columns(sheet, options.columns, time);
   std::optional<Index> relation;
   if (!options.relation.empty()) relation = require_column(sheet, options.relation, "relation");
-  if (!settled) columns = guess_link_columns(sheet, time, relation);
-  if (relation && (relation == columns->source || relation == columns->target ||
-                   relation == columns->weight || relation == time)) {
+  LinkColumns columns = settled ? *settled : guess_link_columns(sheet, time, relation);
+  if (relation && (relation == columns.source || relation == columns.target ||
+                   relation == columns.weight || relation == time)) {
     fail("{}: column {} holds the relations, so no other option can name it too.", sheet.name,
          sheet.column_name(*relation));
   }
-  columns->relation = relation;
-  note_link_columns(sheet, *columns, settled);
-  return *columns;
+  if (options.first_links && !relation && columns.between && sheet.header.empty()) {
+    relation = columns.between;
+    sheet.remark(
+        fmt::format("the rows are triples, so the links have a direction and a relation. --columns "
+                    "{},{} reads them without",
+                    columns.source + 1, columns.target + 1));
+  }
+  columns.relation = relation;
+  note_link_columns(sheet, columns, settled.has_value());
+  return columns;
 }
 
 LinkLayout layout_of(const RowSource& sheet, const LinkColumns& columns) {
@@ -232,13 +243,14 @@ LinkLayout layout_of(const RowSource& sheet, const LinkColumns& columns) {
 }
 
 void suggest_time_column(RowSource& sheet, const LinkColumns& columns) {
-  const auto column = likely_time_column(sheet);
+  auto column = likely_time_column(sheet);
+  if (!column && !columns.uses(0) && holds_calendar_numbers(sheet.sample, 0)) column = 0;
   if (!column || columns.time) return;
-  const bool plain_name = !sheet.header.empty() && names_a_time(sheet.header[*column]) &&
-                          sheet.header[*column].find_first_of(" ([") == std::string::npos;
+  if (columns.uses(*column) && column != columns.weight) return;
+  const bool named = !sheet.header.empty() && names_a_time(sheet.header[*column]);
   sheet.remark(fmt::format("column {} looks like a time. To read the rows as events, add --time {}",
                            sheet.column_name(*column),
-                           plain_name ? sheet.header[*column] : std::to_string(*column + 1)));
+                           named ? column_option(sheet, *column) : std::to_string(*column + 1)));
 }
 
 std::optional<Index> likely_relation_column(const RowSource& sheet) {
@@ -246,7 +258,8 @@ std::optional<Index> likely_relation_column(const RowSource& sheet) {
   if (filled.size() < 3 || sheet.header.empty()) return {};
   if (const auto named = column_meaning(sheet, filled, Meaning::relation)) return named;
   // Gephi's column of that name says only whether a link has a direction.
-  const auto type = column_called(sheet, "type");
+  auto type = column_called(sheet, "type");
+  if (!type) type = column_called(sheet, ":TYPE");
   const auto is_direction = [&](const Line& line) {
     return lower_case(line[*type]).ends_with("directed");
   };
@@ -254,13 +267,11 @@ std::optional<Index> likely_relation_column(const RowSource& sheet) {
 }
 
 void suggest_relation_column(RowSource& sheet, const LinkColumns& columns) {
-  const auto column = likely_relation_column(sheet);
+  const auto column = columns.between ? columns.between : likely_relation_column(sheet);
   if (!column || columns.relation) return;
-  const bool plain_name = sheet.header[*column].find_first_of(" ([") == std::string::npos;
   sheet.remark(
       fmt::format("column {} looks like a relation. To give the links types, add --relation {}",
-                  sheet.column_name(*column),
-                  plain_name ? sheet.header[*column] : std::to_string(*column + 1)));
+                  sheet.column_name(*column), column_option(sheet, *column)));
 }
 
 bool holds_dictionaries(const RowSource& sheet, Index column) {

@@ -1,10 +1,13 @@
 // From the rows of a links input to distinct links, or to events in order.
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <numeric>
+#include <utility>
 
 #include "core/matrix.hpp"
 #include "core/text.hpp"
-#include "io/graph/read_links.hpp"
+#include "io/graph/links/read_links.hpp"
 
 namespace graphkeel {
 namespace {
@@ -30,29 +33,51 @@ struct TimedArc : Arc {
   }
 };
 
-/// The arcs of each node in order: a counting sort by the smaller end, then a sort of each list.
+/// The arcs of each node in order. A counting sort by the smaller end would miss the cache at every
+/// row, so rows first go to buckets of nodes, each of which is then sorted within the cache.
 template <class Item>
 class ArcLists {
  public:
   ArcLists(const LinkRows& rows, Id nodes, const Context& context)
-      : stops_(nodes + 1), storage_(allocate_host(std::ssize(rows.ends) * Index{sizeof(Item)})) {
-    constexpr Index kAhead = 16;
+      : stops_(nodes), storage_(allocate_host(std::ssize(rows.ends) * Index{sizeof(Item)})) {
+    constexpr Index kGrain = 1 << 18;
     const Index count = std::ssize(rows.ends);
-    const auto stop_of = [&](Index i) -> std::uint32_t& {
-      return stops_[ordered(rows.ends[std::min(i, count - 1)]).first];
+    const int shift =
+        std::clamp(static_cast<int>(std::bit_width(static_cast<unsigned>(nodes))) - 9, 0, 16);
+    const Index buckets = (nodes >> shift) + 1;
+    const Index chunks = chunk_count(count, kGrain);
+    const auto bucket_of = [shift](Pair ends) {
+      return std::min(ends.first, ends.second) >> shift;
     };
-    for (const auto [a, b] : rows.ends) ++stops_[std::min(a, b) + 1];
-    std::partial_sum(stops_.begin(), stops_.end(), stops_.begin());
-    for (Index i = 0; i < count; ++i) {
-      __builtin_prefetch(&stop_of(i + 2 * kAhead));
-      __builtin_prefetch(arcs() + stop_of(i + kAhead), 1);
-      const auto [a, b] = rows.ends[i];
-      Item& arc = arcs()[stop_of(i)++];
-      arc.key = 2 * static_cast<std::uint32_t>(std::max(a, b)) + (a > b ? 1 : 0);
-      arc.weight = rows.weights.empty() ? 1 : rows.weights[i];
-      if constexpr (std::is_same_v<Item, TimedArc>) arc.time = rows.times[i];
+    std::vector<std::vector<std::uint32_t>> next(chunks, std::vector<std::uint32_t>(buckets));
+    context.for_chunks(count, kGrain, [&](Index begin, Index end) {
+      std::uint32_t* own = next[begin / kGrain].data();
+      for (Index i = begin; i < end; ++i) ++own[bucket_of(rows.ends[i])];
+    });
+    std::vector<std::uint32_t> starts(buckets + 1);
+    for (Index bucket = 0; bucket < buckets; ++bucket) {
+      std::uint32_t& at = starts[bucket + 1] = starts[bucket];
+      for (auto& own : next) at += std::exchange(own[bucket], at);
     }
-    context.for_each(nodes, 1 << 12, [&](Index a) { std::sort(of(a).begin(), of(a).end()); });
+    const std::shared_ptr<void> room = allocate_host(2 * count);
+    auto* within = static_cast<std::uint16_t*>(room.get());  // each arc's node, within its bucket
+    context.for_chunks(count, kGrain, [&](Index begin, Index end) {
+      std::uint32_t* own = next[begin / kGrain].data();
+      for (Index i = begin; i < end; ++i) {
+        const auto [a, b] = rows.ends[i];
+        const std::uint32_t at = own[bucket_of({a, b})]++;
+        within[at] = std::min(a, b) & ((1 << shift) - 1);
+        Item& arc = arcs()[at];
+        arc.key = 2 * static_cast<std::uint32_t>(std::max(a, b)) + (a > b ? 1 : 0);
+        arc.weight = rows.weights.empty() ? 1 : rows.weights[i];
+        if constexpr (std::is_same_v<Item, TimedArc>) arc.time = rows.times[i];
+      }
+    });
+    context.for_each(buckets, 1, [&](Index bucket) {
+      const Index first = bucket << shift;
+      sort_bucket(starts[bucket], starts[bucket + 1], within,
+                  std::span(stops_).subspan(first, std::min(Index{1} << shift, nodes - first)));
+    });
   }
 
   std::span<Item> of(Index a) const {
@@ -61,6 +86,37 @@ class ArcLists {
 
  private:
   Item* arcs() const { return static_cast<Item*>(storage_.get()); }
+
+  void sort_bucket(std::uint32_t begin, std::uint32_t end, const std::uint16_t* within,
+                   std::span<std::uint32_t> stops) {
+    for (std::uint32_t at = begin; at < end; ++at) ++stops[within[at]];
+    std::exclusive_scan(stops.begin(), stops.end(), stops.begin(), begin);
+    const std::vector<Item> unsorted(arcs() + begin, arcs() + end);
+    for (std::uint32_t at = begin; at < end; ++at)
+      arcs()[stops[within[at]]++] = unsorted[at - begin];
+    for (const std::uint32_t stop : stops)
+      sort_list({arcs() + std::exchange(begin, stop), arcs() + stop});
+  }
+
+  /// Most lists are short, and there counting the smaller keys beats a sort's mispredicted
+  /// branches.
+  static void sort_list(std::span<Item> list) {
+    constexpr std::size_t kShort = 32;
+    if (list.size() > 2 && list.size() <= kShort) {
+      std::array<Item, kShort> copy;
+      std::array<std::int32_t, kShort> keys;
+      keys.fill(INT32_MAX);
+      std::ranges::copy(list, copy.begin());
+      std::ranges::transform(list, keys.begin(), &Item::key);
+      std::array<std::uint8_t, kShort> taken = {};
+      for (std::size_t i = 0; i < list.size(); ++i) {
+        int smaller = 0;
+        for (const std::int32_t key : keys) smaller += key < keys[i] ? 1 : 0;
+        list[smaller + taken[smaller]++] = copy[i];
+      }
+    }
+    if (!std::is_sorted(list.begin(), list.end())) std::sort(list.begin(), list.end());
+  }
 
   std::vector<std::uint32_t> stops_;  // where each node's arcs end
   std::shared_ptr<void> storage_;
@@ -77,7 +133,6 @@ Repeats repeats_rule(const std::string& name, bool weighted) {
 }
 
 double merged_weight(std::span<const Arc> arcs, Repeats rule) {
-  if (rule == Repeats::one) return 1;
   double sum = 0;
   double count = 0;
   double largest = arcs[0].weight;
@@ -149,14 +204,15 @@ void merge_repeats(LinkRows& rows, bool directed, ReadContext& reader, const Gra
       while (same < std::ssize(rest) &&
              (directed ? rest[same].key == arc.key : rest[same].end() == b))
         ++same;
-      const auto weight = static_cast<float>(merged_weight(rest.first(same), rule));
+      const auto weight =
+          rule == Repeats::one ? 1 : static_cast<float>(merged_weight(rest.first(same), rule));
       rest = rest.subspan(same);
       if (a == b) {
         counts.self_loops += same;
         continue;
       }
       counts.repeats += same - 1;
-      if (!keeps_weight(weight, reader)) continue;
+      if (weight <= 0 && !keeps_weight(weight, reader)) continue;
       if (!std::isfinite(weight)) {
         fail(
             "The weights between {} and {} add up to more than a 32-bit float holds. Rescale them.",
@@ -194,7 +250,8 @@ LinkTable merged_rows(LinkRows rows, const Relation& relation, std::span<const I
   reader.reading.links.rows += std::ssize(rows.ends);
   // A new link may name its target first. Its types then tell its direction.
   const bool by_types = relation.directed && relation.source_type != relation.target_type;
-  reader.context.for_each(std::ssize(rows.ends), 1 << 16, [&](Index i) {
+  const bool in_place = !by_types && std::ranges::is_sorted(place);
+  reader.context.for_each(in_place ? 0 : std::ssize(rows.ends), 1 << 16, [&](Index i) {
     const Pair ends = {place[rows.ends[i].first], place[rows.ends[i].second]};
     const bool turned = by_types && graph.type_of(ends.first) != relation.source_type;
     rows.ends[i] = turned ? reversed(ends) : ends;
