@@ -1,6 +1,7 @@
-"""Times the loading of a large list of links, beside pandas reading and factorising the same file.
+"""Times the loading of a large list of links from CSV and from Parquet, beside pandas.
 
     python bench/load_speed.py [--links N] [--nodes N] [--ids numbers|text] [--repeats N]
+                               [--against OTHER_GRAPHKEEL]
 
 graphkeel's time is the whole process of `graphkeel inspect`, which also sorts the ids, merges
 repeats and finds the components. That of pandas is `read_csv` and `factorize`, without its import.
@@ -31,8 +32,8 @@ def write_links(path: Path, links: int, nodes: int, prefix: str) -> None:
             file.write(f"{prefix}%d,{prefix}%d\n" * count % tuple(ends))
 
 
-def nodes_by_graphkeel(path: Path) -> int:
-    done = subprocess.run([COMMAND, "inspect", path, "--json"], capture_output=True, check=True)
+def nodes_by_graphkeel(path: Path, command: Path = COMMAND) -> int:
+    done = subprocess.run([command, "inspect", path, "--json"], capture_output=True, check=True)
     return int(json.loads(done.stdout)["nodes"])
 
 
@@ -42,9 +43,9 @@ def nodes_by_pandas(path: Path) -> int:
     return len(ids)
 
 
-def timed(load: Callable[[Path], int], path: Path) -> tuple[float, int]:
+def timed(load: Callable[[], int]) -> tuple[float, int]:
     start = time.perf_counter()
-    nodes = load(path)
+    nodes = load()
     return time.perf_counter() - start, nodes
 
 
@@ -54,21 +55,27 @@ def main() -> None:
     parser.add_argument("--nodes", type=int, default=1_000_000)
     parser.add_argument("--ids", choices=["numbers", "text"], default="numbers")
     parser.add_argument("--repeats", type=int, default=3, help="the best run of each counts")
+    parser.add_argument("--against", type=Path, help="another build, to read the CSV file too")
     args = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "links.csv"
-        write_links(path, args.links, args.nodes, "user_" if args.ids == "text" else "")
-        runs = [
-            (timed(nodes_by_graphkeel, path), timed(nodes_by_pandas, path))
-            for _ in range(args.repeats)
-        ]
-    ours, nodes = min(run[0] for run in runs)
-    theirs, their_nodes = min(run[1] for run in runs)
-    if nodes != their_nodes:
-        raise SystemExit(f"graphkeel found {nodes} nodes and pandas {their_nodes}.")
-    print(f"{args.links:,} links among {nodes:,} nodes, with {args.ids} as ids")
-    print(f"graphkeel {ours:.2f} s, pandas {pd.__version__} {theirs:.2f} s: {theirs / ours:.2f}x")
+        csv, parquet = Path(folder, "links.csv"), Path(folder, "links.parquet")
+        write_links(csv, args.links, args.nodes, "user_" if args.ids == "text" else "")
+        pd.read_csv(csv).to_parquet(parquet)
+        loads: dict[str, Callable[[], int]] = {
+            "graphkeel, CSV": lambda: nodes_by_graphkeel(csv),
+            "graphkeel, Parquet": lambda: nodes_by_graphkeel(parquet),
+            f"pandas {pd.__version__}, CSV": lambda: nodes_by_pandas(csv),
+        }
+        if args.against:
+            loads[f"{args.against}, CSV"] = lambda: nodes_by_graphkeel(csv, args.against)
+        rounds = [[timed(load) for load in loads.values()] for _ in range(args.repeats)]
+    best = [min(runs) for runs in zip(*rounds, strict=True)]
+    if len({nodes for _, nodes in best}) > 1:
+        raise SystemExit(f"The numbers of nodes differ: {dict(zip(loads, best, strict=True))}")
+    print(f"{args.links:,} links among {best[0][1]:,} nodes, with {args.ids} as ids")
+    for name, (seconds, _) in zip(loads, best, strict=True):
+        print(f"{name}: {seconds:.2f} s, {best[0][0] / seconds:.2f}x the speed of the first")
 
 
 if __name__ == "__main__":

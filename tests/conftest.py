@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import random
 import subprocess
@@ -61,6 +62,12 @@ def graphkeel():
     path = Path(os.environ.get("GRAPHKEEL", ROOT / "build" / "graphkeel")).resolve()
     assert path.exists(), f"{path} is not built. Run scripts/test."
     return Command(path)
+
+
+@pytest.fixture(scope="session")
+def inspect(graphkeel):
+    """What `inspect --json` prints."""
+    return lambda *args, **run: json.loads(graphkeel("inspect", *args, "--json", **run).stdout)
 
 
 @pytest.fixture(scope="session")

@@ -150,6 +150,38 @@ def test_a_full_disk_leaves_the_old_files(graphkeel, fit, unbroken, fitted, tmp_
     assert contents(folder) == contents(fitted)
 
 
+def test_a_kill_between_two_renames_is_told(graphkeel, fitted, tmp_path):
+    folder = shutil.copytree(fitted, tmp_path / "out")
+    assert "killed" not in graphkeel("embed", folder).stderr
+    (folder / ".graphkeel-staging").mkdir()
+    (folder / "embeddings.csv").rename(folder / ".graphkeel-staging" / "embeddings.csv")
+    assert "a fit was killed while it saved" in graphkeel("embed", folder).stderr
+
+
+def test_new_vectors_never_stand_beside_an_old_model(graphkeel, fit, unbroken, fitted, tmp_path):
+    """A folder in the way of each file stops the saving at that file, as a kill would."""
+    for blocked in FINISHED - {MODEL}:
+        folder = shutil.copytree(fitted, tmp_path / blocked)
+        (folder / blocked).unlink()
+        (folder / blocked).mkdir()
+        graphkeel(*fit, "-o", folder, "--force", status=1)
+        assert (folder / MODEL).read_bytes() == (fitted / MODEL).read_bytes()
+        for name in FINISHED:
+            if (folder / name).is_file():
+                assert (folder / name).read_bytes() == (fitted / name).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"), [("absent/links.csv", "No such file"), ("links.vec", "embeddings")]
+)
+def test_a_bad_output_is_refused_before_any_work(graphkeel, tmp_path, output, cause):
+    for command in (["predict", "links"], ["audit"], ["evaluate"]):
+        result = graphkeel(*command, "no-such-input", "-o", output, cwd=tmp_path, status=None)
+        assert result.status != 0
+        assert cause in result.stderr
+        assert "no-such-input" not in result.stderr
+
+
 def test_a_damaged_model_is_refused_by_name(graphkeel, fitted, tmp_path):
     sound = (fitted / MODEL).read_bytes()
     damaged = {

@@ -1,8 +1,6 @@
 """Files as other tools write and read them, through the command."""
 
 import gzip
-import json
-import zipfile
 
 import numpy as np
 import pytest
@@ -12,11 +10,6 @@ from scipy import sparse
 
 PATH = np.array([[0, 1], [1, 2], [2, 3], [3, 4]])
 ADJACENCY = sparse.coo_matrix((np.ones(4), tuple(PATH.T)), shape=(6, 6))
-
-
-@pytest.fixture
-def inspect(graphkeel):
-    return lambda *args, **run: json.loads(graphkeel("inspect", *args, "--json", **run).stdout)
 
 
 def pick(facts, *keys):
@@ -98,14 +91,30 @@ def test_numpy_files_that_are_refused(graphkeel, tmp_path):
     np.save(path, PATH)
     path.write_bytes(path.read_bytes()[:-1])
     assert "cut short" in graphkeel("inspect", path, status=1).stderr
-    with zipfile.ZipFile(tmp_path / "links.xlsx", "w") as workbook:
-        workbook.writestr("xl/workbook.xml", "")
-    assert "as CSV" in graphkeel("inspect", tmp_path / "links.xlsx", status=1).stderr
 
 
-def test_a_file_that_unpacks_without_end_is_refused(graphkeel, tmp_path):
-    (tmp_path / "links.gz").write_bytes(gzip.compress(b"0" * 2**24) * 1000)
-    assert "unpacks to over" in graphkeel("inspect", tmp_path / "links.gz", status=1).stderr
+@pytest.mark.parametrize(
+    ("values", "labels", "labelled"), [([1, -1, 1, -1, 1], 2, 5), ([1, -1, 0, -1, 1], 2, 3)]
+)
+def test_minus_one_is_a_class_only_beside_plus_one(inspect, tmp_path, values, labels, labelled):
+    np.save(tmp_path / "links.npy", PATH)
+    np.save(tmp_path / "y.npy", values)
+    facts = inspect(tmp_path / "links.npy", "--labels", tmp_path / "y.npy")
+    assert pick(facts, "labels", "labelled_nodes") == (labels, labelled)
+
+
+@pytest.mark.parametrize("name", ["x.npz", "x.mtx"])
+def test_repeated_entries_are_summed_as_in_scipy(graphkeel, tmp_path, name):
+    counts = sparse.coo_matrix(([1.0, 2.0, 1.0], ([0, 0, 2], [1, 1, 0])), shape=(6, 2))
+    links = name.replace("x.", "links.")
+    for file, matrix in ((name, counts), (links, ADJACENCY)):
+        if name.endswith(".mtx"):
+            scipy_io.mmwrite(tmp_path / file, matrix, comment='a 5" disk')
+        else:
+            sparse.save_npz(tmp_path / file, matrix)
+    graphkeel("fit", links, "--attributes", name, "--epochs", 1, "-o", "out", cwd=tmp_path)
+    saved = load_file(tmp_path / "out" / "model.safetensors")
+    assert saved["graph/attributes.values"].tolist() == [3, 1]
 
 
 def test_every_output_format_holds_the_same_embeddings(
@@ -139,6 +148,8 @@ PUBLISHED = {
     "data/raw/konect/out.sociopatterns-infectious": (410, 17298, 2765, 0, 0),
     "data/raw/mtx/chesapeake.mtx": (39, 170, 170, 0, 0),
     "data/raw/graphml/graph-example-2.xml": (809, 8049, 6481, 5, 0),
+    "data/raw/gml/polbooks.gml": (105, 441, 441, 3, 0),
+    "data/raw/gml/polblogs.gml": (1490, 19090, 16715, 48, 0),
     "data/raw/npz/cora.npz": (2708, 5429, 5278, 1433, 7),
     "data/raw/npz/citeseer.npz": (3312, 4715, 4536, 3703, 6),
     "data/raw/gephi/asoiaf-book1-edges.csv": (187, 684, 684, 0, 0),
@@ -158,7 +169,6 @@ def test_published_files_give_their_counts(inspect, shared, name):
 @pytest.mark.parametrize(
     ("name", "way_in"),
     [
-        ("gml/polbooks.gml", "GraphML"),
         ("snap_ego/414.circles", "414.edges"),
         ("ogb/ogbg_molfreesolv/raw/edge.csv.gz", "from_pyg"),
     ],

@@ -16,11 +16,6 @@ cy,di,2024-03-08
 """
 
 
-@pytest.fixture
-def inspect(graphkeel):
-    return lambda *args, **run: json.loads(graphkeel("inspect", *args, "--json", **run).stdout)
-
-
 def test_inspect_shows_direction_and_times(graphkeel, inspect):
     flags = ("-", "--directed", "--time", "sent")
     facts = inspect(*flags, input=MESSAGES)

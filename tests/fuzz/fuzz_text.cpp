@@ -1,4 +1,5 @@
-// Delimited text, LINQS and Matrix Market. The first byte picks the role and the options.
+// Delimited text, with its matrices and lists; LINQS and Matrix Market. The first byte picks the
+// role and the options.
 #include "harness.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -47,7 +47,7 @@ inline void read_in_role(const std::filesystem::path& file, std::uint8_t choice)
   static const GraphData old = read_graph(
       {links, scratch_file("old.csv", "node,x,team,flag\n0,-1,red,1\na,2,blue,0\n")}, {}, context);
   static const Options variants[] = {{},
-                                     {{"bipartite", true}},
+                                     {{"bipartite", true}, {"drop-missing-ends", true}},
                                      {{"prefix-sides", true}},
                                      {{"header", true}, {"repeats", "max"}},
                                      {{"no-header", true}, {"decimal", "comma"}},

@@ -1,6 +1,9 @@
 """Writes the first inputs of each fuzz target into the folder given."""
 
+import bz2
+import gzip
 import io
+import lzma
 import struct
 import sys
 import zipfile
@@ -18,6 +21,14 @@ TEXTS = [
     "0\t1\t0\tone\na\t0\t1\ttwo\n",
     "%%MatrixMarket matrix coordinate real symmetric\n%x\n3 3 2\n2 1 1.5\n3 1 -2\n",
     "%%MatrixMarket matrix array integer general\n2 2\n0\n1\n1\n0\n",
+    "a\tpp\tb\tc\nb\tpp\tc\nc\tpp\ta\nd\n",
+    "a b c d\nb c\nc\n",
+    ",a,b,c\na,0,1,2\nb,1,0,0\nc,2,0,0\n",
+    "3 3\n0 1\n1 2\n2 0\n",
+    "1::1::5::978300760\n1::2::3::978302109\n",
+    "userId,movieId,seen\n1,1,1\n1,2,0\nNA,2,1\n",
+    "7,1385982020,a,is,b,2.5\n8,1385982020,b,is,0,1\n9,1385982040,0,has,a,1\n",
+    'node,tags,v,on,zip\n0,x|y,"[1.5, 2]",13/01/2020,012\na,"[\'y\']",[0 -1],2020-01-02,7\n',
 ]
 
 EVENTS = [
@@ -31,6 +42,39 @@ GRAPHML = b"""<graphml><key id="w" for="edge" attr.name="weight"><default>2</def
 <key id="l" for="node" attr.name="label"/><graph><node id="a"><data key="l">x</data>
 <graph><node id="0"/></graph></node><edge source="a" target="0"><data key="w">3</data></edge>
 </graph></graphml>"""
+
+GEXF = b"""<?xml version="1.0" encoding="latin1"?><gexf><graph defaultedgetype="directed">
+<attributes class="node"><attribute id="0" title="x" type="string"><default>1</default></attribute>
+</attributes><nodes><node id="a"><attvalues><attvalue for="0" value="2"/></attvalues></node>
+<node id="0"/></nodes><edges><edge source="a" target="0" weight="2"/></edges></graph></gexf>"""
+
+GML = b"""graph [ directed 1 node [ id 1 label "a&#38;" x 1.5 v 1 v 2 graphics [ x 1 ] ]
+node [ id 2 label "0" ] edge [ source 1 target 2 value 3 ] ]"""
+
+PAJEK = b"""*Vertices 3 1\n1 "a" 0.1 0.2 box team red\n2 0\n3 1\n*Arcs :1 "r"\n1 2 2 c Blue
+*Edgeslist\n1 2 3\n*Matrix\n0 1\n"""
+
+JSONS = [
+    b'{"nodes":[{"id":"a","x":[1,2]},{"id":0,"m":{"k":NaN}}],"links":[{"source":"a","target":0}]}',
+    b'{"nodes":[{"id":0},{"id":1}],"adjacency":[[{"id":1,"weight":2}],[]],"directed":true}',
+    b'{"elements":{"nodes":[{"data":{"id":"a"}}],"edges":[["a","b",2]]}}',
+    b'{"source":"a","target":"b"}\n{"source":0,"target":1.0,"node":"a"}\n',
+    b'{"source":{"0":"a","1":"b"},"target":{"0":"b","1":null}}',
+    b'{"columns":["node","label"],"index":[0,1],"data":[["a",1],[0,["x","y"]]]}',
+    b'{"a":{"b":{"weight":2}},"b":{"a":1},"0":{}}',
+]
+
+WORKBOOK = {
+    "xl/workbook.xml": b'<workbook><sheets><sheet name="links" r:id="1"/></sheets></workbook>',
+    "xl/_rels/workbook.xml.rels": b"""<R><R Id="1" Type="/worksheet" Target="a"/>
+<R Type="/sharedStrings" Target="b"/><R Type="/styles" Target="/c"/></R>""",
+    "xl/a": b"""<w><sheetData><row r="2"><c r="B2" t="s"><v>0</v></c><c t="inlineStr"><is><t>b</t>
+</is></c><c s="1"><v>45000.5</v></c></row><row><c r="B3"><v>1</v></c><c t="b"><v>1</v></c>
+<c s="1"><f/><v>2</v></c></row></sheetData></w>""",
+    "xl/b": b"<sst><si><r><t>a</t></r></si></sst>",
+    "c": b"""<s><numFmts><n numFmtId="164" formatCode="[h]yy"/></numFmts><cellXfs><x/>
+<x numFmtId="164"/></cellXfs></s>""",
+}
 
 
 def npy(kind, shape, data):
@@ -47,8 +91,8 @@ def matrix(prefix):
     return {prefix + key: numbers(*values) for key, values in parts.items()}
 
 
-def packed(arrays):
-    return b"".join(b"@@" + key.encode() + b"@@" + value for key, value in arrays.items())
+def packed(parts, extension=".npy"):
+    return b"".join(f"@@{key}{extension}@@".encode() + value for key, value in parts.items())
 
 
 def zipped(arrays):
@@ -63,6 +107,14 @@ NAMES = npy("<U1", (3,), "abc".encode("utf-32-le"))
 NAMED = dict.fromkeys(("node_names", "attr_names", "class_names"), NAMES)
 FORMATS = [
     GRAPHML,
+    GEXF,
+    GML,
+    PAJEK,
+    *JSONS,
+    packed(WORKBOOK, ""),
+    packed({"a.gml": GML, "README": b""}, ""),
+    *(module.compress(GML) for module in (bz2, gzip, lzma)),
+    b"\x28\xb5\x2f\xfd\x20\x07\x39\0\0[[0,1]]",  # Zstandard, as one raw block
     NAMES,
     npy("<i4", (2, 3), struct.pack("<6i", 0, 1, 2, 1, 2, 0)),
     npy(">f2", (4, 4), struct.pack(">16e", *range(16))),

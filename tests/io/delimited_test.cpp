@@ -68,7 +68,9 @@ TEST_F(Delimited, IdsWithSpacesDoNotChooseTheSeparator) {
 
 TEST_F(Delimited, HashtagsAreNotComments) {
   EXPECT_EQ(links_text(read({"source,target\n#ai,#ml\n# a remark\n#ml,x\n"})), "#ai-#ml #ml-x");
-  EXPECT_THAT(notes_, HasSubstr("took '#ai' on line 2 for an id"));
+  EXPECT_THAT(notes_, testing::Not(HasSubstr("for an id")));
+  EXPECT_EQ(links_text(read({"source,target\n#old,x\na,x\n"})), "#old-x a-x");
+  EXPECT_THAT(notes_, HasSubstr("took '#old' on line 2 for an id"));
 }
 
 TEST_F(Delimited, AHeaderInDoubtIsAWarningThatAFlagSettles) {
@@ -113,7 +115,7 @@ TEST_F(Delimited, FaultsAreNamedWithTheirLine) {
       {"source,target,weight\na,b,1e-60\n", "beyond the range"},
       {"0,1,1,0,0,1\n1,0,0,1,1,0\n", "adjacency matrix"},
       {"% bip unweighted\n1 1\n1 2\n", "--prefix-sides"},
-      {"graph [\n node [ id 1 ]\n]\n", "Convert it to GraphML"},
+      {"nodedef>name VARCHAR\n", "Export it as GraphML"},
       {"PK\x03\x04 and no more", "zip file"}};
   for (const auto& [text, message] : faults) EXPECT_THAT(refusal({text}), HasSubstr(message));
   EXPECT_THAT([&] { read_sources({scratch_ / "absent.csv"}); },

@@ -162,3 +162,9 @@ print(type(answer).__name__, *answer, answer["source"].dtype)
 def test_importing_loads_no_other_large_library(run_python):
     loaded = run_python("-c", "import sys, graphkeel; print(*sys.modules)").split()
     assert not {"pandas", "scipy", "pyarrow", "sklearn", "networkx"} & set(loaded)
+
+
+def test_similar_takes_per_node(model):
+    answer = model.similar(per_node=3)
+    assert len(answer) == 3 * len(model.nodes)
+    assert answer.equals(model.similar(top=3))

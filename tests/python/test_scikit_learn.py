@@ -9,6 +9,7 @@ from sklearn import metrics
 from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.compose import make_column_transformer
+from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -23,10 +24,27 @@ def test_a_clone_has_the_parameters_but_not_the_fit(graph, model):
     copy = clone(embedder).set_params(seed=1)
     assert copy.get_params() == {"graph": None, "dim": 16, "epochs": 40, "seed": 1}
     assert "seed" not in embedder.get_params()
-    with pytest.raises(ValueError, match="not fitted"):
+    with pytest.raises(NotFittedError):
         copy.transform([5])
     with pytest.raises(ValueError, match="no node '500'"):
         embedder.transform([500])
+
+
+def test_a_pickled_embedder_knows_its_graph(graph, model):
+    embedder = pickle.loads(pickle.dumps(gk.Embedder(dim=16, epochs=40).fit(graph)))
+    np.testing.assert_array_equal(embedder.transform(graph), model.embeddings)
+    with pytest.raises(ValueError, match="not the fitted graph"):
+        embedder.transform(gk.Graph([(0, 1)]))
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_set_output_gives_frames(graph, model, library):
+    steps = clone(make_pipeline(gk.Embedder(graph, dim=16, epochs=40)).set_output(transform=library))
+    frame = steps.fit_transform(pd.Series([5, 2], index=["p", "q"]))
+    assert type(frame).__module__.startswith(library)
+    assert list(frame.columns) == [f"e{j}" for j in range(16)]
+    np.testing.assert_array_equal(frame.to_numpy(), model.embeddings[[5, 2]])
+    assert library == "polars" or list(frame.index) == ["p", "q"]
 
 
 def test_a_pipeline_takes_a_graph(arrays, graph):

@@ -1,4 +1,4 @@
-// What an input may hold at most. docs/input.md states the same figures.
+// What an input may hold at most. docs/formats.md states the same figures.
 #pragma once
 
 #include <string_view>

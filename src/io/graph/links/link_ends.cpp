@@ -80,10 +80,11 @@ class EndFinder {
       return oriented({first.first, first.second});
     survey_ = survey_columns(sheet_, columns_);
     const std::optional<Ends> best = most_sharing();
-    if (best && overlap(*best) > 2 * overlap(first)) {
-      if (auto ends = weigh(first, *best)) return oriented(*ends);
-    }
-    return oriented(without_sharing(first));
+    const std::optional<LinkEnds> rival =
+        best && overlap(*best) > 2 * overlap(first) ? weigh(first, *best) : std::nullopt;
+    LinkEnds ends = rival ? *rival : without_sharing(first);
+    if (holds_levels(ends.source) && holds_levels(ends.target)) ends.shown = false;
+    return oriented(ends);
   }
 
  private:
@@ -119,6 +120,11 @@ class EndFinder {
   bool is_handful(Index column) const {
     return distinct(column) <= config_.handful && rows() >= config_.min_rows &&
            3 * distinct(column) <= rows();
+  }
+
+  /// Flags or small counts, which any two columns of a matrix share.
+  bool holds_levels(Index column) const {
+    return kinds_[column] == ValueKind::whole && (distinct(column) <= 2 || is_handful(column));
   }
 
   /// Times and amounts share values too, so they count only where nothing else could be ids.
