@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "core/errors.hpp"
@@ -28,8 +29,8 @@ std::size_t Names::slot_of(std::string_view name, std::uint32_t hash) const {
   return at;
 }
 
-void Names::grow() {
-  std::vector<Slot> larger(2 * store_->slots.size());
+void Names::rehash(std::size_t slots) {
+  std::vector<Slot> larger(slots);
   const std::size_t mask = larger.size() - 1;
   for (const Slot slot : store_->slots) {
     if (slot.id == kNone) continue;
@@ -40,6 +41,14 @@ void Names::grow() {
   store_->slots = std::move(larger);
 }
 
+void Names::reserve(Index count) {
+  const std::size_t slots = std::bit_ceil(2 * static_cast<std::size_t>(count + 1));
+  if (slots <= store_->slots.size()) return;
+  if (store_.use_count() > 1) store_ = std::make_shared<Store>(*store_);
+  store_->offsets.reserve(count + 1);
+  rehash(slots);
+}
+
 Id Names::add(std::string_view name, std::uint32_t hash) {
   const std::size_t at = slot_of(name, hash);
   if (store_->slots[at].id != kNone) return store_->slots[at].id;
@@ -47,7 +56,7 @@ Id Names::add(std::string_view name, std::uint32_t hash) {
   store_->slots[at] = {hash, size()};
   store_->bytes += name;
   store_->offsets.push_back(std::ssize(store_->bytes));
-  if (2 * store_->offsets.size() > store_->slots.size()) grow();
+  if (2 * store_->offsets.size() > store_->slots.size()) rehash(2 * store_->slots.size());
   return size() - 1;
 }
 

@@ -20,6 +20,8 @@ class Names {
         .substr(store_->offsets[id], store_->offsets[id + 1] - store_->offsets[id]);
   }
 
+  /// Makes room for so many in all.
+  void reserve(Index count);
   /// The number of `name`, which is added if it is new.
   Id add(std::string_view name);
   /// Appends `add` of each to `ids`. Faster for many, as their waits for memory overlap.
@@ -57,7 +59,7 @@ class Names {
   Id add(std::string_view name, std::uint32_t hash);
   /// The hash of each, with what its look-up will read on the way to the cache.
   std::vector<Slot> prefetched(std::span<const std::string_view> names) const;
-  void grow();
+  void rehash(std::size_t slots);
 
   std::shared_ptr<Store> store_ = std::make_shared<Store>();
 };

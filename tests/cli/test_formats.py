@@ -246,7 +246,7 @@ def test_a_pipe_that_unpacks_without_end_is_refused(graphkeel, name):
 
 @pytest.mark.parametrize(("name", "read"), [("parquet", pd.read_parquet), ("feather", pd.read_feather)])
 def test_answers_are_written_for_arrow(graphkeel, fitted, tmp_path, name, read):
-    for question in (["embed"], ["predict", "links"], ["cluster", "-k", 3]):
+    for question in (["embed"], ["predict", "links"], ["cluster", "--clusters", 3]):
         line = [*question[:2], fitted] if question[0] == "predict" else [question[0], fitted, *question[1:]]
         text = graphkeel(*line).stdout
         graphkeel(*line, "-o", tmp_path / f"answer.{name}")

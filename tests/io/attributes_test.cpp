@@ -48,33 +48,36 @@ TEST_F(AttributeInput, ACountWithItsZerosIsAMeasurementAndCountsOfWordsAreNot) {
               HasSubstr("line 3: 'tall' is not a number"));
 }
 
+constexpr const char* kLinksOfThree = "source,target\na,b\nb,c\n";
+
 TEST_F(AttributeInput, ListsInACell) {
   for (const char* text : {"node,tags\na,x|y\nb,y\nc,y | z\n",
-                           "node,tags\na,\"['x', 'y']\"\nb,['y']\nc,\"['y', 'z']\"\nd,[]\n"}) {
-    EXPECT_EQ(attributes_text(read({.attributes = text}, {{"strict", true}})),
+                           "node,tags\na,\"['x', 'y']\"\nb,['y']\nc,\"['y', 'z']\"\n"}) {
+    EXPECT_EQ(attributes_text(read({kLinksOfThree, text}, {{"strict", true}})),
               "a/tags=x:1 a/tags=y:1 b/tags=y:1 c/tags=y:1 c/tags=z:1");
   }
-  const InputTexts commas = {.attributes = "node\ttags\na\tx, y\nb\ty\nc\ty, z\n"};
+  EXPECT_EQ(attributes_text(read({.attributes = "node,tags\na,['x']\nb,[]\n"})), "a/tags=x:1");
+  const InputTexts commas = {kLinksOfThree, "node\ttags\na\tx, y\nb\ty\nc\ty, z\n"};
   EXPECT_THAT(refusal(commas, {{"strict", true}}), HasSubstr("--lists"));
-  const InputTexts places = {.attributes = "node\tcity\na\tLima, Peru\nb\tCusco, Peru\n"};
+  const InputTexts places = {"source,target\na,b\n", "node\tcity\na\tLima, Peru\nb\tCusco, Peru\n"};
   EXPECT_EQ(read(places, {{"strict", true}}).attributes.count(), 2);
 }
 
 TEST_F(AttributeInput, VectorsInACell) {
   for (const char* text : {"node,v\na,\"[0.5, -1]\"\nb,\"[0.25, 2.0]\"\nc,\n",
                            "node,v\na,[ 0.5  -1. ]\nb,[0.25 2.  ]\nc,\n"}) {
-    EXPECT_EQ(attributes_text(read({.attributes = text}, {{"strict", true}})),
+    EXPECT_EQ(attributes_text(read({kLinksOfThree, text}, {{"strict", true}})),
               "a/v0~0.5 a/v1~-1 b/v0~0.25 b/v1~2");
   }
 }
 
 TEST_F(AttributeInput, DatesAreDaysSince1970) {
   for (const char* text :
-       {"node,on\na,1970-01-13\nb,1970-02-01 12:00\n", "node,on\na,13/01/1970\nb,1/2/1970 12:00\n",
+       {"node,on\na,1970-01-13\nb,1970-02-01 12:00\nc,\n", "node,on\na,13/01/1970\nb,1/2/1970 12:00\nc,\n",
         "node;on\na;13.01.1970\nb;01.02.1970 12:00\nc;NaT\n"}) {
-    EXPECT_EQ(attributes_text(read({.attributes = text}, {{"strict", true}})), "a/on~12 b/on~31.5");
+    EXPECT_EQ(attributes_text(read({kLinksOfThree, text}, {{"strict", true}})), "a/on~12 b/on~31.5");
   }
-  const InputTexts either = {.attributes = "node,on\na,02/01/1970\nb,03/01/1970\n"};
+  const InputTexts either = {"source,target\na,b\n", "node,on\na,02/01/1970\nb,03/01/1970\n"};
   EXPECT_THAT(refusal(either, {{"strict", true}}), HasSubstr("--date-order"));
   EXPECT_EQ(attributes_text(read(either, {{"date-order", "day-first"}})), "a/on~1 b/on~2");
 }

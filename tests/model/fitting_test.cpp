@@ -146,7 +146,7 @@ TEST(Memory, ACapNarrowsTheDefaultWidthsOrRefusesBeforeTraining) {
   options["width"] = 2000;
   EXPECT_THAT([&] { fit(graph, options); }, fails_with<Error>("--memory allows 80 MB"));
   options = {{"method", "rrge"}, {"width", 65536}, {"depth", 16}};
-  EXPECT_THAT([&] { fit(graph, options); }, fails_with<Error>("the machine has"));
+  EXPECT_THAT([&] { fit(graph, options); }, fails_with<Error>("this process may use"));
 }
 
 }  // namespace

@@ -1,6 +1,9 @@
 #include "io/file/file_bytes.hpp"
 
+#include <fcntl.h>
 #include <iconv.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -81,6 +84,19 @@ std::string read_bytes(const std::filesystem::path& path) {
     require_memory(2.0 * static_cast<double>(bytes.size()), name);
   }
   return decompressed(std::move(bytes), name);
+}
+
+HeldBytes map_file(const std::filesystem::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  struct stat status = {};
+  if (descriptor < 0 || fstat(descriptor, &status) != 0) fail_on_file("read", path);
+  const auto size = static_cast<std::size_t>(S_ISREG(status.st_mode) ? status.st_size : 0);
+  void* data = size == 0 ? nullptr : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  close(descriptor);
+  if (data == MAP_FAILED) fail_on_file("read", path);
+  if (data == nullptr) return {};
+  return {{data, [size](void* mapped) { munmap(mapped, size); }},
+          {static_cast<const char*>(data), size}};
 }
 
 FileAndPart file_and_part(const std::filesystem::path& path) {

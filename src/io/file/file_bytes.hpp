@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,13 @@ std::string format_extension(const std::filesystem::path& path);
 
 /// All of a file or, for `-`, of standard input. It is decompressed().
 std::string read_bytes(const std::filesystem::path& path);
+
+struct HeldBytes {
+  std::shared_ptr<const void> owner;
+  std::string_view bytes;
+};
+/// A file's bytes without a copy. None unless it is a regular file.
+HeldBytes map_file(const std::filesystem::path& path);
 
 /// `data.zip/ratings.csv` names a member of an archive, and `book.xlsx/Links` a sheet.
 struct FileAndPart {

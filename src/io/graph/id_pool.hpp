@@ -17,6 +17,7 @@ class IdPool {
   /// These keep their numbers.
   explicit IdPool(Names fixed) : names_(std::move(fixed)), fixed_(names_.size()) {}
 
+  void reserve(Index count) { names_.reserve(count); }
   Id add(std::string_view id);
   /// Replaces `added` by `add` of each. Faster for many, as their waits for memory overlap.
   void add_all(std::span<const std::string_view> ids, std::vector<Id>& added);

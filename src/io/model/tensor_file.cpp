@@ -2,10 +2,6 @@
 // The checksum is the XXH3 of the whole file with its own 16 digits as zeros.
 #include "io/model/tensor_file.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -49,25 +45,6 @@ std::string_view type_name(const Tensor& tensor) {
   return kTypeNames[static_cast<int>(tensor.type)];
 }
 
-/// Files are replaced by renaming, never rewritten, so a mapping keeps showing the old one.
-struct Mapping {
-  std::shared_ptr<const void> owner;
-  std::string_view bytes;
-};
-
-Mapping map_file(const std::filesystem::path& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  struct stat status = {};
-  if (descriptor < 0 || fstat(descriptor, &status) != 0) fail_on_file("read", path);
-  const auto size = static_cast<std::size_t>(S_ISREG(status.st_mode) ? status.st_size : 0);
-  void* data = size == 0 ? nullptr : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  close(descriptor);
-  if (data == MAP_FAILED) fail_on_file("read", path);
-  if (data == nullptr) return {};
-  return {{data, [size](void* mapped) { munmap(mapped, size); }},
-          {static_cast<const char*>(data), size}};
-}
-
 [[noreturn]] void refuse_damaged(const std::string& name, std::string_view sign) {
   fail("{} is damaged: {}. Restore it from a copy, or fit again.", name, sign);
 }
@@ -76,7 +53,7 @@ Mapping map_file(const std::filesystem::path& path) {
   fail("{} is cut short. Copy it again, or fit again.", name);
 }
 
-Tensor tensor_in(const nlohmann::json& entry, const Mapping& file, std::string_view data,
+Tensor tensor_in(const nlohmann::json& entry, const HeldBytes& file, std::string_view data,
                  const std::string& name) {
   const auto* type = std::ranges::find(kTypeNames, entry.at("dtype").get<std::string>());
   if (type == kTypeNames.end()) refuse_damaged(name, "a tensor has an unknown type");
@@ -166,7 +143,8 @@ void write_tensor_file(const TensorFile& file, const std::filesystem::path& path
 
 TensorFile read_tensor_file(const std::filesystem::path& path) {
   const std::string name = path.string();
-  const Mapping file = map_file(path);
+  // Files are replaced by renaming, never rewritten, so a mapping keeps showing the old one.
+  const HeldBytes file = map_file(path);
   if (file.bytes.size() <= kLengthBytes) refuse_short(name);
   std::uint64_t length = 0;
   std::memcpy(&length, file.bytes.data(), kLengthBytes);

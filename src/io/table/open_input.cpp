@@ -95,14 +95,20 @@ class FileOpener {
     if (!part.empty()) fail("{} is no zip file or workbook, so it has no {}.", name, excerpt(part));
     if (bytes.starts_with(kNpyMagic))
       return npy_input(NumpyArray(std::move(bytes), name), path, role_, kind_);
-    if (const auto format = arrow_format_of_bytes(bytes))
-      return as_table({arrow_sheet(*format, std::move(bytes), name, expected_.columns)});
+    if (arrow_format_of_bytes(bytes)) {
+      const auto owner = std::make_shared<const std::string>(std::move(bytes));
+      return open_arrow(path, {owner, *owner});
+    }
     if (arrow_format_of_extension(format_extension(path)))
       fail("{} does not start as a Parquet or Feather file does. Copy it again, or rename it.",
            name);
     if (in_zip && is_compression_extension(path.extension().string()))
       fail("{} is compressed within a zip file. Unpack that first.", name);
     return open_text(path, std::move(bytes));
+  }
+
+  Input open_arrow(const std::filesystem::path& path, const HeldBytes& file) const {
+    return as_table({arrow_sheet(*arrow_format_of_bytes(file.bytes), file, display_name(path), expected_.columns)});
   }
 
   /// A table of links may be a matrix.
@@ -192,6 +198,11 @@ Input open_input(const Source& source, Role role, const ReadOptions& options,
   }
   const auto [path, part] = file_and_part(std::get<std::filesystem::path>(source));
   refuse_foreign_layout(path, role);
+  // Arrow reads in place. A copy of the file would add a fifth to the time.
+  if (std::error_code unknown; part.empty() && arrow_format_of_extension(format_extension(path)) && std::filesystem::is_regular_file(path, unknown)) {
+    if (const HeldBytes file = map_file(path); arrow_format_of_bytes(file.bytes))
+      return opener.open_arrow(path, file);
+  }
   return opener.open(path, read_bytes(path), part);
 }
 

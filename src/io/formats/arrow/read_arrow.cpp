@@ -2,6 +2,7 @@
 #include <cstring>
 #include <deque>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <utility>
 
 #include "core/text.hpp"
@@ -30,6 +31,18 @@ std::string_view metadata_value(const char* at, std::string_view wanted) {
   return {};
 }
 
+/// Parquet stores a categorical of numbers as the numbers, and only pandas' own notes tell.
+std::set<std::string> categorical_columns(const nlohmann::json& pandas) {
+  std::set<std::string> names;
+  if (!pandas.contains("columns")) return names;
+  for (const nlohmann::json& column : pandas["columns"]) {
+    if (column.contains("pandas_type") && column["pandas_type"] == "categorical" &&
+        column.contains("field_name") && column["field_name"].is_string())
+      names.insert(column["field_name"].get<std::string>());
+  }
+  return names;
+}
+
 /// A column of the file, which may give several of the sheet.
 struct ArrowField {
   Index child = kNone;  // kNone for pandas' RangeIndex, which is not stored
@@ -42,12 +55,12 @@ struct ArrowField {
 
 class ArrowFile {
  public:
-  ArrowFile(ArrowFormat format, std::string bytes, std::string name)
+  ArrowFile(ArrowFormat format, HeldBytes bytes, std::string name)
       : name_(std::move(name)), bytes_(std::move(bytes)) {
     const ArrowLibrary& library = arrow_library(name_);
     ArrowOwned<ArrowArrayStream> stream;
     try {
-      library.read(format, bytes_, &stream);
+      library.read(format, bytes_.bytes, &stream);
     } catch (const Error&) {
       throw;
     } catch (const std::exception& error) {
@@ -87,13 +100,17 @@ class ArrowFile {
             fmt::format("left out column {}, whose type no cell can hold", excerpt(field.name)));
       }
     }
-    put_index_first();
+    const auto is_shallow = [](int depth, auto /*event*/, auto& /*value*/) { return depth < 8; };
+    const auto pandas =
+        nlohmann::json::parse(metadata_value(schema_.metadata, "pandas"), is_shallow, false);
+    put_index_first(pandas);
+    const std::set<std::string> categorical = categorical_columns(pandas);
     for (const ArrowField& field : fields_) {
       if (std::ssize(sheet.header) + field.vector_width > kMaxColumns)
         fail("{} has more columns than the limit of {}.", name_, with_commas(kMaxColumns));
       for (Index k = 0; k < std::max<Index>(1, field.vector_width); ++k) {
         sheet.header.push_back(field.name + (field.vector_width > 0 ? std::to_string(k) : ""));
-        sheet.declared.push_back(declared_type(field));
+        sheet.declared.push_back(categorical.contains(field.name) ? Declared::category : declared_type(field));
         child_of_.push_back(field.child);
       }
     }
@@ -233,10 +250,7 @@ class ArrowFile {
   }
 
   /// As in the frame's CSV, where an index without a name has an empty one.
-  void put_index_first() {
-    const auto is_shallow = [](int depth, auto /*event*/, auto& /*value*/) { return depth < 8; };
-    const auto pandas =
-        nlohmann::json::parse(metadata_value(schema_.metadata, "pandas"), is_shallow, false);
+  void put_index_first(const nlohmann::json& pandas) {
     if (!pandas.contains("index_columns")) return;
     Index placed = 0;
     for (const nlohmann::json& index : pandas["index_columns"]) {
@@ -258,7 +272,7 @@ class ArrowFile {
   }
 
   std::string name_;
-  std::string bytes_;  // batches may point into them
+  HeldBytes bytes_;  // batches may point into them
   ArrowOwned<ArrowSchema> schema_;
   std::deque<ArrowOwned<ArrowArray>> batches_;
   Index rows_ = 0;
@@ -282,7 +296,7 @@ std::optional<ArrowFormat> arrow_format_of_extension(std::string_view extension)
   return {};
 }
 
-RowSource arrow_sheet(ArrowFormat format, std::string bytes, const std::string& name,
+RowSource arrow_sheet(ArrowFormat format, HeldBytes bytes, const std::string& name,
                       const Line& mentioned) {
   const auto file = std::make_shared<ArrowFile>(format, std::move(bytes), name);
   RowSource sheet = file->choose_fields(mentioned);

@@ -64,6 +64,27 @@ Index count_titles(const DialectSample& dialect, const Expected& expected) {
   return judge_header(lines[at], below, expected).is_header ? at : titles;
 }
 
+/// Links need no header to show where they start. A title above them is a cell by itself, that is
+/// nowhere else, and that an empty row follows or, unlike any id, holds a blank.
+Index count_lone_titles(const DialectSample& dialect) {
+  const std::span<const Line> lines = dialect.lines;
+  Index titles = 0;
+  for (Index at = 0; at + 1 < std::min(std::ssize(lines), kMaxTitleRows); ++at) {
+    const std::string& text = lines[at][0];
+    const auto below = lines.subspan(at + 1);
+    const auto any_below = [&](const auto& test) {
+      return std::ranges::any_of(below, [&](const Line& line) { return std::ranges::any_of(line, test); });
+    };
+    if (filled_cells(lines[at]) != 1 || text.empty() || looks_numeric(text) ||
+        any_below([&](const std::string& cell) { return cell == text; }))
+      break;
+    const auto has_blank = [](const std::string& cell) { return cell.find(' ') != std::string::npos; };
+    if (dialect.numbers[at + 1] > dialect.numbers[at] + 1 || (has_blank(text) && !any_below(has_blank)))
+      titles = at + 1;
+  }
+  return titles;
+}
+
 /// NumPy and SNAP put the header in the last comment.
 Line header_in_comment(const DialectSample& dialect, Role role) {
   DialectSample comment = sample_dialect(dialect.comment, dialect.separator, "");
@@ -139,7 +160,7 @@ struct Body {
 void note_titles(RowSource& sheet, std::span<const Line> titles) {
   if (std::ranges::all_of(titles, starts_marked)) return;
   const std::string skipped =
-      fmt::format("skipped {} above the header, from {} on", counted(std::ssize(titles), "row"),
+      fmt::format("skipped {} above the table, from {} on", counted(std::ssize(titles), "row"),
                   excerpt(titles[0][0]));
   const bool like_data = std::ranges::any_of(titles, [&](const Line& line) {
     return filled_cells(line) == sheet.width && sheet.width > 1;
@@ -224,12 +245,17 @@ RowSource delimited_sheet(const std::shared_ptr<const std::string>& text, const 
 
 Input delimited_input(const std::shared_ptr<const std::string>& text, const std::string& name,
                       const Expected& expected, char separator) {
-  const DialectSample dialect = separator != 0 ? sample_dialect(*text, separator, name)
-                                               : choose_separator(*text, name, expected.role);
-  if (expected.role == Role::links) {
-    if (auto lists = neighbour_lists(text, name, dialect, expected)) return *lists;
-  }
-  return {table_in(text, name, dialect, expected)};
+  DialectSample dialect = separator != 0 ? sample_dialect(*text, separator, name)
+                                         : choose_separator(*text, name, expected.role);
+  if (expected.role != Role::links) return {table_in(text, name, dialect, expected)};
+  const Index count = expected.header == false ? 0 : count_lone_titles(dialect);
+  const std::vector<Line> titles(dialect.lines.begin(), dialect.lines.begin() + count);
+  dialect.lines.erase(dialect.lines.begin(), dialect.lines.begin() + count);
+  dialect.numbers.erase(dialect.numbers.begin(), dialect.numbers.begin() + count);
+  std::optional<Input> input = neighbour_lists(text, name, dialect, expected);
+  if (!input) input = {table_in(text, name, dialect, expected)};
+  note_titles(input->sheet, titles);
+  return *std::move(input);
 }
 
 }  // namespace graphkeel

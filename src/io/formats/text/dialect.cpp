@@ -86,7 +86,8 @@ DialectSample choose_separator(const std::string& text, const std::string& name,
     if (auto colons = double_colons(text, name, even)) return *colons;
     if (!best) return blanks.split_share > 0 ? blanks : sample_dialect(text, ',', name);
     const bool dictionaries = blanks.width == 3 && blanks.lines.back().back().starts_with('{') &&
-                              blanks.lines.back().back().ends_with('}');
+                              blanks.lines.back().back().ends_with('}') &&
+                              !(best->width == 3 && best->lines.back().back().starts_with('{'));
     const bool mixed_blanks =
         best->separator == '\t' && best->even_share < 1 && blanks.even_share == 1;
     // In `1 2 0,5` the comma is decimal.

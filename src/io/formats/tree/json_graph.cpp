@@ -21,13 +21,13 @@ const Tree& fields_of(const Tree& element) {
   return data != nullptr && data->is_record() && element.find("id") == nullptr ? *data : element;
 }
 
-void add_json_data(const Tree& element, const Tree* skipped, const Tree* also_skipped,
+void add_json_data(const Tree& element, std::initializer_list<const Tree*> skipped,
                    RecordTable& table) {
   for (const Tree& item : element.items) {
-    if (&item == skipped || &item == also_skipped || !element.is_record()) continue;
+    if (std::ranges::count(skipped, &item) > 0 || !element.is_record()) continue;
     if (item.is_record() &&
         (item.key == "attributes" || item.key == "metadata" || item.key == "properties")) {
-      add_json_data(item, nullptr, nullptr, table);
+      add_json_data(item, {}, table);
     } else {
       set_from_tree(table, item.key, item);
     }
@@ -37,6 +37,16 @@ void add_json_data(const Tree& element, const Tree* skipped, const Tree* also_sk
 class JsonGraph {
  public:
   JsonGraph(const Tree& nodes, const std::string& name) : name_(name), records_(name) {
+    // NetworkX writes each id again under these keys, for Cytoscape.
+    const auto repeats_ids = [&](const char* key) {
+      return std::ranges::all_of(nodes.items, [&](const Tree& element) {
+        const Tree* id = fields_of(element).find("id");
+        const Tree* copy = fields_of(element).find(key);
+        return id != nullptr && copy != nullptr && copy->cell() == id->cell();
+      });
+    };
+    const bool named_by_id = repeats_ids("name");
+    const bool valued_by_id = repeats_ids("value");
     for (const Tree& element : nodes.items) {
       const Tree& node = fields_of(element);
       const Tree* id = nodes.is_record() ? nullptr : first_of(node, {"id", "key", "name"});
@@ -45,7 +55,7 @@ class JsonGraph {
       has_own_ids_ |= node.find("id") != nullptr && id != nullptr && id->kind == Tree::Kind::plain;
       ids_.add(text);
       records_.add_node(in_order_.emplace_back(std::move(text)));
-      add_json_data(node, id, nullptr, records_.nodes);
+      add_json_data(node, {id, named_by_id ? node.find("name") : nullptr, valued_by_id ? node.find("value") : nullptr}, records_.nodes);
     }
   }
 
@@ -73,7 +83,7 @@ class JsonGraph {
       records_.add_edge(id_of(source), id_of(target));
       if (edge.is_list() && edge.items.size() > 2)
         set_from_tree(records_.edges, "weight", edge.items[2]);
-      add_json_data(fields_of(edge), &source, &target, records_.edges);
+      add_json_data(fields_of(edge), {&source, &target}, records_.edges);
     }
   }
 
@@ -84,7 +94,7 @@ class JsonGraph {
       for (const Tree& neighbour : lists.items[node].items) {
         const Tree* id = neighbour.find("id");
         records_.add_edge(in_order_[node], (id == nullptr ? neighbour : *id).cell());
-        add_json_data(neighbour, id, nullptr, records_.edges);
+        add_json_data(neighbour, {id}, records_.edges);
       }
     }
   }

@@ -1,6 +1,7 @@
 #include "io/graph/links/end_numbering.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace graphkeel {
 namespace {
@@ -43,34 +44,44 @@ bool number_integer_ends(const RowSource& sheet, std::array<Index, 2> columns, R
   const int spaces = prefixes[0] == prefixes[1] ? 1 : 2;
   if (spaces == 1)
     std::ranges::transform(present[0], present[1], present[0].begin(), std::bit_or());
-  std::vector<std::vector<Id>> numbers(spaces, std::vector<Id>(size));
+  // The ids are counted off first, so that spelling them and numbering the ends can run together.
+  std::vector<std::vector<Id>> ranks(spaces, std::vector<Id>(size));
+  Id count = 0;
+  for (int space = 0; space < spaces; ++space) {
+    for (Index k = 0; k < size; ++k) ranks[space][k] = std::exchange(count, count + present[space][k]);
+  }
+  std::vector<Id> of_rank;
   const auto add_nodes = [&] {
     constexpr Index kBlock = 256;
+    reader.nodes.reserve(reader.nodes.size() + Index{count});
     std::vector<Id> added;
     Line ids;
     for (int space = 0; space < spaces; ++space) {
       for (Index block = 0; block < size; block += kBlock, ids.clear()) {
-        const Index end = std::min(size, block + kBlock);
-        for (Index k = block; k < end; ++k) {
+        for (Index k = block; k < std::min(size, block + kBlock); ++k) {
           if (present[space][k] != 0) ids.push_back(prefixes[space] + std::to_string(first + k));
         }
         reader.nodes.add_all(std::vector<std::string_view>(ids.begin(), ids.end()), added);
-        for (Index k = block, next = 0; k < end; ++k) {
-          if (present[space][k] != 0) numbers[space][k] = added[next++];
-        }
+        of_rank.insert(of_rank.end(), added.begin(), added.end());
       }
     }
   };
-  // Touching fresh memory takes about as long.
-  reader.context.for_each(
-      2, 1, [&](Index job) { job == 0 ? add_nodes() : ends.resize(sheet.expected_rows); });
-  reader.context.for_each(2, 1, [&](Index side) {
-    Pair* row = ends.data();
-    sheet.scan_integers(columns[side],
-                        [&, number = numbers[side % spaces].data()](std::span<const Index> ids) {
-                          for (const Index id : ids) end_of(*row++, side) = number[id - first];
-                        });
-  });
+  const auto rank_ends = [&] {
+    ends.resize(sheet.expected_rows);
+    reader.context.for_each(2, 1, [&](Index side) {
+      Pair* row = ends.data();
+      sheet.scan_integers(columns[side],
+                          [&, rank = ranks[side % spaces].data()](std::span<const Index> ids) {
+                            for (const Index id : ids) end_of(*row++, side) = rank[id - first];
+                          });
+    });
+  };
+  reader.context.for_each(2, 1, [&](Index job) { job == 0 ? add_nodes() : rank_ends(); });
+  if (of_rank != all_ids(count)) {
+    reader.context.for_each(std::ssize(ends), 1 << 16, [&](Index row) {
+      ends[row] = {of_rank[ends[row].first], of_rank[ends[row].second]};
+    });
+  }
   return true;
 }
 
