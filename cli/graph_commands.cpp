@@ -12,7 +12,7 @@
 #include "io/file/output_folder.hpp"
 #include "io/schema/draft_schema.hpp"
 #include "io/table/write_table.hpp"
-#include "model/model_data.hpp"
+#include "model/reviewed_fit.hpp"
 
 namespace graphkeel::cli {
 namespace {
@@ -118,11 +118,12 @@ std::string shell_word(const std::string& path) {
 
 void run_fit(const Call& call) {
   const std::string folder = output_folder(call);
-  const Options options = call.options(joined(options_of_every_method(), folder_options()));
+  const OptionSpecs own_specs = joined(folder_options(), review_options());
+  const Options options = call.options(joined(options_of_every_method(), own_specs));
   // A mistyped option should not wait for a large graph to load.
   const std::optional<std::string> method = call.text("method");
   const Settings checked(options,
-                         joined(method ? fit_options(*method) : fit_options(), folder_options()));
+                         joined(method ? fit_options(*method) : fit_options(), own_specs));
 
   const bool is_root = !checked.flag("distributed") || mpi_world().is_root();
   Call own = call;
@@ -256,7 +257,7 @@ std::vector<Command> graph_commands() {
        kLinksHelp,
        {{"Options", joined({output_flag("The folder to save the model in")}, folder_options())},
         input_flags(),
-        {"Training", options_of_every_method()},
+        {"Training", joined(review_options(), options_of_every_method())},
         reading},
        {"fit edges.csv -o out",
         "fit edges.csv --attributes features.csv --labels labels.csv -o out",

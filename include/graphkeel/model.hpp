@@ -45,6 +45,9 @@ struct AuditQuery {
   Subject subject = Subject::links;
   std::int64_t top = 0;  ///< 0 lists all
   bool explain = false;  ///< links: add the shared neighbours and attributes
+  /// Rows of source, (relation,) target, verdict to learn from. Those links are not listed.
+  std::optional<Source> reviewed = {};
+  std::int64_t ask = 0;  ///< list this many links whose verdicts would teach the most
 };
 
 /// Nodes that the model has not seen, described in the forms of the training inputs.
@@ -101,6 +104,7 @@ OptionSpecs fit_options(const std::string& method = "keel");
 /// What `fit_into` takes beside `fit_options()`.
 const OptionSpecs& folder_options();
 
+/// Beside `fit_options()`, it takes `reviewed`: the path of verdicts, as in `AuditQuery`.
 Model fit(const Graph& graph, const Options& options = {}, const Monitor& monitor = {});
 
 /// Fits with checkpoints in `folder`, and saves the model there.

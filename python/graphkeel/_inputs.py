@@ -125,6 +125,22 @@ def row_columns(rows: Any, role: str, names: Sequence[str]) -> Columns:
     )
 
 
+def verdicts(rows: Any) -> Source:
+    """From a file, a table, or rows of (source[, relation], target, verdict)."""
+    if rows is None or is_file(rows):
+        return path_of(rows)
+    columns = table_columns(rows, "reviewed")
+    if columns is None:
+        values = [column for _, column in row_columns(rows, "reviewed", [*TRIPLE, "verdict"])]
+        if len(values) == 2:
+            if len(values[0]) > 0:
+                raise ValueError("reviewed must be rows of (source, target, verdict).")
+            values.append(values[0])
+        names = TRIPLE if len(values) == 4 else ("source", "target")
+        columns = list(zip((*names, "verdict"), values, strict=True))
+    return [(name, [id_text(cell) for cell in values.tolist()]) for name, values in columns]
+
+
 def event_columns(rows: Any, role: str, time: str) -> Columns:
     """From rows of (source, target[, weight]) with a time at the position `time`, or else last."""
     names = ["source", "target", "weight"]

@@ -15,7 +15,7 @@ from . import _core
 from ._calls import Callback, FilePath, Hooks, as_options, lists_options, loaded_from, saved_bytes
 from ._graph import Graph, as_graph
 from ._ids import INTEGER, Array, Vocabulary, id_text
-from ._inputs import Inputs, Source, relation_option, time_column
+from ._inputs import Inputs, Source, relation_option, time_column, verdicts
 from ._outputs import Frame, Report, to_frame
 
 DEFAULT_ANSWERS = 10
@@ -199,7 +199,8 @@ class Model:
         """node, similarity: the `top` nodes most like `node`.
 
         Without `node` it gives the `per_node`, or else the `top`, for every node, which is then
-        the column `source`. The default is 10. With several types of node, answers have the node's own, unless `type` names one or is "any".
+        the column `source`. The default is 10. With several types of node, answers have the node's
+        own, unless `type` names one or is "any".
         """
         model = self._including(new_attributes, new_links)
         if node is None and per_node is None:
@@ -213,14 +214,22 @@ class Model:
         *,
         top: int | None = None,
         explain: bool = False,
+        reviewed: Any = None,
+        ask: int | None = None,
     ) -> Frame:
-        """The links, nodes or given labels, most suspect first."""
+        """The links, nodes or given labels, most suspect first.
+
+        Args:
+            reviewed: Rows of source, (relation,) target, verdict, where True means that the link is
+                real. The audit learns from them, and leaves those links out of its list.
+            ask: List this many links whose verdicts would teach the most, to be filled in.
+        """
         subjects = _core.Model.Subject.__members__
         if subject not in subjects:
             raise ValueError(f"Cannot audit {subject!r}. Choose from: {', '.join(subjects)}.")
-        return self._frame(
-            self._model.audit(self._hooks, subjects[subject], count(top, "top"), bool(explain))
-        )
+        asked = subjects[subject], count(top, "top"), bool(explain)
+        review = verdicts(reviewed), count(ask, "ask")
+        return self._frame(self._model.audit(self._hooks, *asked, *review))
 
     def cluster(self, clusters: int, *, seed: int = 0) -> Frame:
         """node, cluster: by k-means on the embeddings."""
@@ -295,6 +304,7 @@ def fit(
     graph: Graph | FilePath,
     *,
     output: FilePath | None = None,
+    reviewed: Any = None,
     callback: Callback | None = None,
     quiet: bool = False,
     **options: Any,
@@ -305,15 +315,17 @@ def fit(
         graph: A `Graph`, or just its links.
         output: A folder for checkpoints and the finished model, like the command's `-o`. The
             options about checkpoints and folders need it.
+        reviewed: Verdicts on links, as `Model.audit` takes them. False links are left out, true
+            ones are trusted, and the rest are weighed by what the verdicts teach.
         callback: Called with a `Progress` as training goes on. It may raise to stop training.
         quiet: Show no progress and no notes, now or when the model answers.
     """
     graph = as_graph(graph, quiet)
     hooks = Hooks(quiet, callback, options.get("threads", 0))
     if output is None:
-        model = _core.fit(graph._graph, as_options(options), hooks)
+        model = _core.fit(graph._graph, verdicts(reviewed), as_options(options), hooks)
     else:
-        model = _core.fit_into(output, graph._graph, as_options(options), hooks)
+        model = _core.fit_into(output, graph._graph, verdicts(reviewed), as_options(options), hooks)
     return Model(model, graph._vocabulary, replace(hooks, callback=None))
 
 

@@ -23,7 +23,9 @@ def to_frame(table: list[tuple[str, Any]], vocabulary: Vocabulary) -> Frame:
     types |= dict.fromkeys(("label", "predicted"), vocabulary.labels)
     columns: dict[str, Array] = {}
     for name, values in table:
-        if isinstance(values, tuple):
+        if name == "verdict":  # to be filled in, with values of any type
+            columns[name] = np.full(len(values[0]), None, dtype=object)
+        elif isinstance(values, tuple):
             codes, distinct = values
             columns[name] = types.get(name, IdTypes()).restore(distinct)[codes]
         elif values.ndim == 2:

@@ -1,6 +1,7 @@
 #include "features/graph_signals.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "features/propagated.hpp"
@@ -14,9 +15,23 @@ Csr carrying_links(const GraphData& graph, std::span<const float> link_weights) 
   return all.filtered([&](Pair, Index at) { return all.values[at] != 0; });
 }
 
+constexpr Index kNearest = 10;
+
+/// The largest values, descending. For so few, insertion without branches beats best_of().
+std::array<float, kNearest> nearest(std::span<const float> cosines) {
+  std::array<float, kNearest> best;
+  best.fill(kExcluded);
+  for (float cosine : cosines) {
+    if (!(cosine > best.back())) continue;
+    for (Index k = kNearest - 1; k > 0; --k)
+      best[k] = std::max(best[k], std::min(best[k - 1], cosine));
+    best[0] = std::max(best[0], cosine);
+  }
+  return best;
+}
+
 /// Measured against the first `settled` rows, or an even sample of them in a large graph.
 std::vector<float> local_density(ConstView unit, Id settled, const Context& context) {
-  constexpr Index kNearest = 10;
   constexpr Index kMaxProducts = 1 << 22;
   std::vector<Id> landmarks;
   const Index stride = chunk_count(settled, std::max<Index>(kMaxProducts / settled, 256));
@@ -26,8 +41,9 @@ std::vector<float> local_density(ConstView unit, Id settled, const Context& cont
   for_score_rows(all_ids(unit.rows), sample.rows(), inner_products(unit, sample, context), context,
                  [&](Index node, std::span<float> cosines) {
                    if (node < settled && node % stride == 0) cosines[node / stride] = kExcluded;
-                   for (const Scored& near : best_of(cosines, kNearest))
-                     means[node] += near.score / kNearest;
+                   for (float near : nearest(cosines)) {
+                     if (near > kExcluded) means[node] += near / kNearest;
+                   }
                  });
   return means;
 }

@@ -7,8 +7,8 @@
 #include "io/model/graph_tensors.hpp"
 #include "io/model/tensor_file.hpp"
 #include "model/fit_limits.hpp"
-#include "model/fitting.hpp"
 #include "model/migrations.hpp"
+#include "model/reviewed_fit.hpp"
 
 namespace graphkeel {
 namespace {
@@ -19,8 +19,11 @@ using Metadata = std::map<std::string, std::string>;
 constexpr const char* kCheckpointFile = "checkpoint.safetensors";
 
 /// What a checkpoint must share with the run that resumes it.
-Metadata run_identity(const GraphData& graph, const Settings& settings) {
-  Metadata identity = {{"graph", fingerprint(graph_to_tensors(graph))}};
+Metadata run_identity(const GraphData& graph, const std::optional<Review>& review,
+                      const Settings& settings) {
+  Tensors input = graph_to_tensors(graph);
+  if (review) input.merge(review->verdicts.tensors(), "verdicts/");
+  Metadata identity = {{"graph", fingerprint(input)}};
   for (const auto& [name, value] : settings.values()) {
     if (name != "threads" && name != "device" && name != "tf32" && name != "memory")
       identity["--" + name] = to_text(value);
@@ -120,6 +123,13 @@ const OptionSpecs& folder_options() {
 Model fit_into(const fs::path& folder, const Graph& graph, const Options& options,
                const Monitor& monitor) {
   Options rest = options;
+  const std::optional<Source> reviewed = take_reviewed(rest);
+  return fit_into(folder, graph, reviewed, rest, monitor);
+}
+
+Model fit_into(const fs::path& folder, const Graph& graph, const std::optional<Source>& reviewed,
+               const Options& options, const Monitor& monitor) {
+  Options rest = options;
   const Settings asked(take_options(rest, folder_options()), folder_options());
   const auto threads = static_cast<int>(fit_settings(rest).integer("threads"));
   Communicator& comm = asked.flag("distributed") ? mpi_world() : single_process();
@@ -151,10 +161,11 @@ Model fit_into(const fs::path& folder, const Graph& graph, const Options& option
   if (asked.flag("resume") && !resume)
     context.note("There is no checkpoint yet, so the fit starts from the beginning.");
 
+  const std::optional<Review> review = read_review(reviewed, *data, context);
   TensorFile saved = resume ? read_tensor_file(checkpoint) : TensorFile();
   take_settled_options(saved.metadata, rest);
   const Settings settings = settings_within_memory(*data, rest, comm.size(), context);
-  const Metadata identity = run_identity(*data, settings);
+  const Metadata identity = run_identity(*data, review, settings);
   require_agreement(identity, resume, comm);
   if (resume) require_same_run(checkpoint, saved.metadata, identity);
   const std::optional<Model> start =
@@ -169,7 +180,7 @@ Model fit_into(const fs::path& folder, const Graph& graph, const Options& option
     write_tensor_file({now, identity}, checkpoint);
   };
   try {
-    Model model = ModelAccess::wrap(fit_model(data, settings, plan, context));
+    Model model = ModelAccess::wrap(fit_reviewed(data, settings, review, plan, context));
     if (comm.is_root()) {
       write_model(model, folder);
       fs::remove(checkpoint);

@@ -207,6 +207,7 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
   }
   const auto train_one = [&](const Settings& chosen, const TrainingPlan& how) {
     const auto learner = method.learner(seen.first.graph, chosen, {*backend, comm, silent});
+    if (!plan.link_trust.empty()) learner->fix_trust(plan.link_trust);
     if (plan.start != nullptr) {
       const GraphPtr& old = plan.start->graph;
       learner->start_from(traits.reranked ? *pair_view(old) : *old, plan.start->tensors);
@@ -280,13 +281,6 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
   model.timings["epochs"] = trained.record.epoch_seconds;
   model.timings["fit"] = clock.seconds();
   return model;
-}
-
-Model fit(const Graph& graph, const Options& options, const Monitor& monitor) {
-  const Context context(static_cast<int>(fit_settings(options).integer("threads")), monitor);
-  const Interruptible interruptible(context);
-  const Settings settings = settings_within_memory(*GraphAccess::data(graph), options, 1, context);
-  return ModelAccess::wrap(fit_model(GraphAccess::data(graph), settings, {}, context));
 }
 
 }  // namespace graphkeel

@@ -81,9 +81,13 @@ void check_label_query(const ModelData& model, const LabelQuery& query) {
 
 }  // namespace
 
-Matrix first_stage_probabilities(const ModelData& model) {
+void require_labels(const ModelData& model) {
   if (model.graph->labels.count() == 0)
     fail("The model was fitted without labels. Fit it with --labels.");
+}
+
+Matrix first_stage_probabilities(const ModelData& model) {
+  require_labels(model);
   return without_nan(model.predictor->label_probabilities(model.context));
 }
 

@@ -5,6 +5,9 @@
 
 namespace graphkeel {
 
+/// Throws InputError unless the model has classes.
+void require_labels(const ModelData& model);
+
 /// For each of `nodes`, the probability of each label, or a quantity's value, low and high.
 /// Fails if there are no labels, or on a NaN, which no ranking would list.
 Matrix label_answers(const ModelData& model, std::span<const Id> nodes);

@@ -13,11 +13,29 @@
 #include "rerank/link_search.hpp"
 
 namespace graphkeel {
+namespace {
+
+/// known_links(), and those that the fit left out as false.
+Csr settled_links(const ModelData& model, LinkEnd end) {
+  const GraphData& graph = *model.graph;
+  Csr known = known_links(graph, end);
+  if (model.verdicts.rejected.empty()) return known;
+  std::vector<Pair> cells = known.cells();
+  for (const auto [source, relation, target] : model.verdicts.rejected) {
+    if (!graph.one_way() || end == LinkEnd::source) cells.push_back({source, target});
+    if (!graph.one_way() || end == LinkEnd::target) cells.push_back({target, source});
+  }
+  std::ranges::sort(cells);
+  cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
+  return Csr::from_cells(graph.size(), graph.size(), cells);
+}
+
+}  // namespace
 
 std::vector<Ranking> best_links(const ModelData& model, std::span<const Id> sources, Index count,
                                 const Allowed& allowed, float popularity, Index max_exact_pairs) {
   const LinkSearchConfig config{.popularity = popularity, .max_exact_pairs = max_exact_pairs};
-  return search_links(*model.predictor, known_links(*model.graph, LinkEnd::source), sources, count,
+  return search_links(*model.predictor, settled_links(model, LinkEnd::source), sources, count,
                       allowed, config, model.context);
 }
 
@@ -60,7 +78,7 @@ std::vector<ScoredPair> ranked_links(const ModelData& model, const Query& query,
   const Allowed allowed = allowed_by(query, graph, NameKind::node);
   const LinkSearchConfig config{.popularity = static_cast<float>(query.popularity),
                                 .role = query.incoming ? LinkEnd::target : LinkEnd::source};
-  const Csr known = query.include_known ? no_links(graph) : known_links(graph, config.role);
+  const Csr known = query.include_known ? no_links(graph) : settled_links(model, config.role);
   const bool usual = allowed.empty() && query.popularity == 1 && !query.include_known;
   const auto ranker = [&](std::span<const Id> asked, Index count) {
     std::vector<Ranking> best =

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "analysis/calibration.hpp"
+#include "graph/verdicts.hpp"
 #include "graphkeel/model.hpp"
 #include "model/probability/link_rate.hpp"
 #include "train/predictor.hpp"
@@ -25,6 +26,7 @@ struct ModelData {
   LinkRate link_rate;                              // empty if no link was held back
   std::shared_ptr<const LabelStage> label_stage;   // null if the labels have no second stage
   std::shared_ptr<const RelationStage> relations;  // null unless keel has several to tell apart
+  Verdicts verdicts;  // that the fit was given; the graph lacks the rejected links
   std::string record;                              // JSON, described in docs/model-file.md
 
   std::shared_ptr<const FittedPredictor> predictor;

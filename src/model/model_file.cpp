@@ -14,6 +14,8 @@
 namespace graphkeel {
 namespace {
 
+constexpr const char* kVerdicts = "verdicts/";
+
 const std::string& metadata_entry(const TensorFile& file, const std::string& key) {
   const auto found = file.metadata.find(key);
   if (found == file.metadata.end()) fail("Its metadata has no '{}'.", key);
@@ -45,9 +47,10 @@ ModelData model_from(TensorFile file) {
     model.relations = std::make_shared<const RelationStage>(
         model.graph, std::make_shared<const RelationParts>(saved, *model.graph));
   }
+  model.verdicts = Verdicts::from(file.tensors.under(kVerdicts), *model.graph);
   model.tensors = file.tensors;
   model.tensors.erase("calibration");
-  for (const char* prefix : {"graph/", kLinkRate, kLabelStage, kRelationStage})
+  for (const char* prefix : {"graph/", kLinkRate, kLabelStage, kRelationStage, kVerdicts})
     model.tensors.erase_under(prefix);
   model.predictor = find_method(model.method).open(model.graph, model.tensors);
   return model;
@@ -66,6 +69,7 @@ void write_model_file(const Model& model, const std::filesystem::path& path) {
   file.tensors.merge(data.link_rate.tensors(), kLinkRate);
   if (data.label_stage) file.tensors.merge(data.label_stage->tensors(), kLabelStage);
   if (data.relations) file.tensors.merge(data.relations->parts().tensors(), kRelationStage);
+  file.tensors.merge(data.verdicts.tensors(), kVerdicts);
   write_tensor_file(file, path);
 }
 

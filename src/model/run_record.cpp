@@ -106,6 +106,11 @@ std::string summary_of(const Json& record) {
                   record.at("summary").get<std::string>(), options.at("method").get<std::string>(),
                   options.at("dim").get<Index>(), counted(record.at("epochs"), "epoch"),
                   options.at("seed").get<Index>());
+  if (record.contains("review")) {
+    text += fmt::format("Verdicts confirmed {} and left out {} as false.\n",
+                        counted(record.at("review").at("true"), "link"),
+                        with_commas(record.at("review").at("false")));
+  }
   if (record.contains("best_epoch"))
     text += fmt::format("The model is that of the best epoch, {}.\n",
                         record.at("best_epoch").get<Index>());
@@ -197,6 +202,14 @@ std::string make_record(const GraphData& given, const Settings& settings,
     record["chosen"] = {{"option", choice.option}, {"value", choice.value}};
   for (const auto& [value, score] : choice.scores) record["chosen"]["scores"][value] = score;
   return record.dump();
+}
+
+std::string with_review(const std::string& record, const std::string& file,
+                        const Verdicts& verdicts) {
+  Json all = Json::parse(record);
+  all["review"] = {
+      {"file", file}, {"true", verdicts.confirmed.size()}, {"false", verdicts.rejected.size()}};
+  return all.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 void check_record(const std::string& record) {

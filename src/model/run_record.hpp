@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/settings.hpp"
+#include "graph/verdicts.hpp"
 #include "train/training.hpp"
 
 namespace graphkeel {
@@ -21,5 +22,9 @@ std::string make_record(const GraphData& given, const Settings& settings,
 
 /// Throws InputError unless `record` has all that is read from it.
 void check_record(const std::string& record);
+
+/// `record`, for a fit that was given these verdicts.
+std::string with_review(const std::string& record, const std::string& file,
+                        const Verdicts& verdicts);
 
 }  // namespace graphkeel

@@ -55,8 +55,7 @@ class TripleAnswers {
       }
     }
     const std::vector<float> scores = predictor_->scores(whole, rule_.popularity, model_.context);
-    const std::vector<Ranking> lists = predictor_->search(
-        open, query_.top > 0 ? query_.top : kUsualAnswers, rule_, model_.context);
+    const std::vector<Ranking> lists = search(open, query_.top > 0 ? query_.top : kUsualAnswers);
     auto score = scores.begin();
     auto list = lists.begin();
     std::vector<ScoredTriple> answers;
@@ -78,7 +77,7 @@ class TripleAnswers {
   std::vector<ScoredTriple> of_each_node(std::vector<LinkQuestion> asked, Index count,
                                          Index max_questions) const {
     asked = likeliest_of_each_node(std::move(asked), max_questions);
-    const std::vector<Ranking> lists = predictor_->search(asked, count, rule_, model_.context);
+    const std::vector<Ranking> lists = search(asked, count);
     std::vector<ScoredTriple> answers;
     for (std::size_t q = 0; q < asked.size();) {
       const auto first = std::ssize(answers);
@@ -104,7 +103,7 @@ class TripleAnswers {
       asked = std::move(kept);
     }
     const auto ranker = [&](std::span<const Id> positions, Index each) {
-      return predictor_->search(picked(asked, positions), each, rule_, model_.context);
+      return search(picked(asked, positions), each);
     };
     std::vector<ScoredTriple> answers;
     std::set<Triple> listed;
@@ -154,6 +153,22 @@ class TripleAnswers {
   }
 
  private:
+  /// Without the links that the fit left out as false.
+  std::vector<Ranking> search(std::span<const LinkQuestion> asked, Index count) const {
+    if (model_.verdicts.rejected.empty() || query_.include_known)
+      return predictor_->search(asked, count, rule_, model_.context);
+    const AnswerLists rejected(graph_, model_.verdicts.rejected);
+    Index spare = 0;
+    for (const LinkQuestion each : asked) spare = std::max(spare, std::ssize(rejected.answers(each)));
+    count = std::min<Index>(count, graph_.size());
+    std::vector<Ranking> lists = predictor_->search(asked, count + spare, rule_, model_.context);
+    for (std::size_t q = 0; q < asked.size(); ++q) {
+      std::erase_if(lists[q], [&](Scored found) { return rejected.has(asked[q], found.id); });
+      lists[q].resize(std::min(std::ssize(lists[q]), count));
+    }
+    return lists;
+  }
+
   std::vector<LinkQuestion> likeliest_of_each_node(std::vector<LinkQuestion> asked,
                                                    Index max_questions) const {
     constexpr Index kFewest = 2;

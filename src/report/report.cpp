@@ -9,6 +9,7 @@
 #include "graph/pair_view.hpp"
 #include "model/label_answers.hpp"
 #include "model/link_answers.hpp"
+#include "model/link_trust.hpp"
 #include "model/triple_answers.hpp"
 #include "report/figure.hpp"
 #include "report/label_findings.hpp"
@@ -131,10 +132,12 @@ class MappedModel {
   }
 
   std::optional<std::vector<float>> link_trust() const {
-    const auto* auditor = data_.predictor->as<LinkAuditor>();
-    if (auditor == nullptr) return std::nullopt;
-    const std::vector<float> trust = auditor->audit(data_.context).trust;
-    return graph_.heterogeneous() ? picked(trust, pair_places(graph_)) : trust;
+    if (data_.predictor->as<LinkAuditor>() == nullptr) return std::nullopt;
+    std::vector<float> trust = plain_audit(data_, graph_.link_rows()).trust;
+    for (const Triple link : data_.verdicts.confirmed) {
+      for (Id row : rows_of(graph_, link)) trust[row] = 1;
+    }
+    return trust;
   }
 
   /// The colourings that the model allows, starting with the one that was asked for.

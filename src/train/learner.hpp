@@ -39,6 +39,9 @@ class Learner {
   virtual void use(GraphPtr graph) = 0;
   /// Starts from an earlier model's parameters, matched by id.
   virtual void start_from(const GraphData& old_graph, const Tensors& old_model) = 0;
+  /// For a method that audits: the trust in each row of its link table, or NaN where it is to be
+  /// learned.
+  virtual void fix_trust(std::span<const float> /*of_rows*/) {}
 
   /// Rounds and epochs count from 1.
   virtual void prepare(Index /*round*/) {}

@@ -18,9 +18,12 @@ struct LinkAudit {
   std::vector<float> trust;       // in (0, 1)
   std::vector<float> affinity;    // in (0, 1): the trust if both ends were averagely popular
   std::vector<float> popularity;  // what the ends' popularity adds to the log odds
+  std::vector<std::vector<float>> features = {};  // pair features that a review learns from
 
   LinkAudit at(std::span<const Id> places) const {
-    return {picked(trust, places), picked(affinity, places), picked(popularity, places)};
+    LinkAudit chosen{picked(trust, places), picked(affinity, places), picked(popularity, places)};
+    for (const auto& values : features) chosen.features.push_back(picked(values, places));
+    return chosen;
   }
 };
 

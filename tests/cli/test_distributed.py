@@ -67,6 +67,16 @@ def test_a_graph_of_links_alone_matches_too(graphkeel, planted, tmp_path):
     assert_same_embeddings(tmp_path / "1", tmp_path / "3")
 
 
+def test_a_fit_with_verdicts_matches_too(graphkeel, planted, tmp_path):
+    links = [line.split(",")[:2] for line in (planted / "edges.csv").read_text().split()[1:61]]
+    verdicts = tmp_path / "verdicts.csv"
+    verdicts.write_text("".join(f"{a},{b},{k % 4 > 0}\n" for k, (a, b) in enumerate(links)))
+    fit = ["fit", planted / "edges.csv", "--dim", 32, "--epochs", 20, "--reviewed", verdicts]
+    graphkeel(*fit, "-o", tmp_path / "1")
+    assert finish(start(graphkeel, 2, *fit, "-o", tmp_path / "2")).count("Learned from 60") == 1
+    assert_same_embeddings(tmp_path / "1", tmp_path / "2")
+
+
 def test_a_killed_rank_ends_the_job_and_other_ranks_resume_it(graphkeel, inputs, tmp_path):
     fit = ["fit", *inputs, "--dim", 32, "--epochs", 150, "--rate", 0.002]
     folder = tmp_path / "ranks"

@@ -70,6 +70,7 @@ void ask_everything(const Model& model) {
   for (Subject subject : {Subject::links, Subject::nodes, Subject::labels}) {
     attempt([&] { model.audit({subject}); });
   }
+  attempt([&] { model.audit({.ask = 3}); });
   static const NewNodes newcomer = {scratch_file("new.csv", "node,size,team\nnew,2,red\n"),
                                     scratch_file("new_links.csv", "source,target\nnew,1\n")};
   attempt([&] { model.with_new_nodes(newcomer).predict_links({.top = 2}); });

@@ -2,13 +2,14 @@
 
 const ROWS_AT_FIRST = 6;
 
-function findingsCard(name, title, note, columns) {
+function findingsCard(name, title, note, columns, footer = null) {
   const rows = data.findings[name];
   if (!rows) return null;
   return html("div", { id: name.replace("_", "-"), class: "card" },
     html("h3", {}, title),
     html("p", { class: "soft small" }, note),
-    rows.length > 0 ? table(columns, rows, ROWS_AT_FIRST) : "There are none.");
+    rows.length > 0 ? table(columns, rows, ROWS_AT_FIRST) : "There are none.",
+    footer);
 }
 
 const numberColumn = (title, key, text = chance) => ({ title, numeric: true, cell: (row) => text(row[key]) });
@@ -36,7 +37,8 @@ setChildren(byId("findings"),
     (data.measured_probabilities ? "" : " It is rough, as this model did not measure it on held-back links."),
     pairColumns("Probability")),
   findingsCard("suspect_links", "Suspect links",
-    "Links that the rest of the graph supports least.", pairColumns("Trust")),
+    "Links that the rest of the graph supports least. Say which are true and which false to get a better list.",
+    [...pairColumns("Trust"), { title: "Verdict", cell: verdictButtons }], reviewBar()),
   findingsCard("doubtful_labels", "Labels that the model disagrees with",
     "Nodes whose links and attributes point to another label than the one given.",
     [{ title: "Node", cell: labelCell }, numberColumn("Probability", "probability")]),

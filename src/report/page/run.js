@@ -122,7 +122,8 @@ function fitCommand() {
   const files = schema ? [schema.name] : run.reading.inputs.map(({ role, name }) => (role === "links" ? [name] : [`--${role}`, name]));
   const changed = Object.entries(run.options).filter(([name, value]) => value !== run.defaults[name]);
   const reading = Object.entries(run.reading.options ?? {}).filter(([name]) => !schema || !["time", "lists"].includes(name));
-  const flags = [...reading, ...changed].map(flagWords);
+  const review = run.review ? [["reviewed", run.review.file || "verdicts.csv"]] : [];
+  const flags = [...reading, ...review, ...changed].map(flagWords);
   return ["graphkeel", "fit", files, flags, "-o", "again"].flat(2).map(shellWord).join(" ");
 }
 

@@ -30,6 +30,17 @@ void match_ranks(std::vector<float>& values, const std::vector<bool>& untrained)
     values[others[k]] = trained[(2 * k + 1) * trained.size() / (2 * others.size())];
 }
 
+/// The places among `used` of the features that a review cannot get from the links alone. None
+/// reads the embedding, which knows the links that it was trained on.
+std::vector<Index> kept_for_review(std::span<const Id> used) {
+  std::vector<Index> places;
+  for (const char* name : {"own_attributes", "own_vectors", "spread_attributes", "three_hop"}) {
+    const auto found = std::ranges::find(used, find_pair_feature(name));
+    if (found != used.end()) places.push_back(found - used.begin());
+  }
+  return places;
+}
+
 }  // namespace
 
 LinkAudit audit_links(const GraphData& graph, const KeelModel& model, PairWeights scorer,
@@ -37,47 +48,51 @@ LinkAudit audit_links(const GraphData& graph, const KeelModel& model, PairWeight
   for (Id feature : scorer.used()) {
     if (pair_feature_table()[feature].needs == Needs::links_missing_at_random) scorer[feature] = 0;
   }
-  constexpr Index kFolds = 10;
+  const std::vector<Id> used = scorer.used();
+  const std::vector<Index> kept = kept_for_review(used);
   const std::vector<Id> rows = graph.link_rows();
   const Index m = std::ssize(rows);
+  // Each fold costs a pass of the encoder. A large graph with many links a node can spare more.
+  const Index folds = m >= std::max<Index>(50'000, 5 * Index{graph.size()}) ? 5 : 10;
   Random random(0, "audit");
   std::vector<Id> order = all_ids(m);
   random.shuffle(order);
   const std::vector<float> weights = model.link_weights(graph);
 
+  LinkAudit audit;
+  audit.features.assign(kept.size(), std::vector<float>(m));
   std::vector<float> scores(m);
   std::vector<float> popularity(m);
   std::vector<float> random_scores;
   const std::vector<Pair> non_links = draw_non_links(graph, std::min<Index>(m, 5000), random);
-  for (Index fold = 0; fold < std::min(kFolds, m); ++fold) {
+  for (Index fold = 0; fold < std::min(folds, m); ++fold) {
     context.stop_if_cancelled();
     std::vector<float> rest = weights;
     std::vector<Pair> pairs;
-    for (Index k = fold; k < m; k += kFolds) {
+    for (Index k = fold; k < m; k += folds) {
       rest[rows[order[k]]] = 0;
       pairs.push_back(graph.links.ends[rows[order[k]]]);
     }
     const Index hidden = std::ssize(pairs);
-    for (Index k = fold; k < std::ssize(non_links); k += kFolds) pairs.push_back(non_links[k]);
+    for (Index k = fold; k < std::ssize(non_links); k += folds) pairs.push_back(non_links[k]);
 
     const KeelModel::Encoding encoding = model.encode(graph, rest, context);
     const PairFeatures features =
         model.pair_features(graph, rest, {encoding.unit, encoding.popularity}, context);
-    const std::vector<Id> used = scorer.used();
     const Matrix values = features.of(pairs, used, context);
     const PairMix whole = features.mix(scorer);
     const PairMix levelled = features.mix(scorer, 0);
     for (Index p = 0; p < hidden; ++p) {
-      const Id link = order[fold + p * kFolds];
+      const Id link = order[fold + p * folds];
       scores[link] = whole(values.row(p), used);
       popularity[link] = scores[link] - levelled(values.row(p), used);
+      for (std::size_t k = 0; k < kept.size(); ++k) audit.features[k][link] = values(p, kept[k]);
     }
     for (Index p = hidden; p < values.rows(); ++p)
       random_scores.push_back(whole(values.row(p), used));
   }
 
   const Calibration odds = Calibration::fit(picked(scores, order), random_scores);
-  LinkAudit audit;
   for (Index link = 0; link < m; ++link) {
     const float bonus = odds.slope * popularity[link];
     const float affinity = odds.slope * scores[link] + odds.intercept - bonus;

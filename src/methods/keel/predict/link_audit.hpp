@@ -5,7 +5,7 @@
 
 namespace graphkeel {
 
-/// Scores every link as if it were missing: a tenth of them at a time, on the graph without them.
+/// Scores every link as if it were missing: a fold of them at a time, on the graph without them.
 LinkAudit audit_links(const GraphData& graph, const KeelModel& model, PairWeights scorer,
                       const Context& context);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/metrics.hpp"
 #include "core/errors.hpp"
@@ -55,6 +56,7 @@ class KeelLearner final : public Learner {
     graph_ = std::move(graph);
     network_ = std::make_unique<Network>(backend_, parameters_, config_, *graph_, inputs_, order_);
     network_->set_link_state(links);
+    network_->fix_trust(fixed_trust_);
     network_->set_pseudo_labels(pseudo_labels_);
   }
 
@@ -74,6 +76,11 @@ class KeelLearner final : public Learner {
     matches[Axis::nodes] = {std::move(rows), std::ssize(old_table)};
     warm_start(parameters_, old_model, matches);
     inherit_scorers(old_graph, old_model);
+  }
+
+  void fix_trust(std::span<const float> of_rows) override {
+    fixed_trust_.assign(of_rows.begin(), of_rows.end());
+    network_->fix_trust(fixed_trust_);
   }
 
   Scores run_epoch(Index epoch) override {
@@ -139,6 +146,9 @@ class KeelLearner final : public Learner {
     LinkState links = network_->link_state();
     std::ranges::transform(links.score_sum, links.score_mass, links.score_sum.begin(),
                            [](float sum, float mass) { return mass > 0 ? sum / mass : 0; });
+    for (std::size_t row = 0; row < fixed_trust_.size(); ++row) {
+      if (!std::isnan(fixed_trust_[row])) links.trust[row] = fixed_trust_[row];  // if held back too
+    }
     tensors.set("running_score", std::move(links.score_sum));
     tensors.set("trust", std::move(links.trust));
     tensors.set("trained_nodes", std::vector{graph_->size()});
@@ -252,6 +262,7 @@ class KeelLearner final : public Learner {
   std::unique_ptr<Predictor> tuned_;
   LinkState set_aside_;  // the links' state while there is no network
   Tensors fitted_;       // the few weights that are fitted to held-back data
+  std::vector<float> fixed_trust_;
   std::vector<Id> pseudo_labels_ = std::vector<Id>(graph_->size(), kNone);
   float confidence_ = 0;
   Index epoch_ = 0;

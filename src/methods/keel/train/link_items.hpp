@@ -108,6 +108,7 @@ struct UpdateTrust {
   const float* cosines;
   float* score_sum;  // with score_mass, an exponential mean without the bias of its start
   float* score_mass;
+  const std::uint8_t* is_fixed;  // by a review
   float* trust;
 
   GK_HOST_DEVICE ItemSums operator()(Index link) const {
@@ -121,7 +122,7 @@ struct UpdateTrust {
     const float now = score(pair, cosines[link]) - (a + fabsf(a) + b + fabsf(b)) / 4;
     score_sum[link] = 0.9F * score_sum[link] + 0.1F * now;
     score_mass[link] = 0.9F * score_mass[link] + 0.1F;
-    if (apply) trust[link] = 1e-3F + 0.999F * sigmoid(score_sum[link] / score_mass[link]);
+    if (apply && is_fixed[link] == 0) trust[link] = 1e-3F + 0.999F * sigmoid(score_sum[link] / score_mass[link]);
     return {};
   }
 };

@@ -11,6 +11,10 @@
 namespace graphkeel {
 namespace {
 
+float mean_of(std::span<const float> values) {
+  return static_cast<float>(std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size()));
+}
+
 Index source_count(const LocalGraph& graph) { return std::ranges::count(graph.sides, 0); }
 
 Index negative_count(const LocalGraph& graph, Index wanted) {
@@ -44,16 +48,16 @@ LinkTask::LinkTask(Backend& backend, Parameters& parameters, const KeelConfig& c
       config_(config),
       link_count_(std::ssize(graph.links)),
       random_count_(std::lround(std::ceil(config.link_mask * static_cast<float>(link_count_)))),
-      mean_strength_(
-          static_cast<float>(std::accumulate(graph.strengths.begin(), graph.strengths.end(), 0.0) /
-                             static_cast<double>(link_count_))),
+      mean_strength_(mean_of(graph.strengths)),
       pool_(backend, sources_then_targets(graph.size(), graph.sides)),
       pools_{pool_.data(), graph.size(), source_count(graph)},
       side_(backend, graph.sides),
       links_(backend, graph.links),
       strength_(backend, graph.strengths),
+      loss_weights_(backend, graph.strengths),
       message_weights_(backend, std::vector<float>(link_count_ + 1, 1)),
       trust_(backend, std::vector<float>(link_count_, 1)),
+      is_fixed_(backend, std::vector<std::uint8_t>(link_count_)),
       score_sum_(backend, link_count_),
       score_mass_(backend, link_count_),
       popularity_sum_(backend, 1),
@@ -112,7 +116,7 @@ void LinkTask::add_loss(const Encoded& encoded, const TaskStep& step, TaskTotals
     return PairGrads{d_cosines_.data() + first, d_first_.data() + first, d_second_.data() + first};
   };
   HiddenLinkLoss hidden{gamma,           each / mean_strength_, score(encoded), pairs_.data(),
-                        cosines_.data(), strength_.data(),      grads_from(0)};
+                        cosines_.data(), loss_weights_.data(), grads_from(0)};
   backend_.for_items(link_count_, hidden, sums);
   backend_.for_items(random_count_,
                      RandomPairLoss{gamma, each, score(encoded), random_pairs,
@@ -179,7 +183,23 @@ void LinkTask::update_trust(const Encoded& encoded, bool apply) {
   backend_.for_items(
       link_count_,
       UpdateTrust{score(encoded), popularity_sum_.data(), pools_.count, apply, pairs_.data(),
-                  cosines_.data(), score_sum_.data(), score_mass_.data(), trust_.data()});
+                  cosines_.data(), score_sum_.data(), score_mass_.data(), is_fixed_.data(), trust_.data()});
+}
+
+void LinkTask::fix_trust(std::span<const float> given) {
+  std::vector<float> trust = trust_.download();
+  std::vector<float> weights = strength_.download();
+  std::vector<std::uint8_t> is_fixed(link_count_);
+  for (Index link = 0; link < link_count_; ++link) {
+    if (std::isnan(given[link])) continue;
+    trust[link] = given[link];
+    weights[link] *= given[link];
+    is_fixed[link] = 1;
+  }
+  trust_.upload(trust);
+  is_fixed_.upload(is_fixed);
+  loss_weights_.upload(weights);
+  mean_strength_ = mean_of(weights);
 }
 
 LinkState LinkTask::state() const {

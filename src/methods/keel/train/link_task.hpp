@@ -32,6 +32,9 @@ class LinkTask final : public Task {
 
   /// After add_loss. Until `apply`, scores are gathered but every trust stays 1.
   void update_trust(const Encoded& encoded, bool apply);
+  /// Keeps the trust in each link at the given value, unless that is NaN. Unlike learned trust, it
+  /// also weighs the link in the loss, as it cannot feed on itself.
+  void fix_trust(std::span<const float> given);
 
   LinkState state() const;
   void restore(const LinkState& state);
@@ -54,8 +57,10 @@ class LinkTask final : public Task {
 
   Buffer<Pair> links_;
   Buffer<float> strength_;
+  Buffer<float> loss_weights_;
   Buffer<float> message_weights_;
   Buffer<float> trust_;
+  Buffer<std::uint8_t> is_fixed_;
   Buffer<float> score_sum_;
   Buffer<float> score_mass_;
   Buffer<float> popularity_sum_;

@@ -143,6 +143,10 @@ void Network::set_link_state(const LinkState& state) {
                   picked(state.score_mass, link_rows_)});
 }
 
+void Network::fix_trust(std::span<const float> of_rows) {
+  if (!of_rows.empty()) links_.fix_trust(picked(of_rows, link_rows_));
+}
+
 void Network::set_pseudo_labels(std::span<const Id> pseudo_labels) {
   if (labels_) labels_->set_pseudo_labels(picked(pseudo_labels, order_));
 }

@@ -36,6 +36,8 @@ class Network {
   /// For every row of the link table; the hidden ones are untrained.
   LinkState link_state() const;
   void set_link_state(const LinkState& state);
+  /// As Learner::fix_trust; empty fixes nothing.
+  void fix_trust(std::span<const float> of_rows);
 
   void set_pseudo_labels(std::span<const Id> pseudo_labels);
 

@@ -1,0 +1,117 @@
+#include "model/reviewed_fit.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "graph/pair_view.hpp"
+#include "io/graph/read_verdicts.hpp"
+#include "methods/registry.hpp"
+#include "model/fit_limits.hpp"
+#include "model/link_trust.hpp"
+#include "model/run_record.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// For each pair that `rest` keeps, the trust in its most trusted link; NaN where nothing is known.
+std::vector<float> trust_by_pair(const GraphData& rest, std::span<const Triple> links,
+                                 std::span<const float> trust) {
+  const std::vector<Id> places = pair_places(rest);
+  std::vector<float> of_pair(places.back() + 1, NAN);
+  for (std::size_t k = 0; k < links.size(); ++k) {
+    const std::vector<Id> rows = rows_of(rest, links[k]);
+    if (!rows.empty()) of_pair[places[rows[0]]] = std::fmax(of_pair[places[rows[0]]], trust[k]);
+  }
+  return of_pair;
+}
+
+std::vector<float> learn_trust(const GraphPtr& graph, const GraphData& rest,
+                               const Settings& settings, const Verdicts& verdicts,
+                               Communicator& comm, const Context& context) {
+  constexpr float kLeastTrust = 1e-3F;  // as in training: a link of weight 0 would be absent
+  context.note("Fitting once with all the links, to learn from the verdicts.");
+  FitPlan plan{.record = false, .rerank = false, .labels = false};
+  plan.training.comm = &comm;
+  ModelData pilot = fit_model(graph, settings, plan, context);
+  std::vector<float> of_pair;
+  if (comm.is_root()) {
+    pilot.context = context;
+    const LinkTrust learned(pilot, verdicts);
+    std::vector<Triple> links;
+    for (Id row : learned.rows()) links.push_back(triple_at(*pilot.graph, row));
+    of_pair = trust_by_pair(rest, links, learned.audit().trust);
+    for (float& trust : of_pair) trust = std::max(trust, kLeastTrust);
+  }
+  comm.broadcast_values(of_pair);
+  return of_pair;
+}
+
+}  // namespace
+
+const OptionSpecs& review_options() {
+  static const OptionSpecs specs = {
+      {"reviewed", "",
+       "Verdicts on links, as `audit` takes them: false links are left out, true ones are trusted, "
+       "and the rest are weighed by what the verdicts teach"}};
+  return specs;
+}
+
+std::optional<Source> take_reviewed(Options& options) {
+  const Settings asked(take_options(options, review_options()), review_options());
+  if (asked.text("reviewed").empty()) return std::nullopt;
+  return std::filesystem::path(asked.text("reviewed"));
+}
+
+std::optional<Review> read_review(const std::optional<Source>& reviewed, const GraphData& graph,
+                                  const Context& context) {
+  if (!reviewed) return std::nullopt;
+  const auto* path = std::get_if<std::filesystem::path>(&*reviewed);
+  return Review{path != nullptr ? path->string() : "", read_verdicts(*reviewed, graph, {}, context)};
+}
+
+ModelData fit_reviewed(const GraphPtr& graph, const Settings& settings,
+                       const std::optional<Review>& review, FitPlan plan, const Context& context) {
+  if (!review) return fit_model(graph, settings, std::move(plan), context);
+  const Stopwatch clock;
+  const Verdicts& verdicts = review->verdicts;
+  const auto rest = std::make_shared<const GraphData>(without_links(*graph, verdicts.rejected));
+  if (rest->links.empty()) fail("Every link is judged false, so there is nothing to fit.");
+  Communicator& comm = *plan.training.comm;
+  if (!check_fit(*rest, settings, comm.size()).audits) {
+    context.note(fmt::format("{} weighs no link by trust, so it only leaves the false ones out.",
+                             settings.text("method")));
+  } else if (LinkReview::can_learn_from(verdicts)) {
+    plan.link_trust = learn_trust(graph, *rest, settings, verdicts, comm, context);
+  } else {
+    context.note(LinkReview::why_not_learned(verdicts));
+    plan.link_trust =
+        trust_by_pair(*rest, verdicts.confirmed, std::vector<float>(verdicts.confirmed.size(), 1));
+  }
+  const double review_seconds = clock.seconds();
+  ModelData model = fit_model(rest, settings, std::move(plan), context);
+  if (!comm.is_root()) return model;
+  model.verdicts = verdicts;
+  model.record = with_review(model.record, review->name, verdicts);
+  model.timings["review"] = review_seconds;
+  model.timings["fit"] += review_seconds;
+  return model;
+}
+
+Model fit(const Graph& graph, const std::optional<Source>& reviewed, const Options& options,
+          const Monitor& monitor) {
+  const Context context(static_cast<int>(fit_settings(options).integer("threads")), monitor);
+  const Interruptible interruptible(context);
+  const GraphPtr& data = GraphAccess::data(graph);
+  const std::optional<Review> review = read_review(reviewed, *data, context);
+  const Settings settings = settings_within_memory(*data, options, 1, context);
+  return ModelAccess::wrap(fit_reviewed(data, settings, review, {}, context));
+}
+
+Model fit(const Graph& graph, const Options& options, const Monitor& monitor) {
+  Options rest = options;
+  const std::optional<Source> reviewed = take_reviewed(rest);
+  return fit(graph, reviewed, rest, monitor);
+}
+
+}  // namespace graphkeel
