@@ -100,7 +100,9 @@ def with_links(data: Data, true: np.ndarray, false: np.ndarray) -> Data:
 def link_scores(data: Data, kind: str, seed: int) -> Scores:
     random = np.random.default_rng(seed)
     if kind != "distrust":
-        data = with_links(data, data.links, unlinked_pairs(data, len(data.links) // 5, kind, random))
+        data = with_links(
+            data, data.links, unlinked_pairs(data, len(data.links) // 5, kind, random)
+        )
     model = data.fit(seed)
     plain = model.audit()
 

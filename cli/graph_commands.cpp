@@ -122,8 +122,7 @@ void run_fit(const Call& call) {
   const Options options = call.options(joined(options_of_every_method(), own_specs));
   // A mistyped option should not wait for a large graph to load.
   const std::optional<std::string> method = call.text("method");
-  const Settings checked(options,
-                         joined(method ? fit_options(*method) : fit_options(), own_specs));
+  const Settings checked(options, joined(method ? fit_options(*method) : fit_options(), own_specs));
 
   const bool is_root = !checked.flag("distributed") || mpi_world().is_root();
   Call own = call;

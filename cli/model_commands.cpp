@@ -37,7 +37,8 @@ const OptionSpec kIncoming = {"incoming", false,
                               "With direction: a node's best sources, not its best targets"};
 const OptionSpec kRelation = {"relation", "", "Only links of this relation"};
 const OptionSpec kType = {"type", "", "Nodes of this type, or `any`. Default: the node's own"};
-const OptionSpec kAsk = {"ask", Index{0}, "List the N links whose verdicts would teach the most, to be filled in", 1};
+const OptionSpec kAsk = {
+    "ask", Index{0}, "List the N links whose verdicts would teach the most, to be filled in", 1};
 const OptionSpec kClusters = {"clusters", Index{0}, "The number of clusters", 1};
 const OptionSpec kSeed = {"seed", Index{0}, "Seed of the starting points", 0};
 
@@ -125,9 +126,11 @@ void run_audit(const Call& call) {
   const Settings flags = call.settings({kTop, kExplain, kAsk});
   AuditQuery query = {links, flags.integer("top"), flags.flag("explain"), call.file("reviewed"),
                       flags.integer("ask")};
-  if (std::error_code unknown; query.reviewed && call.text("output") &&
+  if (std::error_code unknown;
+      query.reviewed && call.text("output") &&
       std::filesystem::equivalent(*call.text("reviewed"), *call.text("output"), unknown))
-    fail<UsageError>("-o would replace the verdicts in {}. Choose another file.", *call.text("output"));
+    fail<UsageError>("-o would replace the verdicts in {}. Choose another file.",
+                     *call.text("output"));
   if (call.text("nodes")) query.subject = nodes;
   if (call.text("labels")) query.subject = labels;
   call.write(open_model(call).audit(query));
@@ -242,7 +245,7 @@ std::vector<Command> model_commands() {
              kAsk}},
            table},
           {"audit out --top 20 --explain", "audit out --nodes --top 10", "audit out --labels",
- "audit out --ask 50 -o verdicts.csv", "audit out --reviewed verdicts.csv --top 20"},
+           "audit out --ask 50 -o verdicts.csv", "audit out --reviewed verdicts.csv --top 20"},
           run_audit),
       model_command("similar", "Find the nodes most like a node: node,similarity",
                     {{"Query",

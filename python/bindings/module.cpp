@@ -171,11 +171,14 @@ void bind_questions(nb::class_<Model>& model) {
       .value("links", AuditQuery::Subject::links)
       .value("nodes", AuditQuery::Subject::nodes)
       .value("labels", AuditQuery::Subject::labels);
-  model.def("audit", [](const Model& self, nb::handle hooks, AuditQuery::Subject subject,
-                        std::int64_t top, bool explain, nb::handle reviewed, std::int64_t ask) {
-    const AuditQuery query = {subject, top, explain, to_source(reviewed), ask};
-    return answer(self, hooks, [&](const Model& asked) { return asked.audit(query); });
-  }, "hooks"_a, "subject"_a, "top"_a, "explain"_a, "reviewed"_a.none(), "ask"_a);
+  model.def(
+      "audit",
+      [](const Model& self, nb::handle hooks, AuditQuery::Subject subject, std::int64_t top,
+         bool explain, nb::handle reviewed, std::int64_t ask) {
+        const AuditQuery query = {subject, top, explain, to_source(reviewed), ask};
+        return answer(self, hooks, [&](const Model& asked) { return asked.audit(query); });
+      },
+      "hooks"_a, "subject"_a, "top"_a, "explain"_a, "reviewed"_a.none(), "ask"_a);
   model.def("cluster", [](const Model& self, nb::handle hooks, std::int64_t clusters,
                           std::int64_t seed) {
     return answer(self, hooks, [&](const Model& asked) { return asked.cluster(clusters, seed); });
@@ -205,17 +208,24 @@ void bind_model(nb::module_& module) {
       });
   bind_questions(model);
 
-  module.def("fit", [](const Graph& graph, nb::handle reviewed, const Options& options, nb::handle hooks) {
-    const std::optional<Source> verdicts = to_source(reviewed);
-    return Watcher(hooks).run([&](const Monitor& monitor) { return fit(graph, verdicts, options, monitor); });
-  }, "graph"_a, "reviewed"_a.none(), "options"_a, "hooks"_a);
-  module.def("fit_into",
-             [](const path& folder, const Graph& graph, nb::handle reviewed, const Options& options, nb::handle hooks) {
-               const std::optional<Source> verdicts = to_source(reviewed);
-               return Watcher(hooks).run([&](const Monitor& monitor) {
-                 return fit_into(folder, graph, verdicts, options, monitor);
-               });
-             }, "folder"_a, "graph"_a, "reviewed"_a.none(), "options"_a, "hooks"_a);
+  module.def(
+      "fit",
+      [](const Graph& graph, nb::handle reviewed, const Options& options, nb::handle hooks) {
+        const std::optional<Source> verdicts = to_source(reviewed);
+        return Watcher(hooks).run(
+            [&](const Monitor& monitor) { return fit(graph, verdicts, options, monitor); });
+      },
+      "graph"_a, "reviewed"_a.none(), "options"_a, "hooks"_a);
+  module.def(
+      "fit_into",
+      [](const path& folder, const Graph& graph, nb::handle reviewed, const Options& options,
+         nb::handle hooks) {
+        const std::optional<Source> verdicts = to_source(reviewed);
+        return Watcher(hooks).run([&](const Monitor& monitor) {
+          return fit_into(folder, graph, verdicts, options, monitor);
+        });
+      },
+      "folder"_a, "graph"_a, "reviewed"_a.none(), "options"_a, "hooks"_a);
   module.def("load", &load, WithoutGil());
 }
 

@@ -21,9 +21,9 @@ from ._schema import has_several_tables, read_tables
 class Graph:
     """A graph with its attributes and labels. It never changes.
 
-    Each input is a path in any format that the command reads, or a pandas, Arrow or Polars table or a dict of columns
-    laid out like the file, or one of the forms below. Tables are joined by id. Row i of a matrix
-    or array describes `nodes[i]`, or else the node i.
+    Each input is a path in any format that the command reads, or a pandas, Arrow or Polars table or
+    a dict of columns laid out like the file, or one of the forms below. Tables are joined by id.
+    Row i of a matrix or array describes `nodes[i]`, or else the node i.
 
     Args:
         links: Rows of (source, target) or (source, target, weight), or a SciPy adjacency matrix.

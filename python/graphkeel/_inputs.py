@@ -177,9 +177,9 @@ def is_matrix(frame: Any) -> bool:
     numbers = frame.shape[1] > 2 and all(dtype.kind in "biuf" for dtype in frame.dtypes)
     if not numbers or frame.index.nlevels > 1 or not frame.index.is_unique:
         return False
-    if frame.shape[0] == frame.shape[1] > 3 or frame.index.dtype.kind not in "iu":
-        if set(frame.index) == set(frame.columns):
-            return True
+    telling = frame.shape[0] == frame.shape[1] > 3 or frame.index.dtype.kind not in "iu"
+    if telling and set(frame.index) == set(frame.columns):
+        return True
     return bool(frame.index.name and frame.columns.name)
 
 
@@ -230,8 +230,9 @@ class Inputs:
         fitting = [ids for ids in (sources, targets, sources + targets) if len(ids) == count]
         if len(fitting) != 1:
             raise ValueError(
-                f"{role} has {count} rows, and the links are {len(sources)} by {len(targets)}. Pass "
-                "a row for each of both, the sources first, or a table with ids such as 'target:0'."
+                f"{role} has {count} rows, and the links are {len(sources)} by {len(targets)}. "
+                "Pass a row for each of both, the sources first, or a table with ids such as "
+                "'target:0'."
             )
         return object_array(fitting[0])
 

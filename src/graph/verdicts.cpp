@@ -50,7 +50,8 @@ Tensors Verdicts::tensors() const {
 }
 
 std::string Verdicts::tally() const {
-  return fmt::format("{} ({} false)", counted(size(), "verdict"), with_commas(std::ssize(rejected)));
+  return fmt::format("{} ({} false)", counted(size(), "verdict"),
+                     with_commas(std::ssize(rejected)));
 }
 
 Triple canonical(const GraphData& graph, Triple link) {

@@ -20,9 +20,11 @@ namespace {
 /// hops. Empty without such attributes.
 Matrix spread_components(const GraphData& graph, const Context& context) {
   constexpr Index kHops = 4;
-  const OwnColumns own(graph.attributes, context, {.components = graph.size() < kLargeGraph ? 192 : 64});
+  const OwnColumns own(graph.attributes, context,
+                       {.components = graph.size() < kLargeGraph ? 192 : 64});
   if (!own.has_wide()) return {};
-  const Matrix components = own.component_columns(own.wide_inputs(graph.attributes), context).values;
+  const Matrix components =
+      own.component_columns(own.wide_inputs(graph.attributes), context).values;
   const std::vector<float> ones((kHops + 1) * components.cols(), 1);
   Matrix spread(components.rows(), components.cols());
   Matrix spare(components.rows(), components.cols());

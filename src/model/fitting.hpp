@@ -16,7 +16,7 @@ struct FitPlan {
   /// False for a fit that was cut short while it hid what this one will.
   bool start_saw_held_data = true;
   std::vector<float> link_trust = {};  // for Learner::fix_trust, unless it is empty
-  TrainingPlan training;  // only its comm and its checkpoint fields are read
+  TrainingPlan training;               // only its comm and its checkpoint fields are read
 };
 
 /// Checks `options` against those of the method that they name.

@@ -32,7 +32,8 @@ LinkTrust::LinkTrust(const ModelData& model, std::optional<Verdicts> verdicts)
   if (LinkReview::can_learn_from(verdicts_)) {
     review_.emplace(*model.graph, audit_, verdicts_, model.context);
     ranking_ = review_->scores();
-    std::ranges::transform(ranking_, audit_.trust.begin(), [](float odds) { return sigmoid(odds); });
+    std::ranges::transform(ranking_, audit_.trust.begin(),
+                           [](float odds) { return sigmoid(odds); });
     const LinkReview::Quality quality = review_->quality();
     model.context.note(
         fmt::format("Learned from {}. On those, cross-validated AUC is {:.3f}; the plain audit's "

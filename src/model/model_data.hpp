@@ -26,8 +26,8 @@ struct ModelData {
   LinkRate link_rate;                              // empty if no link was held back
   std::shared_ptr<const LabelStage> label_stage;   // null if the labels have no second stage
   std::shared_ptr<const RelationStage> relations;  // null unless keel has several to tell apart
-  Verdicts verdicts;  // that the fit was given; the graph lacks the rejected links
-  std::string record;                              // JSON, described in docs/model-file.md
+  Verdicts verdicts;   // that the fit was given; the graph lacks the rejected links
+  std::string record;  // JSON, described in docs/model-file.md
 
   std::shared_ptr<const FittedPredictor> predictor;
   Id first_asked = 0;           // questions that name no node are about the nodes from here on

@@ -67,7 +67,8 @@ std::optional<Review> read_review(const std::optional<Source>& reviewed, const G
                                   const Context& context) {
   if (!reviewed) return std::nullopt;
   const auto* path = std::get_if<std::filesystem::path>(&*reviewed);
-  return Review{path != nullptr ? path->string() : "", read_verdicts(*reviewed, graph, {}, context)};
+  return Review{path != nullptr ? path->string() : "",
+                read_verdicts(*reviewed, graph, {}, context)};
 }
 
 ModelData fit_reviewed(const GraphPtr& graph, const Settings& settings,

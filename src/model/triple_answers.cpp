@@ -159,7 +159,8 @@ class TripleAnswers {
       return predictor_->search(asked, count, rule_, model_.context);
     const AnswerLists rejected(graph_, model_.verdicts.rejected);
     Index spare = 0;
-    for (const LinkQuestion each : asked) spare = std::max(spare, std::ssize(rejected.answers(each)));
+    for (const LinkQuestion each : asked)
+      spare = std::max(spare, std::ssize(rejected.answers(each)));
     count = std::min<Index>(count, graph_.size());
     std::vector<Ranking> lists = predictor_->search(asked, count + spare, rule_, model_.context);
     for (std::size_t q = 0; q < asked.size(); ++q) {

@@ -156,10 +156,11 @@ std::string model_page(const Model& model, const NodeMap& map, const MapAnswers&
   data["label_names"] = details.labels.list();
 
   // The details are most of the page and hold only numbers, so they join it as the text they are.
-  return assemble_page("model.html",
-                       {"dom.js", "chart.js", "run.js", "types.js", "labels.js", "map.js",
-                        "gestures.js", "search.js", "node_panel.js", "explorer.js", "review.js", "findings.js"},
-                       R"({"details":)" + details.json() + ',' + script_json(data).substr(1));
+  return assemble_page(
+      "model.html",
+      {"dom.js", "chart.js", "run.js", "types.js", "labels.js", "map.js", "gestures.js",
+       "search.js", "node_panel.js", "explorer.js", "review.js", "findings.js"},
+      R"({"details":)" + details.json() + ',' + script_json(data).substr(1));
 }
 
 }  // namespace graphkeel

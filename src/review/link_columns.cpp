@@ -186,15 +186,16 @@ std::vector<LinkColumn> neighbourhood_columns(const DistinctLinks& links, const 
   }
   const Csr trusted = adjacency(links.graph, of_rows);
   std::vector<Triangles> triangles(links.size());
-  context.for_each(links.size(), 1024,
-                   [&](Index link) { triangles[link] = triangles_of(links.ends[link], trust[link], trusted); });
+  context.for_each(links.size(), 1024, [&](Index link) {
+    triangles[link] = triangles_of(links.ends[link], trust[link], trusted);
+  });
 
   std::vector<LinkColumn> columns;
   // From a link's triangles, the other neighbours of its two ends, and the link. 0 without any.
   const auto add = [&](const auto& value_of) {
     columns.push_back(links.column([&](Id link) {
-      const auto [few, many] =
-          std::minmax(links.degrees[links.ends[link].first], links.degrees[links.ends[link].second]);
+      const auto [few, many] = std::minmax(links.degrees[links.ends[link].first],
+                                           links.degrees[links.ends[link].second]);
       const Triangles& own = triangles[link];
       return own.count == 0
                  ? 0
@@ -221,7 +222,8 @@ std::vector<LinkColumn> neighbourhood_columns(const DistinctLinks& links, const 
   const std::vector<float> closed =
       sums_at_nodes(links, links.column([&](Id link) { return triangles[link].count; }));
   const std::vector<float> log_degrees = sums_at_nodes(links, links.column([&](Id link) {
-    return std::log(links.degrees[links.ends[link].first]) + std::log(links.degrees[links.ends[link].second]);
+    return std::log(links.degrees[links.ends[link].first]) +
+           std::log(links.degrees[links.ends[link].second]);
   }));
   for (const auto end : {&Pair::first, &Pair::second}) {
     const auto add_of_end = [&](const auto& value_of) {
@@ -233,7 +235,8 @@ std::vector<LinkColumn> neighbourhood_columns(const DistinctLinks& links, const 
     add_of_end([](Id, float degree, Id) { return std::log(degree); });
     add_of_end([](Id, float degree, Id) { return degree == 1; });
     // The mean log degree of its neighbours.
-    add_of_end([&](Id node, float degree, Id) { return log_degrees[node] / degree - std::log(degree); });
+    add_of_end(
+        [&](Id node, float degree, Id) { return log_degrees[node] / degree - std::log(degree); });
     add_of_end([&](Id node, float degree, Id) {
       return closed[node] / std::max(degree * (degree - 1), 1.0F);
     });
@@ -251,8 +254,8 @@ std::vector<LinkColumn> record_columns(const DistinctLinks& links) {
     std::vector<double> sums(links.size());
     for_rows_of_links(links, [&](Id link, Id row) { sums[link] += graph.links.weight(row); });
     columns.push_back(links.column([&](Id link) { return sums[link] < 0; }));
-    columns.push_back(
-        links.column([&](Id link) { return sums[link] == 0 ? 0 : std::log(std::abs(sums[link])); }));
+    columns.push_back(links.column(
+        [&](Id link) { return sums[link] == 0 ? 0 : std::log(std::abs(sums[link])); }));
   }
   if (graph.timed()) add_time_columns(links, columns);
   if (std::ranges::any_of(graph.schema.relations, &Relation::directed))

@@ -171,8 +171,10 @@ LinkReview::LinkReview(const GraphData& graph, const LinkAudit& audit, const Ver
                        const Context& context)
     : context_(context) {
   const DistinctLinks links(graph);
-  for (Id link : link_numbers(graph, links.rows, verdicts.confirmed)) cases_.push_back({link, true});
-  for (Id link : link_numbers(graph, links.rows, verdicts.rejected)) cases_.push_back({link, false});
+  for (Id link : link_numbers(graph, links.rows, verdicts.confirmed))
+    cases_.push_back({link, true});
+  for (Id link : link_numbers(graph, links.rows, verdicts.rejected))
+    cases_.push_back({link, false});
   set_features(links, audit);
   set_groups(links);
 }

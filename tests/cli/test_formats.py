@@ -244,13 +244,21 @@ def test_a_pipe_that_unpacks_without_end_is_refused(graphkeel, name):
     assert "unpacks to over" in graphkeel("inspect", "-", input=data, status=1).stderr
 
 
-@pytest.mark.parametrize(("name", "read"), [("parquet", pd.read_parquet), ("feather", pd.read_feather)])
+@pytest.mark.parametrize(
+    ("name", "read"), [("parquet", pd.read_parquet), ("feather", pd.read_feather)]
+)
 def test_answers_are_written_for_arrow(graphkeel, fitted, tmp_path, name, read):
     for question in (["embed"], ["predict", "links"], ["cluster", "--clusters", 3]):
-        line = [*question[:2], fitted] if question[0] == "predict" else [question[0], fitted, *question[1:]]
+        line = (
+            [*question[:2], fitted]
+            if question[0] == "predict"
+            else [question[0], fitted, *question[1:]]
+        )
         text = graphkeel(*line).stdout
         graphkeel(*line, "-o", tmp_path / f"answer.{name}")
         table = read(tmp_path / f"answer.{name}")
         assert not pd.api.types.is_numeric_dtype(table.iloc[:, 0])
         assert pd.api.types.is_numeric_dtype(table.iloc[:, -1])
-        pd.testing.assert_frame_equal(table, pd.read_csv(io.StringIO(text), dtype=dict(table.dtypes)))
+        pd.testing.assert_frame_equal(
+            table, pd.read_csv(io.StringIO(text), dtype=dict(table.dtypes))
+        )

@@ -66,7 +66,10 @@ LINKS = {
         "Subject,Predicate,Object/oslo,in,norway/bergen,in,norway/oslo,near,bergen",
         (3, 3, "'oslo' -- 'norway'", None),
     ),
-    "SIF": ("p53,pp,mdm2/p53,pd,bax,p21/mdm2,pp,p21/atm,pp,p53/myc", (6, 5, "'p53' -- 'mdm2'", None)),
+    "SIF": (
+        "p53,pp,mdm2/p53,pd,bax,p21/mdm2,pp,p21/atm,pp,p53/myc",
+        (6, 5, "'p53' -- 'mdm2'", None),
+    ),
     "date first": (
         "day,caller,called/2025-01-07,x1,x2/2025-01-07,x2,x3/2025-01-09,x3,x1/2025-01-10,x4,x1",
         (4, 4, "'x1' -- 'x2'", None),

@@ -87,7 +87,9 @@ def two_hop(graphkeel, tmp_path_factory):
 
 
 def review(graphkeel, case, tmp_path, links, *flags):
-    return graphkeel("audit", case.model, "--reviewed", case.file(tmp_path / "v.csv", links), *flags)
+    return graphkeel(
+        "audit", case.model, "--reviewed", case.file(tmp_path / "v.csv", links), *flags
+    )
 
 
 def test_verdicts_teach_what_the_plain_audit_misses(graphkeel, two_hop, tmp_path):
@@ -131,7 +133,9 @@ def test_too_little_leaves_the_plain_audit(graphkeel, two_hop, tmp_path, kind):
 def test_rounds_of_questions_may_be_appended_to_one_file(graphkeel, two_hop, tmp_path):
     file, asked = tmp_path / "v.csv", []
     for round_ in range(4):
-        result = graphkeel("audit", two_hop.model, "--ask", 40, *["--reviewed", file] * (round_ > 0))
+        result = graphkeel(
+            "audit", two_hop.model, "--ask", 40, *["--reviewed", file] * (round_ > 0)
+        )
         assert result.header == "source,target,verdict"
         assert {row["verdict"] for row in result.rows} == {""}
         asked += map(link_of, result.rows)
@@ -154,10 +158,14 @@ def lines(pattern, yes="true", no="false", header="source,target,verdict\n"):
 
 SPELLINGS = {
     "no header": lines("{} {} {}\n", "1", "0", ""),
-    "Excel": lines("{};{};{}\r\n;;\r\n", "TRUE", "FALSE", "\ufeffMy review;;\r\nSource;Target;Verdict\r\n"),
+    "Excel": lines(
+        "{};{};{}\r\n;;\r\n", "TRUE", "FALSE", "\ufeffMy review;;\r\nSource;Target;Verdict\r\n"
+    ),
     "reversed ends": lines("{1}\t{0}\t{2}\n", "Yes", " no ", "source\ttarget\tverdict\n"),
     "other names": lines("{2},{0},{1},0.5\n", header="verdict,payer,receiver,trust\n"),
-    "pandas with gaps": lines("7,{0},{1},{2}\n8,n1,n2,\n", "1.0", "0.0", ",source,target,verdict\n"),
+    "pandas with gaps": lines(
+        "7,{0},{1},{2}\n8,n1,n2,\n", "1.0", "0.0", ",source,target,verdict\n"
+    ),
     "said twice": lines("{0},{1},{2}\n{1},{0},{2}\n"),
 }
 
@@ -179,7 +187,10 @@ def test_verdicts_as_people_save_them(graphkeel, two_hop, tmp_path, spelling):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("source,target,verdict\n{0},{1},true\nn1,n2,false", ["line 3", "no link from 'n1' to 'n2'"]),
+        (
+            "source,target,verdict\n{0},{1},true\nn1,n2,false",
+            ["line 3", "no link from 'n1' to 'n2'"],
+        ),
         ("source,target,verdict\n{0},{1},true\n\n{1},{0},no", ["line 4", "but true in line 2"]),
         ("source,target,verdict\n{0},nobody,true", ["line 2", "'nobody'"]),
         ("source,target,verdict\n{0},,true", ["line 2", "lacks an end"]),
@@ -204,7 +215,13 @@ def test_flags_that_do_not_go_together(graphkeel, two_hop, tmp_path):
 
 
 def rule_late(pairs):
-    return "source,target,time", [(*p, t) for t, p in enumerate(pairs)], pairs[-300:], "--time", "time"
+    return (
+        "source,target,time",
+        [(*p, t) for t, p in enumerate(pairs)],
+        pairs[-300:],
+        "--time",
+        "time",
+    )
 
 
 def rule_one_way(pairs):
@@ -226,7 +243,9 @@ def rule_weight(pairs):
 def test_time_direction_relation_and_weight_are_features(graphkeel, tmp_path, rule):
     header, rows, false, *flags = rule(community_pairs(1500))
     false = set(map(frozenset, false))
-    case = make_case(graphkeel, tmp_path, header, rows, lambda *x: frozenset(x) not in false, *flags)
+    case = make_case(
+        graphkeel, tmp_path, header, rows, lambda *x: frozenset(x) not in false, *flags
+    )
     links = case.some(150)
     assert case.auc(review(graphkeel, case, tmp_path, links).rows) > 0.95
 
@@ -243,7 +262,9 @@ def test_time_direction_relation_and_weight_are_features(graphkeel, tmp_path, ru
 def test_a_bad_account_s_other_links_become_suspect(graphkeel, tmp_path):
     bad = {f"n{k}" for k in range(0, 210, 7)}
     rows = community_pairs(6000)
-    case = make_case(graphkeel, tmp_path, "source,target", rows, lambda _, b: b not in bad, "--directed")
+    case = make_case(
+        graphkeel, tmp_path, "source,target", rows, lambda _, b: b not in bad, "--directed"
+    )
     links = case.some(1500)
     assert case.auc(review(graphkeel, case, tmp_path, links).rows) > 0.9
     nodes = review(graphkeel, case, tmp_path, links, "--nodes", "--top", 20).rows

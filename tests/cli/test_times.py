@@ -1,9 +1,6 @@
 """Directed links and events, as `inspect` shows them."""
 
-import json
-
 import numpy as np
-import pytest
 from scipy import io as scipy_io
 from scipy import sparse
 

@@ -19,14 +19,13 @@ CgroupLimits limits_with(const std::map<std::string, std::string>& files) {
 }
 
 TEST(Cgroups, TheTightestOfAGroupAndItsParentsCounts) {
-  const CgroupLimits limits =
-      limits_with({{"proc/self/cgroup", "0::/slurm/job/step\n"},
-                   {"sys/fs/cgroup/slurm/memory.max", "9000\n"},
-                   {"sys/fs/cgroup/slurm/job/memory.max", "4000\n"},
-                   {"sys/fs/cgroup/slurm/job/cpu.max", "250000 100000\n"},
-                   {"sys/fs/cgroup/slurm/job/step/memory.max", "max\n"},
-                   {"sys/fs/cgroup/slurm/job/step/cpu.max", "max 100000\n"},
-                   {"sys/fs/cgroup/slurm/other/memory.max", "10\n"}});
+  const CgroupLimits limits = limits_with({{"proc/self/cgroup", "0::/slurm/job/step\n"},
+                                           {"sys/fs/cgroup/slurm/memory.max", "9000\n"},
+                                           {"sys/fs/cgroup/slurm/job/memory.max", "4000\n"},
+                                           {"sys/fs/cgroup/slurm/job/cpu.max", "250000 100000\n"},
+                                           {"sys/fs/cgroup/slurm/job/step/memory.max", "max\n"},
+                                           {"sys/fs/cgroup/slurm/job/step/cpu.max", "max 100000\n"},
+                                           {"sys/fs/cgroup/slurm/other/memory.max", "10\n"}});
   EXPECT_EQ(limits.bytes, 4000);
   EXPECT_EQ(limits.cpus, 3);
 }

@@ -72,10 +72,11 @@ TEST_F(AttributeInput, VectorsInACell) {
 }
 
 TEST_F(AttributeInput, DatesAreDaysSince1970) {
-  for (const char* text :
-       {"node,on\na,1970-01-13\nb,1970-02-01 12:00\nc,\n", "node,on\na,13/01/1970\nb,1/2/1970 12:00\nc,\n",
-        "node;on\na;13.01.1970\nb;01.02.1970 12:00\nc;NaT\n"}) {
-    EXPECT_EQ(attributes_text(read({kLinksOfThree, text}, {{"strict", true}})), "a/on~12 b/on~31.5");
+  for (const char* text : {"node,on\na,1970-01-13\nb,1970-02-01 12:00\nc,\n",
+                           "node,on\na,13/01/1970\nb,1/2/1970 12:00\nc,\n",
+                           "node;on\na;13.01.1970\nb;01.02.1970 12:00\nc;NaT\n"}) {
+    EXPECT_EQ(attributes_text(read({kLinksOfThree, text}, {{"strict", true}})),
+              "a/on~12 b/on~31.5");
   }
   const InputTexts either = {"source,target\na,b\n", "node,on\na,02/01/1970\nb,03/01/1970\n"};
   EXPECT_THAT(refusal(either, {{"strict", true}}), HasSubstr("--date-order"));

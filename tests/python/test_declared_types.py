@@ -41,7 +41,10 @@ def test_a_categorical_stays_one_in_parquet(tmp_path):
 
 def test_vectors_called_feature_are_vectors():
     vectors = np.random.default_rng(0).normal(size=(6, 4))
-    assert kinds(gk.Graph(RING, pd.DataFrame({"node": range(6), "feature": list(vectors)}))) == (4, 4)
+    assert kinds(gk.Graph(RING, pd.DataFrame({"node": range(6), "feature": list(vectors)}))) == (
+        4,
+        4,
+    )
     network = nx.Graph(RING)
     nx.set_node_attributes(network, dict(enumerate(vectors)), "feature")
     assert kinds(gk.Graph.from_networkx(network, attributes=["feature"])) == (4, 4)
@@ -94,6 +97,9 @@ def test_a_bipartite_graph_of_networkx(marked):
         nx.set_node_attributes(network, {n: int(n in ("tea", "rum")) for n in network}, "bipartite")
     graph = gk.Graph.from_networkx(network, bipartite=True)
     answer = gk.fit(graph, dim=4, epochs=2, quiet=True).predict_links(top=9)
-    assert sorted(zip(answer["source"], answer["target"], strict=True)) == [("ann", "rum"), ("cy", "tea")]
+    assert sorted(zip(answer["source"], answer["target"], strict=True)) == [
+        ("ann", "rum"),
+        ("cy", "tea"),
+    ]
     with pytest.raises(ValueError, match="not bipartite"):
         gk.Graph.from_networkx(nx.cycle_graph(3), bipartite=True)

@@ -39,7 +39,9 @@ def test_a_pickled_embedder_knows_its_graph(graph, model):
 
 @pytest.mark.parametrize("library", ["pandas", "polars"])
 def test_set_output_gives_frames(graph, model, library):
-    steps = clone(make_pipeline(gk.Embedder(graph, dim=16, epochs=40)).set_output(transform=library))
+    steps = clone(
+        make_pipeline(gk.Embedder(graph, dim=16, epochs=40)).set_output(transform=library)
+    )
     frame = steps.fit_transform(pd.Series([5, 2], index=["p", "q"]))
     assert type(frame).__module__.startswith(library)
     assert list(frame.columns) == [f"e{j}" for j in range(16)]

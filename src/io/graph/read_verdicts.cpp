@@ -57,7 +57,8 @@ class LinkFinder {
   Id node(std::string_view id, NodeType type) const {
     Id found = graph_.nodes.find(id);
     if (found == kNone && prefixed_)
-      found = graph_.nodes.find(fmt::format("{}{}{}", graph_.schema.node_types[type], kTypeMark, id));
+      found =
+          graph_.nodes.find(fmt::format("{}{}{}", graph_.schema.node_types[type], kTypeMark, id));
     if (found == kNone && id.starts_with('\'')) found = graph_.nodes.find(id.substr(1));
     return found != kNone && graph_.type_of(found) == type ? found : kNone;
   }
@@ -114,7 +115,8 @@ VerdictColumns verdict_columns(RowSource& sheet, const GraphData& graph) {
   const auto source = column_meaning(sheet, rest, Meaning::source);
   const auto target = column_meaning(sheet, rest, Meaning::target);
   if (source && target) return {*source, *target, relation, *verdict};
-  if (rest.size() < 2) fail("{} lacks a column for each end of a link. Write {}.", sheet.name, form);
+  if (rest.size() < 2)
+    fail("{} lacks a column for each end of a link. Write {}.", sheet.name, form);
   return {rest[0], rest[1], relation, *verdict};
 }
 
@@ -153,8 +155,8 @@ Verdicts read_verdicts(const Source& source, const GraphData& graph,
     const std::string_view to = row[columns.target].spelled(buffers[2]);
     Triple link;
     try {
-      link = finder.require(
-          from, columns.relation ? row[*columns.relation].spelled(buffers[3]) : "", to);
+      link = finder.require(from,
+                            columns.relation ? row[*columns.relation].spelled(buffers[3]) : "", to);
     } catch (const InputError& error) {
       sheet.fail_at(row, "{}", error.what());
     }
@@ -173,7 +175,8 @@ Verdicts read_verdicts(const Source& source, const GraphData& graph,
       (verdict.first ? verdicts.confirmed : verdicts.rejected).push_back(link);
   }
   if (blank > 0)
-    context.note(fmt::format("Skipped {} of {} with no verdict.", counted(blank, "row"), sheet.name));
+    context.note(
+        fmt::format("Skipped {} of {} with no verdict.", counted(blank, "row"), sheet.name));
   if (const Index gone = std::ssize(said) - verdicts.size(); gone > 0)
     context.note(fmt::format("The model was fitted without {}, which cannot teach it again.",
                              counted(gone, "false link")));

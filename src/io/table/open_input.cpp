@@ -108,7 +108,8 @@ class FileOpener {
   }
 
   Input open_arrow(const std::filesystem::path& path, const HeldBytes& file) const {
-    return as_table({arrow_sheet(*arrow_format_of_bytes(file.bytes), file, display_name(path), expected_.columns)});
+    return as_table({arrow_sheet(*arrow_format_of_bytes(file.bytes), file, display_name(path),
+                                 expected_.columns)});
   }
 
   /// A table of links may be a matrix.
@@ -199,7 +200,8 @@ Input open_input(const Source& source, Role role, const ReadOptions& options,
   const auto [path, part] = file_and_part(std::get<std::filesystem::path>(source));
   refuse_foreign_layout(path, role);
   // Arrow reads in place. A copy of the file would add a fifth to the time.
-  if (std::error_code unknown; part.empty() && arrow_format_of_extension(format_extension(path)) && std::filesystem::is_regular_file(path, unknown)) {
+  if (std::error_code unknown; part.empty() && arrow_format_of_extension(format_extension(path)) &&
+                               std::filesystem::is_regular_file(path, unknown)) {
     if (const HeldBytes file = map_file(path); arrow_format_of_bytes(file.bytes))
       return opener.open_arrow(path, file);
   }

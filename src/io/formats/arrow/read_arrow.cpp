@@ -110,7 +110,8 @@ class ArrowFile {
         fail("{} has more columns than the limit of {}.", name_, with_commas(kMaxColumns));
       for (Index k = 0; k < std::max<Index>(1, field.vector_width); ++k) {
         sheet.header.push_back(field.name + (field.vector_width > 0 ? std::to_string(k) : ""));
-        sheet.declared.push_back(categorical.contains(field.name) ? Declared::category : declared_type(field));
+        sheet.declared.push_back(categorical.contains(field.name) ? Declared::category
+                                                                  : declared_type(field));
         child_of_.push_back(field.child);
       }
     }

@@ -73,13 +73,17 @@ Index count_lone_titles(const DialectSample& dialect) {
     const std::string& text = lines[at][0];
     const auto below = lines.subspan(at + 1);
     const auto any_below = [&](const auto& test) {
-      return std::ranges::any_of(below, [&](const Line& line) { return std::ranges::any_of(line, test); });
+      return std::ranges::any_of(below,
+                                 [&](const Line& line) { return std::ranges::any_of(line, test); });
     };
     if (filled_cells(lines[at]) != 1 || text.empty() || looks_numeric(text) ||
         any_below([&](const std::string& cell) { return cell == text; }))
       break;
-    const auto has_blank = [](const std::string& cell) { return cell.find(' ') != std::string::npos; };
-    if (dialect.numbers[at + 1] > dialect.numbers[at] + 1 || (has_blank(text) && !any_below(has_blank)))
+    const auto has_blank = [](const std::string& cell) {
+      return cell.find(' ') != std::string::npos;
+    };
+    if (dialect.numbers[at + 1] > dialect.numbers[at] + 1 ||
+        (has_blank(text) && !any_below(has_blank)))
       titles = at + 1;
   }
   return titles;

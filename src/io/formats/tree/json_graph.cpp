@@ -55,7 +55,10 @@ class JsonGraph {
       has_own_ids_ |= node.find("id") != nullptr && id != nullptr && id->kind == Tree::Kind::plain;
       ids_.add(text);
       records_.add_node(in_order_.emplace_back(std::move(text)));
-      add_json_data(node, {id, named_by_id ? node.find("name") : nullptr, valued_by_id ? node.find("value") : nullptr}, records_.nodes);
+      add_json_data(node,
+                    {id, named_by_id ? node.find("name") : nullptr,
+                     valued_by_id ? node.find("value") : nullptr},
+                    records_.nodes);
     }
   }
 

@@ -75,7 +75,8 @@ class ArcLists {
         within[at] = std::min(a, b) & ((1 << shift) - 1);
         Item& arc = arcs()[at];
         arc.key = 2 * static_cast<std::uint32_t>(std::max(a, b)) + (a > b ? 1 : 0);
-        if constexpr (std::is_base_of_v<Arc, Item>) arc.weight = rows.weights.empty() ? 1 : rows.weights[i];
+        if constexpr (std::is_base_of_v<Arc, Item>)
+          arc.weight = rows.weights.empty() ? 1 : rows.weights[i];
         if constexpr (std::is_same_v<Item, TimedArc>) arc.time = rows.times[i];
       }
     });

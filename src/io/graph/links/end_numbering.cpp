@@ -48,7 +48,8 @@ bool number_integer_ends(const RowSource& sheet, std::array<Index, 2> columns, R
   std::vector<std::vector<Id>> ranks(spaces, std::vector<Id>(size));
   Id count = 0;
   for (int space = 0; space < spaces; ++space) {
-    for (Index k = 0; k < size; ++k) ranks[space][k] = std::exchange(count, count + present[space][k]);
+    for (Index k = 0; k < size; ++k)
+      ranks[space][k] = std::exchange(count, count + present[space][k]);
   }
   std::vector<Id> of_rank;
   const auto add_nodes = [&] {

@@ -92,7 +92,8 @@ void merge_repeats(LinkRows& rows, bool directed, ReadContext& reader, const Gra
              (directed ? rest[same].key == arc.key : rest[same].end() == b))
         ++same;
       float weight = 1;
-      if constexpr (std::is_same_v<Item, Arc>) weight = static_cast<float>(merged_weight(rest.first(same), rule));
+      if constexpr (std::is_same_v<Item, Arc>)
+        weight = static_cast<float>(merged_weight(rest.first(same), rule));
       rest = rest.subspan(same);
       if (a == b) {
         counts.self_loops += same;
@@ -144,7 +145,9 @@ LinkTable merged_rows(LinkRows rows, const Relation& relation, std::span<const I
     rows.ends[i] = turned ? reversed(ends) : ends;
   });
   const bool bare = repeats_rule(reader.options.repeats, !rows.weights.empty()) == Repeats::one;
-  (!rows.times.empty() ? sort_events : bare ? merge_repeats<BareArc> : merge_repeats<Arc>)(rows, relation.directed, reader, graph);
+  (!rows.times.empty() ? sort_events
+   : bare              ? merge_repeats<BareArc>
+                       : merge_repeats<Arc>)(rows, relation.directed, reader, graph);
   auto& [ends, weights, times, relations] = rows;
   if (std::ranges::count(weights, 1.0F) == std::ssize(weights)) weights.clear();
   weights.shrink_to_fit();

@@ -122,7 +122,8 @@ struct UpdateTrust {
     const float now = score(pair, cosines[link]) - (a + fabsf(a) + b + fabsf(b)) / 4;
     score_sum[link] = 0.9F * score_sum[link] + 0.1F * now;
     score_mass[link] = 0.9F * score_mass[link] + 0.1F;
-    if (apply && is_fixed[link] == 0) trust[link] = 1e-3F + 0.999F * sigmoid(score_sum[link] / score_mass[link]);
+    if (apply && is_fixed[link] == 0)
+      trust[link] = 1e-3F + 0.999F * sigmoid(score_sum[link] / score_mass[link]);
     return {};
   }
 };

@@ -12,7 +12,8 @@ namespace graphkeel {
 namespace {
 
 float mean_of(std::span<const float> values) {
-  return static_cast<float>(std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size()));
+  return static_cast<float>(std::accumulate(values.begin(), values.end(), 0.0) /
+                            static_cast<double>(values.size()));
 }
 
 Index source_count(const LocalGraph& graph) { return std::ranges::count(graph.sides, 0); }
@@ -116,7 +117,7 @@ void LinkTask::add_loss(const Encoded& encoded, const TaskStep& step, TaskTotals
     return PairGrads{d_cosines_.data() + first, d_first_.data() + first, d_second_.data() + first};
   };
   HiddenLinkLoss hidden{gamma,           each / mean_strength_, score(encoded), pairs_.data(),
-                        cosines_.data(), loss_weights_.data(), grads_from(0)};
+                        cosines_.data(), loss_weights_.data(),  grads_from(0)};
   backend_.for_items(link_count_, hidden, sums);
   backend_.for_items(random_count_,
                      RandomPairLoss{gamma, each, score(encoded), random_pairs,
@@ -180,10 +181,10 @@ void LinkTask::shared_negatives_backward(const Encoded& encoded) {
 void LinkTask::update_trust(const Encoded& encoded, bool apply) {
   backend_.zero(popularity_sum_.column());
   backend_.add_column_sums({encoded.popularity, pools_.count, 1}, popularity_sum_.data());
-  backend_.for_items(
-      link_count_,
-      UpdateTrust{score(encoded), popularity_sum_.data(), pools_.count, apply, pairs_.data(),
-                  cosines_.data(), score_sum_.data(), score_mass_.data(), is_fixed_.data(), trust_.data()});
+  backend_.for_items(link_count_,
+                     UpdateTrust{score(encoded), popularity_sum_.data(), pools_.count, apply,
+                                 pairs_.data(), cosines_.data(), score_sum_.data(),
+                                 score_mass_.data(), is_fixed_.data(), trust_.data()});
 }
 
 void LinkTask::fix_trust(std::span<const float> given) {
