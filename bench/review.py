@@ -115,9 +115,10 @@ def link_scores(data: Data, kind: str, seed: int) -> Scores:
     asked = model.audit(ask=50)
     for _ in range(5):
         asked = pd.concat([asked, model.audit(ask=50, reviewed=data.judged(asked))])
-    shuffled = plain.sample(frac=1, random_state=random)
+    draws = [plain.sample(frac=1, random_state=random) for _ in range(5)]
     scores = {"no verdicts": auc(plain)}
-    scores |= {f"{count:,}": after(shuffled[:count]) for count in (30, 100, 300, 1000)}
+    for count in (30, 100, 300, 1000):
+        scores[f"{count:,}"] = float(np.mean([after(draw[:count]) for draw in draws]))
     return scores | {
         "6 rounds of `--ask 50`": after(asked),
         "the top 300": after(plain[:300]),

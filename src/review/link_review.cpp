@@ -266,7 +266,7 @@ LinkReview::Quality LinkReview::quality() const {
 // a verdict on x takes v x' S M S x / (1 + v x' S x) off the variance, where v = p (1 - p).
 std::vector<Id> LinkReview::most_instructive(std::vector<Id> open, Index count) const {
   constexpr Index kSample = 20'000;
-  constexpr Index kRivals = 6;  // at random for each choice; the best of all would be outliers
+  constexpr Index kRivals = 8;  // at random for each choice; the best of all would be outliers
   const Regression regression(*this, cases_);
   const auto information = [&](std::span<const Id> links) {
     return weighted_gram(regression.inputs(links), regression.variances(links), context_);
