@@ -2,8 +2,9 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-# Lets the wheel's build reuse the objects of build/: same paths, same name for the compiler.
-export CXX=${CXX:-c++} CCACHE_BASEDIR=$PWD CMAKE_CXX_COMPILER_LAUNCHER=ccache
+# Lets the wheel's build reuse the objects of build/: same paths, same name for the compiler, and
+# no matter that Python sets a locale.
+export CXX=${CXX:-c++} CCACHE_BASEDIR=$PWD CCACHE_SLOPPINESS=locale CMAKE_CXX_COMPILER_LAUNCHER=ccache
 
 step() { printf '\n== %s (at %d s)\n' "$*" "$SECONDS"; }
 
