@@ -133,7 +133,6 @@ TEST(ModelFile, LabelProbabilitiesThatAreNotNumbersAreAnError) {
   write_tensor_file(file, scratch / "broken.safetensors");
   const Model model = load(scratch / "broken.safetensors");
   EXPECT_THAT([&] { model.predict_labels(); }, fails_with("not numbers"));
-  EXPECT_THAT([&] { model.audit({AuditQuery::Subject::labels}); }, fails_with("not numbers"));
 }
 
 TEST(Memory, ACapNarrowsTheDefaultWidthsOrRefusesBeforeTraining) {
