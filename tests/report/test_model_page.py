@@ -125,7 +125,7 @@ def test_the_tables_start_as_the_commands_do(open_page, report, graphkeel, fitte
     ]:
         rows = graphkeel(*command, "--top", 3).rows
         nodes = [row[key] for row in rows for key in ("source", "target", "node") if key in row]
-        assert texts(page, f"{card} td button")[: len(nodes)] == nodes
+        assert texts(page, f"{card} td:first-child button")[: len(nodes)] == nodes
     page.click("#suspect-links > button")
     assert page.locator("#suspect-links tbody tr").count() == 50
 
