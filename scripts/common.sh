@@ -64,3 +64,4 @@ configure_for_tests() {
 
 # A compiler can take 1 GB, so Ninja's default of two more jobs than cores is too many.
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+export CTEST_PARALLEL_LEVEL=$CMAKE_BUILD_PARALLEL_LEVEL

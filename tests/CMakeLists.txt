@@ -8,4 +8,8 @@ target_link_libraries(graphkeel_tests PRIVATE graphkeel ${GRAPHKEEL_DEPENDENCIES
 target_compile_definitions(graphkeel_tests PRIVATE GRAPHKEEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Test code is compiled for a quick build, not a quick run.
 target_compile_options(graphkeel_tests PRIVATE -O0)
-add_test(NAME unit COMMAND graphkeel_tests)
+foreach(shard 0 1)
+  add_test(NAME unit-${shard} COMMAND graphkeel_tests)
+  set_tests_properties(unit-${shard} PROPERTIES
+    ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
+endforeach()

@@ -20,7 +20,8 @@ def contents(folder):
 @pytest.fixture(scope="module")
 def fit(inputs):
     """The arguments of a short fit that writes a checkpoint after every epoch."""
-    return ["fit", *inputs, "--dim", 8, "--epochs", 15, "--threads", 1, "--checkpoint-seconds", 0]
+    options = ["--dim", 8, "--epochs", 15, "--no-trees", "--threads", 1]
+    return ["fit", *inputs, *options, "--checkpoint-seconds", 0]
 
 
 @pytest.fixture(scope="module")
