@@ -138,11 +138,12 @@ void CutQuestions::add_examples(Id head, Index count, std::vector<RankingExample
     random_.shuffle(questions);
     // The targets of such a relation often outnumber its sources, and are asked about less.
     if (head != kNone) {
-      const auto incoming = std::ranges::stable_partition(
-          questions, [](LinkQuestion question) { return !is_incoming(question.step); });
+      const auto is_outgoing = [](LinkQuestion question) { return !is_incoming(question.step); };
+      const std::span incoming(
+          std::stable_partition(questions.begin(), questions.end(), is_outgoing), questions.end());
       const Index kept = std::min<Index>(
           std::ssize(incoming), std::llround(config_.incoming_share * static_cast<double>(wanted)));
-      std::rotate(questions.begin(), incoming.begin(), incoming.begin() + kept);
+      std::rotate(questions.data(), incoming.data(), incoming.data() + kept);
       questions.resize(questions.size() - incoming.size() + kept);
     }
     questions.resize(std::min(std::ssize(questions), wanted));

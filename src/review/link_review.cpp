@@ -243,7 +243,9 @@ LinkReview::Quality LinkReview::quality() const {
   // Shuffled within each kind, so that every fold has the same share of false links.
   std::vector<Case> cases = cases_;
   Random(0, "review folds").shuffle(cases);
-  const auto trues = std::ranges::stable_partition(cases, &Case::is_true).begin() - cases.begin();
+  const auto trues = std::stable_partition(cases.begin(), cases.end(),
+                                           [](const Case& each) { return each.is_true; }) -
+                     cases.begin();
   std::vector<float> learned(cases.size());
   context_.for_each(kFolds, 1, [&](Index fold) {
     std::vector<Case> rest;

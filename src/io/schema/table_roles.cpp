@@ -38,7 +38,9 @@ std::string subject_of(const TableProfile& table) {
 }
 
 bool is_named_in(const ProfiledColumn& column, const TableProfile& table) {
-  return !column.words.empty() && !std::ranges::search(table.words, column.words).empty();
+  return !column.words.empty() &&
+         std::search(table.words.begin(), table.words.end(), column.words.begin(),
+                     column.words.end()) != table.words.end();
 }
 
 class RoleFinder {
