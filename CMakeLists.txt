@@ -51,8 +51,9 @@ set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
 set_property(SOURCE src/backend/cpu/simd_cells.cpp APPEND PROPERTY COMPILE_OPTIONS -fopenmp-simd
                                                                    -fno-trapping-math)
 
-# Eigen takes long to compile, so its one user is not compiled again with its neighbours.
-set_source_files_properties(src/analysis/linear_algebra.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Eigen takes long to compile, so its users are not compiled again with their neighbours.
+set_source_files_properties(src/analysis/linear_algebra.cpp src/core/half.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_subdirectory(cli)
 if(GRAPHKEEL_PYTHON)

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "io/file/output_folder.hpp"
+#include "io/table/write_table.hpp"
 
 namespace graphkeel::cli {
 
@@ -22,6 +23,10 @@ std::optional<Source> Call::file(const std::string& flag) const {
   const std::optional<std::string> path = text(flag);
   if (!path) return std::nullopt;
   return std::filesystem::path(*path);
+}
+
+int Call::threads() const {
+  return static_cast<int>(settings({threads_flag()}).integer("threads"));
 }
 
 Model Call::model() const {
@@ -47,7 +52,11 @@ void Call::print(const std::string& text) const {
 
 void Call::write(const Table& table) const {
   display->clear();
-  write_table(table, text("output").value_or("-"), options(write_options()));
+  write_table(table, text("output").value_or("-"), options(write_options()), Context(threads()));
+}
+
+OptionSpec threads_flag() {
+  return {"threads", Index{0}, "Threads to use; 0 is all", 0, kMaxThreads};
 }
 
 OptionSpec output_flag(std::string help) { return {"output", "", std::move(help)}; }

@@ -25,6 +25,7 @@ struct Call {
   Settings settings(const OptionSpecs& specs) const { return {options(specs), specs}; }
   std::optional<std::string> text(const std::string& flag) const;
   std::optional<Source> file(const std::string& flag) const;
+  int threads() const;
 
   /// The model that the operand names.
   Model model() const;
@@ -51,6 +52,7 @@ struct Command {
   bool takes_several = false;  ///< operands
 };
 
+OptionSpec threads_flag();
 /// --output with the given help.
 OptionSpec output_flag(std::string help);
 

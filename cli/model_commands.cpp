@@ -10,7 +10,6 @@ namespace {
 
 constexpr Index kDefaultAnswers = 10;
 
-const OptionSpec kThreads = {"threads", Index{0}, "Threads to use; 0 is all", 0, kMaxThreads};
 const OptionSpec kPairs = {"pairs", "", "Score the pairs in this file, in its order"};
 const OptionSpec kTop = {"top", Index{0},
                          "The best N answers: of --node, or else of the whole graph. Without "
@@ -56,7 +55,7 @@ Model open_model(const Call& call, Answer answer = Answer::table) {
   const Settings checked = call.settings(write_options());
   if (const auto output = call.text("output"); output && answer != Answer::page)
     check_table_path(*output, answer == Answer::embeddings);
-  const auto threads = static_cast<int>(call.settings({kThreads}).integer("threads"));
+  const auto threads = call.threads();
   return call.model().with_threads(threads, call.monitor);
 }
 
@@ -181,7 +180,7 @@ Command model_command(std::string name, std::string summary, std::vector<FlagGro
 std::vector<Command> model_commands() {
   FlagGroup table = {
       "Options",
-      {output_flag("Write to this file, in the format that its extension names"), kThreads}};
+      {output_flag("Write to this file, in the format that its extension names"), threads_flag()}};
   table.specs.insert(table.specs.end(), write_options().begin(), write_options().end());
   const FlagGroup fresh = {
       "New nodes",

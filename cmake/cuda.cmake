@@ -33,6 +33,9 @@ set_target_properties(
   graphkeel_cuda
   PROPERTIES OUTPUT_NAME graphkeel-cuda
              CUDA_STANDARD 20
+             # Where pip and conda put cuBLAS and the C++ runtime, as seen from the package or lib/.
+             INSTALL_RPATH "$ORIGIN;$ORIGIN/../nvidia/cublas/lib;$ORIGIN/../nvidia/cu13/lib;$ORIGIN/../../.."
+             BUILD_WITH_INSTALL_RPATH ON
              COMPILE_OPTIONS "-Xcompiler=-Wall;-diag-suppress=554"  # a View of const converts to itself
              UNITY_BUILD OFF)
 add_dependencies(graphkeel_command graphkeel_cuda)

@@ -1,6 +1,7 @@
 #include "analysis/block_inverse.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "analysis/linear_algebra.hpp"
 #include "backend/backend.hpp"
@@ -43,21 +44,30 @@ void invert_by_halves(View matrix, Index first, Index size, Backend& backend) {
   const Index top = size / 2;
   const Index rest = size - top;
   const Index middle = first + top;
-  const auto subtract = [&](Operand left, Operand right, Index at) {
-    Matrix corner = block_of(matrix, at, at, left.rows(), left.rows());
-    backend.gemm({left, right, corner, Write::add, -1});
-    put_block(corner, matrix, at, at);
+  // left right' is symmetric, so it is taken from the upper triangle alone, a strip at a time.
+  const auto subtract = [&](ConstView left, ConstView right, Index at) {
+    const Index strip = std::max<Index>(2 * kSmallBlock, chunk_count(left.rows, 8));
+    for (Index row = 0; row < left.rows; row += strip) {
+      const Index rows = std::min(strip, left.rows - row);
+      Matrix part = block_of(matrix, at + row, at + row, rows, left.rows - row);
+      backend.gemm(
+          {left.slice(row, rows), transpose(right.slice(row, part.cols())), part, Write::add, -1});
+      put_block(part, matrix, at + row, at + row);
+    }
+    mirror_upper(matrix, at, left.rows);
   };
   invert_by_halves(matrix, first, top, backend);
-  Matrix b = block_of(matrix, first, middle, top, rest);
-  Matrix t(top, rest);
-  backend.gemm({block_of(matrix, first, first, top, top).view(), b.view(), t});
-  subtract(transpose(b), t.view(), middle);
+  const Matrix b_turned = block_of(matrix, middle, first, rest, top);
+  Matrix t_turned(rest, top);
+  backend.gemm({b_turned.view(), block_of(matrix, first, first, top, top).view(), t_turned});
+  subtract(b_turned, t_turned, middle);
   invert_by_halves(matrix, middle, rest, backend);
+  const Matrix t = transposed(std::exchange(t_turned, {}));
+  Matrix corner(top, rest);
   backend.gemm(
-      {t.view(), block_of(matrix, middle, middle, rest, rest).view(), b, Write::replace, -1});
-  subtract(b.view(), transpose(t), first);
-  put_block(b, matrix, first, middle);
+      {t.view(), block_of(matrix, middle, middle, rest, rest).view(), corner, Write::replace, -1});
+  subtract(corner, t, first);
+  put_block(corner, matrix, first, middle);
   mirror_upper(matrix, first, size);
 }
 

@@ -72,6 +72,10 @@ ConditionalLogit::Expansion ConditionalLogit::expand(const std::vector<double>& 
   return at;
 }
 
+double ConditionalLogit::loss(std::span<const float> weights) const {
+  return expand({weights.begin(), weights.end()}).loss;
+}
+
 std::vector<float> ConditionalLogit::fit(std::span<const float> prior, double l2) const {
   const auto penalised = [&](const std::vector<double>& weights) {
     Expansion at = expand(weights);

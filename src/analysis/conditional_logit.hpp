@@ -23,6 +23,9 @@ class ConditionalLogit {
   /// Newton's method on the log loss plus stiffness / 2 * |w - prior|^2.
   std::vector<float> fit(std::span<const float> prior, double l2) const;
 
+  /// The negative log likelihood of all groups.
+  double loss(std::span<const float> weights) const;
+
  private:
   struct Expansion;
   Expansion expand(const std::vector<double>& weights) const;

@@ -1,4 +1,4 @@
-// The one file that includes Eigen.
+// The one file that includes Eigen's solvers.
 #include "analysis/linear_algebra.hpp"
 
 #include <Eigen/Cholesky>
@@ -27,6 +27,19 @@ Matrix small_definite_inverse(ConstView matrix) {
   Eigen::MatrixXf::Map(inverse.row(0), size, size) =
       wide.ldlt().solve(Eigen::MatrixXd::Identity(size, size)).cast<float>();
   return inverse;
+}
+
+std::optional<Matrix> inverse_cholesky(ConstView matrix) {
+  const Index size = matrix.rows;
+  const Eigen::MatrixXd wide = Eigen::MatrixXf::Map(matrix.data, size, size).cast<double>();
+  const Eigen::LLT<Eigen::MatrixXd> factors(wide);
+  if (factors.info() != Eigen::Success) return std::nullopt;
+  const Eigen::MatrixXd inverse = factors.matrixL().solve(Eigen::MatrixXd::Identity(size, size));
+  // These norms are at least the largest eigenvalue, and 1 / the smallest.
+  if (!(wide.norm() * inverse.squaredNorm() < 1e5)) return std::nullopt;
+  Matrix whitening(size, size);  // row-major, so it is the transpose
+  Eigen::MatrixXf::Map(whitening.row(0), size, size) = inverse.cast<float>();
+  return whitening;
 }
 
 std::vector<double> solve_definite(std::span<const double> a, std::span<const double> b) {

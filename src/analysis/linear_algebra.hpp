@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -17,6 +18,10 @@ Spectrum spectrum_of(ConstView symmetric);
 
 /// Of a small positive definite matrix.
 Matrix small_definite_inverse(ConstView matrix);
+
+/// w with transpose(w) matrix w = I, for a small symmetric matrix. None unless its eigenvalues are
+/// sure to be within five powers of ten.
+std::optional<Matrix> inverse_cholesky(ConstView matrix);
 
 /// x with a x = b, for a small positive definite a.
 std::vector<double> solve_definite(std::span<const double> a, std::span<const double> b);

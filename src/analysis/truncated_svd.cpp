@@ -10,16 +10,20 @@
 namespace graphkeel {
 namespace {
 
-/// The eigenvalues and vectors of transpose(rows) rows.
-Spectrum gram_spectrum(ConstView rows, Backend& backend) {
+Matrix gram_of(ConstView rows, Backend& backend) {
   Matrix gram(rows.cols, rows.cols);
   backend.gemm({transpose(rows), rows, gram});
-  return spectrum_of(gram);
+  return gram;
 }
 
 /// to = from, with orthonormal columns. Directions that rounding alone fills become 0.
 void orthonormalise(ConstView from, View to, Backend& backend) {
-  Spectrum spectrum = gram_spectrum(from, backend);
+  const Matrix gram = gram_of(from, backend);
+  if (const std::optional<Matrix> whitening = inverse_cholesky(gram)) {
+    backend.gemm({from, whitening->view(), to});
+    return;
+  }
+  Spectrum spectrum = spectrum_of(gram);
   for (Index k = 0; k < from.cols; ++k) {
     const float value = spectrum.values[k];
     const float scale = value > 1e-5F * spectrum.values[0] ? 1 / std::sqrt(value) : 0;
@@ -52,7 +56,7 @@ TruncatedSvd::TruncatedSvd(const Csr& x, Index rank, const Context& context) {
     std::copy_n(next.data, next.size(), v.row(0));
   }
   backend->sparse_product({x.view(), v, image});
-  Spectrum spectrum = gram_spectrum(image, *backend);
+  Spectrum spectrum = spectrum_of(gram_of(image, *backend));
   Matrix leading(width, rank);
   for (Index i = 0; i < width; ++i) std::copy_n(spectrum.vectors.row(i), rank, leading.row(i));
   left = Matrix(x.rows(), rank);

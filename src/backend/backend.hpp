@@ -9,6 +9,19 @@
 
 namespace graphkeel {
 
+/// Where fetching rows is the cost, these keep what is fetched in bfloat16, which halves it. Sums
+/// are taken in single precision.
+class RoundedKernels {
+ public:
+  virtual ~RoundedKernels() = default;
+
+  virtual void round_rows(ConstView from, RoundedView to) = 0;
+  virtual void propagate(const RoundedPropagation& propagation, View z) = 0;
+  /// Adds to d_mix and replaces d_h, which may be d_z.
+  virtual void propagate_backward(const RoundedPropagation& propagation, ConstView d_z, View d_mix,
+                                  View d_h) = 0;
+};
+
 /// Memory and coarse kernels on one device. A method is written once, against this.
 /// On the CPU, results never depend on the number of threads. One thread at a time may use it.
 class Backend {
@@ -21,7 +34,7 @@ class Backend {
   virtual void copy(void* to, const void* from, Index bytes) = 0;
   virtual void zero(View values) = 0;
 
-  /// Calls `kernels`, which must neither allocate nor copy, so that a GPU can launch them as one.
+  /// Calls `kernels`, which must neither allocate nor copy, so that a GPU never waits for the host.
   virtual void step(const std::function<void()>& kernels) = 0;
 
   virtual void gemm(const Gemm& product) = 0;
@@ -41,15 +54,18 @@ class Backend {
   virtual void sampled_product(const SparseSlots& cells, ConstView a, ConstView b) = 0;
   virtual void hop(const Hop& hop) = 0;
   virtual void hop_backward(const HopBackward& hop) = 0;
+  /// Null if it has none for rows of this length.
+  virtual RoundedKernels* rounded_kernels(Index /*cols*/) { return nullptr; }
 
-  /// dots[p] = <a[first], b[second]>.
-  virtual void pair_dots(PairList pairs, ConstView a, ConstView b, float* dots) = 0;
+  /// dots[p] = <a[first], b[second]>. Rounded copies are read only if both have one.
+  virtual void pair_dots(PairList pairs, GatheredRows a, GatheredRows b, float* dots) = 0;
   /// to[that end] += weights[p] * from[the other end].
-  virtual void add_pair_rows(PairList pairs, End end, const float* weights, ConstView from,
+  virtual void add_pair_rows(PairList pairs, End end, const float* weights, GatheredRows from,
                              View to) = 0;
-  /// to[first] += for_first[p] and to[second] += for_second[p]. `for_first` may be null.
+  /// to[first] += for_first[p] and to[second] += for_second[p]. `to` is a row or a column;
+  /// `for_first` may be null.
   virtual void add_pair_values(PairList pairs, const float* for_first, const float* for_second,
-                               float* to) = 0;
+                               View to) = 0;
 
   virtual void adam(const AdamStep& step) = 0;
   virtual void step_rows(const RowStep& step) = 0;
@@ -61,12 +77,26 @@ class Backend {
   void for_items(Index count, const Functor& functor, SumTargets sums = {}) {
     run_items(count, &functor, sums);
   }
+  /// Over one row of cells: items that are to be vectorised.
+  template <class Functor>
+  void for_row(Index count, const Functor& functor, SumTargets sums = {}) {
+    run_cells(1, count, &functor, sums);
+  }
   /// Over the cells of a matrix of this shape.
   template <class Functor>
   void for_cells(ConstView shape, const Functor& functor, SumTargets sums = {}) {
     run_cells(shape.rows, shape.cols, &functor, sums);
   }
 };
+
+/// `room` has a word for every two values, and is left alone if the backend does not round them.
+inline GatheredRows with_rounded_copy(Backend& backend, ConstView rows, std::uint32_t* room) {
+  RoundedKernels* kernels = backend.rounded_kernels(rows.cols);
+  if (kernels == nullptr) return rows;
+  const RoundedView copy{room, rows.rows, rows.cols / 2};
+  kernels->round_rows(rows, copy);
+  return {rows, copy};
+}
 
 /// Its memory is host memory, so it also serves code that answers questions.
 std::unique_ptr<Backend> make_cpu_backend(const Context& context);

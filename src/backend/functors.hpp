@@ -10,6 +10,7 @@
 #include "math/task_weight_item.hpp"
 #include "methods/can/gaussian_items.hpp"
 #include "methods/dane/autoencoder_items.hpp"
+#include "methods/fastrp/projection_cells.hpp"
 #include "methods/keel/train/attribute_items.hpp"
 #include "methods/keel/train/link_items.hpp"
 #include "methods/keel/train/ranking_items.hpp"

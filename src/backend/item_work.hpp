@@ -8,25 +8,26 @@ namespace graphkeel {
 template <class... Functors>
 using AnyOf = std::variant<const Functors*...>;
 
-/// Called as functor(item).
+/// Called as functor(item), or as functor(item, warp).
 using ItemWork =
-    AnyOf<struct Dropout, struct HideLinks, struct DrawPairs, struct RandomPairLoss,
-          struct HiddenLinkLoss, struct UpdateTrust, struct DrawSharedNegatives,
-          struct MaskSharedNegatives, struct RankLoss, struct ScaleRows,
-          struct SharedNegativesBackward, struct DrawCells, struct CellLoss, struct OneLabelLoss,
+    AnyOf<struct Dropout, struct DrawPairs, struct DrawSharedNegatives, struct MaskSharedNegatives,
+          struct ScaleRows, struct SharedNegativesBackward, struct DrawCells, struct OneLabelLoss,
           struct ManyLabelLoss, struct PickRows, struct ExpandRows, struct ListNeighbours,
           struct LevelFactors, struct GammaLogarithm, struct DrawLinkBatch, struct ShiftedProducts,
           struct DrawTargets, struct MixedSlotLoss, struct DrawWalks, struct DrawNoise,
           struct ListContexts, struct DrawNormals, struct LeastInRow, struct ProximityLoss,
           struct AgreementLoss, struct UpdateTaskWeights>;
 
-/// Called as functor(row, column), in a loop that is vectorised along the rows.
+/// Called as functor(row, column), in a loop that is vectorised along the rows. One that
+/// must first look a row up also has row(i), whose result is called with each column.
 using CellWork =
     AnyOf<struct AddBias, struct Axpby, struct ScaleBy, struct SumSquares, struct GatherRows,
           struct Relu, struct ReluBackward, struct Sigmoid, struct SigmoidBackward, struct Waves,
           struct WavesBackward, struct LinkedLoss, struct CountLoss, struct RatioLoss,
           struct ShiftedProductsBackward, struct SlotLoss, struct AbsentLoss, struct SampleGaussian,
-          struct SampleGaussianBackward, struct SquaredError>;
+          struct SampleGaussianBackward, struct SquaredError, struct HideLinks,
+          struct RandomPairLoss, struct HiddenLinkLoss, struct RankLoss, struct UpdateTrust,
+          struct CellLoss, struct DropHalf, struct SparseSigns>;
 
 /// Where the ItemSums of a loop are added. Each may be null.
 struct SumTargets {

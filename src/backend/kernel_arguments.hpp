@@ -7,10 +7,22 @@ namespace graphkeel {
 
 enum class Write { replace, add };
 
+/// Rows in bfloat16, two values a word, in an order that only RoundedKernels know.
+using RoundedView = BasicView<std::uint32_t>;
+
+/// A matrix whose rows are fetched at random. Its rounded copy, if any, is read in its place.
+struct GatheredRows : ConstView {
+  GatheredRows(ConstView view = {}, RoundedView copy = {}) : ConstView(view), rounded(copy) {}
+  GatheredRows(View view) : ConstView(view) {}
+
+  RoundedView rounded;
+};
+
 /// A matrix or its transpose.
 struct Operand {
   Operand(ConstView view) : stored(view) {}
   Operand(View view) : stored(view) {}
+  Operand(const GatheredRows& view) : stored(view) {}
   Index rows() const { return transposed ? stored.cols : stored.rows; }
   Index cols() const { return transposed ? stored.rows : stored.cols; }
 
@@ -79,6 +91,14 @@ struct HopBackward {
   View out;  // empty when g is not needed again
   View d_base;
   float* d_mix;
+};
+
+/// z = sum over k of mix_k * (a^k h), for a symmetric a. `mix` is (hops + 1) x d.
+struct RoundedPropagation {
+  SparseView a;
+  ConstView mix;
+  RoundedView h;
+  std::uint32_t* room;  // for max(hops, 2) matrices like h, which are overwritten
 };
 
 /// Room for some of the entries of a sparse matrix.

@@ -6,11 +6,11 @@
 #include <cstring>
 #include <new>
 
+#include "core/huge_pages.hpp"
+
 namespace graphkeel {
 
 namespace {
-
-constexpr Index kHugePage = Index{2} << 20;
 
 std::shared_ptr<void> allocate_zeroed(Index bytes, Index least_mapped) {
   if (bytes < least_mapped) {
@@ -45,8 +45,11 @@ Matrix::Matrix(ConstView values) : Matrix(values.rows, values.cols) {
 
 Matrix transposed(ConstView matrix) {
   Matrix turned(matrix.cols, matrix.rows);
-  for (Index i = 0; i < matrix.rows; ++i) {
-    for (Index j = 0; j < matrix.cols; ++j) turned(j, i) = matrix(i, j);
+  constexpr Index kStrip = 16;  // a cache line of the result
+  for (Index top = 0; top < matrix.rows; top += kStrip) {
+    for (Index j = 0; j < matrix.cols; ++j) {
+      for (Index i = top; i < std::min(top + kStrip, matrix.rows); ++i) turned(j, i) = matrix(i, j);
+    }
   }
   return turned;
 }

@@ -37,9 +37,26 @@ struct CounterRng {
   }
 };
 
+/// One word for each item, by two rounds of multiply and shift under a key from a CounterRng. It is
+/// for masks and samples in a loop that is vectorised, which Philox's wide products would prevent.
+class HashRng {
+ public:
+  HashRng(const CounterRng& rng) : key_(rng(0)) {}
+
+  GK_HOST_DEVICE std::uint32_t operator()(Index item) const {
+    std::uint32_t x = static_cast<std::uint32_t>(item) * 0x9E3779B1U + key_.v[0];
+    x = (x ^ x >> 16) * 0x21F0AAADU + key_.v[1];
+    x = (x ^ x >> 15) * 0x735A2D97U;
+    return x ^ x >> 15;
+  }
+
+ private:
+  philox4x32_ctr_t key_;
+};
+
 /// In [0, 1).
 GK_HOST_DEVICE inline float to_unit(std::uint32_t word) {
-  return static_cast<float>(word >> 8) * 0x1p-24F;
+  return static_cast<float>(static_cast<std::int32_t>(word >> 8)) * 0x1p-24F;
 }
 
 /// In [0, count), for counts below 2^32.

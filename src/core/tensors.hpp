@@ -31,6 +31,7 @@ struct Tensor {
   ElementType type = ElementType::f32;
   std::vector<Index> shape;
   std::shared_ptr<const void> data;
+  bool saved_in_half = false;  ///< floats that lose nothing by that
 
   Index size() const;
   Index bytes() const { return size() * element_bytes(type); }

@@ -64,7 +64,8 @@ std::vector<Settings> fits_listed(Options options) {
     if (items.empty()) fail<UsageError>("--{} is empty.", name);
     return items;
   };
-  const std::vector<std::string> dims = list("dim");
+  // Without one, each method has its own default.
+  const auto dims = options.contains("dim") ? list("dim") : std::vector<std::string>(1);
   std::vector<Settings> fits;
   Options unused = options;
   for (const std::string& method : list("method")) {
@@ -73,7 +74,7 @@ std::vector<Settings> fits_listed(Options options) {
     take_options(unused, fit_options(method));
     for (const std::string& dim : dims) {
       own["method"] = method;
-      own["dim"] = dim;
+      if (!dim.empty()) own["dim"] = dim;
       fits.push_back(fit_settings(own));
     }
   }

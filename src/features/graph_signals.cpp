@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/lazy.hpp"
 #include "features/propagated.hpp"
 #include "search/neighbours.hpp"
 
@@ -11,7 +12,8 @@ namespace graphkeel {
 namespace {
 
 Csr carrying_links(const GraphData& graph, std::span<const float> link_weights) {
-  const Csr all = adjacency(graph, link_weights);
+  Csr all = adjacency(graph, link_weights);
+  if (std::ranges::count(all.values, 0) == 0) return all;
   return all.filtered([&](Pair, Index at) { return all.values[at] != 0; });
 }
 
@@ -30,16 +32,20 @@ std::array<float, kNearest> nearest(std::span<const float> cosines) {
   return best;
 }
 
-/// Measured against the first `settled` rows, or an even sample of them in a large graph.
-std::vector<float> local_density(ConstView unit, Id settled, const Context& context) {
+/// Measured against the first `settled` rows, or an even sample of them in a large graph. `means`
+/// has those of the first rows already.
+std::vector<float> local_density(ConstView unit, Id settled, std::vector<float> means,
+                                 const Context& context) {
   constexpr Index kMaxProducts = 1 << 22;
+  const std::vector<Id> missing = all_ids(unit.rows, static_cast<Id>(means.size()));
   std::vector<Id> landmarks;
   const Index stride = chunk_count(settled, std::max<Index>(kMaxProducts / settled, 256));
   for (Index node = 0; node < settled; node += stride) landmarks.push_back(static_cast<Id>(node));
   const Matrix sample = gather_rows(unit, landmarks);
-  std::vector<float> means(unit.rows);
-  for_score_rows(all_ids(unit.rows), sample.rows(), inner_products(unit, sample, context), context,
-                 [&](Index node, std::span<float> cosines) {
+  means.resize(unit.rows);
+  for_score_rows(missing, sample.rows(), inner_products(unit, sample, context), context,
+                 [&](Index k, std::span<float> cosines) {
+                   const Id node = missing[k];
                    if (node < settled && node % stride == 0) cosines[node / stride] = kExcluded;
                    for (float near : nearest(cosines)) {
                      if (near > kExcluded) means[node] += near / kNearest;
@@ -50,25 +56,43 @@ std::vector<float> local_density(ConstView unit, Id settled, const Context& cont
 
 }  // namespace
 
-GraphSignals::GraphSignals(const GraphData& graph, std::span<const float> link_weights,
-                           CodedAttributes coded, const Embedded& embedded,
+GraphSignals::GraphSignals(const GraphData& graph,
+                           const std::function<std::vector<float>()>& link_weights,
+                           const std::function<CodedAttributes()>& coded, const Embedded& embedded,
                            const SignalConfig& config, const Context& context)
-    : embeddings(embedded.unit),
-      paths(carrying_links(graph, link_weights), config.paths),
-      attributes(std::move(coded)),
-      spread(attributes.sparse.cols == 0
-                 ? Matrix(graph.size(), 0)
-                 : spread_inputs(attributes,
-                                 normalised_adjacency(graph, link_weights, config.settled),
-                                 config.spread_columns, context)),
-      nodes(graph.size()) {
-  const std::vector<float> density = embeddings.rows > 0
-                                         ? local_density(embeddings, config.settled, context)
-                                         : std::vector<float>();
-  for (Id i = 0; i < graph.size(); ++i) {
-    NodeSignals& own = nodes[i];
-    own.log_degree = std::log1p(static_cast<float>(paths.neighbours().count(i)));
+    : embeddings(embedded.unit), nodes(graph.size()), tensors_(config.prepared) {
+  const Index n = graph.size();
+  const Lazy<std::vector<float>> weights;
+  const bool spreads = config.needs.spread && !tensors_.has("spread");
+  if (config.needs.attributes || spreads) attributes = coded();
+  if (spreads) {
+    tensors_.set(
+        "spread",
+        attributes.sparse.cols == 0
+            ? Matrix(n, 0)
+            : spread_inputs(attributes,
+                            normalised_adjacency(graph, weights.get(link_weights), config.settled),
+                            config.spread_columns, context));
+  }
+  if (config.needs.spread) spread = tensors_.matrix("spread", n);
+  if (config.needs.paths || !tensors_.has("log_degree")) {
+    Csr links = carrying_links(graph, weights.get(link_weights));
+    std::vector<float> logs(n);
+    for (Id i = 0; i < n; ++i) logs[i] = std::log1p(static_cast<float>(links.count(i)));
+    tensors_.set("log_degree", std::move(logs));
+    if (config.needs.paths) paths = PathCounts(std::move(links), config.paths);
+  }
+  std::vector<float> density;
+  if (tensors_.has(kLocalDensity)) density = tensors_.vector<float>(kLocalDensity);
+  if (std::ssize(density) < embeddings.rows) {
+    density = local_density(embeddings, config.settled, std::move(density), context);
+    tensors_.set(kLocalDensity, density);
+  }
 
+  const auto log_degrees = tensors_.span<float>("log_degree", n);
+  for (Id i = 0; i < n; ++i) {
+    NodeSignals& own = nodes[i];
+    own.log_degree = log_degrees[i];
     own.is_new = i >= config.settled;
     if (embeddings.rows > 0) {
       own.popularity = embedded.popularity[i];

@@ -97,6 +97,20 @@ Id find_pair_feature(std::string_view name) {
   return found == table.end() ? kNone : static_cast<Id>(found - table.begin());
 }
 
+SignalNeeds signals_needed_by(std::span<const Id> features) {
+  SignalNeeds needs{false, false, false};
+  for (Id k : features) {
+    const PairFeature& feature = pair_feature_table()[k];
+    if (std::holds_alternative<OfPaths>(feature.compute)) needs.paths = true;
+    if (feature.name == "spread_attributes") {
+      needs.spread = true;
+    } else if (feature.needs == Needs::attributes || feature.needs == Needs::dense_block) {
+      needs.attributes = true;
+    }
+  }
+  return needs;
+}
+
 PairWeights::PairWeights(const Tensors& saved) : PairWeights() {
   for (const auto& [name, tensor] : saved.all()) {
     const Id feature = find_pair_feature(name);

@@ -68,6 +68,8 @@ class PairWeights {
   std::vector<float> values_;
 };
 
+SignalNeeds signals_needed_by(std::span<const Id> features);
+
 /// Its place in the table, or kNone.
 Id find_pair_feature(std::string_view name);
 

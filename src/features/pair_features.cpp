@@ -43,19 +43,23 @@ void add_sparse_dots(const Csr& rows, const Csr& columns, Id source, float weigh
   }
 }
 
+/// The same by reading every row.
+void add_sparse_dots(const Csr& rows, Id source, float weight, float* row) {
+  std::vector<float> scales(rows.cols);
+  for (Index at = rows.offsets[source]; at < rows.offsets[source + 1]; ++at)
+    scales[rows.columns[at]] = weight * rows.values[at];
+  for (Index i = 0; i < rows.rows(); ++i) {
+    for (Index at = rows.offsets[i]; at < rows.offsets[i + 1]; ++at)
+      row[i] += scales[rows.columns[at]] * rows.values[at];
+  }
+}
+
 }  // namespace
 
 float PairMix::operator()(const float* values, std::span<const Id> features) const {
   float sum = offset;
   for (Id feature : features) sum += weights[feature] * *values++;
   return sum;
-}
-
-PairFeatures::PairFeatures(GraphSignals signals) : signals_(std::move(signals)) {
-  for (Id feature = 0; feature < std::ssize(pair_feature_table()); ++feature) {
-    if (const auto* rows = std::get_if<OfSparseRows>(&pair_feature_table()[feature].compute))
-      transposed_[feature] = (*rows)(signals_).transposed();
-  }
 }
 
 PairMix PairFeatures::mix(const PairWeights& weights, float popularity) const {
@@ -164,11 +168,12 @@ FactorisedScore PairFeatures::factors(const PairMix& mix) const {
 void PairFeatures::score_rows(std::span<const Id> sources, const PairMix& mix, View scores,
                               const Context& context) const {
   const std::vector<NodeSignals>& nodes = signals_.nodes;
+  constexpr Index kWorthTransposing = 4;  // sources
   const std::vector<float> own = end_scores(mix);
   const auto of_both_ends = terms_of<OfBothEnds>(mix);
   const auto of_paths = terms_of<OfPaths>(mix);
   const auto sparse = terms_of<OfSparseRows>(mix);
-  context.for_chunks(scores.rows, 8, [&](Index first, Index last) {
+  context.for_chunks(scores.rows, 4, [&](Index first, Index last) {
     std::vector<Paths> paths(of_paths.empty() ? 0 : nodes.size());
     for (Index s = first; s < last; ++s) {
       const Id source = sources[s];
@@ -178,9 +183,15 @@ void PairFeatures::score_rows(std::span<const Id> sources, const PairMix& mix, V
         for (Index j = 0; j < scores.cols; ++j)
           row[j] += term.weight * term.compute(nodes[source], nodes[j]);
       }
-      for (const auto& term : sparse)
-        add_sparse_dots(term.compute(signals_), transposed_.at(term.feature), source, term.weight,
-                        row);
+      for (const auto& term : sparse) {
+        const Csr& rows = term.compute(signals_);
+        if (scores.rows < kWorthTransposing) {
+          add_sparse_dots(rows, source, term.weight, row);
+        } else {
+          const Csr& columns = transposed_[term.feature].get([&] { return rows.transposed(); });
+          add_sparse_dots(rows, columns, source, term.weight, row);
+        }
+      }
       if (!of_paths.empty()) signals_.paths.add_from(source, paths);
       for (std::size_t j = 0; j < paths.size(); ++j) {
         if (!paths[j].any()) continue;

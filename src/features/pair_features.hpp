@@ -1,8 +1,7 @@
 // Computing the features of the table, and linear mixes of them.
 #pragma once
 
-#include <map>
-
+#include "core/lazy.hpp"
 #include "features/pair_feature_table.hpp"
 #include "search/ivf_index.hpp"
 
@@ -19,7 +18,7 @@ struct PairMix {
 
 class PairFeatures {
  public:
-  explicit PairFeatures(GraphSignals signals);
+  explicit PairFeatures(GraphSignals signals) : signals_(std::move(signals)) {}
 
   const GraphSignals& signals() const { return signals_; }
 
@@ -44,7 +43,8 @@ class PairFeatures {
   std::vector<float> end_scores(const PairMix& mix) const;
 
   GraphSignals signals_;
-  std::map<Id, Csr> transposed_;  // of each OfSparseRows
+  /// Of each OfSparseRows, by its place in the table.
+  std::vector<Lazy<Csr>> transposed_ = std::vector<Lazy<Csr>>(pair_feature_table().size());
 };
 
 }  // namespace graphkeel

@@ -27,6 +27,7 @@ struct PathConfig {
 
 class PathCounts {
  public:
+  PathCounts() = default;
   explicit PathCounts(Csr neighbours, const PathConfig& config = {});
 
   const Csr& neighbours() const { return neighbours_; }

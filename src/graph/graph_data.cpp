@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/huge_pages.hpp"
+
 namespace graphkeel {
 namespace {
 
@@ -53,22 +55,38 @@ bool GraphData::has_link(Pair link) const {
 Csr adjacency(const GraphData& graph, std::span<const float> row_values) {
   Csr matrix;
   matrix.cols = graph.size();
-  matrix.offsets.assign(graph.size() + 1, 0);
+  resize_huge(matrix.offsets, graph.size() + 1);
   for_linked_pairs(graph, {}, [&](Pair pair, float) {
     ++matrix.offsets[pair.first + 1];
     ++matrix.offsets[pair.second + 1];
   });
   std::partial_sum(matrix.offsets.begin(), matrix.offsets.end(), matrix.offsets.begin());
-  matrix.columns.resize(matrix.offsets.back());
-  matrix.values.resize(matrix.offsets.back());
+  resize_huge(matrix.columns, matrix.offsets.back());
+  resize_huge(matrix.values, matrix.offsets.back());
   // The pairs ascend, so each row fills in ascending order.
-  std::vector<Index> next = matrix.offsets;
+  std::vector<Index> next = huge_copy<Index>(matrix.offsets);
+  // The second ends come in no order, so their places are fetched a batch at a time.
+  constexpr std::size_t kBatch = 64;
+  std::vector<std::pair<Pair, float>> batch;
+  const auto put_batch = [&] {
+    for (const auto& [pair, value] : batch) {
+      __builtin_prefetch(&matrix.columns[next[pair.second]], 1);
+      __builtin_prefetch(&matrix.values[next[pair.second]], 1);
+    }
+    for (const auto& [pair, value] : batch) {
+      const auto [a, b] = pair;
+      matrix.values[next[a]] = matrix.values[next[b]] = value;
+      matrix.columns[next[a]++] = b;
+      matrix.columns[next[b]++] = a;
+    }
+    batch.clear();
+  };
   for_linked_pairs(graph, row_values, [&](Pair pair, float value) {
-    const auto [a, b] = pair;
-    matrix.values[next[a]] = matrix.values[next[b]] = value;
-    matrix.columns[next[a]++] = b;
-    matrix.columns[next[b]++] = a;
+    __builtin_prefetch(&next[pair.second], 1);
+    batch.emplace_back(pair, value);
+    if (batch.size() == kBatch) put_batch();
   });
+  put_batch();
   return matrix;
 }
 

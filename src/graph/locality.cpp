@@ -18,6 +18,9 @@ std::vector<Id> small_groups(const Csr& neighbours) {
   std::vector<Id> votes(group.size());
   for (int round = 0; round < rounds; ++round) {
     for (Id node = 0; node < neighbours.rows(); ++node) {
+      if (node + 2 < neighbours.rows()) {
+        for (Id soon : neighbours.row(node + 2)) __builtin_prefetch(&group[soon]);
+      }
       Id best = group[node];
       --sizes[best];
       for (Id other : neighbours.row(node)) {

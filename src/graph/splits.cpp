@@ -142,7 +142,8 @@ std::vector<Id> rows_of(const GraphData& graph, std::span<const Pair> pairs) {
 std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& random,
                                  PairDraw how) {
   if (graph.link_count() == 0 || count == 0) return {};
-  const Csr neighbours = adjacency(graph);
+  const bool by_degree = how == PairDraw::hubs || how == PairDraw::two_hop;
+  const Csr neighbours = by_degree ? adjacency(graph) : Csr();
   std::vector<Id> sides[2];
   const std::vector<std::uint8_t> exists = predictable_nodes(graph);
   for (Id node = 0; node < graph.size(); ++node) {
@@ -155,7 +156,6 @@ std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& ra
     return neighbours.row(node)[random.below(neighbours.count(node))];
   };
   const auto draw = [&] {
-    const bool by_degree = how == PairDraw::hubs || how == PairDraw::two_hop;
     if (!by_degree) {
       return ordered({any_of(how == PairDraw::spammer ? spammers : sides[0], random),
                       any_of(targets, random)});
@@ -166,7 +166,7 @@ std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& ra
     return ordered({beside(hub), graph.bipartite() ? beside(beside(hub)) : beside(hub)});
   };
   std::vector<Pair> pairs = distinct_pairs(count, draw, [&](Pair pair) {
-    return graph.may_link(pair.first, pair.second) && !neighbours.has(pair);
+    return graph.may_link(pair.first, pair.second) && !graph.linked(pair);
   });
   for (Pair& pair : pairs) {
     if (graph.directed()) pair = graph.as_given(random.below(2) == 0 ? pair : reversed(pair));

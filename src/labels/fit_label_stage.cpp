@@ -84,6 +84,10 @@ class StageFitter {
       stage_.forests[m].resize(outputs_);
       scores_[m] = Matrix(truth_.rows(), outputs_);
     }
+    const Index cells = rows_.trainable * outputs_ * columns_.values.cols();
+    const bool thrifty = cells >= config_.min_thrifty_cells &&
+                         static_cast<double>(cells) >
+                             config_.max_cells_per_link * static_cast<double>(graph_.link_count());
     context_.for_each(kTreeMembers * outputs_, 1, [&](Index task) {
       const auto member = static_cast<Member>(task % kTreeMembers);
       const auto k = static_cast<Id>(task / kTreeMembers);
@@ -97,8 +101,10 @@ class StageFitter {
         stage_.forests[member][k] = Forest(spec.base);
         return;
       }
+      if (thrifty) spec = thriftily(spec, member, columns_.features);
       GrownTrees grown =
-          grow_trees(labelled_rows(), k, rows_.folds, rows_.refit, spec, inputs_.seed);
+          grow_trees(labelled_rows(), k, rows_.folds, thrifty ? std::span<const Id>() : rows_.refit,
+                     spec, inputs_.seed);
       stage_.forests[member][k] = std::move(grown.forest);
       for (Index i = 0; i < truth_.rows(); ++i) {
         scores_[member](i, k) =
@@ -246,6 +252,11 @@ FittedLabelStage fit_quantity(const LabelStageInputs& inputs, const Context& con
 }
 
 }  // namespace
+
+LabelStageConfig LabelStageConfig::at(Effort effort) {
+  return {.max_cells_per_link =
+              by_effort<double>(effort, 0, LabelStageConfig().max_cells_per_link, INFINITY)};
+}
 
 FittedLabelStage fit_label_stage(const LabelStageInputs& inputs, const Context& context,
                                  const LabelStageConfig& config) {

@@ -2,11 +2,14 @@
 
 #include <limits>
 
+#include "core/effort.hpp"
 #include "labels/label_stage.hpp"
 
 namespace graphkeel {
 
 struct LabelStageConfig {
+  static LabelStageConfig at(Effort effort);
+
   Index max_labels = 200;              ///< each has its own trees and features,
   Index max_node_labels = 60'000'000;  ///< and several floats for every node
   Index min_positives = 3;             ///< for a label to get trees
@@ -18,6 +21,10 @@ struct LabelStageConfig {
   double interval_judges = 400;  ///< the ends of an interval each rest on a twentieth of them
   /// No stage is tried if the first one's loss is below this share of that of the labels' shares.
   double negligible_loss = 0.01;
+  /// Where rows x outputs x columns pass this many for each link, the trees would take most of a
+  /// fit, and are grown thriftily().
+  double max_cells_per_link = 20;
+  Index min_thrifty_cells = 2'000'000;
 };
 
 /// The fewest labelled nodes that get a second stage, and so the fewest that a quantity needs.

@@ -42,6 +42,18 @@ TreeSpec tree_spec(Member member, Id output, Index outputs, std::span<const Node
   return spec;
 }
 
+TreeSpec thriftily(TreeSpec spec, Member member, std::span<const NodeFeature> features,
+                   const TreeMemberConfig& config) {
+  spec.patience = config.thrifty_patience;
+  if (member == kOwnTrees && spec.screened > 0) spec.max_rounds = config.thrifty_own_rounds;
+  if (member != kAllTrees) return spec;
+  spec.boost.rate = config.thrifty_rate;
+  std::erase_if(spec.columns, [&](Id j) {
+    return j < std::ssize(features) && features[j].component >= config.thrifty_components;
+  });
+  return spec;
+}
+
 TreeSpec for_quantity(TreeSpec spec, Member member, Index rows, Index folds,
                       const TreeMemberConfig& config) {
   if (member == kDegreeTrees) return spec;

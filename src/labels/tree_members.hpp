@@ -32,11 +32,20 @@ struct TreeMemberConfig {
   double own_quantity_row_share = 0.7;
   Index few_quantities = 5000;
   int trees_with_few = 3;
+  /// Thrifty trees learn faster, and leave most principal components to the ridge regressions.
+  double thrifty_rate = 0.2;
+  Index thrifty_components = 4;
+  int thrifty_patience = 10;
+  int thrifty_own_rounds = 40;
 };
 
 /// All but the loss and the base.
 TreeSpec tree_spec(Member member, Id output, Index outputs, std::span<const NodeFeature> features,
                    const Attributes& attributes, const OwnColumns& own,
+                   const TreeMemberConfig& config = {});
+
+/// A member's spec, changed to take a fraction of the time where there are many rows.
+TreeSpec thriftily(TreeSpec spec, Member member, std::span<const NodeFeature> features,
                    const TreeMemberConfig& config = {});
 
 /// A member's spec, changed to suit a quantity that is known for `rows` nodes.

@@ -54,8 +54,9 @@ struct ExpandRows {
   const Id* rows;
   View out;
 
-  GK_HOST_DEVICE ItemSums operator()(Index k) const {
-    for (Index at = matrix.begin[rows[k]]; at < matrix.end[rows[k]]; ++at)
+  template <class Warp>
+  GK_HOST_DEVICE ItemSums operator()(Index k, const Warp& warp) const {
+    for (Index at = matrix.begin[rows[k]] + warp.lane; at < matrix.end[rows[k]]; at += warp.width)
       out(k, matrix.columns[at]) = matrix.values[at];
     return {};
   }
@@ -73,10 +74,13 @@ struct ListNeighbours {
   Id* neighbours;
   float* weights;
 
-  GK_HOST_DEVICE ItemSums operator()(Index k) const {
+  template <class Warp>
+  GK_HOST_DEVICE ItemSums operator()(Index k, const Warp& warp) const {
     const RowPart part = draw_part(matrix, rows[k], most, rng);
-    offsets[k + 1] = starts[k + 1] - starts[0];
-    for (Index slot = starts[k] - starts[0], at = part.begin; slot < offsets[k + 1]; ++slot, ++at) {
+    if (warp.lane == 0) offsets[k + 1] = starts[k + 1] - starts[0];
+    for (Index s = warp.lane; s < starts[k + 1] - starts[k]; s += warp.width) {
+      const Index slot = starts[k] - starts[0] + s;
+      const Index at = part.begin + s;
       neighbours[slot] = at < part.end ? matrix.columns[at] : rows[k];
       weights[slot] = at < part.end ? part.stands_for * matrix.values[at] : 0;
     }
@@ -88,9 +92,10 @@ struct ScaleRows {
   const float* factors;
   View matrix;
 
-  GK_HOST_DEVICE ItemSums operator()(Index i) const {
+  template <class Warp>
+  GK_HOST_DEVICE ItemSums operator()(Index i, const Warp& warp) const {
     const float factor = factors[i];
-    for (Index j = 0; j < matrix.cols; ++j) matrix(i, j) *= factor;
+    for (Index j = warp.lane; j < matrix.cols; j += warp.width) matrix(i, j) *= factor;
     return {};
   }
 };

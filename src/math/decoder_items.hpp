@@ -42,31 +42,36 @@ struct DrawTargets {
   Slots slots;
   float* targets;
 
-  GK_HOST_DEVICE ItemSums operator()(Index k) const {
+  template <class Warp>
+  GK_HOST_DEVICE ItemSums operator()(Index k, const Warp& warp) const {
     const Id row = rows[k];
     const Index count = truth.end[row] - truth.begin[row];
     const Index ones = count < slots.stride - zeros ? count : slots.stride - zeros;
     const Index item = row * (zeros + 1);
     const Index offset = ones < count ? to_below(rng(item + zeros).v[0], count) : 0;
-    Index slot = slots.begin[k] = k * slots.stride;
-    for (Index s = 0; s < ones; ++s, ++slot) {
+    const Index first = k * slots.stride;
+    for (Index s = warp.lane; s < ones; s += warp.width) {
       const Index at = truth.begin[row] + (s * count + offset) / ones;
-      slots.columns[slot] = truth.columns[at];
-      slots.masses[slot] = one_mass * static_cast<float>(count) / static_cast<float>(ones);
-      targets[slot] = truth.values[at];
+      slots.columns[first + s] = truth.columns[at];
+      slots.masses[first + s] = one_mass * static_cast<float>(count) / static_cast<float>(ones);
+      targets[first + s] = truth.values[at];
     }
     const int end = side == nullptr ? 0 : 1 - side[row];
-    for (Index s = 0; s < zeros && pools.size(end) > 0; s += 4) {
+    const Index tries = pools.size(end) > 0 ? zeros : 0;
+    for (Index s = 4 * warp.lane; s < tries; s += 4 * warp.width) {
       const auto words = rng(item + s);
-      for (Index w = 0; w < 4 && s + w < zeros; ++w) {
-        const Id column = pools.at(end, to_below(words.v[w], pools.size(end)));
-        if (row_has(truth, row, column)) continue;
-        slots.columns[slot] = column;
-        slots.masses[slot++] = -zero_mass;
+      for (Index w = 0; w < 4 && s + w < tries; ++w) {
+        const Index slot = first + ones + s + w;
+        const Id column = slots.columns[slot] =
+            pools.at(end, to_below(words.v[w], pools.size(end)));
+        slots.masses[slot] = row_has(truth, row, column) ? 0 : -zero_mass;
       }
     }
-    slots.end[k] = slot;
-    for (; slot < (k + 1) * slots.stride; ++slot) slots.masses[slot] = 0;
+    for (Index s = ones + tries + warp.lane; s < slots.stride; s += warp.width)
+      slots.masses[first + s] = 0;
+    if (warp.lane != 0) return {};
+    slots.begin[k] = first;
+    slots.end[k] = first + ones + tries;
     return {};
   }
 };
@@ -92,9 +97,10 @@ struct MixedSlotLoss {
   const float* targets;
   float* scores;
 
-  GK_HOST_DEVICE ItemSums operator()(Index k) const {
+  template <class Warp>
+  GK_HOST_DEVICE ItemSums operator()(Index k, const Warp& warp) const {
     float loss = 0;
-    for (Index slot = slots.begin[k]; slot < slots.end[k]; ++slot) {
+    for (Index slot = slots.begin[k] + warp.lane; slot < slots.end[k]; slot += warp.width) {
       const Id column = slots.columns[slot];
       const float mass = slots.masses[slot];
       const float score = scores[slot] + (biases == nullptr ? 0 : biases[column]);

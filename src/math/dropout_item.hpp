@@ -15,16 +15,13 @@ struct Dropout {
   Index count;
   const float* in;
   float* out;
-  /// If `in` is some of the rows or columns of a larger matrix, these keep the draws those of the
-  /// whole, all in groups: where it starts, the length of its rows, and what it lacks of each.
+  /// If `in` is some of the rows of a larger matrix: the group that it starts at.
   Index offset = 0;
-  Index row_length = 1;
-  Index row_gap = 0;
 
   GK_HOST_DEVICE Index items() const { return (count + kGroup - 1) / kGroup; }
 
   GK_HOST_DEVICE ItemSums operator()(Index group) const {
-    const auto words = rng(offset + group + (row_gap == 0 ? 0 : group / row_length * row_gap));
+    const auto words = rng(offset + group);
     const auto threshold = static_cast<std::int32_t>(rate * 65536);
     const float scale = 1 / (1 - rate);
     std::int32_t kept[kGroup];  // by arithmetic: a comparison would become a coin-toss branch
@@ -38,6 +35,39 @@ struct Dropout {
       out[first + k] = in[first + k] * scale * static_cast<float>(kept[k]);
     return {};
   }
+};
+
+/// out[i] = table[rows[i]], with a random half of the values zeroed and the rest doubled. Backward,
+/// the two are the gradients by those, and the table's is added to.
+struct DropHalf {
+  bool backward;
+  HashRng rng;
+  Index first_column;  // if the table is some of the columns of a wider one
+  Index width;         // of that one
+  const Id* rows;      // distinct
+  View table;
+  View out;
+
+  struct Row {
+    HashRng rng;
+    std::uint32_t first;
+    const float* from;
+    float keep;
+    float* to;
+
+    GK_HOST_DEVICE ItemSums operator()(Index j) const {
+      const auto factor = static_cast<std::int32_t>(rng(first + static_cast<std::uint32_t>(j)) & 2);
+      to[j] = (keep > 0 ? to[j] : 0) + static_cast<float>(factor) * from[j];
+      return {};
+    }
+  };
+
+  GK_HOST_DEVICE Row row(Index i) const {
+    const auto first = static_cast<std::uint32_t>(i * width + first_column);
+    return backward ? Row{rng, first, out.row(i), 1, table.row(rows[i])}
+                    : Row{rng, first, table.row(rows[i]), 0, out.row(i)};
+  }
+  GK_HOST_DEVICE ItemSums operator()(Index i, Index j) const { return row(i)(j); }
 };
 
 }  // namespace graphkeel

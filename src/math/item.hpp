@@ -14,6 +14,22 @@ struct ItemSums {
   float d_bias = 0;
 };
 
+/// An item that works along a row takes (item, warp). On a GPU it then runs on all the lanes of a
+/// warp, which stride along the row and meet only in sum() and max(); its ItemSums are added over
+/// them. On the CPU, this is the warp.
+struct OneLane {
+  static constexpr Index lane = 0;
+  static constexpr Index width = 1;
+
+  static float sum(float value) { return value; }
+  static float max(float value) { return value; }
+};
+
+template <class Functor>
+concept TakesWarp = requires(const Functor& functor) {
+  functor(Index{0}, OneLane());
+};
+
 /// The nodes that the ends of a pair are drawn from: both from all, or one from each side.
 struct NodePools {
   const Id* nodes = nullptr;  // sources, then targets

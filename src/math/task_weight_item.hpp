@@ -76,7 +76,8 @@ struct UpdateTaskWeights {
       table(kTaskTurns, k) += 1;
       if (table(kTaskFirstLoss, k) == 0) table(kTaskFirstLoss, k) = loss;
       table(kTaskLastLoss, k) = loss;
-      table(kTaskLastNorm, k) = sqrtf(table(kTaskSquares, k)) / weight;
+      if (table(kTaskSquares, k) > 0)
+        table(kTaskLastNorm, k) = sqrtf(table(kTaskSquares, k)) / weight;
       table(kTaskLoss, k) = table(kTaskSquares, k) = 0;
       if (rule == WeightRule::jame) weight = fmaxf(kFloor, weight - move(k, loss));
       if (rule == WeightRule::uncertainty) {  // a step on s in e^-s loss + s, with weight = e^-s

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "core/effort.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "graphkeel/model.hpp"
 #include "methods/can/can.hpp"
 #include "methods/dane/dane.hpp"
+#include "methods/fastrp/fastrp.hpp"
 #include "methods/jame/jame.hpp"
 #include "methods/keel/keel.hpp"
 #include "methods/lane/lane.hpp"
@@ -20,7 +22,7 @@ const std::vector<Method>& method_table() {
     std::vector<Method> all = rrge_methods();
     all.insert(all.begin(), keel_method());
     all.insert(all.end(), {jame_method(), lane_method(), can_method(), dane_method(),
-                           attri2vec_method(), node2vec_method()});
+                           attri2vec_method(), node2vec_method(), fastrp_method()});
     return all;
   }();
   return table;
@@ -64,6 +66,7 @@ OptionSpecs fit_options(const std::string& method) {
        .fallback = "keel",
        .help = "How to embed the graph",
        .choices = methods()},
+      effort_option(),
       {"dim", 128, "Numbers in each node's vector", 2, 4096},
       {"epochs", 0, "Train exactly this long; 0 leaves it to the method", 0, 1e7},
       {"seed", 0, "One seed gives one result, at any number of threads", 0},
@@ -75,7 +78,9 @@ OptionSpecs fit_options(const std::string& method) {
        "Gigabytes to stay within, by narrowing the model if need be; 0 only checks that the "
        "machine has enough",
        0, 1e6},
-      {"hold-back", true, "Hide a little data at first, to validate and calibrate on"},
+      {"hold-back", find_method(method).holds_back,
+       "Hide a little data at first, to validate and calibrate on"},
+      {"half", false, "Keep the nodes' vectors in half precision, for a smaller model file"},
   };
   std::ranges::move(find_method(method).options(), std::back_inserter(specs));
   return specs;

@@ -47,6 +47,8 @@ struct Method {
   Options (*settle)(const GraphData& graph, const Settings& settings,
                     const Context& context) = nullptr;
   bool reads_dense_block = false;  ///< otherwise it is given flattened() graphs
+  bool holds_back = true;          ///< by default
+  Options quick_defaults = {};     ///< for --effort quick
 };
 
 /// For Method::learner.

@@ -47,7 +47,8 @@ Tensors case_counts(const ValidationSet& held) {
   return results;
 }
 
-Tensors calibrate(const Predictor& predictor, const Stage& stage, const Context& context) {
+Tensors calibrate(const Predictor& predictor, const Stage& stage, Effort effort,
+                  const Context& context) {
   const ValidationSet& held = stage.held;
   Tensors results = case_counts(held);
   Stage others = stage;  // links are dear to score, so that is done once, below
@@ -59,8 +60,13 @@ Tensors calibrate(const Predictor& predictor, const Stage& stage, const Context&
     const std::vector<float> negatives = predictor.link_scores(held.links.negatives, 1, context);
     results.set("score/links", std::vector{auc(positives, negatives)});
     put_calibration(results, "links", Calibration::fit(positives, negatives));
-    PairContext pairs(*stage.graph, predictor, context);
-    results.merge(LinkRate::fit(pairs, stage.held_links()).tensors(), kLinkRate);
+    if (effort != Effort::quick) {
+      PairContext pairs(*stage.graph, predictor, context);
+      const LinkRate rate =
+          LinkRate::fit(pairs, stage.held_links(), with_scores(held.links.positives, positives),
+                        {.survey = SurveyConfig::at(effort)});
+      results.merge(rate.tensors(), kLinkRate);
+    }
     for (const auto& [task, test] : list_tests(stage)) {
       results.set("cases/" + task, std::vector{test.queries()});
       results.set("score/" + task, std::vector{test.of(predictor, context).ndcg});
@@ -75,10 +81,11 @@ Tensors calibrate(const Predictor& predictor, const Stage& stage, const Context&
   return results;
 }
 
-Tensors baseline_scores(const Stage& stage, const Context& context) {
+Tensors baseline_scores(const Stage& stage, Effort effort, const Context& context) {
   constexpr Index kMaxFloats = 6'000'000;  // no more memory than training took
   Tensors results;
   for (const Baseline& baseline : untrained_baselines(stage.graph, kMaxFloats)) {
+    if (effort == Effort::quick && baseline.name == "propagated") continue;
     for (const auto& [task, score] : validation_scores(*baseline.predictor, stage, context))
       results.set(fmt::format("baseline/{}/{}", task, baseline.name), std::vector{score});
   }

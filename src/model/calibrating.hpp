@@ -8,12 +8,13 @@ namespace graphkeel {
 
 /// The scores and calibrations that the stage's held-back data gives: "score/TASK", "cases/TASK",
 /// "calibration/TASK" and "link_rate/...", for the kinds that it has.
-Tensors calibrate(const Predictor& predictor, const Stage& stage, const Context& context);
+Tensors calibrate(const Predictor& predictor, const Stage& stage, Effort effort,
+                  const Context& context);
 
 Tensors case_counts(const ValidationSet& held);
 
 /// "baseline/TASK/NAME", on the same cases.
-Tensors baseline_scores(const Stage& stage, const Context& context);
+Tensors baseline_scores(const Stage& stage, Effort effort, const Context& context);
 
 /// A model's calibrations in that form, and the reverse.
 Tensors calibrations_of(const ModelData& model);

@@ -20,8 +20,10 @@ Index resident_bytes(const GraphData& graph) {
          4 * std::ssize(graph.attributes.dense.values);
 }
 
-Index peak_bytes(const GraphData& graph, const Traits& traits) {
-  return resident_bytes(graph) + traits.bytes +
+/// Beside a GPU, the host still prepares the inputs, and holds the model and a checkpoint.
+Index host_bytes(const GraphData& graph, const Settings& settings, const Traits& traits) {
+  const Index training = settings.text("device") == "cuda" ? traits.bytes * 3 / 4 : traits.bytes;
+  return resident_bytes(graph) + training +
          (traits.reranked && !graph.heterogeneous() ? bytes_to_fit_reranker(graph) : 0);
 }
 
@@ -32,7 +34,8 @@ Index allowed_bytes(const Settings& settings) {
 }  // namespace
 
 Index peak_bytes(const GraphData& graph, const Settings& settings, int ranks) {
-  return peak_bytes(graph, find_method(settings.text("method")).traits(graph, settings, ranks));
+  return host_bytes(graph, settings,
+                    find_method(settings.text("method")).traits(graph, settings, ranks));
 }
 
 Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
@@ -60,7 +63,7 @@ Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
 
   const bool capped = allowed_bytes(settings) > 0;
   const Index limit = capped ? allowed_bytes(settings) : usable_memory();
-  if (const Index needed = peak_bytes(graph, traits); needed > limit && !on_gpu) {
+  if (const Index needed = host_bytes(graph, settings, traits); needed > limit) {
     fail<Error>("This fit needs about {}{}, and {} {}. Lower --dim{}, or {}.",
                 describe_bytes(needed), ranks > 1 ? " on each rank" : "",
                 capped ? "--memory allows" : "this process may use", describe_bytes(limit),

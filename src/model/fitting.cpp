@@ -5,6 +5,7 @@
 
 #include "backend/backend.hpp"
 #include "core/errors.hpp"
+#include "core/half.hpp"
 #include "core/text.hpp"
 #include "graph/pair_view.hpp"
 #include "methods/registry.hpp"
@@ -39,18 +40,28 @@ bool are_alike(const GraphData& a, const GraphData& b) {
 FittedReranker reranker_for(const Stage& stage, const Predictor& first_stage,
                             const Settings& settings, const Context& context) {
   return fit_reranker(stage, first_stage, split_list(settings.text("without-features")),
-                      settings.integer("seed"), context);
+                      settings.integer("seed"), context,
+                      RerankerFitConfig::at(effort_of(settings)));
+}
+
+/// On a plain graph with one kind of node, all that a reranker reads is walks. A quick fit does
+/// without them, and so does a large graph whose scorer had no use for any.
+bool is_worth_reranking(const GraphData& graph, const Predictor& first_stage, Effort effort) {
+  if (!graph.plain()) return true;
+  if (effort == Effort::quick) return false;
+  return graph.bipartite() || graph.size() < kLargeGraph || first_stage.reads_paths();
 }
 
 /// What is fitted when a stage ends: the reranker, if `reranks`, and the calibrations, if `record`.
 Tensors fit_last_parts(const Predictor& tuned, const Stage& stage, const Settings& settings,
                        bool reranks, bool record, const Context& context) {
-  if (!reranks || stage.held.links.empty())
-    return record ? calibrate(tuned, stage, context) : Tensors();
+  const Effort effort = effort_of(settings);
+  if (!reranks || stage.held.links.empty() || !is_worth_reranking(*stage.graph, tuned, effort))
+    return record ? calibrate(tuned, stage, effort, context) : Tensors();
   FittedReranker fitted = reranker_for(stage, tuned, settings, context);
   const Reranker reranker(stage.graph, {std::shared_ptr<void>(), &tuned}, fitted.tensors,
                           std::move(fitted.features));
-  Tensors results = record ? calibrate(reranker, stage, context) : Tensors();
+  Tensors results = record ? calibrate(reranker, stage, effort, context) : Tensors();
   results.merge(fitted.tensors, kReranker);
   return results;
 }
@@ -74,7 +85,8 @@ const std::vector<Pair>& untrained_links(const Stages& stages, const TrainingRec
 void add_relation_stage(ModelData& model, const Settings& settings, Tensors& results,
                         const Context& context) {
   const FittedRelations fitted =
-      fit_relation_stage(*model.graph, settings.integer("dim"), settings.integer("seed"), context);
+      fit_relation_stage(*model.graph, settings.integer("dim"), settings.integer("seed"), context,
+                         RelationFitConfig::at(effort_of(settings)));
   model.relations = std::make_shared<const RelationStage>(model.graph, fitted.parts);
   results.set("relation_weights", model.tensors.vector<float>("relation_weights"));
   if (fitted.ranks.count < ValidationConfig().min_cases) return;
@@ -89,6 +101,17 @@ void require_finite(const Tensors& tensors) {
     const std::span values(static_cast<const float*>(tensor.data.get()), tensor.size());
     if (std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) continue;
     fail<Error>("Training diverged: '{}' is not finite. Try a lower --rate.", name);
+  }
+}
+
+/// Those matrices that have a vector for each node, or for those with a free one.
+void halve_node_vectors(Tensors& tensors, Index nodes) {
+  const Tensors whole = tensors;
+  for (const auto& [name, tensor] : whole.all()) {
+    const bool of_nodes = tensor.shape.size() == 2 && tensor.shape[1] > 1 &&
+                          (tensor.shape[0] == nodes || name == "node_table");
+    if (of_nodes && tensor.type == ElementType::f32 && !name.ends_with("ease/inverse"))
+      tensors.set(name, halved(tensor));
   }
 }
 
@@ -128,8 +151,14 @@ Trained train_best(const std::vector<std::string>& values, const TrainingPlan& p
 }  // namespace
 
 Settings fit_settings(const Options& options) {
-  const auto method = options.find("method");
-  return {options, method == options.end() ? fit_options() : fit_options(to_text(method->second))};
+  const auto named = options.find("method");
+  const OptionSpecs specs =
+      named == options.end() ? fit_options() : fit_options(to_text(named->second));
+  Settings settings(options, specs);
+  if (effort_of(settings) != Effort::quick) return settings;
+  Options quick = options;
+  quick.merge(Options(find_method(settings.text("method")).quick_defaults));
+  return {quick, specs};
 }
 
 GraphPtr without_test_labels(const GraphPtr& graph) {
@@ -149,7 +178,8 @@ ValidationSet validation_set_for(const GraphData& graph, const Settings& setting
   if (plan.start != nullptr && plan.start_saw_held_data)
     seen.emplace(
         SeenData{*plan.start->graph, untrained_links_of(plan.start->tensors, *plan.start->graph)});
-  return draw_validation_set(graph, plan.reserve, settings.integer("seed"), seen);
+  return draw_validation_set(graph, plan.reserve, settings.integer("seed"), seen,
+                             ValidationConfig::at(effort_of(settings)));
 }
 
 Settings settled(const GraphData& graph, const Settings& settings, const Context& context) {
@@ -165,6 +195,7 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
   const Method& method = find_method(asked.text("method"));
   const GraphPtr graph = method.reads_dense_block ? given : flattened(given);
   const Settings settings = settled(*graph, asked, context);
+  const Effort effort = effort_of(settings);
   Communicator& comm = *plan.training.comm;
   const Traits traits = check_fit(*graph, settings, comm.size());
   const auto backend = make_backend(settings, traits, context);
@@ -187,6 +218,10 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
 
   // The loop hears of a cancellation first, between epochs, where it can leave a checkpoint.
   const Context silent = context.silent();
+  const bool only_proposes = reranks && graph->oriented() && graph->attributes.count() == 0 &&
+                             graph->labels.count() == 0 && !graph->has_quantity();
+  plan.training.stopping =
+      StoppingConfig::at(effort, std::ssize(stages.first.held.links.positives), only_proposes);
   plan.training.epochs = settings.integer("epochs");
   if (plan.record || reranks || plan.labels) {
     plan.training.calibrate = [&](const Predictor& tuned, const Stage& ending) {
@@ -236,6 +271,8 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
                   .context = silent};
   if (!comm.is_root()) return model;
   require_finite(model.tensors);
+  const bool half = settings.flag("half");
+  if (half) halve_node_vectors(model.tensors, graph->size());
   if (!plan.reserve.links && !untrained_links(stages, trained.record).empty())
     model.tensors.set_pairs(kUntrainedLinks, untrained_links(stages, trained.record));
   if (reranks) {
@@ -251,7 +288,9 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
   }
   model.predictor = method.open(model.graph, model.tensors);
   if (const auto* fitter = model.predictor->as<ProbeFitter>(); fitter != nullptr && plan.record) {
-    model.tensors.merge(fitter->probes(silent));
+    Tensors probes = fitter->probes(silent);
+    if (half) halve_node_vectors(probes, graph->size());
+    model.tensors.merge(probes);
     model.predictor = method.open(model.graph, model.tensors);
   }
   Tensors& results = trained.record.calibration_results;
@@ -264,18 +303,18 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
     const Stopwatch label_clock;
     finish_labels(model, *known,
                   {traits.label_stage, static_cast<std::uint64_t>(settings.integer("seed")),
-                   spare_bytes(model, settings)},
+                   spare_bytes(model, settings), effort},
                   results, context);
     model.timings["labels"] = label_clock.seconds();
   }
   if (plan.record) {
     set_calibrations(model, results);
-    if (!by_relation && needs_second_survey(model, stages)) {
+    if (!by_relation && !model.link_rate.empty() && needs_second_survey(model, stages)) {
       PairContext pairs(*model.graph, *model.predictor, silent);
-      model.link_rate = model.link_rate.moved_to(pairs);
+      model.link_rate = model.link_rate.moved_to(pairs, SurveyConfig::at(effort));
     }
-    results.merge(baseline_scores(as_judged(stages.ending_first()), silent));
-    results.merge(baseline_scores(as_judged(stages.last), silent));
+    results.merge(baseline_scores(as_judged(stages.ending_first()), effort, silent));
+    results.merge(baseline_scores(as_judged(stages.last), effort, silent));
     model.record = make_record(*graph, settings, trained.record, choice);
   }
   model.timings["epochs"] = trained.record.epoch_seconds;

@@ -102,7 +102,7 @@ void finish_labels(ModelData& model, const GraphData& known, const LabelFitPlan&
     }
     FittedLabelStage fitted = fit_label_stage(
         {*model.graph, known, *model.predictor, held, inherited, plan.seed, plan.spare_bytes},
-        context.silent());
+        context.silent(), LabelStageConfig::at(plan.effort));
     if (!fitted.obstacle.empty()) context.note(fitted.obstacle);
     if (const auto& weights = fitted.weights) {
       model.tensors.set(kStageWeights,

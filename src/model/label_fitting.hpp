@@ -1,6 +1,7 @@
 // The end of a fit that has labels: their second stage, and the scores of the whole.
 #pragma once
 
+#include "core/effort.hpp"
 #include "model/model_data.hpp"
 #include "train/stages.hpp"
 
@@ -18,6 +19,7 @@ struct LabelFitPlan {
   bool second_stage;
   std::uint64_t seed;
   Index spare_bytes;
+  Effort effort = Effort::normal;
 };
 
 /// `known` also has the `val` labels of a split. `results` has what the two above gave, and

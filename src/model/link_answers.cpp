@@ -15,19 +15,35 @@
 namespace graphkeel {
 namespace {
 
-/// known_links(), and those that the fit left out as false.
-Csr settled_links(const ModelData& model, LinkEnd end) {
+/// known_links(), and those that the fit left out as false. Only the rows of `asked` may be filled.
+Csr settled_links(const ModelData& model, LinkEnd end, std::span<const Id> asked) {
   const GraphData& graph = *model.graph;
-  Csr known = known_links(graph, end);
-  if (model.verdicts.rejected.empty()) return known;
-  std::vector<Pair> cells = known.cells();
-  for (const auto [source, relation, target] : model.verdicts.rejected) {
-    if (!graph.one_way() || end == LinkEnd::source) cells.push_back({source, target});
-    if (!graph.one_way() || end == LinkEnd::target) cells.push_back({target, source});
+  const bool few = 100 * std::ssize(asked) < graph.size();
+  if (!few && model.verdicts.rejected.empty()) return known_links(graph, end);
+  std::vector<std::uint8_t> wanted(graph.size());
+  for (Id node : asked) wanted[node] = 1;
+  std::vector<Pair> cells;
+  const auto add = [&](Pair link) {
+    if (wanted[link.first] && (!graph.one_way() || end == LinkEnd::source)) cells.push_back(link);
+    if (wanted[link.second] && (!graph.one_way() || end == LinkEnd::target))
+      cells.push_back(reversed(link));
+  };
+  const std::span<const Pair> ends = graph.links.ends;
+  for (Index row = 0; row < std::ssize(ends); ++row) {
+    const auto [a, b] = ends[row];
+    if ((wanted[a] | wanted[b]) != 0 && graph.shows(row)) add({a, b});
   }
+  for (const auto [source, relation, target] : model.verdicts.rejected) add({source, target});
   std::ranges::sort(cells);
   cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
-  return Csr::from_cells(graph.size(), graph.size(), cells);
+  Csr known{.cols = graph.size()};
+  known.offsets.reserve(graph.size() + 1);
+  auto cell = cells.begin();
+  for (Id node = 0; node < graph.size(); ++node) {
+    for (; cell != cells.end() && cell->first == node; ++cell) known.add(cell->second, 1);
+    known.end_row();
+  }
+  return known;
 }
 
 }  // namespace
@@ -35,8 +51,8 @@ Csr settled_links(const ModelData& model, LinkEnd end) {
 std::vector<Ranking> best_links(const ModelData& model, std::span<const Id> sources, Index count,
                                 const Allowed& allowed, float popularity, Index max_exact_pairs) {
   const LinkSearchConfig config{.popularity = popularity, .max_exact_pairs = max_exact_pairs};
-  return search_links(*model.predictor, settled_links(model, LinkEnd::source), sources, count,
-                      allowed, config, model.context);
+  return search_links(*model.predictor, settled_links(model, LinkEnd::source, sources), sources,
+                      count, allowed, config, model.context);
 }
 
 namespace {
@@ -78,7 +94,8 @@ std::vector<ScoredPair> ranked_links(const ModelData& model, const Query& query,
   const Allowed allowed = allowed_by(query, graph, NameKind::node);
   const LinkSearchConfig config{.popularity = static_cast<float>(query.popularity),
                                 .role = query.incoming ? LinkEnd::target : LinkEnd::source};
-  const Csr known = query.include_known ? no_links(graph) : settled_links(model, config.role);
+  const Csr known =
+      query.include_known ? no_links(graph) : settled_links(model, config.role, nodes);
   const bool usual = allowed.empty() && query.popularity == 1 && !query.include_known;
   const auto ranker = [&](std::span<const Id> asked, Index count) {
     std::vector<Ranking> best =
@@ -136,7 +153,8 @@ Column probability_column(const ModelData& model, PairContext& context, const Qu
   if (model.link_rate.empty()) {
     model.context.note(
         "Warning: this model's probabilities were not measured on held-back links, and the highest "
-        "may be several times too high. Fit it again, from the start and with links to hold back.");
+        "may be several times too high. Fit it again, from the start, with links to hold back and "
+        "without --effort quick.");
   }
   note_probability_span(model, query);
   if (query.popularity != 1) {  // which changes the order, not the truth

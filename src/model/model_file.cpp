@@ -4,6 +4,7 @@
 #include "io/file/output_folder.hpp"
 #include "io/model/graph_tensors.hpp"
 #include "io/model/tensor_file.hpp"
+#include "io/table/write_table.hpp"
 #include "labels/label_stage.hpp"
 #include "methods/registry.hpp"
 #include "model/migrations.hpp"
@@ -77,7 +78,7 @@ void write_model(const Model& model, const std::filesystem::path& folder) {
   write_together(folder, {kModelFile, "embeddings.csv", "run.json"},
                  [&](const std::filesystem::path& staging) {
                    write_table({{{"node", model.nodes()}, {"e", model.embeddings()}}},
-                               staging / "embeddings.csv");
+                               staging / "embeddings.csv", {}, ModelAccess::data(model)->context);
                    write_file(staging / "run.json", model.json() + "\n");
                    write_model_file(model, staging / kModelFile);
                  });
@@ -91,12 +92,15 @@ void Model::save(const std::filesystem::path& folder) const {
 Model load(const std::filesystem::path& path) {
   std::error_code unreadable;
   const auto file_path = std::filesystem::is_directory(path, unreadable) ? path / kModelFile : path;
-  const TensorFile file = read_tensor_file(file_path);
-  try {
-    return ModelAccess::wrap(model_from(file));
-  } catch (const InputError& error) {
-    fail("{} is not a model that can be opened. {}", file_path.string(), error.what());
-  }
+  ModelData model;
+  read_tensor_file(file_path, [&](const TensorFile& file) {
+    try {
+      model = model_from(file);
+    } catch (const InputError& error) {
+      fail("{} is not a model that can be opened. {}", file_path.string(), error.what());
+    }
+  });
+  return ModelAccess::wrap(std::move(model));
 }
 
 }  // namespace graphkeel

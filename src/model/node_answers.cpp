@@ -72,18 +72,20 @@ std::vector<Ranking> indexed_cosines(ConstView vectors, std::span<const Id> sour
                              std::vector<float>(vectors.cols, 1), std::vector<float>(vectors.rows)};
   std::vector<Id> targets = all_ids(vectors.rows);
   std::erase_if(targets, [&](Id node) { return !allowed.empty() && allowed[node] == 0; });
-  const IvfIndex index(unit, targets, context);
+  const IvfIndex index(unit, targets, sources, count + 1, context, {.recall = 0.99});
   const Stopwatch clock;
-  std::vector<Ranking> best;
+  const std::vector<Id> order = index.order_of(sources);
+  std::vector<Ranking> best(sources.size());
   for (Index first = 0; first < std::ssize(sources); first += kBatch) {
-    const auto part = sources.subspan(first, std::min(kBatch, std::ssize(sources) - first));
-    for (Ranking& near : index.search(part, std::vector(part.size(), count + 1))) {
-      std::erase_if(near, [&](Scored found) { return found.id == sources[best.size()]; });
+    const auto part = std::span(order).subspan(first, std::min(kBatch, std::ssize(order) - first));
+    auto position = part.begin();
+    for (Ranking& near : index.search(picked(sources, part), std::vector(part.size(), count + 1))) {
+      std::erase_if(near, [&](Scored found) { return found.id == sources[*position]; });
       near.resize(std::min(std::ssize(near), count));
       for (Scored& found : near) found.score = std::min(1.0F, found.score);
-      best.push_back(std::move(near));
+      best[*position++] = std::move(near);
     }
-    context.report({"ranking", std::ssize(best), std::ssize(sources), clock.seconds()});
+    context.report({"ranking", first + std::ssize(part), std::ssize(sources), clock.seconds()});
   }
   return best;
 }

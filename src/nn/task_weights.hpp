@@ -24,7 +24,8 @@ class TaskWeights {
   const std::vector<std::string>& tasks() const { return tasks_; }
   const float* weight(Index task) const { return &table_(kTaskWeight, task); }
   float* loss(Index task) const { return &table_(kTaskLoss, task); }
-  /// If the rule wants_norms(): for the squared norm of the task's weighted gradient.
+  /// If the rule wants_norms(): for the squared norm of the task's weighted gradient. A step that
+  /// leaves it 0 keeps the last norm.
   float* squares(Index task) const { return &table_(kTaskSquares, task); }
   bool wants_norms() const { return rule_ == WeightRule::gradnorm; }
   /// The losses and squares, for ranks to sum.

@@ -78,6 +78,11 @@ Index bytes_to_fit_relations(const GraphData& graph, Index dim) {
          kExamples + heads * (graph.size() < kLargeGraph ? 2200 : 900) * graph.size();
 }
 
+RelationFitConfig RelationFitConfig::at(Effort effort) {
+  if (effort != Effort::quick) return {};
+  return {.max_cuts = 1, .training_share = 0.1, .questions = 2000, .test_questions = 200};
+}
+
 FittedRelations fit_relation_stage(const GraphData& graph, Index dim, std::uint64_t seed,
                                    const Context& context, const RelationFitConfig& config) {
   const Index rank = rank_for(graph, dim);
@@ -88,7 +93,7 @@ FittedRelations fit_relation_stage(const GraphData& graph, Index dim, std::uint6
   const Index cuts =
       std::clamp<Index>(budget / std::max<Index>(graph.link_count(), 1), 1, config.max_cuts);
   ComplexConfig training;
-  training.max_products /= static_cast<double>(cuts);
+  training.max_products *= config.training_share / static_cast<double>(cuts);
   parts->hidden_share = config.fold_share;
   FittedRelations fitted{parts};
   std::map<Id, std::vector<RankingExample>> examples;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/effort.hpp"
 #include "relations/relation_stage.hpp"
 #include "relations/triple_ranks.hpp"
 #include "rerank/network_training.hpp"
@@ -7,12 +8,15 @@
 namespace graphkeel {
 
 struct RelationFitConfig {
+  static RelationFitConfig at(Effort effort);
+
   double fold_share = 0.1;
   double window_share = 0.15;
   double window_step = 0.9;  ///< each window ends at this share of the events before the next's end
   Index max_cuts = 6;
   Index max_cut_links = 50'000;        ///< over all cuts, each of which trains its own vectors
   Index max_head_cut_links = 300'000;  ///< with times or own heads, which have more to learn
+  double training_share = 1;           ///< of the work that ComplexConfig allows
   double retraining = 0.25;            ///< the share of the epochs that follow, on all links
   Index questions = 12000;             ///< for each head, over all cuts
   Index test_questions = 600;          ///< of the last cut, which no head trains on

@@ -105,7 +105,7 @@ std::vector<Id> StepSearch::shortlist(Id anchor, Index size, const TypedWalks& w
   votes.add(listed, 0.3F);
   if (retriever_) {
     listed.clear();
-    for (Id other : retriever_->shortlist(anchor, size, {})) listed.push_back({other, 0});
+    for (Id other : retriever_->shortlist(anchor, size)) listed.push_back({other, 0});
     votes.add(listed, 4);
   }
   return std::move(votes).best(size);

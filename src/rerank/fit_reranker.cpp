@@ -57,11 +57,12 @@ class QueryDrawer {
     const std::vector<Id> anchors = sample(answers.filled_rows(), count, random_);
     const Csr known = with_known ? no_links(graph_) : known_links(graph_, role);
     const Retriever retriever(features_, {role, known, allowed_});
-    std::vector<Ranking> embedded(anchors.size());
+    std::vector<Ranking> embedded;
     if (first_stage_ != nullptr) {
       embedded = embedded_proposals(*first_stage_, features_.history(), anchors,
                                     RerankConfig().embedded, allowed_, context_);
     }
+    const auto lists = retriever.shortlists(anchors, config_.shortlist, embedded, context_);
     const std::uint64_t seed = random_.word();
     const std::size_t first = queries.size();
     queries.resize(first + anchors.size());
@@ -74,8 +75,7 @@ class QueryDrawer {
         query.pairs.push_back(retriever.pair_of(anchor, other));
       query.right = std::ssize(query.pairs);
       query.counts.assign(query.right, 1);
-      const std::vector<Id> listed = retriever.shortlist(anchor, config_.shortlist, embedded[i]);
-      for (const SampledCandidate& wrong : retriever.sample(anchor, listed, random)) {
+      for (const SampledCandidate& wrong : retriever.sample(anchor, lists[i], random)) {
         if (answers.has({anchor, wrong.id})) continue;
         query.pairs.push_back(retriever.pair_of(anchor, wrong.id));
         query.counts.push_back(wrong.stands_for);
@@ -152,8 +152,12 @@ std::vector<MixExample> mix_examples(const RankingNetwork& network, const Predic
 }
 
 Index cut_count(const GraphData& graph, const RerankerFitConfig& config) {
-  return std::clamp<Index>(config.max_cut_links / std::max<Index>(graph.link_count(), 1), 2,
-                           graph.timed() ? config.max_windows : config.max_folds);
+  const Index cuts =
+      std::clamp<Index>(config.max_cut_links / std::max<Index>(graph.link_count(), 1), 2,
+                        graph.timed() ? config.max_windows : config.max_folds);
+  const double each = std::max(std::pow(Ease::affordable_side(graph), 3), 1.0);
+  return static_cast<Index>(
+      std::min<double>(cuts, std::max(config.max_ease_work / each, graph.timed() ? 2.0 : 1.0)));
 }
 
 Index query_count(const GraphData& graph, const RerankerFitConfig& config) {
@@ -162,6 +166,17 @@ Index query_count(const GraphData& graph, const RerankerFitConfig& config) {
 }
 
 }  // namespace
+
+RerankerFitConfig RerankerFitConfig::at(Effort effort) {
+  if (effort == Effort::quick)
+    return {.max_windows = 3, .max_folds = 2, .queries = 1500, .mix_queries = 200};
+  if (effort == Effort::best)
+    return {.queries = 20000,
+            .min_plain_queries = 2000,
+            .max_plain_queries = 6000,
+            .max_ease_work = 1e13};
+  return {};
+}
 
 Index bytes_to_fit_reranker(const GraphData& graph, const RerankerFitConfig& config) {
   constexpr Index kRowsPerQuery = 90;

@@ -9,6 +9,8 @@
 namespace graphkeel {
 
 struct RerankerFitConfig {
+  static RerankerFitConfig at(Effort effort);
+
   Index max_windows = 12;            ///< the cuts of events
   Index max_folds = 6;               ///< and of other links
   Index max_cut_links = 20'000'000;  ///< over all cuts, each of which computes its own features
@@ -23,7 +25,8 @@ struct RerankerFitConfig {
   double repeat_share = 0.4;    ///< of the queries on events, which may be answered by known links
   Index max_right = 24;         ///< answers of a query
   Index shortlist = 150;
-  Index mix_queries = 1000;  ///< on the held-back links
+  Index mix_queries = 1000;     ///< on the held-back links
+  double max_ease_work = 3e11;  ///< side^3, over all cuts
   NetworkTrainingConfig network = {};
 };
 

@@ -36,7 +36,7 @@ class LinkSearch {
   }
 
   std::vector<Ranking> shortlisted(std::span<const Id> sources) {
-    if (!config_.index_alone) neighbours_ = adjacency(graph_);
+    if (follows_paths()) neighbours_ = adjacency(graph_);
     std::vector<Ranking> best(sources.size());
     const FactorisedScore factors = predictor_.link_factors(config_.popularity, context_);
     for (Index type = 0; type < std::ssize(graph_.schema.node_types); ++type) {
@@ -48,15 +48,22 @@ class LinkSearch {
                !graph_.schema.joins(static_cast<NodeType>(type), graph_.type_of(node));
       });
       if (factors.weights.empty()) targets.clear();  // only the paths propose
-      if (!positions.empty())
-        rerank(sources, positions, IvfIndex(factors, targets, context_, config_.index), best);
+      if (positions.empty() || (targets.empty() && !follows_paths())) continue;
+      const std::vector<Id> asked = picked(sources, positions);
+      // A node's own links are among its best, and are passed over.
+      const Index depth = count_ + std::min(count_, known_.size() / graph_.size());
+      const IvfIndex index(factors, targets, asked, depth, context_, config_.index);
+      rerank(sources, picked(positions, index.order_of(asked)), index, best);
     }
     return best;
   }
 
  private:
   bool allows(Id node) const { return allowed_.empty() || allowed_[node] != 0; }
-  Index listed() const { return config_.index_alone ? count_ : config_.shortlist + 2 * count_; }
+  bool follows_paths() const { return !config_.index_alone && predictor_.reads_paths(); }
+  Index listed() const {
+    return config_.index_alone ? count_ : (follows_paths() ? config_.shortlist : 0) + 2 * count_;
+  }
 
   void rerank(std::span<const Id> sources, std::span<const Id> positions, const IvfIndex& index,
               std::vector<Ranking>& best) const {
@@ -81,15 +88,17 @@ class LinkSearch {
                         [&](Index i) { lists[i] = shortlist(asked[i], near[i]); });
 
       std::vector<Pair> pairs;
+      std::vector<std::size_t> starts;
       for (std::size_t i = 0; i < asked.size(); ++i) {
+        starts.push_back(pairs.size());
         for (Id target : lists[i]) pairs.push_back({asked[i], target});
       }
       const std::vector<float> scores = predictor_.link_scores(pairs, config_.popularity, context_);
-      std::size_t next = 0;
-      for (std::size_t i = 0; i < asked.size(); next += lists[i++].size()) {
-        best[part[i]] = best_of(std::span(scores).subspan(next, lists[i].size()), count_);
-        for (Scored& answer : best[part[i]]) answer.id = lists[i][answer.id];
-      }
+      context_.for_each(std::ssize(asked), 256, [&](Index i) {
+        TopK top(count_);
+        top.offer_all(lists[i].data(), std::span(scores).subspan(starts[i], lists[i].size()));
+        best[part[i]] = std::move(top).ranking();
+      });
       context_.report(
           {"ranking", first + std::ssize(part), std::ssize(positions), clock.seconds()});
     }
@@ -102,6 +111,7 @@ class LinkSearch {
   std::vector<Id> shortlist(Id source, const Ranking& near) const {
     std::vector<Id> list;
     for (const Scored& found : near) list.push_back(found.id);
+    if (!follows_paths()) return list;
     std::ranges::copy_if(neighbours_.row(source), std::back_inserter(list),
                          [&](Id other) { return allows(other) && is_new(source, other); });
     std::ranges::copy(two_hop(source), std::back_inserter(list));

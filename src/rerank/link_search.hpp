@@ -16,8 +16,8 @@ struct LinkSearchConfig {
 };
 
 /// For each source, the `count` best links that are not in its row of `known`. A Reranker makes its
-/// own shortlist. For other predictors it is what an index of their factors finds, the strongest
-/// two-hop neighbours, and the neighbours that are not `known`.
+/// own shortlist. For other predictors it is what an index of their factors finds and, if they
+/// read paths, the strongest two-hop neighbours and the neighbours that are not `known`.
 std::vector<Ranking> search_links(const Predictor& predictor, const Csr& known,
                                   std::span<const Id> sources, Index count, const Allowed& allowed,
                                   const LinkSearchConfig& config, const Context& context);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/sparse_sums.hpp"
+
 namespace graphkeel {
 
 void RankFusion::add(const Ranking& proposed, float weight) {
@@ -11,15 +13,15 @@ void RankFusion::add(const Ranking& proposed, float weight) {
 }
 
 std::vector<Id> RankFusion::best(Index size) && {
-  std::ranges::stable_sort(votes_, {}, &Scored::id);
-  TopK best(size);
-  for (auto next = votes_.begin(); next != votes_.end();) {
-    Scored total = *next;
-    while (++next != votes_.end() && next->id == total.id) total.score += next->score;
-    best.offer(total.id, total.score);
-  }
+  thread_local SparseSums<float> totals;
+  totals.reset(votes_.empty() ? 0 : 1 + std::ranges::max(votes_, {}, &Scored::id).id);
+  for (const Scored& vote : votes_) totals[vote.id] += vote.score;
+  Ranking best;
+  for (Id id : totals.touched()) best.push_back({id, totals.of(id)});
+  std::ranges::sort(best, ranks_before);
+  best.resize(std::min(size, std::ssize(best)));
   std::vector<Id> list;
-  for (const Scored& each : std::move(best).ranking()) list.push_back(each.id);
+  for (const Scored& each : best) list.push_back(each.id);
   return list;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "graph/pair_view.hpp"
 
@@ -53,7 +54,11 @@ std::vector<Ranking> embedded_proposals(const Predictor& first_stage, const Link
 
 Reranker::Reranker(GraphPtr graph, std::shared_ptr<const Predictor> first_stage,
                    const Tensors& saved, std::shared_ptr<const HistoryFeatures> features)
-    : graph_(std::move(graph)), first_(std::move(first_stage)), network_(saved), mix_(saved) {
+    : graph_(std::move(graph)),
+      first_(std::move(first_stage)),
+      network_(saved),
+      mix_(saved),
+      prepared_(saved.under(kPreparedHistory)) {
   if (features) features_.get([&] { return std::move(features); });
 }
 
@@ -64,8 +69,9 @@ Tensors Reranker::tensors_of(const RankingNetwork& network, const StageMix& mix)
 }
 
 const HistoryFeatures& Reranker::features(const Context& context) const {
-  return *features_.get(
-      [&] { return std::make_shared<const HistoryFeatures>(graph_, network_.features, context); });
+  return *features_.get([&] {
+    return std::make_shared<const HistoryFeatures>(graph_, network_.features, context, prepared_);
+  });
 }
 
 void Reranker::rescore(std::span<const Pair> pairs, float popularity, std::span<float> scores,
@@ -131,14 +137,15 @@ std::vector<Ranking> Reranker::search(std::span<const Id> anchors, Index count,
   for (Index first = 0; first < std::ssize(anchors); first += batch) {
     context.stop_if_cancelled();
     const auto asked = anchors.subspan(first, std::min(batch, std::ssize(anchors) - first));
-    std::vector<std::vector<Id>> lists(asked.size());
+    const auto voting = exact || trusts_first ? std::span<const Ranking>()
+                                              : std::span(embedded).subspan(first, asked.size());
+    std::vector<std::vector<Id>> lists = exact
+                                             ? std::vector<std::vector<Id>>(asked.size())
+                                             : retriever.shortlists(asked, listed, voting, context);
     context.for_each(std::ssize(asked), 8, [&](Index i) {
       if (exact) {
         std::ranges::copy_if(retriever.pool_of(asked[i]), std::back_inserter(lists[i]),
                              [&](Id other) { return retriever.accepts(asked[i], other); });
-      } else {
-        lists[i] =
-            retriever.shortlist(asked[i], listed, trusts_first ? Ranking() : embedded[first + i]);
       }
       if (trusts_first) {
         for (const Scored& near : embedded[first + i]) {
@@ -168,12 +175,12 @@ std::vector<std::vector<SampledCandidate>> Reranker::survey(std::span<const Id> 
   const std::vector<Ranking> embedded = embedded_proposals(
       *first_, features(context).history(), anchors, sizes.embedded, rule.allowed, context);
   std::vector<std::vector<SampledCandidate>> rows(anchors.size());
-  std::vector<std::vector<Id>> lists(anchors.size());
+  std::vector<std::vector<Id>> lists =
+      retriever.shortlists(anchors, sizes.large_shortlist, embedded, context);
   context.for_each(std::ssize(anchors), 8, [&](Index i) {
     Random random(0, "pair survey", i);
-    rows[i] = retriever.sample(anchors[i],
-                               retriever.shortlist(anchors[i], sizes.large_shortlist, embedded[i]),
-                               random, {.hardest = 40, .of_rest = 20, .per_band = 8});
+    rows[i] = retriever.sample(anchors[i], std::exchange(lists[i], {}), random,
+                               {.hardest = 40, .of_rest = 20, .per_band = 8});
     for (const SampledCandidate& each : rows[i]) lists[i].push_back(each.id);
   });
   const std::vector<float> scores = scores_of_lists(*this, retriever, anchors, lists, 1, context);
@@ -188,6 +195,12 @@ Tensors Reranker::with_new_nodes(const GraphData& grown, const Context& context)
   Tensors extended = first_->as<FittedPredictor>()->with_new_nodes(grown, context);
   extended.merge(tensors_of(network_, mix_), kReranker);
   return extended;
+}
+
+Tensors Reranker::probes(const Context& context) const {
+  Tensors prepared = first_->as<ProbeFitter>()->probes(context);
+  if (graph_->size() >= kLargeGraph) prepared.merge(features(context).tensors(), kPreparedHistory);
+  return prepared;
 }
 
 LinkAudit Reranker::audit(const Context& context) const {

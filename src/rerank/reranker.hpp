@@ -11,6 +11,8 @@ namespace graphkeel {
 
 /// The prefix of its tensors.
 constexpr const char* kReranker = "reranker/";
+/// Of HistoryFeatures::tensors(), in a model and among those.
+constexpr const char* kPreparedHistory = "prepared/history/";
 
 struct RerankConfig {
   Index max_exact_pairs = 2'000'000;  ///< a larger search scores only a shortlist
@@ -21,7 +23,7 @@ struct RerankConfig {
 
 /// A predictor whose link scores also read direction, weight and time. The first stage answers all
 /// other questions.
-class Reranker final : public FittedPredictor, public LinkAuditor {
+class Reranker final : public FittedPredictor, public LinkAuditor, public ProbeFitter {
  public:
   /// `first_stage` has the pair_view() of `graph`. `features`, if given, are those of the graph and
   /// the network.
@@ -65,6 +67,7 @@ class Reranker final : public FittedPredictor, public LinkAuditor {
   Tensors with_new_nodes(const GraphData& grown, const Context& context) const override;
   /// Each row has the values of its pair.
   LinkAudit audit(const Context& context) const override;
+  Tensors probes(const Context& context) const override;
 
  private:
   /// Turns the first stage's scores into the final ones.
@@ -75,6 +78,7 @@ class Reranker final : public FittedPredictor, public LinkAuditor {
   std::shared_ptr<const Predictor> first_;
   RankingNetwork network_;
   StageMix mix_;
+  Tensors prepared_;
   Lazy<std::shared_ptr<const HistoryFeatures>> features_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/permutation.hpp"
+
 namespace graphkeel {
 
 Retriever::Retriever(const HistoryFeatures& features, const Eligibility& rule)
@@ -36,16 +38,28 @@ bool Retriever::accepts(Id anchor, Id other) const {
          !rule_.known.has({anchor, other});
 }
 
-Ranking Retriever::by_ease(Id anchor, Index size) const {
-  if (!features_.ease()) return {};
-  std::vector<float> scores(graph_.size());
-  features_.ease()->scores_of(anchor, role_of(anchor), scores);
-  TopK best(size);
-  for (Id other : pool_of(anchor)) {
-    const float score = scores[other];
-    if (score > 0 && best.would_keep(score) && accepts(anchor, other)) best.offer(other, score);
+std::vector<Ranking> Retriever::by_ease(std::span<const Id> anchors, Index size) const {
+  std::vector<Ranking> found(anchors.size());
+  if (!features_.ease()) return found;
+  thread_local std::vector<float> room;
+  room.resize(anchors.size() * graph_.size());
+  for (const LinkEnd role : {LinkEnd::source, LinkEnd::target}) {
+    std::vector<Id> places = all_ids(std::ssize(anchors));
+    std::erase_if(places,
+                  [&](Id k) { return role_of(anchors[k]) != role || pool_of(anchors[k]).empty(); });
+    const View scores{room.data(), std::ssize(places), graph_.size()};
+    features_.ease()->scores_of(picked(anchors, places), role, scores);
+    for (Index k = 0; k < scores.rows; ++k) {
+      const Id anchor = anchors[places[k]];
+      TopK best(size, 0);
+      for (Id other : pool_of(anchor)) {
+        const float score = scores(k, other);
+        if (best.would_keep(score) && accepts(anchor, other)) best.offer(other, score);
+      }
+      found[places[k]] = std::move(best).ranking();
+    }
   }
-  return std::move(best).ranking();
+  return found;
 }
 
 Ranking Retriever::contacts(Id anchor, Index size) const {
@@ -59,14 +73,32 @@ Ranking Retriever::contacts(Id anchor, Index size) const {
   return std::move(best).ranking();
 }
 
-std::vector<Id> Retriever::shortlist(Id anchor, Index size, const Ranking& embedded) const {
+std::vector<std::vector<Id>> Retriever::shortlists(std::span<const Id> anchors, Index size,
+                                                   std::span<const Ranking> embedded,
+                                                   const Context& context) const {
+  std::vector<std::vector<Id>> lists(anchors.size());
+  context.for_chunks(std::ssize(anchors), Ease::kBlock, [&](Index first, Index last) {
+    const std::vector<Ranking> eased = by_ease(anchors.subspan(first, last - first), size);
+    for (Index i = first; i < last; ++i) {
+      if (pool_of(anchors[i]).empty()) continue;
+      lists[i] =
+          fused(anchors[i], size, eased[i - first], embedded.empty() ? Ranking() : embedded[i]);
+    }
+  });
+  return lists;
+}
+
+std::vector<Id> Retriever::shortlist(Id anchor, Index size) const {
+  return fused(anchor, size, by_ease({&anchor, 1}, size)[0], {});
+}
+
+std::vector<Id> Retriever::fused(Id anchor, Index size, const Ranking& eased, Ranking near) const {
   RankFusion votes;
   const auto accepted = [&](Id other) { return accepts(anchor, other); };
   for (const Ranking& walked : features_.walks().propose(anchor, role_of(anchor), size, accepted))
     votes.add(walked, 1);
-  votes.add(by_ease(anchor, size), 1);
+  votes.add(eased, 1);
   votes.add(contacts(anchor, size), 2);
-  Ranking near = embedded;
   std::erase_if(near, [&](Scored each) { return !accepted(each.id); });
   votes.add(near, 1);
   Ranking popular;

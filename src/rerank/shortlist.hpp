@@ -28,8 +28,13 @@ class Retriever {
     return rule_.role == LinkEnd::source ? Pair{anchor, other} : Pair{other, anchor};
   }
 
-  /// The most proposed first. `embedded` are the embedding's proposals.
-  std::vector<Id> shortlist(Id anchor, Index size, const Ranking& embedded) const;
+  /// The most proposed first.
+  std::vector<Id> shortlist(Id anchor, Index size) const;
+  /// The same for many, which is cheaper. `embedded` has the embedding's proposals for each, or is
+  /// empty.
+  std::vector<std::vector<Id>> shortlists(std::span<const Id> anchors, Index size,
+                                          std::span<const Ranking> embedded,
+                                          const Context& context) const;
 
   /// A few of the nodes that it accepts, which stand for them all. Their scores are not set.
   std::vector<SampledCandidate> sample(Id anchor, std::span<const Id> shortlist, Random& random,
@@ -37,7 +42,8 @@ class Retriever {
 
  private:
   LinkEnd role_of(Id anchor) const;
-  Ranking by_ease(Id anchor, Index size) const;
+  std::vector<Ranking> by_ease(std::span<const Id> anchors, Index size) const;
+  std::vector<Id> fused(Id anchor, Index size, const Ranking& eased, Ranking near) const;
   Ranking contacts(Id anchor, Index size) const;
 
   const HistoryFeatures& features_;

@@ -8,6 +8,7 @@
 
 #include "backend/backend.hpp"
 #include "core/errors.hpp"
+#include "core/lanes.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
 
@@ -93,6 +94,16 @@ std::vector<Id> numbered_by_size(std::vector<Id> cluster, Index clusters) {
   return cluster;
 }
 
+/// The first. It is much faster than std::max_element.
+Index place_of_largest(const float* values, Index count) {
+  Lanes tops = Lanes{} + values[0];
+  Index k = 0;
+  for (; k + kLaneCount <= count; k += kLaneCount) tops = max_lanes(load_lanes(values + k), tops);
+  float top = std::max({tops[0], tops[1], tops[2], tops[3]});
+  for (; k < count; ++k) top = std::max(top, values[k]);
+  return (std::find(values, values + count, top) - values) % count;  // NaN is never found
+}
+
 }  // namespace
 
 Clustering assign_to_centres(ConstView points, Matrix centres, const Context& context) {
@@ -114,7 +125,7 @@ Clustering assign_to_centres(ConstView points, Matrix centres, const Context& co
                    .out = scores,
                    .bias = offsets.data()});
     context.for_each(scores.rows, 64, [&](Index i) {
-      const Index nearest = std::max_element(scores.row(i), scores.row(i + 1)) - scores.row(i);
+      const Index nearest = place_of_largest(scores.row(i), scores.cols);
       found.cluster[first + i] = static_cast<Id>(nearest);
       found.gaps[first + i] =
           squared_distance(points.row(first + i), found.centres.row(nearest), points.cols);

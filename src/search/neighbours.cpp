@@ -1,8 +1,10 @@
 #include "search/neighbours.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "backend/backend.hpp"
+#include "core/lanes.hpp"
 
 namespace graphkeel {
 
@@ -11,6 +13,23 @@ void TopK::trim() {
   std::nth_element(kept_.begin(), kept_.begin() + count_, kept_.end(), ranks_before);
   threshold_ = kept_[count_].score;
   kept_.resize(count_);
+}
+
+void TopK::offer_all(const Id* ids, std::span<const float> scores) {
+  constexpr Index kGroup = 4 * kLaneCount;  // most groups hold nothing to keep
+  for (Index first = 0; first < std::ssize(scores); first += kGroup) {
+    const Index end = std::min(first + kGroup, std::ssize(scores));
+    if (end - first == kGroup) {
+      IntLanes above = {};
+#pragma GCC unroll 4
+      for (Index k = 0; k < kGroup; k += kLaneCount)
+        above |= load_lanes(&scores[first + k]) > threshold_;
+      const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(above);
+      if ((halves[0] | halves[1]) == 0) continue;
+    }
+    for (Index k = first; k < end; ++k)
+      offer(ids == nullptr ? static_cast<Id>(k) : ids[k], scores[k]);
+  }
 }
 
 Ranking TopK::ranking() && {
@@ -22,7 +41,7 @@ Ranking TopK::ranking() && {
 
 Ranking best_of(std::span<const float> scores, Index count) {
   TopK best(std::min(count, std::ssize(scores)));
-  for (Id id = 0; id < std::ssize(scores); ++id) best.offer(id, scores[id]);
+  best.offer_all(nullptr, scores);
   return std::move(best).ranking();
 }
 
@@ -30,7 +49,8 @@ void for_score_rows(std::span<const Id> queries, Index candidates, const RowScor
                     const Context& context,
                     const std::function<void(Index, std::span<float>)>& visit) {
   constexpr Index kBlockFloats = 1 << 22;
-  const Index block = std::clamp<Index>(kBlockFloats / std::max<Index>(candidates, 1), 48, 192);
+  const Index block = std::clamp<Index>(kBlockFloats / std::max<Index>(candidates, 1), 48,
+                                        candidates > 2048 ? 192 : 768);
   Matrix scores(std::min(block, std::ssize(queries)), candidates);
   for (Index first = 0; first < std::ssize(queries); first += block) {
     context.stop_if_cancelled();

@@ -28,7 +28,8 @@ constexpr float kExcluded = -std::numeric_limits<float>::infinity();
 /// out, which is cheaper than a heap.
 class TopK {
  public:
-  explicit TopK(Index count) : count_(count) {}
+  /// Only scores above `floor` count.
+  explicit TopK(Index count, float floor = kExcluded) : count_(count), threshold_(floor) {}
 
   bool would_keep(float score) const { return score > threshold_; }
 
@@ -38,13 +39,16 @@ class TopK {
     if (std::ssize(kept_) > 2 * count_) trim();
   }
 
+  /// scores[k] is that of ids[k], or of k if `ids` is null.
+  void offer_all(const Id* ids, std::span<const float> scores);
+
   Ranking ranking() &&;
 
  private:
   void trim();
 
   Index count_;
-  float threshold_ = kExcluded;
+  float threshold_;
   Ranking kept_;
 };
 

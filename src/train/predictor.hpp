@@ -33,6 +33,9 @@ struct WeightGuesses {
   std::vector<float> expected;
 };
 
+/// The prefix of the tensors that only spare a large model's questions their set-up.
+constexpr const char* kPrepared = "prepared/";
+
 /// What a fitted method and an untrained heuristic can both compute, which is what is scored.
 /// Scores are log odds up to a calibration. It never changes, and any thread may use it.
 class Predictor {
@@ -50,6 +53,8 @@ class Predictor {
                          const Context& context) const = 0;
   /// Those scores, nearly and up to a constant for each source, in a form that can be indexed.
   virtual FactorisedScore link_factors(float popularity, const Context& context) const = 0;
+  /// Whether a search must look beyond those factors, among the nodes two links away.
+  virtual bool reads_paths() const { return false; }
 
   /// For a numeric attribute, the predicted value.
   virtual std::vector<float> attribute_scores(std::span<const Pair> cells,
@@ -102,7 +107,7 @@ struct WeightPredictor {
 
 struct ProbeFitter {
   virtual ~ProbeFitter() = default;
-  /// Tensors that it would otherwise fit on first use, and that belong in a saved model.
+  /// Tensors that it would otherwise compute on first use, and that belong in a saved model.
   virtual Tensors probes(const Context& context) const = 0;
 };
 

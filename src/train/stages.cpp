@@ -164,6 +164,10 @@ Stage stage_without(const GraphPtr& graph, ValidationSet held) {
 
 }  // namespace
 
+ValidationConfig ValidationConfig::at(Effort effort) {
+  return {.max_cases = effort == Effort::quick ? 1000 : ValidationConfig().max_cases};
+}
+
 Tensors ValidationSet::tensors() const {
   Tensors saved;
   saved.set("link_rows", link_rows);

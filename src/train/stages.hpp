@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "core/effort.hpp"
 #include "core/tensors.hpp"
 #include "graph/splits.hpp"
 
@@ -24,6 +25,8 @@ struct ValidationSet {
 };
 
 struct ValidationConfig {
+  static ValidationConfig at(Effort effort);
+
   double share = 0.05;               ///< of the links, and of the attribute entries
   double reserved_share = 1.0 / 18;  ///< of the 90% that an evaluation leaves: 5% of the whole
   double window_share = 0.15;        ///< of events: the latest

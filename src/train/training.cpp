@@ -77,6 +77,9 @@ class Training {
   TrainingRecord run() {
     record_.calibration_results = plan_.inherited;
     if (plan_.resume != nullptr) restore(*plan_.resume);
+    // The release that wrote a checkpoint may have been more patient.
+    if (record_.epochs > 0 && validating() && record_.epochs >= last_validated_epoch())
+      end_validation();
     Stopwatch clock;
     while (prepared_ < schedule_.preparation) {
       learner_.prepare(++prepared_);
@@ -105,10 +108,8 @@ class Training {
     if (budget_ > 0) return budget_ - budget_ / 3;
     const StoppingConfig& rule = plan_.stopping;
     if (stages_.first.held.empty()) return rule.unvalidated_epochs;
-    const bool few = std::ssize(stages_.first.held.links.positives) < rule.few_links;
-    return std::clamp(last_gain(record_.validation, rule.min_gain) +
-                          (few ? rule.patience_with_few : rule.patience),
-                      rule.min_epochs, rule.max_epochs);
+    return std::clamp(last_gain(record_.validation, rule.min_gain) + rule.patience, rule.min_epochs,
+                      rule.max_epochs);
   }
 
   Index last_epoch() const {
@@ -234,6 +235,23 @@ class Training {
 };
 
 }  // namespace
+
+StoppingConfig StoppingConfig::at(Effort effort, Index held_links, bool only_proposes) {
+  // Scores on few links are noisy, and such a graph's epochs are cheap, so it is given longer.
+  constexpr Index kFewLinks = 200;
+  constexpr Index kManyLinks = 2000;
+  if (effort == Effort::best) {
+    return {.unvalidated_epochs = 400,
+            .min_epochs = 160,
+            .max_epochs = 1000,
+            .min_gain = 3e-4,
+            .patience = held_links < kFewLinks ? 160 : 60};
+  }
+  if (held_links < kFewLinks) return {.patience = 80};
+  if (held_links < kManyLinks) return {};
+  if (only_proposes) return {.min_epochs = 40, .min_gain = 1e-2};
+  return {.min_epochs = 60, .min_gain = 3e-3};
+}
 
 TrainingRecord train(Learner& learner, const Stages& stages, const TrainingPlan& plan,
                      const Context& context) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 
+#include "core/effort.hpp"
 #include "train/learner.hpp"
 
 namespace graphkeel {
@@ -14,14 +15,15 @@ constexpr double kGraceSeconds = 0.5;
 
 /// When validation ends, unless the learner's schedule says so itself.
 struct StoppingConfig {
+  /// For a fit that holds back this many links. The embedding `only_proposes` where a reranker
+  /// decides the answers, and reads all that it does.
+  static StoppingConfig at(Effort effort, Index held_links, bool only_proposes);
+
   Index unvalidated_epochs = 200;  ///< when nothing is held back
   Index min_epochs = 100;
   Index max_epochs = 600;
   double min_gain = 1e-3;  ///< of the mean score
   Index patience = 20;     ///< epochs without such a gain
-  /// Scores on few links are noisy, and such a graph's epochs are cheap, so it is given longer.
-  Index few_links = 500;
-  Index patience_with_few = 80;
 };
 
 struct TrainingPlan {

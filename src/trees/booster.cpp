@@ -13,8 +13,29 @@ void check_xgboost(int status) {
   if (status != 0) fail<Error>("XGBoost failed: {}", XGBGetLastError());
 }
 
+/// The columns of 0 and 1, if their zeros are most of the data. XGBoost's work follows the values
+/// that are not missing, and a split on a missing value is then the same as one on 0.
+std::vector<bool> sparse_flags(ConstView rows) {
+  std::vector<Index> zeros(rows.cols);
+  std::vector<Index> ones(rows.cols);
+  for (Index i = 0; i < rows.rows; ++i) {
+    for (Index j = 0; j < rows.cols; ++j) {
+      zeros[j] += rows(i, j) == 0 ? 1 : 0;
+      ones[j] += rows(i, j) == 1 ? 1 : 0;
+    }
+  }
+  std::vector<bool> flags(rows.cols);
+  Index spared = 0;
+  for (Index j = 0; j < rows.cols; ++j) {
+    flags[j] = zeros[j] + ones[j] == rows.rows;
+    if (flags[j]) spared += zeros[j];
+  }
+  return 2 * spared > rows.size() ? flags : std::vector<bool>();
+}
+
 /// From XGBoost's documented JSON schema, in breadth-first order.
-std::vector<Forest::Node> flat_tree(const nlohmann::json& tree, std::span<const Id> features) {
+std::vector<Forest::Node> flat_tree(const nlohmann::json& tree, std::span<const Id> features,
+                                    const std::vector<bool>& flags) {
   const auto left = tree.at("left_children").get<std::vector<Id>>();
   const auto right = tree.at("right_children").get<std::vector<Id>>();
   const auto column = tree.at("split_indices").get<std::vector<Id>>();
@@ -27,6 +48,13 @@ std::vector<Forest::Node> flat_tree(const nlohmann::json& tree, std::span<const 
     const Id at = order[nodes.size()];
     if (left[at] < 0) {
       nodes.push_back({.value = condition[at]});
+      continue;
+    }
+    if (!flags.empty() && flags[column[at]]) {
+      const bool zero_left = missing_left[at] != 0;
+      nodes.push_back({features[column[at]], static_cast<Id>(order.size()), 0.5F, 0, true});
+      order.insert(order.end(),
+                   {zero_left ? left[at] : right[at], zero_left ? right[at] : left[at]});
       continue;
     }
     nodes.push_back({features[column[at]], static_cast<Id>(order.size()), condition[at], 0,
@@ -45,7 +73,13 @@ std::vector<Forest::Node> flat_tree(const nlohmann::json& tree, std::span<const 
 
 }  // namespace
 
-Booster::Handle Booster::matrix_of(ConstView rows) {
+Booster::Handle Booster::matrix_of(ConstView rows) const {
+  Matrix sparse(flags_.empty() ? 0 : rows.rows, rows.cols);
+  for (Index i = 0; i < sparse.rows(); ++i) {
+    for (Index j = 0; j < sparse.cols(); ++j)
+      sparse(i, j) = !flags_[j] ? rows(i, j) : (rows(i, j) >= 0.5F ? 1 : NAN);
+  }
+  if (!flags_.empty()) rows = sparse;
   DMatrixHandle matrix = nullptr;
   check_xgboost(XGDMatrixCreateFromMat_omp(rows.data, rows.rows, rows.cols, NAN, &matrix, 1));
   return {matrix, XGDMatrixFree};
@@ -54,6 +88,7 @@ Booster::Handle Booster::matrix_of(ConstView rows) {
 Booster::Booster(const BoostData& data, ConstView watched, const BoostConfig& config,
                  std::uint32_t seed)
     : base_(data.base),
+      flags_(sparse_flags(data.rows)),
       training_(matrix_of(data.rows)),
       watched_(matrix_of(watched)),
       booster_(nullptr, XGBoosterFree) {
@@ -111,7 +146,7 @@ Forest Booster::forest(int rounds, std::span<const Id> features) const {
   check_xgboost(XGBoosterSaveModelToBuffer(first, R"({"format": "ubj"})", &size, &bytes));
   const auto model = nlohmann::json::from_ubjson(bytes, bytes + size);
   for (const auto& tree : model.at("learner").at("gradient_booster").at("model").at("trees"))
-    forest.add_tree(flat_tree(tree, features));
+    forest.add_tree(flat_tree(tree, features, flags_));
   return forest;
 }
 

@@ -44,9 +44,10 @@ class Booster {
 
  private:
   using Handle = std::unique_ptr<void, int (*)(void*)>;
-  static Handle matrix_of(ConstView rows);
+  Handle matrix_of(ConstView rows) const;
 
   float base_;
+  std::vector<bool> flags_;  // the columns whose zeros XGBoost is given as missing; or empty
   Handle training_;
   Handle watched_;
   Handle booster_;

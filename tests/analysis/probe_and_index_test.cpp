@@ -43,13 +43,17 @@ TEST(IvfIndex, FindsMostBestPartnersAmongATenthOfTheTargets) {
   factors.bias[77] = 1000;  // far from most queries, and the best for all
   const std::vector<Id> all = all_ids(kRows);
   const std::vector<Index> counts(kRows, 10);
-  const auto search = [&](Index reach, int threads) {
-    return IvfIndex(factors, all, Context(threads), {.cells_reached = 0, .min_reach = reach})
-        .search(all, counts);
+  const auto search = [&](const IvfConfig& config, int threads) {
+    const IvfIndex index(factors, all, all, 10, Context(threads), config);
+    EXPECT_EQ(index.probes() == 0, config.max_exact_targets >= kRows);
+    EXPECT_LE(index.probes(), 5);  // of 54 cells
+    return index.search(all, counts);
   };
-  const std::vector<Ranking> exact = search(kRows, 1);
-  const std::vector<Ranking> found = search(300, 1);
-  const std::vector<Ranking> again = search(300, 3);
+  const std::vector<Ranking> exact = search({}, 1);
+  const std::vector<Ranking> found = search({.max_exact_targets = 0}, 1);
+  const std::vector<Id> saved = cut_into_cells(factors, all, Context(2));
+  factors.cells = saved;
+  const std::vector<Ranking> again = search({.max_exact_targets = 0}, 3);
   Index shared = 0;
   for (Index i = 0; i < kRows; ++i) {
     ASSERT_EQ(found[i][0].id, 77);
@@ -66,6 +70,37 @@ TEST(IvfIndex, FindsMostBestPartnersAmongATenthOfTheTargets) {
       scores[i] += factors.weights[j] * factors.vectors(5, j) * factors.vectors(i, j);
   }
   EXPECT_EQ(exact[5][9].id, best_of(scores, 10)[9].id);
+
+  // Rows that came after the saved cells are found too, and a query may want more than its cells
+  // hold.
+  factors.cells = std::span(saved).first(70);
+  const IvfIndex grown(factors, all, all, 10, Context(2), {.max_exact_targets = 0});
+  const Ranking everything = grown.search(std::vector<Id>{5}, std::vector{kRows})[0];
+  ASSERT_EQ(everything.size(), kRows);
+  EXPECT_EQ(everything[9].id, exact[5][9].id);
+}
+
+TEST(IvfIndex, MeetsMoreCellsWhereThereAreNoClusters) {
+  constexpr Index kRows = 2000;
+  Random random(0, "index");
+  FactorisedScore factors{Matrix(kRows, 8), std::vector<float>(8, 1), std::vector<float>(kRows)};
+  for (float& value : std::span(factors.vectors.row(0), kRows * 8))
+    value = static_cast<float>(random.normal());
+  const std::vector<Id> all = all_ids(kRows);
+  const std::vector<Index> counts(kRows, 10);
+  const auto exact = IvfIndex(factors, all, all, 10, Context(2)).search(all, counts);
+  for (const double recall : {0.8, 0.97}) {
+    const auto found =
+        IvfIndex(factors, all, all, 10, Context(2), {.max_exact_targets = 0, .recall = recall})
+            .search(all, counts);
+    double shared = 0;
+    for (Index i = 0; i < kRows; ++i) {
+      for (const Scored& each : found[i])
+        shared += static_cast<double>(std::ranges::count(exact[i], each.id, &Scored::id));
+    }
+    EXPECT_GT(shared / (10 * kRows), recall - 0.03);
+    EXPECT_LT(shared / (10 * kRows), recall + 0.1);
+  }
 }
 
 }  // namespace

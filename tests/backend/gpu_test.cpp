@@ -1,6 +1,5 @@
 // Each GPU kernel against the CPU backend, on the same random inputs.
-#include "math/dropout_item.hpp"
-#include "math/matrix_cells.hpp"
+#include "backend/functors.hpp"
 #include "nn/device_csr.hpp"
 #include "support/emulated_gpu.hpp"
 #include "support/helpers.hpp"
@@ -65,14 +64,14 @@ class Workbench {
 class GpuKernels : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
-    gpu_ = GetParam() == "cuda" ? real_gpu_or_null(false) : make_emulated_gpu(3);
+    gpu_ = emulated() ? make_emulated_gpu(3) : real_gpu_or_null(tf32());
     if (!gpu_) GTEST_SKIP() << "There is no GPU.";
   }
 
   void expect_same(const std::function<void(Workbench&, Index width)>& run) {
     const auto cpu = make_cpu_backend(Context(2));
-    for (Index width : GetParam() == "cuda" ? std::vector<Index>{1, 7, 32, 149, 515}
-                                            : std::vector<Index>{1, 17}) {
+    for (Index width :
+         emulated() ? std::vector<Index>{1, 17} : std::vector<Index>{1, 7, 32, 149, 515}) {
       Workbench expected(*cpu);
       Workbench actual(*gpu_);
       run(expected, width);
@@ -83,13 +82,16 @@ class GpuKernels : public testing::TestWithParam<std::string> {
         float largest = 1;
         for (float value : wanted[k]) largest = std::max(largest, std::abs(value));
         for (std::size_t i = 0; i < wanted[k].size(); ++i)
-          ASSERT_NEAR(got[k][i], wanted[k][i], 1e-4 * largest)
+          ASSERT_NEAR(got[k][i], wanted[k][i], (tf32() ? 3e-3 : 1e-4) * largest)
               << "buffer " << k << ", width " << width;
       }
     }
   }
 
  private:
+  static bool emulated() { return GetParam() == "emulated"; }
+  static bool tf32() { return GetParam() == "cuda_tf32"; }  // whose factors have 11 bits
+
   std::unique_ptr<Backend> gpu_;
 };
 
@@ -168,7 +170,7 @@ TEST_P(GpuKernels, Pairs) {
     on.backend.pair_dots(pairs, a, b, on.dense(1, 101).data);
     for (End end : {End::first, End::second, End::both})
       on.backend.add_pair_rows(pairs, end, weights.data, a, on.dense(7, width));
-    on.backend.add_pair_values(pairs, weights.row(0), weights.row(1), on.dense(1, 7).data);
+    on.backend.add_pair_values(pairs, weights.row(0), weights.row(1), on.dense(1, 7));
   });
 }
 
@@ -205,7 +207,24 @@ TEST_P(GpuKernels, FunctorsDrawAndSumAlike) {
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(Devices, GpuKernels, testing::Values("emulated", "cuda"),
+TEST_P(GpuKernels, FunctorsThatTakeAWarp) {
+  expect_same([](Workbench& on, Index width) {
+    const View z = on.dense(9, width);
+    on.backend.for_items(z.rows, ScaleRows{on.dense(9, 1).data, z});
+    Id* least = on.ids(9, 1);
+    on.backend.for_items(z.rows, LeastInRow{z, least});
+    const View picked = on.dense(9, 2);
+    on.backend.for_cells(picked, GatherRows{on.dense(width, 2), least, picked});
+    on.backend.for_items(
+        4,
+        SharedNegativesBackward{on.keep(std::vector<Id>{7, 0, 3, 4}), on.dense(1, 1).data, z,
+                                on.dense(4, width), on.dense(1, 4).data, on.dense(9, width),
+                                on.dense(9, 1).data},
+        {nullptr, on.dense(1, 1).data});
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Devices, GpuKernels, testing::Values("emulated", "cuda", "cuda_tf32"),
                          [](const auto& device) { return device.param; });
 
 }  // namespace

@@ -8,7 +8,9 @@
 #include "backend/backend.hpp"
 #include "core/csr.hpp"
 #include "core/matrix.hpp"
+#include "graph/names.hpp"
 #include "math/dropout_item.hpp"
+#include "nn/propagation.hpp"
 #include "support/helpers.hpp"
 
 namespace graphkeel {
@@ -204,7 +206,7 @@ TEST_P(Kernels, Pairs) {
     const Matrix a = dense(kRows, width);
     const Matrix b = dense(kRows, width);
     Matrix dots(1, list.count);
-    cpu->pair_dots(list, a, b, dots.row(0));
+    cpu->pair_dots(list, a.view(), b.view(), dots.row(0));
     expect_each(dots, [&](Index, Index p) {
       return drawn[p].first == kNone ? 0 : sum_over(width, [&](Index j) {
         return a(drawn[p].first, j) * b(drawn[p].second, j);
@@ -215,7 +217,7 @@ TEST_P(Kernels, Pairs) {
     for (End end : {End::first, End::second, End::both}) {
       Matrix actual(b.view());
       Matrix expected(b.view());
-      cpu->add_pair_rows(list, end, weights.row(0), a, actual);
+      cpu->add_pair_rows(list, end, weights.row(0), a.view(), actual);
       for (Index p = 0; p < list.count; ++p) {
         for (Index j = 0; j < width && drawn[p].first != kNone; ++j) {
           if (end != End::second)
@@ -227,7 +229,7 @@ TEST_P(Kernels, Pairs) {
       expect_each(actual, expected);
     }
     Matrix sums(1, kRows);
-    cpu->add_pair_values(list, weights.row(0), weights.row(1), sums.row(0));
+    cpu->add_pair_values(list, weights.row(0), weights.row(1), sums);
     expect_each(sums, [&](Index, Index i) {
       return sum_over(list.count, [&](Index p) {
         if (drawn[p].first == kNone) return 0.0F;
@@ -236,6 +238,98 @@ TEST_P(Kernels, Pairs) {
       });
     });
   }
+}
+
+TEST_P(Kernels, ManyThreadsAddInTheOrderOfOne) {
+  constexpr Index kRows = 700;
+  const std::vector<Pair> drawn = pairs(9000, kRows);
+  const PairList list{drawn.data(), std::ssize(drawn)};
+  const Matrix weights = dense(2, list.count);
+  const Matrix from = dense(kRows, 37);
+  const Csr entries = sparse(kRows, kRows);
+  const auto sums = [&](int threads) {
+    const auto backend = make_cpu_backend(Context(threads));
+    Matrix to(2 * kRows + 19, 37);
+    backend->add_pair_rows(list, End::both, weights.row(0), from.view(), to.view().slice(0, kRows));
+    backend->scatter({entries.view(), from, to.view().slice(kRows, kRows)});
+    backend->add_pair_values(list, weights.row(0), weights.row(1), {to.row(2 * kRows), 1, kRows});
+    return std::vector(to.row(0), to.row(0) + to.view().size());
+  };
+  EXPECT_EQ(sums(1), sums(12));
+}
+
+TEST_P(Kernels, RoundedRowsAreThoseToTheNearestBfloat16) {
+  constexpr Index kRows = 41;
+  EXPECT_EQ(cpu->rounded_kernels(40), nullptr);
+  for (Index width : {32, 96, 160}) {
+    const std::vector<Pair> drawn = pairs(300, kRows);
+    const PairList list{drawn.data(), std::ssize(drawn)};
+    const Matrix a = dense(kRows, width);
+    Matrix nearest(a.view());
+    for (float& value : std::span(nearest.row(0), kRows * width)) {
+      int exponent = 0;
+      const float mantissa = std::frexp(value, &exponent);
+      value = std::ldexp(std::round(256 * mantissa) / 256, exponent);
+    }
+    std::vector<std::uint32_t> room(kRows * width / 2);
+    const GatheredRows rounded = with_rounded_copy(*cpu, a, room.data());
+    const Matrix weights = dense(1, list.count);
+    const auto results = [&](GatheredRows rows) {
+      std::pair both(Matrix(1, list.count), Matrix(kRows, width));
+      cpu->pair_dots(list, rows, rows, both.first.row(0));
+      cpu->add_pair_rows(list, End::both, weights.row(0), rows, both.second);
+      return both;
+    };
+    expect_each(results(rounded).first, results(nearest.view()).first);
+    expect_each(results(rounded).second, results(nearest.view()).second);
+  }
+}
+
+TEST_P(Kernels, RoundedPropagationFollowsTheExactOne) {
+  constexpr Index kRows = 41;
+  const auto expect_close = [](ConstView actual, ConstView exact) {
+    const auto squares = [&](float share) {
+      return sum_over(exact.size(),
+                      [&](Index k) { return std::pow(exact.data[k] - share * actual.data[k], 2); });
+    };
+    EXPECT_LT(std::sqrt(squares(1) / squares(0)), 0.005);
+  };
+  const Csr a = sparse(kRows, kRows);
+  for (const auto [hops, width] : {Pair{1, 32}, Pair{2, 160}, Pair{4, 96}}) {
+    const Matrix mix = dense(hops + 1, width);
+    const Matrix h = dense(kRows, width);
+    Matrix d_z = dense(kRows, width);
+    std::vector<std::uint32_t> room(5 * kRows * width / 2);
+    const RoundedPropagation rounded{a.view(), mix, with_rounded_copy(*cpu, h, room.data()).rounded,
+                                     &room[kRows * width / 2]};
+    Matrix z(kRows, width);
+    Matrix d_mix(hops + 1, width);
+    Matrix d_h(d_z.view());
+    cpu->rounded_kernels(width)->propagate(rounded, z);
+    cpu->rounded_kernels(width)->propagate_backward(rounded, d_h, d_mix, d_h);
+
+    Matrix exact(kRows, width);
+    Matrix exact_mix(hops + 1, width);
+    Matrix spare(kRows, width);
+    propagate(*cpu, a.view(), mix, h, exact, spare);
+    expect_close(z, exact);
+    propagate_backward(*cpu, a.view(), mix, h, d_z, spare, exact_mix, exact);
+    expect_close(d_h, exact);
+    expect_close(d_mix, exact_mix);
+  }
+}
+
+TEST_P(Kernels, DropHalfHidesTheSameCellsBothWays) {
+  Matrix table(60, 100);
+  std::fill_n(table.row(0), 6000, 1.0F);
+  const std::vector<Id> rows = all_ids(60, 10);
+  Matrix out(50, 100);
+  cpu->for_cells(out, DropHalf{false, CounterRng{3, 4, 5}, 0, 100, rows.data(), table, out});
+  const std::vector values(out.row(0), out.row(0) + 5000);
+  EXPECT_THAT(values, testing::Each(testing::AnyOf(0, 2)));
+  EXPECT_NEAR(std::ranges::count(values, 2), 2500, 120);
+  cpu->for_cells(out, DropHalf{true, CounterRng{3, 4, 5}, 0, 100, rows.data(), table, out});
+  expect_each(table, [&](Index i, Index j) { return i < 10 ? 1 : 1 + 2 * out(i - 10, j); });
 }
 
 TEST_P(Kernels, SoftmaxAndColumnSums) {

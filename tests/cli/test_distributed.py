@@ -22,6 +22,7 @@ METHODS = {
     "attri2vec": ["--walk-length", 8, "--window", 2, "--batch", 100],
     "node2vec": ["--walk-length", 8, "--window", 2, "--batch", 100],
 }
+DIM = 40  # which no share of is rounded to bfloat16
 
 pytestmark = pytest.mark.skipif(not shutil.which("mpirun"), reason="needs Open MPI")
 
@@ -43,16 +44,18 @@ def finish(process, fails=False):
     return stdout + stderr
 
 
+def embeddings_in(folder):
+    return np.loadtxt(folder / "embeddings.csv", delimiter=",", skiprows=1)[:, 1:]
+
+
 def assert_same_embeddings(one, other):
-    expected, actual = (
-        np.loadtxt(f / "embeddings.csv", delimiter=",", skiprows=1)[:, 1:] for f in (one, other)
-    )
+    expected, actual = embeddings_in(one), embeddings_in(other)
     assert np.abs(actual - expected).max() < 2e-3 * np.abs(expected).max()
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_two_and_three_ranks_match_one(graphkeel, inputs, tmp_path, method):
-    fit = ["fit", *inputs, "--method", method, *METHODS[method], "--dim", 32, "--epochs", 20]
+    fit = ["fit", *inputs, "--method", method, *METHODS[method], "--dim", DIM, "--epochs", 20]
     graphkeel(*fit, "-o", tmp_path / "1")
     for ranks in (2, 3):
         printed = finish(start(graphkeel, ranks, *fit, "-o", tmp_path / str(ranks)))
@@ -61,24 +64,32 @@ def test_two_and_three_ranks_match_one(graphkeel, inputs, tmp_path, method):
 
 
 def test_a_graph_of_links_alone_matches_too(graphkeel, planted, tmp_path):
-    fit = ["fit", planted / "edges.csv", "--dim", 32, "--epochs", 20]
+    fit = ["fit", planted / "edges.csv", "--dim", DIM, "--epochs", 20]
     graphkeel(*fit, "-o", tmp_path / "1")
     finish(start(graphkeel, 3, *fit, "-o", tmp_path / "3"))
     assert_same_embeddings(tmp_path / "1", tmp_path / "3")
+
+
+def test_rounded_rows_give_nearly_the_vectors_of_one_rank(graphkeel, inputs, tmp_path):
+    fit = ["fit", *inputs, "--dim", 64, "--epochs", 20]
+    graphkeel(*fit, "-o", tmp_path / "1")
+    finish(start(graphkeel, 2, *fit, "-o", tmp_path / "2"))
+    cosines = (embeddings_in(tmp_path / "1") * embeddings_in(tmp_path / "2")).sum(1)
+    assert cosines.min() > 0.99
 
 
 def test_a_fit_with_verdicts_matches_too(graphkeel, planted, tmp_path):
     links = [line.split(",")[:2] for line in (planted / "edges.csv").read_text().split()[1:61]]
     verdicts = tmp_path / "verdicts.csv"
     verdicts.write_text("".join(f"{a},{b},{k % 4 > 0}\n" for k, (a, b) in enumerate(links)))
-    fit = ["fit", planted / "edges.csv", "--dim", 32, "--epochs", 20, "--reviewed", verdicts]
+    fit = ["fit", planted / "edges.csv", "--dim", DIM, "--epochs", 20, "--reviewed", verdicts]
     graphkeel(*fit, "-o", tmp_path / "1")
     assert finish(start(graphkeel, 2, *fit, "-o", tmp_path / "2")).count("Learned from 60") == 1
     assert_same_embeddings(tmp_path / "1", tmp_path / "2")
 
 
 def test_a_killed_rank_ends_the_job_and_other_ranks_resume_it(graphkeel, inputs, tmp_path):
-    fit = ["fit", *inputs, "--dim", 32, "--epochs", 150, "--rate", 0.002]
+    fit = ["fit", *inputs, "--dim", DIM, "--epochs", 150, "--rate", 0.002]
     folder = tmp_path / "ranks"
     job = start(graphkeel, 3, *fit, "--checkpoint-seconds", 0, "-o", folder)
     while not (folder / "checkpoint.safetensors").exists():

@@ -101,12 +101,21 @@ def test_explain_gives_the_history_of_a_pair(graphkeel, messages, mail):
 
 
 @pytest.mark.parametrize("scope", [[], ["--include-known"]])
-def test_a_probability_is_that_of_an_event_in_the_stated_span(graphkeel, messages, mail, scope):
-    result = graphkeel("predict", "links", mail, "--per-node", 10, "--probability", *scope)
-    assert "in the 5.9 days after 2024-02-09 13:50:00" in result.stderr  # 855 events
+def test_a_probability_is_that_of_an_event_in_the_stated_span(
+    graphkeel, messages, mail, scope, tmp_path
+):
     happened = {row[:2] for row in messages[5700 : 5700 + 855]}
-    claimed = sum(float(row["probability"]) for row in result.rows)
-    assert 1 / 1.25 < claimed / len(happened & set(pairs_in(result))) < 1.25
+    claimed = right = 0
+    for seed in range(3):  # one fit on so few events can be a quarter off
+        model = tmp_path / str(seed)
+        graphkeel(
+            "fit", mail.parent / "events.csv", *EVENTS, "--dim", 16, "--seed", seed, "-o", model
+        )
+        result = graphkeel("predict", "links", model, "--per-node", 10, "--probability", *scope)
+        assert "in the 5.9 days after 2024-02-09 13:50:00" in result.stderr  # 855 events
+        claimed += sum(float(row["probability"]) for row in result.rows)
+        right += len(happened & set(pairs_in(result)))
+    assert 1 / 1.25 < claimed / right < 1.25
 
 
 def test_fit_shows_the_baselines_and_beats_them(graphkeel, mail):

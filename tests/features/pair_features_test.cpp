@@ -45,8 +45,8 @@ TEST(PairFeatures, EachIsSymmetricAndTheSameForPairsAndForRows) {
   const Tensors& tensors = data_of(model).tensors;
   const PairFeatures features(
       {graph,
-       {},
-       AttributeCoding(graph.attributes).coded(graph.attributes),
+       [] { return std::vector<float>(); },
+       [&] { return AttributeCoding(graph.attributes).coded(graph.attributes); },
        {tensors.matrix("embeddings"), {tensors.matrix("popularity").data, 200}},
        {190, 128, {.hub_degree = 10}},
        context});

@@ -37,6 +37,25 @@ TEST(Forest, PredictsWhatXGBoostDoesAlsoWhenSavedAndForUnknownValues) {
   }
 }
 
+TEST(Forest, PredictsWhatXGBoostDoesOnFlagsThatAreMostlyZero) {
+  Random random(1, "flags");
+  Matrix rows(500, 6);
+  std::vector<float> targets;
+  for (Index i = 0; i < 500; ++i) {
+    for (Index j = 0; j < 5; ++j) rows(i, j) = random.below(5) == 0 ? 1 : 0;
+    rows(i, 5) = to_unit(random.word());
+    targets.push_back(2 * rows(i, 0) - rows(i, 1) * rows(i, 5));
+  }
+  Booster booster({rows, targets}, rows, {.rate = 0.3, .column_share = 1}, 1);
+  booster.grow(60);
+  const Forest forest = booster.forest(60, all_ids(6));
+  const std::vector<float> margins = booster.watched_margins();
+  for (Index i = 0; i < 500; ++i) {
+    ASSERT_NEAR(forest.predict(rows.row(i)), margins[i], 1e-4);
+    ASSERT_NEAR(margins[i], targets[i], 0.3);
+  }
+}
+
 TEST(Forest, ItsCreditsSumToThePredictionLessOneConstant) {
   const XorRows data(200);
   Booster booster({data.rows, data.targets}, data.rows, {.column_share = 1}, 1);

@@ -1,5 +1,6 @@
 // What all methods promise, whatever their losses.
 #include <cmath>
+#include <future>
 
 #include "methods/registry.hpp"
 #include "model/fitting.hpp"
@@ -35,7 +36,7 @@ class EveryMethod : public testing::TestWithParam<std::string> {
   }
 
   /// One epoch on the CPU and a second on `device`, from a checkpoint, against both on the CPU.
-  static void expect_same_as_on_the_cpu(Backend& device) {
+  static void expect_same_as_on_the_cpu(Backend& device, float tolerance = 2e-3F) {
     const auto cpu = make_cpu_backend(Context(1));
     const Settings settings = fit_settings(small({{"weighting", "gradnorm"}, {"rate", 1e-3}}));
     const GraphPtr graph =
@@ -55,7 +56,7 @@ class EveryMethod : public testing::TestWithParam<std::string> {
     const std::vector<float> vectors = embeddings_in(there->model());
     if (GetParam() != "linear") {
       EXPECT_THAT(vectors,
-                  testing::Pointwise(testing::FloatNear(2e-3F), embeddings_in(here->model())));
+                  testing::Pointwise(testing::FloatNear(tolerance), embeddings_in(here->model())));
     }
     here->restore(there->state());
     EXPECT_THAT(vectors,
@@ -73,6 +74,7 @@ TEST_P(EveryMethod, LearnsLinksAndLabels) {
                            {"window", 4},
                            {"pretrain-epochs", 10}});
   if (method() == "jame" || method() == "dane") options["rate"] = 0.005;
+  if (method() == "fastrp") options["dim"] = 64;      // few random numbers tell little
   if (method() == "beta-ge") options["rate"] = 5e-4;  // its default suits a far wider network
   options.insert({{"task", "links,labels"}, {"seeds", 1}, {"label-share", 0.5}});
   const Evaluation scores = evaluate(
@@ -120,8 +122,8 @@ TEST_P(EveryMethod, AnswersEveryQuestionAfterSavingAndStartsAnotherFit) {
 
   Options again = small();
   again["from"] = (scratch / "first").string();
-  EXPECT_NE(values_of(fit_into(scratch / "second", graph, again).embeddings()),
-            values_of(model.embeddings()));
+  const Model second = fit_into(scratch / "second", graph, again);
+  EXPECT_EQ(values_of(second.embeddings()) == values_of(model.embeddings()), method() == "fastrp");
 }
 
 TEST_P(EveryMethod, EmbedsNewNodesOrNamesAMethodThatCan) {
@@ -168,10 +170,24 @@ TEST_P(EveryMethod, TrainsOnAnEmulatedGpuAsOnTheCpu) {
 }
 
 TEST_P(EveryMethod, TrainsOnCudaAsOnTheCpu) {
-  const auto gpu = real_gpu_or_null(false);
-  if (!gpu || method() == "lane")
+  for (const bool tf32 : {false, true}) {
+    const auto gpu = real_gpu_or_null(tf32);
+    if (!gpu || method() == "lane")
+      GTEST_SKIP() << "There is no GPU, or the method has no use for one.";
+    expect_same_as_on_the_cpu(*gpu, tf32 ? 2e-2F : 2e-3F);
+  }
+}
+
+TEST_P(EveryMethod, TrainsOnCudaBesideAnotherThread) {
+  if (!real_gpu_or_null(true) || method() == "lane")
     GTEST_SKIP() << "There is no GPU, or the method has no use for one.";
-  expect_same_as_on_the_cpu(*gpu);
+  const auto rows = [] {
+    return fit(GraphAccess::wrap(tiny_graph()), small({{"device", "cuda"}, {"epochs", 30}}))
+        .embeddings()
+        .rows;
+  };
+  auto other = std::async(std::launch::async, rows);
+  EXPECT_EQ(rows(), other.get());
 }
 
 Texts methods_and_the_linear_encoder() {

@@ -42,7 +42,7 @@ float feature_of(const Graph& graph, const std::string& name, const char* from, 
 }
 
 TEST(BlockInverse, TimesItsMatrixIsTheIdentity) {
-  for (const Id size : {1, 48, 49, 131}) {
+  for (const Id size : {1, 48, 49, 231}) {
     const Matrix gram = ridge_gram(random_links(size, size, Index{8} * size), 2);
     const Matrix inverse = definite_inverse(Matrix(gram.view()), Context(2));
     float worst = 0;
@@ -61,18 +61,20 @@ TEST(Ease, BothFormsGiveTheClosedSolution) {
   for (const auto [sources, targets] : {Pair{60, 25}, Pair{25, 60}}) {
     const Csr links = random_links(sources, targets, 400);
     const Matrix p = definite_inverse(ridge_gram(links, 5), Context(1));
-    const Ease ease(links, Context(2), {.ridge = 5});
-    std::vector<float> row(60);
-    std::vector<float> column(60);
+    const Ease first(links, Context(2), {.ridge = 5});
+    const Ease ease(links, Context(2), {.ridge = 5}, first.tensors());
+    Matrix rows(2, 60);
+    Matrix column(1, 60);
     for (Id i = 0; i < sources; ++i) {
-      ease.scores_of(i, LinkEnd::source, row);
+      ease.scores_of(std::vector<Id>{3, i}, LinkEnd::source, rows);
       for (Id j = 0; j < targets; ++j) {
         float wanted = 0;
         for (Id k : links.row(i)) wanted -= k == j ? 0 : p(k, j) / p(j, j);
         const float linked = links.has({i, j}) ? 1 : 0;
-        ease.scores_of(j, LinkEnd::target, column);
-        ASSERT_THAT((std::vector{ease.of({i, j}, linked), linked + row[j], linked + column[i]}),
-                    testing::Each(FloatNear(wanted, 1e-4F)));
+        ease.scores_of({&j, 1}, LinkEnd::target, column);
+        ASSERT_THAT(
+            (std::vector{first.of({i, j}, linked), linked + rows(1, j), linked + column(0, i)}),
+            testing::Each(FloatNear(wanted, 1e-4F)));
       }
     }
   }
@@ -80,7 +82,7 @@ TEST(Ease, BothFormsGiveTheClosedSolution) {
 
 TEST(LowRank, RebuildsAMatrixWhoseRankIsWithinItsOwn) {
   const Csr links = random_links(100, 20, 600);
-  const LowRank low_rank(links, 32, Context(2));
+  const LowRank low_rank(LowRank::factorise(links, 32, Context(2)), links.rows(), 32);
   float missed_by_8 = 0;
   for (Id i = 0; i < 100; ++i) {
     for (Id j = 0; j < 100; ++j) {

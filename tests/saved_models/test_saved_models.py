@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("*/model.safetensors"))
+FIRST_VERSIONS = {"fastrp": 2}  # of the methods that came later
 QUESTIONS = {
     "embed": ["embed", "."],
     "links": ["predict", "links", ".", "--per-node", "1"],
@@ -50,6 +51,8 @@ def as_values(rows, number=float):
 def test_every_method_has_a_saved_model(graphkeel, version):
     refusal = graphkeel("fit", "links.csv", "--method", "none", "-o", "out", status=2).stderr
     for method in refusal.partition("Choose from: ")[2].strip(".\n").split(", "):
+        if version < FIRST_VERSIONS.get(method, 1):
+            continue
         assert {"embed", "links", "attributes", "labels"} <= {
             q for f, q in ASKED if f.name == f"{method}-v{version}"
         }

@@ -53,7 +53,7 @@ class EmulatedDevice {
   }
 
   void copy(void* to, const void* from, Index bytes) {
-    if (in_step_) throw Error("A step cannot be captured if it copies.");
+    if (in_step_) throw Error("A step that copies makes the host wait for the GPU.");
     const Open open(*this);
     std::memcpy(to, from, bytes);
   }

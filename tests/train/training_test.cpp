@@ -73,6 +73,17 @@ TEST_F(TrainingLoop, StopsWhenScoresDoNotImprove) {
   EXPECT_EQ(record.epochs, 150);
 }
 
+TEST_F(TrainingLoop, EndsValidationOnResumingFromAMorePatientRule) {
+  std::vector<Tensors> saved;
+  train(learner, stages, {.checkpoint = [&](const Tensors& state) { saved.push_back(state); }},
+        Context(1));
+  CountingLearner resumed(stages.first.graph);
+  const TrainingRecord record =
+      train(resumed, stages, {.resume = &saved[89], .stopping = {.min_epochs = 60}}, Context(1));
+  EXPECT_EQ(record.validated_epochs, 90);
+  EXPECT_THAT(resumed.links_seen, testing::AllOf(testing::SizeIs(45), testing::Each(400)));
+}
+
 TEST_F(TrainingLoop, KeepsTheBestModelAndStopsWhenPatienceEnds) {
   learner.usual = {.epochs = 20, .validate_every = 1, .patience = 3};
   learner.best_at = 3;

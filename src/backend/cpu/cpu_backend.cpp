@@ -8,7 +8,7 @@
 
 #include "backend/backend.hpp"
 #include "backend/cpu/item_loop.hpp"
-#include "backend/cpu/pair_groups.hpp"
+#include "backend/cpu/row_buckets.hpp"
 #include "backend/cpu/simd.hpp"
 #include "core/machine.hpp"
 #include "core/matrix.hpp"
@@ -37,7 +37,7 @@ void list_columns(const SparseView& a, UsedRows used) {
   *used.count = count;
 }
 
-class CpuBackend final : public Backend {
+class CpuBackend final : public Backend, public RoundedKernels {
  public:
   explicit CpuBackend(Context context) : context_(std::move(context)) {}
 
@@ -145,17 +145,28 @@ class CpuBackend final : public Backend {
   }
 
   void scatter(const Scatter& s) override {
-    // A thread reads every entry and writes only its own rows and columns, so each sum is taken in
-    // one order however they are shared out. Past a few owners, that reading outweighs the gain.
+    // Both ways, a cell's sum is taken in the order of the entries.
+    constexpr int kMaxOwners = 8;
     const Index width = s.to.cols >= kWideRow ? kColumnGrain : std::max<Index>(s.to.cols, 1);
     const Index blocks = chunk_count(s.to.cols, width);
-    const auto threads = static_cast<std::uint32_t>(std::min(context_.threads(), 8));
-    const std::uint32_t owners = blocks > 1 || s.to.cols < 16 ? 1 : std::bit_floor(threads);
-    context_.for_each(blocks * owners, 1, [&](Index task) {
-      const Index first = task / owners * width;
-      sparse_.scatter(s, {static_cast<std::uint32_t>(task % owners), owners},
-                      {first, std::min(first + width, s.to.cols)});
-    });
+    if (blocks == 1 && context_.threads() > kMaxOwners) {
+      const auto list = [&](Range rows, const auto& put) {
+        for (Index i = rows.begin; i < rows.end; ++i) {
+          for (Index at = s.a.begin[i]; at < s.a.end[i]; ++at)
+            put({s.a.columns[at], static_cast<Id>(i), s.a.values[at]}, true);
+        }
+      };
+      add_terms(s.a.rows, list, s.from, s.to);
+    } else {
+      // A few threads can each read every entry, and write only their own rows and columns.
+      const auto threads = static_cast<std::uint32_t>(context_.threads());
+      const std::uint32_t owners = blocks > 1 || s.to.cols < 16 ? 1 : std::bit_floor(threads);
+      context_.for_each(blocks * owners, 1, [&](Index task) {
+        const Index first = task / owners * width;
+        sparse_.scatter(s, {static_cast<std::uint32_t>(task % owners), owners},
+                        {first, std::min(first + width, s.to.cols)});
+      });
+    }
     if (s.used.list != nullptr) list_columns(s.a, s.used);
   }
 
@@ -173,28 +184,85 @@ class CpuBackend final : public Backend {
                [&](Range rows, float* partial) { sparse_.hop_backward(h, rows, partial); });
   }
 
-  void pair_dots(PairList pairs, ConstView a, ConstView b, float* dots) override {
-    split(pairs.count, kItemGrain,
-          [&](Range part) { rows_.pair_dots(pairs.pairs, a, b, dots, part); });
+  RoundedKernels* rounded_kernels(Index cols) override {
+    return cols % kRoundedGroup == 0 ? this : nullptr;
   }
 
-  void add_pair_rows(PairList pairs, End end, const float* weights, ConstView from,
-                     View to) override {
-    constexpr Index kMaxGrouped = 1 << 21;  // at a time, as a grouped pair takes 40 bytes
-    for (Index first = 0; first < pairs.count; first += kMaxGrouped) {
-      const PairList part{pairs.pairs + first, std::min(kMaxGrouped, pairs.count - first)};
-      sparse_product(
-          {groups_.group(part, end, weights + first, to.rows, context_), from, to, Write::add});
+  void round_rows(ConstView from, RoundedView to) override {
+    split(from.rows, kRowGrain, [&](Range rows) { rounded_.round(from, to, rows); });
+  }
+
+  void propagate(const RoundedPropagation& p, View z) override {
+    const Index hops = p.mix.rows - 1;
+    RoundedHop h{p.a, p.h, p.mix.row(hops), nullptr, p.h};
+    for (Index k = hops - 1; k >= 0; --k) {  // Horner's rule
+      h.mix = p.mix.row(k);
+      h.rounded_out = k > 0 ? p.room + k % 2 * p.h.size() : nullptr;
+      h.out = k > 0 ? nullptr : z.data;
+      split(z.rows, kRowGrain, [&](Range rows) { rounded_.hop(h, rows); });
+      h.in.data = h.rounded_out;
+      h.scale = nullptr;
     }
   }
 
+  void propagate_backward(const RoundedPropagation& p, ConstView d_z, View d_mix,
+                          View d_h) override {
+    RoundedHop h{p.a, {p.room, p.h.rows, p.h.cols}};
+    round_rows(d_z, h.in);
+    for (Index k = 1; k + 1 < p.mix.rows; ++k) {
+      h.rounded_out = p.room + k * p.h.size();
+      split(d_z.rows, kRowGrain, [&](Range rows) { rounded_.hop(h, rows); });
+      h.in.data = h.rounded_out;
+    }
+    sum_chunks(d_h.rows, kRowGrain, d_mix.size(), d_mix.data, [&](Range rows, float* partial) {
+      rounded_.last_hop_backward(p, d_h, rows, partial);
+    });
+  }
+
+  void pair_dots(PairList pairs, GatheredRows a, GatheredRows b, float* dots) override {
+    split(pairs.count, kItemGrain, [&](Range part) {
+      if (a.rounded.rows > 0 && b.rounded.rows > 0) {
+        rounded_.pair_dots(pairs.pairs, a.rounded, b.rounded, dots, part);
+      } else {
+        rows_.pair_dots(pairs.pairs, a, b, dots, part);
+      }
+    });
+  }
+
+  void add_pair_rows(PairList pairs, End end, const float* weights, GatheredRows from,
+                     View to) override {
+    const auto list = [=](Range part, const auto& put) {
+      for (Index p = part.begin; p < part.end; ++p) {
+        const auto [a, b] = pairs.pairs[p];
+        if (end != End::second) put({a, b, weights[p]}, a != kNone);
+        if (end != End::first) put({b, a, weights[p]}, a != kNone);
+      }
+    };
+    add_terms(pairs.count, list, from, to);
+  }
+
   void add_pair_values(PairList pairs, const float* for_first, const float* for_second,
-                       float* to) override {
+                       View to) override {
+    // Sorting the values costs as much as adding them a few times. Both ways add in one order.
+    constexpr int kMaxThreadsIdle = 4;
+    if (context_.threads() > kMaxThreadsIdle) {
+      const auto list = [=](Range part, const auto& put) {
+        for (Index p = part.begin; p < part.end; ++p) {
+          const auto [a, b] = pairs.pairs[p];
+          if (for_first != nullptr) put({a, 0, for_first[p]}, a != kNone);
+          put({b, 0, for_second[p]}, a != kNone);
+        }
+      };
+      buckets_.run(pairs.count, to.size(), context_, list, [=](std::span<const RowTerm> terms) {
+        for (const RowTerm term : terms) to.data[term.row] += term.weight;
+      });
+      return;
+    }
     float ignored[8] = {};  // where a skipped pair's values go, which saves a coin-toss branch
     for (Index p = 0; p < pairs.count; ++p) {
       const auto [a, b] = pairs.pairs[p];
       const Index live = a != kNone ? 1 : 0;
-      float* const sums[] = {ignored + p % 8, to};
+      float* const sums[] = {ignored + p % 8, to.data};
       if (for_first != nullptr) sums[live][live * a] += for_first[p];
       sums[live][live * b] += for_second[p];
     }
@@ -227,6 +295,17 @@ class CpuBackend final : public Backend {
   }
 
  private:
+  template <class List>
+  void add_terms(Index items, const List& list, GatheredRows from, View to) {
+    buckets_.run(items, to.rows, context_, list, [&](std::span<const RowTerm> terms) {
+      if (from.rounded.rows > 0) {
+        rounded_.add_terms(terms, from.rounded, to);
+      } else {
+        sparse_.add_terms(terms, from, to);
+      }
+    });
+  }
+
   template <class Body>
   void add_sums(Index count, Index grain, SumTargets targets, const Body& body) {
     float sums[3] = {};
@@ -263,7 +342,8 @@ class CpuBackend final : public Backend {
   RowKernels rows_ = best_row_kernels();
   GemmKernel gemm_ = best_gemm_kernel();
   CellLoop cells_ = best_cell_loop();
-  PairGroups groups_;
+  RoundedRowKernels rounded_ = best_rounded_kernels();
+  RowBuckets buckets_;
   std::vector<float> partial_sums_;
   std::vector<float> scratch_;
 };

@@ -20,9 +20,16 @@ template <class Functor>
   for (Index i = cells.begin / cols; i * cols < cells.end; ++i) {
     const Index first = HWY_MAX(cells.begin - i * cols, 0);
     const Index last = HWY_MIN(cells.end - i * cols, cols);
+    const auto row = [&] {
+      if constexpr (requires { functor.row(i); }) {
+        return functor.row(i);
+      } else {
+        return [&functor, i](Index j) { return functor(i, j); };
+      }
+    }();
 #pragma omp simd reduction(+ : loss, d_scale, d_bias)
     for (Index j = first; j < last; ++j) {
-      const auto [own_loss, own_scale, own_bias] = functor(i, j);
+      const auto [own_loss, own_scale, own_bias] = row(j);
       loss += own_loss;
       d_scale += own_scale;
       d_bias += own_bias;

@@ -10,7 +10,12 @@ void loop_over_items(ItemWork work, Range items, float* sums) {
         const auto functor = *shared;  // a copy, which no store through its pointers can change
         ItemSums total;
         for (Index i = items.begin; i < items.end; ++i) {
-          const ItemSums item = functor(i);
+          ItemSums item;
+          if constexpr (TakesWarp<decltype(functor)>) {
+            item = functor(i, OneLane());
+          } else {
+            item = functor(i);
+          }
           total.loss += item.loss;
           total.d_scale += item.d_scale;
           total.d_bias += item.d_bias;

@@ -49,25 +49,8 @@ HWY_INLINE void scale(float* row, Index count, float factor) {
 }
 
 void pair_dots(const Pair* pairs, ConstView a, ConstView b, float* dots, Range range) {
-  // The live pairs are listed first: skipping them one by one would be a coin-toss branch.
-  constexpr Index kBatch = 256;
-  Index live[kBatch];
-  const bool prefetch = a.size() + b.size() > 2 * kCachedFloats;
-  for (Index first = range.begin; first < range.end; first += kBatch) {
-    Index count = 0;
-    for (Index p = first; p < range.end && p < first + kBatch; ++p) {
-      live[count] = p;
-      count += pairs[p].first == kNone ? 0 : 1;
-    }
-    for (Index k = 0; k < count; ++k) {
-      if (prefetch && k + kPrefetchDistance < count) {
-        prefetch_row(a, pairs[live[k + kPrefetchDistance]].first);
-        prefetch_row(b, pairs[live[k + kPrefetchDistance]].second);
-      }
-      const Pair pair = pairs[live[k]];
-      dots[live[k]] = dot(a.row(pair.first), b.row(pair.second), a.cols);
-    }
-  }
+  for_live_pairs(pairs, a, b, dots, range,
+                 [=](const float* x, const float* y) HWY_ATTR { return dot(x, y, a.cols); });
 }
 
 void sampled_product(const SparseSlots& cells, ConstView a, ConstView b, Range rows) {

@@ -12,7 +12,7 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 [[gnu::always_inline]] inline void prefetch_floats(const float* first, Index count) {
-  prefetch_row({first, 1, count}, 0);
+  prefetch_row(ConstView{first, 1, count}, 0);
 }
 
 struct Entries {
@@ -80,12 +80,30 @@ HWY_INLINE void spread_block(D d, const Entries& row, const float* from, View to
   }
 }
 
+/// Adds multiples of `from`, in these columns, to the rows of `to` in `row`.
+HWY_INLINE void spread_row(const Entries& row, const float* from, View to, Range cols) {
+  const hn::ScalableTag<float> d;
+  const auto lanes = static_cast<Index>(hn::Lanes(d));
+  Index j = cols.begin;
+  for (; j + 8 * lanes <= cols.end; j += 8 * lanes) spread_block<8>(d, row, from, to, j);
+  for (; j + lanes <= cols.end; j += lanes) spread_block<1>(d, row, from, to, j);
+  for (; j + 4 <= cols.end; j += 4) spread_block<1>(hn::CappedTag<float, 4>(), row, from, to, j);
+  for (; j < cols.end; ++j) spread_block<1>(hn::CappedTag<float, 1>(), row, from, to, j);
+}
+
+void add_terms(std::span<const RowTerm> terms, ConstView from, View to) {
+  for (std::size_t k = 0; k < terms.size(); ++k) {
+    if (k + kPrefetchDistance < terms.size())
+      prefetch_row(from, terms[k + kPrefetchDistance].column);
+    const RowTerm term = terms[k];
+    spread_row({&term.row, &term.weight, 1, 0}, from.row(term.column), to, {0, to.cols});
+  }
+}
+
 // The arguments are copied so that the compiler knows that no store changes them.
 
 void scatter(const Scatter& arguments, Owner owner, Range cols) {
   const Scatter s = arguments;
-  const hn::ScalableTag<float> d;
-  const auto lanes = static_cast<Index>(hn::Lanes(d));
   constexpr Index kBatch = 256;
   Id columns[kBatch];
   float values[kBatch];
@@ -99,12 +117,7 @@ void scatter(const Scatter& arguments, Owner owner, Range cols) {
         own.count += (s.a.columns[at] & (owner.count - 1)) == owner.index ? 1 : 0;
       }
       own.prefetchable = s.to.size() > kCachedFloats ? own.count : 0;
-      Index j = own.count > 0 ? cols.begin : cols.end;
-      for (; j + 8 * lanes <= cols.end; j += 8 * lanes) spread_block<8>(d, own, from, s.to, j);
-      for (; j + lanes <= cols.end; j += lanes) spread_block<1>(d, own, from, s.to, j);
-      for (; j + 4 <= cols.end; j += 4)
-        spread_block<1>(hn::CappedTag<float, 4>(), own, from, s.to, j);
-      for (; j < cols.end; ++j) spread_block<1>(hn::CappedTag<float, 1>(), own, from, s.to, j);
+      if (own.count > 0) spread_row(own, from, s.to, cols);
     }
   }
 }
@@ -160,7 +173,7 @@ void hop_backward(const HopBackward& arguments, Range rows, float* d_mix) {
   }
 }
 
-SparseKernels sparse_kernels() { return {product, scatter, hop, hop_backward}; }
+SparseKernels sparse_kernels() { return {product, scatter, add_terms, hop, hop_backward}; }
 
 }  // namespace
 }  // namespace graphkeel::HWY_NAMESPACE

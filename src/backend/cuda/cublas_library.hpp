@@ -35,7 +35,6 @@ struct Cublas {
   GK_CUBLAS(create, cublasCreate_v2);
   GK_CUBLAS(destroy, cublasDestroy_v2);
   GK_CUBLAS(set_stream, cublasSetStream_v2);
-  GK_CUBLAS(set_workspace, cublasSetWorkspace_v2);
   GK_CUBLAS(set_math_mode, cublasSetMathMode);
   GK_CUBLAS(sgemm, cublasSgemm_v2_64);
   GK_CUBLAS(status_text, cublasGetStatusString);

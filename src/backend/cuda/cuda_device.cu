@@ -1,9 +1,9 @@
-// All that is CUDA's own: one stream, its launches, cuBLAS, and the capture of a step as a graph.
+// All that is CUDA's own: one stream, its memory and launches, and cuBLAS. Nothing waits for the
+// whole device, so fits in other threads run on.
 #define R123_CUDA_DEVICE __host__ __device__
 
 #include <cuda_runtime.h>
 
-#include <map>
 #include <string>
 
 #include "backend/cuda/cublas_library.hpp"
@@ -96,12 +96,9 @@ class CudaDevice {
     check(cudaGetDevice(&device), "starting");
     check(cudaDeviceGetAttribute(&processors_, cudaDevAttrMultiProcessorCount, device), "starting");
     check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "starting");
+    stream_owner_ = {stream_, cudaStreamDestroy};
     check(cublas().create(&blas_), "starting");
     check(cublas().set_stream(blas_, stream_), "starting");
-    // With a workspace of ours, cuBLAS allocates nothing while a step is being captured.
-    constexpr Index kWorkspace = 32 << 20;
-    workspace_ = reserve(kWorkspace);
-    check(cublas().set_workspace(blas_, workspace_.get(), kWorkspace), "starting");
     check(cublas().set_math_mode(blas_, tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH),
           "starting");
   }
@@ -110,9 +107,7 @@ class CudaDevice {
 
   ~CudaDevice() {
     cudaStreamSynchronize(stream_);
-    for (const auto& [nodes, graph] : graphs_) cudaGraphExecDestroy(graph);
     cublas().destroy(blas_);
-    cudaStreamDestroy(stream_);
   }
 
   Index available_bytes() const {
@@ -124,11 +119,9 @@ class CudaDevice {
 
   std::shared_ptr<void> reserve(Index bytes) const {
     void* memory = nullptr;
-    check(cudaMalloc(&memory, bytes), "allocating memory");
-    return {memory, [](void* freed) {
-              cudaDeviceSynchronize();  // kernels that use it may still be queued
-              cudaFree(freed);
-            }};
+    check(cudaMallocAsync(&memory, bytes, stream_), "allocating memory");
+    // It is freed after the kernels that are queued, which may still use it.
+    return {memory, [stream = stream_owner_](void* freed) { cudaFreeAsync(freed, stream.get()); }};
   }
 
   void copy(void* to, const void* from, Index bytes) const {
@@ -140,36 +133,9 @@ class CudaDevice {
     if (bytes > 0) check(cudaMemsetAsync(memory, 0, bytes, stream_), "clearing memory");
   }
 
-  /// A step's seeds, rates and sizes are kernel arguments, so it is captured anew every time. That
-  /// only updates the arguments of an earlier graph of the same shape, and overlaps the last step.
-  void step(const std::function<void()>& kernels) {
-    cudaGraph_t captured = nullptr;
-    check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeRelaxed), "capturing a step");
-    try {
-      kernels();
-    } catch (...) {
-      if (cudaStreamEndCapture(stream_, &captured) == cudaSuccess) cudaGraphDestroy(captured);
-      throw;
-    }
-    check(cudaStreamEndCapture(stream_, &captured), "capturing a step");
-    const std::shared_ptr<CUgraph_st> graph(captured, cudaGraphDestroy);
-    std::size_t nodes = 0;
-    check(cudaGraphGetNodes(captured, nullptr, &nodes), "capturing a step");
-    cudaGraphExecUpdateResultInfo outcome;
-    if (const auto old = graphs_.find(nodes);
-        old != graphs_.end() &&
-        cudaGraphExecUpdate(old->second, captured, &outcome) != cudaSuccess) {
-      cudaGetLastError();
-      cudaGraphExecDestroy(old->second);
-      graphs_.erase(old);
-    }
-    if (!graphs_.contains(nodes)) {
-      cudaGraphExec_t made = nullptr;
-      check(cudaGraphInstantiate(&made, captured, 0), "building a step's graph");
-      graphs_[nodes] = made;
-    }
-    check(cudaGraphLaunch(graphs_[nodes], stream_), "launching a step");
-  }
+  /// A step's seeds, rates and sizes are kernel arguments, so a CUDA graph would have to be
+  /// captured anew each time, which costs the host more than the launches do.
+  static void step(const std::function<void()>& kernels) { kernels(); }
 
   void multiply(const ColumnMajorProduct& p) const {
     const auto operation = [](bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
@@ -207,9 +173,8 @@ class CudaDevice {
 
   int processors_ = 0;
   cudaStream_t stream_ = nullptr;
+  std::shared_ptr<CUstream_st> stream_owner_;  // buffers may outlive the device
   cublasHandle_t blas_ = nullptr;
-  std::shared_ptr<void> workspace_;
-  std::map<std::size_t, cudaGraphExec_t> graphs_;  // by their number of nodes
 };
 
 }  // namespace

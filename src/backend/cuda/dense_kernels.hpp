@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "backend/cuda/atomics.hpp"
+#include "backend/item_work.hpp"
 #include "backend/kernel_arguments.hpp"
 #include "math/item.hpp"
 
@@ -37,6 +38,27 @@ struct EachCell {
   Index cols;
 
   GK_HOST_DEVICE ItemSums operator()(Index cell) const { return functor(cell / cols, cell % cols); }
+};
+
+template <class Functor>
+struct EachItemOnAWarp {
+  Functor functor;
+  SumTargets totals;
+
+  template <class Warp>
+  GK_HOST_DEVICE static void add(float* total, float own, const Warp& warp) {
+    if (total == nullptr) return;
+    const float sum = warp.sum(own);
+    if (warp.lane == 0) atomic_add(total, sum);
+  }
+
+  template <class Warp>
+  GK_HOST_DEVICE void operator()(Index item, const Warp& warp) const {
+    const ItemSums own = functor(item, warp);
+    add(totals.loss, own.loss, warp);
+    add(totals.d_scale, own.d_scale, warp);
+    add(totals.d_bias, own.d_bias, warp);
+  }
 };
 
 /// sums[j] += the sum over i of term(i, j). A thread takes one column of a strip of rows.

@@ -121,18 +121,18 @@ class GridBackend final : public Backend {
     sum_columns(h.in, HopTerm{g, h.base, h.mix + row, h.d_base, true}, h.d_mix + row);
   }
 
-  void pair_dots(PairList pairs, ConstView a, ConstView b, float* dots) override {
+  void pair_dots(PairList pairs, GatheredRows a, GatheredRows b, float* dots) override {
     device_.warps({pairs.count}, PairDots{pairs.pairs, a, b, dots});
   }
 
-  void add_pair_rows(PairList pairs, End end, const float* weights, ConstView from,
+  void add_pair_rows(PairList pairs, End end, const float* weights, GatheredRows from,
                      View to) override {
     device_.warps({pairs.count}, AddPairRows{pairs.pairs, end, weights, from, to});
   }
 
   void add_pair_values(PairList pairs, const float* for_first, const float* for_second,
-                       float* to) override {
-    device_.threads(pairs.count, AddPairValues{pairs.pairs, for_first, for_second, to});
+                       View to) override {
+    device_.threads(pairs.count, AddPairValues{pairs.pairs, for_first, for_second, to.data});
   }
 
   void adam(const AdamStep& step) override { device_.threads(step.count, AdamValue{step}); }
@@ -143,7 +143,15 @@ class GridBackend final : public Backend {
   }
 
   void run_items(Index count, ItemWork work, SumTargets sums) override {
-    std::visit([&](const auto* functor) { device_.summed(count, *functor, sums); }, work);
+    std::visit(
+        [&]<class Functor>(const Functor* functor) {
+          if constexpr (TakesWarp<Functor>) {
+            device_.warps({count}, EachItemOnAWarp<Functor>{*functor, sums});
+          } else {
+            device_.summed(count, *functor, sums);
+          }
+        },
+        work);
   }
 
   void run_cells(Index rows, Index cols, CellWork work, SumTargets sums) override {
@@ -155,7 +163,7 @@ class GridBackend final : public Backend {
   }
 
  private:
-  /// Outgrown memory is kept, since kernels that were captured but have not yet run may use it.
+  /// Outgrown memory is kept, since kernels that have not yet run may use it.
   struct Scratch {
     std::vector<std::shared_ptr<void>> blocks;
     Index bytes = 0;

@@ -12,6 +12,12 @@ struct NodeFeature {
   std::string title;     ///< for a person; features that say the same in several columns share one
   Id attribute = kNone;  ///< the node's own attribute that it codes
   Id output = kNone;     ///< the label that it speaks of
+  Id component = kNone;  ///< of the wide attributes, that it is or is derived from
+
+  /// A mean or a spread of it.
+  NodeFeature derived(const std::string& prefix, std::string new_title) const {
+    return {.key = prefix + "/" + key, .title = std::move(new_title), .component = component};
+  }
 };
 
 /// A column for each feature. Values are finite, and compressed so that their means make sense.

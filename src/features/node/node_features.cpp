@@ -18,7 +18,7 @@ FeatureColumns means_over(const Neighbourhood& around, const FeatureColumns& own
   FeatureColumns means({}, neighbour_means(around.links, own.values, 0, context));
   for (const NodeFeature& feature : own.features) {
     means.features.push_back(
-        {around.key + "/" + feature.key, fmt::format("{} of {}", feature.title, around.title)});
+        feature.derived(around.key, fmt::format("{} of {}", feature.title, around.title)));
   }
   return means;
 }
@@ -27,7 +27,7 @@ FeatureColumns two_links_away(const Csr& links, const FeatureColumns& own, Const
                               const Context& context) {
   FeatureColumns second({}, neighbour_means(links, means, 0, context));
   for (const NodeFeature& feature : own.features)
-    second.features.push_back({"two_hops/" + feature.key, feature.title + " two links away"});
+    second.features.push_back(feature.derived("two_hops", feature.title + " two links away"));
   return second;
 }
 
@@ -47,7 +47,7 @@ FeatureColumns spreads_among(const Csr& links, const FeatureColumns& own, ConstV
   }
   for (const NodeFeature& feature : own.features)
     spreads.features.push_back(
-        {"spread/" + feature.key, "spread in " + feature.title + " of neighbours"});
+        feature.derived("spread", "spread in " + feature.title + " of neighbours"));
   return spreads;
 }
 
@@ -74,9 +74,9 @@ FeatureColumns means_along(const RelationPaths& paths, Pair path, const FeatureC
   }
   FeatureColumns means({}, paths.means(path, chosen, context));
   for (Id j : columns) {
-    means.features.push_back(
-        {RelationPaths::key_of(path) + "/" + own.features[j].key,
-         fmt::format("{} of {}", own.features[j].title, paths.title_of(path))});
+    means.features.push_back(own.features[j].derived(
+        RelationPaths::key_of(path),
+        fmt::format("{} of {}", own.features[j].title, paths.title_of(path))));
   }
   return means;
 }

@@ -106,7 +106,9 @@ FeatureColumns OwnColumns::component_columns(const CodedAttributes& wide_inputs,
                                              const Context& context) const {
   FeatureColumns columns({}, Matrix(wide_inputs.sparse.rows(), components_.cols()));
   for (Index k = 0; k < components_.cols(); ++k)
-    columns.features.push_back({fmt::format("component_{}", k), kWideTitle});
+    columns.features.push_back({.key = fmt::format("component_{}", k),
+                                .title = kWideTitle,
+                                .component = static_cast<Id>(k)});
   if (has_wide()) wide_inputs.multiply(components_, columns.values, context);
   return columns;
 }

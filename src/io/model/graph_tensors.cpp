@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <future>
 #include <utility>
 
 #include "core/errors.hpp"
+#include "core/huge_pages.hpp"
 #include "io/file/limits.hpp"
 
 namespace graphkeel {
@@ -52,10 +54,19 @@ Names get_names(const Tensors& tensors, const std::string& name) {
   const std::string bytes = tensors.text(name + ".bytes");
   const auto offsets = get_offsets(tensors, name + ".offsets", std::ssize(bytes));
   Names names;
-  for (Id id = 0; id + 1 < std::ssize(offsets); ++id) {
-    const auto text = std::string_view(bytes).substr(offsets[id], offsets[id + 1] - offsets[id]);
-    require_sound(names.add(text) == id, name + ".bytes");
+  const Index count = std::ssize(offsets) - 1;
+  names.reserve(count);
+  constexpr Index kBatch = 64;  // whose look-ups overlap
+  std::vector<std::string_view> batch;
+  std::vector<Id> ids;
+  for (Index first = 0; first < count; first += kBatch) {
+    batch.clear();
+    ids.clear();
+    for (Index id = first; id < std::min(count, first + kBatch); ++id)
+      batch.push_back(std::string_view(bytes).substr(offsets[id], offsets[id + 1] - offsets[id]));
+    names.add_all(batch, ids);
   }
+  require_sound(names.size() == count, name + ".bytes");
   return names;
 }
 
@@ -64,13 +75,12 @@ void put_pattern(Tensors& tensors, const std::string& name, const Csr& matrix) {
   tensors.set(name + ".columns", matrix.columns);
 }
 
-/// With every value 1.
+/// Without its values.
 Csr get_pattern(const Tensors& tensors, const std::string& name, Index rows, Index cols) {
-  Csr matrix{.cols = cols, .columns = tensors.vector<Id>(name + ".columns")};
+  Csr matrix{.cols = cols, .columns = huge_copy(tensors.span<Id>(name + ".columns"))};
   const auto offsets = get_offsets(tensors, name + ".offsets", matrix.size());
   require_sound(std::ssize(offsets) == rows + 1, name + ".offsets");
   matrix.offsets.assign(offsets.begin(), offsets.end());
-  matrix.values.assign(matrix.size(), 1);
   bool sound = true;
   for (Index i = 0; i < rows; ++i) {
     Id previous = kNone;
@@ -187,7 +197,7 @@ Attributes get_attributes(const Tensors& tensors, Index nodes) {
   attributes.kinds =
       get_enums(tensors, "attributes.kinds", attributes.count(), AttributeKind::piece, false);
   Csr matrix = get_pattern(tensors, "attributes", nodes, attributes.count());
-  matrix.values = tensors.vector<float>("attributes.values", matrix.size());
+  matrix.values = huge_copy(tensors.span<float>("attributes.values", matrix.size()));
   for (Index at = 0; at < matrix.size(); ++at) {
     const float value = matrix.values[at];
     require_sound(std::isfinite(value) && (value > 0 || attributes.is_numeric(matrix.columns[at])),
@@ -202,6 +212,7 @@ Attributes get_attributes(const Tensors& tensors, Index nodes) {
 Labels get_labels(const Tensors& tensors, Index nodes) {
   Labels labels{get_names(tensors, "labels.names")};
   labels.of_node = get_pattern(tensors, "labels", nodes, labels.count());
+  labels.of_node.values.assign(labels.of_node.size(), 1);
   labels.multi = get_enums<std::uint8_t>(tensors, "labels.multi", 1, 1, false)[0] == 1;
   for (Index node = 0; node < nodes; ++node) {
     require_sound(labels.multi || labels.of_node.count(node) <= 1, "labels.multi");
@@ -237,11 +248,14 @@ Tensors graph_to_tensors(const GraphData& graph) {
 }
 
 GraphData graph_from_tensors(const Tensors& tensors) {
+  const Index nodes = std::ssize(tensors.span<Index>("nodes.offsets")) - 1;
+  require_sound(nodes >= 0, "nodes.offsets");
+  auto attributes = std::async([&] { return get_attributes(tensors, nodes); });
   GraphData graph{get_names(tensors, "nodes")};
   graph.split = get_enums(tensors, "split", graph.size(), Split::test, true);
   get_types(tensors, graph);
   graph.links = get_links(tensors, graph);
-  graph.attributes = get_attributes(tensors, graph.size());
+  graph.attributes = attributes.get();
   graph.labels = get_labels(tensors, graph.size());
   if (tensors.has("quantity")) {
     graph.quantity = tensors.vector<float>("quantity", graph.size());

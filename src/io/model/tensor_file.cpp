@@ -9,9 +9,11 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <future>
 #include <nlohmann/json.hpp>
 
 #include "core/errors.hpp"
+#include "core/half.hpp"
 #include "io/file/file_bytes.hpp"
 #include "io/file/output_file.hpp"
 #include "io/table/numbers.hpp"
@@ -26,6 +28,7 @@ constexpr std::size_t kMaxHeaderBytes = 100'000'000;  // as the safetensors libr
 constexpr std::string_view kChecksumKey = R"("checksum":")";
 constexpr std::string_view kBlankChecksum = "0000000000000000";
 constexpr std::array<std::string_view, 5> kTypeNames = {"U8", "I32", "I64", "F32", "F64"};
+constexpr std::string_view kHalfName = "F16";
 
 class Hash {
  public:
@@ -42,7 +45,19 @@ std::string_view bytes_of(const Tensor& tensor) {
 }
 
 std::string_view type_name(const Tensor& tensor) {
-  return kTypeNames[static_cast<int>(tensor.type)];
+  return tensor.saved_in_half ? kHalfName : kTypeNames[static_cast<int>(tensor.type)];
+}
+
+Index saved_element_bytes(const Tensor& tensor) {
+  return tensor.saved_in_half ? 2 : element_bytes(tensor.type);
+}
+
+/// Calls visit(its bytes in a file).
+template <class Visit>
+void with_saved_bytes(const Tensor& tensor, const Visit& visit) {
+  if (!tensor.saved_in_half) return visit(bytes_of(tensor));
+  const std::vector<std::uint16_t> bits = half_bits(tensor);
+  visit(std::string_view(reinterpret_cast<const char*>(bits.data()), 2 * bits.size()));
 }
 
 [[noreturn]] void refuse_damaged(const std::string& name, std::string_view sign) {
@@ -55,7 +70,9 @@ std::string_view type_name(const Tensor& tensor) {
 
 Tensor tensor_in(const nlohmann::json& entry, const HeldBytes& file, std::string_view data,
                  const std::string& name) {
-  const auto* type = std::ranges::find(kTypeNames, entry.at("dtype").get<std::string>());
+  const auto type_text = entry.at("dtype").get<std::string>();
+  const bool half = type_text == kHalfName;
+  const auto* type = std::ranges::find(kTypeNames, half ? "F32" : type_text);
   if (type == kTypeNames.end()) refuse_damaged(name, "a tensor has an unknown type");
   const auto count = [&](const nlohmann::json& value) {
     if (!value.is_number_unsigned() || value.get<std::uint64_t>() > std::uint64_t{1} << 48) {
@@ -63,7 +80,7 @@ Tensor tensor_in(const nlohmann::json& entry, const HeldBytes& file, std::string
     }
     return value.get<Index>();
   };
-  Tensor tensor{static_cast<ElementType>(type - kTypeNames.begin())};
+  Tensor tensor{.type = static_cast<ElementType>(type - kTypeNames.begin()), .saved_in_half = half};
   double room = 1;  // bounds every product of extents, even where one is 0
   for (const auto& extent : entry.at("shape")) {
     tensor.shape.push_back(count(extent));
@@ -71,11 +88,15 @@ Tensor tensor_in(const nlohmann::json& entry, const HeldBytes& file, std::string
   }
   const Index begin = count(entry.at("data_offsets").at(0));
   const Index end = count(entry.at("data_offsets").at(1));
-  if (room > 0x1p48 || end - begin != tensor.bytes() ||
-      (data.data() - file.bytes.data() + begin) % element_bytes(tensor.type) != 0) {
+  if (room > 0x1p48 || end - begin != tensor.size() * saved_element_bytes(tensor) ||
+      (data.data() - file.bytes.data() + begin) % saved_element_bytes(tensor) != 0) {
     refuse_damaged(name, "a tensor does not fit its place");
   }
   if (end > std::ssize(data)) refuse_short(name);
+  if (half) {
+    const auto* bits = reinterpret_cast<const std::uint16_t*>(data.data() + begin);
+    return from_half_bits({bits, bits + tensor.size()}, tensor.shape);
+  }
   tensor.data = {file.owner, data.data() + begin};
   return tensor;
 }
@@ -112,16 +133,17 @@ void write_tensor_file(const TensorFile& file, const std::filesystem::path& path
   std::vector<std::pair<std::string, Tensor>> order(file.tensors.all().begin(),
                                                     file.tensors.all().end());
   std::ranges::stable_sort(order, std::greater(),
-                           [](const auto& entry) { return element_bytes(entry.second.type); });
+                           [](const auto& entry) { return saved_element_bytes(entry.second); });
   nlohmann::json json = {{"__metadata__", file.metadata}};
   json["__metadata__"]["format_version"] = std::to_string(kFormatVersion);
   json["__metadata__"]["checksum"] = kBlankChecksum;
   Index offset = 0;
   for (const auto& [name, tensor] : order) {
+    const Index bytes = tensor.size() * saved_element_bytes(tensor);
     json[name] = {{"dtype", type_name(tensor)},
                   {"shape", tensor.shape},
-                  {"data_offsets", {offset, offset + tensor.bytes()}}};
-    offset += tensor.bytes();
+                  {"data_offsets", {offset, offset + bytes}}};
+    offset += bytes;
   }
   std::string head(kLengthBytes, '\0');
   head += json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -132,16 +154,19 @@ void write_tensor_file(const TensorFile& file, const std::filesystem::path& path
 
   Hash hash;
   hash.add(head);
-  for (const auto& [name, tensor] : order) hash.add(bytes_of(tensor));
+  for (const auto& [name, tensor] : order)
+    with_saved_bytes(tensor, [&](std::string_view bytes) { hash.add(bytes); });
   head.replace(head.find(kChecksumKey) + kChecksumKey.size(), kBlankChecksum.size(), hash.digits());
 
   OutputFile output(path);
   output.write(head);
-  for (const auto& [name, tensor] : order) output.write(bytes_of(tensor));
+  for (const auto& [name, tensor] : order)
+    with_saved_bytes(tensor, [&](std::string_view bytes) { output.write(bytes); });
   output.commit();
 }
 
-TensorFile read_tensor_file(const std::filesystem::path& path) {
+TensorFile read_tensor_file(const std::filesystem::path& path,
+                            const std::function<void(const TensorFile&)>& meanwhile) {
   const std::string name = path.string();
   // Files are replaced by renaming, never rewritten, so a mapping keeps showing the old one.
   const HeldBytes file = map_file(path);
@@ -167,9 +192,16 @@ TensorFile read_tensor_file(const std::filesystem::path& path) {
   } catch (const nlohmann::json::exception&) {
     refuse_damaged(name, "its header cannot be read");
   }
-  check_sum(file.bytes, header, name);
   result.metadata.erase("checksum");
   result.metadata.erase("format_version");
+  std::future<void> checked = std::async([&] { check_sum(file.bytes, header, name); });
+  try {
+    if (meanwhile) meanwhile(result);
+  } catch (...) {
+    checked.get();  // damage is the better explanation
+    throw;
+  }
+  checked.get();
   return result;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 
@@ -22,7 +23,9 @@ struct TensorFile {
 void write_tensor_file(const TensorFile& file, const std::filesystem::path& path);
 
 /// Refuses, by name, a file that is cut short, damaged or of a newer format version.
-TensorFile read_tensor_file(const std::filesystem::path& path);
+/// `meanwhile` is given the file while its checksum is being taken.
+TensorFile read_tensor_file(const std::filesystem::path& path,
+                            const std::function<void(const TensorFile&)>& meanwhile = {});
 
 /// A hash of the names, shapes and contents.
 std::string fingerprint(const Tensors& tensors);

@@ -4,7 +4,6 @@
 
 #include "core/settings.hpp"
 #include "features/tokenizer.hpp"
-#include "graphkeel/table.hpp"
 #include "io/file/output_folder.hpp"
 #include "io/formats/arrow/arrow_table.hpp"
 #include "io/formats/numpy/write_numpy.hpp"
@@ -72,6 +71,11 @@ void check_table_path(const std::filesystem::path& path, bool embeddings) {
 }
 
 void write_table(const Table& table, const std::filesystem::path& path, const Options& options) {
+  write_table(table, path, options, Context());
+}
+
+void write_table(const Table& table, const std::filesystem::path& path, const Options& options,
+                 const Context& context) {
   const bool spreadsheet = Settings(options, write_options()).flag("spreadsheet");
   table_header(table);  // checks the columns' lengths
   require_finite(table);
@@ -87,7 +91,7 @@ void write_table(const Table& table, const std::filesystem::path& path, const Op
   } else if (format == TableFormat::word2vec) {
     write_word2vec(ids(), vectors(), file);
   } else {
-    write_delimited(table, format == TableFormat::tsv ? '\t' : ',', spreadsheet, file);
+    write_delimited(table, format == TableFormat::tsv ? '\t' : ',', spreadsheet, file, context);
   }
   file.commit();
 }

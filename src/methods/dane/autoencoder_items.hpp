@@ -24,15 +24,18 @@ struct LeastInRow {
   ConstView values;
   Id* least;
 
-  GK_HOST_DEVICE ItemSums operator()(Index i) const {
+  template <class Warp>
+  GK_HOST_DEVICE ItemSums operator()(Index i, const Warp& warp) const {
     Index best = 0;
-    float lowest = values(i, 0);
-    for (Index j = 1; j < values.cols; ++j) {
+    float lowest = INFINITY;
+    for (Index j = warp.lane; j < values.cols; j += warp.width) {
       if (values(i, j) >= lowest) continue;
       best = j;
       lowest = values(i, j);
     }
-    least[i] = static_cast<Id>(best);
+    const bool has_it = -warp.max(-lowest) == lowest;
+    const float first = -warp.max(has_it ? -static_cast<float>(best) : -INFINITY);
+    if (warp.lane == 0) least[i] = static_cast<Id>(first);
     return {};
   }
 };

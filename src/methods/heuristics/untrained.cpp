@@ -118,6 +118,8 @@ class Untrained final : public Predictor, public LinkAuditor {
                    : propagated_labels(*graph_, neighbours(), context);
   }
 
+  bool reads_paths() const override { return true; }
+
   /// Spreading along a link would make its ends alike, so their own attributes judge it.
   LinkAudit audit(const Context& context) const override {
     PairMix mix = {};
@@ -138,14 +140,14 @@ class Untrained final : public Predictor, public LinkAuditor {
   const PairFeatures& features(const Context& context) const {
     return features_.get([&] {
       const Attributes& attributes = graph_->attributes;
-      CodedAttributes inputs = spread_ ? AttributeCoding(attributes).coded(attributes)
-                                       : CodedAttributes{Csr::from_cells(graph_->size(), 0, {})};
-      return PairFeatures({*graph_,
-                           {},
-                           std::move(inputs),
-                           {},
-                           {graph_->size(), columns_, {.three_hops = false}},
-                           context});
+      const auto coded = [&] { return AttributeCoding(attributes).coded(attributes); };
+      return PairFeatures(
+          {*graph_,
+           [] { return std::vector<float>(); },
+           coded,
+           {},
+           {graph_->size(), columns_, {.three_hops = false}, {!spread_, spread_, spread_}},
+           context});
     });
   }
 

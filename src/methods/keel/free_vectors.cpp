@@ -5,6 +5,7 @@
 
 #include "analysis/metrics.hpp"
 #include "backend/backend.hpp"
+#include "core/effort.hpp"
 #include "core/permutation.hpp"
 #include "features/attribute_coding.hpp"
 #include "graph/locality.hpp"
@@ -98,8 +99,8 @@ bool attributes_suffice(const GraphData& graph, const Settings& settings,
   const bool large = graph.size() >= kLargeGraph;
   const double found = attribute_auc(graph, settings.integer("seed"),
                                      large ? config.large_graph_links : config.max_links);
-  if (config.hidden_share * static_cast<double>(graph.link_count()) <
-      static_cast<double>(config.min_hidden))
+  const double hidden = config.hidden_share * static_cast<double>(graph.link_count());
+  if (hidden < static_cast<double>(config.min_hidden) || effort_of(settings) == Effort::quick)
     return found >= config.min_attribute_auc_alone;
   return found >= (large ? config.min_large_graph_auc : config.min_attribute_auc) &&
          pilot_does_without(graph, settings, config, context);

@@ -33,6 +33,7 @@ struct FreeVectorConfig {
   Index max_pilot_nodes = 30000;
   double hidden_share = 0.1;
   /// With fewer links to hide, a pilot's verdict is noise, and a stricter second test replaces it.
+  /// So it does in a quick fit.
   Index min_hidden = 250;
   double min_attribute_auc_alone = 0.65;
 };

@@ -9,6 +9,8 @@ class PairFeatures;
 
 /// The prefix of the tensors that hold the weight of each link feature.
 constexpr const char* kLinkScorer = "link_scorer/";
+/// The cell of the link index that each trained node is in.
+constexpr const char* kIndexCells = "prepared/index_cells";
 
 Method keel_method();
 

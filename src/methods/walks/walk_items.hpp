@@ -41,8 +41,10 @@ struct DrawWalks {
     return links.columns[first_above(links.values, first, last, mark)];
   }
 
-  GK_HOST_DEVICE ItemSums operator()(Index k) const {
+  template <class Warp>
+  GK_HOST_DEVICE ItemSums operator()(Index k, const Warp& warp) const {
     constexpr Index kMaxTries = 256;
+    if (warp.lane != 0) return {};  // a warp each, so that no walk waits for the tries of another
     Id* walk = walks + k * length;
     walk[0] = starts[k];
     const bool plain = back == 1 && stay == 1 && away == 1;

@@ -10,7 +10,6 @@
 #include "analysis/probe.hpp"
 #include "core/errors.hpp"
 #include "math/losses.hpp"
-#include "model/probability/pair_survey.hpp"
 
 namespace graphkeel {
 namespace {
@@ -93,13 +92,19 @@ std::vector<float> LinkRate::indices_of(ConstView features) const {
   return indices;
 }
 
-LinkRate LinkRate::fit(PairContext& model, const LinkSplit& hidden, const LinkRateConfig& config) {
+LinkRate LinkRate::fit(PairContext& model, const LinkSplit& hidden,
+                       std::span<const ScoredPair> known, const LinkRateConfig& config) {
   const GraphData& graph = model.graph();
   std::vector<Pair> held = hidden.all_pairs();
   const Index in_window = std::ssize(held);
   Random random(0, "link rate positives");
   if (graph.timed()) held = sample(std::move(held), config.max_positives, random);
-  std::vector<float> scores = model.predictor().link_scores(held, 1, model.context());
+  std::vector<float> scores(held.size());
+  if (pairs_of(known) == held) {
+    std::ranges::transform(known, scores.begin(), &ScoredPair::score);
+  } else {
+    scores = model.predictor().link_scores(held, 1, model.context());
+  }
   const std::vector<ScoredPair> scored = with_scores(held, scores);
   const auto median = scores.begin() + std::ssize(scores) / 2;
   std::ranges::nth_element(scores, median);
@@ -107,7 +112,7 @@ LinkRate LinkRate::fit(PairContext& model, const LinkSplit& hidden, const LinkRa
   rate.knee_ = *median;
   if (graph.timed())
     rate.span_ = last_time(graph, hidden.rows) - last_time(graph, graph.link_rows());
-  const PairSurvey survey(model, rate.knee_);
+  const PairSurvey survey(model, rate.knee_, config.survey);
   if (survey.stands_for.empty()) return {};
   const Matrix positives = model.features(scored, rate.knee_);
   rate.weights_ = fit_index_weights(positives, survey, config);
@@ -144,9 +149,9 @@ LinkRate LinkRate::fit(PairContext& model, const LinkSplit& hidden, const LinkRa
   return rate;
 }
 
-LinkRate LinkRate::moved_to(PairContext& model) const {
+LinkRate LinkRate::moved_to(PairContext& model, const SurveyConfig& config) const {
   if (empty()) return {};
-  const PairSurvey survey(model, knee_);
+  const PairSurvey survey(model, knee_, config);
   if (survey.stands_for.empty()) return {};
   const RankTable ranks(indices_of(survey.features), survey.stands_for);
   const double links = static_cast<double>(model.known().size()) / model.times_met();

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "graph/splits.hpp"
-#include "model/probability/pair_context.hpp"
+#include "model/probability/pair_survey.hpp"
 
 namespace graphkeel {
 
@@ -18,6 +18,7 @@ struct LinkRateConfig {
   Index max_negatives = 30000;  ///< of the survey, for that regression
   Index top_samples = 16;       ///< in the best bin; each later bin ends at twice the rank
   double smoothness = 30;       ///< penalty on the second differences of the bins' log rates
+  SurveyConfig survey = {};
 };
 
 /// The density of missing links among the unlinked pairs that look like a given one.
@@ -33,12 +34,12 @@ class LinkRate {
   Tensors tensors() const;
 
   /// `hidden` is a random sample of the links or the last window of events, which the model has not
-  /// seen and its graph hides.
+  /// seen and its graph hides. `known` are scores that are at hand.
   static LinkRate fit(PairContext& model, const LinkSplit& hidden,
-                      const LinkRateConfig& config = {});
+                      std::span<const ScoredPair> known, const LinkRateConfig& config = {});
 
   /// The same rates at the same ranks, for a model whose scores have moved since.
-  LinkRate moved_to(PairContext& model) const;
+  LinkRate moved_to(PairContext& model, const SurveyConfig& config = {}) const;
 
   bool empty() const { return indices_.empty(); }
 

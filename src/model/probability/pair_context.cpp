@@ -40,9 +40,10 @@ Matrix PairContext::features(std::span<const ScoredPair> pairs, float knee) {
   }
   if (!unknown.empty()) {
     // A level hardly changes when one of the best is missed, so the search may be a rough one.
-    const LinkSearchConfig rough{.max_exact_pairs = 20'000'000,
-                                 .shortlist = 0,
-                                 .index = {.cells_reached = 6, .min_reach = 1024}};
+    const LinkSearchConfig rough{
+        .max_exact_pairs = 20'000'000,
+        .shortlist = 0,
+        .index = {.max_exact_targets = 1024, .recall = 0.85, .max_probes = 8}};
     std::ranges::sort(unknown);
     const auto* reranker = predictor_.as<Reranker>();
     const std::vector<Ranking> best =

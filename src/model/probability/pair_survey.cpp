@@ -36,14 +36,23 @@ std::vector<std::vector<SampledCandidate>> survey_rows(PairContext& model,
 
 }  // namespace
 
+SurveyConfig SurveyConfig::at(Effort effort) {
+  return effort == Effort::best
+             ? SurveyConfig{.min_reranked_sources = 4000, .max_reranked_sources = 4000}
+             : SurveyConfig();
+}
+
 PairSurvey::PairSurvey(PairContext& model, float knee, const SurveyConfig& config) {
   const GraphData& graph = model.graph();
   const Csr& known = model.neighbours();
   const std::vector<std::uint8_t> exists = predictable_nodes(graph);
   Index wanted =
       std::clamp(config.max_scores / graph.size(), config.min_sources, config.max_sources);
-  if (model.predictor().as<Reranker>() != nullptr)  // which scores only a sample for each source
-    wanted = graph.timed() ? config.max_sources : std::min(wanted, config.max_reranked_sources);
+  if (model.predictor().as<Reranker>() != nullptr) {  // which scores only a sample for each source
+    const Index affordable = std::clamp(config.max_reranked_work / (graph.link_count() + 1),
+                                        config.min_reranked_sources, config.max_reranked_sources);
+    wanted = graph.timed() ? config.max_sources : std::min(wanted, affordable);
+  }
 
   // The best pairs gather in dense spots, so sources are drawn partly by degree, and at even steps
   // through an order that keeps neighbours together.

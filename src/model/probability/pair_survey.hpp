@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/effort.hpp"
 #include "model/probability/pair_context.hpp"
 #include "search/candidates.hpp"
 
@@ -9,8 +10,14 @@ namespace graphkeel {
 
 /// Some sources are each scored against every node.
 struct SurveyConfig {
+  static SurveyConfig at(Effort effort);
+
   Index max_sources = 4000;
-  Index max_reranked_sources = 2000;  ///< unless the links are events, which need no levels
+  /// A reranker's cost for a source grows with the links. It gets as many as keep their product
+  /// to this, within these bounds; or `max_sources` of events, which need no levels.
+  Index max_reranked_work = 50'000'000;
+  Index min_reranked_sources = 800;
+  Index max_reranked_sources = 2000;
   Index min_sources = 300;
   Index max_scores = 25'000'000;
   CandidateSampling candidates = {};

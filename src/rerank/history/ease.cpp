@@ -1,6 +1,7 @@
 #include "rerank/history/ease.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "analysis/block_inverse.hpp"
@@ -30,8 +31,8 @@ Index Ease::affordable_side(const GraphData& graph, const EaseConfig& config) {
   return static_cast<double>(side * side * side) <= config.max_cube_per_link * cells ? side : 0;
 }
 
-Ease::Ease(Csr links, const Context& context, const EaseConfig& config)
-    : place_(links.rows(), kNone), factors_(links.rows()) {
+Ease::Ease(Csr links, const Context& context, const EaseConfig& config, Tensors prepared)
+    : place_(links.rows(), kNone), tensors_(std::move(prepared)) {
   Csr turned = links.transposed();
   by_rows_ = links.filled_rows().size() < turned.filled_rows().size();
   const Csr& dense_side = by_rows_ ? links : turned;
@@ -41,25 +42,34 @@ Ease::Ease(Csr links, const Context& context, const EaseConfig& config)
   const Index side = std::ssize(nodes_);
   for (Id k = 0; k < side; ++k) place_[nodes_[k]] = k;
   lists_ = dense_side.rows_at(nodes_).transposed();
+  if (tensors_.all().empty()) invert(dense_side, config.ridge, context);
+  inverse_ = tensors_.matrix("inverse", side, side);
+  factors_ = tensors_.span<float>("factors", links.rows());
+}
 
+void Ease::invert(const Csr& dense_side, float ridge, const Context& context) {
+  const Index side = std::ssize(nodes_);
   Matrix gram(side, side);
   context.for_each(side, 16, [&](Index k) {
     for (Id other : dense_side.row(nodes_[k])) {
       for (Id l : lists_.row(other)) ++gram(k, l);
     }
-    gram(k, k) += config.ridge;
+    gram(k, k) += ridge;
   });
-  inverse_ = definite_inverse(std::move(gram), context);
+  Matrix inverse = definite_inverse(std::move(gram), context);
 
-  context.for_each(links.rows(), 64, [&](Index target) {
+  std::vector<float> factors(place_.size());
+  context.for_each(std::ssize(factors), 64, [&](Index target) {
     if (by_rows_) {
       float own = 0;
-      for (Id k : lists_.row(target)) own += sum_of(inverse_.row(k), static_cast<Id>(target));
-      factors_[target] = config.ridge / std::max(1 - own, 1e-3F);
+      for (Id k : lists_.row(target)) own += sum_of(inverse.row(k), static_cast<Id>(target));
+      factors[target] = ridge / std::max(1 - own, 1e-3F);
     } else if (const Id k = place_[target]; k != kNone) {
-      factors_[target] = 1 / inverse_(k, k);
+      factors[target] = 1 / inverse(k, k);
     }
   });
+  tensors_.set("inverse", std::move(inverse));
+  tensors_.set("factors", std::move(factors));
 }
 
 float Ease::sum_of(const float* row, Id listed) const {
@@ -81,26 +91,49 @@ float Ease::of(Pair pair, float linked) const {
   return linked - factors_[target] * sum_of(inverse_.row(k), by_rows_ ? target : source);
 }
 
-void Ease::scores_of(Id anchor, LinkEnd role, std::span<float> scores) const {
+void Ease::scores_of(std::span<const Id> anchors, LinkEnd role, View scores) const {
   const bool forward = role == LinkEnd::source;
-  const auto factor = [&](Id other) { return -factors_[forward ? other : anchor]; };
-  std::ranges::fill(scores, 0);
-  if (forward == by_rows_) {
-    if (place_[anchor] == kNone) return;
-    for (Id other = 0; other < std::ssize(scores); ++other)
-      scores[other] = factor(other) * sum_of(inverse_.row(place_[anchor]), other);
+  const auto put = [&](Index a, Id other, float sum) {
+    scores(a, other) = -factors_[forward ? other : anchors[a]] * sum;
+  };
+  const Index side = inverse_.rows;
+  if (forward == by_rows_ && scores.rows == 1) {
+    const Id k = place_[anchors[0]];
+    for (Id other = 0; other < scores.cols; ++other)
+      put(0, other, k == kNone ? 0 : sum_of(inverse_.row(k), other));
     return;
   }
-  std::vector<float> sums(nodes_.size());
-  const Index side = std::ssize(sums);
-  for (Id k : lists_.row(anchor)) {
-    const float* row = inverse_.row(k);
-    Index l = 0;
-    for (; l + kLaneCount <= side; l += kLaneCount)
-      store_lanes(load_lanes(&sums[l]) + load_lanes(row + l), &sums[l]);
-    for (; l < side; ++l) sums[l] += row[l];
+  if (forward == by_rows_ && scores.rows > 0) {
+    // The anchors' rows of the inverse side by side, so that one pass over the links serves all.
+    using Block = std::array<Lanes, kBlock / kLaneCount>;
+    std::vector<Block> turned(side);
+    for (Index a = 0; a < scores.rows; ++a) {
+      for (Index l = 0; l < side && place_[anchors[a]] != kNone; ++l)
+        turned[l][a / kLaneCount][a % kLaneCount] = inverse_(place_[anchors[a]], l);
+    }
+    for (Id other = 0; other < scores.cols; ++other) {
+      Block sums = {};
+      for (Id l : lists_.row(other)) {
+#pragma GCC unroll 4
+        for (std::size_t v = 0; v < sums.size(); ++v) sums[v] += turned[l][v];
+      }
+      const auto each = std::bit_cast<std::array<float, kBlock>>(sums);
+      for (Index a = 0; a < scores.rows; ++a) put(a, other, each[a]);
+    }
+    return;
   }
-  for (Index l = 0; l < side; ++l) scores[nodes_[l]] = factor(nodes_[l]) * sums[l];
+  std::fill_n(scores.data, scores.size(), 0.0F);
+  for (Index a = 0; a < scores.rows; ++a) {
+    std::vector<float> sums(side);
+    for (Id k : lists_.row(anchors[a])) {
+      const float* row = inverse_.row(k);
+      Index l = 0;
+      for (; l + kLaneCount <= side; l += kLaneCount)
+        store_lanes(load_lanes(&sums[l]) + load_lanes(row + l), &sums[l]);
+      for (; l < side; ++l) sums[l] += row[l];
+    }
+    for (Index l = 0; l < side; ++l) put(a, nodes_[l], sums[l]);
+  }
 }
 
 }  // namespace graphkeel

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/context.hpp"
-#include "core/matrix.hpp"
+#include "core/tensors.hpp"
 #include "graph/graph_data.hpp"
 
 namespace graphkeel {
@@ -26,23 +26,31 @@ class Ease {
   static Index affordable_side(const GraphData& graph, const EaseConfig& config = {});
 
   /// If the smaller side has grown beyond half again the limit, only its busiest nodes are used.
-  Ease(Csr links, const Context& context, const EaseConfig& config = {});
+  /// `prepared` is empty, or what tensors() gave for these links.
+  Ease(Csr links, const Context& context, const EaseConfig& config = {}, Tensors prepared = {});
+
+  Tensors tensors() const { return tensors_; }
 
   /// `linked` is that cell of X.
   float of(Pair pair, float linked) const;
 
-  /// The row or column of `anchor`, without X itself.
-  void scores_of(Id anchor, LinkEnd role, std::span<float> scores) const;
+  /// So many anchors cost little more than one.
+  static constexpr Index kBlock = 16;
+
+  /// The row or column of each of at most kBlock anchors, without X itself.
+  void scores_of(std::span<const Id> anchors, LinkEnd role, View scores) const;
 
  private:
+  void invert(const Csr& dense_side, float ridge, const Context& context);
   float sum_of(const float* row, Id listed) const;
 
   bool by_rows_;           // whether the inverse is Q
   std::vector<Id> nodes_;  // of each row of the inverse
   std::vector<Id> place_;  // of each node, or kNone
   Csr lists_;              // for each node of the other side, the places that it is linked to
-  Matrix inverse_;
-  std::vector<float> factors_;  // of each column of X
+  Tensors tensors_;
+  ConstView inverse_;
+  std::span<const float> factors_;  // of each column of X
 };
 
 }  // namespace graphkeel

@@ -128,7 +128,8 @@ std::vector<Id> history_features_for(const GraphData& graph,
   return features;
 }
 
-HistoryFeatures::HistoryFeatures(GraphPtr graph, std::vector<Id> features, const Context& context)
+HistoryFeatures::HistoryFeatures(GraphPtr graph, std::vector<Id> features, const Context& context,
+                                 const Tensors& prepared)
     : graph_(std::move(graph)), history_(*graph_), walks_(history_) {
   for (Id feature : features) offsets_.push_back(history_feature_table()[feature].offset);
   const auto uses = [&](const char* name) {
@@ -137,10 +138,22 @@ HistoryFeatures::HistoryFeatures(GraphPtr graph, std::vector<Id> features, const
   if (uses("rank_8") || uses("rank_32") || uses("rank_128") || uses("low_rank_ease")) {
     // Over time, who has been in touch says more than who wrote to whom.
     const bool merged = graph_->timed() && !graph_->bipartite();
-    low_rank_.emplace(merged ? history_.neighbours() : link_matrix(*graph_),
-                      uses("rank_128") ? 128 : 32, context);
+    const Index rank = uses("rank_128") ? 128 : 32;
+    Tensors factors = prepared.under("low_rank/");
+    if (factors.all().empty())
+      factors =
+          LowRank::factorise(merged ? history_.neighbours() : link_matrix(*graph_), rank, context);
+    low_rank_.emplace(std::move(factors), graph_->size(), rank);
   }
-  if (uses("ease")) ease_.emplace(link_matrix(*graph_), context);
+  if (uses("ease"))
+    ease_.emplace(link_matrix(*graph_), context, EaseConfig(), prepared.under("ease/"));
+}
+
+Tensors HistoryFeatures::tensors() const {
+  Tensors prepared;
+  if (low_rank_) prepared.merge(low_rank_->tensors(), "low_rank/");
+  if (ease_) prepared.merge(ease_->tensors(), "ease/");
+  return prepared;
 }
 
 Index HistoryFeatures::bytes(const GraphData& graph) {

@@ -42,8 +42,12 @@ std::vector<Id> history_features_for(const GraphData& graph,
 
 class HistoryFeatures {
  public:
-  /// It computes only what `features` need.
-  HistoryFeatures(GraphPtr graph, std::vector<Id> features, const Context& context);
+  /// It computes only what `features` need. `prepared` is empty, or what tensors() gave.
+  HistoryFeatures(GraphPtr graph, std::vector<Id> features, const Context& context,
+                  const Tensors& prepared = {});
+
+  /// What is dearest to compute.
+  Tensors tensors() const;
 
   /// An estimate of the peak of making them all.
   static Index bytes(const GraphData& graph);

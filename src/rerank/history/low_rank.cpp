@@ -7,7 +7,14 @@
 #include "core/lanes.hpp"
 
 namespace graphkeel {
-LowRank::LowRank(const Csr& links, Index rank, const Context& context) {
+
+LowRank::LowRank(Tensors factors, Index nodes, Index rank)
+    : tensors_(std::move(factors)),
+      left_(tensors_.matrix("left", nodes, rank)),
+      right_(tensors_.matrix("right", nodes, rank)),
+      shrinkage_(tensors_.span<float>("shrinkage", rank)) {}
+
+Tensors LowRank::factorise(const Csr& links, Index rank, const Context& context) {
   const Index n = links.rows();
   std::vector<float> column_scales(n);  // first the sums
   for (Id column : links.columns) ++column_scales[column];
@@ -19,19 +26,23 @@ LowRank::LowRank(const Csr& links, Index rank, const Context& context) {
       y.values[at] = 1 / (row_scale(i) * column_scales[y.columns[at]]);
   }
   TruncatedSvd svd(y, rank, context);
-  left_ = std::move(svd.left);
-  right_ = std::move(svd.right);
   context.for_each(n, 1024, [&](Index i) {
     for (Index k = 0; k < rank; ++k) {
-      left_(i, k) *= row_scale(i);
-      right_(i, k) *= column_scales[i];
+      svd.left(i, k) *= row_scale(i);
+      svd.right(i, k) *= column_scales[i];
     }
   });
   const float ridge = std::max(svd.squares[rank / 2], 1e-3F);
+  std::vector<float> shrinkage;
   for (Index k = 0; k < rank; ++k) {
     const float value = std::max(svd.squares[k], 0.0F);
-    shrinkage_.push_back(value / (value + ridge));
+    shrinkage.push_back(value / (value + ridge));
   }
+  Tensors factors;
+  factors.set("left", std::move(svd.left));
+  factors.set("right", std::move(svd.right));
+  factors.set("shrinkage", std::move(shrinkage));
+  return factors;
 }
 
 LowRank::Values LowRank::of(Pair pair) const {
@@ -41,7 +52,7 @@ LowRank::Values LowRank::of(Pair pair) const {
   Lanes shrunk{};
   Index k = 0;
   const auto sum_to = [&](Index rank) {
-    for (; k < std::min(rank, left_.cols()); k += kLaneCount) {
+    for (; k < std::min(rank, left_.cols); k += kLaneCount) {
       const Lanes product = load_lanes(left + k) * load_lanes(right + k);
       sum += product;
       shrunk += product * load_lanes(&shrinkage_[k]);

@@ -2,7 +2,7 @@
 
 #include "core/context.hpp"
 #include "core/csr.hpp"
-#include "core/matrix.hpp"
+#include "core/tensors.hpp"
 
 namespace graphkeel {
 
@@ -19,14 +19,18 @@ class LowRank {
   };
 
   /// `rank` is a multiple of 8.
-  LowRank(const Csr& links, Index rank, const Context& context);
+  static Tensors factorise(const Csr& links, Index rank, const Context& context);
+
+  LowRank(Tensors factors, Index nodes, Index rank);
+  Tensors tensors() const { return tensors_; }
 
   Values of(Pair pair) const;
 
  private:
-  Matrix left_;   // n x rank: X V / C^0.4
-  Matrix right_;  // n x rank: V C^0.4
-  std::vector<float> shrinkage_;
+  Tensors tensors_;
+  ConstView left_;   // n x rank: X V / C^0.4
+  ConstView right_;  // n x rank: V C^0.4
+  std::span<const float> shrinkage_;
 };
 
 }  // namespace graphkeel

@@ -60,32 +60,15 @@ struct TextWriter {
     for (char letter : text) line.append(letter == '"' ? 2 : 1, letter);
     line += '"';
   }
-};
 
-}  // namespace
-
-void write_delimited(const Table& table, char separator, bool spreadsheet, OutputFile& file) {
-  const TextWriter text{separator, spreadsheet};
-  std::string line = spreadsheet ? "\xEF\xBB\xBF" : "";  // Excel needs the mark to read UTF-8
-  const auto end_line = [&] {
-    if (line.empty()) return;
-    line.back() = '\n';
-    file.write(line);
-    line.clear();
-  };
-  for (const std::string& name : table_header(table)) {
-    text.append(line, name);
-    line += separator;
-  }
-  end_line();
-  for (Index row = 0, rows = table.rows(); row < rows; ++row) {
+  void append_row(std::string& line, const Table& table, Index row) const {
     for (const Column& column : table.columns) {
       if (const auto* vectors = std::get_if<Vectors>(&column.values)) {
         append_vector(line, *vectors, row, separator);
         continue;
       }
       if (const auto* texts = std::get_if<std::vector<std::string>>(&column.values)) {
-        text.append(line, (*texts)[row]);
+        append(line, (*texts)[row]);
       } else if (const auto* numbers = std::get_if<std::vector<double>>(&column.values)) {
         append_double(line, (*numbers)[row]);
       } else {
@@ -93,7 +76,38 @@ void write_delimited(const Table& table, char separator, bool spreadsheet, Outpu
       }
       line += separator;
     }
-    end_line();
+    line.back() = '\n';
+  }
+};
+
+}  // namespace
+
+void write_delimited(const Table& table, char separator, bool spreadsheet, OutputFile& file,
+                     const Context& context) {
+  const TextWriter text{separator, spreadsheet};
+  std::string line = spreadsheet ? "\xEF\xBB\xBF" : "";  // Excel needs the mark to read UTF-8
+  for (const std::string& name : table_header(table)) {
+    text.append(line, name);
+    line += separator;
+  }
+  if (line.empty()) return;
+  line.back() = '\n';
+  file.write(line);
+
+  // Printing numbers is the cost, so pieces of the table are made side by side.
+  constexpr Index kPieceCells = 1 << 15;
+  const Index rows = table.rows();
+  const Index grain = chunk_count(kPieceCells, std::ssize(table_header(table)));
+  std::vector<std::string> pieces(Index{8} * context.threads());
+  for (Index first = 0; first < rows; first += grain * std::ssize(pieces)) {
+    const Index count = std::min(rows - first, grain * std::ssize(pieces));
+    context.for_chunks(count, grain, [&](Index begin, Index end) {
+      std::string piece = std::move(pieces[begin / grain]);  // off the cache line of the others
+      piece.clear();
+      for (Index row = first + begin; row < first + end; ++row) text.append_row(piece, table, row);
+      pieces[begin / grain] = std::move(piece);
+    });
+    for (Index k = 0; k < chunk_count(count, grain); ++k) file.write(pieces[k]);
   }
 }
 

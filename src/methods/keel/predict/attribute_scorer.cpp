@@ -10,14 +10,17 @@ namespace graphkeel {
 
 std::vector<float> default_attribute_mix() { return {1, 0, 0, 0}; }
 
-AttributeScorer::AttributeScorer(const GraphData& graph, const KeelModel& model)
-    : graph_(graph), model_(model), neighbours_(adjacency(graph, model.link_weights(graph))) {
-  for (Id node = 0; node < graph.size(); ++node) {
-    const std::span weights =
-        std::span(neighbours_.values).subspan(neighbours_.offsets[node], neighbours_.count(node));
-    const float total = std::accumulate(weights.begin(), weights.end(), 1.0F);
-    for (float& weight : weights) weight /= total;
-  }
+const Csr& AttributeScorer::neighbours() const {
+  return neighbours_->get([&] {
+    Csr links = adjacency(graph_, model_.link_weights(graph_));
+    for (Id node = 0; node < graph_.size(); ++node) {
+      const std::span weights =
+          std::span(links.values).subspan(links.offsets[node], links.count(node));
+      const float total = std::accumulate(weights.begin(), weights.end(), 1.0F);
+      for (float& weight : weights) weight /= total;
+    }
+    return links;
+  });
 }
 
 AttributeScorer::Signals AttributeScorer::signals(Pair cell, float product, float share) const {
@@ -32,13 +35,13 @@ std::vector<AttributeScorer::Signals> AttributeScorer::signals_of(std::span<cons
   const std::vector<float> products =
       pair_products(cells, model_.embedded.unit, model_.attribute_head, context);
   std::vector<Signals> all(cells.size());
+  const Csr* links = with_shares ? &neighbours() : nullptr;
   context.for_each(std::ssize(cells), 256, [&](Index c) {
     const Pair cell = cells[c];
     float share = 0;
-    for (Index at = neighbours_.offsets[cell.first];
-         with_shares && at < neighbours_.offsets[cell.first + 1]; ++at) {
-      if (graph_.attributes.values->has({neighbours_.columns[at], cell.second}))
-        share += neighbours_.values[at];
+    for (Index k = 0; links != nullptr && k < links->count(cell.first); ++k) {
+      if (graph_.attributes.values->has({links->row(cell.first)[k], cell.second}))
+        share += links->row_values(cell.first)[k];
     }
     all[c] = signals(cell, products[c], share);
   });
@@ -77,12 +80,13 @@ std::vector<float> AttributeScorer::scores(std::span<const Pair> cells, std::spa
 void AttributeScorer::score_rows(std::span<const Id> nodes, std::span<const float> mix, View scores,
                                  const Context& context) const {
   inner_products(model_.embedded.unit, model_.attribute_head, context)(nodes, scores);
+  const Csr& links = neighbours();
   context.for_each(scores.rows, 8, [&](Index i) {
     const Id node = nodes[i];
     std::vector<float> shares(scores.cols);
-    for (Index at = neighbours_.offsets[node]; at < neighbours_.offsets[node + 1]; ++at) {
-      for (Id attribute : graph_.attributes.values->row(neighbours_.columns[at]))
-        shares[attribute] += neighbours_.values[at];
+    for (Index at = links.offsets[node]; at < links.offsets[node + 1]; ++at) {
+      for (Id attribute : graph_.attributes.values->row(links.columns[at]))
+        shares[attribute] += links.values[at];
     }
     for (Id j = 0; j < scores.cols; ++j)
       scores(i, j) = mixed(j, signals({node, j}, scores(i, j), shares[j]), mix);

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/lazy.hpp"
 #include "graph/splits.hpp"
 #include "methods/keel/predict/keel_model.hpp"
 
@@ -21,7 +22,7 @@ class AttributeScorer {
   };
   using Signals = std::array<float, kMixSize>;
 
-  AttributeScorer(const GraphData& graph, const KeelModel& model);
+  AttributeScorer(const GraphData& graph, const KeelModel& model) : graph_(graph), model_(model) {}
 
   /// `held` must be hidden from the graph and the model.
   std::vector<float> fit_mix(const LabelledPairs& held, const Context& context) const;
@@ -32,6 +33,8 @@ class AttributeScorer {
                   const Context& context) const;
 
  private:
+  /// Each row's weights, with 1 for the node itself, sum to 1.
+  const Csr& neighbours() const;
   Signals signals(Pair cell, float product, float share) const;
   std::vector<Signals> signals_of(std::span<const Pair> cells, bool with_shares,
                                   const Context& context) const;
@@ -39,7 +42,7 @@ class AttributeScorer {
 
   const GraphData& graph_;
   const KeelModel& model_;
-  Csr neighbours_;  // each row's weights, with 1 for the node itself, sum to 1
+  std::unique_ptr<Lazy<Csr>> neighbours_ = std::make_unique<Lazy<Csr>>();  // so that it can move
 };
 
 /// The head alone.

@@ -9,6 +9,17 @@
 #include "train/stages.hpp"
 
 namespace graphkeel {
+namespace {
+
+/// By the trained nodes, so that adding new ones leaves the old pairs' features alone.
+SignalConfig signal_config(Id trained_nodes, std::span<const Id> features, Tensors prepared = {}) {
+  return {.settled = trained_nodes,
+          .spread_columns = std::min<Index>(640, 6'000'000 / trained_nodes),
+          .needs = signals_needed_by(features),
+          .prepared = std::move(prepared)};
+}
+
+}  // namespace
 
 KeelModel::KeelModel(const Tensors& tensors, const GraphData& graph)
     : inputs(tensors, graph), trained_nodes(tensors.span<Id>("trained_nodes", 1)[0]) {
@@ -51,20 +62,19 @@ std::vector<float> KeelModel::embedding_scores(std::span<const Pair> pairs,
   return scores;
 }
 
-PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const float> weights,
-                                      const Embedded& vectors, const Context& context) const {
-  // By the trained nodes, so that adding new ones leaves the old pairs' features alone.
-  const Index columns = std::min<Index>(640, 6'000'000 / trained_nodes);
-  return PairFeatures({graph,
-                       weights,
-                       inputs.coding.coded(graph.attributes),
-                       vectors,
-                       {trained_nodes, columns},
-                       context});
+PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const Id> features,
+                                      const std::vector<float>& weights, const Embedded& vectors,
+                                      const Context& context) const {
+  return PairFeatures({graph, [&] { return weights; },
+                       [&] { return inputs.coding.coded(graph.attributes); }, vectors,
+                       signal_config(trained_nodes, features), context});
 }
 
-PairFeatures KeelModel::pair_features(const GraphData& graph, const Context& context) const {
-  return pair_features(graph, link_weights(graph), embedded, context);
+PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const Id> features,
+                                      const Tensors& prepared, const Context& context) const {
+  return PairFeatures({graph, [&] { return link_weights(graph); },
+                       [&] { return inputs.coding.coded(graph.attributes); }, embedded,
+                       signal_config(trained_nodes, features, prepared), context});
 }
 
 KeelModel::Encoding KeelModel::encode(const GraphData& graph, std::span<const float> weights,

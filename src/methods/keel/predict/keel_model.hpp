@@ -15,11 +15,13 @@ struct KeelModel {
   /// The embedding's own score, as training has it. It costs nothing to set up.
   std::vector<float> embedding_scores(std::span<const Pair> pairs, const Context& context) const;
 
-  /// The pair features of the graph with these link weights and this embedding.
-  PairFeatures pair_features(const GraphData& graph, std::span<const float> weights,
-                             const Embedded& vectors, const Context& context) const;
-  /// Those of the model as it stands.
-  PairFeatures pair_features(const GraphData& graph, const Context& context) const;
+  /// What `features` need, of the graph with these link weights and this embedding.
+  PairFeatures pair_features(const GraphData& graph, std::span<const Id> features,
+                             const std::vector<float>& weights, const Embedded& vectors,
+                             const Context& context) const;
+  /// The same of the model as it stands, from the GraphSignals that were `prepared`, if any.
+  PairFeatures pair_features(const GraphData& graph, std::span<const Id> features,
+                             const Tensors& prepared, const Context& context) const;
 
   struct Encoding {
     Matrix unit;

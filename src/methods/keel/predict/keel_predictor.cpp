@@ -12,7 +12,12 @@
 namespace graphkeel {
 namespace {
 
-class KeelPredictor final : public FittedPredictor, public LinkAuditor, public LabelExplainer {
+constexpr const char* kSignals = "prepared/signals/";
+
+class KeelPredictor final : public FittedPredictor,
+                            public LinkAuditor,
+                            public LabelExplainer,
+                            public ProbeFitter {
  public:
   KeelPredictor(GraphPtr graph, Tensors tensors)
       : graph_(std::move(graph)),
@@ -42,7 +47,18 @@ class KeelPredictor final : public FittedPredictor, public LinkAuditor, public L
   }
 
   FactorisedScore link_factors(float popularity, const Context& context) const override {
-    return features(context).factors(mix(popularity, context));
+    FactorisedScore factors = features(context).factors(mix(popularity, context));
+    if (tensors_.has(kIndexCells)) factors.cells = tensors_.span<Id>(kIndexCells);
+    return factors;
+  }
+
+  bool reads_paths() const override { return signals_needed_by(link_weights_.used()).paths; }
+
+  Tensors probes(const Context& context) const override {
+    Tensors prepared;
+    if (graph_->size() >= kLargeGraph)
+      prepared.merge(features(context).signals().tensors(), kSignals);
+    return prepared;
   }
 
   std::vector<float> attribute_scores(std::span<const Pair> cells,
@@ -70,7 +86,13 @@ class KeelPredictor final : public FittedPredictor, public LinkAuditor, public L
   Tensors with_new_nodes(const GraphData& given, const Context& context) const override {
     const GraphData grown = pair_view(given);
     const Id old = graph_->size();
+    // New links change all that was prepared, but for what the old nodes' vectors decide.
     Tensors extended = tensors_;
+    extended.erase_under(kPrepared);
+    for (const std::string& name :
+         {std::string(kIndexCells), std::string(kSignals) + kLocalDensity}) {
+      if (tensors_.has(name)) extended.set(name, tensors_.all().at(name));
+    }
     extended.set("trust", remap_link_values(graph_->links, model_.trust, grown.links, 1));
     extended.set("running_score",
                  remap_link_values(graph_->links, model_.running_score, grown.links, 0));
@@ -97,7 +119,9 @@ class KeelPredictor final : public FittedPredictor, public LinkAuditor, public L
   }
 
   const PairFeatures& features(const Context& context) const {
-    return features_.get([&] { return model_.pair_features(*graph_, context); });
+    return features_.get([&] {
+      return model_.pair_features(*graph_, link_weights_.used(), tensors_.under(kSignals), context);
+    });
   }
 
   GraphPtr graph_;
@@ -114,7 +138,8 @@ class KeelPredictor final : public FittedPredictor, public LinkAuditor, public L
 }  // namespace
 
 std::unique_ptr<FittedPredictor> open_keel(GraphPtr graph, Tensors model) {
-  const Tensors reranker = model.under(kReranker);
+  Tensors reranker = model.under(kReranker);
+  if (!reranker.all().empty()) reranker.merge(model.under(kPreparedHistory), kPreparedHistory);
   model.erase_under(kReranker);
   auto first_stage = std::make_unique<KeelPredictor>(pair_view(graph), std::move(model));
   if (reranker.all().empty()) return first_stage;

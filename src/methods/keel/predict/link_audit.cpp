@@ -78,7 +78,7 @@ LinkAudit audit_links(const GraphData& graph, const KeelModel& model, PairWeight
 
     const KeelModel::Encoding encoding = model.encode(graph, rest, context);
     const PairFeatures features =
-        model.pair_features(graph, rest, {encoding.unit, encoding.popularity}, context);
+        model.pair_features(graph, used, rest, {encoding.unit, encoding.popularity}, context);
     const Matrix values = features.of(pairs, used, context);
     const PairMix whole = features.mix(scorer);
     const PairMix levelled = features.mix(scorer, 0);

@@ -3,17 +3,23 @@
 
 #include <string>
 
+#include "core/effort.hpp"
 #include "features/pair_features.hpp"
 #include "search/candidates.hpp"
 
 namespace graphkeel {
 
 struct LinkScorerConfig {
+  static LinkScorerConfig at(Effort effort, const GraphData& graph);
+
   Index max_positives = 2000;     ///< held-back links, each queried from both ends,
   Index min_positives = 750;      ///< falling to this many
   Index max_scores = 30'000'000;  ///< as their queries against all nodes pass this
   CandidateSampling negatives = {};
   double l2 = 5;  ///< pull towards the priors
+  /// The features of paths, of spread attributes and of own attributes are dear to answer with. A
+  /// kind is left out if it takes less than this off the loss of a query, in nats.
+  double min_gain = 0;
 };
 
 /// The features that a fit on this graph weighs, but for those named in `left_out`.

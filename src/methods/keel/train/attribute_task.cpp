@@ -19,9 +19,11 @@ AttributeTask::AttributeTask(Backend& backend, Parameters& parameters, const Kee
       entries_(backend, attributes.values->cells()),
       dense_attributes_(backend, attributes.dense.attributes),
       cells_(backend, 2 * std::max(samples_, dense_samples_)),
-      targets_(backend, cells_.size() / 2),
+      targets_(backend, cells_.size()),
+      kinds_(backend, cells_.size()),
       dots_(backend, cells_.size()),
-      d_scores_(backend, cells_.size()) {
+      d_scores_(backend, cells_.size()),
+      rounded_head_(backend, parameters.value("attribute_head").size() / 2) {
   std::vector<std::uint8_t> numeric;
   std::vector<Id> flags;
   for (Id j = 0; j < attributes.count(); ++j) {
@@ -40,7 +42,8 @@ AttributeTask::AttributeTask(Backend& backend, Parameters& parameters, const Kee
 void AttributeTask::add_loss(const Encoded& encoded, const TaskStep& step, TaskTotals* totals) {
   DrawCells draw{step.rng.of("cells"), samples_,          entries_.size(), entries_.data(),
                  encoded.shown,        encoded.own_shown, numeric_.data(), entry_targets_.data(),
-                 flags_.data(),        flags_.size(),     cells_.data(),   targets_.data()};
+                 flags_.data(),        flags_.size(),     cells_.data(),   targets_.data(),
+                 kinds_.data()};
   if (samples_ > 0) add_drawn(draw, encoded, step, totals);
   if (dense_samples_ == 0) return;
   draw.rng = step.rng.of("dense cells");
@@ -56,21 +59,22 @@ void AttributeTask::add_loss(const Encoded& encoded, const TaskStep& step, TaskT
 void AttributeTask::add_drawn(const DrawCells& draw, const Encoded& encoded, const TaskStep& step,
                               TaskTotals* totals) {
   const PairList cells{cells_.data(), 2 * draw.samples};
-  const ConstView head = parameters_.value("attribute_head");
+  const GatheredRows head =
+      with_rounded_copy(backend_, parameters_.value("attribute_head"), rounded_head_.data());
   backend_.for_items(draw.samples, draw);
   backend_.pair_dots(cells, encoded.unit, head, dots_.data());
   comm_.sum(dots_.column().slice(0, cells.count));
-  backend_.for_items(
+  backend_.for_row(
       cells.count,
       CellLoss{step.weight * weight_, kHeadScale, parameters_.value("attribute_bias").data,
-               numeric_.data(), cells_.data(), targets_.data(), dots_.data(), d_scores_.data()},
+               cells_.data(), targets_.data(), kinds_.data(), dots_.data(), d_scores_.data()},
       {&totals->loss});
 
   backend_.add_pair_rows(cells, End::first, dots_.data(), head, encoded.d_unit);
   backend_.add_pair_rows(cells, End::second, dots_.data(), encoded.unit,
                          parameters_.gradient("attribute_head"));
   backend_.add_pair_values(cells, nullptr, d_scores_.data(),
-                           parameters_.gradient("attribute_bias").data);
+                           parameters_.gradient("attribute_bias"));
 }
 
 }  // namespace graphkeel

@@ -33,8 +33,10 @@ class AttributeTask final : public Task {
   Buffer<Id> flags_;
   Buffer<Pair> cells_;
   Buffer<float> targets_;
+  Buffer<float> kinds_;
   Buffer<float> dots_;
   Buffer<float> d_scores_;
+  Buffer<std::uint32_t> rounded_head_;
 };
 
 }  // namespace graphkeel

@@ -36,63 +36,83 @@ Encoder::Encoder(Backend& backend, Parameters& parameters, const KeelConfig& con
       dense_(backend, coded, column_share(config.dim, *config.comm).count),
       table_(backend, graph.table_inputs),
       links_(backend, graph.size(), link_entries(graph)),
-      h_(backend, 0, 0),
+      table_rows_(backend, table_only_ ? graph.table_inputs.columns : std::vector<Id>()),
       unit_(backend, graph.size(), column_share(config.dim, *config.comm).count),
       d_unit_(backend, 0, 0),
+      rounded_(backend.rounded_kernels(unit_.cols)),
       length_(backend, graph.size()),
       popularity_(backend, graph.size()),
       d_popularity_(backend, graph.size()) {}
 
 void Encoder::keep_only_output() {
-  h_ = d_unit_ = DeviceMatrix(backend_, 0, 0);
-  scratch_ = {};
+  d_unit_ = DeviceMatrix(backend_, 0, 0);
+  work_ = {};
 }
 
 void Encoder::make_room() {
-  if (h_.rows > 0) return;
-  h_ = DeviceMatrix(backend_, unit_.rows, unit_.cols);
+  if (work_.size() > 0) return;
   d_unit_ = DeviceMatrix(backend_, unit_.rows, unit_.cols);
-  scratch_ = Buffer<float>(backend_, unit_.rows * std::max(unit_.cols, config_.shared_negatives));
-  spare_ = {scratch_.data(), unit_.rows, unit_.cols};
+  const Index for_tasks = unit_.cols + std::max(unit_.cols, config_.shared_negatives);
+  const Index for_hops = rounded_ != nullptr ? (1 + config_.hops) * unit_.cols / 2 : 0;
+  work_ = Buffer<float>(backend_, unit_.rows * std::max(for_tasks, for_hops));
+  h_ = {work_.data(), unit_.rows, unit_.cols};
+  spare_ = {work_.data() + h_.size(), unit_.rows, unit_.cols};
+}
+
+DropHalf Encoder::table_dropout(bool backward, View table, View rows) const {
+  return {backward,    dropout_rng_,       column_share(config_.dim, *config_.comm).first,
+          config_.dim, table_rows_.data(), table,
+          rows};
+}
+
+RoundedPropagation Encoder::rounded_propagation() const {
+  const RoundedView h{reinterpret_cast<std::uint32_t*>(h_.data), h_.rows, h_.cols / 2};
+  return {normalised_adjacency_, parameters_.value("hop_mix"), h, h.data + h.size()};
 }
 
 Encoded Encoder::forward(const Buffer<float>& values, const float* message_weights) {
   attributes_.forward(parameters_.view(values, "attribute_vectors"), h_, Write::replace);
   dense_.add_forward(parameters_.view(values, "attribute_vectors"), h_);
   table_.forward(parameters_.view(values, "node_table"), h_, Write::add);
-  return spread(values, message_weights);
+  select_links(message_weights);
+  propagate(backend_, normalised_adjacency_, parameters_.view(values, "hop_mix"), h_, unit_,
+            spare_);
+  return normalise(values);
 }
 
 Encoded Encoder::forward_masked(const float* message_weights, const CounterRng& rng) {
+  const View h = rounded_ != nullptr ? d_unit_ : h_;
   if (table_only_) {
-    table_.forward(parameters_.value("node_table"), h_, Write::replace);
-    const Share own = column_share(config_.dim, *config_.comm);
-    dropout_ = {rng.of("dropout"),
-                config_.table_dropout,
-                h_.size(),
-                h_.data,
-                h_.data,
-                own.first / Dropout::kGroup,
-                own.count / Dropout::kGroup,
-                (config_.dim - own.count) / Dropout::kGroup};
-    backend_.for_items(dropout_.items(), dropout_);
+    dropout_rng_ = rng.of("dropout");
+    backend_.for_cells(h, table_dropout(false, parameters_.value("node_table"), h));
   } else {
-    attributes_.forward(parameters_.value("attribute_vectors"), h_, Write::replace,
+    attributes_.forward(parameters_.value("attribute_vectors"), h, Write::replace,
                         {config_.attribute_mask, rng.of("attributes")});
-    dense_.add_forward(parameters_.value("attribute_vectors"), h_,
+    dense_.add_forward(parameters_.value("attribute_vectors"), h,
                        {config_.attribute_mask, rng.of("dense block")});
-    table_.forward(parameters_.value("node_table"), h_, Write::add,
+    table_.forward(parameters_.value("node_table"), h, Write::add,
                    {config_.table_mask, rng.of("table")});
   }
-  return spread(parameters_.values(), message_weights);
+  select_links(message_weights);
+  if (rounded_ == nullptr) {
+    propagate(backend_, normalised_adjacency_, parameters_.value("hop_mix"), h, unit_, spare_);
+    return normalise(parameters_.values());
+  }
+  const RoundedPropagation propagation = rounded_propagation();
+  rounded_->round_rows(h, propagation.h);
+  rounded_->propagate(propagation, unit_);
+  Encoded encoded = normalise(parameters_.values());
+  encoded.unit = with_rounded_copy(backend_, unit_, propagation.room);
+  return encoded;
 }
 
-Encoded Encoder::spread(const Buffer<float>& values, const float* message_weights) {
+void Encoder::select_links(const float* message_weights) {
   const SparseSlots visible = links_.select(message_weights);
   backend_.normalise_symmetric(visible);
   normalised_adjacency_ = visible;
-  propagate(backend_, normalised_adjacency_, parameters_.view(values, "hop_mix"), h_, unit_,
-            spare_);
+}
+
+Encoded Encoder::normalise(const Buffer<float>& values) {
   unit_rows(backend_, *config_.comm,
             {unit_, parameters_.view(values, "popularity_direction").data, popularity_.data(),
              length_.data()});
@@ -104,7 +124,7 @@ Encoded Encoder::spread(const Buffer<float>& values, const float* message_weight
           dense_.shown(),
           d_unit_,
           d_popularity_.data(),
-          scratch_.data()};
+          spare_.data};
 }
 
 void Encoder::backward() {
@@ -112,12 +132,17 @@ void Encoder::backward() {
       backend_, *config_.comm,
       {unit_, parameters_.value("popularity_direction").data, length_.data(), d_popularity_.data(),
        d_unit_, parameters_.gradient("popularity_direction").data});
-  const View d_h = unit_;
-  propagate_backward(backend_, normalised_adjacency_, parameters_.value("hop_mix"), h_, d_unit_,
-                     spare_, parameters_.gradient("hop_mix"), d_h);
+  const View d_mix = parameters_.gradient("hop_mix");
+  const View d_h = rounded_ != nullptr ? d_unit_ : unit_;
+  if (rounded_ != nullptr) {
+    rounded_->propagate_backward(rounded_propagation(), d_unit_, d_mix, d_h);
+  } else {
+    propagate_backward(backend_, normalised_adjacency_, parameters_.value("hop_mix"), h_, d_unit_,
+                       spare_, d_mix, d_h);
+  }
   if (table_only_) {
-    dropout_.in = dropout_.out = d_h.data;
-    backend_.for_items(dropout_.items(), dropout_);
+    backend_.for_cells(d_h, table_dropout(true, parameters_.gradient("node_table"), d_h));
+    return;
   }
   attributes_.backward(d_h, parameters_.gradient("attribute_vectors"));
   dense_.backward(d_h, parameters_.gradient("attribute_vectors"));

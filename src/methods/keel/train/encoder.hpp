@@ -12,7 +12,7 @@ namespace graphkeel {
 /// The encoder's output, and the loss's gradient by it: the link task sets that, and the others
 /// add.
 struct Encoded {
-  ConstView unit;
+  GatheredRows unit;
   const float* popularity;
   const float* shown;        // the value that each attribute entry had: 0 if it was hidden
   const float* own_shown;    // likewise of each free vector; null unless every node has one
@@ -31,7 +31,7 @@ class Encoder {
 
   /// `message_weights` has a weight for each link, and a last 1 for the self loops.
   Encoded forward(const Buffer<float>& values, const float* message_weights);
-  /// For training: inputs are masked.
+  /// For training: inputs are masked, and rows that are fetched at random may be rounded.
   Encoded forward_masked(const float* message_weights, const CounterRng& rng);
   /// Overwrites the output.
   void backward();
@@ -44,7 +44,10 @@ class Encoder {
  private:
   Encoder(Backend& backend, Parameters& parameters, const KeelConfig& config,
           const LocalGraph& graph, const CodedAttributes& coded);
-  Encoded spread(const Buffer<float>& values, const float* message_weights);
+  void select_links(const float* message_weights);
+  Encoded normalise(const Buffer<float>& values);
+  DropHalf table_dropout(bool backward, View table, View rows) const;
+  RoundedPropagation rounded_propagation() const;
 
   Backend& backend_;
   Parameters& parameters_;
@@ -55,11 +58,15 @@ class Encoder {
   SparseLinear table_;
   SparsePattern links_;
   SparseView normalised_adjacency_;
-  Dropout dropout_ = {};
-  DeviceMatrix h_;
+  Buffer<Id> table_rows_;  // of each node, if they are the only input
+  CounterRng dropout_rng_;
   DeviceMatrix unit_;
   DeviceMatrix d_unit_;
-  Buffer<float> scratch_;
+  RoundedKernels* rounded_;  // or null
+  /// h, then the scratch. With rounding, h takes half as much, the rounded output follows it, and
+  /// the hops overwrite all but h.
+  Buffer<float> work_;
+  View h_;
   View spare_;
   Buffer<float> length_;
   Buffer<float> popularity_;

@@ -31,6 +31,7 @@ OptionSpecs keel_options() {
 
 KeelConfig::KeelConfig(const Settings& settings, const GraphData& graph, Communicator& ranks)
     : comm(&ranks),
+      effort(effort_of(settings)),
       seed(settings.integer("seed")),
       epochs(settings.integer("epochs")),
       dim(settings.integer("dim")),
@@ -41,10 +42,21 @@ KeelConfig::KeelConfig(const Settings& settings, const GraphData& graph, Communi
       attribute_mask(settings.real("attribute-mask")),
       trust(settings.flag("trust")),
       link_features(link_features_for(graph, split_list(settings.text("without-features")))) {
-  // A large graph's gradient is steady, so a few epochs reach what hundreds would.
-  if (graph.size() < kLargeGraph || epochs > 0) return;
-  epochs = std::clamp<Index>(6'000'000 / graph.size(), 24, 60);
-  validate_every = warm_up = epochs / 3;
+  if (epochs > 0) return;
+  if (effort == Effort::quick) {
+    const Index work =
+        8 * graph.size() + graph.link_count() + graph.attributes.values->size() / 2;  // of an epoch
+    epochs = std::clamp<Index>(5'000'000 / work, 9, 60);
+    validate_every = 0;
+    warm_up = epochs / 3;
+  } else if (graph.size() >= kLargeGraph) {
+    // A large graph's gradient is steady, so a few epochs reach what hundreds would.
+    const Index fewest = graph.labels.count() > 0 ? 24 : 12;
+    epochs = std::clamp<Index>(6'000'000 / graph.size(), fewest, 60);
+    if (effort == Effort::best) epochs *= 3;
+    warm_up = epochs / 3;
+    validate_every = graph.labels.count() > 0 ? warm_up : 0;  // which renews the pseudo-labels
+  }
 }
 
 }  // namespace graphkeel

@@ -1,7 +1,7 @@
 // keel's settings.
 #pragma once
 
-#include "core/settings.hpp"
+#include "core/effort.hpp"
 #include "distributed/communicator.hpp"
 #include "graph/graph_data.hpp"
 
@@ -16,6 +16,7 @@ struct KeelConfig {
   Communicator* comm;  // each rank has some of the columns
 
   // From the options.
+  Effort effort;
   std::uint64_t seed;
   Index epochs;  // 0 leaves it to validation
   Index dim;
@@ -29,10 +30,12 @@ struct KeelConfig {
   // Fixed. The tasks' weights are relative to that of the links.
   Index validate_every = 20;
   Index warm_up = 20;  // epochs before trust and self-training start
+  Index measure_every =
+      5;  // epochs between norms of the tasks' gradients; odd, as tasks take turns
   float averaged_epochs = 20;
-  float table_mask = 0.7F;     // the share of nodes whose own vector is hidden beside attributes
-  float table_dropout = 0.5F;  // of single values, when those vectors are the only input
-  float isolation = 0.4F;      // the share of hidden links that go because an end loses all of its
+  float table_mask = 0.7F;  // the share of nodes whose own vector is hidden beside attributes
+  float isolation = 0.4F;   // the share of hidden links that go because an end loses all of its
+  Index random_pairs = 2;   // for each node, and at most as many as there are hidden links
   Index shared_negatives = 64;
   float rank_weight = 0.6F;
   Index attribute_samples = 3;  // for each node and epoch

@@ -7,7 +7,9 @@
 #include "core/text.hpp"
 #include "distributed/column_split.hpp"
 #include "graph/locality.hpp"
+#include "math/matrix_cells.hpp"
 #include "methods/common/warm_start.hpp"
+#include "methods/fastrp/projection.hpp"
 #include "methods/keel/free_vectors.hpp"
 #include "methods/keel/keel.hpp"
 #include "methods/keel/predict/attribute_scorer.hpp"
@@ -43,6 +45,8 @@ class KeelLearner final : public Learner {
     set_link_weights(prior_link_weights(config_.link_features));
     fitted_.set("attribute_mix", default_attribute_mix());
     fitted_.set("label_mix", default_label_mix());
+    if (config_.effort == Effort::quick && std::ssize(inputs_.table) == graph_->size())
+      start_from_projection();
   }
 
   Schedule schedule() const override {
@@ -52,6 +56,7 @@ class KeelLearner final : public Learner {
   void use(GraphPtr graph) override {
     const LinkState links = network_ ? network_->link_state() : std::exchange(set_aside_, {});
     tuned_.reset();
+    embedded_.reset();
     network_.reset();  // first, so that two are never in memory
     graph_ = std::move(graph);
     network_ = std::make_unique<Network>(backend_, parameters_, config_, *graph_, inputs_, order_);
@@ -74,22 +79,27 @@ class KeelLearner final : public Learner {
     std::vector<Id> rows = picked(matches[Axis::nodes].old_numbers, inputs_.table);
     for (Id& row : rows) row = row == kNone ? kNone : old_row[row];
     matches[Axis::nodes] = {std::move(rows), std::ssize(old_table)};
+    embedded_.reset();
     warm_start(parameters_, old_model, matches);
     inherit_scorers(old_graph, old_model);
   }
 
   void fix_trust(std::span<const float> of_rows) override {
+    embedded_.reset();
     fixed_trust_.assign(of_rows.begin(), of_rows.end());
     network_->fix_trust(fixed_trust_);
   }
 
   Scores run_epoch(Index epoch) override {
     epoch_ = epoch;
+    embedded_.reset();
     const std::vector<std::string>& tasks = weights_.tasks();
     Scores weights;
     for (Index t = 0; t < std::ssize(tasks); ++t) weights[tasks[t]] = *weights_.weight(t);
-    Network::Report report = network_->add_gradient(epoch, weights, weights_.wants_norms(),
-                                                    [&] { adam_.step(config_.rate); });
+    const bool with_norms =
+        weights_.wants_norms() && (epoch <= 2 || epoch % config_.measure_every == 0);
+    Network::Report report =
+        network_->add_gradient(epoch, weights, with_norms, [&] { adam_.step(config_.rate); });
     for (Index t = 0; t < std::ssize(tasks); ++t) {
       if (report.losses.contains(tasks[t]))
         *weights_.loss(t) = static_cast<float>(report.losses[tasks[t]]);
@@ -127,9 +137,16 @@ class KeelLearner final : public Learner {
     std::vector<Pair> unseen = held.links.positives;  // not a reply or a repeat
     std::erase_if(unseen, [&](Pair link) { return graph_->linked(link); });
     if (!unseen.empty()) {
-      features = now.pair_features(*graph_, context_);
+      features = now.pair_features(*graph_, config_.link_features, {}, context_);
       set_link_weights(fit_link_weights(*graph_, *features, config_.link_features, unseen,
-                                        config_.seed, context_));
+                                        config_.seed, context_,
+                                        LinkScorerConfig::at(config_.effort, *graph_)));
+    }
+    if (features && graph_->size() >= kLargeGraph && config_.effort != Effort::quick) {
+      // Once, for the survey of this stage and for the model: little training is left.
+      const PairMix mix = features->mix(PairWeights(fitted_.under(kLinkScorer)));
+      fitted_.set(kIndexCells,
+                  cut_into_cells(features->factors(mix), all_ids(graph_->size()), context_));
     }
     tensors.erase_under(kLinkScorer);
     tensors.merge(fitted_);
@@ -139,7 +156,8 @@ class KeelLearner final : public Learner {
   std::unique_ptr<Predictor> predictor() override { return std::move(tuned_); }
 
   Tensors model() override {
-    Tensors tensors = network_->embed(adam_.average());
+    if (!embedded_) embedded_ = network_->embed(adam_.average());
+    Tensors tensors = *embedded_;
     tensors.merge(parameters_.tensors(adam_.average()));
     tensors.merge(inputs_.tensors());
     tensors.merge(fitted_);
@@ -167,6 +185,7 @@ class KeelLearner final : public Learner {
   }
 
   void restore(const Tensors& state) override {
+    embedded_.reset();
     adam_.restore(state.under("adam/"));
     network_->set_link_state(LinkState::from(state.under("links/"), graph_->links.size()));
     weights_.restore(state.under("tasks/"));
@@ -177,6 +196,17 @@ class KeelLearner final : public Learner {
   }
 
  private:
+  /// Free vectors that start as FastRP's are a few epochs ahead.
+  void start_from_projection() {
+    constexpr float kLength = 0.5F;
+    const Csr links = adjacency(*graph_);
+    Matrix vectors = Projection{config_.seed, config_.dim, 0, {1, 1}}.of(links, *host_);
+    host_->for_cells(vectors, Axpby{kLength, vectors, 0, vectors});
+    std::vector<Id> rows = inputs_.table;
+    for (Id& node : rows) node = links.count(node) > 0 ? node : kNone;
+    parameters_.assign("node_table", vectors, rows, all_ids(config_.dim));
+  }
+
   void set_link_weights(const PairWeights& weights) {
     fitted_.erase_under(kLinkScorer);
     fitted_.merge(weights.tensors(), kLinkScorer);
@@ -259,6 +289,7 @@ class KeelLearner final : public Learner {
   Optimiser adam_;
   TaskWeights weights_;  // on the host, which reads every epoch's losses anyway
   std::unique_ptr<Network> network_;
+  std::optional<Tensors> embedded_;  // by it, until anything changes
   std::unique_ptr<Predictor> tuned_;
   LinkState set_aside_;  // the links' state while there is no network
   Tensors fitted_;       // the few weights that are fitted to held-back data
@@ -308,8 +339,16 @@ Traits keel_traits(const GraphData& graph, const Settings& settings, int ranks) 
 }  // namespace
 
 Method keel_method() {
-  return {"keel",    keel_options,        check_keel, keel_traits, make_learner<KeelLearner>,
-          open_keel, settle_free_vectors, true};
+  return {"keel",
+          keel_options,
+          check_keel,
+          keel_traits,
+          make_learner<KeelLearner>,
+          open_keel,
+          settle_free_vectors,
+          true,
+          true,
+          {{"dim", 64}, {"rate", 0.035}, {"trees", false}}};
 }
 
 }  // namespace graphkeel

@@ -48,7 +48,9 @@ LinkTask::LinkTask(Backend& backend, Parameters& parameters, const KeelConfig& c
       parameters_(parameters),
       config_(config),
       link_count_(std::ssize(graph.links)),
-      random_count_(std::lround(std::ceil(config.link_mask * static_cast<float>(link_count_)))),
+      hidden_count_(config.link_mask * static_cast<float>(link_count_)),
+      random_count_(std::min<Index>(std::lround(std::ceil(hidden_count_)),
+                                    config.random_pairs * graph.size())),
       mean_strength_(mean_of(graph.strengths)),
       pool_(backend, sources_then_targets(graph.size(), graph.sides)),
       pools_{pool_.data(), graph.size(), source_count(graph)},
@@ -58,7 +60,7 @@ LinkTask::LinkTask(Backend& backend, Parameters& parameters, const KeelConfig& c
       loss_weights_(backend, graph.strengths),
       message_weights_(backend, std::vector<float>(link_count_ + 1, 1)),
       trust_(backend, std::vector<float>(link_count_, 1)),
-      is_fixed_(backend, std::vector<std::uint8_t>(link_count_)),
+      is_fixed_(backend, link_count_),
       score_sum_(backend, link_count_),
       score_mass_(backend, link_count_),
       popularity_sum_(backend, 1),
@@ -84,9 +86,9 @@ const float* LinkTask::hide(float rate, const CounterRng& rng) {
   const float with_nodes = rate * config_.isolation;
   const float node_rate = 1 - std::sqrt(1 - with_nodes);
   const float link_rate = 1 - (1 - rate) / (1 - with_nodes);
-  backend_.for_items(link_count_, HideLinks{rng.of("links"), link_rate, rng.of("nodes"), node_rate,
-                                            links_.data(), strength_.data(), trust_.data(),
-                                            pairs_.data(), message_weights_.data()});
+  backend_.for_row(link_count_, HideLinks{rng.of("links"), link_rate, rng.of("nodes"), node_rate,
+                                          links_.data(), strength_.data(), trust_.data(),
+                                          pairs_.data(), message_weights_.data()});
   return message_weights_.data();
 }
 
@@ -104,31 +106,33 @@ Scores LinkTask::losses(const TaskStep& step, const TaskTotals& totals) const {
 void LinkTask::add_loss(const Encoded& encoded, const TaskStep& step, TaskTotals* totals) {
   const PairList all{pairs_.data(), pairs_.size()};
   Pair* random_pairs = pairs_.data() + link_count_;
-  backend_.for_items(random_count_, DrawPairs{step.rng.of("random pairs"), pools_, random_pairs});
+  backend_.for_items(random_count_,
+                     DrawPairs{step.rng.of("random pairs"), pools_, random_count_, random_pairs});
   backend_.pair_dots(all, encoded.unit, encoded.unit, cosines_.data());
   config_.comm->sum(cosines_.column());
 
-  const GammaLoss gamma{config_.gamma};
-  const float each =
-      step.weight / static_cast<float>(random_count_);  // as many links are hidden, on average
+  const Gamma<VectorMath> gamma{config_.gamma};
   const SumTargets sums{&totals->loss, parameters_.gradient("link_scale").data,
                         parameters_.gradient("link_bias").data};
   const auto grads_from = [&](Index first) {
     return PairGrads{d_cosines_.data() + first, d_first_.data() + first, d_second_.data() + first};
   };
-  HiddenLinkLoss hidden{gamma,           each / mean_strength_, score(encoded), pairs_.data(),
-                        cosines_.data(), loss_weights_.data(),  grads_from(0)};
-  backend_.for_items(link_count_, hidden, sums);
-  backend_.for_items(random_count_,
-                     RandomPairLoss{gamma, each, score(encoded), random_pairs,
-                                    cosines_.data() + link_count_, grads_from(link_count_)},
-                     sums);
+  HiddenLinkLoss hidden{gamma,           step.weight / hidden_count_ / mean_strength_,
+                        score(encoded),  pairs_.data(),
+                        cosines_.data(), loss_weights_.data(),
+                        grads_from(0)};
+  backend_.for_row(link_count_, hidden, sums);
+  backend_.for_row(
+      random_count_,
+      RandomPairLoss{gamma, step.weight / static_cast<float>(random_count_), score(encoded),
+                     random_pairs, cosines_.data() + link_count_, grads_from(link_count_)},
+      sums);
 
   backend_.zero({encoded.d_popularity, pools_.count, 1});
   if (step.ranking) {
     score_shared_negatives(encoded, step.rng);
     hidden.weight *= config_.rank_weight;
-    backend_.for_items(
+    backend_.for_row(
         link_count_,
         RankLoss{hidden, negative_top_.data(), d_top_first_.data(), d_top_second_.data()},
         {&totals->rank_loss, sums.d_scale});
@@ -137,7 +141,8 @@ void LinkTask::add_loss(const Encoded& encoded, const TaskStep& step, TaskTotals
     backend_.zero(encoded.d_unit);
   }
   backend_.add_pair_rows(all, End::both, d_cosines_.data(), encoded.unit, encoded.d_unit);
-  backend_.add_pair_values(all, d_first_.data(), d_second_.data(), encoded.d_popularity);
+  backend_.add_pair_values(all, d_first_.data(), d_second_.data(),
+                           {encoded.d_popularity, pools_.count, 1});
 }
 
 void LinkTask::score_shared_negatives(const Encoded& encoded, const CounterRng& rng) {
@@ -160,7 +165,7 @@ void LinkTask::score_shared_negatives(const Encoded& encoded, const CounterRng& 
 void LinkTask::shared_negatives_backward(const Encoded& encoded) {
   backend_.zero(d_negative_top_.column());
   backend_.add_pair_values({pairs_.data(), link_count_}, d_top_first_.data(), d_top_second_.data(),
-                           d_negative_top_.data());
+                           d_negative_top_.column());
   backend_.for_items(pools_.count, ScaleRows{d_negative_top_.data(), negative_shares_});
   const ConstView d_logits = negative_shares_;
   backend_.gemm({d_logits, negative_weights_, encoded.d_unit, Write::replace});
@@ -181,16 +186,16 @@ void LinkTask::shared_negatives_backward(const Encoded& encoded) {
 void LinkTask::update_trust(const Encoded& encoded, bool apply) {
   backend_.zero(popularity_sum_.column());
   backend_.add_column_sums({encoded.popularity, pools_.count, 1}, popularity_sum_.data());
-  backend_.for_items(link_count_,
-                     UpdateTrust{score(encoded), popularity_sum_.data(), pools_.count, apply,
-                                 pairs_.data(), cosines_.data(), score_sum_.data(),
-                                 score_mass_.data(), is_fixed_.data(), trust_.data()});
+  backend_.for_row(link_count_, UpdateTrust{score(encoded), popularity_sum_.data(),
+                                            static_cast<float>(pools_.count), apply ? 1.0F : 0,
+                                            pairs_.data(), cosines_.data(), score_sum_.data(),
+                                            score_mass_.data(), is_fixed_.data(), trust_.data()});
 }
 
 void LinkTask::fix_trust(std::span<const float> given) {
   std::vector<float> trust = trust_.download();
   std::vector<float> weights = strength_.download();
-  std::vector<std::uint8_t> is_fixed(link_count_);
+  std::vector<float> is_fixed(link_count_);
   for (Index link = 0; link < link_count_; ++link) {
     if (std::isnan(given[link])) continue;
     trust[link] = given[link];

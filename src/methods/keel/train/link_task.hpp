@@ -48,6 +48,7 @@ class LinkTask final : public Task {
   Parameters& parameters_;
   const KeelConfig& config_;
   Index link_count_;
+  float hidden_count_;  // on average
   Index random_count_;
   float mean_strength_;
 
@@ -60,7 +61,7 @@ class LinkTask final : public Task {
   Buffer<float> loss_weights_;
   Buffer<float> message_weights_;
   Buffer<float> trust_;
-  Buffer<std::uint8_t> is_fixed_;
+  Buffer<float> is_fixed_;
   Buffer<float> score_sum_;
   Buffer<float> score_mass_;
   Buffer<float> popularity_sum_;

@@ -1,7 +1,9 @@
 #include "methods/keel/train/local_graph.hpp"
 
 #include <algorithm>
+#include <numeric>
 
+#include "core/huge_pages.hpp"
 #include "core/permutation.hpp"
 
 namespace graphkeel {
@@ -12,17 +14,31 @@ LocalGraph::LocalGraph(const GraphData& graph, std::span<const Id> order, const 
       labels{graph.labels.names, graph.labels.of_node.rows_at(order), graph.labels.multi},
       table_inputs(inputs.table_inputs(graph.size()).rows_at(order)) {
   const std::vector<Id> place = inverse_of(order);
-  std::vector<std::pair<Pair, Id>> renumbered;
-  renumbered.reserve(graph.links.size());
-  for (Id row : graph.link_rows()) {
+  const auto renumbered = [&](Id row) {
     const auto [a, b] = graph.links.ends[row];
-    renumbered.emplace_back(ordered({place[a], place[b]}), row);
+    return ordered({place[a], place[b]});
+  };
+  // Sorted by counting the first ends, and then each node's few links on their own.
+  const std::vector<Id> rows = graph.link_rows();
+  std::vector<Index> next(graph.size() + 1);
+  for (Id row : rows) ++next[renumbered(row).first + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<Pair> others;  // the second end, and the row
+  resize_huge(others, std::ssize(rows));
+  for (Id row : rows) {
+    const auto [a, b] = renumbered(row);
+    others[next[a]++] = {b, row};
   }
-  std::ranges::sort(renumbered);
-  links.resize(renumbered.size());
-  link_rows.resize(renumbered.size());
-  for (std::size_t k = 0; k < renumbered.size(); ++k)
-    std::tie(links[k], link_rows[k]) = renumbered[k];
+  reserve_huge(links, std::ssize(rows));
+  reserve_huge(link_rows, std::ssize(rows));
+  for (Id node = 0; node < graph.size(); ++node) {
+    const std::span own(others.begin() + std::ssize(links), others.begin() + next[node]);
+    std::ranges::sort(own);
+    for (const auto [other, row] : own) {
+      links.push_back({node, other});
+      link_rows.push_back(row);
+    }
+  }
   strengths = picked(inputs.link_strengths(graph), link_rows);
   if (graph.bipartite()) sides = picked(sides_of(graph), order);
 }

@@ -23,15 +23,18 @@ struct DrawSharedNegatives {
   View weights;  // shared negatives x d
   float* biases;
 
-  GK_HOST_DEVICE ItemSums operator()(Index k) const {
+  template <class Warp>
+  GK_HOST_DEVICE ItemSums operator()(Index k, const Warp& warp) const {
     const Index slices = pools.sources == 0 ? weights.rows : weights.rows / 2;
     const int end = static_cast<int>(k / slices);
     const Index first = k % slices * pools.size(end) / slices;
     const Index last = (k % slices + 1) * pools.size(end) / slices;
-    const Id negative = shared_negatives[k] =
-        pools.at(end, first + to_below(rng(k).v[0], last - first));
+    const Id negative = pools.at(end, first + to_below(rng(k).v[0], last - first));
     const float factor = kRankSharpness * *score.scale;
-    for (Index j = 0; j < unit.cols; ++j) weights(k, j) = factor * unit(negative, j);
+    for (Index j = warp.lane; j < unit.cols; j += warp.width)
+      weights(k, j) = factor * unit(negative, j);
+    if (warp.lane != 0) return {};
+    shared_negatives[k] = negative;
     biases[k] = kRankSharpness * score.popularity[negative];
     return {};
   }
@@ -43,16 +46,17 @@ struct MaskSharedNegatives {
   const std::uint8_t* side;  // null unless the graph is bipartite
   View logits;               // n x shared negatives
 
-  GK_HOST_DEVICE ItemSums operator()(Index node) const {
+  template <class Warp>
+  GK_HOST_DEVICE ItemSums operator()(Index node, const Warp& warp) const {
     constexpr float kNever = -1e4F;
     float* row = logits.row(node);
     if (side == nullptr) {
-      for (Index k = 0; k < logits.cols; ++k) {
+      for (Index k = warp.lane; k < logits.cols; k += warp.width) {
         row[k] = shared_negatives[k] == static_cast<Id>(node) ? kNever : row[k];
       }
     } else {
       const Index half = logits.cols / 2;
-      for (Index k = 0; k < half; ++k) row[side[node] * half + k] = kNever;
+      for (Index k = warp.lane; k < half; k += warp.width) row[side[node] * half + k] = kNever;
     }
     return {};
   }
@@ -66,9 +70,8 @@ struct RankLoss {
   float* d_top_first;
   float* d_top_second;
 
-  GK_HOST_DEVICE ItemSums operator()(Index link) const {
-    const Pair pair = links.pairs[link];
-    if (pair.first == kNone) return {};
+  GK_HOST_DEVICE ItemSums operator()(Index /*row*/, Index link) const {
+    const MaskedPair pair(links.pairs[link]);
     // An end's own h and the bias are the same for the link and its shared negatives, so they
     // cancel.
     const float scale = *links.score.scale;
@@ -79,7 +82,7 @@ struct RankLoss {
     const LossValue b =
         links.loss(kRankSharpness * (affinity + h[pair.first]) - negative_top[pair.second]);
 
-    const float each = links.weight * links.strength[link] / 2;
+    const float each = (pair.live ? links.weight : 0) * links.strength[link] / 2;
     const float d_affinity = each * kRankSharpness * (a.grad + b.grad);
     links.grads.cosine[link] += d_affinity * scale;
     links.grads.first[link] += each * kRankSharpness * b.grad;
@@ -100,14 +103,15 @@ struct SharedNegativesBackward {
   View d_unit;
   float* d_popularity;
 
-  GK_HOST_DEVICE ItemSums operator()(Index k) const {
+  template <class Warp>
+  GK_HOST_DEVICE ItemSums operator()(Index k, const Warp& warp) const {
     const Id negative = shared_negatives[k];
     float d_scale = 0;
-    for (Index j = 0; j < unit.cols; ++j) {
+    for (Index j = warp.lane; j < unit.cols; j += warp.width) {
       d_scale += d_weights(k, j) * unit(negative, j);
       d_unit(negative, j) += kRankSharpness * *scale * d_weights(k, j);
     }
-    d_popularity[negative] += kRankSharpness * d_biases[k];
+    if (warp.lane == 0) d_popularity[negative] += kRankSharpness * d_biases[k];
     return {0, kRankSharpness * d_scale, 0};
   }
 };

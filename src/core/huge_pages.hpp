@@ -1,0 +1,40 @@
+#pragma once
+
+#include <sys/mman.h>
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/types.hpp"
+
+namespace graphkeel {
+
+constexpr Index kHugePage = Index{2} << 20;
+
+/// reserve(), for an empty vector that may be large. On small pages, filling it in random order
+/// takes several times as long.
+template <class T>
+void reserve_huge(std::vector<T>& values, Index count) {
+  values.reserve(count);
+  void* start = values.data();
+  std::size_t room = count * sizeof(T);
+  if (std::align(kHugePage, kHugePage, start, room) != nullptr)
+    madvise(start, room / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
+
+template <class T>
+void resize_huge(std::vector<T>& values, Index count) {
+  reserve_huge(values, count);
+  values.resize(count);
+}
+
+template <class T>
+std::vector<T> huge_copy(std::span<const T> values) {
+  std::vector<T> copy;
+  reserve_huge(copy, std::ssize(values));
+  copy.assign(values.begin(), values.end());
+  return copy;
+}
+
+}  // namespace graphkeel
