@@ -25,6 +25,7 @@ METHODS = [
     "dane",
     "attri2vec",
     "node2vec",
+    "fastrp",
 ]
 METRICS = {"labels": "accuracy", "links": "auc", "attributes": "auc", "new-nodes": "auc"}
 

@@ -32,9 +32,9 @@ def measure(command: Sequence[object], threads: int) -> Run:
         return Run(output, time.perf_counter() - start, int(peak.read()) * 1024 / 1e6)
 
 
-def graphkeel(*words: object, threads: int = 2) -> Run:
+def graphkeel(*words: object, threads: int = 2, command: Path = COMMAND) -> Run:
     flags = [] if words[0] == "dataset" else ["--threads", threads]
-    return measure([COMMAND, *words, *flags, "--quiet"], threads)
+    return measure([command, *words, *flags, "--quiet"], threads)
 
 
 def fit(*words: object, threads: int = 2) -> Run:
