@@ -4,9 +4,11 @@
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
+#include <tbb/task_group.h>
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 #include <optional>
 #include <thread>
 #include <vector>
@@ -68,7 +70,28 @@ void Context::run_chunks(Index count, Index grain, const void* body,
       for (Index next = 0; (next = stretches[owner].taken++) < size;) run(first + next);
     }
   };
-  pool_->arena.execute([&] { tbb::parallel_for(0, threads, work, tbb::simple_partitioner()); });
+  // Bound to an outer loop, this one would end half done and in silence when that one fails.
+  tbb::task_group_context own(tbb::task_group_context::isolated);
+  pool_->arena.execute(
+      [&] { tbb::parallel_for(0, threads, work, tbb::simple_partitioner(), own); });
+}
+
+void Context::beside(const std::function<void()>& main, const std::function<void()>& side) const {
+  if (pool_->threads == 1) {
+    main();
+    side();
+    return;
+  }
+  tbb::task_group group;
+  pool_->arena.execute([&] { group.run(side); });
+  std::exception_ptr failure;
+  try {
+    main();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  pool_->arena.execute([&] { group.wait(); });
+  if (failure) std::rethrow_exception(failure);
 }
 
 void Context::note(const std::string& text) const {

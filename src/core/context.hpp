@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -35,6 +36,10 @@ class Context {
       for (Index i = begin; i < end; ++i) body(i);
     });
   }
+
+  /// Calls `main` on this thread while another calls `side`, so that the serial parts of one leave
+  /// no core idle. Both may run loops, but must share no Lazy, and `side` may call no hook.
+  void beside(const std::function<void()>& main, const std::function<void()>& side) const;
 
   // The hooks: never call them from inside a parallel loop.
   void note(const std::string& text) const;

@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "core/lazy.hpp"
 #include "features/propagated.hpp"
 #include "search/neighbours.hpp"
 
@@ -62,25 +61,27 @@ GraphSignals::GraphSignals(const GraphData& graph,
                            const SignalConfig& config, const Context& context)
     : embeddings(embedded.unit), nodes(graph.size()), tensors_(config.prepared) {
   const Index n = graph.size();
-  const Lazy<std::vector<float>> weights;
   const bool spreads = config.needs.spread && !tensors_.has("spread");
-  if (config.needs.attributes || spreads) attributes = coded();
-  if (spreads) {
-    tensors_.set(
-        "spread",
-        attributes.sparse.cols == 0
-            ? Matrix(n, 0)
-            : spread_inputs(attributes,
-                            normalised_adjacency(graph, weights.get(link_weights), config.settled),
-                            config.spread_columns, context));
-  }
+  const bool reads_links = spreads || config.needs.paths || !tensors_.has("log_degree");
+  const std::vector<float> weights = reads_links ? link_weights() : std::vector<float>();
+  const auto prepare_attributes = [&] {
+    if (config.needs.attributes || spreads) attributes = coded();
+    if (!spreads) return;
+    tensors_.set("spread",
+                 attributes.sparse.cols == 0
+                     ? Matrix(n, 0)
+                     : spread_inputs(attributes, normalised_adjacency(graph, weights, config.settled),
+                                     config.spread_columns, context));
+  };
+  context.beside(prepare_attributes, [&] {
+    if (config.needs.paths) paths = PathCounts(carrying_links(graph, weights), config.paths);
+  });
   if (config.needs.spread) spread = tensors_.matrix("spread", n);
-  if (config.needs.paths || !tensors_.has("log_degree")) {
-    Csr links = carrying_links(graph, weights.get(link_weights));
+  if (!tensors_.has("log_degree")) {
     std::vector<float> logs(n);
-    for (Id i = 0; i < n; ++i) logs[i] = std::log1p(static_cast<float>(links.count(i)));
+    std::ranges::transform(degrees_of(graph, weights), logs.begin(),
+                           [](Id degree) { return std::log1p(static_cast<float>(degree)); });
     tensors_.set("log_degree", std::move(logs));
-    if (config.needs.paths) paths = PathCounts(std::move(links), config.paths);
   }
   std::vector<float> density;
   if (tensors_.has(kLocalDensity)) density = tensors_.vector<float>(kLocalDensity);

@@ -90,6 +90,16 @@ Csr adjacency(const GraphData& graph, std::span<const float> row_values) {
   return matrix;
 }
 
+std::vector<Id> degrees_of(const GraphData& graph, std::span<const float> row_values) {
+  std::vector<Id> counts(graph.size());
+  for_linked_pairs(graph, row_values, [&](Pair pair, float value) {
+    if (value == 0) return;
+    ++counts[pair.first];
+    ++counts[pair.second];
+  });
+  return counts;
+}
+
 GraphPtr merged(const GraphPtr& graph) {
   const LinkTable& links = graph->links;
   if (graph->hidden.empty() && graph->plain()) return graph;

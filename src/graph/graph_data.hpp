@@ -109,6 +109,9 @@ using GraphPtr = std::shared_ptr<const GraphData>;
 /// linked pair hold the sum of its rows' values, or 1 if `row_values` is empty.
 Csr adjacency(const GraphData& graph, std::span<const float> row_values = {});
 
+/// The entries in each row of adjacency() that are not 0.
+std::vector<Id> degrees_of(const GraphData& graph, std::span<const float> row_values = {});
+
 /// That view as a graph: one undirected row for each linked pair, and none hidden.
 GraphPtr merged(const GraphPtr& graph);
 

@@ -240,8 +240,17 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
       write(state);
     };
   }
+  std::optional<Tensors> baselines;
+  const auto score_baselines = [&] {
+    if (baselines || !plan.record || !comm.is_root()) return;
+    baselines = baseline_scores(as_judged(stages.ending_first()), effort, silent);
+    baselines->merge(baseline_scores(as_judged(stages.last), effort, silent));
+  };
   const auto train_one = [&](const Settings& chosen, const TrainingPlan& how) {
-    const auto learner = method.learner(seen.first.graph, chosen, {*backend, comm, silent});
+    std::unique_ptr<Learner> learner;
+    silent.beside(
+        [&] { learner = method.learner(seen.first.graph, chosen, {*backend, comm, silent}); },
+        score_baselines);
     if (!plan.link_trust.empty()) learner->fix_trust(plan.link_trust);
     if (plan.start != nullptr) {
       const GraphPtr& old = plan.start->graph;
@@ -299,22 +308,29 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
     add_relation_stage(model, settings, results, context);
     model.timings["relations"] = relation_clock.seconds();
   }
-  if (plan.labels) {
+  if (plan.record) set_calibrations(model, results);
+  const auto fit_labels = [&] {
+    if (!plan.labels) return;
     const Stopwatch label_clock;
     finish_labels(model, *known,
                   {traits.label_stage, static_cast<std::uint64_t>(settings.integer("seed")),
                    spare_bytes(model, settings), effort},
                   results, context);
     model.timings["labels"] = label_clock.seconds();
+  };
+  const auto move_link_rate = [&] {
+    if (by_relation || model.link_rate.empty() || !needs_second_survey(model, stages)) return;
+    PairContext pairs(*model.graph, *model.predictor, silent);
+    model.link_rate = model.link_rate.moved_to(pairs, SurveyConfig::at(effort));
+  };
+  if (traits.reranked) {  // other predictors may share what they prepare between links and labels
+    silent.beside(fit_labels, move_link_rate);
+  } else {
+    fit_labels();
+    move_link_rate();
   }
-  if (plan.record) {
-    set_calibrations(model, results);
-    if (!by_relation && !model.link_rate.empty() && needs_second_survey(model, stages)) {
-      PairContext pairs(*model.graph, *model.predictor, silent);
-      model.link_rate = model.link_rate.moved_to(pairs, SurveyConfig::at(effort));
-    }
-    results.merge(baseline_scores(as_judged(stages.ending_first()), effort, silent));
-    results.merge(baseline_scores(as_judged(stages.last), effort, silent));
+  if (baselines) {
+    results.merge(*baselines);
     model.record = make_record(*graph, settings, trained.record, choice);
   }
   model.timings["epochs"] = trained.record.epoch_seconds;

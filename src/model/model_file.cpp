@@ -75,13 +75,17 @@ void write_model_file(const Model& model, const std::filesystem::path& path) {
 }
 
 void write_model(const Model& model, const std::filesystem::path& folder) {
-  write_together(folder, {kModelFile, "embeddings.csv", "run.json"},
-                 [&](const std::filesystem::path& staging) {
-                   write_table({{{"node", model.nodes()}, {"e", model.embeddings()}}},
-                               staging / "embeddings.csv", {}, ModelAccess::data(model)->context);
-                   write_file(staging / "run.json", model.json() + "\n");
-                   write_model_file(model, staging / kModelFile);
-                 });
+  const Context& context = ModelAccess::data(model)->context;
+  const auto write = [&](const std::filesystem::path& staging) {
+    write_file(staging / "run.json", model.json() + "\n");
+    context.beside(
+        [&] {
+          write_table({{{"node", model.nodes()}, {"e", model.embeddings()}}},
+                      staging / "embeddings.csv", {}, context);
+        },
+        [&] { write_model_file(model, staging / kModelFile); });
+  };
+  write_together(folder, {kModelFile, "embeddings.csv", "run.json"}, write);
 }
 
 void Model::save(const std::filesystem::path& folder) const {

@@ -22,7 +22,11 @@ void Optimiser::step(float rate) {
   const float correction1 = 1 - std::pow(AdamStep::kBeta1, t);
   const float correction2 = std::sqrt(1 - std::pow(AdamStep::kBeta2, t));
   // Early on the parameters move fast, so the average spans only the last fifth of the steps.
-  const float blend = 1 / std::clamp(t / 5, 1.0F, memory_);
+  const float span = std::clamp(t / 5, 1.0F, memory_);
+  // A step is bound by memory, and a long average hardly changes if it takes only every fourth.
+  const Index stride = span > 8 ? 4 : 1;
+  const bool averages = memory_ > 1 && steps_ % stride == 0;
+  const float blend = 1 - std::pow(1 - 1 / span, static_cast<float>(stride));
   for (const Block& block : parameters_.blocks()) {
     const auto in = [&](const Buffer<float>& flat) {
       return parameters_.view(flat, block.name).data;
@@ -34,7 +38,7 @@ void Optimiser::step(float rate) {
                      .gradient = in(parameters_.gradients()),
                      .moment1 = in(moment1_),
                      .moment2 = in(moment2_),
-                     .average = memory_ > 1 ? in(average_) : nullptr,
+                     .average = averages ? in(average_) : nullptr,
                      .rate = rate * correction2 / correction1,
                      .epsilon = block.epsilon * correction2,
                      .keep = 1 - rate * block.decay,

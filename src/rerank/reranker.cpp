@@ -167,13 +167,11 @@ std::vector<Ranking> Reranker::search(std::span<const Id> anchors, Index count,
   return best;
 }
 
-std::vector<std::vector<SampledCandidate>> Reranker::survey(std::span<const Id> anchors,
+std::vector<std::vector<SampledCandidate>> Reranker::survey(std::span<const Id> anchors, std::span<const Ranking> embedded,
                                                             const Eligibility& rule,
                                                             const Context& context) const {
   const RerankConfig sizes;
   const Retriever retriever(features(context), rule);
-  const std::vector<Ranking> embedded = embedded_proposals(
-      *first_, features(context).history(), anchors, sizes.embedded, rule.allowed, context);
   std::vector<std::vector<SampledCandidate>> rows(anchors.size());
   std::vector<std::vector<Id>> lists =
       retriever.shortlists(anchors, sizes.large_shortlist, embedded, context);

@@ -39,8 +39,10 @@ class Reranker final : public FittedPredictor, public LinkAuditor, public ProbeF
   std::vector<Ranking> search(std::span<const Id> anchors, Index count, const Eligibility& rule,
                               const LinkSearchConfig& config, const Context& context) const;
 
-  /// For each anchor, scored candidates that stand for all that `rule` allows.
+  /// For each anchor, scored candidates that stand for all that `rule` allows. `embedded` has
+  /// what the first stage proposes to each.
   std::vector<std::vector<SampledCandidate>> survey(std::span<const Id> anchors,
+  std::span<const Ranking> embedded,
                                                     const Eligibility& rule,
                                                     const Context& context) const;
 

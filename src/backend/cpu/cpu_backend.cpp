@@ -159,11 +159,10 @@ class CpuBackend final : public Backend, public RoundedKernels {
       add_terms(s.a.rows, list, s.from, s.to);
     } else {
       // A few threads can each read every entry, and write only their own rows and columns.
-      const auto threads = static_cast<std::uint32_t>(context_.threads());
-      const std::uint32_t owners = blocks > 1 || s.to.cols < 16 ? 1 : std::bit_floor(threads);
+      const Index owners = blocks > 1 || s.to.cols < 16 ? 1 : context_.threads();
       context_.for_each(blocks * owners, 1, [&](Index task) {
         const Index first = task / owners * width;
-        sparse_.scatter(s, {static_cast<std::uint32_t>(task % owners), owners},
+        sparse_.scatter(s, {s.to.rows * (task % owners) / owners, s.to.rows * (task % owners + 1) / owners},
                         {first, std::min(first + width, s.to.cols)});
       });
     }

@@ -16,12 +16,6 @@ struct Range {
   Index end;
 };
 
-/// Of `count` threads, the one that writes the rows whose number leaves `index` when divided.
-struct Owner {
-  std::uint32_t index;
-  std::uint32_t count;  // a power of two
-};
-
 /// to[row] += weight * from[column]
 struct RowTerm {
   Id row;
@@ -31,7 +25,7 @@ struct RowTerm {
 
 struct SparseKernels {
   void (*product)(const SparseProduct&, Range rows, Range cols);
-  void (*scatter)(const Scatter&, Owner, Range cols);
+  void (*scatter)(const Scatter&, Range to_rows, Range cols);
   void (*add_terms)(std::span<const RowTerm>, ConstView from, View to);
   void (*hop)(const Hop&, Range rows);
   void (*hop_backward)(const HopBackward&, Range rows, float* d_mix);

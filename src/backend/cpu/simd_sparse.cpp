@@ -102,8 +102,9 @@ void add_terms(std::span<const RowTerm> terms, ConstView from, View to) {
 
 // The arguments are copied so that the compiler knows that no store changes them.
 
-void scatter(const Scatter& arguments, Owner owner, Range cols) {
+void scatter(const Scatter& arguments, Range to_rows, Range cols) {
   const Scatter s = arguments;
+  const auto owned = static_cast<std::uint64_t>(to_rows.end - to_rows.begin);
   constexpr Index kBatch = 256;
   Id columns[kBatch];
   float values[kBatch];
@@ -114,7 +115,7 @@ void scatter(const Scatter& arguments, Owner owner, Range cols) {
       for (; at < s.a.end[i] && own.count < kBatch; ++at) {  // without a coin-toss branch
         columns[own.count] = s.a.columns[at];
         values[own.count] = s.a.values[at];
-        own.count += (s.a.columns[at] & (owner.count - 1)) == owner.index ? 1 : 0;
+        own.count += static_cast<std::uint64_t>(s.a.columns[at] - to_rows.begin) < owned ? 1 : 0;
       }
       own.prefetchable = s.to.size() > kCachedFloats ? own.count : 0;
       if (own.count > 0) spread_row(own, from, s.to, cols);

@@ -1,7 +1,6 @@
 #include "methods/heuristics/untrained.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "backend/backend.hpp"
 #include "core/lazy.hpp"
@@ -154,15 +153,18 @@ class Untrained final : public Predictor, public LinkAuditor {
   /// The mean of a numeric attribute; the share of nodes that have any other.
   const std::vector<float>& column_means() const {
     return column_means_.get([&] {
-      const Csr columns = graph_->attributes.values->transposed();
-      std::vector<float> means;
-      for (Id j = 0; j < columns.rows(); ++j) {
-        const auto values = columns.row_values(j);
-        const auto count = static_cast<double>(values.size());
-        const double mean =
-            std::accumulate(values.begin(), values.end(), 0.0) / std::max(count, 1.0);
-        means.push_back(
-            static_cast<float>(graph_->attributes.is_numeric(j) ? mean : count / graph_->size()));
+      const Csr& values = *graph_->attributes.values;
+      std::vector<double> sums(values.cols);
+      std::vector<double> holders(values.cols);
+      for (Index at = 0; at < values.size(); ++at) {
+        sums[values.columns[at]] += values.values[at];
+        ++holders[values.columns[at]];
+      }
+      std::vector<float> means(values.cols);
+      for (Id j = 0; j < values.cols; ++j) {
+        means[j] = static_cast<float>(graph_->attributes.is_numeric(j)
+                                          ? sums[j] / std::max(holders[j], 1.0)
+                                          : holders[j] / graph_->size());
       }
       return means;
     });

@@ -77,8 +77,8 @@ bool pilot_does_without(const GraphData& graph, const Settings& settings,
   held.attributes = {};
   const Stage stage = plan_stages(part, std::move(held)).first;
 
-  const auto backend = make_cpu_backend(context);
   const auto auc_with = [&](const char* free_vectors) {
+    const auto backend = make_cpu_backend(context);
     const Settings pilot({{"free-vectors", free_vectors},
                           {"dim", config.pilot_dim},
                           {"epochs", config.pilot_epochs},
@@ -90,7 +90,10 @@ bool pilot_does_without(const GraphData& graph, const Settings& settings,
     return learner->validate(stage, true).at("links");
   };
   const double noise = config.noise / std::sqrt(stage.held.links.positives.size());
-  return auc_with("all") < auc_with("none") + std::max(config.min_gain, noise);
+  double with = 0;
+  double without = 0;
+  context.beside([&] { with = auc_with("all"); }, [&] { without = auc_with("none"); });
+  return with < without + std::max(config.min_gain, noise);
 }
 
 bool attributes_suffice(const GraphData& graph, const Settings& settings,

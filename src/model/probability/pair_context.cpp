@@ -4,9 +4,17 @@
 #include <cmath>
 
 #include "graph/link_lists.hpp"
-#include "rerank/reranker.hpp"
 
 namespace graphkeel {
+namespace {
+
+/// A level hardly changes when one of the best is missed, so the search may be a rough one.
+const LinkSearchConfig kLevelSearch{
+    .max_exact_pairs = 20'000'000,
+    .shortlist = 0,
+    .index = {.max_exact_targets = 1024, .recall = 0.85, .max_probes = 8}};
+
+}  // namespace
 
 PairContext::PairContext(const GraphData& graph, const Predictor& predictor, const Context& context)
     : graph_(graph),
@@ -29,6 +37,20 @@ void PairContext::set_level(Id node, const Ranking& best) {
     levels_[node] += link.score / static_cast<float>(counted.size());
 }
 
+std::vector<Ranking> PairContext::proposals(const Reranker& reranker, std::span<const Id> sources,
+                                            const Allowed& allowed) {
+  const Index count = RerankConfig().embedded;
+  const Predictor& first = reranker.first_stage();
+  if (graph_.timed() || Index{graph_.size()} * graph_.size() > kLevelSearch.max_exact_pairs) {
+    return embedded_proposals(first, reranker.features(context_).history(), sources, count, allowed,
+                              context_);
+  }
+  std::vector<Ranking> best =
+      search_links(first, neighbours_, sources, count, {}, kLevelSearch, context_);
+  for (std::size_t k = 0; k < sources.size(); ++k) set_level(sources[k], best[k]);
+  return best;
+}
+
 Matrix PairContext::features(std::span<const ScoredPair> pairs, float knee) {
   std::vector<Id> unknown;
   for (const ScoredPair& each : pairs) {
@@ -39,16 +61,11 @@ Matrix PairContext::features(std::span<const ScoredPair> pairs, float knee) {
     }
   }
   if (!unknown.empty()) {
-    // A level hardly changes when one of the best is missed, so the search may be a rough one.
-    const LinkSearchConfig rough{
-        .max_exact_pairs = 20'000'000,
-        .shortlist = 0,
-        .index = {.max_exact_targets = 1024, .recall = 0.85, .max_probes = 8}};
     std::ranges::sort(unknown);
     const auto* reranker = predictor_.as<Reranker>();
     const std::vector<Ranking> best =
         search_links(reranker != nullptr ? reranker->first_stage() : predictor_, neighbours_,
-                     unknown, kBestScores, {}, rough, context_);
+                     unknown, kBestScores, {}, kLevelSearch, context_);
     for (std::size_t k = 0; k < unknown.size(); ++k) set_level(unknown[k], best[k]);
   }
 

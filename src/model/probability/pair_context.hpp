@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "rerank/link_search.hpp"
+#include "rerank/reranker.hpp"
 
 namespace graphkeel {
 
@@ -44,6 +44,11 @@ class PairContext {
   /// Spares a search for a node whose kBestScores best links are at hand. Calls for different nodes
   /// may overlap. It does nothing unless levels are made of those very scores.
   void offer(Id node, const Ranking& best);
+
+  /// What the first stage of the predictor, which is `reranker`, proposes to each source. On a small
+  /// graph the same search finds their levels.
+  std::vector<Ranking> proposals(const Reranker& reranker, std::span<const Id> sources,
+                                 const Allowed& allowed);
 
   /// pairs x kFeatures. Above `knee`, more of a score may say less.
   Matrix features(std::span<const ScoredPair> pairs, float knee);

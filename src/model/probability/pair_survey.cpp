@@ -16,8 +16,10 @@ std::vector<std::vector<SampledCandidate>> survey_rows(PairContext& model,
                                                        const SurveyConfig& config) {
   const GraphData& graph = model.graph();
   const Allowed allowed = predictable_nodes(graph);
-  if (const auto* reranker = model.predictor().as<Reranker>())
-    return reranker->survey(sources, {LinkEnd::source, model.known(), allowed}, model.context());
+  if (const auto* reranker = model.predictor().as<Reranker>()) {
+    return reranker->survey(sources, model.proposals(*reranker, sources, allowed),
+                            {LinkEnd::source, model.known(), allowed}, model.context());
+  }
   std::vector<std::vector<SampledCandidate>> rows(sources.size());
   const auto scorer = [&](std::span<const Id> block, View scores) {
     model.predictor().link_rows(block, 1, scores, model.context());
@@ -55,11 +57,12 @@ PairSurvey::PairSurvey(PairContext& model, float knee, const SurveyConfig& confi
   }
 
   // The best pairs gather in dense spots, so sources are drawn partly by degree, and at even steps
-  // through an order that keeps neighbours together.
+  // through an order that keeps neighbours together. Too long a step would pass over whole spots.
+  constexpr Index kMaxStep = 1000;
   std::vector<Id> sources;
   std::vector<double> chances;
   double due = 0.5;
-  for (Id node : local_order(graph)) {
+  for (Id node : graph.size() > kMaxStep * wanted ? all_ids(graph.size()) : local_order(graph)) {
     const double share = (1.0 / graph.size() + static_cast<double>(known.count(node)) /
                                                    static_cast<double>(known.size())) /
                          2;

@@ -339,16 +339,15 @@ Traits keel_traits(const GraphData& graph, const Settings& settings, int ranks) 
 }  // namespace
 
 Method keel_method() {
-  return {"keel",
-          keel_options,
-          check_keel,
-          keel_traits,
-          make_learner<KeelLearner>,
-          open_keel,
-          settle_free_vectors,
-          true,
-          true,
-          {{"dim", 64}, {"rate", 0.035}, {"trees", false}}};
+  return {.name = "keel",
+          .options = keel_options,
+          .check = check_keel,
+          .traits = keel_traits,
+          .learner = make_learner<KeelLearner>,
+          .open = open_keel,
+          .settle = settle_free_vectors,
+          .reads_dense_block = true,
+          .quick_defaults = {{"dim", 64}, {"rate", 0.035}, {"trees", false}}};
 }
 
 }  // namespace graphkeel
