@@ -63,6 +63,8 @@ Csr adjacency(const GraphData& graph, std::span<const float> row_values) {
   std::partial_sum(matrix.offsets.begin(), matrix.offsets.end(), matrix.offsets.begin());
   resize_huge(matrix.columns, matrix.offsets.back());
   resize_huge(matrix.values, matrix.offsets.back());
+  const bool valued = !row_values.empty();
+  if (!valued) std::ranges::fill(matrix.values, 1);
   // The pairs ascend, so each row fills in ascending order.
   std::vector<Index> next = huge_copy<Index>(matrix.offsets);
   // The second ends come in no order, so their places are fetched a batch at a time.
@@ -71,11 +73,11 @@ Csr adjacency(const GraphData& graph, std::span<const float> row_values) {
   const auto put_batch = [&] {
     for (const auto& [pair, value] : batch) {
       __builtin_prefetch(&matrix.columns[next[pair.second]], 1);
-      __builtin_prefetch(&matrix.values[next[pair.second]], 1);
+      if (valued) __builtin_prefetch(&matrix.values[next[pair.second]], 1);
     }
     for (const auto& [pair, value] : batch) {
       const auto [a, b] = pair;
-      matrix.values[next[a]] = matrix.values[next[b]] = value;
+      if (valued) matrix.values[next[a]] = matrix.values[next[b]] = value;
       matrix.columns[next[a]++] = b;
       matrix.columns[next[b]++] = a;
     }

@@ -1,5 +1,8 @@
 #include "core/context.hpp"
 
+#include <atomic>
+#include <thread>
+
 #include "support/helpers.hpp"
 
 namespace graphkeel {
@@ -24,6 +27,41 @@ TEST(Interruptible, StopsInsideALoopOnceItsGraceIsOver) {
   }
   work();
   EXPECT_EQ(done, 1000);
+}
+
+TEST(Beside, RunsBothWithTheirLoopsAndKeepsTheFirstOnItsThread) {
+  for (const int threads : {1, 2, 5}) {
+    const Context context(threads);
+    std::vector<int> visits(2000);
+    std::thread::id of_main;
+    context.beside(
+        [&] {
+          of_main = std::this_thread::get_id();
+          context.for_each(1000, 7, [&](Index i) { ++visits[i]; });
+        },
+        [&] { context.for_each(1000, 7, [&](Index i) { ++visits[1000 + i]; }); });
+    EXPECT_EQ(visits, std::vector(2000, 1));
+    EXPECT_EQ(of_main, std::this_thread::get_id());
+  }
+}
+
+TEST(Beside, AFailureIsPassedOnAndLeavesNoLoopOfTheOtherHalfDone) {
+  const Context context(3);
+  std::atomic<bool> failed = false;
+  std::atomic<Index> done = 0;
+  const auto fail = [&] {
+    failed = true;
+    throw InputError("one side");
+  };
+  const auto count = [&] {
+    while (!failed) std::this_thread::yield();
+    context.for_each(100'000, 1, [&](Index) { ++done; });
+  };
+  EXPECT_THROW(context.beside(fail, count), InputError);
+  EXPECT_EQ(done, 100'000);
+  failed = false;
+  EXPECT_THROW(context.beside(count, fail), InputError);
+  EXPECT_EQ(done, 200'000);
 }
 
 }  // namespace

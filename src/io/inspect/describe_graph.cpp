@@ -72,8 +72,7 @@ Structure structure_of(const GraphData& graph) {
       parent[a] = parent[b] = parent[roots.second] = roots.first;
     }
   };
-  Context().for_each(2, ends.size() < 100'000 ? 2 : 1,
-                     [&](Index job) { job == 0 ? count_degrees() : join_components(); });
+  Context(ends.size() < 100'000 ? 1 : 0).beside(count_degrees, join_components);
   std::vector<Id> members(graph.size());
   for (Id node = 0; node < graph.size(); ++node) ++members[root(node)];
   std::ranges::nth_element(degree, degree.begin() + graph.size() / 2);

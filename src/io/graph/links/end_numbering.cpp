@@ -77,7 +77,7 @@ bool number_integer_ends(const RowSource& sheet, std::array<Index, 2> columns, R
                           });
     });
   };
-  reader.context.for_each(2, 1, [&](Index job) { job == 0 ? add_nodes() : rank_ends(); });
+  reader.context.beside(add_nodes, rank_ends);
   if (of_rank != all_ids(count)) {
     reader.context.for_each(std::ssize(ends), 1 << 16, [&](Index row) {
       ends[row] = {of_rank[ends[row].first], of_rank[ends[row].second]};
