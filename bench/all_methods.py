@@ -41,7 +41,7 @@ def main() -> None:
     def row(method: str) -> list[str]:
         cells, cost = [], []
         for task, metric in METRICS.items():
-            if task == "new-nodes" and method == "node2vec":
+            if task == "new-nodes" and method in ("node2vec", "fastrp"):
                 cells.append("")
                 continue
             flags = ["--method", method, "--task", task, "--seeds", args.seeds, "--json"]

@@ -51,6 +51,7 @@ def compare(name: str, work: Path, args: argparse.Namespace) -> None:
     if links_alone:
         flags = []
         fits["fastrp"] = (COMMAND, ["--method", "fastrp"])
+        fits["fastrp, 256 wide"] = (COMMAND, ["--method", "fastrp", "--dim", "256"])
     times: dict[str, list[tuple[float, float]]] = {label: [] for label in fits}
     for _ in range(args.repeats):  # in turns, as the machine's speed drifts
         for label, (command, own) in fits.items():

@@ -67,11 +67,11 @@ GraphSignals::GraphSignals(const GraphData& graph,
   const auto prepare_attributes = [&] {
     if (config.needs.attributes || spreads) attributes = coded();
     if (!spreads) return;
-    tensors_.set("spread",
-                 attributes.sparse.cols == 0
-                     ? Matrix(n, 0)
-                     : spread_inputs(attributes, normalised_adjacency(graph, weights, config.settled),
-                                     config.spread_columns, context));
+    tensors_.set("spread", attributes.sparse.cols == 0
+                               ? Matrix(n, 0)
+                               : spread_inputs(attributes,
+                                               normalised_adjacency(graph, weights, config.settled),
+                                               config.spread_columns, context));
   };
   context.beside(prepare_attributes, [&] {
     if (config.needs.paths) paths = PathCounts(carrying_links(graph, weights), config.paths);

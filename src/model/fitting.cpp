@@ -25,8 +25,9 @@ Stages stages_seen(Stages stages, const Traits& traits) {
     return traits.reranked ? pair_view(graph) : merged(graph);
   };
   const bool ships_last = stages.shipped == stages.last.graph;
+  const bool single = stages.single();
   stages.first.graph = view(stages.first.graph);
-  stages.last.graph = view(stages.last.graph);
+  stages.last.graph = single ? stages.first.graph : view(stages.last.graph);
   stages.shipped = ships_last ? stages.last.graph : view(stages.shipped);
   return stages;
 }
@@ -75,6 +76,12 @@ bool needs_second_survey(const ModelData& model, const Stages& stages) {
   const Index held = std::ssize(stages.last.held.link_rows);
   if (model.graph->timed() || (held > 0 && 30 * held < links)) return false;
   return model.predictor->as<Reranker>() == nullptr || links <= kMaxRerankedLinks;
+}
+
+void move_link_rate(ModelData& model, const Stages& stages, Effort effort, const Context& context) {
+  if (model.link_rate.empty() || !needs_second_survey(model, stages)) return;
+  PairContext pairs(*model.graph, *model.predictor, context);
+  model.link_rate = model.link_rate.moved_to(pairs, SurveyConfig::at(effort));
 }
 
 /// The links that the model's training never saw.
@@ -249,7 +256,9 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
   const auto train_one = [&](const Settings& chosen, const TrainingPlan& how) {
     std::unique_ptr<Learner> learner;
     silent.beside(
-        [&] { learner = method.learner(seen.first.graph, chosen, {*backend, comm, silent}); },
+        [&] {
+          learner = method.learner(seen.first.graph, chosen, {*backend, comm, silent});
+        },
         score_baselines);
     if (!plan.link_trust.empty()) learner->fix_trust(plan.link_trust);
     if (plan.start != nullptr) {
@@ -318,17 +327,9 @@ ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
                   results, context);
     model.timings["labels"] = label_clock.seconds();
   };
-  const auto move_link_rate = [&] {
-    if (by_relation || model.link_rate.empty() || !needs_second_survey(model, stages)) return;
-    PairContext pairs(*model.graph, *model.predictor, silent);
-    model.link_rate = model.link_rate.moved_to(pairs, SurveyConfig::at(effort));
-  };
-  if (traits.reranked) {  // other predictors may share what they prepare between links and labels
-    silent.beside(fit_labels, move_link_rate);
-  } else {
-    fit_labels();
-    move_link_rate();
-  }
+  silent.beside(fit_labels, [&] {
+    if (!by_relation) move_link_rate(model, stages, effort, silent);
+  });
   if (baselines) {
     results.merge(*baselines);
     model.record = make_record(*graph, settings, trained.record, choice);

@@ -215,17 +215,23 @@ FittedReranker fit_reranker(const Stage& stage, const Predictor& first_stage,
   FittedReranker fitted;
   StageMix mix;
   const LinkSplit held = stage.held_links();
-  if (validated) {
-    fitted.features = std::make_shared<HistoryFeatures>(stage.graph, network.features, context);
-  }
+  const auto prepare = [&] {
+    if (validated)
+      fitted.features = std::make_shared<HistoryFeatures>(stage.graph, network.features, context);
+  };
+  const auto train = [&] { train_network(network, examples, seed, context, config.network); };
   const auto held_queries = [&](const Predictor* proposer, Index count) {
     return QueryDrawer(*fitted.features, held, proposer, Random(seed, "reranker mix"), config,
                        context)
         .draw(count);
   };
-  if (shares_window)
+  if (shares_window) {
+    prepare();
     add_examples(*fitted.features, held_queries(nullptr, wanted / cuts), context, examples);
-  train_network(network, examples, seed, context, config.network);
+    train();
+  } else {
+    context.beside(prepare, train);
+  }
   if (validated) {
     const std::vector<QueryPairs> queries = held_queries(&first_stage, config.mix_queries);
     mix = StageMix::fit(mix_examples(network, first_stage, *fitted.features, queries, context),

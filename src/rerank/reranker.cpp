@@ -167,7 +167,8 @@ std::vector<Ranking> Reranker::search(std::span<const Id> anchors, Index count,
   return best;
 }
 
-std::vector<std::vector<SampledCandidate>> Reranker::survey(std::span<const Id> anchors, std::span<const Ranking> embedded,
+std::vector<std::vector<SampledCandidate>> Reranker::survey(std::span<const Id> anchors,
+                                                            std::span<const Ranking> embedded,
                                                             const Eligibility& rule,
                                                             const Context& context) const {
   const RerankConfig sizes;

@@ -42,7 +42,7 @@ class Reranker final : public FittedPredictor, public LinkAuditor, public ProbeF
   /// For each anchor, scored candidates that stand for all that `rule` allows. `embedded` has
   /// what the first stage proposes to each.
   std::vector<std::vector<SampledCandidate>> survey(std::span<const Id> anchors,
-  std::span<const Ranking> embedded,
+                                                    std::span<const Ranking> embedded,
                                                     const Eligibility& rule,
                                                     const Context& context) const;
 

@@ -243,6 +243,14 @@ Stages plan_stages(const GraphPtr& graph, ValidationSet held, const Reserve& res
   stages.shipped = stages.last.graph;
   if (reserve.links || !links_to_the_end || graph->timed()) return stages;
 
+  const auto negligible = [&](std::size_t count, Index all) {
+    return static_cast<double>(count) <= config.negligible_share * static_cast<double>(all);
+  };
+  if (held.labels.nodes.empty() && negligible(held.link_rows.size(), graph->link_count()) &&
+      negligible(held.attributes.positives.size(), graph->attributes.entry_count())) {
+    stages.last = stages.first;
+    return stages;
+  }
   std::tie(kept.link_rows, kept.links) = std::tie(held.link_rows, held.links);
   for (auto* pairs : {&kept.links.positives, &kept.links.negatives})
     pairs->resize(std::min(std::ssize(*pairs), config.max_scorer_links));

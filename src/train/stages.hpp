@@ -37,6 +37,9 @@ struct ValidationConfig {
   Index max_labels = 2000;
   Index attribute_negatives = 4;  ///< empty cells for each entry
   Index max_scorer_links = 4000;  ///< held back to the end, by a method that can use them untrained
+  /// Under this share, so are all links and attribute entries: a second stage would prepare the
+  /// whole graph anew to gain next to nothing.
+  double negligible_share = 0.005;
   /// With fewer cases, and under a quarter of the usual number, what an earlier model fitted is
   /// kept.
   Index min_unseen_cases = 250;
@@ -79,6 +82,9 @@ struct Stage {
 struct Stages {
   /// `first`, with only the kinds of data that `last` does not hide too.
   Stage ending_first() const;
+
+  /// Whether all that is held back stays so while training lasts.
+  bool single() const { return first.graph == last.graph && !first.held.empty(); }
 
   Stage first;       // until validation ends
   Stage last;        // for the rest of training

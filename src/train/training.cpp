@@ -105,7 +105,7 @@ class Training {
       const bool may_stop = plan_.epochs == 0 && record_.best_epoch > 0;
       return may_stop ? std::min(budget_, record_.best_epoch + schedule_.patience) : budget_;
     }
-    if (budget_ > 0) return budget_ - budget_ / 3;
+    if (budget_ > 0) return stages_.single() ? budget_ : budget_ - budget_ / 3;
     const StoppingConfig& rule = plan_.stopping;
     if (stages_.first.held.empty()) return rule.unvalidated_epochs;
     return std::clamp(last_gain(record_.validation, rule.min_gain) + rule.patience, rule.min_epochs,
@@ -155,7 +155,7 @@ class Training {
   void end_validation() {
     record_.validated_epochs = record_.epochs;
     if (record_.best_epoch > 0) learner_.restore(std::exchange(best_, {}));
-    end_stage(stages_.ending_first(), stages_.last.graph);
+    if (!stages_.single()) end_stage(stages_.ending_first(), stages_.last.graph);
   }
 
   void end_stage(const Stage& stage, const GraphPtr& next) {

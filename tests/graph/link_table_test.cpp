@@ -30,6 +30,22 @@ TEST(LinkTable, MergesToTheUndirectedView) {
   EXPECT_THAT(merged(graph)->links.weights.copy(), testing::Each(4));
 }
 
+TEST(LinkTable, DegreesCountEachPairOnceAndOnlyIfItCarriesWeight) {
+  GraphData graph = events(true);
+  Random random(0, "split");
+  hide_links(graph, split_links(graph, graph.link_rows(), 200, random).rows);
+  std::vector<float> weights(graph.links.size());
+  for (float& weight : weights) weight = static_cast<float>(random.below(2));
+  const Csr links = adjacency(graph, weights);
+  const std::vector<Id> all = degrees_of(graph);
+  const std::vector<Id> carrying = degrees_of(graph, weights);
+  EXPECT_NE(all, carrying);
+  for (Id node = 0; node < graph.size(); ++node) {
+    EXPECT_EQ(all[node], links.count(node));
+    EXPECT_EQ(carrying[node], links.count(node) - std::ranges::count(links.row_values(node), 0));
+  }
+}
+
 TEST(LinkTable, ASplitByPairHidesBothDirectionsTogether) {
   GraphData graph = events(false);
   Random random(0, "split");

@@ -77,6 +77,20 @@ TEST(Optimiser, ARarelyUsedRowMovesAsFarAsUnderDenseAdam) {
   EXPECT_EQ(parameters.value("listed")(1, 0), 0);
 }
 
+TEST(Optimiser, TheAverageLagsByAboutItsMemoryAtEveryStep) {
+  const auto cpu = make_cpu_backend(Context(1));
+  Parameters parameters(*cpu, {{"value", 1, 1}}, 0);
+  Optimiser optimiser(*cpu, parameters, 20);
+  for (int step = 1; step <= 310; ++step) {
+    parameters.gradient("value")(0, 0) = -1;  // so that every step moves by the rate
+    optimiser.step(1);
+    const float lag =
+        parameters.value("value")(0, 0) - parameters.view(optimiser.average(), "value")(0, 0);
+    if (step <= 300) continue;
+    EXPECT_NEAR(lag, 19, 2) << step;
+  }
+}
+
 /// The weights of two tasks after 680 steps in which neither their losses nor their unweighted
 /// gradients change.
 TaskWeights::ByTask settled_weights(const Options& options, float loss, float norm) {

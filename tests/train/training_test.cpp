@@ -67,6 +67,19 @@ TEST_F(TrainingLoop, FitsTheLinkScorerLastOnLinksThatNoEpochSaw) {
   EXPECT_EQ(learner.graph->link_count(), 400);
 }
 
+TEST_F(TrainingLoop, NeverPutsBackANegligibleShare) {
+  ValidationSet held = stages.first.held;
+  const ValidationConfig config{.max_scorer_links = 15, .negligible_share = 0.06};
+  EXPECT_FALSE(plan_stages(stages.shipped, held, {}, true, config).single());  // for its labels
+  held.labels = {};
+  stages = plan_stages(stages.shipped, held, {}, true, config);
+  EXPECT_EQ(run(6).validated_epochs, 6);
+  EXPECT_THAT(learner.links_seen, testing::Each(380));
+  EXPECT_THAT(learner.link_scorer_fits, testing::ElementsAre(testing::Pair(6, 380)));
+  EXPECT_EQ(learner.graph->link_count(), 400);
+  EXPECT_EQ(stages.last.held.attributes.positives, held.attributes.positives);
+}
+
 TEST_F(TrainingLoop, StopsWhenScoresDoNotImprove) {
   const TrainingRecord record = run(0);
   EXPECT_EQ(record.validated_epochs, 100);

@@ -162,8 +162,9 @@ class CpuBackend final : public Backend, public RoundedKernels {
       const Index owners = blocks > 1 || s.to.cols < 16 ? 1 : context_.threads();
       context_.for_each(blocks * owners, 1, [&](Index task) {
         const Index first = task / owners * width;
-        sparse_.scatter(s, {s.to.rows * (task % owners) / owners, s.to.rows * (task % owners + 1) / owners},
-                        {first, std::min(first + width, s.to.cols)});
+        sparse_.scatter(
+            s, {s.to.rows * (task % owners) / owners, s.to.rows * (task % owners + 1) / owners},
+            {first, std::min(first + width, s.to.cols)});
       });
     }
     if (s.used.list != nullptr) list_columns(s.a, s.used);

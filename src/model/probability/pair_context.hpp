@@ -45,8 +45,8 @@ class PairContext {
   /// may overlap. It does nothing unless levels are made of those very scores.
   void offer(Id node, const Ranking& best);
 
-  /// What the first stage of the predictor, which is `reranker`, proposes to each source. On a small
-  /// graph the same search finds their levels.
+  /// What the first stage of the predictor, which is `reranker`, proposes to each source. On a
+  /// small graph the same search finds their levels.
   std::vector<Ranking> proposals(const Reranker& reranker, std::span<const Id> sources,
                                  const Allowed& allowed);
 
