@@ -12,9 +12,8 @@
 #include "model/calibrating.hpp"
 #include "model/fit_limits.hpp"
 #include "model/label_fitting.hpp"
+#include "model/link_fitting.hpp"
 #include "model/run_record.hpp"
-#include "relations/fit_relation_stage.hpp"
-#include "rerank/fit_reranker.hpp"
 
 namespace graphkeel {
 namespace {
@@ -38,68 +37,9 @@ bool are_alike(const GraphData& a, const GraphData& b) {
          a.timed() == b.timed() && a.bipartite() == b.bipartite();
 }
 
-FittedReranker reranker_for(const Stage& stage, const Predictor& first_stage,
-                            const Settings& settings, const Context& context) {
-  return fit_reranker(stage, first_stage, split_list(settings.text("without-features")),
-                      settings.integer("seed"), context,
-                      RerankerFitConfig::at(effort_of(settings)));
-}
-
-/// On a plain graph with one kind of node, all that a reranker reads is walks. A quick fit does
-/// without them, and so does a large graph whose scorer had no use for any.
-bool is_worth_reranking(const GraphData& graph, const Predictor& first_stage, Effort effort) {
-  if (!graph.plain()) return true;
-  if (effort == Effort::quick) return false;
-  return graph.bipartite() || graph.size() < kLargeGraph || first_stage.reads_paths();
-}
-
-/// What is fitted when a stage ends: the reranker, if `reranks`, and the calibrations, if `record`.
-Tensors fit_last_parts(const Predictor& tuned, const Stage& stage, const Settings& settings,
-                       bool reranks, bool record, const Context& context) {
-  const Effort effort = effort_of(settings);
-  if (!reranks || stage.held.links.empty() || !is_worth_reranking(*stage.graph, tuned, effort))
-    return record ? calibrate(tuned, stage, effort, context) : Tensors();
-  FittedReranker fitted = reranker_for(stage, tuned, settings, context);
-  const Reranker reranker(stage.graph, {std::shared_ptr<void>(), &tuned}, fitted.tensors,
-                          std::move(fitted.features));
-  Tensors results = record ? calibrate(reranker, stage, effort, context) : Tensors();
-  results.merge(fitted.tensors, kReranker);
-  return results;
-}
-
-/// Whether the link rate should move to the scores of the shipped model. It need not if it was
-/// fitted last, and little was put back since. A reranker's survey is too dear for that on a larger
-/// graph.
-bool needs_second_survey(const ModelData& model, const Stages& stages) {
-  constexpr Index kMaxRerankedLinks = 25000;
-  const Index links = stages.shipped->link_count();
-  const Index held = std::ssize(stages.last.held.link_rows);
-  if (model.graph->timed() || (held > 0 && 30 * held < links)) return false;
-  return model.predictor->as<Reranker>() == nullptr || links <= kMaxRerankedLinks;
-}
-
-void move_link_rate(ModelData& model, const Stages& stages, Effort effort, const Context& context) {
-  if (model.link_rate.empty() || !needs_second_survey(model, stages)) return;
-  PairContext pairs(*model.graph, *model.predictor, context);
-  model.link_rate = model.link_rate.moved_to(pairs, SurveyConfig::at(effort));
-}
-
 /// The links that the model's training never saw.
 const std::vector<Pair>& untrained_links(const Stages& stages, const TrainingRecord& record) {
   return (record.best_epoch > 0 ? stages.first : stages.last).held.links.positives;
-}
-
-void add_relation_stage(ModelData& model, const Settings& settings, Tensors& results,
-                        const Context& context) {
-  const FittedRelations fitted =
-      fit_relation_stage(*model.graph, settings.integer("dim"), settings.integer("seed"), context,
-                         RelationFitConfig::at(effort_of(settings)));
-  model.relations = std::make_shared<const RelationStage>(model.graph, fitted.parts);
-  results.set("relation_weights", model.tensors.vector<float>("relation_weights"));
-  if (fitted.ranks.count < ValidationConfig().min_cases) return;
-  results.set("cases/typed_links", std::vector{fitted.ranks.count});
-  results.set("score/typed_links", std::vector{fitted.ranks.mrr()});
-  results.set("baseline/typed_links/popularity", std::vector{fitted.baseline_ranks.mrr()});
 }
 
 void require_finite(const Tensors& tensors) {
@@ -155,6 +95,192 @@ Trained train_best(const std::vector<std::string>& values, const TrainingPlan& p
   return best ? *std::move(best) : train_with(choice.value, each);
 }
 
+/// One fit, from the graph to the model that ships.
+class Fitting {
+ public:
+  Fitting(const GraphPtr& given, const Settings& asked, FitPlan plan, const Context& context)
+      : context_(context),
+        silent_(context.silent()),
+        plan_(std::move(plan)),
+        comm_(*plan_.training.comm),
+        method_(find_method(asked.text("method"))),
+        graph_(method_.reads_dense_block ? given : flattened(given)),
+        settings_(settled(*graph_, asked, context)),
+        effort_(effort_of(settings_)),
+        traits_(check_fit(*graph_, settings_, comm_.size())),
+        backend_(make_backend(settings_, traits_, context)),
+        known_(without_test_labels(graph_)),
+        stages_(plan_stages(without_val_quantities(known_),
+                            validation_set_for(*known_, settings_, plan_), plan_.reserve,
+                            traits_.uses_untrained_links)),
+        seen_(stages_seen(stages_, traits_)) {}
+
+  ModelData run() {
+    if (graph_->heterogeneous() && !by_relation())
+      context_.note(
+          fmt::format("{} sees the merged graph, without the types of its links.", method_.name));
+    Choice choice{traits_.search.option};
+    Trained trained = train_all(choice);
+    ModelData model{.graph = stages_.shipped,
+                    .method = method_.name,
+                    .tensors = std::move(trained.tensors),
+                    .context = silent_};
+    if (!comm_.is_root()) return model;
+    open_predictor(model, trained.record);
+    Tensors& results = trained.record.calibration_results;
+    add_second_stages(model, results);
+    if (baselines_) {
+      results.merge(*baselines_);
+      model.record = make_record(*graph_, settings_, trained.record, choice);
+    }
+    model.timings["epochs"] = trained.record.epoch_seconds;
+    model.timings["fit"] = clock_.seconds();
+    return model;
+  }
+
+ private:
+  /// With several relations, a stage of their own answers about links, and validates itself.
+  bool by_relation() const { return traits_.reranked && graph_->heterogeneous(); }
+  bool reranks() const { return traits_.reranked && plan_.rerank && !by_relation(); }
+  bool inherits() const {
+    return plan_.start != nullptr && are_alike(*plan_.start->graph, *graph_);
+  }
+
+  Stage as_judged(Stage stage) const {
+    if (by_relation()) stage.held.links = {};
+    return stage;
+  }
+
+  TrainingPlan training_plan() const {
+    TrainingPlan how = plan_.training;
+    const bool only_proposes = reranks() && graph_->oriented() && graph_->attributes.count() == 0 &&
+                               graph_->labels.count() == 0 && !graph_->has_quantity();
+    how.stopping =
+        StoppingConfig::at(effort_, std::ssize(stages_.first.held.links.positives), only_proposes);
+    how.epochs = settings_.integer("epochs");
+    if (plan_.record || reranks() || plan_.labels) {
+      how.calibrate = [this](const Predictor& tuned, const Stage& ending) {
+        const Stage& whole = ending.graph == seen_.first.graph ? stages_.first : stages_.last;
+        Tensors results = fit_last_parts(tuned, as_judged({whole.graph, ending.held}), settings_,
+                                         reranks(), plan_.record, silent_);
+        if (plan_.labels) results.merge(held_label_answers(tuned, ending.held, silent_));
+        return results;
+      };
+    }
+    if (inherits()) how.inherited = calibrations_of(*plan_.start);
+    if (plan_.start != nullptr) how.inherited.merge(stage_weights_of(*plan_.start));
+    if (how.checkpoint) {
+      how.checkpoint = [this](Tensors state) {
+        state.merge(stages_.first.held.tensors(), "held/");
+        plan_.training.checkpoint(state);
+      };
+    }
+    return how;
+  }
+
+  /// Once, or for each value of the option that the method searches.
+  Trained train_all(Choice& choice) {
+    if (traits_.search.values.empty() || stages_.first.held.links.empty())
+      return train_one(settings_, training_plan());
+    return train_best(
+        traits_.search.values, training_plan(),
+        [&](const std::string& value, const TrainingPlan& how) {
+          context_.note(fmt::format("Training with --{} {}.", choice.option, value));
+          Options options = settings_.values();
+          options[choice.option] = value;
+          return train_one(fit_settings(options), how);
+        },
+        choice);
+  }
+
+  Trained train_one(const Settings& chosen, const TrainingPlan& how) {
+    std::unique_ptr<Learner> learner;
+    silent_.beside(
+        [&] {
+          learner = method_.learner(seen_.first.graph, chosen, {*backend_, comm_, silent_});
+        },
+        [&] { score_baselines(); });
+    if (!plan_.link_trust.empty()) learner->fix_trust(plan_.link_trust);
+    if (plan_.start != nullptr) {
+      const GraphPtr& old = plan_.start->graph;
+      learner->start_from(traits_.reranked ? *pair_view(old) : *old, plan_.start->tensors);
+    }
+    Trained trained{.record = train(*learner, seen_, how, context_)};
+    trained.tensors = learner->model();
+    return trained;
+  }
+
+  void score_baselines() {
+    if (baselines_ || !plan_.record || !comm_.is_root()) return;
+    baselines_ = baseline_scores(as_judged(stages_.ending_first()), effort_, silent_);
+    baselines_->merge(baseline_scores(as_judged(stages_.last), effort_, silent_));
+  }
+
+  /// The one that training left, or else an earlier model's.
+  Tensors reranker_of(const ModelData& model, const TrainingRecord& record) const {
+    Tensors reranker = record.calibration_results.under(kReranker);
+    if (reranker.all().empty() && inherits()) reranker = plan_.start->tensors.under(kReranker);
+    if (!reranker.all().empty() || graph_->plain()) return reranker;
+    // Direction and time count for nothing without one, so it is fitted with nothing held back.
+    const auto first_stage = method_.open(model.graph, model.tensors);
+    return reranker_for({model.graph}, *first_stage, settings_, silent_).tensors;
+  }
+
+  /// Completes the tensors that the predictor reads, and opens it on them as they will be saved.
+  void open_predictor(ModelData& model, const TrainingRecord& record) const {
+    require_finite(model.tensors);
+    const bool half = settings_.flag("half");
+    if (half) halve_node_vectors(model.tensors, graph_->size());
+    if (!plan_.reserve.links && !untrained_links(stages_, record).empty())
+      model.tensors.set_pairs(kUntrainedLinks, untrained_links(stages_, record));
+    if (reranks()) model.tensors.merge(reranker_of(model, record), kReranker);
+    model.predictor = method_.open(model.graph, model.tensors);
+    const auto* fitter = model.predictor->as<ProbeFitter>();
+    if (fitter == nullptr || !plan_.record) return;
+    Tensors probes = fitter->probes(silent_);
+    if (half) halve_node_vectors(probes, graph_->size());
+    model.tensors.merge(probes);
+    model.predictor = method_.open(model.graph, model.tensors);
+  }
+
+  void add_second_stages(ModelData& model, Tensors& results) const {
+    if (by_relation() && plan_.rerank) {
+      const Stopwatch relation_clock;
+      add_relation_stage(model, settings_, results, context_);
+      model.timings["relations"] = relation_clock.seconds();
+    }
+    if (plan_.record) set_calibrations(model, results);
+    const auto fit_labels = [&] {
+      if (!plan_.labels) return;
+      const Stopwatch label_clock;
+      finish_labels(model, *known_,
+                    {traits_.label_stage, static_cast<std::uint64_t>(settings_.integer("seed")),
+                     spare_bytes(model, settings_), effort_},
+                    results, context_);
+      model.timings["labels"] = label_clock.seconds();
+    };
+    silent_.beside(fit_labels, [&] {
+      if (!by_relation()) move_link_rate(model, stages_, effort_, silent_);
+    });
+  }
+
+  Stopwatch clock_;
+  Context context_;
+  Context silent_;  // the loop hears of a cancellation first, where it can leave a checkpoint
+  FitPlan plan_;
+  Communicator& comm_;
+  const Method& method_;
+  GraphPtr graph_;
+  Settings settings_;
+  Effort effort_;
+  Traits traits_;
+  std::unique_ptr<Backend> backend_;
+  GraphPtr known_;
+  Stages stages_;
+  Stages seen_;  // by the method
+  std::optional<Tensors> baselines_;
+};
+
 }  // namespace
 
 Settings fit_settings(const Options& options) {
@@ -198,145 +324,7 @@ Settings settled(const GraphData& graph, const Settings& settings, const Context
 
 ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
                     const Context& context) {
-  const Stopwatch clock;
-  const Method& method = find_method(asked.text("method"));
-  const GraphPtr graph = method.reads_dense_block ? given : flattened(given);
-  const Settings settings = settled(*graph, asked, context);
-  const Effort effort = effort_of(settings);
-  Communicator& comm = *plan.training.comm;
-  const Traits traits = check_fit(*graph, settings, comm.size());
-  const auto backend = make_backend(settings, traits, context);
-  const GraphPtr known = without_test_labels(graph);
-  const Stages stages =
-      plan_stages(without_val_quantities(known), validation_set_for(*known, settings, plan),
-                  plan.reserve, traits.uses_untrained_links);
-  const Stages seen = stages_seen(stages, traits);
-  // With several relations, a stage of their own answers about links, and validates itself.
-  const bool by_relation = traits.reranked && graph->heterogeneous();
-  const bool reranks = traits.reranked && plan.rerank && !by_relation;
-  const auto as_judged = [&](Stage stage) {
-    if (by_relation) stage.held.links = {};
-    return stage;
-  };
-  if (graph->heterogeneous() && !by_relation)
-    context.note(
-        fmt::format("{} sees the merged graph, without the types of its links.", method.name));
-  const bool inherits = plan.start != nullptr && are_alike(*plan.start->graph, *graph);
-
-  // The loop hears of a cancellation first, between epochs, where it can leave a checkpoint.
-  const Context silent = context.silent();
-  const bool only_proposes = reranks && graph->oriented() && graph->attributes.count() == 0 &&
-                             graph->labels.count() == 0 && !graph->has_quantity();
-  plan.training.stopping =
-      StoppingConfig::at(effort, std::ssize(stages.first.held.links.positives), only_proposes);
-  plan.training.epochs = settings.integer("epochs");
-  if (plan.record || reranks || plan.labels) {
-    plan.training.calibrate = [&](const Predictor& tuned, const Stage& ending) {
-      const Stage& whole = ending.graph == seen.first.graph ? stages.first : stages.last;
-      Tensors results = fit_last_parts(tuned, as_judged({whole.graph, ending.held}), settings,
-                                       reranks, plan.record, silent);
-      if (plan.labels) results.merge(held_label_answers(tuned, ending.held, silent));
-      return results;
-    };
-  }
-  if (inherits) plan.training.inherited = calibrations_of(*plan.start);
-  if (plan.start != nullptr) plan.training.inherited.merge(stage_weights_of(*plan.start));
-  if (plan.training.checkpoint) {
-    plan.training.checkpoint = [&stages, write = plan.training.checkpoint](Tensors state) {
-      state.merge(stages.first.held.tensors(), "held/");
-      write(state);
-    };
-  }
-  std::optional<Tensors> baselines;
-  const auto score_baselines = [&] {
-    if (baselines || !plan.record || !comm.is_root()) return;
-    baselines = baseline_scores(as_judged(stages.ending_first()), effort, silent);
-    baselines->merge(baseline_scores(as_judged(stages.last), effort, silent));
-  };
-  const auto train_one = [&](const Settings& chosen, const TrainingPlan& how) {
-    std::unique_ptr<Learner> learner;
-    silent.beside(
-        [&] {
-          learner = method.learner(seen.first.graph, chosen, {*backend, comm, silent});
-        },
-        score_baselines);
-    if (!plan.link_trust.empty()) learner->fix_trust(plan.link_trust);
-    if (plan.start != nullptr) {
-      const GraphPtr& old = plan.start->graph;
-      learner->start_from(traits.reranked ? *pair_view(old) : *old, plan.start->tensors);
-    }
-    Trained trained{.record = train(*learner, seen, how, context)};
-    trained.tensors = learner->model();
-    return trained;
-  };
-  Choice choice{traits.search.option};
-  Trained trained =
-      traits.search.values.empty() || stages.first.held.links.empty()
-          ? train_one(settings, plan.training)
-          : train_best(
-                traits.search.values, plan.training,
-                [&](const std::string& value, const TrainingPlan& how) {
-                  context.note(fmt::format("Training with --{} {}.", choice.option, value));
-                  Options options = settings.values();
-                  options[choice.option] = value;
-                  return train_one(fit_settings(options), how);
-                },
-                choice);
-
-  ModelData model{.graph = stages.shipped,
-                  .method = method.name,
-                  .tensors = std::move(trained.tensors),
-                  .context = silent};
-  if (!comm.is_root()) return model;
-  require_finite(model.tensors);
-  const bool half = settings.flag("half");
-  if (half) halve_node_vectors(model.tensors, graph->size());
-  if (!plan.reserve.links && !untrained_links(stages, trained.record).empty())
-    model.tensors.set_pairs(kUntrainedLinks, untrained_links(stages, trained.record));
-  if (reranks) {
-    Tensors reranker = trained.record.calibration_results.under(kReranker);
-    if (reranker.all().empty() && inherits) reranker = plan.start->tensors.under(kReranker);
-    // Direction and time count for nothing without one, so it is fitted even with nothing held
-    // back.
-    if (reranker.all().empty() && !graph->plain()) {
-      const auto first_stage = method.open(model.graph, model.tensors);
-      reranker = reranker_for({model.graph}, *first_stage, settings, silent).tensors;
-    }
-    model.tensors.merge(reranker, kReranker);
-  }
-  model.predictor = method.open(model.graph, model.tensors);
-  if (const auto* fitter = model.predictor->as<ProbeFitter>(); fitter != nullptr && plan.record) {
-    Tensors probes = fitter->probes(silent);
-    if (half) halve_node_vectors(probes, graph->size());
-    model.tensors.merge(probes);
-    model.predictor = method.open(model.graph, model.tensors);
-  }
-  Tensors& results = trained.record.calibration_results;
-  if (by_relation && plan.rerank) {
-    const Stopwatch relation_clock;
-    add_relation_stage(model, settings, results, context);
-    model.timings["relations"] = relation_clock.seconds();
-  }
-  if (plan.record) set_calibrations(model, results);
-  const auto fit_labels = [&] {
-    if (!plan.labels) return;
-    const Stopwatch label_clock;
-    finish_labels(model, *known,
-                  {traits.label_stage, static_cast<std::uint64_t>(settings.integer("seed")),
-                   spare_bytes(model, settings), effort},
-                  results, context);
-    model.timings["labels"] = label_clock.seconds();
-  };
-  silent.beside(fit_labels, [&] {
-    if (!by_relation) move_link_rate(model, stages, effort, silent);
-  });
-  if (baselines) {
-    results.merge(*baselines);
-    model.record = make_record(*graph, settings, trained.record, choice);
-  }
-  model.timings["epochs"] = trained.record.epoch_seconds;
-  model.timings["fit"] = clock.seconds();
-  return model;
+  return Fitting(given, asked, std::move(plan), context).run();
 }
 
 }  // namespace graphkeel
