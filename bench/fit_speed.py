@@ -21,7 +21,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("reference")
     parser.add_argument("--sets", default="cora,citeseer,facebook,facebook_pages")
-    parser.add_argument("--repeats", type=int, default=3, help="of graphkeel; the median counts")
+    parser.add_argument("--repeats", type=int, default=3, help="the median counts")
     args = parser.parse_args()
     print_header(
         "graph",
@@ -36,12 +36,15 @@ def main() -> None:
     )
     for name in args.sets.split(","):
         folder = (args.data / name).resolve()
-        runs = [fit(*input_flags(folder), "--epochs", 200) for _ in range(args.repeats)]
+        runs, peers, singles = [], [], []
+        for _ in range(args.repeats):  # in turns, as the machine's speed drifts
+            runs.append(fit(*input_flags(folder), "--epochs", 200))
+            singles.append(fit(*input_flags(folder), "--epochs", 60, threads=1))
+            peers.append(measure([sys.executable, args.reference, folder, "links"], 2))
         epoch = statistics.median(epoch_seconds(run.output) for run in runs)
         whole = statistics.median(run.seconds for run in runs)
-        alone = epoch_seconds(fit(*input_flags(folder), "--epochs", 60, threads=1).output)
-        peer = measure([sys.executable, args.reference, folder, "links"], 2)
-        theirs = float(peer.output.split()[-2])
+        alone = statistics.median(epoch_seconds(run.output) for run in singles)
+        theirs = statistics.median(float(run.output.split()[-2]) for run in peers)
         print_row(
             name,
             f"{1e3 * epoch:.1f} ms",
@@ -50,7 +53,7 @@ def main() -> None:
             f"{whole:.2f} s",
             f"{theirs / whole:.1f}",
             f"{max(run.peak_mb for run in runs):.0f} MB",
-            f"{peer.peak_mb:.0f} MB",
+            f"{max(run.peak_mb for run in peers):.0f} MB",
             f"{alone / epoch:.2f}",
         )
 
