@@ -107,6 +107,17 @@ TEST_P(Kernels, Gemm) {
   }
 }
 
+TEST_P(Kernels, GemmInTallTiles) {
+  const Matrix a = dense(200, 513);
+  const Matrix b = dense(513, 1025);
+  Matrix out(200, 1025);
+  cpu->gemm({a.view(), b.view(), out});
+  for (Index i = 0; i < out.rows(); ++i) {
+    for (Index j = i % 64; j < out.cols(); j += 64)
+      ASSERT_NEAR(out(i, j), sum_over(513, [&](Index k) { return a(i, k) * b(k, j); }), 1e-3);
+  }
+}
+
 TEST_P(Kernels, SparseProduct) {
   for (Index width : kWidths) {
     const Index tall = width == 149 ? kCachedFloats / 100 : 31;  // large enough to be prefetched

@@ -42,7 +42,7 @@ float feature_of(const Graph& graph, const std::string& name, const char* from, 
 }
 
 TEST(BlockInverse, TimesItsMatrixIsTheIdentity) {
-  for (const Id size : {1, 48, 49, 231}) {
+  for (const Id size : {1, 48, 49, 97, 231, 530}) {
     const Matrix gram = ridge_gram(random_links(size, size, Index{8} * size), 2);
     const Matrix inverse = definite_inverse(Matrix(gram.view()), Context(2));
     float worst = 0;

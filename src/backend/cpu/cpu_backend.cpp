@@ -69,7 +69,9 @@ class CpuBackend final : public Backend, public RoundedKernels {
       return;
     }
     // Tiles are cut evenly, and in two at least, so that a small batch still has work for two.
-    const Index down = chunk_count(g.out.rows, kMaxGemmRows);
+    // Each packs its part of b, so those of a large product are taller.
+    const bool large = !g.a.transposed && depth > kDepthGrain && g.out.cols > 4 * kMaxGemmCols;
+    const Index down = chunk_count(g.out.rows, (large ? 4 : 1) * kMaxGemmRows);
     const bool worth_halving = down == 1 && g.out.size() * depth > 1'000'000;
     const Index across =
         std::max<Index>(chunk_count(g.out.cols, kMaxGemmCols), worth_halving ? 2 : 1);
