@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstring>
+
 #include "core/random.hpp"
 #include "math/item.hpp"
 
@@ -52,19 +54,24 @@ struct DropHalf {
     HashRng rng;
     std::uint32_t first;
     const float* from;
-    float keep;
+    std::uint32_t keep;  // the bits of `to` that stay: all or none. A test would not vectorise.
     float* to;
 
     GK_HOST_DEVICE ItemSums operator()(Index j) const {
       const auto factor = static_cast<std::int32_t>(rng(first + static_cast<std::uint32_t>(j)) & 2);
-      to[j] = (keep > 0 ? to[j] : 0) + static_cast<float>(factor) * from[j];
+      std::uint32_t bits = 0;
+      float kept = 0;
+      memcpy(&bits, to + j, sizeof bits);
+      bits &= keep;
+      memcpy(&kept, &bits, sizeof bits);
+      to[j] = kept + static_cast<float>(factor) * from[j];
       return {};
     }
   };
 
   GK_HOST_DEVICE Row row(Index i) const {
     const auto first = static_cast<std::uint32_t>(i * width + first_column);
-    return backward ? Row{rng, first, out.row(i), 1, table.row(rows[i])}
+    return backward ? Row{rng, first, out.row(i), ~0U, table.row(rows[i])}
                     : Row{rng, first, table.row(rows[i]), 0, out.row(i)};
   }
   GK_HOST_DEVICE ItemSums operator()(Index i, Index j) const { return row(i)(j); }
