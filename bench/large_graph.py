@@ -3,8 +3,8 @@
     python bench/large_graph.py FOLDER [--nodes 100000 1000000] [--epochs 200] [--before COMMAND]
 
 FOLDER keeps the graphs and models, about 3 GB. The ceiling is the AUC of an oracle that knows the
-communities and the degrees that the links were drawn from. Needs
- pandas, scikit-learn and the graphkeel package.
+communities and the degrees that the links were drawn from. Needs pandas, scikit-learn and the
+graphkeel package.
 """
 
 import argparse
@@ -56,7 +56,7 @@ def ask(command: Path, folder: Path) -> None:
     today = command == COMMAND
     for question in (["predict", "links"], ["similar"])[: 1 + today]:
         name = " ".join(question)
-        runs = [graphkeel(*question, model, "--node", 7, command=command) for _ in range(3)]
+        runs = [graphkeel(*question, model, "--node", 7, command=command) for _ in range(5)]
         print(f"  {name} --node: {np.median([run.seconds for run in runs]):.2f} s", flush=True)
         answers = folder / "answers.csv"
         run = graphkeel(*question, model, "--per-node", 10, "-o", answers, command=command)

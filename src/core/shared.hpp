@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <initializer_list>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -48,13 +50,29 @@ class SharedArray {
 template <class T>
 class Shared {
  public:
-  Shared(T value = {}) : value_(std::make_shared<const T>(std::move(value))) {}
+  Shared(T value = {}) : cell_(std::make_shared<Cell>()) { cell_->value = std::move(value); }
 
-  const T& operator*() const { return *value_; }
-  const T* operator->() const { return value_.get(); }
+  /// Made when any copy is first read, by whichever thread.
+  static Shared deferred(std::function<T()> make) {
+    Shared shared;
+    shared.cell_->make = std::move(make);
+    return shared;
+  }
+
+  const T& operator*() const {
+    if (cell_->make) std::call_once(cell_->made, [&] { cell_->value = cell_->make(); });
+    return cell_->value;
+  }
+  const T* operator->() const { return &**this; }
 
  private:
-  std::shared_ptr<const T> value_;
+  struct Cell {
+    T value;
+    std::function<T()> make;
+    std::once_flag made;
+  };
+
+  std::shared_ptr<Cell> cell_;
 };
 
 }  // namespace graphkeel

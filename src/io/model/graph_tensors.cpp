@@ -75,22 +75,31 @@ void put_pattern(Tensors& tensors, const std::string& name, const Csr& matrix) {
   tensors.set(name + ".columns", matrix.columns);
 }
 
-/// Without its values.
-Csr get_pattern(const Tensors& tensors, const std::string& name, Index rows, Index cols) {
-  Csr matrix{.cols = cols, .columns = huge_copy(tensors.span<Id>(name + ".columns"))};
-  const auto offsets = get_offsets(tensors, name + ".offsets", matrix.size());
+/// The entries of a sparse matrix, checked and left in the file.
+struct Pattern {
+  Index cols;
+  SharedArray<Index> offsets;
+  SharedArray<Id> columns;
+
+  Csr with(std::vector<float> values) const {
+    return {cols, offsets.copy(), huge_copy<Id>(columns), std::move(values)};
+  }
+};
+
+Pattern get_pattern(const Tensors& tensors, const std::string& name, Index rows, Index cols) {
+  const SharedArray<Id> columns = tensors.shared<Id>(name + ".columns");
+  const auto offsets = get_offsets(tensors, name + ".offsets", std::ssize(columns));
   require_sound(std::ssize(offsets) == rows + 1, name + ".offsets");
-  matrix.offsets.assign(offsets.begin(), offsets.end());
   bool sound = true;
   for (Index i = 0; i < rows; ++i) {
     Id previous = kNone;
-    for (Id column : matrix.row(i)) {
-      sound = sound && previous < column && column < cols;
-      previous = column;
+    for (Index at = offsets[i]; at < offsets[i + 1]; ++at) {
+      sound = sound && previous < columns[at] && columns[at] < cols;
+      previous = columns[at];
     }
   }
   require_sound(sound, name + ".columns");
-  return matrix;
+  return {cols, tensors.shared<Index>(name + ".offsets"), columns};
 }
 
 /// The schema that a file without one has.
@@ -165,12 +174,13 @@ LinkTable get_links(const Tensors& tensors, const GraphData& graph) {
       get_link_column<double>(tensors, "times", rows,
                               [](double time) { return std::isfinite(time); })};
   for (Index row = 0; row < rows; ++row) {
-    const Pair pair = links.pair(row);
-    const bool in_order = row == 0 || links.key(row - 1) < links.key(row) ||
+    // A later pair is a later key, and nearly all rows have one.
+    const bool in_order = row == 0 || links.pair(row - 1) < links.pair(row) ||
+                          links.key(row - 1) < links.key(row) ||
                           (!links.times.empty() && links.key(row - 1) == links.key(row));
-    require_sound(in_order &&
-                      graph.may_link(ends[row].first, ends[row].second, links.relation(row)) &&
-                      (relations[links.relation(row)].directed || ends[row] == pair),
+    const auto [source, target] = ends[row];
+    require_sound(in_order && graph.may_link(source, target, links.relation(row)) &&
+                      (source < target || relations[links.relation(row)].directed),
                   "links");
   }
   return links;
@@ -196,14 +206,16 @@ Attributes get_attributes(const Tensors& tensors, Index nodes) {
   Attributes attributes{get_names(tensors, "attributes.names")};
   attributes.kinds =
       get_enums(tensors, "attributes.kinds", attributes.count(), AttributeKind::piece, false);
-  Csr matrix = get_pattern(tensors, "attributes", nodes, attributes.count());
-  matrix.values = huge_copy(tensors.span<float>("attributes.values", matrix.size()));
-  for (Index at = 0; at < matrix.size(); ++at) {
-    const float value = matrix.values[at];
-    require_sound(std::isfinite(value) && (value > 0 || attributes.is_numeric(matrix.columns[at])),
-                  "attributes.values");
+  const Pattern pattern = get_pattern(tensors, "attributes", nodes, attributes.count());
+  const auto values = tensors.shared<float>("attributes.values", std::ssize(pattern.columns));
+  for (Index at = 0; at < std::ssize(values); ++at) {
+    require_sound(
+        std::isfinite(values[at]) && (values[at] > 0 || attributes.is_numeric(pattern.columns[at])),
+        "attributes.values");
   }
-  attributes.values = std::move(matrix);
+  // Many questions never read them, and on a large graph the copy would be half of the wait.
+  attributes.values =
+      Shared<Csr>::deferred([pattern, values] { return pattern.with(huge_copy<float>(values)); });
   if (tensors.has("attributes.dense"))
     attributes.dense = get_dense_block(tensors, attributes, nodes);
   return attributes;
@@ -211,8 +223,8 @@ Attributes get_attributes(const Tensors& tensors, Index nodes) {
 
 Labels get_labels(const Tensors& tensors, Index nodes) {
   Labels labels{get_names(tensors, "labels.names")};
-  labels.of_node = get_pattern(tensors, "labels", nodes, labels.count());
-  labels.of_node.values.assign(labels.of_node.size(), 1);
+  const Pattern pattern = get_pattern(tensors, "labels", nodes, labels.count());
+  labels.of_node = pattern.with(std::vector<float>(pattern.columns.size(), 1));
   labels.multi = get_enums<std::uint8_t>(tensors, "labels.multi", 1, 1, false)[0] == 1;
   for (Index node = 0; node < nodes; ++node) {
     require_sound(labels.multi || labels.of_node.count(node) <= 1, "labels.multi");
