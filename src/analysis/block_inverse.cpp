@@ -22,8 +22,8 @@ Index stack_floats(Index size) {
   return size <= kSmallBlock ? 0 : block_floats(size) + stack_floats(size - size / 2);
 }
 
-/// Products need whole matrices, so blocks are copied out and back. Fresh pages for each copy would
-/// cost a tenth of the time, so all share one allocation.
+/// Products need whole matrices, so blocks are copied out and back. All share one allocation, so
+/// that no copy waits for fresh pages.
 class BlockInverter {
  public:
   BlockInverter(View matrix, const Context& context)

@@ -174,13 +174,12 @@ LinkTable get_links(const Tensors& tensors, const GraphData& graph) {
       get_link_column<double>(tensors, "times", rows,
                               [](double time) { return std::isfinite(time); })};
   for (Index row = 0; row < rows; ++row) {
-    // A later pair is a later key, and nearly all rows have one.
-    const bool in_order = row == 0 || links.pair(row - 1) < links.pair(row) ||
-                          links.key(row - 1) < links.key(row) ||
+    const Pair pair = links.pair(row);
+    const bool in_order = row == 0 || links.key(row - 1) < links.key(row) ||
                           (!links.times.empty() && links.key(row - 1) == links.key(row));
-    const auto [source, target] = ends[row];
-    require_sound(in_order && graph.may_link(source, target, links.relation(row)) &&
-                      (source < target || relations[links.relation(row)].directed),
+    require_sound(in_order &&
+                      graph.may_link(ends[row].first, ends[row].second, links.relation(row)) &&
+                      (relations[links.relation(row)].directed || ends[row] == pair),
                   "links");
   }
   return links;
