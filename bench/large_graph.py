@@ -1,15 +1,16 @@
-"""keel on planted graphs of 100,000 and 1,000,000 nodes: the fit, its quality and its answers.
+"""keel on large planted graphs: the fit, its quality and its answers.
 
-    python bench/large_graph.py FOLDER [--nodes 100000 1000000] [--epochs 200] [--before COMMAND]
+    python bench/large_graph.py FOLDER [--nodes 100000 1000000] [--memory GB] [--no-attributes]
 
-FOLDER keeps the graphs and models, about 3 GB. The ceiling is the AUC of an oracle that knows the
-communities and the degrees that the links were drawn from. Needs pandas, scikit-learn and the
-graphkeel package.
+FOLDER keeps the graphs and models, about 3 GB for a million nodes. The ceiling is the AUC of an
+oracle that knows the communities and the degrees that the links were drawn from. Needs pandas,
+scikit-learn and the graphkeel package.
 """
 
 import argparse
 import io
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,17 @@ from measuring import epoch_seconds, graphkeel
 from sklearn.metrics import roc_auc_score
 
 TESTED = 50_000  # links
+QUESTIONS = [
+    ("predict links", "--node 7"),
+    ("predict links", "--per-node 10"),
+    ("predict links", "--top 100"),
+    ("similar", "--node 7"),
+    ("similar", "--per-node 10"),
+    ("audit", "--top 100"),
+    ("cluster", "--clusters 20"),
+    ("embed", ""),
+    ("report", ""),
+]
 
 
 def hide_links(folder: Path, nodes: int) -> float:
@@ -36,34 +48,34 @@ def hide_links(folder: Path, nodes: int) -> float:
     return float(roc_auc_score(np.arange(2 * TESTED) < TESTED, odds * degree[asked].prod(1)))
 
 
-def fit(command: Path, folder: Path, epochs: int) -> None:
+def fit(command: Path, folder: Path, flags: list[object], cap: list[object]) -> None:
     model = folder / "model"
-    inputs = [folder / "train.csv", "--attributes", folder / "features.csv"]
-    run = graphkeel("fit", *inputs, "--epochs", epochs, "--force", "-o", model, command=command)
-    record = (model / "run.json").read_text()
-    asked = graphkeel("predict", "links", model, "--pairs", folder / "asked.csv", command=command)
+    shutil.rmtree(model, ignore_errors=True)
+    run = graphkeel("fit", folder / "train.csv", *flags, *cap, "-o", model, command=command)
+    text = (model / "run.json").read_text()
+    record = json.loads(text)
+    pairs = ["--pairs", folder / "asked.csv"]
+    asked = graphkeel("predict", "links", model, *pairs, *cap, command=command)
     scores = pd.read_csv(io.StringIO(asked.output)).score
     print(
-        f"  fit: {json.loads(record)['epochs']} epochs of {epoch_seconds(record):.2f} s; "
+        f"  fit: --dim {record['options']['dim']}, {record['options'].get('batches', 1)} batches, "
+        f"{record['epochs']} epochs of {epoch_seconds(text):.2f} s; "
         f"{run.seconds:.0f} s in all, {run.peak_mb:.0f} MB, link AUC "
-        f"{roc_auc_score(np.arange(2 * TESTED) < TESTED, scores):.4f}",
+        f"{roc_auc_score(np.arange(2 * TESTED) < TESTED, scores):.4f}\n"
+        f"  predict links --pairs: {asked.seconds:.2f} s, {asked.peak_mb:.0f} MB",
         flush=True,
     )
 
 
-def ask(command: Path, folder: Path) -> None:
-    model = folder / "model"
-    today = command == COMMAND
-    for question in (["predict", "links"], ["similar"])[: 1 + today]:
-        name = " ".join(question)
-        runs = [graphkeel(*question, model, "--node", 7, command=command) for _ in range(5)]
-        print(f"  {name} --node: {np.median([run.seconds for run in runs]):.2f} s", flush=True)
-        answers = folder / "answers.csv"
-        run = graphkeel(*question, model, "--per-node", 10, "-o", answers, command=command)
-        share = f", recall {recall(model, question, answers):.3f}" if today else ""
-        print(
-            f"  {name} --per-node 10: {run.seconds:.0f} s, {run.peak_mb:.0f} MB{share}", flush=True
-        )
+def ask(command: Path, folder: Path, cap: list[object]) -> None:
+    model, answers = folder / "model", folder / "answers.csv"
+    for name, query in QUESTIONS if command == COMMAND else QUESTIONS[:2]:
+        question = name.split()
+        output = ["-o", folder / "report.html" if name == "report" else answers]
+        run = graphkeel(*question, model, *query.split(), *cap, *output, command=command)
+        indexed = query == "--per-node 10" and command == COMMAND and not cap
+        share = f", recall {recall(model, question, answers):.3f}" if indexed else ""
+        print(f"  {name} {query}: {run.seconds:.2f} s, {run.peak_mb:.0f} MB{share}", flush=True)
 
 
 def main() -> None:
@@ -71,19 +83,27 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--nodes", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--epochs", type=int, default=0)
+    parser.add_argument("--memory", type=float)
+    parser.add_argument("--no-attributes", action="store_true")
     parser.add_argument("--no-answers", action="store_true")
     parser.add_argument("--before", type=Path, help="the command of an earlier build")
     args = parser.parse_args()
+    cap: list[object] = ["--memory", args.memory] if args.memory else []
     for nodes in args.nodes:
         folder = args.folder / str(nodes)
         shape = ["--nodes", nodes, "--links", 10 * nodes, "--communities", nodes // 5000]
-        graphkeel("dataset", "planted", *shape, "--attributes", 10000, "-o", folder)
-        ceiling = hide_links(folder, nodes)
+        if not (folder / "ceiling.txt").exists():
+            graphkeel("dataset", "planted", *shape, "--attributes", 10000, "-o", folder)
+            (folder / "ceiling.txt").write_text(str(hide_links(folder, nodes)))
+        ceiling = float((folder / "ceiling.txt").read_text())
+        flags: list[object] = ["--epochs", args.epochs]
+        if not args.no_attributes:
+            flags += ["--attributes", folder / "features.csv"]
         for command in filter(None, (args.before, COMMAND)):
             print(f"{nodes:,} nodes, ceiling {ceiling:.4f}, {command}", flush=True)
-            fit(command, folder, args.epochs)
+            fit(command, folder, flags, cap)
             if not args.no_answers:
-                ask(command, folder)
+                ask(command, folder, cap)
 
 
 if __name__ == "__main__":

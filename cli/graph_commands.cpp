@@ -6,6 +6,7 @@
 
 #include "command.hpp"
 #include "core/errors.hpp"
+#include "core/memory_options.hpp"
 #include "core/text.hpp"
 #include "distributed/communicator.hpp"
 #include "graphkeel/report.hpp"
@@ -128,6 +129,9 @@ void run_fit(const Call& call) {
   Call own = call;
   if (!is_root) own.monitor = {.cancelled = call.monitor.cancelled};
   if (is_root) FolderLock{folder};  // nor should a folder that cannot be written
+  PagingConfig scratch = Paging::current();
+  if (!call.text("scratch")) scratch.folder = folder;
+  const Paging paging(scratch);
   if (checked.flag("distributed")) mpi_world().set_working(true);  // reading may fail on one rank
   const Model model = fit_into(folder, read_inputs(own), options, own.monitor);
   if (!is_root) return;
@@ -290,7 +294,8 @@ std::vector<Command> graph_commands() {
           {"write-schema", "", "Draft a .toml schema for the tables, with a comment at each doubt"},
           {"force", false, "Replace that file"}}},
         input_flags(),
-        reading},
+        reading,
+        {"Memory", memory_options()}},
        {"inspect edges.csv --attributes features.csv --labels labels.csv", "inspect out --json",
         "inspect users.csv movies.csv ratings.csv --write-schema graph.toml"},
        run_inspect,

@@ -171,6 +171,7 @@ OptionSpec with_help(OptionSpec spec, std::string help) {
 
 Command model_command(std::string name, std::string summary, std::vector<FlagGroup> groups,
                       std::vector<std::string> examples, void (*run)(const Call&)) {
+  groups.push_back({"Memory", memory_options()});
   return {std::move(name),   std::move(summary),  "DIR", "The folder that `fit` wrote.",
           std::move(groups), std::move(examples), run};
 }

@@ -10,6 +10,7 @@
 #include <new>
 
 #include "command.hpp"
+#include "core/memory_options.hpp"
 #include "parse.hpp"
 
 namespace graphkeel::cli {
@@ -62,6 +63,7 @@ void run(std::vector<std::string> words, ProgressDisplay& display) {
     call.monitor.on_progress = [&](const Progress& progress) { display.show(progress); };
     call.monitor.on_note = [&](const std::string& text) { display.note(text); };
   }
+  const Paging paging(paging_for(call.settings(memory_options())));
   parsed.command->run(call);
   display.clear();
 }
@@ -81,10 +83,12 @@ int exit_status(std::vector<std::string> words) {
     return 0;
   } catch (const UsageError& error) {
     return failure(error.what(), kBadUsage);
+  } catch (const ScratchError& error) {
+    return failure(error.what(), kFailed);
   } catch (const std::bad_alloc&) {
     return failure(
-        "Out of memory. `graphkeel inspect` shows what a fit needs; a smaller --dim, --top or "
-        "--per-node needs less.",
+        "Out of memory. `graphkeel inspect` shows what a fit needs; --memory or a smaller --dim, "
+        "--top or --per-node needs less.",
         kFailed);
   } catch (const std::exception& error) {
     return failure(error.what(), kFailed);

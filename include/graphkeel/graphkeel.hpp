@@ -5,6 +5,7 @@
 #include "graphkeel/error.hpp"
 #include "graphkeel/evaluate.hpp"
 #include "graphkeel/graph.hpp"
+#include "graphkeel/memory.hpp"
 #include "graphkeel/model.hpp"
 #include "graphkeel/monitor.hpp"
 #include "graphkeel/options.hpp"

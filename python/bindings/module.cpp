@@ -239,6 +239,7 @@ void bind_evaluation(nb::module_& module) {
 }
 
 void bind_files(nb::module_& module) {
+  nb::class_<MemoryCap>(module, "MemoryCap").def(nb::init<double, const path&>());
   module.def("write_dataset", [](const std::string& name, const path& folder,
                                  const Options& options, nb::handle hooks) {
     Watcher(hooks).run([&](const Monitor& monitor) {

@@ -11,6 +11,7 @@ from ._calls import Progress
 from ._estimator import Embedder
 from ._evaluate import Evaluation, evaluate
 from ._graph import Graph, write_dataset
+from ._memory import memory_cap
 from ._model import Model, fit, load
 from ._outputs import Report, write_table
 
@@ -26,6 +27,7 @@ __all__ = [
     "evaluate",
     "fit",
     "load",
+    "memory_cap",
     "write_dataset",
     "write_table",
 ]

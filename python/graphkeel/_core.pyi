@@ -26,6 +26,9 @@ class Meaning(enum.Enum):
     label = 6
     split = 7
 
+class MemoryCap:
+    def __init__(self, gigabytes: float, scratch: _Path, /) -> None: ...
+
 class Graph:
     node_count: int
     link_count: int

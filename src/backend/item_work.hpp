@@ -27,7 +27,7 @@ using CellWork =
           struct ShiftedProductsBackward, struct SlotLoss, struct AbsentLoss, struct SampleGaussian,
           struct SampleGaussianBackward, struct SquaredError, struct HideLinks,
           struct RandomPairLoss, struct HiddenLinkLoss, struct RankLoss, struct UpdateTrust,
-          struct CellLoss, struct DropHalf, struct SparseSigns>;
+          struct CellLoss, struct CutLoss, struct DropHalf, struct SparseSigns>;
 
 /// Where the ItemSums of a loop are added. Each may be null.
 struct SumTargets {

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "core/machine.hpp"
+#include "core/paging.hpp"
 #include "graphkeel/error.hpp"
 
 namespace graphkeel {
@@ -40,6 +41,8 @@ Context::Context(int threads, Monitor monitor)
 
 int Context::threads() const { return pool_->threads; }
 
+Index Context::paced(Index grain) { return is_paging() ? std::min<Index>(grain, 16) : grain; }
+
 void Context::run_chunks(Index count, Index grain, const void* body,
                          void (*call)(const void*, Index, Index)) const {
   const Index chunks = chunk_count(count, grain);
@@ -47,6 +50,7 @@ void Context::run_chunks(Index count, Index grain, const void* body,
   const auto run = [&](Index chunk) {
     if (pool_->listener == std::this_thread::get_id() && pool_->must_stop()) stopped = true;
     if (stopped) throw Cancelled("Stopped on request.");
+    pace_paging();
     call(body, chunk * grain, std::min(count, (chunk + 1) * grain));
   };
   if (chunks <= 1 || pool_->threads == 1) {

@@ -29,10 +29,14 @@ class Context {
     });
   }
 
+  /// The grain for a loop that reads at random and sums nothing. Under a cap on memory it is short,
+  /// since the cap is looked to between chunks.
+  static Index paced(Index grain);
+
   /// Calls body(i) for every i below `count`, in parallel.
   template <class Body>
   void for_each(Index count, Index grain, const Body& body) const {
-    for_chunks(count, grain, [&](Index begin, Index end) {
+    for_chunks(count, paced(grain), [&](Index begin, Index end) {
       for (Index i = begin; i < end; ++i) body(i);
     });
   }

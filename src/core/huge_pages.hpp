@@ -12,6 +12,9 @@ namespace graphkeel {
 
 constexpr Index kHugePage = Index{2} << 20;
 
+/// Zeroed, and on a huge page. munmap() with the same size returns it to the system.
+void* map_huge(Index bytes);
+
 /// reserve(), for an empty vector that may be large. On small pages, filling it in random order
 /// takes several times as long.
 template <class T>

@@ -7,27 +7,21 @@
 #include <new>
 
 #include "core/huge_pages.hpp"
+#include "core/paging.hpp"
 
 namespace graphkeel {
 
 namespace {
 
 std::shared_ptr<void> allocate_zeroed(Index bytes, Index least_mapped) {
+  if (void* paged = allocate_paged(bytes)) return {paged, free_paged};
   if (bytes < least_mapped) {
     constexpr std::align_val_t kCacheLine{64};
     void* block = std::memset(::operator new(bytes, kCacheLine), 0, bytes);
     return {block, [](void* freed) { ::operator delete(freed, kCacheLine); }};
   }
-  // Mapped, so that freeing returns it to the system, and with room to start on a huge page.
   const Index whole_pages = (bytes + kHugePage - 1) / kHugePage * kHugePage;
-  const std::size_t mapped = whole_pages + kHugePage;
-  void* block = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (block == MAP_FAILED) throw std::bad_alloc();
-  void* start = block;
-  std::size_t room = mapped;
-  std::align(kHugePage, whole_pages, start, room);
-  madvise(start, whole_pages, MADV_HUGEPAGE);
-  return {start, [block, mapped](void*) { munmap(block, mapped); }};
+  return {map_huge(whole_pages), [whole_pages](void* freed) { munmap(freed, whole_pages); }};
 }
 
 }  // namespace

@@ -1,96 +1,56 @@
-// Open MPI is reached through its binary interface, so that neither building nor running the rest
-// needs it. There, a handle is the address of an exported object.
 #include "distributed/communicator.hpp"
 
 #include <dlfcn.h>
 
-#include <algorithm>
+#include <cstdlib>
 
 #include "core/errors.hpp"
+#include "core/plugin.hpp"
 
 namespace graphkeel {
 namespace {
 
-class OpenMpi final : public Communicator {
- public:
-  OpenMpi() : library_(dlopen("libmpi.so.40", RTLD_NOW | RTLD_GLOBAL)) {
-    if (library_ == nullptr) {
-      fail<Error>("--distributed needs Open MPI (on Debian: openmpi-bin), which did not load: {}",
-                  dlerror());
-    }
-    int started = 0;
-    call("MPI_Initialized", &started);
-    if (started == 0) {
-      constexpr int kOneThreadAtATime = 2;  // MPI_THREAD_SERIALIZED
-      int provided = 0;
-      call("MPI_Init_thread", kNull, kNull, kOneThreadAtATime, &provided);
-      owned_ = true;
-    }
-    call("MPI_Comm_rank", world_, &rank_);
-    call("MPI_Comm_size", world_, &size_);
-  }
-
-  ~OpenMpi() override {
-    if (owned_ && !working_) reinterpret_cast<int (*)()>(dlsym(library_, "MPI_Finalize"))();
-  }
-
-  int rank() const override { return rank_; }
-  int size() const override { return size_; }
-  void set_working(bool working) override { working_ = working; }
-
-  void sum(View values) override {
-    void* const in_place = reinterpret_cast<void*>(1);  // MPI_IN_PLACE
-    in_pieces(values.data, values.size(), [&](void* piece, int count) {
-      call("MPI_Allreduce", in_place, piece, count, float_, sum_, world_);
-    });
-  }
-
-  void broadcast(void* data, Index bytes, int from) override {
-    in_pieces(static_cast<char*>(data), bytes, [&](void* piece, int count) {
-      call("MPI_Bcast", piece, count, byte_, from, world_);
-    });
-  }
-
-  void pass_to_leader(void* data, Index bytes, int from) override {
-    in_pieces(static_cast<char*>(data), bytes, [&](void* piece, int count) {
-      if (rank_ == from) call("MPI_Send", piece, count, byte_, 0, 0, world_);
-      if (is_root()) call("MPI_Recv", piece, count, byte_, from, 0, world_, kNull);
-    });
-  }
-
- private:
-  static constexpr void* kNull = nullptr;
-
-  /// Counts are ints, and MPI keeps a scratch copy of what it sums.
-  template <class T, class Send>
-  static void in_pieces(T* data, Index count, const Send& send) {
-    constexpr Index kPiece = 1 << 20;
-    for (Index first = 0; first < count; first += kPiece)
-      send(data + first, static_cast<int>(std::min(kPiece, count - first)));
-  }
-
-  void* symbol(const char* name) const {
-    void* found = library_ == nullptr ? nullptr : dlsym(library_, name);
-    if (library_ != nullptr && found == nullptr) fail<Error>("libmpi.so.40 has no {}.", name);
-    return found;
-  }
-
-  template <class... Arguments>
-  void call(const char* name, Arguments... arguments) const {
-    const int status = reinterpret_cast<int (*)(Arguments...)>(symbol(name))(arguments...);
-    if (status != 0) fail<Error>("{} failed with status {}.", name, status);
-  }
-
-  void* library_;
-  void* world_ = symbol("ompi_mpi_comm_world");
-  void* float_ = symbol("ompi_mpi_float");
-  void* byte_ = symbol("ompi_mpi_byte");
-  void* sum_ = symbol("ompi_mpi_op_sum");
-  int rank_ = 0;
-  int size_ = 1;
-  bool owned_ = false;  // a program that started MPI itself also ends it
-  bool working_ = false;
+/// A plug-in, and the names under which its MPI's library may be installed. Only a site's own is
+/// linked to one, so that the others can be shipped to machines without.
+struct MpiKind {
+  const char* plugin;
+  std::vector<const char*> libraries;
 };
+
+std::vector<MpiKind> kinds_by_launcher() {
+  std::vector<MpiKind> kinds = {{"libgraphkeel-mpi.so"},
+                                {"libgraphkeel-openmpi.so", {"libmpi.so.40"}},
+                                {"libgraphkeel-mpich.so", {"libmpi.so.12", "libmpich.so.12"}}};
+  if (std::getenv("PMI_RANK") != nullptr) std::swap(kinds[1], kinds[2]);
+  return kinds;
+}
+
+/// Under another MPI's launcher, each rank would be a job of its own.
+Communicator& checked(Communicator& world) {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+    const char* started = std::getenv(name);
+    if (world.size() > 1 || started == nullptr || std::string_view(started) == "1") continue;
+    fail<Error>("{} ranks were started, but by another MPI than the one whose library was found.",
+                started);
+  }
+  return world;
+}
+
+Communicator& load_mpi() {
+  std::string problem = "this build has no plug-in for either";
+  for (const MpiKind& kind : kinds_by_launcher()) {
+    const std::filesystem::path plugin = find_plugin(kind.plugin);
+    if (plugin.empty()) continue;
+    const auto loads = [](const char* name) { return dlopen(name, RTLD_NOW | RTLD_GLOBAL); };
+    if (kind.libraries.empty() || std::ranges::any_of(kind.libraries, loads)) {
+      if (void* world = plugin_symbol(plugin, "graphkeel_mpi_world"))
+        return checked(*reinterpret_cast<Communicator* (*)()>(world)());
+    }
+    problem = dlerror();
+  }
+  fail<Error>("--distributed needs Open MPI or MPICH (on Debian: openmpi-bin or mpich): {}.",
+              problem);
+}
 
 }  // namespace
 
@@ -100,7 +60,7 @@ Communicator& single_process() {
 }
 
 Communicator& mpi_world() {
-  static OpenMpi world;
+  static Communicator& world = load_mpi();
   return world;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -24,16 +25,18 @@ class Communicator {
   /// Each rank's values become the sums over all ranks.
   virtual void sum(View /*values*/) {}
   virtual void broadcast(void* /*data*/, Index /*bytes*/, int /*from*/) {}
-  /// From one other rank to the root rank; the remaining ranks return at once.
-  virtual void pass_to_leader(void* /*data*/, Index /*bytes*/, int /*from*/) {}
+  /// From one rank to another; the remaining ranks return at once.
+  virtual void pass(void* /*data*/, Index /*bytes*/, int /*from*/, int /*to*/) {}
   /// While an MPI job is at work, a rank that exits takes the whole job down instead of waiting.
   virtual void set_working(bool /*working*/) {}
 
   /// The root rank validates, and writes every file.
   bool is_root() const { return rank() == 0; }
-  Share share_of(Index count) const {
-    const Index first = count * rank() / size();
-    return {first, count * (rank() + 1) / size() - first};
+  /// It starts at a multiple of `group`.
+  Share share_of(Index count, Index group = 1) const {
+    const Index groups = (count + group - 1) / group;
+    const Index first = groups * rank() / size() * group;
+    return {first, std::min(count, groups * (rank() + 1) / size() * group) - first};
   }
 
   /// Gives every rank the values of one, whatever it had before.
@@ -48,8 +51,8 @@ class Communicator {
 
 Communicator& single_process();
 
-/// All the ranks that mpirun started. Open MPI is loaded on the first call; throws Error if it is
-/// not installed.
+/// All the ranks that mpirun started. The plug-in for its MPI is loaded on the first call; throws
+/// Error if that fails.
 Communicator& mpi_world();
 
 }  // namespace graphkeel

@@ -12,9 +12,9 @@
 #include "methods/common/probed_predictor.hpp"
 #include "methods/heuristics/popularity.hpp"
 #include "methods/registry.hpp"
-#include "model/fit_limits.hpp"
 #include "model/fitting.hpp"
 #include "model/label_answers.hpp"
+#include "model/memory_budget.hpp"
 #include "model/triple_answers.hpp"
 
 namespace graphkeel {
@@ -313,7 +313,11 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
   const Interruptible interruptible(context);
   const GraphData& data = *GraphAccess::data(graph);
   std::vector<MethodConfig> candidates;
-  for (const Settings& fit : fits) candidates.push_back({fit, check_fit(data, fit)});
+  MemoryBudget budget(fits[0]);
+  for (const Settings& asked : fits) {
+    const Settings fit = budget.with_batches(data, asked, context);
+    candidates.push_back({fit, check_fit(data, fit)});
+  }
   const bool published = settings.text("protocol") == "published";
   if (published && !settings.text("test-links").empty())
     fail<UsageError>("--test-links takes only --protocol held-out.");

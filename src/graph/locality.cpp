@@ -1,5 +1,6 @@
 #include "graph/locality.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <queue>
 #include <utility>
@@ -8,11 +9,12 @@ namespace graphkeel {
 namespace {
 
 /// Label propagation: each node joins the commonest group among its neighbours that has room.
-std::vector<Id> small_groups(const Csr& neighbours) {
+std::vector<Id> small_groups(const Csr& neighbours, Index piece) {
   // A group's vectors fit a second-level cache or, where all of them overflow the third, that one.
   const bool large = neighbours.rows() >= kLargeGraph;
   const int rounds = large ? 8 : 4;
-  const Id largest_group = large ? 8192 : 256;
+  const Index cached = large ? 8192 : 256;
+  const Index largest_group = piece > 0 ? std::clamp<Index>(piece, 2, cached) : cached;
   std::vector<Id> group = all_ids(neighbours.rows());
   std::vector<Id> sizes(group.size(), 1);
   std::vector<Id> votes(group.size());
@@ -37,9 +39,9 @@ std::vector<Id> small_groups(const Csr& neighbours) {
 
 }  // namespace
 
-std::vector<Id> local_order(const GraphData& graph) {
+std::vector<Id> local_order(const GraphData& graph, Index piece) {
   const Csr neighbours = adjacency(graph);
-  const std::vector<Id> group = small_groups(neighbours);
+  const std::vector<Id> group = small_groups(neighbours, piece);
   std::vector<Pair> memberships;
   for (Id node = 0; node < graph.size(); ++node) memberships.push_back({group[node], node});
   const Csr members = Csr::from_cells(graph.size(), graph.size(), memberships);

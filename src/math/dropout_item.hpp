@@ -44,9 +44,7 @@ struct Dropout {
 struct DropHalf {
   bool backward;
   HashRng rng;
-  Index first_column;  // if the table is some of the columns of a wider one
-  Index width;         // of that one
-  const Id* rows;      // distinct
+  const Id* rows;  // distinct
   View table;
   View out;
 
@@ -70,7 +68,7 @@ struct DropHalf {
   };
 
   GK_HOST_DEVICE Row row(Index i) const {
-    const auto first = static_cast<std::uint32_t>(i * width + first_column);
+    const auto first = static_cast<std::uint32_t>(i * out.cols);
     return backward ? Row{rng, first, out.row(i), ~0U, table.row(rows[i])}
                     : Row{rng, first, table.row(rows[i]), 0, out.row(i)};
   }

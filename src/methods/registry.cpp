@@ -4,6 +4,7 @@
 
 #include "core/effort.hpp"
 #include "core/errors.hpp"
+#include "core/memory_options.hpp"
 #include "core/text.hpp"
 #include "graphkeel/model.hpp"
 #include "methods/can/can.hpp"
@@ -74,14 +75,11 @@ OptionSpecs fit_options(const std::string& method) {
       {.name = "device", .fallback = "cpu", .help = "Where to train", .choices = {"cpu", "cuda"}},
       {"tf32", true,
        "On a GPU, multiply dense matrices with 10 bits of precision, which is faster"},
-      {"memory", 0.0,
-       "Gigabytes to stay within, by narrowing the model if need be; 0 only checks that the "
-       "machine has enough",
-       0, 1e6},
       {"hold-back", find_method(method).holds_back,
        "Hide a little data at first, to validate and calibrate on"},
       {"half", false, "Keep the nodes' vectors in half precision, for a smaller model file"},
   };
+  std::ranges::copy(memory_options(), std::back_inserter(specs));
   std::ranges::move(find_method(method).options(), std::back_inserter(specs));
   return specs;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,9 @@ struct SearchGrid {
 /// What a method can do, and needs, with one graph and one set of options.
 struct Traits {
   Index bytes = 0;  // an estimate of the peak of training on each rank, beyond the graph itself
+  /// If set, that is the peak of one batch. This much more is kept between batches, on all ranks
+  /// together, and may be in scratch files, as may the graph and all that follows training.
+  std::optional<Index> stored_bytes = {};
   /// It trains on the pair_view(), masks included, and a Reranker scores its links. Other methods
   /// are given merged() graphs.
   bool reranked = false;

@@ -1,12 +1,14 @@
 // Fitting into a folder: checkpoints, resuming, and what may be replaced.
 #include <cmath>
 #include <optional>
+#include <set>
 
 #include "core/errors.hpp"
+#include "core/text.hpp"
 #include "io/file/output_folder.hpp"
 #include "io/model/graph_tensors.hpp"
 #include "io/model/tensor_file.hpp"
-#include "model/fit_limits.hpp"
+#include "model/memory_budget.hpp"
 #include "model/migrations.hpp"
 #include "model/reviewed_fit.hpp"
 
@@ -23,10 +25,10 @@ Metadata run_identity(const GraphData& graph, const std::optional<Review>& revie
                       const Settings& settings) {
   Tensors input = graph_to_tensors(graph);
   if (review) input.merge(review->verdicts.tensors(), "verdicts/");
+  const std::set<std::string> free_to_change = {"threads", "device", "tf32", "memory", "scratch"};
   Metadata identity = {{"graph", fingerprint(input)}};
   for (const auto& [name, value] : settings.values()) {
-    if (name != "threads" && name != "device" && name != "tf32" && name != "memory")
-      identity["--" + name] = to_text(value);
+    if (!free_to_change.contains(name)) identity["--" + name] = to_text(value);
   }
   return identity;
 }
@@ -35,6 +37,9 @@ Metadata run_identity(const GraphData& graph, const std::optional<Review>& revie
 void take_settled_options(const Metadata& saved, Options& options) {
   const Settings asked = fit_settings(options);
   if (find_method(asked.text("method")).settle == nullptr) return;
+  // A checkpoint that names none is from before there were batches.
+  if (!saved.empty() && asked.values().contains("batches") && asked.integer("batches") == 0)
+    options["batches"] = saved.contains("--batches") ? saved.at("--batches") : "1";
   for (const auto& [name, value] : asked.values()) {
     if (to_text(value) != "auto" || !saved.contains("--" + name)) continue;
     take_options(options, {{name, ""}});  // under either spelling
@@ -161,10 +166,11 @@ Model fit_into(const fs::path& folder, const Graph& graph, const std::optional<S
   if (asked.flag("resume") && !resume)
     context.note("There is no checkpoint yet, so the fit starts from the beginning.");
 
+  MemoryBudget budget(fit_settings(rest), folder);
   const std::optional<Review> review = read_review(reviewed, *data, context);
   TensorFile saved = resume ? read_tensor_file(checkpoint) : TensorFile();
   take_settled_options(saved.metadata, rest);
-  const Settings settings = settings_within_memory(*data, rest, comm.size(), context);
+  const Settings settings = budget.settle(*data, rest, comm.size(), context);
   const Metadata identity = run_identity(*data, review, settings);
   require_agreement(identity, resume, comm);
   if (resume) require_same_run(checkpoint, saved.metadata, identity);
@@ -184,6 +190,8 @@ Model fit_into(const fs::path& folder, const Graph& graph, const std::optional<S
     if (comm.is_root()) {
       write_model(model, folder);
       fs::remove(checkpoint);
+      if (const Index held = peak_scratch_bytes(); held > 0 && Paging::current().cap > 0)
+        context.note(fmt::format("The scratch files held {} at most.", describe_bytes(held)));
     }
     char written = 1;
     comm.broadcast(&written, 1, 0);

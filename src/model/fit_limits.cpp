@@ -1,41 +1,65 @@
 #include "model/fit_limits.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "backend/backend.hpp"
 #include "core/errors.hpp"
 #include "core/machine.hpp"
+#include "core/paging.hpp"
 #include "core/text.hpp"
 #include "labels/fit_label_stage.hpp"
-#include "model/fitting.hpp"
 #include "rerank/fit_reranker.hpp"
 
 namespace graphkeel {
 namespace {
 
 /// The program, and the graph with its stages.
-Index resident_bytes(const GraphData& graph) {
-  return 70'000'000 + 150 * Index{graph.size()} +
+Index bytes_of_graph(const GraphData& graph) {
+  return kProgramBytes + 150 * Index{graph.size()} +
          24 * (graph.link_count() + graph.attributes.values->size()) +
          4 * std::ssize(graph.attributes.dense.values);
 }
 
 /// Beside a GPU, the host still prepares the inputs, and holds the model and a checkpoint.
-Index host_bytes(const GraphData& graph, const Settings& settings, const Traits& traits) {
-  const Index training = settings.text("device") == "cuda" ? traits.bytes * 3 / 4 : traits.bytes;
-  return resident_bytes(graph) + training +
-         (traits.reranked && !graph.heterogeneous() ? bytes_to_fit_reranker(graph) : 0);
+Index training_bytes(const Settings& settings, const Traits& traits) {
+  return settings.text("device") == "cuda" ? traits.bytes * 3 / 4 : traits.bytes;
 }
 
-Index allowed_bytes(const Settings& settings) {
-  return std::llround(settings.number("memory") * 1e9);
+Index host_bytes(const GraphData& graph, const Settings& settings, const Traits& traits) {
+  return bytes_of_graph(graph) + training_bytes(settings, traits) +
+         traits.stored_bytes.value_or(0) +
+         (traits.reranked && !graph.heterogeneous() ? bytes_to_fit_reranker(graph) : 0);
 }
 
 }  // namespace
 
+Traits traits_of(const GraphData& graph, const Settings& settings, int ranks) {
+  return find_method(settings.text("method")).traits(graph, settings, ranks);
+}
+
 Index peak_bytes(const GraphData& graph, const Settings& settings, int ranks) {
-  return host_bytes(graph, settings,
-                    find_method(settings.text("method")).traits(graph, settings, ranks));
+  return host_bytes(graph, settings, traits_of(graph, settings, ranks));
+}
+
+Index least_bytes(const GraphData& graph, const Settings& settings, const Traits& traits) {
+  const Index whole = host_bytes(graph, settings, traits);
+  if (!traits.stored_bytes) return whole;
+  // What is read at random should stay in memory: a batch, with room for files to pass through, and
+  // a few values of each node.
+  return std::min(
+      whole, kProgramBytes + 200 * Index{graph.size()} + training_bytes(settings, traits) * 8 / 5);
+}
+
+Index scratch_bytes(const GraphData& graph, const Settings& settings, int ranks) {
+  const Traits traits = traits_of(graph, settings, ranks);
+  // Each rank has the graph, and the root rank a copy of what all have stored, to write it.
+  const Index more = ranks == 1 ? 0 : 2 * ranks * bytes_of_graph(graph) + *traits.stored_bytes;
+  return host_bytes(graph, settings, traits) - kProgramBytes + more;
+}
+
+Index gpu_bytes(const Traits& traits) {
+  return traits.bytes * 5 / 4;  // with the scratch of its kernels
 }
 
 Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
@@ -61,9 +85,11 @@ Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
         "and the mini-batch methods can.",
         method.name);
 
-  const bool capped = allowed_bytes(settings) > 0;
-  const Index limit = capped ? allowed_bytes(settings) : usable_memory();
-  if (const Index needed = host_bytes(graph, settings, traits); needed > limit) {
+  const bool capped = Paging::current().cap > 0;
+  const Index limit = capped ? Paging::current().cap : usable_memory();
+  if (const Index needed =
+          capped ? least_bytes(graph, settings, traits) : host_bytes(graph, settings, traits);
+      needed > limit) {
     fail<Error>("This fit needs about {}{}, and {} {}. Lower --dim{}, or {}.",
                 describe_bytes(needed), ranks > 1 ? " on each rank" : "",
                 capped ? "--memory allows" : "this process may use", describe_bytes(limit),
@@ -75,40 +101,15 @@ Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
   return traits;
 }
 
-Index spare_bytes(const ModelData& model, const Settings& settings) {
-  if (allowed_bytes(settings) == 0) return usable_memory();
-  Index of_model = 0;
-  for (const auto& [name, tensor] : model.tensors.all()) of_model += 4 * tensor.size();
-  // Its predictor holds about as much again.
-  return allowed_bytes(settings) - resident_bytes(*model.graph) - 2 * of_model;
-}
-
-Settings settings_within_memory(const GraphData& graph, const Options& options, int ranks,
-                                const Context& context) {
-  constexpr Index kNarrowest = 32;
-  const Settings asked = settled(graph, fit_settings(options), context);
-  if (allowed_bytes(asked) == 0 || graph.links.empty()) return asked;
-  Options narrowed = asked.values();
-  std::map<std::string, Index> changes;
-  while (peak_bytes(graph, fit_settings(narrowed), ranks) > allowed_bytes(asked)) {
-    std::pair<Index, std::string> widest;
-    for (const std::string name : {"dim", "hidden", "width"}) {
-      if (narrowed.contains(name) && !options.contains(name))
-        widest = std::max(widest, {std::get<Index>(narrowed[name]), name});
-    }
-    if (widest.first / 2 < kNarrowest) return asked;  // for check_fit to refuse
-    narrowed[widest.second] = changes[widest.second] = widest.first / 2;
-  }
-  for (const auto& [name, width] : changes)
-    context.note(fmt::format("To stay within --memory, --{} is {}.", name, width));
-  return fit_settings(narrowed);
+Index spare_bytes() {
+  return Paging::current().cap > 0 ? std::numeric_limits<Index>::max() : usable_memory();
 }
 
 std::unique_ptr<Backend> make_backend(const Settings& settings, const Traits& traits,
                                       const Context& context) {
   if (settings.text("device") == "cpu") return make_cpu_backend(context);
   auto backend = make_cuda_backend(settings.flag("tf32"));
-  const Index needed = traits.bytes * 5 / 4;  // with the scratch of its kernels
+  const Index needed = gpu_bytes(traits);
   if (const Index free = backend->available_bytes(); needed > free) {
     fail<Error>(
         "This fit needs about {} on the GPU, which has {} free. Lower --dim, or pass --device cpu.",

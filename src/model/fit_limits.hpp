@@ -1,4 +1,4 @@
-// What is settled before any training: whether the fit can run, and in how much memory.
+// What is checked before any training: whether the fit can run, and in how much memory.
 #pragma once
 
 #include "methods/registry.hpp"
@@ -6,20 +6,24 @@
 
 namespace graphkeel {
 
-/// An estimate for each rank.
+Traits traits_of(const GraphData& graph, const Settings& settings, int ranks);
+
+// Estimates, for each rank.
+
+/// With everything in memory.
 Index peak_bytes(const GraphData& graph, const Settings& settings, int ranks = 1);
+/// With all that the method can spare in scratch files.
+Index least_bytes(const GraphData& graph, const Settings& settings, const Traits& traits);
+/// The most that those hold, on all ranks together.
+Index scratch_bytes(const GraphData& graph, const Settings& settings, int ranks);
+Index gpu_bytes(const Traits& traits);
 
 /// Throws if the method cannot use the graph, the options, the device or the ranks, or would need
 /// more than --memory or the machine has.
 Traits check_fit(const GraphData& graph, const Settings& settings, int ranks = 1);
 
-/// What --memory, or else the machine, leaves beside a trained model.
-Index spare_bytes(const ModelData& model, const Settings& settings);
-
-/// The settings for `options`. Under --memory, the widths that they leave at their defaults are
-/// halved until the fit is expected to stay within it, with a note.
-Settings settings_within_memory(const GraphData& graph, const Options& options, int ranks,
-                                const Context& context);
+/// What a second stage may take beside a trained model. Under a cap, scratch files hold any size.
+Index spare_bytes();
 
 /// Throws Error if it is a GPU without room for `traits`.
 std::unique_ptr<Backend> make_backend(const Settings& settings, const Traits& traits,

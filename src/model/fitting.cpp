@@ -255,7 +255,7 @@ class Fitting {
       const Stopwatch label_clock;
       finish_labels(model, *known_,
                     {traits_.label_stage, static_cast<std::uint64_t>(settings_.integer("seed")),
-                     spare_bytes(model, settings_), effort_},
+                     spare_bytes(), effort_},
                     results, context_);
       model.timings["labels"] = label_clock.seconds();
     };

@@ -7,8 +7,8 @@
 #include "graph/pair_view.hpp"
 #include "io/graph/read_verdicts.hpp"
 #include "methods/registry.hpp"
-#include "model/fit_limits.hpp"
 #include "model/link_trust.hpp"
+#include "model/memory_budget.hpp"
 #include "model/run_record.hpp"
 
 namespace graphkeel {
@@ -105,7 +105,8 @@ Model fit(const Graph& graph, const std::optional<Source>& reviewed, const Optio
   const Interruptible interruptible(context);
   const GraphPtr& data = GraphAccess::data(graph);
   const std::optional<Review> review = read_review(reviewed, *data, context);
-  const Settings settings = settings_within_memory(*data, options, 1, context);
+  MemoryBudget budget(fit_settings(options));
+  const Settings settings = budget.settle(*data, options, 1, context);
   return ModelAccess::wrap(fit_reviewed(data, settings, review, {}, context));
 }
 

@@ -171,7 +171,7 @@ std::string make_record(const GraphData& given, const Settings& settings,
                         const TrainingRecord& training, const Choice& choice) {
   Json options;
   for (const auto& [name, value] : settings.values()) {
-    if (name != "threads" && name != "memory")
+    if (name != "threads" && name != "memory" && name != "scratch")
       options[name] = std::visit([](const auto& plain) { return Json(plain); }, value);
   }
   Json record = {

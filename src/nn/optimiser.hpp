@@ -1,8 +1,16 @@
 #pragma once
 
+#include <array>
+
 #include "nn/parameters.hpp"
 
 namespace graphkeel {
+
+/// Of the rows that are in a visiting block.
+struct Visit {
+  Index step = 0;    ///< of those that they have taken, from 1
+  Index rounds = 1;  ///< the steps that the other blocks take for each of theirs
+};
 
 /// Steps each block by its Update.
 ///
@@ -16,18 +24,24 @@ class Optimiser {
   Optimiser(Backend& backend, Parameters& parameters, float memory = 1);
 
   /// Applies the gradients and zeroes them.
-  void step(float rate);
+  void step(float rate, Visit visit = {});
   /// Forgets all gradients so far.
   void restart();
 
   /// Laid out like the parameters; defined after the first step.
   const Buffer<float>& average() const { return average_; }
 
-  /// With the parameters themselves.
+  /// All that is kept of a visiting block's rows, for the caller to swap. It needs a `memory`.
+  static constexpr std::array kRowStates = {"values", "moment1", "moment2", "average"};
+  std::array<View, kRowStates.size()> row_states(const std::string& name) const;
+
+  /// With the parameters themselves, but without the visiting blocks.
   Tensors state() const;
   void restore(const Tensors& state);
 
  private:
+  void step_block(const Block& block, float rate, Index steps, float memory);
+
   Backend& backend_;
   Parameters& parameters_;
   float memory_;

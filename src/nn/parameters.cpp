@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
-#include "distributed/column_split.hpp"
 
 namespace graphkeel {
 
@@ -12,16 +11,11 @@ Parameters::Parameters(Backend& backend, std::vector<Block> blocks, std::uint64_
     : backend_(backend), comm_(comm), blocks_(std::move(blocks)) {
   lay_out();
   for (const Block& block : blocks_) {
-    if (block.centre == 0 && block.spread == 0) continue;
-    const Share own = places_[number_of(block.name)].columns;
+    if (block.visiting || (block.centre == 0 && block.spread == 0)) continue;
     Random random(seed, block.name.c_str());
-    Matrix start(block.rows, own.count);
-    for (Index i = 0; i < block.rows; ++i) {
-      for (Index j = -own.first; j < block.cols - own.first; ++j) {
-        const float drawn = block.centre + block.spread * (2 * to_unit(random.word()) - 1);
-        if (j >= 0 && j < own.count) start(i, j) = drawn;
-      }
-    }
+    Matrix start(block.rows, block.cols);
+    std::generate_n(start.row(0), block.rows * block.cols,
+                    [&] { return block.centre + block.spread * (2 * to_unit(random.word()) - 1); });
     upload(backend, start, value(block.name));
   }
 }
@@ -38,9 +32,9 @@ void Parameters::lay_out() {
   constexpr Index kAlignment = 16;  // each block starts on a cache line
   Index size = 0;
   for (const Block& block : blocks_) {
-    Place place{size, block.split ? column_share(block.cols, comm_) : Share{0, block.cols}};
+    Place place{size};
     if (block.update != Update::adam) place.used = {backend_, 2 * block.rows + 2};
-    size += chunk_count(block.rows * place.columns.count, kAlignment) * kAlignment;
+    size += chunk_count(block.rows * block.cols, kAlignment) * kAlignment;
     places_.push_back(std::move(place));
   }
   values_ = Buffer<float>(backend_, size);
@@ -59,7 +53,7 @@ Index Parameters::number_of(const std::string& name) const {
 
 View Parameters::view(const Buffer<float>& flat, const std::string& name) const {
   const Index k = number_of(name);
-  return {flat.data() + places_[k].offset, blocks_[k].rows, places_[k].columns.count};
+  return {flat.data() + places_[k].offset, blocks_[k].rows, blocks_[k].cols};
 }
 
 UsedRows Parameters::used(const std::string& name) const {
@@ -72,7 +66,6 @@ UsedRows Parameters::used(const std::string& name) const {
 void Parameters::assign(const std::string& name, ConstView from, std::span<const Id> rows,
                         std::span<const Id> cols) {
   Matrix block = download(backend_, value(name));
-  cols = cols.subspan(places_[number_of(name)].columns.first);
   for (Index i = 0; i < block.rows(); ++i) {
     for (Index j = 0; j < block.cols(); ++j) {
       if (rows[i] != kNone && cols[j] != kNone) block(i, j) = from(rows[i], cols[j]);
@@ -82,32 +75,26 @@ void Parameters::assign(const std::string& name, ConstView from, std::span<const
 }
 
 Matrix Parameters::read(const Buffer<float>& flat, const std::string& name) const {
-  const Block& block = blocks_[number_of(name)];
-  if (!block.split || comm_.size() == 1) return download(backend_, view(flat, name));
-  return gather_columns(backend_, comm_, view(flat, name), block.cols);
+  return download(backend_, view(flat, name));
 }
 
 Tensors Parameters::tensors(const Buffer<float>& flat) const {
   Tensors copies;
-  for (const Block& block : blocks_) copies.set(block.name, read(flat, block.name));
+  for (const Block& block : blocks_) {
+    if (!block.visiting) copies.set(block.name, read(flat, block.name));
+  }
   return copies;
 }
 
 void Parameters::write(Buffer<float>& flat, const std::string& name, const Tensors& from) {
-  const Index k = number_of(name);
-  const ConstView whole = from.matrix(name, blocks_[k].rows, blocks_[k].cols);
-  const View own = view(flat, name);
-  if (own.cols == whole.cols) {
-    upload(backend_, whole, own);
-    return;
-  }
-  for (Index i = 0; i < own.rows; ++i)
-    upload(backend_, {whole.row(i) + places_[k].columns.first, 1, own.cols}, own.slice(i, 1));
+  const View block = view(flat, name);
+  upload(backend_, from.matrix(name, block.rows, block.cols), block);
 }
 
 void Parameters::sum_gradients() {
   if (comm_.size() == 1) return;
   for (const Block& block : blocks_) {
+    if (block.visiting) continue;
     if (block.update == Update::adam) {
       comm_.sum(gradient(block.name));
     } else {

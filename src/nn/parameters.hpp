@@ -28,7 +28,10 @@ struct Block {
   Update update = Update::adam;
   Axis row_axis = Axis::units;
   Axis col_axis = Axis::units;
-  bool split = false;  // each rank holds only its share of the columns
+  /// It holds other rows from batch to batch, and on each rank, so its gradient is never summed.
+  bool visiting = false;
+  bool paced =
+      false;  ///< it moves no faster than visiting rows do, though it is stepped more often
 };
 
 /// A model's parameters in one flat buffer, and their gradients in another, so that optimisers,
@@ -46,7 +49,7 @@ class Parameters {
   Buffer<float>& gradients() { return gradients_; }
   const Buffer<float>& values() const { return values_; }
 
-  /// This rank's part of a block, within any buffer that is laid out like values().
+  /// A block within any buffer that is laid out like values().
   /// Throws InputError for a name that is not there.
   View view(const Buffer<float>& flat, const std::string& name) const;
   View value(const std::string& name) const { return view(values_, name); }
@@ -57,8 +60,9 @@ class Parameters {
   /// Sets value (i, j) of a block to from(rows[i], cols[j]), unless either is kNone.
   void assign(const std::string& name, ConstView from, std::span<const Id> rows,
               std::span<const Id> cols);
-  /// A host copy of a block of such a buffer. Of a split block, only the root rank gets one.
+  /// A host copy of a block of such a buffer.
   Matrix read(const Buffer<float>& flat, const std::string& name) const;
+  /// Of all but the visiting blocks.
   Tensors tensors(const Buffer<float>& flat) const;
   /// The reverse of read(), from the matrix of that name.
   void write(Buffer<float>& flat, const std::string& name, const Tensors& from);
@@ -69,7 +73,6 @@ class Parameters {
  private:
   struct Place {
     Index offset = 0;
-    Share columns;
     Buffer<std::int32_t> used;  // the flags, the list, then its length
   };
   void lay_out();

@@ -5,6 +5,7 @@
 
 #include "backend/backend.hpp"
 #include "core/errors.hpp"
+#include "core/paging.hpp"
 #include "core/permutation.hpp"
 #include "graph/splits.hpp"
 #include "search/k_means.hpp"
@@ -119,6 +120,7 @@ void IvfIndex::fill_cells(std::span<const Id> targets, const IvfConfig& config) 
                                       : factors_.bias[members[members.size() / 20]];
     const float share = 1 / static_cast<float>(members.size());
     for (Id row : members) {
+      pace_paging();
       for (Index c = 0; c < centres_.cols(); ++c)
         centres_(cell, c) += share * factors_.vectors(row, c);
     }

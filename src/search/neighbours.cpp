@@ -5,6 +5,7 @@
 
 #include "backend/backend.hpp"
 #include "core/lanes.hpp"
+#include "core/paging.hpp"
 
 namespace graphkeel {
 
@@ -81,6 +82,7 @@ std::vector<Ranking> nearest_rows(ConstView rows, std::span<const Id> queries, I
 Matrix gather_rows(ConstView matrix, std::span<const Id> rows) {
   Matrix gathered(std::ssize(rows), matrix.cols);
   for (Index i = 0; i < gathered.rows(); ++i) {
+    if (i % 16 == 0) pace_paging();
     std::copy_n(matrix.row(rows[i]), matrix.cols, gathered.row(i));
   }
   return gathered;

@@ -25,6 +25,8 @@ struct Schedule {
   /// that validation's model is the result: the held-back data is never trained on.
   Index patience = 0;
   Index preparation = 0;  // rounds before the first epoch
+  Index max_epochs = 0;   // above 0, it bounds those that validation decides on
+  Index epoch_steps = 1;  // on each node: the rules for stopping count in these
 };
 
 /// One method while it trains. The loop in training.hpp decides what happens when.

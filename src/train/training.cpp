@@ -107,9 +107,12 @@ class Training {
     }
     if (budget_ > 0) return stages_.single() ? budget_ : budget_ - budget_ / 3;
     const StoppingConfig& rule = plan_.stopping;
-    if (stages_.first.held.empty()) return rule.unvalidated_epochs;
-    return std::clamp(last_gain(record_.validation, rule.min_gain) + rule.patience, rule.min_epochs,
-                      rule.max_epochs);
+    const Index steps = schedule_.epoch_steps;
+    const Index most = schedule_.max_epochs > 0 ? schedule_.max_epochs : INT32_MAX;
+    if (stages_.first.held.empty()) return std::min(rule.unvalidated_epochs / steps, most);
+    const Index wanted = last_gain(record_.validation, rule.min_gain) + rule.patience / steps;
+    return std::min(std::clamp(wanted, rule.min_epochs / steps, rule.max_epochs / steps),
+                    most - most / 3);
   }
 
   Index last_epoch() const {
@@ -170,9 +173,11 @@ class Training {
   /// Between epochs: progress, checkpoints and cancellation.
   void pause(const Progress& progress) {
     context_.report(progress);
-    // An epoch that outlasts the grace would be cut short, so an earlier one must be on disk.
-    const bool due = since_checkpoint_.seconds() >= plan_.checkpoint_seconds ||
-                     (!saved_ && since_pause_.seconds() >= kGraceSeconds);
+    // An epoch that outlasts the grace would be cut short, so an earlier one must be on disk. Nor
+    // does mpirun wait for its ranks to write one.
+    const bool due =
+        since_checkpoint_.seconds() >= plan_.checkpoint_seconds ||
+        (!saved_ && (since_pause_.seconds() >= kGraceSeconds || plan_.comm->size() > 1));
     float votes[] = {context_.cancelled() ? 1.0F : 0, due ? 1.0F : 0};
     plan_.comm->sum({votes, 1, 2});
     const bool stop = votes[0] > 0;

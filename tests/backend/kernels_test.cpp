@@ -335,11 +335,11 @@ TEST_P(Kernels, DropHalfHidesTheSameCellsBothWays) {
   std::fill_n(table.row(0), 6000, 1.0F);
   const std::vector<Id> rows = all_ids(60, 10);
   Matrix out(50, 100);
-  cpu->for_cells(out, DropHalf{false, CounterRng{3, 4, 5}, 0, 100, rows.data(), table, out});
+  cpu->for_cells(out, DropHalf{false, CounterRng{3, 4, 5}, rows.data(), table, out});
   const std::vector values(out.row(0), out.row(0) + 5000);
   EXPECT_THAT(values, testing::Each(testing::AnyOf(0, 2)));
   EXPECT_NEAR(std::ranges::count(values, 2), 2500, 120);
-  cpu->for_cells(out, DropHalf{true, CounterRng{3, 4, 5}, 0, 100, rows.data(), table, out});
+  cpu->for_cells(out, DropHalf{true, CounterRng{3, 4, 5}, rows.data(), table, out});
   expect_each(table, [&](Index i, Index j) { return i < 10 ? 1 : 1 + 2 * out(i - 10, j); });
 }
 

@@ -1,6 +1,8 @@
 """fit --distributed, under a real mpirun on loopback."""
 
+import json
 import os
+import resource
 import shutil
 import signal
 import subprocess
@@ -10,10 +12,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-MPIRUN = "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca oob_tcp_if_include lo"
-MPIRUN += (
-    " --mca btl_tcp_if_include lo --mca pml ob1 --mca btl self,tcp --mca mpi_yield_when_idle 1"
-)
+LAUNCHERS = {
+    "openmpi": "mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none"
+    " --mca oob_tcp_if_include lo --mca btl_tcp_if_include lo --mca pml ob1 --mca btl self,tcp"
+    " --mca mpi_yield_when_idle 1",
+    "mpich": "mpirun.mpich -launcher fork -hosts 127.0.0.1 -genv UCX_TLS self,sm",
+}
 METHODS = {
     "keel": ["--weighting", "gradnorm"],
     "rrge": ["--width", 32, "--steps", 3, "--batch", 20],
@@ -22,14 +26,16 @@ METHODS = {
     "attri2vec": ["--walk-length", 8, "--window", 2, "--batch", 100],
     "node2vec": ["--walk-length", 8, "--window", 2, "--batch", 100],
 }
-DIM = 40  # which no share of is rounded to bfloat16
+DIM = 40
 
-pytestmark = pytest.mark.skipif(not shutil.which("mpirun"), reason="needs Open MPI")
+pytestmark = pytest.mark.skipif(
+    not all(shutil.which(f"mpirun.{mpi}") for mpi in LAUNCHERS), reason="needs Open MPI and MPICH"
+)
 
 
-def start(graphkeel, ranks, *args):
+def start(graphkeel, ranks, *args, mpi="openmpi"):
     line = [
-        *MPIRUN.split(),
+        *LAUNCHERS[mpi].split(),
         "-n",
         str(ranks),
         *graphkeel.line([*args, "--distributed", "--threads", 1]),
@@ -63,19 +69,87 @@ def test_two_and_three_ranks_match_one(graphkeel, inputs, tmp_path, method):
         assert_same_embeddings(tmp_path / "1", tmp_path / str(ranks))
 
 
-def test_a_graph_of_links_alone_matches_too(graphkeel, planted, tmp_path):
-    fit = ["fit", planted / "edges.csv", "--dim", DIM, "--epochs", 20]
-    graphkeel(*fit, "-o", tmp_path / "1")
-    finish(start(graphkeel, 3, *fit, "-o", tmp_path / "3"))
-    assert_same_embeddings(tmp_path / "1", tmp_path / "3")
+def scores_in(folder):
+    validation = json.loads((folder / "run.json").read_text())["validation"]
+    return {task: entry["score"] for task, entry in validation.items()}
 
 
-def test_rounded_rows_give_nearly_the_vectors_of_one_rank(graphkeel, inputs, tmp_path):
-    fit = ["fit", *inputs, "--dim", 64, "--epochs", 20]
-    graphkeel(*fit, "-o", tmp_path / "1")
-    finish(start(graphkeel, 2, *fit, "-o", tmp_path / "2"))
-    cosines = (embeddings_in(tmp_path / "1") * embeddings_in(tmp_path / "2")).sum(1)
-    assert cosines.min() > 0.99
+def model_in(folder):
+    return (folder / "model.safetensors").read_bytes()
+
+
+@pytest.fixture(scope="module")
+def in_batches(graphkeel, tmp_path_factory):
+    """The start of a fit in six batches, with free vectors beside attributes and labels."""
+    folder = tmp_path_factory.mktemp("batches")
+    graphkeel("dataset", "planted", "--nodes", 3000, "--links", 24000, "-o", folder)
+    files = ["--attributes", folder / "features.csv", "--labels", folder / "labels.csv"]
+    flags = ["--batches", 6, "--dim", 32, "--free-vectors", "all", "--no-trees"]
+    return ["fit", folder / "edges.csv", *files, *flags]
+
+
+def test_ranks_share_the_batches_alike_under_either_mpi(graphkeel, in_batches, tmp_path):
+    fit = [*in_batches, "--epochs", 9]
+    graphkeel(*fit, "-o", tmp_path / "alone")
+    for mpi in LAUNCHERS:
+        finish(start(graphkeel, 2, *fit, "-o", tmp_path / mpi, mpi=mpi))
+    assert model_in(tmp_path / "openmpi") == model_in(tmp_path / "mpich")  # a sum of two is exact
+    finish(start(graphkeel, 4, *fit, "-o", tmp_path / "four"))  # two are idle in the last round
+    for name in ("mpich", "four"):
+        assert model_in(tmp_path / name) != model_in(tmp_path / "alone")
+        assert scores_in(tmp_path / name) == pytest.approx(scores_in(tmp_path / "alone"), abs=0.03)
+        assert scores_in(tmp_path / name)["links"] > 0.83
+
+
+def wait_for_checkpoint(job, folder):
+    while not (folder / "checkpoint.safetensors").exists():
+        assert job.poll() is None, job.communicate()
+        time.sleep(0.002)
+
+
+def last_descendant(pid):
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    return last_descendant(children[-1]) if children else int(pid)
+
+
+@pytest.mark.parametrize("mpi", LAUNCHERS)
+def test_a_killed_rank_ends_the_job_and_any_ranks_resume_it(graphkeel, in_batches, tmp_path, mpi):
+    fit = [*in_batches, "--epochs", 18, "--memory", 0.085]
+    folder = tmp_path / "killed"
+    job = start(graphkeel, 2, *fit, "--checkpoint-seconds", 0, "-o", folder, mpi=mpi)
+    wait_for_checkpoint(job, folder)
+    os.kill(last_descendant(job.pid), signal.SIGKILL)
+    finish(job, fails=True)
+    assert not (folder / "model.safetensors").exists()
+
+    finish(start(graphkeel, 2, *fit, "-o", tmp_path / "unbroken"))
+    for ranks in (1, 2, 3):
+        copy = shutil.copytree(folder, tmp_path / str(ranks))
+        assert "no checkpoint" not in finish(start(graphkeel, ranks, *fit, "--resume", "-o", copy))
+        assert scores_in(copy) == pytest.approx(scores_in(tmp_path / "unbroken"), abs=0.03)
+        assert len(list(copy.iterdir())) == 3
+    assert model_in(tmp_path / "2") == model_in(tmp_path / "unbroken")
+
+
+def test_a_terminated_job_has_a_checkpoint_though_it_gets_no_time_to_write_one(
+    graphkeel, in_batches, tmp_path
+):
+    fit = [*in_batches, "--epochs", 60, "--checkpoint-seconds", 1e6, "-o", tmp_path]
+    job = start(graphkeel, 2, *fit)
+    wait_for_checkpoint(job, tmp_path)
+    job.terminate()
+    finish(job, fails=True)
+    assert "no checkpoint" not in graphkeel(*fit, "--resume").stderr
+
+
+def test_a_full_disk_ends_every_rank_and_loses_no_checkpoint(graphkeel, in_batches, tmp_path):
+    fit = [*in_batches, "--epochs", 30, "--checkpoint-seconds", 0, "--resume", "-o", tmp_path]
+    job = start(graphkeel, 2, *fit)
+    wait_for_checkpoint(job, tmp_path)
+    for rank in Path(f"/proc/{job.pid}/task/{job.pid}/children").read_text().split():
+        resource.prlimit(int(rank), resource.RLIMIT_FSIZE, (100_000, 100_000))
+    assert "File too large" in finish(job, fails=True)
+    assert "no checkpoint" not in finish(start(graphkeel, 3, *fit))
 
 
 def test_a_fit_with_verdicts_matches_too(graphkeel, planted, tmp_path):
@@ -88,28 +162,15 @@ def test_a_fit_with_verdicts_matches_too(graphkeel, planted, tmp_path):
     assert_same_embeddings(tmp_path / "1", tmp_path / "2")
 
 
-def test_a_killed_rank_ends_the_job_and_other_ranks_resume_it(graphkeel, inputs, tmp_path):
-    fit = ["fit", *inputs, "--dim", DIM, "--epochs", 150, "--rate", 0.002]
-    folder = tmp_path / "ranks"
-    job = start(graphkeel, 3, *fit, "--checkpoint-seconds", 0, "-o", folder)
-    while not (folder / "checkpoint.safetensors").exists():
-        assert job.poll() is None, job.communicate()
-        time.sleep(0.002)
-    ranks = Path(f"/proc/{job.pid}/task/{job.pid}/children").read_text().split()
-    os.kill(int(ranks[-1]), signal.SIGKILL)
-    finish(job, fails=True)
-    assert not (folder / "model.safetensors").exists()
-
-    assert "no checkpoint" not in finish(start(graphkeel, 2, *fit, "--resume", "-o", folder))
-    graphkeel(*fit, "-o", tmp_path / "alone")
-    assert_same_embeddings(tmp_path / "alone", folder)
+def test_a_small_graph_is_one_batch_and_says_so(graphkeel, inputs, tmp_path):
+    printed = finish(start(graphkeel, 2, "fit", *inputs, "--dim", 12, "-o", tmp_path))
+    assert printed.count("no work to share") == 1
 
 
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
         (["--method", "can"], "cannot be --distributed"),
-        (["--dim", 12], "groups of 8"),
         ([], "--force"),
     ],
 )

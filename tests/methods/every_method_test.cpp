@@ -12,7 +12,10 @@ namespace {
 
 class EveryMethod : public testing::TestWithParam<std::string> {
  protected:
-  static std::string method() { return GetParam() == "linear" ? "rrge" : GetParam(); }
+  static std::string method() {
+    if (GetParam() == "batches") return "keel";
+    return GetParam() == "linear" ? "rrge" : GetParam();
+  }
 
   /// Narrow and short, as far as the method has such options.
   static Options small(Options given = {}) {
@@ -22,6 +25,7 @@ class EveryMethod : public testing::TestWithParam<std::string> {
         {"hidden", 16},         {"steps", 8},
         {"walk-length", 8},     {"window", 2},
         {"pretrain-epochs", 1}, {"encoder", GetParam() == "linear" ? "linear" : "mlp"}};
+    if (GetParam() == "batches") wished.insert({{"batches", 3}, {"free-vectors", "all"}});
     given.merge(wished);
     return take_options(given, fit_options(method()));
   }
@@ -33,6 +37,18 @@ class EveryMethod : public testing::TestWithParam<std::string> {
   static std::vector<float> embeddings_in(const Tensors& model) {
     const ConstView vectors = model.matrix("embeddings");
     return {vectors.data, vectors.data + vectors.size()};
+  }
+
+  /// A state may share memory with its learner.
+  static Tensors copy_of(const Tensors& state) {
+    Tensors copy;
+    for (auto [name, tensor] : state.all()) {
+      const auto* first = static_cast<const char*>(tensor.data.get());
+      const auto bytes = std::make_shared<std::vector<char>>(first, first + tensor.bytes());
+      tensor.data = {bytes, bytes->data()};
+      copy.set(name, tensor);
+    }
+    return copy;
   }
 
   /// One epoch on the CPU and a second on `device`, from a checkpoint, against both on the CPU.
@@ -93,8 +109,9 @@ TEST_P(EveryMethod, GivesTheSameBytesAtAnyThreadCountAndAfterEveryResume) {
   if (method() == "rrge") options["gamma"] = GetParam() == "linear" ? "1" : "auto";
   const Settings settings = fit_settings(options);
   std::vector<Tensors> checkpoints;
-  FitPlan plan{
-      .training = {.checkpoint = [&](const Tensors& state) { checkpoints.push_back(state); }}};
+  FitPlan plan{.training = {.checkpoint = [&](const Tensors& state) {
+                 checkpoints.push_back(copy_of(state));
+               }}};
   const ModelData whole = fit_model(graph, settings, plan, Context(1));
   ASSERT_GE(checkpoints.size(), 3);
   for (const Tensors& state : checkpoints) {
@@ -190,13 +207,13 @@ TEST_P(EveryMethod, TrainsOnCudaBesideAnotherThread) {
   EXPECT_EQ(rows(), other.get());
 }
 
-Texts methods_and_the_linear_encoder() {
+Texts methods_and_their_variants() {
   Texts names = methods();
-  names.emplace_back("linear");
+  names.insert(names.end(), {"linear", "batches"});
   return names;
 }
 
-INSTANTIATE_TEST_SUITE_P(All, EveryMethod, testing::ValuesIn(methods_and_the_linear_encoder()),
+INSTANTIATE_TEST_SUITE_P(All, EveryMethod, testing::ValuesIn(methods_and_their_variants()),
                          [](const auto& each) {
                            std::string name = each.param;
                            std::erase(name, '-');

@@ -14,7 +14,8 @@ void expect_keel_gradient_matches(const GraphData& graph, bool with_squares = fa
   std::vector<Block> blocks = keel_blocks(graph, inputs, config);
   for (Block& block : blocks) block.spread = 0.4F;  // away from the special values of the start
   Parameters parameters(*backend, blocks, 1);
-  Network network(*backend, parameters, config, graph, inputs, local_order(graph));
+  Network network(*backend, parameters, config, local_graph(graph, local_order(graph), inputs),
+                  inputs);
   std::vector<Id> pseudo_labels(graph.size(), kNone);
   std::fill_n(pseudo_labels.begin(), 20, 1);
   network.set_pseudo_labels(pseudo_labels);
@@ -25,7 +26,7 @@ void expect_keel_gradient_matches(const GraphData& graph, bool with_squares = fa
     for (Index epoch : {1, 2}) {
       for (const auto& [task, value] :
            network
-               .add_gradient(epoch, {{"links", weight}, {"attributes", weight}, {"labels", 1}},
+               .add_gradient({epoch}, {{"links", weight}, {"attributes", weight}, {"labels", 1}},
                              with_squares)
                .losses)
         sum += (task == "labels" ? 1 : weight) * value;

@@ -255,7 +255,7 @@ def test_plain_xgboost_does_no_better_whichever_is_imported_first(
     assert ours >= theirs - 0.01
 
 
-def test_a_cap_that_only_training_fits_under_leaves_the_trees_out(random, capfd):
+def test_the_least_cap_that_training_fits_under_still_tries_the_trees(random, capfd):
     n = 12000
     x = random.normal(size=(n, 90))
     x[:, 1:][random.random((n, 89)) < 0.97] = 0
@@ -265,7 +265,6 @@ def test_a_cap_that_only_training_fits_under_leaves_the_trees_out(random, capfd)
         gk.fit(graph, memory=0.001, **QUICK)
     needed = float(re.search(r"about ([\d.]+) MB", str(refusal.value))[1])
     capped = gk.fit(graph, memory=(needed + 1) / 1000, **QUICK)
-    assert "trees for labels are not tried" in capfd.readouterr().err
+    assert "scratch files" in capfd.readouterr().err
+    assert "Labels have a second stage" in capped.describe()
     assert len(capped.predict_labels()) == n
-    gk.fit(graph, memory=2 * needed / 1000, **QUICK)
-    assert "not tried" not in capfd.readouterr().err

@@ -222,7 +222,8 @@ class CpuBackend final : public Backend, public RoundedKernels {
   }
 
   void pair_dots(PairList pairs, GatheredRows a, GatheredRows b, float* dots) override {
-    split(pairs.count, kItemGrain, [&](Range part) {
+    const bool trains = a.rounded.rows > 0;  // on a batch, which is in memory
+    split(pairs.count, trains ? kItemGrain : Context::paced(kItemGrain), [&](Range part) {
       if (a.rounded.rows > 0 && b.rounded.rows > 0) {
         rounded_.pair_dots(pairs.pairs, a.rounded, b.rounded, dots, part);
       } else {

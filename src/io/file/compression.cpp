@@ -133,7 +133,7 @@ bool is_compression_extension(std::string_view extension) {
 void check_unpacked_size(Index unpacked, Index packed, const std::string& name) {
   if (unpacked > max_unpacked(packed))
     fail("{} unpacks to over 200 times its size. If that is right, unpack it first.", name);
-  require_memory(2.0 * static_cast<double>(unpacked), name);
+  require_room(2.0 * static_cast<double>(unpacked), name);
 }
 
 }  // namespace graphkeel

@@ -14,6 +14,7 @@
 
 #include "core/errors.hpp"
 #include "core/machine.hpp"
+#include "core/paging.hpp"
 #include "features/tokenizer.hpp"
 #include "io/file/compression.hpp"
 #include "io/file/limits.hpp"
@@ -48,6 +49,14 @@ void require_memory(double bytes, std::string_view what) {
   }
 }
 
+void require_room(double bytes, std::string_view what) {
+  try {
+    if (Paging::current().cap == 0) require_memory(bytes, what);
+  } catch (const InputError& error) {
+    fail("{} With --memory, scratch files hold the rest.", error.what());
+  }
+}
+
 void fail_on_file(std::string_view verb, const std::filesystem::path& path) {
   const std::error_code code(errno, std::generic_category());
   throw FileError(fmt::format("Cannot {} {}: {}.", verb, path.string(), code.message()), code);
@@ -73,7 +82,7 @@ std::string read_bytes(const std::filesystem::path& path) {
   std::string bytes;
   std::error_code unknown_size;
   if (const auto size = std::filesystem::file_size(path, unknown_size); !unknown_size) {
-    require_memory(2.0 * static_cast<double>(size), name);
+    require_room(2.0 * static_cast<double>(size), name);
     bytes.reserve(size);
   }
   const auto block = std::make_unique_for_overwrite<char[]>(kReadBlock);
@@ -81,7 +90,7 @@ std::string read_bytes(const std::filesystem::path& path) {
     count = std::fread(block.get(), 1, kReadBlock, file.get());
     if (std::ferror(file.get()) != 0) fail_on_file("read", name);
     bytes.append(block.get(), count);
-    require_memory(2.0 * static_cast<double>(bytes.size()), name);
+    require_room(2.0 * static_cast<double>(bytes.size()), name);
   }
   return decompressed(std::move(bytes), name);
 }
@@ -95,8 +104,8 @@ HeldBytes map_file(const std::filesystem::path& path) {
   close(descriptor);
   if (data == MAP_FAILED) fail_on_file("read", path);
   if (data == nullptr) return {};
-  return {{data, [size](void* mapped) { munmap(mapped, size); }},
-          {static_cast<const char*>(data), size}};
+  adopt_mapping(data, size);
+  return {{data, free_paged}, {static_cast<const char*>(data), size}};
 }
 
 FileAndPart file_and_part(const std::filesystem::path& path) {

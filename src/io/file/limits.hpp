@@ -26,5 +26,7 @@ constexpr Index max_cells(Index entries) { return 10'000'000 + 1000 * entries; }
 
 /// Refuses to go on if `what` needs more bytes than the process may use.
 void require_memory(double bytes, std::string_view what);
+/// The same for large arrays, which under a cap may be in scratch files.
+void require_room(double bytes, std::string_view what);
 
 }  // namespace graphkeel

@@ -109,7 +109,7 @@ class AttributeReader {
                                                           ? reader_.nodes.size()
                                                           : std::ssize(rows_.nodes)));
     const Index cells = std::ssize(block) * reader_.nodes.size();
-    require_memory(8.0 * static_cast<double>(cells), sheet_.name);
+    require_room(8.0 * static_cast<double>(cells), sheet_.name);
     rows_.dense.values.assign(cells, NAN);
     if (!block.empty())
       sheet_.record(counted(std::ssize(block), "numbered measurement") + " kept as one vector");
@@ -158,7 +158,7 @@ class AttributeReader {
       entries += uses_[column] == ColumnUse::numeric ? profiles_[column].numbers
                                                      : profiles_[column].nonzero;
     }
-    require_memory(28.0 * static_cast<double>(entries), sheet_.name);
+    require_room(28.0 * static_cast<double>(entries), sheet_.name);
     rows_.cells.reserve(entries);
     rows_.values.reserve(entries);
     std::string buffer;

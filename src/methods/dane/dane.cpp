@@ -2,7 +2,7 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "distributed/column_split.hpp"
+#include "math/dropout_item.hpp"
 #include "math/matrix_cells.hpp"
 #include "methods/dane/autoencoder_items.hpp"
 #include "methods/walks/walker.hpp"
@@ -162,7 +162,7 @@ void DaneLearner::prepare(Index round) {
     const CounterRng rng = rng_at(round * steps + k);
     take_step(settings_.real("pretrain-rate") * std::pow(0.1F, static_cast<float>(drops)), [&] {
       const Id* batch = order_.data() + k * kDenoisingBatch;
-      const Share own = column_share(count, comm_);  // in eights, as dropout's draws are
+      const Share own = comm_.share_of(count, Dropout::kGroup);
       structure_->denoise(round <= rounds, batch, count, own, rng.of("structure"), nullptr);
       attributes_->denoise(round <= rounds, batch, count, own, rng.of("attributes"), nullptr);
     });

@@ -10,6 +10,9 @@ namespace graphkeel {
 /// Embeddings have length 1, so the heads need a larger input.
 constexpr float kHeadScale = 5;
 
+/// The parameter that holds the free vectors.
+constexpr const char* kNodeTable = "node_table";
+
 /// How keel reads a graph. It is fixed when training starts, and saved with the model.
 struct KeelInputs {
   KeelInputs(const GraphData& graph, const Settings& settings, const Context& context = Context(1));

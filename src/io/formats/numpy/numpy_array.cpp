@@ -168,7 +168,7 @@ Column NumpyArray::column(Index column, std::string title) const {
 }
 
 Vectors NumpyArray::vectors() const {
-  require_memory(4.0 * static_cast<double>(rows_ * cols_), name_);
+  require_room(4.0 * static_cast<double>(rows_ * cols_), name_);
   Matrix matrix(rows_, cols_);
   for (Index row = 0; row < rows_; ++row) {
     for (Index column = 0; column < cols_; ++column) {

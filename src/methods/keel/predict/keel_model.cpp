@@ -5,7 +5,6 @@
 
 #include "core/errors.hpp"
 #include "features/propagated.hpp"
-#include "nn/propagation.hpp"
 #include "train/stages.hpp"
 
 namespace graphkeel {
@@ -30,7 +29,7 @@ KeelModel::KeelModel(const Tensors& tensors, const GraphData& graph)
               std::span(tensors.matrix("popularity", n, 1).data, n)};
   const Index d = embedded.unit.cols;
   attribute_vectors = tensors.matrix("attribute_vectors", f, d);
-  node_table = tensors.matrix("node_table", std::ssize(inputs.table), d);
+  node_table = tensors.matrix(kNodeTable, std::ssize(inputs.table), d);
   hop_mix = tensors.matrix("hop_mix", Tensors::kAny, d);
   popularity_direction = tensors.matrix("popularity_direction", 1, d);
   link_scale = tensors.matrix("link_scale", 1, 1)(0, 0);
@@ -77,19 +76,11 @@ PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const Id
                        signal_config(trained_nodes, features, prepared), context});
 }
 
-KeelModel::Encoding KeelModel::encode(const GraphData& graph, std::span<const float> weights,
-                                      const Context& context) const {
-  const auto backend = make_cpu_backend(context);
-  const Index n = graph.size();
-  Matrix h(n, hop_mix.cols);
-  Matrix spare(n, hop_mix.cols);
-  Encoding out{Matrix(n, hop_mix.cols), std::vector<float>(n)};
-  inputs.coding.coded(graph.attributes).multiply(attribute_vectors, h, context);
-  backend->sparse_product({inputs.table_inputs(n).view(), node_table, h, Write::add});
-  propagate(*backend, normalised_adjacency(graph, weights, trained_nodes).view(), hop_mix, h,
-            out.unit, spare);
-  backend->unit_rows({out.unit, popularity_direction.data, out.popularity.data()});
-  return out;
+Encoding KeelModel::encode(const GraphData& graph, std::span<const float> weights,
+                           const Context& context) const {
+  return encode_on_host(graph.attributes, inputs,
+                        {attribute_vectors, node_table, hop_mix, popularity_direction},
+                        normalised_adjacency(graph, weights, trained_nodes), context);
 }
 
 }  // namespace graphkeel

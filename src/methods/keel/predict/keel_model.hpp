@@ -1,7 +1,7 @@
 #pragma once
 
 #include "features/pair_features.hpp"
-#include "methods/keel/keel_inputs.hpp"
+#include "methods/keel/host_encoder.hpp"
 
 namespace graphkeel {
 
@@ -23,10 +23,6 @@ struct KeelModel {
   PairFeatures pair_features(const GraphData& graph, std::span<const Id> features,
                              const Tensors& prepared, const Context& context) const;
 
-  struct Encoding {
-    Matrix unit;
-    std::vector<float> popularity;
-  };
   /// The encoder, on the host, for these link weights.
   Encoding encode(const GraphData& graph, std::span<const float> weights,
                   const Context& context) const;

@@ -100,7 +100,7 @@ class KeelPredictor final : public FittedPredictor,
     std::vector<float> weights = model_.inputs.link_strengths(grown);
     std::ranges::transform(weights, extended.span<float>("trust"), weights.begin(),
                            std::multiplies());
-    KeelModel::Encoding encoding = model_.encode(grown, weights, context);
+    Encoding encoding = model_.encode(grown, weights, context);
     // Old rows came out the same up to rounding, and must not move at all.
     std::copy_n(embeddings().data, embeddings().size(), encoding.unit.row(0));
     std::copy_n(model_.embedded.popularity.begin(), old, encoding.popularity.begin());

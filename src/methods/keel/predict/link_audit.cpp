@@ -76,7 +76,7 @@ LinkAudit audit_links(const GraphData& graph, const KeelModel& model, PairWeight
     const Index hidden = std::ssize(pairs);
     for (Index k = fold; k < std::ssize(non_links); k += folds) pairs.push_back(non_links[k]);
 
-    const KeelModel::Encoding encoding = model.encode(graph, rest, context);
+    const Encoding encoding = model.encode(graph, rest, context);
     const PairFeatures features =
         model.pair_features(graph, used, rest, {encoding.unit, encoding.popularity}, context);
     const Matrix values = features.of(pairs, used, context);

@@ -10,7 +10,6 @@ AttributeTask::AttributeTask(Backend& backend, Parameters& parameters, const Kee
                              const Attributes& attributes, const AttributeCoding& coding)
     : backend_(backend),
       parameters_(parameters),
-      comm_(*config.comm),
       samples_(std::min(config.attribute_samples * attributes.values->rows(),
                         attributes.values->size())),
       dense_samples_(
@@ -63,7 +62,6 @@ void AttributeTask::add_drawn(const DrawCells& draw, const Encoded& encoded, con
       with_rounded_copy(backend_, parameters_.value("attribute_head"), rounded_head_.data());
   backend_.for_items(draw.samples, draw);
   backend_.pair_dots(cells, encoded.unit, head, dots_.data());
-  comm_.sum(dots_.column().slice(0, cells.count));
   backend_.for_row(
       cells.count,
       CellLoss{step.weight * weight_, kHeadScale, parameters_.value("attribute_bias").data,

@@ -22,7 +22,6 @@ class AttributeTask final : public Task {
 
   Backend& backend_;
   Parameters& parameters_;
-  Communicator& comm_;
   Index samples_;        // of the sparse entries
   Index dense_samples_;  // of the block, which are drawn apart so that it drowns nothing
   float weight_;

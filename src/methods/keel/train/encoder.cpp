@@ -1,6 +1,5 @@
 #include "methods/keel/train/encoder.hpp"
 
-#include "distributed/column_split.hpp"
 #include "nn/propagation.hpp"
 
 namespace graphkeel {
@@ -32,12 +31,13 @@ Encoder::Encoder(Backend& backend, Parameters& parameters, const KeelConfig& con
       parameters_(parameters),
       config_(config),
       table_only_(graph.attributes.count() == 0),
+      all_in_table_(graph.table_inputs.size() == graph.size()),
       attributes_(backend, coded.sparse),
-      dense_(backend, coded, column_share(config.dim, *config.comm).count),
+      dense_(backend, coded, config.dim),
       table_(backend, graph.table_inputs),
       links_(backend, graph.size(), link_entries(graph)),
       table_rows_(backend, table_only_ ? graph.table_inputs.columns : std::vector<Id>()),
-      unit_(backend, graph.size(), column_share(config.dim, *config.comm).count),
+      unit_(backend, graph.size(), config.dim),
       d_unit_(backend, 0, 0),
       rounded_(backend.rounded_kernels(unit_.cols)),
       length_(backend, graph.size()),
@@ -60,9 +60,7 @@ void Encoder::make_room() {
 }
 
 DropHalf Encoder::table_dropout(bool backward, View table, View rows) const {
-  return {backward,    dropout_rng_,       column_share(config_.dim, *config_.comm).first,
-          config_.dim, table_rows_.data(), table,
-          rows};
+  return {backward, dropout_rng_, table_rows_.data(), table, rows};
 }
 
 RoundedPropagation Encoder::rounded_propagation() const {
@@ -73,7 +71,7 @@ RoundedPropagation Encoder::rounded_propagation() const {
 Encoded Encoder::forward(const Buffer<float>& values, const float* message_weights) {
   attributes_.forward(parameters_.view(values, "attribute_vectors"), h_, Write::replace);
   dense_.add_forward(parameters_.view(values, "attribute_vectors"), h_);
-  table_.forward(parameters_.view(values, "node_table"), h_, Write::add);
+  table_.forward(parameters_.view(values, kNodeTable), h_, Write::add);
   select_links(message_weights);
   propagate(backend_, normalised_adjacency_, parameters_.view(values, "hop_mix"), h_, unit_,
             spare_);
@@ -84,13 +82,13 @@ Encoded Encoder::forward_masked(const float* message_weights, const CounterRng& 
   const View h = rounded_ != nullptr ? d_unit_ : h_;
   if (table_only_) {
     dropout_rng_ = rng.of("dropout");
-    backend_.for_cells(h, table_dropout(false, parameters_.value("node_table"), h));
+    backend_.for_cells(h, table_dropout(false, parameters_.value(kNodeTable), h));
   } else {
     attributes_.forward(parameters_.value("attribute_vectors"), h, Write::replace,
                         {config_.attribute_mask, rng.of("attributes")});
     dense_.add_forward(parameters_.value("attribute_vectors"), h,
                        {config_.attribute_mask, rng.of("dense block")});
-    table_.forward(parameters_.value("node_table"), h, Write::add,
+    table_.forward(parameters_.value(kNodeTable), h, Write::add,
                    {config_.table_mask, rng.of("table")});
   }
   select_links(message_weights);
@@ -113,13 +111,12 @@ void Encoder::select_links(const float* message_weights) {
 }
 
 Encoded Encoder::normalise(const Buffer<float>& values) {
-  unit_rows(backend_, *config_.comm,
-            {unit_, parameters_.view(values, "popularity_direction").data, popularity_.data(),
-             length_.data()});
+  backend_.unit_rows({unit_, parameters_.view(values, "popularity_direction").data,
+                      popularity_.data(), length_.data()});
   return {unit_,
           popularity_.data(),
           attributes_.shown(),
-          parameters_.value("node_table").rows == unit_.rows ? table_.shown() : nullptr,
+          all_in_table_ ? table_.shown() : nullptr,
           dense_.inputs(),
           dense_.shown(),
           d_unit_,
@@ -128,10 +125,9 @@ Encoded Encoder::normalise(const Buffer<float>& values) {
 }
 
 void Encoder::backward() {
-  unit_rows_backward(
-      backend_, *config_.comm,
-      {unit_, parameters_.value("popularity_direction").data, length_.data(), d_popularity_.data(),
-       d_unit_, parameters_.gradient("popularity_direction").data});
+  backend_.unit_rows_backward({unit_, parameters_.value("popularity_direction").data,
+                               length_.data(), d_popularity_.data(), d_unit_,
+                               parameters_.gradient("popularity_direction").data});
   const View d_mix = parameters_.gradient("hop_mix");
   const View d_h = rounded_ != nullptr ? d_unit_ : unit_;
   if (rounded_ != nullptr) {
@@ -141,12 +137,12 @@ void Encoder::backward() {
                        spare_, d_mix, d_h);
   }
   if (table_only_) {
-    backend_.for_cells(d_h, table_dropout(true, parameters_.gradient("node_table"), d_h));
+    backend_.for_cells(d_h, table_dropout(true, parameters_.gradient(kNodeTable), d_h));
     return;
   }
   attributes_.backward(d_h, parameters_.gradient("attribute_vectors"));
   dense_.backward(d_h, parameters_.gradient("attribute_vectors"));
-  table_.backward(d_h, parameters_.gradient("node_table"));
+  table_.backward(d_h, parameters_.gradient(kNodeTable));
 }
 
 }  // namespace graphkeel

@@ -33,6 +33,7 @@ class Encoder {
   Encoded forward(const Buffer<float>& values, const float* message_weights);
   /// For training: inputs are masked, and rows that are fetched at random may be rounded.
   Encoded forward_masked(const float* message_weights, const CounterRng& rng);
+  View output() const { return unit_; }
   /// Overwrites the output.
   void backward();
 
@@ -53,6 +54,7 @@ class Encoder {
   Parameters& parameters_;
   const KeelConfig& config_;
   bool table_only_;
+  bool all_in_table_;
   SparseLinear attributes_;
   DenseBlockLinear dense_;
   SparseLinear table_;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/effort.hpp"
-#include "distributed/communicator.hpp"
+#include "core/settings.hpp"
 #include "graph/graph_data.hpp"
 
 namespace graphkeel {
@@ -10,15 +10,14 @@ namespace graphkeel {
 OptionSpecs keel_options();
 
 struct KeelConfig {
-  KeelConfig(const Settings& settings, const GraphData& graph,
-             Communicator& ranks = single_process());
-
-  Communicator* comm;  // each rank has some of the columns
+  KeelConfig(const Settings& settings, const GraphData& graph);
 
   // From the options.
   Effort effort;
   std::uint64_t seed;
-  Index epochs;  // 0 leaves it to validation
+  Index epochs;          // 0 leaves it to validation,
+  Index max_epochs = 0;  // which may have this bound
+  Index batches;         // 1 trains on the whole graph at once
   Index dim;
   Index hops;
   float rate;
@@ -44,6 +43,14 @@ struct KeelConfig {
   float own_head_mask = 0.7F;
   float pseudo_label_weight = 1.2F;  // of self-training, if every node had a pseudo-label
   float confident = 0.7F;            // the probability from which an answer is trained on
+  // Of mini-batches.
+  Index parts_of_a_batch = 12;
+  Index steps_on_a_batch = 1;  // in an epoch; 2 if there are several, so that each task has a turn
+  Index cut_links = 2;         // the most that a batch samples, for each of its nodes
+
+ private:
+  /// Sets the numbers of epochs as if each were one step.
+  void schedule_steps(const GraphData& graph);
 };
 
 }  // namespace graphkeel

@@ -62,8 +62,7 @@ void LabelTask::to_grads(View logits, const TargetBuffers& targets, float* loss)
 void LabelTask::add_loss(const Encoded& encoded, const TaskStep& step, TaskTotals* totals) {
   const ConstView head = parameters_.value("label_head");
   backend_.gemm({encoded.unit, transpose(head), logits_, Write::replace, kHeadScale,
-                 config_.comm->is_root() ? parameters_.value("label_bias").data : nullptr});
-  config_.comm->sum(logits_);
+                 parameters_.value("label_bias").data});
   to_grads(logits_, of_all_, &totals->loss);
   if (step.weight != 1) backend_.for_cells(logits_, Axpby{0, logits_, step.weight, logits_});
   backend_.gemm({logits_, head, encoded.d_unit, Write::add, kHeadScale});

@@ -5,8 +5,6 @@
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
 #include "core/text.hpp"
-#include "distributed/column_split.hpp"
-#include "graph/locality.hpp"
 #include "math/matrix_cells.hpp"
 #include "methods/common/warm_start.hpp"
 #include "methods/fastrp/projection.hpp"
@@ -15,8 +13,7 @@
 #include "methods/keel/predict/attribute_scorer.hpp"
 #include "methods/keel/predict/label_ensemble.hpp"
 #include "methods/keel/predict/link_scorer.hpp"
-#include "methods/keel/train/network.hpp"
-#include "nn/optimiser.hpp"
+#include "methods/keel/train/trainer.hpp"
 #include "nn/task_weights.hpp"
 #include "relations/fit_relation_stage.hpp"
 
@@ -28,20 +25,17 @@ constexpr Index kDefaultEpochs = 200;
 class KeelLearner final : public Learner {
  public:
   KeelLearner(GraphPtr graph, const Settings& settings, const Resources& resources)
-      : backend_(resources.backend),
-        comm_(resources.comm),
+      : comm_(resources.comm),
         context_(resources.context),
         host_(make_cpu_backend(context_)),
-        config_(settings, *graph, comm_),
+        config_(settings, *graph),
         graph_(std::move(graph)),
         inputs_(*graph_, settings, context_),
-        order_(local_order(*graph_)),
-        parameters_(backend_, keel_blocks(*graph_, inputs_, config_), config_.seed, comm_),
-        adam_(backend_, parameters_, config_.averaged_epochs),
         weights_(*host_, {"links", "attributes", "labels"}, settings,
-                 config_.epochs > 0 ? config_.epochs : kDefaultEpochs),
-        network_(
-            std::make_unique<Network>(backend_, parameters_, config_, *graph_, inputs_, order_)) {
+                 config_.epochs > 0 ? config_.epochs : kDefaultEpochs / config_.steps_on_a_batch),
+        trainer_(config_.batches > 1
+                     ? make_mini_batch_trainer(graph_, config_, inputs_, resources)
+                     : make_full_batch_trainer(graph_, config_, inputs_, resources.backend)) {
     set_link_weights(prior_link_weights(config_.link_features));
     fitted_.set("attribute_mix", default_attribute_mix());
     fitted_.set("label_mix", default_label_mix());
@@ -50,19 +44,17 @@ class KeelLearner final : public Learner {
   }
 
   Schedule schedule() const override {
-    return {.epochs = config_.epochs, .validate_every = config_.validate_every};
+    return {.epochs = config_.epochs,
+            .validate_every = config_.validate_every,
+            .max_epochs = config_.max_epochs,
+            .epoch_steps = config_.steps_on_a_batch};
   }
 
   void use(GraphPtr graph) override {
-    const LinkState links = network_ ? network_->link_state() : std::exchange(set_aside_, {});
     tuned_.reset();
-    embedded_.reset();
-    network_.reset();  // first, so that two are never in memory
+    trained_.reset();
     graph_ = std::move(graph);
-    network_ = std::make_unique<Network>(backend_, parameters_, config_, *graph_, inputs_, order_);
-    network_->set_link_state(links);
-    network_->fix_trust(fixed_trust_);
-    network_->set_pseudo_labels(pseudo_labels_);
+    trainer_->use(graph_);
   }
 
   void start_from(const GraphData& old_graph, const Tensors& old_model) override {
@@ -72,34 +64,36 @@ class KeelLearner final : public Learner {
                        old_mix.cols, old_mix.rows - 1);
     }
     // The rows of the node table are only some of the nodes.
-    AxisMatches matches = match_axes(*graph_, old_graph);
+    const AxisMatches matches = match_axes(*graph_, old_graph);
     const std::vector<Id> old_table = KeelInputs::table_of(old_model, old_graph);
     std::vector<Id> old_row(old_graph.size(), kNone);
     for (Id row = 0; row < std::ssize(old_table); ++row) old_row[old_table[row]] = row;
-    std::vector<Id> rows = picked(matches[Axis::nodes].old_numbers, inputs_.table);
+    std::vector<Id> rows = picked(matches.at(Axis::nodes).old_numbers, inputs_.table);
     for (Id& row : rows) row = row == kNone ? kNone : old_row[row];
-    matches[Axis::nodes] = {std::move(rows), std::ssize(old_table)};
-    embedded_.reset();
-    warm_start(parameters_, old_model, matches);
+    trained_.reset();
+    Tensors shared = old_model;
+    shared.erase(kNodeTable);
+    warm_start(trainer_->parameters(), shared, matches);
+    trainer_->set_free_vectors(old_model.matrix(kNodeTable, std::ssize(old_table), config_.dim),
+                               rows);
     inherit_scorers(old_graph, old_model);
   }
 
   void fix_trust(std::span<const float> of_rows) override {
-    embedded_.reset();
+    trained_.reset();
     fixed_trust_.assign(of_rows.begin(), of_rows.end());
-    network_->fix_trust(fixed_trust_);
+    trainer_->fix_trust(fixed_trust_);
   }
 
   Scores run_epoch(Index epoch) override {
     epoch_ = epoch;
-    embedded_.reset();
+    trained_.reset();
     const std::vector<std::string>& tasks = weights_.tasks();
     Scores weights;
     for (Index t = 0; t < std::ssize(tasks); ++t) weights[tasks[t]] = *weights_.weight(t);
     const bool with_norms =
         weights_.wants_norms() && (epoch <= 2 || epoch % config_.measure_every == 0);
-    Network::Report report =
-        network_->add_gradient(epoch, weights, with_norms, [&] { adam_.step(config_.rate); });
+    Network::Report report = trainer_->run_epoch(epoch, weights, with_norms);
     for (Index t = 0; t < std::ssize(tasks); ++t) {
       if (report.losses.contains(tasks[t]))
         *weights_.loss(t) = static_cast<float>(report.losses[tasks[t]]);
@@ -118,15 +112,14 @@ class KeelLearner final : public Learner {
     if (comm_.is_root()) scores = validate_model(KeelModel(tensors, *graph_), stage, scored);
     if (graph_->labels.count() > 0) {
       comm_.broadcast_values(pseudo_labels_);
-      network_->set_pseudo_labels(pseudo_labels_);
+      trainer_->set_pseudo_labels(pseudo_labels_);
     }
     return scores;
   }
 
   void fit_scorers(const ValidationSet& held) override {
     Tensors tensors = model();
-    set_aside_ = network_->link_state();
-    network_.reset();  // use() builds the next one
+    trainer_->rest();
     if (!comm_.is_root()) return;
 
     const KeelModel now(tensors, *graph_);
@@ -156,27 +149,16 @@ class KeelLearner final : public Learner {
   std::unique_ptr<Predictor> predictor() override { return std::move(tuned_); }
 
   Tensors model() override {
-    if (!embedded_) embedded_ = network_->embed(adam_.average());
-    Tensors tensors = *embedded_;
-    tensors.merge(parameters_.tensors(adam_.average()));
+    if (!trained_) trained_ = trained_tensors();
+    Tensors tensors = *trained_;
     tensors.merge(inputs_.tensors());
     tensors.merge(fitted_);
-    LinkState links = network_->link_state();
-    std::ranges::transform(links.score_sum, links.score_mass, links.score_sum.begin(),
-                           [](float sum, float mass) { return mass > 0 ? sum / mass : 0; });
-    for (std::size_t row = 0; row < fixed_trust_.size(); ++row) {
-      if (!std::isnan(fixed_trust_[row])) links.trust[row] = fixed_trust_[row];  // if held back too
-    }
-    tensors.set("running_score", std::move(links.score_sum));
-    tensors.set("trust", std::move(links.trust));
     tensors.set("trained_nodes", std::vector{graph_->size()});
     return tensors;
   }
 
   Tensors state() const override {
-    Tensors state;
-    state.merge(adam_.state(), "adam/");
-    state.merge(network_->link_state().tensors(), "links/");
+    Tensors state = trainer_->state();
     state.merge(fitted_, "fitted/");
     state.merge(weights_.state(), "tasks/");
     state.set("guesses", pseudo_labels_);
@@ -185,17 +167,30 @@ class KeelLearner final : public Learner {
   }
 
   void restore(const Tensors& state) override {
-    embedded_.reset();
-    adam_.restore(state.under("adam/"));
-    network_->set_link_state(LinkState::from(state.under("links/"), graph_->links.size()));
+    trained_.reset();
+    trainer_->restore(state);
     weights_.restore(state.under("tasks/"));
     fitted_ = state.under("fitted/");
     confidence_ = state.span<float>("confidence", 1)[0];
     pseudo_labels_ = state.vector<Id>("guesses", graph_->size());
-    network_->set_pseudo_labels(pseudo_labels_);
+    trainer_->set_pseudo_labels(pseudo_labels_);
   }
 
  private:
+  Tensors trained_tensors() {
+    LinkState links = trainer_->link_state();
+    std::ranges::transform(links.score_sum, links.score_mass, links.score_sum.begin(),
+                           [](float sum, float mass) { return mass > 0 ? sum / mass : 0; });
+    links.score_mass = std::vector<float>();
+    for (std::size_t row = 0; row < std::min(fixed_trust_.size(), links.trust.size()); ++row) {
+      if (!std::isnan(fixed_trust_[row])) links.trust[row] = fixed_trust_[row];  // if held back too
+    }
+    Tensors tensors = trainer_->model(links.trust);
+    tensors.set("running_score", std::move(links.score_sum));
+    tensors.set("trust", std::move(links.trust));
+    return tensors;
+  }
+
   /// Free vectors that start as FastRP's are a few epochs ahead.
   void start_from_projection() {
     constexpr float kLength = 0.5F;
@@ -204,7 +199,7 @@ class KeelLearner final : public Learner {
     host_->for_cells(vectors, Axpby{kLength, vectors, 0, vectors});
     std::vector<Id> rows = inputs_.table;
     for (Id& node : rows) node = links.count(node) > 0 ? node : kNone;
-    parameters_.assign("node_table", vectors, rows, all_ids(config_.dim));
+    trainer_->set_free_vectors(vectors, rows);
   }
 
   void set_link_weights(const PairWeights& weights) {
@@ -277,40 +272,45 @@ class KeelLearner final : public Learner {
     }
   }
 
-  Backend& backend_;
   Communicator& comm_;
   Context context_;
   std::unique_ptr<Backend> host_;
   KeelConfig config_;
   GraphPtr graph_;
   KeelInputs inputs_;
-  std::vector<Id> order_;
-  Parameters parameters_;
-  Optimiser adam_;
   TaskWeights weights_;  // on the host, which reads every epoch's losses anyway
-  std::unique_ptr<Network> network_;
-  std::optional<Tensors> embedded_;  // by it, until anything changes
+  std::unique_ptr<KeelTrainer> trainer_;
+  std::optional<Tensors> trained_;  // by it, until anything changes
   std::unique_ptr<Predictor> tuned_;
-  LinkState set_aside_;  // the links' state while there is no network
-  Tensors fitted_;       // the few weights that are fitted to held-back data
+  Tensors fitted_;  // the few weights that are fitted to held-back data
   std::vector<float> fixed_trust_;
   std::vector<Id> pseudo_labels_ = std::vector<Id>(graph_->size(), kNone);
   float confidence_ = 0;
   Index epoch_ = 0;
 };
 
-/// An estimate for each of `ranks`, fitted to measured peaks.
-Index bytes_to_train_keel(const GraphData& graph, const Settings& settings, int ranks) {
+/// An estimate for the whole graph or for one of its batches, fitted to measured peaks.
+Index bytes_to_train_keel(const GraphData& graph, const Settings& settings, Index free_vectors) {
   const Index n = graph.size();
-  const Index vectors =
-      2 * Index{graph.attributes.count()} + std::ssize(nodes_with_free_vectors(graph, settings));
-  // Each rank has its columns of four n x dim buffers, and of the parameters with Adam's state.
-  // The root rank also gathers the model.
-  const Index floats =
-      settings.integer("dim") * ((4 * n + 5 * vectors) / ranks + (ranks > 1 ? n : 0) + vectors) +
-      5 * n * graph.labels.count();
-  return 4 * floats + 250 * n + 120 * graph.link_count() + 32 * graph.attributes.values->size() +
-         16 * std::ssize(graph.attributes.dense.values);
+  const Index dim = settings.integer("dim");
+  // A parameter comes with its gradient, Adam's state and a copy for the model. Nodes have four
+  // n x dim buffers, and a batch about one more for the nodes outside it.
+  const Index shared = dim * 6 * 2 * graph.attributes.count();
+  const Index buffers = settings.integer("batches") > 1 ? 5 : 4;
+  const Index floats = dim * (buffers * n + 6 * free_vectors) + 5 * n * graph.labels.count();
+  const Index divided = 4 * floats + 250 * n + 120 * graph.link_count() +
+                        32 * graph.attributes.values->size() +
+                        16 * std::ssize(graph.attributes.dense.values);
+  return 4 * shared + divided / std::max<Index>(settings.integer("batches"), 1);
+}
+
+/// Beside the batches: the partition, what is learned of each link and free vector, the model, and
+/// what encoding and scoring with it take.
+Index bytes_beside_batches(const GraphData& graph, const Settings& settings, Index free_vectors) {
+  if (settings.integer("batches") < 2) return 0;
+  return 4 * settings.integer("dim") * (4 * Index{graph.size()} + 5 * free_vectors) +
+         90 * graph.link_count() + 24 * graph.attributes.values->size() +
+         12 * std::ssize(graph.attributes.dense.values);
 }
 
 /// An event or a directed link happened whatever its sign, which the reranker reads.
@@ -318,17 +318,13 @@ void check_keel(const GraphData& graph, const std::string& name) {
   if (graph.plain()) refuse_negative_weights(graph, name);
 }
 
-Traits keel_traits(const GraphData& graph, const Settings& settings, int ranks) {
+Traits keel_traits(const GraphData& graph, const Settings& settings, int /*ranks*/) {
   const Index dim = settings.integer("dim");
-  if (ranks > 1 && (dim % kColumnGroup != 0 || dim < kColumnGroup * ranks)) {
-    fail<UsageError>(
-        "Ranks share keel's columns in groups of {}, so {} ranks need a --dim that is a multiple "
-        "of that and at least {}.",
-        kColumnGroup, ranks, kColumnGroup * ranks);
-  }
   link_features_for(graph, split_list(settings.text("without-features")));
   const Index later = graph.heterogeneous() ? bytes_to_fit_relations(graph, dim) : 0;
-  return {.bytes = bytes_to_train_keel(graph, settings, ranks) + later,
+  const Index free_vectors = std::ssize(nodes_with_free_vectors(graph, settings));
+  return {.bytes = bytes_to_train_keel(graph, settings, free_vectors),
+          .stored_bytes = bytes_beside_batches(graph, settings, free_vectors) + later,
           .reranked = true,
           .uses_untrained_links = true,
           .label_stage = settings.flag("trees"),

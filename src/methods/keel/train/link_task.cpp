@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "math/batch_items.hpp"
-#include "math/matrix_cells.hpp"
 #include "methods/keel/train/ranking_items.hpp"
 
 namespace graphkeel {
@@ -76,10 +75,8 @@ LinkTask::LinkTask(Backend& backend, Parameters& parameters, const KeelConfig& c
       d_negative_weights_(backend, negatives_.size(), parameters.value("hop_mix").cols),
       negative_biases_(backend, negatives_.size()),
       d_negative_biases_(backend, negatives_.size()),
-
       negative_top_(backend, graph.size()),
-      d_negative_top_(backend, graph.size()),
-      d_negative_scale_(backend, 1) {}
+      d_negative_top_(backend, graph.size()) {}
 
 const float* LinkTask::hide(float rate, const CounterRng& rng) {
   // A link stays if both its ends do and then it does itself: 1 - rate in all.
@@ -109,7 +106,6 @@ void LinkTask::add_loss(const Encoded& encoded, const TaskStep& step, TaskTotals
   backend_.for_items(random_count_,
                      DrawPairs{step.rng.of("random pairs"), pools_, random_count_, random_pairs});
   backend_.pair_dots(all, encoded.unit, encoded.unit, cosines_.data());
-  config_.comm->sum(cosines_.column());
 
   const Gamma<VectorMath> gamma{config_.gamma};
   const SumTargets sums{&totals->loss, parameters_.gradient("link_scale").data,
@@ -154,8 +150,7 @@ void LinkTask::score_shared_negatives(const Encoded& encoded, const CounterRng& 
   backend_.gemm({.a = encoded.unit,
                  .b = transpose(negative_weights_),
                  .out = negative_shares_,
-                 .bias = config_.comm->is_root() ? negative_biases_.data() : nullptr});
-  config_.comm->sum(negative_shares_);
+                 .bias = negative_biases_.data()});
   backend_.for_items(pools_.count, MaskSharedNegatives{negatives_.data(),
                                                        side_.size() > 0 ? side_.data() : nullptr,
                                                        negative_shares_});
@@ -172,15 +167,11 @@ void LinkTask::shared_negatives_backward(const Encoded& encoded) {
   backend_.gemm({transpose(d_logits), encoded.unit, d_negative_weights_});
   backend_.zero(d_negative_biases_.column());
   backend_.add_column_sums(d_logits, d_negative_biases_.data());
-  const View d_scale = d_negative_scale_.column();
-  backend_.zero(d_scale);
   backend_.for_items(negatives_.size(),
                      SharedNegativesBackward{negatives_.data(), score(encoded).scale, encoded.unit,
                                              d_negative_weights_, d_negative_biases_.data(),
                                              encoded.d_unit, encoded.d_popularity},
-                     {.d_scale = d_scale.data});
-  config_.comm->sum(d_scale);
-  backend_.for_cells(d_scale, Axpby{1, d_scale, 1, parameters_.gradient("link_scale")});
+                     {.d_scale = parameters_.gradient("link_scale").data});
 }
 
 void LinkTask::update_trust(const Encoded& encoded, bool apply) {

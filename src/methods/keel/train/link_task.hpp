@@ -83,7 +83,6 @@ class LinkTask final : public Task {
   View negative_shares_;  // n x shared negatives, in the encoder's scratch
   Buffer<float> negative_top_;
   Buffer<float> d_negative_top_;
-  Buffer<float> d_negative_scale_;
 };
 
 }  // namespace graphkeel

@@ -8,11 +8,14 @@
 
 namespace graphkeel {
 
-LocalGraph::LocalGraph(const GraphData& graph, std::span<const Id> order, const KeelInputs& inputs)
-    : table_rows(graph.links.size()),
-      attributes(graph.attributes.rows_at(order)),
-      labels{graph.labels.names, graph.labels.of_node.rows_at(order), graph.labels.multi},
-      table_inputs(inputs.table_inputs(graph.size()).rows_at(order)) {
+LocalGraph local_graph(const GraphData& graph, std::span<const Id> order,
+                       const KeelInputs& inputs) {
+  LocalGraph local{
+      .nodes = {order.begin(), order.end()},
+      .table_rows = graph.links.size(),
+      .attributes = graph.attributes.rows_at(order),
+      .labels = {graph.labels.names, graph.labels.of_node.rows_at(order), graph.labels.multi},
+      .table_inputs = inputs.table_inputs(graph.size()).rows_at(order)};
   const std::vector<Id> place = inverse_of(order);
   const auto renumbered = [&](Id row) {
     const auto [a, b] = graph.links.ends[row];
@@ -29,18 +32,19 @@ LocalGraph::LocalGraph(const GraphData& graph, std::span<const Id> order, const 
     const auto [a, b] = renumbered(row);
     others[next[a]++] = {b, row};
   }
-  reserve_huge(links, std::ssize(rows));
-  reserve_huge(link_rows, std::ssize(rows));
+  reserve_huge(local.links, std::ssize(rows));
+  reserve_huge(local.link_rows, std::ssize(rows));
   for (Id node = 0; node < graph.size(); ++node) {
-    const std::span own(others.begin() + std::ssize(links), others.begin() + next[node]);
+    const std::span own(others.begin() + std::ssize(local.links), others.begin() + next[node]);
     std::ranges::sort(own);
     for (const auto [other, row] : own) {
-      links.push_back({node, other});
-      link_rows.push_back(row);
+      local.links.push_back({node, other});
+      local.link_rows.push_back(row);
     }
   }
-  strengths = picked(inputs.link_strengths(graph), link_rows);
-  if (graph.bipartite()) sides = picked(sides_of(graph), order);
+  local.strengths = picked(inputs.link_strengths(graph), local.link_rows);
+  if (graph.bipartite()) local.sides = picked(sides_of(graph), order);
+  return local;
 }
 
 }  // namespace graphkeel

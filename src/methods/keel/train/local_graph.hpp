@@ -6,14 +6,21 @@
 
 namespace graphkeel {
 
-/// What the network uploads of a stage: its visible part, with the nodes in another order.
+/// A sample of the links that leave a batch.
+struct CutLinks {
+  std::vector<Id> outside;  ///< nodes, by their places in the partition, ascending
+  /// (a node of the batch, a place in `outside`): the links, and then a random pair for each.
+  std::vector<Pair> pairs;
+  std::vector<float> strengths;  ///< of the links
+  float stands_for = 1;          ///< each of them
+};
+
+/// What the network uploads: the visible part of a stage, or of a batch, with its nodes renumbered.
 struct LocalGraph {
-  /// Node i is node order[i] of `graph`.
-  LocalGraph(const GraphData& graph, std::span<const Id> order, const KeelInputs& inputs);
+  Id size() const { return static_cast<Id>(nodes.size()); }
 
-  Id size() const { return static_cast<Id>(table_inputs.rows()); }
-
-  Index table_rows;              ///< of the whole link table
+  std::vector<Id> nodes;         ///< the number of each in the graph
+  Index table_rows = 0;          ///< of the link table
   std::vector<Pair> links;       ///< undirected, ascending
   std::vector<Id> link_rows;     ///< the row of the link table that each is
   std::vector<float> strengths;  ///< of each
@@ -21,6 +28,10 @@ struct LocalGraph {
   Attributes attributes;
   Labels labels;
   Csr table_inputs;
+  CutLinks cut;
 };
+
+/// Node i is node order[i] of `graph`.
+LocalGraph local_graph(const GraphData& graph, std::span<const Id> order, const KeelInputs& inputs);
 
 }  // namespace graphkeel

@@ -4,10 +4,24 @@
 #include <cmath>
 
 #include "core/permutation.hpp"
-#include "distributed/column_split.hpp"
 #include "math/matrix_cells.hpp"
 
 namespace graphkeel {
+namespace {
+
+/// A host copy in which row i has become row order[i].
+Matrix in_own_order(Backend& backend, ConstView rows, std::span<const Id> order) {
+  constexpr Index kBlock = 1024;  // rows at a time, so that no second copy is needed
+  Matrix whole(rows.rows, rows.cols);
+  for (Index first = 0; first < rows.rows; first += kBlock) {
+    const Matrix block = download(backend, rows.slice(first, std::min(kBlock, rows.rows - first)));
+    for (Index i = 0; i < block.rows(); ++i)
+      std::copy_n(block.row(i), rows.cols, whole.row(order[first + i]));
+  }
+  return whole;
+}
+
+}  // namespace
 
 std::vector<Block> keel_blocks(const GraphData& graph, const KeelInputs& inputs,
                                const KeelConfig& config) {
@@ -19,9 +33,9 @@ std::vector<Block> keel_blocks(const GraphData& graph, const KeelInputs& inputs,
   const float small = inverse_root(f + table);
   const float head = inverse_root(d);
   using enum Axis;
-  std::vector<Block> blocks = {
+  return {
       {.name = "attribute_vectors", .rows = f, .cols = d, .spread = small, .row_axis = attributes},
-      {.name = "node_table", .rows = table, .cols = d, .spread = small, .row_axis = nodes},
+      {.name = kNodeTable, .rows = table, .cols = d, .spread = small, .row_axis = nodes},
       {.name = "hop_mix",
        .rows = config.hops + 1,
        .cols = d,
@@ -41,27 +55,19 @@ std::vector<Block> keel_blocks(const GraphData& graph, const KeelInputs& inputs,
        .row_axis = attributes,
        .col_axis = labels},
   };
-  for (Block& block : blocks) {
-    block.split = !block.name.ends_with("_bias") && block.name != "link_scale" &&
-                  block.name != "own_label_head";
-  }
-  return blocks;
 }
 
 Network::Network(Backend& backend, Parameters& parameters, const KeelConfig& config,
-                 const GraphData& graph, const KeelInputs& inputs, const std::vector<Id>& order)
-    : Network(backend, parameters, config, LocalGraph(graph, order, inputs), inputs, order) {}
-
-Network::Network(Backend& backend, Parameters& parameters, const KeelConfig& config,
-                 LocalGraph graph, const KeelInputs& inputs, const std::vector<Id>& order)
+                 LocalGraph graph, const KeelInputs& inputs)
     : backend_(backend),
       config_(config),
-      order_(order),
+      order_(graph.nodes),
       link_rows_(std::move(graph.link_rows)),
       table_rows_(graph.table_rows),
       encoder_(backend, parameters, config, graph, inputs),
       links_(backend, parameters, config, graph),
       tasks_{&links_} {
+  if (!graph.cut.pairs.empty()) tasks_.push_back(&cut_.emplace(backend, parameters, config, graph));
   if (graph.attributes.entry_count() > 0)
     tasks_.push_back(
         &attributes_.emplace(backend, parameters, config, graph.attributes, inputs.coding));
@@ -70,11 +76,12 @@ Network::Network(Backend& backend, Parameters& parameters, const KeelConfig& con
   totals_ = {backend, std::ssize(tasks_)};
 }
 
-Network::Report Network::add_gradient(Index epoch, const Scores& weights, bool with_norms,
+Network::Report Network::add_gradient(Step at, const Scores& weights, bool with_norms,
                                       const std::function<void()>& then) {
-  const CounterRng rng{config_.seed, stream_key("keel"), static_cast<std::uint32_t>(epoch)};
+  const CounterRng rng{config_.seed, stream_key("keel") + static_cast<std::uint32_t>(at.batch),
+                       static_cast<std::uint32_t>(at.number)};
   const auto step_of = [&](const Task* task) {
-    return TaskStep{rng, epoch % 2 == 0, static_cast<float>(weights.at(task->name()))};
+    return TaskStep{rng, at.number % 2 == 0, static_cast<float>(weights.at(task->name()))};
   };
   encoder_.make_room();
   totals_.upload(std::vector<TaskTotals>(tasks_.size()));
@@ -94,10 +101,10 @@ Network::Report Network::add_gradient(Index epoch, const Scores& weights, bool w
       tasks_[t]->add_loss(own, step, totals);
       if (!with_norms) continue;
       backend_.for_cells(own.d_unit, SumSquares{own.d_unit}, {&totals->grad_norm_squared});
-      config_.comm->sum({&totals->grad_norm_squared, 1, 1});
       if (apart) backend_.for_cells(own.d_unit, Axpby{1, own.d_unit, 1, encoded.d_unit});
     }
-    links_.update_trust(encoded, config_.trust && epoch > config_.warm_up);
+    links_.update_trust(encoded,
+                        config_.trust && at.number > config_.warm_up * config_.steps_on_a_batch);
     encoder_.backward();
     if (then) then();
   });
@@ -108,7 +115,7 @@ Network::Report Network::add_gradient(Index epoch, const Scores& weights, bool w
     const TaskStep step = step_of(tasks_[t]);
     if (!tasks_[t]->runs_in(step)) continue;
     report.losses.merge(tasks_[t]->losses(step, totals[t]));
-    report.grad_norms_squared[tasks_[t]->name()] = totals[t].grad_norm_squared;
+    report.grad_norms_squared[tasks_[t]->name()] += totals[t].grad_norm_squared;
   }
   return report;
 }
@@ -120,22 +127,30 @@ Tensors Network::embed(const Buffer<float>& values) {
   const Encoded encoded = encoder_.forward(values, links_.hide(0, {}));
   if (encoded.unit.size() > kWorthFreeing) encoder_.keep_only_output();
   Tensors embedded;
-  embedded.set("embeddings",
-               gather_columns(backend_, *config_.comm, encoded.unit, config_.dim, order_));
-  embedded.set("popularity", gather_columns(backend_, single_process(),
-                                            {encoded.popularity, encoded.unit.rows, 1}, 1, order_));
+  embedded.set("embeddings", in_own_order(backend_, encoded.unit, order_));
+  embedded.set("popularity",
+               in_own_order(backend_, {encoded.popularity, encoded.unit.rows, 1}, order_));
   return embedded;
 }
 
+View Network::encode(const Buffer<float>& values) {
+  encoder_.forward(values, links_.hide(0, {}));
+  return encoder_.output();
+}
+
 LinkState Network::link_state() const {
-  const LinkState inner = links_.state();
   LinkState state = LinkState::untrained(table_rows_);
+  read_link_state(state);
+  return state;
+}
+
+void Network::read_link_state(LinkState& state) const {
+  const LinkState inner = links_.state();
   for (std::size_t k = 0; k < link_rows_.size(); ++k) {
     state.trust[link_rows_[k]] = inner.trust[k];
     state.score_sum[link_rows_[k]] = inner.score_sum[k];
     state.score_mass[link_rows_[k]] = inner.score_mass[k];
   }
-  return state;
 }
 
 void Network::set_link_state(const LinkState& state) {
@@ -148,7 +163,7 @@ void Network::fix_trust(std::span<const float> of_rows) {
 }
 
 void Network::set_pseudo_labels(std::span<const Id> pseudo_labels) {
-  if (labels_) labels_->set_pseudo_labels(picked(pseudo_labels, order_));
+  if (labels_ && !pseudo_labels.empty()) labels_->set_pseudo_labels(picked(pseudo_labels, order_));
 }
 
 }  // namespace graphkeel

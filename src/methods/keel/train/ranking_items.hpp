@@ -93,6 +93,26 @@ struct RankLoss {
   }
 };
 
+/// Over one row, with a cell for each link that leaves a batch. The cosines become the loss's
+/// derivatives by them.
+struct CutLoss {
+  Gamma<VectorMath> loss;
+  float weight;
+  const float* scale;
+  const float* strength;
+  float* of_links;
+  float* of_negatives;
+
+  GK_HOST_DEVICE ItemSums operator()(Index /*row*/, Index link) const {
+    const float lead = of_links[link] - of_negatives[link];
+    const LossValue term = loss(*scale * lead);
+    const float own = weight * strength[link];
+    of_links[link] = own * term.grad * *scale;
+    of_negatives[link] = -own * term.grad * *scale;
+    return {own * term.value, own * term.grad * lead};
+  }
+};
+
 /// The backward pass of DrawSharedNegatives.
 struct SharedNegativesBackward {
   const Id* shared_negatives;

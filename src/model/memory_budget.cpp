@@ -1,0 +1,141 @@
+#include "model/memory_budget.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "backend/backend.hpp"
+#include "core/errors.hpp"
+#include "core/machine.hpp"
+#include "core/text.hpp"
+#include "model/fitting.hpp"
+
+namespace graphkeel {
+namespace {
+
+constexpr Index kMaxBatches = 256;
+constexpr Index kMinBatchNodes = 500;
+constexpr Index kNarrowest = 32;
+constexpr double kShareOfMachine = 0.8;       // the cap of a fit that exceeds it and was given none
+constexpr double kShareOfAFitThatFits = 0.8;  // of its cap: files only make up for a low estimate
+
+Settings with(const Settings& settings, const std::string& name, const OptionValue& value) {
+  Options options = settings.values();
+  options[name] = value;
+  return fit_settings(options);
+}
+
+bool has_batches(const Settings& settings) { return settings.values().contains("batches"); }
+
+/// The widest of the widths that `options` leave at their defaults, if it can be halved.
+std::optional<std::string> width_to_halve(const Settings& settings, const Options& options) {
+  std::pair<Index, std::string> widest;
+  for (const std::string name : {"dim", "hidden", "width"}) {
+    if (settings.values().contains(name) && !options.contains(name))
+      widest = std::max(widest, {settings.integer(name), name});
+  }
+  if (widest.first / 2 < kNarrowest) return std::nullopt;
+  return widest.second;
+}
+
+}  // namespace
+
+MemoryBudget::MemoryBudget(const Settings& asked, const std::filesystem::path& folder)
+    : config_(paging_for(asked, folder)) {
+  config_.memory_share = kShareOfAFitThatFits;
+  config_.has_room = true;
+  paging_.emplace(config_);
+}
+
+bool MemoryBudget::Room::holds(const GraphData& graph, const Settings& settings, int ranks) const {
+  const Traits traits = traits_of(graph, settings, ranks);
+  return least_bytes(graph, settings, traits) <= host && (!gpu || gpu_bytes(traits) <= *gpu);
+}
+
+// The fewer they are, the more links lie within one. Of a large graph, ranks get at least two each.
+Settings MemoryBudget::Room::with_fewest_batches(const GraphData& graph, const Settings& settings,
+                                                 int ranks) const {
+  if (!has_batches(settings) || settings.integer("batches") > 0) return settings;
+  const Index most = std::min<Index>(graph.size() / kMinBatchNodes, kMaxBatches * ranks);
+  Index batches = ranks > 1 && graph.size() >= kLargeGraph ? 2 * Index{ranks} : 1;
+  while (batches < most && !holds(graph, with(settings, "batches", batches), ranks))
+    batches = chunk_count(batches + 1 + batches / 16, ranks) * ranks;
+  return with(settings, "batches", batches);
+}
+
+MemoryBudget::Room MemoryBudget::room_for(const GraphData& graph, const Settings& asked,
+                                          int ranks) const {
+  Room room{config_.cap > 0 ? config_.cap : usable_memory()};
+  if (config_.cap == 0 && peak_bytes(graph, asked, ranks) > room.host)
+    room.host = std::llround(kShareOfMachine * static_cast<double>(room.host));
+  if (asked.text("device") == "cuda" && has_batches(asked) && ranks == 1)
+    room.gpu = make_cuda_backend(false)->available_bytes();
+  return room;
+}
+
+Settings MemoryBudget::with_batches(const GraphData& graph, const Settings& asked,
+                                    const Context& context) {
+  if (graph.links.empty()) return asked;
+  const Room room = room_for(graph, asked, 1);
+  // Whether nodes get free vectors is not yet known.
+  Settings chosen =
+      has_batches(asked) && asked.text("free-vectors") == "auto"
+          ? with(room.with_fewest_batches(graph, with(asked, "free-vectors", "all"), 1),
+                 "free-vectors", "auto")
+          : room.with_fewest_batches(graph, asked, 1);
+  page_if_needed(graph, chosen, 1, room, context);
+  return chosen;
+}
+
+Settings MemoryBudget::settle(const GraphData& graph, const Options& options, int ranks,
+                              const Context& context) {
+  Settings asked = settled(graph, fit_settings(options), context);
+  if (graph.links.empty()) return asked;
+  const Room room = room_for(graph, asked, ranks);
+  Settings narrowed = asked;
+  Settings chosen = room.with_fewest_batches(graph, narrowed, ranks);
+  while (config_.cap > 0 && !room.holds(graph, chosen, ranks)) {
+    const std::optional<std::string> name = width_to_halve(narrowed, options);
+    if (!name) return chosen;  // for check_fit to refuse
+    narrowed = with(narrowed, *name, narrowed.integer(*name) / 2);
+    chosen = room.with_fewest_batches(graph, narrowed, ranks);
+  }
+  for (const auto& [name, value] : narrowed.values()) {
+    if (value != asked.values().at(name))
+      context.note(fmt::format("To stay within --memory, --{} is {}.", name, to_text(value)));
+  }
+  page_if_needed(graph, chosen, ranks, room, context);
+  return chosen;
+}
+
+void MemoryBudget::page_if_needed(const GraphData& graph, const Settings& chosen, int ranks,
+                                  const Room& room, const Context& context) {
+  if (!has_batches(chosen) || !room.holds(graph, chosen, ranks)) return;
+  const Index batches = chosen.integer("batches");
+  if (batches > 1) context.note(fmt::format("Training on {} batches of the graph.", batches));
+  if (batches == 1 && ranks > 1)
+    context.note("The graph is one batch, so the ranks have no work to share. See --batches.");
+  Index cap = room.host;
+  if (batches > 1 && ranks > 1) {  // each keeps to its share, even where its machine has more
+    cap = std::clamp(peak_bytes(graph, with(chosen, "batches", 1)) / ranks,
+                     least_bytes(graph, chosen, traits_of(graph, chosen, ranks)), cap);
+  }
+  if (peak_bytes(graph, chosen, ranks) <= cap) return;
+
+  config_ = {cap, config_.folder};
+  const Index needed = scratch_bytes(graph, chosen, ranks);
+  std::error_code unknown;
+  const auto free = static_cast<Index>(std::filesystem::space(config_.folder, unknown).available);
+  if (!unknown && needed > free) {
+    fail<Error>(
+        "To stay within {}, this fit needs up to {} of scratch files, and {} has {} free. Make "
+        "room, or name another folder with --scratch.",
+        describe_bytes(config_.cap), describe_bytes(needed), config_.folder.string(),
+        describe_bytes(free));
+  }
+  context.note(fmt::format("To stay within {}{}, the fit keeps up to {} of scratch files in {}.",
+                           describe_bytes(config_.cap), ranks > 1 ? " on each rank" : "",
+                           describe_bytes(needed), config_.folder.string()));
+  paging_.emplace(config_);
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,28 @@
+"""memory_cap, in a process of its own so that its peak can be read."""
+
+import subprocess
+import sys
+
+PROGRAM = """
+import re, sys
+import graphkeel as gk
+
+def kilobytes(name):
+    return int(re.search(name + r":\\s*(\\d+)", open("/proc/self/status").read())[1])
+
+before = kilobytes("VmRSS")
+with gk.memory_cap(0.15, sys.argv[1]):
+    graph = gk.Graph(sys.argv[1] + "/edges.csv", attributes=sys.argv[1] + "/features.csv")
+    model = gk.fit(graph, epochs=2, free_vectors="all")
+print(kilobytes("VmHWM") - before, *model.embeddings.shape, round((model.embeddings**2).sum()))
+"""
+
+
+def test_reading_and_fitting_keep_within_a_cap_that_the_model_outlives(graphkeel, tmp_path):
+    graphkeel("dataset", "planted", "--nodes", 80000, "-o", tmp_path)
+    line = [sys.executable, "-c", PROGRAM, tmp_path]
+    done = subprocess.run(line, capture_output=True, text=True, check=True)
+    grown, nodes, dim, squares = map(int, done.stdout.split())
+    assert grown < 200_000  # it would take 600 MB
+    assert (nodes, dim, squares) == (80000, 128, 80000)
+    assert f"of scratch files in {tmp_path}" in done.stderr
