@@ -6,6 +6,7 @@
 
 #include "command.hpp"
 #include "core/errors.hpp"
+#include "core/machine.hpp"
 #include "core/memory_options.hpp"
 #include "core/text.hpp"
 #include "distributed/communicator.hpp"
@@ -133,7 +134,16 @@ void run_fit(const Call& call) {
   if (!call.text("scratch")) scratch.folder = folder;
   const Paging paging(scratch);
   if (checked.flag("distributed")) mpi_world().set_working(true);  // reading may fail on one rank
-  const Model model = fit_into(folder, read_inputs(own), options, own.monitor);
+  const Graph graph = [&] {
+    // A rank will read only its share of the graph, so it leaves the graph in files.
+    const int ranks = checked.flag("distributed") ? mpi_world().size() : 1;
+    PagingConfig config = paging_for(checked, folder);
+    if (ranks > 1 && config.cap == 0)
+      config = {.cap = usable_memory() / ranks, .folder = config.folder, .memory_share = 0};
+    const Paging reading(config);
+    return read_inputs(own);
+  }();
+  const Model model = fit_into(folder, graph, options, own.monitor);
   if (!is_root) return;
   call.print(model.describe());
   const auto next = [&](const char* command, const char* flags, const char* purpose) {

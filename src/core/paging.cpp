@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -83,6 +84,8 @@ class Pager {
     if (configs_.empty()) {
       const ResidentBytes now = resident_bytes();
       foreign_ = std::max<Index>(now.anonymous + now.of_files - kProgramBytes, 0);
+      if (config->counts_everything) foreign_ = 0;
+      peak_scratch_ = held(Backing::scratch);
       small_blocks_ = std::max<Index>(now.anonymous - held(Backing::memory) - foreign_, 0);
       watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
     }
@@ -156,6 +159,16 @@ class Pager {
   }
 
  private:
+  Pager() {
+    // A child has only the thread that forked, so it gets new locks and no watcher.
+    pthread_atfork([] { only().mutex_.lock(); }, [] { only().mutex_.unlock(); },
+                   [] {
+                     std::construct_at(&only().mutex_);
+                     std::construct_at(&only().scopes_mutex_);
+                     std::construct_at(&only().watcher_);
+                   });
+  }
+
   Index& held(Backing backing) { return held_[static_cast<int>(backing)]; }
 
   void publish() {

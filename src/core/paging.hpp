@@ -29,10 +29,12 @@ class ScratchError : public std::bad_alloc {
 };
 
 struct PagingConfig {
-  Index cap = 0;  ///< in bytes. What a host program held before, beyond kProgramBytes, is extra.
+  Index cap = 0;  ///< in bytes
   std::filesystem::path folder;
   double memory_share = 0.3;  ///< of the cap: large blocks beyond it go to files
   bool has_room = false;      ///< all is expected to fit, so even on_disk() blocks stay in memory
+  /// Otherwise what the process held before, beyond kProgramBytes, is extra. The first cap decides.
+  bool counts_everything = false;
 };
 
 /// While it lives, the whole process keeps to its config, or to that of a later one. Blocks may
@@ -73,7 +75,7 @@ bool free_paged(void* start) noexcept;
 void pace_paging();
 bool is_paging();
 
-/// The most that the scratch files have held at once.
+/// The most that the scratch files have held at once, under this cap or the last.
 Index peak_scratch_bytes();
 
 }  // namespace graphkeel

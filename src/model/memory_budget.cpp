@@ -43,7 +43,7 @@ MemoryBudget::MemoryBudget(const Settings& asked, const std::filesystem::path& f
     : config_(paging_for(asked, folder)) {
   config_.memory_share = kShareOfAFitThatFits;
   config_.has_room = true;
-  paging_.emplace(config_);
+  given_.emplace(config_);
 }
 
 bool MemoryBudget::Room::holds(const GraphData& graph, const Settings& settings, int ranks) const {
@@ -121,7 +121,7 @@ void MemoryBudget::page_if_needed(const GraphData& graph, const Settings& chosen
   }
   if (peak_bytes(graph, chosen, ranks) <= cap) return;
 
-  config_ = {cap, config_.folder};
+  config_ = {.cap = cap, .folder = config_.folder, .counts_everything = true};
   const Index needed = scratch_bytes(graph, chosen, ranks);
   std::error_code unknown;
   const auto free = static_cast<Index>(std::filesystem::space(config_.folder, unknown).available);
@@ -135,7 +135,7 @@ void MemoryBudget::page_if_needed(const GraphData& graph, const Settings& chosen
   context.note(fmt::format("To stay within {}{}, the fit keeps up to {} of scratch files in {}.",
                            describe_bytes(config_.cap), ranks > 1 ? " on each rank" : "",
                            describe_bytes(needed), config_.folder.string()));
-  paging_.emplace(config_);
+  planned_.emplace(config_);
 }
 
 }  // namespace graphkeel

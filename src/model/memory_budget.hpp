@@ -37,7 +37,8 @@ class MemoryBudget {
                       const Context& context);
 
   PagingConfig config_;
-  std::optional<Paging> paging_;
+  std::optional<Paging> given_;
+  std::optional<Paging> planned_;  // within that, once the fit is known not to fit in memory
 };
 
 }  // namespace graphkeel

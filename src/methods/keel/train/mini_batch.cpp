@@ -1,6 +1,6 @@
 // An epoch deals the parts of the graph out into batches at random, and takes a few steps on the
-// subgraph of each (as Cluster-GCN does). A link is trained on when both its ends are in a batch,
-// and so is a random pair, so the odds between the two are those of the whole graph.
+// subgraph of each (as Cluster-GCN does). The links that leave it carry no messages, and
+// are a CutTask.
 //
 // Ranks take a batch each and sum the gradients of the shared parameters. What is learned of a
 // part's nodes and links stays with one rank, and visits the rank that trains on it.
