@@ -97,7 +97,9 @@ def main() -> None:
             (folder / "ceiling.txt").write_text(str(hide_links(folder, nodes)))
         ceiling = float((folder / "ceiling.txt").read_text())
         flags: list[object] = ["--epochs", args.epochs]
-        if not args.no_attributes:
+        if args.no_attributes:
+            flags += ["--nodes", folder / "communities.csv"]  # a few have no link
+        else:
             flags += ["--attributes", folder / "features.csv"]
         for command in filter(None, (args.before, COMMAND)):
             print(f"{nodes:,} nodes, ceiling {ceiling:.4f}, {command}", flush=True)

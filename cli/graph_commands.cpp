@@ -134,7 +134,7 @@ void run_fit(const Call& call) {
   if (!call.text("scratch")) scratch.folder = folder;
   const Paging paging(scratch);
   if (checked.flag("distributed")) mpi_world().set_working(true);  // reading may fail on one rank
-  const Graph graph = [&] {
+  const auto read_graph = [&] {
     // A rank will read only its share of the graph, so it leaves the graph in files.
     const int ranks = checked.flag("distributed") ? mpi_world().size() : 1;
     PagingConfig config = paging_for(checked, folder);
@@ -142,8 +142,8 @@ void run_fit(const Call& call) {
       config = {.cap = usable_memory() / ranks, .folder = config.folder, .memory_share = 0};
     const Paging reading(config);
     return read_inputs(own);
-  }();
-  const Model model = fit_into(folder, graph, options, own.monitor);
+  };
+  const Model model = fit_into(folder, read_graph(), options, own.monitor);
   if (!is_root) return;
   call.print(model.describe());
   const auto next = [&](const char* command, const char* flags, const char* purpose) {
