@@ -1,7 +1,7 @@
 #include <set>
 
 #include "core/paging.hpp"
-#include "features/propagated.hpp"
+#include "graph/locality.hpp"
 #include "methods/keel/predict/keel_model.hpp"
 #include "methods/keel/train/network.hpp"
 #include "methods/keel/train/partition.hpp"
@@ -82,6 +82,22 @@ TEST(MiniBatch, FreeVectorsLearnTheGraphAndNotThePartition) {
     return learner->validate(stage, true).at("links");
   };
   EXPECT_GT(auc_of(10, 15), auc_of(1, 30) - 0.01);
+}
+
+TEST(HostEncoder, GivesTheSameBytesInAnyOrderAndByBlocksOfColumns) {
+  const auto graph = std::make_shared<const GraphData>(small_planted(200).graph);
+  const ModelData fitted =
+      fit_model(graph, fit_settings({{"dim", 40}, {"epochs", 2}}),
+                {.record = false, .rerank = false, .labels = false}, Context(1));
+  const KeelModel model(fitted.tensors, *graph);
+  const auto encoded = [&](std::span<const Id> order) {
+    const Matrix unit = model.encode(*graph, model.link_weights(*graph), Context(2), order).unit;
+    return std::vector(unit.row(0), unit.row(unit.rows()));
+  };
+  const std::vector<float> plain = encoded({});
+  EXPECT_EQ(encoded(local_order(*graph)), plain);
+  const Paging tiny({.cap = 100'000, .folder = testing::TempDir()});
+  EXPECT_EQ(encoded({}), plain);
 }
 
 TEST(MiniBatch, TheNumberOfEpochsHasNoCliff) {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "core/huge_pages.hpp"
 #include "core/paging.hpp"
+#include "core/permutation.hpp"
 #include "nn/propagation.hpp"
 
 namespace graphkeel {
@@ -23,15 +25,32 @@ Matrix columns_of(ConstView matrix, Index first, Index count) {
   return some;
 }
 
+/// Node i is node order[i]. A row's entries keep their sequence, so its sums do not change.
+Csr renumbered(const Csr& matrix, std::span<const Id> order, const Context& context) {
+  const std::vector<Id> place = inverse_of(order);
+  Csr turned{.cols = matrix.cols};
+  for (Id node : order) turned.offsets.push_back(turned.offsets.back() + matrix.count(node));
+  resize_huge(turned.columns, matrix.size());
+  resize_huge(turned.values, matrix.size());
+  context.for_each(matrix.rows(), 1024, [&](Index i) {
+    std::ranges::transform(matrix.row(order[i]), turned.columns.begin() + turned.offsets[i],
+                           [&](Id node) { return place[node]; });
+    std::ranges::copy(matrix.row_values(order[i]), turned.values.begin() + turned.offsets[i]);
+  });
+  return turned;
+}
+
 }  // namespace
 
 Encoding encode_on_host(const Attributes& attributes, const KeelInputs& inputs,
-                        const EncoderWeights& weights, const Csr& propagation,
-                        const Context& context) {
+                        const EncoderWeights& weights, Csr propagation, const Context& context,
+                        std::span<const Id> order) {
   const auto backend = make_cpu_backend(context);
   const Index n = propagation.rows();
   const Index dim = weights.hop_mix.cols;
   const Index width = columns_at_a_time(n, dim);
+  const bool reorders = !order.empty() && width == dim;
+  if (reorders) propagation = renumbered(propagation, order, context);
   Matrix room = [&] {
     const Paging hot = Paging::in_memory();
     return Matrix((width < dim ? 3 : 2) * n, width);
@@ -48,6 +67,12 @@ Encoding encode_on_host(const Attributes& attributes, const KeelInputs& inputs,
       float* own = h.row(inputs.table[row]);
       std::transform(own, own + count, weights.node_table.row(row) + first, own, std::plus());
     });
+    if (reorders) {
+      context.for_each(n, 1024, [&](Index i) { std::copy_n(h.row(order[i]), dim, spare.row(i)); });
+      propagate(*backend, propagation.view(), weights.hop_mix, spare, h, z);
+      context.for_each(n, 1024, [&](Index i) { std::copy_n(h.row(i), dim, z.row(order[i])); });
+      break;
+    }
     propagate(*backend, propagation.view(), columns_of(weights.hop_mix, first, count), h, z, spare);
     if (count == dim) break;
     context.for_each(n, 1024,

@@ -18,9 +18,10 @@ struct Encoding {
 };
 
 /// `propagation` is a normalised_adjacency(). Under a cap on memory, it takes as many columns at a
-/// time as fit, since their rows are fetched at random; the result is the same.
+/// time as fit, since their rows are fetched at random; the result is the same. So it is with a
+/// local_order(), which speeds up a large graph.
 Encoding encode_on_host(const Attributes& attributes, const KeelInputs& inputs,
-                        const EncoderWeights& weights, const Csr& propagation,
-                        const Context& context);
+                        const EncoderWeights& weights, Csr propagation, const Context& context,
+                        std::span<const Id> order = {});
 
 }  // namespace graphkeel

@@ -77,10 +77,10 @@ PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const Id
 }
 
 Encoding KeelModel::encode(const GraphData& graph, std::span<const float> weights,
-                           const Context& context) const {
+                           const Context& context, std::span<const Id> order) const {
   return encode_on_host(graph.attributes, inputs,
                         {attribute_vectors, node_table, hop_mix, popularity_direction},
-                        normalised_adjacency(graph, weights, trained_nodes), context);
+                        normalised_adjacency(graph, weights, trained_nodes), context, order);
 }
 
 }  // namespace graphkeel

@@ -23,9 +23,9 @@ struct KeelModel {
   PairFeatures pair_features(const GraphData& graph, std::span<const Id> features,
                              const Tensors& prepared, const Context& context) const;
 
-  /// The encoder, on the host, for these link weights.
-  Encoding encode(const GraphData& graph, std::span<const float> weights,
-                  const Context& context) const;
+  /// The encoder, on the host, for these link weights. `order` is as in encode_on_host().
+  Encoding encode(const GraphData& graph, std::span<const float> weights, const Context& context,
+                  std::span<const Id> order = {}) const;
 
   KeelInputs inputs;
   Id trained_nodes;  // the nodes after these were added later

@@ -5,6 +5,7 @@
 #include "analysis/calibration.hpp"
 #include "core/permutation.hpp"
 #include "core/random.hpp"
+#include "graph/locality.hpp"
 #include "graph/splits.hpp"
 #include "math/losses.hpp"
 
@@ -59,6 +60,10 @@ LinkAudit audit_links(const GraphData& graph, const KeelModel& model, PairWeight
   random.shuffle(order);
   const std::vector<float> weights = model.link_weights(graph);
 
+  // It pays once the vectors are far larger than the cache.
+  const std::vector<Id> local =
+      graph.size() >= 4 * kLargeGraph ? local_order(graph) : std::vector<Id>();
+
   LinkAudit audit;
   audit.features.assign(kept.size(), std::vector<float>(m));
   std::vector<float> scores(m);
@@ -76,7 +81,7 @@ LinkAudit audit_links(const GraphData& graph, const KeelModel& model, PairWeight
     const Index hidden = std::ssize(pairs);
     for (Index k = fold; k < std::ssize(non_links); k += folds) pairs.push_back(non_links[k]);
 
-    const Encoding encoding = model.encode(graph, rest, context);
+    const Encoding encoding = model.encode(graph, rest, context, local);
     const PairFeatures features =
         model.pair_features(graph, used, rest, {encoding.unit, encoding.popularity}, context);
     const Matrix values = features.of(pairs, used, context);
@@ -105,8 +110,9 @@ LinkAudit audit_links(const GraphData& graph, const KeelModel& model, PairWeight
   }
   std::vector<bool> untrained(graph.links.size());
   for (Id row : rows_of(graph, model.untrained_links)) untrained[row] = true;
-  match_ranks(audit.trust, picked(untrained, rows));
-  match_ranks(audit.affinity, picked(untrained, rows));
+  untrained = picked(untrained, rows);
+  context.beside([&] { match_ranks(audit.trust, untrained); },
+                 [&] { match_ranks(audit.affinity, untrained); });
   return audit;
 }
 

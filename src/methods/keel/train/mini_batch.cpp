@@ -156,7 +156,7 @@ class MiniBatchTrainer final : public KeelTrainer {
         encode_on_host(graph_->attributes, inputs_,
                        {tensors.matrix("attribute_vectors"), tensors.matrix(kNodeTable),
                         tensors.matrix("hop_mix"), tensors.matrix("popularity_direction")},
-                       propagation, context_);
+                       std::move(propagation), context_);
     tensors.set("embeddings", std::move(encoding.unit));
     tensors.set("popularity", Matrix({encoding.popularity.data(), graph_->size(), 1}));
     return tensors;
