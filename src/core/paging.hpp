@@ -5,8 +5,9 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <memory>
 #include <new>
-#include <stdexcept>
+#include <string>
 
 #include "core/types.hpp"
 
@@ -21,11 +22,12 @@ constexpr Index kProgramBytes = 70'000'000;
 /// A scratch file could not be made. It is a bad_alloc because operator new may throw it.
 class ScratchError : public std::bad_alloc {
  public:
-  explicit ScratchError(const std::string& message) : message_(message) {}
-  const char* what() const noexcept override { return message_.what(); }
+  explicit ScratchError(const std::string& message)
+      : message_(std::make_shared<const std::string>(message)) {}
+  const char* what() const noexcept override { return message_->c_str(); }
 
  private:
-  std::runtime_error message_;  // whose copies do not throw
+  std::shared_ptr<const std::string> message_;  // whose copies do not throw
 };
 
 struct PagingConfig {
