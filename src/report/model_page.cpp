@@ -106,6 +106,7 @@ json run_json(const ModelData& model) {
   for (const OptionSpec& spec : fit_options(model.method)) {
     std::visit([&](const auto& value) { run["defaults"][spec.name] = value; }, spec.fallback);
   }
+  if (run["defaults"].contains("batches")) run["defaults"]["batches"] = 1;  // as 0 settles
   return run;
 }
 
