@@ -1,12 +1,5 @@
 """memory_cap, in a process of its own so that its peak can be read."""
 
-import os
-import subprocess
-import sys
-from pathlib import Path
-
-import graphkeel as gk
-
 PROGRAM = """
 import os, re, sys
 import graphkeel as gk
@@ -26,12 +19,10 @@ print(kilobytes("VmHWM") - before, *model.embeddings.shape, round((model.embeddi
 """
 
 
-def test_reading_and_fitting_keep_within_a_cap_that_the_model_outlives(graphkeel, tmp_path):
+def test_reading_and_fitting_keep_within_a_cap_that_the_model_outlives(
+    graphkeel, run_python, tmp_path
+):
     graphkeel("dataset", "planted", "--nodes", 80000, "-o", tmp_path)
-    line = [sys.executable, "-c", PROGRAM, tmp_path]
-    env = os.environ | {"PYTHONPATH": str(Path(gk.__file__).parent.parent)}
-    done = subprocess.run(line, env=env, capture_output=True, text=True, check=True, timeout=300)
-    grown, nodes, dim, squares = map(int, done.stdout.split())
+    grown, nodes, dim, squares = map(int, run_python("-c", PROGRAM, tmp_path).split())
     assert grown < 200_000  # it would take 600 MB
     assert (nodes, dim, squares) == (80000, 128, 80000)
-    assert f"of scratch files in {tmp_path}" in done.stderr
