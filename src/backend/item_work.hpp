@@ -11,7 +11,7 @@ using AnyOf = std::variant<const Functors*...>;
 /// Called as functor(item), or as functor(item, warp).
 using ItemWork =
     AnyOf<struct Dropout, struct DrawPairs, struct DrawSharedNegatives, struct MaskSharedNegatives,
-          struct ScaleRows, struct SharedNegativesBackward, struct DrawCells, struct OneLabelLoss,
+          struct ScaleRows, struct FindRepeats, struct SharedNegativesBackward, struct DrawCells, struct OneLabelLoss,
           struct ManyLabelLoss, struct PickRows, struct ExpandRows, struct ListNeighbours,
           struct LevelFactors, struct GammaLogarithm, struct DrawLinkBatch, struct ShiftedProducts,
           struct DrawTargets, struct MixedSlotLoss, struct DrawWalks, struct DrawNoise,

@@ -44,6 +44,7 @@ struct Gemm {
   Write write = Write::replace;
   float alpha = 1;
   const float* bias = nullptr;  // a column each, or null
+  bool rectified = false;       // half or more of a is zeros, which a backend may skip
 };
 
 /// out (+)= a b

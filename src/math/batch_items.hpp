@@ -40,7 +40,8 @@ struct PickRows {
   float* stands_for;
 
   GK_HOST_DEVICE ItemSums operator()(Index k) const {
-    const RowPart part = draw_part(matrix, rows[k], most, rng);
+    const RowPart part =
+        rows[k] == kNone ? RowPart{0, 0, 1} : draw_part(matrix, rows[k], most, rng);
     begin[k] = part.begin;
     end[k] = part.end;
     stands_for[k] = part.stands_for;
@@ -56,8 +57,28 @@ struct ExpandRows {
 
   template <class Warp>
   GK_HOST_DEVICE ItemSums operator()(Index k, const Warp& warp) const {
+    if (rows[k] == kNone) return {};
     for (Index at = matrix.begin[rows[k]] + warp.lane; at < matrix.end[rows[k]]; at += warp.width)
       out(k, matrix.columns[at]) = matrix.values[at];
+    return {};
+  }
+};
+
+/// Finds the rows of a batch that repeat an earlier one, within runs of kSpan to stay linear.
+struct FindRepeats {
+  static constexpr Index kSpan = 512;
+
+  const Id* rows;
+  Id* distinct;   // the row, or kNone for a repeat
+  float* fresh;   // 1, or 0 for a repeat
+  Pair* repeats;  // its place and that of the first, or kNone
+
+  GK_HOST_DEVICE ItemSums operator()(Index k) const {
+    Index first = k / kSpan * kSpan;
+    while (rows[first] != rows[k]) ++first;
+    distinct[k] = first == k ? rows[k] : kNone;
+    fresh[k] = first == k ? 1 : 0;
+    repeats[k] = {first == k ? kNone : static_cast<Id>(k), static_cast<Id>(first)};
     return {};
   }
 };

@@ -61,18 +61,24 @@ void Layer::back_to_sums() {
   if (d_bias_.data != nullptr) backend_.add_column_sums(grads(), d_bias_.data);
 }
 
-View Dense::forward(ConstView in) {
+View Dense::forward(ConstView in, bool rectified) {
   in_ = in;
+  rectified_ = rectified;
   rows_ = in.rows;
-  backend_.gemm({.a = in, .b = weights_, .out = output(), .bias = bias_.data});
+  backend_.gemm(
+      {.a = in, .b = weights_, .out = output(), .bias = bias_.data, .rectified = rectified});
   activate(backend_, activation_, output());
   return output();
 }
 
 void Dense::backward(View d_in, Write write) {
   back_to_sums();
-  if (d_in.data != nullptr) backend_.gemm({grads(), transpose(weights_), d_in, write});
-  backend_.gemm({transpose(in_), grads(), d_weights_, Write::add});
+  Gemm by_input{grads(), transpose(weights_), d_in, write};
+  by_input.rectified = rectified_ && activation_ == Activation::relu;
+  if (d_in.data != nullptr) backend_.gemm(by_input);
+  Gemm by_weights{transpose(in_), grads(), d_weights_, Write::add};
+  by_weights.rectified = rectified_;
+  backend_.gemm(by_weights);
 }
 
 InputLayer::InputLayer(Backend& backend, Parameters& parameters, const std::string& name,

@@ -53,13 +53,14 @@ class Dense : public Layer {
         Index max_rows, Activation activation)
       : Layer(backend, parameters, name, inputs, max_rows, activation) {}
 
-  /// `in` must last until the backward pass.
-  View forward(ConstView in);
+  /// `in` must last until the backward pass. `rectified` says that a ReLU made it.
+  View forward(ConstView in, bool rectified = false);
   /// Leaves out the gradient by the input if `d_in` is empty.
   void backward(View d_in = {}, Write write = Write::replace);
 
  private:
   ConstView in_;
+  bool rectified_ = false;
 };
 
 /// The same on chosen rows of a fixed sparse matrix, which must outlive it.
@@ -72,6 +73,7 @@ class InputLayer : public Layer {
              const DeviceCsr& inputs, Index max_rows, Activation activation,
              Index max_entries = kWholeRows);
 
+  /// kNone is an empty row.
   View forward(const Id* rows, Index count, const CounterRng& rng = {});
   void backward();
 

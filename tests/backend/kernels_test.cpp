@@ -83,20 +83,23 @@ double product_at(const Csr& a, ConstView b, Index i, Index j) {
 
 TEST_P(Kernels, Gemm) {
   const Index shapes[][3] = {{1, 1, 1},   {11, 7, 0},    {203, 37, 5},
-                             {5, 261, 3}, {13, 33, 300}, {7, 19, 1100}};
+                             {5, 261, 3}, {13, 33, 300}, {7, 19, 1100},
+                             {9, 64, 0}, {21, 330, 301}, {800, 70, 9}};
   for (const auto& shape : shapes) {
     const Index depth = shape[2];
-    for (int variant = 0; variant < 8; ++variant) {
+    for (int variant = 0; variant < 16; ++variant) {
       const bool flip_a = (variant & 1) != 0;
       const bool flip_b = (variant & 2) != 0;
       const bool add = (variant & 4) != 0;
-      const Matrix a = flip_a ? dense(depth, shape[0]) : dense(shape[0], depth);
+      const bool rectified = (variant & 8) != 0;
+      Matrix a = flip_a ? dense(depth, shape[0]) : dense(shape[0], depth);
+      if (rectified) cpu->for_cells(a, Relu{0, a});
       const Matrix b = flip_b ? dense(shape[1], depth) : dense(depth, shape[1]);
       const Matrix bias = dense(1, shape[1]);
       const Matrix before = dense(shape[0], shape[1]);
       Matrix out(before.view());
       cpu->gemm({flip_a ? transpose(a) : a.view(), flip_b ? transpose(b) : b.view(), out,
-                 add ? Write::add : Write::replace, 0.5F, bias.row(0)});
+                 add ? Write::add : Write::replace, 0.5F, bias.row(0), rectified});
       expect_each(out, [&](Index i, Index j) {
         const double dot = sum_over(depth, [&](Index k) {
           return (flip_a ? a(k, i) : a(i, k)) * (flip_b ? b(j, k) : b(k, j));

@@ -59,12 +59,16 @@ class CpuBackend final : public Backend, public RoundedKernels {
   void gemm(const Gemm& g) override {
     constexpr Index kDepthGrain = 512;
     const Index depth = g.a.cols();
+    if (g.rectified && g.out.cols >= kColumnGrain) {
+      rectified_gemm(g);
+      return;
+    }
     if (g.out.rows <= kMaxGemmRows && g.out.cols <= kMaxGemmCols && depth > 2 * kDepthGrain) {
       // A weight's gradient: a small result summed over many nodes, so the sum is what is split.
       if (g.write == Write::replace) zero(g.out);
       sum_chunks(depth, kDepthGrain, g.out.size(), g.out.data, [&](Range part, float* sums) {
         const Gemm piece{g.a, g.b, {sums, g.out.rows, g.out.cols}, Write::add, g.alpha, g.bias};
-        gemm_(piece, {0, g.out.rows}, {0, g.out.cols}, part);
+        gemm_.dense(piece, {0, g.out.rows}, {0, g.out.cols}, part);
       });
       return;
     }
@@ -81,7 +85,7 @@ class CpuBackend final : public Backend, public RoundedKernels {
       const Index row = tile / across * tall;
       const Index col = tile % across * wide;
       if (row >= g.out.rows || col >= g.out.cols) return;
-      gemm_(g, {row, std::min(row + tall, g.out.rows)}, {col, std::min(col + wide, g.out.cols)},
+      gemm_.dense(g, {row, std::min(row + tall, g.out.rows)}, {col, std::min(col + wide, g.out.cols)},
             {0, depth});
     });
   }
@@ -298,6 +302,17 @@ class CpuBackend final : public Backend, public RoundedKernels {
   }
 
  private:
+  void rectified_gemm(const Gemm& g) {
+    const Index down = chunk_count(g.out.rows, kMaxRectifiedRows);
+    const Index across = chunk_count(g.out.cols, kMaxGemmCols);
+    context_.for_each(down * across, 1, [&](Index tile) {
+      const Index strip = tile / across;
+      const Index col = tile % across * kMaxGemmCols;
+      gemm_.rectified(g, {g.out.rows * strip / down, g.out.rows * (strip + 1) / down},
+                      {col, std::min(col + kMaxGemmCols, g.out.cols)});
+    });
+  }
+
   template <class List>
   void add_terms(Index items, const List& list, GatheredRows from, View to) {
     buckets_.run(items, to.rows, context_, list, [&](std::span<const RowTerm> terms) {
@@ -343,7 +358,7 @@ class CpuBackend final : public Backend, public RoundedKernels {
   Context context_;
   SparseKernels sparse_ = best_sparse_kernels();
   RowKernels rows_ = best_row_kernels();
-  GemmKernel gemm_ = best_gemm_kernel();
+  GemmKernels gemm_ = best_gemm_kernels();
   CellLoop cells_ = best_cell_loop();
   RoundedRowKernels rounded_ = best_rounded_kernels();
   RowBuckets buckets_;

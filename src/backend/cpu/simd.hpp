@@ -68,13 +68,19 @@ struct RoundedRowKernels {
 constexpr Index kMaxGemmRows = 192;
 constexpr Index kMaxGemmCols = 256;
 
-/// The part of a product in `rows` x `cols`, summed over `depth` alone.
-using GemmKernel = void (*)(const Gemm&, Range rows, Range cols, Range depth);
+constexpr Index kMaxRectifiedRows = 512;
+
+struct GemmKernels {
+  /// The part of a product in `rows` x `cols`, summed over `depth` alone.
+  void (*dense)(const Gemm&, Range rows, Range cols, Range depth);
+  /// The same over the whole depth, skipping the zeros of a.
+  void (*rectified)(const Gemm&, Range rows, Range cols);
+};
 
 SparseKernels best_sparse_kernels();
 RowKernels best_row_kernels();
 RoundedRowKernels best_rounded_kernels();
-GemmKernel best_gemm_kernel();
+GemmKernels best_gemm_kernels();
 
 /// Asks the cache for a row that will be read soon. Unless it is inlined early, GCC sees a
 /// function with no effect and drops the call.

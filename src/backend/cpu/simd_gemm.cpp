@@ -1,6 +1,10 @@
 // The dense product. b is packed into panels two vectors wide, each of which stays in the
 // first-level cache while six rows of a at a time are broadcast against it: twelve accumulators in
-// registers. a is packed only when it is transposed, which suits tall, thin products.
+// registers. a is packed only when it is transposed, which suits tall, thin products. After a ReLU most of a is
+// zeros, and only its other entries are broadcast, a row at a time.
+#include <algorithm>
+#include <bit>
+
 #include "backend/cpu/simd.hpp"
 #include "core/matrix.hpp"
 
@@ -167,10 +171,16 @@ HWY_NOINLINE void multiply_panel(Tile tile, const Slab slab) {
   if (left == 1) multiply_tile<1, kDepthStep>(tile, slab);
 }
 
-void multiply(const Gemm& g, Range rows, Range cols, Range depth) {
-  constexpr Index kPanelFloats = kMaxGemmCols / kPanelWidth * kPanelStride;
+constexpr Index kPanelFloats = kMaxGemmCols / kPanelWidth * kPanelStride;
+
+/// Room for the panels, and then for the strips.
+float* packing_room() {
   thread_local Matrix scratch(1, kPanelFloats + kMaxGemmRows * kPanelDepth);
-  float* panels = scratch.row(0);
+  return scratch.row(0);
+}
+
+void multiply(const Gemm& g, Range rows, Range cols, Range depth) {
+  float* panels = packing_room();
   float* strips = panels + kPanelFloats;
   Slab slab{rows, cols, depth.begin, 0, false};
   do {  // once even at depth 0, which still writes the bias
@@ -196,7 +206,86 @@ void multiply(const Gemm& g, Range rows, Range cols, Range depth) {
   } while (slab.level < depth.end);
 }
 
-GemmKernel gemm_kernel() { return multiply; }
+// A row of a rectified a meets four panels at once, as many levels deep as a mask has bits.
+constexpr int kRowVectors = 8;
+constexpr Index kRowWidth = kRowVectors * kLanes;
+constexpr Index kMaskDepth = 64;
+
+/// For each row of the slab, a bit for each level at which a is not zero.
+void mark_entries(const Operand& a, const Slab& slab, std::uint64_t* masks) {
+  const Index count = slab.rows.end - slab.rows.begin;
+  std::fill_n(masks, count, 0);
+  for (Index k = 0; k < slab.depth && a.transposed; ++k) {
+    const float* from = &a.stored(slab.level + k, slab.rows.begin);
+    for (Index i = 0; i < count; ++i) masks[i] |= std::uint64_t{from[i] != 0} << k;
+  }
+  for (Index i = 0; i < count && !a.transposed; ++i) {
+    const float* from = &a.stored(slab.rows.begin + i, slab.level);
+    Index k = 0;
+    for (; k + kLanes <= slab.depth; k += kLanes) {
+      std::uint8_t bits[8] = {};
+      hn::StoreMaskBits(kWide, hn::Not(hn::LoadU(kWide, from + k) == hn::Zero(kWide)), bits);
+      masks[i] |= std::uint64_t{bits[0]} << k | std::uint64_t{bits[1]} << 8 << k;
+    }
+    for (; k < slab.depth; ++k) masks[i] |= std::uint64_t{from[k] != 0} << k;
+  }
+}
+
+/// out[0..kRowWidth) += a[k * step] * row k of the panels, for each bit k of the mask.
+HWY_INLINE void add_marked(std::uint64_t mask, const float* a, Index step, const float* panels,
+                           float* out) {
+  hn::Vec<decltype(kWide)> sums[kRowVectors];
+#pragma GCC unroll 8
+  for (int v = 0; v < kRowVectors; ++v) sums[v] = hn::LoadU(kWide, out + v * kLanes);
+  for (; mask != 0; mask &= mask - 1) {
+    const Index k = std::countr_zero(mask);
+    const auto factor = hn::Set(kWide, a[k * step]);
+    const float* b = panels + k * kPanelWidth;
+    asm("" : "+r"(b));  // or GCC keeps a pointer for each vector, and runs out of registers
+#pragma GCC unroll 8
+    for (int v = 0; v < kRowVectors; ++v) {
+      const auto term = hn::Load(kWide, b + v / 2 * kPanelStride + v % 2 * kLanes);
+      sums[v] = hn::MulAdd(factor, term, sums[v]);
+    }
+  }
+#pragma GCC unroll 8
+  for (int v = 0; v < kRowVectors; ++v) hn::StoreU(sums[v], kWide, out + v * kLanes);
+}
+
+void multiply_rectified(const Gemm& g, Range rows, Range cols) {
+  float* panels = packing_room();
+  for (Index i = rows.begin; i < rows.end; ++i) {
+    float* out = g.out.row(i);
+    if (g.write == Write::replace) std::fill(out + cols.begin, out + cols.end, 0.0F);
+    for (Index j = cols.begin; j < cols.end && g.bias != nullptr; ++j) out[j] += g.bias[j];
+  }
+  const Index row_step = g.a.transposed ? 1 : g.a.stored.cols;
+  const Index step = g.a.transposed ? g.a.stored.cols : 1;
+  const View all = g.out;
+  std::uint64_t masks[kMaxRectifiedRows];
+  for (Index level = 0; level < g.a.cols(); level += kMaskDepth) {
+    const Slab slab{rows, cols, level, HWY_MIN(kMaskDepth, g.a.cols() - level), true};
+    pack_b(g, slab, panels);
+    mark_entries(g.a, slab, masks);
+    const float* a = g.a.stored.data + level * step;
+    for (Index column = cols.begin; column < cols.end; column += kRowWidth) {
+      const Index width = HWY_MIN(kRowWidth, cols.end - column);
+      const float* b = panels + (column - cols.begin) / kPanelWidth * kPanelStride;
+      float edge[kRowWidth] = {};  // beyond the width, it sums what earlier panels left
+      for (Index i = rows.begin; i < rows.end; ++i) {
+        const std::uint64_t mask = masks[i - rows.begin];
+        float* out = all.row(i) + column;
+        if (i + 2 < rows.end) prefetch_row(ConstView{out + 2 * all.cols, 1, kRowWidth}, 0);
+        if (mask == 0) continue;
+        if (width < kRowWidth) std::copy_n(out, width, edge);
+        add_marked(mask, a + i * row_step, step, b, width < kRowWidth ? edge : out);
+        if (width < kRowWidth) std::copy_n(edge, width, out);
+      }
+    }
+  }
+}
+
+GemmKernels gemm_kernels() { return {multiply, multiply_rectified}; }
 
 }  // namespace
 }  // namespace graphkeel::HWY_NAMESPACE
@@ -204,7 +293,7 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace graphkeel {
-HWY_EXPORT(gemm_kernel);
-GemmKernel best_gemm_kernel() { return HWY_DYNAMIC_DISPATCH(gemm_kernel)(); }
+HWY_EXPORT(gemm_kernels);
+GemmKernels best_gemm_kernels() { return HWY_DYNAMIC_DISPATCH(gemm_kernels)(); }
 }  // namespace graphkeel
 #endif

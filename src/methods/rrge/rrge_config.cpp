@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "methods/common/truths.hpp"
+#include "math/batch_items.hpp"
 
 namespace graphkeel {
 
@@ -47,8 +48,13 @@ Axis pair_input_axis(const GraphData& graph) {
 
 PairEncoder::PairEncoder(Backend& backend, Parameters& parameters, const DeviceCsr& inputs,
                          Index max_rows)
-    : first_(backend, parameters, "layer0", inputs, max_rows,
-             parameters.has("layer1") ? Activation::relu : Activation::identity) {
+    : backend_(backend),
+      first_(backend, parameters, "layer0", inputs, max_rows,
+             parameters.has("layer1") ? Activation::relu : Activation::identity),
+      distinct_(backend, max_rows),
+      fresh_(backend, max_rows),
+      ones_(backend, std::vector(max_rows, 1.0F)),
+      repeats_(backend, max_rows) {
   const auto name = [](int layer) { return "layer" + std::to_string(layer); };
   for (int k = 1; parameters.has(name(k)); ++k) {
     later_.emplace_back(backend, parameters, name(k), width(), max_rows,
@@ -57,12 +63,21 @@ PairEncoder::PairEncoder(Backend& backend, Parameters& parameters, const DeviceC
 }
 
 View PairEncoder::forward(const Id* nodes, Index count) {
-  View out = first_.forward(nodes, count);
-  for (Dense& layer : later_) out = layer.forward(out);
+  backend_.for_items(count, FindRepeats{nodes, distinct_.data(), fresh_.data(), repeats_.data()});
+  View out = first_.forward(distinct_.data(), count);
+  backend_.for_items(count, ScaleRows{fresh_.data(), out});
+  for (Dense& layer : later_) {
+    out = layer.forward(out, true);
+    backend_.for_items(count, ScaleRows{fresh_.data(), out});
+  }
+  backend_.add_pair_rows({repeats_.data(), count}, End::first, ones_.data(), out, out);
   return out;
 }
 
 void PairEncoder::backward() {
+  const View d_out = grads();
+  backend_.add_pair_rows({repeats_.data(), d_out.rows}, End::second, ones_.data(), d_out, d_out);
+  backend_.for_items(d_out.rows, ScaleRows{fresh_.data(), d_out});
   for (std::size_t k = later_.size(); k-- > 0;)
     later_[k].backward(k > 0 ? later_[k - 1].grads() : first_.grads());
   first_.backward();

@@ -31,6 +31,8 @@ Index pair_input_count(const GraphData& graph);
 Axis pair_input_axis(const GraphData& graph);
 
 /// f(x), through the parameters "layer0", "layer1", ..., with a ReLU after all but the last.
+/// Batches are drawn by degree, so a node often comes again. Its row is then left as zeros, which
+/// the products skip, and shares the output and the gradient of its first.
 class PairEncoder {
  public:
   PairEncoder(Backend& backend, Parameters& parameters, const DeviceCsr& inputs, Index max_rows);
@@ -46,8 +48,13 @@ class PairEncoder {
     return later_.empty() ? static_cast<const Layer&>(first_) : later_.back();
   }
 
+  Backend& backend_;
   InputLayer first_;
   std::vector<Dense> later_;
+  Buffer<Id> distinct_;
+  Buffer<float> fresh_;
+  Buffer<float> ones_;
+  Buffer<Pair> repeats_;
 };
 
 Matrix encode_pair_inputs(Backend& backend, Parameters& parameters, const DeviceCsr& inputs,
