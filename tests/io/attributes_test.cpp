@@ -91,6 +91,14 @@ TEST_F(AttributeInput, NewNodesAreReadAsTheOldOnesWere) {
               testing::EndsWith(" e/on~1 e/tags=x:1 e/tags=y:1 e/v0~0.5 e/v1~1"));
 }
 
+TEST_F(AttributeInput, ANodeMayBeCalledAsTheColumnOfIdsIs) {
+  const char* links = "source,target\nleaf,node\nroot,node\nroot,term\n";
+  EXPECT_EQ(attributes_text(read({links, "node,x\nleaf,0.5\nnode,1.5\nroot,2\n"})),
+            "leaf/x~0.5 node/x~1.5 root/x~2");
+  EXPECT_EQ(attributes_text(read({links, "term,x,y\nleaf,0.5,2\nterm,1.5,3\n"})),
+            "leaf/x~0.5 leaf/y~2 term/x~1.5 term/y~3");
+}
+
 TEST_F(AttributeInput, LeadingZerosMarkCodes) {
   const InputTexts texts = {.attributes = "node,zip\na,02139\nb,94110\n"};
   EXPECT_EQ(attributes_text(read(texts)), "a/zip=02139:1 b/zip=94110:1");

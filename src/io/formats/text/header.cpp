@@ -48,12 +48,13 @@ class FirstRow {
     });
   }
 
-  bool has_text_over_numbers() const {
+  Index texts_over_numbers() const {
+    Index count = 0;
     for (Index j = lead_; j < width(); ++j) {
       const bool text = !is_missing_mark(cells_[j]) && !looks_numeric(cells_[j]);
-      if (text && holds_numbers(rest_, j)) return true;
+      if (text && holds_numbers(rest_, j)) ++count;
     }
-    return false;
+    return count;
   }
 
   /// Whether it has the name that `--time` gives.
@@ -135,7 +136,7 @@ HeaderVerdict judge_link_header(const FirstRow& row, const Expected& expected) {
   if (expected.is_id(row.id()) || expected.is_id(row.second()) || row.has_date())
     return {false, true};
   const Index words = row.column_words(expected.columns);
-  if (words >= 2 || row.has_text_over_numbers() || row.has_text_over_dates() || row.names_ends() ||
+  if (words >= 2 || row.texts_over_numbers() > 0 || row.has_text_over_dates() || row.names_ends() ||
       row.has_words_over_codes() || row.is_a_series())
     return {true, true};
   return {words == 1, false};
@@ -144,11 +145,13 @@ HeaderVerdict judge_link_header(const FirstRow& row, const Expected& expected) {
 HeaderVerdict judge_node_header(const FirstRow& row, const Expected& expected) {
   const Index words = row.column_words(expected.columns);
   if (row.id().empty() || row.is_numbered() || (words >= 2 && !row.recurs())) return {true, true};
-  if (expected.is_id(row.id())) return {false, true};
+  // Among words or titles, a node may well be called as the column of ids is.
+  if (expected.is_id(row.id()))
+    return {row.texts_over_numbers() > (is_column_word(row.id()) ? 0 : 1), true};
   if (is_column_word(row.id())) return {true, true};
   if (expected.header) return {*expected.header, true};
   if (looks_numeric(row.id()) || row.recurs()) return {false, true};
-  if (row.has_text_over_numbers()) return {true, true};
+  if (row.texts_over_numbers() > 0) return {true, true};
   // In a query, a first row that is taken for data ends in an error, and so nothing is lost.
   if (expected.role == Role::pairs || expected.role == Role::ids) return {false, true};
   if (looks_numeric(row.second())) return {false, true};
