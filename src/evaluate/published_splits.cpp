@@ -66,12 +66,21 @@ double auc_by_node(const Predictor& predictor, const GraphData& truth, Id first,
     predictor.link_rows(block, 1, scores, context);
   };
   for_score_rows(nodes, truth.size(), scorer, context, [&](Index i, std::span<float> scores) {
+    const std::span<const Id> linked = neighbours.row(nodes[i]);
     std::vector<float> negatives;
+    negatives.reserve(truth.size());
+    auto next = linked.begin();
     for (Id other = 0; other < truth.size(); ++other) {
-      if (truth.may_link(nodes[i], other) && !neighbours.has({nodes[i], other}))
+      if (next != linked.end() && *next == other) {
+        ++next;
+      } else if (truth.may_link(nodes[i], other)) {
         negatives.push_back(scores[other]);
+      }
     }
-    aucs[i] = negatives.empty() ? 1 : auc(picked(scores, neighbours.row(nodes[i])), negatives);
+    // A node has few links, so counting what outranks each is quicker than a sort.
+    double losses = 0;
+    for (const Id other : linked) losses += rank_among(scores[other], negatives) - 1;
+    aucs[i] = 1 - losses / std::max(static_cast<double>(linked.size() * negatives.size()), 1.0);
   });
   return mean_of_all(aucs, "no test node has a link");
 }
