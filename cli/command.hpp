@@ -50,6 +50,8 @@ struct Command {
   std::vector<std::string> examples;
   void (*run)(const Call&);
   bool takes_several = false;  ///< operands
+  /// Of a command with many flags: those that --help shows, given what else was typed.
+  std::vector<FlagGroup> (*short_help)(const std::vector<FlagGroup>&, const Options&) = nullptr;
 };
 
 OptionSpec threads_flag();

@@ -14,6 +14,7 @@
 #include "io/file/output_folder.hpp"
 #include "io/schema/draft_schema.hpp"
 #include "io/table/write_table.hpp"
+#include "method_flags.hpp"
 #include "model/reviewed_fit.hpp"
 
 namespace graphkeel::cli {
@@ -37,45 +38,6 @@ FlagGroup input_flags() {
 }
 
 OptionSpec json_flag() { return {"json", false, "Print JSON"}; }
-
-/// Of an option that not all methods have: who has it, and with which default.
-std::string takers_of(const std::string& name) {
-  std::vector<std::pair<std::string, std::vector<std::string>>> by_default;
-  std::size_t count = 0;
-  for (const std::string& method : methods()) {
-    for (const OptionSpec& spec : fit_options(method)) {
-      if (spec.name != name) continue;
-      auto same = std::find_if(by_default.begin(), by_default.end(), [&](const auto& each) {
-        return each.first == to_text(spec.fallback);
-      });
-      if (same == by_default.end()) same = by_default.insert(same, {to_text(spec.fallback), {}});
-      same->second.push_back(method);
-      ++count;
-    }
-  }
-  if (count == methods().size()) return "";
-  std::string text = ". For " + join(by_default[0].second);
-  for (std::size_t k = 1; k < by_default.size(); ++k)
-    text += fmt::format("; {} (default {})", join(by_default[k].second), by_default[k].first);
-  return text;
-}
-
-/// Each once, as the first method declares it. The library refuses those that the chosen method
-/// does not take.
-const OptionSpecs& options_of_every_method() {
-  static const OptionSpecs all = [] {
-    OptionSpecs specs;
-    for (const std::string& method : methods()) {
-      for (OptionSpec spec : fit_options(method)) {
-        if (std::ranges::count(specs, spec.name, &OptionSpec::name) > 0) continue;
-        spec.help += takers_of(spec.name);
-        specs.push_back(spec);
-      }
-    }
-    return specs;
-  }();
-  return all;
-}
 
 OptionSpecs options_of_every_dataset() {
   OptionSpecs specs;
@@ -274,9 +236,13 @@ std::vector<Command> graph_commands() {
         reading},
        {"fit edges.csv -o out",
         "fit edges.csv --attributes features.csv --labels labels.csv -o out",
-        "fit purchases.csv --bipartite --dim 64 -o out", "fit edges.csv -o out --resume",
+        "fit messages.csv --directed --time sent -o out",
+        "fit purchases.csv --bipartite --directed -o out",
+        "fit payments.csv --attributes accounts.csv --label-column status -o out",
         "fit graph.toml -o out"},
-       run_fit},
+       run_fit,
+       false,
+       usual_flags},
       {"evaluate",
        "Hide part of a graph, and score the answers beside untrained baselines",
        "LINKS",
@@ -293,7 +259,9 @@ std::vector<Command> graph_commands() {
        {"evaluate edges.csv --task links",
         "evaluate edges.csv --attributes features.csv --labels labels.csv --task links,labels",
         "evaluate edges.csv --task links --noise 0,0.25,0.5 --dim 32,128 -o scores.html"},
-       run_evaluate},
+       run_evaluate,
+       false,
+       usual_flags},
       {"inspect",
        "Show how input files are read, or what a model holds",
        "PATH",

@@ -122,25 +122,44 @@ class Flags {
   std::vector<std::string> names_;
 };
 
+/// A command with some of its flags, which fill `parsed`.
+class Parser {
+ public:
+  Parser(const Command& command, const std::vector<FlagGroup>& groups, Parsed& parsed)
+      : app(command.summary + "\n", "graphkeel " + command.name), flags(app, parsed.typed) {
+    app.allow_extras();
+    app.get_formatter()->column_width(kFlagColumns);
+    app.get_formatter()->label("Positionals", "Argument");
+    app.footer("Examples:\n  graphkeel " + join(command.examples, "\n  graphkeel "));
+    const bool shortens = command.short_help != nullptr;
+    app.set_help_flag("-h,--help", shortens ? "Print this help; with --method, its options too."
+                                            : "Print this help.");
+    if (shortens) app.set_help_all_flag("--help-all", "List every option.");
+    operand = app.add_option(command.operand, parsed.operand, wrapped(command.operand_help))
+                  ->type_name("");
+    flags.add({"Options", {{"quiet", false, "Show no progress and no notes"}}});
+    for (const FlagGroup& group : groups) flags.add(group);
+  }
+
+  CLI::App app;
+  Flags flags;
+  const CLI::Option* operand;
+};
+
 Parsed parse_command(std::vector<std::string> words, const Command& command) {
   Parsed parsed;
-  CLI::App app(command.summary + "\n", "graphkeel " + command.name);
-  app.allow_extras();
-  app.get_formatter()->column_width(kFlagColumns);
-  app.get_formatter()->label("Positionals", "Argument");
-  app.footer("Examples:\n  graphkeel " + join(command.examples, "\n  graphkeel "));
-  app.set_help_flag("-h,--help", "Print this help.");
-  const CLI::Option* operand =
-      app.add_option(command.operand, parsed.operand, wrapped(command.operand_help))->type_name("");
-  Flags flags(app, parsed.typed);
-  flags.add({"Options", {{"quiet", false, "Show no progress and no notes"}}});
-  for (const FlagGroup& group : command.groups) flags.add(group);
+  Parser parser(command, command.groups, parsed);
+  auto& [app, flags, operand] = parser;
 
   const std::string see_help = fmt::format("See `graphkeel {} --help`.", command.name);
   std::ranges::reverse(words);  // as CLI11 wants them
   try {
     app.parse(words);
   } catch (const CLI::CallForHelp&) {
+    if (command.short_help == nullptr) return {.reply = app.help()};
+    return {.reply =
+                Parser(command, command.short_help(command.groups, parsed.typed), parsed).app.help()};
+  } catch (const CLI::CallForAllHelp&) {
     return {.reply = app.help()};
   } catch (const CLI::ParseError& error) {
     fail<UsageError>("{}. {}", error.what(), see_help);

@@ -20,7 +20,28 @@ def test_help_has_examples_that_use_real_flags(graphkeel, command):
     flags, _, examples = text.partition("Examples:")
     assert examples.strip().startswith(f"graphkeel {command} ")
     used = {word for word in shlex.split(examples) if word.startswith("--")}
-    assert used <= set(re.findall(r"^ +(?:-\w,)?(--[\w-]+)", flags, re.MULTILINE))
+    assert used <= flags_in(flags)
+
+
+def flags_in(text):
+    return set(re.findall(r"^ +(?:-\w,)?(--[\w-]+)", text, re.MULTILINE))
+
+
+@pytest.mark.parametrize("command", ["fit", "evaluate"])
+def test_help_shows_the_options_of_a_method_only_when_asked(graphkeel, command):
+    usual = flags_in(graphkeel(command, "--help").stdout)
+    assert {"--directed", "--time", "--label-column", "--effort", "--help-all"} <= usual
+    assert len(usual) <= 30
+
+    own = graphkeel(command, "--method", "node2vec", "--help").stdout
+    assert {"--p", "--q", "--epochs"} <= flags_in(own) - usual
+    assert "--hops" not in flags_in(own)
+    assert re.search(r"--rate R[^-]*Default: 0.1\.", own)  # its default, and not keel's
+    assert own == graphkeel(command, "--help", "--method", "node2vec").stdout
+    assert "node2vec" in graphkeel(command, "--method", "node2vek", "--help", status=2).stderr
+
+    every = flags_in(graphkeel(command, "--help-all").stdout)
+    assert flags_in(own) | {"--hops", "--encoding"} < every
 
 
 def test_version(graphkeel):
