@@ -230,6 +230,6 @@ def as_graph(graph: Graph | FilePath, quiet: bool) -> Graph:
 def write_dataset(name: str, folder: FilePath, *, quiet: bool = False, **options: Any) -> None:
     """Writes the graph "planted" or "wordnet" as edges.csv, features.csv and labels.csv.
 
-    "wordnet-tables" is several tables, with their graph.toml.
+    "wordnet-tables" and "shop-tables" are several tables, with their graph.toml.
     """
     _core.write_dataset(name, folder, as_options(options), Hooks(quiet))

@@ -15,7 +15,7 @@ namespace {
 
 const std::vector<Dataset>& all_datasets() {
   static const std::vector<Dataset> all = {planted_dataset(), wordnet_dataset(),
-                                           wordnet_tables_dataset(), bernoulli_dataset(),
+                                           wordnet_tables_dataset(), shop_tables_dataset(), bernoulli_dataset(),
                                            categorical_dataset()};
   return all;
 }

@@ -25,6 +25,7 @@ struct Dataset {
 Dataset planted_dataset();
 Dataset wordnet_dataset();
 Dataset wordnet_tables_dataset();
+Dataset shop_tables_dataset();
 Dataset bernoulli_dataset();
 Dataset categorical_dataset();
 
