@@ -1,23 +1,21 @@
 """graphkeel beside what a user would run instead: quality, the time to it, and peak memory.
 
-    python bench/beside_peers.py DATA [--sets cora,citeseer] [--reference keel.py]
+    python bench/beside_peers.py DATA [--sets cora,citeseer]
 
 Needs PyTorch Geometric, gensim, pandas and scikit-learn. graphkeel's time is its whole process;
 a peer's is its training alone, up to its best validation epoch.
 """
 
 import argparse
-import ast
 import io
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from graphs import input_flags
-from measuring import Run, graphkeel, measure, peer, print_header, print_row
+from measuring import Run, graphkeel, peer, print_header, print_row
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import ShuffleSplit, cross_val_score
@@ -48,26 +46,21 @@ def table(*words: object) -> pd.DataFrame:
     return pd.read_csv(io.StringIO(graphkeel(*words).output), dtype={"node": str, "label": str})
 
 
-def links(source: Path, scratch: Path, reference: str | None) -> None:
+def link_auc(model: Path, folder: Path) -> float:
+    """On the test pairs that split_links wrote."""
+    cases = pd.read_csv(folder / "test_pairs.csv", dtype={"source": str, "target": str})
+    cases[["source", "target"]].to_csv(folder / "asked.csv", index=False)
+    scores = table("predict", "links", model, "--pairs", folder / "asked.csv").score
+    return float(roc_auc_score(cases.linked, scores))
+
+
+def links(source: Path, scratch: Path) -> None:
     case = f"{source.name}, link AUC"
     split_links(source, scratch)
     run = graphkeel("fit", *input_flags(scratch), "-o", scratch / "links")
-    cases = pd.read_csv(scratch / "test_pairs.csv", dtype={"source": str, "target": str})
-    cases[["source", "target"]].to_csv(scratch / "asked.csv", index=False)
-    scores = table("predict", "links", scratch / "links", "--pairs", scratch / "asked.csv").score
-    show(case, "keel", roc_auc_score(cases.linked, scores), run.seconds, run)
+    show(case, "keel", link_auc(scratch / "links", scratch), run.seconds, run)
     result, run = peer("geometric.py", "gnae", scratch)
     show(case, "PyG GNAE", result["quality"], result["seconds"], run)
-    if reference:
-        run = measure([sys.executable, reference, source.resolve(), "links"], 2)
-        printed, seconds, _ = run.output.rsplit(maxsplit=2)
-        show(
-            case,
-            "keel in PyTorch, on its own split",
-            ast.literal_eval(printed)["test"],
-            float(seconds),
-            run,
-        )
 
 
 def labels(source: Path, scratch: Path, truth: pd.Series) -> None:
@@ -106,14 +99,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--sets", default="cora,citeseer")
-    parser.add_argument("--reference", help="the PyTorch script of keel, if you have it")
     args = parser.parse_args()
     print_header("task", "method", "quality", "time", "peak")
     for name in args.sets.split(","):
         source = args.data / name
         truth = pd.read_csv(source / "labels.csv", dtype=str).groupby("node").label.last()
         with tempfile.TemporaryDirectory() as scratch:
-            links(source, Path(scratch), args.reference)
+            links(source, Path(scratch))
             if (source / "split.csv").exists():
                 labels(source, Path(scratch), truth)
             walks(source, Path(scratch), truth)

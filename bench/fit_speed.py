@@ -1,61 +1,58 @@
-"""keel beside the same model in PyTorch: an epoch, the whole of `fit`, and two threads against one.
+"""keel beside the same embedding in PyTorch, peers/keel.py: an epoch, and the whole of `fit`.
 
-    python bench/fit_speed.py DATA REFERENCE [--sets cora,citeseer]
+    python bench/fit_speed.py DATA [--sets cora,citeseer]
 
-REFERENCE is the PyTorch script, run as `keel.py FOLDER links`. It trains 200 epochs on 85% of the
-links and no labels, and ends its output with the seconds that took. graphkeel gets all the links,
-attributes and labels; its whole fit includes reading, validation, the pair scorer and writing.
+Both train 200 epochs on 85% of the links, with all attributes and labels. graphkeel's whole fit
+also reads, validates, fits the second stages and writes; PyTorch's time is its epochs alone.
 """
 
 import argparse
+import json
+import shutil
 import statistics
-import sys
+import tempfile
 from pathlib import Path
 
+from beside_peers import link_auc, split_links
 from graphs import input_flags
-from measuring import epoch_seconds, fit, measure, print_header, print_row
+from measuring import epoch_seconds, graphkeel, peer, print_header, print_row
+
+EPOCHS = 200
+
+
+def compare(source: Path, folder: Path, repeats: int) -> None:
+    split_links(source, folder)
+    shutil.copy(source / "labels.csv", folder)
+    model = folder / "model"
+    runs, epochs, peers = [], [], []
+    for _ in range(repeats):  # in turns, as the machine's speed drifts
+        flags = [*input_flags(folder), "--epochs", EPOCHS, "--force"]
+        runs.append(graphkeel("fit", *flags, "-o", model))
+        epochs.append(epoch_seconds((model / "run.json").read_text()))
+        peers.append(peer("keel.py", folder, EPOCHS)[1])
+    epoch = statistics.median(epochs)
+    whole = statistics.median(run.seconds for run in runs)
+    theirs = statistics.median(json.loads(run.output)["seconds"] for run in peers)
+    print_row(
+        source.name,
+        f"{1e3 * epoch:.1f} ms, {1e3 * theirs / EPOCHS:.0f} ms",
+        f"{theirs / EPOCHS / epoch:.1f}",
+        f"{theirs / whole:.1f}",
+        f"{runs[0].peak_mb:.0f} MB, {peers[0].peak_mb:.0f} MB",
+        f"{link_auc(model, folder):.3f}, {json.loads(peers[0].output)['quality']:.3f}",
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("reference")
-    parser.add_argument("--sets", default="cora,citeseer,facebook,facebook_pages")
+    parser.add_argument("--sets", default="cora,citeseer,facebook_pages")
     parser.add_argument("--repeats", type=int, default=3, help="the median counts")
     args = parser.parse_args()
-    print_header(
-        "graph",
-        "epoch",
-        "PyTorch's",
-        "ratio",
-        "whole fit",
-        "ratio",
-        "peak",
-        "PyTorch's",
-        "2 threads",
-    )
+    print_header("graphkeel, PyTorch", "an epoch", "ratio", "of the whole fit", "peak", "link AUC")
     for name in args.sets.split(","):
-        folder = (args.data / name).resolve()
-        runs, peers, singles = [], [], []
-        for _ in range(args.repeats):  # in turns, as the machine's speed drifts
-            runs.append(fit(*input_flags(folder), "--epochs", 200))
-            singles.append(fit(*input_flags(folder), "--epochs", 60, threads=1))
-            peers.append(measure([sys.executable, args.reference, folder, "links"], 2))
-        epoch = statistics.median(epoch_seconds(run.output) for run in runs)
-        whole = statistics.median(run.seconds for run in runs)
-        alone = statistics.median(epoch_seconds(run.output) for run in singles)
-        theirs = statistics.median(float(run.output.split()[-2]) for run in peers)
-        print_row(
-            name,
-            f"{1e3 * epoch:.1f} ms",
-            f"{5 * theirs:.0f} ms",
-            f"{theirs / 200 / epoch:.1f}",
-            f"{whole:.2f} s",
-            f"{theirs / whole:.1f}",
-            f"{max(run.peak_mb for run in runs):.0f} MB",
-            f"{max(run.peak_mb for run in peers):.0f} MB",
-            f"{alone / epoch:.2f}",
-        )
+        with tempfile.TemporaryDirectory() as folder:
+            compare(args.data / name, Path(folder), args.repeats)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """keel on a GPU: beside PyTorch on the same card, and on a graph of 2.4 million nodes.
 
-    python bench/gpu_speed.py DATA [--reference keel.py]
+    python bench/gpu_speed.py DATA
 
 The bandwidth share counts the rows that an epoch's sparse products and pairs must fetch or write,
 against the rate of a plain copy on the card.
@@ -8,7 +8,6 @@ against the rate of a plain copy on the card.
 
 import argparse
 import json
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -16,7 +15,7 @@ from pathlib import Path
 import torch
 from beside_peers import split_links
 from graphs import input_flags
-from measuring import epoch_seconds, fit, graphkeel, measure, peer, print_header, print_row
+from measuring import epoch_seconds, fit, graphkeel, peer, print_header, print_row
 
 NODES, LINKS = 2_400_000, 62_000_000
 
@@ -35,7 +34,6 @@ def copy_rate() -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--reference", help="the PyTorch script of keel, if you have it")
     args = parser.parse_args()
     pages = args.data / "facebook_pages"
     print(torch.cuda.get_device_name(), "\n")
@@ -50,11 +48,7 @@ def main() -> None:
         print_row("keel, with validation and the pair scorer", f"{ours:.2f}", "")
         theirs = peer("geometric.py", "gnae", name, "cuda")[0]["all_seconds"]
         print_row("PyG GNAE", f"{theirs:.2f}", f"{theirs / ours:.1f}")
-    if args.reference:
-        run = measure(
-            [sys.executable, args.reference, pages.resolve(), "links", "--device", "cuda"], 2
-        )
-        theirs = float(run.output.split()[-2])
+        theirs = peer("keel.py", name, 200, "cuda")[0]["seconds"]
         print_row("keel in PyTorch", f"{theirs:.2f}", f"{theirs / ours:.1f}")
 
     with tempfile.TemporaryDirectory() as name:

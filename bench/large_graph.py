@@ -2,6 +2,9 @@
 
     python bench/large_graph.py FOLDER [--nodes 100000 1000000] [--memory GB] [--no-attributes]
 
+With --labels, a tenth of the nodes have one of eight classes, and `predict labels` is timed too.
+With two sizes, the last lines give how each command's time grows.
+
 FOLDER keeps the graphs and models, about 3 GB for a million nodes. The ceiling is the AUC of an
 oracle that knows the communities and the degrees that the links were drawn from. Needs pandas,
 scikit-learn and the graphkeel package.
@@ -15,22 +18,26 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from graphs import COMMAND
 from index_recall import recall
 from measuring import epoch_seconds, graphkeel
 from sklearn.metrics import roc_auc_score
+
+Times = dict[str, float]
 
 TESTED = 50_000  # links
 QUESTIONS = [
     ("predict links", "--node 7"),
     ("predict links", "--per-node 10"),
     ("predict links", "--top 100"),
+    ("predict attributes", "--per-node 10"),
+    ("predict labels", ""),
     ("similar", "--node 7"),
     ("similar", "--per-node 10"),
     ("audit", "--top 100"),
     ("cluster", "--clusters 20"),
     ("embed", ""),
     ("report", ""),
+    ("inspect", ""),
 ]
 
 
@@ -48,14 +55,24 @@ def hide_links(folder: Path, nodes: int) -> float:
     return float(roc_auc_score(np.arange(2 * TESTED) < TESTED, odds * degree[asked].prod(1)))
 
 
-def fit(command: Path, folder: Path, flags: list[object], cap: list[object]) -> None:
+def write_labels(folder: Path) -> Path:
+    """A fifth are random, since no second stage is tried where the first is all but perfect."""
+    random = np.random.default_rng(0)
+    some = pd.read_csv(folder / "communities.csv").sample(frac=0.1, random_state=0)
+    classes = pd.factorize(some.label)[0] % 8
+    noisy = np.where(random.random(len(some)) < 0.2, random.permutation(classes), classes)
+    some.assign(label=noisy).to_csv(folder / "classes.csv", index=False)
+    return folder / "classes.csv"
+
+
+def fit(folder: Path, flags: list[object], cap: list[object]) -> Times:
     model = folder / "model"
     shutil.rmtree(model, ignore_errors=True)
-    run = graphkeel("fit", folder / "train.csv", *flags, *cap, "-o", model, command=command)
+    run = graphkeel("fit", folder / "train.csv", *flags, *cap, "-o", model)
     text = (model / "run.json").read_text()
     record = json.loads(text)
     pairs = ["--pairs", folder / "asked.csv"]
-    asked = graphkeel("predict", "links", model, *pairs, *cap, command=command)
+    asked = graphkeel("predict", "links", model, *pairs, *cap)
     scores = pd.read_csv(io.StringIO(asked.output)).score
     print(
         f"  fit: --dim {record['options']['dim']}, {record['options'].get('batches', 1)} batches, "
@@ -65,17 +82,26 @@ def fit(command: Path, folder: Path, flags: list[object], cap: list[object]) -> 
         f"  predict links --pairs: {asked.seconds:.2f} s, {asked.peak_mb:.0f} MB",
         flush=True,
     )
+    return {"fit": run.seconds}
 
 
-def ask(command: Path, folder: Path, cap: list[object]) -> None:
+def timed(name: str, *words: object) -> Times:
+    run = graphkeel(*words)
+    print(f"  {name}: {run.seconds:.2f} s, {run.peak_mb:.0f} MB", flush=True)
+    return {name: run.seconds}
+
+
+def ask(folder: Path, cap: list[object], labelled: bool) -> Times:
     model, answers = folder / "model", folder / "answers.csv"
-    for name, query in QUESTIONS if command == COMMAND else QUESTIONS[:2]:
-        question = name.split()
-        output = ["-o", folder / "report.html" if name == "report" else answers]
-        run = graphkeel(*question, model, *query.split(), *cap, *output, command=command)
-        indexed = query == "--per-node 10" and command == COMMAND and not cap
-        share = f", recall {recall(model, question, answers):.3f}" if indexed else ""
-        print(f"  {name} {query}: {run.seconds:.2f} s, {run.peak_mb:.0f} MB{share}", flush=True)
+    times: Times = {}
+    for name, query in QUESTIONS:
+        if name == "predict labels" and not labelled:
+            continue
+        output = {"report": ["-o", folder / "report.html"], "inspect": []}.get(name, ["-o", answers])
+        times |= timed(f"{name} {query}".strip(), *name.split(), model, *query.split(), *cap, *output)
+        if query == "--per-node 10" and name != "predict attributes" and not cap:
+            print(f"    recall {recall(model, name.split(), answers):.3f}", flush=True)
+    return times
 
 
 def main() -> None:
@@ -86,9 +112,11 @@ def main() -> None:
     parser.add_argument("--memory", type=float)
     parser.add_argument("--no-attributes", action="store_true")
     parser.add_argument("--no-answers", action="store_true")
-    parser.add_argument("--before", type=Path, help="the command of an earlier build")
+    parser.add_argument("--labels", action="store_true")
+    parser.add_argument("--evaluate", action="store_true", help="time that too, on one seed")
     args = parser.parse_args()
     cap: list[object] = ["--memory", args.memory] if args.memory else []
+    sizes: list[Times] = []
     for nodes in args.nodes:
         folder = args.folder / str(nodes)
         shape = ["--nodes", nodes, "--links", 10 * nodes, "--communities", nodes // 5000]
@@ -96,16 +124,22 @@ def main() -> None:
             graphkeel("dataset", "planted", *shape, "--attributes", 10000, "-o", folder)
             (folder / "ceiling.txt").write_text(str(hide_links(folder, nodes)))
         ceiling = float((folder / "ceiling.txt").read_text())
-        flags: list[object] = ["--epochs", args.epochs]
+        flags: list[object] = ["--labels", write_labels(folder)] if args.labels else []
         if args.no_attributes:
             flags += ["--nodes", folder / "communities.csv"]  # a few have no link
         else:
             flags += ["--attributes", folder / "features.csv"]
-        for command in filter(None, (args.before, COMMAND)):
-            print(f"{nodes:,} nodes, ceiling {ceiling:.4f}, {command}", flush=True)
-            fit(command, folder, flags, cap)
-            if not args.no_answers:
-                ask(command, folder, cap)
+        print(f"{nodes:,} nodes, ceiling {ceiling:.4f}", flush=True)
+        times = fit(folder, [*flags, "--epochs", args.epochs], cap)
+        files = [folder / "train.csv", *flags, *cap]
+        if not args.no_answers:
+            times |= timed("inspect FILES", "inspect", *files)
+            times |= ask(folder, cap, args.labels)
+        if args.evaluate:
+            times |= timed("evaluate", "evaluate", *files, "--task", "links", "--seeds", 1)
+        sizes.append(times)
+    for name in sizes[0] if len(sizes) > 1 else []:
+        print(f"{name}: {sizes[-1][name] / sizes[0][name]:.1f} times")
 
 
 if __name__ == "__main__":

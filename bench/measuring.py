@@ -33,7 +33,7 @@ def measure(command: Sequence[object], threads: int) -> Run:
 
 
 def graphkeel(*words: object, threads: int = 2, command: Path = COMMAND) -> Run:
-    flags = [] if words[0] == "dataset" else ["--threads", threads]
+    flags = [] if words[0] in ("dataset", "inspect") else ["--threads", threads]
     return measure([command, *words, *flags, "--quiet"], threads)
 
 

@@ -15,7 +15,7 @@ AxisMatches match_axes(const GraphData& graph, const GraphData& old_graph) {
 
 void warm_start(Parameters& parameters, const Tensors& old, const AxisMatches& matches) {
   for (const Block& block : parameters.blocks()) {
-    if (!old.has(block.name) || block.visiting) continue;
+    if (!old.has(block.name)) continue;
     const auto old_numbers = [&](Axis axis, Index size, Index old_size) {
       if (old_size != (axis == Axis::units ? size : matches.at(axis).old_size)) {
         fail<UsageError>(
