@@ -118,6 +118,8 @@ void run_fit(const Call& call) {
   if (graph.timed()) {
     rows.push_back(next("predict links", " --per-node 20", "# each node's next new links"));
     rows.push_back(next("predict links", " --per-node 20 --include-known", "# with repeats"));
+  } else if (graph.bipartite()) {
+    rows.push_back(next("predict links", " --per-node 20", "# recommendations"));
   } else {
     rows.push_back(next("predict links", " --top 20", "# links that are probably missing"));
   }

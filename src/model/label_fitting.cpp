@@ -42,7 +42,8 @@ void score_classes(const Labels& labels, const HeldAnswers& held, Tensors& resul
   if (rare == kNone) return;
   const Matrix by_label = transposed(held.answers);
   const RankedLabel ranked(truth, rare, {by_label.row(rare), held.nodes.size()});
-  if (!ranked.can_be_scored()) return;
+  // One or two cases of the least of many classes would show only luck.
+  if (!ranked.can_be_scored() || (labels.count() > 2 && ranked.positives.size() < 3)) return;
   const auto scores = ranked.scores();
   results.set_text("labels/rare", std::string(labels.names[rare]));
   results.set("labels/rare_counts", std::vector{std::ssize(ranked.positives), ranked.top()});

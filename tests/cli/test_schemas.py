@@ -219,3 +219,11 @@ def test_the_example_is_read_as_its_draft_is(graphkeel, tmp_path):
     assert {"kind_of", "part_of", "means"} < {each["name"] for each in shipped["relations"]}
     for key in ("node_types", "links", "attributes", "labels"):
         assert drafted[key] == shipped[key]
+
+
+def test_a_draft_finds_the_header_of_events_that_have_no_number(graphkeel, tmp_path):
+    graphkeel("dataset", "shop-tables", "-o", tmp_path)
+    tables = [tmp_path / f"{name}.csv" for name in ("accounts", "payments", "purchases")]
+    graphkeel("inspect", *tables, "--write-schema", tmp_path / "draft.toml", "--strict")
+    draft = (tmp_path / "draft.toml").read_text()
+    assert 'column = "payer"' in draft and 'time = "paid"' in draft

@@ -82,6 +82,13 @@ TEST_F(Delimited, AHeaderInDoubtIsAWarningThatAFlagSettles) {
   EXPECT_EQ(links_text(read({"from,to\nto,and\n"})), "and-to from-to");
 }
 
+TEST_F(Delimited, AWordOverManyCodesIsAHeaderBesideAColumnOfWords) {
+  std::string rows;
+  for (int k = 0; k < 30; ++k) rows += "a" + std::to_string(k) + (k < 9 ? ",tent\n" : ",hose\n");
+  EXPECT_EQ(read({"account,product\n" + rows}, {{"strict", true}}).link_count(), 30);
+  EXPECT_EQ(read({"admin,tent\n" + rows}, {{"strict", true}}).link_count(), 31);
+}
+
 TEST_F(Delimited, NoHeaderSparesFilesThatPlainlyHaveOne) {
   const GraphData graph =
       read({.links = "a,b\n", .labels = "node,label\na,x\n"}, {{"no-header", true}});

@@ -186,6 +186,8 @@ GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Op
   if (old.timed() && links.times.size() < links.ends.size()) give_latest_time(old, links, reader);
   if (sources.attributes) {
     reader.options.known_columns = coded_columns(old.attributes.names, named_types);
+    if (named_types)  // the column of ids is often called as their type is
+      std::ranges::copy(old.schema.node_types, std::back_inserter(reader.options.known_columns));
     Input input = open_input(reader, *sources.attributes, Role::attributes);
     attributes = named_types ? read_typed_attributes(input.sheet, old, reader, types)
                              : read_attribute_rows(input.sheet, reader, "", &old.attributes);

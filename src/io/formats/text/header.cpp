@@ -79,18 +79,22 @@ class FirstRow {
         cells_, [](const std::string& cell) { return written_date(cell).has_value(); });
   }
 
-  /// Whether its first two cells are plain words, and all below them have a digit or an @.
+  /// Whether its first two cells are plain words, and all below them have a digit or an @. Many
+  /// rows show that in one column alone, as where accounts buy products that have names.
   bool has_words_over_codes() const {
     const auto is_code = [](const std::string& cell) {
       return cell.find_first_of("0123456789@") != std::string::npos;
     };
-    const auto has_codes = [&](const Line& line) {
-      return std::ranges::all_of(
-          std::span(line).subspan(lead_, std::min<Index>(2, width() - lead_)),
-          [&](const std::string& cell) { return is_code(cell) || is_missing_mark(cell); });
-    };
+    const Index columns = std::min<Index>(2, width() - lead_);
+    Index coded = 0;
+    for (Index j = lead_; j < lead_ + columns; ++j) {
+      const auto has_code = [&](const Line& line) {
+        return is_code(line[j]) || is_missing_mark(line[j]);
+      };
+      if (std::ranges::all_of(rest_, has_code)) ++coded;
+    }
     return rest_.size() > 1 && !is_code(id()) && !is_code(second()) &&
-           std::ranges::all_of(rest_, has_codes);
+           coded >= (rest_.size() < 20 ? columns : 1);
   }
 
   /// `V1,V2` or `geneA,geneB`, above cells that do not start so.
@@ -151,7 +155,8 @@ HeaderVerdict judge_node_header(const FirstRow& row, const Expected& expected) {
   if (is_column_word(row.id())) return {true, true};
   if (expected.header) return {*expected.header, true};
   if (looks_numeric(row.id()) || row.recurs()) return {false, true};
-  if (row.texts_over_numbers() > 0) return {true, true};
+  if (row.texts_over_numbers() > 0 || row.has_text_over_dates() || row.names_ends())
+    return {true, true};
   // In a query, a first row that is taken for data ends in an error, and so nothing is lost.
   if (expected.role == Role::pairs || expected.role == Role::ids) return {false, true};
   if (looks_numeric(row.second())) return {false, true};
