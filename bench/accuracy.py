@@ -1,4 +1,4 @@
-"""The tables of docs/accuracy.md: keel with its defaults, beside the untrained baselines.
+"""The tables of docs/benchmarks.md: keel with its defaults, beside the untrained baselines.
 
     python bench/accuracy.py DATA [--sets cora,citeseer] [--threads N]
 

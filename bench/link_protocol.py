@@ -1,4 +1,4 @@
-"""How a link job hides links, and how lists of answers are scored. See docs/links.md."""
+"""How a link job hides links, and how lists of answers are scored. See docs/benchmarks.md."""
 
 from dataclasses import dataclass
 from pathlib import Path

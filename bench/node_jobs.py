@@ -1,4 +1,4 @@
-"""The tables of docs/labels.md: classes, rare classes and quantities, beside XGBoost.
+"""The tables of docs/benchmarks.md: classes, rare classes and quantities, beside XGBoost.
 
     python bench/node_jobs.py DATA [--jobs cora,...] [--no-peers] [--splits N] [--fit FLAGS]
     python bench/node_jobs.py DATA --times --before COMMAND [--recipe SCRIPT]

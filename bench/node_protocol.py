@@ -1,4 +1,4 @@
-"""The node jobs: their files, splits and scores. See docs/labels.md."""
+"""The node jobs: their files, splits and scores. See docs/benchmarks.md."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The tables of docs/review.md: what verdicts add to the audit, and the audit of labels.
+"""The tables of docs/benchmarks.md: what verdicts add to the audit, and the audit of labels.
 
     python bench/review.py DATA {links,labels,refit,time} [--graphs cora,...] [--seeds 0,1,...]
                            [--cases two-hop,...]

@@ -1,4 +1,4 @@
-"""The jobs of docs/tables.md that start from several tables, each with a drafted schema.
+"""The jobs of docs/benchmarks.md that start from several tables, each with a drafted schema.
 
     python bench/table_jobs.py DATA [--jobs dblp_hetero,lastfm] [--seeds 3] [--validation]
 

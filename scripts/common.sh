@@ -27,7 +27,7 @@ apt_install() {
 install_build_tools() {
   local libraries
   mapfile -t libraries < <(grep '^[a-z]' scripts/debian-packages.txt)
-  apt_install g++ cmake ninja-build ccache python3-venv "${libraries[@]}" "$@"
+  apt_install g++ cmake ninja-build ccache python3-venv python3-dev "${libraries[@]}" "$@"
   # Debian has no Arrow. pyarrow brings the C++ library that Parquet and Feather need.
   [[ -x .venv/bin/pip ]] || /usr/bin/python3 -m venv .venv
   if ! compgen -G '.venv/lib/*/site-packages/pyarrow' >/dev/null; then
@@ -41,7 +41,7 @@ install_test_tools() {
   local browser=()
   # Ubuntu has Chromium only as a snap. Without one, the browser tests are skipped.
   if grep -qx ID=debian /etc/os-release; then browser=(chromium); fi
-  install_build_tools libgtest-dev libgmock-dev python3-dev wordnet-base openmpi-bin mpich time \
+  install_build_tools libgtest-dev libgmock-dev wordnet-base openmpi-bin mpich time \
     "${browser[@]}" "$@"
   if ! cmp -s scripts/python-packages.txt .venv/installed.txt; then
     step "Installing Python packages into .venv"

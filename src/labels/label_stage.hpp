@@ -1,4 +1,4 @@
-// The second stage of every answer about labels. See docs/labels.md.
+// The second stage of every answer about labels. See docs/keel.md.
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// keel's answers about the links of a graph with several relations. See docs/tables.md.
+// keel's answers about the links of a graph with several relations. See docs/keel.md.
 #pragma once
 
 #include <array>

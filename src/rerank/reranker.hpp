@@ -1,4 +1,4 @@
-// The second stage of every answer about links. See docs/links.md.
+// The second stage of every answer about links. See docs/keel.md.
 #pragma once
 
 #include "core/lazy.hpp"

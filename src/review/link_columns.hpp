@@ -1,4 +1,4 @@
-// What a review knows of each link before any verdict. See docs/review.md.
+// What a review knows of each link before any verdict. See docs/keel.md.
 #pragma once
 
 #include "core/context.hpp"

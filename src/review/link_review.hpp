@@ -1,4 +1,4 @@
-// Learning which links are false from a few verdicts. See docs/review.md.
+// Learning which links are false from a few verdicts. See docs/keel.md.
 #pragma once
 
 #include "graph/verdicts.hpp"

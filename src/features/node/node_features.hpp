@@ -1,4 +1,4 @@
-// The named features that the second stage of a label reads. See docs/labels.md.
+// The named features that the second stage of a label reads. See docs/keel.md.
 #pragma once
 
 #include <map>
