@@ -5,7 +5,7 @@ from pathlib import Path
 from common import ROOT, inputs, runs_of
 
 GRAPHS = ["cora", "citeseer", "facebook"]
-IMAGES = ROOT / "docs" / "images"
+IMAGES = ROOT / "experiments" / "figures"
 COLOURS = {
     "jame": "#0072b2",
     "lane": "#e69f00",

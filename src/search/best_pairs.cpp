@@ -7,6 +7,12 @@ namespace graphkeel {
 namespace {
 
 std::vector<ScoredPair> best_distinct(std::vector<ScoredPair> pairs, Index count, bool unordered) {
+  if (count > 0 && std::ssize(pairs) > 2 * count) {  // a pair comes at most twice
+    std::vector<float> scores(pairs.size());
+    std::ranges::transform(pairs, scores.begin(), &ScoredPair::score);
+    std::ranges::nth_element(scores, scores.begin() + 2 * count, std::greater());
+    std::erase_if(pairs, [&](const ScoredPair& each) { return each.score < scores[2 * count]; });
+  }
   std::ranges::stable_sort(pairs, std::greater(), &ScoredPair::score);
   std::vector<ScoredPair> best;
   std::set<Pair> seen;

@@ -34,11 +34,14 @@ HWY_INLINE void sum_block(D d, const Entries& row, ConstView b, Index first, con
   constexpr auto kLanes = static_cast<Index>(hn::MaxLanes(D()));
   hn::Vec<D> sums[kVectors];
   for (auto& sum : sums) sum = hn::Zero(d);
+  // A narrow row is little work, so more of them must be on their way.
+  const Index ahead = (b.cols > 64 ? 1 : b.cols > 32 ? 2 : 4) * kPrefetchDistance;
   for (Index k = 0; k < row.count; ++k) {
     if (k + 2 * kPrefetchDistance < row.prefetchable && b.cols >= kWideRow) {
       prefetch_floats(b.row(row.columns[k + 2 * kPrefetchDistance]) + first, kVectors * kLanes);
-    } else if (k + kPrefetchDistance < row.prefetchable && first == 0 && b.cols < kWideRow) {
-      prefetch_row(b, row.columns[k + kPrefetchDistance]);
+    } else if (k + ahead < row.prefetchable && first == 0 && b.cols < kWideRow) {
+      prefetch_row(b, row.columns[k + ahead]);
+      __builtin_prefetch(b.row(row.columns[k + ahead]) + b.cols - 1);  // it may straddle a line
     }
     const auto weight = hn::Set(d, row.values[k]);
     const float* from = b.row(row.columns[k]) + first;
