@@ -97,8 +97,12 @@ def ask(folder: Path, cap: list[object], labelled: bool) -> Times:
     for name, query in QUESTIONS:
         if name == "predict labels" and not labelled:
             continue
-        output = {"report": ["-o", folder / "report.html"], "inspect": []}.get(name, ["-o", answers])
-        times |= timed(f"{name} {query}".strip(), *name.split(), model, *query.split(), *cap, *output)
+        output = {"report": ["-o", folder / "report.html"], "inspect": []}.get(
+            name, ["-o", answers]
+        )
+        times |= timed(
+            f"{name} {query}".strip(), *name.split(), model, *query.split(), *cap, *output
+        )
         if query == "--per-node 10" and name != "predict attributes" and not cap:
             print(f"    recall {recall(model, name.split(), answers):.3f}", flush=True)
     return times

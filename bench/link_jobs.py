@@ -1,4 +1,4 @@
-"""The table of docs/benchmarks.md: next links, recommendations and directed links, beside tuned peers.
+"""Next links, recommendations and directed links, beside tuned peers.
 
     python bench/link_jobs.py DATA [--jobs lastfm/recommend,...] [--no-peers] [--validation]
 

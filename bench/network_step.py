@@ -3,6 +3,7 @@
     python bench/network_step.py DATA [--device cuda]
 
 The share of the gemm rate is the step's arithmetic a second, over PyTorch's on a 2,000^3 product.
+It counts the zeros after a ReLU, which the CPU skips, so it can pass 100%.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""The knowledge graphs of docs/benchmarks.md: filtered MRR and Hits@10, and the time beside PyTorch.
+"""Knowledge graphs: filtered MRR and Hits@10, and the time beside PyTorch.
 
     python bench/typed_jobs.py DATA [--sets umls,...] [--train-only | --validation] [--peer]
 

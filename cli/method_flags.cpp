@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "core/text.hpp"
@@ -34,10 +35,10 @@ std::string takers_of(const std::string& name) {
 
 bool is_usual(const OptionSpec& spec) {
   static const std::set<std::string> usual = {
-      "output", "resume", "force", "json", "attributes", "labels", "split", "task", "seeds",
-      "test-links", "noise", "reviewed", "method", "effort", "dim", "seed", "threads", "memory",
-      "columns", "directed", "time", "relation", "bipartite", "prefix-sides", "label-column",
-      "label-kind", "text", "ignore"};
+      "output",   "resume",    "force",        "json",         "attributes", "labels",   "split",
+      "task",     "seeds",     "test-links",   "noise",        "reviewed",   "method",   "effort",
+      "dim",      "seed",      "threads",      "memory",       "columns",    "directed", "time",
+      "relation", "bipartite", "prefix-sides", "label-column", "label-kind", "text",     "ignore"};
   return usual.contains(spec.name);
 }
 

@@ -157,8 +157,9 @@ Parsed parse_command(std::vector<std::string> words, const Command& command) {
     app.parse(words);
   } catch (const CLI::CallForHelp&) {
     if (command.short_help == nullptr) return {.reply = app.help()};
-    return {.reply =
-                Parser(command, command.short_help(command.groups, parsed.typed), parsed).app.help()};
+    return {
+        .reply =
+            Parser(command, command.short_help(command.groups, parsed.typed), parsed).app.help()};
   } catch (const CLI::CallForAllHelp&) {
     return {.reply = app.help()};
   } catch (const CLI::ParseError& error) {

@@ -11,12 +11,12 @@ using AnyOf = std::variant<const Functors*...>;
 /// Called as functor(item), or as functor(item, warp).
 using ItemWork =
     AnyOf<struct Dropout, struct DrawPairs, struct DrawSharedNegatives, struct MaskSharedNegatives,
-          struct ScaleRows, struct FindRepeats, struct SharedNegativesBackward, struct DrawCells, struct OneLabelLoss,
-          struct ManyLabelLoss, struct PickRows, struct ExpandRows, struct ListNeighbours,
-          struct LevelFactors, struct GammaLogarithm, struct DrawLinkBatch, struct ShiftedProducts,
-          struct DrawTargets, struct MixedSlotLoss, struct DrawWalks, struct DrawNoise,
-          struct ListContexts, struct DrawNormals, struct LeastInRow, struct ProximityLoss,
-          struct AgreementLoss, struct UpdateTaskWeights>;
+          struct ScaleRows, struct FindRepeats, struct SharedNegativesBackward, struct DrawCells,
+          struct OneLabelLoss, struct ManyLabelLoss, struct PickRows, struct ExpandRows,
+          struct ListNeighbours, struct LevelFactors, struct GammaLogarithm, struct DrawLinkBatch,
+          struct ShiftedProducts, struct DrawTargets, struct MixedSlotLoss, struct DrawWalks,
+          struct DrawNoise, struct ListContexts, struct DrawNormals, struct LeastInRow,
+          struct ProximityLoss, struct AgreementLoss, struct UpdateTaskWeights>;
 
 /// Called as functor(row, column), in a loop that is vectorised along the rows. One that
 /// must first look a row up also has row(i), whose result is called with each column.

@@ -14,9 +14,9 @@ namespace graphkeel {
 namespace {
 
 const std::vector<Dataset>& all_datasets() {
-  static const std::vector<Dataset> all = {planted_dataset(), wordnet_dataset(),
-                                           wordnet_tables_dataset(), shop_tables_dataset(), bernoulli_dataset(),
-                                           categorical_dataset()};
+  static const std::vector<Dataset> all = {planted_dataset(),        wordnet_dataset(),
+                                           wordnet_tables_dataset(), shop_tables_dataset(),
+                                           bernoulli_dataset(),      categorical_dataset()};
   return all;
 }
 

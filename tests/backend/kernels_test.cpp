@@ -82,9 +82,8 @@ double product_at(const Csr& a, ConstView b, Index i, Index j) {
 }
 
 TEST_P(Kernels, Gemm) {
-  const Index shapes[][3] = {{1, 1, 1},   {11, 7, 0},    {203, 37, 5},
-                             {5, 261, 3}, {13, 33, 300}, {7, 19, 1100},
-                             {9, 64, 0}, {21, 330, 301}, {800, 70, 9}};
+  const Index shapes[][3] = {{1, 1, 1},     {11, 7, 0}, {203, 37, 5},   {5, 261, 3}, {13, 33, 300},
+                             {7, 19, 1100}, {9, 64, 0}, {21, 330, 301}, {800, 70, 9}};
   for (const auto& shape : shapes) {
     const Index depth = shape[2];
     for (int variant = 0; variant < 16; ++variant) {

@@ -85,8 +85,8 @@ class CpuBackend final : public Backend, public RoundedKernels {
       const Index row = tile / across * tall;
       const Index col = tile % across * wide;
       if (row >= g.out.rows || col >= g.out.cols) return;
-      gemm_.dense(g, {row, std::min(row + tall, g.out.rows)}, {col, std::min(col + wide, g.out.cols)},
-            {0, depth});
+      gemm_.dense(g, {row, std::min(row + tall, g.out.rows)},
+                  {col, std::min(col + wide, g.out.cols)}, {0, depth});
     });
   }
 

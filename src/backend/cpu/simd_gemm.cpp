@@ -1,7 +1,7 @@
 // The dense product. b is packed into panels two vectors wide, each of which stays in the
 // first-level cache while six rows of a at a time are broadcast against it: twelve accumulators in
-// registers. a is packed only when it is transposed, which suits tall, thin products. After a ReLU most of a is
-// zeros, and only its other entries are broadcast, a row at a time.
+// registers. a is packed only when it is transposed, which suits tall, thin products. After a ReLU
+// most of a is zeros, and only its other entries are broadcast, a row at a time.
 #include <algorithm>
 #include <bit>
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "methods/common/truths.hpp"
 #include "math/batch_items.hpp"
+#include "methods/common/truths.hpp"
 
 namespace graphkeel {
 
