@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(graphkeel VERSION 0.1.0 LANGUAGES CXX)
+project(graphkeel VERSION 0.2.0 LANGUAGES CXX)
 
 option(GRAPHKEEL_TESTS "Build the tests" OFF)
 option(GRAPHKEEL_PYTHON "Build the Python module" OFF)
@@ -43,16 +43,16 @@ target_compile_definitions(graphkeel PRIVATE GRAPHKEEL_VERSION="${PROJECT_VERSIO
 include(cmake/report_assets.cmake)
 
 # Highway includes a kernel file again for each instruction set, so it cannot share a unit.
-file(GLOB kernels CONFIGURE_DEPENDS src/backend/cpu/simd_*.cpp)
+file(GLOB kernels CONFIGURE_DEPENDS src/device/cpu/simd_*.cpp)
 set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                                                   COMPILE_OPTIONS ${kernel_optimisation})
 
 # These let the compiler vectorise the sums and the comparisons of the cell functors.
-set_property(SOURCE src/backend/cpu/simd_cells.cpp APPEND PROPERTY COMPILE_OPTIONS -fopenmp-simd
+set_property(SOURCE src/device/cpu/simd_cells.cpp APPEND PROPERTY COMPILE_OPTIONS -fopenmp-simd
                                                                    -fno-trapping-math)
 
 # Eigen takes long to compile, so its users are not compiled again with their neighbours.
-set_source_files_properties(src/analysis/linear_algebra.cpp src/core/half.cpp
+set_source_files_properties(src/learn/statistics/linear_algebra.cpp src/core/half.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_subdirectory(cli)

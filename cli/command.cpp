@@ -3,8 +3,8 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "io/file/output_folder.hpp"
-#include "io/table/write_table.hpp"
+#include "formats/file/output_folder.hpp"
+#include "formats/table/write_table.hpp"
 
 namespace graphkeel::cli {
 

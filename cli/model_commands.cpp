@@ -1,9 +1,9 @@
 // The commands that put a question to a saved model.
 #include "command.hpp"
 #include "core/errors.hpp"
+#include "formats/file/output_folder.hpp"
+#include "formats/table/write_table.hpp"
 #include "graphkeel/report.hpp"
-#include "io/file/output_folder.hpp"
-#include "io/table/write_table.hpp"
 
 namespace graphkeel::cli {
 namespace {

@@ -24,7 +24,7 @@ if(CMAKE_VERSION VERSION_LESS 3.25.2)  # which is when CMake learned this flag
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 endif()
 
-add_library(graphkeel_cuda MODULE src/backend/cuda/cuda_device.cu)
+add_library(graphkeel_cuda MODULE src/device/cuda/cuda_device.cu)
 target_include_directories(graphkeel_cuda PRIVATE include src)
 target_link_libraries(graphkeel_cuda PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(graphkeel_cuda PRIVATE GRAPHKEEL_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")

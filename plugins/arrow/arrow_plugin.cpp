@@ -1,4 +1,4 @@
-// Parquet and Feather through Arrow's C++ library. src/io/formats/arrow/ is the other side.
+// Parquet and Feather through Arrow's C++ library. src/formats/arrow/ is the other side.
 #include <arrow/c/abi.h>
 #include <arrow/c/bridge.h>
 #include <arrow/io/memory.h>
@@ -13,7 +13,7 @@
 #include <functional>
 #include <stdexcept>
 
-#include "io/formats/arrow/arrow_library.hpp"
+#include "formats/arrow/arrow_library.hpp"
 
 namespace graphkeel {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "distributed/communicator.hpp"
+#include "device/mpi/communicator.hpp"
 
 namespace graphkeel {
 namespace {

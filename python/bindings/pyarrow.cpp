@@ -5,7 +5,7 @@
 #include <array>
 
 #include "core/errors.hpp"
-#include "io/formats/arrow/arrow_library.hpp"
+#include "formats/arrow/arrow_library.hpp"
 
 namespace graphkeel::python {
 namespace {

@@ -29,6 +29,7 @@ struct Context::Pool {
   int threads;
   std::optional<tbb::global_control> allowance;
   tbb::task_arena arena;
+  Trace trace;
 
   // Set by an Interruptible. Only its thread calls the hook.
   std::atomic<std::thread::id> listener;
@@ -40,6 +41,8 @@ Context::Context(int threads, Monitor monitor)
       monitor_(std::move(monitor)) {}
 
 int Context::threads() const { return pool_->threads; }
+
+Trace& Context::trace() const { return pool_->trace; }
 
 Index Context::paced(Index grain) { return is_paging() ? std::min<Index>(grain, 16) : grain; }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "core/trace.hpp"
 #include "core/types.hpp"
 #include "graphkeel/monitor.hpp"
 
@@ -53,6 +54,12 @@ class Context {
   /// Ends what an Interruptible began.
   void stop_interrupting() const;
 
+  /// The phases of the work, which copies share.
+  Trace& trace() const;
+
+  /// Times a phase of a fit, until the result goes out of scope.
+  Phase phase(std::string name) const { return {trace(), std::move(name)}; }
+
   /// The same threads, with no notes or progress.
   Context quiet() const;
   /// The same threads with no hooks at all, which may outlive whoever gave them.
@@ -83,15 +90,5 @@ class Interruptible {
 };
 
 constexpr Index chunk_count(Index count, Index grain) { return (count + grain - 1) / grain; }
-
-class Stopwatch {
- public:
-  double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 }  // namespace graphkeel

@@ -37,6 +37,15 @@ Matrix::Matrix(ConstView values) : Matrix(values.rows, values.cols) {
   std::copy_n(values.data, values.size(), view_.data);
 }
 
+Matrix gather_rows(ConstView matrix, std::span<const Id> rows) {
+  Matrix gathered(std::ssize(rows), matrix.cols);
+  for (Index i = 0; i < gathered.rows(); ++i) {
+    if (i % 16 == 0) pace_paging();
+    std::copy_n(matrix.row(rows[i]), matrix.cols, gathered.row(i));
+  }
+  return gathered;
+}
+
 Matrix transposed(ConstView matrix) {
   Matrix turned(matrix.cols, matrix.rows);
   constexpr Index kStrip = 16;  // a cache line of the result

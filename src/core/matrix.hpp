@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "core/types.hpp"
@@ -39,6 +40,7 @@ class Matrix {
 };
 
 Matrix transposed(ConstView matrix);
+Matrix gather_rows(ConstView matrix, std::span<const Id> rows);
 
 std::vector<float> column_means(ConstView matrix);
 

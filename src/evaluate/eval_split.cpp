@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analysis/metrics.hpp"
 #include "core/errors.hpp"
+#include "learn/statistics/metrics.hpp"
 
 namespace graphkeel {
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "io/graph/read_graph.hpp"
-#include "relations/triple_predictor.hpp"
-#include "train/validation.hpp"
+#include "ingest/graph/read_graph.hpp"
+#include "learn/training/validation.hpp"
+#include "links/relations/triple_predictor.hpp"
 
 namespace graphkeel {
 

@@ -2,20 +2,20 @@
 
 #include <algorithm>
 
-#include "analysis/metrics.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "embed/common/probed_predictor.hpp"
+#include "embed/registry.hpp"
 #include "evaluate/eval_split.hpp"
-#include "io/graph/read_graph.hpp"
-#include "io/graph/typed_rows.hpp"
+#include "ingest/graph/read_graph.hpp"
+#include "ingest/graph/typed_rows.hpp"
 #include "labels/label_scores.hpp"
-#include "methods/common/probed_predictor.hpp"
-#include "methods/heuristics/popularity.hpp"
-#include "methods/registry.hpp"
+#include "learn/statistics/metrics.hpp"
+#include "links/baselines/popularity.hpp"
+#include "model/answers/label_answers.hpp"
+#include "model/answers/triple_answers.hpp"
 #include "model/fitting.hpp"
-#include "model/label_answers.hpp"
 #include "model/memory_budget.hpp"
-#include "model/triple_answers.hpp"
 
 namespace graphkeel {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "analysis/metrics.hpp"
 #include "core/errors.hpp"
 #include "graph/link_lists.hpp"
-#include "rerank/list_metrics.hpp"
-#include "search/candidates.hpp"
+#include "learn/search/candidates.hpp"
+#include "learn/statistics/metrics.hpp"
+#include "links/rerank/list_metrics.hpp"
 
 namespace graphkeel {
 namespace {

@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "evaluate/link_metrics.hpp"
 #include "graph/link_lists.hpp"
-#include "io/graph/event_times.hpp"
+#include "ingest/graph/event_times.hpp"
 
 namespace graphkeel {
 namespace {

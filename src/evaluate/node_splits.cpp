@@ -2,15 +2,15 @@
 #include <algorithm>
 #include <limits>
 
-#include "analysis/metrics.hpp"
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
 #include "core/text.hpp"
 #include "evaluate/eval_split.hpp"
-#include "features/attribute_coding.hpp"
+#include "graph/attribute_coding.hpp"
 #include "labels/label_scores.hpp"
-#include "nn/target_objective.hpp"
-#include "search/k_means.hpp"
+#include "learn/nn/target_objective.hpp"
+#include "learn/search/k_means.hpp"
+#include "learn/statistics/metrics.hpp"
 
 namespace graphkeel {
 namespace {
@@ -50,18 +50,18 @@ double explained_variance(const HiddenNumbers& hidden, std::span<const float> pr
   return total > 0 ? 1 - missed / total : 0;
 }
 
-std::vector<Split> random_split(const GraphData& graph, const SplitSpec& spec) {
+std::vector<SplitPart> random_split(const GraphData& graph, const SplitSpec& spec) {
   Random random(spec.seed, "label split");
   std::vector<Id> nodes = labelled_nodes(graph);
   random.shuffle(nodes);
   const double validation_share = std::min(0.1, (1 - spec.label_share) / 3);
-  std::vector<Split> split(graph.size(), Split::none);
+  std::vector<SplitPart> split(graph.size(), SplitPart::none);
   for (std::size_t k = 0; k < nodes.size(); ++k) {
     const double position = static_cast<double>(k + 1) / static_cast<double>(nodes.size());
     const bool trained = k == 0 || position <= spec.label_share;
-    split[nodes[k]] =
-        trained ? Split::train
-                : (position <= spec.label_share + validation_share ? Split::val : Split::test);
+    split[nodes[k]] = trained ? SplitPart::train
+                              : (position <= spec.label_share + validation_share ? SplitPart::val
+                                                                                 : SplitPart::test);
   }
   return split;
 }
@@ -127,15 +127,15 @@ EvalSplit label_split(const GraphData& graph, const SplitSpec& spec) {
   if (!graph.has_quantity()) require_labels(graph);
   GraphData training = graph;
   if (training.split.empty()) training.split = random_split(graph, spec);
-  const std::vector<Id> nodes = labelled_nodes(training, Split::test);
-  const Index trained = std::ssize(labelled_nodes(training, Split::train));
+  const std::vector<Id> nodes = labelled_nodes(training, SplitPart::test);
+  const Index trained = std::ssize(labelled_nodes(training, SplitPart::train));
   if (nodes.empty() || trained == 0)
     fail("This task needs labelled nodes in both train and test, and there are {} and {}.", trained,
          nodes.size());
   EvalSplit split;
   split.note = fmt::format("{} are trained on, {} only validate, and {} are tested.",
                            counted(trained, "label"),
-                           with_commas(std::ssize(labelled_nodes(training, Split::val))),
+                           with_commas(std::ssize(labelled_nodes(training, SplitPart::val))),
                            with_commas(std::ssize(nodes)));
   remove_test_labels(training);
   split.training = with_noise(std::move(training), graph, spec);

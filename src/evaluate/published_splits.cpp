@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
-#include "analysis/metrics.hpp"
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
 #include "core/text.hpp"
+#include "embed/common/probes.hpp"
 #include "evaluate/eval_split.hpp"
-#include "methods/common/probes.hpp"
-#include "nn/target_objective.hpp"
+#include "learn/nn/target_objective.hpp"
+#include "learn/statistics/metrics.hpp"
 
 namespace graphkeel {
 namespace {

@@ -5,7 +5,7 @@
 #include "core/text.hpp"
 #include "evaluate/link_metrics.hpp"
 #include "graph/link_lists.hpp"
-#include "relations/triple_ranks.hpp"
+#include "links/relations/triple_ranks.hpp"
 
 namespace graphkeel {
 namespace {
@@ -64,7 +64,7 @@ EvalSplit triple_split(const GraphData& graph, const SplitSpec& spec) {
 
   const auto hidden = std::make_shared<const AnswerLists>(graph, test);
   Random random(spec.seed, "test questions");
-  std::vector<LinkQuestion> questions;
+  std::vector<LinkQuery> questions;
   for (Id list : sample(all_ids(hidden->size()), kMaxQuestions, random))
     questions.push_back(hidden->question(list));
   EvalSplit split{.training = std::make_shared<const GraphData>(std::move(training))};

@@ -23,11 +23,11 @@ struct Labels {
 };
 
 /// Saved in model files: never renumber.
-enum class Split : std::uint8_t { none = 0, train = 1, val = 2, test = 3 };
+enum class SplitPart : std::uint8_t { none = 0, train = 1, val = 2, test = 3 };
 
 enum class LinkEnd : std::uint8_t { source, target };
 
-/// From this many nodes on, a graph is treated as one whose epochs are dear and steady.
+/// From this many nodes on, a graph is treated as one whose epochs are expensive and steady.
 constexpr Id kLargeGraph = 50000;
 
 /// Nodes, attributes and labels are numbered in the sorted order of their ids, so nothing depends
@@ -44,13 +44,14 @@ struct GraphData {
   /// Labels that are numbers, in place of those: a node each, and NaN where it is unknown. No
   /// method trains on them.
   std::vector<float> quantity;
-  std::vector<Split> split;  // a node each; empty without a split file
+  std::vector<SplitPart> split;  // a node each; empty without a split file
   Schema schema;
   SharedArray<NodeType> node_type;  // a node each; empty when there is one type
 
   /// JSON, owned by io/: what was decided about the inputs, for `inspect` and for new nodes.
   std::string reading = "{}";
   std::vector<std::vector<std::string>> first_rows;  ///< of each input, for `inspect`; never saved
+  double read_seconds = 0;                           ///< never saved
 
   Id size() const { return nodes.size(); }
 

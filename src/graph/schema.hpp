@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace graphkeel {
@@ -13,6 +14,9 @@ using NodeType = std::uint8_t;
 constexpr char kTypeMark = ':';
 /// Between a type and its column, as in `film.year`.
 constexpr char kColumnMark = '.';
+
+/// What `prefix-sides` puts before the ids of each side.
+constexpr std::string_view kSidePrefixes[] = {"source:", "target:"};
 
 struct Relation {
   std::string name;

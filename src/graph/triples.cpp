@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "graph/hiding.hpp"
 #include "graph/link_lists.hpp"
-#include "graph/splits.hpp"
 
 namespace graphkeel {
 
@@ -82,7 +82,7 @@ AnswerLists::AnswerLists(const GraphData& graph)
 
 AnswerLists::AnswerLists(const GraphData& graph, std::span<const Triple> distinct)
     : firsts_(graph.size() + 1) {
-  std::vector<std::pair<LinkQuestion, Id>> entries;
+  std::vector<std::pair<LinkQuery, Id>> entries;
   entries.reserve(2 * distinct.size());
   for (const auto [source, relation, target] : distinct) {
     entries.push_back({{source, step_from(graph.schema, relation, LinkEnd::source)}, target});
@@ -102,7 +102,7 @@ AnswerLists::AnswerLists(const GraphData& graph, std::span<const Triple> distinc
   std::partial_sum(firsts_.begin(), firsts_.end(), firsts_.begin());
 }
 
-Id AnswerLists::find(LinkQuestion question) const {
+Id AnswerLists::find(LinkQuery question) const {
   const auto last = questions_.begin() + firsts_[question.node + 1];
   const auto found = std::lower_bound(questions_.begin() + firsts_[question.node], last, question);
   return found != last && *found == question ? static_cast<Id>(found - questions_.begin()) : kNone;

@@ -29,7 +29,7 @@ NodeType type_after(const Schema& schema, Step step);
 std::vector<Step> steps_of(const Schema& schema);
 
 /// Which nodes does `node` reach by `step`?
-struct LinkQuestion {
+struct LinkQuery {
   Id node = kNone;
   Step step = 0;
 
@@ -37,7 +37,7 @@ struct LinkQuestion {
     return is_incoming(step) ? Triple{other, relation_in(step), node}
                              : Triple{node, relation_in(step), other};
   }
-  friend auto operator<=>(const LinkQuestion&, const LinkQuestion&) = default;
+  friend auto operator<=>(const LinkQuery&, const LinkQuery&) = default;
 };
 
 /// From its source, whichever end a row without direction stores first.
@@ -61,17 +61,17 @@ class AnswerLists {
 
   /// The lists ascend by question, and each by node.
   Id size() const { return static_cast<Id>(questions_.size()); }
-  LinkQuestion question(Id list) const { return questions_[list]; }
+  LinkQuery question(Id list) const { return questions_[list]; }
   std::span<const Id> answers(Id list) const {
     return std::span(answers_).subspan(starts_[list], starts_[list + 1] - starts_[list]);
   }
   /// Its list, or kNone.
-  Id find(LinkQuestion question) const;
-  std::span<const Id> answers(LinkQuestion question) const {
+  Id find(LinkQuery question) const;
+  std::span<const Id> answers(LinkQuery question) const {
     const Id list = find(question);
     return list == kNone ? std::span<const Id>() : answers(list);
   }
-  bool has(LinkQuestion question, Id other) const {
+  bool has(LinkQuery question, Id other) const {
     return std::ranges::binary_search(answers(question), other);
   }
 
@@ -84,7 +84,7 @@ class AnswerLists {
 
  private:
   std::vector<Id> firsts_;  // a node each, and one more
-  std::vector<LinkQuestion> questions_;
+  std::vector<LinkQuery> questions_;
   std::vector<Index> starts_;  // a list each, and one more
   std::vector<Id> answers_;
 };

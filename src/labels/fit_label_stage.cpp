@@ -5,13 +5,13 @@
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
 #include "core/text.hpp"
-#include "graph/splits.hpp"
+#include "graph/hiding.hpp"
 #include "labels/blend.hpp"
 #include "labels/fit_intervals.hpp"
 #include "labels/label_scores.hpp"
 #include "labels/stage_rows.hpp"
 #include "labels/tree_members.hpp"
-#include "search/neighbours.hpp"
+#include "learn/search/neighbours.hpp"
 
 namespace graphkeel {
 namespace {
@@ -30,9 +30,10 @@ class StageFitter {
         scale_(quantity_scale),
         known_(known_targets(graph_, scale())),
         outputs_(known_.centred.cols()),
-        rows_(known_, has_two_classes(graph_.labels), labelled_nodes(inputs.known, Split::val),
+        rows_(known_, has_two_classes(graph_.labels), labelled_nodes(inputs.known, SplitPart::val),
               inputs.first_answers.nodes, inputs.seed,
-              scale_ ? StageRowConfig{.min_judges = config.interval_judges} : StageRowConfig()),
+              scale_ ? StageRowConfig{.min_validation_rows = config.interval_validation_rows}
+                     : StageRowConfig()),
         targets_(targets_of(inputs.known, rows_.nodes, scale())),
         truth_(gather_rows(targets_, rows_.held)),
         stage_{graph_.size(), OwnColumns(graph_.attributes, context), common_paths(graph_)} {}
@@ -118,7 +119,7 @@ class StageFitter {
     const std::vector<float> of_all = {0.4F, 0.2F, 0.2F, 0.1F, 0.1F, 0.1F, 0, 1};
     const Matrix blended = members.cross_validated(of_all);
     std::vector<float> weights = members.fit(of_all);
-    double least = truth_.rows() < config_.few_judges ? config_.lead_with_few : 0;
+    double least = truth_.rows() < config_.few_validation_rows ? config_.lead_with_few : 0;
     for (const Member plain : {kOwnTrees, kDegreeTrees}) {
       std::vector<float> alone(of_all.size());
       alone[plain] = alone[kShares] = 1;
@@ -159,7 +160,7 @@ class StageFitter {
       const Matrix truth = gather_rows(truth_, places);
       const Blend both(loss_, {first, second, shares}, truth);
       Matrix scores = both.scores(std::array{chosen.first, chosen.second, chosen.shares});
-      if (truth.rows() >= config_.min_judges) {
+      if (truth.rows() >= config_.min_validation_rows) {
         const std::vector<float> even = {0.5F, 0.5F, 1};
         const std::vector<float> blend = both.fit(even);
         const StageWeights alone = {0, 1, stage_.weights[kShares]};
@@ -213,7 +214,7 @@ class StageFitter {
 /// Whether its held-back answers leave next to nothing to gain.
 bool first_stage_suffices(const LabelStageInputs& inputs, const LabelStageConfig& config) {
   const HeldAnswers& held = inputs.first_answers;
-  if (std::ssize(held.nodes) < config.few_judges) return false;
+  if (std::ssize(held.nodes) < config.few_validation_rows) return false;
   const LabelLoss& loss = loss_for(inputs.graph);
   const Matrix truth = targets_of(inputs.known, held.nodes, nullptr);
   const std::vector<float> means = column_means(truth);

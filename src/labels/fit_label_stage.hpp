@@ -13,12 +13,13 @@ struct LabelStageConfig {
   Index max_labels = 200;              ///< each has its own trees and features,
   Index max_node_labels = 60'000'000;  ///< and several floats for every node
   Index min_positives = 3;             ///< for a label to get trees
-  Index min_judges = 10;               ///< held-back labels, for them to weigh the two stages
+  Index min_validation_rows = 10;      ///< held-back labels, for them to weigh the two stages
   /// With so few held-out labels, more members mostly add noise, so their blend must lead plain
   /// trees by this many standard errors.
-  Index few_judges = 300;
+  Index few_validation_rows = 300;
   double lead_with_few = 2;
-  double interval_judges = 400;  ///< the ends of an interval each rest on a twentieth of them
+  double interval_validation_rows =
+      400;  ///< the ends of an interval each rest on a twentieth of them
   /// No stage is tried if the first one's loss is below this share of that of the labels' shares.
   double negligible_loss = 0.01;
   /// Where rows x outputs x columns pass this many for each link, the trees would take most of a

@@ -7,11 +7,11 @@
 #include <numeric>
 
 #include "core/permutation.hpp"
-#include "features/node/node_features.hpp"
-#include "features/propagated.hpp"
-#include "graph/splits.hpp"
-#include "nn/propagation.hpp"
-#include "nn/target_objective.hpp"
+#include "embed/features/propagated.hpp"
+#include "graph/hiding.hpp"
+#include "labels/features/node_features.hpp"
+#include "learn/nn/propagation.hpp"
+#include "learn/nn/target_objective.hpp"
 
 namespace graphkeel {
 namespace {

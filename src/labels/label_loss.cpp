@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "analysis/conditional_logit.hpp"
-#include "analysis/linear_algebra.hpp"
-#include "math/losses.hpp"
+#include "device/functors/losses.hpp"
+#include "learn/statistics/conditional_logit.hpp"
+#include "learn/statistics/linear_algebra.hpp"
 
 namespace graphkeel {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "labels/label_stage.hpp"
-#include "search/neighbours.hpp"
+#include "learn/search/neighbours.hpp"
 
 namespace graphkeel {
 

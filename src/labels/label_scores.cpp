@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "analysis/metrics.hpp"
-#include "graph/splits.hpp"
+#include "graph/hiding.hpp"
+#include "learn/statistics/metrics.hpp"
 
 namespace graphkeel {
 

@@ -5,9 +5,9 @@
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
 #include "core/text.hpp"
-#include "graph/splits.hpp"
+#include "graph/hiding.hpp"
 #include "labels/feature_row.hpp"
-#include "search/neighbours.hpp"
+#include "learn/search/neighbours.hpp"
 
 namespace graphkeel {
 namespace {

@@ -5,11 +5,11 @@
 #include <functional>
 #include <optional>
 
-#include "features/node/node_features.hpp"
+#include "labels/features/node_features.hpp"
 #include "labels/label_loss.hpp"
 #include "labels/quantity.hpp"
-#include "train/predictor.hpp"
-#include "trees/forest.hpp"
+#include "learn/training/predictor.hpp"
+#include "learn/trees/forest.hpp"
 
 namespace graphkeel {
 

@@ -61,13 +61,14 @@ QuantityScale::QuantityScale(const Tensors& saved) {
 
 Tensors QuantityScale::tensors() const {
   Tensors saved;
-  saved.set("scale", std::vector{scale_.mean, scale_.spread, scale_.knee, least_});
+  saved.set("scale", std::vector{scale_.mean, scale_.spread, scale_.threshold, least_});
   return saved;
 }
 
 float QuantityScale::score_of(float value) const {
   constexpr double kMost = 1e6;
-  const double compressed = scale_.knee > 0 ? std::asinh(double{value} / scale_.knee) : value;
+  const double compressed =
+      scale_.threshold > 0 ? std::asinh(double{value} / scale_.threshold) : value;
   return static_cast<float>(std::clamp((compressed - scale_.mean) / scale_.spread, -kMost, kMost));
 }
 
@@ -78,7 +79,7 @@ float QuantityScale::target_of(float value) const {
 
 float QuantityScale::value_of(double score) const {
   const double compressed = scale_.mean + scale_.spread * score;
-  const double value = scale_.knee > 0 ? scale_.knee * std::sinh(compressed) : compressed;
+  const double value = scale_.threshold > 0 ? scale_.threshold * std::sinh(compressed) : compressed;
   return static_cast<float>(
       std::min<double>(std::max<double>(value, least_), std::numeric_limits<float>::max()));
 }
@@ -86,7 +87,7 @@ float QuantityScale::value_of(double score) const {
 void QuantityScale::answer(float score, float spread, const Residuals& residuals,
                            float* three) const {
   double value = value_of(score);
-  if (scale_.knee > 0) {  // the way back is curved, so the mean is not that of the scores
+  if (scale_.threshold > 0) {  // the way back is curved, so the mean is not that of the scores
     value = 0;
     for (float residual : residuals.quantiles()) value += value_of(score + spread * residual);
     value /= static_cast<double>(residuals.quantiles().size());

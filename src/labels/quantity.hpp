@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/tensors.hpp"
-#include "features/robust_scale.hpp"
+#include "graph/robust_scale.hpp"
 
 namespace graphkeel {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "search/neighbours.hpp"
+#include "learn/search/neighbours.hpp"
 
 namespace graphkeel {
 namespace {

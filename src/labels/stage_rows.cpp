@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "graph/splits.hpp"
+#include "graph/hiding.hpp"
 
 namespace graphkeel {
 
@@ -24,7 +24,7 @@ StageRows::StageRows(const KnownTargets& known, bool is_binary, std::vector<Id> 
   const double worth =
       is_binary ? std::min({4.0 * known.prior[0], 4.0 * (1 - known.prior[0]), 1.0}) : 1;
   const double judges = worth * static_cast<double>(std::max(usual, std::ssize(given_rows)));
-  if (judges < config.min_judges && trainable * outputs <= config.max_folded_cells) {
+  if (judges < config.min_validation_rows && trainable * outputs <= config.max_folded_cells) {
     folds.resize(config.folds, {{}, given_rows});
     for (Id row = 0; row < trainable; ++row) {
       const Index own = known.fold_of(nodes[row]) % config.folds;

@@ -1,7 +1,7 @@
 // Which labelled nodes the second stage trains on, and which judge it.
 #pragma once
 
-#include "features/node/node_features.hpp"
+#include "labels/features/node_features.hpp"
 #include "labels/tree_training.hpp"
 
 namespace graphkeel {
@@ -10,9 +10,9 @@ struct StageRowConfig {
   Index max_rows = 400'000;
   Index max_cells = 10'000'000;  ///< rows times outputs
   Index max_held = 20000;
-  double min_judges = 150;         ///< with fewer, the trees are cross-validated,
-  Index max_folded_cells = 40000;  ///< unless that is too dear
-  Index folds = 5;                 ///< it divides the folds of KnownTargets
+  double min_validation_rows = 150;  ///< with fewer, the trees are cross-validated,
+  Index max_folded_cells = 40000;    ///< unless that is too expensive
+  Index folds = 5;                   ///< it divides the folds of KnownTargets
 };
 
 /// A row is a place in `nodes`.

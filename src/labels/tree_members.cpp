@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "features/node/structure.hpp"
+#include "labels/features/structure.hpp"
 
 namespace graphkeel {
 
@@ -57,8 +57,8 @@ TreeSpec thriftily(TreeSpec spec, Member member, std::span<const NodeFeature> fe
 TreeSpec for_quantity(TreeSpec spec, Member member, Index rows, Index folds,
                       const TreeMemberConfig& config) {
   if (member == kDegreeTrees) return spec;
-  const bool is_dear = member == kOwnTrees && spec.screened > 0;
-  if (folds == 1 && rows <= config.few_quantities && !is_dear)
+  const bool is_expensive = member == kOwnTrees && spec.screened > 0;
+  if (folds == 1 && rows <= config.few_quantities && !is_expensive)
     spec.boost.trees_per_round = config.trees_with_few;
   if (member == kOwnTrees) {
     spec.boost.rate = config.own_quantity_rate;

@@ -4,11 +4,11 @@
 #include <cmath>
 
 #include "core/permutation.hpp"
-#include "graph/splits.hpp"
+#include "device/functors/losses.hpp"
+#include "graph/hiding.hpp"
 #include "labels/feature_row.hpp"
 #include "labels/screening.hpp"
-#include "math/losses.hpp"
-#include "search/neighbours.hpp"
+#include "learn/search/neighbours.hpp"
 
 namespace graphkeel {
 namespace {

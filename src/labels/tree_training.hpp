@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/graph_data.hpp"
-#include "trees/booster.hpp"
+#include "learn/trees/booster.hpp"
 
 namespace graphkeel {
 

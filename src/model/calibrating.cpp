@@ -1,11 +1,11 @@
 #include "model/calibrating.hpp"
 
-#include "analysis/metrics.hpp"
 #include "core/errors.hpp"
 #include "graph/link_lists.hpp"
 #include "labels/label_scores.hpp"
-#include "methods/heuristics/popularity.hpp"
-#include "rerank/list_metrics.hpp"
+#include "learn/statistics/metrics.hpp"
+#include "links/baselines/popularity.hpp"
+#include "links/rerank/list_metrics.hpp"
 
 namespace graphkeel {
 namespace {
@@ -51,7 +51,7 @@ Tensors calibrate(const Predictor& predictor, const Stage& stage, Effort effort,
                   const Context& context) {
   const ValidationSet& held = stage.held;
   Tensors results = case_counts(held);
-  Stage others = stage;  // links are dear to score, so that is done once, below
+  Stage others = stage;  // links are expensive to score, so that is done once, below
   others.held.links = {};
   for (const auto& [task, score] : validation_scores(predictor, others, context))
     results.set("score/" + task, std::vector{score});
@@ -64,7 +64,7 @@ Tensors calibrate(const Predictor& predictor, const Stage& stage, Effort effort,
       PairContext pairs(*stage.graph, predictor, context);
       const LinkRate rate =
           LinkRate::fit(pairs, stage.held_links(), with_scores(held.links.positives, positives),
-                        {.survey = SurveyConfig::at(effort)});
+                        {.survey = NegativeSampleConfig::at(effort)});
       results.merge(rate.tensors(), kLinkRate);
     }
     for (const auto& [task, test] : list_tests(stage)) {

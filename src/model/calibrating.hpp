@@ -1,8 +1,8 @@
 // What a fit measures on held-back data, as tensors that a checkpoint can hold.
 #pragma once
 
+#include "learn/training/validation.hpp"
 #include "model/model_data.hpp"
-#include "train/validation.hpp"
 
 namespace graphkeel {
 

@@ -5,11 +5,11 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "io/file/output_folder.hpp"
-#include "io/model/graph_tensors.hpp"
-#include "io/model/tensor_file.hpp"
+#include "formats/file/output_folder.hpp"
+#include "formats/file/tensor_file.hpp"
+#include "model/graph_tensors.hpp"
 #include "model/memory_budget.hpp"
-#include "model/migrations.hpp"
+#include "model/migrate/migrations.hpp"
 #include "model/reviewed_fit.hpp"
 
 namespace graphkeel {

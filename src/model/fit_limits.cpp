@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <limits>
 
-#include "backend/backend.hpp"
 #include "core/errors.hpp"
 #include "core/machine.hpp"
 #include "core/paging.hpp"
 #include "core/text.hpp"
+#include "device/backend.hpp"
+#include "embed/features/pair_feature_table.hpp"
 #include "labels/fit_label_stage.hpp"
-#include "rerank/fit_reranker.hpp"
+#include "links/relations/fit_relation_stage.hpp"
+#include "links/rerank/fit_reranker.hpp"
 
 namespace graphkeel {
 namespace {
@@ -26,10 +28,30 @@ Index training_bytes(const Settings& settings, const Traits& traits) {
   return settings.text("device") == "cuda" ? traits.bytes * 3 / 4 : traits.bytes;
 }
 
+Index bytes_of_link_head(const GraphData& graph, const Settings& settings, const Traits& traits) {
+  if (!traits.reranked) return 0;
+  return graph.heterogeneous() ? bytes_to_fit_relations(graph, settings.integer("dim"))
+                               : bytes_to_fit_reranker(graph);
+}
+
 Index host_bytes(const GraphData& graph, const Settings& settings, const Traits& traits) {
   return bytes_of_graph(graph) + training_bytes(settings, traits) +
-         traits.stored_bytes.value_or(0) +
-         (traits.reranked && !graph.heterogeneous() ? bytes_to_fit_reranker(graph) : 0);
+         traits.stored_bytes.value_or(0) + bytes_of_link_head(graph, settings, traits);
+}
+
+/// Throws UsageError for a name that is not among the link features.
+void check_feature_names(const std::vector<std::string>& left_out) {
+  std::vector<std::string> names;
+  for (const PairFeature& feature : pair_feature_table()) {
+    if (feature.needs != Needs::an_older_model) names.emplace_back(feature.name);
+  }
+  for (const std::string& name : left_out) {
+    if (std::ranges::count(names, name) > 0 || find_history_feature(name) != kNone) continue;
+    fail<UsageError>(
+        "There is no link feature '{}'. Choose from: {}; or those of the reranker, such as "
+        "three_links.plain.",
+        name, join(names));
+  }
 }
 
 }  // namespace
@@ -68,12 +90,13 @@ Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
   method.check(graph, method.name);
   if (graph.has_quantity()) {
     const Index known = std::ssize(graph.split.empty() ? labelled_nodes(graph)
-                                                       : labelled_nodes(graph, Split::train));
+                                                       : labelled_nodes(graph, SplitPart::train));
     if (known < kMinStageLabels)
       fail("To predict a number takes at least {} nodes to train on, and {} have one.",
            kMinStageLabels, known);
   }
   const Traits traits = method.traits(graph, settings, ranks);
+  if (traits.reranked) check_feature_names(split_list(settings.text("without-features")));
   const bool on_gpu = settings.text("device") == "cuda";
   if (on_gpu && !traits.runs_on_gpu)
     fail<UsageError>("{} is not trained by gradients, and runs only with --device cpu.",

@@ -1,7 +1,7 @@
 // What is checked before any training: whether the fit can run, and in how much memory.
 #pragma once
 
-#include "methods/registry.hpp"
+#include "embed/registry.hpp"
 #include "model/model_data.hpp"
 
 namespace graphkeel {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backend/backend.hpp"
 #include "core/errors.hpp"
 #include "core/half.hpp"
 #include "core/text.hpp"
+#include "device/backend.hpp"
+#include "embed/registry.hpp"
 #include "graph/pair_view.hpp"
-#include "methods/registry.hpp"
 #include "model/calibrating.hpp"
 #include "model/fit_limits.hpp"
 #include "model/label_fitting.hpp"
@@ -126,7 +126,7 @@ class Fitting {
                     .tensors = std::move(trained.tensors),
                     .context = silent_};
     if (!comm_.is_root()) return model;
-    open_predictor(model, trained.record);
+    complete_predictor(model, trained.record);
     Tensors& results = trained.record.calibration_results;
     add_second_stages(model, results);
     if (baselines_) {
@@ -227,20 +227,20 @@ class Fitting {
   }
 
   /// Completes the tensors that the predictor reads, and opens it on them as they will be saved.
-  void open_predictor(ModelData& model, const TrainingRecord& record) const {
+  void complete_predictor(ModelData& model, const TrainingRecord& record) const {
     require_finite(model.tensors);
     const bool half = settings_.flag("half");
     if (half) halve_node_vectors(model.tensors, graph_->size());
     if (!plan_.reserve.links && !untrained_links(stages_, record).empty())
       model.tensors.set_pairs(kUntrainedLinks, untrained_links(stages_, record));
     if (reranks()) model.tensors.merge(reranker_of(model, record), kReranker);
-    model.predictor = method_.open(model.graph, model.tensors);
+    open_predictor(model);
     const auto* fitter = model.predictor->as<ProbeFitter>();
     if (fitter == nullptr || !plan_.record) return;
     Tensors probes = fitter->probes(silent_);
     if (half) halve_node_vectors(probes, graph_->size());
     model.tensors.merge(probes);
-    model.predictor = method_.open(model.graph, model.tensors);
+    open_predictor(model);
   }
 
   void add_second_stages(ModelData& model, Tensors& results) const {

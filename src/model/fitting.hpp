@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/settings.hpp"
+#include "learn/training/training.hpp"
 #include "model/model_data.hpp"
-#include "train/training.hpp"
 
 namespace graphkeel {
 

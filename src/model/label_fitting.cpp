@@ -7,8 +7,8 @@
 #include "core/permutation.hpp"
 #include "labels/fit_label_stage.hpp"
 #include "labels/label_scores.hpp"
-#include "nn/target_objective.hpp"
-#include "search/neighbours.hpp"
+#include "learn/nn/target_objective.hpp"
+#include "learn/search/neighbours.hpp"
 
 namespace graphkeel {
 namespace {
@@ -19,7 +19,7 @@ HeldAnswers first_stage_answers(const ModelData& model, const GraphData& known,
                                 const Tensors& results, const Context& context) {
   if (known.has_quantity()) return {};
   // The `val` labels were never trained on, so the finished model can answer.
-  if (std::vector<Id> nodes = labelled_nodes(known, Split::val); !nodes.empty()) {
+  if (std::vector<Id> nodes = labelled_nodes(known, SplitPart::val); !nodes.empty()) {
     Matrix answers = gather_rows(model.predictor->label_probabilities(context), nodes);
     return {std::move(nodes), std::move(answers)};
   }

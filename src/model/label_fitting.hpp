@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/effort.hpp"
+#include "graph/split.hpp"
 #include "model/model_data.hpp"
-#include "train/stages.hpp"
 
 namespace graphkeel {
 

@@ -1,8 +1,8 @@
 #include "model/link_fitting.hpp"
 
 #include "core/text.hpp"
+#include "links/relations/fit_relation_stage.hpp"
 #include "model/calibrating.hpp"
-#include "relations/fit_relation_stage.hpp"
 
 namespace graphkeel {
 namespace {
@@ -16,8 +16,8 @@ bool is_worth_reranking(const GraphData& graph, const Predictor& first_stage, Ef
 }
 
 /// Whether the link rate should move to the scores of the shipped model. It need not if it was
-/// fitted last, and little was put back since. A reranker's survey is too dear for that on a larger
-/// graph.
+/// fitted last, and little was put back since. A reranker's survey is too expensive for that on a
+/// larger graph.
 bool needs_second_survey(const ModelData& model, const Stages& stages) {
   constexpr Index kMaxRerankedLinks = 25000;
   const Index links = stages.shipped->link_count();
@@ -51,7 +51,7 @@ Tensors fit_last_parts(const Predictor& tuned, const Stage& stage, const Setting
 void move_link_rate(ModelData& model, const Stages& stages, Effort effort, const Context& context) {
   if (model.link_rate.empty() || !needs_second_survey(model, stages)) return;
   PairContext pairs(*model.graph, *model.predictor, context);
-  model.link_rate = model.link_rate.moved_to(pairs, SurveyConfig::at(effort));
+  model.link_rate = model.link_rate.moved_to(pairs, NegativeSampleConfig::at(effort));
 }
 
 void add_relation_stage(ModelData& model, const Settings& settings, Tensors& results,

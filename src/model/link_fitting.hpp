@@ -4,9 +4,9 @@
 
 #include "core/effort.hpp"
 #include "core/settings.hpp"
+#include "graph/split.hpp"
+#include "links/rerank/fit_reranker.hpp"
 #include "model/model_data.hpp"
-#include "rerank/fit_reranker.hpp"
-#include "train/stages.hpp"
 
 namespace graphkeel {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backend/backend.hpp"
 #include "core/errors.hpp"
 #include "core/machine.hpp"
 #include "core/text.hpp"
+#include "device/backend.hpp"
 #include "model/fitting.hpp"
 
 namespace graphkeel {

@@ -3,10 +3,11 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "io/graph/read_graph.hpp"
-#include "methods/registry.hpp"
+#include "embed/registry.hpp"
+#include "ingest/graph/read_graph.hpp"
+#include "links/relations/relation_stage.hpp"
+#include "links/rerank/reranker.hpp"
 #include "model/model_data.hpp"
-#include "relations/relation_stage.hpp"
 
 namespace graphkeel {
 namespace {
@@ -30,6 +31,17 @@ void warn_about_unknown_nodes(const ModelData& model, const Context& context) {
 
 }  // namespace
 
+void open_predictor(ModelData& model) {
+  Tensors own = model.tensors;
+  own.erase_under(kReranker);
+  model.predictor = find_method(model.method).open(model.graph, std::move(own));
+  Tensors reranker = model.tensors.under(kReranker);
+  if (reranker.all().empty()) return;
+  if (model.predictor->as<LinkAuditor>() == nullptr) fail("{} has no reranker.", model.method);
+  reranker.merge(model.tensors.under(kPreparedHistory), kPreparedHistory);
+  model.predictor = std::make_shared<const Reranker>(model.graph, model.predictor, reranker);
+}
+
 ModelData with_more_nodes(const ModelData& model, GraphPtr grown, const Context& context) {
   ModelData extended = model;
   const Id old = model.graph->size();
@@ -41,7 +53,7 @@ ModelData with_more_nodes(const ModelData& model, GraphPtr grown, const Context&
   extended.graph =
       find_method(model.method).reads_dense_block ? std::move(grown) : flattened(grown);
   extended.tensors = model.predictor->with_new_nodes(*extended.graph, context);
-  extended.predictor = find_method(model.method).open(extended.graph, extended.tensors);
+  open_predictor(extended);
   if (model.relations)
     extended.relations = model.relations->with_new_nodes(extended.graph, context);
   return extended;

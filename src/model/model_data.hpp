@@ -5,11 +5,11 @@
 #include <memory>
 #include <string>
 
-#include "analysis/calibration.hpp"
 #include "graph/verdicts.hpp"
 #include "graphkeel/model.hpp"
-#include "model/probability/link_rate.hpp"
-#include "train/predictor.hpp"
+#include "learn/statistics/calibration.hpp"
+#include "learn/training/predictor.hpp"
+#include "links/probability/link_rate.hpp"
 
 namespace graphkeel {
 
@@ -43,6 +43,9 @@ struct ModelAccess {
     return Model(std::make_shared<const ModelData>(std::move(data)));
   }
 };
+
+/// Sets the model's predictor: its method's, below the reranker if its tensors have one.
+void open_predictor(ModelData& model);
 
 /// `grown` is the model's graph with more nodes after its own.
 ModelData with_more_nodes(const ModelData& model, GraphPtr grown, const Context& context);

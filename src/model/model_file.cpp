@@ -1,16 +1,16 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
-#include "io/file/output_folder.hpp"
-#include "io/model/graph_tensors.hpp"
-#include "io/model/tensor_file.hpp"
-#include "io/table/write_table.hpp"
+#include "embed/registry.hpp"
+#include "formats/file/output_folder.hpp"
+#include "formats/file/tensor_file.hpp"
+#include "formats/table/write_table.hpp"
 #include "labels/label_stage.hpp"
-#include "methods/registry.hpp"
-#include "model/migrations.hpp"
+#include "links/relations/relation_stage.hpp"
+#include "model/graph_tensors.hpp"
+#include "model/migrate/migrations.hpp"
 #include "model/model_data.hpp"
 #include "model/run_record.hpp"
-#include "relations/relation_stage.hpp"
 
 namespace graphkeel {
 namespace {
@@ -53,7 +53,7 @@ ModelData model_from(TensorFile file) {
   model.tensors.erase("calibration");
   for (const char* prefix : {"graph/", kLinkRate, kLabelStage, kRelationStage, kVerdicts})
     model.tensors.erase_under(prefix);
-  model.predictor = find_method(model.method).open(model.graph, model.tensors);
+  open_predictor(model);
   return model;
 }
 

@@ -4,10 +4,10 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "embed/registry.hpp"
 #include "graph/pair_view.hpp"
-#include "io/graph/read_verdicts.hpp"
-#include "methods/registry.hpp"
-#include "model/link_trust.hpp"
+#include "ingest/graph/read_verdicts.hpp"
+#include "model/answers/link_trust.hpp"
 #include "model/memory_budget.hpp"
 #include "model/run_record.hpp"
 

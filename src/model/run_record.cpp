@@ -4,8 +4,8 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "io/inspect/describe_graph.hpp"
-#include "model/ranking.hpp"
+#include "ingest/inspect/describe_graph.hpp"
+#include "model/answers/ranking.hpp"
 
 namespace graphkeel {
 namespace {

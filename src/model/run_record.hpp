@@ -5,7 +5,7 @@
 
 #include "core/settings.hpp"
 #include "graph/verdicts.hpp"
-#include "train/training.hpp"
+#include "learn/training/training.hpp"
 
 namespace graphkeel {
 

@@ -16,7 +16,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "model/evidence.hpp"
+#include "model/answers/evidence.hpp"
 #include "model/model_data.hpp"
 #include "report/node_map.hpp"
 

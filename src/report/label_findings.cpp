@@ -5,7 +5,7 @@
 
 #include "core/errors.hpp"
 #include "labels/label_scores.hpp"
-#include "model/label_answers.hpp"
+#include "model/answers/label_answers.hpp"
 
 namespace graphkeel {
 

@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "io/inspect/read_report.hpp"
-#include "model/link_answers.hpp"
-#include "model/ranking.hpp"
+#include "ingest/inspect/read_report.hpp"
+#include "model/answers/link_answers.hpp"
+#include "model/answers/ranking.hpp"
 #include "report/label_findings.hpp"
 #include "report/page.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "learn/search/neighbours.hpp"
 #include "report/map/repulsion.hpp"
-#include "search/neighbours.hpp"
 
 namespace graphkeel {
 

@@ -7,14 +7,14 @@
 #include "core/settings.hpp"
 #include "core/text.hpp"
 #include "graph/pair_view.hpp"
-#include "model/label_answers.hpp"
-#include "model/link_answers.hpp"
-#include "model/link_trust.hpp"
-#include "model/triple_answers.hpp"
+#include "learn/search/k_means.hpp"
+#include "model/answers/label_answers.hpp"
+#include "model/answers/link_answers.hpp"
+#include "model/answers/link_trust.hpp"
+#include "model/answers/triple_answers.hpp"
 #include "report/figure.hpp"
 #include "report/label_findings.hpp"
 #include "report/model_page.hpp"
-#include "search/k_means.hpp"
 
 namespace graphkeel {
 namespace {

@@ -8,7 +8,7 @@ add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,und
 add_subdirectory(../.. graphkeel EXCLUDE_FROM_ALL)
 
 # The SIMD kernels would take many minutes to compile for every instruction set with all checks.
-file(GLOB kernels ../../src/backend/cpu/simd_*.cpp)
+file(GLOB kernels ../../src/device/cpu/simd_*.cpp)
 set_source_files_properties(
   ${kernels} TARGET_DIRECTORY graphkeel
   PROPERTIES COMPILE_OPTIONS "-DHWY_COMPILE_ONLY_STATIC;-fno-sanitize=undefined,fuzzer-no-link")

@@ -3,9 +3,9 @@
 // opens is asked every question.
 #include <fuzzer/FuzzedDataProvider.h>
 
+#include "formats/file/file_bytes.hpp"
+#include "formats/file/tensor_file.hpp"
 #include "harness.hpp"
-#include "io/file/file_bytes.hpp"
-#include "io/model/tensor_file.hpp"
 
 namespace graphkeel {
 namespace {

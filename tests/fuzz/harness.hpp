@@ -11,8 +11,8 @@
 #include <string_view>
 
 #include "graphkeel/graphkeel.hpp"
-#include "io/graph/read_graph.hpp"
-#include "io/model/graph_tensors.hpp"
+#include "ingest/graph/read_graph.hpp"
+#include "model/graph_tensors.hpp"
 
 namespace graphkeel {
 

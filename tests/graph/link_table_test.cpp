@@ -1,7 +1,7 @@
-#include "io/model/graph_tensors.hpp"
+#include "learn/training/validation.hpp"
 #include "model/fitting.hpp"
+#include "model/graph_tensors.hpp"
 #include "support/graphs.hpp"
-#include "train/validation.hpp"
 
 namespace graphkeel {
 namespace {

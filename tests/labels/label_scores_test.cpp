@@ -1,7 +1,7 @@
 #include "labels/label_scores.hpp"
 
-#include "analysis/metrics.hpp"
 #include "labels/quantity.hpp"
+#include "learn/statistics/metrics.hpp"
 #include "support/graphs.hpp"
 
 namespace graphkeel {

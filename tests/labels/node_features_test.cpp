@@ -1,7 +1,7 @@
-#include "features/node/node_features.hpp"
+#include "labels/features/node_features.hpp"
 
-#include "features/node/structure.hpp"
-#include "io/inputs.hpp"
+#include "ingest/inputs.hpp"
+#include "labels/features/structure.hpp"
 #include "labels/label_stage.hpp"
 #include "support/graphs.hpp"
 

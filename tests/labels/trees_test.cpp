@@ -1,6 +1,6 @@
 #include "core/random.hpp"
+#include "learn/trees/booster.hpp"
 #include "support/graphs.hpp"
-#include "trees/booster.hpp"
 
 namespace graphkeel {
 namespace {

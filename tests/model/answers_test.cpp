@@ -2,7 +2,7 @@
 #include <numeric>
 #include <set>
 
-#include "model/link_answers.hpp"
+#include "model/answers/link_answers.hpp"
 #include "support/graphs.hpp"
 
 namespace graphkeel {

@@ -3,10 +3,10 @@
 #include <set>
 
 #include "core/half.hpp"
-#include "features/pair_features.hpp"
-#include "io/model/tensor_file.hpp"
-#include "methods/keel/predict/keel_model.hpp"
-#include "methods/keel/predict/link_scorer.hpp"
+#include "embed/features/pair_features.hpp"
+#include "embed/keel/predict/keel_model.hpp"
+#include "embed/keel/predict/link_scorer.hpp"
+#include "formats/file/tensor_file.hpp"
 #include "support/graphs.hpp"
 
 namespace graphkeel {

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "io/model/tensor_file.hpp"
+#include "formats/file/tensor_file.hpp"
 #include "model/fitting.hpp"
 #include "support/graphs.hpp"
 
@@ -40,18 +40,18 @@ TEST(Fitting, ResumesToTheSameBytesFromEitherStage) {
 TEST(Fitting, TestLabelsNeverReachTheModel) {
   GraphData graph = small_planted().graph;
   for (Id node = 0; node < graph.size(); ++node)
-    graph.split.push_back(static_cast<Split>(node % 4));
+    graph.split.push_back(static_cast<SplitPart>(node % 4));
   const std::vector<float> before = values_of(quick_fit(graph).embeddings());
-  const auto relabel = [&](Split part) {
+  const auto relabel = [&](SplitPart part) {
     const Id unseen = graph.labels.names.add("unseen");
     graph.labels.of_node.cols = graph.labels.count();
     for (Id node : labelled_nodes(graph, part))
       graph.labels.of_node.columns[graph.labels.of_node.offsets[node]] = unseen;
     return values_of(quick_fit(graph).embeddings());
   };
-  EXPECT_TRUE(relabel(Split::test) == before);
-  EXPECT_TRUE(relabel(Split::none) == before);
-  EXPECT_FALSE(relabel(Split::train) == before);
+  EXPECT_TRUE(relabel(SplitPart::test) == before);
+  EXPECT_TRUE(relabel(SplitPart::none) == before);
+  EXPECT_FALSE(relabel(SplitPart::train) == before);
 }
 
 TEST(Fitting, AnEarlierModelIsAHeadStartOnAGrownGraph) {

@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "analysis/count_smoothing.hpp"
+#include "learn/statistics/count_smoothing.hpp"
 #include "support/graphs.hpp"
 
 namespace graphkeel {

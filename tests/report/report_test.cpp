@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/settings.hpp"
-#include "datasets/planted.hpp"
+#include "ingest/datasets/planted.hpp"
 #include "report/marks.hpp"
 #include "report/model_page.hpp"
 #include "support/helpers.hpp"

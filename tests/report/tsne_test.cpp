@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "analysis/blobs.hpp"
 #include "graph/names.hpp"
+#include "learn/blobs.hpp"
 #include "support/helpers.hpp"
 
 namespace graphkeel {

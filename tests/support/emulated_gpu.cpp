@@ -7,7 +7,7 @@
 #include <numeric>
 #include <thread>
 
-#include "backend/cuda/grid_backend.hpp"
+#include "device/cuda/grid_backend.hpp"
 #include "graphkeel/error.hpp"
 
 namespace graphkeel {

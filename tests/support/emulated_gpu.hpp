@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "backend/backend.hpp"
+#include "device/backend.hpp"
 
 namespace graphkeel {
 

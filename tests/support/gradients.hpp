@@ -1,7 +1,7 @@
 // Hand-written backward passes against finite differences.
 #pragma once
 
-#include "nn/parameters.hpp"
+#include "learn/nn/parameters.hpp"
 #include "support/graphs.hpp"
 
 namespace graphkeel {

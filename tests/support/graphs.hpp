@@ -1,12 +1,12 @@
 // Small graphs and quick fits for the tests.
 #pragma once
 
-#include "datasets/planted.hpp"
-#include "graph/splits.hpp"
+#include "graph/hiding.hpp"
+#include "graph/split.hpp"
 #include "graphkeel/graphkeel.hpp"
+#include "ingest/datasets/planted.hpp"
 #include "model/model_data.hpp"
 #include "support/helpers.hpp"
-#include "train/stages.hpp"
 
 namespace graphkeel {
 

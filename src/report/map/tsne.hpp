@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/context.hpp"
+#include "learn/search/neighbours.hpp"
 #include "report/map/repulsion.hpp"
-#include "search/neighbours.hpp"
 
 namespace graphkeel {
 

@@ -1,0 +1,108 @@
+#include "embed/features/graph_signals.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "embed/features/propagated.hpp"
+#include "learn/search/neighbours.hpp"
+
+namespace graphkeel {
+namespace {
+
+Csr carrying_links(const GraphData& graph, std::span<const float> link_weights) {
+  Csr all = adjacency(graph, link_weights);
+  if (std::ranges::count(all.values, 0) == 0) return all;
+  return all.filtered([&](Pair, Index at) { return all.values[at] != 0; });
+}
+
+constexpr Index kNearest = 10;
+
+/// The largest values, descending. For so few, insertion without branches beats best_of().
+std::array<float, kNearest> nearest(std::span<const float> cosines) {
+  std::array<float, kNearest> best;
+  best.fill(kExcluded);
+  for (float cosine : cosines) {
+    if (!(cosine > best.back())) continue;
+    for (Index k = kNearest - 1; k > 0; --k)
+      best[k] = std::max(best[k], std::min(best[k - 1], cosine));
+    best[0] = std::max(best[0], cosine);
+  }
+  return best;
+}
+
+/// Measured against the first `settled` rows, or an even sample of them in a large graph. `means`
+/// has those of the first rows already.
+std::vector<float> local_density(ConstView unit, Id settled, std::vector<float> means,
+                                 const Context& context) {
+  constexpr Index kMaxProducts = 1 << 22;
+  const std::vector<Id> missing = all_ids(unit.rows, static_cast<Id>(means.size()));
+  std::vector<Id> landmarks;
+  const Index stride = chunk_count(settled, std::max<Index>(kMaxProducts / settled, 256));
+  for (Index node = 0; node < settled; node += stride) landmarks.push_back(static_cast<Id>(node));
+  const Matrix sample = gather_rows(unit, landmarks);
+  means.resize(unit.rows);
+  for_score_rows(missing, sample.rows(), inner_products(unit, sample, context), context,
+                 [&](Index k, std::span<float> cosines) {
+                   const Id node = missing[k];
+                   if (node < settled && node % stride == 0) cosines[node / stride] = kExcluded;
+                   for (float near : nearest(cosines)) {
+                     if (near > kExcluded) means[node] += near / kNearest;
+                   }
+                 });
+  return means;
+}
+
+}  // namespace
+
+GraphSignals::GraphSignals(const GraphData& graph,
+                           const std::function<std::vector<float>()>& link_weights,
+                           const std::function<CodedAttributes()>& coded, const Embedded& embedded,
+                           const SignalConfig& config, const Context& context)
+    : embeddings(embedded.unit), nodes(graph.size()), tensors_(config.prepared) {
+  const Index n = graph.size();
+  const bool spreads = config.needs.spread && !tensors_.has("spread");
+  const bool reads_links = spreads || config.needs.paths || !tensors_.has("log_degree");
+  const std::vector<float> weights = reads_links ? link_weights() : std::vector<float>();
+  const auto prepare_attributes = [&] {
+    if (config.needs.attributes || spreads) attributes = coded();
+    if (!spreads) return;
+    tensors_.set("spread", attributes.sparse.cols == 0
+                               ? Matrix(n, 0)
+                               : spread_inputs(attributes,
+                                               normalised_adjacency(graph, weights, config.settled),
+                                               config.spread_columns, context));
+  };
+  context.beside(prepare_attributes, [&] {
+    if (config.needs.paths) paths = PathCounts(carrying_links(graph, weights), config.paths);
+  });
+  if (config.needs.spread) spread = tensors_.matrix("spread", n);
+  if (!tensors_.has("log_degree")) {
+    std::vector<float> logs(n);
+    std::ranges::transform(degrees_of(graph, weights), logs.begin(),
+                           [](Id degree) { return std::log1p(static_cast<float>(degree)); });
+    tensors_.set("log_degree", std::move(logs));
+  }
+  std::vector<float> density;
+  if (tensors_.has(kLocalDensity)) density = tensors_.vector<float>(kLocalDensity);
+  if (std::ssize(density) < embeddings.rows) {
+    density = local_density(embeddings, config.settled, std::move(density), context);
+    tensors_.set(kLocalDensity, density);
+  }
+
+  const auto log_degrees = tensors_.span<float>("log_degree", n);
+  for (Id i = 0; i < n; ++i) {
+    NodeSignals& own = nodes[i];
+    own.log_degree = log_degrees[i];
+    own.is_new = i >= config.settled;
+    if (embeddings.rows > 0) {
+      own.popularity = embedded.popularity[i];
+      own.local_density = density[i];
+    }
+    for (const auto field :
+         {&NodeSignals::popularity, &NodeSignals::log_degree, &NodeSignals::local_density})
+      average.*field += (own.*field - average.*field) / static_cast<float>(i + 1);
+  }
+}
+
+}  // namespace graphkeel

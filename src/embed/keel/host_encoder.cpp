@@ -1,0 +1,85 @@
+#include "embed/keel/host_encoder.hpp"
+
+#include <algorithm>
+
+#include "core/huge_pages.hpp"
+#include "core/paging.hpp"
+#include "core/permutation.hpp"
+#include "learn/nn/propagation.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// So that the three matrices of a propagation take at most two fifths of the cap.
+Index columns_at_a_time(Index nodes, Index dim) {
+  constexpr Index kCacheLine = 16;
+  const Index cap = Paging::current().cap;
+  const Index fitting = cap * 2 / 5 / (3 * nodes * Index{sizeof(float)});
+  if (cap == 0 || fitting >= dim) return dim;
+  return std::min(dim, std::max<Index>(fitting / kCacheLine, 1) * kCacheLine);
+}
+
+Matrix columns_of(ConstView matrix, Index first, Index count) {
+  Matrix some(matrix.rows, count);
+  for (Index i = 0; i < matrix.rows; ++i) std::copy_n(matrix.row(i) + first, count, some.row(i));
+  return some;
+}
+
+/// Node i is node order[i]. A row's entries keep their sequence, so its sums do not change.
+Csr renumbered(const Csr& matrix, std::span<const Id> order, const Context& context) {
+  const std::vector<Id> place = inverse_of(order);
+  Csr turned{.cols = matrix.cols};
+  for (Id node : order) turned.offsets.push_back(turned.offsets.back() + matrix.count(node));
+  resize_huge(turned.columns, matrix.size());
+  resize_huge(turned.values, matrix.size());
+  context.for_each(matrix.rows(), 1024, [&](Index i) {
+    std::ranges::transform(matrix.row(order[i]), turned.columns.begin() + turned.offsets[i],
+                           [&](Id node) { return place[node]; });
+    std::ranges::copy(matrix.row_values(order[i]), turned.values.begin() + turned.offsets[i]);
+  });
+  return turned;
+}
+
+}  // namespace
+
+Encoding encode_on_host(const Attributes& attributes, const KeelInputs& inputs,
+                        const EncoderWeights& weights, Csr propagation, const Context& context,
+                        std::span<const Id> order) {
+  const auto backend = make_cpu_backend(context);
+  const Index n = propagation.rows();
+  const Index dim = weights.hop_mix.cols;
+  const Index width = columns_at_a_time(n, dim);
+  const bool reorders = !order.empty() && width == dim;
+  if (reorders) propagation = renumbered(propagation, order, context);
+  Matrix room = [&] {
+    const Paging hot = Paging::in_memory();
+    return Matrix((width < dim ? 3 : 2) * n, width);
+  }();
+  const CodedAttributes coded = inputs.coding.coded(attributes);
+  Encoding out{Matrix(n, dim), std::vector<float>(n)};
+  for (Index first = 0; first < dim; first += width) {
+    const Index count = std::min(width, dim - first);
+    const View h{room.row(0), n, count};
+    const View spare{room.row(n), n, count};
+    const View z = count == dim ? out.unit.view() : View{room.row(2 * n), n, count};
+    coded.multiply(columns_of(weights.attribute_vectors, first, count), h, context);
+    context.for_each(weights.node_table.rows, 1024, [&](Index row) {
+      float* own = h.row(inputs.table[row]);
+      std::transform(own, own + count, weights.node_table.row(row) + first, own, std::plus());
+    });
+    if (reorders) {
+      context.for_each(n, 1024, [&](Index i) { std::copy_n(h.row(order[i]), dim, spare.row(i)); });
+      propagate(*backend, propagation.view(), weights.hop_mix, spare, h, z);
+      context.for_each(n, 1024, [&](Index i) { std::copy_n(h.row(i), dim, z.row(order[i])); });
+      break;
+    }
+    propagate(*backend, propagation.view(), columns_of(weights.hop_mix, first, count), h, z, spare);
+    if (count == dim) break;
+    context.for_each(n, 1024,
+                     [&](Index i) { std::copy_n(z.row(i), count, out.unit.row(i) + first); });
+  }
+  backend->unit_rows({out.unit, weights.popularity_direction.data, out.popularity.data()});
+  return out;
+}
+
+}  // namespace graphkeel

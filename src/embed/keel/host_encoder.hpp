@@ -1,0 +1,27 @@
+// keel's encoder over a whole graph, on the host and with nothing masked.
+#pragma once
+
+#include "embed/keel/keel_inputs.hpp"
+
+namespace graphkeel {
+
+struct EncoderWeights {
+  ConstView attribute_vectors;
+  ConstView node_table;
+  ConstView hop_mix;
+  ConstView popularity_direction;
+};
+
+struct Encoding {
+  Matrix unit;
+  std::vector<float> popularity;
+};
+
+/// `propagation` is a normalised_adjacency(). Under a cap on memory, it takes as many columns at a
+/// time as fit, since their rows are fetched at random; the result is the same. So it is with a
+/// local_order(), which speeds up a large graph.
+Encoding encode_on_host(const Attributes& attributes, const KeelInputs& inputs,
+                        const EncoderWeights& weights, Csr propagation, const Context& context,
+                        std::span<const Id> order = {});
+
+}  // namespace graphkeel

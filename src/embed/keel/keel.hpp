@@ -1,0 +1,22 @@
+// keel: one embedding trained on masked links, attributes and labels. See docs/keel.md.
+#pragma once
+
+#include "embed/registry.hpp"
+
+namespace graphkeel {
+
+class PairFeatures;
+
+/// The prefix of the tensors that hold the weight of each link feature.
+constexpr const char* kLinkScorer = "link_scorer/";
+/// The cell of the link index that each trained node is in.
+constexpr const char* kIndexCells = "prepared/index_cells";
+
+Method keel_method();
+
+std::unique_ptr<FittedPredictor> open_keel(GraphPtr graph, Tensors model);
+/// Its first stage alone, with the pair features of that graph and model if they are at hand.
+std::unique_ptr<FittedPredictor> open_keel_with(GraphPtr graph, Tensors model,
+                                                std::optional<PairFeatures> features);
+
+}  // namespace graphkeel

@@ -1,0 +1,73 @@
+#include "embed/keel/keel_inputs.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/errors.hpp"
+#include "core/permutation.hpp"
+#include "embed/keel/free_vectors.hpp"
+#include "embed/keel/relation_weights.hpp"
+
+namespace graphkeel {
+
+KeelInputs::KeelInputs(const GraphData& graph, const Settings& settings, const Context& context)
+    : coding(graph.attributes), table(nodes_with_free_vectors(graph, settings)) {
+  if (!graph.links.weights.empty()) {
+    std::vector<float> weights = picked(graph.links.weights, graph.link_rows());
+    const auto middle = weights.begin() + std::ssize(weights) / 2;
+    std::ranges::nth_element(weights, middle);
+    typical_weight = *middle;
+  }
+  if (graph.heterogeneous())
+    relation_weights = learn_relation_weights(graph, link_strengths(graph), coding, context);
+}
+
+KeelInputs::KeelInputs(const Tensors& model, const GraphData& graph)
+    : coding(model.under("attribute_coding/"), graph.attributes.count()),
+      table(table_of(model, graph)),
+      typical_weight(model.span<float>("typical_weight", 1)[0]) {
+  if (graph.heterogeneous())
+    relation_weights = model.vector<float>("relation_weights", std::ssize(graph.schema.relations));
+}
+
+std::vector<Id> KeelInputs::table_of(const Tensors& model, const GraphData& graph) {
+  std::vector<Id> nodes = model.vector<Id>("table_nodes");
+  if (std::ranges::any_of(nodes, [&](Id node) { return node < 0 || node >= graph.size(); }))
+    fail("The tensor 'table_nodes' names a node that is not in the graph.");
+  return nodes;
+}
+
+Tensors KeelInputs::tensors() const {
+  Tensors saved;
+  saved.merge(coding.tensors(), "attribute_coding/");
+  saved.set("table_nodes", table);
+  saved.set("typical_weight", std::vector{typical_weight});
+  if (!relation_weights.empty()) saved.set("relation_weights", relation_weights);
+  return saved;
+}
+
+Csr KeelInputs::table_inputs(Index node_count) const {
+  std::vector<Pair> cells;
+  for (Id node : table) cells.push_back({node, static_cast<Id>(cells.size())});
+  return Csr::from_cells(node_count, std::ssize(cells), cells);
+}
+
+CodedAttributes KeelInputs::own_head_inputs(const Attributes& attributes) const {
+  CodedAttributes own = coding.coded(attributes, AttributeCoding::Weighting::plain);
+  for (float& value : own.sparse.values) value *= kHeadScale;
+  for (float& value : std::span(own.dense.row(0), own.dense.view().size())) value *= kHeadScale;
+  return own;
+}
+
+std::vector<float> KeelInputs::link_strengths(const GraphData& graph) const {
+  std::vector<float> strengths(graph.links.size(), 1);
+  for (std::size_t i = 0; i < graph.links.weights.size(); ++i) {
+    const double ratio = static_cast<double>(graph.links.weights[i]) / typical_weight;
+    strengths[i] = static_cast<float>(std::log2(1 + ratio));
+  }
+  for (Index row = 0; row < graph.links.size() && !relation_weights.empty(); ++row)
+    strengths[row] *= relation_weights[graph.links.relation(row)];
+  return strengths;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "embed/features/pair_features.hpp"
+#include "embed/keel/host_encoder.hpp"
+
+namespace graphkeel {
+
+/// A fitted keel's tensors, checked against its graph. The tensors must outlive it.
+struct KeelModel {
+  KeelModel(const Tensors& tensors, const GraphData& graph);
+
+  /// Trust times strength: how much each link carries.
+  std::vector<float> link_weights(const GraphData& graph) const;
+
+  /// The embedding's own score, as training has it. It costs nothing to set up.
+  std::vector<float> embedding_scores(std::span<const Pair> pairs, const Context& context) const;
+
+  /// What `features` need, of the graph with these link weights and this embedding.
+  PairFeatures pair_features(const GraphData& graph, std::span<const Id> features,
+                             const std::vector<float>& weights, const Embedded& vectors,
+                             const Context& context) const;
+  /// The same of the model as it stands, from the GraphSignals that were `prepared`, if any.
+  PairFeatures pair_features(const GraphData& graph, std::span<const Id> features,
+                             const Tensors& prepared, const Context& context) const;
+
+  /// The encoder, on the host, for these link weights. `order` is as in encode_on_host().
+  Encoding encode(const GraphData& graph, std::span<const float> weights, const Context& context,
+                  std::span<const Id> order = {}) const;
+
+  KeelInputs inputs;
+  Id trained_nodes;  // the nodes after these were added later
+  Embedded embedded;
+  ConstView attribute_vectors;
+  ConstView node_table;
+  ConstView hop_mix;
+  ConstView popularity_direction;
+  float link_scale;
+  float link_bias;
+  ConstView attribute_head;
+  ConstView attribute_bias;
+  ConstView label_head;
+  ConstView label_bias;
+  ConstView own_label_head;
+  std::span<const float> trust;
+  std::span<const float> running_score;
+  SharedArray<Pair> untrained_links;  // held back to the end: they carry messages, and no more
+};
+
+}  // namespace graphkeel

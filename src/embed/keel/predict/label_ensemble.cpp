@@ -1,0 +1,134 @@
+#include "embed/keel/predict/label_ensemble.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "device/backend.hpp"
+#include "learn/statistics/conditional_logit.hpp"
+#include "learn/statistics/metrics.hpp"
+
+#include "embed/features/propagated.hpp"
+#include "learn/nn/target_objective.hpp"
+
+namespace graphkeel {
+
+std::vector<float> default_label_mix() { return {0.5F, 0.25F, 0.25F, 0}; }
+
+LabelEnsemble::LabelEnsemble(const GraphData& graph, const KeelModel& model, const Context& context)
+    : graph_(graph),
+      embedding_(graph.size(), graph.labels.count()),
+      own_(graph.size(), graph.labels.count()) {
+  const auto backend = make_cpu_backend(context);
+  backend->gemm({model.embedded.unit, transpose(model.label_head), embedding_, Write::replace,
+                 kHeadScale, model.label_bias.data});
+  model.inputs.own_head_inputs(graph.attributes).multiply(model.own_label_head, own_, context);
+
+  Matrix belief(embedding_.view());
+  objective_for(graph.labels).to_predictions(belief, context);
+  const Csr links = adjacency(graph, model.link_weights(graph));
+  const auto set_known = [&](Matrix& rows) {
+    for (Id i = 0; i < graph.size(); ++i) {
+      if (graph.labels.of_node.count(i) > 0) std::fill_n(rows.row(i), rows.cols(), 0.0F);
+      for (Id label : graph.labels.of_node.row(i)) rows(i, label) = 1;
+    }
+  };
+  set_known(belief);
+  constexpr float kDoubt = 0.2F;        // a link that says nothing, beside the real ones
+  constexpr float kSmallShare = 0.05F;  // below it, the logarithm flattens out
+  neighbours_ = neighbour_means(links, belief, kDoubt, context);
+  context.for_each(graph.size(), 256, [&](Index i) {
+    for (float& share : std::span(neighbours_.row(i), neighbours_.cols()))
+      share = std::log(1 + share / kSmallShare);
+  });
+}
+
+std::array<float, LabelEnsemble::kMixSize> LabelEnsemble::component_logits(Index node,
+                                                                           Index label) const {
+  return {embedding_(node, label), own_(node, label), neighbours_(node, label), 1};
+}
+
+std::vector<float> LabelEnsemble::fit_mix(const HeldLabels& held) const {
+  ConditionalLogit choices(kMixSize);
+  Matrix features(graph_.labels.count(), kMixSize);
+  for (Id k = 0; k < std::ssize(held.nodes); ++k) {
+    for (Id label = 0; label < features.rows(); ++label)
+      std::ranges::copy(component_logits(held.nodes[k], label), features.row(label));
+    objective_for(graph_.labels).add_cases(choices, features, held.truth.row(k));
+  }
+  return choices.fit(default_label_mix(), /*l2=*/1);
+}
+
+float LabelEnsemble::confidence(std::span<const float> mix) const {
+  constexpr Index kMinNodes = 100;
+  constexpr Index kMaxNodes = 2000;
+  std::vector<Id> nodes = all_ids(graph_.size());
+  std::erase_if(nodes, [&](Id node) { return graph_.labels.of_node.count(node) > 0; });
+  if (!objective_for(graph_.labels).exclusive() || std::ssize(nodes) < kMinNodes) return 0;
+  std::vector<double> best;
+  std::vector<float> logits(graph_.labels.count());
+  for (Index k = 0; k < std::ssize(nodes); k += chunk_count(std::ssize(nodes), kMaxNodes)) {
+    for (Id label = 0; label < graph_.labels.count(); ++label)
+      logits[label] = logit(nodes[k], label, mix);
+    const float top = std::ranges::max(logits);
+    float total = 0;
+    for (float each : logits) total += std::exp(each - top);
+    best.push_back(1 / total);
+  }
+  return static_cast<float>(mean_and_error(best).mean);
+}
+
+std::vector<float> LabelEnsemble::temperature_scaled(std::span<const float> mix, float most) const {
+  std::vector<float> scaled(mix.begin(), mix.end());
+  for (int step = 0; step < 20 && confidence(scaled) > most; ++step) {
+    for (float& weight : scaled) weight *= 0.95F;
+  }
+  return scaled;
+}
+
+float LabelEnsemble::logit(Index node, Index label, std::span<const float> mix) const {
+  const auto each = component_logits(node, label);
+  return std::inner_product(each.begin(), each.end(), mix.begin(), 0.0F);
+}
+
+Csr LabelEnsemble::credits(std::span<const Pair> answers, const KeelModel& model,
+                           std::span<const float> mix) const {
+  const Id f = graph_.attributes.count();
+  const Index labels = graph_.labels.count();
+  // Where labels compete, only a logit's lead over the others counts.
+  const auto lead = [&](const float* logits, Id label) {
+    if (!objective_for(graph_.labels).exclusive() || labels < 2) return logits[label];
+    const float others = std::accumulate(logits, logits + labels, -logits[label]);
+    return logits[label] - others / static_cast<float>(labels - 1);
+  };
+  const CodedAttributes own = model.inputs.own_head_inputs(graph_.attributes);
+  Csr credits{.cols = f + 3};
+  for (const auto [node, label] : answers) {
+    const auto credit = [&, label = label](Id j, float value) {
+      return mix[1] * value * lead(model.own_label_head.row(j), label);
+    };
+    for (Index at = own.sparse.offsets[node]; at < own.sparse.offsets[node + 1]; ++at)
+      credits.add(own.sparse.columns[at], credit(own.sparse.columns[at], own.sparse.values[at]));
+    float of_block = 0;
+    for (Index k = 0; k < own.dense.cols(); ++k)
+      of_block += credit(own.dense_attributes[k], own.dense(node, k));
+    credits.add(f, mix[0] * lead(embedding_.row(node), label));
+    credits.add(f + 1, mix[2] * lead(neighbours_.row(node), label));
+    credits.add(f + 2, of_block);
+    credits.end_row();
+  }
+  return credits;
+}
+
+Matrix LabelEnsemble::probabilities(std::span<const float> mix, const Context& context) const {
+  Matrix mixed(embedding_.rows(), embedding_.cols());
+  context.for_each(mixed.rows(), 256, [&](Index i) {
+    for (Index label = 0; label < mixed.cols(); ++label) {
+      mixed(i, label) = logit(i, label, mix);
+    }
+  });
+  objective_for(graph_.labels).to_predictions(mixed, context);
+  return mixed;
+}
+
+}  // namespace graphkeel

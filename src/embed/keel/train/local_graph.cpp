@@ -1,0 +1,50 @@
+#include "embed/keel/train/local_graph.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/huge_pages.hpp"
+#include "core/permutation.hpp"
+
+namespace graphkeel {
+
+LocalGraph local_graph(const GraphData& graph, std::span<const Id> order,
+                       const KeelInputs& inputs) {
+  LocalGraph local{
+      .nodes = {order.begin(), order.end()},
+      .table_rows = graph.links.size(),
+      .attributes = graph.attributes.rows_at(order),
+      .labels = {graph.labels.names, graph.labels.of_node.rows_at(order), graph.labels.multi},
+      .table_inputs = inputs.table_inputs(graph.size()).rows_at(order)};
+  const std::vector<Id> place = inverse_of(order);
+  const auto renumbered = [&](Id row) {
+    const auto [a, b] = graph.links.ends[row];
+    return ordered({place[a], place[b]});
+  };
+  // Sorted by counting the first ends, and then each node's few links on their own.
+  const std::vector<Id> rows = graph.link_rows();
+  std::vector<Index> next(graph.size() + 1);
+  for (Id row : rows) ++next[renumbered(row).first + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<Pair> others;  // the second end, and the row
+  resize_huge(others, std::ssize(rows));
+  for (Id row : rows) {
+    const auto [a, b] = renumbered(row);
+    others[next[a]++] = {b, row};
+  }
+  reserve_huge(local.links, std::ssize(rows));
+  reserve_huge(local.link_rows, std::ssize(rows));
+  for (Id node = 0; node < graph.size(); ++node) {
+    const std::span own(others.begin() + std::ssize(local.links), others.begin() + next[node]);
+    std::ranges::sort(own);
+    for (const auto [other, row] : own) {
+      local.links.push_back({node, other});
+      local.link_rows.push_back(row);
+    }
+  }
+  local.strengths = picked(inputs.link_strengths(graph), local.link_rows);
+  if (graph.bipartite()) local.sides = picked(sides_of(graph), order);
+  return local;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,70 @@
+// Nodes or edges that each bring their own keys, as in GraphML, GEXF, GML, Pajek and JSON.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/table/input.hpp"
+#include "graph/names.hpp"
+
+namespace graphkeel {
+
+/// A table that is filled row by row, and holds only the cells that are set.
+class RecordTable {
+ public:
+  /// The `leading` columns, such as the ids, are set by their places. No key can name them.
+  RecordTable(std::string name, Line leading);
+
+  /// The column of a key, which is added if it is new.
+  Index column(std::string_view key);
+  const Line& header() const { return header_; }
+  Index rows() const { return std::ssize(starts_); }
+
+  void add_row() { starts_.push_back(std::ssize(entries_)); }
+  /// In the last row. A column is Declared::text if all its cells are.
+  void set(Index column, std::string_view value, bool is_text = false);
+  /// For the rows that do not set it.
+  void set_default(Index column, std::string value) { defaults_[column] = std::move(value); }
+  bool has_default(Index column) const { return !defaults_[column].empty(); }
+
+  /// `unit` is what its rows are called in messages.
+  RowSource sheet(const std::string& unit) &&;
+
+ private:
+  struct Entry {
+    Index column;
+    std::size_t end;  // of its value in text_
+  };
+  void scan(const RowVisitor& visit) const;
+
+  std::string name_;
+  Line header_;
+  Index leading_;
+  Names keys_;
+  Line defaults_;
+  std::vector<std::optional<bool>> all_text_;
+  std::vector<Index> starts_;  // of each row's entries
+  std::vector<Entry> entries_;
+  std::string text_;
+};
+
+/// What a file of a whole graph holds.
+struct GraphRecords {
+  explicit GraphRecords(const std::string& name)
+      : nodes(name, {"node"}), edges(name, {"source", "target"}) {}
+
+  void add_node(std::string_view id);
+  void add_edge(std::string_view source, std::string_view target);
+
+  /// The edges, the nodes, and the nodes' data as attributes.
+  Input input(const std::string& format, LinkKind kind) &&;
+
+  RecordTable nodes;
+  RecordTable edges;
+  std::optional<bool> directed;  ///< as the file declares
+  bool had_drawing = false;      ///< positions or colours that were passed over
+  Line remarks;
+};
+
+}  // namespace graphkeel

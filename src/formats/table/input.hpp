@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "formats/table/row_source.hpp"
+
+namespace graphkeel {
+
+/// What an input is for.
+enum class Role { links, attributes, labels, split, nodes, pairs, ids };
+
+/// What the options say, where that changes how a format is read.
+struct LinkKind {
+  bool prefix_sides = false;
+  bool directed = false;
+  bool timed = false;
+  bool number_labels = false;
+};
+
+/// The sheet that was asked for, and what else its file holds: GraphML, LINQS and gnn-benchmark
+/// files bring attributes or labels, and a matrix has nodes without links.
+struct Input {
+  RowSource sheet;
+  std::optional<RowSource> nodes = {};
+  std::optional<RowSource> attributes = {};
+  std::optional<RowSource> labels = {};
+};
+
+/// The input for `role` from a file that holds a whole graph, whose links are `graph.sheet`.
+Input part_for(Input graph, Role role);
+
+}  // namespace graphkeel

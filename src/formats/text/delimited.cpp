@@ -1,0 +1,265 @@
+#include "formats/text/delimited.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "formats/table/column_names.hpp"
+#include "formats/table/numbers.hpp"
+#include "formats/text/neighbour_lists.hpp"
+#include "formats/text/records.hpp"
+#include "formats/text/size_line.hpp"
+
+namespace graphkeel {
+namespace {
+
+bool starts_marked(const Line& line) {
+  return line[0].starts_with('#') || line[0].starts_with('%');
+}
+
+Index filled_cells(const Line& line) { return std::ssize(line) - std::ranges::count(line, ""); }
+
+Index mean_length(std::span<const Line> lines) {
+  Index bytes = 0;
+  for (const Line& line : lines) bytes += std::ssize(join(line, ",")) + 1;
+  return bytes / std::ssize(lines);
+}
+
+std::vector<Line> padded(std::span<const Line> lines, Index width) {
+  std::vector<Line> result;
+  for (const Line& line : lines) {
+    if (starts_marked(line) && std::ssize(line) != width) continue;
+    result.push_back(line);
+    result.back().resize(width);
+  }
+  return result;
+}
+
+/// The number of lines above the table: titles, and comments with no blank after their mark.
+Index count_titles(const DialectSample& dialect, const Expected& expected) {
+  const std::span<const Line> lines = dialect.lines;
+  Index titles = 0;
+  while (titles + 1 < std::ssize(lines) && starts_marked(lines[titles]) &&
+         std::ssize(lines[titles]) != dialect.width) {
+    ++titles;
+  }
+  if (expected.header == false || dialect.width == 1) return titles;
+  const Index last = std::min(std::ssize(lines), titles + kMaxTitleRows);
+  for (Index at = titles; at < last; ++at) {
+    if (std::ssize(lines[at]) > 1 && std::ssize(lines[at]) + 1 >= dialect.width &&
+        has_usual_names(lines[at], expected.role) && !expected.is_id(lines[at][0])) {
+      // A file that starts with an unusual header may hold such words in its data.
+      if (at == titles || filled_cells(lines[titles]) <= std::max<Index>(2, dialect.width - 2) ||
+          std::ssize(lines[titles]) != dialect.width) {
+        return at;
+      }
+    }
+  }
+  Index at = titles;
+  while (at + 1 < last && filled_cells(lines[at]) == 1 && !lines[at][0].empty() &&
+         !expected.is_id(lines[at][0])) {
+    ++at;
+  }
+  if (at == titles) return titles;
+  const auto below = padded(lines.subspan(at + 1), std::ssize(lines[at]));
+  return judge_header(lines[at], below, expected).is_header ? at : titles;
+}
+
+/// Links need no header to show where they start. A title above them is a cell by itself, that is
+/// nowhere else, and that an empty row follows or, unlike any id, holds a blank.
+Index count_lone_titles(const DialectSample& dialect) {
+  const std::span<const Line> lines = dialect.lines;
+  Index titles = 0;
+  for (Index at = 0; at + 1 < std::min(std::ssize(lines), kMaxTitleRows); ++at) {
+    const std::string& text = lines[at][0];
+    const auto below = lines.subspan(at + 1);
+    const auto any_below = [&](const auto& test) {
+      return std::ranges::any_of(below,
+                                 [&](const Line& line) { return std::ranges::any_of(line, test); });
+    };
+    if (filled_cells(lines[at]) != 1 || text.empty() || looks_numeric(text) ||
+        any_below([&](const std::string& cell) { return cell == text; }))
+      break;
+    const auto has_blank = [](const std::string& cell) {
+      return cell.find(' ') != std::string::npos;
+    };
+    if (dialect.numbers[at + 1] > dialect.numbers[at] + 1 ||
+        (has_blank(text) && !any_below(has_blank)))
+      titles = at + 1;
+  }
+  return titles;
+}
+
+/// NumPy and SNAP put the header in the last comment.
+Line header_in_comment(const DialectSample& dialect, Role role) {
+  DialectSample comment = sample_dialect(dialect.comment, dialect.separator, "");
+  const bool fits = comment.lines.size() == 1 && comment.width == dialect.width &&
+                    has_usual_names(comment.lines[0], role);
+  return fits ? comment.lines[0] : Line();
+}
+
+/// R's write.table gives its row names no cell in the header.
+bool lacks_index_name(const Line& header, std::span<const Line> below, char separator, Role role) {
+  const auto is_longer = [&](const Line& line) {
+    return line.size() == header.size() + 1 && !line.back().empty();
+  };
+  return (separator == ' ' || separator == '\t') && !below.empty() &&
+         std::ranges::all_of(below, is_longer) &&
+         (counts_rows(below, 0) || (role != Role::links && !means(header[0], Meaning::node)));
+}
+
+/// The same of a matrix, whose rows have the names of its columns.
+bool lacks_corner(const Line& header, std::span<const Line> below) {
+  const auto named_by = [&](const Line& line, const std::string& name) {
+    return line.size() == header.size() + 1 && line[0] == name;
+  };
+  return below.size() > 1 && below.size() <= header.size() &&
+         std::ranges::equal(below, std::span(header).first(below.size()), named_by);
+}
+
+/// Where the rows of a text are, and how they must look.
+struct Body {
+  std::shared_ptr<const std::string> text;
+  std::string name;
+  char separator;
+  Index first_line;
+  Index width;
+  Line header;
+  bool of_links;
+
+  bool repeats_header(std::span<const Cell> cells) const {
+    return !header.empty() && cells[0].text == header[0] &&
+           std::ranges::equal(cells, header, {}, &Cell::text);
+  }
+
+  void operator()(const std::function<void(const Row&)>& visit) const {
+    Records records(*text, separator, name);
+    while (records.next()) {
+      std::vector<Cell>& cells = records.cells();
+      if (records.line() < first_line || repeats_header(cells)) continue;
+      if (std::ssize(cells) != width) {
+        if (records.marked()) continue;
+        while (std::ssize(cells) > width && cells.back().empty()) cells.pop_back();
+        // With two columns, a cell that is left out cannot have shifted another.
+        if (std::ssize(cells) > width || (std::ssize(cells) < width && width > 2)) refuse(records);
+        cells.resize(width);
+      }
+      visit({cells, records.line()});
+    }
+  }
+
+  [[noreturn]] void refuse(Records& records) const {
+    const Index count = std::ssize(records.cells());
+    fail("{}, line {}: the row that starts with {} has {}, but {} {}. {}{}", name, records.line(),
+         excerpt(records.cells()[0]), counted(count, "cell"),
+         header.empty() ? "most rows have" : "the header has", width,
+         count > width
+             ? fmt::format("Put quotes around cells that hold {}.", separator_name(separator))
+             : "Complete the row, or make it a comment with '# '.",
+         of_links && header.empty()
+             ? " If each row lists a node's neighbours, add --link-format adjacency-list."
+             : "");
+  }
+};
+
+void note_titles(RowSource& sheet, std::span<const Line> titles) {
+  if (std::ranges::all_of(titles, starts_marked)) return;
+  const std::string skipped =
+      fmt::format("skipped {} above the table, from {} on", counted(std::ssize(titles), "row"),
+                  excerpt(titles[0][0]));
+  const bool like_data = std::ranges::any_of(titles, [&](const Line& line) {
+    return filled_cells(line) == sheet.width && sheet.width > 1;
+  });
+  if (like_data) {
+    sheet.warn(skipped + ". If they are data, move the header to the top");
+  } else {
+    sheet.remark(skipped);
+  }
+}
+
+RowSource table_in(const std::shared_ptr<const std::string>& text, const std::string& name,
+                   const DialectSample& dialect, const Expected& expected) {
+  if (dialect.error) std::rethrow_exception(dialect.error);
+  if (dialect.lines.empty()) fail("{} is empty.", name);
+  const Index titles = count_titles(dialect, expected);
+  const SizeLine size_line = expected.role == Role::links && !expected.header
+                                 ? judge_size_line(*text, dialect, titles)
+                                 : SizeLine::no;
+  const Index top = titles + (size_line == SizeLine::yes ? 1 : 0);
+  const auto lines = std::span(dialect.lines).subspan(top);
+
+  Line first = lines[0];
+  const bool index_unnamed =
+      lacks_corner(first, lines.subspan(1)) ||
+      (lacks_index_name(first, lines.subspan(1), dialect.separator, expected.role) &&
+       std::ranges::none_of(first, looks_numeric) && !expected.is_id(first[0]));
+  if (index_unnamed) first.insert(first.begin(), "");
+  const HeaderVerdict verdict =
+      judge_header(first, padded(lines.subspan(1), std::ssize(first)), expected);
+
+  RowSource sheet{.name = name, .width = dialect.width, .separator = dialect.separator};
+  if (verdict.is_header) {
+    // Only the header may end in a separator.
+    while (std::ssize(first) > dialect.width && first.back().empty()) first.pop_back();
+    sheet.header = first;
+    sheet.width = std::ssize(first);
+  } else if (expected.header != false) {
+    sheet.header = header_in_comment(dialect, expected.role);
+  }
+  sheet.sample = padded(lines.subspan(verdict.is_header ? 1 : 0), sheet.width);
+  std::erase(sheet.sample, sheet.header);
+  sheet.expected_rows = std::ssize(*text) / mean_length(lines);
+  sheet.header_in_doubt = !verdict.certain && sheet.header.empty();
+  sheet.scan = Body{text,
+                    name,
+                    dialect.separator,
+                    dialect.numbers[top] + (verdict.is_header ? 1 : 0),
+                    sheet.width,
+                    sheet.header,
+                    expected.role == Role::links};
+
+  if (sheet.width > 1)
+    sheet.record(fmt::format("separated by {}", separator_name(sheet.separator)));
+  note_titles(sheet, std::span(dialect.lines).first(titles));
+  const std::string counts = excerpt(join(dialect.lines[titles], " "));
+  if (size_line == SizeLine::yes)
+    sheet.remark(fmt::format(
+        "skipped {}, the numbers of nodes and links. --no-header reads it as a link", counts));
+  if (size_line == SizeLine::maybe)
+    sheet.warn(
+        fmt::format("took {} for a link, though it may count the nodes and links. Settle it with "
+                    "--header or --no-header",
+                    counts));
+  if (sheet.header.empty()) {
+    sheet.remark("no header: the first row is data");
+  } else if (verdict.certain || !verdict.is_header) {
+    sheet.record("header: " + excerpts(sheet.header, 6));
+  } else {
+    sheet.warn(fmt::format("took {} for a header. Settle it with --header or --no-header",
+                           excerpts(sheet.header)));
+  }
+  return sheet;
+}
+
+}  // namespace
+
+RowSource delimited_sheet(const std::shared_ptr<const std::string>& text, const std::string& name,
+                          const Expected& expected) {
+  return table_in(text, name, choose_separator(*text, name, expected.role), expected);
+}
+
+Input delimited_input(const std::shared_ptr<const std::string>& text, const std::string& name,
+                      const Expected& expected, char separator) {
+  DialectSample dialect = separator != 0 ? sample_dialect(*text, separator, name)
+                                         : choose_separator(*text, name, expected.role);
+  if (expected.role != Role::links) return {table_in(text, name, dialect, expected)};
+  const Index count = expected.header == false ? 0 : count_lone_titles(dialect);
+  const std::vector<Line> titles(dialect.lines.begin(), dialect.lines.begin() + count);
+  dialect.lines.erase(dialect.lines.begin(), dialect.lines.begin() + count);
+  dialect.numbers.erase(dialect.numbers.begin(), dialect.numbers.begin() + count);
+  std::optional<Input> input = neighbour_lists(text, name, dialect, expected);
+  if (!input) input = {table_in(text, name, dialect, expected)};
+  note_titles(input->sheet, titles);
+  return *std::move(input);
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,54 @@
+// Delimited text, cut into records and cells.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/table/row_source.hpp"
+
+namespace graphkeel {
+
+/// A cursor that skips empty rows and comments that start with "# " or "% ". Cells without quotes
+/// lose the blanks around them. The separator ' ' stands for any run of spaces and tabs, and ':'
+/// for "::".
+class Records {
+ public:
+  /// `text` holds no NUL and outlives the cursor. `name` is for errors.
+  /// With `marks_comment`, every line that starts with # or % is a comment.
+  Records(const std::string& text, char separator, std::string name, bool marks_comment = false);
+
+  /// Moves to the next record; false at the end.
+  bool next();
+
+  std::vector<Cell>& cells() { return cells_; }
+  Index line() const { return line_; }
+  /// Whether it starts with # or %, as both comments and hashtags do.
+  bool marked() const { return marked_; }
+  /// The last comment that was skipped, without its mark.
+  std::string_view comment() const { return comment_; }
+
+ private:
+  void split_line();
+  const char* cell_end(const char* at) const;
+  const char* add_quoted_cell(const char* begin);
+  void add_cell(std::string_view text);
+  const char* after_line_end(const char* at);
+  [[noreturn]] void refuse(std::string_view problem) const;
+
+  const char* at_;
+  char separator_;
+  std::string name_;
+  bool marks_comment_;
+  std::array<bool, 256> ends_cell_ = {};
+  Index line_ = 0;
+  Index next_line_ = 1;
+  bool marked_ = false;
+  std::string_view comment_;
+  std::vector<Cell> cells_;
+  std::deque<std::string> unquoted_;  // the text of the cells that had quotes
+};
+
+}  // namespace graphkeel

@@ -1,0 +1,170 @@
+#include "ingest/datasets/planted.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "core/context.hpp"
+#include "core/errors.hpp"
+#include "core/random.hpp"
+#include "core/text.hpp"
+
+namespace graphkeel {
+namespace {
+
+constexpr double kOnTopicShare = 0.5;  // of attribute draws; the others ignore the community
+
+/// Row c lists each node of community c as often as its weight, so that a uniform draw from a row,
+/// or from all rows, is a draw by weight. The weights follow a power law of exponent 2.7.
+Csr weighted_members(const std::vector<Id>& community, const PlantedShape& shape) {
+  Random random(shape.seed, "planted weights");
+  const double heaviest = 2 * std::sqrt(static_cast<double>(shape.nodes));
+  Csr members;
+  members.cols = shape.communities;
+  for (Id own : community) {
+    const double weight = std::min(heaviest, 2 * std::pow(random.uniform(), -1 / 1.7));
+    for (int copy = 0; copy < static_cast<int>(weight); ++copy) members.add(own, 1);
+    members.end_row();
+  }
+  return members.transposed();
+}
+
+/// Adds `count` new pairs from draw() to `links`, which ascend before and after.
+template <class Draw>
+void add_distinct_links(std::vector<Pair>& links, Index count, const Draw& draw) {
+  const Index wanted = std::ssize(links) + count;
+  while (std::ssize(links) < wanted) {
+    const Index kept = std::ssize(links);
+    while (std::ssize(links) < wanted) {
+      const Pair pair = draw();
+      if (pair.first != pair.second) links.push_back(ordered(pair));
+    }
+    std::sort(links.begin() + kept, links.end());
+    std::inplace_merge(links.begin(), links.begin() + kept, links.end());
+    links.erase(std::unique(links.begin(), links.end()), links.end());
+  }
+}
+
+struct LinkCounts {
+  Index inside;
+  Index across;
+  Index planted_false;
+};
+
+/// Drawing until the pairs are distinct is quick only while most pairs are free.
+LinkCounts checked_link_counts(const PlantedShape& shape) {
+  if (shape.communities < 1 || shape.communities > shape.nodes) {
+    fail<UsageError>("{} cannot form {} communities. Lower --communities.",
+                     counted(shape.nodes, "node"), with_commas(shape.communities));
+  }
+  const auto links = static_cast<double>(shape.links);
+  const Index across = shape.communities == 1 ? 0 : std::llround(shape.mixing * links);
+  const LinkCounts counts = {shape.links - across, across, std::llround(shape.noise * links)};
+
+  const auto pairs_of = [](Index nodes) { return nodes * (nodes - 1) / 2; };
+  const Index size = shape.nodes / shape.communities;
+  const Index inside = shape.communities * pairs_of(size) + shape.nodes % shape.communities * size;
+  if (2 * counts.inside > inside || 2 * counts.across > pairs_of(shape.nodes) - inside ||
+      2 * counts.planted_false > pairs_of(shape.nodes) - shape.links) {
+    fail<UsageError>(
+        "{} would fill over half of the pairs open to them among {} in {} communities. Lower "
+        "--links or --noise, or raise --nodes.",
+        counted(shape.links + counts.planted_false, "link"), counted(shape.nodes, "node"),
+        with_commas(shape.communities));
+  }
+  return counts;
+}
+
+void plant_links(PlantedGraph& planted, const LinkCounts& counts, const PlantedShape& shape) {
+  const std::vector<Id>& community = planted.community;
+  const Csr members = weighted_members(community, shape);
+  Random random(shape.seed, "planted links");
+  const auto one_of = [&](std::span<const Id> ids) { return ids[random.below(std::ssize(ids))]; };
+
+  std::vector<Pair> true_links;
+  true_links.reserve(shape.links);
+  add_distinct_links(true_links, counts.inside, [&] {
+    const Id source = one_of(members.columns);
+    return Pair{source, one_of(members.row(community[source]))};
+  });
+  add_distinct_links(true_links, counts.across, [&] {
+    Pair pair;
+    do {
+      pair = {one_of(members.columns), one_of(members.columns)};
+    } while (community[pair.first] == community[pair.second]);
+    return pair;
+  });
+
+  std::vector<Pair> links;
+  links.reserve(shape.links + counts.planted_false);
+  links.assign(true_links.begin(), true_links.end());
+  add_distinct_links(links, counts.planted_false, [&] {
+    return Pair{static_cast<Id>(random.below(shape.nodes)),
+                static_cast<Id>(random.below(shape.nodes))};
+  });
+  std::ranges::set_difference(links, true_links, std::back_inserter(planted.false_links));
+  planted.graph.links = {std::move(links)};
+}
+
+/// Attribute a is a topic word of community a mod communities.
+Attributes planted_attributes(const std::vector<Id>& community, const PlantedShape& shape) {
+  Attributes attributes;
+  for (Index a = 0; a < shape.attributes; ++a) attributes.names.add("word" + std::to_string(a));
+  attributes.kinds.assign(shape.attributes, AttributeKind::presence);
+  Csr values{.cols = shape.attributes};
+
+  Random random(shape.seed, "planted attributes");
+  const Index per_node = std::min(shape.attributes_per_node, shape.attributes);
+  std::vector<Id> last_holder(shape.attributes, kNone);
+  std::vector<Id> chosen;
+  for (Id node = 0; node < shape.nodes; ++node) {
+    const Index topic_words = chunk_count(shape.attributes - community[node], shape.communities);
+    chosen.clear();
+    while (std::ssize(chosen) < per_node) {
+      const bool on_topic = topic_words > 0 && random.uniform() < kOnTopicShare;
+      const Index word = on_topic ? community[node] + random.below(topic_words) * shape.communities
+                                  : random.below(shape.attributes);
+      if (std::exchange(last_holder[word], node) != node) chosen.push_back(static_cast<Id>(word));
+    }
+    std::ranges::sort(chosen);
+    for (Id word : chosen) values.add(word, 1);
+    values.end_row();
+  }
+  attributes.values = std::move(values);
+  return attributes;
+}
+
+Labels planted_labels(const std::vector<Id>& community, const PlantedShape& shape) {
+  std::vector<Id> labelled = all_ids(shape.nodes);
+  Random(shape.seed, "planted labels").shuffle(labelled);
+  labelled.resize(std::llround(shape.label_share * static_cast<double>(shape.nodes)));
+  std::ranges::sort(labelled, {}, [&](Id node) { return community[node]; });
+
+  Labels labels;
+  std::vector<Pair> cells;
+  cells.reserve(labelled.size());
+  for (Id node : labelled)
+    cells.push_back({node, labels.names.add(community_name(community[node]))});
+  labels.of_node = Csr::from_cells(shape.nodes, labels.count(), cells);
+  return labels;
+}
+
+}  // namespace
+
+std::string community_name(Id community) { return "c" + std::to_string(community); }
+
+PlantedGraph planted_graph(const PlantedShape& shape) {
+  const LinkCounts counts = checked_link_counts(shape);
+  PlantedGraph planted;
+  for (Id node = 0; node < shape.nodes; ++node) {
+    planted.graph.nodes.add(std::to_string(node));
+    planted.community.push_back(static_cast<Id>(node % shape.communities));
+  }
+  Random(shape.seed, "planted communities").shuffle(planted.community);
+  plant_links(planted, counts, shape);
+  planted.graph.attributes = planted_attributes(planted.community, shape);
+  planted.graph.labels = planted_labels(planted.community, shape);
+  return planted;
+}
+
+}  // namespace graphkeel

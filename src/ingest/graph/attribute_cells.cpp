@@ -1,0 +1,95 @@
+#include "ingest/graph/attribute_cells.hpp"
+
+#include <algorithm>
+
+#include "core/tokenizer.hpp"
+#include "formats/table/column_names.hpp"
+#include "formats/table/list_cells.hpp"
+#include "formats/table/numbers.hpp"
+
+namespace graphkeel {
+
+AttributeCells::AttributeCells(RowSource& sheet, ReadContext& reader,
+                               const std::string& label_column)
+    : sheet_(sheet), reader_(reader) {
+  std::vector<Index> others;
+  node_ = reader.find_node_column(sheet, others);
+  if (!label_column.empty()) std::erase(others, column_called(sheet, label_column).value_or(-1));
+  if (!sheet.row_per_node && find_triplets(others)) {
+    sheet.record(fmt::format(
+        "a row for each entry: attribute in column {}, {}", sheet.column_name(*name_),
+        values_.empty() ? "each of value 1" : "value in column " + sheet.column_name(values_[0])));
+    return;
+  }
+  sheet.record("a row for each node and a column for each attribute");
+  values_ = others;
+  for (Index column : values_) {
+    const Id count = columns_.size();
+    std::string name = sheet.header.empty() ? std::to_string(count) : sheet.header[column];
+    if (name.empty()) name = fmt::format("column {}", column + 1);
+    if (columns_.add(name) != count) {
+      fail("{} has two columns called {}. Rename one.", sheet.name, excerpt(name));
+    }
+  }
+}
+
+/// Whether some node has rows that differ in `column`.
+bool AttributeCells::nodes_repeat(Index column) const {
+  IdPool nodes;
+  std::vector<std::size_t> hashes;
+  bool repeat = false;
+  std::string buffer;
+  sheet_.scan([&](const Row& row) {
+    if (repeat) return;
+    const std::size_t hash = std::hash<std::string_view>()(row[column].spelled(buffer));
+    const Id node = nodes.add(row[node_].spelled(buffer));
+    if (node == std::ssize(hashes)) hashes.push_back(hash);
+    repeat = hashes[node] != hash;
+  });
+  return repeat;
+}
+
+bool AttributeCells::find_triplets(std::vector<Index> others) {
+  const std::vector<Index> filled = sheet_.filled_columns();
+  std::erase_if(others, [&](Index column) { return !std::ranges::binary_search(filled, column); });
+  if (sheet_.header.empty()) {
+    if (others.empty() || others.size() > 2 || !nodes_repeat(others[0])) return false;
+    name_ = others[0];
+    values_.assign(others.begin() + 1, others.end());
+    return true;
+  }
+  auto name = column_meaning(sheet_, others, Meaning::attribute);
+  auto value = column_meaning(sheet_, others, Meaning::value);
+  if (!name && value && others.size() == 2 && *value == others[1] && nodes_repeat(others[0])) {
+    name = others[0];  // such as node,word,count
+  }
+  if (!name || (!value && others.size() > 2)) return false;
+  // A wide table may have a column called `feature` too.
+  const auto is_no_name = [&](const Line& line) {
+    const std::optional<double> number = plain_number(line[*name]);
+    return is_bracketed(line[*name]) || (number && *number != std::trunc(*number));
+  };
+  const bool unsure =
+      !value && (others.size() == 2 || std::ranges::any_of(sheet_.sample, is_no_name));
+  if (unsure && !nodes_repeat(*name)) return false;
+  std::erase(others, *name);
+  if (!value && !others.empty()) value = others[0];
+  name_ = name;
+  if (value) values_ = {*value};
+  return true;
+}
+
+bool AttributeCells::is_named(Id column, const std::string& wanted) const {
+  const std::string_view name = columns()[column];
+  if (name_) return name == wanted;
+  if (const auto found = column_called(sheet_, wanted);
+      found && sheet_.type_of(*found) != Declared::spread)
+    return found == values_[column];
+  return !wanted.empty() && name.starts_with(wanted) && is_digits(name.substr(wanted.size()));
+}
+
+bool AttributeCells::is_unnamed(Id column) const {
+  return !name_ && (sheet_.header.empty() || sheet_.header[values_[column]].empty());
+}
+
+}  // namespace graphkeel

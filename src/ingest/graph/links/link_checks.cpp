@@ -1,0 +1,178 @@
+#include "ingest/graph/links/link_checks.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "core/tokenizer.hpp"
+#include "formats/table/column_names.hpp"
+#include "formats/table/name_words.hpp"
+#include "formats/table/numbers.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// The rows that each node is the source of, and the target of.
+struct EndCounts {
+  EndCounts(const LinkRows& rows, Id nodes) : of{std::vector<Id>(nodes), std::vector<Id>(nodes)} {
+    for (const auto [source, target] : rows.ends) {
+      ++of[0][source];
+      ++of[1][target];
+    }
+  }
+  std::vector<Id> of[2];
+};
+
+/// Whether a side's ids are whole numbers that start near 1.
+bool counts_from_one(std::span<const Id> rows_of_node, const Names& nodes) {
+  double least = INFINITY;
+  double most = 0;
+  for (Id node = 0; node < nodes.size(); ++node) {
+    if (rows_of_node[node] == 0) continue;
+    if (!is_digits(nodes[node])) return false;
+    least = std::min(least, plain_number(nodes[node]).value_or(0));
+    most = std::max(most, plain_number(nodes[node]).value_or(0));
+  }
+  return least <= std::max(1.0, most / 20);
+}
+
+bool says_id(std::string_view name) {
+  Line words = words_of_name(name);
+  return drop_id_words(words);
+}
+
+void split_into_sides(LinkRows& rows, ReadContext& reader) {
+  const Names joint = reader.nodes.names();
+  reader.nodes = {};
+  reader.options.use_side_prefixes();
+  std::vector<Id> numbers[] = {std::vector<Id>(joint.size(), kNone),
+                               std::vector<Id>(joint.size(), kNone)};
+  const auto on_side = [&](int side, Id node) {
+    Id& number = numbers[side][node];
+    if (number == kNone)
+      number = reader.nodes.add(std::string(kSidePrefixes[side]).append(joint[node]));
+    return number;
+  };
+  for (Pair& ends : rows.ends) ends = {on_side(0, ends.first), on_side(1, ends.second)};
+}
+
+}  // namespace
+
+void doubt_first_link(RowSource& sheet, const LinkRows& rows, const Names& nodes) {
+  if (!sheet.header_in_doubt || rows.ends.size() < 3) return;
+  const Pair first = rows.ends[0];
+  const auto touches = [&](Pair ends) {
+    return ends.first == first.first || ends.first == first.second || ends.second == first.first ||
+           ends.second == first.second;
+  };
+  if (std::none_of(rows.ends.begin() + 1, rows.ends.end(), touches)) {
+    sheet.warn(fmt::format(
+        "took the first row for a link, though {} and {} are in no other. Settle it with --header "
+        "or --no-header",
+        excerpt(nodes[first.first]), excerpt(nodes[first.second])));
+  }
+}
+
+void doubt_missing_ends(RowSource& sheet, const LinkColumns& columns, const LinkRows& rows,
+                        const Names& nodes) {
+  for (const std::string_view mark : kNoNodeMarks) {
+    const Id node =
+        std::max({nodes.find(mark), nodes.find(fmt::format("{}{}", kSidePrefixes[0], mark)),
+                  nodes.find(fmt::format("{}{}", kSidePrefixes[1], mark))});
+    if (node == kNone) continue;
+    Index count = 0;
+    sheet.scan([&](const Row& row) {
+      const auto is_it = [&](const Cell& cell) { return cell.text == mark && !cell.quoted; };
+      count += is_it(row[columns.source]) || is_it(row[columns.target]) ? 1 : 0;
+    });
+    if (count == 0) continue;
+    const EndCounts counts(rows, nodes.size());
+    const auto degree = [&](Id other) { return counts.of[0][other] + counts.of[1][other]; };
+    const bool like_any_node =
+        counts.of[0][node] > 0 && counts.of[1][node] > 0 && degree(node) <= 2;
+    const std::string text = fmt::format(
+        "took {} for a node, in {}. If it stands for none, --drop-missing-ends drops them; in "
+        "double quotes it is a name",
+        excerpt(mark), counted(count, "row"));
+    like_any_node ? sheet.remark(text) : sheet.warn(text);
+  }
+}
+
+void doubt_unused_flags(RowSource& sheet, const LinkColumns& columns) {
+  std::vector<Index> flags = sheet.filled_columns();
+  std::erase_if(flags, [&](Index column) {
+    return columns.uses(column) ||
+           std::ranges::any_of(sheet.sample,
+                               [&](const Line& line) { return !flag_value(line[column]); }) ||
+           (!sheet.header.empty() &&
+            (sheet.header[column].empty() || sheet.header[column] == "key"));
+  });
+  if (flags.empty()) return;
+  // The links may all come first.
+  std::vector<std::array<Index, 3>> counts(flags.size());  // of 0, of 1 and of other values
+  std::string buffer;
+  sheet.scan([&](const Row& row) {
+    for (std::size_t k = 0; k < flags.size(); ++k) {
+      const std::optional<bool> flag = flag_value(row[flags[k]].spelled(buffer));
+      ++counts[k][flag ? (*flag ? 1 : 0) : 2];
+    }
+  });
+  for (std::size_t k = 0; k < flags.size(); ++k) {
+    if (counts[k][0] == 0 || counts[k][1] == 0 || counts[k][2] > 0) continue;
+    sheet.warn(
+        fmt::format("column {0} holds only 0 and 1 and is not used, so the {1} with 0 are links "
+                    "too. If they are not, give "
+                    "--columns {2},{3},{4}; if they are, --columns {2},{3}{5}",
+                    sheet.column_name(flags[k]), counted(counts[k][0], "row"),
+                    column_option(sheet, columns.source), column_option(sheet, columns.target),
+                    column_option(sheet, flags[k]),
+                    columns.weight ? "," + column_option(sheet, *columns.weight) : ""));
+    return;
+  }
+}
+
+std::string_view declared_id_space(std::string_view name) {
+  const std::size_t open = name.find("ID(");
+  if (open == std::string_view::npos || name.find(':') > open || !name.ends_with(')')) return "";
+  return name.substr(open + 3, name.size() - open - 4);
+}
+
+void settle_id_spaces(RowSource& sheet, const LinkColumns& columns, LinkRows& rows,
+                      ReadContext& reader) {
+  if (sheet.header.empty()) return;
+  const std::string& source = sheet.header[columns.source];
+  const std::string& target = sheet.header[columns.target];
+  const bool declared = declared_id_space(source) != declared_id_space(target);
+  if (!declared && name_one_kind(source, target)) return;
+
+  const Names& nodes = reader.nodes.names();
+  const EndCounts counts(rows, nodes.size());
+  // Two spaces of ids put a number beside itself by chance. Within one, that is rare or else usual.
+  double by_chance = 0;
+  for (Id node = 0; node < nodes.size(); ++node)
+    by_chance += static_cast<double>(counts.of[0][node]) * counts.of[1][node] /
+                 static_cast<double>(rows.ends.size());
+  if (by_chance == 0) return;
+  const std::string both = fmt::format("columns {} and {}", excerpt(source), excerpt(target));
+  constexpr std::string_view kResult = "as two kinds of node, 'source:1' and 'target:1'";
+  if (declared) {
+    sheet.remark(fmt::format("{} declare two spaces of ids, so they are read {}", both, kResult));
+    return split_into_sides(rows, reader);
+  }
+  if (!counts_from_one(counts.of[0], nodes) || !counts_from_one(counts.of[1], nodes)) return;
+  const auto loops = static_cast<double>(
+      std::ranges::count_if(rows.ends, [](Pair ends) { return ends.first == ends.second; }));
+  const bool as_by_chance = loops <= 4 * by_chance + 5 && (4 * loops >= by_chance || by_chance < 5);
+  const bool items = names_an_item(source) != names_an_item(target);
+  if (as_by_chance && (items || (loops > 0 && says_id(source) && says_id(target)))) {
+    sheet.warn(fmt::format(
+        "{} both count from 1, and are read {}. Settle it with --prefix-sides or --same-ids", both,
+        kResult));
+    return split_into_sides(rows, reader);
+  }
+  sheet.warn(
+      fmt::format("{} both count from 1, and the same number in both is read as one node. Settle "
+                  "it with --prefix-sides or --same-ids",
+                  both));
+}
+
+}  // namespace graphkeel

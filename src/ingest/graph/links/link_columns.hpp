@@ -1,0 +1,41 @@
+// Which columns of a sheet hold the ends, the weight and the time of its links.
+#pragma once
+
+#include <optional>
+
+#include "ingest/graph/read_context.hpp"
+
+namespace graphkeel {
+
+struct LinkColumns {
+  Index source = 0;
+  Index target = 1;
+  std::optional<Index> weight = {};
+  std::optional<Index> time = {};
+  std::optional<Index> relation = {};
+  std::optional<Index> between = {};  ///< unused names between the ends, as a triple has
+
+  bool uses(Index column) const {
+    return column == source || column == target || column == weight || column == time ||
+           column == relation;
+  }
+};
+
+/// Those that the options name, else those that a model's links had, else the likeliest.
+LinkColumns find_link_columns(RowSource& sheet, const ReadOptions& options);
+
+/// What later files need to be read alike.
+LinkLayout layout_of(const RowSource& sheet, const LinkColumns& columns);
+
+/// Names `--time` if a column looks like a time.
+void suggest_time_column(RowSource& sheet, const LinkColumns& columns);
+
+/// A column whose name is that of a link's type.
+std::optional<Index> likely_relation_column(const RowSource& sheet);
+/// Names `--relation` if there is one.
+void suggest_relation_column(RowSource& sheet, const LinkColumns& columns);
+
+/// NetworkX writes a link's data as `{'weight': 2.5, 'colour': 'red'}`.
+bool holds_dictionaries(const RowSource& sheet, Index column);
+
+}  // namespace graphkeel

@@ -1,0 +1,202 @@
+#include "ingest/graph/links/read_links.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "formats/table/numbers.hpp"
+#include "ingest/graph/links/end_numbering.hpp"
+#include "ingest/graph/links/link_checks.hpp"
+#include "ingest/graph/links/link_columns.hpp"
+
+namespace graphkeel {
+namespace {
+
+std::optional<double> weight_in_dictionary(std::string_view text) {
+  constexpr std::string_view kKey = "'weight':";
+  const std::size_t key = text.find(kKey);
+  if (key == std::string_view::npos) return 1;
+  text.remove_prefix(key + kKey.size());
+  text = text.substr(0, text.find_first_of(",})"));
+  return plain_number(text.substr(text.find_last_of(" (") + 1));  // also np.float64(2.5)
+}
+
+bool names_no_node(const Cell& cell) {
+  return cell.empty() || (!cell.quoted && std::ranges::count(kNoNodeMarks, cell.text) > 0);
+}
+
+bool starts_with_mark(std::string_view id) { return id.starts_with('#') || id.starts_with('%'); }
+
+class LinkReader {
+ public:
+  LinkReader(RowSource& sheet, const LinkColumns& columns, ReadContext& reader)
+      : sheet_(sheet),
+        columns_(columns),
+        reader_(reader),
+        options_(reader.options),
+        numbers_(sheet, {columns.weight.value_or(0)}, options_.decimal),
+        dictionaries_(columns.weight && holds_dictionaries(sheet, *columns.weight)),
+        weighted_(columns.weight && !dictionaries_) {
+    if (columns.time)
+      times_.emplace(sheet, *columns.time, options_.date_order, options_.decimal,
+                     options_.known_times);
+  }
+
+  /// Returns the number of rows.
+  Index read(LinkRows& rows) {
+    const bool numbered =
+        number_stored_ends(sheet_, {columns_.source, columns_.target}, reader_, rows.ends);
+    if (numbered && !columns_.weight && !columns_.time && !columns_.relation)
+      return std::ssize(rows.ends);
+    rows.ends.reserve(sheet_.expected_rows);
+    EndQueue queue(reader_.nodes, rows.ends);
+    const Index count = reader_.each_row(sheet_, [&](const Row& row) {
+      if (lacks_an_end(row)) return;
+      if (columns_.relation) rows.relations.push_back(relation_in(row, *columns_.relation));
+      if (!numbered) {
+        add_end(queue, row, columns_.source, 0);
+        add_end(queue, row, columns_.target, 1);
+      }
+      if (columns_.weight) rows.weights.push_back(weight_in(row, *columns_.weight));
+      if (times_) times_->add(row);
+      if (starts_with_mark(row[0].text) && !row[0].quoted && first_marked_.empty())
+        first_marked_ = fmt::format("{} on line {}", excerpt(row[0]), row.line);
+    });
+    queue.flush();
+    if (times_) {
+      rows.times = times_->finish();
+      reader_.reading.time = times_->format();
+    }
+    if (!weighted_) rows.weights = {};
+    if (const Index lacking = count - std::ssize(rows.ends); lacking > 0)
+      sheet_.record(counted(lacking, "row") + " with a missing end, and so no link");
+    // A comment's mark is at the start of a line only.
+    const auto has_marked_target = [&](Pair ends) {
+      return starts_with_mark(reader_.nodes.names()[ends.second]);
+    };
+    if (!first_marked_.empty() && std::ranges::none_of(rows.ends, has_marked_target))
+      sheet_.warn(
+          fmt::format("took {} for an id. A comment needs a space after its mark", first_marked_));
+    return count;
+  }
+
+ private:
+  bool lacks_an_end(const Row& row) const {
+    if (!options_.drop_missing_ends && !options_.ends_may_lack) return false;
+    const auto lacks = options_.drop_missing_ends ? names_no_node : is_missing_text;
+    return lacks(row[columns_.source]) || lacks(row[columns_.target]);
+  }
+
+  void add_end(EndQueue& queue, const Row& row, Index column, int side) {
+    std::string_view id = row[column].text;
+    if (id.empty()) id = row[column].spelled(buffer_);
+    if (id.empty()) {
+      sheet_.fail_at(
+          row,
+          "the link has no {}. Fill in column {}, or leave out such rows with --drop-missing-ends.",
+          side == 0 ? "source" : "target", sheet_.column_name(column));
+    }
+    const std::string_view prefix = options_.end_prefixes[side];
+    queue.push(id.starts_with(prefix) ? "" : prefix, id);
+  }
+
+  float weight_in(const Row& row, Index column) {
+    const Cell& cell = row[column];
+    std::optional<double> weight =
+        dictionaries_ ? weight_in_dictionary(cell.text) : numbers_.read(row, column);
+    if (!weight) weight = flag_value(cell.text);
+    if (!weight || std::isnan(*weight)) {
+      sheet_.fail_at(row, "the weight {}. Correct it, or read the links without weights: {}.",
+                     cell.empty() ? "is missing" : excerpt(cell) + " is not a finite number",
+                     options_.in_schema ? "drop `weight` from the schema"
+                                        : fmt::format("--columns {},{}", columns_.source + 1,
+                                                      columns_.target + 1));
+    }
+    if (*weight != 0 && !std::isnormal(static_cast<float>(*weight))) {
+      sheet_.fail_at(row,
+                     "the weight {} is beyond the range of a 32-bit float. Rescale the column.",
+                     excerpt(cell));
+    }
+    weighted_ = weighted_ || cell.text.find("'weight'") != std::string_view::npos;
+    return static_cast<float>(*weight);
+  }
+
+  Id relation_in(const Row& row, Index column) {
+    const std::string_view name = row[column].spelled(buffer_);
+    if (name.empty()) {
+      sheet_.fail_at(row, "the link has no relation. Fill in column {} or remove the row.",
+                     sheet_.column_name(column));
+    }
+    const Id relation = reader_.relations.add(name);
+    if (relation >= kMaxRelations) {
+      sheet_.fail_at(row, "there are over {} relations, so column {} hardly holds them.",
+                     with_commas(kMaxRelations), sheet_.column_name(column));
+    }
+    return relation;
+  }
+
+  RowSource& sheet_;
+  const LinkColumns& columns_;
+  ReadContext& reader_;
+  const ReadOptions& options_;
+  NumberReader numbers_;
+  std::optional<TimeReader> times_;
+  bool dictionaries_;
+  bool weighted_;
+  std::string buffer_;
+  std::string first_marked_;
+};
+
+Line first_links(const LinkRows& rows, const ReadContext& reader) {
+  const Names& nodes = reader.nodes.names();
+  Line shown;
+  for (Index i = 0; i < std::min(kShownRows, std::ssize(rows.ends)); ++i) {
+    std::string& text = shown.emplace_back(
+        fmt::format("{} {} {}", excerpt(nodes[rows.ends[i].first]),
+                    reader.options.directed ? "->" : "--", excerpt(nodes[rows.ends[i].second])));
+    if (!rows.relations.empty())
+      text += ", relation " + excerpt(reader.relations.names()[rows.relations[i]]);
+    if (!rows.weights.empty()) text += fmt::format(", weight {}", rows.weights[i]);
+    if (rows.times.empty()) continue;
+    const auto date = reader.reading.time.calendar ? date_text(rows.times[i]) : std::nullopt;
+    text += ", time " + date.value_or(fmt::format("{}", rows.times[i]));
+  }
+  return shown;
+}
+
+}  // namespace
+
+LinkRows read_link_rows(RowSource& sheet, ReadContext& reader) {
+  ReadOptions& options = reader.options;
+  const LinkColumns columns = find_link_columns(sheet, options);
+  if (columns.relation && options.relation.empty())
+    options.use_relations(std::to_string(*columns.relation + 1));
+  reader.reading.layout = layout_of(sheet, columns);
+  if (options.first_links) {
+    suggest_time_column(sheet, columns);
+    suggest_relation_column(sheet, columns);
+  }
+  LinkRows rows;
+  const Index count = LinkReader(sheet, columns, reader).read(rows);
+
+  doubt_first_link(sheet, rows, reader.nodes.names());
+  doubt_missing_ends(sheet, columns, rows, reader.nodes.names());
+  if (options.first_links && options.columns.empty()) doubt_unused_flags(sheet, columns);
+  if (options.first_links && !options.bipartite && !options.same_ids)
+    settle_id_spaces(sheet, columns, rows, reader);
+  sheet.first_rows = first_links(rows, reader);
+  reader.close(sheet, "links", count);
+  return rows;
+}
+
+std::vector<LinkRows> rows_by_relation(const LinkRows& rows, Id count) {
+  std::vector<LinkRows> parts(count);
+  for (std::size_t i = 0; i < rows.ends.size(); ++i) {
+    LinkRows& part = parts[rows.relations[i]];
+    part.ends.push_back(rows.ends[i]);
+    if (!rows.weights.empty()) part.weights.push_back(rows.weights[i]);
+    if (!rows.times.empty()) part.times.push_back(rows.times[i]);
+  }
+  return parts;
+}
+
+}  // namespace graphkeel

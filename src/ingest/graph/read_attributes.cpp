@@ -1,0 +1,275 @@
+#include "ingest/graph/read_attributes.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/permutation.hpp"
+#include "core/text.hpp"
+#include "formats/table/column_names.hpp"
+#include "formats/table/list_cells.hpp"
+#include "formats/table/time_reader.hpp"
+#include "ingest/graph/column_uses.hpp"
+#include "ingest/inspect/unmatched.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// Two passes over an input: the first decides how to read each column, the second reads it.
+class AttributeReader {
+ public:
+  AttributeReader(RowSource& sheet, ReadContext& reader, const std::string& label_column,
+                  const Attributes* old)
+      : sheet_(sheet),
+        reader_(reader),
+        old_(old),
+        cells_(sheet, reader, label_column),
+        numbers_(sheet, cells_.value_columns(), reader.options.decimal) {}
+
+  AttributeRows read() {
+    rows_.source = sheet_.name;
+    ColumnUses found = find_column_uses(sheet_, cells_, numbers_, reader_, old_);
+    uses_ = std::move(found.uses);
+    profiles_ = std::move(found.profiles);
+    unknown_ = std::move(found.unknown);
+    rows_.nodes = std::move(found.nodes);
+    if (old_ != nullptr) {
+      rows_.names = IdPool(old_->names);
+      rows_.kinds = old_->kinds;
+    }
+    collect();
+    add_terms();
+    note_columns();
+    show_first_rows();
+    reader_.close(sheet_, "attributes", found.rows);
+    return std::move(rows_);
+  }
+
+ private:
+  Id column_count() const { return cells_.columns().size(); }
+  std::string_view name_of(Id column) const { return cells_.columns()[column]; }
+  /// Its attribute's name, or how those of its categories and words start.
+  std::string stem_of(Id column) const {
+    return reader_.options.column_prefix().append(name_of(column));
+  }
+
+  /// kNone for an attribute that an old graph lacks.
+  Id attribute_called(std::string_view name, AttributeKind kind) {
+    if (old_ != nullptr) return old_->names.find(name);
+    const Id attribute = rows_.names.add(name);
+    if (attribute == std::ssize(rows_.kinds)) rows_.kinds.push_back(kind);
+    return attribute;
+  }
+
+  void add(Id node, Id attribute, float value) {
+    if (attribute == kNone) return;
+    rows_.cells.push_back({node, attribute});
+    rows_.values.push_back(value);
+  }
+
+  void add_text(Id node, Id column, std::string_view text) {
+    const std::string stem = stem_of(column);
+    if (uses_[column] == ColumnUse::words)
+      return texts_.try_emplace(column, stem).first->second.add(node, text);
+    const auto add_category = [&](std::string_view value) {
+      const std::string name = stem + kCategoryMark + std::string(value);
+      const Id attribute = attribute_called(name, AttributeKind::presence);
+      if (attribute == kNone) unknown_.add(name);
+      add(node, attribute, 1);
+    };
+    if (uses_[column] == ColumnUse::category) return add_category(text);
+    std::ranges::for_each(list_items(text), add_category);
+  }
+
+  void add_terms() {
+    const auto add_term = [&](Id node, const std::string& name, AttributeKind kind, float count) {
+      add(node, attribute_called(name, kind), count);
+    };
+    for (auto& [column, text] : texts_) {
+      if (old_ != nullptr) {
+        text.all_terms(reader_.options.known_tokenizer, add_term);
+        continue;
+      }
+      const Id before = rows_.names.size();
+      sheet_.record(fmt::format("in {}, {}", excerpt(name_of(column)),
+                                text.kept_terms(reader_.options.vocabulary, add_term)));
+      if (rows_.names.size() > before) continue;
+      sheet_.warn(
+          fmt::format("{} has no word or piece that enough nodes share. Lower --min-frequency",
+                      excerpt(name_of(column))));
+    }
+  }
+
+  /// Returns the place of each column in it, or kNone.
+  std::vector<Id> start_dense_block(std::span<const Id> attribute_of) {
+    std::vector<Id>& block = rows_.dense.attributes;
+    block = old_ != nullptr
+                ? old_->dense.attributes
+                : picked(attribute_of, vector_columns(cells_.columns(), uses_, profiles_,
+                                                      reader_.options.node_type.empty()
+                                                          ? reader_.nodes.size()
+                                                          : std::ssize(rows_.nodes)));
+    const Index cells = std::ssize(block) * reader_.nodes.size();
+    require_room(8.0 * static_cast<double>(cells), sheet_.name);
+    rows_.dense.values.assign(cells, NAN);
+    if (!block.empty())
+      sheet_.record(counted(std::ssize(block), "numbered measurement") + " kept as one vector");
+    std::vector<Id> of_attribute(rows_.names.size(), kNone);
+    for (Id k = 0; k < std::ssize(block); ++k) of_attribute[block[k]] = k;
+    std::vector<Id> places;
+    for (Id attribute : attribute_of)
+      places.push_back(attribute == kNone ? kNone : of_attribute[attribute]);
+    return places;
+  }
+
+  void add_dense(Id node, Id column, Id place, float value) {
+    const float earlier =
+        std::exchange(rows_.dense.values[node * std::ssize(rows_.dense.attributes) + place], value);
+    if (!std::isnan(earlier) && earlier != value)
+      refuse_two_values(sheet_.name, reader_.nodes.names()[node], name_of(column), earlier, value);
+  }
+
+  double days_in(Id column, const Row& row, Index at) {
+    if (row[at].empty() || (!row[at].text.empty() && is_missing_mark(row[at].text)) ||
+        row[at].text == "NaT")
+      return kMissing;
+    const std::string& order = reader_.reading.cells.at(stem_of(column));
+    std::string buffer;
+    const double seconds = calendar_seconds(row[at].spelled(buffer), order == "month-first");
+    if (std::isnan(seconds)) {
+      sheet_.fail_at(row, "{} in {} is not a {}{}. Correct it, or leave it empty.",
+                     excerpt(row[at]), excerpt(name_of(column)), order,
+                     order == "date" ? "" : " date");
+    }
+    return seconds / 86400;
+  }
+
+  void collect() {
+    std::vector<Id> attribute_of(column_count(), kNone);
+    Index entries = 0;
+    for (Id column = 0; column < column_count(); ++column) {
+      const bool numeric = uses_[column] == ColumnUse::numeric || uses_[column] == ColumnUse::date;
+      if (!numeric && uses_[column] != ColumnUse::presence) continue;
+      attribute_of[column] = attribute_called(
+          stem_of(column), numeric ? AttributeKind::numeric : AttributeKind::presence);
+    }
+    const std::vector<Id> dense_place = start_dense_block(attribute_of);
+    for (Id column = 0; column < column_count(); ++column) {
+      if (attribute_of[column] == kNone || dense_place[column] != kNone) continue;
+      entries += uses_[column] == ColumnUse::numeric ? profiles_[column].numbers
+                                                     : profiles_[column].nonzero;
+    }
+    require_room(28.0 * static_cast<double>(entries), sheet_.name);
+    rows_.cells.reserve(entries);
+    rows_.values.reserve(entries);
+    std::string buffer;
+    cells_.each([&](Id node, Id column, const Row& row, Index at) {
+      if (uses_[column] == ColumnUse::ignored) return;
+      if (attribute_of[column] == kNone) {
+        if (!is_missing_text(row[at])) add_text(node, column, row[at].spelled(buffer));
+        return;
+      }
+      const auto value = static_cast<float>(uses_[column] == ColumnUse::date
+                                                ? days_in(column, row, at)
+                                                : numbers_.read(row, at).value_or(kMissing));
+      if (std::isnan(value)) return;
+      if (dense_place[column] != kNone)
+        return add_dense(node, column, dense_place[column], value + 0.0F);
+      const bool numeric = rows_.kinds[attribute_of[column]] == AttributeKind::numeric;
+      if (!numeric && value < 0) {
+        sheet_.fail_at(row, "{} is negative, but {} is a flag or count in the model.",
+                       excerpt(row[at]), excerpt(name_of(column)));
+      }
+      if (numeric || value > 0) add(node, attribute_of[column], value + 0.0F);  // -0 becomes 0
+    });
+  }
+
+  void show_first_rows() {
+    constexpr std::size_t kShownValues = 6;
+    const auto first =
+        std::span(rows_.nodes).first(std::min<std::size_t>(kShownRows, rows_.nodes.size()));
+    std::vector<Line> values(first.size());
+    const auto show = [&](Id node, Id attribute, float value) {
+      const std::size_t k = std::ranges::find(first, node) - first.begin();
+      if (k == first.size() || values[k].size() > kShownValues || std::isnan(value)) return;
+      const std::string name = excerpt(rows_.names.names()[attribute]);
+      const bool flag = value == 1 && rows_.kinds[attribute] != AttributeKind::numeric;
+      values[k].push_back(values[k].size() == kShownValues ? "..."
+                          : flag                           ? name
+                                                           : fmt::format("{} {}", name, value));
+    };
+    for (std::size_t at = 0; at < rows_.cells.size(); ++at)
+      show(rows_.cells[at].first, rows_.cells[at].second, rows_.values[at]);
+    const Index width = std::ssize(rows_.dense.attributes);
+    for (std::size_t k = 0; k < first.size(); ++k) {
+      for (Index j = 0; j < width; ++j)
+        show(first[k], rows_.dense.attributes[j], rows_.dense.values[first[k] * width + j]);
+      sheet_.first_rows.push_back(excerpt(reader_.nodes.names()[first[k]]) + " has " +
+                                  (values[k].empty() ? "nothing" : join(values[k])));
+    }
+  }
+
+  void note_columns() {
+    static const std::map<ColumnUse, std::string_view> titles = {
+        {ColumnUse::presence, "flags or counts"},
+        {ColumnUse::numeric, "measurements"},
+        {ColumnUse::category, "categories"},
+        {ColumnUse::list, "lists of categories"},
+        {ColumnUse::date, "dates, as days since 1970"},
+        {ColumnUse::words, "bags of words"},
+        {ColumnUse::ignored, "left out"}};
+    std::map<ColumnUse, Line> columns;
+    Index missing = 0;
+    for (Id column = 0; column < column_count(); ++column) {
+      columns[uses_[column]].emplace_back(name_of(column));
+      if (uses_[column] != ColumnUse::ignored) missing += profiles_[column].missing;
+    }
+    for (const auto& [use, names] : columns) {
+      sheet_.record(fmt::format("{} ({}): {}", titles.at(use), with_commas(std::ssize(names)),
+                                excerpts(names, 8)));
+    }
+    if (missing > 0 && sheet_.separator != 0) sheet_.record(counted(missing, "missing value"));
+    if (const std::string twins = near_twins(cells_.columns()); !twins.empty()) {
+      sheet_.warn("the attributes " + twins);
+    }
+    if (unknown_.size() > 0) {
+      sheet_.warn(fmt::format("left out {} that the model does not have: {}",
+                              counted(unknown_.size(), "attribute"),
+                              excerpts(unknown_.text_of(all_ids(unknown_.size())))));
+    }
+  }
+
+  RowSource& sheet_;
+  ReadContext& reader_;
+  const Attributes* old_;
+  AttributeCells cells_;
+  NumberReader numbers_;
+  std::vector<ColumnProfile> profiles_;  // a column each, like the next
+  std::vector<ColumnUse> uses_;
+  std::map<Id, TextColumn> texts_;
+  Names unknown_;
+  AttributeRows rows_;
+};
+
+}  // namespace
+
+AttributeRows read_attribute_rows(RowSource& sheet, ReadContext& reader,
+                                  const std::string& label_column, const Attributes* old) {
+  const ReadOptions& options = reader.options;
+  spread_vectors(sheet, [&](Index column, bool likely) {
+    const auto names_it = [&](const std::string& wanted) {
+      return column_called(sheet, wanted) == column;
+    };
+    for (const Line& named : {options.text, options.categories, options.lists, options.ignore,
+                              Line{label_column, options.id_column}}) {
+      if (std::ranges::any_of(named, names_it)) return false;
+    }
+    if (column == 0 || (!sheet.header.empty() && means(sheet.header[column], Meaning::node)))
+      return false;
+    if (old == nullptr || sheet.header.empty())
+      return likely || std::ranges::any_of(options.numeric, names_it);
+    return old->names.find(options.column_prefix() + sheet.header[column] + "0") != kNone;
+  });
+  return AttributeReader(sheet, reader, label_column, old).read();
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,102 @@
+// What the readers of links, attributes and labels share while one graph is read.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/context.hpp"
+#include "formats/file/limits.hpp"
+#include "formats/table/row_source.hpp"
+#include "formats/table/time_reader.hpp"
+#include "graph/names.hpp"
+#include "graph/schema.hpp"
+#include "ingest/graph/id_pool.hpp"
+#include "ingest/graph/text_columns.hpp"
+#include "ingest/inspect/read_report.hpp"
+
+namespace graphkeel {
+
+/// read_options(), checked.
+struct ReadOptions {
+  explicit ReadOptions(const Options& options = {});
+
+  std::map<std::string, std::string> changed;  // from their defaults, as text
+  std::optional<bool> header;
+  Line columns, text, categories, lists, numeric, dates, ignore;
+  std::string id_column, label_column, time, relation, date_order, repeats, encoding, decimal,
+      link_format;
+  bool directed, bipartite, prefix_sides, drop_negative, strict, number_labels, same_ids,
+      drop_missing_ends;
+  VocabularyConfig vocabulary;
+
+  std::array<std::string, 2> end_prefixes;  // what goes before the ids of sources and of targets
+
+  /// Set for the one table of links of a new graph, whose rows may show what kind of graph it is.
+  bool first_links = false;
+  /// As if the options had been given.
+  void use_side_prefixes();
+  void use_relations(const std::string& column);
+
+  // Set for a table of a schema.
+  bool in_schema = false;
+  std::string node_type;  // of a table of nodes; empty if there are no types
+  std::string split_column;
+  bool ends_may_lack = false;  // as foreign keys do; such a row is no link
+
+  // Set where a file follows the links of a model.
+  LinkLayout known_layout;
+  std::vector<std::string> known_columns;          // its columns of categories and of text
+  std::vector<std::string> known_lists;            // those that were lists
+  std::map<std::string, std::string> known_cells;  // as in ReadReport
+  int known_tokenizer = 1;
+  std::optional<KnownTimes> known_times;
+
+  bool timed() const { return !time.empty() || known_times; }
+  std::string node_prefix() const { return node_type.empty() ? "" : node_type + kTypeMark; }
+  std::string column_prefix() const { return node_type.empty() ? "" : node_type + kColumnMark; }
+};
+
+struct ReadContext {
+  ReadOptions options;
+  const Context& context;
+  IdPool nodes = {};
+  IdPool relations = {};  // those that a column names
+  ReadReport reading = {};
+  std::optional<int> side_of_ids = {};  // in the sheet at hand, if its column of ids names one
+
+  /// Whether an input that was read earlier has this node.
+  bool has_node(std::string_view id) const;
+
+  /// The node in a cell of any input but the links.
+  Id add_node(const RowSource& sheet, const Row& row, Index column);
+
+  /// Chooses the column of node ids. `others` receives the rest, without a row index.
+  Index find_node_column(RowSource& sheet, std::vector<Index>& others);
+
+  /// Scans the sheet within the limits, stopping on request. Returns the number of rows.
+  template <class Visit>
+  Index each_row(const RowSource& sheet, const Visit& visit) const {
+    const Index rows_between_checks = 1 + 1'000'000 / (1 + sheet.width);
+    Index rows = 0;
+    Index next_check = rows_between_checks;
+    sheet.scan([&](const Row& row) {
+      if (++rows == next_check) {
+        context.stop_if_cancelled();
+        if (rows > kMaxRows) sheet.fail_at(row, "the limit is {} rows.", kMaxRows);
+        next_check += rows_between_checks;
+      }
+      visit(row);
+    });
+    return rows;
+  }
+
+  /// Keeps what was decided about a sheet that has been read.
+  void close(const RowSource& sheet, const std::string& role, Index rows);
+
+  /// Tells the user what was found; under `strict`, throws if there is a warning.
+  void announce() const;
+};
+
+}  // namespace graphkeel

@@ -1,0 +1,146 @@
+#include "ingest/graph/read_graph.hpp"
+
+#include <algorithm>
+
+#include "core/permutation.hpp"
+#include "core/text.hpp"
+#include "formats/table/column_names.hpp"
+#include "ingest/graph/graph_rows.hpp"
+#include "ingest/graph/open_input.hpp"
+#include "ingest/graph/sides.hpp"
+#include "ingest/inspect/unmatched.hpp"
+#include "ingest/schema/read_tables.hpp"
+
+namespace graphkeel {
+namespace {
+
+Input open_with_rows(ReadContext& reader, const Source& source, Role role) {
+  Input input = open_input(reader, source, role);
+  if (input.sheet.sample.empty()) fail("{} has no rows.", input.sheet.name);
+  return input;
+}
+
+const std::filesystem::path* path_of(const std::optional<Source>& source) {
+  return source ? std::get_if<std::filesystem::path>(&*source) : nullptr;
+}
+
+void require_one_standard_input(const GraphSources& sources) {
+  const auto* links = std::get_if<std::filesystem::path>(&sources.links);
+  int readers = 0;
+  for (const auto* path : {links, path_of(sources.attributes), path_of(sources.labels),
+                           path_of(sources.split), path_of(sources.nodes)}) {
+    readers += path != nullptr && *path == "-" ? 1 : 0;
+  }
+  if (readers > 1) fail<UsageError>("Only one input can be '-', standard input.");
+}
+
+/// Reads what the user gave, or else what came in one file with the links or the attributes.
+void read_node_data(const GraphSources& sources, Input brought, ReadContext& reader,
+                    GraphRows& rows) {
+  const ReadOptions& options = reader.options;
+  if (sources.attributes) {
+    Input input = open_with_rows(reader, *sources.attributes, Role::attributes);
+    brought.attributes = std::move(input.sheet);
+    if (input.labels) brought.labels = std::move(input.labels);
+  }
+  if (sources.labels) {
+    brought.labels = open_with_rows(reader, *sources.labels, Role::labels).sheet;
+  } else if (!options.label_column.empty() && brought.attributes) {
+    brought.labels = brought.attributes;
+  } else if (!options.label_column.empty()) {
+    fail<UsageError>("--label-column needs --labels or --attributes.");
+  }
+  if (brought.labels) rows.labels = read_label_rows(*brought.labels, reader);
+  if (!brought.labels && options.number_labels)
+    fail<UsageError>("--label-kind needs --labels or --label-column.");
+
+  if (brought.attributes) {
+    // Labels among the attributes would give the answers away.
+    RowSource& sheet = *brought.attributes;
+    std::string left_out;
+    if (std::ranges::count(sheet.header, rows.labels.column) > 0) left_out = rows.labels.column;
+    if (brought.labels && brought.labels->name == sheet.name && !options.label_column.empty()) {
+      left_out = options.label_column;
+    }
+    if (!left_out.empty()) {
+      sheet.remark(
+          fmt::format("column {} holds the labels, so it is no attribute", excerpt(left_out)));
+    }
+    rows.attributes = read_attribute_rows(sheet, reader, left_out);
+    if (sources.attributes && rows.attributes.names.size() == 0) {
+      reader.reading.warnings.push_back(sheet.name + " gives no attribute.");
+    }
+  } else if (!options.text.empty() || !options.categories.empty() || !options.lists.empty() ||
+             !options.numeric.empty() || !options.dates.empty() || !options.ignore.empty()) {
+    fail<UsageError>(
+        "--text, --categories, --lists, --numeric, --dates and --ignore name columns of "
+        "--attributes.");
+  }
+}
+
+GraphRows read_rows(const GraphSources& sources, ReadContext& reader) {
+  GraphRows rows;
+  Input links = open_with_rows(reader, sources.links, Role::links);
+  rows.links = read_link_rows(links.sheet, reader);
+  links.sheet = {};  // frees the text
+  rows.linked = reader.nodes.size();
+  if (links.nodes) rows.nodes = read_node_rows(*links.nodes, reader);
+  if (sources.nodes) {
+    Input input = open_input(reader, *sources.nodes, Role::nodes);
+    if (input.sheet.width == 0) fail("{} has no column.", input.sheet.name);
+    const std::vector<Id> more = read_node_rows(input.sheet, reader);
+    rows.nodes.insert(rows.nodes.end(), more.begin(), more.end());
+  }
+  read_node_data(sources, std::move(links), reader, rows);
+  if (sources.split) {
+    Input input = open_with_rows(reader, *sources.split, Role::split);
+    rows.split = read_split_rows(input.sheet, reader);
+  }
+  return rows;
+}
+
+/// One relation for each name in the column, between the graph's one type or its two sides.
+void merge_by_relation(const LinkRows& rows, std::span<const Id> place, ReadContext& reader,
+                       GraphData& graph) {
+  const IdPool::Sorted sorted = reader.relations.sorted();
+  std::vector<LinkRows> parts = rows_by_relation(rows, sorted.names.size());
+  std::vector<RelationRows> relations;
+  Relation relation = graph.schema.relations[0];
+  graph.schema.relations.clear();
+  for (Id met : inverse_of(sorted.place)) {
+    relation.name = reader.relations.names()[met];
+    graph.schema.relations.push_back(relation);
+    relations.push_back({std::move(parts[met]), reader.options});
+  }
+  merge_relations(std::move(relations), place, {}, reader, graph);
+}
+
+}  // namespace
+
+GraphData read_graph(const GraphSources& sources, const Options& options, const Context& context) {
+  if (is_schema(sources.links)) return read_tables(sources, options, context);
+  ReadContext reader{ReadOptions(options), context};
+  reader.options.first_links = true;
+  require_one_standard_input(sources);
+  GraphRows rows = read_rows(sources, reader);
+  if (!reader.options.timed() && reader.options.date_order != "auto" &&
+      rows.attributes.source.empty())
+    fail<UsageError>("--date-order needs --time, or dates among the attributes.");
+
+  auto [nodes, place] = reader.nodes.sorted();
+  reader.nodes = {};
+  GraphData graph{std::move(nodes)};
+  note_unmatched(graph.nodes, mentions_of(rows, place), reader.reading);
+  add_node_data(rows, place, reader, graph);
+  if (reader.options.bipartite) assign_sides(rows.links.ends, place, reader, graph);
+  graph.schema.relations[0].directed = reader.options.directed;
+  if (reader.options.relation.empty()) {
+    merge_links(std::move(rows.links), place, reader, graph);
+  } else {
+    merge_by_relation(rows.links, place, reader, graph);
+  }
+  finish_reading(reader, graph);
+  return graph;
+}
+
+}  // namespace graphkeel

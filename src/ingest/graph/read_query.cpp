@@ -1,0 +1,157 @@
+// Files that name what a model already has: pairs to score, links to test on, and candidates.
+#include "core/text.hpp"
+#include "formats/table/column_names.hpp"
+#include "ingest/graph/event_times.hpp"
+#include "ingest/graph/links/link_columns.hpp"
+#include "ingest/graph/open_input.hpp"
+#include "ingest/graph/read_graph.hpp"
+#include "ingest/graph/sides.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// What the ids of each type start with, those of sources first; none if they have no prefix.
+Line prefixes_of(const GraphData& graph) {
+  Line prefixes;
+  if (!has_side_prefixes(graph) && !(graph.typed() && has_type_prefixes(graph))) return prefixes;
+  for (const std::string& type : graph.schema.node_types) prefixes.push_back(type + kTypeMark);
+  if (graph.bipartite() && graph.schema.relations[0].source_type == 1)
+    std::swap(prefixes[0], prefixes[1]);
+  return prefixes;
+}
+
+/// Finds the nodes or attributes of a graph by the ids in cells.
+class Lookup {
+ public:
+  Lookup(const GraphData& graph, NameKind kind)
+      : names_(kind == NameKind::node ? graph.nodes : graph.attributes.names),
+        kind_(kind == NameKind::node ? "node" : "attribute"),
+        prefixes_(kind == NameKind::node ? prefixes_of(graph) : Line()),
+        sided_(graph.bipartite()) {}
+
+  /// An id without its prefix is on `side`, or of the only type that has it.
+  Id find(std::string_view id, std::optional<int> side = {}) const {
+    Id found = names_.find(id);
+    if (found != kNone || prefixes_.empty()) return found;
+    if (side && sided_) return names_.find(prefixes_[*side] + std::string(id));
+    for (const std::string& prefix : prefixes_) {
+      const Id node = names_.find(prefix + std::string(id));
+      if (node != kNone && found != kNone) return kNone;
+      found = std::max(found, node);
+    }
+    return found;
+  }
+
+  Id require(const RowSource& sheet, const Row& row, Index column,
+             std::optional<int> side = {}) const {
+    std::string buffer;
+    const std::string_view id = row[column].spelled(buffer);
+    if (const Id found = find(id, side); found != kNone) return found;
+    try {
+      return names_.require(id, kind_);
+    } catch (const InputError& error) {
+      sheet.fail_at(row, "{}{}", error.what(),
+                    prefixes_.empty()
+                        ? ""
+                        : " This model's ids start with '" + join(prefixes_, "' or '") + "'.");
+    }
+  }
+
+ private:
+  const Names& names_;
+  std::string_view kind_;
+  Line prefixes_;
+  bool sided_;
+};
+
+RowSource open_query(const Source& source, Role role, const Lookup& first,
+                     const ReadOptions& options = ReadOptions()) {
+  return open_input(source, role, options,
+                    [&](std::string_view id) {
+                      return first.find(id, 0) != kNone || first.find(id, 1) != kNone;
+                    })
+      .sheet;
+}
+
+}  // namespace
+
+std::vector<Pair> read_pairs(const Source& source, const GraphData& graph, NameKind second) {
+  const Lookup nodes(graph, NameKind::node);
+  const Lookup others(graph, second);
+  RowSource sheet = open_query(source, Role::pairs, nodes);
+  const std::vector<Index> filled = sheet.filled_columns();
+  const auto node = column_meaning(sheet, filled, Meaning::node);
+  const auto attribute = column_meaning(sheet, filled, Meaning::attribute);
+  const LinkColumns columns =
+      node && attribute ? LinkColumns{*node, *attribute} : find_link_columns(sheet, ReadOptions());
+  const auto first_side = second == NameKind::node ? std::optional(0) : std::nullopt;
+  std::vector<Pair> pairs;
+  sheet.scan([&](const Row& row) {
+    const Id first = nodes.require(sheet, row, columns.source, first_side);
+    pairs.push_back({first, others.require(sheet, row, columns.target, 1)});
+  });
+  return pairs;
+}
+
+TestLinks read_test_links(const Source& source, const GraphData& graph) {
+  const Lookup nodes(graph, NameKind::node);
+  ReadOptions options;
+  const ReadReport reading = reading_from_json(graph.reading);
+  options.known_layout = reading.layout;
+  options.known_times = known_times(graph);
+  if (reading.options.contains("relation")) options.relation = reading.options.at("relation");
+  if (reading.options.contains("decimal")) options.decimal = reading.options.at("decimal");
+  RowSource sheet = open_query(source, Role::pairs, nodes, options);
+  if (sheet.sample.empty()) fail("{} has no rows.", sheet.name);
+  const LinkColumns columns = find_link_columns(sheet, options);
+  std::optional<TimeReader> times;
+  if (columns.time) {
+    times.emplace(sheet, *columns.time, options.date_order, options.decimal, options.known_times);
+  }
+
+  std::vector<Pair> rows;
+  std::string buffer;
+  std::string first_unknown;
+  const auto find_end = [&](const Row& row, Index column, int side) {
+    const Id node = nodes.find(row[column].spelled(buffer), side);
+    if (node == kNone && first_unknown.empty()) {
+      first_unknown = fmt::format("{} ({} {})", excerpt(row[column]), sheet.unit, row.line);
+    }
+    return node;
+  };
+  sheet.scan([&](const Row& row) {
+    rows.push_back({find_end(row, columns.source, 0), find_end(row, columns.target, 1)});
+    if (times) times->add(row);
+  });
+  const std::vector<double> row_times = times ? times->finish() : std::vector<double>();
+
+  TestLinks links;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i].first == kNone || rows[i].second == kNone) {
+      ++links.unknown;
+      continue;
+    }
+    links.pairs.push_back(graph.bipartite() ? graph.as_given(rows[i]) : rows[i]);
+    if (times) links.times.push_back(row_times[i]);
+  }
+  if (links.pairs.empty()) {
+    fail("{} has no link between two nodes of the graph. There is no node {}.", sheet.name,
+         first_unknown);
+  }
+  return links;
+}
+
+std::vector<Id> read_ids(const Source& source, const GraphData& graph, NameKind kind) {
+  const Lookup names(graph, kind);
+  const RowSource sheet = open_query(source, Role::ids, names);
+  const std::vector<Index> filled = sheet.filled_columns();
+  if (filled.empty()) fail("{} is empty.", sheet.name);
+  const Index column =
+      column_meaning(sheet, filled, kind == NameKind::node ? Meaning::node : Meaning::attribute)
+          .value_or(filled[0]);
+  std::vector<Id> ids;
+  sheet.scan([&](const Row& row) { ids.push_back(names.require(sheet, row, column)); });
+  return ids;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,214 @@
+#include "labels/features/node_features.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "core/permutation.hpp"
+#include "embed/features/propagated.hpp"
+#include "graph/hiding.hpp"
+#include "labels/features/structure.hpp"
+#include "learn/search/neighbours.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// The mean of each column over a neighbourhood.
+FeatureColumns means_over(const Neighbourhood& around, const FeatureColumns& own,
+                          const Context& context) {
+  FeatureColumns means({}, neighbour_means(around.links, own.values, 0, context));
+  for (const NodeFeature& feature : own.features) {
+    means.features.push_back(
+        feature.derived(around.key, fmt::format("{} of {}", feature.title, around.title)));
+  }
+  return means;
+}
+
+FeatureColumns two_links_away(const Csr& links, const FeatureColumns& own, ConstView means,
+                              const Context& context) {
+  FeatureColumns second({}, neighbour_means(links, means, 0, context));
+  for (const NodeFeature& feature : own.features)
+    second.features.push_back(feature.derived("two_hops", feature.title + " two links away"));
+  return second;
+}
+
+/// The standard deviation of each column among a node's neighbours, whose `means` are known.
+FeatureColumns spreads_among(const Csr& links, const FeatureColumns& own, ConstView means,
+                             const Context& context) {
+  Matrix squares(own.values.view());
+  for (Index i = 0; i < squares.rows(); ++i) {
+    for (Index j = 0; j < squares.cols(); ++j) squares(i, j) *= squares(i, j);
+  }
+  FeatureColumns spreads({}, neighbour_means(links, squares, 0, context));
+  for (Index i = 0; i < means.rows; ++i) {
+    for (Index j = 0; j < means.cols; ++j) {
+      float& value = spreads.values(i, j);
+      value = std::sqrt(std::max(value - means(i, j) * means(i, j), 0.0F));
+    }
+  }
+  for (const NodeFeature& feature : own.features)
+    spreads.features.push_back(
+        feature.derived("spread", "spread in " + feature.title + " of neighbours"));
+  return spreads;
+}
+
+/// For each type, the features that its nodes can have: all but the attributes of other types.
+std::vector<std::vector<Id>> columns_by_type(const GraphData& graph,
+                                             std::span<const NodeFeature> features) {
+  std::vector<std::vector<Id>> columns(graph.schema.node_types.size(),
+                                       all_ids(std::ssize(features)));
+  if (!graph.heterogeneous() || !has_type_prefixes(graph)) return columns;
+  for (std::size_t type = 0; type < columns.size(); ++type) {
+    const std::string prefix = graph.schema.node_types[type] + kColumnMark;
+    std::erase_if(columns[type], [&](Id j) {
+      return features[j].attribute != kNone && !features[j].title.starts_with(prefix);
+    });
+  }
+  return columns;
+}
+
+FeatureColumns means_along(const RelationPaths& paths, Pair path, const FeatureColumns& own,
+                           std::span<const Id> columns, const Context& context) {
+  Matrix chosen(own.values.rows(), std::ssize(columns));
+  for (Index i = 0; i < chosen.rows(); ++i) {
+    for (Index j = 0; j < chosen.cols(); ++j) chosen(i, j) = own.values(i, columns[j]);
+  }
+  FeatureColumns means({}, paths.means(path, chosen, context));
+  for (Id j : columns) {
+    means.features.push_back(own.features[j].derived(
+        RelationPaths::key_of(path),
+        fmt::format("{} of {}", own.features[j].title, paths.title_of(path))));
+  }
+  return means;
+}
+
+Matrix first_columns(ConstView matrix, Index most) {
+  Matrix part(matrix.rows, std::min(matrix.cols, most));
+  for (Index i = 0; i < part.rows(); ++i) std::copy_n(matrix.row(i), part.cols(), part.row(i));
+  return part;
+}
+
+}  // namespace
+
+KnownTargets::KnownTargets(std::vector<Id> labelled, Matrix values,
+                           std::vector<std::string> output_names, Id node_count)
+    : nodes(std::move(labelled)),
+      names(std::move(output_names)),
+      prior(column_means(values)),
+      centred(std::move(values)),
+      folds(node_count < kLargeGraph ? 10 : 5),
+      fold(nodes.size()),
+      row_of(node_count, kNone) {
+  for (Id row = 0; row < std::ssize(nodes); ++row) {
+    row_of[nodes[row]] = row;
+    fold[row] = row % folds;
+    for (Index k = 0; k < centred.cols(); ++k) centred(row, k) -= prior[k];
+  }
+  Random(0, "label folds").shuffle(fold);
+}
+
+NodeFeatures::NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstView embeddings,
+                           const Context& context, std::vector<Pair> paths)
+    : context_(context),
+      around_(neighbourhoods_of(graph)),
+      paths_(graph, std::move(paths)),
+      labelled_types_(labelled_types(graph)),
+      wide_(own.wide_inputs(graph.attributes)),
+      embeddings_(first_columns(embeddings, 256)),
+      table_width_(std::ssize(own.table())) {
+  std::vector<FeatureColumns> parts;
+  parts.push_back(own.table_columns(graph.attributes));
+  parts.push_back(own.component_columns(wide_, context));
+  parts.push_back(structure_columns(links(), context));
+  parts.push_back(activity_columns(graph));
+  parts.push_back(paths_.link_counts());
+  const FeatureColumns first = side_by_side(parts);
+  parts.clear();
+
+  // Each part is copied as it is made, so that they are never all held twice.
+  const std::vector<std::vector<Id>> of_type = columns_by_type(graph, first.features);
+  Index width = first.values.cols() * (std::ssize(around_) + 3);
+  for (const Pair path : paths_.all()) width += std::ssize(of_type[paths_.end_of(path)]);
+  columns_.values = Matrix(graph.size(), width);
+  const auto append = [&](const FeatureColumns& part) {
+    for (Index i = 0; i < part.values.rows(); ++i)
+      std::copy_n(part.values.row(i), part.values.cols(),
+                  columns_.values.row(i) + columns_.features.size());
+    columns_.features.insert(columns_.features.end(), part.features.begin(), part.features.end());
+  };
+  append(first);
+  const FeatureColumns means = means_over(around_[0], first, context);
+  append(means);
+  for (const Neighbourhood& around : std::span(around_).subspan(1))
+    append(means_over(around, first, context));
+  append(two_links_away(links(), first, means.values, context));
+  append(spreads_among(links(), first, means.values, context));
+  for (const Pair path : paths_.all())
+    append(means_along(paths_, path, first, of_type[paths_.end_of(path)], context));
+}
+
+Index NodeFeatures::bytes(const GraphData& graph, Index outputs, Index rows) {
+  constexpr Index kOfLinks = 10;  // columns of structure and activity; twice that with more to say
+  const OwnColumnConfig config;
+  const Index n = graph.size();
+  const bool weighted = !graph.links.weights.empty();
+  const Index around = 1 + (graph.one_way() ? 2 : 0) + (weighted ? 2 : 0) +
+                       (graph.timed() ? 1 : 0) + std::ssize(common_paths(graph));
+  const Index own =
+      (around > 1 ? 2 : 1) * kOfLinks +
+      std::min<Index>(graph.attributes.count(), config.table_limit(n) + config.components);
+  const Index of_each_node = own * (around + 3) + std::max(4 * own, 7 * (outputs + 1));
+  const Index of_each_row = own * (around + 3) + outputs * (2 * around + 11);
+  return 4 * (n * of_each_node + rows * of_each_row) + 16 * around * graph.link_count() +
+         8 * graph.attributes.entry_count();
+}
+
+FirstRound NodeFeatures::fit_first_round(const KnownTargets& known) const {
+  constexpr Index kMaxRows = 50000;
+  Random random(0, "first round");
+  const std::vector<Id> rows = sample(all_ids(std::ssize(known.nodes)), kMaxRows, random);
+  const std::vector<Id> nodes = picked(known.nodes, rows);
+  const Matrix values = gather_rows(known.centred, rows);
+  const std::vector<Id> fold = picked(known.fold, rows);
+  const FoldedTargets targets{values, fold, known.folds};
+  FirstRound round;
+  round[kGraphInputs] = ridge_by_fold(gather_rows(columns_.values, nodes), targets, context_);
+  if (wide_.sparse.size() > 0 || wide_.dense.cols() > 0)
+    round[kWideInputs] = ridge_by_fold(wide_.rows_at(nodes), targets, context_);
+  if (embeddings_.cols() > 0)
+    round[kEmbeddingInputs] = ridge_by_fold(gather_rows(embeddings_, nodes), targets, context_);
+  return round;
+}
+
+Matrix NodeFeatures::predictions(const std::string& inputs, const LinearMap& map) const {
+  const ConstView dense = inputs == kGraphInputs ? columns_.values.view() : embeddings_.view();
+  if (map.weights.rows() != (inputs == kWideInputs ? wide_.sparse.cols : dense.cols))
+    fail("The model's regression on '{}' does not fit its graph. Fit it again.", inputs);
+  if (inputs != kWideInputs) return map.of(dense, context_);
+  Matrix predicted(links().rows(), map.weights.cols());
+  wide_.multiply(map.weights, predicted, context_);
+  return predicted;
+}
+
+FeatureColumns NodeFeatures::at(std::span<const Id> nodes, const KnownTargets& known,
+                                const FirstRound& first_round) const {
+  FeatureColumns all;
+  const Index first = columns_.values.cols();
+  for (Id fold = 0; fold <= known.folds; ++fold) {
+    std::vector<Id> rows = all_ids(std::ssize(nodes));
+    std::erase_if(rows, [&](Id row) { return known.fold_of(nodes[row]) != fold; });
+    if (rows.empty()) continue;
+    const FeatureColumns part = label_columns(picked(nodes, rows), fold, known, first_round);
+    if (all.features.empty()) {
+      all = {columns_.features, Matrix(std::ssize(nodes), first + part.values.cols())};
+      all.features.insert(all.features.end(), part.features.begin(), part.features.end());
+    }
+    context_.for_each(std::ssize(rows), 1024, [&](Index k) {
+      float* row = all.values.row(rows[k]);
+      std::copy_n(columns_.values.row(nodes[rows[k]]), first, row);
+      std::copy_n(part.values.row(k), part.values.cols(), row + first);
+    });
+  }
+  return all;
+}
+
+}  // namespace graphkeel

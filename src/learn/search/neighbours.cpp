@@ -1,0 +1,96 @@
+#include "learn/search/neighbours.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/lanes.hpp"
+#include "core/paging.hpp"
+#include "device/backend.hpp"
+
+namespace graphkeel {
+
+void TopK::trim() {
+  if (std::ssize(kept_) <= count_) return;
+  std::nth_element(kept_.begin(), kept_.begin() + count_, kept_.end(), ranks_before);
+  threshold_ = kept_[count_].score;
+  kept_.resize(count_);
+}
+
+void TopK::offer_all(const Id* ids, std::span<const float> scores) {
+  constexpr Index kGroup = 4 * kLaneCount;  // most groups hold nothing to keep
+  for (Index first = 0; first < std::ssize(scores); first += kGroup) {
+    const Index end = std::min(first + kGroup, std::ssize(scores));
+    if (end - first == kGroup) {
+      IntLanes above = {};
+#pragma GCC unroll 4
+      for (Index k = 0; k < kGroup; k += kLaneCount)
+        above |= load_lanes(&scores[first + k]) > threshold_;
+      const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(above);
+      if ((halves[0] | halves[1]) == 0) continue;
+    }
+    for (Index k = first; k < end; ++k)
+      offer(ids == nullptr ? static_cast<Id>(k) : ids[k], scores[k]);
+  }
+}
+
+Ranking TopK::ranking() && {
+  trim();
+  std::ranges::sort(kept_, ranks_before);
+  kept_.shrink_to_fit();
+  return std::move(kept_);
+}
+
+Ranking best_of(std::span<const float> scores, Index count) {
+  TopK best(std::min(count, std::ssize(scores)));
+  best.offer_all(nullptr, scores);
+  return std::move(best).ranking();
+}
+
+void for_score_rows(std::span<const Id> queries, Index candidates, const RowScorer& scorer,
+                    const Context& context,
+                    const std::function<void(Index, std::span<float>)>& visit) {
+  constexpr Index kBlockFloats = 1 << 22;
+  const Index block = std::clamp<Index>(kBlockFloats / std::max<Index>(candidates, 1), 48,
+                                        candidates > 2048 ? 192 : 768);
+  Matrix scores(std::min(block, std::ssize(queries)), candidates);
+  for (Index first = 0; first < std::ssize(queries); first += block) {
+    context.stop_if_cancelled();
+    const Index count = std::min(block, std::ssize(queries) - first);
+    scorer(queries.subspan(first, count), scores.view().slice(0, count));
+    context.for_each(count, 1,
+                     [&](Index i) { visit(first + i, std::span(scores.row(i), candidates)); });
+  }
+}
+
+RowScorer inner_products(ConstView left, ConstView right, const Context& context) {
+  return [=](std::span<const Id> queries, View scores) {
+    make_cpu_backend(context)->gemm({gather_rows(left, queries).view(), transpose(right), scores});
+  };
+}
+
+std::vector<Ranking> nearest_rows(ConstView rows, std::span<const Id> queries, Index count,
+                                  const Context& context) {
+  std::vector<Ranking> nearest(queries.size());
+  for_score_rows(queries, rows.rows, inner_products(rows, rows, context), context,
+                 [&](Index i, std::span<float> scores) {
+                   scores[queries[i]] = kExcluded;
+                   nearest[i] = best_of(scores, count);
+                 });
+  return nearest;
+}
+
+Matrix unit_length_rows(ConstView matrix, const Context& context) {
+  Matrix unit(matrix);
+  make_cpu_backend(context)->unit_rows({unit});
+  return unit;
+}
+
+std::vector<float> pair_products(std::span<const Pair> pairs, ConstView left, ConstView right,
+                                 const Context& context) {
+  std::vector<float> products(pairs.size());
+  make_cpu_backend(context)->pair_dots({pairs.data(), std::ssize(pairs)}, left, right,
+                                       products.data());
+  return products;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,112 @@
+#include "learn/statistics/conditional_logit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "learn/statistics/linear_algebra.hpp"
+
+namespace graphkeel {
+
+struct ConditionalLogit::Expansion {
+  double loss = 0;
+  std::vector<double> gradient;
+  std::vector<double> hessian;
+};
+
+void ConditionalLogit::add_chosen(std::span<const float> features) {
+  starts_.push_back(std::ssize(offsets_));
+  counts_.push_back(1);
+  add_other(features);
+}
+
+void ConditionalLogit::add_other(std::span<const float> features, double count) {
+  features_.insert(features_.end(), features.begin(), features.end());
+  offsets_.push_back(std::log(count));
+}
+
+void ConditionalLogit::add_binary(std::span<const float> features, bool yes, double count) {
+  const std::vector<float> zeros(width_);
+  add_chosen(yes ? features : zeros);
+  add_other(yes ? zeros : features);
+  counts_.back() = count;
+}
+
+ConditionalLogit::Expansion ConditionalLogit::expand(const std::vector<double>& weights) const {
+  Expansion at{0, std::vector<double>(width_), std::vector<double>(width_ * width_)};
+  std::vector<double> shares;
+  std::vector<double> mean(width_);
+  for (std::size_t group = 0; group < starts_.size(); ++group) {
+    const Index first = starts_[group];
+    const Index end = group + 1 < starts_.size() ? starts_[group + 1] : std::ssize(offsets_);
+    shares.clear();
+    for (Index c = first; c < end; ++c) {
+      shares.push_back(
+          std::inner_product(weights.begin(), weights.end(), &features_[c * width_], offsets_[c]));
+    }
+    const double top = std::ranges::max(shares);
+    const double count = counts_[group];
+    at.loss += count * (top - shares[0]);
+    for (double& share : shares) share = std::exp(share - top);
+    const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
+    at.loss += count * std::log(total);
+    // The gradient is the features' mean minus the chosen one's; the Hessian is their covariance.
+    std::ranges::fill(mean, 0);
+    for (Index c = first; c < end; ++c) {
+      if (count * shares[c - first] < 1e-7 * total) continue;
+      const float* row = &features_[c * width_];
+      for (Index i = 0; i < width_; ++i) {
+        const double part = shares[c - first] / total * row[i];
+        mean[i] += part;
+        for (Index j = 0; j <= i; ++j) at.hessian[i * width_ + j] += count * part * row[j];
+      }
+    }
+    for (Index i = 0; i < width_; ++i) {
+      at.gradient[i] += count * (mean[i] - features_[first * width_ + i]);
+      for (Index j = 0; j <= i; ++j) at.hessian[i * width_ + j] -= count * mean[i] * mean[j];
+    }
+  }
+  for (Index i = 0; i < width_; ++i) {
+    for (Index j = 0; j < i; ++j) at.hessian[j * width_ + i] = at.hessian[i * width_ + j];
+  }
+  return at;
+}
+
+double ConditionalLogit::loss(std::span<const float> weights) const {
+  return expand({weights.begin(), weights.end()}).loss;
+}
+
+std::vector<float> ConditionalLogit::fit(std::span<const float> prior, double l2) const {
+  const auto penalised = [&](const std::vector<double>& weights) {
+    Expansion at = expand(weights);
+    for (Index i = 0; i < width_; ++i) {
+      const double away = weights[i] - prior[i];
+      at.loss += l2 / 2 * away * away;
+      at.gradient[i] += l2 * away;
+      at.hessian[i * width_ + i] += l2;
+    }
+    return at;
+  };
+  std::vector<double> weights(prior.begin(), prior.end());
+  Expansion here = penalised(weights);
+  double length = 1;
+  constexpr double kNegligibleGain = 0.02;  // twice what a full step would take off the loss
+  for (int trial = 0; trial < 60; ++trial) {
+    const std::vector<double> step = solve_definite(here.hessian, here.gradient);
+    if (std::inner_product(step.begin(), step.end(), here.gradient.begin(), 0.0) < kNegligibleGain)
+      break;
+    std::vector<double> next = weights;
+    for (Index i = 0; i < width_; ++i) next[i] -= length * step[i];
+    Expansion there = penalised(next);
+    if (there.loss < here.loss) {
+      weights = std::move(next);
+      here = std::move(there);
+      length = std::min(1.0, 2 * length);
+    } else {
+      length /= 4;
+    }
+  }
+  return {weights.begin(), weights.end()};
+}
+
+}  // namespace graphkeel

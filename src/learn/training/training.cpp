@@ -1,0 +1,266 @@
+#include "learn/training/training.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/errors.hpp"
+
+namespace graphkeel {
+namespace {
+
+void extend_curves(std::map<std::string, Curve>& curves, Index epoch, const Scores& scores) {
+  for (const auto& [name, value] : scores) {
+    curves[name].epochs.push_back(epoch);
+    curves[name].values.push_back(value);
+  }
+}
+
+Tensors curves_to_tensors(const std::map<std::string, Curve>& curves) {
+  Tensors tensors;
+  for (const auto& [name, curve] : curves) {
+    tensors.set("epochs/" + name, curve.epochs);
+    tensors.set("values/" + name, curve.values);
+  }
+  return tensors;
+}
+
+std::map<std::string, Curve> curves_from_tensors(const Tensors& tensors) {
+  std::map<std::string, Curve> curves;
+  const Tensors epochs = tensors.under("epochs/");
+  for (const auto& [name, tensor] : epochs.all()) {
+    curves[name] = {epochs.vector<Index>(name),
+                    tensors.vector<double>("values/" + name, tensor.size())};
+  }
+  return curves;
+}
+
+/// The last validation at which the mean of the scores rose by a worthwhile step.
+Index last_gain(const std::map<std::string, Curve>& validation, double min_gain) {
+  if (validation.empty()) return 0;
+  const std::vector<Index>& epochs = validation.begin()->second.epochs;
+  double best = -1;
+  Index epoch = 0;
+  for (std::size_t i = 0; i < epochs.size(); ++i) {
+    double mean = 0;
+    for (const auto& [name, curve] : validation)
+      mean += curve.values.at(i) / static_cast<double>(validation.size());
+    if (mean < best + min_gain) continue;
+    best = mean;
+    epoch = epochs[i];
+  }
+  return epoch;
+}
+
+/// Gives every rank the root rank's scores, so that all decide alike.
+Scores agreed(const Scores& own, Communicator& comm) {
+  const std::string tasks[] = {"links", "attributes", "labels"};
+  std::vector<double> values;
+  for (const std::string& task : tasks) values.push_back(own.contains(task) ? own.at(task) : -1);
+  comm.broadcast_values(values);
+  Scores scores;
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    if (values[k] >= 0) scores[tasks[k]] = values[k];
+  }
+  return scores;
+}
+
+class Training {
+ public:
+  Training(Learner& learner, const Stages& stages, const TrainingPlan& plan, const Context& context)
+      : learner_(learner),
+        stages_(stages),
+        plan_(plan),
+        context_(context),
+        schedule_(learner.schedule()),
+        budget_(plan.epochs > 0 ? plan.epochs : schedule_.epochs) {}
+
+  TrainingRecord run() {
+    record_.calibration_results = plan_.inherited;
+    if (plan_.resume != nullptr) restore(*plan_.resume);
+    // The release that wrote a checkpoint may have been more patient.
+    if (record_.epochs > 0 && validating() && record_.epochs >= last_validated_epoch())
+      end_validation();
+    Stopwatch clock;
+    while (prepared_ < schedule_.preparation) {
+      learner_.prepare(++prepared_);
+      pause({"pre-training", prepared_, schedule_.preparation, clock.seconds()});
+    }
+    clock = Stopwatch();
+    while (record_.epochs < last_epoch()) {
+      run_epoch();
+      pause({"training", record_.epochs, last_epoch(), clock.seconds(), latest_});
+    }
+    if (!stages_.last.held.empty()) end_stage(stages_.last, stages_.shipped);
+    return std::move(record_);
+  }
+
+ private:
+  bool validating() const { return record_.validated_epochs == 0; }
+  bool keeps_best() const { return schedule_.patience > 0; }
+
+  // A third of the epochs come after validation, for what was held back to catch up.
+  Index last_validated_epoch() const {
+    if (!validating()) return record_.validated_epochs;
+    if (keeps_best()) {
+      const bool may_stop = plan_.epochs == 0 && record_.best_epoch > 0;
+      return may_stop ? std::min(budget_, record_.best_epoch + schedule_.patience) : budget_;
+    }
+    if (budget_ > 0) return stages_.single() ? budget_ : budget_ - budget_ / 3;
+    const StoppingConfig& rule = plan_.stopping;
+    const Index steps = schedule_.epoch_steps;
+    const Index most = schedule_.max_epochs > 0 ? schedule_.max_epochs : INT32_MAX;
+    if (stages_.first.held.empty()) return std::min(rule.unvalidated_epochs / steps, most);
+    const Index wanted = last_gain(record_.validation, rule.min_gain) + rule.patience / steps;
+    return std::min(std::clamp(wanted, rule.min_epochs / steps, rule.max_epochs / steps),
+                    most - most / 3);
+  }
+
+  Index last_epoch() const {
+    if (keeps_best()) return last_validated_epoch();
+    if (budget_ > 0) return budget_;
+    return last_validated_epoch() + (stages_.first.held.empty() ? 0 : last_validated_epoch() / 2);
+  }
+
+  void run_epoch() {
+    const Index epoch = ++record_.epochs;
+    const Stopwatch clock;
+    const Scores losses = learner_.run_epoch(epoch);
+    record_.epoch_seconds += clock.seconds();
+    for (const auto& [task, loss] : losses) {
+      if (std::isfinite(loss)) continue;
+      fail<Error>("Training diverged: the loss on {} is {} at epoch {}. Try a lower --rate.", task,
+                  loss, epoch);
+    }
+    extend_curves(record_.losses, epoch, losses);
+    extend_curves(record_.weights, epoch, learner_.task_weights());
+    const bool due = schedule_.validate_every > 0 && epoch % schedule_.validate_every == 0;
+    if (due || epoch == last_validated_epoch() || epoch == last_epoch()) validate();
+    if (validating() && epoch >= last_validated_epoch()) end_validation();
+  }
+
+  void validate() {
+    const Scores scores =
+        learner_.validate(validating() ? stages_.first : stages_.last, validating());
+    if (!validating()) return;
+    latest_ = agreed(scores, *plan_.comm);
+    extend_curves(record_.validation, record_.epochs, latest_);
+    double mean = 0;
+    for (const auto& [task, score] : latest_) mean += score / static_cast<double>(latest_.size());
+    if (latest_.empty() || (keeps_best() && record_.best_epoch > 0 && mean <= record_.score))
+      return;
+    record_.score = mean;
+    if (!keeps_best()) return;
+    record_.best_epoch = record_.epochs;
+    best_ = {};  // first, so that two are never in memory
+    best_ = learner_.state();
+  }
+
+  void end_validation() {
+    record_.validated_epochs = record_.epochs;
+    if (record_.best_epoch > 0) learner_.restore(std::exchange(best_, {}));
+    if (!stages_.single()) end_stage(stages_.ending_first(), stages_.last.graph);
+  }
+
+  void end_stage(const Stage& stage, const GraphPtr& next) {
+    if (!stage.held.empty()) {
+      learner_.fit_scorers(stage.held);
+      if (plan_.calibrate && plan_.comm->is_root())
+        record_.calibration_results.merge(plan_.calibrate(*learner_.predictor(), stage));
+    }
+    learner_.use(next);
+  }
+
+  /// Between epochs: progress, checkpoints and cancellation.
+  void pause(const Progress& progress) {
+    context_.report(progress);
+    // An epoch that outlasts the grace would be cut short, so an earlier one must be on disk. Nor
+    // does mpirun wait for its ranks to write one.
+    const bool due =
+        since_checkpoint_.seconds() >= plan_.checkpoint_seconds ||
+        (!saved_ && (since_pause_.seconds() >= kGraceSeconds || plan_.comm->size() > 1));
+    float votes[] = {context_.cancelled() ? 1.0F : 0, due ? 1.0F : 0};
+    plan_.comm->sum({votes, 1, 2});
+    const bool stop = votes[0] > 0;
+    if (stop) context_.stop_interrupting();
+    if (plan_.checkpoint && (stop || votes[1] > 0)) {
+      const Tensors now = state();
+      if (plan_.comm->is_root()) plan_.checkpoint(now);
+      since_checkpoint_ = Stopwatch();
+      saved_ = true;
+    }
+    since_pause_ = Stopwatch();
+    if (!stop) return;
+    plan_.comm->sum({votes, 1, 1});  // no rank leaves before the checkpoint is written
+    fail<Cancelled>("Stopped after epoch {}.", record_.epochs);
+  }
+
+  Tensors state() const {
+    Tensors state;
+    state.set("epochs",
+              std::vector{record_.epochs, record_.validated_epochs, record_.best_epoch, prepared_});
+    state.set("score", std::vector{record_.score});
+    state.merge(curves_to_tensors(record_.losses), "losses/");
+    state.merge(curves_to_tensors(record_.validation), "validation/");
+    state.merge(curves_to_tensors(record_.weights), "weights/");
+    state.merge(record_.calibration_results, "assessment/");
+    state.merge(best_, "best/");
+    state.merge(learner_.state(), "learner/");
+    return state;
+  }
+
+  void restore(const Tensors& state) {
+    const auto epochs = state.span<Index>("epochs", 4);
+    record_ = {epochs[0],
+               epochs[1],
+               epochs[2],
+               state.span<double>("score", 1)[0],
+               curves_from_tensors(state.under("losses/")),
+               curves_from_tensors(state.under("validation/")),
+               curves_from_tensors(state.under("weights/")),
+               state.under("assessment/")};
+    prepared_ = epochs[3];
+    best_ = state.under("best/");
+    if (!validating()) learner_.use(stages_.last.graph);
+    learner_.restore(state.under("learner/"));
+  }
+
+  Learner& learner_;
+  const Stages& stages_;
+  const TrainingPlan& plan_;
+  const Context& context_;
+  Schedule schedule_;
+  Index budget_;  // of epochs; 0 if there is none
+  Index prepared_ = 0;
+  TrainingRecord record_;
+  Scores latest_;
+  Tensors best_;
+  Stopwatch since_checkpoint_;
+  Stopwatch since_pause_;
+  bool saved_ = plan_.resume != nullptr;
+};
+
+}  // namespace
+
+StoppingConfig StoppingConfig::at(Effort effort, Index held_links, bool only_proposes) {
+  // Scores on few links are noisy, and such a graph's epochs are cheap, so it is given longer.
+  constexpr Index kFewLinks = 200;
+  constexpr Index kManyLinks = 2000;
+  if (effort == Effort::best) {
+    return {.unvalidated_epochs = 400,
+            .min_epochs = 160,
+            .max_epochs = 1000,
+            .min_gain = 3e-4,
+            .patience = held_links < kFewLinks ? 160 : 60};
+  }
+  if (held_links < kFewLinks) return {.patience = 80};
+  if (held_links < kManyLinks) return {};
+  if (only_proposes) return {.min_epochs = 40, .min_gain = 1e-2};
+  return {.min_epochs = 60, .min_gain = 3e-3};
+}
+
+TrainingRecord train(Learner& learner, const Stages& stages, const TrainingPlan& plan,
+                     const Context& context) {
+  return Training(learner, stages, plan, context).run();
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,68 @@
+// The one training loop: validate until the scores stop improving, then train on with most of the
+// held-back data. Scorers are fitted on each kind of it at the last moment that it is hidden.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "core/effort.hpp"
+#include "learn/training/learner.hpp"
+
+namespace graphkeel {
+
+/// How long a cancelled fit with checkpoints waits for the end of its epoch.
+constexpr double kGraceSeconds = 0.5;
+
+/// When validation ends, unless the learner's schedule says so itself.
+struct StoppingConfig {
+  /// For a fit that holds back this many links. The embedding `only_proposes` where a reranker
+  /// decides the answers, and reads all that it does.
+  static StoppingConfig at(Effort effort, Index held_links, bool only_proposes);
+
+  Index unvalidated_epochs = 200;  ///< when nothing is held back
+  Index min_epochs = 100;
+  Index max_epochs = 600;
+  double min_gain = 1e-3;  ///< of the mean score
+  Index patience = 20;     ///< epochs without such a gain
+};
+
+struct TrainingPlan {
+  Index epochs = 0;  // 0 leaves it to the learner's schedule
+  /// Called once the scorers are fitted on the stage's held-back data. Its results are merged into
+  /// the record's, which start as `inherited`. May be empty.
+  std::function<Tensors(const Predictor&, const Stage&)> calibrate;
+  Tensors inherited = {};
+
+  /// Given the state every `checkpoint_seconds`, and on cancellation. May be empty.
+  std::function<void(const Tensors&)> checkpoint;
+  double checkpoint_seconds = 0;
+  /// Such a state to go on from, or null.
+  const Tensors* resume = nullptr;
+  /// Only its root rank calls the functions above.
+  Communicator* comm = &single_process();
+
+  StoppingConfig stopping = {};
+};
+
+struct Curve {
+  std::vector<Index> epochs;
+  std::vector<double> values;
+};
+
+struct TrainingRecord {
+  Index epochs = 0;
+  Index validated_epochs = 0;  // how many of them ran on the first stage; 0 while they still do
+  Index best_epoch = 0;        // whose model is the result; 0 if that is simply the last
+  double score = 0;  // the mean validation score of that model, or at the end of the first stage
+  std::map<std::string, Curve> losses;
+  std::map<std::string, Curve> validation;
+  std::map<std::string, Curve> weights;  // of the tasks
+  Tensors calibration_results;
+  double epoch_seconds = 0;  // in the epochs themselves, since this process took over
+};
+
+/// Throws Error if a loss stops being finite.
+TrainingRecord train(Learner& learner, const Stages& stages, const TrainingPlan& plan,
+                     const Context& context);
+
+}  // namespace graphkeel

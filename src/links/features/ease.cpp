@@ -1,0 +1,139 @@
+#include "links/features/ease.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/lanes.hpp"
+#include "graph/link_lists.hpp"
+#include "learn/statistics/block_inverse.hpp"
+
+namespace graphkeel {
+
+Index Ease::affordable_side(const GraphData& graph, const EaseConfig& config) {
+  std::vector<std::uint8_t> is_end[] = {std::vector<std::uint8_t>(graph.size()),
+                                        std::vector<std::uint8_t>(graph.size())};
+  Index counts[] = {0, 0};  // of sources and of targets
+  const auto mark = [&](int end, Id node) {
+    counts[end] += 1 - std::exchange(is_end[end][node], 1);
+  };
+  for (Index row = 0; row < graph.links.size(); ++row) {
+    if (!graph.shows(row)) continue;
+    const auto [a, b] = graph.as_given(graph.links.ends[row]);
+    for (const int end : {0, 1}) {
+      mark(end, end == 0 ? a : b);
+      if (!graph.oriented()) mark(end, end == 0 ? b : a);
+    }
+    if (std::min(counts[0], counts[1]) > config.max_side) return 0;
+  }
+  const Index side = std::min(counts[0], counts[1]);
+  const auto cells = static_cast<double>(distinct_rows(graph).size() * (graph.oriented() ? 1 : 2));
+  return static_cast<double>(side * side * side) <= config.max_cube_per_link * cells ? side : 0;
+}
+
+Ease::Ease(Csr links, const Context& context, const EaseConfig& config, Tensors prepared)
+    : place_(links.rows(), kNone), tensors_(std::move(prepared)) {
+  Csr turned = links.transposed();
+  by_rows_ = links.filled_rows().size() < turned.filled_rows().size();
+  const Csr& dense_side = by_rows_ ? links : turned;
+  nodes_ = dense_side.filled_rows();
+  std::ranges::stable_sort(nodes_, std::greater(), [&](Id node) { return dense_side.count(node); });
+  nodes_.resize(std::min(std::ssize(nodes_), config.max_side * 3 / 2));
+  const Index side = std::ssize(nodes_);
+  for (Id k = 0; k < side; ++k) place_[nodes_[k]] = k;
+  lists_ = dense_side.rows_at(nodes_).transposed();
+  if (tensors_.all().empty()) invert(dense_side, config.ridge, context);
+  inverse_ = tensors_.matrix("inverse", side, side);
+  factors_ = tensors_.span<float>("factors", links.rows());
+}
+
+void Ease::invert(const Csr& dense_side, float ridge, const Context& context) {
+  const Index side = std::ssize(nodes_);
+  Matrix gram(side, side);
+  context.for_each(side, 16, [&](Index k) {
+    for (Id other : dense_side.row(nodes_[k])) {
+      for (Id l : lists_.row(other)) ++gram(k, l);
+    }
+    gram(k, k) += ridge;
+  });
+  Matrix inverse = definite_inverse(std::move(gram), context);
+
+  std::vector<float> factors(place_.size());
+  context.for_each(std::ssize(factors), 64, [&](Index target) {
+    if (by_rows_) {
+      float own = 0;
+      for (Id k : lists_.row(target)) own += sum_of(inverse.row(k), static_cast<Id>(target));
+      factors[target] = ridge / std::max(1 - own, 1e-3F);
+    } else if (const Id k = place_[target]; k != kNone) {
+      factors[target] = 1 / inverse(k, k);
+    }
+  });
+  tensors_.set("inverse", std::move(inverse));
+  tensors_.set("factors", std::move(factors));
+}
+
+float Ease::sum_of(const float* row, Id listed) const {
+  const std::span<const Id> places = lists_.row(listed);
+  float even = 0;
+  float odd = 0;
+  std::size_t k = 0;
+  for (; k + 1 < places.size(); k += 2) {
+    even += row[places[k]];
+    odd += row[places[k + 1]];
+  }
+  return even + odd + (k < places.size() ? row[places[k]] : 0);
+}
+
+float Ease::of(Pair pair, float linked) const {
+  const auto [source, target] = pair;
+  const Id k = place_[by_rows_ ? source : target];
+  if (k == kNone) return 0;
+  return linked - factors_[target] * sum_of(inverse_.row(k), by_rows_ ? target : source);
+}
+
+void Ease::scores_of(std::span<const Id> anchors, LinkEnd role, View scores) const {
+  const bool forward = role == LinkEnd::source;
+  const auto put = [&](Index a, Id other, float sum) {
+    scores(a, other) = -factors_[forward ? other : anchors[a]] * sum;
+  };
+  const Index side = inverse_.rows;
+  if (forward == by_rows_ && scores.rows == 1) {
+    const Id k = place_[anchors[0]];
+    for (Id other = 0; other < scores.cols; ++other)
+      put(0, other, k == kNone ? 0 : sum_of(inverse_.row(k), other));
+    return;
+  }
+  if (forward == by_rows_ && scores.rows > 0) {
+    // The anchors' rows of the inverse side by side, so that one pass over the links serves all.
+    using Block = std::array<Lanes, kBlock / kLaneCount>;
+    std::vector<Block> turned(side);
+    for (Index a = 0; a < scores.rows; ++a) {
+      for (Index l = 0; l < side && place_[anchors[a]] != kNone; ++l)
+        turned[l][a / kLaneCount][a % kLaneCount] = inverse_(place_[anchors[a]], l);
+    }
+    for (Id other = 0; other < scores.cols; ++other) {
+      Block sums = {};
+      for (Id l : lists_.row(other)) {
+#pragma GCC unroll 4
+        for (std::size_t v = 0; v < sums.size(); ++v) sums[v] += turned[l][v];
+      }
+      const auto each = std::bit_cast<std::array<float, kBlock>>(sums);
+      for (Index a = 0; a < scores.rows; ++a) put(a, other, each[a]);
+    }
+    return;
+  }
+  std::fill_n(scores.data, scores.size(), 0.0F);
+  for (Index a = 0; a < scores.rows; ++a) {
+    std::vector<float> sums(side);
+    for (Id k : lists_.row(anchors[a])) {
+      const float* row = inverse_.row(k);
+      Index l = 0;
+      for (; l + kLaneCount <= side; l += kLaneCount)
+        store_lanes(load_lanes(&sums[l]) + load_lanes(row + l), &sums[l]);
+      for (; l < side; ++l) sums[l] += row[l];
+    }
+    for (Index l = 0; l < side; ++l) put(a, nodes_[l], sums[l]);
+  }
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,246 @@
+#include "links/features/walks.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/random.hpp"
+
+namespace graphkeel {
+namespace {
+
+HalfLanes views_of(const Tally& tally) {
+  if (tally.links == 0) return HalfLanes{};
+  return narrowed(
+      Lanes{1, std::log2(1 + tally.weight), tally.recent, std::log2(1 + tally.events_64)});
+}
+
+/// Degrees are raised a little, so that one faded link does not count as much as a fresh one.
+Lanes inverse_power(Lanes degrees, float power) {
+  for (int view = 0; view < kLaneCount; ++view)
+    degrees[view] = std::pow(degrees[view] + 0.01F, -power);
+  return degrees;
+}
+
+/// The plain view twice and the recent one twice, for WalkSums::cosines.
+Lanes doubled(Lanes views) {
+  return Lanes{views[kPlainView], views[kPlainView], views[kRecentView], views[kRecentView]};
+}
+Lanes interleaved(Lanes even, Lanes odd) {
+  return Lanes{even[kPlainView], odd[kPlainView], even[kRecentView], odd[kRecentView]};
+}
+
+constexpr Lanes kOnes = {1, 1, 1, 1};
+
+}  // namespace
+
+/// What a node adds to the walks from the anchor to each of its own neighbours. A graph without
+/// direction needs only the first cache line.
+struct alignas(64) Walks::Offer {
+  Lanes two{};
+  Lanes three{};
+  Lanes source_cosines{};  // if the anchor is the source
+  Lanes target_cosines{};
+  Lanes out{};
+  Lanes in{};
+  Lanes out_in{};
+  Lanes in_out{};
+};
+
+Walks::Surroundings& Walks::surroundings_of(Id anchor) const {
+  thread_local Surroundings around;
+  around.reset(std::ssize(degrees_));
+  directed_ ? walk_from<true>(anchor, around) : walk_from<false>(anchor, around);
+  return around;
+}
+
+Walks::Walks(const LinkHistory& history, const WalkConfig& config)
+    : config_(config),
+      directed_(history.graph().one_way()),
+      two_sided_(history.graph().bipartite()),
+      proposing_view_(history.graph().timed() ? kRecentView : kPlainView),
+      offsets_(history.neighbours().offsets),
+      steps_(history.neighbours().size()) {
+  const Csr& neighbours = history.neighbours();
+  const Index n = neighbours.rows();
+  const CounterRng rng{0, stream_key("history walks")};
+  // The draw belongs to the link, so both ends of a walk agree on it.
+  const auto draw = [&](Pair link) {
+    return to_unit(rng(Index{ordered(link).first} << 32 | ordered(link).second).v[0]);
+  };
+  std::vector<Degrees> degrees(n);
+  std::vector<Index> next = offsets_;
+  history.for_pairs([&](Pair pair, const BothWays& rows) {
+    const auto [a, b] = pair;
+    const Index most = std::max({neighbours.count(a), neighbours.count(b), config.hub_degree});
+    float boost = static_cast<float>(most) / static_cast<float>(config.hub_degree);
+    if (boost > 1 && draw(pair) * boost >= 1) boost = 0;
+    HalfLanes out = views_of(rows.out);
+    HalfLanes in = views_of(rows.in);
+    if (!directed_) out = in = out > in ? out : in;
+    for (const auto [from, to] : {pair, Pair{b, a}}) {
+      steps_[next[from]++] = {to, boost, out, in};
+      degrees[from].out += widened(out);
+      degrees[from].in += widened(in);
+      degrees[from].both += max_lanes(widened(out), widened(in));
+      std::swap(out, in);
+    }
+  });
+
+  Index kept = 0;
+  for (Id node = 0; node < n; ++node) {
+    const auto first = steps_.begin() + offsets_[node];
+    auto last = steps_.begin() + offsets_[node + 1];
+    const auto rest = std::stable_partition(first, last, [](Step step) { return step.boost > 0; });
+    if (const Index count = last - first; count > config.hub_degree) {
+      const float chance = static_cast<float>(config.hub_degree) / static_cast<float>(count);
+      last = std::remove_if(rest, last, [&](Step to) { return draw({node, to.node}) >= chance; });
+    }
+    offsets_[node] = kept;
+    for (auto step = first; step != last; ++step) steps_[kept++] = *step;
+    const auto scales = [&, own = degrees[node]](float power) {
+      const Lanes both = inverse_power(own.both, power);
+      if (!directed_) return Degrees{both, both, both};
+      return Degrees{inverse_power(own.out, power), inverse_power(own.in, power), both};
+    };
+    degrees_.push_back(degrees[node].both);
+    middle_scales_.push_back(scales(0.7F));
+    end_scales_.push_back(scales(0.4F));
+    cosine_scales_.push_back(scales(0.5F));
+  }
+  offsets_[n] = kept;
+  steps_.resize(kept);
+}
+
+template <bool kDirected>
+void Walks::walk_from(Id anchor, Surroundings& around) const {
+  for (const Step& first : steps_of(anchor)) {
+    const Lanes degree = degrees_[first.node];
+    const Degrees& scale = middle_scales_[first.node];
+    const Lanes out = widened(first.out);
+    const Lanes in = widened(first.in);
+    const Lanes both = max_lanes(out, in);
+    Offer& shared = around[first.node];
+    shared.two = both / (degree + 0.01F);
+    if constexpr (kDirected) {
+      shared.out = out / (degree + 1);
+      shared.in = in / (degree + 1);
+    }
+    const Lanes through = both * scale.both;
+    const Lanes as_source = doubled(out) * interleaved(cosine_scales_[first.node].in, kOnes);
+    const Lanes as_target = doubled(in) * interleaved(kOnes, cosine_scales_[first.node].out);
+    for (const Step& second : steps_of(first.node)) {
+      if (second.boost == 0) break;
+      const Lanes onward = widened(second.out) * second.boost;
+      Offer& middle = around[second.node];
+      if constexpr (kDirected) {
+        const Lanes back = widened(second.in) * second.boost;
+        middle.three += through * max_lanes(onward, back);
+        middle.out_in += out * scale.in * back;
+        middle.in_out += in * scale.out * onward;
+        middle.source_cosines += as_source * doubled(back);
+        middle.target_cosines += as_target * doubled(onward);
+      } else {
+        middle.three += through * onward;
+        middle.source_cosines += as_source * doubled(onward);
+      }
+    }
+  }
+  for (Id node : around.touched()) {
+    Offer& middle = around[node];
+    middle.three *= middle_scales_[node].both;
+    middle.source_cosines *= interleaved(kOnes, cosine_scales_[node].out);
+    if constexpr (kDirected) {
+      middle.out_in *= middle_scales_[node].out;
+      middle.in_out *= middle_scales_[node].in;
+      middle.target_cosines *= interleaved(cosine_scales_[node].in, kOnes);
+    } else {
+      const Lanes same = middle.source_cosines;
+      middle.target_cosines = Lanes{same[1], same[0], same[3], same[2]};
+    }
+  }
+}
+
+template <bool kDirected>
+WalkSums Walks::sums_to(const Surroundings& around, Pair pair, bool from_first) const {
+  WalkSums sums;
+  for (const Step& last : steps_of(from_first ? pair.second : pair.first)) {
+    const Offer& offer = around.of(last.node);
+    Lanes both = widened(last.out);
+    if constexpr (kDirected) {
+      const Lanes leaving = both;
+      const Lanes arriving = widened(last.in);
+      both = max_lanes(leaving, arriving);
+      sums.out_out += offer.out * arriving;
+      sums.out_in += offer.out * leaving;
+      sums.in_out += offer.in * arriving;
+      sums.in_in += offer.in * leaving;
+      sums.out_in_out += from_first ? offer.out_in * arriving : offer.in_out * leaving;
+    }
+    sums.cosines += from_first ? offer.source_cosines * doubled(widened(last.in))
+                               : offer.target_cosines * doubled(widened(last.out));
+    sums.two += offer.two * both;
+    sums.three += offer.three * both;
+  }
+  if (!from_first) std::swap(sums.out_out, sums.in_in);
+  sums.three *= end_scales_[pair.second].both;
+  sums.out_in_out *= end_scales_[pair.second].in;
+  sums.cosines *= interleaved(cosine_scales_[pair.second].in, cosine_scales_[pair.first].out);
+  return sums;
+}
+
+void Walks::between(Id anchor, std::span<const Pair> pairs, std::span<WalkSums> sums) const {
+  const Surroundings& around = surroundings_of(anchor);
+  for (std::size_t p = 0; p < pairs.size(); ++p) {
+    if (p + 2 < pairs.size()) {
+      const auto [a, b] = pairs[p + 2];
+      __builtin_prefetch(steps_of(a == anchor ? b : a).data());
+    }
+    const bool from_first = pairs[p].first == anchor;
+    sums[p] = directed_ ? sums_to<true>(around, pairs[p], from_first)
+                        : sums_to<false>(around, pairs[p], from_first);
+  }
+}
+
+std::array<Ranking, 2> Walks::propose(Id anchor, LinkEnd role, Index count,
+                                      const Filter& accepts) const {
+  const Index n = std::ssize(degrees_);
+  const Surroundings& around = surroundings_of(anchor);
+  thread_local SparseSums<float> own_scores;
+  SparseSums<float>& scores = own_scores;
+  const auto best_through = [&](Lanes Offer::*offered, int view, const auto& onward,
+                                const auto& end_scale) {
+    TopK middles(config_.proposing_middles);
+    for (Id node : around.touched()) {
+      if (const float value = (around.of(node).*offered)[view]; value > 0)
+        middles.offer(node, value);
+    }
+    scores.reset(n);
+    for (const auto [middle, value] : std::move(middles).ranking()) {
+      for (const Step& last : steps_of(middle)) scores[last.node] += value * onward(last)[view];
+    }
+    TopK best(count);
+    for (Id node : scores.touched()) {
+      const float score = scores.of(node) * end_scale(node);
+      if (score > 0 && best.would_keep(score) && accepts(node)) best.offer(node, score);
+    }
+    return std::move(best).ranking();
+  };
+
+  const bool forward = role == LinkEnd::source;
+  std::array<Ranking, 2> found;
+  found[0] = best_through(
+      !directed_ ? &Offer::three : (forward ? &Offer::out_in : &Offer::in_out), kPlainView,
+      [&](const Step& last) { return widened(forward ? last.out : last.in); },
+      [&](Id node) {
+        return (forward ? end_scales_[node].in : end_scales_[node].out)[kPlainView];
+      });
+  if (two_sided_) return found;
+  found[1] = best_through(
+      &Offer::two, proposing_view_,
+      [](const Step& last) { return max_lanes(widened(last.out), widened(last.in)); },
+      [](Id) { return 1.0F; });
+  return found;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,94 @@
+// Walks of two and three links, with direction, in several views of the links at once.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <span>
+
+#include "core/lanes.hpp"
+#include "core/sparse_sums.hpp"
+#include "learn/search/neighbours.hpp"
+#include "links/features/link_history.hpp"
+
+namespace graphkeel {
+
+// The lanes: what a link counts in each view.
+constexpr int kPlainView = 0;     ///< 1
+constexpr int kWeightedView = 1;  ///< log2(1 + Tally::weight)
+constexpr int kRecentView = 2;    ///< Tally::recent
+constexpr int kLatestView = 3;    ///< log2(1 + Tally::events_64)
+
+/// From a to b. A node's degree is the sum of its links in that view.
+struct WalkSums {
+  Lanes two{};    ///< a - k - b, either way, over degree(k)
+  Lanes three{};  ///< a - k - l - b, over (degree(k) degree(l))^0.7 degree(b)^0.4: RP3beta
+  // Only on a directed graph with one kind of node.
+  Lanes out_out{};     ///< a > k > b, over 1 + degree(k)
+  Lanes out_in{};      ///< a > k < b
+  Lanes in_out{};      ///< a < k > b
+  Lanes in_in{};       ///< a < k < b
+  Lanes out_in_out{};  ///< a > k < l > b, as `three` but with the degrees in those directions
+  /// The walks of `out_in_out`, or else of `three`, as votes: the cosines of b with a's targets,
+  /// and of a with b's sources. Those two in the plain view, then in the recent one.
+  Lanes cosines{};
+};
+
+struct WalkConfig {
+  /// A node keeps about this many of its links, so that a hub's cost is bounded. In the middle of a
+  /// walk, they stand for those left out.
+  Index hub_degree = 512;
+  Index proposing_middles = 96;  ///< the strongest l, through which three-link walks propose
+};
+
+class Walks {
+ public:
+  using Filter = std::function<bool(Id)>;
+
+  explicit Walks(const LinkHistory& history, const WalkConfig& config = {});
+
+  /// Every pair has `anchor` as one of its ends. Which end that is makes no difference to its sums.
+  void between(Id anchor, std::span<const Pair> pairs, std::span<WalkSums> sums) const;
+
+  /// The `count` nodes that `accepts` lets through with the most walks of three links from or to
+  /// `anchor`, and likewise of two. These walks only pass the strongest middles.
+  std::array<Ranking, 2> propose(Id anchor, LinkEnd role, Index count, const Filter& accepts) const;
+
+ private:
+  /// A link, as one of its ends sees it.
+  struct Step {
+    Id node;
+    float boost;  // 1 / its chance of being a middle link; 0 if it is none
+    HalfLanes out;
+    HalfLanes in;
+  };
+  struct Degrees {
+    Lanes out{};
+    Lanes in{};
+    Lanes both{};
+  };
+  struct Offer;
+  using Surroundings = SparseSums<Offer>;
+
+  std::span<const Step> steps_of(Id node) const {
+    return std::span(steps_).subspan(offsets_[node], offsets_[node + 1] - offsets_[node]);
+  }
+  /// It lasts until this thread asks again.
+  Surroundings& surroundings_of(Id anchor) const;
+  template <bool kDirected>
+  void walk_from(Id anchor, Surroundings& around) const;
+  template <bool kDirected>
+  WalkSums sums_to(const Surroundings& around, Pair pair, bool from_first) const;
+
+  WalkConfig config_;
+  bool directed_;
+  bool two_sided_;
+  int proposing_view_;
+  std::vector<Index> offsets_;
+  std::vector<Step> steps_;  // a node's middle links come first
+  std::vector<Lanes> degrees_;
+  std::vector<Degrees> middle_scales_;  // degree^-0.7
+  std::vector<Degrees> end_scales_;     // degree^-0.4
+  std::vector<Degrees> cosine_scales_;  // degree^-0.5
+};
+
+}  // namespace graphkeel

@@ -1,0 +1,95 @@
+#include "links/probability/pair_context.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "graph/link_lists.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// A level hardly changes when one of the best is missed, so the search may be a rough one.
+const LinkSearchConfig kLevelSearch{
+    .max_exact_pairs = 20'000'000,
+    .shortlist = 0,
+    .index = {.max_exact_targets = 1024, .recall = 0.85, .max_probes = 8}};
+
+}  // namespace
+
+PairContext::PairContext(const GraphData& graph, const Predictor& predictor, const Context& context)
+    : graph_(graph),
+      predictor_(predictor),
+      context_(context),
+      neighbours_(adjacency(graph)),
+      levels_(graph.size(), graph.timed() ? 0 : std::nanf("")) {
+  if (!graph.plain())
+    known_ = graph.timed() ? no_links(graph) : known_links(graph, LinkEnd::source);
+}
+
+void PairContext::offer(Id node, const Ranking& best) {
+  if (graph_.plain() && predictor_.as<Reranker>() == nullptr) set_level(node, best);
+}
+
+void PairContext::set_level(Id node, const Ranking& best) {
+  const auto counted = std::span(best).first(std::min(std::ssize(best), kBestScores));
+  levels_[node] = 0;
+  for (const Scored& link : counted)
+    levels_[node] += link.score / static_cast<float>(counted.size());
+}
+
+std::vector<Ranking> PairContext::proposals(const Reranker& reranker, std::span<const Id> sources,
+                                            const Allowed& allowed) {
+  const Index count = RerankConfig().embedded;
+  const Predictor& first = reranker.first_stage();
+  if (graph_.timed() || Index{graph_.size()} * graph_.size() > kLevelSearch.max_exact_pairs) {
+    return embedded_proposals(first, reranker.features(context_).history(), sources, count, allowed,
+                              context_);
+  }
+  std::vector<Ranking> best =
+      search_links(first, neighbours_, sources, count, {}, kLevelSearch, context_);
+  for (std::size_t k = 0; k < sources.size(); ++k) set_level(sources[k], best[k]);
+  return best;
+}
+
+Matrix PairContext::features(std::span<const ScoredPair> pairs, float threshold) {
+  std::vector<Id> unknown;
+  for (const ScoredPair& each : pairs) {
+    for (Id end : {each.pair.first, each.pair.second}) {
+      if (!std::isnan(levels_[end])) continue;
+      levels_[end] = 0;
+      unknown.push_back(end);
+    }
+  }
+  if (!unknown.empty()) {
+    std::ranges::sort(unknown);
+    const auto* reranker = predictor_.as<Reranker>();
+    const std::vector<Ranking> best =
+        search_links(reranker != nullptr ? reranker->first_stage() : predictor_, neighbours_,
+                     unknown, kBestScores, {}, kLevelSearch, context_);
+    for (std::size_t k = 0; k < unknown.size(); ++k) set_level(unknown[k], best[k]);
+  }
+
+  Matrix values(std::ssize(pairs), std::ssize(kFeatures));
+  context_.for_each(values.rows(), 4096, [&](Index p) {
+    const auto [a, b] = pairs[p].pair;
+    const auto [fewer, more] = std::minmax({neighbours_.count(a), neighbours_.count(b)});
+    const float lower = std::log1p(static_cast<float>(fewer));
+    const float higher = std::log1p(static_cast<float>(more));
+    // Among the very best pairs, a reranker has already allowed for the levels.
+    const float lead = std::clamp((pairs[p].score - threshold) / 4, 0.0F, 1.0F);
+    const float row[] = {pairs[p].score,
+                         std::max(pairs[p].score - threshold, 0.0F),
+                         std::min(levels_[a], levels_[b]),
+                         std::max(levels_[a], levels_[b]),
+                         lower,
+                         higher,
+                         lower * higher,
+                         (lower == 0 ? 1.0F : 0) + (higher == 0 ? 1.0F : 0),
+                         lower == 0 ? pairs[p].score - threshold : 0,
+                         lead * ((levels_[a] + levels_[b]) / 2 - threshold)};
+    std::ranges::copy(row, values.row(p));
+  });
+  return values;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "links/rerank/reranker.hpp"
+
+namespace graphkeel {
+
+/// A pair's score beside its ends' degrees and levels. A node's level is the mean of its ten best
+/// scores for links that it lacks: a node misses only so many links, so where many pairs score
+/// well, each is less likely. Those are the scores of a Reranker's first stage, which are cheaper.
+/// Events have no such limit, and their levels are 0.
+class PairContext {
+ public:
+  struct Feature {
+    const char* name;  ///< model files hold it
+    float prior;       ///< its usual weight in the log odds
+  };
+  static constexpr Feature kFeatures[] = {{"score", 1},
+                                          {"score_above_knee", -0.4F},
+                                          {"lower_level", -0.3F},
+                                          {"higher_level", -0.15F},
+                                          {"lower_degree", 0.2F},
+                                          {"higher_degree", 0.2F},
+                                          {"degree_product", 0},
+                                          {"unlinked", 1},
+                                          {"unlinked_score", 0.2F},
+                                          {"level_above_knee", 0}};
+  static constexpr Index kBestScores = 10;
+
+  /// `graph` has the directions and times that the predictor's may lack. Both must outlive it.
+  PairContext(const GraphData& graph, const Predictor& predictor, const Context& context);
+
+  const GraphData& graph() const { return graph_; }
+  const Predictor& predictor() const { return predictor_; }
+  const Context& context() const { return context_; }
+  const Csr& neighbours() const { return neighbours_; }
+  /// The pairs that are certain, by their source. No event is: a pair may meet again, or not.
+  const Csr& known() const { return graph_.plain() ? neighbours_ : known_; }
+  /// How many times a pair is met, by asking about every node.
+  int times_met() const { return graph_.one_way() ? 1 : 2; }
+
+  /// Spares a search for a node whose kBestScores best links are at hand. Calls for different nodes
+  /// may overlap. It does nothing unless levels are made of those very scores.
+  void offer(Id node, const Ranking& best);
+
+  /// What the first stage of the predictor, which is `reranker`, proposes to each source. On a
+  /// small graph the same search finds their levels.
+  std::vector<Ranking> proposals(const Reranker& reranker, std::span<const Id> sources,
+                                 const Allowed& allowed);
+
+  /// pairs x kFeatures. Above `threshold`, more of a score may say less.
+  Matrix features(std::span<const ScoredPair> pairs, float threshold);
+
+ private:
+  void set_level(Id node, const Ranking& best);
+
+  const GraphData& graph_;
+  const Predictor& predictor_;
+  Context context_;
+  Csr neighbours_;
+  Csr known_;
+  std::vector<float> levels_;  // NaN until it is found
+};
+
+}  // namespace graphkeel

@@ -1,0 +1,69 @@
+// The named features that rank the answers to a question about a typed link.
+#pragma once
+
+#include <map>
+
+#include "links/features/history_features.hpp"
+#include "links/relations/complex.hpp"
+#include "links/relations/typed_walks.hpp"
+
+namespace graphkeel {
+
+/// Those of any triple, then the history features of its relation alone.
+const std::vector<HistoryFeature>& triple_feature_table();
+
+/// Those that apply to the graph. With a relation, also the history features of that.
+std::vector<Id> triple_features_for(const GraphData& graph, Id relation = kNone);
+
+/// What the features are computed from: the visible links, and vectors that were trained on them.
+class TripleFeatures {
+ public:
+  /// `histories` has the features of each relation that has some of its own. The model must
+  /// outlive it.
+  TripleFeatures(GraphPtr graph, AnswerLists lists, const ComplexModel& model,
+                 const std::map<Id, std::vector<Id>>& histories, const Context& context);
+
+  const GraphData& graph() const { return *graph_; }
+  const AnswerLists& lists() const { return lists_; }
+  const RelationRules& rules() const { return rules_; }
+  const ComplexModel& model() const { return model_; }
+  ConstView vectors() const { return vectors_; }
+  /// Null unless the relation has features of its own.
+  const HistoryFeatures* history(Id relation) const;
+
+  /// Its answers. Events count half for each sixteenth of all events that came after them.
+  float recent(LinkQuery question) const;
+
+  struct RoleFit {
+    float mean, least;
+  };
+  /// The chance that the node takes the step, by each of its other steps.
+  RoleFit role_fit(LinkQuery question) const;
+
+  /// What a question's candidates share.
+  struct Asked {
+    LinkQuery question;
+    const TypedWalks& walks;
+    const float* query;  ///< from ComplexModel::ask()
+    float log_sum;       ///< of exp(score), over its type
+  };
+  /// Fills the columns of `features` that are not history features, in a row for each candidate.
+  void fill(const Asked& asked, std::span<const Id> candidates, std::span<const Id> features,
+            View rows) const;
+
+ private:
+  GraphPtr graph_;
+  AnswerLists lists_;
+  RelationRules rules_;
+  const ComplexModel& model_;
+  CodedAttributes coded_;
+  Matrix vectors_;
+  std::vector<float> ages_;    // a row each
+  std::vector<float> recent_;  // a list each
+  std::map<Id, std::unique_ptr<HistoryFeatures>> histories_;
+};
+
+/// How many of these ascending features are not history features.
+Index shared_feature_count(std::span<const Id> features);
+
+}  // namespace graphkeel

@@ -1,0 +1,68 @@
+// What the walks from the node that asks say of each node that they reach.
+#pragma once
+
+#include "core/sparse_sums.hpp"
+#include "learn/search/neighbours.hpp"
+#include "links/relations/relation_rules.hpp"
+
+namespace graphkeel {
+
+/// It is all floats, and 0 for a node that no walk reaches.
+struct Reach {
+  // The steps that join the pair.
+  float known;   ///< the one that is asked about
+  float linked;  ///< how many others
+  float best_rule;
+  float worst_rule;  ///< 1 / its confidence
+  float regression;
+  // Walks of two steps, by the confidence of their rules.
+  float best_path;
+  float paths;
+  float narrow_paths;  ///< each over the length of its second list
+  // Walks of any steps, each over the degrees on its way.
+  float two_links;
+  float three_links;
+  // The cosine of the two nodes' (step, neighbour) pairs.
+  float alike;
+  float rarely_alike;  ///< with more weight on rare pairs
+  float alike_in_step;
+  // Votes from the nodes that are most alike, in each of those senses.
+  float votes;
+  float rare_votes;
+  float votes_in_step;
+  float linked_votes;  ///< from its own neighbours, by how alike they are
+};
+
+/// One thread's, used again.
+class TypedWalks {
+ public:
+  void start(const GraphData& graph, const AnswerLists& lists, const RelationRules& rules,
+             LinkQuery question);
+
+  const Reach& to(Id node) const { return sums_.of(node); }
+
+  /// The `count` accepted nodes with the highest value(reach), if that is positive.
+  template <class Value, class Accept>
+  Ranking best(Index count, const Value& value, const Accept& accept) const {
+    TopK top(count);
+    for (Id node : sums_.touched()) {
+      const float score = std::invoke(value, sums_.of(node));
+      if (score > 0 && top.would_keep(score) && accept(node)) top.offer(node, score);
+    }
+    return std::move(top).ranking();
+  }
+
+ private:
+  void add_pairs(const RelationRules& rules);
+  void add_two_steps(const Schema& schema, const RelationRules& rules);
+  void add_three_links();
+  template <class Alike>
+  void add_votes(const Alike& alike, float Reach::*votes, float power);
+
+  const AnswerLists* lists_ = nullptr;
+  LinkQuery question_;
+  SparseSums<Reach> sums_;
+  std::vector<float> confidence_;  // by the second step; all zero between uses
+};
+
+}  // namespace graphkeel

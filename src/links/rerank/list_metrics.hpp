@@ -1,0 +1,34 @@
+// How good each node's list of answers is.
+#pragma once
+
+#include "links/rerank/link_search.hpp"
+
+namespace graphkeel {
+
+constexpr Index kListLength = 20;
+
+struct ListScores {
+  double ndcg = 0;
+  double recall = 0;
+};
+
+/// The lists that `predict links --per-node 20` gives, judged on hidden links.
+class ListTest {
+ public:
+  /// `hidden` are distinct, and `known` is what may not be an answer. It asks up to `max_queries`
+  /// of the nodes that are the source of a hidden link.
+  ListTest(const GraphData& graph, std::span<const Pair> hidden, Csr known, Index max_queries);
+
+  Index queries() const { return std::ssize(sources_); }
+
+  /// Means over the queries.
+  ListScores of(const Predictor& predictor, const Context& context) const;
+
+ private:
+  Csr answers_;
+  Csr known_;
+  std::vector<Id> sources_;
+  Allowed allowed_;
+};
+
+}  // namespace graphkeel

@@ -1,0 +1,209 @@
+#include "links/rerank/reranker.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "graph/pair_view.hpp"
+
+namespace graphkeel {
+namespace {
+
+constexpr Index kCachedPairs = 1 << 13;  // whose features are held at a time
+
+/// The scores of each anchor's list, one list after another.
+std::vector<float> scores_of_lists(const Predictor& predictor, const Retriever& retriever,
+                                   std::span<const Id> anchors,
+                                   const std::vector<std::vector<Id>>& lists, float popularity,
+                                   const Context& context) {
+  std::vector<Pair> pairs;
+  for (std::size_t i = 0; i < anchors.size(); ++i) {
+    for (Id other : lists[i]) pairs.push_back(retriever.pair_of(anchors[i], other));
+  }
+  return predictor.link_scores(pairs, popularity, context);
+}
+
+/// What the network's log rate owes to popularity. By chance alone a pair's rate follows the
+/// product of its degrees; the power makes up for the 1 that is added to each.
+float log_popularity(const HistoryFeatures& features, Pair pair) {
+  constexpr float kPower = 1.25F;
+  const GraphData& graph = features.graph();
+  const LinkHistory& history = features.history();
+  const float usual = 1 + static_cast<float>(history.neighbours().size()) /
+                              static_cast<float>(graph.size() * (graph.directed() ? 2 : 1));
+  const auto [source, target] = features.oriented(pair);
+  return kPower * std::log((1 + history.of(source).out.links) * (1 + history.of(target).in.links) /
+                           (usual * usual));
+}
+
+}  // namespace
+
+bool is_cold(const LinkHistory& history, Pair pair) {
+  return history.neighbours().count(pair.first) == 0 ||
+         history.neighbours().count(pair.second) == 0;
+}
+
+std::vector<Ranking> embedded_proposals(const Predictor& first_stage, const LinkHistory& history,
+                                        std::span<const Id> anchors, Index count,
+                                        const Allowed& allowed, const Context& context,
+                                        LinkSearchConfig config) {
+  config.index_alone = true;
+  config.max_exact_pairs = 0;  // the walks propose what its paths would
+  return search_links(first_stage, history.neighbours(), anchors, count, allowed, config, context);
+}
+
+Reranker::Reranker(GraphPtr graph, std::shared_ptr<const Predictor> first_stage,
+                   const Tensors& saved, std::shared_ptr<const HistoryFeatures> features)
+    : graph_(std::move(graph)),
+      first_(std::move(first_stage)),
+      network_(saved),
+      mix_(saved),
+      prepared_(saved.under(kPreparedHistory)) {
+  if (features) features_.get([&] { return std::move(features); });
+}
+
+Tensors Reranker::tensors_of(const RankingNetwork& network, const StageMix& mix) {
+  Tensors saved = network.tensors();
+  saved.merge(mix.tensors());
+  return saved;
+}
+
+const HistoryFeatures& Reranker::features(const Context& context) const {
+  return *features_.get([&] {
+    return std::make_shared<const HistoryFeatures>(graph_, network_.features, context, prepared_);
+  });
+}
+
+void Reranker::rescore(std::span<const Pair> pairs, float popularity, std::span<float> scores,
+                       const Context& context) const {
+  const HistoryFeatures& known = features(context);
+  const LinkHistory& history = known.history();
+  for (Index first = 0; first < std::ssize(pairs); first += kCachedPairs) {
+    const auto batch = pairs.subspan(first, std::min(kCachedPairs, std::ssize(pairs) - first));
+    const std::vector<float> own = network_.scores(known.of(batch, context), context);
+    context.for_each(std::ssize(batch), 1024, [&](Index p) {
+      float& score = scores[first + p];
+      const float shift = popularity == 1 ? 0 : (popularity - 1) * log_popularity(known, batch[p]);
+      score = mix_.of({score, own[p] + shift, is_cold(history, batch[p])});
+    });
+  }
+}
+
+std::vector<float> Reranker::link_scores(std::span<const Pair> pairs, float popularity,
+                                         const Context& context) const {
+  // The first stage is symmetric, and quickest when runs of pairs share their first end.
+  std::vector<Pair> turned(pairs.begin(), pairs.end());
+  for (std::size_t p = 1; p < pairs.size(); ++p) {
+    if (pairs[p].second == pairs[p - 1].second) turned[p] = reversed(pairs[p]);
+  }
+  std::vector<float> scores = first_->link_scores(turned, popularity, context);
+  rescore(pairs, popularity, scores, context);
+  return scores;
+}
+
+void Reranker::link_rows(std::span<const Id> sources, float popularity, View scores,
+                         const Context& context) const {
+  first_->link_rows(sources, popularity, scores, context);
+  std::vector<Pair> pairs(scores.size());
+  for (Index p = 0; p < scores.size(); ++p)
+    pairs[p] = {sources[p / scores.cols], static_cast<Id>(p % scores.cols)};
+  rescore(pairs, popularity, {scores.data, pairs.size()}, context);
+}
+
+std::vector<Ranking> Reranker::search(std::span<const Id> anchors, Index count,
+                                      const Eligibility& rule, const LinkSearchConfig& config,
+                                      const Context& context) const {
+  constexpr Index kBatchPairs = 1 << 20;
+  const RerankConfig sizes;
+  const Stopwatch clock;
+  const Retriever retriever(features(context), rule);
+  count = std::min<Index>(count, graph_->size());
+  const Index listed =
+      std::max(graph_->size() < kLargeGraph ? sizes.shortlist : sizes.large_shortlist, 2 * count);
+  Index all_pairs = 0;
+  for (Id anchor : anchors) all_pairs += std::ssize(retriever.pool_of(anchor));
+  const bool exact = all_pairs <= std::min(sizes.max_exact_pairs, config.max_exact_pairs) ||
+                     all_pairs <= listed * std::ssize(anchors);
+  // Where the first stage weighs much, as on a plain graph, its own best are all scored too.
+  const bool trusts_first = mix_.hinged() && !exact;
+  const Index proposed = trusts_first ? listed : std::max(sizes.embedded, count);
+  const std::vector<Ranking> embedded =
+      exact ? std::vector<Ranking>()
+            : embedded_proposals(*first_, features(context).history(), anchors, proposed,
+                                 rule.allowed, context, config);
+
+  std::vector<Ranking> best(anchors.size());
+  const Index batch = chunk_count(kBatchPairs, exact ? graph_->size() : listed);
+  for (Index first = 0; first < std::ssize(anchors); first += batch) {
+    context.stop_if_cancelled();
+    const auto asked = anchors.subspan(first, std::min(batch, std::ssize(anchors) - first));
+    const auto voting = exact || trusts_first ? std::span<const Ranking>()
+                                              : std::span(embedded).subspan(first, asked.size());
+    std::vector<std::vector<Id>> lists = exact
+                                             ? std::vector<std::vector<Id>>(asked.size())
+                                             : retriever.shortlists(asked, listed, voting, context);
+    context.for_each(std::ssize(asked), 8, [&](Index i) {
+      if (exact) {
+        std::ranges::copy_if(retriever.pool_of(asked[i]), std::back_inserter(lists[i]),
+                             [&](Id other) { return retriever.accepts(asked[i], other); });
+      }
+      if (trusts_first) {
+        for (const Scored& near : embedded[first + i]) {
+          if (retriever.accepts(asked[i], near.id)) lists[i].push_back(near.id);
+        }
+      }
+      std::ranges::sort(lists[i]);
+      lists[i].erase(std::unique(lists[i].begin(), lists[i].end()), lists[i].end());
+    });
+    const std::vector<float> scores =
+        scores_of_lists(*this, retriever, asked, lists, config.popularity, context);
+    for (std::size_t i = 0, next = 0; i < asked.size(); next += lists[i++].size()) {
+      best[first + i] = best_of(std::span(scores).subspan(next, lists[i].size()), count);
+      for (Scored& answer : best[first + i]) answer.id = lists[i][answer.id];
+    }
+    if (!exact)
+      context.report({"ranking", first + std::ssize(asked), std::ssize(anchors), clock.seconds()});
+  }
+  return best;
+}
+
+std::vector<std::vector<SampledCandidate>> Reranker::survey(std::span<const Id> anchors,
+                                                            std::span<const Ranking> embedded,
+                                                            const Eligibility& rule,
+                                                            const Context& context) const {
+  const RerankConfig sizes;
+  const Retriever retriever(features(context), rule);
+  std::vector<std::vector<SampledCandidate>> rows(anchors.size());
+  std::vector<std::vector<Id>> lists =
+      retriever.shortlists(anchors, sizes.large_shortlist, embedded, context);
+  context.for_each(std::ssize(anchors), 8, [&](Index i) {
+    Random random(0, "pair survey", i);
+    rows[i] = retriever.sample(anchors[i], std::exchange(lists[i], {}), random,
+                               {.hardest = 40, .of_rest = 20, .per_band = 8});
+    for (const SampledCandidate& each : rows[i]) lists[i].push_back(each.id);
+  });
+  const std::vector<float> scores = scores_of_lists(*this, retriever, anchors, lists, 1, context);
+  auto next = scores.begin();
+  for (auto& row : rows) {
+    for (SampledCandidate& each : row) each.score = *next++;
+  }
+  return rows;
+}
+
+Tensors Reranker::with_new_nodes(const GraphData& grown, const Context& context) const {
+  Tensors extended = first_->as<FittedPredictor>()->with_new_nodes(grown, context);
+  extended.merge(tensors_of(network_, mix_), kReranker);
+  return extended;
+}
+
+Tensors Reranker::probes(const Context& context) const {
+  Tensors prepared = first_->as<ProbeFitter>()->probes(context);
+  if (graph_->size() >= kLargeGraph) prepared.merge(features(context).tensors(), kPreparedHistory);
+  return prepared;
+}
+
+LinkAudit Reranker::audit(const Context& context) const {
+  return first_->as<LinkAuditor>()->audit(context).at(pair_places(*graph_));
+}
+
+}  // namespace graphkeel

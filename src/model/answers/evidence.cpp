@@ -1,0 +1,85 @@
+#include "model/answers/evidence.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "ingest/graph/event_times.hpp"
+
+namespace graphkeel {
+namespace {
+
+std::string first_few(const Names& names, std::span<const Id> ids) {
+  constexpr std::size_t kShown = 5;
+  std::vector<std::string> parts = names.text_of(ids.first(std::min(ids.size(), kShown)));
+  if (ids.size() > kShown) parts.push_back(fmt::format("{} more", ids.size() - kShown));
+  return join(parts, "; ");
+}
+
+/// Adds the number of rows of each link, or of its reverse, and the time of the last.
+void add_history(Table& table, const GraphData& graph, std::span<const Pair> pairs, bool reverse) {
+  std::vector<Index> counts;
+  std::vector<double> latest;
+  for (const Pair pair : pairs) {
+    const Pair link = graph.as_given(reverse ? reversed(pair) : pair);
+    Index& count = counts.emplace_back(0);
+    double& last = latest.emplace_back(std::nan(""));
+    for (auto [row, end] = graph.links.rows_between(link); row < end; ++row) {
+      if (!graph.shows(row) || graph.as_given(graph.links.ends[row]) != link) continue;
+      if (graph.timed() && !graph.is_event(row)) continue;
+      ++count;
+      last = std::fmax(last, graph.links.time(row));
+    }
+  }
+  if (!graph.timed()) {
+    table.columns.push_back({"reverse_link", std::move(counts)});
+    return;
+  }
+  table.columns.push_back({reverse ? "reverse_events" : "events", std::move(counts)});
+  table.columns.push_back(
+      {reverse ? "last_reverse_event" : "last_event", time_texts(graph, latest)});
+}
+
+}  // namespace
+
+Evidence::Evidence(const GraphData& graph)
+    : graph_(graph), neighbours_(adjacency(graph)), holders_(graph.attributes.count()) {
+  for (Id attribute : graph.attributes.values->columns) ++holders_[attribute];
+}
+
+std::vector<Id> Evidence::shared_neighbours(Pair pair) const {
+  std::vector<Id> shared;
+  std::ranges::set_intersection(neighbours_.row(pair.first), neighbours_.row(pair.second),
+                                std::back_inserter(shared));
+  std::ranges::stable_sort(shared, {}, [&](Id node) { return neighbours_.count(node); });
+  return shared;
+}
+
+std::vector<Id> Evidence::shared_attributes(Pair pair) const {
+  const Csr& values = *graph_.attributes.values;
+  std::vector<Id> shared;
+  std::ranges::set_intersection(values.row(pair.first), values.row(pair.second),
+                                std::back_inserter(shared));
+  std::erase_if(shared, [&](Id attribute) {
+    return graph_.attributes.is_numeric(attribute) || graph_.attributes.is_piece(attribute);
+  });
+  std::ranges::stable_sort(shared, {}, [&](Id attribute) { return holders_[attribute]; });
+  return shared;
+}
+
+void add_evidence(Table& table, const GraphData& graph, std::span<const Pair> pairs) {
+  const Evidence evidence(graph);
+  std::vector<std::string> neighbours;
+  std::vector<std::string> attributes;
+  for (Pair pair : pairs) {
+    neighbours.push_back(first_few(graph.nodes, evidence.shared_neighbours(pair)));
+    attributes.push_back(first_few(graph.attributes.names, evidence.shared_attributes(pair)));
+  }
+  table.columns.push_back({"shared_neighbours", std::move(neighbours)});
+  table.columns.push_back({"shared_attributes", std::move(attributes)});
+  if (graph.timed()) add_history(table, graph, pairs, false);
+  if (graph.one_way()) add_history(table, graph, pairs, true);
+}
+
+}  // namespace graphkeel

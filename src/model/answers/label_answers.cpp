@@ -1,0 +1,152 @@
+// Answers about labels and quantities.
+#include "model/answers/label_answers.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "learn/nn/target_objective.hpp"
+#include "links/rerank/reranker.hpp"
+#include "model/answers/ranking.hpp"
+
+namespace graphkeel {
+namespace {
+
+Matrix without_nan(Matrix answers) {
+  const ConstView all = answers;
+  if (std::any_of(all.data, all.data + all.size(), [](float value) { return std::isnan(value); }))
+    fail("The model gives label probabilities that are not numbers. Fit it again.");
+  return answers;
+}
+
+const Predictor& below_reranker(const ModelData& model) {
+  const auto* reranker = model.predictor->as<Reranker>();
+  return reranker != nullptr ? reranker->first_stage() : *model.predictor;
+}
+
+/// An attribute as this node has it.
+std::string attribute_words(const Attributes& attributes, Id node, Id attribute) {
+  const std::string_view name = attributes.names[attribute];
+  const std::optional<float> value = attributes.value_of({node, attribute});
+  if (!value) return fmt::format("no {}", name);
+  if (*value == 1 && !attributes.is_numeric(attribute)) return std::string(name);
+  return fmt::format("{}={}", name, *value);
+}
+
+/// `predicted` has a row for every node.
+void add_explanations(Table& table, const ModelData& model, ConstView predicted,
+                      std::span<const Pair> answers) {
+  constexpr Index kReasons = 4;
+  constexpr Index kNeighbours = 3;
+  constexpr float kFaint = 0.1F;  // of the strongest reason
+  const GraphData& graph = *model.graph;
+  const LabelReasons reasons = label_reasons(model, answers, kReasons);
+  const auto witnesses = telling_neighbours(graph, predicted, answers, kNeighbours, model.context);
+  std::vector<std::string> columns;
+  std::vector<std::string> neighbours;
+  for (std::size_t i = 0; i < answers.size(); ++i) {
+    std::vector<std::string> parts;
+    for (const auto [reason, credit] : reasons.of_answer[i]) {
+      if (std::abs(credit) < kFaint * std::abs(reasons.of_answer[i][0].score)) break;
+      parts.push_back(fmt::format("{} ({})",
+                                  reason < graph.attributes.count()
+                                      ? attribute_words(graph.attributes, answers[i].first, reason)
+                                      : std::string(reasons.titles[reason]),
+                                  credit > 0 ? '+' : '-'));
+    }
+    columns.push_back(join(parts, "; "));
+    parts.clear();
+    for (const auto [other, label] : witnesses[i]) {
+      const bool known = graph.has_label(other);
+      const std::string says = !graph.has_quantity() ? std::string(graph.labels.names[label])
+                               : known               ? fmt::format("{}", graph.quantity[other])
+                                                     : fmt::format("{:.3g}", predicted(other, 0));
+      parts.push_back(
+          fmt::format("{} ({}{})", graph.nodes[other], known ? "" : "predicted ", says));
+    }
+    neighbours.push_back(join(parts, "; "));
+  }
+  table.columns.push_back({"columns", std::move(columns)});
+  table.columns.push_back({"neighbours", std::move(neighbours)});
+}
+
+void check_label_query(const ModelData& model, const LabelQuery& query) {
+  if (query.top < 0) fail<UsageError>("--top must be at least 1.");
+  if (model.graph->has_quantity() && (query.label || query.top > 0))
+    fail<UsageError>("This model predicts a number, so it takes neither --label nor --top.");
+  if (query.explain && model.graph->labels.count() > 0 && !can_explain_labels(model))
+    fail<UsageError>("{} cannot explain its labels. Fit with --method keel.", model.method);
+}
+
+}  // namespace
+
+void require_labels(const ModelData& model) {
+  if (model.graph->labels.count() == 0)
+    fail("The model was fitted without labels. Fit it with --labels.");
+}
+
+Matrix first_stage_probabilities(const ModelData& model) {
+  require_labels(model);
+  return without_nan(model.predictor->label_probabilities(model.context));
+}
+
+Matrix label_answers(const ModelData& model, std::span<const Id> nodes) {
+  if (!model.label_stage) return gather_rows(first_stage_probabilities(model), nodes);
+  return without_nan(
+      model.label_stage->answers(*model.graph, *model.predictor, nodes, model.context));
+}
+
+bool can_explain_labels(const ModelData& model) {
+  return model.label_stage || below_reranker(model).as<LabelExplainer>() != nullptr;
+}
+
+LabelReasons label_reasons(const ModelData& model, std::span<const Pair> answers, Index count) {
+  return {*model.graph, below_reranker(model), model.label_stage.get(), answers,
+          count,        model.context};
+}
+
+Table Model::predict_labels(std::int64_t top) const { return predict_labels(LabelQuery{top}); }
+
+Table Model::predict_labels(const LabelQuery& query) const {
+  const GraphData& graph = *data_->graph;
+  check_label_query(*data_, query);
+  const Id wanted = query.label && graph.labels.count() > 0
+                        ? graph.labels.names.require(*query.label, "label")
+                        : kNone;
+  const Id first = query.explain ? 0 : data_->first_asked;  // the node of row 0
+  const Matrix predicted = label_answers(*data_, all_ids(graph.size(), first));
+  std::vector<Id> rows = all_ids(predicted.rows(), data_->first_asked - first);
+  const std::vector<bool> has_labels = labelled_types(graph);
+  std::erase_if(rows, [&](Id row) { return !has_labels[graph.type_of(first + row)]; });
+
+  std::vector<ScoredPair> answers;
+  if (wanted != kNone || graph.has_quantity()) {
+    const Id column = std::max(wanted, 0);
+    for (Id row : rows) answers.push_back({{first + row, column}, predicted(row, column)});
+    if (wanted != kNone) std::ranges::stable_sort(answers, std::greater(), &ScoredPair::score);
+    if (query.top > 0) answers.resize(std::min(std::ssize(answers), query.top));
+  } else {
+    const Csr chosen = objective_for(graph.labels).answers(predicted, rows);
+    for (Index i = 0; i < std::ssize(rows); ++i) {
+      const std::span row(predicted.row(rows[i]), predicted.cols());
+      for (const Scored& label : best_of(row, query.top > 0 ? query.top : chosen.count(i)))
+        answers.push_back({{first + rows[i], label.id}, label.score});
+    }
+  }
+  Table table{{id_column("node", graph.nodes, answers, &Pair::first)}};
+  if (graph.has_quantity()) {
+    for (const auto& [column, name] : {std::pair(0, "value"), {1, "low"}, {2, "high"}}) {
+      for (ScoredPair& answer : answers)
+        answer.score = predicted(answer.pair.first - first, column);
+      table.columns.push_back(score_column(name, answers));
+    }
+  } else {
+    table.columns.push_back(id_column("label", graph.labels.names, answers, &Pair::second));
+    table.columns.push_back(score_column("probability", answers));
+  }
+  if (query.explain) add_explanations(table, *data_, predicted, pairs_of(answers));
+  return table;
+}
+
+}  // namespace graphkeel

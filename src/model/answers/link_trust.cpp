@@ -1,0 +1,82 @@
+#include "model/answers/link_trust.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "device/functors/losses.hpp"
+#include "graph/link_lists.hpp"
+#include "graph/pair_view.hpp"
+#include "links/rerank/reranker.hpp"
+
+namespace graphkeel {
+
+LinkAudit plain_audit(const ModelData& model, std::span<const Id> rows) {
+  const auto* auditor = model.predictor->as<LinkAuditor>();
+  if (auditor == nullptr) {
+    fail<UsageError>(
+        "This method learns no trust in its links, so it cannot audit them. Fit with --method "
+        "keel.");
+  }
+  const LinkAudit audit = auditor->audit(model.context);
+  // The first stage alone knows only pairs.
+  if (model.graph->plain() || model.predictor->as<Reranker>() != nullptr) return audit.at(rows);
+  return audit.at(picked(pair_places(*model.graph), rows));
+}
+
+LinkTrust::LinkTrust(const ModelData& model, std::optional<Verdicts> verdicts)
+    : model_(model),
+      verdicts_(verdicts.value_or(Verdicts())),
+      rows_(distinct_rows(*model.graph)),
+      audit_(plain_audit(model, rows_)),
+      ranking_(audit_.trust) {
+  if (LinkReview::can_learn_from(verdicts_)) {
+    review_.emplace(*model.graph, audit_, verdicts_, model.context);
+    ranking_ = review_->scores();
+    std::ranges::transform(ranking_, audit_.trust.begin(),
+                           [](float odds) { return sigmoid(odds); });
+    const LinkReview::Quality quality = review_->quality();
+    model.context.note(
+        fmt::format("Learned from {}. On those, cross-validated AUC is {:.3f}; the plain audit's "
+                    "is {:.3f}.",
+                    verdicts_.tally(), quality.learned, quality.plain));
+  } else if (verdicts) {
+    model.context.note(LinkReview::why_not_learned(verdicts_));
+  }
+  for (Id link : numbers(model.verdicts.confirmed)) {
+    audit_.trust[link] = 1;
+    ranking_[link] = INFINITY;
+  }
+  for (Id link : numbers(verdicts_.confirmed)) audit_.trust[link] = 1;
+  for (Id link : numbers(verdicts_.rejected)) audit_.trust[link] = 0;
+}
+
+std::vector<Id> LinkTrust::numbers(std::span<const Triple> links) const {
+  return link_numbers(*model_.graph, rows_, links);
+}
+
+std::vector<Id> LinkTrust::all_but(std::initializer_list<const std::vector<Triple>*> lists) const {
+  std::vector<bool> listed(rows_.size());
+  for (const auto* links : lists) {
+    for (Id link : numbers(*links)) listed[link] = true;
+  }
+  std::vector<Id> others = all_ids(std::ssize(rows_));
+  std::erase_if(others, [&](Id link) { return listed[link]; });
+  return others;
+}
+
+std::vector<Id> LinkTrust::most_suspect() const {
+  std::vector<Id> links = all_but({&verdicts_.confirmed, &verdicts_.rejected});
+  std::ranges::stable_sort(links, {}, [&](Id link) { return ranking_[link]; });
+  return links;
+}
+
+std::vector<Id> LinkTrust::most_instructive(Index count) const {
+  std::vector<Id> open =
+      all_but({&verdicts_.confirmed, &verdicts_.rejected, &model_.verdicts.confirmed});
+  if (review_) return review_->most_instructive(std::move(open), count);
+  // Verdicts that are too few for a list still say where to look next.
+  return LinkReview(*model_.graph, plain_audit(model_, rows_), verdicts_, model_.context)
+      .most_instructive(std::move(open), count);
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,181 @@
+// Answers about single nodes: their attributes, nearest nodes and clusters.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "learn/search/k_means.hpp"
+#include "model/answers/ranking.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// A node lacks only the columns of its own type.
+std::vector<Allowed> attributes_by_type(const GraphData& graph) {
+  std::vector<Allowed> all(graph.schema.node_types.size());
+  if (all.size() == 1 || !graph.typed() || !has_type_prefixes(graph)) return all;
+  for (std::size_t type = 0; type < all.size(); ++type) {
+    const std::string prefix = graph.schema.node_types[type] + kColumnMark;
+    for (Id j = 0; j < graph.attributes.count(); ++j)
+      all[type].push_back(graph.attributes.names[j].starts_with(prefix) ? 1 : 0);
+  }
+  return all;
+}
+
+/// What a node lacks. A missing number is certainly missing, so those come first.
+std::vector<Ranking> best_attributes(const ModelData& model, std::span<const Id> nodes, Index count,
+                                     const Allowed& allowed) {
+  const Attributes& attributes = model.graph->attributes;
+  const std::vector<Allowed> by_type = attributes_by_type(*model.graph);
+  std::vector<Ranking> best(nodes.size());
+  const auto scorer = [&](std::span<const Id> block, View scores) {
+    model.predictor->attribute_rows(block, scores, model.context);
+  };
+  for_score_rows(
+      nodes, attributes.count(), scorer, model.context, [&](Index i, std::span<float> scores) {
+        for (Id j = 0; j < attributes.count(); ++j) {
+          if (attributes.is_numeric(j)) scores[j] = std::numeric_limits<float>::max();
+          if (attributes.is_piece(j)) scores[j] = kExcluded;
+        }
+        exclude_others(allowed, scores);
+        exclude_others(by_type[model.graph->type_of(nodes[i])], scores);
+        attributes.for_entries(nodes[i], [&](Id known, float) { scores[known] = kExcluded; });
+        best[i] = best_of(scores, count);
+      });
+  return best;
+}
+
+std::vector<Ranking> all_cosines(ConstView vectors, std::span<const Id> sources, Index count,
+                                 const Allowed& allowed, const Context& context) {
+  std::vector<Pair> selves(vectors.rows);
+  for (Id node = 0; node < vectors.rows; ++node) selves[node] = {node, node};
+  std::vector<float> shrink = pair_products(selves, vectors, vectors, context);
+  for (float& factor : shrink) factor = factor > 0 ? 1 / std::sqrt(factor) : 0;
+  std::vector<Ranking> best(sources.size());
+  for_score_rows(sources, vectors.rows, inner_products(vectors, vectors, context), context,
+                 [&](Index i, std::span<float> cosines) {
+                   for (Id node = 0; node < vectors.rows; ++node)
+                     cosines[node] =
+                         std::min(1.0F, cosines[node] * shrink[node] * shrink[sources[i]]);
+                   exclude_others(allowed, cosines);
+                   cosines[sources[i]] = kExcluded;
+                   best[i] = best_of(cosines, count);
+                 });
+  return best;
+}
+
+std::vector<Ranking> indexed_cosines(ConstView vectors, std::span<const Id> sources, Index count,
+                                     const Allowed& allowed, const Context& context) {
+  constexpr Index kBatch = 1 << 16;
+  const FactorisedScore unit{unit_length_rows(vectors, context),
+                             std::vector<float>(vectors.cols, 1), std::vector<float>(vectors.rows)};
+  std::vector<Id> targets = all_ids(vectors.rows);
+  std::erase_if(targets, [&](Id node) { return !allowed.empty() && allowed[node] == 0; });
+  const IvfIndex index(unit, targets, sources, count + 1, context, {.recall = 0.99});
+  const Stopwatch clock;
+  const std::vector<Id> order = index.order_of(sources);
+  std::vector<Ranking> best(sources.size());
+  for (Index first = 0; first < std::ssize(sources); first += kBatch) {
+    const auto part = std::span(order).subspan(first, std::min(kBatch, std::ssize(order) - first));
+    auto position = part.begin();
+    for (Ranking& near : index.search(picked(sources, part), std::vector(part.size(), count + 1))) {
+      std::erase_if(near, [&](Scored found) { return found.id == sources[*position]; });
+      near.resize(std::min(std::ssize(near), count));
+      for (Scored& found : near) found.score = std::min(1.0F, found.score);
+      best[*position++] = std::move(near);
+    }
+    context.report({"ranking", first + std::ssize(part), std::ssize(sources), clock.seconds()});
+  }
+  return best;
+}
+
+/// kNone for "any".
+Id type_called(const GraphData& graph, const std::string& name) {
+  const std::vector<std::string>& types = graph.schema.node_types;
+  const auto found = std::ranges::find(types, name);
+  if (found == types.end() && name != "any")
+    fail<UsageError>("There is no type '{}'. Choose from: {}, any.", name, join(types));
+  return found == types.end() ? kNone : static_cast<Id>(found - types.begin());
+}
+
+}  // namespace
+
+Table Model::predict_attributes(const Query& query) const {
+  check_query(query);
+  const ModelData& model = *data_;
+  const GraphData& graph = *model.graph;
+  if (graph.attributes.count() == 0)
+    fail("The model was fitted without attributes. Fit it with --attributes.");
+  std::vector<Pair> cells;
+  if (query.pairs) {
+    cells = read_pairs(*query.pairs, graph, NameKind::attribute);
+  } else {
+    const Allowed allowed = allowed_by(query, graph, NameKind::attribute);
+    const auto ranker = [&](std::span<const Id> nodes, Index count) {
+      return best_attributes(model, nodes, count, allowed);
+    };
+    cells = pairs_of(ranked_pairs(asked_nodes(model, query), query, ranker, false));
+  }
+  const auto answers = with_scores(cells, model.predictor->attribute_scores(cells, model.context));
+  std::vector<double> scores;
+  for (const auto& [cell, score] : answers) {
+    scores.push_back(graph.attributes.is_numeric(cell.second) ? as_printed(score)
+                                                              : model.attributes.chance(score));
+  }
+  return {{id_column("node", graph.nodes, answers, &Pair::first),
+           id_column("attribute", graph.attributes.names, answers, &Pair::second),
+           {"score", std::move(scores)}}};
+}
+
+Table Model::similar(const Query& query) const {
+  if (query.pairs || (!query.node && query.per_node == 0))
+    fail<UsageError>("Ask for similar nodes with --node or --per-node.");
+  check_query(query);
+  const GraphData& graph = *data_->graph;
+  const Context& context = data_->context;
+  const Allowed allowed = allowed_by(query, graph, NameKind::node);
+  const auto among = [&](std::span<const Id> sources, Index count, Id type) {
+    Allowed of_type = allowed.empty() && type != kNone ? Allowed(graph.size(), 1) : allowed;
+    for (Id node = 0; node < graph.size() && type != kNone; ++node)
+      of_type[node] &= graph.type_of(node) == type ? 1 : 0;
+    const bool exact = std::ssize(sources) * graph.size() <= kMaxExactPairs;
+    return (exact ? all_cosines : indexed_cosines)(data_->predictor->embeddings(), sources,
+                                                   std::min<Index>(count, graph.size()), of_type,
+                                                   context);
+  };
+  const auto ranker = [&](std::span<const Id> sources, Index count) {
+    if (query.type) return among(sources, count, type_called(graph, *query.type));
+    if (!graph.typed() || graph.node_type.empty() || query.candidates)
+      return among(sources, count, kNone);
+    std::map<Id, std::vector<Id>> positions;  // by type
+    for (Id k = 0; k < std::ssize(sources); ++k) positions[graph.type_of(sources[k])].push_back(k);
+    std::vector<Ranking> best(sources.size());
+    for (const auto& [type, own] : positions) {
+      std::vector<Ranking> found = among(picked(sources, own), count, type);
+      for (std::size_t k = 0; k < own.size(); ++k) best[own[k]] = std::move(found[k]);
+    }
+    return best;
+  };
+  const std::vector<ScoredPair> answers =
+      ranked_pairs(asked_nodes(*data_, query), query, ranker, false);
+  Table table{{id_column("node", graph.nodes, answers, &Pair::second),
+               score_column("similarity", answers)}};
+  if (query.per_node > 0)
+    table.columns.insert(table.columns.begin(),
+                         id_column("source", graph.nodes, answers, &Pair::first));
+  return table;
+}
+
+Table Model::cluster(std::int64_t clusters, std::int64_t seed) const {
+  const Id n = data_->graph->size();
+  if (clusters < 1 || clusters > n)
+    fail<UsageError>("--clusters must be between 1 and the model's {}, not {}.", counted(n, "node"),
+                     clusters);
+  const std::vector<Id> found =
+      k_means(data_->predictor->embeddings(), clusters, seed, data_->context);
+  return {{{"node", data_->graph->nodes.text_of(asked_nodes(*data_, {}))},
+           {"cluster", std::vector<Index>(found.begin() + data_->first_asked, found.end())}}};
+}
+
+}  // namespace graphkeel

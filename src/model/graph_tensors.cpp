@@ -1,0 +1,280 @@
+#include "model/graph_tensors.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <future>
+#include <utility>
+
+#include "core/errors.hpp"
+#include "core/huge_pages.hpp"
+#include "formats/file/limits.hpp"
+
+namespace graphkeel {
+namespace {
+
+void require_sound(bool holds, std::string_view tensor) {
+  if (!holds) fail("The tensor '{}' does not describe a graph.", tensor);
+}
+
+template <class Enum>
+std::vector<std::uint8_t> as_bytes(const std::vector<Enum>& values) {
+  std::vector<std::uint8_t> bytes(values.size());
+  std::ranges::transform(values, bytes.begin(), [](Enum value) { return std::uint8_t(value); });
+  return bytes;
+}
+
+/// `size` values up to `largest` or, if `optional`, none.
+template <class Enum>
+std::vector<Enum> get_enums(const Tensors& tensors, const std::string& name, Index size,
+                            Enum largest, bool optional) {
+  std::vector<Enum> values;
+  for (std::uint8_t byte : tensors.span<std::uint8_t>(name)) {
+    require_sound(byte <= static_cast<std::uint8_t>(largest), name);
+    values.push_back(static_cast<Enum>(byte));
+  }
+  require_sound(std::ssize(values) == size || (optional && values.empty()), name);
+  return values;
+}
+
+std::span<const Index> get_offsets(const Tensors& tensors, const std::string& name, Index total) {
+  const auto offsets = tensors.span<Index>(name);
+  require_sound(!offsets.empty() && std::ssize(offsets) <= kMaxIds + 1 && offsets.front() == 0 &&
+                    offsets.back() == total && std::ranges::is_sorted(offsets),
+                name);
+  return offsets;
+}
+
+void put_names(Tensors& tensors, const std::string& name, const Names& names) {
+  tensors.set_text(name + ".bytes", names.bytes());
+  tensors.set(name + ".offsets", names.offsets());
+}
+
+Names get_names(const Tensors& tensors, const std::string& name) {
+  const std::string bytes = tensors.text(name + ".bytes");
+  const auto offsets = get_offsets(tensors, name + ".offsets", std::ssize(bytes));
+  Names names;
+  const Index count = std::ssize(offsets) - 1;
+  names.reserve(count);
+  constexpr Index kBatch = 64;  // whose look-ups overlap
+  std::vector<std::string_view> batch;
+  std::vector<Id> ids;
+  for (Index first = 0; first < count; first += kBatch) {
+    batch.clear();
+    ids.clear();
+    for (Index id = first; id < std::min(count, first + kBatch); ++id)
+      batch.push_back(std::string_view(bytes).substr(offsets[id], offsets[id + 1] - offsets[id]));
+    names.add_all(batch, ids);
+  }
+  require_sound(names.size() == count, name + ".bytes");
+  return names;
+}
+
+void put_pattern(Tensors& tensors, const std::string& name, const Csr& matrix) {
+  tensors.set(name + ".offsets", matrix.offsets);
+  tensors.set(name + ".columns", matrix.columns);
+}
+
+/// The entries of a sparse matrix, checked and left in the file.
+struct Pattern {
+  Index cols;
+  SharedArray<Index> offsets;
+  SharedArray<Id> columns;
+
+  Csr with(std::vector<float> values) const {
+    return {cols, offsets.copy(), huge_copy<Id>(columns), std::move(values)};
+  }
+};
+
+Pattern get_pattern(const Tensors& tensors, const std::string& name, Index rows, Index cols) {
+  const SharedArray<Id> columns = tensors.shared<Id>(name + ".columns");
+  const auto offsets = get_offsets(tensors, name + ".offsets", std::ssize(columns));
+  require_sound(std::ssize(offsets) == rows + 1, name + ".offsets");
+  bool sound = true;
+  for (Index i = 0; i < rows; ++i) {
+    Id previous = kNone;
+    for (Index at = offsets[i]; at < offsets[i + 1]; ++at) {
+      sound = sound && previous < columns[at] && columns[at] < cols;
+      previous = columns[at];
+    }
+  }
+  require_sound(sound, name + ".columns");
+  return {cols, tensors.shared<Index>(name + ".offsets"), columns};
+}
+
+/// The schema that a file without one has.
+Schema implied_schema(const GraphData& graph) {
+  return graph.node_type.empty() ? Schema() : Schema::two_sided();
+}
+
+void put_schema(Tensors& tensors, const Schema& schema) {
+  Names types;
+  Names relations;
+  std::vector<std::uint8_t> fields;
+  for (const std::string& type : schema.node_types) types.add(type);
+  for (const Relation& relation : schema.relations) {
+    relations.add(relation.name);
+    const auto flags =
+        static_cast<std::uint8_t>(int{relation.directed} + 2 * int{relation.untimed});
+    fields.insert(fields.end(), {relation.source_type, relation.target_type, flags});
+  }
+  put_names(tensors, "schema.node_types", types);
+  put_names(tensors, "schema.relations", relations);
+  tensors.set("schema.relations", std::move(fields));
+}
+
+Schema get_schema(const Tensors& tensors) {
+  const Names types = get_names(tensors, "schema.node_types");
+  const Names relations = get_names(tensors, "schema.relations");
+  const auto fields = tensors.span<std::uint8_t>("schema.relations", Index{3} * relations.size());
+  require_sound(relations.size() > 0 && relations.size() <= kMaxRelations, "schema.relations");
+  Schema schema{types.text_of(all_ids(types.size())), {}};
+  for (Id k = 0; k < relations.size(); ++k) {
+    const auto own = fields.subspan(Index{3} * k, 3);
+    require_sound(own[0] < types.size() && own[1] < types.size() && own[2] <= 3,
+                  "schema.relations");
+    schema.relations.push_back(
+        {std::string(relations[k]), own[0], own[1], own[2] % 2 == 1, own[2] >= 2});
+  }
+  return schema;
+}
+
+void get_types(const Tensors& tensors, GraphData& graph) {
+  graph.node_type = tensors.shared<NodeType>("side");
+  graph.schema = tensors.has("schema.relations") ? get_schema(tensors) : implied_schema(graph);
+  const Index types = std::ssize(graph.schema.node_types);
+  require_sound(
+      std::ssize(graph.node_type) == (types > 1 ? graph.size() : 0) &&
+          std::ranges::all_of(graph.node_type, [&](NodeType type) { return type < types; }),
+      "side");
+}
+
+/// An optional column of the links, left in the file.
+template <class T, class Sound>
+SharedArray<T> get_link_column(const Tensors& tensors, const std::string& name, Index rows,
+                               const Sound& sound) {
+  if (!tensors.has(name)) return {};
+  const SharedArray<T> column = tensors.shared<T>(name);
+  require_sound(
+      (column.empty() || std::ssize(column) == rows) && std::ranges::all_of(column, sound), name);
+  return column;
+}
+
+LinkTable get_links(const Tensors& tensors, const GraphData& graph) {
+  const std::vector<Relation>& relations = graph.schema.relations;
+  const SharedArray<Pair> ends = tensors.pairs("links", graph.size(), graph.size());
+  const Index rows = std::ssize(ends);
+  LinkTable links{
+      ends,
+      get_link_column<float>(tensors, "weights", rows,
+                             [](float weight) { return std::isfinite(weight) && weight != 0; }),
+      get_link_column<Id>(
+          tensors, "relations", rows,
+          [&](Id relation) { return relation >= 0 && relation < std::ssize(relations); }),
+      get_link_column<double>(tensors, "times", rows,
+                              [](double time) { return std::isfinite(time); })};
+  for (Index row = 0; row < rows; ++row) {
+    const Pair pair = links.pair(row);
+    const bool in_order = row == 0 || links.key(row - 1) < links.key(row) ||
+                          (!links.times.empty() && links.key(row - 1) == links.key(row));
+    require_sound(in_order &&
+                      graph.may_link(ends[row].first, ends[row].second, links.relation(row)) &&
+                      (relations[links.relation(row)].directed || ends[row] == pair),
+                  "links");
+  }
+  return links;
+}
+
+DenseBlock get_dense_block(const Tensors& tensors, const Attributes& attributes, Index nodes) {
+  DenseBlock block{tensors.vector<Id>("attributes.dense_columns")};
+  block.values = tensors.shared<float>("attributes.dense", nodes * block.width());
+  Id previous = kNone;
+  for (Id attribute : block.attributes) {
+    require_sound(std::exchange(previous, attribute) < attribute &&
+                      attribute < attributes.count() && attributes.is_numeric(attribute),
+                  "attributes.dense_columns");
+  }
+  require_sound(
+      std::ranges::none_of(block.values, [](float value) { return std::isinf(value); }) &&
+          std::ranges::none_of(attributes.values->columns, [&](Id j) { return block.has(j); }),
+      "attributes.dense");
+  return block;
+}
+
+Attributes get_attributes(const Tensors& tensors, Index nodes) {
+  Attributes attributes{get_names(tensors, "attributes.names")};
+  attributes.kinds =
+      get_enums(tensors, "attributes.kinds", attributes.count(), AttributeKind::piece, false);
+  const Pattern pattern = get_pattern(tensors, "attributes", nodes, attributes.count());
+  const auto values = tensors.shared<float>("attributes.values", std::ssize(pattern.columns));
+  for (Index at = 0; at < std::ssize(values); ++at) {
+    require_sound(
+        std::isfinite(values[at]) && (values[at] > 0 || attributes.is_numeric(pattern.columns[at])),
+        "attributes.values");
+  }
+  // Many questions never read them, and on a large graph the copy would be half of the wait.
+  attributes.values =
+      Shared<Csr>::deferred([pattern, values] { return pattern.with(huge_copy<float>(values)); });
+  if (tensors.has("attributes.dense"))
+    attributes.dense = get_dense_block(tensors, attributes, nodes);
+  return attributes;
+}
+
+Labels get_labels(const Tensors& tensors, Index nodes) {
+  Labels labels{get_names(tensors, "labels.names")};
+  const Pattern pattern = get_pattern(tensors, "labels", nodes, labels.count());
+  labels.of_node = pattern.with(std::vector<float>(pattern.columns.size(), 1));
+  labels.multi = get_enums<std::uint8_t>(tensors, "labels.multi", 1, 1, false)[0] == 1;
+  for (Index node = 0; node < nodes; ++node) {
+    require_sound(labels.multi || labels.of_node.count(node) <= 1, "labels.multi");
+  }
+  return labels;
+}
+
+}  // namespace
+
+Tensors graph_to_tensors(const GraphData& graph) {
+  Tensors tensors;
+  put_names(tensors, "nodes", graph.nodes);
+  tensors.set_pairs("links", graph.links.ends);
+  tensors.set("weights", graph.links.weights);
+  if (!graph.links.relations.empty()) tensors.set("relations", graph.links.relations);
+  if (!graph.links.times.empty()) tensors.set("times", graph.links.times);
+  put_names(tensors, "attributes.names", graph.attributes.names);
+  tensors.set("attributes.kinds", as_bytes(graph.attributes.kinds));
+  put_pattern(tensors, "attributes", *graph.attributes.values);
+  tensors.set("attributes.values", graph.attributes.values->values);
+  if (graph.attributes.dense.width() > 0) {
+    tensors.set("attributes.dense_columns", graph.attributes.dense.attributes);
+    tensors.set("attributes.dense", graph.attributes.dense.values);
+  }
+  put_names(tensors, "labels.names", graph.labels.names);
+  put_pattern(tensors, "labels", graph.labels.of_node);
+  tensors.set("labels.multi", std::vector<std::uint8_t>{graph.labels.multi});
+  if (graph.has_quantity()) tensors.set("quantity", graph.quantity);
+  tensors.set("split", as_bytes(graph.split));
+  tensors.set("side", graph.node_type);
+  if (graph.schema != implied_schema(graph)) put_schema(tensors, graph.schema);
+  return tensors;
+}
+
+GraphData graph_from_tensors(const Tensors& tensors) {
+  const Index nodes = std::ssize(tensors.span<Index>("nodes.offsets")) - 1;
+  require_sound(nodes >= 0, "nodes.offsets");
+  auto attributes = std::async([&] { return get_attributes(tensors, nodes); });
+  GraphData graph{get_names(tensors, "nodes")};
+  graph.split = get_enums(tensors, "split", graph.size(), SplitPart::test, true);
+  get_types(tensors, graph);
+  graph.links = get_links(tensors, graph);
+  graph.attributes = attributes.get();
+  graph.labels = get_labels(tensors, graph.size());
+  if (tensors.has("quantity")) {
+    graph.quantity = tensors.vector<float>("quantity", graph.size());
+    require_sound(graph.labels.count() == 0 &&
+                      std::ranges::none_of(graph.quantity, [](float x) { return std::isinf(x); }),
+                  "quantity");
+  }
+  return graph;
+}
+
+}  // namespace graphkeel
