@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "core/context.hpp"
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
 #include "core/text.hpp"

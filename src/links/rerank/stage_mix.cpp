@@ -54,7 +54,7 @@ StageMix StageMix::fit(std::span<const MixExample> examples, const StageMixConfi
                                                       static_cast<double>(values.size()))];
   };
   StageMix mix;
-  mix.hinged_ = config.bends;
+  mix.hinged_ = config.hinged;
   if (config.hinged) mix.weights_ = {1, 0, 0};  // the network must earn its part
   mix.thresholds_ = {threshold_of(&StageScores::first), threshold_of(&StageScores::network)};
   const auto terms = [&](StageScores scores) {
