@@ -70,16 +70,6 @@ std::string output_folder(const Call& call) {
   return folder;
 }
 
-std::string shell_word(const std::string& path) {
-  const auto plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("/._-").find(letter) != std::string::npos;
-  };
-  if (std::ranges::all_of(path, plain)) return path;
-  std::string quoted = "'";
-  for (const char letter : path) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
-  return quoted + "'";
-}
-
 void run_fit(const Call& call) {
   const std::string folder = output_folder(call);
   const OptionSpecs own_specs = joined(folder_options(), review_options());
@@ -88,6 +78,7 @@ void run_fit(const Call& call) {
   const std::optional<std::string> method = call.text("method");
   const Settings checked(options, joined(method ? fit_options(*method) : fit_options(), own_specs));
 
+  jobs_from_text(checked.text("for"));
   const bool is_root = !checked.flag("distributed") || mpi_world().is_root();
   Call own = call;
   if (!is_root) own.monitor = {.cancelled = call.monitor.cancelled};
@@ -115,7 +106,10 @@ void run_fit(const Call& call) {
   std::vector<std::vector<std::string>> rows = {
       next("report", "", "# a page that shows the graph and the model")};
   const GraphData& graph = *ModelAccess::data(model)->graph;
-  if (graph.timed()) {
+  const Jobs& jobs = ModelAccess::data(model)->jobs;
+  if (!jobs.contains(Job::links)) {
+    rows.push_back(next("similar", " --per-node 5", "# the nodes most like each node"));
+  } else if (graph.timed()) {
     rows.push_back(next("predict links", " --per-node 20", "# each node's next new links"));
     rows.push_back(next("predict links", " --per-node 20 --include-known", "# with repeats"));
   } else if (graph.bipartite()) {
@@ -123,9 +117,9 @@ void run_fit(const Call& call) {
   } else {
     rows.push_back(next("predict links", " --top 20", "# links that are probably missing"));
   }
-  if (checked.text("method") == "keel")
+  if (checked.text("method") == "keel" && jobs.contains(Job::audit))
     rows.push_back(next("audit", " --top 20", "# links that are probably false"));
-  if (graph.labels.count() > 0 || graph.has_quantity())
+  if (jobs.contains(Job::labels) && (graph.labels.count() > 0 || graph.has_quantity()))
     rows.push_back(next("predict labels", "", "# a label for each node"));
   call.print(
       fmt::format("\nThe model and embeddings.csv are in {}. Next:\n{}", folder, aligned(rows)));

@@ -20,6 +20,9 @@ FilePath = str | os.PathLike[str]
 T = TypeVar("T")
 
 NOTEBOOK_COLUMNS = 110
+KEYWORDS = {"from": "from_", "for": "jobs"}
+"""Of the flags whose names Python reserves."""
+FLAGS = {keyword: flag for flag, keyword in KEYWORDS.items()}
 
 
 @dataclass(frozen=True)
@@ -69,12 +72,12 @@ class Hooks:
 
 
 def keyword(flag: str) -> str:
-    return "from_" if flag == "from" else flag.replace("-", "_")
+    return KEYWORDS.get(flag, flag.replace("-", "_"))
 
 
 def in_python_terms(message: bytes) -> str:
-    """Spells flags as keywords: `--drop-negative` becomes `drop_negative`."""
-    text = message.decode(errors="replace")
+    """Spells flags as keywords: `--drop-negative` becomes `drop_negative`. Drops a command to run."""
+    text = re.sub(r"\n  graphkeel fit .*", "", message.decode(errors="replace"))
     return re.sub(r"(?<![^\s(])--([a-z][a-z-]*)", lambda flag: f"`{keyword(flag[1])}`", text)
 
 
@@ -89,7 +92,7 @@ def exception(kind: str, message: bytes, code: int) -> Exception:
 def option_text(value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
-    if isinstance(value, list | tuple | range | np.ndarray):
+    if isinstance(value, list | tuple | set | range | np.ndarray):
         return ",".join(map(option_text, value))
     return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
 
@@ -97,7 +100,7 @@ def option_text(value: object) -> str:
 def as_options(keywords: Mapping[str, object]) -> dict[str, str]:
     """Keywords as the library takes them. None leaves an option at its default."""
     return {
-        name.removesuffix("_"): option_text(value)
+        FLAGS.get(name, name.removesuffix("_")): option_text(value)
         for name, value in keywords.items()
         if value is not None
     }

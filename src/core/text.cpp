@@ -107,4 +107,15 @@ std::string suggestion(std::string_view typed, std::span<const std::string_view>
   return fmt::format(" Did you mean {}?", join(quoted, " or "));
 }
 
+std::string shell_word(const std::string& word) {
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("/._-:,=+@").find(letter) != std::string::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return quoted + "'";
+}
+
 }  // namespace graphkeel

@@ -30,4 +30,7 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows);
 /// " Did you mean 'a' or 'b'?", or nothing when no choice is near.
 std::string suggestion(std::string_view typed, std::span<const std::string_view> choices);
 
+/// In quotes, if a shell would not take it for one plain word.
+std::string shell_word(const std::string& word);
+
 }  // namespace graphkeel

@@ -68,6 +68,10 @@ OptionSpecs fit_options(const std::string& method) {
        .help = "How to embed the graph",
        .choices = methods()},
       effort_option(),
+      {"for", "",
+       "Fit only what these jobs need: a list of vectors, links, labels, attributes and audit. "
+       "By default, every job that the data allows"},
+      {"trace", "", "Write the times of the phases to this file, in Chrome's trace format"},
       {"dim", 128, "Numbers in each node's vector", 2, 4096},
       {"epochs", 0, "Train exactly this long; 0 leaves it to the method", 0, 1e7},
       {"seed", 0, "One seed gives one result, at any number of threads", 0},

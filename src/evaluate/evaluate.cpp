@@ -199,13 +199,13 @@ void run_split(const EvalSplit& split, const Batch& batch,
     Options options = candidate.settings.values();
     options["seed"] = seed;
     if (!split.hold_back) options["hold-back"] = false;
-    ModelData model =
-        fit_model(split.training, fit_settings(options),
-                  {.reserve = split.reserve,
-                   .record = false,
-                   .rerank = asks_links || (split.grown && !split.grown->heterogeneous()),
-                   .labels = asks_labels && !with_probes},
-                  context);
+    // The audit's job is keel's scorer, which also answers about the new nodes of a typed graph.
+    Jobs jobs = {Job::vectors};
+    if (asks_labels && !with_probes) jobs.insert(Job::labels);
+    if (split.grown || std::ranges::count(tasks, "audit") > 0) jobs.insert(Job::audit);
+    if (asks_links || (split.grown && !split.grown->heterogeneous())) jobs.insert(Job::links);
+    ModelData model = fit_model(split.training, fit_settings(options),
+                                {.reserve = split.reserve, .record = false, .jobs = jobs}, context);
     if (split.grown) model = with_more_nodes(model, split.grown, context);
     if (with_probes) model.predictor = probed(model);
     if (with_probes) model.relations = nullptr;
@@ -309,6 +309,10 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
   const Settings settings(take_options(rest, evaluate_options()), evaluate_options());
   const std::vector<Settings> fits = fits_listed(rest);
   const std::vector<Batch> batches = batches_listed(settings);
+  for (const char* name : {"for", "trace"}) {
+    if (!fits[0].text(name).empty())
+      fail<UsageError>("--{} goes with fit, and not with evaluate.", name);
+  }
   const Context context(static_cast<int>(fits[0].integer("threads")), monitor);
   const Interruptible interruptible(context);
   const GraphData& data = *GraphAccess::data(graph);

@@ -91,7 +91,9 @@ MetricFn link_metrics(GraphPtr training, LabelledPairs test, Csr true_links, Csr
     Metrics metrics = ranked(predictor, context);
     std::ranges::move(precision_metrics(predictor, *training, known, links, context),
                       std::back_inserter(metrics));
-    const ListScores lists = ListTest(*training, links, known, kMaxLists).of(predictor, context);
+    const ListScores lists =
+        ListTest(*training, links, known, predictable_nodes(*training), kMaxLists)
+            .of(predictor, context);
     metrics.insert(metrics.end(), {{"ndcg@20", lists.ndcg}, {"recall@20", lists.recall}});
     return metrics;
   };

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "core/errors.hpp"
+#include "graph/hub_weights.hpp"
 
 namespace graphkeel {
 namespace {
@@ -18,7 +19,7 @@ class CaseDrawer {
  public:
   CaseDrawer(const GraphData& graph, std::uint64_t seed, const std::optional<SeenData>& seen,
              const ValidationConfig& config)
-      : graph_(graph), seed_(seed), seen_(seen), config_(config) {
+      : graph_(graph), seed_(seed), seen_(seen), config_(config), hubs_(graph) {
     if (seen) old_node_ = numbers_among(graph.nodes, seen->graph.nodes);
   }
 
@@ -38,13 +39,15 @@ class CaseDrawer {
     }
     Random random(seed_, "held-back links");
     LinkSplit split = split_links(graph_, rows, usual, random);
+    for (std::vector<Pair>* pairs : {&split.pairs, &split.repeats})
+      std::erase_if(*pairs, [&](Pair link) { return !hubs_.draws(link, random); });
     std::vector<Pair> links =
         std::ssize(split.pairs) >= config_.min_cases ? split.pairs : split.all_pairs();
     links.resize(std::min(std::ssize(links), config_.max_scorer_links));
     if (!enough(std::ssize(split.rows), usual) || std::ssize(links) < config_.min_cases) return;
     GraphData before = graph_;
     hide_links(before, split.rows);
-    std::vector<Pair> negatives = draw_non_links(before, std::ssize(links), random);
+    std::vector<Pair> negatives = hubs_.non_links(before, std::ssize(links), random);
     std::erase_if(negatives, [&](Pair pair) { return graph_.has_link(pair); });
     if (std::ssize(negatives) < config_.min_cases) return;
     held.link_rows = std::move(split.rows);
@@ -54,6 +57,8 @@ class CaseDrawer {
   void draw_links(double share, ValidationSet& held) const {
     if (graph_.timed()) return draw_window(held);
     std::vector<Id> rows = graph_.link_rows();
+    Random thinning(seed_, "links of hubs");
+    std::erase_if(rows, [&](Id row) { return !hubs_.draws(graph_.links.ends[row], thinning); });
     const Index usual = std::min(share_of(rows.size(), share), config_.max_cases);
     std::vector<Pair> reused;
     if (seen_) {
@@ -73,7 +78,7 @@ class CaseDrawer {
       std::ranges::copy(reused, std::back_inserter(split.pairs));
       random.shuffle(split.pairs);
     }
-    std::vector<Pair> negatives = draw_non_links(graph_, std::ssize(split.pairs), random);
+    std::vector<Pair> negatives = hubs_.non_links(graph_, std::ssize(split.pairs), random);
     if (!enough(std::ssize(split.pairs), usual) || std::ssize(negatives) < config_.min_cases)
       return;
     held.link_rows = std::move(split.rows);
@@ -150,10 +155,11 @@ class CaseDrawer {
   std::uint64_t seed_;
   const std::optional<SeenData>& seen_;
   const ValidationConfig& config_;
+  HubWeights hubs_;
   std::vector<Id> old_node_;
 };
 
-Stage stage_without(const GraphPtr& graph, ValidationSet held) {
+Fold fold_without(const GraphPtr& graph, ValidationSet held) {
   if (held.empty()) return {graph, {}};
   auto rest = std::make_shared<GraphData>(*graph);
   hide_links(*rest, held.link_rows);
@@ -220,43 +226,79 @@ ValidationSet draw_validation_set(const GraphData& graph, const Reserve& reserve
   return held;
 }
 
-LinkSplit Stage::held_links() const {
+LinkSplit Fold::held_links() const {
   if (!graph->timed() || held.link_rows.empty()) return {held.link_rows, held.links.positives};
   Random random(0, "held-back window");
   return window_split(*graph, held.link_rows, random);
 }
 
-Stage Stages::ending_first() const {
-  Stage ending = first;
+std::vector<TestHalf> TestHalf::of(const Fold& fold, bool cross_fitted) {
+  constexpr Index kPlenty = 1000;  // cases, beside which the other half would add little
+  const GraphData& graph = *fold.graph;
+  // Each source joins the half that has fewer links so far.
+  std::vector<std::uint8_t> halves(graph.size());
+  const CounterRng coins{0, stream_key("test halves")};
+  for (Id node = 0; node < graph.size(); ++node) halves[node] = coins(node).v[0] % 2;
+  std::vector<bool> placed(graph.size());
+  Index sizes[] = {0, 0};
+  for (const Pair link : fold.held.links.positives) {
+    const Id source = graph.as_given(link).first;
+    if (!placed[source]) halves[source] = sizes[0] <= sizes[1] ? 0 : 1;
+    placed[source] = true;
+    ++sizes[halves[source]];
+  }
+  const SharedArray<std::uint8_t> shared = std::move(halves);
+  std::vector<TestHalf> all = {{fold.graph, shared, 0}};
+  if (cross_fitted && sizes[0] < kPlenty && sizes[1] > 0) all.push_back({fold.graph, shared, 1});
+  return all;
+}
+
+bool TestHalf::tunes(Pair link) const {
+  const bool both_ends_ask = !graph->directed() && (graph->bipartite() || graph->timed());
+  return both_ends_ask ? !asks(link.first) && !asks(link.second) : !tests(link);
+}
+
+LabelledPairs half_of_cells(const LabelledPairs& cells, int half) {
+  LabelledPairs own;
+  const std::size_t entries = cells.positives.size();
+  for (std::size_t k = half; k < entries; k += 2) own.positives.push_back(cells.positives[k]);
+  for (std::size_t k = 0; k < cells.negatives.size(); ++k) {
+    if (static_cast<int>(k % entries % 2) == half) own.negatives.push_back(cells.negatives[k]);
+  }
+  return own;
+}
+
+Fold Split::ending_first() const {
+  Fold ending = first;
   if (!last.held.links.empty()) ending.held.links = {};
   if (!last.held.attributes.empty()) ending.held.attributes = {};
   if (!last.held.labels.nodes.empty()) ending.held.labels = {};
   return ending;
 }
 
-Stages plan_stages(const GraphPtr& graph, ValidationSet held, const Reserve& reserve,
-                   bool links_to_the_end, const ValidationConfig& config) {
+Split plan_split(const GraphPtr& graph, ValidationSet held, const Reserve& reserve,
+                 bool links_to_the_end, const ValidationConfig& config) {
   ValidationSet kept = given_validation_set(*graph);
   if (reserve.attributes) kept.attributes = held.attributes;
   if (reserve.links) std::tie(kept.link_rows, kept.links) = std::tie(held.link_rows, held.links);
-  Stages stages{stage_without(graph, held), stage_without(graph, kept)};
-  stages.shipped = stages.last.graph;
-  if (reserve.links || !links_to_the_end || graph->timed()) return stages;
+  Split split{fold_without(graph, held), fold_without(graph, kept)};
+  split.shipped = split.last.graph;
+  if (reserve.links || !links_to_the_end || graph->timed()) return split;
 
   const auto negligible = [&](std::size_t count, Index all) {
     return static_cast<double>(count) <= config.negligible_share * static_cast<double>(all);
   };
   if (held.labels.nodes.empty() && negligible(held.link_rows.size(), graph->link_count()) &&
       negligible(held.attributes.positives.size(), graph->attributes.entry_count())) {
-    stages.last = stages.first;
-    return stages;
+    split.last = split.first;
+    return split;
   }
   std::tie(kept.link_rows, kept.links) = std::tie(held.link_rows, held.links);
   for (auto* pairs : {&kept.links.positives, &kept.links.negatives})
     pairs->resize(std::min(std::ssize(*pairs), config.max_scorer_links));
   kept.link_rows = rows_of(*graph, kept.links.positives);
-  stages.last = stage_without(graph, std::move(kept));
-  return stages;
+  split.last = fold_without(graph, std::move(kept));
+  return split;
 }
 
 }  // namespace graphkeel

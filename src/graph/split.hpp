@@ -37,7 +37,7 @@ struct ValidationConfig {
   Index max_labels = 2000;
   Index attribute_negatives = 4;  ///< empty cells for each entry
   Index max_scorer_links = 4000;  ///< held back to the end, by a method that can use them untrained
-  /// Under this share, so are all links and attribute entries: a second stage would prepare the
+  /// Under this share, so are all links and attribute entries: a second fold would prepare the
   /// whole graph anew to gain next to nothing.
   double negligible_share = 0.005;
   /// With fewer cases, and under a quarter of the usual number, what an earlier model fitted is
@@ -71,7 +71,7 @@ ValidationSet draw_validation_set(const GraphData& graph, const Reserve& reserve
 ValidationSet given_validation_set(const GraphData& graph);
 
 /// A graph to train on, and what is hidden from it.
-struct Stage {
+struct Fold {
   /// Of events, all the links of the hidden window; `held.links` has only a sample.
   LinkSplit held_links() const;
 
@@ -79,21 +79,40 @@ struct Stage {
   ValidationSet held;
 };
 
-struct Stages {
+/// Half of a fold's hidden links, by their sources. What is scored on it is tuned on the others.
+struct TestHalf {
+  /// One half. If what is tuned can be `cross_fitted` and the cases are few, each half in turn.
+  static std::vector<TestHalf> of(const Fold& fold, bool cross_fitted);
+
+  /// Whether the node's list is tested.
+  bool asks(Id node) const { return halves[node] == half; }
+  bool tests(Pair link) const { return asks(graph->as_given(link).first); }
+  /// Whether it is neither tested nor in a tested list.
+  bool tunes(Pair link) const;
+
+  GraphPtr graph;
+  SharedArray<std::uint8_t> halves;  ///< a node each
+  std::uint8_t half;
+};
+
+/// Half 0 or 1 of the hidden attribute entries, each with its empty cells.
+LabelledPairs half_of_cells(const LabelledPairs& cells, int half);
+
+struct Split {
   /// `first`, with only the kinds of data that `last` does not hide too.
-  Stage ending_first() const;
+  Fold ending_first() const;
 
   /// Whether all that is held back stays so while training lasts.
   bool single() const { return first.graph == last.graph && !first.held.empty(); }
 
-  Stage first;       // until validation ends
-  Stage last;        // for the rest of training
+  Fold first;        // until validation ends
+  Fold last;         // for the rest of training
   GraphPtr shipped;  // the model's: all but what is reserved
 };
 
-/// With `links_to_the_end`, the last stage still hides some links, for the scorer to be fitted on.
+/// With `links_to_the_end`, the last fold still hides some links, for the scorer to be fitted on.
 /// Events are never hidden from it.
-Stages plan_stages(const GraphPtr& graph, ValidationSet held, const Reserve& reserve = {},
-                   bool links_to_the_end = false, const ValidationConfig& config = {});
+Split plan_split(const GraphPtr& graph, ValidationSet held, const Reserve& reserve = {},
+                 bool links_to_the_end = false, const ValidationConfig& config = {});
 
 }  // namespace graphkeel

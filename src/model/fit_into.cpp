@@ -1,16 +1,17 @@
 // Fitting into a folder: checkpoints, resuming, and what may be replaced.
 #include <cmath>
 #include <optional>
-#include <set>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "formats/file/output_folder.hpp"
 #include "formats/file/tensor_file.hpp"
+#include "model/fit_clock.hpp"
 #include "model/graph_tensors.hpp"
 #include "model/memory_budget.hpp"
 #include "model/migrate/migrations.hpp"
 #include "model/reviewed_fit.hpp"
+#include "model/run_record.hpp"
 
 namespace graphkeel {
 namespace {
@@ -25,10 +26,10 @@ Metadata run_identity(const GraphData& graph, const std::optional<Review>& revie
                       const Settings& settings) {
   Tensors input = graph_to_tensors(graph);
   if (review) input.merge(review->verdicts.tensors(), "verdicts/");
-  const std::set<std::string> free_to_change = {"threads", "device", "tf32", "memory", "scratch"};
   Metadata identity = {{"graph", fingerprint(input)}};
   for (const auto& [name, value] : settings.values()) {
-    if (!free_to_change.contains(name)) identity["--" + name] = to_text(value);
+    if (!leaves_result_alone(name) && name != "device" && name != "tf32")
+      identity["--" + name] = to_text(value);
   }
   return identity;
 }
@@ -37,9 +38,9 @@ Metadata run_identity(const GraphData& graph, const std::optional<Review>& revie
 void take_settled_options(const Metadata& saved, Options& options) {
   const Settings asked = fit_settings(options);
   if (find_method(asked.text("method")).settle == nullptr) return;
-  // A checkpoint that names none is from before there were batches.
-  if (!saved.empty() && asked.values().contains("batches") && asked.integer("batches") == 0)
-    options["batches"] = saved.contains("--batches") ? saved.at("--batches") : "1";
+  if (saved.contains("--batches") && asked.values().contains("batches") &&
+      asked.integer("batches") == 0)
+    options["batches"] = saved.at("--batches");
   for (const auto& [name, value] : asked.values()) {
     if (to_text(value) != "auto" || !saved.contains("--" + name)) continue;
     take_options(options, {{name, ""}});  // under either spelling
@@ -63,27 +64,6 @@ void require_same_run(const fs::path& path, Metadata saved, const Metadata& iden
         "--resume.",
         path.string(), key, found, wanted);
   }
-}
-
-/// Makes `plan` go on from `checkpoint`, or from `start`, which it may fill. Both must outlive it.
-void plan_to_resume(TensorFile& checkpoint, const GraphPtr& graph, const Settings& settings,
-                    ModelData& start, FitPlan& plan, const Context& context) {
-  plan.training.resume = &checkpoint.tensors;
-  if (checkpoint.version == kFormatVersion) return;
-  const GraphPtr known = without_test_labels(graph);
-  const Stage first = plan_stages(known, validation_set_for(*known, settings, {})).first;
-  migrate_checkpoint(checkpoint, first.held);
-  if (settings.text("method") != "keel") {
-    context.note("Going on from the checkpoint of an earlier release.");
-    return;
-  }
-  start = keel_checkpoint_as_model(checkpoint, *first.graph, known);
-  plan.training.resume = nullptr;
-  plan.start = &start;
-  plan.start_saw_held_data = checkpoint.tensors.span<Index>("epochs", 4)[1] > 0;
-  context.note(
-      "The checkpoint is from an earlier release, so its parameters start a new fit in place of "
-      "random ones.");
 }
 
 void require_agreement(const Metadata& identity, bool resume, Communicator& comm) {
@@ -166,9 +146,11 @@ Model fit_into(const fs::path& folder, const Graph& graph, const std::optional<S
   if (asked.flag("resume") && !resume)
     context.note("There is no checkpoint yet, so the fit starts from the beginning.");
 
+  FitClock clock(*data, fit_settings(rest), context);
   MemoryBudget budget(fit_settings(rest), folder);
   const std::optional<Review> review = read_review(reviewed, *data, context);
   TensorFile saved = resume ? read_tensor_file(checkpoint) : TensorFile();
+  if (resume) migrate_checkpoint_options(saved);
   take_settled_options(saved.metadata, rest);
   const Settings settings = budget.settle(*data, rest, comm.size(), context);
   const Metadata identity = run_identity(*data, review, settings);
@@ -180,23 +162,31 @@ Model fit_into(const fs::path& folder, const Graph& graph, const std::optional<S
   plan.start = start ? ModelAccess::data(*start).get() : nullptr;
   plan.training.comm = &comm;
   ModelData salvaged;
-  if (resume) plan_to_resume(saved, data, settings, salvaged, plan, context);
+  if (resume) {
+    plan.training.resume = &saved.tensors;
+    migrate_checkpoint(saved, data, settings, salvaged, plan, context);
+  }
   plan.training.checkpoint_seconds = asked.number("checkpoint-seconds");
   plan.training.checkpoint = [&](const Tensors& now) {
     write_tensor_file({now, identity}, checkpoint);
   };
   try {
-    Model model = ModelAccess::wrap(fit_reviewed(data, settings, review, plan, context));
+    ModelData model = fit_reviewed(data, settings, review, plan, context);
     if (comm.is_root()) {
-      write_model(model, folder);
+      clock.lap(model, "write");
+      write_model(ModelAccess::wrap(model), folder, [&] {
+        clock.lap(model);
+        return ModelAccess::wrap(model).json();
+      });
       fs::remove(checkpoint);
+      clock.write_trace();
       if (const Index held = peak_scratch_bytes(); held > 0 && Paging::current().cap > 0)
         context.note(fmt::format("The scratch files held {} at most.", describe_bytes(held)));
     }
     char written = 1;
     comm.broadcast(&written, 1, 0);
     comm.set_working(false);
-    return comm.is_root() ? model : load(folder);
+    return comm.is_root() ? ModelAccess::wrap(std::move(model)) : load(folder);
   } catch (const Cancelled& stop) {
     if (comm.size() == 1 && !fs::exists(checkpoint)) throw;
     fail<Cancelled>("{} The checkpoint in {} lets --resume go on from there.", stop.what(),

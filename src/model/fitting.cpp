@@ -7,28 +7,44 @@
 #include "core/half.hpp"
 #include "core/text.hpp"
 #include "device/backend.hpp"
+#include "embed/keel/keel_inputs.hpp"
 #include "embed/registry.hpp"
 #include "graph/pair_view.hpp"
-#include "model/calibrating.hpp"
+#include "links/rerank/fit_link_head.hpp"
 #include "model/fit_limits.hpp"
+#include "model/fold_scores.hpp"
 #include "model/label_fitting.hpp"
 #include "model/link_fitting.hpp"
+#include "model/option_search.hpp"
 #include "model/run_record.hpp"
 
 namespace graphkeel {
 namespace {
 
-/// The stages as a method sees them.
-Stages stages_seen(Stages stages, const Traits& traits) {
+/// The prefix of the model as it was while the held-back links were hidden.
+constexpr const char* kLinkSnapshot = "link_snapshot/";
+
+/// The split as a method's training sees it. With `tested`, that is without the cases that are only
+/// reported. A head of keel is cross-fitted, so its links all stay.
+Split split_seen(Split split, const Traits& traits, bool tested) {
+  for (Fold* fold : {&split.first, &split.last}) {
+    if (!tested) break;
+    fold->held.attributes = half_of_cells(fold->held.attributes, 1);
+    LabelledPairs& links = fold->held.links;
+    if (traits.reranked || links.empty()) continue;
+    const TestHalf test = TestHalf::of(*fold, false)[0];
+    std::erase_if(links.positives, [&](Pair link) { return test.tests(link); });
+    links.negatives.resize(links.negatives.size() / 2);
+  }
   const auto view = [&](const GraphPtr& graph) {
     return traits.reranked ? pair_view(graph) : merged(graph);
   };
-  const bool ships_last = stages.shipped == stages.last.graph;
-  const bool single = stages.single();
-  stages.first.graph = view(stages.first.graph);
-  stages.last.graph = single ? stages.first.graph : view(stages.last.graph);
-  stages.shipped = ships_last ? stages.last.graph : view(stages.shipped);
-  return stages;
+  const bool ships_last = split.shipped == split.last.graph;
+  const bool single = split.single();
+  split.first.graph = view(split.first.graph);
+  split.last.graph = single ? split.first.graph : view(split.last.graph);
+  split.shipped = ships_last ? split.last.graph : view(split.shipped);
+  return split;
 }
 
 /// Whether scores and calibrations of the one mean the same on the other.
@@ -38,8 +54,8 @@ bool are_alike(const GraphData& a, const GraphData& b) {
 }
 
 /// The links that the model's training never saw.
-const std::vector<Pair>& untrained_links(const Stages& stages, const TrainingRecord& record) {
-  return (record.best_epoch > 0 ? stages.first : stages.last).held.links.positives;
+const std::vector<Pair>& untrained_links(const Split& split, const TrainingRecord& record) {
+  return (record.best_epoch > 0 ? split.first : split.last).held.links.positives;
 }
 
 void require_finite(const Tensors& tensors) {
@@ -62,39 +78,6 @@ void halve_node_vectors(Tensors& tensors, Index nodes) {
   }
 }
 
-struct Trained {
-  Tensors tensors;
-  TrainingRecord record;
-};
-
-/// Trains with each value in turn, and keeps the best. A checkpoint holds the scores so far and
-/// the training under way; after a resume, a winner from before it is trained again.
-Trained train_best(const std::vector<std::string>& values, const TrainingPlan& plan,
-                   const std::function<Trained(const std::string&, TrainingPlan)>& train_with,
-                   Choice& choice) {
-  std::vector<double> scores =
-      plan.resume != nullptr ? plan.resume->vector<double>("choice") : std::vector<double>();
-  TrainingPlan each = plan;
-  if (plan.checkpoint) {
-    each.checkpoint = [&](Tensors state) {
-      state.set("choice", scores);
-      plan.checkpoint(state);
-    };
-  }
-  std::optional<Trained> best;
-  for (; scores.size() < values.size(); each.resume = nullptr) {
-    Trained trained = train_with(values[scores.size()], each);
-    const double score = trained.record.score;
-    if (std::ranges::all_of(scores, [&](double other) { return score > other; }))
-      best = std::move(trained);
-    scores.push_back(score);
-  }
-  for (std::size_t k = 0; k < values.size(); ++k) choice.scores.emplace_back(values[k], scores[k]);
-  choice.value =
-      std::ranges::max_element(choice.scores, {}, &std::pair<std::string, double>::second)->first;
-  return best ? *std::move(best) : train_with(choice.value, each);
-}
-
 /// One fit, from the graph to the model that ships.
 class Fitting {
  public:
@@ -108,12 +91,13 @@ class Fitting {
         settings_(settled(*graph_, asked, context)),
         effort_(effort_of(settings_)),
         traits_(check_fit(*graph_, settings_, comm_.size())),
+        jobs_(plan_.jobs ? *plan_.jobs : asked_jobs(*graph_, settings_, traits_)),
         backend_(make_backend(settings_, traits_, context)),
         known_(without_test_labels(graph_)),
-        stages_(plan_stages(without_val_quantities(known_),
-                            validation_set_for(*known_, settings_, plan_), plan_.reserve,
-                            traits_.uses_untrained_links)),
-        seen_(stages_seen(stages_, traits_)) {}
+        split_(plan_split(without_val_quantities(known_),
+                          validation_set_for(*known_, settings_, plan_), plan_.reserve,
+                          traits_.uses_untrained_links)),
+        seen_(split_seen(split_, traits_, plan_.record)) {}
 
   ModelData run() {
     if (graph_->heterogeneous() && !by_relation())
@@ -121,57 +105,98 @@ class Fitting {
           fmt::format("{} sees the merged graph, without the types of its links.", method_.name));
     Choice choice{traits_.search.option};
     Trained trained = train_all(choice);
-    ModelData model{.graph = stages_.shipped,
+    ModelData model{.graph = split_.shipped,
                     .method = method_.name,
+                    .jobs = jobs_,
                     .tensors = std::move(trained.tensors),
                     .context = silent_};
     if (!comm_.is_root()) return model;
+    Tensors results = std::move(trained.record.snapshots);
+    require_finite(model.tensors);
+    fit_plain_links(model.tensors, results);
     complete_predictor(model, trained.record);
-    Tensors& results = trained.record.calibration_results;
-    add_second_stages(model, results);
+    if (by_relation() && wants(Job::links)) {
+      const Phase phase = context_.phase("links");
+      add_relation_stage(model, settings_, results, context_);
+    }
+    if (plan_.record) set_calibrations(model, results);
+    silent_.beside([&] { fit_labels(model, results); },
+                   [&] {
+                     if (answers_plain_links()) move_link_rate(model, split_, effort_, silent_);
+                   });
     if (baselines_) {
       results.merge(*baselines_);
-      model.record = make_record(*graph_, settings_, trained.record, choice);
+      model.record = make_record(*graph_, settings_, trained.record, results, choice);
     }
     model.timings["epochs"] = trained.record.epoch_seconds;
-    model.timings["fit"] = clock_.seconds();
     return model;
   }
 
  private:
-  /// With several relations, a stage of their own answers about links, and validates itself.
+  bool wants(Job job) const { return jobs_.contains(job); }
+
+  /// With several relations, a head of their own answers about links, and validates itself.
   bool by_relation() const { return traits_.reranked && graph_->heterogeneous(); }
-  bool reranks() const { return traits_.reranked && plan_.rerank && !by_relation(); }
+  bool answers_plain_links() const { return wants(Job::links) && !by_relation(); }
+
+  /// Whether anything is fitted or scored on the held-back links. The audit reads keel's scorer.
+  bool uses_held_links() const {
+    return traits_.reranked ? answers_plain_links() || wants(Job::audit)
+                            : wants(Job::links) && plan_.record;
+  }
+
   bool inherits() const {
     return plan_.start != nullptr && are_alike(*plan_.start->graph, *graph_);
   }
 
-  Stage as_judged(Stage stage) const {
-    if (by_relation()) stage.held.links = {};
-    return stage;
+  /// With only the cases that are reported.
+  Fold as_reported(Fold fold) const {
+    if (!answers_plain_links()) fold.held.links = {};
+    if (!wants(Job::labels)) fold.held.labels = {};
+    fold.held.attributes =
+        wants(Job::attributes) ? half_of_cells(fold.held.attributes, 0) : LabelledPairs();
+    return with_matched_negatives(std::move(fold));
+  }
+
+  /// What the heads need of a model that has not seen what `ending` hides: its answers about the
+  /// labels and attributes, and for links its vectors.
+  Tensors snapshot(const Tensors& model, const Fold& ending) const {
+    const Fold reported = as_reported(
+        ending.graph == seen_.first.graph && !seen_.single() ? split_.ending_first() : split_.last);
+    Tensors kept;
+    if (!reported.held.labels.nodes.empty() ||
+        (plan_.record && !reported.held.attributes.empty())) {
+      const auto predictor = method_.open(ending.graph, model);
+      kept = held_label_answers(*predictor, ending.held, silent_);
+      if (plan_.record && !reported.held.attributes.empty())
+        kept.merge(attribute_results(*predictor, reported.held.attributes, silent_));
+    }
+    if (ending.held.links.empty() || !uses_held_links()) return kept;
+    // No link score reads the parameters, so the finished model's can stand in for them.
+    Tensors vectors = model;
+    vectors.erase(kNodeTable);
+    vectors.erase_under("parameters/");
+    kept.merge(vectors, kLinkSnapshot);
+    return kept;
   }
 
   TrainingPlan training_plan() const {
     TrainingPlan how = plan_.training;
-    const bool only_proposes = reranks() && graph_->oriented() && graph_->attributes.count() == 0 &&
-                               graph_->labels.count() == 0 && !graph_->has_quantity();
+    const bool only_proposes = traits_.reranked && answers_plain_links() && graph_->oriented() &&
+                               graph_->attributes.count() == 0 && graph_->labels.count() == 0 &&
+                               !graph_->has_quantity();
     how.stopping =
-        StoppingConfig::at(effort_, std::ssize(stages_.first.held.links.positives), only_proposes);
+        StoppingConfig::at(effort_, std::ssize(split_.first.held.links.positives), only_proposes);
     how.epochs = settings_.integer("epochs");
-    if (plan_.record || reranks() || plan_.labels) {
-      how.calibrate = [this](const Predictor& tuned, const Stage& ending) {
-        const Stage& whole = ending.graph == seen_.first.graph ? stages_.first : stages_.last;
-        Tensors results = fit_last_parts(tuned, as_judged({whole.graph, ending.held}), settings_,
-                                         reranks(), plan_.record, silent_);
-        if (plan_.labels) results.merge(held_label_answers(tuned, ending.held, silent_));
-        return results;
+    if (jobs_ != Jobs{Job::vectors})
+      how.snapshot = [this](const Tensors& model, const Fold& ending) {
+        return snapshot(model, ending);
       };
-    }
     if (inherits()) how.inherited = calibrations_of(*plan_.start);
     if (plan_.start != nullptr) how.inherited.merge(stage_weights_of(*plan_.start));
     if (how.checkpoint) {
       how.checkpoint = [this](Tensors state) {
-        state.merge(stages_.first.held.tensors(), "held/");
+        state.merge(split_.first.held.tensors(), "held/");
         plan_.training.checkpoint(state);
       };
     }
@@ -180,7 +205,7 @@ class Fitting {
 
   /// Once, or for each value of the option that the method searches.
   Trained train_all(Choice& choice) {
-    if (traits_.search.values.empty() || stages_.first.held.links.empty())
+    if (traits_.search.values.empty() || split_.first.held.links.empty())
       return train_one(settings_, training_plan());
     return train_best(
         traits_.search.values, training_plan(),
@@ -197,6 +222,7 @@ class Fitting {
     std::unique_ptr<Learner> learner;
     silent_.beside(
         [&] {
+          const Phase phase = context_.phase("preparation");
           learner = method_.learner(seen_.first.graph, chosen, {*backend_, comm_, silent_});
         },
         [&] { score_baselines(); });
@@ -205,6 +231,7 @@ class Fitting {
       const GraphPtr& old = plan_.start->graph;
       learner->start_from(traits_.reranked ? *pair_view(old) : *old, plan_.start->tensors);
     }
+    const Phase phase = context_.phase("training");
     Trained trained{.record = train(*learner, seen_, how, context_)};
     trained.tensors = learner->model();
     return trained;
@@ -212,59 +239,69 @@ class Fitting {
 
   void score_baselines() {
     if (baselines_ || !plan_.record || !comm_.is_root()) return;
-    baselines_ = baseline_scores(as_judged(stages_.ending_first()), effort_, silent_);
-    baselines_->merge(baseline_scores(as_judged(stages_.last), effort_, silent_));
+    const Phase phase = context_.phase("baselines");
+    baselines_.emplace();
+    for (const Fold& fold : {as_reported(split_.ending_first()), as_reported(split_.last)}) {
+      if (fold.held.empty()) continue;
+      baselines_->merge(
+          baseline_scores(fold, TestHalf::of(fold, traits_.reranked), effort_, silent_));
+    }
   }
 
-  /// The one that training left, or else an earlier model's.
-  Tensors reranker_of(const ModelData& model, const TrainingRecord& record) const {
-    Tensors reranker = record.calibration_results.under(kReranker);
+  /// The head for plain links, from the snapshot in `results`. Without one, it is an earlier
+  /// model's, or a checkpoint's.
+  void fit_plain_links(Tensors& model, Tensors& results) const {
+    if (!uses_held_links()) return;
+    const Phase phase = context_.phase("links");
+    const bool reranks = traits_.reranked && answers_plain_links();
+    if (const Tensors vectors = results.under(kLinkSnapshot); !vectors.all().empty()) {
+      const bool last = !split_.last.held.links.empty();
+      const Fold fold = with_matched_negatives(last ? split_.last : split_.first);
+      LinkFitPlan plan{
+          fold,    (last ? seen_.last : seen_.first).graph, model, settings_, traits_.reranked,
+          reranks, plan_.record && answers_plain_links()};
+      plan.snapshot.merge(vectors);
+      results.erase_under(kLinkSnapshot);
+      fit_links(plan, model, results, silent_);
+      return;
+    }
+    if (!reranks) return;
+    Tensors reranker = results.under(kReranker);
     if (reranker.all().empty() && inherits()) reranker = plan_.start->tensors.under(kReranker);
-    if (!reranker.all().empty() || graph_->plain()) return reranker;
-    // Direction and time count for nothing without one, so it is fitted with nothing held back.
-    const auto first_stage = method_.open(model.graph, model.tensors);
-    return reranker_for({model.graph}, *first_stage, settings_, silent_).tensors;
+    // Direction and time count for nothing without one.
+    if (reranker.all().empty() && !graph_->plain())
+      reranker = untuned_reranker(split_.shipped, settings_, silent_);
+    model.merge(reranker, kReranker);
   }
 
   /// Completes the tensors that the predictor reads, and opens it on them as they will be saved.
   void complete_predictor(ModelData& model, const TrainingRecord& record) const {
-    require_finite(model.tensors);
+    const Phase phase = context_.phase("prepared answers");
     const bool half = settings_.flag("half");
     if (half) halve_node_vectors(model.tensors, graph_->size());
-    if (!plan_.reserve.links && !untrained_links(stages_, record).empty())
-      model.tensors.set_pairs(kUntrainedLinks, untrained_links(stages_, record));
-    if (reranks()) model.tensors.merge(reranker_of(model, record), kReranker);
+    if (!plan_.reserve.links && !untrained_links(split_, record).empty())
+      model.tensors.set_pairs(kUntrainedLinks, untrained_links(split_, record));
     open_predictor(model);
     const auto* fitter = model.predictor->as<ProbeFitter>();
-    if (fitter == nullptr || !plan_.record) return;
+    const bool asks_links = wants(Job::links) || wants(Job::audit);
+    if (fitter == nullptr || !plan_.record ||
+        (traits_.reranked ? !asks_links : jobs_ == Jobs{Job::vectors}))
+      return;
     Tensors probes = fitter->probes(silent_);
     if (half) halve_node_vectors(probes, graph_->size());
     model.tensors.merge(probes);
     open_predictor(model);
   }
 
-  void add_second_stages(ModelData& model, Tensors& results) const {
-    if (by_relation() && plan_.rerank) {
-      const Stopwatch relation_clock;
-      add_relation_stage(model, settings_, results, context_);
-      model.timings["relations"] = relation_clock.seconds();
-    }
-    if (plan_.record) set_calibrations(model, results);
-    const auto fit_labels = [&] {
-      if (!plan_.labels) return;
-      const Stopwatch label_clock;
-      finish_labels(model, *known_,
-                    {traits_.label_stage, static_cast<std::uint64_t>(settings_.integer("seed")),
-                     spare_bytes(), effort_},
-                    results, context_);
-      model.timings["labels"] = label_clock.seconds();
-    };
-    silent_.beside(fit_labels, [&] {
-      if (!by_relation()) move_link_rate(model, stages_, effort_, silent_);
-    });
+  void fit_labels(ModelData& model, Tensors& results) const {
+    if (!wants(Job::labels)) return;
+    const Phase phase = context_.phase("labels");
+    finish_labels(model, *known_,
+                  {traits_.label_stage, static_cast<std::uint64_t>(settings_.integer("seed")),
+                   spare_bytes(), effort_},
+                  results, context_);
   }
 
-  Stopwatch clock_;
   Context context_;
   Context silent_;  // the loop hears of a cancellation first, where it can leave a checkpoint
   FitPlan plan_;
@@ -274,10 +311,11 @@ class Fitting {
   Settings settings_;
   Effort effort_;
   Traits traits_;
+  Jobs jobs_;
   std::unique_ptr<Backend> backend_;
   GraphPtr known_;
-  Stages stages_;
-  Stages seen_;  // by the method
+  Split split_;
+  Split seen_;  // by the method
   std::optional<Tensors> baselines_;
 };
 
@@ -318,13 +356,17 @@ ValidationSet validation_set_for(const GraphData& graph, const Settings& setting
 Settings settled(const GraphData& graph, const Settings& settings, const Context& context) {
   const Method& method = find_method(settings.text("method"));
   if (method.settle == nullptr) return settings;
+  const Phase phase = context.phase("pilot");
   method.check(graph, method.name);
   return fit_settings(method.settle(graph, settings, context.silent()));
 }
 
 ModelData fit_model(const GraphPtr& given, const Settings& asked, FitPlan plan,
                     const Context& context) {
-  return Fitting(given, asked, std::move(plan), context).run();
+  std::optional<Phase> splitting(std::in_place, context.trace(), "split");
+  Fitting fitting(given, asked, std::move(plan), context);
+  splitting.reset();
+  return fitting.run();
 }
 
 }  // namespace graphkeel

@@ -10,8 +10,7 @@ struct FitPlan {
   Reserve reserve;
   /// Without the record, nothing is scored or calibrated, and probes wait until they are asked.
   bool record = true;
-  bool rerank = true;  // false if no question about links will come
-  bool labels = true;  // false if none about labels will
+  std::optional<Jobs> jobs = {};  // in place of those of --for
   const ModelData* start = nullptr;
   /// False for a fit that was cut short while it hid what this one will.
   bool start_saw_held_data = true;

@@ -1,55 +1,73 @@
 #include "model/link_fitting.hpp"
 
-#include "core/text.hpp"
+#include "embed/keel/keel.hpp"
 #include "links/relations/fit_relation_stage.hpp"
-#include "model/calibrating.hpp"
+#include "links/rerank/fit_link_head.hpp"
+#include "model/fold_scores.hpp"
 
 namespace graphkeel {
 namespace {
 
-/// On a plain graph with one kind of node, all that a reranker reads is walks. A quick fit does
-/// without them, and so does a large graph whose scorer had no use for any.
-bool is_worth_reranking(const GraphData& graph, const Predictor& first_stage, Effort effort) {
-  if (!graph.plain()) return true;
-  if (effort == Effort::quick) return false;
-  return graph.bipartite() || graph.size() < kLargeGraph || first_stage.reads_paths();
-}
-
 /// Whether the link rate should move to the scores of the shipped model. It need not if it was
-/// fitted last, and little was put back since. A reranker's survey is too expensive for that on a
-/// larger graph.
-bool needs_second_survey(const ModelData& model, const Stages& stages) {
+/// fitted last, and little was put back since. A reranker's negative sample is too expensive for
+/// that on a larger graph.
+bool needs_second_sample(const ModelData& model, const Split& split) {
   constexpr Index kMaxRerankedLinks = 25000;
-  const Index links = stages.shipped->link_count();
-  const Index held = std::ssize(stages.last.held.link_rows);
+  const Index links = split.shipped->link_count();
+  const Index held = std::ssize(split.last.held.link_rows);
   if (model.graph->timed() || (held > 0 && 30 * held < links)) return false;
   return model.predictor->as<Reranker>() == nullptr || links <= kMaxRerankedLinks;
 }
 
+/// The head to keep, and then one for each half, which was not tuned on it.
+std::vector<TunedLinkHead> tuned_heads(const LinkFitPlan& plan, std::span<const TestHalf> halves,
+                                       const Context& context) {
+  if (!plan.has_head) {
+    TunedLinkHead own{.predictor =
+                          find_method(plan.settings.text("method")).open(plan.seen, plan.snapshot)};
+    own.positives = own.predictor->link_scores(plan.fold.held.links.positives, 1, context);
+    own.negatives = own.predictor->link_scores(plan.fold.held.links.negatives, 1, context);
+    return {own, own};
+  }
+  std::vector<LinkFilter> tunings = {[](Pair) { return true; }};
+  for (const TestHalf& half : halves)
+    tunings.emplace_back([&](Pair link) { return half.tunes(link); });
+  return fit_link_heads(
+      {plan.fold, plan.seen, plan.snapshot, plan.settings, plan.reranks, plan.record}, tunings,
+      context);
+}
+
 }  // namespace
 
-FittedReranker reranker_for(const Stage& stage, const Predictor& first_stage,
-                            const Settings& settings, const Context& context) {
-  return fit_reranker(stage, first_stage, split_list(settings.text("without-features")),
-                      settings.integer("seed"), context,
-                      RerankerFitConfig::at(effort_of(settings)));
+void fit_links(const LinkFitPlan& plan, Tensors& model, Tensors& results, const Context& context) {
+  const Fold& fold = plan.fold;
+  const auto halves = plan.record ? TestHalf::of(fold, plan.has_head) : std::vector<TestHalf>();
+  const std::vector<TunedLinkHead> heads = tuned_heads(plan, halves, context);
+  const TunedLinkHead& kept = heads[0];
+  model.erase_under(kLinkScorer);
+  model.merge(kept.tensors);
+  if (!plan.record) return;
+  {
+    const Phase phase = context.phase("links/test");
+    std::vector<LinkTest::Entrant> entrants;
+    for (const TunedLinkHead& head : std::span(heads).subspan(1))
+      entrants.push_back({head.predictor.get(), head.positives, head.negatives});
+    for (const auto& [task, score] : LinkTest(fold, halves).scores(entrants, context))
+      put_score(results, task, score);
+  }
+  const Phase phase = context.phase("links/calibration");
+  put_calibration(results, "links", Calibration::fit(kept.positives, kept.negatives));
+  PairContext pairs(*fold.graph, *kept.predictor, context);
+  const LinkRate rate = LinkRate::fit(pairs, fold.held_links(),
+                                      with_scores(fold.held.links.positives, kept.positives),
+                                      LinkRateConfig::at(effort_of(plan.settings)));
+  results.erase_under(kLinkRate);
+  results.merge(rate.tensors(), kLinkRate);
 }
 
-Tensors fit_last_parts(const Predictor& tuned, const Stage& stage, const Settings& settings,
-                       bool reranks, bool record, const Context& context) {
-  const Effort effort = effort_of(settings);
-  if (!reranks || stage.held.links.empty() || !is_worth_reranking(*stage.graph, tuned, effort))
-    return record ? calibrate(tuned, stage, effort, context) : Tensors();
-  FittedReranker fitted = reranker_for(stage, tuned, settings, context);
-  const Reranker reranker(stage.graph, {std::shared_ptr<void>(), &tuned}, fitted.tensors,
-                          std::move(fitted.features));
-  Tensors results = record ? calibrate(reranker, stage, effort, context) : Tensors();
-  results.merge(fitted.tensors, kReranker);
-  return results;
-}
-
-void move_link_rate(ModelData& model, const Stages& stages, Effort effort, const Context& context) {
-  if (model.link_rate.empty() || !needs_second_survey(model, stages)) return;
+void move_link_rate(ModelData& model, const Split& split, Effort effort, const Context& context) {
+  if (model.link_rate.empty() || !needs_second_sample(model, split)) return;
+  const Phase phase = context.phase("links/calibration");
   PairContext pairs(*model.graph, *model.predictor, context);
   model.link_rate = model.link_rate.moved_to(pairs, NegativeSampleConfig::at(effort));
 }
@@ -62,8 +80,7 @@ void add_relation_stage(ModelData& model, const Settings& settings, Tensors& res
   model.relations = std::make_shared<const RelationStage>(model.graph, fitted.parts);
   results.set("relation_weights", model.tensors.vector<float>("relation_weights"));
   if (fitted.ranks.count < ValidationConfig().min_cases) return;
-  results.set("cases/typed_links", std::vector{fitted.ranks.count});
-  results.set("score/typed_links", std::vector{fitted.ranks.mrr()});
+  put_score(results, "typed_links", {fitted.ranks.count, fitted.ranks.mrr()});
   results.set("baseline/typed_links/popularity", std::vector{fitted.baseline_ranks.mrr()});
 }
 

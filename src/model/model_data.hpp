@@ -10,6 +10,7 @@
 #include "learn/statistics/calibration.hpp"
 #include "learn/training/predictor.hpp"
 #include "links/probability/link_rate.hpp"
+#include "model/jobs.hpp"
 
 namespace graphkeel {
 
@@ -20,6 +21,7 @@ struct ModelData {
   // What is saved.
   GraphPtr graph;  // as it was trained on: without the val and test labels of a split
   std::string method;
+  Jobs jobs;        // that it answers
   Tensors tensors;  // the method's own
   Calibration links;
   Calibration attributes;
@@ -55,7 +57,9 @@ constexpr const char* kModelFile = "model.safetensors";
 /// Writes what load() opens, and nothing else.
 void write_model_file(const Model& model, const std::filesystem::path& path);
 
-/// Writes the three files of a model into a folder that the caller has locked.
-void write_model(const Model& model, const std::filesystem::path& folder);
+/// Writes the three files of a model into a folder that the caller has locked. `run_json` is called
+/// when the other two are written.
+void write_model(const Model& model, const std::filesystem::path& folder,
+                 const std::function<std::string()>& run_json);
 
 }  // namespace graphkeel

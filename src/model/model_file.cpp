@@ -30,6 +30,11 @@ ModelData model_from(TensorFile file) {
   if (std::ranges::count(methods(), model.method) == 0) {
     fail("Its method, '{}', needs a newer graphkeel.", model.method);
   }
+  try {
+    model.jobs = jobs_from_text(metadata_entry(file, "jobs"));
+  } catch (const UsageError&) {
+    fail("Its jobs, '{}', need a newer graphkeel.", file.metadata["jobs"]);
+  }
   model.record = metadata_entry(file, "run");
   check_record(model.record);
   GraphData graph = graph_from_tensors(file.tensors.under("graph/"));
@@ -61,9 +66,11 @@ ModelData model_from(TensorFile file) {
 
 void write_model_file(const Model& model, const std::filesystem::path& path) {
   const ModelData& data = *ModelAccess::data(model);
-  TensorFile file{
-      data.tensors,
-      {{"method", data.method}, {"run", data.record}, {"reading", data.graph->reading}}};
+  TensorFile file{data.tensors,
+                  {{"method", data.method},
+                   {"jobs", jobs_text(data.jobs)},
+                   {"run", data.record},
+                   {"reading", data.graph->reading}}};
   file.tensors.merge(graph_to_tensors(*data.graph), "graph/");
   file.tensors.set("calibration", std::vector{data.links.slope, data.links.intercept,
                                               data.attributes.slope, data.attributes.intercept});
@@ -74,23 +81,24 @@ void write_model_file(const Model& model, const std::filesystem::path& path) {
   write_tensor_file(file, path);
 }
 
-void write_model(const Model& model, const std::filesystem::path& folder) {
+void write_model(const Model& model, const std::filesystem::path& folder,
+                 const std::function<std::string()>& run_json) {
   const Context& context = ModelAccess::data(model)->context;
   const auto write = [&](const std::filesystem::path& staging) {
-    write_file(staging / "run.json", model.json() + "\n");
     context.beside(
         [&] {
           write_table({{{"node", model.nodes()}, {"e", model.embeddings()}}},
                       staging / "embeddings.csv", {}, context);
         },
         [&] { write_model_file(model, staging / kModelFile); });
+    write_file(staging / "run.json", run_json() + "\n");
   };
   write_together(folder, {kModelFile, "embeddings.csv", "run.json"}, write);
 }
 
 void Model::save(const std::filesystem::path& folder) const {
   const FolderLock lock(folder);
-  write_model(*this, folder);
+  write_model(*this, folder, [&] { return json(); });
 }
 
 Model load(const std::filesystem::path& path) {

@@ -8,6 +8,7 @@
 #include "graph/pair_view.hpp"
 #include "ingest/graph/read_verdicts.hpp"
 #include "model/answers/link_trust.hpp"
+#include "model/fit_clock.hpp"
 #include "model/memory_budget.hpp"
 #include "model/run_record.hpp"
 
@@ -31,7 +32,8 @@ std::vector<float> learn_trust(const GraphPtr& graph, const GraphData& rest,
                                Communicator& comm, const Context& context) {
   constexpr float kLeastTrust = 1e-3F;  // as in training: a link of weight 0 would be absent
   context.note("Fitting once with all the links, to learn from the verdicts.");
-  FitPlan plan{.record = false, .rerank = false, .labels = false};
+  const Phase phase = context.phase("review");
+  FitPlan plan{.record = false, .jobs = Jobs{Job::audit}};
   plan.training.comm = &comm;
   ModelData pilot = fit_model(graph, settings, plan, context);
   std::vector<float> of_pair;
@@ -74,7 +76,6 @@ std::optional<Review> read_review(const std::optional<Source>& reviewed, const G
 ModelData fit_reviewed(const GraphPtr& graph, const Settings& settings,
                        const std::optional<Review>& review, FitPlan plan, const Context& context) {
   if (!review) return fit_model(graph, settings, std::move(plan), context);
-  const Stopwatch clock;
   const Verdicts& verdicts = review->verdicts;
   const auto rest = std::make_shared<const GraphData>(without_links(*graph, verdicts.rejected));
   if (rest->links.empty()) fail("Every link is judged false, so there is nothing to fit.");
@@ -89,13 +90,10 @@ ModelData fit_reviewed(const GraphPtr& graph, const Settings& settings,
     plan.link_trust =
         trust_by_pair(*rest, verdicts.confirmed, std::vector<float>(verdicts.confirmed.size(), 1));
   }
-  const double review_seconds = clock.seconds();
   ModelData model = fit_model(rest, settings, std::move(plan), context);
   if (!comm.is_root()) return model;
   model.verdicts = verdicts;
   model.record = with_review(model.record, review->name, verdicts);
-  model.timings["review"] = review_seconds;
-  model.timings["fit"] += review_seconds;
   return model;
 }
 
@@ -105,9 +103,13 @@ Model fit(const Graph& graph, const std::optional<Source>& reviewed, const Optio
   const Interruptible interruptible(context);
   const GraphPtr& data = GraphAccess::data(graph);
   const std::optional<Review> review = read_review(reviewed, *data, context);
+  FitClock clock(*data, fit_settings(options), context);
   MemoryBudget budget(fit_settings(options));
   const Settings settings = budget.settle(*data, options, 1, context);
-  return ModelAccess::wrap(fit_reviewed(data, settings, review, {}, context));
+  ModelData model = fit_reviewed(data, settings, review, {}, context);
+  clock.lap(model);
+  clock.write_trace();
+  return ModelAccess::wrap(std::move(model));
 }
 
 Model fit(const Graph& graph, const Options& options, const Monitor& monitor) {

@@ -5,12 +5,17 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "ingest/inspect/describe_graph.hpp"
+#include "ingest/inspect/read_report.hpp"
 #include "model/answers/ranking.hpp"
 
 namespace graphkeel {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+Json option_json(const OptionValue& value) {
+  return std::visit([](const auto& plain) { return Json(plain); }, value);
+}
 
 Json curves_json(const std::map<std::string, Curve>& curves) {
   constexpr Index kMaxPoints = 1000;
@@ -124,6 +129,10 @@ std::string summary_of(const Json& record) {
                 ? "Labels have a second stage of boosted trees.\n"
                 : "Boosted trees gained nothing on the labels, and are left out.\n";
   }
+  if (const std::string jobs = options.value("for", ""); !jobs.empty()) {
+    text += fmt::format("It is fitted for {} alone.\n", join(split_list(jobs)));
+    if (record.at("validation").empty()) return text + "Nothing that it answers was scored.\n";
+  }
   if (record.contains("inherited"))
     return text +
            "Nothing was held back, so the model is not validated. It keeps the calibration of the "
@@ -167,12 +176,53 @@ std::string summary_of(const Json& record) {
 
 }  // namespace
 
+bool leaves_result_alone(const std::string& option) {
+  return option == "threads" || option == "memory" || option == "scratch" || option == "trace";
+}
+
+std::string fit_command(const ModelData& model, const Options& changed) {
+  const ReadReport reading = reading_from_json(model.graph->reading);
+  const auto schema = std::ranges::find(reading.inputs, kSchemaRole, &InputRecord::role);
+  const bool has_schema = schema != reading.inputs.end();
+  std::string command = "graphkeel fit";
+  const auto add = [&](const std::string& name, const std::string& value) {
+    command += value == "true"
+                   ? " --" + name
+                   : (value == "false" ? " --no-" + name
+                                       : fmt::format(" --{} {}", name, shell_word(value)));
+  };
+  if (has_schema) command += " " + shell_word(schema->name);
+  for (const InputRecord& input : reading.inputs) {
+    if (!has_schema)
+      command += (input.role == "links" ? " " : " --" + input.role + " ") + shell_word(input.name);
+  }
+  for (const auto& [name, value] : reading.options) {
+    if (!has_schema || (name != "time" && name != "lists")) add(name, value);
+  }
+  const Json record = Json::parse(model.record);
+  if (record.contains("review")) {
+    const std::string file = record["review"].value("file", "");
+    add("reviewed", file.empty() ? "verdicts.csv" : file);
+  }
+  std::map<std::string, Json> values = record["options"];
+  for (const auto& [name, value] : changed) values[name] = option_json(value);
+  for (const OptionSpec& spec : fit_options(model.method)) {
+    const auto value = values.find(spec.name);
+    const Json usual =
+        spec.name == "batches" ? Json(1) : option_json(spec.fallback);  // as 0 settles
+    if (value == values.end() || value->second == usual) continue;
+    add(spec.name,
+        value->second.is_string() ? value->second.get<std::string>() : value->second.dump());
+  }
+  return command + " -o again";
+}
+
 std::string make_record(const GraphData& given, const Settings& settings,
-                        const TrainingRecord& training, const Choice& choice) {
+                        const TrainingRecord& training, const Tensors& results,
+                        const Choice& choice) {
   Json options;
   for (const auto& [name, value] : settings.values()) {
-    if (name != "threads" && name != "memory" && name != "scratch")
-      options[name] = std::visit([](const auto& plain) { return Json(plain); }, value);
+    if (!leaves_result_alone(name)) options[name] = option_json(value);
   }
   Json record = {
       {"version", version()},
@@ -181,19 +231,18 @@ std::string make_record(const GraphData& given, const Settings& settings,
       {"input", Json::parse(graph_counts_json(given))},
       {"epochs", training.epochs},
       {"validated_epochs", training.validated_epochs},
-      {"validation", validation_json(training.calibration_results)},
+      {"validation", validation_json(results)},
       {"curves",
        {{"loss", curves_json(training.losses)}, {"validation", curves_json(training.validation)}}},
   };
   if (!training.weights.empty()) record["curves"]["weights"] = curves_json(training.weights);
   // Calibrations without scores can only be those of an earlier model.
-  if (record["validation"].empty() && training.calibration_results.has("calibration/links"))
-    record["inherited"] = true;
-  const Tensors blend = training.calibration_results.under("labels/blend/");
+  if (record["validation"].empty() && results.has("calibration/links")) record["inherited"] = true;
+  const Tensors blend = results.under("labels/blend/");
   for (const auto& [member, tensor] : blend.all())
     record["label_blend"][member] = as_printed(blend.span<float>(member, 1)[0]);
-  if (training.calibration_results.has("relation_weights")) {
-    const auto weights = training.calibration_results.span<float>("relation_weights");
+  if (results.has("relation_weights")) {
+    const auto weights = results.span<float>("relation_weights");
     for (std::size_t r = 0; r < weights.size(); ++r)
       record["relation_weights"][given.schema.relations[r].name] = as_printed(weights[r]);
   }

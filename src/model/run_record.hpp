@@ -9,6 +9,8 @@
 
 namespace graphkeel {
 
+struct ModelData;
+
 /// An option that was "auto".
 struct Choice {
   std::string option;
@@ -16,9 +18,17 @@ struct Choice {
   std::vector<std::pair<std::string, double>> scores;
 };
 
-/// `training.calibration_results` has what calibrating.hpp gives.
+/// `results` has the scores of the heads, as fold_scores.hpp names them.
 std::string make_record(const GraphData& given, const Settings& settings,
-                        const TrainingRecord& training, const Choice& choice);
+                        const TrainingRecord& training, const Tensors& results,
+                        const Choice& choice);
+
+/// Whether an option may differ between two fits that give the same model.
+bool leaves_result_alone(const std::string& option);
+
+/// The command that fits the model again, but with `changed`. Options at their defaults are left
+/// out.
+std::string fit_command(const ModelData& model, const Options& changed = {});
 
 /// Throws InputError unless `record` has all that is read from it.
 void check_record(const std::string& record);

@@ -8,6 +8,7 @@
 #include "ingest/inspect/read_report.hpp"
 #include "model/answers/link_answers.hpp"
 #include "model/answers/ranking.hpp"
+#include "model/run_record.hpp"
 #include "report/label_findings.hpp"
 #include "report/page.hpp"
 
@@ -99,14 +100,11 @@ json colouring_json(const Colouring& colouring) {
   return {{"title", colouring.title}, {"groups", groups}, {"group_of", colouring.group_of}};
 }
 
-/// The run record, how the input was read, and the defaults that the options are set against.
+/// The run record, how the input was read, and the command that fits the model again.
 json run_json(const ModelData& model) {
   json run = json::parse(model.record);
   run["reading"] = json::parse(reading_to_json(reading_from_json(model.graph->reading)));
-  for (const OptionSpec& spec : fit_options(model.method)) {
-    std::visit([&](const auto& value) { run["defaults"][spec.name] = value; }, spec.fallback);
-  }
-  if (run["defaults"].contains("batches")) run["defaults"]["batches"] = 1;  // as 0 settles
+  run["command"] = fit_command(model);
   return run;
 }
 
@@ -131,8 +129,9 @@ std::string model_page(const Model& model, const NodeMap& map, const MapAnswers&
   }
   for (const Colouring& colouring : colourings)
     data["colourings"].push_back(colouring_json(colouring));
-  data["importance"] = column_importance(fitted, map, answers.all_labels);
-  for (Id i = 0; i < map.size() && graph.has_quantity(); ++i) {
+  if (answers.all_labels.rows > 0)
+    data["importance"] = column_importance(fitted, map, answers.all_labels);
+  for (Id i = 0; i < answers.all_labels.rows && graph.has_quantity(); ++i) {
     const float* three = answers.all_labels.row(i);
     if (std::isnan(three[0])) {
       data["quantities"].push_back(nullptr);
@@ -145,12 +144,13 @@ std::string model_page(const Model& model, const NodeMap& map, const MapAnswers&
 
   NodeDetails details(fitted, map, answers);
   json& findings = data["findings"];
-  findings["predicted_links"] = predicted_link_findings(fitted, map, answers, details);
+  if (fitted.jobs.contains(Job::links))
+    findings["predicted_links"] = predicted_link_findings(fitted, map, answers, details);
   if (answers.trust) {
     findings["suspect_links"] = suspect_link_findings(model, graph, details);
     findings["suspect_nodes"] = suspect_node_findings(model, graph, details);
   }
-  if (graph.labels.count() > 0)
+  if (graph.labels.count() > 0 && fitted.jobs.contains(Job::labels))
     findings["doubtful_labels"] = doubtful_label_findings(model, graph, details);
   data["names"] = details.nodes.list();
   data["attribute_names"] = details.attributes.list();

@@ -29,6 +29,7 @@ class MappedModel {
         graph_(*data_.graph) {
     const std::string& colour = settings_.text("colour");
     if (!has_labels() && (colour == "label" || colour == "predicted")) {
+      require_job(data_, Job::labels);
       fail<UsageError>("--colour {} needs a model that was fitted with --labels.", colour);
     }
     if (!has_types() && colour == "type")
@@ -61,7 +62,9 @@ class MappedModel {
   }
 
  private:
-  bool has_labels() const { return graph_.labels.count() > 0 || graph_.has_quantity(); }
+  bool has_labels() const {
+    return data_.jobs.contains(Job::labels) && (graph_.labels.count() > 0 || graph_.has_quantity());
+  }
   bool has_types() const { return graph_.typed() && !graph_.node_type.empty(); }
   const Matrix& all_labels() const {
     return all_labels_.get([&] {
@@ -85,7 +88,7 @@ class MappedModel {
   std::vector<Ranking> likeliest_labels() const {
     constexpr float kWorthShowing = 0.01F;
     std::vector<Ranking> best(map_.size());
-    if (graph_.labels.count() == 0) return best;
+    if (!has_labels() || graph_.has_quantity()) return best;
     const Matrix& chances = all_labels();
     for (Id i = 0; i < map_.size(); ++i) {
       if (std::isnan(chances(i, 0))) continue;
@@ -114,6 +117,8 @@ class MappedModel {
   }
 
   std::vector<std::vector<PredictedLink>> likeliest_links() const {
+    if (!data_.jobs.contains(Job::links))
+      return std::vector<std::vector<PredictedLink>>(map_.size());
     if (graph_.heterogeneous()) return likeliest_triples();
     std::vector<Ranking> best = best_links(data_, map_.nodes, PairContext::kBestScores);
     PairContext context(graph_, *data_.predictor, data_.context);
@@ -132,7 +137,8 @@ class MappedModel {
   }
 
   std::optional<std::vector<float>> link_trust() const {
-    if (data_.predictor->as<LinkAuditor>() == nullptr) return std::nullopt;
+    if (!data_.jobs.contains(Job::audit) || data_.predictor->as<LinkAuditor>() == nullptr)
+      return std::nullopt;
     std::vector<float> trust = plain_audit(data_, graph_.link_rows()).trust;
     for (const Triple link : data_.verdicts.confirmed) {
       for (Id row : rows_of(graph_, link)) trust[row] = 1;

@@ -43,8 +43,3 @@ def test_evaluate_scores_the_quick_defaults(graphkeel, inputs):
             "evaluate", *inputs, "--effort", "quick", "--seeds", 1, "--method", "keel,fastrp"
         ).stdout
     )
-
-
-def test_a_quick_fit_says_that_its_probabilities_are_rough(graphkeel, inputs, tmp_path):
-    graphkeel("fit", *inputs, "--effort", "quick", "-o", tmp_path)
-    assert "--effort quick" in graphkeel("predict", "links", tmp_path, "--probability").stderr

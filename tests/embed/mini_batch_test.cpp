@@ -73,7 +73,7 @@ GraphPtr ring_without_communities(Id nodes) {
 TEST(MiniBatch, FreeVectorsLearnTheGraphAndNotThePartition) {
   const GraphPtr graph = ring_without_communities(10000);
   const auto backend = make_cpu_backend(Context(2));
-  const Stage stage = plan_stages(graph, draw_validation_set(*graph, {}, 0)).first;
+  const Fold stage = plan_split(graph, draw_validation_set(*graph, {}, 0)).first;
   const auto auc_of = [&](Index batches, Index epochs) {
     const auto learner = find_method("keel").learner(
         stage.graph, fit_settings({{"dim", 32}, {"batches", batches}, {"epochs", epochs}}),
@@ -86,9 +86,8 @@ TEST(MiniBatch, FreeVectorsLearnTheGraphAndNotThePartition) {
 
 TEST(HostEncoder, GivesTheSameBytesInAnyOrderAndByBlocksOfColumns) {
   const auto graph = std::make_shared<const GraphData>(small_planted(200).graph);
-  const ModelData fitted =
-      fit_model(graph, fit_settings({{"dim", 40}, {"epochs", 2}}),
-                {.record = false, .rerank = false, .labels = false}, Context(1));
+  const ModelData fitted = fit_model(graph, fit_settings({{"dim", 40}, {"epochs", 2}}),
+                                     {.record = false, .jobs = Jobs{Job::vectors}}, Context(1));
   const KeelModel model(fitted.tensors, *graph);
   const auto encoded = [&](std::span<const Id> order) {
     const Matrix unit = model.encode(*graph, model.link_weights(*graph), Context(2), order).unit;

@@ -1,5 +1,4 @@
 #include "embed/features/pair_features.hpp"
-#include "embed/keel/predict/link_scorer.hpp"
 #include "graph/attribute_coding.hpp"
 #include "model/fit_limits.hpp"
 #include "model/fitting.hpp"

@@ -73,7 +73,7 @@ TEST(LinkTable, ASplitByTimeHidesTheLatestRowsAndKeepsTiesTogether) {
 
 TEST(LinkTable, AStageSharesItsGraphAndOnlyMasksIt) {
   const GraphPtr graph = std::make_shared<const GraphData>(small_planted().graph);
-  const GraphData first = *default_stages(graph).first.graph;
+  const GraphData first = *default_split(graph).first.graph;
   EXPECT_EQ(first.links.ends.begin(), graph->links.ends.begin());
   EXPECT_EQ(&first.nodes.bytes(), &graph->nodes.bytes());
   EXPECT_EQ(first.link_count(), graph->link_count() * 19 / 20);

@@ -3,7 +3,6 @@
 
 #include <cmath>
 
-#include "links/baselines/untrained.hpp"
 #include "support/graphs.hpp"
 
 namespace graphkeel {
@@ -20,12 +19,9 @@ struct CountingLearner final : Learner {
     return {{"links", epoch == diverges_at ? std::nan("") : 1}};
   }
   Schedule schedule() const override { return usual; }
-  Scores validate(const Stage&, bool) override { return {{"links", epoch == best_at ? 0.9 : 0.5}}; }
-  void fit_scorers(const ValidationSet& held) override {
+  Scores validate(const Fold&, bool) override { return {{"links", epoch == best_at ? 0.9 : 0.5}}; }
+  void tune(const ValidationSet& held) override {
     if (!held.links.empty()) link_scorer_fits.emplace_back(epoch, graph->link_count());
-  }
-  std::unique_ptr<Predictor> predictor() override {
-    return std::move(untrained_baselines(graph)[0].predictor);
   }
   Tensors model() override { return {}; }
   Tensors state() const override {
@@ -47,11 +43,11 @@ struct CountingLearner final : Learner {
 class TrainingLoop : public testing::Test {
  protected:
   TrainingRecord run(Index epochs) {
-    return train(learner, stages,
-                 {epochs, [](const Predictor&, const Stage&) { return Tensors(); }}, Context(1));
+    return train(learner, split, {epochs, [](const Tensors&, const Fold&) { return Tensors(); }},
+                 Context(1));
   }
-  Stages stages = default_stages(std::make_shared<const GraphData>(small_planted(100).graph));
-  CountingLearner learner{stages.first.graph};
+  Split split = default_split(std::make_shared<const GraphData>(small_planted(100).graph));
+  CountingLearner learner{split.first.graph};
 };
 
 TEST_F(TrainingLoop, RunsExactlyTheEpochsAskedForAndEndsOnEverything) {
@@ -60,7 +56,7 @@ TEST_F(TrainingLoop, RunsExactlyTheEpochsAskedForAndEndsOnEverything) {
 }
 
 TEST_F(TrainingLoop, FitsTheLinkScorerLastOnLinksThatNoEpochSaw) {
-  stages = plan_stages(stages.shipped, stages.first.held, {}, true, {.max_scorer_links = 15});
+  split = plan_split(split.shipped, split.first.held, {}, true, {.max_scorer_links = 15});
   run(6);
   EXPECT_THAT(learner.links_seen, testing::ElementsAre(380, 380, 380, 380, 385, 385));
   EXPECT_THAT(learner.link_scorer_fits, testing::ElementsAre(testing::Pair(6, 385)));
@@ -68,16 +64,16 @@ TEST_F(TrainingLoop, FitsTheLinkScorerLastOnLinksThatNoEpochSaw) {
 }
 
 TEST_F(TrainingLoop, NeverPutsBackANegligibleShare) {
-  ValidationSet held = stages.first.held;
+  ValidationSet held = split.first.held;
   const ValidationConfig config{.max_scorer_links = 15, .negligible_share = 0.06};
-  EXPECT_FALSE(plan_stages(stages.shipped, held, {}, true, config).single());  // for its labels
+  EXPECT_FALSE(plan_split(split.shipped, held, {}, true, config).single());  // for its labels
   held.labels = {};
-  stages = plan_stages(stages.shipped, held, {}, true, config);
+  split = plan_split(split.shipped, held, {}, true, config);
   EXPECT_EQ(run(6).validated_epochs, 6);
   EXPECT_THAT(learner.links_seen, testing::Each(380));
   EXPECT_THAT(learner.link_scorer_fits, testing::ElementsAre(testing::Pair(6, 380)));
   EXPECT_EQ(learner.graph->link_count(), 400);
-  EXPECT_EQ(stages.last.held.attributes.positives, held.attributes.positives);
+  EXPECT_EQ(split.last.held.attributes.positives, held.attributes.positives);
 }
 
 TEST_F(TrainingLoop, StopsWhenScoresDoNotImprove) {
@@ -88,11 +84,11 @@ TEST_F(TrainingLoop, StopsWhenScoresDoNotImprove) {
 
 TEST_F(TrainingLoop, EndsValidationOnResumingFromAMorePatientRule) {
   std::vector<Tensors> saved;
-  train(learner, stages, {.checkpoint = [&](const Tensors& state) { saved.push_back(state); }},
+  train(learner, split, {.checkpoint = [&](const Tensors& state) { saved.push_back(state); }},
         Context(1));
-  CountingLearner resumed(stages.first.graph);
+  CountingLearner resumed(split.first.graph);
   const TrainingRecord record =
-      train(resumed, stages, {.resume = &saved[89], .stopping = {.min_epochs = 60}}, Context(1));
+      train(resumed, split, {.resume = &saved[89], .stopping = {.min_epochs = 60}}, Context(1));
   EXPECT_EQ(record.validated_epochs, 90);
   EXPECT_THAT(resumed.links_seen, testing::AllOf(testing::SizeIs(45), testing::Each(400)));
 }

@@ -5,8 +5,8 @@
 #include "core/half.hpp"
 #include "embed/features/pair_features.hpp"
 #include "embed/keel/predict/keel_model.hpp"
-#include "embed/keel/predict/link_scorer.hpp"
 #include "formats/file/tensor_file.hpp"
+#include "links/rerank/fit_link_scorer.hpp"
 #include "support/graphs.hpp"
 
 namespace graphkeel {
@@ -81,7 +81,8 @@ TEST(LinkScorer, LeavesOutOnlyTheSignalsThatSayNothing) {
   const PairFeatures values = keel.pair_features(graph, features, {}, Context(2));
   const auto needs = [&](double min_gain) {
     const SignalNeeds of = signals_needed_by(
-        fit_link_weights(graph, values, features, held, 0, Context(2), {.min_gain = min_gain})
+        ScorerExamples(graph, values, features, held, 0, Context(2), {.min_gain = min_gain})
+            .fit([](Pair) { return true; })
             .used());
     return std::vector{of.paths, of.spread, of.attributes};
   };

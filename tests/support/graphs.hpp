@@ -86,8 +86,8 @@ inline void drop_links(GraphData& graph, std::span<const Pair> links) {
   graph = subgraph(graph, all_ids(graph.size()));
 }
 
-inline Stages default_stages(const GraphPtr& graph, const Reserve& reserve = {}) {
-  return plan_stages(graph, draw_validation_set(*graph, reserve, 0), reserve);
+inline Split default_split(const GraphPtr& graph, const Reserve& reserve = {}) {
+  return plan_split(graph, draw_validation_set(*graph, reserve, 0), reserve);
 }
 
 inline const ModelData& data_of(const Model& model) { return *ModelAccess::data(model); }

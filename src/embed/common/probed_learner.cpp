@@ -19,14 +19,11 @@ void ProbedLearner::start_from(const GraphData& old_graph, const Tensors& old_mo
   warm_start(parameters_, old_model.under("parameters/"), match_axes(*graph_, old_graph));
 }
 
-Scores ProbedLearner::validate(const Stage& stage, bool scored) {
-  if (!scored || !comm_.is_root() || stage.held.links.empty() || schedule().validate_every == 0)
+Scores ProbedLearner::validate(const Fold& fold, bool scored) {
+  if (!scored || !comm_.is_root() || fold.held.links.empty() || schedule().validate_every == 0)
     return {};
-  return {{"links", link_auc(*predictor(), stage.held.links, context_)}};
-}
-
-std::unique_ptr<Predictor> ProbedLearner::predictor() {
-  return open_probed(graph_, answering_tensors(), nullptr);
+  const auto predictor = open_probed(graph_, answering_tensors(), nullptr);
+  return {{"links", link_auc(*predictor, fold.held.links, context_)}};
 }
 
 Tensors ProbedLearner::answering_tensors() {

@@ -11,8 +11,7 @@ class ProbedLearner : public Learner {
  public:
   void start_from(const GraphData& old_graph, const Tensors& old_model) override;
   /// Scores the held-back links, where a choice depends on it.
-  Scores validate(const Stage& stage, bool scored) override;
-  std::unique_ptr<Predictor> predictor() override;
+  Scores validate(const Fold& fold, bool scored) override;
   Tensors model() override;
 
  protected:

@@ -87,6 +87,13 @@ const PairFeature kTable[] = {
 };
 
 }  // namespace pair_feature
+
+bool is_met(Needs needs, const GraphData& graph) {
+  if (needs == Needs::attributes) return graph.attributes.count() > 0;
+  if (needs == Needs::dense_block) return graph.attributes.dense.width() > 0;
+  return needs != Needs::an_older_model;
+}
+
 }  // namespace
 
 std::span<const PairFeature> pair_feature_table() { return pair_feature::kTable; }
@@ -109,6 +116,23 @@ SignalNeeds signals_needed_by(std::span<const Id> features) {
     }
   }
   return needs;
+}
+
+std::vector<Id> link_features_for(const GraphData& graph,
+                                  const std::vector<std::string>& left_out) {
+  std::vector<Id> features;
+  for (const PairFeature& feature : pair_feature_table()) {
+    if (is_met(feature.needs, graph) && std::ranges::count(left_out, feature.name) == 0)
+      features.push_back(find_pair_feature(feature.name));
+  }
+  if (features.empty()) fail<UsageError>("--without-features leaves no feature to score links by.");
+  return features;
+}
+
+PairWeights prior_link_weights(std::span<const Id> features) {
+  PairWeights weights;
+  for (Id feature : features) weights[feature] = pair_feature_table()[feature].prior;
+  return weights;
 }
 
 PairWeights::PairWeights(const Tensors& saved) : PairWeights() {

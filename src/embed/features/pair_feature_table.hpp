@@ -68,6 +68,12 @@ class PairWeights {
   std::vector<float> values_;
 };
 
+/// The features that a fit on this graph weighs, but for those named in `left_out`.
+/// Throws UsageError if that leaves none.
+std::vector<Id> link_features_for(const GraphData& graph, const std::vector<std::string>& left_out);
+
+PairWeights prior_link_weights(std::span<const Id> features);
+
 SignalNeeds signals_needed_by(std::span<const Id> features);
 
 /// Its place in the table, or kNone.

@@ -75,7 +75,7 @@ bool pilot_does_without(const GraphData& graph, const Settings& settings,
                           {.share = config.hidden_share, .max_cases = config.max_links});
   if (held.links.empty()) return false;
   held.attributes = {};
-  const Stage stage = plan_stages(part, std::move(held)).first;
+  const Fold stage = plan_split(part, std::move(held)).first;
 
   const auto auc_with = [&](const char* free_vectors) {
     const auto backend = make_cpu_backend(context);

@@ -15,8 +15,8 @@ constexpr const char* kIndexCells = "prepared/index_cells";
 Method keel_method();
 
 std::unique_ptr<FittedPredictor> open_keel(GraphPtr graph, Tensors model);
-/// Its first stage alone, with the pair features of that graph and model if they are at hand.
+/// The same on a pair_view(), with the pair features of that graph and model unless they are null.
 std::unique_ptr<FittedPredictor> open_keel_with(GraphPtr graph, Tensors model,
-                                                std::optional<PairFeatures> features);
+                                                std::shared_ptr<const PairFeatures> features);
 
 }  // namespace graphkeel

@@ -11,7 +11,7 @@
 namespace graphkeel {
 
 /// Raised when a later release could misread the file. Every older version must still open.
-constexpr int kFormatVersion = 2;
+constexpr int kFormatVersion = 3;
 
 struct TensorFile {
   Tensors tensors;

@@ -20,7 +20,7 @@ struct Resources {
 /// How long a method trains when the user does not say.
 struct Schedule {
   Index epochs = 0;          // 0 goes on while the validation scores improve
-  Index validate_every = 0;  // 0 validates only when a stage ends
+  Index validate_every = 0;  // 0 validates only when a fold ends
   /// Above 0, `epochs` is the most. Training stops this many epochs after the best validation, and
   /// that validation's model is the result: the held-back data is never trained on.
   Index patience = 0;
@@ -52,11 +52,9 @@ class Learner {
   virtual Scores task_weights() const { return {}; }
 
   /// Cheap validation scores, if `scored`. It may adapt small parts to the held-back data.
-  virtual Scores validate(const Stage& stage, bool scored) = 0;
-  /// Fits the parts that need held-back data, at the end of the last stage that hides it. Then come
-  /// predictor(), if it is wanted, and use().
-  virtual void fit_scorers(const ValidationSet& /*held*/) {}
-  virtual std::unique_ptr<Predictor> predictor() = 0;
+  virtual Scores validate(const Fold& fold, bool scored) = 0;
+  /// Fits the few weights that need held-back data, at the end of the last fold that hides it.
+  virtual void tune(const ValidationSet& /*held*/) {}
 
   /// What the method's Predictor is opened from. It includes "embeddings".
   virtual Tensors model() = 0;

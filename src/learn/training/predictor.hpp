@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -35,6 +36,9 @@ struct WeightGuesses {
 
 /// The prefix of the tensors that only spare a large model's questions their set-up.
 constexpr const char* kPrepared = "prepared/";
+
+/// With fewer nodes the set-up is quick, and the file does without them.
+constexpr Id kPreparedNodes = 50'000;
 
 /// What a fitted method and an untrained heuristic can both compute, which is what is scored.
 /// Scores are log odds up to a calibration. It never changes, and any thread may use it.
@@ -81,9 +85,11 @@ class FittedPredictor : public Predictor {
   virtual Tensors with_new_nodes(const GraphData& grown, const Context& context) const = 0;
 };
 
-/// Its link_rows() cost so little that a search never needs an index.
-struct CheapRows {
-  virtual ~CheapRows() = default;
+/// It lists a node's best links without scoring every node.
+struct LinkLister {
+  virtual ~LinkLister() = default;
+  virtual Ranking best_links(Id source, Index count,
+                             const std::function<bool(Id)>& accepts) const = 0;
 };
 
 struct LinkAuditor {

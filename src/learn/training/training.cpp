@@ -66,16 +66,16 @@ Scores agreed(const Scores& own, Communicator& comm) {
 
 class Training {
  public:
-  Training(Learner& learner, const Stages& stages, const TrainingPlan& plan, const Context& context)
+  Training(Learner& learner, const Split& split, const TrainingPlan& plan, const Context& context)
       : learner_(learner),
-        stages_(stages),
+        split_(split),
         plan_(plan),
         context_(context),
         schedule_(learner.schedule()),
         budget_(plan.epochs > 0 ? plan.epochs : schedule_.epochs) {}
 
   TrainingRecord run() {
-    record_.calibration_results = plan_.inherited;
+    record_.snapshots = plan_.inherited;
     if (plan_.resume != nullptr) restore(*plan_.resume);
     // The release that wrote a checkpoint may have been more patient.
     if (record_.epochs > 0 && validating() && record_.epochs >= last_validated_epoch())
@@ -90,7 +90,7 @@ class Training {
       run_epoch();
       pause({"training", record_.epochs, last_epoch(), clock.seconds(), latest_});
     }
-    if (!stages_.last.held.empty()) end_stage(stages_.last, stages_.shipped);
+    if (!split_.last.held.empty()) end_fold(split_.last, split_.shipped);
     return std::move(record_);
   }
 
@@ -105,11 +105,11 @@ class Training {
       const bool may_stop = plan_.epochs == 0 && record_.best_epoch > 0;
       return may_stop ? std::min(budget_, record_.best_epoch + schedule_.patience) : budget_;
     }
-    if (budget_ > 0) return stages_.single() ? budget_ : budget_ - budget_ / 3;
+    if (budget_ > 0) return split_.single() ? budget_ : budget_ - budget_ / 3;
     const StoppingConfig& rule = plan_.stopping;
     const Index steps = schedule_.epoch_steps;
     const Index most = schedule_.max_epochs > 0 ? schedule_.max_epochs : INT32_MAX;
-    if (stages_.first.held.empty()) return std::min(rule.unvalidated_epochs / steps, most);
+    if (split_.first.held.empty()) return std::min(rule.unvalidated_epochs / steps, most);
     const Index wanted = last_gain(record_.validation, rule.min_gain) + rule.patience / steps;
     return std::min(std::clamp(wanted, rule.min_epochs / steps, rule.max_epochs / steps),
                     most - most / 3);
@@ -118,7 +118,7 @@ class Training {
   Index last_epoch() const {
     if (keeps_best()) return last_validated_epoch();
     if (budget_ > 0) return budget_;
-    return last_validated_epoch() + (stages_.first.held.empty() ? 0 : last_validated_epoch() / 2);
+    return last_validated_epoch() + (split_.first.held.empty() ? 0 : last_validated_epoch() / 2);
   }
 
   void run_epoch() {
@@ -139,8 +139,9 @@ class Training {
   }
 
   void validate() {
+    const Phase phase = context_.phase("training/validation");
     const Scores scores =
-        learner_.validate(validating() ? stages_.first : stages_.last, validating());
+        learner_.validate(validating() ? split_.first : split_.last, validating());
     if (!validating()) return;
     latest_ = agreed(scores, *plan_.comm);
     extend_curves(record_.validation, record_.epochs, latest_);
@@ -158,14 +159,16 @@ class Training {
   void end_validation() {
     record_.validated_epochs = record_.epochs;
     if (record_.best_epoch > 0) learner_.restore(std::exchange(best_, {}));
-    if (!stages_.single()) end_stage(stages_.ending_first(), stages_.last.graph);
+    if (!split_.single()) end_fold(split_.ending_first(), split_.last.graph);
   }
 
-  void end_stage(const Stage& stage, const GraphPtr& next) {
-    if (!stage.held.empty()) {
-      learner_.fit_scorers(stage.held);
-      if (plan_.calibrate && plan_.comm->is_root())
-        record_.calibration_results.merge(plan_.calibrate(*learner_.predictor(), stage));
+  void end_fold(const Fold& fold, const GraphPtr& next) {
+    if (!fold.held.empty()) {
+      learner_.tune(fold.held);
+      if (plan_.snapshot) {
+        const Tensors model = learner_.model();
+        if (plan_.comm->is_root()) record_.snapshots.merge(plan_.snapshot(model, fold));
+      }
     }
     learner_.use(next);
   }
@@ -183,6 +186,7 @@ class Training {
     const bool stop = votes[0] > 0;
     if (stop) context_.stop_interrupting();
     if (plan_.checkpoint && (stop || votes[1] > 0)) {
+      const Phase phase = context_.phase("training/checkpoint");
       const Tensors now = state();
       if (plan_.comm->is_root()) plan_.checkpoint(now);
       since_checkpoint_ = Stopwatch();
@@ -202,7 +206,7 @@ class Training {
     state.merge(curves_to_tensors(record_.losses), "losses/");
     state.merge(curves_to_tensors(record_.validation), "validation/");
     state.merge(curves_to_tensors(record_.weights), "weights/");
-    state.merge(record_.calibration_results, "assessment/");
+    state.merge(record_.snapshots, "assessment/");
     state.merge(best_, "best/");
     state.merge(learner_.state(), "learner/");
     return state;
@@ -220,12 +224,12 @@ class Training {
                state.under("assessment/")};
     prepared_ = epochs[3];
     best_ = state.under("best/");
-    if (!validating()) learner_.use(stages_.last.graph);
+    if (!validating()) learner_.use(split_.last.graph);
     learner_.restore(state.under("learner/"));
   }
 
   Learner& learner_;
-  const Stages& stages_;
+  const Split& split_;
   const TrainingPlan& plan_;
   const Context& context_;
   Schedule schedule_;
@@ -258,9 +262,9 @@ StoppingConfig StoppingConfig::at(Effort effort, Index held_links, bool only_pro
   return {.min_epochs = 60, .min_gain = 3e-3};
 }
 
-TrainingRecord train(Learner& learner, const Stages& stages, const TrainingPlan& plan,
+TrainingRecord train(Learner& learner, const Split& split, const TrainingPlan& plan,
                      const Context& context) {
-  return Training(learner, stages, plan, context).run();
+  return Training(learner, split, plan, context).run();
 }
 
 }  // namespace graphkeel

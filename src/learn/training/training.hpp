@@ -1,5 +1,5 @@
 // The one training loop: validate until the scores stop improving, then train on with most of the
-// held-back data. Scorers are fitted on each kind of it at the last moment that it is hidden.
+// held-back data. The heads are fitted afterwards, from snapshots of the model while it was hidden.
 #pragma once
 
 #include <functional>
@@ -28,9 +28,9 @@ struct StoppingConfig {
 
 struct TrainingPlan {
   Index epochs = 0;  // 0 leaves it to the learner's schedule
-  /// Called once the scorers are fitted on the stage's held-back data. Its results are merged into
-  /// the record's, which start as `inherited`. May be empty.
-  std::function<Tensors(const Predictor&, const Stage&)> calibrate;
+  /// What the heads will need of the model as a fold ends. It is merged into the record's
+  /// `snapshots`, which start as `inherited`. May be empty.
+  std::function<Tensors(const Tensors& model, const Fold&)> snapshot;
   Tensors inherited = {};
 
   /// Given the state every `checkpoint_seconds`, and on cancellation. May be empty.
@@ -51,18 +51,18 @@ struct Curve {
 
 struct TrainingRecord {
   Index epochs = 0;
-  Index validated_epochs = 0;  // how many of them ran on the first stage; 0 while they still do
+  Index validated_epochs = 0;  // how many of them ran on the first fold; 0 while they still do
   Index best_epoch = 0;        // whose model is the result; 0 if that is simply the last
-  double score = 0;  // the mean validation score of that model, or at the end of the first stage
+  double score = 0;  // the mean validation score of that model, or at the end of the first fold
   std::map<std::string, Curve> losses;
   std::map<std::string, Curve> validation;
   std::map<std::string, Curve> weights;  // of the tasks
-  Tensors calibration_results;
+  Tensors snapshots;
   double epoch_seconds = 0;  // in the epochs themselves, since this process took over
 };
 
 /// Throws Error if a loss stops being finite.
-TrainingRecord train(Learner& learner, const Stages& stages, const TrainingPlan& plan,
+TrainingRecord train(Learner& learner, const Split& split, const TrainingPlan& plan,
                      const Context& context);
 
 }  // namespace graphkeel

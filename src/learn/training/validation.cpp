@@ -10,14 +10,14 @@ double link_auc(const Predictor& predictor, const LabelledPairs& cases, const Co
              predictor.link_scores(cases.negatives, 1, context));
 }
 
-double held_label_accuracy(ConstView probabilities, const Stage& stage) {
-  const HeldLabels& held = stage.held.labels;
-  const TargetObjective& objective = objective_for(stage.graph->labels);
+double held_label_accuracy(ConstView probabilities, const Fold& fold) {
+  const HeldLabels& held = fold.held.labels;
+  const TargetObjective& objective = objective_for(fold.graph->labels);
   return objective.default_metric().of(held.truth, objective.answers(probabilities, held.nodes));
 }
 
-Scores validation_scores(const Predictor& predictor, const Stage& stage, const Context& context) {
-  const ValidationSet& held = stage.held;
+Scores validation_scores(const Predictor& predictor, const Fold& fold, const Context& context) {
+  const ValidationSet& held = fold.held;
   Scores scores;
   if (!held.links.empty()) scores["links"] = link_auc(predictor, held.links, context);
   if (!held.attributes.empty()) {
@@ -25,7 +25,7 @@ Scores validation_scores(const Predictor& predictor, const Stage& stage, const C
                                predictor.attribute_scores(held.attributes.negatives, context));
   }
   if (!held.labels.nodes.empty()) {
-    scores["labels"] = held_label_accuracy(predictor.label_probabilities(context), stage);
+    scores["labels"] = held_label_accuracy(predictor.label_probabilities(context), fold);
   }
   return scores;
 }

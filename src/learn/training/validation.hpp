@@ -13,9 +13,9 @@ using Scores = std::map<std::string, double>;
 
 double link_auc(const Predictor& predictor, const LabelledPairs& cases, const Context& context);
 
-double held_label_accuracy(ConstView probabilities, const Stage& stage);
+double held_label_accuracy(ConstView probabilities, const Fold& fold);
 
 /// "links" and "attributes" are AUCs, and "labels" is an accuracy.
-Scores validation_scores(const Predictor& predictor, const Stage& stage, const Context& context);
+Scores validation_scores(const Predictor& predictor, const Fold& fold, const Context& context);
 
 }  // namespace graphkeel

@@ -1,23 +1,54 @@
 #include "links/baselines/popularity.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "core/lazy.hpp"
+#include "graph/link_lists.hpp"
+#include "learn/search/neighbours.hpp"
 #include "links/features/link_history.hpp"
 
 namespace graphkeel {
 namespace {
 
-/// A pair scores one field of its target's tally, and with `repeats` its own recent events first.
-class Popularity final : public Predictor, public CheapRows {
+/// How often each node is a source, and how often a target.
+struct EndCounts {
+  std::vector<float> out;
+  std::vector<float> in;
+};
+
+EndCounts distinct_counts(const GraphData& graph) {
+  EndCounts counts{std::vector<float>(graph.size()), std::vector<float>(graph.size())};
+  for (Id row : distinct_rows(graph)) {
+    const auto [source, target] = graph.as_given(graph.links.ends[row]);
+    ++counts.out[source];
+    ++counts.in[target];
+    if (graph.one_way()) continue;
+    ++counts.out[target];
+    ++counts.in[source];
+  }
+  return counts;
+}
+
+EndCounts recent_counts(const LinkHistory& history) {
+  const GraphData& graph = history.graph();
+  EndCounts counts;
+  for (Id node = 0; node < graph.size(); ++node) {
+    const auto [out, in] = history.of(node);
+    counts.out.push_back((graph.side_of(node) == 1 ? in : out).recent);
+    counts.in.push_back((graph.bipartite() && graph.side_of(node) == 0 ? out : in).recent);
+  }
+  return counts;
+}
+
+/// A pair scores the logarithm of the product of its ends' counts. With a history, its own recent
+/// events come first, and that only breaks ties.
+class Popularity final : public Predictor, public LinkLister {
  public:
-  Popularity(GraphPtr graph, std::shared_ptr<const LinkHistory> history, float Tally::*field,
-             bool repeats)
-      : graph_(std::move(graph)), history_(std::move(history)), repeats_(repeats) {
-    for (Id node = 0; node < graph_->size(); ++node) {
-      const BothWays& own = history_->of(node);
-      const float count =
-          (graph_->bipartite() && graph_->side_of(node) == 0 ? own.out : own.in).*field;
-      popularity_.push_back(repeats ? kTieBreak * count / (1 + count) : count);
+  Popularity(GraphPtr graph, EndCounts counts, std::shared_ptr<const LinkHistory> history = {})
+      : graph_(std::move(graph)), history_(std::move(history)), logs_(std::move(counts)) {
+    for (std::vector<float>* values : {&logs_.out, &logs_.in}) {
+      for (float& value : *values) value = (history_ ? kTieBreak : 1) * std::log1p(value);
     }
   }
 
@@ -26,22 +57,33 @@ class Popularity final : public Predictor, public CheapRows {
   std::vector<float> link_scores(std::span<const Pair> pairs, float,
                                  const Context&) const override {
     std::vector<float> scores;
-    for (const Pair pair : pairs) {
-      const float own = popularity_[graph_->as_given(pair).second];
-      scores.push_back(seen(pair) +
-                       (graph_->oriented() ? own : own + popularity_[ordered(pair).first]));
-    }
+    for (const Pair pair : pairs) scores.push_back(score(pair));
     return scores;
   }
 
-  /// Up to a constant for each source.
   void link_rows(std::span<const Id> sources, float, View scores,
                  const Context& context) const override {
     context.for_each(scores.rows, 8, [&](Index s) {
-      std::ranges::copy(popularity_, scores.row(s));
-      for (Id other : history_->neighbours().row(sources[s]))
-        scores(s, other) += seen({sources[s], other});
+      for (Id other = 0; other < scores.cols; ++other)
+        scores(s, other) = prior({sources[s], other});
+      for (Id other : contacts(sources[s])) scores(s, other) = score({sources[s], other});
     });
+  }
+
+  Ranking best_links(Id source, Index count,
+                     const std::function<bool(Id)>& accepts) const override {
+    const std::span<const Id> met = contacts(source);
+    TopK best(count);
+    for (Id other : met) {
+      if (accepts(other)) best.offer(other, score({source, other}));
+    }
+    for (const Scored other :
+         by_popularity(graph_->bipartite() ? 1 - graph_->side_of(source) : 0)) {
+      if (!accepts(other.id) || std::ranges::binary_search(met, other.id)) continue;
+      best.offer(other.id, prior({source, other.id}));
+      if (--count <= 0) break;
+    }
+    return std::move(best).ranking();
   }
 
   FactorisedScore link_factors(float, const Context&) const override { return {}; }
@@ -52,35 +94,48 @@ class Popularity final : public Predictor, public CheapRows {
   Matrix label_probabilities(const Context&) const override { return {}; }
 
  private:
-  static constexpr float kTieBreak = 1e-3F;
+  static constexpr float kTieBreak = 1e-4F;
   static constexpr float kReverseShare = 0.3F;
 
-  float seen(Pair pair) const {
-    if (!repeats_) return 0;
+  float prior(Pair pair) const { return logs_.out[pair.first] + logs_.in[pair.second]; }
+
+  float score(Pair pair) const {
+    if (!history_) return prior(pair);
     const auto [out, in] = history_->between(graph_->as_given(pair));
-    return out.events_4 + kReverseShare * in.events_4;
+    return prior(pair) + out.events_4 + kReverseShare * in.events_4;
+  }
+
+  std::span<const Id> contacts(Id node) const {
+    return history_ ? history_->neighbours().row(node) : std::span<const Id>();
+  }
+
+  const Ranking& by_popularity(int side) const {
+    return targets_[side].get([&] {
+      Ranking nodes;
+      for (Id node = 0; node < graph_->size(); ++node) {
+        if (graph_->side_of(node) == side) nodes.push_back({node, logs_.in[node]});
+      }
+      std::ranges::sort(nodes, ranks_before);
+      return nodes;
+    });
   }
 
   GraphPtr graph_;
   std::shared_ptr<const LinkHistory> history_;
-  bool repeats_;
-  std::vector<float> popularity_;
+  EndCounts logs_;
+  Lazy<Ranking> targets_[2];  // by side
 };
 
 }  // namespace
 
 std::vector<Baseline> popularity_baselines(const GraphPtr& graph) {
   std::vector<Baseline> baselines;
-  if (!graph->oriented() && !graph->timed()) return baselines;
+  baselines.push_back({"popularity", std::make_unique<Popularity>(graph, distinct_counts(*graph))});
+  if (!graph->timed()) return baselines;
   const auto history = std::make_shared<const LinkHistory>(*graph);
-  const auto add = [&](const char* name, float Tally::*field, bool repeats) {
-    baselines.push_back({name, std::make_unique<Popularity>(graph, history, field, repeats)});
-  };
-  add("popularity", &Tally::links, false);
-  if (graph->timed()) {
-    add("recent popularity", &Tally::recent, false);
-    add("seen before", &Tally::recent, true);
-  }
+  const EndCounts recent = recent_counts(*history);
+  baselines.push_back({"recent popularity", std::make_unique<Popularity>(graph, recent)});
+  baselines.push_back({"seen before", std::make_unique<Popularity>(graph, recent, history)});
   return baselines;
 }
 

@@ -5,18 +5,18 @@
 #include <numbers>
 #include <numeric>
 
-#include "core/errors.hpp"
+#include "core/permutation.hpp"
 #include "device/functors/losses.hpp"
 #include "learn/statistics/conditional_logit.hpp"
-#include "learn/statistics/count_smoothing.hpp"
 #include "learn/statistics/probe.hpp"
+#include "links/probability/activity_trend.hpp"
 
 namespace graphkeel {
 namespace {
 
-std::vector<float> fit_index_weights(ConstView positives, const NegativeSample& survey,
+std::vector<float> fit_index_weights(ConstView positives, ConstView negatives,
+                                     std::span<const double> negative_weights,
                                      const LinkRateConfig& config) {
-  const ConstView negatives = survey.features;
   const Index width = positives.cols;
   // Centred columns, and an intercept whose large scale frees it from the penalty.
   constexpr float kInterceptScale = 100;
@@ -32,13 +32,13 @@ std::vector<float> fit_index_weights(ConstView positives, const NegativeSample& 
   // The negatives that count most are all kept, and the others thinned.
   std::vector<double> masses(negatives.rows);
   for (Index k = 0; k < negatives.rows; ++k)
-    masses[k] = survey.weight[k] * sigmoid(negatives(k, 0) - means[0] - 2);
+    masses[k] = negative_weights[k] * sigmoid(negatives(k, 0) - means[0] - 2);
   const double total = std::accumulate(masses.begin(), masses.end(), 0.0);
   Random random(0, "link rate");
   for (Index k = 0; k < negatives.rows; ++k) {
     const double share = (masses[k] / total + 1 / static_cast<double>(negatives.rows)) / 2;
     const double chance = std::min(1.0, static_cast<double>(config.max_negatives) * share);
-    if (random.uniform() < chance) add(negatives.row(k), false, survey.weight[k] / chance);
+    if (random.uniform() < chance) add(negatives.row(k), false, negative_weights[k] / chance);
   }
 
   std::vector<float> prior;
@@ -57,31 +57,42 @@ double last_time(const GraphData& graph, std::span<const Id> rows) {
 
 }  // namespace
 
-LinkRate::LinkRate(const Tensors& saved) {
-  if (saved.all().empty()) return;
+LinkRateConfig LinkRateConfig::at(Effort effort) {
+  LinkRateConfig config{.negatives = NegativeSampleConfig::at(effort)};
+  if (effort != Effort::quick) return config;
+  config.with_levels = false;
+  config.max_positives = 1000;
+  config.max_negatives = 3000;
+  return config;
+}
+
+LinkRate::LinkRate(const Tensors& saved) : calibrator_(saved) {
+  if (empty()) return;
   threshold_ = saved.span<float>("knee", 1)[0];
-  if (saved.has("span")) span_ = saved.span<double>("span", 1)[0];
+  if (saved.has("span")) {
+    span_ = saved.span<double>("span", 1)[0];
+    growth_ = saved.span<double>("growth", 1)[0];
+  }
+  with_levels_ = saved.span<std::uint8_t>("with_levels", 1)[0] != 0;
+  scales_new_nodes_ = saved.span<std::uint8_t>("scales_new_nodes", 1)[0] != 0;
   for (const auto& feature : PairContext::kFeatures) {
     const std::string name = std::string("weights/") + feature.name;
     weights_.push_back(saved.has(name) ? saved.span<float>(name, 1)[0] : 0);
   }
-  indices_ = saved.vector<float>("indices");
-  ranks_ = saved.vector<float>("ranks", std::ssize(indices_));
-  log_rates_ = saved.vector<float>("log_rates", std::ssize(indices_));
-  if (!std::ranges::is_sorted(indices_, std::greater()))
-    fail("The tensor 'link_rate/indices' is out of order.");
 }
 
 Tensors LinkRate::tensors() const {
-  Tensors saved;
+  Tensors saved = calibrator_.tensors();
   if (empty()) return saved;
   for (std::size_t k = 0; k < weights_.size(); ++k)
     saved.set(std::string("weights/") + PairContext::kFeatures[k].name, std::vector{weights_[k]});
   saved.set("knee", std::vector{threshold_});
-  if (span_ > 0) saved.set("span", std::vector{span_});
-  saved.set("ranks", ranks_);
-  saved.set("indices", indices_);
-  saved.set("log_rates", log_rates_);
+  if (span_ > 0) {
+    saved.set("span", std::vector{span_});
+    saved.set("growth", std::vector{growth_});
+  }
+  saved.set("with_levels", std::vector<std::uint8_t>(1, with_levels_));
+  saved.set("scales_new_nodes", std::vector<std::uint8_t>(1, scales_new_nodes_));
   return saved;
 }
 
@@ -95,10 +106,16 @@ std::vector<float> LinkRate::indices_of(ConstView features) const {
 LinkRate LinkRate::fit(PairContext& model, const LinkSplit& hidden,
                        std::span<const ScoredPair> known, const LinkRateConfig& config) {
   const GraphData& graph = model.graph();
+  const HubWeights hubs(graph);
   std::vector<Pair> held = hidden.all_pairs();
-  const Index in_window = std::ssize(held);
   Random random(0, "link rate positives");
+  if (graph.timed()) std::erase_if(held, [&](Pair link) { return !hubs.draws(link, random); });
+  if (held.empty()) return {};
+  // What the held links are a sample of.
+  const double links =
+      static_cast<double>(held.size()) + (graph.timed() ? 0 : hubs.of_links(graph));
   if (graph.timed()) held = sample(std::move(held), config.max_positives, random);
+
   std::vector<float> scores(held.size());
   if (pairs_of(known) == held) {
     std::ranges::transform(known, scores.begin(), &ScoredPair::score);
@@ -108,73 +125,106 @@ LinkRate LinkRate::fit(PairContext& model, const LinkSplit& hidden,
   const std::vector<ScoredPair> scored = with_scores(held, scores);
   const auto median = scores.begin() + std::ssize(scores) / 2;
   std::ranges::nth_element(scores, median);
+
   LinkRate rate;
   rate.threshold_ = *median;
-  if (graph.timed())
+  rate.with_levels_ = config.with_levels;
+  if (graph.timed()) {
     rate.span_ = last_time(graph, hidden.rows) - last_time(graph, graph.link_rows());
-  const NegativeSample survey(model, rate.threshold_, config.survey);
-  if (survey.weight.empty()) return {};
-  const Matrix positives = model.features(scored, rate.threshold_);
-  rate.weights_ = fit_index_weights(positives, survey, config);
-  const std::vector<float> held_indices = rate.indices_of(positives);
-  const RankTable ranks(rate.indices_of(survey.features), survey.weight);
-
-  // What the held links are a sample of.
-  const auto links = static_cast<double>(
-      graph.timed() ? in_window : model.known().size() / model.times_met() + std::ssize(held));
-  std::vector<double> hits;
-  std::vector<double> exposures;
-  double hits_above = 0;
-  double pairs_above = 0;
-  for (double end = ranks.pairs_in_best(config.top_samples); pairs_above < ranks.total();
-       end *= 2) {
-    const float floor = std::numbers::sqrt2 * end < ranks.total() ? ranks.value_at(end) : kExcluded;
-    const double pairs = ranks.rank_of(floor) - pairs_above;
-    if (pairs == 0) continue;
-    const double found = static_cast<double>(std::ranges::count_if(
-                             held_indices, [&](float index) { return index >= floor; })) -
-                         hits_above;
-    // The held-back links are among those pairs now, and will be known by the time of a question.
-    const double unlinked = graph.timed() ? pairs : std::max(pairs - found, pairs / 2);
-    const double middle = pairs_above + pairs / 2;
-    hits.push_back(found);
-    exposures.push_back(unlinked * static_cast<double>(held.size()) / links);
-    rate.ranks_.push_back(static_cast<float>((middle - hits_above - found / 2) / links));
-    rate.indices_.push_back(ranks.value_at(middle));
-    hits_above += found;
-    pairs_above = ranks.rank_of(floor);
+    rate.growth_ = activity_growth(graph, rate.span_);
   }
-  for (double each : falling_rates(hits, exposures, config.smoothness))
-    rate.log_rates_.push_back(static_cast<float>(std::log(each)));
+  const NegativeSample sample(model, hubs, config.negatives);
+  if (sample.pairs.empty()) return {};
+  const Matrix negatives = model.features(sample.pairs, rate.threshold_, rate.with_levels_);
+  const Matrix positives = model.features(scored, rate.threshold_, rate.with_levels_);
+  rate.weights_ = fit_index_weights(positives, negatives, sample.weights, config);
+  rate.calibrator_ =
+      Calibrator::fit({rate.indices_of(positives), std::vector<double>(held.size(), 1)},
+                      {rate.indices_of(negatives), sample.weights}, {.odds = !graph.timed()})
+          .scaled(links / static_cast<double>(held.size()), 1 / links);
   return rate;
 }
 
 LinkRate LinkRate::moved_to(PairContext& model, const NegativeSampleConfig& config) const {
   if (empty()) return {};
-  const NegativeSample survey(model, threshold_, config);
-  if (survey.weight.empty()) return {};
-  const RankTable ranks(indices_of(survey.features), survey.weight);
-  const double links = static_cast<double>(model.known().size()) / model.times_met();
+  const HubWeights hubs(model.graph());
+  NegativeSample sample(model, hubs, config);
+  const double links = hubs.of_links(model.graph());
+  for (double& weight : sample.weights) weight /= links;
   LinkRate moved = *this;
-  std::ranges::transform(ranks_, moved.indices_.begin(),
-                         [&](float rank) { return ranks.value_at(rank * links); });
-  std::ranges::sort(moved.indices_, std::greater());
+  moved.calibrator_ = calibrator_.moved_to(
+      {indices_of(model.features(sample.pairs, threshold_, with_levels_)), sample.weights});
   return moved;
 }
 
-std::vector<double> LinkRate::of(PairContext& model, std::span<const ScoredPair> pairs) const {
-  std::vector<double> rates;
-  for (const float index : indices_of(model.features(pairs, threshold_))) {
-    // Linear between the bins, and flat beyond them.
-    const Index passed =
-        std::ranges::lower_bound(indices_, index, std::greater()) - indices_.begin();
-    const Index above = std::max<Index>(passed - 1, 0);
-    const Index below = std::min(passed, std::ssize(indices_) - 1);
-    const float share =
-        above == below ? 0 : (index - indices_[below]) / (indices_[above] - indices_[below]);
-    rates.push_back(std::exp(std::lerp(log_rates_[below], log_rates_[above], share)));
+std::vector<double> LinkRate::rates(PairContext& model, std::span<const ScoredPair> pairs) const {
+  std::vector<double> all;
+  for (const float index : indices_of(model.features(pairs, threshold_, with_levels_)))
+    all.push_back(calibrator_.rate(index));
+  return all;
+}
+
+std::map<Id, double> LinkRate::scales_of(PairContext& model, std::vector<Id> nodes,
+                                         Id first_new) const {
+  if (nodes.empty()) return {};
+  std::ranges::sort(nodes);
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  const GraphData& graph = model.graph();
+  Allowed trained(graph.size());
+  std::fill_n(trained.begin(), first_new, 1);
+  double links[] = {0, 0};  // by side
+  double sizes[] = {0, 0};
+  for (Id node = 0; node < first_new; ++node) {
+    links[graph.side_of(node)] += static_cast<double>(model.known().count(node));
+    ++sizes[graph.side_of(node)];
   }
-  return rates;
+
+  const auto* reranker = model.predictor().as<Reranker>();
+  const auto rows = sample_targets(
+      model, reranker != nullptr ? reranker->first_stage() : model.predictor(), nodes, trained);
+  std::vector<Pair> pairs;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    for (const SampledCandidate& each : rows[i]) pairs.push_back({nodes[i], each.id});
+  }
+  const std::vector<double> sampled =
+      rates(model, with_scores(pairs, model.predictor().link_scores(pairs, 1, model.context())));
+  auto rate = sampled.begin();
+  std::map<Id, double> scales;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    double total = 0;
+    for (const SampledCandidate& each : rows[i]) total += each.weight * *rate++;
+    const int side = graph.side_of(nodes[i]);
+    scales[nodes[i]] = total > 0 ? links[side] / std::max(sizes[side], 1.0) / total : 0;
+  }
+  return scales;
+}
+
+std::vector<double> LinkRate::probabilities(PairContext& model, std::span<const ScoredPair> pairs,
+                                            double missing_share, Id first_new) const {
+  std::vector<double> chances = rates(model, pairs);
+  if (span_ > 0) {
+    // At a share of a half, a rate stands as it is. Events come as a Poisson process.
+    for (double& chance : chances)
+      chance = -std::expm1(growth_ * std::log1p(-link_probability(chance, 0.5)));
+    return chances;
+  }
+  const auto cold_end = [&](Pair pair) {
+    for (Id end : {ordered(pair).first, ordered(pair).second}) {
+      if (scales_new_nodes_ && end >= first_new && model.neighbours().count(end) == 0) return end;
+    }
+    return kNone;
+  };
+  std::vector<Id> cold;
+  for (const ScoredPair& each : pairs) {
+    if (const Id end = cold_end(each.pair); end != kNone) cold.push_back(end);
+  }
+  const std::map<Id, double> scales = scales_of(model, std::move(cold), first_new);
+  for (std::size_t p = 0; p < pairs.size(); ++p) {
+    const Id end = cold_end(pairs[p].pair);
+    chances[p] = end == kNone ? link_probability(chances[p], missing_share)
+                              : -std::expm1(-scales.at(end) * chances[p]);
+  }
+  return chances;
 }
 
 double link_probability(double rate, double missing_share) {

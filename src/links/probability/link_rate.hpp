@@ -1,10 +1,8 @@
 // From a link score to the chance that the pair is linked.
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "graph/hiding.hpp"
+#include "learn/stack/calibrator.hpp"
 #include "links/probability/negative_sample.hpp"
 
 namespace graphkeel {
@@ -13,19 +11,17 @@ namespace graphkeel {
 constexpr const char* kLinkRate = "link_rate/";
 
 struct LinkRateConfig {
+  static LinkRateConfig at(Effort effort);
+
+  bool with_levels = true;      ///< of PairContext
   double l2 = 10;               ///< pulls the index towards its priors
   Index max_positives = 8000;   ///< of a window
-  Index max_negatives = 30000;  ///< of the survey, for that regression
-  Index top_samples = 16;       ///< in the best bin; each later bin ends at twice the rank
-  double smoothness = 30;       ///< penalty on the second differences of the bins' log rates
-  NegativeSampleConfig survey = {};
+  Index max_negatives = 30000;  ///< of the sample, for that regression
+  NegativeSampleConfig negatives = {};
 };
 
-/// The density of missing links among the unlinked pairs that look like a given one.
-///
-/// A logistic regression turns a pair's context into one index. Held-back links and unlinked pairs
-/// are then counted in bins of its rank, and their ratio is smoothed. Platt scaling would not do:
-/// it is fitted where random pairs lie, far below the best ones.
+/// The density of missing links among the unlinked pairs that look like a given one. A logistic
+/// regression turns a pair's context into one index, and a Calibrator that into a rate.
 class LinkRate {
  public:
   LinkRate() = default;
@@ -41,26 +37,31 @@ class LinkRate {
   /// The same rates at the same ranks, for a model whose scores have moved since.
   LinkRate moved_to(PairContext& model, const NegativeSampleConfig& config = {}) const;
 
-  bool empty() const { return indices_.empty(); }
+  bool empty() const { return calibrator_.empty(); }
 
   /// Of the window of events that it was fitted on, in the graph's units of time; else 0.
   double span() const { return span_; }
 
-  /// The missing links for each pair, if as many were missing as are known. Of events, the chance
-  /// of one within span().
-  std::vector<double> of(PairContext& model, std::span<const ScoredPair> pairs) const;
+  /// The chance that each pair is linked, if `missing_share` of all links are missing. Of events,
+  /// the chance of one within span(). The nodes from `first_new` on came after the fit.
+  std::vector<double> probabilities(PairContext& model, std::span<const ScoredPair> pairs,
+                                    double missing_share, Id first_new) const;
 
  private:
   std::vector<float> indices_of(ConstView features) const;
+  /// The missing links for each pair, if as many were missing as are known.
+  std::vector<double> rates(PairContext& model, std::span<const ScoredPair> pairs) const;
+  /// For new nodes without links, which lack all of theirs: what turns a rate into the expected
+  /// number of links, such that each node has as many as a usual one.
+  std::map<Id, double> scales_of(PairContext& model, std::vector<Id> nodes, Id first_new) const;
 
   double span_ = 0;
+  double growth_ = 1;  // the activity_growth() over that span
+  bool with_levels_ = true;
+  bool scales_new_nodes_ = true;
   float threshold_ = 0;         // the median score of the held-back links
   std::vector<float> weights_;  // of PairContext's columns
-
-  // A value for the middle of each bin, the best first.
-  std::vector<float> ranks_;  // the pairs above it, for each known link
-  std::vector<float> indices_;
-  std::vector<float> log_rates_;
+  Calibrator calibrator_;       // its ranks are in pairs for each known link
 };
 
 /// The chance that a pair with this rate is linked, if `missing_share` of all links are missing.

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/effort.hpp"
+#include "graph/hub_weights.hpp"
 #include "learn/search/candidates.hpp"
 #include "links/probability/pair_context.hpp"
 
@@ -23,33 +24,21 @@ struct NegativeSampleConfig {
   CandidateSampling candidates = {};
 };
 
-/// A sample of the unlinked pairs that stands for all, with the detail among the best.
+/// A weighted sample of the unlinked pairs, with most of it among the best.
 struct NegativeSample {
-  NegativeSample(PairContext& model, float threshold, const NegativeSampleConfig& config = {});
+  NegativeSample(PairContext& model, const HubWeights& hubs,
+                 const NegativeSampleConfig& config = {});
 
-  Matrix features;  ///< as PairContext gives them
-  std::vector<double> weight;
+  std::vector<ScoredPair> pairs;
+  std::vector<double> weights;
 };
 
-/// The ranks among all pairs, by a value of those in a survey. It must have one at least.
-class RankTable {
- public:
-  RankTable(std::span<const float> values, std::span<const double> weight);
-
-  /// The pairs that the best `count` samples stand for.
-  double pairs_in_best(Index count) const;
-  double total() const { return samples_.back().rank; }
-
-  float value_at(double rank) const;
-  /// The pairs whose value is at least this.
-  double rank_of(float value) const;
-
- private:
-  struct Sample {
-    float value;
-    double rank;
-  };
-  std::vector<Sample> samples_;
-};
+/// For each source, a weighted sample of the `allowed` nodes that it is not known to link to, by
+/// the scores of `predictor`, which is the model's or its first stage. It scores every node.
+std::vector<std::vector<SampledCandidate>> sample_targets(PairContext& model,
+                                                          const Predictor& predictor,
+                                                          std::span<const Id> sources,
+                                                          const Allowed& allowed,
+                                                          const CandidateSampling& config = {});
 
 }  // namespace graphkeel

@@ -51,11 +51,12 @@ std::vector<Ranking> PairContext::proposals(const Reranker& reranker, std::span<
   return best;
 }
 
-Matrix PairContext::features(std::span<const ScoredPair> pairs, float threshold) {
+Matrix PairContext::features(std::span<const ScoredPair> pairs, float threshold, bool with_levels) {
+  const auto level = [&](Id node) { return with_levels ? levels_[node] : 0; };
   std::vector<Id> unknown;
   for (const ScoredPair& each : pairs) {
     for (Id end : {each.pair.first, each.pair.second}) {
-      if (!std::isnan(levels_[end])) continue;
+      if (!std::isnan(level(end))) continue;
       levels_[end] = 0;
       unknown.push_back(end);
     }
@@ -79,14 +80,14 @@ Matrix PairContext::features(std::span<const ScoredPair> pairs, float threshold)
     const float lead = std::clamp((pairs[p].score - threshold) / 4, 0.0F, 1.0F);
     const float row[] = {pairs[p].score,
                          std::max(pairs[p].score - threshold, 0.0F),
-                         std::min(levels_[a], levels_[b]),
-                         std::max(levels_[a], levels_[b]),
+                         std::min(level(a), level(b)),
+                         std::max(level(a), level(b)),
                          lower,
                          higher,
                          lower * higher,
                          (lower == 0 ? 1.0F : 0) + (higher == 0 ? 1.0F : 0),
                          lower == 0 ? pairs[p].score - threshold : 0,
-                         lead * ((levels_[a] + levels_[b]) / 2 - threshold)};
+                         lead * ((level(a) + level(b)) / 2 - threshold)};
     std::ranges::copy(row, values.row(p));
   });
   return values;

@@ -50,8 +50,9 @@ class PairContext {
   std::vector<Ranking> proposals(const Reranker& reranker, std::span<const Id> sources,
                                  const Allowed& allowed);
 
-  /// pairs x kFeatures. Above `threshold`, more of a score may say less.
-  Matrix features(std::span<const ScoredPair> pairs, float threshold);
+  /// pairs x kFeatures. Above `threshold`, more of a score may say less. Without levels, which take
+  /// a search, they count as 0.
+  Matrix features(std::span<const ScoredPair> pairs, float threshold, bool with_levels);
 
  private:
   void set_level(Id node, const Ranking& best);

@@ -35,6 +35,16 @@ class LinkSearch {
     return best;
   }
 
+  std::vector<Ranking> listed_by(const LinkLister& lister, std::span<const Id> sources) const {
+    std::vector<Ranking> best(sources.size());
+    context_.for_each(std::ssize(sources), 64, [&](Index i) {
+      best[i] = lister.best_links(sources[i], count_, [&](Id other) {
+        return allows(other) && graph_.may_link(sources[i], other) && is_new(sources[i], other);
+      });
+    });
+    return best;
+  }
+
   std::vector<Ranking> shortlisted(std::span<const Id> sources) {
     if (follows_paths()) neighbours_ = adjacency(graph_);
     std::vector<Ranking> best(sources.size());
@@ -164,8 +174,8 @@ std::vector<Ranking> search_links(const Predictor& predictor, const Csr& known,
   if (const auto* reranker = predictor.as<Reranker>())
     return reranker->search(sources, count, {config.role, known, allowed}, config, context);
   LinkSearch search(predictor, known, allowed, count, config, context);
-  const bool exact = std::ssize(sources) * known.rows() <= config.max_exact_pairs ||
-                     predictor.as<CheapRows>() != nullptr;
+  if (const auto* lister = predictor.as<LinkLister>()) return search.listed_by(*lister, sources);
+  const bool exact = std::ssize(sources) * known.rows() <= config.max_exact_pairs;
   return exact ? search.exact(sources) : search.shortlisted(sources);
 }
 

@@ -7,6 +7,8 @@ namespace graphkeel {
 
 constexpr Index kListLength = 20;
 
+using NodeFilter = std::function<bool(Id)>;
+
 struct ListScores {
   double ndcg = 0;
   double recall = 0;
@@ -16,13 +18,15 @@ struct ListScores {
 class ListTest {
  public:
   /// `hidden` are distinct, and `known` is what may not be an answer. It asks up to `max_queries`
-  /// of the nodes that are the source of a hidden link.
-  ListTest(const GraphData& graph, std::span<const Pair> hidden, Csr known, Index max_queries);
+  /// of the nodes that are the source of a hidden link and, if it is given, pass `asks`.
+  ListTest(const GraphData& graph, std::span<const Pair> hidden, Csr known, Allowed allowed,
+           Index max_queries, const NodeFilter& asks = {});
 
   Index queries() const { return std::ssize(sources_); }
 
-  /// Means over the queries.
-  ListScores of(const Predictor& predictor, const Context& context) const;
+  /// Means over the queries. With `asks`, what the queries that pass it add to those means.
+  ListScores of(const Predictor& predictor, const Context& context,
+                const NodeFilter& asks = {}) const;
 
  private:
   Csr answers_;

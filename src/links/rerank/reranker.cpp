@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/largeness.hpp"
 #include "graph/pair_view.hpp"
 
 namespace graphkeel {
@@ -118,8 +119,9 @@ std::vector<Ranking> Reranker::search(std::span<const Id> anchors, Index count,
   const Stopwatch clock;
   const Retriever retriever(features(context), rule);
   count = std::min<Index>(count, graph_->size());
-  const Index listed =
-      std::max(graph_->size() < kLargeGraph ? sizes.shortlist : sizes.large_shortlist, 2 * count);
+  const Index listed = std::max<Index>(
+      std::llround(std::lerp(sizes.shortlist, sizes.large_shortlist, largeness(graph_->size()))),
+      2 * count);
   Index all_pairs = 0;
   for (Id anchor : anchors) all_pairs += std::ssize(retriever.pool_of(anchor));
   const bool exact = all_pairs <= std::min(sizes.max_exact_pairs, config.max_exact_pairs) ||
@@ -167,10 +169,9 @@ std::vector<Ranking> Reranker::search(std::span<const Id> anchors, Index count,
   return best;
 }
 
-std::vector<std::vector<SampledCandidate>> Reranker::survey(std::span<const Id> anchors,
-                                                            std::span<const Ranking> embedded,
-                                                            const Eligibility& rule,
-                                                            const Context& context) const {
+std::vector<std::vector<SampledCandidate>> Reranker::sample_negatives(
+    std::span<const Id> anchors, std::span<const Ranking> embedded, const Eligibility& rule,
+    const Context& context) const {
   const RerankConfig sizes;
   const Retriever retriever(features(context), rule);
   std::vector<std::vector<SampledCandidate>> rows(anchors.size());
@@ -198,7 +199,8 @@ Tensors Reranker::with_new_nodes(const GraphData& grown, const Context& context)
 
 Tensors Reranker::probes(const Context& context) const {
   Tensors prepared = first_->as<ProbeFitter>()->probes(context);
-  if (graph_->size() >= kLargeGraph) prepared.merge(features(context).tensors(), kPreparedHistory);
+  if (graph_->size() >= kPreparedNodes)
+    prepared.merge(features(context).tensors(), kPreparedHistory);
   return prepared;
 }
 

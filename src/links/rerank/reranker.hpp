@@ -17,7 +17,7 @@ constexpr const char* kPreparedHistory = "prepared/history/";
 struct RerankConfig {
   Index max_exact_pairs = 2'000'000;  ///< a larger search scores only a shortlist
   Index shortlist = 200;              ///< or twice what is asked for
-  Index large_shortlist = 100;        ///< from kLargeGraph nodes on
+  Index large_shortlist = 100;        ///< what that falls to, by largeness()
   Index embedded = 40;  ///< what the first stage proposes, or as many as are asked for
 };
 
@@ -41,10 +41,10 @@ class Reranker final : public FittedPredictor, public LinkAuditor, public ProbeF
 
   /// For each anchor, scored candidates that stand for all that `rule` allows. `embedded` has
   /// what the first stage proposes to each.
-  std::vector<std::vector<SampledCandidate>> survey(std::span<const Id> anchors,
-                                                    std::span<const Ranking> embedded,
-                                                    const Eligibility& rule,
-                                                    const Context& context) const;
+  std::vector<std::vector<SampledCandidate>> sample_negatives(std::span<const Id> anchors,
+                                                              std::span<const Ranking> embedded,
+                                                              const Eligibility& rule,
+                                                              const Context& context) const;
 
   const GraphData& graph() const override { return *graph_; }
   ConstView embeddings() const override { return first_->embeddings(); }

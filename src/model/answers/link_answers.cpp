@@ -58,15 +58,16 @@ std::vector<Ranking> best_links(const ModelData& model, std::span<const Id> sour
 namespace {
 
 /// For a model that measured none: from the odds against a random pair, which overstate the best.
-std::vector<double> rough_rates(const ModelData& model, std::span<const ScoredPair> pairs) {
+std::vector<double> rough_probabilities(const ModelData& model, std::span<const ScoredPair> pairs,
+                                        double missing_share) {
   const auto links = static_cast<double>(model.graph->link_count());
   const double density = links / std::max(possible_pairs(*model.graph) - links, 1.0);
-  std::vector<double> rates;
+  std::vector<double> chances;
   for (const ScoredPair& each : pairs) {
     const double chance = model.links.chance(each.score);
-    rates.push_back(density * chance / (1 - chance));
+    chances.push_back(link_probability(density * chance / (1 - chance), missing_share));
   }
-  return rates;
+  return chances;
 }
 
 /// The nodes that ask. Across two sides, a direction leaves only those of one.
@@ -126,14 +127,14 @@ std::string probability_span(const ModelData& model) {
 
 std::vector<double> link_probabilities(const ModelData& model, PairContext& context,
                                        std::span<const ScoredPair> pairs, double missing_share) {
+  const Id first_new = model.tensors.span<Id>("trained_nodes", 1)[0];
   std::vector<double> chances =
-      model.link_rate.empty() ? rough_rates(model, pairs) : model.link_rate.of(context, pairs);
-  if (model.link_rate.span() > 0) missing_share = 0.5;  // at which a rate stands as it is
+      model.link_rate.empty()
+          ? rough_probabilities(model, pairs, missing_share)
+          : model.link_rate.probabilities(context, pairs, missing_share, first_new);
   for (std::size_t p = 0; p < pairs.size(); ++p) {
     const Pair pair = pairs[p].pair;
-    chances[p] = model.graph->may_link(pair.first, pair.second)
-                     ? link_probability(chances[p], missing_share)
-                     : 0;
+    if (!model.graph->may_link(pair.first, pair.second)) chances[p] = 0;
     if (context.known().has(pair)) chances[p] = 1;
   }
   return chances;
@@ -153,8 +154,7 @@ Column probability_column(const ModelData& model, PairContext& context, const Qu
   if (model.link_rate.empty()) {
     model.context.note(
         "Warning: this model's probabilities were not measured on held-back links, and the highest "
-        "may be several times too high. Fit it again, from the start, with links to hold back and "
-        "without --effort quick.");
+        "may be several times too high. Fit it again, from the start, with links to hold back.");
   }
   note_probability_span(model, query);
   if (query.popularity != 1) {  // which changes the order, not the truth

@@ -104,6 +104,7 @@ Id type_called(const GraphData& graph, const std::string& name) {
 Table Model::predict_attributes(const Query& query) const {
   check_query(query);
   const ModelData& model = *data_;
+  require_job(model, Job::attributes);
   const GraphData& graph = *model.graph;
   if (graph.attributes.count() == 0)
     fail("The model was fitted without attributes. Fit it with --attributes.");

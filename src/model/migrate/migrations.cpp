@@ -1,7 +1,7 @@
 #include "model/migrate/migrations.hpp"
 
 #include "embed/keel/keel.hpp"
-#include "model/calibrating.hpp"
+#include "model/fold_scores.hpp"
 
 namespace graphkeel {
 namespace {
@@ -19,28 +19,31 @@ void name_link_features(Tensors& tensors) {
   tensors.erase("pair_weights");
 }
 
-}  // namespace
-
-void migrate_model(TensorFile& file) {
-  if (file.version >= 2) return;
-  name_link_features(file.tensors);
-  // No numeric column was compressed.
-  file.tensors.set("attribute_coding/knee",
-                   std::vector<float>(file.tensors.span<float>("attribute_coding/mean").size()));
+/// Version 2 followed no trend, always had levels, and took a new node for any other.
+void complete_link_rate(Tensors& tensors, const std::string& prefix) {
+  if (!tensors.has(prefix + "indices")) return;
+  if (tensors.has(prefix + "span")) tensors.set(prefix + "growth", std::vector{1.0});
+  tensors.set(prefix + "with_levels", std::vector<std::uint8_t>{1});
+  tensors.set(prefix + "scales_new_nodes", std::vector<std::uint8_t>{0});
 }
 
-void migrate_checkpoint(TensorFile& file, const ValidationSet& held) {
-  Tensors& state = file.tensors;
-  if (file.version >= 2 || !state.has("assessment/calibration")) return;
+/// Version 1 had both calibrations in one tensor, and did not count its cases.
+void split_calibrations(Tensors& state, const ValidationSet& held) {
+  if (!state.has("assessment/calibration")) return;
   const std::vector<float> both = state.vector<float>("assessment/calibration", 4);
-  ModelData fitted;
-  fitted.links = {both[0], both[1]};
-  fitted.attributes = {both[2], both[3]};
-  state.merge(calibrations_of(fitted), "assessment/");
-  state.merge(case_counts(held), "assessment/");
+  Tensors results;
+  put_calibration(results, "links", {both[0], both[1]});
+  put_calibration(results, "attributes", {both[2], both[3]});
+  for (const auto& [task, count] : {std::pair("links", std::ssize(held.links.positives)),
+                                    {"attributes", std::ssize(held.attributes.positives)},
+                                    {"labels", std::ssize(held.labels.nodes)}}) {
+    if (count > 0) results.set(std::string("cases/") + task, std::vector{count});
+  }
+  state.merge(results, "assessment/");
   state.erase("assessment/calibration");
 }
 
+/// `first` is the graph of the checkpoint's first fold, and `graph` the whole.
 ModelData keel_checkpoint_as_model(const TensorFile& file, const GraphData& first, GraphPtr graph) {
   ModelData model;
   model.graph = std::move(graph);
@@ -56,6 +59,47 @@ ModelData keel_checkpoint_as_model(const TensorFile& file, const GraphData& firs
     model.tensors.erase("node_table");
   model.tensors.set("table_nodes", std::move(table));
   return model;
+}
+
+}  // namespace
+
+void migrate_model(TensorFile& file) {
+  if (file.version < 2) {
+    name_link_features(file.tensors);
+    // No numeric column was compressed.
+    file.tensors.set("attribute_coding/knee",
+                     std::vector<float>(file.tensors.span<float>("attribute_coding/mean").size()));
+  }
+  if (file.version < 3) {
+    file.metadata["jobs"] = jobs_text(every_job());
+    complete_link_rate(file.tensors, kLinkRate);
+  }
+}
+
+void migrate_checkpoint_options(TensorFile& file) {
+  file.metadata.insert({{"--batches", "1"}, {"--for", ""}});
+}
+
+void migrate_checkpoint(TensorFile& file, const GraphPtr& graph, const Settings& settings,
+                        ModelData& start, FitPlan& plan, const Context& context) {
+  if (file.version == kFormatVersion) return;
+  complete_link_rate(file.tensors, std::string("assessment/") + kLinkRate);
+  if (file.version < 2) {
+    const GraphPtr known = without_test_labels(graph);
+    const Fold first = plan_split(known, validation_set_for(*known, settings, {})).first;
+    split_calibrations(file.tensors, first.held);
+    if (settings.text("method") == "keel") {
+      start = keel_checkpoint_as_model(file, *first.graph, known);
+      plan.training.resume = nullptr;
+      plan.start = &start;
+      plan.start_saw_held_data = file.tensors.span<Index>("epochs", 4)[1] > 0;
+      context.note(
+          "The checkpoint is from an earlier release, so its parameters start a new fit in place "
+          "of random ones.");
+      return;
+    }
+  }
+  context.note("Going on from the checkpoint of an earlier release.");
 }
 
 }  // namespace graphkeel

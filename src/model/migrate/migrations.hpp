@@ -9,12 +9,12 @@ namespace graphkeel {
 /// Rewrites a model of any format version in the newest, so that it answers as it did.
 void migrate_model(TensorFile& file);
 
-/// The same for a checkpoint, of a method whose training is as it was. `held` is the validation set
-/// that its options draw.
-void migrate_checkpoint(TensorFile& file, const ValidationSet& held);
+/// Gives a checkpoint the options that came after its release, at the values that it had in effect.
+void migrate_checkpoint_options(TensorFile& file);
 
-/// keel trains in another way than it did, so its old checkpoints only start a fit. `first` is the
-/// graph of their first stage, and `graph` the whole.
-ModelData keel_checkpoint_as_model(const TensorFile& file, const GraphData& first, GraphPtr graph);
+/// Rewrites a checkpoint of this graph in the newest format. Where the method no longer trains as
+/// it did, the parameters go into `start`, and `plan` starts from that in place of resuming.
+void migrate_checkpoint(TensorFile& file, const GraphPtr& graph, const Settings& settings,
+                        ModelData& start, FitPlan& plan, const Context& context);
 
 }  // namespace graphkeel

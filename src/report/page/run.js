@@ -109,24 +109,6 @@ function trainingSummary() {
   return `It ran for ${counted(run.validated_epochs, "epoch")} without the held-back data, then for ${withCommas(later)} more with it.`;
 }
 
-const shellWord = (word) => (/^[\w./:,=+@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-
-function flagWords([name, value]) {
-  if (String(value) === "true") return [`--${name}`];
-  return String(value) === "false" ? [`--no-${name}`] : [`--${name}`, String(value)];
-}
-
-/** Options at their defaults are left out. */
-function fitCommand() {
-  const schema = run.reading.inputs.find(({ role }) => role === "schema");
-  const files = schema ? [schema.name] : run.reading.inputs.map(({ role, name }) => (role === "links" ? [name] : [`--${role}`, name]));
-  const changed = Object.entries(run.options).filter(([name, value]) => value !== run.defaults[name]);
-  const reading = Object.entries(run.reading.options ?? {}).filter(([name]) => !schema || !["time", "lists"].includes(name));
-  const review = run.review ? [["reviewed", run.review.file || "verdicts.csv"]] : [];
-  const flags = [...reading, ...review, ...changed].map(flagWords);
-  return ["graphkeel", "fit", files, flags, "-o", "again"].flat(2).map(shellWord).join(" ");
-}
-
 setChildren(byId("read"),
   html("p", {}, `Read ${run.summary} Fitted ${run.options.method}, with ${counted(run.options.dim, "number")} for each node.`),
   run.reading.warnings.map((warning) => html("p", { class: "note small" }, warning)));
@@ -136,6 +118,6 @@ setChildren(byId("scores"), validated.map(scoreCard), run.validation.labels?.rar
 byId("training-summary").textContent = trainingSummary();
 setChildren(byId("curves"), Object.entries(run.curves).map(curveCard));
 byId("version").textContent = `This model was fitted by graphkeel ${run.version}.`;
-byId("command").textContent = fitCommand();
+byId("command").textContent = run.command;
 setChildren(byId("options"), Object.entries(run.options).map(([name, value]) =>
   html("li", { class: "spread" }, html("span", { class: "soft" }, `--${name}`), html("span", {}, String(value)))));

@@ -28,7 +28,7 @@ class KeelPredictor final : public FittedPredictor,
     if (link_weights_.used().empty()) fail("It has no tensor under '{}'.", kLinkScorer);
   }
 
-  void adopt(PairFeatures features) {
+  void adopt(std::shared_ptr<const PairFeatures> features) {
     features_.get([&] { return std::move(features); });
   }
 
@@ -55,7 +55,7 @@ class KeelPredictor final : public FittedPredictor,
 
   Tensors probes(const Context& context) const override {
     Tensors prepared;
-    if (graph_->size() >= kLargeGraph)
+    if (graph_->size() >= kPreparedNodes)
       prepared.merge(features(context).signals().tensors(), kSignals);
     return prepared;
   }
@@ -118,8 +118,9 @@ class KeelPredictor final : public FittedPredictor,
   }
 
   const PairFeatures& features(const Context& context) const {
-    return features_.get([&] {
-      return model_.pair_features(*graph_, link_weights_.used(), tensors_.under(kSignals), context);
+    return *features_.get([&] {
+      return std::make_shared<const PairFeatures>(
+          model_.pair_features(*graph_, link_weights_.used(), tensors_.under(kSignals), context));
     });
   }
 
@@ -130,20 +131,20 @@ class KeelPredictor final : public FittedPredictor,
   std::span<const float> attribute_mix_;
   std::span<const float> label_mix_;
   Lazy<AttributeScorer> attribute_scorer_;
-  Lazy<PairFeatures> features_;
+  Lazy<std::shared_ptr<const PairFeatures>> features_;
   Lazy<LinkAudit> audit_;
 };
 
 }  // namespace
 
 std::unique_ptr<FittedPredictor> open_keel(GraphPtr graph, Tensors model) {
-  return open_keel_with(pair_view(graph), std::move(model), std::nullopt);
+  return open_keel_with(pair_view(graph), std::move(model), nullptr);
 }
 
 std::unique_ptr<FittedPredictor> open_keel_with(GraphPtr graph, Tensors model,
-                                                std::optional<PairFeatures> features) {
+                                                std::shared_ptr<const PairFeatures> features) {
   auto predictor = std::make_unique<KeelPredictor>(std::move(graph), std::move(model));
-  if (features) predictor->adopt(*std::move(features));
+  if (features) predictor->adopt(std::move(features));
   return predictor;
 }
 

@@ -28,16 +28,12 @@ class FullBatchTrainer final : public KeelTrainer {
   }
 
   void use(const GraphPtr& graph) override {
-    if (network_) rest();  // first, so that two are never in memory
+    LinkState links = network_->link_state();
+    network_.reset();  // first, so that two are never in memory
     build(*graph);
-    network_->set_link_state(std::exchange(set_aside_, {}));
+    network_->set_link_state(links);
     network_->fix_trust(fixed_trust_);
     network_->set_pseudo_labels(pseudo_labels_);
-  }
-
-  void rest() override {
-    set_aside_ = network_->link_state();
-    network_.reset();
   }
 
   void fix_trust(std::span<const float> of_rows) override {
@@ -89,7 +85,6 @@ class FullBatchTrainer final : public KeelTrainer {
   Parameters parameters_;
   Optimiser adam_;
   std::optional<Network> network_;
-  LinkState set_aside_;  // while there is no network
   std::span<const float> fixed_trust_;
   std::span<const Id> pseudo_labels_;
 };

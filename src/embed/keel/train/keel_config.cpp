@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/text.hpp"
-#include "embed/keel/predict/link_scorer.hpp"
+#include "embed/features/pair_feature_table.hpp"
 #include "learn/nn/task_weights.hpp"
 
 namespace graphkeel {

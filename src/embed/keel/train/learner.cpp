@@ -11,7 +11,6 @@
 #include "embed/keel/keel.hpp"
 #include "embed/keel/predict/attribute_scorer.hpp"
 #include "embed/keel/predict/label_ensemble.hpp"
-#include "embed/keel/predict/link_scorer.hpp"
 #include "embed/keel/train/trainer.hpp"
 #include "learn/nn/task_weights.hpp"
 #include "learn/statistics/metrics.hpp"
@@ -50,7 +49,6 @@ class KeelLearner final : public Learner {
   }
 
   void use(GraphPtr graph) override {
-    tuned_.reset();
     trained_.reset();
     graph_ = std::move(graph);
     trainer_->use(graph_);
@@ -104,11 +102,11 @@ class KeelLearner final : public Learner {
 
   Scores task_weights() const override { return weights_.weights(); }
 
-  Scores validate(const Stage& stage, bool scored) override {
+  Scores validate(const Fold& fold, bool scored) override {
     if (!scored && graph_->labels.count() == 0) return {};
     const Tensors tensors = model();
     Scores scores;
-    if (comm_.is_root()) scores = validate_model(KeelModel(tensors, *graph_), stage, scored);
+    if (comm_.is_root()) scores = validate_model(KeelModel(tensors, *graph_), fold, scored);
     if (graph_->labels.count() > 0) {
       comm_.broadcast_values(pseudo_labels_);
       trainer_->set_pseudo_labels(pseudo_labels_);
@@ -116,36 +114,13 @@ class KeelLearner final : public Learner {
     return scores;
   }
 
-  void fit_scorers(const ValidationSet& held) override {
-    Tensors tensors = model();
-    trainer_->rest();
+  void tune(const ValidationSet& held) override {
+    if (held.attributes.empty()) return;
+    const Tensors tensors = model();
     if (!comm_.is_root()) return;
-
     const KeelModel now(tensors, *graph_);
-    if (!held.attributes.empty())
-      fitted_.set("attribute_mix",
-                  AttributeScorer(*graph_, now).fit_mix(held.attributes, context_));
-    std::optional<PairFeatures> features;
-    std::vector<Pair> unseen = held.links.positives;  // not a reply or a repeat
-    std::erase_if(unseen, [&](Pair link) { return graph_->linked(link); });
-    if (!unseen.empty()) {
-      features = now.pair_features(*graph_, config_.link_features, {}, context_);
-      set_link_weights(fit_link_weights(*graph_, *features, config_.link_features, unseen,
-                                        config_.seed, context_,
-                                        LinkScorerConfig::at(config_.effort, *graph_)));
-    }
-    if (features && graph_->size() >= kLargeGraph && config_.effort != Effort::quick) {
-      // Once, for the survey of this stage and for the model: little training is left.
-      const PairMix mix = features->mix(PairWeights(fitted_.under(kLinkScorer)));
-      fitted_.set(kIndexCells,
-                  cut_into_cells(features->factors(mix), all_ids(graph_->size()), context_));
-    }
-    tensors.erase_under(kLinkScorer);
-    tensors.merge(fitted_);
-    tuned_ = open_keel_with(graph_, std::move(tensors), std::move(features));
+    fitted_.set("attribute_mix", AttributeScorer(*graph_, now).fit_mix(held.attributes, context_));
   }
-
-  std::unique_ptr<Predictor> predictor() override { return std::move(tuned_); }
 
   Tensors model() override {
     if (!trained_) trained_ = trained_tensors();
@@ -224,23 +199,23 @@ class KeelLearner final : public Learner {
   }
 
   /// Mixes the label ensemble and assigns pseudo-labels anew, and validates.
-  Scores validate_model(const KeelModel& now, const Stage& stage, bool scored) {
+  Scores validate_model(const KeelModel& now, const Fold& fold, bool scored) {
     Scores scores;
     if (graph_->labels.count() > 0) {
       const LabelEnsemble ensemble(*graph_, now, context_);
-      calibrate_labels(ensemble, stage.held.labels);
+      calibrate_labels(ensemble, fold.held.labels);
       const Matrix probabilities =
           ensemble.probabilities(fitted_.span<float>("label_mix"), context_);
       if (epoch_ >= config_.warm_up && objective_for(graph_->labels).exclusive())
         assign_pseudo_labels(probabilities);
-      if (!stage.held.labels.nodes.empty())
-        scores["labels"] = held_label_accuracy(probabilities, stage);
+      if (!fold.held.labels.nodes.empty())
+        scores["labels"] = held_label_accuracy(probabilities, fold);
     }
     if (!scored) return {};
-    if (const LabelledPairs& links = stage.held.links; !links.empty())
+    if (const LabelledPairs& links = fold.held.links; !links.empty())
       scores["links"] = auc(now.embedding_scores(links.positives, context_),
                             now.embedding_scores(links.negatives, context_));
-    if (const LabelledPairs& cells = stage.held.attributes; !cells.empty()) {
+    if (const LabelledPairs& cells = fold.held.attributes; !cells.empty()) {
       const AttributeScorer scorer(*graph_, now);
       const std::vector<float> head = default_attribute_mix();
       scores["attributes"] = auc(scorer.scores(cells.positives, head, context_),
@@ -280,8 +255,7 @@ class KeelLearner final : public Learner {
   TaskWeights weights_;  // on the host, which reads every epoch's losses anyway
   std::unique_ptr<KeelTrainer> trainer_;
   std::optional<Tensors> trained_;  // by it, until anything changes
-  std::unique_ptr<Predictor> tuned_;
-  Tensors fitted_;  // the few weights that are fitted to held-back data
+  Tensors fitted_;                  // the few weights that are fitted to held-back data
   std::vector<float> fixed_trust_;
   std::vector<Id> pseudo_labels_ = std::vector<Id>(graph_->size(), kNone);
   float confidence_ = 0;

@@ -103,7 +103,6 @@ class MiniBatchTrainer final : public KeelTrainer {
     graph_ = graph;
     partition_is_stale_ = true;  // the last graph is only encoded
   }
-  void rest() override {}
   void fix_trust(std::span<const float> of_rows) override { fixed_trust_ = of_rows; }
   void set_pseudo_labels(std::span<const Id> of_nodes) override { pseudo_labels_ = of_nodes; }
 

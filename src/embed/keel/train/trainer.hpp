@@ -20,8 +20,6 @@ class KeelTrainer {
 
   /// As Learner::use.
   virtual void use(const GraphPtr& graph) = 0;
-  /// Frees what only epochs need, until use().
-  virtual void rest() = 0;
 
   // What these two are given must last until they are next called.
   virtual void fix_trust(std::span<const float> of_rows) = 0;
