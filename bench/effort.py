@@ -50,8 +50,11 @@ def compare(name: str, work: Path, args: argparse.Namespace) -> None:
     fits |= {effort: (COMMAND, ["--effort", effort]) for effort in args.efforts.split(",")}
     if links_alone:
         flags = []
-        fits["fastrp"] = (COMMAND, ["--method", "fastrp"])
-        fits["fastrp, 256 wide"] = (COMMAND, ["--method", "fastrp", "--dim", "256"])
+        fits["fastrp"] = (COMMAND, ["--method", "fastrp", "--no-hold-back"])
+        fits["fastrp, 256 wide"] = (
+            COMMAND,
+            ["--method", "fastrp", "--no-hold-back", "--dim", "256"],
+        )
     times: dict[str, list[tuple[float, float]]] = {label: [] for label in fits}
     for _ in range(args.repeats):  # in turns, as the machine's speed drifts
         for label, (command, own) in fits.items():

@@ -79,8 +79,7 @@ OptionSpecs fit_options(const std::string& method) {
       {.name = "device", .fallback = "cpu", .help = "Where to train", .choices = {"cpu", "cuda"}},
       {"tf32", true,
        "On a GPU, multiply dense matrices with 10 bits of precision, which is faster"},
-      {"hold-back", find_method(method).holds_back,
-       "Hide a little data at first, to validate and calibrate on"},
+      {"hold-back", true, "Hide a little data at first, to validate and calibrate on"},
       {"half", false, "Keep the nodes' vectors in half precision, for a smaller model file"},
   };
   std::ranges::copy(memory_options(), std::back_inserter(specs));

@@ -344,7 +344,9 @@ ValidationSet validation_set_for(const GraphData& graph, const Settings& setting
   const Tensors* resumed = plan.training.resume;
   if (resumed != nullptr && resumed->has("held/links"))
     return ValidationSet::from(resumed->under("held/"), graph);
-  if (!settings.flag("hold-back")) return given_validation_set(graph);
+  const bool scored = plan.record && jobs_from_text(settings.text("for")) != Jobs{Job::vectors};
+  if (!settings.flag("hold-back") || !(scored || find_method(settings.text("method")).holds_back))
+    return given_validation_set(graph);
   std::optional<SeenData> seen;
   if (plan.start != nullptr && plan.start_saw_held_data)
     seen.emplace(

@@ -13,9 +13,10 @@ namespace {
 /// that on a larger graph.
 bool needs_second_sample(const ModelData& model, const Split& split) {
   constexpr Index kMaxRerankedLinks = 25000;
-  const Index links = split.shipped->link_count();
+  if (model.graph->timed()) return false;
+  const Index links = std::llround(HubWeights(*model.graph).of_links(*model.graph));
   const Index held = std::ssize(split.last.held.link_rows);
-  if (model.graph->timed() || (held > 0 && 30 * held < links)) return false;
+  if (held > 0 && 30 * held < links) return false;
   return model.predictor->as<Reranker>() == nullptr || links <= kMaxRerankedLinks;
 }
 

@@ -56,10 +56,10 @@ TEST(FastRp, IsTheWeightedSumOfItsNormalisedHops) {
   expect_the_sum_of_hops(64, 3e-3F);  // in bfloat16
 }
 
-TEST(FastRp, HoldsNothingBackUnlessAskedAndThenShipsTheSameVectors) {
+TEST(FastRp, HoldsNothingBackForVectorsAloneAndShipsTheSameOnes) {
   const Graph graph = GraphAccess::wrap(small_planted().graph);
-  const Model plain = fit(graph, {{"method", "fastrp"}});
-  const Model validated = fit(graph, {{"method", "fastrp"}, {"hold-back", true}});
+  const Model plain = fit(graph, {{"method", "fastrp"}, {"for", "vectors"}});
+  const Model validated = fit(graph, {{"method", "fastrp"}});
   EXPECT_TRUE(nlohmann::json::parse(plain.json())["validation"].empty());
   EXPECT_GT(nlohmann::json::parse(validated.json())["validation"]["links"]["score"], 0.6);
   EXPECT_EQ(values_of(plain.embeddings()), values_of(validated.embeddings()));
