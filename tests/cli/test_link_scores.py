@@ -111,6 +111,14 @@ def test_one_user_with_very_many_items_moves_nothing(graphkeel, tmp_path):
     assert total_beside == pytest.approx(total, rel=0.25)
 
 
+def test_a_probability_is_the_same_alone_and_among_many(graphkeel, tmp_path):
+    table = write_rows(tmp_path / "links.csv", "user,item", shop(0, users=4400))
+    fit(graphkeel, tmp_path / "model", table, "--bipartite", *SMALL)
+    alone = claimed(graphkeel, tmp_path / "model", "--node", "u10", "--top", 5)
+    among = claimed(graphkeel, tmp_path / "model", "--per-node", 5)
+    assert alone == pytest.approx({pair: among[pair] for pair in alone}, rel=0.01)
+
+
 def test_the_product_of_degrees_is_a_baseline(graphkeel, tmp_path):
     table = write_rows(tmp_path / "links.csv", "user,item", shop(0))
     links = fit(graphkeel, tmp_path / "model", table, "--bipartite", *SMALL)["links"]

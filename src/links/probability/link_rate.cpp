@@ -60,7 +60,7 @@ double last_time(const GraphData& graph, std::span<const Id> rows) {
 LinkRateConfig LinkRateConfig::at(Effort effort) {
   LinkRateConfig config{.negatives = NegativeSampleConfig::at(effort)};
   if (effort != Effort::quick) return config;
-  config.with_levels = false;
+  config.levels = Levels::none;
   config.max_positives = 1000;
   config.max_negatives = 3000;
   return config;
@@ -73,7 +73,7 @@ LinkRate::LinkRate(const Tensors& saved) : calibrator_(saved) {
     span_ = saved.span<double>("span", 1)[0];
     growth_ = saved.span<double>("growth", 1)[0];
   }
-  with_levels_ = saved.span<std::uint8_t>("with_levels", 1)[0] != 0;
+  levels_ = static_cast<Levels>(saved.span<std::uint8_t>("levels", 1)[0]);
   scales_new_nodes_ = saved.span<std::uint8_t>("scales_new_nodes", 1)[0] != 0;
   for (const auto& feature : PairContext::kFeatures) {
     const std::string name = std::string("weights/") + feature.name;
@@ -91,7 +91,7 @@ Tensors LinkRate::tensors() const {
     saved.set("span", std::vector{span_});
     saved.set("growth", std::vector{growth_});
   }
-  saved.set("with_levels", std::vector<std::uint8_t>(1, with_levels_));
+  saved.set("levels", std::vector{static_cast<std::uint8_t>(levels_)});
   saved.set("scales_new_nodes", std::vector<std::uint8_t>(1, scales_new_nodes_));
   return saved;
 }
@@ -128,15 +128,15 @@ LinkRate LinkRate::fit(PairContext& model, const LinkSplit& hidden,
 
   LinkRate rate;
   rate.threshold_ = *median;
-  rate.with_levels_ = config.with_levels;
+  rate.levels_ = config.levels;
   if (graph.timed()) {
     rate.span_ = last_time(graph, hidden.rows) - last_time(graph, graph.link_rows());
     rate.growth_ = activity_growth(graph, rate.span_);
   }
   const NegativeSample sample(model, hubs, config.negatives);
   if (sample.pairs.empty()) return {};
-  const Matrix negatives = model.features(sample.pairs, rate.threshold_, rate.with_levels_);
-  const Matrix positives = model.features(scored, rate.threshold_, rate.with_levels_);
+  const Matrix negatives = model.features(sample.pairs, rate.threshold_, rate.levels_);
+  const Matrix positives = model.features(scored, rate.threshold_, rate.levels_);
   rate.weights_ = fit_index_weights(positives, negatives, sample.weights, config);
   rate.calibrator_ =
       Calibrator::fit({rate.indices_of(positives), std::vector<double>(held.size(), 1)},
@@ -153,13 +153,13 @@ LinkRate LinkRate::moved_to(PairContext& model, const NegativeSampleConfig& conf
   for (double& weight : sample.weights) weight /= links;
   LinkRate moved = *this;
   moved.calibrator_ = calibrator_.moved_to(
-      {indices_of(model.features(sample.pairs, threshold_, with_levels_)), sample.weights});
+      {indices_of(model.features(sample.pairs, threshold_, levels_)), sample.weights});
   return moved;
 }
 
 std::vector<double> LinkRate::rates(PairContext& model, std::span<const ScoredPair> pairs) const {
   std::vector<double> all;
-  for (const float index : indices_of(model.features(pairs, threshold_, with_levels_)))
+  for (const float index : indices_of(model.features(pairs, threshold_, levels_)))
     all.push_back(calibrator_.rate(index));
   return all;
 }

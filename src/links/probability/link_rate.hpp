@@ -13,7 +13,7 @@ constexpr const char* kLinkRate = "link_rate/";
 struct LinkRateConfig {
   static LinkRateConfig at(Effort effort);
 
-  bool with_levels = true;      ///< of PairContext
+  Levels levels = Levels::by_graph;
   double l2 = 10;               ///< pulls the index towards its priors
   Index max_positives = 8000;   ///< of a window
   Index max_negatives = 30000;  ///< of the sample, for that regression
@@ -57,7 +57,7 @@ class LinkRate {
 
   double span_ = 0;
   double growth_ = 1;  // the activity_growth() over that span
-  bool with_levels_ = true;
+  Levels levels_ = Levels::none;
   bool scales_new_nodes_ = true;
   float threshold_ = 0;         // the median score of the held-back links
   std::vector<float> weights_;  // of PairContext's columns

@@ -14,6 +14,10 @@ const LinkSearchConfig kLevelSearch{
     .shortlist = 0,
     .index = {.max_exact_targets = 1024, .recall = 0.85, .max_probes = 8}};
 
+bool is_small(const GraphData& graph) {
+  return Index{graph.size()} * graph.size() <= kLevelSearch.max_exact_pairs;
+}
+
 }  // namespace
 
 PairContext::PairContext(const GraphData& graph, const Predictor& predictor, const Context& context)
@@ -41,7 +45,7 @@ std::vector<Ranking> PairContext::proposals(const Reranker& reranker, std::span<
                                             const Allowed& allowed) {
   const Index count = RerankConfig().embedded;
   const Predictor& first = reranker.first_stage();
-  if (graph_.timed() || Index{graph_.size()} * graph_.size() > kLevelSearch.max_exact_pairs) {
+  if (graph_.timed() || !is_small(graph_)) {
     return embedded_proposals(first, reranker.features(context_).history(), sources, count, allowed,
                               context_);
   }
@@ -51,8 +55,8 @@ std::vector<Ranking> PairContext::proposals(const Reranker& reranker, std::span<
   return best;
 }
 
-Matrix PairContext::features(std::span<const ScoredPair> pairs, float threshold, bool with_levels) {
-  const auto level = [&](Id node) { return with_levels ? levels_[node] : 0; };
+Matrix PairContext::features(std::span<const ScoredPair> pairs, float threshold, Levels levels) {
+  const auto level = [&](Id node) { return levels == Levels::none ? 0 : levels_[node]; };
   std::vector<Id> unknown;
   for (const ScoredPair& each : pairs) {
     for (Id end : {each.pair.first, each.pair.second}) {
@@ -63,10 +67,12 @@ Matrix PairContext::features(std::span<const ScoredPair> pairs, float threshold,
   }
   if (!unknown.empty()) {
     std::ranges::sort(unknown);
+    LinkSearchConfig search = kLevelSearch;
+    if (levels == Levels::by_graph && !is_small(graph_)) search.max_exact_pairs = 0;
     const auto* reranker = predictor_.as<Reranker>();
     const std::vector<Ranking> best =
         search_links(reranker != nullptr ? reranker->first_stage() : predictor_, neighbours_,
-                     unknown, kBestScores, {}, kLevelSearch, context_);
+                     unknown, kBestScores, {}, search, context_);
     for (std::size_t k = 0; k < unknown.size(); ++k) set_level(unknown[k], best[k]);
   }
 

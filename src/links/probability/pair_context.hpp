@@ -7,6 +7,13 @@
 
 namespace graphkeel {
 
+/// How levels are searched for. Saved in model files: never renumber.
+enum class Levels : std::uint8_t {
+  none = 0,      ///< they count as 0, which spares the search
+  by_batch = 1,  ///< exactly, if few are asked for; only a migrated model has this
+  by_graph = 2,  ///< exactly, if the graph is small, whatever else is asked
+};
+
 /// A pair's score beside its ends' degrees and levels. A node's level is the mean of its ten best
 /// scores for links that it lacks: a node misses only so many links, so where many pairs score
 /// well, each is less likely. Those are the scores of a Reranker's first stage, which are cheaper.
@@ -50,9 +57,8 @@ class PairContext {
   std::vector<Ranking> proposals(const Reranker& reranker, std::span<const Id> sources,
                                  const Allowed& allowed);
 
-  /// pairs x kFeatures. Above `threshold`, more of a score may say less. Without levels, which take
-  /// a search, they count as 0.
-  Matrix features(std::span<const ScoredPair> pairs, float threshold, bool with_levels);
+  /// pairs x kFeatures. Above `threshold`, more of a score may say less.
+  Matrix features(std::span<const ScoredPair> pairs, float threshold, Levels levels);
 
  private:
   void set_level(Id node, const Ranking& best);

@@ -19,11 +19,12 @@ void name_link_features(Tensors& tensors) {
   tensors.erase("pair_weights");
 }
 
-/// Version 2 followed no trend, always had levels, and took a new node for any other.
+/// Version 2 followed no trend, searched for levels by the batch, and took a new node for any
+/// other.
 void complete_link_rate(Tensors& tensors, const std::string& prefix) {
   if (!tensors.has(prefix + "indices")) return;
   if (tensors.has(prefix + "span")) tensors.set(prefix + "growth", std::vector{1.0});
-  tensors.set(prefix + "with_levels", std::vector<std::uint8_t>{1});
+  tensors.set(prefix + "levels", std::vector{static_cast<std::uint8_t>(Levels::by_batch)});
   tensors.set(prefix + "scales_new_nodes", std::vector<std::uint8_t>{0});
 }
 
