@@ -50,14 +50,14 @@ def with_nodes(links: pd.DataFrame, hidden: pd.Series, work: Path) -> list[objec
 
 
 def hide_attributed(folder: Path, kind: str, seed: int, work: Path) -> Hidden:
-    links = pd.read_csv(folder / "edges.csv", dtype={"source": str, "target": str})
+    links = pd.read_csv(next(folder.glob("edges.csv*")), dtype={"source": str, "target": str})
     if "weight" in links:
         links = links[links.weight > 0]
     if kind == "links":
         hidden = pd.Series(links.index.isin(links.sample(frac=0.1, random_state=seed).index))
         read = with_nodes(links.reset_index(drop=True), hidden, work)
         return Hidden(links[hidden.to_numpy()], [*read, *input_flags(folder)[1:]], [])
-    cells = pd.read_csv(folder / "features.csv", dtype=str)
+    cells = pd.read_csv(next(folder.glob("features.csv*")), dtype=str)
     new = cells.node.drop_duplicates().sample(frac=0.1, random_state=seed)
     lost = links.source.isin(new) | links.target.isin(new)
     links[~lost].to_csv(work / "edges.csv", index=False)

@@ -50,3 +50,30 @@ def test_another_method_goes_on_where_it_was(graphkeel, tmp_path):
 def test_one_with_other_options_is_still_refused(graphkeel, tmp_path):
     result = resume(graphkeel, "keel-validating", tmp_path, "--seed", 1, status=1)
     assert "--seed 0, not 1" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        ("keel", ["edges.csv"]),
+        ("keel-events", ["events.csv", "--directed", "--time", "time"]),
+        ("can", ["edges.csv", "--method", "can", "--hidden", 6]),
+    ],
+)
+def test_a_version_2_checkpoint_goes_on_and_loses_nothing(graphkeel, tmp_path, name, flags):
+    folder = FOLDER.with_name("checkpoints-v2")
+    shutil.copy(folder / f"{name}.safetensors", tmp_path / "checkpoint.safetensors")
+    options = [*INPUTS[1:], "--dim", 4, "--epochs", 30, "-o", tmp_path, "--resume"]
+    assert "earlier release" in graphkeel("fit", *flags, *options, cwd=folder).stderr
+    saved, model = (
+        load_file(folder / f"{name}.safetensors"),
+        load_file(tmp_path / "model.safetensors"),
+    )
+    run = json.loads((tmp_path / "run.json").read_text())
+    for task, curve in run["curves"]["loss"].items():
+        before = saved[f"losses/values/{task}"].tolist()
+        assert curve["values"][: len(before)] == pytest.approx(before, abs=1e-5)
+    assert run["validation"].keys() >= {"links", "labels"}
+    assert ("reranker/mix" in model) == (name != "can")
+    answer = graphkeel("predict", "links", tmp_path, "--probability")
+    assert (len(answer.rows), "not measured" in answer.stderr) == (10, False)

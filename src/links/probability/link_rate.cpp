@@ -50,6 +50,9 @@ std::vector<float> fit_index_weights(ConstView positives, ConstView negatives,
   return weights;
 }
 
+/// A node without links is known less well than those that the rates were measured on.
+double flattened_rate(double rate) { return std::pow(rate, 0.95); }
+
 double last_time(const GraphData& graph, std::span<const Id> rows) {
   return graph.links.time(
       std::ranges::max(rows, {}, [&](Id row) { return graph.links.time(row); }));
@@ -192,7 +195,7 @@ std::map<Id, double> LinkRate::scales_of(PairContext& model, std::vector<Id> nod
   std::map<Id, double> scales;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     double total = 0;
-    for (const SampledCandidate& each : rows[i]) total += each.weight * *rate++;
+    for (const SampledCandidate& each : rows[i]) total += each.weight * flattened_rate(*rate++);
     const int side = graph.side_of(nodes[i]);
     scales[nodes[i]] = total > 0 ? links[side] / std::max(sizes[side], 1.0) / total : 0;
   }
@@ -222,7 +225,7 @@ std::vector<double> LinkRate::probabilities(PairContext& model, std::span<const 
   for (std::size_t p = 0; p < pairs.size(); ++p) {
     const Id end = cold_end(pairs[p].pair);
     chances[p] = end == kNone ? link_probability(chances[p], missing_share)
-                              : -std::expm1(-scales.at(end) * chances[p]);
+                              : -std::expm1(-scales.at(end) * flattened_rate(chances[p]));
   }
   return chances;
 }
