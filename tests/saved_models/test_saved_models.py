@@ -23,6 +23,10 @@ QUESTIONS = {
     "incoming": ["predict", "links", ".", "--per-node", "1", "--incoming", "--include-known"],
     "new-events": ["predict", "links", ".", "--top", "10", "--new-links", "new-links.csv"],
     "probability": ["predict", "links", ".", "--top", "10", "--probability"],
+    "new-probability": [
+        *("predict", "links", ".", "--top", "5", "--probability"),
+        *("--new-attributes", "../new-attributes.csv"),
+    ],
     "explain": ["predict", "labels", ".", "--explain"],
     "triples": ["predict", "links", ".", "--pairs", "asked.csv", "--top", "3", "--probability"],
     "new-labels": ["predict", "labels", ".", "--new-attributes", "new-nodes.csv"],
@@ -47,7 +51,7 @@ def as_values(rows, number=float):
     return [value(text) for row in rows for text in row.values()]
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_every_method_has_a_saved_model(graphkeel, version):
     refusal = graphkeel("fit", "links.csv", "--method", "none", "-o", "out", status=2).stderr
     for method in refusal.partition("Choose from: ")[2].strip(".\n").split(", "):
