@@ -112,8 +112,9 @@ void run_predict_attributes(const Call& call) {
 }
 
 void run_predict_labels(const Call& call) {
-  const Settings flags = call.settings({kTop, kExplain});
-  const LabelQuery query = {flags.integer("top"), call.text("label"), flags.flag("explain")};
+  const Settings flags = call.settings({kTop, kExplain, kIncludeKnown});
+  const LabelQuery query = {flags.integer("top"), call.text("label"), flags.flag("explain"),
+                            flags.flag("include-known")};
   call.write(open_with_new_nodes(call).predict_labels(query));
 }
 
@@ -220,7 +221,8 @@ std::vector<Command> model_commands() {
           {{"Query",
             {with_help(kTop,
                        "The N likeliest labels of each node; with --label, the N likeliest nodes"),
-             {"label", "", "List every node by its probability of this label, likeliest first"},
+             {"label", "", "List the unlabelled nodes by their probability of this label"},
+             with_help(kIncludeKnown, "With --label, list the labelled nodes too"),
              with_help(kExplain, "Add the columns and neighbours that drove each answer")}},
            table,
            fresh,

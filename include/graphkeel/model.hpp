@@ -36,8 +36,10 @@ struct Query {
 
 struct LabelQuery {
   std::int64_t top = 0;  ///< the likeliest labels of each node; with `label`, the likeliest nodes
-  std::optional<std::string> label = {};  ///< list every node by its probability of this label
-  bool explain = false;                   ///< add the columns and neighbours behind each answer
+  std::optional<std::string> label =
+      {};                      ///< list unlabelled nodes by their probability of this one
+  bool explain = false;        ///< add the columns and neighbours behind each answer
+  bool include_known = false;  ///< with `label`, list the labelled nodes too
 };
 
 struct AuditQuery {
@@ -75,9 +77,9 @@ class Model {
   Table embed() const;                                 ///< node, e0, e1, ...
   Table predict_links(const Query& query) const;       ///< source, (relation,) target, score
   Table predict_attributes(const Query& query) const;  ///< node, attribute, score
-  Table predict_labels(std::int64_t top = 0) const;    ///< node, label, probability
-  /// The same; where the labels are numbers, node, value, low, high: a 90% interval.
-  Table predict_labels(const LabelQuery& query) const;
+  /// node, label, probability; where the labels are numbers, node, value, low, high: a 90%
+  /// interval.
+  Table predict_labels(const LabelQuery& query = {}) const;
   Table audit(const AuditQuery& query = {}) const;  ///< most suspect first
   /// node, similarity for `query.node`; source, node, similarity for `query.per_node`.
   Table similar(const Query& query) const;

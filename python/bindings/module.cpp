@@ -162,11 +162,11 @@ void bind_questions(nb::class_<Model>& model) {
   model.def(
       "predict_labels",
       [](const Model& self, nb::handle hooks, std::int64_t top,
-         const std::optional<std::string>& label, bool explain) {
-        const LabelQuery query = {top, label, explain};
+         const std::optional<std::string>& label, bool explain, bool include_known) {
+        const LabelQuery query = {top, label, explain, include_known};
         return answer(self, hooks, [&](const Model& asked) { return asked.predict_labels(query); });
       },
-      "hooks"_a, "top"_a, "label"_a.none(), "explain"_a);
+      "hooks"_a, "top"_a, "label"_a.none(), "explain"_a, "include_known"_a);
   nb::enum_<AuditQuery::Subject>(model, "Subject")
       .value("links", AuditQuery::Subject::links)
       .value("nodes", AuditQuery::Subject::nodes)

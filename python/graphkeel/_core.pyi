@@ -74,7 +74,7 @@ class Model:
     predict_attributes = predict_links
     similar = predict_links
     def predict_labels(
-        self, hooks: Hooks, top: int, label: str | None, explain: bool, /
+        self, hooks: Hooks, top: int, label: str | None, explain: bool, include_known: bool, /
     ) -> _Answer: ...
     def audit(
         self, hooks: Hooks, subject: Subject, top: int, explain: bool, reviewed: Source, ask: int, /

@@ -168,6 +168,7 @@ class Model:
         *,
         top: int | None = None,
         label: Hashable = None,
+        include_known: bool = False,
         explain: bool = False,
         new_attributes: Any = None,
         new_links: Any = None,
@@ -178,12 +179,13 @@ class Model:
         Where the labels are numbers, node, value, low, high: a 90% interval.
 
         Args:
-            label: List every node, or the `top` ones, by its probability of this label.
+            label: List the unlabelled nodes, or the `top` ones, by their probability of this label.
+            include_known: With `label`, list the nodes that are already labelled too.
             explain: Add the columns and neighbours that drove each answer.
         """
         model = self._including(new_attributes, new_links)
         asked = count(top, "top"), None if label is None else id_text(label), bool(explain)
-        return model._frame(model._model.predict_labels(self._hooks, *asked))
+        return model._frame(model._model.predict_labels(self._hooks, *asked, bool(include_known)))
 
     def similar(
         self,

@@ -134,7 +134,15 @@ std::vector<std::vector<Id>> nodes_by_type(const GraphData& graph) {
 }
 
 std::vector<bool> labelled_types(const GraphData& graph) {
-  std::vector<bool> labelled(graph.schema.node_types.size(), !graph.typed());
+  const bool has_types = graph.typed() || graph.bipartite();
+  std::vector<bool> labelled(graph.schema.node_types.size(), !has_types);
+  // The side of a node without links may be a guess, so it counts only if no other node does.
+  for (Index row = 0; row < graph.links.size() && graph.bipartite(); ++row) {
+    for (Id node : {graph.links.ends[row].first, graph.links.ends[row].second}) {
+      if (graph.has_label(node)) labelled[graph.type_of(node)] = true;
+    }
+  }
+  if (std::ranges::count(labelled, true) > 0) return labelled;
   for (Id node = 0; node < graph.size(); ++node) {
     if (graph.has_label(node)) labelled[graph.type_of(node)] = true;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/context.hpp"
 #include "graph/graph_data.hpp"
 
 namespace graphkeel {
@@ -35,5 +36,15 @@ class FeatureRow {
   std::vector<float> row_;
   Id node_ = kNone;
 };
+
+/// Calls visit(i, the FeatureRow of nodes[i]), on several threads. `features` has a row for each.
+template <class Visit>
+void for_feature_rows(const Attributes& attributes, std::span<const Id> nodes, ConstView features,
+                      const Context& context, const Visit& visit) {
+  context.for_chunks(std::ssize(nodes), FeatureRow::grain(attributes), [&](Index begin, Index end) {
+    FeatureRow reader(attributes, features.cols);
+    for (Index i = begin; i < end; ++i) visit(i, reader.load(features.row(i), nodes[i]));
+  });
+}
 
 }  // namespace graphkeel

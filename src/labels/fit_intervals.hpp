@@ -1,26 +1,24 @@
 #pragma once
 
 #include "labels/label_stage.hpp"
-#include "labels/tree_training.hpp"
 
 namespace graphkeel {
 
-/// Predictions for some of the rows, made without their values, on the quantity's scale.
-struct HeldQuantities {
-  std::span<const Id> rows;
+/// The tune rows' values and predictions, on the quantity's scale.
+struct TunedQuantities {
   std::vector<float> truth;
-  ConstView scores;
-  ConstView cold_scores;  ///< from a node's own attributes alone
+  std::vector<Matrix> scores;  ///< for each view
+  Matrix cold_scores;          ///< from a node's own attributes alone
 };
 
 struct FittedIntervals {
   Intervals intervals;
-  Matrix answers;  ///< value, low and high of each held row
+  std::vector<Matrix> answers;  ///< for each view, the value, low and high of each tune row
 };
 
-/// Split conformal intervals, on residuals that are scaled by their predicted size. Trees like
-/// those of `spec` predict that, each half of the rows for the other.
-FittedIntervals fit_intervals(const QuantityScale& scale, const LabelledRows& rows,
-                              const HeldQuantities& held, TreeSpec spec, std::uint64_t seed);
+/// Split conformal intervals, on residuals that are scaled by their predicted size. Trees predict
+/// that, each half of the tune rows for the other.
+FittedIntervals fit_intervals(const QuantityScale& scale, const MemberInputs& inputs,
+                              const TunedQuantities& tuned);
 
 }  // namespace graphkeel

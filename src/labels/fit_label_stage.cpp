@@ -5,194 +5,207 @@
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
 #include "core/text.hpp"
+#include "embed/keel/predict/label_ensemble.hpp"
 #include "graph/hiding.hpp"
-#include "labels/blend.hpp"
 #include "labels/fit_intervals.hpp"
 #include "labels/label_scores.hpp"
-#include "labels/stage_rows.hpp"
-#include "labels/tree_members.hpp"
 #include "learn/search/neighbours.hpp"
 
 namespace graphkeel {
 namespace {
 
-constexpr StageWeights kFirstAlone = {1, 0, 1};
+std::vector<Id> all_but(std::vector<Id> nodes, std::vector<Id> left_out) {
+  std::ranges::sort(left_out);
+  std::erase_if(nodes, [&](Id node) { return std::ranges::binary_search(left_out, node); });
+  return nodes;
+}
 
+/// Fits one LabelStage. `held` has first the nodes whose labels the graph has, then `val` nodes.
 class StageFitter {
  public:
-  StageFitter(const LabelStageInputs& inputs, std::optional<QuantityScale> quantity_scale,
+  StageFitter(const LabelStageInputs& inputs, std::vector<Id> held, const QuantityScale* scale,
               const Context& context, const LabelStageConfig& config)
       : inputs_(inputs),
         context_(context),
         config_(config),
         graph_(inputs.graph),
         loss_(loss_for(graph_)),
-        scale_(quantity_scale),
-        known_(known_targets(graph_, scale())),
-        outputs_(known_.centred.cols()),
-        rows_(known_, has_two_classes(graph_.labels), labelled_nodes(inputs.known, SplitPart::val),
-              inputs.first_answers.nodes, inputs.seed,
-              scale_ ? StageRowConfig{.min_validation_rows = config.interval_validation_rows}
-                     : StageRowConfig()),
-        targets_(targets_of(inputs.known, rows_.nodes, scale())),
-        truth_(gather_rows(targets_, rows_.held)),
-        stage_{graph_.size(), OwnColumns(graph_.attributes, context), common_paths(graph_)} {}
+        scale_(scale),
+        targets_(inputs.known, scale),
+        held_(std::move(held)),
+        parts_(parts_of(std::ssize(held_), targets_.outputs())),
+        trained_(all_but(labelled_nodes(graph_), held_)),
+        prior_(targets_.means(trained_)),
+        stage_{graph_.size()} {
+    for (Index view = 0; view < parts_.views() && scale == nullptr; ++view)
+      first_scores_.push_back(first_stage_scores(view));
+    set_tune_nodes(held_);
+  }
 
-  FittedLabelStage fit() && {
-    make_features();
-    fit_trees();
-    for (float mean : column_means(targets_)) stage_.shares.push_back(loss_.prior_score(mean));
-    Matrix& shares = scores_[kShares] = Matrix(truth_.rows(), outputs_);
-    for (Index i = 0; i < shares.rows(); ++i) std::ranges::copy(stage_.shares, shares.row(i));
+  const std::vector<Id>& tune_nodes() const { return tune_nodes_; }
 
-    const Blend members(loss_, {scores_.begin(), scores_.end()}, truth_);
-    stage_.weights = weigh_members(members);
-    stage_.cold_weights = members.fit({0, 0.5F, 0, 0, 0.5F, 0, 0, 1});
-    FittedLabelStage fitted = scale_ ? with_intervals(*scale_, members) : weigh_stages(members);
-    if (fitted.weights && fitted.weights->second == 0) return {.weights = fitted.weights};
+  /// Whether the first stage leaves next to nothing to gain.
+  bool first_stage_suffices() const {
+    const Matrix base = base_of(parts_.views() - 1);
+    return std::ssize(held_) >= config_.sufficient_rows &&
+           first_stage_gain(loss_, {truth_, base, {}, first_scores_.back()}) >
+               config_.sufficient_gain;
+  }
 
-    for (Index m = 0; m < kTreeMembers; ++m) {
-      if (stage_.weights[m] == 0 && stage_.cold_weights[m] == 0) stage_.forests[m].clear();
-    }
-    for (auto& [inputs, maps] : stage_.first_round) maps.erase(maps.begin(), maps.end() - 1);
-    fitted.stage = std::move(stage_);
+  FittedLabelStage without_members() {
+    std::vector<Matrix> answers = blend();
+    return finished(std::move(answers));
+  }
+
+  /// The commonest `featured` outputs get features and boosted trees of their own.
+  FittedLabelStage with_members(Index featured) {
+    std::vector<Id> outputs;
+    for (const Scored& output : best_of(prior_, featured)) outputs.push_back(output.id);
+    std::ranges::sort(outputs);
+    StageFeatures& features = stage_.features.emplace(
+        StageFeatures{OwnColumns(graph_.attributes, context_), feature_sources(),
+                      common_paths(graph_), outputs, label_folds(graph_.size())});
+    const KnownTargets known = targets_.known(trained_, outputs, features.folds);
+    const Index returned = std::ssize(labelled_nodes(graph_)) - std::ssize(trained_);
+    const StageRows rows(
+        known, held_, returned, targets_.outputs(), has_two_classes(graph_.labels), inputs_.seed,
+        scale_ != nullptr ? StageRowConfig{.min_tune_rows = config_.interval_tune_rows}
+                          : StageRowConfig());
+    set_tune_nodes(picked(rows.nodes, rows.tune));
+
+    FirstRound refitted;
+    const FeatureColumns columns = [&] {
+      const NodeFeatures source(graph_, features.own,
+                                scale_ != nullptr ? inputs_.first_stage.embeddings() : ConstView(),
+                                context_, features.paths);
+      features.first_round = source.fit_first_round(known);
+      if (returned > 0)
+        refitted = source.fit_first_round(targets_.known(labelled_nodes(graph_), outputs, 1));
+      return source.at(rows.nodes, known, features.first_round);
+    }();
+    if (returned > 0) features.first_round = std::move(refitted);
+    for (auto& [name, maps] : features.first_round) maps.erase(maps.begin(), maps.end() - 1);
+    for (const NodeFeature& feature : columns.features) features.keys.push_back(feature.key);
+
+    const Matrix values = targets_.of(rows.nodes, outputs);
+    const Index cells = (rows.trainable + returned) * featured * columns.values.cols();
+    const bool thrifty = cells >= config_.min_thrifty_cells &&
+                         static_cast<double>(cells) >
+                             config_.max_cells_per_link * static_cast<double>(graph_.link_count());
+    MemberInputs training{graph_, targets_, features,     rows,   columns,
+                          values, prior_,   inputs_.seed, thrifty};
+    for (const MemberType& type : member_types()) stage_.members.push_back(type.make(loss_));
+    member_scores_.resize(stage_.members.size());
+    context_.for_each(std::ssize(stage_.members), 1, [&](Index m) {
+      member_scores_[m] = stage_.members[m]->fit(training, context_);
+    });
+    std::vector<Matrix> answers = blend();
+    if (scale_ != nullptr) answers = add_intervals(training, std::move(answers));
+
+    const std::vector<float> whole_prior = targets_.means(labelled_nodes(graph_));
+    training.prior = whole_prior;
+    context_.for_each(std::ssize(stage_.members), 1, [&](Index m) {
+      std::unique_ptr<Member>& member = stage_.members[m];
+      if (stage_.weights.members[m] == 0 && stage_.cold_weights.members[m] == 0) member.reset();
+      if (member && !rows.refit.empty()) member->refit(training, context_);
+    });
+    if (scale_ == nullptr && !stage_.weights.uses_members()) stage_.features.reset();
+    FittedLabelStage fitted = finished(std::move(answers));
+    fitted.tried_members = true;
     return fitted;
   }
 
  private:
-  const QuantityScale* scale() const { return scale_ ? &*scale_ : nullptr; }
-  LabelledRows labelled_rows() const {
-    return {graph_.attributes, rows_.nodes, columns_.values, targets_};
-  }
-  TreeSpec spec_of(Member member, Id output) const {
-    return tree_spec(member, output, outputs_, columns_.features, graph_.attributes, stage_.own);
+  void set_tune_nodes(std::vector<Id> nodes) {
+    tune_nodes_ = std::move(nodes);
+    truth_ = targets_.of(tune_nodes_, all_ids(targets_.outputs()));
   }
 
-  void make_features() {
-    const NodeFeatures source(graph_, stage_.own,
-                              scale_ ? inputs_.first_stage.embeddings() : ConstView(), context_,
-                              stage_.paths);
-    stage_.first_round = source.fit_first_round(known_);
-    columns_ = source.at(rows_.nodes, known_, stage_.first_round);
-    for (const NodeFeature& feature : columns_.features) stage_.keys.push_back(feature.key);
-    const FeatureColumns held(columns_.features, gather_rows(columns_.values, rows_.held));
-    for (const auto& [member, inputs] : kRidgeMembers)
-      scores_[member] = ridge_scores(loss_, held, inputs, known_.prior);
+  /// A first stage that mixes components has fitted that on the held nodes, so each view does
+  /// again.
+  Matrix first_stage_scores(Index view) const {
+    const FirstStageAnswers& first = inputs_.held;
+    if (held_.empty()) return {0, targets_.outputs()};
+    if (first.components.rows == 0 || view == parts_.views() - 1)
+      return loss_.scores_over(first.answers, prior_);
+    const Labels& labels = inputs_.known.labels;
+    const std::vector<float> mix =
+        fit_label_mix(first.components, labels, held_, parts_.rows_of(view, std::ssize(held_)));
+    return loss_.scores_over(mixed_probabilities(first.components, labels, mix, context_), prior_);
   }
 
-  void fit_trees() {
-    for (Index m = 0; m < kTreeMembers; ++m) {
-      stage_.forests[m].resize(outputs_);
-      scores_[m] = Matrix(truth_.rows(), outputs_);
+  /// The score of each output's mean, over all the labels that a view has.
+  std::vector<float> shares_of(Index view) const {
+    std::vector<Id> nodes = picked(held_, parts_.rows_of(view, std::ssize(held_)));
+    nodes.insert(nodes.end(), trained_.begin(), trained_.end());
+    std::vector<float> shares = targets_.means(nodes);
+    for (float& share : shares) share = loss_.prior_score(share);
+    return shares;
+  }
+
+  Matrix base_of(Index view) const {
+    const std::vector<float> shares = shares_of(view);
+    Matrix base(truth_.rows(), truth_.cols());
+    for (Index i = 0; i < base.rows(); ++i) std::ranges::copy(shares, base.row(i));
+    return base;
+  }
+
+  std::vector<MemberScores> members_of(Index view, float MemberType::*prior) const {
+    std::vector<MemberScores> members;
+    for (std::size_t m = 0; m < member_scores_.size(); ++m) {
+      const std::vector<Matrix>& views = member_scores_[m];
+      const MemberType& type = member_types()[m];
+      MemberScores& member = members.emplace_back();
+      if (!views.empty())
+        member = {views[std::min(view, std::ssize(views) - 1)], type.*prior, type.baseline};
     }
-    const Index cells = rows_.trainable * outputs_ * columns_.values.cols();
-    const bool thrifty = cells >= config_.min_thrifty_cells &&
-                         static_cast<double>(cells) >
-                             config_.max_cells_per_link * static_cast<double>(graph_.link_count());
-    context_.for_each(kTreeMembers * outputs_, 1, [&](Index task) {
-      const auto member = static_cast<Member>(task % kTreeMembers);
-      const auto k = static_cast<Id>(task / kTreeMembers);
-      TreeSpec spec = spec_of(member, k);
-      spec.logistic = loss_.logistic();
-      spec.base = loss_.margin_of(known_.prior[k]);
-      if (scale_) spec = for_quantity(spec, member, rows_.trainable, std::ssize(rows_.folds));
-      const double rarer =
-          std::min(known_.prior[k], 1 - known_.prior[k]) * static_cast<double>(rows_.trainable);
-      if (spec.logistic && std::lround(rarer) < config_.min_positives) {
-        stage_.forests[member][k] = Forest(spec.base);
-        return;
-      }
-      if (thrifty) spec = thriftily(spec, member, columns_.features);
-      GrownTrees grown =
-          grow_trees(labelled_rows(), k, rows_.folds, thrifty ? std::span<const Id>() : rows_.refit,
-                     spec, inputs_.seed);
-      stage_.forests[member][k] = std::move(grown.forest);
-      for (Index i = 0; i < truth_.rows(); ++i) {
-        scores_[member](i, k) =
-            loss_.score_of(grown.held_margins[rows_.held[i]]) - loss_.score_of(spec.base);
-      }
+    return members;
+  }
+
+  /// Fits the stage's weights. Returns each view's answers: for the held nodes, or of a quantity,
+  /// the scores of all tune rows.
+  std::vector<Matrix> blend() {
+    std::vector<Matrix> answers(parts_.views());
+    context_.for_each(parts_.views(), 1, [&](Index view) {
+      const Matrix base = base_of(view);
+      TuneSet tune{truth_, base, members_of(view, &MemberType::prior), {}, inputs_.inherited};
+      if (scale_ == nullptr) tune.first_stage = first_scores_[view];
+      Stack stack = Stack::fit(loss_, tune, parts_.rows_of(view, truth_.rows()));
+      answers[view] =
+          loss_.answers(stack.scores(tune, scale_ != nullptr ? truth_.rows() : std::ssize(held_)));
+      if (view == parts_.views() - 1) stage_.weights = std::move(stack);
     });
+    blend_for_cold_nodes();
+    return answers;
   }
 
-  /// The blend of all, unless plain trees on the node's own columns or its degree do as well.
-  std::vector<float> weigh_members(const Blend& members) const {
-    const std::vector<float> of_all = {0.4F, 0.2F, 0.2F, 0.1F, 0.1F, 0.1F, 0, 1};
-    const Matrix blended = members.cross_validated(of_all);
-    std::vector<float> weights = members.fit(of_all);
-    double least = truth_.rows() < config_.few_validation_rows ? config_.lead_with_few : 0;
-    for (const Member plain : {kOwnTrees, kDegreeTrees}) {
-      std::vector<float> alone(of_all.size());
-      alone[plain] = alone[kShares] = 1;
-      const std::vector<float> fitted = members.fit(alone);
-      const double lead = members.lead(blended, members.cross_validated(alone));
-      if (fitted[plain] > 0 && lead < least) std::tie(least, weights) = std::pair(lead, fitted);
-    }
-    return weights;
+  /// A cold node without attributes is known by nothing, so the labels' shares answer for it.
+  void blend_for_cold_nodes() {
+    const Index view = parts_.views() - 1;
+    const Matrix base = base_of(view);
+    TuneSet tune{truth_, base, {}, {}, inputs_.cold_inherited};
+    if (scale_ != nullptr || stage_.weights.uses_members())
+      tune.members = members_of(view, &MemberType::cold_prior);
+    const ConstView cold = inputs_.held.cold;
+    const Matrix first = cold.rows > 0 ? loss_.scores_over(cold, prior_) : Matrix();
+    if (scale_ == nullptr && graph_.attributes.count() > 0) tune.first_stage = first;
+    stage_.cold_weights = Stack::fit(loss_, tune, all_ids(truth_.rows()));
+    if (scale_ != nullptr) cold_scores_ = stage_.cold_weights.scores(tune, truth_.rows());
+    stage_.cold_weights.members.resize(stage_.members.size());
   }
 
-  /// Where no label was kept from the first stage, the second counts for as much as it explains.
-  StageWeights unvalidated_weights(const Blend& members) const {
-    if (inputs_.inherited) return *inputs_.inherited;
-    const double explained =
-        1 - members.mean_loss(members.scores(stage_.weights)) / members.mean_loss(scores_[kShares]);
-    const auto weight = static_cast<float>(explained > 0.15 ? std::min(1.5 * explained, 1.0) : 0);
-    return {1 - weight, weight, std::lerp(1.0F, stage_.weights[kShares], weight)};
-  }
-
-  /// The first stage alone, the second alone, or their blend: whichever loses least.
-  FittedLabelStage weigh_stages(const Blend& members) {
-    const HeldAnswers& first_answers = inputs_.first_answers;
-    std::vector<Id> place_of(graph_.size(), kNone);
-    for (Id at = 0; at < truth_.rows(); ++at) place_of[rows_.nodes[rows_.held[at]]] = at;
-    std::vector<Id> answered = all_ids(std::ssize(first_answers.nodes));
-    std::erase_if(answered, [&](Id k) { return place_of[first_answers.nodes[k]] == kNone; });
-    FittedLabelStage fitted{.held = {picked(first_answers.nodes, answered)}};
-    const std::vector<Id> places = picked(place_of, fitted.held.nodes);
-
-    StageWeights chosen = unvalidated_weights(members);
-    if (!places.empty()) {
-      std::vector<float> gains = stage_.weights;
-      gains[kShares] = 0;
-      const Matrix given = gather_rows(first_answers.answers, answered);
-      const Matrix first = first_stage_scores(loss_, given, known_.prior);
-      const Matrix second = gather_rows(members.scores(gains), places);
-      const Matrix shares = gather_rows(scores_[kShares], places);
-      const Matrix truth = gather_rows(truth_, places);
-      const Blend both(loss_, {first, second, shares}, truth);
-      Matrix scores = both.scores(std::array{chosen.first, chosen.second, chosen.shares});
-      if (truth.rows() >= config_.min_validation_rows) {
-        const std::vector<float> even = {0.5F, 0.5F, 1};
-        const std::vector<float> blend = both.fit(even);
-        const StageWeights alone = {0, 1, stage_.weights[kShares]};
-        std::pair<StageWeights, Matrix> candidates[] = {
-            {kFirstAlone, loss_.scores(given)},
-            {alone, both.scores(std::array{alone.first, alone.second, alone.shares})},
-            {StageWeights{blend[0], blend[1], blend[2]}, both.cross_validated(even)}};
-        std::tie(chosen, scores) = std::move(*std::ranges::min_element(
-            candidates, {}, [&](const auto& each) { return both.mean_loss(each.second); }));
-      }
-      fitted.held.answers = loss_.answers(std::move(scores));
-    }
-    for (std::vector<float>* weights : {&stage_.weights, &stage_.cold_weights}) {
-      for (float& weight : *weights) weight *= chosen.second;
-      (*weights)[kFirstStage] = chosen.first;
-      (*weights)[kShares] = chosen.shares;
-    }
-    fitted.weights = chosen.second > 0 ? chosen : kFirstAlone;
-    return fitted;
-  }
-
-  FittedLabelStage with_intervals(const QuantityScale& scale, const Blend& members) {
-    std::vector<Id> nodes = picked(rows_.nodes, rows_.held);
-    std::vector<float> truth = picked(inputs_.known.quantity, nodes);
-    for (float& value : truth) value = scale.score_of(value);
-    FittedIntervals fitted =
-        fit_intervals(scale, labelled_rows(),
-                      {rows_.held, std::move(truth), members.scores(stage_.weights),
-                       members.scores(stage_.cold_weights)},
-                      spec_of(kAllTrees, 0), inputs_.seed);
+  std::vector<Matrix> add_intervals(const MemberInputs& training, std::vector<Matrix> scores) {
+    std::vector<float> truth = picked(inputs_.known.quantity, tune_nodes_);
+    for (float& value : truth) value = scale_->score_of(value);
+    FittedIntervals fitted = fit_intervals(
+        *scale_, training, {std::move(truth), std::move(scores), std::move(cold_scores_)});
     stage_.intervals = std::move(fitted.intervals);
-    return {.held = {std::move(nodes), std::move(fitted.answers)}};
+    return std::move(fitted.answers);
+  }
+
+  FittedLabelStage finished(std::vector<Matrix> answers) {
+    stage_.shares = shares_of(parts_.views() - 1);
+    return {std::move(stage_), {held_, parts_, std::move(answers)}};
   }
 
   const LabelStageInputs& inputs_;
@@ -200,54 +213,68 @@ class StageFitter {
   const LabelStageConfig& config_;
   const GraphData& graph_;
   const LabelLoss& loss_;
-  std::optional<QuantityScale> scale_;
-  KnownTargets known_;
-  Index outputs_;
-  StageRows rows_;
-  Matrix targets_;  // of each row
-  Matrix truth_;    // of each held row
+  const QuantityScale* scale_;  // null for classes
+  NodeTargets targets_;
+  std::vector<Id> held_;
+  CrossFit parts_;
+  std::vector<Id> trained_;   // the other labelled nodes
+  std::vector<float> prior_;  // their means
   LabelStage stage_;
-  FeatureColumns columns_;                          // of each row
-  std::array<Matrix, kMemberNames.size()> scores_;  // of each held row
+  std::vector<Id> tune_nodes_;                      // the held ones first
+  Matrix truth_;                                    // of those
+  std::vector<Matrix> first_scores_;                // of the held nodes, for each view
+  std::vector<std::vector<Matrix>> member_scores_;  // as Member::fit() gave them
+  Matrix cold_scores_;                              // of a quantity
 };
 
-/// Whether its held-back answers leave next to nothing to gain.
-bool first_stage_suffices(const LabelStageInputs& inputs, const LabelStageConfig& config) {
-  const HeldAnswers& held = inputs.first_answers;
-  if (std::ssize(held.nodes) < config.few_validation_rows) return false;
-  const LabelLoss& loss = loss_for(inputs.graph);
-  const Matrix truth = targets_of(inputs.known, held.nodes, nullptr);
-  const std::vector<float> means = column_means(truth);
-  Matrix shares(truth.rows(), truth.cols());
-  for (Index i = 0; i < shares.rows(); ++i)
-    std::ranges::transform(means, shares.row(i),
-                           [&](float mean) { return loss.prior_score(mean); });
-  const Blend judge(loss, {shares}, truth);
-  return judge.mean_loss(loss.scores(held.answers)) <
-         config.negligible_loss * judge.mean_loss(shares);
-}
-
 /// Whether the first answers have the lower squared error, and are also nearer for most nodes:
-/// under a heavy tail, any mean error rests on a few. Both are about the same nodes.
-bool answers_better(const HeldAnswers& own, const HeldAnswers& other, const GraphData& known) {
-  const std::vector<float> truth = picked(known.quantity, own.nodes);
+/// under a heavy tail, any mean error rests on a few. Both have a row for each of `truth`.
+bool answers_better(ConstView own, ConstView other, std::span<const float> truth) {
   Index nearer = 0;
   for (Index i = 0; i < std::ssize(truth); ++i)
-    nearer +=
-        std::abs(own.answers(i, 0) - truth[i]) < std::abs(other.answers(i, 0) - truth[i]) ? 1 : 0;
+    nearer += std::abs(own(i, 0) - truth[i]) < std::abs(other(i, 0) - truth[i]) ? 1 : 0;
   return 2 * nearer > std::ssize(truth) &&
-         QuantityScores(truth, own.answers).r2 > QuantityScores(truth, other.answers).r2;
+         QuantityScores(truth, own).r2 > QuantityScores(truth, other).r2;
 }
 
+/// No first stage trains on a quantity, so its held nodes are drawn here: a fifth, or of a few up
+/// to a third, unless a split has enough.
+std::vector<Id> held_quantities(const LabelStageInputs& inputs) {
+  constexpr Index kFew = 10;
+  const Index most = StageRowConfig::max_tune(1);
+  Random random(inputs.seed, "held quantities");
+  std::vector<Id> given = sample(labelled_nodes(inputs.known, SplitPart::val), most, random);
+  if (std::ssize(given) >= kFew) return given;
+  const std::vector<Id> all = labelled_nodes(inputs.graph);
+  const Index count = std::ssize(all);
+  std::vector<Id> held =
+      sample(all, std::clamp(count / 5, std::min(count / 3, 3 * kFew), most), random);
+  held.insert(held.end(), given.begin(), given.end());
+  return held;
+}
+
+/// Fits a stage on each scale that may suit the values. Each view chooses among them.
 FittedLabelStage fit_quantity(const LabelStageInputs& inputs, const Context& context,
                               const LabelStageConfig& config) {
   const GraphData& graph = inputs.graph;
-  FittedLabelStage best;
-  for (const QuantityScale& scale :
-       QuantityScale::candidates(picked(graph.quantity, labelled_nodes(graph)))) {
-    FittedLabelStage fitted = StageFitter(inputs, scale, context, config).fit();
-    if (!best.stage || answers_better(fitted.held, best.held, inputs.known))
-      best = std::move(fitted);
+  const std::vector<Id> held = held_quantities(inputs);
+  const std::vector<QuantityScale> scales =
+      QuantityScale::candidates(picked(graph.quantity, all_but(labelled_nodes(graph), held)),
+                                picked(inputs.known.quantity, held));
+  FittedLabelStage best = StageFitter(inputs, held, scales.data(), context, config).with_members(1);
+  for (const QuantityScale& scale : std::span(scales).subspan(1)) {
+    StageFitter fitter(inputs, held, &scale, context, config);
+    FittedLabelStage fitted = fitter.with_members(1);
+    const CrossFit& parts = best.held.parts;
+    for (Index view = 0; view < parts.views(); ++view) {
+      const std::vector<Id> rows = parts.rows_of(view, std::ssize(fitter.tune_nodes()));
+      if (!answers_better(gather_rows(fitted.held.views[view], rows),
+                          gather_rows(best.held.views[view], rows),
+                          picked(inputs.known.quantity, picked(fitter.tune_nodes(), rows))))
+        continue;
+      std::swap(best.held.views[view], fitted.held.views[view]);
+      if (view == parts.views() - 1) std::swap(best.stage, fitted.stage);
+    }
   }
   return best;
 }
@@ -259,22 +286,63 @@ LabelStageConfig LabelStageConfig::at(Effort effort) {
               by_effort<double>(effort, 0, LabelStageConfig().max_cells_per_link, INFINITY)};
 }
 
+Matrix HeldAnswers::answers() const {
+  Matrix all(std::ssize(nodes), views.back().cols());
+  for (Index i = 0; i < all.rows(); ++i)
+    std::copy_n(views[parts.part_of(i)].row(i), all.cols(), all.row(i));
+  return all;
+}
+
+// A view that lacks many nodes of a label expects few of it, so ranking the parts' probabilities
+// together would score below chance. Each view's median is taken off, which no label enters.
+std::vector<float> HeldAnswers::ranking_scores(Id label) const {
+  const Index count = std::ssize(nodes);
+  std::vector<float> scores(count);
+  for (Index part = 0; part < parts.parts; ++part) {
+    std::vector<float> odds(count);
+    for (Index i = 0; i < count; ++i) {
+      const double chance = views[part](i, label);
+      odds[i] = static_cast<float>(std::log((chance + 1e-30) / (1 - chance + 1e-8)));
+    }
+    std::vector<float> sorted = odds;
+    std::ranges::nth_element(sorted, sorted.begin() + count / 2);
+    for (Index i = part; i < count; i += parts.parts) scores[i] = odds[i] - sorted[count / 2];
+  }
+  return scores;
+}
+
 FittedLabelStage fit_label_stage(const LabelStageInputs& inputs, const Context& context,
                                  const LabelStageConfig& config) {
   const GraphData& graph = inputs.graph;
   if (graph.has_quantity()) return fit_quantity(inputs, context, config);
-  const Index labels = graph.labels.count();
-  if (labels < 2 || std::ssize(labelled_nodes(graph)) < kMinStageLabels) return {};
-  if (labels > config.max_labels || labels * graph.size() > config.max_node_labels)
-    return {.obstacle = "With so many labels, boosted trees are not tried."};
-  if (first_stage_suffices(inputs, config)) return {.weights = kFirstAlone};
-  const Index rows = std::min(std::ssize(labelled_nodes(inputs.known)), StageRowConfig().max_rows);
-  if (const Index needed = NodeFeatures::bytes(graph, labels, rows); needed > inputs.spare_bytes) {
-    return {.obstacle = fmt::format(
-                "Boosted trees for labels are not tried: they need about {} more memory.",
-                describe_bytes(needed - inputs.spare_bytes))};
+  StageFitter fitter(inputs, inputs.held.nodes, nullptr, context, config);
+  const Index labelled = std::ssize(labelled_nodes(graph));
+  if (!inputs.with_members || graph.labels.count() < 2 || labelled < kMinStageLabels)
+    return fitter.without_members();
+  if (fitter.first_stage_suffices()) {
+    FittedLabelStage fitted = fitter.without_members();
+    fitted.tried_members = true;
+    return fitted;
   }
-  return StageFitter(inputs, std::nullopt, context, config).fit();
+  const Index outputs = NodeTargets(graph, nullptr).outputs();
+  const double room = static_cast<double>(config.max_featured) / static_cast<double>(outputs);
+  Index featured = std::clamp<Index>(
+      std::min<Index>(std::lround(static_cast<double>(config.max_featured) * room * room),
+                      config.max_node_outputs / graph.size()),
+      1, outputs);
+  const auto lacking = [&] {
+    const StageRowConfig rows;
+    return NodeFeatures::bytes(graph, featured,
+                               std::min({labelled, rows.max_rows, rows.max_cells / featured})) -
+           inputs.spare_bytes;
+  };
+  while (featured > 1 && lacking() > 0) featured = featured * 3 / 4;
+  if (lacking() <= 0) return fitter.with_members(featured);
+  FittedLabelStage fitted = fitter.without_members();
+  fitted.obstacle =
+      fmt::format("Boosted trees for labels are not tried: they need about {} more memory.",
+                  describe_bytes(lacking()));
+  return fitted;
 }
 
 }  // namespace graphkeel

@@ -10,57 +10,65 @@ namespace graphkeel {
 struct LabelStageConfig {
   static LabelStageConfig at(Effort effort);
 
-  Index max_labels = 200;              ///< each has its own trees and features,
-  Index max_node_labels = 60'000'000;  ///< and several floats for every node
-  Index min_positives = 3;             ///< for a label to get trees
-  Index min_validation_rows = 10;      ///< held-back labels, for them to weigh the two stages
-  /// With so few held-out labels, more members mostly add noise, so their blend must lead plain
-  /// trees by this many standard errors.
-  Index few_validation_rows = 300;
-  double lead_with_few = 2;
-  double interval_validation_rows =
-      400;  ///< the ends of an interval each rest on a twentieth of them
-  /// No stage is tried if the first one's loss is below this share of that of the labels' shares.
-  double negligible_loss = 0.01;
+  /// An output with features and boosted trees of its own costs time, and several floats for every
+  /// node. Past these budgets only the commonest have them, and the more there are, the fewer.
+  Index max_featured = 200;
+  Index max_node_outputs = 60'000'000;
+  double interval_tune_rows = 400;  ///< the ends of an interval each rest on a twentieth of them
+  /// No member is tried if the first stage removes this share of the loss, on so many held nodes.
+  double sufficient_gain = 0.99;
+  Index sufficient_rows = 300;
   /// Where rows x outputs x columns pass this many for each link, the trees would take most of a
-  /// fit, and are grown thriftily().
+  /// fit, and are thrifty.
   double max_cells_per_link = 20;
   Index min_thrifty_cells = 2'000'000;
 };
 
-/// The fewest labelled nodes that get a second stage, and so the fewest that a quantity needs.
+/// The fewest labelled nodes that members are trained on, and so the fewest that a quantity needs.
 constexpr Index kMinStageLabels = 20;
 
-struct StageWeights {
-  float first;
-  float second;
-  float shares;
-};
-
-/// Answers about labelled nodes, made without their labels.
-struct HeldAnswers {
+/// Labelled nodes that the first stage never trained on, in random order, with its answers.
+struct FirstStageAnswers {
   std::vector<Id> nodes;
-  Matrix answers;  ///< as LabelStage::answers() has them
+  ConstView answers = {};     ///< nodes x labels
+  ConstView components = {};  ///< HeldLabelScorer::label_components(), if it has any
+  ConstView cold = {};        ///< HeldLabelScorer::cold_label_probabilities(), if it has any
 };
 
 struct LabelStageInputs {
   const GraphData& graph;  ///< the model's, whose labels may be trained on
-  const GraphData& known;  ///< also with the `val` labels of a split, which only choose
+  const GraphData& known;  ///< also with the `val` labels of a split, which only tune
   const Predictor& first_stage;
-  const HeldAnswers& first_answers;       ///< may be empty; its nodes ascend
-  std::optional<StageWeights> inherited;  ///< of an earlier model, for when those are too few
+  FirstStageAnswers held;  ///< may be empty; it is for a quantity
+  /// Of an earlier model, for linked and for cold nodes. They stand in if those are too few.
+  std::optional<FirstStageFit> inherited;
+  std::optional<FirstStageFit> cold_inherited;
+  bool with_members;  ///< a quantity always has them
   std::uint64_t seed;
-  Index spare_bytes =
-      std::numeric_limits<Index>::max();  ///< classes do without a stage that needs more
+  Index spare_bytes = std::numeric_limits<Index>::max();  ///< classes make do with them
+};
+
+/// Answers about labelled nodes that no fitted weight and no choice has seen the labels of.
+struct HeldAnswers {
+  /// For each node, its log odds of a label, in a form that can be ranked.
+  std::vector<float> ranking_scores(Id label) const;
+  /// A row for each node, as LabelStage::answers() has them.
+  Matrix answers() const;
+
+  std::vector<Id> nodes;
+  CrossFit parts = {};
+  std::vector<Matrix> views = {};  ///< each one's answers, whose first rows are for `nodes`
 };
 
 struct FittedLabelStage {
-  std::optional<LabelStage> stage;      ///< none where it gains nothing
-  std::optional<StageWeights> weights;  ///< of classes, unless nothing was tried
-  HeldAnswers held;                     ///< of both stages together; empty without a second
-  std::string obstacle = {};            ///< if nothing was tried for a limit, a note that says so
+  LabelStage stage;
+  HeldAnswers held;
+  bool tried_members = false;
+  std::string obstacle = {};  ///< if they were not tried for a limit, a note that says so
 };
 
+/// The held nodes are hidden from every member and feature, so they can tune the stack and, by
+/// CrossFit, be reported too. The members that it keeps are then trained on them.
 FittedLabelStage fit_label_stage(const LabelStageInputs& inputs, const Context& context,
                                  const LabelStageConfig& config = {});
 

@@ -20,8 +20,9 @@ namespace {
 /// hops. Empty without such attributes.
 Matrix spread_components(const GraphData& graph, const Context& context) {
   constexpr Index kHops = 4;
+  constexpr Index kMaxCells = 3'200'000;  // nodes times components
   const OwnColumns own(graph.attributes, context,
-                       {.components = graph.size() < kLargeGraph ? 192 : 64});
+                       {.components = std::clamp<Index>(kMaxCells / graph.size(), 64, 192)});
   if (!own.has_wide()) return {};
   const Matrix components =
       own.component_columns(own.wide_inputs(graph.attributes), context).values;
@@ -51,7 +52,8 @@ class LabelOpinions {
         }
       }
       std::vector<std::string> names(targets.cols());
-      known_.emplace_back(nodes, std::move(targets), std::move(names), graph.size());
+      known_.emplace_back(nodes, std::move(targets), std::move(names), graph.size(),
+                          label_folds(graph.size()));
       rounds_.push_back(features_.fit_first_round(known_.back()));
     }
   }

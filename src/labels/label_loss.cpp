@@ -15,11 +15,11 @@ constexpr float kLeastChance = 1e-7F;
 
 float safe_log(float chance) { return std::log(std::max(chance, kLeastChance)); }
 
-std::vector<float> cell_of(const std::vector<ConstView>& members, Index row, Index output) {
-  std::vector<float> scores;
-  scores.reserve(members.size());
-  for (ConstView member : members) scores.push_back(member(row, output));
-  return scores;
+/// Writes each member's score into `cell`, and returns that.
+std::span<const float> cell_of(const std::vector<ConstView>& members, Index row, Index output,
+                               std::span<float> cell) {
+  for (std::size_t m = 0; m < members.size(); ++m) cell[m] = members[m](row, output);
+  return cell;
 }
 
 template <class Function>
@@ -48,11 +48,12 @@ struct SoftmaxLabelLoss final : LabelLoss {
                          std::span<const Id> rows, std::span<const float> prior,
                          double l2) const override {
     ConditionalLogit cases(std::ssize(members));
+    std::vector<float> cell(members.size());
     for (Id row : rows) {
       const Index chosen = std::max_element(truth.row(row), truth.row(row + 1)) - truth.row(row);
-      cases.add_chosen(cell_of(members, row, chosen));
+      cases.add_chosen(cell_of(members, row, chosen, cell));
       for (Index k = 0; k < truth.cols; ++k) {
-        if (k != chosen) cases.add_other(cell_of(members, row, k));
+        if (k != chosen) cases.add_other(cell_of(members, row, k, cell));
       }
     }
     return cases.fit(prior, l2);
@@ -85,9 +86,10 @@ struct SigmoidLabelLoss : LabelLoss {
                          std::span<const Id> rows, std::span<const float> prior,
                          double l2) const override {
     ConditionalLogit cases(std::ssize(members));
+    std::vector<float> cell(members.size());
     for (Id row : rows) {
       for (Index k = 0; k < truth.cols; ++k)
-        cases.add_binary(cell_of(members, row, k), truth(row, k) > 0);
+        cases.add_binary(cell_of(members, row, k, cell), truth(row, k) > 0);
     }
     return cases.fit(prior, l2);
   }
@@ -124,6 +126,7 @@ struct SquaredLabelLoss final : LabelLoss {
   double loss(std::span<const float> scores, const float* truth) const override {
     return std::pow(scores[0] - truth[0], 2) / 2;
   }
+  double optimism(double mean_loss) const override { return 2 * mean_loss; }
 
   std::vector<float> fit(const std::vector<ConstView>& members, ConstView truth,
                          std::span<const Id> rows, std::span<const float> prior,
@@ -151,6 +154,15 @@ struct SquaredLabelLoss final : LabelLoss {
 float bounded_share(float share) { return std::clamp(share, 1e-5F, 1 - 1e-5F); }
 
 }  // namespace
+
+Matrix LabelLoss::scores_over(ConstView answers, std::span<const float> prior) const {
+  Matrix over = scores(answers);
+  std::vector<float> of_prior(prior.size());
+  std::ranges::transform(prior, of_prior.begin(), [&](float mean) { return prior_score(mean); });
+  for (Index i = 0; i < over.rows(); ++i)
+    std::transform(over.row(i), over.row(i + 1), of_prior.begin(), over.row(i), std::minus());
+  return over;
+}
 
 float LabelLoss::margin_of(float mean) const {
   return logistic() ? std::log(bounded_share(mean) / (1 - bounded_share(mean))) : mean;

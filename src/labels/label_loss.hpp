@@ -1,34 +1,26 @@
 // What a kind of label means for the second stage: its scores, its loss and its answers.
 #pragma once
 
-#include "core/matrix.hpp"
 #include "graph/graph_data.hpp"
+#include "learn/stack/objective.hpp"
 
 namespace graphkeel {
 
 /// Scores have a column for each output: a label, the second of two classes, or the quantity. A
 /// member's score is what it adds to that of the prior, so 0 says nothing.
-class LabelLoss {
+class LabelLoss : public Objective {
  public:
-  virtual ~LabelLoss() = default;
-
   /// Whether margins are log odds; otherwise they are the values themselves.
   virtual bool logistic() const = 0;
   virtual float score_of(float margin) const = 0;
-  /// Of one node.
-  virtual double loss(std::span<const float> scores, const float* truth) const = 0;
-
-  /// The weights of `members`, each nodes x outputs, with the least loss on these rows plus
-  /// l2 / 2 |weights - prior|^2.
-  virtual std::vector<float> fit(const std::vector<ConstView>& members, ConstView truth,
-                                 std::span<const Id> rows, std::span<const float> prior,
-                                 double l2) const = 0;
 
   /// nodes x labels, or the scores themselves for a quantity.
   virtual Matrix answers(Matrix scores) const = 0;
   /// The way back.
   virtual Matrix scores(ConstView answers) const = 0;
 
+  /// The answers of a model as a member's scores.
+  Matrix scores_over(ConstView answers, std::span<const float> prior) const;
   /// The margin that gives this mean.
   float margin_of(float mean) const;
   /// For a least-squares prediction less the prior, the score after one Newton step.

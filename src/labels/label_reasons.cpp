@@ -36,11 +36,11 @@ void share_out(float credit, std::vector<float>& terms) {
 /// Credits the reasons behind the second stage's scores in one block.
 class StageCredits {
  public:
-  StageCredits(const GraphData& graph, const LabelStage& stage, const FeatureBlock& block,
-               Id block_reason, Names& titles)
+  StageCredits(const GraphData& graph, const LabelStage& stage, const StageFeatures& fitted,
+               const FeatureBlock& block, Id block_reason, Names& titles)
       : stage_(stage),
         block_(block),
-        loss_(loss_for(graph)),
+        features_(fitted),
         of_attribute_(all_ids(graph.attributes.count())) {
     for (Id j : graph.attributes.dense.attributes) of_attribute_[j] = block_reason;
     const std::vector<NodeFeature>& features = block.columns.features;
@@ -51,30 +51,26 @@ class StageCredits {
       graph_columns_.push_back(found == features.end() ? kNone
                                                        : static_cast<Id>(found - features.begin()));
     }
-    for (const auto& [member, inputs] : kRidgeMembers)
-      predictions_[member] = prediction_columns(features, inputs, std::ssize(stage.shares));
+    const Index outputs = std::ssize(fitted.outputs);
+    graph_predictions_ = prediction_columns(fitted.keys, kGraphInputs, outputs);
+    wide_predictions_ = prediction_columns(fitted.keys, kWideInputs, outputs);
   }
 
-  void add(Id node, Index output, const float* row, float sign, SparseSums<float>& credits) const {
-    const std::vector<float>& weights = stage_.weights_for(block_, node);
+  void add(Id node, Id output, const float* row, const Stack& weights, float sign,
+           SparseSums<float>& credits) const {
     const auto width = static_cast<Id>(reason_.size());
     std::vector<float> own(width);
-    const float prior = block_.known.prior[output];
-    for (const auto& [member, inputs] : kRidgeMembers) {
-      if (predictions_[member].empty()) continue;
-      const Id j = predictions_[member][output];
-      own[j] = sign * weights[member] * loss_.linear_score(row[j], prior);
-    }
-    for (Index m = 0; m < kTreeMembers; ++m) {
-      if (weights[m] == 0) continue;
-      stage_.forests[m][output].attribute(row, [&](Id j, float change) {
-        (j < width ? own[j] : credits[of_attribute_[j - width]]) += sign * weights[m] * change;
+    for (std::size_t m = 0; m < weights.members.size(); ++m) {
+      const float weight = sign * weights.members[m];
+      if (weight == 0) continue;
+      stage_.members[m]->explain(block_, row, output, [&](Id j, float change) {
+        (j < width ? own[j] : credits[of_attribute_[j - width]]) += weight * change;
       });
     }
     // A first-round prediction is no reason itself: its inputs are.
     std::vector<float> terms;
-    for (Id j : predictions_[kGraphRidge]) {
-      const LinearMap& map = stage_.first_round.at(kGraphInputs).back();
+    for (Id j : graph_predictions_) {
+      const LinearMap& map = features_.first_round.at(kGraphInputs).back();
       terms.assign(graph_columns_.size(), 0);
       for (Index d = 0; d < std::ssize(terms); ++d) {
         if (graph_columns_[d] != kNone)
@@ -86,8 +82,8 @@ class StageCredits {
       }
     }
     const Csr wide = block_.source.wide_inputs().rows_at({&node, 1});
-    for (Id j : predictions_[kWideRidge]) {
-      const LinearMap& map = stage_.first_round.at(kWideInputs).back();
+    for (Id j : wide_predictions_) {
+      const LinearMap& map = features_.first_round.at(kWideInputs).back();
       terms = wide.values;
       for (Index d = 0; d < std::ssize(terms); ++d)
         terms[d] *= map.weights(wide.columns[d], output_of(j));
@@ -103,11 +99,12 @@ class StageCredits {
 
   const LabelStage& stage_;
   const FeatureBlock& block_;
-  const LabelLoss& loss_;
-  std::vector<Id> reason_;         // of each feature
-  std::vector<Id> of_attribute_;   // likewise
-  std::vector<Id> graph_columns_;  // where the first round's inputs are among the features
-  std::array<std::vector<Id>, kMemberNames.size()> predictions_;  // the features that are a ridge's
+  const StageFeatures& features_;
+  std::vector<Id> reason_;             // of each feature
+  std::vector<Id> of_attribute_;       // likewise
+  std::vector<Id> graph_columns_;      // where the first round's inputs are among the features
+  std::vector<Id> graph_predictions_;  // the features that are a ridge's
+  std::vector<Id> wide_predictions_;
 };
 
 /// labels x labels: how much likelier the second is than usual, at a neighbour of the first.
@@ -157,7 +154,7 @@ LabelReasons::LabelReasons(const GraphData& graph, const Predictor& first_stage,
     }
   };
   const Index grain = FeatureRow::grain(graph.attributes);
-  if (stage == nullptr) {
+  if (stage == nullptr || !stage->features) {
     context.for_chunks(std::ssize(answers), grain, [&](Index begin, Index end) {
       SparseSums<float> credits;
       for (Index i = begin; i < end; ++i) {
@@ -169,16 +166,18 @@ LabelReasons::LabelReasons(const GraphData& graph, const Predictor& first_stage,
   }
   std::vector<Id> nodes(answers.size());
   std::ranges::transform(answers, nodes.begin(), &Pair::first);
+  const std::vector<const Stack*> weights = stage->weights_for(graph, nodes);
   stage->for_blocks(graph, first_stage, nodes, context, [&](const FeatureBlock& block) {
-    const StageCredits of_stage(graph, *stage, block, of_first_stage[2], titles);
+    const StageCredits of_stage(graph, *stage, *stage->features, block, of_first_stage[2], titles);
     context.for_chunks(std::ssize(block.nodes), grain, [&](Index begin, Index end) {
       FeatureRow reader(graph.attributes, block.columns.values.cols());
       SparseSums<float> credits;
       for (Index i = begin; i < end; ++i) {
         const auto [node, label] = answers[block.first + i];
-        start(block.first + i, stage->weights[kFirstStage], credits);
+        const Stack& own = *weights[block.first + i];
+        start(block.first + i, own.first_stage, credits);
         of_stage.add(node, two_classes ? 0 : label, reader.load(block.columns.values.row(i), node),
-                     two_classes && label == 0 ? -1 : 1, credits);
+                     own, two_classes && label == 0 ? -1 : 1, credits);
         of_answer[block.first + i] = strongest(credits, count);
       }
     });

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "graph/hiding.hpp"
 #include "learn/statistics/metrics.hpp"
@@ -47,9 +46,13 @@ Matrix RankedLabel::precision_recall(Index points) const {
   return chosen;
 }
 
-QuantityScores::QuantityScores(std::span<const float> truth, ConstView answers) {
+QuantityScores::QuantityScores(std::span<const float> truth, ConstView answers,
+                               std::optional<double> trained_mean) {
   const auto count = static_cast<double>(truth.size());
-  const double mean = std::accumulate(truth.begin(), truth.end(), 0.0) / count;
+  const auto [own_mean, standard_error] =
+      mean_and_error(std::vector<double>(truth.begin(), truth.end()));
+  const double mean = std::clamp(trained_mean.value_or(own_mean), own_mean - 3 * standard_error,
+                                 own_mean + 3 * standard_error);
   double missed = 0;
   double total = 0;
   for (Index i = 0; i < answers.rows; ++i) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "core/matrix.hpp"
@@ -36,7 +37,10 @@ struct RankedLabel {
 
 struct QuantityScores {
   /// `answers` has a row for each of `truth`: a value, and perhaps an interval's ends.
-  QuantityScores(std::span<const float> truth, ConstView answers);
+  /// R² compares them with the mean of `truth`. Of a few cases, no answer could come near that, so
+  /// the `trained_mean` takes its place, as far as three standard errors from it.
+  QuantityScores(std::span<const float> truth, ConstView answers,
+                 std::optional<double> trained_mean = {});
 
   double r2 = 0;
   double mean_error = 0;  ///< absolute

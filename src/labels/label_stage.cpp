@@ -3,111 +3,58 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
-#include "core/permutation.hpp"
-#include "core/text.hpp"
 #include "graph/hiding.hpp"
 #include "labels/feature_row.hpp"
-#include "learn/search/neighbours.hpp"
 
 namespace graphkeel {
 namespace {
 
-Index output_count(const GraphData& graph) {
-  return graph.has_quantity() || has_two_classes(graph.labels) ? 1 : graph.labels.count();
-}
-
-/// Only the features with these keys, in that order.
-FeatureColumns with_keys(FeatureColumns all, const std::vector<std::string>& keys) {
-  if (std::ranges::equal(all.features, keys, {}, &NodeFeature::key)) return all;
-  FeatureColumns chosen({}, Matrix(all.values.rows(), std::ssize(keys)));
-  for (Index j = 0; j < std::ssize(keys); ++j) {
-    const auto found = std::ranges::find(all.features, keys[j], &NodeFeature::key);
-    if (found == all.features.end())
-      fail("The model's feature '{}' needs a newer graphkeel, or other links.", keys[j]);
-    chosen.features.push_back(*found);
-    for (Index i = 0; i < all.values.rows(); ++i)
-      chosen.values(i, j) = all.values(i, found - all.features.begin());
+/// Adds weight(stack) * terms to each row of `scores`, for that row's stack. Calls terms() only if
+/// some weight is not 0.
+template <class Weight, class Terms>
+void add_weighted(View scores, std::span<const Stack* const> stacks, const Weight& weight,
+                  const Terms& terms) {
+  if (std::ranges::all_of(stacks, [&](const Stack* stack) { return weight(*stack) == 0; })) return;
+  const Matrix added = terms();
+  for (Index i = 0; i < scores.rows; ++i) {
+    const float factor = weight(*stacks[i]);
+    for (Index k = 0; k < scores.cols && factor != 0; ++k) scores(i, k) += factor * added(i, k);
   }
-  return chosen;
 }
 
 }  // namespace
 
-Matrix targets_of(const GraphData& graph, std::span<const Id> nodes, const QuantityScale* scale) {
-  Matrix targets(std::ssize(nodes), output_count(graph));
-  const Id first = has_two_classes(graph.labels) ? 1 : 0;
-  for (Index i = 0; i < targets.rows(); ++i) {
-    if (scale != nullptr) targets(i, 0) = scale->target_of(graph.quantity[nodes[i]]);
-    for (Id label : graph.labels.of_node.row(nodes[i])) {
-      if (label >= first) targets(i, label - first) = 1;
-    }
-  }
-  return targets;
-}
-
-KnownTargets known_targets(const GraphData& graph, const QuantityScale* scale) {
-  std::vector<Id> nodes = labelled_nodes(graph);
-  Matrix values = targets_of(graph, nodes, scale);
-  std::vector<std::string> names = {"the value"};
-  if (scale == nullptr) {
-    const Labels& labels = graph.labels;
-    names = labels.names.text_of(all_ids(labels.count(), has_two_classes(labels) ? 1 : 0));
-    for (std::string& name : names) name = has_two_classes(labels) ? "labels" : "label " + name;
-  }
-  return {std::move(nodes), std::move(values), std::move(names), graph.size()};
-}
-
-Matrix ridge_scores(const LabelLoss& loss, const FeatureColumns& columns, const char* inputs,
-                    std::span<const float> prior) {
-  Matrix scores(columns.values.rows(), std::ssize(prior));
-  const std::vector<Id> own = prediction_columns(columns.features, inputs, scores.cols());
-  for (Index i = 0; i < scores.rows(); ++i) {
-    for (Index k = 0; k < std::ssize(own); ++k)
-      scores(i, k) = loss.linear_score(columns.values(i, own[k]), prior[k]);
-  }
-  return scores;
-}
-
-Matrix first_stage_scores(const LabelLoss& loss, ConstView answers, std::span<const float> prior) {
-  Matrix scores = loss.scores(answers);
-  for (Index k = 0; k < scores.cols(); ++k) {
-    const float of_prior = loss.prior_score(prior[k]);
-    for (Index i = 0; i < scores.rows(); ++i) scores(i, k) -= of_prior;
-  }
-  return scores;
-}
-
 LabelStage LabelStage::from(const Tensors& saved, const GraphData& graph) {
-  const Index outputs = output_count(graph);
+  const Index outputs = NodeTargets(graph, nullptr).outputs();
   if (outputs == 0) fail("It has tensors under '{}', and no labels.", kLabelStage);
+  const auto first = saved.span<float>("weights/first_stage", 2);
+  const auto base = saved.span<float>("weights/shares", 2);
   LabelStage stage{.trained_nodes = saved.span<Id>("trained_nodes", 1)[0],
-                   .own = OwnColumns(saved.under("own/"), graph.attributes.count()),
-                   .keys = split_list(saved.text("features")),
-                   .shares = saved.vector<float>("shares", outputs)};
-  if (saved.has("paths")) {
-    const std::span<const Id> steps = saved.span<Id>("paths");
-    for (std::size_t k = 0; k + 1 < steps.size(); k += 2)
-      stage.paths.push_back({steps[k], steps[k + 1]});
-    check_paths(stage.paths, graph);
+                   .shares = saved.vector<float>("shares", outputs),
+                   .weights = {{}, first[0], base[0]},
+                   .cold_weights = {{}, first[1], base[1]}};
+  // Its own two weights are known, and those of the members that it has.
+  Tensors unknown = saved.under("weights/");
+  for (const char* name : {"first_stage", "shares"}) unknown.erase(name);
+  if (unknown.all().empty() && !graph.has_quantity()) return stage;
+
+  const StageFeatures& features = stage.features.emplace(StageFeatures::from(saved, graph));
+  for (const MemberType& type : member_types()) {
+    const auto weights =
+        unknown.has(type.name) ? unknown.vector<float>(type.name, 2) : std::vector<float>(2);
+    unknown.erase(type.name);
+    stage.weights.members.push_back(weights[0]);
+    stage.cold_weights.members.push_back(weights[1]);
+    std::unique_ptr<Member>& member = stage.members.emplace_back();
+    if (weights[0] == 0 && weights[1] == 0) continue;
+    member = type.make(loss_for(graph));
+    member->load(saved.under(fmt::format("{}/", type.name)), features, graph);
   }
-  const Index width = std::ssize(stage.keys) + graph.attributes.count();
-  for (const auto& [member, inputs] : kRidgeMembers) {
-    const Tensors map = saved.under(fmt::format("first_round/{}/", inputs));
-    const Index rows = member == kWideRidge ? graph.attributes.count() : Tensors::kAny;
-    if (!map.all().empty())
-      stage.first_round[inputs].push_back(LinearMap::from(map, rows, outputs));
-  }
-  for (Index m = 0; m < std::ssize(kMemberNames); ++m) {
-    const std::string name = kMemberNames[m];
-    const auto weights = saved.span<float>("weights/" + name, 2);
-    stage.weights.push_back(weights[0]);
-    stage.cold_weights.push_back(weights[1]);
-    const bool used = weights[0] != 0 || weights[1] != 0;
-    if (m == kFirstStage && used && graph.has_quantity()) fail("A quantity has no first stage.");
-    for (Index k = 0; m < kTreeMembers && used && k < outputs; ++k)
-      stage.forests[m].emplace_back(saved.under(fmt::format("{}/{}/", name, k)), width);
-  }
+  if (!unknown.all().empty())
+    fail("Its member '{}' needs a newer graphkeel.", unknown.all().begin()->first);
   if (graph.has_quantity()) {
+    if (first[0] != 0 || first[1] != 0) fail("A quantity has no first stage.");
+    const Index width = std::ssize(features.keys) + graph.attributes.count();
     stage.intervals = {QuantityScale(saved), Forest(saved.under("spread/"), width),
                        saved.span<float>("least_spread", 1)[0], Residuals(saved, "residuals"),
                        Residuals(saved, "unlinked_residuals")};
@@ -116,20 +63,16 @@ LabelStage LabelStage::from(const Tensors& saved, const GraphData& graph) {
 }
 
 Tensors LabelStage::tensors() const {
-  Tensors saved;
+  Tensors saved = features ? features->tensors() : Tensors();
   saved.set("trained_nodes", std::vector{trained_nodes});
-  saved.merge(own.tensors(), "own/");
-  saved.set_text("features", join(keys, ","));
-  std::vector<Id> steps;
-  for (const auto [first, second] : paths) steps.insert(steps.end(), {first, second});
-  if (!steps.empty()) saved.set("paths", std::move(steps));
   saved.set("shares", shares);
-  for (const auto& [inputs, maps] : first_round)
-    saved.merge(maps.back().tensors(), fmt::format("first_round/{}/", inputs));
-  for (Index m = 0; m < std::ssize(kMemberNames); ++m) {
-    saved.set(fmt::format("weights/{}", kMemberNames[m]), std::vector{weights[m], cold_weights[m]});
-    for (Index k = 0; m < kTreeMembers && k < std::ssize(forests[m]); ++k)
-      saved.merge(forests[m][k].tensors(), fmt::format("{}/{}/", kMemberNames[m], k));
+  saved.set("weights/first_stage", std::vector{weights.first_stage, cold_weights.first_stage});
+  saved.set("weights/shares", std::vector{weights.base, cold_weights.base});
+  for (std::size_t m = 0; m < members.size(); ++m) {
+    if (!members[m]) continue;
+    const std::string name = member_types()[m].name;
+    saved.set("weights/" + name, std::vector{weights.members[m], cold_weights.members[m]});
+    saved.merge(members[m]->tensors(), name + "/");
   }
   if (intervals) {
     saved.merge(intervals->scale.tensors());
@@ -144,64 +87,53 @@ Tensors LabelStage::tensors() const {
 void LabelStage::for_blocks(const GraphData& graph, const Predictor& first_stage,
                             std::span<const Id> nodes, const Context& context,
                             const std::function<void(const FeatureBlock&)>& visit) const {
-  constexpr Index kMaxCells = 200'000'000;
-  const NodeFeatures source(graph, own, intervals ? first_stage.embeddings() : ConstView(), context,
-                            paths);
-  const KnownTargets known = known_targets(graph, intervals ? &intervals->scale : nullptr);
-  const Index most = chunk_count(kMaxCells, std::ssize(keys) + 1);
-  for (Index first = 0; first < std::ssize(nodes); first += most) {
-    context.stop_if_cancelled();
-    const auto part = nodes.subspan(first, std::min(most, std::ssize(nodes) - first));
-    visit({first, part, with_keys(source.at(part, known, first_round), keys), source, known});
-  }
+  if (!features) return;
+  features->for_blocks(graph, {graph, intervals ? &intervals->scale : nullptr},
+                       intervals ? first_stage.embeddings() : ConstView(), nodes, context, visit);
+}
+
+std::vector<const Stack*> LabelStage::weights_for(const GraphData& graph,
+                                                  std::span<const Id> nodes) const {
+  const std::vector<Id> degrees =
+      graph.size() > trained_nodes ? degrees_of(graph) : std::vector<Id>();
+  std::vector<const Stack*> stacks;
+  for (Id node : nodes)
+    stacks.push_back(node >= trained_nodes && degrees[node] == 0 ? &cold_weights : &weights);
+  return stacks;
 }
 
 Matrix LabelStage::answers(const GraphData& graph, const Predictor& first_stage,
                            std::span<const Id> nodes, const Context& context) const {
   const LabelLoss& loss = loss_for(graph);
-  const Index outputs = std::ssize(shares);
-  Matrix scores(std::ssize(nodes), outputs);
-  Matrix three(intervals ? std::ssize(nodes) : 0, 3);
-  Matrix of_first_stage(std::ssize(nodes), intervals ? 1 : graph.labels.count());
-  if (weights[kFirstStage] != 0 || cold_weights[kFirstStage] != 0)
-    of_first_stage = gather_rows(first_stage.label_probabilities(context), nodes);
+  const std::vector<const Stack*> stacks = weights_for(graph, nodes);
+  Matrix scores(std::ssize(nodes), std::ssize(shares));
+  for (Index i = 0; i < scores.rows(); ++i) {
+    for (Index k = 0; k < scores.cols(); ++k) scores(i, k) = stacks[i]->base * shares[k];
+  }
+  add_weighted(scores, stacks, std::mem_fn(&Stack::first_stage), [&] {
+    const Matrix given = gather_rows(first_stage.label_probabilities(context), nodes);
+    return loss.scores_over(given, NodeTargets(graph, nullptr).means(labelled_nodes(graph)));
+  });
 
+  Matrix three(intervals ? std::ssize(nodes) : 0, 3);
   for_blocks(graph, first_stage, nodes, context, [&](const FeatureBlock& block) {
-    const Index count = std::ssize(block.nodes);
-    const std::vector<float>& prior = block.known.prior;
-    const Matrix first =
-        first_stage_scores(loss, of_first_stage.view().slice(block.first, count), prior);
-    std::array<Matrix, kMemberNames.size()> ridges;
-    for (const auto& [member, inputs] : kRidgeMembers) {
-      if (weights[member] != 0 || cold_weights[member] != 0)
-        ridges[member] = ridge_scores(loss, block.columns, inputs, prior);
+    const View own = scores.view().slice(block.first, std::ssize(block.nodes));
+    const auto own_stacks = std::span(stacks).subspan(block.first, block.nodes.size());
+    for (std::size_t m = 0; m < members.size(); ++m) {
+      add_weighted(
+          own, own_stacks, [&](const Stack& stack) { return stack.members[m]; },
+          [&] { return members[m]->scores(block, context); });
     }
-    const auto score = [&](Index i, const float* row, Index k) {
-      const std::vector<float>& w = weights_for(block, block.nodes[i]);
-      float sum = w[kShares] * shares[k] + w[kFirstStage] * first(i, k);
-      for (const auto& [member, inputs] : kRidgeMembers) {
-        if (w[member] != 0) sum += w[member] * ridges[member](i, k);
-      }
-      for (Index m = 0; m < kTreeMembers; ++m) {
-        if (w[m] == 0) continue;
-        sum += w[m] * (loss.score_of(forests[m][k].predict(row)) - loss.prior_score(prior[k]));
-      }
-      return sum;
-    };
-    context.for_chunks(count, FeatureRow::grain(graph.attributes), [&](Index begin, Index end) {
-      FeatureRow reader(graph.attributes, std::ssize(keys));
-      for (Index i = begin; i < end; ++i) {
-        const float* row = reader.load(block.columns.values.row(i), block.nodes[i]);
-        const Index at = block.first + i;
-        for (Index k = 0; k < outputs; ++k) scores(at, k) = score(i, row, k);
-        if (!intervals) continue;
-        const bool cold = is_cold(block, block.nodes[i]);
-        intervals->scale.answer(
-            scores(at, 0),
-            cold ? 1 : std::max(intervals->spread.predict(row), intervals->least_spread),
-            cold ? intervals->unlinked : intervals->linked, three.row(at));
-      }
-    });
+    if (!intervals) return;
+    const Intervals& ends = *intervals;
+    for_feature_rows(graph.attributes, block.nodes, block.columns.values, context,
+                     [&](Index i, const float* row) {
+                       const bool cold = own_stacks[i] == &cold_weights;
+                       ends.scale.answer(
+                           own(i, 0),
+                           cold ? 1 : std::max(ends.spread.predict(row), ends.least_spread),
+                           cold ? ends.unlinked : ends.linked, three.row(block.first + i));
+                     });
   });
   return intervals ? std::move(three) : loss.answers(std::move(scores));
 }

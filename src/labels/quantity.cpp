@@ -40,9 +40,11 @@ Residuals::Residuals(const Tensors& saved, const std::string& name)
 
 void Residuals::save(Tensors& saved, const std::string& name) const { saved.set(name, values_); }
 
-std::vector<QuantityScale> QuantityScale::candidates(const std::vector<float>& values) {
-  const float least =
-      *std::ranges::min_element(values) < 0 ? std::numeric_limits<float>::lowest() : 0;
+std::vector<QuantityScale> QuantityScale::candidates(const std::vector<float>& values,
+                                                     std::span<const float> held) {
+  const float least = std::min(std::ranges::min(values), std::ranges::min(held)) < 0
+                          ? std::numeric_limits<float>::lowest()
+                          : 0;
   std::vector<QuantityScale> scales;
   if (is_heavy_tailed(values)) scales.push_back({RobustScale::fit(values), least});
   scales.push_back({RobustScale::fit(values, {.fence = INFINITY, .min_gain = INFINITY}), least});

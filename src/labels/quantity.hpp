@@ -28,7 +28,9 @@ class Residuals {
 class QuantityScale {
  public:
   /// Plain standard units; before them, for a heavy tail, robust ones that may compress it.
-  static std::vector<QuantityScale> candidates(const std::vector<float>& values);
+  /// They are fitted to `values`. The `held` ones only say whether an answer may be negative.
+  static std::vector<QuantityScale> candidates(const std::vector<float>& values,
+                                               std::span<const float> held);
   explicit QuantityScale(const Tensors& saved);
   Tensors tensors() const;
 

@@ -6,40 +6,48 @@
 
 namespace graphkeel {
 
-StageRows::StageRows(const KnownTargets& known, bool is_binary, std::vector<Id> given,
-                     std::span<const Id> preferred, std::uint64_t seed,
-                     const StageRowConfig& config) {
-  const Index outputs = known.centred.cols();
+StageRows::StageRows(const KnownTargets& known, std::span<const Id> held, Index returned,
+                     Index outputs, bool is_binary, std::uint64_t seed,
+                     const StageRowConfig& config)
+    : parts(parts_of(std::ssize(held), outputs)) {
+  const Index featured = known.centred.cols();
+  const Index count = std::ssize(held);
   Random random(seed, "label stage");
-  nodes = sample(known.nodes, std::ssize(known.nodes), random);
-  std::stable_partition(nodes.begin(), nodes.end(),
-                        [&](Id node) { return std::ranges::binary_search(preferred, node); });
-  trainable = std::min({std::ssize(nodes), config.max_rows, config.max_cells / outputs});
-  nodes.resize(trainable);
-  for (Id node : sample(std::move(given), config.max_held, random)) nodes.push_back(node);
-  const std::vector<Id> given_rows = all_ids(std::ssize(nodes), static_cast<Id>(trainable));
+  nodes = sample(known.nodes, std::min(config.max_rows, config.max_cells / featured), random);
+  trainable = std::ssize(nodes);
+  nodes.insert(nodes.end(), held.begin(), held.end());
+  tune = all_ids(std::ssize(nodes), static_cast<Id>(trainable));
 
-  // Of a rare class, what counts is how many of the judges have it.
-  const Index usual = std::min(trainable / 5, config.max_held);
+  // Of a rare class, what counts is how many of the tune rows have it.
+  const Index usual = std::min((trainable + returned) / 5, StageRowConfig::max_tune(outputs));
   const double worth =
       is_binary ? std::min({4.0 * known.prior[0], 4.0 * (1 - known.prior[0]), 1.0}) : 1;
-  const double judges = worth * static_cast<double>(std::max(usual, std::ssize(given_rows)));
-  if (judges < config.min_validation_rows && trainable * outputs <= config.max_folded_cells) {
-    folds.resize(config.folds, {{}, given_rows});
+  const bool folded = worth * static_cast<double>(std::max(usual, count)) < config.min_tune_rows &&
+                      (trainable + returned) * featured <= config.max_folded_cells;
+  if (folded) {
+    // A refit takes the time of one fold.
+    const Index fold_count = config.folds - (returned > 0 ? 1 : 0);
+    folds.resize(fold_count, {{}, tune});
     for (Id row = 0; row < trainable; ++row) {
-      const Index own = known.fold_of(nodes[row]) % config.folds;
-      for (Index f = 0; f < config.folds; ++f)
+      const Index own = known.fold_of(nodes[row]) % fold_count;
+      for (Index f = 0; f < fold_count; ++f)
         (f == own ? folds[f].watched : folds[f].trained).push_back(row);
+      tune.push_back(row);
     }
-    held = all_ids(std::ssize(nodes));
-    return;
+  } else {
+    // A split's own nodes tune alone if they are enough. Otherwise the first rows do too.
+    const Index taken =
+        returned == 0 && 4 * count >= usual ? 0 : std::max<Index>(usual - returned, 0);
+    for (Id row = 0; row < taken; ++row) tune.push_back(row);
+    folds = {{all_ids(trainable, static_cast<Id>(taken)), tune}};
   }
-  // A split's own nodes judge if they are enough. Otherwise the first rows do too.
-  const Index taken = 4 * std::ssize(given_rows) >= usual ? 0 : usual;
-  held = all_ids(taken);
-  held.insert(held.end(), given_rows.begin(), given_rows.end());
-  folds = {{all_ids(trainable, static_cast<Id>(taken)), held}};
-  if (taken > 0) refit = all_ids(trainable);
+  if (returned > 0 || (!folded && std::ssize(tune) > count)) refit = all_ids(trainable + returned);
+}
+
+CrossFit parts_of(Index held, Index outputs) {
+  constexpr Index kMaxCells = 40000;  // of all views together
+  if (held == 0) return {};
+  return {held, std::clamp<Index>(kMaxCells / (held * outputs), held < 1000 ? 3 : 2, 5)};
 }
 
 }  // namespace graphkeel

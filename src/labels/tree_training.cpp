@@ -93,63 +93,71 @@ class FoldBooster {
 }  // namespace
 
 GrownTrees grow_trees(const LabelledRows& rows, Index output, const std::vector<TreeFold>& folds,
-                      std::span<const Id> refit, const TreeSpec& spec, std::uint64_t seed) {
-  const Index count = rows.targets.rows;
-  GrownTrees grown{Forest(spec.base), std::vector(count, spec.base)};
+                      std::span<const Id> tune, const CrossFit& parts, const TreeSpec& spec,
+                      std::uint64_t seed) {
+  const std::vector<float> untrained(tune.size(), spec.base);
+  GrownTrees grown{.forest = Forest(spec.base), .margins = std::vector(parts.views(), untrained)};
+  std::vector<Id> place(rows.targets.rows);
+  for (Id i = 0; i < std::ssize(tune); ++i) place[tune[i]] = i;
   Random random(seed, "trees", output);
   std::vector<FoldBooster> boosters;
-  std::vector<float> watchers(count);
+  std::vector<float> watchers(tune.size());
   for (const TreeFold& fold : folds) {
     if (!boosters.emplace_back(rows, output, fold.trained, fold.watched, spec, random)
              .has_columns())
       return grown;
-    for (Id row : fold.watched) ++watchers[row];
+    for (Id row : fold.watched) ++watchers[place[row]];
   }
-  const auto loss_of = [&](const std::vector<float>& margins) {
-    double sum = 0;
-    for (Index row = 0; row < count; ++row) {
-      if (watchers[row] == 0) continue;
-      const float truth = rows.targets(row, output);
-      sum += spec.logistic ? LogisticLoss()(truth > 0 ? margins[row] : -margins[row]).value
-                           : std::pow(margins[row] - truth, 2);
+  const auto losses_of = [&](const std::vector<float>& margins) {
+    std::vector<double> sums(parts.views());
+    for (Index i = 0; i < std::ssize(tune); ++i) {
+      const float truth = rows.targets(tune[i], output);
+      const double loss = spec.logistic ? LogisticLoss()(truth > 0 ? margins[i] : -margins[i]).value
+                                        : std::pow(margins[i] - truth, 2);
+      for (Index v = 0; v < parts.views(); ++v) sums[v] += parts.hides(v, i) ? 0 : loss;
     }
-    return sum;
+    return sums;
   };
 
   constexpr double kWorthwhile = 0.999;  // of the loss, for patience to start again
-  double best = loss_of(grown.held_margins);
-  double at_last_gain = best;
-  int best_rounds = 0;
+  std::vector<double> best = losses_of(untrained);
+  double at_last_gain = best.back();
   for (int rounds = spec.stride, last_gain = 0;
        rounds <= std::min(spec.max_rounds, last_gain + spec.patience); rounds += spec.stride) {
-    std::vector<float> margins(count, spec.base);
+    std::vector<float> margins = untrained;
     for (std::size_t f = 0; f < folds.size(); ++f) {
       boosters[f].booster().grow(spec.stride);
       const std::vector<float> own = boosters[f].booster().watched_margins();
       for (std::size_t k = 0; k < own.size(); ++k) {
-        const Id row = folds[f].watched[k];
-        margins[row] += (own[k] - spec.base) / watchers[row];
+        const Id i = place[folds[f].watched[k]];
+        margins[i] += (own[k] - spec.base) / watchers[i];
       }
     }
-    const double loss = loss_of(margins);
-    if (loss < kWorthwhile * at_last_gain)
-      std::tie(at_last_gain, last_gain) = std::pair(loss, rounds);
-    if (loss >= best) continue;
-    std::tie(best, best_rounds) = std::pair(loss, rounds);
-    grown.held_margins = std::move(margins);
+    const std::vector<double> losses = losses_of(margins);
+    if (losses.back() < kWorthwhile * at_last_gain)
+      std::tie(at_last_gain, last_gain) = std::pair(losses.back(), rounds);
+    if (losses.back() < best.back()) grown.rounds = rounds;
+    for (Index v = 0; v < parts.views(); ++v) {
+      if (losses[v] >= best[v]) continue;
+      best[v] = losses[v];
+      grown.margins[v] = margins;
+    }
   }
-  if (best_rounds == 0) return grown;
-
-  if (!refit.empty()) {
-    boosters.clear();
-    boosters.emplace_back(rows, output, std::vector(refit.begin(), refit.end()), refit.first(1),
-                          spec, random);
-    boosters[0].booster().grow(best_rounds);
-  }
+  if (grown.rounds == 0 || !spec.keeps_trees) return grown;
   grown.forest = Forest();
   for (const FoldBooster& booster : boosters)
-    grown.forest.add(booster.forest(best_rounds), 1 / static_cast<float>(boosters.size()));
+    grown.forest.add(booster.forest(grown.rounds), 1 / static_cast<float>(boosters.size()));
   return grown;
+}
+
+Forest regrow_trees(const LabelledRows& rows, Index output, const std::vector<Id>& trained,
+                    int rounds, const TreeSpec& spec, std::uint64_t seed) {
+  if (rounds == 0) return Forest(spec.base);
+  Random random(seed, "refitted trees", output);
+  FoldBooster booster(rows, output, trained, std::span(trained).first(1), spec, random);
+  if (!booster.has_columns()) return Forest(spec.base);
+  booster.booster().grow(rounds);
+  return booster.forest(rounds);
 }
 
 }  // namespace graphkeel

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/graph_data.hpp"
+#include "learn/stack/cross_fit.hpp"
 #include "learn/trees/booster.hpp"
 
 namespace graphkeel {
@@ -29,19 +30,27 @@ struct TreeSpec {
   Index screened = 0;
   Index max_rows = 0;  ///< beyond it, the commoner value is sampled, and weighs more
   int max_rounds = 600;
-  int stride = 5;     ///< rounds between looks at the watched rows
-  int patience = 20;  ///< rounds without a gain
+  int stride = 5;           ///< rounds between looks at the watched rows
+  int patience = 20;        ///< rounds without a gain
+  bool keeps_trees = true;  ///< false if only the rounds and the margins are wanted
 };
 
 struct GrownTrees {
-  Forest forest;
-  /// For each row, the mean margin of the folds that watch it; `base` if none does.
-  std::vector<float> held_margins;
+  Forest forest;  ///< the mean of the folds'
+  int rounds = 0;
+  /// For each view, after the rounds that it chose: each tune row's mean margin in the folds that
+  /// watch it.
+  std::vector<std::vector<float>> margins = {};
 };
 
-/// The folds grow in step and stop together. The result is their mean or, if `refit` has rows, as
-/// many rounds on those. It uses one thread.
+/// The folds grow in step and stop together. `tune` has the rows that any of them watches. It uses
+/// one thread.
 GrownTrees grow_trees(const LabelledRows& rows, Index output, const std::vector<TreeFold>& folds,
-                      std::span<const Id> refit, const TreeSpec& spec, std::uint64_t seed);
+                      std::span<const Id> tune, const CrossFit& parts, const TreeSpec& spec,
+                      std::uint64_t seed);
+
+/// So many rounds on the `trained` rows.
+Forest regrow_trees(const LabelledRows& rows, Index output, const std::vector<Id>& trained,
+                    int rounds, const TreeSpec& spec, std::uint64_t seed);
 
 }  // namespace graphkeel

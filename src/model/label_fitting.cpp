@@ -1,47 +1,107 @@
 #include "model/label_fitting.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
+#include "embed/common/held_label_scorer.hpp"
+#include "embed/keel/predict/label_ensemble.hpp"
+#include "embed/registry.hpp"
 #include "labels/fit_label_stage.hpp"
 #include "labels/label_scores.hpp"
 #include "learn/nn/target_objective.hpp"
-#include "learn/search/neighbours.hpp"
+#include "model/answers/label_answers.hpp"
 
 namespace graphkeel {
 namespace {
 
-constexpr const char* kStageWeights = "label_stage_weights";
+constexpr const char* kHeldLabels = "held_labels/";
+constexpr const char* kFirstStageFit = "label_first_stage/";
+constexpr const char* kUnlabelledVal = "unlabelled_val_nodes";
 
-HeldAnswers first_stage_answers(const ModelData& model, const GraphData& known,
-                                const Tensors& results, const Context& context) {
-  if (known.has_quantity()) return {};
-  // The `val` labels were never trained on, so the finished model can answer.
-  if (std::vector<Id> nodes = labelled_nodes(known, SplitPart::val); !nodes.empty()) {
-    Matrix answers = gather_rows(model.predictor->label_probabilities(context), nodes);
-    return {std::move(nodes), std::move(answers)};
+/// The tensors of FirstStageAnswers, for as many of `nodes` as may tune.
+Tensors answers_about(const Predictor& predictor, std::vector<Id> nodes, const Context& context) {
+  const GraphData& graph = predictor.graph();
+  Random random(0, "held labels");
+  nodes = sample(std::move(nodes), StageRowConfig::max_tune(graph.labels.count()), random);
+  Tensors held;
+  held.set("answers", gather_rows(predictor.label_probabilities(context), nodes));
+  const auto set_if_any = [&](const char* name, Matrix values) {
+    if (values.rows() > 0) held.set(name, std::move(values));
+  };
+  if (const auto* scorer = predictor.as<HeldLabelScorer>()) {
+    set_if_any("components", scorer->label_components(nodes, context));
+    if (graph.attributes.count() > 0)
+      set_if_any("cold", scorer->cold_label_probabilities(nodes, context));
   }
-  if (!results.has("held_labels/nodes")) return {};
-  std::vector<Id> nodes = results.vector<Id>("held_labels/nodes");
-  if (std::ranges::any_of(nodes, [&](Id node) { return node < 0 || node >= known.size(); }))
+  held.set("nodes", std::move(nodes));
+  return held;
+}
+
+/// A method that holds nothing back answers by a probe, on vectors that no label enters. So a probe
+/// that lacks a fifth of the labels can stand in for it.
+Tensors answers_of_a_probe(const ModelData& model, std::uint64_t seed, const Context& context) {
+  const ValidationConfig config;
+  const std::vector<Id> labelled = labelled_nodes(*model.graph);
+  const Index count = std::min(std::ssize(labelled) / 5, config.max_labels);
+  if (count < config.min_cases) return {};
+  Random random(seed, "probed labels");
+  auto rest = std::make_shared<GraphData>(*model.graph);
+  HeldLabels held = remove_labels(*rest, sample(labelled, count, random));
+  Tensors tensors = model.tensors;
+  tensors.erase_under("label_head/");
+  return answers_about(*find_method(model.method).open(std::move(rest), std::move(tensors)),
+                       std::move(held.nodes), context);
+}
+
+/// `held` must outlive them.
+FirstStageAnswers answers_in(const Tensors& held, const GraphData& known) {
+  if (!held.has("nodes")) return {};
+  FirstStageAnswers first{held.vector<Id>("nodes")};
+  const auto is_labelled = [&](Id node) {
+    return node >= 0 && node < known.size() && known.has_label(node);
+  };
+  if (!std::ranges::all_of(first.nodes, is_labelled))
     fail("The tensor 'held_labels/nodes' is out of range.");
-  Matrix answers(results.matrix("held_labels/answers", std::ssize(nodes), known.labels.count()));
-  return {std::move(nodes), std::move(answers)};
+  const Index count = std::ssize(first.nodes);
+  const Index labels = known.labels.count();
+  first.answers = held.matrix("answers", count, labels);
+  if (held.has("components"))
+    first.components = held.matrix("components", count * labels, LabelEnsemble::kMixSize);
+  if (held.has("cold")) first.cold = held.matrix("cold", count, labels);
+  return first;
+}
+
+std::optional<FirstStageFit> inherited_fit(const Tensors& results, const std::string& name) {
+  if (!results.has(kFirstStageFit + name)) return {};
+  const auto saved = results.span<float>(kFirstStageFit + name, 3);
+  return FirstStageFit{saved[0], saved[1], saved[2]};
+}
+
+void save_fit(const Stack& stack, const std::string& name, Tensors& tensors) {
+  if (const auto& fit = stack.first_stage_alone)
+    tensors.set(kFirstStageFit + name, std::vector{fit->weight, fit->base, fit->gain});
+}
+
+void record_blend(const Stack& stack, Tensors& results) {
+  results.set("labels/blend/first_stage", std::vector{stack.first_stage});
+  for (std::size_t m = 0; m < stack.members.size(); ++m) {
+    if (stack.members[m] != 0)
+      results.set(fmt::format("labels/blend/{}", member_types()[m].name),
+                  std::vector{stack.members[m]});
+  }
 }
 
 void score_classes(const Labels& labels, const HeldAnswers& held, Tensors& results) {
   constexpr Index kCurvePoints = 50;
   const Csr truth = labels.of_node.rows_at(held.nodes);
   const TargetObjective& objective = objective_for(labels);
-  const Csr answers = objective.answers(held.answers, all_ids(truth.rows()));
+  const Csr answers = objective.answers(held.answers(), all_ids(truth.rows()));
   results.set("score/labels", std::vector{objective.default_metric().of(truth, answers)});
 
   const Id rare = rare_label(labels);
   if (rare == kNone) return;
-  const Matrix by_label = transposed(held.answers);
-  const RankedLabel ranked(truth, rare, {by_label.row(rare), held.nodes.size()});
+  const RankedLabel ranked(truth, rare, held.ranking_scores(rare));
   // One or two cases of the least of many classes would show only luck.
   if (!ranked.can_be_scored() || (labels.count() > 2 && ranked.positives.size() < 3)) return;
   const auto scores = ranked.scores();
@@ -51,23 +111,28 @@ void score_classes(const Labels& labels, const HeldAnswers& held, Tensors& resul
   results.set("labels/curve", ranked.precision_recall(kCurvePoints));
 }
 
-void score_quantity(const GraphData& graph, const GraphData& known, const HeldAnswers& held,
+/// The baselines see the values that the stage trained on before it was scored.
+void score_quantity(GraphData trained, const GraphData& known, const HeldAnswers& held,
                     Tensors& results) {
   constexpr Index kPoints = 400;
+  for (Id node : held.nodes) trained.quantity[node] = NAN;
+  const std::map<std::string, Matrix> baselines = quantity_baselines(trained);
+  const double mean = baselines.at("mean")(0, 0);
   const std::vector<float> truth = picked(known.quantity, held.nodes);
-  const QuantityScores scores(truth, held.answers);
+  const Matrix answers = held.answers();
+  const QuantityScores scores(truth, answers, mean);
   results.set("score/labels", std::vector{scores.r2});
   results.set("labels/mean_error", std::vector{scores.mean_error});
-  for (const auto& [name, guess] : quantity_baselines(graph)) {
+  for (const auto& [name, guess] : baselines) {
     results.set("baseline/labels/" + name,
-                std::vector{QuantityScores(truth, gather_rows(guess, held.nodes)).r2});
+                std::vector{QuantityScores(truth, gather_rows(guess, held.nodes), mean).r2});
   }
   Random random(0, "shown predictions");
   const std::vector<Id> shown = sample(all_ids(std::ssize(truth)), kPoints, random);
   Matrix points(std::ssize(shown), 2);
   for (Index k = 0; k < points.rows(); ++k) {
     points(k, 0) = truth[shown[k]];
-    points(k, 1) = held.answers(shown[k], 0);
+    points(k, 1) = answers(shown[k], 0);
   }
   results.set("labels/points", std::move(points));
 }
@@ -75,50 +140,65 @@ void score_quantity(const GraphData& graph, const GraphData& known, const HeldAn
 }  // namespace
 
 Tensors stage_weights_of(const ModelData& model) {
-  Tensors weights;
-  if (model.tensors.has(kStageWeights))
-    weights.set(kStageWeights, model.tensors.vector<float>(kStageWeights, 3));
-  return weights;
+  Tensors fits;
+  fits.merge(model.tensors.under(kFirstStageFit), kFirstStageFit);
+  return fits;
 }
 
 Tensors held_label_answers(const Predictor& predictor, const ValidationSet& held,
                            const Context& context) {
   Tensors results;
-  if (held.labels.nodes.empty()) return results;
-  results.set("held_labels/nodes", held.labels.nodes);
-  results.set("held_labels/answers",
-              gather_rows(predictor.label_probabilities(context), held.labels.nodes));
+  const std::vector<Id>& nodes = held.labels.nodes;
+  const std::vector<SplitPart>& split = predictor.graph().split;
+  // The `val` labels are never trained on, so the finished model answers about those.
+  if (!nodes.empty() && (split.empty() || split[nodes[0]] != SplitPart::val))
+    results.merge(answers_about(predictor, nodes, context), kHeldLabels);
   return results;
+}
+
+std::vector<bool> known_labels(const ModelData& model) {
+  const GraphData& graph = *model.graph;
+  std::vector<bool> known(graph.size());
+  for (Id node = 0; node < graph.size(); ++node)
+    known[node] =
+        graph.has_label(node) || (!graph.split.empty() && graph.split[node] == SplitPart::val);
+  if (!model.tensors.has(kUnlabelledVal)) return known;
+  for (Id node : model.tensors.span<Id>(kUnlabelledVal)) {
+    if (node < 0 || node >= graph.size()) fail("The tensor '{}' is out of range.", kUnlabelledVal);
+    known[node] = false;
+  }
+  return known;
 }
 
 void finish_labels(ModelData& model, const GraphData& known, const LabelFitPlan& plan,
                    Tensors& results, const Context& context) {
   if (labelled_nodes(known).empty()) return;
-  HeldAnswers held = first_stage_answers(model, known, results, context.silent());
-  if (plan.second_stage || known.has_quantity()) {
-    std::optional<StageWeights> inherited;
-    if (results.has(kStageWeights)) {
-      const auto saved = results.span<float>(kStageWeights, 3);
-      inherited = {saved[0], saved[1], saved[2]};
-    }
-    FittedLabelStage fitted = fit_label_stage(
-        {*model.graph, known, *model.predictor, held, inherited, plan.seed, plan.spare_bytes},
-        context.silent(), LabelStageConfig::at(plan.effort));
-    if (!fitted.obstacle.empty()) context.note(fitted.obstacle);
-    if (const auto& weights = fitted.weights) {
-      model.tensors.set(kStageWeights,
-                        std::vector{weights->first, weights->second, weights->shares});
-      results.set("labels/blend/first_stage", std::vector{weights->first});
-    }
-    if (fitted.stage) {
-      for (Index m = 0; m < kFirstStage; ++m)
-        results.set(fmt::format("labels/blend/{}", kMemberNames[m]),
-                    std::vector{fitted.stage->weights[m]});
-      model.label_stage = std::make_shared<const LabelStage>(*std::move(fitted.stage));
-      held = std::move(fitted.held);
-    }
-  }
-  if (held.nodes.empty()) return;
+  std::vector<Id> open = all_ids(std::ssize(known.split));
+  std::erase_if(
+      open, [&](Id node) { return known.split[node] != SplitPart::val || known.has_label(node); });
+  if (!open.empty()) model.tensors.set(kUnlabelledVal, std::move(open));
+
+  const Predictor& first_stage = below_reranker(model);
+  const std::vector<Id> val = labelled_nodes(known, SplitPart::val);
+  Tensors answers = results.under(kHeldLabels);
+  if (!val.empty() && !known.has_quantity())
+    answers = answers_about(first_stage, val, context.silent());
+  const bool is_validated = known.has_quantity() || answers.has("nodes");
+  if (!is_validated && !find_method(model.method).holds_back)
+    answers = answers_of_a_probe(model, plan.seed, context.silent());
+  FittedLabelStage fitted =
+      fit_label_stage({*model.graph, known, first_stage, answers_in(answers, known),
+                       inherited_fit(results, "linked"), inherited_fit(results, "unlinked"),
+                       plan.second_stage, plan.seed, plan.spare_bytes},
+                      context.silent(), LabelStageConfig::at(plan.effort));
+  if (!fitted.obstacle.empty()) context.note(fitted.obstacle);
+  if (fitted.tried_members) record_blend(fitted.stage.weights, results);
+  save_fit(fitted.stage.weights, "linked", model.tensors);
+  save_fit(fitted.stage.cold_weights, "unlinked", model.tensors);
+  model.label_stage = std::make_shared<const LabelStage>(std::move(fitted.stage));
+
+  const HeldAnswers& held = fitted.held;
+  if (!is_validated) return;
   results.set("cases/labels", std::vector{std::ssize(held.nodes)});
   if (known.has_quantity()) {
     score_quantity(*model.graph, known, held, results);

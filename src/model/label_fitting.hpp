@@ -7,7 +7,7 @@
 
 namespace graphkeel {
 
-/// How an earlier model weighed the two stages, for a fit whose own labels are too few to say.
+/// How well an earlier model's first stage did, for a fit whose unseen labels are too few to say.
 Tensors stage_weights_of(const ModelData& model);
 
 /// The first stage's answers about the labels that are held back from it, as tensors that a
@@ -22,9 +22,13 @@ struct LabelFitPlan {
   Effort effort = Effort::normal;
 };
 
-/// `known` also has the `val` labels of a split. `results` has what the two above gave, and
-/// gets the scores: "score/labels", "cases/labels" and "labels/...".
+/// `known` also has the `val` labels of a split. `results` has what the two above gave, and gets
+/// the scores: "score/labels", "cases/labels", "labels/..." and, of a quantity,
+/// "baseline/labels/...".
 void finish_labels(ModelData& model, const GraphData& known, const LabelFitPlan& plan,
                    Tensors& results, const Context& context);
+
+/// For each node, whether the fit knew its label. The model's graph lacks those of `val` nodes.
+std::vector<bool> known_labels(const ModelData& model);
 
 }  // namespace graphkeel

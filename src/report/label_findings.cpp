@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/errors.hpp"
+#include "ingest/graph/outcome_columns.hpp"
 #include "labels/label_scores.hpp"
 #include "model/answers/label_answers.hpp"
 
@@ -31,13 +32,8 @@ std::vector<std::pair<std::string, double>> column_importance(const ModelData& m
 
   // The words of a text, and the values of a category, count for their column.
   std::vector<Id> column = all_ids(reasons.titles.size());
-  for (Id j = 0; j < graph.attributes.count(); ++j) {
-    if (graph.attributes.is_numeric(j)) continue;
-    const std::string_view name = graph.attributes.names[j];
-    column[j] =
-        reasons.titles.add(graph.attributes.is_text(j) ? text_column_of(name)
-                                                       : name.substr(0, name.find(kCategoryMark)));
-  }
+  for (Id j = 0; j < graph.attributes.count(); ++j)
+    column[j] = reasons.titles.add(source_column_of(graph.attributes, j));
   std::vector<float> totals(reasons.titles.size());
   for (const Ranking& own : reasons.of_answer) {
     for (const auto [reason, credit] : own) totals[column[reason]] += std::abs(credit);

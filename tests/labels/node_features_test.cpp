@@ -1,8 +1,9 @@
 #include "labels/features/node_features.hpp"
 
+#include "graph/hiding.hpp"
 #include "ingest/inputs.hpp"
 #include "labels/features/structure.hpp"
-#include "labels/label_stage.hpp"
+#include "labels/targets.hpp"
 #include "support/graphs.hpp"
 
 namespace graphkeel {
@@ -57,7 +58,8 @@ TEST(NodeFeatures, NoLabelReachesItsOwnNode) {
   const GraphData graph = small_planted(200).graph;
   const OwnColumns own(graph.attributes, context);
   const NodeFeatures features(graph, own, {}, context);
-  KnownTargets known = known_targets(graph, nullptr);
+  KnownTargets known =
+      NodeTargets(graph, nullptr).known(labelled_nodes(graph), all_ids(graph.labels.count()), 10);
   const Matrix before = features.at(known.nodes, known, features.fit_first_round(known)).values;
 
   const Index outputs = known.centred.cols();

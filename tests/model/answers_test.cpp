@@ -123,7 +123,7 @@ TEST(PredictAttributes, LeavesOutWhatANodeHas) {
 }
 
 TEST(PredictLabels, ProbabilitiesOfANodeSumToOne) {
-  const Table all = planted_model().predict_labels(8);
+  const Table all = planted_model().predict_labels({.top = 8});
   ASSERT_EQ(all.rows(), 8 * 400);
   const auto& probabilities = all.numbers("probability");
   EXPECT_NEAR(std::accumulate(probabilities.begin(), probabilities.begin() + 8, 0.0), 1, 1e-5);

@@ -79,14 +79,13 @@ class OutputColumns {
 
 }  // namespace
 
-std::vector<Id> prediction_columns(std::span<const NodeFeature> features, const std::string& inputs,
+std::vector<Id> prediction_columns(std::span<const std::string> keys, const std::string& inputs,
                                    Index outputs) {
   std::vector<Id> columns;
   for (Index k = 0; k < outputs; ++k) {
-    const auto found =
-        std::ranges::find(features, fmt::format("predicted/{}/{}", inputs, k), &NodeFeature::key);
-    if (found == features.end()) return {};
-    columns.push_back(static_cast<Id>(found - features.begin()));
+    const auto found = std::ranges::find(keys, fmt::format("predicted/{}/{}", inputs, k));
+    if (found == keys.end()) return {};
+    columns.push_back(static_cast<Id>(found - keys.begin()));
   }
   return columns;
 }

@@ -6,7 +6,6 @@
 #include "core/permutation.hpp"
 #include "embed/features/propagated.hpp"
 #include "graph/hiding.hpp"
-#include "labels/features/structure.hpp"
 #include "learn/search/neighbours.hpp"
 
 namespace graphkeel {
@@ -90,12 +89,12 @@ Matrix first_columns(ConstView matrix, Index most) {
 }  // namespace
 
 KnownTargets::KnownTargets(std::vector<Id> labelled, Matrix values,
-                           std::vector<std::string> output_names, Id node_count)
+                           std::vector<std::string> output_names, Id node_count, Id fold_count)
     : nodes(std::move(labelled)),
       names(std::move(output_names)),
       prior(column_means(values)),
       centred(std::move(values)),
-      folds(node_count < kLargeGraph ? 10 : 5),
+      folds(fold_count),
       fold(nodes.size()),
       row_of(node_count, kNone) {
   for (Id row = 0; row < std::ssize(nodes); ++row) {
@@ -107,7 +106,8 @@ KnownTargets::KnownTargets(std::vector<Id> labelled, Matrix values,
 }
 
 NodeFeatures::NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstView embeddings,
-                           const Context& context, std::vector<Pair> paths)
+                           const Context& context, std::vector<Pair> paths,
+                           std::span<const std::string> sources)
     : context_(context),
       around_(neighbourhoods_of(graph)),
       paths_(graph, std::move(paths)),
@@ -115,14 +115,8 @@ NodeFeatures::NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstV
       wide_(own.wide_inputs(graph.attributes)),
       embeddings_(first_columns(embeddings, 256)),
       table_width_(std::ssize(own.table())) {
-  std::vector<FeatureColumns> parts;
-  parts.push_back(own.table_columns(graph.attributes));
-  parts.push_back(own.component_columns(wide_, context));
-  parts.push_back(structure_columns(links(), context));
-  parts.push_back(activity_columns(graph));
-  parts.push_back(paths_.link_counts());
-  const FeatureColumns first = side_by_side(parts);
-  parts.clear();
+  const FeatureColumns first =
+      source_columns(sources, {graph, links(), own, wide_, paths_, context});
 
   // Each part is copied as it is made, so that they are never all held twice.
   const std::vector<std::vector<Id>> of_type = columns_by_type(graph, first.features);

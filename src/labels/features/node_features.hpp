@@ -3,9 +3,8 @@
 
 #include <map>
 
+#include "labels/features/feature_sources.hpp"
 #include "labels/features/neighbourhoods.hpp"
-#include "labels/features/own_columns.hpp"
-#include "labels/features/relation_paths.hpp"
 #include "learn/statistics/ridge.hpp"
 
 namespace graphkeel {
@@ -14,7 +13,8 @@ namespace graphkeel {
 /// label would come back to it in two hops, and through any regression.
 struct KnownTargets {
   /// `values` has a row for each of `nodes`, and a column for each of `names`.
-  KnownTargets(std::vector<Id> nodes, Matrix values, std::vector<std::string> names, Id node_count);
+  KnownTargets(std::vector<Id> nodes, Matrix values, std::vector<std::string> names, Id node_count,
+               Id folds);
 
   /// `folds` for a node that is not labelled.
   Id fold_of(Id node) const { return row_of[node] == kNone ? folds : fold[row_of[node]]; }
@@ -27,6 +27,10 @@ struct KnownTargets {
   std::vector<Id> fold;    ///< of each row
   std::vector<Id> row_of;  ///< of each node of the graph, or kNone
 };
+
+constexpr Id kMaxLabelFolds = 10;
+/// Each fold costs several passes over the graph, so a larger one gets fewer.
+inline Id label_folds(Id nodes) { return std::clamp(250'000 / nodes, 5, kMaxLabelFolds); }
 
 /// A first round of predictions, whose values at the neighbours are features. For each kind of
 /// input, what ridge_by_fold() gave, or only the last of that.
@@ -41,7 +45,8 @@ class NodeFeatures {
  public:
   /// `embeddings` may be empty, and must never have seen a label. All must outlive it.
   NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstView embeddings,
-               const Context& context, std::vector<Pair> paths = {});
+               const Context& context, std::vector<Pair> paths = {},
+               std::span<const std::string> sources = feature_sources());
 
   /// An estimate of the memory that they take, with at() of so many nodes.
   static Index bytes(const GraphData& graph, Index outputs, Index rows);
@@ -73,9 +78,9 @@ class NodeFeatures {
   FeatureColumns columns_;  // n rows
 };
 
-/// For each output, the feature that is the first round's prediction for the node itself. Empty if
-/// it had no such inputs.
-std::vector<Id> prediction_columns(std::span<const NodeFeature> features, const std::string& inputs,
+/// For each output, the place among `keys` of the first round's prediction for the node itself.
+/// Empty if it had no such inputs.
+std::vector<Id> prediction_columns(std::span<const std::string> keys, const std::string& inputs,
                                    Index outputs);
 
 }  // namespace graphkeel

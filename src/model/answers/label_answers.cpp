@@ -9,6 +9,7 @@
 #include "learn/nn/target_objective.hpp"
 #include "links/rerank/reranker.hpp"
 #include "model/answers/ranking.hpp"
+#include "model/label_fitting.hpp"
 
 namespace graphkeel {
 namespace {
@@ -18,11 +19,6 @@ Matrix without_nan(Matrix answers) {
   if (std::any_of(all.data, all.data + all.size(), [](float value) { return std::isnan(value); }))
     fail("The model gives label probabilities that are not numbers. Fit it again.");
   return answers;
-}
-
-const Predictor& below_reranker(const ModelData& model) {
-  const auto* reranker = model.predictor->as<Reranker>();
-  return reranker != nullptr ? reranker->first_stage() : *model.predictor;
 }
 
 /// An attribute as this node has it.
@@ -86,27 +82,28 @@ void require_labels(const ModelData& model) {
     fail("The model was fitted without labels. Fit it with --labels.");
 }
 
-Matrix first_stage_probabilities(const ModelData& model) {
-  require_labels(model);
-  return without_nan(model.predictor->label_probabilities(model.context));
+const Predictor& below_reranker(const ModelData& model) {
+  const auto* reranker = model.predictor->as<Reranker>();
+  return reranker != nullptr ? reranker->first_stage() : *model.predictor;
 }
 
 Matrix label_answers(const ModelData& model, std::span<const Id> nodes) {
-  if (!model.label_stage) return gather_rows(first_stage_probabilities(model), nodes);
+  if (!model.graph->has_quantity()) require_labels(model);
   return without_nan(
-      model.label_stage->answers(*model.graph, *model.predictor, nodes, model.context));
+      model.label_stage
+          ? model.label_stage->answers(*model.graph, *model.predictor, nodes, model.context)
+          : gather_rows(model.predictor->label_probabilities(model.context), nodes));
 }
 
 bool can_explain_labels(const ModelData& model) {
-  return model.label_stage || below_reranker(model).as<LabelExplainer>() != nullptr;
+  return (model.label_stage && model.label_stage->features) ||
+         below_reranker(model).as<LabelExplainer>() != nullptr;
 }
 
 LabelReasons label_reasons(const ModelData& model, std::span<const Pair> answers, Index count) {
   return {*model.graph, below_reranker(model), model.label_stage.get(), answers,
           count,        model.context};
 }
-
-Table Model::predict_labels(std::int64_t top) const { return predict_labels(LabelQuery{top}); }
 
 Table Model::predict_labels(const LabelQuery& query) const {
   const GraphData& graph = *data_->graph;
@@ -119,6 +116,12 @@ Table Model::predict_labels(const LabelQuery& query) const {
   std::vector<Id> rows = all_ids(predicted.rows(), data_->first_asked - first);
   const std::vector<bool> has_labels = labelled_types(graph);
   std::erase_if(rows, [&](Id row) { return !has_labels[graph.type_of(first + row)]; });
+  if (wanted != kNone && !query.include_known) {
+    const std::vector<bool> known = known_labels(*data_);
+    std::erase_if(rows, [&](Id row) { return known[first + row]; });
+    if (rows.empty())
+      data_->context.note("Every node has a label already. --include-known lists those too.");
+  }
 
   std::vector<ScoredPair> answers;
   if (wanted != kNone || graph.has_quantity()) {

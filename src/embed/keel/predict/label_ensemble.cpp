@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/permutation.hpp"
 #include "device/backend.hpp"
 #include "learn/statistics/conditional_logit.hpp"
 #include "learn/statistics/metrics.hpp"
@@ -48,22 +49,33 @@ std::array<float, LabelEnsemble::kMixSize> LabelEnsemble::component_logits(Index
   return {embedding_(node, label), own_(node, label), neighbours_(node, label), 1};
 }
 
+Matrix LabelEnsemble::components(std::span<const Id> nodes) const {
+  const Index labels = graph_.labels.count();
+  Matrix logits(std::ssize(nodes) * labels, kMixSize);
+  for (Index row = 0; row < logits.rows(); ++row)
+    std::ranges::copy(component_logits(nodes[row / labels], row % labels), logits.row(row));
+  return logits;
+}
+
 std::vector<float> LabelEnsemble::fit_mix(const HeldLabels& held) const {
-  ConditionalLogit choices(kMixSize);
-  Matrix features(graph_.labels.count(), kMixSize);
-  for (Id k = 0; k < std::ssize(held.nodes); ++k) {
-    for (Id label = 0; label < features.rows(); ++label)
-      std::ranges::copy(component_logits(held.nodes[k], label), features.row(label));
-    objective_for(graph_.labels).add_cases(choices, features, held.truth.row(k));
+  constexpr Index kMaxCells = 2'000'000;  // nodes times labels
+  std::vector<Id> places = all_ids(std::ssize(held.nodes));
+  if (const Index most = chunk_count(kMaxCells, graph_.labels.count()); most < std::ssize(places)) {
+    Random random(0, "label mix");
+    places = sample(std::move(places), most, random);
   }
-  return choices.fit(default_label_mix(), /*l2=*/1);
+  return fit_label_mix(components(picked(held.nodes, places)),
+                       {graph_.labels.names, held.truth, graph_.labels.multi}, places,
+                       all_ids(std::ssize(places)));
 }
 
 float LabelEnsemble::confidence(std::span<const float> mix) const {
   constexpr Index kMinNodes = 100;
   constexpr Index kMaxNodes = 2000;
   std::vector<Id> nodes = all_ids(graph_.size());
-  std::erase_if(nodes, [&](Id node) { return graph_.labels.of_node.count(node) > 0; });
+  const std::vector<bool> asked = labelled_types(graph_);
+  std::erase_if(nodes,
+                [&](Id node) { return graph_.has_label(node) || !asked[graph_.type_of(node)]; });
   if (!objective_for(graph_.labels).exclusive() || std::ssize(nodes) < kMinNodes) return 0;
   std::vector<double> best;
   std::vector<float> logits(graph_.labels.count());
@@ -129,6 +141,40 @@ Matrix LabelEnsemble::probabilities(std::span<const float> mix, const Context& c
   });
   objective_for(graph_.labels).to_predictions(mixed, context);
   return mixed;
+}
+
+std::vector<float> fit_label_mix(ConstView components, const Labels& labels,
+                                 std::span<const Id> nodes, std::span<const Id> places) {
+  ConditionalLogit choices(LabelEnsemble::kMixSize);
+  for (Id k : places) {
+    objective_for(labels).add_cases(choices,
+                                    components.slice(Index{k} * labels.count(), labels.count()),
+                                    labels.of_node.row(nodes[k]));
+  }
+  return choices.fit(default_label_mix(), /*l2=*/1);
+}
+
+Matrix mixed_probabilities(ConstView components, const Labels& labels, std::span<const float> mix,
+                           const Context& context) {
+  Matrix mixed(components.rows / labels.count(), labels.count());
+  for (Index row = 0; row < components.rows; ++row)
+    mixed.row(0)[row] = std::inner_product(mix.begin(), mix.end(), components.row(row), 0.0F);
+  objective_for(labels).to_predictions(mixed, context);
+  return mixed;
+}
+
+Matrix cold_probabilities(const GraphData& graph, KeelModel model, std::span<const Id> nodes,
+                          std::span<const float> mix, const Context& context) {
+  GraphData cold;
+  cold.attributes = graph.attributes.rows_at(nodes);
+  cold.labels = {graph.labels.names, Csr::from_cells(std::ssize(nodes), graph.labels.count(), {}),
+                 graph.labels.multi};
+  for (Id node : nodes) cold.nodes.add(graph.nodes[node]);
+  model.node_table = model.node_table.slice(0, 0);  // a new node has no free vector
+  model.trust = {};
+  const Encoding encoded = model.encode(cold, {}, context);
+  model.embedded.unit = encoded.unit;
+  return LabelEnsemble(cold, model, context).probabilities(mix, context);
 }
 
 }  // namespace graphkeel

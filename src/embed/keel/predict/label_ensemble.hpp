@@ -17,8 +17,11 @@ class LabelEnsemble {
 
   LabelEnsemble(const GraphData& graph, const KeelModel& model, const Context& context);
 
+  /// (nodes x labels) x kMixSize: the logits of each component, with a row for each node and label.
+  Matrix components(std::span<const Id> nodes) const;
   std::vector<float> fit_mix(const HeldLabels& held) const;
-  /// The mean probability of the best label, over unlabelled nodes. 0 if they are too few.
+  /// The mean probability of the best label, over the unlabelled nodes of the labelled types. 0 if
+  /// they are too few.
   float confidence(std::span<const float> mix) const;
   /// `mix`, scaled down until its confidence is no more than `most`.
   std::vector<float> temperature_scaled(std::span<const float> mix, float most) const;
@@ -39,5 +42,18 @@ class LabelEnsemble {
 
 /// For when no label can be held back, and the prior otherwise.
 std::vector<float> default_label_mix();
+
+/// The mix that fits the labels of `nodes` best, at these places among them. `components` are
+/// theirs.
+std::vector<float> fit_label_mix(ConstView components, const Labels& labels,
+                                 std::span<const Id> nodes, std::span<const Id> places);
+
+/// nodes x labels, from their `components`.
+Matrix mixed_probabilities(ConstView components, const Labels& labels, std::span<const float> mix,
+                           const Context& context);
+
+/// As HeldLabelScorer::cold_label_probabilities().
+Matrix cold_probabilities(const GraphData& graph, KeelModel model, std::span<const Id> nodes,
+                          std::span<const float> mix, const Context& context);
 
 }  // namespace graphkeel

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+
+#include "labels/targets.hpp"
+
+namespace graphkeel {
+
+/// Some nodes, with the features that a stage was fitted on, in its order.
+struct FeatureBlock {
+  Index first;  ///< its place among all that were asked about
+  std::span<const Id> nodes;
+  FeatureColumns columns;
+  const Attributes& attributes;
+  const NodeFeatures& source;
+  std::span<const float> prior;  ///< the mean of each output
+};
+
+/// What it takes to make a fitted stage's features again, for old nodes and for new ones.
+struct StageFeatures {
+  /// Throws InputError if the tensors do not fit the graph.
+  static StageFeatures from(const Tensors& saved, const GraphData& graph);
+  Tensors tensors() const;
+
+  /// Blocks are small enough for memory. `embeddings` are as NodeFeatures takes them.
+  void for_blocks(const GraphData& graph, const NodeTargets& targets, ConstView embeddings,
+                  std::span<const Id> nodes, const Context& context,
+                  const std::function<void(const FeatureBlock&)>& visit) const;
+
+  OwnColumns own;
+  std::vector<std::string> sources;  ///< of feature_sources()
+  std::vector<Pair> paths;           ///< of relations
+  /// Those that have features, regressions and boosted trees of their own, ascending.
+  std::vector<Id> outputs;
+  Id folds;  ///< of KnownTargets
+  FirstRound first_round = {};
+  std::vector<std::string> keys = {};  ///< of the features
+};
+
+}  // namespace graphkeel
