@@ -51,8 +51,10 @@ QuantityScores::QuantityScores(std::span<const float> truth, ConstView answers,
   const auto count = static_cast<double>(truth.size());
   const auto [own_mean, standard_error] =
       mean_and_error(std::vector<double>(truth.begin(), truth.end()));
-  const double mean = std::clamp(trained_mean.value_or(own_mean), own_mean - 3 * standard_error,
-                                 own_mean + 3 * standard_error);
+  // The standard error of a few cases is itself uncertain.
+  const double reach = (3 + 36 / count) * standard_error;
+  const double mean =
+      std::clamp(trained_mean.value_or(own_mean), own_mean - reach, own_mean + reach);
   double missed = 0;
   double total = 0;
   for (Index i = 0; i < answers.rows; ++i) {

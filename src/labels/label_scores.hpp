@@ -38,7 +38,7 @@ struct RankedLabel {
 struct QuantityScores {
   /// `answers` has a row for each of `truth`: a value, and perhaps an interval's ends.
   /// R² compares them with the mean of `truth`. Of a few cases, no answer could come near that, so
-  /// the `trained_mean` takes its place, as far as three standard errors from it.
+  /// the `trained_mean` takes its place, as far as chance could put it from there.
   QuantityScores(std::span<const float> truth, ConstView answers,
                  std::optional<double> trained_mean = {});
 

@@ -6,7 +6,6 @@
 #include "core/permutation.hpp"
 #include "embed/common/held_label_scorer.hpp"
 #include "embed/keel/predict/label_ensemble.hpp"
-#include "embed/registry.hpp"
 #include "labels/fit_label_stage.hpp"
 #include "labels/label_scores.hpp"
 #include "learn/nn/target_objective.hpp"
@@ -36,22 +35,6 @@ Tensors answers_about(const Predictor& predictor, std::vector<Id> nodes, const C
   }
   held.set("nodes", std::move(nodes));
   return held;
-}
-
-/// A method that holds nothing back answers by a probe, on vectors that no label enters. So a probe
-/// that lacks a fifth of the labels can stand in for it.
-Tensors answers_of_a_probe(const ModelData& model, std::uint64_t seed, const Context& context) {
-  const ValidationConfig config;
-  const std::vector<Id> labelled = labelled_nodes(*model.graph);
-  const Index count = std::min(std::ssize(labelled) / 5, config.max_labels);
-  if (count < config.min_cases) return {};
-  Random random(seed, "probed labels");
-  auto rest = std::make_shared<GraphData>(*model.graph);
-  HeldLabels held = remove_labels(*rest, sample(labelled, count, random));
-  Tensors tensors = model.tensors;
-  tensors.erase_under("label_head/");
-  return answers_about(*find_method(model.method).open(std::move(rest), std::move(tensors)),
-                       std::move(held.nodes), context);
 }
 
 /// `held` must outlive them.
@@ -180,12 +163,9 @@ void finish_labels(ModelData& model, const GraphData& known, const LabelFitPlan&
 
   const Predictor& first_stage = below_reranker(model);
   const std::vector<Id> val = labelled_nodes(known, SplitPart::val);
-  Tensors answers = results.under(kHeldLabels);
-  if (!val.empty() && !known.has_quantity())
-    answers = answers_about(first_stage, val, context.silent());
-  const bool is_validated = known.has_quantity() || answers.has("nodes");
-  if (!is_validated && !find_method(model.method).holds_back)
-    answers = answers_of_a_probe(model, plan.seed, context.silent());
+  const Tensors answers = val.empty() || known.has_quantity()
+                              ? results.under(kHeldLabels)
+                              : answers_about(first_stage, val, context.silent());
   FittedLabelStage fitted =
       fit_label_stage({*model.graph, known, first_stage, answers_in(answers, known),
                        inherited_fit(results, "linked"), inherited_fit(results, "unlinked"),
@@ -198,7 +178,7 @@ void finish_labels(ModelData& model, const GraphData& known, const LabelFitPlan&
   model.label_stage = std::make_shared<const LabelStage>(std::move(fitted.stage));
 
   const HeldAnswers& held = fitted.held;
-  if (!is_validated) return;
+  if (held.nodes.empty()) return;
   results.set("cases/labels", std::vector{std::ssize(held.nodes)});
   if (known.has_quantity()) {
     score_quantity(*model.graph, known, held, results);

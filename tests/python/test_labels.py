@@ -88,7 +88,7 @@ def test_what_the_links_carry_decides(random, links, table, signal):
 def test_random_labels_score_at_chance(random, links, table, tmp_path):
     truth = random.integers(2, size=N)
     model = gk.fit(graph_of(links, table, truth), output=tmp_path, **QUICK)
-    chances = by_node(model.predict_labels(label=1))["probability"]
+    chances = by_node(model.predict_labels(label=1, include_known=True))["probability"]
     held = json.loads((tmp_path / "run.json").read_text())["validation"]["labels"]
     assert [roc_auc_score(truth[TESTED], chances[TESTED]), held["score"], held["rare"]["auc"]] == (
         pytest.approx([0.5] * 3, abs=0.09)
@@ -119,10 +119,11 @@ def test_a_rare_label_is_ranked_calibrated_and_explained(random, links, table):
     risk = np.where((table["amount"] > 1) & (table["age"] < 0), 0.7, 0.02)
     truth = np.where(random.random(N) < risk, "fraud", "fine")
     model = fitted(links, table, truth)
+    assert len(model.predict_labels(label="fraud", include_known=True)) == N
     listed = model.predict_labels(label="fraud")
-    assert len(listed) == N
+    assert sorted(listed["node"]) == np.flatnonzero(TESTED).tolist()
     assert listed["probability"].is_monotonic_decreasing
-    chances = by_node(listed)["probability"]
+    chances = by_node(listed)["probability"].reindex(range(N))
     assert chances[TESTED & (risk > 0.5)].mean() == pytest.approx(0.7, abs=0.15)
     assert chances[TESTED & (risk < 0.5)].mean() == pytest.approx(0.02, abs=0.02)
 

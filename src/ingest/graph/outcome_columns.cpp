@@ -12,6 +12,9 @@
 namespace graphkeel {
 namespace {
 
+/// Fewer open nodes may lack a value, or share one, by accident.
+constexpr Index kMinOpen = 10;
+
 /// The columns that the attributes were read from. The dense block counts as one, and so do very
 /// many flags, such as a bag of words: a node that lacks one of those has it filled in with 0.
 struct SourceColumns {
@@ -100,7 +103,6 @@ class OutcomeSearch {
       }
     }
     // Nodes that no table describes lack every column, so they only stand in for want of others.
-    constexpr Index kMinOpen = 10;
     only_bare_ = std::ssize(open_) < kMinOpen && 5 * bare.size() >= labelled_.size();
     if (only_bare_) open_.insert(open_.end(), bare.begin(), bare.end());
     for (std::vector<Id>* nodes : {&labelled_, &open_}) thin_out(*nodes);
@@ -108,7 +110,7 @@ class OutcomeSearch {
 
   /// Adds a note for each column that it finds.
   void run(std::vector<bool>& found, ReadReport& reading) const {
-    if (labelled_.empty() || open_.empty()) return;
+    if (labelled_.empty() || std::ssize(open_) < kMinOpen) return;
     const std::vector<float> empty = placeholders(graph_.attributes, open_);
     const Csr labelled = holders(labelled_, empty);
     const Csr open = holders(open_, empty);
