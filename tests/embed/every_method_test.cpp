@@ -130,7 +130,7 @@ TEST_P(EveryMethod, AnswersEveryQuestionAfterSavingAndStartsAnotherFit) {
   EXPECT_EQ(values_of(model.embeddings()), values_of(fitted.embeddings()));
   EXPECT_EQ(model.predict_links({.top = 5}).rows(), 5);
   EXPECT_EQ(model.predict_attributes({.per_node = 2}).rows(), 80);
-  EXPECT_EQ(model.predict_labels(1).rows(), 40);
+  EXPECT_EQ(model.predict_labels({.top = 1}).rows(), 40);
   EXPECT_EQ(model.similar({.top = 3, .node = "1"}).rows(), 3);
   EXPECT_EQ(model.cluster(3).rows(), 40);
   if (method() != "keel") {

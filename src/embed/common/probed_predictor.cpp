@@ -6,6 +6,7 @@
 #include "core/errors.hpp"
 #include "core/lazy.hpp"
 #include "device/backend.hpp"
+#include "embed/common/held_label_scorer.hpp"
 #include "embed/common/probes.hpp"
 #include "learn/nn/target_objective.hpp"
 
@@ -19,7 +20,10 @@ Tensors head_tensors(LinearHead head) {
   return saved;
 }
 
-class ProbedPredictor final : public FittedPredictor, public WeightPredictor, public ProbeFitter {
+class ProbedPredictor final : public FittedPredictor,
+                              public WeightPredictor,
+                              public HeldLabelScorer,
+                              public ProbeFitter {
  public:
   ProbedPredictor(GraphPtr graph, Tensors tensors, NewNodeEncoder encoder)
       : graph_(std::move(graph)),
@@ -98,10 +102,19 @@ class ProbedPredictor final : public FittedPredictor, public WeightPredictor, pu
   }
 
   Matrix label_probabilities(const Context& context) const override {
-    const auto [weights, bias] = checked(label_head(context), graph_->labels.count());
-    Matrix logits = logits_of(embeddings_, weights, bias, context);
-    objective_for(graph_->labels).to_predictions(logits, context);
-    return logits;
+    return labels_of(embeddings_, context);
+  }
+
+  Matrix cold_label_probabilities(std::span<const Id> nodes,
+                                  const Context& context) const override {
+    if (encoder_ == nullptr) return {};
+    const GraphData grown = with_cold_copies(*graph_, nodes);
+    try {
+      return labels_of(encoder_({grown, tensors_, coding_, trained_, graph_->size(), context}),
+                       context);
+    } catch (const UsageError&) {
+      return {};  // the method takes no new nodes
+    }
   }
 
   Tensors with_new_nodes(const GraphData& grown, const Context& context) const override {
@@ -126,6 +139,13 @@ class ProbedPredictor final : public FittedPredictor, public WeightPredictor, pu
   }
 
  private:
+  Matrix labels_of(ConstView vectors, const Context& context) const {
+    const auto [weights, bias] = checked(label_head(context), graph_->labels.count());
+    Matrix logits = logits_of(vectors, weights, bias, context);
+    objective_for(graph_->labels).to_predictions(logits, context);
+    return logits;
+  }
+
   float in_own_units(Id attribute, float logit) const {
     return graph_->attributes.is_numeric(attribute) ? coding_.in_own_units(attribute, logit)
                                                     : logit;

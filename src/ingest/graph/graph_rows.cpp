@@ -1,6 +1,7 @@
 #include "ingest/graph/graph_rows.hpp"
 
 #include "core/tokenizer.hpp"
+#include "ingest/graph/outcome_columns.hpp"
 #include "ingest/inspect/unmatched.hpp"
 
 namespace graphkeel {
@@ -39,6 +40,7 @@ void finish_reading(ReadContext& reader, GraphData& graph) {
     fail("{} has no link between two nodes. {}", reader.reading.inputs[0].name,
          reader.reading.remarks.empty() ? "" : reader.reading.remarks.back());
   }
+  leave_out_outcome_columns(graph, reader.reading);
   reader.announce();
   reader.reading.options = reader.options.changed;
   reader.reading.tokenizer = kTokenizerVersion;

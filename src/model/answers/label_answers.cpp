@@ -107,6 +107,7 @@ LabelReasons label_reasons(const ModelData& model, std::span<const Pair> answers
 
 Table Model::predict_labels(const LabelQuery& query) const {
   const GraphData& graph = *data_->graph;
+  require_job(*data_, Job::labels);
   check_label_query(*data_, query);
   const Id wanted = query.label && graph.labels.count() > 0
                         ? graph.labels.names.require(*query.label, "label")

@@ -2,6 +2,7 @@
 
 #include "embed/keel/keel.hpp"
 #include "model/fold_scores.hpp"
+#include "model/migrate/label_stage_migration.hpp"
 
 namespace graphkeel {
 namespace {
@@ -74,6 +75,7 @@ void migrate_model(TensorFile& file) {
   if (file.version < 3) {
     file.metadata["jobs"] = jobs_text(every_job());
     complete_link_rate(file.tensors, kLinkRate);
+    migrate_label_stage(file.tensors);
   }
 }
 

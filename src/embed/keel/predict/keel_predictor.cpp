@@ -2,6 +2,7 @@
 
 #include "core/errors.hpp"
 #include "core/lazy.hpp"
+#include "embed/common/held_label_scorer.hpp"
 #include "embed/keel/keel.hpp"
 #include "embed/keel/predict/attribute_scorer.hpp"
 #include "embed/keel/predict/label_ensemble.hpp"
@@ -16,6 +17,7 @@ constexpr const char* kSignals = "prepared/signals/";
 class KeelPredictor final : public FittedPredictor,
                             public LinkAuditor,
                             public LabelExplainer,
+                            public HeldLabelScorer,
                             public ProbeFitter {
  public:
   KeelPredictor(GraphPtr graph, Tensors tensors)
@@ -72,6 +74,15 @@ class KeelPredictor final : public FittedPredictor,
 
   Matrix label_probabilities(const Context& context) const override {
     return LabelEnsemble(*graph_, model_, context).probabilities(label_mix_, context);
+  }
+
+  Matrix cold_label_probabilities(std::span<const Id> nodes,
+                                  const Context& context) const override {
+    return cold_probabilities(*graph_, model_, nodes, label_mix_, context);
+  }
+
+  Matrix label_components(std::span<const Id> nodes, const Context& context) const override {
+    return LabelEnsemble(*graph_, model_, context).components(nodes);
   }
 
   Csr label_credits(std::span<const Pair> answers, const Context& context) const override {
