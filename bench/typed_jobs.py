@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from measuring import graphkeel, peer, print_header, print_row
-from typed_protocol import LISTED, questions, ranks, read_triples
+from typed_protocol import LISTED, queries, ranks, read_triples
 
 
 def keel(
@@ -25,7 +25,7 @@ def keel(
     fit = graphkeel("fit", work / "shown.csv", "--relation", "relation", *flags, "-o", model)
     found = []
     for asked in ("source", "target"):
-        questions(test, shown, asked).to_csv(work / "asked.csv", index=False)
+        queries(test, shown, asked).to_csv(work / "asked.csv", index=False)
         run = graphkeel("predict", "links", model, "--pairs", work / "asked.csv", "--top", LISTED)
         answers = pd.read_csv(io.StringIO(run.output), dtype=str, keep_default_na=False)
         found += ranks(answers.astype({"score": float}), test, true, asked)

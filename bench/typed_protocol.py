@@ -1,4 +1,4 @@
-"""Filtered ranks of the answers to questions about typed links."""
+"""Filtered ranks of the answers to queries about typed links."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ def read_triples(folder: Path, part: str) -> pd.DataFrame:
     return table.set_axis(TRIPLE, axis=1)
 
 
-def questions(test: pd.DataFrame, known: pd.DataFrame, asked: str) -> pd.DataFrame:
+def queries(test: pd.DataFrame, known: pd.DataFrame, asked: str) -> pd.DataFrame:
     """The test's rows with an empty end, as far as the known links have the other."""
     given = "source" if asked == "target" else "target"
     rows = test.assign(**{asked: ""}).drop_duplicates()

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "ingest/graph/event_times.hpp"
 #include "learn/statistics/metrics.hpp"
 
 namespace graphkeel {
@@ -19,6 +20,28 @@ std::vector<Pair> add_noise(GraphData& graph, const GraphData& truth, std::vecto
   std::ranges::sort(added, {}, ordered);
   if (!added.empty()) add_links(graph, added, random);
   return added;
+}
+
+std::vector<Id> events_from_test_on(const GraphData& graph, std::span<const Pair> pairs,
+                                    std::span<const double> times) {
+  const double start = times.empty() ? INFINITY : std::ranges::min(times);
+  std::vector<Pair> at_start;
+  for (std::size_t k = 0; k < times.size(); ++k) {
+    if (times[k] == start) at_start.push_back(ordered(pairs[k]));
+  }
+  std::ranges::sort(at_start);
+  std::vector<Id> rows = graph.link_rows();
+  std::erase_if(rows, [&](Id row) { return !graph.is_event(row); });
+  const std::size_t earlier = std::erase_if(rows, [&](Id row) {
+    const double time = graph.links.time(row);
+    return time < start ||
+           (time == start && !std::ranges::binary_search(at_start, graph.links.pair(row)));
+  });
+  if (earlier == 0) {
+    fail("The test links start at {}, and no event is earlier, so there is nothing to train on.",
+         time_text(graph, start));
+  }
+  return rows;
 }
 
 void require_labels(const GraphData& graph) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ingest/graph/read_graph.hpp"
+#include "ingest/graph/typed_rows.hpp"
 #include "learn/training/validation.hpp"
 #include "links/relations/triple_predictor.hpp"
 
@@ -26,7 +27,7 @@ struct SplitSpec {
   double label_share = 0.1;
   bool include_known = false;  // events that repeat a link are tested too
   std::optional<TestLinks> test_links;
-  std::optional<std::vector<Triple>> test_triples;  // in their place, with several relations
+  std::optional<TestTriples> test_triples;  // in their place, with several relations
 };
 
 struct EvalSplit {
@@ -63,6 +64,11 @@ EvalSplit published_new_node_split(const GraphData& graph, const SplitSpec& spec
 EvalSplit published_attribute_split(const GraphData& graph, const SplitSpec& spec);
 EvalSplit published_label_split(const GraphData& graph, const SplitSpec& spec);
 EvalSplit published_cluster_split(const GraphData& graph, const SplitSpec& spec);
+
+/// The events that training may not see if the test has these links, with these times. The future
+/// starts with the first of those; a test without times follows all events.
+std::vector<Id> events_from_test_on(const GraphData& graph, std::span<const Pair> pairs,
+                                    std::span<const double> times);
 
 void require_labels(const GraphData& graph);
 void require_attributes_for_new_nodes(const GraphData& graph);

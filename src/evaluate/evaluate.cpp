@@ -8,7 +8,6 @@
 #include "embed/registry.hpp"
 #include "evaluate/eval_split.hpp"
 #include "ingest/graph/read_graph.hpp"
-#include "ingest/graph/typed_rows.hpp"
 #include "labels/label_scores.hpp"
 #include "learn/statistics/metrics.hpp"
 #include "links/baselines/popularity.hpp"
@@ -264,7 +263,8 @@ SplitSpec split_spec(const GraphData& graph, const Settings& settings,
   if (file.empty()) return spec;
   Index unknown = 0;
   if (graph.heterogeneous()) {
-    spec.test_triples = read_triples(file, graph, kNone, &unknown);
+    spec.test_triples = read_test_triples(file, graph);
+    unknown = spec.test_triples->unknown;
   } else {
     spec.test_links = read_test_links(file, graph);
     unknown = spec.test_links->unknown;

@@ -22,14 +22,27 @@ std::vector<Pair> given_test_links(const GraphData& graph, std::vector<Pair> lin
   return links;
 }
 
+/// The links of the graph that are the reverse of one of `links`, and not among them.
+std::vector<Pair> other_directions(const GraphData& graph, std::vector<Pair> links) {
+  std::ranges::sort(links);
+  std::vector<Pair> reverses;
+  for (const Pair link : links) {
+    if (graph.one_way() && graph.has_link(reversed(link)) &&
+        !std::ranges::binary_search(links, reversed(link)))
+      reverses.push_back(reversed(link));
+  }
+  return reverses;
+}
+
 Index test_count(const GraphData& graph, const SplitSpec& spec) {
   return std::max<Index>(
       1, static_cast<Index>(spec.test_share * static_cast<double>(graph.link_count())));
 }
 
-/// Tests `training` on `links`, which it lacks unless they are repeats.
+/// Tests `training` on `links`, which it lacks unless they are repeats. It also lacks `untested`,
+/// which are neither right nor wrong.
 EvalSplit split_testing(GraphData training, std::vector<Pair> links, const SplitSpec& spec,
-                        Random& random) {
+                        Random& random, const std::vector<Pair>& untested = {}) {
   LabelledPairs test{std::move(links)};
   GraphData truth = training;
   add_links(truth, test.positives, random);
@@ -42,7 +55,11 @@ EvalSplit split_testing(GraphData training, std::vector<Pair> links, const Split
   const auto lists_of = [&](const GraphData& graph) {
     return by_direction ? known_links(graph, LinkEnd::source) : adjacency(graph);
   };
-  Csr known = spec.include_known ? no_links(training) : lists_of(training);
+  GraphData passed_over = training;
+  if (!untested.empty()) {
+    for (GraphData* graph : {&truth, &passed_over}) add_links(*graph, untested, random);
+  }
+  Csr known = spec.include_known ? no_links(training) : lists_of(passed_over);
   if (spec.include_known) truth.links = LinkTable{test.positives}.sorted();
   EvalSplit split{.training = std::make_shared<const GraphData>(std::move(training))};
   split.metrics["links"] =
@@ -70,30 +87,13 @@ std::string settle_repeats(const GraphData& training, std::vector<Pair>& links,
 /// The events to hide, and the links to test on.
 std::pair<std::vector<Id>, std::vector<Pair>> later_events(const GraphData& graph,
                                                            const SplitSpec& spec, Random& random) {
-  std::vector<Id> rows = graph.link_rows();
-  if (!spec.test_links) {
-    LinkSplit window = split_links(graph, rows, test_count(graph, spec), random);
-    if (window.rows.empty()) fail("All events have the same time, so none can be tested on.");
-    return {window.rows, window.all_pairs()};
+  if (spec.test_links) {
+    const auto& [pairs, times, unknown] = *spec.test_links;
+    return {events_from_test_on(graph, pairs, times), given_test_links(graph, pairs, random)};
   }
-  // The future starts with the first test event. Test links without times follow all events.
-  const auto& [pairs, times, unknown] = *spec.test_links;
-  const double start = times.empty() ? INFINITY : std::ranges::min(times);
-  std::vector<Pair> at_start;
-  for (std::size_t k = 0; k < times.size(); ++k) {
-    if (times[k] == start) at_start.push_back(ordered(pairs[k]));
-  }
-  std::ranges::sort(at_start);
-  std::erase_if(rows, [&](Id row) {
-    const double time = graph.links.time(row);
-    return time < start ||
-           (time == start && !std::ranges::binary_search(at_start, graph.links.pair(row)));
-  });
-  if (std::ssize(rows) == graph.link_count()) {
-    fail("The test links start at {}, and no event is earlier, so there is nothing to train on.",
-         time_text(graph, start));
-  }
-  return {rows, given_test_links(graph, pairs, random)};
+  const LinkSplit window = split_links(graph, graph.link_rows(), test_count(graph, spec), random);
+  if (window.rows.empty()) fail("All events have the same time, so none can be tested on.");
+  return {window.rows, window.all_pairs()};
 }
 
 EvalSplit event_split(const GraphData& graph, const SplitSpec& spec) {
@@ -130,6 +130,7 @@ EvalSplit link_split(const GraphData& graph, const SplitSpec& spec) {
   if (graph.timed()) return event_split(graph, spec);
   Random random(spec.seed, "test links");
   LinkSplit hidden;
+  std::vector<Pair> reverses;
   std::string remark;
   if (spec.test_links) {
     hidden.pairs = given_test_links(graph, spec.test_links->pairs, random);
@@ -137,7 +138,11 @@ EvalSplit link_split(const GraphData& graph, const SplitSpec& spec) {
     const bool is_part = !spec.include_known && std::ranges::all_of(hidden.pairs, [&](Pair link) {
       return graph.has_link(link);
     });
-    if (is_part) hidden.rows = rows_of(graph, hidden.pairs);
+    if (is_part) {
+      reverses = other_directions(graph, hidden.pairs);
+      hidden.rows = rows_of(graph, hidden.pairs);
+      std::ranges::copy(rows_of(graph, reverses), std::back_inserter(hidden.rows));
+    }
     remark = is_part ? "The graph has every test link, so they are hidden from training."
                      : settle_repeats(graph, hidden.pairs, spec);
   } else {
@@ -150,7 +155,8 @@ EvalSplit link_split(const GraphData& graph, const SplitSpec& spec) {
       "only validates.{}{}",
       counted(std::ssize(hidden.pairs), hidden.rows.empty() ? "given link" : "hidden link"),
       remark.empty() ? "" : " ", remark);
-  EvalSplit split = split_testing(std::move(training), std::move(hidden.pairs), spec, random);
+  EvalSplit split =
+      split_testing(std::move(training), std::move(hidden.pairs), spec, random, reverses);
   split.reserve = {.links = true};
   split.note = note;
   return split;

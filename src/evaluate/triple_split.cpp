@@ -4,6 +4,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "evaluate/link_metrics.hpp"
+#include "graph/facts.hpp"
 #include "graph/link_lists.hpp"
 #include "links/relations/triple_ranks.hpp"
 
@@ -24,29 +25,46 @@ std::vector<Triple> distinct_test_triples(const GraphData& graph, std::vector<Tr
   return triples;
 }
 
-/// Hides the test links from `training`, if it has them, and says how.
-std::pair<std::vector<Triple>, std::string> test_triples(GraphData& training,
-                                                         const SplitSpec& spec) {
+struct TripleTest {
+  std::vector<Triple> links;
+  std::string how;
+  std::vector<Triple> untested = {};  // true links that training lacks too
+};
+
+/// Ends `training` before the given events, and keeps those between nodes known by then.
+TripleTest later_triples(GraphData& training, const TestTriples& given, Random& random) {
+  std::vector<Pair> pairs;
+  for (const Triple triple : given.triples) pairs.push_back({triple.source, triple.target});
+  const std::vector<Id> future = events_from_test_on(training, pairs, given.times);
+  hide_links(training, future);
+  std::vector<Triple> links = distinct_test_triples(training, given.triples);
+  for (const std::vector<Triple>& events : {triples_at(training, future), links})
+    hide_links(training, untimed_spellings(training, events, random));
+  const std::vector<std::uint8_t> exists = predictable_nodes(training);
+  std::erase_if(links, [&](Triple link) { return !exists[link.source] || !exists[link.target]; });
+  return {links, given.times.empty() ? "given" : "given and later than all training events"};
+}
+
+/// Hides the test links from `training`, if it has them.
+TripleTest test_triples(GraphData& training, const SplitSpec& spec) {
   Random random(spec.seed, "test links");
   if (!spec.test_triples && training.timed())
     return {split_events(training, spec.test_share, random), "of the latest events"};
   if (!spec.test_triples)
     return {split_triples(training, spec.test_share, random), "hidden at random"};
-  const std::vector<Triple> given = distinct_test_triples(training, *spec.test_triples);
+  if (training.timed()) return later_triples(training, *spec.test_triples, random);
+  const std::vector<Triple> given = distinct_test_triples(training, spec.test_triples->triples);
   // A file that is all in the graph is a part of it to hide. Any other came later.
-  const auto is_absent = [&](Triple triple) { return rows_of(training, triple).empty(); };
-  if (spec.include_known || training.timed() || std::ranges::any_of(given, is_absent))
-    return {given, "given"};
-  for (const Triple triple : given) hide_links(training, rows_of(training, triple));
-  return {given, "given and hidden from training"};
+  if (spec.include_known || !absent_from(training, given).empty()) return {given, "given"};
+  return {given, "given and hidden from training", hide_facts(training, given)};
 }
 
 }  // namespace
 
 EvalSplit triple_split(const GraphData& graph, const SplitSpec& spec) {
-  constexpr Index kMaxQuestions = 20000;
+  constexpr Index kMaxQueries = 20000;
   GraphData training = without_labels(graph);
-  auto [test, how] = test_triples(training, spec);
+  auto [test, how, untested] = test_triples(training, spec);
   const Index repeats =
       spec.include_known ? 0 : static_cast<Index>(std::erase_if(test, [&](Triple triple) {
         return !rows_of(training, triple).empty();
@@ -63,13 +81,14 @@ EvalSplit triple_split(const GraphData& graph, const SplitSpec& spec) {
   std::vector<Pair> false_links = add_noise(training, graph, std::move(spared), spec);
 
   const auto hidden = std::make_shared<const AnswerLists>(graph, test);
+  const auto also_true = std::make_shared<const AnswerLists>(graph, untested);
   Random random(spec.seed, "test questions");
-  std::vector<LinkQuery> questions;
-  for (Id list : sample(all_ids(hidden->size()), kMaxQuestions, random))
-    questions.push_back(hidden->question(list));
+  std::vector<LinkQuery> queries;
+  for (Id list : sample(all_ids(hidden->size()), kMaxQueries, random))
+    queries.push_back(hidden->question(list));
   EvalSplit split{.training = std::make_shared<const GraphData>(std::move(training))};
   split.metrics["audit"] = audit_metrics(std::move(false_links));
-  split.triple_metrics = [hidden, questions, seen = split.training,
+  split.triple_metrics = [hidden, also_true, queries, seen = split.training,
                           rule =
                               AnswerRule{predictable_nodes(*split.training), spec.include_known}](
                              const TriplePredictor& predictor, const Context& context) {
@@ -77,7 +96,7 @@ EvalSplit triple_split(const GraphData& graph, const SplitSpec& spec) {
       return Metrics{{"mrr", ranks.mrr()}, {"hits@10", ranks.hits_at_10()}};
     };
     const std::map<Id, RankTally> ranks =
-        filtered_ranks(predictor, *seen, *hidden, questions, rule, context);
+        filtered_ranks(predictor, *seen, *hidden, queries, rule, context, also_true.get());
     std::map<std::string, Metrics> by_task = {{"links", metrics_of(total_of(ranks))}};
     for (const auto& [relation, own] : ranks)
       by_task[kRelationTask + seen->schema.relations[relation].name] = metrics_of(own);

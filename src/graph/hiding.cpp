@@ -7,6 +7,7 @@
 
 #include "core/permutation.hpp"
 #include "core/tokenizer.hpp"
+#include "graph/facts.hpp"
 #include "graph/link_lists.hpp"
 
 namespace graphkeel {
@@ -39,6 +40,10 @@ LinkSplit split_by_pair(const GraphData& graph, std::span<const Id> rows, Index 
     if (firsts.empty() || links.pair(firsts.back()) != links.pair(row)) firsts.push_back(row);
   }
   const Index wanted = count * std::ssize(firsts) / std::ssize(rows);
+  if (graph.one_way() && one_way_share > 0) {
+    const double returned = returned_shares(graph)[0];
+    one_way_share *= lone_share(1 - returned, returned);
+  }
   LinkSplit split;
   for (Id row : sample(std::move(firsts), wanted, random)) {
     const Pair link = links.ends[row];
@@ -72,6 +77,12 @@ LinkSplit split_by_time(const GraphData& graph, std::span<const Id> rows, Index 
   });
   GraphData before = graph;
   hide_links(before, window);
+  if (graph.heterogeneous()) {
+    const std::vector<Id> untimed = untimed_spellings(before, triples_at(graph, window), random);
+    hide_links(before, untimed);
+    const auto added = window.insert(window.end(), untimed.begin(), untimed.end());
+    std::inplace_merge(window.begin(), added, window.end());
+  }
   return window_split(before, std::move(window), random);
 }
 

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "graph/hiding.hpp"
-#include "graph/link_lists.hpp"
-
 namespace graphkeel {
 
 Step step_from(const Schema& schema, Id relation, LinkEnd end) {
@@ -90,11 +87,11 @@ AnswerLists::AnswerLists(const GraphData& graph, std::span<const Triple> distinc
   }
   std::ranges::sort(entries);
   answers_.reserve(entries.size());
-  for (const auto& [question, other] : entries) {
-    if (questions_.empty() || questions_.back() != question) {
-      questions_.push_back(question);
+  for (const auto& [query, other] : entries) {
+    if (queries_.empty() || queries_.back() != query) {
+      queries_.push_back(query);
       starts_.push_back(std::ssize(answers_));
-      ++firsts_[question.node + 1];
+      ++firsts_[query.node + 1];
     }
     answers_.push_back(other);
   }
@@ -102,10 +99,10 @@ AnswerLists::AnswerLists(const GraphData& graph, std::span<const Triple> distinc
   std::partial_sum(firsts_.begin(), firsts_.end(), firsts_.begin());
 }
 
-Id AnswerLists::find(LinkQuery question) const {
-  const auto last = questions_.begin() + firsts_[question.node + 1];
-  const auto found = std::lower_bound(questions_.begin() + firsts_[question.node], last, question);
-  return found != last && *found == question ? static_cast<Id>(found - questions_.begin()) : kNone;
+Id AnswerLists::find(LinkQuery query) const {
+  const auto last = queries_.begin() + firsts_[query.node + 1];
+  const auto found = std::lower_bound(queries_.begin() + firsts_[query.node], last, query);
+  return found != last && *found == query ? static_cast<Id>(found - queries_.begin()) : kNone;
 }
 
 Csr AnswerLists::of_step(Step step) const {
@@ -116,43 +113,6 @@ Csr AnswerLists::of_step(Step step) const {
     links.end_row();
   }
   return links;
-}
-
-std::vector<Triple> split_triples(GraphData& graph, double share, Random& random) {
-  constexpr double kAlwaysReturned = 0.99;
-  const std::vector<double> returned = returned_shares(graph);
-  std::vector<Id> rows = graph.link_rows();
-  std::erase_if(rows, [&](Id row) { return graph.is_event(row); });
-  std::vector<Triple> triples = triples_at(graph, rows);
-  const auto turned = [](Triple triple) {
-    return Triple{triple.target, triple.relation, triple.source};
-  };
-  const auto has_twin = [&](Triple triple) {
-    return graph.schema.relations[triple.relation].directed &&
-           returned[triple.relation] >= kAlwaysReturned && !rows_of(graph, turned(triple)).empty();
-  };
-  std::erase_if(triples,
-                [&](Triple triple) { return triple.source > triple.target && has_twin(triple); });
-  const Index count = std::llround(share * static_cast<double>(triples.size()));
-  triples = sample(std::move(triples), count, random);
-  for (Index k = 0; k < count; ++k) {
-    if (has_twin(triples[k])) triples.push_back(turned(triples[k]));
-  }
-  for (const Triple triple : triples) hide_links(graph, rows_of(graph, triple));
-  std::ranges::sort(triples);
-  return triples;
-}
-
-std::vector<Triple> split_events(GraphData& graph, double share, Random& random) {
-  const std::vector<Id> rows = graph.link_rows();
-  const std::vector<Id> window =
-      split_links(graph, rows, std::llround(share * static_cast<double>(rows.size())), random).rows;
-  hide_links(graph, window);
-  const std::vector<std::uint8_t> exists = predictable_nodes(graph);
-  std::vector<Triple> triples = triples_at(graph, window);
-  std::erase_if(triples,
-                [&](Triple triple) { return !exists[triple.source] || !exists[triple.target]; });
-  return triples;
 }
 
 GraphData relation_view(const GraphData& graph, Id relation) {

@@ -40,6 +40,11 @@ struct LinkQuery {
   friend auto operator<=>(const LinkQuery&, const LinkQuery&) = default;
 };
 
+/// Whether the relation's links are events.
+inline bool is_timed(const GraphData& graph, Id relation) {
+  return graph.timed() && !graph.schema.relations[relation].untimed;
+}
+
 /// From its source, whichever end a row without direction stores first.
 Triple triple_at(const GraphData& graph, Index row);
 /// The distinct triples of these rows, ascending.
@@ -52,27 +57,27 @@ std::vector<double> returned_shares(const GraphData& graph);
 /// From this share on, a relation is learned as symmetric.
 constexpr double kSymmetricShare = 0.8;
 
-/// The answers of each question that has any, from both ends of each triple.
+/// The answers of each query that has any, from both ends of each triple.
 class AnswerLists {
  public:
   AnswerLists(const GraphData& graph, std::span<const Triple> distinct);
   /// Of the links that are not hidden.
   explicit AnswerLists(const GraphData& graph);
 
-  /// The lists ascend by question, and each by node.
-  Id size() const { return static_cast<Id>(questions_.size()); }
-  LinkQuery question(Id list) const { return questions_[list]; }
+  /// The lists ascend by query, and each by node.
+  Id size() const { return static_cast<Id>(queries_.size()); }
+  LinkQuery question(Id list) const { return queries_[list]; }
   std::span<const Id> answers(Id list) const {
     return std::span(answers_).subspan(starts_[list], starts_[list + 1] - starts_[list]);
   }
   /// Its list, or kNone.
-  Id find(LinkQuery question) const;
-  std::span<const Id> answers(LinkQuery question) const {
-    const Id list = find(question);
+  Id find(LinkQuery query) const;
+  std::span<const Id> answers(LinkQuery query) const {
+    const Id list = find(query);
     return list == kNone ? std::span<const Id>() : answers(list);
   }
-  bool has(LinkQuery question, Id other) const {
-    return std::ranges::binary_search(answers(question), other);
+  bool has(LinkQuery query, Id other) const {
+    return std::ranges::binary_search(answers(query), other);
   }
 
   /// The lists [first, last) of a node.
@@ -84,16 +89,10 @@ class AnswerLists {
 
  private:
   std::vector<Id> firsts_;  // a node each, and one more
-  std::vector<LinkQuery> questions_;
+  std::vector<LinkQuery> queries_;
   std::vector<Index> starts_;  // a list each, and one more
   std::vector<Id> answers_;
 };
-
-/// Hides a random share of the links that are no events, and returns them, ascending. Where a
-/// relation's links are all returned, the two directions go together.
-std::vector<Triple> split_triples(GraphData& graph, double share, Random& random);
-/// Hides the latest share of the events, and returns their links between nodes known before.
-std::vector<Triple> split_events(GraphData& graph, double share, Random& random);
 
 /// One relation as a plain or bipartite graph on the same nodes, without attributes or labels.
 GraphData relation_view(const GraphData& graph, Id relation);

@@ -115,7 +115,7 @@ def test_a_listed_link_has_the_score_that_pairs_gives(graphkeel, shop_model, tmp
         (["--node", "1"], "no node"),
     ],
 )
-def test_a_question_that_makes_no_sense_says_why(graphkeel, shop_model, query, words):
+def test_a_query_that_makes_no_sense_says_why(graphkeel, shop_model, query, words):
     result = graphkeel("predict", "links", shop_model, *query, status=None)
     assert result.status in (1, 2)
     assert words in result.stderr
@@ -320,7 +320,7 @@ def test_probabilities_are_as_right_as_they_claim(graphkeel, shared, tmp_path):
     right = [triple in missing for triple in triples(result)]
     for part in (slice(500), slice(500, None)):
         print(f"claimed {mean(claimed[part]):.3f}, right {mean(right[part]):.3f}")
-        assert mean(claimed[part]) == pytest.approx(mean(right[part]), abs=0.15)
+        assert mean(claimed[part]) == pytest.approx(mean(right[part]), abs=0.1)
 
 
 BARS = {"umls": 0.98, "kinship": 0.96, "codex_s": 0.475}

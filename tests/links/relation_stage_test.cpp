@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "graph/facts.hpp"
 #include "graph/hiding.hpp"
 #include "ingest/graph/read_graph.hpp"
 #include "ingest/schema/draft_schema.hpp"
@@ -36,7 +37,7 @@ constexpr Id kBack = 0;
 constexpr Id kFaces = 1;
 constexpr Id kNext = 2;
 
-TEST(Triples, ASplitHidesBothDirectionsOfASymmetricRelation) {
+TEST(Triples, ASplitHidesALinkWithItsReverseOrItsInverse) {
   GraphData graph = ring_graph();
   EXPECT_THAT(returned_shares(graph), testing::ElementsAre(0, 1, 0));
   Random random(0, "test");
@@ -47,7 +48,25 @@ TEST(Triples, ASplitHidesBothDirectionsOfASymmetricRelation) {
     EXPECT_TRUE(rows_of(graph, Triple{source, relation, target}).empty());
     EXPECT_EQ(std::ranges::binary_search(hidden, Triple{target, relation, source}),
               relation == kFaces);
+    if (relation == kFaces) continue;
+    EXPECT_TRUE(
+        std::ranges::binary_search(hidden, Triple{target, kBack + kNext - relation, source}));
   }
+}
+
+TEST(Triples, OnlyTrainingKeepsATwinAndOnlyIfTheDataHasLoneOnes) {
+  const auto kept_twins = [](GraphData graph, Hiding hiding) {
+    Random random(0, "test");
+    return std::ranges::count_if(split_triples(graph, 0.3, random, hiding), [&](Triple link) {
+      return link.relation != kFaces && graph.linked({link.source, link.target});
+    });
+  };
+  GraphData graph = ring_graph();
+  EXPECT_EQ(kept_twins(graph, Hiding::observed), 0);
+  for (const Id node : {0, 5, 10}) hide_links(graph, rows_of(graph, Triple{node, kNext, node + 1}));
+  graph = subgraph(graph, all_ids(graph.size()));
+  EXPECT_GT(kept_twins(graph, Hiding::observed), 0);
+  EXPECT_EQ(kept_twins(graph, Hiding::whole), 0);
 }
 
 TEST(RelationRules, CountsWhatStepsSayOfEachOther) {
@@ -66,10 +85,10 @@ TEST(Complex, LearnsDirectionAndKeepsASymmetricRelationSo) {
     ComplexModel model(graph, 16, 0);
     ComplexTrainer(model, graph, 0, context, 0, {.max_negatives = max_negatives, .max_epochs = 60})
         .train(AnswerLists(graph));
-    std::vector<float> query(model.width());
+    std::vector<float> turned(model.width());
     const auto score = [&](Index from, Id relation, Index to) {
-      model.ask(model.own.row(from), 2 * relation, query.data());
-      return std::inner_product(query.begin(), query.end(), model.own.row(to % kRing), 0.0F);
+      model.ask(model.own.row(from), 2 * relation, turned.data());
+      return std::inner_product(turned.begin(), turned.end(), model.own.row(to % kRing), 0.0F);
     };
     for (Index node = 0; node < kRing; ++node) {
       EXPECT_GT(score(node, kNext, node + 1), 1 + score(node, kNext, node + kRing - 1));
@@ -82,10 +101,9 @@ TEST(FilteredRanks, LeaveOutTrueAnswersAndShareTies) {
   GraphData graph = ring_graph();
   const std::vector<Triple> hidden = {{0, kNext, 1}, {0, kNext, 5}};
   hide_links(graph, rows_of(graph, hidden[0]));
-  const LinkQuery question = {0, 2 * kNext};
-  const RankTally ranks =
-      total_of(filtered_ranks(*relation_popularity(graph), graph, AnswerLists(graph, hidden),
-                              {&question, 1}, {}, Context(1)));
+  const LinkQuery query = {0, 2 * kNext};
+  const RankTally ranks = total_of(filtered_ranks(
+      *relation_popularity(graph), graph, AnswerLists(graph, hidden), {&query, 1}, {}, Context(1)));
   // 21 wrong answers have one link each, as 5 has; 1 has lost its link.
   EXPECT_DOUBLE_EQ(ranks.mrr(), (1 / 22.0 + 1 / 11.5) / 2);
 }
@@ -94,15 +112,18 @@ TEST(RelationStage, AnswersAlikeFromItsTensorsAndRefusesBrokenOnes) {
   auto graph = std::make_shared<GraphData>(ring_graph());
   hide_links(*graph, rows_of(*graph, Triple{3, kNext, 4}));
   const Context context(2);
-  const auto parts = fit_relation_stage(*graph, 8, 0, context, {.max_cuts = 2}).parts;
+  const auto parts = fit_relation_stage(*graph, 8, 0, context, {.max_folds = 2}).parts;
   Tensors saved = parts->tensors();
-  const LinkQuery question = {3, 2 * kNext};
-  const Ranking best = RelationStage(graph, parts).search({&question, 1}, 2, {}, context)[0];
-  EXPECT_EQ(best[0].id, 4);
-  const Triple triple = question.answered_by(4);
+  const LinkQuery query = {3, 2 * kNext};
+  const RelationStage stage(graph, parts);
+  const Scored found = stage.search({&query, 1}, 2, {}, context)[0][0];
+  Answer best = {query, found.id, found.score};
+  stage.rescore({&best, 1}, 1, context);
+  EXPECT_EQ(best.node, 4);
+  const Triple triple = query.answered_by(4);
   EXPECT_NEAR(RelationStage(graph, std::make_shared<RelationParts>(saved, *graph))
                   .scores({&triple, 1}, 1, context)[0],
-              best[0].score, 1e-4);
+              best.score, 1e-4);
   saved.set("complex/steps", Matrix(2, 16));
   EXPECT_THAT([&] { RelationParts(saved, *graph); }, fails_with("steps"));
 }

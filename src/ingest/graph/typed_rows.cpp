@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/table/numbers.hpp"
+#include "ingest/graph/event_times.hpp"
 #include "ingest/graph/links/link_columns.hpp"
 #include "ingest/graph/open_input.hpp"
 
@@ -85,27 +86,27 @@ class TypedNames {
   Names types_;
 };
 
-LinkColumns triple_columns(RowSource& sheet, std::optional<Index> relation) {
-  ReadOptions options;
+/// The column that is called as the graph's times were, as the option `time`; or "".
+std::string usual_time_column(const RowSource& sheet, const GraphData& graph) {
+  const std::string time = reading_from_json(graph.reading).options["time"];
+  return !is_digits(time) && column_called(sheet, time) ? time : "";
+}
+
+/// It has a column of times only if `options` has known times.
+LinkColumns triple_columns(RowSource& sheet, std::optional<Index> relation, ReadOptions options) {
   if (relation) options.relation = std::to_string(*relation + 1);
   // A column of ends that are all to be found is empty.
-  if (!sheet.header.empty() || sheet.width < 2) return find_link_columns(sheet, options);
+  if (!sheet.header.empty() || sheet.width < 2 || (options.known_times && sheet.width > 3))
+    return find_link_columns(sheet, options);
   std::vector<Index> others = {0, 1, 2};
   std::erase(others, relation.value_or(2));
-  return {.source = others[0], .target = others[1], .relation = relation};
+  LinkColumns columns = {.source = others[0], .target = others[1], .relation = relation};
+  if (options.known_times && !relation && sheet.width == 3) columns.time = 2;
+  return columns;
 }
 
-}  // namespace
-
-Id require_relation(const GraphData& graph, std::string_view name) {
-  if (!graph.typed())
-    fail<UsageError>(
-        "The model's links have no relations. Fit it with --relation, or from a schema.");
-  return TypedNames(graph).relations().require(name, "relation");
-}
-
-std::vector<Triple> read_triples(const Source& source, const GraphData& graph, Id usual,
-                                 Index* unknown) {
+/// A test has times and no empty end, and may name what the graph lacks.
+TestTriples read_triple_rows(const Source& source, const GraphData& graph, Id usual, bool is_test) {
   const TypedNames names(graph);
   RowSource sheet = names.open(source, ReadOptions());
   const std::optional<Index> relation_at = names.relation_column(sheet);
@@ -115,9 +116,18 @@ std::vector<Triple> read_triples(const Source& source, const GraphData& graph, I
       names.relations().find(sheet.header[*relation_at]) != kNone &&
       !means(sheet.header[*relation_at], Meaning::relation))
     first = std::exchange(sheet.header, {});
-  const LinkColumns columns = triple_columns(sheet, relation_at);
+  ReadOptions options;
+  if (is_test && graph.timed()) {
+    options.known_times = known_times(graph);
+    options.known_layout = reading_from_json(graph.reading).layout;
+    options.time = usual_time_column(sheet, graph);
+  }
+  const LinkColumns columns = triple_columns(sheet, relation_at, options);
+  std::optional<TimeReader> times;
+  if (columns.time)
+    times.emplace(sheet, *columns.time, options.date_order, options.decimal, options.known_times);
 
-  std::vector<Triple> triples;
+  TestTriples read;
   std::string buffers[3];
   const auto add = [&](const Row& row) {
     const std::string_view ids[] = {row[columns.source].spelled(buffers[0]),
@@ -125,8 +135,7 @@ std::vector<Triple> read_triples(const Source& source, const GraphData& graph, I
     const std::string_view name = relation_at ? row[*relation_at].spelled(buffers[2]) : "";
     if (ids[0].empty() && ids[1].empty())
       sheet.fail_at(row, "the row has neither a source nor a target.");
-    if (unknown != nullptr && (ids[0].empty() || ids[1].empty()))
-      sheet.fail_at(row, "the link lacks an end.");
+    if (is_test && (ids[0].empty() || ids[1].empty())) sheet.fail_at(row, "the link lacks an end.");
     Id relation = usual;
     try {
       if (name.empty() && usual == kNone) relation = names.relation_between(ids[0], ids[1]);
@@ -135,7 +144,7 @@ std::vector<Triple> read_triples(const Source& source, const GraphData& graph, I
     }
     const auto number = [&](const Names& among, std::string_view text, std::string_view kind) {
       try {
-        return unknown != nullptr ? among.find(text) : among.require(text, kind);
+        return is_test ? among.find(text) : among.require(text, kind);
       } catch (const InputError& error) {
         sheet.fail_at(row, "{}", error.what());
       }
@@ -147,8 +156,8 @@ std::vector<Triple> read_triples(const Source& source, const GraphData& graph, I
     };
     const Triple triple = {node(ids[0], types.source_type), relation,
                            node(ids[1], types.target_type)};
-    if (unknown != nullptr && std::min({triple.source, triple.relation, triple.target}) == kNone) {
-      ++*unknown;
+    if (is_test && std::min({triple.source, triple.relation, triple.target}) == kNone) {
+      ++read.unknown;
       return;
     }
     for (const auto& [end, type] :
@@ -160,7 +169,8 @@ std::vector<Triple> read_triples(const Source& source, const GraphData& graph, I
                     graph.schema.node_types[types.source_type],
                     graph.schema.node_types[types.target_type], excerpt(graph.nodes[end]));
     }
-    triples.push_back(triple);
+    read.triples.push_back(triple);
+    if (times && is_timed(graph, relation)) times->add(row);
   };
   if (!first.empty()) {
     std::vector<Cell> cells;
@@ -168,7 +178,30 @@ std::vector<Triple> read_triples(const Source& source, const GraphData& graph, I
     add({cells, 1});
   }
   sheet.scan(add);
-  return triples;
+  const auto is_event = [&](Triple triple) { return is_timed(graph, triple.relation); };
+  if (!times || std::ranges::none_of(read.triples, is_event)) return read;
+  const std::vector<double> of_events = times->finish();
+  auto next = of_events.begin();
+  for (const Triple triple : read.triples)
+    read.times.push_back(is_event(triple) ? *next++ : INFINITY);
+  return read;
+}
+
+}  // namespace
+
+Id require_relation(const GraphData& graph, std::string_view name) {
+  if (!graph.typed())
+    fail<UsageError>(
+        "The model's links have no relations. Fit it with --relation, or from a schema.");
+  return TypedNames(graph).relations().require(name, "relation");
+}
+
+std::vector<Triple> read_triples(const Source& source, const GraphData& graph, Id usual) {
+  return read_triple_rows(source, graph, usual, false).triples;
+}
+
+TestTriples read_test_triples(const Source& source, const GraphData& graph) {
+  return read_triple_rows(source, graph, kNone, true);
 }
 
 LinkRows read_typed_links(const Source& source, const GraphData& graph, ReadContext& reader,
@@ -180,9 +213,7 @@ LinkRows read_typed_links(const Source& source, const GraphData& graph, ReadCont
   RowSource sheet = names.open(source, raw.options);
   if (const auto column = names.relation_column(sheet); column && raw.options.relation.empty())
     raw.options.relation = std::to_string(*column + 1);
-  const std::string time = reading_from_json(graph.reading).options["time"];
-  if (raw.options.time.empty() && !is_digits(time) && column_called(sheet, time))
-    raw.options.time = time;
+  if (raw.options.time.empty()) raw.options.time = usual_time_column(sheet, graph);
   LinkRows rows = read_link_rows(sheet, raw);
   reader.reading = std::move(raw.reading);
 

@@ -10,10 +10,19 @@ namespace graphkeel {
 Id require_relation(const GraphData& graph, std::string_view name);
 
 /// Each row of `source,relation,target`, in order. An empty end is kNone. An id needs no type, and
-/// a row no relation if `usual` is one, or if only one joins its ends. With `unknown`, rows that
-/// name what the graph lacks are counted there and left out, and no end may be empty.
-std::vector<Triple> read_triples(const Source& source, const GraphData& graph, Id usual = kNone,
-                                 Index* unknown = nullptr);
+/// a row no relation if `usual` is one, or if only one joins its ends.
+std::vector<Triple> read_triples(const Source& source, const GraphData& graph, Id usual = kNone);
+
+struct TestTriples {
+  std::vector<Triple> triples;
+  /// A triple each, if the graph and the file both have times. A link that is no event has
+  /// infinity.
+  std::vector<double> times = {};
+  Index unknown = 0;  ///< rows left out, since they name what the graph lacks
+};
+
+/// Rows in that form, with no end empty.
+TestTriples read_test_triples(const Source& source, const GraphData& graph);
 
 /// Links in that form, whose `relations` are the graph's. `types` has one for each node of the
 /// reader, and grows with them.

@@ -59,7 +59,7 @@ Matrix ComplexModel::node_vectors(const CodedAttributes& coded, const Context& c
   return vectors;
 }
 
-void ComplexModel::ask(const float* node, Step step, float* query) const {
+void ComplexModel::ask(const float* node, Step step, float* vector) const {
   const Index rank = width() / 2;
   const float* turn = steps.row(row_of(step));
   for (Index k = 0; k < rank; k += kLaneCount) {
@@ -67,8 +67,8 @@ void ComplexModel::ask(const float* node, Step step, float* query) const {
     const Lanes imaginary = load_lanes(node + rank + k);
     const Lanes cos = load_lanes(turn + k);
     const Lanes sin = load_lanes(turn + rank + k);
-    store_lanes(real * cos - imaginary * sin, query + k);
-    store_lanes(real * sin + imaginary * cos, query + rank + k);
+    store_lanes(real * cos - imaginary * sin, vector + k);
+    store_lanes(real * sin + imaginary * cos, vector + rank + k);
   }
 }
 

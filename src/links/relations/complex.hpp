@@ -24,8 +24,8 @@ struct ComplexModel {
   /// e, for every node.
   Matrix node_vectors(const CodedAttributes& coded, const Context& context) const;
 
-  /// query = node * w_step, whose inner product with a row of e is the score.
-  void ask(const float* node, Step step, float* query) const;
+  /// vector = node * w_step, whose inner product with a row of e is the score.
+  void ask(const float* node, Step step, float* vector) const;
 
   AttributeCoding coding;
   /// A relation each. One whose links are mostly returned has a single, real vector.

@@ -57,15 +57,15 @@ std::vector<ComplexTrainer::Group> ComplexTrainer::groups_of(const AnswerLists& 
   }
   for (Group& group : groups) group.sampled = std::ssize(group.negatives) > config_.max_negatives;
   for (Id list = 0; list < lists.size(); ++list) {
-    const LinkQuery question = lists.question(list);
-    Group& group = groups[type_after(graph_.schema, question.step)];
+    const LinkQuery query = lists.question(list);
+    Group& group = groups[type_after(graph_.schema, query.step)];
     std::span<const Id> answers = lists.answers(list);
-    if (question.node < first_new_)
+    if (query.node < first_new_)
       answers = {std::ranges::lower_bound(answers, first_new_), answers.end()};
     while (!answers.empty()) {
       const Index count = group.sampled ? std::min(std::ssize(answers), config_.answers_at_once)
                                         : std::ssize(answers);
-      group.pieces.push_back({question, answers.first(count)});
+      group.pieces.push_back({query, answers.first(count)});
       answers = answers.subspan(count);
     }
   }
@@ -127,14 +127,14 @@ Index ComplexTrainer::choose_nodes(const Group& group, std::span<const Piece> ba
       use(group.negatives[random_.below(std::ssize(group.negatives))]);
     for (const Piece& piece : batch) {
       std::ranges::for_each(piece.answers, use);
-      if (graph_.type_of(piece.question.node) == graph_.type_of(piece.answers[0]))
-        use(piece.question.node);
+      if (graph_.type_of(piece.query.node) == graph_.type_of(piece.answers[0]))
+        use(piece.query.node);
     }
   } else {
     std::ranges::for_each(group.negatives, use);
   }
   const Index negatives = std::ssize(used_);
-  for (const Piece& piece : batch) use(piece.question.node);
+  for (const Piece& piece : batch) use(piece.query.node);
   return negatives;
 }
 
@@ -146,9 +146,9 @@ void ComplexTrainer::step(const Group& group, std::span<const Piece> batch) {
   scratch_.resize(std::max(std::ssize(scratch_), 2 * (used + size) * width + size * negatives));
   const View nodes = {scratch_.data(), used, width};
   const View d_nodes = {nodes.row(used), used, width};
-  const View queries = {d_nodes.row(used), size, width};
-  const View d_queries = {queries.row(size), size, width};
-  const View scores = {d_queries.row(size), size, negatives};
+  const View turned = {d_nodes.row(used), size, width};
+  const View d_turned = {turned.row(size), size, width};
+  const View scores = {d_turned.row(size), size, negatives};
 
   const Csr inputs = coded_.rows_at(used_);
   std::vector<bool> dropped(used);
@@ -165,31 +165,31 @@ void ComplexTrainer::step(const Group& group, std::span<const Piece> batch) {
 
   std::vector<float> uses(used);
   for (Index b = 0; b < size; ++b) {
-    const auto [anchor, step] = batch[b].question;
-    model_.ask(nodes.row(slot_[anchor]), step, queries.row(b));
+    const auto [anchor, step] = batch[b].query;
+    model_.ask(nodes.row(slot_[anchor]), step, turned.row(b));
     uses[slot_[anchor]] += static_cast<float>(batch[b].answers.size());
     for (Id answer : batch[b].answers) ++uses[slot_[answer]];
   }
-  backend_->gemm({queries, transpose(nodes.slice(0, negatives)), scores});
+  backend_->gemm({turned, transpose(nodes.slice(0, negatives)), scores});
   for (Index b = 0; b < size; ++b) {
-    if (const Id self = slot_[batch[b].question.node]; self < negatives) scores(b, self) = -1e4F;
+    if (const Id self = slot_[batch[b].query.node]; self < negatives) scores(b, self) = -1e4F;
   }
   backend_->softmax_rows(scores, nullptr);
   // The gradient by a row of scores is k p - y for k answers. The k is applied to narrower rows.
   for (Index b = 0; b < size; ++b) {
     const auto count = static_cast<float>(batch[b].answers.size());
     for (Id answer : batch[b].answers) scores(b, slot_[answer]) -= 1 / count;
-    for (float& value : std::span(queries.row(b), width)) value *= count;
+    for (float& value : std::span(turned.row(b), width)) value *= count;
   }
-  backend_->gemm({transpose(scores), queries, d_nodes.slice(0, negatives)});
+  backend_->gemm({transpose(scores), turned, d_nodes.slice(0, negatives)});
   std::fill(d_nodes.row(negatives), d_nodes.row(used), 0.0F);
-  backend_->gemm({scores, nodes.slice(0, negatives), d_queries});
+  backend_->gemm({scores, nodes.slice(0, negatives), d_turned});
   for (Index b = 0; b < size; ++b) {
-    for (float& value : std::span(d_queries.row(b), width))
+    for (float& value : std::span(d_turned.row(b), width))
       value *= static_cast<float>(batch[b].answers.size());
   }
 
-  update_steps(batch, nodes, d_queries, d_nodes);
+  update_steps(batch, nodes, d_turned, d_nodes);
   context_.for_each(used, 128, [&](Index u) {
     if (uses[u] > 0) add_penalty(nodes.row(u), uses[u], d_nodes.row(u));
     if (!dropped[u] && used_[u] >= first_new_)
@@ -198,8 +198,8 @@ void ComplexTrainer::step(const Group& group, std::span<const Piece> batch) {
   if (first_new_ == 0 && inputs.size() > 0) update_attributes(inputs, d_nodes);
 }
 
-void ComplexTrainer::update_steps(std::span<const Piece> batch, ConstView nodes,
-                                  ConstView d_queries, View d_nodes) {
+void ComplexTrainer::update_steps(std::span<const Piece> batch, ConstView nodes, ConstView d_turned,
+                                  View d_nodes) {
   struct Gradient {
     std::vector<float> values;
     float uses = 0;
@@ -207,13 +207,13 @@ void ComplexTrainer::update_steps(std::span<const Piece> batch, ConstView nodes,
   const Index rank = model_.width() / 2;
   std::map<Step, Gradient> gradients;
   for (Index b = 0; b < std::ssize(batch); ++b) {
-    const Id anchor = slot_[batch[b].question.node];
-    const Step row = model_.row_of(batch[b].question.step);
+    const Id anchor = slot_[batch[b].query.node];
+    const Step row = model_.row_of(batch[b].query.step);
     Gradient& gradient = gradients[row];
     gradient.values.resize(2 * rank);
     gradient.uses += static_cast<float>(batch[b].answers.size());
-    add_turned_back(d_queries.row(b), nodes.row(anchor), rank, gradient.values.data());
-    add_turned_back(d_queries.row(b), model_.steps.row(row), rank, d_nodes.row(anchor));
+    add_turned_back(d_turned.row(b), nodes.row(anchor), rank, gradient.values.data());
+    add_turned_back(d_turned.row(b), model_.steps.row(row), rank, d_nodes.row(anchor));
   }
   if (first_new_ > 0) return;
   for (auto& [row, gradient] : gradients) {

@@ -12,7 +12,7 @@ struct ComplexConfig {
   float sparse_penalty = 0.1F;  ///< up to `sparse_links`
   double dense_links = 16;
   double sparse_links = 3;
-  Index batch = 256;            ///< questions
+  Index batch = 256;            ///< queries
   Index max_negatives = 4096;   ///< of one type. With more, the softmax is over a batch's nodes
   Index drawn_negatives = 256;  ///< and this many others,
   Index answers_at_once = 8;    ///< and a long list is asked in pieces
@@ -37,10 +37,10 @@ class ComplexTrainer {
 
  private:
   struct Piece {
-    LinkQuery question;
+    LinkQuery query;
     std::span<const Id> answers;
   };
-  /// The questions that one type answers, and its linked nodes.
+  /// The queries that one type answers, and its linked nodes.
   struct Group {
     std::vector<Piece> pieces;
     std::vector<Id> negatives;
@@ -53,7 +53,7 @@ class ComplexTrainer {
   /// first.
   Index choose_nodes(const Group& group, std::span<const Piece> batch);
   void step(const Group& group, std::span<const Piece> batch);
-  void update_steps(std::span<const Piece> batch, ConstView nodes, ConstView d_queries,
+  void update_steps(std::span<const Piece> batch, ConstView nodes, ConstView d_turned,
                     View d_nodes);
   void update_attributes(const Csr& inputs, ConstView d_nodes);
   void add_penalty(const float* row, float uses, float* gradient) const;

@@ -2,19 +2,24 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
-#include "graph/hiding.hpp"
-#include "graph/link_lists.hpp"
+#include "graph/facts.hpp"
 #include "links/relations/complex_training.hpp"
-#include "links/relations/cut_questions.hpp"
+#include "links/relations/relation_calibration.hpp"
+#include "links/relations/triple_folds.hpp"
 
 namespace graphkeel {
 namespace {
 
-/// Time grows with the nodes times the rank, and accuracy hardly does with the rank.
+/// Time grows with the nodes times the rank, and accuracy hardly does with the rank. So the rank
+/// falls by degrees to half of `dim` on a thousand nodes, and to a quarter on tens of thousands.
 Index rank_for(const GraphData& graph, Index dim) {
-  constexpr Id kSmallGraph = 1000;
-  return chunk_count(dim, graph.size() < kSmallGraph ? 1 : (graph.size() < kLargeGraph ? 2 : 4));
+  const auto halvings = [&](double from, double to) {
+    return std::clamp(std::log(graph.size() / from) / std::log(to / from), 0.0, 1.0);
+  };
+  const double share = std::exp2(-halvings(250, 1000) - halvings(30'000, 60'000));
+  return static_cast<Index>(std::ceil(share * static_cast<double>(dim)));
 }
 
 /// A large relation that is many to many, or that has times, is worth the features of its history.
@@ -36,9 +41,9 @@ std::map<Id, RelationHead> untrained_heads(const GraphData& graph,
       std::ssize(sizes) <= config.max_own_heads ? config.min_head_links : config.large_relation;
   std::vector<Id> worthy = all_ids(std::ssize(sizes));
   std::erase_if(worthy, [&](Id r) {
-    const bool timed = graph.timed() && !schema.relations[r].untimed;
     return sizes[r].links < least ||
-           2 * sizes[r].links < (timed ? 2 : 3) * std::max(sizes[r].sources, sizes[r].targets) + 1;
+           2 * sizes[r].links <
+               (is_timed(graph, r) ? 2 : 3) * std::max(sizes[r].sources, sizes[r].targets) + 1;
   });
   std::ranges::stable_sort(worthy, std::greater(), [&](Id r) { return sizes[r].links; });
   worthy.resize(std::min(std::ssize(worthy), config.max_own_heads));
@@ -50,21 +55,59 @@ std::map<Id, RelationHead> untrained_heads(const GraphData& graph,
   return heads;
 }
 
-/// Hides a fold of the links, and the window of events that is `back` windows from the last.
-std::vector<Triple> cut_triples(GraphData& graph, Index back, Random& random,
-                                const RelationFitConfig& config) {
-  std::vector<Triple> hidden = split_triples(graph, config.fold_share, random);
-  if (!graph.timed()) return hidden;
-  split_events(graph, 1 - std::pow(config.window_step, back), random);
-  std::ranges::copy(split_events(graph, config.window_share, random), std::back_inserter(hidden));
-  return hidden;
+/// From the last event that a fold shows to the last of all.
+double window_span(const GraphData& fold) {
+  double shown = -INFINITY;
+  for (Id row : fold.link_rows()) shown = std::max(shown, fold.links.time(row));
+  return std::isinf(shown) ? 0 : std::ranges::max(fold.links.times) - shown;
 }
 
-/// From the last event that a cut shows to the last of all.
-double window_span(const GraphData& cut) {
-  double shown = -INFINITY;
-  for (Id row : cut.link_rows()) shown = std::max(shown, cut.links.time(row));
-  return std::isinf(shown) ? 0 : std::ranges::max(cut.links.times) - shown;
+/// Ranks both ends of each test link that the fold could find.
+void score_test(const RelationStage& stage, const FoldQueries& last, std::vector<Triple> test,
+                FittedRelations& fitted, const Context& context) {
+  const GraphData& graph = *last.fold().graph;
+  const AnswerRule rule = {last.allowed()};
+  std::erase_if(test, [&](Triple link) {
+    return rule.allowed[link.source] == 0 || rule.allowed[link.target] == 0;
+  });
+  const AnswerLists answers(graph, test);
+  std::vector<LinkQuery> queries;
+  for (Id list = 0; list < answers.size(); ++list) queries.push_back(answers.question(list));
+  const auto ranks_by = [&](const TriplePredictor& predictor) {
+    return total_of(
+        filtered_ranks(predictor, graph, answers, queries, rule, context, &last.hidden()));
+  };
+  fitted.ranks = ranks_by(stage);
+  fitted.baseline_ranks = ranks_by(*relation_popularity(graph));
+}
+
+/// Fits all that follows the networks, and scores the test before any of that has seen it. `first`
+/// is null unless it is another fold than `last`, and has the new nodes.
+AnswerSample test_and_calibrate(std::unique_ptr<FoldQueries> first,
+                                std::unique_ptr<FoldQueries> last, const std::vector<Triple>& test,
+                                const std::shared_ptr<RelationParts>& parts,
+                                FittedRelations& fitted, Random& random,
+                                const RelationFitConfig& config, const Context& context) {
+  const TripleFold& fold = last->fold();
+  const RelationStage stage(fold.graph, parts, last->features());
+  AnswerSample sampled;
+  {
+    const Phase phase = context.phase("links/calibration");
+    sampled = fit_odds(*last, *parts, random);
+  }
+  {
+    const Phase phase = context.phase("links/test");
+    score_test(stage, *last, test, fitted, context);
+  }
+  const Phase phase = context.phase("links/calibration");
+  fit_calibrators(stage, fold, sampled, test, *parts, random, config, context);
+  FoldQueries& with_new = first ? *first : *last;
+  fit_new_node_calibrators(RelationStage(with_new.fold().graph, parts, with_new.features()),
+                           with_new, *parts, random, config, context);
+  parts->calibration =
+      fit_calibration(stage, *last, absent_from(*fold.graph, fold.tune), random, context);
+  if (fold.graph->timed()) parts->span = window_span(*fold.graph);
+  return sampled;
 }
 
 }  // namespace
@@ -74,13 +117,21 @@ Index bytes_to_fit_relations(const GraphData& graph, Index dim) {
   const Index rows = 3 * Index{graph.size()} + 2 * Index{graph.attributes.count()};
   const Index steps = 2 * std::ssize(graph.schema.relations);
   const Index heads = std::min(steps / 2, RelationFitConfig().max_own_heads);
+  const Index per_node = std::clamp<Index>(110'000'000 / graph.size(), 900, 2200);  // of a head
   return 8 * rank_for(graph, dim) * rows + 24 * steps * steps + 120 * graph.link_count() +
-         kExamples + heads * (graph.size() < kLargeGraph ? 2200 : 900) * graph.size();
+         kExamples + heads * per_node * graph.size();
 }
 
 RelationFitConfig RelationFitConfig::at(Effort effort) {
   if (effort != Effort::quick) return {};
-  return {.max_cuts = 1, .training_share = 0.1, .questions = 2000, .test_questions = 200};
+  return {.max_folds = 1,
+          .training_share = 0.1,
+          .queries = 2000,
+          .max_test_links = 100,
+          .max_tune_links = 600,
+          .tune_negatives = 500,
+          .answered_queries = 400,
+          .unanswered_queries = 300};
 }
 
 FittedRelations fit_relation_stage(const GraphData& graph, Index dim, std::uint64_t seed,
@@ -88,47 +139,65 @@ FittedRelations fit_relation_stage(const GraphData& graph, Index dim, std::uint6
   const Index rank = rank_for(graph, dim);
   auto parts = std::make_shared<RelationParts>(ComplexModel(graph, rank, seed),
                                                untrained_heads(graph, config));
-  const Index budget =
-      graph.timed() || parts->heads.size() > 1 ? config.max_head_cut_links : config.max_cut_links;
-  const Index cuts =
-      std::clamp<Index>(budget / std::max<Index>(graph.link_count(), 1), 1, config.max_cuts);
-  ComplexConfig training;
-  training.max_products *= config.training_share / static_cast<double>(cuts);
   parts->hidden_share = config.fold_share;
-  FittedRelations fitted{parts};
-  std::map<Id, std::vector<RankingExample>> examples;
-  for (Index back = cuts - 1; back >= 0; --back) {
-    auto past = std::make_shared<GraphData>(graph);
-    Random random(seed, "relation cuts", back);
-    const std::vector<Triple> hidden = cut_triples(*past, back, random, config);
-    if (back < cuts - 1) parts->complex = ComplexModel(graph, rank, seed);
-    ComplexTrainer trainer(parts->complex, graph, seed, context, 0, training);
-    AnswerLists lists(*past);
-    trainer.train(lists);
-    const auto features = std::make_shared<const TripleFeatures>(
-        past, std::move(lists), parts->complex, parts->histories(), context);
-    CutQuestions questions(*features, *parts, hidden, random, config, context);
-    const std::vector<LinkQuery> tested =
-        back == 0 ? questions.set_aside() : std::vector<LinkQuery>();
-    for (const auto& [relation, head] : parts->heads)
-      questions.add_examples(relation, config.questions / cuts, examples[relation]);
-    if (back > 0) continue;
+  const Index budget =
+      graph.timed() || parts->heads.size() > 1 ? config.max_head_fold_links : config.max_fold_links;
+  const Index count =
+      std::clamp<Index>(budget / std::max<Index>(graph.link_count(), 1), 1, config.max_folds);
+  ComplexConfig training;
+  training.max_products *= config.training_share / static_cast<double>(count);
+  const TripleSplit split = split_for_fit(graph, count, seed, config);
 
-    for (auto& [relation, head] : parts->heads) {
-      train_network(head.network, examples[relation], seed, context, config.network);
-      examples[relation] = {};
-      head.odds = questions.fit_odds(relation, parts->step_odds);
+  // The last fold is kept, and so is the first if it has new nodes.
+  std::optional<ComplexModel> first_vectors;
+  std::unique_ptr<FoldQueries> first;
+  std::unique_ptr<FoldQueries> last;
+  std::optional<ComplexTrainer> trainer;
+  std::map<Id, std::vector<RankingExample>> examples;
+  for (Index k = 0; k < count; ++k) {
+    const TripleFold& fold = split.folds[k];
+    if (last && !last->fold().new_nodes.empty()) first = std::move(last);
+    last = nullptr;
+    if (k > 0) parts->complex = ComplexModel(graph, rank, seed);
+    ComplexModel& vectors = k + 1 < count && !fold.new_nodes.empty()
+                                ? first_vectors.emplace(graph, rank, seed)
+                                : parts->complex;
+    AnswerLists lists(*fold.graph);
+    {
+      const Phase phase = context.phase("links/vectors");
+      trainer.emplace(vectors, graph, seed, context, 0, training).train(lists);
     }
-    const RelationStage stage(past, parts, features);
-    const Context quiet = context.quiet();
-    parts->calibration = questions.fit_calibration(stage, tested);
-    if (graph.timed()) parts->span = window_span(*past);
-    const AnswerLists& answers = questions.new_answers();
-    fitted.ranks = total_of(filtered_ranks(stage, *past, answers, tested, {}, quiet));
-    fitted.baseline_ranks =
-        total_of(filtered_ranks(*relation_popularity(*past), *past, answers, tested, {}, quiet));
-    trainer.train(AnswerLists(graph), config.retraining);
+    const Phase phase = context.phase("links/features");
+    last = std::make_unique<FoldQueries>(fold, std::move(lists), vectors, *parts,
+                                         Random(seed, "relation queries", k), config, context);
+    for (const auto& [relation, head] : parts->heads)
+      last->add_examples(relation, config.queries / count, examples[relation]);
   }
+  for (auto& [relation, head] : parts->heads) {
+    const Phase phase = context.phase("links/network");
+    train_network(head.network, std::exchange(examples[relation], {}), seed, context,
+                  config.network);
+  }
+
+  FittedRelations fitted{parts};
+  Random random(seed, "relation calibration");
+  const AnswerSample sampled = test_and_calibrate(std::move(first), std::move(last), split.test,
+                                                  parts, fitted, random, config, context.quiet());
+  {
+    const Phase phase = context.phase("links/vectors");
+    trainer->train(AnswerLists(graph), config.retraining);
+  }
+  const Phase phase = context.phase("links/calibration");
+  // A new node has no vector of its own. The features copy the vectors, so these go back at once.
+  Matrix& own = parts->complex.own;
+  const Matrix kept = gather_rows(own, split.whole.new_nodes);
+  for (Id node : split.whole.new_nodes) std::fill_n(own.row(node), own.cols(), 0.0F);
+  FoldQueries whole(split.whole, AnswerLists(*split.whole.graph), parts->complex, *parts, random,
+                    config, context);
+  for (Index k = 0; k < kept.rows(); ++k)
+    std::copy_n(kept.row(k), own.cols(), own.row(split.whole.new_nodes[k]));
+  move_calibrators(RelationStage(split.whole.graph, parts, whole.features()), whole, sampled,
+                   *parts, random, config, context.quiet());
   return fitted;
 }
 

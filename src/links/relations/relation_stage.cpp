@@ -15,6 +15,16 @@ std::string head_prefix(Id relation) {
   return relation == kNone ? "shared/" : fmt::format("own/{}/", relation);
 }
 
+std::string calibrator_prefix(CalibratorKey key) {
+  constexpr const char* kNames[] = {"missing", "first_event", "repeat", "new_node"};
+  return fmt::format("calibrators/{}/{}/", kNames[static_cast<int>(key.first)], key.second);
+}
+
+/// The same link, as its other end asks it.
+Answer from_far_end(const Schema& schema, const Answer& answer) {
+  return {{answer.node, step_back(schema, answer.query.step)}, answer.query.node};
+}
+
 /// What a candidate's log odds owe to its number of such links.
 float log_answer_popularity(const TripleFeatures& features, Step step, Id node) {
   const Step back = step_back(features.graph().schema, step);
@@ -27,22 +37,20 @@ float log_answer_popularity(const TripleFeatures& features, Step step, Id node) 
 
 }  // namespace
 
-OddsTerms odds_terms(const TripleFeatures& features, LinkQuery question, float score) {
+OddsTerms odds_terms(const TripleFeatures& features, LinkQuery query) {
   const auto log_count = [](auto count) { return std::log1p(static_cast<float>(count)); };
-  const std::size_t answers = features.lists().answers(question).size();
-  const bool of_events = features.graph().timed() &&
-                         !features.graph().schema.relations[relation_in(question.step)].untimed;
-  return {std::min(score, 0.0F),
-          std::max(score, 0.0F),
+  const std::size_t answers = features.lists().answers(query).size();
+  return {0,
+          0,
           1,
           log_count(answers),
           answers == 0 ? 1.0F : 0,
-          std::log(features.role_fit(question).mean + 1e-3F),
-          log_count(features.rules().links[question.step]) -
-              log_count(features.rules().askers[question.step]),
-          log_count(features.lists().degree(question.node)),
-          log_count(features.recent(question)),
-          of_events ? 1.0F : 0};
+          std::log(features.role_fit(query).mean + 1e-3F),
+          log_count(features.rules().links[query.step]) -
+              log_count(features.rules().askers[query.step]),
+          log_count(features.lists().degree(query.node)),
+          log_count(features.recent(query)),
+          is_timed(features.graph(), relation_in(query.step)) ? 1.0F : 0};
 }
 
 RelationParts::RelationParts(const Tensors& saved, const GraphData& graph)
@@ -61,6 +69,14 @@ RelationParts::RelationParts(const Tensors& saved, const GraphData& graph)
   step_odds = saved.vector<float>("step_odds", complex.steps.rows());
   const auto fitted = saved.span<float>("calibration", 2);
   calibration = {fitted[0], fitted[1]};
+  const auto open = [&](CalibratorKey key) {
+    Calibrator calibrator(saved.under(calibrator_prefix(key)));
+    if (!calibrator.empty()) calibrators[key] = std::move(calibrator);
+  };
+  for (const LinkKind kind : {LinkKind::missing, LinkKind::first_event, LinkKind::repeat})
+    open({kind, 0});
+  for (Step step : steps_of(graph.schema)) open({LinkKind::of_new_node, step});
+  both_ends = saved.has("both_ends");
   hidden_share = saved.span<double>("cut", 2)[0];
   span = saved.span<double>("cut", 2)[1];
 }
@@ -74,8 +90,16 @@ Tensors RelationParts::tensors() const {
   }
   saved.set("step_odds", step_odds);
   saved.set("calibration", std::vector{calibration.slope, calibration.intercept});
+  for (const auto& [key, calibrator] : calibrators)
+    saved.merge(calibrator.tensors(), calibrator_prefix(key));
+  if (both_ends) saved.set("both_ends", std::vector<std::uint8_t>{1});
   saved.set("cut", std::vector{hidden_share, span});
   return saved;
+}
+
+float RelationParts::log_odds(Step step, const OddsTerms& terms) const {
+  return std::inner_product(terms.begin(), terms.end(), head_of(relation_in(step)).odds.begin(),
+                            step_odds[step]);
 }
 
 std::map<Id, std::vector<Id>> RelationParts::histories() const {
@@ -99,25 +123,21 @@ const TripleFeatures& RelationStage::features(const Context& context) const {
   });
 }
 
-std::vector<Ranking> RelationStage::scored(std::span<const LinkQuery> questions,
+std::vector<Ranking> RelationStage::scored(std::span<const LinkQuery> queries,
                                            std::span<const std::vector<Id>> given, Index count,
                                            const AnswerRule& rule, const Context& context) const {
   constexpr Index kShortlist = 200;
-  constexpr Index kMaxProducts = 1'000'000'000;  // of questions and scanned nodes
   const TripleFeatures& known = features(context);
-  const Index listed = given.empty() ? std::max(kShortlist, count + count / 2) : 0;
-  const Index scanned =
-      given.empty() ? std::clamp<Index>(kMaxProducts / (std::ssize(questions) + 1), 1000, 200'000)
-                    : 0;
-  std::vector<Ranking> all(questions.size());
+  const Index listed = given.empty() ? std::max(kShortlist, count) : 0;
+  std::vector<Ranking> all(queries.size());
   const Stopwatch clock;
   Index done = 0;
-  for (const auto& of_step : positions_by_step(questions)) {
+  for (const auto& of_step : positions_by_step(queries)) {
     const Step step = of_step.first;
     const std::vector<Id>& positions = of_step.second;
     const RelationHead& head = parts_->head_of(relation_in(step));
     std::vector<Id> anchors;
-    for (Id k : positions) anchors.push_back(questions[k].node);
+    for (Id k : positions) anchors.push_back(queries[k].node);
     const auto choose = [&](Index i, std::vector<Id> shortlist) {
       if (!given.empty()) shortlist = given[positions[i]];
       return shortlist;
@@ -126,9 +146,7 @@ std::vector<Ranking> RelationStage::scored(std::span<const LinkQuery> questions,
       const std::vector<float> ranked = head.network.scores(rows, context);
       auto next = ranked.begin();
       for (Index i = 0; i < std::ssize(lists); ++i) {
-        const OddsTerms terms = odds_terms(known, {anchors[first + i], step}, 0);
-        const float base = std::inner_product(terms.begin(), terms.end(), head.odds.begin(),
-                                              parts_->step_odds[step]);
+        const float base = parts_->log_odds(step, odds_terms(known, {anchors[first + i], step}));
         Ranking answers;
         for (Id node : lists[i]) {
           const float shift = rule.popularity == 1 ? 0
@@ -142,80 +160,110 @@ std::vector<Ranking> RelationStage::scored(std::span<const LinkQuery> questions,
                                          answers.begin() + std::min(count, std::ssize(answers)));
       }
       done += std::ssize(lists);
-      context.report({"ranking", done, std::ssize(questions), clock.seconds()});
+      context.report({"ranking", done, std::ssize(queries), clock.seconds()});
     };
-    StepSearch(known, step, rule, scanned, context)
+    StepSearch(known, step, rule, given.empty(), context)
         .describe(anchors, listed, head.network.features, choose, visit);
   }
   return all;
 }
 
-std::vector<Ranking> RelationStage::search(std::span<const LinkQuery> questions, Index count,
+std::vector<Ranking> RelationStage::search(std::span<const LinkQuery> queries, Index count,
                                            const AnswerRule& rule, const Context& context) const {
-  return scored(questions, {}, std::min<Index>(count, graph_->size()), rule, context);
+  return scored(queries, {}, std::min<Index>(count, graph_->size()), rule, context);
+}
+
+std::vector<float> RelationStage::end_scores(std::span<const Answer> answers, float popularity,
+                                             const Context& context) const {
+  std::vector<Id> order = all_ids(std::ssize(answers));
+  std::ranges::stable_sort(order, {}, [&](Id k) { return answers[k].query; });
+  std::vector<LinkQuery> queries;
+  std::vector<std::vector<Id>> given;
+  for (Id k : order) {
+    if (queries.empty() || queries.back() != answers[k].query) {
+      queries.push_back(answers[k].query);
+      given.emplace_back();
+    }
+    given.back().push_back(answers[k].node);
+  }
+  std::vector<float> all(answers.size());
+  auto next = order.begin();
+  for (const Ranking& list :
+       scored(queries, given, std::ssize(answers), {.popularity = popularity}, context)) {
+    for (const Scored& each : list) all[*next++] = each.score;
+  }
+  return all;
+}
+
+float RelationStage::mean_of_ends(const Answer& answer, float near, float far, float popularity,
+                                  const Context& context) const {
+  if (popularity == 1) return (near + far) / 2;
+  // It is the answer's popularity that is to count less, from either end.
+  const Step step = answer.query.step;
+  return (near + far) / 2 + (popularity - 1) * parts_->head_of(relation_in(step)).odds[0] *
+                                log_answer_popularity(features(context), step, answer.node) / 2;
+}
+
+void RelationStage::rescore(std::span<Answer> answers, float popularity,
+                            const Context& context) const {
+  if (!parts_->both_ends) return;
+  std::vector<Answer> turned;
+  for (const Answer& answer : answers) turned.push_back(from_far_end(graph_->schema, answer));
+  const std::vector<float> far = end_scores(turned, 1, context);
+  for (std::size_t k = 0; k < answers.size(); ++k)
+    answers[k].score = mean_of_ends(answers[k], answers[k].score, far[k], popularity, context);
 }
 
 std::vector<float> RelationStage::scores(std::span<const Triple> triples, float popularity,
                                          const Context& context) const {
-  std::vector<std::tuple<LinkQuery, Id, Id>>
-      asked;  // with the candidate, and the triple's position
-  const auto ends_of = [&](Id k) {
-    return graph_->schema.relations[triples[k].relation].oriented() ? 1.0F : 2.0F;
-  };
-  for (Id k = 0; k < std::ssize(triples); ++k) {
-    const auto [source, relation, target] = triples[k];
-    asked.emplace_back(LinkQuery{source, 2 * relation}, target, k);
-    if (ends_of(k) == 2) asked.emplace_back(LinkQuery{target, 2 * relation}, source, k);
+  std::vector<Answer> near;
+  std::vector<Answer> far;
+  std::vector<Id> two_ended;
+  for (const auto [source, relation, target] : triples) {
+    near.push_back({{source, 2 * relation}, target});
+    if (!parts_->both_ends && graph_->schema.relations[relation].oriented()) continue;
+    far.push_back(from_far_end(graph_->schema, near.back()));
+    two_ended.push_back(static_cast<Id>(near.size() - 1));
   }
-  std::ranges::sort(asked);
-  std::vector<LinkQuery> questions;
-  std::vector<std::vector<Id>> given;
-  for (const auto& [question, node, position] : asked) {
-    if (questions.empty() || questions.back() != question) {
-      questions.push_back(question);
-      given.emplace_back();
-    }
-    given.back().push_back(node);
-  }
-  std::vector<float> all(triples.size());
-  auto next = asked.begin();
-  for (const Ranking& answers :
-       scored(questions, given, std::ssize(asked), {.popularity = popularity}, context)) {
-    for (const Scored& answer : answers) {
-      const Id position = std::get<2>(*next++);
-      all[position] += answer.score / ends_of(position);
-    }
-  }
+  std::vector<float> all = end_scores(near, popularity, context);
+  const std::vector<float> of_far = end_scores(far, 1, context);
+  for (auto next = of_far.begin(); Id k : two_ended)
+    all[k] = mean_of_ends(near[k], all[k], *next++, popularity, context);
   return all;
 }
 
-std::vector<float> RelationStage::promise(std::span<const LinkQuery> questions,
+std::vector<float> RelationStage::promise(std::span<const LinkQuery> queries,
                                           const Context& context) const {
   const TripleFeatures& known = features(context);
-  std::vector<float> all(questions.size());
-  context.for_each(std::ssize(questions), 4096, [&](Index k) {
-    // A rule that fires on a neighbour promises more than anything that the node's counts say.
-    const LinkQuery question = questions[k];
-    float rule = 0;
-    for (auto [list, last] = known.lists().lists_of(question.node); list < last; ++list) {
-      const Step other = known.lists().question(list).step;
-      const float confidence = known.rules().pair(question.step, other);
-      if (other != question.step && confidence > rule &&
-          !std::ranges::includes(known.lists().answers(question), known.lists().answers(list)))
-        rule = confidence;
-    }
-    const auto answers = static_cast<float>(known.lists().answers(question).size());
-    all[k] = std::log(100 * rule + (answers + known.role_fit(question).mean) +
-                      16 * known.recent(question) + 1e-6F);
-  });
+  std::vector<float> all(queries.size());
+  context.for_each(std::ssize(queries), 4096, [&](Index k) { all[k] = known.promise(queries[k]); });
   return all;
 }
 
-double RelationStage::rate(Id relation, float score) const {
-  // The links that the graph lacks were among the cut's wrong answers, so odds are a density.
+CalibratorKey RelationStage::kind_of(Triple triple, const Context& context) const {
+  const AnswerLists& lists = features(context).lists();
+  if (is_timed(*graph_, triple.relation)) {
+    const bool known = lists.has({triple.source, 2 * triple.relation}, triple.target);
+    return {known ? LinkKind::repeat : LinkKind::first_event, 0};
+  }
+  for (const LinkEnd end : {LinkEnd::source, LinkEnd::target}) {
+    const Id node = end == LinkEnd::source ? triple.source : triple.target;
+    const CalibratorKey key = {LinkKind::of_new_node,
+                               step_from(graph_->schema, triple.relation, end)};
+    if (node >= first_new_ && lists.degree(node) == 0 && parts_->calibrators.contains(key))
+      return key;
+  }
+  return {LinkKind::missing, 0};
+}
+
+double RelationStage::rate(CalibratorKey kind, float score) const {
+  // The links that the graph lacks were among the fold's negatives, so odds are a density.
   const double odds = std::exp(std::min<double>(score, 30));
-  const bool of_events = graph_->timed() && !graph_->schema.relations[relation].untimed;
-  return of_events ? odds / (1 + odds) : odds / parts_->hidden_share;
+  const auto found = parts_->calibrators.find(kind);
+  const bool measured = found != parts_->calibrators.end() && score != kExcluded;
+  if (kind.first == LinkKind::missing)
+    return (measured ? found->second.rate(score) : odds) / parts_->hidden_share;
+  return measured ? std::min(found->second.rate(score), 1.0) : odds / (1 + odds);
 }
 
 std::shared_ptr<const RelationStage> RelationStage::with_new_nodes(GraphPtr grown,
@@ -227,7 +275,9 @@ std::shared_ptr<const RelationStage> RelationStage::with_new_nodes(GraphPtr grow
   parts->complex.own = Matrix(grown->size(), old.cols);
   std::copy_n(old.data, old.size(), parts->complex.own.row(0));
   ComplexTrainer(parts->complex, *grown, 0, context, graph_->size()).train(AnswerLists(*grown));
-  return std::make_shared<const RelationStage>(std::move(grown), std::move(parts));
+  const auto stage = std::make_shared<RelationStage>(std::move(grown), std::move(parts));
+  stage->first_new_ = first_new_;
+  return stage;
 }
 
 }  // namespace graphkeel

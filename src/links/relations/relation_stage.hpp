@@ -1,9 +1,10 @@
-// keel's answers about the links of a graph with several relations. See docs/keel.md.
+// keel's answers about the links of a graph with several relations. See docs/relations.md.
 #pragma once
 
 #include <array>
 
 #include "core/lazy.hpp"
+#include "learn/stack/calibrator.hpp"
 #include "learn/statistics/calibration.hpp"
 #include "links/relations/triple_features.hpp"
 #include "links/relations/triple_predictor.hpp"
@@ -14,17 +15,28 @@ namespace graphkeel {
 /// The prefix of its tensors.
 constexpr const char* kRelationStage = "relations/";
 
-/// The network's score below 0 and above it, a 1, and what tells whether a question lacks an answer
-/// at all.
+/// The network's score below 0 and above it, a 1, and what tells whether a query lacks an answer
+/// at all. odds_terms() leaves the first two at 0.
 using OddsTerms = std::array<float, 10>;
-OddsTerms odds_terms(const TripleFeatures& features, LinkQuery question, float score);
+OddsTerms odds_terms(const TripleFeatures& features, LinkQuery query);
 
 /// Ranks the answers of one relation, or of all that have no head of their own.
 struct RelationHead {
   RankingNetwork network;
-  /// Of the terms, for the log odds that a triple was among those that a cut hid.
+  /// Of the terms, for the log odds that a triple was among those that a fold hid.
   OddsTerms odds = {1, 1, -3};
 };
+
+/// What a link's probability is about. Each kind has its own calibrator.
+enum class LinkKind : std::uint8_t {
+  missing,      ///< a link that is no event: the graph lacks it by chance
+  first_event,  ///< the first event of its triple, within the span
+  repeat,       ///< a further one
+  of_new_node,  ///< a link that is no event, of a node that came with attributes alone
+};
+
+/// A kind of link, and for `of_new_node` the step from that node.
+using CalibratorKey = std::pair<LinkKind, Step>;
 
 /// All that is fitted.
 struct RelationParts {
@@ -36,6 +48,7 @@ struct RelationParts {
   const RelationHead& head_of(Id relation) const {
     return heads.at(heads.contains(relation) ? relation : kNone);
   }
+  float log_odds(Step step, const OddsTerms& terms) const;
   /// The features of each relation that has its own head.
   std::map<Id, std::vector<Id>> histories() const;
 
@@ -43,8 +56,14 @@ struct RelationParts {
   std::map<Id, RelationHead> heads;  ///< by relation, and the shared one under kNone
   std::vector<float> step_odds;      ///< what each step adds to its head's log odds
   Calibration calibration;           ///< against random links of the same relation
-  double hidden_share = 0;           ///< of the links that are no events, by a cut
-  double span = 0;                   ///< of a cut's window of events, in the graph's units of time
+  /// From a link's score. For `missing`, to its odds of being hidden by a fold; else to its chance.
+  /// Where there is none, the score is taken for the log odds.
+  std::map<CalibratorKey, Calibrator> calibrators;
+  /// Whether a link's score is the mean of its scores from both ends. If not, it is that from the
+  /// end that asks, and the mean only where a link without a direction is given whole.
+  bool both_ends = true;
+  double hidden_share = 0;  ///< of the links that are no events, by a fold
+  double span = 0;          ///< of a fold's window of events, in the graph's units of time
 };
 
 class RelationStage final : public TriplePredictor {
@@ -55,31 +74,39 @@ class RelationStage final : public TriplePredictor {
 
   const RelationParts& parts() const { return *parts_; }
 
-  /// A triple is scored as its source asks it; without a direction, as the mean of both ends.
   std::vector<float> scores(std::span<const Triple> triples, float popularity,
                             const Context& context) const override;
-  std::vector<Ranking> search(std::span<const LinkQuery> questions, Index count,
+  std::vector<Ranking> search(std::span<const LinkQuery> queries, Index count,
                               const AnswerRule& rule, const Context& context) const override;
+  void rescore(std::span<Answer> answers, float popularity, const Context& context) const override;
 
-  /// For each question, the log odds of an answer before any is seen, up to a constant.
-  std::vector<float> promise(std::span<const LinkQuery> questions, const Context& context) const;
+  /// TripleFeatures::promise() of each.
+  std::vector<float> promise(std::span<const LinkQuery> queries, const Context& context) const;
 
-  /// The missing links for each triple that has this score, if as many were missing as are known.
-  /// Of an event, the chance of one within the span.
-  double rate(Id relation, float score) const;
+  CalibratorKey kind_of(Triple triple, const Context& context) const;
+  /// For `missing`, the missing links for each triple that has this score, if as many were missing
+  /// as are known. For the other kinds, the link's chance.
+  double rate(CalibratorKey kind, float score) const;
 
   /// For `grown`, which is this graph with more nodes or events. Old vectors do not move.
   std::shared_ptr<const RelationStage> with_new_nodes(GraphPtr grown, const Context& context) const;
 
  private:
   const TripleFeatures& features(const Context& context) const;
-  /// Each question's candidates, with their scores: its `given` ones if there are any, and else a
+  /// Each query's candidates, with their scores: its `given` ones if there are any, and else a
   /// shortlist. Of a shortlist, only the best `count` are kept.
-  std::vector<Ranking> scored(std::span<const LinkQuery> questions,
+  std::vector<Ranking> scored(std::span<const LinkQuery> queries,
                               std::span<const std::vector<Id>> given, Index count,
                               const AnswerRule& rule, const Context& context) const;
+  /// The score of each answer from the end that asks.
+  std::vector<float> end_scores(std::span<const Answer> answers, float popularity,
+                                const Context& context) const;
+  /// The score of the answer's link, from those of its `near` and `far` ends.
+  float mean_of_ends(const Answer& answer, float near, float far, float popularity,
+                     const Context& context) const;
 
   GraphPtr graph_;
+  Id first_new_ = graph_->size();  // the nodes from here on came after the fit
   std::shared_ptr<const RelationParts> parts_;
   Lazy<std::shared_ptr<const TripleFeatures>> features_;
 };

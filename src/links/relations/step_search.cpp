@@ -7,9 +7,19 @@
 #include "graph/link_lists.hpp"
 
 namespace graphkeel {
+namespace {
+
+/// The vectors propose among this many of the most popular nodes. It falls with the size of the
+/// graph, so that all nodes can be asked, and never depends on how many are.
+Index scan_limit(const GraphData& graph) {
+  constexpr Index kMaxProducts = 2'500'000'000;  // of all nodes and the scanned ones
+  return std::clamp<Index>(kMaxProducts / graph.size(), 5000, 50'000);
+}
+
+}  // namespace
 
 StepSearch::StepSearch(const TripleFeatures& features, Step step, const AnswerRule& rule,
-                       Index scanned, const Context& context)
+                       bool proposes, const Context& context)
     : features_(features),
       step_(step),
       rule_(rule),
@@ -24,7 +34,7 @@ StepSearch::StepSearch(const TripleFeatures& features, Step step, const AnswerRu
   for (Id node = 0; node < graph.size(); ++node) {
     if (graph.type_of(node) != type) continue;
     negatives_.push_back(node);
-    if (!rule.allowed.empty() && rule.allowed[node] == 0) continue;
+    if (!proposes || (!rule.allowed.empty() && rule.allowed[node] == 0)) continue;
     allowed_[node] = 1;
     const auto links = static_cast<float>(features.lists().answers({node, back}).size());
     const auto degree = static_cast<float>(features.lists().degree(node));
@@ -39,7 +49,7 @@ StepSearch::StepSearch(const TripleFeatures& features, Step step, const AnswerRu
     for (Index k = 0; k < kSomeNegatives; ++k)
       negatives_[k] = negatives_[k * size / kSomeNegatives];
     negatives_.resize(kSomeNegatives);
-    scanned_.assign(pool_.begin(), pool_.begin() + std::min(scanned, std::ssize(pool_)));
+    scanned_.assign(pool_.begin(), pool_.begin() + std::min(scan_limit(graph), std::ssize(pool_)));
   }
   each_negative_ =
       static_cast<float>(size) / static_cast<float>(std::max<std::size_t>(negatives_.size(), 1));
@@ -49,7 +59,7 @@ StepSearch::StepSearch(const TripleFeatures& features, Step step, const AnswerRu
   if (size <= kAllNegatives) scanned_ = negatives_;
 
   if (const HistoryFeatures* history = features.history(relation_in(step));
-      history != nullptr && scanned > 0) {
+      history != nullptr && proposes) {
     known_ = rule.include_known ? no_links(graph) : features.lists().of_step(step);
     retriever_.emplace(*history, Eligibility{is_incoming(step) ? LinkEnd::target : LinkEnd::source,
                                              known_, allowed_});
@@ -132,31 +142,30 @@ void StepSearch::describe(std::span<const Id> anchors, Index listed, std::span<c
   constexpr Index kBlock = 128;
   const Index width = chunk_count(std::ssize(features), kLaneCount) * kLaneCount;
   const auto backend = make_cpu_backend(context_);
-  Matrix queries(std::min(kBlock, std::ssize(anchors)), columns_.cols());
-  Matrix scores(queries.rows(), columns_.rows());
+  Matrix turned(std::min(kBlock, std::ssize(anchors)), columns_.cols());
+  Matrix scores(turned.rows(), columns_.rows());
   for (Index first = 0; first < std::ssize(anchors); first += kBlock) {
     context_.stop_if_cancelled();
     const auto block = anchors.subspan(first, std::min(kBlock, std::ssize(anchors) - first));
     const Index size = std::ssize(block);
     for (Index i = 0; i < size; ++i)
-      features_.model().ask(features_.vectors().row(block[i]), step_, queries.row(i));
+      features_.model().ask(features_.vectors().row(block[i]), step_, turned.row(i));
     backend->gemm(
-        {queries.view().slice(0, size), transpose(columns_), scores.view().slice(0, size)});
+        {turned.view().slice(0, size), transpose(columns_), scores.view().slice(0, size)});
 
     std::vector<std::vector<Id>> lists(size);
     std::vector<std::vector<float>> values(size);
     context_.for_each(size, 2, [&](Index i) {
       thread_local TypedWalks walks;
-      const LinkQuery question = {block[i], step_};
-      walks.start(features_.graph(), features_.lists(), features_.rules(), question);
+      const LinkQuery query = {block[i], step_};
+      walks.start(features_.graph(), features_.lists(), features_.rules(), query);
       const std::span row(scores.row(i), scores.cols());
       lists[i] = choose(first + i,
                         listed > 0 ? shortlist(block[i], listed, walks, row.last(scanned_.size()))
                                    : std::vector<Id>());
       values[i].resize(lists[i].size() * width);
-      features_.fill(
-          {question, walks, queries.row(i), log_sum(block[i], row.first(negatives_.size()))},
-          lists[i], features, {values[i].data(), std::ssize(lists[i]), width});
+      features_.fill({query, walks, turned.row(i), log_sum(block[i], row.first(negatives_.size()))},
+                     lists[i], features, {values[i].data(), std::ssize(lists[i]), width});
     });
     std::vector<float> all;
     for (const std::vector<float>& part : values) all.insert(all.end(), part.begin(), part.end());

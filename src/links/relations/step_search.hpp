@@ -1,4 +1,4 @@
-// From the questions of one step to their candidates, and the features of those.
+// From the queries of one step to their candidates, and the features of those.
 #pragma once
 
 #include "links/relations/triple_features.hpp"
@@ -9,8 +9,8 @@ namespace graphkeel {
 
 class StepSearch {
  public:
-  /// The vectors propose among the `scanned` most popular nodes. All must outlive it.
-  StepSearch(const TripleFeatures& features, Step step, const AnswerRule& rule, Index scanned,
+  /// Unless it `proposes`, it has no pool and no shortlists. All must outlive it.
+  StepSearch(const TripleFeatures& features, Step step, const AnswerRule& rule, bool proposes,
              const Context& context);
 
   /// The allowed nodes of the type that answers, the most popular first.
@@ -28,7 +28,7 @@ class StepSearch {
                 const Chooser& choose, const Visitor& visit) const;
 
  private:
-  /// log of the sum of exp(score) over a type's nodes, but for a question's known answers. A large
+  /// log of the sum of exp(score) over a type's nodes, but for a query's known answers. A large
   /// type is sampled, always alike, so that a triple's score does not depend on what else is asked.
   float log_sum(Id anchor, std::span<float> negative_scores) const;
   std::vector<Id> shortlist(Id anchor, Index size, const TypedWalks& walks,
@@ -43,7 +43,7 @@ class StepSearch {
   Allowed allowed_;
   std::vector<Id> pool_;
   std::vector<Id> negatives_;  // ascending
-  float each_negative_;        // stands for so many nodes
+  float each_negative_;        // the weight of one
   Matrix columns_;             // the vectors of the negatives, then of any other scanned nodes
   std::vector<Id> scanned_;    // the nodes of its last rows
   Csr known_;

@@ -140,33 +140,48 @@ const HistoryFeatures* TripleFeatures::history(Id relation) const {
   return histories_.contains(relation) ? histories_.at(relation).get() : nullptr;
 }
 
-float TripleFeatures::recent(LinkQuery question) const {
-  const Id list = recent_.empty() ? kNone : lists_.find(question);
+float TripleFeatures::recent(LinkQuery query) const {
+  const Id list = recent_.empty() ? kNone : lists_.find(query);
   return list == kNone ? 0 : recent_[list];
 }
 
-TripleFeatures::RoleFit TripleFeatures::role_fit(LinkQuery question) const {
+TripleFeatures::RoleFit TripleFeatures::role_fit(LinkQuery query) const {
   float sum = 0;
   float least = 1;
   float count = 0;
-  for (auto [list, last] = lists_.lists_of(question.node); list < last; ++list) {
+  for (auto [list, last] = lists_.lists_of(query.node); list < last; ++list) {
     const Step other = lists_.question(list).step;
-    if (other == question.step) continue;
-    sum += rules_.role(question.step, other);
-    least = std::min(least, rules_.role(question.step, other));
+    if (other == query.step) continue;
+    sum += rules_.role(query.step, other);
+    least = std::min(least, rules_.role(query.step, other));
     ++count;
   }
   if (count > 0) return {sum / count, least};
   const float usual =
-      static_cast<float>(rules_.askers[question.step]) / static_cast<float>(graph_->size());
+      static_cast<float>(rules_.askers[query.step]) / static_cast<float>(graph_->size());
   return {usual, usual};
+}
+
+float TripleFeatures::promise(LinkQuery query) const {
+  // A rule that fires on a neighbour promises more than anything that the node's counts say.
+  const std::span<const Id> answers = lists_.answers(query);
+  float rule = 0;
+  for (auto [list, last] = lists_.lists_of(query.node); list < last; ++list) {
+    const Step other = lists_.question(list).step;
+    const float confidence = rules_.pair(query.step, other);
+    if (other != query.step && confidence > rule &&
+        !std::ranges::includes(answers, lists_.answers(list)))
+      rule = confidence;
+  }
+  return std::log(100 * rule + (static_cast<float>(answers.size()) + role_fit(query).mean) +
+                  16 * recent(query) + 1e-6F);
 }
 
 void TripleFeatures::fill(const Asked& asked, std::span<const Id> candidates,
                           std::span<const Id> features, View rows) const {
   const GraphData& graph = *graph_;
-  const LinkQuery question = asked.question;
-  const Step back = step_back(graph.schema, question.step);
+  const LinkQuery query = asked.query;
+  const Step back = step_back(graph.schema, query.step);
   const Index width = vectors_.cols();
   const auto length_of = [&](Id node) {
     return std::sqrt(inner_product(vectors_.row(node), vectors_.row(node), width)) + 1e-10F;
@@ -174,26 +189,26 @@ void TripleFeatures::fill(const Asked& asked, std::span<const Id> candidates,
   const auto fan_of = [&](Step step) {
     return static_cast<float>(rules_.links[step]) / static_cast<float>(rules_.askers[step] + 1);
   };
-  const float own_length = length_of(question.node);
+  const float own_length = length_of(query.node);
   TripleValues raw{};
-  raw.asker_links = static_cast<float>(lists_.answers(question).size());
-  raw.asker_degree = static_cast<float>(lists_.degree(question.node));
-  raw.asker_recent = recent(question);
-  raw.fan_out = fan_of(question.step);
+  raw.asker_links = static_cast<float>(lists_.answers(query).size());
+  raw.asker_degree = static_cast<float>(lists_.degree(query.node));
+  raw.asker_recent = recent(query);
+  raw.fan_out = fan_of(query.step);
   raw.fan_in = fan_of(back);
-  raw.incoming = is_incoming(question.step) ? 1 : 0;
-  raw.symmetric = model_.symmetric[relation_in(question.step)];
-  raw.timed_step = graph.schema.relations[relation_in(question.step)].untimed ? 0 : 1;
+  raw.incoming = is_incoming(query.step) ? 1 : 0;
+  raw.symmetric = model_.symmetric[relation_in(query.step)];
+  raw.timed_step = graph.schema.relations[relation_in(query.step)].untimed ? 0 : 1;
   const Index shared = shared_feature_count(features);
   for (Index c = 0; c < rows.rows; ++c) {
     const Id node = candidates[c];
     raw.reach = asked.walks.to(node);
-    raw.complex_score = inner_product(asked.query, vectors_.row(node), width);
+    raw.complex_score = inner_product(asked.vector, vectors_.row(node), width);
     raw.complex_log = std::clamp(raw.complex_score - asked.log_sum, -40.0F, 20.0F);
     raw.complex = std::exp(raw.complex_log);
-    raw.vector_cosine = inner_product(vectors_.row(question.node), vectors_.row(node), width) /
+    raw.vector_cosine = inner_product(vectors_.row(query.node), vectors_.row(node), width) /
                         (own_length * length_of(node));
-    raw.attribute_product = coded_.dot(question.node, node);
+    raw.attribute_product = coded_.dot(query.node, node);
     raw.answer_links = static_cast<float>(lists_.answers({node, back}).size());
     raw.answers_at_all = std::min(raw.answer_links, 1.0F);
     raw.answer_degree = static_cast<float>(lists_.degree(node));
@@ -203,12 +218,12 @@ void TripleFeatures::fill(const Asked& asked, std::span<const Id> candidates,
     raw.answer_recent = recent({node, back});
     raw.events = raw.recent_events = raw.last_contact = 0;
     if (graph.timed() && raw.reach.known + raw.reach.linked > 0) {
-      for (auto [row, last] = graph.links.rows_between({question.node, node}); row < last; ++row) {
+      for (auto [row, last] = graph.links.rows_between({query.node, node}); row < last; ++row) {
         if (!graph.shows(row) || !graph.is_event(row)) continue;
         raw.last_contact = std::max(raw.last_contact, 2 / (ages_[row] + 1e-3F));
         const Triple triple = triple_at(graph, row);
-        const LinkEnd end = triple.source == question.node ? LinkEnd::source : LinkEnd::target;
-        if (step_from(graph.schema, triple.relation, end) != question.step) continue;
+        const LinkEnd end = triple.source == query.node ? LinkEnd::source : LinkEnd::target;
+        if (step_from(graph.schema, triple.relation, end) != query.step) continue;
         ++raw.events;
         raw.recent_events += recency(ages_[row]);
       }

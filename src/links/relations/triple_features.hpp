@@ -1,4 +1,4 @@
-// The named features that rank the answers to a question about a typed link.
+// The named features that rank the answers to a query about a typed link.
 #pragma once
 
 #include <map>
@@ -32,20 +32,23 @@ class TripleFeatures {
   const HistoryFeatures* history(Id relation) const;
 
   /// Its answers. Events count half for each sixteenth of all events that came after them.
-  float recent(LinkQuery question) const;
+  float recent(LinkQuery query) const;
 
   struct RoleFit {
     float mean, least;
   };
   /// The chance that the node takes the step, by each of its other steps.
-  RoleFit role_fit(LinkQuery question) const;
+  RoleFit role_fit(LinkQuery query) const;
 
-  /// What a question's candidates share.
+  /// The log odds that the query has a missing answer, up to a constant, without a search.
+  float promise(LinkQuery query) const;
+
+  /// What a query's candidates share.
   struct Asked {
-    LinkQuery question;
+    LinkQuery query;
     const TypedWalks& walks;
-    const float* query;  ///< from ComplexModel::ask()
-    float log_sum;       ///< of exp(score), over its type
+    const float* vector;  ///< from ComplexModel::ask()
+    float log_sum;        ///< of exp(score), over its type
   };
   /// Fills the columns of `features` that are not history features, in a row for each candidate.
   void fill(const Asked& asked, std::span<const Id> candidates, std::span<const Id> features,

@@ -18,16 +18,16 @@ class ByRelation final : public TriplePredictor {
     return predictor_.link_scores(pairs, popularity, context);
   }
 
-  std::vector<Ranking> search(std::span<const LinkQuery> questions, Index count,
+  std::vector<Ranking> search(std::span<const LinkQuery> queries, Index count,
                               const AnswerRule& rule, const Context& context) const override {
-    std::vector<Ranking> best(questions.size());
-    for (const auto& [step, positions] : positions_by_step(questions)) {
+    std::vector<Ranking> best(queries.size());
+    for (const auto& [step, positions] : positions_by_step(queries)) {
       Allowed allowed = rule.allowed.empty() ? Allowed(graph_.size(), 1) : rule.allowed;
       for (Id node = 0; node < graph_.size(); ++node) {
         if (graph_.type_of(node) != type_after(graph_.schema, step)) allowed[node] = 0;
       }
       std::vector<Id> anchors;
-      for (Id k : positions) anchors.push_back(questions[k].node);
+      for (Id k : positions) anchors.push_back(queries[k].node);
       std::vector<Ranking> found =
           search_links(predictor_, rule.include_known ? no_links(graph_) : lists_.of_step(step),
                        anchors, count, allowed,
@@ -56,10 +56,10 @@ class RelationPopularity final : public TriplePredictor {
     return all;
   }
 
-  std::vector<Ranking> search(std::span<const LinkQuery> questions, Index count,
+  std::vector<Ranking> search(std::span<const LinkQuery> queries, Index count,
                               const AnswerRule& rule, const Context&) const override {
-    std::vector<Ranking> best(questions.size());
-    for (const auto& [step, positions] : positions_by_step(questions)) {
+    std::vector<Ranking> best(queries.size());
+    for (const auto& [step, positions] : positions_by_step(queries)) {
       Ranking pool;
       for (Id node = 0; node < graph_.size(); ++node) {
         if (graph_.type_of(node) == type_after(graph_.schema, step) &&
@@ -69,8 +69,8 @@ class RelationPopularity final : public TriplePredictor {
       std::ranges::sort(pool, ranks_before);
       for (Id k : positions) {
         for (auto next = pool.begin(); next != pool.end() && std::ssize(best[k]) < count; ++next) {
-          if (next->id != questions[k].node &&
-              (rule.include_known || !lists_.has(questions[k], next->id)))
+          if (next->id != queries[k].node &&
+              (rule.include_known || !lists_.has(queries[k], next->id)))
             best[k].push_back(*next);
         }
       }
@@ -79,9 +79,7 @@ class RelationPopularity final : public TriplePredictor {
   }
 
  private:
-  float links_of(LinkQuery question) const {
-    return static_cast<float>(lists_.answers(question).size());
-  }
+  float links_of(LinkQuery query) const { return static_cast<float>(lists_.answers(query).size()); }
 
   const GraphData& graph_;
   AnswerLists lists_;
@@ -97,9 +95,9 @@ std::unique_ptr<TriplePredictor> relation_popularity(const GraphData& graph) {
   return std::make_unique<RelationPopularity>(graph);
 }
 
-std::map<Step, std::vector<Id>> positions_by_step(std::span<const LinkQuery> questions) {
+std::map<Step, std::vector<Id>> positions_by_step(std::span<const LinkQuery> queries) {
   std::map<Step, std::vector<Id>> positions;
-  for (Id k = 0; k < std::ssize(questions); ++k) positions[questions[k].step].push_back(k);
+  for (Id k = 0; k < std::ssize(queries); ++k) positions[queries[k].step].push_back(k);
   return positions;
 }
 

@@ -7,12 +7,24 @@
 
 namespace graphkeel {
 
-/// Which nodes of the right type may answer a question.
+/// Which nodes of the right type may answer a query.
 struct AnswerRule {
   Allowed allowed = {};
   bool include_known = false;
   float popularity = 1;
 };
+
+/// A node that was found for a query.
+struct Answer {
+  Triple triple() const { return query.answered_by(node); }
+
+  LinkQuery query;
+  Id node = kNone;
+  float score = 0;
+};
+
+/// How many of search()'s answers to rescore, for a list of `count`.
+constexpr Index proposals_for(Index count) { return count + std::max<Index>(count / 2, 10); }
 
 /// Scores are log odds up to a calibration. It never changes, and any thread may use it.
 class TriplePredictor {
@@ -23,9 +35,13 @@ class TriplePredictor {
   virtual std::vector<float> scores(std::span<const Triple> triples, float popularity,
                                     const Context& context) const = 0;
 
-  /// The `count` best answers to each question.
-  virtual std::vector<Ranking> search(std::span<const LinkQuery> questions, Index count,
+  /// The `count` best answers to each query, by their scores from its end alone. They do not depend
+  /// on the other queries.
+  virtual std::vector<Ranking> search(std::span<const LinkQuery> queries, Index count,
                                       const AnswerRule& rule, const Context& context) const = 0;
+
+  /// Turns the scores that search() gave into those of scores().
+  virtual void rescore(std::span<Answer>, float /*popularity*/, const Context&) const {}
 };
 
 /// The scores of a predictor that is blind to relations, with answers of the right type. Both must
@@ -35,7 +51,7 @@ std::unique_ptr<TriplePredictor> by_relation(const GraphData& graph, const Predi
 /// A baseline: the nodes that most often answer the relation.
 std::unique_ptr<TriplePredictor> relation_popularity(const GraphData& graph);
 
-/// The positions of the questions of each step.
-std::map<Step, std::vector<Id>> positions_by_step(std::span<const LinkQuery> questions);
+/// The positions of the queries of each step.
+std::map<Step, std::vector<Id>> positions_by_step(std::span<const LinkQuery> queries);
 
 }  // namespace graphkeel

@@ -17,13 +17,14 @@ struct RankTally {
   double reciprocals = 0;
 };
 
-/// By relation, the ranks of the `hidden` answers to `questions`, in the lists that the predictor
+/// By relation, the ranks of the `hidden` answers to `queries`, in the lists that the predictor
 /// gives. Ties share their mean rank. An answer beyond a list's 200 wrong ones ranks in the middle
-/// of all the rest.
+/// of all the rest. The links of `also_true` that are not among `hidden` are passed over.
 std::map<Id, RankTally> filtered_ranks(const TriplePredictor& predictor, const GraphData& graph,
                                        const AnswerLists& hidden,
-                                       std::span<const LinkQuery> questions, const AnswerRule& rule,
-                                       const Context& context);
+                                       std::span<const LinkQuery> queries, const AnswerRule& rule,
+                                       const Context& context,
+                                       const AnswerLists* also_true = nullptr);
 
 RankTally total_of(const std::map<Id, RankTally>& by_relation);
 

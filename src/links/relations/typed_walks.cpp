@@ -13,7 +13,7 @@ constexpr Index kWalkedOn = 100;  // the best nodes two links away, from which w
 /// A node's votes are the weighted share of the voters that it answers.
 template <class Alike>
 void TypedWalks::add_votes(const Alike& alike, float Reach::*votes, float power) {
-  const auto answers_of = [&](Id node) { return lists_->answers({node, question_.step}); };
+  const auto answers_of = [&](Id node) { return lists_->answers({node, query_.step}); };
   Ranking voters = best(kWalkedOn, alike, [&](Id node) {
     return !answers_of(node).empty() && std::ssize(answers_of(node)) <= kMaxWalkedList;
   });
@@ -25,10 +25,11 @@ void TypedWalks::add_votes(const Alike& alike, float Reach::*votes, float power)
 }
 
 void TypedWalks::start(const GraphData& graph, const AnswerLists& lists, const RelationRules& rules,
-                       LinkQuery question) {
+                       LinkQuery query) {
   lists_ = &lists;
-  question_ = question;
+  query_ = query;
   sums_.reset(graph.size());
+  three_links_.reset(graph.size());
   add_pairs(rules);
   add_two_steps(graph.schema, rules);
   add_three_links();
@@ -40,32 +41,32 @@ void TypedWalks::start(const GraphData& graph, const AnswerLists& lists, const R
 }
 
 void TypedWalks::add_pairs(const RelationRules& rules) {
-  for (auto [list, last] = lists_->lists_of(question_.node); list < last; ++list) {
+  for (auto [list, last] = lists_->lists_of(query_.node); list < last; ++list) {
     const Step step = lists_->question(list).step;
-    const float confidence = rules.pair(question_.step, step);
+    const float confidence = rules.pair(query_.step, step);
     for (Id other : lists_->answers(list)) {
       Reach& reach = sums_[other];
-      if (step == question_.step) {
+      if (step == query_.step) {
         reach.known = 1;
         continue;
       }
       ++reach.linked;
       reach.best_rule = std::max(reach.best_rule, confidence);
       reach.worst_rule = std::max(reach.worst_rule, 1 / (confidence + 1e-3F));
-      reach.regression += rules.regression(question_.step, step);
+      reach.regression += rules.regression(query_.step, step);
     }
   }
 }
 
-void TypedWalks::add_two_steps(const Schema& schema, const RelationRules& rules) {
+[[gnu::flatten]] void TypedWalks::add_two_steps(const Schema& schema, const RelationRules& rules) {
   constexpr Index kMaxMiddles = 200;  // of one list, evenly spaced
   const AnswerLists& lists = *lists_;
   const Index steps = rules.paths.rows();
   confidence_.resize(std::max(std::ssize(confidence_), steps));
-  for (auto [list, last] = lists.lists_of(question_.node); list < last; ++list) {
+  for (auto [list, last] = lists.lists_of(query_.node); list < last; ++list) {
     const Step first = lists.question(list).step;
     const Step back = step_back(schema, first);
-    const auto [columns, confidences] = rules.after(question_.step, first);
+    const auto [columns, confidences] = rules.after(query_.step, first);
     for (std::size_t k = 0; k < columns.size(); ++k)
       confidence_[columns[k] % steps] = confidences[k];
     const std::span<const Id> middles = lists.answers(list);
@@ -89,15 +90,15 @@ void TypedWalks::add_two_steps(const Schema& schema, const RelationRules& rules)
           if (second != back) continue;
           reach.alike += each;
           reach.rarely_alike += rare;
-          if (first == question_.step) reach.alike_in_step += rare;
+          if (first == query_.step) reach.alike_in_step += rare;
         }
       }
     }
     for (Id column : columns) confidence_[column % steps] = 0;
   }
-  sums_[question_.node] = {};
-  const auto degree = static_cast<float>(lists.degree(question_.node));
-  const auto answers = static_cast<float>(lists.answers(question_).size());
+  sums_[query_.node] = {};
+  const auto degree = static_cast<float>(lists.degree(query_.node));
+  const auto answers = static_cast<float>(lists.answers(query_).size());
   for (Id node : sums_.touched()) {
     Reach& reach = sums_[node];
     if (reach.alike == 0) continue;
@@ -106,11 +107,11 @@ void TypedWalks::add_two_steps(const Schema& schema, const RelationRules& rules)
     reach.rarely_alike *= scale;
     if (reach.alike_in_step > 0)
       reach.alike_in_step /=
-          std::sqrt(answers * static_cast<float>(lists.answers({node, question_.step}).size()));
+          std::sqrt(answers * static_cast<float>(lists.answers({node, query_.step}).size()));
   }
 }
 
-void TypedWalks::add_three_links() {
+[[gnu::flatten]] void TypedWalks::add_three_links() {
   TopK strongest(kWalkedOn);
   for (Id node : sums_.touched()) {
     const Index degree = lists_->degree(node);
@@ -118,10 +119,12 @@ void TypedWalks::add_three_links() {
       strongest.offer(node, to(node).two_links / static_cast<float>(degree));
   }
   for (const auto [middle, share] : std::move(strongest).ranking()) {
-    for (auto [list, last] = lists_->lists_of(middle); list < last; ++list) {
-      for (Id node : lists_->answers(list)) sums_[node].three_links += share;
-    }
+    // A node's lists are adjacent, and one loop over them all is faster than a loop for each.
+    const std::span all(lists_->answers(lists_->lists_of(middle).first).data(),
+                        lists_->degree(middle));
+    for (Id node : all) three_links_[node] += share;
   }
+  for (Id node : three_links_.touched()) sums_[node].three_links = three_links_.of(node);
 }
 
 }  // namespace graphkeel

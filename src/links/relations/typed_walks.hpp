@@ -37,7 +37,7 @@ struct Reach {
 class TypedWalks {
  public:
   void start(const GraphData& graph, const AnswerLists& lists, const RelationRules& rules,
-             LinkQuery question);
+             LinkQuery query);
 
   const Reach& to(Id node) const { return sums_.of(node); }
 
@@ -60,8 +60,9 @@ class TypedWalks {
   void add_votes(const Alike& alike, float Reach::*votes, float power);
 
   const AnswerLists* lists_ = nullptr;
-  LinkQuery question_;
+  LinkQuery query_;
   SparseSums<Reach> sums_;
+  SparseSums<float> three_links_;
   std::vector<float> confidence_;  // by the second step; all zero between uses
 };
 

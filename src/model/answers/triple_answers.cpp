@@ -1,9 +1,11 @@
 #include "model/answers/triple_answers.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/errors.hpp"
+#include "core/permutation.hpp"
 #include "core/text.hpp"
 #include "ingest/graph/typed_rows.hpp"
 #include "links/relations/relation_stage.hpp"
@@ -55,7 +57,7 @@ class TripleAnswers {
       }
     }
     const std::vector<float> scores = predictor_->scores(whole, rule_.popularity, model_.context);
-    const std::vector<Ranking> lists = search(open, query_.top > 0 ? query_.top : kUsualAnswers);
+    const auto lists = best_answers(open, query_.top > 0 ? query_.top : kUsualAnswers, false);
     auto score = scores.begin();
     auto list = lists.begin();
     std::vector<ScoredTriple> answers;
@@ -65,65 +67,56 @@ class TripleAnswers {
             {row, has_types_of_relation(graph_, from_source(row)) ? *score++ : kExcluded});
         continue;
       }
-      for (const Scored found : *list++) {
+      for (const Answer& found : *list++) {
         answers.push_back({row, found.score});
         (row.source == kNone ? answers.back().triple.source : answers.back().triple.target) =
-            found.id;
+            found.node;
       }
     }
     return answers;
   }
 
   std::vector<ScoredTriple> of_each_node(std::vector<LinkQuery> asked, Index count,
-                                         Index max_questions) const {
-    asked = likeliest_of_each_node(std::move(asked), max_questions);
-    const std::vector<Ranking> lists = search(asked, count);
+                                         Index max_queries) const {
+    asked = likeliest_of_each_node(std::move(asked), max_queries);
     std::vector<ScoredTriple> answers;
-    for (std::size_t q = 0; q < asked.size();) {
-      const auto first = std::ssize(answers);
-      for (const Id node = asked[q].node; q < asked.size() && asked[q].node == node; ++q) {
-        for (const auto [other, score] : lists[q])
-          answers.push_back({asked[q].answered_by(other), score});
-      }
-      std::ranges::stable_sort(answers.begin() + first, answers.end(), std::greater(),
-                               &ScoredTriple::score);
-      answers.resize(std::min(std::ssize(answers), first + count));
+    for (const std::vector<Answer>& list : best_answers(asked, count, true)) {
+      for (const Answer& found : list) answers.push_back({found.triple(), found.score});
     }
     return answers;
   }
 
   std::vector<ScoredTriple> of_all_nodes(Index count) const {
-    constexpr Index kMaxQuestions = 20'000;
-    std::vector<LinkQuery> asked = questions();
-    if (const Index most = std::max(kMaxQuestions, 4 * count);
-        model_.relations && std::ssize(asked) > most) {
-      std::vector<LinkQuery> kept;
-      for (const Scored& each : best_of(model_.relations->promise(asked, model_.context), most))
-        kept.push_back(asked[each.id]);
-      asked = std::move(kept);
-    }
+    std::vector<LinkQuery> asked = queries();
+    count = std::min(count, std::ssize(asked) * graph_.size());
+    const std::vector<Ranking> first = search_while_it_pays(asked, count);
     const auto ranker = [&](std::span<const Id> positions, Index each) {
-      return search(picked(asked, positions), each);
+      return each == kFirstAnswers ? picked(first, positions)
+                                   : search(picked(asked, positions), each);
     };
+    // A link without a direction may be found from both its ends.
+    constexpr Index kSpare = 500;
+    std::vector<Answer> found;
+    for (const auto [pair, score] :
+         best_overall(all_ids(std::ssize(first)), 2 * proposals_for(count) + kSpare, ranker, false))
+      found.push_back({asked[pair.first], pair.second, score});
+    predictor_->rescore(found, rule_.popularity, model_.context);
+    keep_best(found, std::ssize(found));
     std::vector<ScoredTriple> answers;
     std::set<Triple> listed;
-    // A link without a direction may be found from both its ends.
-    for (const auto [found, score] : best_overall(
-             all_ids(std::ssize(asked)),
-             2 * std::min<Index>(count, graph_.size() * Index{graph_.size()}), ranker, false)) {
-      const Triple triple = asked[found.first].answered_by(found.second);
+    for (auto next = found.begin(); next != found.end() && std::ssize(answers) < count; ++next) {
+      const Triple triple = next->triple();
       const Pair ends = ordered({triple.source, triple.target});
       const bool oriented = graph_.schema.relations[triple.relation].oriented();
-      if (std::ssize(answers) < count &&
-          listed.insert(oriented ? triple : Triple{ends.first, triple.relation, ends.second})
+      if (listed.insert(oriented ? triple : Triple{ends.first, triple.relation, ends.second})
               .second)
-        answers.push_back({triple, score});
+        answers.push_back({triple, next->score});
     }
     return answers;
   }
 
   /// Of each node in turn, by each relation that has its type at this end.
-  std::vector<LinkQuery> questions_of(std::span<const Id> nodes, LinkEnd end) const {
+  std::vector<LinkQuery> queries_of(std::span<const Id> nodes, LinkEnd end) const {
     std::vector<std::vector<Step>> by_type(graph_.schema.node_types.size());
     for (Id r = 0; r < std::ssize(graph_.schema.relations); ++r) {
       const Step step = step_from(graph_.schema, r, end);
@@ -138,13 +131,13 @@ class TripleAnswers {
   }
 
   /// Those of the query. If no relation starts from its nodes, they ask for their sources.
-  std::vector<LinkQuery> questions() const {
+  std::vector<LinkQuery> queries() const {
     const std::vector<Id> nodes = model_.has_new_events && !query_.node
                                       ? all_ids(graph_.size())
                                       : asked_nodes(model_, query_);
     std::vector<LinkQuery> all =
-        questions_of(nodes, query_.incoming ? LinkEnd::target : LinkEnd::source);
-    if (all.empty() && !query_.incoming) all = questions_of(nodes, LinkEnd::target);
+        queries_of(nodes, query_.incoming ? LinkEnd::target : LinkEnd::source);
+    if (all.empty() && !query_.incoming) all = queries_of(nodes, LinkEnd::target);
     if (!all.empty()) return all;
     fail<UsageError>("No {} {} a node of the type '{}'.",
                      relation_ == kNone ? "relation" : fmt::format("'{}' link", *query_.relation),
@@ -153,32 +146,102 @@ class TripleAnswers {
   }
 
  private:
+  static constexpr Index kFirstAnswers = 20;
+
+  static void keep_best(std::vector<Answer>& answers, Index count) {
+    std::ranges::stable_sort(answers, std::greater(), &Answer::score);
+    answers.resize(std::min(std::ssize(answers), count));
+  }
+
   /// Without the links that the fit left out as false.
   std::vector<Ranking> search(std::span<const LinkQuery> asked, Index count) const {
     if (model_.verdicts.rejected.empty() || query_.include_known)
       return predictor_->search(asked, count, rule_, model_.context);
     const AnswerLists rejected(graph_, model_.verdicts.rejected);
-    Index spare = 0;
-    for (const LinkQuery each : asked) spare = std::max(spare, std::ssize(rejected.answers(each)));
-    count = std::min<Index>(count, graph_.size());
-    std::vector<Ranking> lists = predictor_->search(asked, count + spare, rule_, model_.context);
-    for (std::size_t q = 0; q < asked.size(); ++q) {
-      std::erase_if(lists[q], [&](Scored found) { return rejected.has(asked[q], found.id); });
-      lists[q].resize(std::min(std::ssize(lists[q]), count));
+    std::map<Index, std::vector<Id>> by_spare;
+    for (Id q = 0; q < std::ssize(asked); ++q)
+      by_spare[std::ssize(rejected.answers(asked[q]))].push_back(q);
+    std::vector<Ranking> lists(asked.size());
+    for (const auto& [spare, positions] : by_spare) {
+      auto next = positions.begin();
+      for (Ranking& list :
+           predictor_->search(picked(asked, positions), count + spare, rule_, model_.context)) {
+        std::erase_if(list, [&](Scored found) { return rejected.has(asked[*next], found.id); });
+        list.resize(std::min(std::ssize(list), count));
+        lists[*next++] = std::move(list);
+      }
     }
     return lists;
   }
 
+  /// The `count` best answers to each query, or `by_node` to each run of queries of one node.
+  std::vector<std::vector<Answer>> best_answers(std::span<const LinkQuery> asked, Index count,
+                                                bool by_node) const {
+    count = std::min(count, graph_.size() * std::ssize(graph_.schema.relations));
+    const std::vector<Ranking> lists = search(asked, proposals_for(count));
+    std::vector<Answer> all;
+    std::vector<Index> ends;
+    std::vector<Answer> run;
+    for (std::size_t q = 0; q < asked.size(); ++q) {
+      for (const auto [node, score] : lists[q]) run.push_back({asked[q], node, score});
+      if (by_node && q + 1 < asked.size() && asked[q + 1].node == asked[q].node) continue;
+      keep_best(run, proposals_for(count));
+      all.insert(all.end(), run.begin(), run.end());
+      ends.push_back(std::ssize(all));
+      run.clear();
+    }
+    predictor_->rescore(all, rule_.popularity, model_.context);
+    std::vector<std::vector<Answer>> best;
+    for (std::size_t k = 0; k < ends.size(); ++k)
+      keep_best(best.emplace_back(all.begin() + (k > 0 ? ends[k - 1] : 0), all.begin() + ends[k]),
+                count);
+    return best;
+  }
+
+  /// Sorts the queries by their promise, and finds their first answers in rounds, until a round
+  /// adds next to nothing to the best `count`. The later queries get no list.
+  std::vector<Ranking> search_while_it_pays(std::vector<LinkQuery>& asked, Index count) const {
+    constexpr Index kLeastRound = 10'000;
+    constexpr Index kNegligible = 200;  // one in this many of the best
+    const Index round = std::max(kLeastRound, 2 * count);
+    if (!model_.relations || std::ssize(asked) <= 2 * round) return search(asked, kFirstAnswers);
+    std::vector<Id> order;
+    for (const Scored& each :
+         best_of(model_.relations->promise(asked, model_.context), std::ssize(asked)))
+      order.push_back(each.id);
+    asked = picked(asked, order);
+    std::vector<Ranking> lists;
+    Ranking best;  // by the position of the query
+    for (Index first = 0; first < std::ssize(asked); first += round) {
+      const Index size = std::min(round, std::ssize(asked) - first);
+      for (Ranking& list : search(std::span(asked).subspan(first, size), kFirstAnswers)) {
+        for (const Scored& each : list) best.push_back({static_cast<Id>(lists.size()), each.score});
+        lists.push_back(std::move(list));
+      }
+      std::ranges::sort(best, ranks_before);
+      best.resize(std::min(std::ssize(best), count));
+      const Index added =
+          std::ranges::count_if(best, [&](Scored each) { return each.id >= first; });
+      if (std::ssize(best) == count && added * kNegligible <= count) break;
+    }
+    return lists;
+  }
+
+  /// A node keeps its share of `max_queries` for all nodes, and any more queries that are likely to
+  /// have an answer. So its list does not depend on which other nodes are asked.
   std::vector<LinkQuery> likeliest_of_each_node(std::vector<LinkQuery> asked,
-                                                Index max_questions) const {
+                                                Index max_queries) const {
     constexpr Index kFewest = 2;
-    if (!model_.relations || std::ssize(asked) <= max_questions) return asked;
+    constexpr float kLikely = -1;  // a promise
+    if (!model_.relations) return asked;
+    const Index share = std::max(kFewest, max_queries / graph_.size());
     const std::vector<float> promise = model_.relations->promise(asked, model_.context);
     std::vector<LinkQuery> kept;
     for (Index first = 0, last = 0; first < std::ssize(asked); first = last) {
       while (last < std::ssize(asked) && asked[last].node == asked[first].node) ++last;
-      const Index count = std::max(kFewest, (last - first) * max_questions / std::ssize(asked));
-      for (const Scored& each : best_of(std::span(promise).subspan(first, last - first), count))
+      const auto own = std::span(promise).subspan(first, last - first);
+      const Index likely = std::ranges::count_if(own, [](float each) { return each > kLikely; });
+      for (const Scored& each : best_of(own, std::max(share, likely)))
         kept.push_back(asked[first + each.id]);
     }
     return kept;
@@ -206,11 +269,14 @@ Column staged_probabilities(const ModelData& model, const Query& query,
   std::vector<double> chances;
   for (auto [triple, score] : answers) {
     if (query.popularity != 1 && has_types_of_relation(graph, triple)) score = *next++;
-    const std::vector<Id> rows = rows_of(graph, triple);
-    const double rate = model.relations->rate(triple.relation, score);
-    const bool of_events = graph.timed() && !graph.schema.relations[triple.relation].untimed;
-    chances.push_back(of_events ? rate
-                                : (rows.empty() ? link_probability(rate, query.missing_share) : 1));
+    const CalibratorKey kind = model.relations->kind_of(triple, model.context);
+    const double rate = model.relations->rate(kind, score);
+    if (kind.first != LinkKind::missing) {
+      chances.push_back(rate);
+    } else {
+      chances.push_back(rows_of(graph, triple).empty() ? link_probability(rate, query.missing_share)
+                                                       : 1);
+    }
   }
   return {"probability", std::move(chances)};
 }
@@ -243,16 +309,15 @@ std::vector<ScoredTriple> answer_triples(const ModelData& model, const Query& qu
   const TripleAnswers answers(model, query);
   if (query.pairs) return answers.of_rows(*query.pairs);
   if (query.top > 0 && !query.node) return answers.of_all_nodes(query.top);
-  constexpr Index kMaxQuestions = 200'000;
-  return answers.of_each_node(answers.questions(), std::max(query.top, query.per_node),
-                              kMaxQuestions);
+  constexpr Index kMaxQueries = 200'000;
+  return answers.of_each_node(answers.queries(), std::max(query.top, query.per_node), kMaxQueries);
 }
 
 std::vector<ScoredTriple> best_triples(const ModelData& model, std::span<const Id> nodes,
-                                       Index count, Index max_questions) {
+                                       Index count, Index max_queries) {
   const Query usual;
   const TripleAnswers answers(model, usual);
-  return answers.of_each_node(answers.questions_of(nodes, LinkEnd::source), count, max_questions);
+  return answers.of_each_node(answers.queries_of(nodes, LinkEnd::source), count, max_queries);
 }
 
 Table triple_table(const ModelData& model, const Query& query,

@@ -17,10 +17,10 @@ struct ScoredTriple {
 /// What a checked query asks for.
 std::vector<ScoredTriple> answer_triples(const ModelData& model, const Query& query);
 
-/// The best new links from each of `nodes`. With over `max_questions` pairs of a node and a
-/// relation, each node is asked about only its most promising relations.
+/// The best new links from each of `nodes`. Each is asked about the relations that it is likely to
+/// have, and about its share of `max_queries` for all nodes of the graph.
 std::vector<ScoredTriple> best_triples(const ModelData& model, std::span<const Id> nodes,
-                                       Index count, Index max_questions);
+                                       Index count, Index max_queries);
 
 /// source, relation, target, score, and the columns that the query adds.
 Table triple_table(const ModelData& model, const Query& query,

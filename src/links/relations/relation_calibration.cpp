@@ -1,0 +1,271 @@
+#include "links/relations/relation_calibration.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "graph/hiding.hpp"
+#include "learn/statistics/conditional_logit.hpp"
+
+namespace graphkeel {
+namespace {
+
+struct OddsCase {
+  OddsTerms terms;
+  bool hidden;
+  double weight;
+};
+
+/// What to add to the log odds, so that as many cases are expected to be hidden as are. It is
+/// shrunk towards 0.
+float offset_for(std::span<const OddsCase> cases, const OddsTerms& odds) {
+  constexpr double kPull = 4;
+  constexpr int kSteps = 5;
+  double offset = 0;
+  for (int step = 0; step < kSteps; ++step) {
+    double slope = kPull * offset;
+    double curve = kPull;
+    for (const auto& [terms, hidden, weight] : cases) {
+      const double chance =
+          1 / (1 + std::exp(-std::inner_product(terms.begin(), terms.end(), odds.begin(), offset)));
+      slope += weight * (chance - (hidden ? 1 : 0));
+      curve += weight * chance * (1 - chance);
+    }
+    offset -= std::clamp(slope / curve, -1.0, 1.0);
+  }
+  return static_cast<float>(offset);
+}
+
+/// The terms of each answer, from its network's score.
+std::vector<OddsTerms> terms_of(const TripleFeatures& features,
+                                std::span<const WeightedAnswer> answers) {
+  std::vector<OddsTerms> all;
+  for (std::size_t k = 0; k < answers.size(); ++k) {
+    const Answer& answer = answers[k].answer;
+    const bool same = k > 0 && answers[k - 1].answer.query == answer.query;
+    OddsTerms terms = same ? all.back() : odds_terms(features, answer.query);
+    terms[0] = std::min(answer.score, 0.0F);
+    terms[1] = std::max(answer.score, 0.0F);
+    all.push_back(terms);
+  }
+  return all;
+}
+
+/// Turns the networks' scores into log odds.
+void apply_odds(const TripleFeatures& features, const RelationParts& parts,
+                std::span<WeightedAnswer> answers) {
+  const std::vector<OddsTerms> terms = terms_of(features, answers);
+  for (std::size_t k = 0; k < answers.size(); ++k)
+    answers[k].answer.score = parts.log_odds(answers[k].answer.query.step, terms[k]);
+}
+
+/// All hidden answers, and about `count` of the others: as many from each doubling of their rank.
+std::vector<WeightedAnswer> thinned(std::span<const WeightedAnswer> answers, Index count,
+                                    Random& random) {
+  constexpr double kRankOffset = 20;
+  std::vector<WeightedAnswer> kept;
+  std::vector<WeightedAnswer> others;
+  for (const WeightedAnswer& each : answers) (each.hidden ? kept : others).push_back(each);
+  std::ranges::stable_sort(others, std::greater(),
+                           [](const WeightedAnswer& each) { return each.answer.score; });
+  std::vector<double> importance;
+  double rank = kRankOffset;
+  for (const WeightedAnswer& each : others) {
+    rank += each.weight;
+    importance.push_back(each.weight / rank);
+  }
+  for (const auto& [k, weight] : sample_by_importance(importance, count, random))
+    kept.push_back({others[k].answer, false, weight * others[k].weight});
+  return kept;
+}
+
+void fit_head_odds(const TripleFeatures& features, std::span<const WeightedAnswer> answers,
+                   OddsTerms& odds, std::span<float> step_odds) {
+  constexpr double kPull = 2;  // towards the prior
+  double hits = 0;
+  double of_hits = 0;
+  for (const WeightedAnswer& each : answers) {
+    hits += each.hidden ? 1 : 0;
+    of_hits += each.hidden ? each.weight : 0;
+  }
+  if (hits == 0) return;
+  const std::vector<OddsTerms> terms = terms_of(features, answers);
+  ConditionalLogit cases(std::ssize(odds));
+  std::map<Step, std::vector<OddsCase>> by_step;
+  for (std::size_t k = 0; k < answers.size(); ++k) {
+    const OddsCase each = {terms[k], answers[k].hidden, answers[k].weight * hits / of_hits};
+    cases.add_binary(each.terms, each.hidden, each.weight);
+    by_step[answers[k].answer.query.step].push_back(each);
+  }
+  std::ranges::copy(cases.fit(odds, kPull), odds.begin());
+  // The order is the network's, however little it knows.
+  for (const int slope : {0, 1}) odds[slope] = std::max(odds[slope], 0.05F);
+  for (const auto& [step, of_step] : by_step) step_odds[step] = offset_for(of_step, odds);
+}
+
+/// The link's own score for each of `answers`, whose scores are from one end.
+WeightedScores rescored(const RelationStage& stage, std::span<const WeightedAnswer> answers,
+                        const Context& context) {
+  std::vector<Answer> plain;
+  for (const WeightedAnswer& each : answers) plain.push_back(each.answer);
+  stage.rescore(plain, 1, context);
+  WeightedScores scores;
+  for (std::size_t k = 0; k < answers.size(); ++k) scores.add(plain[k].score, answers[k].weight);
+  return scores;
+}
+
+Calibrator calibrator_of(const WeightedScores& hits, WeightedScores negatives, LinkKind kind) {
+  for (std::size_t k = 0; k < hits.scores.size(); ++k)
+    negatives.add(hits.scores[k], hits.weights[k]);
+  CalibratorConfig config = {.odds = kind == LinkKind::missing};
+  // Attributes often allow a few answers and rule out the rest, and smoothing would blur that.
+  if (kind == LinkKind::of_new_node) config.smoothness = 1;
+  return Calibrator::fit(hits, negatives, config);
+}
+
+/// By kind, the scores of a sample of the links that are neither hidden nor `known`.
+std::map<CalibratorKey, WeightedScores> negatives_by_kind(const RelationStage& stage,
+                                                          std::span<const WeightedAnswer> answers,
+                                                          const AnswerLists& known, Index count,
+                                                          Random& random, const Context& context) {
+  std::map<CalibratorKey, std::vector<WeightedAnswer>> kinds;
+  for (const auto& [answer, hidden, weight] : answers) {
+    // A link answers a query from each of its ends.
+    if (!hidden && !known.has(answer.query, answer.node))
+      kinds[stage.kind_of(answer.triple(), context)].push_back({answer, false, weight / 2});
+  }
+  std::map<CalibratorKey, WeightedScores> scores;
+  for (const auto& [key, of_kind] : kinds)
+    scores[key] = rescored(stage, thinned(of_kind, count, random), context);
+  return scores;
+}
+
+struct NewNodeScores {
+  WeightedScores hits, negatives;
+};
+
+/// By step, the scores of the links of the fold's new nodes, and of a sample of their other
+/// answers.
+std::map<CalibratorKey, NewNodeScores> new_node_scores(const RelationStage& stage,
+                                                       FoldQueries& queries, Index count,
+                                                       Random& random, const Context& context) {
+  constexpr Index kFewest = 100;
+  std::map<Step, std::vector<WeightedAnswer>> by_step;
+  for (const auto& [relation, head] : stage.parts().heads) {
+    std::vector<WeightedAnswer> answers = queries.sample_answers_of_new_nodes(relation);
+    apply_odds(*queries.features(), stage.parts(), answers);
+    for (const WeightedAnswer& each : answers) by_step[each.answer.query.step].push_back(each);
+  }
+  std::map<CalibratorKey, NewNodeScores> scores;
+  for (const auto& [step, answers] : by_step) {
+    const std::vector<WeightedAnswer> kept =
+        thinned(answers, std::max(kFewest, count / std::ssize(by_step)), random);
+    const WeightedScores all = rescored(stage, kept, context);
+    NewNodeScores& own = scores[{LinkKind::of_new_node, step}];
+    for (std::size_t k = 0; k < kept.size(); ++k)
+      (kept[k].hidden ? own.hits : own.negatives).add(all.scores[k], all.weights[k]);
+  }
+  return scores;
+}
+
+}  // namespace
+
+AnswerSample fit_odds(FoldQueries& queries, RelationParts& parts, Random& random) {
+  constexpr Index kNegatives = 25'000;
+  AnswerSample sampled;
+  for (auto& [relation, head] : parts.heads) {
+    sampled.queries[relation] = queries.sample_queries(relation);
+    std::vector<WeightedAnswer> answers =
+        queries.sample_answers(sampled.queries[relation], relation);
+    fit_head_odds(*queries.features(), thinned(answers, kNegatives, random), head.odds,
+                  parts.step_odds);
+    apply_odds(*queries.features(), parts, answers);
+    sampled.answers.insert(sampled.answers.end(), answers.begin(), answers.end());
+  }
+  return sampled;
+}
+
+void fit_calibrators(const RelationStage& stage, const TripleFold& fold,
+                     const AnswerSample& sampled, const std::vector<Triple>& tested,
+                     RelationParts& parts, Random& random, const RelationFitConfig& config,
+                     const Context& context) {
+  struct Kind {
+    double hidden = 0;
+    std::vector<Triple> hits;
+  };
+  std::map<CalibratorKey, Kind> kinds;
+  const auto kind_of = [&](Triple triple) -> Kind& {
+    return kinds[stage.kind_of(triple, context)];
+  };
+  for (const Triple link : fold.hidden) ++kind_of(link).hidden;
+  for (const Triple link : fold.tune) kind_of(link).hits.push_back(link);
+  // Tested events are part of the fold's window. Other tested links are not missing in the end.
+  for (const Triple link : tested) {
+    if (!is_timed(*fold.graph, link.relation)) continue;
+    ++kind_of(link).hidden;
+    kind_of(link).hits.push_back(link);
+  }
+  auto negatives = negatives_by_kind(stage, sampled.answers, AnswerLists(*fold.graph, tested),
+                                     config.tune_negatives, random, context);
+  for (auto& [key, kind] : kinds) {
+    const std::vector<Triple> links = sample(std::move(kind.hits), config.max_tune_links, random);
+    if (links.empty()) continue;
+    const WeightedScores hits = {
+        stage.scores(links, 1, context),
+        std::vector<double>(links.size(), kind.hidden / static_cast<double>(links.size()))};
+    parts.calibrators[key] = calibrator_of(hits, std::move(negatives[key]), key.first);
+  }
+}
+
+void move_calibrators(const RelationStage& stage, FoldQueries& whole, const AnswerSample& sampled,
+                      RelationParts& parts, Random& random, const RelationFitConfig& config,
+                      const Context& context) {
+  std::vector<WeightedAnswer> answers;
+  for (const auto& [head, asked] : sampled.queries)
+    std::ranges::copy(whole.sample_answers(asked, head), std::back_inserter(answers));
+  std::erase_if(answers, [&](const WeightedAnswer& each) {
+    return whole.allowed()[each.answer.query.node] == 0;
+  });
+  apply_odds(*whole.features(), parts, answers);
+  auto negatives =
+      negatives_by_kind(stage, answers, whole.hidden(), config.tune_negatives, random, context);
+  for (auto& [key, scores] : new_node_scores(stage, whole, config.tune_negatives, random, context))
+    negatives[key] = std::move(scores.negatives);
+  for (auto& [key, calibrator] : parts.calibrators) {
+    if (!negatives[key].scores.empty()) calibrator = calibrator.moved_to(negatives[key]);
+  }
+}
+
+void fit_new_node_calibrators(const RelationStage& stage, FoldQueries& queries,
+                              RelationParts& parts, Random& random, const RelationFitConfig& config,
+                              const Context& context) {
+  for (auto& [key, scores] :
+       new_node_scores(stage, queries, config.tune_negatives, random, context)) {
+    if (!scores.hits.scores.empty())
+      parts.calibrators[key] = calibrator_of(scores.hits, std::move(scores.negatives), key.first);
+  }
+}
+
+Calibration fit_calibration(const RelationStage& stage, const FoldQueries& queries,
+                            std::vector<Triple> positives, Random& random, const Context& context) {
+  constexpr std::size_t kFewest = 10;
+  constexpr Index kMost = 150;
+  const GraphData& graph = *queries.fold().graph;
+  const std::vector<std::vector<Id>> types = nodes_by_type(graph);
+  const auto any_of_type = [&](NodeType type) {
+    return types[type][random.below(std::ssize(types[type]))];
+  };
+  positives = sample(std::move(positives), kMost, random);
+  std::vector<Triple> negatives;
+  for (const Triple link : positives) {
+    const LinkQuery query = {any_of_type(graph.type_of(link.source)), 2 * link.relation};
+    const Id node = any_of_type(graph.type_of(link.target));
+    if (node != query.node && !queries.hidden().has(query, node) &&
+        !queries.features()->lists().has(query, node))
+      negatives.push_back(query.answered_by(node));
+  }
+  if (negatives.size() < kFewest) return {};
+  return Calibration::fit(stage.scores(positives, 1, context), stage.scores(negatives, 1, context));
+}
+
+}  // namespace graphkeel
