@@ -29,13 +29,15 @@ LinkTest::LinkTest(const Fold& fold, std::vector<TestHalf> halves)
   constexpr Index kMaxQueries = 1000;
   const GraphData& graph = *fold.graph;
   if (!graph.oriented() && !graph.timed()) return;
-  const LinkSplit held = fold.held_links();
+  LinkSplit held = fold.held_links();
+  // Some links keep their reverse, to teach replies. As in `evaluate`, a reply is no answer here.
+  if (!graph.timed()) std::erase_if(held.pairs, [&](Pair link) { return graph.linked(link); });
+  const Csr known = graph.timed() ? known_links(graph, LinkEnd::source) : adjacency(graph);
   const NodeFilter asks = [&](Id node) { return halves_.size() > 1 || halves_[0].asks(node); };
   // Nor may such a node be an answer.
   const Allowed answers = graph.timed() ? predictable_nodes(graph) : linked_nodes(graph);
   if (!held.pairs.empty()) {
-    lists_.try_emplace("lists", graph, held.pairs, known_links(graph, LinkEnd::source), answers,
-                       kMaxQueries, asks);
+    lists_.try_emplace("lists", graph, held.pairs, known, answers, kMaxQueries, asks);
   }
   if (!held.repeats.empty())
     lists_.try_emplace("repeat_lists", graph, held.all_pairs(), no_links(graph), answers,
@@ -52,7 +54,9 @@ std::map<std::string, TaskScore> LinkTest::scores(std::span<const Entrant> entra
     const Entrant& entrant = entrants[h % entrants.size()];
     std::vector<float> positives;
     for (std::size_t k = 0; k < entrant.positives.size(); ++k) {
-      if (half.tests(fold_.held.links.positives[k])) positives.push_back(entrant.positives[k]);
+      const Pair link = fold_.held.links.positives[k];
+      const bool is_reply = !fold_.graph->timed() && fold_.graph->linked(link);
+      if (half.tests(link) && !is_reply) positives.push_back(entrant.positives[k]);
     }
     // The loop validates on the first half of the non-links, where only one half is tested.
     const auto negatives =
