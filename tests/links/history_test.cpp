@@ -61,8 +61,8 @@ TEST(Ease, BothFormsGiveTheClosedSolution) {
   for (const auto [sources, targets] : {Pair{60, 25}, Pair{25, 60}}) {
     const Csr links = random_links(sources, targets, 400);
     const Matrix p = definite_inverse(ridge_gram(links, 5), Context(1));
-    const Ease first(links, Context(2), {.ridge = 5});
-    const Ease ease(links, Context(2), {.ridge = 5}, first.tensors());
+    const Ease first(links, 60, Context(2), {.ridge = 5});
+    const Ease ease(links, 60, Context(2), {.ridge = 5}, first.tensors());
     Matrix rows(2, 60);
     Matrix column(1, 60);
     for (Id i = 0; i < sources; ++i) {
@@ -78,6 +78,27 @@ TEST(Ease, BothFormsGiveTheClosedSolution) {
       }
     }
   }
+}
+
+/// The chosen feature whose name starts so, for a ring of this many nodes.
+std::string chosen_for_ring(Id nodes, const std::string& start) {
+  std::vector<Event> ring;
+  for (Id node = 0; node < nodes; ++node) ring.push_back({node, (node + 1) % nodes, 1});
+  std::string last;
+  for (Id k : history_features_for(*GraphAccess::data(event_graph(ring)))) {
+    if (history_feature_table()[k].name.starts_with(start)) last = history_feature_table()[k].name;
+  }
+  return last;
+}
+
+TEST(HistoryFeatures, EaseAndTheRankShrinkByDegrees) {
+  EXPECT_EQ(chosen_for_ring(1090, "ease"), "ease");
+  EXPECT_EQ(chosen_for_ring(1100, "ease"), "ease_1024");
+  EXPECT_EQ(chosen_for_ring(1200, "ease"), "ease_512");
+  EXPECT_EQ(chosen_for_ring(1500, "ease"), "");
+  EXPECT_EQ(chosen_for_ring(35000, "rank"), "rank_128");
+  EXPECT_EQ(chosen_for_ring(49000, "rank"), "rank_40");
+  EXPECT_EQ(chosen_for_ring(51000, "rank"), "rank_32");
 }
 
 TEST(LowRank, RebuildsAMatrixWhoseRankIsWithinItsOwn) {

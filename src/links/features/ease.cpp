@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "core/lanes.hpp"
@@ -10,7 +11,16 @@
 
 namespace graphkeel {
 
-Index Ease::affordable_side(const GraphData& graph, const EaseConfig& config) {
+namespace {
+
+constexpr Index kEaseStep = 256;  // of the side of a part
+
+struct EaseSides {
+  Index whole;  // the nodes with links on the smaller side, or more if none is affordable
+  Index affordable;
+};
+
+EaseSides ease_sides(const GraphData& graph, const EaseConfig& config) {
   std::vector<std::uint8_t> is_end[] = {std::vector<std::uint8_t>(graph.size()),
                                         std::vector<std::uint8_t>(graph.size())};
   Index counts[] = {0, 0};  // of sources and of targets
@@ -24,21 +34,80 @@ Index Ease::affordable_side(const GraphData& graph, const EaseConfig& config) {
       mark(end, end == 0 ? a : b);
       if (!graph.oriented()) mark(end, end == 0 ? b : a);
     }
-    if (std::min(counts[0], counts[1]) > config.max_side) return 0;
+    if (std::min(counts[0], counts[1]) > 2 * config.max_side) return {graph.size(), 0};
   }
   const Index side = std::min(counts[0], counts[1]);
   const auto cells = static_cast<double>(distinct_rows(graph).size() * (graph.oriented() ? 1 : 2));
-  return static_cast<double>(side * side * side) <= config.max_cube_per_link * cells ? side : 0;
+  const double budget =
+      std::min<double>(config.max_side, std::cbrt(config.max_cube_per_link * cells));
+  const double excess = static_cast<double>(side) - budget;
+  if (excess <= 0) return {side, side};
+  const auto part = static_cast<Index>(std::max(budget - config.taper * excess, 0.0));
+  return {side, part / kEaseStep * kEaseStep};
 }
 
-Ease::Ease(Csr links, const Context& context, const EaseConfig& config, Tensors prepared)
+/// `ease` is over the whole of the smaller side, and `ease_512` over its 512 busiest nodes.
+class EaseSource final : public LinkFeatureSource {
+ public:
+  std::vector<HistoryFeature> features() const override {
+    std::vector<HistoryFeature> all;
+    for (Index side = 0; side <= kLargestPart; side += kEaseStep) all.push_back({name_of(side)});
+    return all;
+  }
+
+  std::vector<std::string> unused(const GraphData& graph) const override {
+    const auto [whole, affordable] = ease_sides(graph, {});
+    std::vector<std::string> names;
+    for (HistoryFeature& feature : features()) names.push_back(std::move(feature.name));
+    if (affordable > 0) std::erase(names, name_of(affordable == whole ? 0 : affordable));
+    return names;
+  }
+
+  Index bytes(const GraphData& graph) const override {
+    const Index side = Ease::affordable_side(graph);
+    return 7 * side * side;
+  }
+
+  std::unique_ptr<PreparedLinkFeatures> prepare(const LinkHistory& history,
+                                                const ChosenColumns& columns, Tensors saved,
+                                                const Context& context) const override {
+    Index side = kLargestPart;
+    while (side > 0 && name_of(side) != columns.entries[0].feature->name) side -= kEaseStep;
+    return std::make_unique<Ease>(link_matrix(history.graph()), side > 0 ? side : kLargestWhole,
+                                  context, EaseConfig(), std::move(saved));
+  }
+
+ private:
+  static constexpr Index kLargestPart = 7168;
+  static constexpr Index kLargestWhole = 12288;  // which only nodes that join after the fit reach
+
+  static std::string name_of(Index side) {
+    return side == 0 ? "ease" : "ease_" + std::to_string(side);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<LinkFeatureSource> ease_features() { return std::make_unique<EaseSource>(); }
+
+Index Ease::affordable_side(const GraphData& graph, const EaseConfig& config) {
+  return ease_sides(graph, config).affordable;
+}
+
+bool Ease::is_exact(const GraphData& graph, const EaseConfig& config) {
+  const auto [whole, affordable] = ease_sides(graph, config);
+  return whole > 0 && affordable == whole;
+}
+
+Ease::Ease(Csr links, Index max_side, const Context& context, const EaseConfig& config,
+           Tensors prepared)
     : place_(links.rows(), kNone), tensors_(std::move(prepared)) {
   Csr turned = links.transposed();
   by_rows_ = links.filled_rows().size() < turned.filled_rows().size();
   const Csr& dense_side = by_rows_ ? links : turned;
   nodes_ = dense_side.filled_rows();
   std::ranges::stable_sort(nodes_, std::greater(), [&](Id node) { return dense_side.count(node); });
-  nodes_.resize(std::min(std::ssize(nodes_), config.max_side * 3 / 2));
+  nodes_.resize(std::min(std::ssize(nodes_), max_side));
   const Index side = std::ssize(nodes_);
   for (Id k = 0; k < side; ++k) place_[nodes_[k]] = k;
   lists_ = dense_side.rows_at(nodes_).transposed();
@@ -89,6 +158,11 @@ float Ease::of(Pair pair, float linked) const {
   const Id k = place_[by_rows_ ? source : target];
   if (k == kNone) return 0;
   return linked - factors_[target] * sum_of(inverse_.row(k), by_rows_ ? target : source);
+}
+
+void Ease::fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const {
+  for (Index p = 0; p < rows.rows; ++p)
+    columns.put(of(batch.pairs[p], batch.links[p].out.links), rows.row(p));
 }
 
 void Ease::scores_of(std::span<const Id> anchors, LinkEnd role, View scores) const {

@@ -3,36 +3,42 @@
 #include <span>
 #include <vector>
 
-#include "core/context.hpp"
-#include "core/tensors.hpp"
-#include "graph/graph_data.hpp"
+#include "links/features/feature_source.hpp"
 
 namespace graphkeel {
 
 struct EaseConfig {
   float ridge = 100;
-  Index max_side = 8192;  ///< the inverse takes 4 side^2 bytes
+  Index max_side = 7280;  ///< the inverse takes 4 side^2 bytes
   /// Its time grows as side^3, and a fit's as the links. On a graph too sparse for this, the ridge
   /// dominates, and EASE is little more than a count of walks.
   double max_cube_per_link = 1.2e6;
+  /// For each node beyond what those two afford, it uses this many fewer, down to none. A small
+  /// part of a side adds little to the low-rank form.
+  double taper = 8;
 };
 
 /// EASE (Steck 2019): each column of X regressed on the others. With P = inverse(X'X + ridge I),
 /// the scores are X - X P / diag(P). If fewer rows than columns have links, the Woodbury identity
 /// gives them from Q = inverse(X X' + ridge I), as X - ridge Q X / (1 - diag(X' Q X)).
-class Ease {
+class Ease final : public PreparedLinkFeatures {
  public:
-  /// The side of the matrix that this graph's links would invert, or 0 if that is too expensive.
+  /// The side of the matrix that this graph's links would invert, or 0 if none is worth it.
   static Index affordable_side(const GraphData& graph, const EaseConfig& config = {});
 
-  /// If the smaller side has grown beyond half again the limit, only its busiest nodes are used.
-  /// `prepared` is empty, or what tensors() gave for these links.
-  Ease(Csr links, const Context& context, const EaseConfig& config = {}, Tensors prepared = {});
+  /// Whether that is all of the smaller side.
+  static bool is_exact(const GraphData& graph, const EaseConfig& config = {});
 
-  Tensors tensors() const { return tensors_; }
+  /// It uses at most the `max_side` busiest nodes of the smaller side. `prepared` is empty, or what
+  /// tensors() gave for these links.
+  Ease(Csr links, Index max_side, const Context& context, const EaseConfig& config = {},
+       Tensors prepared = {});
+
+  Tensors tensors() const override { return tensors_; }
 
   /// `linked` is that cell of X.
   float of(Pair pair, float linked) const;
+  void fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const override;
 
   /// So many anchors cost little more than one.
   static constexpr Index kBlock = 16;

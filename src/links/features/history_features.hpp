@@ -1,36 +1,15 @@
-// The named features that the reranker reads. All come from the links alone, so any cut of the
+// The named features that the reranker reads. All come from the links alone, so any fold of the
 // graph gives them without a new fit.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "links/features/ease.hpp"
-#include "links/features/low_rank.hpp"
 #include "links/features/walks.hpp"
 
 namespace graphkeel {
 
-/// What a graph must have for a feature to apply. They are bits.
-enum Requires : std::uint16_t {
-  kAnyGraph = 0,
-  kWeights = 1,
-  kTimes = 2,
-  kOneKind = 4,    // of node
-  kDirection = 8,  // between nodes of one kind
-  kFewNodes = 16,  // under kLargeGraph
-  kExactEase = 32,
-  kNoExactEase = 64,
-};
-
-struct HistoryFeature {
-  std::string name;  ///< model files hold it, so it never changes its meaning
-  unsigned needs;    ///< of Requires
-  Index offset;      ///< in the floats of a pair's raw values
-  bool is_count;     ///< else it has no natural scale
-  float prior;       ///< the weight of its logarithm where a fit starts, and on a tiny graph
-};
-
+/// Those of every source.
 const std::vector<HistoryFeature>& history_feature_table();
 
 /// Its place in the table, or kNone.
@@ -53,9 +32,10 @@ class HistoryFeatures {
   static Index bytes(const GraphData& graph);
 
   const GraphData& graph() const { return *graph_; }
-  const LinkHistory& history() const { return history_; }
-  const Walks& walks() const { return walks_; }
-  const std::optional<Ease>& ease() const { return ease_; }
+  const LinkHistory& history() const { return *history_; }
+  const Walks& walks() const { return *prepared<Walks>(); }
+  /// Null unless a feature reads it.
+  const Ease* ease() const { return prepared<Ease>(); }
 
   /// The pair with its source first. Of an undirected pair, that is the end with fewer links.
   Pair oriented(Pair pair) const;
@@ -64,14 +44,25 @@ class HistoryFeatures {
   Matrix of(std::span<const Pair> pairs, const Context& context) const;
 
  private:
+  struct Part {
+    std::string prefix;  // of its tensors
+    ChosenColumns columns;
+    std::unique_ptr<PreparedLinkFeatures> features;
+  };
+
+  template <class Features>
+  const Features* prepared() const {
+    for (const Part& part : parts_) {
+      if (const auto* found = dynamic_cast<const Features*>(part.features.get())) return found;
+    }
+    return nullptr;
+  }
   void fill(Id anchor, std::span<const Pair> pairs, View rows) const;
 
   GraphPtr graph_;
-  std::vector<Index> offsets_;
-  LinkHistory history_;
-  Walks walks_;
-  std::optional<LowRank> low_rank_;
-  std::optional<Ease> ease_;
+  Index width_;
+  std::unique_ptr<const LinkHistory> history_;  // the parts refer to it, so it never moves
+  std::vector<Part> parts_;
 };
 
 }  // namespace graphkeel

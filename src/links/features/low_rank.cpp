@@ -2,11 +2,75 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 
 #include "core/lanes.hpp"
 #include "learn/statistics/truncated_svd.hpp"
+#include "links/features/ease.hpp"
 
 namespace graphkeel {
+namespace {
+
+/// The highest rank among a model's features says how many vectors it has.
+class LowRankSource final : public LinkFeatureSource {
+ public:
+  std::vector<HistoryFeature> features() const override {
+    using Values = LowRank::Values;
+    std::vector<HistoryFeature> all = {
+        {name_of(8), kAnyGraph, in_floats(offsetof(Values, rank_8))},
+        {name_of(kMinRank), kAnyGraph, in_floats(offsetof(Values, rank_32))}};
+    for (Index rank = kMinRank + kStep; rank <= kMaxRank; rank += kStep)
+      all.push_back({name_of(rank), kAnyGraph, in_floats(offsetof(Values, full_rank))});
+    all.push_back({"low_rank_ease", kAnyGraph, in_floats(offsetof(Values, shrunk))});
+    return all;
+  }
+
+  std::vector<std::string> unused(const GraphData& graph) const override {
+    std::vector<std::string> names;
+    for (Index rank = kMinRank + kStep; rank <= kMaxRank; rank += kStep) {
+      if (rank != affordable_rank(graph)) names.push_back(name_of(rank));
+    }
+    if (Ease::is_exact(graph)) names.emplace_back("low_rank_ease");
+    return names;
+  }
+
+  Index bytes(const GraphData& graph) const override {
+    return 13 * affordable_rank(graph) * graph.size();
+  }
+
+  std::unique_ptr<PreparedLinkFeatures> prepare(const LinkHistory& history,
+                                                const ChosenColumns& columns, Tensors saved,
+                                                const Context& context) const override {
+    const GraphData& graph = history.graph();
+    Index rank = kMaxRank;
+    const auto names_rank = [&](auto entry) { return entry.feature->name == name_of(rank); };
+    while (rank > kMinRank && std::ranges::none_of(columns.entries, names_rank)) rank -= kStep;
+    // Over time, who has been in touch says more than who wrote to whom.
+    const bool merged = graph.timed() && !graph.bipartite();
+    if (saved.all().empty())
+      saved = LowRank::factorise(merged ? history.neighbours() : link_matrix(graph), rank, context);
+    return std::make_unique<LowRank>(std::move(saved), graph.size(), rank);
+  }
+
+ private:
+  static constexpr Index kMinRank = 32;
+  static constexpr Index kMaxRank = 128;
+  static constexpr Index kStep = 8;
+
+  static std::string name_of(Index rank) { return "rank_" + std::to_string(rank); }
+
+  /// The vectors take nodes x rank floats, so the rank falls by a step for every 1,250 nodes.
+  static Index affordable_rank(const GraphData& graph) {
+    constexpr Index kNodesAtMaxRank = 35000;
+    constexpr Index kNodesPerStep = 1250;
+    const Index steps = std::max<Index>(graph.size() - kNodesAtMaxRank, 0) / kNodesPerStep;
+    return std::max(kMaxRank - kStep * steps, kMinRank);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<LinkFeatureSource> low_rank_features() { return std::make_unique<LowRankSource>(); }
 
 LowRank::LowRank(Tensors factors, Index nodes, Index rank)
     : tensors_(std::move(factors)),
@@ -59,7 +123,11 @@ LowRank::Values LowRank::of(Pair pair) const {
     }
     return sum_lanes(sum);
   };
-  return {sum_to(8), sum_to(32), sum_to(128), sum_lanes(shrunk)};
+  return {sum_to(8), sum_to(32), sum_to(left_.cols), sum_lanes(shrunk)};
+}
+
+void LowRank::fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const {
+  for (Index p = 0; p < rows.rows; ++p) columns.put(of(batch.pairs[p]), rows.row(p));
 }
 
 }  // namespace graphkeel

@@ -1,19 +1,17 @@
 #pragma once
 
-#include "core/context.hpp"
-#include "core/csr.hpp"
-#include "core/tensors.hpp"
+#include "links/features/feature_source.hpp"
 
 namespace graphkeel {
 
 /// Each row of X projected on the leading right singular vectors of Y = R^-0.5 X C^-0.4, where R
 /// and C are the row and column sums. The vectors come from a few rounds of subspace iteration.
-class LowRank {
+class LowRank final : public PreparedLinkFeatures {
  public:
   struct Values {
     float rank_8 = 0;
     float rank_32 = 0;
-    float rank_128 = 0;
+    float full_rank = 0;
     /// EASE within these vectors: a ridge shrinks each by s^2 / (s^2 + the median s^2).
     float shrunk = 0;
   };
@@ -22,9 +20,10 @@ class LowRank {
   static Tensors factorise(const Csr& links, Index rank, const Context& context);
 
   LowRank(Tensors factors, Index nodes, Index rank);
-  Tensors tensors() const { return tensors_; }
+  Tensors tensors() const override { return tensors_; }
 
   Values of(Pair pair) const;
+  void fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const override;
 
  private:
   Tensors tensors_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <numeric>
 
 #include "core/random.hpp"
@@ -32,7 +33,39 @@ Lanes interleaved(Lanes even, Lanes odd) {
 
 constexpr Lanes kOnes = {1, 1, 1, 1};
 
+class WalkSource final : public LinkFeatureSource {
+ public:
+  std::vector<HistoryFeature> features() const override {
+    std::vector<HistoryFeature> all = crossed(
+        {{"two_links", kOneKind, in_floats(offsetof(WalkSums, two))},
+         {"three_links", kAnyGraph, in_floats(offsetof(WalkSums, three))},
+         {"out_out", kDirection, in_floats(offsetof(WalkSums, out_out))},
+         {"out_in", kDirection, in_floats(offsetof(WalkSums, out_in))},
+         {"in_out", kDirection, in_floats(offsetof(WalkSums, in_out))},
+         {"in_in", kDirection, in_floats(offsetof(WalkSums, in_in))},
+         {"out_in_out", kDirection, in_floats(offsetof(WalkSums, out_in_out))}},
+        {{"plain", kAnyGraph, kPlainView},
+         {"weighted", kWeights, kWeightedView},
+         {"recent", kTimes, kRecentView},
+         {"latest", kTimes, kLatestView}},
+        {{"two_links.plain", 0.4F}, {"three_links.plain", 0.4F}, {"out_in_out.plain", 0.4F}});
+    constexpr Index kCosines = in_floats(offsetof(WalkSums, cosines));
+    all.insert(all.end(), {{"similar_targets.plain", kAnyGraph, kCosines},
+                           {"similar_sources.plain", kAnyGraph, kCosines + 1},
+                           {"similar_targets.recent", kTimes, kCosines + 2},
+                           {"similar_sources.recent", kTimes, kCosines + 3}});
+    return all;
+  }
+
+  std::unique_ptr<PreparedLinkFeatures> prepare(const LinkHistory& history, const ChosenColumns&,
+                                                Tensors, const Context&) const override {
+    return std::make_unique<Walks>(history);
+  }
+};
+
 }  // namespace
+
+std::unique_ptr<LinkFeatureSource> walk_features() { return std::make_unique<WalkSource>(); }
 
 /// What a node adds to the walks from the anchor to each of its own neighbours. A graph without
 /// direction needs only the first cache line.
@@ -189,16 +222,19 @@ WalkSums Walks::sums_to(const Surroundings& around, Pair pair, bool from_first) 
   return sums;
 }
 
-void Walks::between(Id anchor, std::span<const Pair> pairs, std::span<WalkSums> sums) const {
+void Walks::fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const {
+  const Id anchor = batch.anchor;
+  const std::span<const Pair> pairs = batch.pairs;
   const Surroundings& around = surroundings_of(anchor);
-  for (std::size_t p = 0; p < pairs.size(); ++p) {
-    if (p + 2 < pairs.size()) {
+  for (Index p = 0; p < rows.rows; ++p) {
+    if (p + 2 < rows.rows) {
       const auto [a, b] = pairs[p + 2];
       __builtin_prefetch(steps_of(a == anchor ? b : a).data());
     }
     const bool from_first = pairs[p].first == anchor;
-    sums[p] = directed_ ? sums_to<true>(around, pairs[p], from_first)
-                        : sums_to<false>(around, pairs[p], from_first);
+    columns.put(directed_ ? sums_to<true>(around, pairs[p], from_first)
+                          : sums_to<false>(around, pairs[p], from_first),
+                rows.row(p));
   }
 }
 

@@ -8,7 +8,7 @@
 #include "core/lanes.hpp"
 #include "core/sparse_sums.hpp"
 #include "learn/search/neighbours.hpp"
-#include "links/features/link_history.hpp"
+#include "links/features/feature_source.hpp"
 
 namespace graphkeel {
 
@@ -40,14 +40,14 @@ struct WalkConfig {
   Index proposing_middles = 96;  ///< the strongest l, through which three-link walks propose
 };
 
-class Walks {
+class Walks final : public PreparedLinkFeatures {
  public:
   using Filter = std::function<bool(Id)>;
 
   explicit Walks(const LinkHistory& history, const WalkConfig& config = {});
 
-  /// Every pair has `anchor` as one of its ends. Which end that is makes no difference to its sums.
-  void between(Id anchor, std::span<const Pair> pairs, std::span<WalkSums> sums) const;
+  /// Its values are WalkSums.
+  void fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const override;
 
   /// The `count` nodes that `accepts` lets through with the most walks of three links from or to
   /// `anchor`, and likewise of two. These walks only pass the strongest middles.
