@@ -10,10 +10,12 @@ namespace {
 
 /// Label propagation: each node joins the commonest group among its neighbours that has room.
 std::vector<Id> small_groups(const Csr& neighbours, Index piece) {
-  // A group's vectors fit a second-level cache or, where all of them overflow the third, that one.
-  const bool large = neighbours.rows() >= kLargeGraph;
-  const int rounds = large ? 8 : 4;
-  const Index cached = large ? 8192 : 256;
+  // A group's vectors fit a second-level cache: 256 nodes. As all of them come to overflow the
+  // third level, groups grow to fit that one, 8,192 nodes, and take more rounds to form.
+  constexpr double kNodesInCache = 32768;
+  const double overflow = std::clamp(neighbours.rows() / kNodesInCache - 1, 0.0, 1.0);
+  const Index rounds = std::llround(4 + 4 * overflow);
+  const Index cached = std::llround(256 * std::pow(32, overflow));
   const Index largest_group = piece > 0 ? std::clamp<Index>(piece, 2, cached) : cached;
   std::vector<Id> group = all_ids(neighbours.rows());
   std::vector<Id> sizes(group.size(), 1);

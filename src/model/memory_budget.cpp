@@ -14,6 +14,7 @@ namespace {
 
 constexpr Index kMaxBatches = 256;
 constexpr Index kMinBatchNodes = 500;
+constexpr Index kNodesPerRound = 25000;  // in which each rank trains on a batch
 constexpr Index kNarrowest = 32;
 constexpr double kShareOfMachine = 0.8;       // the cap of a fit that exceeds it and was given none
 constexpr double kShareOfAFitThatFits = 0.8;  // of its cap: files only make up for a low estimate
@@ -51,12 +52,13 @@ bool MemoryBudget::Room::holds(const GraphData& graph, const Settings& settings,
   return least_bytes(graph, settings, traits) <= host && (!gpu || gpu_bytes(traits) <= *gpu);
 }
 
-// The fewer they are, the more links lie within one. Of a large graph, ranks get at least two each.
+// The fewer they are, the more links lie within one. Ranks get up to two each, as the graph grows.
 Settings MemoryBudget::Room::with_fewest_batches(const GraphData& graph, const Settings& settings,
                                                  int ranks) const {
   if (!has_batches(settings) || settings.integer("batches") > 0) return settings;
   const Index most = std::min<Index>(graph.size() / kMinBatchNodes, kMaxBatches * ranks);
-  Index batches = ranks > 1 && graph.size() >= kLargeGraph ? 2 * Index{ranks} : 1;
+  const Index shared = ranks * std::min<Index>(graph.size(), 2 * kNodesPerRound) / kNodesPerRound;
+  Index batches = ranks > 1 ? std::max<Index>(shared, 1) : 1;
   while (batches < most && !holds(graph, with(settings, "batches", batches), ranks))
     batches = chunk_count(batches + 1 + batches / 16, ranks) * ranks;
   return with(settings, "batches", batches);

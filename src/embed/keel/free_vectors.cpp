@@ -72,7 +72,7 @@ bool pilot_does_without(const GraphData& graph, const Settings& settings,
   const auto part = std::make_shared<const GraphData>(pilot_graph(graph, config));
   ValidationSet held =
       draw_validation_set(*part, {}, settings.integer("seed"), {},
-                          {.share = config.hidden_share, .max_cases = config.max_links});
+                          {.share = config.hidden_share, .max_cases = config.max_hidden});
   if (held.links.empty()) return false;
   held.attributes = {};
   const Stage stage = plan_stages(part, std::move(held)).first;
@@ -99,13 +99,13 @@ bool pilot_does_without(const GraphData& graph, const Settings& settings,
 bool attributes_suffice(const GraphData& graph, const Settings& settings,
                         const FreeVectorConfig& config, const Context& context) {
   if (!attributes_identify_nodes(graph, settings, config)) return false;
-  const bool large = graph.size() >= kLargeGraph;
-  const double found = attribute_auc(graph, settings.integer("seed"),
-                                     large ? config.large_graph_links : config.max_links);
+  const Index pairs = std::clamp<Index>(graph.size(), config.min_pairs, config.max_pairs);
+  const double found = attribute_auc(graph, settings.integer("seed"), pairs);
   const double hidden = config.hidden_share * static_cast<double>(graph.link_count());
   if (hidden < static_cast<double>(config.min_hidden) || effort_of(settings) == Effort::quick)
     return found >= config.min_attribute_auc_alone;
-  return found >= (large ? config.min_large_graph_auc : config.min_attribute_auc) &&
+  const double standard_error = 1 / std::sqrt(6 * static_cast<double>(pairs));  // at chance
+  return found >= 0.5 + config.min_standard_errors * standard_error &&
          pilot_does_without(graph, settings, config, context);
 }
 

@@ -17,12 +17,11 @@ struct FreeVectorConfig {
   double bits_of_a_number = 1;  ///< a flag has log2(nodes / its holders)
 
   // 2. Their cosine tells links from random pairs better than by chance.
-  double min_attribute_auc = 0.525;
-  Index max_links = 5000;
-  /// Rare attributes are seldom shared by two nodes, yet a large graph has enough holders of each
-  /// to learn from, and enough links to see so small a lead.
-  double min_large_graph_auc = 0.508;
-  Index large_graph_links = 50000;
+  double min_standard_errors = 4.33;  ///< an AUC of 0.525 on 5,000 pairs, and 0.508 on 50,000
+  /// It takes a pair of each kind for each node, within these. Rare attributes are seldom shared by
+  /// two nodes, yet a larger graph has enough holders of each to learn from a smaller lead.
+  Index min_pairs = 5000;
+  Index max_pairs = 50000;
 
   // 3. A short, narrow pilot fit on a part of the graph is not clearly better with free vectors.
   double min_gain = 0.02;  ///< in the AUC of hidden links
@@ -32,6 +31,7 @@ struct FreeVectorConfig {
   Index min_pilot_nodes = 5000;  ///< it takes a third of the nodes, within these
   Index max_pilot_nodes = 30000;
   double hidden_share = 0.1;
+  Index max_hidden = 5000;
   /// With fewer links to hide, a pilot's verdict is noise, and a stricter second test replaces it.
   /// So it does in a quick fit.
   Index min_hidden = 250;

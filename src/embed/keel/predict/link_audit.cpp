@@ -60,9 +60,10 @@ LinkAudit audit_links(const GraphData& graph, const KeelModel& model, PairWeight
   random.shuffle(order);
   const std::vector<float> weights = model.link_weights(graph);
 
-  // It pays once the vectors are far larger than the cache.
+  // Reordering changes no value. It pays once the vectors are far larger than the cache.
+  constexpr Id kMinNodesToReorder = 200'000;
   const std::vector<Id> local =
-      graph.size() >= 4 * kLargeGraph ? local_order(graph) : std::vector<Id>();
+      graph.size() >= kMinNodesToReorder ? local_order(graph) : std::vector<Id>();
 
   LinkAudit audit;
   audit.features.assign(kept.size(), std::vector<float>(m));
