@@ -57,7 +57,7 @@ void assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadCon
   if (guessed.empty()) return;
   reader.reading.warnings.push_back(fmt::format(
       "No link shows the side of {} ({}). Each joins the side that shares its attributes, or else "
-      "the sources.",
+      "the sources, unless a query puts it on the other.",
       counted(std::ssize(guessed), "node"), excerpts(guessed)));
 }
 

@@ -10,6 +10,7 @@
 #include "links/relations/relation_stage.hpp"
 #include "links/rerank/link_search.hpp"
 #include "model/answers/evidence.hpp"
+#include "model/answers/query_sides.hpp"
 #include "model/answers/triple_answers.hpp"
 
 namespace graphkeel {
@@ -88,10 +89,9 @@ std::vector<Id> asking_nodes(const ModelData& model, const Query& query) {
 
 /// What `top` or `per_node` asks for, each pair from its source if it has a direction.
 std::vector<ScoredPair> ranked_links(const ModelData& model, const Query& query,
-                                     std::optional<PairContext>& context) {
+                                     const Allowed& allowed, std::optional<PairContext>& context) {
   const GraphData& graph = *model.graph;
   const std::vector<Id> nodes = asking_nodes(model, query);
-  const Allowed allowed = allowed_by(query, graph, NameKind::node);
   const LinkSearchConfig config{.popularity = static_cast<float>(query.popularity),
                                 .role = query.incoming ? LinkEnd::target : LinkEnd::source};
   const Csr known =
@@ -164,21 +164,20 @@ Column probability_column(const ModelData& model, PairContext& context, const Qu
   return {"probability", link_probabilities(model, context, answers, query.missing_share)};
 }
 
-Table Model::predict_links(const Query& query) const {
-  const ModelData& model = *data_;
+namespace {
+
+/// The answers about the query's `pairs`, or else its lists among the `allowed` nodes.
+Table link_table(const ModelData& model, const Query& query, std::span<const Pair> pairs,
+                 const Allowed& allowed) {
   const GraphData& graph = *model.graph;
-  check_query(query, graph.typed());
-  if (query.relation) require_relation(graph, *query.relation);
-  if (graph.typed()) return triple_table(model, query, answer_triples(model, query));
   std::optional<PairContext> context;
   if (query.probability) context.emplace(graph, *model.predictor, model.context);
   std::vector<ScoredPair> answers;
   if (query.pairs) {
-    const std::vector<Pair> pairs = read_pairs(*query.pairs, graph, NameKind::node);
     answers = with_scores(pairs, model.predictor->link_scores(
                                      pairs, static_cast<float>(query.popularity), model.context));
   } else {
-    answers = ranked_links(model, query, context);
+    answers = ranked_links(model, query, allowed, context);
   }
   std::vector<double> chances;
   for (const auto& [pair, score] : answers) {
@@ -200,6 +199,24 @@ Table Model::predict_links(const Query& query) const {
   }
   if (query.explain) add_evidence(table, graph, pairs_of(answers));
   return table;
+}
+
+}  // namespace
+
+Table Model::predict_links(const Query& query) const {
+  const ModelData& model = *data_;
+  const GraphData& graph = *model.graph;
+  check_query(query, graph.typed());
+  if (query.relation) require_relation(graph, *query.relation);
+  if (graph.typed()) return triple_table(model, query, answer_triples(model, query));
+  if (query.pairs) {
+    return answer_with_sides(read_pairs(*query.pairs, graph, NameKind::node), model,
+                             [&](const ModelData& sided, std::span<const Pair> pairs) {
+                               return link_table(sided, query, pairs, {});
+                             });
+  }
+  const Allowed allowed = allowed_by(query, graph, NameKind::node);
+  return link_table(with_sides_of(query, allowed, model), query, {}, allowed);
 }
 
 }  // namespace graphkeel

@@ -1,0 +1,130 @@
+#include "model/answers/query_sides.hpp"
+
+#include <algorithm>
+
+#include "core/permutation.hpp"
+#include "graph/link_lists.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// The side of each node, 0 or 1, as far as links, prefixes and the query have settled it.
+class SettledSides {
+ public:
+  explicit SettledSides(const GraphData& graph) : sides_(sides_of(graph)) {
+    const std::vector<std::uint8_t> linked = linked_nodes(graph);
+    for (Id node = 0; node < graph.size(); ++node) {
+      if (linked[node] == 0) sides_[node] = kOpen;
+    }
+  }
+
+  static bool may_be_guessed(const GraphData& graph) {
+    return graph.bipartite() && !has_type_prefixes(graph);
+  }
+
+  bool is_open(Id node) const { return sides_[node] == kOpen; }
+  bool is_on(Id node, int side) const { return sides_[node] == side; }
+  /// A side that is settled stays.
+  void settle(Id node, int side) {
+    if (is_open(node)) sides_[node] = static_cast<std::uint8_t>(side);
+  }
+
+  /// Nodes that are still open keep their guess.
+  ModelData applied_to(ModelData model) const {
+    std::vector<NodeType> types = model.graph->node_type.copy();
+    bool moved = false;
+    for (Id node = 0; node < model.graph->size(); ++node) {
+      if (!is_on(node, 1 - model.graph->side_of(node))) continue;
+      types[node] = 1 - types[node];
+      moved = true;
+    }
+    if (!moved) return model;
+    auto graph = std::make_shared<GraphData>(*model.graph);
+    graph->node_type = std::move(types);
+    model.graph = std::move(graph);
+    open_predictor(model);
+    return model;
+  }
+
+ private:
+  static constexpr std::uint8_t kOpen = 2;
+
+  std::vector<std::uint8_t> sides_;
+};
+
+/// Copies row k of `part` to row `rows[k]` of `whole`.
+void scatter_rows(const Table& part, std::span<const Id> rows, Table& whole) {
+  for (std::size_t j = 0; j < whole.columns.size(); ++j) {
+    std::visit(
+        [&]<class Values>(Values& values) {
+          if constexpr (!std::is_same_v<Values, Vectors>) {
+            for (std::size_t k = 0; k < rows.size(); ++k)
+              values[rows[k]] = std::get<Values>(part.columns[j].values)[k];
+          }
+        },
+        whole.columns[j].values);
+  }
+}
+
+}  // namespace
+
+ModelData with_sides_of(const Query& query, const Allowed& candidates, const ModelData& model) {
+  const GraphData& graph = *model.graph;
+  if (!SettledSides::may_be_guessed(graph)) return model;
+  SettledSides sides(graph);
+  std::vector<Id> answers = all_ids(std::ssize(candidates));
+  std::erase_if(answers, [&](Id node) { return candidates[node] == 0; });
+  const auto has_answer_on = [&](int side) {
+    return std::ranges::any_of(answers, [&](Id node) { return sides.is_on(node, side); });
+  };
+  // Without a direction, a target may ask for sources too, which linked candidates then show.
+  const bool directed = query.incoming || graph.directed();
+  int asking = query.incoming || (!directed && has_answer_on(0) && !has_answer_on(1)) ? 1 : 0;
+  const std::vector<Id> asked = asked_nodes(model, query);
+  if (query.node) {
+    sides.settle(asked[0], asking);
+    asking = sides.is_on(asked[0], 0) ? 0 : 1;
+  } else if (directed &&
+             std::ranges::none_of(asked, [&](Id node) { return graph.side_of(node) == asking; })) {
+    for (Id node : asked) sides.settle(node, asking);  // new nodes, all guessed wrongly
+  }
+  for (Id node : answers) sides.settle(node, 1 - asking);
+  return sides.applied_to(model);
+}
+
+Table answer_with_sides(std::span<const Pair> pairs, const ModelData& model,
+                        const PairAnswerer& answer) {
+  const GraphData& graph = *model.graph;
+  const auto agrees = [&](Pair pair) {
+    return graph.side_of(pair.first) < graph.side_of(pair.second);
+  };
+  if (std::ranges::all_of(pairs, agrees) || !SettledSides::may_be_guessed(graph))
+    return answer(model, pairs);
+  const SettledSides by_links(graph);
+  // A round settles each node once. Pairs that need it on its other side wait for the next.
+  const auto answer_round = [&](ModelData asked, std::span<const Pair> part,
+                                std::vector<Id>& rows) {
+    SettledSides sides = by_links;
+    std::erase_if(rows, [&](Id row) {
+      const auto [first, second] = pairs[row];
+      if (first == second || (!by_links.is_open(first) && !by_links.is_open(second))) return true;
+      const int side = by_links.is_on(first, 1) || by_links.is_on(second, 0) ? 1 : 0;
+      if (sides.is_on(first, 1 - side) || sides.is_on(second, side)) return false;
+      sides.settle(first, side);
+      sides.settle(second, 1 - side);
+      return true;
+    });
+    return answer(sides.applied_to(std::move(asked)), part);
+  };
+  std::vector<Id> waiting = all_ids(std::ssize(pairs));
+  Table table = answer_round(model, pairs, waiting);
+  ModelData quiet = model;  // its notes are given once
+  quiet.context = model.context.quiet();
+  while (!waiting.empty()) {
+    const std::vector<Id> rows = waiting;
+    scatter_rows(answer_round(quiet, picked(pairs, rows), waiting), rows, table);
+  }
+  return table;
+}
+
+}  // namespace graphkeel
