@@ -1,4 +1,4 @@
-// What a review knows of each link before any verdict. See docs/keel.md.
+// What a review knows of each link before any verdict. See docs/review.md.
 #pragma once
 
 #include "core/context.hpp"
@@ -33,6 +33,9 @@ struct DistinctLinks {
 
 /// log(p / (1 - p)) of each, finite.
 LinkColumn log_odds(std::span<const float> chances);
+
+/// The places of some of neighbourhood_columns().
+enum TriangleColumn : std::uint8_t { kClosesAny = 0, kAllocation = 2, kAsMiddle = 5, kBlame = 9 };
 
 /// Of the triangles that a link closes, and of its ends. `audit` has a value for each link.
 std::vector<LinkColumn> neighbourhood_columns(const DistinctLinks& links, const LinkAudit& audit,

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "core/errors.hpp"
-#include "device/backend.hpp"
+#include "core/permutation.hpp"
 #include "device/functors/losses.hpp"
 #include "graph/hiding.hpp"
-#include "learn/statistics/conditional_logit.hpp"
-#include "learn/statistics/linear_algebra.hpp"
 #include "learn/statistics/metrics.hpp"
 
 namespace graphkeel {
@@ -18,12 +17,7 @@ namespace {
 constexpr Index kMinVerdicts = 20;
 constexpr Index kMinOfEachKind = 3;
 
-// The prior of a weight has the variance scale^2 / kPenalty, where a standardised column has scale
-// 1. So the share of false links is nearly free, and the plain audit can be overruled.
-constexpr float kPenalty = 5;
-constexpr float kInterceptScale = 10;
-constexpr float kTrustScale = 2.25F;
-constexpr float kGroupScale = 4;
+constexpr Index kSample = 20'000;  // links that stand for all
 
 float dot(std::span<const float> a, const float* b) {
   return std::inner_product(a.begin(), a.end(), b, 0.0F);
@@ -43,23 +37,6 @@ float standardise(LinkColumn& values) {
   return static_cast<float>(spread);
 }
 
-/// The sum of weights[i] x_i x_i' over the rows x_i.
-Matrix weighted_gram(ConstView rows, std::span<const float> weights, const Context& context) {
-  Matrix scaled(rows);
-  for (Index i = 0; i < rows.rows; ++i) {
-    for (Index j = 0; j < rows.cols; ++j) scaled(i, j) *= weights[i];
-  }
-  Matrix gram(rows.cols, rows.cols);
-  if (rows.rows > 0) make_cpu_backend(context)->gemm({transpose(scaled), rows, gram});
-  return gram;
-}
-
-std::vector<float> times(ConstView matrix, const float* vector) {
-  std::vector<float> image(matrix.rows);
-  for (Index i = 0; i < matrix.rows; ++i) image[i] = dot({matrix.row(i), image.size()}, vector);
-  return image;
-}
-
 }  // namespace
 
 /// A first round on the links' own features leaves a residual for each verdict. The second also
@@ -67,54 +44,60 @@ std::vector<float> times(ConstView matrix, const float* vector) {
 /// false ones, that does not depend on how links were chosen for review.
 class LinkReview::Regression {
  public:
-  Regression(const LinkReview& review, std::span<const Case> cases)
+  Regression(const LinkReview& review, const Hypothesis& hypothesis, std::span<const Case> cases)
       : review_(review),
-        weights_(review.prior_),
+        hypothesis_(hypothesis),
         of_group_(review.group_count_),
-        own_(review.features_.rows()) {
-    weights_.resize(weights_.size() + review.groupings_.size());
-    const std::vector<float> prior = weights_;
-    weights_ = fitted(cases, prior);
-    std::vector<float> chances;
-    for (const Case& each : cases) chances.push_back(sigmoid(score(each.link)));
+        logit_(priors(), review.context_) {
+    for (const Case& each : cases) {
+      links_.push_back(each.link);
+      outcomes_.push_back(each.is_true ? 1 : 0);
+    }
+    logit_.fit(inputs(links_), outcomes_);
+    const std::vector<float> margins = scores(links_);
     for (std::size_t k = 0; k < cases.size(); ++k) {
-      const auto& [link, is_true, groups] = cases[k];
-      own_[link] = {(is_true ? 1.0F : 0.0F) - chances[k], chances[k] * (1 - chances[k])};
-      for (Id group : groups) {
-        of_group_[group].residual += own_[link].residual;
-        of_group_[group].variance += own_[link].variance;
+      const float chance = sigmoid(margins[k]);
+      const Evidence own = own_[links_[k]] = {outcomes_[k] - chance, chance * (1 - chance)};
+      for (Id group : cases[k].groups) {
+        of_group_[group].residual += own.residual;
+        of_group_[group].variance += own.variance;
       }
     }
-    weights_ = fitted(cases, prior);
+    logit_.fit(inputs(links_), outcomes_);
   }
 
-  Index width() const { return std::ssize(weights_); }
-
-  float score(Id link) const {
-    const Index own = review_.features_.cols();
-    float sum = dot(std::span(weights_).first(own), review_.features_.row(link));
-    for (Index j = own; j < width(); ++j) sum += weights_[j] * group_feature(link, j - own);
-    return sum;
+  /// The last step, which only the chosen hypothesis needs.
+  Regression sparse() && {
+    logit_.fit_sparsely(inputs(links_), outcomes_, 2);
+    return std::move(*this);
   }
 
+  const BayesianLogit& logit() const { return logit_; }
+
+  std::vector<float> scores(std::span<const Id> links) const {
+    return matrix_times(inputs(links), logit_.weights().data());
+  }
+
+  /// links x (1, the columns of features_, a column for each grouping).
   Matrix inputs(std::span<const Id> links) const {
     const Index own = review_.features_.cols();
-    Matrix rows(std::ssize(links), width());
+    const Index groupings = std::ssize(review_.groupings_);
+    Matrix rows(std::ssize(links), 1 + own + groupings);
     for (Index i = 0; i < rows.rows(); ++i) {
-      std::copy_n(review_.features_.row(links[i]), own, rows.row(i));
-      for (Index j = own; j < width(); ++j) rows(i, j) = group_feature(links[i], j - own);
+      const float* features = review_.features_.row(links[i]);
+      const float plain = hypothesis_.trusts_audit ? features[0] : 0;
+      float* row = rows.row(i);
+      *row++ = 1;
+      for (Index j = 0; j < own; ++j) row[j] = features[j] - review_.overlap_[j] * plain;
+      if (hypothesis_.trusts_audit) row[0] = hypothesis_.audit_input(review_.plain_[links[i]]);
+      const auto verdict = own_.find(links[i]);
+      const Evidence its_own = verdict == own_.end() ? Evidence() : verdict->second;
+      for (Index g = 0; g < groupings; ++g) {
+        row[own + g] = group_feature(of_group_[review_.groupings_[g][links[i]]],
+                                     g + 1 < groupings ? its_own : Evidence());
+      }
     }
     return rows;
-  }
-
-  /// p (1 - p) of each.
-  std::vector<float> variances(std::span<const Id> links) const {
-    std::vector<float> each;
-    for (Id link : links) {
-      const float chance = sigmoid(score(link));
-      each.push_back(chance * (1 - chance));
-    }
-    return each;
   }
 
  private:
@@ -124,24 +107,30 @@ class LinkReview::Regression {
   };
 
   /// One Newton step towards the group's own shift in log odds, under a prior.
-  float group_feature(Id link, Index grouping) const {
+  static float group_feature(Evidence all, Evidence own) {
     constexpr float kPrecision = 1.5F;
-    const Evidence& all = of_group_[review_.groupings_[grouping][link]];
-    const Evidence own = grouping + 1 < std::ssize(review_.groupings_) ? own_[link] : Evidence();
-    return kGroupScale * (all.residual - own.residual) / (all.variance - own.variance + kPrecision);
+    constexpr float kScale = 4;  // against the other columns, whose prior it shares
+    return kScale * (all.residual - own.residual) / (all.variance - own.variance + kPrecision);
   }
 
-  std::vector<float> fitted(std::span<const Case> cases, std::span<const float> prior) const {
-    ConditionalLogit choices(width());
-    for (const Case& each : cases)
-      choices.add_binary({inputs({&each.link, 1}).row(0), prior.size()}, each.is_true);
-    return choices.fit(prior, kPenalty);
+  std::vector<NormalPrior> priors() const {
+    std::vector<NormalPrior> all = {hypothesis_.intercept, hypothesis_.slope};
+    all.resize(1 + review_.features_.cols(), {0, hypothesis_.deviation});
+    for (const auto& [column, prior] : hypothesis_.triangles) {
+      if (review_.place_.contains(column)) all[1 + review_.place_.at(column)] = prior;
+    }
+    all.resize(all.size() + review_.groupings_.size(),
+               {0, hypothesis_.trusts_audit ? 0.12F : hypothesis_.deviation});
+    return all;
   }
 
   const LinkReview& review_;
-  std::vector<float> weights_;
+  Hypothesis hypothesis_;
   std::vector<Evidence> of_group_;
-  std::vector<Evidence> own_;  // of each link
+  std::map<Id, Evidence> own_;  // of each link with a verdict
+  std::vector<Id> links_;
+  std::vector<float> outcomes_;
+  BayesianLogit logit_;
 };
 
 std::vector<Id> link_numbers(const GraphData& graph, std::span<const Id> rows,
@@ -155,21 +144,35 @@ std::vector<Id> link_numbers(const GraphData& graph, std::span<const Id> rows,
   return numbers;
 }
 
-bool LinkReview::can_learn_from(const Verdicts& verdicts) {
-  return verdicts.size() >= kMinVerdicts &&
-         std::min(std::ssize(verdicts.confirmed), std::ssize(verdicts.rejected)) >= kMinOfEachKind;
+bool LinkReview::may_learn_from(const Verdicts& verdicts) {
+  return verdicts.size() >= kMinVerdicts;
+}
+
+Index LinkReview::rejected_count() const {
+  return std::ranges::count(cases_, false, &Case::is_true);
+}
+
+bool LinkReview::has_both_kinds() const {
+  return std::min(rejected_count(), std::ssize(cases_) - rejected_count()) >= kMinOfEachKind;
+}
+
+bool LinkReview::has_learned() const {
+  // A top of the list that is all true fits a clean graph as well as a blind audit.
+  const bool borne_out =
+      hypotheses_[chosen_].trusts_audit && 2 * cleared_suspects_ < std::ssize(cases_);
+  return std::ssize(cases_) >= kMinVerdicts && (has_both_kinds() || borne_out);
 }
 
 std::string LinkReview::why_not_learned(const Verdicts& verdicts) {
   return fmt::format(
       "Nothing is learned from {0}, so the other links keep their plain trust. It takes {1} "
-      "verdicts, with at least {2} true and {2} false.",
+      "verdicts, with at least {2} true and {2} false unless they bear out the plain audit.",
       verdicts.tally(), kMinVerdicts, kMinOfEachKind);
 }
 
 LinkReview::LinkReview(const GraphData& graph, const LinkAudit& audit, const Verdicts& verdicts,
                        const Context& context)
-    : context_(context) {
+    : context_(context), plain_(log_odds(audit.trust)) {
   const DistinctLinks links(graph);
   for (Id link : link_numbers(graph, links.rows, verdicts.confirmed))
     cases_.push_back({link, true});
@@ -177,27 +180,59 @@ LinkReview::LinkReview(const GraphData& graph, const LinkAudit& audit, const Ver
     cases_.push_back({link, false});
   set_features(links, audit);
   set_groups(links);
+  choose_hypothesis();
 }
 
 void LinkReview::set_features(const DistinctLinks& links, const LinkAudit& audit) {
-  std::vector<LinkColumn> columns = {log_odds(audit.trust), log_odds(audit.affinity),
-                                     audit.popularity};
+  std::vector<LinkColumn> columns = {plain_, log_odds(audit.affinity), audit.popularity};
   std::ranges::copy(audit.features, std::back_inserter(columns));
+  const auto first_of_neighbourhood = static_cast<Id>(columns.size());
   std::ranges::move(neighbourhood_columns(links, audit, context_), std::back_inserter(columns));
   std::ranges::move(record_columns(links), std::back_inserter(columns));
   std::vector<float> spreads(columns.size());
   context_.for_each(std::ssize(columns), 1, [&](Index j) { spreads[j] = standardise(columns[j]); });
-  std::vector<Id> varied = all_ids(std::ssize(columns), 1);
-  std::erase_if(varied, [&](Id j) { return spreads[j] == 0; });
-  features_ = Matrix(links.size(), 2 + std::ssize(varied));
+  std::vector<Id> varied = all_ids(std::ssize(columns));
+  std::erase_if(varied, [&](Id j) { return j > 0 && spreads[j] == 0; });
+  for (Index k = 0; k < std::ssize(varied); ++k) place_[varied[k] - first_of_neighbourhood] = k;
+  features_ = Matrix(links.size(), std::ssize(varied));
   context_.for_each(links.size(), 4096, [&](Index link) {
     float* row = features_.row(link);
-    *row++ = kInterceptScale;
-    *row++ = kTrustScale * columns[0][link];
     for (Id j : varied) *row++ = columns[j][link];
   });
-  prior_.resize(features_.cols());
-  prior_[1] = spreads[0] / kTrustScale;
+  const auto product_with_first = [&](const LinkColumn& column) {
+    return std::inner_product(column.begin(), column.end(), columns[0].begin(), 0.0);
+  };
+  const double squares = product_with_first(columns[0]) + 1;
+  for (Id j : varied)
+    overlap_.push_back(static_cast<float>(product_with_first(columns[j]) / squares));
+}
+
+void LinkReview::choose_hypothesis() {
+  Random random(0, "review sample");
+  std::vector<float> some = sample(plain_, kSample, random);
+  hypotheses_ = review_hypotheses(some);
+  // Where the false links lie in the plain audit says more about it than normal priors allow for.
+  constexpr double kAllAtTheTop = 5;
+  constexpr double kEachInTheLowerHalf = -0.5;
+  std::ranges::sort(some);
+  double bonus = 0;
+  for (const Case& each : cases_) {
+    const bool at_top = plain_[each.link] <= some[some.size() / 10];
+    if (each.is_true) {
+      cleared_suspects_ += at_top ? 1 : 0;
+    } else if (at_top) {
+      bonus += kAllAtTheTop / static_cast<double>(cases_.size());
+    } else if (plain_[each.link] > some[some.size() / 2]) {
+      bonus += kEachInTheLowerHalf;
+    }
+  }
+  std::vector<double> support(hypotheses_.size());
+  context_.for_each(std::ssize(hypotheses_), 1, [&](Index h) {
+    const Hypothesis& hypothesis = hypotheses_[h];
+    support[h] = Regression(*this, hypothesis, cases_).logit().log_evidence() +
+                 hypothesis.log_weight + (hypothesis.trusts_audit ? bonus : 0);
+  });
+  chosen_ = std::ranges::max_element(support) - support.begin();
 }
 
 void LinkReview::set_groups(const DistinctLinks& links) {
@@ -231,10 +266,11 @@ void LinkReview::set_groups(const DistinctLinks& links) {
 }
 
 std::vector<float> LinkReview::scores() const {
-  const Regression regression(*this, cases_);
+  const Regression regression = Regression(*this, hypotheses_[chosen_], cases_).sparse();
   std::vector<float> all(features_.rows());
-  context_.for_each(features_.rows(), 4096,
-                    [&](Index link) { all[link] = regression.score(static_cast<Id>(link)); });
+  context_.for_chunks(features_.rows(), 1024, [&](Index first, Index last) {
+    std::ranges::copy(regression.scores(all_ids(last, static_cast<Id>(first))), &all[first]);
+  });
   return all;
 }
 
@@ -252,12 +288,12 @@ LinkReview::Quality LinkReview::quality() const {
     for (Index k = 0; k < std::ssize(cases); ++k) {
       if (k % kFolds != fold) rest.push_back(cases[k]);
     }
-    const Regression regression(*this, rest);
+    const Regression regression = Regression(*this, hypotheses_[chosen_], rest).sparse();
     for (Index k = fold; k < std::ssize(cases); k += kFolds)
-      learned[k] = regression.score(cases[k].link);
+      learned[k] = regression.scores({&cases[k].link, 1})[0];
   });
   std::vector<float> plain;
-  for (const Case& each : cases) plain.push_back(features_(each.link, 1));
+  for (const Case& each : cases) plain.push_back(plain_[each.link]);
   const auto auc_of = [&](std::span<const float> scores) {
     return auc(scores.first(trues), scores.subspan(trues));
   };
@@ -267,39 +303,45 @@ LinkReview::Quality LinkReview::quality() const {
 // Greedy A-optimal design. With the weights' covariance S, and M the sum of v x x' over the links,
 // a verdict on x takes v x' S M S x / (1 + v x' S x) off the variance, where v = p (1 - p).
 std::vector<Id> LinkReview::most_instructive(std::vector<Id> open, Index count) const {
-  constexpr Index kSample = 20'000;
-  constexpr Index kNegatives = 8;  // at random for each choice; the best of all would be outliers
-  const Regression regression(*this, cases_);
-  const auto information = [&](std::span<const Id> links) {
-    return weighted_gram(regression.inputs(links), regression.variances(links), context_);
-  };
-  std::vector<Id> reviewed;
-  for (const Case& each : cases_) reviewed.push_back(each.link);
-  Matrix precision = information(reviewed);
-  for (Index j = 0; j < precision.rows(); ++j) precision(j, j) += kPenalty;
-  Matrix covariance = small_definite_inverse(precision);
+  constexpr Index kDraws = 8;  // at random for each choice; the best of all would be outliers
+  // Until so many false links are known, it assumes the least about them, and looks for more.
+  constexpr Index kEnoughFalse = 10;
+  const bool explores = rejected_count() < kEnoughFalse;
+  const Regression regression =
+      Regression(*this, explores ? hypotheses_.back() : hypotheses_[chosen_], cases_).sparse();
+  Matrix covariance(regression.logit().covariance().view());
   Random random(0, "questions", std::ssize(cases_));
-  const Matrix moments = information(sample(open, kSample, random));
+  const std::vector<Id> some = sample(open, kSample, random);
+  const Matrix moments =
+      weighted_gram(regression.inputs(some), outcome_variances(regression.scores(some)), context_);
 
   std::vector<Id> chosen;
+  if (explores) {  // a third of the questions: every other one of the most suspect links
+    const std::vector<float> trust = cases_.empty() ? plain_ : scores();
+    const Index top = std::min(count / 3 * 2, std::ssize(open));
+    std::ranges::partial_sort(open, open.begin() + top, {},
+                              [&](Id link) { return std::pair(trust[link], link); });
+    for (Index k = 0; k < top; k += 2) chosen.push_back(std::exchange(open[k], kNone));
+    std::erase(open, kNone);
+  }
   while (std::ssize(chosen) < count && !open.empty()) {
-    const auto negatives = std::span(open).first(std::min(kNegatives, std::ssize(open)));
-    for (Index k = 0; k < std::ssize(negatives); ++k)
+    const auto drawn = std::span(open).first(std::min(kDraws, std::ssize(open)));
+    for (Index k = 0; k < std::ssize(drawn); ++k)
       std::swap(open[k], open[k + random.below(std::ssize(open) - k)]);
-    const Matrix rows = regression.inputs(negatives);
-    const std::vector<float> variances = regression.variances(negatives);
+    const Matrix rows = regression.inputs(drawn);
+    const std::vector<float> variances = outcome_variances(regression.scores(drawn));
     struct {
       float gain = -INFINITY;
       Index place = 0;
       float factor = 0;
     } best;
     for (Index k = 0; k < rows.rows(); ++k) {
-      const std::vector<float> shift = times(covariance, rows.row(k));
+      const std::vector<float> shift = matrix_times(covariance, rows.row(k));
       const float factor = variances[k] / (1 + variances[k] * dot(shift, rows.row(k)));
-      const float gain = factor * dot(shift, times(moments, shift.data()).data());
+      const float gain = factor * dot(shift, matrix_times(moments, shift.data()).data());
       if (gain > best.gain) best = {gain, k, factor};
     }
-    const std::vector<float> shift = times(covariance, rows.row(best.place));
+    const std::vector<float> shift = matrix_times(covariance, rows.row(best.place));
     for (Index i = 0; i < covariance.rows(); ++i) {
       for (Index j = 0; j < covariance.cols(); ++j)
         covariance(i, j) -= best.factor * shift[i] * shift[j];
@@ -307,6 +349,7 @@ std::vector<Id> LinkReview::most_instructive(std::vector<Id> open, Index count) 
     chosen.push_back(std::exchange(open[best.place], open.back()));
     open.pop_back();
   }
+  if (explores) random.shuffle(chosen);  // so that a link's place does not sway the reviewer
   return chosen;
 }
 

@@ -1,21 +1,28 @@
-// Learning which links are false from a few verdicts. See docs/keel.md.
+// Learning which links are false from a few verdicts. See docs/review.md.
 #pragma once
 
+#include "audit/hypotheses.hpp"
 #include "audit/link_columns.hpp"
 #include "graph/verdicts.hpp"
 
 namespace graphkeel {
 
-/// A logistic regression whose prior is the plain audit. Links are numbered as distinct_rows().
+/// A logistic regression whose prior is the Hypothesis that best explains the verdicts. Links are
+/// numbered as distinct_rows().
 class LinkReview {
  public:
-  /// Whether they are enough for a list to rest on; and a note for when they are not.
-  static bool can_learn_from(const Verdicts& verdicts);
+  /// Whether they can be enough for a list to rest on; and a note for when they are not.
+  static bool may_learn_from(const Verdicts& verdicts);
   static std::string why_not_learned(const Verdicts& verdicts);
 
   /// `audit` has a value for each link, and its features. The graph must outlive it.
   LinkReview(const GraphData& graph, const LinkAudit& audit, const Verdicts& verdicts,
              const Context& context);
+
+  /// Whether the verdicts are enough: some of each kind, or else they bear out the plain audit.
+  bool has_learned() const;
+  /// Whether there are enough of each kind for quality().
+  bool has_both_kinds() const;
 
   /// For each link, the log odds that it is true.
   std::vector<float> scores() const;
@@ -27,8 +34,9 @@ class LinkReview {
   };
   Quality quality() const;
 
-  /// Those of `open` whose verdicts would most lower the variance of all the scores. It gives as
-  /// many as there are, up to `count`.
+  /// Those of `open` whose verdicts would most lower the variance of all the scores, and some of
+  /// the most suspect while few false links are known. It gives as many as there are, up to
+  /// `count`.
   std::vector<Id> most_instructive(std::vector<Id> open, Index count) const;
 
  private:
@@ -41,10 +49,17 @@ class LinkReview {
 
   void set_features(const DistinctLinks& links, const LinkAudit& audit);
   void set_groups(const DistinctLinks& links);
+  void choose_hypothesis();
+  Index rejected_count() const;
 
   Context context_;
-  Matrix features_;           // links x columns, scaled so that one penalty fits all
-  std::vector<float> prior_;  // the weights that give the plain audit
+  LinkColumn plain_;            // the plain audit's log odds
+  Matrix features_;             // links x columns, in standard units; the first is of plain_
+  std::vector<float> overlap_;  // each column's regression coefficient on the first
+  std::map<Id, Index> place_;   // among them, of each of the neighbourhood_columns() that varies
+  std::vector<Hypothesis> hypotheses_;
+  Index chosen_ = 0;
+  Index cleared_suspects_ = 0;  // true verdicts in the most suspect tenth
   /// A link is in one group of each grouping: that of the links at its first end, and so on. The
   /// last grouping is by pair of nodes, and hears the verdicts on the pair's triangles instead.
   std::vector<std::vector<Id>> groupings_;

@@ -26,6 +26,10 @@ std::vector<float> trust_by_pair(const GraphData& rest, std::span<const Triple> 
   return of_pair;
 }
 
+std::vector<float> confirmed_only(const GraphData& rest, const Verdicts& verdicts) {
+  return trust_by_pair(rest, verdicts.confirmed, std::vector<float>(verdicts.confirmed.size(), 1));
+}
+
 std::vector<float> learn_trust(const GraphPtr& graph, const GraphData& rest,
                                const Settings& settings, const Verdicts& verdicts,
                                Communicator& comm, const Context& context) {
@@ -40,11 +44,22 @@ std::vector<float> learn_trust(const GraphPtr& graph, const GraphData& rest,
     const LinkTrust learned(pilot, verdicts);
     std::vector<Triple> links;
     for (Id row : learned.rows()) links.push_back(triple_at(*pilot.graph, row));
-    of_pair = trust_by_pair(rest, links, learned.audit().trust);
+    of_pair = learned.learned() ? trust_by_pair(rest, links, learned.audit().trust)
+                                : confirmed_only(rest, verdicts);
     for (float& trust : of_pair) trust = std::max(trust, kLeastTrust);
   }
   comm.broadcast_values(of_pair);
   return of_pair;
+}
+
+constexpr const char* kCheckpointVerdicts = "verdicts/";
+
+/// Those of the model that the fit starts from. A resumed fit has them in its checkpoint.
+Verdicts earlier_verdicts(const GraphData& graph, const FitPlan& plan) {
+  if (plan.training.resume != nullptr)
+    return Verdicts::from(plan.training.resume->under(kCheckpointVerdicts), graph);
+  return plan.start != nullptr ? plan.start->verdicts.carried_to(graph, *plan.start->graph)
+                               : Verdicts();
 }
 
 }  // namespace
@@ -73,27 +88,35 @@ std::optional<Review> read_review(const std::optional<Source>& reviewed, const G
 
 ModelData fit_reviewed(const GraphPtr& graph, const Settings& settings,
                        const std::optional<Review>& review, FitPlan plan, const Context& context) {
-  if (!review) return fit_model(graph, settings, std::move(plan), context);
+  const Verdicts kept =
+      earlier_verdicts(*graph, plan).updated_by(review ? review->verdicts : Verdicts());
+  if (!review && kept.size() == 0 && kept.unmatched.empty())
+    return fit_model(graph, settings, std::move(plan), context);
   const Stopwatch clock;
-  const Verdicts& verdicts = review->verdicts;
+  if (plan.training.checkpoint) {
+    plan.training.checkpoint = [&kept, write = plan.training.checkpoint](Tensors state) {
+      state.merge(kept.tensors(), kCheckpointVerdicts);
+      write(state);
+    };
+  }
+  const Verdicts verdicts = kept.within(*graph);
   const auto rest = std::make_shared<const GraphData>(without_links(*graph, verdicts.rejected));
   if (rest->links.empty()) fail("Every link is judged false, so there is nothing to fit.");
   Communicator& comm = *plan.training.comm;
   if (!check_fit(*rest, settings, comm.size()).audits) {
     context.note(fmt::format("{} weighs no link by trust, so it only leaves the false ones out.",
                              settings.text("method")));
-  } else if (LinkReview::can_learn_from(verdicts)) {
+  } else if (LinkReview::may_learn_from(verdicts) && !verdicts.rejected.empty()) {
     plan.link_trust = learn_trust(graph, *rest, settings, verdicts, comm, context);
   } else {
-    context.note(LinkReview::why_not_learned(verdicts));
-    plan.link_trust =
-        trust_by_pair(*rest, verdicts.confirmed, std::vector<float>(verdicts.confirmed.size(), 1));
+    if (review) context.note(LinkReview::why_not_learned(verdicts));
+    plan.link_trust = confirmed_only(*rest, verdicts);
   }
   const double review_seconds = clock.seconds();
   ModelData model = fit_model(rest, settings, std::move(plan), context);
   if (!comm.is_root()) return model;
-  model.verdicts = verdicts;
-  model.record = with_review(model.record, review->name, verdicts);
+  model.verdicts = kept;
+  model.record = with_review(model.record, review ? review->name : "", verdicts);
   model.timings["review"] = review_seconds;
   model.timings["fit"] += review_seconds;
   return model;

@@ -18,8 +18,8 @@ struct Review {
 std::optional<Review> read_review(const std::optional<Source>& reviewed, const GraphData& graph,
                                   const Context& context);
 
-/// fit_model() without the links judged false. A method that can audit is first fitted with them,
-/// to learn from the verdicts how far to trust each of the others.
+/// fit_model() without the links judged false, by `review` or before the model that the fit starts
+/// from. A method that can audit is first fitted with them, to learn how far to trust the others.
 ModelData fit_reviewed(const GraphPtr& graph, const Settings& settings,
                        const std::optional<Review>& review, FitPlan plan, const Context& context);
 

@@ -117,9 +117,7 @@ def test_cross_validation_is_not_fooled_by_verdicts_at_random(graphkeel, two_hop
 
 
 def test_verdicts_from_the_top_of_the_list_help(graphkeel, two_hop, tmp_path):
-    learned = two_hop.auc(review(graphkeel, two_hop, tmp_path, [*two_hop.is_true][:300]).rows)
-    plain = two_hop.auc(graphkeel("audit", two_hop.model).rows[300:])
-    assert learned > max(0.6, plain + 0.1)  # seeds give .62 to .69, from ten false links
+    assert two_hop.auc(review(graphkeel, two_hop, tmp_path, [*two_hop.is_true][:300]).rows) > 0.65
 
 
 @pytest.mark.parametrize("kind", ["none", "few", True, False])
@@ -152,6 +150,49 @@ def test_rounds_of_questions_may_be_appended_to_one_file(graphkeel, two_hop, tmp
     assert len(sure & set(map(link_of, further))) < 25
     rest = graphkeel("audit", two_hop.model, "--reviewed", file, "--ask", 5000).rows
     assert sorted(map(link_of, rest)) == sorted(set(two_hop.is_true) - set(asked))
+
+
+def with_random_false(graphkeel, folder, share):
+    draw, false = random.Random(0), set()
+    while len(false) < 3000 * share / (1 - share):
+        a, b = sorted(draw.sample(range(600), 2))
+        if a % 10 != b % 10:
+            false.add((f"n{a}", f"n{b}"))
+    rows, false = community_pairs(3000) + sorted(false), set(map(frozenset, false))
+    return make_case(graphkeel, folder, "source,target", rows, lambda *x: frozenset(x) not in false)
+
+
+def implied_over_actual(graphkeel, case, folder, links):
+    """The number of false links that trust and the verdicts imply, over the real one."""
+    found = sum(not case.is_true[link] for link in links)
+    rest = sum(1 - float(row["trust"]) for row in review(graphkeel, case, folder, links).rows)
+    return (found + rest) / sum(not is_true for is_true in case.is_true.values())
+
+
+@pytest.mark.parametrize("share", [0.01, 0.03, 0.1, 0.3])
+def test_the_share_of_false_links_however_the_reviewed_were_chosen(graphkeel, tmp_path, share):
+    case = with_random_false(graphkeel, tmp_path, share)
+    asked = [link_of(row) for row in graphkeel("audit", case.model, "--ask", 100).rows]
+    assert sum(not case.is_true[link] for link in asked) >= 10
+    for links in ([*case.is_true][:50], case.some(500), asked):
+        assert 0.5 < implied_over_actual(graphkeel, case, tmp_path, links) < 2
+
+
+def test_a_random_sample_without_a_false_link_says_that_there_are_few(graphkeel, tmp_path):
+    case = with_random_false(graphkeel, tmp_path, 0.01)
+    links = [link for link in case.some(100) if case.is_true[link]]
+    assert 0.5 < implied_over_actual(graphkeel, case, tmp_path, links) < 2
+
+
+def test_the_share_of_false_links_where_true_ones_look_random_too(graphkeel, tmp_path):
+    graphkeel("dataset", "planted", "--noise", 0.031, "-o", data := tmp_path / "data")
+    false = set(map(frozenset, pd.read_csv(data / "false_links.csv", dtype=str).to_numpy()))
+    rows = pd.read_csv(data / "edges.csv", dtype=str).to_numpy().tolist()
+    flags = ["--attributes", data / "features.csv"]
+    case = make_case(
+        graphkeel, tmp_path, "source,target", rows, lambda *x: frozenset(x) not in false, *flags
+    )
+    assert 0.5 < implied_over_actual(graphkeel, case, tmp_path, [*case.is_true][:50]) < 2
 
 
 def lines(pattern, yes="true", no="false", header="source,target,verdict\n"):
@@ -249,7 +290,7 @@ def test_time_direction_relation_and_weight_are_features(graphkeel, tmp_path, ru
         graphkeel, tmp_path, header, rows, lambda *x: frozenset(x) not in false, *flags
     )
     links = case.some(150)
-    assert case.auc(review(graphkeel, case, tmp_path, links).rows) > 0.93  # seeds give .95 to .98
+    assert case.auc(review(graphkeel, case, tmp_path, links).rows) > 0.95
 
     graphkeel(*case.fit, "--reviewed", tmp_path / "v.csv", "-o", tmp_path / "again")
     rejected = {link for link in links if not case.is_true[link]}
@@ -333,6 +374,49 @@ def test_a_fit_drops_trusts_and_weighs(graphkeel, two_hop, tmp_path, count):
     assert set(map(link_of, graphkeel("audit", out).rows[-len(confirmed) :])) == confirmed
     assert len(graphkeel("audit", out, "--reviewed", file).rows) == len(trust)
     assert not confirmed & set(map(link_of, graphkeel("audit", out, "--ask", 5000).rows))
+
+
+def test_verdicts_carry_over_to_later_fits(graphkeel, two_hop, tmp_path):
+    def night(name, rows, *flags):
+        links = write(tmp_path / f"{name}.csv", rows, "source,target")
+        graphkeel("fit", links, "--dim", 16, "--epochs", 5, *flags, "-o", tmp_path / name)
+        listed = graphkeel("audit", tmp_path / name).rows
+        trust = {link_of(row): float(row["trust"]) for row in listed}
+        return set(rows) - set(trust), {link for link in trust if trust[link] == 1}
+
+    everything, judged = sorted(two_hop.is_true), two_hop.some(60)
+    false = {link for link in judged if not two_hop.is_true[link]}
+    true = set(judged) - false
+    file = two_hop.file(tmp_path / "v.csv", judged)
+    assert night("first", everything, "--reviewed", file) == (false, true)
+    # A new node renumbers the others. One node and one link are missing for a night.
+    gone = {link for link in everything if min(false)[0] in link or min(true)[0] in link}
+    gone.add(max(false))
+    second = [link for link in everything if link not in gone] + [("a", "n1")]
+    assert night("second", second, "--from", tmp_path / "first") == (false - gone, true - gone)
+    assert night("third", everything, "--from", tmp_path / "second") == (false, true)
+
+    turned = {min(false), min(true)}
+    write(file, [(*link, link in false) for link in turned])
+    found = night("fourth", everything, "--from", tmp_path / "third", "--reviewed", file)
+    assert found == (false ^ turned, true ^ turned)
+
+
+def test_carried_verdicts_survive_a_resume(graphkeel, two_hop, tmp_path):
+    file = two_hop.file(tmp_path / "v.csv", links := two_hop.some(100))
+    graphkeel(*two_hop.fit, "--reviewed", file, "-o", tmp_path / "old")
+    fit = [*two_hop.fit[:2], "--dim", 16, "--epochs", 300, "--from", tmp_path / "old"]
+    graphkeel(*fit, "-o", tmp_path / "whole")
+    process = graphkeel.start(*fit, "--checkpoint-seconds", 0, "-o", out := tmp_path / "out")
+    while not (out / "checkpoint.safetensors").exists():
+        assert process.poll() is None
+    process.send_signal(signal.SIGKILL)
+    process.communicate()
+    graphkeel(*fit, "-o", out, "--resume")
+    rejected = {link for link in links if not two_hop.is_true[link]}
+    assert set(two_hop.is_true) - set(saved_trust(out)) == rejected
+    models = [(folder / "model.safetensors").read_bytes() for folder in (out, tmp_path / "whole")]
+    assert models[0] == models[1]
 
 
 def test_other_methods_only_leave_false_links_out(graphkeel, two_hop, tmp_path):

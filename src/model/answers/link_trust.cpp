@@ -9,6 +9,18 @@
 #include "links/rerank/reranker.hpp"
 
 namespace graphkeel {
+namespace {
+
+std::string quality_of(const LinkReview& review) {
+  if (!review.has_both_kinds())
+    return "They bear out the plain audit, but nearly all are of one kind, so trust is rough. "
+           "--ask finds links that teach more.";
+  const auto [learned, plain] = review.quality();
+  return fmt::format("On those, cross-validated AUC is {:.3f}; the plain audit's is {:.3f}.",
+                     learned, plain);
+}
+
+}  // namespace
 
 LinkAudit plain_audit(const ModelData& model, std::span<const Id> rows) {
   const auto* auditor = model.predictor->as<LinkAuditor>();
@@ -29,16 +41,15 @@ LinkTrust::LinkTrust(const ModelData& model, std::optional<Verdicts> verdicts)
       rows_(distinct_rows(*model.graph)),
       audit_(plain_audit(model, rows_)),
       ranking_(audit_.trust) {
-  if (LinkReview::can_learn_from(verdicts_)) {
+  // If the fit left their false links out, the true ones that remain are no fair sample.
+  const bool sifted = verdicts_.rejected.empty() && !model.verdicts.rejected.empty();
+  if (LinkReview::may_learn_from(verdicts_) && !sifted)
     review_.emplace(*model.graph, audit_, verdicts_, model.context);
+  if (learned()) {
     ranking_ = review_->scores();
     std::ranges::transform(ranking_, audit_.trust.begin(),
                            [](float odds) { return sigmoid(odds); });
-    const LinkReview::Quality quality = review_->quality();
-    model.context.note(
-        fmt::format("Learned from {}. On those, cross-validated AUC is {:.3f}; the plain audit's "
-                    "is {:.3f}.",
-                    verdicts_.tally(), quality.learned, quality.plain));
+    model.context.note(fmt::format("Learned from {}. {}", verdicts_.tally(), quality_of(*review_)));
   } else if (verdicts) {
     model.context.note(LinkReview::why_not_learned(verdicts_));
   }

@@ -21,7 +21,7 @@ class LinkTrust {
   const std::vector<Id>& rows() const { return rows_; }
   const LinkAudit& audit() const { return audit_; }
   /// Whether the verdicts changed the trust in the other links.
-  bool learned() const { return review_.has_value(); }
+  bool learned() const { return review_ && review_->has_learned(); }
 
   /// The links that `verdicts` has nothing on, most suspect first.
   std::vector<Id> most_suspect() const;
