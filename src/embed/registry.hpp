@@ -51,7 +51,7 @@ struct Method {
   Options (*settle)(const GraphData& graph, const Settings& settings,
                     const Context& context) = nullptr;
   bool reads_dense_block = false;  ///< otherwise it is given flattened() graphs
-  bool holds_back = true;          ///< by default
+  bool validates = true;           ///< otherwise data is held back only to score and calibrate
   Options quick_defaults = {};     ///< for --effort quick
 };
 

@@ -27,9 +27,6 @@ enum class SplitPart : std::uint8_t { none = 0, train = 1, val = 2, test = 3 };
 
 enum class LinkEnd : std::uint8_t { source, target };
 
-/// From this many nodes on, a graph is treated as one whose epochs are expensive and steady.
-constexpr Id kLargeGraph = 50000;
-
 /// Nodes, attributes and labels are numbered in the sorted order of their ids, so nothing depends
 /// on the order of the input. Nodes added to a fitted model come after the old ones.
 ///

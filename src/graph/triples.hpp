@@ -66,7 +66,7 @@ class AnswerLists {
 
   /// The lists ascend by query, and each by node.
   Id size() const { return static_cast<Id>(queries_.size()); }
-  LinkQuery question(Id list) const { return queries_[list]; }
+  LinkQuery query(Id list) const { return queries_[list]; }
   std::span<const Id> answers(Id list) const {
     return std::span(answers_).subspan(starts_[list], starts_[list + 1] - starts_[list]);
   }

@@ -34,7 +34,7 @@ LinkTest::LinkTest(const Fold& fold, std::vector<TestHalf> halves)
   if (!graph.timed()) std::erase_if(held.pairs, [&](Pair link) { return graph.linked(link); });
   const Csr known = graph.timed() ? known_links(graph, LinkEnd::source) : adjacency(graph);
   const NodeFilter asks = [&](Id node) { return halves_.size() > 1 || halves_[0].asks(node); };
-  // Nor may such a node be an answer.
+  // A node that hiding leaves without links would give its link away.
   const Allowed answers = graph.timed() ? predictable_nodes(graph) : linked_nodes(graph);
   if (!held.pairs.empty()) {
     lists_.try_emplace("lists", graph, held.pairs, known, answers, kMaxQueries, asks);
@@ -62,7 +62,8 @@ std::map<std::string, TaskScore> LinkTest::scores(std::span<const Entrant> entra
     const auto negatives =
         entrant.negatives.subspan(halves_.size() > 1 ? 0 : entrant.negatives.size() / 2);
     links.cases += std::ssize(positives);
-    links.value += static_cast<double>(positives.size()) * auc(positives, negatives);
+    if (!positives.empty())
+      links.value += static_cast<double>(positives.size()) * auc(positives, negatives);
     if (entrant.predictor == nullptr) continue;
     for (const auto& [task, test] : lists_) {
       all[task].cases = test.queries();
@@ -70,6 +71,7 @@ std::map<std::string, TaskScore> LinkTest::scores(std::span<const Entrant> entra
           test.of(*entrant.predictor, context, [&](Id node) { return half.asks(node); }).ndcg;
     }
   }
+  if (links.cases == 0) return {};
   links.value /= static_cast<double>(links.cases);
   return all;
 }

@@ -99,12 +99,12 @@ class MappedModel {
   }
 
   std::vector<std::vector<PredictedLink>> likeliest_triples() const {
-    constexpr Index kMaxQuestions = 30'000;
+    constexpr Index kMaxQueries = 30'000;
     std::vector<std::vector<PredictedLink>> links(map_.size());
     std::unordered_map<Id, Id> position;
     for (Id i = 0; i < map_.size(); ++i) position[map_.nodes[i]] = i;
     const std::vector<ScoredTriple> best =
-        best_triples(data_, map_.nodes, kMaxSuggestions, kMaxQuestions);
+        best_triples(data_, map_.nodes, kMaxSuggestions, kMaxQueries);
     ModelData silent = data_;
     silent.context = data_.context.quiet();
     const Table table = triple_table(silent, {.probability = true}, best);

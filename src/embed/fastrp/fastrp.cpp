@@ -110,7 +110,7 @@ Method fastrp_method() {
                 fastrp_traits,
                 make_learner<FastRpLearner>,
                 open_with<encode_fastrp_new_nodes>};
-  method.holds_back = false;  // scoring it would take many times as long as computing it
+  method.validates = false;
   return method;
 }
 

@@ -31,13 +31,13 @@ std::vector<Pair> common_paths(const GraphData& graph) {
   for (Id node : sample(labelled_nodes(graph), kNodes, random)) {
     std::set<Pair> taken;
     for (auto [list, last] = lists.lists_of(node); list < last; ++list) {
-      const Step first = lists.question(list).step;
+      const Step first = lists.query(list).step;
       taken.insert({first, kNone});
       for (Id middle :
            lists.answers(list).first(std::min(std::ssize(lists.answers(list)), kMiddles))) {
         for (auto [next, end] = lists.lists_of(middle); next < end; ++next) {
           if (lists.answers(next).size() > 1 || lists.answers(next)[0] != node)
-            taken.insert({first, lists.question(next).step});
+            taken.insert({first, lists.query(next).step});
         }
       }
     }

@@ -57,7 +57,7 @@ std::vector<ComplexTrainer::Group> ComplexTrainer::groups_of(const AnswerLists& 
   }
   for (Group& group : groups) group.sampled = std::ssize(group.negatives) > config_.max_negatives;
   for (Id list = 0; list < lists.size(); ++list) {
-    const LinkQuery query = lists.question(list);
+    const LinkQuery query = lists.query(list);
     Group& group = groups[type_after(graph_.schema, query.step)];
     std::span<const Id> answers = lists.answers(list);
     if (query.node < first_new_)

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "graph/facts.hpp"
+#include "links/probability/activity_trend.hpp"
 #include "links/relations/complex_training.hpp"
 #include "links/relations/relation_calibration.hpp"
 #include "links/relations/triple_folds.hpp"
@@ -32,7 +33,7 @@ std::map<Id, RelationHead> untrained_heads(const GraphData& graph,
   const AnswerLists lists(graph);
   std::vector<Size> sizes(schema.relations.size());
   for (Id list = 0; list < lists.size(); ++list) {
-    const Step step = lists.question(list).step;
+    const Step step = lists.query(list).step;
     Size& size = sizes[relation_in(step)];
     ++(is_incoming(step) ? size.targets : size.sources);
     if (!is_incoming(step)) size.links += std::ssize(lists.answers(list));
@@ -72,7 +73,7 @@ void score_test(const RelationStage& stage, const FoldQueries& last, std::vector
   });
   const AnswerLists answers(graph, test);
   std::vector<LinkQuery> queries;
-  for (Id list = 0; list < answers.size(); ++list) queries.push_back(answers.question(list));
+  for (Id list = 0; list < answers.size(); ++list) queries.push_back(answers.query(list));
   const auto ranks_by = [&](const TriplePredictor& predictor) {
     return total_of(
         filtered_ranks(predictor, graph, answers, queries, rule, context, &last.hidden()));
@@ -198,6 +199,10 @@ FittedRelations fit_relation_stage(const GraphData& graph, Index dim, std::uint6
     std::copy_n(kept.row(k), own.cols(), own.row(split.whole.new_nodes[k]));
   move_calibrators(RelationStage(split.whole.graph, parts, whole.features()), whole, sampled,
                    *parts, random, config, context.quiet());
+  for (auto& [key, calibrator] : parts->calibrators) {
+    if (key.first == LinkKind::first_event || key.first == LinkKind::repeat)
+      calibrator = calibrator.scaled(activity_growth(graph, parts->span));
+  }
   return fitted;
 }
 

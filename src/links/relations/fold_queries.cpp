@@ -56,7 +56,7 @@ bool FoldQueries::belongs(Step step, Id head) const {
 std::vector<LinkQuery> FoldQueries::answered(const AnswerLists& answers, Id head) const {
   std::vector<LinkQuery> queries;
   for (Id list = 0; list < answers.size(); ++list) {
-    if (belongs(answers.question(list).step, head)) queries.push_back(answers.question(list));
+    if (belongs(answers.query(list).step, head)) queries.push_back(answers.query(list));
   }
   return queries;
 }

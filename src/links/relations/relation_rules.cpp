@@ -17,7 +17,7 @@ class StepsAround {
   void set(const AnswerLists& lists, Id node, Index nodes) {
     entries_.clear();
     for (auto [list, last] = lists.lists_of(node); list < last; ++list) {
-      for (Id other : lists.answers(list)) entries_.emplace_back(other, lists.question(list).step);
+      for (Id other : lists.answers(list)) entries_.emplace_back(other, lists.query(list).step);
     }
     std::ranges::sort(entries_);
     steps_.clear();
@@ -88,7 +88,7 @@ Csr path_rules(const AnswerLists& lists, std::span<const Id> nodes, Index steps)
       for (auto [list, last] = lists.lists_of(middle); list < last; ++list) {
         const std::span<const Id> ends = lists.answers(list);
         if (std::ssize(ends) > kMaxWalkedList) continue;
-        const Step second = lists.question(list).step;
+        const Step second = lists.query(list).step;
         const Index others = std::ssize(ends) - (std::ranges::binary_search(ends, *node) ? 1 : 0);
         for (Step first : around.to(middle)) walks(first, second) += static_cast<float>(others);
         work += std::ssize(ends);
@@ -119,8 +119,8 @@ RelationRules::RelationRules(const GraphData& graph, const AnswerLists& lists)
   constexpr Index kMaxPairs = 4'000'000;  // a float counts exactly to four times that
   const Index steps = std::ssize(askers);
   for (Id list = 0; list < lists.size(); ++list) {
-    ++askers[lists.question(list).step];
-    links[lists.question(list).step] += std::ssize(lists.answers(list));
+    ++askers[lists.query(list).step];
+    links[lists.query(list).step] += std::ssize(lists.answers(list));
   }
   std::vector<Id> nodes = all_ids(graph.size());
   Random(0, "relation rules").shuffle(nodes);
@@ -134,7 +134,7 @@ RelationRules::RelationRules(const GraphData& graph, const AnswerLists& lists)
     for (Id other : around.neighbours()) count_together(around.to(other), of_pairs);
     taken.clear();
     for (auto [list, last] = lists.lists_of(nodes[k]); list < last; ++list)
-      taken.push_back(lists.question(list).step);
+      taken.push_back(lists.query(list).step);
     count_together(taken, of_nodes);
   }
   pair = confidences(of_pairs);

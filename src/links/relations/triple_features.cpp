@@ -150,7 +150,7 @@ TripleFeatures::RoleFit TripleFeatures::role_fit(LinkQuery query) const {
   float least = 1;
   float count = 0;
   for (auto [list, last] = lists_.lists_of(query.node); list < last; ++list) {
-    const Step other = lists_.question(list).step;
+    const Step other = lists_.query(list).step;
     if (other == query.step) continue;
     sum += rules_.role(query.step, other);
     least = std::min(least, rules_.role(query.step, other));
@@ -167,7 +167,7 @@ float TripleFeatures::promise(LinkQuery query) const {
   const std::span<const Id> answers = lists_.answers(query);
   float rule = 0;
   for (auto [list, last] = lists_.lists_of(query.node); list < last; ++list) {
-    const Step other = lists_.question(list).step;
+    const Step other = lists_.query(list).step;
     const float confidence = rules_.pair(query.step, other);
     if (other != query.step && confidence > rule &&
         !std::ranges::includes(answers, lists_.answers(list)))

@@ -42,7 +42,7 @@ void TypedWalks::start(const GraphData& graph, const AnswerLists& lists, const R
 
 void TypedWalks::add_pairs(const RelationRules& rules) {
   for (auto [list, last] = lists_->lists_of(query_.node); list < last; ++list) {
-    const Step step = lists_->question(list).step;
+    const Step step = lists_->query(list).step;
     const float confidence = rules.pair(query_.step, step);
     for (Id other : lists_->answers(list)) {
       Reach& reach = sums_[other];
@@ -64,7 +64,7 @@ void TypedWalks::add_pairs(const RelationRules& rules) {
   const Index steps = rules.paths.rows();
   confidence_.resize(std::max(std::ssize(confidence_), steps));
   for (auto [list, last] = lists.lists_of(query_.node); list < last; ++list) {
-    const Step first = lists.question(list).step;
+    const Step first = lists.query(list).step;
     const Step back = step_back(schema, first);
     const auto [columns, confidences] = rules.after(query_.step, first);
     for (std::size_t k = 0; k < columns.size(); ++k)
@@ -77,7 +77,7 @@ void TypedWalks::add_pairs(const RelationRules& rules) {
       for (auto [next, end] = lists.lists_of(middles[m]); next < end; ++next) {
         const std::span<const Id> ends = lists.answers(next);
         if (std::ssize(ends) > kMaxWalkedList) continue;
-        const Step second = lists.question(next).step;
+        const Step second = lists.query(next).step;
         const float confidence = confidence_[second];
         const float narrow = each / static_cast<float>(ends.size());
         const float rare = std::sqrt(narrow * each);

@@ -133,6 +133,7 @@ void check_audit_query(const AuditQuery& query) {
 Table Model::audit(const AuditQuery& query) const {
   const ModelData& model = *data_;
   check_audit_query(query);
+  require_job(model, query.subject == AuditQuery::Subject::labels ? Job::labels : Job::audit);
   if (query.subject == AuditQuery::Subject::labels) return suspect_labels(model, query);
   std::optional<Verdicts> verdicts;
   if (query.reviewed)
