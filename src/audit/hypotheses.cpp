@@ -71,6 +71,7 @@ Hypothesis friends_of_friends() {
   return {.intercept = {2.3F, 1.5F},
           .slope = {0, 0.3F},
           .deviation = kDeviation,
+          .log_weight = -1,
           .triangles = {{kClosesAny, {-0.7F, 0.5F}},
                         {kAllocation, {-0.2F, kDeviation}},
                         {kAsMiddle, {-0.6F, kDeviation}},
@@ -87,7 +88,7 @@ std::vector<Hypothesis> review_hypotheses(std::vector<float> log_odds) {
   return {like_random_pairs(log_odds, floor, 0.015F),
           like_random_pairs(log_odds, floor, suggested_false_share(log_odds)),
           friends_of_friends(),
-          {.intercept = {2, 1.5F}, .slope = {0.3F, 1}, .deviation = 0.45F}};
+          {.intercept = {2, 1.5F}, .slope = {0.2F, 0.6F}, .deviation = 0.45F}};
 }
 
 }  // namespace graphkeel

@@ -226,11 +226,19 @@ void LinkReview::choose_hypothesis() {
       bonus += kEachInTheLowerHalf;
     }
   }
+  // A false link that closes no triangle does not join friends of a friend.
+  constexpr double kEachWithoutTriangle = -2;
+  const auto open_links = std::ranges::count_if(cases_, [&](const Case& each) {
+    return !each.is_true && place_.contains(kClosesAny) &&
+           features_(each.link, place_.at(kClosesAny)) < 0;
+  });
   std::vector<double> support(hypotheses_.size());
   context_.for_each(std::ssize(hypotheses_), 1, [&](Index h) {
     const Hypothesis& hypothesis = hypotheses_[h];
     support[h] = Regression(*this, hypothesis, cases_).logit().log_evidence() +
                  hypothesis.log_weight + (hypothesis.trusts_audit ? bonus : 0);
+    if (!hypothesis.triangles.empty())
+      support[h] += kEachWithoutTriangle * static_cast<double>(open_links);
   });
   chosen_ = std::ranges::max_element(support) - support.begin();
 }

@@ -102,11 +102,13 @@ ModelData fit_reviewed(const GraphPtr& graph, const Settings& settings,
   const Verdicts verdicts = kept.within(*graph);
   const auto rest = std::make_shared<const GraphData>(without_links(*graph, verdicts.rejected));
   if (rest->links.empty()) fail("Every link is judged false, so there is nothing to fit.");
+  // Once the input has been cleaned of the false links, the verdicts that remain would mislead.
+  const bool is_fair_sample = 2 * verdicts.rejected.size() > kept.rejected.size();
   Communicator& comm = *plan.training.comm;
   if (!check_fit(*rest, settings, comm.size()).audits) {
     context.note(fmt::format("{} weighs no link by trust, so it only leaves the false ones out.",
                              settings.text("method")));
-  } else if (LinkReview::may_learn_from(verdicts) && !verdicts.rejected.empty()) {
+  } else if (LinkReview::may_learn_from(verdicts) && is_fair_sample) {
     plan.link_trust = learn_trust(graph, *rest, settings, verdicts, comm, context);
   } else {
     if (review) context.note(LinkReview::why_not_learned(verdicts));

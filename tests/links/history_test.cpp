@@ -4,6 +4,7 @@
 #include "graph/link_lists.hpp"
 #include "learn/statistics/block_inverse.hpp"
 #include "links/features/history_features.hpp"
+#include "links/features/low_rank.hpp"
 #include "support/events.hpp"
 
 namespace graphkeel {

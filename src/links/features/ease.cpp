@@ -78,7 +78,7 @@ class EaseSource final : public LinkFeatureSource {
   }
 
  private:
-  static constexpr Index kLargestPart = 7168;
+  static constexpr Index kLargestPart = 7168;    // the last step below EaseConfig::max_side
   static constexpr Index kLargestWhole = 12288;  // which only nodes that join after the fit reach
 
   static std::string name_of(Index side) {
