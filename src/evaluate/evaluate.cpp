@@ -12,6 +12,7 @@
 #include "learn/statistics/metrics.hpp"
 #include "links/baselines/popularity.hpp"
 #include "model/answers/label_answers.hpp"
+#include "model/answers/query_sides.hpp"
 #include "model/answers/triple_answers.hpp"
 #include "model/fitting.hpp"
 #include "model/memory_budget.hpp"
@@ -315,7 +316,7 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
   }
   const Context context(static_cast<int>(fits[0].integer("threads")), monitor);
   const Interruptible interruptible(context);
-  const GraphData& data = *GraphAccess::data(graph);
+  GraphData data = *GraphAccess::data(graph);
   std::vector<MethodConfig> candidates;
   MemoryBudget budget(fits[0]);
   for (const Settings& asked : fits) {
@@ -342,6 +343,7 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
       evaluation.notes.push_back(note);
   }
   SplitSpec spec = split_spec(data, settings, evaluation.notes);
+  if (spec.test_links) data = with_sides_of(spec.test_links->pairs, std::move(data));
   for (const Batch& batch :
        batches) {  // before any training, so that a task that cannot run says so at once
     const std::string note = fmt::format("{}: {}", join(batch.tasks), batch.make(data, spec).note);

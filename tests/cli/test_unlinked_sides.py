@@ -64,3 +64,10 @@ def test_lists_settle_the_side(graphkeel, model, tmp_path):
     assert listed("target", "--node", "x", "--candidates", file) == ["y"]
     new = write(tmp_path / "new.csv", "node,genre", [("new", "g0")])
     assert set(listed("target", "--new-attributes", new, "--incoming")) == {"new"}
+
+
+def test_test_links_settle_the_side(graphkeel, model, tmp_path):
+    test = write(tmp_path / "test.csv", "source,target", [("u0", "x"), ("y", "i0"), ("u4", "x")])
+    inputs = [model.parent / "links.csv", "--bipartite", "--attributes", model.parent / "nodes.csv"]
+    flags = ["--test-links", test, "--seeds", 1, "--dim", 8, "--epochs", 6]
+    assert "3 given links are tested" in graphkeel("evaluate", *inputs, *flags).stdout

@@ -29,16 +29,30 @@ class SettledSides {
     if (is_open(node)) sides_[node] = static_cast<std::uint8_t>(side);
   }
 
+  /// Puts the open ends of a pair opposite each other, unless one is settled on the wrong side.
+  /// `by_links` is this before any query.
+  bool settle(Pair pair, const SettledSides& by_links) {
+    const auto [first, second] = pair;
+    if (first == second || (!by_links.is_open(first) && !by_links.is_open(second))) return true;
+    const int side = by_links.is_on(first, 1) || by_links.is_on(second, 0) ? 1 : 0;
+    if (is_on(first, 1 - side) || is_on(second, side)) return false;
+    settle(first, side);
+    settle(second, 1 - side);
+    return true;
+  }
+
   /// Nodes that are still open keep their guess.
-  ModelData applied_to(ModelData model) const {
-    std::vector<NodeType> types = model.graph->node_type.copy();
-    bool moved = false;
-    for (Id node = 0; node < model.graph->size(); ++node) {
-      if (!is_on(node, 1 - model.graph->side_of(node))) continue;
-      types[node] = 1 - types[node];
-      moved = true;
+  std::vector<NodeType> types_of(const GraphData& graph) const {
+    std::vector<NodeType> types = graph.node_type.copy();
+    for (Id node = 0; node < graph.size(); ++node) {
+      if (is_on(node, 1 - graph.side_of(node))) types[node] = 1 - types[node];
     }
-    if (!moved) return model;
+    return types;
+  }
+
+  ModelData applied_to(ModelData model) const {
+    std::vector<NodeType> types = types_of(*model.graph);
+    if (std::ranges::equal(types, model.graph->node_type)) return model;
     auto graph = std::make_shared<GraphData>(*model.graph);
     graph->node_type = std::move(types);
     model.graph = std::move(graph);
@@ -92,6 +106,15 @@ ModelData with_sides_of(const Query& query, const Allowed& candidates, const Mod
   return sides.applied_to(model);
 }
 
+GraphData with_sides_of(std::span<const Pair> pairs, GraphData graph) {
+  if (!SettledSides::may_be_guessed(graph)) return graph;
+  const SettledSides by_links(graph);
+  SettledSides sides = by_links;
+  for (const Pair pair : pairs) sides.settle(pair, by_links);
+  graph.node_type = sides.types_of(graph);
+  return graph;
+}
+
 Table answer_with_sides(std::span<const Pair> pairs, const ModelData& model,
                         const PairAnswerer& answer) {
   const GraphData& graph = *model.graph;
@@ -105,15 +128,7 @@ Table answer_with_sides(std::span<const Pair> pairs, const ModelData& model,
   const auto answer_round = [&](ModelData asked, std::span<const Pair> part,
                                 std::vector<Id>& rows) {
     SettledSides sides = by_links;
-    std::erase_if(rows, [&](Id row) {
-      const auto [first, second] = pairs[row];
-      if (first == second || (!by_links.is_open(first) && !by_links.is_open(second))) return true;
-      const int side = by_links.is_on(first, 1) || by_links.is_on(second, 0) ? 1 : 0;
-      if (sides.is_on(first, 1 - side) || sides.is_on(second, side)) return false;
-      sides.settle(first, side);
-      sides.settle(second, 1 - side);
-      return true;
-    });
+    std::erase_if(rows, [&](Id row) { return sides.settle(pairs[row], by_links); });
     return answer(sides.applied_to(std::move(asked)), part);
   };
   std::vector<Id> waiting = all_ids(std::ssize(pairs));

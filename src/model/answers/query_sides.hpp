@@ -11,6 +11,9 @@ namespace graphkeel {
 /// a source, or with `incoming` a target, and the candidates are on the other side.
 ModelData with_sides_of(const Query& query, const Allowed& candidates, const ModelData& model);
 
+/// The graph with such nodes on the sides that the first of `pairs` to name each gives it.
+GraphData with_sides_of(std::span<const Pair> pairs, GraphData graph);
+
 /// Gives a row for each pair, from the model that it is passed.
 using PairAnswerer = std::function<Table(const ModelData&, std::span<const Pair>)>;
 
