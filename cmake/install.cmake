@@ -17,7 +17,7 @@ set_target_properties(
              SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/graphkeel)
-write_basic_package_version_file(graphkeelConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(graphkeelConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(TARGETS graphkeel_command)
 install(TARGETS graphkeel_shared EXPORT graphkeel)
 install(DIRECTORY include/graphkeel TYPE INCLUDE)

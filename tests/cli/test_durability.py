@@ -188,7 +188,7 @@ def test_a_damaged_model_is_refused_by_name(graphkeel, fitted, tmp_path):
     damaged = {
         "cut short": sound[:-1],
         "checksum": sound[:-1] + bytes([sound[-1] ^ 1]),
-        "newer format version": sound.replace(b'"format_version":"2"', b'"format_version":"3"'),
+        "newer format version": sound.replace(b'"format_version":"3"', b'"format_version":"4"'),
     }
     for cause, data in damaged.items():
         (tmp_path / MODEL).write_bytes(data)
