@@ -34,6 +34,8 @@ def compare(name: str, words: list[object], seeds: int) -> None:
     printed = {key: SAME[key] for key in SAME if runs[0].get(key[0], {}).get("metric") == key[1]}
     tasks = ",".join({task for task, _ in printed.values()})
     flags = ["--task", tasks, "--seeds", seeds, "--label-share", 0.8, "--json"]
+    if "--time" in words:  # the window that `fit` tests on, since another is harder or easier
+        flags += ["--test-share", 0.15]
     scores: list[Any] = json.loads(graphkeel("evaluate", *words, *flags).output)["scores"]
     true = {(s["task"], s["metric"]): s for s in scores if not s["baseline"]}
     for (task, metric), key in printed.items():

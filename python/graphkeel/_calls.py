@@ -76,7 +76,7 @@ def keyword(flag: str) -> str:
 
 
 def in_python_terms(message: bytes) -> str:
-    """Spells flags as keywords: `--drop-negative` becomes `drop_negative`. Drops a command to run."""
+    """Spells flags as keywords, so `--drop-negative` is `drop_negative`, and drops any command."""
     text = re.sub(r"\n  graphkeel fit .*", "", message.decode(errors="replace"))
     return re.sub(r"(?<![^\s(])--([a-z][a-z-]*)", lambda flag: f"`{keyword(flag[1])}`", text)
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <cstring>
+#include <bit>
 #include <map>
 #include <memory>
 #include <string>
@@ -46,8 +46,8 @@ struct ChosenColumns {
   /// `values` is a float, or a struct of floats that HistoryFeature::offset indexes.
   template <class Values>
   void put(const Values& values, float* row) const {
-    std::array<float, sizeof(Values) / sizeof(float)> floats;
-    std::memcpy(floats.data(), &values, sizeof floats);
+    constexpr std::size_t kBytes = sizeof(Values);
+    const auto floats = std::bit_cast<std::array<float, kBytes / sizeof(float)>>(values);
     for (const auto [feature, column] : entries) row[column] = floats[feature->offset];
   }
 
