@@ -155,7 +155,7 @@ class Fitting {
     if (!wants(Job::labels)) fold.held.labels = {};
     fold.held.attributes =
         wants(Job::attributes) ? half_of_cells(fold.held.attributes, 0) : LabelledPairs();
-    return with_matched_negatives(std::move(fold));
+    return fold;
   }
 
   /// What the heads need of a model that has not seen what `ending` hides: its answers about the
@@ -241,7 +241,8 @@ class Fitting {
     if (baselines_ || !plan_.record || !comm_.is_root()) return;
     const Phase phase = context_.phase("baselines");
     baselines_.emplace();
-    for (const Fold& fold : {as_reported(split_.ending_first()), as_reported(split_.last)}) {
+    for (const Fold& ending : {split_.ending_first(), split_.last}) {
+      const Fold fold = with_matched_negatives(as_reported(ending));
       if (fold.held.empty()) continue;
       baselines_->merge(
           baseline_scores(fold, TestHalf::of(fold, traits_.reranked), effort_, silent_));
