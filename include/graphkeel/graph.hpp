@@ -11,7 +11,7 @@
 
 namespace graphkeel {
 
-struct GraphData;
+class GraphView;
 
 /// The inputs of a graph. They are joined by id, and the nodes are the union over all of them.
 struct GraphSources {
@@ -41,8 +41,8 @@ class Graph {
 
  private:
   friend struct GraphAccess;
-  explicit Graph(std::shared_ptr<const GraphData> data) : data_(std::move(data)) {}
-  std::shared_ptr<const GraphData> data_;
+  explicit Graph(std::shared_ptr<const GraphView> data) : data_(std::move(data)) {}
+  std::shared_ptr<const GraphView> data_;
 };
 
 }  // namespace graphkeel

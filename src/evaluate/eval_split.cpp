@@ -59,8 +59,8 @@ void require_attributes_for_new_nodes(const GraphData& graph) {
 void set_graphs(EvalSplit& split, GraphData training, GraphData all) {
   all.links = training.links;
   all.hidden = training.hidden;
-  split.training = std::make_shared<const GraphData>(std::move(training));
-  split.grown = std::make_shared<const GraphData>(std::move(all));
+  split.training = view_of(std::move(training));
+  split.grown = view_of(std::move(all));
 }
 
 Metrics separation(std::span<const float> positives, std::span<const float> negatives) {

@@ -8,6 +8,7 @@
 
 #include "ingest/graph/read_graph.hpp"
 #include "ingest/graph/typed_rows.hpp"
+#include "learn/training/predictor.hpp"
 #include "learn/training/validation.hpp"
 #include "links/relations/triple_predictor.hpp"
 
@@ -15,6 +16,7 @@ namespace graphkeel {
 
 using Metrics = std::vector<std::pair<std::string, double>>;
 using MetricFn = std::function<Metrics(const Predictor&, const Context&)>;
+using LinkMetricFn = std::function<Metrics(const LinkPredictor&, const Context&)>;
 
 /// Before a relation's name, the task that holds its own scores.
 constexpr const char* kRelationTask = "links: ";
@@ -39,6 +41,8 @@ struct EvalSplit {
   GraphPtr grown;
   /// By task. A split may serve several.
   std::map<std::string, MetricFn> metrics;
+  /// In place of that, for the tasks that read only the scores of links.
+  std::map<std::string, LinkMetricFn> link_metrics;
   /// For "labels", in place of that: it scores label_answers() of `tested`, by a model that has the
   /// labels of `seen`.
   std::function<Metrics(const Labels& seen, ConstView answers)> label_metrics;

@@ -11,9 +11,9 @@
 #include "labels/label_scores.hpp"
 #include "learn/statistics/metrics.hpp"
 #include "links/baselines/popularity.hpp"
+#include "links/baselines/untrained.hpp"
 #include "model/answers/label_answers.hpp"
 #include "model/answers/query_sides.hpp"
-#include "model/answers/triple_answers.hpp"
 #include "model/fitting.hpp"
 #include "model/memory_budget.hpp"
 
@@ -168,13 +168,16 @@ std::map<std::string, Matrix> label_baselines(const GraphPtr& graph, const Conte
 void run_split(const EvalSplit& split, const Batch& batch,
                const std::vector<MethodConfig>& candidates, Index seed, bool with_probes,
                const Context& context, Evaluation& evaluation) {
-  const auto judge = [&](const Predictor& predictor, const std::vector<std::string>& tasks,
-                         Score kind) {
+  // Without a predictor, only the tasks about links are scored.
+  const auto judge = [&](const LinkPredictor& links, const Predictor* predictor,
+                         const std::vector<std::string>& tasks, Score kind) {
+    kind.noise = batch.noise;
     for (const std::string& task : tasks) {
-      if (task == "links" && split.triple_metrics) continue;
       kind.task = task;
-      kind.noise = batch.noise;
-      add_runs(evaluation, kind, split.metrics.at(task)(predictor, context));
+      if (split.link_metrics.contains(task))
+        add_runs(evaluation, kind, split.link_metrics.at(task)(links, context));
+      if (predictor != nullptr && split.metrics.contains(task))
+        add_runs(evaluation, kind, split.metrics.at(task)(*predictor, context));
     }
   };
   const auto judge_labels = [&](const GraphData& graph, ConstView answers, Score kind) {
@@ -207,14 +210,17 @@ void run_split(const EvalSplit& split, const Batch& batch,
     ModelData model = fit_model(split.training, fit_settings(options),
                                 {.reserve = split.reserve, .record = false, .jobs = jobs}, context);
     if (split.grown) model = with_more_nodes(model, split.grown, context);
-    if (with_probes) model.predictor = probed(model);
-    if (with_probes) model.relations = nullptr;
+    if (with_probes) {
+      model.predictor = probed(model);
+      model.pairs.scorer = {model.graph, model.predictor};
+      model.relations = nullptr;
+    }
     const Score kind = {.method = model.method, .dim = candidate.settings.integer("dim")};
     if (asks_labels) {
       judge_labels(*model.graph, label_answers(model, split.tested), kind);
     } else {
-      judge(*model.predictor, tasks, kind);
-      if (asks_links && split.triple_metrics) judge_triples(*triple_predictor(model), kind);
+      judge(model.pairs.scorer.predictor(), model.predictor.get(), tasks, kind);
+      if (asks_links && split.triple_metrics) judge_triples(model.links(), kind);
     }
     seen = model.graph;
   }
@@ -225,12 +231,13 @@ void run_split(const EvalSplit& split, const Batch& batch,
     return;
   }
   for (const Baseline& baseline : untrained_baselines(seen))
-    judge(*baseline.predictor, batch.tasks, {.method = baseline.name, .baseline = true});
+    judge(*baseline.predictor, baseline.predictor.get(), batch.tasks,
+          {.method = baseline.name, .baseline = true});
   if (!asks_links) return;
   if (split.triple_metrics)
     return judge_triples(*relation_popularity(*seen), {.method = "popularity", .baseline = true});
-  for (const Baseline& baseline : popularity_baselines(seen))
-    judge(*baseline.predictor, {"links"}, {.method = baseline.name, .baseline = true});
+  for (const LinkBaseline& baseline : popularity_baselines(seen))
+    judge(*baseline.predictor, nullptr, {"links"}, {.method = baseline.name, .baseline = true});
 }
 
 /// Throws UsageError if none of them can do the task.

@@ -6,15 +6,15 @@
 #include "graph/link_lists.hpp"
 #include "learn/search/candidates.hpp"
 #include "learn/statistics/metrics.hpp"
-#include "links/rerank/list_metrics.hpp"
+#include "links/list_metrics.hpp"
 
 namespace graphkeel {
 namespace {
 
 /// For the first 500 test links, the rank of each end from the other, or of the target alone if
 /// links have a direction.
-Metrics rank_metrics(const Predictor& predictor, const Csr& true_links, std::span<const Pair> links,
-                     bool directed, const Context& context) {
+Metrics rank_metrics(const LinkPredictor& predictor, const Csr& true_links,
+                     std::span<const Pair> links, bool directed, const Context& context) {
   const GraphData& graph = predictor.graph();
   std::vector<Id> sources;
   std::vector<Id> targets;
@@ -26,14 +26,12 @@ Metrics rank_metrics(const Predictor& predictor, const Csr& true_links, std::spa
     targets.push_back(a);
   }
   std::vector<double> ranks(sources.size());
-  const auto scorer = [&](std::span<const Id> block, View scores) {
-    predictor.link_rows(block, 1, scores, context);
-  };
-  for_score_rows(sources, graph.size(), scorer, context, [&](Index i, std::span<float> scores) {
-    const float wanted = scores[targets[i]];
-    exclude_known(graph, true_links, sources[i], scores);
-    ranks[i] = rank_among(wanted, scores);
-  });
+  for_score_rows(sources, graph.size(), predictor.row_scorer(context), context,
+                 [&](Index i, std::span<float> scores) {
+                   const float wanted = scores[targets[i]];
+                   exclude_known(graph, true_links, sources[i], scores);
+                   ranks[i] = rank_among(wanted, scores);
+                 });
   const auto mean = [&](const auto& of_rank) {
     double sum = 0;
     for (double rank : ranks) sum += of_rank(rank);
@@ -45,12 +43,12 @@ Metrics rank_metrics(const Predictor& predictor, const Csr& true_links, std::spa
 }
 
 /// The share of test links among the best pairs of the whole graph.
-Metrics precision_metrics(const Predictor& predictor, const GraphData& graph, const Csr& known,
+Metrics precision_metrics(const LinkPredictor& predictor, const GraphData& graph, const Csr& known,
                           std::vector<Pair> test, const Context& context) {
   for (Pair& link : test) link = graph.as_given(link);
   std::ranges::sort(test);
   const auto ranker = [&](std::span<const Id> sources, Index count) {
-    return search_links(predictor, known, sources, count, {}, {}, context);
+    return predictor.best_links(sources, count, {known, {}}, {}, context);
   };
   const std::vector<ScoredPair> best =
       best_overall(all_ids(graph.size()), 1000, ranker, !graph.one_way());
@@ -69,12 +67,12 @@ Metrics precision_metrics(const Predictor& predictor, const GraphData& graph, co
 
 }  // namespace
 
-MetricFn separation_and_ranks(LabelledPairs test, Csr true_links, bool directed) {
+LinkMetricFn separation_and_ranks(LabelledPairs test, Csr true_links, bool directed) {
   if (test.positives.empty()) fail("The graph has too few links to test on. Raise --test-share.");
   if (test.negatives.empty())
     fail("There is no non-link to test against: every pair of nodes is linked.");
   return [test = std::move(test), true_links = std::move(true_links), directed](
-             const Predictor& predictor, const Context& context) {
+             const LinkPredictor& predictor, const Context& context) {
     Metrics metrics = separation(predictor.link_scores(test.positives, 1, context),
                                  predictor.link_scores(test.negatives, 1, context));
     std::ranges::move(rank_metrics(predictor, true_links, test.positives, directed, context),
@@ -83,26 +81,27 @@ MetricFn separation_and_ranks(LabelledPairs test, Csr true_links, bool directed)
   };
 }
 
-MetricFn link_metrics(GraphPtr training, LabelledPairs test, Csr true_links, Csr known) {
+LinkMetricFn link_metrics(GraphPtr training, LabelledPairs test, Csr true_links, Csr known) {
   constexpr Index kMaxLists = 10000;
-  MetricFn ranked = separation_and_ranks(test, std::move(true_links), training->directed());
-  return [ranked = std::move(ranked), training = std::move(training), known = std::move(known),
-          links = std::move(test.positives)](const Predictor& predictor, const Context& context) {
-    Metrics metrics = ranked(predictor, context);
-    std::ranges::move(precision_metrics(predictor, *training, known, links, context),
-                      std::back_inserter(metrics));
-    const ListScores lists =
-        ListTest(*training, links, known, predictable_nodes(*training), kMaxLists)
-            .of(predictor, context);
-    metrics.insert(metrics.end(), {{"ndcg@20", lists.ndcg}, {"recall@20", lists.recall}});
-    return metrics;
-  };
+  LinkMetricFn ranked = separation_and_ranks(test, std::move(true_links), training->directed());
+  return
+      [ranked = std::move(ranked), training = std::move(training), known = std::move(known),
+       links = std::move(test.positives)](const LinkPredictor& predictor, const Context& context) {
+        Metrics metrics = ranked(predictor, context);
+        std::ranges::move(precision_metrics(predictor, *training, known, links, context),
+                          std::back_inserter(metrics));
+        const ListScores lists =
+            ListTest(*training, links, known, predictable_nodes(*training), kMaxLists)
+                .of(predictor, context);
+        metrics.insert(metrics.end(), {{"ndcg@20", lists.ndcg}, {"recall@20", lists.recall}});
+        return metrics;
+      };
 }
 
 MetricFn audit_metrics(std::vector<Pair> false_links) {
   return
       [false_links = std::move(false_links)](const Predictor& predictor, const Context& context) {
-        const std::vector<float> trust = predictor.as<LinkAuditor>()->audit(context).trust;
+        const std::vector<float> trust = predictor.audit(context).trust;
         std::vector<float> suspicion[2];  // of the true links, and of the false ones
         const GraphData& graph = predictor.graph();
         const std::vector<Id> rows = graph.link_rows();

@@ -59,10 +59,11 @@ EvalSplit split_testing(GraphData training, std::vector<Pair> links, const Split
   if (!untested.empty()) {
     for (GraphData* graph : {&truth, &passed_over}) add_links(*graph, untested, random);
   }
-  Csr known = spec.include_known ? no_links(training) : lists_of(passed_over);
+  Csr known = spec.include_known ? Csr::from_cells(training.size(), training.size(), {})
+                                 : lists_of(passed_over);
   if (spec.include_known) truth.links = LinkTable{test.positives}.sorted();
-  EvalSplit split{.training = std::make_shared<const GraphData>(std::move(training))};
-  split.metrics["links"] =
+  EvalSplit split{.training = view_of(std::move(training))};
+  split.link_metrics["links"] =
       link_metrics(split.training, std::move(test), lists_of(truth), std::move(known));
   split.metrics["audit"] = audit_metrics(std::move(false_links));
   return split;
@@ -91,7 +92,7 @@ std::pair<std::vector<Id>, std::vector<Pair>> later_events(const GraphData& grap
     const auto& [pairs, times, unknown] = *spec.test_links;
     return {events_from_test_on(graph, pairs, times), given_test_links(graph, pairs, random)};
   }
-  const LinkSplit window = split_links(graph, graph.link_rows(), test_count(graph, spec), random);
+  const HiddenLinks window = split_links(graph, graph.link_rows(), test_count(graph, spec), random);
   if (window.rows.empty()) fail("All events have the same time, so none can be tested on.");
   return {window.rows, window.all_pairs()};
 }
@@ -129,7 +130,7 @@ EvalSplit link_split(const GraphData& graph, const SplitSpec& spec) {
   if (graph.heterogeneous()) return triple_split(graph, spec);
   if (graph.timed()) return event_split(graph, spec);
   Random random(spec.seed, "test links");
-  LinkSplit hidden;
+  HiddenLinks hidden;
   std::vector<Pair> reverses;
   std::string remark;
   if (spec.test_links) {
@@ -188,7 +189,7 @@ EvalSplit new_node_split(const GraphData& graph, const SplitSpec& spec) {
   set_graphs(split, std::move(training), known);
   split.note = fmt::format("{} are known by their attributes alone, and their links are tested.",
                            counted(graph.size() - first_tested, "new node"));
-  split.metrics["new-nodes"] =
+  split.link_metrics["new-nodes"] =
       separation_and_ranks(std::move(test), adjacency(known), known.directed());
   return split;
 }

@@ -17,7 +17,7 @@ namespace {
 
 GraphPtr with_noise(GraphData training, const GraphData& truth, const SplitSpec& spec) {
   add_noise(training, truth, {}, spec);
-  return std::make_shared<const GraphData>(std::move(training));
+  return view_of(std::move(training));
 }
 
 struct HiddenNumbers {

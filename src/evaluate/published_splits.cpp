@@ -18,7 +18,7 @@ namespace {
 EvalSplit on_seen_data(GraphData graph, const SplitSpec& spec, const std::string& how) {
   graph.split.clear();
   add_noise(graph, GraphData(graph), {}, spec);
-  return {.training = std::make_shared<const GraphData>(std::move(graph)),
+  return {.training = view_of(std::move(graph)),
           .hold_back = false,
           .with_baselines = false,
           .note = "published protocol, SCORED ON DATA SEEN IN TRAINING. " + how};
@@ -56,32 +56,31 @@ double mean_of_all(const std::vector<double>& values, const char* lack) {
 }
 
 /// The mean, over the nodes from `first` on that have a link, of the AUC over all other nodes.
-double auc_by_node(const Predictor& predictor, const GraphData& truth, Id first,
+double auc_by_node(const LinkPredictor& predictor, const GraphData& truth, Id first,
                    const Context& context) {
   const Csr neighbours = adjacency(truth);
   std::vector<Id> nodes = all_ids(truth.size(), first);
   std::erase_if(nodes, [&](Id node) { return neighbours.count(node) == 0; });
   std::vector<double> aucs(nodes.size());
-  const auto scorer = [&](std::span<const Id> block, View scores) {
-    predictor.link_rows(block, 1, scores, context);
-  };
-  for_score_rows(nodes, truth.size(), scorer, context, [&](Index i, std::span<float> scores) {
-    const std::span<const Id> linked = neighbours.row(nodes[i]);
-    std::vector<float> negatives;
-    negatives.reserve(truth.size());
-    auto next = linked.begin();
-    for (Id other = 0; other < truth.size(); ++other) {
-      if (next != linked.end() && *next == other) {
-        ++next;
-      } else if (truth.may_link(nodes[i], other)) {
-        negatives.push_back(scores[other]);
-      }
-    }
-    // A node has few links, so counting what outranks each is quicker than a sort.
-    double losses = 0;
-    for (const Id other : linked) losses += rank_among(scores[other], negatives) - 1;
-    aucs[i] = 1 - losses / std::max(static_cast<double>(linked.size() * negatives.size()), 1.0);
-  });
+  for_score_rows(
+      nodes, truth.size(), predictor.row_scorer(context), context,
+      [&](Index i, std::span<float> scores) {
+        const std::span<const Id> linked = neighbours.row(nodes[i]);
+        std::vector<float> negatives;
+        negatives.reserve(truth.size());
+        auto next = linked.begin();
+        for (Id other = 0; other < truth.size(); ++other) {
+          if (next != linked.end() && *next == other) {
+            ++next;
+          } else if (truth.may_link(nodes[i], other)) {
+            negatives.push_back(scores[other]);
+          }
+        }
+        // A node has few links, so counting what outranks each is quicker than a sort.
+        double losses = 0;
+        for (const Id other : linked) losses += rank_among(scores[other], negatives) - 1;
+        aucs[i] = 1 - losses / std::max(static_cast<double>(linked.size() * negatives.size()), 1.0);
+      });
   return mean_of_all(aucs, "no test node has a link");
 }
 
@@ -201,7 +200,7 @@ EvalSplit published_new_node_split(const GraphData& graph, const SplitSpec& spec
       "The AUC of each of the {} is taken over all other nodes.",
       counted(graph.size() - first_tested, "unseen node"));
   set_graphs(split, std::move(training), truth);
-  split.metrics["new-nodes"] = [=](const Predictor& predictor, const Context& context) {
+  split.link_metrics["new-nodes"] = [=](const LinkPredictor& predictor, const Context& context) {
     return Metrics{{"auc", auc_by_node(predictor, truth, first_tested, context)}};
   };
   return split;

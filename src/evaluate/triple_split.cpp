@@ -86,7 +86,7 @@ EvalSplit triple_split(const GraphData& graph, const SplitSpec& spec) {
   std::vector<LinkQuery> queries;
   for (Id list : sample(all_ids(hidden->size()), kMaxQueries, random))
     queries.push_back(hidden->query(list));
-  EvalSplit split{.training = std::make_shared<const GraphData>(std::move(training))};
+  EvalSplit split{.training = view_of(std::move(training))};
   split.metrics["audit"] = audit_metrics(std::move(false_links));
   split.triple_metrics = [hidden, also_true, queries, seen = split.training,
                           rule =

@@ -102,29 +102,15 @@ std::vector<Id> degrees_of(const GraphData& graph, std::span<const float> row_va
   return counts;
 }
 
-GraphPtr merged(const GraphPtr& graph) {
-  const LinkTable& links = graph->links;
-  if (graph->hidden.empty() && graph->plain()) return graph;
+LinkTable merged_links(const GraphData& graph) {
   std::vector<Pair> pairs;
   std::vector<float> weights;
-  for_linked_pairs(*graph, links.weights, [&](Pair pair, float weight) {
+  for_linked_pairs(graph, graph.links.weights, [&](Pair pair, float weight) {
     if (weight == 0) return;
     pairs.push_back(pair);
-    if (!links.weights.empty()) weights.push_back(weight);
+    if (!graph.links.weights.empty()) weights.push_back(weight);
   });
-  auto plain = std::make_shared<GraphData>(*graph);
-  plain->links = {std::move(pairs), std::move(weights)};
-  plain->hidden = {};
-  plain->schema = graph->bipartite() ? Schema::two_sided() : Schema();
-  plain->node_type = sides_of(*graph);
-  return plain;
-}
-
-GraphPtr flattened(const GraphPtr& graph) {
-  if (graph->attributes.dense.width() == 0) return graph;
-  auto flat = std::make_shared<GraphData>(*graph);
-  flat->attributes = graph->attributes.flattened();
-  return flat;
+  return {std::move(pairs), std::move(weights)};
 }
 
 std::vector<std::vector<Id>> nodes_by_type(const GraphData& graph) {

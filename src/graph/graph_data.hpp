@@ -10,7 +10,6 @@
 #include "graph/link_table.hpp"
 #include "graph/names.hpp"
 #include "graph/schema.hpp"
-#include "graphkeel/graph.hpp"
 
 namespace graphkeel {
 
@@ -30,7 +29,7 @@ enum class LinkEnd : std::uint8_t { source, target };
 /// Nodes, attributes and labels are numbered in the sorted order of their ids, so nothing depends
 /// on the order of the input. Nodes added to a fitted model come after the old ones.
 ///
-/// Copies share the ids, the links and the attributes. So a stage of a fit, or the training part
+/// Copies share the ids, the links and the attributes. So a fold of a fit, or the training part
 /// of an evaluation, is the same graph under a mask, and a row of `links` means the same in all.
 struct GraphData {
   Names nodes;
@@ -101,20 +100,14 @@ struct GraphData {
   }
 };
 
-using GraphPtr = std::shared_ptr<const GraphData>;
-
 /// The merged, undirected view: n x n and symmetric, without the hidden rows. Both cells of a
 /// linked pair hold the sum of its rows' values, or 1 if `row_values` is empty.
 Csr adjacency(const GraphData& graph, std::span<const float> row_values = {});
 
+/// One undirected row for each linked pair, with the sum of its rows' weights.
+LinkTable merged_links(const GraphData& graph);
 /// The entries in each row of adjacency() that are not 0.
 std::vector<Id> degrees_of(const GraphData& graph, std::span<const float> row_values = {});
-
-/// That view as a graph: one undirected row for each linked pair, and none hidden.
-GraphPtr merged(const GraphPtr& graph);
-
-/// With Attributes::flattened().
-GraphPtr flattened(const GraphPtr& graph);
 
 /// The nodes of each type, ascending.
 std::vector<std::vector<Id>> nodes_by_type(const GraphData& graph);
@@ -133,13 +126,5 @@ std::vector<Id> sources_then_targets(Id count, std::span<const std::uint8_t> sid
 
 /// The pairs that could be linked.
 double possible_pairs(const GraphData& graph);
-
-/// The way between the public Graph and its data.
-struct GraphAccess {
-  static const std::shared_ptr<const GraphData>& data(const Graph& graph) { return graph.data_; }
-  static Graph wrap(GraphData data) {
-    return Graph(std::make_shared<const GraphData>(std::move(data)));
-  }
-};
 
 }  // namespace graphkeel

@@ -32,8 +32,8 @@ const T& any_of(const std::vector<T>& items, Random& random) {
   return items[random.below(std::ssize(items))];
 }
 
-LinkSplit split_by_pair(const GraphData& graph, std::span<const Id> rows, Index count,
-                        double one_way_share, Random& random) {
+HiddenLinks split_by_pair(const GraphData& graph, std::span<const Id> rows, Index count,
+                          double one_way_share, Random& random) {
   const LinkTable& links = graph.links;
   std::vector<Id> firsts;  // a row of each pair
   for (Id row : rows) {
@@ -44,7 +44,7 @@ LinkSplit split_by_pair(const GraphData& graph, std::span<const Id> rows, Index 
     const double returned = returned_shares(graph)[0];
     one_way_share *= lone_share(1 - returned, returned);
   }
-  LinkSplit split;
+  HiddenLinks split;
   for (Id row : sample(std::move(firsts), wanted, random)) {
     const Pair link = links.ends[row];
     if (!graph.one_way() || !graph.has_link(reversed(link))) {
@@ -59,9 +59,24 @@ LinkSplit split_by_pair(const GraphData& graph, std::span<const Id> rows, Index 
   return split;
 }
 
+/// The links of the `rows` of a window, which ascend and which `before` hides.
+HiddenLinks window_split(const GraphData& before, std::vector<Id> rows, Random& random) {
+  const std::vector<std::uint8_t> exists = predictable_nodes(before);
+  HiddenLinks split{std::move(rows)};
+  Pair last;
+  for (Id row : split.rows) {
+    const Pair link = before.heterogeneous() ? before.links.pair(row) : before.links.ends[row];
+    if (std::exchange(last, link) == link || !exists[link.first] || !exists[link.second]) continue;
+    (before.has_link(link) ? split.repeats : split.pairs).push_back(link);
+  }
+  random.shuffle(split.pairs);
+  random.shuffle(split.repeats);
+  return split;
+}
+
 /// Equal times stay together, on the side that comes nearer to `count` and leaves neither empty.
-LinkSplit split_by_time(const GraphData& graph, std::span<const Id> rows, Index count,
-                        Random& random) {
+HiddenLinks split_by_time(const GraphData& graph, std::span<const Id> rows, Index count,
+                          Random& random) {
   const LinkTable& links = graph.links;
   std::vector<double> times = picked(links.times, rows);
   std::ranges::nth_element(times, times.end() - count);
@@ -108,35 +123,21 @@ void fit_relations(const GraphData& graph, LinkTable& rows, Random& random) {
 
 }  // namespace
 
-std::vector<Pair> LinkSplit::all_pairs() const {
+std::vector<Pair> HiddenLinks::all_pairs() const {
   std::vector<Pair> all = pairs;
   all.insert(all.end(), repeats.begin(), repeats.end());
   return all;
 }
 
-LinkSplit split_links(const GraphData& graph, std::span<const Id> rows, Index count, Random& random,
-                      double one_way_share) {
+HiddenLinks split_links(const GraphData& graph, std::span<const Id> rows, Index count,
+                        Random& random, double one_way_share) {
   count = std::min(count, std::ssize(rows));
   if (count == 0) return {};
   if (!graph.timed()) return split_by_pair(graph, rows, count, one_way_share, random);
   std::vector<Id> events(rows.begin(), rows.end());
   std::erase_if(events, [&](Id row) { return !graph.is_event(row); });
   count = count * std::ssize(events) / std::ssize(rows);
-  return count == 0 ? LinkSplit() : split_by_time(graph, events, count, random);
-}
-
-LinkSplit window_split(const GraphData& before, std::vector<Id> rows, Random& random) {
-  const std::vector<std::uint8_t> exists = predictable_nodes(before);
-  LinkSplit split{std::move(rows)};
-  Pair last;
-  for (Id row : split.rows) {
-    const Pair link = before.heterogeneous() ? before.links.pair(row) : before.links.ends[row];
-    if (std::exchange(last, link) == link || !exists[link.first] || !exists[link.second]) continue;
-    (before.has_link(link) ? split.repeats : split.pairs).push_back(link);
-  }
-  random.shuffle(split.pairs);
-  random.shuffle(split.repeats);
-  return split;
+  return count == 0 ? HiddenLinks() : split_by_time(graph, events, count, random);
 }
 
 std::vector<Id> rows_of(const GraphData& graph, std::span<const Pair> pairs) {
@@ -311,9 +312,9 @@ void remove_test_labels(GraphData& graph) {
 
 GraphPtr without_val_quantities(const GraphPtr& graph) {
   if (!graph->has_quantity()) return graph;
-  auto trained = std::make_shared<GraphData>(*graph);
-  for (Id node : labelled_nodes(*graph, SplitPart::val)) trained->quantity[node] = NAN;
-  return trained;
+  GraphData trained = *graph;
+  for (Id node : labelled_nodes(*graph, SplitPart::val)) trained.quantity[node] = NAN;
+  return view_of(std::move(trained));
 }
 
 GraphData subgraph(const GraphData& graph, const std::vector<Id>& nodes) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/random.hpp"
-#include "graph/graph_data.hpp"
+#include "graph/graph_view.hpp"
 
 namespace graphkeel {
 
@@ -32,7 +32,7 @@ std::vector<T> sample(std::vector<T> items, Index count, Random& random) {
 
 /// How links are hidden, by `fit` and by `evaluate` alike. Events lose their latest rows. Other
 /// links go at random, both directions of a pair together, so that neither gives the other away.
-struct LinkSplit {
+struct HiddenLinks {
   std::vector<Pair> all_pairs() const;
 
   std::vector<Id> rows;  // to hide
@@ -44,11 +44,8 @@ struct LinkSplit {
 
 /// About `count` of `rows`, which ascend and are not hidden. Of the drawn
 /// pairs that are linked both ways, `one_way_share` lose only one, from which replies are learned.
-LinkSplit split_links(const GraphData& graph, std::span<const Id> rows, Index count, Random& random,
-                      double one_way_share = 0);
-
-/// The split that hid `rows`, which ascend, from `before`.
-LinkSplit window_split(const GraphData& before, std::vector<Id> rows, Random& random);
+HiddenLinks split_links(const GraphData& graph, std::span<const Id> rows, Index count,
+                        Random& random, double one_way_share = 0);
 
 /// The rows of these links that are not hidden.
 std::vector<Id> rows_of(const GraphData& graph, std::span<const Pair> pairs);

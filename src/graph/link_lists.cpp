@@ -21,8 +21,6 @@ Csr known_links(const GraphData& graph, LinkEnd end) {
   return links_by_node(graph, picked(graph.links.ends, distinct_rows(graph)), end);
 }
 
-Csr no_links(const GraphData& graph) { return Csr::from_cells(graph.size(), graph.size(), {}); }
-
 std::vector<Id> distinct_rows(const GraphData& graph) {
   std::vector<Id> rows = graph.link_rows();
   const LinkTable& links = graph.links;

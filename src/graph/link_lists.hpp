@@ -9,10 +9,9 @@ namespace graphkeel {
 /// undirected link is listed at both.
 Csr links_by_node(const GraphData& graph, std::span<const Pair> links, LinkEnd end);
 
-/// What a question about new links leaves out: a node's targets or its sources if the graph is
+/// What a query about new links leaves out: a node's targets or its sources if the graph is
 /// one_way(), and else all its neighbours.
 Csr known_links(const GraphData& graph, LinkEnd end);
-Csr no_links(const GraphData& graph);
 
 /// The first row of each link, of which events may have several. Hidden rows are left out.
 std::vector<Id> distinct_rows(const GraphData& graph);

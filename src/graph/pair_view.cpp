@@ -99,7 +99,7 @@ GraphData pair_view(const GraphData& graph) {
 }
 
 GraphPtr pair_view(const GraphPtr& graph) {
-  return graph->plain() ? graph : std::make_shared<const GraphData>(pair_view(*graph));
+  return graph->plain() ? graph : view_of(pair_view(*graph));
 }
 
 }  // namespace graphkeel

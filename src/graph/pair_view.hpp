@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/graph_data.hpp"
+#include "graph/graph_view.hpp"
 
 namespace graphkeel {
 

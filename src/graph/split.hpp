@@ -1,83 +1,13 @@
-// The data that a fit hides from itself, to decide when to stop, to fit its scorers and to
-// calibrate.
+// How a link head hides links from itself, for plain and typed graphs alike.
 #pragma once
 
-#include <optional>
-
-#include "core/effort.hpp"
-#include "core/tensors.hpp"
-#include "graph/hiding.hpp"
+#include "graph/hold_out.hpp"
 
 namespace graphkeel {
 
-/// Any part is empty when the graph has too little of its kind.
-struct ValidationSet {
-  /// Throws InputError unless `saved` is what tensors() gave for this graph.
-  static ValidationSet from(const Tensors& saved, const GraphData& graph);
-  Tensors tensors() const;
-
-  bool empty() const { return links.empty() && attributes.empty() && labels.nodes.empty(); }
-
-  std::vector<Id> link_rows;  // those that are hidden
-  LabelledPairs links;
-  LabelledPairs attributes;
-  HeldLabels labels;
-};
-
-struct ValidationConfig {
-  static ValidationConfig at(Effort effort);
-
-  double share = 0.05;               ///< of the links, and of the attribute entries
-  double reserved_share = 1.0 / 18;  ///< of the 90% that an evaluation leaves: 5% of the whole
-  double window_share = 0.15;        ///< of events: the latest
-  double one_way_share = 0.5;        ///< as in split_links()
-  double label_share = 0.2;
-  Index min_cases = 10;  ///< fewer would steer training by noise
-  Index max_cases = 20000;
-  Index max_labels = 2000;
-  Index attribute_negatives = 4;  ///< empty cells for each entry
-  Index max_scorer_links = 4000;  ///< held back to the end, by a method that can use them untrained
-  /// Under this share, so are all links and attribute entries: a second fold would prepare the
-  /// whole graph anew to gain next to nothing.
-  double negligible_share = 0.005;
-  /// With fewer cases, and under a quarter of the usual number, what an earlier model fitted is
-  /// kept.
-  Index min_unseen_cases = 250;
-};
-
-/// Kinds of held-back data that are never trained on. Evaluation reserves the kind that it tests,
-/// so that its figures compare with published ones. The `val` labels of a split always are.
-struct Reserve {
-  bool links = false;
-  bool attributes = false;
-  LabelledPairs given_links = {};  // if any, they validate, and no link is taken from the graph
-};
-
-/// What a model that a fit starts from was trained on, and so cannot validate.
-struct SeenData {
-  const GraphData& graph;
-  SharedArray<Pair> untrained_links;  // of that graph
-};
-
-/// The tensor of a model that lists the links which its training never saw.
-constexpr const char* kUntrainedLinks = "untrained_links";
-SharedArray<Pair> untrained_links_of(const Tensors& model, const GraphData& graph);
-
-ValidationSet draw_validation_set(const GraphData& graph, const Reserve& reserve,
-                                  std::uint64_t seed, const std::optional<SeenData>& seen = {},
-                                  const ValidationConfig& config = {});
-
-/// Only the `val` labels of a split.
-ValidationSet given_validation_set(const GraphData& graph);
-
-/// A graph to train on, and what is hidden from it.
-struct Fold {
-  /// Of events, all the links of the hidden window; `held.links` has only a sample.
-  LinkSplit held_links() const;
-
-  GraphPtr graph;
-  ValidationSet held;
-};
+/// A fold of a HoldOut, made ready for ranking. It has its `links`, and a view of its own, whose
+/// indices go when it does.
+Fold with_links(Fold fold);
 
 /// Half of a fold's hidden links, by their sources. What is scored on it is tuned on the others.
 struct TestHalf {
@@ -95,24 +25,50 @@ struct TestHalf {
   std::uint8_t half;
 };
 
-/// Half 0 or 1 of the hidden attribute entries, each with its empty cells.
-LabelledPairs half_of_cells(const LabelledPairs& cells, int half);
-
-struct Split {
-  /// `first`, with only the kinds of data that `last` does not hide too.
-  Fold ending_first() const;
-
-  /// Whether all that is held back stays so while training lasts.
-  bool single() const { return first.graph == last.graph && !first.held.empty(); }
-
-  Fold first;        // until validation ends
-  Fold last;         // for the rest of training
-  GraphPtr shipped;  // the model's: all but what is reserved
+struct SplitConfig {
+  double fold_share = 0.1;   ///< of the links that are no events
+  double window_step = 0.9;  ///< each window ends at this share of the events before the next's end
+  // For a Split that draws its own test and tune links.
+  double test_share = 0.25;  ///< of as many links as a fold hides
+  Index max_test_links = 300;
+  double tune_share = 0.2;  ///< of the links that the latest fold hides; more with more folds
+  Index max_tune_links = 1000;
+  double new_node_share = 0.03;  ///< of the nodes with attributes, for each of up to three folds
+  Index max_new_nodes = 200;
 };
 
-/// With `links_to_the_end`, the last fold still hides some links, for the scorer to be fitted on.
-/// Events are never hidden from it.
-Split plan_split(const GraphPtr& graph, ValidationSet held, const Reserve& reserve = {},
-                 bool links_to_the_end = false, const ValidationConfig& config = {});
+/// The train folds fit a head's members, the tune fold its blend and its calibrator, and the test
+/// is only reported.
+class Split {
+ public:
+  /// For a head that reads the method's embedding. It tunes on `held`, which the embedding has not
+  /// seen, and is tested on a TestHalf of that.
+  Split(Fold held, Index folds, std::uint64_t seed, const SplitConfig& config = {});
+  /// For a head that trains vectors of its own on each fold. The tune fold is also train fold 0,
+  /// and the last train fold has new nodes.
+  Split(const GraphView& graph, Index folds, std::uint64_t seed, const SplitConfig& config = {});
+
+  Index folds() const { return folds_; }
+  /// A random share of the links, and of events the window that is `back` windows from the latest.
+  /// It is drawn on request, so that only one need be in memory.
+  Fold train(Index back) const;
+  const Fold& tune() const { return tune_; }
+  /// Links that no fold has, in any spelling, shown or hidden. Of a graph with events, they are
+  /// events of the latest window. It is empty for a TestHalf.
+  const std::vector<Triple>& test() const { return test_; }
+  /// All of `graph` but the links of a few new nodes, to see how the final scores are distributed.
+  Fold whole(const GraphPtr& graph) const;
+
+ private:
+  Fold draw(Index back) const;
+
+  Index folds_;
+  std::uint64_t seed_;
+  SplitConfig config_;
+  bool own_test_;
+  GraphPtr rest_;  // what the folds are drawn from
+  Fold tune_;
+  std::vector<Triple> test_;
+};
 
 }  // namespace graphkeel

@@ -20,6 +20,7 @@ using Step = Id;
 
 inline Id relation_in(Step step) { return step / 2; }
 inline bool is_incoming(Step step) { return step % 2 == 1; }
+inline LinkEnd end_of(Step step) { return is_incoming(step) ? LinkEnd::target : LinkEnd::source; }
 Step step_from(const Schema& schema, Id relation, LinkEnd end);
 Step step_back(const Schema& schema, Step step);
 /// The types at its two ends.
@@ -66,6 +67,7 @@ class AnswerLists {
 
   /// The lists ascend by query, and each by node.
   Id size() const { return static_cast<Id>(queries_.size()); }
+  const std::vector<LinkQuery>& queries() const { return queries_; }
   LinkQuery query(Id list) const { return queries_[list]; }
   std::span<const Id> answers(Id list) const {
     return std::span(answers_).subspan(starts_[list], starts_[list + 1] - starts_[list]);

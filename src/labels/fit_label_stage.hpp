@@ -31,8 +31,8 @@ constexpr Index kMinStageLabels = 20;
 struct FirstStageAnswers {
   std::vector<Id> nodes;
   ConstView answers = {};     ///< nodes x labels
-  ConstView components = {};  ///< HeldLabelScorer::label_components(), if it has any
-  ConstView cold = {};        ///< HeldLabelScorer::cold_label_probabilities(), if it has any
+  ConstView components = {};  ///< FittedPredictor::label_components(), if it has any
+  ConstView cold = {};        ///< FittedPredictor::cold_label_probabilities(), if it has any
 };
 
 struct LabelStageInputs {

@@ -132,7 +132,7 @@ Matrix label_lifts(const Csr& links, const Csr& labels) {
 
 }  // namespace
 
-LabelReasons::LabelReasons(const GraphData& graph, const Predictor& first_stage,
+LabelReasons::LabelReasons(const GraphData& graph, const FittedPredictor& first_stage,
                            const LabelStage* stage, std::span<const Pair> answers, Index count,
                            const Context& context)
     : titles(graph.attributes.names), of_answer(answers.size()) {
@@ -143,9 +143,9 @@ LabelReasons::LabelReasons(const GraphData& graph, const Predictor& first_stage,
       titles.add(two_classes ? "labels among neighbours" : "labels of neighbours"),
       titles.add(graph.attributes.dense.width() > 0 ? graph.attributes.dense_title()
                                                     : "embedding")};
-  const auto* explainer = graph.has_quantity() ? nullptr : first_stage.as<LabelExplainer>();
-  const Csr first = explainer != nullptr ? explainer->label_credits(answers, context)
-                                         : Csr::from_cells(std::ssize(answers), f + 3, {});
+  const Csr first = first_stage.explains_labels() && !graph.has_quantity()
+                        ? first_stage.label_credits(answers, context)
+                        : Csr::from_cells(std::ssize(answers), f + 3, {});
   const auto start = [&](Index answer, float weight, SparseSums<float>& credits) {
     credits.reset(titles.size());
     for (Index at = first.offsets[answer]; at < first.offsets[answer + 1]; ++at) {
@@ -184,10 +184,10 @@ LabelReasons::LabelReasons(const GraphData& graph, const Predictor& first_stage,
   });
 }
 
-std::vector<std::vector<Pair>> telling_neighbours(const GraphData& graph, ConstView predicted,
+std::vector<std::vector<Pair>> telling_neighbours(const GraphView& graph, ConstView predicted,
                                                   std::span<const Pair> answers, Index count,
                                                   const Context& context) {
-  const Csr links = adjacency(graph);
+  const Csr& links = graph.neighbours();
   const Csr& labels = graph.labels.of_node;
   const Matrix lifts = label_lifts(links, labels);
   const float usual = graph.has_quantity() ? column_means(predicted)[0] : 0;

@@ -10,7 +10,7 @@ namespace graphkeel {
 /// quantity.
 struct LabelReasons {
   /// `stage` may be null. Each answer keeps its `count` strongest reasons.
-  LabelReasons(const GraphData& graph, const Predictor& first_stage, const LabelStage* stage,
+  LabelReasons(const GraphData& graph, const FittedPredictor& first_stage, const LabelStage* stage,
                std::span<const Pair> answers, Index count, const Context& context);
 
   /// The attributes, by their numbers, and then all else.
@@ -22,7 +22,7 @@ struct LabelReasons {
 /// For each answer, the `count` neighbours whose labels speak most for it: by how much likelier the
 /// answer is beside that label, or for a quantity, by how far theirs lies on its side of the mean.
 /// Known labels come first. `predicted` has a row of answers for every node.
-std::vector<std::vector<Pair>> telling_neighbours(const GraphData& graph, ConstView predicted,
+std::vector<std::vector<Pair>> telling_neighbours(const GraphView& graph, ConstView predicted,
                                                   std::span<const Pair> answers, Index count,
                                                   const Context& context);
 

@@ -5,50 +5,31 @@
 
 namespace graphkeel {
 
-Fold with_matched_negatives(Fold fold) {
-  const GraphData& graph = *fold.graph;
-  auto& [positives, negatives] = fold.held.links;
-  if (graph.timed() || positives.empty()) return fold;
-  const std::vector<std::uint8_t> linked = linked_nodes(graph);
-  for (std::size_t k = 0; k < std::min(positives.size(), negatives.size()); ++k) {
-    const Pair link = graph.as_given(positives[k]);
-    Pair other = graph.as_given(negatives[k]);
-    if (linked[link.first] == 0) {
-      other.first = link.first;
-    } else if (linked[link.second] == 0) {
-      other.second = link.second;
-    }
-    const auto [first, last] = graph.links.rows_between(other);
-    if (first == last && graph.may_link(other.first, other.second)) negatives[k] = other;
-  }
-  return fold;
-}
-
 LinkTest::LinkTest(const Fold& fold, std::vector<TestHalf> halves)
     : fold_(fold), halves_(std::move(halves)) {
   constexpr Index kMaxQueries = 1000;
-  const GraphData& graph = *fold.graph;
+  const GraphView& graph = *fold.graph;
   if (!graph.oriented() && !graph.timed()) return;
-  LinkSplit held = fold.held_links();
+  std::vector<Pair> all;
+  for (const auto [source, relation, target] : fold.links) all.push_back({source, target});
   // Some links keep their reverse, to teach replies. As in `evaluate`, a reply is no answer here.
-  if (!graph.timed()) std::erase_if(held.pairs, [&](Pair link) { return graph.linked(link); });
-  const Csr known = graph.timed() ? known_links(graph, LinkEnd::source) : adjacency(graph);
+  const Csr& known = graph.timed() ? graph.known(LinkEnd::source) : graph.neighbours();
+  std::vector<Pair> unknown = all;
+  std::erase_if(unknown, [&](Pair link) { return known.has(link); });
   const NodeFilter asks = [&](Id node) { return halves_.size() > 1 || halves_[0].asks(node); };
   // A node that hiding leaves without links would give its link away.
   const Allowed answers = graph.timed() ? predictable_nodes(graph) : linked_nodes(graph);
-  if (!held.pairs.empty()) {
-    lists_.try_emplace("lists", graph, held.pairs, known, answers, kMaxQueries, asks);
-  }
-  if (!held.repeats.empty())
-    lists_.try_emplace("repeat_lists", graph, held.all_pairs(), no_links(graph), answers,
-                       kMaxQueries, asks);
+  lists_.try_emplace(ScoredTask::lists, graph, unknown, known, answers, kMaxQueries, asks);
+  if (graph.timed() && unknown.size() < all.size())
+    lists_.try_emplace(ScoredTask::repeat_lists, graph, all, graph.no_links(), answers, kMaxQueries,
+                       asks);
   std::erase_if(lists_, [](const auto& entry) { return entry.second.queries() == 0; });
 }
 
-std::map<std::string, TaskScore> LinkTest::scores(std::span<const Entrant> entrants,
-                                                  const Context& context) const {
-  std::map<std::string, TaskScore> all;
-  TaskScore& links = all["links"];
+std::map<ScoredTask, TaskScore> LinkTest::scores(std::span<const Entrant> entrants,
+                                                 const Context& context) const {
+  std::map<ScoredTask, TaskScore> all;
+  TaskScore& links = all[ScoredTask::links];
   for (std::size_t h = 0; h < halves_.size(); ++h) {
     const TestHalf& half = halves_[h];
     const Entrant& entrant = entrants[h % entrants.size()];

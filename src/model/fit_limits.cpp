@@ -10,7 +10,7 @@
 #include "device/backend.hpp"
 #include "embed/features/pair_feature_table.hpp"
 #include "labels/fit_label_stage.hpp"
-#include "links/relations/fit_relation_stage.hpp"
+#include "links/relations/fit_relation_head.hpp"
 #include "links/rerank/fit_reranker.hpp"
 
 namespace graphkeel {

@@ -12,7 +12,7 @@
 #include "graph/pair_view.hpp"
 #include "links/rerank/fit_link_head.hpp"
 #include "model/fit_limits.hpp"
-#include "model/fold_scores.hpp"
+#include "model/fit_scores.hpp"
 #include "model/label_fitting.hpp"
 #include "model/link_fitting.hpp"
 #include "model/option_search.hpp"
@@ -24,10 +24,10 @@ namespace {
 /// The prefix of the model as it was while the held-back links were hidden.
 constexpr const char* kLinkSnapshot = "link_snapshot/";
 
-/// The split as a method's training sees it. With `tested`, that is without the cases that are only
-/// reported. A head of keel is cross-fitted, so its links all stay.
-Split split_seen(Split split, const Traits& traits, bool tested) {
-  for (Fold* fold : {&split.first, &split.last}) {
+/// The hold-out as a method's training sees it. With `tested`, that is without the cases that are
+/// only reported. A head of keel is cross-fitted, so its links all stay.
+HoldOut hold_out_seen(HoldOut folds, const Traits& traits, bool tested) {
+  for (Fold* fold : {&folds.first, &folds.last}) {
     if (!tested) break;
     fold->held.attributes = half_of_cells(fold->held.attributes, 1);
     LabelledPairs& links = fold->held.links;
@@ -39,12 +39,12 @@ Split split_seen(Split split, const Traits& traits, bool tested) {
   const auto view = [&](const GraphPtr& graph) {
     return traits.reranked ? pair_view(graph) : merged(graph);
   };
-  const bool ships_last = split.shipped == split.last.graph;
-  const bool single = split.single();
-  split.first.graph = view(split.first.graph);
-  split.last.graph = single ? split.first.graph : view(split.last.graph);
-  split.shipped = ships_last ? split.last.graph : view(split.shipped);
-  return split;
+  const bool ships_last = folds.shipped == folds.last.graph;
+  const bool single = folds.single();
+  folds.first.graph = view(folds.first.graph);
+  folds.last.graph = single ? folds.first.graph : view(folds.last.graph);
+  folds.shipped = ships_last ? folds.last.graph : view(folds.shipped);
+  return folds;
 }
 
 /// Whether scores and calibrations of the one mean the same on the other.
@@ -54,8 +54,8 @@ bool are_alike(const GraphData& a, const GraphData& b) {
 }
 
 /// The links that the model's training never saw.
-const std::vector<Pair>& untrained_links(const Split& split, const TrainingRecord& record) {
-  return (record.best_epoch > 0 ? split.first : split.last).held.links.positives;
+const std::vector<Pair>& untrained_links(const HoldOut& folds, const TrainingRecord& record) {
+  return (record.best_epoch > 0 ? folds.first : folds.last).held.links.positives;
 }
 
 void require_finite(const Tensors& tensors) {
@@ -94,10 +94,10 @@ class Fitting {
         jobs_(plan_.jobs ? *plan_.jobs : asked_jobs(*graph_, settings_, traits_)),
         backend_(make_backend(settings_, traits_, context)),
         known_(without_test_labels(graph_)),
-        split_(plan_split(without_val_quantities(known_),
-                          validation_set_for(*known_, settings_, plan_), plan_.reserve,
-                          traits_.uses_untrained_links)),
-        seen_(split_seen(split_, traits_, plan_.record)) {}
+        folds_(plan_hold_out(without_val_quantities(known_),
+                             validation_set_for(*known_, settings_, plan_), plan_.reserve,
+                             traits_.uses_untrained_links)),
+        seen_(hold_out_seen(folds_, traits_, plan_.record)) {}
 
   ModelData run() {
     if (graph_->heterogeneous() && !by_relation())
@@ -105,29 +105,28 @@ class Fitting {
           fmt::format("{} sees the merged graph, without the types of its links.", method_.name));
     Choice choice{traits_.search.option};
     Trained trained = train_all(choice);
-    ModelData model{.graph = split_.shipped,
+    ModelData model{.graph = folds_.shipped,
                     .method = method_.name,
                     .jobs = jobs_,
                     .tensors = std::move(trained.tensors),
                     .context = silent_};
     if (!comm_.is_root()) return model;
-    Tensors results = std::move(trained.record.snapshots);
+    Tensors snapshots = std::move(trained.record.snapshots);
     require_finite(model.tensors);
-    fit_plain_links(model.tensors, results);
+    FitScores scores = plan_.record ? open_snapshots(snapshots, model) : FitScores();
+    scores.baselines = baselines_.value_or(BaselineScores());
+    fit_plain_links(model, snapshots, scores);
     complete_predictor(model, trained.record);
     if (by_relation() && wants(Job::links)) {
       const Phase phase = context_.phase("links");
-      add_relation_stage(model, settings_, results, context_);
+      add_relation_head(model, settings_, scores, context_);
     }
-    if (plan_.record) set_calibrations(model, results);
-    silent_.beside([&] { fit_labels(model, results); },
+    silent_.beside([&] { fit_labels(model, snapshots, scores); },
                    [&] {
-                     if (answers_plain_links()) move_link_rate(model, split_, effort_, silent_);
+                     if (answers_plain_links()) move_link_rate(model, folds_, effort_, silent_);
                    });
-    if (baselines_) {
-      results.merge(*baselines_);
-      model.record = make_record(*graph_, settings_, trained.record, results, choice);
-    }
+    if (plan_.record)
+      model.record = make_record(*graph_, settings_, trained.record, scores, choice);
     model.timings["epochs"] = trained.record.epoch_seconds;
     return model;
   }
@@ -162,14 +161,14 @@ class Fitting {
   /// labels and attributes, and for links its vectors.
   Tensors snapshot(const Tensors& model, const Fold& ending) const {
     const Fold reported = as_reported(
-        ending.graph == seen_.first.graph && !seen_.single() ? split_.ending_first() : split_.last);
+        ending.graph == seen_.first.graph && !seen_.single() ? folds_.ending_first() : folds_.last);
     Tensors kept;
     if (!reported.held.labels.nodes.empty() ||
         (plan_.record && !reported.held.attributes.empty())) {
       const auto predictor = method_.open(ending.graph, model);
       kept = held_label_answers(*predictor, ending.held, silent_);
       if (plan_.record && !reported.held.attributes.empty())
-        kept.merge(attribute_results(*predictor, reported.held.attributes, silent_));
+        kept.merge(attribute_snapshot(*predictor, reported.held.attributes, silent_));
     }
     if (ending.held.links.empty() || !uses_held_links()) return kept;
     // No link score reads the parameters, so the finished model's can stand in for them.
@@ -186,17 +185,17 @@ class Fitting {
                                graph_->attributes.count() == 0 && graph_->labels.count() == 0 &&
                                !graph_->has_quantity();
     how.stopping =
-        StoppingConfig::at(effort_, std::ssize(split_.first.held.links.positives), only_proposes);
+        StoppingConfig::at(effort_, std::ssize(folds_.first.held.links.positives), only_proposes);
     how.epochs = settings_.integer("epochs");
     if (jobs_ != Jobs{Job::vectors})
       how.snapshot = [this](const Tensors& model, const Fold& ending) {
         return snapshot(model, ending);
       };
-    if (inherits()) how.inherited = calibrations_of(*plan_.start);
+    if (inherits()) how.inherited = calibration_snapshot(*plan_.start);
     if (plan_.start != nullptr) how.inherited.merge(stage_weights_of(*plan_.start));
     if (how.checkpoint) {
       how.checkpoint = [this](Tensors state) {
-        state.merge(split_.first.held.tensors(), "held/");
+        state.merge(folds_.first.held.tensors(), "held/");
         plan_.training.checkpoint(state);
       };
     }
@@ -205,7 +204,7 @@ class Fitting {
 
   /// Once, or for each value of the option that the method searches.
   Trained train_all(Choice& choice) {
-    if (traits_.search.values.empty() || split_.first.held.links.empty())
+    if (traits_.search.values.empty() || folds_.first.held.links.empty())
       return train_one(settings_, training_plan());
     return train_best(
         traits_.search.values, training_plan(),
@@ -225,7 +224,7 @@ class Fitting {
           const Phase phase = context_.phase("preparation");
           learner = method_.learner(seen_.first.graph, chosen, {*backend_, comm_, silent_});
         },
-        [&] { score_baselines(); });
+        [&] { add_baselines(); });
     if (!plan_.link_trust.empty()) learner->fix_trust(plan_.link_trust);
     if (plan_.start != nullptr) {
       const GraphPtr& old = plan_.start->graph;
@@ -237,42 +236,48 @@ class Fitting {
     return trained;
   }
 
-  void score_baselines() {
+  void add_baselines() {
     if (baselines_ || !plan_.record || !comm_.is_root()) return;
     const Phase phase = context_.phase("baselines");
-    baselines_.emplace();
-    for (const Fold& ending : {split_.ending_first(), split_.last}) {
-      const Fold fold = with_matched_negatives(as_reported(ending));
-      if (fold.held.empty()) continue;
-      baselines_->merge(
-          baseline_scores(fold, TestHalf::of(fold, traits_.reranked), effort_, silent_));
+    BaselineScores& scores = baselines_.emplace();
+    for (const Fold& ending : {folds_.ending_first(), folds_.last}) {
+      const Fold fold = with_links(as_reported(ending));
+      if (!fold.held.empty())
+        score_baselines(fold, TestHalf::of(fold, traits_.reranked), effort_, silent_, scores);
     }
   }
 
-  /// The head for plain links, from the snapshot in `results`. Without one, it is an earlier
+  /// The head for plain links, from its snapshot, which it uses up. Without one, it is an earlier
   /// model's, or a checkpoint's.
-  void fit_plain_links(Tensors& model, Tensors& results) const {
+  void fit_plain_links(ModelData& model, Tensors& snapshots, FitScores& scores) const {
     if (!uses_held_links()) return;
     const Phase phase = context_.phase("links");
     const bool reranks = traits_.reranked && answers_plain_links();
-    if (const Tensors vectors = results.under(kLinkSnapshot); !vectors.all().empty()) {
-      const bool last = !split_.last.held.links.empty();
-      const Fold fold = with_matched_negatives(last ? split_.last : split_.first);
-      LinkFitPlan plan{
-          fold,    (last ? seen_.last : seen_.first).graph, model, settings_, traits_.reranked,
-          reranks, plan_.record && answers_plain_links()};
+    if (const Tensors vectors = snapshots.under(kLinkSnapshot); !vectors.all().empty()) {
+      const bool last = !folds_.last.held.links.empty();
+      const Fold fold = with_links(last ? folds_.last : folds_.first);
+      const GraphPtr seen = graph_->plain() && traits_.reranked
+                                ? fold.graph
+                                : view_of(*(last ? seen_.last : seen_.first).graph);
+      LinkFitPlan plan{fold,
+                       seen,
+                       model.tensors,
+                       settings_,
+                       traits_.reranked,
+                       reranks,
+                       plan_.record && answers_plain_links()};
       plan.snapshot.merge(vectors);
-      results.erase_under(kLinkSnapshot);
-      fit_links(plan, model, results, silent_);
+      snapshots.erase_under(kLinkSnapshot);
+      fit_links(plan, model, scores, silent_);
       return;
     }
     if (!reranks) return;
-    Tensors reranker = results.under(kReranker);
+    Tensors reranker = snapshots.under(kReranker);
     if (reranker.all().empty() && inherits()) reranker = plan_.start->tensors.under(kReranker);
     // Direction and time count for nothing without one.
     if (reranker.all().empty() && !graph_->plain())
-      reranker = untuned_reranker(split_.shipped, settings_, silent_);
-    model.merge(reranker, kReranker);
+      reranker = untuned_reranker(folds_.shipped, settings_, silent_);
+    model.tensors.merge(reranker, kReranker);
   }
 
   /// Completes the tensors that the predictor reads, and opens it on them as they will be saved.
@@ -280,27 +285,27 @@ class Fitting {
     const Phase phase = context_.phase("prepared answers");
     const bool half = settings_.flag("half");
     if (half) halve_node_vectors(model.tensors, graph_->size());
-    if (!plan_.reserve.links && !untrained_links(split_, record).empty())
-      model.tensors.set_pairs(kUntrainedLinks, untrained_links(split_, record));
+    if (!plan_.reserve.links && !untrained_links(folds_, record).empty())
+      model.tensors.set_pairs(kUntrainedLinks, untrained_links(folds_, record));
     open_predictor(model);
-    const auto* fitter = model.predictor->as<ProbeFitter>();
     const bool asks_links = wants(Job::links) || wants(Job::audit);
-    if (fitter == nullptr || !plan_.record ||
-        (traits_.reranked ? !asks_links : jobs_ == Jobs{Job::vectors}))
-      return;
-    Tensors probes = fitter->probes(silent_);
+    if (!plan_.record || (traits_.reranked ? !asks_links : jobs_ == Jobs{Job::vectors})) return;
+    Tensors probes = model.predictor->probes(silent_);
+    if (const auto& reranker = model.pairs.scorer.reranker;
+        reranker && graph_->size() >= kPreparedNodes)
+      probes.merge(reranker->features(silent_).tensors(), kPreparedHistory);
     if (half) halve_node_vectors(probes, graph_->size());
     model.tensors.merge(probes);
     open_predictor(model);
   }
 
-  void fit_labels(ModelData& model, Tensors& results) const {
+  void fit_labels(ModelData& model, const Tensors& snapshots, FitScores& scores) const {
     if (!wants(Job::labels)) return;
     const Phase phase = context_.phase("labels");
     finish_labels(model, *known_,
                   {traits_.label_stage, static_cast<std::uint64_t>(settings_.integer("seed")),
                    spare_bytes(), effort_},
-                  results, context_);
+                  snapshots, scores, context_);
   }
 
   Context context_;
@@ -315,9 +320,9 @@ class Fitting {
   Jobs jobs_;
   std::unique_ptr<Backend> backend_;
   GraphPtr known_;
-  Split split_;
-  Split seen_;  // by the method
-  std::optional<Tensors> baselines_;
+  HoldOut folds_;
+  HoldOut seen_;  // by the method
+  std::optional<BaselineScores> baselines_;
 };
 
 }  // namespace
@@ -335,9 +340,9 @@ Settings fit_settings(const Options& options) {
 
 GraphPtr without_test_labels(const GraphPtr& graph) {
   if (graph->split.empty()) return graph;
-  auto known = std::make_shared<GraphData>(*graph);
-  remove_test_labels(*known);
-  return known;
+  GraphData known = *graph;
+  remove_test_labels(known);
+  return view_of(std::move(known));
 }
 
 ValidationSet validation_set_for(const GraphData& graph, const Settings& settings,

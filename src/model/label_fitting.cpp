@@ -4,12 +4,10 @@
 
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
-#include "embed/common/held_label_scorer.hpp"
 #include "embed/keel/predict/label_ensemble.hpp"
 #include "labels/fit_label_stage.hpp"
 #include "labels/label_scores.hpp"
 #include "learn/nn/target_objective.hpp"
-#include "model/answers/label_answers.hpp"
 
 namespace graphkeel {
 namespace {
@@ -19,7 +17,8 @@ constexpr const char* kFirstStageFit = "label_first_stage/";
 constexpr const char* kUnlabelledVal = "unlabelled_val_nodes";
 
 /// The tensors of FirstStageAnswers, for as many of `nodes` as may tune.
-Tensors answers_about(const Predictor& predictor, std::vector<Id> nodes, const Context& context) {
+Tensors answers_about(const FittedPredictor& predictor, std::vector<Id> nodes,
+                      const Context& context) {
   const GraphData& graph = predictor.graph();
   Random random(0, "held labels");
   nodes = sample(std::move(nodes), StageRowConfig::max_tune(graph.labels.count()), random);
@@ -28,11 +27,9 @@ Tensors answers_about(const Predictor& predictor, std::vector<Id> nodes, const C
   const auto set_if_any = [&](const char* name, Matrix values) {
     if (values.rows() > 0) held.set(name, std::move(values));
   };
-  if (const auto* scorer = predictor.as<HeldLabelScorer>()) {
-    set_if_any("components", scorer->label_components(nodes, context));
-    if (graph.attributes.count() > 0)
-      set_if_any("cold", scorer->cold_label_probabilities(nodes, context));
-  }
+  set_if_any("components", predictor.label_components(nodes, context));
+  if (graph.attributes.count() > 0)
+    set_if_any("cold", predictor.cold_label_probabilities(nodes, context));
   held.set("nodes", std::move(nodes));
   return held;
 }
@@ -55,9 +52,9 @@ FirstStageAnswers answers_in(const Tensors& held, const GraphData& known) {
   return first;
 }
 
-std::optional<FirstStageFit> inherited_fit(const Tensors& results, const std::string& name) {
-  if (!results.has(kFirstStageFit + name)) return {};
-  const auto saved = results.span<float>(kFirstStageFit + name, 3);
+std::optional<FirstStageFit> inherited_fit(const Tensors& snapshots, const std::string& name) {
+  if (!snapshots.has(kFirstStageFit + name)) return {};
+  const auto saved = snapshots.span<float>(kFirstStageFit + name, 3);
   return FirstStageFit{saved[0], saved[1], saved[2]};
 }
 
@@ -66,50 +63,50 @@ void save_fit(const Stack& stack, const std::string& name, Tensors& tensors) {
     tensors.set(kFirstStageFit + name, std::vector{fit->weight, fit->base, fit->gain});
 }
 
-void record_blend(const Stack& stack, Tensors& results) {
-  results.set("labels/blend/first_stage", std::vector{stack.first_stage});
+std::map<std::string, float> blend_of(const Stack& stack) {
+  std::map<std::string, float> blend = {{"first_stage", stack.first_stage}};
   for (std::size_t m = 0; m < stack.members.size(); ++m) {
-    if (stack.members[m] != 0)
-      results.set(fmt::format("labels/blend/{}", member_types()[m].name),
-                  std::vector{stack.members[m]});
+    if (stack.members[m] != 0) blend[member_types()[m].name] = stack.members[m];
   }
+  return blend;
 }
 
-void score_classes(const Labels& labels, const HeldAnswers& held, Tensors& results) {
+void score_classes(const Labels& labels, const HeldAnswers& held, FitScores& scores) {
   constexpr Index kCurvePoints = 50;
   const Csr truth = labels.of_node.rows_at(held.nodes);
   const TargetObjective& objective = objective_for(labels);
   const Csr answers = objective.answers(held.answers(), all_ids(truth.rows()));
-  results.set("score/labels", std::vector{objective.default_metric().of(truth, answers)});
+  scores.tasks[ScoredTask::labels] = {truth.rows(), objective.default_metric().of(truth, answers)};
 
   const Id rare = rare_label(labels);
   if (rare == kNone) return;
   const RankedLabel ranked(truth, rare, held.ranking_scores(rare));
   // One or two cases of the least of many classes would show only luck.
   if (!ranked.can_be_scored() || (labels.count() > 2 && ranked.positives.size() < 3)) return;
-  const auto scores = ranked.scores();
-  results.set_text("labels/rare", std::string(labels.names[rare]));
-  results.set("labels/rare_counts", std::vector{std::ssize(ranked.positives), ranked.top()});
-  results.set("labels/rare_scores", std::vector(scores.begin(), scores.end()));
-  results.set("labels/curve", ranked.precision_recall(kCurvePoints));
+  const auto [area, average, top] = ranked.scores();
+  scores.rare = {std::string(labels.names[rare]),
+                 std::ssize(ranked.positives),
+                 ranked.top(),
+                 area,
+                 average,
+                 top,
+                 ranked.precision_recall(kCurvePoints)};
 }
 
 /// The baselines see the values that the stage trained on before it was scored.
 void score_quantity(GraphData trained, const GraphData& known, const HeldAnswers& held,
-                    Tensors& results) {
+                    FitScores& scores) {
   constexpr Index kPoints = 400;
   for (Id node : held.nodes) trained.quantity[node] = NAN;
   const std::map<std::string, Matrix> baselines = quantity_baselines(trained);
   const double mean = baselines.at("mean")(0, 0);
   const std::vector<float> truth = picked(known.quantity, held.nodes);
   const Matrix answers = held.answers();
-  const QuantityScores scores(truth, answers, mean);
-  results.set("score/labels", std::vector{scores.r2});
-  results.set("labels/mean_error", std::vector{scores.mean_error});
-  for (const auto& [name, guess] : baselines) {
-    results.set("baseline/labels/" + name,
-                std::vector{QuantityScores(truth, gather_rows(guess, held.nodes), mean).r2});
-  }
+  const QuantityScores own(truth, answers, mean);
+  scores.tasks[ScoredTask::labels] = {std::ssize(truth), own.r2};
+  for (const auto& [name, guess] : baselines)
+    scores.baselines[ScoredTask::labels][name] =
+        QuantityScores(truth, gather_rows(guess, held.nodes), mean).r2;
   Random random(0, "shown predictions");
   const std::vector<Id> shown = sample(all_ids(std::ssize(truth)), kPoints, random);
   Matrix points(std::ssize(shown), 2);
@@ -117,7 +114,7 @@ void score_quantity(GraphData trained, const GraphData& known, const HeldAnswers
     points(k, 0) = truth[shown[k]];
     points(k, 1) = answers(shown[k], 0);
   }
-  results.set("labels/points", std::move(points));
+  scores.quantity = {own.mean_error, std::move(points)};
 }
 
 }  // namespace
@@ -128,15 +125,15 @@ Tensors stage_weights_of(const ModelData& model) {
   return fits;
 }
 
-Tensors held_label_answers(const Predictor& predictor, const ValidationSet& held,
+Tensors held_label_answers(const FittedPredictor& predictor, const ValidationSet& held,
                            const Context& context) {
-  Tensors results;
+  Tensors snapshots;
   const std::vector<Id>& nodes = held.labels.nodes;
   const std::vector<SplitPart>& split = predictor.graph().split;
   // The `val` labels are never trained on, so the finished model answers about those.
   if (!nodes.empty() && (split.empty() || split[nodes[0]] != SplitPart::val))
-    results.merge(answers_about(predictor, nodes, context), kHeldLabels);
-  return results;
+    snapshots.merge(answers_about(predictor, nodes, context), kHeldLabels);
+  return snapshots;
 }
 
 std::vector<bool> known_labels(const ModelData& model) {
@@ -154,36 +151,35 @@ std::vector<bool> known_labels(const ModelData& model) {
 }
 
 void finish_labels(ModelData& model, const GraphData& known, const LabelFitPlan& plan,
-                   Tensors& results, const Context& context) {
+                   const Tensors& snapshots, FitScores& scores, const Context& context) {
   if (labelled_nodes(known).empty()) return;
   std::vector<Id> open = all_ids(std::ssize(known.split));
   std::erase_if(
       open, [&](Id node) { return known.split[node] != SplitPart::val || known.has_label(node); });
   if (!open.empty()) model.tensors.set(kUnlabelledVal, std::move(open));
 
-  const Predictor& first_stage = below_reranker(model);
+  const FittedPredictor& first_stage = *model.predictor;
   const std::vector<Id> val = labelled_nodes(known, SplitPart::val);
   const Tensors answers = val.empty() || known.has_quantity()
-                              ? results.under(kHeldLabels)
+                              ? snapshots.under(kHeldLabels)
                               : answers_about(first_stage, val, context.silent());
   FittedLabelStage fitted =
       fit_label_stage({*model.graph, known, first_stage, answers_in(answers, known),
-                       inherited_fit(results, "linked"), inherited_fit(results, "unlinked"),
+                       inherited_fit(snapshots, "linked"), inherited_fit(snapshots, "unlinked"),
                        plan.second_stage, plan.seed, plan.spare_bytes},
                       context.silent(), LabelStageConfig::at(plan.effort));
   if (!fitted.obstacle.empty()) context.note(fitted.obstacle);
-  if (fitted.tried_members) record_blend(fitted.stage.weights, results);
+  if (fitted.tried_members) scores.label_blend = blend_of(fitted.stage.weights);
   save_fit(fitted.stage.weights, "linked", model.tensors);
   save_fit(fitted.stage.cold_weights, "unlinked", model.tensors);
   model.label_stage = std::make_shared<const LabelStage>(std::move(fitted.stage));
 
   const HeldAnswers& held = fitted.held;
   if (held.nodes.empty()) return;
-  results.set("cases/labels", std::vector{std::ssize(held.nodes)});
   if (known.has_quantity()) {
-    score_quantity(*model.graph, known, held, results);
+    score_quantity(*model.graph, known, held, scores);
   } else {
-    score_classes(known.labels, held, results);
+    score_classes(known.labels, held, scores);
   }
 }
 

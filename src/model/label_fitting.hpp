@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/effort.hpp"
-#include "graph/split.hpp"
-#include "model/model_data.hpp"
+#include "graph/hold_out.hpp"
+#include "model/fit_scores.hpp"
 
 namespace graphkeel {
 
@@ -12,7 +12,7 @@ Tensors stage_weights_of(const ModelData& model);
 
 /// The first stage's answers about the labels that are held back from it, as tensors that a
 /// checkpoint can hold.
-Tensors held_label_answers(const Predictor& predictor, const ValidationSet& held,
+Tensors held_label_answers(const FittedPredictor& predictor, const ValidationSet& held,
                            const Context& context);
 
 struct LabelFitPlan {
@@ -22,11 +22,9 @@ struct LabelFitPlan {
   Effort effort = Effort::normal;
 };
 
-/// `known` also has the `val` labels of a split. `results` has what the two above gave, and gets
-/// the scores: "score/labels", "cases/labels", "labels/..." and, of a quantity,
-/// "baseline/labels/...".
+/// `known` also has the `val` labels of a split. `snapshots` has what the two above gave.
 void finish_labels(ModelData& model, const GraphData& known, const LabelFitPlan& plan,
-                   Tensors& results, const Context& context);
+                   const Tensors& snapshots, FitScores& scores, const Context& context);
 
 /// For each node, whether the fit knew its label. The model's graph lacks those of `val` nodes.
 std::vector<bool> known_labels(const ModelData& model);

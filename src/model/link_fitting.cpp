@@ -1,9 +1,8 @@
 #include "model/link_fitting.hpp"
 
 #include "embed/keel/keel.hpp"
-#include "links/relations/fit_relation_stage.hpp"
+#include "links/relations/fit_relation_head.hpp"
 #include "links/rerank/fit_link_head.hpp"
-#include "model/fold_scores.hpp"
 
 namespace graphkeel {
 namespace {
@@ -11,23 +10,24 @@ namespace {
 /// Whether the link rate should move to the scores of the shipped model. It need not if it was
 /// fitted last, and little was put back since. A reranker's negative sample is too expensive for
 /// that on a larger graph.
-bool needs_second_sample(const ModelData& model, const Split& split) {
+bool needs_second_sample(const ModelData& model, const HoldOut& folds) {
   constexpr Index kMaxRerankedLinks = 25000;
   if (model.graph->timed()) return false;
-  const Index links = std::llround(HubWeights(*model.graph).of_links(*model.graph));
-  const Index held = std::ssize(split.last.held.link_rows);
+  const Index links = std::llround(model.graph->hubs().of_links(*model.graph));
+  const Index held = std::ssize(folds.last.held.link_rows);
   if (held > 0 && 30 * held < links) return false;
-  return model.predictor->as<Reranker>() == nullptr || links <= kMaxRerankedLinks;
+  return !model.pairs.scorer.reranker || links <= kMaxRerankedLinks;
 }
 
 /// The head to keep, and then one for each half, which was not tuned on it.
 std::vector<TunedLinkHead> tuned_heads(const LinkFitPlan& plan, std::span<const TestHalf> halves,
                                        const Context& context) {
   if (!plan.has_head) {
-    TunedLinkHead own{.predictor =
-                          find_method(plan.settings.text("method")).open(plan.seen, plan.snapshot)};
-    own.positives = own.predictor->link_scores(plan.fold.held.links.positives, 1, context);
-    own.negatives = own.predictor->link_scores(plan.fold.held.links.negatives, 1, context);
+    TunedLinkHead own{
+        .scorer = {plan.fold.graph,
+                   find_method(plan.settings.text("method")).open(plan.seen, plan.snapshot)}};
+    own.positives = own.scorer.predictor().link_scores(plan.fold.held.links.positives, 1, context);
+    own.negatives = own.scorer.predictor().link_scores(plan.fold.held.links.negatives, 1, context);
     return {own, own};
   }
   std::vector<LinkFilter> tunings = {[](Pair) { return true; }};
@@ -40,49 +40,47 @@ std::vector<TunedLinkHead> tuned_heads(const LinkFitPlan& plan, std::span<const 
 
 }  // namespace
 
-void fit_links(const LinkFitPlan& plan, Tensors& model, Tensors& results, const Context& context) {
+void fit_links(const LinkFitPlan& plan, ModelData& model, FitScores& scores,
+               const Context& context) {
   const Fold& fold = plan.fold;
   const auto halves = plan.record ? TestHalf::of(fold, plan.has_head) : std::vector<TestHalf>();
   const std::vector<TunedLinkHead> heads = tuned_heads(plan, halves, context);
   const TunedLinkHead& kept = heads[0];
-  model.erase_under(kLinkScorer);
-  model.merge(kept.tensors);
+  model.tensors.erase_under(kLinkScorer);
+  model.tensors.merge(kept.tensors);
   if (!plan.record) return;
   {
     const Phase phase = context.phase("links/test");
     std::vector<LinkTest::Entrant> entrants;
     for (const TunedLinkHead& head : std::span(heads).subspan(1))
-      entrants.push_back({head.predictor.get(), head.positives, head.negatives});
+      entrants.push_back({&head.scorer.predictor(), head.positives, head.negatives});
     for (const auto& [task, score] : LinkTest(fold, halves).scores(entrants, context))
-      put_score(results, task, score);
+      scores.tasks[task] = score;
   }
   const Phase phase = context.phase("links/calibration");
-  put_calibration(results, "links", Calibration::fit(kept.positives, kept.negatives));
-  PairContext pairs(*fold.graph, *kept.predictor, context);
-  const LinkRate rate = LinkRate::fit(pairs, fold.held_links(),
-                                      with_scores(fold.held.links.positives, kept.positives),
-                                      LinkRateConfig::at(effort_of(plan.settings)));
-  results.erase_under(kLinkRate);
-  results.merge(rate.tensors(), kLinkRate);
+  model.pairs.platt = Calibration::fit(kept.positives, kept.negatives);
+  PairContext pairs(kept.scorer, context);
+  model.pairs.rate =
+      LinkRate::fit(pairs, fold, kept.positives, LinkRateConfig::at(effort_of(plan.settings)));
 }
 
-void move_link_rate(ModelData& model, const Split& split, Effort effort, const Context& context) {
-  if (model.link_rate.empty() || !needs_second_sample(model, split)) return;
+void move_link_rate(ModelData& model, const HoldOut& folds, Effort effort, const Context& context) {
+  if (model.pairs.rate.empty() || !needs_second_sample(model, folds)) return;
   const Phase phase = context.phase("links/calibration");
-  PairContext pairs(*model.graph, *model.predictor, context);
-  model.link_rate = model.link_rate.moved_to(pairs, NegativeSampleConfig::at(effort));
+  PairContext pairs(model.pairs.scorer, context);
+  model.pairs.rate = model.pairs.rate.moved_to(pairs, NegativeSampleConfig::at(effort));
 }
 
-void add_relation_stage(ModelData& model, const Settings& settings, Tensors& results,
-                        const Context& context) {
+void add_relation_head(ModelData& model, const Settings& settings, FitScores& scores,
+                       const Context& context) {
   const FittedRelations fitted =
-      fit_relation_stage(*model.graph, settings.integer("dim"), settings.integer("seed"), context,
-                         RelationFitConfig::at(effort_of(settings)));
-  model.relations = std::make_shared<const RelationStage>(model.graph, fitted.parts);
-  results.set("relation_weights", model.tensors.vector<float>("relation_weights"));
+      fit_relation_head(model.graph, settings.integer("dim"), settings.integer("seed"), context,
+                        RelationFitConfig::at(effort_of(settings)));
+  model.relations = std::make_shared<const RelationHead>(model.graph, fitted.parts);
+  scores.relation_weights = model.tensors.vector<float>("relation_weights");
   if (fitted.ranks.count < ValidationConfig().min_cases) return;
-  put_score(results, "typed_links", {fitted.ranks.count, fitted.ranks.mrr()});
-  results.set("baseline/typed_links/popularity", std::vector{fitted.baseline_ranks.mrr()});
+  scores.tasks[ScoredTask::typed_links] = {fitted.ranks.count, fitted.ranks.mrr()};
+  scores.baselines[ScoredTask::typed_links]["popularity"] = fitted.baseline_ranks.mrr();
 }
 
 }  // namespace graphkeel

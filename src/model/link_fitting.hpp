@@ -3,13 +3,13 @@
 
 #include "core/effort.hpp"
 #include "core/settings.hpp"
-#include "graph/split.hpp"
-#include "model/model_data.hpp"
+#include "graph/hold_out.hpp"
+#include "model/fit_scores.hpp"
 
 namespace graphkeel {
 
 struct LinkFitPlan {
-  const Fold& fold;  ///< it hides some links
+  const Fold& fold;  ///< it hides some links, and is with_links()
   GraphPtr seen;     ///< its graph, as the method was given it
   Tensors snapshot;  ///< the method's model while they were hidden
   const Settings& settings;
@@ -18,14 +18,15 @@ struct LinkFitPlan {
   bool record;  ///< whether to score and calibrate
 };
 
-/// Puts the head's tensors into `model`, and its scores and calibrations into `results`.
-void fit_links(const LinkFitPlan& plan, Tensors& model, Tensors& results, const Context& context);
+/// Gives the model the tensors and the calibrations of its PairLinkHead.
+void fit_links(const LinkFitPlan& plan, ModelData& model, FitScores& scores,
+               const Context& context);
 
 /// Moves the link rate to the scores of the shipped model, where that is worth a second sample.
-void move_link_rate(ModelData& model, const Split& split, Effort effort, const Context& context);
+void move_link_rate(ModelData& model, const HoldOut& folds, Effort effort, const Context& context);
 
-/// The head of a graph with several relations. `results` gets its scores.
-void add_relation_stage(ModelData& model, const Settings& settings, Tensors& results,
-                        const Context& context);
+/// The head of a graph with several relations.
+void add_relation_head(ModelData& model, const Settings& settings, FitScores& scores,
+                       const Context& context);
 
 }  // namespace graphkeel

@@ -5,7 +5,7 @@
 #include "core/text.hpp"
 #include "embed/registry.hpp"
 #include "ingest/graph/read_graph.hpp"
-#include "links/relations/relation_stage.hpp"
+#include "links/relations/relation_head.hpp"
 #include "links/rerank/reranker.hpp"
 #include "model/model_data.hpp"
 
@@ -31,15 +31,21 @@ void warn_about_unknown_nodes(const ModelData& model, const Context& context) {
 
 }  // namespace
 
+const LinkHead& ModelData::links() const {
+  if (relations) return *relations;
+  return pairs;
+}
+
 void open_predictor(ModelData& model) {
-  Tensors own = model.tensors;
-  own.erase_under(kReranker);
-  model.predictor = find_method(model.method).open(model.graph, std::move(own));
+  model.predictor = find_method(model.method).open(model.graph, model.tensors);
+  model.pairs.scorer = {model.graph, model.predictor};
+  model.pairs.first_new = model.tensors.span<Id>("trained_nodes", 1)[0];
   Tensors reranker = model.tensors.under(kReranker);
   if (reranker.all().empty()) return;
-  if (model.predictor->as<LinkAuditor>() == nullptr) fail("{} has no reranker.", model.method);
+  if (!model.predictor->audits()) fail("{} has no reranker.", model.method);
   reranker.merge(model.tensors.under(kPreparedHistory), kPreparedHistory);
-  model.predictor = std::make_shared<const Reranker>(model.graph, model.predictor, reranker);
+  model.pairs.scorer.reranker =
+      std::make_shared<const Reranker>(model.graph, model.predictor, reranker);
 }
 
 ModelData with_more_nodes(const ModelData& model, GraphPtr grown, const Context& context) {
@@ -52,7 +58,8 @@ ModelData with_more_nodes(const ModelData& model, GraphPtr grown, const Context&
       std::ranges::count_if(grown->links.ends, between_old) > model.graph->links.size();
   extended.graph =
       find_method(model.method).reads_dense_block ? std::move(grown) : flattened(grown);
-  extended.tensors = model.predictor->with_new_nodes(*extended.graph, context);
+  extended.tensors.erase_under(kPrepared);
+  extended.tensors.merge(model.predictor->with_new_nodes(*extended.graph, context));
   open_predictor(extended);
   if (model.relations)
     extended.relations = model.relations->with_new_nodes(extended.graph, context);
@@ -78,8 +85,7 @@ Table Model::embed() const {
 Model Model::with_new_nodes(const NewNodes& nodes, const Options& options,
                             const Monitor& monitor) const {
   const Context context(data_->context.threads(), monitor);
-  auto grown =
-      std::make_shared<const GraphData>(read_new_nodes(*data_->graph, nodes, options, context));
+  auto grown = view_of(read_new_nodes(*data_->graph, nodes, options, context));
   find_method(data_->method).check(*grown, data_->method);
   ModelData extended = with_more_nodes(*data_, std::move(grown), context);
   if (extended.first_asked > 0) warn_about_unknown_nodes(extended, context);

@@ -9,29 +9,32 @@
 #include "graphkeel/model.hpp"
 #include "learn/statistics/calibration.hpp"
 #include "learn/training/predictor.hpp"
-#include "links/probability/link_rate.hpp"
+#include "links/rerank/pair_link_head.hpp"
 #include "model/jobs.hpp"
 
 namespace graphkeel {
 
 struct LabelStage;
-class RelationStage;
+class RelationHead;
 
 struct ModelData {
+  /// The head that answers about links.
+  const LinkHead& links() const;
+
   // What is saved.
   GraphPtr graph;  // as it was trained on: without the val and test labels of a split
   std::string method;
   Jobs jobs;        // that it answers
   Tensors tensors;  // the method's own
-  Calibration links;
+  // The heads.
+  PairLinkHead pairs;
+  std::shared_ptr<const RelationHead> relations;  // null unless keel has several to tell apart
+  std::shared_ptr<const LabelStage> label_stage;  // null if there are no labels to answer with
   Calibration attributes;
-  LinkRate link_rate;                              // empty if no link was held back
-  std::shared_ptr<const LabelStage> label_stage;   // null if the labels have no second stage
-  std::shared_ptr<const RelationStage> relations;  // null unless keel has several to tell apart
   Verdicts verdicts;   // that the fit was given; the graph lacks the rejected links
   std::string record;  // JSON, described in docs/model-file.md
 
-  std::shared_ptr<const FittedPredictor> predictor;
+  std::shared_ptr<const FittedPredictor> predictor;  // the method's own
   Id first_asked = 0;           // questions that name no node are about the nodes from here on
   bool has_new_events = false;  // between old nodes, so that their links are asked about too
   Context context;
@@ -46,7 +49,7 @@ struct ModelAccess {
   }
 };
 
-/// Sets the model's predictor: its method's, below the reranker if its tensors have one.
+/// Sets the model's predictor and the scorer of its pairs, from its graph and its tensors.
 void open_predictor(ModelData& model);
 
 /// `grown` is the model's graph with more nodes after its own.

@@ -6,7 +6,7 @@
 #include "formats/file/tensor_file.hpp"
 #include "formats/table/write_table.hpp"
 #include "labels/label_stage.hpp"
-#include "links/relations/relation_stage.hpp"
+#include "links/relations/relation_head.hpp"
 #include "model/graph_tensors.hpp"
 #include "model/migrate/migrations.hpp"
 #include "model/model_data.hpp"
@@ -40,23 +40,23 @@ ModelData model_from(TensorFile file) {
   GraphData graph = graph_from_tensors(file.tensors.under("graph/"));
   graph.reading = metadata_entry(file, "reading");
   if (!find_method(model.method).reads_dense_block) graph.attributes = graph.attributes.flattened();
-  model.graph = std::make_shared<const GraphData>(std::move(graph));
+  model.graph = view_of(std::move(graph));
   const auto calibration = file.tensors.span<float>("calibration", 4);
-  model.links = {calibration[0], calibration[1]};
+  model.pairs.platt = {calibration[0], calibration[1]};
   model.attributes = {calibration[2], calibration[3]};
-  model.link_rate = LinkRate(file.tensors.under(kLinkRate));
+  model.pairs.rate = LinkRate(file.tensors.under(kLinkRate));
   const Tensors label_stage = file.tensors.under(kLabelStage);
   if (model.graph->has_quantity() || !label_stage.all().empty())
     model.label_stage =
         std::make_shared<const LabelStage>(LabelStage::from(label_stage, *model.graph));
-  if (const Tensors saved = file.tensors.under(kRelationStage); !saved.all().empty()) {
-    model.relations = std::make_shared<const RelationStage>(
+  if (const Tensors saved = file.tensors.under(kRelationHead); !saved.all().empty()) {
+    model.relations = std::make_shared<const RelationHead>(
         model.graph, std::make_shared<const RelationParts>(saved, *model.graph));
   }
   model.verdicts = Verdicts::from(file.tensors.under(kVerdicts), *model.graph);
   model.tensors = file.tensors;
   model.tensors.erase("calibration");
-  for (const char* prefix : {"graph/", kLinkRate, kLabelStage, kRelationStage, kVerdicts})
+  for (const char* prefix : {"graph/", kLinkRate, kLabelStage, kRelationHead, kVerdicts})
     model.tensors.erase_under(prefix);
   open_predictor(model);
   return model;
@@ -72,11 +72,11 @@ void write_model_file(const Model& model, const std::filesystem::path& path) {
                    {"run", data.record},
                    {"reading", data.graph->reading}}};
   file.tensors.merge(graph_to_tensors(*data.graph), "graph/");
-  file.tensors.set("calibration", std::vector{data.links.slope, data.links.intercept,
+  file.tensors.set("calibration", std::vector{data.pairs.platt.slope, data.pairs.platt.intercept,
                                               data.attributes.slope, data.attributes.intercept});
-  file.tensors.merge(data.link_rate.tensors(), kLinkRate);
+  file.tensors.merge(data.pairs.rate.tensors(), kLinkRate);
   if (data.label_stage) file.tensors.merge(data.label_stage->tensors(), kLabelStage);
-  if (data.relations) file.tensors.merge(data.relations->parts().tensors(), kRelationStage);
+  if (data.relations) file.tensors.merge(data.relations->parts().tensors(), kRelationHead);
   file.tensors.merge(data.verdicts.tensors(), kVerdicts);
   write_tensor_file(file, path);
 }

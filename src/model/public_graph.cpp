@@ -19,7 +19,7 @@ Graph::Graph(const GraphSources& sources, const Options& options, const Monitor&
   const Stopwatch clock;
   GraphData graph = read_graph(sources, options, Context(0, monitor));
   graph.read_seconds = clock.seconds();
-  data_ = std::make_shared<const GraphData>(std::move(graph));
+  data_ = view_of(std::move(graph));
 }
 
 std::int64_t Graph::node_count() const { return data_->size(); }

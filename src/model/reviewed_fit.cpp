@@ -101,7 +101,7 @@ ModelData fit_reviewed(const GraphPtr& graph, const Settings& settings,
     };
   }
   const Verdicts verdicts = kept.within(*graph);
-  const auto rest = std::make_shared<const GraphData>(without_links(*graph, verdicts.rejected));
+  const auto rest = view_of(without_links(*graph, verdicts.rejected));
   if (rest->links.empty()) fail("Every link is judged false, so there is nothing to fit.");
   // Once the input has been cleaned of the false links, the verdicts that remain would mislead.
   const bool is_fair_sample = 2 * verdicts.rejected.size() > kept.rejected.size();

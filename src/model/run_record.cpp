@@ -7,6 +7,7 @@
 #include "ingest/inspect/describe_graph.hpp"
 #include "ingest/inspect/read_report.hpp"
 #include "model/answers/ranking.hpp"
+#include "model/fit_scores.hpp"
 
 namespace graphkeel {
 namespace {
@@ -40,49 +41,34 @@ Json rows_json(ConstView matrix) {
   return rows;
 }
 
-/// What label_fitting.hpp measures beyond the score.
-void add_label_details(const Tensors& details, Json& entry) {
-  if (details.has("rare")) {
-    const auto counts = details.span<Index>("rare_counts", 2);
-    const auto scores = details.span<double>("rare_scores", 3);
-    entry["rare"] = {{"label", details.text("rare")},
-                     {"cases", counts[0]},
-                     {"top", counts[1]},
-                     {"auc", scores[0]},
-                     {"average_precision", scores[1]},
-                     {"precision_at_top", scores[2]},
-                     {"recall_and_precision", rows_json(details.matrix("curve"))}};
-  }
-  if (details.has("points")) {
-    entry["metric"] = "R²";
-    entry["mean_error"] = details.span<double>("mean_error", 1)[0];
-    entry["true_and_predicted"] = rows_json(details.matrix("points"));
-  }
-}
-
-Json validation_json(const Tensors& results) {
+Json validation_json(const FitScores& scores) {
   Json all = Json::object();
-  const auto add = [&](const std::string& task, const char* metric) {
-    if (!results.has("score/" + task)) return;
-    Json& entry = all[task] = {{"metric", metric},
-                               {"cases", results.span<Index>("cases/" + task, 1)[0]},
-                               {"score", results.span<double>("score/" + task, 1)[0]}};
-    const Tensors baselines = results.under("baseline/" + task + "/");
-    for (const auto& [name, tensor] : baselines.all()) {
-      const double score = baselines.span<double>(name, 1)[0];
-      entry["baselines"][name] = score;
-      if (entry.contains("baseline") && score <= entry["baseline"]) continue;
-      entry["baseline"] = score;
-      entry["baseline_name"] = name;
+  for (const auto& [task, score] : scores.tasks) {
+    const auto baselines = scores.baselines.find(task);
+    if (baselines == scores.baselines.end()) continue;
+    const auto best =
+        std::ranges::max_element(baselines->second, {}, [](auto& each) { return each.second; });
+    Json& entry = all[names_of(task).task] = {{"metric", names_of(task).metric},
+                                              {"cases", score.cases},
+                                              {"score", score.value},
+                                              {"baselines", baselines->second},
+                                              {"baseline", best->second},
+                                              {"baseline_name", best->first}};
+    if (const auto& rare = scores.rare; rare && task == ScoredTask::labels) {
+      entry["rare"] = {{"label", rare->label},
+                       {"cases", rare->cases},
+                       {"top", rare->top},
+                       {"auc", rare->auc},
+                       {"average_precision", rare->average_precision},
+                       {"precision_at_top", rare->precision_at_top},
+                       {"recall_and_precision", rows_json(rare->curve)}};
     }
-  };
-  add("links", "AUC");
-  add("typed_links", "MRR");
-  add("lists", "NDCG@20");
-  add("repeat_lists", "NDCG@20");
-  add("attributes", "AUC");
-  add("labels", "accuracy");
-  if (all.contains("labels")) add_label_details(results.under("labels/"), all["labels"]);
+    if (scores.quantity && task == ScoredTask::labels) {
+      entry["metric"] = "R²";
+      entry["mean_error"] = scores.quantity->mean_error;
+      entry["true_and_predicted"] = rows_json(scores.quantity->points);
+    }
+  }
   return all;
 }
 
@@ -218,7 +204,7 @@ std::string fit_command(const ModelData& model, const Options& changed) {
 }
 
 std::string make_record(const GraphData& given, const Settings& settings,
-                        const TrainingRecord& training, const Tensors& results,
+                        const TrainingRecord& training, const FitScores& scores,
                         const Choice& choice) {
   Json options;
   for (const auto& [name, value] : settings.values()) {
@@ -231,21 +217,17 @@ std::string make_record(const GraphData& given, const Settings& settings,
       {"input", Json::parse(graph_counts_json(given))},
       {"epochs", training.epochs},
       {"validated_epochs", training.validated_epochs},
-      {"validation", validation_json(results)},
+      {"validation", validation_json(scores)},
       {"curves",
        {{"loss", curves_json(training.losses)}, {"validation", curves_json(training.validation)}}},
   };
   if (!training.weights.empty()) record["curves"]["weights"] = curves_json(training.weights);
-  // Calibrations without scores can only be those of an earlier model.
-  if (record["validation"].empty() && results.has("calibration/links")) record["inherited"] = true;
-  const Tensors blend = results.under("labels/blend/");
-  for (const auto& [member, tensor] : blend.all())
-    record["label_blend"][member] = as_printed(blend.span<float>(member, 1)[0]);
-  if (results.has("relation_weights")) {
-    const auto weights = results.span<float>("relation_weights");
-    for (std::size_t r = 0; r < weights.size(); ++r)
-      record["relation_weights"][given.schema.relations[r].name] = as_printed(weights[r]);
-  }
+  if (record["validation"].empty() && scores.has_inherited_calibration) record["inherited"] = true;
+  for (const auto& [member, weight] : scores.label_blend)
+    record["label_blend"][member] = as_printed(weight);
+  for (std::size_t r = 0; r < scores.relation_weights.size(); ++r)
+    record["relation_weights"][given.schema.relations[r].name] =
+        as_printed(scores.relation_weights[r]);
   if (training.best_epoch > 0) record["best_epoch"] = training.best_epoch;
   if (!choice.value.empty())
     record["chosen"] = {{"option", choice.option}, {"value", choice.value}};

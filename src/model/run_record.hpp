@@ -9,6 +9,7 @@
 
 namespace graphkeel {
 
+struct FitScores;
 struct ModelData;
 
 /// An option that was "auto".
@@ -18,9 +19,8 @@ struct Choice {
   std::vector<std::pair<std::string, double>> scores;
 };
 
-/// `results` has the scores of the heads, as fold_scores.hpp names them.
 std::string make_record(const GraphData& given, const Settings& settings,
-                        const TrainingRecord& training, const Tensors& results,
+                        const TrainingRecord& training, const FitScores& scores,
                         const Choice& choice);
 
 /// Whether an option may differ between two fits that give the same model.

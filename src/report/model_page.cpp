@@ -6,7 +6,7 @@
 #include <set>
 
 #include "ingest/inspect/read_report.hpp"
-#include "model/answers/link_answers.hpp"
+#include "model/answers/link_output.hpp"
 #include "model/answers/ranking.hpp"
 #include "model/run_record.hpp"
 #include "report/label_findings.hpp"
@@ -120,7 +120,7 @@ std::string model_page(const Model& model, const NodeMap& map, const MapAnswers&
                {"sample", sample_note},
                {"missing_share", Query().missing_share},
                {"span", probability_span(fitted)},
-               {"measured_probabilities", fitted.relations || !fitted.link_rate.empty()},
+               {"measured_probabilities", fitted.links().has_measured_probabilities()},
                {"audited", answers.trust.has_value()},
                {"extent", kMapExtent}};
   for (const Point place : map.places_in_square(kMapExtent)) {

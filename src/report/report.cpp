@@ -105,13 +105,11 @@ class MappedModel {
     for (Id i = 0; i < map_.size(); ++i) position[map_.nodes[i]] = i;
     const std::vector<ScoredTriple> best =
         best_triples(data_, map_.nodes, kMaxSuggestions, kMaxQueries);
-    ModelData silent = data_;
-    silent.context = data_.context.quiet();
-    const Table table = triple_table(silent, {.probability = true}, best);
+    const std::vector<double> chances =
+        data_.links().probabilities(best, Query().missing_share, data_.context.quiet());
     for (std::size_t k = 0; k < best.size(); ++k) {
       const auto [triple, score] = best[k];
-      links[position[triple.source]].push_back(
-          {triple.target, score, table.numbers("probability")[k], triple.relation});
+      links[position[triple.source]].push_back({triple.target, score, chances[k], triple.relation});
     }
     return links;
   }
@@ -121,13 +119,13 @@ class MappedModel {
       return std::vector<std::vector<PredictedLink>>(map_.size());
     if (graph_.heterogeneous()) return likeliest_triples();
     std::vector<Ranking> best = best_links(data_, map_.nodes, PairContext::kBestScores);
-    PairContext context(graph_, *data_.predictor, data_.context);
+    PairContext context(data_.pairs.scorer, data_.context);
     for (Id i = 0; i < map_.size(); ++i) {
       context.offer(map_.nodes[i], best[i]);
       best[i].resize(std::min(std::ssize(best[i]), kMaxSuggestions));
     }
-    const std::vector<double> chances =
-        link_probabilities(data_, context, flattened(map_.nodes, best));
+    const std::vector<double> chances = data_.pairs.probabilities(
+        context, as_triples(flattened(map_.nodes, best)), Query().missing_share);
     auto next = chances.begin();
     std::vector<std::vector<PredictedLink>> links(best.size());
     for (std::size_t i = 0; i < best.size(); ++i) {
@@ -137,8 +135,7 @@ class MappedModel {
   }
 
   std::optional<std::vector<float>> link_trust() const {
-    if (!data_.jobs.contains(Job::audit) || data_.predictor->as<LinkAuditor>() == nullptr)
-      return std::nullopt;
+    if (!data_.jobs.contains(Job::audit) || !data_.predictor->audits()) return std::nullopt;
     std::vector<float> trust = plain_audit(data_, graph_.link_rows()).trust;
     for (const Triple link : data_.verdicts.confirmed) {
       for (Id row : rows_of(graph_, link)) trust[row] = 1;

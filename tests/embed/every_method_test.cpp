@@ -30,9 +30,7 @@ class EveryMethod : public testing::TestWithParam<std::string> {
     return take_options(given, fit_options(method()));
   }
 
-  static GraphPtr shared(GraphData graph) {
-    return std::make_shared<const GraphData>(std::move(graph));
-  }
+  static GraphPtr shared(GraphData graph) { return view_of(std::move(graph)); }
 
   static std::vector<float> embeddings_in(const Tensors& model) {
     const ConstView vectors = model.matrix("embeddings");

@@ -19,7 +19,7 @@ class Gradient : public testing::Test {
   template <class Kind, class... More>
   Kind learner(GraphData graph, Options options, More... more) {
     options.insert({"dim", 6});
-    return Kind(std::make_shared<const GraphData>(std::move(graph)), fit_settings(options),
+    return Kind(view_of(std::move(graph)), fit_settings(options),
                 {*cpu, single_process(), Context(1)}, more...);
   }
 

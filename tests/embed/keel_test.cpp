@@ -78,8 +78,8 @@ TEST(Keel, APlantedSpammerIsTheMostSuspectNode) {
 }
 
 TEST(Keel, HeldBackLinksAreNotSingledOutByTheAudit) {
-  const GraphPtr graph = std::make_shared<const GraphData>(small_planted(800).graph);
-  const std::vector<Pair> held = default_split(graph).first.held.links.positives;
+  const GraphPtr graph = view_of(small_planted(800).graph);
+  const std::vector<Pair> held = default_hold_out(graph).first.held.links.positives;
   const std::vector<Pair> suspects =
       links_in(quick_fit(*graph, {{"epochs", 0}}).audit({.top = 100}), *graph);
   ASSERT_EQ(held.size(), graph->links.size() / 20);

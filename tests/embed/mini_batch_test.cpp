@@ -67,13 +67,13 @@ GraphPtr ring_without_communities(Id nodes) {
     links.insert(ordered({k % nodes, (k + length) % nodes}));
   }
   graph.links = {std::vector(links.begin(), links.end())};
-  return std::make_shared<const GraphData>(std::move(graph));
+  return view_of(std::move(graph));
 }
 
 TEST(MiniBatch, FreeVectorsLearnTheGraphAndNotThePartition) {
   const GraphPtr graph = ring_without_communities(10000);
   const auto backend = make_cpu_backend(Context(2));
-  const Fold stage = plan_split(graph, draw_validation_set(*graph, {}, 0)).first;
+  const Fold stage = plan_hold_out(graph, draw_validation_set(*graph, {}, 0)).first;
   const auto auc_of = [&](Index batches, Index epochs) {
     const auto learner = find_method("keel").learner(
         stage.graph, fit_settings({{"dim", 32}, {"batches", batches}, {"epochs", epochs}}),
@@ -85,7 +85,7 @@ TEST(MiniBatch, FreeVectorsLearnTheGraphAndNotThePartition) {
 }
 
 TEST(HostEncoder, GivesTheSameBytesInAnyOrderAndByBlocksOfColumns) {
-  const auto graph = std::make_shared<const GraphData>(small_planted(200).graph);
+  const auto graph = view_of(small_planted(200).graph);
   const ModelData fitted = fit_model(graph, fit_settings({{"dim", 40}, {"epochs", 2}}),
                                      {.record = false, .jobs = Jobs{Job::vectors}}, Context(1));
   const KeelModel model(fitted.tensors, *graph);

@@ -45,9 +45,9 @@ TEST(EvalSplits, HideTheirShareOfAttributesAndLabels) {
   EXPECT_EQ(cluster_split(graph, {}).training->labels.of_node.size(), 0);
 }
 
-TEST(Split, WhatIsReservedIsNeverTrainedOn) {
-  const GraphPtr graph = std::make_shared<const GraphData>(small_planted().graph);
-  const Split stages = default_split(graph, {.links = true});
+TEST(HoldOut, WhatIsReservedIsNeverTrainedOn) {
+  const GraphPtr graph = view_of(small_planted().graph);
+  const HoldOut stages = default_hold_out(graph, {.links = true});
   ASSERT_FALSE(stages.first.held.links.empty());
   for (Pair link : stages.first.held.links.positives) {
     EXPECT_FALSE(stages.first.graph->linked(link));

@@ -23,7 +23,7 @@ GraphData events(bool timed) {
 }
 
 TEST(LinkTable, MergesToTheUndirectedView) {
-  const GraphPtr graph = std::make_shared<const GraphData>(events(true));
+  const GraphPtr graph = view_of(events(true));
   const GraphData plain = small_planted(100).graph;
   EXPECT_TRUE(adjacency(*graph) == adjacency(plain));
   EXPECT_TRUE(merged(graph)->links.ends == plain.links.ends);
@@ -49,7 +49,7 @@ TEST(LinkTable, DegreesCountEachPairOnceAndOnlyIfItCarriesWeight) {
 TEST(LinkTable, ASplitByPairHidesBothDirectionsTogether) {
   GraphData graph = events(false);
   Random random(0, "split");
-  const LinkSplit split = split_links(graph, graph.link_rows(), 80, random);
+  const HiddenLinks split = split_links(graph, graph.link_rows(), 80, random);
   EXPECT_EQ(split.rows.size(), 80);
   EXPECT_EQ(split.pairs.size(), 80);
   hide_links(graph, split.rows);
@@ -60,7 +60,7 @@ TEST(LinkTable, ASplitByPairHidesBothDirectionsTogether) {
 TEST(LinkTable, ASplitByTimeHidesTheLatestRowsAndKeepsTiesTogether) {
   GraphData graph = events(true);
   Random random(0, "split");
-  const LinkSplit split = split_links(graph, graph.link_rows(), 200, random);
+  const HiddenLinks split = split_links(graph, graph.link_rows(), 200, random);
   ASSERT_GE(split.rows.size(), 200);
   hide_links(graph, split.rows);
   const auto time = [&](Id row) { return graph.links.time(row); };
@@ -72,8 +72,8 @@ TEST(LinkTable, ASplitByTimeHidesTheLatestRowsAndKeepsTiesTogether) {
 }
 
 TEST(LinkTable, AStageSharesItsGraphAndOnlyMasksIt) {
-  const GraphPtr graph = std::make_shared<const GraphData>(small_planted().graph);
-  const GraphData first = *default_split(graph).first.graph;
+  const GraphPtr graph = view_of(small_planted().graph);
+  const GraphData first = *default_hold_out(graph).first.graph;
   EXPECT_EQ(first.links.ends.begin(), graph->links.ends.begin());
   EXPECT_EQ(&first.nodes.bytes(), &graph->nodes.bytes());
   EXPECT_EQ(first.link_count(), graph->link_count() * 19 / 20);

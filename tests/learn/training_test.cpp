@@ -46,7 +46,7 @@ class TrainingLoop : public testing::Test {
     return train(learner, split, {epochs, [](const Tensors&, const Fold&) { return Tensors(); }},
                  Context(1));
   }
-  Split split = default_split(std::make_shared<const GraphData>(small_planted(100).graph));
+  HoldOut split = default_hold_out(view_of(small_planted(100).graph));
   CountingLearner learner{split.first.graph};
 };
 
@@ -56,7 +56,7 @@ TEST_F(TrainingLoop, RunsExactlyTheEpochsAskedForAndEndsOnEverything) {
 }
 
 TEST_F(TrainingLoop, FitsTheLinkScorerLastOnLinksThatNoEpochSaw) {
-  split = plan_split(split.shipped, split.first.held, {}, true, {.max_scorer_links = 15});
+  split = plan_hold_out(split.shipped, split.first.held, {}, true, {.max_scorer_links = 15});
   run(6);
   EXPECT_THAT(learner.links_seen, testing::ElementsAre(380, 380, 380, 380, 385, 385));
   EXPECT_THAT(learner.link_scorer_fits, testing::ElementsAre(testing::Pair(6, 385)));
@@ -66,9 +66,9 @@ TEST_F(TrainingLoop, FitsTheLinkScorerLastOnLinksThatNoEpochSaw) {
 TEST_F(TrainingLoop, NeverPutsBackANegligibleShare) {
   ValidationSet held = split.first.held;
   const ValidationConfig config{.max_scorer_links = 15, .negligible_share = 0.06};
-  EXPECT_FALSE(plan_split(split.shipped, held, {}, true, config).single());  // for its labels
+  EXPECT_FALSE(plan_hold_out(split.shipped, held, {}, true, config).single());  // for its labels
   held.labels = {};
-  split = plan_split(split.shipped, held, {}, true, config);
+  split = plan_hold_out(split.shipped, held, {}, true, config);
   EXPECT_EQ(run(6).validated_epochs, 6);
   EXPECT_THAT(learner.links_seen, testing::Each(380));
   EXPECT_THAT(learner.link_scorer_fits, testing::ElementsAre(testing::Pair(6, 380)));

@@ -35,7 +35,7 @@ TEST(TheFuture, ChangesNothingInAModelTrainedBeforeIt) {
 
 TEST(TheFuture, IsWhatValidatesAndTheFinalModelHasSeenIt) {
   const GraphPtr graph = GraphAccess::data(event_graph(planted_events(100, 3000)));
-  const Split split = plan_split(graph, draw_validation_set(*graph, {}, 0), {}, true);
+  const HoldOut split = plan_hold_out(graph, draw_validation_set(*graph, {}, 0), {}, true);
   for (Id row = 0; row < 3000; ++row)
     ASSERT_EQ(split.first.graph->shows(row), graph->links.time(row) < 2550);
   EXPECT_EQ(split.last.graph->link_count(), 3000);

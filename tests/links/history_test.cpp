@@ -169,10 +169,10 @@ TEST(HistoryFeatures, DoNotDependOnWhichEndAsks) {
 TEST(HistoryFeatures, HiddenEventsCountForNothing) {
   const std::vector<Event> events = planted_events(60, 2000);
   const GraphPtr past = GraphAccess::data(event_graph(std::span(events).first(1500)));
-  auto masked = std::make_shared<GraphData>(*GraphAccess::data(event_graph(events)));
-  std::vector<Id> later = masked->link_rows();
-  std::erase_if(later, [&](Id row) { return masked->links.time(row) < 1500; });
-  hide_links(*masked, later);
+  GraphData masked = *GraphAccess::data(event_graph(events));
+  std::vector<Id> later = masked.link_rows();
+  std::erase_if(later, [&](Id row) { return masked.links.time(row) < 1500; });
+  hide_links(masked, later);
   std::vector<Pair> pairs;
   for (Id k = 0; k < 3600; ++k) pairs.push_back({k / 60, k % 60});
   const Context context(2);
@@ -181,7 +181,7 @@ TEST(HistoryFeatures, HiddenEventsCountForNothing) {
         HistoryFeatures(graph, history_features_for(*graph), context).of(pairs, context);
     return std::vector(all.row(0), all.row(all.rows()));
   };
-  EXPECT_TRUE(values(masked) == values(past));
+  EXPECT_TRUE(values(view_of(masked)) == values(past));
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 #include "links/features/history_features.hpp"
-#include "links/rerank/network_training.hpp"
+#include "links/stack/network_training.hpp"
 #include "support/graphs.hpp"
 
 namespace graphkeel {
@@ -8,8 +8,8 @@ namespace {
 /// The right answer is the one where exactly one of two features is large: no line finds it.
 RankingExample either_or(Random& random) {
   RankingExample example;
-  example.right = 1;
-  example.log_counts = {0, 0, 0};
+  example.positives = 1;
+  example.log_weights = {0, 0, 0};
   const auto first = static_cast<float>(random.below(2));
   for (const Lanes row : {Lanes{9 * first, 9 - 9 * first}, Lanes{0, 0}, Lanes{9, 9}})
     example.features.push_back(narrowed(row));

@@ -50,7 +50,7 @@ TEST(Report, ShortensItsListsToStaySmall) {
     for (int node = 0; node < 400; ++node)
       graph.nodes.add(std::to_string(node) + std::string(bytes, 'x'));
     ModelData model;
-    model.graph = std::make_shared<GraphData>(std::move(graph));
+    model.graph = view_of(std::move(graph));
     const std::vector<Ranking> none(20);
     const NodeDetails details(model, {.nodes = all_ids(20), .nearest = none},
                               {none, std::vector<std::vector<PredictedLink>>(20)});

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/hiding.hpp"
-#include "graph/split.hpp"
+#include "graph/hold_out.hpp"
 #include "graphkeel/graphkeel.hpp"
 #include "ingest/datasets/planted.hpp"
 #include "model/model_data.hpp"
@@ -86,8 +86,8 @@ inline void drop_links(GraphData& graph, std::span<const Pair> links) {
   graph = subgraph(graph, all_ids(graph.size()));
 }
 
-inline Split default_split(const GraphPtr& graph, const Reserve& reserve = {}) {
-  return plan_split(graph, draw_validation_set(*graph, reserve, 0), reserve);
+inline HoldOut default_hold_out(const GraphPtr& graph, const Reserve& reserve = {}) {
+  return plan_hold_out(graph, draw_validation_set(*graph, reserve, 0), reserve);
 }
 
 inline const ModelData& data_of(const Model& model) { return *ModelAccess::data(model); }

@@ -6,7 +6,6 @@
 #include "core/errors.hpp"
 #include "core/lazy.hpp"
 #include "device/backend.hpp"
-#include "embed/common/held_label_scorer.hpp"
 #include "embed/common/probes.hpp"
 #include "learn/nn/target_objective.hpp"
 
@@ -20,10 +19,25 @@ Tensors head_tensors(LinearHead head) {
   return saved;
 }
 
-class ProbedPredictor final : public FittedPredictor,
-                              public WeightPredictor,
-                              public HeldLabelScorer,
-                              public ProbeFitter {
+/// The graph, with a copy of each of `nodes` after its own. A copy has attributes, but no link and
+/// no label.
+GraphData with_cold_copies(const GraphData& graph, std::span<const Id> nodes) {
+  GraphData grown = graph;
+  std::vector<Id> original = all_ids(graph.size());
+  for (Id node : nodes) {
+    std::string name(graph.nodes[node]);
+    while (grown.nodes.find(name) != kNone) name += '\'';
+    grown.nodes.add(name);
+    original.push_back(node);
+  }
+  grown.attributes = graph.attributes.rows_at(original);
+  grown.labels.of_node.offsets.resize(grown.size() + 1, grown.labels.of_node.size());
+  if (!graph.split.empty()) grown.split.resize(grown.size());
+  if (!graph.node_type.empty()) grown.node_type = picked(graph.node_type, original);
+  return grown;
+}
+
+class ProbedPredictor final : public FittedPredictor {
  public:
   ProbedPredictor(GraphPtr graph, Tensors tensors, NewNodeEncoder encoder)
       : graph_(std::move(graph)),
@@ -37,7 +51,7 @@ class ProbedPredictor final : public FittedPredictor,
     if (embeddings_.cols == 0) fail("The tensor 'embeddings' has no columns.");
   }
 
-  const GraphData& graph() const override { return *graph_; }
+  const GraphView& graph() const override { return *graph_; }
   ConstView embeddings() const override { return embeddings_; }
 
   std::vector<float> link_scores(std::span<const Pair> pairs, float popularity,

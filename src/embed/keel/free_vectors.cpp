@@ -69,13 +69,13 @@ GraphData pilot_graph(const GraphData& graph, const FreeVectorConfig& config) {
 
 bool pilot_does_without(const GraphData& graph, const Settings& settings,
                         const FreeVectorConfig& config, const Context& context) {
-  const auto part = std::make_shared<const GraphData>(pilot_graph(graph, config));
+  const auto part = view_of(pilot_graph(graph, config));
   ValidationSet held =
       draw_validation_set(*part, {}, settings.integer("seed"), {},
                           {.share = config.hidden_share, .max_cases = config.max_hidden});
   if (held.links.empty()) return false;
   held.attributes = {};
-  const Fold stage = plan_split(part, std::move(held)).first;
+  const Fold stage = plan_hold_out(part, std::move(held)).first;
 
   const auto auc_with = [&](const char* free_vectors) {
     const auto backend = make_cpu_backend(context);

@@ -6,6 +6,7 @@
 
 #include "core/context.hpp"
 #include "graph/graph_data.hpp"
+#include "graphkeel/graph.hpp"
 #include "ingest/schema/schema_file.hpp"
 
 namespace graphkeel {

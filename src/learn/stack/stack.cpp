@@ -54,9 +54,13 @@ struct Blend {
 /// Weighs some terms on some rows. The last term is the base.
 class Blender {
  public:
-  Blender(const Objective& objective, std::vector<ConstView> terms, ConstView truth,
+  Blender(const Objective& objective, std::vector<ConstView> terms, const TuneSet& tune,
           std::span<const Id> rows)
-      : objective_(objective), terms_(std::move(terms)), truth_(truth), rows_(rows) {}
+      : objective_(objective),
+        terms_(std::move(terms)),
+        truth_(tune.truth),
+        l2_(tune.l2),
+        rows_(rows) {}
 
   Blend fixed(std::vector<float> weights) const {
     const Matrix scores = weighted_sum(terms_, weights, rows_.empty() ? 0 : rows_.back() + 1);
@@ -75,21 +79,25 @@ class Blender {
   }
 
   /// Of the terms that `prior` gives a weight, pulled towards it. One whose weight would be
-  /// negative or tiny gets 0: below 0 it could only be fitting noise.
-  Blend fitted(const std::vector<float>& prior) const {
-    constexpr double kL2 = 2;
+  /// negative or tiny gets 0: below 0 it could only be fitting noise. The base and the
+  /// `signed_terms` always stay.
+  Blend fitted(const std::vector<float>& prior, std::span<const Id> signed_terms = {}) const {
     constexpr float kTiny = 0.03F;
-    std::vector<Id> kept = all_ids(std::ssize(terms_));
+    const auto base = static_cast<Id>(terms_.size() - 1);
+    std::vector<Id> kept = all_ids(base);
     std::erase_if(kept, [&](Id m) {
       const std::span scores(terms_[m].data, terms_[m].size());
-      return m + 1 < std::ssize(terms_) &&
-             (prior[m] == 0 || std::ranges::all_of(scores, std::logical_not()));
+      return prior[m] == 0 || std::ranges::count(signed_terms, m) > 0 ||
+             std::ranges::all_of(scores, std::logical_not());
     });
+    Index droppable = std::ssize(kept);  // they come first
+    kept.insert(kept.end(), signed_terms.begin(), signed_terms.end());
+    kept.push_back(base);
     std::vector<float> found;
-    for (;;) {
-      found = objective_.fit(picked(terms_, kept), truth_, rows_, picked(prior, kept), kL2);
-      const auto least = std::min_element(found.begin(), found.end() - 1);
-      if (kept.size() == 1 || *least >= kTiny) break;
+    for (;; --droppable) {
+      found = objective_.fit(picked(terms_, kept), truth_, rows_, picked(prior, kept), l2_);
+      const auto least = std::min_element(found.begin(), found.begin() + droppable);
+      if (droppable == 0 || *least >= kTiny) break;
       kept.erase(kept.begin() + (least - found.begin()));
     }
     std::vector<float> weights(terms_.size());
@@ -105,6 +113,7 @@ class Blender {
   const Objective& objective_;
   std::vector<ConstView> terms_;
   ConstView truth_;
+  double l2_;
   std::span<const Id> rows_;
 };
 
@@ -115,7 +124,9 @@ Blend blend_members(const Blender& blender, const TuneSet& tune) {
   double least_lead = tune.truth.rows < kFewRows ? 2 : 0;
   std::vector<float> prior(tune.members.size() + 1, 1);
   std::ranges::transform(tune.members, prior.begin(), &MemberScores::prior);
-  const Blend all = blender.fitted(prior);
+  std::vector<Id> signed_terms = all_ids(std::ssize(tune.members));
+  std::erase_if(signed_terms, [&](Id m) { return !tune.members[m].is_signed; });
+  const Blend all = blender.fitted(prior, signed_terms);
   Blend best = all;
   for (std::size_t m = 0; m < tune.members.size(); ++m) {
     if (!tune.members[m].baseline || prior[m] == 0) continue;
@@ -149,7 +160,7 @@ Stack Stack::fit(const Objective& objective, const TuneSet& tune, std::span<cons
   float gain = 0;
   double optimism_per_row = 0;
   if (!tune.members.empty() && !rows.empty()) {
-    const Blender blender(objective, terms_of(tune), tune.truth, rows);
+    const Blender blender(objective, terms_of(tune), tune, rows);
     const Blend blend = blend_members(blender, tune);
     stack.members.assign(blend.weights.begin(), blend.weights.end() - 1);
     stack.base = blend.weights.back();
@@ -169,7 +180,7 @@ Stack Stack::fit(const Objective& objective, const TuneSet& tune, std::span<cons
     stack.first_stage_alone = tune.inherited;
   } else {
     const Matrix second = Stack{stack.members, 0, 0}.scores(tune, count);
-    const Blender both(objective, {*tune.first_stage, second, tune.base}, tune.truth,
+    const Blender both(objective, {*tune.first_stage, second, tune.base}, tune,
                        {rows.begin(), std::ranges::lower_bound(rows, count)});
     const Blend first =
         std::ranges::min({both.fixed({1, 0, 1}), both.fitted({1, 0, 1})}, {}, &Blend::loss);
@@ -206,7 +217,7 @@ bool Stack::uses_members() const { return !std::ranges::all_of(members, std::log
 double first_stage_gain(const Objective& objective, const TuneSet& tune) {
   const ConstView first = tune.first_stage.value_or(ConstView());
   const std::vector<Id> rows = all_ids(first.rows);
-  const Blender blender(objective, {first, tune.base}, tune.truth, rows);
+  const Blender blender(objective, {first, tune.base}, tune, rows);
   return blender.fixed({1, 1}).gain_over(blender.base_alone());
 }
 

@@ -11,6 +11,8 @@ struct MemberScores {
   ConstView scores;       ///< tune rows x outputs: what it adds to the base. Empty if it has none
   float prior = 0;        ///< its weight is pulled towards this; 0 leaves it out
   bool baseline = false;  ///< a simple model, which is used alone unless the blend does better
+  /// An offset or a covariate. Its weight may have either sign, and its prior may be 0.
+  bool is_signed = false;
 };
 
 /// How a first stage did alone, for a later fit that has no rows to weigh it on.
@@ -29,6 +31,7 @@ struct TuneSet {
   /// only those, and perhaps none.
   std::optional<ConstView> first_stage = {};
   std::optional<FirstStageFit> inherited = {};
+  double l2 = 2;  ///< the pull of the weights towards their priors
 };
 
 /// scores = base * TuneSet::base + first_stage * its scores + the sum of members[m] * theirs.

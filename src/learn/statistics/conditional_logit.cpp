@@ -14,9 +14,9 @@ struct ConditionalLogit::Expansion {
   std::vector<double> hessian;
 };
 
-void ConditionalLogit::add_chosen(std::span<const float> features) {
+void ConditionalLogit::add_chosen(std::span<const float> features, double count) {
   starts_.push_back(std::ssize(offsets_));
-  counts_.push_back(1);
+  counts_.push_back(count);
   add_other(features);
 }
 
@@ -27,9 +27,8 @@ void ConditionalLogit::add_other(std::span<const float> features, double count) 
 
 void ConditionalLogit::add_binary(std::span<const float> features, bool yes, double count) {
   const std::vector<float> zeros(width_);
-  add_chosen(yes ? features : zeros);
+  add_chosen(yes ? features : zeros, count);
   add_other(yes ? zeros : features);
-  counts_.back() = count;
 }
 
 ConditionalLogit::Expansion ConditionalLogit::expand(const std::vector<double>& weights) const {

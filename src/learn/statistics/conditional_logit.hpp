@@ -13,14 +13,14 @@ class ConditionalLogit {
  public:
   explicit ConditionalLogit(Index width) : width_(width) {}
 
-  /// Starts a group with the candidate that was chosen.
-  void add_chosen(std::span<const float> features);
-  /// Another candidate of the last group, which stands for `count` like it.
+  /// Starts a group with the candidate that was chosen. The group has this weight.
+  void add_chosen(std::span<const float> features, double count = 1);
+  /// Another candidate of the last group, with this weight.
   void add_other(std::span<const float> features, double count = 1);
-  /// A yes-or-no case: these features against all zeros. It stands for `count` like it.
+  /// A yes-or-no case: these features against all zeros. The case has this weight.
   void add_binary(std::span<const float> features, bool yes, double count = 1);
 
-  /// Newton's method on the log loss plus stiffness / 2 * |w - prior|^2.
+  /// Newton's method on the log loss plus l2 / 2 * |w - prior|^2.
   std::vector<float> fit(std::span<const float> prior, double l2) const;
 
   /// The negative log likelihood of all groups.

@@ -11,6 +11,7 @@
 #include "core/tensors.hpp"
 #include "graph/graph_data.hpp"
 #include "learn/search/ivf_index.hpp"
+#include "learn/search/link_predictor.hpp"
 
 namespace graphkeel {
 
@@ -41,80 +42,50 @@ constexpr const char* kPrepared = "prepared/";
 constexpr Id kPreparedNodes = 50'000;
 
 /// What a fitted method and an untrained heuristic can both compute, which is what is scored.
-/// Scores are log odds up to a calibration. It never changes, and any thread may use it.
-class Predictor {
+class Predictor : public LinkPredictor {
  public:
-  virtual ~Predictor() = default;
-
-  virtual const GraphData& graph() const = 0;
   virtual ConstView embeddings() const = 0;
-
-  /// `popularity` scales the part of a score that comes from how well linked each end is.
-  virtual std::vector<float> link_scores(std::span<const Pair> pairs, float popularity,
-                                         const Context& context) const = 0;
-  /// The same scores, of each source against every node.
-  virtual void link_rows(std::span<const Id> sources, float popularity, View scores,
-                         const Context& context) const = 0;
-  /// Those scores, nearly and up to a constant for each source, in a form that can be indexed.
-  virtual FactorisedScore link_factors(float popularity, const Context& context) const = 0;
-  /// Whether a search must look beyond those factors, among the nodes two links away.
-  virtual bool reads_paths() const { return false; }
-
   /// For a numeric attribute, the predicted value.
   virtual std::vector<float> attribute_scores(std::span<const Pair> cells,
                                               const Context& context) const = 0;
-
   /// n x labels.
   virtual Matrix label_probabilities(const Context& context) const = 0;
 
-  /// One of the capabilities below, or null if the predictor lacks it.
-  template <class Capability>
-  const Capability* as() const {
-    return dynamic_cast<const Capability*>(this);
-  }
+  virtual bool audits() const { return false; }
+  /// Empty unless it audits().
+  virtual LinkAudit audit(const Context&) const { return {}; }
 };
 
-/// What every saved model can do besides.
+/// What a saved method can do besides.
 class FittedPredictor : public Predictor {
  public:
   /// attribute_scores of each node against every attribute.
   virtual void attribute_rows(std::span<const Id> nodes, View scores,
                               const Context& context) const = 0;
-
   /// The method's tensors for `grown`, which is this graph with more nodes after its own.
   virtual Tensors with_new_nodes(const GraphData& grown, const Context& context) const = 0;
-};
-
-/// It lists a node's best links without scoring every node.
-struct LinkLister {
-  virtual ~LinkLister() = default;
-  virtual Ranking best_links(Id source, Index count,
-                             const std::function<bool(Id)>& accepts) const = 0;
-};
-
-struct LinkAuditor {
-  virtual ~LinkAuditor() = default;
-  virtual LinkAudit audit(const Context& context) const = 0;
-};
-
-struct LabelExplainer {
-  virtual ~LabelExplainer() = default;
-  /// A row for each (node, label): what each attribute adds to its log odds, and in three more
-  /// columns what the embedding, the neighbours' labels and the dense block add.
-  virtual Csr label_credits(std::span<const Pair> answers, const Context& context) const = 0;
-};
-
-struct WeightPredictor {
-  virtual ~WeightPredictor() = default;
-  /// Empty if this fit did not model weights.
-  virtual std::optional<WeightGuesses> link_weights(std::span<const Pair> pairs,
-                                                    const Context& context) const = 0;
-};
-
-struct ProbeFitter {
-  virtual ~ProbeFitter() = default;
   /// Tensors that it would otherwise compute on first use, and that belong in a saved model.
   virtual Tensors probes(const Context& context) const = 0;
+
+  /// nodes x labels: the answers for new nodes that have the attributes of these, and no link.
+  /// Empty if the model cannot embed new nodes.
+  virtual Matrix cold_label_probabilities(std::span<const Id> nodes,
+                                          const Context& context) const = 0;
+  /// If its probabilities are a mix that was fitted on those nodes, LabelEnsemble::components().
+  virtual Matrix label_components(std::span<const Id> /*nodes*/, const Context&) const {
+    return {};
+  }
+
+  virtual bool explains_labels() const { return false; }
+  /// A row for each (node, label): what each attribute adds to its log odds, and in three more
+  /// columns what the embedding, the neighbours' labels and the dense block add.
+  virtual Csr label_credits(std::span<const Pair> /*answers*/, const Context&) const { return {}; }
+
+  /// Empty if this fit did not model weights.
+  virtual std::optional<WeightGuesses> link_weights(std::span<const Pair> /*pairs*/,
+                                                    const Context&) const {
+    return {};
+  }
 };
 
 }  // namespace graphkeel

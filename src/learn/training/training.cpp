@@ -66,9 +66,9 @@ Scores agreed(const Scores& own, Communicator& comm) {
 
 class Training {
  public:
-  Training(Learner& learner, const Split& split, const TrainingPlan& plan, const Context& context)
+  Training(Learner& learner, const HoldOut& folds, const TrainingPlan& plan, const Context& context)
       : learner_(learner),
-        split_(split),
+        folds_(folds),
         plan_(plan),
         context_(context),
         schedule_(learner.schedule()),
@@ -90,7 +90,7 @@ class Training {
       run_epoch();
       pause({"training", record_.epochs, last_epoch(), clock.seconds(), latest_});
     }
-    if (!split_.last.held.empty()) end_fold(split_.last, split_.shipped);
+    if (!folds_.last.held.empty()) end_fold(folds_.last, folds_.shipped);
     return std::move(record_);
   }
 
@@ -105,11 +105,11 @@ class Training {
       const bool may_stop = plan_.epochs == 0 && record_.best_epoch > 0;
       return may_stop ? std::min(budget_, record_.best_epoch + schedule_.patience) : budget_;
     }
-    if (budget_ > 0) return split_.single() ? budget_ : budget_ - budget_ / 3;
+    if (budget_ > 0) return folds_.single() ? budget_ : budget_ - budget_ / 3;
     const StoppingConfig& rule = plan_.stopping;
     const Index steps = schedule_.epoch_steps;
     const Index most = schedule_.max_epochs > 0 ? schedule_.max_epochs : INT32_MAX;
-    if (split_.first.held.empty()) return std::min(rule.unvalidated_epochs / steps, most);
+    if (folds_.first.held.empty()) return std::min(rule.unvalidated_epochs / steps, most);
     const Index wanted = last_gain(record_.validation, rule.min_gain) + rule.patience / steps;
     return std::min(std::clamp(wanted, rule.min_epochs / steps, rule.max_epochs / steps),
                     most - most / 3);
@@ -118,7 +118,7 @@ class Training {
   Index last_epoch() const {
     if (keeps_best()) return last_validated_epoch();
     if (budget_ > 0) return budget_;
-    return last_validated_epoch() + (split_.first.held.empty() ? 0 : last_validated_epoch() / 2);
+    return last_validated_epoch() + (folds_.first.held.empty() ? 0 : last_validated_epoch() / 2);
   }
 
   void run_epoch() {
@@ -141,7 +141,7 @@ class Training {
   void validate() {
     const Phase phase = context_.phase("training/validation");
     const Scores scores =
-        learner_.validate(validating() ? split_.first : split_.last, validating());
+        learner_.validate(validating() ? folds_.first : folds_.last, validating());
     if (!validating()) return;
     latest_ = agreed(scores, *plan_.comm);
     extend_curves(record_.validation, record_.epochs, latest_);
@@ -159,7 +159,7 @@ class Training {
   void end_validation() {
     record_.validated_epochs = record_.epochs;
     if (record_.best_epoch > 0) learner_.restore(std::exchange(best_, {}));
-    if (!split_.single()) end_fold(split_.ending_first(), split_.last.graph);
+    if (!folds_.single()) end_fold(folds_.ending_first(), folds_.last.graph);
   }
 
   void end_fold(const Fold& fold, const GraphPtr& next) {
@@ -224,12 +224,12 @@ class Training {
                state.under("assessment/")};
     prepared_ = epochs[3];
     best_ = state.under("best/");
-    if (!validating()) learner_.use(split_.last.graph);
+    if (!validating()) learner_.use(folds_.last.graph);
     learner_.restore(state.under("learner/"));
   }
 
   Learner& learner_;
-  const Split& split_;
+  const HoldOut& folds_;
   const TrainingPlan& plan_;
   const Context& context_;
   Schedule schedule_;
@@ -262,9 +262,9 @@ StoppingConfig StoppingConfig::at(Effort effort, Index held_links, bool only_pro
   return {.min_epochs = 60, .min_gain = 3e-3};
 }
 
-TrainingRecord train(Learner& learner, const Split& split, const TrainingPlan& plan,
+TrainingRecord train(Learner& learner, const HoldOut& folds, const TrainingPlan& plan,
                      const Context& context) {
-  return Training(learner, split, plan, context).run();
+  return Training(learner, folds, plan, context).run();
 }
 
 }  // namespace graphkeel

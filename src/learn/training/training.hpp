@@ -62,7 +62,7 @@ struct TrainingRecord {
 };
 
 /// Throws Error if a loss stops being finite.
-TrainingRecord train(Learner& learner, const Split& split, const TrainingPlan& plan,
+TrainingRecord train(Learner& learner, const HoldOut& folds, const TrainingPlan& plan,
                      const Context& context);
 
 }  // namespace graphkeel

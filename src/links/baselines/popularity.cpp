@@ -43,7 +43,7 @@ EndCounts recent_counts(const LinkHistory& history) {
 
 /// A pair scores the logarithm of the product of its ends' counts. With a history, its own recent
 /// events come first, and that only breaks ties.
-class Popularity final : public Predictor, public LinkLister {
+class Popularity final : public LinkPredictor {
  public:
   Popularity(GraphPtr graph, EndCounts counts, std::shared_ptr<const LinkHistory> history = {})
       : graph_(std::move(graph)), history_(std::move(history)), logs_(std::move(counts)) {
@@ -52,7 +52,7 @@ class Popularity final : public Predictor, public LinkLister {
     }
   }
 
-  const GraphData& graph() const override { return *graph_; }
+  const GraphView& graph() const override { return *graph_; }
 
   std::vector<float> link_scores(std::span<const Pair> pairs, float,
                                  const Context&) const override {
@@ -70,28 +70,14 @@ class Popularity final : public Predictor, public LinkLister {
     });
   }
 
-  Ranking best_links(Id source, Index count,
-                     const std::function<bool(Id)>& accepts) const override {
-    const std::span<const Id> met = contacts(source);
-    TopK best(count);
-    for (Id other : met) {
-      if (accepts(other)) best.offer(other, score({source, other}));
-    }
-    for (const Scored other :
-         by_popularity(graph_->bipartite() ? 1 - graph_->side_of(source) : 0)) {
-      if (!accepts(other.id) || std::ranges::binary_search(met, other.id)) continue;
-      best.offer(other.id, prior({source, other.id}));
-      if (--count <= 0) break;
-    }
-    return std::move(best).ranking();
+  /// Without scoring every node.
+  std::vector<Ranking> best_links(std::span<const Id> anchors, Index count, const Eligibility& rule,
+                                  const LinkSearchConfig&, const Context& context) const override {
+    std::vector<Ranking> best(anchors.size());
+    context.for_each(std::ssize(anchors), 64,
+                     [&](Index i) { best[i] = best_of_one(anchors[i], count, rule); });
+    return best;
   }
-
-  FactorisedScore link_factors(float, const Context&) const override { return {}; }
-  ConstView embeddings() const override { return {}; }
-  std::vector<float> attribute_scores(std::span<const Pair>, const Context&) const override {
-    return {};
-  }
-  Matrix label_probabilities(const Context&) const override { return {}; }
 
  private:
   static constexpr float kTieBreak = 1e-4F;
@@ -103,6 +89,22 @@ class Popularity final : public Predictor, public LinkLister {
     if (!history_) return prior(pair);
     const auto [out, in] = history_->between(graph_->as_given(pair));
     return prior(pair) + out.events_4 + kReverseShare * in.events_4;
+  }
+
+  Ranking best_of_one(Id source, Index count, const Eligibility& rule) const {
+    const std::span<const Id> met = contacts(source);
+    TopK best(count);
+    for (Id other : met) {
+      if (rule.accepts(*graph_, source, other)) best.offer(other, score({source, other}));
+    }
+    for (const Scored other :
+         by_popularity(graph_->bipartite() ? 1 - graph_->side_of(source) : 0)) {
+      if (!rule.accepts(*graph_, source, other.id) || std::ranges::binary_search(met, other.id))
+        continue;
+      best.offer(other.id, prior({source, other.id}));
+      if (--count <= 0) break;
+    }
+    return std::move(best).ranking();
   }
 
   std::span<const Id> contacts(Id node) const {
@@ -128,8 +130,8 @@ class Popularity final : public Predictor, public LinkLister {
 
 }  // namespace
 
-std::vector<Baseline> popularity_baselines(const GraphPtr& graph) {
-  std::vector<Baseline> baselines;
+std::vector<LinkBaseline> popularity_baselines(const GraphPtr& graph) {
+  std::vector<LinkBaseline> baselines;
   baselines.push_back({"popularity", std::make_unique<Popularity>(graph, distinct_counts(*graph))});
   if (!graph->timed()) return baselines;
   const auto history = std::make_shared<const LinkHistory>(*graph);

@@ -5,6 +5,7 @@
 #include "core/lazy.hpp"
 #include "core/permutation.hpp"
 #include "device/backend.hpp"
+#include "embed/common/truths.hpp"
 #include "embed/features/pair_features.hpp"
 #include "embed/features/propagated.hpp"
 #include "graph/attribute_coding.hpp"
@@ -50,27 +51,22 @@ Matrix nearest_label_mean(const Labels& labels, ConstView rows, const Context& c
   return closeness;
 }
 
-class Untrained final : public Predictor, public LinkAuditor {
+class Untrained final : public Predictor {
  public:
   Untrained(GraphPtr graph, bool spread, Index columns)
       : graph_(std::move(graph)), spread_(spread), columns_(columns) {
     mix_.weights[find_pair_feature(spread ? "spread_attributes" : "adamic_adar")] = 1;
   }
 
-  const GraphData& graph() const override { return *graph_; }
+  const GraphView& graph() const override { return *graph_; }
 
   /// The spread attributes, or else where each node's own mark spreads to.
   ConstView embeddings() const override {
     const Context context;
     if (spread_) return features(context).signals().spread;
     return marks_.get([&] {
-      Csr identity;
-      identity.cols = graph_->size();
-      for (Id node = 0; node < graph_->size(); ++node) {
-        identity.add(node, 1);
-        identity.end_row();
-      }
-      return spread_inputs({std::move(identity)}, normalised_adjacency(*graph_, {}, graph_->size()),
+      return spread_inputs({one_hot_rows(graph_->size(), 1)},
+                           normalised_adjacency(*graph_, {}, graph_->size()),
                            std::min<Index>(columns_, 512), context);
     });
   }
@@ -91,7 +87,7 @@ class Untrained final : public Predictor, public LinkAuditor {
 
   std::vector<float> attribute_scores(std::span<const Pair> cells,
                                       const Context& context) const override {
-    const Csr& neighbours = this->neighbours();
+    const Csr& neighbours = graph_->neighbours();
     const Csr& values = *graph_->attributes.values;
     const std::vector<float>& overall = column_means();
     std::vector<float> scores(cells.size());
@@ -114,11 +110,12 @@ class Untrained final : public Predictor, public LinkAuditor {
 
   Matrix label_probabilities(const Context& context) const override {
     return spread_ ? nearest_label_mean(graph_->labels, features(context).signals().spread, context)
-                   : propagated_labels(*graph_, neighbours(), context);
+                   : propagated_labels(*graph_, graph_->neighbours(), context);
   }
 
   bool reads_paths() const override { return true; }
 
+  bool audits() const override { return true; }
   /// Spreading along a link would make its ends alike, so their own attributes judge it.
   LinkAudit audit(const Context& context) const override {
     PairMix mix = {};
@@ -131,10 +128,6 @@ class Untrained final : public Predictor, public LinkAuditor {
 
  private:
   static constexpr float kOverallWeight = 5;  // the whole graph counts as this many neighbours
-
-  const Csr& neighbours() const {
-    return neighbours_.get([&] { return adjacency(*graph_); });
-  }
 
   const PairFeatures& features(const Context& context) const {
     return features_.get([&] {
@@ -174,7 +167,6 @@ class Untrained final : public Predictor, public LinkAuditor {
   bool spread_;
   Index columns_;
   PairMix mix_ = {};
-  Lazy<Csr> neighbours_;
   Lazy<PairFeatures> features_;
   Lazy<Matrix> marks_;
   Lazy<std::vector<float>> column_means_;

@@ -1,7 +1,5 @@
 #include "links/features/feature_source.hpp"
 
-#include "graph/link_lists.hpp"
-
 namespace graphkeel {
 
 std::vector<HistoryFeature> crossed(const std::vector<HistoryFeature>& wholes,
@@ -18,8 +16,8 @@ std::vector<HistoryFeature> crossed(const std::vector<HistoryFeature>& wholes,
   return features;
 }
 
-Csr link_matrix(const GraphData& graph) {
-  Csr links = known_links(graph, LinkEnd::source);
+Csr link_matrix(const GraphView& graph) {
+  const Csr& links = graph.known(LinkEnd::source);
   if (!graph.bipartite()) return links;
   return links.filtered([&](Pair cell, Index) { return graph.side_of(cell.first) == 0; });
 }

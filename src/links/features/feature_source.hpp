@@ -91,6 +91,6 @@ std::vector<HistoryFeature> crossed(const std::vector<HistoryFeature>& wholes,
 constexpr Index in_floats(std::size_t bytes) { return static_cast<Index>(bytes / sizeof(float)); }
 
 /// Sources x targets, with a 1 for each link.
-Csr link_matrix(const GraphData& graph);
+Csr link_matrix(const GraphView& graph);
 
 }  // namespace graphkeel

@@ -31,7 +31,7 @@ class HistoryFeatures {
   /// An estimate of the peak of making them all.
   static Index bytes(const GraphData& graph);
 
-  const GraphData& graph() const { return *graph_; }
+  const GraphView& graph() const { return *graph_; }
   const LinkHistory& history() const { return *history_; }
   const Walks& walks() const { return *prepared<Walks>(); }
   /// Null unless a feature reads it.

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/permutation.hpp"
-#include "graph/pair_view.hpp"
 
 namespace graphkeel {
 namespace {
@@ -42,8 +41,8 @@ void Tally::operator+=(const Tally& more) {
   first = std::max(first, more.first);
 }
 
-LinkHistory::LinkHistory(const GraphData& graph)
-    : graph_(graph), neighbours_(adjacency(graph)), ages_(event_ages(graph)), nodes_(graph.size()) {
+LinkHistory::LinkHistory(const GraphView& graph)
+    : graph_(graph), neighbours_(graph.neighbours()), ages_(graph.ages()), nodes_(graph.size()) {
   if (!graph.links.weights.empty() && graph.link_count() > 0) {
     std::vector<float> weights = picked(graph.links.weights, graph.link_rows());
     median_weight_ = quantile_of(weights, 0.5);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/context.hpp"
-#include "graph/graph_data.hpp"
+#include "graph/graph_view.hpp"
 
 namespace graphkeel {
 
@@ -37,9 +37,9 @@ struct BothWays {
 class LinkHistory {
  public:
   /// The graph must outlive it. Hidden rows count for nothing.
-  explicit LinkHistory(const GraphData& graph);
+  explicit LinkHistory(const GraphView& graph);
 
-  const GraphData& graph() const { return graph_; }
+  const GraphView& graph() const { return graph_; }
   /// The merged, undirected view.
   const Csr& neighbours() const { return neighbours_; }
 
@@ -53,9 +53,9 @@ class LinkHistory {
  private:
   BothWays tally(Id node, Index first_row, Index last_row) const;
 
-  const GraphData& graph_;
-  Csr neighbours_;
-  std::vector<float> ages_;  // of each row
+  const GraphView& graph_;
+  const Csr& neighbours_;
+  std::span<const float> ages_;  // of each row
   float median_weight_ = 1;
   float low_weight_ = 1;
   float typical_weight_ = 1;  // the median of their sizes

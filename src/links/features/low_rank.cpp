@@ -41,7 +41,7 @@ class LowRankSource final : public LinkFeatureSource {
   std::unique_ptr<PreparedLinkFeatures> prepare(const LinkHistory& history,
                                                 const ChosenColumns& columns, Tensors saved,
                                                 const Context& context) const override {
-    const GraphData& graph = history.graph();
+    const GraphView& graph = history.graph();
     Index rank = kMaxRank;
     const auto names_rank = [&](auto entry) { return entry.feature->name == name_of(rank); };
     while (rank > kMinRank && std::ranges::none_of(columns.entries, names_rank)) rank -= kStep;

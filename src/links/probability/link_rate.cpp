@@ -53,11 +53,6 @@ std::vector<float> fit_index_weights(ConstView positives, ConstView negatives,
 /// A node without links is known less well than those that the rates were measured on.
 double flattened_rate(double rate) { return std::pow(rate, 0.95); }
 
-double last_time(const GraphData& graph, std::span<const Id> rows) {
-  return graph.links.time(
-      std::ranges::max(rows, {}, [&](Id row) { return graph.links.time(row); }));
-}
-
 }  // namespace
 
 LinkRateConfig LinkRateConfig::at(Effort effort) {
@@ -106,25 +101,25 @@ std::vector<float> LinkRate::indices_of(ConstView features) const {
   return indices;
 }
 
-LinkRate LinkRate::fit(PairContext& model, const LinkSplit& hidden,
-                       std::span<const ScoredPair> known, const LinkRateConfig& config) {
-  const GraphData& graph = model.graph();
-  const HubWeights hubs(graph);
-  std::vector<Pair> held = hidden.all_pairs();
-  Random random(0, "link rate positives");
-  if (graph.timed()) std::erase_if(held, [&](Pair link) { return !hubs.draws(link, random); });
-  if (held.empty()) return {};
-  // What the held links are a sample of.
-  const double links =
-      static_cast<double>(held.size()) + (graph.timed() ? 0 : hubs.of_links(graph));
-  if (graph.timed()) held = sample(std::move(held), config.max_positives, random);
-
-  std::vector<float> scores(held.size());
-  if (pairs_of(known) == held) {
-    std::ranges::transform(known, scores.begin(), &ScoredPair::score);
+LinkRate LinkRate::fit(PairContext& model, const Fold& fold, std::span<const float> held_scores,
+                       const LinkRateConfig& config) {
+  const GraphView& graph = model.graph();
+  std::vector<Pair> held = fold.held.links.positives;
+  std::vector<float> scores(held_scores.begin(), held_scores.end());
+  double links = 0;  // that the held ones are a sample of
+  if (graph.timed()) {
+    Random random(0, "link rate positives");
+    held.clear();
+    for (const auto [source, relation, target] : fold.links) {
+      if (graph.hubs().draws({source, target}, random)) held.push_back({source, target});
+    }
+    links = static_cast<double>(held.size());
+    held = sample(std::move(held), config.max_positives, random);
+    scores = model.scorer().predictor().link_scores(held, 1, model.context());
   } else {
-    scores = model.predictor().link_scores(held, 1, model.context());
+    links = static_cast<double>(held.size()) + graph.hubs().of_links(graph);
   }
+  if (held.empty()) return {};
   const std::vector<ScoredPair> scored = with_scores(held, scores);
   const auto median = scores.begin() + std::ssize(scores) / 2;
   std::ranges::nth_element(scores, median);
@@ -133,10 +128,10 @@ LinkRate LinkRate::fit(PairContext& model, const LinkSplit& hidden,
   rate.threshold_ = *median;
   rate.levels_ = config.levels;
   if (graph.timed()) {
-    rate.span_ = last_time(graph, hidden.rows) - last_time(graph, graph.link_rows());
+    rate.span_ = fold.span();
     rate.growth_ = activity_growth(graph, rate.span_);
   }
-  const NegativeSample sample(model, hubs, config.negatives);
+  const NegativeSample sample(model, config.negatives);
   if (sample.pairs.empty()) return {};
   const Matrix negatives = model.features(sample.pairs, rate.threshold_, rate.levels_);
   const Matrix positives = model.features(scored, rate.threshold_, rate.levels_);
@@ -150,9 +145,8 @@ LinkRate LinkRate::fit(PairContext& model, const LinkSplit& hidden,
 
 LinkRate LinkRate::moved_to(PairContext& model, const NegativeSampleConfig& config) const {
   if (empty()) return {};
-  const HubWeights hubs(model.graph());
-  NegativeSample sample(model, hubs, config);
-  const double links = hubs.of_links(model.graph());
+  NegativeSample sample(model, config);
+  const double links = model.graph().hubs().of_links(model.graph());
   for (double& weight : sample.weights) weight /= links;
   LinkRate moved = *this;
   moved.calibrator_ = calibrator_.moved_to(
@@ -182,15 +176,13 @@ std::map<Id, double> LinkRate::scales_of(PairContext& model, std::vector<Id> nod
     ++sizes[graph.side_of(node)];
   }
 
-  const auto* reranker = model.predictor().as<Reranker>();
-  const auto rows = sample_targets(
-      model, reranker != nullptr ? reranker->first_stage() : model.predictor(), nodes, trained);
+  const auto rows = sample_targets(model, nodes, trained);
   std::vector<Pair> pairs;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     for (const SampledCandidate& each : rows[i]) pairs.push_back({nodes[i], each.id});
   }
-  const std::vector<double> sampled =
-      rates(model, with_scores(pairs, model.predictor().link_scores(pairs, 1, model.context())));
+  const std::vector<double> sampled = rates(
+      model, with_scores(pairs, model.scorer().predictor().link_scores(pairs, 1, model.context())));
   auto rate = sampled.begin();
   std::map<Id, double> scales;
   for (std::size_t i = 0; i < nodes.size(); ++i) {

@@ -1,7 +1,7 @@
 // From a link score to the chance that the pair is linked.
 #pragma once
 
-#include "graph/hiding.hpp"
+#include "graph/hold_out.hpp"
 #include "learn/stack/calibrator.hpp"
 #include "links/probability/negative_sample.hpp"
 
@@ -29,11 +29,10 @@ class LinkRate {
   explicit LinkRate(const Tensors& saved);
   Tensors tensors() const;
 
-  /// `hidden` is a random sample of the links or the last window of events, which the model has not
-  /// seen and its graph hides. `known` are scores that are at hand.
-  static LinkRate fit(PairContext& model, const LinkSplit& hidden,
-                      std::span<const ScoredPair> known, const LinkRateConfig& config = {});
-
+  /// The fold is that of the model's graph, with_links(). `held_scores` are the model's of its
+  /// `held.links.positives`.
+  static LinkRate fit(PairContext& model, const Fold& fold, std::span<const float> held_scores,
+                      const LinkRateConfig& config = {});
   /// The same rates at the same ranks, for a model whose scores have moved since.
   LinkRate moved_to(PairContext& model, const NegativeSampleConfig& config = {}) const;
 

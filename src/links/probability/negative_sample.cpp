@@ -4,30 +4,27 @@
 
 #include "graph/link_lists.hpp"
 #include "graph/locality.hpp"
-#include "links/rerank/reranker.hpp"
 
 namespace graphkeel {
 
 std::vector<std::vector<SampledCandidate>> sample_targets(PairContext& model,
-                                                          const Predictor& predictor,
                                                           std::span<const Id> sources,
                                                           const Allowed& allowed,
                                                           const CandidateSampling& config) {
   const GraphData& graph = model.graph();
   std::vector<std::vector<SampledCandidate>> rows(sources.size());
-  const auto scorer = [&](std::span<const Id> block, View scores) {
-    predictor.link_rows(block, 1, scores, model.context());
-  };
-  for_score_rows(
-      sources, graph.size(), scorer, model.context(), [&](Index i, std::span<float> scores) {
-        exclude_known(graph, model.known(), sources[i], scores);
-        exclude_others(allowed, scores);
-        rows[i] = sample_candidates(scores, Random(0, "pair survey", sources[i]), config);
-        if (&predictor != &model.predictor()) return;
-        Ranking best;  // the hardest come first
-        for (const SampledCandidate& each : rows[i]) best.push_back({each.id, each.score});
-        model.offer(sources[i], best);
-      });
+  for_score_rows(sources, graph.size(), model.scorer().first_stage->row_scorer(model.context()),
+                 model.context(), [&](Index i, std::span<float> scores) {
+                   exclude_known(graph, model.known(), sources[i], scores);
+                   exclude_others(allowed, scores);
+                   rows[i] =
+                       sample_candidates(scores, Random(0, "pair survey", sources[i]), config);
+                   if (model.scorer().reranker) return;
+                   Ranking best;  // the hardest come first
+                   for (const SampledCandidate& each : rows[i])
+                     best.push_back({each.id, each.score});
+                   model.offer(sources[i], best);
+                 });
   return rows;
 }
 
@@ -45,14 +42,14 @@ NegativeSampleConfig NegativeSampleConfig::at(Effort effort) {
              : NegativeSampleConfig();
 }
 
-NegativeSample::NegativeSample(PairContext& model, const HubWeights& hubs,
-                               const NegativeSampleConfig& config) {
+NegativeSample::NegativeSample(PairContext& model, const NegativeSampleConfig& config) {
   const GraphData& graph = model.graph();
+  const HubWeights& hubs = model.graph().hubs();
   const Csr& known = model.neighbours();
   const std::vector<std::uint8_t> exists = predictable_nodes(graph);
   Index wanted =
       std::clamp(config.max_scores / graph.size(), config.min_sources, config.max_sources);
-  const auto* reranker = model.predictor().as<Reranker>();
+  const Reranker* reranker = model.scorer().reranker.get();
   if (reranker != nullptr) {  // which scores only a sample for each source
     const Index affordable = std::clamp(config.max_reranked_work / (graph.link_count() + 1),
                                         config.min_reranked_sources, config.max_reranked_sources);
@@ -84,11 +81,10 @@ NegativeSample::NegativeSample(PairContext& model, const HubWeights& hubs,
     chances.push_back(chance);
   }
 
-  const auto rows =
-      reranker == nullptr
-          ? sample_targets(model, model.predictor(), sources, exists, config.candidates)
-          : reranker->sample_negatives(sources, model.proposals(*reranker, sources, exists),
-                                       {LinkEnd::source, model.known(), exists}, model.context());
+  const auto rows = reranker == nullptr
+                        ? sample_targets(model, sources, exists, config.candidates)
+                        : reranker->sample_negatives(sources, model.proposals(sources, exists),
+                                                     {model.known(), exists}, model.context());
   for (std::size_t i = 0; i < rows.size(); ++i) {
     for (const SampledCandidate& each : rows[i]) {
       const Pair pair = {sources[i], each.id};

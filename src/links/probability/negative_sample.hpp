@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "core/effort.hpp"
-#include "graph/hub_weights.hpp"
 #include "learn/search/candidates.hpp"
 #include "links/probability/pair_context.hpp"
 
@@ -26,17 +25,15 @@ struct NegativeSampleConfig {
 
 /// A weighted sample of the unlinked pairs, with most of it among the best.
 struct NegativeSample {
-  NegativeSample(PairContext& model, const HubWeights& hubs,
-                 const NegativeSampleConfig& config = {});
+  NegativeSample(PairContext& model, const NegativeSampleConfig& config = {});
 
   std::vector<ScoredPair> pairs;
   std::vector<double> weights;
 };
 
 /// For each source, a weighted sample of the `allowed` nodes that it is not known to link to, by
-/// the scores of `predictor`, which is the model's or its first stage. It scores every node.
+/// the scores of the first stage. It scores every node.
 std::vector<std::vector<SampledCandidate>> sample_targets(PairContext& model,
-                                                          const Predictor& predictor,
                                                           std::span<const Id> sources,
                                                           const Allowed& allowed,
                                                           const CandidateSampling& config = {});

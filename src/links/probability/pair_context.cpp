@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "graph/link_lists.hpp"
+#include "links/rerank/pair_search.hpp"
 
 namespace graphkeel {
 namespace {
@@ -20,18 +20,16 @@ bool is_small(const GraphData& graph) {
 
 }  // namespace
 
-PairContext::PairContext(const GraphData& graph, const Predictor& predictor, const Context& context)
-    : graph_(graph),
-      predictor_(predictor),
+PairContext::PairContext(const PairScorer& scorer, const Context& context)
+    : scorer_(scorer),
+      graph_(*scorer.graph),
       context_(context),
-      neighbours_(adjacency(graph)),
-      levels_(graph.size(), graph.timed() ? 0 : std::nanf("")) {
-  if (!graph.plain())
-    known_ = graph.timed() ? no_links(graph) : known_links(graph, LinkEnd::source);
-}
+      neighbours_(graph_.neighbours()),
+      known_(graph_.timed() ? graph_.no_links() : graph_.known(LinkEnd::source)),
+      levels_(graph_.size(), graph_.timed() ? 0 : std::nanf("")) {}
 
 void PairContext::offer(Id node, const Ranking& best) {
-  if (graph_.plain() && predictor_.as<Reranker>() == nullptr) set_level(node, best);
+  if (graph_.plain() && !scorer_.reranker) set_level(node, best);
 }
 
 void PairContext::set_level(Id node, const Ranking& best) {
@@ -41,16 +39,12 @@ void PairContext::set_level(Id node, const Ranking& best) {
     levels_[node] += link.score / static_cast<float>(counted.size());
 }
 
-std::vector<Ranking> PairContext::proposals(const Reranker& reranker, std::span<const Id> sources,
-                                            const Allowed& allowed) {
-  const Index count = RerankConfig().embedded;
-  const Predictor& first = reranker.first_stage();
-  if (graph_.timed() || !is_small(graph_)) {
-    return embedded_proposals(first, reranker.features(context_).history(), sources, count, allowed,
-                              context_);
-  }
+std::vector<Ranking> PairContext::proposals(std::span<const Id> sources, const Allowed& allowed) {
+  const LinkPredictor& first = *scorer_.first_stage;
+  if (graph_.timed() || !is_small(graph_))
+    return embedded_proposals(first, graph_, sources, kEmbeddedProposals, allowed, context_);
   std::vector<Ranking> best =
-      search_links(first, neighbours_, sources, count, {}, kLevelSearch, context_);
+      first.best_links(sources, kEmbeddedProposals, {neighbours_, {}}, kLevelSearch, context_);
   for (std::size_t k = 0; k < sources.size(); ++k) set_level(sources[k], best[k]);
   return best;
 }
@@ -69,10 +63,8 @@ Matrix PairContext::features(std::span<const ScoredPair> pairs, float threshold,
     std::ranges::sort(unknown);
     LinkSearchConfig search = kLevelSearch;
     if (levels == Levels::by_graph && !is_small(graph_)) search.max_exact_pairs = 0;
-    const auto* reranker = predictor_.as<Reranker>();
     const std::vector<Ranking> best =
-        search_links(reranker != nullptr ? reranker->first_stage() : predictor_, neighbours_,
-                     unknown, kBestScores, {}, search, context_);
+        scorer_.first_stage->best_links(unknown, kBestScores, {neighbours_, {}}, search, context_);
     for (std::size_t k = 0; k < unknown.size(); ++k) set_level(unknown[k], best[k]);
   }
 

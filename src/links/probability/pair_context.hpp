@@ -2,7 +2,6 @@
 
 #include <span>
 #include <vector>
-
 #include "links/rerank/reranker.hpp"
 
 namespace graphkeel {
@@ -36,15 +35,15 @@ class PairContext {
                                           {"level_above_knee", 0}};
   static constexpr Index kBestScores = 10;
 
-  /// `graph` has the directions and times that the predictor's may lack. Both must outlive it.
-  PairContext(const GraphData& graph, const Predictor& predictor, const Context& context);
+  /// The scorer must outlive it.
+  PairContext(const PairScorer& scorer, const Context& context);
 
-  const GraphData& graph() const { return graph_; }
-  const Predictor& predictor() const { return predictor_; }
+  const PairScorer& scorer() const { return scorer_; }
+  const GraphView& graph() const { return graph_; }
   const Context& context() const { return context_; }
   const Csr& neighbours() const { return neighbours_; }
   /// The pairs that are certain, by their source. No event is: a pair may meet again, or not.
-  const Csr& known() const { return graph_.plain() ? neighbours_ : known_; }
+  const Csr& known() const { return known_; }
   /// How many times a pair is met, by asking about every node.
   int times_met() const { return graph_.one_way() ? 1 : 2; }
 
@@ -52,10 +51,9 @@ class PairContext {
   /// may overlap. It does nothing unless levels are made of those very scores.
   void offer(Id node, const Ranking& best);
 
-  /// What the first stage of the predictor, which is `reranker`, proposes to each source. On a
+  /// What the first stage proposes to each source. On a
   /// small graph the same search finds their levels.
-  std::vector<Ranking> proposals(const Reranker& reranker, std::span<const Id> sources,
-                                 const Allowed& allowed);
+  std::vector<Ranking> proposals(std::span<const Id> sources, const Allowed& allowed);
 
   /// pairs x kFeatures. Above `threshold`, more of a score may say less.
   Matrix features(std::span<const ScoredPair> pairs, float threshold, Levels levels);
@@ -63,11 +61,11 @@ class PairContext {
  private:
   void set_level(Id node, const Ranking& best);
 
-  const GraphData& graph_;
-  const Predictor& predictor_;
+  const PairScorer& scorer_;
+  const GraphView& graph_;
   Context context_;
-  Csr neighbours_;
-  Csr known_;
+  const Csr& neighbours_;
+  const Csr& known_;
   std::vector<float> levels_;  // NaN until it is found
 };
 

@@ -4,12 +4,20 @@
 #include <cmath>
 #include <numeric>
 
-#include "graph/facts.hpp"
 #include "graph/hiding.hpp"
 #include "graph/link_lists.hpp"
-#include "links/relations/step_search.hpp"
+#include "links/relations/triple_search.hpp"
 
 namespace graphkeel {
+namespace {
+
+Allowed answering_nodes(const Fold& fold) {
+  Allowed allowed = predictable_nodes(*fold.graph);
+  for (Id node : fold.new_nodes) allowed[node] = 0;
+  return allowed;
+}
+
+}  // namespace
 
 std::vector<std::pair<Id, double>> sample_by_importance(std::span<const double> importance,
                                                         Index count, Random& random) {
@@ -33,108 +41,52 @@ std::vector<std::pair<Id, double>> sample_by_importance(std::span<const double> 
   return chosen;
 }
 
-FoldQueries::FoldQueries(TripleFold fold, AnswerLists lists, const ComplexModel& vectors,
-                         const RelationParts& parts, Random random, const RelationFitConfig& config,
-                         const Context& context)
+FoldQueries::FoldQueries(Fold fold, const ComplexModel& vectors, const RelationParts& parts,
+                         Random random, const RelationFitConfig& config, const Context& context)
     : fold_(std::move(fold)),
       graph_(*fold_.graph),
       parts_(parts),
-      random_(random),
       config_(config),
       context_(context),
-      features_(std::make_shared<const TripleFeatures>(fold_.graph, std::move(lists), vectors,
-                                                       parts.histories(), context)),
-      hidden_(graph_, fold_.hidden),
-      allowed_(predictable_nodes(graph_)) {
-  for (Id node : fold_.new_nodes) allowed_[node] = 0;
+      features_(
+          std::make_shared<const TripleFeatures>(fold_.graph, vectors, parts.histories(), context)),
+      sampler_(
+          fold_, answering_nodes(fold_),
+          [this](Step step, const AnswerRule& rule) {
+            return std::make_unique<TripleSearch>(
+                *features_, parts_.ranker_of(relation_in(step)).network.features, step, rule, true,
+                context_);
+          },
+          random) {}
+
+bool FoldQueries::belongs(Step step, Id ranker) const {
+  return (parts_.rankers.contains(relation_in(step)) ? relation_in(step) : kNone) == ranker;
 }
 
-bool FoldQueries::belongs(Step step, Id head) const {
-  return (parts_.heads.contains(relation_in(step)) ? relation_in(step) : kNone) == head;
-}
-
-std::vector<LinkQuery> FoldQueries::answered(const AnswerLists& answers, Id head) const {
-  std::vector<LinkQuery> queries;
-  for (Id list = 0; list < answers.size(); ++list) {
-    if (belongs(answers.query(list).step, head)) queries.push_back(answers.query(list));
-  }
+std::vector<LinkQuery> FoldQueries::answered(const AnswerLists& answers, Id ranker) const {
+  std::vector<LinkQuery> queries = answers.queries();
+  std::erase_if(queries, [&](LinkQuery query) { return !belongs(query.step, ranker); });
   return queries;
 }
 
-void FoldQueries::describe(std::span<const LinkQuery> queries, Id head,
-                           const AnswerLists& positives, bool repeats, const Visitor& visit) {
-  const std::uint64_t seed = random_.word();
-  for (const auto& of_step : positions_by_step(queries)) {
-    const std::vector<Id>& positions = of_step.second;
-    const AnswerRule rule = {allowed_, repeats && is_timed(graph_, relation_in(of_step.first))};
-    const StepSearch search(*features_, of_step.first, rule, true, context_);
-    std::vector<Id> anchors;
-    for (Id k : positions) anchors.push_back(queries[k].node);
-    std::vector<Sample> samples(anchors.size());
-    const auto choose = [&](Index i, const std::vector<Id>& shortlist) {
-      const LinkQuery query = queries[positions[i]];
-      Random random(seed, "relation question", positions[i]);
-      const std::span<const Id> right = positives.answers(query);
-      Sample& own = samples[i];
-      own.nodes = sample(std::vector(right.begin(), right.end()), config_.max_positives, random);
-      own.positives = std::ssize(own.nodes);
-      own.weights.assign(own.nodes.size(), 1);
-      const auto accepts = [&](Id other) { return search.accepts(query.node, other); };
-      for (const SampledCandidate& negative :
-           sample_shortlist(shortlist, search.pool(), accepts, random)) {
-        if (positives.has(query, negative.id) || hidden_.has(query, negative.id)) continue;
-        own.nodes.push_back(negative.id);
-        own.weights.push_back(negative.weight);
-      }
-      return own.nodes;
-    };
-    search.describe(
-        anchors, config_.shortlist, parts_.heads.at(head).network.features, choose,
-        [&](Index first, std::span<const std::vector<Id>> lists, View rows) {
-          for (Index i = 0, row = 0; i < std::ssize(lists); row += std::ssize(lists[i++]))
-            visit(positions[first + i], samples[first + i], rows.slice(row, std::ssize(lists[i])));
-        });
-  }
-}
-
-void FoldQueries::add_examples(Id head, Index count, std::vector<RankingExample>& examples) {
+void FoldQueries::add_examples(Id ranker, Index count, std::vector<RankingExample>& examples) {
   std::vector<Triple> links;
-  std::ranges::set_difference(fold_.hidden, fold_.tune, std::back_inserter(links));
-  std::erase_if(links, [&](Triple link) { return !belongs(2 * link.relation, head); });
-  for (const bool repeats : {false, true}) {
-    const double share =
-        repeats ? config_.repeat_share : (graph_.timed() ? 1 - config_.repeat_share : 1);
-    if (repeats)
-      std::erase_if(links, [&](Triple link) { return !is_timed(graph_, link.relation); });
-    const AnswerLists positives(graph_, repeats ? links : absent_from(graph_, links));
-    std::vector<LinkQuery> queries = answered(positives, head);
-    const Index wanted = std::llround(share * static_cast<double>(count));
-    random_.shuffle(queries);
-    // The targets of such a relation often outnumber its sources, and are asked about less.
-    if (head != kNone) {
-      const auto is_outgoing = [](LinkQuery query) { return !is_incoming(query.step); };
-      const std::span incoming(std::stable_partition(queries.begin(), queries.end(), is_outgoing),
-                               queries.end());
-      const Index kept = std::min<Index>(
-          std::ssize(incoming), std::llround(config_.incoming_share * static_cast<double>(wanted)));
-      std::rotate(queries.data(), incoming.data(), incoming.data() + kept);
-      queries.resize(queries.size() - incoming.size() + kept);
-    }
-    queries.resize(std::min(std::ssize(queries), wanted));
-    describe(queries, head, positives, repeats, [&](Index, const Sample& own, View rows) {
-      examples.emplace_back(own.positives, own.weights, rows);
-    });
-  }
+  std::ranges::set_difference(fold_.links, fold_.tune, std::back_inserter(links));
+  std::erase_if(links, [&](Triple link) { return !belongs(2 * link.relation, ranker); });
+  sampler_.sample(
+      std::move(links), count,
+      ranker == kNone ? std::nullopt : std::optional(config_.incoming_share),
+      [&](Index, const Rows& rows, View values) { examples.emplace_back(rows, values); });
 }
 
-std::vector<WeightedAnswer> FoldQueries::scored(const WeightedQueries& asked, Id head,
+std::vector<WeightedAnswer> FoldQueries::scored(const WeightedQueries& asked, Id ranker,
                                                 const AnswerLists& positives) {
   const std::vector<LinkQuery>& queries = asked.queries;
   std::vector<WeightedAnswer> answers;
-  describe(queries, head, positives, true, [&](Index k, const Sample& own, View rows) {
+  sampler_.describe(queries, positives, true, [&](Index k, const Rows& own, View rows) {
     const double each_positive = static_cast<double>(positives.answers(queries[k]).size()) /
                                  static_cast<double>(std::max<Index>(own.positives, 1));
-    const std::vector<float> scores = parts_.heads.at(head).network.scores(rows, context_);
+    const std::vector<float> scores = parts_.rankers.at(ranker).network.scores(rows, context_);
     for (Index c = 0; c < rows.rows; ++c) {
       const bool hidden = c < own.positives;
       answers.push_back({{queries[k], own.nodes[c], scores[c]},
@@ -145,7 +97,7 @@ std::vector<WeightedAnswer> FoldQueries::scored(const WeightedQueries& asked, Id
   return answers;
 }
 
-WeightedQueries FoldQueries::sample_queries(Id head) {
+WeightedQueries FoldQueries::sample_queries(Id ranker) {
   constexpr double kMaxConsidered = 60'000;  // of the queries without a hidden answer
   // A query with many hidden answers, or much promise, is likelier to have the best candidates.
   WeightedQueries asked;
@@ -154,19 +106,19 @@ WeightedQueries FoldQueries::sample_queries(Id head) {
     std::vector<double> importance(from.size());
     context_.for_each(std::ssize(from), 1024,
                       [&](Index k) { importance[k] = importance_of(from[k]); });
-    for (const auto& [k, weight] : sample_by_importance(importance, count, random_)) {
+    for (const auto& [k, weight] : sample_by_importance(importance, count, sampler_.random())) {
       asked.queries.push_back(from[k]);
       asked.weights.push_back(each * weight);
     }
   };
-  draw(answered(hidden_, head), 1, config_.answered_queries, [&](LinkQuery query) {
-    return std::sqrt(static_cast<double>(hidden_.answers(query).size()));
+  draw(answered(hidden(), ranker), 1, config_.answered_queries, [&](LinkQuery query) {
+    return std::sqrt(static_cast<double>(hidden().answers(query).size()));
   });
   if (asked.queries.empty()) return {};
 
   const std::vector<std::vector<Id>> types = nodes_by_type(graph_);
   std::vector<Step> steps = steps_of(graph_.schema);
-  std::erase_if(steps, [&](Step step) { return !belongs(step, head); });
+  std::erase_if(steps, [&](Step step) { return !belongs(step, ranker); });
   double all = 0;
   for (Step step : steps)
     all += static_cast<double>(types[type_before(graph_.schema, step)].size());
@@ -174,8 +126,8 @@ WeightedQueries FoldQueries::sample_queries(Id head) {
   std::vector<LinkQuery> others;
   for (Step step : steps) {
     const std::vector<Id>& nodes = types[type_before(graph_.schema, step)];
-    for (Index k = random_.below(stride); k < std::ssize(nodes); k += stride) {
-      if (allowed_[nodes[k]] != 0 && hidden_.find({nodes[k], step}) == kNone)
+    for (Index k = sampler_.random().below(stride); k < std::ssize(nodes); k += stride) {
+      if (allowed()[nodes[k]] != 0 && hidden().find({nodes[k], step}) == kNone)
         others.push_back({nodes[k], step});
     }
   }
@@ -184,11 +136,11 @@ WeightedQueries FoldQueries::sample_queries(Id head) {
   return asked;
 }
 
-std::vector<WeightedAnswer> FoldQueries::sample_answers_of_new_nodes(Id head) {
+std::vector<WeightedAnswer> FoldQueries::sample_answers_of_new_nodes(Id ranker) {
   const AnswerLists positives(graph_, fold_.of_new_nodes);
   std::vector<std::uint8_t> has_links(2 * graph_.schema.relations.size());
-  for (const LinkQuery query : answered(positives, head)) {
-    if (allowed_[query.node] == 0) has_links[query.step] = 1;
+  for (const LinkQuery query : answered(positives, ranker)) {
+    if (allowed()[query.node] == 0) has_links[query.step] = 1;
   }
   std::vector<LinkQuery> queries;
   for (Step step : steps_of(graph_.schema)) {
@@ -197,13 +149,13 @@ std::vector<WeightedAnswer> FoldQueries::sample_answers_of_new_nodes(Id head) {
         queries.push_back({node, step});
     }
   }
-  queries = sample(std::move(queries), config_.unanswered_queries, random_);
+  queries = sample(std::move(queries), config_.unanswered_queries, sampler_.random());
   constexpr double kQueriesOfStep = 20;
   std::vector<double> counts(has_links.size());
   for (const LinkQuery query : queries) ++counts[query.step];
   std::vector<double> weights;
   for (const LinkQuery query : queries) weights.push_back(kQueriesOfStep / counts[query.step]);
-  return scored({queries, weights}, head, positives);
+  return scored({queries, weights}, ranker, positives);
 }
 
 }  // namespace graphkeel

@@ -5,36 +5,11 @@
 #include <numeric>
 
 #include "graph/hiding.hpp"
+#include "learn/stack/choices.hpp"
 #include "learn/statistics/conditional_logit.hpp"
 
 namespace graphkeel {
 namespace {
-
-struct OddsCase {
-  OddsTerms terms;
-  bool hidden;
-  double weight;
-};
-
-/// What to add to the log odds, so that as many cases are expected to be hidden as are. It is
-/// shrunk towards 0.
-float offset_for(std::span<const OddsCase> cases, const OddsTerms& odds) {
-  constexpr double kPull = 4;
-  constexpr int kSteps = 5;
-  double offset = 0;
-  for (int step = 0; step < kSteps; ++step) {
-    double slope = kPull * offset;
-    double curve = kPull;
-    for (const auto& [terms, hidden, weight] : cases) {
-      const double chance =
-          1 / (1 + std::exp(-std::inner_product(terms.begin(), terms.end(), odds.begin(), offset)));
-      slope += weight * (chance - (hidden ? 1 : 0));
-      curve += weight * chance * (1 - chance);
-    }
-    offset -= std::clamp(slope / curve, -1.0, 1.0);
-  }
-  return static_cast<float>(offset);
-}
 
 /// The terms of each answer, from its network's score.
 std::vector<OddsTerms> terms_of(const TripleFeatures& features,
@@ -79,9 +54,11 @@ std::vector<WeightedAnswer> thinned(std::span<const WeightedAnswer> answers, Ind
   return kept;
 }
 
-void fit_head_odds(const TripleFeatures& features, std::span<const WeightedAnswer> answers,
-                   OddsTerms& odds, std::span<float> step_odds) {
-  constexpr double kPull = 2;  // towards the prior
+void fit_ranker_odds(const TripleFeatures& features, std::span<const WeightedAnswer> answers,
+                     OddsTerms& odds, std::span<float> step_odds) {
+  constexpr double kPull = 2;      // towards the prior
+  constexpr double kStepPull = 4;  // of a step's offset, towards 0
+  constexpr std::size_t kOne = 2;  // the term that is always 1
   double hits = 0;
   double of_hits = 0;
   for (const WeightedAnswer& each : answers) {
@@ -90,25 +67,47 @@ void fit_head_odds(const TripleFeatures& features, std::span<const WeightedAnswe
   }
   if (hits == 0) return;
   const std::vector<OddsTerms> terms = terms_of(features, answers);
-  ConditionalLogit cases(std::ssize(odds));
-  std::map<Step, std::vector<OddsCase>> by_step;
+  const auto weight_of = [&](const WeightedAnswer& each) { return each.weight * hits / of_hits; };
+
+  // The members are the network's two halves. The Stack's base is the prior's intercept.
+  std::vector<Choices::Term> priors;
+  for (std::size_t k = 0; k < odds.size(); ++k)
+    priors.push_back({k == kOne ? 0 : odds[k], k > kOne});
+  Choices choices(std::move(priors));
   for (std::size_t k = 0; k < answers.size(); ++k) {
-    const OddsCase each = {terms[k], answers[k].hidden, answers[k].weight * hits / of_hits};
-    cases.add_binary(each.terms, each.hidden, each.weight);
-    by_step[answers[k].answer.query.step].push_back(each);
+    std::array<float, OddsTerms().size() + 1> yes = {};
+    const auto no = yes;
+    std::ranges::copy(terms[k], yes.begin());
+    yes.back() = odds[kOne];
+    choices.add_chosen(answers[k].hidden ? yes : no, 0, weight_of(answers[k]));
+    choices.add_other(answers[k].hidden ? no : yes);
   }
-  std::ranges::copy(cases.fit(odds, kPull), odds.begin());
+  const Stack stack = choices.fit(kPull);
+  const float intercept = stack.base * odds[kOne];
+  std::ranges::copy(stack.members, odds.begin());
+  odds[kOne] = intercept;
   // The order is the network's, however little it knows.
   for (const int slope : {0, 1}) odds[slope] = std::max(odds[slope], 0.05F);
-  for (const auto& [step, of_step] : by_step) step_odds[step] = offset_for(of_step, odds);
+
+  // Each step's offset then has as many of its answers expected to be hidden as are.
+  std::map<Step, ConditionalLogit> by_step;
+  for (std::size_t k = 0; k < answers.size(); ++k) {
+    const float yes = answers[k].hidden ? 1 : 0;
+    const double log_odds = std::inner_product(terms[k].begin(), terms[k].end(), odds.begin(), 0.0);
+    ConditionalLogit& cases = by_step.try_emplace(answers[k].answer.query.step, 1).first->second;
+    cases.add_chosen(std::array{yes}, weight_of(answers[k]));
+    cases.add_other(std::array{1 - yes}, std::exp((1 - 2 * yes) * log_odds));
+  }
+  for (const auto& [step, cases] : by_step)
+    step_odds[step] = cases.fit(std::array{0.0F}, kStepPull)[0];
 }
 
 /// The link's own score for each of `answers`, whose scores are from one end.
-WeightedScores rescored(const RelationStage& stage, std::span<const WeightedAnswer> answers,
+WeightedScores rescored(const RelationHead& head, std::span<const WeightedAnswer> answers,
                         const Context& context) {
   std::vector<Answer> plain;
   for (const WeightedAnswer& each : answers) plain.push_back(each.answer);
-  stage.rescore(plain, 1, context);
+  head.rescore(plain, 1, context);
   WeightedScores scores;
   for (std::size_t k = 0; k < answers.size(); ++k) scores.add(plain[k].score, answers[k].weight);
   return scores;
@@ -124,7 +123,7 @@ Calibrator calibrator_of(const WeightedScores& hits, WeightedScores negatives, L
 }
 
 /// By kind, the scores of a sample of the links that are neither hidden nor `known`.
-std::map<CalibratorKey, WeightedScores> negatives_by_kind(const RelationStage& stage,
+std::map<CalibratorKey, WeightedScores> negatives_by_kind(const RelationHead& head,
                                                           std::span<const WeightedAnswer> answers,
                                                           const AnswerLists& known, Index count,
                                                           Random& random, const Context& context) {
@@ -132,11 +131,11 @@ std::map<CalibratorKey, WeightedScores> negatives_by_kind(const RelationStage& s
   for (const auto& [answer, hidden, weight] : answers) {
     // A link answers a query from each of its ends.
     if (!hidden && !known.has(answer.query, answer.node))
-      kinds[stage.kind_of(answer.triple(), context)].push_back({answer, false, weight / 2});
+      kinds[head.kind_of(answer.triple(), context)].push_back({answer, false, weight / 2});
   }
   std::map<CalibratorKey, WeightedScores> scores;
   for (const auto& [key, of_kind] : kinds)
-    scores[key] = rescored(stage, thinned(of_kind, count, random), context);
+    scores[key] = rescored(head, thinned(of_kind, count, random), context);
   return scores;
 }
 
@@ -146,21 +145,21 @@ struct NewNodeScores {
 
 /// By step, the scores of the links of the fold's new nodes, and of a sample of their other
 /// answers.
-std::map<CalibratorKey, NewNodeScores> new_node_scores(const RelationStage& stage,
+std::map<CalibratorKey, NewNodeScores> new_node_scores(const RelationHead& head,
                                                        FoldQueries& queries, Index count,
                                                        Random& random, const Context& context) {
   constexpr Index kFewest = 100;
   std::map<Step, std::vector<WeightedAnswer>> by_step;
-  for (const auto& [relation, head] : stage.parts().heads) {
+  for (const auto& [relation, ranker] : head.parts().rankers) {
     std::vector<WeightedAnswer> answers = queries.sample_answers_of_new_nodes(relation);
-    apply_odds(*queries.features(), stage.parts(), answers);
+    apply_odds(*queries.features(), head.parts(), answers);
     for (const WeightedAnswer& each : answers) by_step[each.answer.query.step].push_back(each);
   }
   std::map<CalibratorKey, NewNodeScores> scores;
   for (const auto& [step, answers] : by_step) {
     const std::vector<WeightedAnswer> kept =
         thinned(answers, std::max(kFewest, count / std::ssize(by_step)), random);
-    const WeightedScores all = rescored(stage, kept, context);
+    const WeightedScores all = rescored(head, kept, context);
     NewNodeScores& own = scores[{LinkKind::of_new_node, step}];
     for (std::size_t k = 0; k < kept.size(); ++k)
       (kept[k].hidden ? own.hits : own.negatives).add(all.scores[k], all.weights[k]);
@@ -173,31 +172,28 @@ std::map<CalibratorKey, NewNodeScores> new_node_scores(const RelationStage& stag
 AnswerSample fit_odds(FoldQueries& queries, RelationParts& parts, Random& random) {
   constexpr Index kNegatives = 25'000;
   AnswerSample sampled;
-  for (auto& [relation, head] : parts.heads) {
+  for (auto& [relation, ranker] : parts.rankers) {
     sampled.queries[relation] = queries.sample_queries(relation);
     std::vector<WeightedAnswer> answers =
         queries.sample_answers(sampled.queries[relation], relation);
-    fit_head_odds(*queries.features(), thinned(answers, kNegatives, random), head.odds,
-                  parts.step_odds);
+    fit_ranker_odds(*queries.features(), thinned(answers, kNegatives, random), ranker.odds,
+                    parts.step_odds);
     apply_odds(*queries.features(), parts, answers);
     sampled.answers.insert(sampled.answers.end(), answers.begin(), answers.end());
   }
   return sampled;
 }
 
-void fit_calibrators(const RelationStage& stage, const TripleFold& fold,
-                     const AnswerSample& sampled, const std::vector<Triple>& tested,
-                     RelationParts& parts, Random& random, const RelationFitConfig& config,
-                     const Context& context) {
+void fit_calibrators(const RelationHead& head, const Fold& fold, const AnswerSample& sampled,
+                     const std::vector<Triple>& tested, RelationParts& parts, Random& random,
+                     const RelationFitConfig& config, const Context& context) {
   struct Kind {
     double hidden = 0;
     std::vector<Triple> hits;
   };
   std::map<CalibratorKey, Kind> kinds;
-  const auto kind_of = [&](Triple triple) -> Kind& {
-    return kinds[stage.kind_of(triple, context)];
-  };
-  for (const Triple link : fold.hidden) ++kind_of(link).hidden;
+  const auto kind_of = [&](Triple triple) -> Kind& { return kinds[head.kind_of(triple, context)]; };
+  for (const Triple link : fold.links) ++kind_of(link).hidden;
   for (const Triple link : fold.tune) kind_of(link).hits.push_back(link);
   // Tested events are part of the fold's window. Other tested links are not missing in the end.
   for (const Triple link : tested) {
@@ -205,48 +201,49 @@ void fit_calibrators(const RelationStage& stage, const TripleFold& fold,
     ++kind_of(link).hidden;
     kind_of(link).hits.push_back(link);
   }
-  auto negatives = negatives_by_kind(stage, sampled.answers, AnswerLists(*fold.graph, tested),
+  auto negatives = negatives_by_kind(head, sampled.answers, AnswerLists(*fold.graph, tested),
                                      config.tune_negatives, random, context);
   for (auto& [key, kind] : kinds) {
-    const std::vector<Triple> links = sample(std::move(kind.hits), config.max_tune_links, random);
+    const std::vector<Triple> links =
+        sample(std::move(kind.hits), config.split.max_tune_links, random);
     if (links.empty()) continue;
     const WeightedScores hits = {
-        stage.scores(links, 1, context),
+        head.scores(links, 1, context),
         std::vector<double>(links.size(), kind.hidden / static_cast<double>(links.size()))};
     parts.calibrators[key] = calibrator_of(hits, std::move(negatives[key]), key.first);
   }
 }
 
-void move_calibrators(const RelationStage& stage, FoldQueries& whole, const AnswerSample& sampled,
+void move_calibrators(const RelationHead& head, FoldQueries& whole, const AnswerSample& sampled,
                       RelationParts& parts, Random& random, const RelationFitConfig& config,
                       const Context& context) {
   std::vector<WeightedAnswer> answers;
-  for (const auto& [head, asked] : sampled.queries)
-    std::ranges::copy(whole.sample_answers(asked, head), std::back_inserter(answers));
+  for (const auto& [ranker, asked] : sampled.queries)
+    std::ranges::copy(whole.sample_answers(asked, ranker), std::back_inserter(answers));
   std::erase_if(answers, [&](const WeightedAnswer& each) {
     return whole.allowed()[each.answer.query.node] == 0;
   });
   apply_odds(*whole.features(), parts, answers);
   auto negatives =
-      negatives_by_kind(stage, answers, whole.hidden(), config.tune_negatives, random, context);
-  for (auto& [key, scores] : new_node_scores(stage, whole, config.tune_negatives, random, context))
+      negatives_by_kind(head, answers, whole.hidden(), config.tune_negatives, random, context);
+  for (auto& [key, scores] : new_node_scores(head, whole, config.tune_negatives, random, context))
     negatives[key] = std::move(scores.negatives);
   for (auto& [key, calibrator] : parts.calibrators) {
     if (!negatives[key].scores.empty()) calibrator = calibrator.moved_to(negatives[key]);
   }
 }
 
-void fit_new_node_calibrators(const RelationStage& stage, FoldQueries& queries,
-                              RelationParts& parts, Random& random, const RelationFitConfig& config,
+void fit_new_node_calibrators(const RelationHead& head, FoldQueries& queries, RelationParts& parts,
+                              Random& random, const RelationFitConfig& config,
                               const Context& context) {
   for (auto& [key, scores] :
-       new_node_scores(stage, queries, config.tune_negatives, random, context)) {
+       new_node_scores(head, queries, config.tune_negatives, random, context)) {
     if (!scores.hits.scores.empty())
       parts.calibrators[key] = calibrator_of(scores.hits, std::move(scores.negatives), key.first);
   }
 }
 
-Calibration fit_calibration(const RelationStage& stage, const FoldQueries& queries,
+Calibration fit_calibration(const RelationHead& head, const FoldQueries& queries,
                             std::vector<Triple> positives, Random& random, const Context& context) {
   constexpr std::size_t kFewest = 10;
   constexpr Index kMost = 150;
@@ -265,7 +262,7 @@ Calibration fit_calibration(const RelationStage& stage, const FoldQueries& queri
       negatives.push_back(query.answered_by(node));
   }
   if (negatives.size() < kFewest) return {};
-  return Calibration::fit(stage.scores(positives, 1, context), stage.scores(negatives, 1, context));
+  return Calibration::fit(head.scores(positives, 1, context), head.scores(negatives, 1, context));
 }
 
 }  // namespace graphkeel

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/lanes.hpp"
-#include "graph/pair_view.hpp"
 
 namespace graphkeel {
 namespace {
@@ -108,16 +107,16 @@ Index shared_feature_count(std::span<const Id> features) {
   return std::ranges::lower_bound(features, kSharedFeatures) - features.begin();
 }
 
-TripleFeatures::TripleFeatures(GraphPtr graph, AnswerLists lists, const ComplexModel& model,
+TripleFeatures::TripleFeatures(GraphPtr graph, const ComplexModel& model,
                                const std::map<Id, std::vector<Id>>& histories,
                                const Context& context)
     : graph_(std::move(graph)),
-      lists_(std::move(lists)),
+      lists_(graph_->lists()),
       rules_(*graph_, lists_),
       model_(model),
       coded_(model.coding.coded(graph_->attributes)),
       vectors_(model.node_vectors(coded_, context)),
-      ages_(event_ages(*graph_)),
+      ages_(graph_->ages()),
       recent_(graph_->timed() ? lists_.size() : 0) {
   for (Id row : graph_->link_rows()) {
     if (!graph_->is_event(row)) continue;
@@ -131,8 +130,7 @@ TripleFeatures::TripleFeatures(GraphPtr graph, AnswerLists lists, const ComplexM
     std::vector<Id> own(features.begin() + shared_feature_count(features), features.end());
     for (Id& feature : own) feature -= kSharedFeatures;
     histories_[relation] = std::make_unique<HistoryFeatures>(
-        std::make_shared<const GraphData>(relation_view(*graph_, relation)), std::move(own),
-        context);
+        view_of(relation_view(*graph_, relation)), std::move(own), context);
   }
 }
 

@@ -20,10 +20,10 @@ class TripleFeatures {
  public:
   /// `histories` has the features of each relation that has some of its own. The model must
   /// outlive it.
-  TripleFeatures(GraphPtr graph, AnswerLists lists, const ComplexModel& model,
+  TripleFeatures(GraphPtr graph, const ComplexModel& model,
                  const std::map<Id, std::vector<Id>>& histories, const Context& context);
 
-  const GraphData& graph() const { return *graph_; }
+  const GraphView& graph() const { return *graph_; }
   const AnswerLists& lists() const { return lists_; }
   const RelationRules& rules() const { return rules_; }
   const ComplexModel& model() const { return model_; }
@@ -56,13 +56,13 @@ class TripleFeatures {
 
  private:
   GraphPtr graph_;
-  AnswerLists lists_;
+  const AnswerLists& lists_;
   RelationRules rules_;
   const ComplexModel& model_;
   CodedAttributes coded_;
   Matrix vectors_;
-  std::vector<float> ages_;    // a row each
-  std::vector<float> recent_;  // a list each
+  std::span<const float> ages_;  // a row each
+  std::vector<float> recent_;    // a list each
   std::map<Id, std::unique_ptr<HistoryFeatures>> histories_;
 };
 

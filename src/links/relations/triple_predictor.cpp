@@ -1,53 +1,11 @@
 #include "links/relations/triple_predictor.hpp"
 
-#include "graph/link_lists.hpp"
-#include "links/rerank/link_search.hpp"
-
 namespace graphkeel {
 namespace {
 
-class ByRelation final : public TriplePredictor {
- public:
-  ByRelation(const GraphData& graph, const Predictor& predictor)
-      : graph_(graph), predictor_(predictor), lists_(graph) {}
-
-  std::vector<float> scores(std::span<const Triple> triples, float popularity,
-                            const Context& context) const override {
-    std::vector<Pair> pairs;
-    for (const Triple triple : triples) pairs.push_back({triple.source, triple.target});
-    return predictor_.link_scores(pairs, popularity, context);
-  }
-
-  std::vector<Ranking> search(std::span<const LinkQuery> queries, Index count,
-                              const AnswerRule& rule, const Context& context) const override {
-    std::vector<Ranking> best(queries.size());
-    for (const auto& [step, positions] : positions_by_step(queries)) {
-      Allowed allowed = rule.allowed.empty() ? Allowed(graph_.size(), 1) : rule.allowed;
-      for (Id node = 0; node < graph_.size(); ++node) {
-        if (graph_.type_of(node) != type_after(graph_.schema, step)) allowed[node] = 0;
-      }
-      std::vector<Id> anchors;
-      for (Id k : positions) anchors.push_back(queries[k].node);
-      std::vector<Ranking> found =
-          search_links(predictor_, rule.include_known ? no_links(graph_) : lists_.of_step(step),
-                       anchors, count, allowed,
-                       {.popularity = rule.popularity,
-                        .role = is_incoming(step) ? LinkEnd::target : LinkEnd::source},
-                       context);
-      for (std::size_t k = 0; k < positions.size(); ++k) best[positions[k]] = std::move(found[k]);
-    }
-    return best;
-  }
-
- private:
-  const GraphData& graph_;
-  const Predictor& predictor_;
-  AnswerLists lists_;
-};
-
 class RelationPopularity final : public TriplePredictor {
  public:
-  explicit RelationPopularity(const GraphData& graph) : graph_(graph), lists_(graph) {}
+  explicit RelationPopularity(const GraphView& graph) : graph_(graph), lists_(graph.lists()) {}
 
   std::vector<float> scores(std::span<const Triple> triples, float, const Context&) const override {
     std::vector<float> all;
@@ -82,16 +40,12 @@ class RelationPopularity final : public TriplePredictor {
   float links_of(LinkQuery query) const { return static_cast<float>(lists_.answers(query).size()); }
 
   const GraphData& graph_;
-  AnswerLists lists_;
+  const AnswerLists& lists_;
 };
 
 }  // namespace
 
-std::unique_ptr<TriplePredictor> by_relation(const GraphData& graph, const Predictor& predictor) {
-  return std::make_unique<ByRelation>(graph, predictor);
-}
-
-std::unique_ptr<TriplePredictor> relation_popularity(const GraphData& graph) {
+std::unique_ptr<TriplePredictor> relation_popularity(const GraphView& graph) {
   return std::make_unique<RelationPopularity>(graph);
 }
 

@@ -1,9 +1,8 @@
 // Answers about typed links, whatever gives them.
 #pragma once
 
-#include "graph/triples.hpp"
+#include "graph/graph_view.hpp"
 #include "learn/search/best_pairs.hpp"
-#include "learn/training/predictor.hpp"
 
 namespace graphkeel {
 
@@ -44,12 +43,8 @@ class TriplePredictor {
   virtual void rescore(std::span<Answer>, float /*popularity*/, const Context&) const {}
 };
 
-/// The scores of a predictor that is blind to relations, with answers of the right type. Both must
-/// outlive it.
-std::unique_ptr<TriplePredictor> by_relation(const GraphData& graph, const Predictor& predictor);
-
-/// A baseline: the nodes that most often answer the relation.
-std::unique_ptr<TriplePredictor> relation_popularity(const GraphData& graph);
+/// A baseline: the nodes that most often answer the relation. The graph must outlive it.
+std::unique_ptr<TriplePredictor> relation_popularity(const GraphView& graph);
 
 /// The positions of the queries of each step.
 std::map<Step, std::vector<Id>> positions_by_step(std::span<const LinkQuery> queries);

@@ -5,7 +5,10 @@
 #include "core/text.hpp"
 #include "embed/keel/keel.hpp"
 #include "embed/keel/predict/keel_model.hpp"
-#include "links/rerank/query_sampler.hpp"
+#include "graph/link_lists.hpp"
+#include "links/rerank/fit_reranker.hpp"
+#include "links/rerank/pair_search.hpp"
+#include "links/stack/query_sampler.hpp"
 
 namespace graphkeel {
 
@@ -27,7 +30,7 @@ class LinkHeadFitter {
         seed_(plan.settings.integer("seed")),
         left_out_(left_out_features(plan.settings)),
         weights_(tunings.size(), PairWeights(plan.embedding.under(kLinkScorer))),
-        mixes_(tunings.size()),
+        blends_(tunings.size()),
         heads_(tunings.size()) {}
 
   std::vector<TunedLinkHead> fit() && {
@@ -42,7 +45,7 @@ class LinkHeadFitter {
 
   void fit_scorers() {
     const Phase phase = context_.phase("links/scorer");
-    const GraphData& pairs = *plan_.pairs;
+    const GraphView& pairs = *plan_.pairs;
     const std::vector<Id> features = link_features_for(pairs, left_out_);
     values_ = std::make_shared<const PairFeatures>(
         KeelModel(plan_.embedding, pairs).pair_features(pairs, features, {}, context_));
@@ -66,7 +69,7 @@ class LinkHeadFitter {
       Tensors model = plan_.embedding;
       model.erase_under(kLinkScorer);
       model.merge(heads_[h].tensors);
-      heads_[h].predictor = open_keel_with(plan_.pairs, std::move(model), values_);
+      heads_[h].scorer = {plan_.fold.graph, open_keel_with(plan_.pairs, std::move(model), values_)};
       std::ranges::copy(weights_[h].used(), std::back_inserter(used_));
     }
     std::ranges::sort(used_);
@@ -77,20 +80,17 @@ class LinkHeadFitter {
   /// without them, and so does one whose scorer had no use for any.
   bool is_worth_reranking() const {
     if (!graph_.plain()) return true;
-    return effort_ != Effort::quick && (graph_.bipartite() || heads_[0].predictor->reads_paths());
+    return effort_ != Effort::quick &&
+           (graph_.bipartite() || heads_[0].scorer.first_stage->reads_paths());
   }
 
-  /// heads x pairs.
-  std::vector<std::vector<StageScores>> member_scores(std::span<const Pair> pairs) const {
+  /// heads x pairs. `network` has the network's score of each pair, or is empty if there is none.
+  std::vector<std::vector<BlendInputs>> member_scores(std::span<const Pair> pairs,
+                                                      std::span<const float> network) const {
+    std::vector<BlendInputs> shared(pairs.size());
+    for (std::size_t p = 0; p < network.size(); ++p)
+      shared[p] = {0, network[p], is_cold(reranker_.value().features->history(), pairs[p])};
     const Matrix values = values_->of(pairs, used_, context_);
-    std::vector<StageScores> shared(pairs.size());
-    if (reranker_) {
-      const HistoryFeatures& features = *reranker_->features;
-      const std::vector<float> own =
-          reranker_->network.scores(features.of(pairs, context_), context_);
-      for (std::size_t p = 0; p < pairs.size(); ++p)
-        shared[p] = {0, own[p], is_cold(features.history(), pairs[p])};
-    }
     std::vector all(count(), shared);
     for (Index h = 0; h < count(); ++h) {
       const PairMix scorer{weights_[h]};
@@ -99,45 +99,37 @@ class LinkHeadFitter {
     return all;
   }
 
-  /// For each head, the queries with the positives that may tune it.
-  std::vector<std::vector<MixExample>> blend_examples(std::span<const QueryPairs> queries) const {
-    std::vector<std::vector<MixExample>> examples(count());
-    for_batches(queries, [&](std::span<const QueryPairs> batch, std::span<const Pair> pairs) {
-      const auto scores = member_scores(pairs);
-      for (Index h = 0; h < count(); ++h) {
-        Index first = 0;
-        for (const QueryPairs& query : batch) {
-          MixExample example;
-          for (Index k = 0; k < std::ssize(query.pairs); ++k) {
-            if (k < query.right && !tunings_[h](query.pairs[k])) continue;
-            example.right += k < query.right ? 1 : 0;
-            example.scores.push_back(scores[h][first + k]);
-            example.counts.push_back(query.counts[k]);
-          }
-          first += std::ssize(query.pairs);
-          if (example.right > 0) examples[h].push_back(std::move(example));
-        }
-      }
-    });
-    return examples;
-  }
-
   void add_rerankers() {
     const RerankerFitConfig config = RerankerFitConfig::at(effort_);
+    const Split split(plan_.fold, reranker_folds(graph_, true, config), seed_);
     const FittedReranker& reranker =
-        reranker_.emplace(fit_reranker(plan_.fold.graph, left_out_, true, seed_, context_, config));
+        reranker_.emplace(fit_reranker(split, left_out_, true, seed_, context_, config));
+
     const Phase phase = context_.phase("links/blend");
-    const auto examples = blend_examples(
-        sample_queries(*reranker.features, plan_.fold.held_links(), heads_[0].predictor.get(),
-                       config.mix_queries, Random(seed_, "reranker mix"), config, context_));
-    const StageMixConfig mixing{.hinged = graph_.plain() && !graph_.bipartite(),
-                                .with_cold_offset = std::ranges::count(left_out_, "unlinked") == 0};
+    const Fold& tune = split.tune();
+    std::vector<Rows> queries;
+    std::vector<float> network;
+    // The first stage can know a node without links, so those take part here.
+    QuerySampler(tune, predictable_nodes(graph_),
+                 pair_searches(*reranker.features, heads_[0].scorer.first_stage.get(), context_),
+                 Random(seed_, "reranker mix"))
+        .sample(tune.links, config.blend_queries, config.incoming_share,
+                [&](Index, const Rows& rows, View values) {
+                  queries.push_back(rows);
+                  std::ranges::copy(reranker.network.scores(values, context_),
+                                    std::back_inserter(network));
+                });
+    const auto inputs = member_scores(pairs_of(queries), network);
+    const LinkBlendConfig blending{
+        .hinged = graph_.plain() && !graph_.bipartite(),
+        .with_cold_offset = std::ranges::count(left_out_, "unlinked") == 0};
     context_.for_each(count(), 1, [&](Index h) {
-      mixes_[h] = StageMix::fit(examples[h], mixing);
-      const Tensors own = Reranker::tensors_of(reranker.network, mixes_[h]);
+      blends_[h] = LinkBlend::fit(queries, inputs[h], tunings_[h], blending);
+      const Tensors own = Reranker::tensors_of(reranker.network, blends_[h]);
       heads_[h].tensors.merge(own, kReranker);
-      heads_[h].predictor = std::make_shared<const Reranker>(plan_.fold.graph, heads_[h].predictor,
-                                                             own, reranker.features);
+      PairScorer& scorer = heads_[h].scorer;
+      scorer.reranker = std::make_shared<const Reranker>(scorer.graph, scorer.first_stage, own,
+                                                         reranker.features);
     });
   }
 
@@ -146,10 +138,13 @@ class LinkHeadFitter {
     const LabelledPairs& held = plan_.fold.held.links;
     for (const auto& [pairs, scores] : {std::pair(&held.positives, &TunedLinkHead::positives),
                                         {&held.negatives, &TunedLinkHead::negatives}}) {
-      const auto members = member_scores(*pairs);
+      std::vector<float> network;
+      if (reranker_)
+        network = reranker_->network.scores(reranker_->features->of(*pairs, context_), context_);
+      const auto members = member_scores(*pairs, network);
       for (Index h = 0; h < count(); ++h) {
-        for (const StageScores each : members[h])
-          (heads_[h].*scores).push_back(reranker_ ? mixes_[h].of(each) : each.first);
+        for (const BlendInputs each : members[h])
+          (heads_[h].*scores).push_back(reranker_ ? blends_[h].of(each) : each.first);
       }
     }
   }
@@ -166,7 +161,7 @@ class LinkHeadFitter {
   std::optional<FittedReranker> reranker_;
   // A head each.
   std::vector<PairWeights> weights_;
-  std::vector<StageMix> mixes_;
+  std::vector<LinkBlend> blends_;
   std::vector<TunedLinkHead> heads_;
 };
 
@@ -179,9 +174,11 @@ std::vector<TunedLinkHead> fit_link_heads(const LinkHeadPlan& plan,
 }
 
 Tensors untuned_reranker(const GraphPtr& graph, const Settings& settings, const Context& context) {
+  const RerankerFitConfig config = RerankerFitConfig::at(effort_of(settings));
+  const std::uint64_t seed = settings.integer("seed");
+  const Split split(Fold{graph}, reranker_folds(*graph, false, config), seed);
   const FittedReranker fitted =
-      fit_reranker(graph, left_out_features(settings), false, settings.integer("seed"), context,
-                   RerankerFitConfig::at(effort_of(settings)));
+      fit_reranker(split, left_out_features(settings), false, seed, context, config);
   return Reranker::tensors_of(fitted.network, {});
 }
 

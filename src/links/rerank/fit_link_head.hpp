@@ -2,23 +2,24 @@
 #pragma once
 
 #include "core/settings.hpp"
-#include "graph/split.hpp"
+#include "graph/hold_out.hpp"
 #include "learn/training/predictor.hpp"
 #include "links/rerank/fit_link_scorer.hpp"
+#include "links/rerank/reranker.hpp"
 
 namespace graphkeel {
 
 /// A head as it was tuned on some of a fold's hidden links.
 struct TunedLinkHead {
-  Tensors tensors;                             ///< what it adds to a model
-  std::shared_ptr<const Predictor> predictor;  ///< on the fold's graph
+  Tensors tensors;    ///< what it adds to a model
+  PairScorer scorer;  ///< on the fold's graph
   // Its scores of all the fold's hidden links and non-links.
   std::vector<float> positives = {};
   std::vector<float> negatives = {};
 };
 
 struct LinkHeadPlan {
-  const Fold& fold;
+  const Fold& fold;          ///< with_links()
   GraphPtr pairs;            ///< the pair_view() of its graph
   const Tensors& embedding;  ///< keel's model, which has not seen what the fold hides
   const Settings& settings;

@@ -22,7 +22,7 @@ LinkScorerConfig LinkScorerConfig::at(Effort effort, const GraphData& graph) {
           .min_gain = min_gain};
 }
 
-ScorerExamples::ScorerExamples(const GraphData& graph, const PairFeatures& values,
+ScorerExamples::ScorerExamples(const GraphView& graph, const PairFeatures& values,
                                std::vector<Id> features, std::span<const Pair> held,
                                std::uint64_t seed, const Context& context,
                                const LinkScorerConfig& config)
@@ -30,20 +30,18 @@ ScorerExamples::ScorerExamples(const GraphData& graph, const PairFeatures& value
   const Index affordable =
       std::clamp(config.max_scores / 2 / graph.size(), config.min_positives, config.max_positives);
   for (const auto [a, b] : held.first(std::min(std::ssize(held), affordable)))
-    queries_.insert(queries_.end(), {{a, b}, {b, a}});
+    queries_.insert(queries_.end(), {{{a}, 1, {b}, {1}}, {{b}, 1, {a}, {1}}});
   // A hub asks many times, and is scored once.
   std::vector<Id> sources;
   std::map<Id, std::vector<Index>> asked_by;
   for (Index q = 0; q < std::ssize(queries_); ++q) {
-    if (asked_by[queries_[q].first].empty()) sources.push_back(queries_[q].first);
-    asked_by[queries_[q].first].push_back(q);
+    if (asked_by[queries_[q].query.node].empty()) sources.push_back(queries_[q].query.node);
+    asked_by[queries_[q].query.node].push_back(q);
   }
 
   const bool with_paths = signals_needed_by(features_).paths;
-  const Csr links = with_paths ? Csr() : adjacency(graph);
-  const Csr& known = with_paths ? values.signals().paths.neighbours() : links;
+  const Csr& known = with_paths ? values.signals().paths.neighbours() : graph.neighbours();
   const PairWeights weights = prior_link_weights(features_);
-  negatives_.resize(queries_.size());
   for_score_rows(
       sources, graph.size(),
       [&](auto block, View scores) { values.score_rows(block, {weights}, scores, context); },
@@ -53,18 +51,14 @@ ScorerExamples::ScorerExamples(const GraphData& graph, const PairFeatures& value
         std::vector<float> left;
         for (Index q : asked_by.at(sources[s])) {
           left.assign(scores.begin(), scores.end());
-          left[queries_[q].second] = kExcluded;
-          negatives_[q] = sample_candidates(left, Random(seed, "pair scorer", q), config.negatives);
+          left[queries_[q].nodes[0]] = kExcluded;
+          for (const auto [id, score, weight] :
+               sample_candidates(left, Random(seed, "pair scorer", q), config.negatives))
+            queries_[q].add(id, weight);
         }
       });
 
-  std::vector<Pair> pairs;
-  for (std::size_t q = 0; q < queries_.size(); ++q) {
-    pairs.push_back(queries_[q]);
-    for (const SampledCandidate& negative : negatives_[q])
-      pairs.push_back({queries_[q].first, negative.id});
-  }
-  rows_ = values.of(pairs, features_, context);
+  values_ = values.of(pairs_of(queries_), features_, context);
 }
 
 ScorerExamples::Fit ScorerExamples::fit_with(std::span<const Id> chosen,
@@ -77,17 +71,17 @@ ScorerExamples::Fit ScorerExamples::fit_with(std::span<const Id> chosen,
   }
   std::vector<float> row(chosen.size());
   const auto row_at = [&](Index at) {
-    std::ranges::transform(columns, row.begin(), [&](Index k) { return rows_(at, k); });
+    std::ranges::transform(columns, row.begin(), [&](Index k) { return values_(at, k); });
     return std::span(row);
   };
   ConditionalLogit logit(std::ssize(chosen));
   double count = 0;
-  for (Index q = 0, first = 0; q < std::ssize(queries_); first += 1 + std::ssize(negatives_[q++])) {
-    if (!tunes(queries_[q - q % 2])) continue;
+  for (Index q = 0, first = 0; q < std::ssize(queries_); first += queries_[q++].size()) {
+    if (!tunes(queries_[q - q % 2].pair(0))) continue;
     ++count;
     logit.add_chosen(row_at(first));
-    for (Index k = 0; k < std::ssize(negatives_[q]); ++k)
-      logit.add_other(row_at(first + 1 + k), negatives_[q][k].weight);
+    for (Index k = 1; k < queries_[q].size(); ++k)
+      logit.add_other(row_at(first + k), queries_[q].weights[k]);
   }
   const std::vector<float> fitted = logit.fit(prior, config_.l2);
   Fit result{{}, config_.min_gain > 0 ? logit.loss(fitted) / std::max(count, 1.0) : 0};

@@ -7,6 +7,7 @@
 #include "core/effort.hpp"
 #include "embed/features/pair_features.hpp"
 #include "learn/search/candidates.hpp"
+#include "links/rerank/link_blend.hpp"
 
 namespace graphkeel {
 
@@ -23,14 +24,11 @@ struct LinkScorerConfig {
   double min_gain = 0;
 };
 
-/// Which of the hidden links a fit may read.
-using LinkFilter = std::function<bool(Pair)>;
-
 /// Queries that hidden links answer, one from each end, with sampled negatives and their features.
 class ScorerExamples {
  public:
   /// The graph, the model and so `values` must not have seen `held`.
-  ScorerExamples(const GraphData& graph, const PairFeatures& values, std::vector<Id> features,
+  ScorerExamples(const GraphView& graph, const PairFeatures& values, std::vector<Id> features,
                  std::span<const Pair> held, std::uint64_t seed, const Context& context,
                  const LinkScorerConfig& config = {});
 
@@ -46,9 +44,8 @@ class ScorerExamples {
 
   LinkScorerConfig config_;
   std::vector<Id> features_;
-  std::vector<Pair> queries_;  // each link as it is held, and then reversed
-  std::vector<std::vector<SampledCandidate>> negatives_;
-  Matrix rows_;  // of each query's answer, and then of its negatives
+  std::vector<Rows> queries_;  // of each link as it is held, and then reversed
+  Matrix values_;              // their rows x features
 };
 
 }  // namespace graphkeel

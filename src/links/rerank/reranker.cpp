@@ -5,24 +5,13 @@
 #include <utility>
 
 #include "core/largeness.hpp"
-#include "graph/pair_view.hpp"
+#include "links/candidates/shortlist.hpp"
+#include "links/rerank/pair_search.hpp"
 
 namespace graphkeel {
 namespace {
 
 constexpr Index kCachedPairs = 1 << 13;  // whose features are held at a time
-
-/// The scores of each anchor's list, one list after another.
-std::vector<float> scores_of_lists(const Predictor& predictor, const Retriever& retriever,
-                                   std::span<const Id> anchors,
-                                   const std::vector<std::vector<Id>>& lists, float popularity,
-                                   const Context& context) {
-  std::vector<Pair> pairs;
-  for (std::size_t i = 0; i < anchors.size(); ++i) {
-    for (Id other : lists[i]) pairs.push_back(retriever.pair_of(anchors[i], other));
-  }
-  return predictor.link_scores(pairs, popularity, context);
-}
 
 /// What the network's log rate owes to popularity. By chance alone a pair's rate follows the
 /// product of its degrees; the power makes up for the 1 that is added to each.
@@ -44,28 +33,19 @@ bool is_cold(const LinkHistory& history, Pair pair) {
          history.neighbours().count(pair.second) == 0;
 }
 
-std::vector<Ranking> embedded_proposals(const Predictor& first_stage, const LinkHistory& history,
-                                        std::span<const Id> anchors, Index count,
-                                        const Allowed& allowed, const Context& context,
-                                        LinkSearchConfig config) {
-  config.index_alone = true;
-  config.max_exact_pairs = 0;  // the walks propose what its paths would
-  return search_links(first_stage, history.neighbours(), anchors, count, allowed, config, context);
-}
-
-Reranker::Reranker(GraphPtr graph, std::shared_ptr<const Predictor> first_stage,
+Reranker::Reranker(GraphPtr graph, std::shared_ptr<const LinkPredictor> first_stage,
                    const Tensors& saved, std::shared_ptr<const HistoryFeatures> features)
     : graph_(std::move(graph)),
       first_(std::move(first_stage)),
       network_(saved),
-      mix_(saved),
+      blend_(saved),
       prepared_(saved.under(kPreparedHistory)) {
   if (features) features_.get([&] { return std::move(features); });
 }
 
-Tensors Reranker::tensors_of(const RankingNetwork& network, const StageMix& mix) {
+Tensors Reranker::tensors_of(const RankingNetwork& network, const LinkBlend& blend) {
   Tensors saved = network.tensors();
-  saved.merge(mix.tensors());
+  saved.merge(blend.tensors());
   return saved;
 }
 
@@ -85,7 +65,7 @@ void Reranker::rescore(std::span<const Pair> pairs, float popularity, std::span<
     context.for_each(std::ssize(batch), 1024, [&](Index p) {
       float& score = scores[first + p];
       const float shift = popularity == 1 ? 0 : (popularity - 1) * log_popularity(known, batch[p]);
-      score = mix_.of({score, own[p] + shift, is_cold(history, batch[p])});
+      score = blend_.of({score, own[p] + shift, is_cold(history, batch[p])});
     });
   }
 }
@@ -111,28 +91,29 @@ void Reranker::link_rows(std::span<const Id> sources, float popularity, View sco
   rescore(pairs, popularity, {scores.data, pairs.size()}, context);
 }
 
-std::vector<Ranking> Reranker::search(std::span<const Id> anchors, Index count,
-                                      const Eligibility& rule, const LinkSearchConfig& config,
-                                      const Context& context) const {
+std::vector<Ranking> Reranker::best_links(std::span<const Id> anchors, Index count,
+                                          const Eligibility& rule, const LinkSearchConfig& config,
+                                          const Context& context) const {
   constexpr Index kBatchPairs = 1 << 20;
   const RerankConfig sizes;
   const Stopwatch clock;
-  const Retriever retriever(features(context), rule);
+  const HistoryFeatures& history = features(context);
+  const CandidatePool pool(history.history(), rule);
   count = std::min<Index>(count, graph_->size());
   const Index listed = std::max<Index>(
       std::llround(std::lerp(sizes.shortlist, sizes.large_shortlist, largeness(graph_->size()))),
       2 * count);
   Index all_pairs = 0;
-  for (Id anchor : anchors) all_pairs += std::ssize(retriever.pool_of(anchor));
+  for (Id anchor : anchors) all_pairs += std::ssize(pool.of(anchor));
   const bool exact = all_pairs <= std::min(sizes.max_exact_pairs, config.max_exact_pairs) ||
                      all_pairs <= listed * std::ssize(anchors);
   // Where the first stage weighs much, as on a plain graph, its own best are all scored too.
-  const bool trusts_first = mix_.hinged() && !exact;
-  const Index proposed = trusts_first ? listed : std::max(sizes.embedded, count);
+  const bool trusts_first = blend_.hinged() && !exact;
+  const Index proposed = trusts_first ? listed : std::max(kEmbeddedProposals, count);
   const std::vector<Ranking> embedded =
-      exact ? std::vector<Ranking>()
-            : embedded_proposals(*first_, features(context).history(), anchors, proposed,
-                                 rule.allowed, context, config);
+      exact
+          ? std::vector<Ranking>()
+          : embedded_proposals(*first_, *graph_, anchors, proposed, rule.allowed, context, config);
 
   std::vector<Ranking> best(anchors.size());
   const Index batch = chunk_count(kBatchPairs, exact ? graph_->size() : listed);
@@ -141,24 +122,24 @@ std::vector<Ranking> Reranker::search(std::span<const Id> anchors, Index count,
     const auto asked = anchors.subspan(first, std::min(batch, std::ssize(anchors) - first));
     const auto voting = exact || trusts_first ? std::span<const Ranking>()
                                               : std::span(embedded).subspan(first, asked.size());
-    std::vector<std::vector<Id>> lists = exact
-                                             ? std::vector<std::vector<Id>>(asked.size())
-                                             : retriever.shortlists(asked, listed, voting, context);
+    std::vector<std::vector<Id>> lists =
+        exact ? std::vector<std::vector<Id>>(asked.size())
+              : shortlists({pool, asked, listed, &history, voting}, context);
     context.for_each(std::ssize(asked), 8, [&](Index i) {
       if (exact) {
-        std::ranges::copy_if(retriever.pool_of(asked[i]), std::back_inserter(lists[i]),
-                             [&](Id other) { return retriever.accepts(asked[i], other); });
+        std::ranges::copy_if(pool.of(asked[i]), std::back_inserter(lists[i]),
+                             [&](Id other) { return pool.accepts(asked[i], other); });
       }
       if (trusts_first) {
         for (const Scored& near : embedded[first + i]) {
-          if (retriever.accepts(asked[i], near.id)) lists[i].push_back(near.id);
+          if (pool.accepts(asked[i], near.id)) lists[i].push_back(near.id);
         }
       }
       std::ranges::sort(lists[i]);
       lists[i].erase(std::unique(lists[i].begin(), lists[i].end()), lists[i].end());
     });
     const std::vector<float> scores =
-        scores_of_lists(*this, retriever, asked, lists, config.popularity, context);
+        link_scores(listed_pairs(asked, lists, rule.role), config.popularity, context);
     for (std::size_t i = 0, next = 0; i < asked.size(); next += lists[i++].size()) {
       best[first + i] = best_of(std::span(scores).subspan(next, lists[i].size()), count);
       for (Scored& answer : best[first + i]) answer.id = lists[i][answer.id];
@@ -173,39 +154,24 @@ std::vector<std::vector<SampledCandidate>> Reranker::sample_negatives(
     std::span<const Id> anchors, std::span<const Ranking> embedded, const Eligibility& rule,
     const Context& context) const {
   const RerankConfig sizes;
-  const Retriever retriever(features(context), rule);
+  const HistoryFeatures& history = features(context);
+  const CandidatePool pool(history.history(), rule);
   std::vector<std::vector<SampledCandidate>> rows(anchors.size());
   std::vector<std::vector<Id>> lists =
-      retriever.shortlists(anchors, sizes.large_shortlist, embedded, context);
+      shortlists({pool, anchors, sizes.large_shortlist, &history, embedded}, context);
   context.for_each(std::ssize(anchors), 8, [&](Index i) {
     Random random(0, "pair survey", i);
-    rows[i] = retriever.sample(anchors[i], std::exchange(lists[i], {}), random,
-                               {.hardest = 40, .of_rest = 20, .per_band = 8});
+    rows[i] = pool.sample(anchors[i], std::exchange(lists[i], {}), random,
+                          {.hardest = 40, .of_rest = 20, .per_band = 8});
     for (const SampledCandidate& each : rows[i]) lists[i].push_back(each.id);
   });
-  const std::vector<float> scores = scores_of_lists(*this, retriever, anchors, lists, 1, context);
+  const std::vector<float> scores =
+      link_scores(listed_pairs(anchors, lists, rule.role), 1, context);
   auto next = scores.begin();
   for (auto& row : rows) {
     for (SampledCandidate& each : row) each.score = *next++;
   }
   return rows;
-}
-
-Tensors Reranker::with_new_nodes(const GraphData& grown, const Context& context) const {
-  Tensors extended = first_->as<FittedPredictor>()->with_new_nodes(grown, context);
-  extended.merge(tensors_of(network_, mix_), kReranker);
-  return extended;
-}
-
-Tensors Reranker::probes(const Context& context) const {
-  Tensors prepared = first_->as<ProbeFitter>()->probes(context);
-  if (graph_->size() >= kPreparedNodes)
-    prepared.merge(features(context).tensors(), kPreparedHistory);
-  return prepared;
-}
-
-LinkAudit Reranker::audit(const Context& context) const {
-  return first_->as<LinkAuditor>()->audit(context).at(pair_places(*graph_));
 }
 
 }  // namespace graphkeel

@@ -1,11 +1,12 @@
-// The second stage of every answer about links. See docs/keel.md.
+// The second stage of keel's answers about plain links. See docs/keel.md.
 #pragma once
 
 #include "core/lazy.hpp"
-#include "links/rerank/link_search.hpp"
-#include "links/rerank/ranking_network.hpp"
-#include "links/rerank/shortlist.hpp"
-#include "links/rerank/stage_mix.hpp"
+#include "learn/search/candidates.hpp"
+#include "learn/search/link_predictor.hpp"
+#include "links/features/history_features.hpp"
+#include "links/rerank/link_blend.hpp"
+#include "links/stack/ranking_network.hpp"
 
 namespace graphkeel {
 
@@ -18,58 +19,34 @@ struct RerankConfig {
   Index max_exact_pairs = 2'000'000;  ///< a larger search scores only a shortlist
   Index shortlist = 200;              ///< or twice what is asked for
   Index large_shortlist = 100;        ///< what that falls to, by largeness()
-  Index embedded = 40;  ///< what the first stage proposes, or as many as are asked for
 };
 
-/// A predictor whose link scores also read direction, weight and time. The first stage answers all
-/// other questions.
-class Reranker final : public FittedPredictor, public LinkAuditor, public ProbeFitter {
+/// Link scores that also read direction, weight and time: a blend of a first stage and a network.
+class Reranker final : public LinkPredictor {
  public:
   /// `first_stage` has the pair_view() of `graph`. `features`, if given, are those of the graph and
   /// the network.
-  Reranker(GraphPtr graph, std::shared_ptr<const Predictor> first_stage, const Tensors& saved,
+  Reranker(GraphPtr graph, std::shared_ptr<const LinkPredictor> first_stage, const Tensors& saved,
            std::shared_ptr<const HistoryFeatures> features = {});
+  static Tensors tensors_of(const RankingNetwork& network, const LinkBlend& blend);
 
-  static Tensors tensors_of(const RankingNetwork& network, const StageMix& mix);
-
-  const Predictor& first_stage() const { return *first_; }
   const HistoryFeatures& features(const Context& context) const;
 
-  /// For each anchor, the `count` best links that `rule` allows.
-  std::vector<Ranking> search(std::span<const Id> anchors, Index count, const Eligibility& rule,
-                              const LinkSearchConfig& config, const Context& context) const;
-
-  /// For each anchor, scored candidates that stand for all that `rule` allows. `embedded` has
+  /// For each anchor, a weighted sample of all that `rule` accepts, with scores. `embedded` has
   /// what the first stage proposes to each.
   std::vector<std::vector<SampledCandidate>> sample_negatives(std::span<const Id> anchors,
                                                               std::span<const Ranking> embedded,
                                                               const Eligibility& rule,
                                                               const Context& context) const;
 
-  const GraphData& graph() const override { return *graph_; }
-  ConstView embeddings() const override { return first_->embeddings(); }
+  const GraphView& graph() const override { return *graph_; }
   std::vector<float> link_scores(std::span<const Pair> pairs, float popularity,
                                  const Context& context) const override;
   void link_rows(std::span<const Id> sources, float popularity, View scores,
                  const Context& context) const override;
-  FactorisedScore link_factors(float popularity, const Context& context) const override {
-    return first_->link_factors(popularity, context);
-  }
-  std::vector<float> attribute_scores(std::span<const Pair> cells,
-                                      const Context& context) const override {
-    return first_->attribute_scores(cells, context);
-  }
-  void attribute_rows(std::span<const Id> nodes, View scores,
-                      const Context& context) const override {
-    first_->as<FittedPredictor>()->attribute_rows(nodes, scores, context);
-  }
-  Matrix label_probabilities(const Context& context) const override {
-    return first_->label_probabilities(context);
-  }
-  Tensors with_new_nodes(const GraphData& grown, const Context& context) const override;
-  /// Each row has the values of its pair.
-  LinkAudit audit(const Context& context) const override;
-  Tensors probes(const Context& context) const override;
+  std::vector<Ranking> best_links(std::span<const Id> anchors, Index count, const Eligibility& rule,
+                                  const LinkSearchConfig& config,
+                                  const Context& context) const override;
 
  private:
   /// Turns the first stage's scores into the final ones.
@@ -77,20 +54,23 @@ class Reranker final : public FittedPredictor, public LinkAuditor, public ProbeF
                const Context& context) const;
 
   GraphPtr graph_;
-  std::shared_ptr<const Predictor> first_;
+  std::shared_ptr<const LinkPredictor> first_;
   RankingNetwork network_;
-  StageMix mix_;
+  LinkBlend blend_;
   Tensors prepared_;
   Lazy<std::shared_ptr<const HistoryFeatures>> features_;
 };
 
+/// What scores the pairs of a graph: a method's predictor, below a reranker if it has one.
+struct PairScorer {
+  const LinkPredictor& predictor() const { return reranker ? *reranker : *first_stage; }
+
+  GraphPtr graph;  ///< with the directions and times that the first stage's may lack
+  std::shared_ptr<const LinkPredictor> first_stage;
+  std::shared_ptr<const Reranker> reranker = {};
+};
+
 /// Whether either end has no link.
 bool is_cold(const LinkHistory& history, Pair pair);
-
-/// For each anchor, the `count` unlinked nodes that the first stage ranks highest, roughly.
-std::vector<Ranking> embedded_proposals(const Predictor& first_stage, const LinkHistory& history,
-                                        std::span<const Id> anchors, Index count,
-                                        const Allowed& allowed, const Context& context,
-                                        LinkSearchConfig config = {});
 
 }  // namespace graphkeel

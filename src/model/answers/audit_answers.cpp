@@ -8,8 +8,9 @@
 #include "labels/label_audit.hpp"
 #include "model/answers/evidence.hpp"
 #include "model/answers/label_answers.hpp"
+#include "model/answers/link_output.hpp"
 #include "model/answers/link_trust.hpp"
-#include "model/answers/triple_answers.hpp"
+#include "model/answers/ranking.hpp"
 
 namespace graphkeel {
 namespace {
@@ -30,7 +31,7 @@ Column picked_numbers(std::string name, const std::vector<float>& values,
 }
 
 Table suspect_links(const ModelData& model, const LinkTrust& trust, const AuditQuery& query) {
-  const GraphData& graph = *model.graph;
+  const GraphView& graph = *model.graph;
   const std::vector<Id>& rows = trust.rows();
   const LinkAudit& audit = trust.audit();
   std::vector<Id> order = query.ask > 0 ? trust.most_instructive(query.ask) : trust.most_suspect();

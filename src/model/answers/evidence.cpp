@@ -43,8 +43,8 @@ void add_history(Table& table, const GraphData& graph, std::span<const Pair> pai
 
 }  // namespace
 
-Evidence::Evidence(const GraphData& graph)
-    : graph_(graph), neighbours_(adjacency(graph)), holders_(graph.attributes.count()) {
+Evidence::Evidence(const GraphView& graph)
+    : graph_(graph), neighbours_(graph.neighbours()), holders_(graph.attributes.count()) {
   for (Id attribute : graph.attributes.values->columns) ++holders_[attribute];
 }
 
@@ -68,7 +68,7 @@ std::vector<Id> Evidence::shared_attributes(Pair pair) const {
   return shared;
 }
 
-void add_evidence(Table& table, const GraphData& graph, std::span<const Pair> pairs) {
+void add_evidence(Table& table, const GraphView& graph, std::span<const Pair> pairs) {
   const Evidence evidence(graph);
   std::vector<std::string> neighbours;
   std::vector<std::string> attributes;

@@ -7,7 +7,6 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "learn/nn/target_objective.hpp"
-#include "links/rerank/reranker.hpp"
 #include "model/answers/ranking.hpp"
 #include "model/label_fitting.hpp"
 
@@ -36,7 +35,7 @@ void add_explanations(Table& table, const ModelData& model, ConstView predicted,
   constexpr Index kReasons = 4;
   constexpr Index kNeighbours = 3;
   constexpr float kFaint = 0.1F;  // of the strongest reason
-  const GraphData& graph = *model.graph;
+  const GraphView& graph = *model.graph;
   const LabelReasons reasons = label_reasons(model, answers, kReasons);
   const auto witnesses = telling_neighbours(graph, predicted, answers, kNeighbours, model.context);
   std::vector<std::string> columns;
@@ -82,11 +81,6 @@ void require_labels(const ModelData& model) {
     fail("The model was fitted without labels. Fit it with --labels.");
 }
 
-const Predictor& below_reranker(const ModelData& model) {
-  const auto* reranker = model.predictor->as<Reranker>();
-  return reranker != nullptr ? reranker->first_stage() : *model.predictor;
-}
-
 Matrix label_answers(const ModelData& model, std::span<const Id> nodes) {
   if (!model.graph->has_quantity()) require_labels(model);
   return without_nan(
@@ -96,13 +90,11 @@ Matrix label_answers(const ModelData& model, std::span<const Id> nodes) {
 }
 
 bool can_explain_labels(const ModelData& model) {
-  return (model.label_stage && model.label_stage->features) ||
-         below_reranker(model).as<LabelExplainer>() != nullptr;
+  return (model.label_stage && model.label_stage->features) || model.predictor->explains_labels();
 }
 
 LabelReasons label_reasons(const ModelData& model, std::span<const Pair> answers, Index count) {
-  return {*model.graph, below_reranker(model), model.label_stage.get(), answers,
-          count,        model.context};
+  return {*model.graph, *model.predictor, model.label_stage.get(), answers, count, model.context};
 }
 
 Table Model::predict_labels(const LabelQuery& query) const {

@@ -12,9 +12,6 @@ void require_labels(const ModelData& model);
 /// Fails if there are no labels, or on a NaN, which no ranking would list.
 Matrix label_answers(const ModelData& model, std::span<const Id> nodes);
 
-/// The method's own predictor.
-const Predictor& below_reranker(const ModelData& model);
-
 bool can_explain_labels(const ModelData& model);
 LabelReasons label_reasons(const ModelData& model, std::span<const Pair> answers, Index count);
 

@@ -6,7 +6,6 @@
 #include "device/functors/losses.hpp"
 #include "graph/link_lists.hpp"
 #include "graph/pair_view.hpp"
-#include "links/rerank/reranker.hpp"
 
 namespace graphkeel {
 namespace {
@@ -23,15 +22,14 @@ std::string quality_of(const LinkReview& review) {
 }  // namespace
 
 LinkAudit plain_audit(const ModelData& model, std::span<const Id> rows) {
-  const auto* auditor = model.predictor->as<LinkAuditor>();
-  if (auditor == nullptr) {
+  if (!model.predictor->audits()) {
     fail<UsageError>(
         "This method learns no trust in its links, so it cannot audit them. Fit with --method "
         "keel.");
   }
-  const LinkAudit audit = auditor->audit(model.context);
-  // The first stage alone knows only pairs.
-  if (model.graph->plain() || model.predictor->as<Reranker>() != nullptr) return audit.at(rows);
+  const LinkAudit audit = model.predictor->audit(model.context);
+  if (model.graph->plain()) return audit.at(rows);
+  // The method knows only pairs.
   return audit.at(picked(pair_places(*model.graph), rows));
 }
 

@@ -53,9 +53,9 @@ class SettledSides {
   ModelData applied_to(ModelData model) const {
     std::vector<NodeType> types = types_of(*model.graph);
     if (std::ranges::equal(types, model.graph->node_type)) return model;
-    auto graph = std::make_shared<GraphData>(*model.graph);
-    graph->node_type = std::move(types);
-    model.graph = std::move(graph);
+    GraphData graph = *model.graph;
+    graph.node_type = std::move(types);
+    model.graph = view_of(std::move(graph));
     open_predictor(model);
     return model;
   }

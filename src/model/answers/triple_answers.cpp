@@ -6,11 +6,8 @@
 
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
-#include "core/text.hpp"
 #include "ingest/graph/typed_rows.hpp"
-#include "links/relations/relation_stage.hpp"
-#include "model/answers/evidence.hpp"
-#include "model/answers/link_answers.hpp"
+#include "model/answers/link_output.hpp"
 
 namespace graphkeel {
 namespace {
@@ -27,7 +24,7 @@ class TripleAnswers {
       : model_(model),
         graph_(*model.graph),
         query_(query),
-        predictor_(triple_predictor(model)),
+        head_(model.links()),
         relation_(query.relation ? require_relation(graph_, *query.relation) : kNone),
         rule_{allowed_by(query, graph_, NameKind::node), query.include_known,
               static_cast<float>(query.popularity)} {}
@@ -38,11 +35,6 @@ class TripleAnswers {
     std::vector<Triple> whole;
     std::vector<LinkQuery> open;
     const auto is_open = [](Triple row) { return row.source == kNone || row.target == kNone; };
-    const auto from_source = [&](Triple row) {
-      return has_types_of_relation(graph_, row) || graph_.schema.relations[row.relation].directed
-                 ? row
-                 : Triple{row.target, row.relation, row.source};
-    };
     for (const Triple row : rows) {
       if (relation_ != kNone && row.relation != relation_) {
         fail<UsageError>("--pairs names the relation '{}', so it does not go with --relation {}.",
@@ -52,11 +44,11 @@ class TripleAnswers {
         const LinkEnd given = row.target == kNone ? LinkEnd::source : LinkEnd::target;
         open.push_back(
             {std::max(row.source, row.target), step_from(graph_.schema, row.relation, given)});
-      } else if (has_types_of_relation(graph_, from_source(row))) {
-        whole.push_back(from_source(row));
+      } else if (has_types_of_relation(graph_, from_source(graph_, row))) {
+        whole.push_back(from_source(graph_, row));
       }
     }
-    const std::vector<float> scores = predictor_->scores(whole, rule_.popularity, model_.context);
+    const std::vector<float> scores = head_.scores(whole, rule_.popularity, model_.context);
     const auto lists = best_answers(open, query_.top > 0 ? query_.top : kUsualAnswers, false);
     auto score = scores.begin();
     auto list = lists.begin();
@@ -64,7 +56,7 @@ class TripleAnswers {
     for (const Triple row : rows) {
       if (!is_open(row)) {
         answers.push_back(
-            {row, has_types_of_relation(graph_, from_source(row)) ? *score++ : kExcluded});
+            {row, has_types_of_relation(graph_, from_source(graph_, row)) ? *score++ : kExcluded});
         continue;
       }
       for (const Answer& found : *list++) {
@@ -100,7 +92,7 @@ class TripleAnswers {
     for (const auto [pair, score] :
          best_overall(all_ids(std::ssize(first)), 2 * proposals_for(count) + kSpare, ranker, false))
       found.push_back({asked[pair.first], pair.second, score});
-    predictor_->rescore(found, rule_.popularity, model_.context);
+    head_.rescore(found, rule_.popularity, model_.context);
     keep_best(found, std::ssize(found));
     std::vector<ScoredTriple> answers;
     std::set<Triple> listed;
@@ -156,7 +148,7 @@ class TripleAnswers {
   /// Without the links that the fit left out as false.
   std::vector<Ranking> search(std::span<const LinkQuery> asked, Index count) const {
     if (model_.verdicts.rejected.empty() || query_.include_known)
-      return predictor_->search(asked, count, rule_, model_.context);
+      return head_.search(asked, count, rule_, model_.context);
     const AnswerLists rejected(graph_, model_.verdicts.rejected);
     std::map<Index, std::vector<Id>> by_spare;
     for (Id q = 0; q < std::ssize(asked); ++q)
@@ -165,7 +157,7 @@ class TripleAnswers {
     for (const auto& [spare, positions] : by_spare) {
       auto next = positions.begin();
       for (Ranking& list :
-           predictor_->search(picked(asked, positions), count + spare, rule_, model_.context)) {
+           head_.search(picked(asked, positions), count + spare, rule_, model_.context)) {
         std::erase_if(list, [&](Scored found) { return rejected.has(asked[*next], found.id); });
         list.resize(std::min(std::ssize(list), count));
         lists[*next++] = std::move(list);
@@ -190,7 +182,7 @@ class TripleAnswers {
       ends.push_back(std::ssize(all));
       run.clear();
     }
-    predictor_->rescore(all, rule_.popularity, model_.context);
+    head_.rescore(all, rule_.popularity, model_.context);
     std::vector<std::vector<Answer>> best;
     for (std::size_t k = 0; k < ends.size(); ++k)
       keep_best(best.emplace_back(all.begin() + (k > 0 ? ends[k - 1] : 0), all.begin() + ends[k]),
@@ -204,11 +196,11 @@ class TripleAnswers {
     constexpr Index kLeastRound = 10'000;
     constexpr Index kNegligible = 200;  // one in this many of the best
     const Index round = std::max(kLeastRound, 2 * count);
-    if (!model_.relations || std::ssize(asked) <= 2 * round) return search(asked, kFirstAnswers);
+    const auto promise =
+        std::ssize(asked) > 2 * round ? head_.promise(asked, model_.context) : std::vector<float>();
+    if (promise.empty()) return search(asked, kFirstAnswers);
     std::vector<Id> order;
-    for (const Scored& each :
-         best_of(model_.relations->promise(asked, model_.context), std::ssize(asked)))
-      order.push_back(each.id);
+    for (const Scored& each : best_of(promise, std::ssize(asked))) order.push_back(each.id);
     asked = picked(asked, order);
     std::vector<Ranking> lists;
     Ranking best;  // by the position of the query
@@ -233,9 +225,9 @@ class TripleAnswers {
                                                 Index max_queries) const {
     constexpr Index kFewest = 2;
     constexpr float kLikely = -1;  // a promise
-    if (!model_.relations) return asked;
     const Index share = std::max(kFewest, max_queries / graph_.size());
-    const std::vector<float> promise = model_.relations->promise(asked, model_.context);
+    const std::vector<float> promise = head_.promise(asked, model_.context);
+    if (promise.empty()) return asked;
     std::vector<LinkQuery> kept;
     for (Index first = 0, last = 0; first < std::ssize(asked); first = last) {
       while (last < std::ssize(asked) && asked[last].node == asked[first].node) ++last;
@@ -250,60 +242,12 @@ class TripleAnswers {
   const ModelData& model_;
   const GraphData& graph_;
   const Query& query_;
-  std::shared_ptr<const TriplePredictor> predictor_;
+  const LinkHead& head_;
   Id relation_;
   AnswerRule rule_;
 };
 
-Column staged_probabilities(const ModelData& model, const Query& query,
-                            std::span<const ScoredTriple> answers) {
-  const GraphData& graph = *model.graph;
-  note_probability_span(model, query);
-  std::vector<Triple> possible;
-  for (const auto [triple, score] : answers) {
-    if (query.popularity != 1 && has_types_of_relation(graph, triple)) possible.push_back(triple);
-  }
-  // Popularity changes the order, not the truth.
-  const std::vector<float> plain = model.relations->scores(possible, 1, model.context);
-  auto next = plain.begin();
-  std::vector<double> chances;
-  for (auto [triple, score] : answers) {
-    if (query.popularity != 1 && has_types_of_relation(graph, triple)) score = *next++;
-    const CalibratorKey kind = model.relations->kind_of(triple, model.context);
-    const double rate = model.relations->rate(kind, score);
-    if (kind.first != LinkKind::missing) {
-      chances.push_back(rate);
-    } else {
-      chances.push_back(rows_of(graph, triple).empty() ? link_probability(rate, query.missing_share)
-                                                       : 1);
-    }
-  }
-  return {"probability", std::move(chances)};
-}
-
-/// The links that already join each pair, by their relations.
-Column joining_relations(const GraphData& graph, std::span<const ScoredTriple> answers) {
-  std::vector<std::string> texts;
-  for (const auto [triple, score] : answers) {
-    std::vector<std::string> names;
-    for (auto [row, last] = graph.links.rows_between({triple.source, triple.target}); row < last;
-         ++row) {
-      const bool back =
-          graph.relation_of(row).oriented() && triple_at(graph, row).source != triple.source;
-      const std::string name = graph.relation_of(row).name + (back ? " (reversed)" : "");
-      if (graph.shows(row) && std::ranges::count(names, name) == 0) names.push_back(name);
-    }
-    texts.push_back(join(names, "; "));
-  }
-  return {"linked_by", std::move(texts)};
-}
-
 }  // namespace
-
-std::shared_ptr<const TriplePredictor> triple_predictor(const ModelData& model) {
-  if (model.relations) return model.relations;
-  return by_relation(*model.graph, *model.predictor);
-}
 
 std::vector<ScoredTriple> answer_triples(const ModelData& model, const Query& query) {
   const TripleAnswers answers(model, query);
@@ -318,43 +262,6 @@ std::vector<ScoredTriple> best_triples(const ModelData& model, std::span<const I
   const Query usual;
   const TripleAnswers answers(model, usual);
   return answers.of_each_node(answers.queries_of(nodes, LinkEnd::source), count, max_queries);
-}
-
-Table triple_table(const ModelData& model, const Query& query,
-                   std::span<const ScoredTriple> answers) {
-  const GraphData& graph = *model.graph;
-  const Calibration& calibration =
-      model.relations ? model.relations->parts().calibration : model.links;
-  std::vector<ScoredPair> pairs;
-  std::vector<Id> relations;
-  std::vector<double> chances;
-  for (const auto [triple, score] : answers) {
-    pairs.push_back({{triple.source, triple.target}, score});
-    relations.push_back(triple.relation);
-    chances.push_back(score == kExcluded ? 0 : calibration.chance(score));
-  }
-  Table table{{id_column("source", graph.nodes, pairs, &Pair::first),
-               relation_column(graph, relations),
-               id_column("target", graph.nodes, pairs, &Pair::second),
-               {"score", std::move(chances)}}};
-  if (query.probability && model.relations) {
-    table.columns.push_back(staged_probabilities(model, query, answers));
-  } else if (query.probability) {
-    PairContext context(graph, *model.predictor, model.context);
-    std::vector<ScoredPair> finite = pairs;
-    for (ScoredPair& pair : finite) pair.score = std::max(pair.score, -1e4F);
-    table.columns.push_back(probability_column(model, context, query, std::move(finite)));
-  }
-  if (query.explain && graph.heterogeneous())
-    table.columns.push_back(joining_relations(graph, answers));
-  if (query.explain) add_evidence(table, graph, pairs_of(pairs));
-  return table;
-}
-
-Column relation_column(const GraphData& graph, std::span<const Id> relations) {
-  std::vector<std::string> names;
-  for (Id relation : relations) names.push_back(graph.schema.relations[relation].name);
-  return {"relation", std::move(names)};
 }
 
 }  // namespace graphkeel

@@ -1,7 +1,7 @@
 #include "model/migrate/migrations.hpp"
 
 #include "embed/keel/keel.hpp"
-#include "model/fold_scores.hpp"
+#include "model/fit_scores.hpp"
 #include "model/migrate/label_stage_migration.hpp"
 
 namespace graphkeel {
@@ -29,13 +29,21 @@ void complete_link_rate(Tensors& tensors, const std::string& prefix) {
   tensors.set(prefix + "scales_new_nodes", std::vector<std::uint8_t>{0});
 }
 
+/// Before version 3, the audit went from ten folds to five at once.
+void fix_audit_folds(Tensors& tensors) {
+  if (!tensors.has("running_score")) return;
+  const Index links = std::ssize(tensors.span<float>("running_score"));
+  const bool large = links >= std::max<Index>(50'000, 5 * tensors.matrix("embeddings").rows);
+  tensors.set(kAuditFolds, std::vector<Id>{large ? 5 : 10});
+}
+
 /// Version 1 had both calibrations in one tensor, and did not count its cases.
 void split_calibrations(Tensors& state, const ValidationSet& held) {
   if (!state.has("assessment/calibration")) return;
   const std::vector<float> both = state.vector<float>("assessment/calibration", 4);
   Tensors results;
-  put_calibration(results, "links", {both[0], both[1]});
-  put_calibration(results, "attributes", {both[2], both[3]});
+  results.set("calibration/links", std::vector{both[0], both[1]});
+  results.set("calibration/attributes", std::vector{both[2], both[3]});
   for (const auto& [task, count] : {std::pair("links", std::ssize(held.links.positives)),
                                     {"attributes", std::ssize(held.attributes.positives)},
                                     {"labels", std::ssize(held.labels.nodes)}}) {
@@ -52,7 +60,7 @@ ModelData keel_checkpoint_as_model(const TensorFile& file, const GraphData& firs
   model.tensors = file.tensors.under("learner/adam/average/");
   model.tensors.merge(file.tensors.under("learner/fitted/"));
   name_link_features(model.tensors);
-  set_calibrations(model, file.tensors.under("assessment/"));
+  open_snapshots(file.tensors.under("assessment/"), model);
 
   std::vector<Id> table = all_ids(first.size());
   if (model.tensors.matrix("node_table").rows < first.size())
@@ -75,6 +83,7 @@ void migrate_model(TensorFile& file) {
   if (file.version < 3) {
     file.metadata["jobs"] = jobs_text(every_job());
     complete_link_rate(file.tensors, kLinkRate);
+    fix_audit_folds(file.tensors);
     migrate_label_stage(file.tensors);
   }
 }
@@ -89,7 +98,7 @@ void migrate_checkpoint(TensorFile& file, const GraphPtr& graph, const Settings&
   complete_link_rate(file.tensors, std::string("assessment/") + kLinkRate);
   if (file.version < 2) {
     const GraphPtr known = without_test_labels(graph);
-    const Fold first = plan_split(known, validation_set_for(*known, settings, {})).first;
+    const Fold first = plan_hold_out(known, validation_set_for(*known, settings, {})).first;
     split_calibrations(file.tensors, first.held);
     if (settings.text("method") == "keel") {
       start = keel_checkpoint_as_model(file, *first.graph, known);

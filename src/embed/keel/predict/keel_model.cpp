@@ -5,7 +5,8 @@
 
 #include "core/errors.hpp"
 #include "embed/features/propagated.hpp"
-#include "graph/split.hpp"
+#include "embed/keel/keel.hpp"
+#include "graph/hold_out.hpp"
 
 namespace graphkeel {
 namespace {
@@ -42,6 +43,8 @@ KeelModel::KeelModel(const Tensors& tensors, const GraphData& graph)
   trust = tensors.span<float>("trust", graph.links.size());
   running_score = tensors.span<float>("running_score", graph.links.size());
   untrained_links = untrained_links_of(tensors, graph);
+  if (tensors.has(kAuditFolds))
+    audit_folds = std::clamp(tensors.span<Id>(kAuditFolds, 1)[0], 2, 10);
   if (trained_nodes < 1 || trained_nodes > n) fail("The tensor 'trained_nodes' is out of range.");
   if (d == 0 || hop_mix.rows < 2) fail("The tensor 'hop_mix' has the wrong shape.");
 }

@@ -2,7 +2,6 @@
 
 #include "core/errors.hpp"
 #include "core/lazy.hpp"
-#include "embed/common/held_label_scorer.hpp"
 #include "embed/keel/keel.hpp"
 #include "embed/keel/predict/attribute_scorer.hpp"
 #include "embed/keel/predict/label_ensemble.hpp"
@@ -14,11 +13,7 @@ namespace {
 
 constexpr const char* kSignals = "prepared/signals/";
 
-class KeelPredictor final : public FittedPredictor,
-                            public LinkAuditor,
-                            public LabelExplainer,
-                            public HeldLabelScorer,
-                            public ProbeFitter {
+class KeelPredictor final : public FittedPredictor {
  public:
   KeelPredictor(GraphPtr graph, Tensors tensors)
       : graph_(std::move(graph)),
@@ -34,7 +29,7 @@ class KeelPredictor final : public FittedPredictor,
     features_.get([&] { return std::move(features); });
   }
 
-  const GraphData& graph() const override { return *graph_; }
+  const GraphView& graph() const override { return *graph_; }
   ConstView embeddings() const override { return model_.embedded.unit; }
 
   std::vector<float> link_scores(std::span<const Pair> pairs, float popularity,
@@ -85,10 +80,12 @@ class KeelPredictor final : public FittedPredictor,
     return LabelEnsemble(*graph_, model_, context).components(nodes);
   }
 
+  bool explains_labels() const override { return true; }
   Csr label_credits(std::span<const Pair> answers, const Context& context) const override {
     return LabelEnsemble(*graph_, model_, context).credits(answers, model_, label_mix_);
   }
 
+  bool audits() const override { return true; }
   LinkAudit audit(const Context& context) const override {
     return audit_.get([&] { return audit_links(*graph_, model_, link_weights_, context); });
   }

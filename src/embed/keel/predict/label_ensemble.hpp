@@ -26,7 +26,7 @@ class LabelEnsemble {
   /// `mix`, scaled down until its confidence is no more than `most`.
   std::vector<float> temperature_scaled(std::span<const float> mix, float most) const;
   Matrix probabilities(std::span<const float> mix, const Context& context) const;
-  /// As LabelExplainer has them. `model` is the one that it was made from.
+  /// As FittedPredictor::label_credits() has them. `model` is the one that it was made from.
   Csr credits(std::span<const Pair> answers, const KeelModel& model,
               std::span<const float> mix) const;
 
@@ -52,7 +52,7 @@ std::vector<float> fit_label_mix(ConstView components, const Labels& labels,
 Matrix mixed_probabilities(ConstView components, const Labels& labels, std::span<const float> mix,
                            const Context& context);
 
-/// As HeldLabelScorer::cold_label_probabilities().
+/// As FittedPredictor::cold_label_probabilities().
 Matrix cold_probabilities(const GraphData& graph, KeelModel model, std::span<const Id> nodes,
                           std::span<const float> mix, const Context& context);
 

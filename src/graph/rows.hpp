@@ -1,0 +1,35 @@
+#pragma once
+
+#include "graph/triples.hpp"
+
+namespace graphkeel {
+
+/// The rows of one ranking query: its true answers, and then a sample of the others. A plain link
+/// is a triple of relation 0.
+struct Rows {
+  Index size() const { return std::ssize(nodes); }
+  /// The link of a row, with its source first.
+  Pair pair(Index row) const {
+    return is_incoming(query.step) ? Pair{nodes[row], query.node} : Pair{query.node, nodes[row]};
+  }
+  void add(Id node, double weight) {
+    nodes.push_back(node);
+    weights.push_back(weight);
+  }
+
+  LinkQuery query;
+  Index positives = 0;               ///< the first rows
+  std::vector<Id> nodes = {};        ///< the answer of each row
+  std::vector<double> weights = {};  ///< 1 / the chance of being sampled; 1 for a positive
+};
+
+/// The links of all rows, one query after another.
+inline std::vector<Pair> pairs_of(std::span<const Rows> queries) {
+  std::vector<Pair> pairs;
+  for (const Rows& rows : queries) {
+    for (Index row = 0; row < rows.size(); ++row) pairs.push_back(rows.pair(row));
+  }
+  return pairs;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,75 @@
+#include "links/candidates/candidate_pool.hpp"
+
+#include <algorithm>
+
+namespace graphkeel {
+
+CandidatePool::CandidatePool(const LinkHistory& history, const Eligibility& rule)
+    : CandidatePool(history, rule.role, rule.allowed,
+                    [rule, &graph = history.graph()](Id anchor, Id other) {
+                      return rule.accepts(graph, anchor, other);
+                    }) {}
+
+CandidatePool::CandidatePool(const LinkHistory& history, LinkEnd role, const Allowed& allowed,
+                             Filter filter)
+    : graph_(history.graph()), role_(role), filter_(std::move(filter)) {
+  for (const LinkEnd each : {LinkEnd::source, LinkEnd::target}) {
+    if (each != role && !graph_.bipartite()) continue;
+    const bool forward = each == LinkEnd::source;
+    Ranking nodes;
+    for (Id node = 0; node < graph_.size(); ++node) {
+      if (!allowed.empty() && allowed[node] == 0) continue;
+      if (graph_.bipartite() && graph_.side_of(node) != (forward ? 1 : 0)) continue;
+      const Tally& tally = forward ? history.of(node).in : history.of(node).out;
+      nodes.push_back({node, graph_.timed() ? tally.recent : tally.links});
+    }
+    set_nodes(each, std::move(nodes));
+  }
+}
+
+CandidatePool::CandidatePool(const GraphData& graph, LinkEnd role, Ranking popularity,
+                             Filter filter)
+    : graph_(graph), role_(role), filter_(std::move(filter)) {
+  set_nodes(role, std::move(popularity));
+}
+
+void CandidatePool::set_nodes(LinkEnd role, Ranking popularity) {
+  std::ranges::sort(popularity, ranks_before);
+  for (const Scored& node : popularity) nodes_[static_cast<int>(role)].push_back(node.id);
+}
+
+LinkEnd CandidatePool::role_of(Id anchor) const {
+  if (!graph_.bipartite()) return role_;
+  return graph_.side_of(anchor) == 0 ? LinkEnd::source : LinkEnd::target;
+}
+
+std::vector<SampledCandidate> CandidatePool::sample(Id anchor, std::span<const Id> shortlist,
+                                                    Random& random,
+                                                    const ShortlistSampling& config) const {
+  const std::span<const Id> pool = of(anchor);
+  std::vector<SampledCandidate> chosen;
+  // One from each of `count` even stretches.
+  const auto draw = [&](std::span<const Id> nodes, Index count, const auto& wanted) {
+    const Index size = std::ssize(nodes);
+    count = std::min(count, size);
+    for (Index k = 0; k < count; ++k) {
+      const Index first = k * size / count;
+      const Index length = (k + 1) * size / count - first;
+      const Id node = nodes[first + random.below(length)];
+      if (wanted(node)) chosen.push_back({node, 0, static_cast<double>(length)});
+    }
+  };
+  const Index head = std::min(config.hardest, std::ssize(shortlist));
+  const auto any = [](Id) { return true; };
+  draw(shortlist.first(head), head, any);
+  draw(shortlist.subspan(head), config.of_rest, any);
+  for (Index first = 0, end = 300; first < std::ssize(pool); first = end, end *= 10) {
+    if (2 * end > std::ssize(pool)) end = std::ssize(pool);
+    draw(
+        pool.subspan(first, end - first), config.per_band * (end == std::ssize(pool) ? 2 : 1),
+        [&](Id node) { return accepts(anchor, node) && std::ranges::count(shortlist, node) == 0; });
+  }
+  return chosen;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,83 @@
+// The candidate sources that know nothing of relations.
+#include "core/permutation.hpp"
+#include "graph/names.hpp"
+#include "links/candidates/shortlist.hpp"
+#include "links/features/ease.hpp"
+#include "links/features/walks.hpp"
+
+namespace graphkeel {
+
+/// A list by walks of three links, and one by walks of two.
+void propose_by_walks(const CandidateRequest& request, const Proposer& propose) {
+  for (Index i = 0; i < std::ssize(request.anchors); ++i) {
+    const Id anchor = request.anchors[i];
+    for (const Ranking& walked : request.history->walks().propose(
+             anchor, request.pool.role_of(anchor), request.count, request.accepted_by(anchor)))
+      propose(i, walked);
+  }
+}
+
+void propose_by_ease(const CandidateRequest& request, const Proposer& propose) {
+  const Ease* ease = request.history->ease();
+  if (ease == nullptr) return;
+  const CandidatePool& pool = request.pool;
+  const std::span<const Id> anchors = request.anchors;
+  const Index nodes = request.history->graph().size();
+  thread_local std::vector<float> room;
+  room.resize(anchors.size() * nodes);
+  for (const LinkEnd role : {LinkEnd::source, LinkEnd::target}) {
+    std::vector<Id> places = all_ids(std::ssize(anchors));
+    std::erase_if(places, [&](Id k) {
+      return pool.role_of(anchors[k]) != role || pool.of(anchors[k]).empty();
+    });
+    const View scores{room.data(), std::ssize(places), nodes};
+    ease->scores_of(picked(anchors, places), role, scores);
+    for (Index k = 0; k < scores.rows; ++k) {
+      const Id anchor = anchors[places[k]];
+      TopK best(request.count, 0);
+      for (Id other : pool.of(anchor)) {
+        const float score = scores(k, other);
+        if (best.would_keep(score) && pool.accepts(anchor, other)) best.offer(other, score);
+      }
+      propose(places[k], std::move(best).ranking());
+    }
+  }
+}
+
+/// The anchor's latest or heaviest neighbours, for replies and repeats.
+void propose_contacts(const CandidateRequest& request, const Proposer& propose) {
+  const LinkHistory& history = request.history->history();
+  for (Index i = 0; i < std::ssize(request.anchors); ++i) {
+    const Id anchor = request.anchors[i];
+    TopK best(request.count);
+    for (Id other : history.neighbours().row(anchor)) {
+      if (!request.pool.accepts(anchor, other)) continue;
+      const auto [out, in] = history.between({anchor, other});
+      best.offer(other,
+                 history.graph().timed() ? out.events_16 + in.events_16 : out.weight + in.weight);
+    }
+    propose(i, std::move(best).ranking());
+  }
+}
+
+void propose_embedded(const CandidateRequest& request, const Proposer& propose) {
+  for (Index i = 0; i < std::ssize(request.embedded); ++i) {
+    Ranking near = request.embedded[i];
+    std::erase_if(near,
+                  [&](Scored each) { return !request.pool.accepts(request.anchors[i], each.id); });
+    propose(i, near);
+  }
+}
+
+void propose_popular(const CandidateRequest& request, const Proposer& propose) {
+  for (Index i = 0; i < std::ssize(request.anchors); ++i) {
+    Ranking popular;
+    for (Id other : request.pool.of(request.anchors[i])) {
+      if (std::ssize(popular) == request.count) break;
+      if (request.pool.accepts(request.anchors[i], other)) popular.push_back({other, 0});
+    }
+    propose(i, popular);
+  }
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,66 @@
+#include "links/rerank/pair_link_head.hpp"
+
+#include <algorithm>
+
+namespace graphkeel {
+
+std::vector<float> PairLinkHead::scores(std::span<const Triple> triples, float popularity,
+                                        const Context& context) const {
+  std::vector<Pair> pairs;
+  for (const Triple triple : triples) pairs.push_back({triple.source, triple.target});
+  return scorer.predictor().link_scores(pairs, popularity, context);
+}
+
+std::vector<Ranking> PairLinkHead::search(std::span<const LinkQuery> queries, Index count,
+                                          const AnswerRule& rule, const Context& context) const {
+  const GraphView& graph = *scorer.graph;
+  std::vector<Ranking> best(queries.size());
+  for (const auto& [step, positions] : positions_by_step(queries)) {
+    Allowed allowed = rule.allowed.empty() ? Allowed(graph.size(), 1) : rule.allowed;
+    for (Id node = 0; node < graph.size(); ++node) {
+      if (graph.type_of(node) != type_after(graph.schema, step)) allowed[node] = 0;
+    }
+    std::vector<Id> anchors;
+    for (Id k : positions) anchors.push_back(queries[k].node);
+    const Csr known = rule.include_known ? graph.no_links() : graph.lists().of_step(step);
+    std::vector<Ranking> found = scorer.predictor().best_links(
+        anchors, count, {known, allowed, end_of(step)}, {.popularity = rule.popularity}, context);
+    for (std::size_t k = 0; k < positions.size(); ++k) best[positions[k]] = std::move(found[k]);
+  }
+  return best;
+}
+
+std::vector<double> PairLinkHead::probabilities(std::span<const ScoredTriple> links,
+                                                double missing_share,
+                                                const Context& context) const {
+  PairContext fresh(scorer, context);
+  return probabilities(fresh, links, missing_share);
+}
+
+std::vector<double> PairLinkHead::probabilities(PairContext& searched,
+                                                std::span<const ScoredTriple> links,
+                                                double missing_share) const {
+  const GraphData& graph = *scorer.graph;
+  std::vector<ScoredPair> pairs;
+  for (const auto [link, score] : links)
+    pairs.push_back({{link.source, link.target}, std::max(score, -1e4F)});
+  std::vector<double> chances;
+  if (rate.empty()) {  // from the odds against a random pair, which overstate the best
+    const auto count = static_cast<double>(graph.link_count());
+    const double density = count / std::max(possible_pairs(graph) - count, 1.0);
+    for (const ScoredPair& each : pairs) {
+      const double chance = platt.chance(each.score);
+      chances.push_back(link_probability(density * chance / (1 - chance), missing_share));
+    }
+  } else {
+    chances = rate.probabilities(searched, pairs, missing_share, first_new);
+  }
+  for (std::size_t p = 0; p < pairs.size(); ++p) {
+    const Pair pair = pairs[p].pair;
+    if (!graph.may_link(pair.first, pair.second)) chances[p] = 0;
+    if (searched.known().has(pair)) chances[p] = 1;
+  }
+  return chances;
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,97 @@
+#include "links/stack/query_sampler.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "graph/facts.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// The first `count` of these shuffled queries, of which at most `incoming` are asked by targets.
+/// Targets often outnumber their sources, and are asked about less.
+void keep_queries(std::vector<LinkQuery>& queries, Index count, std::optional<double> incoming) {
+  if (incoming) {
+    const auto is_outgoing = [](LinkQuery query) { return !is_incoming(query.step); };
+    const std::span of_targets(std::stable_partition(queries.begin(), queries.end(), is_outgoing),
+                               queries.end());
+    const Index kept = std::min<Index>(std::ssize(of_targets),
+                                       std::llround(*incoming * static_cast<double>(count)));
+    std::rotate(queries.data(), of_targets.data(), of_targets.data() + kept);
+    queries.resize(queries.size() - of_targets.size() + kept);
+  }
+  queries.resize(std::min(std::ssize(queries), count));
+}
+
+}  // namespace
+
+QuerySampler::QuerySampler(const Fold& fold, Allowed allowed, SearchMaker search, Random random)
+    : graph_(*fold.graph),
+      hidden_links_(std::ssize(fold.links)),
+      hidden_(graph_, fold.links),
+      allowed_(std::move(allowed)),
+      search_(std::move(search)),
+      random_(random) {}
+
+void QuerySampler::sample(std::vector<Triple> links, Index count,
+                          std::optional<double> incoming_share, const Visitor& visit) {
+  constexpr double kRepeatShare = 0.4;
+  const auto draw = [&](std::span<const Triple> answers, double share, bool repeats) {
+    std::optional<AnswerLists> fewer;
+    const AnswerLists& positives =
+        std::ssize(answers) == hidden_links_ ? hidden_ : fewer.emplace(graph_, answers);
+    std::vector<LinkQuery> queries = positives.queries();
+    random_.shuffle(queries);
+    keep_queries(queries, std::llround(share * static_cast<double>(count)), incoming_share);
+    describe(queries, positives, repeats, visit);
+  };
+  std::erase_if(links,
+                [&](Triple link) { return !allowed_[link.source] || !allowed_[link.target]; });
+  if (!graph_.timed()) return draw(links, 1, false);
+
+  const std::vector<Triple> first_events = absent_from(graph_, links);
+  // Even where nothing repeats, a few queries must show that.
+  const double repeat_share = kRepeatShare / (first_events.size() == links.size() ? 4 : 1);
+  draw(first_events, 1 - repeat_share, false);
+  std::erase_if(links, [&](Triple link) { return !is_timed(graph_, link.relation); });
+  draw(links, repeat_share, true);
+}
+
+void QuerySampler::describe(std::span<const LinkQuery> queries, const AnswerLists& positives,
+                            bool repeats, const Visitor& visit) {
+  constexpr Index kShortlist = 150;
+  constexpr Index kMaxPositives = 24;  // of a query
+  const std::uint64_t seed = random_.word();
+  for (const auto& of_step : positions_by_step(queries)) {
+    const std::vector<Id>& positions = of_step.second;
+    const AnswerRule rule = {allowed_, repeats && is_timed(graph_, relation_in(of_step.first))};
+    const std::unique_ptr<StepSearch> search = search_(of_step.first, rule);
+    std::vector<Id> anchors;
+    std::vector<Rows> rows;
+    for (Id k : positions) {
+      anchors.push_back(queries[k].node);
+      rows.push_back({queries[k]});
+    }
+    const auto choose = [&](Index i, const std::vector<Id>& shortlist) {
+      Rows& own = rows[i];
+      Random random(seed, "relation question", positions[i]);
+      const std::span<const Id> right = positives.answers(own.query);
+      for (Id node :
+           graphkeel::sample(std::vector(right.begin(), right.end()), kMaxPositives, random))
+        own.add(node, 1);
+      own.positives = own.size();
+      for (const SampledCandidate& negative :
+           search->pool().sample(anchors[i], shortlist, random)) {
+        if (!positives.has(own.query, negative.id) && !hidden_.has(own.query, negative.id))
+          own.add(negative.id, negative.weight);
+      }
+      return own.nodes;
+    };
+    search->describe(anchors, kShortlist, choose, [&](Index first, auto lists, View features) {
+      for (Index i = first, row = 0; i < first + std::ssize(lists); row += rows[i++].size())
+        visit(positions[i], rows[i], features.slice(row, rows[i].size()));
+    });
+  }
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,114 @@
+#include "model/answers/link_output.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "ingest/graph/event_times.hpp"
+#include "model/answers/evidence.hpp"
+#include "model/answers/ranking.hpp"
+
+namespace graphkeel {
+namespace {
+
+Column probability_column(const ModelData& model, const Query& query,
+                          std::vector<ScoredTriple> answers, PairContext* searched) {
+  const LinkHead& head = model.links();
+  if (!head.has_measured_probabilities()) {
+    model.context.note(
+        "Warning: this model's probabilities were not measured on held-back links, and the highest "
+        "may be several times too high. Fit it again, from the start, with links to hold back.");
+  }
+  if (const std::string span = probability_span(model); !span.empty()) {
+    model.context.note(fmt::format("A probability is that of an event in {}.{}", span,
+                                   query.missing_share == Query().missing_share
+                                       ? ""
+                                       : " --missing-share does not apply to events."));
+  }
+  if (query.popularity != 1) {  // which changes the order, not the truth
+    std::vector<Triple> possible;
+    for (const auto [triple, score] : answers) {
+      if (score != kExcluded) possible.push_back(from_source(*model.graph, triple));
+    }
+    const std::vector<float> usual = head.scores(possible, 1, model.context);
+    for (auto next = usual.begin(); ScoredTriple & answer : answers) {
+      if (answer.score != kExcluded) answer.score = *next++;
+    }
+  }
+  return {"probability", searched != nullptr
+                             ? model.pairs.probabilities(*searched, answers, query.missing_share)
+                             : head.probabilities(answers, query.missing_share, model.context)};
+}
+
+/// The links that already join each pair, by their relations.
+Column joining_relations(const GraphData& graph, std::span<const ScoredTriple> answers) {
+  std::vector<std::string> texts;
+  for (const auto [triple, score] : answers) {
+    std::vector<std::string> names;
+    for (auto [row, last] = graph.links.rows_between({triple.source, triple.target}); row < last;
+         ++row) {
+      const bool back =
+          graph.relation_of(row).oriented() && triple_at(graph, row).source != triple.source;
+      const std::string name = graph.relation_of(row).name + (back ? " (reversed)" : "");
+      if (graph.shows(row) && std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+    texts.push_back(join(names, "; "));
+  }
+  return {"linked_by", std::move(texts)};
+}
+
+}  // namespace
+
+Triple from_source(const GraphData& graph, Triple row) {
+  const Relation& relation = graph.schema.relations[row.relation];
+  const bool turned = !relation.directed && graph.type_of(row.source) != relation.source_type;
+  return turned ? Triple{row.target, row.relation, row.source} : row;
+}
+
+std::string probability_span(const ModelData& model) {
+  const double span = model.links().span();
+  if (span == 0) return "";
+  const GraphData& graph = *model.graph;
+  return fmt::format("the {} after {}", span_text(graph, span),
+                     time_text(graph, std::ranges::max(graph.links.times)));
+}
+
+Table link_output(const ModelData& model, const Query& query, std::span<const ScoredTriple> answers,
+                  PairContext* searched) {
+  const GraphView& graph = *model.graph;
+  std::vector<ScoredPair> scored;
+  std::vector<Id> relations;
+  std::vector<double> chances;
+  for (const auto [triple, score] : answers) {
+    scored.push_back({{triple.source, triple.target}, score});
+    relations.push_back(triple.relation);
+    chances.push_back(score == kExcluded ? 0 : model.links().calibration().chance(score));
+  }
+  std::vector<Column> columns;
+  columns.push_back(id_column("source", graph.nodes, scored, &Pair::first));
+  if (graph.typed()) columns.push_back(relation_column(graph, relations));
+  columns.push_back(id_column("target", graph.nodes, scored, &Pair::second));
+  columns.push_back({"score", std::move(chances)});
+  if (query.probability)
+    columns.push_back(probability_column(model, query, {answers.begin(), answers.end()}, searched));
+
+  const std::vector<Pair> pairs = pairs_of(scored);
+  if (const auto guesses = query.pairs && !graph.typed()
+                               ? model.predictor->link_weights(pairs, model.context)
+                               : std::nullopt) {
+    columns.push_back(score_column("weight", with_scores(pairs, guesses->likeliest)));
+    columns.push_back(score_column("expected_weight", with_scores(pairs, guesses->expected)));
+  }
+  if (query.explain && graph.heterogeneous()) columns.push_back(joining_relations(graph, answers));
+  Table table{std::move(columns)};
+  if (query.explain) add_evidence(table, graph, pairs);
+  return table;
+}
+
+Column relation_column(const GraphData& graph, std::span<const Id> relations) {
+  std::vector<std::string> names;
+  for (Id relation : relations) names.push_back(graph.schema.relations[relation].name);
+  return {"relation", std::move(names)};
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,58 @@
+#include "links/rerank/link_blend.hpp"
+
+#include "support/graphs.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// Each query picks one of 20 candidates, by a softmax of `first` x the first stage + 2 x the
+/// network.
+LinkBlend blend_of_choices(double first, const LinkBlendConfig& config = {}) {
+  constexpr Index kQueries = 3000;
+  constexpr Index kRows = 20;
+  Random random(0, "choices");
+  std::vector<BlendInputs> inputs(kQueries * kRows);
+  for (Index q = 0; q < kQueries; ++q) {
+    double best = -INFINITY;
+    for (BlendInputs& own : std::span(inputs).subspan(q * kRows, kRows)) {
+      own = {4 * to_unit(random.word()), 2 * to_unit(random.word())};
+      const double utility =
+          first * own.first + 2 * own.network - std::log(-std::log(random.uniform()));
+      if (utility > best) std::swap(own, inputs[q * kRows]);
+      best = std::max(best, utility);
+    }
+  }
+  const std::vector queries(kQueries, Rows{{0}, 1, all_ids(kRows), std::vector(kRows, 1.0)});
+  return LinkBlend(LinkBlend::fit(
+                       queries, inputs, [](Pair) { return true; }, config)
+                       .tensors());
+}
+
+TEST(LinkBlend, FindsTheWeightsThatMadeTheChoices) {
+  const LinkBlend blend = blend_of_choices(0.5);
+  EXPECT_NEAR(blend.of({-4, 0}) - blend.of({-5, 0}), 0.5, 0.06);
+  EXPECT_NEAR(blend.of({0, 1}) - blend.of({0, 0}), 2, 0.15);
+  EXPECT_EQ(blend.of({1, 9, true}), blend.of({1, 0, true}));
+}
+
+TEST(LinkBlend, DropsAMemberThatDoesNotHelp) {
+  const LinkBlend blend = blend_of_choices(0);
+  EXPECT_EQ(blend.of({-4, 1}), blend.of({4, 1}));
+  EXPECT_NEAR(blend.of({0, 1}) - blend.of({0, 0}), 2, 0.15);
+}
+
+TEST(LinkBlend, KeepsAnOrderWithoutAnyCase) {
+  const LinkBlend blend = LinkBlend::fit({}, {}, {}, {});
+  EXPECT_GT(blend.of({1, 0}), blend.of({0, 0}));
+  EXPECT_GT(blend.of({0, 1}), blend.of({0, 0}));
+}
+
+TEST(LinkBlend, ThatIsHingedLeavesUnlikelyPairsToTheFirstStage) {
+  const LinkBlend blend = blend_of_choices(0.5, {.hinged = true});
+  EXPECT_EQ(blend.of({-3, -1}), -3);
+  EXPECT_EQ(blend.of({-3, -7}), -3);
+  EXPECT_GT(blend.of({-3, 3}), -1);
+}
+
+}  // namespace
+}  // namespace graphkeel
