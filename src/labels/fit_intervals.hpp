@@ -1,6 +1,6 @@
 #pragma once
 
-#include "labels/label_stage.hpp"
+#include "labels/label_head.hpp"
 
 namespace graphkeel {
 

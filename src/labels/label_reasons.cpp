@@ -34,11 +34,11 @@ void share_out(float credit, std::vector<float>& terms) {
 }
 
 /// Credits the reasons behind the second stage's scores in one block.
-class StageCredits {
+class HeadCredits {
  public:
-  StageCredits(const GraphData& graph, const LabelStage& stage, const StageFeatures& fitted,
-               const FeatureBlock& block, Id block_reason, Names& titles)
-      : stage_(stage),
+  HeadCredits(const GraphData& graph, const LabelHead& head, const StageFeatures& fitted,
+              const FeatureBlock& block, Id block_reason, Names& titles)
+      : head_(head),
         block_(block),
         features_(fitted),
         of_attribute_(all_ids(graph.attributes.count())) {
@@ -63,7 +63,7 @@ class StageCredits {
     for (std::size_t m = 0; m < weights.members.size(); ++m) {
       const float weight = sign * weights.members[m];
       if (weight == 0) continue;
-      stage_.members[m]->explain(block_, row, output, [&](Id j, float change) {
+      head_.members[m]->explain(block_, row, output, [&](Id j, float change) {
         (j < width ? own[j] : credits[of_attribute_[j - width]]) += weight * change;
       });
     }
@@ -97,7 +97,7 @@ class StageCredits {
  private:
   Id output_of(Id feature) const { return block_.columns.features[feature].output; }
 
-  const LabelStage& stage_;
+  const LabelHead& head_;
   const FeatureBlock& block_;
   const StageFeatures& features_;
   std::vector<Id> reason_;             // of each feature
@@ -133,7 +133,7 @@ Matrix label_lifts(const Csr& links, const Csr& labels) {
 }  // namespace
 
 LabelReasons::LabelReasons(const GraphData& graph, const FittedPredictor& first_stage,
-                           const LabelStage* stage, std::span<const Pair> answers, Index count,
+                           const LabelHead* head, std::span<const Pair> answers, Index count,
                            const Context& context)
     : titles(graph.attributes.names), of_answer(answers.size()) {
   const Id f = graph.attributes.count();
@@ -154,7 +154,7 @@ LabelReasons::LabelReasons(const GraphData& graph, const FittedPredictor& first_
     }
   };
   const Index grain = FeatureRow::grain(graph.attributes);
-  if (stage == nullptr || !stage->features) {
+  if (head == nullptr || !head->features) {
     context.for_chunks(std::ssize(answers), grain, [&](Index begin, Index end) {
       SparseSums<float> credits;
       for (Index i = begin; i < end; ++i) {
@@ -166,9 +166,9 @@ LabelReasons::LabelReasons(const GraphData& graph, const FittedPredictor& first_
   }
   std::vector<Id> nodes(answers.size());
   std::ranges::transform(answers, nodes.begin(), &Pair::first);
-  const std::vector<const Stack*> weights = stage->weights_for(graph, nodes);
-  stage->for_blocks(graph, first_stage, nodes, context, [&](const FeatureBlock& block) {
-    const StageCredits of_stage(graph, *stage, *stage->features, block, of_first_stage[2], titles);
+  const std::vector<const Stack*> weights = head->weights_for(graph, nodes);
+  head->for_blocks(graph, first_stage, nodes, context, [&](const FeatureBlock& block) {
+    const HeadCredits of_stage(graph, *head, *head->features, block, of_first_stage[2], titles);
     context.for_chunks(std::ssize(block.nodes), grain, [&](Index begin, Index end) {
       FeatureRow reader(graph.attributes, block.columns.values.cols());
       SparseSums<float> credits;

@@ -1,7 +1,7 @@
 // Why a node got its answer.
 #pragma once
 
-#include "labels/label_stage.hpp"
+#include "labels/label_head.hpp"
 #include "learn/search/neighbours.hpp"
 
 namespace graphkeel {
@@ -9,8 +9,8 @@ namespace graphkeel {
 /// The columns and features behind some answers. An answer is a node and a label, or 0 for a
 /// quantity.
 struct LabelReasons {
-  /// `stage` may be null. Each answer keeps its `count` strongest reasons.
-  LabelReasons(const GraphData& graph, const FittedPredictor& first_stage, const LabelStage* stage,
+  /// `head` may be null. Each answer keeps its `count` strongest reasons.
+  LabelReasons(const GraphData& graph, const FittedPredictor& first_stage, const LabelHead* head,
                std::span<const Pair> answers, Index count, const Context& context);
 
   /// The attributes, by their numbers, and then all else.

@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "device/backend.hpp"
 #include "embed/features/pair_feature_table.hpp"
-#include "labels/fit_label_stage.hpp"
+#include "labels/fit_label_head.hpp"
 #include "links/relations/fit_relation_head.hpp"
 #include "links/rerank/fit_reranker.hpp"
 

@@ -5,7 +5,7 @@
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
 #include "embed/keel/predict/label_ensemble.hpp"
-#include "labels/fit_label_stage.hpp"
+#include "labels/fit_label_head.hpp"
 #include "labels/label_scores.hpp"
 #include "learn/nn/target_objective.hpp"
 
@@ -163,16 +163,16 @@ void finish_labels(ModelData& model, const GraphData& known, const LabelFitPlan&
   const Tensors answers = val.empty() || known.has_quantity()
                               ? snapshots.under(kHeldLabels)
                               : answers_about(first_stage, val, context.silent());
-  FittedLabelStage fitted =
-      fit_label_stage({*model.graph, known, first_stage, answers_in(answers, known),
-                       inherited_fit(snapshots, "linked"), inherited_fit(snapshots, "unlinked"),
-                       plan.second_stage, plan.seed, plan.spare_bytes},
-                      context.silent(), LabelStageConfig::at(plan.effort));
+  FittedLabelHead fitted =
+      fit_label_head({*model.graph, known, first_stage, answers_in(answers, known),
+                      inherited_fit(snapshots, "linked"), inherited_fit(snapshots, "unlinked"),
+                      plan.second_stage, plan.seed, plan.spare_bytes},
+                     context.silent(), LabelHeadConfig::at(plan.effort));
   if (!fitted.obstacle.empty()) context.note(fitted.obstacle);
-  if (fitted.tried_members) scores.label_blend = blend_of(fitted.stage.weights);
-  save_fit(fitted.stage.weights, "linked", model.tensors);
-  save_fit(fitted.stage.cold_weights, "unlinked", model.tensors);
-  model.label_stage = std::make_shared<const LabelStage>(std::move(fitted.stage));
+  if (fitted.tried_members) scores.label_blend = blend_of(fitted.head.weights);
+  save_fit(fitted.head.weights, "linked", model.tensors);
+  save_fit(fitted.head.cold_weights, "unlinked", model.tensors);
+  model.labels = std::make_shared<const LabelHead>(std::move(fitted.head));
 
   const HeldAnswers& held = fitted.held;
   if (held.nodes.empty()) return;

@@ -14,7 +14,7 @@
 
 namespace graphkeel {
 
-struct LabelStage;
+struct LabelHead;
 class RelationHead;
 
 struct ModelData {
@@ -29,7 +29,7 @@ struct ModelData {
   // The heads.
   PairLinkHead pairs;
   std::shared_ptr<const RelationHead> relations;  // null unless keel has several to tell apart
-  std::shared_ptr<const LabelStage> label_stage;  // null if there are no labels to answer with
+  std::shared_ptr<const LabelHead> labels;        // null if there are no labels to answer with
   Calibration attributes;
   Verdicts verdicts;   // that the fit was given; the graph lacks the rejected links
   std::string record;  // JSON, described in docs/model-file.md

@@ -5,7 +5,7 @@
 #include "formats/file/output_folder.hpp"
 #include "formats/file/tensor_file.hpp"
 #include "formats/table/write_table.hpp"
-#include "labels/label_stage.hpp"
+#include "labels/label_head.hpp"
 #include "links/relations/relation_head.hpp"
 #include "model/graph_tensors.hpp"
 #include "model/migrate/migrations.hpp"
@@ -45,10 +45,9 @@ ModelData model_from(TensorFile file) {
   model.pairs.platt = {calibration[0], calibration[1]};
   model.attributes = {calibration[2], calibration[3]};
   model.pairs.rate = LinkRate(file.tensors.under(kLinkRate));
-  const Tensors label_stage = file.tensors.under(kLabelStage);
+  const Tensors label_stage = file.tensors.under(kLabelHead);
   if (model.graph->has_quantity() || !label_stage.all().empty())
-    model.label_stage =
-        std::make_shared<const LabelStage>(LabelStage::from(label_stage, *model.graph));
+    model.labels = std::make_shared<const LabelHead>(LabelHead::from(label_stage, *model.graph));
   if (const Tensors saved = file.tensors.under(kRelationHead); !saved.all().empty()) {
     model.relations = std::make_shared<const RelationHead>(
         model.graph, std::make_shared<const RelationParts>(saved, *model.graph));
@@ -56,7 +55,7 @@ ModelData model_from(TensorFile file) {
   model.verdicts = Verdicts::from(file.tensors.under(kVerdicts), *model.graph);
   model.tensors = file.tensors;
   model.tensors.erase("calibration");
-  for (const char* prefix : {"graph/", kLinkRate, kLabelStage, kRelationHead, kVerdicts})
+  for (const char* prefix : {"graph/", kLinkRate, kLabelHead, kRelationHead, kVerdicts})
     model.tensors.erase_under(prefix);
   open_predictor(model);
   return model;
@@ -75,7 +74,7 @@ void write_model_file(const Model& model, const std::filesystem::path& path) {
   file.tensors.set("calibration", std::vector{data.pairs.platt.slope, data.pairs.platt.intercept,
                                               data.attributes.slope, data.attributes.intercept});
   file.tensors.merge(data.pairs.rate.tensors(), kLinkRate);
-  if (data.label_stage) file.tensors.merge(data.label_stage->tensors(), kLabelStage);
+  if (data.labels) file.tensors.merge(data.labels->tensors(), kLabelHead);
   if (data.relations) file.tensors.merge(data.relations->parts().tensors(), kRelationHead);
   file.tensors.merge(data.verdicts.tensors(), kVerdicts);
   write_tensor_file(file, path);

@@ -80,10 +80,11 @@ TEST(LinkScorer, LeavesOutOnlyTheSignalsThatSayNothing) {
   const std::vector<Id> features = link_features_for(graph, {});
   const PairFeatures values = keel.pair_features(graph, features, {}, Context(2));
   const auto needs = [&](double min_gain) {
-    const SignalNeeds of = signals_needed_by(
-        ScorerExamples(graph, values, features, held, 0, Context(2), {.min_gain = min_gain})
-            .fit([](Pair) { return true; })
-            .used());
+    const SignalNeeds of =
+        signals_needed_by(ScorerExamples(GraphView(graph), values, features, held, 0, Context(2),
+                                         {.min_gain = min_gain})
+                              .fit([](Pair) { return true; })
+                              .used());
     return std::vector{of.paths, of.spread, of.attributes};
   };
   EXPECT_THAT(needs(0), testing::ElementsAre(true, true, true));

@@ -109,8 +109,8 @@ TEST(Fitting, AWarmStartWithNothingUnseenKeepsTheCalibrationAndSaysSo) {
   again["from"] = (scratch / "old").string();
   const Model model = fit_into(scratch / "new", graph, again);
   EXPECT_THAT(model.describe(), testing::HasSubstr("keeps the calibration"));
-  EXPECT_EQ(data_of(model).links.slope, data_of(old).links.slope);
-  EXPECT_FALSE(data_of(model).link_rate.empty());
+  EXPECT_EQ(data_of(model).pairs.platt.slope, data_of(old).pairs.platt.slope);
+  EXPECT_FALSE(data_of(model).pairs.rate.empty());
 }
 
 TEST(ModelFile, AMissingTensorIsRefusedByName) {

@@ -11,7 +11,7 @@ class PairFeatures;
 constexpr const char* kLinkScorer = "link_scorer/";
 /// The cell of the link index that each trained node is in.
 constexpr const char* kIndexCells = "prepared/index_cells";
-/// The folds of the audit. Without it, they follow the size of the graph.
+/// The number of folds in which the audit hides the links.
 constexpr const char* kAuditFolds = "audit_folds";
 
 Method keel_method();

@@ -84,17 +84,16 @@ void require_labels(const ModelData& model) {
 Matrix label_answers(const ModelData& model, std::span<const Id> nodes) {
   if (!model.graph->has_quantity()) require_labels(model);
   return without_nan(
-      model.label_stage
-          ? model.label_stage->answers(*model.graph, *model.predictor, nodes, model.context)
-          : gather_rows(model.predictor->label_probabilities(model.context), nodes));
+      model.labels ? model.labels->answers(*model.graph, *model.predictor, nodes, model.context)
+                   : gather_rows(model.predictor->label_probabilities(model.context), nodes));
 }
 
 bool can_explain_labels(const ModelData& model) {
-  return (model.label_stage && model.label_stage->features) || model.predictor->explains_labels();
+  return (model.labels && model.labels->features) || model.predictor->explains_labels();
 }
 
 LabelReasons label_reasons(const ModelData& model, std::span<const Pair> answers, Index count) {
-  return {*model.graph, *model.predictor, model.label_stage.get(), answers, count, model.context};
+  return {*model.graph, *model.predictor, model.labels.get(), answers, count, model.context};
 }
 
 Table Model::predict_labels(const LabelQuery& query) const {

@@ -29,9 +29,9 @@ void complete_link_rate(Tensors& tensors, const std::string& prefix) {
   tensors.set(prefix + "scales_new_nodes", std::vector<std::uint8_t>{0});
 }
 
-/// Before version 3, the audit went from ten folds to five at once.
+/// A model that does not count the folds of its audit went from ten to five at once.
 void fix_audit_folds(Tensors& tensors) {
-  if (!tensors.has("running_score")) return;
+  if (!tensors.has("running_score") || tensors.has(kAuditFolds)) return;
   const Index links = std::ssize(tensors.span<float>("running_score"));
   const bool large = links >= std::max<Index>(50'000, 5 * tensors.matrix("embeddings").rows);
   tensors.set(kAuditFolds, std::vector<Id>{large ? 5 : 10});
@@ -74,6 +74,7 @@ ModelData keel_checkpoint_as_model(const TensorFile& file, const GraphData& firs
 }  // namespace
 
 void migrate_model(TensorFile& file) {
+  fix_audit_folds(file.tensors);
   if (file.version < 2) {
     name_link_features(file.tensors);
     // No numeric column was compressed.
@@ -83,7 +84,6 @@ void migrate_model(TensorFile& file) {
   if (file.version < 3) {
     file.metadata["jobs"] = jobs_text(every_job());
     complete_link_rate(file.tensors, kLinkRate);
-    fix_audit_folds(file.tensors);
     migrate_label_stage(file.tensors);
   }
 }

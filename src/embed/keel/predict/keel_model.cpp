@@ -43,8 +43,8 @@ KeelModel::KeelModel(const Tensors& tensors, const GraphData& graph)
   trust = tensors.span<float>("trust", graph.links.size());
   running_score = tensors.span<float>("running_score", graph.links.size());
   untrained_links = untrained_links_of(tensors, graph);
-  if (tensors.has(kAuditFolds))
-    audit_folds = std::clamp(tensors.span<Id>(kAuditFolds, 1)[0], 2, 10);
+  audit_folds = tensors.span<Id>(kAuditFolds, 1)[0];
+  if (audit_folds < 2) fail("The tensor '{}' is out of range.", kAuditFolds);
   if (trained_nodes < 1 || trained_nodes > n) fail("The tensor 'trained_nodes' is out of range.");
   if (d == 0 || hop_mix.rows < 2) fail("The tensor 'hop_mix' has the wrong shape.");
 }

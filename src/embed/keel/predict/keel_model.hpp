@@ -43,7 +43,7 @@ struct KeelModel {
   ConstView own_label_head;
   std::span<const float> trust;
   std::span<const float> running_score;
-  Id audit_folds = 0;                 // 0 leaves them to the audit
+  Id audit_folds;
   SharedArray<Pair> untrained_links;  // held back to the end: they carry messages, and no more
 };
 

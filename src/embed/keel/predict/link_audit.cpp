@@ -43,14 +43,13 @@ std::vector<Index> kept_for_review(std::span<const Id> used) {
   return places;
 }
 
-/// Each fold costs a pass of the encoder. A large graph with many links a node can spare more, so
-/// the folds fall from ten to five as the links double.
-Index audit_folds_for(Index nodes, Index links) {
-  const auto plenty = static_cast<double>(std::max<Index>(50'000, 5 * nodes));
-  return std::llround(5 / std::clamp(static_cast<double>(links) / plenty, 0.5, 1.0));
-}
-
 }  // namespace
+
+Id audit_folds_for(const GraphData& graph) {
+  const auto plenty = static_cast<double>(std::max<Index>(50'000, 5 * Index{graph.size()}));
+  return static_cast<Id>(
+      std::lround(5 / std::clamp(static_cast<double>(graph.links.size()) / plenty, 0.5, 1.0)));
+}
 
 LinkAudit audit_links(const GraphData& graph, const KeelModel& model, PairWeights scorer,
                       const Context& context) {
@@ -61,7 +60,7 @@ LinkAudit audit_links(const GraphData& graph, const KeelModel& model, PairWeight
   const std::vector<Index> kept = kept_for_review(used);
   const std::vector<Id> rows = graph.link_rows();
   const Index m = std::ssize(rows);
-  const Index folds = model.audit_folds > 0 ? model.audit_folds : audit_folds_for(graph.size(), m);
+  const Index folds = model.audit_folds;
   Random random(0, "audit");
   std::vector<Id> order = all_ids(m);
   random.shuffle(order);

@@ -11,6 +11,7 @@
 #include "embed/keel/keel.hpp"
 #include "embed/keel/predict/attribute_scorer.hpp"
 #include "embed/keel/predict/label_ensemble.hpp"
+#include "embed/keel/predict/link_audit.hpp"
 #include "embed/keel/train/trainer.hpp"
 #include "learn/nn/task_weights.hpp"
 #include "learn/statistics/metrics.hpp"
@@ -160,6 +161,7 @@ class KeelLearner final : public Learner {
       if (!std::isnan(fixed_trust_[row])) links.trust[row] = fixed_trust_[row];  // if held back too
     }
     Tensors tensors = trainer_->model(links.trust);
+    tensors.set(kAuditFolds, std::vector{audit_folds_for(*graph_)});
     tensors.set("running_score", std::move(links.score_sum));
     tensors.set("trust", std::move(links.trust));
     return tensors;

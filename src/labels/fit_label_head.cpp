@@ -1,4 +1,4 @@
-#include "labels/fit_label_stage.hpp"
+#include "labels/fit_label_head.hpp"
 
 #include <algorithm>
 
@@ -20,11 +20,11 @@ std::vector<Id> all_but(std::vector<Id> nodes, std::vector<Id> left_out) {
   return nodes;
 }
 
-/// Fits one LabelStage. `held` has first the nodes whose labels the graph has, then `val` nodes.
-class StageFitter {
+/// Fits one LabelHead. `held` has first the nodes whose labels the graph has, then `val` nodes.
+class HeadFitter {
  public:
-  StageFitter(const LabelStageInputs& inputs, std::vector<Id> held, const QuantityScale* scale,
-              const Context& context, const LabelStageConfig& config)
+  HeadFitter(const LabelHeadInputs& inputs, std::vector<Id> held, const QuantityScale* scale,
+             const Context& context, const LabelHeadConfig& config)
       : inputs_(inputs),
         context_(context),
         config_(config),
@@ -36,7 +36,7 @@ class StageFitter {
         parts_(parts_of(std::ssize(held_), targets_.outputs())),
         trained_(all_but(labelled_nodes(graph_), held_)),
         prior_(targets_.means(trained_)),
-        stage_{graph_.size()} {
+        head_{graph_.size()} {
     for (Index view = 0; view < parts_.views() && scale == nullptr; ++view)
       first_scores_.push_back(first_stage_scores(view));
     set_tune_nodes(held_);
@@ -52,17 +52,17 @@ class StageFitter {
                config_.sufficient_gain;
   }
 
-  FittedLabelStage without_members() {
+  FittedLabelHead without_members() {
     std::vector<Matrix> answers = blend();
     return finished(std::move(answers));
   }
 
   /// The commonest `featured` outputs get features and boosted trees of their own.
-  FittedLabelStage with_members(Index featured) {
+  FittedLabelHead with_members(Index featured) {
     std::vector<Id> outputs;
     for (const Scored& output : best_of(prior_, featured)) outputs.push_back(output.id);
     std::ranges::sort(outputs);
-    StageFeatures& features = stage_.features.emplace(
+    StageFeatures& features = head_.features.emplace(
         StageFeatures{OwnColumns(graph_.attributes, context_), feature_sources(),
                       common_paths(graph_), outputs, label_folds(graph_.size())});
     const KnownTargets known = targets_.known(trained_, outputs, features.folds);
@@ -94,23 +94,23 @@ class StageFitter {
                              config_.max_cells_per_link * static_cast<double>(graph_.link_count());
     MemberInputs training{graph_, targets_, features,     rows,   columns,
                           values, prior_,   inputs_.seed, thrifty};
-    for (const MemberType& type : member_types()) stage_.members.push_back(type.make(loss_));
-    member_scores_.resize(stage_.members.size());
-    context_.for_each(std::ssize(stage_.members), 1, [&](Index m) {
-      member_scores_[m] = stage_.members[m]->fit(training, context_);
+    for (const MemberType& type : member_types()) head_.members.push_back(type.make(loss_));
+    member_scores_.resize(head_.members.size());
+    context_.for_each(std::ssize(head_.members), 1, [&](Index m) {
+      member_scores_[m] = head_.members[m]->fit(training, context_);
     });
     std::vector<Matrix> answers = blend();
     if (scale_ != nullptr) answers = add_intervals(training, std::move(answers));
 
     const std::vector<float> whole_prior = targets_.means(labelled_nodes(graph_));
     training.prior = whole_prior;
-    context_.for_each(std::ssize(stage_.members), 1, [&](Index m) {
-      std::unique_ptr<Member>& member = stage_.members[m];
-      if (stage_.weights.members[m] == 0 && stage_.cold_weights.members[m] == 0) member.reset();
+    context_.for_each(std::ssize(head_.members), 1, [&](Index m) {
+      std::unique_ptr<Member>& member = head_.members[m];
+      if (head_.weights.members[m] == 0 && head_.cold_weights.members[m] == 0) member.reset();
       if (member && !rows.refit.empty()) member->refit(training, context_);
     });
-    if (scale_ == nullptr && !stage_.weights.uses_members()) stage_.features.reset();
-    FittedLabelStage fitted = finished(std::move(answers));
+    if (scale_ == nullptr && !head_.weights.uses_members()) head_.features.reset();
+    FittedLabelHead fitted = finished(std::move(answers));
     fitted.tried_members = true;
     return fitted;
   }
@@ -173,7 +173,7 @@ class StageFitter {
       Stack stack = Stack::fit(loss_, tune, parts_.rows_of(view, truth_.rows()));
       answers[view] =
           loss_.answers(stack.scores(tune, scale_ != nullptr ? truth_.rows() : std::ssize(held_)));
-      if (view == parts_.views() - 1) stage_.weights = std::move(stack);
+      if (view == parts_.views() - 1) head_.weights = std::move(stack);
     });
     blend_for_cold_nodes();
     return answers;
@@ -184,14 +184,14 @@ class StageFitter {
     const Index view = parts_.views() - 1;
     const Matrix base = base_of(view);
     TuneSet tune{truth_, base, {}, {}, inputs_.cold_inherited};
-    if (scale_ != nullptr || stage_.weights.uses_members())
+    if (scale_ != nullptr || head_.weights.uses_members())
       tune.members = members_of(view, &MemberType::cold_prior);
     const ConstView cold = inputs_.held.cold;
     const Matrix first = cold.rows > 0 ? loss_.scores_over(cold, prior_) : Matrix();
     if (scale_ == nullptr && graph_.attributes.count() > 0) tune.first_stage = first;
-    stage_.cold_weights = Stack::fit(loss_, tune, all_ids(truth_.rows()));
-    if (scale_ != nullptr) cold_scores_ = stage_.cold_weights.scores(tune, truth_.rows());
-    stage_.cold_weights.members.resize(stage_.members.size());
+    head_.cold_weights = Stack::fit(loss_, tune, all_ids(truth_.rows()));
+    if (scale_ != nullptr) cold_scores_ = head_.cold_weights.scores(tune, truth_.rows());
+    head_.cold_weights.members.resize(head_.members.size());
   }
 
   std::vector<Matrix> add_intervals(const MemberInputs& training, std::vector<Matrix> scores) {
@@ -199,18 +199,18 @@ class StageFitter {
     for (float& value : truth) value = scale_->score_of(value);
     FittedIntervals fitted = fit_intervals(
         *scale_, training, {std::move(truth), std::move(scores), std::move(cold_scores_)});
-    stage_.intervals = std::move(fitted.intervals);
+    head_.intervals = std::move(fitted.intervals);
     return std::move(fitted.answers);
   }
 
-  FittedLabelStage finished(std::vector<Matrix> answers) {
-    stage_.shares = shares_of(parts_.views() - 1);
-    return {std::move(stage_), {held_, parts_, std::move(answers)}};
+  FittedLabelHead finished(std::vector<Matrix> answers) {
+    head_.shares = shares_of(parts_.views() - 1);
+    return {std::move(head_), {held_, parts_, std::move(answers)}};
   }
 
-  const LabelStageInputs& inputs_;
+  const LabelHeadInputs& inputs_;
   const Context& context_;
-  const LabelStageConfig& config_;
+  const LabelHeadConfig& config_;
   const GraphData& graph_;
   const LabelLoss& loss_;
   const QuantityScale* scale_;  // null for classes
@@ -219,7 +219,7 @@ class StageFitter {
   CrossFit parts_;
   std::vector<Id> trained_;   // the other labelled nodes
   std::vector<float> prior_;  // their means
-  LabelStage stage_;
+  LabelHead head_;
   std::vector<Id> tune_nodes_;                      // the held ones first
   Matrix truth_;                                    // of those
   std::vector<Matrix> first_scores_;                // of the held nodes, for each view
@@ -239,7 +239,7 @@ bool answers_better(ConstView own, ConstView other, std::span<const float> truth
 
 /// No first stage trains on a quantity, so its held nodes are drawn here: a fifth, or of a few up
 /// to a third, unless a split has enough.
-std::vector<Id> held_quantities(const LabelStageInputs& inputs) {
+std::vector<Id> held_quantities(const LabelHeadInputs& inputs) {
   constexpr Index kFew = 10;
   const Index most = StageRowConfig::max_tune(1);
   Random random(inputs.seed, "held quantities");
@@ -254,17 +254,17 @@ std::vector<Id> held_quantities(const LabelStageInputs& inputs) {
 }
 
 /// Fits a stage on each scale that may suit the values. Each view chooses among them.
-FittedLabelStage fit_quantity(const LabelStageInputs& inputs, const Context& context,
-                              const LabelStageConfig& config) {
+FittedLabelHead fit_quantity(const LabelHeadInputs& inputs, const Context& context,
+                             const LabelHeadConfig& config) {
   const GraphData& graph = inputs.graph;
   const std::vector<Id> held = held_quantities(inputs);
   const std::vector<QuantityScale> scales =
       QuantityScale::candidates(picked(graph.quantity, all_but(labelled_nodes(graph), held)),
                                 picked(inputs.known.quantity, held));
-  FittedLabelStage best = StageFitter(inputs, held, scales.data(), context, config).with_members(1);
+  FittedLabelHead best = HeadFitter(inputs, held, scales.data(), context, config).with_members(1);
   for (const QuantityScale& scale : std::span(scales).subspan(1)) {
-    StageFitter fitter(inputs, held, &scale, context, config);
-    FittedLabelStage fitted = fitter.with_members(1);
+    HeadFitter fitter(inputs, held, &scale, context, config);
+    FittedLabelHead fitted = fitter.with_members(1);
     const CrossFit& parts = best.held.parts;
     for (Index view = 0; view < parts.views(); ++view) {
       const std::vector<Id> rows = parts.rows_of(view, std::ssize(fitter.tune_nodes()));
@@ -273,7 +273,7 @@ FittedLabelStage fit_quantity(const LabelStageInputs& inputs, const Context& con
                           picked(inputs.known.quantity, picked(fitter.tune_nodes(), rows))))
         continue;
       std::swap(best.held.views[view], fitted.held.views[view]);
-      if (view == parts.views() - 1) std::swap(best.stage, fitted.stage);
+      if (view == parts.views() - 1) std::swap(best.head, fitted.head);
     }
   }
   return best;
@@ -281,9 +281,9 @@ FittedLabelStage fit_quantity(const LabelStageInputs& inputs, const Context& con
 
 }  // namespace
 
-LabelStageConfig LabelStageConfig::at(Effort effort) {
+LabelHeadConfig LabelHeadConfig::at(Effort effort) {
   return {.max_cells_per_link =
-              by_effort<double>(effort, 0, LabelStageConfig().max_cells_per_link, INFINITY)};
+              by_effort<double>(effort, 0, LabelHeadConfig().max_cells_per_link, INFINITY)};
 }
 
 Matrix HeldAnswers::answers() const {
@@ -311,16 +311,16 @@ std::vector<float> HeldAnswers::ranking_scores(Id label) const {
   return scores;
 }
 
-FittedLabelStage fit_label_stage(const LabelStageInputs& inputs, const Context& context,
-                                 const LabelStageConfig& config) {
+FittedLabelHead fit_label_head(const LabelHeadInputs& inputs, const Context& context,
+                               const LabelHeadConfig& config) {
   const GraphData& graph = inputs.graph;
   if (graph.has_quantity()) return fit_quantity(inputs, context, config);
-  StageFitter fitter(inputs, inputs.held.nodes, nullptr, context, config);
+  HeadFitter fitter(inputs, inputs.held.nodes, nullptr, context, config);
   const Index labelled = std::ssize(labelled_nodes(graph));
   if (!inputs.with_members || graph.labels.count() < 2 || labelled < kMinStageLabels)
     return fitter.without_members();
   if (fitter.first_stage_suffices()) {
-    FittedLabelStage fitted = fitter.without_members();
+    FittedLabelHead fitted = fitter.without_members();
     fitted.tried_members = true;
     return fitted;
   }
@@ -338,7 +338,7 @@ FittedLabelStage fit_label_stage(const LabelStageInputs& inputs, const Context& 
   };
   while (featured > 1 && lacking() > 0) featured = featured * 3 / 4;
   if (lacking() <= 0) return fitter.with_members(featured);
-  FittedLabelStage fitted = fitter.without_members();
+  FittedLabelHead fitted = fitter.without_members();
   fitted.obstacle =
       fmt::format("Boosted trees for labels are not tried: they need about {} more memory.",
                   describe_bytes(lacking()));

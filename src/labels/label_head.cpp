@@ -1,4 +1,4 @@
-#include "labels/label_stage.hpp"
+#include "labels/label_head.hpp"
 
 #include <algorithm>
 
@@ -24,28 +24,28 @@ void add_weighted(View scores, std::span<const Stack* const> stacks, const Weigh
 
 }  // namespace
 
-LabelStage LabelStage::from(const Tensors& saved, const GraphData& graph) {
+LabelHead LabelHead::from(const Tensors& saved, const GraphData& graph) {
   const Index outputs = NodeTargets(graph, nullptr).outputs();
-  if (outputs == 0) fail("It has tensors under '{}', and no labels.", kLabelStage);
+  if (outputs == 0) fail("It has tensors under '{}', and no labels.", kLabelHead);
   const auto first = saved.span<float>("weights/first_stage", 2);
   const auto base = saved.span<float>("weights/shares", 2);
-  LabelStage stage{.trained_nodes = saved.span<Id>("trained_nodes", 1)[0],
-                   .shares = saved.vector<float>("shares", outputs),
-                   .weights = {{}, first[0], base[0]},
-                   .cold_weights = {{}, first[1], base[1]}};
+  LabelHead head{.trained_nodes = saved.span<Id>("trained_nodes", 1)[0],
+                 .shares = saved.vector<float>("shares", outputs),
+                 .weights = {{}, first[0], base[0]},
+                 .cold_weights = {{}, first[1], base[1]}};
   // Its own two weights are known, and those of the members that it has.
   Tensors unknown = saved.under("weights/");
   for (const char* name : {"first_stage", "shares"}) unknown.erase(name);
-  if (unknown.all().empty() && !graph.has_quantity()) return stage;
+  if (unknown.all().empty() && !graph.has_quantity()) return head;
 
-  const StageFeatures& features = stage.features.emplace(StageFeatures::from(saved, graph));
+  const StageFeatures& features = head.features.emplace(StageFeatures::from(saved, graph));
   for (const MemberType& type : member_types()) {
     const auto weights =
         unknown.has(type.name) ? unknown.vector<float>(type.name, 2) : std::vector<float>(2);
     unknown.erase(type.name);
-    stage.weights.members.push_back(weights[0]);
-    stage.cold_weights.members.push_back(weights[1]);
-    std::unique_ptr<Member>& member = stage.members.emplace_back();
+    head.weights.members.push_back(weights[0]);
+    head.cold_weights.members.push_back(weights[1]);
+    std::unique_ptr<Member>& member = head.members.emplace_back();
     if (weights[0] == 0 && weights[1] == 0) continue;
     member = type.make(loss_for(graph));
     member->load(saved.under(fmt::format("{}/", type.name)), features, graph);
@@ -55,14 +55,14 @@ LabelStage LabelStage::from(const Tensors& saved, const GraphData& graph) {
   if (graph.has_quantity()) {
     if (first[0] != 0 || first[1] != 0) fail("A quantity has no first stage.");
     const Index width = std::ssize(features.keys) + graph.attributes.count();
-    stage.intervals = {QuantityScale(saved), Forest(saved.under("spread/"), width),
-                       saved.span<float>("least_spread", 1)[0], Residuals(saved, "residuals"),
-                       Residuals(saved, "unlinked_residuals")};
+    head.intervals = {QuantityScale(saved), Forest(saved.under("spread/"), width),
+                      saved.span<float>("least_spread", 1)[0], Residuals(saved, "residuals"),
+                      Residuals(saved, "unlinked_residuals")};
   }
-  return stage;
+  return head;
 }
 
-Tensors LabelStage::tensors() const {
+Tensors LabelHead::tensors() const {
   Tensors saved = features ? features->tensors() : Tensors();
   saved.set("trained_nodes", std::vector{trained_nodes});
   saved.set("shares", shares);
@@ -84,16 +84,16 @@ Tensors LabelStage::tensors() const {
   return saved;
 }
 
-void LabelStage::for_blocks(const GraphData& graph, const Predictor& first_stage,
-                            std::span<const Id> nodes, const Context& context,
-                            const std::function<void(const FeatureBlock&)>& visit) const {
+void LabelHead::for_blocks(const GraphData& graph, const Predictor& first_stage,
+                           std::span<const Id> nodes, const Context& context,
+                           const std::function<void(const FeatureBlock&)>& visit) const {
   if (!features) return;
   features->for_blocks(graph, {graph, intervals ? &intervals->scale : nullptr},
                        intervals ? first_stage.embeddings() : ConstView(), nodes, context, visit);
 }
 
-std::vector<const Stack*> LabelStage::weights_for(const GraphData& graph,
-                                                  std::span<const Id> nodes) const {
+std::vector<const Stack*> LabelHead::weights_for(const GraphData& graph,
+                                                 std::span<const Id> nodes) const {
   const std::vector<Id> degrees =
       graph.size() > trained_nodes ? degrees_of(graph) : std::vector<Id>();
   std::vector<const Stack*> stacks;
@@ -102,8 +102,8 @@ std::vector<const Stack*> LabelStage::weights_for(const GraphData& graph,
   return stacks;
 }
 
-Matrix LabelStage::answers(const GraphData& graph, const Predictor& first_stage,
-                           std::span<const Id> nodes, const Context& context) const {
+Matrix LabelHead::answers(const GraphData& graph, const Predictor& first_stage,
+                          std::span<const Id> nodes, const Context& context) const {
   const LabelLoss& loss = loss_for(graph);
   const std::vector<const Stack*> stacks = weights_for(graph, nodes);
   Matrix scores(std::ssize(nodes), std::ssize(shares));

@@ -3,12 +3,12 @@
 #include <limits>
 
 #include "core/effort.hpp"
-#include "labels/label_stage.hpp"
+#include "labels/label_head.hpp"
 
 namespace graphkeel {
 
-struct LabelStageConfig {
-  static LabelStageConfig at(Effort effort);
+struct LabelHeadConfig {
+  static LabelHeadConfig at(Effort effort);
 
   /// An output with features and boosted trees of its own costs time, and several floats for every
   /// node. Past these budgets only the commonest have them, and the more there are, the fewer.
@@ -35,7 +35,7 @@ struct FirstStageAnswers {
   ConstView cold = {};        ///< FittedPredictor::cold_label_probabilities(), if it has any
 };
 
-struct LabelStageInputs {
+struct LabelHeadInputs {
   const GraphData& graph;  ///< the model's, whose labels may be trained on
   const GraphData& known;  ///< also with the `val` labels of a split, which only tune
   const Predictor& first_stage;
@@ -52,7 +52,7 @@ struct LabelStageInputs {
 struct HeldAnswers {
   /// For each node, its log odds of a label, in a form that can be ranked.
   std::vector<float> ranking_scores(Id label) const;
-  /// A row for each node, as LabelStage::answers() has them.
+  /// A row for each node, as LabelHead::answers() has them.
   Matrix answers() const;
 
   std::vector<Id> nodes;
@@ -60,8 +60,8 @@ struct HeldAnswers {
   std::vector<Matrix> views = {};  ///< each one's answers, whose first rows are for `nodes`
 };
 
-struct FittedLabelStage {
-  LabelStage stage;
+struct FittedLabelHead {
+  LabelHead head;
   HeldAnswers held;
   bool tried_members = false;
   std::string obstacle = {};  ///< if they were not tried for a limit, a note that says so
@@ -69,7 +69,7 @@ struct FittedLabelStage {
 
 /// The held nodes are hidden from every member and feature, so they can tune the stack and, by
 /// CrossFit, be reported too. The members that it keeps are then trained on them.
-FittedLabelStage fit_label_stage(const LabelStageInputs& inputs, const Context& context,
-                                 const LabelStageConfig& config = {});
+FittedLabelHead fit_label_head(const LabelHeadInputs& inputs, const Context& context,
+                               const LabelHeadConfig& config = {});
 
 }  // namespace graphkeel

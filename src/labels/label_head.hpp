@@ -10,7 +10,7 @@
 namespace graphkeel {
 
 /// The prefix of its tensors.
-constexpr const char* kLabelStage = "label_stage/";
+constexpr const char* kLabelHead = "label_stage/";
 
 /// What a quantity needs besides.
 struct Intervals {
@@ -22,9 +22,9 @@ struct Intervals {
 };
 
 /// A Stack of the first stage and the members. Without members, it only calibrates the first stage.
-struct LabelStage {
+struct LabelHead {
   /// Throws InputError if the tensors do not fit the graph.
-  static LabelStage from(const Tensors& saved, const GraphData& graph);
+  static LabelHead from(const Tensors& saved, const GraphData& graph);
   Tensors tensors() const;
 
   /// For each of `nodes`, the probability of each label, or a quantity's value, low and high.
