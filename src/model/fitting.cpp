@@ -115,11 +115,16 @@ class Fitting {
     require_finite(model.tensors);
     FitScores scores = plan_.record ? open_snapshots(snapshots, model) : FitScores();
     scores.baselines = baselines_.value_or(BaselineScores());
-    fit_plain_links(model, snapshots, scores);
-    complete_predictor(model, trained.record);
+    const auto complete = [&] {
+      fit_plain_links(model, snapshots, scores);
+      complete_predictor(model, trained.record);
+    };
     if (by_relation() && wants(Job::links)) {
-      const Phase phase = context_.phase("links");
-      add_relation_head(model, settings_, scores, context_);
+      FittedRelations relations;  // which do not read the embedding
+      silent_.beside([&] { relations = fit_relations(); }, complete);
+      add_relation_head(relations, model, scores);
+    } else {
+      complete();
     }
     silent_.beside([&] { fit_labels(model, snapshots, scores); },
                    [&] {
@@ -251,7 +256,8 @@ class Fitting {
   /// model's, or a checkpoint's.
   void fit_plain_links(ModelData& model, Tensors& snapshots, FitScores& scores) const {
     if (!uses_held_links()) return;
-    const Phase phase = context_.phase("links");
+    std::optional<Phase> phase;  // unless it is within that of fit_relations()
+    if (!by_relation() || !wants(Job::links)) phase.emplace(context_.trace(), "links");
     const bool reranks = traits_.reranked && answers_plain_links();
     if (const Tensors vectors = snapshots.under(kLinkSnapshot); !vectors.all().empty()) {
       const bool last = !folds_.last.held.links.empty();
@@ -278,6 +284,12 @@ class Fitting {
     if (reranker.all().empty() && !graph_->plain())
       reranker = untuned_reranker(folds_.shipped, settings_, silent_);
     model.tensors.merge(reranker, kReranker);
+  }
+
+  FittedRelations fit_relations() const {
+    const Phase phase = context_.phase("links");
+    return fit_relation_head(folds_.shipped, settings_.integer("dim"), settings_.integer("seed"),
+                             context_, RelationFitConfig::at(effort_));
   }
 
   /// Completes the tensors that the predictor reads, and opens it on them as they will be saved.

@@ -1,7 +1,6 @@
 #include "model/link_fitting.hpp"
 
 #include "embed/keel/keel.hpp"
-#include "links/relations/fit_relation_head.hpp"
 #include "links/rerank/fit_link_head.hpp"
 
 namespace graphkeel {
@@ -71,11 +70,7 @@ void move_link_rate(ModelData& model, const HoldOut& folds, Effort effort, const
   model.pairs.rate = model.pairs.rate.moved_to(pairs, NegativeSampleConfig::at(effort));
 }
 
-void add_relation_head(ModelData& model, const Settings& settings, FitScores& scores,
-                       const Context& context) {
-  const FittedRelations fitted =
-      fit_relation_head(model.graph, settings.integer("dim"), settings.integer("seed"), context,
-                        RelationFitConfig::at(effort_of(settings)));
+void add_relation_head(const FittedRelations& fitted, ModelData& model, FitScores& scores) {
   model.relations = std::make_shared<const RelationHead>(model.graph, fitted.parts);
   scores.relation_weights = model.tensors.vector<float>("relation_weights");
   if (fitted.ranks.count < ValidationConfig().min_cases) return;

@@ -4,6 +4,7 @@
 #include "core/effort.hpp"
 #include "core/settings.hpp"
 #include "graph/hold_out.hpp"
+#include "links/relations/fit_relation_head.hpp"
 #include "model/fit_scores.hpp"
 
 namespace graphkeel {
@@ -25,8 +26,7 @@ void fit_links(const LinkFitPlan& plan, ModelData& model, FitScores& scores,
 /// Moves the link rate to the scores of the shipped model, where that is worth a second sample.
 void move_link_rate(ModelData& model, const HoldOut& folds, Effort effort, const Context& context);
 
-/// The head of a graph with several relations.
-void add_relation_head(ModelData& model, const Settings& settings, FitScores& scores,
-                       const Context& context);
+/// Gives the model the head of a graph with several relations.
+void add_relation_head(const FittedRelations& fitted, ModelData& model, FitScores& scores);
 
 }  // namespace graphkeel

@@ -4,9 +4,58 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/context.hpp"
+#include "core/lanes.hpp"
 #include "learn/statistics/linear_algebra.hpp"
 
 namespace graphkeel {
+namespace {
+
+/// The sum of weight x x' over many rows x. A few rows at a time are summed in single precision.
+class OuterProducts {
+ public:
+  explicit OuterProducts(Index width)
+      : width_(width),
+        row_(chunk_count(width, kLaneCount) * kLaneCount),
+        recent_(width * row_.size()),
+        sums_(width * width) {}
+
+  /// x = values - mean.
+  void add(const float* values, std::span<const double> mean, double weight) {
+    constexpr Index kRowsAtATime = 128;
+    for (Index i = 0; i < width_; ++i) row_[i] = static_cast<float>(values[i] - mean[i]);
+    float* to = recent_.data();
+    for (Index i = 0; i < width_; ++i, to += row_.size()) {
+      const float part = static_cast<float>(weight) * row_[i];
+      for (Index j = 0; j <= i; j += kLaneCount)
+        store_lanes(load_lanes(to + j) + part * load_lanes(&row_[j]), to + j);
+    }
+    if (++rows_ % kRowsAtATime == 0) flush();
+  }
+
+  /// width x width.
+  std::vector<double> sums() && {
+    flush();
+    return std::move(sums_);
+  }
+
+ private:
+  void flush() {
+    for (Index i = 0; i < width_; ++i) {
+      for (Index j = 0; j <= i; ++j)
+        sums_[j * width_ + i] = sums_[i * width_ + j] += recent_[i * std::ssize(row_) + j];
+    }
+    std::ranges::fill(recent_, 0);
+  }
+
+  Index width_;
+  Index rows_ = 0;
+  std::vector<float> row_;     // padded to whole Lanes
+  std::vector<float> recent_;  // a padded row each; the lower triangle counts
+  std::vector<double> sums_;
+};
+
+}  // namespace
 
 struct ConditionalLogit::Expansion {
   double loss = 0;
@@ -32,7 +81,8 @@ void ConditionalLogit::add_binary(std::span<const float> features, bool yes, dou
 }
 
 ConditionalLogit::Expansion ConditionalLogit::expand(const std::vector<double>& weights) const {
-  Expansion at{0, std::vector<double>(width_), std::vector<double>(width_ * width_)};
+  Expansion at{0, std::vector<double>(width_), {}};
+  OuterProducts hessian(width_);
   std::vector<double> shares;
   std::vector<double> mean(width_);
   for (std::size_t group = 0; group < starts_.size(); ++group) {
@@ -52,22 +102,17 @@ ConditionalLogit::Expansion ConditionalLogit::expand(const std::vector<double>& 
     // The gradient is the features' mean minus the chosen one's; the Hessian is their covariance.
     std::ranges::fill(mean, 0);
     for (Index c = first; c < end; ++c) {
-      if (count * shares[c - first] < 1e-7 * total) continue;
-      const float* row = &features_[c * width_];
-      for (Index i = 0; i < width_; ++i) {
-        const double part = shares[c - first] / total * row[i];
-        mean[i] += part;
-        for (Index j = 0; j <= i; ++j) at.hessian[i * width_ + j] += count * part * row[j];
-      }
+      const double share = shares[c - first] /= total;
+      for (Index i = 0; i < width_; ++i) mean[i] += share * features_[c * width_ + i];
     }
-    for (Index i = 0; i < width_; ++i) {
+    for (Index i = 0; i < width_; ++i)
       at.gradient[i] += count * (mean[i] - features_[first * width_ + i]);
-      for (Index j = 0; j <= i; ++j) at.hessian[i * width_ + j] -= count * mean[i] * mean[j];
+    for (Index c = first; c < end; ++c) {
+      if (const double weight = count * shares[c - first]; weight > 1e-7)
+        hessian.add(&features_[c * width_], mean, weight);
     }
   }
-  for (Index i = 0; i < width_; ++i) {
-    for (Index j = 0; j < i; ++j) at.hessian[j * width_ + i] = at.hessian[i * width_ + j];
-  }
+  at.hessian = std::move(hessian).sums();
   return at;
 }
 

@@ -6,13 +6,11 @@ namespace graphkeel {
 
 CandidatePool::CandidatePool(const LinkHistory& history, const Eligibility& rule)
     : CandidatePool(history, rule.role, rule.allowed,
-                    [rule, &graph = history.graph()](Id anchor, Id other) {
-                      return rule.accepts(graph, anchor, other);
-                    }) {}
+                    [&known = rule.known](Id anchor) { return known.row(anchor); }) {}
 
 CandidatePool::CandidatePool(const LinkHistory& history, LinkEnd role, const Allowed& allowed,
-                             Filter filter)
-    : graph_(history.graph()), role_(role), filter_(std::move(filter)) {
+                             KnownAnswers known)
+    : graph_(history.graph()), role_(role), allowed_(allowed), known_(std::move(known)) {
   for (const LinkEnd each : {LinkEnd::source, LinkEnd::target}) {
     if (each != role && !graph_.bipartite()) continue;
     const bool forward = each == LinkEnd::source;
@@ -27,9 +25,9 @@ CandidatePool::CandidatePool(const LinkHistory& history, LinkEnd role, const All
   }
 }
 
-CandidatePool::CandidatePool(const GraphData& graph, LinkEnd role, Ranking popularity,
-                             Filter filter)
-    : graph_(graph), role_(role), filter_(std::move(filter)) {
+CandidatePool::CandidatePool(const GraphData& graph, LinkEnd role, const Allowed& allowed,
+                             KnownAnswers known, Ranking popularity)
+    : graph_(graph), role_(role), allowed_(allowed), known_(std::move(known)) {
   set_nodes(role, std::move(popularity));
 }
 
@@ -47,6 +45,7 @@ std::vector<SampledCandidate> CandidatePool::sample(Id anchor, std::span<const I
                                                     Random& random,
                                                     const ShortlistSampling& config) const {
   const std::span<const Id> pool = of(anchor);
+  const auto accepts = accepted_by(anchor);
   std::vector<SampledCandidate> chosen;
   // One from each of `count` even stretches.
   const auto draw = [&](std::span<const Id> nodes, Index count, const auto& wanted) {
@@ -65,9 +64,8 @@ std::vector<SampledCandidate> CandidatePool::sample(Id anchor, std::span<const I
   draw(shortlist.subspan(head), config.of_rest, any);
   for (Index first = 0, end = 300; first < std::ssize(pool); first = end, end *= 10) {
     if (2 * end > std::ssize(pool)) end = std::ssize(pool);
-    draw(
-        pool.subspan(first, end - first), config.per_band * (end == std::ssize(pool) ? 2 : 1),
-        [&](Id node) { return accepts(anchor, node) && std::ranges::count(shortlist, node) == 0; });
+    draw(pool.subspan(first, end - first), config.per_band * (end == std::ssize(pool) ? 2 : 1),
+         [&](Id node) { return accepts(node) && std::ranges::count(shortlist, node) == 0; });
   }
   return chosen;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "learn/search/candidates.hpp"
@@ -17,22 +18,31 @@ struct ShortlistSampling {
 /// The nodes that may answer the queries of one step.
 class CandidatePool {
  public:
-  /// Takes an anchor and an answer.
-  using Filter = std::function<bool(Id, Id)>;
+  /// For an anchor, the nodes that may not answer it, ascending.
+  using KnownAnswers = std::function<std::span<const Id>(Id)>;
 
-  /// Of a graph with one relation, by the popularity in its history. What `rule` refers to must
-  /// outlive it.
+  // What the arguments refer to must outlive it.
+  /// Of a graph with one relation, by the popularity in its history.
   CandidatePool(const LinkHistory& history, const Eligibility& rule);
-  /// The same with another filter, which accepts only `allowed` nodes.
-  CandidatePool(const LinkHistory& history, LinkEnd role, const Allowed& allowed, Filter filter);
-  /// Of a graph with several relations. `popularity` has all that the filter may accept.
-  CandidatePool(const GraphData& graph, LinkEnd role, Ranking popularity, Filter filter);
+  CandidatePool(const LinkHistory& history, LinkEnd role, const Allowed& allowed,
+                KnownAnswers known);
+  /// Of a graph with several relations. The `allowed` nodes have the right type, and a
+  /// `popularity`.
+  CandidatePool(const GraphData& graph, LinkEnd role, const Allowed& allowed, KnownAnswers known,
+                Ranking popularity);
 
   /// Across two sides, that is the anchor's side.
   LinkEnd role_of(Id anchor) const;
   /// Those that may answer `anchor`, and some that may not, the most popular first.
   std::span<const Id> of(Id anchor) const { return nodes_[static_cast<int>(role_of(anchor))]; }
-  bool accepts(Id anchor, Id other) const { return filter_(anchor, other); }
+  /// A function that says whether a node may answer `anchor`.
+  auto accepted_by(Id anchor) const {
+    return [this, anchor, known = known_(anchor), sided = graph_.bipartite()](Id other) {
+      return (allowed_.empty() || allowed_[other] != 0) &&
+             (sided ? graph_.type_of(other) != graph_.type_of(anchor) : other != anchor) &&
+             !std::ranges::binary_search(known, other);
+    };
+  }
 
   /// Samples the accepted nodes, stratified by the shortlist and then by popularity.
   /// @param shortlist  accepted nodes, the most proposed first
@@ -45,7 +55,8 @@ class CandidatePool {
 
   const GraphData& graph_;
   LinkEnd role_;
-  Filter filter_;
+  const Allowed& allowed_;
+  KnownAnswers known_;
   std::vector<Id> nodes_[2];  // by the anchor's role
 };
 

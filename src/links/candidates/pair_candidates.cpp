@@ -12,7 +12,7 @@ void propose_by_walks(const CandidateRequest& request, const Proposer& propose) 
   for (Index i = 0; i < std::ssize(request.anchors); ++i) {
     const Id anchor = request.anchors[i];
     for (const Ranking& walked : request.history->walks().propose(
-             anchor, request.pool.role_of(anchor), request.count, request.accepted_by(anchor)))
+             anchor, request.pool.role_of(anchor), request.count, request.pool.accepted_by(anchor)))
       propose(i, walked);
   }
 }
@@ -34,10 +34,11 @@ void propose_by_ease(const CandidateRequest& request, const Proposer& propose) {
     ease->scores_of(picked(anchors, places), role, scores);
     for (Index k = 0; k < scores.rows; ++k) {
       const Id anchor = anchors[places[k]];
+      const auto accepts = pool.accepted_by(anchor);
       TopK best(request.count, 0);
       for (Id other : pool.of(anchor)) {
         const float score = scores(k, other);
-        if (best.would_keep(score) && pool.accepts(anchor, other)) best.offer(other, score);
+        if (best.would_keep(score) && accepts(other)) best.offer(other, score);
       }
       propose(places[k], std::move(best).ranking());
     }
@@ -49,9 +50,10 @@ void propose_contacts(const CandidateRequest& request, const Proposer& propose) 
   const LinkHistory& history = request.history->history();
   for (Index i = 0; i < std::ssize(request.anchors); ++i) {
     const Id anchor = request.anchors[i];
+    const auto accepts = request.pool.accepted_by(anchor);
     TopK best(request.count);
     for (Id other : history.neighbours().row(anchor)) {
-      if (!request.pool.accepts(anchor, other)) continue;
+      if (!accepts(other)) continue;
       const auto [out, in] = history.between({anchor, other});
       best.offer(other,
                  history.graph().timed() ? out.events_16 + in.events_16 : out.weight + in.weight);
@@ -62,19 +64,20 @@ void propose_contacts(const CandidateRequest& request, const Proposer& propose) 
 
 void propose_embedded(const CandidateRequest& request, const Proposer& propose) {
   for (Index i = 0; i < std::ssize(request.embedded); ++i) {
+    const auto accepts = request.pool.accepted_by(request.anchors[i]);
     Ranking near = request.embedded[i];
-    std::erase_if(near,
-                  [&](Scored each) { return !request.pool.accepts(request.anchors[i], each.id); });
+    std::erase_if(near, [&](Scored each) { return !accepts(each.id); });
     propose(i, near);
   }
 }
 
 void propose_popular(const CandidateRequest& request, const Proposer& propose) {
   for (Index i = 0; i < std::ssize(request.anchors); ++i) {
+    const auto accepts = request.pool.accepted_by(request.anchors[i]);
     Ranking popular;
     for (Id other : request.pool.of(request.anchors[i])) {
       if (std::ssize(popular) == request.count) break;
-      if (request.pool.accepts(request.anchors[i], other)) popular.push_back({other, 0});
+      if (accepts(other)) popular.push_back({other, 0});
     }
     propose(i, popular);
   }

@@ -10,11 +10,6 @@ class TypedWalks;
 
 /// A few queries of one step, and what is known that could propose answers to them.
 struct CandidateRequest {
-  /// The filter of the pool, for one of the anchors.
-  auto accepted_by(Id anchor) const {
-    return [this, anchor](Id other) { return pool.accepts(anchor, other); };
-  }
-
   const CandidatePool& pool;
   std::span<const Id> anchors;
   Index count;  ///< of each shortlist, and the most that a source need propose

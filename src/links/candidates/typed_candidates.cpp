@@ -8,7 +8,7 @@ namespace graphkeel {
 void propose_by_typed_walks(const CandidateRequest& request, const Proposer& propose) {
   const auto propose_by = [&](const auto& value) {
     propose(0, request.typed_walks->best(request.count, value,
-                                         request.accepted_by(request.anchors[0])));
+                                         request.pool.accepted_by(request.anchors[0])));
   };
   propose_by([](const Reach& reach) {
     return reach.known + reach.best_rule + reach.best_path + reach.narrow_paths;

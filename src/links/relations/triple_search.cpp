@@ -48,13 +48,14 @@ TripleSearch::TripleSearch(const TripleFeatures& features, std::span<const Id> c
       context_(context),
       history_(features.history(relation_in(step))),
       allowed_(proposes ? allowed_answers(features.graph(), step, rule.allowed) : Allowed()),
-      pool_(features.graph(), end_of(step), answer_popularity(features, step, allowed_),
-            filter(rule.include_known)) {
+      pool_(features.graph(), end_of(step), allowed_, known_answers(rule.include_known),
+            answer_popularity(features, step, allowed_)) {
   constexpr Index kAllNegatives = 4096;
   constexpr Index kSomeNegatives = 512;
   const GraphData& graph = features.graph();
   if (history_ != nullptr && proposes)
-    history_pool_.emplace(history_->history(), end_of(step), allowed_, filter(rule.include_known));
+    history_pool_.emplace(history_->history(), end_of(step), allowed_,
+                          known_answers(rule.include_known));
 
   const NodeType type = type_after(graph.schema, step);
   for (Id node = 0; node < graph.size(); ++node) {
@@ -77,10 +78,9 @@ TripleSearch::TripleSearch(const TripleFeatures& features, std::span<const Id> c
   if (size <= kAllNegatives) scanned_ = negatives_;
 }
 
-CandidatePool::Filter TripleSearch::filter(bool include_known) const {
-  return [this, include_known](Id anchor, Id other) {
-    return allowed_[other] != 0 && other != anchor &&
-           (include_known || !features_.lists().has({anchor, step_}, other));
+CandidatePool::KnownAnswers TripleSearch::known_answers(bool include_known) const {
+  return [this, include_known](Id anchor) {
+    return include_known ? std::span<const Id>() : features_.lists().answers({anchor, step_});
   };
 }
 
@@ -101,9 +101,10 @@ float TripleSearch::log_sum(Id anchor, std::span<float> negative_scores) const {
 
 std::vector<Id> TripleSearch::shortlist_of(Id anchor, Index size, const TypedWalks& walks,
                                            std::span<const float> scores) const {
+  const auto accepts = pool_.accepted_by(anchor);
   TopK by_vector(size);
   for (std::size_t k = 0; k < scanned_.size(); ++k) {
-    if (by_vector.would_keep(scores[k]) && pool_.accepts(anchor, scanned_[k]))
+    if (by_vector.would_keep(scores[k]) && accepts(scanned_[k]))
       by_vector.offer(scanned_[k], scores[k]);
   }
   const Ranking embedded = std::move(by_vector).ranking();

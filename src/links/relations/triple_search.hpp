@@ -20,7 +20,7 @@ class TripleSearch final : public StepSearch {
                 const Visitor& visit) const override;
 
  private:
-  CandidatePool::Filter filter(bool include_known) const;
+  CandidatePool::KnownAnswers known_answers(bool include_known) const;
   /// log of the sum of exp(score) over a type's nodes, but for a query's known answers. A large
   /// type is sampled, always alike, so that a triple's score does not depend on what else is asked.
   float log_sum(Id anchor, std::span<float> negative_scores) const;

@@ -126,13 +126,13 @@ std::vector<Ranking> Reranker::best_links(std::span<const Id> anchors, Index cou
         exact ? std::vector<std::vector<Id>>(asked.size())
               : shortlists({pool, asked, listed, &history, voting}, context);
     context.for_each(std::ssize(asked), 8, [&](Index i) {
+      const auto accepts = pool.accepted_by(asked[i]);
       if (exact) {
-        std::ranges::copy_if(pool.of(asked[i]), std::back_inserter(lists[i]),
-                             [&](Id other) { return pool.accepts(asked[i], other); });
+        std::ranges::copy_if(pool.of(asked[i]), std::back_inserter(lists[i]), accepts);
       }
       if (trusts_first) {
         for (const Scored& near : embedded[first + i]) {
-          if (pool.accepts(asked[i], near.id)) lists[i].push_back(near.id);
+          if (accepts(near.id)) lists[i].push_back(near.id);
         }
       }
       std::ranges::sort(lists[i]);
