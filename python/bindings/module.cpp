@@ -105,8 +105,8 @@ void bind_graph(nb::module_& module) {
   module.def("means",
              [](const std::string& name, Meaning meaning) { return means(name, meaning); });
   module.def("link_ends", [](nb::handle columns, const Options& options) {
-    RowSource sheet = table_sheet(to_table(columns), "The links table");
-    const LinkColumns found = find_link_columns(sheet, ReadOptions(options));
+    RowSource table = table_rows(to_table(columns), "The links table");
+    const LinkColumns found = find_link_columns(table, ReadOptions(options));
     return std::vector{found.source, found.target};
   });
   module.def("save_graph", [](const Graph& graph, const path& file) {

@@ -128,9 +128,9 @@ std::optional<Input> adjacency_table(const RowSource& table, bool told, LinkKind
                               ? "whose names are the ids"
                               : "whose ids are numbers from 0",
                           told ? "" : " (--link-format table reads it otherwise)"));
-  Input input{derived_sheet(file, {"source", "target", "weight"}, links)};
+  Input input{derived_table(file, {"source", "target", "weight"}, links)};
   if (shape->square && !kind.prefix_sides)
-    input.nodes = table_sheet(Table{{{"node", shape->columns}}}, table.name);
+    input.nodes = table_rows(Table{{{"node", shape->columns}}}, table.name);
   return input;
 }
 

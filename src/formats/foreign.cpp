@@ -104,9 +104,9 @@ void refuse_foreign_text(const std::filesystem::path& path, std::string_view sta
   refuse_listed(kForeignTexts, path, start);
 }
 
-void note_ego_network(const std::filesystem::path& path, RowSource& sheet) {
+void note_ego_network(const std::filesystem::path& path, RowSource& table) {
   if (format_extension(path) != ".edges" || !in_ego_network(path)) return;
-  sheet.warn(fmt::format(
+  table.warn(fmt::format(
       "this SNAP ego net leaves out the ego. To have it, add a link from {0} to each node of "
       "{0}.feat, which can be given as --attributes",
       path.stem().string()));

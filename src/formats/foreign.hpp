@@ -18,6 +18,6 @@ void refuse_foreign_bytes(const std::filesystem::path& path, std::string_view by
 void refuse_foreign_text(const std::filesystem::path& path, std::string_view start);
 
 /// The links of an ego net can be read, but lack the ego.
-void note_ego_network(const std::filesystem::path& path, RowSource& sheet);
+void note_ego_network(const std::filesystem::path& path, RowSource& table);
 
 }  // namespace graphkeel

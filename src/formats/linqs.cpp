@@ -10,7 +10,7 @@ Input content_input(const std::shared_ptr<const std::string>& text, const std::s
   if (role == Role::links) {
     fail("{} holds LINQS attributes and labels. The links are in the .cites file.", name);
   }
-  const RowSource all = delimited_sheet(
+  const RowSource all = delimited_table(
       text, name, {.header = false, .is_id = [](std::string_view) { return false; }});
   if (all.width < 3) fail("{} needs an id, attributes and a label in each row.", name);
 
@@ -35,7 +35,7 @@ Input content_input(const std::shared_ptr<const std::string>& text, const std::s
   };
   labels.remark("LINQS content: attributes, and in the last column the label");
   if (role == Role::labels) return {labels};
-  return {.sheet = attributes, .labels = labels};
+  return {.table = attributes, .labels = labels};
 }
 
 void add_content(const std::filesystem::path& cites, const std::string& encoding, Input& input) {
@@ -48,7 +48,7 @@ void add_content(const std::filesystem::path& cites, const std::string& encoding
   Input content = content_input(
       std::make_shared<const std::string>(decode_text(read_bytes(name), encoding, name)), name,
       Role::attributes);
-  input.attributes = std::move(content.sheet);
+  input.attributes = std::move(content.table);
   input.labels = std::move(content.labels);
 }
 

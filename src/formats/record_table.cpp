@@ -64,20 +64,19 @@ void RecordTable::scan(const RowVisitor& visit) const {
   }
 }
 
-RowSource RecordTable::sheet(const std::string& unit) && {
-  RowSource sheet{name_, unit, header_, std::ssize(header_), rows()};
-  if (sheet.width * rows() > max_cells(std::ssize(entries_))) {
+RowSource RecordTable::table(const std::string& unit) && {
+  RowSource table{name_, unit, header_, std::ssize(header_), rows()};
+  if (table.width * rows() > max_cells(std::ssize(entries_))) {
     fail(
         "{} has {} different keys, and few in each {}. Write rows of node,attribute,value instead.",
-        name_, with_commas(sheet.width), unit);
+        name_, with_commas(table.width), unit);
   }
   for (const std::optional<bool> text : all_text_)
-    sheet.declared.push_back(text == true ? Declared::text : Declared::nothing);
-  sheet.scan = [table = std::make_shared<const RecordTable>(std::move(*this))](const auto& visit) {
-    table->scan(visit);
-  };
-  take_sample(sheet);
-  return sheet;
+    table.declared.push_back(text == true ? Declared::text : Declared::nothing);
+  table.scan = [records = std::make_shared<const RecordTable>(std::move(*this))](
+                   const auto& visit) { records->scan(visit); };
+  take_sample(table);
+  return table;
 }
 
 void GraphRecords::add_node(std::string_view id) {
@@ -96,18 +95,18 @@ Input GraphRecords::input(const std::string& format, LinkKind kind) && {
     if (means(edges.header()[j], Meaning::weight) && !edges.has_default(j))
       edges.set_default(j, "1");
   }
-  Input input{std::move(edges).sheet("edge")};
-  input.sheet.record(format);
-  for (const std::string& remark : remarks) input.sheet.remark(remark);
-  if (had_drawing) input.sheet.remark("left out the drawing's positions, colours and sizes");
+  Input input{std::move(edges).table("edge")};
+  input.table.record(format);
+  for (const std::string& remark : remarks) input.table.remark(remark);
+  if (had_drawing) input.table.remark("left out the drawing's positions, colours and sizes");
   if (kind.directed && directed == false)
-    input.sheet.warn("its edges are declared undirected, but --directed reads each as one way");
+    input.table.warn("its edges are declared undirected, but --directed reads each as one way");
   if (!kind.directed && directed == true)
-    input.sheet.remark("its edges are declared directed. To read them so, add --directed");
+    input.table.remark("its edges are declared directed. To read them so, add --directed");
 
-  RowSource all = std::move(nodes).sheet("node");
+  RowSource all = std::move(nodes).table("node");
   if (all.sample.empty()) return input;
-  input.nodes = derived_sheet(all, {"node"}, [scan = all.scan](const RowVisitor& visit) {
+  input.nodes = derived_table(all, {"node"}, [scan = all.scan](const RowVisitor& visit) {
     scan([&](const Row& row) { visit({row.cells.first(1), row.line}); });
   });
   all.row_per_node = true;

@@ -29,7 +29,7 @@ class RecordTable {
   bool has_default(Index column) const { return !defaults_[column].empty(); }
 
   /// `unit` is what its rows are called in messages.
-  RowSource sheet(const std::string& unit) &&;
+  RowSource table(const std::string& unit) &&;
 
  private:
   struct Entry {

@@ -21,23 +21,23 @@ Column id_column(std::string title, std::vector<Index> places, const Line& names
   return {std::move(title), std::move(ids)};
 }
 
-RowSource entries_sheet(SparseMatrix& matrix, const std::string& name, const Line& header) {
-  Table table;
-  table.columns.push_back(
+RowSource entries_table(SparseMatrix& matrix, const std::string& name, const Line& header) {
+  Table data;
+  data.columns.push_back(
       id_column(header[0], std::move(matrix.row_of), matrix.row_names, matrix.first_id));
-  table.columns.push_back(
+  data.columns.push_back(
       id_column(header[1], std::move(matrix.column_of), matrix.column_names, matrix.first_id));
-  if (header.size() > 2) table.columns.push_back({header[2], std::move(matrix.values)});
-  RowSource sheet = table_sheet(std::move(table), name);
-  sheet.unit = "entry";
-  sheet.record(fmt::format(
+  if (header.size() > 2) data.columns.push_back({header[2], std::move(matrix.values)});
+  RowSource table = table_rows(std::move(data), name);
+  table.unit = "entry";
+  table.record(fmt::format(
       "a matrix of {} by {}, whose ids are {}", with_commas(matrix.rows), with_commas(matrix.cols),
       matrix.row_names.empty() ? fmt::format("row numbers from {}", matrix.first_id)
                                : "its row names"));
-  return sheet;
+  return table;
 }
 
-RowSource nodes_sheet(const SparseMatrix& matrix, const std::string& name, bool prefix_sides) {
+RowSource nodes_table(const SparseMatrix& matrix, const std::string& name, bool prefix_sides) {
   Line ids;
   for (int side = 0; side < (prefix_sides ? 2 : 1); ++side) {
     const Line& names = side == 0 ? matrix.row_names : matrix.column_names;
@@ -46,9 +46,9 @@ RowSource nodes_sheet(const SparseMatrix& matrix, const std::string& name, bool 
                     (names.empty() ? std::to_string(i + matrix.first_id) : names[i]));
     }
   }
-  Table table;
-  table.columns.push_back({"node", std::move(ids)});
-  return table_sheet(std::move(table), name);
+  Table data;
+  data.columns.push_back({"node", std::move(ids)});
+  return table_rows(std::move(data), name);
 }
 
 void check_matrix(const SparseMatrix& matrix, const std::string& name) {
@@ -114,16 +114,16 @@ Input matrix_input(SparseMatrix matrix, const std::string& name, Role role, Link
     // A missing value adds no entry, but makes its node and its attribute known.
     for (Index row = 0; row < matrix.rows; ++row) matrix.add(row, 0, kMissing);
     for (Index column = 0; column < matrix.cols; ++column) matrix.add(0, column, kMissing);
-    return {entries_sheet(matrix, name, {"node", "attribute", "value"})};
+    return {entries_table(matrix, name, {"node", "attribute", "value"})};
   }
   drop_zeros(matrix);
-  if (role == Role::labels) return {entries_sheet(matrix, name, {"node", "label"})};
+  if (role == Role::labels) return {entries_table(matrix, name, {"node", "label"})};
   if (role == Role::links && matrix.rows != matrix.cols && !kind.prefix_sides) {
     fail("{} has {} rows and {} columns. If they are two kinds of node, add --prefix-sides.", name,
          with_commas(matrix.rows), with_commas(matrix.cols));
   }
-  RowSource nodes = nodes_sheet(matrix, name, kind.prefix_sides);
-  return part_for({entries_sheet(matrix, name, {"source", "target", "weight"}), std::move(nodes)},
+  RowSource nodes = nodes_table(matrix, name, kind.prefix_sides);
+  return part_for({entries_table(matrix, name, {"source", "target", "weight"}), std::move(nodes)},
                   role);
 }
 

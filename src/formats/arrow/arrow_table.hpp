@@ -14,7 +14,7 @@ std::optional<ArrowFormat> arrow_format_of_extension(std::string_view extension)
 
 /// pandas' index comes first. A column of vectors of floats is spread over `name0`, `name1`, ...
 /// unless it is among the `mentioned`.
-RowSource arrow_sheet(ArrowFormat format, HeldBytes bytes, const std::string& name,
+RowSource arrow_table(ArrowFormat format, HeldBytes bytes, const std::string& name,
                       const Line& mentioned);
 
 /// The columns that its CSV would have. `name` is for errors.

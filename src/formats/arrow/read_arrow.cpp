@@ -43,7 +43,7 @@ std::set<std::string> categorical_columns(const nlohmann::json& pandas) {
   return names;
 }
 
-/// A column of the file, which may give several of the sheet.
+/// A column of the file, which may give several of the table.
 struct ArrowField {
   Index child = kNone;  // kNone for pandas' RangeIndex, which is not stored
   std::string name;
@@ -87,7 +87,7 @@ class ArrowFile {
 
   /// All but the ways to scan.
   RowSource choose_fields(const Line& mentioned) {
-    RowSource sheet{.name = name_, .unit = "row", .expected_rows = rows_};
+    RowSource table{.name = name_, .unit = "row", .expected_rows = rows_};
     for (Index child = 0; child < schema_.n_children; ++child) {
       const ArrowSchema& type = *schema_.children[child];
       ArrowField field{child, type.name == nullptr ? "" : type.name};
@@ -96,7 +96,7 @@ class ArrowFile {
       if (field.cell_at) {
         fields_.push_back(std::move(field));
       } else {
-        sheet.warn(
+        table.warn(
             fmt::format("left out column {}, whose type no cell can hold", excerpt(field.name)));
       }
     }
@@ -106,18 +106,18 @@ class ArrowFile {
     put_index_first(pandas);
     const std::set<std::string> categorical = categorical_columns(pandas);
     for (const ArrowField& field : fields_) {
-      if (std::ssize(sheet.header) + field.vector_width > kMaxColumns)
+      if (std::ssize(table.header) + field.vector_width > kMaxColumns)
         fail("{} has more columns than the limit of {}.", name_, with_commas(kMaxColumns));
       for (Index k = 0; k < std::max<Index>(1, field.vector_width); ++k) {
-        sheet.header.push_back(field.name + (field.vector_width > 0 ? std::to_string(k) : ""));
-        sheet.declared.push_back(categorical.contains(field.name) ? Declared::category
+        table.header.push_back(field.name + (field.vector_width > 0 ? std::to_string(k) : ""));
+        table.declared.push_back(categorical.contains(field.name) ? Declared::category
                                                                   : declared_type(field));
         child_of_.push_back(field.child);
       }
     }
-    sheet.width = std::ssize(sheet.header);
-    if (sheet.width == 0) fail("{} has no column that can be read.", name_);
-    return sheet;
+    table.width = std::ssize(table.header);
+    if (table.width == 0) fail("{} has no column that can be read.", name_);
+    return table;
   }
 
   void scan(const RowVisitor& visit) const {
@@ -278,7 +278,7 @@ class ArrowFile {
   std::deque<ArrowOwned<ArrowArray>> batches_;
   Index rows_ = 0;
   std::vector<ArrowField> fields_;
-  std::vector<Index> child_of_;  // each column of the sheet
+  std::vector<Index> child_of_;  // each column of the table
 };
 
 }  // namespace
@@ -297,20 +297,20 @@ std::optional<ArrowFormat> arrow_format_of_extension(std::string_view extension)
   return {};
 }
 
-RowSource arrow_sheet(ArrowFormat format, HeldBytes bytes, const std::string& name,
+RowSource arrow_table(ArrowFormat format, HeldBytes bytes, const std::string& name,
                       const Line& mentioned) {
   const auto file = std::make_shared<ArrowFile>(format, std::move(bytes), name);
-  RowSource sheet = file->choose_fields(mentioned);
-  sheet.scan = [file](const RowVisitor& visit) { file->scan(visit); };
-  sheet.scan_integers = [file](Index column, const IntegerVisitor& visit) {
+  RowSource table = file->choose_fields(mentioned);
+  table.scan = [file](const RowVisitor& visit) { file->scan(visit); };
+  table.scan_integers = [file](Index column, const IntegerVisitor& visit) {
     return file->scan_integers(column, visit);
   };
-  sheet.scan_texts = [file](Index column, const TextVisitor& visit) {
+  table.scan_texts = [file](Index column, const TextVisitor& visit) {
     return file->scan_texts(column, visit);
   };
-  take_sample(sheet);
-  sheet.record(format == ArrowFormat::parquet ? "Parquet" : "Feather");
-  return sheet;
+  take_sample(table);
+  table.record(format == ArrowFormat::parquet ? "Parquet" : "Feather");
+  return table;
 }
 
 }  // namespace graphkeel

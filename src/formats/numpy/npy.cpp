@@ -48,13 +48,13 @@ Input npy_events(NumpyArray array) {
     fail("{} is {} by {}. Events are m by 3, or m by 4 with weights; a matrix has no times.",
          array.name(), array.cols(), array.rows());
   }
-  Table table;
-  for (Index j = 0; j < array.cols(); ++j) table.columns.push_back(array.column(j, ""));
-  RowSource sheet = table_sheet(std::move(table), array.name());
-  sheet.header.clear();
-  sheet.record(by_columns ? "an array with a column for each event"
+  Table data;
+  for (Index j = 0; j < array.cols(); ++j) data.columns.push_back(array.column(j, ""));
+  RowSource table = table_rows(std::move(data), array.name());
+  table.header.clear();
+  table.record(by_columns ? "an array with a column for each event"
                           : "an array with a row for each event");
-  return {sheet};
+  return {table};
 }
 
 Input npy_links(NumpyArray array, const Line& ids, Role role, LinkKind kind) {
@@ -81,15 +81,15 @@ Input npy_links(NumpyArray array, const Line& ids, Role role, LinkKind kind) {
   }
   const bool by_columns = array.rows() == 2 && array.cols() != 2;
   if (by_columns) array.transpose();
-  Table table;
+  Table data;
   for (const char* title : {"source", "target", "weight"}) {
-    const Index column = std::ssize(table.columns);
-    if (column < array.cols()) table.columns.push_back(array.column(column, title));
+    const Index column = std::ssize(data.columns);
+    if (column < array.cols()) data.columns.push_back(array.column(column, title));
   }
-  RowSource sheet = table_sheet(std::move(table), array.name());
-  sheet.record(by_columns ? "an array with a column for each link"
+  RowSource table = table_rows(std::move(data), array.name());
+  table.record(by_columns ? "an array with a column for each link"
                           : "an array with a row for each link");
-  return {sheet};
+  return {table};
 }
 
 }  // namespace
@@ -98,18 +98,18 @@ std::filesystem::path ids_path(std::filesystem::path npy) {
   return npy.replace_extension(".ids.txt");
 }
 
-RowSource node_rows_sheet(const NumpyArray& array, const Line& ids, Role role, bool quantities) {
+RowSource node_rows_table(const NumpyArray& array, const Line& ids, Role role, bool quantities) {
   if (!ids.empty() && std::ssize(ids) != array.rows()) {
     fail("{} has {}, but there are {} for them.", array.name(), counted(array.rows(), "row"),
          counted(std::ssize(ids), "id"));
   }
-  Table table;
+  Table data;
   if (ids.empty()) {
     std::vector<Index> numbers(array.rows());
     std::iota(numbers.begin(), numbers.end(), 0);
-    table.columns.push_back({"node", std::move(numbers)});
+    data.columns.push_back({"node", std::move(numbers)});
   } else {
-    table.columns.push_back({"node", ids});
+    data.columns.push_back({"node", ids});
   }
   if (role != Role::attributes && array.cols() == 1) {
     Line values = array.texts();
@@ -121,30 +121,30 @@ RowSource node_rows_sheet(const NumpyArray& array, const Line& ids, Role role, b
     for (std::string& value : values) {
       if (!array.holds_text() && !signs && !quantities && value.starts_with('-')) value.clear();
     }
-    table.columns.push_back({role == Role::split ? "split" : "label", std::move(values)});
+    data.columns.push_back({role == Role::split ? "split" : "label", std::move(values)});
   } else if (array.holds_text() && array.cols() <= kSampleCells) {
     for (Index j = 0; j < array.cols(); ++j)
-      table.columns.push_back(array.column(j, std::to_string(j)));
+      data.columns.push_back(array.column(j, std::to_string(j)));
   } else {
-    table.columns.push_back({"", array.vectors()});
+    data.columns.push_back({"", array.vectors()});
   }
-  RowSource sheet = table_sheet(std::move(table), array.name());
-  if (ids.empty()) sheet.record("the ids are row numbers from 0");
-  return sheet;
+  RowSource table = table_rows(std::move(data), array.name());
+  if (ids.empty()) table.record("the ids are row numbers from 0");
+  return table;
 }
 
 Input npy_input(NumpyArray array, const std::filesystem::path& path, Role role, LinkKind kind) {
   if (array.rows() == 0) fail("{} is empty.", array.name());
   if (role == Role::nodes || role == Role::ids) {
-    return {table_sheet(Table{{array.column(0, "node")}}, array.name())};
+    return {table_rows(Table{{array.column(0, "node")}}, array.name())};
   }
   const Line ids = read_ids_beside(path);
   if (role == Role::links || role == Role::pairs) {
     return npy_links(std::move(array), ids, role, kind);
   }
-  RowSource sheet = node_rows_sheet(array, ids, role, kind.number_labels);
-  if (!ids.empty()) sheet.record("the ids are in " + ids_path(path).string());
-  return {sheet};
+  RowSource table = node_rows_table(array, ids, role, kind.number_labels);
+  if (!ids.empty()) table.record("the ids are in " + ids_path(path).string());
+  return {table};
 }
 
 }  // namespace graphkeel

@@ -13,7 +13,7 @@ std::filesystem::path ids_path(std::filesystem::path npy);
 
 /// A row of `array` for each node, named by `ids` or, if that is empty, numbered from 0.
 /// Labels are one column, where a negative number is no label, or a column of flags a label.
-RowSource node_rows_sheet(const NumpyArray& array, const Line& ids, Role role,
+RowSource node_rows_table(const NumpyArray& array, const Line& ids, Role role,
                           bool quantities = false);
 
 /// Links are m x 2, m x 3 with weights, 2 x m, or a square adjacency matrix.

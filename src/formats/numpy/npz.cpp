@@ -99,7 +99,7 @@ RowSource benchmark_labels(Archive& archive, const Line& nodes, RowSource& notes
   const Line classes = names_in(archive, "class_names", {}, notes);
   if (classes.empty() || !array.holds_integers() || array.cols() != 1 ||
       (!nodes.empty() && std::ssize(nodes) != array.rows())) {
-    return node_rows_sheet(array, nodes, Role::labels);
+    return node_rows_table(array, nodes, Role::labels);
   }
   SparseMatrix matrix{.rows = array.rows(),
                       .cols = std::ssize(classes),
@@ -110,7 +110,7 @@ RowSource benchmark_labels(Archive& archive, const Line& nodes, RowSource& notes
     if (label >= 0) matrix.add(row, label, 1);
     ++row;
   }
-  return matrix_input(std::move(matrix), archive.name(), Role::labels, {}).sheet;
+  return matrix_input(std::move(matrix), archive.name(), Role::labels, {}).table;
 }
 
 Input benchmark_input(Archive& archive, const std::string& links_prefix, LinkKind kind) {
@@ -127,37 +127,36 @@ Input benchmark_input(Archive& archive, const std::string& links_prefix, LinkKin
     if (matrix.rows != count) fail("{} is damaged: its matrices differ in rows.", archive.name());
     matrix.row_names = nodes;
     matrix.column_names = names_in(archive, names, matrix.cols, notes);
-    return matrix_input(std::move(matrix), archive.name(), role, {}).sheet;
+    return matrix_input(std::move(matrix), archive.name(), role, {}).table;
   };
   if (const auto prefix = benchmark_prefix(archive, "attr")) {
     input.attributes = node_data(*prefix, "attr_names", Role::attributes);
   } else if (archive.has("attr_matrix")) {
-    input.attributes = node_rows_sheet(archive.array("attr_matrix"), nodes, Role::attributes);
+    input.attributes = node_rows_table(archive.array("attr_matrix"), nodes, Role::attributes);
   }
   if (const auto prefix = benchmark_prefix(archive, "labels")) {
     input.labels = node_data(*prefix, "class_names", Role::labels);
   } else if (archive.has("labels")) {
     input.labels = benchmark_labels(archive, nodes, notes);
   }
-  input.sheet.findings.insert(input.sheet.findings.end(), notes.findings.begin(),
+  input.table.findings.insert(input.table.findings.end(), notes.findings.begin(),
                               notes.findings.end());
   return input;
 }
 
-RowSource columns_sheet(Archive& archive) {
-  Table table;
+RowSource columns_table(Archive& archive) {
+  Table data;
   for (const std::string& key : archive.keys()) {
     const NumpyArray array = archive.array(key);
-    table.columns.push_back(array.cols() == 1 ? array.column(0, key)
-                                              : Column{key, array.vectors()});
-    if (array.rows() != table.rows()) {
+    data.columns.push_back(array.cols() == 1 ? array.column(0, key) : Column{key, array.vectors()});
+    if (array.rows() != data.rows()) {
       fail(
           "{} is no SciPy matrix, gnn-benchmark graph or table: its arrays are {}. Save the "
           "links, attributes and labels as a .npy file each.",
           archive.name(), excerpts(archive.keys(), 8));
     }
   }
-  return table_sheet(std::move(table), archive.name());
+  return table_rows(std::move(data), archive.name());
 }
 
 }  // namespace
@@ -180,7 +179,7 @@ Input npz_input(ZipArchive& zip, const std::filesystem::path& path, Role role, L
   if (archive.keys().size() == 1) {
     return npy_input(archive.array(archive.keys()[0]), path, role, kind);
   }
-  return {columns_sheet(archive)};
+  return {columns_table(archive)};
 }
 
 }  // namespace graphkeel

@@ -71,48 +71,48 @@ bool names_a_time(std::string_view name) {
          name.ends_with("Time") || name.ends_with("Date") || name.ends_with("At");
 }
 
-std::optional<Index> column_meaning(const RowSource& sheet, std::span<const Index> columns,
+std::optional<Index> column_meaning(const RowSource& table, std::span<const Index> columns,
                                     Meaning meaning) {
-  if (sheet.header.empty()) return {};
+  if (table.header.empty()) return {};
   const Line& names = names_by_meaning().at(meaning);
   std::optional<Index> best;
   auto best_name = names.end();
   for (Index column : columns) {
-    const auto name = std::find(names.begin(), best_name, bare_name(sheet.header[column]));
+    const auto name = std::find(names.begin(), best_name, bare_name(table.header[column]));
     if (name != best_name) best = column;
     best_name = name;
   }
   return best;
 }
 
-std::optional<Index> column_called(const RowSource& sheet, const std::string& wanted) {
+std::optional<Index> column_called(const RowSource& table, const std::string& wanted) {
   if (wanted.empty()) return {};
-  auto found = std::ranges::find(sheet.header, wanted);
-  if (found == sheet.header.end()) {
-    found = std::ranges::find(sheet.header, lower_case(wanted), lower_case);
+  auto found = std::ranges::find(table.header, wanted);
+  if (found == table.header.end()) {
+    found = std::ranges::find(table.header, lower_case(wanted), lower_case);
   }
-  if (found != sheet.header.end()) return found - sheet.header.begin();
+  if (found != table.header.end()) return found - table.header.begin();
   const double position = is_digits(wanted) ? plain_number(wanted).value_or(0) : 0;
-  if (position < 1 || position > static_cast<double>(sheet.width)) return {};
+  if (position < 1 || position > static_cast<double>(table.width)) return {};
   return static_cast<Index>(position) - 1;
 }
 
-Index require_column(const RowSource& sheet, const std::string& wanted, std::string_view flag) {
-  if (const auto column = column_called(sheet, wanted)) return *column;
-  fail("{} has no column {}, which --{} names. Its columns are {}.", sheet.name, excerpt(wanted),
+Index require_column(const RowSource& table, const std::string& wanted, std::string_view flag) {
+  if (const auto column = column_called(table, wanted)) return *column;
+  fail("{} has no column {}, which --{} names. Its columns are {}.", table.name, excerpt(wanted),
        flag,
-       sheet.header.empty() ? fmt::format("1 to {}", sheet.width) : excerpts(sheet.header, 12));
+       table.header.empty() ? fmt::format("1 to {}", table.width) : excerpts(table.header, 12));
 }
 
-std::string column_option(const RowSource& sheet, Index column) {
+std::string column_option(const RowSource& table, Index column) {
   const auto is_plain = [](unsigned char letter) {
     return letter >= 0x80 || std::isalnum(letter) != 0 ||
            std::string_view("_-.:").find(static_cast<char>(letter)) != std::string_view::npos;
   };
-  const bool named = !sheet.header.empty() &&
-                     column_called(sheet, sheet.header[column]) == column &&
-                     std::ranges::all_of(sheet.header[column], is_plain);
-  return named ? sheet.header[column] : std::to_string(column + 1);
+  const bool named = !table.header.empty() &&
+                     column_called(table, table.header[column]) == column &&
+                     std::ranges::all_of(table.header[column], is_plain);
+  return named ? table.header[column] : std::to_string(column + 1);
 }
 
 bool counts_rows(std::span<const Line> lines, Index column) {
@@ -122,9 +122,9 @@ bool counts_rows(std::span<const Line> lines, Index column) {
       lines, [&](const Line& line) { return line[column] == std::to_string(next++); });
 }
 
-bool is_index_column(const RowSource& sheet, Index column) {
-  if (sheet.header.empty()) return false;
-  const std::string bare = bare_name(sheet.header[column]);
+bool is_index_column(const RowSource& table, Index column) {
+  if (table.header.empty()) return false;
+  const std::string bare = bare_name(table.header[column]);
   return bare.empty() || bare == "unnamed" || bare == "index";
 }
 

@@ -33,22 +33,22 @@ bool is_column_word(std::string_view name);
 bool names_a_time(std::string_view name);
 
 /// The column among `columns` whose name has that meaning; the most usual name wins.
-std::optional<Index> column_meaning(const RowSource& sheet, std::span<const Index> columns,
+std::optional<Index> column_meaning(const RowSource& table, std::span<const Index> columns,
                                     Meaning meaning);
 
 /// The column that a user calls `wanted`: its name in any case, or its position from 1.
-std::optional<Index> column_called(const RowSource& sheet, const std::string& wanted);
-/// Throws, naming `flag` and the sheet's columns, if there is none.
-Index require_column(const RowSource& sheet, const std::string& wanted, std::string_view flag);
+std::optional<Index> column_called(const RowSource& table, const std::string& wanted);
+/// Throws, naming `flag` and the table's columns, if there is none.
+Index require_column(const RowSource& table, const std::string& wanted, std::string_view flag);
 
 /// How an option names the column in a message: by its name if a shell takes that as it is.
-std::string column_option(const RowSource& sheet, Index column);
+std::string column_option(const RowSource& table, Index column);
 
 /// Whether the cells of `column` count up by one from 0 or 1.
 bool counts_rows(std::span<const Line> lines, Index column);
 
 /// Whether the header marks `column` as the row index of pandas, R or a spreadsheet.
-bool is_index_column(const RowSource& sheet, Index column);
+bool is_index_column(const RowSource& table, Index column);
 
 /// Whether `column` has numbers, and else only missing values.
 bool holds_numbers(std::span<const Line> lines, Index column);

@@ -17,16 +17,16 @@ struct LinkKind {
   bool number_labels = false;
 };
 
-/// The sheet that was asked for, and what else its file holds: GraphML, LINQS and gnn-benchmark
+/// The table that was asked for, and what else its file holds: GraphML, LINQS and gnn-benchmark
 /// files bring attributes or labels, and a matrix has nodes without links.
 struct Input {
-  RowSource sheet;
+  RowSource table;
   std::optional<RowSource> nodes = {};
   std::optional<RowSource> attributes = {};
   std::optional<RowSource> labels = {};
 };
 
-/// The input for `role` from a file that holds a whole graph, whose links are `graph.sheet`.
+/// The input for `role` from a file that holds a whole graph, whose links are `graph.table`.
 Input part_for(Input graph, Role role);
 
 }  // namespace graphkeel

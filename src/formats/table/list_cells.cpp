@@ -49,9 +49,9 @@ struct VectorColumn {
   bool likely = false;  // a fraction, a sign or a repeat shows that they are no sets of ids
 };
 
-VectorColumn vectors_in(const RowSource& sheet, Index place) {
+VectorColumn vectors_in(const RowSource& table, Index place) {
   VectorColumn column{place};
-  for (const Line& line : sheet.sample) {
+  for (const Line& line : table.sample) {
     if (is_missing_mark(line[place])) continue;
     std::vector<Cell> cells;
     if (!append_vector_cells(line[place], cells) || cells.empty() ||
@@ -104,28 +104,28 @@ std::string quoted_item(std::string_view item) {
   return quoted + '"';
 }
 
-void spread_vectors(RowSource& sheet, const std::function<bool(Index, bool)>& wanted) {
-  const RowSource given = {.name = sheet.name, .unit = sheet.unit, .header = sheet.header};
+void spread_vectors(RowSource& table, const std::function<bool(Index, bool)>& wanted) {
+  const RowSource given = {.name = table.name, .unit = table.unit, .header = table.header};
   std::vector<VectorColumn> columns;
   Index added = 0;
-  for (Index place = 0; place < sheet.width; ++place) {
-    const VectorColumn column = vectors_in(sheet, place);
+  for (Index place = 0; place < table.width; ++place) {
+    const VectorColumn column = vectors_in(table, place);
     if (column.width == 0 || !wanted(place, column.likely)) continue;
     columns.push_back(column);
     if ((added += column.width) > kMaxColumns)
-      fail("{} has vectors of over {} numbers.", sheet.name, with_commas(kMaxColumns));
-    sheet.declared.resize(sheet.width);
-    sheet.declared[place] = Declared::spread;
-    sheet.record(fmt::format("column {} holds vectors of {}", sheet.column_name(place),
+      fail("{} has vectors of over {} numbers.", table.name, with_commas(kMaxColumns));
+    table.declared.resize(table.width);
+    table.declared[place] = Declared::spread;
+    table.record(fmt::format("column {} holds vectors of {}", table.column_name(place),
                              counted(column.width, "number")));
     for (Index k = 0; k < column.width && !given.header.empty(); ++k)
-      sheet.header.push_back(given.header[place] + std::to_string(k));
+      table.header.push_back(given.header[place] + std::to_string(k));
   }
   if (columns.empty()) return;
-  sheet.width += added;
-  sheet.scan_integers = {};
-  sheet.scan_texts = {};
-  sheet.scan = [scan = std::move(sheet.scan), columns, given](const RowVisitor& visit) {
+  table.width += added;
+  table.scan_integers = {};
+  table.scan_texts = {};
+  table.scan = [scan = std::move(table.scan), columns, given](const RowVisitor& visit) {
     std::vector<Cell> cells;
     scan([&](const Row& row) {
       cells.assign(row.cells.begin(), row.cells.end());
@@ -145,7 +145,7 @@ void spread_vectors(RowSource& sheet, const std::function<bool(Index, bool)>& wa
       visit({cells, row.line});
     });
   };
-  take_sample(sheet);
+  take_sample(table);
 }
 
 }  // namespace graphkeel

@@ -20,6 +20,6 @@ std::string quoted_item(std::string_view item);
 /// Gives each column of vectors, such as `[0.1, -0.2]`, a further column for each of their numbers:
 /// `name0`, `name1`, ... `wanted` decides for a column that may hold them; `likely` is false where
 /// they may be lists of whole numbers that happen to have one length.
-void spread_vectors(RowSource& sheet, const std::function<bool(Index column, bool likely)>& wanted);
+void spread_vectors(RowSource& table, const std::function<bool(Index column, bool likely)>& wanted);
 
 }  // namespace graphkeel

@@ -90,8 +90,8 @@ std::optional<bool> flag_value(std::string_view text) {
   return {};
 }
 
-NumberReader::NumberReader(RowSource& sheet, std::vector<Index> columns, const std::string& decimal)
-    : sheet_(sheet), columns_(std::move(columns)) {
+NumberReader::NumberReader(RowSource& table, std::vector<Index> columns, const std::string& decimal)
+    : table_(table), columns_(std::move(columns)) {
   if (decimal != "auto") mark_ = decimal == "comma" ? ',' : '.';
 }
 
@@ -102,9 +102,9 @@ char NumberReader::find_decimal_mark() const {
       mark = mark_shown_by(text_in(columns_[j]));
     }
   };
-  for (const Line& line : sheet_.sample) look_at([&](Index column) { return line[column]; });
+  for (const Line& line : table_.sample) look_at([&](Index column) { return line[column]; });
   if (mark != 0) return mark;
-  sheet_.scan([&](const Row& row) { look_at([&](Index column) { return row[column].text; }); });
+  table_.scan([&](const Row& row) { look_at([&](Index column) { return row[column].text; }); });
   return mark;
 }
 
@@ -112,7 +112,7 @@ std::optional<double> NumberReader::from_text(const Row& row, std::string_view t
                                               bool may_guess) {
   // Only 1.234 could be another number than C takes it for, and only where commas are decimal.
   const bool like_thousands = text.size() > 4 && text.size() < 9 && text[text.size() - 4] == '.';
-  const bool points_are_decimal = mark_ ? *mark_ == '.' : sheet_.separator == ',';
+  const bool points_are_decimal = mark_ ? *mark_ == '.' : table_.separator == ',';
   if (!like_thousands || points_are_decimal) {
     if (const auto number = plain_number(text)) return number;
   }
@@ -128,12 +128,12 @@ std::optional<double> NumberReader::from_text(const Row& row, std::string_view t
     if (!mark_) mark_ = find_decimal_mark();
     if (*mark_ == '.') return with_point;
     if (*mark_ == 0) {
-      if (may_guess || (like_thousands && sheet_.separator != ';')) return with_point;
-      sheet_.fail_at(row, "{} is {} with --decimal point and {} with --decimal comma. Give one.",
+      if (may_guess || (like_thousands && table_.separator != ';')) return with_point;
+      table_.fail_at(row, "{} is {} with --decimal point and {} with --decimal comma. Give one.",
                      excerpt(text), *with_point, *with_comma);
     }
   }
-  if (!saw_decimal_comma_) sheet_.record("decimal commas");
+  if (!saw_decimal_comma_) table_.record("decimal commas");
   saw_decimal_comma_ = true;
   return with_comma;
 }
@@ -150,9 +150,9 @@ std::optional<double> NumberReader::read(const Row& row, Index column) {
   const std::optional<double> number =
       cell.text.empty() ? cell.number : from_text(row, cell.text, false);
   if (number && std::abs(*number) > std::numeric_limits<float>::max()) {
-    sheet_.fail_at(row,
+    table_.fail_at(row,
                    "{} in column {} is beyond the range of a 32-bit float. Rescale the column.",
-                   excerpt(cell), sheet_.column_name(column));
+                   excerpt(cell), table_.column_name(column));
   }
   return number;
 }

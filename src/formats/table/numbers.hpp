@@ -31,11 +31,11 @@ constexpr std::string_view kNoNodeMarks[] = {"NA",   "N/A",  "n/a", "NaN",  "nan
 /// 1 and 0, true and false, or yes and no, in any case.
 std::optional<bool> flag_value(std::string_view text);
 
-/// Reads the value columns of one sheet, which settle among them what 1,234 and 1.234 mean.
+/// Reads the value columns of one table, which settle among them what 1,234 and 1.234 mean.
 class NumberReader {
  public:
   /// `decimal` is "auto", "point" or "comma".
-  NumberReader(RowSource& sheet, std::vector<Index> columns, const std::string& decimal);
+  NumberReader(RowSource& table, std::vector<Index> columns, const std::string& decimal);
 
   /// NaN for a missing value, and nothing for other text. Throws if a float cannot hold it.
   std::optional<double> read(const Row& row, Index column);
@@ -46,9 +46,9 @@ class NumberReader {
   std::optional<double> from_text(const Row& row, std::string_view text, bool may_guess);
   char find_decimal_mark() const;
 
-  RowSource& sheet_;
+  RowSource& table_;
   std::vector<Index> columns_;
-  std::optional<char> mark_;  // 0 if the sheet was searched and does not tell
+  std::optional<char> mark_;  // 0 if the table was searched and does not tell
   bool saw_decimal_comma_ = false;
 };
 

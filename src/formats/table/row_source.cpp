@@ -89,61 +89,61 @@ Line table_header(const Table& table) {
   return header;
 }
 
-RowSource table_sheet(std::shared_ptr<const Table> table, std::string name) {
-  RowSource sheet{.name = std::move(name), .unit = "row", .header = table_header(*table)};
-  sheet.width = std::ssize(sheet.header);
-  sheet.expected_rows = table->rows();
+RowSource table_rows(std::shared_ptr<const Table> table, std::string name) {
+  RowSource rows{.name = std::move(name), .unit = "row", .header = table_header(*table)};
+  rows.width = std::ssize(rows.header);
+  rows.expected_rows = table->rows();
   std::vector<const std::vector<Index>*> integers;
   for (const Column& column : table->columns) {
     const auto* vectors = std::get_if<Vectors>(&column.values);
     const std::size_t end = integers.size() + (vectors == nullptr ? 1 : vectors->width);
     integers.resize(end, std::get_if<std::vector<Index>>(&column.values));
     const bool category = std::ranges::count(table->categorical, column.name) > 0;
-    sheet.declared.resize(end, category ? Declared::category : Declared::nothing);
+    rows.declared.resize(end, category ? Declared::category : Declared::nothing);
   }
-  sheet.scan_integers = [table, integers](Index column, const IntegerVisitor& visit) {
+  rows.scan_integers = [table, integers](Index column, const IntegerVisitor& visit) {
     if (integers[column] != nullptr) visit(*integers[column]);
     return integers[column] != nullptr;
   };
-  sheet.scan = [table = std::move(table), width = sheet.width](const auto& visit) {
+  rows.scan = [table = std::move(table), width = rows.width](const auto& visit) {
     scan_table(*table, width, table->rows(), visit);
   };
-  take_sample(sheet);
-  return sheet;
+  take_sample(rows);
+  return rows;
 }
 
-RowSource table_sheet(Table table, std::string name) {
-  return table_sheet(std::make_shared<const Table>(std::move(table)), std::move(name));
+RowSource table_rows(Table table, std::string name) {
+  return table_rows(std::make_shared<const Table>(std::move(table)), std::move(name));
 }
 
-void take_sample(RowSource& sheet) {
+void take_sample(RowSource& table) {
   struct Enough {};
-  sheet.sample.clear();
+  table.sample.clear();
   std::string buffer;
   try {
-    sheet.scan([&](const Row& row) {
-      Line& line = sheet.sample.emplace_back();
+    table.scan([&](const Row& row) {
+      Line& line = table.sample.emplace_back();
       for (const Cell& cell : row.cells) line.emplace_back(cell.spelled(buffer));
-      const Index rows = std::ssize(sheet.sample);
-      if (rows >= kSampleRows || rows * sheet.width > kSampleCells) throw Enough();
+      const Index rows = std::ssize(table.sample);
+      if (rows >= kSampleRows || rows * table.width > kSampleCells) throw Enough();
     });
   } catch (const Enough&) {
     return;
   }
 }
 
-RowSource derived_sheet(const RowSource& from, Line header,
+RowSource derived_table(const RowSource& from, Line header,
                         std::function<void(const RowVisitor&)> scan) {
   const Index width = std::ssize(header);
-  RowSource sheet{.name = from.name,
+  RowSource table{.name = from.name,
                   .unit = from.unit,
                   .header = std::move(header),
                   .width = width,
                   .separator = from.separator,
                   .findings = from.findings,
                   .scan = std::move(scan)};
-  take_sample(sheet);
-  return sheet;
+  take_sample(table);
+  return table;
 }
 
 std::string excerpt(std::string_view text) {

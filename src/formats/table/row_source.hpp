@@ -107,14 +107,14 @@ constexpr Index kShownRows = 3;
 constexpr Index kSampleRows = 200;
 constexpr Index kSampleCells = 200'000;
 
-RowSource table_sheet(std::shared_ptr<const Table> table, std::string name);
-RowSource table_sheet(Table table, std::string name);
+RowSource table_rows(std::shared_ptr<const Table> table, std::string name);
+RowSource table_rows(Table table, std::string name);
 
 /// Fills the sample by scanning no more rows than it needs.
-void take_sample(RowSource& sheet);
+void take_sample(RowSource& table);
 
 /// Rows that `scan` makes from those of `from`, whose name and findings they keep.
-RowSource derived_sheet(const RowSource& from, Line header,
+RowSource derived_table(const RowSource& from, Line header,
                         std::function<void(const RowVisitor&)> scan);
 
 /// The column names, with a column of Vectors spread out. Throws unless all have one length.

@@ -70,15 +70,15 @@ std::string describe_time_format(const TimeFormat& format) {
   return format.date_order.empty() ? "dates" : format.date_order + " dates";
 }
 
-TimeReader::TimeReader(RowSource& sheet, Index column, const std::string& date_order,
+TimeReader::TimeReader(RowSource& table, Index column, const std::string& date_order,
                        const std::string& decimal, std::optional<KnownTimes> known)
-    : sheet_(sheet),
+    : table_(table),
       column_(column),
-      numbers_(sheet, {column}, decimal),
+      numbers_(table, {column}, decimal),
       known_(std::move(known)),
       order_given_(date_order != "auto") {
   if (order_given_) format_.date_order = date_order;
-  times_.reserve(sheet.expected_rows);
+  times_.reserve(table.expected_rows);
 }
 
 void TimeReader::keep(std::optional<Example>& example, const Row& row) const {
@@ -86,7 +86,7 @@ void TimeReader::keep(std::optional<Example>& example, const Row& row) const {
 }
 
 std::string TimeReader::cite(const Example& example) const {
-  return fmt::format("{} ({} {})", example.text, sheet_.unit, example.line);
+  return fmt::format("{} ({} {})", example.text, table_.unit, example.line);
 }
 
 void TimeReader::add(const Row& row) {
@@ -103,17 +103,17 @@ void TimeReader::add(const Row& row) {
   const auto date = written_date(cell.text);
   if (date && !number_) return add_date(row, *date);
   if (number || is_missing_mark(cell.text) || cell.text == "NaT") {
-    sheet_.fail_at(row, "the time is missing. Fill in column {} or remove the row.",
-                   sheet_.column_name(column_));
+    table_.fail_at(row, "the time is missing. Fill in column {} or remove the row.",
+                   table_.column_name(column_));
   }
   if (date || (date_ && looks_numeric(cell.text))) {
-    sheet_.fail_at(row, "column {} has both dates and numbers: {} and {}. Write all in one way.",
-                   sheet_.column_name(column_), excerpt(cell), cite(date ? *number_ : *date_));
+    table_.fail_at(row, "column {} has both dates and numbers: {} and {}. Write all in one way.",
+                   table_.column_name(column_), excerpt(cell), cite(date ? *number_ : *date_));
   }
-  sheet_.fail_at(row,
+  table_.fail_at(row,
                  "{} in column {} is not a time. Write a date such as 2024-03-05 or 2024-03-05 "
                  "14:30, or a number.",
-                 excerpt(cell), sheet_.column_name(column_));
+                 excerpt(cell), table_.column_name(column_));
 }
 
 void TimeReader::add_date(const Row& row, WrittenDate date) {
@@ -138,10 +138,10 @@ void TimeReader::add_date(const Row& row, WrittenDate date) {
   if (!std::isnan(times_.back())) return;
   const std::string_view other = order == kDayFirst ? kMonthFirst : kDayFirst;
   if (order_given_) {
-    sheet_.fail_at(row, "{} can only be {}, but --date-order is {}.", excerpt(row[column_]), other,
+    table_.fail_at(row, "{} can only be {}, but --date-order is {}.", excerpt(row[column_]), other,
                    order);
   }
-  sheet_.fail_at(row, "{} can only be {}, but {} can only be {}. Write all dates in one order.",
+  table_.fail_at(row, "{} can only be {}, but {} can only be {}. Write all dates in one order.",
                  excerpt(row[column_]), other, cite(*shows_order_), order);
 }
 
@@ -153,7 +153,7 @@ void TimeReader::settle_order() {
     fail(
         "{}: the dates of column {}, such as {}, could be day-first or month-first. Give "
         "--date-order day-first or --date-order month-first.",
-        sheet_.name, sheet_.column_name(column_), cite(*doubtful_));
+        table_.name, table_.column_name(column_), cite(*doubtful_));
   }
   if (order == kMonthFirst) times_.swap(month_first_);
   month_first_ = std::vector<double>();
@@ -167,11 +167,11 @@ bool TimeReader::unpack_dates() {
       times_[i] = *time;
       continue;
     }
-    sheet_.scan([&, at = Index{0}](const Row& row) mutable {
+    table_.scan([&, at = Index{0}](const Row& row) mutable {
       if (at++ < i) return;
-      sheet_.fail_at(row,
+      table_.fail_at(row,
                      "{} is no date, though most of column {} are, as 20240305 is. Correct it.",
-                     excerpt(row[column_]), sheet_.column_name(column_));
+                     excerpt(row[column_]), table_.column_name(column_));
     });
   }
   format_.calendar = true;
@@ -194,8 +194,8 @@ void TimeReader::convert_unix_times() {
     time = unix_seconds(time, kUnixUnits[all_fit ? *unix_unit(time) : usual]);
   format_ = {.calendar = true, .unit = std::string(kUnixUnits[usual].name)};
   if (all_fit && counts[usual] < fitting) {
-    sheet_.warn(fmt::format("column {} is in Unix {}, but for {} whose size shows another unit",
-                            sheet_.column_name(column_), format_.unit,
+    table_.warn(fmt::format("column {} is in Unix {}, but for {} whose size shows another unit",
+                            table_.column_name(column_), format_.unit,
                             counted(fitting - counts[usual], "time")));
   }
 }
@@ -217,7 +217,7 @@ void TimeReader::require_known_kind() const {
         .value_or(fmt::format("{}", time));
   };
   fail("{}: the times are {}, such as {}, but the model's are {} from {} to {}. Write them alike.",
-       sheet_.name, describe_time_format(format_), cite(date_ ? *date_ : *number_),
+       table_.name, describe_time_format(format_), cite(date_ ? *date_ : *number_),
        known_->format.calendar ? "dates" : "plain numbers", shown(known_->first),
        shown(known_->last));
 }
@@ -234,7 +234,7 @@ std::vector<double> TimeReader::finish() {
     convert_unix_times();
   }
   require_known_kind();
-  sheet_.record(fmt::format("times from column {}, as {}", sheet_.column_name(column_),
+  table_.record(fmt::format("times from column {}, as {}", table_.column_name(column_),
                             describe_time_format(format_)));
   return std::move(times_);
 }

@@ -32,10 +32,10 @@ struct KnownTimes {
 class TimeReader {
  public:
   /// `date_order` and `decimal` are those options.
-  TimeReader(RowSource& sheet, Index column, const std::string& date_order,
+  TimeReader(RowSource& table, Index column, const std::string& date_order,
              const std::string& decimal, std::optional<KnownTimes> known);
 
-  /// Takes every row of the sheet in turn. Throws if its time is missing or cannot be read.
+  /// Takes every row of the table in turn. Throws if its time is missing or cannot be read.
   void add(const Row& row);
 
   /// The time of each row: seconds since 1970 if format() is then a calendar's.
@@ -58,7 +58,7 @@ class TimeReader {
   void convert_as_known();
   void require_known_kind() const;
 
-  RowSource& sheet_;
+  RowSource& table_;
   Index column_;
   NumberReader numbers_;
   std::optional<KnownTimes> known_;

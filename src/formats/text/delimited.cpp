@@ -161,18 +161,18 @@ struct Body {
   }
 };
 
-void note_titles(RowSource& sheet, std::span<const Line> titles) {
+void note_titles(RowSource& table, std::span<const Line> titles) {
   if (std::ranges::all_of(titles, starts_marked)) return;
   const std::string skipped =
       fmt::format("skipped {} above the table, from {} on", counted(std::ssize(titles), "row"),
                   excerpt(titles[0][0]));
   const bool like_data = std::ranges::any_of(titles, [&](const Line& line) {
-    return filled_cells(line) == sheet.width && sheet.width > 1;
+    return filled_cells(line) == table.width && table.width > 1;
   });
   if (like_data) {
-    sheet.warn(skipped + ". If they are data, move the header to the top");
+    table.warn(skipped + ". If they are data, move the header to the top");
   } else {
-    sheet.remark(skipped);
+    table.remark(skipped);
   }
 }
 
@@ -196,53 +196,53 @@ RowSource table_in(const std::shared_ptr<const std::string>& text, const std::st
   const HeaderVerdict verdict =
       judge_header(first, padded(lines.subspan(1), std::ssize(first)), expected);
 
-  RowSource sheet{.name = name, .width = dialect.width, .separator = dialect.separator};
+  RowSource table{.name = name, .width = dialect.width, .separator = dialect.separator};
   if (verdict.is_header) {
     // Only the header may end in a separator.
     while (std::ssize(first) > dialect.width && first.back().empty()) first.pop_back();
-    sheet.header = first;
-    sheet.width = std::ssize(first);
+    table.header = first;
+    table.width = std::ssize(first);
   } else if (expected.header != false) {
-    sheet.header = header_in_comment(dialect, expected.role);
+    table.header = header_in_comment(dialect, expected.role);
   }
-  sheet.sample = padded(lines.subspan(verdict.is_header ? 1 : 0), sheet.width);
-  std::erase(sheet.sample, sheet.header);
-  sheet.expected_rows = std::ssize(*text) / mean_length(lines);
-  sheet.header_in_doubt = !verdict.certain && sheet.header.empty();
-  sheet.scan = Body{text,
+  table.sample = padded(lines.subspan(verdict.is_header ? 1 : 0), table.width);
+  std::erase(table.sample, table.header);
+  table.expected_rows = std::ssize(*text) / mean_length(lines);
+  table.header_in_doubt = !verdict.certain && table.header.empty();
+  table.scan = Body{text,
                     name,
                     dialect.separator,
                     dialect.numbers[top] + (verdict.is_header ? 1 : 0),
-                    sheet.width,
-                    sheet.header,
+                    table.width,
+                    table.header,
                     expected.role == Role::links};
 
-  if (sheet.width > 1)
-    sheet.record(fmt::format("separated by {}", separator_name(sheet.separator)));
-  note_titles(sheet, std::span(dialect.lines).first(titles));
+  if (table.width > 1)
+    table.record(fmt::format("separated by {}", separator_name(table.separator)));
+  note_titles(table, std::span(dialect.lines).first(titles));
   const std::string counts = excerpt(join(dialect.lines[titles], " "));
   if (size_line == SizeLine::yes)
-    sheet.remark(fmt::format(
+    table.remark(fmt::format(
         "skipped {}, the numbers of nodes and links. --no-header reads it as a link", counts));
   if (size_line == SizeLine::maybe)
-    sheet.warn(
+    table.warn(
         fmt::format("took {} for a link, though it may count the nodes and links. Settle it with "
                     "--header or --no-header",
                     counts));
-  if (sheet.header.empty()) {
-    sheet.remark("no header: the first row is data");
+  if (table.header.empty()) {
+    table.remark("no header: the first row is data");
   } else if (verdict.certain || !verdict.is_header) {
-    sheet.record("header: " + excerpts(sheet.header, 6));
+    table.record("header: " + excerpts(table.header, 6));
   } else {
-    sheet.warn(fmt::format("took {} for a header. Settle it with --header or --no-header",
-                           excerpts(sheet.header)));
+    table.warn(fmt::format("took {} for a header. Settle it with --header or --no-header",
+                           excerpts(table.header)));
   }
-  return sheet;
+  return table;
 }
 
 }  // namespace
 
-RowSource delimited_sheet(const std::shared_ptr<const std::string>& text, const std::string& name,
+RowSource delimited_table(const std::shared_ptr<const std::string>& text, const std::string& name,
                           const Expected& expected) {
   return table_in(text, name, choose_separator(*text, name, expected.role), expected);
 }
@@ -258,7 +258,7 @@ Input delimited_input(const std::shared_ptr<const std::string>& text, const std:
   dialect.numbers.erase(dialect.numbers.begin(), dialect.numbers.begin() + count);
   std::optional<Input> input = neighbour_lists(text, name, dialect, expected);
   if (!input) input = {table_in(text, name, dialect, expected)};
-  note_titles(input->sheet, titles);
+  note_titles(input->table, titles);
   return *std::move(input);
 }
 

@@ -11,7 +11,7 @@
 namespace graphkeel {
 
 /// Finds the separator, the titles and the header. `text` is UTF-8 without NUL.
-RowSource delimited_sheet(const std::shared_ptr<const std::string>& text, const std::string& name,
+RowSource delimited_table(const std::shared_ptr<const std::string>& text, const std::string& name,
                           const Expected& expected);
 
 /// The same, unless the text holds links as lists of neighbours, which also name lone nodes.

@@ -104,9 +104,9 @@ std::optional<Input> neighbour_lists(const std::shared_ptr<const std::string>& t
       if (row.cells.size() == 1) visit(row);
     });
   };
-  Input input{derived_sheet(
+  Input input{derived_table(
       file, sif ? Line{"source", "target", "interaction"} : Line{"source", "target"}, links)};
-  RowSource lone = derived_sheet({.name = name}, {"node"}, heads);
+  RowSource lone = derived_table({.name = name}, {"node"}, heads);
   if (!lone.sample.empty()) input.nodes = std::move(lone);
   return input;
 }

@@ -20,30 +20,30 @@ Line keys_of(const Tree& record) {
 }
 
 /// Rows that are records, or lists whose places `columns` may name. `index` is as pandas has it.
-RowSource rows_sheet(std::span<const Tree> rows, const std::string& name, const Line& index = {},
+RowSource rows_table(std::span<const Tree> rows, const std::string& name, const Line& index = {},
                      const Tree* columns = nullptr) {
-  RecordTable table(name, index.empty() ? Line() : Line{""});
+  RecordTable records(name, index.empty() ? Line() : Line{""});
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    table.add_row();
-    if (i < index.size()) table.set(0, index[i]);
-    if (!rows[i].is_list() && !rows[i].is_record()) set_from_tree(table, "node", rows[i]);
+    records.add_row();
+    if (i < index.size()) records.set(0, index[i]);
+    if (!rows[i].is_list() && !rows[i].is_record()) set_from_tree(records, "node", rows[i]);
     for (std::size_t j = 0; j < rows[i].items.size(); ++j) {
       const Tree& item = rows[i].items[j];
       const bool titled = columns != nullptr && j < columns->items.size();
-      set_from_tree(table,
+      set_from_tree(records,
                     rows[i].is_record() ? item.key
                     : titled            ? columns->items[j].cell()
                                         : std::to_string(j),
                     item);
     }
   }
-  RowSource sheet = std::move(table).sheet("record");
-  if (columns == nullptr && index.empty() && all_are(rows, Tree::Kind::list)) sheet.header.clear();
-  return sheet;
+  RowSource table = std::move(records).table("record");
+  if (columns == nullptr && index.empty() && all_are(rows, Tree::Kind::list)) table.header.clear();
+  return table;
 }
 
 /// {"source": [...], ...} or, as pandas writes by default, {"source": {"0": ...}, ...}.
-RowSource json_columns_sheet(const Tree& root, const std::string& name) {
+RowSource json_columns_table(const Tree& root, const std::string& name) {
   const bool indexed = root.items[0].is_record();
   Names index;
   std::vector<std::vector<std::pair<const Tree*, const Tree*>>> rows;  // (column, value)
@@ -57,13 +57,13 @@ RowSource json_columns_sheet(const Tree& root, const std::string& name) {
       rows[row].emplace_back(&column, &column.items[i]);
     }
   }
-  RecordTable table(name, indexed ? Line{""} : Line());
+  RecordTable records(name, indexed ? Line{""} : Line());
   for (Id row = 0; row < std::ssize(rows); ++row) {
-    table.add_row();
-    if (indexed) table.set(0, index[row]);
-    for (const auto& [column, value] : rows[row]) set_from_tree(table, column->key, *value);
+    records.add_row();
+    if (indexed) records.set(0, index[row]);
+    for (const auto& [column, value] : rows[row]) set_from_tree(records, column->key, *value);
   }
-  return std::move(table).sheet("record");
+  return std::move(records).table("record");
 }
 
 /// {"a": ["b", "c"]} or {"a": {"b": {"weight": 2}}}.
@@ -82,18 +82,18 @@ Input neighbours_input(const Tree& root, const std::string& name, LinkKind kind)
 }
 
 /// {"a": "fraud"} or {"a": [3, 17]}.
-RowSource keyed_sheet(const Tree& root, const std::string& name, Role role) {
-  RecordTable table(name, {"node"});
+RowSource keyed_table(const Tree& root, const std::string& name, Role role) {
+  RecordTable records(name, {"node"});
   for (const Tree& value : root.items) {
-    table.add_row();
-    table.set(0, value.key);
-    set_from_tree(table,
+    records.add_row();
+    records.set(0, value.key);
+    set_from_tree(records,
                   role == Role::attributes ? "value"
                   : role == Role::split    ? "split"
                                            : "label",
                   value);
   }
-  return std::move(table).sheet("record");
+  return std::move(records).table("record");
 }
 
 /// Whether the keys of `root` are nodes or rows, not columns.
@@ -124,13 +124,13 @@ Input record_input(const Tree& root, const std::string& name, const Expected& ex
     if (const Tree* ids = root.find("index")) {
       for (const Tree& id : ids->items) index.push_back(id.cell());
     }
-    return {rows_sheet(data->items, name, index, root.find("columns"))};
+    return {rows_table(data->items, name, index, root.find("columns"))};
   }
   const auto holds_rows = [](const Tree& item) {
     return item.is_list() && !item.items.empty() && !item.items[0].items.empty();
   };
   if (std::ranges::count_if(items, &Tree::is_list) == 1 && std::ranges::any_of(items, holds_rows))
-    return {rows_sheet(std::ranges::find_if(items, holds_rows)->items, name)};
+    return {rows_table(std::ranges::find_if(items, holds_rows)->items, name)};
 
   const bool records = all_are(items, Tree::Kind::record);
   const bool nested = records || all_are(items, Tree::Kind::list);
@@ -139,12 +139,12 @@ Input record_input(const Tree& root, const std::string& name, const Expected& ex
   if (records && (has_usual_names(keys_of(items[0]), expected.role) || (by_node && !of_links))) {
     Line index;
     for (const Tree& row : items) index.push_back(row.key);
-    return {rows_sheet(items, name, index)};
+    return {rows_table(items, name, index)};
   }
-  if (nested && !by_node) return {json_columns_sheet(root, name)};
+  if (nested && !by_node) return {json_columns_table(root, name)};
   if (nested && of_links) return neighbours_input(root, name, kind);
-  if (by_node && !of_links) return {keyed_sheet(root, name, expected.role)};
-  return {rows_sheet({&root, 1}, name)};
+  if (by_node && !of_links) return {keyed_table(root, name, expected.role)};
+  return {rows_table({&root, 1}, name)};
 }
 
 }  // namespace
@@ -158,11 +158,11 @@ Input json_input(const std::string& text, const std::string& name, const Expecte
     if (auto graph = json_graph_input(root, name, kind))
       return part_for(*std::move(graph), expected.role);
   }
-  Input input = values.size() > 1 ? Input{rows_sheet(values, name)}
-                : root.is_list()  ? Input{rows_sheet(root.items, name)}
+  Input input = values.size() > 1 ? Input{rows_table(values, name)}
+                : root.is_list()  ? Input{rows_table(root.items, name)}
                                   : record_input(root, name, expected, kind);
-  if (input.sheet.findings.empty())
-    input.sheet.record(values.size() > 1 ? "JSON lines" : "a table in JSON");
+  if (input.table.findings.empty())
+    input.table.record(values.size() > 1 ? "JSON lines" : "a table in JSON");
   return input;
 }
 

@@ -240,10 +240,10 @@ Input workbook_input(ZipArchive& zip, const std::string& wanted, const Expected&
   Input input =
       delimited_input(std::make_shared<const std::string>(std::move(csv)),
                       titles.size() > 1 ? zip.name() + "/" + filled[0] : zip.name(), expected, ',');
-  input.sheet.unit = "row";
-  std::erase_if(input.sheet.findings,
+  input.table.unit = "row";
+  std::erase_if(input.table.findings,
                 [](const Finding& finding) { return finding.text.starts_with("separated by"); });
-  input.sheet.record("Excel, sheet " + excerpt(filled[0]));
+  input.table.record("Excel, sheet " + excerpt(filled[0]));
   return input;
 }
 

@@ -9,26 +9,26 @@
 
 namespace graphkeel {
 
-AttributeCells::AttributeCells(RowSource& sheet, ReadContext& reader,
+AttributeCells::AttributeCells(RowSource& table, ReadContext& reader,
                                const std::string& label_column)
-    : sheet_(sheet), reader_(reader) {
+    : table_(table), reader_(reader) {
   std::vector<Index> others;
-  node_ = reader.find_node_column(sheet, others);
-  if (!label_column.empty()) std::erase(others, column_called(sheet, label_column).value_or(-1));
-  if (!sheet.row_per_node && find_triplets(others)) {
-    sheet.record(fmt::format(
-        "a row for each entry: attribute in column {}, {}", sheet.column_name(*name_),
-        values_.empty() ? "each of value 1" : "value in column " + sheet.column_name(values_[0])));
+  node_ = reader.find_node_column(table, others);
+  if (!label_column.empty()) std::erase(others, column_called(table, label_column).value_or(-1));
+  if (!table.row_per_node && find_triplets(others)) {
+    table.record(fmt::format(
+        "a row for each entry: attribute in column {}, {}", table.column_name(*name_),
+        values_.empty() ? "each of value 1" : "value in column " + table.column_name(values_[0])));
     return;
   }
-  sheet.record("a row for each node and a column for each attribute");
+  table.record("a row for each node and a column for each attribute");
   values_ = others;
   for (Index column : values_) {
     const Id count = columns_.size();
-    std::string name = sheet.header.empty() ? std::to_string(count) : sheet.header[column];
+    std::string name = table.header.empty() ? std::to_string(count) : table.header[column];
     if (name.empty()) name = fmt::format("column {}", column + 1);
     if (columns_.add(name) != count) {
-      fail("{} has two columns called {}. Rename one.", sheet.name, excerpt(name));
+      fail("{} has two columns called {}. Rename one.", table.name, excerpt(name));
     }
   }
 }
@@ -39,7 +39,7 @@ bool AttributeCells::nodes_repeat(Index column) const {
   std::vector<std::size_t> hashes;
   bool repeat = false;
   std::string buffer;
-  sheet_.scan([&](const Row& row) {
+  table_.scan([&](const Row& row) {
     if (repeat) return;
     const std::size_t hash = std::hash<std::string_view>()(row[column].spelled(buffer));
     const Id node = nodes.add(row[node_].spelled(buffer));
@@ -50,16 +50,16 @@ bool AttributeCells::nodes_repeat(Index column) const {
 }
 
 bool AttributeCells::find_triplets(std::vector<Index> others) {
-  const std::vector<Index> filled = sheet_.filled_columns();
+  const std::vector<Index> filled = table_.filled_columns();
   std::erase_if(others, [&](Index column) { return !std::ranges::binary_search(filled, column); });
-  if (sheet_.header.empty()) {
+  if (table_.header.empty()) {
     if (others.empty() || others.size() > 2 || !nodes_repeat(others[0])) return false;
     name_ = others[0];
     values_.assign(others.begin() + 1, others.end());
     return true;
   }
-  auto name = column_meaning(sheet_, others, Meaning::attribute);
-  auto value = column_meaning(sheet_, others, Meaning::value);
+  auto name = column_meaning(table_, others, Meaning::attribute);
+  auto value = column_meaning(table_, others, Meaning::value);
   if (!name && value && others.size() == 2 && *value == others[1] && nodes_repeat(others[0])) {
     name = others[0];  // such as node,word,count
   }
@@ -70,7 +70,7 @@ bool AttributeCells::find_triplets(std::vector<Index> others) {
     return is_bracketed(line[*name]) || (number && *number != std::trunc(*number));
   };
   const bool unsure =
-      !value && (others.size() == 2 || std::ranges::any_of(sheet_.sample, is_no_name));
+      !value && (others.size() == 2 || std::ranges::any_of(table_.sample, is_no_name));
   if (unsure && !nodes_repeat(*name)) return false;
   std::erase(others, *name);
   if (!value && !others.empty()) value = others[0];
@@ -82,14 +82,14 @@ bool AttributeCells::find_triplets(std::vector<Index> others) {
 bool AttributeCells::is_named(Id column, const std::string& wanted) const {
   const std::string_view name = columns()[column];
   if (name_) return name == wanted;
-  if (const auto found = column_called(sheet_, wanted);
-      found && sheet_.type_of(*found) != Declared::spread)
+  if (const auto found = column_called(table_, wanted);
+      found && table_.type_of(*found) != Declared::spread)
     return found == values_[column];
   return !wanted.empty() && name.starts_with(wanted) && is_digits(name.substr(wanted.size()));
 }
 
 bool AttributeCells::is_unnamed(Id column) const {
-  return !name_ && (sheet_.header.empty() || sheet_.header[values_[column]].empty());
+  return !name_ && (table_.header.empty() || table_.header[values_[column]].empty());
 }
 
 }  // namespace graphkeel

@@ -11,18 +11,18 @@ namespace graphkeel {
 
 class AttributeCells {
  public:
-  /// `label_column` names a column of the sheet that holds the labels, and so is no attribute.
-  AttributeCells(RowSource& sheet, ReadContext& reader, const std::string& label_column);
+  /// `label_column` names a column of the table that holds the labels, and so is no attribute.
+  AttributeCells(RowSource& table, ReadContext& reader, const std::string& label_column);
 
   /// The user's columns or, for triplets, the attribute names met so far.
   const Names& columns() const { return columns_.names(); }
-  /// The sheet's columns that hold values.
+  /// The table's columns that hold values.
   const std::vector<Index>& value_columns() const { return values_; }
   /// Whether an option names a column that has been met. A column of vectors stands for all their
   /// numbers.
   bool is_named(Id column, const std::string& wanted) const;
   Declared type_of(Id column) const {
-    return name_ ? Declared::nothing : sheet_.type_of(values_[column]);
+    return name_ ? Declared::nothing : table_.type_of(values_[column]);
   }
   /// Whether it is a column without a name, such as a separator at the end of each line makes.
   bool is_unnamed(Id column) const;
@@ -32,15 +32,15 @@ class AttributeCells {
   Index each(const Visit& visit) {
     const Cell one = {"1"};
     std::string buffer;
-    return reader_.each_row(sheet_, [&](const Row& row) {
-      const Id node = reader_.add_node(sheet_, row, node_);
+    return reader_.each_row(table_, [&](const Row& row) {
+      const Id node = reader_.add_node(table_, row, node_);
       if (!name_) {
         for (Id j = 0; j < std::ssize(values_); ++j) visit(node, j, row, values_[j]);
         return;
       }
       const std::string_view name = row[*name_].spelled(buffer);
       if (name.empty())
-        sheet_.fail_at(row, "the attribute has no name. Fill it in or remove the row.");
+        table_.fail_at(row, "the attribute has no name. Fill it in or remove the row.");
       if (values_.empty()) {
         visit(node, columns_.add(name), Row{{&one, 1}, row.line}, 0);
       } else {
@@ -53,7 +53,7 @@ class AttributeCells {
   bool find_triplets(std::vector<Index> others);
   bool nodes_repeat(Index column) const;
 
-  RowSource& sheet_;
+  RowSource& table_;
   ReadContext& reader_;
   Index node_ = 0;
   std::optional<Index> name_;  // of the attribute, in triplets

@@ -12,8 +12,8 @@ namespace {
 
 class UseFinder : ColumnUses {
  public:
-  UseFinder(RowSource& sheet, AttributeCells& cells, ReadContext& reader)
-      : sheet_(sheet), cells_(cells), reader_(reader), options_(reader.options) {}
+  UseFinder(RowSource& table, AttributeCells& cells, ReadContext& reader)
+      : table_(table), cells_(cells), reader_(reader), options_(reader.options) {}
 
   ColumnUses find(NumberReader& numbers, const Attributes* old) && {
     profile(numbers);
@@ -95,7 +95,7 @@ class UseFinder : ColumnUses {
 
   [[noreturn]] void refuse_text(Id column, std::string_view remedy) const {
     const ColumnProfile& profile = profiles[column];
-    sheet_.fail_at(Row{{}, profile.first_text_line},
+    table_.fail_at(Row{{}, profile.first_text_line},
                    "{} is not a number, as other values of {} are. Correct it or leave it empty{}.",
                    excerpt(profile.first_text), excerpt(name_of(column)), remedy);
   }
@@ -105,7 +105,7 @@ class UseFinder : ColumnUses {
       if (std::ranges::any_of(all_ids(column_count()),
                               [&](Id column) { return cells_.is_named(column, wanted); }))
         continue;
-      fail("{} has no attribute {}, which --{} names. It has {}.", sheet_.name, excerpt(wanted),
+      fail("{} has no attribute {}, which --{} names. It has {}.", table_.name, excerpt(wanted),
            flag, excerpts(cells_.columns().text_of(all_ids(column_count())), 12));
     }
   }
@@ -132,7 +132,7 @@ class UseFinder : ColumnUses {
   std::string require_date_order(Id column) const {
     std::string order = date_order(column);
     if (order.empty() || (order == "date" && profiles[column].either_order))
-      fail("{}: {}.", sheet_.name, order_question(column));
+      fail("{}: {}.", table_.name, order_question(column));
     return order;
   }
 
@@ -169,7 +169,7 @@ class UseFinder : ColumnUses {
     for (Id column = 0; column < column_count(); ++column)
       uses.push_back(use_of(column, own[column]));
     const auto remark = [&](const Line& names, std::string_view before, std::string_view after) {
-      if (!names.empty()) sheet_.remark(fmt::format("{} {}{}", before, excerpts(names, 8), after));
+      if (!names.empty()) table_.remark(fmt::format("{} {}{}", before, excerpts(names, 8), after));
     };
     remark(drawn_,
            "left out what only draws the graph:", ". --numeric or --categories keeps a column");
@@ -212,22 +212,22 @@ class UseFinder : ColumnUses {
                         2 * distinct.size() > profile.texts + profile.numbers &&
                         profile.first_text.find(' ') != std::string::npos;
     if (profile.holds_dates() && cells_.type_of(column) != Declared::category) {
-      sheet_.warn(order_question(column));
+      table_.warn(order_question(column));
     } else if (listed == Listed::maybe) {
-      sheet_.warn(fmt::format(
+      table_.warn(fmt::format(
           "the cells of {} may list several values, and are {}. Name it in --lists or --categories",
           name, too_many ? "left out" : "read whole"));
     } else if (too_many) {
-      sheet_.warn(fmt::format(
+      table_.warn(fmt::format(
           "left out {}, whose {} values, such as {}, are text and mostly differ. Name it in "
           "{}, --categories or --ignore",
           name, with_commas(profile.texts + profile.numbers), excerpt(distinct[0]),
           profile.texts == 0 ? "--numeric" : "--text"));
     } else if (const std::string twins = near_twins(distinct); !twins.empty()) {
-      sheet_.warn(fmt::format("in {}, {}", name, twins));
+      table_.warn(fmt::format("in {}, {}", name, twins));
     } else if (profile.texts > 0 && cells_.type_of(column) != Declared::category &&
                ((profile.numbers > 0 && !titles) || has_unit(profile.first_text))) {
-      sheet_.warn(fmt::format(
+      table_.warn(fmt::format(
           "{} is read as categories, since {} is not a number. Write plain numbers, or name it "
           "in --categories",
           name, excerpt(profile.first_text)));
@@ -279,7 +279,7 @@ class UseFinder : ColumnUses {
     }
   }
 
-  RowSource& sheet_;
+  RowSource& table_;
   AttributeCells& cells_;
   ReadContext& reader_;
   const ReadOptions& options_;
@@ -290,9 +290,9 @@ class UseFinder : ColumnUses {
 
 }  // namespace
 
-ColumnUses find_column_uses(RowSource& sheet, AttributeCells& cells, NumberReader& numbers,
+ColumnUses find_column_uses(RowSource& table, AttributeCells& cells, NumberReader& numbers,
                             ReadContext& reader, const Attributes* old) {
-  return UseFinder(sheet, cells, reader).find(numbers, old);
+  return UseFinder(table, cells, reader).find(numbers, old);
 }
 
 }  // namespace graphkeel

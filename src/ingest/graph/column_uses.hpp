@@ -20,7 +20,7 @@ struct ColumnUses {
 
 /// By the options, the declared types and the values; or as the columns of `old` were read. Lists
 /// and dates are noted in the reader's report, for new nodes.
-ColumnUses find_column_uses(RowSource& sheet, AttributeCells& cells, NumberReader& numbers,
+ColumnUses find_column_uses(RowSource& table, AttributeCells& cells, NumberReader& numbers,
                             ReadContext& reader, const Attributes* old);
 
 }  // namespace graphkeel

@@ -108,7 +108,7 @@ class FileOpener {
   }
 
   Input open_arrow(const std::filesystem::path& path, const HeldBytes& file) const {
-    return as_table({arrow_sheet(*arrow_format_of_bytes(file.bytes), file, display_name(path),
+    return as_table({arrow_table(*arrow_format_of_bytes(file.bytes), file, display_name(path),
                                  expected_.columns)});
   }
 
@@ -118,7 +118,7 @@ class FileOpener {
     const bool free =
         options_.link_format == "auto" && options_.columns.empty() && options_.relation.empty();
     if (role_ != Role::links || !(told || free)) return input;
-    std::optional<Input> matrix = adjacency_table(input.sheet, told, kind_);
+    std::optional<Input> matrix = adjacency_table(input.table, told, kind_);
     return matrix ? *std::move(matrix) : std::move(input);
   }
 
@@ -177,7 +177,7 @@ class FileOpener {
       expected_.link_format = extension == ".sif" ? "sif" : "adjacency-list";
     Input input = as_table(delimited_input(text, name, expected_));
     if (extension == ".cites" && role_ == Role::links) add_content(path, options_.encoding, input);
-    note_ego_network(path, input.sheet);
+    note_ego_network(path, input.table);
     return input;
   }
 
@@ -195,7 +195,7 @@ Input open_input(const Source& source, Role role, const ReadOptions& options,
                               options.link_format});
   if (const auto* table = std::get_if<Table>(&source)) {
     const std::shared_ptr<const Table> borrowed(std::shared_ptr<void>(), table);
-    return opener.as_table({table_sheet(borrowed, table_name(role))});
+    return opener.as_table({table_rows(borrowed, table_name(role))});
   }
   const auto [path, part] = file_and_part(std::get<std::filesystem::path>(source));
   refuse_foreign_layout(path, role);

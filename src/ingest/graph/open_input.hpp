@@ -1,4 +1,4 @@
-// From a file of any format, or a Table, to sheets.
+// From a file of any format, or a Table, to rows of cells.
 #pragma once
 
 #include <functional>
@@ -10,7 +10,7 @@
 
 namespace graphkeel {
 
-/// `is_id` says whether the graph has an id already. The sheets refer to a Table in `source`.
+/// `is_id` says whether the graph has an id already. The result refers to a Table in `source`.
 Input open_input(const Source& source, Role role, const ReadOptions& options,
                  const std::function<bool(std::string_view)>& is_id);
 

@@ -17,17 +17,17 @@ namespace {
 /// Two passes over an input: the first decides how to read each column, the second reads it.
 class AttributeReader {
  public:
-  AttributeReader(RowSource& sheet, ReadContext& reader, const std::string& label_column,
+  AttributeReader(RowSource& table, ReadContext& reader, const std::string& label_column,
                   const Attributes* old)
-      : sheet_(sheet),
+      : table_(table),
         reader_(reader),
         old_(old),
-        cells_(sheet, reader, label_column),
-        numbers_(sheet, cells_.value_columns(), reader.options.decimal) {}
+        cells_(table, reader, label_column),
+        numbers_(table, cells_.value_columns(), reader.options.decimal) {}
 
   AttributeRows read() {
-    rows_.source = sheet_.name;
-    ColumnUses found = find_column_uses(sheet_, cells_, numbers_, reader_, old_);
+    rows_.source = table_.name;
+    ColumnUses found = find_column_uses(table_, cells_, numbers_, reader_, old_);
     uses_ = std::move(found.uses);
     profiles_ = std::move(found.profiles);
     unknown_ = std::move(found.unknown);
@@ -40,7 +40,7 @@ class AttributeReader {
     add_terms();
     note_columns();
     show_first_rows();
-    reader_.close(sheet_, "attributes", found.rows);
+    reader_.close(table_, "attributes", found.rows);
     return std::move(rows_);
   }
 
@@ -90,10 +90,10 @@ class AttributeReader {
         continue;
       }
       const Id before = rows_.names.size();
-      sheet_.record(fmt::format("in {}, {}", excerpt(name_of(column)),
+      table_.record(fmt::format("in {}, {}", excerpt(name_of(column)),
                                 text.kept_terms(reader_.options.vocabulary, add_term)));
       if (rows_.names.size() > before) continue;
-      sheet_.warn(
+      table_.warn(
           fmt::format("{} has no word or piece that enough nodes share. Lower --min-frequency",
                       excerpt(name_of(column))));
     }
@@ -109,10 +109,10 @@ class AttributeReader {
                                                           ? reader_.nodes.size()
                                                           : std::ssize(rows_.nodes)));
     const Index cells = std::ssize(block) * reader_.nodes.size();
-    require_room(8.0 * static_cast<double>(cells), sheet_.name);
+    require_room(8.0 * static_cast<double>(cells), table_.name);
     rows_.dense.values.assign(cells, NAN);
     if (!block.empty())
-      sheet_.record(counted(std::ssize(block), "numbered measurement") + " kept as one vector");
+      table_.record(counted(std::ssize(block), "numbered measurement") + " kept as one vector");
     std::vector<Id> of_attribute(rows_.names.size(), kNone);
     for (Id k = 0; k < std::ssize(block); ++k) of_attribute[block[k]] = k;
     std::vector<Id> places;
@@ -125,7 +125,7 @@ class AttributeReader {
     const float earlier =
         std::exchange(rows_.dense.values[node * std::ssize(rows_.dense.attributes) + place], value);
     if (!std::isnan(earlier) && earlier != value)
-      refuse_two_values(sheet_.name, reader_.nodes.names()[node], name_of(column), earlier, value);
+      refuse_two_values(table_.name, reader_.nodes.names()[node], name_of(column), earlier, value);
   }
 
   double days_in(Id column, const Row& row, Index at) {
@@ -136,7 +136,7 @@ class AttributeReader {
     std::string buffer;
     const double seconds = calendar_seconds(row[at].spelled(buffer), order == "month-first");
     if (std::isnan(seconds)) {
-      sheet_.fail_at(row, "{} in {} is not a {}{}. Correct it, or leave it empty.",
+      table_.fail_at(row, "{} in {} is not a {}{}. Correct it, or leave it empty.",
                      excerpt(row[at]), excerpt(name_of(column)), order,
                      order == "date" ? "" : " date");
     }
@@ -158,7 +158,7 @@ class AttributeReader {
       entries += uses_[column] == ColumnUse::numeric ? profiles_[column].numbers
                                                      : profiles_[column].nonzero;
     }
-    require_room(28.0 * static_cast<double>(entries), sheet_.name);
+    require_room(28.0 * static_cast<double>(entries), table_.name);
     rows_.cells.reserve(entries);
     rows_.values.reserve(entries);
     std::string buffer;
@@ -176,7 +176,7 @@ class AttributeReader {
         return add_dense(node, column, dense_place[column], value + 0.0F);
       const bool numeric = rows_.kinds[attribute_of[column]] == AttributeKind::numeric;
       if (!numeric && value < 0) {
-        sheet_.fail_at(row, "{} is negative, but {} is a flag or count in the model.",
+        table_.fail_at(row, "{} is negative, but {} is a flag or count in the model.",
                        excerpt(row[at]), excerpt(name_of(column)));
       }
       if (numeric || value > 0) add(node, attribute_of[column], value + 0.0F);  // -0 becomes 0
@@ -203,7 +203,7 @@ class AttributeReader {
     for (std::size_t k = 0; k < first.size(); ++k) {
       for (Index j = 0; j < width; ++j)
         show(first[k], rows_.dense.attributes[j], rows_.dense.values[first[k] * width + j]);
-      sheet_.first_rows.push_back(excerpt(reader_.nodes.names()[first[k]]) + " has " +
+      table_.first_rows.push_back(excerpt(reader_.nodes.names()[first[k]]) + " has " +
                                   (values[k].empty() ? "nothing" : join(values[k])));
     }
   }
@@ -224,21 +224,21 @@ class AttributeReader {
       if (uses_[column] != ColumnUse::ignored) missing += profiles_[column].missing;
     }
     for (const auto& [use, names] : columns) {
-      sheet_.record(fmt::format("{} ({}): {}", titles.at(use), with_commas(std::ssize(names)),
+      table_.record(fmt::format("{} ({}): {}", titles.at(use), with_commas(std::ssize(names)),
                                 excerpts(names, 8)));
     }
-    if (missing > 0 && sheet_.separator != 0) sheet_.record(counted(missing, "missing value"));
+    if (missing > 0 && table_.separator != 0) table_.record(counted(missing, "missing value"));
     if (const std::string twins = near_twins(cells_.columns()); !twins.empty()) {
-      sheet_.warn("the attributes " + twins);
+      table_.warn("the attributes " + twins);
     }
     if (unknown_.size() > 0) {
-      sheet_.warn(fmt::format("left out {} that the model does not have: {}",
+      table_.warn(fmt::format("left out {} that the model does not have: {}",
                               counted(unknown_.size(), "attribute"),
                               excerpts(unknown_.text_of(all_ids(unknown_.size())))));
     }
   }
 
-  RowSource& sheet_;
+  RowSource& table_;
   ReadContext& reader_;
   const Attributes* old_;
   AttributeCells cells_;
@@ -252,24 +252,24 @@ class AttributeReader {
 
 }  // namespace
 
-AttributeRows read_attribute_rows(RowSource& sheet, ReadContext& reader,
+AttributeRows read_attribute_rows(RowSource& table, ReadContext& reader,
                                   const std::string& label_column, const Attributes* old) {
   const ReadOptions& options = reader.options;
-  spread_vectors(sheet, [&](Index column, bool likely) {
+  spread_vectors(table, [&](Index column, bool likely) {
     const auto names_it = [&](const std::string& wanted) {
-      return column_called(sheet, wanted) == column;
+      return column_called(table, wanted) == column;
     };
     for (const Line& named : {options.text, options.categories, options.lists, options.ignore,
                               Line{label_column, options.id_column}}) {
       if (std::ranges::any_of(named, names_it)) return false;
     }
-    if (column == 0 || (!sheet.header.empty() && means(sheet.header[column], Meaning::node)))
+    if (column == 0 || (!table.header.empty() && means(table.header[column], Meaning::node)))
       return false;
-    if (old == nullptr || sheet.header.empty())
+    if (old == nullptr || table.header.empty())
       return likely || std::ranges::any_of(options.numeric, names_it);
-    return old->names.find(options.column_prefix() + sheet.header[column] + "0") != kNone;
+    return old->names.find(options.column_prefix() + table.header[column] + "0") != kNone;
   });
-  return AttributeReader(sheet, reader, label_column, old).read();
+  return AttributeReader(table, reader, label_column, old).read();
 }
 
 }  // namespace graphkeel

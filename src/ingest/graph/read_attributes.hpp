@@ -27,7 +27,7 @@ struct AttributeRows {
 
 /// `label_column`, if any, is left out. With `old`, the input describes new nodes: its columns are
 /// read as those of `old` were, and no attribute is added.
-AttributeRows read_attribute_rows(RowSource& sheet, ReadContext& reader,
+AttributeRows read_attribute_rows(RowSource& table, ReadContext& reader,
                                   const std::string& label_column, const Attributes* old = nullptr);
 
 /// Adds the attributes of another table, of the same nodes or of others. The first dense block

@@ -13,13 +13,13 @@ namespace graphkeel {
 namespace {
 
 /// The side of the links whose column has this one's name, or its space of ids.
-std::optional<int> side_named(const RowSource& sheet, Index column, const LinkLayout& links) {
+std::optional<int> side_named(const RowSource& table, Index column, const LinkLayout& links) {
   const auto is_as = [&](Index end) {
     if (end < 0 || end >= std::ssize(links.header)) return false;
     const std::string_view space = declared_id_space(links.header[end]);
     return space.empty()
-               ? !is_digits(links.header[end]) && column_called(sheet, links.header[end]) == column
-               : !sheet.header.empty() && declared_id_space(sheet.header[column]) == space;
+               ? !is_digits(links.header[end]) && column_called(table, links.header[end]) == column
+               : !table.header.empty() && declared_id_space(table.header[column]) == space;
   };
   if (is_as(links.source) == is_as(links.target)) return {};
   return is_as(links.source) ? 0 : 1;
@@ -144,12 +144,12 @@ bool ReadContext::has_node(std::string_view id) const {
          std::ranges::any_of(options.end_prefixes, has);
 }
 
-Id ReadContext::add_node(const RowSource& sheet, const Row& row, Index column) {
+Id ReadContext::add_node(const RowSource& table, const Row& row, Index column) {
   std::string buffer;
   const std::string_view id = row[column].spelled(buffer);
   if (id.empty()) {
-    sheet.fail_at(row, "column {} has no node id. Fill it in or remove the row.",
-                  sheet.column_name(column));
+    table.fail_at(row, "column {} has no node id. Fill it in or remove the row.",
+                  table.column_name(column));
   }
   if (const std::string prefix = options.node_prefix(); !id.starts_with(prefix))
     return nodes.add(prefix + std::string(id));
@@ -161,7 +161,7 @@ Id ReadContext::add_node(const RowSource& sheet, const Row& row, Index column) {
   const Id source = nodes.names().find(std::string(kSidePrefixes[0]).append(id));
   const Id target = nodes.names().find(std::string(kSidePrefixes[1]).append(id));
   if ((source == kNone) == (target == kNone)) {
-    sheet.fail_at(row,
+    table.fail_at(row,
                   "the side of {} is not known. Write 'source:' or 'target:' before it, or give "
                   "its column the name that it has in the links.",
                   excerpt(id));
@@ -169,61 +169,61 @@ Id ReadContext::add_node(const RowSource& sheet, const Row& row, Index column) {
   return source == kNone ? target : source;
 }
 
-Index ReadContext::find_node_column(RowSource& sheet, std::vector<Index>& others) {
-  const std::vector<Index> filled = sheet.filled_columns();
-  if (filled.empty()) fail("{} is empty.", sheet.name);
+Index ReadContext::find_node_column(RowSource& table, std::vector<Index>& others) {
+  const std::vector<Index> filled = table.filled_columns();
+  if (filled.empty()) fail("{} is empty.", table.name);
   const auto known_in = [&](Index column) {
     std::vector<std::string_view> ids;
-    for (const Line& line : sheet.sample) {
+    for (const Line& line : table.sample) {
       if (has_node(line[column])) ids.push_back(line[column]);
     }
     std::ranges::sort(ids);
     return std::unique(ids.begin(), ids.end()) - ids.begin();
   };
-  const bool indexed = is_index_column(sheet, filled[0]);
+  const bool indexed = is_index_column(table, filled[0]);
   std::optional<Index> node;
-  if (!options.id_column.empty()) node = column_called(sheet, options.id_column);
-  if (!node) node = column_meaning(sheet, filled, Meaning::node);
+  if (!options.id_column.empty()) node = column_called(table, options.id_column);
+  if (!node) node = column_meaning(table, filled, Meaning::node);
   const LinkLayout& links = reading.layout.width > 0 ? reading.layout : options.known_layout;
   if (!node && options.prefix_sides && options.id_column.empty()) {
     const auto named = std::ranges::find_if(
-        filled, [&](Index column) { return side_named(sheet, column, links).has_value(); });
+        filled, [&](Index column) { return side_named(table, column, links).has_value(); });
     if (named != filled.end()) node = *named;
   }
-  if (!node && !options.id_column.empty() && sheet.width > 2 && !sheet.header.empty()) {
-    node = require_column(sheet, options.id_column, "id-column");
+  if (!node && !options.id_column.empty() && table.width > 2 && !table.header.empty()) {
+    node = require_column(table, options.id_column, "id-column");
   }
   if (!node) {
     // An index holds the ids, unless it only counts rows and the next column has as many nodes.
-    const bool ids_follow = indexed && filled.size() > 2 && counts_rows(sheet.sample, filled[0]) &&
+    const bool ids_follow = indexed && filled.size() > 2 && counts_rows(table.sample, filled[0]) &&
                             known_in(filled[1]) >= std::max<Index>(1, known_in(filled[0]));
     node = filled[ids_follow ? 1 : 0];
   }
   if (known_in(*node) == 0 && options.id_column.empty()) {
     for (Index column : std::span(filled).first(std::min<std::size_t>(filled.size(), 20))) {
-      if (!holds_numbers(sheet.sample, column) && 2 * known_in(column) > std::ssize(sheet.sample)) {
+      if (!holds_numbers(table.sample, column) && 2 * known_in(column) > std::ssize(table.sample)) {
         node = column;
-        sheet.remark(fmt::format("column {} matches the links' ids", sheet.column_name(column)));
+        table.remark(fmt::format("column {} matches the links' ids", table.column_name(column)));
         break;
       }
     }
   }
-  side_of_ids = side_named(sheet, *node, links);
-  sheet.record("node ids: column " + sheet.column_name(*node));
-  for (Index column = 0; column < sheet.width; ++column) {
+  side_of_ids = side_named(table, *node, links);
+  table.record("node ids: column " + table.column_name(*node));
+  for (Index column = 0; column < table.width; ++column) {
     if (column != *node && !(indexed && column == filled[0]) &&
-        sheet.type_of(column) != Declared::spread)
+        table.type_of(column) != Declared::spread)
       others.push_back(column);
   }
   return *node;
 }
 
-void ReadContext::close(const RowSource& sheet, const std::string& role, Index rows) {
-  InputRecord& record = reading.inputs.emplace_back(InputRecord{role, sheet.name, rows});
-  record.first_rows = sheet.first_rows;
+void ReadContext::close(const RowSource& table, const std::string& role, Index rows) {
+  InputRecord& record = reading.inputs.emplace_back(InputRecord{role, table.name, rows});
+  record.first_rows = table.first_rows;
   side_of_ids = {};
-  for (const Finding& finding : sheet.findings) {
-    const std::string sentence = fmt::format("{}: {}.", sheet.name, finding.text);
+  for (const Finding& finding : table.findings) {
+    const std::string sentence = fmt::format("{}: {}.", table.name, finding.text);
     if (finding.level == Finding::Level::warning) {
       reading.warnings.push_back(sentence);
       continue;

@@ -64,27 +64,27 @@ struct ReadContext {
   IdPool nodes = {};
   IdPool relations = {};  // those that a column names
   ReadReport reading = {};
-  std::optional<int> side_of_ids = {};  // in the sheet at hand, if its column of ids names one
+  std::optional<int> side_of_ids = {};  // in the table at hand, if its column of ids names one
 
   /// Whether an input that was read earlier has this node.
   bool has_node(std::string_view id) const;
 
   /// The node in a cell of any input but the links.
-  Id add_node(const RowSource& sheet, const Row& row, Index column);
+  Id add_node(const RowSource& table, const Row& row, Index column);
 
   /// Chooses the column of node ids. `others` receives the rest, without a row index.
-  Index find_node_column(RowSource& sheet, std::vector<Index>& others);
+  Index find_node_column(RowSource& table, std::vector<Index>& others);
 
-  /// Scans the sheet within the limits, stopping on request. Returns the number of rows.
+  /// Scans the table within the limits, stopping on request. Returns the number of rows.
   template <class Visit>
-  Index each_row(const RowSource& sheet, const Visit& visit) const {
-    const Index rows_between_checks = 1 + 1'000'000 / (1 + sheet.width);
+  Index each_row(const RowSource& table, const Visit& visit) const {
+    const Index rows_between_checks = 1 + 1'000'000 / (1 + table.width);
     Index rows = 0;
     Index next_check = rows_between_checks;
-    sheet.scan([&](const Row& row) {
+    table.scan([&](const Row& row) {
       if (++rows == next_check) {
         context.stop_if_cancelled();
-        if (rows > kMaxRows) sheet.fail_at(row, "the limit is {} rows.", kMaxRows);
+        if (rows > kMaxRows) table.fail_at(row, "the limit is {} rows.", kMaxRows);
         next_check += rows_between_checks;
       }
       visit(row);
@@ -92,8 +92,8 @@ struct ReadContext {
     return rows;
   }
 
-  /// Keeps what was decided about a sheet that has been read.
-  void close(const RowSource& sheet, const std::string& role, Index rows);
+  /// Keeps what was decided about a table that has been read.
+  void close(const RowSource& table, const std::string& role, Index rows);
 
   /// Tells the user what was found; under `strict`, throws if there is a warning.
   void announce() const;

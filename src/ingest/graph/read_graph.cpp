@@ -16,7 +16,7 @@ namespace {
 
 Input open_with_rows(ReadContext& reader, const Source& source, Role role) {
   Input input = open_input(reader, source, role);
-  if (input.sheet.sample.empty()) fail("{} has no rows.", input.sheet.name);
+  if (input.table.sample.empty()) fail("{} has no rows.", input.table.name);
   return input;
 }
 
@@ -40,11 +40,11 @@ void read_node_data(const GraphSources& sources, Input brought, ReadContext& rea
   const ReadOptions& options = reader.options;
   if (sources.attributes) {
     Input input = open_with_rows(reader, *sources.attributes, Role::attributes);
-    brought.attributes = std::move(input.sheet);
+    brought.attributes = std::move(input.table);
     if (input.labels) brought.labels = std::move(input.labels);
   }
   if (sources.labels) {
-    brought.labels = open_with_rows(reader, *sources.labels, Role::labels).sheet;
+    brought.labels = open_with_rows(reader, *sources.labels, Role::labels).table;
   } else if (!options.label_column.empty() && brought.attributes) {
     brought.labels = brought.attributes;
   } else if (!options.label_column.empty()) {
@@ -56,19 +56,19 @@ void read_node_data(const GraphSources& sources, Input brought, ReadContext& rea
 
   if (brought.attributes) {
     // Labels among the attributes would give the answers away.
-    RowSource& sheet = *brought.attributes;
+    RowSource& table = *brought.attributes;
     std::string left_out;
-    if (std::ranges::count(sheet.header, rows.labels.column) > 0) left_out = rows.labels.column;
-    if (brought.labels && brought.labels->name == sheet.name && !options.label_column.empty()) {
+    if (std::ranges::count(table.header, rows.labels.column) > 0) left_out = rows.labels.column;
+    if (brought.labels && brought.labels->name == table.name && !options.label_column.empty()) {
       left_out = options.label_column;
     }
     if (!left_out.empty()) {
-      sheet.remark(
+      table.remark(
           fmt::format("column {} holds the labels, so it is no attribute", excerpt(left_out)));
     }
-    rows.attributes = read_attribute_rows(sheet, reader, left_out);
+    rows.attributes = read_attribute_rows(table, reader, left_out);
     if (sources.attributes && rows.attributes.names.size() == 0) {
-      reader.reading.warnings.push_back(sheet.name + " gives no attribute.");
+      reader.reading.warnings.push_back(table.name + " gives no attribute.");
     }
   } else if (!options.text.empty() || !options.categories.empty() || !options.lists.empty() ||
              !options.numeric.empty() || !options.dates.empty() || !options.ignore.empty()) {
@@ -81,20 +81,20 @@ void read_node_data(const GraphSources& sources, Input brought, ReadContext& rea
 GraphRows read_rows(const GraphSources& sources, ReadContext& reader) {
   GraphRows rows;
   Input links = open_with_rows(reader, sources.links, Role::links);
-  rows.links = read_link_rows(links.sheet, reader);
-  links.sheet = {};  // frees the text
+  rows.links = read_link_rows(links.table, reader);
+  links.table = {};  // frees the text
   rows.linked = reader.nodes.size();
   if (links.nodes) rows.nodes = read_node_rows(*links.nodes, reader);
   if (sources.nodes) {
     Input input = open_input(reader, *sources.nodes, Role::nodes);
-    if (input.sheet.width == 0) fail("{} has no column.", input.sheet.name);
-    const std::vector<Id> more = read_node_rows(input.sheet, reader);
+    if (input.table.width == 0) fail("{} has no column.", input.table.name);
+    const std::vector<Id> more = read_node_rows(input.table, reader);
     rows.nodes.insert(rows.nodes.end(), more.begin(), more.end());
   }
   read_node_data(sources, std::move(links), reader, rows);
   if (sources.split) {
     Input input = open_with_rows(reader, *sources.split, Role::split);
-    rows.split = read_split_rows(input.sheet, reader);
+    rows.split = read_split_rows(input.table, reader);
   }
   return rows;
 }

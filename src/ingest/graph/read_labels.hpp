@@ -18,7 +18,7 @@ struct LabelRows {
   std::string column;           // its name, if the labels are one column
 };
 
-LabelRows read_label_rows(RowSource& sheet, ReadContext& reader);
+LabelRows read_label_rows(RowSource& table, ReadContext& reader);
 
 /// `place` gives each node of the rows its number in the graph.
 Labels build_labels(LabelRows rows, std::span<const Id> place);
@@ -31,8 +31,8 @@ struct SplitRows {
   std::vector<Id> nodes;
 };
 
-SplitRows read_split_rows(RowSource& sheet, ReadContext& reader);
+SplitRows read_split_rows(RowSource& table, ReadContext& reader);
 
-std::vector<Id> read_node_rows(RowSource& sheet, ReadContext& reader);
+std::vector<Id> read_node_rows(RowSource& table, ReadContext& reader);
 
 }  // namespace graphkeel

@@ -135,16 +135,16 @@ LinkTable unseen_events(const LinkTable& old, const LinkTable& events, ReadRepor
 }
 
 /// Reads the attributes of one type, whose new nodes it adds to `types`.
-AttributeRows read_typed_attributes(RowSource& sheet, const GraphData& old, ReadContext& reader,
+AttributeRows read_typed_attributes(RowSource& table, const GraphData& old, ReadContext& reader,
                                     std::vector<NodeType>& types) {
   ReadOptions& options = reader.options;
-  const NodeType type = type_described(sheet, old);
+  const NodeType type = type_described(table, old);
   options.node_type = old.schema.node_types[type];
   for (std::string& column : options.known_lists)
     column = column.starts_with(options.column_prefix())
                  ? column.substr(options.column_prefix().size())
                  : "";
-  AttributeRows rows = read_attribute_rows(sheet, reader, "", &old.attributes);
+  AttributeRows rows = read_attribute_rows(table, reader, "", &old.attributes);
   types.resize(reader.nodes.size(), type);
   return rows;
 }
@@ -181,7 +181,7 @@ GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Op
     links = read_typed_links(*sources.links, old, reader, types);
   } else if (sources.links) {
     Input input = open_input(reader, *sources.links, Role::links);
-    links = read_link_rows(input.sheet, reader);
+    links = read_link_rows(input.table, reader);
   }
   if (old.timed() && links.times.size() < links.ends.size()) give_latest_time(old, links, reader);
   if (sources.attributes) {
@@ -189,8 +189,8 @@ GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Op
     if (named_types)  // the column of ids is often called as their type is
       std::ranges::copy(old.schema.node_types, std::back_inserter(reader.options.known_columns));
     Input input = open_input(reader, *sources.attributes, Role::attributes);
-    attributes = named_types ? read_typed_attributes(input.sheet, old, reader, types)
-                             : read_attribute_rows(input.sheet, reader, "", &old.attributes);
+    attributes = named_types ? read_typed_attributes(input.table, old, reader, types)
+                             : read_attribute_rows(input.table, reader, "", &old.attributes);
   }
   if (reader.nodes.size() == old.size() && !(old.timed() && sources.links)) {
     fail("The new attributes and links name no node that the model lacks.");

@@ -42,7 +42,7 @@ class Lookup {
     return found;
   }
 
-  Id require(const RowSource& sheet, const Row& row, Index column,
+  Id require(const RowSource& table, const Row& row, Index column,
              std::optional<int> side = {}) const {
     std::string buffer;
     const std::string_view id = row[column].spelled(buffer);
@@ -50,7 +50,7 @@ class Lookup {
     try {
       return names_.require(id, kind_);
     } catch (const InputError& error) {
-      sheet.fail_at(row, "{}{}", error.what(),
+      table.fail_at(row, "{}{}", error.what(),
                     prefixes_.empty()
                         ? ""
                         : " This model's ids start with '" + join(prefixes_, "' or '") + "'.");
@@ -70,7 +70,7 @@ RowSource open_query(const Source& source, Role role, const Lookup& first,
                     [&](std::string_view id) {
                       return first.find(id, 0) != kNone || first.find(id, 1) != kNone;
                     })
-      .sheet;
+      .table;
 }
 
 }  // namespace
@@ -78,17 +78,17 @@ RowSource open_query(const Source& source, Role role, const Lookup& first,
 std::vector<Pair> read_pairs(const Source& source, const GraphData& graph, NameKind second) {
   const Lookup nodes(graph, NameKind::node);
   const Lookup others(graph, second);
-  RowSource sheet = open_query(source, Role::pairs, nodes);
-  const std::vector<Index> filled = sheet.filled_columns();
-  const auto node = column_meaning(sheet, filled, Meaning::node);
-  const auto attribute = column_meaning(sheet, filled, Meaning::attribute);
+  RowSource table = open_query(source, Role::pairs, nodes);
+  const std::vector<Index> filled = table.filled_columns();
+  const auto node = column_meaning(table, filled, Meaning::node);
+  const auto attribute = column_meaning(table, filled, Meaning::attribute);
   const LinkColumns columns =
-      node && attribute ? LinkColumns{*node, *attribute} : find_link_columns(sheet, ReadOptions());
+      node && attribute ? LinkColumns{*node, *attribute} : find_link_columns(table, ReadOptions());
   const auto first_side = second == NameKind::node ? std::optional(0) : std::nullopt;
   std::vector<Pair> pairs;
-  sheet.scan([&](const Row& row) {
-    const Id first = nodes.require(sheet, row, columns.source, first_side);
-    pairs.push_back({first, others.require(sheet, row, columns.target, 1)});
+  table.scan([&](const Row& row) {
+    const Id first = nodes.require(table, row, columns.source, first_side);
+    pairs.push_back({first, others.require(table, row, columns.target, 1)});
   });
   return pairs;
 }
@@ -101,12 +101,12 @@ TestLinks read_test_links(const Source& source, const GraphData& graph) {
   options.known_times = known_times(graph);
   if (reading.options.contains("relation")) options.relation = reading.options.at("relation");
   if (reading.options.contains("decimal")) options.decimal = reading.options.at("decimal");
-  RowSource sheet = open_query(source, Role::pairs, nodes, options);
-  if (sheet.sample.empty()) fail("{} has no rows.", sheet.name);
-  const LinkColumns columns = find_link_columns(sheet, options);
+  RowSource table = open_query(source, Role::pairs, nodes, options);
+  if (table.sample.empty()) fail("{} has no rows.", table.name);
+  const LinkColumns columns = find_link_columns(table, options);
   std::optional<TimeReader> times;
   if (columns.time) {
-    times.emplace(sheet, *columns.time, options.date_order, options.decimal, options.known_times);
+    times.emplace(table, *columns.time, options.date_order, options.decimal, options.known_times);
   }
 
   std::vector<Pair> rows;
@@ -115,11 +115,11 @@ TestLinks read_test_links(const Source& source, const GraphData& graph) {
   const auto find_end = [&](const Row& row, Index column, int side) {
     const Id node = nodes.find(row[column].spelled(buffer), side);
     if (node == kNone && first_unknown.empty()) {
-      first_unknown = fmt::format("{} ({} {})", excerpt(row[column]), sheet.unit, row.line);
+      first_unknown = fmt::format("{} ({} {})", excerpt(row[column]), table.unit, row.line);
     }
     return node;
   };
-  sheet.scan([&](const Row& row) {
+  table.scan([&](const Row& row) {
     rows.push_back({find_end(row, columns.source, 0), find_end(row, columns.target, 1)});
     if (times) times->add(row);
   });
@@ -135,7 +135,7 @@ TestLinks read_test_links(const Source& source, const GraphData& graph) {
     if (times) links.times.push_back(row_times[i]);
   }
   if (links.pairs.empty()) {
-    fail("{} has no link between two nodes of the graph. There is no node {}.", sheet.name,
+    fail("{} has no link between two nodes of the graph. There is no node {}.", table.name,
          first_unknown);
   }
   return links;
@@ -143,14 +143,14 @@ TestLinks read_test_links(const Source& source, const GraphData& graph) {
 
 std::vector<Id> read_ids(const Source& source, const GraphData& graph, NameKind kind) {
   const Lookup names(graph, kind);
-  const RowSource sheet = open_query(source, Role::ids, names);
-  const std::vector<Index> filled = sheet.filled_columns();
-  if (filled.empty()) fail("{} is empty.", sheet.name);
+  const RowSource table = open_query(source, Role::ids, names);
+  const std::vector<Index> filled = table.filled_columns();
+  if (filled.empty()) fail("{} is empty.", table.name);
   const Index column =
-      column_meaning(sheet, filled, kind == NameKind::node ? Meaning::node : Meaning::attribute)
+      column_meaning(table, filled, kind == NameKind::node ? Meaning::node : Meaning::attribute)
           .value_or(filled[0]);
   std::vector<Id> ids;
-  sheet.scan([&](const Row& row) { ids.push_back(names.require(sheet, row, column)); });
+  table.scan([&](const Row& row) { ids.push_back(names.require(table, row, column)); });
   return ids;
 }
 

@@ -92,31 +92,31 @@ struct VerdictColumns {
 };
 
 /// Under another name, a column of yes and no could as well mark the false links.
-VerdictColumns verdict_columns(RowSource& sheet, const GraphData& graph) {
-  if (sheet.header.empty() && !sheet.sample.empty() &&
-      std::ranges::count(sheet.sample[0], kVerdictColumn, lower_case) > 0)
-    sheet.header = sheet.sample[0];
+VerdictColumns verdict_columns(RowSource& table, const GraphData& graph) {
+  if (table.header.empty() && !table.sample.empty() &&
+      std::ranges::count(table.sample[0], kVerdictColumn, lower_case) > 0)
+    table.header = table.sample[0];
   const char* form = graph.typed() ? "source,relation,target,verdict" : "source,target,verdict";
-  if (sheet.header.empty()) {
-    if (sheet.width == 3) return {0, 1, {}, 2};
-    if (sheet.width == 4 && graph.typed()) return {0, 2, 1, 3};
-    fail("{} has {} and no header. Write {}.", sheet.name, counted(sheet.width, "column"), form);
+  if (table.header.empty()) {
+    if (table.width == 3) return {0, 1, {}, 2};
+    if (table.width == 4 && graph.typed()) return {0, 2, 1, 3};
+    fail("{} has {} and no header. Write {}.", table.name, counted(table.width, "column"), form);
   }
-  const auto verdict = column_called(sheet, kVerdictColumn);
+  const auto verdict = column_called(table, kVerdictColumn);
   if (!verdict) {
     fail("{} has no column called 'verdict', only {}. Write {}, with true or false for each link.",
-         sheet.name, excerpts(sheet.header, 8), form);
+         table.name, excerpts(table.header, 8), form);
   }
-  std::vector<Index> rest = sheet.filled_columns();
-  std::erase_if(rest, [&](Index j) { return j == *verdict || is_index_column(sheet, j); });
+  std::vector<Index> rest = table.filled_columns();
+  std::erase_if(rest, [&](Index j) { return j == *verdict || is_index_column(table, j); });
   const auto relation =
-      graph.typed() ? column_meaning(sheet, rest, Meaning::relation) : std::nullopt;
+      graph.typed() ? column_meaning(table, rest, Meaning::relation) : std::nullopt;
   if (relation) std::erase(rest, *relation);
-  const auto source = column_meaning(sheet, rest, Meaning::source);
-  const auto target = column_meaning(sheet, rest, Meaning::target);
+  const auto source = column_meaning(table, rest, Meaning::source);
+  const auto target = column_meaning(table, rest, Meaning::target);
   if (source && target) return {*source, *target, relation, *verdict};
   if (rest.size() < 2)
-    fail("{} lacks a column for each end of a link. Write {}.", sheet.name, form);
+    fail("{} lacks a column for each end of a link. Write {}.", table.name, form);
   return {rest[0], rest[1], relation, *verdict};
 }
 
@@ -131,16 +131,16 @@ std::optional<bool> verdict_in(std::string_view text) {
 Verdicts read_verdicts(const Source& source, const GraphData& graph,
                        std::span<const Triple> left_out, const Context& context) {
   const LinkFinder finder(graph, left_out);
-  RowSource sheet = open_input(source, Role::pairs, ReadOptions(), [&](std::string_view id) {
+  RowSource table = open_input(source, Role::pairs, ReadOptions(), [&](std::string_view id) {
                       return finder.is_node(id);
-                    }).sheet;
-  if (std::holds_alternative<Table>(source)) sheet.name = "The verdicts table";
-  const VerdictColumns columns = verdict_columns(sheet, graph);
+                    }).table;
+  if (std::holds_alternative<Table>(source)) table.name = "The verdicts table";
+  const VerdictColumns columns = verdict_columns(table, graph);
 
   std::map<Triple, std::pair<bool, Index>> said;  // the verdict, and its line
   Index blank = 0;
   std::string buffers[4];
-  sheet.scan([&](const Row& row) {
+  table.scan([&](const Row& row) {
     const std::string_view text = row[columns.verdict].spelled(buffers[0]);
     if (lower_case(text) == kVerdictColumn) return;  // the header of a file that was appended
     if (text.empty() || is_missing_mark(text)) {
@@ -149,7 +149,7 @@ Verdicts read_verdicts(const Source& source, const GraphData& graph,
     }
     const std::optional<bool> is_true = verdict_in(text);
     if (!is_true)
-      sheet.fail_at(row, "{} is no verdict. Write true or false, yes or no, or 1 or 0.",
+      table.fail_at(row, "{} is no verdict. Write true or false, yes or no, or 1 or 0.",
                     excerpt(text));
     const std::string_view from = row[columns.source].spelled(buffers[1]);
     const std::string_view to = row[columns.target].spelled(buffers[2]);
@@ -158,15 +158,15 @@ Verdicts read_verdicts(const Source& source, const GraphData& graph,
       link = finder.require(from,
                             columns.relation ? row[*columns.relation].spelled(buffers[3]) : "", to);
     } catch (const InputError& error) {
-      sheet.fail_at(row, "{}", error.what());
+      table.fail_at(row, "{}", error.what());
     }
     if (*is_true && finder.was_left_out(link))
-      sheet.fail_at(row, "this model was fitted without the link from {} to {}, as it was false.",
+      table.fail_at(row, "this model was fitted without the link from {} to {}, as it was false.",
                     excerpt(from), excerpt(to));
     const auto [earlier, line] = said.try_emplace(link, *is_true, row.line).first->second;
     if (earlier != *is_true)
-      sheet.fail_at(row, "the link from {} to {} is {} here, but {} in {} {}.", excerpt(from),
-                    excerpt(to), *is_true, earlier, sheet.unit, line);
+      table.fail_at(row, "the link from {} to {} is {} here, but {} in {} {}.", excerpt(from),
+                    excerpt(to), *is_true, earlier, table.unit, line);
   });
 
   Verdicts verdicts;
@@ -176,7 +176,7 @@ Verdicts read_verdicts(const Source& source, const GraphData& graph,
   }
   if (blank > 0)
     context.note(
-        fmt::format("Skipped {} of {} with no verdict.", counted(blank, "row"), sheet.name));
+        fmt::format("Skipped {} of {} with no verdict.", counted(blank, "row"), table.name));
   if (const Index gone = std::ssize(said) - verdicts.size(); gone > 0)
     context.note(fmt::format("The model was fitted without {}, which cannot teach it again.",
                              counted(gone, "false link")));

@@ -56,27 +56,27 @@ class TypedNames {
   }
 
   /// The column that is called so, or else the one whose cells are the names of relations.
-  std::optional<Index> relation_column(const RowSource& sheet) const {
-    if (sheet.width < 3) return {};
-    if (const auto named = likely_relation_column(sheet)) return named;
+  std::optional<Index> relation_column(const RowSource& table) const {
+    if (table.width < 3) return {};
+    if (const auto named = likely_relation_column(table)) return named;
     for (const Index column : {1, 2, 0}) {
       const auto names_one = [&](const Line& line) {
         return relations_.find(line[column]) != kNone;
       };
       const bool in_first_row =
-          !sheet.header.empty() && sheet.sample.empty() && names_one(sheet.header);
+          !table.header.empty() && table.sample.empty() && names_one(table.header);
       if (in_first_row ||
-          2 * std::ranges::count_if(sheet.sample, names_one) > std::ssize(sheet.sample))
+          2 * std::ranges::count_if(table.sample, names_one) > std::ssize(table.sample))
         return column;
     }
-    return sheet.header.empty() && sheet.width == 3 && relations_.size() > 1 ? std::optional(1)
+    return table.header.empty() && table.width == 3 && relations_.size() > 1 ? std::optional(1)
                                                                              : std::nullopt;
   }
 
   RowSource open(const Source& source, const ReadOptions& options) const {
     return open_input(source, Role::links, options,
                       [&](std::string_view id) { return is_node(id); })
-        .sheet;
+        .table;
   }
 
  private:
@@ -87,45 +87,45 @@ class TypedNames {
 };
 
 /// The column that is called as the graph's times were, as the option `time`; or "".
-std::string usual_time_column(const RowSource& sheet, const GraphData& graph) {
+std::string usual_time_column(const RowSource& table, const GraphData& graph) {
   const std::string time = reading_from_json(graph.reading).options["time"];
-  return !is_digits(time) && column_called(sheet, time) ? time : "";
+  return !is_digits(time) && column_called(table, time) ? time : "";
 }
 
 /// It has a column of times only if `options` has known times.
-LinkColumns triple_columns(RowSource& sheet, std::optional<Index> relation, ReadOptions options) {
+LinkColumns triple_columns(RowSource& table, std::optional<Index> relation, ReadOptions options) {
   if (relation) options.relation = std::to_string(*relation + 1);
   // A column of ends that are all to be found is empty.
-  if (!sheet.header.empty() || sheet.width < 2 || (options.known_times && sheet.width > 3))
-    return find_link_columns(sheet, options);
+  if (!table.header.empty() || table.width < 2 || (options.known_times && table.width > 3))
+    return find_link_columns(table, options);
   std::vector<Index> others = {0, 1, 2};
   std::erase(others, relation.value_or(2));
   LinkColumns columns = {.source = others[0], .target = others[1], .relation = relation};
-  if (options.known_times && !relation && sheet.width == 3) columns.time = 2;
+  if (options.known_times && !relation && table.width == 3) columns.time = 2;
   return columns;
 }
 
 /// A test has times and no empty end, and may name what the graph lacks.
 TestTriples read_triple_rows(const Source& source, const GraphData& graph, Id usual, bool is_test) {
   const TypedNames names(graph);
-  RowSource sheet = names.open(source, ReadOptions());
-  const std::optional<Index> relation_at = names.relation_column(sheet);
+  RowSource table = names.open(source, ReadOptions());
+  const std::optional<Index> relation_at = names.relation_column(table);
   // A first row with an empty source is taken for a header with an index.
   Line first;
-  if (relation_at && !sheet.header.empty() &&
-      names.relations().find(sheet.header[*relation_at]) != kNone &&
-      !means(sheet.header[*relation_at], Meaning::relation))
-    first = std::exchange(sheet.header, {});
+  if (relation_at && !table.header.empty() &&
+      names.relations().find(table.header[*relation_at]) != kNone &&
+      !means(table.header[*relation_at], Meaning::relation))
+    first = std::exchange(table.header, {});
   ReadOptions options;
   if (is_test && graph.timed()) {
     options.known_times = known_times(graph);
     options.known_layout = reading_from_json(graph.reading).layout;
-    options.time = usual_time_column(sheet, graph);
+    options.time = usual_time_column(table, graph);
   }
-  const LinkColumns columns = triple_columns(sheet, relation_at, options);
+  const LinkColumns columns = triple_columns(table, relation_at, options);
   std::optional<TimeReader> times;
   if (columns.time)
-    times.emplace(sheet, *columns.time, options.date_order, options.decimal, options.known_times);
+    times.emplace(table, *columns.time, options.date_order, options.decimal, options.known_times);
 
   TestTriples read;
   std::string buffers[3];
@@ -134,19 +134,19 @@ TestTriples read_triple_rows(const Source& source, const GraphData& graph, Id us
                                     row[columns.target].spelled(buffers[1])};
     const std::string_view name = relation_at ? row[*relation_at].spelled(buffers[2]) : "";
     if (ids[0].empty() && ids[1].empty())
-      sheet.fail_at(row, "the row has neither a source nor a target.");
-    if (is_test && (ids[0].empty() || ids[1].empty())) sheet.fail_at(row, "the link lacks an end.");
+      table.fail_at(row, "the row has neither a source nor a target.");
+    if (is_test && (ids[0].empty() || ids[1].empty())) table.fail_at(row, "the link lacks an end.");
     Id relation = usual;
     try {
       if (name.empty() && usual == kNone) relation = names.relation_between(ids[0], ids[1]);
     } catch (const InputError& error) {
-      sheet.fail_at(row, "{}", error.what());
+      table.fail_at(row, "{}", error.what());
     }
     const auto number = [&](const Names& among, std::string_view text, std::string_view kind) {
       try {
         return is_test ? among.find(text) : among.require(text, kind);
       } catch (const InputError& error) {
-        sheet.fail_at(row, "{}", error.what());
+        table.fail_at(row, "{}", error.what());
       }
     };
     if (!name.empty()) relation = number(names.relations(), name, "relation");
@@ -165,7 +165,7 @@ TestTriples read_triple_rows(const Source& source, const GraphData& graph, Id us
       if (end == kNone || graph.type_of(end) == type ||
           std::min(triple.source, triple.target) != kNone)
         continue;
-      sheet.fail_at(row, "{} goes from {} to {}, so {} cannot be at that end.", excerpt(types.name),
+      table.fail_at(row, "{} goes from {} to {}, so {} cannot be at that end.", excerpt(types.name),
                     graph.schema.node_types[types.source_type],
                     graph.schema.node_types[types.target_type], excerpt(graph.nodes[end]));
     }
@@ -177,7 +177,7 @@ TestTriples read_triple_rows(const Source& source, const GraphData& graph, Id us
     for (const std::string& text : first) cells.push_back({text});
     add({cells, 1});
   }
-  sheet.scan(add);
+  table.scan(add);
   const auto is_event = [&](Triple triple) { return is_timed(graph, triple.relation); };
   if (!times || std::ranges::none_of(read.triples, is_event)) return read;
   const std::vector<double> of_events = times->finish();
@@ -210,11 +210,11 @@ LinkRows read_typed_links(const Source& source, const GraphData& graph, ReadCont
   // A row's relation tells the types of its ids, so those are first read as they stand.
   ReadContext raw{reader.options, reader.context, {}, {}, std::move(reader.reading)};
   raw.options.end_prefixes = {};
-  RowSource sheet = names.open(source, raw.options);
-  if (const auto column = names.relation_column(sheet); column && raw.options.relation.empty())
+  RowSource table = names.open(source, raw.options);
+  if (const auto column = names.relation_column(table); column && raw.options.relation.empty())
     raw.options.relation = std::to_string(*column + 1);
-  if (raw.options.time.empty()) raw.options.time = usual_time_column(sheet, graph);
-  LinkRows rows = read_link_rows(sheet, raw);
+  if (raw.options.time.empty()) raw.options.time = usual_time_column(table, graph);
+  LinkRows rows = read_link_rows(table, raw);
   reader.reading = std::move(raw.reading);
 
   const bool named = !rows.relations.empty();
@@ -227,7 +227,7 @@ LinkRows read_typed_links(const Source& source, const GraphData& graph, ReadCont
           named ? names.relations().require(raw.relations.names()[rows.relations[i]], "relation")
                 : names.relation_between(ids[0], ids[1]);
     } catch (const InputError& error) {
-      fail("{}, at {} and {}: {}", sheet.name, excerpt(ids[0]), excerpt(ids[1]), error.what());
+      fail("{}, at {} and {}: {}", table.name, excerpt(ids[0]), excerpt(ids[1]), error.what());
     }
     const Relation& relation = graph.schema.relations[rows.relations[i]];
     if (relation.source_type != relation.target_type &&
@@ -240,7 +240,7 @@ LinkRows read_typed_links(const Source& source, const GraphData& graph, ReadCont
         types.push_back(names.type_in(id) == kNone ? type
                                                    : static_cast<NodeType>(names.type_in(id)));
       if (types[added] == type) return added;
-      fail("{}: {} needs a node of the type {}, which {} is not.", sheet.name,
+      fail("{}: {} needs a node of the type {}, which {} is not.", table.name,
            excerpt(relation.name), excerpt(graph.schema.node_types[type]), excerpt(id));
     };
     rows.ends[i] = {node(ids[0], relation.source_type), node(ids[1], relation.target_type)};
@@ -248,11 +248,11 @@ LinkRows read_typed_links(const Source& source, const GraphData& graph, ReadCont
   return rows;
 }
 
-NodeType type_described(const RowSource& sheet, const GraphData& graph) {
+NodeType type_described(const RowSource& table, const GraphData& graph) {
   const Line& types = graph.schema.node_types;
   const TypedNames names(graph);
   std::set<Id> by_ids;
-  for (const Line& line : sheet.sample) {
+  for (const Line& line : table.sample) {
     const auto id = std::ranges::find_if(
         line, [&](const std::string& cell) { return names.type_in(cell) != kNone; });
     if (id != line.end()) by_ids.insert(names.type_in(*id));
@@ -268,7 +268,7 @@ NodeType type_described(const RowSource& sheet, const GraphData& graph) {
   }
   std::vector<Index> matches;
   for (const std::string& type : types) {
-    matches.push_back(std::ranges::count_if(sheet.header, [&](const std::string& column) {
+    matches.push_back(std::ranges::count_if(table.header, [&](const std::string& column) {
       return stems.contains(type + kColumnMark + column);
     }));
   }
@@ -278,7 +278,7 @@ NodeType type_described(const RowSource& sheet, const GraphData& graph) {
   fail(
       "{} must describe nodes of one type, and does not show which. Start its ids with the type, "
       "as in '{}:17'.",
-      sheet.name, types.back());
+      table.name, types.back());
 }
 
 }  // namespace graphkeel

@@ -30,6 +30,6 @@ LinkRows read_typed_links(const Source& source, const GraphData& graph, ReadCont
                           std::vector<NodeType>& types);
 
 /// The type whose nodes a table of attributes describes, by its ids or else by its columns.
-NodeType type_described(const RowSource& sheet, const GraphData& graph);
+NodeType type_described(const RowSource& table, const GraphData& graph);
 
 }  // namespace graphkeel

@@ -267,14 +267,14 @@ std::string draft_schema(const std::vector<std::pair<std::string, Source>>& tabl
     context.stop_if_cancelled();
     ReadOptions own = reading;
     own.header = header;
-    return open_input(source, Role::attributes, own, [](std::string_view) { return false; }).sheet;
+    return open_input(source, Role::attributes, own, [](std::string_view) { return false; }).table;
   };
-  std::vector<RowSource> sheets;
+  std::vector<RowSource> opened;
   std::multiset<Line> names;  // of the files and of their first cells
   for (const auto& [name, source] : tables) {
-    const RowSource& sheet = sheets.emplace_back(open(source, reading.header));
-    if (sheet.sample.empty()) fail("{} has no rows.", name);
-    for (const std::string& cell : sheet.header.empty() ? sheet.sample[0] : sheet.header)
+    const RowSource& table = opened.emplace_back(open(source, reading.header));
+    if (table.sample.empty()) fail("{} has no rows.", name);
+    for (const std::string& cell : table.header.empty() ? table.sample[0] : table.header)
       names.insert(words_of_name(cell));
     for (const std::string& word : words_of_name(std::filesystem::path(name).stem().string()))
       names.insert({word});
@@ -287,11 +287,11 @@ std::string draft_schema(const std::vector<std::pair<std::string, Source>>& tabl
   };
   std::vector<TableProfile> profiles;
   for (std::size_t t = 0; t < tables.size(); ++t) {
-    const bool missed = !reading.header && sheets[t].header.empty() &&
-                        std::ranges::any_of(sheets[t].sample[0], is_shared_name);
-    profiles.emplace_back(missed ? open(tables[t].second, true) : std::move(sheets[t]),
+    const bool missed = !reading.header && opened[t].header.empty() &&
+                        std::ranges::any_of(opened[t].sample[0], is_shared_name);
+    profiles.emplace_back(missed ? open(tables[t].second, true) : std::move(opened[t]),
                           tables[t].first);
-    sheets[t] = {};
+    opened[t] = {};
   }
   return SchemaWriter(reading.label_column, reading.number_labels ? "number" : "")
       .write(table_roles(profiles));

@@ -21,9 +21,9 @@ namespace {
 namespace fs = std::filesystem;
 
 /// How the readers' options name a column.
-std::string option_for(const RowSource& sheet, Index column) {
-  const bool named = !sheet.header.empty() && column_called(sheet, sheet.header[column]) == column;
-  return named ? sheet.header[column] : std::to_string(column + 1);
+std::string option_for(const RowSource& table, Index column) {
+  const bool named = !table.header.empty() && column_called(table, table.header[column]) == column;
+  return named ? table.header[column] : std::to_string(column + 1);
 }
 
 Line texts_of(const std::vector<SchemaValue>& values) {
@@ -41,17 +41,17 @@ class TablesReader {
     for (const auto& [name, value] : reader_.options.changed) shared_[name] = value;
     refuse_options_of_one_table();
     std::set<std::string> types;
-    for (const NodeTableSpec& table : schema.nodes) types.insert(table.type.text);
-    for (const LinkTableSpec& table : schema.links)
-      types.insert({table.source.type.text, table.target.type.text});
+    for (const NodeTableSpec& spec : schema.nodes) types.insert(spec.type.text);
+    for (const LinkTableSpec& spec : schema.links)
+      types.insert({spec.source.type.text, spec.target.type.text});
     types_.assign(types.begin(), types.end());
   }
 
   GraphData read() {
-    for (const LinkTableSpec& table : schema_.links) read_links(table);
+    for (const LinkTableSpec& spec : schema_.links) read_links(spec);
     rows_.linked = reader_.nodes.size();
-    for (const NodeTableSpec& table : schema_.nodes) {
-      if (!table.file.empty()) read_nodes(table);
+    for (const NodeTableSpec& spec : schema_.nodes) {
+      if (!spec.file.empty()) read_nodes(spec);
     }
     GraphData graph;
     const std::vector<Id> place = number_nodes(graph);
@@ -111,12 +111,12 @@ class TablesReader {
     if (given == tables_.end() &&
         !fs::exists(file_and_part(std::get<fs::path>(path)).file, unknown))
       refuse_file(file);
-    RowSource sheet =
-        open_input(reader_, given == tables_.end() ? path : given->second, role).sheet;
+    RowSource table =
+        open_input(reader_, given == tables_.end() ? path : given->second, role).table;
     if (given != tables_.end() && std::holds_alternative<Table>(given->second))
-      sheet.name = file.text;
-    if (sheet.sample.empty()) schema_.fail_at(file.line, "{} has no rows.", sheet.name);
-    return sheet;
+      table.name = file.text;
+    if (table.sample.empty()) schema_.fail_at(file.line, "{} has no rows.", table.name);
+    return table;
   }
 
   [[noreturn]] void refuse_file(const SchemaValue& file) const {
@@ -132,14 +132,14 @@ class TablesReader {
         suggestion(file.text, std::vector<std::string_view>(names.begin(), names.end())));
   }
 
-  void require_columns(const RowSource& sheet, const std::vector<SchemaValue>& columns) const {
+  void require_columns(const RowSource& table, const std::vector<SchemaValue>& columns) const {
     for (const SchemaValue& column : columns) {
-      if (column.empty() || column_called(sheet, column.text)) continue;
-      const std::vector<std::string_view> names(sheet.header.begin(), sheet.header.end());
+      if (column.empty() || column_called(table, column.text)) continue;
+      const std::vector<std::string_view> names(table.header.begin(), table.header.end());
       schema_.fail_at(
-          column.line, "{} has no column {}.{} Its columns are {}.", sheet.name,
+          column.line, "{} has no column {}.{} Its columns are {}.", table.name,
           excerpt(column.text), suggestion(column.text, names),
-          names.empty() ? fmt::format("1 to {}", sheet.width) : excerpts(sheet.header, 12));
+          names.empty() ? fmt::format("1 to {}", table.width) : excerpts(table.header, 12));
     }
   }
 
@@ -149,67 +149,66 @@ class TablesReader {
            fs::path(nodes.file.text).lexically_normal();
   }
 
-  void read_links(const LinkTableSpec& table) {
-    const std::vector<SchemaValue> named = {table.source.column, table.target.column, table.weight,
-                                            table.time, table.relation_column};
-    set_options(table.options, named);
+  void read_links(const LinkTableSpec& spec) {
+    const std::vector<SchemaValue> named = {spec.source.column, spec.target.column, spec.weight,
+                                            spec.time, spec.relation_column};
+    set_options(spec.options, named);
     ReadOptions& options = reader_.options;
-    options.time = table.time.text;
-    options.relation = table.relation_column.text;
-    if (!table.options.contains("directed")) options.directed = !options.relation.empty();
-    if (!table.source.type.empty())
-      options.end_prefixes = {table.source.type.text + kTypeMark,
-                              table.target.type.text + kTypeMark};
+    options.time = spec.time.text;
+    options.relation = spec.relation_column.text;
+    if (!spec.options.contains("directed")) options.directed = !options.relation.empty();
+    if (!spec.source.type.empty())
+      options.end_prefixes = {spec.source.type.text + kTypeMark, spec.target.type.text + kTypeMark};
     options.ends_may_lack = std::ranges::any_of(
-        schema_.nodes, [&](const NodeTableSpec& nodes) { return is_in(table, nodes); });
-    RowSource sheet = open(table.file, Role::links);
-    require_columns(sheet, named);
-    if (!table.source.column.empty())
-      options.columns = {table.source.column.text, table.target.column.text};
-    if (!table.weight.empty()) {
-      RowSource unnoted = sheet;
+        schema_.nodes, [&](const NodeTableSpec& nodes) { return is_in(spec, nodes); });
+    RowSource table = open(spec.file, Role::links);
+    require_columns(table, named);
+    if (!spec.source.column.empty())
+      options.columns = {spec.source.column.text, spec.target.column.text};
+    if (!spec.weight.empty()) {
+      RowSource unnoted = table;
       const LinkColumns ends = find_link_columns(unnoted, options);
-      options.columns = {option_for(sheet, ends.source), option_for(sheet, ends.target),
-                         table.weight.text};
+      options.columns = {option_for(table, ends.source), option_for(table, ends.target),
+                         spec.weight.text};
     }
     reader_.relations = {};
     const TimeFormat earlier = reader_.reading.time;
-    LinkRows rows = read_link_rows(sheet, reader_);
-    if (!table.time.empty()) {
+    LinkRows rows = read_link_rows(table, reader_);
+    if (!spec.time.empty()) {
       if (recorded_.contains("time") && earlier.calendar != reader_.reading.time.calendar)
-        schema_.fail_at(table.time.line,
+        schema_.fail_at(spec.time.line,
                         "one table's times are dates and another's plain numbers, so they cannot "
                         "be put in order.");
-      recorded_["time"] = table.time.text;
+      recorded_["time"] = spec.time.text;
     }
-    if (table.relation_column.empty())
-      return add_relation(relation_name(table), table, std::move(rows));
+    if (spec.relation_column.empty())
+      return add_relation(relation_name(spec), spec, std::move(rows));
     std::vector<LinkRows> parts = rows_by_relation(rows, reader_.relations.size());
     for (Id r = 0; r < std::ssize(parts); ++r)
-      add_relation(std::string(reader_.relations.names()[r]), table, std::move(parts[r]));
+      add_relation(std::string(reader_.relations.names()[r]), spec, std::move(parts[r]));
   }
 
-  std::string relation_name(const LinkTableSpec& table) const {
-    if (!table.relation.empty()) return table.relation.text;
+  std::string relation_name(const LinkTableSpec& spec) const {
+    if (!spec.relation.empty()) return spec.relation.text;
     if (schema_.links.size() == 1 && types_.size() == 1) return Schema().relations[0].name;
-    const std::string file = fs::path(table.file.text).filename();
+    const std::string file = fs::path(spec.file.text).filename();
     return file.substr(0, file.find('.', 1));
   }
 
   /// Several tables may hold the rows of one relation.
-  void add_relation(const std::string& name, const LinkTableSpec& table, LinkRows rows) {
-    const Relation relation = {name, number_of(table.source.type), number_of(table.target.type),
-                               reader_.options.directed, table.time.empty()};
+  void add_relation(const std::string& name, const LinkTableSpec& spec, LinkRows rows) {
+    const Relation relation = {name, number_of(spec.source.type), number_of(spec.target.type),
+                               reader_.options.directed, spec.time.empty()};
     const auto [found, is_new] =
-        relations_.try_emplace(name, NamedRelation{relation, {{}, reader_.options}, table.line});
+        relations_.try_emplace(name, NamedRelation{relation, {{}, reader_.options}, spec.line});
     if (found->second.relation != relation) {
-      schema_.fail_at(table.line,
+      schema_.fail_at(spec.line,
                       "the relation {} has other types, direction or times at line {}. Make them "
                       "agree, or rename one.",
                       excerpt(name), found->second.line);
     }
     if (std::ssize(relations_) > kMaxRelations)
-      schema_.fail_at(table.line, "the limit is {} relations.", with_commas(kMaxRelations));
+      schema_.fail_at(spec.line, "the limit is {} relations.", with_commas(kMaxRelations));
     LinkRows& all = found->second.rows.rows;
     if (is_new) {
       all = std::move(rows);
@@ -224,60 +223,60 @@ class TablesReader {
 
   /// Its columns that are no attributes. A copy of the labels in another table would give them
   /// away.
-  Line other_uses(const NodeTableSpec& table, const RowSource& sheet) const {
-    Line columns = texts_of(table.ignore);
+  Line other_uses(const NodeTableSpec& spec, const RowSource& table) const {
+    Line columns = texts_of(spec.ignore);
     for (const NodeTableSpec& other : schema_.nodes) {
       for (const SchemaValue& column : {other.label, other.split}) {
-        if (&other == &table || (other.type.text == table.type.text && !is_digits(column.text)))
+        if (&other == &spec || (other.type.text == spec.type.text && !is_digits(column.text)))
           columns.push_back(column.text);
       }
     }
     for (const LinkTableSpec& links : schema_.links) {
-      if (!is_in(links, table)) continue;
+      if (!is_in(links, spec)) continue;
       columns.insert(columns.end(), {links.source.column.text, links.target.column.text,
                                      links.time.text, links.relation_column.text});
     }
     std::erase_if(columns, [&](const std::string& column) {
-      return !column_called(sheet, column) &&
-             std::ranges::count(table.ignore, column, &SchemaValue::text) == 0;
+      return !column_called(table, column) &&
+             std::ranges::count(spec.ignore, column, &SchemaValue::text) == 0;
     });
     return columns;
   }
 
-  void read_nodes(const NodeTableSpec& table) {
-    const std::vector<SchemaValue> keys = {table.id, table.label, table.split};
-    set_options(table.options, keys);
+  void read_nodes(const NodeTableSpec& spec) {
+    const std::vector<SchemaValue> keys = {spec.id, spec.label, spec.split};
+    set_options(spec.options, keys);
     ReadOptions& options = reader_.options;
-    options.node_type = table.type.text;
-    options.id_column = table.id.text;
-    options.label_column = table.label.text;
-    options.split_column = table.split.text;
-    options.text = texts_of(table.text);
-    options.categories = texts_of(table.categories);
-    options.lists = texts_of(table.lists);
-    options.numeric = texts_of(table.numeric);
-    options.dates = texts_of(table.dates);
-    RowSource sheet = open(table.file, Role::attributes);
-    require_columns(sheet, keys);
-    if (!column_meaning(sheet, sheet.filled_columns(), Meaning::attribute)) {
+    options.node_type = spec.type.text;
+    options.id_column = spec.id.text;
+    options.label_column = spec.label.text;
+    options.split_column = spec.split.text;
+    options.text = texts_of(spec.text);
+    options.categories = texts_of(spec.categories);
+    options.lists = texts_of(spec.lists);
+    options.numeric = texts_of(spec.numeric);
+    options.dates = texts_of(spec.dates);
+    RowSource table = open(spec.file, Role::attributes);
+    require_columns(table, keys);
+    if (!column_meaning(table, table.filled_columns(), Meaning::attribute)) {
       for (const auto* columns :
-           {&table.text, &table.categories, &table.lists, &table.dates, &table.ignore})
-        require_columns(sheet, *columns);
+           {&spec.text, &spec.categories, &spec.lists, &spec.dates, &spec.ignore})
+        require_columns(table, *columns);
     }
-    options.ignore = other_uses(table, sheet);
+    options.ignore = other_uses(spec, table);
     for (const std::string& column : options.lists)
       recorded_["lists"] += options.column_prefix() + column + ",";
 
     // Each reader notes its findings in its own copy.
-    if (RowSource copy = sheet; !table.label.empty()) rows_.labels = read_label_rows(copy, reader_);
-    if (RowSource copy = sheet; !table.split.empty()) rows_.split = read_split_rows(copy, reader_);
-    RowSource unnoted = sheet;
+    if (RowSource copy = table; !spec.label.empty()) rows_.labels = read_label_rows(copy, reader_);
+    if (RowSource copy = table; !spec.split.empty()) rows_.split = read_split_rows(copy, reader_);
+    RowSource unnoted = table;
     std::vector<Index> others;
     reader_.find_node_column(unnoted, others);
     for (const std::string& column : options.ignore)
-      std::erase(others, column_called(sheet, column).value_or(kNone));
-    if (!others.empty() || (table.label.empty() && table.split.empty()))
-      add_attribute_rows(rows_.attributes, read_attribute_rows(sheet, reader_, ""));
+      std::erase(others, column_called(table, column).value_or(kNone));
+    if (!others.empty() || (spec.label.empty() && spec.split.empty()))
+      add_attribute_rows(rows_.attributes, read_attribute_rows(table, reader_, ""));
   }
 
   /// By type, and within it as a plain graph's are. Returns the place of each node of the rows.

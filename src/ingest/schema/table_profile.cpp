@@ -56,18 +56,18 @@ double ProfiledColumn::share_among(const Names& ids) const {
   return found / std::max(asked, 1.0);
 }
 
-TableProfile::TableProfile(const RowSource& sheet, std::string path)
-    : file(std::move(path)), relation(likely_relation_column(sheet)) {
+TableProfile::TableProfile(const RowSource& table, std::string path)
+    : file(std::move(path)), relation(likely_relation_column(table)) {
   const std::string base = std::filesystem::path(file).filename();
   words = words_of_name(base.substr(0, base.find('.', 1)));
-  for (const Index place : sheet.filled_columns()) {
-    if (is_index_column(sheet, place) && place == 0 && sheet.width > 2) continue;
+  for (const Index place : table.filled_columns()) {
+    if (is_index_column(table, place) && place == 0 && table.width > 2) continue;
     ProfiledColumn& column = columns.emplace_back(
-        ProfiledColumn{sheet.header.empty() ? "" : sheet.header[place], place});
+        ProfiledColumn{table.header.empty() ? "" : table.header[place], place});
     column.words = words_of_name(column.name);
     column.says_id = drop_id_words(column.words);
   }
-  sheet.scan([&](const Row& row) {
+  table.scan([&](const Row& row) {
     ++rows;
     for (ProfiledColumn& column : columns) add_cell(column, row[column.place]);
   });

@@ -37,7 +37,7 @@ struct ProfiledColumn {
 };
 
 struct TableProfile {
-  TableProfile(const RowSource& sheet, std::string path);
+  TableProfile(const RowSource& table, std::string path);
 
   /// Whether a column has a value of its own in every row, but for a few slips.
   bool is_unique(const ProfiledColumn& column) const;

@@ -23,10 +23,10 @@ double ValueSketch::shared_with(const ValueSketch& other) const {
   return static_cast<double>(both) * 0x1p64 / static_cast<double>(std::min(bound_, other.bound_));
 }
 
-ColumnSurvey survey_columns(const RowSource& sheet, std::span<const Index> columns) {
+ColumnSurvey survey_columns(const RowSource& table, std::span<const Index> columns) {
   ColumnSurvey survey{.values = std::vector<ValueSketch>(std::ranges::max(columns) + 1)};
   std::string buffer;
-  sheet.scan([&](const Row& row) {
+  table.scan([&](const Row& row) {
     ++survey.rows;
     for (const Index column : columns) survey.values[column].add(row[column].spelled(buffer));
   });

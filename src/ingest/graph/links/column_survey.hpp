@@ -28,6 +28,6 @@ struct ColumnSurvey {
   std::vector<ValueSketch> values;  // a column each; empty unless it was asked for
 };
 
-ColumnSurvey survey_columns(const RowSource& sheet, std::span<const Index> columns);
+ColumnSurvey survey_columns(const RowSource& table, std::span<const Index> columns);
 
 }  // namespace graphkeel

@@ -9,13 +9,13 @@ namespace {
 Id& end_of(Pair& ends, Index side) { return side == 0 ? ends.first : ends.second; }
 
 /// Where their range is not much wider than their count, each id is spelled once.
-bool number_integer_ends(const RowSource& sheet, std::array<Index, 2> columns, ReadContext& reader,
+bool number_integer_ends(const RowSource& table, std::array<Index, 2> columns, ReadContext& reader,
                          std::vector<Pair>& ends) {
-  if (!sheet.scan_integers) return false;
+  if (!table.scan_integers) return false;
   std::array<Index, 2> least = {INT64_MAX, INT64_MAX};
   std::array<Index, 2> most = {INT64_MIN, INT64_MIN};
   reader.context.for_each(2, 1, [&](Index side) {
-    sheet.scan_integers(columns[side], [&](std::span<const Index> ids) {
+    table.scan_integers(columns[side], [&](std::span<const Index> ids) {
       Index low = least[side];
       Index high = most[side];
       for (const Index id : ids) {
@@ -29,13 +29,13 @@ bool number_integer_ends(const RowSource& sheet, std::array<Index, 2> columns, R
   if (least[0] > most[0] || least[1] > most[1]) return false;
   const Index first = std::ranges::min(least);
   const double range = static_cast<double>(std::ranges::max(most)) - static_cast<double>(first);
-  if (range > 4.0 * static_cast<double>(sheet.expected_rows) + 1e5) return false;
+  if (range > 4.0 * static_cast<double>(table.expected_rows) + 1e5) return false;
 
   const Index size = std::ranges::max(most) - first + 1;
   std::array<std::vector<std::uint8_t>, 2> present;
   reader.context.for_each(2, 1, [&](Index side) {
     present[side].resize(size);
-    sheet.scan_integers(columns[side],
+    table.scan_integers(columns[side],
                         [own = present[side].data(), first](std::span<const Index> ids) {
                           for (const Index id : ids) own[id - first] = 1;
                         });
@@ -68,10 +68,10 @@ bool number_integer_ends(const RowSource& sheet, std::array<Index, 2> columns, R
     }
   };
   const auto rank_ends = [&] {
-    ends.resize(sheet.expected_rows);
+    ends.resize(table.expected_rows);
     reader.context.for_each(2, 1, [&](Index side) {
       Pair* row = ends.data();
-      sheet.scan_integers(columns[side],
+      table.scan_integers(columns[side],
                           [&, rank = ranks[side % spaces].data()](std::span<const Index> ids) {
                             for (const Index id : ids) end_of(*row++, side) = rank[id - first];
                           });
@@ -87,19 +87,19 @@ bool number_integer_ends(const RowSource& sheet, std::array<Index, 2> columns, R
 }
 
 /// Most ids of a block are known from earlier ones, and those are looked up in parallel.
-bool number_text_ends(const RowSource& sheet, std::array<Index, 2> columns, ReadContext& reader,
+bool number_text_ends(const RowSource& table, std::array<Index, 2> columns, ReadContext& reader,
                       std::vector<Pair>& ends) {
-  const auto holds_texts = [&](Index column) { return sheet.scan_texts(column, {}); };
-  if (!sheet.scan_texts || !reader.options.end_prefixes[0].empty() ||
+  const auto holds_texts = [&](Index column) { return table.scan_texts(column, {}); };
+  if (!table.scan_texts || !reader.options.end_prefixes[0].empty() ||
       !std::ranges::all_of(columns, holds_texts))
     return false;
-  ends.resize(sheet.expected_rows);
+  ends.resize(table.expected_rows);
   for (const int side : {0, 1}) {
     Pair* row = ends.data();
     std::vector<Id> found;
     std::vector<Id> added;
     std::vector<std::string_view> missed;
-    sheet.scan_texts(columns[side], [&](std::span<const std::string_view> ids) {
+    table.scan_texts(columns[side], [&](std::span<const std::string_view> ids) {
       constexpr Index kBlock = 256;
       found.resize(ids.size());
       reader.context.stop_if_cancelled();
@@ -131,10 +131,10 @@ void EndQueue::flush() {
   count_ = 0;
 }
 
-bool number_stored_ends(const RowSource& sheet, std::array<Index, 2> columns, ReadContext& reader,
+bool number_stored_ends(const RowSource& table, std::array<Index, 2> columns, ReadContext& reader,
                         std::vector<Pair>& ends) {
-  return sheet.expected_rows <= kMaxRows && (number_integer_ends(sheet, columns, reader, ends) ||
-                                             number_text_ends(sheet, columns, reader, ends));
+  return table.expected_rows <= kMaxRows && (number_integer_ends(table, columns, reader, ends) ||
+                                             number_text_ends(table, columns, reader, ends));
 }
 
 }  // namespace graphkeel

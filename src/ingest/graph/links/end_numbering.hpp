@@ -36,9 +36,9 @@ class EndQueue {
   std::vector<Id> added_;
 };
 
-/// Numbers whole columns at once, where the sheet stores them so. Returns false, and changes
+/// Numbers whole columns at once, where the table stores them so. Returns false, and changes
 /// nothing, where it does not.
-bool number_stored_ends(const RowSource& sheet, std::array<Index, 2> columns, ReadContext& reader,
+bool number_stored_ends(const RowSource& table, std::array<Index, 2> columns, ReadContext& reader,
                         std::vector<Pair>& ends);
 
 }  // namespace graphkeel

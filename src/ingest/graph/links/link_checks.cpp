@@ -57,22 +57,22 @@ void split_into_sides(LinkRows& rows, ReadContext& reader) {
 
 }  // namespace
 
-void doubt_first_link(RowSource& sheet, const LinkRows& rows, const Names& nodes) {
-  if (!sheet.header_in_doubt || rows.ends.size() < 3) return;
+void doubt_first_link(RowSource& table, const LinkRows& rows, const Names& nodes) {
+  if (!table.header_in_doubt || rows.ends.size() < 3) return;
   const Pair first = rows.ends[0];
   const auto touches = [&](Pair ends) {
     return ends.first == first.first || ends.first == first.second || ends.second == first.first ||
            ends.second == first.second;
   };
   if (std::none_of(rows.ends.begin() + 1, rows.ends.end(), touches)) {
-    sheet.warn(fmt::format(
+    table.warn(fmt::format(
         "took the first row for a link, though {} and {} are in no other. Settle it with --header "
         "or --no-header",
         excerpt(nodes[first.first]), excerpt(nodes[first.second])));
   }
 }
 
-void doubt_missing_ends(RowSource& sheet, const LinkColumns& columns, const LinkRows& rows,
+void doubt_missing_ends(RowSource& table, const LinkColumns& columns, const LinkRows& rows,
                         const Names& nodes) {
   for (const std::string_view mark : kNoNodeMarks) {
     const Id node =
@@ -80,7 +80,7 @@ void doubt_missing_ends(RowSource& sheet, const LinkColumns& columns, const Link
                   nodes.find(fmt::format("{}{}", kSidePrefixes[1], mark))});
     if (node == kNone) continue;
     Index count = 0;
-    sheet.scan([&](const Row& row) {
+    table.scan([&](const Row& row) {
       const auto is_it = [&](const Cell& cell) { return cell.text == mark && !cell.quoted; };
       count += is_it(row[columns.source]) || is_it(row[columns.target]) ? 1 : 0;
     });
@@ -93,24 +93,24 @@ void doubt_missing_ends(RowSource& sheet, const LinkColumns& columns, const Link
         "took {} for a node, in {}. If it stands for none, --drop-missing-ends drops them; in "
         "double quotes it is a name",
         excerpt(mark), counted(count, "row"));
-    like_any_node ? sheet.remark(text) : sheet.warn(text);
+    like_any_node ? table.remark(text) : table.warn(text);
   }
 }
 
-void doubt_unused_flags(RowSource& sheet, const LinkColumns& columns) {
-  std::vector<Index> flags = sheet.filled_columns();
+void doubt_unused_flags(RowSource& table, const LinkColumns& columns) {
+  std::vector<Index> flags = table.filled_columns();
   std::erase_if(flags, [&](Index column) {
     return columns.uses(column) ||
-           std::ranges::any_of(sheet.sample,
+           std::ranges::any_of(table.sample,
                                [&](const Line& line) { return !flag_value(line[column]); }) ||
-           (!sheet.header.empty() &&
-            (sheet.header[column].empty() || sheet.header[column] == "key"));
+           (!table.header.empty() &&
+            (table.header[column].empty() || table.header[column] == "key"));
   });
   if (flags.empty()) return;
   // The links may all come first.
   std::vector<std::array<Index, 3>> counts(flags.size());  // of 0, of 1 and of other values
   std::string buffer;
-  sheet.scan([&](const Row& row) {
+  table.scan([&](const Row& row) {
     for (std::size_t k = 0; k < flags.size(); ++k) {
       const std::optional<bool> flag = flag_value(row[flags[k]].spelled(buffer));
       ++counts[k][flag ? (*flag ? 1 : 0) : 2];
@@ -118,14 +118,14 @@ void doubt_unused_flags(RowSource& sheet, const LinkColumns& columns) {
   });
   for (std::size_t k = 0; k < flags.size(); ++k) {
     if (counts[k][0] == 0 || counts[k][1] == 0 || counts[k][2] > 0) continue;
-    sheet.warn(
+    table.warn(
         fmt::format("column {0} holds only 0 and 1 and is not used, so the {1} with 0 are links "
                     "too. If they are not, give "
                     "--columns {2},{3},{4}; if they are, --columns {2},{3}{5}",
-                    sheet.column_name(flags[k]), counted(counts[k][0], "row"),
-                    column_option(sheet, columns.source), column_option(sheet, columns.target),
-                    column_option(sheet, flags[k]),
-                    columns.weight ? "," + column_option(sheet, *columns.weight) : ""));
+                    table.column_name(flags[k]), counted(counts[k][0], "row"),
+                    column_option(table, columns.source), column_option(table, columns.target),
+                    column_option(table, flags[k]),
+                    columns.weight ? "," + column_option(table, *columns.weight) : ""));
     return;
   }
 }
@@ -136,11 +136,11 @@ std::string_view declared_id_space(std::string_view name) {
   return name.substr(open + 3, name.size() - open - 4);
 }
 
-void settle_id_spaces(RowSource& sheet, const LinkColumns& columns, LinkRows& rows,
+void settle_id_spaces(RowSource& table, const LinkColumns& columns, LinkRows& rows,
                       ReadContext& reader) {
-  if (sheet.header.empty()) return;
-  const std::string& source = sheet.header[columns.source];
-  const std::string& target = sheet.header[columns.target];
+  if (table.header.empty()) return;
+  const std::string& source = table.header[columns.source];
+  const std::string& target = table.header[columns.target];
   const bool declared = declared_id_space(source) != declared_id_space(target);
   if (!declared && name_one_kind(source, target)) return;
 
@@ -155,7 +155,7 @@ void settle_id_spaces(RowSource& sheet, const LinkColumns& columns, LinkRows& ro
   const std::string both = fmt::format("columns {} and {}", excerpt(source), excerpt(target));
   constexpr std::string_view kResult = "as two kinds of node, 'source:1' and 'target:1'";
   if (declared) {
-    sheet.remark(fmt::format("{} declare two spaces of ids, so they are read {}", both, kResult));
+    table.remark(fmt::format("{} declare two spaces of ids, so they are read {}", both, kResult));
     return split_into_sides(rows, reader);
   }
   if (!counts_from_one(counts.of[0], nodes) || !counts_from_one(counts.of[1], nodes)) return;
@@ -164,12 +164,12 @@ void settle_id_spaces(RowSource& sheet, const LinkColumns& columns, LinkRows& ro
   const bool as_by_chance = loops <= 4 * by_chance + 5 && (4 * loops >= by_chance || by_chance < 5);
   const bool items = names_an_item(source) != names_an_item(target);
   if (as_by_chance && (items || (loops > 0 && says_id(source) && says_id(target)))) {
-    sheet.warn(fmt::format(
+    table.warn(fmt::format(
         "{} both count from 1, and are read {}. Settle it with --prefix-sides or --same-ids", both,
         kResult));
     return split_into_sides(rows, reader);
   }
-  sheet.warn(
+  table.warn(
       fmt::format("{} both count from 1, and the same number in both is read as one node. Settle "
                   "it with --prefix-sides or --same-ids",
                   both));

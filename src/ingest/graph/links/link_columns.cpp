@@ -14,123 +14,123 @@ namespace {
 
 constexpr std::size_t kMaxUnnamedColumns = 5;
 
-bool holds_unix_times(const RowSource& sheet, Index column) {
-  return std::ranges::all_of(sheet.sample, [&](const Line& line) {
+bool holds_unix_times(const RowSource& table, Index column) {
+  return std::ranges::all_of(table.sample, [&](const Line& line) {
     return plain_number(line[column]).value_or(0) > 3e8;  // 1979
   });
 }
 
 /// The third column of a file without a header.
-bool is_unnamed_weight(RowSource& sheet, Index column) {
-  if (holds_dictionaries(sheet, column)) return true;
+bool is_unnamed_weight(RowSource& table, Index column) {
+  if (holds_dictionaries(table, column)) return true;
   const auto is_number = [&](const Line& line) { return looks_numeric(line[column]); };
-  if (std::ranges::none_of(sheet.sample, is_number)) return false;
-  return !holds_unix_times(sheet, column);
+  if (std::ranges::none_of(table.sample, is_number)) return false;
+  return !holds_unix_times(table, column);
 }
 
-bool starts_with_index(const RowSource& sheet, std::span<const Index> columns) {
-  if (columns.size() < 3 || sheet.header.empty()) return false;
-  const bool link_ids = means(sheet.header[columns[0]], Meaning::node) &&
-                        counts_rows(sheet.sample, columns[0]) &&
-                        !means(sheet.header[columns[2]], Meaning::weight);
-  return link_ids || is_index_column(sheet, columns[0]);
+bool starts_with_index(const RowSource& table, std::span<const Index> columns) {
+  if (columns.size() < 3 || table.header.empty()) return false;
+  const bool link_ids = means(table.header[columns[0]], Meaning::node) &&
+                        counts_rows(table.sample, columns[0]) &&
+                        !means(table.header[columns[2]], Meaning::weight);
+  return link_ids || is_index_column(table, columns[0]);
 }
 
-LinkColumns guess_link_columns(RowSource& sheet, std::optional<Index> time,
+LinkColumns guess_link_columns(RowSource& table, std::optional<Index> time,
                                std::optional<Index> relation) {
-  std::vector<Index> rest = sheet.filled_columns();
+  std::vector<Index> rest = table.filled_columns();
   std::erase_if(rest, [&](Index column) { return column == time || column == relation; });
-  auto source = column_meaning(sheet, rest, Meaning::source);
-  auto target = column_meaning(sheet, rest, Meaning::target);
-  auto weight = column_meaning(sheet, rest, Meaning::weight);
+  auto source = column_meaning(table, rest, Meaning::source);
+  auto target = column_meaning(table, rest, Meaning::target);
+  auto weight = column_meaning(table, rest, Meaning::weight);
   if (!source || !target) {
-    const bool of_nodes = column_meaning(sheet, rest, Meaning::label) ||
-                          column_meaning(sheet, rest, Meaning::attribute);
-    if (of_nodes && !target && rest.size() <= 3 && column_meaning(sheet, rest, Meaning::node)) {
+    const bool of_nodes = column_meaning(table, rest, Meaning::label) ||
+                          column_meaning(table, rest, Meaning::attribute);
+    if (of_nodes && !target && rest.size() <= 3 && column_meaning(table, rest, Meaning::node)) {
       fail(
           "{} has the columns {}, as labels or attributes do. Give the links first, or choose "
           "their columns with --columns.",
-          sheet.name, excerpts(sheet.header));
+          table.name, excerpts(table.header));
     }
-    if (starts_with_index(sheet, rest)) rest.erase(rest.begin());
+    if (starts_with_index(table, rest)) rest.erase(rest.begin());
     if (weight) std::erase(rest, *weight);
     if (rest.size() < 2 && (time || relation)) {
-      fail("{} needs a source and a target beside the {} in column {}.", sheet.name,
-           time ? "times" : "relations", sheet.column_name(time.value_or(relation.value_or(0))));
+      fail("{} needs a source and a target beside the {} in column {}.", table.name,
+           time ? "times" : "relations", table.column_name(time.value_or(relation.value_or(0))));
     }
     if (rest.size() < 2) {
       fail(
           "{} needs two columns, a source and a target, separated by commas, tabs, semicolons or "
           "spaces. It starts with {}.",
-          sheet.name,
-          excerpts(sheet.header.empty() && !sheet.sample.empty() ? sheet.sample[0] : sheet.header));
+          table.name,
+          excerpts(table.header.empty() && !table.sample.empty() ? table.sample[0] : table.header));
     }
-    const LinkEnds ends = find_link_ends(sheet, rest);
+    const LinkEnds ends = find_link_ends(table, rest);
     if (rest.size() > kMaxUnnamedColumns && !ends.shown) {
       fail(
           "{} has {} columns, no 'source' and 'target' among them, and no two that share ids. "
           "Choose two with "
           "--columns. For an adjacency matrix or list, give --link-format.",
-          sheet.name, rest.size());
+          table.name, rest.size());
     }
     if (!ends.doubt.empty()) {
-      sheet.warn(fmt::format(
+      table.warn(fmt::format(
           "took columns {} and {} for the ends of the links, but {}. Settle it with --columns",
-          sheet.column_name(ends.source), sheet.column_name(ends.target), ends.doubt));
+          table.column_name(ends.source), table.column_name(ends.target), ends.doubt));
     }
     const auto next = std::ranges::upper_bound(rest, std::max(ends.source, ends.target));
     const bool unnamed =
-        next != rest.end() && (sheet.header.empty() || is_digits(sheet.header[*next]));
-    if (!weight && unnamed && is_unnamed_weight(sheet, *next)) weight = *next;
+        next != rest.end() && (table.header.empty() || is_digits(table.header[*next]));
+    if (!weight && unnamed && is_unnamed_weight(table, *next)) weight = *next;
     return {ends.source, ends.target, weight, time, {}, ends.relation};
   }
   return {*source, *target, weight, time};
 }
 
-void note_link_columns(RowSource& sheet, const LinkColumns& columns, bool settled) {
+void note_link_columns(RowSource& table, const LinkColumns& columns, bool settled) {
   Line unused;
   bool unused_numbers = false;
-  for (Index column : sheet.filled_columns()) {
+  for (Index column : table.filled_columns()) {
     if (columns.uses(column)) continue;
-    unused.push_back(sheet.column_name(column));
-    unused_numbers |= holds_numbers(sheet.sample, column) && !is_index_column(sheet, column);
+    unused.push_back(table.column_name(column));
+    unused_numbers |= holds_numbers(table.sample, column) && !is_index_column(table, column);
   }
   std::string text = fmt::format(
-      "links from column {} to column {}, {}", sheet.column_name(columns.source),
-      sheet.column_name(columns.target),
-      columns.weight ? "weighted by column " + sheet.column_name(*columns.weight) : "unweighted");
-  if (columns.relation) text += "; relations in column " + sheet.column_name(*columns.relation);
+      "links from column {} to column {}, {}", table.column_name(columns.source),
+      table.column_name(columns.target),
+      columns.weight ? "weighted by column " + table.column_name(*columns.weight) : "unweighted");
+  if (columns.relation) text += "; relations in column " + table.column_name(*columns.relation);
   if (unused.size() > 6) {
     unused.resize(6);
     unused.emplace_back("...");
   }
   if (!unused.empty()) text += "; not used: " + join(unused);
   const bool named_ends =
-      !sheet.header.empty() &&
-      (means(sheet.header[columns.source], Meaning::source) ||
-       name_link_ends(sheet.header[columns.source], sheet.header[columns.target]));
+      !table.header.empty() &&
+      (means(table.header[columns.source], Meaning::source) ||
+       name_link_ends(table.header[columns.source], table.header[columns.target]));
   const bool obvious =
       columns.weight ? named_ends : !unused_numbers && (named_ends || unused.empty());
   if (obvious || settled) {
-    sheet.record(text);
+    table.record(text);
   } else {
-    sheet.remark(text + " (--columns chooses others)");
+    table.remark(text + " (--columns chooses others)");
   }
 }
 
 /// A column whose name or cells are those of times. Ids can look like Unix times, so numbers count
 /// only after the first two columns.
-std::optional<Index> likely_time_column(const RowSource& sheet) {
-  const std::vector<Index> filled = sheet.filled_columns();
+std::optional<Index> likely_time_column(const RowSource& table) {
+  const std::vector<Index> filled = table.filled_columns();
   if (filled.size() < 3) return {};
   for (Index column : filled) {
-    if (!sheet.header.empty() && names_a_time(sheet.header[column])) return column;
+    if (!table.header.empty() && names_a_time(table.header[column])) return column;
   }
   const bool maybe_header =
-      sheet.header.empty() && sheet.header_in_doubt && sheet.sample.size() > 1;
-  const auto rows = std::span(sheet.sample).subspan(maybe_header ? 1 : 0);
+      table.header.empty() && table.header_in_doubt && table.sample.size() > 1;
+  const auto rows = std::span(table.sample).subspan(maybe_header ? 1 : 0);
   for (Index column : filled) {
-    const std::string_view name = sheet.header.empty() ? std::string_view() : sheet.header[column];
+    const std::string_view name = table.header.empty() ? std::string_view() : table.header[column];
     if (means(name, Meaning::source) || means(name, Meaning::target) ||
         means(name, Meaning::weight))
       continue;
@@ -142,42 +142,42 @@ std::optional<Index> likely_time_column(const RowSource& sheet) {
 }
 
 /// The column that has the name which `column` had in a model's links.
-std::optional<Index> column_named_as(const RowSource& sheet, const LinkLayout& known,
+std::optional<Index> column_named_as(const RowSource& table, const LinkLayout& known,
                                      Index column) {
   if (column < 0 || column >= std::ssize(known.header) || is_digits(known.header[column]) ||
       known.header[column].empty()) {
     return {};
   }
-  return column_called(sheet, known.header[column]);
+  return column_called(table, known.header[column]);
 }
 
-/// `column` of a model's links, if the sheet is as wide as they were.
-std::optional<Index> column_placed_as(const RowSource& sheet, const LinkLayout& known,
+/// `column` of a model's links, if the table is as wide as they were.
+std::optional<Index> column_placed_as(const RowSource& table, const LinkLayout& known,
                                       Index column) {
-  if (sheet.width != known.width || column < 0 || column >= sheet.width) return {};
+  if (table.width != known.width || column < 0 || column >= table.width) return {};
   return column;
 }
 
-std::optional<Index> find_time_column(const RowSource& sheet, const ReadOptions& options) {
-  if (!options.time.empty()) return require_column(sheet, options.time, "time");
+std::optional<Index> find_time_column(const RowSource& table, const ReadOptions& options) {
+  if (!options.time.empty()) return require_column(table, options.time, "time");
   if (!options.known_times) return {};
   const LinkLayout& known = options.known_layout;
-  if (const auto named = column_named_as(sheet, known, known.time)) return named;
-  const auto placed = column_placed_as(sheet, known, known.time);
+  if (const auto named = column_named_as(table, known, known.time)) return named;
+  const auto placed = column_placed_as(table, known, known.time);
   const bool fits =
-      placed && (!options.known_times->format.calendar || holds_dates(sheet.sample, *placed) ||
-                 holds_calendar_numbers(sheet.sample, *placed));
-  if (fits && (sheet.header.empty() || sheet.header == known.header)) return placed;
-  if (const auto likely = likely_time_column(sheet)) return likely;
-  return sheet.header.empty() ? placed : std::nullopt;
+      placed && (!options.known_times->format.calendar || holds_dates(table.sample, *placed) ||
+                 holds_calendar_numbers(table.sample, *placed));
+  if (fits && (table.header.empty() || table.header == known.header)) return placed;
+  if (const auto likely = likely_time_column(table)) return likely;
+  return table.header.empty() ? placed : std::nullopt;
 }
 
-/// The columns of a model's links, if the sheet has their layout or their names.
-std::optional<LinkColumns> known_link_columns(const RowSource& sheet, const LinkLayout& known,
+/// The columns of a model's links, if the table has their layout or their names.
+std::optional<LinkColumns> known_link_columns(const RowSource& table, const LinkLayout& known,
                                               std::optional<Index> time) {
-  const bool alike = sheet.header == known.header && time.value_or(kNone) == known.time;
+  const bool alike = table.header == known.header && time.value_or(kNone) == known.time;
   const auto find = [&](Index column) {
-    const auto found = (alike ? column_placed_as : column_named_as)(sheet, known, column);
+    const auto found = (alike ? column_placed_as : column_named_as)(table, known, column);
     return found == time ? std::nullopt : found;
   };
   const auto source = find(known.source);
@@ -185,20 +185,20 @@ std::optional<LinkColumns> known_link_columns(const RowSource& sheet, const Link
   if (!source || !target) return {};
   auto weight = find(known.weight);
   if (!weight && known.weight != kNone) {
-    std::vector<Index> rest = sheet.filled_columns();
+    std::vector<Index> rest = table.filled_columns();
     std::erase_if(rest, [&](Index j) { return j == source || j == target || j == time; });
-    weight = column_meaning(sheet, rest, Meaning::weight);
+    weight = column_meaning(table, rest, Meaning::weight);
   }
   return LinkColumns{*source, *target, weight, time};
 }
 
-LinkColumns chosen_link_columns(const RowSource& sheet, const Line& named,
+LinkColumns chosen_link_columns(const RowSource& table, const Line& named,
                                 std::optional<Index> time) {
   const auto find = [&](const std::string& name) {
-    const Index column = require_column(sheet, name, "columns");
+    const Index column = require_column(table, name, "columns");
     if (column == time) {
-      fail("{}: column {} holds the times, so --columns cannot name it too.", sheet.name,
-           sheet.column_name(column));
+      fail("{}: column {} holds the times, so --columns cannot name it too.", table.name,
+           table.column_name(column));
     }
     return column;
   };
@@ -208,74 +208,74 @@ LinkColumns chosen_link_columns(const RowSource& sheet, const Line& named,
 
 }  // namespace
 
-LinkColumns find_link_columns(RowSource& sheet, const ReadOptions& options) {
-  const std::optional<Index> time = find_time_column(sheet, options);
+LinkColumns find_link_columns(RowSource& table, const ReadOptions& options) {
+  const std::optional<Index> time = find_time_column(table, options);
   const std::optional<LinkColumns> settled =
-      options.columns.empty() ? known_link_columns(sheet, options.known_layout, time)
-                              : chosen_link_columns(sheet, options.columns, time);
+      options.columns.empty() ? known_link_columns(table, options.known_layout, time)
+                              : chosen_link_columns(table, options.columns, time);
   std::optional<Index> relation;
-  if (!options.relation.empty()) relation = require_column(sheet, options.relation, "relation");
-  LinkColumns columns = settled ? *settled : guess_link_columns(sheet, time, relation);
+  if (!options.relation.empty()) relation = require_column(table, options.relation, "relation");
+  LinkColumns columns = settled ? *settled : guess_link_columns(table, time, relation);
   if (relation && (relation == columns.source || relation == columns.target ||
                    relation == columns.weight || relation == time)) {
-    fail("{}: column {} holds the relations, so no other option can name it too.", sheet.name,
-         sheet.column_name(*relation));
+    fail("{}: column {} holds the relations, so no other option can name it too.", table.name,
+         table.column_name(*relation));
   }
-  if (options.first_links && !relation && columns.between && sheet.header.empty()) {
+  if (options.first_links && !relation && columns.between && table.header.empty()) {
     relation = columns.between;
-    sheet.remark(
+    table.remark(
         fmt::format("the rows are triples, so the links have a direction and a relation. --columns "
                     "{},{} reads them without",
                     columns.source + 1, columns.target + 1));
   }
   columns.relation = relation;
-  note_link_columns(sheet, columns, settled.has_value());
+  note_link_columns(table, columns, settled.has_value());
   return columns;
 }
 
-LinkLayout layout_of(const RowSource& sheet, const LinkColumns& columns) {
-  return {sheet.header,
-          sheet.width,
+LinkLayout layout_of(const RowSource& table, const LinkColumns& columns) {
+  return {table.header,
+          table.width,
           columns.source,
           columns.target,
           columns.weight.value_or(kNone),
           columns.time.value_or(kNone)};
 }
 
-void suggest_time_column(RowSource& sheet, const LinkColumns& columns) {
-  auto column = likely_time_column(sheet);
-  if (!column && !columns.uses(0) && holds_calendar_numbers(sheet.sample, 0)) column = 0;
+void suggest_time_column(RowSource& table, const LinkColumns& columns) {
+  auto column = likely_time_column(table);
+  if (!column && !columns.uses(0) && holds_calendar_numbers(table.sample, 0)) column = 0;
   if (!column || columns.time) return;
   if (columns.uses(*column) && column != columns.weight) return;
-  const bool named = !sheet.header.empty() && names_a_time(sheet.header[*column]);
-  sheet.remark(fmt::format("column {} looks like a time. To read the rows as events, add --time {}",
-                           sheet.column_name(*column),
-                           named ? column_option(sheet, *column) : std::to_string(*column + 1)));
+  const bool named = !table.header.empty() && names_a_time(table.header[*column]);
+  table.remark(fmt::format("column {} looks like a time. To read the rows as events, add --time {}",
+                           table.column_name(*column),
+                           named ? column_option(table, *column) : std::to_string(*column + 1)));
 }
 
-std::optional<Index> likely_relation_column(const RowSource& sheet) {
-  const std::vector<Index> filled = sheet.filled_columns();
-  if (filled.size() < 3 || sheet.header.empty()) return {};
-  if (const auto named = column_meaning(sheet, filled, Meaning::relation)) return named;
+std::optional<Index> likely_relation_column(const RowSource& table) {
+  const std::vector<Index> filled = table.filled_columns();
+  if (filled.size() < 3 || table.header.empty()) return {};
+  if (const auto named = column_meaning(table, filled, Meaning::relation)) return named;
   // Gephi's column of that name says only whether a link has a direction.
-  auto type = column_called(sheet, "type");
-  if (!type) type = column_called(sheet, ":TYPE");
+  auto type = column_called(table, "type");
+  if (!type) type = column_called(table, ":TYPE");
   const auto is_direction = [&](const Line& line) {
     return lower_case(line[*type]).ends_with("directed");
   };
-  return type && std::ranges::none_of(sheet.sample, is_direction) ? type : std::nullopt;
+  return type && std::ranges::none_of(table.sample, is_direction) ? type : std::nullopt;
 }
 
-void suggest_relation_column(RowSource& sheet, const LinkColumns& columns) {
-  const auto column = columns.between ? columns.between : likely_relation_column(sheet);
+void suggest_relation_column(RowSource& table, const LinkColumns& columns) {
+  const auto column = columns.between ? columns.between : likely_relation_column(table);
   if (!column || columns.relation) return;
-  sheet.remark(
+  table.remark(
       fmt::format("column {} looks like a relation. To give the links types, add --relation {}",
-                  sheet.column_name(*column), column_option(sheet, *column)));
+                  table.column_name(*column), column_option(table, *column)));
 }
 
-bool holds_dictionaries(const RowSource& sheet, Index column) {
-  return !sheet.sample.empty() && std::ranges::all_of(sheet.sample, [&](const Line& line) {
+bool holds_dictionaries(const RowSource& table, Index column) {
+  return !table.sample.empty() && std::ranges::all_of(table.sample, [&](const Line& line) {
     return line[column].starts_with('{') && line[column].ends_with('}');
   });
 }

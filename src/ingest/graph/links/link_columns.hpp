@@ -1,4 +1,4 @@
-// Which columns of a sheet hold the ends, the weight and the time of its links.
+// Which columns of a table hold the ends, the weight and the time of its links.
 #pragma once
 
 #include <optional>
@@ -22,20 +22,20 @@ struct LinkColumns {
 };
 
 /// Those that the options name, else those that a model's links had, else the likeliest.
-LinkColumns find_link_columns(RowSource& sheet, const ReadOptions& options);
+LinkColumns find_link_columns(RowSource& table, const ReadOptions& options);
 
 /// What later files need to be read alike.
-LinkLayout layout_of(const RowSource& sheet, const LinkColumns& columns);
+LinkLayout layout_of(const RowSource& table, const LinkColumns& columns);
 
 /// Names `--time` if a column looks like a time.
-void suggest_time_column(RowSource& sheet, const LinkColumns& columns);
+void suggest_time_column(RowSource& table, const LinkColumns& columns);
 
 /// A column whose name is that of a link's type.
-std::optional<Index> likely_relation_column(const RowSource& sheet);
+std::optional<Index> likely_relation_column(const RowSource& table);
 /// Names `--relation` if there is one.
-void suggest_relation_column(RowSource& sheet, const LinkColumns& columns);
+void suggest_relation_column(RowSource& table, const LinkColumns& columns);
 
 /// NetworkX writes a link's data as `{'weight': 2.5, 'colour': 'red'}`.
-bool holds_dictionaries(const RowSource& sheet, Index column);
+bool holds_dictionaries(const RowSource& table, Index column);
 
 }  // namespace graphkeel

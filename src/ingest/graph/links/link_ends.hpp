@@ -18,7 +18,7 @@ struct LinkEnds {
   std::string doubt = {};              ///< what speaks against them, if the evidence is mixed
 };
 
-/// Chooses among two or more `columns`, for a sheet that has no `source` and `target`.
-LinkEnds find_link_ends(const RowSource& sheet, std::vector<Index> columns);
+/// Chooses among two or more `columns`, for a table that has no `source` and `target`.
+LinkEnds find_link_ends(const RowSource& table, std::vector<Index> columns);
 
 }  // namespace graphkeel

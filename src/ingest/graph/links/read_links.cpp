@@ -28,28 +28,28 @@ bool starts_with_mark(std::string_view id) { return id.starts_with('#') || id.st
 
 class LinkReader {
  public:
-  LinkReader(RowSource& sheet, const LinkColumns& columns, ReadContext& reader)
-      : sheet_(sheet),
+  LinkReader(RowSource& table, const LinkColumns& columns, ReadContext& reader)
+      : table_(table),
         columns_(columns),
         reader_(reader),
         options_(reader.options),
-        numbers_(sheet, {columns.weight.value_or(0)}, options_.decimal),
-        dictionaries_(columns.weight && holds_dictionaries(sheet, *columns.weight)),
+        numbers_(table, {columns.weight.value_or(0)}, options_.decimal),
+        dictionaries_(columns.weight && holds_dictionaries(table, *columns.weight)),
         weighted_(columns.weight && !dictionaries_) {
     if (columns.time)
-      times_.emplace(sheet, *columns.time, options_.date_order, options_.decimal,
+      times_.emplace(table, *columns.time, options_.date_order, options_.decimal,
                      options_.known_times);
   }
 
   /// Returns the number of rows.
   Index read(LinkRows& rows) {
     const bool numbered =
-        number_stored_ends(sheet_, {columns_.source, columns_.target}, reader_, rows.ends);
+        number_stored_ends(table_, {columns_.source, columns_.target}, reader_, rows.ends);
     if (numbered && !columns_.weight && !columns_.time && !columns_.relation)
       return std::ssize(rows.ends);
-    rows.ends.reserve(sheet_.expected_rows);
+    rows.ends.reserve(table_.expected_rows);
     EndQueue queue(reader_.nodes, rows.ends);
-    const Index count = reader_.each_row(sheet_, [&](const Row& row) {
+    const Index count = reader_.each_row(table_, [&](const Row& row) {
       if (lacks_an_end(row)) return;
       if (columns_.relation) rows.relations.push_back(relation_in(row, *columns_.relation));
       if (!numbered) {
@@ -68,13 +68,13 @@ class LinkReader {
     }
     if (!weighted_) rows.weights = {};
     if (const Index lacking = count - std::ssize(rows.ends); lacking > 0)
-      sheet_.record(counted(lacking, "row") + " with a missing end, and so no link");
+      table_.record(counted(lacking, "row") + " with a missing end, and so no link");
     // A comment's mark is at the start of a line only.
     const auto has_marked_target = [&](Pair ends) {
       return starts_with_mark(reader_.nodes.names()[ends.second]);
     };
     if (!first_marked_.empty() && std::ranges::none_of(rows.ends, has_marked_target))
-      sheet_.warn(
+      table_.warn(
           fmt::format("took {} for an id. A comment needs a space after its mark", first_marked_));
     return count;
   }
@@ -90,10 +90,10 @@ class LinkReader {
     std::string_view id = row[column].text;
     if (id.empty()) id = row[column].spelled(buffer_);
     if (id.empty()) {
-      sheet_.fail_at(
+      table_.fail_at(
           row,
           "the link has no {}. Fill in column {}, or leave out such rows with --drop-missing-ends.",
-          side == 0 ? "source" : "target", sheet_.column_name(column));
+          side == 0 ? "source" : "target", table_.column_name(column));
     }
     const std::string_view prefix = options_.end_prefixes[side];
     queue.push(id.starts_with(prefix) ? "" : prefix, id);
@@ -105,14 +105,14 @@ class LinkReader {
         dictionaries_ ? weight_in_dictionary(cell.text) : numbers_.read(row, column);
     if (!weight) weight = flag_value(cell.text);
     if (!weight || std::isnan(*weight)) {
-      sheet_.fail_at(row, "the weight {}. Correct it, or read the links without weights: {}.",
+      table_.fail_at(row, "the weight {}. Correct it, or read the links without weights: {}.",
                      cell.empty() ? "is missing" : excerpt(cell) + " is not a finite number",
                      options_.in_schema ? "drop `weight` from the schema"
                                         : fmt::format("--columns {},{}", columns_.source + 1,
                                                       columns_.target + 1));
     }
     if (*weight != 0 && !std::isnormal(static_cast<float>(*weight))) {
-      sheet_.fail_at(row,
+      table_.fail_at(row,
                      "the weight {} is beyond the range of a 32-bit float. Rescale the column.",
                      excerpt(cell));
     }
@@ -123,18 +123,18 @@ class LinkReader {
   Id relation_in(const Row& row, Index column) {
     const std::string_view name = row[column].spelled(buffer_);
     if (name.empty()) {
-      sheet_.fail_at(row, "the link has no relation. Fill in column {} or remove the row.",
-                     sheet_.column_name(column));
+      table_.fail_at(row, "the link has no relation. Fill in column {} or remove the row.",
+                     table_.column_name(column));
     }
     const Id relation = reader_.relations.add(name);
     if (relation >= kMaxRelations) {
-      sheet_.fail_at(row, "there are over {} relations, so column {} hardly holds them.",
-                     with_commas(kMaxRelations), sheet_.column_name(column));
+      table_.fail_at(row, "there are over {} relations, so column {} hardly holds them.",
+                     with_commas(kMaxRelations), table_.column_name(column));
     }
     return relation;
   }
 
-  RowSource& sheet_;
+  RowSource& table_;
   const LinkColumns& columns_;
   ReadContext& reader_;
   const ReadOptions& options_;
@@ -165,26 +165,26 @@ Line first_links(const LinkRows& rows, const ReadContext& reader) {
 
 }  // namespace
 
-LinkRows read_link_rows(RowSource& sheet, ReadContext& reader) {
+LinkRows read_link_rows(RowSource& table, ReadContext& reader) {
   ReadOptions& options = reader.options;
-  const LinkColumns columns = find_link_columns(sheet, options);
+  const LinkColumns columns = find_link_columns(table, options);
   if (columns.relation && options.relation.empty())
     options.use_relations(std::to_string(*columns.relation + 1));
-  reader.reading.layout = layout_of(sheet, columns);
+  reader.reading.layout = layout_of(table, columns);
   if (options.first_links) {
-    suggest_time_column(sheet, columns);
-    suggest_relation_column(sheet, columns);
+    suggest_time_column(table, columns);
+    suggest_relation_column(table, columns);
   }
   LinkRows rows;
-  const Index count = LinkReader(sheet, columns, reader).read(rows);
+  const Index count = LinkReader(table, columns, reader).read(rows);
 
-  doubt_first_link(sheet, rows, reader.nodes.names());
-  doubt_missing_ends(sheet, columns, rows, reader.nodes.names());
-  if (options.first_links && options.columns.empty()) doubt_unused_flags(sheet, columns);
+  doubt_first_link(table, rows, reader.nodes.names());
+  doubt_missing_ends(table, columns, rows, reader.nodes.names());
+  if (options.first_links && options.columns.empty()) doubt_unused_flags(table, columns);
   if (options.first_links && !options.bipartite && !options.same_ids)
-    settle_id_spaces(sheet, columns, rows, reader);
-  sheet.first_rows = first_links(rows, reader);
-  reader.close(sheet, "links", count);
+    settle_id_spaces(table, columns, rows, reader);
+  table.first_rows = first_links(rows, reader);
+  reader.close(table, "links", count);
   return rows;
 }
 

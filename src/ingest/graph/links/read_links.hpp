@@ -16,7 +16,7 @@ struct LinkRows {
   std::vector<Id> relations;   // among the reader's; empty without such a column
 };
 
-LinkRows read_link_rows(RowSource& sheet, ReadContext& reader);
+LinkRows read_link_rows(RowSource& table, ReadContext& reader);
 
 /// The rows of each of `count` relations.
 std::vector<LinkRows> rows_by_relation(const LinkRows& rows, Id count);
