@@ -1,9 +1,8 @@
-#include "formats/adjacency_table.hpp"
-
 #include <algorithm>
 #include <set>
 
 #include "core/text.hpp"
+#include "formats/readers.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/table/numbers.hpp"
 #include "formats/text/header.hpp"
@@ -40,15 +39,11 @@ std::optional<double> share_unlinked(const RowSource& table, Index top, Index le
   return cells > 0 ? std::optional(unlinked / cells) : std::nullopt;
 }
 
-Index rows_in(const RowSource& table) {
-  Index rows = 0;
-  table.scan([&](const Row&) { ++rows; });
-  return rows;
-}
-
 /// Whether the sample does not rule out that there are `rows`, and a count confirms it.
 bool has_rows(const RowSource& table, Index rows) {
-  return std::ssize(table.sample) <= rows && rows_in(table) == rows;
+  if (std::ssize(table.sample) > rows) return false;
+  table.scan([&](const Row&) { --rows; });
+  return rows == 0;
 }
 
 bool has_empty_diagonal(const RowSource& table) {
@@ -81,18 +76,12 @@ std::optional<MatrixShape> shape_of(const RowSource& table, bool told) {
       return shape;
   }
   const std::optional<double> bare = share_unlinked(table, 0, 0);
-  if (top == 0 && bare && named && has_rows(table, table.width) &&
-      (told || (*bare >= 0.25 && table.width > 3) ||
-       (table.width > 2 && has_empty_diagonal(table))))
-    return MatrixShape{names};
-  if (top == 0 || !bare) return {};
-  if (has_rows(table, table.width) && (told || (table.width > 3 && *bare >= 0.25) ||
-                                       (table.width > 2 && has_empty_diagonal(table)))) {
-    MatrixShape shape;
-    for (Index j = 0; j < table.width; ++j) shape.columns.push_back(std::to_string(j));
-    return shape;
-  }
-  return {};
+  if (!bare || (top == 0 && !named) || !has_rows(table, table.width)) return {};
+  if (!told && !(table.width > 3 && *bare >= 0.25) && !has_empty_diagonal(table)) return {};
+  if (top == 0) return MatrixShape{names};
+  MatrixShape shape;
+  for (Index j = 0; j < table.width; ++j) shape.columns.push_back(std::to_string(j));
+  return shape;
 }
 
 }  // namespace

@@ -51,13 +51,8 @@ void refuse_listed(std::span<const Foreign> formats, const std::filesystem::path
   }
 }
 
-bool is_there(const std::filesystem::path& path) {
-  std::error_code ignored;
-  return std::filesystem::exists(path, ignored);
-}
-
 bool in_ego_network(std::filesystem::path path) {
-  return is_there(path.replace_extension(".egofeat"));
+  return file_exists(path.replace_extension(".egofeat"));
 }
 
 constexpr std::string_view kOgbCounts = "num-node-list.csv.gz";
@@ -79,13 +74,13 @@ void refuse_foreign_layout(const std::filesystem::path& path, Role role) {
   std::error_code ignored;
   const bool is_folder = std::filesystem::is_directory(path, ignored);
   const std::filesystem::path folder = is_folder ? path : path.parent_path();
-  const bool in_ogb =
-      (is_folder || name.ends_with(".csv.gz")) &&
-      (is_there(folder / kOgbCounts) || (is_folder && is_there(folder / "raw" / kOgbCounts)) ||
-       is_there(folder / "../../raw" / kOgbCounts));
+  const bool in_ogb = (is_folder || name.ends_with(".csv.gz")) &&
+                      (file_exists(folder / kOgbCounts) ||
+                       (is_folder && file_exists(folder / "raw" / kOgbCounts)) ||
+                       file_exists(folder / "../../raw" / kOgbCounts));
   if (in_ogb) {
     const bool links_of_one_graph = path.filename() == "edge.csv.gz" &&
-                                    is_there(folder / kOgbCounts) &&
+                                    file_exists(folder / kOgbCounts) &&
                                     std::ranges::count(read_bytes(folder / kOgbCounts), '\n') == 1;
     if (links_of_one_graph) return;
     fail(

@@ -1,7 +1,6 @@
-#include "formats/matrix_market.hpp"
-
 #include "core/text.hpp"
 #include "core/tokenizer.hpp"
+#include "formats/readers.hpp"
 #include "formats/table/numbers.hpp"
 #include "formats/text/records.hpp"
 
@@ -9,37 +8,28 @@ namespace graphkeel {
 namespace {
 
 /// The lines after the banner and the comments, each a fixed count of numbers.
-class NumberLines {
+class NumberLines : Records {
  public:
   NumberLines(const std::string& text, const std::string& name)
-      : records_(text, ' ', name, /*marks_comment=*/true), name_(name) {}
+      : Records(text, ' ', name, /*marks_comment=*/true) {}
 
   bool next(Index count) {
-    if (!records_.next()) return false;
-    if (std::ssize(records_.cells()) != count)
-      refuse("this line needs " + counted(count, "number"));
+    if (!Records::next()) return false;
+    if (std::ssize(cells()) != count) refuse("this line needs " + counted(count, "number"));
     return true;
   }
 
   double number(Index at) {
-    const std::optional<double> value = plain_number(records_.cells()[at].text);
-    if (!value) refuse(excerpt(records_.cells()[at]) + " is not a finite number");
+    const std::optional<double> value = plain_number(cells()[at].text);
+    if (!value) refuse(excerpt(cells()[at]) + " is not a finite number");
     return *value;
   }
 
   Index whole(Index at) {
-    const std::string_view text = records_.cells()[at].text;
+    const std::string_view text = cells()[at].text;
     if (!is_digits(text) || text.size() > 15) refuse(excerpt(text) + " is not a size or position");
     return static_cast<Index>(number(at));
   }
-
-  [[noreturn]] void refuse(std::string_view problem) const {
-    fail("{}, line {}: {}.", name_, records_.line(), problem);
-  }
-
- private:
-  Records records_;
-  const std::string& name_;
 };
 
 }  // namespace

@@ -1,10 +1,9 @@
-#include "formats/pajek.hpp"
-
 #include <algorithm>
 
 #include "core/text.hpp"
 #include "core/tokenizer.hpp"
 #include "formats/file/limits.hpp"
+#include "formats/readers.hpp"
 #include "formats/record_table.hpp"
 #include "formats/table/numbers.hpp"
 #include "formats/text/records.hpp"
@@ -14,14 +13,13 @@ namespace {
 
 class PajekReader {
  public:
-  PajekReader(const std::string& text, const std::string& name)
+  PajekReader(const std::string& text, const std::string& name, bool directed)
       : lines_(text, ' ', name, /*marks_comment=*/true),
-        name_(name),
         graph_(name),
-        bytes_(std::ssize(text)) {}
+        bytes_(std::ssize(text)),
+        directed_(directed) {}
 
-  GraphRecords read(bool directed) && {
-    directed_ = directed;
+  GraphRecords read() && {
     while (lines_.next()) {
       if (!cell(0).starts_with('*') || lines_.cells()[0].quoted) {
         read_line();
@@ -37,14 +35,11 @@ class PajekReader {
   Index width() { return std::ssize(lines_.cells()); }
   std::string_view cell(Index at) { return at < width() ? lines_.cells()[at].text : ""; }
 
-  [[noreturn]] void refuse(const std::string& problem) const {
-    fail("{}, line {}: {}.", name_, lines_.line(), problem);
-  }
-
   Index number(Index at, Index most) {
     const double value = is_digits(cell(at)) ? plain_number(cell(at)).value_or(0) : 0;
     if (value < 1 || value > static_cast<double>(most))
-      refuse(fmt::format("{} is not a number from 1 to {}", excerpt(cell(at)), with_commas(most)));
+      lines_.refuse(
+          fmt::format("{} is not a number from 1 to {}", excerpt(cell(at)), with_commas(most)));
     return static_cast<Index>(value);
   }
   Index vertex(Index at) { return number(at, std::ssize(vertices_)) - 1; }
@@ -54,10 +49,9 @@ class PajekReader {
         split_list("*network, *vertices, *edges, *arcs, *edgeslist, *arcslist, *matrix");
     if (section_ == "*vertices") settle_ids();
     section_ = lower_case(cell(0));
-    if (std::ranges::count(kKnown, section_) == 0 ||
-        (section_ == "*vertices" && !vertices_.empty()))
-      refuse(excerpt(cell(0)) +
-             " is not part of one Pajek network. Save the network alone, as .net");
+    if (!is_among(section_, kKnown) || (section_ == "*vertices" && !vertices_.empty()))
+      lines_.refuse(excerpt(cell(0)) +
+                    " is not part of one Pajek network. Save the network alone, as .net");
     matrix_row_ = 0;
     relation_ = cell(1).starts_with(':') ? cell(width() - 1) : "";
     if (section_ != "*vertices") return;
@@ -72,16 +66,13 @@ class PajekReader {
       if (!vertex.empty() && !vertex[0].empty()) labels.add(vertex[0]);
     }
     const bool by_label = labels.size() == std::ssize(vertices_);
-    if (!by_label && labels.size() > 0)
-      graph_.remarks.emplace_back(
-          "not every node has a label of its own, so the ids are the numbers");
+    if (!by_label && labels.size() > 0) graph_.remarks.emplace_back(kNumbersAsIds);
     static const Line kShapes =
         split_list("ellipse, box, diamond, triangle, cross, empty, house, man, woman");
     for (const Line& vertex : vertices_) {
       graph_.add_node(ids_.emplace_back(by_label ? vertex[0] : std::to_string(ids_.size() + 1)));
       std::size_t at = 1;
-      while (at < vertex.size() &&
-             (looks_numeric(vertex[at]) || std::ranges::count(kShapes, vertex[at]) > 0))
+      while (at < vertex.size() && (looks_numeric(vertex[at]) || is_among(vertex[at], kShapes)))
         ++at;
       for (; at + 1 < vertex.size(); at += 2)
         set_unless_drawing(graph_.nodes, vertex[at], vertex[at + 1]);
@@ -92,7 +83,7 @@ class PajekReader {
     static const Line kDrawn = split_list(
         "x_fact, y_fact, s_size, phi, r, q, ic, bc, bw, lc, la, lr, lphi, fos, font, url, w, c, p, "
         "s, a, ap, l, lp, h1, h2, a1, a2, k1, k2");
-    if (std::ranges::count(kDrawn, key) > 0) {
+    if (is_among(key, kDrawn)) {
       graph_.had_drawing = true;
     } else {
       table.set(table.column(key), value);
@@ -116,7 +107,7 @@ class PajekReader {
   void read_matrix_row() {
     const Index count = std::ssize(ids_);
     if (width() != count - first_mode_ || matrix_row_ >= (first_mode_ > 0 ? first_mode_ : count))
-      refuse("this row does not fit the matrix");
+      lines_.refuse("this row does not fit the matrix");
     for (Index j = 0; j < width(); ++j) {
       if (plain_number(cell(j)) != 0) add_link(matrix_row_, first_mode_ + j, cell(j), width());
     }
@@ -136,15 +127,14 @@ class PajekReader {
     } else if (section_ == "*matrix") {
       read_matrix_row();
     } else {
-      refuse("a Pajek network starts with *Vertices");
+      lines_.refuse("a Pajek network starts with *Vertices");
     }
   }
 
   Records lines_;
-  const std::string& name_;
   GraphRecords graph_;
   Index bytes_;
-  bool directed_ = false;
+  bool directed_;
   std::string section_;
   std::string relation_;
   std::vector<Line> vertices_;  // what follows each one's number
@@ -157,7 +147,7 @@ class PajekReader {
 
 Input pajek_input(const std::string& text, const std::string& name, LinkKind kind) {
   require_memory(20.0 * static_cast<double>(text.size()), name);
-  return PajekReader(text, name).read(kind.directed).input("Pajek", kind);
+  return PajekReader(text, name, kind.directed).read().input("Pajek", kind);
 }
 
 }  // namespace graphkeel

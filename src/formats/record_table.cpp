@@ -1,7 +1,5 @@
 #include "formats/record_table.hpp"
 
-#include <algorithm>
-
 #include "core/text.hpp"
 #include "formats/file/limits.hpp"
 #include "formats/table/column_names.hpp"
@@ -11,14 +9,14 @@ namespace {
 
 /// Gephi saves its layout as data. Alone, `x` and `y` or `size` may well be measurements.
 void mark_drawing(RowSource& nodes) {
-  const auto has = [&](const char* key) { return std::ranges::count(nodes.header, key) > 0; };
+  const auto has = [&](const char* key) { return is_among(key, nodes.header); };
   const bool coloured = (has("r") && has("g") && has("b")) || has("color");
   const bool placed = has("x") && has("y");
   if (!(placed && has("r") && coloured) && !(placed && has("size") && (coloured || has("label"))))
     return;
   static const Line kDrawn = split_list("x, y, z, r, g, b, color, size, label");
   for (Index j = 1; j < nodes.width; ++j) {
-    if (std::ranges::count(kDrawn, nodes.header[j]) > 0) nodes.declared[j] = Declared::drawing;
+    if (is_among(nodes.header[j], kDrawn)) nodes.declared[j] = Declared::drawing;
   }
 }
 

@@ -49,6 +49,9 @@ class RecordTable {
   std::string text_;
 };
 
+constexpr const char* kNumbersAsIds =
+    "not every node has a label of its own, so the ids are the numbers";
+
 /// What a file of a whole graph holds.
 struct GraphRecords {
   explicit GraphRecords(const std::string& name)

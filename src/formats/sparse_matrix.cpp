@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "formats/file/limits.hpp"
+#include "graph/names.hpp"
 #include "graph/schema.hpp"
 
 namespace graphkeel {

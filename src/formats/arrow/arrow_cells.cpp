@@ -8,6 +8,7 @@
 
 #include "formats/table/dates.hpp"
 #include "formats/table/list_cells.hpp"
+#include "formats/table/numbers.hpp"
 
 namespace graphkeel {
 namespace {
@@ -45,13 +46,7 @@ Cell real_cell(const ArrowArray& array, Index at, std::string& /*buffer*/) {
 }
 
 Cell half_cell(const ArrowArray& array, Index at, std::string& /*buffer*/) {
-  const auto bits = value_at<std::uint16_t>(array, at);
-  const int exponent = bits >> 10 & 31;
-  const int fraction = bits & 1023;
-  const double size =
-      exponent == 31 ? (fraction == 0 ? INFINITY : kMissing)
-                     : std::ldexp(fraction + (exponent > 0 ? 1024 : 0), std::max(exponent, 1) - 25);
-  return {{}, bits >> 15 != 0 ? -size : size};
+  return {{}, half_value(value_at<std::uint16_t>(array, at))};
 }
 
 template <class Offset>

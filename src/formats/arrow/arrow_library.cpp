@@ -19,8 +19,7 @@ const ArrowLibrary& arrow_library(const std::string& file) {
   if (entry == nullptr) {
     fail<Error>(
         "{} needs Arrow, which {}. Build again with scripts/demo or scripts/test, which fetch it, "
-        "or "
-        "use the Python package with pyarrow.",
+        "or use the Python package with pyarrow.",
         file, plugin.empty() ? "this build lacks" : fmt::format("did not load ({})", dlerror()));
   }
   return *reinterpret_cast<const ArrowLibrary* (*)()>(entry)();

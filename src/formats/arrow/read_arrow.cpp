@@ -91,7 +91,7 @@ class ArrowFile {
     for (Index child = 0; child < schema_.n_children; ++child) {
       const ArrowSchema& type = *schema_.children[child];
       ArrowField field{child, type.name == nullptr ? "" : type.name};
-      if (std::ranges::count(mentioned, field.name) == 0) field.vector_width = vector_width(child);
+      if (!is_among(field.name, mentioned)) field.vector_width = vector_width(child);
       field.cell_at = arrow_cell_reader(field.vector_width > 0 ? *type.children[0] : type);
       if (field.cell_at) {
         fields_.push_back(std::move(field));
@@ -155,17 +155,13 @@ class ArrowFile {
     if ((format != "l" && format != "i" && format != "I") ||
         !std::ranges::all_of(batches_, is_plain))
       return false;
+    const auto widened = [](auto narrow) {
+      return std::vector<Index>(narrow.begin(), narrow.end());
+    };
     for (const ArrowArray& batch : batches_) {
-      const ArrowArray& array = *batch.children[child];
-      const auto values = [&]<class Value>(Value /*type*/) {
-        return std::span(static_cast<const Value*>(array.buffers[1]) + array.offset, batch.length);
-      };
-      const auto widened = [](auto narrow) {
-        return std::vector<Index>(narrow.begin(), narrow.end());
-      };
-      if (format == "l") visit(values(Index()));
-      if (format == "i") visit(widened(values(std::int32_t())));
-      if (format == "I") visit(widened(values(std::uint32_t())));
+      if (format == "l") visit(stored<Index>(batch, child));
+      if (format == "i") visit(widened(stored<std::int32_t>(batch, child)));
+      if (format == "I") visit(widened(stored<std::uint32_t>(batch, child)));
     }
     return true;
   }
@@ -183,23 +179,27 @@ class ArrowFile {
     return array.null_count == 0 && reinterpret_cast<std::uintptr_t>(array.buffers[1]) % 8 == 0;
   }
 
+  /// A value for each row of the batch, and `more`.
+  template <class Value>
+  static std::span<const Value> stored(const ArrowArray& batch, Index child, Index more = 0) {
+    const ArrowArray& array = *batch.children[child];
+    return std::span(static_cast<const Value*>(array.buffers[1]) + array.offset,
+                     batch.length + more);
+  }
+
   template <class Offset>
   bool scan_texts(Index child, const TextVisitor& visit) const {
-    const auto offsets_of = [&](const ArrowArray& batch) {
-      const ArrowArray& array = *batch.children[child];
-      return std::span(static_cast<const Offset*>(array.buffers[1]) + array.offset,
-                       batch.length + 1);
-    };
     const auto is_full = [&](const ArrowArray& batch) {
+      const auto offsets = stored<Offset>(batch, child, 1);
       return has_plain_values(*batch.children[child]) &&
-             std::ranges::adjacent_find(offsets_of(batch)) == offsets_of(batch).end();
+             std::ranges::adjacent_find(offsets) == offsets.end();
     };
     if (!std::ranges::all_of(batches_, is_full)) return false;
     if (!visit) return true;
     constexpr Index kBlock = 1 << 16;
     std::vector<std::string_view> texts;
     for (const ArrowArray& batch : batches_) {
-      const auto offsets = offsets_of(batch);
+      const auto offsets = stored<Offset>(batch, child, 1);
       const auto* bytes = static_cast<const char*>(batch.children[child]->buffers[2]);
       for (Index first = 0; first < batch.length; first += kBlock) {
         texts.resize(std::min(kBlock, batch.length - first));

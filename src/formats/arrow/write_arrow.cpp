@@ -12,23 +12,14 @@ class ExportedTable {
   explicit ExportedTable(const Table& table) : names_(table_header(table)), rows_(table.rows()) {
     for (const Column& column : table.columns)
       std::visit([&](const auto& values) { add(values); }, column.values);
-    schema = {"+s",
-              "",
-              nullptr,
-              0,
-              std::ssize(types_),
-              types_.data(),
-              nullptr,
-              mark_released<ArrowSchema>};
-    batch = {rows_,
-             0,
-             0,
-             1,
-             std::ssize(arrays_),
-             no_nulls_.data(),
-             arrays_.data(),
-             nullptr,
-             mark_released<ArrowArray>};
+    const Index count = std::ssize(types_);
+    schema = {.format = "+s", .name = "", .n_children = count, .children = types_.data()};
+    batch = {.length = rows_,
+             .n_buffers = 1,
+             .n_children = count,
+             .buffers = no_nulls_.data(),
+             .children = arrays_.data()};
+    mark_held(schema, batch);
   }
 
   ArrowSchema schema = {};
@@ -45,25 +36,19 @@ class ExportedTable {
     ArrowArray array = {};
   };
 
-  template <class Struct>
-  static void mark_released(Struct* released) {
-    released->release = nullptr;
+  /// Arrow takes a struct without `release` for one that was released.
+  static void mark_held(ArrowSchema& type, ArrowArray& array) {
+    type.release = [](ArrowSchema* own) { own->release = nullptr; };
+    array.release = [](ArrowArray* own) { own->release = nullptr; };
   }
 
   void publish(Child& child, const char* format, const void* values, const void* bytes = nullptr) {
     constexpr std::int64_t kNullable = 2;
     child.buffers = {nullptr, values, bytes};
-    child.type = {format,  names_[types_.size()].c_str(), nullptr, kNullable, 0, nullptr,
-                  nullptr, mark_released<ArrowSchema>};
-    child.array = {rows_,
-                   0,
-                   0,
-                   bytes == nullptr ? 2 : 3,
-                   0,
-                   child.buffers.data(),
-                   nullptr,
-                   nullptr,
-                   mark_released<ArrowArray>};
+    child.type = {.format = format, .name = names_[types_.size()].c_str(), .flags = kNullable};
+    child.array = {
+        .length = rows_, .n_buffers = bytes == nullptr ? 2 : 3, .buffers = child.buffers.data()};
+    mark_held(child.type, child.array);
     types_.push_back(&child.type);
     arrays_.push_back(&child.array);
   }

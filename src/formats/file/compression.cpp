@@ -1,5 +1,5 @@
-#include "formats/file/compression.hpp"
-
+// gzip, bzip2, xz and Zstandard. libarchive would do all four, but it skips gzip's checksum and
+// brings libxml2 and ICU into the wheel.
 #include <bzlib.h>
 #include <lzma.h>
 #include <zlib.h>
@@ -12,6 +12,7 @@
 
 #include "core/errors.hpp"
 #include "core/machine.hpp"
+#include "formats/file/file_bytes.hpp"
 #include "formats/file/limits.hpp"
 
 namespace graphkeel {

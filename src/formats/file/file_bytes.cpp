@@ -10,13 +10,11 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
-#include <memory>
 
 #include "core/errors.hpp"
 #include "core/machine.hpp"
 #include "core/paging.hpp"
 #include "core/tokenizer.hpp"
-#include "formats/file/compression.hpp"
 #include "formats/file/limits.hpp"
 
 namespace graphkeel {
@@ -64,6 +62,11 @@ void fail_on_file(std::string_view verb, const std::filesystem::path& path) {
 
 std::string display_name(const std::filesystem::path& path) {
   return path == "-" ? "standard input" : path.string();
+}
+
+bool file_exists(const std::filesystem::path& path) {
+  std::error_code unknown;
+  return std::filesystem::exists(path, unknown);
 }
 
 std::string format_extension(const std::filesystem::path& path) {

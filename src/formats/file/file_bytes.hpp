@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/types.hpp"
+
 namespace graphkeel {
 
 /// Throws FileError for `errno`: "Cannot `verb` `path`: reason."
@@ -13,6 +15,9 @@ namespace graphkeel {
 
 /// The path as messages give it.
 std::string display_name(const std::filesystem::path& path);
+
+/// False also where that cannot be found out.
+bool file_exists(const std::filesystem::path& path);
 
 /// The extension in lower case, with its dot; that before `.gz` or the like, if there is one.
 std::string format_extension(const std::filesystem::path& path);
@@ -43,5 +48,15 @@ Converted convert_text(std::string_view bytes, const std::string& from, const st
 
 /// `bytes` as UTF-8 without NUL. `name` is for the error.
 std::string decode_text(std::string bytes, const std::string& encoding, const std::string& name);
+
+/// `bytes` as they are, unless they start as gzip, bzip2, xz or Zstandard does. `name` is for
+/// errors.
+std::string decompressed(std::string bytes, const std::string& name);
+
+/// Whether it is `.gz` or the like.
+bool is_compression_extension(std::string_view extension);
+
+/// Refuses `unpacked` bytes that came from `packed` ones, if that is over the limits.
+void check_unpacked_size(Index unpacked, Index packed, const std::string& name);
 
 }  // namespace graphkeel

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <map>
 
-#include "formats/file/compression.hpp"
+#include "formats/file/file_bytes.hpp"
 #include "formats/table/row_source.hpp"
 
 namespace graphkeel {

@@ -1,6 +1,5 @@
 #include "formats/numpy/numpy_array.hpp"
 
-#include <algorithm>
 #include <bit>
 
 #include "core/matrix.hpp"
@@ -18,14 +17,6 @@ std::uint64_t unsigned_from(std::string_view bytes, bool big_endian) {
     value = value << 8 | static_cast<unsigned char>(bytes[big_endian ? i : bytes.size() - 1 - i]);
   }
   return value;
-}
-
-double from_half(std::uint64_t bits) {
-  const int exponent = static_cast<int>(bits >> 10 & 31);
-  const auto fraction = static_cast<double>(bits & 1023);
-  if (exponent == 31) return fraction == 0 ? HUGE_VAL : kMissing;
-  const double size = std::ldexp(exponent == 0 ? 2 * fraction : 1024 + fraction, exponent - 25);
-  return bits >> 15 == 0 ? size : -size;
 }
 
 /// In the header, a Python dictionary, what follows `key` and the next `open` up to `close`.
@@ -110,15 +101,15 @@ double NumpyArray::number(Index row, Index column) const {
   if (kind_ == 'i') return static_cast<double>(integer(row, column));
   const std::uint64_t raw = bits(row, column);
   if (kind_ != 'f') return static_cast<double>(raw);
-  if (element_size_ == 2) return from_half(raw);
+  if (element_size_ == 2) return half_value(static_cast<std::uint16_t>(raw));
   return element_size_ == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(raw))
                             : std::bit_cast<double>(raw);
 }
 
-std::vector<Index> NumpyArray::integers() const {
+std::vector<Index> NumpyArray::integers(Index column) const {
   if (!holds_integers()) fail("{} must hold integers.", name_);
   std::vector<Index> values(rows_);
-  for (Index row = 0; row < rows_; ++row) values[row] = integer(row, 0);
+  for (Index row = 0; row < rows_; ++row) values[row] = integer(row, column);
   return values;
 }
 
@@ -157,11 +148,7 @@ Line NumpyArray::texts(Index column) const {
 Column NumpyArray::column(Index column, std::string title) const {
   if (holds_text() || (kind_ == 'u' && element_size_ == 8))
     return {std::move(title), texts(column)};
-  if (holds_integers()) {
-    std::vector<Index> values(rows_);
-    for (Index row = 0; row < rows_; ++row) values[row] = integer(row, column);
-    return {std::move(title), std::move(values)};
-  }
+  if (holds_integers()) return {std::move(title), integers(column)};
   std::vector<double> values(rows_);
   for (Index row = 0; row < rows_; ++row) values[row] = number(row, column);
   return {std::move(title), std::move(values)};

@@ -1,6 +1,7 @@
 // One array in NumPy's .npy format.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,11 @@
 namespace graphkeel {
 
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
+
+/// NAME.ids.txt, which gives the rows of NAME.npy their ids, one a line.
+inline std::filesystem::path ids_path(std::filesystem::path npy) {
+  return npy.replace_extension(".ids.txt");
+}
 
 /// Booleans, integers, floats or strings, in up to two dimensions. A vector is one column.
 class NumpyArray {
@@ -31,8 +37,8 @@ class NumpyArray {
   Column column(Index column, std::string title) const;
   Vectors vectors() const;
 
-  /// Of the first column. Throws unless it holds integers.
-  std::vector<Index> integers() const;
+  /// Throws unless it holds integers.
+  std::vector<Index> integers(Index column = 0) const;
   Line texts(Index column = 0) const;
 
  private:

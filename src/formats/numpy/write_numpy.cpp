@@ -1,12 +1,11 @@
-#include "formats/numpy/write_numpy.hpp"
-
 #include <minizip/zip.h>
 
 #include <algorithm>
 
 #include "formats/file/file_bytes.hpp"
 #include "formats/file/output_file.hpp"
-#include "formats/numpy/npy.hpp"
+#include "formats/numpy/numpy_array.hpp"
+#include "formats/writers.hpp"
 
 namespace graphkeel {
 namespace {

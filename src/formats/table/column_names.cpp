@@ -51,14 +51,13 @@ std::string bare_name(std::string_view name) {
 }  // namespace
 
 bool means(std::string_view name, Meaning meaning) {
-  return std::ranges::count(names_by_meaning().at(meaning), bare_name(name)) > 0;
+  return is_among(bare_name(name), names_by_meaning().at(meaning));
 }
 
 bool is_column_word(std::string_view name) {
   const std::string bare = bare_name(name);
-  return bare.size() > 1 && std::ranges::any_of(names_by_meaning(), [&](const auto& entry) {
-           return std::ranges::count(entry.second, bare) > 0;
-         });
+  const auto has_it = [&](const auto& entry) { return is_among(bare, entry.second); };
+  return bare.size() > 1 && std::ranges::any_of(names_by_meaning(), has_it);
 }
 
 bool names_a_time(std::string_view name) {
@@ -67,7 +66,7 @@ bool names_a_time(std::string_view name) {
   static const Line endings = split_list("timestamp, _time, _date, _year, _at, _ts");
   const std::string lower = lower_case(name);
   const auto ends_it = [&](const std::string& ending) { return lower.ends_with(ending); };
-  return std::ranges::count(whole, bare_name(name)) > 0 || std::ranges::any_of(endings, ends_it) ||
+  return is_among(bare_name(name), whole) || std::ranges::any_of(endings, ends_it) ||
          name.ends_with("Time") || name.ends_with("Date") || name.ends_with("At");
 }
 
@@ -109,10 +108,9 @@ std::string column_option(const RowSource& table, Index column) {
     return letter >= 0x80 || std::isalnum(letter) != 0 ||
            std::string_view("_-.:").find(static_cast<char>(letter)) != std::string_view::npos;
   };
-  const bool named = !table.header.empty() &&
-                     column_called(table, table.header[column]) == column &&
-                     std::ranges::all_of(table.header[column], is_plain);
-  return named ? table.header[column] : std::to_string(column + 1);
+  const std::string title = table.title(column);
+  const bool named = column_called(table, title) == column && std::ranges::all_of(title, is_plain);
+  return named ? title : std::to_string(column + 1);
 }
 
 bool counts_rows(std::span<const Line> lines, Index column) {
@@ -129,13 +127,9 @@ bool is_index_column(const RowSource& table, Index column) {
 }
 
 bool holds_numbers(std::span<const Line> lines, Index column) {
-  bool any = false;
-  for (const Line& line : lines) {
-    if (is_missing_mark(line[column])) continue;
-    if (!looks_numeric(line[column])) return false;
-    any = true;
-  }
-  return any;
+  std::vector<std::string_view> cells = cells_in(lines, column);
+  std::erase_if(cells, is_missing_mark);
+  return !cells.empty() && std::ranges::all_of(cells, looks_numeric);
 }
 
 }  // namespace graphkeel

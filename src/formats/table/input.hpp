@@ -6,6 +6,9 @@
 
 namespace graphkeel {
 
+/// The text of a file, which the scans of its tables keep alive.
+using SharedText = std::shared_ptr<const std::string>;
+
 /// What an input is for.
 enum class Role { links, attributes, labels, split, nodes, pairs, ids };
 
@@ -27,6 +30,12 @@ struct Input {
 };
 
 /// The input for `role` from a file that holds a whole graph, whose links are `graph.table`.
-Input part_for(Input graph, Role role);
+inline Input part_for(Input graph, Role role) {
+  if (role == Role::links || role == Role::pairs) return graph;
+  if ((role == Role::nodes || role == Role::ids) && graph.nodes) return {*graph.nodes};
+  if (role == Role::labels && graph.labels) return {*graph.labels};
+  if (!graph.attributes) fail("{} holds links, and no data on the nodes.", graph.table.name);
+  return {.table = *graph.attributes, .labels = graph.labels};
+}
 
 }  // namespace graphkeel

@@ -18,16 +18,10 @@ std::string singular(std::string word) {
       word.ends_with("is") || word == "series" || word == "species" || word == "news")
     return word;
   const auto cut = [&](std::size_t count) { return word.substr(0, word.size() - count); };
-  if (std::ranges::count(kPlainS, word) > 0) return cut(1);
+  if (is_among(word, kPlainS)) return cut(1);
   if (word.ends_with("ies")) return cut(3) + "y";
-  return cut(std::ranges::any_of(kLoseEs,
-                                 [&](const std::string& ending) { return word.ends_with(ending); })
-                 ? 2
-                 : 1);
-}
-
-bool is_among(const Line& list, const std::string& word) {
-  return std::ranges::count(list, word) > 0;
+  const auto ends_it = [&](const std::string& ending) { return word.ends_with(ending); };
+  return cut(std::ranges::any_of(kLoseEs, ends_it) ? 2 : 1);
 }
 
 Line stem_words(std::string_view name) {
@@ -90,9 +84,9 @@ bool drop_id_words(Line& words) {
       "paid, unpaid, valid, invalid, hybrid, android, liquid, solid, fluid, rapid, "
       "acid, grid, lipid, covid, void, humid, prepaid");
   const bool joined = !words.empty() && words.back().size() > 4 && words.back().ends_with("id") &&
-                      !is_among(kNotIds, words.back());
+                      !is_among(words.back(), kNotIds);
   if (joined) words.back().resize(words.back().size() - 2);
-  const auto is_id = [](const std::string& word) { return is_among(kIdWords, word); };
+  const auto is_id = [](const std::string& word) { return is_among(word, kIdWords); };
   return std::erase_if(words, is_id) > 0 || joined;
 }
 
@@ -105,7 +99,7 @@ bool name_link_ends(std::string_view source, std::string_view target) {
       "node, vertex, uid, user, account, acct, address, name, entity, person, index, email");
   const std::optional<Line> rest = beside_end_words(source, target);
   return rest && std::ranges::all_of(
-                     *rest, [](const std::string& word) { return is_among(kNodeWords, word); });
+                     *rest, [](const std::string& word) { return is_among(word, kNodeWords); });
 }
 
 bool name_one_kind(std::string_view first, std::string_view second) {
@@ -121,7 +115,7 @@ bool name_one_kind(std::string_view first, std::string_view second) {
   words.insert(words.end(), others.begin(), others.end());
   return std::ranges::any_of(words, [](const std::string& word) {
     const auto has_it = [&](const auto& ends) { return word == ends.first || word == ends.second; };
-    return is_among(kParts, word) || std::ranges::any_of(kEndWords, has_it);
+    return is_among(word, kParts) || std::ranges::any_of(kEndWords, has_it);
   });
 }
 
@@ -137,7 +131,7 @@ bool names_an_amount(std::string_view name) {
       "amount, price, cost, total, quantity, qty, score, rating, count, weight, duration, "
       "distance, length, size, balance");
   const Line words = words_of_name(name);
-  return !words.empty() && is_among(kAmounts, words.back());
+  return !words.empty() && is_among(words.back(), kAmounts);
 }
 
 }  // namespace graphkeel

@@ -68,6 +68,15 @@ std::optional<double> plain_number(std::string_view text) {
   return number;
 }
 
+double half_value(std::uint16_t bits) {
+  const int exponent = bits >> 10 & 31;
+  const int fraction = bits & 1023;
+  const double size =
+      exponent == 31 ? (fraction == 0 ? INFINITY : kMissing)
+                     : std::ldexp(fraction + (exponent > 0 ? 1024 : 0), std::max(exponent, 1) - 25);
+  return bits >> 15 != 0 ? -size : size;
+}
+
 bool looks_numeric(std::string_view text) {
   return plain_number(text) || number_with_mark(text, '.') || number_with_mark(text, ',');
 }

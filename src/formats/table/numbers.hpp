@@ -15,6 +15,9 @@ bool is_digits(std::string_view text);
 /// A number as C writes it, and nothing else; `nan` and `inf` are none.
 std::optional<double> plain_number(std::string_view text);
 
+/// The value of these bits in IEEE half precision.
+double half_value(std::uint16_t bits);
+
 /// Whether it is a number with either decimal mark.
 bool looks_numeric(std::string_view text);
 

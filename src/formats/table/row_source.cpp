@@ -52,18 +52,25 @@ std::string_view Cell::spelled(std::string& buffer) const {
   return buffer;
 }
 
+bool is_among(std::string_view word, std::span<const std::string> list) {
+  return std::ranges::find(list, word) != list.end();
+}
+
+std::vector<std::string_view> cells_in(std::span<const Line> lines, Index column) {
+  std::vector<std::string_view> cells;
+  for (const Line& line : lines) cells.emplace_back(line[column]);
+  return cells;
+}
+
 std::string RowSource::column_name(Index column) const {
-  if (header.empty() || header[column].empty()) return std::to_string(column + 1);
-  return excerpt(header[column]);
+  return title(column).empty() ? std::to_string(column + 1) : excerpt(header[column]);
 }
 
 std::vector<Index> RowSource::filled_columns() const {
   std::vector<Index> filled;
   for (Index j = 0; j < width; ++j) {
     const auto has_value = [j](const Line& line) { return !line[j].empty(); };
-    if ((!header.empty() && has_value(header)) || std::ranges::any_of(sample, has_value)) {
-      filled.push_back(j);
-    }
+    if (!title(j).empty() || std::ranges::any_of(sample, has_value)) filled.push_back(j);
   }
   return filled;
 }

@@ -50,6 +50,11 @@ struct Finding {
 
 using Line = std::vector<std::string>;
 
+bool is_among(std::string_view word, std::span<const std::string> list);
+
+/// The cell that each line has in `column`.
+std::vector<std::string_view> cells_in(std::span<const Line> lines, Index column);
+
 /// What a format says about a column, which delimited text cannot.
 enum class Declared : std::uint8_t {
   nothing,
@@ -87,6 +92,8 @@ struct RowSource {
     return column < std::ssize(declared) ? declared[column] : Declared::nothing;
   }
 
+  /// Its cell in the header, or "" if there is no header.
+  std::string title(Index column) const { return header.empty() ? "" : header[column]; }
   /// "'age'", or "3" for the third column if it has no name.
   std::string column_name(Index column) const;
   /// The columns that have a name or, in the sample, a value.
@@ -100,6 +107,16 @@ struct RowSource {
   [[noreturn]] void fail_at(const Row& row, fmt::format_string<Args...> message,
                             Args&&... args) const {
     fail("{}, {} {}: {}", name, unit, row.line, fmt::format(message, std::forward<Args>(args)...));
+  }
+
+  /// Returns work(), and puts the row's place before the message of an InputError from it.
+  template <class Work>
+  auto citing(const Row& row, const Work& work) const {
+    try {
+      return work();
+    } catch (const InputError& error) {
+      fail_at(row, "{}", error.what());
+    }
   }
 };
 

@@ -70,6 +70,10 @@ std::string describe_time_format(const TimeFormat& format) {
   return format.date_order.empty() ? "dates" : format.date_order + " dates";
 }
 
+std::string time_text(const TimeFormat& format, double time) {
+  return (format.calendar ? date_text(time) : std::nullopt).value_or(fmt::format("{}", time));
+}
+
 TimeReader::TimeReader(RowSource& table, Index column, const std::string& date_order,
                        const std::string& decimal, std::optional<KnownTimes> known)
     : table_(table),
@@ -212,14 +216,10 @@ void TimeReader::convert_as_known() {
 
 void TimeReader::require_known_kind() const {
   if (!known_ || known_->format.calendar == format_.calendar) return;
-  const auto shown = [&](double time) {
-    return (known_->format.calendar ? date_text(time) : std::nullopt)
-        .value_or(fmt::format("{}", time));
-  };
   fail("{}: the times are {}, such as {}, but the model's are {} from {} to {}. Write them alike.",
        table_.name, describe_time_format(format_), cite(date_ ? *date_ : *number_),
-       known_->format.calendar ? "dates" : "plain numbers", shown(known_->first),
-       shown(known_->last));
+       known_->format.calendar ? "dates" : "plain numbers",
+       time_text(known_->format, known_->first), time_text(known_->format, known_->last));
 }
 
 std::vector<double> TimeReader::finish() {

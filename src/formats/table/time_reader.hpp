@@ -8,7 +8,6 @@
 
 #include "formats/table/dates.hpp"
 #include "formats/table/numbers.hpp"
-#include "formats/table/time_format.hpp"
 
 namespace graphkeel {
 
@@ -21,6 +20,9 @@ double calendar_seconds(std::string_view text, bool month_first);
 
 /// "day-first dates" or "Unix seconds".
 std::string describe_time_format(const TimeFormat& format);
+
+/// A date in UTC, with the time of day if it is not midnight, or else the plain number.
+std::string time_text(const TimeFormat& format, double time);
 
 /// The times that a model has, which later ones must fit.
 struct KnownTimes {

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "core/settings.hpp"
+#include "core/text.hpp"
 #include "core/tokenizer.hpp"
 #include "formats/arrow/arrow_table.hpp"
 #include "formats/file/output_folder.hpp"
-#include "formats/numpy/write_numpy.hpp"
 #include "formats/table/row_source.hpp"
-#include "formats/text/write_text.hpp"
+#include "formats/writers.hpp"
 
 namespace graphkeel {
 namespace {
@@ -38,12 +38,10 @@ TableFormat format_for(const std::filesystem::path& path, bool embeddings) {
   if (extension == ".tsv") return TableFormat::tsv;
   if (extension == ".npz") return TableFormat::npz;
   if (arrow_format_of_extension(extension)) return TableFormat::arrow;
-  if (extension != ".npy" && extension != ".txt" && extension != ".vec" && extension != ".w2v" &&
-      extension != ".emb") {
+  if (!is_among(extension, split_list(".npy, .txt, .vec, .w2v, .emb"))) {
     fail<UsageError>(
         "Cannot write {}: the formats are .csv, .tsv, .parquet, .feather, .npz and, for "
-        "embeddings, "
-        ".npy and word2vec text (.txt, .vec, .w2v or .emb).",
+        "embeddings, .npy and word2vec text (.txt, .vec, .w2v or .emb).",
         path.string());
   }
   if (!embeddings) {

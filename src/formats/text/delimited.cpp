@@ -5,16 +5,50 @@
 #include "core/text.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/table/numbers.hpp"
-#include "formats/text/neighbour_lists.hpp"
 #include "formats/text/records.hpp"
-#include "formats/text/size_line.hpp"
 
 namespace graphkeel {
 namespace {
 
-bool starts_marked(const Line& line) {
-  return line[0].starts_with('#') || line[0].starts_with('%');
+/// Lists of links often start with a line `NODES LINKS`, which looks like one more link.
+enum class SizeLine { no, maybe, yes };
+
+/// Checks line `at` of the sample against the rest of the text. It may also be `NODES`, or
+/// `ROWS COLUMNS LINKS`.
+SizeLine judge_size_line(const std::string& text, const DialectSample& dialect, Index at) {
+  Line first = dialect.lines[at];
+  while (first.size() > 1 && first.back().empty()) first.pop_back();
+  const auto is_count = [](const std::string& cell) { return is_digits(cell) && cell.size() < 12; };
+  if (first.size() > 3 || dialect.width < 2 || at + 2 >= std::ssize(dialect.lines) ||
+      !std::ranges::all_of(first, is_count))
+    return SizeLine::no;
+  const Index nodes = std::max(std::stoll(first[0]), first.size() == 3 ? std::stoll(first[1]) : 0);
+  const Index links = std::stoll(first.back());
+
+  Index rows = 0;
+  double largest = 0;
+  bool names_links = false;
+  Records records(text, dialect.separator, "", /*marks_comment=*/true);
+  try {
+    while (records.next()) {
+      if (records.line() <= dialect.numbers[at]) continue;
+      ++rows;
+      for (const Cell& end :
+           std::span(records.cells()).first(std::min<std::size_t>(2, records.cells().size()))) {
+        largest = std::max(largest, plain_number(end.text).value_or(0));
+        names_links |= end.text == first.back();
+      }
+      if (largest > static_cast<double>(nodes)) return SizeLine::no;
+    }
+  } catch (const InputError&) {
+    return SizeLine::no;  // the reader of the rows will say what is wrong
+  }
+  if (first.size() > 1 && rows != links && rows != 2 * links) return SizeLine::no;
+  const bool is_another_shape = std::ssize(first) != dialect.width;
+  return is_another_shape || !names_links ? SizeLine::yes : SizeLine::maybe;
 }
+
+bool starts_marked(const Line& line) { return starts_with_mark(line[0]); }
 
 Index filled_cells(const Line& line) { return std::ssize(line) - std::ranges::count(line, ""); }
 
@@ -118,7 +152,7 @@ bool lacks_corner(const Line& header, std::span<const Line> below) {
 
 /// Where the rows of a text are, and how they must look.
 struct Body {
-  std::shared_ptr<const std::string> text;
+  SharedText text;
   std::string name;
   char separator;
   Index first_line;
@@ -176,8 +210,8 @@ void note_titles(RowSource& table, std::span<const Line> titles) {
   }
 }
 
-RowSource table_in(const std::shared_ptr<const std::string>& text, const std::string& name,
-                   const DialectSample& dialect, const Expected& expected) {
+RowSource table_in(const SharedText& text, const std::string& name, const DialectSample& dialect,
+                   const Expected& expected) {
   if (dialect.error) std::rethrow_exception(dialect.error);
   if (dialect.lines.empty()) fail("{} is empty.", name);
   const Index titles = count_titles(dialect, expected);
@@ -242,13 +276,13 @@ RowSource table_in(const std::shared_ptr<const std::string>& text, const std::st
 
 }  // namespace
 
-RowSource delimited_table(const std::shared_ptr<const std::string>& text, const std::string& name,
+RowSource delimited_table(const SharedText& text, const std::string& name,
                           const Expected& expected) {
   return table_in(text, name, choose_separator(*text, name, expected.role), expected);
 }
 
-Input delimited_input(const std::shared_ptr<const std::string>& text, const std::string& name,
-                      const Expected& expected, char separator) {
+Input delimited_input(const SharedText& text, const std::string& name, const Expected& expected,
+                      char separator) {
   DialectSample dialect = separator != 0 ? sample_dialect(*text, separator, name)
                                          : choose_separator(*text, name, expected.role);
   if (expected.role != Role::links) return {table_in(text, name, dialect, expected)};

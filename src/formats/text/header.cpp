@@ -35,7 +35,7 @@ class FirstRow {
 
   Index column_words(const Line& mentioned) const {
     return std::ranges::count_if(cells_, [&](const std::string& cell) {
-      return is_column_word(cell) || (!is_digits(cell) && std::ranges::count(mentioned, cell) > 0);
+      return is_column_word(cell) || (!is_digits(cell) && is_among(cell, mentioned));
     });
   }
 

@@ -1,10 +1,9 @@
-#include "formats/text/neighbour_lists.hpp"
-
 #include <algorithm>
 #include <set>
 
 #include "formats/table/column_names.hpp"
 #include "formats/table/numbers.hpp"
+#include "formats/text/delimited.hpp"
 #include "formats/text/records.hpp"
 
 namespace graphkeel {
@@ -17,8 +16,8 @@ std::string format_shown(const DialectSample& dialect) {
   std::size_t count = 0;
   for (Line line : dialect.lines) {
     while (line.back().empty()) line.pop_back();
-    if (line[0].starts_with('#') || line[0].starts_with('%')) continue;
-    if (has_usual_names(line, Role::links) || std::ranges::count(line, "") > 0) return "";
+    if (starts_with_mark(line[0])) continue;
+    if (has_usual_names(line, Role::links) || is_among("", line)) return "";
     ++count;
     lengths.insert(line.size());
     heads.insert(line[0].substr(0, line[0].size() - (line[0].ends_with(':') ? 1 : 0)));
@@ -37,7 +36,7 @@ std::string format_shown(const DialectSample& dialect) {
 
 /// The lines of a text, each without its empty cells.
 struct ListLines {
-  std::shared_ptr<const std::string> text;
+  SharedText text;
   std::string name;
   char separator;
   Index first_line;
@@ -67,9 +66,8 @@ char separator_of_lists(const std::string& text, const DialectSample& dialect) {
 
 }  // namespace
 
-std::optional<Input> neighbour_lists(const std::shared_ptr<const std::string>& text,
-                                     const std::string& name, const DialectSample& dialect,
-                                     const Expected& expected) {
+std::optional<Input> neighbour_lists(const SharedText& text, const std::string& name,
+                                     const DialectSample& dialect, const Expected& expected) {
   const bool told = expected.link_format != "auto";
   const std::string format = told ? expected.link_format : format_shown(dialect);
   const bool sif = format == "sif";

@@ -10,7 +10,6 @@ namespace graphkeel {
 namespace {
 
 bool ends_line(char c) { return c == '\n' || c == '\r' || c == '\0'; }
-bool is_comment_mark(char c) { return c == '#' || c == '%'; }
 const char* line_end(const char* at) { return at + std::strcspn(at, "\r\n"); }
 
 /// "# note", "## note" and "##-----" are comments. "#tag" and the word piece "##ing" may be ids.
@@ -34,7 +33,7 @@ Records::Records(const std::string& text, char separator, std::string name, bool
 }
 
 void Records::refuse(std::string_view problem) const {
-  fail("{}, line {}: {}", name_, line_, problem);
+  fail("{}, line {}: {}.", name_, line_, problem);
 }
 
 const char* Records::after_line_end(const char* at) {
@@ -52,9 +51,9 @@ inline const char* Records::cell_end(const char* at) const {
 
 inline void Records::add_cell(std::string_view text) {
   static_assert(kMaxFieldBytes == 16 << 20 && kMaxColumns == 1'000'000);
-  if (std::ssize(text) > kMaxFieldBytes) refuse("a cell is longer than the limit of 16 MiB.");
+  if (std::ssize(text) > kMaxFieldBytes) refuse("a cell is longer than the limit of 16 MiB");
   if (std::ssize(cells_) == kMaxColumns) {
-    refuse("there are over 1,000,000 columns. Give attributes as node,attribute,value rows.");
+    refuse("there are over 1,000,000 columns. Give attributes as node,attribute,value rows");
   }
   cells_.emplace_back().text = text;
 }
@@ -64,7 +63,7 @@ const char* Records::add_quoted_cell(const char* begin) {
   std::string& text = unquoted_.emplace_back();
   const char* at = begin + 1;
   for (; at[0] != '"' || at[1] == '"'; ++at) {
-    if (*at == '\0' || at - begin > 2 * kMaxFieldBytes) refuse("a quote is never closed.");
+    if (*at == '\0' || at - begin > 2 * kMaxFieldBytes) refuse("a quote is never closed");
     if (*at == '\n' || (*at == '\r' && at[1] != '\n')) ++next_line_;
     if (*at == '"') ++at;  // a doubled quote stands for one
     text += *at;
@@ -73,7 +72,7 @@ const char* Records::add_quoted_cell(const char* begin) {
   if (std::any_of(at, end, [](char c) { return c != ' ' && c != '\t'; })) {
     refuse(
         "a quote is not closed, or stands inside a cell. Put the whole cell in quotes and "
-        "double those inside it, as in \"5\"\" disk\".");
+        "double those inside it, as in \"5\"\" disk\"");
   }
   add_cell(text);
   cells_.back().quoted = true;
@@ -115,7 +114,7 @@ bool Records::next() {
     // A byte order mark, which files that were joined have on later lines too.
     if (*at_ == '\xEF' && std::strncmp(at_, "\xEF\xBB\xBF", 3) == 0) at_ += 3;
     line_ = next_line_;
-    marked_ = is_comment_mark(*at_);
+    marked_ = starts_with_mark({at_, 1});
     if (marked_ && (marks_comment_ || is_surely_comment(at_))) {
       const char* end = line_end(at_);
       comment_ = {at_ + 1, end};

@@ -11,6 +11,11 @@
 
 namespace graphkeel {
 
+/// Whether it starts with # or %, as both comments and hashtags do.
+inline bool starts_with_mark(std::string_view text) {
+  return text.starts_with('#') || text.starts_with('%');
+}
+
 /// A cursor that skips empty rows and comments that start with "# " or "% ". Cells without quotes
 /// lose the blanks around them. The separator ' ' stands for any run of spaces and tabs, and ':'
 /// for "::".
@@ -25,10 +30,12 @@ class Records {
 
   std::vector<Cell>& cells() { return cells_; }
   Index line() const { return line_; }
-  /// Whether it starts with # or %, as both comments and hashtags do.
+  /// Whether the record starts_with_mark().
   bool marked() const { return marked_; }
   /// The last comment that was skipped, without its mark.
   std::string_view comment() const { return comment_; }
+  /// Throws InputError with the file's name and the line.
+  [[noreturn]] void refuse(std::string_view problem) const;
 
  private:
   void split_line();
@@ -36,7 +43,6 @@ class Records {
   const char* add_quoted_cell(const char* begin);
   void add_cell(std::string_view text);
   const char* after_line_end(const char* at);
-  [[noreturn]] void refuse(std::string_view problem) const;
 
   const char* at_;
   char separator_;

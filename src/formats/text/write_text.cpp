@@ -1,10 +1,9 @@
-#include "formats/text/write_text.hpp"
-
 #include <charconv>
 #include <cmath>
 
 #include "formats/table/numbers.hpp"
 #include "formats/table/row_source.hpp"
+#include "formats/writers.hpp"
 
 namespace graphkeel {
 namespace {

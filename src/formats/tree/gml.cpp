@@ -1,11 +1,10 @@
-#include "formats/tree/gml.hpp"
-
 #include <algorithm>
 #include <map>
 #include <pugixml.hpp>
 
 #include "core/tokenizer.hpp"
 #include "formats/file/limits.hpp"
+#include "formats/readers.hpp"
 #include "formats/tree/tree.hpp"
 
 namespace graphkeel {
@@ -83,7 +82,7 @@ void add_gml_data(const Tree& element, const Line& own, RecordTable& table, bool
   for (const Tree& item : element.items) {
     if (item.key.ends_with("raphics") && item.is_record()) {
       had_drawing = true;
-    } else if (std::ranges::count(own, item.key) == 0) {
+    } else if (!is_among(item.key, own)) {
       values.try_emplace(item.key, Tree{Tree::Kind::list}).first->second.items.push_back(item);
     }
   }
@@ -129,9 +128,7 @@ Input gml_input(const std::string& text, const std::string& name, LinkKind kind)
   GraphRecords records(name);
   const Tree* directed = graph->find("directed");
   records.directed = directed != nullptr && directed->value == "1";
-  if (!by_label && labels.size() > 0)
-    records.remarks.emplace_back(
-        "not every node has a label of its own, so the ids are the numbers");
+  if (!by_label && labels.size() > 0) records.remarks.emplace_back(kNumbersAsIds);
   const Line node_keys = by_label ? Line{"id", "label"} : Line{"id"};
   const Line edge_keys = {"source", "target"};
   for (const Tree& element : graph->items) {

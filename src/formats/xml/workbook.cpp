@@ -1,5 +1,3 @@
-#include "formats/xml/workbook.hpp"
-
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -8,6 +6,7 @@
 #include "core/tokenizer.hpp"
 #include "formats/file/file_bytes.hpp"
 #include "formats/file/limits.hpp"
+#include "formats/readers.hpp"
 #include "formats/table/dates.hpp"
 #include "formats/table/name_words.hpp"
 #include "formats/table/numbers.hpp"
@@ -204,8 +203,7 @@ bool titled_for(const std::string& title, Role role) {
       {Role::split, split_list("split")},
       {Role::nodes, split_list("node")}};
   const Line words = words_of_name(title);
-  return kWords.contains(role) && !words.empty() &&
-         std::ranges::count(kWords.at(role), words.back()) > 0;
+  return kWords.contains(role) && !words.empty() && is_among(words.back(), kWords.at(role));
 }
 
 }  // namespace

@@ -31,9 +31,4 @@ pugi::xml_node child_element(pugi::xml_node parent, std::string_view name) {
   return parent.find_child([&](pugi::xml_node child) { return is_element(child, name); });
 }
 
-void check_xml_depth(Index depth, const std::string& name) {
-  if (depth > kMaxNesting)
-    fail("{} nests deeper than the limit of {} elements.", name, kMaxNesting);
-}
-
 }  // namespace graphkeel

@@ -17,7 +17,4 @@ bool is_element(pugi::xml_node element, std::string_view name);
 /// The first such child.
 pugi::xml_node child_element(pugi::xml_node parent, std::string_view name);
 
-/// Throws past the limit on nesting.
-void check_xml_depth(Index depth, const std::string& name);
-
 }  // namespace graphkeel

@@ -1,8 +1,8 @@
-#include "formats/xml/xml_graph.hpp"
-
 #include <algorithm>
 #include <map>
 
+#include "formats/file/limits.hpp"
+#include "formats/readers.hpp"
 #include "formats/record_table.hpp"
 #include "formats/xml/xml.hpp"
 
@@ -92,7 +92,8 @@ class XmlGraph {
   }
 
   void collect(pugi::xml_node parent, Index depth) {
-    check_xml_depth(depth, name_);
+    if (depth > kMaxNesting)
+      fail("{} nests deeper than the limit of {} elements.", name_, kMaxNesting);
     for (const pugi::xml_node child : parent.children()) {
       if (is_element(child, "hyperedge"))
         fail("{} has hyperedges. Make each a node that is linked to its members.", name_);

@@ -1,15 +1,144 @@
+// Example graphs from the nouns of WordNet 3.0, whose format is in the manual page wndb(5).
 #include <algorithm>
 #include <array>
+#include <cerrno>
+#include <charconv>
+#include <filesystem>
+#include <fstream>
 #include <map>
 #include <set>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "core/errors.hpp"
+#include "core/text.hpp"
 #include "core/tokenizer.hpp"
+#include "core/types.hpp"
 #include "ingest/datasets/datasets.hpp"
-#include "ingest/datasets/wordnet_files.hpp"
 
 namespace graphkeel {
 namespace {
+
+/// One meaning, shared by its lemmas.
+struct Synset {
+  std::string name;           // dog.n.01: its first lemma, and which sense of that lemma it is
+  std::string_view category;  // its lexicographer file, without "noun."
+  std::vector<std::pair<std::string, Index>> pointers;  // to nouns: the symbol, and the offset
+  std::vector<std::string> lemmas;                      // in lower case
+  std::string gloss;
+  bool tagged = false;  // a sense of it occurs in the tagged texts
+};
+
+constexpr Index kFirstNounFile = 3;  // the numbers are those of lexnames(5)
+constexpr std::array<std::string_view, 26> kNounFiles = {
+    "Tops",          "act",    "animal",     "artifact",  "attribute",  "body",     "cognition",
+    "communication", "event",  "feeling",    "food",      "group",      "location", "motive",
+    "object",        "person", "phenomenon", "plant",     "possession", "process",  "quantity",
+    "relation",      "shape",  "state",      "substance", "time"};
+
+/// The records of a database file, a field at a time.
+class WordnetRecords {
+ public:
+  explicit WordnetRecords(std::filesystem::path path) : path_(std::move(path)), file_(path_) {
+    if (file_) return;
+    const std::error_code code(errno, std::generic_category());
+    throw FileError(fmt::format("Cannot read {}: {}. Install WordNet with `sudo apt-get install "
+                                "wordnet-base`, or name the folder that holds it with --source.",
+                                path_.string(), code.message()),
+                    code);
+  }
+
+  bool next() {
+    while (std::getline(file_, line_)) {
+      ++line_number_;
+      rest_ = line_;
+      if (!line_.starts_with(' ')) return true;  // the licence is indented
+    }
+    return false;
+  }
+
+  std::string_view field() {
+    const std::string_view text = rest_.substr(0, rest_.find(' '));
+    if (text.empty()) refuse("the line ends too soon");
+    rest_.remove_prefix(std::min(rest_.size(), text.size() + 1));
+    return text;
+  }
+
+  Index number(int base = 10) {
+    const std::string_view text = field();
+    Index value = 0;
+    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value, base);
+    if (parsed.ptr != text.data() + text.size()) refuse(fmt::format("'{}' is not a number", text));
+    return value;
+  }
+
+  std::string_view rest() const { return rest_; }
+
+  [[noreturn]] void refuse(std::string_view problem) const {
+    fail("{}, line {}: {}. --source must name a folder of WordNet 3.0's database files.",
+         path_.string(), line_number_, problem);
+  }
+
+ private:
+  std::filesystem::path path_;
+  std::ifstream file_;
+  std::string line_;
+  std::string_view rest_;
+  Index line_number_ = 0;
+};
+
+/// After the offset: file, "n", count, {lemma, id}, count, {symbol, offset, kind, ends}, "|",
+/// gloss. The name is only the first lemma so far.
+Synset read_synset(WordnetRecords& record) {
+  Synset synset;
+  const Index file = record.number() - kFirstNounFile;
+  if (file < 0 || file >= std::ssize(kNounFiles)) record.refuse("this is not a noun");
+  synset.category = kNounFiles[file];
+  record.field();
+  for (Index lemmas = record.number(16); lemmas > 0; --lemmas) {
+    synset.lemmas.push_back(lower_case(record.field()));
+    if (synset.name.empty()) synset.name = synset.lemmas[0];
+    record.field();
+  }
+  for (Index pointers = record.number(); pointers > 0; --pointers) {
+    const std::string_view symbol = record.field();
+    const Index target = record.number();
+    if (record.field() == "n") synset.pointers.emplace_back(symbol, target);
+    record.field();
+  }
+  record.field();
+  synset.gloss = record.rest().substr(0, record.rest().find_last_not_of(' ') + 1);
+  return synset;
+}
+
+/// lemma, "n", senses, count, {symbol}, senses, tagged senses, {offset}. Tagged senses come first.
+void read_senses(WordnetRecords& record, std::map<Index, Synset>& synsets) {
+  const std::string_view lemma = record.field();
+  record.field();
+  record.field();
+  for (Index symbols = record.number(); symbols > 0; --symbols) record.field();
+  const Index senses = record.number();
+  const Index tagged = record.number();
+  for (Index sense = 1; sense <= senses; ++sense) {
+    const auto found = synsets.find(record.number());
+    if (found == synsets.end()) record.refuse("data.noun lacks a sense that is listed here");
+    Synset& synset = found->second;
+    synset.tagged = synset.tagged || sense <= tagged;
+    if (synset.name == lemma) synset.name = fmt::format("{}.n.{:02}", lemma, sense);
+  }
+}
+
+/// The synsets of data.noun and index.noun, by their offset.
+std::map<Index, Synset> read_wordnet_nouns(const std::filesystem::path& folder) {
+  std::map<Index, Synset> synsets;
+  for (WordnetRecords data(folder / "data.noun"); data.next();) {
+    const Index offset = data.number();
+    synsets[offset] = read_synset(data);
+  }
+  for (WordnetRecords index(folder / "index.noun"); index.next();) read_senses(index, synsets);
+  return synsets;
+}
 
 constexpr Index kMinNodesOfWord = 3;
 
@@ -26,7 +155,9 @@ Synsets tagged_and_their_hypernyms(Synsets all) {
     auto entry = all.extract(wanted.back());
     wanted.pop_back();
     if (entry.empty()) continue;
-    wanted.insert(wanted.end(), entry.mapped().hypernyms.begin(), entry.mapped().hypernyms.end());
+    for (const auto& [symbol, target] : entry.mapped().pointers) {
+      if (symbol.starts_with('@')) wanted.push_back(target);  // of a class or of an instance
+    }
     kept.insert(std::move(entry));
   }
   return kept;
@@ -35,7 +166,7 @@ Synsets tagged_and_their_hypernyms(Synsets all) {
 TextRows wordnet_links(const Synsets& nodes) {
   TextRows links;
   for (const auto& [offset, synset] : nodes) {
-    for (Index target : synset.pointers) {
+    for (const auto& [symbol, target] : synset.pointers) {
       const auto other = nodes.find(target);
       if (target != offset && other != nodes.end()) {
         links.insert(std::minmax(synset.name, other->second.name));
@@ -49,7 +180,7 @@ TextRows wordnet_words(const Synsets& nodes) {
   TextRows words;
   std::map<std::string, Index> node_count;
   for (const auto& [offset, synset] : nodes) {
-    for (const std::string& word : words_of(synset.text)) {
+    for (const std::string& word : words_of(join(synset.lemmas) + " " + synset.gloss)) {
       if (words.emplace(synset.name, word).second) ++node_count[word];
     }
   }
@@ -132,11 +263,9 @@ std::vector<DatasetFile> wordnet_tables(const Settings& settings) {
   for (const auto& [offset, synset] : nodes) {
     add_row(senses, {synset.name, synset.category == "Tops" ? "" : synset.category, synset.gloss});
     for (const std::string& lemma : synset.lemmas) words.emplace(lemma, synset.name);
-    for (std::size_t k = 0; k < synset.pointers.size(); ++k) {
-      if (synset.pointers[k] != offset && nodes.contains(synset.pointers[k]) &&
-          kRelations.contains(synset.symbols[k]))
-        add_row(pointers,
-                {synset.name, kRelations.at(synset.symbols[k]), nodes.at(synset.pointers[k]).name});
+    for (const auto& [symbol, target] : synset.pointers) {
+      if (target != offset && nodes.contains(target) && kRelations.contains(symbol))
+        add_row(pointers, {synset.name, kRelations.at(symbol), nodes.at(target).name});
     }
   }
   return {{"senses.csv", {{{"sense", senses[0]}, {"topic", senses[1]}, {"gloss", senses[2]}}}},

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/tokenizer.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/table/list_cells.hpp"
 #include "formats/table/numbers.hpp"
@@ -86,10 +85,6 @@ bool AttributeCells::is_named(Id column, const std::string& wanted) const {
       found && table_.type_of(*found) != Declared::spread)
     return found == values_[column];
   return !wanted.empty() && name.starts_with(wanted) && is_digits(name.substr(wanted.size()));
-}
-
-bool AttributeCells::is_unnamed(Id column) const {
-  return !name_ && (table_.header.empty() || table_.header[values_[column]].empty());
 }
 
 }  // namespace graphkeel

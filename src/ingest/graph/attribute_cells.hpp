@@ -16,6 +16,11 @@ class AttributeCells {
 
   /// The user's columns or, for triplets, the attribute names met so far.
   const Names& columns() const { return columns_.names(); }
+  Id column_count() const { return columns_.size(); }
+  /// The name of a column's attribute, or how those of its categories and words start.
+  std::string stem_of(Id column) const {
+    return reader_.options.column_prefix().append(columns()[column]);
+  }
   /// The table's columns that hold values.
   const std::vector<Index>& value_columns() const { return values_; }
   /// Whether an option names a column that has been met. A column of vectors stands for all their
@@ -25,7 +30,7 @@ class AttributeCells {
     return name_ ? Declared::nothing : table_.type_of(values_[column]);
   }
   /// Whether it is a column without a name, such as a separator at the end of each line makes.
-  bool is_unnamed(Id column) const;
+  bool is_unnamed(Id column) const { return !name_ && table_.title(values_[column]).empty(); }
 
   /// Calls visit(node, column, row, position of the cell in the row). Returns the number of rows.
   template <class Visit>

@@ -6,7 +6,6 @@
 
 #include "formats/table/dates.hpp"
 #include "formats/table/list_cells.hpp"
-#include "formats/table/numbers.hpp"
 
 namespace graphkeel {
 namespace {

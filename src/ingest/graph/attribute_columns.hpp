@@ -4,9 +4,13 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/types.hpp"
+#include "formats/table/numbers.hpp"
+#include "graph/attributes.hpp"
 #include "graph/graph_data.hpp"
+#include "ingest/graph/attribute_cells.hpp"
 
 namespace graphkeel {
 
@@ -74,5 +78,19 @@ std::vector<Id> vector_columns(const Names& names, std::span<const ColumnUse> us
 constexpr bool too_many_values(Index distinct, Index cells) {
   return distinct > 10 && 2 * distinct > cells;
 }
+
+/// The first pass over attributes: how each column is to be read.
+struct ColumnUses {
+  std::vector<ColumnUse> uses;  // a column each, like the next
+  std::vector<ColumnProfile> profiles;
+  std::vector<Id> nodes;  // all that the input names
+  Index rows = 0;
+  Names unknown;  // the columns with values that `old` lacks
+};
+
+/// By the options, the declared types and the values; or as the columns of `old` were read. Lists
+/// and dates are noted in the reader's report, for new nodes.
+ColumnUses find_column_uses(RowSource& table, AttributeCells& cells, NumberReader& numbers,
+                            ReadContext& reader, const Attributes* old);
 
 }  // namespace graphkeel

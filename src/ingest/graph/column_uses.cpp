@@ -1,10 +1,9 @@
-#include "ingest/graph/column_uses.hpp"
-
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "core/text.hpp"
+#include "ingest/graph/attribute_columns.hpp"
 #include "ingest/inspect/unmatched.hpp"
 
 namespace graphkeel {
@@ -23,18 +22,16 @@ class UseFinder : ColumnUses {
       decide_columns();
       review_categories();
     }
-    for (Id column = 0; column < column_count(); ++column) {
-      if (uses[column] == ColumnUse::list) reader_.reading.cells[stem_of(column)] = "list";
+    for (Id column = 0; column < cells_.column_count(); ++column) {
+      if (uses[column] == ColumnUse::list) reader_.reading.cells[cells_.stem_of(column)] = "list";
       if (uses[column] == ColumnUse::date)
-        reader_.reading.cells[stem_of(column)] = require_date_order(column);
+        reader_.reading.cells[cells_.stem_of(column)] = require_date_order(column);
     }
     return std::move(*this);
   }
 
  private:
-  Id column_count() const { return cells_.columns().size(); }
   std::string_view name_of(Id column) const { return cells_.columns()[column]; }
-  std::string stem_of(Id column) const { return options_.column_prefix().append(name_of(column)); }
 
   struct Choice {
     const Line& columns;
@@ -89,8 +86,8 @@ class UseFinder : ColumnUses {
       if (!number || std::abs(*number) > 0) described[node] = true;
     });
     described_ = std::count(described.begin(), described.end(), true);
-    profiles.resize(column_count());
-    chosen_.resize(column_count());
+    profiles.resize(cells_.column_count());
+    chosen_.resize(cells_.column_count());
   }
 
   [[noreturn]] void refuse_text(Id column, std::string_view remedy) const {
@@ -102,11 +99,11 @@ class UseFinder : ColumnUses {
 
   void require_columns(const Line& list, std::string_view flag) const {
     for (const std::string& wanted : list) {
-      if (std::ranges::any_of(all_ids(column_count()),
+      if (std::ranges::any_of(all_ids(cells_.column_count()),
                               [&](Id column) { return cells_.is_named(column, wanted); }))
         continue;
       fail("{} has no attribute {}, which --{} names. It has {}.", table_.name, excerpt(wanted),
-           flag, excerpts(cells_.columns().text_of(all_ids(column_count())), 12));
+           flag, excerpts(cells_.columns().text_of(all_ids(cells_.column_count())), 12));
     }
   }
 
@@ -116,7 +113,7 @@ class UseFinder : ColumnUses {
     if (options_.date_order != "auto") return options_.date_order;
     if (profile.day_first != profile.month_first)
       return profile.day_first ? "day-first" : "month-first";
-    if (const auto known = options_.known_cells.find(stem_of(column));
+    if (const auto known = options_.known_cells.find(cells_.stem_of(column));
         known != options_.known_cells.end())
       return known->second;
     return profile.either_order || profile.day_first ? "" : "date";
@@ -154,8 +151,8 @@ class UseFinder : ColumnUses {
     }
     if (profile.texts > 0) refuse_text(column, ", or name the column in --categories");
     if (profile.numbers == 0 && cells_.is_unnamed(column)) return ColumnUse::ignored;
-    const ColumnUse use = profile.use_of_numbers(described_, column_count(), own_name);
-    if (use == ColumnUse::presence && profile.largest > 1 && column_count() < kFewColumns)
+    const ColumnUse use = profile.use_of_numbers(described_, cells_.column_count(), own_name);
+    if (use == ColumnUse::presence && profile.largest > 1 && cells_.column_count() < kFewColumns)
       counts_.emplace_back(name_of(column));
     return use;
   }
@@ -166,7 +163,7 @@ class UseFinder : ColumnUses {
         require_columns(choice.columns, choice.flag);
     }
     const std::vector<bool> own = own_names(cells_.columns());
-    for (Id column = 0; column < column_count(); ++column)
+    for (Id column = 0; column < cells_.column_count(); ++column)
       uses.push_back(use_of(column, own[column]));
     const auto remark = [&](const Line& names, std::string_view before, std::string_view after) {
       if (!names.empty()) table_.remark(fmt::format("{} {}{}", before, excerpts(names, 8), after));
@@ -184,7 +181,7 @@ class UseFinder : ColumnUses {
   /// node.
   void review_categories() {
     std::map<Id, Names> values;
-    for (Id column = 0; column < column_count(); ++column) {
+    for (Id column = 0; column < cells_.column_count(); ++column) {
       if (uses[column] == ColumnUse::category && !chosen_[column]) values[column];
     }
     if (values.empty()) return;
@@ -254,8 +251,8 @@ class UseFinder : ColumnUses {
           stems.insert(name.substr(0, at + 1));
       }
     }
-    for (Id column = 0; column < column_count(); ++column) {
-      const std::string name = stem_of(column);
+    for (Id column = 0; column < cells_.column_count(); ++column) {
+      const std::string name = cells_.stem_of(column);
       const Id attribute = old.names.find(name);
       const bool special = options_.known_cells.contains(name);
       if (chosen_[column] == ColumnUse::ignored) {

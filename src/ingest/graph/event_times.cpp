@@ -4,11 +4,12 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "ingest/inspect/read_report.hpp"
 
 namespace graphkeel {
 namespace {
 
-bool has_calendar(const GraphData& graph) { return reading_from_json(graph.reading).time.calendar; }
+TimeFormat format_of(const GraphData& graph) { return reading_from_json(graph.reading).time; }
 
 /// With two significant figures below 10.
 std::string amount_of(double amount, std::string_view unit) {
@@ -22,17 +23,13 @@ std::string amount_of(double amount, std::string_view unit) {
 std::optional<KnownTimes> known_times(const GraphData& graph) {
   if (!graph.timed()) return {};
   const auto [first, last] = std::ranges::minmax(graph.links.times);
-  return KnownTimes{reading_from_json(graph.reading).time, first, last};
+  return KnownTimes{format_of(graph), first, last};
 }
 
 std::vector<std::string> time_texts(const GraphData& graph, std::span<const double> times) {
-  const bool calendar = has_calendar(graph);
+  const TimeFormat format = format_of(graph);
   std::vector<std::string> texts;
-  for (const double time : times) {
-    const std::optional<std::string> date =
-        calendar && !std::isnan(time) ? date_text(time) : std::nullopt;
-    texts.push_back(std::isnan(time) ? "" : date.value_or(fmt::format("{}", time)));
-  }
+  for (const double time : times) texts.push_back(std::isnan(time) ? "" : time_text(format, time));
   return texts;
 }
 
@@ -41,7 +38,7 @@ std::string time_text(const GraphData& graph, double time) {
 }
 
 std::string span_text(const GraphData& graph, double span) {
-  if (!has_calendar(graph)) return amount_of(span, "unit") + " of time";
+  if (!format_of(graph).calendar) return amount_of(span, "unit") + " of time";
   constexpr std::pair<std::string_view, double> kUnits[] = {
       {"year", 365.25 * 86'400}, {"day", 86'400}, {"hour", 3600}, {"minute", 60}};
   for (const auto& [unit, seconds] : kUnits) {

@@ -1,5 +1,6 @@
 #include "ingest/graph/graph_rows.hpp"
 
+#include "core/text.hpp"
 #include "core/tokenizer.hpp"
 #include "ingest/graph/outcome_columns.hpp"
 #include "ingest/inspect/unmatched.hpp"
@@ -47,6 +48,63 @@ void finish_reading(ReadContext& reader, GraphData& graph) {
   graph.reading = reading_to_json(reader.reading);
   for (const InputRecord& input : reader.reading.inputs)
     graph.first_rows.push_back(input.first_rows);
+}
+
+bool has_side_prefixes(const GraphData& graph) {
+  return graph.schema.node_types == Schema::two_sided().node_types && has_type_prefixes(graph);
+}
+
+void assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadContext& reader,
+                  GraphData& graph) {
+  constexpr std::uint8_t kUnknown = 2;
+  std::vector<NodeType> side = graph.node_type.copy();
+  const auto old_count = static_cast<Id>(side.size());
+  side.resize(graph.size(), kUnknown);
+  const auto put = [&](Id node, std::uint8_t wanted) {
+    if (side[node] != kUnknown && side[node] != wanted) {
+      fail("{} is both a source and a target, so the links are not bipartite. {}",
+           excerpt(graph.nodes[node]),
+           old_count > 0 ? "Each new link must join the two sides."
+                         : "If the two sides number their nodes apart, add --prefix-sides.");
+    }
+    side[node] = wanted;
+  };
+  for (const Pair row : rows) {
+    const Id a = place[row.first];
+    const Id b = place[row.second];
+    // An old node tells the sides, whichever column it is in.
+    const bool reversed = (a < old_count && side[a] == 1) || (b < old_count && side[b] == 0);
+    put(a, reversed ? 1 : 0);
+    put(b, reversed ? 0 : 1);
+  }
+
+  // A node without links joins the side whose nodes have attributes like its own.
+  const Attributes flat = graph.attributes.flattened();
+  const Csr& values = *flat.values;
+  std::vector<Index> lean(values.cols);  // targets less sources, of those with each attribute
+  for (Id node = 0; node < graph.size(); ++node) {
+    if (side[node] == kUnknown) continue;
+    for (Id attribute : values.row(node)) lean[attribute] += side[node] == 1 ? 1 : -1;
+  }
+  Line guessed;
+  for (Id node = old_count; node < graph.size(); ++node) {
+    if (side[node] != kUnknown) continue;
+    if (reader.options.prefix_sides) {
+      side[node] = graph.nodes[node].starts_with(kSidePrefixes[1]) ? 1 : 0;
+      continue;
+    }
+    Index votes = 0;
+    for (Id attribute : values.row(node)) votes += lean[attribute];
+    side[node] = votes > 0 ? 1 : 0;
+    guessed.emplace_back(graph.nodes[node]);
+  }
+  if (old_count == 0) graph.schema = Schema::two_sided();
+  graph.node_type = std::move(side);
+  if (guessed.empty()) return;
+  reader.reading.warnings.push_back(fmt::format(
+      "No link shows the side of {} ({}). Each joins the side that shares its attributes, or else "
+      "the sources, unless a query puts it on the other.",
+      counted(std::ssize(guessed), "node"), excerpts(guessed)));
 }
 
 }  // namespace graphkeel

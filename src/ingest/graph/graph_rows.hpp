@@ -1,8 +1,13 @@
 // The last steps of reading, which one file of links and the tables of a schema share.
 #pragma once
 
+#include <span>
+#include <vector>
+
+#include "graph/graph_data.hpp"
 #include "ingest/graph/links/read_links.hpp"
 #include "ingest/graph/read_attributes.hpp"
+#include "ingest/graph/read_context.hpp"
 #include "ingest/graph/read_labels.hpp"
 
 namespace graphkeel {
@@ -26,5 +31,13 @@ void add_node_data(GraphRows& rows, std::span<const Id> place, ReadContext& read
 
 /// Tells the user what was found, and keeps the record in the graph. Throws if it has no link.
 void finish_reading(ReadContext& reader, GraphData& graph);
+
+/// Whether the graph was read with `prefix-sides`.
+bool has_side_prefixes(const GraphData& graph);
+
+/// Gives each node that has no type yet that of its side. `rows` are (source, target)
+/// and `place` gives their nodes' numbers in `graph`. Throws if a node is on both sides.
+void assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadContext& reader,
+                  GraphData& graph);
 
 }  // namespace graphkeel

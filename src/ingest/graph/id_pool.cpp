@@ -24,6 +24,17 @@ Index small_number(std::string_view id) {
   return number;
 }
 
+/// The canonical order.
+bool id_before(std::string_view a, std::string_view b) {
+  if (is_digits(a) != is_digits(b)) return is_digits(a);
+  if (!is_digits(a)) return a < b;
+  const auto rank = [](std::string_view id) {
+    const std::string_view value = id.substr(std::min(id.find_first_not_of('0'), id.size()));
+    return std::tuple(value.size(), value, id.size());
+  };
+  return rank(a) < rank(b);
+}
+
 /// Orders as id_before does wherever two keys differ, without a visit to the text.
 std::uint64_t sort_key(std::string_view id, std::size_t skipped) {
   constexpr std::uint64_t kText = std::uint64_t{1} << 63;
@@ -42,16 +53,6 @@ std::uint64_t sort_key(std::string_view id, std::size_t skipped) {
 }
 
 }  // namespace
-
-bool id_before(std::string_view a, std::string_view b) {
-  if (is_digits(a) != is_digits(b)) return is_digits(a);
-  if (!is_digits(a)) return a < b;
-  const auto rank = [](std::string_view id) {
-    const std::string_view value = id.substr(std::min(id.find_first_not_of('0'), id.size()));
-    return std::tuple(value.size(), value, id.size());
-  };
-  return rank(a) < rank(b);
-}
 
 void IdPool::remember(Index number, Id id) {
   if (id >= kMaxIds) fail("There are more ids than the limit of {}.", with_commas(kMaxIds));

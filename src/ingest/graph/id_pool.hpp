@@ -7,10 +7,8 @@
 
 namespace graphkeel {
 
-/// The canonical order: ids of digits only by value, then the others by bytes.
-bool id_before(std::string_view a, std::string_view b);
-
-/// Numbers ids as they come, and at the end in the canonical order.
+/// Numbers ids as they come, and at the end in the canonical order: ids of digits only by value,
+/// then the others by bytes.
 class IdPool {
  public:
   IdPool() = default;

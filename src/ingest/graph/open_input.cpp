@@ -1,24 +1,13 @@
 #include "ingest/graph/open_input.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "core/tokenizer.hpp"
-#include "formats/adjacency_table.hpp"
 #include "formats/arrow/arrow_table.hpp"
-#include "formats/file/compression.hpp"
 #include "formats/file/file_bytes.hpp"
 #include "formats/foreign.hpp"
-#include "formats/linqs.hpp"
-#include "formats/matrix_market.hpp"
-#include "formats/numpy/npy.hpp"
-#include "formats/numpy/npz.hpp"
-#include "formats/pajek.hpp"
+#include "formats/readers.hpp"
 #include "formats/text/delimited.hpp"
-#include "formats/tree/gml.hpp"
-#include "formats/tree/json_input.hpp"
-#include "formats/xml/workbook.hpp"
-#include "formats/xml/xml_graph.hpp"
 
 namespace graphkeel {
 namespace {

@@ -5,7 +5,6 @@
 
 #include "core/permutation.hpp"
 #include "core/text.hpp"
-#include "formats/table/column_names.hpp"
 #include "graph/hiding.hpp"
 #include "ingest/graph/attribute_columns.hpp"
 

@@ -8,7 +8,7 @@
 #include "formats/table/column_names.hpp"
 #include "formats/table/list_cells.hpp"
 #include "formats/table/time_reader.hpp"
-#include "ingest/graph/column_uses.hpp"
+#include "ingest/graph/attribute_columns.hpp"
 #include "ingest/inspect/unmatched.hpp"
 
 namespace graphkeel {
@@ -27,11 +27,8 @@ class AttributeReader {
 
   AttributeRows read() {
     rows_.source = table_.name;
-    ColumnUses found = find_column_uses(table_, cells_, numbers_, reader_, old_);
-    uses_ = std::move(found.uses);
-    profiles_ = std::move(found.profiles);
-    unknown_ = std::move(found.unknown);
-    rows_.nodes = std::move(found.nodes);
+    found_ = find_column_uses(table_, cells_, numbers_, reader_, old_);
+    rows_.nodes = std::move(found_.nodes);
     if (old_ != nullptr) {
       rows_.names = IdPool(old_->names);
       rows_.kinds = old_->kinds;
@@ -40,17 +37,12 @@ class AttributeReader {
     add_terms();
     note_columns();
     show_first_rows();
-    reader_.close(table_, "attributes", found.rows);
+    reader_.close(table_, "attributes", found_.rows);
     return std::move(rows_);
   }
 
  private:
-  Id column_count() const { return cells_.columns().size(); }
   std::string_view name_of(Id column) const { return cells_.columns()[column]; }
-  /// Its attribute's name, or how those of its categories and words start.
-  std::string stem_of(Id column) const {
-    return reader_.options.column_prefix().append(name_of(column));
-  }
 
   /// kNone for an attribute that an old graph lacks.
   Id attribute_called(std::string_view name, AttributeKind kind) {
@@ -67,16 +59,16 @@ class AttributeReader {
   }
 
   void add_text(Id node, Id column, std::string_view text) {
-    const std::string stem = stem_of(column);
-    if (uses_[column] == ColumnUse::words)
+    const std::string stem = cells_.stem_of(column);
+    if (found_.uses[column] == ColumnUse::words)
       return texts_.try_emplace(column, stem).first->second.add(node, text);
     const auto add_category = [&](std::string_view value) {
       const std::string name = stem + kCategoryMark + std::string(value);
       const Id attribute = attribute_called(name, AttributeKind::presence);
-      if (attribute == kNone) unknown_.add(name);
+      if (attribute == kNone) found_.unknown.add(name);
       add(node, attribute, 1);
     };
-    if (uses_[column] == ColumnUse::category) return add_category(text);
+    if (found_.uses[column] == ColumnUse::category) return add_category(text);
     std::ranges::for_each(list_items(text), add_category);
   }
 
@@ -86,7 +78,8 @@ class AttributeReader {
     };
     for (auto& [column, text] : texts_) {
       if (old_ != nullptr) {
-        text.all_terms(reader_.options.known_tokenizer, add_term);
+        const int version = reader_.options.known_tokenizer;
+        text.count_terms(version, /*with_pieces=*/version > 1, add_term);
         continue;
       }
       const Id before = rows_.names.size();
@@ -102,12 +95,13 @@ class AttributeReader {
   /// Returns the place of each column in it, or kNone.
   std::vector<Id> start_dense_block(std::span<const Id> attribute_of) {
     std::vector<Id>& block = rows_.dense.attributes;
-    block = old_ != nullptr
-                ? old_->dense.attributes
-                : picked(attribute_of, vector_columns(cells_.columns(), uses_, profiles_,
-                                                      reader_.options.node_type.empty()
-                                                          ? reader_.nodes.size()
-                                                          : std::ssize(rows_.nodes)));
+    block =
+        old_ != nullptr
+            ? old_->dense.attributes
+            : picked(attribute_of,
+                     vector_columns(cells_.columns(), found_.uses, found_.profiles,
+                                    reader_.options.node_type.empty() ? reader_.nodes.size()
+                                                                      : std::ssize(rows_.nodes)));
     const Index cells = std::ssize(block) * reader_.nodes.size();
     require_room(8.0 * static_cast<double>(cells), table_.name);
     rows_.dense.values.assign(cells, NAN);
@@ -132,7 +126,7 @@ class AttributeReader {
     if (row[at].empty() || (!row[at].text.empty() && is_missing_mark(row[at].text)) ||
         row[at].text == "NaT")
       return kMissing;
-    const std::string& order = reader_.reading.cells.at(stem_of(column));
+    const std::string& order = reader_.reading.cells.at(cells_.stem_of(column));
     std::string buffer;
     const double seconds = calendar_seconds(row[at].spelled(buffer), order == "month-first");
     if (std::isnan(seconds)) {
@@ -144,31 +138,32 @@ class AttributeReader {
   }
 
   void collect() {
-    std::vector<Id> attribute_of(column_count(), kNone);
+    std::vector<Id> attribute_of(cells_.column_count(), kNone);
     Index entries = 0;
-    for (Id column = 0; column < column_count(); ++column) {
-      const bool numeric = uses_[column] == ColumnUse::numeric || uses_[column] == ColumnUse::date;
-      if (!numeric && uses_[column] != ColumnUse::presence) continue;
+    for (Id column = 0; column < cells_.column_count(); ++column) {
+      const bool numeric =
+          found_.uses[column] == ColumnUse::numeric || found_.uses[column] == ColumnUse::date;
+      if (!numeric && found_.uses[column] != ColumnUse::presence) continue;
       attribute_of[column] = attribute_called(
-          stem_of(column), numeric ? AttributeKind::numeric : AttributeKind::presence);
+          cells_.stem_of(column), numeric ? AttributeKind::numeric : AttributeKind::presence);
     }
     const std::vector<Id> dense_place = start_dense_block(attribute_of);
-    for (Id column = 0; column < column_count(); ++column) {
+    for (Id column = 0; column < cells_.column_count(); ++column) {
       if (attribute_of[column] == kNone || dense_place[column] != kNone) continue;
-      entries += uses_[column] == ColumnUse::numeric ? profiles_[column].numbers
-                                                     : profiles_[column].nonzero;
+      entries += found_.uses[column] == ColumnUse::numeric ? found_.profiles[column].numbers
+                                                           : found_.profiles[column].nonzero;
     }
     require_room(28.0 * static_cast<double>(entries), table_.name);
     rows_.cells.reserve(entries);
     rows_.values.reserve(entries);
     std::string buffer;
     cells_.each([&](Id node, Id column, const Row& row, Index at) {
-      if (uses_[column] == ColumnUse::ignored) return;
+      if (found_.uses[column] == ColumnUse::ignored) return;
       if (attribute_of[column] == kNone) {
         if (!is_missing_text(row[at])) add_text(node, column, row[at].spelled(buffer));
         return;
       }
-      const auto value = static_cast<float>(uses_[column] == ColumnUse::date
+      const auto value = static_cast<float>(found_.uses[column] == ColumnUse::date
                                                 ? days_in(column, row, at)
                                                 : numbers_.read(row, at).value_or(kMissing));
       if (std::isnan(value)) return;
@@ -219,9 +214,9 @@ class AttributeReader {
         {ColumnUse::ignored, "left out"}};
     std::map<ColumnUse, Line> columns;
     Index missing = 0;
-    for (Id column = 0; column < column_count(); ++column) {
-      columns[uses_[column]].emplace_back(name_of(column));
-      if (uses_[column] != ColumnUse::ignored) missing += profiles_[column].missing;
+    for (Id column = 0; column < cells_.column_count(); ++column) {
+      columns[found_.uses[column]].emplace_back(name_of(column));
+      if (found_.uses[column] != ColumnUse::ignored) missing += found_.profiles[column].missing;
     }
     for (const auto& [use, names] : columns) {
       table_.record(fmt::format("{} ({}): {}", titles.at(use), with_commas(std::ssize(names)),
@@ -231,10 +226,10 @@ class AttributeReader {
     if (const std::string twins = near_twins(cells_.columns()); !twins.empty()) {
       table_.warn("the attributes " + twins);
     }
-    if (unknown_.size() > 0) {
+    if (found_.unknown.size() > 0) {
       table_.warn(fmt::format("left out {} that the model does not have: {}",
-                              counted(unknown_.size(), "attribute"),
-                              excerpts(unknown_.text_of(all_ids(unknown_.size())))));
+                              counted(found_.unknown.size(), "attribute"),
+                              excerpts(found_.unknown.text_of(all_ids(found_.unknown.size())))));
     }
   }
 
@@ -243,10 +238,8 @@ class AttributeReader {
   const Attributes* old_;
   AttributeCells cells_;
   NumberReader numbers_;
-  std::vector<ColumnProfile> profiles_;  // a column each, like the next
-  std::vector<ColumnUse> uses_;
+  ColumnUses found_;
   std::map<Id, TextColumn> texts_;
-  Names unknown_;
   AttributeRows rows_;
 };
 
@@ -263,8 +256,7 @@ AttributeRows read_attribute_rows(RowSource& table, ReadContext& reader,
                               Line{label_column, options.id_column}}) {
       if (std::ranges::any_of(named, names_it)) return false;
     }
-    if (column == 0 || (!table.header.empty() && means(table.header[column], Meaning::node)))
-      return false;
+    if (column == 0 || means(table.title(column), Meaning::node)) return false;
     if (old == nullptr || table.header.empty())
       return likely || std::ranges::any_of(options.numeric, names_it);
     return old->names.find(options.column_prefix() + table.header[column] + "0") != kNone;

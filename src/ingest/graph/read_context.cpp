@@ -1,7 +1,7 @@
 #include "ingest/graph/read_context.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <set>
 
 #include "core/settings.hpp"
 #include "core/text.hpp"
@@ -19,7 +19,7 @@ std::optional<int> side_named(const RowSource& table, Index column, const LinkLa
     const std::string_view space = declared_id_space(links.header[end]);
     return space.empty()
                ? !is_digits(links.header[end]) && column_called(table, links.header[end]) == column
-               : !table.header.empty() && declared_id_space(table.header[column]) == space;
+               : declared_id_space(table.title(column)) == space;
   };
   if (is_as(links.source) == is_as(links.target)) return {};
   return is_as(links.source) ? 0 : 1;
@@ -173,12 +173,11 @@ Index ReadContext::find_node_column(RowSource& table, std::vector<Index>& others
   const std::vector<Index> filled = table.filled_columns();
   if (filled.empty()) fail("{} is empty.", table.name);
   const auto known_in = [&](Index column) {
-    std::vector<std::string_view> ids;
-    for (const Line& line : table.sample) {
-      if (has_node(line[column])) ids.push_back(line[column]);
+    std::set<std::string_view> ids;
+    for (const std::string_view id : cells_in(table.sample, column)) {
+      if (has_node(id)) ids.insert(id);
     }
-    std::ranges::sort(ids);
-    return std::unique(ids.begin(), ids.end()) - ids.begin();
+    return std::ssize(ids);
   };
   const bool indexed = is_index_column(table, filled[0]);
   std::optional<Index> node;
@@ -229,8 +228,7 @@ void ReadContext::close(const RowSource& table, const std::string& role, Index r
       continue;
     }
     record.decisions.push_back(finding.text);
-    if (finding.level == Finding::Level::remark &&
-        std::ranges::count(reading.remarks, sentence) == 0) {
+    if (finding.level == Finding::Level::remark && !is_among(sentence, reading.remarks)) {
       reading.remarks.push_back(sentence);
     }
   }

@@ -1,13 +1,8 @@
 #include "ingest/graph/read_graph.hpp"
 
-#include <algorithm>
-
 #include "core/permutation.hpp"
-#include "core/text.hpp"
-#include "formats/table/column_names.hpp"
 #include "ingest/graph/graph_rows.hpp"
 #include "ingest/graph/open_input.hpp"
-#include "ingest/graph/sides.hpp"
 #include "ingest/inspect/unmatched.hpp"
 #include "ingest/schema/read_tables.hpp"
 
@@ -20,17 +15,14 @@ Input open_with_rows(ReadContext& reader, const Source& source, Role role) {
   return input;
 }
 
-const std::filesystem::path* path_of(const std::optional<Source>& source) {
-  return source ? std::get_if<std::filesystem::path>(&*source) : nullptr;
-}
-
 void require_one_standard_input(const GraphSources& sources) {
-  const auto* links = std::get_if<std::filesystem::path>(&sources.links);
-  int readers = 0;
-  for (const auto* path : {links, path_of(sources.attributes), path_of(sources.labels),
-                           path_of(sources.split), path_of(sources.nodes)}) {
-    readers += path != nullptr && *path == "-" ? 1 : 0;
-  }
+  const auto reads = [](const Source& source) {
+    const auto* path = std::get_if<std::filesystem::path>(&source);
+    return path != nullptr && *path == "-" ? 1 : 0;
+  };
+  int readers = reads(sources.links);
+  for (const auto* more : {&sources.attributes, &sources.labels, &sources.split, &sources.nodes})
+    readers += *more ? reads(**more) : 0;
   if (readers > 1) fail<UsageError>("Only one input can be '-', standard input.");
 }
 
@@ -58,7 +50,7 @@ void read_node_data(const GraphSources& sources, Input brought, ReadContext& rea
     // Labels among the attributes would give the answers away.
     RowSource& table = *brought.attributes;
     std::string left_out;
-    if (std::ranges::count(table.header, rows.labels.column) > 0) left_out = rows.labels.column;
+    if (is_among(rows.labels.column, table.header)) left_out = rows.labels.column;
     if (brought.labels && brought.labels->name == table.name && !options.label_column.empty()) {
       left_out = options.label_column;
     }

@@ -9,6 +9,7 @@
 #include "formats/table/list_cells.hpp"
 #include "formats/table/numbers.hpp"
 #include "graph/hiding.hpp"
+#include "ingest/graph/attribute_columns.hpp"
 #include "ingest/inspect/unmatched.hpp"
 
 namespace graphkeel {
@@ -51,20 +52,15 @@ std::vector<Index> find_label_columns(const RowSource& table, std::vector<Index>
 LabelRows read_quantity_rows(RowSource& table, ReadContext& reader, Index node_column,
                              std::vector<Index> others) {
   keep_filled(table, others);
-  const std::vector<Index> columns =
-      reader.options.label_column.empty() && others.size() > 1 &&
-              !column_meaning(table, others, Meaning::label)
-          ? others
-          : find_label_columns(table, others, reader.options.label_column);
-  if (columns.size() > 1) {
+  const std::string& named = reader.options.label_column;
+  if (named.empty() && others.size() > 1 && !column_meaning(table, others, Meaning::label)) {
     fail("{} has {} columns beside the ids. Choose the one to predict with --label-column.",
-         table.name, columns.size());
+         table.name, others.size());
   }
-  const Index column = columns[0];
+  const Index column = find_label_columns(table, others, named)[0];
   table.record("numbers to predict: column " + table.column_name(column));
-  LabelRows rows;
-  if (!table.header.empty()) rows.column = table.header[column];
-  NumberReader numbers(table, columns, reader.options.decimal);
+  LabelRows rows{.column = table.title(column)};
+  NumberReader numbers(table, {column}, reader.options.decimal);
   const Index count = reader.each_row(table, [&](const Row& row) {
     const Id node = rows.nodes.emplace_back(reader.add_node(table, row, node_column));
     const std::optional<double> number = numbers.read(row, column);
@@ -100,15 +96,15 @@ LabelRows read_label_rows(RowSource& table, ReadContext& reader) {
   table.record(flags ? counted(std::ssize(columns), "column") + " of flags, one for each label"
                      : "labels: column " + table.column_name(columns[0]));
 
-  const bool lists = !flags && std::ranges::all_of(table.sample, [&](const Line& line) {
-    return is_missing_mark(line[columns[0]]) ||
-           (line[columns[0]].starts_with('[') && is_bracketed(line[columns[0]]));
-  }) && std::ranges::any_of(table.sample, [&](const Line& line) {
-    return list_items(line[columns[0]]).size() > 1;
-  });
+  const auto is_list = [](std::string_view cell) {
+    return is_missing_mark(cell) || (cell.starts_with('[') && is_bracketed(cell));
+  };
+  const auto has_several = [](std::string_view cell) { return list_items(cell).size() > 1; };
+  const std::vector<std::string_view> first = cells_in(table.sample, columns[0]);
+  const bool lists =
+      !flags && std::ranges::all_of(first, is_list) && std::ranges::any_of(first, has_several);
 
-  LabelRows rows;
-  if (!flags && !table.header.empty()) rows.column = table.header[columns[0]];
+  LabelRows rows{.column = flags ? "" : table.title(columns[0])};
   std::string buffer;
   std::string missing_mark;
   const Index count = reader.each_row(table, [&](const Row& row) {
@@ -124,7 +120,7 @@ LabelRows read_label_rows(RowSource& table, ReadContext& reader) {
         const std::optional<bool> set = flag_in(label);
         if (!set) table.fail_at(row, "{} is not 0 or 1, as the rows above have.", excerpt(cell));
         if (!*set) continue;
-        const bool named = !table.header.empty() && !table.header[columns[j]].empty();
+        const bool named = !table.title(columns[j]).empty();
         label = buffer = named ? table.header[columns[j]] : std::to_string(j);
       }
       if (!lists) {
@@ -142,7 +138,7 @@ LabelRows read_label_rows(RowSource& table, ReadContext& reader) {
   if (const std::string twins = near_twins(rows.names.names()); !twins.empty()) {
     table.warn("the labels " + twins);
   }
-  if (rows.names.size() > 10 && 2 * Index{rows.names.size()} > std::ssize(rows.cells)) {
+  if (too_many_values(rows.names.size(), std::ssize(rows.cells))) {
     table.warn(fmt::format(
         "{} have {}, which look like names or measurements. --label-column chooses another column, "
         "and --label-kind number predicts a quantity",

@@ -7,11 +7,11 @@
 #include "core/text.hpp"
 #include "core/tokenizer.hpp"
 #include "ingest/graph/event_times.hpp"
+#include "ingest/graph/graph_rows.hpp"
 #include "ingest/graph/links/read_links.hpp"
 #include "ingest/graph/open_input.hpp"
 #include "ingest/graph/read_attributes.hpp"
 #include "ingest/graph/read_graph.hpp"
-#include "ingest/graph/sides.hpp"
 #include "ingest/graph/typed_rows.hpp"
 
 namespace graphkeel {

@@ -2,10 +2,10 @@
 #include "core/text.hpp"
 #include "formats/table/column_names.hpp"
 #include "ingest/graph/event_times.hpp"
+#include "ingest/graph/graph_rows.hpp"
 #include "ingest/graph/links/link_columns.hpp"
 #include "ingest/graph/open_input.hpp"
 #include "ingest/graph/read_graph.hpp"
-#include "ingest/graph/sides.hpp"
 
 namespace graphkeel {
 namespace {

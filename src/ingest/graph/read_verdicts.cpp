@@ -120,12 +120,6 @@ VerdictColumns verdict_columns(RowSource& table, const GraphData& graph) {
   return {rest[0], rest[1], relation, *verdict};
 }
 
-std::optional<bool> verdict_in(std::string_view text) {
-  const std::optional<double> number = plain_number(text);  // pandas writes 1.0 beside gaps
-  if (number == 0.0 || number == 1.0) return number == 1.0;
-  return flag_value(text);
-}
-
 }  // namespace
 
 Verdicts read_verdicts(const Source& source, const GraphData& graph,
@@ -143,23 +137,19 @@ Verdicts read_verdicts(const Source& source, const GraphData& graph,
   table.scan([&](const Row& row) {
     const std::string_view text = row[columns.verdict].spelled(buffers[0]);
     if (lower_case(text) == kVerdictColumn) return;  // the header of a file that was appended
-    if (text.empty() || is_missing_mark(text)) {
+    if (is_missing_mark(text)) {
       ++blank;
       return;
     }
-    const std::optional<bool> is_true = verdict_in(text);
+    const std::optional<bool> is_true = flag_value(text);
     if (!is_true)
       table.fail_at(row, "{} is no verdict. Write true or false, yes or no, or 1 or 0.",
                     excerpt(text));
     const std::string_view from = row[columns.source].spelled(buffers[1]);
     const std::string_view to = row[columns.target].spelled(buffers[2]);
-    Triple link;
-    try {
-      link = finder.require(from,
-                            columns.relation ? row[*columns.relation].spelled(buffers[3]) : "", to);
-    } catch (const InputError& error) {
-      table.fail_at(row, "{}", error.what());
-    }
+    const std::string_view relation =
+        columns.relation ? row[*columns.relation].spelled(buffers[3]) : "";
+    const Triple link = table.citing(row, [&] { return finder.require(from, relation, to); });
     if (*is_true && finder.was_left_out(link))
       table.fail_at(row, "this model was fitted without the link from {} to {}, as it was false.",
                     excerpt(from), excerpt(to));

@@ -34,10 +34,6 @@ void TextColumn::count_terms(int version, bool with_pieces, const Visit& visit) 
   }
 }
 
-void TextColumn::all_terms(int version, const Visit& visit) {
-  count_terms(version, version > 1, visit);
-}
-
 std::string TextColumn::kept_terms(const VocabularyConfig& config, const Visit& visit) {
   Index words = 0;
   for (const auto& [node, text] : texts_) words += std::ssize(tokens_of(text));

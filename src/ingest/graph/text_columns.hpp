@@ -28,14 +28,12 @@ class TextColumn {
       std::function<void(Id node, const std::string& attribute, AttributeKind kind, float count)>;
 
   /// Visits each term of each node once, as this version of the tokeniser finds them.
-  void all_terms(int version, const Visit& visit);
+  void count_terms(int version, bool with_pieces, const Visit& visit);
 
   /// Visits those that are worth keeping. Returns a line about them for the user.
   std::string kept_terms(const VocabularyConfig& config, const Visit& visit);
 
  private:
-  void count_terms(int version, bool with_pieces, const Visit& visit);
-
   std::string name_;
   std::vector<std::pair<Id, std::string>> texts_;
 };

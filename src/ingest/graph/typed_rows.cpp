@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "core/text.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/table/numbers.hpp"
 #include "ingest/graph/event_times.hpp"
@@ -129,48 +128,41 @@ TestTriples read_triple_rows(const Source& source, const GraphData& graph, Id us
 
   TestTriples read;
   std::string buffers[3];
-  const auto add = [&](const Row& row) {
+  const auto triple_in = [&](const Row& row) -> std::optional<Triple> {
     const std::string_view ids[] = {row[columns.source].spelled(buffers[0]),
                                     row[columns.target].spelled(buffers[1])};
     const std::string_view name = relation_at ? row[*relation_at].spelled(buffers[2]) : "";
-    if (ids[0].empty() && ids[1].empty())
-      table.fail_at(row, "the row has neither a source nor a target.");
-    if (is_test && (ids[0].empty() || ids[1].empty())) table.fail_at(row, "the link lacks an end.");
-    Id relation = usual;
-    try {
-      if (name.empty() && usual == kNone) relation = names.relation_between(ids[0], ids[1]);
-    } catch (const InputError& error) {
-      table.fail_at(row, "{}", error.what());
-    }
+    if (ids[0].empty() && ids[1].empty()) fail("the row has neither a source nor a target.");
+    if (is_test && (ids[0].empty() || ids[1].empty())) fail("the link lacks an end.");
     const auto number = [&](const Names& among, std::string_view text, std::string_view kind) {
-      try {
-        return is_test ? among.find(text) : among.require(text, kind);
-      } catch (const InputError& error) {
-        table.fail_at(row, "{}", error.what());
-      }
+      return is_test ? among.find(text) : among.require(text, kind);
     };
-    if (!name.empty()) relation = number(names.relations(), name, "relation");
+    const Id relation = !name.empty()    ? number(names.relations(), name, "relation")
+                        : usual != kNone ? usual
+                                         : names.relation_between(ids[0], ids[1]);
     const Relation& types = graph.schema.relations[std::max(relation, 0)];
     const auto node = [&](std::string_view id, NodeType type) {
       return id.empty() ? kNone : number(graph.nodes, names.spelled(id, type), "node");
     };
     const Triple triple = {node(ids[0], types.source_type), relation,
                            node(ids[1], types.target_type)};
-    if (is_test && std::min({triple.source, triple.relation, triple.target}) == kNone) {
-      ++read.unknown;
-      return;
-    }
+    if (is_test && std::min({triple.source, triple.relation, triple.target}) == kNone) return {};
     for (const auto& [end, type] :
          {std::pair(triple.source, types.source_type), {triple.target, types.target_type}}) {
       if (end == kNone || graph.type_of(end) == type ||
           std::min(triple.source, triple.target) != kNone)
         continue;
-      table.fail_at(row, "{} goes from {} to {}, so {} cannot be at that end.", excerpt(types.name),
-                    graph.schema.node_types[types.source_type],
-                    graph.schema.node_types[types.target_type], excerpt(graph.nodes[end]));
+      fail("{} goes from {} to {}, so {} cannot be at that end.", excerpt(types.name),
+           graph.schema.node_types[types.source_type], graph.schema.node_types[types.target_type],
+           excerpt(graph.nodes[end]));
     }
-    read.triples.push_back(triple);
-    if (times && is_timed(graph, relation)) times->add(row);
+    return triple;
+  };
+  const auto add = [&](const Row& row) {
+    const std::optional<Triple> triple = table.citing(row, [&] { return triple_in(row); });
+    read.unknown += triple ? 0 : 1;
+    if (triple) read.triples.push_back(*triple);
+    if (triple && times && is_timed(graph, triple->relation)) times->add(row);
   };
   if (!first.empty()) {
     std::vector<Cell> cells;

@@ -2,18 +2,148 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <numeric>
+#include <vector>
 
 #include "core/context.hpp"
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
 #include "core/text.hpp"
 #include "graph/hiding.hpp"
-#include "ingest/inspect/link_facts.hpp"
+#include "graph/triples.hpp"
+#include "ingest/graph/event_times.hpp"
 #include "ingest/inspect/read_report.hpp"
-#include "ingest/inspect/type_facts.hpp"
 
 namespace graphkeel {
+namespace {
+
+/// {"node_types": [{name, nodes}], "relations": [{name, source, target, links, ...}]}.
+nlohmann::json types_json(const GraphData& graph) {
+  const Schema& schema = graph.schema;
+  const std::vector<std::vector<Id>> members = nodes_by_type(graph);
+  nlohmann::json facts;
+  for (std::size_t type = 0; type < members.size(); ++type)
+    facts["node_types"].push_back(
+        {{"name", schema.node_types[type]}, {"nodes", members[type].size()}});
+  std::vector<Index> sizes(schema.relations.size());
+  std::vector<bool> weighted(sizes.size());
+  for (Id row : graph.link_rows()) {
+    ++sizes[graph.links.relation(row)];
+    if (graph.links.weight(row) != 1) weighted[graph.links.relation(row)] = true;
+  }
+  const std::vector<double> returned = returned_shares(graph);
+  for (std::size_t r = 0; r < sizes.size(); ++r) {
+    const Relation& relation = schema.relations[r];
+    facts["relations"].push_back({{"name", relation.name},
+                                  {"source", schema.node_types[relation.source_type]},
+                                  {"target", schema.node_types[relation.target_type]},
+                                  {"links", sizes[r]},
+                                  {"directed", relation.oriented()},
+                                  {"symmetric", returned[r] >= kSymmetricShare},
+                                  {"weighted", static_cast<bool>(weighted[r])},
+                                  {"timed", graph.timed() && !relation.untimed}});
+  }
+  return facts;
+}
+
+/// A line for each of the largest relations, as an arrow between its types.
+std::string type_diagram(const GraphData& graph) {
+  constexpr std::size_t kShown = 30;
+  const nlohmann::json facts = types_json(graph);
+  const auto box = [&](NodeType type) {
+    return fmt::format("[{} {}]", graph.schema.node_types[type],
+                       with_commas(facts["node_types"][type]["nodes"]));
+  };
+  const auto size_of = [&](Id r) { return facts["relations"][r]["links"].get<Index>(); };
+  std::vector<Id> order = all_ids(std::ssize(graph.schema.relations));
+  std::ranges::stable_sort(order, std::greater(), size_of);
+  order.resize(std::min(order.size(), kShown));
+  std::vector<Line> rows;
+  for (Id r : order) {
+    const Relation& relation = graph.schema.relations[r];
+    const nlohmann::json& own = facts["relations"][r];
+    const std::string noun =
+        fmt::format("{}{}", own["weighted"] ? "weighted " : "", own["timed"] ? "event" : "link");
+    rows.push_back({box(relation.source_type),
+                    fmt::format("--{}--{}", relation.name, relation.oriented() ? ">" : "-"),
+                    box(relation.target_type),
+                    counted(size_of(r), noun) +
+                        (relation.oriented() && own["symmetric"] ? ", symmetric" : "")});
+  }
+  const Index more = std::ssize(graph.schema.relations) - std::ssize(order);
+  return aligned(rows) +
+         (more > 0 ? fmt::format("and {}\n", counted(more, "smaller relation")) : "");
+}
+
+/// The rows with different ends: events between them count once, and each direction counts.
+Index distinct_pairs(const LinkTable& links) {
+  Index pairs = 0;
+  for (Index row = 0; row < links.size(); ++row) {
+    pairs += row == 0 || links.ends[row] != links.ends[row - 1] ? 1 : 0;
+  }
+  return pairs;
+}
+
+/// Of the distinct links, those whose reverse is a link too.
+double returned_share(const LinkTable& links) {
+  Index returned = 0;
+  for (Index row = 1; row < links.size(); ++row) {
+    const auto [source, target] = links.ends[row - 1];
+    returned += links.ends[row] == Pair{target, source} ? 2 : 0;
+  }
+  return static_cast<double>(returned) /
+         static_cast<double>(std::max<Index>(1, distinct_pairs(links)));
+}
+
+/// Of the events, those that are not the first between their ends.
+double repeat_share(const LinkTable& links) {
+  return 1 - static_cast<double>(distinct_pairs(links)) / static_cast<double>(links.size());
+}
+
+/// Rows of a title and a text. None for a graph with neither direction nor times.
+std::vector<Line> describe_direction_and_times(const GraphData& graph) {
+  const LinkTable& links = graph.links;
+  std::vector<Line> rows;
+  if (graph.directed() && graph.bipartite()) {
+    rows.push_back({"direction", "from source to target"});
+  } else if (graph.directed()) {
+    rows.push_back({"direction", fmt::format("from source to target; {:.1f}% of links are returned",
+                                             100 * returned_share(links))});
+  }
+  if (const auto times = known_times(graph)) {
+    if (!graph.heterogeneous())
+      rows.push_back(
+          {"pairs", fmt::format("{} distinct; {:.1f}% of events are repeats",
+                                with_commas(distinct_pairs(links)), 100 * repeat_share(links))});
+    rows.push_back(
+        {"times",
+         fmt::format("{} to {} ({}), read as {}", time_text(graph, times->first),
+                     time_text(graph, times->last), span_text(graph, times->last - times->first),
+                     describe_time_format(times->format))});
+  }
+  return rows;
+}
+
+/// The same facts as an object.
+nlohmann::json direction_and_times_json(const GraphData& graph) {
+  const LinkTable& links = graph.links;
+  nlohmann::json facts = {{"directed", graph.directed()}, {"timed", graph.timed()}};
+  if (graph.directed()) facts["returned_share"] = returned_share(links);
+  if (const auto times = known_times(graph)) {
+    facts["events"] = links.size();
+    facts["distinct_pairs"] = distinct_pairs(links);
+    facts["repeat_share"] = repeat_share(links);
+    facts["time"] = {{"first", times->first},
+                     {"last", times->last},
+                     {"first_text", time_text(graph, times->first)},
+                     {"last_text", time_text(graph, times->last)},
+                     {"calendar", times->format.calendar},
+                     {"read_as", describe_time_format(times->format)},
+                     {"column", reading_from_json(graph.reading).options["time"]}};
+  }
+  return facts;
+}
+
+}  // namespace
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(InputRecord, role, name, rows, decisions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkCounts, rows, repeats, self_loops, zero_weights,
@@ -79,12 +209,6 @@ Structure structure_of(const GraphData& graph) {
           .mean_degree = 2.0 * static_cast<double>(pairs) / graph.size(),
           .components = graph.size() - std::ranges::count(members, 0),
           .largest_component = std::ranges::max(members)};
-}
-
-Index filled_rows(const Csr& matrix) {
-  Index rows = 0;
-  for (Index i = 0; i < matrix.rows(); ++i) rows += matrix.count(i) > 0 ? 1 : 0;
-  return rows;
 }
 
 Index negative_links(const GraphData& graph) {
@@ -179,7 +303,7 @@ std::string describe_labels(const GraphData& graph) {
   const Labels& labels = graph.labels;
   if (labels.count() == 0) return "none";
   return fmt::format("{} on {}{}", with_commas(labels.count()),
-                     counted(filled_rows(labels.of_node), "node"),
+                     counted(std::ssize(labels.of_node.filled_rows()), "node"),
                      labels.multi ? ", multi-label" : "");
 }
 
@@ -213,7 +337,7 @@ std::string summarise_graph(const GraphData& graph) {
     parts.push_back("a number on " + counted(std::ssize(labelled_nodes(graph)), "node"));
   if (graph.labels.count() > 0) {
     parts.push_back(fmt::format("{} on {}", counted(graph.labels.count(), "label"),
-                                counted(filled_rows(graph.labels.of_node), "node")));
+                                counted(std::ssize(graph.labels.of_node.filled_rows()), "node")));
   }
   return fmt::format("{} and {}.", join(std::span(parts).first(parts.size() - 1)), parts.back());
 }
@@ -234,7 +358,7 @@ std::string describe_graph(const GraphData& graph, FitEstimate fit) {
       text += "  first rows, as read:\n    " + join(graph.first_rows[k], "\n    ") + "\n";
   }
   const Structure structure = structure_of(graph);
-  std::vector<std::vector<std::string>> rows = {
+  std::vector<Line> rows = {
       {"nodes", describe_nodes(graph, structure)},
       {graph.timed() && !graph.heterogeneous() ? "events" : "links", describe_links(graph)},
       {"link rows", describe_link_rows(reading.links, graph.timed())},

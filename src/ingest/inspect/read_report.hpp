@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/types.hpp"
-#include "formats/table/time_format.hpp"
+#include "formats/table/dates.hpp"
 
 namespace graphkeel {
 

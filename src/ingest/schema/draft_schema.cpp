@@ -139,10 +139,10 @@ class SchemaWriter {
     file_lines(*role.table);
     line("id", spelled(*role.key.column), role.key.doubt);
     Columns rest = rest_of(role);
-    if (take_first(rest, [](const ProfiledColumn& column) {
-          return means(column.name, Meaning::attribute);
-        }) != nullptr)
-      return;
+    const auto lists_attributes = [](auto* column) {
+      return means(column->name, Meaning::attribute);
+    };
+    if (std::ranges::any_of(rest, lists_attributes)) return;
     write_label_and_split(rest);
     Columns text;
     Columns lists;

@@ -6,7 +6,6 @@
 #include "core/permutation.hpp"
 #include "core/settings.hpp"
 #include "core/text.hpp"
-#include "core/tokenizer.hpp"
 #include "formats/file/file_bytes.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/table/numbers.hpp"
@@ -22,8 +21,8 @@ namespace fs = std::filesystem;
 
 /// How the readers' options name a column.
 std::string option_for(const RowSource& table, Index column) {
-  const bool named = !table.header.empty() && column_called(table, table.header[column]) == column;
-  return named ? table.header[column] : std::to_string(column + 1);
+  return column_called(table, table.title(column)) == column ? table.title(column)
+                                                             : std::to_string(column + 1);
 }
 
 Line texts_of(const std::vector<SchemaValue>& values) {
@@ -75,10 +74,9 @@ class TablesReader {
   void refuse_options_of_one_table() const {
     static const Line kShared = split_list(
         "header, no-header, date-order, min-frequency, max-terms, repeats, drop-negative, "
-        "drop-missing-ends, "
-        "encoding, decimal, strict");
+        "drop-missing-ends, encoding, decimal, strict");
     for (const auto& [name, value] : shared_) {
-      if (std::ranges::count(kShared, name) == 0)
+      if (!is_among(name, kShared))
         fail<UsageError>("--{} does not go with a schema. Say it in {}, for its table.", name,
                          schema_.name);
     }
@@ -106,13 +104,10 @@ class TablesReader {
 
   RowSource open(const SchemaValue& file, Role role) {
     const auto given = tables_.find(file.text);
-    const Source path = folder_ / file.text;
-    std::error_code unknown;
-    if (given == tables_.end() &&
-        !fs::exists(file_and_part(std::get<fs::path>(path)).file, unknown))
-      refuse_file(file);
+    const fs::path path = folder_ / file.text;
+    if (given == tables_.end() && !file_exists(file_and_part(path).file)) refuse_file(file);
     RowSource table =
-        open_input(reader_, given == tables_.end() ? path : given->second, role).table;
+        open_input(reader_, given == tables_.end() ? Source(path) : given->second, role).table;
     if (given != tables_.end() && std::holds_alternative<Table>(given->second))
       table.name = file.text;
     if (table.sample.empty()) schema_.fail_at(file.line, "{} has no rows.", table.name);

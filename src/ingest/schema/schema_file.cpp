@@ -10,7 +10,6 @@
 #include "core/text.hpp"
 #include "formats/file/limits.hpp"
 #include "formats/table/row_source.hpp"
-#include "graph/schema.hpp"
 #include "graphkeel/graph.hpp"
 
 namespace graphkeel {
@@ -168,7 +167,7 @@ void settle_types(SchemaFile& file) {
     uses.insert(uses.end(), {&table.source.type, &table.target.type});
   Line types;
   for (const SchemaValue* type : uses) {
-    if (type->empty() || std::ranges::count(types, type->text) > 0) continue;
+    if (type->empty() || is_among(type->text, types)) continue;
     if (type->text.find_first_of(":=.") != std::string::npos)
       file.fail_at(type->line, "the name of a type cannot hold ':', '=' or '.', as {} does.",
                    excerpt(type->text));

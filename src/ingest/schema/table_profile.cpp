@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "core/text.hpp"
-#include "core/tokenizer.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/table/dates.hpp"
 #include "formats/table/numbers.hpp"
@@ -32,10 +31,8 @@ void add_cell(ProfiledColumn& column, const Cell& cell) {
     ++column.dates;
   } else {
     column.phrases += text.find(' ') != std::string_view::npos ? 1 : 0;
-    column.lists += text.find_first_of("|;") != std::string_view::npos ||
-                            (text.starts_with('[') && text.ends_with(']'))
-                        ? 1
-                        : 0;
+    const bool barred = text.find_first_of("|;") != std::string_view::npos;
+    column.lists += barred || (text.starts_with('[') && text.ends_with(']')) ? 1 : 0;
   }
 }
 
@@ -62,8 +59,7 @@ TableProfile::TableProfile(const RowSource& table, std::string path)
   words = words_of_name(base.substr(0, base.find('.', 1)));
   for (const Index place : table.filled_columns()) {
     if (is_index_column(table, place) && place == 0 && table.width > 2) continue;
-    ProfiledColumn& column = columns.emplace_back(
-        ProfiledColumn{table.header.empty() ? "" : table.header[place], place});
+    ProfiledColumn& column = columns.emplace_back(ProfiledColumn{table.title(place), place});
     column.words = words_of_name(column.name);
     column.says_id = drop_id_words(column.words);
   }

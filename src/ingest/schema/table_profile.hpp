@@ -1,6 +1,8 @@
 // What a table's names and values say about each of its columns.
 #pragma once
 
+#include <optional>
+
 #include "formats/table/name_words.hpp"
 #include "formats/table/row_source.hpp"
 #include "graph/names.hpp"

@@ -8,10 +8,6 @@
 namespace graphkeel {
 namespace {
 
-bool is_one_of(const std::string& word, const Line& words) {
-  return std::ranges::count(words, word) > 0;
-}
-
 bool is_an_end(const ProfiledColumn& column) {
   return column.name.empty() || means(column.name, Meaning::source) ||
          means(column.name, Meaning::target);
@@ -33,7 +29,7 @@ std::string subject_of(const TableProfile& table) {
       "label, feature, attribute, split, data, dataset, info, table, meta, metadata, "
       "profile, detail, list, all, dim, raw, export, train, test, valid");
   Line words = table.words;
-  std::erase_if(words, [](const std::string& word) { return is_one_of(word, kFiller); });
+  std::erase_if(words, [](const std::string& word) { return is_among(word, kFiller); });
   return words.empty() ? "node" : join(words, "_");
 }
 
@@ -138,13 +134,13 @@ class RoleFinder {
   std::string type_named(const ProfiledColumn& column) const {
     static const Line kEnds = split_list("a, b, from, to, source, target, src, dst");
     Line words = column.words;
-    if (words.size() > 1 && is_one_of(words.back(), kEnds)) words.pop_back();
+    if (words.size() > 1 && is_among(words.back(), kEnds)) words.pop_back();
     for (std::size_t first = 0; first < words.size(); ++first) {
       const std::string name = join(std::span(words).subspan(first), "_");
       for (const auto& [key, type] : types_) {
         const bool whole = first == 0 && (column.says_id || column.share_among(type.ids) > 0);
-        if (is_one_of(name, type.names) && (whole || ((column.says_id || names_a_part(column)) &&
-                                                      column.share_among(type.ids) >= 0.5)))
+        if (is_among(name, type.names) && (whole || ((column.says_id || names_a_part(column)) &&
+                                                     column.share_among(type.ids) >= 0.5)))
           return key;
       }
     }
@@ -215,9 +211,9 @@ class RoleFinder {
     // An order's parent is an order, but its buyer is not.
     static const Line kOutsiders = split_list(
         "buyer, seller, sender, receiver, recipient, payer, payee, owner, creator, reviewer");
-    const bool outsider = role.holds_nodes() && is_one_of(column.stem(), kOutsiders);
+    const bool outsider = role.holds_nodes() && is_among(column.stem(), kOutsiders);
     const std::string& beside = role.holds_nodes() ? role.key.type : role.references[0].type;
-    if (!outsider && is_one_of(beside, possible)) return beside;
+    if (!outsider && is_among(beside, possible)) return beside;
     Line others = possible;
     std::erase(others, role.key.type);
     const auto named = std::ranges::find_first_of(others, role.table->words);
@@ -292,9 +288,9 @@ bool names_a_part(const ProfiledColumn& column) {
       "referred_by, buyer, seller, sender, receiver, recipient, payer, payee, owner, creator, "
       "reviewer, citing, cited, related, similar, other, reply_to, truster, trustor, trustee");
   static const Line kLeads = split_list("from, to, source, target, src, dst");
-  return is_an_end(column) || is_one_of(column.stem(), kParts) ||
-         (column.words.size() > 1 && (is_one_of(column.words[0], kLeads) ||
-                                      (column.says_id && is_one_of(column.words[0], kParts))));
+  return is_an_end(column) || is_among(column.stem(), kParts) ||
+         (column.words.size() > 1 && (is_among(column.words[0], kLeads) ||
+                                      (column.says_id && is_among(column.words[0], kParts))));
 }
 
 std::vector<TableRole> table_roles(std::span<const TableProfile> tables) {

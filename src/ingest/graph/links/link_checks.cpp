@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "core/tokenizer.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/table/name_words.hpp"
 #include "formats/table/numbers.hpp"
@@ -12,15 +11,14 @@ namespace graphkeel {
 namespace {
 
 /// The rows that each node is the source of, and the target of.
-struct EndCounts {
-  EndCounts(const LinkRows& rows, Id nodes) : of{std::vector<Id>(nodes), std::vector<Id>(nodes)} {
-    for (const auto [source, target] : rows.ends) {
-      ++of[0][source];
-      ++of[1][target];
-    }
+std::array<std::vector<Id>, 2> end_counts(const LinkRows& rows, Id nodes) {
+  std::array counts = {std::vector<Id>(nodes), std::vector<Id>(nodes)};
+  for (const auto [source, target] : rows.ends) {
+    ++counts[0][source];
+    ++counts[1][target];
   }
-  std::vector<Id> of[2];
-};
+  return counts;
+}
 
 /// Whether a side's ids are whole numbers that start near 1.
 bool counts_from_one(std::span<const Id> rows_of_node, const Names& nodes) {
@@ -85,10 +83,8 @@ void doubt_missing_ends(RowSource& table, const LinkColumns& columns, const Link
       count += is_it(row[columns.source]) || is_it(row[columns.target]) ? 1 : 0;
     });
     if (count == 0) continue;
-    const EndCounts counts(rows, nodes.size());
-    const auto degree = [&](Id other) { return counts.of[0][other] + counts.of[1][other]; };
-    const bool like_any_node =
-        counts.of[0][node] > 0 && counts.of[1][node] > 0 && degree(node) <= 2;
+    const auto counts = end_counts(rows, nodes.size());
+    const bool like_any_node = counts[0][node] == 1 && counts[1][node] == 1;
     const std::string text = fmt::format(
         "took {} for a node, in {}. If it stands for none, --drop-missing-ends drops them; in "
         "double quotes it is a name",
@@ -98,13 +94,12 @@ void doubt_missing_ends(RowSource& table, const LinkColumns& columns, const Link
 }
 
 void doubt_unused_flags(RowSource& table, const LinkColumns& columns) {
+  const auto is_flag = [](std::string_view cell) { return flag_value(cell).has_value(); };
   std::vector<Index> flags = table.filled_columns();
   std::erase_if(flags, [&](Index column) {
-    return columns.uses(column) ||
-           std::ranges::any_of(table.sample,
-                               [&](const Line& line) { return !flag_value(line[column]); }) ||
-           (!table.header.empty() &&
-            (table.header[column].empty() || table.header[column] == "key"));
+    const bool is_key = !table.header.empty() && is_among(table.header[column], Line{"", "key"});
+    return columns.uses(column) || is_key ||
+           !std::ranges::all_of(cells_in(table.sample, column), is_flag);
   });
   if (flags.empty()) return;
   // The links may all come first.
@@ -145,11 +140,11 @@ void settle_id_spaces(RowSource& table, const LinkColumns& columns, LinkRows& ro
   if (!declared && name_one_kind(source, target)) return;
 
   const Names& nodes = reader.nodes.names();
-  const EndCounts counts(rows, nodes.size());
+  const auto counts = end_counts(rows, nodes.size());
   // Two spaces of ids put a number beside itself by chance. Within one, that is rare or else usual.
   double by_chance = 0;
   for (Id node = 0; node < nodes.size(); ++node)
-    by_chance += static_cast<double>(counts.of[0][node]) * counts.of[1][node] /
+    by_chance += static_cast<double>(counts[0][node]) * counts[1][node] /
                  static_cast<double>(rows.ends.size());
   if (by_chance == 0) return;
   const std::string both = fmt::format("columns {} and {}", excerpt(source), excerpt(target));
@@ -158,7 +153,7 @@ void settle_id_spaces(RowSource& table, const LinkColumns& columns, LinkRows& ro
     table.remark(fmt::format("{} declare two spaces of ids, so they are read {}", both, kResult));
     return split_into_sides(rows, reader);
   }
-  if (!counts_from_one(counts.of[0], nodes) || !counts_from_one(counts.of[1], nodes)) return;
+  if (!counts_from_one(counts[0], nodes) || !counts_from_one(counts[1], nodes)) return;
   const auto loops = static_cast<double>(
       std::ranges::count_if(rows.ends, [](Pair ends) { return ends.first == ends.second; }));
   const bool as_by_chance = loops <= 4 * by_chance + 5 && (4 * loops >= by_chance || by_chance < 5);

@@ -7,25 +7,18 @@
 #include "formats/table/column_names.hpp"
 #include "formats/table/name_words.hpp"
 #include "formats/table/numbers.hpp"
-#include "ingest/graph/links/link_ends.hpp"
 
 namespace graphkeel {
 namespace {
 
 constexpr std::size_t kMaxUnnamedColumns = 5;
 
-bool holds_unix_times(const RowSource& table, Index column) {
-  return std::ranges::all_of(table.sample, [&](const Line& line) {
-    return plain_number(line[column]).value_or(0) > 3e8;  // 1979
-  });
-}
-
 /// The third column of a file without a header.
-bool is_unnamed_weight(RowSource& table, Index column) {
+bool is_unnamed_weight(const RowSource& table, Index column) {
   if (holds_dictionaries(table, column)) return true;
-  const auto is_number = [&](const Line& line) { return looks_numeric(line[column]); };
-  if (std::ranges::none_of(table.sample, is_number)) return false;
-  return !holds_unix_times(table, column);
+  const auto is_unix_time = [](std::string_view cell) { return plain_number(cell) > 3e8; };  // 1979
+  const std::vector<std::string_view> cells = cells_in(table.sample, column);
+  return std::ranges::any_of(cells, looks_numeric) && !std::ranges::all_of(cells, is_unix_time);
 }
 
 bool starts_with_index(const RowSource& table, std::span<const Index> columns) {
@@ -43,48 +36,45 @@ LinkColumns guess_link_columns(RowSource& table, std::optional<Index> time,
   auto source = column_meaning(table, rest, Meaning::source);
   auto target = column_meaning(table, rest, Meaning::target);
   auto weight = column_meaning(table, rest, Meaning::weight);
-  if (!source || !target) {
-    const bool of_nodes = column_meaning(table, rest, Meaning::label) ||
-                          column_meaning(table, rest, Meaning::attribute);
-    if (of_nodes && !target && rest.size() <= 3 && column_meaning(table, rest, Meaning::node)) {
-      fail(
-          "{} has the columns {}, as labels or attributes do. Give the links first, or choose "
-          "their columns with --columns.",
-          table.name, excerpts(table.header));
-    }
-    if (starts_with_index(table, rest)) rest.erase(rest.begin());
-    if (weight) std::erase(rest, *weight);
-    if (rest.size() < 2 && (time || relation)) {
-      fail("{} needs a source and a target beside the {} in column {}.", table.name,
-           time ? "times" : "relations", table.column_name(time.value_or(relation.value_or(0))));
-    }
-    if (rest.size() < 2) {
-      fail(
-          "{} needs two columns, a source and a target, separated by commas, tabs, semicolons or "
-          "spaces. It starts with {}.",
-          table.name,
-          excerpts(table.header.empty() && !table.sample.empty() ? table.sample[0] : table.header));
-    }
-    const LinkEnds ends = find_link_ends(table, rest);
-    if (rest.size() > kMaxUnnamedColumns && !ends.shown) {
-      fail(
-          "{} has {} columns, no 'source' and 'target' among them, and no two that share ids. "
-          "Choose two with "
-          "--columns. For an adjacency matrix or list, give --link-format.",
-          table.name, rest.size());
-    }
-    if (!ends.doubt.empty()) {
-      table.warn(fmt::format(
-          "took columns {} and {} for the ends of the links, but {}. Settle it with --columns",
-          table.column_name(ends.source), table.column_name(ends.target), ends.doubt));
-    }
-    const auto next = std::ranges::upper_bound(rest, std::max(ends.source, ends.target));
-    const bool unnamed =
-        next != rest.end() && (table.header.empty() || is_digits(table.header[*next]));
-    if (!weight && unnamed && is_unnamed_weight(table, *next)) weight = *next;
-    return {ends.source, ends.target, weight, time, {}, ends.relation};
+  if (source && target) return {*source, *target, weight, time};
+  const bool of_nodes = column_meaning(table, rest, Meaning::label) ||
+                        column_meaning(table, rest, Meaning::attribute);
+  if (of_nodes && !target && rest.size() <= 3 && column_meaning(table, rest, Meaning::node)) {
+    fail(
+        "{} has the columns {}, as labels or attributes do. Give the links first, or choose "
+        "their columns with --columns.",
+        table.name, excerpts(table.header));
   }
-  return {*source, *target, weight, time};
+  if (starts_with_index(table, rest)) rest.erase(rest.begin());
+  if (weight) std::erase(rest, *weight);
+  if (rest.size() < 2 && (time || relation)) {
+    fail("{} needs a source and a target beside the {} in column {}.", table.name,
+         time ? "times" : "relations", table.column_name(time.value_or(relation.value_or(0))));
+  }
+  if (rest.size() < 2) {
+    fail(
+        "{} needs two columns, a source and a target, separated by commas, tabs, semicolons or "
+        "spaces. It starts with {}.",
+        table.name,
+        excerpts(table.header.empty() && !table.sample.empty() ? table.sample[0] : table.header));
+  }
+  const LinkEnds ends = find_link_ends(table, rest);
+  if (rest.size() > kMaxUnnamedColumns && !ends.shown) {
+    fail(
+        "{} has {} columns, no 'source' and 'target' among them, and no two that share ids. "
+        "Choose two with --columns. For an adjacency matrix or list, give --link-format.",
+        table.name, rest.size());
+  }
+  if (!ends.doubt.empty()) {
+    table.warn(fmt::format(
+        "took columns {} and {} for the ends of the links, but {}. Settle it with --columns",
+        table.column_name(ends.source), table.column_name(ends.target), ends.doubt));
+  }
+  const auto next = std::ranges::upper_bound(rest, std::max(ends.source, ends.target));
+  const bool unnamed =
+      next != rest.end() && (table.header.empty() || is_digits(table.header[*next]));
+  if (!weight && unnamed && is_unnamed_weight(table, *next)) weight = *next;
+  return {ends.source, ends.target, weight, time, {}, ends.relation};
 }
 
 void note_link_columns(RowSource& table, const LinkColumns& columns, bool settled) {
@@ -105,10 +95,8 @@ void note_link_columns(RowSource& table, const LinkColumns& columns, bool settle
     unused.emplace_back("...");
   }
   if (!unused.empty()) text += "; not used: " + join(unused);
-  const bool named_ends =
-      !table.header.empty() &&
-      (means(table.header[columns.source], Meaning::source) ||
-       name_link_ends(table.header[columns.source], table.header[columns.target]));
+  const bool named_ends = means(table.title(columns.source), Meaning::source) ||
+                          name_link_ends(table.title(columns.source), table.title(columns.target));
   const bool obvious =
       columns.weight ? named_ends : !unused_numbers && (named_ends || unused.empty());
   if (obvious || settled) {
@@ -124,13 +112,13 @@ std::optional<Index> likely_time_column(const RowSource& table) {
   const std::vector<Index> filled = table.filled_columns();
   if (filled.size() < 3) return {};
   for (Index column : filled) {
-    if (!table.header.empty() && names_a_time(table.header[column])) return column;
+    if (names_a_time(table.title(column))) return column;
   }
   const bool maybe_header =
       table.header.empty() && table.header_in_doubt && table.sample.size() > 1;
   const auto rows = std::span(table.sample).subspan(maybe_header ? 1 : 0);
   for (Index column : filled) {
-    const std::string_view name = table.header.empty() ? std::string_view() : table.header[column];
+    const std::string name = table.title(column);
     if (means(name, Meaning::source) || means(name, Meaning::target) ||
         means(name, Meaning::weight))
       continue;
@@ -216,8 +204,7 @@ LinkColumns find_link_columns(RowSource& table, const ReadOptions& options) {
   std::optional<Index> relation;
   if (!options.relation.empty()) relation = require_column(table, options.relation, "relation");
   LinkColumns columns = settled ? *settled : guess_link_columns(table, time, relation);
-  if (relation && (relation == columns.source || relation == columns.target ||
-                   relation == columns.weight || relation == time)) {
+  if (relation && columns.uses(*relation)) {
     fail("{}: column {} holds the relations, so no other option can name it too.", table.name,
          table.column_name(*relation));
   }
@@ -247,7 +234,7 @@ void suggest_time_column(RowSource& table, const LinkColumns& columns) {
   if (!column && !columns.uses(0) && holds_calendar_numbers(table.sample, 0)) column = 0;
   if (!column || columns.time) return;
   if (columns.uses(*column) && column != columns.weight) return;
-  const bool named = !table.header.empty() && names_a_time(table.header[*column]);
+  const bool named = names_a_time(table.title(*column));
   table.remark(fmt::format("column {} looks like a time. To read the rows as events, add --time {}",
                            table.column_name(*column),
                            named ? column_option(table, *column) : std::to_string(*column + 1)));

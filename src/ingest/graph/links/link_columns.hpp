@@ -2,7 +2,10 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
+#include "formats/table/row_source.hpp"
 #include "ingest/graph/read_context.hpp"
 
 namespace graphkeel {
@@ -37,5 +40,16 @@ void suggest_relation_column(RowSource& table, const LinkColumns& columns);
 
 /// NetworkX writes a link's data as `{'weight': 2.5, 'colour': 'red'}`.
 bool holds_dictionaries(const RowSource& table, Index column);
+
+struct LinkEnds {
+  Index source = 0;
+  Index target = 1;
+  bool shown = false;                  ///< by their names or shared ids, not just by their places
+  std::optional<Index> relation = {};  ///< names that stand between them, as in a triple
+  std::string doubt = {};              ///< what speaks against them, if the evidence is mixed
+};
+
+/// Chooses among two or more `columns`, for a table that has no `source` and `target`.
+LinkEnds find_link_ends(const RowSource& table, std::vector<Index> columns);
 
 }  // namespace graphkeel

@@ -1,17 +1,65 @@
-#include "ingest/graph/links/link_ends.hpp"
-
+// The ends of a link are two columns of one kind that share ids. A row number, a time, an amount or
+// a handful of relation names is no end. Where that leaves a choice, the first two columns have it.
 #include <algorithm>
+#include <limits>
 #include <set>
+#include <unordered_set>
+#include <vector>
 
 #include "formats/file/limits.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/table/name_words.hpp"
 #include "formats/table/numbers.hpp"
+#include "formats/table/row_source.hpp"
 #include "formats/table/time_reader.hpp"
-#include "ingest/graph/links/column_survey.hpp"
+#include "ingest/graph/links/link_columns.hpp"
 
 namespace graphkeel {
 namespace {
+
+/// Keeps the values whose hashes are below a bound, which falls as they grow many. So it is exact
+/// up to 4,096 values, within about 3% beyond, and the same in any order of the rows.
+class ValueSketch {
+ public:
+  void add(std::string_view value) {
+    constexpr std::size_t kMaxKept = 4096;
+    const std::uint64_t hash = std::hash<std::string_view>()(value);
+    if (hash > bound_ || is_missing_mark(value)) return;
+    hashes_.insert(hash);
+    while (hashes_.size() > kMaxKept) {
+      bound_ /= 2;
+      std::erase_if(hashes_, [&](std::uint64_t kept) { return kept > bound_; });
+    }
+  }
+
+  double distinct() const { return shared_with(*this); }
+
+  double shared_with(const ValueSketch& other) const {
+    const auto both = std::ranges::count_if(
+        hashes_, [&](std::uint64_t hash) { return other.hashes_.contains(hash); });
+    return static_cast<double>(both) * 0x1p64 / static_cast<double>(std::min(bound_, other.bound_));
+  }
+
+ private:
+  std::unordered_set<std::uint64_t> hashes_;
+  std::uint64_t bound_ = std::numeric_limits<std::uint64_t>::max();
+};
+
+/// How many values the columns of a whole table have, and how many of them two columns share.
+struct ColumnSurvey {
+  Index rows = 0;
+  std::vector<ValueSketch> values;  // a column each; empty unless it was asked for
+};
+
+ColumnSurvey survey_columns(const RowSource& table, std::span<const Index> columns) {
+  ColumnSurvey survey{.values = std::vector<ValueSketch>(std::ranges::max(columns) + 1)};
+  std::string buffer;
+  table.scan([&](const Row& row) {
+    ++survey.rows;
+    for (const Index column : columns) survey.values[column].add(row[column].spelled(buffer));
+  });
+  return survey;
+}
 
 struct LinkEndsConfig {
   std::size_t max_columns = 24;  ///< that are compared
@@ -30,8 +78,7 @@ ValueKind kind_of(const RowSource& table, Index column) {
   if (holds_calendar_numbers(table.sample, column)) return ValueKind::unix_time;
   Index texts = 0;
   Index fractions = 0;
-  for (const Line& line : table.sample) {
-    const std::string& cell = line[column];
+  for (const std::string_view cell : cells_in(table.sample, column)) {
     if (is_missing_mark(cell)) continue;
     const std::optional<double> number = plain_number(cell);
     texts += looks_numeric(cell) ? 0 : 1;
@@ -43,7 +90,7 @@ ValueKind kind_of(const RowSource& table, Index column) {
 
 /// Whether its name or its written dates say that it is something else.
 bool is_no_end(const RowSource& table, Index column) {
-  const std::string_view name = table.header.empty() ? std::string_view() : table.header[column];
+  const std::string name = table.title(column);
   return names_a_time(name) || names_an_amount(name) || means(name, Meaning::relation) ||
          holds_dates(table.sample, column) ||
          std::ranges::all_of(table.sample, [&](const Line& line) {
@@ -70,19 +117,18 @@ class EndFinder {
   LinkEnds find() {
     for (const Index a : columns_) {
       for (const Index b : columns_) {
-        if (!table_.header.empty() && name_link_ends(table_.header[a], table_.header[b]))
-          return {a, b, true};
+        if (name_link_ends(table_.title(a), table_.title(b))) return {a, b, true};
       }
     }
     const Ends first = {columns_[0], columns_[1]};
     if (columns_.size() == 2 ||
-        (may_be_ids(first.first) && may_be_ids(first.second) && !has_negative()))
+        (may_be_ids(first.first) && may_be_ids(first.second) && !has_contender()))
       return oriented({first.first, first.second});
     survey_ = survey_columns(table_, columns_);
     const std::optional<Ends> best = most_sharing();
-    const std::optional<LinkEnds> negative =
+    const std::optional<LinkEnds> contender =
         best && overlap(*best) > 2 * overlap(first) ? weigh(first, *best) : std::nullopt;
-    LinkEnds ends = negative ? *negative : without_sharing(first);
+    LinkEnds ends = contender ? *contender : without_sharing(first);
     if (holds_levels(ends.source) && holds_levels(ends.target)) ends.shown = false;
     return oriented(ends);
   }
@@ -92,7 +138,7 @@ class EndFinder {
 
   /// Whether a column after the first two is more than an amount, a time or a rating. It saves most
   /// files the survey.
-  bool has_negative() const {
+  bool has_contender() const {
     return std::any_of(columns_.begin() + 2, columns_.end(), [&](Index column) {
       std::set<std::string_view> values;
       for (const Line& line : table_.sample) values.insert(line[column]);
@@ -164,7 +210,7 @@ class EndFinder {
   }
 
   /// Between the first two columns and a pair that shares far more. Nothing if that pair is no
-  /// negative.
+  /// contender.
   std::optional<LinkEnds> weigh(Ends first, Ends best) const {
     const bool text = kinds_[best.first] == ValueKind::text;
     double dropped = 0;  // the most values in a column that `best` would leave, for no reason
@@ -243,8 +289,7 @@ class EndFinder {
   }
 
   LinkEnds oriented(LinkEnds ends) const {
-    if (!table_.header.empty() &&
-        name_two_ends(table_.header[ends.target], table_.header[ends.source]))
+    if (name_two_ends(table_.title(ends.target), table_.title(ends.source)))
       std::swap(ends.source, ends.target);
     return ends;
   }

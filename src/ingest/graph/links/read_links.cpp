@@ -1,15 +1,174 @@
 #include "ingest/graph/links/read_links.hpp"
 
 #include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
 
 #include "core/text.hpp"
 #include "formats/table/numbers.hpp"
-#include "ingest/graph/links/end_numbering.hpp"
+#include "formats/text/records.hpp"
 #include "ingest/graph/links/link_checks.hpp"
 #include "ingest/graph/links/link_columns.hpp"
 
 namespace graphkeel {
 namespace {
+
+/// Gathers the ends of links, so that the pool can look many up at once.
+class EndQueue {
+ public:
+  EndQueue(IdPool& nodes, std::vector<Pair>& ends) : nodes_(nodes), ends_(ends) {}
+
+  /// A source, then its target.
+  void push(std::string_view prefix, std::string_view id) {
+    const std::size_t begin = stops_[count_];
+    const std::size_t end = stops_[++count_] = begin + prefix.size() + id.size();
+    if (end > text_.size()) text_.resize(2 * end);
+    std::copy(id.begin(), id.end(), std::copy(prefix.begin(), prefix.end(), text_.data() + begin));
+    if (count_ == kLength) flush();
+  }
+
+  void flush() {
+    std::array<std::string_view, kLength> ids;
+    for (std::size_t i = 0; i < count_; ++i)
+      ids[i] = {text_.data() + stops_[i], text_.data() + stops_[i + 1]};
+    nodes_.add_all(std::span(ids).first(count_), added_);
+    for (std::size_t i = 0; i < count_; i += 2) ends_.push_back({added_[i], added_[i + 1]});
+    count_ = 0;
+  }
+
+ private:
+  static constexpr std::size_t kLength = 256;
+
+  IdPool& nodes_;
+  std::vector<Pair>& ends_;
+  std::string text_;
+  std::array<std::size_t, kLength + 1> stops_ = {};
+  std::size_t count_ = 0;
+  std::vector<Id> added_;
+};
+
+Id& end_of(Pair& ends, Index side) { return side == 0 ? ends.first : ends.second; }
+
+/// Where their range is not much wider than their count, each id is spelled once.
+bool number_integer_ends(const RowSource& table, std::array<Index, 2> columns, ReadContext& reader,
+                         std::vector<Pair>& ends) {
+  if (!table.scan_integers) return false;
+  std::array<Index, 2> least = {INT64_MAX, INT64_MAX};
+  std::array<Index, 2> most = {INT64_MIN, INT64_MIN};
+  reader.context.for_each(2, 1, [&](Index side) {
+    table.scan_integers(columns[side], [&](std::span<const Index> ids) {
+      Index low = least[side];
+      Index high = most[side];
+      for (const Index id : ids) {
+        low = std::min(low, id);
+        high = std::max(high, id);
+      }
+      least[side] = low;
+      most[side] = high;
+    });
+  });
+  if (least[0] > most[0] || least[1] > most[1]) return false;
+  const Index first = std::ranges::min(least);
+  const double range = static_cast<double>(std::ranges::max(most)) - static_cast<double>(first);
+  if (range > 4.0 * static_cast<double>(table.expected_rows) + 1e5) return false;
+
+  const Index size = std::ranges::max(most) - first + 1;
+  std::array<std::vector<std::uint8_t>, 2> present;
+  reader.context.for_each(2, 1, [&](Index side) {
+    present[side].resize(size);
+    table.scan_integers(columns[side],
+                        [own = present[side].data(), first](std::span<const Index> ids) {
+                          for (const Index id : ids) own[id - first] = 1;
+                        });
+  });
+  const std::array<std::string, 2>& prefixes = reader.options.end_prefixes;
+  const int spaces = prefixes[0] == prefixes[1] ? 1 : 2;
+  if (spaces == 1)
+    std::ranges::transform(present[0], present[1], present[0].begin(), std::bit_or());
+  // The ids are counted off first, so that spelling them and numbering the ends can run together.
+  std::vector<std::vector<Id>> ranks(spaces, std::vector<Id>(size));
+  Id count = 0;
+  for (int space = 0; space < spaces; ++space) {
+    for (Index k = 0; k < size; ++k)
+      ranks[space][k] = std::exchange(count, count + present[space][k]);
+  }
+  std::vector<Id> of_rank;
+  const auto add_nodes = [&] {
+    constexpr Index kBlock = 256;
+    reader.nodes.reserve(reader.nodes.size() + Index{count});
+    std::vector<Id> added;
+    Line ids;
+    for (int space = 0; space < spaces; ++space) {
+      for (Index block = 0; block < size; block += kBlock, ids.clear()) {
+        for (Index k = block; k < std::min(size, block + kBlock); ++k) {
+          if (present[space][k] != 0) ids.push_back(prefixes[space] + std::to_string(first + k));
+        }
+        reader.nodes.add_all(std::vector<std::string_view>(ids.begin(), ids.end()), added);
+        of_rank.insert(of_rank.end(), added.begin(), added.end());
+      }
+    }
+  };
+  const auto rank_ends = [&] {
+    ends.resize(table.expected_rows);
+    reader.context.for_each(2, 1, [&](Index side) {
+      Pair* row = ends.data();
+      table.scan_integers(columns[side],
+                          [&, rank = ranks[side % spaces].data()](std::span<const Index> ids) {
+                            for (const Index id : ids) end_of(*row++, side) = rank[id - first];
+                          });
+    });
+  };
+  reader.context.beside(add_nodes, rank_ends);
+  if (of_rank != all_ids(count)) {
+    reader.context.for_each(std::ssize(ends), 1 << 16, [&](Index row) {
+      ends[row] = {of_rank[ends[row].first], of_rank[ends[row].second]};
+    });
+  }
+  return true;
+}
+
+/// Most ids of a block are known from earlier ones, and those are looked up in parallel.
+bool number_text_ends(const RowSource& table, std::array<Index, 2> columns, ReadContext& reader,
+                      std::vector<Pair>& ends) {
+  const auto holds_texts = [&](Index column) { return table.scan_texts(column, {}); };
+  if (!table.scan_texts || !reader.options.end_prefixes[0].empty() ||
+      !std::ranges::all_of(columns, holds_texts))
+    return false;
+  ends.resize(table.expected_rows);
+  for (const int side : {0, 1}) {
+    Pair* row = ends.data();
+    std::vector<Id> found;
+    std::vector<Id> added;
+    std::vector<std::string_view> missed;
+    table.scan_texts(columns[side], [&](std::span<const std::string_view> ids) {
+      constexpr Index kBlock = 256;
+      found.resize(ids.size());
+      reader.context.stop_if_cancelled();
+      reader.context.for_chunks(std::ssize(ids), kBlock, [&](Index begin, Index end) {
+        reader.nodes.names().find_all(ids.subspan(begin, end - begin), &found[begin]);
+      });
+      for (Index begin = 0; begin < std::ssize(ids); begin += kBlock, missed.clear()) {
+        const Index end = std::min(begin + kBlock, std::ssize(ids));
+        for (Index k = begin; k < end; ++k) {
+          if (found[k] == kNone) missed.push_back(ids[k]);
+        }
+        if (!missed.empty()) reader.nodes.add_all(missed, added);
+        for (Index k = begin, next = 0; k < end; ++k)
+          end_of(*row++, side) = found[k] == kNone ? added[next++] : found[k];
+      }
+    });
+  }
+  return true;
+}
+
+/// Numbers whole columns at once, where the table stores them so. Returns false, and changes
+/// nothing, where it does not.
+bool number_stored_ends(const RowSource& table, std::array<Index, 2> columns, ReadContext& reader,
+                        std::vector<Pair>& ends) {
+  return table.expected_rows <= kMaxRows && (number_integer_ends(table, columns, reader, ends) ||
+                                             number_text_ends(table, columns, reader, ends));
+}
 
 std::optional<double> weight_in_dictionary(std::string_view text) {
   constexpr std::string_view kKey = "'weight':";
@@ -23,8 +182,6 @@ std::optional<double> weight_in_dictionary(std::string_view text) {
 bool names_no_node(const Cell& cell) {
   return cell.empty() || (!cell.quoted && std::ranges::count(kNoNodeMarks, cell.text) > 0);
 }
-
-bool starts_with_mark(std::string_view id) { return id.starts_with('#') || id.starts_with('%'); }
 
 class LinkReader {
  public:
@@ -156,9 +313,7 @@ Line first_links(const LinkRows& rows, const ReadContext& reader) {
     if (!rows.relations.empty())
       text += ", relation " + excerpt(reader.relations.names()[rows.relations[i]]);
     if (!rows.weights.empty()) text += fmt::format(", weight {}", rows.weights[i]);
-    if (rows.times.empty()) continue;
-    const auto date = reader.reading.time.calendar ? date_text(rows.times[i]) : std::nullopt;
-    text += ", time " + date.value_or(fmt::format("{}", rows.times[i]));
+    if (!rows.times.empty()) text += ", time " + time_text(reader.reading.time, rows.times[i]);
   }
   return shown;
 }

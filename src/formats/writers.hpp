@@ -1,13 +1,21 @@
-// Tables as NumPy files, which open without pickle.
+// Tables as text, and as NumPy files that open without pickle. write_table() chooses among them.
 #pragma once
 
 #include <filesystem>
 #include <string>
 #include <vector>
 
+#include "core/context.hpp"
+#include "formats/file/output_file.hpp"
 #include "graphkeel/table.hpp"
 
 namespace graphkeel {
+
+/// `separator` is a comma or a tab. With `spreadsheet`, no text can be taken for a formula.
+void write_delimited(const Table& table, char separator, bool spreadsheet, OutputFile& file,
+                     const Context& context);
+
+void write_word2vec(const std::vector<std::string>& ids, const Vectors& vectors, OutputFile& file);
 
 /// NAME.npy, and the ids of its rows in NAME.ids.txt.
 void write_npy_with_ids(const std::vector<std::string>& ids, const Vectors& vectors,
