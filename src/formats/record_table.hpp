@@ -29,7 +29,7 @@ class RecordTable {
   bool has_default(Index column) const { return !defaults_[column].empty(); }
 
   /// `unit` is what its rows are called in messages.
-  RowSource sheet(const std::string& unit) &&;
+  RowSource table(const std::string& unit) &&;
 
  private:
   struct Entry {
@@ -48,6 +48,9 @@ class RecordTable {
   std::vector<Entry> entries_;
   std::string text_;
 };
+
+constexpr const char* kNumbersAsIds =
+    "not every node has a label of its own, so the ids are the numbers";
 
 /// What a file of a whole graph holds.
 struct GraphRecords {

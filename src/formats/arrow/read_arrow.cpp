@@ -43,7 +43,7 @@ std::set<std::string> categorical_columns(const nlohmann::json& pandas) {
   return names;
 }
 
-/// A column of the file, which may give several of the sheet.
+/// A column of the file, which may give several of the table.
 struct ArrowField {
   Index child = kNone;  // kNone for pandas' RangeIndex, which is not stored
   std::string name;
@@ -87,16 +87,16 @@ class ArrowFile {
 
   /// All but the ways to scan.
   RowSource choose_fields(const Line& mentioned) {
-    RowSource sheet{.name = name_, .unit = "row", .expected_rows = rows_};
+    RowSource table{.name = name_, .unit = "row", .expected_rows = rows_};
     for (Index child = 0; child < schema_.n_children; ++child) {
       const ArrowSchema& type = *schema_.children[child];
       ArrowField field{child, type.name == nullptr ? "" : type.name};
-      if (std::ranges::count(mentioned, field.name) == 0) field.vector_width = vector_width(child);
+      if (!is_among(field.name, mentioned)) field.vector_width = vector_width(child);
       field.cell_at = arrow_cell_reader(field.vector_width > 0 ? *type.children[0] : type);
       if (field.cell_at) {
         fields_.push_back(std::move(field));
       } else {
-        sheet.warn(
+        table.warn(
             fmt::format("left out column {}, whose type no cell can hold", excerpt(field.name)));
       }
     }
@@ -106,18 +106,18 @@ class ArrowFile {
     put_index_first(pandas);
     const std::set<std::string> categorical = categorical_columns(pandas);
     for (const ArrowField& field : fields_) {
-      if (std::ssize(sheet.header) + field.vector_width > kMaxColumns)
+      if (std::ssize(table.header) + field.vector_width > kMaxColumns)
         fail("{} has more columns than the limit of {}.", name_, with_commas(kMaxColumns));
       for (Index k = 0; k < std::max<Index>(1, field.vector_width); ++k) {
-        sheet.header.push_back(field.name + (field.vector_width > 0 ? std::to_string(k) : ""));
-        sheet.declared.push_back(categorical.contains(field.name) ? Declared::category
+        table.header.push_back(field.name + (field.vector_width > 0 ? std::to_string(k) : ""));
+        table.declared.push_back(categorical.contains(field.name) ? Declared::category
                                                                   : declared_type(field));
         child_of_.push_back(field.child);
       }
     }
-    sheet.width = std::ssize(sheet.header);
-    if (sheet.width == 0) fail("{} has no column that can be read.", name_);
-    return sheet;
+    table.width = std::ssize(table.header);
+    if (table.width == 0) fail("{} has no column that can be read.", name_);
+    return table;
   }
 
   void scan(const RowVisitor& visit) const {
@@ -155,17 +155,13 @@ class ArrowFile {
     if ((format != "l" && format != "i" && format != "I") ||
         !std::ranges::all_of(batches_, is_plain))
       return false;
+    const auto widened = [](auto narrow) {
+      return std::vector<Index>(narrow.begin(), narrow.end());
+    };
     for (const ArrowArray& batch : batches_) {
-      const ArrowArray& array = *batch.children[child];
-      const auto values = [&]<class Value>(Value /*type*/) {
-        return std::span(static_cast<const Value*>(array.buffers[1]) + array.offset, batch.length);
-      };
-      const auto widened = [](auto narrow) {
-        return std::vector<Index>(narrow.begin(), narrow.end());
-      };
-      if (format == "l") visit(values(Index()));
-      if (format == "i") visit(widened(values(std::int32_t())));
-      if (format == "I") visit(widened(values(std::uint32_t())));
+      if (format == "l") visit(stored<Index>(batch, child));
+      if (format == "i") visit(widened(stored<std::int32_t>(batch, child)));
+      if (format == "I") visit(widened(stored<std::uint32_t>(batch, child)));
     }
     return true;
   }
@@ -183,23 +179,27 @@ class ArrowFile {
     return array.null_count == 0 && reinterpret_cast<std::uintptr_t>(array.buffers[1]) % 8 == 0;
   }
 
+  /// A value for each row of the batch, and `more`.
+  template <class Value>
+  static std::span<const Value> stored(const ArrowArray& batch, Index child, Index more = 0) {
+    const ArrowArray& array = *batch.children[child];
+    return std::span(static_cast<const Value*>(array.buffers[1]) + array.offset,
+                     batch.length + more);
+  }
+
   template <class Offset>
   bool scan_texts(Index child, const TextVisitor& visit) const {
-    const auto offsets_of = [&](const ArrowArray& batch) {
-      const ArrowArray& array = *batch.children[child];
-      return std::span(static_cast<const Offset*>(array.buffers[1]) + array.offset,
-                       batch.length + 1);
-    };
     const auto is_full = [&](const ArrowArray& batch) {
+      const auto offsets = stored<Offset>(batch, child, 1);
       return has_plain_values(*batch.children[child]) &&
-             std::ranges::adjacent_find(offsets_of(batch)) == offsets_of(batch).end();
+             std::ranges::adjacent_find(offsets) == offsets.end();
     };
     if (!std::ranges::all_of(batches_, is_full)) return false;
     if (!visit) return true;
     constexpr Index kBlock = 1 << 16;
     std::vector<std::string_view> texts;
     for (const ArrowArray& batch : batches_) {
-      const auto offsets = offsets_of(batch);
+      const auto offsets = stored<Offset>(batch, child, 1);
       const auto* bytes = static_cast<const char*>(batch.children[child]->buffers[2]);
       for (Index first = 0; first < batch.length; first += kBlock) {
         texts.resize(std::min(kBlock, batch.length - first));
@@ -278,7 +278,7 @@ class ArrowFile {
   std::deque<ArrowOwned<ArrowArray>> batches_;
   Index rows_ = 0;
   std::vector<ArrowField> fields_;
-  std::vector<Index> child_of_;  // each column of the sheet
+  std::vector<Index> child_of_;  // each column of the table
 };
 
 }  // namespace
@@ -297,20 +297,20 @@ std::optional<ArrowFormat> arrow_format_of_extension(std::string_view extension)
   return {};
 }
 
-RowSource arrow_sheet(ArrowFormat format, HeldBytes bytes, const std::string& name,
+RowSource arrow_table(ArrowFormat format, HeldBytes bytes, const std::string& name,
                       const Line& mentioned) {
   const auto file = std::make_shared<ArrowFile>(format, std::move(bytes), name);
-  RowSource sheet = file->choose_fields(mentioned);
-  sheet.scan = [file](const RowVisitor& visit) { file->scan(visit); };
-  sheet.scan_integers = [file](Index column, const IntegerVisitor& visit) {
+  RowSource table = file->choose_fields(mentioned);
+  table.scan = [file](const RowVisitor& visit) { file->scan(visit); };
+  table.scan_integers = [file](Index column, const IntegerVisitor& visit) {
     return file->scan_integers(column, visit);
   };
-  sheet.scan_texts = [file](Index column, const TextVisitor& visit) {
+  table.scan_texts = [file](Index column, const TextVisitor& visit) {
     return file->scan_texts(column, visit);
   };
-  take_sample(sheet);
-  sheet.record(format == ArrowFormat::parquet ? "Parquet" : "Feather");
-  return sheet;
+  take_sample(table);
+  table.record(format == ArrowFormat::parquet ? "Parquet" : "Feather");
+  return table;
 }
 
 }  // namespace graphkeel

@@ -51,14 +51,13 @@ std::string bare_name(std::string_view name) {
 }  // namespace
 
 bool means(std::string_view name, Meaning meaning) {
-  return std::ranges::count(names_by_meaning().at(meaning), bare_name(name)) > 0;
+  return is_among(bare_name(name), names_by_meaning().at(meaning));
 }
 
 bool is_column_word(std::string_view name) {
   const std::string bare = bare_name(name);
-  return bare.size() > 1 && std::ranges::any_of(names_by_meaning(), [&](const auto& entry) {
-           return std::ranges::count(entry.second, bare) > 0;
-         });
+  const auto has_it = [&](const auto& entry) { return is_among(bare, entry.second); };
+  return bare.size() > 1 && std::ranges::any_of(names_by_meaning(), has_it);
 }
 
 bool names_a_time(std::string_view name) {
@@ -67,52 +66,51 @@ bool names_a_time(std::string_view name) {
   static const Line endings = split_list("timestamp, _time, _date, _year, _at, _ts");
   const std::string lower = lower_case(name);
   const auto ends_it = [&](const std::string& ending) { return lower.ends_with(ending); };
-  return std::ranges::count(whole, bare_name(name)) > 0 || std::ranges::any_of(endings, ends_it) ||
+  return is_among(bare_name(name), whole) || std::ranges::any_of(endings, ends_it) ||
          name.ends_with("Time") || name.ends_with("Date") || name.ends_with("At");
 }
 
-std::optional<Index> column_meaning(const RowSource& sheet, std::span<const Index> columns,
+std::optional<Index> column_meaning(const RowSource& table, std::span<const Index> columns,
                                     Meaning meaning) {
-  if (sheet.header.empty()) return {};
+  if (table.header.empty()) return {};
   const Line& names = names_by_meaning().at(meaning);
   std::optional<Index> best;
   auto best_name = names.end();
   for (Index column : columns) {
-    const auto name = std::find(names.begin(), best_name, bare_name(sheet.header[column]));
+    const auto name = std::find(names.begin(), best_name, bare_name(table.header[column]));
     if (name != best_name) best = column;
     best_name = name;
   }
   return best;
 }
 
-std::optional<Index> column_called(const RowSource& sheet, const std::string& wanted) {
+std::optional<Index> column_called(const RowSource& table, const std::string& wanted) {
   if (wanted.empty()) return {};
-  auto found = std::ranges::find(sheet.header, wanted);
-  if (found == sheet.header.end()) {
-    found = std::ranges::find(sheet.header, lower_case(wanted), lower_case);
+  auto found = std::ranges::find(table.header, wanted);
+  if (found == table.header.end()) {
+    found = std::ranges::find(table.header, lower_case(wanted), lower_case);
   }
-  if (found != sheet.header.end()) return found - sheet.header.begin();
+  if (found != table.header.end()) return found - table.header.begin();
   const double position = is_digits(wanted) ? plain_number(wanted).value_or(0) : 0;
-  if (position < 1 || position > static_cast<double>(sheet.width)) return {};
+  if (position < 1 || position > static_cast<double>(table.width)) return {};
   return static_cast<Index>(position) - 1;
 }
 
-Index require_column(const RowSource& sheet, const std::string& wanted, std::string_view flag) {
-  if (const auto column = column_called(sheet, wanted)) return *column;
-  fail("{} has no column {}, which --{} names. Its columns are {}.", sheet.name, excerpt(wanted),
+Index require_column(const RowSource& table, const std::string& wanted, std::string_view flag) {
+  if (const auto column = column_called(table, wanted)) return *column;
+  fail("{} has no column {}, which --{} names. Its columns are {}.", table.name, excerpt(wanted),
        flag,
-       sheet.header.empty() ? fmt::format("1 to {}", sheet.width) : excerpts(sheet.header, 12));
+       table.header.empty() ? fmt::format("1 to {}", table.width) : excerpts(table.header, 12));
 }
 
-std::string column_option(const RowSource& sheet, Index column) {
+std::string column_option(const RowSource& table, Index column) {
   const auto is_plain = [](unsigned char letter) {
     return letter >= 0x80 || std::isalnum(letter) != 0 ||
            std::string_view("_-.:").find(static_cast<char>(letter)) != std::string_view::npos;
   };
-  const bool named = !sheet.header.empty() &&
-                     column_called(sheet, sheet.header[column]) == column &&
-                     std::ranges::all_of(sheet.header[column], is_plain);
-  return named ? sheet.header[column] : std::to_string(column + 1);
+  const std::string title = table.title(column);
+  const bool named = column_called(table, title) == column && std::ranges::all_of(title, is_plain);
+  return named ? title : std::to_string(column + 1);
 }
 
 bool counts_rows(std::span<const Line> lines, Index column) {
@@ -122,20 +120,16 @@ bool counts_rows(std::span<const Line> lines, Index column) {
       lines, [&](const Line& line) { return line[column] == std::to_string(next++); });
 }
 
-bool is_index_column(const RowSource& sheet, Index column) {
-  if (sheet.header.empty()) return false;
-  const std::string bare = bare_name(sheet.header[column]);
+bool is_index_column(const RowSource& table, Index column) {
+  if (table.header.empty()) return false;
+  const std::string bare = bare_name(table.header[column]);
   return bare.empty() || bare == "unnamed" || bare == "index";
 }
 
 bool holds_numbers(std::span<const Line> lines, Index column) {
-  bool any = false;
-  for (const Line& line : lines) {
-    if (is_missing_mark(line[column])) continue;
-    if (!looks_numeric(line[column])) return false;
-    any = true;
-  }
-  return any;
+  std::vector<std::string_view> cells = cells_in(lines, column);
+  std::erase_if(cells, is_missing_mark);
+  return !cells.empty() && std::ranges::all_of(cells, looks_numeric);
 }
 
 }  // namespace graphkeel

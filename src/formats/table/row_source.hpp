@@ -50,6 +50,11 @@ struct Finding {
 
 using Line = std::vector<std::string>;
 
+bool is_among(std::string_view word, std::span<const std::string> list);
+
+/// The cell that each line has in `column`.
+std::vector<std::string_view> cells_in(std::span<const Line> lines, Index column);
+
 /// What a format says about a column, which delimited text cannot.
 enum class Declared : std::uint8_t {
   nothing,
@@ -87,6 +92,8 @@ struct RowSource {
     return column < std::ssize(declared) ? declared[column] : Declared::nothing;
   }
 
+  /// Its cell in the header, or "" if there is no header.
+  std::string title(Index column) const { return header.empty() ? "" : header[column]; }
   /// "'age'", or "3" for the third column if it has no name.
   std::string column_name(Index column) const;
   /// The columns that have a name or, in the sample, a value.
@@ -101,20 +108,30 @@ struct RowSource {
                             Args&&... args) const {
     fail("{}, {} {}: {}", name, unit, row.line, fmt::format(message, std::forward<Args>(args)...));
   }
+
+  /// Returns work(), and puts the row's place before the message of an InputError from it.
+  template <class Work>
+  auto citing(const Row& row, const Work& work) const {
+    try {
+      return work();
+    } catch (const InputError& error) {
+      fail_at(row, "{}", error.what());
+    }
+  }
 };
 
 constexpr Index kShownRows = 3;
 constexpr Index kSampleRows = 200;
 constexpr Index kSampleCells = 200'000;
 
-RowSource table_sheet(std::shared_ptr<const Table> table, std::string name);
-RowSource table_sheet(Table table, std::string name);
+RowSource table_rows(std::shared_ptr<const Table> table, std::string name);
+RowSource table_rows(Table table, std::string name);
 
 /// Fills the sample by scanning no more rows than it needs.
-void take_sample(RowSource& sheet);
+void take_sample(RowSource& table);
 
 /// Rows that `scan` makes from those of `from`, whose name and findings they keep.
-RowSource derived_sheet(const RowSource& from, Line header,
+RowSource derived_table(const RowSource& from, Line header,
                         std::function<void(const RowVisitor&)> scan);
 
 /// The column names, with a column of Vectors spread out. Throws unless all have one length.

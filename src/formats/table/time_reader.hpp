@@ -8,7 +8,6 @@
 
 #include "formats/table/dates.hpp"
 #include "formats/table/numbers.hpp"
-#include "formats/table/time_format.hpp"
 
 namespace graphkeel {
 
@@ -22,6 +21,9 @@ double calendar_seconds(std::string_view text, bool month_first);
 /// "day-first dates" or "Unix seconds".
 std::string describe_time_format(const TimeFormat& format);
 
+/// A date in UTC, with the time of day if it is not midnight, or else the plain number.
+std::string time_text(const TimeFormat& format, double time);
+
 /// The times that a model has, which later ones must fit.
 struct KnownTimes {
   TimeFormat format;
@@ -32,10 +34,10 @@ struct KnownTimes {
 class TimeReader {
  public:
   /// `date_order` and `decimal` are those options.
-  TimeReader(RowSource& sheet, Index column, const std::string& date_order,
+  TimeReader(RowSource& table, Index column, const std::string& date_order,
              const std::string& decimal, std::optional<KnownTimes> known);
 
-  /// Takes every row of the sheet in turn. Throws if its time is missing or cannot be read.
+  /// Takes every row of the table in turn. Throws if its time is missing or cannot be read.
   void add(const Row& row);
 
   /// The time of each row: seconds since 1970 if format() is then a calendar's.
@@ -58,7 +60,7 @@ class TimeReader {
   void convert_as_known();
   void require_known_kind() const;
 
-  RowSource& sheet_;
+  RowSource& table_;
   Index column_;
   NumberReader numbers_;
   std::optional<KnownTimes> known_;

@@ -5,16 +5,50 @@
 #include "core/text.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/table/numbers.hpp"
-#include "formats/text/neighbour_lists.hpp"
 #include "formats/text/records.hpp"
-#include "formats/text/size_line.hpp"
 
 namespace graphkeel {
 namespace {
 
-bool starts_marked(const Line& line) {
-  return line[0].starts_with('#') || line[0].starts_with('%');
+/// Lists of links often start with a line `NODES LINKS`, which looks like one more link.
+enum class SizeLine { no, maybe, yes };
+
+/// Checks line `at` of the sample against the rest of the text. It may also be `NODES`, or
+/// `ROWS COLUMNS LINKS`.
+SizeLine judge_size_line(const std::string& text, const DialectSample& dialect, Index at) {
+  Line first = dialect.lines[at];
+  while (first.size() > 1 && first.back().empty()) first.pop_back();
+  const auto is_count = [](const std::string& cell) { return is_digits(cell) && cell.size() < 12; };
+  if (first.size() > 3 || dialect.width < 2 || at + 2 >= std::ssize(dialect.lines) ||
+      !std::ranges::all_of(first, is_count))
+    return SizeLine::no;
+  const Index nodes = std::max(std::stoll(first[0]), first.size() == 3 ? std::stoll(first[1]) : 0);
+  const Index links = std::stoll(first.back());
+
+  Index rows = 0;
+  double largest = 0;
+  bool names_links = false;
+  Records records(text, dialect.separator, "", /*marks_comment=*/true);
+  try {
+    while (records.next()) {
+      if (records.line() <= dialect.numbers[at]) continue;
+      ++rows;
+      for (const Cell& end :
+           std::span(records.cells()).first(std::min<std::size_t>(2, records.cells().size()))) {
+        largest = std::max(largest, plain_number(end.text).value_or(0));
+        names_links |= end.text == first.back();
+      }
+      if (largest > static_cast<double>(nodes)) return SizeLine::no;
+    }
+  } catch (const InputError&) {
+    return SizeLine::no;  // the reader of the rows will say what is wrong
+  }
+  if (first.size() > 1 && rows != links && rows != 2 * links) return SizeLine::no;
+  const bool is_another_shape = std::ssize(first) != dialect.width;
+  return is_another_shape || !names_links ? SizeLine::yes : SizeLine::maybe;
 }
+
+bool starts_marked(const Line& line) { return starts_with_mark(line[0]); }
 
 Index filled_cells(const Line& line) { return std::ssize(line) - std::ranges::count(line, ""); }
 
@@ -118,7 +152,7 @@ bool lacks_corner(const Line& header, std::span<const Line> below) {
 
 /// Where the rows of a text are, and how they must look.
 struct Body {
-  std::shared_ptr<const std::string> text;
+  SharedText text;
   std::string name;
   char separator;
   Index first_line;
@@ -161,23 +195,23 @@ struct Body {
   }
 };
 
-void note_titles(RowSource& sheet, std::span<const Line> titles) {
+void note_titles(RowSource& table, std::span<const Line> titles) {
   if (std::ranges::all_of(titles, starts_marked)) return;
   const std::string skipped =
       fmt::format("skipped {} above the table, from {} on", counted(std::ssize(titles), "row"),
                   excerpt(titles[0][0]));
   const bool like_data = std::ranges::any_of(titles, [&](const Line& line) {
-    return filled_cells(line) == sheet.width && sheet.width > 1;
+    return filled_cells(line) == table.width && table.width > 1;
   });
   if (like_data) {
-    sheet.warn(skipped + ". If they are data, move the header to the top");
+    table.warn(skipped + ". If they are data, move the header to the top");
   } else {
-    sheet.remark(skipped);
+    table.remark(skipped);
   }
 }
 
-RowSource table_in(const std::shared_ptr<const std::string>& text, const std::string& name,
-                   const DialectSample& dialect, const Expected& expected) {
+RowSource table_in(const SharedText& text, const std::string& name, const DialectSample& dialect,
+                   const Expected& expected) {
   if (dialect.error) std::rethrow_exception(dialect.error);
   if (dialect.lines.empty()) fail("{} is empty.", name);
   const Index titles = count_titles(dialect, expected);
@@ -196,59 +230,59 @@ RowSource table_in(const std::shared_ptr<const std::string>& text, const std::st
   const HeaderVerdict verdict =
       judge_header(first, padded(lines.subspan(1), std::ssize(first)), expected);
 
-  RowSource sheet{.name = name, .width = dialect.width, .separator = dialect.separator};
+  RowSource table{.name = name, .width = dialect.width, .separator = dialect.separator};
   if (verdict.is_header) {
     // Only the header may end in a separator.
     while (std::ssize(first) > dialect.width && first.back().empty()) first.pop_back();
-    sheet.header = first;
-    sheet.width = std::ssize(first);
+    table.header = first;
+    table.width = std::ssize(first);
   } else if (expected.header != false) {
-    sheet.header = header_in_comment(dialect, expected.role);
+    table.header = header_in_comment(dialect, expected.role);
   }
-  sheet.sample = padded(lines.subspan(verdict.is_header ? 1 : 0), sheet.width);
-  std::erase(sheet.sample, sheet.header);
-  sheet.expected_rows = std::ssize(*text) / mean_length(lines);
-  sheet.header_in_doubt = !verdict.certain && sheet.header.empty();
-  sheet.scan = Body{text,
+  table.sample = padded(lines.subspan(verdict.is_header ? 1 : 0), table.width);
+  std::erase(table.sample, table.header);
+  table.expected_rows = std::ssize(*text) / mean_length(lines);
+  table.header_in_doubt = !verdict.certain && table.header.empty();
+  table.scan = Body{text,
                     name,
                     dialect.separator,
                     dialect.numbers[top] + (verdict.is_header ? 1 : 0),
-                    sheet.width,
-                    sheet.header,
+                    table.width,
+                    table.header,
                     expected.role == Role::links};
 
-  if (sheet.width > 1)
-    sheet.record(fmt::format("separated by {}", separator_name(sheet.separator)));
-  note_titles(sheet, std::span(dialect.lines).first(titles));
+  if (table.width > 1)
+    table.record(fmt::format("separated by {}", separator_name(table.separator)));
+  note_titles(table, std::span(dialect.lines).first(titles));
   const std::string counts = excerpt(join(dialect.lines[titles], " "));
   if (size_line == SizeLine::yes)
-    sheet.remark(fmt::format(
+    table.remark(fmt::format(
         "skipped {}, the numbers of nodes and links. --no-header reads it as a link", counts));
   if (size_line == SizeLine::maybe)
-    sheet.warn(
+    table.warn(
         fmt::format("took {} for a link, though it may count the nodes and links. Settle it with "
                     "--header or --no-header",
                     counts));
-  if (sheet.header.empty()) {
-    sheet.remark("no header: the first row is data");
+  if (table.header.empty()) {
+    table.remark("no header: the first row is data");
   } else if (verdict.certain || !verdict.is_header) {
-    sheet.record("header: " + excerpts(sheet.header, 6));
+    table.record("header: " + excerpts(table.header, 6));
   } else {
-    sheet.warn(fmt::format("took {} for a header. Settle it with --header or --no-header",
-                           excerpts(sheet.header)));
+    table.warn(fmt::format("took {} for a header. Settle it with --header or --no-header",
+                           excerpts(table.header)));
   }
-  return sheet;
+  return table;
 }
 
 }  // namespace
 
-RowSource delimited_sheet(const std::shared_ptr<const std::string>& text, const std::string& name,
+RowSource delimited_table(const SharedText& text, const std::string& name,
                           const Expected& expected) {
   return table_in(text, name, choose_separator(*text, name, expected.role), expected);
 }
 
-Input delimited_input(const std::shared_ptr<const std::string>& text, const std::string& name,
-                      const Expected& expected, char separator) {
+Input delimited_input(const SharedText& text, const std::string& name, const Expected& expected,
+                      char separator) {
   DialectSample dialect = separator != 0 ? sample_dialect(*text, separator, name)
                                          : choose_separator(*text, name, expected.role);
   if (expected.role != Role::links) return {table_in(text, name, dialect, expected)};
@@ -258,7 +292,7 @@ Input delimited_input(const std::shared_ptr<const std::string>& text, const std:
   dialect.numbers.erase(dialect.numbers.begin(), dialect.numbers.begin() + count);
   std::optional<Input> input = neighbour_lists(text, name, dialect, expected);
   if (!input) input = {table_in(text, name, dialect, expected)};
-  note_titles(input->sheet, titles);
+  note_titles(input->table, titles);
   return *std::move(input);
 }
 

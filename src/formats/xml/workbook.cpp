@@ -1,5 +1,3 @@
-#include "formats/xml/workbook.hpp"
-
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -8,6 +6,7 @@
 #include "core/tokenizer.hpp"
 #include "formats/file/file_bytes.hpp"
 #include "formats/file/limits.hpp"
+#include "formats/readers.hpp"
 #include "formats/table/dates.hpp"
 #include "formats/table/name_words.hpp"
 #include "formats/table/numbers.hpp"
@@ -204,8 +203,7 @@ bool titled_for(const std::string& title, Role role) {
       {Role::split, split_list("split")},
       {Role::nodes, split_list("node")}};
   const Line words = words_of_name(title);
-  return kWords.contains(role) && !words.empty() &&
-         std::ranges::count(kWords.at(role), words.back()) > 0;
+  return kWords.contains(role) && !words.empty() && is_among(words.back(), kWords.at(role));
 }
 
 }  // namespace
@@ -240,10 +238,10 @@ Input workbook_input(ZipArchive& zip, const std::string& wanted, const Expected&
   Input input =
       delimited_input(std::make_shared<const std::string>(std::move(csv)),
                       titles.size() > 1 ? zip.name() + "/" + filled[0] : zip.name(), expected, ',');
-  input.sheet.unit = "row";
-  std::erase_if(input.sheet.findings,
+  input.table.unit = "row";
+  std::erase_if(input.table.findings,
                 [](const Finding& finding) { return finding.text.starts_with("separated by"); });
-  input.sheet.record("Excel, sheet " + excerpt(filled[0]));
+  input.table.record("Excel, sheet " + excerpt(filled[0]));
   return input;
 }
 

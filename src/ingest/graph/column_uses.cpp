@@ -1,10 +1,9 @@
-#include "ingest/graph/column_uses.hpp"
-
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "core/text.hpp"
+#include "ingest/graph/attribute_columns.hpp"
 #include "ingest/inspect/unmatched.hpp"
 
 namespace graphkeel {
@@ -12,8 +11,8 @@ namespace {
 
 class UseFinder : ColumnUses {
  public:
-  UseFinder(RowSource& sheet, AttributeCells& cells, ReadContext& reader)
-      : sheet_(sheet), cells_(cells), reader_(reader), options_(reader.options) {}
+  UseFinder(RowSource& table, AttributeCells& cells, ReadContext& reader)
+      : table_(table), cells_(cells), reader_(reader), options_(reader.options) {}
 
   ColumnUses find(NumberReader& numbers, const Attributes* old) && {
     profile(numbers);
@@ -23,18 +22,16 @@ class UseFinder : ColumnUses {
       decide_columns();
       review_categories();
     }
-    for (Id column = 0; column < column_count(); ++column) {
-      if (uses[column] == ColumnUse::list) reader_.reading.cells[stem_of(column)] = "list";
+    for (Id column = 0; column < cells_.column_count(); ++column) {
+      if (uses[column] == ColumnUse::list) reader_.reading.cells[cells_.stem_of(column)] = "list";
       if (uses[column] == ColumnUse::date)
-        reader_.reading.cells[stem_of(column)] = require_date_order(column);
+        reader_.reading.cells[cells_.stem_of(column)] = require_date_order(column);
     }
     return std::move(*this);
   }
 
  private:
-  Id column_count() const { return cells_.columns().size(); }
   std::string_view name_of(Id column) const { return cells_.columns()[column]; }
-  std::string stem_of(Id column) const { return options_.column_prefix().append(name_of(column)); }
 
   struct Choice {
     const Line& columns;
@@ -89,24 +86,24 @@ class UseFinder : ColumnUses {
       if (!number || std::abs(*number) > 0) described[node] = true;
     });
     described_ = std::count(described.begin(), described.end(), true);
-    profiles.resize(column_count());
-    chosen_.resize(column_count());
+    profiles.resize(cells_.column_count());
+    chosen_.resize(cells_.column_count());
   }
 
   [[noreturn]] void refuse_text(Id column, std::string_view remedy) const {
     const ColumnProfile& profile = profiles[column];
-    sheet_.fail_at(Row{{}, profile.first_text_line},
+    table_.fail_at(Row{{}, profile.first_text_line},
                    "{} is not a number, as other values of {} are. Correct it or leave it empty{}.",
                    excerpt(profile.first_text), excerpt(name_of(column)), remedy);
   }
 
   void require_columns(const Line& list, std::string_view flag) const {
     for (const std::string& wanted : list) {
-      if (std::ranges::any_of(all_ids(column_count()),
+      if (std::ranges::any_of(all_ids(cells_.column_count()),
                               [&](Id column) { return cells_.is_named(column, wanted); }))
         continue;
-      fail("{} has no attribute {}, which --{} names. It has {}.", sheet_.name, excerpt(wanted),
-           flag, excerpts(cells_.columns().text_of(all_ids(column_count())), 12));
+      fail("{} has no attribute {}, which --{} names. It has {}.", table_.name, excerpt(wanted),
+           flag, excerpts(cells_.columns().text_of(all_ids(cells_.column_count())), 12));
     }
   }
 
@@ -116,7 +113,7 @@ class UseFinder : ColumnUses {
     if (options_.date_order != "auto") return options_.date_order;
     if (profile.day_first != profile.month_first)
       return profile.day_first ? "day-first" : "month-first";
-    if (const auto known = options_.known_cells.find(stem_of(column));
+    if (const auto known = options_.known_cells.find(cells_.stem_of(column));
         known != options_.known_cells.end())
       return known->second;
     return profile.either_order || profile.day_first ? "" : "date";
@@ -132,7 +129,7 @@ class UseFinder : ColumnUses {
   std::string require_date_order(Id column) const {
     std::string order = date_order(column);
     if (order.empty() || (order == "date" && profiles[column].either_order))
-      fail("{}: {}.", sheet_.name, order_question(column));
+      fail("{}: {}.", table_.name, order_question(column));
     return order;
   }
 
@@ -154,8 +151,8 @@ class UseFinder : ColumnUses {
     }
     if (profile.texts > 0) refuse_text(column, ", or name the column in --categories");
     if (profile.numbers == 0 && cells_.is_unnamed(column)) return ColumnUse::ignored;
-    const ColumnUse use = profile.use_of_numbers(described_, column_count(), own_name);
-    if (use == ColumnUse::presence && profile.largest > 1 && column_count() < kFewColumns)
+    const ColumnUse use = profile.use_of_numbers(described_, cells_.column_count(), own_name);
+    if (use == ColumnUse::presence && profile.largest > 1 && cells_.column_count() < kFewColumns)
       counts_.emplace_back(name_of(column));
     return use;
   }
@@ -166,10 +163,10 @@ class UseFinder : ColumnUses {
         require_columns(choice.columns, choice.flag);
     }
     const std::vector<bool> own = own_names(cells_.columns());
-    for (Id column = 0; column < column_count(); ++column)
+    for (Id column = 0; column < cells_.column_count(); ++column)
       uses.push_back(use_of(column, own[column]));
     const auto remark = [&](const Line& names, std::string_view before, std::string_view after) {
-      if (!names.empty()) sheet_.remark(fmt::format("{} {}{}", before, excerpts(names, 8), after));
+      if (!names.empty()) table_.remark(fmt::format("{} {}{}", before, excerpts(names, 8), after));
     };
     remark(drawn_,
            "left out what only draws the graph:", ". --numeric or --categories keeps a column");
@@ -184,7 +181,7 @@ class UseFinder : ColumnUses {
   /// node.
   void review_categories() {
     std::map<Id, Names> values;
-    for (Id column = 0; column < column_count(); ++column) {
+    for (Id column = 0; column < cells_.column_count(); ++column) {
       if (uses[column] == ColumnUse::category && !chosen_[column]) values[column];
     }
     if (values.empty()) return;
@@ -212,22 +209,22 @@ class UseFinder : ColumnUses {
                         2 * distinct.size() > profile.texts + profile.numbers &&
                         profile.first_text.find(' ') != std::string::npos;
     if (profile.holds_dates() && cells_.type_of(column) != Declared::category) {
-      sheet_.warn(order_question(column));
+      table_.warn(order_question(column));
     } else if (listed == Listed::maybe) {
-      sheet_.warn(fmt::format(
+      table_.warn(fmt::format(
           "the cells of {} may list several values, and are {}. Name it in --lists or --categories",
           name, too_many ? "left out" : "read whole"));
     } else if (too_many) {
-      sheet_.warn(fmt::format(
+      table_.warn(fmt::format(
           "left out {}, whose {} values, such as {}, are text and mostly differ. Name it in "
           "{}, --categories or --ignore",
           name, with_commas(profile.texts + profile.numbers), excerpt(distinct[0]),
           profile.texts == 0 ? "--numeric" : "--text"));
     } else if (const std::string twins = near_twins(distinct); !twins.empty()) {
-      sheet_.warn(fmt::format("in {}, {}", name, twins));
+      table_.warn(fmt::format("in {}, {}", name, twins));
     } else if (profile.texts > 0 && cells_.type_of(column) != Declared::category &&
                ((profile.numbers > 0 && !titles) || has_unit(profile.first_text))) {
-      sheet_.warn(fmt::format(
+      table_.warn(fmt::format(
           "{} is read as categories, since {} is not a number. Write plain numbers, or name it "
           "in --categories",
           name, excerpt(profile.first_text)));
@@ -254,8 +251,8 @@ class UseFinder : ColumnUses {
           stems.insert(name.substr(0, at + 1));
       }
     }
-    for (Id column = 0; column < column_count(); ++column) {
-      const std::string name = stem_of(column);
+    for (Id column = 0; column < cells_.column_count(); ++column) {
+      const std::string name = cells_.stem_of(column);
       const Id attribute = old.names.find(name);
       const bool special = options_.known_cells.contains(name);
       if (chosen_[column] == ColumnUse::ignored) {
@@ -279,7 +276,7 @@ class UseFinder : ColumnUses {
     }
   }
 
-  RowSource& sheet_;
+  RowSource& table_;
   AttributeCells& cells_;
   ReadContext& reader_;
   const ReadOptions& options_;
@@ -290,9 +287,9 @@ class UseFinder : ColumnUses {
 
 }  // namespace
 
-ColumnUses find_column_uses(RowSource& sheet, AttributeCells& cells, NumberReader& numbers,
+ColumnUses find_column_uses(RowSource& table, AttributeCells& cells, NumberReader& numbers,
                             ReadContext& reader, const Attributes* old) {
-  return UseFinder(sheet, cells, reader).find(numbers, old);
+  return UseFinder(table, cells, reader).find(numbers, old);
 }
 
 }  // namespace graphkeel

@@ -1,24 +1,13 @@
 #include "ingest/graph/open_input.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "core/tokenizer.hpp"
-#include "formats/adjacency_table.hpp"
 #include "formats/arrow/arrow_table.hpp"
-#include "formats/file/compression.hpp"
 #include "formats/file/file_bytes.hpp"
 #include "formats/foreign.hpp"
-#include "formats/linqs.hpp"
-#include "formats/matrix_market.hpp"
-#include "formats/numpy/npy.hpp"
-#include "formats/numpy/npz.hpp"
-#include "formats/pajek.hpp"
+#include "formats/readers.hpp"
 #include "formats/text/delimited.hpp"
-#include "formats/tree/gml.hpp"
-#include "formats/tree/json_input.hpp"
-#include "formats/xml/workbook.hpp"
-#include "formats/xml/xml_graph.hpp"
 
 namespace graphkeel {
 namespace {
@@ -108,7 +97,7 @@ class FileOpener {
   }
 
   Input open_arrow(const std::filesystem::path& path, const HeldBytes& file) const {
-    return as_table({arrow_sheet(*arrow_format_of_bytes(file.bytes), file, display_name(path),
+    return as_table({arrow_table(*arrow_format_of_bytes(file.bytes), file, display_name(path),
                                  expected_.columns)});
   }
 
@@ -118,7 +107,7 @@ class FileOpener {
     const bool free =
         options_.link_format == "auto" && options_.columns.empty() && options_.relation.empty();
     if (role_ != Role::links || !(told || free)) return input;
-    std::optional<Input> matrix = adjacency_table(input.sheet, told, kind_);
+    std::optional<Input> matrix = adjacency_table(input.table, told, kind_);
     return matrix ? *std::move(matrix) : std::move(input);
   }
 
@@ -177,7 +166,7 @@ class FileOpener {
       expected_.link_format = extension == ".sif" ? "sif" : "adjacency-list";
     Input input = as_table(delimited_input(text, name, expected_));
     if (extension == ".cites" && role_ == Role::links) add_content(path, options_.encoding, input);
-    note_ego_network(path, input.sheet);
+    note_ego_network(path, input.table);
     return input;
   }
 
@@ -195,7 +184,7 @@ Input open_input(const Source& source, Role role, const ReadOptions& options,
                               options.link_format});
   if (const auto* table = std::get_if<Table>(&source)) {
     const std::shared_ptr<const Table> borrowed(std::shared_ptr<void>(), table);
-    return opener.as_table({table_sheet(borrowed, table_name(role))});
+    return opener.as_table({table_rows(borrowed, table_name(role))});
   }
   const auto [path, part] = file_and_part(std::get<std::filesystem::path>(source));
   refuse_foreign_layout(path, role);

@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "core/text.hpp"
-#include "core/tokenizer.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/table/dates.hpp"
 #include "formats/table/numbers.hpp"
@@ -32,10 +31,8 @@ void add_cell(ProfiledColumn& column, const Cell& cell) {
     ++column.dates;
   } else {
     column.phrases += text.find(' ') != std::string_view::npos ? 1 : 0;
-    column.lists += text.find_first_of("|;") != std::string_view::npos ||
-                            (text.starts_with('[') && text.ends_with(']'))
-                        ? 1
-                        : 0;
+    const bool barred = text.find_first_of("|;") != std::string_view::npos;
+    column.lists += barred || (text.starts_with('[') && text.ends_with(']')) ? 1 : 0;
   }
 }
 
@@ -56,18 +53,17 @@ double ProfiledColumn::share_among(const Names& ids) const {
   return found / std::max(asked, 1.0);
 }
 
-TableProfile::TableProfile(const RowSource& sheet, std::string path)
-    : file(std::move(path)), relation(likely_relation_column(sheet)) {
+TableProfile::TableProfile(const RowSource& table, std::string path)
+    : file(std::move(path)), relation(likely_relation_column(table)) {
   const std::string base = std::filesystem::path(file).filename();
   words = words_of_name(base.substr(0, base.find('.', 1)));
-  for (const Index place : sheet.filled_columns()) {
-    if (is_index_column(sheet, place) && place == 0 && sheet.width > 2) continue;
-    ProfiledColumn& column = columns.emplace_back(
-        ProfiledColumn{sheet.header.empty() ? "" : sheet.header[place], place});
+  for (const Index place : table.filled_columns()) {
+    if (is_index_column(table, place) && place == 0 && table.width > 2) continue;
+    ProfiledColumn& column = columns.emplace_back(ProfiledColumn{table.title(place), place});
     column.words = words_of_name(column.name);
     column.says_id = drop_id_words(column.words);
   }
-  sheet.scan([&](const Row& row) {
+  table.scan([&](const Row& row) {
     ++rows;
     for (ProfiledColumn& column : columns) add_cell(column, row[column.place]);
   });

@@ -1,6 +1,8 @@
 // What a table's names and values say about each of its columns.
 #pragma once
 
+#include <optional>
+
 #include "formats/table/name_words.hpp"
 #include "formats/table/row_source.hpp"
 #include "graph/names.hpp"
@@ -37,7 +39,7 @@ struct ProfiledColumn {
 };
 
 struct TableProfile {
-  TableProfile(const RowSource& sheet, std::string path);
+  TableProfile(const RowSource& table, std::string path);
 
   /// Whether a column has a value of its own in every row, but for a few slips.
   bool is_unique(const ProfiledColumn& column) const;

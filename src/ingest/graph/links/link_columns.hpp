@@ -1,8 +1,11 @@
-// Which columns of a sheet hold the ends, the weight and the time of its links.
+// Which columns of a table hold the ends, the weight and the time of its links.
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
+#include "formats/table/row_source.hpp"
 #include "ingest/graph/read_context.hpp"
 
 namespace graphkeel {
@@ -22,20 +25,31 @@ struct LinkColumns {
 };
 
 /// Those that the options name, else those that a model's links had, else the likeliest.
-LinkColumns find_link_columns(RowSource& sheet, const ReadOptions& options);
+LinkColumns find_link_columns(RowSource& table, const ReadOptions& options);
 
 /// What later files need to be read alike.
-LinkLayout layout_of(const RowSource& sheet, const LinkColumns& columns);
+LinkLayout layout_of(const RowSource& table, const LinkColumns& columns);
 
 /// Names `--time` if a column looks like a time.
-void suggest_time_column(RowSource& sheet, const LinkColumns& columns);
+void suggest_time_column(RowSource& table, const LinkColumns& columns);
 
 /// A column whose name is that of a link's type.
-std::optional<Index> likely_relation_column(const RowSource& sheet);
+std::optional<Index> likely_relation_column(const RowSource& table);
 /// Names `--relation` if there is one.
-void suggest_relation_column(RowSource& sheet, const LinkColumns& columns);
+void suggest_relation_column(RowSource& table, const LinkColumns& columns);
 
 /// NetworkX writes a link's data as `{'weight': 2.5, 'colour': 'red'}`.
-bool holds_dictionaries(const RowSource& sheet, Index column);
+bool holds_dictionaries(const RowSource& table, Index column);
+
+struct LinkEnds {
+  Index source = 0;
+  Index target = 1;
+  bool shown = false;                  ///< by their names or shared ids, not just by their places
+  std::optional<Index> relation = {};  ///< names that stand between them, as in a triple
+  std::string doubt = {};              ///< what speaks against them, if the evidence is mixed
+};
+
+/// Chooses among two or more `columns`, for a table that has no `source` and `target`.
+LinkEnds find_link_ends(const RowSource& table, std::vector<Index> columns);
 
 }  // namespace graphkeel

@@ -1,17 +1,65 @@
-#include "ingest/graph/links/link_ends.hpp"
-
+// The ends of a link are two columns of one kind that share ids. A row number, a time, an amount or
+// a handful of relation names is no end. Where that leaves a choice, the first two columns have it.
 #include <algorithm>
+#include <limits>
 #include <set>
+#include <unordered_set>
+#include <vector>
 
 #include "formats/file/limits.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/table/name_words.hpp"
 #include "formats/table/numbers.hpp"
+#include "formats/table/row_source.hpp"
 #include "formats/table/time_reader.hpp"
-#include "ingest/graph/links/column_survey.hpp"
+#include "ingest/graph/links/link_columns.hpp"
 
 namespace graphkeel {
 namespace {
+
+/// Keeps the values whose hashes are below a bound, which falls as they grow many. So it is exact
+/// up to 4,096 values, within about 3% beyond, and the same in any order of the rows.
+class ValueSketch {
+ public:
+  void add(std::string_view value) {
+    constexpr std::size_t kMaxKept = 4096;
+    const std::uint64_t hash = std::hash<std::string_view>()(value);
+    if (hash > bound_ || is_missing_mark(value)) return;
+    hashes_.insert(hash);
+    while (hashes_.size() > kMaxKept) {
+      bound_ /= 2;
+      std::erase_if(hashes_, [&](std::uint64_t kept) { return kept > bound_; });
+    }
+  }
+
+  double distinct() const { return shared_with(*this); }
+
+  double shared_with(const ValueSketch& other) const {
+    const auto both = std::ranges::count_if(
+        hashes_, [&](std::uint64_t hash) { return other.hashes_.contains(hash); });
+    return static_cast<double>(both) * 0x1p64 / static_cast<double>(std::min(bound_, other.bound_));
+  }
+
+ private:
+  std::unordered_set<std::uint64_t> hashes_;
+  std::uint64_t bound_ = std::numeric_limits<std::uint64_t>::max();
+};
+
+/// How many values the columns of a whole table have, and how many of them two columns share.
+struct ColumnSurvey {
+  Index rows = 0;
+  std::vector<ValueSketch> values;  // a column each; empty unless it was asked for
+};
+
+ColumnSurvey survey_columns(const RowSource& table, std::span<const Index> columns) {
+  ColumnSurvey survey{.values = std::vector<ValueSketch>(std::ranges::max(columns) + 1)};
+  std::string buffer;
+  table.scan([&](const Row& row) {
+    ++survey.rows;
+    for (const Index column : columns) survey.values[column].add(row[column].spelled(buffer));
+  });
+  return survey;
+}
 
 struct LinkEndsConfig {
   std::size_t max_columns = 24;  ///< that are compared
@@ -26,27 +74,26 @@ struct LinkEndsConfig {
 
 enum class ValueKind { text, whole, fraction, unix_time };
 
-ValueKind kind_of(const RowSource& sheet, Index column) {
-  if (holds_calendar_numbers(sheet.sample, column)) return ValueKind::unix_time;
+ValueKind kind_of(const RowSource& table, Index column) {
+  if (holds_calendar_numbers(table.sample, column)) return ValueKind::unix_time;
   Index texts = 0;
   Index fractions = 0;
-  for (const Line& line : sheet.sample) {
-    const std::string& cell = line[column];
+  for (const std::string_view cell : cells_in(table.sample, column)) {
     if (is_missing_mark(cell)) continue;
     const std::optional<double> number = plain_number(cell);
     texts += looks_numeric(cell) ? 0 : 1;
     fractions += looks_numeric(cell) && (!number || *number != std::trunc(*number)) ? 1 : 0;
   }
-  if (10 * texts > std::ssize(sheet.sample)) return ValueKind::text;
+  if (10 * texts > std::ssize(table.sample)) return ValueKind::text;
   return fractions > 0 ? ValueKind::fraction : ValueKind::whole;
 }
 
 /// Whether its name or its written dates say that it is something else.
-bool is_no_end(const RowSource& sheet, Index column) {
-  const std::string_view name = sheet.header.empty() ? std::string_view() : sheet.header[column];
+bool is_no_end(const RowSource& table, Index column) {
+  const std::string name = table.title(column);
   return names_a_time(name) || names_an_amount(name) || means(name, Meaning::relation) ||
-         holds_dates(sheet.sample, column) ||
-         std::ranges::all_of(sheet.sample, [&](const Line& line) {
+         holds_dates(table.sample, column) ||
+         std::ranges::all_of(table.sample, [&](const Line& line) {
            return line[column].starts_with('{') && line[column].find(':') != std::string::npos;
          });
 }
@@ -57,32 +104,31 @@ bool has(Ends ends, Index column) { return ends.first == column || ends.second =
 
 class EndFinder {
  public:
-  EndFinder(const RowSource& sheet, std::vector<Index> columns)
-      : sheet_(sheet), columns_(std::move(columns)) {
+  EndFinder(const RowSource& table, std::vector<Index> columns)
+      : table_(table), columns_(std::move(columns)) {
     for (std::size_t k = columns_.size(); k-- > 0 && columns_.size() > 2;) {
-      if (is_no_end(sheet, columns_[k])) columns_.erase(columns_.begin() + static_cast<Index>(k));
+      if (is_no_end(table, columns_[k])) columns_.erase(columns_.begin() + static_cast<Index>(k));
     }
     columns_.resize(std::min(columns_.size(), config_.max_columns));
     kinds_.resize(columns_.back() + 1);
-    for (const Index column : columns_) kinds_[column] = kind_of(sheet, column);
+    for (const Index column : columns_) kinds_[column] = kind_of(table, column);
   }
 
   LinkEnds find() {
     for (const Index a : columns_) {
       for (const Index b : columns_) {
-        if (!sheet_.header.empty() && name_link_ends(sheet_.header[a], sheet_.header[b]))
-          return {a, b, true};
+        if (name_link_ends(table_.title(a), table_.title(b))) return {a, b, true};
       }
     }
     const Ends first = {columns_[0], columns_[1]};
     if (columns_.size() == 2 ||
-        (may_be_ids(first.first) && may_be_ids(first.second) && !has_negative()))
+        (may_be_ids(first.first) && may_be_ids(first.second) && !has_contender()))
       return oriented({first.first, first.second});
-    survey_ = survey_columns(sheet_, columns_);
+    survey_ = survey_columns(table_, columns_);
     const std::optional<Ends> best = most_sharing();
-    const std::optional<LinkEnds> negative =
+    const std::optional<LinkEnds> contender =
         best && overlap(*best) > 2 * overlap(first) ? weigh(first, *best) : std::nullopt;
-    LinkEnds ends = negative ? *negative : without_sharing(first);
+    LinkEnds ends = contender ? *contender : without_sharing(first);
     if (holds_levels(ends.source) && holds_levels(ends.target)) ends.shown = false;
     return oriented(ends);
   }
@@ -92,12 +138,12 @@ class EndFinder {
 
   /// Whether a column after the first two is more than an amount, a time or a rating. It saves most
   /// files the survey.
-  bool has_negative() const {
+  bool has_contender() const {
     return std::any_of(columns_.begin() + 2, columns_.end(), [&](Index column) {
       std::set<std::string_view> values;
-      for (const Line& line : sheet_.sample) values.insert(line[column]);
+      for (const Line& line : table_.sample) values.insert(line[column]);
       const bool rating = kinds_[column] == ValueKind::whole && values.size() <= 10 &&
-                          std::ssize(sheet_.sample) == kSampleRows && columns_.size() == 3 &&
+                          std::ssize(table_.sample) == kSampleRows && columns_.size() == 3 &&
                           kinds_[columns_[0]] == kinds_[columns_[1]];
       return may_be_ids(column) && !rating;
     });
@@ -159,12 +205,12 @@ class EndFinder {
   }
 
   std::string both(Ends ends) const {
-    return fmt::format("columns {} and {}", sheet_.column_name(ends.first),
-                       sheet_.column_name(ends.second));
+    return fmt::format("columns {} and {}", table_.column_name(ends.first),
+                       table_.column_name(ends.second));
   }
 
   /// Between the first two columns and a pair that shares far more. Nothing if that pair is no
-  /// negative.
+  /// contender.
   std::optional<LinkEnds> weigh(Ends first, Ends best) const {
     const bool text = kinds_[best.first] == ValueKind::text;
     double dropped = 0;  // the most values in a column that `best` would leave, for no reason
@@ -202,7 +248,7 @@ class EndFinder {
   std::string other_look(Index column) const {
     if (kinds_[column] == ValueKind::unix_time) return "times";
     if (kinds_[column] == ValueKind::fraction) return "amounts";
-    const bool counts = counts_rows(sheet_.sample, column) && is_unique(column);
+    const bool counts = counts_rows(table_.sample, column) && is_unique(column);
     if (kinds_[column] == ValueKind::whole &&
         (rows() >= config_.min_rows ? is_unique(column) : counts))
       return "row numbers";
@@ -231,35 +277,34 @@ class EndFinder {
     const bool many = rows() >= config_.min_rows;
     if (!texts && may_be_ids(odd) && (!many || is_handful(plain[1]))) return ends;
     if (kinds_[plain[0]] != kinds_[plain[1]] && may_be_ids(odd)) {
-      ends.doubt = fmt::format("column {} looks like {}", sheet_.column_name(odd), other_look(odd));
+      ends.doubt = fmt::format("column {} looks like {}", table_.column_name(odd), other_look(odd));
       return ends;
     }
     ends = {plain[0], plain[1]};
     if (!texts || kinds_[odd] == ValueKind::text)
       ends.doubt =
           fmt::format("they share no ids, and column {} could be an end, though it looks like {}",
-                      sheet_.column_name(odd), other_look(odd));
+                      table_.column_name(odd), other_look(odd));
     return ends;
   }
 
   LinkEnds oriented(LinkEnds ends) const {
-    if (!sheet_.header.empty() &&
-        name_two_ends(sheet_.header[ends.target], sheet_.header[ends.source]))
+    if (name_two_ends(table_.title(ends.target), table_.title(ends.source)))
       std::swap(ends.source, ends.target);
     return ends;
   }
 
-  const RowSource& sheet_;
+  const RowSource& table_;
   std::vector<Index> columns_;
-  std::vector<ValueKind> kinds_;  // a column of the sheet each
+  std::vector<ValueKind> kinds_;  // a column of the table each
   ColumnSurvey survey_;
   LinkEndsConfig config_;
 };
 
 }  // namespace
 
-LinkEnds find_link_ends(const RowSource& sheet, std::vector<Index> columns) {
-  return EndFinder(sheet, std::move(columns)).find();
+LinkEnds find_link_ends(const RowSource& table, std::vector<Index> columns) {
+  return EndFinder(table, std::move(columns)).find();
 }
 
 }  // namespace graphkeel
