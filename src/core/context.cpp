@@ -138,6 +138,12 @@ Context Context::silent() const {
   return copy;
 }
 
+Context Context::with_device(std::shared_ptr<SharedDevice> device) const {
+  Context copy = *this;
+  copy.device_ = std::move(device);
+  return copy;
+}
+
 Context Context::quiet() const {
   Context copy = *this;
   copy.monitor_ = {{}, {}, monitor_.cancelled};

@@ -13,7 +13,9 @@ namespace graphkeel {
 
 constexpr int kMaxThreads = 1024;
 
-/// The threads and the hooks of one piece of work. Copies share the threads.
+class SharedDevice;
+
+/// The threads, the hooks and any GPU of one piece of work. Copies share the threads and the GPU.
 class Context {
  public:
   /// 0 threads means all that the process may use.
@@ -65,6 +67,13 @@ class Context {
   /// The same threads with no hooks at all, which may outlive whoever gave them.
   Context silent() const;
 
+  /// The same, with a GPU for the large dense products of its host backends.
+  Context with_device(std::shared_ptr<SharedDevice> device) const;
+  /// For what outlives a fit, which must not hold the GPU.
+  Context without_device() const { return with_device(nullptr); }
+  /// Null if it has none.
+  SharedDevice* device() const { return device_.get(); }
+
  private:
   friend class Interruptible;
   struct Pool;
@@ -73,6 +82,7 @@ class Context {
 
   std::shared_ptr<Pool> pool_;
   Monitor monitor_;
+  std::shared_ptr<SharedDevice> device_;
 };
 
 /// While it lives, a cancellation that is `grace_seconds` old ends any loop on the context's

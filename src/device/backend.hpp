@@ -98,7 +98,8 @@ inline GatheredRows with_rounded_copy(Backend& backend, ConstView rows, std::uin
   return {rows, copy};
 }
 
-/// Its memory is host memory, so it also serves code that answers questions.
+/// Its memory is host memory, so it also serves code that answers queries. If the context has a
+/// device, large dense products are computed there.
 std::unique_ptr<Backend> make_cpu_backend(const Context& context);
 
 /// Loads the CUDA library. Throws Error, with the cause, if there is no GPU that it can use.

@@ -7,7 +7,7 @@
 #include "core/machine.hpp"
 #include "core/paging.hpp"
 #include "core/text.hpp"
-#include "device/backend.hpp"
+#include "device/shared_device.hpp"
 #include "embed/features/pair_feature_table.hpp"
 #include "labels/fit_label_stage.hpp"
 #include "links/relations/fit_relation_stage.hpp"
@@ -139,6 +139,12 @@ std::unique_ptr<Backend> make_backend(const Settings& settings, const Traits& tr
         describe_bytes(needed), describe_bytes(free));
   }
   return backend;
+}
+
+Context with_device_of(const Settings& settings, const Context& context) {
+  if (settings.text("device") == "cpu") return context;
+  // Never TF32, whose 11 bits are too few for inverses and Gram matrices.
+  return context.with_device(std::make_shared<SharedDevice>(make_cuda_backend(false)));
 }
 
 }  // namespace graphkeel

@@ -29,4 +29,8 @@ Index spare_bytes();
 std::unique_ptr<Backend> make_backend(const Settings& settings, const Traits& traits,
                                       const Context& context);
 
+/// The context for fitting heads: under --device cuda, it carries the GPU. Throws Error if there is
+/// none.
+Context with_device_of(const Settings& settings, const Context& context);
+
 }  // namespace graphkeel

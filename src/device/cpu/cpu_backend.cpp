@@ -12,6 +12,7 @@
 #include "device/cpu/item_loop.hpp"
 #include "device/cpu/row_buckets.hpp"
 #include "device/cpu/simd.hpp"
+#include "device/shared_device.hpp"
 
 namespace graphkeel {
 namespace {
@@ -57,6 +58,7 @@ class CpuBackend final : public Backend, public RoundedKernels {
   void step(const std::function<void()>& kernels) override { kernels(); }
 
   void gemm(const Gemm& g) override {
+    if (SharedDevice* device = context_.device(); device != nullptr && device->try_gemm(g)) return;
     constexpr Index kDepthGrain = 512;
     const Index depth = g.a.cols();
     if (g.rectified && g.out.cols >= kColumnGrain) {
