@@ -38,6 +38,15 @@ Csr Csr::from_cells(Index rows, Index cols, std::span<const Pair> cells,
   return grouped_by_row(cols, rows, by_column).transposed();
 }
 
+Csr Csr::one_hot(std::span<const Id> columns, Index cols, float value) {
+  std::vector<Index> offsets(columns.size() + 1);
+  std::iota(offsets.begin(), offsets.end(), 0);
+  return {cols,
+          std::move(offsets),
+          {columns.begin(), columns.end()},
+          std::vector(columns.size(), value)};
+}
+
 Csr Csr::transposed() const {
   return grouped_by_row(cols, rows(), [&](const auto& put) {
     for (Id i = 0; i < rows(); ++i) {

@@ -18,6 +18,9 @@ struct Csr {
   static Csr from_cells(Index rows, Index cols, std::span<const Pair> cells,
                         std::span<const float> values = {});
 
+  /// Row i has one entry, in column `columns[i]`.
+  static Csr one_hot(std::span<const Id> columns, Index cols, float value = 1);
+
   Index rows() const { return std::ssize(offsets) - 1; }
   Index size() const { return std::ssize(columns); }
   Index count(Index row) const { return offsets[row + 1] - offsets[row]; }

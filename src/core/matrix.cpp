@@ -46,6 +46,12 @@ Matrix gather_rows(ConstView matrix, std::span<const Id> rows) {
   return gathered;
 }
 
+Matrix columns_of(ConstView matrix, Index first, Index count) {
+  Matrix some(matrix.rows, count);
+  for (Index i = 0; i < matrix.rows; ++i) std::copy_n(matrix.row(i) + first, count, some.row(i));
+  return some;
+}
+
 Matrix transposed(ConstView matrix) {
   Matrix turned(matrix.cols, matrix.rows);
   constexpr Index kStrip = 16;  // a cache line of the result

@@ -42,6 +42,8 @@ class Matrix {
 Matrix transposed(ConstView matrix);
 Matrix gather_rows(ConstView matrix, std::span<const Id> rows);
 
+Matrix columns_of(ConstView matrix, Index first, Index count);
+
 std::vector<float> column_means(ConstView matrix);
 
 /// The parts must have as many rows each.

@@ -12,8 +12,7 @@ std::unique_ptr<Backend> make_cuda_backend(bool tf32) {
   if (plugin.empty()) {
     fail<Error>(
         "--device cuda needs libgraphkeel-cuda.so, which this build lacks. Build graphkeel with "
-        "nvcc "
-        "on the PATH, or pass --device cpu.");
+        "nvcc on the PATH, or pass --device cpu.");
   }
   void* maker = plugin_symbol(plugin, "graphkeel_make_cuda_backend");
   if (maker == nullptr)

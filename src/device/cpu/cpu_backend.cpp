@@ -9,7 +9,6 @@
 #include "core/machine.hpp"
 #include "core/matrix.hpp"
 #include "device/backend.hpp"
-#include "device/cpu/item_loop.hpp"
 #include "device/cpu/row_buckets.hpp"
 #include "device/cpu/simd.hpp"
 #include "device/shared_device.hpp"

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "device/item_work.hpp"
 #include "device/kernel_arguments.hpp"
 
 // Scalable vectors cannot be kept in arrays of accumulators; Arm uses NEON.
@@ -77,6 +78,13 @@ struct GemmKernels {
   void (*rectified)(const Gemm&, Range rows, Range cols);
 };
 
+// The loops over functors. Each writes the three ItemSums of its range to `sums`.
+void loop_over_items(ItemWork work, Range items, float* sums);
+
+/// `cells` counts along the rows of a matrix with `cols` columns.
+using CellLoop = void (*)(CellWork work, Index cols, Range cells, float* sums);
+
+CellLoop best_cell_loop();
 SparseKernels best_sparse_kernels();
 RowKernels best_row_kernels();
 RoundedRowKernels best_rounded_kernels();

@@ -1,5 +1,5 @@
 // The one loop over cell functors, which the compiler vectorises for each instruction set.
-#include "device/cpu/item_loop.hpp"
+#include "device/cpu/simd.hpp"
 #include "device/functors.hpp"
 
 #undef HWY_TARGET_INCLUDE

@@ -1,5 +1,5 @@
 // The one loop over item functors. The compiler vectorises what it can of them.
-#include "device/cpu/item_loop.hpp"
+#include "device/cpu/simd.hpp"
 #include "device/functors.hpp"
 
 namespace graphkeel {

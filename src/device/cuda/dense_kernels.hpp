@@ -3,14 +3,33 @@
 // warp.sum() and warp.max().
 #pragma once
 
+#include <atomic>
 #include <cmath>
 
-#include "device/cuda/atomics.hpp"
 #include "device/functors/item.hpp"
 #include "device/item_work.hpp"
 #include "device/kernel_arguments.hpp"
 
 namespace graphkeel::grid {
+
+// Atomic operations, on the GPU and in the tests' emulation of it. Each returns the old value.
+
+template <class T>
+GK_HOST_DEVICE T atomic_add(T* to, T value) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(to, value);
+#else
+  return std::atomic_ref(*to).fetch_add(value);
+#endif
+}
+
+GK_HOST_DEVICE inline std::int32_t atomic_exchange(std::int32_t* to, std::int32_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicExch(to, value);
+#else
+  return std::atomic_ref(*to).exchange(value);
+#endif
+}
 
 template <class Warp>
 GK_HOST_DEVICE float dot(const float* a, const float* b, Index count, const Warp& warp) {

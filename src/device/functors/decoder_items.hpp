@@ -16,17 +16,26 @@ struct Slots {
   float* masses;  // negative where the truth is 0
 };
 
-GK_HOST_DEVICE inline bool row_has(const SparseView& matrix, Id row, Id column) {
-  Index low = matrix.begin[row];
-  for (Index high = matrix.end[row]; low < high;) {
-    const Index middle = (low + high) / 2;
-    if (matrix.columns[middle] < column) {
-      low = middle + 1;
+/// The position of the first of `ends[first, last)`, which ascend, that is above `value`; or else
+/// that of the last.
+template <class T>
+GK_HOST_DEVICE Index first_above(const T* ends, Index first, Index last, T value) {
+  for (--last; first < last;) {
+    const Index middle = (first + last) / 2;
+    if (ends[middle] > value) {
+      last = middle;
     } else {
-      high = middle;
+      first = middle + 1;
     }
   }
-  return low < matrix.end[row] && matrix.columns[low] == column;
+  return first;
+}
+
+GK_HOST_DEVICE inline bool row_has(const SparseView& matrix, Id row, Id column) {
+  const Index first = matrix.begin[row];
+  const Index last = matrix.end[row];
+  return first < last &&
+         matrix.columns[first_above(matrix.columns, first, last, column - 1)] == column;
 }
 
 /// Up to stride - zeros of a row's entries, evenly spaced, and `zeros` tries at its empty cells.

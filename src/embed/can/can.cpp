@@ -1,10 +1,128 @@
 #include "embed/can/can.hpp"
 
+#include "device/functors/can/gaussian_items.hpp"
 #include "embed/common/pair_head.hpp"
 #include "embed/common/truths.hpp"
 #include "embed/features/propagated.hpp"
+#include "learn/nn/layers.hpp"
 
 namespace graphkeel {
+
+/// A diagonal Gaussian for each row of a hidden layer, from the parameters name_mean and
+/// name_log_sigma.
+class GaussianLayer {
+ public:
+  GaussianLayer(Backend& backend, Parameters& parameters, const std::string& name, Index inputs,
+                Index rows)
+      : backend_(backend),
+        mean_(backend, parameters, name + "_mean", inputs, rows, Activation::identity),
+        log_sigma_(backend, parameters, name + "_log_sigma", inputs, rows, Activation::identity),
+        noise_(backend, rows, mean_.width()),
+        sample_(backend, rows, mean_.width()) {}
+
+  View means(ConstView hidden) { return mean_.forward(hidden); }
+  /// Adds the divergence from the prior, over rows^2, to `loss`, and zeroes grads().
+  View sample(ConstView hidden, const CounterRng& rng, float* loss) {
+    mean_.forward(hidden);
+    log_sigma_.forward(hidden);
+    backend_.for_items(chunk_count(noise_.size(), 4), DrawNormals{rng, noise_.size(), noise_.data});
+    backend_.for_cells(sample_, functor(), {loss});
+    backend_.zero(grads());
+    return sample_;
+  }
+
+  /// By the sample.
+  View grads() const { return mean_.grads(); }
+  void backward(View d_hidden) {
+    backend_.for_cells(sample_, SampleGaussianBackward{functor(), grads(), log_sigma_.grads()});
+    mean_.backward(d_hidden);
+    log_sigma_.backward(d_hidden, Write::add);
+  }
+
+ private:
+  SampleGaussian functor() const {
+    const auto rows = static_cast<float>(sample_.rows);
+    return {mean_.output(), log_sigma_.output(), noise_, 1 / (rows * rows), sample_};
+  }
+
+  Backend& backend_;
+  Dense mean_;
+  Dense log_sigma_;
+  DeviceMatrix noise_;
+  DeviceMatrix sample_;
+};
+
+/// hidden = a ReLU(a x w)
+class CanNodeEncoder {
+ public:
+  CanNodeEncoder(Backend& backend, Parameters& parameters, const Csr& inputs,
+                 const Csr& propagation)
+      : backend_(backend),
+        inputs_(backend, inputs),
+        normalised_adjacency_(backend, propagation),
+        rows_(backend, all_ids(inputs.rows())),
+        first_(backend, parameters, "node_hidden", inputs_, inputs.rows(), Activation::identity),
+        rectified_(backend, inputs.rows(), first_.width()),
+        hidden_(backend, inputs.rows(), first_.width()),
+        d_hidden_(backend, inputs.rows(), first_.width()),
+        gaussians_(backend, parameters, "node", first_.width(), inputs.rows()) {}
+
+  View hidden() {
+    backend_.sparse_product(
+        {normalised_adjacency_.view(), first_.forward(rows_.data(), rows_.size()), rectified_});
+    activate(backend_, Activation::relu, rectified_);
+    backend_.sparse_product({normalised_adjacency_.view(), rectified_, hidden_});
+    return hidden_;
+  }
+
+  /// From gaussians().grads(). The spreading matrix must be symmetric.
+  void backward() {
+    gaussians_.backward(d_hidden_);
+    const View d_rectified = hidden_;
+    backend_.sparse_product({normalised_adjacency_.view(), d_hidden_, d_rectified});
+    activate_backward(backend_, Activation::relu, rectified_, d_rectified);
+    backend_.sparse_product({normalised_adjacency_.view(), d_rectified, first_.grads()});
+    first_.backward();
+  }
+
+  GaussianLayer& gaussians() { return gaussians_; }
+
+ private:
+  Backend& backend_;
+  DeviceCsr inputs_;
+  DeviceCsr normalised_adjacency_;
+  Buffer<Id> rows_;
+  InputLayer first_;
+  DeviceMatrix rectified_;
+  DeviceMatrix hidden_;
+  DeviceMatrix d_hidden_;
+  GaussianLayer gaussians_;
+};
+
+/// hidden = tanh(transpose(x) v + b)
+class CanAttributeEncoder {
+ public:
+  CanAttributeEncoder(Backend& backend, Parameters& parameters, const Csr& inputs)
+      : holders_(backend, inputs.transposed()),
+        rows_(backend, all_ids(inputs.cols)),
+        first_(backend, parameters, "attribute_hidden", holders_, inputs.cols, Activation::tanh),
+        gaussians_(backend, parameters, "attribute", first_.width(), inputs.cols) {}
+
+  View hidden() { return first_.forward(rows_.data(), rows_.size()); }
+  void backward() {
+    gaussians_.backward(first_.grads());
+    first_.backward();
+  }
+
+  GaussianLayer& gaussians() { return gaussians_; }
+
+ private:
+  DeviceCsr holders_;
+  Buffer<Id> rows_;
+  InputLayer first_;
+  GaussianLayer gaussians_;
+};
+
 namespace {
 
 constexpr Index kCanOnes = 32;
@@ -76,14 +194,18 @@ CanLearner::CanLearner(GraphPtr graph, const Settings& settings, const Resources
   use(graph_);
 }
 
+CanLearner::~CanLearner() = default;
+
 void CanLearner::use(GraphPtr graph) {
   graph_ = std::move(graph);
   const Index zeros = settings_.integer("zeros");
   const Csr inputs = coding_.flags_and_numbers(graph_->attributes);
   const Csr propagation =
       normalised_adjacency(*graph_, {}, graph_->size());  // has the pattern of A + I
-  nodes_.emplace(backend_, parameters_, inputs, propagation);
-  attributes_.emplace(backend_, parameters_, inputs);
+  nodes_.reset();                                         // first, so that two are never in memory
+  attributes_.reset();
+  nodes_ = std::make_unique<CanNodeEncoder>(backend_, parameters_, inputs, propagation);
+  attributes_ = std::make_unique<CanAttributeEncoder>(backend_, parameters_, inputs);
   link_decoder_.emplace(backend_, link_truth(*graph_, propagation), graph_->size(), kCanOnes,
                         zeros);
   attribute_decoder_.emplace(backend_, attribute_truth(graph_->attributes, coding_), graph_->size(),

@@ -4,7 +4,6 @@
 
 #include <optional>
 
-#include "embed/can/can_encoders.hpp"
 #include "embed/common/probed_learner.hpp"
 #include "learn/nn/sampled_decoder.hpp"
 
@@ -16,6 +15,7 @@ Method can_method();
 class CanLearner final : public SteppedLearner {
  public:
   CanLearner(GraphPtr graph, const Settings& settings, const Resources& resources);
+  ~CanLearner() override;
 
   Schedule schedule() const override { return {.epochs = 200}; }
   void use(GraphPtr graph) override;
@@ -28,8 +28,8 @@ class CanLearner final : public SteppedLearner {
   Matrix embed() override;
   Tensors extras() override;
 
-  std::optional<CanNodeEncoder> nodes_;
-  std::optional<CanAttributeEncoder> attributes_;
+  std::unique_ptr<class CanNodeEncoder> nodes_;
+  std::unique_ptr<class CanAttributeEncoder> attributes_;
   std::optional<SampledDecoder> link_decoder_;
   std::optional<SampledDecoder> attribute_decoder_;
   Buffer<Id> everyone_;

@@ -1,7 +1,6 @@
 #include "embed/common/pair_head.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "device/backend.hpp"
 #include "learn/statistics/probe.hpp"

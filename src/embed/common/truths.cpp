@@ -25,13 +25,4 @@ Csr first_columns(const Csr& matrix, Id count) {
   return kept;
 }
 
-Csr one_hot_rows(Id count, float value) {
-  Csr rows{.cols = count};
-  for (Id node = 0; node < count; ++node) {
-    rows.add(node, value);
-    rows.end_row();
-  }
-  return rows;
-}
-
 }  // namespace graphkeel

@@ -14,7 +14,4 @@ Truth attribute_truth(const Attributes& attributes, const AttributeCoding& codin
 /// Only the first `count` columns: new nodes have no row in a layer that reads adjacency.
 Csr first_columns(const Csr& matrix, Id count);
 
-/// The identity, times `value`: the input of a node that is known only by its number.
-Csr one_hot_rows(Id count, float value);
-
 }  // namespace graphkeel

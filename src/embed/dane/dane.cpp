@@ -6,7 +6,6 @@
 #include "device/functors/dropout_item.hpp"
 #include "device/functors/matrix_cells.hpp"
 #include "embed/walks/walker.hpp"
-#include "learn/search/neighbours.hpp"
 
 namespace graphkeel {
 namespace {

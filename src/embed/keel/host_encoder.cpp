@@ -19,12 +19,6 @@ Index columns_at_a_time(Index nodes, Index dim) {
   return std::min(dim, std::max<Index>(fitting / kCacheLine, 1) * kCacheLine);
 }
 
-Matrix columns_of(ConstView matrix, Index first, Index count) {
-  Matrix some(matrix.rows, count);
-  for (Index i = 0; i < matrix.rows; ++i) std::copy_n(matrix.row(i) + first, count, some.row(i));
-  return some;
-}
-
 /// Node i is node order[i]. A row's entries keep their sequence, so its sums do not change.
 Csr renumbered(const Csr& matrix, std::span<const Id> order, const Context& context) {
   const std::vector<Id> place = inverse_of(order);

@@ -47,9 +47,7 @@ Tensors KeelInputs::tensors() const {
 }
 
 Csr KeelInputs::table_inputs(Index node_count) const {
-  std::vector<Pair> cells;
-  for (Id node : table) cells.push_back({node, static_cast<Id>(cells.size())});
-  return Csr::from_cells(node_count, std::ssize(cells), cells);
+  return Csr::one_hot(table, node_count).transposed();
 }
 
 CodedAttributes KeelInputs::own_head_inputs(const Attributes& attributes) const {

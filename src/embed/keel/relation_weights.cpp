@@ -12,6 +12,15 @@
 namespace graphkeel {
 namespace {
 
+struct RelationWeightConfig {
+  Index min_holders = 40;    ///< labelled nodes; with fewer, the attributes are spread instead
+  Index max_relations = 12;  ///< the largest; the others keep a weight of 1
+  float factor = 4;          ///< of one move
+  float widest = 64;         ///< no weight is more than this times 1, or less than 1 over it
+  double lead = 2;           ///< standard errors, by which a move must gain
+  Index max_links_for_two_rounds = 1'000'000;
+};
+
 constexpr Index kSignalColumns = 16;
 
 /// What some nodes are known to be, less the mean of their type.
@@ -96,8 +105,8 @@ std::vector<double> agreements(const Signal& signal, const Csr& propagation,
 }  // namespace
 
 std::vector<float> learn_relation_weights(const GraphData& graph, std::span<const float> strengths,
-                                          const AttributeCoding& coding, const Context& context,
-                                          const RelationWeightConfig& config) {
+                                          const AttributeCoding& coding, const Context& context) {
+  const RelationWeightConfig config;
   std::vector<float> weights(graph.schema.relations.size(), 1);
   const Signal signal = signal_of(graph, coding, config.min_holders, context);
   if (std::ssize(signal.holders) < config.min_holders) return weights;

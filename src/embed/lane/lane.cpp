@@ -6,6 +6,7 @@
 #include "embed/common/truths.hpp"
 #include "embed/lane/similarity.hpp"
 #include "embed/lane/subspace.hpp"
+#include "learn/statistics/linear_algebra.hpp"
 
 namespace graphkeel {
 namespace {
@@ -28,15 +29,9 @@ Csr links_and_loops(const GraphData& graph) {
   return Csr::from_cells(graph.size(), graph.size(), cells, values);
 }
 
-Matrix sparse_times(const Csr& a, ConstView b, Backend& backend) {
-  Matrix product(a.rows(), b.cols);
-  backend.sparse_product({a.view(), b, product});
-  return product;
-}
-
 /// A new node is its links times one map plus its attributes times another.
 Matrix mapped(const Csr& links, const Csr& attributes, const Tensors& maps, Backend& backend) {
-  Matrix vectors = sparse_times(links, maps.matrix("link_map", links.cols), backend);
+  Matrix vectors = product_of(links, maps.matrix("link_map", links.cols), backend);
   backend.sparse_product({attributes.view(),
                           maps.matrix("attribute_map", attributes.cols, vectors.cols()), vectors,
                           Write::add});
@@ -178,7 +173,7 @@ class LaneLearner final : public ProbedLearner {
   Tensors extras() override {
     const auto map_of = [&](const Csr& rows, const char* weight) {
       const Csr fitted = rows.filtered([&](Pair cell, Index) { return is_fitted(cell.first); });
-      Matrix map = dual_basis(sparse_times(fitted.transposed(), joint_, backend_), backend_);
+      Matrix map = dual_basis(product_of(fitted.transposed(), joint_, backend_), backend_);
       backend_.for_cells(map, Axpby{0, map, settings_.real(weight), map});
       return map;
     };

@@ -1,7 +1,8 @@
 #include "embed/lane/similarity.hpp"
 
-#include <algorithm>
 #include <cmath>
+
+#include "learn/statistics/linear_algebra.hpp"
 
 namespace graphkeel {
 
@@ -40,15 +41,9 @@ Similarity::Similarity(Csr left, std::optional<Matrix> middle, Backend& backend)
 }
 
 Matrix Similarity::times(ConstView vectors, Backend& backend) const {
-  Matrix narrow(right_.rows(), vectors.cols);
-  backend.sparse_product({right_.view(), vectors, narrow});
-  if (middle_) {
-    const Matrix before(narrow.view());
-    backend.gemm({middle_->view(), before.view(), narrow});
-  }
-  Matrix product(vectors.rows, vectors.cols);
-  backend.sparse_product({left_.view(), narrow, product});
-  return product;
+  Matrix narrow = product_of(right_, vectors, backend);
+  if (middle_) narrow = product_of(middle_->view(), narrow.view(), backend);
+  return product_of(left_, narrow, backend);
 }
 
 }  // namespace graphkeel

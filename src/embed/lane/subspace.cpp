@@ -12,23 +12,6 @@ namespace {
 
 constexpr float kNegligible = 1e-6F;  // an eigenvalue of a Gram matrix, against the largest
 
-Matrix product_of(ConstView a, ConstView b, Backend& backend) {
-  Matrix product(a.rows, b.cols);
-  backend.gemm({a, b, product});
-  return product;
-}
-
-/// `count` columns: the first eigenvectors, each times factor(its value), then zeros.
-template <class Factor>
-Matrix scaled_vectors(const Spectrum& spectrum, Index count, const Factor& factor) {
-  Matrix scaled(spectrum.vectors.rows(), count);
-  for (Index k = 0; k < std::min(count, scaled.rows()); ++k) {
-    const float own = factor(spectrum.values[k]);
-    for (Index i = 0; i < scaled.rows(); ++i) scaled(i, k) = own * spectrum.vectors(i, k);
-  }
-  return scaled;
-}
-
 /// By the eigenvectors of the Gram matrix, again and again until that is well conditioned.
 Matrix orthonormal(Matrix x, Backend& backend) {
   for (int pass = 0; pass < 6; ++pass) {
@@ -40,13 +23,12 @@ Matrix orthonormal(Matrix x, Backend& backend) {
     }
     const Spectrum spectrum = spectrum_of(gram);
     const float top = spectrum.values[0];
-    Matrix turn = scaled_vectors(spectrum, x.cols(), [&](float value) {
-      return 1 / std::sqrt(std::max(value, kNegligible * top));
-    });
+    Matrix turn = spectrum.scaled_vectors(
+        x.cols(), [&](float value) { return 1 / std::sqrt(std::max(value, kNegligible * top)); });
     for (Index i = 0; i < x.cols(); ++i) {
       for (Index j = 0; j < x.cols(); ++j) turn(i, j) *= shrink[i];
     }
-    x = product_of(x, turn, backend);
+    x = product_of(x.view(), turn.view(), backend);
     if (spectrum.values.back() > 0.05F * top) break;
   }
   return x;
@@ -72,9 +54,7 @@ Matrix filtered(Matrix x, const Operator& op, float cut, float top, Backend& bac
 }  // namespace
 
 Matrix cross_product(ConstView a, ConstView b, Backend& backend) {
-  Matrix product(a.cols, b.cols);
-  backend.gemm({transpose(a), b, product});
-  return product;
+  return product_of(transpose(a), b, backend);
 }
 
 double overlap(ConstView a, ConstView b) {
@@ -87,8 +67,8 @@ void improve_basis(Matrix& basis, const Operator& op, Random random, Backend& ba
   const Index n = basis.rows();
   const Index wanted = std::min(basis.cols(), n);
   const bool fresh = overlap(basis, basis) == 0;
-  Matrix x(n,
-           std::min(n, wanted + std::max<Index>(wanted / 8, 16)));  // spare vectors widen the gap
+  const Index spare = std::max<Index>(wanted / 8, 16);  // vectors, which widen the gap
+  Matrix x(n, std::min(n, wanted + spare));
   for (Index i = 0; i < n; ++i) {
     for (Index j = 0; j < x.cols(); ++j)
       x(i, j) = j < wanted && !fresh ? basis(i, j) : to_unit(random.word()) - 0.5F;
@@ -97,7 +77,7 @@ void improve_basis(Matrix& basis, const Operator& op, Random random, Backend& ba
   for (int round = 0; round < kMaxRounds; ++round) {
     x = orthonormal(std::move(x), backend);
     const Spectrum ritz = spectrum_of(cross_product(x, op.times(x), backend));
-    x = product_of(x, ritz.vectors, backend);
+    x = product_of(x.view(), ritz.vectors.view(), backend);
     const double trace = std::accumulate(ritz.values.begin(), ritz.values.begin() + wanted, 0.0);
     for (Index i = 0; trace > best && i < n; ++i) std::copy_n(x.row(i), wanted, basis.row(i));
     if (round > 1 && trace < best * (1 + kMinGain)) return;
@@ -110,19 +90,18 @@ void improve_basis(Matrix& basis, const Operator& op, Random random, Backend& ba
 Matrix leading_directions(ConstView tall, Index count, Backend& backend) {
   const Spectrum spectrum = spectrum_of(cross_product(tall, tall, backend));
   const float least = 10 * kNegligible * spectrum.values[0];
-  return product_of(
-      tall,
-      scaled_vectors(spectrum, count,
-                     [&](float value) { return value > least ? 1 / std::sqrt(value) : 0; }),
-      backend);
+  const Matrix scaled = spectrum.scaled_vectors(
+      count, [&](float value) { return value > least ? 1 / std::sqrt(value) : 0; });
+  return product_of(tall, scaled.view(), backend);
 }
 
 Matrix dual_basis(ConstView tall, Backend& backend) {
   const Spectrum spectrum = spectrum_of(cross_product(tall, tall, backend));
   const float least = kNegligible * spectrum.values[0];
-  const Matrix scaled = scaled_vectors(spectrum, tall.cols,
-                                       [&](float value) { return value > least ? 1 / value : 0; });
-  return product_of(tall, product_of(scaled, transposed(spectrum.vectors), backend), backend);
+  const Matrix scaled = spectrum.scaled_vectors(
+      tall.cols, [&](float value) { return value > least ? 1 / value : 0; });
+  const Matrix inverse = product_of(scaled.view(), transposed(spectrum.vectors).view(), backend);
+  return product_of(tall, inverse.view(), backend);
 }
 
 }  // namespace graphkeel

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "device/functors/batch_items.hpp"
-#include "embed/common/truths.hpp"
 
 namespace graphkeel {
 
@@ -31,7 +30,8 @@ RrgeConfig::RrgeConfig(const Settings& settings)
 
 Csr pair_inputs(const GraphData& graph, const AttributeCoding& coding, bool scaled) {
   constexpr float kLength = 4;  // as the paper scales its artificial data
-  if (graph.attributes.count() == 0) return one_hot_rows(graph.size(), kLength);
+  if (graph.attributes.count() == 0)
+    return Csr::one_hot(all_ids(graph.size()), graph.size(), kLength);
   if (!scaled) return *graph.attributes.values;
   Csr inputs = coding.inputs(graph.attributes);
   for (float& value : inputs.values) value *= kLength;

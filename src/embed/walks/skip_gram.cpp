@@ -5,7 +5,6 @@
 
 #include "device/functors/matrix_cells.hpp"
 #include "device/functors/walks/walk_items.hpp"
-#include "embed/common/truths.hpp"
 
 namespace graphkeel {
 namespace {
@@ -112,7 +111,7 @@ SkipGramLearner::SkipGramLearner(GraphPtr graph, const Settings& settings,
 void SkipGramLearner::use(GraphPtr graph) {
   graph_ = std::move(graph);
   inputs_.emplace(backend_, on_attributes_ ? coding_.flags_and_numbers(graph_->attributes)
-                                           : one_hot_rows(graph_->size(), 1));
+                                           : Csr::one_hot(all_ids(graph_->size()), graph_->size()));
   encoder_.emplace(backend_, parameters_, *inputs_, mapping_, walks_.size());
   walker_.emplace(backend_, *graph_,
                   on_attributes_

@@ -5,7 +5,7 @@
 #include "device/backend.hpp"
 #include "embed/features/propagated.hpp"
 #include "labels/features/node_features.hpp"
-#include "learn/search/neighbours.hpp"
+#include "learn/statistics/linear_algebra.hpp"
 
 namespace graphkeel {
 namespace {
@@ -20,12 +20,6 @@ Matrix label_mass(const KnownTargets& known, Id fold) {
     mass(known.nodes[row], outputs) = 1;
   }
   return mass;
-}
-
-Matrix sums_over(const Csr& links, ConstView rows, const Context& context) {
-  Matrix sums(links.rows(), rows.cols);
-  make_cpu_backend(context)->sparse_product({links.view(), rows, sums});
-  return sums;
 }
 
 /// Multiplies each node's row by scale / (base + its degree).
@@ -97,6 +91,10 @@ FeatureColumns NodeFeatures::label_columns(std::span<const Id> nodes, Id fold,
   const Index n = links().rows();
   const Index outputs = known.centred.cols();
   const Csr near = links().rows_at(nodes);
+  const auto backend = make_cpu_backend(context_);
+  const auto sums_over = [&](const Csr& around, ConstView rows) {
+    return product_of(around, rows, *backend);
+  };
   const auto mean_near = [&](ConstView rows) { return neighbour_means(near, rows, 0, context_); };
   const auto mean_of_all = [&](ConstView rows) {
     return neighbour_means(links(), rows, 0, context_);
@@ -106,19 +104,17 @@ FeatureColumns NodeFeatures::label_columns(std::span<const Id> nodes, Id fold,
   const Matrix mass = label_mass(known, fold);
   for (const Neighbourhood& around : around_) {
     columns.add_mass(around.key, "{} among " + around.title,
-                     sums_over(around.links.rows_at(nodes), mass, context_));
+                     sums_over(around.links.rows_at(nodes), mass));
   }
   const Matrix heard = mean_of_all(mass);
-  columns.add_mass("two_hops", "{} two links away", sums_over(near, heard, context_));
-  columns.add_mass("three_hops", "{} three links away",
-                   sums_over(near, mean_of_all(heard), context_), false);
+  columns.add_mass("two_hops", "{} two links away", sums_over(near, heard));
+  columns.add_mass("three_hops", "{} three links away", sums_over(near, mean_of_all(heard)), false);
 
   // A neighbour with few links says more than a hub. One with a single link has weight 1.
   const Matrix light = over_degrees(Matrix(mass.view()), links(), 3, 4);
-  const Matrix light_heard = over_degrees(sums_over(links(), light, context_), links(), 1);
-  columns.add_mass("light", "{} among neighbours", sums_over(near, light, context_), false);
-  columns.add_mass("light_two_hops", "{} two links away", sums_over(near, light_heard, context_),
-                   false);
+  const Matrix light_heard = over_degrees(sums_over(links(), light), links(), 1);
+  columns.add_mass("light", "{} among neighbours", sums_over(near, light), false);
+  columns.add_mass("light_two_hops", "{} two links away", sums_over(near, light_heard), false);
 
   constexpr float kLightPrior = 0.02F;  // these masses are means, so each is at most 1
   for (const Pair path : paths_.all()) {
@@ -162,8 +158,8 @@ FeatureColumns NodeFeatures::label_columns(std::span<const Id> nodes, Id fold,
       }
     }
     columns.add("believed/" + inputs, "{} among neighbours", mean_near(predicted));
-    columns.add_mass("residual/" + inputs, "{} among neighbours",
-                     sums_over(near, residuals, context_), false);
+    columns.add_mass("residual/" + inputs, "{} among neighbours", sums_over(near, residuals),
+                     false);
   }
   return columns.columns();
 }

@@ -6,47 +6,28 @@
 #include "core/permutation.hpp"
 #include "embed/features/propagated.hpp"
 #include "graph/hiding.hpp"
-#include "learn/search/neighbours.hpp"
 
 namespace graphkeel {
 namespace {
 
-/// The mean of each column over a neighbourhood.
-FeatureColumns means_over(const Neighbourhood& around, const FeatureColumns& own,
-                          const Context& context) {
-  FeatureColumns means({}, neighbour_means(around.links, own.values, 0, context));
-  for (const NodeFeature& feature : own.features) {
-    means.features.push_back(
-        feature.derived(around.key, fmt::format("{} of {}", feature.title, around.title)));
-  }
-  return means;
-}
-
-FeatureColumns two_links_away(const Csr& links, const FeatureColumns& own, ConstView means,
-                              const Context& context) {
-  FeatureColumns second({}, neighbour_means(links, means, 0, context));
+/// Names `values`, which have a column for each of `own`. Each title goes between the two texts.
+FeatureColumns derived_columns(const FeatureColumns& own, Matrix values, const std::string& prefix,
+                               std::string_view before, std::string_view after) {
+  FeatureColumns columns({}, std::move(values));
   for (const NodeFeature& feature : own.features)
-    second.features.push_back(feature.derived("two_hops", feature.title + " two links away"));
-  return second;
+    columns.features.push_back(
+        feature.derived(prefix, fmt::format("{}{}{}", before, feature.title, after)));
+  return columns;
 }
 
 /// The standard deviation of each column among a node's neighbours, whose `means` are known.
-FeatureColumns spreads_among(const Csr& links, const FeatureColumns& own, ConstView means,
-                             const Context& context) {
-  Matrix squares(own.values.view());
-  for (Index i = 0; i < squares.rows(); ++i) {
-    for (Index j = 0; j < squares.cols(); ++j) squares(i, j) *= squares(i, j);
-  }
-  FeatureColumns spreads({}, neighbour_means(links, squares, 0, context));
-  for (Index i = 0; i < means.rows; ++i) {
-    for (Index j = 0; j < means.cols; ++j) {
-      float& value = spreads.values(i, j);
-      value = std::sqrt(std::max(value - means(i, j) * means(i, j), 0.0F));
-    }
-  }
-  for (const NodeFeature& feature : own.features)
-    spreads.features.push_back(
-        feature.derived("spread", "spread in " + feature.title + " of neighbours"));
+Matrix spreads_among(const Csr& links, ConstView values, ConstView means, const Context& context) {
+  Matrix squares(values);
+  for (float& value : std::span(squares.row(0), values.size())) value *= value;
+  Matrix spreads = neighbour_means(links, squares, 0, context);
+  std::transform(
+      means.data, means.data + means.size(), spreads.row(0), spreads.row(0),
+      [](float mean, float square) { return std::sqrt(std::max(square - mean * mean, 0.0F)); });
   return spreads;
 }
 
@@ -80,12 +61,6 @@ FeatureColumns means_along(const RelationPaths& paths, Pair path, const FeatureC
   return means;
 }
 
-Matrix first_columns(ConstView matrix, Index most) {
-  Matrix part(matrix.rows, std::min(matrix.cols, most));
-  for (Index i = 0; i < part.rows(); ++i) std::copy_n(matrix.row(i), part.cols(), part.row(i));
-  return part;
-}
-
 }  // namespace
 
 KnownTargets::KnownTargets(std::vector<Id> labelled, Matrix values,
@@ -113,7 +88,7 @@ NodeFeatures::NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstV
       paths_(graph, std::move(paths)),
       labelled_types_(labelled_types(graph)),
       wide_(own.wide_inputs(graph.attributes)),
-      embeddings_(first_columns(embeddings, 256)),
+      embeddings_(columns_of(embeddings, 0, std::min<Index>(embeddings.cols, 256))),
       table_width_(std::ssize(own.table())) {
   const FeatureColumns first =
       source_columns(sources, {graph, links(), own, wide_, paths_, context});
@@ -130,12 +105,17 @@ NodeFeatures::NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstV
     columns_.features.insert(columns_.features.end(), part.features.begin(), part.features.end());
   };
   append(first);
-  const FeatureColumns means = means_over(around_[0], first, context);
+  const auto means_over = [&](const Neighbourhood& around) {
+    return derived_columns(first, neighbour_means(around.links, first.values, 0, context),
+                           around.key, "", " of " + around.title);
+  };
+  const FeatureColumns means = means_over(around_[0]);
   append(means);
-  for (const Neighbourhood& around : std::span(around_).subspan(1))
-    append(means_over(around, first, context));
-  append(two_links_away(links(), first, means.values, context));
-  append(spreads_among(links(), first, means.values, context));
+  for (const Neighbourhood& around : std::span(around_).subspan(1)) append(means_over(around));
+  append(derived_columns(first, neighbour_means(links(), means.values, 0, context), "two_hops", "",
+                         " two links away"));
+  append(derived_columns(first, spreads_among(links(), first.values, means.values, context),
+                         "spread", "spread in ", " of neighbours"));
   for (const Pair path : paths_.all())
     append(means_along(paths_, path, first, of_type[paths_.end_of(path)], context));
 }

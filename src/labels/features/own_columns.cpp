@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/errors.hpp"
-#include "core/permutation.hpp"
 #include "learn/statistics/truncated_svd.hpp"
 
 namespace graphkeel {

@@ -30,8 +30,8 @@ struct Block {
   Axis col_axis = Axis::units;
   /// It holds other rows from batch to batch, and on each rank, so its gradient is never summed.
   bool visiting = false;
-  bool paced =
-      false;  ///< it moves no faster than visiting rows do, though it is stepped more often
+  /// It moves no faster than visiting rows do, though it is stepped more often.
+  bool paced = false;
 };
 
 /// A model's parameters in one flat buffer, and their gradients in another, so that optimisers,

@@ -6,6 +6,27 @@
 
 namespace graphkeel {
 
+Matrix product_of(Operand a, Operand b, Backend& backend) {
+  Matrix product(a.rows(), b.cols());
+  backend.gemm({a, b, product});
+  return product;
+}
+
+Matrix product_of(const Csr& a, ConstView b, Backend& backend) {
+  Matrix product(a.rows(), b.cols);
+  backend.sparse_product({a.view(), b, product});
+  return product;
+}
+
+Matrix Spectrum::scaled_vectors(Index count, const std::function<float(float)>& factor) const {
+  Matrix scaled(vectors.rows(), count);
+  for (Index k = 0; k < std::min(count, scaled.rows()); ++k) {
+    const float own = factor(values[k]);
+    for (Index i = 0; i < scaled.rows(); ++i) scaled(i, k) = own * vectors(i, k);
+  }
+  return scaled;
+}
+
 Spectrum spectrum_of(ConstView symmetric) {
   const Index size = symmetric.rows;
   Spectrum spectrum{{}, Matrix(size, size)};

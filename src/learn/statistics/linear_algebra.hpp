@@ -1,14 +1,24 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "core/csr.hpp"
 #include "core/matrix.hpp"
+#include "device/backend.hpp"
 
 namespace graphkeel {
 
+// Products in host memory, by a host backend.
+Matrix product_of(Operand a, Operand b, Backend& backend);
+Matrix product_of(const Csr& a, ConstView b, Backend& backend);
+
 struct Spectrum {
+  /// `count` columns: the first eigenvectors, each times factor(its value), then zeros.
+  Matrix scaled_vectors(Index count, const std::function<float(float)>& factor) const;
+
   std::vector<float> values;  // largest first
   Matrix vectors;             // a column for each value
 };

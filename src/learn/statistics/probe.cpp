@@ -150,8 +150,7 @@ LinearHead fit_probe(ConstView examples, const ProbeTask& task, const Context& c
       task.iterations);
 
   set_weights(solver.point());
-  LinearHead head{Matrix(targets, d), Matrix(1, targets)};
-  backend->gemm({weights.view(), transpose(inputs.axes), head.weights});
+  LinearHead head{product_of(weights.view(), transpose(inputs.axes), *backend), Matrix(1, targets)};
   for (Index a = 0; a < targets; ++a) {
     double bias = weights(a, d);
     for (Index j = 0; j < d; ++j) bias -= double{head.weights(a, j)} * inputs.mean[j];

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "device/backend.hpp"
 #include "learn/statistics/linear_algebra.hpp"
@@ -29,8 +30,7 @@ struct Moments {
 float penalty_by_gcv(const Moments& all, ConstView targets, Backend& backend) {
   const auto rows = static_cast<double>(targets.rows);
   const Spectrum spectrum = spectrum_of(all.gram);
-  Matrix turned(targets.cols, all.gram.rows());
-  backend.gemm({transpose(all.cross), spectrum.vectors.view(), turned});
+  const Matrix turned = product_of(transpose(all.cross), spectrum.vectors.view(), backend);
   const std::vector<double> squares = column_dots(turned, turned);
   const std::vector<double> totals = column_dots(targets, targets);
   std::pair<double, double> best = {INFINITY, rows};
@@ -185,12 +185,9 @@ std::vector<LinearMap> ridge_by_fold(const Csr& inputs, const FoldedTargets& tar
   backend->sparse_product({turned.view(), dual, weights});
 
   std::vector<LinearMap> maps;
-  for (Id fold = 0; fold <= targets.folds; ++fold) {
-    LinearMap& map =
-        maps.emplace_back(Matrix(inputs.cols, outputs), std::vector<float>(inputs.cols));
-    for (Index j = 0; j < inputs.cols; ++j)
-      std::copy_n(weights.row(j) + fold * outputs, outputs, map.weights.row(j));
-  }
+  for (Id fold = 0; fold <= targets.folds; ++fold)
+    maps.emplace_back(columns_of(weights, fold * outputs, outputs),
+                      std::vector<float>(inputs.cols));
   return maps;
 }
 

@@ -10,26 +10,17 @@
 namespace graphkeel {
 namespace {
 
-Matrix gram_of(ConstView rows, Backend& backend) {
-  Matrix gram(rows.cols, rows.cols);
-  backend.gemm({transpose(rows), rows, gram});
-  return gram;
-}
-
 /// to = from, with orthonormal columns. Directions that rounding alone fills become 0.
 void orthonormalise(ConstView from, View to, Backend& backend) {
-  const Matrix gram = gram_of(from, backend);
-  if (const std::optional<Matrix> whitening = inverse_cholesky(gram)) {
-    backend.gemm({from, whitening->view(), to});
-    return;
+  const Matrix gram = product_of(transpose(from), from, backend);
+  std::optional<Matrix> whitening = inverse_cholesky(gram);
+  if (!whitening) {
+    const Spectrum spectrum = spectrum_of(gram);
+    whitening = spectrum.scaled_vectors(from.cols, [&](float value) {
+      return value > 1e-5F * spectrum.values[0] ? 1 / std::sqrt(value) : 0;
+    });
   }
-  Spectrum spectrum = spectrum_of(gram);
-  for (Index k = 0; k < from.cols; ++k) {
-    const float value = spectrum.values[k];
-    const float scale = value > 1e-5F * spectrum.values[0] ? 1 / std::sqrt(value) : 0;
-    for (Index i = 0; i < from.cols; ++i) spectrum.vectors(i, k) *= scale;
-  }
-  backend.gemm({from, spectrum.vectors.view(), to});
+  backend.gemm({from, whitening->view(), to});
 }
 
 }  // namespace
@@ -56,14 +47,11 @@ TruncatedSvd::TruncatedSvd(const Csr& x, Index rank, const Context& context) {
     std::copy_n(next.data, next.size(), v.row(0));
   }
   backend->sparse_product({x.view(), v, image});
-  Spectrum spectrum = spectrum_of(gram_of(image, *backend));
-  Matrix leading(width, rank);
-  for (Index i = 0; i < width; ++i) std::copy_n(spectrum.vectors.row(i), rank, leading.row(i));
-  left = Matrix(x.rows(), rank);
-  backend->gemm({image, leading.view(), left});
+  Spectrum spectrum = spectrum_of(product_of(transpose(image), image, *backend));
+  const Matrix leading = columns_of(spectrum.vectors, 0, rank);
+  left = product_of(image, leading.view(), *backend);
   spare = {};
-  right = Matrix(x.cols, rank);
-  backend->gemm({v.view(), leading.view(), right});
+  right = product_of(v.view(), leading.view(), *backend);
   squares = std::move(spectrum.values);
 }
 

@@ -50,16 +50,12 @@ std::vector<Forest::Node> flat_tree(const nlohmann::json& tree, std::span<const 
       nodes.push_back({.value = condition[at]});
       continue;
     }
-    if (!flags.empty() && flags[column[at]]) {
-      const bool zero_left = missing_left[at] != 0;
-      nodes.push_back({features[column[at]], static_cast<Id>(order.size()), 0.5F, 0, true});
-      order.insert(order.end(),
-                   {zero_left ? left[at] : right[at], zero_left ? right[at] : left[at]});
-      continue;
-    }
-    nodes.push_back({features[column[at]], static_cast<Id>(order.size()), condition[at], 0,
-                     missing_left[at] != 0});
-    order.insert(order.end(), {left[at], right[at]});
+    // XGBoost saw a flag's zeros as missing. Here they are below 0.5, so their child goes left.
+    const bool flag = !flags.empty() && flags[column[at]];
+    const bool swapped = flag && missing_left[at] == 0;
+    nodes.push_back({features[column[at]], static_cast<Id>(order.size()),
+                     flag ? 0.5F : condition[at], 0, flag || missing_left[at] != 0});
+    order.insert(order.end(), {swapped ? right[at] : left[at], swapped ? left[at] : right[at]});
   }
   for (Index k = std::ssize(nodes) - 1; k >= 0; --k) {
     if (nodes[k].feature == kNone) continue;

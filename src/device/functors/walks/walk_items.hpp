@@ -5,20 +5,6 @@
 
 namespace graphkeel {
 
-/// The position of the first of `ends[first, last)`, which ascend, that is above `value`.
-template <class T>
-GK_HOST_DEVICE Index first_above(const T* ends, Index first, Index last, T value) {
-  for (--last; first < last;) {
-    const Index middle = (first + last) / 2;
-    if (ends[middle] > value) {
-      last = middle;
-    } else {
-      first = middle + 1;
-    }
-  }
-  return first;
-}
-
 /// Walk k starts at starts[k], which must have a link, and is keyed by that node. A step back
 /// weighs `back`, one to a neighbour of the last node `stay`, and any other `away`; the largest of
 /// the three is 1. Steps are drawn by rejection, so there is no table for each link.

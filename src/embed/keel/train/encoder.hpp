@@ -3,9 +3,8 @@
 #include "device/functors/dropout_item.hpp"
 #include "embed/keel/train/keel_config.hpp"
 #include "embed/keel/train/local_graph.hpp"
-#include "learn/nn/dense_block_linear.hpp"
+#include "learn/nn/masked_linear.hpp"
 #include "learn/nn/parameters.hpp"
-#include "learn/nn/sparse_linear.hpp"
 
 namespace graphkeel {
 

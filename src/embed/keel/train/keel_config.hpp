@@ -28,9 +28,8 @@ struct KeelConfig {
   std::vector<Id> link_features;
   // Fixed. The tasks' weights are relative to that of the links.
   Index validate_every = 20;
-  Index warm_up = 20;  // epochs before trust and self-training start
-  Index measure_every =
-      5;  // epochs between norms of the tasks' gradients; odd, as tasks take turns
+  Index warm_up = 20;       // epochs before trust and self-training start
+  Index measure_every = 5;  // epochs between norms of the gradients; odd, as tasks take turns
   float averaged_epochs = 20;
   float table_mask = 0.7F;  // the share of nodes whose own vector is hidden beside attributes
   float isolation = 0.4F;   // the share of hidden links that go because an end loses all of its

@@ -6,10 +6,7 @@
 namespace graphkeel {
 
 LabelTask::TargetBuffers::TargetBuffers(Backend& backend, const Csr& labels)
-    : offsets(backend, labels.offsets),
-      columns(backend, labels.columns),
-      single(backend, labels.rows()),
-      weights(backend, labels.rows()) {}
+    : all(backend, labels), single(backend, labels.rows()), weights(backend, labels.rows()) {}
 
 LabelTask::LabelTask(Backend& backend, Parameters& parameters, const KeelConfig& config,
                      const LocalGraph& graph, const KeelInputs& inputs)
@@ -53,10 +50,9 @@ void LabelTask::set_pseudo_labels(std::span<const Id> pseudo_labels) {
 }
 
 void LabelTask::to_grads(View logits, const TargetBuffers& targets, float* loss) {
-  const SparseView labels{logits.rows, targets.offsets.data(), targets.offsets.data() + 1,
-                          targets.columns.data()};
   objective_.gradient(backend_, logits,
-                      {labels, weight_, targets.single.data(), targets.weights.data()}, loss);
+                      {targets.all.view(), weight_, targets.single.data(), targets.weights.data()},
+                      loss);
 }
 
 void LabelTask::add_loss(const Encoded& encoded, const TaskStep& step, TaskTotals* totals) {

@@ -27,8 +27,7 @@ class LabelTask final : public Task {
   /// The labels that one head's rows are trained on.
   struct TargetBuffers {
     TargetBuffers(Backend& backend, const Csr& labels);
-    Buffer<Index> offsets;
-    Buffer<Id> columns;
+    DeviceCsr all;
     Buffer<Id> single;
     Buffer<float> weights;
   };

@@ -16,7 +16,6 @@
 #include "embed/keel/train/partition.hpp"
 #include "embed/keel/train/trainer.hpp"
 #include "learn/nn/optimiser.hpp"
-#include "learn/search/neighbours.hpp"
 
 namespace graphkeel {
 namespace {

@@ -121,8 +121,8 @@ Network::Report Network::add_gradient(Step at, const Scores& weights, bool with_
 }
 
 Tensors Network::embed(const Buffer<float>& values) {
-  constexpr Index kWorthFreeing = 1
-                                  << 22;  // floats; below it, fresh pages cost more than they save
+  // In floats. Below it, fresh pages cost more than they save.
+  constexpr Index kWorthFreeing = 1 << 22;
   encoder_.make_room();
   const Encoded encoded = encoder_.forward(values, links_.hide(0, {}));
   if (encoded.unit.size() > kWorthFreeing) encoder_.keep_only_output();
