@@ -69,8 +69,6 @@ class Context {
 
   /// The same, with a GPU for the large dense products of its host backends.
   Context with_device(std::shared_ptr<SharedDevice> device) const;
-  /// For what outlives a fit, which must not hold the GPU.
-  Context without_device() const { return with_device(nullptr); }
   /// Null if it has none.
   SharedDevice* device() const { return device_.get(); }
 

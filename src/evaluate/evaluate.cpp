@@ -169,7 +169,7 @@ void run_split(const EvalSplit& split, const Batch& batch,
                const std::vector<MethodConfig>& candidates, Index seed, bool with_probes,
                const Context& context, Evaluation& evaluation) {
   // Without a predictor, only the tasks about links are scored.
-  const auto judge = [&](const LinkPredictor& links, const Predictor* predictor,
+  const auto score = [&](const LinkPredictor& links, const Predictor* predictor,
                          const std::vector<std::string>& tasks, Score kind) {
     kind.noise = batch.noise;
     for (const std::string& task : tasks) {
@@ -180,12 +180,12 @@ void run_split(const EvalSplit& split, const Batch& batch,
         add_runs(evaluation, kind, split.metrics.at(task)(*predictor, context));
     }
   };
-  const auto judge_labels = [&](const GraphData& graph, ConstView answers, Score kind) {
+  const auto score_labels = [&](const GraphData& graph, ConstView answers, Score kind) {
     kind.task = "labels";
     kind.noise = batch.noise;
     add_runs(evaluation, kind, split.label_metrics(graph.labels, answers));
   };
-  const auto judge_triples = [&](const TriplePredictor& predictor, Score kind) {
+  const auto score_triples = [&](const TriplePredictor& predictor, Score kind) {
     kind.noise = batch.noise;
     for (const auto& [task, metrics] : split.triple_metrics(predictor, context)) {
       kind.task = task;
@@ -217,27 +217,27 @@ void run_split(const EvalSplit& split, const Batch& batch,
     }
     const Score kind = {.method = model.method, .dim = candidate.settings.integer("dim")};
     if (asks_labels) {
-      judge_labels(*model.graph, label_answers(model, split.tested), kind);
+      score_labels(*model.graph, label_answers(model, split.tested), kind);
     } else {
-      judge(model.pairs.scorer.predictor(), model.predictor.get(), tasks, kind);
-      if (asks_links && split.triple_metrics) judge_triples(model.links(), kind);
+      score(model.pairs.scorer.predictor(), model.predictor.get(), tasks, kind);
+      if (asks_links && split.triple_metrics) score_triples(model.links(), kind);
     }
     seen = model.graph;
   }
   if (!split.with_baselines) return;
   if (asks_labels) {
     for (const auto& [name, answers] : label_baselines(seen, context))
-      judge_labels(*seen, gather_rows(answers, split.tested), {.method = name, .baseline = true});
+      score_labels(*seen, gather_rows(answers, split.tested), {.method = name, .baseline = true});
     return;
   }
   for (const Baseline& baseline : untrained_baselines(seen))
-    judge(*baseline.predictor, baseline.predictor.get(), batch.tasks,
+    score(*baseline.predictor, baseline.predictor.get(), batch.tasks,
           {.method = baseline.name, .baseline = true});
   if (!asks_links) return;
   if (split.triple_metrics)
-    return judge_triples(*relation_popularity(*seen), {.method = "popularity", .baseline = true});
+    return score_triples(*relation_popularity(*seen), {.method = "popularity", .baseline = true});
   for (const LinkBaseline& baseline : popularity_baselines(seen))
-    judge(*baseline.predictor, nullptr, {"links"}, {.method = baseline.name, .baseline = true});
+    score(*baseline.predictor, nullptr, {"links"}, {.method = baseline.name, .baseline = true});
 }
 
 /// Throws UsageError if none of them can do the task.

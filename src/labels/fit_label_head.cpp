@@ -62,15 +62,15 @@ class HeadFitter {
     std::vector<Id> outputs;
     for (const Scored& output : best_of(prior_, featured)) outputs.push_back(output.id);
     std::ranges::sort(outputs);
-    StageFeatures& features = head_.features.emplace(
-        StageFeatures{OwnColumns(graph_.attributes, context_), feature_sources(),
+    LabelFeatures& features = head_.features.emplace(
+        LabelFeatures{OwnColumns(graph_.attributes, context_), feature_sources(),
                       common_paths(graph_), outputs, label_folds(graph_.size())});
     const KnownTargets known = targets_.known(trained_, outputs, features.folds);
     const Index returned = std::ssize(labelled_nodes(graph_)) - std::ssize(trained_);
-    const StageRows rows(
+    const LabelSplit rows(
         known, held_, returned, targets_.outputs(), has_two_classes(graph_.labels), inputs_.seed,
-        scale_ != nullptr ? StageRowConfig{.min_tune_rows = config_.interval_tune_rows}
-                          : StageRowConfig());
+        scale_ != nullptr ? LabelSplitConfig{.min_tune_rows = config_.interval_tune_rows}
+                          : LabelSplitConfig());
     set_tune_nodes(picked(rows.nodes, rows.tune));
 
     FirstRound refitted;
@@ -162,7 +162,7 @@ class HeadFitter {
     return members;
   }
 
-  /// Fits the stage's weights. Returns each view's answers: for the held nodes, or of a quantity,
+  /// Fits the head's weights. Returns each view's answers: for the held nodes, or of a quantity,
   /// the scores of all tune rows.
   std::vector<Matrix> blend() {
     std::vector<Matrix> answers(parts_.views());
@@ -241,7 +241,7 @@ bool answers_better(ConstView own, ConstView other, std::span<const float> truth
 /// to a third, unless a split has enough.
 std::vector<Id> held_quantities(const LabelHeadInputs& inputs) {
   constexpr Index kFew = 10;
-  const Index most = StageRowConfig::max_tune(1);
+  const Index most = LabelSplitConfig::max_tune(1);
   Random random(inputs.seed, "held quantities");
   std::vector<Id> given = sample(labelled_nodes(inputs.known, SplitPart::val), most, random);
   if (std::ssize(given) >= kFew) return given;
@@ -253,7 +253,7 @@ std::vector<Id> held_quantities(const LabelHeadInputs& inputs) {
   return held;
 }
 
-/// Fits a stage on each scale that may suit the values. Each view chooses among them.
+/// Fits a head on each scale that may suit the values. Each view chooses among them.
 FittedLabelHead fit_quantity(const LabelHeadInputs& inputs, const Context& context,
                              const LabelHeadConfig& config) {
   const GraphData& graph = inputs.graph;
@@ -317,7 +317,7 @@ FittedLabelHead fit_label_head(const LabelHeadInputs& inputs, const Context& con
   if (graph.has_quantity()) return fit_quantity(inputs, context, config);
   HeadFitter fitter(inputs, inputs.held.nodes, nullptr, context, config);
   const Index labelled = std::ssize(labelled_nodes(graph));
-  if (!inputs.with_members || graph.labels.count() < 2 || labelled < kMinStageLabels)
+  if (!inputs.with_members || graph.labels.count() < 2 || labelled < kMinMemberLabels)
     return fitter.without_members();
   if (fitter.first_stage_suffices()) {
     FittedLabelHead fitted = fitter.without_members();
@@ -331,7 +331,7 @@ FittedLabelHead fit_label_head(const LabelHeadInputs& inputs, const Context& con
                       config.max_node_outputs / graph.size()),
       1, outputs);
   const auto lacking = [&] {
-    const StageRowConfig rows;
+    const LabelSplitConfig rows;
     return NodeFeatures::bytes(graph, featured,
                                std::min({labelled, rows.max_rows, rows.max_cells / featured})) -
            inputs.spare_bytes;

@@ -25,7 +25,7 @@ struct LabelHeadConfig {
 };
 
 /// The fewest labelled nodes that members are trained on, and so the fewest that a quantity needs.
-constexpr Index kMinStageLabels = 20;
+constexpr Index kMinMemberLabels = 20;
 
 /// Labelled nodes that the first stage never trained on, in random order, with its answers.
 struct FirstStageAnswers {

@@ -1,4 +1,4 @@
-// The label stage's features come in groups, with a column for each label, and never read a node's
+// The label head's features come in groups, with a column for each label, and never read a node's
 // own fold. A softmax regression gives each group one weight, too few to learn a label by heart.
 #include "labels/label_audit.hpp"
 

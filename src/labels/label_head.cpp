@@ -38,7 +38,7 @@ LabelHead LabelHead::from(const Tensors& saved, const GraphData& graph) {
   for (const char* name : {"first_stage", "shares"}) unknown.erase(name);
   if (unknown.all().empty() && !graph.has_quantity()) return head;
 
-  const StageFeatures& features = head.features.emplace(StageFeatures::from(saved, graph));
+  const LabelFeatures& features = head.features.emplace(LabelFeatures::from(saved, graph));
   for (const MemberType& type : member_types()) {
     const auto weights =
         unknown.has(type.name) ? unknown.vector<float>(type.name, 2) : std::vector<float>(2);

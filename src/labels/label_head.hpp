@@ -1,4 +1,4 @@
-// The second stage of every answer about labels. See docs/labels.md.
+// The head that answers about labels and quantities. See docs/labels.md.
 #pragma once
 
 #include <optional>
@@ -32,7 +32,7 @@ struct LabelHead {
   Matrix answers(const GraphData& graph, const Predictor& first_stage, std::span<const Id> nodes,
                  const Context& context) const;
 
-  /// As in StageFeatures. It visits nothing if there are none.
+  /// As in LabelFeatures. It visits nothing if there are none.
   void for_blocks(const GraphData& graph, const Predictor& first_stage, std::span<const Id> nodes,
                   const Context& context,
                   const std::function<void(const FeatureBlock&)>& visit) const;
@@ -46,7 +46,7 @@ struct LabelHead {
   /// Of a new node without links. It has them yet to come, unlike any that the members have seen,
   /// so its own attributes answer for it.
   Stack cold_weights = {};
-  std::optional<StageFeatures> features = {};
+  std::optional<LabelFeatures> features = {};
   std::vector<std::unique_ptr<Member>> members = {};  ///< of member_types(); null if unused
   std::optional<Intervals> intervals = {};
 };

@@ -1,4 +1,4 @@
-// What a kind of label means for the second stage: its scores, its loss and its answers.
+// What a kind of label means for the head: its scores, its loss and its answers.
 #pragma once
 
 #include "graph/graph_data.hpp"

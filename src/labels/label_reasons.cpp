@@ -33,10 +33,10 @@ void share_out(float credit, std::vector<float>& terms) {
   for (float& term : terms) term = size > 0 ? credit * term / whole : 0;
 }
 
-/// Credits the reasons behind the second stage's scores in one block.
+/// Credits the reasons behind the members' scores in one block.
 class HeadCredits {
  public:
-  HeadCredits(const GraphData& graph, const LabelHead& head, const StageFeatures& fitted,
+  HeadCredits(const GraphData& graph, const LabelHead& head, const LabelFeatures& fitted,
               const FeatureBlock& block, Id block_reason, Names& titles)
       : head_(head),
         block_(block),
@@ -99,7 +99,7 @@ class HeadCredits {
 
   const LabelHead& head_;
   const FeatureBlock& block_;
-  const StageFeatures& features_;
+  const LabelFeatures& features_;
   std::vector<Id> reason_;             // of each feature
   std::vector<Id> of_attribute_;       // likewise
   std::vector<Id> graph_columns_;      // where the first round's inputs are among the features

@@ -1,4 +1,4 @@
-// Labels and quantities as the numbers that the second stage learns.
+// Labels and quantities as the numbers that the head learns.
 #pragma once
 
 #include "labels/features/node_features.hpp"

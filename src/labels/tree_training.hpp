@@ -15,7 +15,7 @@ struct LabelledRows {
   ConstView targets;
 };
 
-/// Rows to train on, and rows that judge that.
+/// Rows to train on, and rows that validate that.
 struct TreeFold {
   std::vector<Id> trained;
   std::vector<Id> watched;

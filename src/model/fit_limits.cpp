@@ -16,7 +16,7 @@
 namespace graphkeel {
 namespace {
 
-/// The program, and the graph with its stages.
+/// The program, and the graph with its folds.
 Index bytes_of_graph(const GraphData& graph) {
   return kProgramBytes + 150 * Index{graph.size()} +
          24 * (graph.link_count() + graph.attributes.values->size()) +
@@ -91,9 +91,9 @@ Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
   if (graph.has_quantity()) {
     const Index known = std::ssize(graph.split.empty() ? labelled_nodes(graph)
                                                        : labelled_nodes(graph, SplitPart::train));
-    if (known < kMinStageLabels)
+    if (known < kMinMemberLabels)
       fail("To predict a number takes at least {} nodes to train on, and {} have one.",
-           kMinStageLabels, known);
+           kMinMemberLabels, known);
   }
   const Traits traits = method.traits(graph, settings, ranks);
   if (traits.reranked) check_feature_names(split_list(settings.text("without-features")));

@@ -22,7 +22,7 @@ Index gpu_bytes(const Traits& traits);
 /// more than --memory or the machine has.
 Traits check_fit(const GraphData& graph, const Settings& settings, int ranks = 1);
 
-/// What a second stage may take beside a trained model. Under a cap, scratch files hold any size.
+/// What a head may take beside a trained model. Under a cap, scratch files hold any size.
 Index spare_bytes();
 
 /// Throws Error if it is a GPU without room for `traits`.

@@ -111,6 +111,11 @@ class Fitting {
                     .tensors = std::move(trained.tensors),
                     .context = silent_};
     if (!comm_.is_root()) return model;
+
+    // The heads take their device from the context. The model's own has none, so it holds no GPU.
+    backend_.reset();
+    context_ = with_device_of(settings_, context_);
+    silent_ = context_.silent();
     Tensors snapshots = std::move(trained.record.snapshots);
     require_finite(model.tensors);
     FitScores scores = plan_.record ? open_snapshots(snapshots, model) : FitScores();

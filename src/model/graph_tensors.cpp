@@ -212,7 +212,7 @@ Attributes get_attributes(const Tensors& tensors, Index nodes) {
         std::isfinite(values[at]) && (values[at] > 0 || attributes.is_numeric(pattern.columns[at])),
         "attributes.values");
   }
-  // Many questions never read them, and on a large graph the copy would be half of the wait.
+  // Many queries never read them, and on a large graph the copy would be half of the wait.
   attributes.values =
       Shared<Csr>::deferred([pattern, values] { return pattern.with(huge_copy<float>(values)); });
   if (tensors.has("attributes.dense"))

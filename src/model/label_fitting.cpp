@@ -21,7 +21,7 @@ Tensors answers_about(const FittedPredictor& predictor, std::vector<Id> nodes,
                       const Context& context) {
   const GraphData& graph = predictor.graph();
   Random random(0, "held labels");
-  nodes = sample(std::move(nodes), StageRowConfig::max_tune(graph.labels.count()), random);
+  nodes = sample(std::move(nodes), LabelSplitConfig::max_tune(graph.labels.count()), random);
   Tensors held;
   held.set("answers", gather_rows(predictor.label_probabilities(context), nodes));
   const auto set_if_any = [&](const char* name, Matrix values) {
@@ -93,7 +93,7 @@ void score_classes(const Labels& labels, const HeldAnswers& held, FitScores& sco
                  ranked.precision_recall(kCurvePoints)};
 }
 
-/// The baselines see the values that the stage trained on before it was scored.
+/// The baselines see the values that the head trained on before it was scored.
 void score_quantity(GraphData trained, const GraphData& known, const HeldAnswers& held,
                     FitScores& scores) {
   constexpr Index kPoints = 400;

@@ -1,4 +1,4 @@
-// The end of a fit that has labels: their second stage, and the scores of the whole.
+// The end of a fit that has labels: their head, and the scores of the whole.
 #pragma once
 
 #include "core/effort.hpp"

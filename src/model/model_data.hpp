@@ -35,7 +35,7 @@ struct ModelData {
   std::string record;  // JSON, described in docs/model-file.md
 
   std::shared_ptr<const FittedPredictor> predictor;  // the method's own
-  Id first_asked = 0;           // questions that name no node are about the nodes from here on
+  Id first_asked = 0;           // queries that name no node are about the nodes from here on
   bool has_new_events = false;  // between old nodes, so that their links are asked about too
   Context context;
   std::map<std::string, double> timings;  // seconds; kept out of the file, whose bytes never vary

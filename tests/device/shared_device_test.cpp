@@ -101,7 +101,7 @@ TEST(SharedDevice, StaysWithCopiesOfAContextUntilItIsDropped) {
   const std::weak_ptr<SharedDevice> watched = device;
   Context context = Context(1).with_device(std::move(device)).quiet().silent();
   EXPECT_NE(context.device(), nullptr);
-  context = context.without_device();
+  context = context.with_device(nullptr);
   EXPECT_EQ(context.device(), nullptr);
   EXPECT_TRUE(watched.expired());
 }

@@ -1,4 +1,4 @@
-// The heads that a method gets for the questions that it has none of its own for. Each is a
+// The heads that a method gets for the jobs that it has none of its own for. Each is a
 // logistic regression on the embeddings, fitted on the graph that the method saw.
 #pragma once
 

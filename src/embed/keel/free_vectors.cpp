@@ -75,7 +75,7 @@ bool pilot_does_without(const GraphData& graph, const Settings& settings,
                           {.share = config.hidden_share, .max_cases = config.max_hidden});
   if (held.links.empty()) return false;
   held.attributes = {};
-  const Fold stage = plan_hold_out(part, std::move(held)).first;
+  const Fold fold = plan_hold_out(part, std::move(held)).first;
 
   const auto auc_with = [&](const char* free_vectors) {
     const auto backend = make_cpu_backend(context);
@@ -85,11 +85,11 @@ bool pilot_does_without(const GraphData& graph, const Settings& settings,
                           {"seed", settings.integer("seed")}},
                          fit_options());
     const auto learner =
-        keel_method().learner(stage.graph, pilot, {*backend, single_process(), context});
+        keel_method().learner(fold.graph, pilot, {*backend, single_process(), context});
     for (Index epoch = 1; epoch <= config.pilot_epochs; ++epoch) learner->run_epoch(epoch);
-    return learner->validate(stage, true).at("links");
+    return learner->validate(fold, true).at("links");
   };
-  const double noise = config.noise / std::sqrt(stage.held.links.positives.size());
+  const double noise = config.noise / std::sqrt(fold.held.links.positives.size());
   double with = 0;
   double without = 0;
   context.beside([&] { with = auc_with("all"); }, [&] { without = auc_with("none"); });

@@ -1,4 +1,4 @@
-// The named features that the second stage of a label reads. See docs/keel.md.
+// The named features that the head of the labels reads. See docs/labels.md.
 #pragma once
 
 #include <map>

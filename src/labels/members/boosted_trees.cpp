@@ -48,7 +48,7 @@ struct TreeMemberConfig {
 };
 constexpr TreeMemberConfig kTrees;
 
-/// All but the loss and the base. `output` is a place in StageFeatures::outputs.
+/// All but the loss and the base. `output` is a place in LabelFeatures::outputs.
 TreeSpec tree_spec(TreeInputs reads, Id output, const MemberInputs& inputs) {
   const Index outputs = inputs.featured.cols;
   const std::vector<NodeFeature>& features = inputs.columns.features;
@@ -118,7 +118,7 @@ class BoostedTrees final : public Member {
   BoostedTrees(const LabelLoss& loss, TreeInputs reads) : loss_(loss), reads_(reads) {}
 
   std::vector<Matrix> fit(const MemberInputs& inputs, const Context& context) override {
-    const StageRows& rows = inputs.rows;
+    const LabelSplit& rows = inputs.rows;
     outputs_ = inputs.features.outputs;
     forests_.resize(outputs_.size());
     rounds_.resize(outputs_.size());
@@ -165,7 +165,7 @@ class BoostedTrees final : public Member {
     return saved;
   }
 
-  void load(const Tensors& saved, const StageFeatures& features, const GraphData& graph) override {
+  void load(const Tensors& saved, const LabelFeatures& features, const GraphData& graph) override {
     outputs_ = features.outputs;
     for (std::size_t k = 0; k < outputs_.size(); ++k) {
       forests_.emplace_back(saved.under(fmt::format("{}/", k)),

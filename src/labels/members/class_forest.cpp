@@ -130,7 +130,7 @@ class ClassForest final : public Member {
   std::vector<Matrix> fit(const MemberInputs& inputs, const Context& context) override {
     std::vector<Matrix> views;
     if (inputs.featured.cols == std::ssize(inputs.prior)) return views;
-    const StageRows& rows = inputs.rows;
+    const LabelSplit& rows = inputs.rows;
     std::vector<Id> place(rows.nodes.size(), kNone);
     for (Id i = 0; i < std::ssize(rows.tune); ++i) place[rows.tune[i]] = i;
     Matrix& tuned = views.emplace_back(std::ssize(rows.tune), std::ssize(inputs.prior));
@@ -160,7 +160,7 @@ class ClassForest final : public Member {
     return saved;
   }
 
-  void load(const Tensors& saved, const StageFeatures& features, const GraphData& graph) override {
+  void load(const Tensors& saved, const LabelFeatures& features, const GraphData& graph) override {
     const Index outputs = NodeTargets(graph, nullptr).outputs();
     do {
       const Tensors own = saved.under(fmt::format("{}/", trees_.size()));

@@ -1,11 +1,11 @@
-// The models that the second stage of labels blends. member_types() lists them.
+// The models that the head of the labels blends. member_types() lists them.
 #pragma once
 
 #include <memory>
 
+#include "labels/label_features.hpp"
 #include "labels/label_loss.hpp"
-#include "labels/stage_features.hpp"
-#include "labels/stage_rows.hpp"
+#include "labels/label_split.hpp"
 
 namespace graphkeel {
 
@@ -15,8 +15,8 @@ struct MemberInputs {
 
   const GraphData& graph;
   const NodeTargets& targets;
-  const StageFeatures& features;
-  const StageRows& rows;
+  const LabelFeatures& features;
+  const LabelSplit& rows;
   const FeatureColumns& columns;  ///< of each row
   ConstView featured;             ///< rows x `features.outputs`: their targets
   std::span<const float> prior;   ///< each output's mean, over the labels that may be trained on
@@ -38,7 +38,7 @@ class Member {
 
   virtual Tensors tensors() const { return {}; }
   /// Throws InputError unless `saved` is what tensors() gave.
-  virtual void load(const Tensors& saved, const StageFeatures& features,
+  virtual void load(const Tensors& saved, const LabelFeatures& features,
                     const GraphData& graph) = 0;
 
   /// The block's nodes x outputs.

@@ -16,7 +16,7 @@ class RidgeMember final : public Member {
     return views;
   }
 
-  void load(const Tensors& /*saved*/, const StageFeatures& features,
+  void load(const Tensors& /*saved*/, const LabelFeatures& features,
             const GraphData& /*graph*/) override {
     outputs_ = features.outputs;
     columns_ = prediction_columns(features.keys, inputs_, std::ssize(outputs_));

@@ -17,7 +17,7 @@ void exclude_known(const GraphData& graph, const Csr& known, Id source, std::spa
 struct SampledCandidate {
   Id id;
   float score;
-  double weight;  ///< how many candidates
+  double weight;  ///< 1 / the chance of being sampled
 };
 
 struct CandidateSampling {
@@ -25,7 +25,7 @@ struct CandidateSampling {
   Index per_band = 30;  ///< then this many of each tenfold band of ranks, and of the rest
 };
 
-/// A few candidates that stand for all that are not excluded. It overwrites `scores`.
+/// A weighted sample of the candidates that are not excluded. It overwrites `scores`.
 ///
 /// Uniform draws alone would miss the thousands that are fairly hard in a large graph, and a fit
 /// would then turn against whatever makes the hardest ones hard.

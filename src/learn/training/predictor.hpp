@@ -35,7 +35,7 @@ struct WeightGuesses {
   std::vector<float> expected;
 };
 
-/// The prefix of the tensors that only spare a large model's questions their set-up.
+/// The prefix of the tensors that only spare a large model's queries their set-up.
 constexpr const char* kPrepared = "prepared/";
 
 /// With fewer nodes the set-up is quick, and the file does without them.

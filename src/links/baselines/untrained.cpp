@@ -5,7 +5,6 @@
 #include "core/lazy.hpp"
 #include "core/permutation.hpp"
 #include "device/backend.hpp"
-#include "embed/common/truths.hpp"
 #include "embed/features/pair_features.hpp"
 #include "embed/features/propagated.hpp"
 #include "graph/attribute_coding.hpp"
@@ -65,8 +64,12 @@ class Untrained final : public Predictor {
     const Context context;
     if (spread_) return features(context).signals().spread;
     return marks_.get([&] {
-      return spread_inputs({one_hot_rows(graph_->size(), 1)},
-                           normalised_adjacency(*graph_, {}, graph_->size()),
+      Csr identity{.cols = graph_->size()};
+      for (Id node = 0; node < graph_->size(); ++node) {
+        identity.add(node, 1);
+        identity.end_row();
+      }
+      return spread_inputs({std::move(identity)}, normalised_adjacency(*graph_, {}, graph_->size()),
                            std::min<Index>(columns_, 512), context);
     });
   }

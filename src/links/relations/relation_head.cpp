@@ -134,12 +134,11 @@ std::vector<Ranking> RelationHead::scored(std::span<const LinkQuery> queries,
   std::vector<Ranking> all(queries.size());
   const Stopwatch clock;
   Index done = 0;
-  for (const auto& of_step : positions_by_step(queries)) {
+  for (const auto& of_step : queries_by_step(queries)) {
     const Step step = of_step.first;
-    const std::vector<Id>& positions = of_step.second;
+    const std::vector<Id>& positions = of_step.second.positions;
+    const std::vector<Id>& anchors = of_step.second.anchors;
     const RelationRanker& ranker = parts_->ranker_of(relation_in(step));
-    std::vector<Id> anchors;
-    for (Id k : positions) anchors.push_back(queries[k].node);
     const auto choose = [&](Index i, std::vector<Id> shortlist) {
       if (!given.empty()) shortlist = given[positions[i]];
       return shortlist;

@@ -17,15 +17,15 @@ class RelationPopularity final : public TriplePredictor {
   std::vector<Ranking> search(std::span<const LinkQuery> queries, Index count,
                               const AnswerRule& rule, const Context&) const override {
     std::vector<Ranking> best(queries.size());
-    for (const auto& [step, positions] : positions_by_step(queries)) {
+    for (const auto& [step, asked] : queries_by_step(queries)) {
+      const Allowed allowed = rule.allowed_for(graph_, step);
       Ranking pool;
       for (Id node = 0; node < graph_.size(); ++node) {
-        if (graph_.type_of(node) == type_after(graph_.schema, step) &&
-            (rule.allowed.empty() || rule.allowed[node] != 0))
+        if (allowed[node] != 0)
           pool.push_back({node, links_of({node, step_back(graph_.schema, step)})});
       }
       std::ranges::sort(pool, ranks_before);
-      for (Id k : positions) {
+      for (Id k : asked.positions) {
         for (auto next = pool.begin(); next != pool.end() && std::ssize(best[k]) < count; ++next) {
           if (next->id != queries[k].node &&
               (rule.include_known || !lists_.has(queries[k], next->id)))
@@ -49,10 +49,21 @@ std::unique_ptr<TriplePredictor> relation_popularity(const GraphView& graph) {
   return std::make_unique<RelationPopularity>(graph);
 }
 
-std::map<Step, std::vector<Id>> positions_by_step(std::span<const LinkQuery> queries) {
-  std::map<Step, std::vector<Id>> positions;
-  for (Id k = 0; k < std::ssize(queries); ++k) positions[queries[k].step].push_back(k);
-  return positions;
+Allowed AnswerRule::allowed_for(const GraphData& graph, Step step) const {
+  const NodeType type = type_after(graph.schema, step);
+  Allowed of_type = allowed.empty() ? Allowed(graph.size(), 1) : allowed;
+  for (Id node = 0; node < graph.size(); ++node)
+    of_type[node] &= graph.type_of(node) == type ? 1 : 0;
+  return of_type;
+}
+
+std::map<Step, StepQueries> queries_by_step(std::span<const LinkQuery> queries) {
+  std::map<Step, StepQueries> groups;
+  for (Id k = 0; k < std::ssize(queries); ++k) {
+    groups[queries[k].step].positions.push_back(k);
+    groups[queries[k].step].anchors.push_back(queries[k].node);
+  }
+  return groups;
 }
 
 }  // namespace graphkeel

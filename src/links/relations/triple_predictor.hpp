@@ -8,6 +8,9 @@ namespace graphkeel {
 
 /// Which nodes of the right type may answer a query.
 struct AnswerRule {
+  /// A flag for each node: whether it is allowed, and of the type that answers the step.
+  Allowed allowed_for(const GraphData& graph, Step step) const;
+
   Allowed allowed = {};
   bool include_known = false;
   float popularity = 1;
@@ -46,7 +49,11 @@ class TriplePredictor {
 /// A baseline: the nodes that most often answer the relation. The graph must outlive it.
 std::unique_ptr<TriplePredictor> relation_popularity(const GraphView& graph);
 
-/// The positions of the queries of each step.
-std::map<Step, std::vector<Id>> positions_by_step(std::span<const LinkQuery> queries);
+/// Those of a list of queries that have one step.
+struct StepQueries {
+  std::vector<Id> positions;  ///< in the list
+  std::vector<Id> anchors;    ///< the node of each
+};
+std::map<Step, StepQueries> queries_by_step(std::span<const LinkQuery> queries);
 
 }  // namespace graphkeel

@@ -16,15 +16,6 @@ Index scan_limit(const GraphData& graph) {
   return std::clamp<Index>(kMaxProducts / graph.size(), 5000, 50'000);
 }
 
-/// Those of the type that answers the step.
-Allowed allowed_answers(const GraphData& graph, Step step, const Allowed& allowed) {
-  const NodeType type = type_after(graph.schema, step);
-  Allowed of_type = allowed.empty() ? Allowed(graph.size(), 1) : allowed;
-  for (Id node = 0; node < graph.size(); ++node)
-    of_type[node] &= graph.type_of(node) == type ? 1 : 0;
-  return of_type;
-}
-
 /// How often and how recently each allowed node answers the step. Its degree breaks ties.
 Ranking answer_popularity(const TripleFeatures& features, Step step, const Allowed& allowed) {
   const Step back = step_back(features.graph().schema, step);
@@ -47,7 +38,7 @@ TripleSearch::TripleSearch(const TripleFeatures& features, std::span<const Id> c
       step_(step),
       context_(context),
       history_(features.history(relation_in(step))),
-      allowed_(proposes ? allowed_answers(features.graph(), step, rule.allowed) : Allowed()),
+      allowed_(proposes ? rule.allowed_for(features.graph(), step) : Allowed()),
       pool_(features.graph(), end_of(step), allowed_, known_answers(rule.include_known),
             answer_popularity(features, step, allowed_)) {
   constexpr Index kAllNegatives = 4096;

@@ -15,17 +15,12 @@ std::vector<Ranking> PairLinkHead::search(std::span<const LinkQuery> queries, In
                                           const AnswerRule& rule, const Context& context) const {
   const GraphView& graph = *scorer.graph;
   std::vector<Ranking> best(queries.size());
-  for (const auto& [step, positions] : positions_by_step(queries)) {
-    Allowed allowed = rule.allowed.empty() ? Allowed(graph.size(), 1) : rule.allowed;
-    for (Id node = 0; node < graph.size(); ++node) {
-      if (graph.type_of(node) != type_after(graph.schema, step)) allowed[node] = 0;
-    }
-    std::vector<Id> anchors;
-    for (Id k : positions) anchors.push_back(queries[k].node);
+  for (const auto& [step, asked] : queries_by_step(queries)) {
     const Csr known = rule.include_known ? graph.no_links() : graph.lists().of_step(step);
     std::vector<Ranking> found = scorer.predictor().best_links(
-        anchors, count, {known, allowed, end_of(step)}, {.popularity = rule.popularity}, context);
-    for (std::size_t k = 0; k < positions.size(); ++k) best[positions[k]] = std::move(found[k]);
+        asked.anchors, count, {known, rule.allowed_for(graph, step), end_of(step)},
+        {.popularity = rule.popularity}, context);
+    for (std::size_t k = 0; k < found.size(); ++k) best[asked.positions[k]] = std::move(found[k]);
   }
   return best;
 }

@@ -62,16 +62,13 @@ void QuerySampler::describe(std::span<const LinkQuery> queries, const AnswerList
   constexpr Index kShortlist = 150;
   constexpr Index kMaxPositives = 24;  // of a query
   const std::uint64_t seed = random_.word();
-  for (const auto& of_step : positions_by_step(queries)) {
-    const std::vector<Id>& positions = of_step.second;
+  for (const auto& of_step : queries_by_step(queries)) {
+    const std::vector<Id>& positions = of_step.second.positions;
+    const std::vector<Id>& anchors = of_step.second.anchors;
     const AnswerRule rule = {allowed_, repeats && is_timed(graph_, relation_in(of_step.first))};
     const std::unique_ptr<StepSearch> search = search_(of_step.first, rule);
-    std::vector<Id> anchors;
     std::vector<Rows> rows;
-    for (Id k : positions) {
-      anchors.push_back(queries[k].node);
-      rows.push_back({queries[k]});
-    }
+    for (Id k : positions) rows.push_back({queries[k]});
     const auto choose = [&](Index i, const std::vector<Id>& shortlist) {
       Rows& own = rows[i];
       Random random(seed, "relation question", positions[i]);

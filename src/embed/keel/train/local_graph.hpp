@@ -15,7 +15,7 @@ struct CutLinks {
   float weight = 1;              ///< each of them
 };
 
-/// What the network uploads: the visible part of a stage, or of a batch, with its nodes renumbered.
+/// What the network uploads: the visible part of a fold, or of a batch, with its nodes renumbered.
 struct LocalGraph {
   Id size() const { return static_cast<Id>(nodes.size()); }
 

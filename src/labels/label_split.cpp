@@ -1,4 +1,4 @@
-#include "labels/stage_rows.hpp"
+#include "labels/label_split.hpp"
 
 #include <algorithm>
 
@@ -6,9 +6,9 @@
 
 namespace graphkeel {
 
-StageRows::StageRows(const KnownTargets& known, std::span<const Id> held, Index returned,
-                     Index outputs, bool is_binary, std::uint64_t seed,
-                     const StageRowConfig& config)
+LabelSplit::LabelSplit(const KnownTargets& known, std::span<const Id> held, Index returned,
+                       Index outputs, bool is_binary, std::uint64_t seed,
+                       const LabelSplitConfig& config)
     : parts(parts_of(std::ssize(held), outputs)) {
   const Index featured = known.centred.cols();
   const Index count = std::ssize(held);
@@ -19,7 +19,7 @@ StageRows::StageRows(const KnownTargets& known, std::span<const Id> held, Index 
   tune = all_ids(std::ssize(nodes), static_cast<Id>(trainable));
 
   // Of a rare class, what counts is how many of the tune rows have it.
-  const Index usual = std::min((trainable + returned) / 5, StageRowConfig::max_tune(outputs));
+  const Index usual = std::min((trainable + returned) / 5, LabelSplitConfig::max_tune(outputs));
   const double worth =
       is_binary ? std::min({4.0 * known.prior[0], 4.0 * (1 - known.prior[0]), 1.0}) : 1;
   const bool folded = worth * static_cast<double>(std::max(usual, count)) < config.min_tune_rows &&

@@ -1,4 +1,4 @@
-// Which labelled nodes the second stage trains on, and which tune it.
+// Which labelled nodes train the members, which tune their Stack, and which test it.
 #pragma once
 
 #include "labels/features/node_features.hpp"
@@ -6,7 +6,7 @@
 
 namespace graphkeel {
 
-struct StageRowConfig {
+struct LabelSplitConfig {
   /// The most tune rows, which have a score for every output.
   static Index max_tune(Index outputs) {
     return std::clamp<Index>(1'000'000 / outputs, 300, 20000);
@@ -20,11 +20,11 @@ struct StageRowConfig {
 };
 
 /// A row is a place in `nodes`.
-struct StageRows {
+struct LabelSplit {
   /// `known` lacks the `held` nodes. The first `returned` of those may be trained on once they are
   /// scored; the others are a split's `val` nodes. There are `outputs` in all.
-  StageRows(const KnownTargets& known, std::span<const Id> held, Index returned, Index outputs,
-            bool is_binary, std::uint64_t seed, const StageRowConfig& config = {});
+  LabelSplit(const KnownTargets& known, std::span<const Id> held, Index returned, Index outputs,
+             bool is_binary, std::uint64_t seed, const LabelSplitConfig& config = {});
 
   std::vector<Id> nodes;
   Index trainable;  ///< the rows below it; the others are the held ones

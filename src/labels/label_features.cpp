@@ -1,4 +1,4 @@
-#include "labels/stage_features.hpp"
+#include "labels/label_features.hpp"
 
 #include <algorithm>
 
@@ -26,9 +26,9 @@ FeatureColumns with_keys(FeatureColumns all, const std::vector<std::string>& key
 
 }  // namespace
 
-StageFeatures StageFeatures::from(const Tensors& saved, const GraphData& graph) {
+LabelFeatures LabelFeatures::from(const Tensors& saved, const GraphData& graph) {
   const Index count = NodeTargets(graph, nullptr).outputs();
-  StageFeatures features{
+  LabelFeatures features{
       .own = OwnColumns(saved.under("own/"), graph.attributes.count()),
       .sources = split_list(saved.text("sources")),
       .outputs = saved.has("outputs") ? saved.vector<Id>("outputs") : all_ids(count),
@@ -55,7 +55,7 @@ StageFeatures StageFeatures::from(const Tensors& saved, const GraphData& graph) 
   return features;
 }
 
-Tensors StageFeatures::tensors() const {
+Tensors LabelFeatures::tensors() const {
   Tensors saved;
   saved.merge(own.tensors(), "own/");
   saved.set_text("sources", join(sources, ","));
@@ -70,7 +70,7 @@ Tensors StageFeatures::tensors() const {
   return saved;
 }
 
-void StageFeatures::for_blocks(const GraphData& graph, const NodeTargets& targets,
+void LabelFeatures::for_blocks(const GraphData& graph, const NodeTargets& targets,
                                ConstView embeddings, std::span<const Id> nodes,
                                const Context& context,
                                const std::function<void(const FeatureBlock&)>& visit) const {

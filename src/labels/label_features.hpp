@@ -6,7 +6,7 @@
 
 namespace graphkeel {
 
-/// Some nodes, with the features that a stage was fitted on, in its order.
+/// Some nodes, with the features that a head was fitted on, in its order.
 struct FeatureBlock {
   Index first;  ///< its place among all that were asked about
   std::span<const Id> nodes;
@@ -16,10 +16,10 @@ struct FeatureBlock {
   std::span<const float> prior;  ///< the mean of each output
 };
 
-/// What it takes to make a fitted stage's features again, for old nodes and for new ones.
-struct StageFeatures {
+/// What it takes to make a fitted head's features again, for old nodes and for new ones.
+struct LabelFeatures {
   /// Throws InputError if the tensors do not fit the graph.
-  static StageFeatures from(const Tensors& saved, const GraphData& graph);
+  static LabelFeatures from(const Tensors& saved, const GraphData& graph);
   Tensors tensors() const;
 
   /// Blocks are small enough for memory. `embeddings` are as NodeFeatures takes them.
