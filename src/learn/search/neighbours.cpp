@@ -1,44 +1,11 @@
 #include "learn/search/neighbours.hpp"
 
 #include <algorithm>
-#include <array>
 
-#include "core/lanes.hpp"
 #include "core/paging.hpp"
 #include "device/backend.hpp"
 
 namespace graphkeel {
-
-void TopK::trim() {
-  if (std::ssize(kept_) <= count_) return;
-  std::nth_element(kept_.begin(), kept_.begin() + count_, kept_.end(), ranks_before);
-  threshold_ = kept_[count_].score;
-  kept_.resize(count_);
-}
-
-void TopK::offer_all(const Id* ids, std::span<const float> scores) {
-  constexpr Index kGroup = 4 * kLaneCount;  // most groups hold nothing to keep
-  for (Index first = 0; first < std::ssize(scores); first += kGroup) {
-    const Index end = std::min(first + kGroup, std::ssize(scores));
-    if (end - first == kGroup) {
-      IntLanes above = {};
-#pragma GCC unroll 4
-      for (Index k = 0; k < kGroup; k += kLaneCount)
-        above |= load_lanes(&scores[first + k]) > threshold_;
-      const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(above);
-      if ((halves[0] | halves[1]) == 0) continue;
-    }
-    for (Index k = first; k < end; ++k)
-      offer(ids == nullptr ? static_cast<Id>(k) : ids[k], scores[k]);
-  }
-}
-
-Ranking TopK::ranking() && {
-  trim();
-  std::ranges::sort(kept_, ranks_before);
-  kept_.shrink_to_fit();
-  return std::move(kept_);
-}
 
 Ranking best_of(std::span<const float> scores, Index count) {
   TopK best(std::min(count, std::ssize(scores)));

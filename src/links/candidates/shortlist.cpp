@@ -40,12 +40,11 @@ std::vector<Id> most_voted(const Ranking& votes, Index size) {
   thread_local SparseSums<float> totals;
   totals.reset(votes.empty() ? 0 : 1 + std::ranges::max(votes, {}, &Scored::id).id);
   for (const Scored& vote : votes) totals[vote.id] += vote.score;
-  Ranking best;
-  for (Id id : totals.touched()) best.push_back({id, totals.of(id)});
-  std::ranges::sort(best, ranks_before);
-  best.resize(std::min(size, std::ssize(best)));
+  TopK all(std::ssize(totals.touched()));  // so that no tie depends on the order of the votes
+  for (Id id : totals.touched()) all.offer(id, totals.of(id));
   std::vector<Id> list;
-  for (const Scored& each : best) list.push_back(each.id);
+  for (const Scored& each : std::move(all).ranking()) list.push_back(each.id);
+  list.resize(std::min(size, std::ssize(list)));
   return list;
 }
 

@@ -16,7 +16,7 @@ struct RelationFitConfig {
   Index max_rich_fold_links = 300'000;  ///< with times or own rankers, which have more to learn
   double training_share = 1;            ///< of the work that ComplexConfig allows
   double retraining = 0.25;             ///< the share of the epochs that follow, on all links
-  Index queries = 12000;                ///< to train each ranker, over all folds
+  Index queries = 9000;                 ///< to train each ranker, over all folds
   Index tune_negatives = 800;           ///< for each calibrator
   Index answered_queries = 700;         ///< with a hidden answer, for each ranker's odds
   Index unanswered_queries = 500;       ///< and without one

@@ -1,0 +1,34 @@
+#include <algorithm>
+
+#include "core/random.hpp"
+#include "learn/search/neighbours.hpp"
+#include "support/helpers.hpp"
+
+namespace graphkeel {
+namespace {
+
+TEST(TopK, GivesWhatSortingGives) {
+  Random random(0, "top k");
+  for (int trial = 0; trial < 400; ++trial) {
+    // Few distinct values make ties, and some lists come in order.
+    const Index levels = 1 + random.below(trial % 2 == 0 ? 5 : 5000);
+    std::vector<float> scores(random.below(600));
+    for (float& score : scores) score = static_cast<float>(random.below(levels) - levels / 2) / 4;
+    if (trial % 5 == 0) std::ranges::sort(scores);
+    if (trial % 7 == 0) std::ranges::reverse(scores);
+    Ranking sorted;
+    for (Id id = 0; id < std::ssize(scores); ++id) sorted.push_back({id, scores[id]});
+    std::ranges::sort(sorted, ranks_before);
+
+    const Index count = random.below(200);
+    const Ranking best = best_of(scores, count);
+    ASSERT_EQ(std::ssize(best), std::min(count, std::ssize(scores)));
+    for (std::size_t k = 0; k < best.size(); ++k) {
+      ASSERT_EQ(best[k].id, sorted[k].id);
+      ASSERT_EQ(best[k].score, sorted[k].score);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace graphkeel
