@@ -14,10 +14,16 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from fit_cases import arguments
+from fit_cases import LINK_KINDS, TYPED, arguments
 from measuring import fit, graphkeel, print_header, print_row
 
-SETS = "cora,citeseer,webkb,college_msg,filmtrust,polblogs,umls,kinship"
+SETS = [
+    *("cora", "citeseer", "webkb", "facebook_pages", "blogcatalog"),
+    *LINK_KINDS,
+    *TYPED,
+    *("dblp_hetero", "tolokers", "reddit_fraud", "minesweeper", "chameleon_filtered"),
+    *("airports_usa", "airports_brazil", "wiki_traffic"),
+]
 # For each printed score, the task and the metric of `evaluate`.
 SAME = {
     ("links", "AUC"): ("links", "auc"),
@@ -51,7 +57,7 @@ def compare(name: str, words: list[object], seeds: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--sets", default=SETS)
+    parser.add_argument("--sets", default=",".join(SETS))
     parser.add_argument("--seeds", type=int, default=3)
     args = parser.parse_args()
     print_header("graph", "score", "printed", "evaluate", "lead")

@@ -26,8 +26,8 @@ std::vector<std::pair<Id, double>> sample_by_importance(std::span<const double> 
 
 class FoldQueries {
  public:
-  /// `vectors` were trained on the fold's graph. The references must
-  /// outlive it. A ranker is named by its relation, or kNone.
+  /// `vectors` were trained on the fold's graph. The references must outlive it.
+  /// A ranker is named by its relation, or kNone.
   FoldQueries(Fold fold, const ComplexModel& vectors, const RelationParts& parts, Random random,
               const RelationFitConfig& config, const Context& context);
 

@@ -11,12 +11,11 @@ struct AnswerSample {
   std::vector<WeightedAnswer> answers;
 };
 
-/// Fits each ranker's `odds`, and the `step_odds`, by a Stack on the sample that it
-/// returns.
+/// Fits each ranker's `odds`, and the `step_odds`, by a Stack on the sample that it returns.
 AnswerSample fit_odds(FoldQueries& queries, RelationParts& parts, Random& random);
 
 /// Fits the calibrators of all kinds of links but those of new nodes.
-/// @param head   of the fold's graph
+/// @param head    of the fold's graph
 /// @param tested  links that the fold lacks too, and that are no negatives
 void fit_calibrators(const RelationHead& head, const Fold& fold, const AnswerSample& sampled,
                      const std::vector<Triple>& tested, RelationParts& parts, Random& random,

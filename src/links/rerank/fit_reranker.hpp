@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "graph/hold_out.hpp"
 #include "graph/split.hpp"
 #include "links/rerank/reranker.hpp"
 #include "links/stack/network_training.hpp"
