@@ -252,27 +252,35 @@ Fold HoldOut::ending_first() const {
 }
 
 HoldOut plan_hold_out(const GraphPtr& graph, ValidationSet held, const Reserve& reserve,
-                      bool links_to_the_end, const ValidationConfig& config) {
+                      bool to_the_end, const ValidationConfig& config) {
   ValidationSet kept = given_validation_set(*graph);
   if (reserve.attributes) kept.attributes = held.attributes;
   if (reserve.links) std::tie(kept.link_rows, kept.links) = std::tie(held.link_rows, held.links);
   HoldOut folds{fold_without(graph, held), fold_without(graph, kept)};
   folds.shipped = folds.last.graph;
-  if (reserve.links || !links_to_the_end || graph->timed()) return folds;
+  if (reserve.links || !to_the_end || (graph->timed() && held.attributes.empty())) return folds;
 
   const auto negligible = [&](std::size_t count, Index all) {
     return static_cast<double>(count) <= config.negligible_share * static_cast<double>(all);
   };
-  if (held.labels.nodes.empty() && negligible(held.link_rows.size(), graph->link_count()) &&
-      negligible(held.attributes.positives.size(), graph->attributes.entry_count())) {
-    folds.last = folds.first;
-    return folds;
+  if (!graph->timed()) {
+    if (held.labels.nodes.empty() && negligible(held.link_rows.size(), graph->link_count()) &&
+        negligible(held.attributes.positives.size(), graph->attributes.entry_count())) {
+      folds.last = folds.first;
+      return folds;
+    }
+    kept.links = held.links;
+    for (auto* pairs : {&kept.links.positives, &kept.links.negatives})
+      pairs->resize(std::min(std::ssize(*pairs), config.max_scorer_links));
+    kept.link_rows = rows_of(*graph, kept.links.positives);
   }
-  std::tie(kept.link_rows, kept.links) = std::tie(held.link_rows, held.links);
-  for (auto* pairs : {&kept.links.positives, &kept.links.negatives})
-    pairs->resize(std::min(std::ssize(*pairs), config.max_scorer_links));
-  kept.link_rows = rows_of(*graph, kept.links.positives);
-  folds.last = fold_without(graph, std::move(kept));
+  // Training goes on to learn that a missing entry is absent, so a score from before its end would
+  // be too high. Both folds share the entries that are left.
+  GraphData rest = *graph;
+  rest.attributes = folds.first.graph->attributes;
+  kept.attributes = {};
+  folds.last = fold_without(view_of(std::move(rest)), std::move(kept));
+  folds.last.held.attributes = std::move(held.attributes);
   return folds;
 }
 

@@ -102,9 +102,9 @@ struct HoldOut {
   GraphPtr shipped;  // the model's: all but what is reserved
 };
 
-/// With `links_to_the_end`, the last fold still hides some links, for the scorer to be fitted on.
-/// Events are never hidden from it.
+/// With `to_the_end`, the last fold still hides the attribute entries and some links, so that the
+/// finished model is tuned and scored on them. Events are never hidden from it.
 HoldOut plan_hold_out(const GraphPtr& graph, ValidationSet held, const Reserve& reserve = {},
-                      bool links_to_the_end = false, const ValidationConfig& config = {});
+                      bool to_the_end = false, const ValidationConfig& config = {});
 
 }  // namespace graphkeel

@@ -27,6 +27,19 @@ TEST(GraphView, BuildsAnIndexOnceAndOnlyOfWhatItShows) {
     EXPECT_EQ(view.known(end).cells(), known_links(graph, end).cells());
 }
 
+// Training learns that a missing entry is absent, so an earlier model would score too well.
+TEST(HoldOut, HidesTheAttributeEntriesUntilTrainingEnds) {
+  const GraphPtr graph = view_of(small_planted().graph);
+  const HoldOut folds = plan_hold_out(graph, draw_validation_set(*graph, {}, 0), {}, true);
+  ASSERT_FALSE(folds.first.held.attributes.empty());
+  EXPECT_EQ(folds.last.held.attributes.positives, folds.first.held.attributes.positives);
+  EXPECT_TRUE(folds.ending_first().held.attributes.empty());
+  for (const Pair cell : folds.last.held.attributes.positives) {
+    EXPECT_FALSE(folds.last.graph->attributes.values->has(cell));
+    EXPECT_TRUE(folds.shipped->attributes.values->has(cell));
+  }
+}
+
 TEST(Split, NoTrainFoldShowsOrTrainsOnWhatTunes) {
   const Fold held = with_links(default_hold_out(view_of(small_planted().graph)).first);
   ASSERT_EQ(held.links.size(), held.held.links.positives.size());
