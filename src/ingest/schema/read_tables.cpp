@@ -106,8 +106,9 @@ class TablesReader {
     const auto given = tables_.find(file.text);
     const fs::path path = folder_ / file.text;
     if (given == tables_.end() && !file_exists(file_and_part(path).file)) refuse_file(file);
+    const Source on_disk = path;  // named, so that a given table is borrowed and not copied
     RowSource table =
-        open_input(reader_, given == tables_.end() ? Source(path) : given->second, role).table;
+        open_input(reader_, given == tables_.end() ? on_disk : given->second, role).table;
     if (given != tables_.end() && std::holds_alternative<Table>(given->second))
       table.name = file.text;
     if (table.sample.empty()) schema_.fail_at(file.line, "{} has no rows.", table.name);
