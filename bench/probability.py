@@ -5,6 +5,7 @@
 DATA is as for accuracy.py and link_jobs.py. A job is a set and what is hidden of it:
 
 - links, directed, recommend: a tenth of the pairs.
+- typed: a tenth of the triples of a knowledge graph.
 - arrivals: a tenth of the nodes, which then come with their attributes alone.
 - new, any: the events after a point between 50% and 85% of them, which moves with the seed. A hit
   is an event within the span that the model names.
@@ -25,12 +26,14 @@ from graphs import input_flags
 from link_protocol import ENDS, Cut, pairs_of, read_links
 from measuring import graphkeel, print_header, print_row
 from safetensors.numpy import load_file
+from typed_protocol import TRIPLE, read_triples
 
 QUERIES = [["--top", "1000"], ["--per-node", "10"]]
 JOBS = [
     *(f"{name}/links" for name in ("cora", "citeseer", "facebook_pages")),
     *("cora/arrivals", "citeseer/arrivals", "polblogs/directed", "filmtrust/recommend"),
     *("college_msg/new", "email_eu_temporal/any", "bitcoin_otc_temporal/new"),
+    *("umls/typed", "kinship/typed", "codex_s/typed"),
 ]
 
 
@@ -67,7 +70,17 @@ def hide_attributed(folder: Path, kind: str, seed: int, work: Path) -> Hidden:
     return Hidden(links[lost], read, ["--new-attributes", work / "new.csv"])
 
 
+def hide_triples(folder: Path, seed: int, work: Path) -> Hidden:
+    parts = [read_triples(folder, part) for part in ("train", "valid", "test")]
+    triples = pd.concat(parts, ignore_index=True)
+    hidden = triples.sample(frac=0.1, random_state=seed)
+    triples.drop(hidden.index).to_csv(work / "edges.csv", index=False)
+    return Hidden(hidden, [work / "edges.csv", "--relation", "relation"], [], directed=True)
+
+
 def hide(folder: Path, kind: str, seed: int, work: Path) -> Hidden:
+    if kind == "typed":
+        return hide_triples(folder, seed, work)
     if kind in ("links", "arrivals"):
         return hide_attributed(folder, kind, seed, work)
     links = read_links(folder, kind)
@@ -87,6 +100,9 @@ def answers(model: Path, query: list[str], hidden: Hidden, threads: int) -> pd.D
     text = graphkeel(*words, threads=threads).output
     rows = pd.read_csv(io.StringIO(text), dtype={"source": str, "target": str})
     links = hidden.links
+    if "relation" in rows:
+        found = rows[TRIPLE].astype(str).merge(links.drop_duplicates(), how="left", indicator=True)
+        return rows.assign(right=found["_merge"] == "both")
     if "time" in links:
         tensors = load_file(model / "model.safetensors")
         links = links[links.time <= tensors["graph/times"].max() + tensors["link_rate/span"][0]]

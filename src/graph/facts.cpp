@@ -170,9 +170,8 @@ std::vector<Triple> hide_facts(GraphData& graph, std::span<const Triple> triples
 
 std::vector<Triple> split_events(GraphData& graph, double share, Random& random, Hiding hiding) {
   const std::vector<Id> rows = graph.link_rows();
-  std::vector<Id> window =
-      split_links(graph, rows, std::llround(share * static_cast<double>(rows.size())), random).rows;
-  std::erase_if(window, [&](Id row) { return !graph.is_event(row); });
+  const std::vector<Id> window =
+      latest_events(graph, rows, std::llround(share * static_cast<double>(rows.size())));
   hide_links(graph, window);
   std::vector<Triple> triples = triples_at(graph, window);
   hide_links(graph, untimed_spellings(graph, triples, random, hiding));

@@ -74,22 +74,7 @@ HiddenLinks window_split(const GraphData& before, std::vector<Id> rows, Random& 
   return split;
 }
 
-/// Equal times stay together, on the side that comes nearer to `count` and leaves neither empty.
-HiddenLinks split_by_time(const GraphData& graph, std::span<const Id> rows, Index count,
-                          Random& random) {
-  const LinkTable& links = graph.links;
-  std::vector<double> times = picked(links.times, rows);
-  std::ranges::nth_element(times, times.end() - count);
-  const double cut = times.end()[-count];
-  const Index later = std::ranges::count_if(times, [&](double time) { return time > cut; });
-  const Index from_cut = later + std::ranges::count(times, cut);
-  const Index events =
-      std::ranges::count_if(graph.link_rows(), [&](Id row) { return graph.is_event(row); });
-  const bool hides_cut = from_cut < events && (later == 0 || from_cut - count <= count - later);
-  std::vector<Id> window;
-  std::ranges::copy_if(rows, std::back_inserter(window), [&](Id row) {
-    return links.time(row) > cut || (hides_cut && links.time(row) == cut);
-  });
+HiddenLinks split_by_time(const GraphData& graph, std::vector<Id> window, Random& random) {
   GraphData before = graph;
   hide_links(before, window);
   if (graph.heterogeneous()) {
@@ -129,15 +114,34 @@ std::vector<Pair> HiddenLinks::all_pairs() const {
   return all;
 }
 
+std::vector<Id> latest_events(const GraphData& graph, std::span<const Id> rows, Index count) {
+  std::vector<Id> window(rows.begin(), rows.end());
+  std::erase_if(window, [&](Id row) { return !graph.is_event(row); });
+  if (window.empty()) return {};
+  count = std::min(count, std::ssize(rows)) * std::ssize(window) / std::ssize(rows);
+  if (count == 0) return {};
+  const LinkTable& links = graph.links;
+  std::vector<double> times = picked(links.times, window);
+  std::ranges::nth_element(times, times.end() - count);
+  const double cut = times.end()[-count];
+  const Index later = std::ranges::count_if(times, [&](double time) { return time > cut; });
+  const Index from_cut = later + std::ranges::count(times, cut);
+  const Index events =
+      std::ranges::count_if(graph.link_rows(), [&](Id row) { return graph.is_event(row); });
+  const bool hides_cut = from_cut < events && (later == 0 || from_cut - count <= count - later);
+  std::erase_if(window, [&](Id row) {
+    return links.time(row) < cut || (!hides_cut && links.time(row) == cut);
+  });
+  return window;
+}
+
 HiddenLinks split_links(const GraphData& graph, std::span<const Id> rows, Index count,
                         Random& random, double one_way_share) {
   count = std::min(count, std::ssize(rows));
   if (count == 0) return {};
   if (!graph.timed()) return split_by_pair(graph, rows, count, one_way_share, random);
-  std::vector<Id> events(rows.begin(), rows.end());
-  std::erase_if(events, [&](Id row) { return !graph.is_event(row); });
-  count = count * std::ssize(events) / std::ssize(rows);
-  return count == 0 ? HiddenLinks() : split_by_time(graph, events, count, random);
+  std::vector<Id> window = latest_events(graph, rows, count);
+  return window.empty() ? HiddenLinks() : split_by_time(graph, std::move(window), random);
 }
 
 std::vector<Id> rows_of(const GraphData& graph, std::span<const Pair> pairs) {

@@ -42,6 +42,10 @@ struct HiddenLinks {
   std::vector<Pair> repeats;  // likewise, the hidden events' links that earlier events have too
 };
 
+/// The latest events among `rows`, as large a share of them as `count` is of `rows`. Equal times
+/// stay together, on the side that comes nearer to that share and leaves neither side empty.
+std::vector<Id> latest_events(const GraphData& graph, std::span<const Id> rows, Index count);
+
 /// About `count` of `rows`, which ascend and are not hidden. Of the drawn
 /// pairs that are linked both ways, `one_way_share` lose only one, from which replies are learned.
 HiddenLinks split_links(const GraphData& graph, std::span<const Id> rows, Index count,

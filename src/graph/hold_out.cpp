@@ -17,9 +17,9 @@ Index share_of(std::size_t count, double share) {
 /// Draws each kind of case from what no earlier model has trained on.
 class CaseDrawer {
  public:
-  CaseDrawer(const GraphData& graph, std::uint64_t seed, const std::optional<SeenData>& seen,
+  CaseDrawer(const GraphView& graph, std::uint64_t seed, const std::optional<SeenData>& seen,
              const ValidationConfig& config)
-      : graph_(graph), seed_(seed), seen_(seen), config_(config), hubs_(graph) {
+      : graph_(graph), seed_(seed), seen_(seen), config_(config), hubs_(graph.hubs()) {
     if (seen) old_node_ = numbers_among(graph.nodes, seen->graph.nodes);
   }
 
@@ -155,7 +155,7 @@ class CaseDrawer {
   std::uint64_t seed_;
   const std::optional<SeenData>& seen_;
   const ValidationConfig& config_;
-  HubWeights hubs_;
+  const HubWeights& hubs_;
   std::vector<Id> old_node_;
 };
 
@@ -212,7 +212,7 @@ ValidationSet given_validation_set(const GraphData& graph) {
   return {.labels = {labelled_nodes(graph, SplitPart::val)}};
 }
 
-ValidationSet draw_validation_set(const GraphData& graph, const Reserve& reserve,
+ValidationSet draw_validation_set(const GraphView& graph, const Reserve& reserve,
                                   std::uint64_t seed, const std::optional<SeenData>& seen,
                                   const ValidationConfig& config) {
   const CaseDrawer drawer(graph, seed, seen, config);

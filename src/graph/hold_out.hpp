@@ -63,7 +63,7 @@ struct SeenData {
 constexpr const char* kUntrainedLinks = "untrained_links";
 SharedArray<Pair> untrained_links_of(const Tensors& model, const GraphData& graph);
 
-ValidationSet draw_validation_set(const GraphData& graph, const Reserve& reserve,
+ValidationSet draw_validation_set(const GraphView& graph, const Reserve& reserve,
                                   std::uint64_t seed, const std::optional<SeenData>& seen = {},
                                   const ValidationConfig& config = {});
 

@@ -1,5 +1,7 @@
 #include "model/fit_scores.hpp"
 
+#include <optional>
+
 #include "labels/label_scores.hpp"
 #include "learn/statistics/metrics.hpp"
 #include "links/baselines/popularity.hpp"
@@ -31,13 +33,14 @@ void score_baselines(const Fold& fold, std::vector<TestHalf> halves, Effort effo
                      const Context& context, BaselineScores& scores) {
   constexpr Index kMaxFloats = 6'000'000;  // no more memory than training took
   const ValidationSet& held = fold.held;
-  const LinkTest test(fold, std::move(halves));
+  std::optional<LinkTest> test;
+  if (!held.links.empty()) test.emplace(fold, std::move(halves));
   const auto score_links = [&](const std::string& name, const LinkPredictor& predictor,
                                bool with_lists) {
     const std::vector<float> positives = predictor.link_scores(held.links.positives, 1, context);
     const std::vector<float> negatives = predictor.link_scores(held.links.negatives, 1, context);
     const LinkTest::Entrant entrant = {with_lists ? &predictor : nullptr, positives, negatives};
-    for (const auto& [task, score] : test.scores({&entrant, 1}, context))
+    for (const auto& [task, score] : test->scores({&entrant, 1}, context))
       scores[task][name] = score.value;
   };
   for (const auto& [name, predictor] : untrained_baselines(fold.graph, kMaxFloats)) {
@@ -50,12 +53,12 @@ void score_baselines(const Fold& fold, std::vector<TestHalf> halves, Effort effo
     if (!held.labels.nodes.empty())
       scores[ScoredTask::labels][name] =
           held_label_accuracy(predictor->label_probabilities(context), fold);
-    if (!held.links.empty()) score_links(name, *predictor, false);
+    if (test) score_links(name, *predictor, false);
   }
   if (!held.labels.nodes.empty())
     scores[ScoredTask::labels]["majority"] =
         held_label_accuracy(majority_answers(*fold.graph), fold);
-  if (held.links.empty()) return;
+  if (!test) return;
   for (const auto& [name, predictor] : popularity_baselines(fold.graph))
     score_links(name, *predictor, true);
 }

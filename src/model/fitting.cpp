@@ -362,7 +362,7 @@ GraphPtr without_test_labels(const GraphPtr& graph) {
   return view_of(std::move(known));
 }
 
-ValidationSet validation_set_for(const GraphData& graph, const Settings& settings,
+ValidationSet validation_set_for(const GraphView& graph, const Settings& settings,
                                  const FitPlan& plan) {
   const Tensors* resumed = plan.training.resume;
   if (resumed != nullptr && resumed->has("held/links"))

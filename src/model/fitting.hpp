@@ -27,7 +27,7 @@ Settings settled(const GraphData& graph, const Settings& settings, const Context
 GraphPtr without_test_labels(const GraphPtr& graph);
 
 /// What the fit holds back of such a graph.
-ValidationSet validation_set_for(const GraphData& graph, const Settings& settings,
+ValidationSet validation_set_for(const GraphView& graph, const Settings& settings,
                                  const FitPlan& plan);
 
 /// In an MPI job, only the root rank's result has a predictor.

@@ -1,89 +1,20 @@
-"""`audit --reviewed`, `audit --ask` and `fit --reviewed`, on graphs whose false links are known."""
+"""`audit --reviewed` and `audit --ask`, on graphs whose false links are known."""
 
-import csv
-import json
 import random
 import re
-import signal
 import subprocess
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from safetensors.numpy import load_file
-from sklearn.metrics import roc_auc_score
-
-QUICK = ["--dim", 16, "--epochs", 40]
-
-
-def write(path, rows, header="source,target,verdict"):
-    with path.open("w", newline="") as file:
-        csv.writer(file).writerows([header.split(","), *rows])
-    return path
-
-
-def link_of(row):
-    return tuple(row[key] for key in ("source", "relation", "target") if key in row)
-
-
-@dataclass
-class Case:
-    folder: Path
-    fit: list
-    is_true: dict
-    """By link, as the audit lists them, most suspect first."""
-
-    @property
-    def model(self):
-        return self.folder / "out"
-
-    def judged(self, links):
-        return [(*link, self.is_true[link]) for link in links]
-
-    def file(self, path, links):
-        typed = len(next(iter(self.is_true))) == 3
-        return write(path, self.judged(links), f"source,{'relation,' * typed}target,verdict")
-
-    def some(self, count):
-        return random.Random(1).sample(sorted(self.is_true), count)
-
-    def auc(self, rows):
-        return roc_auc_score([self.is_true[link_of(row)] for row in rows], range(len(rows)))
-
-
-def make_case(graphkeel, folder, header, rows, is_true, *flags):
-    fit = ["fit", write(folder / "links.csv", rows, header), *QUICK, *flags]
-    graphkeel(*fit, "-o", folder / "out")
-    listed = map(link_of, graphkeel("audit", folder / "out").rows)
-    return Case(folder, fit, {link: is_true(*link) for link in listed})
-
-
-def community_pairs(count):
-    """Distinct pairs within ten groups of 60, in any order."""
-    pairs = [(f"n{a}", f"n{b}") for a in range(600) for b in range(a + 10, 600, 10)]
-    draw = random.Random(0)
-    return [pair[:: draw.choice([1, -1])] for pair in draw.sample(pairs, count)]
+from reviews import community_pairs, link_of, make_case, two_hop_case, write
 
 
 @pytest.fixture(scope="module")
 def two_hop(graphkeel, tmp_path_factory):
-    """A sixth of the links join two friends of a friend. Nothing tells such a link from the other
-    two sides of its triangle, so no list gets far above an AUC of 0.7."""
-    true, draw, around, false = community_pairs(1500), random.Random(0), {}, set()
-    for a, b in true:
-        around.setdefault(a, []).append(b)
-        around.setdefault(b, []).append(a)
-    while len(false) < 300:
-        a, b = draw.choices(around[draw.choice(true)[0]], k=2)
-        if a < b and b not in around[a]:
-            false.add((a, b))
-    folder, rows = tmp_path_factory.mktemp("two_hop"), true + sorted(false)
-    return make_case(
-        graphkeel, folder, "source,target", rows, lambda *ends: tuple(sorted(ends)) not in false
-    )
+    return two_hop_case(graphkeel, tmp_path_factory.mktemp("two_hop"))
 
 
 def review(graphkeel, case, tmp_path, links, *flags):
@@ -345,102 +276,6 @@ def test_two_sides_that_both_count_from_one(graphkeel, tmp_path):
     listed = graphkeel("audit", tmp_path / "out", "--reviewed", file).rows
     assert len(listed) == 3 and ("source:1", "target:2") not in map(link_of, listed)
     graphkeel("audit", tmp_path / "out", "--reviewed", write(file, [(2, 1, "no")]), status=1)
-
-
-def saved_trust(folder):
-    tensors = load_file(folder / "model.safetensors")
-    text, ends = tensors["graph/nodes.bytes"].tobytes(), tensors["graph/nodes.offsets"]
-    ids = [text[a:b].decode() for a, b in zip(ends, ends[1:], strict=False)]
-    links = [(ids[a], ids[b]) for a, b in tensors["graph/links"]]
-    return dict(zip(links, tensors["trust"], strict=True))
-
-
-@pytest.mark.parametrize("count", [10, 200])
-def test_a_fit_drops_trusts_and_weighs(graphkeel, two_hop, tmp_path, count):
-    links, out = two_hop.some(count), tmp_path / "out"
-    file = two_hop.file(tmp_path / "v.csv", links)
-    printed = graphkeel(*two_hop.fit, "--reviewed", file, "-o", out)
-    confirmed = {link for link in links if two_hop.is_true[link]}
-    assert f"confirmed {len(confirmed)} links" in printed.stdout
-    assert json.loads((out / "run.json").read_text())["review"]["false"] == count - len(confirmed)
-
-    trust = saved_trust(out)
-    assert set(two_hop.is_true) - set(trust) == set(links) - confirmed
-    assert {trust.pop(link) for link in confirmed} == {1}
-    auc = roc_auc_score([two_hop.is_true[link] for link in trust], list(trust.values()))
-    assert (auc > 0.65) == (count == 200) == ("Nothing is learned" not in printed.stderr)
-    assert len(set(trust.values())) > 1000
-
-    assert set(map(link_of, graphkeel("audit", out).rows[-len(confirmed) :])) == confirmed
-    assert len(graphkeel("audit", out, "--reviewed", file).rows) == len(trust)
-    assert not confirmed & set(map(link_of, graphkeel("audit", out, "--ask", 5000).rows))
-
-
-def test_verdicts_carry_over_to_later_fits(graphkeel, two_hop, tmp_path):
-    def night(name, rows, *flags):
-        links = write(tmp_path / f"{name}.csv", rows, "source,target")
-        graphkeel("fit", links, "--dim", 16, "--epochs", 5, *flags, "-o", tmp_path / name)
-        listed = graphkeel("audit", tmp_path / name).rows
-        trust = {link_of(row): float(row["trust"]) for row in listed}
-        return set(rows) - set(trust), {link for link in trust if trust[link] == 1}
-
-    everything, judged = sorted(two_hop.is_true), two_hop.some(60)
-    false = {link for link in judged if not two_hop.is_true[link]}
-    true = set(judged) - false
-    file = two_hop.file(tmp_path / "v.csv", judged)
-    assert night("first", everything, "--reviewed", file) == (false, true)
-    # A new node renumbers the others. One node and one link are missing for a night.
-    gone = {link for link in everything if min(false)[0] in link or min(true)[0] in link}
-    gone.add(max(false))
-    second = [link for link in everything if link not in gone] + [("a", "n1")]
-    assert night("second", second, "--from", tmp_path / "first") == (false - gone, true - gone)
-    assert night("third", everything, "--from", tmp_path / "second") == (false, true)
-
-    turned = {min(false), min(true)}
-    write(file, [(*link, link in false) for link in turned])
-    found = night("fourth", everything, "--from", tmp_path / "third", "--reviewed", file)
-    assert found == (false ^ turned, true ^ turned)
-
-
-def test_carried_verdicts_survive_a_resume(graphkeel, two_hop, tmp_path):
-    file = two_hop.file(tmp_path / "v.csv", links := two_hop.some(100))
-    graphkeel(*two_hop.fit, "--reviewed", file, "-o", tmp_path / "old")
-    fit = [*two_hop.fit[:2], "--dim", 16, "--epochs", 300, "--from", tmp_path / "old"]
-    graphkeel(*fit, "-o", tmp_path / "whole")
-    process = graphkeel.start(*fit, "--checkpoint-seconds", 0, "-o", out := tmp_path / "out")
-    while not (out / "checkpoint.safetensors").exists():
-        assert process.poll() is None
-    process.send_signal(signal.SIGKILL)
-    process.communicate()
-    graphkeel(*fit, "-o", out, "--resume")
-    rejected = {link for link in links if not two_hop.is_true[link]}
-    assert set(two_hop.is_true) - set(saved_trust(out)) == rejected
-    models = [(folder / "model.safetensors").read_bytes() for folder in (out, tmp_path / "whole")]
-    assert models[0] == models[1]
-
-
-def test_other_methods_only_leave_false_links_out(graphkeel, two_hop, tmp_path):
-    file = two_hop.file(tmp_path / "v.csv", links := two_hop.some(100))
-    flags = ["--method", "node2vec", "--epochs", 1, "--reviewed", file, "-o", tmp_path / "out"]
-    assert "only leaves the false ones out" in graphkeel(*two_hop.fit[:2], *flags).stderr
-    kept = json.loads((tmp_path / "out" / "run.json").read_text())["input"]["links"]
-    assert kept == 1800 - sum(not two_hop.is_true[link] for link in links)
-
-
-def test_a_reviewed_fit_resumes_exactly_and_only_with_its_verdicts(graphkeel, two_hop, tmp_path):
-    file = two_hop.file(tmp_path / "v.csv", two_hop.some(200))
-    fit = [*two_hop.fit[:2], "--dim", 16, "--epochs", 300, "--checkpoint-seconds", 0, "--reviewed"]
-    graphkeel(*fit, file, "-o", tmp_path / "whole")
-    process = graphkeel.start(*fit, file, "-o", out := tmp_path / "out")
-    while not (out / "checkpoint.safetensors").exists():
-        assert process.poll() is None
-    process.send_signal(signal.SIGKILL)
-    process.communicate()
-    other = two_hop.file(tmp_path / "other.csv", two_hop.some(199))
-    assert "other input" in graphkeel(*fit, other, "-o", out, "--resume", status=1).stderr
-    graphkeel(*fit, file, "-o", out, "--resume")
-    models = [(folder / "model.safetensors").read_bytes() for folder in (out, tmp_path / "whole")]
-    assert models[0] == models[1]
 
 
 def bench_rows(shared, *words):

@@ -75,7 +75,7 @@ TEST(Fitting, AWarmStartHoldsBackOnlyWhatTheOldModelNeverTrainedOn) {
   const GraphData& seen = *data_of(old).graph;
   const SharedArray<Pair> untrained = untrained_links_of(data_of(old).tensors, seen);
   const ValidationSet held =
-      validation_set_for(grown, fit_settings({{"seed", 1}}), {.start = &data_of(old)});
+      validation_set_for(*view_of(grown), fit_settings({{"seed", 1}}), {.start = &data_of(old)});
   EXPECT_NEAR(held.links.positives.size(), 240, 5);  // the usual share
   for (const Pair link : held.links.positives) {
     const Pair then = ordered({link.first - 500, link.second - 500});
