@@ -1,10 +1,11 @@
-"""Times the loading of a large list of links from CSV and from Parquet, beside pandas.
+"""Times the loading of a large list of links from CSV and from Parquet, beside Polars.
 
     python bench/load_speed.py [--links N] [--nodes N] [--ids numbers|text] [--repeats N]
                                [--against OTHER_GRAPHKEEL]
 
 graphkeel's time is the whole process of `graphkeel inspect`, which also sorts the ids, merges
-repeats and finds the components. That of pandas is `read_csv` and `factorize`, without its import.
+repeats and finds the components. That of Polars is `read_csv` and then each of two ways to
+give each end the number of its id, without its import.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
+import polars as pl
 
 COMMAND = Path(__file__).resolve().parent.parent / "build" / "graphkeel"
 
@@ -37,10 +38,17 @@ def nodes_by_graphkeel(path: Path, command: Path = COMMAND) -> int:
     return int(json.loads(done.stdout)["nodes"])
 
 
-def nodes_by_pandas(path: Path) -> int:
-    frame = pd.read_csv(path)
-    _, ids = pd.factorize(pd.concat([frame["source"], frame["target"]], ignore_index=True))
-    return len(ids)
+def nodes_by_polars(path: Path, by_join: bool) -> int:
+    frame = pl.read_csv(path)
+    ends = pl.concat([frame["source"], frame["target"]]).rename("id")
+    if by_join:
+        ids = ends.unique().to_frame().with_row_index("number")
+        numbers = ends.to_frame().join(ids, on="id", how="left", maintain_order="left")["number"]
+    elif ends.dtype == pl.String:
+        numbers = ends.cast(pl.Categorical(pl.Categories.random())).to_physical()
+    else:
+        numbers = ends.rank("dense") - 1
+    return int(numbers.to_numpy().max()) + 1
 
 
 def timed(load: Callable[[], int]) -> tuple[float, int]:
@@ -61,11 +69,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         csv, parquet = Path(folder, "links.csv"), Path(folder, "links.parquet")
         write_links(csv, args.links, args.nodes, "user_" if args.ids == "text" else "")
-        pd.read_csv(csv).to_parquet(parquet)
+        pl.read_csv(csv).write_parquet(parquet, compression="snappy")
         loads: dict[str, Callable[[], int]] = {
             "graphkeel, CSV": lambda: nodes_by_graphkeel(csv),
             "graphkeel, Parquet": lambda: nodes_by_graphkeel(parquet),
-            f"pandas {pd.__version__}, CSV": lambda: nodes_by_pandas(csv),
+            f"Polars {pl.__version__}, CSV, by a join": lambda: nodes_by_polars(csv, True),
+            f"Polars {pl.__version__}, CSV, by codes": lambda: nodes_by_polars(csv, False),
         }
         if args.against:
             loads[f"{args.against}, CSV"] = lambda: nodes_by_graphkeel(csv, args.against)

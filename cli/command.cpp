@@ -31,11 +31,11 @@ int Call::threads() const {
 
 Model Call::model() const {
   Model loaded = load(operand);
-  if (monitor.on_note && was_left_half_written(operand)) {
-    monitor.on_note(
-        "Warning: a fit was killed while it saved to " + operand +
-        ". The model is whole, but may be the earlier one, and embeddings.csv or run.json is "
-        "missing. Fit again, or write them with `embed` and `inspect --json`.");
+  if (was_left_half_written(operand)) {
+    Context(1, monitor)
+        .warn("A fit was killed while it saved to " + operand +
+              ". The model is whole, but may be the earlier one, and embeddings.csv or run.json is "
+              "missing. Fit again, or write them with `embed` and `inspect --json`.");
   }
   return loaded;
 }
@@ -52,7 +52,8 @@ void Call::print(const std::string& text) const {
 
 void Call::write(const Table& table) const {
   display->clear();
-  write_table(table, text("output").value_or("-"), options(write_options()), Context(threads()));
+  write_table(table, text("output").value_or("-"), options(write_options()),
+              Context(threads(), monitor));
 }
 
 OptionSpec threads_flag() {

@@ -13,7 +13,7 @@
 #include "formats/file/output_folder.hpp"
 #include "formats/table/write_table.hpp"
 #include "graphkeel/report.hpp"
-#include "ingest/schema/draft_schema.hpp"
+#include "ingest/draft/draft_schema.hpp"
 #include "method_flags.hpp"
 #include "model/reviewed_fit.hpp"
 
@@ -159,12 +159,13 @@ Graph write_schema(const Call& call, const std::filesystem::path& schema) {
                      others.begin()->first);
   std::vector<std::string> files = call.more_operands;
   files.insert(files.begin(), call.operand);
-  std::vector<std::pair<std::string, Source>> tables;
-  for (const fs::path file : files) {
+  std::vector<DraftTable> tables;
+  for (fs::path file : files) {
+    if (!file.has_filename()) file = file.parent_path();
     // Only the folders' links are resolved, so that a file keeps the name that it was given by.
     const fs::path folder =
         fs::relative(fs::absolute(file).parent_path(), fs::absolute(schema).parent_path());
-    tables.emplace_back((folder / file.filename()).lexically_normal(), file);
+    tables.push_back({(folder / file.filename()).lexically_normal(), file});
   }
   Options options = call.options(read_options());
   write_file(schema, draft_schema(tables, options, Context(0, call.monitor)));

@@ -137,7 +137,7 @@ class Parser {
     if (shortens) app.set_help_all_flag("--help-all", "List every option.");
     operand = app.add_option(command.operand, parsed.operand, wrapped(command.operand_help))
                   ->type_name("");
-    flags.add({"Options", {{"quiet", false, "Show no progress and no notes"}}});
+    flags.add({"Options", {{"quiet", false, "Show no progress and no notes, but only warnings"}}});
     for (const FlagGroup& group : groups) flags.add(group);
   }
 

@@ -37,7 +37,7 @@ def graphkeel(*words: object) -> str:
 
 
 def inputs(folder: Path, stems: Sequence[str] = ("features", "labels")) -> list[str]:
-    flags = {"features": "--attributes", "labels": "--labels", "split": "--split"}
+    flags = {"features": "--attributes", "labels": "--labels"}
     words = [str(folder / "edges.csv")]
     for stem in stems:
         for path in sorted(folder.glob(f"{stem}.csv*"))[:1]:

@@ -2,11 +2,29 @@
 
 import json
 import statistics
+import tempfile
+from pathlib import Path
 
 from common import graphkeel, in_parallel, inputs, parser, print_table, short
 
 RULES = ["fixed", "jame", "uncertainty", "gradnorm"]
 METRICS = {"links": "auc", "attributes": "auc", "labels": "accuracy"}
+
+
+def with_split(folder: Path, work: Path) -> list[str]:
+    """A published split trains on few labels, so only those of its nodes are given."""
+    if not (split := folder / "split.csv").exists():
+        return inputs(folder)
+    placed = {row.partition(",")[0] for row in split.read_text().splitlines()}
+    rows = (folder / "labels.csv").read_text().splitlines(keepends=True)
+    (work / folder.name).write_text("".join(row for row in rows if row.partition(",")[0] in placed))
+    return [
+        *inputs(folder, ["features"]),
+        "--labels",
+        str(work / folder.name),
+        "--split",
+        str(split),
+    ]
 
 
 def main() -> None:
@@ -25,18 +43,16 @@ def main() -> None:
             seeds,
             "--json",
         ]
-        found = json.loads(
-            graphkeel(
-                "evaluate", *inputs(args.data / job[1], ["features", "labels", "split"]), *flags
-            )
-        )
+        found = json.loads(graphkeel("evaluate", *read[job[1]], *flags))
         return {
             s["task"]: s["mean"]
             for s in found["scores"]
             if not s["baseline"] and s["metric"] == METRICS[s["task"]]
         }
 
-    results = in_parallel(scores, [(rule, graph) for rule in RULES for graph in graphs])
+    with tempfile.TemporaryDirectory() as work:
+        read = {graph: with_split(args.data / graph, Path(work)) for graph in graphs}
+        results = in_parallel(scores, [(rule, graph) for rule in RULES for graph in graphs])
     rows = []
     for rule in RULES:
         means = [

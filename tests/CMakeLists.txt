@@ -13,3 +13,13 @@ foreach(shard 0 1)
   set_tests_properties(unit-${shard} PROPERTIES
     ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
 endforeach()
+
+# The fuzz targets without libFuzzer, which run their seeds. fuzz/run builds them to search further.
+add_custom_target(fuzz_targets)
+foreach(name text formats schema model)
+  add_executable(replay_${name} EXCLUDE_FROM_ALL fuzz/fuzz_${name}.cpp fuzz/replay.cpp)
+  target_include_directories(replay_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(replay_${name} PRIVATE graphkeel ${GRAPHKEEL_DEPENDENCIES})
+  target_compile_options(replay_${name} PRIVATE -O0)
+  add_dependencies(fuzz_targets replay_${name})
+endforeach()

@@ -80,6 +80,13 @@ def shared():
 
 
 @pytest.fixture(scope="session")
+def real_database(shared):
+    from databases import RealDatabase
+
+    return lambda name: RealDatabase(shared, name)
+
+
+@pytest.fixture(scope="session")
 def planted(graphkeel, tmp_path_factory):
     """A folder with a small graph as edges.csv, features.csv and labels.csv. Do not change it."""
     folder = tmp_path_factory.mktemp("planted")

@@ -18,8 +18,10 @@ struct Progress {
 /// Hooks into long work. Each may be empty, and each is called on the caller's thread.
 struct Monitor {
   std::function<void(const Progress&)> on_progress;
-  std::function<void(const std::string&)> on_note;  ///< remarks and warnings for a person
+  std::function<void(const std::string&)> on_note;  ///< remarks for a person
   std::function<bool()> cancelled;                  ///< true ends the work with `Cancelled`
+  /// Without it, warnings go to `on_note`, or else to standard error.
+  std::function<void(const std::string&)> on_warning = {};
 };
 
 }  // namespace graphkeel

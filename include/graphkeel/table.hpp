@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "graphkeel/monitor.hpp"
 #include "graphkeel/options.hpp"
 
 namespace graphkeel {
@@ -43,7 +44,7 @@ const OptionSpecs& write_options();
 
 /// Writes in the format that the extension names; `-` is CSV on standard output.
 /// The file appears whole or not at all.
-void write_table(const Table& table, const std::filesystem::path& path,
-                 const Options& options = {});
+void write_table(const Table& table, const std::filesystem::path& path, const Options& options = {},
+                 const Monitor& monitor = {});
 
 }  // namespace graphkeel

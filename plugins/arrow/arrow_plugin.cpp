@@ -49,6 +49,8 @@ Batches open_batches(ArrowFormat format, const std::shared_ptr<arrow::io::Buffer
   parquet::ArrowReaderProperties properties(/*use_threads=*/true);
   properties.set_batch_size(1 << 18);
   properties.set_pre_buffer(false);
+  // As nanoseconds, Spark's times would overflow after the year 2262.
+  properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
   parquet::arrow::FileReaderBuilder builder;
   check(builder.Open(input));
   const std::shared_ptr<parquet::arrow::FileReader> file =

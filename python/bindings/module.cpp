@@ -1,8 +1,10 @@
 // graphkeel._core: the C++ API, as it is. The package around it makes it feel like Python.
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
@@ -13,12 +15,13 @@
 #include "graph/graph_data.hpp"
 #include "graphkeel/graphkeel.hpp"
 #include "graphkeel/report.hpp"
+#include "ingest/draft/draft_schema.hpp"
 #include "ingest/graph/links/link_columns.hpp"
-#include "ingest/schema/draft_schema.hpp"
 #include "ingest/schema/read_tables.hpp"
 #include "learn/search/k_means.hpp"
 #include "learn/statistics/metrics.hpp"
 #include "model/graph_tensors.hpp"
+#include "model/model_data.hpp"
 #include "model/reviewed_fit.hpp"
 #include "program.hpp"
 #include "pyarrow.hpp"
@@ -109,6 +112,16 @@ void bind_graph(nb::module_& module) {
     const LinkColumns found = find_link_columns(table, ReadOptions(options));
     return std::vector{found.source, found.target};
   });
+  module.def("with_id_types", [](const Graph& graph, const std::string& types) {
+    GraphData data = *GraphAccess::data(graph);
+    ReadReport reading = reading_from_json(data.reading);
+    reading.id_types = types;
+    data.reading = reading_to_json(reading);
+    return GraphAccess::wrap(std::move(data));
+  });
+  module.def("id_types", [](const Model& model) {
+    return reading_from_json(ModelAccess::data(model)->graph->reading).id_types;
+  });
   module.def("save_graph", [](const Graph& graph, const path& file) {
     const GraphData& data = *GraphAccess::data(graph);
     write_tensor_file({graph_to_tensors(data), {{"reading", data.reading}}}, file);
@@ -140,11 +153,32 @@ void bind_schemas(nb::module_& module) {
           read_tables(parse_schema(text, name), folder, sources, options, Context(0, monitor)));
     });
   });
-  module.def("draft_schema", [](const nb::dict& tables, Options options, nb::handle hooks) {
-    const auto named = named_tables(tables);
-    return Watcher(hooks).run(
-        [&](const Monitor& monitor) { return draft_schema(named, options, Context(0, monitor)); });
+  module.def("schema_files", [](const std::string& text) {
+    const SchemaFile schema = parse_schema(text, "The schema");
+    Line files;
+    const auto add = [&](const auto& specs) {
+      for (const TableSpec& spec : specs) files.push_back(spec.file.text);
+    };
+    add(schema.nodes);
+    add(schema.links);
+    add(schema.events);
+    return files;
   });
+  using ForeignKey = std::array<std::string, 3>;
+  using Keys = std::map<std::string, std::pair<std::string, std::vector<ForeignKey>>>;
+  module.def("draft_schema",
+             [](const nb::dict& tables, Keys keys, Options options, nb::handle hooks) {
+               std::vector<DraftTable> named;
+               for (auto& [file, source] : named_tables(tables)) {
+                 DraftTable& table =
+                     named.emplace_back(DraftTable{file, std::move(source), {keys[file].first}});
+                 for (const auto& [columns, parent, to] : keys[file].second)
+                   table.keys.foreign.push_back({columns, parent, to});
+               }
+               return Watcher(hooks).run([&](const Monitor& monitor) {
+                 return draft_schema(named, options, Context(0, monitor));
+               });
+             });
 }
 
 void bind_questions(nb::class_<Model>& model) {
@@ -247,11 +281,14 @@ void bind_files(nb::module_& module) {
       return true;
     });
   });
-  module.def("write_table", [](nb::handle columns, const path& file, const Options& options) {
-    const Table table = to_table(columns);
-    const nb::gil_scoped_release released;
-    write_table(table, file, options);
-  });
+  module.def("write_table",
+             [](nb::handle columns, const path& file, const Options& options, nb::handle hooks) {
+               const Table table = to_table(columns);
+               Watcher(hooks).run([&](const Monitor& monitor) {
+                 write_table(table, file, options, monitor);
+                 return true;
+               });
+             });
   module.def("write_file", [](const path& file, const nb::bytes& contents) {
     write_file(file, {contents.c_str(), contents.size()});
   });

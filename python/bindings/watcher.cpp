@@ -33,6 +33,11 @@ struct Watcher::State {
     });
   }
 
+  void warn(const std::string& text) {
+    if (display) display->clear();
+    in_python([&] { hooks.attr("warn")(nb::bytes(text.data(), text.size())); });
+  }
+
   bool cancelled() {
     if (since_check.seconds() >= kSecondsBetweenSignalChecks) {
       in_python([] {
@@ -75,6 +80,10 @@ Monitor Watcher::monitor() const {
               [weak] {
                 const auto state = weak.lock();
                 return state && state->cancelled();
+              },
+          .on_warning =
+              [weak](const std::string& text) {
+                if (const auto state = weak.lock()) state->warn(text);
               }};
 }
 

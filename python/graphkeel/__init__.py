@@ -7,7 +7,7 @@
 """
 
 from . import _core
-from ._calls import Progress
+from ._calls import GraphkeelWarning, Progress
 from ._estimator import Embedder
 from ._evaluate import Evaluation, evaluate
 from ._graph import Graph, write_dataset
@@ -21,6 +21,7 @@ __all__ = [
     "Embedder",
     "Evaluation",
     "Graph",
+    "GraphkeelWarning",
     "Model",
     "Progress",
     "Report",

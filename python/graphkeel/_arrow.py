@@ -28,7 +28,8 @@ def open_batches(kind: str, file: Any, rows: int = BATCH_ROWS) -> tuple[Any, Ite
     """The schema and the batches."""
     arrow = import_pyarrow()
     if kind == "parquet":
-        reader = arrow.parquet.ParquetFile(file)
+        # As nanoseconds, Spark's times would overflow after the year 2262.
+        reader = arrow.parquet.ParquetFile(file, coerce_int96_timestamp_unit="us")
         return reader.schema_arrow, reader.iter_batches(rows)
     if kind == "stream":
         reader = arrow.ipc.open_stream(file)
@@ -41,7 +42,7 @@ def read_table(path: Any, rows: int | None = None) -> Any:
     """All of a file or of a folder of Parquet files; or the first `rows` of a file."""
     arrow = import_pyarrow()
     if os.path.isdir(path):
-        return arrow.parquet.read_table(path)
+        return arrow.parquet.read_table(path, coerce_int96_timestamp_unit="us")
     with open(path, "rb") as file:
         kind = {b"ARRO": "feather", b"\xff" * 4: "stream"}.get(file.read(4), "parquet")
         file.seek(0)

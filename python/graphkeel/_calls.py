@@ -1,5 +1,6 @@
 """What every call into the library has in common: options, progress and errors."""
 
+import inspect
 import operator
 import os
 import re
@@ -7,6 +8,7 @@ import shutil
 import sys
 import tempfile
 import textwrap
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +25,10 @@ NOTEBOOK_COLUMNS = 110
 KEYWORDS = {"from": "from_", "for": "jobs"}
 """Of the flags whose names Python reserves."""
 FLAGS = {keyword: flag for flag, keyword in KEYWORDS.items()}
+
+
+class GraphkeelWarning(UserWarning):
+    """A doubt about the input or an answer. `quiet` does not hide it; `warnings` filters do."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +71,13 @@ class Hooks:
             return NOTEBOOK_COLUMNS
         on_terminal = getattr(sys.stderr, "isatty", bool)()
         return shutil.get_terminal_size().columns if on_terminal else 0
+
+    def warn(self, text: bytes) -> None:
+        """As from the user's own line."""
+        frame, level = inspect.currentframe(), 1
+        while frame is not None and frame.f_globals.get("__package__") == __package__:
+            frame, level = frame.f_back, level + 1
+        warnings.warn(in_python_terms(text), GraphkeelWarning, stacklevel=level)
 
     def write(self, text: bytes) -> None:
         if sys.stderr is not None:

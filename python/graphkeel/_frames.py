@@ -38,6 +38,8 @@ class CategoricalName(str):
 def is_categorical(values: Any) -> bool:
     if is_a(values, "pyarrow", "Array", "ChunkedArray"):
         return bool(sys.modules["pyarrow"].types.is_dictionary(values.type))
+    if is_a(getattr(values, "dtype", None), "pandas", "ArrowDtype"):
+        return bool(sys.modules["pyarrow"].types.is_dictionary(values.dtype.pyarrow_dtype))
     if is_a(values, "pandas", "Series", "Categorical") or is_a(values, "polars", "Series"):
         return type(values.dtype).__name__ in ("CategoricalDtype", "Categorical", "Enum")
     return False
@@ -57,9 +59,12 @@ def as_array(values: Any) -> Array:
         values = np.asarray(values) if plain else object_array(values.to_pylist())
     elif is_a(values, "polars", "Series"):
         plain = values.null_count() == 0 and values.dtype.is_numeric()
+        plain &= type(values.dtype).__name__ not in ("Decimal", "Int128", "UInt128")
         values = values.to_numpy() if plain else object_array(values.to_list())
     elif is_a(values, "torch", "Tensor"):
-        values = values.detach().cpu().to_dense().numpy()
+        values = values.detach().cpu().to_dense()
+        narrow = values.is_floating_point() and values.element_size() < 4  # NumPy lacks bfloat16
+        values = (values.float() if narrow else values).numpy()
     elif isinstance(values, np.ma.MaskedArray):
         values = np.where(np.ma.getmaskarray(values), np.array(None), values.data.astype(object))
     elif not hasattr(values, "__array__"):
@@ -67,6 +72,8 @@ def as_array(values: Any) -> Array:
     array = np.asarray(values)
     if array.dtype.kind == "M":
         return array.astype("datetime64[us]").astype(object)
+    if array.dtype.kind == "m":
+        return np.asarray(array / np.timedelta64(1, "s"))
     if array.dtype.kind in "cV":
         raise TypeError(f"Values of type {array.dtype} are neither ids nor real numbers.")
     return array

@@ -3,13 +3,14 @@
 import json
 import sys
 import uuid
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from . import _core
 from ._calls import FilePath, Hooks, as_options, lists_options, loaded_from, saved_bytes
+from ._database import read_database
 from ._frames import as_array, is_a
 from ._ids import Vocabulary, id_text, object_array
 from ._inputs import Inputs, is_file
@@ -37,9 +38,10 @@ class Graph:
         labels: A Series or dict by node, an array, or a matrix of 0 and 1 with a column a label.
             A list gives a node several labels. None and NaN mean unlabelled; in an array, -1 too,
             unless `label_kind` is "number".
-        split: "train", "val" or "test" for each node, in the forms of `labels`.
+        split: "train", "val", "test" or "none" for each node, in the forms of `labels`. A labelled
+            node without one is in "train".
         nodes: The id of each row of a matrix or array; also nodes that are in no other input.
-        quiet: Show no notes about what was merged, dropped or unmatched.
+        quiet: Show no notes about what was merged or dropped. Warnings remain.
     """
 
     _schema: str | None = None
@@ -79,9 +81,13 @@ class Graph:
                 )
             sources = (*sources[:4], [("node", inputs.sides[0] + inputs.sides[1])])
             options["prefix_sides"] = True
+        if inputs.multi_label:
+            options["multi_label"] = True
         if inputs.by_row and is_file(nodes):
             raise ValueError(f"To name the rows of {inputs.by_row[0]}, pass nodes as a list.")
         self._graph = _core.read_graph(sources, as_options(options), Hooks(quiet))
+        if id_types := self._vocabulary.to_json():
+            self._graph = _core.with_id_types(self._graph, id_types)
         # Rows that are joined by position to the wrong nodes would give nonsense in silence.
         if inputs.by_row and inputs.row_ids is not None and self.node_count != len(inputs.row_ids):
             raise ValueError(
@@ -141,7 +147,7 @@ class Graph:
         """Reads PyG `Data` or `HeteroData`: `edge_index`, `edge_weight`, `x`, `y` and the masks.
 
         Of masks with several columns, the first is used. `options` are as for `Graph`;
-        `time` names an attribute with a value for each link.
+        `time` and `relation` name an attribute with a value for each link.
         """
         if is_a(data, "torch_geometric.data", "HeteroData"):
             schema = hetero_schema(data, options.pop("time", None), options.pop("label_kind", None))
@@ -151,12 +157,39 @@ class Graph:
         links = dict(zip(("source", "target"), as_array(data.edge_index), strict=True))
         if data.edge_weight is not None:
             links["weight"] = as_array(data.edge_weight).ravel()
-        if time := options.get("time"):
-            if time not in data:
-                raise ValueError(f"The data has no attribute {time!r}.")
-            links[time] = as_array(data[time]).ravel()
+        for name in filter(None, (options.get("time"), options.get("relation"))):
+            if name not in data:
+                raise ValueError(f"The data has no attribute {name!r}.")
+            links[name] = as_array(data[name]).ravel()
         split = None if data.y is None else split_of(data)
         return cls(links, data.x, data.y, split, np.arange(data.num_nodes), **options)
+
+    @classmethod
+    def from_database(
+        cls,
+        connection: Any,
+        tables: Sequence[str] | None = None,
+        schema: FilePath | Mapping[str, Any] | None = None,
+        *,
+        quiet: bool = False,
+        **options: Any,
+    ) -> "Graph":
+        """Reads the tables of a database, by the keys that it declares. It needs pyarrow.
+
+        Args:
+            connection: An ADBC connection, as `adbc_driver_postgresql.dbapi.connect` returns.
+            tables: The names of the tables or views to read. By default, all tables of the
+                connection's current schema.
+            schema: The path of a schema, or a dict, in place of the draft. Each `file` in it is
+                the name of a table, as in the `schema` of the graph that this returns.
+            options: As for `Graph`, such as `label_column`.
+        """
+        graph = cls.__new__(cls)
+        graph._vocabulary, graph._identity = Vocabulary(), uuid.uuid4()
+        graph._graph, graph._schema = read_database(
+            connection, tables, schema, as_options(options), Hooks(quiet)
+        )
+        return graph
 
     @property
     def schema(self) -> str | None:

@@ -1,9 +1,13 @@
 """The library knows ids as text. Users get them back in the type they gave."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from decimal import Decimal
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,10 +24,17 @@ def id_text(value: object) -> str:
         return value
     if isinstance(value, np.datetime64):
         value = value.astype("datetime64[us]")
+    if isinstance(value, np.timedelta64):
+        value = value / np.timedelta64(1, "s")
     if isinstance(value, np.generic):
         value = value.item()
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return ""
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
+    if isinstance(value, Decimal):
+        is_whole = value.is_finite() and value == value.to_integral_value()
+        value = int(value) if is_whole else float(value)
     if isinstance(value, float):
         return "" if np.isnan(value) else str(int(value) if value.is_integer() else value)
     if isinstance(value, bytes):
@@ -52,6 +63,35 @@ def fits_int64(values: Array) -> bool:
 
 def all_int64(values: Sequence[object]) -> bool:
     return bool(values) and all(type(value) is int and value in INT64 for value in values)
+
+
+PARSERS: dict[str, Any] = {
+    "Decimal": Decimal,
+    "UUID": UUID,
+    "date": date.fromisoformat,
+    "datetime": datetime.fromisoformat,
+    "Timestamp": datetime.fromisoformat,
+    "bytes": bytes.fromhex,
+}
+"""The types of ids that a saved model keeps beside those of JSON, by their names."""
+
+
+def to_plain(value: object) -> object:
+    """An id as JSON can hold it. One of any other type becomes its text."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, tuple):
+        return [to_plain(part) for part in value]
+    if type(value).__name__ in PARSERS:
+        return {type(value).__name__: value.hex() if isinstance(value, bytes) else str(value)}
+    return value if isinstance(value, int | float | str) else id_text(value)
+
+
+def from_plain(value: Any) -> object:
+    if isinstance(value, dict):
+        ((kind, text),) = value.items()
+        return PARSERS[kind](text)
+    return tuple(map(from_plain, value)) if isinstance(value, list) else value
 
 
 @dataclass
@@ -94,3 +134,28 @@ class Vocabulary:
     labels: IdTypes = field(default_factory=IdTypes)
     matrix_width: int | None = None
     """The number of attributes, if they came as a matrix."""
+
+    def to_json(self) -> str:
+        """Empty if every id is text."""
+        kinds = (self.nodes, self.attributes, self.labels)
+        if not any(types.integers or any(types.others) for types in kinds):
+            return ""
+        plain = [
+            (types.integers, {text: to_plain(value) for text, value in types.others.items()})
+            for types in kinds
+        ]
+        return json.dumps([plain, self.matrix_width])
+
+    @classmethod
+    def from_json(cls, text: str) -> "Vocabulary":
+        if not text:
+            return cls()
+        try:
+            kinds, width = json.loads(text)
+            nodes, attributes, labels = (
+                IdTypes(integers, {text: from_plain(value) for text, value in others.items()})
+                for integers, others in kinds
+            )
+        except (ArithmeticError, AttributeError, KeyError, TypeError, ValueError):
+            raise ValueError("The model's record of the types of its ids is damaged.") from None
+        return cls(nodes, attributes, labels, width)

@@ -183,6 +183,16 @@ def is_matrix(frame: Any) -> bool:
     return bool(frame.index.name and frame.columns.name)
 
 
+def flagged_labels(array: Array, role: str, name: str) -> tuple[Array, ...]:
+    """The rows and the columns of the ones in a matrix of 0 and 1."""
+    if array.ndim != 2 or not np.isin(array, (0, 1)).all():
+        raise ValueError(
+            f"{role} must be one value a node, or a matrix of 0 and 1 with a column a {name}; "
+            f"its shape is {array.shape}."
+        )
+    return np.nonzero(array)
+
+
 def id_array(ids: Any, role: str) -> Array:
     check_collection(ids, role)
     columns = table_columns(ids, role)
@@ -213,6 +223,8 @@ class Inputs:
         """The inputs that were joined by position."""
         self.sides: list[list[str]] = []
         """The ids of the rows and of the columns, if the links were a matrix between two kinds."""
+        self.multi_label = False
+        """Whether the labels came as lists or flags, so that a node may have several."""
 
     def rows(self, count: int, role: str) -> Array:
         if self.sides:
@@ -389,8 +401,8 @@ class Inputs:
         columns = self.keyed(labels, role, name) or self.label_array(labels, role, name)
         if name == "label" and self.number_labels:
             return encode(columns, self.node_column(columns))
-        if len(columns) == 2:
-            columns = one_value_a_row(columns)
+        if len(columns) == 2 and (spread := one_value_a_row(columns)) is not columns:
+            columns, self.multi_label = spread, True
         types = self.vocabulary.labels if name == "label" else IdTypes()
         place = place_of(
             columns, name, 1 if len(columns) == 2 else None, self.options.get(f"{name}_column")
@@ -402,14 +414,10 @@ class Inputs:
         array = as_array(labels.toarray() if is_sparse(labels) else labels)
         if array.ndim == 2 and array.shape[1] == 1:
             array = array[:, 0]
-        if array.ndim == 2 and np.isin(array, (0, 1)).all():
-            row, column = np.nonzero(array)
-            return [("node", self.rows(len(array), role)[row]), (name, column)]
         if array.ndim != 1:
-            raise ValueError(
-                f"{role} must be one value a node, or a matrix of 0 and 1 with a column a {name}; "
-                f"its shape is {array.shape}."
-            )
+            row, column = flagged_labels(array, role, name)
+            self.multi_label = True
+            return [("node", self.rows(len(array), role)[row]), (name, column)]
         if name == "label" and self.number_labels:
             return [("node", self.rows(len(array), role)), (name, array)]
         known = is_labelled(array)

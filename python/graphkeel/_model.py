@@ -320,7 +320,7 @@ def fit(
         reviewed: Verdicts on links, as `Model.audit` takes them. False links are left out, true
             ones are trusted, and the rest are weighed by what the verdicts teach.
         callback: Called with a `Progress` as training goes on. It may raise to stop training.
-        quiet: Show no progress and no notes, now or when the model answers.
+        quiet: Show no progress and no notes, now or when the model answers. Warnings remain.
     """
     graph = as_graph(graph, quiet)
     hooks = Hooks(quiet, callback, options.get("threads", 0))
@@ -332,5 +332,6 @@ def fit(
 
 
 def load(path: FilePath, *, threads: int = 0, quiet: bool = False) -> Model:
-    """Opens a saved folder, or its model.safetensors. The ids of a loaded model are strings."""
-    return Model(_core.load(path), Vocabulary(), Hooks(quiet, None, threads))
+    """Opens a saved folder, or its model.safetensors. Ids have the types that they had."""
+    model = _core.load(path)
+    return Model(model, Vocabulary.from_json(_core.id_types(model)), Hooks(quiet, None, threads))

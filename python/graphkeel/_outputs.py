@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _core
 from ._arrow import arrow_format, file_bytes, import_pyarrow
-from ._calls import FilePath, as_options, lists_options
+from ._calls import FilePath, Hooks, as_options, lists_options
 from ._frames import Columns, table_columns
 from ._ids import Array, IdTypes, Vocabulary
 from ._inputs import encode
@@ -58,7 +58,7 @@ def write_table(table: Frame, path: FilePath, **options: Any) -> None:
     if columns is None:
         raise TypeError(f"table must be a DataFrame or a dict, not {type(table).__name__}.")
     if (kind := arrow_format(path)) is None:
-        _core.write_table(encode(with_vectors_joined(columns)), path, as_options(options))
+        _core.write_table(encode(with_vectors_joined(columns)), path, as_options(options), Hooks())
         return
     if options:
         raise ValueError(f"A {kind.title()} file takes no option {next(iter(options))!r}.")

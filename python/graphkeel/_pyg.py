@@ -7,22 +7,23 @@ import numpy as np
 
 from ._frames import as_array
 from ._ids import Array, is_labelled
+from ._inputs import flagged_labels
 
 
 def split_of(store: Any) -> Array | None:
     """From the three masks. Of one with several columns, the first is used."""
-    split = np.full(store.num_nodes, None)
+    split = np.full(store.num_nodes, "none", dtype=object)
     for part in ("train", "val", "test"):
         if f"{part}_mask" in store:
             mask = as_array(store[f"{part}_mask"]).reshape(store.num_nodes, -1)
             split[mask[:, 0].astype(bool)] = part
-    return split if any(split) else None
+    return split if any(split != "none") else None
 
 
 def label_table(store: Any, numbers: bool) -> dict[str, Array]:
     labels = as_array(store.y).reshape(store.num_nodes, -1)
     if labels.shape[1] > 1:
-        nodes, values = np.nonzero(labels)
+        nodes, values = flagged_labels(labels, "y", "label")
     else:
         nodes = np.flatnonzero(np.isfinite(labels[:, 0]) & (numbers | is_labelled(labels[:, 0])))
         values = labels[nodes, 0]
@@ -41,10 +42,14 @@ def node_entries(data: Any, label_kind: str | None) -> list[dict[str, Any]]:
         entries.append({"type": name, "id": "id", "file": {"id": ids} | own})
         if name not in labelled:
             continue
-        labels = {"file": label_table(store, label_kind == "number"), "label": "label"}
+        labels = {
+            "file": label_table(store, label_kind == "number"),
+            "label": "label",
+            "multi_label": True,
+        }
         entries.append({"type": name, "id": "id", "label_kind": label_kind} | labels)
         if (split := split_of(store)) is not None:
-            table = {"id": ids[split.astype(bool)], "split": split[split.astype(bool)]}
+            table = {"id": ids, "split": split}
             entries.append({"type": name, "id": "id", "file": table, "split": "split"})
     return entries
 

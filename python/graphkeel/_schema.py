@@ -11,7 +11,10 @@ import numpy as np
 from . import _core
 from ._calls import Hooks
 from ._frames import is_a, table_columns
-from ._inputs import Source, encode, is_arrow_file, is_file
+from ._inputs import Source, encode, is_file
+
+DeclaredKeys = tuple[str, list[tuple[str, str, str]]]
+"""The primary key, and each foreign key as (columns, table, its columns). Several are "a,b"."""
 
 
 def is_table(value: object) -> bool:
@@ -28,8 +31,11 @@ def is_schema_file(value: Any) -> bool:
 
 
 def is_schema_dict(value: object) -> bool:
-    links = value.get("links") if isinstance(value, Mapping) else None
-    return isinstance(links, list | tuple) and all(isinstance(each, Mapping) for each in links)
+    sections = map(value.get, ("nodes", "links", "events")) if isinstance(value, Mapping) else []
+    return any(
+        isinstance(entries, list | tuple) and all(isinstance(each, Mapping) for each in entries)
+        for entries in sections
+    )
 
 
 def has_several_tables(value: Any) -> bool:
@@ -38,7 +44,7 @@ def has_several_tables(value: Any) -> bool:
 
 
 def table_source(table: Any, name: str) -> Source:
-    if is_file(table) or is_arrow_file(table):
+    if isinstance(table, str | os.PathLike):
         return str(os.fspath(table))
     if is_a(table, "pandas", "DataFrame") and any(table.index.names):
         table = table.reset_index(drop=set(table.index.names) <= set(table.columns))
@@ -67,7 +73,7 @@ def schema_text(schema: Mapping[str, Any]) -> tuple[str, dict[str, Source]]:
         for entry in [entries] if isinstance(entries, Mapping) else entries:
             lines.append(f"[[{json.dumps(section)}]]")
             for key, value in entry.items():
-                if key == "file" and not (is_file(value) or is_arrow_file(value)):
+                if key == "file" and not isinstance(value, str | os.PathLike):
                     if id(value) not in names:
                         name = str(entry.get("type") or entry.get("relation") or section)
                         names[id(value)] = f"{name}_{len(names)}" if name in tables else name
@@ -78,17 +84,23 @@ def schema_text(schema: Mapping[str, Any]) -> tuple[str, dict[str, Source]]:
     return "\n".join(lines) + "\n", tables
 
 
-def read_tables(given: Any, options: dict[str, str], hooks: Hooks) -> tuple[_core.Graph, str]:
-    """The graph, and the text of its schema."""
-    name, folder = "The schema", Path()
+def read_tables(
+    given: Any,
+    options: dict[str, str],
+    hooks: Hooks,
+    sources: Mapping[str, Source] | None = None,
+    keys: dict[str, DeclaredKeys] | None = None,
+) -> tuple[_core.Graph, str]:
+    """The graph, and the text of its schema. `sources` stand for files of their names."""
+    name, folder, tables = "The schema", Path(), dict(sources or {})
     if is_schema_file(given):
         name, folder = os.fspath(given), Path(given).parent
         text = Path(given).read_text(encoding="utf-8")
-        tables: dict[str, Source] = {}
     elif is_schema_dict(given):
-        text, tables = schema_text(given)
+        text, inline = schema_text(given)
+        tables |= inline
     else:
         tables = {str(key): table_source(table, str(key)) for key, table in given.items()}
-        text = _core.draft_schema(tables, options, hooks)
+        text = _core.draft_schema(tables, keys or {}, options, hooks)
         options = {k: v for k, v in options.items() if k not in ("label_column", "label_kind")}
     return _core.read_tables(text, name, folder, tables, options, hooks), text

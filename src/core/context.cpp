@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdio>
 #include <exception>
 #include <optional>
 #include <thread>
@@ -105,6 +106,12 @@ void Context::note(const std::string& text) const {
   if (monitor_.on_note) monitor_.on_note(text);
 }
 
+void Context::warn(const std::string& text) const {
+  if (monitor_.on_warning) return monitor_.on_warning(text);
+  if (monitor_.on_note) return monitor_.on_note("Warning: " + text);
+  std::fprintf(stderr, "Warning: %s\n", text.c_str());
+}
+
 void Context::report(const Progress& progress) const {
   if (monitor_.on_progress) monitor_.on_progress(progress);
 }
@@ -133,8 +140,8 @@ Interruptible::~Interruptible() {
 }
 
 Context Context::silent() const {
-  Context copy = *this;
-  copy.monitor_ = {};
+  Context copy = quiet();
+  copy.monitor_.cancelled = {};
   return copy;
 }
 
@@ -146,7 +153,7 @@ Context Context::with_device(std::shared_ptr<SharedDevice> device) const {
 
 Context Context::quiet() const {
   Context copy = *this;
-  copy.monitor_ = {{}, {}, monitor_.cancelled};
+  copy.monitor_ = {{}, {}, monitor_.cancelled, [](const std::string&) {}};
   return copy;
 }
 

@@ -50,6 +50,7 @@ class Context {
 
   // The hooks: never call them from inside a parallel loop.
   void note(const std::string& text) const;
+  void warn(const std::string& text) const;
   void report(const Progress& progress) const;
   bool cancelled() const;
   void stop_if_cancelled() const;
@@ -62,7 +63,7 @@ class Context {
   /// Times a phase of a fit, until the result goes out of scope.
   Phase phase(std::string name) const { return {trace(), std::move(name)}; }
 
-  /// The same threads, with no notes or progress.
+  /// The same threads, with no notes, warnings or progress.
   Context quiet() const;
   /// The same threads with no hooks at all, which may outlive whoever gave them.
   Context silent() const;

@@ -15,13 +15,13 @@ constexpr Index kHugePage = Index{2} << 20;
 /// Zeroed, and on a huge page. munmap() with the same size returns it to the system.
 void* map_huge(Index bytes);
 
-/// reserve(), for an empty vector that may be large. On small pages, filling it in random order
-/// takes several times as long.
-template <class T>
-void reserve_huge(std::vector<T>& values, Index count) {
+/// reserve(), for an empty vector or string that may be large. On small pages, filling it in random
+/// order takes several times as long.
+template <class Values>
+void reserve_huge(Values& values, Index count) {
   values.reserve(count);
   void* start = values.data();
-  std::size_t room = count * sizeof(T);
+  std::size_t room = count * sizeof(values[0]);
   if (std::align(kHugePage, kHugePage, start, room) != nullptr)
     madvise(start, room / kHugePage * kHugePage, MADV_HUGEPAGE);
 }

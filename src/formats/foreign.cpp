@@ -25,7 +25,6 @@ constexpr Foreign kForeignBytes[] = {
     {"MATLAB 5.0", "MATLAB", kFromPython},
     {"\x80\x04\x95", "pickle", kFromPython},
     {".pkl", "pickle", kFromPython},
-    {"SQLite format 3", "SQLite", "Export the table as CSV."},
     {"\xD0\xCF\x11\xE0", "old or encrypted Excel",
      "Save it as .xlsx without a password, or as CSV."},
     {".xlsb", "binary Excel", "Save it as .xlsx or CSV."},
@@ -36,6 +35,7 @@ constexpr Foreign kForeignBytes[] = {
 
 constexpr Foreign kForeignTexts[] = {
     {"nodedef>", "GDF", kToGraphml},
+    {".lgl", "LGL", kToGraphml},
     {".dot", "Graphviz", kToGraphml},
     {".gv", "Graphviz", kToGraphml},
     {"<!doctype html", "HTML", "A download may have saved the page instead of the data."},
@@ -88,7 +88,13 @@ void refuse_foreign_layout(const std::filesystem::path& path, Role role) {
         "graphs. Load it with the ogb package and pass a graph to graphkeel.Graph.from_pyg.",
         name);
   }
-  if (is_folder) fail("{} is a folder. Give a file in it.", name);
+  for (const char* log : {"_delta_log", ".hoodie", "metadata/version-hint.text"}) {
+    if (!is_folder || !file_exists(path / log)) continue;
+    fail(
+        "{} is a Delta Lake, Hudi or Iceberg table, whose files hold deleted rows too. Export it "
+        "as Parquet, or load it in Python.",
+        name);
+  }
 }
 
 void refuse_foreign_bytes(const std::filesystem::path& path, std::string_view bytes) {

@@ -9,7 +9,7 @@
 
 namespace graphkeel {
 
-/// Folders, and files that mean something only with their neighbours: OGB's and SNAP's ego nets.
+/// Folders and files that mean something only with their neighbours: OGB's and SNAP's ego nets.
 void refuse_foreign_layout(const std::filesystem::path& path, Role role);
 
 void refuse_foreign_bytes(const std::filesystem::path& path, std::string_view bytes);

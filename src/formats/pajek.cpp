@@ -15,7 +15,7 @@ class PajekReader {
  public:
   PajekReader(const std::string& text, const std::string& name, bool directed)
       : lines_(text, ' ', name, /*marks_comment=*/true),
-        graph_(name),
+        graph_({name, std::ssize(text)}),
         bytes_(std::ssize(text)),
         directed_(directed) {}
 

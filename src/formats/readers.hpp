@@ -32,6 +32,9 @@ SparseMatrix parse_matrix_market(const std::string& text, const std::string& nam
 /// Pajek. A node's id is its label if each node has its own; else its number, from 1.
 Input pajek_input(const std::string& text, const std::string& name, LinkKind kind);
 
+/// N-Triples. Ids keep their angle brackets, and literals are left out.
+Input n_triples_input(const SharedText& text, const std::string& name);
+
 /// GML. A node's id is its `label`, as in NetworkX, if each node has its own; else its `id`.
 Input gml_input(const std::string& text, const std::string& name, LinkKind kind);
 

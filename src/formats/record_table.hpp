@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/file/limits.hpp"
 #include "formats/table/input.hpp"
 #include "graph/names.hpp"
 
@@ -14,10 +15,11 @@ namespace graphkeel {
 class RecordTable {
  public:
   /// The `leading` columns, such as the ids, are set by their places. No key can name them.
-  RecordTable(std::string name, Line leading);
+  RecordTable(ExpansionLimit file, Line leading);
 
   /// The column of a key, which is added if it is new.
   Index column(std::string_view key);
+  [[noreturn]] void refuse_long_key(std::string_view key) const;
   const Line& header() const { return header_; }
   Index rows() const { return std::ssize(starts_); }
 
@@ -38,7 +40,7 @@ class RecordTable {
   };
   void scan(const RowVisitor& visit) const;
 
-  std::string name_;
+  ExpansionLimit file_;
   Line header_;
   Index leading_;
   Names keys_;
@@ -54,8 +56,8 @@ constexpr const char* kNumbersAsIds =
 
 /// What a file of a whole graph holds.
 struct GraphRecords {
-  explicit GraphRecords(const std::string& name)
-      : nodes(name, {"node"}), edges(name, {"source", "target"}) {}
+  explicit GraphRecords(const ExpansionLimit& file)
+      : nodes(file, {"node"}), edges(file, {"source", "target"}) {}
 
   void add_node(std::string_view id);
   void add_edge(std::string_view source, std::string_view target);
@@ -67,6 +69,7 @@ struct GraphRecords {
   RecordTable edges;
   std::optional<bool> directed;  ///< as the file declares
   bool had_drawing = false;      ///< positions or colours that were passed over
+  bool may_name_nodes = false;   ///< its ids may be mere places, beside a key `name`
   Line remarks;
 };
 

@@ -118,7 +118,11 @@ Input matrix_input(SparseMatrix matrix, const std::string& name, Role role, Link
     return {entries_table(matrix, name, {"node", "attribute", "value"})};
   }
   drop_zeros(matrix);
-  if (role == Role::labels) return {entries_table(matrix, name, {"node", "label"})};
+  if (role == Role::labels) {
+    Input input{entries_table(matrix, name, {"node", "label"})};
+    input.table.several_labels = true;
+    return input;
+  }
   if (role == Role::links && matrix.rows != matrix.cols && !kind.prefix_sides) {
     fail("{} has {} rows and {} columns. If they are two kinds of node, add --prefix-sides.", name,
          with_commas(matrix.rows), with_commas(matrix.cols));

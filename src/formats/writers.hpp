@@ -11,9 +11,19 @@
 
 namespace graphkeel {
 
-/// `separator` is a comma or a tab. With `spreadsheet`, no text can be taken for a formula.
-void write_delimited(const Table& table, char separator, bool spreadsheet, OutputFile& file,
-                     const Context& context);
+/// Which text gets an apostrophe, so that no spreadsheet runs it.
+enum class Guard {
+  none,
+  formulas,  ///< that which needs_guard()
+  all        ///< all that starts as a formula may; the file then has a byte order mark too
+};
+
+/// `separator` is a comma or a tab. Returns the number of cells that got an apostrophe.
+Index write_delimited(const Table& table, char separator, Guard guard, OutputFile& file,
+                      const Context& context);
+
+/// Excel's .xlsx, in which text stays text.
+void write_workbook(const Table& table, const std::filesystem::path& path);
 
 void write_word2vec(const std::vector<std::string>& ids, const Vectors& vectors, OutputFile& file);
 

@@ -1,8 +1,15 @@
 #include "graph/attributes.hpp"
+#include "graph/schema.hpp"
 
 #include <algorithm>
 
 namespace graphkeel {
+
+bool is_of_type(std::string_view attribute, const std::string& type) {
+  const std::string owners =
+      kSharedMark + std::string(attribute.substr(0, attribute.find(kColumnMark))) + kSharedMark;
+  return owners.find(kSharedMark + type + kSharedMark) != std::string::npos;
+}
 
 bool DenseBlock::has(Id attribute) const {
   return std::ranges::binary_search(attributes, attribute);

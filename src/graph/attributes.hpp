@@ -21,6 +21,8 @@ enum class AttributeKind : std::uint8_t {
 
 /// A category is an attribute `column=value`.
 constexpr char kCategoryMark = '=';
+/// Between the types that share a column of text, as in `ours+theirs.title`.
+constexpr char kSharedMark = '+';
 /// A word is `column:word`, and a piece `column:~piece`. Neither holds a mark itself.
 constexpr char kWordMark = ':';
 constexpr char kPieceMark = '~';
@@ -28,6 +30,9 @@ constexpr char kPieceMark = '~';
 constexpr std::string_view text_column_of(std::string_view term) {
   return term.substr(0, term.rfind(kWordMark));
 }
+
+/// Whether an attribute of a graph with types, such as `film.year`, is one of this type's.
+bool is_of_type(std::string_view attribute, const std::string& type);
 
 /// Numeric attributes that together are a vector, such as a sentence embedding.
 struct DenseBlock {

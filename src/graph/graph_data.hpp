@@ -7,6 +7,7 @@
 
 #include "core/csr.hpp"
 #include "graph/attributes.hpp"
+#include "graph/event_table.hpp"
 #include "graph/link_table.hpp"
 #include "graph/names.hpp"
 #include "graph/schema.hpp"
@@ -43,8 +44,11 @@ struct GraphData {
   std::vector<SplitPart> split;  // a node each; empty without a split file
   Schema schema;
   SharedArray<NodeType> node_type;  // a node each; empty when there is one type
+  /// From when each node exists, or -infinity. Empty unless a table of nodes has times.
+  SharedArray<double> node_times = {};
+  std::vector<EventTable> events = {};  ///< each after those that it refers to
 
-  /// JSON, owned by io/: what was decided about the inputs, for `inspect` and for new nodes.
+  /// JSON, owned by ingest/: what was decided about the inputs, for `inspect` and for new nodes.
   std::string reading = "{}";
   std::vector<std::vector<std::string>> first_rows;  ///< of each input, for `inspect`; never saved
   double read_seconds = 0;                           ///< never saved

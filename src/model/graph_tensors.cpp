@@ -220,6 +220,61 @@ Attributes get_attributes(const Tensors& tensors, Index nodes) {
   return attributes;
 }
 
+void put_attributes(Tensors& tensors, const Attributes& attributes) {
+  put_names(tensors, "attributes.names", attributes.names);
+  tensors.set("attributes.kinds", as_bytes(attributes.kinds));
+  put_pattern(tensors, "attributes", *attributes.values);
+  tensors.set("attributes.values", attributes.values->values);
+  if (attributes.dense.width() > 0) {
+    tensors.set("attributes.dense_columns", attributes.dense.attributes);
+    tensors.set("attributes.dense", attributes.dense.values);
+  }
+}
+
+Tensors event_tensors(const EventTable& events) {
+  Tensors tensors;
+  tensors.set_text("type", events.type);
+  put_names(tensors, "ids", events.ids);
+  tensors.set("times", events.times);
+  put_attributes(tensors, events.columns);
+  put_names(tensors, "outcomes", events.outcomes);
+  for (std::size_t k = 0; k < events.references.size(); ++k) {
+    const EventReference& reference = events.references[k];
+    const std::string prefix = fmt::format("references/{}/", k);
+    tensors.set_text(prefix + "column", reference.column);
+    tensors.set_text(prefix + (reference.to_events ? "events" : "nodes"), reference.type);
+    tensors.set(prefix + "targets", reference.targets);
+  }
+  return tensors;
+}
+
+/// Adds a table to those of the graph.
+void get_events(const Tensors& tensors, GraphData& graph) {
+  const Index rows = std::ssize(tensors.span<Index>("attributes.offsets")) - 1;
+  require_sound(rows >= 0 && rows <= kMaxRows, "events");
+  EventTable& events = graph.events.emplace_back(
+      EventTable{.type = tensors.text("type"),
+                 .rows = static_cast<Id>(rows),
+                 .ids = get_names(tensors, "ids"),
+                 .times = get_link_column<double>(tensors, "times", rows,
+                                                  [](double time) { return std::isfinite(time); }),
+                 .columns = get_attributes(tensors, rows),
+                 .outcomes = get_names(tensors, "outcomes")});
+  require_sound(events.ids.size() == 0 || events.ids.size() == rows, "events");
+  for (int k = 0; tensors.has(fmt::format("references/{}/column", k)); ++k) {
+    const Tensors own = tensors.under(fmt::format("references/{}/", k));
+    const bool to_events = own.has("events");
+    const EventReference reference = {own.text("column"), own.text(to_events ? "events" : "nodes"),
+                                      to_events, own.shared<Id>("targets", rows)};
+    const auto other = std::ranges::find(graph.events, reference.type, &EventTable::type);
+    const Id count = !to_events ? graph.size() : other == graph.events.end() ? 0 : other->rows;
+    require_sound(
+        std::ranges::all_of(reference.targets, [&](Id id) { return id >= kNone && id < count; }),
+        "events");
+    events.references.push_back(reference);
+  }
+}
+
 Labels get_labels(const Tensors& tensors, Index nodes) {
   Labels labels{get_names(tensors, "labels.names")};
   const Pattern pattern = get_pattern(tensors, "labels", nodes, labels.count());
@@ -240,14 +295,7 @@ Tensors graph_to_tensors(const GraphData& graph) {
   tensors.set("weights", graph.links.weights);
   if (!graph.links.relations.empty()) tensors.set("relations", graph.links.relations);
   if (!graph.links.times.empty()) tensors.set("times", graph.links.times);
-  put_names(tensors, "attributes.names", graph.attributes.names);
-  tensors.set("attributes.kinds", as_bytes(graph.attributes.kinds));
-  put_pattern(tensors, "attributes", *graph.attributes.values);
-  tensors.set("attributes.values", graph.attributes.values->values);
-  if (graph.attributes.dense.width() > 0) {
-    tensors.set("attributes.dense_columns", graph.attributes.dense.attributes);
-    tensors.set("attributes.dense", graph.attributes.dense.values);
-  }
+  put_attributes(tensors, graph.attributes);
   put_names(tensors, "labels.names", graph.labels.names);
   put_pattern(tensors, "labels", graph.labels.of_node);
   tensors.set("labels.multi", std::vector<std::uint8_t>{graph.labels.multi});
@@ -255,6 +303,9 @@ Tensors graph_to_tensors(const GraphData& graph) {
   tensors.set("split", as_bytes(graph.split));
   tensors.set("side", graph.node_type);
   if (graph.schema != implied_schema(graph)) put_schema(tensors, graph.schema);
+  if (!graph.node_times.empty()) tensors.set("node_times", graph.node_times);
+  for (std::size_t k = 0; k < graph.events.size(); ++k)
+    tensors.merge(event_tensors(graph.events[k]), fmt::format("events/{}/", k));
   return tensors;
 }
 
@@ -268,6 +319,10 @@ GraphData graph_from_tensors(const Tensors& tensors) {
   graph.links = get_links(tensors, graph);
   graph.attributes = attributes.get();
   graph.labels = get_labels(tensors, graph.size());
+  graph.node_times = get_link_column<double>(tensors, "node_times", nodes,
+                                             [](double time) { return !std::isnan(time); });
+  for (int k = 0; tensors.has(fmt::format("events/{}/type", k)); ++k)
+    get_events(tensors.under(fmt::format("events/{}/", k)), graph);
   if (tensors.has("quantity")) {
     graph.quantity = tensors.vector<float>("quantity", graph.size());
     require_sound(graph.labels.count() == 0 &&

@@ -22,8 +22,8 @@ void warn_about_unknown_nodes(const ModelData& model, const Context& context) {
   });
   if (unknown.empty()) return;
   const auto named = std::span(unknown).first(std::min(unknown.size(), kNamed));
-  context.note(
-      fmt::format("Warning: {} got a zero vector, having no attribute that the model knows and no "
+  context.warn(
+      fmt::format("{} got a zero vector, having no attribute that the model knows and no "
                   "link to a node that it knows: {}{}",
                   counted(std::ssize(unknown), "new node"), join(model.graph->nodes.text_of(named)),
                   unknown.size() > kNamed ? ", ..." : "."));

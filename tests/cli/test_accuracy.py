@@ -17,12 +17,16 @@ import pytest
         ("webkb", 0.5, {"links auc": 0.940, "audit auc": 0.900, "labels accuracy": 0.720}),
     ],
 )
-def test_held_out_scores(graphkeel, shared, name, noise, floors):
+def test_held_out_scores(graphkeel, shared, tmp_path, name, noise, floors):
     folder = shared / "data" / name
     inputs = [folder / "edges.csv", "--attributes", *folder.glob("features.csv*")]
     inputs += ["--labels", folder / "labels.csv"]
     if (folder / "split.csv").exists():
-        inputs += ["--split", folder / "split.csv"]
+        # The published split trains on few labels, and leaves the rest out.
+        parts = dict(row.split(",") for row in (folder / "split.csv").read_text().split())
+        nodes = (row.split(",")[0] for row in (folder / "labels.csv").read_text().split())
+        (tmp_path / "split.csv").write_text("".join(f"{n},{parts.get(n, 'none')}\n" for n in nodes))
+        inputs += ["--split", tmp_path / "split.csv"]
     tasks = ",".join(sorted({case.split()[0] for case in floors}))
     result = graphkeel("evaluate", *inputs, "--task", tasks, "--noise", noise, "--json")
     scores = json.loads(result.stdout)["scores"]

@@ -20,11 +20,10 @@ def table(header, rows):
     return "\n".join([header, *(",".join(map(str, row)) for row in rows)]) + "\n"
 
 
-def ends(schema):
-    return {
-        link["relation"]: (link["source"]["type"], link["target"]["type"])
-        for link in schema["links"]
-    }
+def ends(graphkeel, schema):
+    """The types that each relation of a schema joins."""
+    read = json.loads(graphkeel("inspect", schema, "--json").stdout)
+    return {each["name"]: (each["source"], each["target"]) for each in read["relations"]}
 
 
 def test_a_draft_tells_types_apart_that_all_count_from_one(graphkeel, shop, tmp_path):
@@ -32,7 +31,7 @@ def test_a_draft_tells_types_apart_that_all_count_from_one(graphkeel, shop, tmp_
     path = tmp_path / "graph.toml"
     graphkeel("inspect", *files, "--write-schema", path, "--label-column", "churned")
     schema = tomllib.loads(path.read_text())
-    assert ends(schema) == {
+    assert ends(graphkeel, path) == {
         "ratings": ("user", "film"),
         "wishes": ("user", "film"),
         "follows": ("user", "user"),
@@ -41,7 +40,7 @@ def test_a_draft_tells_types_apart_that_all_count_from_one(graphkeel, shop, tmp_
     film, user = (entry for entry in schema["nodes"] if "file" in entry)
     assert (film["lists"], user["label"]) == (["genres"], "churned")
     assert [link["relation"] for link in schema["links"] if "weight" in link] == ["ratings"]
-    doubts = [line for line in path.read_text().splitlines() if "  # " in line]
+    doubts = [line for line in path.read_text().splitlines() if "# " in line]
     assert any("friendId" in line for line in doubts)
     assert any("studioId" in line for line in doubts)
     drafted, written = (
@@ -77,14 +76,14 @@ def test_a_draft_finds_foreign_keys_by_name_and_by_telling_values(graphkeel, tmp
             ),
         },
     )
-    assert ends(schema) == {
+    assert ends(graphkeel, tmp_path / "graph.toml") == {
         "order_placed_by": ("order", "customer"),
         "order_product": ("order", "product"),
         "reviews": ("customer", "product"),
     }
     customer, product = schema["nodes"][:2]
     assert (customer["ignore"], product["text"]) == (["Mail"], ["title"])
-    assert (schema["links"][2]["weight"], schema["links"][2]["time"]) == ("rating", "created_at")
+    assert (schema["events"][0]["weight"], schema["events"][0]["time"]) == ("rating", "created_at")
 
 
 def test_a_draft_joins_the_tables_of_one_type_and_keeps_one_to_one_links(graphkeel, tmp_path):
@@ -102,7 +101,10 @@ def test_a_draft_joins_the_tables_of_one_type_and_keeps_one_to_one_links(graphke
             "paper_venue.csv": table("paper,venue", [(k, k % 3) for k in range(15)]),
         },
     )
-    assert ends(schema) == {"paper_author": ("paper", "author"), "paper_venue": ("paper", "venue")}
+    assert ends(graphkeel, tmp_path / "graph.toml") == {
+        "paper_author": ("paper", "author"),
+        "paper_venue": ("paper", "venue"),
+    }
     assert [(n["type"], n.get("label"), n.get("split")) for n in schema["nodes"][:3]] == [
         ("author", "label", None),
         ("author", None, "split"),
@@ -122,8 +124,11 @@ def test_a_draft_sees_a_header_that_is_all_text_and_a_key_to_its_own_table(graph
             "skills.csv": table("staff,skill", [(n, s) for n in names for s in ("ink", "tin")]),
         },
     )
-    assert ends(schema) == {"staff_manager": ("staff", "staff"), "skills": ("staff", "skill")}
-    assert schema["links"][0]["directed"]
+    assert ends(graphkeel, tmp_path / "graph.toml") == {
+        "staff_manager": ("staff", "staff"),
+        "skills": ("staff", "skill"),
+    }
+    assert schema["nodes"][0]["references"] == {"manager": "staff"}
 
 
 def test_a_draft_never_replaces_a_schema_unasked(graphkeel, shop, tmp_path):
@@ -226,4 +231,4 @@ def test_a_draft_finds_the_header_of_events_that_have_no_number(graphkeel, tmp_p
     tables = [tmp_path / f"{name}.csv" for name in ("accounts", "payments", "purchases")]
     graphkeel("inspect", *tables, "--write-schema", tmp_path / "draft.toml", "--strict")
     draft = (tmp_path / "draft.toml").read_text()
-    assert 'column = "payer"' in draft and 'time = "paid"' in draft
+    assert 'payer = "account"' in draft and 'time = "paid"' in draft

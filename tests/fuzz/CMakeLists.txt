@@ -13,7 +13,7 @@ set_source_files_properties(
   ${kernels} TARGET_DIRECTORY graphkeel
   PROPERTIES COMPILE_OPTIONS "-DHWY_COMPILE_ONLY_STATIC;-fno-sanitize=undefined,fuzzer-no-link")
 
-foreach(target text formats model)
+foreach(target text formats schema model)
   add_executable(fuzz_${target} fuzz_${target}.cpp)
   target_include_directories(fuzz_${target} PRIVATE ../../src)
   target_link_libraries(fuzz_${target} PRIVATE graphkeel)

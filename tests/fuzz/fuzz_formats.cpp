@@ -6,18 +6,11 @@
 
 namespace {
 
-std::string_view take_part(std::string_view& rest) {
-  rest.remove_prefix(std::min<std::size_t>(2, rest.size()));
-  const std::string_view part = rest.substr(0, rest.find("@@"));
-  rest.remove_prefix(part.size());
-  return part;
-}
-
 void pack(std::string_view rest, const std::filesystem::path& path) {
   zipFile zip = zipOpen64(path.c_str(), APPEND_STATUS_CREATE);
   while (!rest.empty()) {
-    const std::string name(take_part(rest));
-    const std::string_view bytes = take_part(rest);
+    const std::string name(graphkeel::take_part(rest));
+    const std::string_view bytes = graphkeel::take_part(rest);
     zipOpenNewFileInZip(zip, name.c_str(), nullptr, nullptr, 0, nullptr, 0, nullptr, 0, 0);
     zipWriteInFileInZip(zip, bytes.data(), bytes.size());
     zipCloseFileInZip(zip);

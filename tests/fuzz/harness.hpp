@@ -31,6 +31,14 @@ inline std::filesystem::path scratch_file(const std::string& name, std::string_v
   return folder.path / name;
 }
 
+/// Takes @@PART off the front of `rest`.
+inline std::string_view take_part(std::string_view& rest) {
+  rest.remove_prefix(std::min<std::size_t>(2, rest.size()));
+  const std::string_view part = rest.substr(0, rest.find("@@"));
+  rest.remove_prefix(part.size());
+  return part;
+}
+
 template <class Work>
 void attempt(const Work& work) {
   try {
@@ -40,9 +48,16 @@ void attempt(const Work& work) {
   }
 }
 
+inline void require_sound_graph(GraphData graph) {
+  graph_from_tensors(graph_to_tensors(graph));
+  const Graph whole = GraphAccess::wrap(std::move(graph));
+  whole.describe();
+  whole.json();
+}
+
 /// Reads `file` in the role that `choice` picks. A graph that is accepted must be a sound one.
 inline void read_in_role(const std::filesystem::path& file, std::uint8_t choice) {
-  static const Context context(1);
+  static const Context context = Context(1).quiet();
   static const auto links = scratch_file("links.csv", "source,target\n0,1\n1,2\na,b\n2,a\n");
   static const GraphData old = read_graph(
       {links, scratch_file("old.csv", "node,x,team,flag\n0,-1,red,1\na,2,blue,0\n")}, {}, context);
@@ -92,8 +107,7 @@ inline void read_in_role(const std::filesystem::path& file, std::uint8_t choice)
         }
     }
   });
-  graph_from_tensors(graph_to_tensors(graph));
-  GraphAccess::wrap(std::move(graph)).describe();
+  require_sound_graph(std::move(graph));
 }
 
 }  // namespace graphkeel

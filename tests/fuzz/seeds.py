@@ -4,9 +4,11 @@ import bz2
 import gzip
 import io
 import lzma
+import sqlite3
 import struct
 import sys
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 TEXTS = [
@@ -127,6 +129,59 @@ FORMATS = [
 ]
 
 
+def database():
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.executescript(
+            "PRAGMA page_size = 512; CREATE TABLE t (source TEXT, target REFERENCES t, weight);"
+            "INSERT INTO t VALUES ('a', 1, 0.5), ('a', x'00ff', NULL);"
+        )
+        return connection.serialize()
+
+
+FORMATS += [database(), b'<urn:a> <urn:p> _:b .\n_:b <urn:p> "x"@en .\n']
+TABLES = [
+    "user_id,name,boss_id,label\n1,ann lee,,a\n2,bo,1.0,b\n3,cy,1.0,a\n",
+    "order_id,user_id,date,time,paid\n7,1,2024-03-05,10:00,2.5\n8,2,2024-03-06,11:30,4\n",
+    "order_id,line_no,item_id,name\n7,1,x,red cup\n7,2,y,pot\n8,1,x,cup\n",
+    "user,tag,weight,note\n1,t,1,u\n2,t,2,v\n2,s,1,u\n",
+]
+SCHEMAS = [
+    "",
+    """
+    [[nodes]]
+    type = "user"
+    file = "users.csv"
+    id = "user_id"
+    text = ["name"]
+    label = "label"
+    references = { boss_id = "user" }
+    [[nodes]]
+    type = "item"
+    file = "lines.csv"
+    id = ["order_id", "line_no"]
+    text = ["name"]
+    [[events]]
+    type = "order"
+    file = "orders.csv"
+    id = "order_id"
+    time = "date,time"
+    references = { user_id = "user" }
+    outcomes = ["paid"]
+    [[events]]
+    type = "line"
+    file = "lines.csv"
+    references = { order_id = "order", item_id = "item" }
+    weight = "line_no"
+    [[links]]
+    file = "user_tag.csv"
+    source = { type = "user", column = "user" }
+    target = { type = "tag", column = 2 }
+    where = { tag = ["t"], weight = [1, 2] }
+    """,
+    '[[links]]\nfile = "orders.csv"\nrelation_column = 5\ntime = "date"\ndirected = true\n',
+]
+
+
 def in_each_role(samples):
     return [bytes([choice]) + sample for sample in samples for choice in (*range(8), 16, 41, 65)]
 
@@ -135,6 +190,11 @@ SEEDS = {
     "text": in_each_role([text.encode() for text in TEXTS])
     + [bytes([choice]) + text.encode() for text in EVENTS for choice in (128, 133, 135)],
     "formats": in_each_role(FORMATS),
+    "schema": [
+        "@@".join(["", schema, *TABLES[:count]]).encode()
+        for schema in SCHEMAS
+        for count in (1, 2, 4)
+    ],
     "model": [b"\0", b"\1", b"12345678\3\0"],
 }
 

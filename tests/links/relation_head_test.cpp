@@ -4,8 +4,8 @@
 
 #include "graph/facts.hpp"
 #include "graph/hiding.hpp"
+#include "ingest/draft/draft_schema.hpp"
 #include "ingest/graph/read_graph.hpp"
-#include "ingest/schema/draft_schema.hpp"
 #include "ingest/schema/read_tables.hpp"
 #include "links/relations/complex_training.hpp"
 #include "links/relations/fit_relation_head.hpp"
@@ -136,8 +136,10 @@ TEST(Schema, ADraftReadsBackAsTypedTables) {
       {"films", Table{{{"film_id", Numbers{1, 2, 3}},
                        {"genres", std::vector<std::string>{"a|b", "b", "a|c"}}}}},
       {"seen", Table{{{"user_id", Numbers{1, 1, 2}}, {"film_id", Numbers{1, 2, 2}}}}}};
+  std::vector<DraftTable> named;
+  for (const auto& [name, table] : tables) named.push_back({name, table});
   Options options;
-  const std::string text = draft_schema({tables.begin(), tables.end()}, options, Context(1));
+  const std::string text = draft_schema(named, options, Context(1));
   const GraphData graph = read_tables(parse_schema(text, "draft"), {}, tables, options, Context(1));
   EXPECT_THAT(graph.nodes.text_of(all_ids(graph.size())),
               testing::ElementsAre("film:1", "film:2", "film:3", "user:1", "user:2"));

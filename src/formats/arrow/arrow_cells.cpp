@@ -82,13 +82,19 @@ ArrowCellReader decimal_reader(std::string_view format) {
   const Index scale = format_number(format, format.find(','));
   const Index bits =
       format.find(',') == format.rfind(',') ? 128 : format_number(format, format.rfind(','));
-  if (bits > 128) return {};
+  if (bits > 128 || std::abs(scale) > 100) return {};
   return [=](const ArrowArray& array, Index at, std::string& buffer) {
     const __int128_t value = bits == 128  ? value_at<__int128_t>(array, at)
                              : bits == 64 ? value_at<std::int64_t>(array, at)
                                           : value_at<std::int32_t>(array, at);
-    if (scale == 0) return Cell{buffer = fmt::format("{}", value)};
-    return Cell{{}, static_cast<double>(value) / std::pow(10.0, scale)};
+    buffer = fmt::format("{}", value);
+    const Index zeros = std::ssize(buffer) - 1 - static_cast<Index>(buffer.find_last_not_of('0'));
+    if (value == 0) return Cell{buffer};
+    if (zeros >= scale) {
+      buffer.resize(buffer.size() - scale, '0');
+      return Cell{buffer};
+    }
+    return Cell{{}, plain_number(fmt::format("{}e-{}", buffer, scale)).value_or(kMissing)};
   };
 }
 
@@ -107,6 +113,13 @@ ArrowCellReader temporal_reader(std::string_view format) {
     if (!calendar) return Cell{{}, seconds};
     return Cell{buffer = exact_date_text(seconds).value_or("a date beyond the year 9999")};
   };
+}
+
+Cell uuid_cell(const ArrowArray& array, Index at, std::string& buffer) {
+  const auto bytes = value_at<std::array<std::uint8_t, 16>>(array, at);
+  buffer = fmt::format("{:02x}", fmt::join(bytes, ""));
+  for (const std::size_t dash : {8, 13, 18, 23}) buffer.insert(dash, 1, '-');
+  return {buffer, kMissing, true};
 }
 
 ArrowCellReader list_reader(const ArrowSchema& type) {
@@ -152,6 +165,8 @@ ArrowCellReader value_reader(const ArrowSchema& type) {
        }}};
   const std::string_view format = type.format;
   if (kPlain.contains(format)) return kPlain.at(format);
+  if (format == "w:16" && arrow_metadata(type.metadata, "ARROW:extension:name") == "arrow.uuid")
+    return uuid_cell;
   if (is_arrow_list(type)) return list_reader(type);
   if (format.starts_with("d:")) return decimal_reader(format);
   if (format.starts_with('t')) return temporal_reader(format);
@@ -164,6 +179,24 @@ ArrowCellReader value_reader(const ArrowSchema& type) {
 }
 
 }  // namespace
+
+// A schema's metadata is a count of pairs, then each key and value after its length.
+std::string_view arrow_metadata(const char* at, std::string_view wanted) {
+  const auto number = [&] {
+    std::int32_t value = 0;
+    std::memcpy(&value, std::exchange(at, at + sizeof value), sizeof value);
+    return value;
+  };
+  const auto text = [&] {
+    const std::int32_t length = number();
+    return std::string_view(std::exchange(at, at + length), length);
+  };
+  for (int pairs = at == nullptr ? 0 : number(); pairs > 0; --pairs) {
+    const std::string_view key = text();
+    if (const std::string_view value = text(); key == wanted) return value;
+  }
+  return {};
+}
 
 bool is_arrow_null(const ArrowArray& array, Index at) {
   return array.null_count != 0 && array.buffers[0] != nullptr &&
@@ -205,7 +238,11 @@ ArrowCellReader arrow_cell_reader(const ArrowSchema& type) {
 }
 
 double arrow_bytes(const ArrowSchema& type, const ArrowArray& array) {
-  double bytes = 8.0 * static_cast<double>(array.length);
+  double bytes = 2.0 * static_cast<double>(array.length);
+  if (type.dictionary != nullptr && array.dictionary->length > 0) {
+    bytes += arrow_bytes(*type.dictionary, *array.dictionary) * static_cast<double>(array.length) /
+             static_cast<double>(array.dictionary->length);
+  }
   const char kind = type.format[0];
   if (array.length > 0 && (kind == 'u' || kind == 'z'))
     bytes += value_at<std::int32_t>(array, array.length);

@@ -13,24 +13,6 @@
 namespace graphkeel {
 namespace {
 
-/// A schema's metadata is a count of pairs, then each key and value after its length.
-std::string_view metadata_value(const char* at, std::string_view wanted) {
-  const auto number = [&] {
-    std::int32_t value = 0;
-    std::memcpy(&value, std::exchange(at, at + sizeof value), sizeof value);
-    return value;
-  };
-  const auto text = [&] {
-    const std::int32_t length = number();
-    return std::string_view(std::exchange(at, at + length), length);
-  };
-  for (int pairs = at == nullptr ? 0 : number(); pairs > 0; --pairs) {
-    const std::string_view key = text();
-    if (const std::string_view value = text(); key == wanted) return value;
-  }
-  return {};
-}
-
 /// Parquet stores a categorical of numbers as the numbers, and only pandas' own notes tell.
 std::set<std::string> categorical_columns(const nlohmann::json& pandas) {
   std::set<std::string> names;
@@ -70,14 +52,18 @@ class ArrowFile {
       if (status != 0) refuse(stream.get_last_error(&stream));
     };
     check(stream.get_schema(&stream, &schema_));
-    for (double held = 0;;) {
+    ExpansionLimit limit(name_, std::ssize(bytes_.bytes));
+    for (double cells = 0;;) {
       check(stream.get_next(&stream, &batches_.emplace_back()));
       if (batches_.back().release == nullptr) break;
       if (batches_.back().length == 0) {
         batches_.pop_back();
         continue;
       }
-      require_memory(2 * (held += arrow_bytes(schema_, batches_.back())), name_);
+      const ArrowArray& batch = batches_.back();
+      limit.add(static_cast<Index>(std::min(arrow_bytes(schema_, batch), 1e18)));
+      require_memory(16 * (cells += static_cast<double>(batch.length * (1 + batch.n_children))),
+                     name_);
       rows_ += batches_.back().length;
       if (rows_ > kMaxRows)
         fail("{} has more rows than the limit of {}.", name_, with_commas(kMaxRows));
@@ -102,7 +88,7 @@ class ArrowFile {
     }
     const auto is_shallow = [](int depth, auto /*event*/, auto& /*value*/) { return depth < 8; };
     const auto pandas =
-        nlohmann::json::parse(metadata_value(schema_.metadata, "pandas"), is_shallow, false);
+        nlohmann::json::parse(arrow_metadata(schema_.metadata, "pandas"), is_shallow, false);
     put_index_first(pandas);
     const std::set<std::string> categorical = categorical_columns(pandas);
     for (const ArrowField& field : fields_) {
@@ -155,6 +141,7 @@ class ArrowFile {
     if ((format != "l" && format != "i" && format != "I") ||
         !std::ranges::all_of(batches_, is_plain))
       return false;
+    if (!visit) return true;
     const auto widened = [](auto narrow) {
       return std::vector<Index>(narrow.begin(), narrow.end());
     };
@@ -213,6 +200,10 @@ class ArrowFile {
 
   [[noreturn]] void refuse(const char* reason) const {
     const std::string_view words = reason == nullptr ? "" : reason;
+    for (const char* sign : {"alloc", "emory", "apacity"}) {
+      if (words.find(sign) != std::string_view::npos)
+        fail("{} expands to more than the limit of this process's memory.", name_);
+    }
     fail("{} is damaged or incomplete, or Arrow cannot read it: {}", name_,
          words.substr(0, words.find('\n')));
   }

@@ -12,6 +12,7 @@
 #include <cstring>
 
 #include "core/errors.hpp"
+#include "core/huge_pages.hpp"
 #include "core/machine.hpp"
 #include "core/paging.hpp"
 #include "core/tokenizer.hpp"
@@ -55,6 +56,19 @@ void require_room(double bytes, std::string_view what) {
   }
 }
 
+void ExpansionLimit::add(Index bytes) {
+  constexpr double kCopies = 2;
+  if ((held_ += bytes) > max_unpacked(file_bytes_)) {
+    fail(
+        "{} expands to over 200 times its size, which is the limit. If that is right, save it as "
+        "CSV.",
+        name_);
+  }
+  if (held_ < next_check_) return;
+  require_memory(kCopies * static_cast<double>(held_), name_);
+  next_check_ = held_ + (1 << 20);
+}
+
 void fail_on_file(std::string_view verb, const std::filesystem::path& path) {
   const std::error_code code(errno, std::generic_category());
   throw FileError(fmt::format("Cannot {} {}: {}.", verb, path.string(), code.message()), code);
@@ -86,7 +100,7 @@ std::string read_bytes(const std::filesystem::path& path) {
   std::error_code unknown_size;
   if (const auto size = std::filesystem::file_size(path, unknown_size); !unknown_size) {
     require_room(2.0 * static_cast<double>(size), name);
-    bytes.reserve(size);
+    reserve_huge(bytes, static_cast<Index>(size));
   }
   const auto block = std::make_unique_for_overwrite<char[]>(kReadBlock);
   for (std::size_t count = kReadBlock; count == kReadBlock;) {

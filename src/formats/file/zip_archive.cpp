@@ -42,6 +42,8 @@ ZipArchive::ZipArchive(std::string bytes, std::string name)
   }
 }
 
+Index ZipArchive::size() const { return std::ssize(state_->bytes); }
+
 bool ZipArchive::has(const std::string& member) const { return state_->places.contains(member); }
 
 std::string ZipArchive::read(const std::string& member) {

@@ -17,6 +17,7 @@ class ZipArchive {
   const std::string& name() const { return name_; }
   /// In the file's order, without folders and what macOS and Windows add.
   const std::vector<std::string>& members() const { return members_; }
+  Index size() const;
   bool has(const std::string& member) const;
   /// Throws, listing the members, if there is none of this name.
   std::string read(const std::string& member);

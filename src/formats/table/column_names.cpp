@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "core/tokenizer.hpp"
+#include "formats/table/name_words.hpp"
 #include "formats/table/numbers.hpp"
 
 namespace graphkeel {
@@ -61,8 +62,9 @@ bool is_column_word(std::string_view name) {
 }
 
 bool names_a_time(std::string_view name) {
-  static const Line whole =
-      split_list("time, times, date, datetime, ts, year, month, day, when, created, unixtime");
+  name = without_declared_type(name);
+  static const Line whole = split_list(
+      "time, times, date, datetime, ts, year, month, day, when, created, unixtime, asof");
   static const Line endings = split_list("timestamp, _time, _date, _year, _at, _ts");
   const std::string lower = lower_case(name);
   const auto ends_it = [&](const std::string& ending) { return lower.ends_with(ending); };
@@ -86,9 +88,17 @@ std::optional<Index> column_meaning(const RowSource& table, std::span<const Inde
 
 std::optional<Index> column_called(const RowSource& table, const std::string& wanted) {
   if (wanted.empty()) return {};
+  for (const auto& [name, column] : table.joined) {
+    if (name == wanted) return column;
+  }
   auto found = std::ranges::find(table.header, wanted);
   if (found == table.header.end()) {
     found = std::ranges::find(table.header, lower_case(wanted), lower_case);
+  }
+  if (found == table.header.end()) {
+    found = std::ranges::find(table.header, lower_case(wanted), [](const std::string& name) {
+      return lower_case(without_declared_type(name));
+    });
   }
   if (found != table.header.end()) return found - table.header.begin();
   const double position = is_digits(wanted) ? plain_number(wanted).value_or(0) : 0;

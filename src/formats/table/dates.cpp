@@ -8,6 +8,7 @@
 #include <cmath>
 #include <utility>
 
+#include "formats/table/numbers.hpp"
 #include "formats/table/row_source.hpp"
 
 namespace graphkeel {
@@ -22,10 +23,11 @@ constexpr std::array<std::string_view, 12> kMonthNames = {
 constexpr std::array<std::string_view, 7> kWeekdayNames = {
     "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"};
 
-/// Those of RFC 2822 and of central Europe, with their hours ahead of UTC.
+/// Those of RFC 2822 and of Europe, with their hours ahead of UTC.
 constexpr std::pair<std::string_view, int> kZoneNames[] = {
     {"z", 0},    {"utc", 0},  {"gmt", 0},  {"ut", 0},   {"est", -5}, {"edt", -4}, {"cst", -6},
-    {"cdt", -5}, {"mst", -7}, {"mdt", -6}, {"pst", -8}, {"pdt", -7}, {"cet", 1},  {"cest", 2}};
+    {"cdt", -5}, {"mst", -7}, {"mdt", -6}, {"pst", -8}, {"pdt", -7}, {"cet", 1},  {"cest", 2},
+    {"bst", 1},  {"wet", 0},  {"west", 1}, {"eet", 2},  {"eest", 3}};
 
 bool is_figure(char c) { return c >= '0' && c <= '9'; }
 bool is_ascii_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
@@ -49,16 +51,18 @@ double instant(Index year, Index month, Index day, Index micros) {
 /// Gathers the numbers of the date, the name of the month and the clock, in whatever order.
 class DateScanner {
  public:
-  explicit DateScanner(std::string_view text) : rest_(text) {}
+  DateScanner(std::string_view text, bool is_time) : rest_(text), is_time_(is_time) {}
 
   std::optional<WrittenDate> scan() {
     if (!is_figure(next()) && !is_ascii_letter(next())) return {};
+    if (!read_day_of_year()) return {};
     while (!rest_.empty()) {
       if (is_figure(next())) {
         if (!read_number()) return {};
       } else if (is_ascii_letter(next())) {
         if (!read_word()) return {};
-      } else if (has_clock_ && next() == '(' && rest_.ends_with(')')) {
+      } else if (has_clock_ && ((next() == '(' && rest_.ends_with(')')) ||
+                                (has_offset_ && next() == '[' && rest_.ends_with(']')))) {
         break;  // a zone's name after its offset
       } else if (!skip("-/.,:") && !skip_blanks()) {
         return {};
@@ -106,6 +110,37 @@ class DateScanner {
 
   std::string_view next_word() const {
     return {rest_.begin(), std::ranges::find_if_not(rest_, is_ascii_letter)};
+  }
+
+  /// ISO's 2024-W10-2 and 2024-065, if the text starts so. False if there is no such day.
+  bool read_day_of_year() {
+    const bool by_week = next(5) == 'W';
+    const std::size_t length = by_week && next(8) == '-' ? 10 : 8;
+    // 2024-065 could as well be the number of an invoice.
+    if (next(4) != '-' || rest_.size() < length ||
+        !(by_week || is_time_ || rest_.size() > length) || !is_digits(rest_.substr(0, 4)) ||
+        !is_digits(rest_.substr(by_week ? 6 : 5, by_week ? 2 : 3)) ||
+        (rest_.size() > length && next(length) != 'T' && next(length) != ' '))
+      return true;
+    namespace chrono = std::chrono;
+    const chrono::year year(static_cast<int>(take_figures(4).value));
+    rest_.remove_prefix(by_week ? 2 : 1);
+    const Index number = take_figures(3).value;
+    chrono::sys_days day = chrono::sys_days(year / 1 / 1) + chrono::days(number - 1);
+    chrono::sys_days in_year = day;
+    if (by_week) {  // The first holds 4 January, and a week is in the year of its Thursday.
+      const chrono::sys_days fourth = year / 1 / 4;
+      in_year = fourth + chrono::days(7 * number - 3 - chrono::weekday(fourth).iso_encoding());
+      const Index weekday = skip("-") ? take_figures(1).value : 1;
+      if (weekday < 1 || weekday > 7) return false;
+      day = in_year + chrono::days(weekday - 4);
+    }
+    const chrono::year_month_day date = day;
+    numbers_ = {{{static_cast<int>(date.year()), 4},
+                 {static_cast<unsigned>(date.month()), 2},
+                 {static_cast<unsigned>(date.day()), 2}}};
+    count_ = 3;
+    return chrono::year_month_day(in_year).year() == year;
   }
 
   bool read_number() {
@@ -189,15 +224,18 @@ class DateScanner {
   /// The seconds ahead of UTC, which are 0 without a zone. Nothing for a wrong offset.
   std::optional<Index> take_zone() {
     if (rest_.empty()) return 0;
-    const Index named = take_zone_name().value_or(0);
+    const std::optional<int> name = take_zone_name();
+    const Index named = name.value_or(0);
+    has_offset_ = name || next() == '+' || next() == '-';
     const Index sign = next() == '-' ? -1 : 1;
     if (!skip_before_figure("+-")) return 3600 * named;
     const Index hours = take_figures(2).value;
     skip_before_figure(":");
     const Index minutes = take_figures(2).value;
+    const Index seconds = skip_before_figure(":") ? take_figures(2).value : 0;
     if (hours > 18 || minutes > 59 || is_figure(next())) return {};
     if (skip_blanks()) take_zone_name();
-    return sign * (3600 * hours + 60 * minutes);
+    return sign * (3600 * hours + 60 * minutes + seconds);
   }
 
   double reading(Figures year, Index month, Figures day) const {
@@ -225,16 +263,20 @@ class DateScanner {
   }
 
   std::string_view rest_;
+  bool is_time_;
   std::array<Figures, 3> numbers_ = {};
   int count_ = 0;    // of those
   Index month_ = 0;  // if it was named
   bool has_clock_ = false;
+  bool has_offset_ = false;
   Index micros_ = 0;  // from the midnight of the date in UTC
 };
 
 }  // namespace
 
-std::optional<WrittenDate> written_date(std::string_view text) { return DateScanner(text).scan(); }
+std::optional<WrittenDate> written_date(std::string_view text, bool is_time) {
+  return DateScanner(text, is_time).scan();
+}
 
 std::optional<double> packed_date(double number) {
   for (const Index padding : {1'000'000, 10'000, 100, 1}) {

@@ -14,8 +14,9 @@ struct WrittenDate {
   double month_first;
 };
 
-/// A time without a zone is in UTC. Times are kept to the microsecond.
-std::optional<WrittenDate> written_date(std::string_view text);
+/// A time without a zone is in UTC. Times are kept to the microsecond. With `is_time`, the
+/// text is known to be one, so forms count that codes have too.
+std::optional<WrittenDate> written_date(std::string_view text, bool is_time = false);
 
 /// 20240305, which the hour, minute and second may follow.
 std::optional<double> packed_date(double number);

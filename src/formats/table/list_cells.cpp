@@ -123,16 +123,14 @@ void spread_vectors(RowSource& table, const std::function<bool(Index, bool)>& wa
   }
   if (columns.empty()) return;
   table.width += added;
-  table.scan_integers = {};
-  table.scan_texts = {};
-  table.scan = [scan = std::move(table.scan), columns, given](const RowVisitor& visit) {
+  replace_scan(table, [scan = table.scan, columns, given](const RowVisitor& visit) {
     std::vector<Cell> cells;
     scan([&](const Row& row) {
       cells.assign(row.cells.begin(), row.cells.end());
       for (const VectorColumn& column : columns) {
         const Cell& cell = row[column.place];
         const std::size_t end = cells.size() + column.width;
-        if (!is_missing_mark(cell.text) &&
+        if (!(std::isnan(cell.number) && is_missing_mark(cell.text)) &&
             !(append_vector_cells(cell.text, cells) && cells.size() == end)) {
           given.fail_at(row,
                         "{} is not a vector of {}, as those above it in column {} are. Correct it, "
@@ -142,10 +140,9 @@ void spread_vectors(RowSource& table, const std::function<bool(Index, bool)>& wa
         }
         cells.resize(end);
       }
-      visit({cells, row.line});
+      visit({cells, row.line, row.part});
     });
-  };
-  take_sample(table);
+  });
 }
 
 }  // namespace graphkeel

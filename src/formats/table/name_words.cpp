@@ -24,12 +24,6 @@ std::string singular(std::string word) {
   return cut(std::ranges::any_of(kLoseEs, ends_it) ? 2 : 1);
 }
 
-Line stem_words(std::string_view name) {
-  Line words = words_of_name(name);
-  drop_id_words(words);
-  return words;
-}
-
 constexpr std::pair<std::string_view, std::string_view> kEndWords[] = {{"source", "target"},
                                                                        {"source", "destination"},
                                                                        {"source", "dest"},
@@ -62,7 +56,15 @@ std::optional<Line> beside_end_words(std::string_view source, std::string_view t
 
 }  // namespace
 
+std::string_view without_declared_type(std::string_view name) {
+  for (const std::string_view type : {":token", ":token_seq", ":float", ":float_seq"}) {
+    if (name.ends_with(type)) return name.substr(0, name.size() - type.size());
+  }
+  return name;
+}
+
 Line words_of_name(std::string_view name) {
+  name = without_declared_type(name);
   const auto is = [&](int (*kind)(int), std::size_t at) {
     return kind(static_cast<unsigned char>(name[at])) != 0;
   };
@@ -86,8 +88,25 @@ bool drop_id_words(Line& words) {
   const bool joined = !words.empty() && words.back().size() > 4 && words.back().ends_with("id") &&
                       !is_among(words.back(), kNotIds);
   if (joined) words.back().resize(words.back().size() - 2);
+  // As in TPC-H's `o_custkey`, where the first letter stands for the table.
+  if (words.size() == 2 && words[0].size() <= 2 && words[1].size() > 5 &&
+      words[1].ends_with("key")) {
+    words = {words[1].substr(0, words[1].size() - 3)};
+    return true;
+  }
   const auto is_id = [](const std::string& word) { return is_among(word, kIdWords); };
   return std::erase_if(words, is_id) > 0 || joined;
+}
+
+Line stem_words(std::string_view name) {
+  Line words = words_of_name(name);
+  drop_id_words(words);
+  return words;
+}
+
+bool says_id(std::string_view name) {
+  Line words = words_of_name(name);
+  return drop_id_words(words);
 }
 
 bool name_two_ends(std::string_view source, std::string_view target) {
@@ -124,6 +143,22 @@ bool names_an_item(std::string_view name) {
       "item, product, movie, film, book, song, track, artist, album, game, article, video, sku");
   const Line words = stem_words(name);
   return std::ranges::find_first_of(words, kItems) != words.end();
+}
+
+bool names_a_thing(std::string_view name) {
+  static const Line kThings = split_list(
+      "user, customer, client, member, account, person, employee, staff, author, paper, company, "
+      "store, shop, patient, student, seller, supplier, vendor, device, player, team, product, "
+      "movie, film, book, song, track, artist, album, video, article");
+  const Line words = stem_words(name);
+  return !words.empty() && is_among(words.back(), kThings);
+}
+
+bool names_a_kind(std::string_view name) {
+  static const Line kKinds = split_list("status, type, kind, state, level, reason, action, event");
+  const Line words = stem_words(name);
+  return !words.empty() && is_among(words.back(), kKinds) &&
+         !(words.back() == "event" && says_id(name));
 }
 
 bool names_an_amount(std::string_view name) {

@@ -113,7 +113,12 @@ char NumberReader::find_decimal_mark() const {
   };
   for (const Line& line : table_.sample) look_at([&](Index column) { return line[column]; });
   if (mark != 0) return mark;
-  table_.scan([&](const Row& row) { look_at([&](Index column) { return row[column].text; }); });
+  std::string buffer;
+  table_.scan([&](const Row& row) {
+    look_at([&](Index column) {
+      return row[column].decimals > 0 ? row[column].spelled(buffer) : row[column].text;
+    });
+  });
   return mark;
 }
 
@@ -121,8 +126,7 @@ std::optional<double> NumberReader::from_text(const Row& row, std::string_view t
                                               bool may_guess) {
   // Only 1.234 could be another number than C takes it for, and only where commas are decimal.
   const bool like_thousands = text.size() > 4 && text.size() < 9 && text[text.size() - 4] == '.';
-  const bool points_are_decimal = mark_ ? *mark_ == '.' : table_.separator == ',';
-  if (!like_thousands || points_are_decimal) {
+  if (!like_thousands || points_are_decimal()) {
     if (const auto number = plain_number(text)) return number;
   }
   if (is_missing_mark(text)) return kMissing;
@@ -147,17 +151,21 @@ std::optional<double> NumberReader::from_text(const Row& row, std::string_view t
   return with_comma;
 }
 
+std::optional<double> NumberReader::from_cell(const Row& row, const Cell& cell, bool may_guess) {
+  if (cell.text.empty() && (cell.decimals != 3 || points_are_decimal())) return cell.number;
+  std::string buffer;
+  return from_text(row, cell.spelled(buffer), may_guess);
+}
+
 std::optional<double> NumberReader::peek(const Row& row, Index column) {
-  const Cell& cell = row[column];
   constexpr double kMost = std::numeric_limits<float>::max();
-  const auto number = cell.text.empty() ? cell.number : from_text(row, cell.text, true);
+  const auto number = from_cell(row, row[column], true);
   return number ? std::optional(std::clamp(*number, -kMost, kMost)) : number;
 }
 
 std::optional<double> NumberReader::read(const Row& row, Index column) {
   const Cell& cell = row[column];
-  const std::optional<double> number =
-      cell.text.empty() ? cell.number : from_text(row, cell.text, false);
+  const std::optional<double> number = from_cell(row, cell, false);
   if (number && std::abs(*number) > std::numeric_limits<float>::max()) {
     table_.fail_at(row,
                    "{} in column {} is beyond the range of a 32-bit float. Rescale the column.",

@@ -47,6 +47,8 @@ class NumberReader {
 
  private:
   std::optional<double> from_text(const Row& row, std::string_view text, bool may_guess);
+  std::optional<double> from_cell(const Row& row, const Cell& cell, bool may_guess);
+  bool points_are_decimal() const { return mark_ ? *mark_ == '.' : table_.separator == ','; }
   char find_decimal_mark() const;
 
   RowSource& table_;

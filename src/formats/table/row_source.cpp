@@ -47,9 +47,11 @@ Index rows_of(const std::vector<T>& values) {
 
 std::string_view Cell::spelled(std::string& buffer) const {
   if (std::isnan(number)) return text;
-  const bool whole = std::abs(number) < 0x1p63 && number == std::trunc(number);
-  buffer = whole ? std::to_string(static_cast<std::int64_t>(number)) : fmt::format("{}", number);
-  return buffer;
+  if (decimals > 0) return buffer = fmt::format("{:.{}f}", number, int{decimals});
+  if (std::abs(number) >= 0x1p63 || number != std::trunc(number))
+    return buffer = fmt::format("{}", number);
+  const fmt::format_int digits(static_cast<std::int64_t>(number));
+  return buffer.assign(digits.data(), digits.size());
 }
 
 bool is_among(std::string_view word, std::span<const std::string> list) {
@@ -109,7 +111,7 @@ RowSource table_rows(std::shared_ptr<const Table> table, std::string name) {
     rows.declared.resize(end, category ? Declared::category : Declared::nothing);
   }
   rows.scan_integers = [table, integers](Index column, const IntegerVisitor& visit) {
-    if (integers[column] != nullptr) visit(*integers[column]);
+    if (integers[column] != nullptr && visit) visit(*integers[column]);
     return integers[column] != nullptr;
   };
   rows.scan = [table = std::move(table), width = rows.width](const auto& visit) {
@@ -137,6 +139,13 @@ void take_sample(RowSource& table) {
   } catch (const Enough&) {
     return;
   }
+}
+
+void replace_scan(RowSource& table, std::function<void(const RowVisitor&)> scan) {
+  table.scan = std::move(scan);
+  table.scan_integers = {};
+  table.scan_texts = {};
+  take_sample(table);
 }
 
 RowSource derived_table(const RowSource& from, Line header,

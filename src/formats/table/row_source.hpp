@@ -5,6 +5,7 @@
 #include <functional>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,11 +19,12 @@ namespace graphkeel {
 
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
-/// Text, or a number that never was text.
+/// Text, or a number.
 struct Cell {
   std::string_view text;
   double number = kMissing;
-  bool quoted = false;  // then `NA` is text, not a missing value
+  bool quoted = false;       // then `NA` is text, not a missing value
+  std::int8_t decimals = 0;  // of a number that was written with some, so that 2.50 stays so
 
   bool empty() const { return text.empty() && std::isnan(number); }
   /// Whole numbers are spelled as integers. The result may live in `buffer`.
@@ -33,6 +35,7 @@ struct Cell {
 struct Row {
   std::span<const Cell> cells;
   Index line = 0;
+  std::string_view part = {};  // its file, if the table is a folder of them
 
   const Cell& operator[](Index column) const { return cells[column]; }
 };
@@ -60,13 +63,25 @@ enum class Declared : std::uint8_t {
   nothing,
   text,
   category,
+  tokens,   // categories with blanks between them
   drawing,  // where and how a program drew the node
-  spread    // vectors, whose numbers have further columns of their own
+  spread    // vectors or the parts of a key, which further columns stand for
 };
 
 using RowVisitor = std::function<void(const Row&)>;
 using IntegerVisitor = std::function<void(std::span<const Index>)>;
 using TextVisitor = std::function<void(std::span<const std::string_view>)>;
+
+/// The keys that a database declares for a table. A key of several columns is "a,b".
+struct DeclaredKeys {
+  struct Foreign {
+    std::string columns;
+    std::string table;
+    std::string to;  ///< the columns of that table; empty for its primary key
+  };
+  std::string primary;
+  std::vector<Foreign> foreign;
+};
 
 struct RowSource {
   std::string name;
@@ -81,12 +96,19 @@ struct RowSource {
   /// Visits every row, each with `width` cells. May be called again.
   std::function<void(const RowVisitor&)> scan;
   /// Quicker ways, if they are set. Each visits a whole column in blocks, or returns false at once
-  /// unless all its cells are stored so and none is empty. An empty TextVisitor only asks.
+  /// unless all its cells are stored so and none is empty. An empty visitor only asks.
   std::function<bool(Index column, const IntegerVisitor&)> scan_integers;
   std::function<bool(Index column, const TextVisitor&)> scan_texts;
-  std::vector<Declared> declared;  // may end before the last column
-  bool row_per_node = false;       // by its format, so it is no long table
-  Line first_rows;                 // as their reader understood them
+  std::vector<Declared> declared;                     // may end before the last column
+  std::vector<std::pair<std::string, Index>> joined;  // the columns that join others, by name
+  DeclaredKeys keys;
+  // What else the format says.
+  bool row_per_node = false;      // so it is no long table
+  bool several_labels = false;    // a node may well have several rows of labels
+  bool unnamed_ends = false;      // the header is the reader's own
+  std::optional<Index> relation;  // the column of the links' relations
+
+  Line first_rows;  // as their reader understood them
 
   Declared type_of(Index column) const {
     return column < std::ssize(declared) ? declared[column] : Declared::nothing;
@@ -106,7 +128,8 @@ struct RowSource {
   template <class... Args>
   [[noreturn]] void fail_at(const Row& row, fmt::format_string<Args...> message,
                             Args&&... args) const {
-    fail("{}, {} {}: {}", name, unit, row.line, fmt::format(message, std::forward<Args>(args)...));
+    fail("{}, {} {}: {}", row.part.empty() ? name : row.part, unit, row.line,
+         fmt::format(message, std::forward<Args>(args)...));
   }
 
   /// Returns work(), and puts the row's place before the message of an InputError from it.
@@ -129,6 +152,9 @@ RowSource table_rows(Table table, std::string name);
 
 /// Fills the sample by scanning no more rows than it needs.
 void take_sample(RowSource& table);
+
+/// Gives the table other rows, of its present width.
+void replace_scan(RowSource& table, std::function<void(const RowVisitor&)> scan);
 
 /// Rows that `scan` makes from those of `from`, whose name and findings they keep.
 RowSource derived_table(const RowSource& from, Line header,

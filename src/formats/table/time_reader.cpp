@@ -60,7 +60,7 @@ double calendar_seconds(std::string_view text, bool month_first) {
     const auto unit = unix_unit(*number);
     return unit ? unix_seconds(*number, kUnixUnits[*unit]) : kMissing;
   }
-  const std::optional<WrittenDate> date = written_date(text);
+  const std::optional<WrittenDate> date = written_date(text, /*is_time=*/true);
   return !date ? kMissing : month_first ? date->month_first : date->day_first;
 }
 
@@ -104,13 +104,15 @@ void TimeReader::add(const Row& row) {
     times_.push_back(*number + 0.0);  // never -0
     return;
   }
-  const auto date = written_date(cell.text);
+  std::string buffer;
+  const std::string_view text = cell.spelled(buffer);
+  const auto date = written_date(text, /*is_time=*/true);
   if (date && !number_) return add_date(row, *date);
-  if (number || is_missing_mark(cell.text) || cell.text == "NaT") {
+  if (number || is_missing_mark(text) || text == "NaT") {
     table_.fail_at(row, "the time is missing. Fill in column {} or remove the row.",
                    table_.column_name(column_));
   }
-  if (date || (date_ && looks_numeric(cell.text))) {
+  if (date || (date_ && looks_numeric(text))) {
     table_.fail_at(row, "column {} has both dates and numbers: {} and {}. Write all in one way.",
                    table_.column_name(column_), excerpt(cell), cite(date ? *number_ : *date_));
   }

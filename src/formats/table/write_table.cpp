@@ -30,17 +30,18 @@ bool holds_embeddings(const Table& table) {
          std::holds_alternative<Vectors>(table.columns[1].values);
 }
 
-enum class TableFormat { csv, tsv, npz, arrow, npy, word2vec };
+enum class TableFormat { csv, tsv, xlsx, npz, arrow, npy, word2vec };
 
 TableFormat format_for(const std::filesystem::path& path, bool embeddings) {
   const std::string extension = lower_case(path.extension().string());
   if (extension.empty() || extension == ".csv") return TableFormat::csv;
   if (extension == ".tsv") return TableFormat::tsv;
+  if (extension == ".xlsx") return TableFormat::xlsx;
   if (extension == ".npz") return TableFormat::npz;
   if (arrow_format_of_extension(extension)) return TableFormat::arrow;
   if (!is_among(extension, split_list(".npy, .txt, .vec, .w2v, .emb"))) {
     fail<UsageError>(
-        "Cannot write {}: the formats are .csv, .tsv, .parquet, .feather, .npz and, for "
+        "Cannot write {}: the formats are .csv, .tsv, .xlsx, .parquet, .feather, .npz and, for "
         "embeddings, .npy and word2vec text (.txt, .vec, .w2v or .emb).",
         path.string());
   }
@@ -57,7 +58,8 @@ TableFormat format_for(const std::filesystem::path& path, bool embeddings) {
 const OptionSpecs& write_options() {
   static const OptionSpecs specs = {
       {"spreadsheet", false,
-       "Write CSV for a spreadsheet: ' before text that would run as a formula, and a BOM"}};
+       "Write CSV for Excel: a BOM, and ' before all text that starts with = + - @"},
+      {"exact", false, "Write every cell of CSV unchanged, even one that a spreadsheet would run"}};
   return specs;
 }
 
@@ -68,13 +70,20 @@ void check_table_path(const std::filesystem::path& path, bool embeddings) {
   require_writable(path);
 }
 
-void write_table(const Table& table, const std::filesystem::path& path, const Options& options) {
-  write_table(table, path, options, Context());
+void write_table(const Table& table, const std::filesystem::path& path, const Options& options,
+                 const Monitor& monitor) {
+  write_table(table, path, options, Context(0, monitor));
 }
 
 void write_table(const Table& table, const std::filesystem::path& path, const Options& options,
                  const Context& context) {
-  const bool spreadsheet = Settings(options, write_options()).flag("spreadsheet");
+  const Settings settings(options, write_options());
+  const bool exact = settings.flag("exact");
+  if (exact && settings.flag("spreadsheet"))
+    fail<UsageError>("Give --exact or --spreadsheet, not both.");
+  const Guard guard = exact                          ? Guard::none
+                      : settings.flag("spreadsheet") ? Guard::all
+                                                     : Guard::formulas;
   table_header(table);  // checks the columns' lengths
   require_finite(table);
   const TableFormat format = format_for(path, holds_embeddings(table));
@@ -82,16 +91,23 @@ void write_table(const Table& table, const std::filesystem::path& path, const Op
   const auto vectors = [&] { return std::get<Vectors>(table.columns[1].values); };
   if (format == TableFormat::npy) return write_npy_with_ids(ids(), vectors(), path);
   if (format == TableFormat::npz) return write_npz(table, path);
+  if (format == TableFormat::xlsx) return write_workbook(table, path);
   OutputFile file(path);
+  Index guarded = 0;
   if (format == TableFormat::arrow) {
     file.write(arrow_file_of(
         table, *arrow_format_of_extension(lower_case(path.extension().string())), path.string()));
   } else if (format == TableFormat::word2vec) {
     write_word2vec(ids(), vectors(), file);
   } else {
-    write_delimited(table, format == TableFormat::tsv ? '\t' : ',', spreadsheet, file, context);
+    guarded = write_delimited(table, format == TableFormat::tsv ? '\t' : ',', guard, file, context);
   }
   file.commit();
+  if (guarded == 0 || guard == Guard::all) return;
+  context.note(fmt::format(
+      "Put ' before {} that a spreadsheet would run as a formula. graphkeel reads such cells "
+      "without it, and --exact writes them unchanged.",
+      counted(guarded, "cell")));
 }
 
 }  // namespace graphkeel

@@ -6,6 +6,7 @@
 #include "formats/table/column_names.hpp"
 #include "formats/table/numbers.hpp"
 #include "formats/text/records.hpp"
+#include "formats/text/text_body.hpp"
 
 namespace graphkeel {
 namespace {
@@ -51,12 +52,6 @@ SizeLine judge_size_line(const std::string& text, const DialectSample& dialect, 
 bool starts_marked(const Line& line) { return starts_with_mark(line[0]); }
 
 Index filled_cells(const Line& line) { return std::ssize(line) - std::ranges::count(line, ""); }
-
-Index mean_length(std::span<const Line> lines) {
-  Index bytes = 0;
-  for (const Line& line : lines) bytes += std::ssize(join(line, ",")) + 1;
-  return bytes / std::ssize(lines);
-}
 
 std::vector<Line> padded(std::span<const Line> lines, Index width) {
   std::vector<Line> result;
@@ -150,50 +145,28 @@ bool lacks_corner(const Line& header, std::span<const Line> below) {
          std::ranges::equal(below, std::span(header).first(below.size()), named_by);
 }
 
-/// Where the rows of a text are, and how they must look.
-struct Body {
-  SharedText text;
-  std::string name;
-  char separator;
-  Index first_line;
-  Index width;
-  Line header;
-  bool of_links;
+/// As in JODIE's files, whose last name stands for all further columns.
+bool lacks_last_names(const Line& header, std::span<const Line> below) {
+  const auto runs_on = [&](const Line& line) {
+    const auto rest = std::span(line).subspan(std::min(line.size(), header.size() - 1));
+    const auto has_point = [](const std::string& cell) {
+      return cell.find('.') != std::string::npos;
+    };
+    // Else they may be the parts of a number with commas.
+    return line.size() == below[0].size() && rest.size() > 1 &&
+           std::ranges::all_of(rest, looks_numeric) &&
+           (rest.size() > 4 || std::ranges::count_if(rest, has_point) > 1);
+  };
+  return header.size() > 2 && !below.empty() && std::ranges::all_of(below, runs_on);
+}
 
-  bool repeats_header(std::span<const Cell> cells) const {
-    return !header.empty() && cells[0].text == header[0] &&
-           std::ranges::equal(cells, header, {}, &Cell::text);
-  }
-
-  void operator()(const std::function<void(const Row&)>& visit) const {
-    Records records(*text, separator, name);
-    while (records.next()) {
-      std::vector<Cell>& cells = records.cells();
-      if (records.line() < first_line || repeats_header(cells)) continue;
-      if (std::ssize(cells) != width) {
-        if (records.marked()) continue;
-        while (std::ssize(cells) > width && cells.back().empty()) cells.pop_back();
-        // With two columns, a cell that is left out cannot have shifted another.
-        if (std::ssize(cells) > width || (std::ssize(cells) < width && width > 2)) refuse(records);
-        cells.resize(width);
-      }
-      visit({cells, records.line()});
-    }
-  }
-
-  [[noreturn]] void refuse(Records& records) const {
-    const Index count = std::ssize(records.cells());
-    fail("{}, line {}: the row that starts with {} has {}, but {} {}. {}{}", name, records.line(),
-         excerpt(records.cells()[0]), counted(count, "cell"),
-         header.empty() ? "most rows have" : "the header has", width,
-         count > width
-             ? fmt::format("Put quotes around cells that hold {}.", separator_name(separator))
-             : "Complete the row, or make it a comment with '# '.",
-         of_links && header.empty()
-             ? " If each row lists a node's neighbours, add --link-format adjacency-list."
-             : "");
-  }
-};
+/// Whether the comment above a table without a header is its first row, by naming what others do.
+bool comment_is_row(const DialectSample& dialect) {
+  const DialectSample comment = sample_dialect(dialect.comment, dialect.separator, "");
+  const auto has_its_cell = [&](const Line& line) { return is_among(comment.lines[0][1], line); };
+  return comment.lines.size() == 1 && comment.width == dialect.width && dialect.width > 1 &&
+         std::ranges::any_of(dialect.lines, has_its_cell);
+}
 
 void note_titles(RowSource& table, std::span<const Line> titles) {
   if (std::ranges::all_of(titles, starts_marked)) return;
@@ -234,6 +207,13 @@ RowSource table_in(const SharedText& text, const std::string& name, const Dialec
   if (verdict.is_header) {
     // Only the header may end in a separator.
     while (std::ssize(first) > dialect.width && first.back().empty()) first.pop_back();
+    if (lacks_last_names(first, lines.subspan(1))) {
+      const std::string last = first.back();
+      first.pop_back();
+      for (Index k = 0; first.size() < lines[1].size(); ++k)
+        first.push_back(last + std::to_string(k));
+      table.remark(fmt::format("took {} for the name of all the last columns", excerpt(last)));
+    }
     table.header = first;
     table.width = std::ssize(first);
   } else if (expected.header != false) {
@@ -241,16 +221,17 @@ RowSource table_in(const SharedText& text, const std::string& name, const Dialec
   }
   table.sample = padded(lines.subspan(verdict.is_header ? 1 : 0), table.width);
   std::erase(table.sample, table.header);
-  table.expected_rows = std::ssize(*text) / mean_length(lines);
   table.header_in_doubt = !verdict.certain && table.header.empty();
-  table.scan = Body{text,
-                    name,
-                    dialect.separator,
-                    dialect.numbers[top] + (verdict.is_header ? 1 : 0),
-                    table.width,
-                    table.header,
-                    expected.role == Role::links};
-
+  Index first_line = dialect.numbers[top];
+  if (verdict.is_header) {
+    first_line = dialect.next_numbers[top];
+  } else if (top == 0 && table.header.empty() && comment_is_row(dialect)) {
+    first_line = dialect.top_line;
+  }
+  parse_rows({text, first_line, expected.role == Role::links, dialect.all_quoted}, expected.context,
+             table);
+  for (const std::string& title : table.header)
+    table.declared.push_back(title.ends_with(":token_seq") ? Declared::tokens : Declared::nothing);
   if (table.width > 1)
     table.record(fmt::format("separated by {}", separator_name(table.separator)));
   note_titles(table, std::span(dialect.lines).first(titles));
@@ -288,8 +269,7 @@ Input delimited_input(const SharedText& text, const std::string& name, const Exp
   if (expected.role != Role::links) return {table_in(text, name, dialect, expected)};
   const Index count = expected.header == false ? 0 : count_lone_titles(dialect);
   const std::vector<Line> titles(dialect.lines.begin(), dialect.lines.begin() + count);
-  dialect.lines.erase(dialect.lines.begin(), dialect.lines.begin() + count);
-  dialect.numbers.erase(dialect.numbers.begin(), dialect.numbers.begin() + count);
+  dialect.drop_first(count);
   std::optional<Input> input = neighbour_lists(text, name, dialect, expected);
   if (!input) input = {table_in(text, name, dialect, expected)};
   note_titles(input->table, titles);

@@ -24,16 +24,31 @@ std::optional<DialectSample> double_colons(const std::string& text, const std::s
 
 }  // namespace
 
+void DialectSample::drop_first(Index count) {
+  if (count == 0) return;
+  top_line = next_numbers[count - 1];
+  lines.erase(lines.begin(), lines.begin() + count);
+  for (std::vector<Index>* each : {&numbers, &next_numbers})
+    each->erase(each->begin(), each->begin() + count);
+}
+
 DialectSample sample_dialect(const std::string& text, char separator, const std::string& name) {
   DialectSample dialect{separator};
   std::map<Index, Index> widths;
   Records records(text, separator, name);
+  Index quoted_lines = 0;
   try {
     for (Index cells = 0; std::ssize(dialect.lines) < kSampleRows && records.next();) {
       if (dialect.lines.empty()) dialect.comment = records.comment();
       Line& line = dialect.lines.emplace_back();
       for (const Cell& cell : records.cells()) line.emplace_back(cell.text);
       dialect.numbers.push_back(records.line());
+      dialect.next_numbers.push_back(records.next_line().second);
+      const auto is_quoted = [](const Cell& cell) { return cell.quoted || cell.empty(); };
+      if (std::ranges::all_of(records.cells(), is_quoted)) {
+        ++quoted_lines;
+        dialect.all_quoted |= std::ranges::any_of(line, looks_numeric);
+      }
       // A marked line may be a comment, so it only breaks ties.
       widths[std::ssize(line)] += records.marked() ? 1 : kSampleRows;
       cells += std::ssize(line) + std::ssize(line[0]) / 100;
@@ -42,6 +57,7 @@ DialectSample sample_dialect(const std::string& text, char separator, const std:
   } catch (const InputError&) {
     dialect.error = std::current_exception();
   }
+  dialect.all_quoted &= quoted_lines > 1 && 5 * quoted_lines >= 4 * std::ssize(dialect.lines);
   double total = dialect.error ? kSampleRows / 2 : 0;
   for (const auto& [width, votes] : widths) total += static_cast<double>(votes);
   for (const auto& [width, votes] : widths) {
@@ -60,10 +76,7 @@ DialectSample choose_separator(const std::string& text, const std::string& name,
   const std::size_t start = text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
   if (text.compare(start, 4, "sep=") == 0 && text.find_first_of(",;\t|") == start + 4) {
     DialectSample dialect = sample_dialect(text, text[start + 4], name);  // Excel's hint
-    if (!dialect.lines.empty()) {
-      dialect.lines.erase(dialect.lines.begin());
-      dialect.numbers.erase(dialect.numbers.begin());
-    }
+    dialect.drop_first(dialect.lines.empty() ? 0 : 1);
     return dialect;
   }
   std::optional<DialectSample> best;

@@ -13,14 +13,19 @@ constexpr Index kMaxTitleRows = 20;
 
 /// The first records of a text, as one separator cuts them.
 struct DialectSample {
+  void drop_first(Index count);
+
   char separator;
   std::vector<Line> lines = {};
-  std::vector<Index> numbers = {};  // of those lines in the file
-  std::string comment = {};         // the last one above them
-  std::exception_ptr error = {};    // what ended them early
-  Index width = 0;                  // the most common
-  double split_share = 0;           // of lines with several cells
-  double even_share = 0;            // of lines with `width` cells
+  std::vector<Index> numbers = {};       // of those lines in the file
+  std::vector<Index> next_numbers = {};  // of the lines after them
+  Index top_line = 1;                    // the first that was not dropped
+  std::string comment = {};              // the last one above them
+  std::exception_ptr error = {};         // what ended them early
+  Index width = 0;                       // the most common
+  double split_share = 0;                // of lines with several cells
+  double even_share = 0;                 // of lines with `width` cells
+  bool all_quoted = false;               // even the numbers are
 };
 
 /// `name` is for errors.

@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "core/context.hpp"
 #include "formats/table/input.hpp"
 
 namespace graphkeel {
@@ -18,6 +19,7 @@ struct Expected {
   std::function<bool(std::string_view)> is_id = {};  // whether the graph has it already
   std::string time = {};                             // the option
   std::string link_format = "auto";                  // likewise
+  Context context = Context(1);                      // which parses it
 };
 
 struct HeaderVerdict {

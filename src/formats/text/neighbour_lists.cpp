@@ -104,6 +104,7 @@ std::optional<Input> neighbour_lists(const SharedText& text, const std::string& 
   };
   Input input{derived_table(
       file, sif ? Line{"source", "target", "interaction"} : Line{"source", "target"}, links)};
+  input.table.unnamed_ends = true;
   RowSource lone = derived_table({.name = name}, {"node"}, heads);
   if (!lone.sample.empty()) input.nodes = std::move(lone);
   return input;

@@ -25,6 +25,12 @@ class Records {
   /// With `marks_comment`, every line that starts with # or % is a comment.
   Records(const std::string& text, char separator, std::string name, bool marks_comment = false);
 
+  /// Goes on from the start of a line, with this number, and ends with the last record that starts
+  /// before `end`. Comments of `width` cells are records too, which are commented().
+  void seek(const char* begin, const char* end, Index line, Index width);
+  /// Where the next line starts, and its number.
+  std::pair<const char*, Index> next_line() const { return {at_, next_line_}; }
+
   /// Moves to the next record; false at the end.
   bool next();
 
@@ -32,6 +38,7 @@ class Records {
   Index line() const { return line_; }
   /// Whether the record starts_with_mark().
   bool marked() const { return marked_; }
+  bool commented() const { return commented_; }
   /// The last comment that was skipped, without its mark.
   std::string_view comment() const { return comment_; }
   /// Throws InputError with the file's name and the line.
@@ -39,22 +46,26 @@ class Records {
 
  private:
   void split_line();
+  bool split_comment();
   const char* cell_end(const char* at) const;
   const char* add_quoted_cell(const char* begin);
   void add_cell(std::string_view text);
   const char* after_line_end(const char* at);
 
   const char* at_;
+  const char* end_;
   char separator_;
   std::string name_;
   bool marks_comment_;
   std::array<bool, 256> ends_cell_ = {};
   Index line_ = 0;
   Index next_line_ = 1;
+  Index width_ = 0;
   bool marked_ = false;
+  bool commented_ = false;
   std::string_view comment_;
   std::vector<Cell> cells_;
-  std::deque<std::string> unquoted_;  // the text of the cells that had quotes
+  std::deque<std::string> unquoted_;  // the text of the cells that had quotes within
 };
 
 }  // namespace graphkeel

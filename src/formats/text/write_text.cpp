@@ -1,8 +1,10 @@
+#include <atomic>
 #include <charconv>
 #include <cmath>
 
 #include "formats/table/numbers.hpp"
 #include "formats/table/row_source.hpp"
+#include "formats/text/formula_guard.hpp"
 #include "formats/writers.hpp"
 
 namespace graphkeel {
@@ -35,7 +37,8 @@ void append_vector(std::string& line, const Vectors& vectors, Index row, char se
 
 struct TextWriter {
   char separator;
-  bool spreadsheet;
+  Guard guard;
+  std::atomic<Index>& guarded;
 
   void append(std::string& line, std::string_view text) const {
     if (text.empty()) return;
@@ -46,7 +49,9 @@ struct TextWriter {
     const auto starts_with_one_of = [&](std::string_view marks) {
       return marks.find(text[0]) != std::string_view::npos;
     };
-    const bool formula = spreadsheet && starts_with_one_of("=+-@\t\r");
+    const bool formula = (guard == Guard::all && starts_with_one_of("=+-@\t\r")) ||
+                         (guard != Guard::none && needs_guard(text));
+    if (formula) ++guarded;
     // Quotes also keep what a reader would trim, skip as a comment or take for a missing value.
     const bool quoted = formula || text.find_first_of(",;\t\"\r\n") != std::string_view::npos ||
                         starts_with_one_of(" #%") || text.back() == ' ' || is_missing_mark(text) ||
@@ -81,15 +86,17 @@ struct TextWriter {
 
 }  // namespace
 
-void write_delimited(const Table& table, char separator, bool spreadsheet, OutputFile& file,
-                     const Context& context) {
-  const TextWriter text{separator, spreadsheet};
-  std::string line = spreadsheet ? "\xEF\xBB\xBF" : "";  // Excel needs the mark to read UTF-8
+Index write_delimited(const Table& table, char separator, Guard guard, OutputFile& file,
+                      const Context& context) {
+  std::atomic<Index> guarded = 0;
+  const TextWriter text{separator, guard, guarded};
+  std::string line =
+      guard == Guard::all ? "\xEF\xBB\xBF" : "";  // Excel needs the mark to read UTF-8
   for (const std::string& name : table_header(table)) {
     text.append(line, name);
     line += separator;
   }
-  if (line.empty()) return;
+  if (line.empty()) return 0;
   line.back() = '\n';
   file.write(line);
 
@@ -108,6 +115,7 @@ void write_delimited(const Table& table, char separator, bool spreadsheet, Outpu
     });
     for (Index k = 0; k < chunk_count(count, grain); ++k) file.write(pieces[k]);
   }
+  return guarded;
 }
 
 void write_word2vec(const std::vector<std::string>& ids, const Vectors& vectors, OutputFile& file) {

@@ -125,7 +125,8 @@ Input gml_input(const std::string& text, const std::string& name, LinkKind kind)
     return (by_label ? labels : numbers)[node];
   };
 
-  GraphRecords records(name);
+  GraphRecords records({name, std::ssize(text)});
+  records.may_name_nodes = !by_label;
   const Tree* directed = graph->find("directed");
   records.directed = directed != nullptr && directed->value == "1";
   if (!by_label && labels.size() > 0) records.remarks.emplace_back(kNumbersAsIds);

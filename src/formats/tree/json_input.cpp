@@ -37,7 +37,7 @@ void add_json_data(const Tree& element, std::initializer_list<const Tree*> skipp
 
 class JsonGraph {
  public:
-  JsonGraph(const Tree& nodes, const std::string& name) : name_(name), records_(name) {
+  JsonGraph(const Tree& nodes, const ExpansionLimit& file) : file_(file), records_(file) {
     // NetworkX writes each id again under these keys, for Cytoscape.
     const auto repeats_ids = [&](const char* key) {
       return std::ranges::all_of(nodes.items, [&](const Tree& element) {
@@ -53,7 +53,7 @@ class JsonGraph {
       const Tree* id = nodes.is_record() ? nullptr : first_of(node, {"id", "key", "name"});
       std::string text = id != nullptr ? id->cell() : nodes.is_record() ? element.key : node.value;
       if (text.empty() && id == nullptr) text = std::to_string(in_order_.size());
-      has_own_ids_ |= node.find("id") != nullptr && id != nullptr && id->kind == Tree::Kind::plain;
+      has_own_ids_ |= node.find("id") != nullptr;
       ids_.add(text);
       records_.add_node(in_order_.emplace_back(std::move(text)));
       add_json_data(node,
@@ -93,7 +93,7 @@ class JsonGraph {
 
   void add_adjacency(const Tree& lists) {
     if (lists.items.size() != in_order_.size())
-      fail("{} needs a list of neighbours for each node.", name_);
+      fail("{} needs a list of neighbours for each node.", file_.name());
     for (std::size_t node = 0; node < in_order_.size(); ++node) {
       for (const Tree& neighbour : lists.items[node].items) {
         const Tree* id = neighbour.find("id");
@@ -116,28 +116,29 @@ class JsonGraph {
     if (const Tree* found = fields.find(usual)) return *found;
     const auto found =
         std::ranges::find_if(fields.items, [&](const Tree& item) { return means(item.key, end); });
-    if (found == fields.items.end()) fail("{} has a link without {}.", name_, excerpt(usual));
+    if (found == fields.items.end())
+      fail("{} has a link without {}.", file_.name(), excerpt(usual));
     return *found;
   }
 
-  const std::string& name_;
+  const ExpansionLimit& file_;
   GraphRecords records_;
   Line in_order_;
   Names ids_;
-  bool has_own_ids_ = false;  // that are numbers
+  bool has_own_ids_ = false;
 };
 
 /// A whole graph: node-link as NetworkX, D3 and vis.js write it, NetworkX's adjacency data,
 /// Cytoscape's elements, or the JSON Graph Format. Nothing if `root` is none of them.
-std::optional<Input> json_graph_input(const Tree& root, const std::string& name, LinkKind kind) {
+std::optional<Input> json_graph_input(const Tree& root, const ExpansionLimit& file, LinkKind kind) {
   const Tree* nodes = root.find("nodes");
   const Tree* edges = first_of(root, {"links", "edges"});
   const Tree* adjacency = root.find("adjacency");
   if (nodes == nullptr || (edges == nullptr && adjacency == nullptr)) {
     const Tree* inner = first_of(root, {"elements", "graph"});
-    return inner == nullptr ? std::nullopt : json_graph_input(*inner, name, kind);
+    return inner == nullptr ? std::nullopt : json_graph_input(*inner, file, kind);
   }
-  JsonGraph graph(*nodes, name);
+  JsonGraph graph(*nodes, file);
   if (edges != nullptr) {
     graph.add_edges(*edges);
   } else {
@@ -158,9 +159,9 @@ Line keys_of(const Tree& record, Index most = kSampleRows) {
 }
 
 /// Rows that are records, or lists whose places `columns` may name. `index` is as pandas has it.
-RowSource rows_table(std::span<const Tree> rows, const std::string& name, const Line& index = {},
+RowSource rows_table(std::span<const Tree> rows, const ExpansionLimit& file, const Line& index = {},
                      const Tree* columns = nullptr) {
-  RecordTable records(name, index.empty() ? Line() : Line{""});
+  RecordTable records(file, index.empty() ? Line() : Line{""});
   for (std::size_t i = 0; i < rows.size(); ++i) {
     records.add_row();
     if (i < index.size()) records.set(0, index[i]);
@@ -181,13 +182,13 @@ RowSource rows_table(std::span<const Tree> rows, const std::string& name, const 
 }
 
 /// {"source": [...], ...} or, as pandas writes by default, {"source": {"0": ...}, ...}.
-RowSource json_columns_table(const Tree& root, const std::string& name) {
+RowSource json_columns_table(const Tree& root, const ExpansionLimit& file) {
   const bool indexed = root.items[0].is_record();
   Names index;
   std::vector<std::vector<std::pair<const Tree*, const Tree*>>> rows;  // (column, value)
   for (const Tree& column : root.items) {
     if (!indexed && column.items.size() != root.items[0].items.size())
-      fail("{}: {} and {} differ in length.", name, excerpt(root.items[0].key),
+      fail("{}: {} and {} differ in length.", file.name(), excerpt(root.items[0].key),
            excerpt(column.key));
     for (std::size_t i = 0; i < column.items.size(); ++i) {
       const std::size_t row = indexed ? index.add(column.items[i].key) : i;
@@ -195,7 +196,7 @@ RowSource json_columns_table(const Tree& root, const std::string& name) {
       rows[row].emplace_back(&column, &column.items[i]);
     }
   }
-  RecordTable records(name, indexed ? Line{""} : Line());
+  RecordTable records(file, indexed ? Line{""} : Line());
   for (Id row = 0; row < std::ssize(rows); ++row) {
     records.add_row();
     if (indexed) records.set(0, index[row]);
@@ -205,8 +206,8 @@ RowSource json_columns_table(const Tree& root, const std::string& name) {
 }
 
 /// {"a": ["b", "c"]} or {"a": {"b": {"weight": 2}}}.
-Input neighbours_input(const Tree& root, const std::string& name, LinkKind kind) {
-  GraphRecords graph(name);
+Input neighbours_input(const Tree& root, const ExpansionLimit& file, LinkKind kind) {
+  GraphRecords graph(file);
   for (const Tree& node : root.items) {
     graph.add_node(node.key);
     for (const Tree& other : node.items) {
@@ -220,8 +221,8 @@ Input neighbours_input(const Tree& root, const std::string& name, LinkKind kind)
 }
 
 /// {"a": "fraud"} or {"a": [3, 17]}.
-RowSource keyed_table(const Tree& root, const std::string& name, Role role) {
-  RecordTable records(name, {"node"});
+RowSource keyed_table(const Tree& root, const ExpansionLimit& file, Role role) {
+  RecordTable records(file, {"node"});
   for (const Tree& value : root.items) {
     records.add_row();
     records.set(0, value.key);
@@ -252,7 +253,7 @@ bool is_keyed_by_node(const Tree& root, const Expected& expected) {
   return ragged || (!numbered && std::ranges::any_of(root.items[0].items, names_a_key));
 }
 
-Input record_input(const Tree& root, const std::string& name, const Expected& expected,
+Input record_input(const Tree& root, const ExpansionLimit& file, const Expected& expected,
                    LinkKind kind) {
   const std::span<const Tree> items = root.items;
   const Tree* data = root.find("data");
@@ -262,24 +263,24 @@ Input record_input(const Tree& root, const std::string& name, const Expected& ex
     if (const Tree* ids = root.find("index")) {
       for (const Tree& id : ids->items) index.push_back(id.cell());
     }
-    return {rows_table(data->items, name, index, root.find("columns"))};
+    return {rows_table(data->items, file, index, root.find("columns"))};
   }
   const auto holds_rows = [](const Tree& item) {
     return item.is_list() && !item.items.empty() && !item.items[0].items.empty();
   };
   if (std::ranges::count_if(items, &Tree::is_list) == 1 && std::ranges::any_of(items, holds_rows))
-    return {rows_table(std::ranges::find_if(items, holds_rows)->items, name)};
+    return {rows_table(std::ranges::find_if(items, holds_rows)->items, file)};
 
   const bool records = all_are(items, Tree::Kind::record);
   const bool nested = records || all_are(items, Tree::Kind::list);
   const bool of_links = expected.role == Role::links || expected.role == Role::pairs;
   const bool by_node = is_keyed_by_node(root, expected);
   if (records && (has_usual_names(keys_of(items[0]), expected.role) || (by_node && !of_links)))
-    return {rows_table(items, name, keys_of(root, std::ssize(items)))};
-  if (nested && !by_node) return {json_columns_table(root, name)};
-  if (nested && of_links) return neighbours_input(root, name, kind);
-  if (by_node && !of_links) return {keyed_table(root, name, expected.role)};
-  return {rows_table({&root, 1}, name)};
+    return {rows_table(items, file, keys_of(root, std::ssize(items)))};
+  if (nested && !by_node) return {json_columns_table(root, file)};
+  if (nested && of_links) return neighbours_input(root, file, kind);
+  if (by_node && !of_links) return {keyed_table(root, file, expected.role)};
+  return {rows_table({&root, 1}, file)};
 }
 
 }  // namespace
@@ -289,13 +290,14 @@ Input json_input(const std::string& text, const std::string& name, const Expecte
   const std::vector<Tree> values = parse_json(text, name);
   if (values.empty() || (values.size() == 1 && values[0].items.empty())) fail("{} is empty.", name);
   const Tree& root = values[0];
+  const ExpansionLimit file(name, std::ssize(text));
   if (values.size() == 1) {
-    if (auto graph = json_graph_input(root, name, kind))
+    if (auto graph = json_graph_input(root, file, kind))
       return part_for(*std::move(graph), expected.role);
   }
-  Input input = values.size() > 1 ? Input{rows_table(values, name)}
-                : root.is_list()  ? Input{rows_table(root.items, name)}
-                                  : record_input(root, name, expected, kind);
+  Input input = values.size() > 1 ? Input{rows_table(values, file)}
+                : root.is_list()  ? Input{rows_table(root.items, file)}
+                                  : record_input(root, file, expected, kind);
   if (input.table.findings.empty())
     input.table.record(values.size() > 1 ? "JSON lines" : "a table in JSON");
   return input;

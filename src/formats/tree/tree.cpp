@@ -69,14 +69,19 @@ class TreeBuilder {
   std::string key_;
 };
 
-/// Python's json module writes a missing number as NaN, which JSON lacks.
+/// Python's json module writes NaN and Infinity, which JSON lacks. They are missing values.
 std::string with_nan_as_null(const std::string& text) {
+  constexpr std::string_view kWords[] = {"NaN", "Infinity", "-Infinity"};
   std::string mended;
   bool in_string = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    if (!in_string && text[at] == 'N' && text.compare(at, 3, "NaN") == 0) {
+    const auto is_next = [&](std::string_view word) {
+      return word[0] == text[at] && text.compare(at, word.size(), word) == 0;
+    };
+    const auto* word = in_string ? std::end(kWords) : std::ranges::find_if(kWords, is_next);
+    if (word != std::end(kWords)) {
       mended += "null";
-      at += 2;
+      at += word->size() - 1;
       continue;
     }
     mended += text[at];
@@ -105,6 +110,7 @@ std::string Tree::cell() const {
 }
 
 void set_from_tree(RecordTable& table, const std::string& key, const Tree& value) {
+  if (std::ssize(key) > kMaxNameBytes) table.refuse_long_key(key);
   if (value.is_record()) {
     for (const Tree& inner : value.items) set_from_tree(table, key + "." + inner.key, inner);
     return;

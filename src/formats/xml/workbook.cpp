@@ -76,10 +76,13 @@ class Workbook {
     // Days count from 30 December 1899, or on old Macs from 1904.
     day_of_1970_ =
         child_element(root, "workbookPr").attribute("date1904").as_bool() ? 24107 : 25569;
+    never_calculated_ = child_element(root, "calcPr").attribute("fullCalcOnLoad").as_bool();
     for (const pugi::xml_node sheet : child_element(root, "sheets").children()) {
       const auto id = sheet.find_attribute(
           [](pugi::xml_attribute each) { return std::string_view(each.name()).ends_with(":id"); });
       if (!targets.contains(id.value())) continue;
+      hidden.push_back(std::string_view(sheet.attribute("state").as_string("visible")) !=
+                       "visible");
       titles.emplace_back(sheet.attribute("name").value());
       paths_.push_back(targets[id.value()]);
     }
@@ -92,7 +95,7 @@ class Workbook {
     Index number = 0;
     Index width = 0;
     Index entries = 0;
-    Index bytes = 0;
+    ExpansionLimit limit(zip_.name(), zip_.size());
     for (const pugi::xml_node row :
          child_element(document.document_element(), "sheetData").children()) {
       number = std::clamp<Index>(row.attribute("r").as_llong(number + 1), 1, kMaxSheetRows);
@@ -101,7 +104,7 @@ class Workbook {
         column = std::max(column + 1, column_in(cell.attribute("r").value()));
         std::string text = text_of(cell);
         if (text.empty()) continue;
-        require_memory(4.0 * static_cast<double>(bytes += std::ssize(text)), zip_.name());
+        limit.add(std::ssize(text));
         rows[number].emplace_back(column, std::move(text));
         width = std::max(width, column);
         ++entries;
@@ -124,6 +127,7 @@ class Workbook {
   }
 
   Line titles;
+  std::vector<bool> hidden;  // a title each
 
  private:
   pugi::xml_document part(const std::string& path) {
@@ -164,13 +168,14 @@ class Workbook {
     const std::string_view type = cell.attribute("t").as_string("n");
     const pugi::xml_text value = child_element(cell, "v").text();
     if (type == "inlineStr") return string_in(child_element(cell, "is"));
-    if (*value.get() == '\0') {
-      if (type == "n" && child_element(cell, "f")) {
-        fail("{}: the formula in {} has no saved value. Open the workbook and save it again.",
-             zip_.name(), excerpt(cell.attribute("r").value()));
-      }
-      return "";
+    const std::string_view saved = value.get();
+    if (type == "n" && (saved.empty() || (never_calculated_ && saved == "0")) &&
+        child_element(cell, "f")) {
+      fail("{}: the formula in {} has no saved value. Open the workbook and save it again.",
+           zip_.name(), excerpt(cell.attribute("r").value()));
     }
+    if (saved.empty()) return "";
+    if (type == "e") return "#N/A";  // as for #REF! and #DIV/0!, there is no value
     if (type == "b") return value.as_bool() ? "True" : "False";
     if (type == "s") {
       if (value.as_ullong() >= strings_.size()) fail("{} is a damaged workbook.", zip_.name());
@@ -193,6 +198,7 @@ class Workbook {
   Line strings_;
   std::vector<bool> is_date_;  // a style each
   double day_of_1970_ = 0;
+  bool never_calculated_ = false;  // then a program has saved 0 for every formula
 };
 
 bool titled_for(const std::string& title, Role role) {
@@ -224,7 +230,7 @@ Input workbook_input(ZipArchive& zip, const std::string& wanted, const Expected&
   Line filled;
   std::string csv;
   for (std::size_t k = 0; k < titles.size(); ++k) {
-    if (by_title && !is_wanted(titles[k])) continue;
+    if (by_title ? !is_wanted(titles[k]) : book.hidden[k]) continue;
     std::string own = book.csv_of(k);
     if (own.empty()) continue;
     filled.push_back(titles[k]);

@@ -10,9 +10,9 @@ namespace graphkeel {
 namespace {
 
 /// The keys that a document declares for its nodes or for its edges.
-class DeclaredKeys {
+class XmlKeys {
  public:
-  explicit DeclaredKeys(RecordTable& table) : table_(table) {}
+  explicit XmlKeys(RecordTable& table) : table_(table) {}
 
   /// NetworkX declares a title once for each type that its values have.
   void add(pugi::xml_node key, const char* title, const char* type) {
@@ -35,7 +35,7 @@ class DeclaredKeys {
 
 class XmlGraph {
  public:
-  explicit XmlGraph(const std::string& name) : name_(name), graph_(name) {}
+  XmlGraph(const std::string& name, Index bytes) : name_(name), graph_({name, bytes}) {}
 
   GraphRecords read_graphml(pugi::xml_node root) && {
     for (const pugi::xml_node key : root.children()) {
@@ -44,6 +44,7 @@ class XmlGraph {
       if (owner == "node" || owner == "all") node_keys_.add(key, "attr.name", "attr.type");
       if (owner == "edge" || owner == "all") edge_keys_.add(key, "attr.name", "attr.type");
     }
+    graph_.may_name_nodes = true;
     return read(root, "edgedefault");
   }
 
@@ -72,7 +73,7 @@ class XmlGraph {
     return std::move(graph_);
   }
 
-  void add_data(pugi::xml_node element, const DeclaredKeys& keys) {
+  void add_data(pugi::xml_node element, const XmlKeys& keys) {
     for (const pugi::xml_node child : element.children()) {
       if (!gexf_) keys.set(child.attribute("key").value(), child.text().get());
       graph_.had_drawing |= gexf_ && (is_element(child, "position") || is_element(child, "color"));
@@ -100,6 +101,9 @@ class XmlGraph {
       if (is_element(child, "node")) {
         graph_.add_node(child.attribute("id").value());
         add_data(child, node_keys_);
+        const std::string_view label = child.attribute("label").value();
+        if (gexf_ && !label.empty() && label != child.attribute("id").value())
+          graph_.nodes.set(graph_.nodes.column("label"), label, /*is_text=*/true);
       } else if (is_element(child, "edge")) {
         add_edge(child);
       } else if (!is_element(child, "graph") && !is_element(child, "nodes") &&
@@ -112,8 +116,8 @@ class XmlGraph {
 
   const std::string& name_;
   GraphRecords graph_;
-  DeclaredKeys node_keys_{graph_.nodes};
-  DeclaredKeys edge_keys_{graph_.edges};
+  XmlKeys node_keys_{graph_.nodes};
+  XmlKeys edge_keys_{graph_.edges};
   bool gexf_ = false;
 };
 
@@ -136,8 +140,10 @@ std::optional<std::string> declared_xml_encoding(std::string_view bytes) {
 Input xml_graph_input(const std::string& text, const std::string& name, LinkKind kind) {
   const pugi::xml_document document = parse_xml(text, name);
   const pugi::xml_node root = document.document_element();
-  if (is_element(root, "graphml")) return XmlGraph(name).read_graphml(root).input("GraphML", kind);
-  if (is_element(root, "gexf")) return XmlGraph(name).read_gexf(root).input("GEXF", kind);
+  if (is_element(root, "graphml"))
+    return XmlGraph(name, std::ssize(text)).read_graphml(root).input("GraphML", kind);
+  if (is_element(root, "gexf"))
+    return XmlGraph(name, std::ssize(text)).read_gexf(root).input("GEXF", kind);
   fail("{} is XML of the kind {}. Export it as GraphML, GEXF or CSV, as Gephi and NetworkX can.",
        name, excerpt(root.name()));
 }

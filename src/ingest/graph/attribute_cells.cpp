@@ -2,30 +2,50 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
+#include "formats/file/limits.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/table/list_cells.hpp"
 #include "formats/table/numbers.hpp"
 
 namespace graphkeel {
 
+std::vector<Index> value_columns_of(const RowSource& events) {
+  std::vector<Index> columns = events.filled_columns();
+  std::erase_if(columns, [&](Index column) {
+    return events.type_of(column) == Declared::spread ||
+           (column == 0 && is_index_column(events, 0));
+  });
+  return columns;
+}
+
 AttributeCells::AttributeCells(RowSource& table, ReadContext& reader,
                                const std::string& label_column)
     : table_(table), reader_(reader) {
   std::vector<Index> others;
-  node_ = reader.find_node_column(table, others);
+  if (reader.options.rows_are_nodes) {
+    others = value_columns_of(table);
+  } else {
+    node_ = reader.find_node_column(table, others);
+  }
   if (!label_column.empty()) std::erase(others, column_called(table, label_column).value_or(-1));
-  if (!table.row_per_node && find_triplets(others)) {
+  if (!table.row_per_node && !reader.options.rows_are_nodes && find_triplets(others)) {
     table.record(fmt::format(
         "a row for each entry: attribute in column {}, {}", table.column_name(*name_),
         values_.empty() ? "each of value 1" : "value in column " + table.column_name(values_[0])));
     return;
   }
-  table.record("a row for each node and a column for each attribute");
+  if (!reader.options.rows_are_nodes)
+    table.record("a row for each node and a column for each attribute");
   values_ = others;
   for (Index column : values_) {
     const Id count = columns_.size();
     std::string name = table.header.empty() ? std::to_string(count) : table.header[column];
     if (name.empty()) name = fmt::format("column {}", column + 1);
+    if (std::ssize(name) > kMaxNameBytes) {
+      fail("{} has a column whose name is longer than the limit of {} bytes.", table.name,
+           with_commas(kMaxNameBytes));
+    }
     if (columns_.add(name) != count) {
       fail("{} has two columns called {}. Rename one.", table.name, excerpt(name));
     }
@@ -76,6 +96,13 @@ bool AttributeCells::find_triplets(std::vector<Index> others) {
   name_ = name;
   if (value) values_ = {*value};
   return true;
+}
+
+std::string AttributeCells::titles_of(std::span<const Id> columns, std::size_t most) const {
+  Line titles;
+  for (const Id column : columns.first(std::min(most, columns.size())))
+    titles.push_back(title_of(column));
+  return join(titles) + (columns.size() > most ? " and more" : "");
 }
 
 bool AttributeCells::is_named(Id column, const std::string& wanted) const {

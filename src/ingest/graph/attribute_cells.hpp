@@ -9,6 +9,9 @@
 
 namespace graphkeel {
 
+/// The columns of a table of events but for its keys, which are Declared::spread, and an index.
+std::vector<Index> value_columns_of(const RowSource& events);
+
 class AttributeCells {
  public:
   /// `label_column` names a column of the table that holds the labels, and so is no attribute.
@@ -19,8 +22,18 @@ class AttributeCells {
   Id column_count() const { return columns_.size(); }
   /// The name of a column's attribute, or how those of its categories and words start.
   std::string stem_of(Id column) const {
-    return reader_.options.column_prefix().append(columns()[column]);
+    const std::string own = reader_.options.column_prefix().append(columns()[column]);
+    const auto shared = reader_.options.shared_texts.find(own);
+    return shared == reader_.options.shared_texts.end() ? own : shared->second;
   }
+  /// For a message: its name in quotes or, as the options take a column without one, its position.
+  std::string title_of(Id column) const {
+    if (name_) return excerpt(columns()[column]);
+    return (is_unnamed(column) ? "column " : "") + table_.column_name(values_[column]);
+  }
+  /// Of the first few of these.
+  std::string titles_of(std::span<const Id> columns, std::size_t most = 8) const;
+  Id node_count() const { return reader_.options.rows_are_nodes ? rows_ : reader_.nodes.size(); }
   /// The table's columns that hold values.
   const std::vector<Index>& value_columns() const { return values_; }
   /// Whether an option names a column that has been met. A column of vectors stands for all their
@@ -37,8 +50,10 @@ class AttributeCells {
   Index each(const Visit& visit) {
     const Cell one = {"1"};
     std::string buffer;
+    rows_ = 0;
     return reader_.each_row(table_, [&](const Row& row) {
-      const Id node = reader_.add_node(table_, row, node_);
+      const Id node =
+          reader_.options.rows_are_nodes ? rows_++ : reader_.add_node(table_, row, node_);
       if (!name_) {
         for (Id j = 0; j < std::ssize(values_); ++j) visit(node, j, row, values_[j]);
         return;
@@ -61,6 +76,7 @@ class AttributeCells {
   RowSource& table_;
   ReadContext& reader_;
   Index node_ = 0;
+  Id rows_ = 0;                // that have been visited, if they are the nodes
   std::optional<Index> name_;  // of the attribute, in triplets
   std::vector<Index> values_;
   IdPool columns_;

@@ -64,7 +64,7 @@ Attributes build_attributes(AttributeRows rows, std::span<const Id> place, const
     attributes.kinds[sorted.place[id]] = rows.kinds[id];
   attributes.dense = placed_block(std::exchange(rows.dense, {}), place, sorted.place);
   for (Pair& cell : rows.cells) cell = {place[cell.first], sorted.place[cell.second]};
-  const Csr all = Csr::from_cells(nodes.size(), attributes.count(), rows.cells, rows.values);
+  const Csr all = Csr::from_cells(std::ssize(place), attributes.count(), rows.cells, rows.values);
   rows.cells = std::vector<Pair>();
 
   attributes.values = all.filtered([&](Pair cell, Index at) {

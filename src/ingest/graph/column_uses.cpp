@@ -31,8 +31,6 @@ class UseFinder : ColumnUses {
   }
 
  private:
-  std::string_view name_of(Id column) const { return cells_.columns()[column]; }
-
   struct Choice {
     const Line& columns;
     std::string_view flag;
@@ -64,7 +62,7 @@ class UseFinder : ColumnUses {
     std::vector<bool> described;
     rows = cells_.each([&](Id node, Id column, const Row& row, Index at) {
       if (node >= std::ssize(seen)) {
-        seen.resize(reader_.nodes.size());
+        seen.resize(cells_.node_count());
         described.resize(seen.size());
       }
       if (!seen[node]) nodes.push_back(node);
@@ -94,7 +92,7 @@ class UseFinder : ColumnUses {
     const ColumnProfile& profile = profiles[column];
     table_.fail_at(Row{{}, profile.first_text_line},
                    "{} is not a number, as other values of {} are. Correct it or leave it empty{}.",
-                   excerpt(profile.first_text), excerpt(name_of(column)), remedy);
+                   excerpt(profile.first_text), cells_.title_of(column), remedy);
   }
 
   void require_columns(const Line& list, std::string_view flag) const {
@@ -103,7 +101,7 @@ class UseFinder : ColumnUses {
                               [&](Id column) { return cells_.is_named(column, wanted); }))
         continue;
       fail("{} has no attribute {}, which --{} names. It has {}.", table_.name, excerpt(wanted),
-           flag, excerpts(cells_.columns().text_of(all_ids(cells_.column_count())), 12));
+           flag, cells_.titles_of(all_ids(cells_.column_count()), 12));
     }
   }
 
@@ -123,7 +121,7 @@ class UseFinder : ColumnUses {
     return fmt::format(
         "the dates of {}, such as {}, could be day-first or month-first. Give --date-order "
         "day-first or --date-order month-first",
-        excerpt(name_of(column)), excerpt(profiles[column].first_text));
+        cells_.title_of(column), excerpt(profiles[column].first_text));
   }
 
   std::string require_date_order(Id column) const {
@@ -139,21 +137,22 @@ class UseFinder : ColumnUses {
     if (chosen_[column] == ColumnUse::numeric && profile.texts > 0) refuse_text(column, "");
     if (chosen_[column]) return *chosen_[column];
     if (type == Declared::drawing) {
-      drawn_.emplace_back(name_of(column));
+      drawn_.push_back(column);
       return ColumnUse::ignored;
     }
+    if (type == Declared::tokens) return ColumnUse::list;
     if (profile.holds_dates() && type != Declared::category && !date_order(column).empty())
       return ColumnUse::date;
     if (type == Declared::category || profile.is_mostly_text()) return ColumnUse::category;
     if (profile.holds_codes(type == Declared::text)) {
-      codes_.emplace_back(name_of(column));
+      codes_.push_back(column);
       return ColumnUse::category;
     }
     if (profile.texts > 0) refuse_text(column, ", or name the column in --categories");
     if (profile.numbers == 0 && cells_.is_unnamed(column)) return ColumnUse::ignored;
     const ColumnUse use = profile.use_of_numbers(described_, cells_.column_count(), own_name);
     if (use == ColumnUse::presence && profile.largest > 1 && cells_.column_count() < kFewColumns)
-      counts_.emplace_back(name_of(column));
+      counts_.push_back(column);
     return use;
   }
 
@@ -165,8 +164,10 @@ class UseFinder : ColumnUses {
     const std::vector<bool> own = own_names(cells_.columns());
     for (Id column = 0; column < cells_.column_count(); ++column)
       uses.push_back(use_of(column, own[column]));
-    const auto remark = [&](const Line& names, std::string_view before, std::string_view after) {
-      if (!names.empty()) table_.remark(fmt::format("{} {}{}", before, excerpts(names, 8), after));
+    const auto remark = [&](std::span<const Id> columns, std::string_view before,
+                            std::string_view after) {
+      if (!columns.empty())
+        table_.remark(fmt::format("{} {}{}", before, cells_.titles_of(columns), after));
     };
     remark(drawn_,
            "left out what only draws the graph:", ". --numeric or --categories keeps a column");
@@ -196,7 +197,7 @@ class UseFinder : ColumnUses {
 
   void review_category(Id column, const Names& distinct) {
     const ColumnProfile& profile = profiles[column];
-    const std::string name = excerpt(name_of(column));
+    const std::string name = cells_.title_of(column);
     const Listed listed =
         profile.texts == 0 || profile.holds_dates() ? Listed::no : lists_among(distinct);
     if (listed == Listed::yes) {
@@ -282,7 +283,7 @@ class UseFinder : ColumnUses {
   const ReadOptions& options_;
   std::vector<std::optional<ColumnUse>> chosen_;  // a column each
   Index described_ = 0;
-  Line drawn_, codes_, counts_;  // the columns that get a remark
+  std::vector<Id> drawn_, codes_, counts_;  // the columns that get a remark
 };
 
 }  // namespace

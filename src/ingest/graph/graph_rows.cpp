@@ -1,5 +1,6 @@
 #include "ingest/graph/graph_rows.hpp"
 
+#include "core/permutation.hpp"
 #include "core/text.hpp"
 #include "core/tokenizer.hpp"
 #include "ingest/graph/outcome_columns.hpp"
@@ -20,6 +21,39 @@ std::vector<std::uint8_t> mentions_of(const GraphRows& rows, std::span<const Id>
   return mentions;
 }
 
+std::vector<Id> number_by_type(const Line& types, const GraphRows& rows, ReadContext& reader,
+                               GraphData& graph) {
+  const Names& met = reader.nodes.names();
+  const bool typed = !types[0].empty();
+  std::vector<IdPool> own_ids(types.size());
+  std::vector<std::vector<Id>> members(types.size());
+  for (Id node = 0; node < met.size(); ++node) {
+    const std::string_view id = met[node];
+    const std::size_t mark = typed ? id.find(kTypeMark) : 0;
+    const auto type = std::ranges::lower_bound(types, id.substr(0, mark)) - types.begin();
+    own_ids[type].add(id.substr(typed ? mark + 1 : 0));
+    members[type].push_back(node);
+  }
+  const std::vector<std::uint8_t> mentions = mentions_of(rows, all_ids(met.size()));
+  std::vector<Id> place(met.size());
+  std::vector<NodeType> node_type;
+  for (std::size_t type = 0; type < types.size(); ++type) {
+    const IdPool::Sorted sorted = own_ids[type].sorted();
+    const std::vector<Id> in_order = picked(members[type], inverse_of(sorted.place));
+    for (Id node : in_order) place[node] = graph.nodes.add(met[node]);
+    node_type.resize(graph.size(), static_cast<NodeType>(type));
+    Line& warnings = reader.reading.warnings;
+    const std::size_t first = warnings.size();
+    note_unmatched(sorted.names, picked(mentions, in_order), reader.reading);
+    for (std::size_t k = first; typed && k < warnings.size(); ++k)
+      warnings[k] = fmt::format("Type {}: {}", excerpt(types[type]), warnings[k]);
+  }
+  if (typed) graph.schema.node_types = types;
+  if (types.size() > 1) graph.node_type = std::move(node_type);
+  reader.nodes = {};
+  return place;
+}
+
 void add_node_data(GraphRows& rows, std::span<const Id> place, ReadContext& reader,
                    GraphData& graph) {
   graph.attributes = build_attributes(std::move(rows.attributes), place, graph.nodes);
@@ -29,8 +63,18 @@ void add_node_data(GraphRows& rows, std::span<const Id> place, ReadContext& read
   graph.labels = build_labels(std::move(rows.labels), place);
   if (rows.split) {
     graph.split.resize(graph.size());
-    for (Id node = 0; node < std::ssize(rows.split->of_node); ++node) {
-      graph.split[place[node]] = rows.split->of_node[node];
+    rows.split->of_node.resize(place.size());
+    Index unplaced = 0;
+    for (Id node = 0; node < std::ssize(place); ++node) {
+      const std::optional<SplitPart> part = rows.split->of_node[node];
+      const bool trains = !part && graph.has_label(place[node]);
+      graph.split[place[node]] = trains ? SplitPart::train : part.value_or(SplitPart::none);
+      unplaced += trains ? 1 : 0;
+    }
+    if (unplaced > 0) {
+      reader.reading.remarks.push_back(
+          fmt::format("The split lacks {}, which join train. The part 'none' leaves a label out.",
+                      counted(unplaced, "labelled node")));
     }
   }
   check_label_variety(graph, reader.reading);

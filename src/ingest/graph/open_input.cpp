@@ -7,6 +7,8 @@
 #include "formats/file/file_bytes.hpp"
 #include "formats/foreign.hpp"
 #include "formats/readers.hpp"
+#include "formats/sqlite_database.hpp"
+#include "formats/table/part_files.hpp"
 #include "formats/text/delimited.hpp"
 
 namespace graphkeel {
@@ -33,13 +35,16 @@ Line columns_mentioned(const ReadOptions& options) {
   return names;
 }
 
-enum class TextFormat { delimited, xml, json, gml, pajek, matrix_market };
+enum class TextFormat { delimited, xml, json, gml, pajek, matrix_market, n_triples };
 
 /// By how the text starts, in lower case, or else by the file's name.
 TextFormat text_format(std::string start, const std::string& extension) {
   if (start.starts_with("%%matrixmarket")) return TextFormat::matrix_market;
   while (start.starts_with('%') || start.starts_with('#'))
     start.erase(0, start.find_first_not_of(" \t\r\n", start.find_first_of("\r\n")));
+  const std::string_view line = std::string_view(start).substr(0, start.find_first_of("\r\n"));
+  if (line.starts_with('<') && line.ends_with(" .") && line.find("> <") != std::string_view::npos)
+    return TextFormat::n_triples;
   std::erase_if(start, [](char letter) {
     return std::string_view(" \t\r\n").find(letter) != std::string_view::npos;
   });
@@ -51,7 +56,8 @@ TextFormat text_format(std::string start, const std::string& extension) {
       {"*vertices", TextFormat::pajek}, {"*network", TextFormat::pajek},
       {".graphml", TextFormat::xml},    {".gexf", TextFormat::xml},
       {".json", TextFormat::json},      {".jsonl", TextFormat::json},
-      {".ndjson", TextFormat::json},    {".gml", TextFormat::gml}};
+      {".ndjson", TextFormat::json},    {".gml", TextFormat::gml},
+      {".nt", TextFormat::n_triples},   {".nq", TextFormat::n_triples}};
   for (const auto& [sign, format] : kSigns) {
     if (sign[0] == '.' ? extension == sign : start.starts_with(sign)) return format;
   }
@@ -81,7 +87,10 @@ class FileOpener {
       // Its own compression would multiply the limit on unpacking.
       return open(path / std::filesystem::path(member).relative_path(), zip.read(member), "", true);
     }
-    if (!part.empty()) fail("{} is no zip file or workbook, so it has no {}.", name, excerpt(part));
+    if (bytes.starts_with(SqliteDatabase::kMagic))
+      return as_table({SqliteDatabase(path, std::move(bytes)).read(part)});
+    if (!part.empty())
+      fail("{} is no zip file, workbook or database, so it has no {}.", name, excerpt(part));
     if (bytes.starts_with(kNpyMagic))
       return npy_input(NumpyArray(std::move(bytes), name), path, role_, kind_);
     if (arrow_format_of_bytes(bytes)) {
@@ -96,9 +105,19 @@ class FileOpener {
     return open_text(path, std::move(bytes));
   }
 
-  Input open_arrow(const std::filesystem::path& path, const HeldBytes& file) const {
-    return as_table({arrow_table(*arrow_format_of_bytes(file.bytes), file, display_name(path),
-                                 expected_.columns)});
+  Input open(const std::filesystem::path& whole) {
+    const auto [path, part] = file_and_part(whole);
+    refuse_foreign_layout(path, role_);
+    std::error_code unknown;
+    if (std::filesystem::is_directory(path, unknown)) return {open_folder(path)};
+    if (is_sqlite_file(path)) return as_table({SqliteDatabase(path).read(part)});
+    // Arrow reads in place. A copy of the file would add a fifth to the time.
+    if (part.empty() && arrow_format_of_extension(format_extension(path)) &&
+        std::filesystem::is_regular_file(path, unknown)) {
+      if (const HeldBytes file = map_file(path); arrow_format_of_bytes(file.bytes))
+        return open_arrow(path, file);
+    }
+    return open(path, read_bytes(path), part);
   }
 
   /// A table of links may be a matrix.
@@ -112,6 +131,32 @@ class FileOpener {
   }
 
  private:
+  Input open_arrow(const std::filesystem::path& path, const HeldBytes& file) const {
+    return as_table({arrow_table(*arrow_format_of_bytes(file.bytes), file, display_name(path),
+                                 expected_.columns)});
+  }
+
+  /// The first part settles whether the parts have headers.
+  RowSource open_folder(const std::filesystem::path& folder) const {
+    ReadOptions options = options_;
+    if (options.link_format == "auto") options.link_format = "table";
+    return table_of_parts(folder, [&](const std::filesystem::path& path, const RowSource* first) {
+      Expected expected = expected_;
+      expected.link_format = options.link_format;
+      if (first != nullptr) {
+        expected.header = false;
+        if (!first->header.empty()) expected.header.reset();
+        expected.columns = first->header;
+      }
+      constexpr std::uintmax_t kEmptyBytes = 100;  // at most, when it is compressed
+      std::error_code unknown;
+      if (std::filesystem::file_size(path, unknown) < kEmptyBytes &&
+          read_bytes(path).find_first_not_of("\xEF\xBB\xBF\r\n") == std::string::npos)
+        return std::optional<RowSource>();
+      return std::optional(FileOpener(options, expected).open(path).table);
+    });
+  }
+
   static std::string only_data_in(const ZipArchive& zip) {
     Line data = zip.members();
     std::erase_if(data, [](const std::filesystem::path& member) {
@@ -154,6 +199,8 @@ class FileOpener {
         return part_for(pajek_input(*text, name, kind), role_);
       case TextFormat::matrix_market:
         return matrix_input(parse_matrix_market(*text, name), name, role_, kind_);
+      case TextFormat::n_triples:
+        return n_triples_input(text, name);
       case TextFormat::delimited:
         break;
     }
@@ -179,27 +226,19 @@ class FileOpener {
 }  // namespace
 
 Input open_input(const Source& source, Role role, const ReadOptions& options,
-                 const std::function<bool(std::string_view)>& is_id) {
+                 const std::function<bool(std::string_view)>& is_id, const Context& context) {
   FileOpener opener(options, {role, options.header, columns_mentioned(options), is_id, options.time,
-                              options.link_format});
-  if (const auto* table = std::get_if<Table>(&source)) {
-    const std::shared_ptr<const Table> borrowed(std::shared_ptr<void>(), table);
-    return opener.as_table({table_rows(borrowed, table_name(role))});
-  }
-  const auto [path, part] = file_and_part(std::get<std::filesystem::path>(source));
-  refuse_foreign_layout(path, role);
-  // Arrow reads in place. A copy of the file would add a fifth to the time.
-  if (std::error_code unknown; part.empty() && arrow_format_of_extension(format_extension(path)) &&
-                               std::filesystem::is_regular_file(path, unknown)) {
-    if (const HeldBytes file = map_file(path); arrow_format_of_bytes(file.bytes))
-      return opener.open_arrow(path, file);
-  }
-  return opener.open(path, read_bytes(path), part);
+                              options.link_format, context});
+  const auto* table = std::get_if<Table>(&source);
+  if (table == nullptr) return opener.open(std::get<std::filesystem::path>(source));
+  const std::shared_ptr<const Table> borrowed(std::shared_ptr<void>(), table);
+  return opener.as_table({table_rows(borrowed, table_name(role))});
 }
 
 Input open_input(const ReadContext& reader, const Source& source, Role role) {
-  return open_input(source, role, reader.options,
-                    [&](std::string_view id) { return reader.has_node(id); });
+  return open_input(
+      source, role, reader.options, [&](std::string_view id) { return reader.has_node(id); },
+      reader.context);
 }
 
 }  // namespace graphkeel

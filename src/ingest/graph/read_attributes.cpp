@@ -36,7 +36,7 @@ class AttributeReader {
     collect();
     add_terms();
     note_columns();
-    show_first_rows();
+    if (!reader_.options.rows_are_nodes) show_first_rows();
     reader_.close(table_, "attributes", found_.rows);
     return std::move(rows_);
   }
@@ -58,10 +58,15 @@ class AttributeReader {
     rows_.values.push_back(value);
   }
 
+  TextColumn& text_column(Id column, const std::string& stem) {
+    const auto shared = reader_.shared_texts.find(stem);
+    return shared != reader_.shared_texts.end() ? shared->second
+                                                : texts_.try_emplace(column, stem).first->second;
+  }
+
   void add_text(Id node, Id column, std::string_view text) {
     const std::string stem = cells_.stem_of(column);
-    if (found_.uses[column] == ColumnUse::words)
-      return texts_.try_emplace(column, stem).first->second.add(node, text);
+    if (found_.uses[column] == ColumnUse::words) return text_column(column, stem).add(node, text);
     const auto add_category = [&](std::string_view value) {
       const std::string name = stem + kCategoryMark + std::string(value);
       const Id attribute = attribute_called(name, AttributeKind::presence);
@@ -69,7 +74,9 @@ class AttributeReader {
       add(node, attribute, 1);
     };
     if (found_.uses[column] == ColumnUse::category) return add_category(text);
-    std::ranges::for_each(list_items(text), add_category);
+    std::string items(text);
+    if (cells_.type_of(column) == Declared::tokens) std::ranges::replace(items, ' ', '|');
+    std::ranges::for_each(list_items(items), add_category);
   }
 
   void add_terms() {
@@ -83,12 +90,12 @@ class AttributeReader {
         continue;
       }
       const Id before = rows_.names.size();
-      table_.record(fmt::format("in {}, {}", excerpt(name_of(column)),
+      table_.record(fmt::format("in {}, {}", cells_.title_of(column),
                                 text.kept_terms(reader_.options.vocabulary, add_term)));
       if (rows_.names.size() > before) continue;
       table_.warn(
           fmt::format("{} has no word or piece that enough nodes share. Lower --min-frequency",
-                      excerpt(name_of(column))));
+                      cells_.title_of(column)));
     }
   }
 
@@ -100,9 +107,9 @@ class AttributeReader {
             ? old_->dense.attributes
             : picked(attribute_of,
                      vector_columns(cells_.columns(), found_.uses, found_.profiles,
-                                    reader_.options.node_type.empty() ? reader_.nodes.size()
+                                    reader_.options.node_type.empty() ? cells_.node_count()
                                                                       : std::ssize(rows_.nodes)));
-    const Index cells = std::ssize(block) * reader_.nodes.size();
+    const Index cells = std::ssize(block) * cells_.node_count();
     require_room(8.0 * static_cast<double>(cells), table_.name);
     rows_.dense.values.assign(cells, NAN);
     if (!block.empty())
@@ -131,7 +138,7 @@ class AttributeReader {
     const double seconds = calendar_seconds(row[at].spelled(buffer), order == "month-first");
     if (std::isnan(seconds)) {
       table_.fail_at(row, "{} in {} is not a {}{}. Correct it, or leave it empty.",
-                     excerpt(row[at]), excerpt(name_of(column)), order,
+                     excerpt(row[at]), cells_.title_of(column), order,
                      order == "date" ? "" : " date");
     }
     return seconds / 86400;
@@ -172,7 +179,7 @@ class AttributeReader {
       const bool numeric = rows_.kinds[attribute_of[column]] == AttributeKind::numeric;
       if (!numeric && value < 0) {
         table_.fail_at(row, "{} is negative, but {} is a flag or count in the model.",
-                       excerpt(row[at]), excerpt(name_of(column)));
+                       excerpt(row[at]), cells_.title_of(column));
       }
       if (numeric || value > 0) add(node, attribute_of[column], value + 0.0F);  // -0 becomes 0
     });
@@ -212,15 +219,15 @@ class AttributeReader {
         {ColumnUse::date, "dates, as days since 1970"},
         {ColumnUse::words, "bags of words"},
         {ColumnUse::ignored, "left out"}};
-    std::map<ColumnUse, Line> columns;
+    std::map<ColumnUse, std::vector<Id>> columns;
     Index missing = 0;
     for (Id column = 0; column < cells_.column_count(); ++column) {
-      columns[found_.uses[column]].emplace_back(name_of(column));
+      columns[found_.uses[column]].push_back(column);
       if (found_.uses[column] != ColumnUse::ignored) missing += found_.profiles[column].missing;
     }
     for (const auto& [use, names] : columns) {
       table_.record(fmt::format("{} ({}): {}", titles.at(use), with_commas(std::ssize(names)),
-                                excerpts(names, 8)));
+                                cells_.titles_of(names)));
     }
     if (missing > 0 && table_.separator != 0) table_.record(counted(missing, "missing value"));
     if (const std::string twins = near_twins(cells_.columns()); !twins.empty()) {
@@ -245,6 +252,22 @@ class AttributeReader {
 
 }  // namespace
 
+AttributeRows shared_text_rows(ReadContext& reader) {
+  AttributeRows rows{.source = "the shared columns of text"};
+  for (auto& [stem, text] : reader.shared_texts) {
+    const std::string kept =
+        text.kept_terms(reader.options.vocabulary,
+                        [&](Id node, const std::string& name, AttributeKind kind, float count) {
+                          rows.cells.push_back({node, rows.names.add(name)});
+                          rows.values.push_back(count);
+                          rows.kinds.resize(rows.names.size(), kind);
+                        });
+    reader.reading.remarks.push_back(
+        fmt::format("The tables share the words of {}: {}.", excerpt(stem), kept));
+  }
+  return rows;
+}
+
 AttributeRows read_attribute_rows(RowSource& table, ReadContext& reader,
                                   const std::string& label_column, const Attributes* old) {
   const ReadOptions& options = reader.options;
@@ -256,7 +279,8 @@ AttributeRows read_attribute_rows(RowSource& table, ReadContext& reader,
                               Line{label_column, options.id_column}}) {
       if (std::ranges::any_of(named, names_it)) return false;
     }
-    if (column == 0 || means(table.title(column), Meaning::node)) return false;
+    if ((column == 0 && !options.rows_are_nodes) || means(table.title(column), Meaning::node))
+      return false;
     if (old == nullptr || table.header.empty())
       return likely || std::ranges::any_of(options.numeric, names_it);
     return old->names.find(options.column_prefix() + table.header[column] + "0") != kNone;

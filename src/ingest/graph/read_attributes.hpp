@@ -30,6 +30,9 @@ struct AttributeRows {
 AttributeRows read_attribute_rows(RowSource& table, ReadContext& reader,
                                   const std::string& label_column, const Attributes* old = nullptr);
 
+/// The terms of the reader's shared columns of text, once every table has been read.
+AttributeRows shared_text_rows(ReadContext& reader);
+
 /// Adds the attributes of another table, of the same nodes or of others. The first dense block
 /// stays the only one. Throws if the two read a column in different ways.
 void add_attribute_rows(AttributeRows& all, AttributeRows more);

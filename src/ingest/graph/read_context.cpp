@@ -6,6 +6,7 @@
 #include "core/settings.hpp"
 #include "core/text.hpp"
 #include "formats/table/column_names.hpp"
+#include "formats/table/numbers.hpp"
 #include "graphkeel/graph.hpp"
 #include "ingest/graph/links/link_checks.hpp"
 
@@ -38,7 +39,8 @@ const OptionSpecs& read_options() {
            "A table has a row for each link; the others a row for each node, with its neighbours",
        .choices = {"auto", "table", "matrix", "adjacency-list", "sif"}},
       {"directed", false, "A link goes from its source to its target"},
-      {"time", "", "Rows are events, with their times in this column: a name or a position from 1"},
+      {"time", "",
+       "Rows are events, with their times in this column: a name, a position from 1, or DAY,HOUR"},
       {"relation", "",
        "Links have types, in this column: a name or a position from 1. Implies --directed"},
       {.name = "date-order",
@@ -51,6 +53,7 @@ const OptionSpecs& read_options() {
        .fallback = "class",
        .help = "number predicts a quantity, with a 90% interval",
        .choices = {"class", "number"}},
+      {"multi-label", false, "A node's rows of labels all hold, however few nodes have several"},
       {"text", "", "Attribute columns to read as counts of words, and of their pieces if short"},
       {"min-frequency", 0,
        "Leave out terms that fewer nodes have; 0 means 2, or 1 with under 100 texts", 0},
@@ -110,6 +113,8 @@ ReadOptions::ReadOptions(const Options& options) {
   id_column = settings.text("id-column");
   label_column = settings.text("label-column");
   number_labels = settings.text("label-kind") == "number";
+  multi_label = settings.flag("multi-label");
+  changed.erase("multi-label");  // the labels show it
   time = settings.text("time");
   relation = settings.text("relation");
   date_order = settings.text("date-order");
@@ -123,6 +128,11 @@ ReadOptions::ReadOptions(const Options& options) {
   directed = settings.flag("directed") || !relation.empty();
   drop_negative = settings.flag("drop-negative");
   strict = settings.flag("strict");
+}
+
+bool ReadOptions::names_no_node(const Cell& cell) const {
+  return is_missing_text(cell) ||
+         (drop_missing_ends && !cell.quoted && std::ranges::count(kNoNodeMarks, cell.text) > 0);
 }
 
 void ReadOptions::use_side_prefixes() {
@@ -167,6 +177,14 @@ Id ReadContext::add_node(const RowSource& table, const Row& row, Index column) {
                   excerpt(id));
   }
   return source == kNone ? target : source;
+}
+
+std::vector<Id> ReadContext::add_nodes(const std::string& prefix, const Names& ids) {
+  std::vector<Id> added;
+  for (Id k = 0; k < ids.size(); ++k)
+    added.push_back(ids[k].starts_with(prefix) ? nodes.add(ids[k])
+                                               : nodes.add(prefix + std::string(ids[k])));
+  return added;
 }
 
 Index ReadContext::find_node_column(RowSource& table, std::vector<Index>& others) {
@@ -239,7 +257,7 @@ void ReadContext::announce() const {
     fail("--strict allows no warning about the input:\n{}", join(reading.warnings, "\n"));
   }
   for (const std::string& remark : reading.remarks) context.note(remark);
-  for (const std::string& warning : reading.warnings) context.note("Warning: " + warning);
+  for (const std::string& warning : reading.warnings) context.warn(warning);
 }
 
 }  // namespace graphkeel

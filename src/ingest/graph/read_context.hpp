@@ -28,7 +28,7 @@ struct ReadOptions {
   std::string id_column, label_column, time, relation, date_order, repeats, encoding, decimal,
       link_format;
   bool directed, bipartite, prefix_sides, drop_negative, strict, number_labels, same_ids,
-      drop_missing_ends;
+      drop_missing_ends, multi_label;
   VocabularyConfig vocabulary;
 
   std::array<std::string, 2> end_prefixes;  // what goes before the ids of sources and of targets
@@ -43,7 +43,9 @@ struct ReadOptions {
   bool in_schema = false;
   std::string node_type;  // of a table of nodes; empty if there are no types
   std::string split_column;
-  bool ends_may_lack = false;  // as foreign keys do; such a row is no link
+  bool ends_may_lack = false;   // as foreign keys do; such a row is no link
+  bool rows_are_nodes = false;  // the attributes are those of events, by the number of their row
+  std::map<std::string, std::string> shared_texts;  // as in ReadReport
 
   // Set where a file follows the links of a model.
   LinkLayout known_layout;
@@ -53,6 +55,8 @@ struct ReadOptions {
   int known_tokenizer = 1;
   std::optional<KnownTimes> known_times;
 
+  /// Whether a cell of ids stands for none, where one may.
+  bool names_no_node(const Cell& cell) const;
   bool timed() const { return !time.empty() || known_times; }
   std::string node_prefix() const { return node_type.empty() ? "" : node_type + kTypeMark; }
   std::string column_prefix() const { return node_type.empty() ? "" : node_type + kColumnMark; }
@@ -64,6 +68,7 @@ struct ReadContext {
   IdPool nodes = {};
   IdPool relations = {};  // those that a column names
   ReadReport reading = {};
+  std::map<std::string, TextColumn> shared_texts = {};  // whose terms are chosen after all tables
   std::optional<int> side_of_ids = {};  // in the table at hand, if its column of ids names one
 
   /// Whether an input that was read earlier has this node.
@@ -71,6 +76,9 @@ struct ReadContext {
 
   /// The node in a cell of any input but the links.
   Id add_node(const RowSource& table, const Row& row, Index column);
+
+  /// The node of each of these ids, with the prefix before those that lack it.
+  std::vector<Id> add_nodes(const std::string& prefix, const Names& ids);
 
   /// Chooses the column of node ids. `others` receives the rest, without a row index.
   Index find_node_column(RowSource& table, std::vector<Index>& others);

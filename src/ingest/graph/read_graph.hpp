@@ -33,7 +33,10 @@ struct TestLinks {
 /// Finds the columns as those of the graph's links were. Throws if no row has two known ends.
 TestLinks read_test_links(const Source& source, const GraphData& graph);
 
-/// The nodes or attributes of `graph` that the first column names.
-std::vector<Id> read_ids(const Source& source, const GraphData& graph, NameKind kind);
+/// The nodes or attributes of `graph` that the first column names. An id without its
+/// prefix is of the type that the column is called after, or else of `type`, if there is such a
+/// node.
+std::vector<Id> read_ids(const Source& source, const GraphData& graph, NameKind kind,
+                         Id type = kNone);
 
 }  // namespace graphkeel

@@ -10,6 +10,7 @@
 #include "formats/table/numbers.hpp"
 #include "graph/hiding.hpp"
 #include "ingest/graph/attribute_columns.hpp"
+#include "ingest/graph/links/time_columns.hpp"
 #include "ingest/inspect/unmatched.hpp"
 
 namespace graphkeel {
@@ -49,6 +50,51 @@ std::vector<Index> find_label_columns(const RowSource& table, std::vector<Index>
   return others;
 }
 
+/// A row that gives a node a second, different label.
+struct LabelConflict {
+  std::string node, label, earlier_label;
+  Index line, earlier_line;
+};
+
+/// Throws if a column of dates would explain why nodes have several labels.
+void refuse_dated_labels(const RowSource& table, const LabelConflict& conflict) {
+  const std::vector<TimeColumn> times = time_columns(table);
+  if (times.empty()) return;
+  table.fail_at({{}, conflict.line},
+                "{} is {} here and {} in {} {}, and column {} seems to say when. Keep the rows of "
+                "one date, or give --multi-label if all hold at once.",
+                conflict.node, conflict.label, conflict.earlier_label, table.unit,
+                conflict.earlier_line, table.column_name(times[0].column));
+}
+
+/// Where hardly any node has several labels, those that do are mistakes.
+void check_conflicts(const RowSource& table, const LabelRows& rows, std::span<const Index> lines,
+                     const Names& nodes) {
+  std::vector<Index> first(nodes.size(), kNone);  // cell of each node
+  std::vector<bool> has_several(nodes.size());
+  std::optional<LabelConflict> conflict;
+  for (Index at = 0; at < std::ssize(rows.cells); ++at) {
+    const auto [node, label] = rows.cells[at];
+    if (first[node] == kNone) first[node] = at;
+    const Id earlier = rows.cells[first[node]].second;
+    if (earlier == label) continue;
+    has_several[node] = true;
+    if (conflict) continue;
+    conflict = {excerpt(nodes[node]), excerpt(rows.names.names()[label]),
+                excerpt(rows.names.names()[earlier]), lines[at], lines[first[node]]};
+  }
+  if (!conflict) return;
+  refuse_dated_labels(table, *conflict);
+  const Index labelled = nodes.size() - std::ranges::count(first, kNone);
+  const Index several = std::count(has_several.begin(), has_several.end(), true);
+  if (20 * several >= labelled && (several > 1 || labelled < 6)) return;
+  table.fail_at({{}, conflict->line},
+                "{} is {} here, but {} in {} {}. Several labels are rare here ({} of {}). Keep one "
+                "row of each node, or give --multi-label.",
+                conflict->node, conflict->label, conflict->earlier_label, table.unit,
+                conflict->earlier_line, with_commas(several), counted(labelled, "labelled node"));
+}
+
 LabelRows read_quantity_rows(RowSource& table, ReadContext& reader, Index node_column,
                              std::vector<Index> others) {
   keep_filled(table, others);
@@ -76,8 +122,12 @@ LabelRows read_quantity_rows(RowSource& table, ReadContext& reader, Index node_c
     rows.quantity.resize(reader.nodes.size(), NAN);
     const float earlier = std::exchange(rows.quantity[node], static_cast<float>(*number));
     if (!std::isnan(earlier) && earlier != rows.quantity[node]) {
-      table.fail_at(row, "{} has the value {} already. Keep one of its rows.",
-                    excerpt(row[node_column]), earlier);
+      const std::vector<TimeColumn> times = time_columns(table);
+      table.fail_at(row, "{} has the value {} already. Keep one of its rows{}.",
+                    excerpt(row[node_column]), earlier,
+                    times.empty()
+                        ? ""
+                        : ", such as the latest by column " + table.column_name(times[0].column));
     }
   });
   if (rows.quantity.empty()) fail("{} gives no node a number.", table.name);
@@ -107,6 +157,7 @@ LabelRows read_label_rows(RowSource& table, ReadContext& reader) {
   LabelRows rows{.column = flags ? "" : table.title(columns[0])};
   std::string buffer;
   std::string missing_mark;
+  std::vector<Index> lines;  // a cell each
   const Index count = reader.each_row(table, [&](const Row& row) {
     const Id node = rows.nodes.emplace_back(reader.add_node(table, row, node_column));
     for (std::size_t j = 0; j < columns.size(); ++j) {
@@ -130,7 +181,10 @@ LabelRows read_label_rows(RowSource& table, ReadContext& reader) {
       for (const std::string& item : list_items(label))
         rows.cells.push_back({node, rows.names.add(item)});
     }
+    lines.resize(rows.cells.size(), row.line);
   });
+  if (!flags && !lists && !table.several_labels && !reader.options.multi_label)
+    check_conflicts(table, rows, lines, reader.nodes.names());
   if (!missing_mark.empty()) {
     table.remark(missing_mark + " is read as no label; in double quotes it would be one");
   }
@@ -205,10 +259,10 @@ SplitRows read_split_rows(RowSource& table, ReadContext& reader) {
     if (is_missing_text(row[column])) return;
     const auto part = parts.find(lower_case(row[column].text));
     if (part == parts.end()) {
-      table.fail_at(row, "the split is {}, not train, val or test.", excerpt(row[column]));
+      table.fail_at(row, "the split is {}, not train, val, test or none.", excerpt(row[column]));
     }
     rows.of_node.resize(reader.nodes.size());
-    if (rows.of_node[node] != SplitPart::none && rows.of_node[node] != part->second) {
+    if (rows.of_node[node].value_or(part->second) != part->second) {
       table.fail_at(row, "{} is in another split already. Keep one of its rows.",
                     excerpt(row[node_column]));
     }

@@ -27,7 +27,7 @@ Labels build_labels(LabelRows rows, std::span<const Id> place);
 void check_label_variety(const GraphData& graph, ReadReport& reading);
 
 struct SplitRows {
-  std::vector<SplitPart> of_node;  // may end before the last node
+  std::vector<std::optional<SplitPart>> of_node;  // may end before the last node
   std::vector<Id> nodes;
 };
 

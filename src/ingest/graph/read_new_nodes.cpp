@@ -64,14 +64,14 @@ void follow_old_links(const GraphData& old, ReadOptions& options) {
   options.prefix_sides = false;
   if (has_side_prefixes(old)) options.use_side_prefixes();
   options.known_cells = reading.cells;
+  options.shared_texts = reading.shared_texts;
   options.drop_missing_ends |= reading.options.contains("drop-missing-ends");
   if (reading.options.contains("lists"))
     options.known_lists = split_list(reading.options.at("lists"));
   options.directed = old.directed();
   options.known_times = known_times(old);
   const bool found_elsewhere = reading.layout.source > 0 && !reading.options.contains("columns");
-  if ((old.timed() || old.directed() || found_elsewhere || options.prefix_sides) &&
-      !old.heterogeneous())
+  if ((old.timed() || old.oriented() || found_elsewhere) && !old.heterogeneous())
     options.known_layout = reading.layout;
   if (old.timed()) {
     options.drop_negative |= reading.options.contains("drop-negative");
@@ -212,10 +212,14 @@ GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Op
                   .split = old.split,
                   .schema = old.schema,
                   .node_type = old.node_type,
+                  .events = old.events,
                   .reading = old.reading};
   graph.attributes = build_attributes(std::move(attributes), place, graph.nodes);
   graph.labels.of_node.offsets.resize(graph.size() + 1, graph.labels.of_node.size());
   if (graph.has_quantity()) graph.quantity.resize(graph.size(), NAN);
+  std::vector<double> node_times = old.node_times.copy();
+  if (!node_times.empty()) node_times.resize(graph.size(), -INFINITY);
+  graph.node_times = std::move(node_times);
   if (!graph.split.empty()) graph.split.resize(graph.size());
   if (old.bipartite() && !named_types) {
     assign_sides(links.ends, place, reader, graph);

@@ -4,6 +4,7 @@
 #include "ingest/graph/event_times.hpp"
 #include "ingest/graph/graph_rows.hpp"
 #include "ingest/graph/links/link_columns.hpp"
+#include "ingest/graph/named_ends.hpp"
 #include "ingest/graph/open_input.hpp"
 #include "ingest/graph/read_graph.hpp"
 
@@ -29,10 +30,14 @@ class Lookup {
         prefixes_(kind == NameKind::node ? prefixes_of(graph) : Line()),
         sided_(graph.bipartite()) {}
 
+  /// Looks for an id without its prefix under this one first.
+  void prefer(std::string prefix) { usual_ = std::move(prefix); }
+
   /// An id without its prefix is on `side`, or of the only type that has it.
   Id find(std::string_view id, std::optional<int> side = {}) const {
     Id found = names_.find(id);
     if (found != kNone || prefixes_.empty()) return found;
+    if (!usual_.empty() && (found = names_.find(usual_ + std::string(id))) != kNone) return found;
     if (side && sided_) return names_.find(prefixes_[*side] + std::string(id));
     for (const std::string& prefix : prefixes_) {
       const Id node = names_.find(prefix + std::string(id));
@@ -62,10 +67,12 @@ class Lookup {
   std::string_view kind_;
   Line prefixes_;
   bool sided_;
+  std::string usual_;
 };
 
-RowSource open_query(const Source& source, Role role, const Lookup& first,
-                     const ReadOptions& options = ReadOptions()) {
+RowSource open_query(const Source& source, Role role, const Lookup& first, const GraphData& graph,
+                     ReadOptions options = ReadOptions()) {
+  options.known_columns = names_of_ends(graph);
   return open_input(source, role, options,
                     [&](std::string_view id) {
                       return first.find(id, 0) != kNone || first.find(id, 1) != kNone;
@@ -78,12 +85,14 @@ RowSource open_query(const Source& source, Role role, const Lookup& first,
 std::vector<Pair> read_pairs(const Source& source, const GraphData& graph, NameKind second) {
   const Lookup nodes(graph, NameKind::node);
   const Lookup others(graph, second);
-  RowSource table = open_query(source, Role::pairs, nodes);
+  RowSource table = open_query(source, Role::pairs, nodes, graph);
   const std::vector<Index> filled = table.filled_columns();
   const auto node = column_meaning(table, filled, Meaning::node);
   const auto attribute = column_meaning(table, filled, Meaning::attribute);
-  const LinkColumns columns =
-      node && attribute ? LinkColumns{*node, *attribute} : find_link_columns(table, ReadOptions());
+  const auto named = second == NameKind::node ? named_ends(table, graph) : std::nullopt;
+  const LinkColumns columns = named               ? LinkColumns{named->source, named->target}
+                              : node && attribute ? LinkColumns{*node, *attribute}
+                                                  : find_link_columns(table, ReadOptions());
   const auto first_side = second == NameKind::node ? std::optional(0) : std::nullopt;
   std::vector<Pair> pairs;
   table.scan([&](const Row& row) {
@@ -101,7 +110,7 @@ TestLinks read_test_links(const Source& source, const GraphData& graph) {
   options.known_times = known_times(graph);
   if (reading.options.contains("relation")) options.relation = reading.options.at("relation");
   if (reading.options.contains("decimal")) options.decimal = reading.options.at("decimal");
-  RowSource table = open_query(source, Role::pairs, nodes, options);
+  RowSource table = open_query(source, Role::pairs, nodes, graph, options);
   if (table.sample.empty()) fail("{} has no rows.", table.name);
   const LinkColumns columns = find_link_columns(table, options);
   std::optional<TimeReader> times;
@@ -141,14 +150,19 @@ TestLinks read_test_links(const Source& source, const GraphData& graph) {
   return links;
 }
 
-std::vector<Id> read_ids(const Source& source, const GraphData& graph, NameKind kind) {
-  const Lookup names(graph, kind);
-  const RowSource table = open_query(source, Role::ids, names);
+std::vector<Id> read_ids(const Source& source, const GraphData& graph, NameKind kind, Id type) {
+  Lookup names(graph, kind);
+  const RowSource table = open_query(source, Role::ids, names, graph);
   const std::vector<Index> filled = table.filled_columns();
   if (filled.empty()) fail("{} is empty.", table.name);
+  const auto of_type = std::ranges::find_if(filled, [&](Index each) {
+    return type != kNone && type_named_by(table, each, graph) == type;
+  });
   const Index column =
       column_meaning(table, filled, kind == NameKind::node ? Meaning::node : Meaning::attribute)
-          .value_or(filled[0]);
+          .value_or(of_type == filled.end() ? filled[0] : *of_type);
+  if (const Id named = type_named_by(table, column, graph); named != kNone) type = named;
+  if (type != kNone) names.prefer(graph.schema.node_types[type] + kTypeMark);
   std::vector<Id> ids;
   table.scan([&](const Row& row) { ids.push_back(names.require(table, row, column)); });
   return ids;

@@ -7,6 +7,7 @@
 #include "core/tokenizer.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/table/numbers.hpp"
+#include "ingest/graph/named_ends.hpp"
 #include "ingest/graph/open_input.hpp"
 #include "ingest/graph/typed_rows.hpp"
 
@@ -112,6 +113,8 @@ VerdictColumns verdict_columns(RowSource& table, const GraphData& graph) {
   const auto relation =
       graph.typed() ? column_meaning(table, rest, Meaning::relation) : std::nullopt;
   if (relation) std::erase(rest, *relation);
+  if (const auto named = named_ends(table, graph))
+    return {named->source, named->target, relation, *verdict};
   const auto source = column_meaning(table, rest, Meaning::source);
   const auto target = column_meaning(table, rest, Meaning::target);
   if (source && target) return {*source, *target, relation, *verdict};

@@ -5,8 +5,10 @@
 
 #include "formats/table/column_names.hpp"
 #include "formats/table/numbers.hpp"
+#include "formats/table/table_views.hpp"
 #include "ingest/graph/event_times.hpp"
 #include "ingest/graph/links/link_columns.hpp"
+#include "ingest/graph/named_ends.hpp"
 #include "ingest/graph/open_input.hpp"
 
 namespace graphkeel {
@@ -72,7 +74,8 @@ class TypedNames {
                                                                              : std::nullopt;
   }
 
-  RowSource open(const Source& source, const ReadOptions& options) const {
+  RowSource open(const Source& source, ReadOptions options) const {
+    options.known_columns = names_of_ends(graph_);
     return open_input(source, Role::links, options,
                       [&](std::string_view id) { return is_node(id); })
         .table;
@@ -88,7 +91,9 @@ class TypedNames {
 /// The column that is called as the graph's times were, as the option `time`; or "".
 std::string usual_time_column(const RowSource& table, const GraphData& graph) {
   const std::string time = reading_from_json(graph.reading).options["time"];
-  return !is_digits(time) && column_called(table, time) ? time : "";
+  return !is_digits(time) && (column_called(table, time) || !parts_of_name(table, time).empty())
+             ? time
+             : "";
 }
 
 /// It has a column of times only if `options` has known times.
@@ -120,6 +125,10 @@ TestTriples read_triple_rows(const Source& source, const GraphData& graph, Id us
     options.known_times = known_times(graph);
     options.known_layout = reading_from_json(graph.reading).layout;
     options.time = usual_time_column(table, graph);
+  }
+  if (const auto named = named_ends(table, graph)) {
+    options.columns = {table.header[named->source], table.header[named->target]};
+    if (usual == kNone) usual = named->relation;
   }
   const LinkColumns columns = triple_columns(table, relation_at, options);
   std::optional<TimeReader> times;
@@ -206,6 +215,13 @@ LinkRows read_typed_links(const Source& source, const GraphData& graph, ReadCont
   if (const auto column = names.relation_column(table); column && raw.options.relation.empty())
     raw.options.relation = std::to_string(*column + 1);
   if (raw.options.time.empty()) raw.options.time = usual_time_column(table, graph);
+  const auto ends = raw.options.columns.empty() ? named_ends(table, graph) : std::nullopt;
+  if (ends) {
+    raw.options.columns = {table.header[ends->source], table.header[ends->target]};
+    const auto weight = column_meaning(table, table.filled_columns(), Meaning::weight);
+    if (weight) raw.options.columns.push_back(table.header[*weight]);
+  }
+  const Id usual = ends ? ends->relation : kNone;
   LinkRows rows = read_link_rows(table, raw);
   reader.reading = std::move(raw.reading);
 
@@ -217,7 +233,8 @@ LinkRows read_typed_links(const Source& source, const GraphData& graph, ReadCont
     try {
       rows.relations[i] =
           named ? names.relations().require(raw.relations.names()[rows.relations[i]], "relation")
-                : names.relation_between(ids[0], ids[1]);
+          : usual != kNone ? usual
+                           : names.relation_between(ids[0], ids[1]);
     } catch (const InputError& error) {
       fail("{}, at {} and {}: {}", table.name, excerpt(ids[0]), excerpt(ids[1]), error.what());
     }
@@ -258,10 +275,12 @@ NodeType type_described(const RowSource& table, const GraphData& graph) {
     stems.insert(graph.attributes.is_text(j) ? text_column_of(name)
                                              : name.substr(0, name.find(kCategoryMark)));
   }
+  const auto shared = reading_from_json(graph.reading).shared_texts;
   std::vector<Index> matches;
   for (const std::string& type : types) {
     matches.push_back(std::ranges::count_if(table.header, [&](const std::string& column) {
-      return stems.contains(type + kColumnMark + column);
+      return stems.contains(type + kColumnMark + column) ||
+             shared.contains(type + kColumnMark + column);
     }));
   }
   const auto best = std::ranges::max_element(matches);

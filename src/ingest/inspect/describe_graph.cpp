@@ -11,6 +11,7 @@
 #include "graph/hiding.hpp"
 #include "graph/triples.hpp"
 #include "ingest/graph/event_times.hpp"
+#include "ingest/graph/outcome_columns.hpp"
 #include "ingest/inspect/read_report.hpp"
 
 namespace graphkeel {
@@ -43,6 +44,26 @@ nlohmann::json types_json(const GraphData& graph) {
                                   {"timed", graph.timed() && !relation.untimed}});
   }
   return facts;
+}
+
+/// [{type, rows, has_ids, timed, references: {column: type}, columns}].
+nlohmann::json events_json(const GraphData& graph) {
+  nlohmann::json all;
+  for (const EventTable& events : graph.events) {
+    nlohmann::json references = nlohmann::json::object();
+    for (const EventReference& reference : events.references)
+      references[reference.column] = reference.type;
+    Names columns;
+    for (Id j = 0; j < events.columns.count(); ++j)
+      columns.add(source_column_of(events.columns, j));
+    all.push_back({{"type", events.type},
+                   {"rows", events.rows},
+                   {"has_ids", events.ids.size() > 0},
+                   {"timed", !events.times.empty()},
+                   {"references", references},
+                   {"columns", columns.text_of(all_ids(columns.size()))}});
+  }
+  return all;
 }
 
 /// A line for each of the largest relations, as an arrow between its types.
@@ -152,7 +173,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkLayout, header, width, sourc
                                                 time)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TimeFormat, calendar, unit, date_order)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadReport, inputs, links, layout, time, options,
-                                                cells, tokenizer, unmatched_ids, warnings)
+                                                cells, shared_texts, ends, id_types, tokenizer,
+                                                unmatched_ids, warnings)
 
 namespace {
 
@@ -394,6 +416,7 @@ std::string graph_json(const GraphData& graph, FitEstimate fit) {
   all["inputs"] = reading.inputs;
   for (std::size_t k = 0; k < std::min(reading.inputs.size(), graph.first_rows.size()); ++k)
     all["inputs"][k]["first_rows"] = graph.first_rows[k];
+  if (!graph.events.empty()) all["event_tables"] = events_json(graph);
   all["isolated_nodes"] = structure.isolated;
   all["degrees"] = {{"min", structure.least_degree},
                     {"median", structure.median_degree},

@@ -1,6 +1,7 @@
 // The record of how a graph was read, which GraphData::reading holds as JSON.
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <vector>
@@ -48,7 +49,13 @@ struct ReadReport {
   /// The attribute columns that were read as "list", or as dates: "day-first", "month-first" or,
   /// where their order never came up, "date".
   std::map<std::string, std::string> cells;
-  int tokenizer = 1;  // its version; the first saved none
+  /// For a column of text that several types have, what its words start with: "a.title" has
+  /// "a+b.title".
+  std::map<std::string, std::string> shared_texts;
+  /// For each relation of a schema, the names of its columns of sources and of targets.
+  std::map<std::string, std::array<std::string, 2>> ends;
+  std::string id_types;  // what the Python package must know to give ids back as they came
+  int tokenizer = 1;     // its version; the first saved none
   Index unmatched_ids = 0;
   std::vector<std::string> remarks;
   std::vector<std::string> warnings;

@@ -6,13 +6,15 @@
 #include "core/permutation.hpp"
 #include "core/settings.hpp"
 #include "core/text.hpp"
+#include "core/tokenizer.hpp"
 #include "formats/file/file_bytes.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/table/numbers.hpp"
+#include "formats/table/time_reader.hpp"
 #include "ingest/graph/graph_rows.hpp"
 #include "ingest/graph/links/link_columns.hpp"
-#include "ingest/graph/open_input.hpp"
 #include "ingest/inspect/unmatched.hpp"
+#include "ingest/schema/read_events.hpp"
 
 namespace graphkeel {
 namespace {
@@ -25,40 +27,60 @@ std::string option_for(const RowSource& table, Index column) {
                                                              : std::to_string(column + 1);
 }
 
-Line texts_of(const std::vector<SchemaValue>& values) {
-  Line texts;
-  for (const SchemaValue& value : values) texts.push_back(value.text);
-  return texts;
-}
-
 class TablesReader {
  public:
   TablesReader(const SchemaFile& schema, const fs::path& folder,
                const std::map<std::string, Source>& tables, const Options& options,
                const Context& context)
-      : schema_(schema), folder_(folder), tables_(tables), reader_{ReadOptions(options), context} {
-    for (const auto& [name, value] : reader_.options.changed) shared_[name] = value;
-    refuse_options_of_one_table();
+      : schema_(schema),
+        reader_{ReadOptions(options), context},
+        tables_(schema, folder, tables, reader_),
+        events_(schema, tables_, reader_) {
     std::set<std::string> types;
-    for (const NodeTableSpec& spec : schema.nodes) types.insert(spec.type.text);
+    for (const NodeTableSpec& spec : schema.nodes) {
+      types.insert(spec.type.text);
+      for (const LinkEndSpec& end : spec.references) types.insert(end.type.text);
+    }
     for (const LinkTableSpec& spec : schema.links)
       types.insert({spec.source.type.text, spec.target.type.text});
+    for (const EventTableSpec& spec : schema.events) {
+      for (const LinkEndSpec& end : spec.references) types.insert(end.type.text);
+    }
+    std::erase_if(types, [&](const std::string& type) { return schema.names_events(type); });
     types_.assign(types.begin(), types.end());
   }
 
   GraphData read() {
+    find_shared_texts();
     for (const LinkTableSpec& spec : schema_.links) read_links(spec);
+    for (const EventTableSpec& spec : schema_.events) read_events(spec);
+    for (const NodeTableSpec& spec : schema_.nodes) {
+      for (const LinkEndSpec& end : spec.references) read_references(spec, end);
+    }
+    if (relations_.empty())
+      fail(
+          "No row of the tables of {} leads to two nodes, so they make no graph. Make one table of "
+          "events [[nodes]].",
+          schema_.name);
     rows_.linked = reader_.nodes.size();
     for (const NodeTableSpec& spec : schema_.nodes) {
       if (!spec.file.empty()) read_nodes(spec);
     }
+    if (!reader_.shared_texts.empty()) {
+      reader_.options.vocabulary = shared_vocabulary_;
+      add_attribute_rows(rows_.attributes, shared_text_rows(reader_));
+    }
     GraphData graph;
-    const std::vector<Id> place = number_nodes(graph);
+    const std::vector<Id> place = number_by_type(types_, rows_, reader_, graph);
     reader_.options.number_labels = !rows_.labels.quantity.empty();
     add_node_data(rows_, place, reader_, graph);
     add_links(place, graph);
-    reader_.options.changed = recorded_;
-    for (const auto& [name, value] : shared_) reader_.options.changed[name] = to_text(value);
+    graph.events = std::move(events_).finish(place);
+    if (!node_times_.empty()) {
+      node_times_.resize(place.size(), -INFINITY);
+      graph.node_times = picked(node_times_, inverse_of(place));
+    }
+    reader_.options.changed = tables_.recorded;
     reader_.reading.inputs.push_back({kSchemaRole, schema_.name});
     finish_reading(reader_, graph);
     return graph;
@@ -71,71 +93,32 @@ class TablesReader {
     Index line;
   };
 
-  void refuse_options_of_one_table() const {
-    static const Line kShared = split_list(
-        "header, no-header, date-order, min-frequency, max-terms, repeats, drop-negative, "
-        "drop-missing-ends, encoding, decimal, strict");
-    for (const auto& [name, value] : shared_) {
-      if (!is_among(name, kShared))
-        fail<UsageError>("--{} does not go with a schema. Say it in {}, for its table.", name,
-                         schema_.name);
-    }
-  }
-
   NodeType number_of(const SchemaValue& type) const {
     return static_cast<NodeType>(std::ranges::find(types_, type.text) - types_.begin());
   }
 
-  /// A table whose columns are given by name has a header.
-  void set_options(const Options& own, const std::vector<SchemaValue>& columns) {
-    Options all = shared_;
-    const auto is_name = [](const SchemaValue& column) {
-      return !column.empty() && !is_digits(column.text);
-    };
-    if (own.contains("header") || std::ranges::any_of(columns, is_name)) {
-      all.erase("no-header");
-      all["header"] = true;
+  /// Columns of text of one name, in any case, share one vocabulary.
+  void find_shared_texts() {
+    std::map<std::string, std::vector<std::pair<std::string, std::string>>> owners;  // (type, name)
+    for (const NodeTableSpec& spec : schema_.nodes) {
+      for (const SchemaValue& column : spec.text) {
+        if (!is_digits(column.text))
+          owners[lower_case(column.text)].emplace_back(spec.type.text, column.text);
+      }
     }
-    for (const auto& [name, value] : own) all[name] = value;
-    reader_.options = ReadOptions(all);
-    reader_.options.in_schema = true;
-    reader_.options.known_columns = texts_of(columns);
-  }
-
-  RowSource open(const SchemaValue& file, Role role) {
-    const auto given = tables_.find(file.text);
-    const fs::path path = folder_ / file.text;
-    if (given == tables_.end() && !file_exists(file_and_part(path).file)) refuse_file(file);
-    const Source on_disk = path;  // named, so that a given table is borrowed and not copied
-    RowSource table =
-        open_input(reader_, given == tables_.end() ? on_disk : given->second, role).table;
-    if (given != tables_.end() && std::holds_alternative<Table>(given->second))
-      table.name = file.text;
-    if (table.sample.empty()) schema_.fail_at(file.line, "{} has no rows.", table.name);
-    return table;
-  }
-
-  [[noreturn]] void refuse_file(const SchemaValue& file) const {
-    Line names;
-    for (const auto& [name, table] : tables_) names.push_back(name);
-    const fs::path path = folder_ / file.text;
-    std::error_code unreadable;
-    for (const auto& entry : fs::directory_iterator(fs::absolute(path).parent_path(), unreadable))
-      names.push_back(fs::path(file.text).replace_filename(entry.path().filename()));
-    schema_.fail_at(
-        file.line, "there is no file {}.{} Paths start from the schema's folder.",
-        excerpt(path.string()),
-        suggestion(file.text, std::vector<std::string_view>(names.begin(), names.end())));
-  }
-
-  void require_columns(const RowSource& table, const std::vector<SchemaValue>& columns) const {
-    for (const SchemaValue& column : columns) {
-      if (column.empty() || column_called(table, column.text)) continue;
-      const std::vector<std::string_view> names(table.header.begin(), table.header.end());
-      schema_.fail_at(
-          column.line, "{} has no column {}.{} Its columns are {}.", table.name,
-          excerpt(column.text), suggestion(column.text, names),
-          names.empty() ? fmt::format("1 to {}", table.width) : excerpts(table.header, 12));
+    for (auto& [name, all] : owners) {
+      if (all.size() < 2) continue;
+      std::ranges::sort(all);
+      Line types;
+      for (const auto& [type, column] : all) types.push_back(type);
+      types.erase(std::unique(types.begin(), types.end()), types.end());
+      const auto stem = [](const std::string& type, const std::string& column) {
+        return type.empty() ? column : type + kColumnMark + column;
+      };
+      const std::string shared = stem(join(types, {&kSharedMark, 1}), all[0].second);
+      for (const auto& [type, column] : all)
+        reader_.reading.shared_texts[stem(type, column)] = shared;
+      reader_.shared_texts.try_emplace(shared, shared);
     }
   }
 
@@ -146,19 +129,15 @@ class TablesReader {
   }
 
   void read_links(const LinkTableSpec& spec) {
-    const std::vector<SchemaValue> named = {spec.source.column, spec.target.column, spec.weight,
-                                            spec.time, spec.relation_column};
-    set_options(spec.options, named);
+    RowSource table = tables_.open(spec, Role::links, {spec.source, spec.target},
+                                   {spec.weight, spec.relation_column});
     ReadOptions& options = reader_.options;
-    options.time = spec.time.text;
     options.relation = spec.relation_column.text;
     if (!spec.options.contains("directed")) options.directed = !options.relation.empty();
     if (!spec.source.type.empty())
       options.end_prefixes = {spec.source.type.text + kTypeMark, spec.target.type.text + kTypeMark};
     options.ends_may_lack = std::ranges::any_of(
         schema_.nodes, [&](const NodeTableSpec& nodes) { return is_in(spec, nodes); });
-    RowSource table = open(spec.file, Role::links);
-    require_columns(table, named);
     if (!spec.source.column.empty())
       options.columns = {spec.source.column.text, spec.target.column.text};
     if (!spec.weight.empty()) {
@@ -168,20 +147,48 @@ class TablesReader {
                          spec.weight.text};
     }
     reader_.relations = {};
-    const TimeFormat earlier = reader_.reading.time;
     LinkRows rows = read_link_rows(table, reader_);
-    if (!spec.time.empty()) {
-      if (recorded_.contains("time") && earlier.calendar != reader_.reading.time.calendar)
-        schema_.fail_at(spec.time.line,
-                        "one table's times are dates and another's plain numbers, so they cannot "
-                        "be put in order.");
-      recorded_["time"] = spec.time.text;
-    }
+    if (!spec.time.empty()) tables_.note_times(spec, reader_.reading.time);
+    if (!options.ends_may_lack) events_.keep_columns(spec, relation_name(spec), table, rows);
+    const LinkLayout& layout = reader_.reading.layout;
+    const std::array ends = {LinkEndSpec{spec.source.type, {table.title(layout.source)}},
+                             LinkEndSpec{spec.target.type, {table.title(layout.target)}}};
     if (spec.relation_column.empty())
-      return add_relation(relation_name(spec), spec, std::move(rows));
+      return add_relation(relation_name(spec), spec, ends, std::move(rows));
     std::vector<LinkRows> parts = rows_by_relation(rows, reader_.relations.size());
     for (Id r = 0; r < std::ssize(parts); ++r)
-      add_relation(std::string(reader_.relations.names()[r]), spec, std::move(parts[r]));
+      add_relation(std::string(reader_.relations.names()[r]), spec, ends, std::move(parts[r]));
+  }
+
+  /// Between two nodes of one type, they have a direction unless the schema says otherwise.
+  void read_events(const EventTableSpec& spec) {
+    std::vector<EventLinks> relations = events_.read(spec);
+    const bool directed = reader_.options.directed || !spec.options.contains("directed");
+    for (EventLinks& links : relations) {
+      reader_.options.directed = directed && links.ends[0].type.text == links.ends[1].type.text;
+      add_relation(links.relation, spec, links.ends, std::move(links.rows));
+    }
+  }
+
+  /// Each row links its node to the one that it names, at its time if it has one.
+  void read_references(const NodeTableSpec& spec, const LinkEndSpec& end) {
+    RowSource table = tables_.open(spec);
+    ReadOptions& options = reader_.options;
+    options.columns = {spec.id.text, end.column.text};
+    options.end_prefixes = {spec.type.text + kTypeMark, end.type.text + kTypeMark};
+    options.ends_may_lack = true;
+    options.directed = spec.type.text == end.type.text;
+    LinkRows rows = read_link_rows(table, reader_);
+    if (!spec.time.empty() && !rows.ends.empty()) tables_.note_times(spec, reader_.reading.time);
+    const auto is_alike = [&](const LinkEndSpec& other) {
+      return reference_name(other) == reference_name(end);
+    };
+    const std::string name = std::ranges::count_if(spec.references, is_alike) > 1
+                                 ? end.column.text
+                                 : reference_name(end);
+    if (!rows.ends.empty())
+      add_relation(spec.type.text + "_" + name, spec, {LinkEndSpec{spec.type, spec.id}, end},
+                   std::move(rows));
   }
 
   std::string relation_name(const LinkTableSpec& spec) const {
@@ -192,9 +199,11 @@ class TablesReader {
   }
 
   /// Several tables may hold the rows of one relation.
-  void add_relation(const std::string& name, const LinkTableSpec& spec, LinkRows rows) {
-    const Relation relation = {name, number_of(spec.source.type), number_of(spec.target.type),
-                               reader_.options.directed, spec.time.empty()};
+  void add_relation(const std::string& name, const TableSpec& spec,
+                    const std::array<LinkEndSpec, 2>& ends, LinkRows rows) {
+    const Relation relation = {name, number_of(ends[0].type), number_of(ends[1].type),
+                               reader_.options.directed, spec.time.empty() && rows.times.empty()};
+    reader_.reading.ends.try_emplace(name, std::array{ends[0].column.text, ends[1].column.text});
     const auto [found, is_new] =
         relations_.try_emplace(name, NamedRelation{relation, {{}, reader_.options}, spec.line});
     if (found->second.relation != relation) {
@@ -227,6 +236,8 @@ class TablesReader {
           columns.push_back(column.text);
       }
     }
+    columns.push_back(spec.time.text);
+    for (const LinkEndSpec& end : spec.references) columns.push_back(end.column.text);
     for (const LinkTableSpec& links : schema_.links) {
       if (!is_in(links, spec)) continue;
       columns.insert(columns.end(), {links.source.column.text, links.target.column.text,
@@ -239,29 +250,42 @@ class TablesReader {
     return columns;
   }
 
+  void read_node_times(const NodeTableSpec& spec, RowSource& table) {
+    const Index ids = require_column(table, spec.id.text, "id-column");
+    TimeReader times(table, require_column(table, spec.time.text, "time"),
+                     reader_.options.date_order, reader_.options.decimal, {});
+    std::vector<Id> nodes;
+    reader_.each_row(table, [&](const Row& row) {
+      nodes.push_back(reader_.add_node(table, row, ids));
+      times.add(row);
+    });
+    const std::vector<double> of_rows = times.finish();
+    tables_.note_times(spec, times.format());
+    node_times_.resize(reader_.nodes.size(), -INFINITY);
+    for (std::size_t row = 0; row < nodes.size(); ++row) node_times_[nodes[row]] = of_rows[row];
+  }
+
   void read_nodes(const NodeTableSpec& spec) {
-    const std::vector<SchemaValue> keys = {spec.id, spec.label, spec.split};
-    set_options(spec.options, keys);
+    RowSource table = tables_.open(spec);
+    tables_.close(spec);
+    tables_.choose_columns(spec, table);
     ReadOptions& options = reader_.options;
-    options.node_type = spec.type.text;
     options.id_column = spec.id.text;
     options.label_column = spec.label.text;
     options.split_column = spec.split.text;
-    options.text = texts_of(spec.text);
-    options.categories = texts_of(spec.categories);
-    options.lists = texts_of(spec.lists);
-    options.numeric = texts_of(spec.numeric);
-    options.dates = texts_of(spec.dates);
-    RowSource table = open(spec.file, Role::attributes);
-    require_columns(table, keys);
-    if (!column_meaning(table, table.filled_columns(), Meaning::attribute)) {
-      for (const auto* columns :
-           {&spec.text, &spec.categories, &spec.lists, &spec.dates, &spec.ignore})
-        require_columns(table, *columns);
+    for (const SchemaValue& column : spec.text) {
+      // The header may spell it in another case.
+      const auto shared = options.shared_texts.find(options.column_prefix() + column.text);
+      if (shared == options.shared_texts.end()) continue;
+      const std::string own =
+          options.column_prefix() + table.title(column_called(table, column.text).value_or(0));
+      reader_.reading.shared_texts[own] = options.shared_texts[own] = shared->second;
+      shared_vocabulary_ = options.vocabulary;
     }
+    if (!spec.time.empty()) read_node_times(spec, table);
     options.ignore = other_uses(spec, table);
     for (const std::string& column : options.lists)
-      recorded_["lists"] += options.column_prefix() + column + ",";
+      tables_.recorded["lists"] += options.column_prefix() + column + ",";
 
     // Each reader notes its findings in its own copy.
     if (RowSource copy = table; !spec.label.empty()) rows_.labels = read_label_rows(copy, reader_);
@@ -275,46 +299,15 @@ class TablesReader {
       add_attribute_rows(rows_.attributes, read_attribute_rows(table, reader_, ""));
   }
 
-  /// By type, and within it as a plain graph's are. Returns the place of each node of the rows.
-  std::vector<Id> number_nodes(GraphData& graph) {
-    const Names& met = reader_.nodes.names();
-    const bool typed = !types_[0].empty();
-    std::vector<IdPool> own_ids(types_.size());
-    std::vector<std::vector<Id>> members(types_.size());
-    for (Id node = 0; node < met.size(); ++node) {
-      const std::string_view id = met[node];
-      const std::size_t mark = typed ? id.find(kTypeMark) : 0;
-      const auto type = std::ranges::lower_bound(types_, id.substr(0, mark)) - types_.begin();
-      own_ids[type].add(id.substr(typed ? mark + 1 : 0));
-      members[type].push_back(node);
-    }
-    const std::vector<std::uint8_t> mentions = mentions_of(rows_, all_ids(met.size()));
-    std::vector<Id> place(met.size());
-    std::vector<NodeType> node_type;
-    for (std::size_t type = 0; type < types_.size(); ++type) {
-      const IdPool::Sorted sorted = own_ids[type].sorted();
-      const std::vector<Id> in_order = picked(members[type], inverse_of(sorted.place));
-      for (Id node : in_order) place[node] = graph.nodes.add(met[node]);
-      node_type.resize(graph.size(), static_cast<NodeType>(type));
-      Line& warnings = reader_.reading.warnings;
-      const std::size_t first = warnings.size();
-      note_unmatched(sorted.names, picked(mentions, in_order), reader_.reading);
-      for (std::size_t k = first; typed && k < warnings.size(); ++k)
-        warnings[k] = fmt::format("Type {}: {}", excerpt(types_[type]), warnings[k]);
-    }
-    if (typed) graph.schema.node_types = types_;
-    if (types_.size() > 1) graph.node_type = std::move(node_type);
-    reader_.nodes = {};
-    return place;
-  }
-
   void add_links(std::span<const Id> place, GraphData& graph) {
     std::vector<RelationRows> rows;
     graph.schema.relations.clear();
+    const bool timed =
+        std::ranges::any_of(relations_, [](auto& each) { return !each.second.relation.untimed; });
     for (auto& [name, each] : relations_) {
       if (each.rows.rows.ends.empty())
         schema_.fail_at(each.line, "no row gives the relation {} a link.", excerpt(name));
-      each.relation.untimed &= recorded_.contains("time");
+      each.relation.untimed &= timed;
       each.relation.directed |=
           each.relation.oriented() && (relations_.size() > 1 || types_.size() > 2);
       graph.schema.relations.push_back(each.relation);
@@ -324,14 +317,14 @@ class TablesReader {
   }
 
   const SchemaFile& schema_;
-  const fs::path& folder_;
-  const std::map<std::string, Source>& tables_;
   ReadContext reader_;
-  Options shared_;  // by all tables
-  Line types_;      // ascending; one empty name if there are none
+  SchemaTables tables_;
+  EventReader events_;
+  Line types_;  // of nodes, ascending; one empty name if there are none
   GraphRows rows_;
   std::map<std::string, NamedRelation> relations_;
-  std::map<std::string, std::string> recorded_;  // options that later files are read with
+  std::vector<double> node_times_;  // may end before the last node
+  VocabularyConfig shared_vocabulary_;
 };
 
 }  // namespace

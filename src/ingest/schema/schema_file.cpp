@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "core/settings.hpp"
@@ -30,25 +31,70 @@ class SchemaSection {
 
   std::vector<SchemaValue> values(std::string_view key) {
     const toml::node* node = take(key);
+    return node == nullptr ? std::vector<SchemaValue>() : values_of(*node, key);
+  }
+
+  /// A column, or a list of several that are read as one: "a,b".
+  SchemaValue column(std::string_view key) {
+    const std::vector<SchemaValue> parts = values(key);
+    SchemaValue joined = {"", parts.empty() ? line() : parts[0].line};
+    for (const SchemaValue& part : parts) joined.text += (joined.empty() ? "" : ",") + part.text;
+    return joined;
+  }
+
+  /// `{ COLUMN = VALUE, COLUMN = [VALUE, VALUE] }`, in the order in which it is written.
+  std::vector<std::pair<SchemaValue, std::vector<SchemaValue>>> by_column(std::string_view key,
+                                                                          std::string_view form) {
+    const toml::node* node = take(key);
     if (node == nullptr) return {};
-    if (!node->is_array()) return {value_of(*node, key)};
-    std::vector<SchemaValue> all;
-    for (const toml::node& item : *node->as_array()) all.push_back(value_of(item, key));
+    if (!node->is_table())
+      file_.fail_at(node->source().begin.line, "write {} = {{ {} }}.", key, form);
+    std::map<toml::source_position, std::pair<SchemaValue, std::vector<SchemaValue>>> entries;
+    for (const auto& [column, given] : *node->as_table()) {
+      const SchemaValue name = {std::string(column.str()), column.source().begin.line};
+      const std::vector<SchemaValue> own = values_of(given, key);
+      if (name.empty() || own.empty()) file_.fail_at(name.line, "write {} = {{ {} }}.", key, form);
+      entries[column.source().begin] = {name, own};
+    }
+    std::vector<std::pair<SchemaValue, std::vector<SchemaValue>>> all;
+    for (auto& [position, entry] : entries) all.push_back(std::move(entry));
     return all;
+  }
+
+  std::vector<LinkEndSpec> references() {
+    std::vector<LinkEndSpec> all;
+    for (const auto& [column, types] : by_column("references", "COLUMN = \"TYPE\"")) {
+      if (types.size() > 1) file_.fail_at(column.line, "a column refers to one type.");
+      all.push_back({types[0], column});
+    }
+    return all;
+  }
+
+  /// `kind` is the name of the section.
+  TableSpec table_spec(std::string_view kind) {
+    TableSpec spec = {value("file"),   by_column("where", "COLUMN = [\"VALUE\"]"),
+                      values("text"),  values("categories"),
+                      values("lists"), values("numeric"),
+                      values("dates"), values("ignore"),
+                      column("time"),  options(option_keys(kind)),
+                      line()};
+    const SchemaValue part = value("table");
+    if (!part.empty() && !spec.file.empty()) spec.file.text += "/" + part.text;
+    return spec;
   }
 
   /// `{ type = "user", column = "userId" }`, or only the column.
   LinkEndSpec end(std::string_view key) {
     const toml::node* node = table_.get(key);
-    if (node == nullptr || !node->is_table()) return {{"", line()}, value(key)};
+    if (node == nullptr || !node->is_table()) return {{"", line()}, column(key)};
     SchemaSection inner(file_, *take(key)->as_table(), fmt::format("`{}`", key));
-    LinkEndSpec spec = {inner.value("type"), inner.value("column")};
+    LinkEndSpec spec = {inner.value("type"), inner.column("column")};
     inner.refuse_other_keys();
     return spec;
   }
 
   /// Each key is a reading option, with `_` for `-`.
-  Options options(std::initializer_list<std::string_view> keys) {
+  Options options(const Line& keys) {
     Options found;
     for (const std::string_view key : keys) {
       const toml::node* node = take(key);
@@ -85,50 +131,51 @@ class SchemaSection {
   void refuse_other_keys() const {
     for (const auto& [key, node] : table_) {
       if (std::ranges::count(asked_, key.str()) > 0) continue;
-      file_.fail_at(key.source().begin.line, "{} has no key {}.{} Its keys are {}.", title_,
-                    excerpt(key.str()), suggestion(key.str(), asked_),
-                    join(Line(asked_.begin(), asked_.end())));
+      file_.fail_at(
+          key.source().begin.line, "{} has no key {}.{} Its keys are {}.", title_,
+          excerpt(key.str()),
+          suggestion(key.str(), std::vector<std::string_view>(asked_.begin(), asked_.end())),
+          join(asked_));
     }
   }
 
  private:
   const toml::node* take(std::string_view key) {
-    asked_.push_back(key);
+    asked_.emplace_back(key);
     return table_.get(key);
+  }
+
+  std::vector<SchemaValue> values_of(const toml::node& node, std::string_view key) const {
+    if (!node.is_array()) return {value_of(node, key)};
+    std::vector<SchemaValue> all;
+    for (const toml::node& item : *node.as_array()) all.push_back(value_of(item, key));
+    return all;
   }
 
   SchemaValue value_of(const toml::node& node, std::string_view key) const {
     const Index at = node.source().begin.line;
     if (node.is_integer()) return {std::to_string(node.value_or(Index{0})), at};
+    if (key == "where" && node.is_boolean()) return {node.value_or(false) ? "true" : "false", at};
     const std::string text = node.value_or(std::string());
-    if (text.empty()) file_.fail_at(at, "`{}` needs a name in quotes.", key);
+    if (text.empty() && !(key == "where" && node.is_string()))
+      file_.fail_at(at, "`{}` needs a name in quotes.", key);
     return {text, at};
   }
 
   const SchemaFile& file_;
   const toml::table& table_;
   std::string title_;
-  std::vector<std::string_view> asked_;
+  Line asked_;
 };
 
 NodeTableSpec node_table_in(SchemaSection section, const SchemaFile& file) {
-  NodeTableSpec spec = {section.value("type"),
-                        section.value("file"),
-                        section.value("id"),
-                        section.value("label"),
-                        section.value("split"),
-                        section.values("text"),
-                        section.values("categories"),
-                        section.values("lists"),
-                        section.values("numeric"),
-                        section.values("dates"),
-                        section.values("ignore"),
-                        section.options({"label_kind", "min_frequency", "max_terms", "date_order",
-                                         "header", "encoding", "decimal"}),
-                        section.line()};
+  NodeTableSpec spec = {section.table_spec("nodes"), section.value("type"),  section.column("id"),
+                        section.value("label"),      section.value("split"), section.references()};
   section.refuse_other_keys();
   if (spec.file.empty() && (spec.type.empty() || !spec.id.empty() || !spec.label.empty()))
     file.fail_at(spec.line, "[[nodes]] needs a `file`.");
+  if (spec.id.empty() && !(spec.references.empty() && spec.time.empty()))
+    file.fail_at(spec.line, "[[nodes]] with `references` or a `time` needs its `id`.");
   if (spec.options.contains("label-kind") && spec.label.empty())
     file.fail_at(spec.line, "`label_kind` needs `label`, the column to predict.");
   return spec;
@@ -136,16 +183,8 @@ NodeTableSpec node_table_in(SchemaSection section, const SchemaFile& file) {
 
 LinkTableSpec link_table_in(SchemaSection section, const SchemaFile& file) {
   LinkTableSpec spec = {
-      section.value("file"),
-      section.value("relation"),
-      section.value("relation_column"),
-      section.value("weight"),
-      section.value("time"),
-      section.end("source"),
-      section.end("target"),
-      section.options({"directed", "repeats", "drop_negative", "drop_missing_ends", "link_format",
-                       "date_order", "header", "encoding", "decimal"}),
-      section.line()};
+      section.table_spec("links"), section.value("relation"), section.value("relation_column"),
+      section.value("weight"),     section.end("source"),     section.end("target")};
   section.refuse_other_keys();
   if (spec.file.empty()) file.fail_at(spec.line, "[[links]] needs a `file`.");
   if (!spec.relation.empty() && !spec.relation_column.empty())
@@ -153,6 +192,57 @@ LinkTableSpec link_table_in(SchemaSection section, const SchemaFile& file) {
   if (spec.source.column.empty() != spec.target.column.empty())
     file.fail_at(spec.line, "name the columns of both `source` and `target`, or of neither.");
   return spec;
+}
+
+EventTableSpec event_table_in(SchemaSection section, const SchemaFile& file) {
+  EventTableSpec spec = {section.table_spec("events"), section.value("type"),
+                         section.column("id"),         section.value("relation"),
+                         section.value("weight"),      section.references(),
+                         section.values("outcomes")};
+  section.refuse_other_keys();
+  if (spec.file.empty() || spec.type.empty() || spec.references.empty())
+    file.fail_at(spec.line, "[[events]] needs a `type`, a `file` and `references`.");
+  if (file.names_events(spec.type.text) ||
+      std::ranges::any_of(file.nodes, [&](const NodeTableSpec& nodes) {
+        return nodes.type.text == spec.type.text;
+      }))
+    file.fail_at(spec.type.line, "another table has the type {}. Give these events their own.",
+                 excerpt(spec.type.text));
+  return spec;
+}
+
+/// Puts each table of events after those that it refers to.
+void order_events(SchemaFile& file) {
+  std::vector<EventTableSpec>& all = file.events;
+  for (auto next = all.begin(); next != all.end(); ++next) {
+    const auto is_ready = [&](const EventTableSpec& spec) {
+      return std::ranges::none_of(spec.references, [&](const LinkEndSpec& end) {
+        const auto is_it = [&](const EventTableSpec& other) {
+          return other.type.text == end.type.text;
+        };
+        return !is_it(spec) && std::any_of(next, all.end(), is_it);
+      });
+    };
+    const auto ready = std::find_if(next, all.end(), is_ready);
+    if (ready == all.end())
+      file.fail_at(next->line,
+                   "tables of events refer to each other in a circle. Drop one reference.");
+    std::rotate(next, ready, ready + 1);
+    bool dated = !next->time.empty();
+    for (const LinkEndSpec& end : next->references) {
+      const auto other = std::find_if(all.begin(), next + 1,
+                                      [&](auto& each) { return each.type.text == end.type.text; });
+      if (other == next + 1) continue;
+      if (other->id.empty())
+        file.fail_at(end.type.line, "the events of {} need an `id` to be referred to.",
+                     excerpt(end.type.text));
+      dated |= other != next;
+    }
+    if (!dated)
+      file.fail_at(next->line,
+                   "[[events]] needs a `time`, or a reference to other events. Rows without times "
+                   "are [[links]].");
+  }
 }
 
 /// A type needs no table of nodes, but one that is nearly the name of such a table is a slip.
@@ -165,8 +255,20 @@ void settle_types(SchemaFile& file) {
   }
   for (LinkTableSpec& table : file.links)
     uses.insert(uses.end(), {&table.source.type, &table.target.type});
+  for (NodeTableSpec& table : file.nodes) {
+    for (LinkEndSpec& end : table.references) uses.push_back(&end.type);
+  }
+  for (EventTableSpec& table : file.events) {
+    declared.push_back(table.type.text);
+    for (LinkEndSpec& end : table.references) {
+      if (!file.names_events(end.type.text)) uses.push_back(&end.type);
+    }
+  }
   Line types;
   for (const SchemaValue* type : uses) {
+    if (file.names_events(type->text))
+      file.fail_at(type->line, "{} is a type of events, which only other [[events]] can refer to.",
+                   excerpt(type->text));
     if (type->empty() || is_among(type->text, types)) continue;
     if (type->text.find_first_of(":=.") != std::string::npos)
       file.fail_at(type->line, "the name of a type cannot hold ':', '=' or '.', as {} does.",
@@ -206,6 +308,19 @@ void require_one_of(const SchemaFile& file, SchemaValue NodeTableSpec::*key, con
 
 }  // namespace
 
+bool SchemaFile::names_events(const std::string& type) const {
+  return std::ranges::any_of(events,
+                             [&](const EventTableSpec& spec) { return spec.type.text == type; });
+}
+
+std::vector<std::string> option_keys(std::string_view section) {
+  const std::string own = section == "nodes"   ? "label_kind, multi_label"
+                          : section == "links" ? "directed, repeats, drop_negative, link_format"
+                                               : "directed, drop_negative";
+  return split_list(
+      own + ", drop_missing_ends, min_frequency, max_terms, date_order, header, encoding, decimal");
+}
+
 SchemaFile parse_schema(std::string_view text, const std::string& name) {
   SchemaFile file{name};
   toml::table root;
@@ -217,10 +332,15 @@ SchemaFile parse_schema(std::string_view text, const std::string& name) {
   SchemaSection top(file, root, "a schema");
   const std::vector<SchemaSection> nodes = top.sections("nodes");
   const std::vector<SchemaSection> links = top.sections("links");
+  const std::vector<SchemaSection> events = top.sections("events");
   top.refuse_other_keys();
   for (const SchemaSection& section : nodes) file.nodes.push_back(node_table_in(section, file));
   for (const SchemaSection& section : links) file.links.push_back(link_table_in(section, file));
-  if (file.links.empty()) fail("{} has no [[links]], so it describes no graph.", name);
+  for (const SchemaSection& section : events) file.events.push_back(event_table_in(section, file));
+  const auto refers = [](const NodeTableSpec& table) { return !table.references.empty(); };
+  if (file.links.empty() && file.events.empty() && std::ranges::none_of(file.nodes, refers))
+    fail("{} has no [[links]], [[events]] or `references`, so it describes no graph.", name);
+  order_events(file);
   settle_types(file);
   require_one_of(file, &NodeTableSpec::label, "label");
   require_one_of(file, &NodeTableSpec::split, "split");

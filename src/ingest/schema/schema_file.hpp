@@ -1,4 +1,5 @@
-// A schema as its TOML says it: which tables hold which nodes and links. See docs/tables.md.
+// A schema as its TOML says it: which tables hold which nodes, links and events. See
+// docs/tables.md.
 #pragma once
 
 #include <string>
@@ -18,28 +19,44 @@ struct SchemaValue {
   bool empty() const { return text.empty(); }
 };
 
-struct NodeTableSpec {
-  SchemaValue type, file, id, label, split;
-  std::vector<SchemaValue> text, categories, lists, numeric, dates, ignore;
-  Options options;  ///< those of read_options() that a table may set
-  Index line = 0;
-};
-
+/// A column of ids, and their type.
 struct LinkEndSpec {
   SchemaValue type, column;
 };
 
-struct LinkTableSpec {
-  SchemaValue file, relation, relation_column, weight, time;
-  LinkEndSpec source, target;
-  Options options;
+/// What every kind of table has.
+struct TableSpec {
+  SchemaValue file;  ///< with its `table`, as in shop.db/orders
+  std::vector<std::pair<SchemaValue, std::vector<SchemaValue>>> where;
+  std::vector<SchemaValue> text, categories, lists, numeric, dates, ignore;
+  SchemaValue time;
+  Options options;  ///< those of read_options() that a table may set
   Index line = 0;
+};
+
+struct NodeTableSpec : TableSpec {
+  SchemaValue type, id, label, split;
+  std::vector<LinkEndSpec> references;
+};
+
+struct LinkTableSpec : TableSpec {
+  SchemaValue relation, relation_column, weight;
+  LinkEndSpec source, target;
+};
+
+struct EventTableSpec : TableSpec {
+  SchemaValue type, id, relation, weight;
+  std::vector<LinkEndSpec> references;  ///< as they are written
+  std::vector<SchemaValue> outcomes;
 };
 
 struct SchemaFile {
   std::string name;  ///< for messages
   std::vector<NodeTableSpec> nodes;
   std::vector<LinkTableSpec> links;
+  std::vector<EventTableSpec> events;  ///< each after those that it refers to
+
+  bool names_events(const std::string& type) const;
 
   template <class... Args>
   [[noreturn]] void fail_at(Index line, fmt::format_string<Args...> message, Args&&... args) const {
@@ -49,6 +66,9 @@ struct SchemaFile {
 
 /// Checks all that needs no table. Afterwards either every type is named, or none.
 SchemaFile parse_schema(std::string_view text, const std::string& name);
+
+/// The reading options that a schema gives for each of these kinds of table, with `_` for `-`.
+std::vector<std::string> option_keys(std::string_view section);
 
 /// In quotes, as TOML writes it.
 std::string toml_string(const std::string& text);

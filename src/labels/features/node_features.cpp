@@ -38,9 +38,9 @@ std::vector<std::vector<Id>> columns_by_type(const GraphData& graph,
                                        all_ids(std::ssize(features)));
   if (!graph.heterogeneous() || !has_type_prefixes(graph)) return columns;
   for (std::size_t type = 0; type < columns.size(); ++type) {
-    const std::string prefix = graph.schema.node_types[type] + kColumnMark;
     std::erase_if(columns[type], [&](Id j) {
-      return features[j].attribute != kNone && !features[j].title.starts_with(prefix);
+      return features[j].attribute != kNone &&
+             !is_of_type(features[j].title, graph.schema.node_types[type]);
     });
   }
   return columns;

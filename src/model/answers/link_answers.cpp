@@ -141,7 +141,7 @@ Table Model::predict_links(const Query& query) const {
                                return link_table(sided, query, pairs, {});
                              });
   }
-  const Allowed allowed = allowed_by(query, graph, NameKind::node);
+  const Allowed allowed = allowed_ends(query, graph);
   return link_table(with_sides_of(query, allowed, model), query, {}, allowed);
 }
 

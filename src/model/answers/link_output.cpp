@@ -15,8 +15,8 @@ Column probability_column(const ModelData& model, const Query& query,
                           std::vector<ScoredTriple> answers, PairContext* searched) {
   const LinkHead& head = model.links();
   if (!head.has_measured_probabilities()) {
-    model.context.note(
-        "Warning: this model's probabilities were not measured on held-back links, and the highest "
+    model.context.warn(
+        "This model's probabilities were not measured on held-back links, and the highest "
         "may be several times too high. Fit it again, from the start, with links to hold back.");
   }
   if (const std::string span = probability_span(model); !span.empty()) {

@@ -16,9 +16,9 @@ std::vector<Allowed> attributes_by_type(const GraphData& graph) {
   std::vector<Allowed> all(graph.schema.node_types.size());
   if (all.size() == 1 || !graph.typed() || !has_type_prefixes(graph)) return all;
   for (std::size_t type = 0; type < all.size(); ++type) {
-    const std::string prefix = graph.schema.node_types[type] + kColumnMark;
     for (Id j = 0; j < graph.attributes.count(); ++j)
-      all[type].push_back(graph.attributes.names[j].starts_with(prefix) ? 1 : 0);
+      all[type].push_back(is_of_type(graph.attributes.names[j], graph.schema.node_types[type]) ? 1
+                                                                                               : 0);
   }
   return all;
 }
@@ -135,7 +135,9 @@ Table Model::similar(const Query& query) const {
   check_query(query);
   const GraphData& graph = *data_->graph;
   const Context& context = data_->context;
-  const Allowed allowed = allowed_by(query, graph, NameKind::node);
+  const Allowed allowed =
+      allowed_by(query, graph, NameKind::node,
+                 query.node ? graph.type_of(graph.nodes.require(*query.node, "node")) : kNone);
   const auto among = [&](std::span<const Id> sources, Index count, Id type) {
     Allowed of_type = allowed.empty() && type != kNone ? Allowed(graph.size(), 1) : allowed;
     for (Id node = 0; node < graph.size() && type != kNone; ++node)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <set>
 
 #include "core/errors.hpp"
 
@@ -32,11 +33,26 @@ void check_query(const Query& query, bool of_triples) {
   }
 }
 
-Allowed allowed_by(const Query& query, const GraphData& graph, NameKind kind) {
+Allowed allowed_by(const Query& query, const GraphData& graph, NameKind kind, Id type) {
   if (!query.candidates) return {};
   Allowed allowed(kind == NameKind::node ? graph.size() : graph.attributes.count());
-  for (Id id : read_ids(*query.candidates, graph, kind)) allowed[id] = 1;
+  for (Id id : read_ids(*query.candidates, graph, kind, type)) allowed[id] = 1;
   return allowed;
+}
+
+Allowed allowed_ends(const Query& query, const GraphData& graph, Id relation) {
+  const Id asker = query.node ? graph.nodes.find(*query.node) : kNone;
+  std::set<Id> types;
+  for (Id r = 0; r < std::ssize(graph.schema.relations); ++r) {
+    const Relation& each = graph.schema.relations[r];
+    auto [from, to] = std::pair(each.source_type, each.target_type);
+    const bool turned =
+        asker == kNone || graph.typed() ? query.incoming : graph.type_of(asker) != from;
+    if (turned) std::swap(from, to);
+    if ((relation == kNone || r == relation) && (asker == kNone || graph.type_of(asker) == from))
+      types.insert(to);
+  }
+  return allowed_by(query, graph, NameKind::node, types.size() == 1 ? *types.begin() : kNone);
 }
 
 std::vector<Id> asked_nodes(const ModelData& model, const Query& query) {

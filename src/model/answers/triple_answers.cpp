@@ -26,7 +26,7 @@ class TripleAnswers {
         query_(query),
         head_(model.links()),
         relation_(query.relation ? require_relation(graph_, *query.relation) : kNone),
-        rule_{allowed_by(query, graph_, NameKind::node), query.include_known,
+        rule_{allowed_ends(query, graph_, relation_), query.include_known,
               static_cast<float>(query.popularity)} {}
 
   std::vector<ScoredTriple> of_rows(const Source& source) const {

@@ -1,6 +1,7 @@
 #include "ingest/graph/links/link_checks.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/text.hpp"
 #include "formats/table/column_names.hpp"
@@ -20,6 +21,14 @@ std::array<std::vector<Id>, 2> end_counts(const LinkRows& rows, Id nodes) {
   return counts;
 }
 
+/// Two spaces of ids put a number beside itself by chance. Within one, that is rare or else usual.
+double loops_by_chance(const std::array<std::vector<Id>, 2>& counts, Index rows) {
+  double loops = 0;
+  for (std::size_t node = 0; node < counts[0].size(); ++node)
+    loops += static_cast<double>(counts[0][node]) * counts[1][node] / static_cast<double>(rows);
+  return loops;
+}
+
 /// Whether a side's ids are whole numbers that start near 1.
 bool counts_from_one(std::span<const Id> rows_of_node, const Names& nodes) {
   double least = INFINITY;
@@ -33,9 +42,39 @@ bool counts_from_one(std::span<const Id> rows_of_node, const Names& nodes) {
   return least <= std::max(1.0, most / 20);
 }
 
-bool says_id(std::string_view name) {
-  Line words = words_of_name(name);
-  return drop_id_words(words);
+/// Nothing names the columns, so only the numbers can show two kinds of node. Each kind then fills
+/// a range of its own, a number meets itself as often as chance has it, and either may be the
+/// larger.
+void ask_about_sides(const RowSource& table, const LinkRows& rows, const Names& nodes) {
+  const auto loops = static_cast<double>(
+      std::ranges::count_if(rows.ends, [](Pair ends) { return ends.first == ends.second; }));
+  if (loops == 0) return;
+  const auto counts = end_counts(rows, nodes.size());
+  const double by_chance = loops_by_chance(counts, std::ssize(rows.ends));
+  if (std::abs(loops - by_chance) > 3 * std::sqrt(by_chance) + by_chance / 4) return;
+  std::array<double, 2> most = {};
+  for (const int side : {0, 1}) {
+    if (!counts_from_one(counts[side], nodes)) return;
+    double used = 0;
+    for (Id node = 0; node < nodes.size(); ++node) {
+      if (counts[side][node] > 0)
+        most[side] = std::max(most[side], plain_number(nodes[node]).value_or(0));
+      used += counts[side][node] > 0 ? 1 : 0;
+    }
+    if (used < 0.8 * most[side] || used < 5) return;
+  }
+  const auto descends = [&](Pair ends) {
+    return plain_number(nodes[ends.first]) > plain_number(nodes[ends.second]);
+  };
+  const auto ascends = [&](Pair ends) { return descends(reversed(ends)); };
+  if (std::ranges::min(most) > 0.8 * std::ranges::max(most) ||
+      std::ranges::none_of(rows.ends, descends) || std::ranges::none_of(rows.ends, ascends))
+    return;
+  fail(
+      "{}: the sources count up to {} and the targets up to {}, as two kinds of node would, such "
+      "as "
+      "users and items. If they are, give --prefix-sides; if a number is one node, --same-ids.",
+      table.name, most[0], most[1]);
 }
 
 void split_into_sides(LinkRows& rows, ReadContext& reader) {
@@ -133,7 +172,8 @@ std::string_view declared_id_space(std::string_view name) {
 
 void settle_id_spaces(RowSource& table, const LinkColumns& columns, LinkRows& rows,
                       ReadContext& reader) {
-  if (table.header.empty()) return;
+  if (table.header.empty() || table.unnamed_ends)
+    return ask_about_sides(table, rows, reader.nodes.names());
   const std::string& source = table.header[columns.source];
   const std::string& target = table.header[columns.target];
   const bool declared = declared_id_space(source) != declared_id_space(target);
@@ -141,11 +181,7 @@ void settle_id_spaces(RowSource& table, const LinkColumns& columns, LinkRows& ro
 
   const Names& nodes = reader.nodes.names();
   const auto counts = end_counts(rows, nodes.size());
-  // Two spaces of ids put a number beside itself by chance. Within one, that is rare or else usual.
-  double by_chance = 0;
-  for (Id node = 0; node < nodes.size(); ++node)
-    by_chance += static_cast<double>(counts[0][node]) * counts[1][node] /
-                 static_cast<double>(rows.ends.size());
+  const double by_chance = loops_by_chance(counts, std::ssize(rows.ends));
   if (by_chance == 0) return;
   const std::string both = fmt::format("columns {} and {}", excerpt(source), excerpt(target));
   constexpr std::string_view kResult = "as two kinds of node, 'source:1' and 'target:1'";

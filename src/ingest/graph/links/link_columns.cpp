@@ -7,6 +7,8 @@
 #include "formats/table/column_names.hpp"
 #include "formats/table/name_words.hpp"
 #include "formats/table/numbers.hpp"
+#include "formats/table/table_views.hpp"
+#include "ingest/graph/links/time_columns.hpp"
 
 namespace graphkeel {
 namespace {
@@ -32,7 +34,9 @@ bool starts_with_index(const RowSource& table, std::span<const Index> columns) {
 LinkColumns guess_link_columns(RowSource& table, std::optional<Index> time,
                                std::optional<Index> relation) {
   std::vector<Index> rest = table.filled_columns();
-  std::erase_if(rest, [&](Index column) { return column == time || column == relation; });
+  std::erase_if(rest, [&](Index column) {
+    return column == time || column == relation || table.type_of(column) == Declared::spread;
+  });
   auto source = column_meaning(table, rest, Meaning::source);
   auto target = column_meaning(table, rest, Meaning::target);
   auto weight = column_meaning(table, rest, Meaning::weight);
@@ -81,7 +85,7 @@ void note_link_columns(RowSource& table, const LinkColumns& columns, bool settle
   Line unused;
   bool unused_numbers = false;
   for (Index column : table.filled_columns()) {
-    if (columns.uses(column)) continue;
+    if (columns.uses(column) || table.type_of(column) == Declared::spread) continue;
     unused.push_back(table.column_name(column));
     unused_numbers |= holds_numbers(table.sample, column) && !is_index_column(table, column);
   }
@@ -106,27 +110,10 @@ void note_link_columns(RowSource& table, const LinkColumns& columns, bool settle
   }
 }
 
-/// A column whose name or cells are those of times. Ids can look like Unix times, so numbers count
-/// only after the first two columns.
 std::optional<Index> likely_time_column(const RowSource& table) {
-  const std::vector<Index> filled = table.filled_columns();
-  if (filled.size() < 3) return {};
-  for (Index column : filled) {
-    if (names_a_time(table.title(column))) return column;
-  }
-  const bool maybe_header =
-      table.header.empty() && table.header_in_doubt && table.sample.size() > 1;
-  const auto rows = std::span(table.sample).subspan(maybe_header ? 1 : 0);
-  for (Index column : filled) {
-    const std::string name = table.title(column);
-    if (means(name, Meaning::source) || means(name, Meaning::target) ||
-        means(name, Meaning::weight))
-      continue;
-    if (holds_dates(rows, column) || (column > filled[1] && holds_calendar_numbers(rows, column))) {
-      return column;
-    }
-  }
-  return {};
+  const std::vector<TimeColumn> found = time_columns(table);
+  if (found.empty() || table.filled_columns().size() < 3) return {};
+  return found[0].column;
 }
 
 /// The column that has the name which `column` had in a model's links.
@@ -144,6 +131,13 @@ std::optional<Index> column_placed_as(const RowSource& table, const LinkLayout& 
                                       Index column) {
   if (table.width != known.width || column < 0 || column >= table.width) return {};
   return column;
+}
+
+std::string known_time_name(const ReadOptions& options) {
+  const LinkLayout& known = options.known_layout;
+  return options.known_times && known.time >= 0 && known.time < std::ssize(known.header)
+             ? known.header[known.time]
+             : "";
 }
 
 std::optional<Index> find_time_column(const RowSource& table, const ReadOptions& options) {
@@ -197,12 +191,14 @@ LinkColumns chosen_link_columns(const RowSource& table, const Line& named,
 }  // namespace
 
 LinkColumns find_link_columns(RowSource& table, const ReadOptions& options) {
+  add_joined_column(table, options.time.empty() ? known_time_name(options) : options.time, ' ');
   const std::optional<Index> time = find_time_column(table, options);
   const std::optional<LinkColumns> settled =
       options.columns.empty() ? known_link_columns(table, options.known_layout, time)
                               : chosen_link_columns(table, options.columns, time);
   std::optional<Index> relation;
   if (!options.relation.empty()) relation = require_column(table, options.relation, "relation");
+  if (!relation && options.first_links && options.columns.empty()) relation = table.relation;
   LinkColumns columns = settled ? *settled : guess_link_columns(table, time, relation);
   if (relation && columns.uses(*relation)) {
     fail("{}: column {} holds the relations, so no other option can name it too.", table.name,
@@ -230,6 +226,11 @@ LinkLayout layout_of(const RowSource& table, const LinkColumns& columns) {
 }
 
 void suggest_time_column(RowSource& table, const LinkColumns& columns) {
+  if (const auto clock = columns.time ? clock_beside(table, *columns.time) : std::nullopt) {
+    table.warn(fmt::format(
+        "the events of a day are tied, though column {} has their times. To use it, give --time {}",
+        table.column_name(*clock), time_option(table, *columns.time)));
+  }
   auto column = likely_time_column(table);
   if (!column && !columns.uses(0) && holds_calendar_numbers(table.sample, 0)) column = 0;
   if (!column || columns.time) return;
@@ -237,7 +238,7 @@ void suggest_time_column(RowSource& table, const LinkColumns& columns) {
   const bool named = names_a_time(table.title(*column));
   table.remark(fmt::format("column {} looks like a time. To read the rows as events, add --time {}",
                            table.column_name(*column),
-                           named ? column_option(table, *column) : std::to_string(*column + 1)));
+                           named ? time_option(table, *column) : std::to_string(*column + 1)));
 }
 
 std::optional<Index> likely_relation_column(const RowSource& table) {

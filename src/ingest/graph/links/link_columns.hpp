@@ -49,6 +49,9 @@ struct LinkEnds {
   std::string doubt = {};              ///< what speaks against them, if the evidence is mixed
 };
 
+/// Whether the names of two ends, such as `to_city` and `from_city`, put the target first.
+bool names_target_first(std::string_view first, std::string_view second);
+
 /// Chooses among two or more `columns`, for a table that has no `source` and `target`.
 LinkEnds find_link_ends(const RowSource& table, std::vector<Index> columns);
 

@@ -88,11 +88,18 @@ ValueKind kind_of(const RowSource& table, Index column) {
   return fractions > 0 ? ValueKind::fraction : ValueKind::whole;
 }
 
-/// Whether its name or its written dates say that it is something else.
+bool holds_truths(const RowSource& table, Index column) {
+  return std::ranges::all_of(table.sample, [&](const Line& line) {
+    return is_missing_mark(line[column]) ||
+           (flag_value(line[column]) && !looks_numeric(line[column]));
+  });
+}
+
+/// Whether its name or its first rows say that it is something else.
 bool is_no_end(const RowSource& table, Index column) {
   const std::string name = table.title(column);
   return names_a_time(name) || names_an_amount(name) || means(name, Meaning::relation) ||
-         holds_dates(table.sample, column) ||
+         holds_dates(table.sample, column) || holds_truths(table, column) ||
          std::ranges::all_of(table.sample, [&](const Line& line) {
            return line[column].starts_with('{') && line[column].find(':') != std::string::npos;
          });
@@ -120,6 +127,7 @@ class EndFinder {
         if (name_link_ends(table_.title(a), table_.title(b))) return {a, b, true};
       }
     }
+    if (const std::optional<LinkEnds> named = after_own_id()) return oriented(*named);
     const Ends first = {columns_[0], columns_[1]};
     if (columns_.size() == 2 ||
         (may_be_ids(first.first) && may_be_ids(first.second) && !has_contender()))
@@ -134,6 +142,17 @@ class EndFinder {
   }
 
  private:
+  /// As in `hire_id,bike_id,rider_id`: where three columns are called ids, and only the first has a
+  /// value of its own in every row, it numbers the rows.
+  std::optional<LinkEnds> after_own_id() {
+    std::vector<Index> ids = columns_;
+    std::erase_if(ids, [&](Index column) { return !says_id(table_.title(column)); });
+    if (ids.size() != 3 || ids[0] != columns_[0]) return {};
+    survey_ = survey_columns(table_, ids);
+    if (!is_unique(ids[0]) || is_unique(ids[1]) || is_unique(ids[2])) return {};
+    return LinkEnds{ids[1], ids[2], true};
+  }
+
   bool may_be_ids(Index column) const { return kinds_[column] <= ValueKind::whole; }
 
   /// Whether a column after the first two is more than an amount, a time or a rating. It saves most
@@ -289,7 +308,7 @@ class EndFinder {
   }
 
   LinkEnds oriented(LinkEnds ends) const {
-    if (name_two_ends(table_.title(ends.target), table_.title(ends.source)))
+    if (names_target_first(table_.title(ends.source), table_.title(ends.target)))
       std::swap(ends.source, ends.target);
     return ends;
   }
@@ -302,6 +321,12 @@ class EndFinder {
 };
 
 }  // namespace
+
+bool names_target_first(std::string_view first, std::string_view second) {
+  return name_two_ends(second, first) ||
+         (means(first, Meaning::target) && !means(second, Meaning::target)) ||
+         (means(second, Meaning::source) && !means(first, Meaning::source));
+}
 
 LinkEnds find_link_ends(const RowSource& table, std::vector<Index> columns) {
   return EndFinder(table, std::move(columns)).find();

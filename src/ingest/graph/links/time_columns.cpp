@@ -1,0 +1,74 @@
+#include "ingest/graph/links/time_columns.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "formats/table/column_names.hpp"
+#include "formats/table/name_words.hpp"
+#include "formats/table/numbers.hpp"
+#include "formats/table/time_reader.hpp"
+
+namespace graphkeel {
+namespace {
+
+bool holds_clocks(const RowSource& table, Index column) {
+  return !table.sample.empty() && std::ranges::all_of(table.sample, [&](const Line& line) {
+    return line[column].find(':') <= 2 && written_date("2000-01-01 " + line[column]);
+  });
+}
+
+bool names_an_update(std::string_view name) {
+  static const Line kWords = split_list(
+      "update, updated, modified, loaded, load, imported, import, ingested, synced, sync, etl, "
+      "lastupdate");
+  const Line words = words_of_name(name);
+  return std::ranges::find_first_of(words, kWords) != words.end();
+}
+
+}  // namespace
+
+std::vector<TimeColumn> time_columns(const RowSource& table) {
+  const std::vector<Index> filled = table.filled_columns();
+  const bool maybe_header =
+      table.header.empty() && table.header_in_doubt && table.sample.size() > 1;
+  const auto rows = std::span(table.sample).subspan(maybe_header ? 1 : 0);
+  std::vector<TimeColumn> found;
+  for (const Index column : filled) {
+    const std::string name = table.title(column);
+    const bool named = names_a_time(name);
+    const bool is_other = means(name, Meaning::source) || means(name, Meaning::target) ||
+                          means(name, Meaning::weight);
+    const bool may_be_unix = named || (filled.size() > 2 && column > filled[1] && !says_id(name));
+    const bool is_calendar =
+        holds_dates(rows, column) || (may_be_unix && holds_calendar_numbers(rows, column));
+    if (!is_other && (named || is_calendar) && !holds_clocks(table, column))
+      found.push_back({column, is_calendar, named, names_an_update(name)});
+  }
+  std::ranges::stable_sort(found, {}, [&](const TimeColumn& each) {
+    const bool is_sure = each.is_calendar && (each.is_named || holds_dates(rows, each.column));
+    return std::tuple(each.is_update, !is_sure, !each.is_named);
+  });
+  return found;
+}
+
+std::optional<Index> clock_beside(const RowSource& table, Index column) {
+  const auto is_day = [&](const Line& line) {
+    return line[column].find(':') == std::string::npos && written_date(line[column]);
+  };
+  if (!std::ranges::all_of(table.sample, is_day)) return {};
+  for (const Index other : table.filled_columns()) {
+    const std::string name = table.title(other);
+    // A duration looks the same, so it must be called a time or have no name.
+    const bool is_called =
+        name.empty() || names_a_time(name) || is_among("hour", words_of_name(name));
+    if (is_called && holds_clocks(table, other)) return other;
+  }
+  return {};
+}
+
+std::string time_option(const RowSource& table, Index column) {
+  const std::optional<Index> clock = clock_beside(table, column);
+  return column_option(table, column) + (clock ? "," + column_option(table, *clock) : "");
+}
+
+}  // namespace graphkeel

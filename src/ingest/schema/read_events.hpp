@@ -1,0 +1,62 @@
+// Events, and the further columns of links.
+#pragma once
+
+#include "graph/event_table.hpp"
+#include "ingest/graph/links/read_links.hpp"
+#include "ingest/schema/schema_tables.hpp"
+
+namespace graphkeel {
+
+/// What a reference adds to the name of a relation: "studio" for the column `studioId`.
+std::string reference_name(const LinkEndSpec& end);
+
+/// The links that a table of events gives between two of the nodes that it leads to.
+struct EventLinks {
+  std::string relation;
+  std::array<LinkEndSpec, 2> ends;
+  LinkRows rows;
+};
+
+/// Reads the tables of events in turn. Their nodes are numbered as the reader met them.
+class EventReader {
+ public:
+  EventReader(const SchemaFile& schema, SchemaTables& tables, ReadContext& reader)
+      : schema_(schema), tables_(tables), reader_(reader) {}
+
+  /// Returns its relations: one for each two nodes that a row leads to, of which it names one
+  /// itself.
+  std::vector<EventLinks> read(const EventTableSpec& spec);
+
+  /// Keeps the rows of a table of links that has just been read, if it has further columns.
+  void keep_columns(const LinkTableSpec& spec, const std::string& name, RowSource table,
+                    const LinkRows& rows);
+
+  /// All that were read or kept. `place` gives each node its number in the graph.
+  std::vector<EventTable> finish(std::span<const Id> place) &&;
+
+ private:
+  /// A node that each row leads to, or kNone.
+  struct End {
+    LinkEndSpec names;
+    SharedArray<Id> nodes;
+    bool is_own;
+  };
+
+  const EventTable& table_of(const std::string& type) const;
+  void drop_undated_rows(const EventTableSpec& spec, RowSource& table) const;
+  Names read_ids(const EventTableSpec& spec, const RowSource& table) const;
+  EventReference read_reference(const LinkEndSpec& end, const EventTable& own, RowSource& table);
+  std::vector<double> read_times(const EventTableSpec& spec, const EventTable& events,
+                                 RowSource& table);
+  std::vector<End> ends_of(const EventTableSpec& spec, const EventTable& events) const;
+  Attributes read_columns(RowSource& table, Id rows) const;
+
+  const SchemaFile& schema_;
+  SchemaTables& tables_;
+  ReadContext& reader_;
+  std::vector<EventTable> events_;
+  std::vector<EventTable> of_links_;
+  std::map<std::string, std::vector<End>> ends_;  // by the type of events
+};
+
+}  // namespace graphkeel

@@ -1,0 +1,258 @@
+"""Sets of tables whose keys are easy to get wrong, each saved in several ways."""
+
+import pytest
+from saving import SAVINGS, SHOP, SHOP_RELATIONS, day, relations, save, types
+
+SONGS = [*range(1, 10), 31, 77, 140, 260, 905]
+KINDS = {
+    "ids with gaps, and another id among them": (
+        {
+            "songs.csv": ("song_id,mood", [(s, ("calm", "loud")[s % 2]) for s in SONGS]),
+            "spins.csv": ("fan_id,song_id", [(k % 7 + 1, SONGS[k * 5 % 14]) for k in range(14)]),
+        },
+        {"fan": 7, "song": 14},
+        {"spins": ("fan", "song", 14, False)},
+    ),
+    "a measurement among such ids": (
+        {
+            "trips.csv": ("trip_id,boat_id", [(s, k % 7 + 1) for k, s in enumerate(SONGS)]),
+            "boats.csv": ("boat_id,berths", list(enumerate([2, 4, 5, 6, 8, 9, 4], 1))),
+        },
+        {"boat": 7, "trip": 14},
+        {"trip_boat": ("trip", "boat", 14, False)},
+    ),
+    "types in the header": (
+        {
+            "club.inter": (
+                "user_id:token,item_id:token,timestamp:float",
+                [(k % 4 + 1, k % 5 + 1, 1650000000 + 9000 * k) for k in range(20)],
+            ),
+            "club.item": (
+                "item_id:token,class:token_seq",
+                [(k, "a b"[k % 2 * 2 :]) for k in range(1, 6)],
+            ),
+        },
+        {"item": 5, "user": 4},
+        {"club": ("user", "item", 20, True)},
+    ),
+    "a key of two columns": (
+        {
+            "seats.csv": (
+                "coach_id,seat_no,side",
+                [(c, s, ("aisle", "window")[s % 2]) for c in (1, 2, 3) for s in range(1, 6)],
+            ),
+            "tickets.csv": (
+                "rider_id,coach_id,seat_no",
+                [(f"r{k % 4}", k % 3 + 1, k % 5 + 1) for k in range(30)],
+            ),
+        },
+        {"rider": 4, "seat": 15},
+        {"tickets": ("rider", "seat", 30, False)},
+    ),
+    "events with their own id": (
+        {
+            "phones.csv": ("phone_id,plan", [(f"p{k}", ("flat", "card")[k % 2]) for k in range(5)]),
+            "texts.csv": (
+                "text_id,from_phone_id,to_phone_id,chars,sent_at",
+                [
+                    (50 + k, f"p{k % 5}", f"p{(k + 1 + k % 3) % 5}", 9 + k, day(k))
+                    for k in range(21)
+                ],
+            ),
+        },
+        {"phone": 5},
+        {"texts": ("phone", "phone", 21, True)},
+    ),
+    "keys by other names": (
+        {
+            "pupils.csv": ("id,house", [(k, ("red", "blue")[k % 2]) for k in range(1, 11)]),
+            "suppliers.csv": (
+                "s_suppkey,zone",
+                [(k, ("east", "west")[k % 2]) for k in range(1, 4)],
+            ),
+            "meals.csv": ("learner_id,m_suppkey", [(k % 10 + 1, k % 3 + 1) for k in range(25)]),
+        },
+        {"pupil": 10, "supplier": 3},
+        {"meals": ("pupil", "supplier", 25, False)},
+    ),
+    "a key that pandas made a float": (
+        {
+            "vets.csv": ("vet_id,field", [(k, ("cats", "cows")[k % 2]) for k in range(1, 4)]),
+            "pets.csv": (
+                "pet_id,vet_id,coat",
+                [(k, f"{k % 3 + 1}.0" * (k != 5), "soft") for k in range(1, 9)],
+            ),
+        },
+        {"pet": 8, "vet": 3},
+        {"pet_vet": ("pet", "vet", 7, False)},
+    ),
+    "a second name": (
+        {
+            "huts.csv": ("hutId,hutUuid,roof", [(k, f"u-{k}f", "tin") for k in range(1, 6)]),
+            "stays.csv": ("hikerId,hutId", [(f"h{k % 3}", k % 5 + 1) for k in range(11)]),
+        },
+        {"hiker": 3, "hut": 5},
+        {"stays": ("hiker", "hut", 11, False)},
+    ),
+    "a missing key as a word": (
+        {
+            "hives.csv": ("hive_id,wood", [(k, "pine") for k in range(1, 4)]),
+            "bees.csv": (
+                "bee_id,hive_id,job",
+                [(k, k % 4 or "NULL", "scout") for k in range(1, 11)],
+            ),
+        },
+        {"bee": 10, "hive": 3},
+        {"bee_hive": ("bee", "hive", 8, False)},
+    ),
+    "no headers": (
+        {
+            "ferries.dat": (None, [(f"F{k}", f"Old Gull {k}", "\\N", 1950 + k) for k in range(4)]),
+            "piers.dat": (None, [(k, f"Long Pier {k}", "\\N", 7 * k) for k in range(1, 7)]),
+            "landings.dat": (None, [(f"F{k % 4}", k % 6 + 1) for k in range(9)]),
+        },
+        {"ferry": 4, "pier": 6},
+        {"landings": ("ferry", "pier", 9, False)},
+    ),
+    "the time of an import": (
+        {
+            "quilts.csv": ("quilt_id,size", [(k, "wide") for k in range(1, 6)]),
+            "quilt_yarn.csv": (
+                "quilt_id,yarn_id,updated_at",
+                [(k % 5 + 1, f"y{k % 4}", f"2022-08-01 04:00:0{k // 7}") for k in range(20)],
+            ),
+        },
+        {"quilt": 5, "yarn": 4},
+        {"quilt_yarn": ("quilt", "yarn", 20, False)},
+    ),
+    "a first column that seldom repeats": (
+        {
+            "crates.csv": ("crate_id,dock", [(k, "north") for k in range(1, 51)]),
+            "crate_rows.csv": (
+                "crate_id,fruit_id,kilos,fee",
+                [(k % 50 + 1, f"f{k % 4}", 1.5 + k, 0.25) for k in range(51)],
+            ),
+        },
+        {"crate": 50, "fruit": 4},
+        {"crate_rows": ("crate", "fruit", 51, False)},
+    ),
+    "rows that are dated by another table": (
+        {f"{name}.csv": table for name, table in SHOP.items()},
+        {"cheese": 7, "patron": 12},
+        SHOP_RELATIONS,
+    ),
+    "dated rows that last": (
+        {
+            "regions.csv": ("region_id,size", [(k, 10 * k) for k in range(1, 4)]),
+            "kiosks.csv": (
+                "kiosk_id,region_id,created",
+                [(k, k % 3 + 1, day(k)) for k in range(1, 7)],
+            ),
+            "refills.csv": (
+                "kiosk_id,snack_id,at_time",
+                [(k % 6 + 1, f"s{k % 5}", day(200 + 9 * k)) for k in range(30)],
+            ),
+        },
+        {"kiosk": 6, "region": 3, "snack": 5},
+        {"kiosk_region": ("kiosk", "region", 6, False), "refills": ("kiosk", "snack", 30, True)},
+    ),
+    "events that lead to one node, and no other link": (
+        {f"{name}.csv": SHOP[name] for name in ("patrons", "receipts")},
+        {"patron": 12, "receipt": 40},
+        {"receipt_patron": ("receipt", "patron", 40, True)},
+    ),
+    "a day and an hour": (
+        {
+            "rides.csv": (
+                "driver_id,car_id,date,time",
+                [(f"d{k % 4}", f"c{k % 3}", day(k // 4), f"{k % 4 + 8}:15") for k in range(12)],
+            )
+        },
+        {"car": 3, "driver": 4},
+        {"rides": ("driver", "car", 12, True)},
+    ),
+}
+
+
+@pytest.fixture
+def draft(graphkeel, inspect, tmp_path):
+    """Drafts the tables, and returns the schema's text and what it then reads as, with no flag."""
+
+    def run(tables, *flags, saving="plain"):
+        files = save(tmp_path, tables, saving) if isinstance(tables, dict) else tables
+        graphkeel("inspect", *files, "--write-schema", "graph.toml", *flags, cwd=tmp_path)
+        return (tmp_path / "graph.toml").read_text(), inspect(tmp_path / "graph.toml")
+
+    return run
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_draft_reads_as_the_tables_mean(draft, kind, saving):
+    tables, wanted_types, wanted_relations = KINDS[kind]
+    _, read = draft(tables, saving=saving)
+    assert (types(read), relations(read)) == (wanted_types, wanted_relations)
+
+
+@pytest.mark.parametrize(
+    "kind", ["events with their own id", "events that lead to one node, and no other link"]
+)
+def test_a_drafted_schema_fits(draft, graphkeel, tmp_path, kind):
+    _, read = draft(KINDS[kind][0])
+    graphkeel("fit", tmp_path / "graph.toml", "--dim", 8, "--epochs", 3, "-o", tmp_path / "out")
+    assert len(graphkeel("embed", tmp_path / "out").rows) == read["nodes"]
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_the_target_may_come_first(draft, saving):
+    rows = [(f"w{k + 1}", "w0") for k in range(5)]
+    _, read = draft({"pipes.csv": ("to_well_id,from_well_id", rows)}, saving=saving)
+    assert read["inputs"][0]["first_rows"][0] == "'well:w0' -> 'well:w1'"
+
+
+def test_tokens_are_a_list_and_a_guess_has_a_comment(draft, tmp_path):
+    tables = KINDS["types in the header"][0]
+    tables = tables | {"club.item": ("item_id:token,tags:token_seq", tables["club.item"][1])}
+    assert draft(tables)[1]["attributes"] == 2
+    text, _ = draft(KINDS["keys by other names"][0], "--force")
+    assert "'learner_id' is guessed" in text
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_dates_of_nodes_are_measurements_and_a_stray_word_is_named(draft, saving):
+    cyclists = [(f"c{k}", day(11 * k), "unknown" if k == 4 else 30.5 + k) for k in range(15)]
+    tables = {
+        "cyclists.csv": ("cyclist_id,enrolled,paid", cyclists),
+        "laps.csv": ("cyclist_id,track_id", [(f"c{k % 15}", f"t{k % 4}") for k in range(20)]),
+    }
+    text, read = draft(tables, saving=saving)
+    assert read["numeric_attributes"] == read["attributes"] == 1 and "'unknown'" in text
+
+
+def test_a_draft_holds_the_flags_that_it_was_read_with(draft, tmp_path):
+    rows = "".join(f"g{k % 3};{k % 4 + 1};0{k + 1}/02/2020;1,25{k}\n" for k in range(8))
+    (tmp_path / "sips.csv").write_text(f"guest_id;tea_id;day;cups\n{rows}?;1;01/01/2020;1,000\n")
+    (tmp_path / "teas.csv").write_text("tea_id;name\n1;Grün\n2;Thé\n3;Grün\n4;Thé\n", "latin1")
+    flags = ["--encoding", "latin1", "--date-order", "month-first", "--decimal", "comma"]
+    _, read = draft(["sips.csv", "teas.csv"], *flags, "--drop-missing-ends")
+    assert types(read) == {"guest": 3, "tea": 4} and read["time"]["last_text"] == "2020-08-02"
+
+
+def test_tables_that_fit_nowhere_are_left_out_with_a_comment(draft):
+    tables = KINDS["a second name"][0] | {
+        "migrations.csv": ("version_id,note", [(20 + k, "done") for k in range(3)]),
+        "empty.csv": ("id,name", []),
+        "labels.csv": ("node,label", [(f"h{k}", k % 2) for k in range(3)]),
+    }
+    text, read = draft(tables)
+    assert "migrations.csv is left out" in text and "empty.csv is left out" in text
+    assert types(read) == {"hiker": 3, "hut": 5} and read["labelled_nodes"] == 3
+
+
+@pytest.mark.parametrize("source", ["csv", "sqlite", "sqlite with keys"])
+@pytest.mark.parametrize("name", ["formula1", "online_retail", "nyc_flights", "otc_ratings"])
+def test_real_databases_get_their_keys_and_times(draft, real_database, name, source, tmp_path):
+    database = real_database(name)
+    files = database.files if source == "csv" else [database.to_sqlite(tmp_path, "keys" in source)]
+    text, _ = draft(files)
+    assert database.keys_in(text) == database.keys
