@@ -39,13 +39,15 @@ def nodes_by_graphkeel(path: Path, command: Path = COMMAND) -> int:
 
 
 def nodes_by_polars(path: Path, by_join: bool) -> int:
-    frame = pl.read_csv(path)
+    codes = pl.Categorical(pl.Categories.random())
+    as_codes = not by_join and pl.read_csv(path, n_rows=1).dtypes[0] == pl.String
+    frame = pl.read_csv(path, schema_overrides=[codes, codes] if as_codes else None)
     ends = pl.concat([frame["source"], frame["target"]]).rename("id")
     if by_join:
         ids = ends.unique().to_frame().with_row_index("number")
         numbers = ends.to_frame().join(ids, on="id", how="left", maintain_order="left")["number"]
-    elif ends.dtype == pl.String:
-        numbers = ends.cast(pl.Categorical(pl.Categories.random())).to_physical()
+    elif as_codes:
+        numbers = ends.to_physical()
     else:
         numbers = ends.rank("dense") - 1
     return int(numbers.to_numpy().max()) + 1

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "core/errors.hpp"
+#include "core/huge_pages.hpp"
 #include "core/text.hpp"
 
 namespace graphkeel {
@@ -30,7 +31,8 @@ std::size_t Names::slot_of(std::string_view name, std::uint32_t hash) const {
 }
 
 void Names::rehash(std::size_t slots) {
-  std::vector<Slot> larger(slots);
+  std::vector<Slot> larger;
+  resize_huge(larger, static_cast<Index>(slots));
   const std::size_t mask = larger.size() - 1;
   for (const Slot slot : store_->slots) {
     if (slot.id == kNone) continue;

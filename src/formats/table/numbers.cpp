@@ -151,27 +151,16 @@ std::optional<double> NumberReader::from_text(const Row& row, std::string_view t
   return with_comma;
 }
 
-std::optional<double> NumberReader::from_cell(const Row& row, const Cell& cell, bool may_guess) {
-  if (cell.text.empty() && (cell.decimals != 3 || points_are_decimal())) return cell.number;
-  std::string buffer;
-  return from_text(row, cell.spelled(buffer), may_guess);
-}
-
-std::optional<double> NumberReader::peek(const Row& row, Index column) {
-  constexpr double kMost = std::numeric_limits<float>::max();
-  const auto number = from_cell(row, row[column], true);
-  return number ? std::optional(std::clamp(*number, -kMost, kMost)) : number;
-}
-
-std::optional<double> NumberReader::read(const Row& row, Index column) {
+std::optional<double> NumberReader::convert(const Row& row, Index column, bool may_guess) {
   const Cell& cell = row[column];
-  const std::optional<double> number = from_cell(row, cell, false);
-  if (number && std::abs(*number) > std::numeric_limits<float>::max()) {
-    table_.fail_at(row,
-                   "{} in column {} is beyond the range of a 32-bit float. Rescale the column.",
-                   excerpt(cell), table_.column_name(column));
-  }
-  return number;
+  std::string buffer;
+  const std::optional<double> number = cell.text.empty() && cell.decimals == 0
+                                           ? cell.number
+                                           : from_text(row, cell.spelled(buffer), may_guess);
+  if (!number || !(std::abs(*number) > kMost)) return number;
+  if (may_guess) return std::clamp(*number, -kMost, kMost);
+  table_.fail_at(row, "{} in column {} is beyond the range of a 32-bit float. Rescale the column.",
+                 excerpt(cell), table_.column_name(column));
 }
 
 }  // namespace graphkeel

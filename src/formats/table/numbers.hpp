@@ -41,13 +41,23 @@ class NumberReader {
   NumberReader(RowSource& table, std::vector<Index> columns, const std::string& decimal);
 
   /// NaN for a missing value, and nothing for other text. Throws if a float cannot hold it.
-  std::optional<double> read(const Row& row, Index column);
+  std::optional<double> read(const Row& row, Index column) {
+    return is_plain(row[column]) ? row[column].number : convert(row, column, /*may_guess=*/false);
+  }
   /// The same, but it guesses where `read` would throw: the column may yet turn out to be text.
-  std::optional<double> peek(const Row& row, Index column);
+  std::optional<double> peek(const Row& row, Index column) {
+    return is_plain(row[column]) ? row[column].number : convert(row, column, /*may_guess=*/true);
+  }
 
  private:
   std::optional<double> from_text(const Row& row, std::string_view text, bool may_guess);
-  std::optional<double> from_cell(const Row& row, const Cell& cell, bool may_guess);
+  static constexpr double kMost = std::numeric_limits<float>::max();
+
+  bool is_plain(const Cell& cell) const {
+    return cell.text.empty() && !(std::abs(cell.number) > kMost) &&
+           (cell.decimals != 3 || points_are_decimal());
+  }
+  std::optional<double> convert(const Row& row, Index column, bool may_guess);
   bool points_are_decimal() const { return mark_ ? *mark_ == '.' : table_.separator == ','; }
   char find_decimal_mark() const;
 

@@ -65,17 +65,20 @@ class PieceParser {
 
  private:
   Index most_rows(const char* begin, const char* end) const {
+    const auto ends_line = [](const char* at) {
+      return static_cast<int>(at[0] == '\n') |
+             (static_cast<int>(at[0] == '\r') & static_cast<int>(at[1] != '\n'));
+    };
+    constexpr Index kRun =
+        128;  // of a fixed length and counted in a byte, so that it is vectorised
     Index lines = 0;
-    // In bytes, which the compiler counts many at a time.
-    for (const char* at = begin; at < end;) {
-      const Index length = std::min<Index>(end - at, 240);
+    const char* at = begin;
+    for (; end - at >= kRun; at += kRun) {
       std::uint8_t some = 0;
-      for (Index k = 0; k < length; ++k)
-        some += static_cast<int>(at[k] == '\n') |
-                (static_cast<int>(at[k] == '\r') & static_cast<int>(at[k + 1] != '\n'));
+      for (Index k = 0; k < kRun; ++k) some += ends_line(at + k);
       lines += some;
-      at += length;
     }
+    for (; at < end; ++at) lines += ends_line(at);
     return 1 +
            std::min(lines, std::max<Index>(end - begin, 0) / std::max<Index>(1, table_.width - 1));
   }
@@ -83,6 +86,7 @@ class PieceParser {
   bool repeats_header(std::span<const Cell> cells, bool commented) const {
     const Line& header = table_.header;
     if (header.empty() || cells.size() != header.size()) return false;
+    if (!cells[0].empty() && !header[0].ends_with(cells[0].text.back())) return false;
     return (commented ? cells[0].text.ends_with(header[0]) : cells[0].text == header[0]) &&
            std::ranges::equal(cells.subspan(1), std::span(header).subspan(1), {}, &Cell::text);
   }

@@ -7,6 +7,7 @@
 #include "formats/table/column_names.hpp"
 #include "formats/table/list_cells.hpp"
 #include "formats/table/numbers.hpp"
+#include "ingest/graph/stored_ids.hpp"
 
 namespace graphkeel {
 
@@ -27,9 +28,13 @@ AttributeCells::AttributeCells(RowSource& table, ReadContext& reader,
     others = value_columns_of(table);
   } else {
     node_ = reader.find_node_column(table, others);
+    if (!reader.options.prefix_sides)
+      row_nodes_ = number_stored_nodes(table, node_, reader.options.node_prefix(), reader);
   }
   if (!label_column.empty()) std::erase(others, column_called(table, label_column).value_or(-1));
   if (!table.row_per_node && !reader.options.rows_are_nodes && find_triplets(others)) {
+    row_columns_ = number_stored_ids(table, *name_, reader.context, columns_);
+    if (is_numbered()) replace_scan(table, [](const RowVisitor&) {});  // which frees its text
     table.record(fmt::format(
         "a row for each entry: attribute in column {}, {}", table.column_name(*name_),
         values_.empty() ? "each of value 1" : "value in column " + table.column_name(values_[0])));
@@ -50,6 +55,13 @@ AttributeCells::AttributeCells(RowSource& table, ReadContext& reader,
       fail("{} has two columns called {}. Rename one.", table.name, excerpt(name));
     }
   }
+}
+
+Id AttributeCells::column_in(const Row& row) {
+  std::string buffer;
+  const std::string_view name = row[*name_].spelled(buffer);
+  if (name.empty()) table_.fail_at(row, "the attribute has no name. Fill it in or remove the row.");
+  return columns_.add(name);
 }
 
 /// Whether some node has rows that differ in `column`.

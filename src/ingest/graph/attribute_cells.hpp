@@ -48,36 +48,50 @@ class AttributeCells {
   /// Calls visit(node, column, row, position of the cell in the row). Returns the number of rows.
   template <class Visit>
   Index each(const Visit& visit) {
-    const Cell one = {"1"};
-    std::string buffer;
-    rows_ = 0;
-    return reader_.each_row(table_, [&](const Row& row) {
-      const Id node =
-          reader_.options.rows_are_nodes ? rows_++ : reader_.add_node(table_, row, node_);
+    const Cell one = {{}, 1};
+    const auto visit_row = [&](Id node, Id named, const Row& row) {
       if (!name_) {
         for (Id j = 0; j < std::ssize(values_); ++j) visit(node, j, row, values_[j]);
-        return;
-      }
-      const std::string_view name = row[*name_].spelled(buffer);
-      if (name.empty())
-        table_.fail_at(row, "the attribute has no name. Fill it in or remove the row.");
-      if (values_.empty()) {
-        visit(node, columns_.add(name), Row{{&one, 1}, row.line}, 0);
+      } else if (values_.empty()) {
+        visit(node, named, Row{{&one, 1}, row.line}, 0);
       } else {
-        visit(node, columns_.add(name), row, values_[0]);
+        visit(node, named, row, values_[0]);
       }
+    };
+    rows_ = 0;
+    if (is_numbered()) {
+      for (; rows_ < std::ssize(row_nodes_); ++rows_)
+        visit_row(row_nodes_[rows_], row_columns_[rows_], {});
+      return rows_;
+    }
+    return reader_.each_row(table_, [&](const Row& row) {
+      const Id at = rows_++;
+      const Id node = reader_.options.rows_are_nodes ? at
+                      : row_nodes_.empty()           ? reader_.add_node(table_, row, node_)
+                                                     : row_nodes_[at];
+      visit_row(node,
+                !name_                 ? kNone
+                : row_columns_.empty() ? column_in(row)
+                                       : row_columns_[at],
+                row);
     });
   }
 
  private:
+  /// Whether the rows hold nothing but two ids, which have their numbers.
+  bool is_numbered() const {
+    return values_.empty() && !row_nodes_.empty() && !row_columns_.empty();
+  }
+  Id column_in(const Row& row);
   bool find_triplets(std::vector<Index> others);
   bool nodes_repeat(Index column) const;
 
   RowSource& table_;
   ReadContext& reader_;
   Index node_ = 0;
-  Id rows_ = 0;                // that have been visited, if they are the nodes
-  std::optional<Index> name_;  // of the attribute, in triplets
+  Id rows_ = 0;                              // that have been visited
+  std::vector<Id> row_nodes_, row_columns_;  // a row each, if they could be numbered at once
+  std::optional<Index> name_;                // of the attribute, in triplets
   std::vector<Index> values_;
   IdPool columns_;
 };

@@ -62,7 +62,7 @@ class UseFinder : ColumnUses {
     std::vector<bool> described;
     rows = cells_.each([&](Id node, Id column, const Row& row, Index at) {
       if (node >= std::ssize(seen)) {
-        seen.resize(cells_.node_count());
+        seen.resize(std::max<std::size_t>(cells_.node_count(), 2 * seen.size()));
         described.resize(seen.size());
       }
       if (!seen[node]) nodes.push_back(node);

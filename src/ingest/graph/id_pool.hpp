@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -17,6 +18,11 @@ class IdPool {
 
   void reserve(Index count) { names_.reserve(count); }
   Id add(std::string_view id);
+  /// The same as adding its digits.
+  Id add(Index number) {
+    const Id known = number >= 0 ? cached(number) : kNone;
+    return known != kNone ? known : add(std::to_string(number));
+  }
   /// Replaces `added` by `add` of each. Faster for many, as their waits for memory overlap.
   void add_all(std::span<const std::string_view> ids, std::vector<Id>& added);
 

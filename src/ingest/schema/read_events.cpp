@@ -11,6 +11,7 @@
 #include "ingest/graph/attribute_cells.hpp"
 #include "ingest/graph/links/weight_reader.hpp"
 #include "ingest/graph/read_attributes.hpp"
+#include "ingest/graph/stored_ids.hpp"
 
 namespace graphkeel {
 namespace {
@@ -94,12 +95,15 @@ EventReference EventReader::read_reference(const LinkEndSpec& end, const EventTa
   const Index column = place_of(table, end.column);
   const std::string& type = end.type.text;
   IdPool ids;
-  std::vector<Id> targets;
+  std::vector<Id> targets = number_stored_ids(table, column, reader_.context, ids);
   std::string buffer;
-  reader_.each_row(table, [&](const Row& row) {
-    targets.push_back(
-        reader_.options.names_no_node(row[column]) ? kNone : ids.add(row[column].spelled(buffer)));
-  });
+  if (targets.empty()) {
+    reader_.each_row(table, [&](const Row& row) {
+      targets.push_back(reader_.options.names_no_node(row[column])
+                            ? kNone
+                            : ids.add(row[column].spelled(buffer)));
+    });
+  }
   const bool to_events = schema_.names_events(type);
   const std::vector<Id> found =
       to_events ? numbers_among(ids.names(), type == own.type ? own.ids : table_of(type).ids)

@@ -10,8 +10,8 @@
 #include "formats/text/records.hpp"
 #include "ingest/graph/links/link_checks.hpp"
 #include "ingest/graph/links/link_columns.hpp"
-#include "ingest/graph/links/stored_ends.hpp"
 #include "ingest/graph/links/weight_reader.hpp"
+#include "ingest/graph/stored_ids.hpp"
 
 namespace graphkeel {
 namespace {

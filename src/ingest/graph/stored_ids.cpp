@@ -1,4 +1,4 @@
-#include "ingest/graph/links/stored_ends.hpp"
+#include "ingest/graph/stored_ids.hpp"
 
 #include <algorithm>
 
@@ -90,49 +90,72 @@ bool number_integer_ends(const RowSource& table, std::array<Index, 2> columns, R
 }
 
 /// Most ids of a block are known from earlier ones, and those are looked up in parallel.
-bool number_text_ends(const RowSource& table, std::array<Index, 2> columns, ReadContext& reader,
-                      std::vector<Pair>& ends) {
-  const auto holds_texts = [&](Index column) { return table.scan_texts(column, {}); };
-  if (!table.scan_texts || !std::ranges::all_of(columns, holds_texts)) return false;
-  resize_huge(ends, table.expected_rows);
-  for (const int side : {0, 1}) {
-    const std::string& prefix = reader.options.end_prefixes[side];
-    IdPool bare;  // the ids before they get their prefix
-    IdPool& pool = prefix.empty() ? reader.nodes : bare;
-    Pair* row = ends.data();
-    std::vector<Id> found;
-    std::vector<Id> added;
-    std::vector<std::string_view> missed;
-    table.scan_texts(columns[side], [&](std::span<const std::string_view> ids) {
-      constexpr Index kBlock = 256;
-      found.resize(ids.size());
-      reader.context.stop_if_cancelled();
-      reader.context.for_chunks(std::ssize(ids), kBlock, [&](Index begin, Index end) {
-        pool.names().find_all(ids.subspan(begin, end - begin), &found[begin]);
-      });
-      for (Index begin = 0; begin < std::ssize(ids); begin += kBlock, missed.clear()) {
-        const Index end = std::min(begin + kBlock, std::ssize(ids));
-        for (Index k = begin; k < end; ++k) {
-          if (found[k] == kNone) missed.push_back(ids[k]);
-        }
-        if (!missed.empty()) pool.add_all(missed, added);
-        for (Index k = begin, next = 0; k < end; ++k)
-          end_of(*row++, side) = found[k] == kNone ? added[next++] : found[k];
-      }
-    });
-    if (prefix.empty()) continue;
-    const std::vector<Id> nodes = reader.add_nodes(prefix, bare.names());
-    for (Pair& link : ends) end_of(link, side) = nodes[end_of(link, side)];
+void number_texts(std::span<const std::string_view> ids, const Context& context, IdPool& pool,
+                  Id* found) {
+  constexpr Index kBlock = 256;
+  context.stop_if_cancelled();
+  context.for_chunks(std::ssize(ids), kBlock, [&](Index begin, Index end) {
+    pool.names().find_all(ids.subspan(begin, end - begin), found + begin);
+  });
+  std::vector<Id> added;
+  std::vector<std::string_view> missed;
+  for (Index begin = 0; begin < std::ssize(ids); begin += kBlock, missed.clear()) {
+    const Index end = std::min(begin + kBlock, std::ssize(ids));
+    for (Index k = begin; k < end; ++k) {
+      if (found[k] == kNone) missed.push_back(ids[k]);
+    }
+    if (missed.empty()) continue;
+    pool.add_all(missed, added);
+    for (Index k = begin, next = 0; k < end; ++k)
+      found[k] = found[k] == kNone ? added[next++] : found[k];
   }
-  return true;
+}
+
+bool stores_ids(const RowSource& table, Index column) {
+  return table.expected_rows <= kMaxRows &&
+         ((table.scan_integers && table.scan_integers(column, {})) ||
+          (table.scan_texts && table.scan_texts(column, {})));
 }
 
 }  // namespace
 
+std::vector<Id> number_stored_ids(const RowSource& table, Index column, const Context& context,
+                                  IdPool& pool) {
+  std::vector<Id> numbers;
+  if (!stores_ids(table, column)) return numbers;
+  resize_huge(numbers, table.expected_rows);
+  Id* next = numbers.data();
+  const auto add_integers = [&](std::span<const Index> ids) {
+    for (const Index id : ids) *next++ = pool.add(id);
+  };
+  if (table.scan_integers && table.scan_integers(column, add_integers)) return numbers;
+  table.scan_texts(column, [&](std::span<const std::string_view> ids) {
+    number_texts(ids, context, pool, std::exchange(next, next + ids.size()));
+  });
+  return numbers;
+}
+
+std::vector<Id> number_stored_nodes(const RowSource& table, Index column, const std::string& prefix,
+                                    ReadContext& reader) {
+  if (prefix.empty()) return number_stored_ids(table, column, reader.context, reader.nodes);
+  IdPool bare;
+  std::vector<Id> nodes = number_stored_ids(table, column, reader.context, bare);
+  const std::vector<Id> prefixed = reader.add_nodes(prefix, bare.names());
+  for (Id& node : nodes) node = prefixed[node];
+  return nodes;
+}
+
 bool number_stored_ends(const RowSource& table, std::array<Index, 2> columns, ReadContext& reader,
                         std::vector<Pair>& ends) {
-  return table.expected_rows <= kMaxRows && (number_integer_ends(table, columns, reader, ends) ||
-                                             number_text_ends(table, columns, reader, ends));
+  if (!stores_ids(table, columns[0]) || !stores_ids(table, columns[1])) return false;
+  if (number_integer_ends(table, columns, reader, ends)) return true;
+  resize_huge(ends, table.expected_rows);
+  for (const int side : {0, 1}) {
+    const std::vector<Id> nodes =
+        number_stored_nodes(table, columns[side], reader.options.end_prefixes[side], reader);
+    for (std::size_t row = 0; row < nodes.size(); ++row) end_of(ends[row], side) = nodes[row];
+  }
+  return true;
 }
 
 }  // namespace graphkeel
