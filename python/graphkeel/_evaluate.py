@@ -69,7 +69,7 @@ def evaluate(
             links = inputs.links(test_links, time=time_column(counts))
         if isinstance(links, list):  # as an option, it has to be a file
             file = Path(folder) / "test_links.csv"
-            _core.write_table(links, file, {}, Hooks())
+            _core.write_table(links, file, {}, Hooks(quiet=True))
             links = file
         chosen = as_options({"task": tasks, "method": methods, "test_links": links} | options)
         return Evaluation(_core.evaluate(graph._graph, chosen, Hooks(quiet, callback)))

@@ -161,6 +161,19 @@ KINDS = {
         {"patron": 12, "receipt": 40},
         {"receipt_patron": ("receipt", "patron", 40, True)},
     ),
+    "a code beside two keys, and a key that is only half named": (
+        {
+            "couriers.csv": ("courier_id,fee", [(k, 2.5 * k) for k in (1, 2, 3)]),
+            "shops.csv": ("shop_id,CourVia", [(k, k % 3 + 1) for k in range(1, 9)]),
+            "lamps.csv": ("lamp_id,watts", [(f"l{k}", 20 * k) for k in range(7)]),
+            "sales.csv": (
+                "sold,shop_id,lamp_id,channel_id",
+                [(day(k), k % 8 + 1, f"l{k % 7}", k % 2 + 1) for k in range(60)],
+            ),
+        },
+        {"courier": 3, "lamp": 7, "shop": 8},
+        {"shop_cour_via": ("shop", "courier", 8, False), "sales": ("shop", "lamp", 60, True)},
+    ),
     "a day and an hour": (
         {
             "rides.csv": (

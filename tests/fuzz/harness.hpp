@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "graph/graph_view.hpp"
 #include "graphkeel/graphkeel.hpp"
 #include "ingest/graph/read_graph.hpp"
 #include "model/graph_tensors.hpp"

@@ -19,7 +19,8 @@ CREATE TABLE patrons (code INTEGER PRIMARY KEY, town TEXT);
 CREATE TABLE cheeses (sku TEXT PRIMARY KEY, milk TEXT);
 CREATE TABLE receipts (
   nr INTEGER PRIMARY KEY, who INTEGER REFERENCES patrons, issued TIMESTAMP, total NUMERIC);
-CREATE TABLE slices (on_paper INTEGER REFERENCES receipts, what TEXT REFERENCES cheeses, grams INTEGER)
+CREATE TABLE slices (
+  on_paper INTEGER REFERENCES receipts, what TEXT REFERENCES cheeses, grams INTEGER)
 """
 
 
@@ -93,6 +94,7 @@ def test_a_database_is_read_by_its_declared_keys(request, kind, tmp_path):
 
 def test_the_ids_of_postgresql_are_spelled_as_it_shows_them(postgresql):
     ids = [uuid.UUID(int=7**k) for k in range(40, 43)]
+    bowls = ", ".join(f"({10**19 + k}, '{ids[k]}')" for k in range(3))
     run(
         postgresql,
         f"""
@@ -100,7 +102,7 @@ def test_the_ids_of_postgresql_are_spelled_as_it_shows_them(postgresql):
         CREATE TABLE cats (id UUID PRIMARY KEY);
         CREATE TABLE "Odd ""Bowls" (id NUMERIC(38, 9) PRIMARY KEY, cat UUID REFERENCES cats);
         INSERT INTO cats VALUES {", ".join(f"('{each}')" for each in ids)};
-        INSERT INTO "Odd ""Bowls" VALUES {", ".join(f"({10**19 + k}, '{ids[k]}')" for k in range(3))}
+        INSERT INTO "Odd ""Bowls" VALUES {bowls}
         """,
     )
     nodes = gk.fit(gk.Graph.from_database(postgresql), dim=4, epochs=1).nodes

@@ -75,10 +75,36 @@ def test_rows_with_a_relation_keep_the_type_of_their_ids(relation):
     assert "links: next" in set(scores.table.task)
 
 
-def test_hetero_data_loses_its_mirrored_edge_types(run_python):
+@pytest.fixture
+def python():
+    """One that has PyG."""
     python = os.environ.get("GRAPHKEEL_TORCH_PYTHON")
     if not python and not importlib.util.find_spec("torch_geometric"):
         pytest.skip("needs PyG: here, or in the Python that $GRAPHKEEL_TORCH_PYTHON names")
+    return python or sys.executable
+
+
+def test_pyg_with_relations_narrow_floats_and_labels_that_are_no_flags(run_python, python):
+    code = """
+import torch
+from torch_geometric.data import Data, HeteroData
+import graphkeel as gk
+k = torch.arange(12)
+ring = torch.stack([k, (k + 1) % 12])
+data = Data(torch.rand(12, 3).bfloat16(), ring, edge_type=k % 3)
+info = gk.Graph.from_pyg(data, relation="edge_type").info()
+print(len(info["relations"]), info["attributes"])
+data = HeteroData()
+data["a"].y, data["a"].num_nodes, data["a", "to", "a"].edge_index = torch.rand(12, 2), 12, ring
+try:
+    gk.Graph.from_pyg(data)
+except ValueError as error:
+    print("0 and 1" in str(error))
+"""
+    assert run_python("-c", code, python=python).splitlines() == ["3 3", "True"]
+
+
+def test_hetero_data_loses_its_mirrored_edge_types(run_python, python):
     code = """
 import torch
 from torch_geometric.data import HeteroData
@@ -100,7 +126,7 @@ labels = gk.fit(gk.Graph.from_pyg(data), dim=8, quiet=True).predict_labels()
 print(list(labels["label"]) == [str(i % 3) for i in range(90)])
 """
     relations = "[('author_to_paper', 90, True), ('cites', 27, {}), ('paper_to_venue', 30, True)]"
-    assert run_python("-c", code, python=python or sys.executable).splitlines() == [
+    assert run_python("-c", code, python=python).splitlines() == [
         relations.format(True),
         relations.format(False),
         "124 3 80 50",

@@ -1,4 +1,4 @@
-"""The real databases beside the checkout, with the keys and times that their protocol gives them."""
+"""The real databases beside the checkout, with the keys and times of their protocol."""
 
 import runpy
 import sqlite3

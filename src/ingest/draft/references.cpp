@@ -128,6 +128,16 @@ class ReferenceFinder {
         }
       }
     }
+    // As `ShipVia` has every id of the shippers.
+    for (const auto& [key, type] : types_) {
+      const auto starts_it = [&, &whole = key](const std::string& word) {
+        return word != whole && word.size() > 3 && abbreviates(word, whole);
+      };
+      if (key == role.key.type || std::ranges::none_of(column.words, starts_it)) continue;
+      if (const Containment found = column.among(type.ids);
+          found.share == 1 && found.coverage > 0.9)
+        return key;
+    }
     return "";
   }
 
@@ -263,6 +273,10 @@ class ReferenceFinder {
     if (names_a_part(column)) return;
     by_name_or_values(reference, role);
     if (!reference.type.empty()) return;
+    const auto has_table = [&](const IdColumn& other) {
+      return !other.type.empty() && types_.at(other.type).has_table;
+    };
+    if (column.has_few_values() && std::ranges::count_if(role.references, has_table) > 1) return;
     // A status is a category, and ids that no two rows share would link nothing.
     const bool has_two_more = role.has_key() || role.references.size() > 2;
     if (has_two_more &&
@@ -288,13 +302,14 @@ class ReferenceFinder {
     by_name_or_values(reference, role);
     if (!reference.type.empty()) return;
     Line possible = types_holding(column, false);
-    // The ids of a table of events count its rows, and so hold every small number.
-    const bool counts_rows =
-        role.has_key() && role.key.column->all_whole() &&
-        std::ranges::count_if(role.references,
-                              [](auto& each) { return names_a_part(*each.column); }) > 1 &&
-        event_time(*role.table, true) != nullptr;
-    if (counts_rows || (role.has_key() && is_an_end(column))) std::erase(possible, role.key.type);
+    // A table's own ids often count its rows, and so hold every small number. Two parts such as
+    // `payer` and `payee` are played by others.
+    const auto is_its_partner = [&](const IdColumn& other) {
+      return name_two_ends(column.name, other.column->name) ||
+             name_two_ends(other.column->name, column.name);
+    };
+    if (role.has_key() && std::ranges::any_of(role.references, is_its_partner))
+      std::erase(possible, role.key.type);
     if (!possible.empty() && (new_type(column, role) == "node" || !column.name.empty())) {
       reference.type = type_playing(column, role, possible);
       reference.doubt = fmt::format("{} is taken to hold ids of {}, which has its values.",

@@ -210,7 +210,8 @@ class SchemaWriter {
                  !column->first_text.empty()) {
         ignore(column, fmt::format("{} has numbers, but also {}", column->title(),
                                    excerpt(column->first_text)));
-      } else if (column->says_id && !names_rows && names_a_kind(column->name)) {
+      } else if (column->says_id && !names_rows &&
+                 (names_a_kind(column->name) || column->has_few_values())) {
         categories.push_back(column);
       } else if (column->says_id) {
         ignore(column, "other ids would mean nothing as numbers");
@@ -218,7 +219,8 @@ class SchemaWriter {
                  (2 * column->phrases < column->filled || !names_rows ||
                   2 * column->lists > column->filled)) {
         lists.push_back(column);
-      } else if (names_rows && 2 * column->phrases > column->filled && of_nodes) {
+      } else if (names_rows && 2 * column->phrases > column->filled &&
+                 role.kind != TableKind::links) {
         text.push_back(column);
       } else if (names_rows) {
         ignore(column,
@@ -245,7 +247,12 @@ class SchemaWriter {
     if (std::ranges::any_of(rest, lists_attributes)) return;
     write_label_and_split(role, rest);
     write_columns(rest, role);
-    if (role.references.size() != 2 || role.time != nullptr) return;
+    const auto refers_to_it = [&](const TableRole& other) {
+      return std::ranges::count(other.references, role.key.type, &IdColumn::type) > 0;
+    };
+    if (role.references.size() != 2 || role.time != nullptr ||
+        std::ranges::any_of(roles_, refers_to_it))
+      return;
     comment(
         fmt::format("Each {} is a node. To predict links from {} to {} instead, make this table "
                     "[[links]] between those columns.",
@@ -294,8 +301,11 @@ class SchemaWriter {
 
   void write_events(const TableRole& role, std::set<std::string>& types) {
     text_ += "\n[[events]]\n";
-    const std::string own = role.table->words.empty() ? "event" : join(role.table->words, "_");
-    line("type", role.has_key() ? toml_string(role.key.type) : new_name(own, types));
+    const std::string subject = subject_of(*role.table);
+    const std::string own =
+        subject == "node" || types.contains(subject) ? join(role.table->words, "_") : subject;
+    line("type", role.has_key() ? toml_string(role.key.type)
+                                : new_name(own.empty() ? "event" : own, types));
     const auto names_nodes = [&](const IdColumn& ids) {
       return std::ranges::none_of(roles_, [&](const TableRole& other) {
         return other.kind == TableKind::events && other.key.type == ids.type;

@@ -41,6 +41,8 @@ struct ProfiledColumn {
   std::string title() const;
   bool all_numbers() const { return filled > 0 && numbers == filled; }
   bool all_whole() const { return filled > 0 && whole_numbers == filled; }
+  /// As codes of a channel or the numbers of an order's lines have.
+  bool has_few_values() const { return values.size() <= 25 && filled >= Index{20} * values.size(); }
   /// Whether it could name nodes at all.
   bool may_hold_ids() const { return filled > 0 && !is_time() && (!all_numbers() || all_whole()); }
   bool is_time() const;
