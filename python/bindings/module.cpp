@@ -114,13 +114,12 @@ void bind_graph(nb::module_& module) {
   });
   module.def("with_id_types", [](const Graph& graph, const std::string& types) {
     GraphData data = *GraphAccess::data(graph);
-    ReadReport reading = reading_from_json(data.reading);
-    reading.id_types = types;
-    data.reading = reading_to_json(reading);
+    data.id_types = std::vector<std::uint8_t>(types.begin(), types.end());
     return GraphAccess::wrap(std::move(data));
   });
   module.def("id_types", [](const Model& model) {
-    return reading_from_json(ModelAccess::data(model)->graph->reading).id_types;
+    const SharedArray<std::uint8_t>& types = ModelAccess::data(model)->graph->id_types;
+    return nb::bytes(types.begin(), types.size());
   });
   module.def("save_graph", [](const Graph& graph, const path& file) {
     const GraphData& data = *GraphAccess::data(graph);

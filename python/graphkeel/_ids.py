@@ -117,6 +117,14 @@ class IdTypes:
                 self.others.setdefault(text, int(value) if whole else value)
         return texts
 
+    def plain_others(self) -> dict[str, object]:
+        """Text needs no record, unless it would be taken for an integer."""
+        return {
+            text: to_plain(value)
+            for text, value in self.others.items()
+            if self.integers or type(value) is not str
+        }
+
     def restore(self, texts: Sequence[str]) -> Array:
         values = [
             self.others.get(text, int(text) if self.integers and INTEGER.fullmatch(text) else text)
@@ -138,20 +146,15 @@ class Vocabulary:
     def to_json(self) -> str:
         """Empty if every id is text."""
         kinds = (self.nodes, self.attributes, self.labels)
-        if not any(types.integers or any(types.others) for types in kinds):
-            return ""
-        plain = [
-            (types.integers, {text: to_plain(value) for text, value in types.others.items()})
-            for types in kinds
-        ]
-        return json.dumps([plain, self.matrix_width])
+        plain = [(types.integers, types.plain_others()) for types in kinds]
+        return json.dumps([plain, self.matrix_width]) if any(map(any, plain)) else ""
 
     @classmethod
-    def from_json(cls, text: str) -> "Vocabulary":
-        if not text:
+    def from_json(cls, saved: bytes) -> "Vocabulary":
+        if not saved:
             return cls()
         try:
-            kinds, width = json.loads(text)
+            kinds, width = json.loads(saved)
             nodes, attributes, labels = (
                 IdTypes(integers, {text: from_plain(value) for text, value in others.items()})
                 for integers, others in kinds

@@ -50,6 +50,8 @@ struct GraphData {
 
   /// JSON, owned by ingest/: what was decided about the inputs, for `inspect` and for new nodes.
   std::string reading = "{}";
+  /// JSON, owned by the Python package: what it must know to give ids back in their types.
+  SharedArray<std::uint8_t> id_types = {};
   std::vector<std::vector<std::string>> first_rows;  ///< of each input, for `inspect`; never saved
   double read_seconds = 0;                           ///< never saved
 

@@ -25,7 +25,9 @@ constexpr const char* kCheckpointFile = "checkpoint.safetensors";
 Metadata run_identity(const GraphData& graph, const std::optional<Review>& review,
                       const Settings& settings) {
   Tensors input = graph_to_tensors(graph);
-  input.erase_under("events/");  // training reads only their links
+  // Training reads neither, and the checkpoints of 0.1 were made without them.
+  input.erase_under("events/");
+  input.erase("id_types");
   if (review) input.merge(review->verdicts.tensors(), "verdicts/");
   Metadata identity = {{"graph", fingerprint(input)}};
   for (const auto& [name, value] : settings.values()) {

@@ -303,6 +303,7 @@ Tensors graph_to_tensors(const GraphData& graph) {
   tensors.set("split", as_bytes(graph.split));
   tensors.set("side", graph.node_type);
   if (graph.schema != implied_schema(graph)) put_schema(tensors, graph.schema);
+  if (!graph.id_types.empty()) tensors.set("id_types", graph.id_types);
   if (!graph.node_times.empty()) tensors.set("node_times", graph.node_times);
   for (std::size_t k = 0; k < graph.events.size(); ++k)
     tensors.merge(event_tensors(graph.events[k]), fmt::format("events/{}/", k));
@@ -319,6 +320,7 @@ GraphData graph_from_tensors(const Tensors& tensors) {
   graph.links = get_links(tensors, graph);
   graph.attributes = attributes.get();
   graph.labels = get_labels(tensors, graph.size());
+  if (tensors.has("id_types")) graph.id_types = tensors.shared<std::uint8_t>("id_types");
   graph.node_times = get_link_column<double>(tensors, "node_times", nodes,
                                              [](double time) { return !std::isnan(time); });
   for (int k = 0; tensors.has(fmt::format("events/{}/type", k)); ++k)

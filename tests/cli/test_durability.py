@@ -156,7 +156,7 @@ def test_a_kill_between_two_renames_is_told(graphkeel, fitted, tmp_path):
     assert "killed" not in graphkeel("embed", folder).stderr
     (folder / ".graphkeel-staging").mkdir()
     (folder / "embeddings.csv").rename(folder / ".graphkeel-staging" / "embeddings.csv")
-    assert "a fit was killed while it saved" in graphkeel("embed", folder).stderr
+    assert "A fit was killed while it saved" in graphkeel("embed", folder).stderr
 
 
 def test_new_vectors_never_stand_beside_an_old_model(graphkeel, fit, unbroken, fitted, tmp_path):

@@ -183,6 +183,34 @@ def test_candidates_need_no_prefix(graphkeel, lending, tmp_path, header, saving)
     assert {row["target"] for row in rows} == {f"{book}{k}" for k in (3, 5, 7)}
 
 
+def test_source_and_target_mean_the_same_in_every_query(graphkeel, tmp_path):
+    save(
+        tmp_path,
+        {"links.csv": ("source,target", RING), "asked.csv": ("source,target", [("n0", "n5")])},
+    )
+    flags = ["--columns", "target,source", "--directed", *QUICK]
+    graphkeel("fit", "links.csv", *flags, "-o", "out", cwd=tmp_path)
+    assert (
+        graphkeel("predict", "links", "out", "--pairs", "asked.csv", cwd=tmp_path).rows[0]["source"]
+        == "n0"
+    )
+
+
+def test_new_events_join_their_day_and_hour_too(graphkeel, tmp_path):
+    rows = [(*pair, day(k // 6), f"{20 - k}:05") for k, pair in enumerate(RING)]
+    save(
+        tmp_path,
+        {
+            "links.csv": ("a,b,day,hour", rows),
+            "new.csv": ("a,b,day,hour", [*rows[:2], ("n0", "x", day(9), "1:00")]),
+        },
+    )
+    graphkeel("fit", "links.csv", "--time", "day,hour", *QUICK, "-o", "out", cwd=tmp_path)
+    assert (
+        "has 2 already" in graphkeel("embed", "out", "--new-links", "new.csv", cwd=tmp_path).stderr
+    )
+
+
 def test_a_large_file_is_read_alike_wherever_its_pieces_end(graphkeel, inspect, tmp_path):
     """Most line breaks lie within quotes, so most pieces of the file begin there."""
     note = "a,b\n" * 40

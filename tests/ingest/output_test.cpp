@@ -28,7 +28,9 @@ TEST(WriteTable, TextFormats) {
   EXPECT_EQ(written(embeddings_table({"a"}), "e.vec"), "1 2\na 0.1 -2.5\n");
   const Table scores = {
       {{"id", Texts{"=1+1", "-x"}}, {"score", std::vector<double>{0.9F, -1.0 / 3}}}};
-  EXPECT_EQ(written(scores, "s.csv"), "id,score\n=1+1,0.9\n-x,-0.3333333333333333\n");
+  EXPECT_EQ(written(scores, "s.csv"), "id,score\n\"'=1+1\",0.9\n-x,-0.3333333333333333\n");
+  EXPECT_EQ(written(scores, "s.csv", {{"exact", true}}),
+            "id,score\n=1+1,0.9\n-x,-0.3333333333333333\n");
   EXPECT_EQ(written(scores, "s.csv", {{"spreadsheet", true}}),
             "\xEF\xBB\xBFid,score\n\"'=1+1\",0.9\n\"'-x\",-0.3333333333333333\n");
 }
@@ -48,7 +50,7 @@ TEST(WriteTable, ARefusalLeavesTheOldFileAndNothingElse) {
   }
   EXPECT_THAT([&] { write_table(embeddings_table({"a"}, std::nanf("")), scratch / "e.csv"); },
               fails_with<Error>("not all finite"));
-  EXPECT_THAT([&] { write_table(embeddings_table({"a"}), scratch / "e.xlsx"); },
+  EXPECT_THAT([&] { write_table(embeddings_table({"a"}), scratch / "e.ods"); },
               fails_with<UsageError>("the formats are"));
   EXPECT_THAT(
       [&] {

@@ -57,7 +57,8 @@ class RoundTrip : public ReadingTest {
  protected:
   template <class Door>
   GraphData read_through(const std::vector<Table>& tables, const Door& door) {
-    return read_sources({door(tables[0]), door(tables[1]), door(tables[2]), door(tables[3])});
+    return read_sources({door(tables[0]), door(tables[1]), door(tables[2]), door(tables[3])},
+                        {{"multi-label", true}});
   }
   GraphData read_tables(const std::vector<Table>& tables) {
     return read_through(tables, std::identity());
@@ -101,8 +102,10 @@ TEST_F(RoundTrip, EachNodeHasTheSplitOfItsOwnRow) {
     const GraphData graph = read_tables(tables);
     const Texts parts = {"", "train", "val", "test"};
     for (Index row = 0; row < tables[3].rows(); ++row) {
-      const SplitPart part = graph.split[graph.nodes.find(tables[3].text("node")[row])];
-      EXPECT_EQ(parts[static_cast<int>(part)], tables[3].text("split")[row]);
+      const Id node = graph.nodes.find(tables[3].text("node")[row]);
+      const std::string& given = tables[3].text("split")[row];
+      EXPECT_EQ(parts[static_cast<int>(graph.split[node])],
+                given.empty() && graph.has_label(node) ? "train" : given);
     }
   }
 }

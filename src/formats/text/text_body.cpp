@@ -1,9 +1,11 @@
 #include "formats/text/text_body.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 #include "core/text.hpp"
+#include "formats/file/limits.hpp"
 #include "formats/table/column_block.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/text/dialect.hpp"
@@ -27,6 +29,7 @@ struct RowCount {
 struct TextPiece {
   const char* begin;
   const char* end;
+  Index most_rows = 0;
   const char* stop = nullptr;  // of the last record, which may run on in quotes
   Index lines = 0;
   std::optional<ColumnBlock> block = {};
@@ -44,12 +47,11 @@ class PieceParser {
                            !holds_numbers(table.sample, 0)) {}
 
   /// The piece's lines count from `lines_before` + 1 in an error, and else from 1.
-  TextPiece parse(const char* begin, const char* end, Index lines_before) const {
-    TextPiece piece{begin, end};
+  TextPiece parse(TextPiece piece, Index lines_before) const {
     Records records(*body_.text, table_.separator, table_.name);
-    records.seek(begin, end, lines_before + 1, table_.width);
-    const std::string_view rest(begin, body_.text->data() + body_.text->size());
-    piece.block.emplace(table_.width, most_rows(begin, end), body_.text, rest);
+    records.seek(piece.begin, piece.end, lines_before + 1, table_.width);
+    const std::string_view rest(piece.begin, body_.text->data() + body_.text->size());
+    piece.block.emplace(table_.width, piece.most_rows, body_.text, rest);
     try {
       while (records.next()) {
         const Index line = records.line() - lines_before;
@@ -63,7 +65,6 @@ class PieceParser {
     return piece;
   }
 
- private:
   Index most_rows(const char* begin, const char* end) const {
     const auto ends_line = [](const char* at) {
       return static_cast<int>(at[0] == '\n') |
@@ -83,6 +84,7 @@ class PieceParser {
            std::min(lines, std::max<Index>(end - begin, 0) / std::max<Index>(1, table_.width - 1));
   }
 
+ private:
   bool repeats_header(std::span<const Cell> cells, bool commented) const {
     const Line& header = table_.header;
     if (header.empty() || cells.size() != header.size()) return false;
@@ -151,8 +153,14 @@ void parse_rows(const TextBody& body, const Context& context, RowSource& table) 
     pieces.push_back({at, after_line(at + std::min(kPieceBytes, end - at))});
 
   const PieceParser parser(body, table);
-  context.for_each(std::ssize(pieces), 1,
-                   [&](Index k) { pieces[k] = parser.parse(pieces[k].begin, pieces[k].end, 0); });
+  std::atomic<Index> rows = 0;
+  context.for_each(std::ssize(pieces), 1, [&](Index k) {
+    rows += pieces[k].most_rows = parser.most_rows(pieces[k].begin, pieces[k].end);
+  });
+  require_room(static_cast<double>(body.text->size()) +
+                   8.0 * static_cast<double>(rows) * static_cast<double>(table.width),
+               table.name);
+  context.for_each(std::ssize(pieces), 1, [&](Index k) { pieces[k] = parser.parse(pieces[k], 0); });
   std::vector<ColumnBlock> blocks;
   std::exception_ptr error;
   RowCount kept;
@@ -160,7 +168,8 @@ void parse_rows(const TextBody& body, const Context& context, RowSource& table) 
   Index lines = body.first_line - 1;
   for (TextPiece& piece : pieces) {
     // A piece that began within quotes is parsed again, and so is one whose error needs its line.
-    if (piece.begin != start || piece.error) piece = parser.parse(start, piece.end, lines);
+    if (piece.begin != start || piece.error)
+      piece = parser.parse({start, piece.end, parser.most_rows(start, piece.end)}, lines);
     piece.block->finish(lines);
     blocks.push_back(*std::move(piece.block));
     kept.add(piece.kept_comments.count, lines + piece.kept_comments.first_line);

@@ -48,6 +48,8 @@ std::optional<Index> column_of_end(const RowSource& table, const std::string& na
 }  // namespace
 
 std::optional<NamedEnds> named_ends(const RowSource& table, const GraphData& graph) {
+  // These two mean what they do in every answer, whatever they meant in training.
+  if (column_called(table, "source") && column_called(table, "target")) return {};
   const std::vector<EndNames> names = end_names(graph);
   const Line& types = graph.schema.node_types;
   std::optional<NamedEnds> found;

@@ -213,7 +213,8 @@ GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Op
                   .schema = old.schema,
                   .node_type = old.node_type,
                   .events = old.events,
-                  .reading = old.reading};
+                  .reading = old.reading,
+                  .id_types = old.id_types};
   graph.attributes = build_attributes(std::move(attributes), place, graph.nodes);
   graph.labels.of_node.offsets.resize(graph.size() + 1, graph.labels.of_node.size());
   if (graph.has_quantity()) graph.quantity.resize(graph.size(), NAN);

@@ -173,8 +173,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkLayout, header, width, sourc
                                                 time)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TimeFormat, calendar, unit, date_order)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadReport, inputs, links, layout, time, options,
-                                                cells, shared_texts, ends, id_types, tokenizer,
-                                                unmatched_ids, warnings)
+                                                cells, shared_texts, ends, tokenizer, unmatched_ids,
+                                                warnings)
 
 namespace {
 

@@ -54,8 +54,7 @@ struct ReadReport {
   std::map<std::string, std::string> shared_texts;
   /// For each relation of a schema, the names of its columns of sources and of targets.
   std::map<std::string, std::array<std::string, 2>> ends;
-  std::string id_types;  // what the Python package must know to give ids back as they came
-  int tokenizer = 1;     // its version; the first saved none
+  int tokenizer = 1;  // its version; the first saved none
   Index unmatched_ids = 0;
   std::vector<std::string> remarks;
   std::vector<std::string> warnings;
