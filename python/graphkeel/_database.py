@@ -30,10 +30,10 @@ def keys_of(table: Mapping[str, Any]) -> DeclaredKeys:
     primary, foreign = "", []
     for constraint in table["table_constraints"] or []:
         columns = ",".join(constraint["constraint_column_names"])
+        usage = constraint["constraint_column_usage"]
         if constraint["constraint_type"] == "PRIMARY KEY":
             primary = columns
-        elif constraint["constraint_type"] == "FOREIGN KEY":
-            usage = constraint["constraint_column_usage"]
+        elif constraint["constraint_type"] == "FOREIGN KEY" and usage:
             to = ",".join(filter(None, (each["fk_column_name"] for each in usage)))
             foreign.append((columns, usage[0]["fk_table"], to))
     return primary, foreign

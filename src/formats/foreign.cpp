@@ -35,6 +35,7 @@ constexpr Foreign kForeignBytes[] = {
 
 constexpr Foreign kForeignTexts[] = {
     {"nodedef>", "GDF", kToGraphml},
+    {"@prefix", "Turtle", "Convert it to N-Triples, as rdflib and rapper can."},
     {".lgl", "LGL", kToGraphml},
     {".dot", "Graphviz", kToGraphml},
     {".gv", "Graphviz", kToGraphml},

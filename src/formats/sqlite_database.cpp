@@ -1,6 +1,7 @@
 #include "formats/sqlite_database.hpp"
 
 #include <sqlite3.h>
+
 #include <algorithm>
 #include <fstream>
 #include <map>

@@ -1,7 +1,8 @@
 #include "graph/attributes.hpp"
-#include "graph/schema.hpp"
 
 #include <algorithm>
+
+#include "graph/schema.hpp"
 
 namespace graphkeel {
 

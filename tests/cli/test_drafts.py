@@ -184,6 +184,92 @@ KINDS = {
         {"car": 3, "driver": 4},
         {"rides": ("driver", "car", 12, True)},
     ),
+    "a count that is named like a table": (
+        {
+            "cooks.csv": ("cook_id,dishes", [(k, k % 3 + 1) for k in range(1, 7)]),
+            "dishes.csv": ("dish_id,cook_id", [(k, k % 6 + 1) for k in range(1, 13)]),
+        },
+        {"cook": 6, "dish": 12},
+        {"dish_cook": ("dish", "cook", 12, False)},
+    ),
+    "attributes that are called source and target": (
+        {
+            "leads.csv": (
+                "lead_id,source,target",
+                [(k, ("web", "fair", "call")[k % 3], k % 2) for k in range(1, 10)],
+            ),
+            "demos.csv": (
+                "lead_id,tool_id,source",
+                [(k % 9 + 1, f"t{k % 4}", ("mail", "ad")[k % 2]) for k in range(18)],
+            ),
+        },
+        {"lead": 9, "tool": 4},
+        {"demos": ("lead", "tool", 18, False)},
+    ),
+    "parts that people play": (
+        {
+            "users.csv": ("id,plan", [(k, "ab"[k % 2]) for k in range(1, 9)]),
+            "bugs.csv": (
+                "id,author_id,closed_by,area",
+                [(k, k % 8 + 1, k % 5 + 1, "ab"[k % 2]) for k in range(1, 21)],
+            ),
+        },
+        {"bug": 20, "user": 8},
+        {"bug_author": ("bug", "user", 20, False), "bug_closed_by": ("bug", "user", 20, False)},
+    ),
+    "two ends of one name": (
+        {
+            "farm.csv": ("id,soil", [(k, "ab"[k % 2]) for k in range(1, 8)]),
+            "borders.csv": ("Farm.id,Farm.id", [(k, k + 1) for k in range(1, 7)] + [(1, 4)]),
+        },
+        {"farm": 7},
+        {"borders": ("farm", "farm", 7, False)},
+    ),
+    "a row's number before the key that others use": (
+        {
+            "inmates.csv": ("ROW_ID,CASE_ID,wing", [(k, 70 + k, "ab"[k % 2]) for k in range(1, 7)]),
+            "meals.csv": ("CASE_ID,menu_id", [(71 + k % 6, f"m{k % 5}") for k in range(15)]),
+        },
+        {"case": 6, "menu": 5},
+        {"meals": ("case", "menu", 15, False)},
+    ),
+    "a star schema, whose times are keys of a table of dates": (
+        {
+            "DimDate.csv": ("DateKey,Weekday", [(20240301 + k, k % 7) for k in range(28)]),
+            "DimShop.csv": ("ShopKey,Floors", [(k, k % 2 + 1) for k in range(1, 5)]),
+            "FactSales.csv": (
+                "ShopKey,DueDateKey,OrderDateKey,BrandKey",
+                [(k % 4 + 1, 20240308 + k, 20240301 + k, k % 5 + 11) for k in range(20)],
+            ),
+        },
+        {"brand": 5, "shop": 4},
+        {"FactSales": ("shop", "brand", 20, True)},
+    ),
+    "events with their own id, timed by steps": (
+        {
+            "moves.csv": (
+                "move_id,payer,payee,timestamp",
+                [(k, f"a{k % 5}", f"a{(k + 1 + k % 3) % 5}", k // 2) for k in range(18)],
+            ),
+            "accounts.csv": ("account_id,tier", [(f"a{k}", "ab"[k % 2]) for k in range(5)]),
+        },
+        {"account": 5},
+        {"moves": ("account", "account", 18, True)},
+    ),
+    "years in one table and dates in another": (
+        {
+            "rosters.csv": (
+                "yearID,clubID,playerID",
+                [(1990 + k % 7, f"c{k % 3}", f"p{k % 5}") for k in range(15)],
+            ),
+            "gigs.csv": (
+                "clubID,hallID,date",
+                [(f"c{k % 3}", f"h{k % 2}", day(k)) for k in range(9)],
+            ),
+        },
+        {"club": 3, "hall": 2, "player": 5},
+        {"gigs": ("club", "hall", 9, True), "rosters": ("club", "player", 15, False)},
+    ),
 }
 
 
@@ -223,10 +309,44 @@ def test_the_target_may_come_first(draft, saving):
     assert read["inputs"][0]["first_rows"][0] == "'well:w0' -> 'well:w1'"
 
 
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("diner,dish,source", lambda k: (f"a{k % 6}", f"b{k % 5}", ("web", "app")[k % 2])),
+        ("verified,reviewer,dish", lambda k: ("NY"[k % 2], f"a{k % 6}", f"b{k % 5}")),
+        ("sample_id,gene,drug", lambda k: (k, f"a{k % 6}", f"b{k % 5}")),
+        ("start_dock_id,end_dock_id", lambda k: (k % 11 + 1, (k + 1 + k // 11) % 11 + 1)),
+    ],
+)
+def test_a_lone_table_is_drafted_with_its_ends(draft, header, row):
+    _, read = draft({"records.csv": (header, [row(k) for k in range(30)])})
+    assert (read["nodes"], read["links"]) == (11, 30)
+
+
+def test_two_kinds_that_nothing_names_get_a_warning(draft):
+    rows = [(u, i) for u in range(1, 31) for i in range(1, 61) if (u + 2 * i) % 5 == 0]
+    _, read = draft({"seen.csv": (None, rows)})
+    assert "two kinds of node" in read["warnings"][0]
+
+
+def test_a_deadline_is_not_the_time_of_an_event(draft):
+    rows = [(k % 4, f"b{k % 5}", day(k + 21), day(k)) for k in range(12)]
+    text, _ = draft({"loans.csv": ("reader_id,book_id,due_date,lent_on", rows)})
+    assert 'time = "lent_on"' in text
+
+
+def test_a_table_without_names_joins_the_type_whose_ids_it_has(draft):
+    ids = [1000 + 37 * k * k for k in range(12)]
+    tables = {
+        "flows.csv": ("txId1,txId2", [(ids[k % 12], ids[(5 * k + 1) % 12]) for k in range(14)]),
+        "measures.csv": (None, [(each, each / 7, -each / 9) for each in ids]),
+    }
+    _, read = draft(tables)
+    assert (read["nodes"], read["numeric_attributes"]) == (12, 2)
+
+
 def test_tokens_are_a_list_and_a_guess_has_a_comment(draft, tmp_path):
-    tables = KINDS["types in the header"][0]
-    tables = tables | {"club.item": ("item_id:token,tags:token_seq", tables["club.item"][1])}
-    assert draft(tables)[1]["attributes"] == 2
+    assert draft(KINDS["types in the header"][0])[1]["attributes"] == 2
     text, _ = draft(KINDS["keys by other names"][0], "--force")
     assert "'learner_id' is guessed" in text
 

@@ -53,6 +53,24 @@ def test_a_flag_or_the_rows_own_number_is_no_end(read, saving):
 
 
 @each_saving
+@pytest.mark.parametrize("marks", ["01", "NY", "ft"])
+def test_a_flag_of_one_letter_is_no_end(read, marks, saving):
+    rows = [(marks[k % 3 > 0], f"c{k % 4}", f"s{k % 5}") for k in range(20)]
+    assert read("chip,card,shop_id", rows, saving=saving)["nodes"] == 9
+
+
+def test_two_hubs_are_no_flag(read):
+    assert read(None, [(k % 2, 2 + k, k % 5 + 1) for k in range(30)])["links"] == 30
+
+
+def test_a_number_for_each_row_is_no_end_or_is_doubted(read):
+    rows = [(700 + k, 101 + k % 6, k % 5 + 1) for k in range(24)]
+    assert read("order_no,customer_no,part_no", rows)["nodes"] == 11
+    rows = [(k, f"g{k % 6}", f"d{k % 5}") for k in range(24)]
+    assert "'sample_id' may only number" in read("sample_id,gene,drug", rows)["warnings"][0]
+
+
+@each_saving
 def test_types_in_a_header_hide_no_name(read, saving):
     rows = [(*pair, 1650000000 + 999 * k) for k, pair in enumerate(LOANS)]
     found = read(
@@ -76,6 +94,27 @@ def test_a_day_and_an_hour_are_one_time(read, saving):
         "--time day,hour"
         in read("caller,callee,day,hour", rows, "--time", "day", saving=saving)["warnings"][0]
     )
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "first"),
+    [
+        ("date,hour", ("2021-03-04", 7), "2021-03-04 07:00:00"),
+        ("date,hour,minute", ("2021-03-04", 7, 5), "2021-03-04 07:05:00"),
+        ("year,month,day", (2021, 3, 4), "2021-03-04"),
+        ("year,month,day,hour", (2021, 3, 4, 17), "2021-03-04 17:00:00"),
+    ],
+)
+def test_a_time_may_be_in_several_columns_of_numbers(read, columns, cells, first):
+    header, rows = f"source,target,{columns}", [(*pair, *cells) for pair in RING]
+    assert read(header, rows, "--time", columns)["time"]["first_text"] == first
+    assert f"--time {columns}" in read(header, rows, "--time", 3)["warnings"][0]
+
+
+def test_a_clock_may_lack_its_colon(read):
+    rows = [(*pair, "2021-03-04", 815) for pair in RING]
+    found = read("source,target,date,leaves", rows, "--time", "date,leaves")
+    assert found["time"]["first_text"] == "2021-03-04 08:15:00"
 
 
 @each_saving
@@ -122,6 +161,10 @@ def test_labels_for_several_dates_are_not_several_labels(with_ring, saving):
     assert (
         "'seen'" in with_ring("--labels", "node,seen,label", rows, saving=saving, status=1).stderr
     )
+    rows = [(node, k // 12, label) for k, (node, _, label) in enumerate(rows)]
+    assert (
+        "'week'" in with_ring("--labels", "node,week,label", rows, saving=saving, status=1).stderr
+    )
 
 
 @each_saving
@@ -163,9 +206,12 @@ def lending(request, graphkeel, tmp_path_factory):
 
 
 @each_saving
-def test_a_query_is_read_by_the_names_of_the_training_file(graphkeel, lending, tmp_path, saving):
+@pytest.mark.parametrize("header", ["row,Book_ID,reader_id", "row,book,reader"])
+def test_a_query_is_read_by_the_names_of_the_training_file(
+    graphkeel, lending, tmp_path, header, saving
+):
     model, reader, book = lending
-    save(tmp_path, {"asked.csv": ("row,Book_ID,reader_id", [(1, 2, 1), (2, 7, 4)])}, saving)
+    save(tmp_path, {"asked.csv": (header, [(1, 2, 1), (2, 7, 4)])}, saving)
     rows = graphkeel("predict", "links", model, "--pairs", tmp_path / "asked.csv").rows
     assert [(r["source"], r["target"]) for r in rows] == [
         (f"{reader}1", f"{book}2"),

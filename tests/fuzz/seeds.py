@@ -195,7 +195,7 @@ SEEDS = {
         for schema in SCHEMAS
         for count in (1, 2, 4)
     ],
-    "model": [b"\0", b"\1", b"12345678\3\0"],
+    "model": [b"\0", b"\1", b"\2", b"\1\00012345678", b"\0\00312345678"],
 }
 
 for target, seeds in SEEDS.items():

@@ -84,15 +84,16 @@ bool drop_id_words(Line& words) {
   static const Line kIdWords = split_list("id, key, uuid, guid, fk, pk, ref, idx");
   static const Line kNotIds = split_list(
       "paid, unpaid, valid, invalid, hybrid, android, liquid, solid, fluid, rapid, "
-      "acid, grid, lipid, covid, void, humid, prepaid");
-  const bool joined = !words.empty() && words.back().size() > 4 && words.back().ends_with("id") &&
-                      !is_among(words.back(), kNotIds);
-  if (joined) words.back().resize(words.back().size() - 2);
-  // As in TPC-H's `o_custkey`, where the first letter stands for the table.
-  if (words.size() == 2 && words[0].size() <= 2 && words[1].size() > 5 &&
-      words[1].ends_with("key")) {
-    words = {words[1].substr(0, words[1].size() - 3)};
-    return true;
+      "acid, grid, lipid, covid, void, humid, prepaid, turkey, hockey, jockey, monkey, whiskey");
+  bool joined = false;
+  for (const std::string_view ending : {"id", "key"}) {
+    if (joined || words.empty() || words.back().size() < ending.size() + 3 ||
+        !words.back().ends_with(ending) || is_among(words.back(), kNotIds))
+      continue;
+    joined = true;
+    words.back().resize(words.back().size() - ending.size());
+    // As in TPC-H's `o_custkey`, where the first letter stands for the table.
+    if (ending == "key" && words.size() == 2 && words[0].size() <= 2) words.erase(words.begin());
   }
   const auto is_id = [](const std::string& word) { return is_among(word, kIdWords); };
   return std::erase_if(words, is_id) > 0 || joined;
@@ -107,6 +108,11 @@ Line stem_words(std::string_view name) {
 bool says_id(std::string_view name) {
   Line words = words_of_name(name);
   return drop_id_words(words);
+}
+
+bool is_plural(std::string_view name) {
+  const std::string lower = lower_case(without_declared_type(name));
+  return singular(lower) != lower;
 }
 
 bool name_two_ends(std::string_view source, std::string_view target) {

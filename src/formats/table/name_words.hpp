@@ -21,6 +21,8 @@ bool says_id(std::string_view name);
 /// The words of a name without those.
 Line stem_words(std::string_view name);
 
+bool is_plural(std::string_view name);
+
 /// Whether the names differ only in a word for each end of a link, as `from_city` and `to_city` or
 /// `payer` and `payee` do. The source's is the first.
 bool name_two_ends(std::string_view source, std::string_view target);

@@ -50,9 +50,9 @@ class NumberReader {
   }
 
  private:
-  std::optional<double> from_text(const Row& row, std::string_view text, bool may_guess);
   static constexpr double kMost = std::numeric_limits<float>::max();
 
+  std::optional<double> from_text(const Row& row, std::string_view text, bool may_guess);
   bool is_plain(const Cell& cell) const {
     return cell.text.empty() && !(std::abs(cell.number) > kMost) &&
            (cell.decimals != 3 || points_are_decimal());

@@ -126,8 +126,7 @@ RowSource table_of_parts(const fs::path& folder, const PartOpener& open) {
     if (own_keys == keys && match_columns(part, parts[0].rows)) continue;
     fail<NotOneTable>(
         "{0} and {1} have different columns, so {2} is not one table. Give a file in it, or draft "
-        "a "
-        "schema for all: graphkeel inspect {2} --write-schema graph.toml",
+        "a schema for all: graphkeel inspect {2} --write-schema graph.toml",
         parts[0].rows.name, part.rows.name, folder.string());
   }
   if (parts.empty()) fail("{} is a folder with no data in it.", folder.string());

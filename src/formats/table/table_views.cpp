@@ -7,6 +7,39 @@
 #include "formats/table/numbers.hpp"
 
 namespace graphkeel {
+namespace {
+
+void join_key(const Row& row, std::span<const Index> parts, std::string& joined) {
+  std::string buffer;
+  for (const Index part : parts) {
+    if (!joined.empty()) joined += '|';
+    for (const char letter : row[part].spelled(buffer)) {
+      if (letter == '|' || letter == '\\') joined += '\\';
+      joined += letter;
+    }
+  }
+}
+
+/// A day is one cell, or three if the first is a short number. Whole numbers after it are the hour,
+/// the minute and the second, but 815 is 8:15.
+void join_time(const Row& row, std::span<const Index> parts, std::string& joined) {
+  std::string buffer;
+  std::size_t of_day = 1;
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    const std::string_view text = row[parts[k]].spelled(buffer);
+    if (k == 0 && text.size() <= 4) of_day = 3;
+    if (k > 0) joined += k > of_day && is_digits(text) ? ':' : ' ';
+    if (k < of_day || !is_digits(text)) {
+      joined += text;
+    } else if (k == of_day && text.size() > 2) {
+      joined += fmt::format("{}:{}", text.substr(0, text.size() - 2), text.substr(text.size() - 2));
+    } else {
+      joined += fmt::format("{:0>2}{}", text, k == of_day && k + 1 == parts.size() ? ":00" : "");
+    }
+  }
+}
+
+}  // namespace
 
 std::vector<Index> parts_of_name(const RowSource& table, const std::string& name) {
   if (name.find(',') == std::string::npos || column_called(table, name)) return {};
@@ -19,30 +52,21 @@ std::vector<Index> parts_of_name(const RowSource& table, const std::string& name
   return parts;
 }
 
-void add_joined_column(RowSource& table, const std::string& name, char between) {
+void add_joined_column(RowSource& table, const std::string& name, Joining joining) {
   const std::vector<Index> parts = parts_of_name(table, name);
   if (parts.empty()) return;
   table.joined.emplace_back(name, table.width);
   if (!table.header.empty()) table.header.push_back(name);
   table.declared.resize(table.width++);
   for (const Index part : parts) table.declared[part] = Declared::spread;
-  replace_scan(table, [scan = table.scan, parts, between](const RowVisitor& visit) {
+  const auto join_cells = joining == Joining::key ? join_key : join_time;
+  replace_scan(table, [scan = table.scan, parts, join_cells](const RowVisitor& visit) {
     std::vector<Cell> cells;
     std::string joined;
-    std::string buffer;
     scan([&](const Row& row) {
       joined.clear();
-      for (const Index part : parts) {
-        if (is_missing_text(row[part])) {
-          joined.clear();
-          break;
-        }
-        if (!joined.empty()) joined += between;
-        for (const char letter : row[part].spelled(buffer)) {
-          if (between != ' ' && (letter == between || letter == '\\')) joined += '\\';
-          joined += letter;
-        }
-      }
+      if (std::ranges::none_of(parts, [&](Index part) { return is_missing_text(row[part]); }))
+        join_cells(row, parts, joined);
       cells.assign(row.cells.begin(), row.cells.end());
       cells.push_back({joined, kMissing, true});
       visit({cells, row.line, row.part});

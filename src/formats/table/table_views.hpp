@@ -8,9 +8,12 @@ namespace graphkeel {
 /// The columns that "a,b" names, if the table has no column of that whole name; else none.
 std::vector<Index> parts_of_name(const RowSource& table, const std::string& name);
 
+/// The parts of a key get a bar between them, and those of a time are written as one.
+enum class Joining { key, time };
+
 /// If `name` has such parts, adds a column of that name which joins their cells, and is empty where
-/// one of them is. A day and an hour have a blank between them, and the parts of a key a bar.
-void add_joined_column(RowSource& table, const std::string& name, char between);
+/// one of them is.
+void add_joined_column(RowSource& table, const std::string& name, Joining joining);
 
 void keep_rows_if(RowSource& table, std::function<bool(const Row&)> keeps);
 

@@ -160,7 +160,7 @@ HeaderVerdict judge_node_header(const FirstRow& row, const Expected& expected) {
   // In a query, a first row that is taken for data ends in an error, and so nothing is lost.
   if (expected.role == Role::pairs || expected.role == Role::ids) return {false, true};
   if (looks_numeric(row.second())) return {false, true};
-  return {words > 0 || row.most_below(expected.is_id), false};
+  return {words > 0 || row.most_below(expected.is_id) || row.has_words_over_codes(), false};
 }
 
 }  // namespace

@@ -70,8 +70,8 @@ class PieceParser {
       return static_cast<int>(at[0] == '\n') |
              (static_cast<int>(at[0] == '\r') & static_cast<int>(at[1] != '\n'));
     };
-    constexpr Index kRun =
-        128;  // of a fixed length and counted in a byte, so that it is vectorised
+    // A run of a fixed length, counted in a byte, is vectorised.
+    constexpr Index kRun = 128;
     Index lines = 0;
     const char* at = begin;
     for (; end - at >= kRun; at += kRun) {

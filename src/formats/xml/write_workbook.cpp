@@ -1,9 +1,14 @@
+// Excel's .xlsx, through libxlsxwriter.
 #include <xlsxwriter.h>
+
 #include <cmath>
+
 #include "core/text.hpp"
 #include "formats/table/row_source.hpp"
 #include "formats/writers.hpp"
+
 namespace graphkeel {
+
 void write_workbook(const Table& table, const std::filesystem::path& path) {
   const Line header = table_header(table);
   if (table.rows() >= LXW_ROW_MAX || std::ssize(header) > LXW_COL_MAX) {
@@ -24,6 +29,7 @@ void write_workbook(const Table& table, const std::filesystem::path& path) {
   lxw_worksheet* sheet = book ? workbook_add_worksheet(book.get(), nullptr) : nullptr;
   if (sheet == nullptr) check(LXW_ERROR_CREATING_TMPFILE);
   worksheet_freeze_panes(sheet, 1, 0);
+
   lxw_row_t row = 0;
   lxw_col_t column = 0;
   const auto put_text = [&](const std::string& text) {
@@ -57,4 +63,5 @@ void write_workbook(const Table& table, const std::filesystem::path& path) {
   check(workbook_close(book.release()));
   file.commit();
 }
+
 }  // namespace graphkeel

@@ -23,6 +23,7 @@ class KeyFinder {
       const ProfiledColumn* key = table.find_or_join(referred.empty() ? primary : referred);
       if (key != nullptr) return {key, type_of(*key, table, /*is_declared=*/true)};
     }
+    if (const ProfiledColumn* shared = shared_key(table)) return {shared, type_of(*shared, table)};
     if (const ProfiledColumn* named = named_key(table)) return {named, type_of(*named, table)};
     if (const ProfiledColumn* joined = two_column_key(table))
       return {joined, subject_of(table),
@@ -72,6 +73,39 @@ class KeyFinder {
       }
     }
     return "";
+  }
+
+  /// Beside an `id` or a `row_id` that only numbers its rows, the column by which others refer to
+  /// them: it has no repeats here, more of them elsewhere, and no table of its own.
+  const ProfiledColumn* shared_key(const TableProfile& table) const {
+    const ProfiledColumn& first = table.columns[0];
+    if (!first.says_id || !first.words.empty()) return nullptr;
+    const auto any_other = [&](const auto& test) {
+      return std::ranges::any_of(
+          roles_, [&](const TableRole& role) { return role.table != &table && test(*role.table); });
+    };
+    const auto names_this_table = [&](const TableProfile& other) {
+      return std::ranges::any_of(other.columns, [&](const ProfiledColumn& column) {
+        return column.says_id && !column.words.empty() && is_named_in(column, table) &&
+               table.find(column.name) == nullptr;
+      });
+    };
+    if (any_other(names_this_table)) return nullptr;
+    for (const ProfiledColumn& column : table.columns) {
+      if (&column == &first || column.words.empty() || table.uniqueness(column) < 1 ||
+          !(column.says_id || column.words.back() == "code"))
+        continue;
+      const auto refers_by_it = [&](const TableProfile& other) {
+        const ProfiledColumn* theirs = other.find(column.name);
+        return theirs != nullptr && other.uniqueness(*theirs) < 1 &&
+               theirs->among(column.values).share > 0.9;
+      };
+      const auto is_its_table = [&](const TableProfile& other) {
+        return subject_of(other) == column.words.back() || subject_of(other) == column.stem();
+      };
+      if (any_other(refers_by_it) && !any_other(is_its_table)) return &column;
+    }
+    return nullptr;
   }
 
   /// One that is called as the table is, or `id`. Of several, the one that other tables have too.

@@ -14,7 +14,6 @@ namespace {
 
 struct ReferenceConfig {
   double min_share = 0.8;     ///< of a foreign key's values that are ids of its table
-  double min_evidence = 6;    ///< for its values alone to settle that: odds of 400 to one
   double min_coverage = 0.5;  ///< of a table's ids, for a guess that nothing else supports
 };
 
@@ -34,8 +33,9 @@ class ReferenceFinder {
     for (TableRole& role : roles_) choose_columns(role);
     // The surer come first, since the others are matched with the types that those made or left
     // free.
-    for (const auto step : {&ReferenceFinder::by_name_or_values, &ReferenceFinder::by_elimination,
-                            &ReferenceFinder::as_new_type, &ReferenceFinder::as_part}) {
+    for (const auto step : {&ReferenceFinder::by_name_or_values, &ReferenceFinder::as_person,
+                            &ReferenceFinder::by_elimination, &ReferenceFinder::as_new_type,
+                            &ReferenceFinder::as_part}) {
       for (TableRole& role : roles_) {
         for (IdColumn& reference : role.references) {
           if (reference.type.empty()) (this->*step)(reference, role);
@@ -82,7 +82,7 @@ class ReferenceFinder {
       for (const DeclaredKeys::Foreign& key : table.source.keys.foreign) {
         if (lower_case(key.table) != lower_case(other.table->title)) continue;
         const ProfiledColumn* column = table.find_or_join(key.columns);
-        if (column == nullptr || column->filled == 0) continue;
+        if (column == nullptr || column->filled == 0 || column->is_time_key) continue;
         if (!key.to.empty() && other.table->find(key.to) != other.key.column) {
           role.remark += fmt::format("{} refers to {} of {}, which is not its id here. ",
                                      column->title(), excerpt(key.to), other.table->title);
@@ -147,7 +147,7 @@ class ReferenceFinder {
     for (const auto& [key, type] : types_) {
       const Containment containment = column.among(type.ids);
       if (containment.share >= (type.has_table ? config_.min_share : 0.5) &&
-          (!beyond_chance || containment.evidence >= config_.min_evidence))
+          (!beyond_chance || containment.is_beyond_chance()))
         found.push_back(key);
     }
     std::ranges::stable_sort(found, {},
@@ -168,10 +168,15 @@ class ReferenceFinder {
       if (role.has_key() ? describes_a_node(column)
                          : column.place == table.relation && table.columns.size() > 2)
         continue;
-      if (column.words.empty() && column.says_id && table.columns.size() > 2 &&
-          table.uniqueness(column) >= 1)
+      if (column.says_id && table.columns.size() > 2 && table.uniqueness(column) >= 1 &&
+          (column.words.empty() || (roles_.size() == 1 && &column == &table.columns.front())))
         continue;
-      const bool is_part = names_a_part(column) && !column.name.empty();
+      // A customer's `orders` are a count.
+      if (column.all_whole() && !column.says_id && is_plural(column.name) &&
+          (role.has_key() || std::ranges::count(table.columns, true, &ProfiledColumn::says_id) > 1))
+        continue;
+      const bool is_part =
+          (names_a_part(column) && !column.name.empty()) || !people_in(column, role).empty();
       if (column.says_id || is_part || !type_named(column, role).empty() ||
           !types_holding(column, true).empty()) {
         role.references.push_back({&column});
@@ -189,6 +194,10 @@ class ReferenceFinder {
     const auto column_at = [&](Index place) {
       return &*std::ranges::find(table.columns, place, &ProfiledColumn::place);
     };
+    // A `source` without a target is a column like the others.
+    if (role.references.size() == 1 && role.references[0].type.empty() && others.size() > 1 &&
+        is_an_end(*role.references[0].column) && !role.references[0].column->name.empty())
+      role.references.clear();
     if (role.references.empty() && others.size() > 1) {
       const LinkEnds ends = find_link_ends(table.source, others);
       role.references = {{column_at(ends.source)}, {column_at(ends.target)}};
@@ -211,7 +220,14 @@ class ReferenceFinder {
       return is_dated && !is_called &&
              (column.all_numbers() || names_a_kind(column.name) || column.values.size() <= 30);
     });
-    if (!others.empty()) role.references.push_back({column_at(others[0])});
+    if (others.empty()) return;
+    const Index known = role.references[0].column->place;
+    std::vector<Index> all = others;
+    all.insert(std::ranges::upper_bound(all, known), known);
+    const LinkEnds ends = find_link_ends(table.source, all);
+    role.references.push_back({column_at(ends.source == known   ? ends.target
+                                         : ends.target == known ? ends.source
+                                                                : others[0])});
   }
 
   void by_name_or_values(IdColumn& reference, const TableRole& role) {
@@ -229,13 +245,36 @@ class ReferenceFinder {
       reference.type = new_type(column, role);
     } else if (Line certain = types_holding(column, true); !certain.empty()) {
       // A copy of the table's own ids refers to nothing.
-      if (role.has_key() && column.values == role.key.column->values)
+      if (role.has_key() && is_among(role.key.type, certain) &&
+          role.table->copies(column, *role.key.column))
         std::erase(certain, role.key.type);
       if (!certain.empty()) reference.type = certain[0];
       if (certain.size() > 1)
         reference.doubt =
             fmt::format("The values of {} are ids of {} too.", column.title(), certain[1]);
     }
+  }
+
+  /// An assignee or a sales rep is in a table of people, if one has the values. Else "".
+  std::string people_in(const ProfiledColumn& column, const TableRole& role) const {
+    static const Line kPeople = split_list("user, person, member, employee, staff, worker");
+    if (!names_a_job(column, *role.table)) return "";
+    for (const std::string& type : types_holding(column, false)) {
+      if (types_.at(type).has_table && is_among(type.substr(type.rfind('_') + 1), kPeople))
+        return type;
+    }
+    return "";
+  }
+
+  void as_person(IdColumn& reference, const TableRole& role) {
+    const std::string type = people_in(*reference.column, role);
+    if (!type.empty()) take_for(type, reference);
+  }
+
+  static void take_for(const std::string& type, IdColumn& reference) {
+    reference.type = type;
+    reference.doubt = fmt::format("{} is taken to hold ids of {}, which has its values.",
+                                  reference.column->title(), type);
   }
 
   /// A column of ids that matches no table, and a table that no column refers to, belong together.
@@ -264,8 +303,9 @@ class ReferenceFinder {
 
   /// As a ref or a uuid beside the key is.
   static bool is_second_name(const ProfiledColumn& column, const TableRole& role) {
-    const bool is_own = column.words.empty() || column.stem() == role.key.type;
-    return role.has_key() && seldom_repeats(column) && (is_own || !column.says_id);
+    if (!role.has_key() || !seldom_repeats(column)) return false;
+    return column.words.empty() || column.stem() == role.key.type || !column.says_id ||
+           role.table->copies(column, *role.key.column);
   }
 
   void as_new_type(IdColumn& reference, const TableRole& role) {
@@ -296,27 +336,43 @@ class ReferenceFinder {
     }
   }
 
+  /// Whether another column is the other end of its links. A customer's `source` and a `target` of
+  /// 0 and 1 are no such pair.
+  static bool has_partner(const ProfiledColumn& column, const TableRole& role) {
+    return std::ranges::any_of(role.references, [&](const IdColumn& each) {
+      const ProfiledColumn& other = *each.column;
+      const bool are_named = name_two_ends(column.name, other.name) ||
+                             name_two_ends(other.name, column.name) ||
+                             (&other != &column && is_an_end(column) && is_an_end(other));
+      return are_named && (std::min(column.values.size(), other.values.size()) > 2 ||
+                           column.says_id || column.among(other.values).share > 0);
+    });
+  }
+
   void as_part(IdColumn& reference, const TableRole& role) {
     const ProfiledColumn& column = *reference.column;
     if (!names_a_part(column)) return;
     by_name_or_values(reference, role);
     if (!reference.type.empty()) return;
     Line possible = types_holding(column, false);
+    std::ranges::stable_partition(
+        possible, [&](const std::string& type) { return types_.at(type).has_table; });
     // A table's own ids often count its rows, and so hold every small number. Two parts such as
     // `payer` and `payee` are played by others.
-    const auto is_its_partner = [&](const IdColumn& other) {
-      return name_two_ends(column.name, other.column->name) ||
-             name_two_ends(other.column->name, column.name);
-    };
-    if (role.has_key() && std::ranges::any_of(role.references, is_its_partner))
-      std::erase(possible, role.key.type);
-    if (!possible.empty() && (new_type(column, role) == "node" || !column.name.empty())) {
-      reference.type = type_playing(column, role, possible);
-      reference.doubt = fmt::format("{} is taken to hold ids of {}, which has its values.",
-                                    column.title(), reference.type);
-      return;
+    const bool is_paired = has_partner(column, role);
+    if (role.has_key() && is_paired) std::erase(possible, role.key.type);
+    // Alone, a `source` or an `owner` is an attribute, unless a type has its values.
+    const auto is_typed = [](const IdColumn& other) { return !other.type.empty(); };
+    if (!is_paired && !column.says_id && !column.name.empty() &&
+        (role.has_key() || std::ranges::count_if(role.references, is_typed) > 1)) {
+      std::erase_if(possible, [&](const std::string& type) {
+        return is_an_end(column) &&
+               column.among(types_.at(type).ids).coverage < config_.min_coverage;
+      });
+      if (possible.empty()) return;
     }
-    if (role.has_key() && !column.says_id && !is_an_end(column)) return;  // an attribute
+    if (!possible.empty() && (new_type(column, role) == "node" || !column.name.empty()))
+      return take_for(type_playing(column, role, possible), reference);
     const auto other = std::ranges::find_if(role.references, [&](const IdColumn& each) {
       return !each.type.empty() && names_a_part(*each.column) && !types_.at(each.type).has_table &&
              !column.name.empty();
@@ -326,13 +382,11 @@ class ReferenceFinder {
 
   /// A name for the ids of a column that no other type claims.
   static std::string new_type(const ProfiledColumn& column, const TableRole& role) {
-    static const Line kLeads = split_list("from, to, source, target, src, dst");
     const Line& words = role.table->words;
     if (column.name.empty() && words.size() == 2 && column.place < 2) return words[column.place];
     if (is_an_end(column) || column.words.empty()) return "node";
-    return join(std::span(column.words)
-                    .subspan(column.words.size() > 1 && is_among(column.words[0], kLeads) ? 1 : 0),
-                "_");
+    if (starts_with_end_word(column)) return join(std::span(column.words).subspan(1), "_");
+    return column.words.size() == 1 && has_partner(column, role) ? "node" : column.stem();
   }
 
   /// Of the types that have the values of a part, one that the table's other ids or its file name.
@@ -340,7 +394,8 @@ class ReferenceFinder {
                                   const Line& possible) {
     // An order's parent is an order, but its buyer is not.
     static const Line kOutsiders = split_list(
-        "buyer, seller, sender, receiver, recipient, payer, payee, owner, creator, reviewer");
+        "buyer, seller, sender, receiver, recipient, payer, payee, owner, creator, reviewer, "
+        "winner, loser");
     const bool outsider = role.has_key() && is_among(column.stem(), kOutsiders);
     const std::string& beside = role.has_key() ? role.key.type : role.references[0].type;
     if (!outsider && is_among(beside, possible)) return beside;

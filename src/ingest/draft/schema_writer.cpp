@@ -16,7 +16,8 @@ namespace {
 using Columns = std::vector<const ProfiledColumn*>;
 
 std::string spelled(const ProfiledColumn& column) {
-  return column.name.empty() ? std::to_string(column.place + 1) : toml_string(column.name);
+  return column.name.empty() || column.shares_name ? std::to_string(column.place + 1)
+                                                   : toml_string(column.name);
 }
 
 std::string spelled(const Columns& columns) {
@@ -28,13 +29,13 @@ std::string spelled(const Columns& columns) {
 /// The columns that hold neither ids nor the time.
 Columns rest_of(const TableRole& role) {
   const RowSource& source = role.table->source;
-  const Index clock =
-      role.time == nullptr ? kNone : clock_beside(source, role.time->place).value_or(kNone);
+  const std::vector<Index> finer =
+      role.time == nullptr ? std::vector<Index>() : finer_columns(source, role.time->place);
   Columns rest;
   for (const ProfiledColumn& column : role.table->columns) {
     const bool is_key = &column == role.key.column && role.kind != TableKind::links;
-    if (!is_key && &column != role.time && column.place != clock && !column.in_key &&
-        std::ranges::count(role.references, &column, &IdColumn::column) == 0)
+    if (!is_key && &column != role.time && std::ranges::count(finer, column.place) == 0 &&
+        !column.in_key && std::ranges::count(role.references, &column, &IdColumn::column) == 0)
       rest.push_back(&column);
   }
   return rest;
@@ -55,7 +56,7 @@ const ProfiledColumn* take_first(Columns& columns, const Test& test) {
 bool seems_directed(const TableRole& role) {
   static const Line kMutual = split_list(
       "friend, friendship, neighbour, neighbor, contact, partner, spouse, sibling, related, "
-      "similar, other");
+      "similar, other, know");
   static const Line kOneWay = split_list(
       "follow, cite, citation, transaction, transfer, payment, vote, trust, reply, message, email, "
       "call");
@@ -149,6 +150,9 @@ class SchemaWriter {
     line("file", toml_string(table.file));
     if (!table.table.empty()) line("table", toml_string(table.table));
     if (table.source.header.empty()) line("header", "false", "the first row is taken for data");
+    if (!table.source.header.empty() &&
+        std::ranges::any_of(table.columns, &ProfiledColumn::shares_name))
+      line("header", "true");
     for (const std::string& key : option_keys(section)) {
       std::string name = key;
       std::ranges::replace(name, '_', '-');
@@ -169,9 +173,9 @@ class SchemaWriter {
   void write_time(const TableRole& role, std::string why) {
     if (role.time == nullptr) return;
     const RowSource& source = role.table->source;
-    const bool has_clock = clock_beside(source, role.time->place).has_value();
+    const bool is_joined = !finer_columns(source, role.time->place).empty();
     line("time",
-         has_clock ? toml_string(time_option(source, role.time->place)) : spelled(*role.time),
+         is_joined ? toml_string(time_option(source, role.time->place)) : spelled(*role.time),
          std::move(why));
   }
 
@@ -183,8 +187,9 @@ class SchemaWriter {
       const bool is_bare = std::ranges::all_of(name, [](unsigned char letter) {
         return letter < 0x80 && (std::isalnum(letter) != 0 || letter == '_');
       });
-      entries.push_back((is_bare && !name.empty() ? name : spelled(*ids.column)) + " = " +
-                        toml_string(ids.type));
+      entries.push_back(
+          (is_bare && !name.empty() && !ids.column->shares_name ? name : spelled(*ids.column)) +
+          " = " + toml_string(ids.type));
     }
     if (!entries.empty()) line("references", "{ " + join(entries) + " }");
   }
@@ -291,7 +296,7 @@ class SchemaWriter {
           return may_weigh(column) && means(column.name, Meaning::weight);
         })) {
       line("weight", spelled(*named));
-    } else if (rest.size() == 1 && may_weigh(*rest[0])) {
+    } else if (rest.size() == 1 && may_weigh(*rest[0]) && !is_among("price", rest[0]->words)) {
       line("weight", spelled(*rest[0]), "taken for the strength of a link");
     }
     if (role.references[0].type == role.references[1].type && !has_relations)

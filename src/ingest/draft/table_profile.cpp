@@ -4,12 +4,15 @@
 #include <filesystem>
 
 #include "core/text.hpp"
+#include "core/tokenizer.hpp"
+#include "formats/file/file_bytes.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/table/dates.hpp"
 #include "formats/table/name_words.hpp"
 #include "formats/table/numbers.hpp"
 #include "formats/table/table_views.hpp"
 #include "ingest/graph/links/link_columns.hpp"
+#include "ingest/graph/links/time_columns.hpp"
 
 namespace graphkeel {
 namespace {
@@ -42,6 +45,13 @@ void add_cell(ProfiledColumn& column, const Cell& cell, std::string& buffer) {
   if (column.values.size() < kMaxDistinct) column.values.add(text);
 }
 
+/// "title.crew" for data/title.crew.tsv.gz.
+std::string without_extensions(const std::filesystem::path& file) {
+  const std::string last = lower_case(file.extension().string());
+  const bool is_packed = last == ".zip" || is_compression_extension(last);
+  return (is_packed ? file.stem() : file).stem();
+}
+
 }  // namespace
 
 std::string ProfiledColumn::stem() const { return join(words, "_"); }
@@ -51,7 +61,7 @@ std::string ProfiledColumn::title() const {
 }
 
 bool ProfiledColumn::is_time() const {
-  return filled > 0 && (dates == filled || (all_numbers() && names_a_time(name)));
+  return filled > 0 && (dates == filled || is_time_key || (all_numbers() && names_a_time(name)));
 }
 
 Containment ProfiledColumn::among(const Names& ids) const {
@@ -87,12 +97,16 @@ TableProfile::TableProfile(RowSource table_rows, std::string path, std::string p
       file(std::move(path)),
       table(std::move(part)),
       relation(likely_relation_column(source)) {
-  const std::string base = std::filesystem::path(file).filename();
-  title = table.empty() ? base.substr(0, base.find('.', 1)) : table;
+  title = table.empty() ? without_extensions(file) : table;
   words = words_of_name(title);
   std::vector<Index> places = source.filled_columns();
   if (source.width > 2 && is_index_column(source, 0)) std::erase(places, 0);
   add_columns(places);
+  for (ProfiledColumn& column : columns) {
+    column.shares_name = std::ranges::count(source.header, column.name) > 1;
+    column.is_time_key = is_time_key(source, column.place) &&
+                         !(&column == &columns.front() && uniqueness(column) >= 1);
+  }
 }
 
 void TableProfile::add_columns(std::span<const Index> places) {
@@ -101,6 +115,7 @@ void TableProfile::add_columns(std::span<const Index> places) {
     ProfiledColumn& column = columns.emplace_back(ProfiledColumn{source.title(place), place});
     column.words = words_of_name(column.name);
     column.says_id = drop_id_words(column.words);
+    if (column.says_id && column.stem() == "row") column.words = {};
     added.push_back(&column);
   }
   rows = 0;
@@ -122,7 +137,7 @@ const ProfiledColumn* TableProfile::find_or_join(const std::string& name) {
   if (parts.empty()) return find(name);
   for (ProfiledColumn& column : columns)
     column.in_key |= std::ranges::count(parts, column.place) > 0;
-  add_joined_column(source, name, '|');
+  add_joined_column(source, name, Joining::key);
   add_columns(std::array{source.width - 1});
   columns.back().words = {};
   columns.back().says_id = true;
@@ -133,6 +148,16 @@ double TableProfile::uniqueness(const ProfiledColumn& column) const {
   return column.may_hold_ids()
              ? column.values.size() / static_cast<double>(std::min(rows, kMaxDistinct))
              : 0;
+}
+
+bool TableProfile::copies(const ProfiledColumn& column, const ProfiledColumn& original) const {
+  Index equal = 0;
+  std::array<std::string, 2> buffers;
+  source.scan([&](const Row& row) {
+    const std::string_view value = row[column.place].spelled(buffers[0]);
+    equal += value == row[original.place].spelled(buffers[1]) ? 1 : 0;
+  });
+  return 2 * equal > column.filled;
 }
 
 }  // namespace graphkeel

@@ -16,14 +16,19 @@ struct Containment {
   /// The log of how much likelier that share is for a foreign key than by chance. Text is seldom an
   /// id by chance. A whole number is one as often as the numbers next to it are.
   double evidence = 0;
+
+  /// At odds of 400 to one.
+  bool is_beyond_chance() const { return evidence >= 6; }
 };
 
 struct ProfiledColumn {
   std::string name;  ///< empty if the table has no header; "a,b" if it joins two columns
   Index place = 0;
-  Line words;            ///< of its name, without a last one that only says "id"
-  bool says_id = false;  ///< it had such a word
-  bool in_key = false;   ///< it is a part of a joined column
+  Line words;                ///< of its name, without a last one that only says "id"
+  bool says_id = false;      ///< it had such a word
+  bool in_key = false;       ///< it is a part of a joined column
+  bool is_time_key = false;  ///< and not the table's own, as in a table of dates
+  bool shares_name = false;  ///< with another column, so only its place tells which it is
 
   Names values;  ///< distinct, without fractions; of very many, the first
   Index filled = 0;
@@ -58,6 +63,8 @@ struct TableProfile {
   const ProfiledColumn* find_or_join(const std::string& name);
   /// The share of the rows that have a value of their own in the column.
   double uniqueness(const ProfiledColumn& column) const;
+  /// Whether a column has the value of another in most of the rows that it fills.
+  bool copies(const ProfiledColumn& column, const ProfiledColumn& original) const;
 
   RowSource source;
   std::string file;   ///< as the schema names it

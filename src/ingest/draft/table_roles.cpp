@@ -46,8 +46,7 @@ bool is_import_stamp(const TableProfile& table, const ProfiledColumn& column, bo
 bool names_a_start(const ProfiledColumn& column) {
   static const Line kStarts = split_list(
       "birth, birthday, birthdate, dob, born, join, joined, signup, registered, registration, "
-      "hire, "
-      "hired, release, released, founded, since, launch, launched");
+      "hire, hired, release, released, founded, since, launch, launched");
   return std::ranges::find_first_of(column.words, kStarts) != column.words.end();
 }
 
@@ -56,7 +55,7 @@ class KindFinder {
   KindFinder(std::span<TableRole> roles, const std::string& label) : roles_(roles), label_(label) {}
 
   void find() {
-    for (TableRole& role : roles_) role.time = event_time(*role.table, role.has_key());
+    find_times();
     for (TableRole& role : roles_) role.kind = kind_alone(role);
     // A row about an event is one too.
     for (bool grew = true; std::exchange(grew, false);) {
@@ -77,6 +76,29 @@ class KindFinder {
   }
 
  private:
+  /// Plain numbers are times only where no table has dates, with which they could not be ordered.
+  void find_times() const {
+    for (TableRole& role : roles_) role.time = event_time(*role.table, true);
+    const bool has_dates = std::ranges::any_of(roles_, [](const TableRole& role) {
+      return role.time != nullptr && !role.references.empty() && !names_a_thing(role.key.type) &&
+             !names_a_start(*role.time);
+    });
+    for (TableRole& role : roles_) {
+      const ProfiledColumn* numbers =
+          role.time != nullptr ? nullptr : event_time(*role.table, false);
+      if (numbers == nullptr) continue;
+      // Beside a key, a year more often describes a thing.
+      if (role.has_key() && (role.references.size() < 2 || is_among("year", numbers->words)))
+        continue;
+      if (!has_dates) {
+        role.time = numbers;
+      } else if (!role.has_key()) {
+        role.remark +=
+            fmt::format("{} is no time here, since other tables have dates. ", numbers->title());
+      }
+    }
+  }
+
   /// The table that has the rows of a type, of which others may say more; or null.
   TableRole* owner_of(const std::string& type) const {
     TableRole* owner = nullptr;
@@ -237,6 +259,12 @@ class KindFinder {
         std::ranges::none_of(role.references, is_event))
       role.kind = TableKind::links;
     if (role.kind == TableKind::nodes && only_numbers_its_links(role)) role.kind = TableKind::links;
+    if (role.kind == TableKind::links) {
+      std::ranges::stable_partition(role.references, [&](const IdColumn& ids) {
+        return role.references.size() == 2 || owner_of(ids.type) != nullptr ||
+               is_an_end(*ids.column);
+      });
+    }
     if (role.kind == TableKind::nodes && !role.is_dated) role.time = nullptr;
     if (role.kind != TableKind::nodes && role.references.size() < 2 && !role.has_key()) {
       if (role.time != nullptr && holds_label(role)) return leave_out(role, kDatedLabels);
@@ -247,8 +275,8 @@ class KindFinder {
     }
   }
 
-  /// Labels or a split are about the one type of node that has their ids, whatever the file is
-  /// called.
+  /// A table is about the one type of node that has its ids, whatever the file is called, if chance
+  /// cannot explain that or it holds labels or a split.
   void place_lone_table(TableRole& role) const {
     const bool describes =
         holds_label(role) || std::ranges::any_of(role.table->columns, describes_a_node);
@@ -256,9 +284,9 @@ class KindFinder {
     std::set<std::string> types;
     for (const TableRole& other : roles_) {
       const auto consider = [&](const IdColumn& ids) {
-        if (describes && !names_events(ids.type) && is_linked(ids.type) &&
-            role.key.column->among(ids.column->values).share >= 0.5)
-          types.insert(ids.type);
+        if (names_events(ids.type) || !is_linked(ids.type)) return;
+        const Containment found = role.key.column->among(ids.column->values);
+        if (found.share >= 0.5 && (describes || found.is_beyond_chance())) types.insert(ids.type);
       };
       if (other.kind == TableKind::nodes) consider(other.key);
       if (other.kind != TableKind::left_out) std::ranges::for_each(other.references, consider);
@@ -292,7 +320,7 @@ const ProfiledColumn* event_time(const TableProfile& table, bool calendar_only) 
     const ProfiledColumn& column = *found;
     const bool is_full = column.dates == table.rows || column.numbers == table.rows;
     const bool is_sure = column.dates > 0 || time.is_named || column.name.empty();
-    if (is_full && is_sure &&
+    if (is_full && is_sure && !time.is_deadline &&
         (time.is_calendar ? !is_import_stamp(table, column, time.is_update) : !calendar_only))
       return &column;
   }
@@ -304,6 +332,11 @@ std::vector<TableRole> table_roles(std::span<TableProfile> tables, const std::st
   for (TableProfile& table : tables) roles.push_back({&table});
   find_own_keys(roles);
   find_references(roles);
+  // A table that is alone and refers to nothing can only be links, whose first column numbers them.
+  if (roles.size() == 1 && roles[0].references.empty() && roles[0].has_key()) {
+    roles[0].key = {};
+    find_references(roles);
+  }
   KindFinder(roles, label).find();
   return roles;
 }

@@ -62,7 +62,13 @@ bool is_weight_or_time(const ProfiledColumn& column);
 /// Whether the table's name has the column's words.
 bool is_named_in(const ProfiledColumn& column, const TableProfile& table);
 
+/// As `from_city` and `start_station_id` do.
+bool starts_with_end_word(const ProfiledColumn& column);
+
 /// Whether a name such as `buyer` or `manager_id` says what part a node plays, and not its type.
 bool names_a_part(const ProfiledColumn& column);
+
+/// Whether a name such as `assignee_id` or `created_by` is that of a part that people play.
+bool names_a_job(const ProfiledColumn& column, const TableProfile& table);
 
 }  // namespace graphkeel

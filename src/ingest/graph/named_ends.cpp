@@ -34,13 +34,14 @@ std::vector<EndNames> end_names(const GraphData& graph) {
   return names;
 }
 
-/// The column of this name, or else the one that is called as the type is, such as `film_id`.
+/// The column of this name, or else one that is called as that or the type is, but for an "id".
 std::optional<Index> column_of_end(const RowSource& table, const std::string& name,
                                    const std::string& type) {
   if (const auto column = is_digits(name) ? std::nullopt : column_called(table, name))
     return column;
-  for (Index column = 0; column < std::ssize(table.header) && !type.empty(); ++column) {
-    if (stem_words(table.header[column]) == stem_words(type)) return column;
+  for (const Line& words : {stem_words(name), stem_words(type)}) {
+    if (!words.empty() && std::ranges::count(table.header, words, stem_words) == 1)
+      return std::ranges::find(table.header, words, stem_words) - table.header.begin();
   }
   return {};
 }

@@ -7,6 +7,7 @@
 #include "core/tokenizer.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/table/list_cells.hpp"
+#include "formats/table/name_words.hpp"
 #include "formats/table/numbers.hpp"
 #include "graph/hiding.hpp"
 #include "ingest/graph/attribute_columns.hpp"
@@ -56,15 +57,27 @@ struct LabelConflict {
   Index line, earlier_line;
 };
 
+/// The column that seems to say when each label held.
+std::optional<Index> column_of_periods(const RowSource& table) {
+  static const Line kPeriods = split_list("week, quarter, season, period, snapshot, step, round");
+  if (const std::vector<TimeColumn> times = time_columns(table); !times.empty())
+    return times[0].column;
+  for (const Index column : table.filled_columns()) {
+    const Line words = words_of_name(table.title(column));
+    if (std::ranges::find_first_of(words, kPeriods) != words.end()) return column;
+  }
+  return {};
+}
+
 /// Throws if a column of dates would explain why nodes have several labels.
 void refuse_dated_labels(const RowSource& table, const LabelConflict& conflict) {
-  const std::vector<TimeColumn> times = time_columns(table);
-  if (times.empty()) return;
+  const std::optional<Index> when = column_of_periods(table);
+  if (!when || table.filled_columns().size() < 3) return;
   table.fail_at({{}, conflict.line},
                 "{} is {} here and {} in {} {}, and column {} seems to say when. Keep the rows of "
                 "one date, or give --multi-label if all hold at once.",
                 conflict.node, conflict.label, conflict.earlier_label, table.unit,
-                conflict.earlier_line, table.column_name(times[0].column));
+                conflict.earlier_line, table.column_name(*when));
 }
 
 /// Where hardly any node has several labels, those that do are mistakes.
@@ -122,12 +135,10 @@ LabelRows read_quantity_rows(RowSource& table, ReadContext& reader, Index node_c
     rows.quantity.resize(reader.nodes.size(), NAN);
     const float earlier = std::exchange(rows.quantity[node], static_cast<float>(*number));
     if (!std::isnan(earlier) && earlier != rows.quantity[node]) {
-      const std::vector<TimeColumn> times = time_columns(table);
+      const std::optional<Index> when = column_of_periods(table);
       table.fail_at(row, "{} has the value {} already. Keep one of its rows{}.",
                     excerpt(row[node_column]), earlier,
-                    times.empty()
-                        ? ""
-                        : ", such as the latest by column " + table.column_name(times[0].column));
+                    when ? ", such as the latest by column " + table.column_name(*when) : "");
     }
   });
   if (rows.quantity.empty()) fail("{} gives no node a number.", table.name);

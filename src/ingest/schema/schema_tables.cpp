@@ -146,9 +146,9 @@ RowSource SchemaTables::open(const TableSpec& spec, Role role, const std::vector
         return is_missing_text(cell) ? cell : Cell{id.substr(0, id.size() - 2)};
       });
     }
-    add_joined_column(table, key.column.text, '|');
+    add_joined_column(table, key.column.text, Joining::key);
   }
-  add_joined_column(table, spec.time.text, ' ');
+  add_joined_column(table, spec.time.text, Joining::time);
   require_columns(table, columns);
   for (const auto& [column, values] : spec.where) {
     const Index place = require_column(table, column.text, "where");

@@ -16,9 +16,9 @@ std::vector<Allowed> attributes_by_type(const GraphData& graph) {
   std::vector<Allowed> all(graph.schema.node_types.size());
   if (all.size() == 1 || !graph.typed() || !has_type_prefixes(graph)) return all;
   for (std::size_t type = 0; type < all.size(); ++type) {
+    const std::string& name = graph.schema.node_types[type];
     for (Id j = 0; j < graph.attributes.count(); ++j)
-      all[type].push_back(is_of_type(graph.attributes.names[j], graph.schema.node_types[type]) ? 1
-                                                                                               : 0);
+      all[type].push_back(is_of_type(graph.attributes.names[j], name) ? 1 : 0);
   }
   return all;
 }

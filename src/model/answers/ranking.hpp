@@ -18,6 +18,7 @@ Allowed allowed_by(const Query& query, const GraphData& graph, NameKind kind, Id
 
 /// The same for links of this relation, or of any, whose answers are of one type if it is known.
 Allowed allowed_ends(const Query& query, const GraphData& graph, Id relation = kNone);
+
 /// The nodes that a query is about.
 std::vector<Id> asked_nodes(const ModelData& model, const Query& query);
 

@@ -44,24 +44,24 @@ bool counts_from_one(std::span<const Id> rows_of_node, const Names& nodes) {
 
 /// Nothing names the columns, so only the numbers can show two kinds of node. Each kind then fills
 /// a range of its own, a number meets itself as often as chance has it, and either may be the
-/// larger.
-void ask_about_sides(const RowSource& table, const LinkRows& rows, const Names& nodes) {
+/// larger. Empty if they do not show that.
+std::string doubt_about_sides(const LinkRows& rows, const Names& nodes) {
   const auto loops = static_cast<double>(
       std::ranges::count_if(rows.ends, [](Pair ends) { return ends.first == ends.second; }));
-  if (loops == 0) return;
+  if (loops == 0) return "";
   const auto counts = end_counts(rows, nodes.size());
   const double by_chance = loops_by_chance(counts, std::ssize(rows.ends));
-  if (std::abs(loops - by_chance) > 3 * std::sqrt(by_chance) + by_chance / 4) return;
+  if (std::abs(loops - by_chance) > 3 * std::sqrt(by_chance) + by_chance / 4) return "";
   std::array<double, 2> most = {};
   for (const int side : {0, 1}) {
-    if (!counts_from_one(counts[side], nodes)) return;
+    if (!counts_from_one(counts[side], nodes)) return "";
     double used = 0;
     for (Id node = 0; node < nodes.size(); ++node) {
       if (counts[side][node] > 0)
         most[side] = std::max(most[side], plain_number(nodes[node]).value_or(0));
       used += counts[side][node] > 0 ? 1 : 0;
     }
-    if (used < 0.8 * most[side] || used < 5) return;
+    if (used < 0.8 * most[side] || used < 5) return "";
   }
   const auto descends = [&](Pair ends) {
     return plain_number(nodes[ends.first]) > plain_number(nodes[ends.second]);
@@ -69,12 +69,11 @@ void ask_about_sides(const RowSource& table, const LinkRows& rows, const Names& 
   const auto ascends = [&](Pair ends) { return descends(reversed(ends)); };
   if (std::ranges::min(most) > 0.8 * std::ranges::max(most) ||
       std::ranges::none_of(rows.ends, descends) || std::ranges::none_of(rows.ends, ascends))
-    return;
-  fail(
-      "{}: the sources count up to {} and the targets up to {}, as two kinds of node would, such "
-      "as "
-      "users and items. If they are, give --prefix-sides; if a number is one node, --same-ids.",
-      table.name, most[0], most[1]);
+    return "";
+  return fmt::format(
+      "the sources count up to {} and the targets up to {}, as two kinds of node would, such as "
+      "users and items",
+      most[0], most[1]);
 }
 
 void split_into_sides(LinkRows& rows, ReadContext& reader) {
@@ -172,8 +171,15 @@ std::string_view declared_id_space(std::string_view name) {
 
 void settle_id_spaces(RowSource& table, const LinkColumns& columns, LinkRows& rows,
                       ReadContext& reader) {
-  if (table.header.empty() || table.unnamed_ends)
-    return ask_about_sides(table, rows, reader.nodes.names());
+  if (table.header.empty() || table.unnamed_ends) {
+    const std::string doubt = doubt_about_sides(rows, reader.nodes.names());
+    if (doubt.empty()) return;
+    if (reader.options.in_schema)
+      return table.warn(doubt + ". Give `source` and `target` their types, or both the same");
+    fail("{}: {}. If they are, give --prefix-sides; if a number is one node, --same-ids.",
+         table.name, doubt);
+  }
+  if (reader.options.in_schema) return;
   const std::string& source = table.header[columns.source];
   const std::string& target = table.header[columns.target];
   const bool declared = declared_id_space(source) != declared_id_space(target);

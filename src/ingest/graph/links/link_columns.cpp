@@ -191,7 +191,8 @@ LinkColumns chosen_link_columns(const RowSource& table, const Line& named,
 }  // namespace
 
 LinkColumns find_link_columns(RowSource& table, const ReadOptions& options) {
-  add_joined_column(table, options.time.empty() ? known_time_name(options) : options.time, ' ');
+  add_joined_column(table, options.time.empty() ? known_time_name(options) : options.time,
+                    Joining::time);
   const std::optional<Index> time = find_time_column(table, options);
   const std::optional<LinkColumns> settled =
       options.columns.empty() ? known_link_columns(table, options.known_layout, time)
@@ -226,10 +227,11 @@ LinkLayout layout_of(const RowSource& table, const LinkColumns& columns) {
 }
 
 void suggest_time_column(RowSource& table, const LinkColumns& columns) {
-  if (const auto clock = columns.time ? clock_beside(table, *columns.time) : std::nullopt) {
+  if (const auto finer = columns.time ? finer_columns(table, *columns.time) : std::vector<Index>();
+      !finer.empty()) {
     table.warn(fmt::format(
-        "the events of a day are tied, though column {} has their times. To use it, give --time {}",
-        table.column_name(*clock), time_option(table, *columns.time)));
+        "events are tied, though column {} says when each happened. To use it, give --time {}",
+        table.column_name(finer[0]), time_option(table, *columns.time)));
   }
   auto column = likely_time_column(table);
   if (!column && !columns.uses(0) && holds_calendar_numbers(table.sample, 0)) column = 0;

@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "core/tokenizer.hpp"
 #include "formats/file/limits.hpp"
 #include "formats/table/column_names.hpp"
 #include "formats/table/name_words.hpp"
@@ -95,6 +96,21 @@ bool holds_truths(const RowSource& table, Index column) {
   });
 }
 
+/// Whether its first rows have only marks that are flags as often as they are ids.
+bool may_hold_flags(const RowSource& table, Index column) {
+  static const Line kMarks = split_list("0, 1, -1, 0.0, 1.0, y, n, t, f");
+  return std::ranges::all_of(table.sample, [&](const Line& line) {
+    return is_missing_mark(line[column]) || is_among(lower_case(line[column]), kMarks);
+  });
+}
+
+/// As `bike_id` and `order_no` do.
+bool names_ids(std::string_view name) {
+  static const Line kNumbers = split_list("no, nr, num, number, code");
+  const Line words = words_of_name(name);
+  return says_id(name) || (!words.empty() && is_among(words.back(), kNumbers));
+}
+
 /// Whether its name or its first rows say that it is something else.
 bool is_no_end(const RowSource& table, Index column) {
   const std::string name = table.title(column);
@@ -127,6 +143,7 @@ class EndFinder {
         if (name_link_ends(table_.title(a), table_.title(b))) return {a, b, true};
       }
     }
+    drop_leading_flags();
     if (const std::optional<LinkEnds> named = after_own_id()) return oriented(*named);
     const Ends first = {columns_[0], columns_[1]};
     if (columns_.size() == 2 ||
@@ -138,15 +155,41 @@ class EndFinder {
         best && overlap(*best) > 2 * overlap(first) ? weigh(first, *best) : std::nullopt;
     LinkEnds ends = contender ? *contender : without_sharing(first);
     if (holds_levels(ends.source) && holds_levels(ends.target)) ends.shown = false;
+    if (!ends.shown && ends.doubt.empty() && has({ends.source, ends.target}, first.first) &&
+        names_ids(table_.title(first.first)) && is_unique(first.first) &&
+        kinds_[columns_[2]] == ValueKind::text && !is_unique(first.second)) {
+      ends.doubt =
+          fmt::format("column {} may only number the rows", table_.column_name(first.first));
+    }
     return oriented(ends);
   }
 
  private:
+  /// A column with two such marks in all its rows is no end, if two others can be.
+  void drop_leading_flags() {
+    for (std::size_t k = 0; k < 2 && columns_.size() > 2;) {
+      const Index column = columns_[k++];
+      const std::string name = table_.title(column);
+      if (!may_hold_flags(table_, column) || names_ids(name) || names_a_thing(name)) continue;
+      std::vector<Index> others = columns_;
+      std::erase_if(others, [&](Index other) { return other == column || !may_be_ids(other); });
+      survey_ = survey_columns(table_, columns_);
+      // A table without names may be one of a hub or two, with weights.
+      const auto is_varied = [&](Index other) {
+        return name.empty() ? !holds_levels(other) && rows() >= config_.min_rows
+                            : distinct(other) > 2;
+      };
+      if (distinct(column) <= 2 && others.size() > 1 && is_varied(others[0]) &&
+          is_varied(others[1]))
+        columns_.erase(columns_.begin() + static_cast<Index>(--k));
+    }
+  }
+
   /// As in `hire_id,bike_id,rider_id`: where three columns are called ids, and only the first has a
   /// value of its own in every row, it numbers the rows.
   std::optional<LinkEnds> after_own_id() {
     std::vector<Index> ids = columns_;
-    std::erase_if(ids, [&](Index column) { return !says_id(table_.title(column)); });
+    std::erase_if(ids, [&](Index column) { return !names_ids(table_.title(column)); });
     if (ids.size() != 3 || ids[0] != columns_[0]) return {};
     survey_ = survey_columns(table_, ids);
     if (!is_unique(ids[0]) || is_unique(ids[1]) || is_unique(ids[2])) return {};

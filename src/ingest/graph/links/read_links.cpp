@@ -175,7 +175,8 @@ LinkRows read_link_rows(RowSource& table, ReadContext& reader) {
   doubt_first_link(table, rows, reader.nodes.names());
   doubt_missing_ends(table, columns, rows, reader.nodes.names());
   if (options.first_links && options.columns.empty()) doubt_unused_flags(table, columns);
-  if (options.first_links && !options.bipartite && !options.same_ids)
+  const bool lacks_types = options.in_schema && options.end_prefixes[0].empty();
+  if ((options.first_links || lacks_types) && !options.bipartite && !options.same_ids)
     settle_id_spaces(table, columns, rows, reader);
   table.first_rows = first_links(rows, reader);
   reader.close(table, "links", count);
