@@ -135,7 +135,9 @@ std::vector<Triple> hide_with_spellings(GraphData& graph, const Overlaps& overla
 }  // namespace
 
 double lone_share(double unpaired, double paired) {
-  constexpr double kMissingShare = 0.1;
+  // An unpaired spelling is itself a non-link in training. So a larger share ranks the likeliest
+  // links too low, and costs CoDEx-S up to .03 of MRR.
+  constexpr double kMissingShare = 0.04;
   return unpaired >= kMissingShare * paired ? 1 : unpaired / (kMissingShare * paired);
 }
 

@@ -13,7 +13,7 @@ enum class Hiding {
   observed,  ///< it keeps one as often as lone_share() says, so that training learns to use those
 };
 
-/// The share of a graph's missing links whose other spelling is known, if a tenth are missing. Such
+/// The share of a graph's missing links whose other spelling is known, if a few are missing. Such
 /// a link leaves an `unpaired` spelling behind, so it is 0 where all are `paired`.
 double lone_share(double unpaired, double paired);
 
