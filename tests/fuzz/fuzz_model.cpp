@@ -1,6 +1,8 @@
 // The model loader. An input is a list of edits to a real model. They are made to its tensors and
 // metadata before it is saved, so that the checksum holds, or else to the saved bytes. A model that
 // opens is asked every question.
+#include <fmt/format.h>
+
 #include "formats/file/file_bytes.hpp"
 #include "formats/file/tensor_file.hpp"
 #include "harness.hpp"
