@@ -42,18 +42,16 @@ find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_library(MINIZIP_LIBRARY minizip REQUIRED)
 find_path(XGBOOST_INCLUDE_DIR xgboost/c_api.h REQUIRED)
 find_library(XGBOOST_LIBRARY xgboost REQUIRED)
-find_path(XLSXWRITER_INCLUDE_DIR xlsxwriter.h REQUIRED)
-find_library(XLSXWRITER_LIBRARY xlsxwriter REQUIRED)
 find_path(ZSTD_INCLUDE_DIR zstd.h REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
-include_directories(SYSTEM ${XLSXWRITER_INCLUDE_DIR} ${ZSTD_INCLUDE_DIR})
+include_directories(SYSTEM ${ZSTD_INCLUDE_DIR})
 include_directories(SYSTEM ${RANDOM123_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR} ${TOMLPLUSPLUS_INCLUDE_DIR}
                     ${MINIZIP_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR} ${XGBOOST_INCLUDE_DIR})
 
 set(GRAPHKEEL_DEPENDENCIES
     Eigen3::Eigen fmt::fmt hwy::hwy Iconv::Iconv nlohmann_json::nlohmann_json pugixml::pugixml
     TBB::tbb ${CMAKE_DL_LIBS} ${MINIZIP_LIBRARY} ${UTF8PROC_LIBRARY} ${XGBOOST_LIBRARY} ZLIB::ZLIB
-    BZip2::BZip2 LibLZMA::LibLZMA SQLite::SQLite3 ${XLSXWRITER_LIBRARY} ${ZSTD_LIBRARY})
+    BZip2::BZip2 LibLZMA::LibLZMA SQLite::SQLite3 ${ZSTD_LIBRARY})
 
 # Python and Arrow may well be conda's.
 unset(CMAKE_IGNORE_PREFIX_PATH)

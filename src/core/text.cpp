@@ -63,19 +63,21 @@ std::string describe_bytes(Index bytes) {
                           : fmt::format("{:.1f} GB", megabytes / 1000);
 }
 
+Index letter_count(std::string_view text) {
+  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+}
+
 std::string aligned(const std::vector<std::vector<std::string>>& rows) {
-  const auto letters = [](const std::string& cell) {  // UTF-8 continuation bytes take no room
-    return std::ranges::count_if(cell, [](char byte) { return (byte & 0xC0) != 0x80; });
-  };
   std::vector<Index> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t j = 0; j < row.size(); ++j) widths[j] = std::max(widths[j], letters(row[j]));
+    for (std::size_t j = 0; j < row.size(); ++j)
+      widths[j] = std::max(widths[j], letter_count(row[j]));
   }
   std::string text;
   for (const auto& row : rows) {
     for (std::size_t j = 0; j < row.size(); ++j) {
-      text += row[j] + std::string(widths[j] - letters(row[j]) + 2, ' ');
+      text += row[j] + std::string(widths[j] - letter_count(row[j]) + 2, ' ');
     }
     text.erase(text.find_last_not_of(' ') + 1);
     text += '\n';

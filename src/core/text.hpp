@@ -15,6 +15,9 @@ std::string join(std::span<const std::string> parts, std::string_view separator 
 /// The non-empty parts of a comma-separated list, without the spaces around them.
 std::vector<std::string> split_list(std::string_view list);
 
+/// Of UTF-8 text.
+Index letter_count(std::string_view text);
+
 /// 16191 -> "16,191".
 std::string with_commas(Index count);
 

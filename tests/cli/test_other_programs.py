@@ -1,6 +1,7 @@
 """Files as other programs write them, and files that expand to far more than their size."""
 
 import gzip
+import itertools
 import json
 import resource
 import uuid
@@ -211,12 +212,15 @@ FORMULAS = ["=SUM(1+1)", "+cmd|x", "-2(3)", "@a!b", "'=kept"]
 HARMLESS = ["@name", "+4420", "-5", "'tis", "007"]
 
 
+def fit_chain(graphkeel, folder, ids):
+    pq.write_table(pa.table({"source": ids[:-1], "target": ids[1:]}), folder / "links.parquet")
+    graphkeel("fit", folder / "links.parquet", "--dim", 32, "--epochs", 1, "-o", folder / "out")
+    return folder / "out"
+
+
 @pytest.fixture(scope="module")
 def formulas(graphkeel, tmp_path_factory):
-    folder, ids = tmp_path_factory.mktemp("formulas"), FORMULAS + HARMLESS
-    pq.write_table(pa.table({"source": ids[:-1], "target": ids[1:]}), folder / "links.parquet")
-    graphkeel("fit", folder / "links.parquet", *QUICK, "-o", folder / "out")
-    return folder / "out"
+    return fit_chain(graphkeel, tmp_path_factory.mktemp("formulas"), FORMULAS + HARMLESS)
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.tsv"])
@@ -238,6 +242,37 @@ def test_text_stays_text_in_a_workbook(graphkeel, formulas, tmp_path):
     }
     first = graphkeel("embed", formulas).rows[0]["e0"]
     assert rows[0][1].value == pytest.approx(float(first))
+
+
+AWKWARD = ["R&D <x>", "a]]>b", "tile_x0012_y0034", "_x000D_", "two\r\nlines", "Łódź 東京", "1e5"]
+
+
+def test_a_workbook_keeps_awkward_ids_and_many_columns(graphkeel, tmp_path):
+    model, book = fit_chain(graphkeel, tmp_path, AWKWARD), tmp_path / "a.xlsx"
+    graphkeel("embed", model, "-o", book)
+    sheet = openpyxl.load_workbook(book).active
+    assert {cell.value for cell in sheet["A"][1:]} == set(AWKWARD)
+    assert (sheet["AG1"].value, sheet.max_column, sheet.freeze_panes) == ("e31", 33, "A2")
+    graphkeel("predict", "links", model, "--per-node", 2, "-o", book)
+    graphkeel("predict", "links", model, "--pairs", book, "-o", tmp_path / "again.parquet")
+    assert set(pq.read_table(tmp_path / "again.parquet")["source"].to_pylist()) == set(AWKWARD)
+
+
+@pytest.mark.parametrize("text", ["bell\a", "x" * 32768], ids=["control", "long"])
+def test_text_that_no_cell_holds_is_refused(graphkeel, tmp_path, text):
+    model = fit_chain(graphkeel, tmp_path, ["a", "b", "c", text])
+    assert "Write .csv" in graphkeel("embed", model, "-o", tmp_path / "a.xlsx", status=1).stderr
+    assert not list(tmp_path.glob("*a.xlsx*"))
+
+
+def test_excels_codes_for_letters_are_read(graphkeel, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "g.xlsx") as book:
+        sheet = book.add_worksheet()
+        for row, ends in enumerate([("source", "target"), *itertools.pairwise(AWKWARD)]):
+            sheet.write_row(row, 0, ends)
+    graphkeel("fit", tmp_path / "g.xlsx", *QUICK, "-o", tmp_path / "out")
+    graphkeel("embed", tmp_path / "out", "-o", tmp_path / "a.parquet")
+    assert set(pq.read_table(tmp_path / "a.parquet")["node"].to_pylist()) == set(AWKWARD)
 
 
 def test_quiet_keeps_the_warnings(graphkeel, tmp_path):

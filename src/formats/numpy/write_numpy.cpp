@@ -1,9 +1,9 @@
-#include <minizip/zip.h>
-
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "formats/file/file_bytes.hpp"
 #include "formats/file/output_file.hpp"
+#include "formats/file/zip_writer.hpp"
 #include "formats/numpy/numpy_array.hpp"
 #include "formats/writers.hpp"
 
@@ -35,17 +35,14 @@ void put_values(const ByteSink& put, const std::vector<Number>& values) {
 }
 
 void put_values(const ByteSink& put, const Line& texts) {
-  const auto letters = [](const std::string& text) {
-    return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
-  };
   Index width = 1;
-  for (const std::string& text : texts) width = std::max(width, letters(text));
+  for (const std::string& text : texts) width = std::max(width, letter_count(text));
   std::string padded;
   for (const std::string& text : texts) {
     if (text.find('\0') != std::string::npos) {
       fail("NumPy strings cannot hold {}. Write .csv instead.", excerpt(text));
     }
-    padded.append(text).append(width - letters(text), '\0');
+    padded.append(text).append(width - letter_count(text), '\0');
   }
   const Converted wide = convert_text(padded, "UTF-8", "UTF-32LE");
   if (!wide.complete) fail("NumPy strings cannot hold text that is not UTF-8. Write .csv instead.");
@@ -76,33 +73,14 @@ void write_npy_with_ids(const Line& ids, const Vectors& vectors,
 }
 
 void write_npz(const Table& table, const std::filesystem::path& path) {
-  OutputFile file(path);
-  const auto close_zip = [](zipFile zip) { return zipClose(zip, nullptr); };
-  std::unique_ptr<void, decltype(close_zip)> zip(
-      zipOpen64(file.working_path().c_str(), APPEND_STATUS_CREATE));
-  const auto require = [&](bool written) {
-    if (!written) fail_on_file("write", path);
-  };
-  require(zip != nullptr);
-  const auto put = [&](std::string_view bytes) {
-    constexpr std::size_t kMax = 1 << 30;
-    for (std::size_t at = 0; at < bytes.size(); at += kMax) {
-      const std::string_view part = bytes.substr(at, kMax);
-      require(zipWriteInFileInZip(zip.get(), part.data(), part.size()) == ZIP_OK);
-    }
-  };
+  ZipWriter zip(path);
+  const ByteSink put = [&](std::string_view bytes) { zip.write(bytes); };
   for (const Column& column : table.columns) {
-    const std::string member = (column.name == "e" ? "embeddings" : column.name) + ".npy";
-    zip_fileinfo undated = {};
-    undated.tmz_date = {.tm_mday = 1, .tm_year = 1980};
-    require(zipOpenNewFileInZip64(zip.get(), member.c_str(), &undated, nullptr, 0, nullptr, 0,
-                                  nullptr,
-                                  /*method=*/0, /*level=*/0, /*zip64=*/1) == ZIP_OK);
+    zip.start_member((column.name == "e" ? "embeddings" : column.name) + ".npy",
+                     ZipWriter::Packing::stored);
     std::visit([&](const auto& values) { put_values(put, values); }, column.values);
-    require(zipCloseFileInZip(zip.get()) == ZIP_OK);
   }
-  require(close_zip(zip.release()) == ZIP_OK);
-  file.commit();
+  zip.commit();
 }
 
 }  // namespace graphkeel

@@ -11,20 +11,31 @@
 #include "formats/table/name_words.hpp"
 #include "formats/table/numbers.hpp"
 #include "formats/text/delimited.hpp"
+#include "formats/xml/workbook_limits.hpp"
 #include "formats/xml/xml.hpp"
 
 namespace graphkeel {
 namespace {
 
 constexpr const char* kWorkbookPart = "xl/workbook.xml";
-constexpr Index kMaxSheetRows = 1 << 20;  // Excel's own limits
-constexpr Index kMaxSheetColumns = 1 << 14;
+
+/// Excel spells a carriage return _x000D_, and an underscore that looks like the start of such a
+/// code _x005F_. Other codes stay, since openpyxl writes an id such as tile_x0012_y0034 as it is.
+std::string text_in(pugi::xml_node run) {
+  std::string text = child_element(run, "t").text().get();
+  for (auto at = text.find("_x00"); at != std::string::npos; at = text.find("_x00", at + 1)) {
+    const std::string code = text.substr(at, 7);
+    if (code == "_x000D_" || code == "_x005F_")
+      text.replace(at, code.size(), code == "_x000D_" ? "\r" : "_");
+  }
+  return text;
+}
 
 /// Of a shared or inline string, which may be in runs of several fonts.
 std::string string_in(pugi::xml_node item) {
-  std::string text = child_element(item, "t").text().get();
+  std::string text = text_in(item);
   for (const pugi::xml_node run : item.children()) {
-    if (is_element(run, "r")) text += child_element(run, "t").text().get();
+    if (is_element(run, "r")) text += text_in(run);
   }
   return text;
 }
