@@ -165,6 +165,7 @@ def test_inspect_draws_the_types_with_their_counts(graphkeel, shop):
         ('label = "churned"', 'label = "churn"', "'churned'"),
         ("directed = true", 'directed = "perhaps"', "`directed`"),
         ("directed = true", "directed true", "not TOML"),
+        ("directed = true", "directed = é", "not TOML"),
     ],
 )
 def test_a_mistake_gives_its_line_and_the_nearest_name(

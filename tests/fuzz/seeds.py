@@ -179,6 +179,7 @@ SCHEMAS = [
     where = { tag = ["t"], weight = [1, 2] }
     """,
     '[[links]]\nfile = "orders.csv"\nrelation_column = 5\ntime = "date"\ndirected = true\n',
+    "[[links]]\nfile = é\n",
 ]
 
 

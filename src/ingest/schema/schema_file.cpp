@@ -1,13 +1,5 @@
 #include "ingest/schema/schema_file.hpp"
 
-#define TOML_ENABLE_FORMATTERS 0
-// It asserts, or with NDEBUG assumes, that a key follows `[[`, and then reports that none does.
-#define TOML_ASSERT(condition) static_cast<void>(0)
-#pragma push_macro("NDEBUG")
-#undef NDEBUG
-#include <toml++/toml.h>
-#pragma pop_macro("NDEBUG")
-
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -17,6 +9,7 @@
 #include "formats/file/limits.hpp"
 #include "formats/table/row_source.hpp"
 #include "graphkeel/graph.hpp"
+#include "ingest/schema/toml.hpp"
 
 namespace graphkeel {
 namespace {
