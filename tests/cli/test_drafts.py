@@ -329,6 +329,19 @@ def test_two_kinds_that_nothing_names_get_a_warning(draft):
     assert "two kinds of node" in read["warnings"][0]
 
 
+def test_any_letter_of_a_name_survives_the_draft(draft):
+    rows = [(f"r{k % 4}", f"b{k % 5}") for k in range(12)]
+    _, read = draft({"loans.csv": ("lecteur\x7f_id,é\\_id", rows)})
+    assert (read["nodes"], read["links"]) == (9, 12)
+
+
+def test_two_tables_with_one_key_of_two_columns_describe_one_type(draft):
+    tables, wanted_types, wanted_relations = KINDS["a key of two columns"]
+    rows = [(c, s, 20 + s) for c in (1, 2) for s in (1, 2)]
+    _, read = draft({"wide_seats.csv": ("coach_id,seat_no,inches", rows)} | tables)
+    assert (types(read), relations(read)) == (wanted_types, wanted_relations)
+
+
 def test_a_deadline_is_not_the_time_of_an_event(draft):
     rows = [(k % 4, f"b{k % 5}", day(k + 21), day(k)) for k in range(12)]
     text, _ = draft({"loans.csv": ("reader_id,book_id,due_date,lent_on", rows)})

@@ -26,7 +26,7 @@ class KeyFinder {
     if (const ProfiledColumn* shared = shared_key(table)) return {shared, type_of(*shared, table)};
     if (const ProfiledColumn* named = named_key(table)) return {named, type_of(*named, table)};
     if (const ProfiledColumn* joined = two_column_key(table))
-      return {joined, subject_of(table),
+      return {joined, table.words.back(),
               "Neither column tells the rows apart alone, so they are one key."};
     const auto& columns = table.columns;
     const ProfiledColumn& first = columns[0];

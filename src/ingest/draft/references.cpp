@@ -21,6 +21,10 @@ bool seldom_repeats(const ProfiledColumn& column) {
   return Index{100} * column.values.size() >= 97 * column.filled;
 }
 
+bool refers_by(const TableRole& role, const ProfiledColumn& column) {
+  return std::ranges::count(role.references, &column, &IdColumn::column) > 0;
+}
+
 class ReferenceFinder {
  public:
   explicit ReferenceFinder(std::span<TableRole> roles) : roles_(roles) {}
@@ -88,7 +92,7 @@ class ReferenceFinder {
                                      column->title(), excerpt(key.to), other.table->title);
         } else if (column == role.key.column) {
           role.key.type = other.key.type;
-        } else if (std::ranges::count(role.references, column, &IdColumn::column) == 0) {
+        } else if (!refers_by(role, *column)) {
           role.references.push_back({column, other.key.type});
         }
       }
@@ -98,7 +102,7 @@ class ReferenceFinder {
           !table.source.keys.foreign.empty())
         continue;
       if (const ProfiledColumn* both = table.find_or_join(name);
-          both != nullptr && both != role.key.column)
+          both != nullptr && both != role.key.column && !refers_by(role, *both))
         role.references.push_back({both, other.key.type});
     }
   }
@@ -163,7 +167,7 @@ class ReferenceFinder {
     std::vector<Index> others;
     for (const ProfiledColumn& column : table.columns) {
       if (&column == role.key.column || column.in_key || !column.may_hold_ids() ||
-          std::ranges::count(role.references, &column, &IdColumn::column) > 0)
+          refers_by(role, column))
         continue;
       if (role.has_key() ? describes_a_node(column)
                          : column.place == table.relation && table.columns.size() > 2)

@@ -345,9 +345,10 @@ SchemaFile parse_schema(std::string_view text, const std::string& name) {
   return file;
 }
 
-// JSON's escapes are all TOML's too.
+// JSON's escapes are all TOML's too, which also wants one for the delete character.
 std::string toml_string(const std::string& text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  const bool in_ascii = text.find('\x7F') != std::string::npos;
+  return nlohmann::json(text).dump(-1, ' ', in_ascii, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace graphkeel
