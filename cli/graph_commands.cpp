@@ -32,7 +32,7 @@ OptionSpecs joined(OptionSpecs specs, const OptionSpecs& more) {
 FlagGroup input_flags() {
   return {"Inputs",
           {{"attributes", "", "Rows of node,attribute,value, or a wide table with the id first"},
-           {"labels", "", "Rows of node,label; unlabelled nodes are left out"},
+           {"labels", "", "Rows of node,label, or with --horizon of node,time,label; unlabelled nodes are left out"},
            {"split", "", "Rows of node,split with train, val or test; test labels are never read"},
            {"nodes", "", "Ids in the first column, for nodes that are in no other input"}}};
 }
@@ -107,7 +107,10 @@ void run_fit(const Call& call) {
       next("report", "", "# a page that shows the graph and the model")};
   const GraphData& graph = *ModelAccess::data(model)->graph;
   const Jobs& jobs = ModelAccess::data(model)->jobs;
-  if (!jobs.contains(Job::links)) {
+  const bool has_vectors = ModelAccess::data(model)->predictor != nullptr;
+  if (!has_vectors) {
+    rows = {next("report", "", "# a page that shows the backtest")};
+  } else if (!jobs.contains(Job::links)) {
     rows.push_back(next("similar", " --per-node 5", "# the nodes most like each node"));
   } else if (graph.timed()) {
     rows.push_back(next("predict links", " --per-node 20", "# each node's next new links"));
@@ -121,8 +124,12 @@ void run_fit(const Call& call) {
     rows.push_back(next("audit", " --top 20", "# links that are probably false"));
   if (jobs.contains(Job::labels) && (graph.labels.count() > 0 || graph.has_quantity()))
     rows.push_back(next("predict labels", "", "# a label for each node"));
-  call.print(
-      fmt::format("\nThe model and embeddings.csv are in {}. Next:\n{}", folder, aligned(rows)));
+  if (graph.dated && graph.dated->of_links()) {
+    rows.push_back(next("predict labels", " --pairs pairs.csv", "# a label for each pair"));
+  } else if (graph.dated) {
+    rows.push_back(next("predict labels", " --explain", "# the forecasts, with their reasons"));
+  }
+  call.print(fmt::format("\nThe model {} in {}. Next:\n{}", has_vectors ? "and embeddings.csv are" : "is", folder, aligned(rows)));
 }
 
 void run_evaluate(const Call& call) {
@@ -236,7 +243,9 @@ std::vector<Command> graph_commands() {
         "fit messages.csv --directed --time sent -o out",
         "fit purchases.csv --bipartite --directed -o out",
         "fit payments.csv --attributes accounts.csv --label-column status -o out",
-        "fit graph.toml -o out"},
+        "fit graph.toml -o out",
+        "fit shop.toml --label-type customer --predict \"no invoice\" --horizon 60d -o out",
+        "fit ratings.csv --bipartite --link-label stars --label-kind number -o out"},
        run_fit,
        false,
        usual_flags},

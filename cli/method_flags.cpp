@@ -39,7 +39,7 @@ bool is_usual(const OptionSpec& spec) {
       "split",        "task",       "seeds", "test-links", "noise",      "reviewed",
       "method",       "effort",     "dim",   "seed",       "threads",    "memory",
       "columns",      "directed",   "time",  "relation",   "bipartite",  "prefix-sides",
-      "label-column", "label-kind", "text",  "ignore",     "for"};
+      "label-column", "label-kind", "text",  "ignore",     "for", "label-type", "predict", "horizon", "link-label"};
   return usual.contains(spec.name);
 }
 

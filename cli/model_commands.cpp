@@ -114,8 +114,14 @@ void run_predict_attributes(const Call& call) {
 void run_predict_labels(const Call& call) {
   const Settings flags = call.settings({kTop, kExplain, kIncludeKnown});
   const LabelQuery query = {flags.integer("top"), call.text("label"), flags.flag("explain"),
-                            flags.flag("include-known")};
-  call.write(open_with_new_nodes(call).predict_labels(query));
+                            flags.flag("include-known"), call.file("nodes"), call.file("pairs"), call.text("at")};
+  const std::optional<Source> today = call.file("graph");
+  for (const char* flag : {"labels", "attributes"}) {
+    if (call.text(flag) && !today) fail<UsageError>("--{} needs --graph.", flag);
+  }
+  const Model model = open_with_new_nodes(call);
+  call.write((today ? model.with_graph({*today, call.file("attributes"), call.file("labels")}, call.monitor) : model)
+                 .predict_labels(query));
 }
 
 void run_audit(const Call& call) {
@@ -223,11 +229,19 @@ std::vector<Command> model_commands() {
                        "The N likeliest labels of each node; with --label, the N likeliest nodes"),
              {"label", "", "List the unlabelled nodes by their probability of this label"},
              with_help(kIncludeKnown, "With --label, list the labelled nodes too"),
-             with_help(kExplain, "Add the columns and neighbours that drove each answer")}},
+             with_help(kExplain, "Add the columns and neighbours that drove each answer"),
+             {"nodes", "", "Only the nodes in this file. With a column `time`, each as of then"}}},
+           {"Dated labels, and labels on links",
+            {{"at", "", "Answer as of this time. Default: just after the last event"},
+             with_help(kPairs, "Answer about the links in this file, in its order"),
+             {"graph", "", "Read today's schema or links in place of the saved ones, without a new fit"},
+             {"labels", "", "With --graph: today's file of labels"},
+             {"attributes", "", "With --graph and one file of links: today's attributes"}}},
            table,
            fresh,
            reading},
           {"predict labels out", "predict labels out --label fraud --top 100 --explain",
+           "predict labels out --graph today.toml --at 2025-01-01",
            "predict labels out --top 3 --new-attributes new_features.csv"},
           run_predict_labels),
       model_command(

@@ -14,6 +14,7 @@ LAYERS = [
     "embed",
     "links",
     "labels",
+    "forecast",
     "audit",
     "model",
     "evaluate",

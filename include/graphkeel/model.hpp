@@ -40,6 +40,10 @@ struct LabelQuery {
       {};                      ///< list unlabelled nodes by their probability of this one
   bool explain = false;        ///< add the columns and neighbours behind each answer
   bool include_known = false;  ///< with `label`, list the labelled nodes too
+  /// Only these nodes. With dated labels, a column `time` says as of when each is asked.
+  std::optional<Source> nodes = {};
+  std::optional<Source> pairs = {};    ///< labels on links: these pairs, which may have times too
+  std::optional<std::string> at = {};  ///< dated labels: as of then, and not after the last event
 };
 
 struct AuditQuery {
@@ -62,7 +66,8 @@ struct NewNodes {
 class Model {
  public:
   std::vector<std::string> nodes() const;
-  Vectors embeddings() const;  ///< a row for each of `nodes()`, shared with the model
+  /// A row for each of `nodes()`, shared with the model. A forecast has none, unless `for` asked.
+  Vectors embeddings() const;
 
   /// This model with more nodes. Old vectors do not move. Questions that name no node (`embed`,
   /// `predict_labels`, `top`, `per_node`) are then about the new nodes only.
@@ -71,6 +76,10 @@ class Model {
   Model with_new_nodes(const NewNodes& nodes, const Options& options = {},
                        const Monitor& monitor = {}) const;
 
+  /// A model with dated labels or labels on links, over today's tables in place of the saved ones.
+  /// They are read as the model's were, and nothing is trained. It answers only about labels.
+  Model with_graph(const GraphSources& sources, const Monitor& monitor = {}) const;
+
   /// This model, answering on `threads` threads (0: all) and reporting to `monitor`.
   Model with_threads(int threads, const Monitor& monitor = {}) const;
 
@@ -78,7 +87,8 @@ class Model {
   Table predict_links(const Query& query) const;       ///< source, (relation,) target, score
   Table predict_attributes(const Query& query) const;  ///< node, attribute, score
   /// node, label, probability; where the labels are numbers, node, value, low, high: a 90%
-  /// interval.
+  /// interval. Dated labels add `time`, and a quantity then has a `median` after its expected
+  /// value. Labels on links have source and target in place of node.
   Table predict_labels(const LabelQuery& query = {}) const;
   Table audit(const AuditQuery& query = {}) const;  ///< most suspect first
   /// node, similarity for `query.node`; source, node, similarity for `query.per_node`.
@@ -89,7 +99,7 @@ class Model {
   std::string describe() const;
   std::string json() const;
 
-  /// Writes model.safetensors, embeddings.csv and run.json.
+  /// Writes model.safetensors, run.json and, if it has vectors, embeddings.csv.
   void save(const std::filesystem::path& folder) const;
 
  private:

@@ -2,11 +2,13 @@
 
 #include <cmath>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/csr.hpp"
 #include "graph/attributes.hpp"
+#include "graph/dated_labels.hpp"
 #include "graph/event_table.hpp"
 #include "graph/link_table.hpp"
 #include "graph/names.hpp"
@@ -47,6 +49,9 @@ struct GraphData {
   /// From when each node exists, or -infinity. Empty unless a table of nodes has times.
   SharedArray<double> node_times = {};
   std::vector<EventTable> events = {};  ///< each after those that it refers to
+  /// With these, `events` has every table of links and every foreign key too, and the nodes have no
+  /// other labels.
+  std::optional<DatedLabels> dated = {};
 
   /// JSON, owned by ingest/: what was decided about the inputs, for `inspect` and for new nodes.
   std::string reading = "{}";

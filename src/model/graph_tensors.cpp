@@ -9,13 +9,10 @@
 #include "core/errors.hpp"
 #include "core/huge_pages.hpp"
 #include "formats/file/limits.hpp"
+#include "formats/file/name_tensors.hpp"
 
 namespace graphkeel {
 namespace {
-
-void require_sound(bool holds, std::string_view tensor) {
-  if (!holds) fail("The tensor '{}' does not describe a graph.", tensor);
-}
 
 template <class Enum>
 std::vector<std::uint8_t> as_bytes(const std::vector<Enum>& values) {
@@ -35,39 +32,6 @@ std::vector<Enum> get_enums(const Tensors& tensors, const std::string& name, Ind
   }
   require_sound(std::ssize(values) == size || (optional && values.empty()), name);
   return values;
-}
-
-std::span<const Index> get_offsets(const Tensors& tensors, const std::string& name, Index total) {
-  const auto offsets = tensors.span<Index>(name);
-  require_sound(!offsets.empty() && std::ssize(offsets) <= kMaxIds + 1 && offsets.front() == 0 &&
-                    offsets.back() == total && std::ranges::is_sorted(offsets),
-                name);
-  return offsets;
-}
-
-void put_names(Tensors& tensors, const std::string& name, const Names& names) {
-  tensors.set_text(name + ".bytes", names.bytes());
-  tensors.set(name + ".offsets", names.offsets());
-}
-
-Names get_names(const Tensors& tensors, const std::string& name) {
-  const std::string bytes = tensors.text(name + ".bytes");
-  const auto offsets = get_offsets(tensors, name + ".offsets", std::ssize(bytes));
-  Names names;
-  const Index count = std::ssize(offsets) - 1;
-  names.reserve(count);
-  constexpr Index kBatch = 64;  // whose look-ups overlap
-  std::vector<std::string_view> batch;
-  std::vector<Id> ids;
-  for (Index first = 0; first < count; first += kBatch) {
-    batch.clear();
-    ids.clear();
-    for (Index id = first; id < std::min(count, first + kBatch); ++id)
-      batch.push_back(std::string_view(bytes).substr(offsets[id], offsets[id + 1] - offsets[id]));
-    names.add_all(batch, ids);
-  }
-  require_sound(names.size() == count, name + ".bytes");
-  return names;
 }
 
 void put_pattern(Tensors& tensors, const std::string& name, const Csr& matrix) {
@@ -238,6 +202,8 @@ Tensors event_tensors(const EventTable& events) {
   tensors.set("times", events.times);
   put_attributes(tensors, events.columns);
   put_names(tensors, "outcomes", events.outcomes);
+  put_names(tensors, "dates", events.dates);
+  tensors.set("kind", as_bytes(std::vector{events.kind}));
   for (std::size_t k = 0; k < events.references.size(); ++k) {
     const EventReference& reference = events.references[k];
     const std::string prefix = fmt::format("references/{}/", k);
@@ -260,6 +226,10 @@ void get_events(const Tensors& tensors, GraphData& graph) {
                                                   [](double time) { return std::isfinite(time); }),
                  .columns = get_attributes(tensors, rows),
                  .outcomes = get_names(tensors, "outcomes")});
+  if (tensors.has("kind")) {
+    events.dates = get_names(tensors, "dates");
+    events.kind = get_enums(tensors, "kind", 1, RowKind::foreign_keys, false)[0];
+  }
   require_sound(events.ids.size() == 0 || events.ids.size() == rows, "events");
   for (int k = 0; tensors.has(fmt::format("references/{}/column", k)); ++k) {
     const Tensors own = tensors.under(fmt::format("references/{}/", k));
@@ -273,6 +243,49 @@ void get_events(const Tensors& tensors, GraphData& graph) {
         "events");
     events.references.push_back(reference);
   }
+  require_sound(events.references.size() >= (events.kind == RowKind::events ? 1 : 2), "events");
+}
+
+Tensors dated_tensors(const DatedLabels& labels) {
+  Tensors tensors;
+  tensors.set_text("type", labels.type);
+  tensors.set_text("rule", labels.rule);
+  tensors.set_text("link_column", labels.link_column);
+  tensors.set("spans", std::vector{labels.horizon, labels.active});
+  tensors.set("numbers", std::vector<std::uint8_t>{labels.numbers});
+  put_names(tensors, "classes", labels.classes);
+  tensors.set("rows", labels.rows);
+  tensors.set("times", labels.times);
+  tensors.set("values", labels.values);
+  return tensors;
+}
+
+DatedLabels get_dated(const Tensors& tensors, const GraphData& graph) {
+  const auto spans = tensors.span<double>("spans", 2);
+  const Index count = std::ssize(tensors.span<Id>("rows"));
+  const DatedLabels labels = {tensors.text("type"),
+                              tensors.text("rule"),
+                              tensors.text("link_column"),
+                              spans[0],
+                              spans[1],
+                              tensors.span<std::uint8_t>("numbers", 1)[0] != 0,
+                              get_names(tensors, "classes"),
+                              tensors.shared<Id>("rows"),
+                              tensors.shared<double>("times", count),
+                              tensors.shared<float>("values", count)};
+  const auto events = std::ranges::find(graph.events, labels.type, &EventTable::type);
+  const Id rows = events == graph.events.end() ? graph.size() : events->rows;
+  const auto is_finite = [](double value) { return std::isfinite(value); };
+  const auto is_label = [&](float value) {
+    return labels.numbers ? is_finite(value) : value >= 0 && value < labels.classes.size();
+  };
+  require_sound(std::ranges::all_of(spans, is_finite) &&
+                    std::ranges::all_of(labels.rows, [&](Id row) { return row >= 0 && row < rows; }) &&
+                    std::ranges::all_of(labels.times, is_finite) &&
+                    std::ranges::is_sorted(labels.times) &&
+                    std::ranges::all_of(labels.values, is_label),
+                "dated");
+  return labels;
 }
 
 Labels get_labels(const Tensors& tensors, Index nodes) {
@@ -307,6 +320,7 @@ Tensors graph_to_tensors(const GraphData& graph) {
   if (!graph.node_times.empty()) tensors.set("node_times", graph.node_times);
   for (std::size_t k = 0; k < graph.events.size(); ++k)
     tensors.merge(event_tensors(graph.events[k]), fmt::format("events/{}/", k));
+  if (graph.dated) tensors.merge(dated_tensors(*graph.dated), "dated/");
   return tensors;
 }
 
@@ -325,6 +339,7 @@ GraphData graph_from_tensors(const Tensors& tensors) {
                                              [](double time) { return !std::isnan(time); });
   for (int k = 0; tensors.has(fmt::format("events/{}/type", k)); ++k)
     get_events(tensors.under(fmt::format("events/{}/", k)), graph);
+  if (tensors.has("dated/type")) graph.dated = get_dated(tensors.under("dated/"), graph);
   if (tensors.has("quantity")) {
     graph.quantity = tensors.vector<float>("quantity", graph.size());
     require_sound(graph.labels.count() == 0 &&

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "device/backend.hpp"
 #include "model/fitting.hpp"
+#include "model/forecast_fitting.hpp"
 
 namespace graphkeel {
 namespace {
@@ -90,6 +91,7 @@ Settings MemoryBudget::with_batches(const GraphData& graph, const Settings& aske
 
 Settings MemoryBudget::settle(const GraphData& graph, const Options& options, int ranks,
                               const Context& context) {
+  if (!trains_vectors(graph, fit_settings(options))) return fit_settings(options);
   Settings asked = settled(graph, fit_settings(options), context);
   if (graph.links.empty()) return asked;
   const Room room = room_for(graph, asked, ranks);

@@ -36,6 +36,11 @@ const LinkHead& ModelData::links() const {
   return pairs;
 }
 
+ConstView vectors_of(const ModelData& model) {
+  if (!model.predictor) require_job(model, Job::vectors);
+  return model.predictor->embeddings();
+}
+
 void open_predictor(ModelData& model) {
   model.predictor = find_method(model.method).open(model.graph, model.tensors);
   model.pairs.scorer = {model.graph, model.predictor};
@@ -50,6 +55,8 @@ void open_predictor(ModelData& model) {
 
 ModelData with_more_nodes(const ModelData& model, GraphPtr grown, const Context& context) {
   ModelData extended = model;
+  if (model.forecast) extended.jobs.erase(Job::labels);  // it would not see the new events
+  extended.forecast.reset();
   const Id old = model.graph->size();
   extended.first_asked = grown->size() > old ? old : 0;
   const auto between_old = [&](Pair ends) { return ordered(ends).second < old; };
@@ -71,19 +78,21 @@ std::vector<std::string> Model::nodes() const {
 }
 
 Vectors Model::embeddings() const {
-  const ConstView vectors = data_->predictor->embeddings();
+  const ConstView vectors = vectors_of(*data_);
   return {{data_, vectors.data}, vectors.rows, vectors.cols};
 }
 
 Table Model::embed() const {
   const Id first = data_->first_asked;
-  const ConstView vectors = data_->predictor->embeddings();
+  const ConstView vectors = vectors_of(*data_);
   return {{{"node", data_->graph->nodes.text_of(all_ids(vectors.rows, first))},
            {"e", Vectors{{data_, vectors.row(first)}, vectors.rows - first, vectors.cols}}}};
 }
 
 Model Model::with_new_nodes(const NewNodes& nodes, const Options& options,
                             const Monitor& monitor) const {
+  if (!data_->predictor)
+    fail<UsageError>("This model reads whole tables, and so takes no new nodes or links. Give today's tables with --graph.");
   const Context context(data_->context.threads(), monitor);
   auto grown = view_of(read_new_nodes(*data_->graph, nodes, options, context));
   find_method(data_->method).check(*grown, data_->method);

@@ -14,6 +14,7 @@
 
 namespace graphkeel {
 
+struct ForecastHead;
 struct LabelHead;
 class RelationHead;
 
@@ -30,13 +31,14 @@ struct ModelData {
   PairLinkHead pairs;
   std::shared_ptr<const RelationHead> relations;  // null unless keel has several to tell apart
   std::shared_ptr<const LabelHead> labels;        // null if there are no labels to answer with
+  std::shared_ptr<const ForecastHead> forecast;  // in place of that, if the labels are dated
   Calibration attributes;
   Verdicts verdicts;   // that the fit was given; the graph lacks the rejected links
   std::string record;  // JSON, described in docs/model-file.md
 
-  std::shared_ptr<const FittedPredictor> predictor;  // the method's own
+  std::shared_ptr<const FittedPredictor> predictor;  // the method's own; null for a forecast alone
   Id first_asked = 0;           // queries that name no node are about the nodes from here on
-  bool has_new_events = false;  // between old nodes, so that their links are asked about too
+  bool has_new_events = false;  // between old nodes, so that those are asked about too
   Context context;
   std::map<std::string, double> timings;  // seconds; kept out of the file, whose bytes never vary
 };
@@ -48,6 +50,9 @@ struct ModelAccess {
     return Model(std::make_shared<const ModelData>(std::move(data)));
   }
 };
+
+/// Throws UsageError, with the command to run, if the model is a forecast alone.
+ConstView vectors_of(const ModelData& model);
 
 /// Sets the model's predictor and the scorer of its pairs, from its graph and its tensors.
 void open_predictor(ModelData& model);

@@ -2,6 +2,7 @@
 
 #include "core/errors.hpp"
 #include "embed/registry.hpp"
+#include "forecast/forecast_head.hpp"
 #include "formats/file/output_folder.hpp"
 #include "formats/file/tensor_file.hpp"
 #include "formats/table/write_table.hpp"
@@ -53,11 +54,19 @@ ModelData model_from(TensorFile file) {
         model.graph, std::make_shared<const RelationParts>(saved, *model.graph));
   }
   model.verdicts = Verdicts::from(file.tensors.under(kVerdicts), *model.graph);
+  if (const Tensors saved = file.tensors.under(kForecastHead); !saved.all().empty()) {
+    if (!model.graph->dated) fail("It has a forecast, but no dated labels.");
+    try {
+      model.forecast = std::make_shared<const ForecastHead>(ForecastHead::from(saved, Database(*model.graph)));
+    } catch (const UsageError& error) {
+      throw InputError(error.what());
+    }
+  }
   model.tensors = file.tensors;
   model.tensors.erase("calibration");
-  for (const char* prefix : {"graph/", kLinkRate, kLabelHead, kRelationHead, kVerdicts})
+  for (const char* prefix : {"graph/", kLinkRate, kLabelHead, kRelationHead, kForecastHead, kVerdicts})
     model.tensors.erase_under(prefix);
-  open_predictor(model);
+  if (!model.forecast || model.jobs != Jobs{Job::labels}) open_predictor(model);
   return model;
 }
 
@@ -75,6 +84,7 @@ void write_model_file(const Model& model, const std::filesystem::path& path) {
                                               data.attributes.slope, data.attributes.intercept});
   file.tensors.merge(data.pairs.rate.tensors(), kLinkRate);
   if (data.labels) file.tensors.merge(data.labels->tensors(), kLabelHead);
+  if (data.forecast) file.tensors.merge(data.forecast->tensors(), kForecastHead);
   if (data.relations) file.tensors.merge(data.relations->parts().tensors(), kRelationHead);
   file.tensors.merge(data.verdicts.tensors(), kVerdicts);
   write_tensor_file(file, path);
@@ -86,6 +96,7 @@ void write_model(const Model& model, const std::filesystem::path& folder,
   const auto write = [&](const std::filesystem::path& staging) {
     context.beside(
         [&] {
+          if (!ModelAccess::data(model)->predictor) return;
           write_table({{{"node", model.nodes()}, {"e", model.embeddings()}}},
                       staging / "embeddings.csv", {}, context);
         },

@@ -9,6 +9,7 @@
 #include "ingest/graph/read_verdicts.hpp"
 #include "model/answers/link_trust.hpp"
 #include "model/fit_clock.hpp"
+#include "model/forecast_fitting.hpp"
 #include "model/memory_budget.hpp"
 #include "model/run_record.hpp"
 
@@ -90,6 +91,14 @@ std::optional<Review> read_review(const std::optional<Source>& reviewed, const G
 
 ModelData fit_reviewed(const GraphPtr& graph, const Settings& settings,
                        const std::optional<Review>& review, FitPlan plan, const Context& context) {
+  if (graph->dated) {
+    if (review && !trains_vectors(*graph, settings))
+      fail<UsageError>("A forecast reads no verdicts on links. Drop --reviewed, or add links to --for.");
+    const auto others = [&](const GraphPtr& undated, FitPlan own) {
+      return fit_reviewed(undated, settings, review, std::move(own), context);
+    };
+    return fit_dated(graph, settings, std::move(plan), others, context);
+  }
   const Verdicts kept =
       earlier_verdicts(*graph, plan).updated_by(review ? review->verdicts : Verdicts());
   if (!review && kept.size() == 0 && kept.unmatched.empty())

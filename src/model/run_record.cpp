@@ -8,6 +8,7 @@
 #include "ingest/inspect/read_report.hpp"
 #include "model/answers/ranking.hpp"
 #include "model/fit_scores.hpp"
+#include "model/forecast_record.hpp"
 
 namespace graphkeel {
 namespace {
@@ -90,11 +91,11 @@ void add_rare_rows(const Json& labels, std::vector<std::vector<std::string>>& ro
       share);
 }
 
-std::string summary_of(const Json& record) {
+/// Of the embedding and its heads.
+std::string describe_training(const Json& record) {
   const Json& options = record.at("options");
   std::string text =
-      fmt::format("Read {}\nFitted {}: {} numbers a node, {}, seed {}.\n",
-                  record.at("summary").get<std::string>(), options.at("method").get<std::string>(),
+      fmt::format("Fitted {}: {} numbers a node, {}, seed {}.\n", options.at("method").get<std::string>(),
                   options.at("dim").get<Index>(), counted(record.at("epochs"), "epoch"),
                   options.at("seed").get<Index>());
   if (record.contains("review")) {
@@ -160,6 +161,15 @@ std::string summary_of(const Json& record) {
   return text + aligned(rows);
 }
 
+std::string summary_of(Json record) {
+  const std::string read = fmt::format("Read {}\n", record.at("summary").get<std::string>());
+  if (!record.contains("forecast")) return read + describe_training(record);
+  const std::string jobs = record.at("options").value("for", "");
+  record.at("validation").erase("labels");
+  return read + describe_forecast(record["forecast"].dump()) +
+         (split_list(jobs).size() > 1 ? describe_training(record) : "");
+}
+
 }  // namespace
 
 bool leaves_result_alone(const std::string& option) {
@@ -178,6 +188,7 @@ std::string fit_command(const ModelData& model, const Options& changed) {
                                        : fmt::format(" --{} {}", name, shell_word(value)));
   };
   if (has_schema) command += " " + shell_word(schema->name);
+  if (has_schema && !reading.labels_flag.empty()) add("labels", reading.labels_flag);
   for (const InputRecord& input : reading.inputs) {
     if (!has_schema)
       command += (input.role == "links" ? " " : " --" + input.role + " ") + shell_word(input.name);

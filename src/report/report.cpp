@@ -34,7 +34,7 @@ class MappedModel {
     }
     if (!has_types() && colour == "type")
       fail<UsageError>("--colour type needs a model with several types of node.");
-    map_ = map_nodes(data_.predictor->embeddings(), settings_.integer("sample"), seed(),
+    map_ = map_nodes(vectors_of(data_), settings_.integer("sample"), seed(),
                      data_.context);
   }
 

@@ -56,6 +56,7 @@ void write_together(const std::filesystem::path& folder, const std::vector<std::
   const std::size_t start = access((folder / names[0]).c_str(), F_OK) == 0 ? 0 : 1;
   for (std::size_t k = 0; k < names.size(); ++k) {
     const std::string& name = names[(start + k) % names.size()];
+    if (access((staging / name).c_str(), F_OK) != 0) continue;  // the old one has gone
     if (rename((staging / name).c_str(), (folder / name).c_str()) != 0)
       fail_on_file("write", folder / name);
   }

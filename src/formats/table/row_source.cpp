@@ -125,6 +125,11 @@ RowSource table_rows(Table table, std::string name) {
   return table_rows(std::make_shared<const Table>(std::move(table)), std::move(name));
 }
 
+void mark_as_key(RowSource& table, Index column) {
+  table.declared.resize(table.width);
+  if (column != kNone) table.declared[column] = Declared::spread;
+}
+
 void take_sample(RowSource& table) {
   struct Enough {};
   table.sample.clear();

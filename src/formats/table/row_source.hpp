@@ -150,6 +150,9 @@ constexpr Index kSampleCells = 200'000;
 RowSource table_rows(std::shared_ptr<const Table> table, std::string name);
 RowSource table_rows(Table table, std::string name);
 
+/// Declares the column Declared::spread, so that it is not read as values. kNone is ignored.
+void mark_as_key(RowSource& table, Index column);
+
 /// Fills the sample by scanning no more rows than it needs.
 void take_sample(RowSource& table);
 

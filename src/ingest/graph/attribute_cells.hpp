@@ -34,6 +34,9 @@ class AttributeCells {
   /// Of the first few of these.
   std::string titles_of(std::span<const Id> columns, std::size_t most = 8) const;
   Id node_count() const { return reader_.options.rows_are_nodes ? rows_ : reader_.nodes.size(); }
+  /// Whether it has a column for each attribute, and not a row for each entry.
+  bool is_wide() const { return !name_; }
+
   /// The table's columns that hold values.
   const std::vector<Index>& value_columns() const { return values_; }
   /// Whether an option names a column that has been met. A column of vectors stands for all their

@@ -150,6 +150,9 @@ class UseFinder : ColumnUses {
     }
     if (profile.texts > 0) refuse_text(column, ", or name the column in --categories");
     if (profile.numbers == 0 && cells_.is_unnamed(column)) return ColumnUse::ignored;
+    // Later rows must not decide what an empty cell means in earlier ones.
+    if (options_.request.is_dated() && cells_.column_count() < kFewColumns && cells_.is_wide())
+      return ColumnUse::numeric;
     const ColumnUse use = profile.use_of_numbers(described_, cells_.column_count(), own_name);
     if (use == ColumnUse::presence && profile.largest > 1 && cells_.column_count() < kFewColumns)
       counts_.push_back(column);

@@ -57,7 +57,7 @@ std::vector<Id> number_by_type(const Line& types, const GraphRows& rows, ReadCon
 void add_node_data(GraphRows& rows, std::span<const Id> place, ReadContext& reader,
                    GraphData& graph) {
   graph.attributes = build_attributes(std::move(rows.attributes), place, graph.nodes);
-  if (reader.options.number_labels) graph.quantity.resize(graph.size(), NAN);
+  if (!rows.labels.quantity.empty()) graph.quantity.resize(graph.size(), NAN);
   for (Id node = 0; node < std::ssize(rows.labels.quantity); ++node)
     graph.quantity[place[node]] = rows.labels.quantity[node];
   graph.labels = build_labels(std::move(rows.labels), place);
@@ -81,7 +81,7 @@ void add_node_data(GraphRows& rows, std::span<const Id> place, ReadContext& read
 }
 
 void finish_reading(ReadContext& reader, GraphData& graph) {
-  if (graph.links.empty()) {
+  if (graph.links.empty() && !graph.dated) {
     fail("{} has no link between two nodes. {}", reader.reading.inputs[0].name,
          reader.reading.remarks.empty() ? "" : reader.reading.remarks.back());
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graph/graph_data.hpp"
+#include "ingest/dated/read_dated_labels.hpp"
 #include "ingest/graph/links/read_links.hpp"
 #include "ingest/graph/read_attributes.hpp"
 #include "ingest/graph/read_context.hpp"
@@ -20,6 +21,9 @@ struct GraphRows {
   AttributeRows attributes;
   LabelRows labels;
   std::optional<SplitRows> split;
+  // Of one file of links, if labels are dated.
+  std::vector<EventTable> events;
+  DatedRows dated;
 };
 
 /// For each node of the graph, a Mention of each input that has it.

@@ -53,6 +53,15 @@ const OptionSpecs& read_options() {
        .fallback = "class",
        .help = "number predicts a quantity, with a 90% interval",
        .choices = {"class", "number"}},
+      {"label-type", "", "The type of nodes or of events that the labels belong to"},
+      {"predict", "",
+       "Forecast this, with labels made from the events: `no TYPE`, `any TYPE`, `count TYPE`, "
+       "`sum TYPE.COLUMN` or `mean TYPE.COLUMN`"},
+      {"horizon", "",
+       "How far a forecast looks ahead, such as 60d. A row of node,time,label is known this long "
+       "after its time"},
+      {"active", "", "Forecast only for nodes that had an event within this span, such as 180d"},
+      {"link-label", "", "Predict this column of the links: a sign, a match or a rating"},
       {"multi-label", false, "A node's rows of labels all hold, however few nodes have several"},
       {"text", "", "Attribute columns to read as counts of words, and of their pieces if short"},
       {"min-frequency", 0,
@@ -81,6 +90,17 @@ const OptionSpecs& read_options() {
        .help = "The decimal mark, where a file does not show what 1,234 means",
        .choices = {"auto", "point", "comma"}},
       {"strict", false, "Make warnings about the input errors"}};
+  return specs;
+}
+
+const OptionSpecs& label_options() {
+  static const OptionSpecs specs = [] {
+    const Line names =
+        split_list("label-column, label-kind, label-type, predict, horizon, active, link-label");
+    OptionSpecs all = read_options();
+    std::erase_if(all, [&](const OptionSpec& spec) { return !is_among(spec.name, names); });
+    return all;
+  }();
   return specs;
 }
 
@@ -114,6 +134,8 @@ ReadOptions::ReadOptions(const Options& options) {
   label_column = settings.text("label-column");
   number_labels = settings.text("label-kind") == "number";
   multi_label = settings.flag("multi-label");
+  request = {settings.text("label-type"), settings.text("predict"), settings.text("horizon"),
+             settings.text("active"), settings.text("link-label")};
   changed.erase("multi-label");  // the labels show it
   time = settings.text("time");
   relation = settings.text("relation");

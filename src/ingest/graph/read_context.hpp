@@ -18,6 +18,19 @@
 
 namespace graphkeel {
 
+/// What the options, or a schema's [labels], say about labels, as it was typed.
+struct LabelRequest {
+  /// Whether they are DatedLabels.
+  bool is_dated() const {
+    return !(rule.empty() && horizon.empty() && active.empty() && link_column.empty());
+  }
+
+  std::string type, rule, horizon, active, link_column;
+};
+
+/// Those of read_options() that say what to predict.
+const OptionSpecs& label_options();
+
 /// read_options(), checked.
 struct ReadOptions {
   explicit ReadOptions(const Options& options = {});
@@ -30,6 +43,7 @@ struct ReadOptions {
   bool directed, bipartite, prefix_sides, drop_negative, strict, number_labels, same_ids,
       drop_missing_ends, multi_label;
   VocabularyConfig vocabulary;
+  LabelRequest request;
 
   std::array<std::string, 2> end_prefixes;  // what goes before the ids of sources and of targets
 

@@ -1,7 +1,10 @@
 #include "ingest/graph/read_graph.hpp"
 
 #include "core/permutation.hpp"
+#include "formats/table/column_names.hpp"
 #include "ingest/graph/graph_rows.hpp"
+#include "ingest/graph/links/link_columns.hpp"
+#include "ingest/graph/links/link_events.hpp"
 #include "ingest/graph/open_input.hpp"
 #include "ingest/inspect/unmatched.hpp"
 #include "ingest/schema/read_tables.hpp"
@@ -26,6 +29,43 @@ void require_one_standard_input(const GraphSources& sources) {
   if (readers > 1) fail<UsageError>("Only one input can be '-', standard input.");
 }
 
+/// Keeps the rows of the links with all their columns, and takes those of --link-label.
+void keep_links(RowSource& table, ReadContext& reader, GraphRows& rows) {
+  ReadOptions& options = reader.options;
+  const Schema schema = options.bipartite ? Schema::two_sided() : Schema();
+  EventTable& events = rows.events.emplace_back(
+      link_events(Schema().relations[0].name, table, rows.links,
+                  {schema.node_types.front(), schema.node_types.back()}, reader));
+  if (const auto column = mark_link_label(table, options))
+    rows.dated = read_link_labels(table, *column, events, reader);
+  // An option may name a column of either file.
+  constexpr std::array kLists = {&ReadOptions::text,    &ReadOptions::categories, &ReadOptions::lists,
+                                 &ReadOptions::numeric, &ReadOptions::dates, &ReadOptions::ignore};
+  const ReadOptions all = options;
+  for (const auto list : kLists)
+    std::erase_if(options.*list, [&](auto& name) { return is_digits(name) || !column_called(table, name); });
+  if (!options.relation.empty()) options.categories.push_back(options.relation);
+  read_link_columns(table, reader, events);
+  const ReadOptions own = std::exchange(options, all);
+  for (const auto list : kLists)
+    std::erase_if(options.*list, [&](const auto& name) { return is_among(name, own.*list); });
+}
+
+/// Where both sides count from 1, --label-type tells that of the labels' ids.
+void read_dated_labels(const Source& source, ReadContext& reader, GraphRows& rows) {
+  ReadOptions& options = reader.options;
+  RowSource table = open_with_rows(reader, source, Role::labels).table;
+  for (const EventReference& end : rows.events[0].references) {
+    const bool is_named = options.request.type.empty()
+                              ? column_called(table, end.column).has_value()
+                              : options.request.type == end.column || options.request.type == end.type;
+    if (options.prefix_sides && is_named) options.node_type = end.type;
+  }
+  rows.dated = read_dated_rows(table, rows.events, reader);
+  rows.labels.nodes = rows.dated.rows;
+  options.node_type.clear();
+}
+
 /// Reads what the user gave, or else what came in one file with the links or the attributes.
 void read_node_data(const GraphSources& sources, Input brought, ReadContext& reader,
                     GraphRows& rows) {
@@ -35,15 +75,22 @@ void read_node_data(const GraphSources& sources, Input brought, ReadContext& rea
     brought.attributes = std::move(input.table);
     if (input.labels) brought.labels = std::move(input.labels);
   }
-  if (sources.labels) {
+  if (options.request.is_dated()) {
+    if (sources.split) fail<UsageError>("Dated labels and those of links take no --split.");
+    if (sources.labels) read_dated_labels(*sources.labels, reader, rows);
+    brought.labels.reset();
+  } else if (!options.request.type.empty()) {
+    fail<UsageError>("With one file of links, --label-type needs --horizon.");
+  } else if (sources.labels) {
     brought.labels = open_with_rows(reader, *sources.labels, Role::labels).table;
+    if (options.timed()) require_undated(*brought.labels);
   } else if (!options.label_column.empty() && brought.attributes) {
     brought.labels = brought.attributes;
   } else if (!options.label_column.empty()) {
     fail<UsageError>("--label-column needs --labels or --attributes.");
   }
   if (brought.labels) rows.labels = read_label_rows(*brought.labels, reader);
-  if (!brought.labels && options.number_labels)
+  if (!brought.labels && options.number_labels && !options.request.is_dated())
     fail<UsageError>("--label-kind needs --labels or --label-column.");
 
   if (brought.attributes) {
@@ -74,6 +121,7 @@ GraphRows read_rows(const GraphSources& sources, ReadContext& reader) {
   GraphRows rows;
   Input links = open_with_rows(reader, sources.links, Role::links);
   rows.links = read_link_rows(links.table, reader);
+  if (reader.options.request.is_dated()) keep_links(links.table, reader, rows);
   links.table = {};  // frees the text
   rows.linked = reader.nodes.size();
   if (links.nodes) rows.nodes = read_node_rows(*links.nodes, reader);
@@ -130,6 +178,11 @@ GraphData read_graph(const GraphSources& sources, const Options& options, const 
     merge_links(std::move(rows.links), place, reader, graph);
   } else {
     merge_by_relation(rows.links, place, reader, graph);
+  }
+  if (const LabelRequest request = ReadOptions(options).request; request.is_dated()) {
+    graph.events = std::move(rows.events);
+    renumber_nodes(graph.events, place);
+    add_dated_labels(std::move(rows.dated), request, place, reader.reading, graph);
   }
   finish_reading(reader, graph);
   return graph;

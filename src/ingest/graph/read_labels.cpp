@@ -74,8 +74,9 @@ void refuse_dated_labels(const RowSource& table, const LabelConflict& conflict) 
   const std::optional<Index> when = column_of_periods(table);
   if (!when || table.filled_columns().size() < 3) return;
   table.fail_at({{}, conflict.line},
-                "{} is {} here and {} in {} {}, and column {} seems to say when. Keep the rows of "
-                "one date, or give --multi-label if all hold at once.",
+                "{} is {} here and {} in {} {}, and column {} seems to say when. To forecast, give "
+                "--horizon. Otherwise keep the rows of one date, or give --multi-label if all hold "
+                "at once.",
                 conflict.node, conflict.label, conflict.earlier_label, table.unit,
                 conflict.earlier_line, table.column_name(*when));
 }

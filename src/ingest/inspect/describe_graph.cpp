@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <numeric>
 #include <vector>
 
 #include "core/context.hpp"
@@ -173,7 +174,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkLayout, header, width, sourc
                                                 time)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TimeFormat, calendar, unit, date_order)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadReport, inputs, links, layout, time, options,
-                                                cells, shared_texts, ends, tokenizer, unmatched_ids,
+                                                cells, shared_texts, ends, labels_flag, tokenizer, unmatched_ids,
                                                 warnings)
 
 namespace {
@@ -258,6 +259,7 @@ nlohmann::json counts_of(const GraphData& graph, const ReadReport& reading) {
       {"unmatched_ids", reading.unmatched_ids},
       {"warnings", reading.warnings}};
   if (graph.has_quantity()) counts["label_kind"] = "number";
+  if (graph.dated) counts["dated_labels"] = graph.dated->rows.size();
   counts.update(direction_and_times_json(graph));
   if (graph.typed()) counts.update(types_json(graph));
   if (!graph.split.empty()) {
@@ -313,7 +315,15 @@ std::string describe_attributes(const Attributes& attributes) {
               "node"));
 }
 
+/// "12,027 dated labels".
+std::string describe_dated_labels(const DatedLabels& labels) {
+  if (!labels.rule.empty()) return fmt::format("'{}', to be made from the events", labels.rule);
+  return labels.of_links() ? counted(std::ssize(labels.rows), "label") + " on links"
+                           : counted(std::ssize(labels.rows), "dated label");
+}
+
 std::string describe_labels(const GraphData& graph) {
+  if (graph.dated) return describe_dated_labels(*graph.dated);
   if (graph.has_quantity()) {
     std::vector<float> known = picked(graph.quantity, labelled_nodes(graph));
     std::sort(known.begin(), known.end());
@@ -354,7 +364,16 @@ std::string summarise_graph(const GraphData& graph) {
   if (graph.heterogeneous())
     parts[1] = fmt::format("{} of {}", counted(graph.link_count(), "link"),
                            counted(std::ssize(graph.schema.relations), "relation"));
+  if (graph.dated) {
+    std::vector<Index> sizes;
+    for (const EventTable& events : graph.events) {
+      if (events.kind != RowKind::foreign_keys) sizes.push_back(events.rows);
+    }
+    parts[1] = counted(std::accumulate(sizes.begin(), sizes.end(), Index{0}), graph.dated->of_links() ? "link" : "event") +
+               (sizes.size() > 1 ? " in " + counted(std::ssize(sizes), "table") : "");
+  }
   if (graph.attributes.count() > 0) parts.push_back(counted(graph.attributes.count(), "attribute"));
+  if (graph.dated && graph.dated->rule.empty()) parts.push_back(describe_dated_labels(*graph.dated));
   if (graph.has_quantity())
     parts.push_back("a number on " + counted(std::ssize(labelled_nodes(graph)), "node"));
   if (graph.labels.count() > 0) {

@@ -54,6 +54,7 @@ struct ReadReport {
   std::map<std::string, std::string> shared_texts;
   /// For each relation of a schema, the names of its columns of sources and of targets.
   std::map<std::string, std::array<std::string, 2>> ends;
+  std::string labels_flag;  // the file that --labels gave beside a schema
   int tokenizer = 1;  // its version; the first saved none
   Index unmatched_ids = 0;
   std::vector<std::string> remarks;

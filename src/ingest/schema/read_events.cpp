@@ -9,8 +9,9 @@
 #include "formats/table/table_views.hpp"
 #include "formats/table/time_reader.hpp"
 #include "ingest/graph/attribute_cells.hpp"
+#include "ingest/graph/links/link_columns.hpp"
+#include "ingest/graph/links/link_events.hpp"
 #include "ingest/graph/links/weight_reader.hpp"
-#include "ingest/graph/read_attributes.hpp"
 #include "ingest/graph/stored_ids.hpp"
 
 namespace graphkeel {
@@ -18,11 +19,6 @@ namespace {
 
 Index place_of(const RowSource& table, const SchemaValue& column) {
   return require_column(table, column.text, "columns");
-}
-
-void mark_as_key(RowSource& table, Index column) {
-  table.declared.resize(table.width);
-  if (column != kNone) table.declared[column] = Declared::spread;
 }
 
 std::vector<float> read_weights(const EventTableSpec& spec, RowSource& table,
@@ -174,12 +170,18 @@ std::vector<EventReader::End> EventReader::ends_of(const EventTableSpec& spec,
   return ends;
 }
 
-/// All but its keys.
-Attributes EventReader::read_columns(RowSource& table, Id rows) const {
-  ReadContext own{reader_.options, reader_.context};
-  own.options.rows_are_nodes = true;
-  own.options.node_type.clear();
-  return build_attributes(read_attribute_rows(table, own, ""), all_ids(rows), Names());
+/// Takes the column of --link-label, if these are the links that it is about.
+void EventReader::read_labels(RowSource& table, const EventTable& links) {
+  const LabelRequest& request = reader_.options.request;
+  const std::optional<Index> column = mark_link_label(table, reader_.options);
+  if (!column || (!request.type.empty() && request.type != links.type)) return;
+  if (!link_labels.source.empty())
+    fail<UsageError>("Both {} and {} have a column {}. Choose one with --label-type.",
+                     excerpt(link_labels.events), excerpt(links.type), table.column_name(*column));
+  if (std::ranges::count(links.references, false, &EventReference::to_events) < 2)
+    fail<UsageError>("--link-label needs rows that name two nodes, and those of {} do not.",
+                     excerpt(links.type));
+  link_labels = read_link_labels(table, *column, links, reader_);
 }
 
 std::vector<EventLinks> EventReader::read(const EventTableSpec& spec) {
@@ -204,7 +206,8 @@ std::vector<EventLinks> EventReader::read(const EventTableSpec& spec) {
   for (const SchemaValue& column : spec.outcomes) events.outcomes.add(column.text);
   const std::vector<float> weights = read_weights(spec, table, reader_);
 
-  events.columns = read_columns(table, events.rows);
+  read_labels(table, events);
+  read_event_columns(table, reader_, events);
   reader_.close(table, "events", events.rows);
 
   const std::vector<End>& ends = ends_[events.type] = ends_of(spec, events);
@@ -233,60 +236,37 @@ std::vector<EventLinks> EventReader::read(const EventTableSpec& spec) {
   return all;
 }
 
-void EventReader::keep_columns(const LinkTableSpec& spec, const std::string& name, RowSource table,
-                               const LinkRows& rows) {
+void EventReader::keep_links(const LinkTableSpec& spec, const std::string& name, RowSource table,
+                             const LinkRows& rows) {
   const LinkLayout& layout = reader_.reading.layout;
-  for (const Index column : {layout.source, layout.target, layout.time}) mark_as_key(table, column);
   tables_.choose_columns(spec, table);
   const auto is_further = [&](Index column) {
     const auto names_it = [&](const SchemaValue& each) {
       return column_called(table, each.text) == column;
     };
-    return column != layout.weight && !names_it(spec.relation_column) &&
-           std::ranges::none_of(spec.ignore, names_it);
+    return std::ranges::count(std::array{layout.source, layout.target, layout.time, layout.weight},
+                              column) == 0 &&
+           !names_it(spec.relation_column) && std::ranges::none_of(spec.ignore, names_it);
   };
-  if (std::ranges::none_of(value_columns_of(table), is_further)) return;
-  if (reader_.options.drop_missing_ends) {
-    keep_rows_if(table, [&](const Row& row) {
-      return !reader_.options.names_no_node(row[layout.source]) &&
-             !reader_.options.names_no_node(row[layout.target]);
-    });
-  }
-  EventTable events{.type = name, .rows = static_cast<Id>(rows.ends.size()), .times = rows.times};
-  for (const bool is_source : {true, false}) {
-    std::vector<Id> nodes;
-    for (const Pair ends : rows.ends) nodes.push_back(is_source ? ends.first : ends.second);
-    events.references.push_back({table.title(is_source ? layout.source : layout.target),
-                                 (is_source ? spec.source : spec.target).type.text, false,
-                                 std::move(nodes)});
-    if (events.references.back().column.empty())
-      events.references.back().column = is_source ? "source" : "target";
-  }
-  // The links are sound without these columns, so a doubt about them stops nothing.
-  Line& decisions = reader_.reading.inputs.back().decisions;
-  table.findings.clear();
-  try {
-    events.columns = read_columns(table, events.rows);
-  } catch (const InputError& error) {
-    reader_.reading.remarks.push_back(
-        fmt::format("The other columns of the links are not kept. {}", error.what()));
+  if (!reader_.options.request.is_dated() &&
+      std::ranges::none_of(value_columns_of(table), is_further))
     return;
-  }
-  for (const Finding& finding : table.findings)
-    decisions.push_back("kept with the links: " + finding.text);
-  of_links_.push_back(std::move(events));
+  EventTable events =
+      link_events(name, table, rows, {spec.source.type.text, spec.target.type.text}, reader_);
+  read_labels(table, events);
+  if (read_link_columns(table, reader_, events)) of_links_.push_back(std::move(events));
 }
 
-std::vector<EventTable> EventReader::finish(std::span<const Id> place) && {
+void EventReader::keep_foreign_key(const std::string& name, const std::array<LinkEndSpec, 2>& ends,
+                                   RowSource table, const LinkRows& rows) {
+  if (!reader_.options.request.is_dated()) return;
+  EventTable& key = of_links_.emplace_back(
+      link_events(name, table, rows, {ends[0].type.text, ends[1].type.text}, reader_));
+  key.kind = RowKind::foreign_keys;
+}
+
+std::vector<EventTable> EventReader::finish() && {
   std::ranges::move(of_links_, std::back_inserter(events_));
-  for (EventTable& events : events_) {
-    for (EventReference& reference : events.references) {
-      if (reference.to_events) continue;
-      std::vector<Id> nodes = reference.targets.copy();
-      for (Id& node : nodes) node = node == kNone ? kNone : place[node];
-      reference.targets = std::move(nodes);
-    }
-  }
   return std::move(events_);
 }
 

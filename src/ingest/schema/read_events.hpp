@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/event_table.hpp"
+#include "ingest/dated/read_dated_labels.hpp"
 #include "ingest/graph/links/read_links.hpp"
 #include "ingest/schema/schema_tables.hpp"
 
@@ -27,12 +28,18 @@ class EventReader {
   /// itself.
   std::vector<EventLinks> read(const EventTableSpec& spec);
 
-  /// Keeps the rows of a table of links that has just been read, if it has further columns.
-  void keep_columns(const LinkTableSpec& spec, const std::string& name, RowSource table,
-                    const LinkRows& rows);
+  /// Keeps the rows of a table of links that has just been read, if it has further columns or if
+  /// labels are dated.
+  void keep_links(const LinkTableSpec& spec, const std::string& name, RowSource table,
+                  const LinkRows& rows);
+  /// The same for the links that a table of nodes has just given, if labels are dated.
+  void keep_foreign_key(const std::string& name, const std::array<LinkEndSpec, 2>& ends,
+                        RowSource table, const LinkRows& rows);
 
-  /// All that were read or kept. `place` gives each node its number in the graph.
-  std::vector<EventTable> finish(std::span<const Id> place) &&;
+  /// All that were read or kept.
+  std::vector<EventTable> finish() &&;
+
+  DatedRows link_labels;  ///< those of --link-label, once a table has had the column
 
  private:
   /// A node that each row leads to, or kNone.
@@ -49,7 +56,7 @@ class EventReader {
   std::vector<double> read_times(const EventTableSpec& spec, const EventTable& events,
                                  RowSource& table);
   std::vector<End> ends_of(const EventTableSpec& spec, const EventTable& events) const;
-  Attributes read_columns(RowSource& table, Id rows) const;
+  void read_labels(RowSource& table, const EventTable& links);
 
   const SchemaFile& schema_;
   SchemaTables& tables_;

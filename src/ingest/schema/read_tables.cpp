@@ -13,6 +13,7 @@
 #include "formats/table/time_reader.hpp"
 #include "ingest/graph/graph_rows.hpp"
 #include "ingest/graph/links/link_columns.hpp"
+#include "ingest/graph/links/link_events.hpp"
 #include "ingest/inspect/unmatched.hpp"
 #include "ingest/schema/read_events.hpp"
 
@@ -33,7 +34,8 @@ class TablesReader {
                const std::map<std::string, Source>& tables, const Options& options,
                const Context& context)
       : schema_(schema),
-        reader_{ReadOptions(options), context},
+        asked_(options),
+        reader_{asked_, context},
         tables_(schema, folder, tables, reader_),
         events_(schema, tables_, reader_) {
     std::set<std::string> types;
@@ -57,7 +59,7 @@ class TablesReader {
     for (const NodeTableSpec& spec : schema_.nodes) {
       for (const LinkEndSpec& end : spec.references) read_references(spec, end);
     }
-    if (relations_.empty())
+    if (relations_.empty() && !asked_.request.is_dated())
       fail(
           "No row of the tables of {} leads to two nodes, so they make no graph. Make one table of "
           "events [[nodes]].",
@@ -71,15 +73,19 @@ class TablesReader {
       add_attribute_rows(rows_.attributes, shared_text_rows(reader_));
     }
     GraphData graph;
+    DatedRows dated = std::move(events_.link_labels);
+    graph.events = std::move(events_).finish();
+    read_labels(graph.events, dated);
     const std::vector<Id> place = number_by_type(types_, rows_, reader_, graph);
-    reader_.options.number_labels = !rows_.labels.quantity.empty();
     add_node_data(rows_, place, reader_, graph);
-    add_links(place, graph);
-    graph.events = std::move(events_).finish(place);
+    if (!relations_.empty()) add_links(place, graph);
+    renumber_nodes(graph.events, place);
     if (!node_times_.empty()) {
       node_times_.resize(place.size(), -INFINITY);
       graph.node_times = picked(node_times_, inverse_of(place));
     }
+    if (asked_.request.is_dated())
+      add_dated_labels(std::move(dated), asked_.request, place, reader_.reading, graph);
     reader_.options.changed = tables_.recorded;
     reader_.reading.inputs.push_back({kSchemaRole, schema_.name});
     finish_reading(reader_, graph);
@@ -128,6 +134,13 @@ class TablesReader {
            fs::path(nodes.file.text).lexically_normal();
   }
 
+  /// Whether its table describes its sources.
+  bool is_key_of_source(const LinkTableSpec& links) const {
+    return std::ranges::any_of(schema_.nodes, [&](const NodeTableSpec& nodes) {
+      return is_in(links, nodes) && nodes.type.text == links.source.type.text;
+    });
+  }
+
   void read_links(const LinkTableSpec& spec) {
     RowSource table = tables_.open(spec, Role::links, {spec.source, spec.target},
                                    {spec.weight, spec.relation_column});
@@ -149,10 +162,18 @@ class TablesReader {
     reader_.relations = {};
     LinkRows rows = read_link_rows(table, reader_);
     if (!spec.time.empty()) tables_.note_times(spec, reader_.reading.time);
-    if (!options.ends_may_lack) events_.keep_columns(spec, relation_name(spec), table, rows);
     const LinkLayout& layout = reader_.reading.layout;
     const std::array ends = {LinkEndSpec{spec.source.type, {table.title(layout.source)}},
                              LinkEndSpec{spec.target.type, {table.title(layout.target)}}};
+    if (spec.relation_column.empty() && is_key_of_source(spec)) {
+      events_.keep_foreign_key(relation_name(spec), ends, table, rows);
+    } else if (!options.ends_may_lack) {
+      events_.keep_links(spec, relation_name(spec), table, rows);
+    } else if (asked_.request.is_dated()) {
+      reader_.reading.remarks.push_back(fmt::format(
+          "The links of {} are in a table of nodes, and are no foreign key of their sources. So the "
+          "labels' model does not read them.", excerpt(relation_name(spec))));
+    }
     if (spec.relation_column.empty())
       return add_relation(relation_name(spec), spec, ends, std::move(rows));
     std::vector<LinkRows> parts = rows_by_relation(rows, reader_.relations.size());
@@ -186,9 +207,9 @@ class TablesReader {
     const std::string name = std::ranges::count_if(spec.references, is_alike) > 1
                                  ? end.column.text
                                  : reference_name(end);
-    if (!rows.ends.empty())
-      add_relation(spec.type.text + "_" + name, spec, {LinkEndSpec{spec.type, spec.id}, end},
-                   std::move(rows));
+    const std::array ends = {LinkEndSpec{spec.type, spec.id}, end};
+    events_.keep_foreign_key(spec.type.text + "_" + name, ends, table, rows);
+    if (!rows.ends.empty()) add_relation(spec.type.text + "_" + name, spec, ends, std::move(rows));
   }
 
   std::string relation_name(const LinkTableSpec& spec) const {
@@ -288,8 +309,15 @@ class TablesReader {
       tables_.recorded["lists"] += options.column_prefix() + column + ",";
 
     // Each reader notes its findings in its own copy.
-    if (RowSource copy = table; !spec.label.empty()) rows_.labels = read_label_rows(copy, reader_);
-    if (RowSource copy = table; !spec.split.empty()) rows_.split = read_split_rows(copy, reader_);
+    if (asked_.request.is_dated() || !schema_.labels.file.empty()) {
+      if (!spec.label.empty())
+        table.remark(fmt::format("column {} is not read, since other labels are asked for",
+                                 excerpt(spec.label.text)));
+    } else if (RowSource copy = table; !spec.label.empty()) {
+      rows_.labels = read_label_rows(copy, reader_);
+    }
+    if (RowSource copy = table; !spec.split.empty() && !asked_.request.is_dated())
+      rows_.split = read_split_rows(copy, reader_);
     RowSource unnoted = table;
     std::vector<Index> others;
     reader_.find_node_column(unnoted, others);
@@ -297,6 +325,55 @@ class TablesReader {
       std::erase(others, column_called(table, column).value_or(kNone));
     if (!others.empty() || (spec.label.empty() && spec.split.empty()))
       add_attribute_rows(rows_.attributes, read_attribute_rows(table, reader_, ""));
+  }
+
+  /// The type that the labels belong to, which may be left out where there is only one.
+  SchemaValue label_type() const {
+    const std::string& type = asked_.request.type;
+    Line all = types_;
+    for (const EventTableSpec& spec : schema_.events) all.push_back(spec.type.text);
+    if (type.empty() && types_.size() == 1) return {types_[0]};
+    if (type.empty())
+      fail<UsageError>("Say which type the labels belong to, with --label-type: {}.", join(all));
+    if (is_among(type, all)) return {type};
+    fail<UsageError>("There is no type {}.{} The types are {}.", excerpt(type),
+                     suggestion(type, std::vector<std::string_view>(all.begin(), all.end())),
+                     join(all));
+  }
+
+  /// Those of [labels], or of the flag.
+  void read_labels(std::span<const EventTable> events, DatedRows& dated) {
+    const LabelTableSpec& spec = schema_.labels;
+    const LabelRequest& request = asked_.request;
+    if (!request.link_column.empty() && dated.source.empty()) {
+      fail<UsageError>("No table of links{} has the column {}, which --link-label names.",
+                       request.type.empty() ? "" : " called " + excerpt(request.type),
+                       excerpt(request.link_column));
+    }
+    if (spec.file.empty()) {
+      for (const char* name : {"label-type", "label-kind", "label-column"}) {
+        if (asked_.changed.contains(name) && !request.is_dated())
+          fail<UsageError>(
+              "--{} needs --labels or --predict. For a column of a table of nodes, give `label` "
+              "in {}.", name, schema_.name);
+      }
+      return;
+    }
+    if (spec.line == 0) reader_.reading.labels_flag = spec.file.text;
+    const SchemaValue type = label_type();
+    RowSource table = tables_.open(spec, Role::labels, {{type, spec.id}}, {spec.label});
+    ReadOptions& options = reader_.options;
+    options.id_column = spec.id.text;
+    options.label_column = asked_.label_column.empty() ? spec.label.text : asked_.label_column;
+    options.number_labels = asked_.number_labels;
+    if (request.is_dated() || schema_.names_events(type.text)) {
+      if (request.horizon.empty()) fail<UsageError>("Say how far ahead to look, as in --horizon 60d.");
+      dated = read_dated_rows(table, events, reader_);
+      if (dated.events.empty()) rows_.labels.nodes = dated.rows;
+    } else {
+      require_undated(table);
+      rows_.labels = read_label_rows(table, reader_);
+    }
   }
 
   void add_links(std::span<const Id> place, GraphData& graph) {
@@ -317,6 +394,7 @@ class TablesReader {
   }
 
   const SchemaFile& schema_;
+  const ReadOptions asked_;  // the reader's change with each table
   ReadContext reader_;
   SchemaTables tables_;
   EventReader events_;
@@ -334,23 +412,41 @@ bool is_schema(const Source& source) {
   return path != nullptr && format_extension(*path) == ".toml";
 }
 
-GraphData read_tables(const SchemaFile& schema, const fs::path& folder,
-                      const std::map<std::string, Source>& tables, const Options& options,
-                      const Context& context) {
+GraphData read_tables(SchemaFile schema, const fs::path& folder,
+                      std::map<std::string, Source> tables, Options options, const Context& context,
+                      std::optional<Source> labels) {
+  LabelTableSpec& spec = schema.labels;
+  const ReadOptions flags(options);
+  if (labels || !flags.request.rule.empty() || !flags.request.link_column.empty()) {
+    spec.options.erase("predict");
+    spec.options.erase("link-label");
+    static_cast<TableSpec&>(spec) = {.options = spec.options};
+    spec.id = spec.label = {};
+  }
+  if (labels) {
+    const auto* path = std::get_if<fs::path>(&*labels);
+    spec.file.text = path != nullptr ? path->string() : "The labels table";
+    tables.emplace(spec.file.text, *std::move(labels));
+  }
+  if (!spec.type.empty()) spec.options["label-type"] = spec.type.text;
+  options = Settings(options, read_options()).values();
+  for (const auto& [name, value] : take_options(spec.options, label_options())) {
+    if (!flags.changed.contains(name)) options[name] = value;
+  }
   return TablesReader(schema, folder, tables, options, context).read();
 }
 
 GraphData read_tables(const GraphSources& sources, const Options& options, const Context& context) {
   const auto& path = std::get<fs::path>(sources.links);
   const std::string name = display_name(path);
-  if (sources.attributes || sources.labels || sources.split || sources.nodes) {
+  if (sources.attributes || sources.split || sources.nodes) {
     fail<UsageError>(
-        "A schema names all its inputs, so --attributes, --labels, --split and --nodes do not go "
-        "with it. Add [[nodes]] to {}.",
+        "A schema names all its inputs, so --attributes, --split and --nodes do not go with it. "
+        "Add [[nodes]] to {}.",
         name);
   }
-  return read_tables(parse_schema(read_bytes(path), name), path.parent_path(), {}, options,
-                     context);
+  return read_tables(parse_schema(read_bytes(path), name), path.parent_path(), {}, options, context,
+                     sources.labels);
 }
 
 }  // namespace graphkeel

@@ -126,6 +126,15 @@ class SchemaSection {
     return all;
   }
 
+  /// That of `[key]`.
+  std::optional<SchemaSection> section(std::string_view key) {
+    const toml::node* node = take(key);
+    if (node == nullptr) return {};
+    if (!node->is_table())
+      file_.fail_at(node->source().begin.line, "start the one table of {0} with [{0}].", key);
+    return SchemaSection(file_, *node->as_table(), fmt::format("[{}]", key));
+  }
+
   void refuse_other_keys() const {
     for (const auto& [key, node] : table_) {
       if (std::ranges::count(asked_, key.str()) > 0) continue;
@@ -153,6 +162,8 @@ class SchemaSection {
   SchemaValue value_of(const toml::node& node, std::string_view key) const {
     const Index at = node.source().begin.line;
     if (node.is_integer()) return {std::to_string(node.value_or(Index{0})), at};
+    if (node.is_floating_point() && (key == "horizon" || key == "active"))
+      return {fmt::format("{}", node.value_or(0.0)), at};
     if (key == "where" && node.is_boolean()) return {node.value_or(false) ? "true" : "false", at};
     const std::string text = node.value_or(std::string());
     if (text.empty() && !(key == "where" && node.is_string()))
@@ -206,6 +217,17 @@ EventTableSpec event_table_in(SchemaSection section, const SchemaFile& file) {
       }))
     file.fail_at(spec.type.line, "another table has the type {}. Give these events their own.",
                  excerpt(spec.type.text));
+  return spec;
+}
+
+LabelTableSpec label_table_in(SchemaSection section, const SchemaFile& file) {
+  LabelTableSpec spec = {section.table_spec("labels"), section.value("type"), section.column("id"),
+                         section.value("label")};
+  const SchemaValue kind = section.value("kind");
+  section.refuse_other_keys();
+  if (!kind.empty() && kind.text != "class" && kind.text != "number")
+    file.fail_at(kind.line, "`kind` is \"class\" or \"number\".");
+  if (!kind.empty()) spec.options["label-kind"] = kind.text;
   return spec;
 }
 
@@ -312,6 +334,8 @@ bool SchemaFile::names_events(const std::string& type) const {
 }
 
 std::vector<std::string> option_keys(std::string_view section) {
+  if (section == "labels")
+    return split_list("predict, horizon, active, link_label, date_order, header, encoding, decimal");
   const std::string own = section == "nodes"   ? "label_kind, multi_label"
                           : section == "links" ? "directed, repeats, drop_negative, link_format"
                                                : "directed, drop_negative";
@@ -331,7 +355,9 @@ SchemaFile parse_schema(std::string_view text, const std::string& name) {
   const std::vector<SchemaSection> nodes = top.sections("nodes");
   const std::vector<SchemaSection> links = top.sections("links");
   const std::vector<SchemaSection> events = top.sections("events");
+  const std::optional<SchemaSection> labels = top.section("labels");
   top.refuse_other_keys();
+  if (labels) file.labels = label_table_in(*labels, file);
   for (const SchemaSection& section : nodes) file.nodes.push_back(node_table_in(section, file));
   for (const SchemaSection& section : links) file.links.push_back(link_table_in(section, file));
   for (const SchemaSection& section : events) file.events.push_back(event_table_in(section, file));

@@ -50,11 +50,17 @@ struct EventTableSpec : TableSpec {
   std::vector<SchemaValue> outcomes;
 };
 
+/// [labels]. Its `options` may be `predict`, `horizon`, `active`, `link-label` and `label-kind`.
+struct LabelTableSpec : TableSpec {
+  SchemaValue type, id, label;
+};
+
 struct SchemaFile {
   std::string name;  ///< for messages
   std::vector<NodeTableSpec> nodes;
   std::vector<LinkTableSpec> links;
   std::vector<EventTableSpec> events;  ///< each after those that it refers to
+  LabelTableSpec labels;
 
   bool names_events(const std::string& type) const;
 

@@ -41,11 +41,13 @@ SchemaTables::SchemaTables(const SchemaFile& schema, fs::path folder,
       schema_(schema),
       folder_(std::move(folder)),
       given_(given),
-      reader_(reader) {
+      reader_(reader),
+      number_labels_(reader.options.number_labels) {
   static const Line kShared = split_list(
       "header, no-header, date-order, min-frequency, max-terms, repeats, drop-negative, "
       "drop-missing-ends, encoding, decimal, strict");
   for (const auto& [name, value] : recorded) {
+    if (std::ranges::count(label_options(), name, &OptionSpec::name) > 0) continue;
     if (!is_among(name, kShared))
       fail<UsageError>("--{} does not go with a schema. Say it in {}, for its table.", name,
                        schema_.name);
@@ -65,7 +67,10 @@ void SchemaTables::set_options(const TableSpec& spec, const std::vector<SchemaVa
     all["header"] = true;
   }
   for (const auto& [name, value] : spec.options) all[name] = value;
+  const LabelRequest request = reader_.options.request;
   reader_.options = ReadOptions(all);
+  reader_.options.request = request;
+  if (!request.link_column.empty()) reader_.options.number_labels = number_labels_;
   reader_.options.in_schema = true;
   reader_.options.known_columns = texts_of(columns);
   reader_.options.shared_texts = reader_.reading.shared_texts;

@@ -49,6 +49,7 @@ class SchemaTables {
   std::filesystem::path folder_;
   const std::map<std::string, Source>& given_;
   ReadContext& reader_;
+  bool number_labels_;
   Options shared_;  // by all tables
   std::optional<TimeFormat> times_;
   std::map<const NodeTableSpec*, std::pair<RowSource, ReadOptions>> of_nodes_;

@@ -7,6 +7,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "learn/nn/target_objective.hpp"
+#include "model/answers/forecast_answers.hpp"
 #include "model/answers/ranking.hpp"
 #include "model/label_fitting.hpp"
 
@@ -66,8 +67,21 @@ void add_explanations(Table& table, const ModelData& model, ConstView predicted,
   table.columns.push_back({"neighbours", std::move(neighbours)});
 }
 
+std::vector<Id> named_nodes(const Source& source, const GraphData& graph, const std::vector<bool>& has_labels) {
+  const auto type = static_cast<Id>(std::ranges::find(has_labels, true) - has_labels.begin());
+  std::vector<Id> nodes = read_ids(source, graph, NameKind::node, type < std::ssize(has_labels) ? type : kNone);
+  for (const Id node : nodes) {
+    if (!has_labels[graph.type_of(node)])
+      fail("'{}' is of a type that has no labels.", graph.nodes[node]);
+  }
+  return nodes;
+}
+
 void check_label_query(const ModelData& model, const LabelQuery& query) {
   if (query.top < 0) fail<UsageError>("--top must be at least 1.");
+  if (query.at)
+    fail<UsageError>("This model fills in today's labels, so it takes no --at. To forecast, fit with --horizon.");
+  if (query.pairs) fail<UsageError>("--pairs needs a model that was fitted with --link-label.");
   if (model.graph->has_quantity() && (query.label || query.top > 0))
     fail<UsageError>("This model predicts a number, so it takes neither --label nor --top.");
   if (query.explain && model.graph->labels.count() > 0 && !can_explain_labels(model))
@@ -99,16 +113,19 @@ LabelReasons label_reasons(const ModelData& model, std::span<const Pair> answers
 Table Model::predict_labels(const LabelQuery& query) const {
   const GraphData& graph = *data_->graph;
   require_job(*data_, Job::labels);
+  if (data_->forecast) return forecast_answers(*data_, query);
   check_label_query(*data_, query);
   const Id wanted = query.label && graph.labels.count() > 0
                         ? graph.labels.names.require(*query.label, "label")
                         : kNone;
-  const Id first = query.explain ? 0 : data_->first_asked;  // the node of row 0
+  const Id first_asked = data_->has_new_events || query.nodes ? 0 : data_->first_asked;
+  const Id first = query.explain ? 0 : first_asked;  // the node of row 0
   const Matrix predicted = label_answers(*data_, all_ids(graph.size(), first));
-  std::vector<Id> rows = all_ids(predicted.rows(), data_->first_asked - first);
   const std::vector<bool> has_labels = labelled_types(graph);
+  std::vector<Id> rows = query.nodes ? named_nodes(*query.nodes, graph, has_labels)
+                                     : all_ids(predicted.rows(), first_asked - first);
   std::erase_if(rows, [&](Id row) { return !has_labels[graph.type_of(first + row)]; });
-  if (wanted != kNone && !query.include_known) {
+  if (wanted != kNone && !query.include_known && !query.nodes) {
     const std::vector<bool> known = known_labels(*data_);
     std::erase_if(rows, [&](Id row) { return known[first + row]; });
     if (rows.empty())

@@ -133,6 +133,7 @@ Table Model::similar(const Query& query) const {
   if (query.pairs || (!query.node && query.per_node == 0))
     fail<UsageError>("Ask for similar nodes with --node or --per-node.");
   check_query(query);
+  const ConstView vectors = vectors_of(*data_);
   const GraphData& graph = *data_->graph;
   const Context& context = data_->context;
   const Allowed allowed =
@@ -143,7 +144,7 @@ Table Model::similar(const Query& query) const {
     for (Id node = 0; node < graph.size() && type != kNone; ++node)
       of_type[node] &= graph.type_of(node) == type ? 1 : 0;
     const bool exact = std::ssize(sources) * graph.size() <= kMaxExactPairs;
-    return (exact ? all_cosines : indexed_cosines)(data_->predictor->embeddings(), sources,
+    return (exact ? all_cosines : indexed_cosines)(vectors, sources,
                                                    std::min<Index>(count, graph.size()), of_type,
                                                    context);
   };
@@ -176,7 +177,7 @@ Table Model::cluster(std::int64_t clusters, std::int64_t seed) const {
     fail<UsageError>("--clusters must be between 1 and the model's {}, not {}.", counted(n, "node"),
                      clusters);
   const std::vector<Id> found =
-      k_means(data_->predictor->embeddings(), clusters, seed, data_->context);
+      k_means(vectors_of(*data_), clusters, seed, data_->context);
   return {{{"node", data_->graph->nodes.text_of(asked_nodes(*data_, {}))},
            {"cluster", std::vector<Index>(found.begin() + data_->first_asked, found.end())}}};
 }

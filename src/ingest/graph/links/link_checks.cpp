@@ -136,7 +136,7 @@ void doubt_unused_flags(RowSource& table, const LinkColumns& columns) {
   std::vector<Index> flags = table.filled_columns();
   std::erase_if(flags, [&](Index column) {
     const bool is_key = !table.header.empty() && is_among(table.header[column], Line{"", "key"});
-    return columns.uses(column) || is_key ||
+    return columns.uses(column) || is_key || table.type_of(column) == Declared::spread ||
            !std::ranges::all_of(cells_in(table.sample, column), is_flag);
   });
   if (flags.empty()) return;

@@ -190,6 +190,15 @@ LinkColumns chosen_link_columns(const RowSource& table, const Line& named,
 
 }  // namespace
 
+std::optional<Index> mark_link_label(RowSource& table, const ReadOptions& options) {
+  const std::string& name = options.request.link_column;
+  if (name.empty()) return {};
+  const std::optional<Index> column =
+      options.in_schema ? column_called(table, name) : require_column(table, name, "link-label");
+  if (column) mark_as_key(table, *column);
+  return column;
+}
+
 LinkColumns find_link_columns(RowSource& table, const ReadOptions& options) {
   add_joined_column(table, options.time.empty() ? known_time_name(options) : options.time,
                     Joining::time);
@@ -200,7 +209,12 @@ LinkColumns find_link_columns(RowSource& table, const ReadOptions& options) {
   std::optional<Index> relation;
   if (!options.relation.empty()) relation = require_column(table, options.relation, "relation");
   if (!relation && options.first_links && options.columns.empty()) relation = table.relation;
+  const std::optional<Index> label = mark_link_label(table, options);
   LinkColumns columns = settled ? *settled : guess_link_columns(table, time, relation);
+  if (columns.weight == label) columns.weight.reset();
+  if (label && (columns.uses(*label) || label == relation))
+    fail<UsageError>("{}: column {} is part of the links, so --link-label cannot name it.",
+                     table.name, table.column_name(*label));
   if (relation && columns.uses(*relation)) {
     fail("{}: column {} holds the relations, so no other option can name it too.", table.name,
          table.column_name(*relation));

@@ -24,6 +24,10 @@ struct LinkColumns {
   }
 };
 
+/// The column of --link-label, which is marked as a key so that nothing else reads it. A table of a
+/// schema may lack it.
+std::optional<Index> mark_link_label(RowSource& table, const ReadOptions& options);
+
 /// Those that the options name, else those that a model's links had, else the likeliest.
 LinkColumns find_link_columns(RowSource& table, const ReadOptions& options);
 

@@ -1,0 +1,92 @@
+#include "forecast/features/row_values.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/errors.hpp"
+#include "core/tokenizer.hpp"
+#include "formats/table/row_source.hpp"
+#include "ingest/graph/outcome_columns.hpp"
+
+namespace graphkeel {
+
+// A column of vectors gives the attributes `name0`, `name1` and so on.
+bool is_outcome(const DataTable& table, Id attribute) {
+  const std::string column = lower_case(source_column_of(table.columns, attribute));
+  const std::string name = lower_case(table.columns.names[attribute]);
+  return std::ranges::any_of(all_ids(table.outcomes.size()), [&](Id k) {
+    const std::string outcome = lower_case(table.outcomes[k]);
+    return column == outcome || name.starts_with(outcome + kCategoryMark) ||
+           (table.columns.dense.has(attribute) && name.starts_with(outcome));
+  });
+}
+
+std::vector<ValueSpec> choose_values(const DataTable& table, double end, ValueLimits limits,
+                                     bool without_outcomes) {
+  const Attributes& columns = table.columns;
+  std::vector<Index> counts(columns.count());
+  std::vector<float> first(columns.count());
+  std::vector<std::uint8_t> varies(columns.count());
+  std::vector<std::uint8_t> is_own;
+  for (Id j = 0; j < columns.count(); ++j) is_own.push_back(table.own_name(j).empty() ? 0 : 1);
+  Index rows = 0;  // with a value
+  for (Id row = 0; row < table.rows && columns.count() > 0; ++row) {
+    if (table.time(row) >= end) continue;
+    int has_value = 0;
+    columns.for_entries(row, [&](Id attribute, float value) {
+      has_value |= is_own[attribute];
+      if (counts[attribute]++ == 0) first[attribute] = value;
+      varies[attribute] |= value != first[attribute] ? 1 : 0;
+    });
+    rows += has_value;
+  }
+  std::vector<Id> order = all_ids(columns.count());
+  std::erase_if(order, [&](Id j) {
+    return is_own[j] == 0 || counts[j] < 2 || columns.is_piece(j) ||
+           (counts[j] == rows && varies[j] == 0 && columns.is_numeric(j)) || (without_outcomes && is_outcome(table, j));
+  });
+  std::ranges::stable_sort(order, std::greater(), [&](Id j) { return counts[j]; });
+
+  std::vector<ValueSpec> values;
+  std::map<std::string_view, std::pair<Index, Index>> taken;  // a column's flags, and their rows
+  for (const Id j : order) {
+    const std::string name(columns.names[j]);
+    if (columns.is_numeric(j)) {
+      const bool is_date = table.dates.find(name) != kNone;
+      if (limits.numbers-- > 0)
+        values.push_back({name, is_date ? ValueSpec::Kind::date : ValueSpec::Kind::number});
+      continue;
+    }
+    auto& [flags, covered] = taken[source_column_of(columns, j)];
+    covered += counts[j];
+    const bool is_the_rest = flags == 1 && covered == rows && !columns.is_text(j);
+    if (flags++ < limits.flags_per_column && !is_the_rest && limits.flags-- > 0)
+      values.push_back({name, ValueSpec::Kind::flag});
+  }
+  return values;
+}
+
+RowValues::RowValues(const DataTable& table, std::span<const ValueSpec> values)
+    : table_(table), place_(table.columns.count(), kNone) {
+  for (const ValueSpec& value : values) {
+    const Id attribute = table.columns.names.find(value.name);
+    const bool is_flag = value.kind == ValueSpec::Kind::flag;
+    if (attribute == kNone && !is_flag)
+      fail("The model reads the column {} of {}, which is missing or holds no numbers.",
+           excerpt(value.name), excerpt(table.name));
+    if (attribute != kNone) place_[attribute] = static_cast<Id>(width());
+    if (value.kind == ValueSpec::Kind::date) dates_.push_back(static_cast<Id>(width()));
+    blank_.push_back(is_flag ? 0 : NAN);
+  }
+}
+
+void RowValues::write(Id row, double time, float* out) const {
+  if (blank_.empty()) return;
+  std::ranges::copy(blank_, out);
+  table_.columns.for_entries(row, [&](Id attribute, float value) {
+    if (place_[attribute] != kNone) out[place_[attribute]] = value;
+  });
+  for (const Id k : dates_) out[k] = static_cast<float>(time / 86'400 - out[k]);
+}
+
+}  // namespace graphkeel

@@ -1,0 +1,306 @@
+#include "forecast/stack/fit_stack.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+#include "core/permutation.hpp"
+#include "forecast/knob.hpp"
+#include "learn/search/neighbours.hpp"
+#include "learn/stack/stack.hpp"
+
+namespace graphkeel {
+namespace {
+
+/// At most `most` of [begin, end), evenly spaced.
+std::vector<Id> spaced_rows(Index begin, Index end, Index most) {
+  std::vector<Id> rows(std::min(end - begin, most));
+  for (Index k = 0; k < std::ssize(rows); ++k)
+    rows[k] = static_cast<Id>(begin + k * (end - begin) / std::ssize(rows));
+  return rows;
+}
+
+std::vector<bool> varying_columns(ConstView features) {
+  std::vector<bool> varies(features.cols);
+  std::vector<Id> open = all_ids(features.cols);
+  for (Index i = 1; i < features.rows && !open.empty(); ++i) {
+    std::erase_if(open, [&](Id j) {
+      const float first = features(0, j);
+      return varies[j] = features(i, j) != first && !(std::isnan(first) && std::isnan(features(i, j)));
+    });
+  }
+  return varies;
+}
+
+/// The intercept and slope that make a ridge's predictions a margin, by damped Newton steps.
+std::array<float, 2> fit_link(const ForecastLoss& loss, std::vector<float> inputs,
+                              std::span<const float> targets) {
+  constexpr int kSteps = 12;
+  for (float& input : inputs) input = loss.ridge_input(input);
+  std::array<double, 2> link = {loss.base_of(targets), 0};
+  for (int step = 0; step < kSteps; ++step) {
+    std::array<double, 2> firsts = {};
+    std::array<double, 3> seconds = {1e-3, 0, 1e-3};
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const double x = inputs[i];
+      const auto [first, second] = loss.slopes(static_cast<float>(link[0] + link[1] * x), targets[i]);
+      firsts = {firsts[0] + first, firsts[1] + first * x};
+      seconds = {seconds[0] + second, seconds[1] + second * x, seconds[2] + second * x * x};
+    }
+    const double size = (seconds[0] * seconds[2] - seconds[1] * seconds[1]) * (step < 2 ? 2 : 1);
+    link = {link[0] - (seconds[2] * firsts[0] - seconds[1] * firsts[1]) / size,
+            link[1] - (seconds[0] * firsts[1] - seconds[1] * firsts[0]) / size};
+  }
+  if (!(std::abs(link[0]) + std::abs(link[1]) < 1e6)) return {loss.base_of(targets), 0};
+  return {static_cast<float>(link[0]), static_cast<float>(link[1])};
+}
+
+}  // namespace
+
+/// The members of one output, and their blend.
+class StackFitter::OutputFitter {
+ public:
+  OutputFitter(const StackFitter& all, Index output)
+      : all_(all),
+        output_(output),
+        loss_(all.losses_[output]),
+        targets_(all.targets_.row(output), all.targets_.cols()),
+        truth_(targets_.subspan(all.split_.tuned)),
+        base_(loss_.base_of(targets_.first(all.split_.trained))),
+        watched_(spaced_rows(0, std::ssize(truth_), all.config_.max_tune_rows)) {}
+
+  /// Takes one penalty's predictions, which are `column` of both.
+  void offer_ridge(int penalty, ConstView of_trained, ConstView of_tune, Index column) {
+    const std::array<float, 2> link = link_on(of_trained, column);
+    std::vector<float> margins(truth_.size());
+    for (Index i = 0; i < of_tune.rows; ++i)
+      margins[i] = link[0] + link[1] * loss_.ridge_input(of_tune(i, column));
+    offer(ridge_, penalty, margins);
+  }
+
+  void try_trees(const BinnedRows& bins) {
+    constexpr double kWorthwhile = 0.9995;  // of the loss, for patience to start again
+    const ForecastStackConfig& config = all_.config_;
+    HistogramBooster booster = booster_on(bins, all_.split_.trained, base_);
+    double at_last_gain = INFINITY;
+    for (int rounds = 1, last_gain = 0; rounds <= std::min(config.max_rounds, last_gain + config.patience); ++rounds) {
+      booster.grow(all_.context_);
+      if (rounds % config.stride != 0) continue;
+      offer(trees_, rounds, booster.margins().subspan(all_.split_.tuned));
+      if (trees_.losses.back() < kWorthwhile * at_last_gain)
+        std::tie(at_last_gain, last_gain) = std::pair(trees_.losses.back(), rounds);
+    }
+  }
+
+  /// Weighs the members, and writes each tune row's margin from the view that lacks it.
+  OutputModel blend(View held, double& total_loss) const {
+    const CrossFit& parts = all_.parts_;
+    const Index count = std::ssize(truth_);
+    const std::vector<float> bases(count, base_);
+    OutputModel model{loss_, loss_.base_of(targets_)};
+    for (Index view = 0; view < parts.views(); ++view) {
+      TuneSet tune{{truth_.data(), count, 1}, {bases.data(), count, 1}};
+      tune.l2 = knob("PULL", 20);
+      std::array<std::vector<float>, 2> scores;
+      for (const int m : {0, 1}) {
+        const BestMargins& member = m == 0 ? trees_ : ridge_;
+        if (!member.margins.empty()) scores[m] = member.margins[view];
+        for (float& score : scores[m]) score -= base_;
+        tune.members.push_back({{scores[m].data(), std::ssize(scores[m]), 1}, scores[m].empty() ? 0 : 0.5F});
+      }
+      std::vector<Id> rows = watched_;
+      std::erase_if(rows, [&](Id row) { return parts.hides(view, row); });
+      const Stack stack = Stack::fit(loss_, tune, rows);
+      std::tie(model.trees_weight, model.ridge_weight) = std::pair(stack.members[0], stack.members[1]);
+      const Matrix margins = stack.scores(tune, count);
+      for (Index i = 0; i < count; ++i) {
+        if (!parts.hides(view, i)) continue;
+        held(i, output_) = margins(i, 0);
+        total_loss += loss_.loss({margins.row(i), 1}, &truth_[i]) / static_cast<double>(count);
+      }
+    }
+    if (knob("SHOW", 0)) fprintf(stderr, "  out %ld rounds %d pen %d w %.2f trees %.4f ridge %.4f\n", output_, trees_.choice, ridge_.choice, model.trees_weight, trees_.losses.empty() ? 0 : trees_.losses.back() / watched_.size(), ridge_.losses.back() / watched_.size());
+    return model;
+  }
+
+  int penalty() const { return ridge_.choice; }
+
+  Forest regrown_trees(const BinnedRows& bins, float base) const {
+    HistogramBooster booster = booster_on(bins, bins.rows(), base);
+    for (int round = 0; round < trees_.choice * knob("MORE", 1.1); ++round) {
+      booster.grow(all_.context_);
+    }
+    return booster.forest();
+  }
+
+  /// `predictions` has a row for each of the first sampled rows.
+  std::array<float, 2> link_on(ConstView predictions, Index column) const {
+    constexpr Index kEnough = 10'000;
+    std::vector<float> inputs;
+    std::vector<float> targets;
+    for (const Id k : spaced_rows(0, predictions.rows, kEnough)) {
+      inputs.push_back(predictions(k, column));
+      targets.push_back(targets_[all_.sampled_[k]]);
+    }
+    return fit_link(loss_, std::move(inputs), targets);
+  }
+
+ private:
+/// For each view of a CrossFit, the best of the margins that a member has offered for the tune rows.
+struct BestMargins {
+  std::vector<double> losses;
+  std::vector<std::vector<float>> margins;
+  int choice = 0;  ///< the last view's
+};
+
+  HistogramBooster booster_on(const BinnedRows& bins, Index rows, float base) const {
+    HistogramConfig config = all_.config_.trees;
+    if (loss_.kind() != ForecastLoss::Kind::logistic) config.min_leaf_weight *= 4;
+    const auto slopes = [this](std::span<const Id> some, const float* margins, Slopes* out) {
+      for (const Id row : some) *out++ = loss_.slopes(margins[row], targets_[row]);
+    };
+    return {bins, rows, base, slopes, config,
+            {all_.seed_, stream_key("forecast trees") + static_cast<std::uint32_t>(output_)}};
+  }
+
+  void offer(BestMargins& best, int choice, std::span<const float> margins) const {
+    const CrossFit& parts = all_.parts_;
+    std::vector<double> losses(parts.views());
+    for (const Id row : watched_) {
+      const double own = loss_.loss({&margins[row], 1}, &truth_[row]);
+      for (Index view = 0; view < parts.views(); ++view) losses[view] += parts.hides(view, row) ? 0 : own;
+    }
+    best.losses.resize(parts.views(), INFINITY);
+    best.margins.resize(parts.views());
+    for (Index view = 0; view < parts.views(); ++view) {
+      if (!(losses[view] < best.losses[view]) && !best.margins[view].empty()) continue;
+      best.losses[view] = losses[view];
+      best.margins[view].assign(margins.begin(), margins.end());
+      if (view == parts.parts) best.choice = choice;
+    }
+  }
+
+  const StackFitter& all_;
+  Index output_;
+  const ForecastLoss& loss_;
+  std::span<const float> targets_;
+  std::span<const float> truth_;  // of the tune rows
+  float base_;
+  std::vector<Id> watched_;  // among those
+  BestMargins trees_, ridge_;
+};
+
+ForecastStackConfig ForecastStackConfig::at(Effort effort, Index rows) {
+  ForecastStackConfig config;
+  config.trees.depth = rows < 50'000 ? 4 : rows < 300'000 ? 5 : 6;
+  config.trees.rate = by_effort(effort, 0.2F, rows < 50'000 ? 0.05F : 0.1F, 0.025F);
+  config.bins = rows < 50'000 ? 32 : BinnedRows::kMaxBins;
+  config.max_rounds = by_effort(effort, 100, 600, 3000);
+  config.patience = by_effort(effort, 10, 50, 150);
+  config.max_ridge_rows = by_effort<Index>(effort, 20'000, 100'000, 400'000);
+  config.trees.depth = knob("DEPTH", config.trees.depth);
+  config.trees.rate = knob("RATE", config.trees.rate);
+  config.trees.blocks = knob("BLOCKS", config.trees.blocks);
+  config.trees.row_share = knob("ROWS", config.trees.row_share);
+  config.trees.l2 = knob("L2", config.trees.l2);
+  config.trees.min_leaf_weight = knob("LEAF", config.trees.min_leaf_weight);
+  config.bins = knob("BINS", config.bins);
+  config.patience = knob("PAT", config.patience);
+  return config;
+}
+
+StackFitter::StackFitter(ConstView features, std::span<const float> labels, Id classes,
+                         RowSplit split, std::uint64_t seed, const ForecastStackConfig& config,
+                         const Context& context)
+    : features_(features),
+      classes_(classes),
+      split_(split),
+      seed_(seed),
+      config_(config),
+      context_(context),
+      least_(std::ranges::min(labels) < 0 ? -INFINITY : 0),
+      losses_(classes > 0 ? ForecastLoss::of_classes(classes)
+                          : ForecastLoss::of_quantity(labels.first(split.trained))),
+      targets_(std::ssize(losses_), features.rows),
+      scaling_(features, context),
+      sampled_(spaced_rows(0, features.rows, config.max_ridge_rows)),
+      sampled_trained_(std::ranges::lower_bound(sampled_, split.trained) - sampled_.begin()),
+      of_trained_(features.cols, std::ssize(losses_)),
+      of_all_(features.cols, std::ssize(losses_)),
+      parts_{features.rows - split.tuned, 3},
+      varies_(varying_columns(features)) {
+  Matrix ridge_targets(features.rows, std::ssize(losses_));
+  for (Index k = 0; k < std::ssize(losses_); ++k) {
+    for (Index i = 0; i < features.rows; ++i)
+      ridge_targets(i, k) = losses_[k].ridge_target(targets_(k, i) = losses_[k].target_of(labels[i]));
+  }
+  of_trained_.add(scaling_, features, ridge_targets, std::span(sampled_).first(sampled_trained_), context);
+  of_all_.add(of_trained_);
+  of_all_.add(scaling_, features, ridge_targets, std::span(sampled_).subspan(sampled_trained_), context);
+}
+
+FittedStack StackFitter::fit(Index width, std::vector<Id> columns, bool with_trees) const {
+  const Index outputs = std::ssize(losses_);
+  const Index penalties = std::ssize(config_.penalties);
+  const std::vector<Id> tune = all_ids(features_.rows, static_cast<Id>(split_.tuned));
+  std::erase_if(columns, [&](Id j) { return !varies_[j]; });
+  std::vector<OutputFitter> fitters;
+  for (Index k = 0; k < outputs; ++k) fitters.emplace_back(*this, k);
+
+  std::vector<Matrix> ridges(penalties);
+  context_.for_each(penalties, 1, [&](Index p) { ridges[p] = of_trained_.solve(columns, config_.penalties[p]); });
+  const auto predictions = [&](std::span<const Id> rows) {
+    return ridge_predictions(scaling_, features_, rows, side_by_side({ridges.begin(), ridges.end()}), context_);
+  };
+  const Matrix of_trained = predictions(std::span(sampled_).first(sampled_trained_));
+  const Matrix of_tune = predictions(tune);
+
+  std::optional<BinnedRows> bins;
+  std::vector<float> shares(outputs);
+  for (Index k = 0; k < outputs && with_trees; ++k)
+    shares[k] = std::accumulate(targets_.row(k), targets_.row(k) + split_.trained, 0.0F);
+  std::vector<bool> has_trees(outputs);
+  if (with_trees && !columns.empty()) {
+    for (const Scored& common : best_of(shares, config_.max_outputs_with_trees)) has_trees[common.id] = true;
+    std::vector<Id> shuffled = columns;
+    Random(seed_, "forecast columns").shuffle(shuffled);
+    bins.emplace(features_, std::move(shuffled), config_.bins, context_);
+  }
+
+  FittedStack fitted{{classes_, RootScaling(scaling_.tensors(width), width)}};
+  ForecastStack& stack = fitted.stack;
+  for (const ForecastLoss& loss : losses_) stack.outputs.push_back({loss});
+  Matrix margins(std::ssize(tune), outputs);
+  std::vector<double> losses(outputs);
+  context_.for_each(outputs, 1, [&](Index k) {
+    for (int p = 0; p < penalties; ++p) fitters[k].offer_ridge(p, of_trained, of_tune, p * outputs + k);
+    if (has_trees[k]) fitters[k].try_trees(*bins);
+    OutputModel& model = stack.outputs[k] = fitters[k].blend(margins, losses[k]);
+    if (model.trees_weight > 0) model.trees = fitters[k].regrown_trees(*bins, model.base);
+  });
+
+  context_.for_each(penalties, 1, [&](Index p) {
+    if (std::ranges::count(fitters, p, &OutputFitter::penalty) > 0)
+      ridges[p] = of_all_.solve(columns, config_.penalties[p]);
+  });
+  const Matrix of_all = predictions(sampled_);
+  for (Index k = 0; k < outputs; ++k) {
+    OutputModel& model = stack.outputs[k];
+    const Matrix& weights = ridges[fitters[k].penalty()];
+    for (Index j = 0; j < width; ++j) model.ridge.push_back(weights(j, k));
+    model.ridge.push_back(weights(features_.cols, k));
+    model.link = fitters[k].link_on(of_all, fitters[k].penalty() * outputs + k);
+  }
+
+  stack.least = least_;
+  if (classes_ == 0) {
+    const Matrix medians = columns_of(margins, kMedian, 1);
+    stack.bands = {{medians.row(0), tune.size()}, {targets_.row(kMedian) + split_.tuned, tune.size()}};
+  }
+  fitted.held = Matrix(margins.rows(), stack.answer_width());
+  for (Index i = 0; i < margins.rows(); ++i) stack.write_answer(margins.row(i), fitted.held.row(i));
+  fitted.loss = std::accumulate(losses.begin(), losses.end(), 0.0);
+  return fitted;
+}
+
+}  // namespace graphkeel

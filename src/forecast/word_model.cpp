@@ -1,0 +1,136 @@
+#include "forecast/word_model.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "core/permutation.hpp"
+#include "forecast/features/row_values.hpp"
+#include "formats/file/name_tensors.hpp"
+
+namespace graphkeel {
+namespace {
+
+constexpr Id kWordFolds = 5;
+
+/// The distinct rows among some examples, in the order of their first ones, with their mean targets.
+struct RowTargets {
+  RowTargets(const Examples& examples, Index count, Index outputs, Id table_rows) : place(table_rows, kNone) {
+    std::vector<float> counts;
+    for (const Id row : std::span(examples.questions.rows).first(count)) {
+      if (place[row] == kNone) place[rows.emplace_back(row)] = static_cast<Id>(counts.size());
+      counts.resize(rows.size());
+      ++counts[place[row]];
+    }
+    targets = Matrix(std::ssize(rows), outputs);
+    const Id classes = examples.classes.size();
+    for (Index i = 0; i < count; ++i) {
+      const Id at = place[examples.questions.rows[i]];
+      for (Id k = 0; k < outputs; ++k) {
+        const float label = examples.labels[i];
+        const float is_it = label == static_cast<float>(classes == 2 ? 1 : k) ? 1 : 0;
+        targets(at, k) += (classes == 0 ? signed_root(label) : is_it) / counts[at];
+      }
+    }
+    const std::vector<float> means = column_means(targets);
+    for (Index at = 0; at < targets.rows(); ++at) {
+      for (Id k = 0; k < outputs; ++k) targets(at, k) -= means[k];
+    }
+  }
+
+  std::vector<Id> place;
+  std::vector<Id> rows;
+  Matrix targets;
+};
+
+void write_products(const Csr& inputs, Index row, ConstView weights, float* out) {
+  std::fill_n(out, weights.cols, 0);
+  for (Index at = inputs.offsets[row]; at < inputs.offsets[row + 1]; ++at) {
+    for (Index k = 0; k < weights.cols; ++k) out[k] += inputs.values[at] * weights(inputs.columns[at], k);
+  }
+}
+
+}  // namespace
+
+WordModel::WordModel(const Tensors& saved) : terms_(get_names(saved, "terms")) {
+  map_.weights = Matrix(saved.matrix("weights", terms_.size()));
+}
+
+Tensors WordModel::tensors() const {
+  Tensors saved;
+  put_names(saved, "terms", terms_);
+  saved.set("weights", Matrix(map_.weights.view()));
+  return saved;
+}
+
+WordModel::WordModel(const Database& database, const Examples& examples) {
+  constexpr Id kFewTerms = 16;
+  constexpr Id kMostOutputs = 8;
+  const DataTable& table = database.subject();
+  const Attributes& columns = table.columns;
+  if (database.labels().of_links() || columns.count() < kFewTerms) return;
+  std::vector<bool> seen(table.rows);
+  std::vector<Id> holders(columns.count());
+  for (const Id row : examples.questions.rows) {
+    if (seen[row]) continue;
+    seen[row] = true;
+    for (const Id j : columns.values->row(row)) ++holders[j];
+  }
+  for (Id j = 0; j < columns.count(); ++j) {
+    if (holders[j] > 1 && !columns.is_numeric(j) && !columns.is_piece(j) && !is_outcome(table, j))
+      terms_.add(columns.names[j]);
+  }
+  if (terms_.size() < kFewTerms) terms_ = {};
+  const Id classes = examples.classes.size();
+  map_.weights = Matrix(terms_.size(), terms_.size() == 0 ? 0 : classes <= 2 ? 1 : std::min(classes, kMostOutputs));
+}
+
+Csr WordModel::inputs(const DataTable& table, std::span<const Id> rows) const {
+  const std::vector<Id> term_of = numbers_among(table.columns.names, terms_);
+  Csr all{.cols = terms_.size()};
+  for (const Id row : rows) {
+    for (const Id j : table.columns.values->row(row)) {
+      if (term_of[j] != kNone) all.add(term_of[j], 1);
+    }
+    const Index count = all.size() - all.offsets.back();
+    std::fill(all.values.end() - count, all.values.end(), 1 / std::sqrt(static_cast<float>(count)));
+    all.end_row();
+  }
+  return all;
+}
+
+void WordModel::fit(const Database& database, const Examples& examples, Index trained,
+                    ColumnRange out, const Context& context) {
+  if (width() == 0) return;
+  const DataTable& table = database.subject();
+  const RowTargets all(examples, examples.size(), width(), table.rows);
+  const Csr of_all = inputs(table, all.rows);
+  const RowTargets early(examples, trained, width(), table.rows);  // the first rows of `all`
+  std::vector<Id> folds = all_ids(std::ssize(all.rows));
+  for (Id& fold : folds) fold %= kWordFolds;
+  const auto maps_of = [&](const RowTargets& some) {
+    const Index count = std::ssize(some.rows);
+    return ridge_by_fold(of_all.rows_at(all_ids(count)), {some.targets, std::span(folds).first(count), kWordFolds}, context);
+  };
+  const std::vector<LinearMap> maps = maps_of(early);
+  for (Index i = 0; i < examples.size(); ++i) {
+    const Id at = all.place[examples.questions.rows[i]];
+    write_products(of_all, at, maps[i < trained ? folds[at] : kWordFolds].weights, out.row(i));
+  }
+  map_ = std::move(maps_of(all).back());
+}
+
+std::vector<std::string> WordModel::titles(const Names& classes) const {
+  std::vector<std::string> all;
+  for (Id k = 0; k < width(); ++k)
+    all.push_back("score of its words and categories" +
+                  (classes.size() > 2 && k < classes.size() ? fmt::format(" for {}", classes[k]) : ""));
+  return all;
+}
+
+void WordModel::fill(const Database& database, std::span<const Id> rows, ColumnRange out) const {
+  if (width() == 0) return;
+  const Csr words = inputs(database.subject(), rows);
+  for (Index i = 0; i < words.rows(); ++i) write_products(words, i, map_.weights, out.row(i));
+}
+
+}  // namespace graphkeel

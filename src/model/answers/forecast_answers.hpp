@@ -1,0 +1,11 @@
+// Answers about dated labels, and about labels on links.
+#pragma once
+
+#include "model/model_data.hpp"
+
+namespace graphkeel {
+
+/// Model::predict_labels(), for a model that has a forecast.
+Table forecast_answers(const ModelData& model, const LabelQuery& query);
+
+}  // namespace graphkeel

@@ -1,0 +1,85 @@
+#include "model/forecast_fitting.hpp"
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "forecast/fit_forecast.hpp"
+#include "formats/table/row_source.hpp"
+#include "model/fit_limits.hpp"
+#include "model/fit_scores.hpp"
+#include "model/forecast_record.hpp"
+#include "model/run_record.hpp"
+
+namespace graphkeel {
+namespace {
+
+void note_unread_tables(const Database& database, const Context& context) {
+  Line names;
+  for (const DataTable& table : database.tables()) {
+    if (table.kind == DataTable::Kind::links && table.times.empty()) names.push_back(table.name);
+  }
+  if (!names.empty())
+    context.note(fmt::format(
+        "The links of {} have no times and may hold the future, so the forecast does not read them.",
+        excerpts(names, 8)));
+  if (database.is_symmetric())
+    context.note("The links have no direction, so a pair has one answer. If their two ends play "
+                 "different parts, add --directed or --bipartite.");
+}
+
+}  // namespace
+
+bool trains_vectors(const GraphData& graph, const Settings& settings) {
+  Jobs jobs = jobs_from_text(settings.text("for"));
+  jobs.erase(Job::labels);
+  return !graph.dated || !jobs.empty();
+}
+
+ModelData fit_dated(const GraphPtr& graph, const Settings& settings, FitPlan plan,
+                    const OtherJobs& fit_others, const Context& context) {
+  Jobs others = jobs_from_text(settings.text("for"));
+  const bool forecasts = others.empty() || others.erase(Job::labels) > 0;
+  const bool is_root = plan.training.comm->is_root();
+  std::shared_ptr<const ForecastHead> head;
+  std::string backtest;
+  if (forecasts && is_root) {
+    const Phase phase = context.phase("labels");
+    const Database database(*graph);
+    note_unread_tables(database, context);
+    Timelines timelines(database);
+    const Examples examples = examples_of(timelines);
+    FittedForecast fitted = fit_forecast(timelines, examples, forecast_options(settings), context.silent());
+    backtest = forecast_json(timelines, examples, fitted);
+    head = std::make_shared<const ForecastHead>(std::move(fitted.head));
+  }
+
+  ModelData model{.method = settings.text("method"), .context = context.silent()};
+  GraphData kept = *graph;
+  if (others.empty()) {
+    if (plan.start != nullptr) context.note("A forecast is fitted anew, so --from changes nothing.");
+    model.record = make_record(*graph, settings, {}, {}, {});
+    kept.links = {};  // only an embedding reads them
+  } else {
+    if (graph->links.empty())
+      fail<UsageError>("No row of the tables leads to two nodes, so --for takes only labels.");
+    kept.dated.reset();
+    Options options = settings.values();
+    options["for"] = jobs_text(others);
+    plan.jobs = asked_jobs(kept, fit_settings(options), traits_of(kept, settings, 1));
+    model = fit_others(view_of(kept), std::move(plan));
+    kept = *model.graph;
+  }
+  if (!head) return model;
+  kept.dated = graph->dated;
+  model.graph = view_of(std::move(kept));
+  model.forecast = std::move(head);
+  model.jobs.insert(Job::labels);
+  model.record = with_forecast(model.record, backtest);
+  return model;
+}
+
+ForecastOptions forecast_options(const Settings& settings) {
+  return {static_cast<std::uint64_t>(settings.integer("seed")), effort_of(settings),
+          !settings.values().contains("trees") || settings.flag("trees")};
+}
+
+}  // namespace graphkeel
