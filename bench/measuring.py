@@ -20,6 +20,11 @@ class Run:
     peak_mb: float
 
 
+def cpu_seconds() -> float:
+    """Of this process and of its children that have ended."""
+    return sum(os.times()[:4])
+
+
 def measure(command: Sequence[object], threads: int) -> Run:
     words = [str(word) for word in command]
     environment = os.environ | {"OMP_NUM_THREADS": str(threads), "PYTHONDONTWRITEBYTECODE": "1"}

@@ -23,13 +23,8 @@ from pathlib import Path
 
 import pandas as pd
 from graphs import COMMAND
-from measuring import graphkeel, measure, print_header, print_row
+from measuring import cpu_seconds, graphkeel, measure, print_header, print_row
 from node_protocol import JOBS, Job, load, scores
-
-
-def cpu_seconds() -> float:
-    """Of this process and of its children that have ended."""
-    return sum(os.times()[:4])
 
 
 def fit(job: Job, work: Path, flags: list[str], command: object = COMMAND) -> float:

@@ -94,7 +94,7 @@ std::vector<std::pair<std::string, float>> importance_of(const ForecastStack& st
 }  // namespace
 
 FittedForecast fit_forecast(Timelines& timelines, Examples examples, const ForecastOptions& options, const Context& context) {
-  constexpr double kWorthwhile = 0.98;  // of a ridge's loss, for past labels to get a stack
+  constexpr double kWorthwhile = 0.96;  // of a ridge's loss, for past labels to get a stack
   constexpr Index kFewestColumns = 300;
   const Database& database = timelines.database();
   const double horizon = database.labels().horizon;
@@ -109,10 +109,13 @@ FittedForecast fit_forecast(Timelines& timelines, Examples examples, const Forec
   auto next = names.begin();
   for (const std::string& title : words.titles(examples.classes)) next = names.insert(next, {title, title}) + 1;
   Matrix features(examples.size(), std::ssize(names));
-  words.fit(database, examples, split.trained, {features, 0}, context);
+  words.fit(database, examples, split.trained, context);
+  words.fill(database, examples.questions.rows, {features, 0});
+  words.fit(database, examples, examples.size(), context);
   fill_examples(timelines, plan, examples, split, {features, words.width()}, context);
   if (knob("SHOW", 0)) fprintf(stderr, "  rows %ld trained %ld tuned %ld cols %ld\n", examples.size(), split.trained, split.tuned, features.cols());
 
+  if (const char* f = getenv("DUMP")) { FILE* o = fopen(f, "w"); Index h[] = {features.rows(), features.cols(), split.trained, split.tuned}; fwrite(h, 8, 4, o); fwrite(features.row(0), 4, features.view().size(), o); fwrite(examples.labels.data(), 4, examples.size(), o); fwrite(examples.questions.times.data(), 8, examples.size(), o); for (auto& n : names) fprintf(o, "%s\n", n.title.c_str()); fclose(o); }
   phase.emplace(context.trace(), "stack");
   const Id classes = examples.classes.size();
   const ForecastStackConfig config = ForecastStackConfig::at(options.effort, examples.size());
@@ -123,13 +126,15 @@ FittedForecast fit_forecast(Timelines& timelines, Examples examples, const Forec
   std::optional<FittedStack> plain;
   std::optional<FittedStack> simple;
   std::optional<FittedStack> with_labels;
+  const Index all = features.cols();
+  double loss_with_labels = INFINITY;
   context.beside([&] { plain = fitter.fit(width, all_ids(width), options.with_trees); },
                  [&] {
                    simple = fitter.fit(width, simple_columns, false);
-                   const Index all = features.cols();
-                   if (all > width && fitter.fit(all, all_ids(all), false).loss < kWorthwhile * fitter.fit(width, all_ids(width), false).loss)
-                     with_labels = fitter.fit(all, all_ids(all), options.with_trees);
+                   if (all > width) loss_with_labels = fitter.ridge_loss(all_ids(all));
                  });
+  if (loss_with_labels < kWorthwhile * plain->ridge_loss)
+    with_labels = fitter.fit(all, all_ids(all), options.with_trees);
   if (with_labels && with_labels->loss >= plain->loss) with_labels.reset();
   if (!with_labels) plan.blocks.resize(plan.first_of_labels, {FeatureBlockSpec::Kind::own});
 

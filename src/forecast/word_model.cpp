@@ -5,6 +5,7 @@
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
 #include "forecast/features/row_values.hpp"
+#include "learn/statistics/ridge.hpp"
 #include "formats/file/name_tensors.hpp"
 
 namespace graphkeel {
@@ -14,7 +15,8 @@ constexpr Id kWordFolds = 5;
 
 /// The distinct rows among some examples, in the order of their first ones, with their mean targets.
 struct RowTargets {
-  RowTargets(const Examples& examples, Index count, Index outputs, Id table_rows) : place(table_rows, kNone) {
+  RowTargets(const Examples& examples, Index count, Index outputs, Id table_rows) {
+    std::vector<Id> place(table_rows, kNone);
     std::vector<float> counts;
     for (const Id row : std::span(examples.questions.rows).first(count)) {
       if (place[row] == kNone) place[rows.emplace_back(row)] = static_cast<Id>(counts.size());
@@ -37,28 +39,25 @@ struct RowTargets {
     }
   }
 
-  std::vector<Id> place;
   std::vector<Id> rows;
   Matrix targets;
 };
 
-void write_products(const Csr& inputs, Index row, ConstView weights, float* out) {
-  std::fill_n(out, weights.cols, 0);
-  for (Index at = inputs.offsets[row]; at < inputs.offsets[row + 1]; ++at) {
-    for (Index k = 0; k < weights.cols; ++k) out[k] += inputs.values[at] * weights(inputs.columns[at], k);
-  }
+/// By its id, so that a row keeps its fold in later tables.
+Id word_fold(const DataTable& table, Id row) {
+  return static_cast<Id>(stream_key(std::string(table.ids[row]).c_str()) % kWordFolds);
 }
 
 }  // namespace
 
 WordModel::WordModel(const Tensors& saved) : terms_(get_names(saved, "terms")) {
-  map_.weights = Matrix(saved.matrix("weights", terms_.size()));
+  weights_ = Matrix(saved.matrix("weights", terms_.size()));
 }
 
 Tensors WordModel::tensors() const {
   Tensors saved;
   put_names(saved, "terms", terms_);
-  saved.set("weights", Matrix(map_.weights.view()));
+  saved.set("weights", Matrix(weights_.view()));
   return saved;
 }
 
@@ -67,7 +66,7 @@ WordModel::WordModel(const Database& database, const Examples& examples) {
   constexpr Id kMostOutputs = 8;
   const DataTable& table = database.subject();
   const Attributes& columns = table.columns;
-  if (database.labels().of_links() || columns.count() < kFewTerms) return;
+  if (!knob("WORDS", 1) || database.labels().of_links() || columns.count() < kFewTerms) return;
   std::vector<bool> seen(table.rows);
   std::vector<Id> holders(columns.count());
   for (const Id row : examples.questions.rows) {
@@ -81,7 +80,7 @@ WordModel::WordModel(const Database& database, const Examples& examples) {
   }
   if (terms_.size() < kFewTerms) terms_ = {};
   const Id classes = examples.classes.size();
-  map_.weights = Matrix(terms_.size(), terms_.size() == 0 ? 0 : classes <= 2 ? 1 : std::min(classes, kMostOutputs));
+  weights_ = Matrix(terms_.size(), terms_.size() == 0 ? 0 : kWordFolds * (classes <= 2 ? 1 : std::min(classes, kMostOutputs)));
 }
 
 Csr WordModel::inputs(const DataTable& table, std::span<const Id> rows) const {
@@ -98,26 +97,19 @@ Csr WordModel::inputs(const DataTable& table, std::span<const Id> rows) const {
   return all;
 }
 
-void WordModel::fit(const Database& database, const Examples& examples, Index trained,
-                    ColumnRange out, const Context& context) {
+void WordModel::fit(const Database& database, const Examples& examples, Index count, const Context& context) {
   if (width() == 0) return;
   const DataTable& table = database.subject();
-  const RowTargets all(examples, examples.size(), width(), table.rows);
-  const Csr of_all = inputs(table, all.rows);
-  const RowTargets early(examples, trained, width(), table.rows);  // the first rows of `all`
-  std::vector<Id> folds = all_ids(std::ssize(all.rows));
-  for (Id& fold : folds) fold %= kWordFolds;
-  const auto maps_of = [&](const RowTargets& some) {
-    const Index count = std::ssize(some.rows);
-    return ridge_by_fold(of_all.rows_at(all_ids(count)), {some.targets, std::span(folds).first(count), kWordFolds}, context);
-  };
-  const std::vector<LinearMap> maps = maps_of(early);
-  for (Index i = 0; i < examples.size(); ++i) {
-    const Id at = all.place[examples.questions.rows[i]];
-    write_products(of_all, at, maps[i < trained ? folds[at] : kWordFolds].weights, out.row(i));
-  }
-  map_ = std::move(maps_of(all).back());
+  const RowTargets known(examples, count, width(), table.rows);
+  std::vector<Id> folds;
+  for (const Id row : known.rows) folds.push_back(word_fold(table, row));
+  const std::vector<LinearMap> maps = ridge_by_fold(inputs(table, known.rows), {known.targets, folds, kWordFolds}, context);
+  std::vector<ConstView> of_folds;
+  for (Id fold = 0; fold < kWordFolds; ++fold) of_folds.push_back(maps[fold].weights);
+  weights_ = side_by_side(of_folds);
 }
+
+Index WordModel::width() const { return weights_.cols() / kWordFolds; }
 
 std::vector<std::string> WordModel::titles(const Names& classes) const {
   std::vector<std::string> all;
@@ -130,7 +122,13 @@ std::vector<std::string> WordModel::titles(const Names& classes) const {
 void WordModel::fill(const Database& database, std::span<const Id> rows, ColumnRange out) const {
   if (width() == 0) return;
   const Csr words = inputs(database.subject(), rows);
-  for (Index i = 0; i < words.rows(); ++i) write_products(words, i, map_.weights, out.row(i));
+  for (Index i = 0; i < words.rows(); ++i) {
+    std::fill_n(out.row(i), width(), 0);
+    const Index first = word_fold(database.subject(), rows[i]) * width();
+    for (Index at = words.offsets[i]; at < words.offsets[i + 1]; ++at) {
+      for (Index k = 0; k < width(); ++k) out.row(i)[k] += words.values[at] * weights_(words.columns[at], first + k);
+    }
+  }
 }
 
 }  // namespace graphkeel

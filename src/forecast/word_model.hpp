@@ -3,11 +3,11 @@
 
 #include "forecast/examples.hpp"
 #include "forecast/features/tally.hpp"
-#include "learn/statistics/ridge.hpp"
 
 namespace graphkeel {
 
-/// A sparse ridge regression for each of a few classes, or for a quantity.
+/// A sparse ridge regression for each of a few classes, or for a quantity. The rows are dealt into
+/// folds, and each is scored by the regression that has seen no label of its own fold.
 class WordModel {
  public:
   WordModel() = default;
@@ -18,12 +18,10 @@ class WordModel {
   /// so few that flags hold them.
   WordModel(const Database& database, const Examples& examples);
 
-  /// Fits it, and writes the examples' features. None has seen its own label, or any from
-  /// `trained` on.
-  void fit(const Database& database, const Examples& examples, Index trained, ColumnRange out,
-           const Context& context);
+  /// On the first `count` examples.
+  void fit(const Database& database, const Examples& examples, Index count, const Context& context);
 
-  Index width() const { return map_.weights.cols(); }
+  Index width() const;
   std::vector<std::string> titles(const Names& classes) const;
   void fill(const Database& database, std::span<const Id> rows, ColumnRange out) const;
 
@@ -32,7 +30,7 @@ class WordModel {
   Csr inputs(const DataTable& table, std::span<const Id> rows) const;
 
   Names terms_;
-  LinearMap map_;
+  Matrix weights_;  // terms x (folds * features)
 };
 
 }  // namespace graphkeel

@@ -92,7 +92,7 @@ void Database::add_nodes() {
     if (form != "list") dates.add(column);
   }
   for (const std::string& type : graph.schema.node_types) {
-    tables_.push_back({type, type, DataTable::Kind::nodes, graph.size(), graph.node_times, {},
+    tables_.push_back({type, type, DataTable::Kind::nodes, graph.size(), graph.node_times, graph.nodes, {},
                        graph.attributes, dates, {}, has_prefixes});
   }
 }
@@ -120,6 +120,7 @@ void Database::add_rows(const EventTable& events) {
                                                          : DataTable::Kind::links,
                   .rows = events.rows,
                   .times = events.times,
+                  .ids = events.ids,
                   .columns = events.columns,
                   .dates = events.dates,
                   .outcomes = events.outcomes,

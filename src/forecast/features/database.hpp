@@ -34,6 +34,7 @@ struct DataTable {
   /// When each row became known, which is never before a row that it refers to. A row whose time is
   /// not finite is no event.
   SharedArray<double> times;
+  Names ids = {};  ///< may be empty
   std::vector<ForeignKey> keys = {};
   Attributes columns = {};
   Names dates = {};

@@ -9,6 +9,7 @@
 #include "forecast/features/feature_names.hpp"
 #include "forecast/features/label_rule.hpp"
 #include "forecast/features/likeness.hpp"
+#include "forecast/features/partners.hpp"
 #include "forecast/features/triads.hpp"
 
 namespace graphkeel {
@@ -30,7 +31,7 @@ class BlockFiller {
 
   /// Returns the columns that follow the block's.
   ColumnRange fill(const FeatureBlockSpec& block, const TimedRows& asked, ColumnRange out,
-                   const TimedRows* partners = nullptr) {
+                   const TimedRows* seconds = nullptr) {
     using enum FeatureBlockSpec::Kind;
     if (!block.stream.table.empty()) require_leads_to(block.stream, asked.table);
     switch (block.kind) {
@@ -41,17 +42,20 @@ class BlockFiller {
       case tally: fill_tally(block, timelines_.of(block.stream), asked.rows, asked.times, out); break;
       case latest: fill_latest(block, asked, out); break;
       case met: fill_met(block, asked, out); break;
-      case pair: fill_pair(block, pair_events(block, asked, *partners), out); break;
+      case partners:
+        fill_partners(pair_events(block, asked, {other_table(block), {}, {}}), goes_both_ways(database_, block), out, context_);
+        break;
+      case pair: fill_pair(block, pair_events(block, asked, *seconds), out); break;
       case triads:
         require_leads_to({block.stream.table, block.other}, asked.table);
-        fill_triads(pair_events(block, asked, *partners), database_.is_symmetric(), out, context_);
+        fill_triads(pair_events(block, asked, *seconds), database_.is_symmetric(), out, context_);
         break;
-      case factors: fill_factors(pair_events(block, asked, *partners), out, context_); break;
+      case factors: fill_factors(pair_events(block, asked, *seconds), out, context_); break;
       case likeness:
-        fill_likeness(block.values, {&asked.table, &partners->table}, {asked.rows, partners->rows},
+        fill_likeness(block.values, {&asked.table, &seconds->table}, {asked.rows, seconds->rows},
                       end_, out, context_);
     }
-    const DataTable* from = partners == nullptr ? &asked.table : nullptr;
+    const DataTable* from = seconds == nullptr ? &asked.table : nullptr;
     return {out.matrix, out.first + std::ssize(feature_names(database_, {&block, 1}, from))};
   }
 
@@ -226,8 +230,8 @@ void fill_features(Timelines& timelines, const FeaturePlan& plan, Index blocks,
     return TimedRows{database.target_of(database.subject(), path), rows[path], questions.times};
   };
   for (const FeatureBlockSpec& block : std::span(plan.blocks).first(blocks)) {
-    const TimedRows partners = rows_at(block.partner);
-    out = filler.fill(block, rows_at(block.anchor), out, &partners);
+    const TimedRows seconds = rows_at(block.partner);
+    out = filler.fill(block, rows_at(block.anchor), out, &seconds);
   }
 }
 

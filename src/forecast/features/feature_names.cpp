@@ -7,6 +7,7 @@
 #include "formats/table/name_words.hpp"
 #include "forecast/features/factorisation.hpp"
 #include "forecast/features/likeness.hpp"
+#include "forecast/features/partners.hpp"
 #include "forecast/features/triads.hpp"
 
 namespace graphkeel {
@@ -48,10 +49,7 @@ class BlockNamer {
     using enum FeatureBlockSpec::Kind;
     switch (block_.kind) {
       case own:
-        for (const ValueSpec& value : block_.values) {
-          const std::string name = spelled(table_, value);
-          add(value.kind == ValueSpec::Kind::date ? "days since " + name : name);
-        }
+        for (const ValueSpec& value : block_.values) add(spelled(table_, value));
         if (!table_.times.empty() && !table_.timeless)
           add(fmt::format("age of the {} in {}", table_.noun(), span_));
         break;
@@ -73,6 +71,9 @@ class BlockNamer {
       case met:
         add_other_end();
         break;
+      case partners:
+        add_all(partner_titles(plural_of(role_of(block_.other)), many_, goes_both_ways(database_, block_)), "");
+        break;
       case triads:
         add_all(triad_titles(block_.values.empty() ? "" : block_.values[0].name, many_,
                              database_.is_symmetric()), "triads");
@@ -89,7 +90,8 @@ class BlockNamer {
 
  private:
   static std::string spelled(const DataTable& table, const ValueSpec& value) {
-    return table.has_prefixes ? value.name.substr(value.name.find(kColumnMark) + 1) : value.name;
+    constexpr const char* kBefore[] = {"", "", "days since ", "negative "};
+    return kBefore[static_cast<int>(value.kind)] + value.name.substr(table.has_prefixes ? value.name.find(kColumnMark) + 1 : 0);
   }
 
   FeatureName& add(const std::string& title, const std::string& family = "") {
@@ -142,13 +144,16 @@ class BlockNamer {
       return;
     }
     const ValueSpec& value = block_.values[column.value];
-    const bool is_flag = value.kind == ValueSpec::Kind::flag;
-    const std::string what = (value.kind == ValueSpec::Kind::date ? "days since " : "") + spelled(*events_, value);
+    const bool is_flag = value.is_flag();
+    const std::string what = spelled(*events_, value);
     const std::string wordings[] = {
         is_flag ? fmt::format("share of {} with {}", over, what) : fmt::format("mean {} of {}", what, over),
         is_flag ? fmt::format("number of {} with {}", over, what) : fmt::format("sum of {} over {}", what, over),
         fmt::format("{} of {} {}", what, many_, each),
         fmt::format("{} of the last {}", what, one_),
+        fmt::format("spread of {} among {}", what, many_),
+        fmt::format("least {} of any {}", what, one_),
+        fmt::format("largest {} of any {}", what, one_),
         fmt::format("recent rise in the mean {} of {}", what, many_)};
     FeatureName& name = add(wordings[static_cast<int>(column.statistic) - static_cast<int>(mean)], what + one_);
     name.is_simple = is_simple && column.statistic <= sum && (!is_flag || of_labels);

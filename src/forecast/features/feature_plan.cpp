@@ -33,7 +33,7 @@ class Planner {
     if (!labels.rule.empty()) add({.kind = BlockKind::windows, .unit = labels.horizon});
     if (database_.has_calendar() && !database_.subject().timeless) {
       if (labels.horizon < kWeek && span > 2 * kWeek) add({BlockKind::calendar});
-      if (span > 104 * kWeek) add({BlockKind::season});
+      if (span > 104 * kWeek && knob("SEASON", 1)) add({BlockKind::season});
     }
     for (const auto& [path, table] : anchors_) add(own(path, *table, config_.of_own));
     add_streams(labels.of_links());
@@ -158,7 +158,7 @@ class Planner {
           if (!is_named || !has_two_ends) continue;
           block.values.resize(std::min<std::size_t>(block.values.size(), 1));
           block.kind = BlockKind::triads;
-          if (a.second == b.second) add(block);
+          if (a.second == b.second && knob("TRIADS", 1)) add(block);
           block.kind = BlockKind::factors;
           if (table.kind == DataTable::Kind::labels && !block.values.empty()) add(block);
         }
@@ -177,14 +177,16 @@ class Planner {
         block.detail = TallyDetail::means;
         block.other = {key.column};
         block.values.clear();
+        block.kind = BlockKind::partners;
+        if (other.kind == DataTable::Kind::nodes && table.kind != DataTable::Kind::labels && knob("PARTNERS", 1)) add(block);
         for (const Stream& theirs : streams(other, with_labels))
           block.inner.push_back(tally({}, theirs, TallyDetail::brief));
         block.kind = BlockKind::latest;
-        if (!table.timeless) add(block);
+        if (!table.timeless && knob("LATEST", 1)) add(block);
         if (other.kind != DataTable::Kind::nodes) block.inner.clear();
         block.inner.push_back(own({}, other, config_.of_events));
         block.kind = BlockKind::met;
-        if (rows_before_end(table) <= config_.max_met_rows) add(block);
+        if (rows_before_end(table) <= config_.max_met_rows * knob("MET", 1)) add(block);
       }
     }
   }
@@ -206,8 +208,14 @@ class Planner {
 
 std::vector<TallyColumn> tally_columns(const FeatureBlockSpec& block) {
   std::vector<bool> is_flag;
-  for (const ValueSpec& value : block.values) is_flag.push_back(value.kind == ValueSpec::Kind::flag);
+  for (const ValueSpec& value : block.values) is_flag.push_back(value.is_flag());
   return tally_columns(block.detail, is_flag);
+}
+
+bool goes_both_ways(const Database& database, const FeatureBlockSpec& block) {
+  const DataTable& table = database.table(block.stream.table);
+  return &database.target_of(table, block.stream.path) == &database.target_of(table, block.other) &&
+         !(table.undirected && database.is_symmetric());
 }
 
 FeaturePlan plan_features(Timelines& timelines, std::span<const double> asked,

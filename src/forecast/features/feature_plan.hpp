@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/tensors.hpp"
+#include "forecast/knob.hpp"
 #include "forecast/features/row_values.hpp"
 #include "forecast/features/tally.hpp"
 
@@ -16,6 +17,7 @@ struct FeatureBlockSpec {
     tally,     ///< of the row's `stream`
     latest,    ///< the `inner` blocks of the row that `other` names in its latest event
     met,       ///< their means over its events, each as they were then
+    partners,  ///< how many different rows `other` names in its events
     windows,   ///< what the labels' rule gives for the last few horizons
     // About two rows, `anchor` and `partner`, whose events are `stream` and its path `other`:
     pair,      ///< the tally of the events that have both
@@ -37,6 +39,9 @@ struct FeatureBlockSpec {
 
 std::vector<TallyColumn> tally_columns(const FeatureBlockSpec& block);
 
+/// Whether the `other` end of a block's events is of the kind that it is about, and has a direction.
+bool goes_both_ways(const Database& database, const FeatureBlockSpec& block);
+
 struct FeaturePlan {
   /// Throws InputError unless `saved` is what tensors() gave.
   static FeaturePlan from(const Tensors& saved);
@@ -50,7 +55,7 @@ struct FeaturePlan {
 
 struct FeaturePlanConfig {
   ValueLimits of_own = {.numbers = 400, .flags = 64};
-  ValueLimits of_events = {.numbers = 24, .flags = 24};
+  ValueLimits of_events = {.numbers = 24, .flags = 24, .with_signs = knob("SIGNS", 1) > 0};
   Index max_columns = 1500;       ///< the blocks that matter least are left out beyond it
   Index max_met_rows = 2'000'000;  ///< a stream with more has no `met` block
 };

@@ -21,6 +21,7 @@ bool is_sound(const FeatureBlockSpec& block) {
     return (inner.kind == own || inner.kind == tally) && is_sound(inner);
   };
   return block.kind <= likeness && block.detail <= TallyDetail::timeless && block.unit > 0 &&
+         std::ranges::all_of(block.values, [](const ValueSpec& value) { return value.kind <= ValueSpec::Kind::negative; }) &&
          std::ranges::all_of(block.inner, is_inner) &&
          ((block.kind != triads && block.kind != factors) || block.values.size() <= 1) &&
          (block.kind != factors || !block.values.empty());

@@ -25,6 +25,7 @@ std::vector<ValueSpec> choose_values(const DataTable& table, double end, ValueLi
                                      bool without_outcomes) {
   const Attributes& columns = table.columns;
   std::vector<Index> counts(columns.count());
+  std::vector<Index> negatives(columns.count());
   std::vector<float> first(columns.count());
   std::vector<std::uint8_t> varies(columns.count());
   std::vector<std::uint8_t> is_own;
@@ -36,6 +37,7 @@ std::vector<ValueSpec> choose_values(const DataTable& table, double end, ValueLi
     columns.for_entries(row, [&](Id attribute, float value) {
       has_value |= is_own[attribute];
       if (counts[attribute]++ == 0) first[attribute] = value;
+      negatives[attribute] += value < 0 ? 1 : 0;
       varies[attribute] |= value != first[attribute] ? 1 : 0;
     });
     rows += has_value;
@@ -53,8 +55,10 @@ std::vector<ValueSpec> choose_values(const DataTable& table, double end, ValueLi
     const std::string name(columns.names[j]);
     if (columns.is_numeric(j)) {
       const bool is_date = table.dates.find(name) != kNone;
-      if (limits.numbers-- > 0)
-        values.push_back({name, is_date ? ValueSpec::Kind::date : ValueSpec::Kind::number});
+      if (limits.numbers-- <= 0) continue;
+      values.push_back({name, is_date ? ValueSpec::Kind::date : ValueSpec::Kind::number});
+      if (limits.with_signs && !is_date && negatives[j] > 1 && negatives[j] < counts[j] && limits.flags-- > 0)
+        values.push_back({name, ValueSpec::Kind::negative});
       continue;
     }
     auto& [flags, covered] = taken[source_column_of(columns, j)];
@@ -74,6 +78,11 @@ RowValues::RowValues(const DataTable& table, std::span<const ValueSpec> values)
     if (attribute == kNone && !is_flag)
       fail("The model reads the column {} of {}, which is missing or holds no numbers.",
            excerpt(value.name), excerpt(table.name));
+    if (value.kind == ValueSpec::Kind::negative) {
+      if (place_[attribute] != kNone) signs_.push_back({place_[attribute], static_cast<Id>(width())});
+      blank_.push_back(NAN);
+      continue;
+    }
     if (attribute != kNone) place_[attribute] = static_cast<Id>(width());
     if (value.kind == ValueSpec::Kind::date) dates_.push_back(static_cast<Id>(width()));
     blank_.push_back(is_flag ? 0 : NAN);
@@ -86,6 +95,7 @@ void RowValues::write(Id row, double time, float* out) const {
   table_.columns.for_entries(row, [&](Id attribute, float value) {
     if (place_[attribute] != kNone) out[place_[attribute]] = value;
   });
+  for (const auto [number, flag] : signs_) out[flag] = std::isnan(out[number]) ? NAN : out[number] < 0 ? 1 : 0;
   for (const Id k : dates_) out[k] = static_cast<float>(time / 86'400 - out[k]);
 }
 

@@ -5,9 +5,11 @@
 
 namespace graphkeel {
 
-/// A measurement, a date, or a flag for a category or a word.
+/// A measurement, a date, a flag for a category or a word, or a flag for a negative measurement.
 struct ValueSpec {
-  enum class Kind : std::uint8_t { number, flag, date };  // saved in model files
+  enum class Kind : std::uint8_t { number, flag, date, negative };  // saved in model files
+
+  bool is_flag() const { return kind == Kind::flag || kind == Kind::negative; }
 
   std::string name;  ///< of its attribute
   Kind kind = Kind::number;
@@ -17,6 +19,7 @@ struct ValueLimits {
   Index numbers;
   Index flags;  ///< in all
   Index flags_per_column = 8;
+  bool with_signs = false;  ///< a measurement that has both signs also gives a flag
 };
 
 /// The numbers that vary and the commonest flags, among the rows that were known before `end`. With
@@ -41,6 +44,7 @@ class RowValues {
   std::vector<Id> place_;  // of each attribute
   std::vector<float> blank_;
   std::vector<Id> dates_;
+  std::vector<Pair> signs_;  // the place of a measurement, and of its flag
 };
 
 }  // namespace graphkeel

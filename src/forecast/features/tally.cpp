@@ -27,7 +27,8 @@ class TallyState {
       : tally_(tally),
         stride_(2 * tally.width + 1),
         sums_((kLives + 1) * stride_),
-        values_(tally.width) {
+        values_(tally.width),
+        extremes_(tally.width) {
     for (int life = 0; life < kLives; ++life) {
       if (life == kForever || std::ranges::count(tally.columns, life, &TallyColumn::life) > 0)
         lives_.push_back(life);
@@ -36,6 +37,7 @@ class TallyState {
 
   void clear() {
     std::ranges::fill(sums_, 0);
+    std::ranges::fill(extremes_, Extremes());
     visits_ = 0;
     first_ = last_ = gap_ = NAN;
   }
@@ -51,6 +53,9 @@ class TallyState {
         const bool is_known = !std::isnan(values_[j]);
         visit[j] += is_known ? values_[j] : 0;
         visit[width + j] += is_known ? 1 : 0;
+        if (!is_known) continue;
+        Extremes& own = extremes_[j];
+        own = {own.squares + double{values_[j]} * values_[j], std::min(own.least, values_[j]), std::max(own.largest, values_[j])};
       }
     }
     gap_ = time - std::exchange(last_, time);
@@ -82,6 +87,10 @@ class TallyState {
         case Statistic::sum: return totals(life)[value] * decays[life];
         case Statistic::sum_pace: return totals(kForever)[value] * per_time;
         case Statistic::last: return mean(kLives, value);
+        case Statistic::spread:
+          return std::sqrt(std::max(extremes_[value].squares / totals(kForever)[tally_.width + value] - std::pow(mean(kForever, value), 2), 0.0));
+        case Statistic::least: return std::isinf(extremes_[value].least) ? NAN : extremes_[value].least;
+        case Statistic::largest: return std::isinf(extremes_[value].largest) ? NAN : extremes_[value].largest;
         case Statistic::trend: return mean(kShortLife, value) - mean(kForever - 1, value);
       }
       return NAN;
@@ -106,6 +115,12 @@ class TallyState {
   std::vector<int> lives_;
   std::vector<double> sums_;
   std::vector<float> values_;
+  struct Extremes {
+    double squares = 0;
+    float least = INFINITY;
+    float largest = -INFINITY;
+  };
+  std::vector<Extremes> extremes_;
   double visits_ = 0;
   double first_ = NAN;
   double last_ = NAN;
@@ -123,8 +138,8 @@ std::vector<TallyColumn> tally_columns(TallyDetail detail, const std::vector<boo
     case TallyDetail::full:
       columns = {{recency},  {age},      {visits},   {last_gap}, {mean_gap}, {overdue},
                  {count, 0}, {count, 1}, {count, 2}, {count, 3}, {count},    {pace}};
-      of_number = of_flag = {{mean, 0}, {mean, 1}, {mean, 2}, {mean}, {sum, 1}, {sum}};
-      of_number.insert(of_number.end(), {{mean, 3}, {sum, 2}, {sum_pace}, {last}, {trend}});
+      of_number = of_flag = {{mean, 0}, {mean, 1}, {mean, 2}, {mean, 3}, {mean}, {sum, 1}, {sum, 2}, {sum}, {sum_pace}, {last}, {trend}};
+      of_number.insert(of_number.end(), {{sum, 3}, {spread}, {least}, {largest}});
       break;
     case TallyDetail::brief:
       columns = {{recency}, {count, kShortLife}, {count}};

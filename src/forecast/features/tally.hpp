@@ -24,6 +24,9 @@ enum class Statistic : std::uint8_t {
   sum,
   sum_pace,
   last,  ///< the mean of the last visit
+  spread,  ///< the standard deviation
+  least,
+  largest,
   trend  ///< the mean at the second half-life, less that at the last
 };
 

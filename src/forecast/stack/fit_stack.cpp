@@ -12,6 +12,8 @@
 namespace graphkeel {
 namespace {
 
+constexpr Index kLinkRows = 20'000;  // enough to fit two numbers
+
 /// At most `most` of [begin, end), evenly spaced.
 std::vector<Id> spaced_rows(Index begin, Index end, Index most) {
   std::vector<Id> rows(std::min(end - begin, most));
@@ -35,7 +37,7 @@ std::vector<bool> varying_columns(ConstView features) {
 /// The intercept and slope that make a ridge's predictions a margin, by damped Newton steps.
 std::array<float, 2> fit_link(const ForecastLoss& loss, std::vector<float> inputs,
                               std::span<const float> targets) {
-  constexpr int kSteps = 12;
+  constexpr int kSteps = 10;
   for (float& input : inputs) input = loss.ridge_input(input);
   std::array<double, 2> link = {loss.base_of(targets), 0};
   for (int step = 0; step < kSteps; ++step) {
@@ -60,6 +62,8 @@ std::array<float, 2> fit_link(const ForecastLoss& loss, std::vector<float> input
 /// The members of one output, and their blend.
 class StackFitter::OutputFitter {
  public:
+  enum Member : std::uint8_t { kTrees, kRidge, kMembers };
+
   OutputFitter(const StackFitter& all, Index output)
       : all_(all),
         output_(output),
@@ -69,16 +73,16 @@ class StackFitter::OutputFitter {
         base_(loss_.base_of(targets_.first(all.split_.trained))),
         watched_(spaced_rows(0, std::ssize(truth_), all.config_.max_tune_rows)) {}
 
-  /// Takes one penalty's predictions, which are `column` of both.
-  void offer_ridge(int penalty, ConstView of_trained, ConstView of_tune, Index column) {
-    const std::array<float, 2> link = link_on(of_trained, column);
+  /// Takes one penalty's predictions for the tune rows.
+  void offer_ridge(int penalty, std::array<float, 2> link, ConstView of_tune, Index column) {
     std::vector<float> margins(truth_.size());
     for (Index i = 0; i < of_tune.rows; ++i)
       margins[i] = link[0] + link[1] * loss_.ridge_input(of_tune(i, column));
-    offer(ridge_, penalty, margins);
+    offer(members_[kRidge], penalty, margins);
   }
 
   void try_trees(const BinnedRows& bins) {
+    BestMargins& best = members_[kTrees];
     constexpr double kWorthwhile = 0.9995;  // of the loss, for patience to start again
     const ForecastStackConfig& config = all_.config_;
     HistogramBooster booster = booster_on(bins, all_.split_.trained, base_);
@@ -86,24 +90,23 @@ class StackFitter::OutputFitter {
     for (int rounds = 1, last_gain = 0; rounds <= std::min(config.max_rounds, last_gain + config.patience); ++rounds) {
       booster.grow(all_.context_);
       if (rounds % config.stride != 0) continue;
-      offer(trees_, rounds, booster.margins().subspan(all_.split_.tuned));
-      if (trees_.losses.back() < kWorthwhile * at_last_gain)
-        std::tie(at_last_gain, last_gain) = std::pair(trees_.losses.back(), rounds);
+      offer(best, rounds, booster.margins().subspan(all_.split_.tuned));
+      if (best.losses.back() < kWorthwhile * at_last_gain)
+        std::tie(at_last_gain, last_gain) = std::pair(best.losses.back(), rounds);
     }
   }
 
   /// Weighs the members, and writes each tune row's margin from the view that lacks it.
-  OutputModel blend(View held, double& total_loss) const {
+  void blend(View held, double& total_loss) {
     const CrossFit& parts = all_.parts_;
     const Index count = std::ssize(truth_);
     const std::vector<float> bases(count, base_);
-    OutputModel model{loss_, loss_.base_of(targets_)};
     for (Index view = 0; view < parts.views(); ++view) {
       TuneSet tune{{truth_.data(), count, 1}, {bases.data(), count, 1}};
-      tune.l2 = knob("PULL", 20);
-      std::array<std::vector<float>, 2> scores;
-      for (const int m : {0, 1}) {
-        const BestMargins& member = m == 0 ? trees_ : ridge_;
+      tune.l2 = knob("PULL", 60);
+      std::array<std::vector<float>, kMembers> scores;
+      for (int m = 0; m < kMembers; ++m) {
+        const BestMargins& member = members_[m];
         if (!member.margins.empty()) scores[m] = member.margins[view];
         for (float& score : scores[m]) score -= base_;
         tune.members.push_back({{scores[m].data(), std::ssize(scores[m]), 1}, scores[m].empty() ? 0 : 0.5F});
@@ -111,7 +114,7 @@ class StackFitter::OutputFitter {
       std::vector<Id> rows = watched_;
       std::erase_if(rows, [&](Id row) { return parts.hides(view, row); });
       const Stack stack = Stack::fit(loss_, tune, rows);
-      std::tie(model.trees_weight, model.ridge_weight) = std::pair(stack.members[0], stack.members[1]);
+      weights_ = stack.members;
       const Matrix margins = stack.scores(tune, count);
       for (Index i = 0; i < count; ++i) {
         if (!parts.hides(view, i)) continue;
@@ -119,30 +122,28 @@ class StackFitter::OutputFitter {
         total_loss += loss_.loss({margins.row(i), 1}, &truth_[i]) / static_cast<double>(count);
       }
     }
-    if (knob("SHOW", 0)) fprintf(stderr, "  out %ld rounds %d pen %d w %.2f trees %.4f ridge %.4f\n", output_, trees_.choice, ridge_.choice, model.trees_weight, trees_.losses.empty() ? 0 : trees_.losses.back() / watched_.size(), ridge_.losses.back() / watched_.size());
+    if (knob("SHOW", 0)) for (int m = 0; m < kMembers; ++m) if (!members_[m].losses.empty()) fprintf(stderr, "  out %ld member %d choice %d w %.2f loss %.4f\n", output_, m, members_[m].choice, weights_[m], members_[m].losses.back() / watched_.size());
+  }
+
+  int penalty() const { return members_[kRidge].choice; }
+  double ridge_loss() const { return members_[kRidge].losses.back(); }
+
+  /// With its trees grown again on all rows, but as yet without its ridge.
+  OutputModel refitted(const BinnedRows* bins) const {
+    constexpr double kMoreRounds = 1.1;  // as there are more rows
+    OutputModel model{loss_, loss_.base_of(targets_), weights_[kTrees], weights_[kRidge]};
+    if (model.trees_weight == 0) return model;
+    HistogramBooster booster = booster_on(*bins, bins->rows(), model.base);
+    for (int round = 0; round < members_[kTrees].choice * kMoreRounds; ++round) booster.grow(all_.context_);
+    model.trees = booster.forest();
     return model;
   }
 
-  int penalty() const { return ridge_.choice; }
-
-  Forest regrown_trees(const BinnedRows& bins, float base) const {
-    HistogramBooster booster = booster_on(bins, bins.rows(), base);
-    for (int round = 0; round < trees_.choice * knob("MORE", 1.1); ++round) {
-      booster.grow(all_.context_);
-    }
-    return booster.forest();
-  }
-
-  /// `predictions` has a row for each of the first sampled rows.
-  std::array<float, 2> link_on(ConstView predictions, Index column) const {
-    constexpr Index kEnough = 10'000;
+  /// `predictions` has a row for each of `rows`.
+  std::array<float, 2> link_on(std::span<const Id> rows, ConstView predictions, Index column) const {
     std::vector<float> inputs;
-    std::vector<float> targets;
-    for (const Id k : spaced_rows(0, predictions.rows, kEnough)) {
-      inputs.push_back(predictions(k, column));
-      targets.push_back(targets_[all_.sampled_[k]]);
-    }
-    return fit_link(loss_, std::move(inputs), targets);
+    for (Index i = 0; i < predictions.rows; ++i) inputs.push_back(predictions(i, column));
+    return fit_link(loss_, std::move(inputs), picked(targets_, rows));
   }
 
  private:
@@ -187,7 +188,8 @@ struct BestMargins {
   std::span<const float> truth_;  // of the tune rows
   float base_;
   std::vector<Id> watched_;  // among those
-  BestMargins trees_, ridge_;
+  std::array<BestMargins, kMembers> members_;
+  std::vector<float> weights_;
 };
 
 ForecastStackConfig ForecastStackConfig::at(Effort effort, Index rows) {
@@ -223,8 +225,6 @@ StackFitter::StackFitter(ConstView features, std::span<const float> labels, Id c
                           : ForecastLoss::of_quantity(labels.first(split.trained))),
       targets_(std::ssize(losses_), features.rows),
       scaling_(features, context),
-      sampled_(spaced_rows(0, features.rows, config.max_ridge_rows)),
-      sampled_trained_(std::ranges::lower_bound(sampled_, split.trained) - sampled_.begin()),
       of_trained_(features.cols, std::ssize(losses_)),
       of_all_(features.cols, std::ssize(losses_)),
       parts_{features.rows - split.tuned, 3},
@@ -234,68 +234,94 @@ StackFitter::StackFitter(ConstView features, std::span<const float> labels, Id c
     for (Index i = 0; i < features.rows; ++i)
       ridge_targets(i, k) = losses_[k].ridge_target(targets_(k, i) = losses_[k].target_of(labels[i]));
   }
-  of_trained_.add(scaling_, features, ridge_targets, std::span(sampled_).first(sampled_trained_), context);
+  const std::vector<Id> sampled = spaced_rows(0, features.rows, config.max_ridge_rows);
+  const auto later = std::ranges::lower_bound(sampled, split.trained);
+  of_trained_.add(scaling_, features, ridge_targets, {sampled.begin(), later}, context);
   of_all_.add(of_trained_);
-  of_all_.add(scaling_, features, ridge_targets, std::span(sampled_).subspan(sampled_trained_), context);
+  of_all_.add(scaling_, features, ridge_targets, {later, sampled.end()}, context);
+}
+
+std::vector<Matrix> StackFitter::ridges_of(const RidgeMoments& moments, std::span<const Id> columns,
+                                           const std::function<bool(Index)>& wanted) const {
+  std::vector<Matrix> ridges(config_.penalties.size());
+  context_.for_each(std::ssize(ridges), 1, [&](Index p) {
+    ridges[p] = moments.solve(wanted(p) ? columns : std::span<const Id>(), config_.penalties[p]);
+  });
+  return ridges;
+}
+
+Matrix StackFitter::predictions(const std::vector<Matrix>& ridges, std::span<const Id> rows) const {
+  return ridge_predictions(scaling_, features_, rows, side_by_side({ridges.begin(), ridges.end()}), context_);
+}
+
+std::vector<StackFitter::OutputFitter> StackFitter::try_ridges(std::vector<Id>& columns) const {
+  const Index outputs = std::ssize(losses_);
+  std::erase_if(columns, [&](Id j) { return !varies_[j]; });
+  const std::vector<Matrix> ridges = ridges_of(of_trained_, columns, [](Index) { return true; });
+  const std::vector<Id> linked = spaced_rows(0, split_.trained, kLinkRows);
+  const Matrix of_trained = predictions(ridges, linked);
+  const Matrix of_tune = predictions(ridges, all_ids(features_.rows, static_cast<Id>(split_.tuned)));
+  std::vector<OutputFitter> fitters;
+  for (Index k = 0; k < outputs; ++k) fitters.emplace_back(*this, k);
+  context_.for_each(outputs, 1, [&](Index k) {
+    for (int p = 0; p < std::ssize(ridges); ++p) {
+      const Index column = p * outputs + k;
+      fitters[k].offer_ridge(p, fitters[k].link_on(linked, of_trained, column), of_tune, column);
+    }
+  });
+  return fitters;
+}
+
+double StackFitter::ridge_loss(std::vector<Id> columns) const {
+  double sum = 0;
+  for (const OutputFitter& fitter : try_ridges(columns)) sum += fitter.ridge_loss();
+  return sum;
 }
 
 FittedStack StackFitter::fit(Index width, std::vector<Id> columns, bool with_trees) const {
   const Index outputs = std::ssize(losses_);
-  const Index penalties = std::ssize(config_.penalties);
-  const std::vector<Id> tune = all_ids(features_.rows, static_cast<Id>(split_.tuned));
-  std::erase_if(columns, [&](Id j) { return !varies_[j]; });
-  std::vector<OutputFitter> fitters;
-  for (Index k = 0; k < outputs; ++k) fitters.emplace_back(*this, k);
-
-  std::vector<Matrix> ridges(penalties);
-  context_.for_each(penalties, 1, [&](Index p) { ridges[p] = of_trained_.solve(columns, config_.penalties[p]); });
-  const auto predictions = [&](std::span<const Id> rows) {
-    return ridge_predictions(scaling_, features_, rows, side_by_side({ridges.begin(), ridges.end()}), context_);
-  };
-  const Matrix of_trained = predictions(std::span(sampled_).first(sampled_trained_));
-  const Matrix of_tune = predictions(tune);
-
+  const Index held = features_.rows - split_.tuned;
+  std::vector<OutputFitter> fitters = try_ridges(columns);
   std::optional<BinnedRows> bins;
-  std::vector<float> shares(outputs);
-  for (Index k = 0; k < outputs && with_trees; ++k)
-    shares[k] = std::accumulate(targets_.row(k), targets_.row(k) + split_.trained, 0.0F);
-  std::vector<bool> has_trees(outputs);
   if (with_trees && !columns.empty()) {
-    for (const Scored& common : best_of(shares, config_.max_outputs_with_trees)) has_trees[common.id] = true;
     std::vector<Id> shuffled = columns;
     Random(seed_, "forecast columns").shuffle(shuffled);
     bins.emplace(features_, std::move(shuffled), config_.bins, context_);
+    std::vector<float> shares(outputs);
+    for (Index k = 0; k < outputs; ++k)
+      shares[k] = std::accumulate(targets_.row(k), targets_.row(k) + split_.trained, 0.0F);
+    const Ranking common = best_of(shares, config_.max_outputs_with_trees);
+    context_.for_each(std::ssize(common), 1, [&](Index k) { fitters[common[k].id].try_trees(*bins); });
   }
 
   FittedStack fitted{{classes_, RootScaling(scaling_.tensors(width), width)}};
   ForecastStack& stack = fitted.stack;
   for (const ForecastLoss& loss : losses_) stack.outputs.push_back({loss});
-  Matrix margins(std::ssize(tune), outputs);
+  Matrix margins(held, outputs);
   std::vector<double> losses(outputs);
   context_.for_each(outputs, 1, [&](Index k) {
-    for (int p = 0; p < penalties; ++p) fitters[k].offer_ridge(p, of_trained, of_tune, p * outputs + k);
-    if (has_trees[k]) fitters[k].try_trees(*bins);
-    OutputModel& model = stack.outputs[k] = fitters[k].blend(margins, losses[k]);
-    if (model.trees_weight > 0) model.trees = fitters[k].regrown_trees(*bins, model.base);
+    fitters[k].blend(margins, losses[k]);
+    stack.outputs[k] = fitters[k].refitted(bins ? &*bins : nullptr);
   });
 
-  context_.for_each(penalties, 1, [&](Index p) {
-    if (std::ranges::count(fitters, p, &OutputFitter::penalty) > 0)
-      ridges[p] = of_all_.solve(columns, config_.penalties[p]);
+  const std::vector<Matrix> ridges = ridges_of(of_all_, columns, [&](Index p) {
+    return std::ranges::count(fitters, p, &OutputFitter::penalty) > 0;
   });
-  const Matrix of_all = predictions(sampled_);
+  const std::vector<Id> linked = spaced_rows(0, features_.rows, kLinkRows);
+  const Matrix of_all = predictions(ridges, linked);
   for (Index k = 0; k < outputs; ++k) {
     OutputModel& model = stack.outputs[k];
     const Matrix& weights = ridges[fitters[k].penalty()];
     for (Index j = 0; j < width; ++j) model.ridge.push_back(weights(j, k));
     model.ridge.push_back(weights(features_.cols, k));
-    model.link = fitters[k].link_on(of_all, fitters[k].penalty() * outputs + k);
+    model.link = fitters[k].link_on(linked, of_all, fitters[k].penalty() * outputs + k);
+    fitted.ridge_loss += fitters[k].ridge_loss();
   }
 
   stack.least = least_;
   if (classes_ == 0) {
     const Matrix medians = columns_of(margins, kMedian, 1);
-    stack.bands = {{medians.row(0), tune.size()}, {targets_.row(kMedian) + split_.tuned, tune.size()}};
+    stack.bands = {std::span(medians.row(0), held), std::span(targets_.row(kMedian) + split_.tuned, held)};
   }
   fitted.held = Matrix(margins.rows(), stack.answer_width());
   for (Index i = 0; i < margins.rows(); ++i) stack.write_answer(margins.row(i), fitted.held.row(i));

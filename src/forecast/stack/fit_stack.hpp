@@ -22,7 +22,7 @@ struct ForecastStackConfig {
   int stride = 10;    ///< rounds between looks at the tune rows
   int patience = 50;  ///< rounds without a gain
   Index max_outputs_with_trees = 20;  ///< the commonest classes
-  std::vector<float> penalties = {0.01F, 0.1F, 1};
+  std::vector<float> penalties = {0.003F, 0.03F, 0.3F, 3};
   Index max_ridge_rows = 100'000;
   Index max_tune_rows = 40'000;  ///< that the choices read
 };
@@ -31,6 +31,7 @@ struct FittedStack {
   ForecastStack stack;
   Matrix held;  ///< its answers for the tune rows, before it was fitted on them
   double loss;  ///< their mean, over all outputs
+  double ridge_loss;  ///< as StackFitter::ridge_loss()
 };
 
 /// Fits stacks on some of the columns of one table.
@@ -44,8 +45,19 @@ class StackFitter {
   /// is a ridge regression.
   FittedStack fit(Index width, std::vector<Id> columns, bool with_trees) const;
 
+  /// What the best ridge regressions on these columns lose on the tune rows.
+  double ridge_loss(std::vector<Id> columns) const;
+
  private:
   class OutputFitter;
+
+  /// For each penalty. Those that `wanted` refuses are 0.
+  std::vector<Matrix> ridges_of(const RidgeMoments& moments, std::span<const Id> columns,
+                                const std::function<bool(Index)>& wanted) const;
+  /// rows x (penalties * outputs).
+  Matrix predictions(const std::vector<Matrix>& ridges, std::span<const Id> rows) const;
+  /// A fitter for each output, which has tried the ridge regressions. Removes the constant columns.
+  std::vector<OutputFitter> try_ridges(std::vector<Id>& columns) const;
 
   ConstView features_;
   Id classes_;
@@ -57,8 +69,6 @@ class StackFitter {
   std::vector<ForecastLoss> losses_;
   Matrix targets_;  // outputs x rows
   RootScaling scaling_;
-  std::vector<Id> sampled_;  // the rows that the ridge regressions read
-  Index sampled_trained_;    // those of them below split_.trained
   RidgeMoments of_trained_, of_all_;
   CrossFit parts_;
   std::vector<bool> varies_;  // each feature

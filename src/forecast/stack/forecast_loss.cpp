@@ -97,7 +97,10 @@ Slopes ForecastLoss::slopes(float margin, float target) const {
   if (kind_ == Kind::squared) return {error, 1};
   // sqrt(error^2 + tip^2), with the curvature of the parabola that bounds it.
   static const float kTip = knob("TIP", 0.2);
-  const float weight = 1 / std::sqrt(error * error + kTip * kTip);
+  static const float kW = knob("WEIGH", 3), kT = knob("TIPGROW", 2);
+  const bool root = kind_ == Kind::root_median;
+  const float tip = kTip * (1 + (root ? kT * std::abs(margin) : 0));
+  const float weight = (1 + (root ? kW * std::abs(margin) : 0)) / std::sqrt(error * error + tip * tip);
   return {error * weight / 2, weight / 2};
 }
 
@@ -141,9 +144,9 @@ std::vector<float> ForecastLoss::fit(const std::vector<ConstView>& members, Cons
   };
   std::vector<float> best(count + 1, 1 / static_cast<float>(std::max<std::size_t>(count, 1)));
   best.back() = 1;
+  double least = cost(best);
   for (std::size_t m = 0; m + 1 < count && best[m] < 1; ++m) {
     const std::vector<float> start = best;
-    double least = INFINITY;
     for (int k = 0; k <= kShares; ++k) {
       const float share = static_cast<float>(k) / kShares;
       std::vector<float> weights = start;

@@ -1,6 +1,7 @@
 #include "forecast/stack/root_ridge.hpp"
 
 #include <algorithm>
+#include "forecast/knob.hpp"
 
 #include "device/backend.hpp"
 #include "forecast/stack/forecast_loss.hpp"
@@ -48,13 +49,19 @@ RootScaling::RootScaling(ConstView features, const Context& context)
         largest[j] = std::max(largest[j], static_cast<float>(std::abs(root)));
       }
     }
+    std::array<double, kColumns> fourth = {};
+    for (Index i = 0; i < features.rows; ++i) for (Index j = 0; j < end - begin; ++j) { const float v = features(i, begin + j); if (!std::isnan(v)) { double d = signed_root(v) - sums[j] / counts[j]; fourth[j] += d*d*d*d; } }
     for (Index j = 0; j < end - begin; ++j) {
       const double mean = sums[j] / std::max(counts[j], 1.0);
       const double variance = squares[j] / std::max(counts[j], 1.0) - mean * mean;
       centre_[begin + j] = static_cast<float>(mean);
       if (variance > 1e-10 * mean * mean + 1e-30)
         scale_[begin + j] = static_cast<float>(1 / std::sqrt(variance));
-      bound_[begin + j] = 1.5F * largest[j];
+      bound_[begin + j] = knob("BOUND", 1.5) * largest[j];
+      // rare
+      const double kurt = fourth[j] / std::max(counts[j], 1.0) / std::max(variance * variance, 1e-60);
+      if (knob("KURT", 0.5) > 0) scale_[begin + j] /= std::pow(std::max(1.0, kurt / 9), knob("KURT", 0.5));
+      if (knob("MISS", 0) > 0) scale_[begin + j] *= 1;
     }
   });
 }
