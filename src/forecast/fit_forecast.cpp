@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "forecast/features/feature_fill.hpp"
-#include "forecast/knob.hpp"
 
 namespace graphkeel {
 namespace {
@@ -113,9 +112,7 @@ FittedForecast fit_forecast(Timelines& timelines, Examples examples, const Forec
   words.fill(database, examples.questions.rows, {features, 0});
   words.fit(database, examples, examples.size(), context);
   fill_examples(timelines, plan, examples, split, {features, words.width()}, context);
-  if (knob("SHOW", 0)) fprintf(stderr, "  rows %ld trained %ld tuned %ld cols %ld\n", examples.size(), split.trained, split.tuned, features.cols());
 
-  if (const char* f = getenv("DUMP")) { FILE* o = fopen(f, "w"); Index h[] = {features.rows(), features.cols(), split.trained, split.tuned}; fwrite(h, 8, 4, o); fwrite(features.row(0), 4, features.view().size(), o); fwrite(examples.labels.data(), 4, examples.size(), o); fwrite(examples.questions.times.data(), 8, examples.size(), o); for (auto& n : names) fprintf(o, "%s\n", n.title.c_str()); fclose(o); }
   phase.emplace(context.trace(), "stack");
   const Id classes = examples.classes.size();
   const ForecastStackConfig config = ForecastStackConfig::at(options.effort, examples.size());

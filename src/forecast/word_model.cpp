@@ -66,7 +66,7 @@ WordModel::WordModel(const Database& database, const Examples& examples) {
   constexpr Id kMostOutputs = 8;
   const DataTable& table = database.subject();
   const Attributes& columns = table.columns;
-  if (!knob("WORDS", 1) || database.labels().of_links() || columns.count() < kFewTerms) return;
+  if (database.labels().of_links() || columns.count() < kFewTerms) return;
   std::vector<bool> seen(table.rows);
   std::vector<Id> holders(columns.count());
   for (const Id row : examples.questions.rows) {

@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "core/random.hpp"
-#include "forecast/knob.hpp"
 
 namespace graphkeel {
 namespace {
@@ -36,8 +35,8 @@ FactorRow solved_row(std::array<FactorRow, kFactorWidth>& a, FactorRow b) {
 /// Of the standardised values of the first events.
 class Factorisation {
  public:
-  Factorisation(const PairEvents& events, Index count, const Context& context)
-      : events_(events), last_(count > 0 ? events.order[count - 1] : kNone) {
+  Factorisation(const PairEvents& events, Index count, float penalty, const Context& context)
+      : events_(events), penalty_(penalty), last_(count > 0 ? events.order[count - 1] : kNone) {
     double sum = 0;
     double squares = 0;
     for (const Id row : events.order.first(count)) {
@@ -64,19 +63,17 @@ class Factorisation {
     }
   }
 
-  void write(Id first, Id second, float* out) const {
+  /// The prediction, the two biases, and the product of the vectors.
+  std::array<float, 4> parts(Id first, Id second) const {
     const FactorRow a = first == kNone ? FactorRow() : sides_[0][first];
     const FactorRow b = second == kNone ? FactorRow() : sides_[1][second];
     const float product = std::inner_product(a.begin() + 1, a.end(), b.begin() + 1, 0.0F);
-    std::ranges::copy(std::array{mean_ + spread_ * (a[0] + b[0] + product), spread_ * a[0],
-                                 spread_ * b[0], spread_ * product},
-                      out);
+    return {mean_ + spread_ * (a[0] + b[0] + product), spread_ * a[0], spread_ * b[0], spread_ * product};
   }
 
  private:
   void solve(int side, Id node) {
-    static const float kBiasPenalty = knob("BP", 5);
-    static const float kVectorPenalty = knob("VP", 12);
+    constexpr float kBiasPenalty = 5;
     const Timeline& own = side == 0 ? events_.by_source : events_.by_target;
     const SharedArray<Id>& others = side == 0 ? events_.targets : events_.sources;
     const SharedArray<double>& times = events_.table.times;
@@ -93,11 +90,12 @@ class Factorisation {
       }
     }
     const bool has_events = gram[0][0] > 0;
-    for (int i = 0; i < kFactorWidth; ++i) gram[i][i] += i == 0 ? kBiasPenalty : kVectorPenalty;
+    for (int i = 0; i < kFactorWidth; ++i) gram[i][i] += i == 0 ? kBiasPenalty : penalty_;
     sides_[side][node] = has_events ? solved_row(gram, cross) : FactorRow();
   }
 
   const PairEvents& events_;
+  float penalty_;  // on the vectors
   Id last_;  // of the events that it reads
   float mean_ = 0;
   float spread_ = 1;
@@ -111,7 +109,8 @@ std::vector<std::string> factor_titles(const std::string& value, const std::stri
   return {fmt::format("{} by matrix factorisation", value),
           fmt::format("lean of the {} in {}", first, value),
           fmt::format("lean of the {} in {}", second, value),
-          fmt::format("{} for this pair beyond their leans", value)};
+          fmt::format("{} for this pair beyond their leans", value),
+          fmt::format("{} by a closer matrix factorisation", value)};
 }
 
 void fill_factors(const PairEvents& events, ColumnRange out, const Context& context) {
@@ -125,8 +124,13 @@ void fill_factors(const PairEvents& events, ColumnRange out, const Context& cont
     by_count[count].push_back(i);
   }
   for (const auto& [count, questions] : by_count) {
-    const Factorisation factors(events, count, context);
-    for (const Index i : questions) factors.write(events.firsts[i], events.seconds[i], out.row(i));
+    // Noisy values want the first penalty, and those that follow from the ends the second.
+    const Factorisation smooth(events, count, 17, context);
+    const Factorisation close(events, count, 5, context);
+    for (const Index i : questions) {
+      *std::ranges::copy(smooth.parts(events.firsts[i], events.seconds[i]), out.row(i)).out =
+          close.parts(events.firsts[i], events.seconds[i])[0];
+    }
   }
 }
 

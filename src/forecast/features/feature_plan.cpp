@@ -33,7 +33,7 @@ class Planner {
     if (!labels.rule.empty()) add({.kind = BlockKind::windows, .unit = labels.horizon});
     if (database_.has_calendar() && !database_.subject().timeless) {
       if (labels.horizon < kWeek && span > 2 * kWeek) add({BlockKind::calendar});
-      if (span > 104 * kWeek && knob("SEASON", 1)) add({BlockKind::season});
+      if (span > 104 * kWeek) add({BlockKind::season});
     }
     for (const auto& [path, table] : anchors_) add(own(path, *table, config_.of_own));
     add_streams(labels.of_links());
@@ -158,7 +158,7 @@ class Planner {
           if (!is_named || !has_two_ends) continue;
           block.values.resize(std::min<std::size_t>(block.values.size(), 1));
           block.kind = BlockKind::triads;
-          if (a.second == b.second && knob("TRIADS", 1)) add(block);
+          if (a.second == b.second) add(block);
           block.kind = BlockKind::factors;
           if (table.kind == DataTable::Kind::labels && !block.values.empty()) add(block);
         }
@@ -178,15 +178,15 @@ class Planner {
         block.other = {key.column};
         block.values.clear();
         block.kind = BlockKind::partners;
-        if (other.kind == DataTable::Kind::nodes && table.kind != DataTable::Kind::labels && knob("PARTNERS", 1)) add(block);
+        if (other.kind == DataTable::Kind::nodes && table.kind != DataTable::Kind::labels) add(block);
         for (const Stream& theirs : streams(other, with_labels))
           block.inner.push_back(tally({}, theirs, TallyDetail::brief));
         block.kind = BlockKind::latest;
-        if (!table.timeless && knob("LATEST", 1)) add(block);
+        if (!table.timeless) add(block);
         if (other.kind != DataTable::Kind::nodes) block.inner.clear();
         block.inner.push_back(own({}, other, config_.of_events));
         block.kind = BlockKind::met;
-        if (rows_before_end(table) <= config_.max_met_rows * knob("MET", 1)) add(block);
+        if (rows_before_end(table) <= config_.max_met_rows) add(block);
       }
     }
   }

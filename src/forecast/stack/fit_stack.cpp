@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "core/permutation.hpp"
-#include "forecast/knob.hpp"
 #include "learn/search/neighbours.hpp"
 #include "learn/stack/stack.hpp"
 
@@ -98,18 +97,19 @@ class StackFitter::OutputFitter {
 
   /// Weighs the members, and writes each tune row's margin from the view that lacks it.
   void blend(View held, double& total_loss) {
+    constexpr float kPriors[kMembers] = {0.65F, 0.35F};
     const CrossFit& parts = all_.parts_;
     const Index count = std::ssize(truth_);
     const std::vector<float> bases(count, base_);
     for (Index view = 0; view < parts.views(); ++view) {
       TuneSet tune{{truth_.data(), count, 1}, {bases.data(), count, 1}};
-      tune.l2 = knob("PULL", 60);
+      tune.l2 = 60;  // one period says little about the next
       std::array<std::vector<float>, kMembers> scores;
       for (int m = 0; m < kMembers; ++m) {
         const BestMargins& member = members_[m];
         if (!member.margins.empty()) scores[m] = member.margins[view];
         for (float& score : scores[m]) score -= base_;
-        tune.members.push_back({{scores[m].data(), std::ssize(scores[m]), 1}, scores[m].empty() ? 0 : 0.5F});
+        tune.members.push_back({{scores[m].data(), std::ssize(scores[m]), 1}, scores[m].empty() ? 0 : kPriors[m]});
       }
       std::vector<Id> rows = watched_;
       std::erase_if(rows, [&](Id row) { return parts.hides(view, row); });
@@ -122,7 +122,6 @@ class StackFitter::OutputFitter {
         total_loss += loss_.loss({margins.row(i), 1}, &truth_[i]) / static_cast<double>(count);
       }
     }
-    if (knob("SHOW", 0)) for (int m = 0; m < kMembers; ++m) if (!members_[m].losses.empty()) fprintf(stderr, "  out %ld member %d choice %d w %.2f loss %.4f\n", output_, m, members_[m].choice, weights_[m], members_[m].losses.back() / watched_.size());
   }
 
   int penalty() const { return members_[kRidge].choice; }
@@ -200,14 +199,6 @@ ForecastStackConfig ForecastStackConfig::at(Effort effort, Index rows) {
   config.max_rounds = by_effort(effort, 100, 600, 3000);
   config.patience = by_effort(effort, 10, 50, 150);
   config.max_ridge_rows = by_effort<Index>(effort, 20'000, 100'000, 400'000);
-  config.trees.depth = knob("DEPTH", config.trees.depth);
-  config.trees.rate = knob("RATE", config.trees.rate);
-  config.trees.blocks = knob("BLOCKS", config.trees.blocks);
-  config.trees.row_share = knob("ROWS", config.trees.row_share);
-  config.trees.l2 = knob("L2", config.trees.l2);
-  config.trees.min_leaf_weight = knob("LEAF", config.trees.min_leaf_weight);
-  config.bins = knob("BINS", config.bins);
-  config.patience = knob("PAT", config.patience);
   return config;
 }
 

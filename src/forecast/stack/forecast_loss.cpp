@@ -5,7 +5,6 @@
 
 #include "core/errors.hpp"
 #include "device/functors/losses.hpp"
-#include "forecast/knob.hpp"
 
 namespace graphkeel {
 namespace {
@@ -95,12 +94,11 @@ Slopes ForecastLoss::slopes(float margin, float target) const {
   }
   const float error = margin - target;
   if (kind_ == Kind::squared) return {error, 1};
-  // sqrt(error^2 + tip^2), with the curvature of the parabola that bounds it.
-  static const float kTip = knob("TIP", 0.2);
-  static const float kW = knob("WEIGH", 3), kT = knob("TIPGROW", 2);
-  const bool root = kind_ == Kind::root_median;
-  const float tip = kTip * (1 + (root ? kT * std::abs(margin) : 0));
-  const float weight = (1 + (root ? kW * std::abs(margin) : 0)) / std::sqrt(error * error + tip * tip);
+  // sqrt(error^2 + tip^2), with the curvature of the parabola that bounds it. An error in a root
+  // costs more the larger the root is.
+  const float size = kind_ == Kind::root_median ? std::abs(margin) : 0;
+  const float tip = 0.2F * (1 + 2 * size);
+  const float weight = (1 + 3 * size) / std::sqrt(error * error + tip * tip);
   return {error * weight / 2, weight / 2};
 }
 

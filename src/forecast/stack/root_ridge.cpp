@@ -1,7 +1,6 @@
 #include "forecast/stack/root_ridge.hpp"
 
 #include <algorithm>
-#include "forecast/knob.hpp"
 
 #include "device/backend.hpp"
 #include "forecast/stack/forecast_loss.hpp"
@@ -31,37 +30,40 @@ void for_scaled_blocks(const RootScaling& scaling, ConstView features, ConstView
 
 }  // namespace
 
+// A feature that is nearly always the same would count too much where it is not. So its scale falls
+// with its kurtosis, beyond that of an exponential distribution.
 RootScaling::RootScaling(ConstView features, const Context& context)
     : centre_(features.cols), scale_(features.cols), bound_(features.cols) {
   constexpr Index kColumns = 64;
+  constexpr double kUsualKurtosis = 9;
   context.for_chunks(features.cols, kColumns, [&](Index begin, Index end) {
-    std::array<double, kColumns> counts = {};
-    std::array<double, kColumns> sums = {};
-    std::array<double, kColumns> squares = {};
-    std::array<float, kColumns> largest = {};
-    for (Index i = 0; i < features.rows; ++i) {
-      for (Index j = 0; j < end - begin; ++j) {
-        const float value = features(i, begin + j);
-        const double root = std::isnan(value) ? 0 : signed_root(value);
-        counts[j] += std::isnan(value) ? 0 : 1;
-        sums[j] += root;
-        squares[j] += root * root;
-        largest[j] = std::max(largest[j], static_cast<float>(std::abs(root)));
+    const auto for_roots = [&](const auto& visit) {
+      for (Index i = 0; i < features.rows; ++i) {
+        for (Index j = begin; j < end; ++j) {
+          if (!std::isnan(features(i, j))) visit(j, signed_root(features(i, j)));
+        }
       }
-    }
-    std::array<double, kColumns> fourth = {};
-    for (Index i = 0; i < features.rows; ++i) for (Index j = 0; j < end - begin; ++j) { const float v = features(i, begin + j); if (!std::isnan(v)) { double d = signed_root(v) - sums[j] / counts[j]; fourth[j] += d*d*d*d; } }
-    for (Index j = 0; j < end - begin; ++j) {
-      const double mean = sums[j] / std::max(counts[j], 1.0);
-      const double variance = squares[j] / std::max(counts[j], 1.0) - mean * mean;
-      centre_[begin + j] = static_cast<float>(mean);
-      if (variance > 1e-10 * mean * mean + 1e-30)
-        scale_[begin + j] = static_cast<float>(1 / std::sqrt(variance));
-      bound_[begin + j] = knob("BOUND", 1.5) * largest[j];
-      // rare
-      const double kurt = fourth[j] / std::max(counts[j], 1.0) / std::max(variance * variance, 1e-60);
-      if (knob("KURT", 0.5) > 0) scale_[begin + j] /= std::pow(std::max(1.0, kurt / 9), knob("KURT", 0.5));
-      if (knob("MISS", 0) > 0) scale_[begin + j] *= 1;
+    };
+    struct Sums {
+      double count = 1e-30, roots = 0, squares = 0, fourths = 0;
+    };
+    std::array<Sums, kColumns> all = {};
+    for_roots([&](Index j, float root) {
+      ++all[j - begin].count;
+      all[j - begin].roots += root;
+      bound_[j] = std::max(bound_[j], std::abs(root));
+    });
+    for (Index j = begin; j < end; ++j) centre_[j] = static_cast<float>(all[j - begin].roots / all[j - begin].count);
+    for_roots([&](Index j, float root) {
+      const double square = std::pow(double{root - centre_[j]}, 2);
+      all[j - begin].squares += square;
+      all[j - begin].fourths += square * square;
+    });
+    for (Index j = begin; j < end; ++j) {
+      const Sums& sums = all[j - begin];
+      const double variance = sums.squares / sums.count;
+      if (variance <= 1e-10 * centre_[j] * centre_[j] + 1e-30) continue;
+      scale_[j] = static_cast<float>(1 / std::sqrt(std::max(variance, sums.fourths / sums.squares / kUsualKurtosis)));
     }
   });
 }
