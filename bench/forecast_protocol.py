@@ -32,7 +32,9 @@ DATABASES: dict[str, dict[str, list[Table]]] = {
         ],
         "events": [
             table("races", "race", id="raceId", time="date", references={"circuitId": "circuit"}),
-            table("results", "result", time="date", references=DRIVEN | BUILT, categories="statusId"),
+            table(
+                "results", "result", time="date", references=DRIVEN | BUILT, categories="statusId"
+            ),
             table("qualifying", "qualifying", time="date", references=DRIVEN | BUILT),
             table("standings", "standing", time="date", references=DRIVEN),
             table("constructor_results", "constructor_result", time="date", references=BUILT),
@@ -45,7 +47,13 @@ DATABASES: dict[str, dict[str, list[Table]]] = {
             table("products", "product", id="product", text="description"),
         ],
         "events": [
-            table("invoices", "invoice", id="invoice", time="time", references={"customer": "customer"}),
+            table(
+                "invoices",
+                "invoice",
+                id="invoice",
+                time="time",
+                references={"customer": "customer"},
+            ),
             table("lines", "line", references={"invoice": "invoice", "product": "product"}),
         ],
     },
@@ -61,7 +69,11 @@ DATABASES: dict[str, dict[str, list[Table]]] = {
         "nodes": [table("users", "user", id="user")],
         "events": [
             table(
-                "ratings", "rating", id="id", time="time", outcomes="rating",
+                "ratings",
+                "rating",
+                id="id",
+                time="time",
+                outcomes="rating",
                 references={"source": "user", "target": "user"},
             )
         ],
@@ -129,7 +141,9 @@ JOBS = {
         Job("f1_position", "formula1", "driver", "MAE", "60d", SEASONS),
         Job("retail_churn", "online_retail", "customer", "AUC", "60d", SHOP),
         Job("retail_spend", "online_retail", "customer", "MAE", "60d", SHOP),
-        Job("retail_demand", "online_retail", "product", "MAE", "28d", ("2011-08-19", "2011-10-14")),
+        Job(
+            "retail_demand", "online_retail", "product", "MAE", "28d", ("2011-08-19", "2011-10-14")
+        ),
         Job("flight_late", "nyc_flights", "flight", "AUC", "135min", ("2013-05", "2013-06")),
         Job("otc_flagged", "otc_ratings", "user", "AUC", "90d", TRADES),
         Job("otc_distrust", "otc_ratings", "rating", "AUC", "1s", TRADES),

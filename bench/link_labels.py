@@ -73,7 +73,9 @@ def factorised(known: pd.DataFrame, asked: pd.DataFrame, rank: int, l2: Array) -
         inputs = sides[1 - side][ends[1 - side]]
         rest = known["label"].to_numpy() - mean - inputs[:, 0]
         inputs[:, 0] = 1
-        owners = sparse.csr_array((np.ones(len(rest)), (ends[side], range(len(rest)))), (size, len(rest)))
+        owners = sparse.csr_array(
+            (np.ones(len(rest)), (ends[side], range(len(rest)))), (size, len(rest))
+        )
         grams = owners @ (inputs[:, :, None] * inputs[:, None]).reshape(len(rest), -1)
         grams = grams.reshape(size, rank + 1, rank + 1) + np.diag(np.repeat(l2, [1, rank]))
         sides[side] = np.linalg.solve(grams, (owners @ (inputs * rest[:, None]))[..., None])[..., 0]

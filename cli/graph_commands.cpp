@@ -30,11 +30,13 @@ OptionSpecs joined(OptionSpecs specs, const OptionSpecs& more) {
 }
 
 FlagGroup input_flags() {
-  return {"Inputs",
-          {{"attributes", "", "Rows of node,attribute,value, or a wide table with the id first"},
-           {"labels", "", "Rows of node,label, or with --horizon of node,time,label; unlabelled nodes are left out"},
-           {"split", "", "Rows of node,split with train, val or test; test labels are never read"},
-           {"nodes", "", "Ids in the first column, for nodes that are in no other input"}}};
+  return {
+      "Inputs",
+      {{"attributes", "", "Rows of node,attribute,value, or a wide table with the id first"},
+       {"labels", "",
+        "Rows of node,label, or with --horizon of node,time,label; unlabelled nodes are left out"},
+       {"split", "", "Rows of node,split with train, val or test; test labels are never read"},
+       {"nodes", "", "Ids in the first column, for nodes that are in no other input"}}};
 }
 
 OptionSpec json_flag() { return {"json", false, "Print JSON"}; }
@@ -129,7 +131,8 @@ void run_fit(const Call& call) {
   } else if (graph.dated) {
     rows.push_back(next("predict labels", " --explain", "# the forecasts, with their reasons"));
   }
-  call.print(fmt::format("\nThe model {} in {}. Next:\n{}", has_vectors ? "and embeddings.csv are" : "is", folder, aligned(rows)));
+  call.print(fmt::format("\nThe model {} in {}. Next:\n{}",
+                         has_vectors ? "and embeddings.csv are" : "is", folder, aligned(rows)));
 }
 
 void run_evaluate(const Call& call) {

@@ -35,11 +35,11 @@ std::string takers_of(const std::string& name) {
 
 bool is_usual(const OptionSpec& spec) {
   static const std::set<std::string> usual = {
-      "output",       "resume",     "force", "json",       "attributes", "labels",
-      "split",        "task",       "seeds", "test-links", "noise",      "reviewed",
-      "method",       "effort",     "dim",   "seed",       "threads",    "memory",
-      "columns",      "directed",   "time",  "relation",   "bipartite",  "prefix-sides",
-      "label-column", "label-kind", "text",  "ignore",     "for", "label-type", "predict", "horizon", "link-label"};
+      "output",   "resume",     "force",        "json",         "attributes", "labels",   "split",
+      "task",     "seeds",      "test-links",   "noise",        "reviewed",   "method",   "effort",
+      "dim",      "seed",       "threads",      "memory",       "columns",    "directed", "time",
+      "relation", "bipartite",  "prefix-sides", "label-column", "label-kind", "text",     "ignore",
+      "for",      "label-type", "predict",      "horizon",      "link-label"};
   return usual.contains(spec.name);
 }
 

@@ -113,14 +113,17 @@ void run_predict_attributes(const Call& call) {
 
 void run_predict_labels(const Call& call) {
   const Settings flags = call.settings({kTop, kExplain, kIncludeKnown});
-  const LabelQuery query = {flags.integer("top"), call.text("label"), flags.flag("explain"),
-                            flags.flag("include-known"), call.file("nodes"), call.file("pairs"), call.text("at")};
+  const LabelQuery query = {
+      flags.integer("top"), call.text("label"), flags.flag("explain"), flags.flag("include-known"),
+      call.file("nodes"),   call.file("pairs"), call.text("at")};
   const std::optional<Source> today = call.file("graph");
   for (const char* flag : {"labels", "attributes"}) {
     if (call.text(flag) && !today) fail<UsageError>("--{} needs --graph.", flag);
   }
   const Model model = open_with_new_nodes(call);
-  call.write((today ? model.with_graph({*today, call.file("attributes"), call.file("labels")}, call.monitor) : model)
+  call.write((today ? model.with_graph({*today, call.file("attributes"), call.file("labels")},
+                                       call.monitor)
+                    : model)
                  .predict_labels(query));
 }
 
@@ -234,7 +237,8 @@ std::vector<Command> model_commands() {
            {"Dated labels, and labels on links",
             {{"at", "", "Answer as of this time. Default: just after the last event"},
              with_help(kPairs, "Answer about the links in this file, in its order"),
-             {"graph", "", "Read today's schema or links in place of the saved ones, without a new fit"},
+             {"graph", "",
+              "Read today's schema or links in place of the saved ones, without a new fit"},
              {"labels", "", "With --graph: today's file of labels"},
              {"attributes", "", "With --graph and one file of links: today's attributes"}}},
            table,

@@ -20,6 +20,7 @@
 #include "ingest/schema/read_tables.hpp"
 #include "learn/search/k_means.hpp"
 #include "learn/statistics/metrics.hpp"
+#include "model/current_tables.hpp"
 #include "model/graph_tensors.hpp"
 #include "model/model_data.hpp"
 #include "model/reviewed_fit.hpp"
@@ -144,12 +145,14 @@ std::vector<std::pair<std::string, Source>> named_tables(const nb::dict& tables)
 
 void bind_schemas(nb::module_& module) {
   module.def("read_tables", [](const std::string& text, const std::string& name, const path& folder,
-                               const nb::dict& tables, const Options& options, nb::handle hooks) {
+                               const nb::dict& tables, const nb::tuple& labels,
+                               const Options& options, nb::handle hooks) {
+    const std::optional<Source> given = to_source(labels[0]);
     std::map<std::string, Source> sources;
     for (auto& [file, source] : named_tables(tables)) sources.emplace(file, std::move(source));
     return Watcher(hooks).run([&](const Monitor& monitor) {
-      return GraphAccess::wrap(
-          read_tables(parse_schema(text, name), folder, sources, options, Context(0, monitor)));
+      return GraphAccess::wrap(read_tables(parse_schema(text, name), folder, std::move(sources),
+                                           options, Context(0, monitor), given));
     });
   });
   module.def("schema_files", [](const std::string& text) {
@@ -161,6 +164,7 @@ void bind_schemas(nb::module_& module) {
     add(schema.nodes);
     add(schema.links);
     add(schema.events);
+    add(std::array{schema.labels});
     return files;
   });
   using ForeignKey = std::array<std::string, 3>;
@@ -195,11 +199,14 @@ void bind_questions(nb::class_<Model>& model) {
   model.def(
       "predict_labels",
       [](const Model& self, nb::handle hooks, std::int64_t top,
-         const std::optional<std::string>& label, bool explain, bool include_known) {
-        const LabelQuery query = {top, label, explain, include_known};
+         const std::optional<std::string>& label, bool explain, bool include_known,
+         nb::handle nodes, nb::handle pairs, const std::optional<std::string>& at) {
+        const LabelQuery query = {
+            top, label, explain, include_known, to_source(nodes), to_source(pairs), at};
         return answer(self, hooks, [&](const Model& asked) { return asked.predict_labels(query); });
       },
-      "hooks"_a, "top"_a, "label"_a.none(), "explain"_a, "include_known"_a);
+      "hooks"_a, "top"_a, "label"_a.none(), "explain"_a, "include_known"_a, "nodes"_a.none(),
+      "pairs"_a.none(), "at"_a.none());
   nb::enum_<AuditQuery::Subject>(model, "Subject")
       .value("links", AuditQuery::Subject::links)
       .value("nodes", AuditQuery::Subject::nodes)
@@ -234,6 +241,19 @@ void bind_model(nb::module_& module) {
               return self.with_new_nodes(nodes, options, monitor);
             });
           })
+      .def_prop_ro("has_vectors",
+                   [](const Model& self) { return ModelAccess::data(self)->predictor != nullptr; })
+      .def("options_for_graph",
+           [](const Model& self, bool is_schema, bool has_attributes) {
+             return options_for_current_tables(*ModelAccess::data(self), is_schema, has_attributes);
+           })
+      .def(
+          "with_graph",
+          [](const Model& self, const Graph& today) {
+            return ModelAccess::wrap(
+                with_current_tables(*ModelAccess::data(self), *GraphAccess::data(today)));
+          },
+          WithoutGil())
       .def("report", &watched<Model, std::string, report_html>)
       .def("map_svg", &watched<Model, std::string, map_svg>)
       .def("map", [](const Model& self, const Options& options, nb::handle hooks) {

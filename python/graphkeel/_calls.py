@@ -11,12 +11,14 @@ import textwrap
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
 from . import _core
+from ._ids import id_text
 
 FilePath = str | os.PathLike[str]
 T = TypeVar("T")
@@ -105,6 +107,8 @@ def exception(kind: str, message: bytes, code: int) -> Exception:
 def option_text(value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
+    if isinstance(value, timedelta | np.timedelta64):
+        return f"{id_text(value)}s"
     if isinstance(value, list | tuple | set | range | np.ndarray):
         return ",".join(map(option_text, value))
     return os.fspath(value) if isinstance(value, os.PathLike) else str(value)

@@ -41,6 +41,9 @@ class Model:
         nodes = 1
         labels = 2
 
+    has_vectors: bool
+    def options_for_graph(self, is_schema: bool, has_attributes: bool, /) -> _Options: ...
+    def with_graph(self, today: Graph, /) -> Model: ...
     def nodes(self) -> list[str]: ...
     def embeddings(self) -> NDArray[np.float32]: ...
     def describe(self) -> str: ...
@@ -74,7 +77,16 @@ class Model:
     predict_attributes = predict_links
     similar = predict_links
     def predict_labels(
-        self, hooks: Hooks, top: int, label: str | None, explain: bool, include_known: bool, /
+        self,
+        hooks: Hooks,
+        top: int,
+        label: str | None,
+        explain: bool,
+        include_known: bool,
+        nodes: Source,
+        pairs: Source,
+        at: str | None,
+        /,
     ) -> _Answer: ...
     def audit(
         self, hooks: Hooks, subject: Subject, top: int, explain: bool, reviewed: Source, ask: int, /
@@ -93,6 +105,7 @@ def read_tables(
     name: str,
     folder: _Path,
     tables: dict[str, Source],
+    labels: tuple[Source],
     options: _Options,
     hooks: Hooks,
     /,

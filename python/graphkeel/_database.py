@@ -91,7 +91,12 @@ def copy_table(connection: Any, name: str, file: Path) -> None:
 
 
 def read_database(
-    connection: Any, names: Sequence[str] | None, schema: Any, options: dict[str, str], hooks: Hooks
+    connection: Any,
+    names: Sequence[str] | None,
+    schema: Any,
+    labels: Any,
+    options: dict[str, str],
+    hooks: Hooks,
 ) -> tuple[_core.Graph, str]:
     if not hasattr(connection, "adbc_get_objects"):
         raise TypeError(f"Expected an ADBC connection, not {type(connection).__name__}.")
@@ -116,4 +121,4 @@ def read_database(
         for name, file in files.items():
             copy_table(connection, name, Path(file))
         keys = {name: keys_of(described[name]) for name in files}
-        return read_tables(files if schema is None else schema, options, hooks, files, keys)
+        return read_tables(files if schema is None else schema, options, hooks, files, keys, labels)

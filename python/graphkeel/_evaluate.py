@@ -60,7 +60,7 @@ def evaluate(
         methods: The methods to compare.
         test_links: Links to test on instead of a random share, in any form that `Graph` takes.
     """
-    graph = as_graph(graph, quiet)
+    graph = as_graph(graph, quiet, options)
     with tempfile.TemporaryDirectory() as folder:
         links: Any = None
         if test_links is not None:

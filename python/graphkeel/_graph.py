@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._calls import FilePath, Hooks, as_options, lists_options, loaded_from, saved_bytes
+from ._calls import FilePath, Hooks, as_options, keyword, lists_options, loaded_from, saved_bytes
 from ._database import read_database
 from ._frames import as_array, is_a
 from ._ids import Vocabulary, id_text, object_array
@@ -31,13 +31,14 @@ class Graph:
             The rows and columns of one that is not square, or of any with `prefix_sides`, are two
             kinds of node: "source:0" and "target:0".
             With `time`, rows have a time too, at that position from 1 or, for a name, last.
-            For several tables, pass them alone: as the path of a schema, as a dict with its keys
-            in which a table may stand for a file, or as a dict of tables by name, for which a
-            schema is drafted. `label_column` then names what to predict.
+            Several tables take no other input but `labels`. Pass them as the path of a schema, as
+            a dict with its keys in which a table may stand for a file, or as a dict of tables by
+            name, for which a schema is drafted. `label_column` then names what to predict.
         attributes: A NumPy or SciPy matrix.
         labels: A Series or dict by node, an array, or a matrix of 0 and 1 with a column a label.
             A list gives a node several labels. None and NaN mean unlabelled; in an array, -1 too,
-            unless `label_kind` is "number".
+            unless `label_kind` is "number". With `horizon`, a table of node, time and label. With
+            several tables, always a table.
         split: "train", "val", "test" or "none" for each node, in the forms of `labels`. A labelled
             node without one is in "train".
         nodes: The id of each row of a matrix or array; also nodes that are in no other input.
@@ -62,9 +63,11 @@ class Graph:
         self._vocabulary = Vocabulary()
         self._identity = uuid.uuid4()  # which its pickled copies share
         if has_several_tables(links):
-            if any(other is not None for other in (attributes, labels, split, nodes)):
-                raise TypeError("Several tables hold all the inputs, so pass no others.")
-            self._graph, self._schema = read_tables(links, as_options(options), Hooks(quiet))
+            if any(other is not None for other in (attributes, split, nodes)):
+                raise TypeError("Several tables hold all the inputs but labels, so pass no others.")
+            self._graph, self._schema = read_tables(
+                links, as_options(options), Hooks(quiet), labels=labels
+            )
             return
         inputs = Inputs(self._vocabulary, options, None if is_file(nodes) else nodes)
         sources = (
@@ -171,6 +174,7 @@ class Graph:
         tables: Sequence[str] | None = None,
         schema: FilePath | Mapping[str, Any] | None = None,
         *,
+        labels: Any = None,
         quiet: bool = False,
         **options: Any,
     ) -> "Graph":
@@ -182,12 +186,13 @@ class Graph:
                 connection's current schema.
             schema: The path of a schema, or a dict, in place of the draft. Each `file` in it is
                 the name of a table, as in the `schema` of the graph that this returns.
-            options: As for `Graph`, such as `label_column`.
+            labels: A table of labels, for the type that `label_type` names.
+            options: As for `Graph`, such as `label_column` or `predict`.
         """
         graph = cls.__new__(cls)
         graph._vocabulary, graph._identity = Vocabulary(), uuid.uuid4()
         graph._graph, graph._schema = read_database(
-            connection, tables, schema, as_options(options), Hooks(quiet)
+            connection, tables, schema, labels, as_options(options), Hooks(quiet)
         )
         return graph
 
@@ -255,8 +260,14 @@ def check_distinct(nodes: Sequence[Hashable]) -> None:
             raise ValueError(f"The nodes {other!r} and {node!r} read the same. Rename one.")
 
 
-def as_graph(graph: Graph | FilePath, quiet: bool) -> Graph:
-    return graph if isinstance(graph, Graph) else Graph(graph, quiet=quiet)
+def as_graph(graph: Graph | FilePath, quiet: bool, options: dict[str, Any]) -> Graph:
+    """Unless it is a `Graph` already, the options that say how to read it leave `options`."""
+    if isinstance(graph, Graph):
+        return graph
+    names = ["labels", *(keyword(spec.name) for spec in _core.read_options())]
+    return Graph(
+        graph, quiet=quiet, **{name: options.pop(name) for name in names if name in options}
+    )
 
 
 @lists_options(spec for name in _core.datasets() for spec in _core.dataset_options(name))

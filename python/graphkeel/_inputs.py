@@ -125,6 +125,16 @@ def row_columns(rows: Any, role: str, names: Sequence[str]) -> Columns:
     )
 
 
+def asked_rows(rows: Any, role: str) -> Source:
+    """The nodes or the pairs that labels are asked for. A table may have times too."""
+    if rows is None or is_file(rows):
+        return path_of(rows)
+    columns = table_columns(rows, role, time="time")
+    if columns is None and role == "nodes":
+        columns = [("node", id_array(rows, role))]
+    return encode(columns or row_columns(rows, role, ("source", "target", "time")))
+
+
 def verdicts(rows: Any) -> Source:
     """From a file, a table, or rows of (source[, relation], target, verdict)."""
     if rows is None or is_file(rows):
@@ -271,13 +281,19 @@ class Inputs:
         places = [place_of(columns, names[j], None, chosen[j] or None) for j in range(2)]
         if None in places:
             places = [*(self.found_ends(columns) or usual[:2])]
-        return encode(columns, dict.fromkeys(places, self.vocabulary.nodes))
+        ids = dict.fromkeys(places, self.vocabulary.nodes)
+        if not self.number_labels:
+            labelled = place_called(titles, option_text(self.options.get("link_label") or ""))
+            ids[labelled] = self.vocabulary.labels
+        return encode(columns, ids)
 
     def found_ends(self, columns: Columns) -> list[int] | None:
         """Those that the library chooses among columns with other names, if it can."""
         if len(columns) < 3 or any(not holds_names(values) for _, values in columns):
             return None
-        options = {key: self.options.get(key) for key in ("columns", "time", "relation")}
+        options = {
+            key: self.options.get(key) for key in ("columns", "time", "relation", "link_label")
+        }
         try:
             return _core.link_ends(encode(columns), as_options(options))
         except ValueError:

@@ -12,11 +12,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._calls import Callback, FilePath, Hooks, as_options, lists_options, loaded_from, saved_bytes
+from ._calls import (
+    Callback,
+    FilePath,
+    Hooks,
+    as_options,
+    keyword,
+    lists_options,
+    loaded_from,
+    saved_bytes,
+)
 from ._graph import Graph, as_graph
 from ._ids import INTEGER, Array, Vocabulary, id_text
-from ._inputs import Inputs, Source, relation_option, time_column, verdicts
-from ._outputs import Frame, Report, to_frame
+from ._inputs import Inputs, Source, asked_rows, relation_option, time_column, verdicts
+from ._outputs import Frame, Report, as_times, to_frame
+from ._schema import has_several_tables
 
 DEFAULT_ANSWERS = 10
 
@@ -103,6 +113,23 @@ class Model:
         model = self._model.with_new_nodes(sources, as_options(options), self._hooks)
         return Model(model, vocabulary, self._hooks)
 
+    def with_graph(self, graph: Any, attributes: Any = None, labels: Any = None) -> "Model":
+        """A model with dated labels or labels on links, over today's tables. Nothing is trained.
+
+        The inputs are those of `Graph`, and are read as the model's were. A `Graph` itself must
+        have been read with the same options about labels. Without `labels`, the past labels are
+        those that the model has.
+        """
+        if not isinstance(graph, Graph):
+            flags = self._model.options_for_graph(has_several_tables(graph), attributes is not None)
+            options: dict[str, Any] = {keyword(flag): value for flag, value in flags.items()}
+            graph = Graph(graph, attributes, labels, quiet=self._hooks.quiet, **options)
+        elif attributes is not None or labels is not None:
+            raise TypeError("A Graph holds all the inputs, so pass no others.")
+        vocabulary = copy.copy(graph._vocabulary)
+        vocabulary.labels = self._vocabulary.labels
+        return Model(self._model.with_graph(graph._graph), vocabulary, self._hooks)
+
     def embed(self, *, new_attributes: Any = None, new_links: Any = None) -> Frame:
         """node, e0, e1, ...: of the new nodes if any are given, or else of all."""
         model = self._including(new_attributes, new_links)
@@ -170,6 +197,10 @@ class Model:
         label: Hashable = None,
         include_known: bool = False,
         explain: bool = False,
+        nodes: Any = None,
+        pairs: Any = None,
+        at: Any = None,
+        graph: Any = None,
         new_attributes: Any = None,
         new_links: Any = None,
     ) -> Frame:
@@ -177,15 +208,27 @@ class Model:
 
         Without `top`, the best one; on multi-label data, every label over 0.5 and at least one.
         Where the labels are numbers, node, value, low, high: a 90% interval.
+        Dated labels add `time`. A quantity then has a `median` after its expected value, and `top`
+        lists the largest. Labels on links have source and target in place of node.
 
         Args:
             label: List the unlabelled nodes, or the `top` ones, by their probability of this label.
             include_known: With `label`, list the nodes that are already labelled too.
             explain: Add the columns and neighbours that drove each answer.
+            nodes: Only these ids. In a table with a column `time`, each is asked as of its own.
+            pairs: For labels on links, rows of source and target, and perhaps a time.
+            at: With dated labels, answer as of this time, and not just after the last event.
+            graph: Today's tables. It is short for calling `with_graph` first.
         """
         model = self._including(new_attributes, new_links)
+        model = model if graph is None else model.with_graph(graph)
         asked = count(top, "top"), None if label is None else id_text(label), bool(explain)
-        return model._frame(model._model.predict_labels(self._hooks, *asked, bool(include_known)))
+        rows = asked_rows(nodes, "nodes"), asked_rows(pairs, "pairs")
+        time = None if at is None else id_text(at)
+        table = model._model.predict_labels(self._hooks, *asked, bool(include_known), *rows, time)
+        return model._frame(
+            [(name, as_times(values) if name == "time" else values) for name, values in table]
+        )
 
     def similar(
         self,
@@ -265,6 +308,8 @@ class Model:
         self._model.save(folder)
 
     def __repr__(self) -> str:
+        if not self._model.has_vectors:
+            return f"<graphkeel.Model: predicts {self.info()['forecast']['question']}>"
         rows, dim = self.embeddings.shape
         return f"<graphkeel.Model: {rows:,} nodes, {dim} dimensions>"
 
@@ -314,7 +359,8 @@ def fit(
     """Trains a model. Other threads run meanwhile, and Ctrl-C stops it.
 
     Args:
-        graph: A `Graph`, or just its links.
+        graph: A `Graph`, or just its links or its schema. `labels` and the options of `Graph`, such
+            as `predict` and `horizon`, may then stand among the options.
         output: A folder for checkpoints and the finished model, like the command's `-o`. The
             options about checkpoints and folders need it.
         reviewed: Verdicts on links, as `Model.audit` takes them. False links are left out, true
@@ -322,7 +368,7 @@ def fit(
         callback: Called with a `Progress` as training goes on. It may raise to stop training.
         quiet: Show no progress and no notes, now or when the model answers. Warnings remain.
     """
-    graph = as_graph(graph, quiet)
+    graph = as_graph(graph, quiet, options)
     hooks = Hooks(quiet, callback, options.get("threads", 0))
     if output is None:
         model = _core.fit(graph._graph, verdicts(reviewed), as_options(options), hooks)

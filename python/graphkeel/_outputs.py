@@ -39,6 +39,14 @@ def to_frame(table: list[tuple[str, Any]], vocabulary: Vocabulary) -> Frame:
     return pandas.DataFrame(columns)
 
 
+def as_times(column: Any) -> Any:
+    """A column of dates as datetime64. Plain numbers stay as they are."""
+    if not isinstance(column, tuple):
+        return column
+    codes, distinct = column
+    return np.array(distinct, "datetime64[us]")[codes]
+
+
 def with_vectors_joined(columns: Columns) -> Columns:
     """Undoes what `to_frame` did to the embeddings, which some formats hold as one block."""
     names = [name for name, _ in columns[1:]]

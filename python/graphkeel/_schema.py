@@ -3,13 +3,14 @@
 import json
 import os
 from collections.abc import Mapping
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._calls import Hooks
+from ._calls import Hooks, option_text
 from ._frames import is_a, table_columns
 from ._inputs import Source, encode, is_file
 
@@ -60,6 +61,8 @@ def toml_value(value: object) -> str:
         return f"{{ {', '.join(pairs)} }}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(toml_value, value))}]"
+    if isinstance(value, timedelta | np.timedelta64):
+        return json.dumps(option_text(value))
     plain = value.item() if isinstance(value, np.generic) else value
     return json.dumps(plain if isinstance(plain, bool | int) else str(plain), ensure_ascii=False)
 
@@ -71,11 +74,12 @@ def schema_text(schema: Mapping[str, Any]) -> tuple[str, dict[str, Source]]:
     lines = []
     for section, entries in schema.items():
         for entry in [entries] if isinstance(entries, Mapping) else entries:
-            lines.append(f"[[{json.dumps(section)}]]")
+            lines.append("[labels]" if section == "labels" else f"[[{json.dumps(section)}]]")
             for key, value in entry.items():
                 if key == "file" and not isinstance(value, str | os.PathLike):
                     if id(value) not in names:
-                        name = str(entry.get("type") or entry.get("relation") or section)
+                        named = entry.get("type") or entry.get("relation")
+                        name = str(named if named and section != "labels" else section)
                         names[id(value)] = f"{name}_{len(names)}" if name in tables else name
                         tables[names[id(value)]] = table_source(value, name)
                     lines.append(f"file = {toml_value(names[id(value)])}")
@@ -84,12 +88,18 @@ def schema_text(schema: Mapping[str, Any]) -> tuple[str, dict[str, Source]]:
     return "\n".join(lines) + "\n", tables
 
 
+def is_dated(options: Mapping[str, object]) -> bool:
+    """Whether the options ask for dated labels, or for labels on links."""
+    return any(options.get(name) for name in ("predict", "horizon", "link_label"))
+
+
 def read_tables(
     given: Any,
     options: dict[str, str],
     hooks: Hooks,
     sources: Mapping[str, Source] | None = None,
     keys: dict[str, DeclaredKeys] | None = None,
+    labels: Any = None,
 ) -> tuple[_core.Graph, str]:
     """The graph, and the text of its schema. `sources` stand for files of their names."""
     name, folder, tables = "The schema", Path(), dict(sources or {})
@@ -101,6 +111,10 @@ def read_tables(
         tables |= inline
     else:
         tables = {str(key): table_source(table, str(key)) for key, table in given.items()}
-        text = _core.draft_schema(tables, keys or {}, options, hooks)
-        options = {k: v for k, v in options.items() if k not in ("label_column", "label_kind")}
-    return _core.read_tables(text, name, folder, tables, options, hooks), text
+        has_own_labels = labels is not None or is_dated(options)
+        of_column = () if has_own_labels else ("label_column", "label_kind")
+        drafted = {k: v for k, v in options.items() if labels is None or k != "label_column"}
+        text = _core.draft_schema(tables, keys or {}, drafted, hooks)
+        options = {k: v for k, v in options.items() if k not in of_column}
+    source = None if labels is None else table_source(labels, "labels")
+    return _core.read_tables(text, name, folder, tables, (source,), options, hooks), text

@@ -7,6 +7,7 @@
 #include "embed/common/probed_predictor.hpp"
 #include "embed/registry.hpp"
 #include "evaluate/eval_split.hpp"
+#include "evaluate/rolling_backtest.hpp"
 #include "ingest/graph/read_graph.hpp"
 #include "labels/label_scores.hpp"
 #include "learn/statistics/metrics.hpp"
@@ -285,12 +286,29 @@ SplitSpec split_spec(const GraphData& graph, const Settings& settings,
   return spec;
 }
 
+Evaluation evaluate_forecast(const GraphData& graph, Options asked,
+                             const std::vector<Settings>& fits, const Context& context) {
+  const Settings settings(asked, evaluate_options());
+  const BacktestSpec spec{settings.integer("seeds"), asked.contains("test-share")
+                                                         ? settings.number("test-share")
+                                                         : BacktestSpec().share};
+  for (const char* name : {"task", "seeds", "test-share"}) asked.erase(name);
+  if (settings.text("task") != "labels" || fits.size() > 1 || !asked.empty()) {
+    fail<UsageError>(
+        "With dated labels or labels on links, evaluate backtests the one task labels, and takes "
+        "only --seeds and --test-share. For more, read the graph without those labels.");
+  }
+  return rolling_backtest(graph, fits[0], spec, context);
+}
+
 }  // namespace
 
 const OptionSpecs& evaluate_options() {
   static const OptionSpecs specs = {
-      {"task", "links", "A list of: " + join(keys_of(kSplitOfTask))},
-      {"seeds", 5, "How many splits to average, counting up from --seed", 1, 10000},
+      {"task", "links",
+       "A list of: " + join(keys_of(kSplitOfTask)) + ". With dated labels, it is labels"},
+      {"seeds", 5, "How many splits to average, counting up from --seed; of a forecast, periods", 1,
+       10000},
       {"noise", "",
        "A list of false links to add for each true one; by default none, and 0.5 for audit"},
       {.name = "noise-kind",
@@ -314,7 +332,10 @@ const OptionSpecs& evaluate_options() {
 
 Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& monitor) {
   Options rest = options;
-  const Settings settings(take_options(rest, evaluate_options()), evaluate_options());
+  Options own = take_options(rest, evaluate_options());
+  const bool is_dated = GraphAccess::data(graph)->dated.has_value();
+  if (is_dated) own.try_emplace("task", "labels");
+  const Settings settings(own, evaluate_options());
   const std::vector<Settings> fits = fits_listed(rest);
   const std::vector<Batch> batches = batches_listed(settings);
   for (const char* name : {"for", "trace"}) {
@@ -326,6 +347,7 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
   GraphData data = *GraphAccess::data(graph);
   std::vector<MethodConfig> candidates;
   MemoryBudget budget(fits[0]);
+  if (is_dated) return evaluate_forecast(data, own, fits, context);
   for (const Settings& asked : fits) {
     const Settings fit = budget.with_batches(data, asked, context);
     candidates.push_back({fit, check_fit(data, fit)});

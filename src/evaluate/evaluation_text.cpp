@@ -7,6 +7,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "evaluate/eval_split.hpp"
+#include "evaluate/rolling_backtest.hpp"
 #include "graphkeel/evaluate.hpp"
 
 namespace graphkeel {
@@ -52,6 +53,29 @@ std::string describe_relations(std::span<const Score> scores) {
   return aligned(rows);
 }
 
+/// The means over the periods, and then a row for each period with its main metric.
+std::string describe_backtest(std::span<const Score> scores) {
+  std::vector<std::vector<std::string>> means = {{"labels"}};
+  std::vector<std::vector<std::string>> periods = {{scores[0].metric + ", by period"}};
+  const auto figure = [](double value) {
+    return std::isnan(value) ? "-" : fmt::format("{:.3f}", value);
+  };
+  for (const Score& score : scores) {
+    if (score.task.starts_with(kPeriodTask)) {
+      if (!score.baseline) periods.push_back({"  " + score.task.substr(std::strlen(kPeriodTask))});
+      if (periods.size() == 2) periods[0].push_back(score.method);
+      periods.back().push_back(figure(score.mean));
+      continue;
+    }
+    if (score.metric == scores[0].metric) means.push_back({"  " + score.method});
+    if (means.size() == 2) means[0].push_back(score.metric);
+    means.back().push_back(figure(score.mean) + (std::isnan(score.standard_error)
+                                                     ? ""
+                                                     : " ± " + figure(score.standard_error)));
+  }
+  return aligned(means) + "\n" + aligned(periods) + "\n";
+}
+
 }  // namespace
 
 Table Evaluation::table() const {
@@ -68,6 +92,8 @@ Table Evaluation::table() const {
 }
 
 std::string Evaluation::describe() const {
+  if (!scores.empty() && scores.back().task.starts_with(kPeriodTask))
+    return describe_backtest(scores) + join(notes, "\n") + "\n";
   std::string text;
   for (auto first = scores.begin(); first != scores.end();) {
     const bool by_relation = first->task.starts_with(kRelationTask);

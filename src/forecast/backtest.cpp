@@ -24,7 +24,8 @@ double label_mean(std::span<const float> labels) {
 std::vector<float> usual_answer(std::span<const float> labels, Id classes) {
   std::vector<float> answer(classes);
   if (classes > 0) {
-    for (const float label : labels) answer[std::lround(label)] += 1 / static_cast<float>(labels.size());
+    for (const float label : labels)
+      answer[std::lround(label)] += 1 / static_cast<float>(labels.size());
     return answer;
   }
   std::vector<float> sorted(labels.begin(), labels.end());
@@ -35,11 +36,13 @@ std::vector<float> usual_answer(std::span<const float> labels, Id classes) {
 }  // namespace
 
 std::vector<std::pair<std::string, double>> forecast_metrics(ConstView answers,
-                                                             std::span<const float> labels, Id classes) {
+                                                             std::span<const float> labels,
+                                                             Id classes) {
   const auto count = static_cast<double>(labels.size());
   if (classes == 2) {
     std::array<std::vector<float>, 2> chances;
-    for (Index i = 0; i < answers.rows; ++i) chances[labels[i] > 0 ? 1 : 0].push_back(answers(i, 1));
+    for (Index i = 0; i < answers.rows; ++i)
+      chances[labels[i] > 0 ? 1 : 0].push_back(answers(i, 1));
     const bool has_both = !chances[0].empty() && !chances[1].empty();
     return {{"AUC", has_both ? auc(chances[1], chances[0]) : NAN},
             {"average precision", has_both ? average_precision(chances[1], chances[0]) : NAN}};
@@ -65,12 +68,16 @@ BacktestPeriod score_period(const Examples& examples, std::span<const NamedAnswe
                             Index begin, Index end) {
   const Id classes = examples.classes.size();
   const auto labels = std::span(examples.labels).subspan(begin, end - begin);
-  BacktestPeriod period{examples.questions.times[begin], examples.questions.times[end - 1], end - begin, NAN, NAN};
+  BacktestPeriod period{examples.questions.times[begin], examples.questions.times[end - 1],
+                        end - begin, NAN, NAN};
   for (const NamedAnswers& entrant : entrants)
-    period.scores.push_back(forecast_metrics(entrant.answers.view().slice(begin, end - begin), labels, classes)[0].second);
+    period.scores.push_back(
+        forecast_metrics(entrant.answers.view().slice(begin, end - begin), labels, classes)[0]
+            .second);
   if (classes > 2) return period;
   period.true_mean = label_mean(labels);
-  period.forecast_mean = column_mean(entrants[0].answers.view().slice(begin, end - begin), classes == 2 ? 1 : kExpected);
+  period.forecast_mean = column_mean(entrants[0].answers.view().slice(begin, end - begin),
+                                     classes == 2 ? 1 : kExpected);
   return period;
 }
 
@@ -95,9 +102,11 @@ NamedAnswers last_period_answers(Timelines& timelines, const Questions& question
   if (known == nullptr) {
     const LabelRule rule(timelines);
     for (Index i = 0; i < questions.size(); ++i)
-      lasts[i] = rule.label(questions.rows[i], questions.times[i] - database.labels().horizon, questions.times[i]);
+      lasts[i] = rule.label(questions.rows[i], questions.times[i] - database.labels().horizon,
+                            questions.times[i]);
   } else if (!known->timeless) {
-    const KeyPath path = {database.labels().of_links() ? database.link_ends()[0]->column : known->keys[0].column};
+    const KeyPath path = {database.labels().of_links() ? database.link_ends()[0]->column
+                                                       : known->keys[0].column};
     const bool of_nodes = database.subject().kind == DataTable::Kind::nodes;
     const std::vector<Id> keys = database.follow(questions, of_nodes ? KeyPath() : path);
     const Timeline& labels = timelines.of({known->name, path});
@@ -117,7 +126,8 @@ NamedAnswers last_period_answers(Timelines& timelines, const Questions& question
       std::ranges::copy(std::array{lasts[i], lasts[i], NAN, NAN}, answers.row(i));
     }
   }
-  return {database.subject().timeless ? "the usual label" : kLastPeriodBaseline, std::move(answers)};
+  return {database.subject().timeless ? "the usual label" : kLastPeriodBaseline,
+          std::move(answers)};
 }
 
 std::string simple_baseline_name(const Database& database) {

@@ -19,7 +19,8 @@ struct NamedAnswers {
 /// By name, with the main one first: AUC for two classes, accuracy for more, and for a quantity the
 /// mean error of the median. One that these labels do not define is NaN.
 std::vector<std::pair<std::string, double>> forecast_metrics(ConstView answers,
-                                                             std::span<const float> labels, Id classes);
+                                                             std::span<const float> labels,
+                                                             Id classes);
 
 struct BacktestPeriod {
   double first;

@@ -1,9 +1,9 @@
 #include "forecast/fit_forecast.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "forecast/features/feature_fill.hpp"
+#include "forecast/reasons.hpp"
 
 namespace graphkeel {
 namespace {
@@ -24,7 +24,8 @@ Examples at_most(Examples examples, Index most) {
 void fill_examples(Timelines& timelines, const FeaturePlan& plan, const Examples& examples,
                    RowSplit split, ColumnRange out, const Context& context) {
   const Index blocks = std::ssize(plan.blocks);
-  if (examples.folds.empty()) return fill_features(timelines, plan, blocks, examples.questions, out, context);
+  if (examples.folds.empty())
+    return fill_features(timelines, plan, blocks, examples.questions, out, context);
   std::vector<Index> starts;
   for (Index row = 0; row < split.trained; ++row) {
     if (row == 0 || examples.folds[row] != examples.folds[row - 1]) starts.push_back(row);
@@ -32,11 +33,13 @@ void fill_examples(Timelines& timelines, const FeaturePlan& plan, const Examples
   starts.insert(starts.end(), {split.tuned, examples.size()});
   const auto tune = std::span(examples.sources).subspan(split.tuned);
   context.for_each(std::ssize(starts) - 1, 1, [&](Index k) {
-    std::vector<Id> hidden(examples.sources.begin() + starts[k], examples.sources.begin() + starts[k + 1]);
+    std::vector<Id> hidden(examples.sources.begin() + starts[k],
+                           examples.sources.begin() + starts[k + 1]);
     hidden.insert(hidden.end(), tune.begin(), tune.end());
     const Database rest = timelines.database().without(hidden);
     Timelines own(rest);
-    fill_features(own, plan, blocks, examples.questions.at(all_ids(starts[k + 1], static_cast<Id>(starts[k]))),
+    fill_features(own, plan, blocks,
+                  examples.questions.at(all_ids(starts[k + 1], static_cast<Id>(starts[k]))),
                   {out.matrix.slice(starts[k], starts[k + 1] - starts[k]), out.first}, context);
   });
 }
@@ -60,53 +63,28 @@ double usual_lead(const Database& database, const Questions& questions) {
   return leads[leads.size() / 2];
 }
 
-std::vector<std::pair<std::string, float>> importance_of(const ForecastStack& stack, ConstView features,
-                                                         std::span<const float> labels,
-                                                         std::span<const FeatureName> names) {
-  constexpr Index kRows = 200;
-  constexpr Index kShown = 12;
-  const std::vector<Id> families = families_of(names);
-  const Index width = stack.scaling.width();
-  const Index count = std::min(kRows, features.rows);
-  std::vector<float> of_features(width);
-  std::vector<float> of_families(width);
-  for (Index k = 0; k < count; ++k) {
-    const Index row = k * features.rows / count;
-    const std::vector<float> credits = stack.credits(features.row(row), stack.classes > 0 ? std::lround(labels[row]) : 0);
-    std::vector<float> sums(width);
-    for (Index j = 0; j < width; ++j) {
-      sums[families[j]] += credits[j];
-      of_features[j] += std::abs(credits[j]);
-    }
-    for (Index j = 0; j < width; ++j) of_families[j] += std::abs(sums[j]);
-  }
-  const float total = std::accumulate(of_families.begin(), of_families.end(), 0.0F);
-  std::vector<std::pair<std::string, float>> shares;
-  for (const auto [family, size] : best_of(of_families, kShown)) {
-    Id shown = family;
-    for (Id j = family; j < width; ++j) shown = families[j] == family && of_features[j] > of_features[shown] ? j : shown;
-    if (size > 0) shares.emplace_back(names[shown].title, size / total);
-  }
-  return shares;
-}
-
 }  // namespace
 
-FittedForecast fit_forecast(Timelines& timelines, Examples examples, const ForecastOptions& options, const Context& context) {
+FittedForecast fit_forecast(Timelines& timelines, Examples examples, const ForecastOptions& options,
+                            const Context& context) {
   constexpr double kWorthwhile = 0.96;  // of a ridge's loss, for past labels to get a stack
   constexpr Index kFewestColumns = 300;
   const Database& database = timelines.database();
   const double horizon = database.labels().horizon;
   std::optional<Phase> phase(std::in_place, context.trace(), "features");
   FeaturePlanConfig limits;
-  limits.max_columns = std::clamp(kMaxFeatureCells / examples.size(), kFewestColumns, limits.max_columns);
-  FeaturePlan plan = plan_features(timelines, examples.questions.times, limits);
+  limits.max_columns =
+      std::clamp(kMaxFeatureCells / examples.size(), kFewestColumns, limits.max_columns);
+  TableColumns late = late_columns(timelines, examples.questions.times.back());
+  FeaturePlan plan = plan_features(timelines, examples.questions.times, late, limits);
   std::vector<FeatureName> names = feature_names(database, plan.blocks);
-  if (examples.folds.empty()) examples = at_most(std::move(examples), kMaxFeatureCells / (std::ssize(names) + 1));
+  if (examples.folds.empty())
+    examples = at_most(std::move(examples), kMaxFeatureCells / (std::ssize(names) + 1));
   const RowSplit split = split_by_time(examples, database);
   WordModel words(database, examples);
   auto next = names.begin();
-  for (const std::string& title : words.titles(examples.classes)) next = names.insert(next, {title, title}) + 1;
+  for (const std::string& title : words.titles(examples.classes))
+    next = names.insert(next, {title, title}) + 1;
   Matrix features(examples.size(), std::ssize(names));
   words.fit(database, examples, split.trained, context);
   words.fill(database, examples.questions.rows, {features, 0});
@@ -116,8 +94,11 @@ FittedForecast fit_forecast(Timelines& timelines, Examples examples, const Forec
   phase.emplace(context.trace(), "stack");
   const Id classes = examples.classes.size();
   const ForecastStackConfig config = ForecastStackConfig::at(options.effort, examples.size());
-  const StackFitter fitter(features, examples.labels, classes, split, options.seed, config, context);
-  const Index width = words.width() + std::ssize(feature_names(database, std::span(plan.blocks).first(plan.first_of_labels)));
+  const StackFitter fitter(features, examples.labels, classes, split, options.seed, config,
+                           context);
+  const Index width =
+      words.width() +
+      std::ssize(feature_names(database, std::span(plan.blocks).first(plan.first_of_labels)));
   std::vector<Id> simple_columns = all_ids(width);
   std::erase_if(simple_columns, [&](Id j) { return !names[j].is_simple; });
   std::optional<FittedStack> plain;
@@ -136,36 +117,44 @@ FittedForecast fit_forecast(Timelines& timelines, Examples examples, const Forec
   if (!with_labels) plan.blocks.resize(plan.first_of_labels, {FeatureBlockSpec::Kind::own});
 
   const std::vector<double>& times = examples.questions.times;
-  FittedForecast fitted{{.plan = std::move(plan),
-                         .words = std::move(words),
-                         .classes = examples.classes,
-                         .stack = std::move(plain->stack),
-                         .label_patience = label_patience(times, horizon),
-                         .learned_until = examples.folds.empty() ? times.back() + horizon : -INFINITY,
-                         .lead = usual_lead(database, examples.questions),
-                         .stops_at_own_time = database.subject().outcomes.size() > 0 && !database.labels().of_links() && !database.asks_after_events()},
-                        std::move(simple->stack),
-                        split,
-                        examples.at(all_ids(examples.size(), static_cast<Id>(split.tuned)))};
+  FittedForecast fitted{
+      {.plan = std::move(plan),
+       .words = std::move(words),
+       .classes = examples.classes,
+       .stack = std::move(plain->stack),
+       .label_patience = label_patience(times, horizon),
+       .learned_until = examples.folds.empty() ? times.back() + horizon : -INFINITY,
+       .lead = usual_lead(database, examples.questions),
+       .stops_at_own_time = database.subject().outcomes.size() > 0 &&
+                            !database.labels().of_links() && !database.asks_after_events()},
+      std::move(simple->stack),
+      split,
+      examples.at(all_ids(examples.size(), static_cast<Id>(split.tuned)))};
+  fitted.left_out = std::move(late);
   if (with_labels) fitted.head.with_labels = std::move(with_labels->stack);
   fitted.answers.push_back({"model", std::move((with_labels ? with_labels : plain)->held)});
   fitted.answers.push_back({simple_baseline_name(database), std::move(simple->held)});
-  fitted.answers.push_back(last_period_answers(timelines, fitted.held.questions, std::span(examples.labels).first(split.trained), classes));
-  fitted.importance = importance_of(with_labels ? *fitted.head.with_labels : fitted.head.stack,
-                                    features.view().slice(split.tuned, fitted.held.size()), fitted.held.labels, names);
+  fitted.answers.push_back(last_period_answers(
+      timelines, fitted.held.questions, std::span(examples.labels).first(split.trained), classes));
+  fitted.importance =
+      Reasons(std::move(names))
+          .importance(with_labels ? *fitted.head.with_labels : fitted.head.stack,
+                      features.view().slice(split.tuned, fitted.held.size()), fitted.held.labels);
   return fitted;
 }
 
-std::vector<NamedAnswers> answers_beside_baselines(const FittedForecast& fitted, Timelines& timelines,
-                                                   const Questions& questions,
-                                                   std::span<const float> trained, const Context& context) {
+std::vector<NamedAnswers> answers_beside_baselines(const FittedForecast& fitted,
+                                                   Timelines& timelines, const Questions& questions,
+                                                   std::span<const float> trained,
+                                                   const Context& context) {
   std::vector<NamedAnswers> all;
   for (const NamedAnswers& entrant : std::span(fitted.answers).first(2))
     all.push_back({entrant.name, Matrix(questions.size(), entrant.answers.cols())});
-  fitted.head.for_features(timelines, questions, context, [&](Index i, const float* features, const ForecastStack& stack) {
-    stack.answer(features, all[0].answers.row(i));
-    fitted.simple.answer(features, all[1].answers.row(i));
-  });
+  fitted.head.for_features(timelines, questions, context,
+                           [&](Index i, const float* features, const ForecastStack& stack) {
+                             stack.answer(features, all[0].answers.row(i));
+                             fitted.simple.answer(features, all[1].answers.row(i));
+                           });
   all.push_back(last_period_answers(timelines, questions, trained, fitted.head.classes.size()));
   return all;
 }

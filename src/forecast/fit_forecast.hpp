@@ -13,7 +13,8 @@ struct FittedForecast {
   /// For those, before any was trained on: the answers of the model, and then of its baselines.
   std::vector<NamedAnswers> answers;
   /// The families of features that moved those answers most, with their shares.
-  std::vector<std::pair<std::string, float>> importance;
+  std::vector<std::pair<FeatureName, float>> importance;
+  TableColumns left_out;  ///< the late_columns()
 };
 
 struct ForecastOptions {
@@ -28,8 +29,9 @@ FittedForecast fit_forecast(Timelines& timelines, Examples examples, const Forec
 
 /// The answers of the model and of its baselines to later questions, in the order of
 /// FittedForecast::answers. `trained` are the labels that it learned from.
-std::vector<NamedAnswers> answers_beside_baselines(const FittedForecast& fitted, Timelines& timelines,
-                                                   const Questions& questions,
-                                                   std::span<const float> trained, const Context& context);
+std::vector<NamedAnswers> answers_beside_baselines(const FittedForecast& fitted,
+                                                   Timelines& timelines, const Questions& questions,
+                                                   std::span<const float> trained,
+                                                   const Context& context);
 
 }  // namespace graphkeel

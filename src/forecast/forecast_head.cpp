@@ -10,13 +10,15 @@ namespace graphkeel {
 namespace {
 
 /// Whether a label became known within `patience` before each time.
-std::vector<bool> has_fresh_labels(Timelines& timelines, std::span<const double> times, double patience) {
+std::vector<bool> has_fresh_labels(Timelines& timelines, std::span<const double> times,
+                                   double patience) {
   std::vector<bool> fresh(times.size());
   const DataTable* labels = timelines.database().label_table();
   if (labels == nullptr) return fresh;
   const std::vector<Id>& order = timelines.order_of(*labels);
   for (std::size_t i = 0; i < times.size(); ++i) {
-    const auto next = std::ranges::lower_bound(order, times[i], {}, [&](Id row) { return labels->times[row]; });
+    const auto next =
+        std::ranges::lower_bound(order, times[i], {}, [&](Id row) { return labels->times[row]; });
     fresh[i] = next != order.begin() && times[i] - labels->times[next[-1]] <= patience;
   }
   return fresh;
@@ -32,15 +34,23 @@ ForecastHead ForecastHead::from(const Tensors& saved, const Database& database) 
     fail("The tensors 'classes' and 'words' do not describe a forecast.");
   const auto stack_of = [&](const char* name, Index blocks) {
     const auto names = graphkeel::feature_names(database, std::span(plan.blocks).first(blocks));
-    return ForecastStack::from(saved.under(name), words.width() + std::ssize(names), classes.size());
+    return ForecastStack::from(saved.under(name), words.width() + std::ssize(names),
+                               classes.size());
   };
   ForecastStack stack = stack_of("stack/", plan.first_of_labels);
   std::optional<ForecastStack> with_labels;
   if (plan.first_of_labels < std::ssize(plan.blocks))
     with_labels = stack_of("with_labels/", std::ssize(plan.blocks));
   const auto times = saved.span<double>("times", 3);
-  return {std::move(plan), std::move(words), classes, std::move(stack), std::move(with_labels),
-          times[0], times[1], times[2], saved.span<std::uint8_t>("stops_at_own_time", 1)[0] != 0};
+  return {std::move(plan),
+          std::move(words),
+          classes,
+          std::move(stack),
+          std::move(with_labels),
+          times[0],
+          times[1],
+          times[2],
+          saved.span<std::uint8_t>("stops_at_own_time", 1)[0] != 0};
 }
 
 Tensors ForecastHead::tensors() const {
@@ -70,11 +80,13 @@ void ForecastHead::for_features(Timelines& timelines, const Questions& questions
     fail("The tables have other times or directions than those that the model was fitted on.");
   const Index step = kMaxCells / (width + 1);
   for (Index first = 0; first < questions.size(); first += step) {
-    Questions some = questions.at(all_ids(std::min(questions.size(), first + step), static_cast<Id>(first)));
+    Questions some =
+        questions.at(all_ids(std::min(questions.size(), first + step), static_cast<Id>(first)));
     for (Index i = 0; i < some.size() && stops_at_own_time; ++i)
       some.times[i] = std::min(some.times[i], database.subject().time(some.rows[i]));
-    const std::vector<bool> fresh =
-        with_labels ? has_fresh_labels(timelines, some.times, label_patience) : std::vector<bool>(some.size());
+    const std::vector<bool> fresh = with_labels
+                                        ? has_fresh_labels(timelines, some.times, label_patience)
+                                        : std::vector<bool>(some.size());
     Matrix features(some.size(), width);
     words.fill(database, some.rows, {features, 0});
     const bool reads_labels = std::ranges::count(fresh, true) > 0;
@@ -97,40 +109,16 @@ Matrix ForecastHead::answers(Timelines& timelines, const Questions& questions,
     asked.rows.clear();
   }
   Matrix all(asked.size(), stack.answer_width());
-  for_features(timelines, asked, context, [&](Index i, const float* features, const ForecastStack& own) {
-    own.answer(features, all.row(i));
-  });
+  for_features(timelines, asked, context,
+               [&](Index i, const float* features, const ForecastStack& own) {
+                 own.answer(features, all.row(i));
+               });
   if (asked.size() == count) return all;
   Matrix means(count, all.cols());
   for (Index i = 0; i < count; ++i) {
     for (Index k = 0; k < all.cols(); ++k) means(i, k) = (all(i, k) + all(count + i, k)) / 2;
   }
   return means;
-}
-
-std::vector<Id> families_of(std::span<const FeatureName> names) {
-  std::map<std::string_view, Id> firsts;
-  std::vector<Id> families;
-  for (const FeatureName& name : names)
-    families.push_back(firsts.try_emplace(name.family, static_cast<Id>(families.size())).first->second);
-  return families;
-}
-
-std::vector<Scored> strongest_reasons(std::span<const float> credits, std::span<const Id> families,
-                                      Index count) {
-  std::vector<float> sums(credits.size());
-  for (std::size_t j = 0; j < credits.size(); ++j) sums[families[j]] += credits[j];
-  std::vector<float> sizes(sums.size());
-  std::ranges::transform(sums, sizes.begin(), [](float sum) { return sum == 0 ? kExcluded : std::abs(sum); });
-  std::vector<Scored> reasons = best_of(sizes, count);
-  for (Scored& reason : reasons) {
-    const Id family = reason.id;
-    reason.score = sums[family];
-    for (Id j = family; j < std::ssize(credits); ++j) {
-      if (families[j] == family && credits[j] * reason.score > credits[reason.id] * reason.score) reason.id = j;
-    }
-  }
-  return reasons;
 }
 
 }  // namespace graphkeel

@@ -6,7 +6,6 @@
 #include "forecast/features/feature_names.hpp"
 #include "forecast/stack/forecast_stack.hpp"
 #include "forecast/word_model.hpp"
-#include "learn/search/neighbours.hpp"
 
 namespace graphkeel {
 
@@ -22,7 +21,8 @@ struct ForecastHead {
   std::vector<FeatureName> feature_names(const Database& database) const;
 
   /// Takes the place of a question, its features, and the stack that answers it.
-  using Visit = std::function<void(Index question, const float* features, const ForecastStack& stack)>;
+  using Visit =
+      std::function<void(Index question, const float* features, const ForecastStack& stack)>;
   /// Visits each question once, in parallel.
   void for_features(Timelines& timelines, const Questions& questions, const Context& context,
                     const Visit& visit) const;
@@ -44,12 +44,5 @@ struct ForecastHead {
   /// would then have its outcomes.
   bool stops_at_own_time = false;
 };
-
-/// The `count` families of features that moved an answer most, each with the sum of their credits
-/// and the feature that shows it best.
-std::vector<Scored> strongest_reasons(std::span<const float> credits, std::span<const Id> families,
-                                      Index count);
-/// For each feature, the first of its family.
-std::vector<Id> families_of(std::span<const FeatureName> names);
 
 }  // namespace graphkeel

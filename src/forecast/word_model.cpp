@@ -5,15 +5,16 @@
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
 #include "forecast/features/row_values.hpp"
-#include "learn/statistics/ridge.hpp"
 #include "formats/file/name_tensors.hpp"
+#include "learn/statistics/ridge.hpp"
 
 namespace graphkeel {
 namespace {
 
 constexpr Id kWordFolds = 5;
 
-/// The distinct rows among some examples, in the order of their first ones, with their mean targets.
+/// The distinct rows among some examples, in the order of their first ones, with their mean
+/// targets.
 struct RowTargets {
   RowTargets(const Examples& examples, Index count, Index outputs, Id table_rows) {
     std::vector<Id> place(table_rows, kNone);
@@ -80,7 +81,9 @@ WordModel::WordModel(const Database& database, const Examples& examples) {
   }
   if (terms_.size() < kFewTerms) terms_ = {};
   const Id classes = examples.classes.size();
-  weights_ = Matrix(terms_.size(), terms_.size() == 0 ? 0 : kWordFolds * (classes <= 2 ? 1 : std::min(classes, kMostOutputs)));
+  weights_ = Matrix(
+      terms_.size(),
+      terms_.size() == 0 ? 0 : kWordFolds * (classes <= 2 ? 1 : std::min(classes, kMostOutputs)));
 }
 
 Csr WordModel::inputs(const DataTable& table, std::span<const Id> rows) const {
@@ -97,13 +100,15 @@ Csr WordModel::inputs(const DataTable& table, std::span<const Id> rows) const {
   return all;
 }
 
-void WordModel::fit(const Database& database, const Examples& examples, Index count, const Context& context) {
+void WordModel::fit(const Database& database, const Examples& examples, Index count,
+                    const Context& context) {
   if (width() == 0) return;
   const DataTable& table = database.subject();
   const RowTargets known(examples, count, width(), table.rows);
   std::vector<Id> folds;
   for (const Id row : known.rows) folds.push_back(word_fold(table, row));
-  const std::vector<LinearMap> maps = ridge_by_fold(inputs(table, known.rows), {known.targets, folds, kWordFolds}, context);
+  const std::vector<LinearMap> maps =
+      ridge_by_fold(inputs(table, known.rows), {known.targets, folds, kWordFolds}, context);
   std::vector<ConstView> of_folds;
   for (Id fold = 0; fold < kWordFolds; ++fold) of_folds.push_back(maps[fold].weights);
   weights_ = side_by_side(of_folds);
@@ -114,8 +119,9 @@ Index WordModel::width() const { return weights_.cols() / kWordFolds; }
 std::vector<std::string> WordModel::titles(const Names& classes) const {
   std::vector<std::string> all;
   for (Id k = 0; k < width(); ++k)
-    all.push_back("score of its words and categories" +
-                  (classes.size() > 2 && k < classes.size() ? fmt::format(" for {}", classes[k]) : ""));
+    all.push_back("score of its words and categories" + (classes.size() > 2 && k < classes.size()
+                                                             ? fmt::format(" for {}", classes[k])
+                                                             : ""));
   return all;
 }
 
@@ -126,7 +132,8 @@ void WordModel::fill(const Database& database, std::span<const Id> rows, ColumnR
     std::fill_n(out.row(i), width(), 0);
     const Index first = word_fold(database.subject(), rows[i]) * width();
     for (Index at = words.offsets[i]; at < words.offsets[i + 1]; ++at) {
-      for (Index k = 0; k < width(); ++k) out.row(i)[k] += words.values[at] * weights_(words.columns[at], first + k);
+      for (Index k = 0; k < width(); ++k)
+        out.row(i)[k] += words.values[at] * weights_(words.columns[at], first + k);
     }
   }
 }

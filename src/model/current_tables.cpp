@@ -18,7 +18,8 @@ bool was_schema(const ReadReport& reading) {
 
 void require_forecast(const ModelData& model) {
   if (!model.forecast)
-    fail<UsageError>("--graph needs a model with dated labels, or labels on links. Give this one --new-links.");
+    fail<UsageError>(
+        "--graph needs a model with dated labels, or labels on links. Give this one --new-links.");
 }
 
 const Names& ids_of(const GraphData& graph, const std::string& type) {
@@ -54,9 +55,11 @@ Options options_for_current_tables(const ModelData& model, bool is_schema, bool 
   require_forecast(model);
   const ReadReport reading = reading_from_json(model.graph->reading);
   if (is_schema != was_schema(reading))
-    fail<UsageError>("The model was fitted on {}, so --graph takes one too.", is_schema ? "one file of links" : "a schema");
+    fail<UsageError>("The model was fitted on {}, so --graph takes one too.",
+                     is_schema ? "one file of links" : "a schema");
   Options options(reading.options.begin(), reading.options.end());
-  if (!reading.time.date_order.empty() && !options.contains("date-order")) options["date-order"] = reading.time.date_order;
+  if (!reading.time.date_order.empty() && !options.contains("date-order"))
+    options["date-order"] = reading.time.date_order;
   if (is_schema) {
     for (const char* of_one_table : {"time", "lists"}) options.erase(of_one_table);
   }
@@ -64,7 +67,9 @@ Options options_for_current_tables(const ModelData& model, bool is_schema, bool 
   for (const char* name : {"text", "categories", "lists", "numeric", "dates", "ignore"}) {
     if (has_attributes || !options.contains(name)) continue;
     Line columns = split_list(to_text(options[name]));
-    std::erase_if(columns, [&](const std::string& column) { return !is_among(column, reading.layout.header); });
+    std::erase_if(columns, [&](const std::string& column) {
+      return !is_among(column, reading.layout.header);
+    });
     options[name] = join(columns, ",");
   }
   return options;
@@ -75,11 +80,14 @@ ModelData with_current_tables(const ModelData& model, const GraphData& today) {
   const GraphData& old = *model.graph;
   const DatedLabels& fitted = *old.dated;
   if (!today.dated || today.dated->link_column != fitted.link_column)
-    fail<UsageError>("Today's graph must be read with the options about labels that the model had. Give its files or its tables instead.");
+    fail<UsageError>(
+        "Today's graph must be read with the options about labels that the model had. Give its "
+        "files or its tables instead.");
   ReadReport reading = reading_from_json(today.reading);
   const ReadReport earlier = reading_from_json(old.reading);
   if (reading.time.calendar != earlier.time.calendar)
-    fail("The model's times are {}, and today's are not.", earlier.time.calendar ? "dates" : "plain numbers");
+    fail("The model's times are {}, and today's are not.",
+         earlier.time.calendar ? "dates" : "plain numbers");
   GraphData graph = today;
   graph.links = {};
   const DatedLabels& given = *today.dated;
@@ -94,12 +102,17 @@ ModelData with_current_tables(const ModelData& model, const GraphData& today) {
     reading.cells = earlier.cells;
     graph.reading = reading_to_json(reading);
   }
-  return {.graph = view_of(std::move(graph)), .method = model.method, .jobs = {Job::labels},
-          .forecast = model.forecast, .record = model.record, .context = model.context};
+  return {.graph = view_of(std::move(graph)),
+          .method = model.method,
+          .jobs = {Job::labels},
+          .forecast = model.forecast,
+          .record = model.record,
+          .context = model.context};
 }
 
 Model Model::with_graph(const GraphSources& sources, const Monitor& monitor) const {
-  const Options options = options_for_current_tables(*data_, is_schema(sources.links), sources.attributes.has_value());
+  const Options options =
+      options_for_current_tables(*data_, is_schema(sources.links), sources.attributes.has_value());
   const Context context(data_->context.threads(), monitor);
   return ModelAccess::wrap(with_current_tables(*data_, read_graph(sources, options, context)));
 }

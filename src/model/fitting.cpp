@@ -103,9 +103,11 @@ class Fitting {
     if (graph_->heterogeneous() && !by_relation())
       context_.note(
           fmt::format("{} sees the merged graph, without the types of its links.", method_.name));
-    if (plan_.record && wants(Job::labels) && graph_->timed() && (graph_->labels.count() > 0 || graph_->has_quantity()))
+    if (plan_.record && wants(Job::labels) && graph_->timed() &&
+        (graph_->labels.count() > 0 || graph_->has_quantity()))
       context_.note(
-          "The labels have no times, so the model fills in today's labels and does not forecast. For "
+          "The labels have no times, so the model fills in today's labels and does not forecast. "
+          "For "
           "what happens next, give --horizon with --predict, or with --labels of node,time,label.");
     Choice choice{traits_.search.option};
     Trained trained = train_all(choice);

@@ -18,12 +18,36 @@ void note_unread_tables(const Database& database, const Context& context) {
     if (table.kind == DataTable::Kind::links && table.times.empty()) names.push_back(table.name);
   }
   if (!names.empty())
-    context.note(fmt::format(
-        "The links of {} have no times and may hold the future, so the forecast does not read them.",
-        excerpts(names, 8)));
+    context.note(
+        fmt::format("The links of {} have no times and may hold the future, so the forecast does "
+                    "not read them.",
+                    excerpts(names, 8)));
   if (database.is_symmetric())
-    context.note("The links have no direction, so a pair has one answer. If their two ends play "
-                 "different parts, add --directed or --bipartite.");
+    context.note(
+        "The links have no direction, so a pair has one answer. If their two ends play "
+        "different parts, add --directed or --bipartite.");
+}
+
+void note_columns_of_the_future(const Database& database, const FittedForecast& fitted,
+                                const Context& context) {
+  constexpr float kMost = 0.4F;  // of the importance
+  Line names;
+  for (const auto& [table, column] : fitted.left_out)
+    names.push_back(database.table(table).kind == DataTable::Kind::nodes
+                        ? column
+                        : table + kColumnMark + column);
+  if (!names.empty())
+    context.note(
+        fmt::format("The forecast does not read {}. Dates that are later than their rows, and "
+                    "totals of all of a "
+                    "node's events, would show it the future.",
+                    excerpts(names, 8)));
+  if (!fitted.importance.empty() && fitted.importance[0].first.is_undated &&
+      fitted.importance[0].second > kMost && !database.subject().timeless)
+    context.warn(fmt::format(
+        "The forecast rests on {}, which has no time. If that was filled in or changed after the "
+        "labels' times, it shows the future, and the scores are too high: ignore that column.",
+        excerpt(fitted.importance[0].first.title)));
 }
 
 }  // namespace
@@ -47,7 +71,9 @@ ModelData fit_dated(const GraphPtr& graph, const Settings& settings, FitPlan pla
     note_unread_tables(database, context);
     Timelines timelines(database);
     const Examples examples = examples_of(timelines);
-    FittedForecast fitted = fit_forecast(timelines, examples, forecast_options(settings), context.silent());
+    FittedForecast fitted =
+        fit_forecast(timelines, examples, forecast_options(settings), context.silent());
+    note_columns_of_the_future(database, fitted, context);
     backtest = forecast_json(timelines, examples, fitted);
     head = std::make_shared<const ForecastHead>(std::move(fitted.head));
   }
@@ -55,7 +81,8 @@ ModelData fit_dated(const GraphPtr& graph, const Settings& settings, FitPlan pla
   ModelData model{.method = settings.text("method"), .context = context.silent()};
   GraphData kept = *graph;
   if (others.empty()) {
-    if (plan.start != nullptr) context.note("A forecast is fitted anew, so --from changes nothing.");
+    if (plan.start != nullptr)
+      context.note("A forecast is fitted anew, so --from changes nothing.");
     model.record = make_record(*graph, settings, {}, {}, {});
     kept.links = {};  // only an embedding reads them
   } else {

@@ -13,7 +13,8 @@ struct FittedForecast;
 std::string forecast_question(Timelines& timelines);
 
 /// The question, its labels, and the backtest by period. docs/model-file.md has its keys.
-std::string forecast_json(Timelines& timelines, const Examples& examples, const FittedForecast& fitted);
+std::string forecast_json(Timelines& timelines, const Examples& examples,
+                          const FittedForecast& fitted);
 
 /// `record` with that as its "forecast", and its scores among those of the "validation".
 std::string with_forecast(const std::string& record, const std::string& forecast);

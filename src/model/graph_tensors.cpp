@@ -279,12 +279,12 @@ DatedLabels get_dated(const Tensors& tensors, const GraphData& graph) {
   const auto is_label = [&](float value) {
     return labels.numbers ? is_finite(value) : value >= 0 && value < labels.classes.size();
   };
-  require_sound(std::ranges::all_of(spans, is_finite) &&
-                    std::ranges::all_of(labels.rows, [&](Id row) { return row >= 0 && row < rows; }) &&
-                    std::ranges::all_of(labels.times, is_finite) &&
-                    std::ranges::is_sorted(labels.times) &&
-                    std::ranges::all_of(labels.values, is_label),
-                "dated");
+  require_sound(
+      std::ranges::all_of(spans, is_finite) &&
+          std::ranges::all_of(labels.rows, [&](Id row) { return row >= 0 && row < rows; }) &&
+          std::ranges::all_of(labels.times, is_finite) && std::ranges::is_sorted(labels.times) &&
+          std::ranges::all_of(labels.values, is_label),
+      "dated");
   return labels;
 }
 

@@ -92,7 +92,9 @@ Table Model::embed() const {
 Model Model::with_new_nodes(const NewNodes& nodes, const Options& options,
                             const Monitor& monitor) const {
   if (!data_->predictor)
-    fail<UsageError>("This model reads whole tables, and so takes no new nodes or links. Give today's tables with --graph.");
+    fail<UsageError>(
+        "This model reads whole tables, and so takes no new nodes or links. Give today's tables "
+        "with --graph.");
   const Context context(data_->context.threads(), monitor);
   auto grown = view_of(read_new_nodes(*data_->graph, nodes, options, context));
   find_method(data_->method).check(*grown, data_->method);

@@ -31,7 +31,7 @@ struct ModelData {
   PairLinkHead pairs;
   std::shared_ptr<const RelationHead> relations;  // null unless keel has several to tell apart
   std::shared_ptr<const LabelHead> labels;        // null if there are no labels to answer with
-  std::shared_ptr<const ForecastHead> forecast;  // in place of that, if the labels are dated
+  std::shared_ptr<const ForecastHead> forecast;   // in place of that, if the labels are dated
   Calibration attributes;
   Verdicts verdicts;   // that the fit was given; the graph lacks the rejected links
   std::string record;  // JSON, described in docs/model-file.md

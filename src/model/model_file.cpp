@@ -57,14 +57,16 @@ ModelData model_from(TensorFile file) {
   if (const Tensors saved = file.tensors.under(kForecastHead); !saved.all().empty()) {
     if (!model.graph->dated) fail("It has a forecast, but no dated labels.");
     try {
-      model.forecast = std::make_shared<const ForecastHead>(ForecastHead::from(saved, Database(*model.graph)));
+      model.forecast =
+          std::make_shared<const ForecastHead>(ForecastHead::from(saved, Database(*model.graph)));
     } catch (const UsageError& error) {
       throw InputError(error.what());
     }
   }
   model.tensors = file.tensors;
   model.tensors.erase("calibration");
-  for (const char* prefix : {"graph/", kLinkRate, kLabelHead, kRelationHead, kForecastHead, kVerdicts})
+  for (const char* prefix :
+       {"graph/", kLinkRate, kLabelHead, kRelationHead, kForecastHead, kVerdicts})
     model.tensors.erase_under(prefix);
   if (!model.forecast || model.jobs != Jobs{Job::labels}) open_predictor(model);
   return model;

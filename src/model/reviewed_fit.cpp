@@ -93,7 +93,8 @@ ModelData fit_reviewed(const GraphPtr& graph, const Settings& settings,
                        const std::optional<Review>& review, FitPlan plan, const Context& context) {
   if (graph->dated) {
     if (review && !trains_vectors(*graph, settings))
-      fail<UsageError>("A forecast reads no verdicts on links. Drop --reviewed, or add links to --for.");
+      fail<UsageError>(
+          "A forecast reads no verdicts on links. Drop --reviewed, or add links to --for.");
     const auto others = [&](const GraphPtr& undated, FitPlan own) {
       return fit_reviewed(undated, settings, review, std::move(own), context);
     };

@@ -95,9 +95,9 @@ void add_rare_rows(const Json& labels, std::vector<std::vector<std::string>>& ro
 std::string describe_training(const Json& record) {
   const Json& options = record.at("options");
   std::string text =
-      fmt::format("Fitted {}: {} numbers a node, {}, seed {}.\n", options.at("method").get<std::string>(),
-                  options.at("dim").get<Index>(), counted(record.at("epochs"), "epoch"),
-                  options.at("seed").get<Index>());
+      fmt::format("Fitted {}: {} numbers a node, {}, seed {}.\n",
+                  options.at("method").get<std::string>(), options.at("dim").get<Index>(),
+                  counted(record.at("epochs"), "epoch"), options.at("seed").get<Index>());
   if (record.contains("review")) {
     text += fmt::format("Verdicts confirmed {} and left out {} as false.\n",
                         counted(record.at("review").at("true"), "link"),
@@ -207,7 +207,9 @@ std::string fit_command(const ModelData& model, const Options& changed) {
     const auto value = values.find(spec.name);
     const Json usual =
         spec.name == "batches" ? Json(1) : option_json(spec.fallback);  // as 0 settles
-    if (value == values.end() || value->second == usual) continue;
+    if (value == values.end() || value->second == usual ||
+        value->second == option_json(spec.fallback))
+      continue;
     add(spec.name,
         value->second.is_string() ? value->second.get<std::string>() : value->second.dump());
   }

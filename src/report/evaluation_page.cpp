@@ -8,7 +8,7 @@ namespace graphkeel {
 std::string report_html(const Evaluation& evaluation) {
   nlohmann::json data = nlohmann::json::parse(evaluation.json());
   data["marks"] = chart_marks();
-  return assemble_page("evaluation.html", {"dom.js", "chart.js", "evaluation.js"},
+  return assemble_page("evaluation.html", {"dom.js", "chart.js", "backtest.js", "evaluation.js"},
                        script_json(data));
 }
 

@@ -9,6 +9,7 @@
 #include "model/answers/link_output.hpp"
 #include "model/answers/ranking.hpp"
 #include "model/run_record.hpp"
+#include "report/forecast_page.hpp"
 #include "report/label_findings.hpp"
 #include "report/page.hpp"
 
@@ -104,6 +105,7 @@ json colouring_json(const Colouring& colouring) {
 json run_json(const ModelData& model) {
   json run = json::parse(model.record);
   run["reading"] = json::parse(reading_to_json(reading_from_json(model.graph->reading)));
+  if (model.forecast) run["validation"].erase("labels");  // which has sections of its own
   run["command"] = fit_command(model);
   return run;
 }
@@ -123,6 +125,7 @@ std::string model_page(const Model& model, const NodeMap& map, const MapAnswers&
                {"measured_probabilities", fitted.links().has_measured_probabilities()},
                {"audited", answers.trust.has_value()},
                {"extent", kMapExtent}};
+  if (fitted.forecast) data["forecast"] = forecast_data(model);
   for (const Point place : map.places_in_square(kMapExtent)) {
     data["x"].push_back(std::lround(place.x));
     data["y"].push_back(std::lround(place.y));
@@ -143,7 +146,7 @@ std::string model_page(const Model& model, const NodeMap& map, const MapAnswers&
   }
 
   NodeDetails details(fitted, map, answers);
-  json& findings = data["findings"];
+  json& findings = data["findings"] = json::object();
   if (fitted.jobs.contains(Job::links))
     findings["predicted_links"] = predicted_link_findings(fitted, map, answers, details);
   if (answers.trust) {
@@ -157,11 +160,11 @@ std::string model_page(const Model& model, const NodeMap& map, const MapAnswers&
   data["label_names"] = details.labels.list();
 
   // The details are most of the page and hold only numbers, so they join it as the text they are.
-  return assemble_page(
-      "model.html",
-      {"dom.js", "chart.js", "run.js", "types.js", "labels.js", "map.js", "gestures.js",
-       "search.js", "node_panel.js", "explorer.js", "review.js", "findings.js"},
-      R"({"details":)" + details.json() + ',' + script_json(data).substr(1));
+  return assemble_page("model.html",
+                       {"dom.js", "chart.js", "run.js", "types.js", "labels.js", "map.js",
+                        "gestures.js", "search.js", "node_panel.js", "explorer.js", "review.js",
+                        "findings.js", "backtest.js", "forecast.js"},
+                       R"({"details":)" + details.json() + ',' + script_json(data).substr(1));
 }
 
 }  // namespace graphkeel

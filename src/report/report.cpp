@@ -13,6 +13,7 @@
 #include "model/answers/link_trust.hpp"
 #include "model/answers/triple_answers.hpp"
 #include "report/figure.hpp"
+#include "report/forecast_page.hpp"
 #include "report/label_findings.hpp"
 #include "report/model_page.hpp"
 
@@ -34,8 +35,7 @@ class MappedModel {
     }
     if (!has_types() && colour == "type")
       fail<UsageError>("--colour type needs a model with several types of node.");
-    map_ = map_nodes(vectors_of(data_), settings_.integer("sample"), seed(),
-                     data_.context);
+    map_ = map_nodes(vectors_of(data_), settings_.integer("sample"), seed(), data_.context);
   }
 
   Table coordinates() const {
@@ -236,6 +236,10 @@ const OptionSpecs& report_options() {
 }
 
 std::string report_html(const Model& model, const Options& options, const Monitor& monitor) {
+  if (!ModelAccess::data(model)->predictor) {
+    const auto threads = static_cast<int>(Settings(options, report_options()).integer("threads"));
+    return forecast_page(model.with_threads(threads, monitor));
+  }
   return MappedModel(model, options, monitor).page();
 }
 

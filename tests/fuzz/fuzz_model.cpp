@@ -33,22 +33,26 @@ class Edits {
   std::string_view rest_;
 };
 
-TensorFile fitted_model(const GraphSources& sources, const std::string& name) {
+TensorFile fitted_model(const GraphSources& sources, const std::string& name,
+                        const Options& reading = {}) {
   const std::filesystem::path folder = scratch_file("any", "").replace_filename(name);
-  fit(Graph(sources), {{"dim", 4}, {"epochs", 3}, {"threads", 1}}).save(folder);
+  fit(Graph(sources, reading), {{"dim", 4}, {"epochs", 3}, {"threads", 1}}).save(folder);
   return read_tensor_file(folder / "model.safetensors");
 }
 
-/// Of links alone, of links with attributes and labels, and of a schema with events.
+/// Of links alone, of links with attributes and labels, of a schema with events, and two forecasts.
 std::vector<TensorFile> fitted_models() {
   std::string links = "source,target,weight\n";
   std::string attributes = "node,size,team\n";
   std::string labels = "node,label\n";
   std::string visits = "visit,guest,shop,after,day,paid\n";
+  std::string rated = "source,target,sign\n";
   constexpr int kNodes = 16;
   for (int node = 0; node < kNodes; ++node) {
     const std::string id = std::to_string(node);
     for (int step : {1, 3}) links += id + "," + std::to_string((node + step) % kNodes) + ",2\n";
+    for (int step : {1, 2, 5})
+      rated += fmt::format("{},{},{}\n", node, (node + step) % kNodes, node % 2);
     attributes += id + "," + std::to_string(node - 4) + (node % 2 == 0 ? ",red\n" : ",blue\n");
     labels += id + (node < 8 ? ",low\n" : ",high\n");
     visits += fmt::format("{0},{1},{2},{3},{0},{4}.5\n", node, node % 5, node % 3, node / 2, -node);
@@ -64,7 +68,11 @@ std::vector<TensorFile> fitted_models() {
       id = "visit"
       time = "day"
       references = { guest = "guest", shop = "shop", after = "visit" })")};
-  return {fitted_model(plain, "plain"), fitted_model(full, "full"), fitted_model(events, "events")};
+  return {fitted_model(plain, "plain"), fitted_model(full, "full"), fitted_model(events, "events"),
+          fitted_model(events, "forecast",
+                       {{"label-type", "guest"}, {"predict", "sum visit.paid"}, {"horizon", 2}}),
+          fitted_model({scratch_file("rated.csv", rated), full.attributes}, "rated",
+                       {{"link-label", "sign"}})};
 }
 
 template <class Map>
@@ -99,6 +107,9 @@ void ask_everything(const Model& model) {
   attempt([&] { model.predict_links({.top = 3, .explain = true}); });
   attempt([&] { model.predict_attributes({.per_node = 1}); });
   attempt([&] { model.predict_labels(); });
+  static const Source pairs = scratch_file("pairs.csv", "source,target\n1,2\n3,new\n");
+  attempt([&] { model.predict_labels({.explain = true}); });
+  attempt([&] { model.predict_labels({.explain = true, .pairs = pairs}); });
   attempt([&] { model.similar({.top = 2, .node = "1"}); });
   attempt([&] { model.cluster(2); });
   using Subject = AuditQuery::Subject;

@@ -16,7 +16,8 @@ void read_schema(const SchemaFile& schema, const std::map<std::string, Source>& 
     return spec.file.empty() || tables.contains(spec.file.text);
   };
   if (!std::ranges::all_of(schema.nodes, is_given) ||
-      !std::ranges::all_of(schema.links, is_given) || !std::ranges::all_of(schema.events, is_given))
+      !std::ranges::all_of(schema.links, is_given) ||
+      !std::ranges::all_of(schema.events, is_given) || !is_given(schema.labels))
     return;
   GraphData graph;
   attempt([&] { graph = read_tables(schema, {}, tables, {}, context.quiet()); });

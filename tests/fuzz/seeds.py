@@ -196,7 +196,7 @@ SEEDS = {
         for schema in SCHEMAS
         for count in (1, 2, 4)
     ],
-    "model": [b"\0", b"\1", b"\2", b"\1\00012345678", b"\0\00312345678"],
+    "model": [b"\0", b"\1", b"\2", b"\3", b"\4", b"\1\00012345678", b"\0\00312345678"],
 }
 
 for target, seeds in SEEDS.items():

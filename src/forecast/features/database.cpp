@@ -34,16 +34,18 @@ double tick_of(std::span<const EventTable> tables, bool calendar) {
   return tick;
 }
 
+std::string noun_of(const EventTable& events, const DatedLabels& labels) {
+  if (events.kind == RowKind::events) return events.type;
+  if (events.type != Schema().relations[0].name) return events.type + " link";
+  return labels.of_links() ? "link" : "event";
+}
+
 }  // namespace
 
 std::string_view DataTable::own_name(Id attribute) const {
   const std::string_view name = columns.names[attribute];
   if (!has_prefixes) return name;
   return is_of_type(name, type) ? name.substr(name.find(kColumnMark) + 1) : "";
-}
-
-std::string DataTable::noun() const {
-  return kind == Kind::links && type != Schema().relations[0].name ? type + " link" : type;
 }
 
 Questions Questions::at(std::span<const Id> places) const {
@@ -85,15 +87,26 @@ Id Database::number_of(const std::string& type, bool of_events) const {
 void Database::add_nodes() {
   const GraphData& graph = *graph_;
   const ReadReport reading = reading_from_json(graph.reading);
-  const bool has_prefixes = std::ranges::count(reading.inputs, kSchemaRole, &InputRecord::role) > 0 &&
-                            has_type_prefixes(graph);
+  const bool has_prefixes =
+      std::ranges::count(reading.inputs, kSchemaRole, &InputRecord::role) > 0 &&
+      has_type_prefixes(graph);
   Names dates;
   for (const auto& [column, form] : reading.cells) {
     if (form != "list") dates.add(column);
   }
   for (const std::string& type : graph.schema.node_types) {
-    tables_.push_back({type, type, DataTable::Kind::nodes, graph.size(), graph.node_times, graph.nodes, {},
-                       graph.attributes, dates, {}, has_prefixes});
+    tables_.push_back({type,
+                       type,
+                       type,
+                       DataTable::Kind::nodes,
+                       graph.size(),
+                       graph.node_times,
+                       graph.nodes,
+                       {},
+                       graph.attributes,
+                       dates,
+                       {},
+                       has_prefixes});
   }
 }
 
@@ -114,21 +127,22 @@ void Database::add_rows(const EventTable& events) {
     return;
   }
   const auto earlier = std::ranges::count(tables_, events.type, &DataTable::type);
-  DataTable table{.name = events.type + (earlier > 0 ? fmt::format(" {}", earlier + 1) : ""),
-                  .type = events.type,
-                  .kind = events.kind == RowKind::events ? DataTable::Kind::events
-                                                         : DataTable::Kind::links,
-                  .rows = events.rows,
-                  .times = events.times,
-                  .ids = events.ids,
-                  .columns = events.columns,
-                  .dates = events.dates,
-                  .outcomes = events.outcomes,
-                  .undirected = events.kind == RowKind::undirected_links};
+  DataTable table{
+      .name = events.type + (earlier > 0 ? fmt::format(" {}", earlier + 1) : ""),
+      .type = events.type,
+      .noun = noun_of(events, labels_),
+      .kind = events.kind == RowKind::events ? DataTable::Kind::events : DataTable::Kind::links,
+      .rows = events.rows,
+      .times = events.times,
+      .ids = events.ids,
+      .columns = events.columns,
+      .dates = events.dates,
+      .outcomes = events.outcomes,
+      .undirected = events.kind == RowKind::undirected_links};
   std::vector<double> delayed;
   for (const EventReference& reference : events.references) {
-    const ForeignKey& key =
-        table.keys.emplace_back(ForeignKey{reference.column, table_of(reference), reference.targets});
+    const ForeignKey& key = table.keys.emplace_back(
+        ForeignKey{reference.column, table_of(reference), reference.targets});
     const SharedArray<double>& theirs =
         key.table < std::ssize(tables_) ? tables_[key.table].times : events.times;
     for (Id row = 0; row < events.rows && !theirs.empty() && !events.times.empty(); ++row) {
@@ -148,7 +162,8 @@ void Database::find_subject() {
   if (subject_ == kNone) subject_ = number_of(type, false);
   if (type.empty() && (types.size() == 1 || types == Schema::two_sided().node_types)) subject_ = 0;
   if (subject_ == kNone && !labels_.rule.empty() && number_of(type, true) != kNone)
-    fail<UsageError>("--predict makes labels for nodes, and {} is a type of events.", excerpt(type));
+    fail<UsageError>("--predict makes labels for nodes, and {} is a type of events.",
+                     excerpt(type));
   Line choices = types;
   for (const DataTable& table : tables_) {
     for (const ForeignKey& key : table.keys) {
@@ -161,11 +176,15 @@ void Database::find_subject() {
   if (subject_ == kNone && type.empty())
     fail<UsageError>("Say which nodes to forecast for, with --label-type: {}.", join(choices));
   if (subject_ == kNone) {
-    fail<UsageError>("There is no type {}.{} Choose from: {}.", excerpt(type),
-                     suggestion(type, std::vector<std::string_view>(choices.begin(), choices.end())),
-                     join(choices));
+    fail<UsageError>(
+        "There is no type {}.{} Choose from: {}.", excerpt(type),
+        suggestion(type, std::vector<std::string_view>(choices.begin(), choices.end())),
+        join(choices));
   }
   if (labels_.of_links()) link_ends();
+  if (types == Schema::two_sided().node_types && subject_ < 2 && std::ssize(tables_) == 3 &&
+      tables_[2].keys.size() == 2)
+    role_ = tables_[2].keys[subject_].column;
   if (subject().kind == DataTable::Kind::nodes && !labels_.rows.empty() &&
       graph_->type_of(labels_.rows[0]) != subject_)
     fail("{} has a label, but is no {}.", excerpt(graph_->nodes[labels_.rows[0]]), excerpt(type));
@@ -195,7 +214,7 @@ void Database::add_labels() {
   const DataTable& owner = subject();
   const std::span<const Id> rows(labels_.rows.begin(), labels_.rows.end());
   DataTable table{.name = "known labels",
-                  .type = labels_.of_links() ? owner.noun() : "known label",
+                  .noun = labels_.of_links() ? owner.noun : "known label",
                   .kind = DataTable::Kind::labels,
                   .rows = static_cast<Id>(rows.size()),
                   .undirected = is_symmetric(),
@@ -236,7 +255,8 @@ void Database::add_labels() {
 
 const DataTable& Database::table(const std::string& name) const {
   const auto found = std::ranges::find(tables_, name, &DataTable::name);
-  if (found == tables_.end()) fail("The model reads the table {}, which is missing.", excerpt(name));
+  if (found == tables_.end())
+    fail("The model reads the table {}, which is missing.", excerpt(name));
   return *found;
 }
 
@@ -288,8 +308,8 @@ std::vector<Stream> Database::streams_of(const DataTable& target) const {
   std::vector<Stream> streams;
   for (const DataTable& table : tables_) {
     if (table.times.empty()) continue;
-    const bool is_doubled = table.undirected && is_symmetric() &&
-                            (&table == &subject() || &table == label_table());
+    const bool is_doubled =
+        table.undirected && is_symmetric() && (&table == &subject() || &table == label_table());
     for (const auto& [path, reached] : paths_from(table)) {
       if (reached == &target && !(is_doubled && path[0] == table.keys[1].column))
         streams.push_back({table.name, path});
@@ -340,8 +360,9 @@ std::vector<Id> Database::follow(const Questions& questions, const KeyPath& path
     for (Index i = 0; i < questions.size(); ++i) {
       const Id row = is_end ? questions.ends[i].*end : rows[i] == kNone ? kNone : key.rows[rows[i]];
       const bool is_known =
-          row != kNone && (next.time(row) < questions.times[i] ||
-                           (&column != &path.back() && !is_end && next.time(row) == at->time(rows[i])));
+          row != kNone &&
+          (next.time(row) < questions.times[i] ||
+           (&column != &path.back() && !is_end && next.time(row) == at->time(rows[i])));
       rows[i] = is_known ? row : kNone;
     }
     at = &next;

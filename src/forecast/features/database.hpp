@@ -24,11 +24,10 @@ struct DataTable {
   double time(Id row) const { return times.empty() ? -INFINITY : times[row]; }
   /// The name of an attribute without the type's, or "" if it is another type's.
   std::string_view own_name(Id attribute) const;
-  /// Its rows in a sentence: "invoice", "paid link".
-  std::string noun() const;
 
   std::string name;  ///< its type, with a number if an earlier table has that too
   std::string type;
+  std::string noun;  ///< one of its rows in a sentence: "invoice", "paid link"
   Kind kind;
   Id rows;  ///< the tables of nodes all have a row for every node of the graph
   /// When each row became known, which is never before a row that it refers to. A row whose time is

@@ -45,7 +45,8 @@ class Factorisation {
     }
     const double rows = std::max(static_cast<double>(count), 1.0);
     mean_ = static_cast<float>(sum / rows);
-    spread_ = static_cast<float>(std::sqrt(std::max(squares / rows - std::pow(sum / rows, 2), 1e-12)));
+    spread_ =
+        static_cast<float>(std::sqrt(std::max(squares / rows - std::pow(sum / rows, 2), 1e-12)));
     sides_[0].resize(events.by_source.keys());
     sides_[1].resize(events.by_target.keys());
     if (count == 0) return;
@@ -68,7 +69,8 @@ class Factorisation {
     const FactorRow a = first == kNone ? FactorRow() : sides_[0][first];
     const FactorRow b = second == kNone ? FactorRow() : sides_[1][second];
     const float product = std::inner_product(a.begin() + 1, a.end(), b.begin() + 1, 0.0F);
-    return {mean_ + spread_ * (a[0] + b[0] + product), spread_ * a[0], spread_ * b[0], spread_ * product};
+    return {mean_ + spread_ * (a[0] + b[0] + product), spread_ * a[0], spread_ * b[0],
+            spread_ * product};
   }
 
  private:
@@ -96,7 +98,7 @@ class Factorisation {
 
   const PairEvents& events_;
   float penalty_;  // on the vectors
-  Id last_;  // of the events that it reads
+  Id last_;        // of the events that it reads
   float mean_ = 0;
   float spread_ = 1;
   std::array<std::vector<FactorRow>, 2> sides_;

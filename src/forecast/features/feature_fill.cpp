@@ -35,22 +35,39 @@ class BlockFiller {
     using enum FeatureBlockSpec::Kind;
     if (!block.stream.table.empty()) require_leads_to(block.stream, asked.table);
     switch (block.kind) {
-      case own: fill_own(block, asked, out); break;
-      case calendar:
-      case season: fill_dates(block, asked, out); break;
-      case windows: fill_windows(block, asked, out); break;
-      case tally: fill_tally(block, timelines_.of(block.stream), asked.rows, asked.times, out); break;
-      case latest: fill_latest(block, asked, out); break;
-      case met: fill_met(block, asked, out); break;
-      case partners:
-        fill_partners(pair_events(block, asked, {other_table(block), {}, {}}), goes_both_ways(database_, block), out, context_);
+      case own:
+        fill_own(block, asked, out);
         break;
-      case pair: fill_pair(block, pair_events(block, asked, *seconds), out); break;
+      case calendar:
+      case season:
+        fill_dates(block, asked, out);
+        break;
+      case windows:
+        fill_windows(block, asked, out);
+        break;
+      case tally:
+        fill_tally(block, timelines_.of(block.stream), asked.rows, asked.times, out);
+        break;
+      case latest:
+        fill_latest(block, asked, out);
+        break;
+      case met:
+        fill_met(block, asked, out);
+        break;
+      case partners:
+        fill_partners(pair_events(block, asked, {other_table(block), {}, {}}),
+                      goes_both_ways(database_, block), out, context_);
+        break;
+      case pair:
+        fill_pair(block, pair_events(block, asked, *seconds), out);
+        break;
       case triads:
         require_leads_to({block.stream.table, block.other}, asked.table);
         fill_triads(pair_events(block, asked, *seconds), database_.is_symmetric(), out, context_);
         break;
-      case factors: fill_factors(pair_events(block, asked, *seconds), out, context_); break;
+      case factors:
+        fill_factors(pair_events(block, asked, *seconds), out, context_);
+        break;
       case likeness:
         fill_likeness(block.values, {&asked.table, &seconds->table}, {asked.rows, seconds->rows},
                       end_, out, context_);
@@ -77,7 +94,8 @@ class BlockFiller {
       if (row == kNone) return;
       values.write(row, asked.times[i], out.row(i));
       if (has_age && std::isfinite(table.times[row]))
-        out.row(i)[values.width()] = static_cast<float>((asked.times[i] - table.times[row]) / clock);
+        out.row(i)[values.width()] =
+            static_cast<float>((asked.times[i] - table.times[row]) / clock);
     });
   }
 
@@ -105,8 +123,9 @@ class BlockFiller {
     context_.for_each(asked.size(), 1024, [&](Index i) {
       for (int back = 0; back < kPastWindows; ++back) {
         const double to = asked.times[i] - back * block.unit;
-        out.row(i)[back] =
-            back > 0 && to - block.unit < first ? NAN : rule.label(asked.rows[i], to - block.unit, to);
+        out.row(i)[back] = back > 0 && to - block.unit < first
+                               ? NAN
+                               : rule.label(asked.rows[i], to - block.unit, to);
       }
     });
   }
@@ -114,9 +133,10 @@ class BlockFiller {
   void fill_tally(const FeatureBlockSpec& block, const Timeline& events, std::span<const Id> keys,
                   std::span<const double> times, ColumnRange out) const {
     const RowValues values(database_.table(block.stream.table), block.values);
-    TallySweep{events, tally_columns(block), values.width(),
-          [&](Id row, double time, float* cells) { values.write(row, time, cells); }, block.unit,
-          clock_of(database_, block)}
+    TallySweep{
+        events,         tally_columns(block),
+        values.width(), [&](Id row, double time, float* cells) { values.write(row, time, cells); },
+        block.unit,     clock_of(database_, block)}
         .fill(keys, times, out, context_);
   }
 
@@ -155,7 +175,8 @@ class BlockFiller {
       met.push_back(others[row]);
       then.push_back(table.timeless ? database_.now() : table.times[row]);
     }
-    const std::vector<FeatureName> names = feature_names(database_, block.inner, &other_table(block));
+    const std::vector<FeatureName> names =
+        feature_names(database_, block.inner, &other_table(block));
     const Index width = std::ssize(names);
     Matrix values(std::ssize(met), width);
     ColumnRange next{values, 0};
@@ -163,10 +184,12 @@ class BlockFiller {
       next = fill(inner, {other_table(block), met, then}, next);
     const auto write = [&](Id row, double /*time*/, float* cells) {
       const float* own = values.row(place[row]);
-      for (Index j = 0; j < width; ++j) cells[j] = names[j].is_amount ? std::log(1 + own[j]) : own[j];
+      for (Index j = 0; j < width; ++j)
+        cells[j] = names[j].is_amount ? std::log(1 + own[j]) : own[j];
     };
-    TallySweep{events, tally_columns(TallyDetail::means, std::vector<bool>(width)), width, write,
-          block.unit, 1}
+    TallySweep{events,     tally_columns(TallyDetail::means, std::vector<bool>(width)),
+               width,      write,
+               block.unit, 1}
         .fill(asked.rows, asked.times, out, context_);
   }
 
@@ -181,9 +204,16 @@ class BlockFiller {
       values.resize(table.rows);
       for (Id row = 0; row < table.rows; ++row) reader.write(row, table.times[row], &values[row]);
     }
-    return {firsts.rows, seconds.rows, firsts.times, database_.keys_of(block.stream),
-            database_.keys_of(other), timelines_.of(block.stream), timelines_.of(other),
-            timelines_.order_of(table), table, std::move(values)};
+    return {firsts.rows,
+            seconds.rows,
+            firsts.times,
+            database_.keys_of(block.stream),
+            database_.keys_of(other),
+            timelines_.of(block.stream),
+            timelines_.of(other),
+            timelines_.order_of(table),
+            table,
+            std::move(values)};
   }
 
   /// The key of an event is the number of its pair among those that are asked about.

@@ -6,10 +6,12 @@
 namespace graphkeel {
 
 struct FeatureName {
-  std::string title;   ///< "days since the last invoice"
-  std::string family;  ///< features that say much the same have one, and give one reason
-  bool is_simple = false;  ///< recency, frequency or money, which a backtest compares with
-  bool is_amount = false;  ///< a count or a span of time, which is never negative
+  std::string title;        ///< "days since the last invoice"
+  std::string family;       ///< features that say much the same have one, and give one reason
+  bool is_simple = false;   ///< recency, frequency or money, which a backtest compares with
+  bool is_plain = true;     ///< it has no half-life, and is easy to read
+  bool is_undated = false;  ///< a column of a node, which is taken to have always been known
+  bool is_amount = false;   ///< a count or a span of time, which is never negative
 };
 
 /// The seconds in which a block's spans of time are given: a day, an hour or a minute. Otherwise 1.

@@ -14,14 +14,21 @@ using Blocks = std::vector<FeatureBlockSpec>;
 /// Adds the blocks in the order of their worth.
 class Planner {
  public:
-  Planner(Timelines& timelines, double end, const FeaturePlanConfig& config)
-      : timelines_(timelines), database_(timelines.database()), end_(end), config_(config) {
+  Planner(Timelines& timelines, double end, const TableColumns& late,
+          const FeaturePlanConfig& config)
+      : timelines_(timelines),
+        database_(timelines.database()),
+        end_(end),
+        late_(late),
+        config_(config) {
     const DataTable& subject = database_.subject();
     const bool of_links = database_.labels().of_links();
     asks_later_ = database_.asks_after_events();
     if (!of_links) anchors_.emplace_back(KeyPath(), &subject);
     for (const auto& [path, target] : database_.paths_from(subject)) {
-      const auto is_first = [&, &column = path[0]](const ForeignKey* end) { return end->column == column; };
+      const auto is_first = [&, &column = path[0]](const ForeignKey* end) {
+        return end->column == column;
+      };
       if (path.size() <= 2 && (!of_links || std::ranges::any_of(database_.link_ends(), is_first)))
         anchors_.emplace_back(path, target);
     }
@@ -57,11 +64,20 @@ class Planner {
     blocks_.push_back(std::move(block));
   }
 
+  std::vector<ValueSpec> values_of(const DataTable& table, ValueLimits limits,
+                                   bool without_outcomes) const {
+    std::vector<ValueSpec> values = choose_values(table, end_, limits, without_outcomes);
+    std::erase_if(values, [&](const ValueSpec& value) {
+      return late_.contains({table.name, value.name});
+    });
+    return values;
+  }
+
   FeatureBlockSpec own(KeyPath anchor, const DataTable& table, ValueLimits limits) const {
     const bool is_asked = anchor.empty() && &table == &database_.subject();
     return {.kind = BlockKind::own,
             .anchor = std::move(anchor),
-            .values = choose_values(table, end_, limits, is_asked)};
+            .values = values_of(table, limits, is_asked)};
   }
 
   Index rows_before_end(const DataTable& table) {
@@ -89,7 +105,8 @@ class Planner {
   FeatureBlockSpec tally(KeyPath anchor, const Stream& stream, TallyDetail detail) {
     const DataTable& table = database_.table(stream.table);
     if (!values_.contains(table.name))
-      values_[table.name] = choose_values(table, end_, config_.of_events, asks_later_ && &table == &database_.subject());
+      values_[table.name] =
+          values_of(table, config_.of_events, asks_later_ && &table == &database_.subject());
     if (!units_.contains(stream)) {
       const double gap = table.timeless ? 0 : timelines_.of(stream).median_gap(end_);
       units_[stream] = gap > 0 ? gap : database_.has_calendar() ? 86'400 : 1;
@@ -105,8 +122,9 @@ class Planner {
   void add_streams(bool with_labels) {
     // Brief tallies stand in where there is no room for all in full.
     for (const auto& [path, table] : anchors_) {
-      const bool is_near = path.size() < 2 || database_.target_of(database_.subject(), {path[0]}).kind !=
-                                                  DataTable::Kind::nodes;
+      const bool is_near =
+          path.size() < 2 ||
+          database_.target_of(database_.subject(), {path[0]}).kind != DataTable::Kind::nodes;
       for (const Stream& stream : streams(*table, with_labels)) {
         const bool has_room = columns_ < config_.max_columns * 2 / 3 || reads_only_labels_;
         add(tally(path, stream, is_near && has_room ? TallyDetail::full : TallyDetail::brief));
@@ -136,7 +154,9 @@ class Planner {
     const bool of_links = database_.labels().of_links();
     const bool has_two_ends = database_.subject().keys.size() == 2;
     if (of_links && !reads_only_labels_)
-      add({.kind = BlockKind::likeness, .anchor = a.first, .partner = b.first,
+      add({.kind = BlockKind::likeness,
+           .anchor = a.first,
+           .partner = b.first,
            .values = shared_columns(*a.second, *b.second, end_)});
     for (const DataTable& table : database_.tables()) {
       if (!is_read(table, with_labels)) continue;
@@ -178,7 +198,8 @@ class Planner {
         block.other = {key.column};
         block.values.clear();
         block.kind = BlockKind::partners;
-        if (other.kind == DataTable::Kind::nodes && table.kind != DataTable::Kind::labels) add(block);
+        if (other.kind == DataTable::Kind::nodes && table.kind != DataTable::Kind::labels)
+          add(block);
         for (const Stream& theirs : streams(other, with_labels))
           block.inner.push_back(tally({}, theirs, TallyDetail::brief));
         block.kind = BlockKind::latest;
@@ -194,6 +215,7 @@ class Planner {
   Timelines& timelines_;
   const Database& database_;
   double end_;
+  const TableColumns& late_;
   const FeaturePlanConfig& config_;
   std::vector<Anchor> anchors_;
   std::map<std::string, std::vector<ValueSpec>> values_;
@@ -219,8 +241,8 @@ bool goes_both_ways(const Database& database, const FeatureBlockSpec& block) {
 }
 
 FeaturePlan plan_features(Timelines& timelines, std::span<const double> asked,
-                          const FeaturePlanConfig& config) {
-  return Planner(timelines, asked.back(), config).plan(asked.back() - asked.front());
+                          const TableColumns& late, const FeaturePlanConfig& config) {
+  return Planner(timelines, asked.back(), late, config).plan(asked.back() - asked.front());
 }
 
 }  // namespace graphkeel

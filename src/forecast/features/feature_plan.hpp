@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/tensors.hpp"
+#include "forecast/features/late_columns.hpp"
 #include "forecast/features/row_values.hpp"
 #include "forecast/features/tally.hpp"
 
@@ -38,7 +39,8 @@ struct FeatureBlockSpec {
 
 std::vector<TallyColumn> tally_columns(const FeatureBlockSpec& block);
 
-/// Whether the `other` end of a block's events is of the kind that it is about, and has a direction.
+/// Whether the `other` end of a block's events is of the kind that it is about, and has a
+/// direction.
 bool goes_both_ways(const Database& database, const FeatureBlockSpec& block);
 
 struct FeaturePlan {
@@ -55,12 +57,12 @@ struct FeaturePlan {
 struct FeaturePlanConfig {
   ValueLimits of_own = {.numbers = 400, .flags = 64};
   ValueLimits of_events = {.numbers = 24, .flags = 24, .with_signs = true};
-  Index max_columns = 1500;       ///< the blocks that matter least are left out beyond it
+  Index max_columns = 1500;        ///< the blocks that matter least are left out beyond it
   Index max_met_rows = 2'000'000;  ///< a stream with more has no `met` block
 };
 
-/// For labels whose times are `asked`, which ascend.
+/// For labels whose times are `asked`, which ascend. No block reads the `late` columns.
 FeaturePlan plan_features(Timelines& timelines, std::span<const double> asked,
-                          const FeaturePlanConfig& config);
+                          const TableColumns& late, const FeaturePlanConfig& config);
 
 }  // namespace graphkeel

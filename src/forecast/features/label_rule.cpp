@@ -29,7 +29,8 @@ std::string cut_after(std::string& text, std::string_view mark) {
   return rest;
 }
 
-[[noreturn]] void refuse_name(std::string_view kind, const std::string& typed, const Line& choices) {
+[[noreturn]] void refuse_name(std::string_view kind, const std::string& typed,
+                              const Line& choices) {
   fail<UsageError>("--predict names the {} {}, but there is none.{} {}", kind, excerpt(typed),
                    suggestion(typed, std::vector<std::string_view>(choices.begin(), choices.end())),
                    choices.empty() ? "There are none to choose from."
@@ -76,8 +77,10 @@ std::string type_called(const Database& database, const std::string& typed, std:
     return categories[0].first;
   }
   const std::string file =
-      std::filesystem::path(reading_from_json(database.graph().reading).inputs.at(0).name).filename();
-  if (types.size() == 1 && (is_typed("link") || is_typed("event") || is_typed(file.substr(0, file.find('.')))))
+      std::filesystem::path(reading_from_json(database.graph().reading).inputs.at(0).name)
+          .filename();
+  if (types.size() == 1 &&
+      (is_typed("link") || is_typed("event") || is_typed(file.substr(0, file.find('.')))))
     return types[0];
   refuse_name("type of events", typed, types);
 }
@@ -153,13 +156,15 @@ LabelRule::LabelRule(Timelines& timelines) {
   for (const DataTable& table : database.tables()) {
     if (table.type != type || table.times.empty()) continue;
     const std::vector<float> values = counted_values(table, column, filter);
-    for (KeyPath& path : counted_paths(database, table, role.empty() ? database.role() : role, played)) {
+    for (KeyPath& path :
+         counted_paths(database, table, role.empty() ? database.role() : role, played)) {
       const Stream stream{table.name, std::move(path)};
       parts_.push_back({stream, &timelines.of(stream), values});
     }
   }
-  title_ = fmt::format("{} {}{}{}{}", verb, type, of_column ? kColumnMark + column : "", played,
-                       filter.empty() ? "" : " where " + filter);
+  title_ = fmt::format(
+      "{} {}{}{}{}", verb, type == Schema().relations[0].name && filter.empty() ? typed : type,
+      of_column ? kColumnMark + column : "", played, filter.empty() ? "" : " where " + filter);
 }
 
 std::vector<Stream> LabelRule::streams() const {

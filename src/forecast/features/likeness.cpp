@@ -41,7 +41,8 @@ std::vector<ValueSpec> shared_columns(const DataTable& first, const DataTable& s
   for (Id j = 0; j < first.columns.count(); ++j) {
     for (const int side : {0, 1}) {
       const std::string column = bare_column(side == 0 ? first : second, j);
-      if (!column.empty() && holders[j] > 0) found[{first.columns.is_numeric(j), column}][side] = true;
+      if (!column.empty() && holders[j] > 0)
+        found[{first.columns.is_numeric(j), column}][side] = true;
     }
   }
   std::vector<ValueSpec> columns;
@@ -57,7 +58,8 @@ std::vector<std::string> likeness_titles(std::span<const ValueSpec> columns) {
   for (const auto& [name, kind] : columns) {
     const bool is_number = kind == ValueSpec::Kind::number;
     titles.push_back((is_number ? "difference in " : "likeness of ") + name);
-    titles.push_back((is_number ? "relative difference in " : "likeness of the spelling of ") + name);
+    titles.push_back((is_number ? "relative difference in " : "likeness of the spelling of ") +
+                     name);
   }
   return titles;
 }
@@ -73,7 +75,8 @@ void fill_likeness(std::span<const ValueSpec> columns, std::array<const DataTabl
   for (const int side : {0, 1}) {
     for (Id j = 0; j < attributes.count(); ++j) {
       SharedTerm& own = shared[side].emplace_back();
-      const auto column = std::ranges::find(columns, bare_column(*tables[side], j), &ValueSpec::name);
+      const auto column =
+          std::ranges::find(columns, bare_column(*tables[side], j), &ValueSpec::name);
       if (column == columns.end() || (attributes.is_text(j) && holders[j] < 2)) continue;
       own = {terms.add(lower_case(tables[side]->own_name(j))),
              static_cast<Id>(2 * (column - columns.begin()) + (attributes.is_piece(j) ? 1 : 0)),
@@ -101,7 +104,8 @@ void fill_likeness(std::span<const ValueSpec> columns, std::array<const DataTabl
           } else if (is_shared) {
             const double other = marks[term].second;
             cells[cell] = static_cast<float>(std::min(std::abs(own - other), 1e30));
-            cells[cell + 1] = static_cast<float>(std::abs(own - other) / (std::abs(own) + std::abs(other) + 1e-30));
+            cells[cell + 1] = static_cast<float>(std::abs(own - other) /
+                                                 (std::abs(own) + std::abs(other) + 1e-30));
           }
         });
       }

@@ -15,7 +15,8 @@ std::vector<std::string> partner_titles(const std::string& partners, const std::
   return titles;
 }
 
-void fill_partners(const PairEvents& events, bool both_ways, ColumnRange out, const Context& context) {
+void fill_partners(const PairEvents& events, bool both_ways, ColumnRange out,
+                   const Context& context) {
   const auto write = [&](Index question, float rows, float partners, float returned) {
     const float share = partners > 0 ? 1 / partners : NAN;
     const std::array cells = {partners, rows * share, returned * share, partners - returned};
@@ -33,7 +34,8 @@ void fill_partners(const PairEvents& events, bool both_ways, ColumnRange out, co
       float returned = 0;
       for (const Id question : asked.rows(key)) {
         for (int way = 0; way < (both_ways ? 2 : 1); ++way) {
-          const auto rows = (way == 0 ? events.by_source : events.by_target).before(key, events.times[question]);
+          const auto rows =
+              (way == 0 ? events.by_source : events.by_target).before(key, events.times[question]);
           for (; next[way] < rows.size(); ++next[way]) {
             const Id other = (way == 0 ? events.targets : events.sources)[rows[next[way]]];
             if (other == kNone || std::exchange(seen[other][way], key) == key) continue;

@@ -11,6 +11,7 @@ std::vector<std::string> partner_titles(const std::string& partners, const std::
                                         bool both_ways);
 
 /// The rows that are asked about are the `firsts`.
-void fill_partners(const PairEvents& events, bool both_ways, ColumnRange out, const Context& context);
+void fill_partners(const PairEvents& events, bool both_ways, ColumnRange out,
+                   const Context& context);
 
 }  // namespace graphkeel

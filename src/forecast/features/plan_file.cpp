@@ -21,7 +21,9 @@ bool is_sound(const FeatureBlockSpec& block) {
     return (inner.kind == own || inner.kind == tally) && is_sound(inner);
   };
   return block.kind <= likeness && block.detail <= TallyDetail::timeless && block.unit > 0 &&
-         std::ranges::all_of(block.values, [](const ValueSpec& value) { return value.kind <= ValueSpec::Kind::negative; }) &&
+         std::ranges::all_of(
+             block.values,
+             [](const ValueSpec& value) { return value.kind <= ValueSpec::Kind::negative; }) &&
          std::ranges::all_of(block.inner, is_inner) &&
          ((block.kind != triads && block.kind != factors) || block.values.size() <= 1) &&
          (block.kind != factors || !block.values.empty());
@@ -47,7 +49,8 @@ FeaturePlan FeaturePlan::from(const Tensors& saved) {
 
 Tensors FeaturePlan::tensors() const {
   Tensors saved;
-  saved.set_text("plan", nlohmann::json(*this).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  saved.set_text(
+      "plan", nlohmann::json(*this).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   return saved;
 }
 

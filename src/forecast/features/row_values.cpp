@@ -45,26 +45,33 @@ std::vector<ValueSpec> choose_values(const DataTable& table, double end, ValueLi
   std::vector<Id> order = all_ids(columns.count());
   std::erase_if(order, [&](Id j) {
     return is_own[j] == 0 || counts[j] < 2 || columns.is_piece(j) ||
-           (counts[j] == rows && varies[j] == 0 && columns.is_numeric(j)) || (without_outcomes && is_outcome(table, j));
+           (counts[j] == rows && varies[j] == 0 && columns.is_numeric(j)) ||
+           (without_outcomes && is_outcome(table, j));
   });
   std::ranges::stable_sort(order, std::greater(), [&](Id j) { return counts[j]; });
 
   std::vector<ValueSpec> values;
-  std::map<std::string_view, std::pair<Index, Index>> taken;  // a column's flags, and their rows
+  std::map<std::string_view, Line> taken;  // each column's flags
   for (const Id j : order) {
     const std::string name(columns.names[j]);
     if (columns.is_numeric(j)) {
       const bool is_date = table.dates.find(name) != kNone;
       if (limits.numbers-- <= 0) continue;
       values.push_back({name, is_date ? ValueSpec::Kind::date : ValueSpec::Kind::number});
-      if (limits.with_signs && !is_date && negatives[j] > 1 && negatives[j] < counts[j] && limits.flags-- > 0)
+      if (limits.with_signs && !is_date && negatives[j] > 1 && negatives[j] < counts[j] &&
+          limits.flags-- > 0)
         values.push_back({name, ValueSpec::Kind::negative});
       continue;
     }
-    auto& [flags, covered] = taken[source_column_of(columns, j)];
-    covered += counts[j];
-    const bool is_the_rest = flags == 1 && covered == rows && !columns.is_text(j);
-    if (flags++ < limits.flags_per_column && !is_the_rest && limits.flags-- > 0)
+    Line& flags = taken[source_column_of(columns, j)];
+    const Id commonest = flags.empty() ? kNone : columns.names.find(flags[0]);
+    flags.push_back(name);
+    // Of a column with two values, the rarer says it all.
+    if (flags.size() == 2 && counts[commonest] + counts[j] == rows && !columns.is_text(j)) {
+      std::erase_if(values, [&](const ValueSpec& value) { return value.name == flags[0]; });
+      ++limits.flags;
+    }
+    if (std::ssize(flags) <= limits.flags_per_column && limits.flags-- > 0)
       values.push_back({name, ValueSpec::Kind::flag});
   }
   return values;
@@ -79,7 +86,8 @@ RowValues::RowValues(const DataTable& table, std::span<const ValueSpec> values)
       fail("The model reads the column {} of {}, which is missing or holds no numbers.",
            excerpt(value.name), excerpt(table.name));
     if (value.kind == ValueSpec::Kind::negative) {
-      if (place_[attribute] != kNone) signs_.push_back({place_[attribute], static_cast<Id>(width())});
+      if (place_[attribute] != kNone)
+        signs_.push_back({place_[attribute], static_cast<Id>(width())});
       blank_.push_back(NAN);
       continue;
     }
@@ -95,7 +103,8 @@ void RowValues::write(Id row, double time, float* out) const {
   table_.columns.for_entries(row, [&](Id attribute, float value) {
     if (place_[attribute] != kNone) out[place_[attribute]] = value;
   });
-  for (const auto [number, flag] : signs_) out[flag] = std::isnan(out[number]) ? NAN : out[number] < 0 ? 1 : 0;
+  for (const auto [number, flag] : signs_)
+    out[flag] = std::isnan(out[number]) ? NAN : out[number] < 0 ? 1 : 0;
   for (const Id k : dates_) out[k] = static_cast<float>(time / 86'400 - out[k]);
 }
 

@@ -55,7 +55,8 @@ class TallyState {
         visit[width + j] += is_known ? 1 : 0;
         if (!is_known) continue;
         Extremes& own = extremes_[j];
-        own = {own.squares + double{values_[j]} * values_[j], std::min(own.least, values_[j]), std::max(own.largest, values_[j])};
+        own = {own.squares + double{values_[j]} * values_[j], std::min(own.least, values_[j]),
+               std::max(own.largest, values_[j])};
       }
     }
     gap_ = time - std::exchange(last_, time);
@@ -75,23 +76,41 @@ class TallyState {
     const auto of = [&](const TallyColumn& column) -> double {
       const auto [statistic, life, value] = column;
       switch (statistic) {
-        case Statistic::recency: return (time - last_) / tally_.clock;
-        case Statistic::age: return (time - first_) / tally_.clock;
-        case Statistic::visits: return visits_;
-        case Statistic::last_gap: return gap_ / tally_.clock;
-        case Statistic::mean_gap: return mean_gap / tally_.clock;
-        case Statistic::overdue: return (time - last_) / mean_gap;
-        case Statistic::count: return totals(life)[count] * decays[life];
-        case Statistic::pace: return totals(kForever)[count] * per_time;
-        case Statistic::mean: return mean(life, value);
-        case Statistic::sum: return totals(life)[value] * decays[life];
-        case Statistic::sum_pace: return totals(kForever)[value] * per_time;
-        case Statistic::last: return mean(kLives, value);
+        case Statistic::recency:
+          return (time - last_) / tally_.clock;
+        case Statistic::age:
+          return (time - first_) / tally_.clock;
+        case Statistic::visits:
+          return visits_;
+        case Statistic::last_gap:
+          return gap_ / tally_.clock;
+        case Statistic::mean_gap:
+          return mean_gap / tally_.clock;
+        case Statistic::overdue:
+          return (time - last_) / mean_gap;
+        case Statistic::count:
+          return totals(life)[count] * decays[life];
+        case Statistic::pace:
+          return totals(kForever)[count] * per_time;
+        case Statistic::mean:
+          return mean(life, value);
+        case Statistic::sum:
+          return totals(life)[value] * decays[life];
+        case Statistic::sum_pace:
+          return totals(kForever)[value] * per_time;
+        case Statistic::last:
+          return mean(kLives, value);
         case Statistic::spread:
-          return std::sqrt(std::max(extremes_[value].squares / totals(kForever)[tally_.width + value] - std::pow(mean(kForever, value), 2), 0.0));
-        case Statistic::least: return std::isinf(extremes_[value].least) ? NAN : extremes_[value].least;
-        case Statistic::largest: return std::isinf(extremes_[value].largest) ? NAN : extremes_[value].largest;
-        case Statistic::trend: return mean(kShortLife, value) - mean(kForever - 1, value);
+          return std::sqrt(
+              std::max(extremes_[value].squares / totals(kForever)[tally_.width + value] -
+                           std::pow(mean(kForever, value), 2),
+                       0.0));
+        case Statistic::least:
+          return std::isinf(extremes_[value].least) ? NAN : extremes_[value].least;
+        case Statistic::largest:
+          return std::isinf(extremes_[value].largest) ? NAN : extremes_[value].largest;
+        case Statistic::trend:
+          return mean(kShortLife, value) - mean(kForever - 1, value);
       }
       return NAN;
     };
@@ -138,7 +157,8 @@ std::vector<TallyColumn> tally_columns(TallyDetail detail, const std::vector<boo
     case TallyDetail::full:
       columns = {{recency},  {age},      {visits},   {last_gap}, {mean_gap}, {overdue},
                  {count, 0}, {count, 1}, {count, 2}, {count, 3}, {count},    {pace}};
-      of_number = of_flag = {{mean, 0}, {mean, 1}, {mean, 2}, {mean, 3}, {mean}, {sum, 1}, {sum, 2}, {sum}, {sum_pace}, {last}, {trend}};
+      of_number = of_flag = {{mean, 0}, {mean, 1}, {mean, 2},  {mean, 3}, {mean}, {sum, 1},
+                             {sum, 2},  {sum},     {sum_pace}, {last},    {trend}};
       of_number.insert(of_number.end(), {{sum, 3}, {spread}, {least}, {largest}});
       break;
     case TallyDetail::brief:
@@ -160,7 +180,7 @@ std::vector<TallyColumn> tally_columns(TallyDetail detail, const std::vector<boo
 }
 
 void TallySweep::fill(std::span<const Id> keys, std::span<const double> times, ColumnRange out,
-                 const Context& context) const {
+                      const Context& context) const {
   TallyState empty(*this);
   std::vector<float> blank(columns.size());
   empty.write(0, blank.data());
@@ -168,23 +188,24 @@ void TallySweep::fill(std::span<const Id> keys, std::span<const double> times, C
     if (keys[i] == kNone) std::ranges::copy(blank, out.row(static_cast<Index>(i)));
   }
   const Timeline asked(keys, events.keys(), in_time_order(times), times);
-  context.for_chunks(events.keys(), chunk_count(events.keys() + 1, 256), [&](Index begin, Index end) {
-    TallyState state(*this);
-    for (auto key = static_cast<Id>(begin); key < end; ++key) {
-      if (asked.rows(key).empty()) continue;
-      state.clear();
-      const std::span<const double> when = events.times(key);
-      std::size_t next = 0;
-      for (const Id question : asked.rows(key)) {
-        while (next < when.size() && when[next] < times[question]) {
-          const std::size_t first = next;
-          while (next < when.size() && when[next] == when[first]) ++next;
-          state.add_visit(events.rows(key).subspan(first, next - first), when[first]);
+  context.for_chunks(
+      events.keys(), chunk_count(events.keys() + 1, 256), [&](Index begin, Index end) {
+        TallyState state(*this);
+        for (auto key = static_cast<Id>(begin); key < end; ++key) {
+          if (asked.rows(key).empty()) continue;
+          state.clear();
+          const std::span<const double> when = events.times(key);
+          std::size_t next = 0;
+          for (const Id question : asked.rows(key)) {
+            while (next < when.size() && when[next] < times[question]) {
+              const std::size_t first = next;
+              while (next < when.size() && when[next] == when[first]) ++next;
+              state.add_visit(events.rows(key).subspan(first, next - first), when[first]);
+            }
+            state.write(times[question], out.row(question));
+          }
         }
-        state.write(times[question], out.row(question));
-      }
-    }
-  });
+      });
 }
 
 }  // namespace graphkeel

@@ -11,19 +11,19 @@ namespace graphkeel {
 
 /// Events of one key and one time are a visit.
 enum class Statistic : std::uint8_t {
-  recency,   ///< the time since the last visit
-  age,       ///< and since the first
+  recency,  ///< the time since the last visit
+  age,      ///< and since the first
   visits,
   last_gap,  ///< between the last two visits
   mean_gap,
-  overdue,   ///< the recency over the mean gap
-  count,     ///< of events, each decayed by its age
-  pace,      ///< events for each unit of time since the first
+  overdue,  ///< the recency over the mean gap
+  count,    ///< of events, each decayed by its age
+  pace,     ///< events for each unit of time since the first
   // Of one value:
   mean,
   sum,
   sum_pace,
-  last,  ///< the mean of the last visit
+  last,    ///< the mean of the last visit
   spread,  ///< the standard deviation
   least,
   largest,

@@ -11,7 +11,8 @@ std::vector<Id> in_time_order(std::span<const double> times) {
   std::erase_if(order, [&](Id row) { return !std::isfinite(times[row]); });
   if (std::ranges::is_sorted(order, {}, [&](Id row) { return times[row]; })) return order;
   std::vector<std::pair<double, Id>> stamped(order.size());
-  std::ranges::transform(order, stamped.begin(), [&](Id row) { return std::pair(times[row], row); });
+  std::ranges::transform(order, stamped.begin(),
+                         [&](Id row) { return std::pair(times[row], row); });
   std::sort(stamped.begin(), stamped.end());
   std::ranges::transform(stamped, order.begin(), &std::pair<double, Id>::second);
   return order;

@@ -10,16 +10,20 @@ std::vector<std::string> triad_titles(const std::string& value, const std::strin
                                    "to the first end and from the second", "to both ends"};
   std::vector<std::string> titles;
   for (const char* way : std::span(kWays).first(symmetric ? 1 : 4)) {
-    const std::string nodes = fmt::format("nodes with {} {}", events, symmetric ? "to both ends" : way);
+    const std::string nodes =
+        fmt::format("nodes with {} {}", events, symmetric ? "to both ends" : way);
     titles.push_back("number of " + nodes);
     if (value.empty()) continue;
-    for (const char* which : {"the first end's {}", "the second end's {}", "the product of both ends' {}"})
-      titles.push_back(fmt::format("over {}, the mean of {}", nodes, fmt::format(fmt::runtime(which), value)));
+    for (const char* which :
+         {"the first end's {}", "the second end's {}", "the product of both ends' {}"})
+      titles.push_back(
+          fmt::format("over {}, the mean of {}", nodes, fmt::format(fmt::runtime(which), value)));
   }
   return titles;
 }
 
-void fill_triads(const PairEvents& events, bool symmetric, ColumnRange out, const Context& context) {
+void fill_triads(const PairEvents& events, bool symmetric, ColumnRange out,
+                 const Context& context) {
   constexpr std::size_t kLatest = 500;  // of each end's events, which bounds the work for a hub
   const Index count = std::ssize(events.times);
   const auto visit_latest = [&](Id node, bool incoming, double time, const auto& visit) {
@@ -39,8 +43,9 @@ void fill_triads(const PairEvents& events, bool symmetric, ColumnRange out, cons
     for (Index i = begin; i < end; ++i) {
       float* cell = out.row(i);
       for (int way = 0; way < (symmetric ? 1 : 4); ++way, ++stamp) {
-        visit_latest(events.firsts[i], way / 2 == 1, events.times[i],
-                     [&](Id other, float value) { marks[other] = {stamp, value}; });
+        visit_latest(events.firsts[i], way / 2 == 1, events.times[i], [&](Id other, float value) {
+          marks[other] = {stamp, value};
+        });
         float shared = 0;
         std::array<float, 3> sums = {};
         visit_latest(events.seconds[i], way % 2 == 1, events.times[i], [&](Id other, float value) {

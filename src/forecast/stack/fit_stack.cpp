@@ -27,7 +27,8 @@ std::vector<bool> varying_columns(ConstView features) {
   for (Index i = 1; i < features.rows && !open.empty(); ++i) {
     std::erase_if(open, [&](Id j) {
       const float first = features(0, j);
-      return varies[j] = features(i, j) != first && !(std::isnan(first) && std::isnan(features(i, j)));
+      return varies[j] =
+                 features(i, j) != first && !(std::isnan(first) && std::isnan(features(i, j)));
     });
   }
   return varies;
@@ -44,7 +45,8 @@ std::array<float, 2> fit_link(const ForecastLoss& loss, std::vector<float> input
     std::array<double, 3> seconds = {1e-3, 0, 1e-3};
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const double x = inputs[i];
-      const auto [first, second] = loss.slopes(static_cast<float>(link[0] + link[1] * x), targets[i]);
+      const auto [first, second] =
+          loss.slopes(static_cast<float>(link[0] + link[1] * x), targets[i]);
       firsts = {firsts[0] + first, firsts[1] + first * x};
       seconds = {seconds[0] + second, seconds[1] + second * x, seconds[2] + second * x * x};
     }
@@ -86,7 +88,8 @@ class StackFitter::OutputFitter {
     const ForecastStackConfig& config = all_.config_;
     HistogramBooster booster = booster_on(bins, all_.split_.trained, base_);
     double at_last_gain = INFINITY;
-    for (int rounds = 1, last_gain = 0; rounds <= std::min(config.max_rounds, last_gain + config.patience); ++rounds) {
+    for (int rounds = 1, last_gain = 0;
+         rounds <= std::min(config.max_rounds, last_gain + config.patience); ++rounds) {
       booster.grow(all_.context_);
       if (rounds % config.stride != 0) continue;
       offer(best, rounds, booster.margins().subspan(all_.split_.tuned));
@@ -109,7 +112,8 @@ class StackFitter::OutputFitter {
         const BestMargins& member = members_[m];
         if (!member.margins.empty()) scores[m] = member.margins[view];
         for (float& score : scores[m]) score -= base_;
-        tune.members.push_back({{scores[m].data(), std::ssize(scores[m]), 1}, scores[m].empty() ? 0 : kPriors[m]});
+        tune.members.push_back(
+            {{scores[m].data(), std::ssize(scores[m]), 1}, scores[m].empty() ? 0 : kPriors[m]});
       }
       std::vector<Id> rows = watched_;
       std::erase_if(rows, [&](Id row) { return parts.hides(view, row); });
@@ -133,25 +137,28 @@ class StackFitter::OutputFitter {
     OutputModel model{loss_, loss_.base_of(targets_), weights_[kTrees], weights_[kRidge]};
     if (model.trees_weight == 0) return model;
     HistogramBooster booster = booster_on(*bins, bins->rows(), model.base);
-    for (int round = 0; round < members_[kTrees].choice * kMoreRounds; ++round) booster.grow(all_.context_);
+    for (int round = 0; round < members_[kTrees].choice * kMoreRounds; ++round)
+      booster.grow(all_.context_);
     model.trees = booster.forest();
     return model;
   }
 
   /// `predictions` has a row for each of `rows`.
-  std::array<float, 2> link_on(std::span<const Id> rows, ConstView predictions, Index column) const {
+  std::array<float, 2> link_on(std::span<const Id> rows, ConstView predictions,
+                               Index column) const {
     std::vector<float> inputs;
     for (Index i = 0; i < predictions.rows; ++i) inputs.push_back(predictions(i, column));
     return fit_link(loss_, std::move(inputs), picked(targets_, rows));
   }
 
  private:
-/// For each view of a CrossFit, the best of the margins that a member has offered for the tune rows.
-struct BestMargins {
-  std::vector<double> losses;
-  std::vector<std::vector<float>> margins;
-  int choice = 0;  ///< the last view's
-};
+  /// For each view of a CrossFit, the best of the margins that a member has offered for the tune
+  /// rows.
+  struct BestMargins {
+    std::vector<double> losses;
+    std::vector<std::vector<float>> margins;
+    int choice = 0;  ///< the last view's
+  };
 
   HistogramBooster booster_on(const BinnedRows& bins, Index rows, float base) const {
     HistogramConfig config = all_.config_.trees;
@@ -159,8 +166,10 @@ struct BestMargins {
     const auto slopes = [this](std::span<const Id> some, const float* margins, Slopes* out) {
       for (const Id row : some) *out++ = loss_.slopes(margins[row], targets_[row]);
     };
-    return {bins, rows, base, slopes, config,
-            {all_.seed_, stream_key("forecast trees") + static_cast<std::uint32_t>(output_)}};
+    return {
+        bins,   rows,
+        base,   slopes,
+        config, {all_.seed_, stream_key("forecast trees") + static_cast<std::uint32_t>(output_)}};
   }
 
   void offer(BestMargins& best, int choice, std::span<const float> margins) const {
@@ -168,7 +177,8 @@ struct BestMargins {
     std::vector<double> losses(parts.views());
     for (const Id row : watched_) {
       const double own = loss_.loss({&margins[row], 1}, &truth_[row]);
-      for (Index view = 0; view < parts.views(); ++view) losses[view] += parts.hides(view, row) ? 0 : own;
+      for (Index view = 0; view < parts.views(); ++view)
+        losses[view] += parts.hides(view, row) ? 0 : own;
     }
     best.losses.resize(parts.views(), INFINITY);
     best.margins.resize(parts.views());
@@ -223,7 +233,8 @@ StackFitter::StackFitter(ConstView features, std::span<const float> labels, Id c
   Matrix ridge_targets(features.rows, std::ssize(losses_));
   for (Index k = 0; k < std::ssize(losses_); ++k) {
     for (Index i = 0; i < features.rows; ++i)
-      ridge_targets(i, k) = losses_[k].ridge_target(targets_(k, i) = losses_[k].target_of(labels[i]));
+      ridge_targets(i, k) =
+          losses_[k].ridge_target(targets_(k, i) = losses_[k].target_of(labels[i]));
   }
   const std::vector<Id> sampled = spaced_rows(0, features.rows, config.max_ridge_rows);
   const auto later = std::ranges::lower_bound(sampled, split.trained);
@@ -242,7 +253,8 @@ std::vector<Matrix> StackFitter::ridges_of(const RidgeMoments& moments, std::spa
 }
 
 Matrix StackFitter::predictions(const std::vector<Matrix>& ridges, std::span<const Id> rows) const {
-  return ridge_predictions(scaling_, features_, rows, side_by_side({ridges.begin(), ridges.end()}), context_);
+  return ridge_predictions(scaling_, features_, rows, side_by_side({ridges.begin(), ridges.end()}),
+                           context_);
 }
 
 std::vector<StackFitter::OutputFitter> StackFitter::try_ridges(std::vector<Id>& columns) const {
@@ -251,7 +263,8 @@ std::vector<StackFitter::OutputFitter> StackFitter::try_ridges(std::vector<Id>& 
   const std::vector<Matrix> ridges = ridges_of(of_trained_, columns, [](Index) { return true; });
   const std::vector<Id> linked = spaced_rows(0, split_.trained, kLinkRows);
   const Matrix of_trained = predictions(ridges, linked);
-  const Matrix of_tune = predictions(ridges, all_ids(features_.rows, static_cast<Id>(split_.tuned)));
+  const Matrix of_tune =
+      predictions(ridges, all_ids(features_.rows, static_cast<Id>(split_.tuned)));
   std::vector<OutputFitter> fitters;
   for (Index k = 0; k < outputs; ++k) fitters.emplace_back(*this, k);
   context_.for_each(outputs, 1, [&](Index k) {
@@ -282,7 +295,8 @@ FittedStack StackFitter::fit(Index width, std::vector<Id> columns, bool with_tre
     for (Index k = 0; k < outputs; ++k)
       shares[k] = std::accumulate(targets_.row(k), targets_.row(k) + split_.trained, 0.0F);
     const Ranking common = best_of(shares, config_.max_outputs_with_trees);
-    context_.for_each(std::ssize(common), 1, [&](Index k) { fitters[common[k].id].try_trees(*bins); });
+    context_.for_each(std::ssize(common), 1,
+                      [&](Index k) { fitters[common[k].id].try_trees(*bins); });
   }
 
   FittedStack fitted{{classes_, RootScaling(scaling_.tensors(width), width)}};
@@ -312,7 +326,8 @@ FittedStack StackFitter::fit(Index width, std::vector<Id> columns, bool with_tre
   stack.least = least_;
   if (classes_ == 0) {
     const Matrix medians = columns_of(margins, kMedian, 1);
-    stack.bands = {std::span(medians.row(0), held), std::span(targets_.row(kMedian) + split_.tuned, held)};
+    stack.bands = {std::span(medians.row(0), held),
+                   std::span(targets_.row(kMedian) + split_.tuned, held)};
   }
   fitted.held = Matrix(margins.rows(), stack.answer_width());
   for (Index i = 0; i < margins.rows(); ++i) stack.write_answer(margins.row(i), fitted.held.row(i));

@@ -19,8 +19,8 @@ struct ForecastStackConfig {
   HistogramConfig trees;
   Index bins = 32;
   int max_rounds = 600;
-  int stride = 10;    ///< rounds between looks at the tune rows
-  int patience = 50;  ///< rounds without a gain
+  int stride = 10;                    ///< rounds between looks at the tune rows
+  int patience = 50;                  ///< rounds without a gain
   Index max_outputs_with_trees = 20;  ///< the commonest classes
   std::vector<float> penalties = {0.003F, 0.03F, 0.3F, 3};
   Index max_ridge_rows = 100'000;
@@ -29,8 +29,8 @@ struct ForecastStackConfig {
 
 struct FittedStack {
   ForecastStack stack;
-  Matrix held;  ///< its answers for the tune rows, before it was fitted on them
-  double loss;  ///< their mean, over all outputs
+  Matrix held;        ///< its answers for the tune rows, before it was fitted on them
+  double loss;        ///< their mean, over all outputs
   double ridge_loss;  ///< as StackFitter::ridge_loss()
 };
 

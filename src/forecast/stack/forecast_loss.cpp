@@ -35,16 +35,19 @@ std::vector<ForecastLoss> ForecastLoss::of_classes(Id classes) {
 std::vector<ForecastLoss> ForecastLoss::of_quantity(std::span<const float> labels) {
   const auto or_one = [](double scale) { return scale > 1e-30 ? static_cast<float>(scale) : 1; };
   const double mean = mean_over(labels, std::identity());
-  const double spread = std::sqrt(mean_over(labels, [&](double x) { return std::pow(x - mean, 2); }));
+  const double spread =
+      std::sqrt(mean_over(labels, [&](double x) { return std::pow(x - mean, 2); }));
   const double skew = mean_over(labels, [&](double x) { return std::pow((x - mean) / spread, 3); });
   const bool is_heavy = skew > 2;
-  const bool is_amount = mean > 0 && mean_over(labels, [](double x) { return std::abs(x); }) < 1.2 * mean;
+  const bool is_amount =
+      mean > 0 && mean_over(labels, [](double x) { return std::abs(x); }) < 1.2 * mean;
   std::vector<float> scaled(labels.begin(), labels.end());
   if (is_heavy) std::ranges::transform(scaled, scaled.begin(), signed_root);
   const float middle = middle_of(scaled);
   const float deviation = or_one(mean_over(scaled, [&](double x) { return std::abs(x - middle); }));
-  return {is_heavy && is_amount ? ForecastLoss(Kind::poisson, 0, or_one(mean))
-                                : ForecastLoss(Kind::squared, static_cast<float>(mean), or_one(spread)),
+  return {is_heavy && is_amount
+              ? ForecastLoss(Kind::poisson, 0, or_one(mean))
+              : ForecastLoss(Kind::squared, static_cast<float>(mean), or_one(spread)),
           is_heavy ? ForecastLoss(Kind::root_median, 0, deviation)
                    : ForecastLoss(Kind::median, middle, deviation)};
 }
@@ -114,12 +117,16 @@ double ForecastLoss::loss(std::span<const float> scores, const float* truth) con
   const float margin = scores[0];
   const float target = truth[0];
   switch (kind_) {
-    case Kind::logistic: return LogisticLoss()(target > 0 ? margin : -margin).value;
-    case Kind::squared: return std::pow(margin - target, 2);
+    case Kind::logistic:
+      return LogisticLoss()(target > 0 ? margin : -margin).value;
+    case Kind::squared:
+      return std::pow(margin - target, 2);
     case Kind::poisson:
       return bounded_exp(margin) - target * (margin + 1 - std::log(std::max(target, 1e-3F)));
-    case Kind::median: return std::abs(margin - target);
-    case Kind::root_median: return std::abs(margin * std::abs(margin) - target * std::abs(target));
+    case Kind::median:
+      return std::abs(margin - target);
+    case Kind::root_median:
+      return std::abs(margin * std::abs(margin) - target * std::abs(target));
   }
   return NAN;
 }
@@ -150,7 +157,8 @@ std::vector<float> ForecastLoss::fit(const std::vector<ConstView>& members, Cons
       std::vector<float> weights = start;
       for (std::size_t j = 0; j < count; ++j)
         weights[j] = j == m ? share : start[j] * (1 - share) / (1 - start[m]);
-      if (const double own = cost(weights); own < least) std::tie(least, best) = std::pair(own, weights);
+      if (const double own = cost(weights); own < least)
+        std::tie(least, best) = std::pair(own, weights);
     }
   }
   return best;

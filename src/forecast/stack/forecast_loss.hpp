@@ -50,7 +50,8 @@ class ForecastLoss final : public Objective {
                          double l2) const override;
 
  private:
-  ForecastLoss(Kind kind, float centre, float scale) : kind_(kind), centre_(centre), scale_(scale) {}
+  ForecastLoss(Kind kind, float centre, float scale)
+      : kind_(kind), centre_(centre), scale_(scale) {}
 
   Kind kind_;
   float centre_;  // of a chance, the class

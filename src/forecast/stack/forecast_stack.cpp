@@ -23,7 +23,8 @@ ResidualBands::ResidualBands(std::span<const float> margins, std::span<const flo
   std::vector<Id> order = all_ids(count);
   std::ranges::stable_sort(order, {}, [&](Id row) { return margins[row]; });
   for (Index band = 0; band < bands; ++band) {
-    const std::span rows(order.begin() + band * count / bands, order.begin() + (band + 1) * count / bands);
+    const std::span rows(order.begin() + band * count / bands,
+                         order.begin() + (band + 1) * count / bands);
     std::vector<float> residuals;
     for (const Id row : rows) residuals.push_back(targets[row] - margins[row]);
     std::ranges::sort(residuals);
@@ -39,7 +40,8 @@ std::array<float, 2> ResidualBands::around(float margin) const {
   const Index next = std::ranges::upper_bound(centres, margin) - centres.begin();
   const Index below = std::max<Index>(next - 1, 0);
   const Index above = std::min(next, std::ssize(centres) - 1);
-  const float share = below == above ? 0 : (margin - centres[below]) / (centres[above] - centres[below]);
+  const float share =
+      below == above ? 0 : (margin - centres[below]) / (centres[above] - centres[below]);
   return {margin + std::lerp(lows[below], lows[above], share),
           margin + std::lerp(highs[below], highs[above], share)};
 }
@@ -49,9 +51,13 @@ ForecastStack ForecastStack::from(const Tensors& saved, Index features, Id class
   for (Id k = 0; k < (classes == 0 ? 2 : classes == 2 ? 1 : classes); ++k) {
     const Tensors own = saved.under(fmt::format("{}/", k));
     const auto blend = own.span<float>("blend", 5);
-    stack.outputs.push_back({ForecastLoss(own), blend[0], blend[1], blend[2],
+    stack.outputs.push_back({ForecastLoss(own),
+                             blend[0],
+                             blend[1],
+                             blend[2],
                              Forest(own.under("trees/"), features),
-                             own.vector<float>("ridge", features + 1), {blend[3], blend[4]}});
+                             own.vector<float>("ridge", features + 1),
+                             {blend[3], blend[4]}});
   }
   stack.bands.centres = saved.vector<float>("band_centres");
   stack.bands.lows = saved.vector<float>("band_lows", std::ssize(stack.bands.centres));
@@ -84,7 +90,8 @@ void ForecastStack::write_answer(const float* margins, float* answer) const {
     answer[1] = outputs[0].loss.answer_of(margins[0]);
     return;
   }
-  for (std::size_t k = 0; k < outputs.size(); ++k) answer[k] = outputs[k].loss.answer_of(margins[k]);
+  for (std::size_t k = 0; k < outputs.size(); ++k)
+    answer[k] = outputs[k].loss.answer_of(margins[k]);
   if (classes > 0) {
     const float total = std::accumulate(answer, answer + classes, 1e-30F);
     for (Id k = 0; k < classes; ++k) answer[k] /= total;
@@ -111,7 +118,8 @@ std::vector<float> ForecastStack::credits(const float* row, Id label) const {
   scaling.apply(row, credits.data());
   for (std::size_t j = 0; j < credits.size(); ++j)
     credits[j] *= sign * output.ridge_weight * output.link[1] * output.ridge[j];
-  output.trees.attribute(row, [&](Id j, float change) { credits[j] += sign * output.trees_weight * change; });
+  output.trees.attribute(
+      row, [&](Id j, float change) { credits[j] += sign * output.trees_weight * change; });
   return credits;
 }
 

@@ -20,7 +20,7 @@ struct OutputModel {
   float trees_weight = 0;
   float ridge_weight = 0;
   Forest trees = Forest();
-  std::vector<float> ridge = {};    ///< a weight for each feature, and then the intercept
+  std::vector<float> ridge = {};   ///< a weight for each feature, and then the intercept
   std::array<float, 2> link = {};  ///< its margin is link[0] + link[1] * loss.ridge_input()
 };
 

@@ -53,7 +53,8 @@ RootScaling::RootScaling(ConstView features, const Context& context)
       all[j - begin].roots += root;
       bound_[j] = std::max(bound_[j], std::abs(root));
     });
-    for (Index j = begin; j < end; ++j) centre_[j] = static_cast<float>(all[j - begin].roots / all[j - begin].count);
+    for (Index j = begin; j < end; ++j)
+      centre_[j] = static_cast<float>(all[j - begin].roots / all[j - begin].count);
     for_roots([&](Index j, float root) {
       const double square = std::pow(double{root - centre_[j]}, 2);
       all[j - begin].squares += square;
@@ -63,7 +64,8 @@ RootScaling::RootScaling(ConstView features, const Context& context)
       const Sums& sums = all[j - begin];
       const double variance = sums.squares / sums.count;
       if (variance <= 1e-10 * centre_[j] * centre_[j] + 1e-30) continue;
-      scale_[j] = static_cast<float>(1 / std::sqrt(std::max(variance, sums.fourths / sums.squares / kUsualKurtosis)));
+      scale_[j] = static_cast<float>(
+          1 / std::sqrt(std::max(variance, sums.fourths / sums.squares / kUsualKurtosis)));
     }
   });
 }
@@ -75,7 +77,8 @@ RootScaling::RootScaling(const Tensors& saved, Index width)
 
 Tensors RootScaling::tensors(Index width) const {
   Tensors saved;
-  for (const auto& [name, all] : {std::pair("centre", &centre_), {"scale", &scale_}, {"bound", &bound_}})
+  for (const auto& [name, all] :
+       {std::pair("centre", &centre_), {"scale", &scale_}, {"bound", &bound_}})
     saved.set(name, std::vector(all->begin(), all->begin() + width));
   return saved;
 }

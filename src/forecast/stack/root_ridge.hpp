@@ -6,7 +6,8 @@
 
 namespace graphkeel {
 
-/// Standardises the roots. An unknown value gets the mean, and one beyond all that were seen is brought in.
+/// Standardises the roots. An unknown value gets the mean, and one beyond all that were seen is
+/// brought in.
 class RootScaling {
  public:
   RootScaling(ConstView features, const Context& context);

@@ -14,7 +14,8 @@ void write_file(const std::filesystem::path& path, std::string_view contents);
 /// Throws what writing there would, so that no work is done in vain. It leaves nothing behind.
 void require_writable(const std::filesystem::path& path);
 
-/// Calls `write` with an empty folder, then moves `names` from there into `folder`. So a full disk
+/// Calls `write` with an empty folder, then moves `names` from there into `folder`, which loses
+/// any of them but the first that was not written. So a full disk
 /// replaces none of them. The others derive from the first: their old versions go before it is
 /// replaced, so that a kill never leaves old beside new. The caller holds the lock on `folder`.
 void write_together(const std::filesystem::path& folder, const std::vector<std::string>& names,

@@ -14,6 +14,7 @@ namespace {
 constexpr Index kAccounts = 1500;
 constexpr Index kCircle = 25;  // friends, who share a region, a hobby and much of their means
 constexpr Index kPayments = 15000;
+constexpr std::time_t kStart = 1'704'067'200;  // 2024
 constexpr double kFraudShare = 0.05;
 constexpr double kKnownShare = 0.5;  // of statuses, and of sums spent
 
@@ -68,7 +69,6 @@ Table shop_accounts(const std::vector<bool>& fraud, Random& random) {
 
 /// Most payments go to an earlier partner, or to a friend. A fraudster pays strangers and its like.
 Table shop_payments(const std::vector<bool>& fraud, Random& random) {
-  constexpr std::time_t kStart = 1'704'067'200;  // 2024
   std::vector<Index> fraudsters;
   for (Index a = 0; a < kAccounts; ++a) {
     if (fraud[a]) fraudsters.push_back(a);
@@ -116,6 +116,49 @@ Table shop_purchases(Random& random) {
   return {{{"account", accounts}, {"product", products}}};
 }
 
+/// An account orders at its own pace, from a day of its own, until it leaves. It leaves sooner
+/// after an order that came late.
+Table shop_orders(Random& random) {
+  constexpr double kDay = 86'400;
+  std::vector<std::tuple<std::time_t, Index, double, bool>> orders;
+  for (Index a = 0; a < kAccounts; ++a) {
+    const double gap = 15 * std::exp(0.7 * random.normal());
+    const double basket = 3.5 + 0.5 * random.normal();
+    for (double day = std::max(365 * (1.5 * random.uniform() - 0.7), gap * random.uniform());
+         day < 366; day -= gap * std::log(random.uniform())) {
+      const bool late = random.uniform() < 0.1;
+      orders.emplace_back(kStart + std::llround(day * kDay), a,
+                          std::exp(basket + 0.4 * random.normal()), late);
+      if (random.uniform() < (late ? 0.25 : 0.015)) break;
+    }
+  }
+  std::ranges::sort(orders);
+  std::array<Texts, 4> columns;
+  for (const auto& [time, account, total, late] : orders) {
+    columns[0].push_back(account_name(account));
+    columns[1].push_back(fmt::format("{:%Y-%m-%d %H:%M}", fmt::gmtime(time)));
+    columns[2].push_back(fmt::format("{:.2f}", total));
+    columns[3].emplace_back(late ? "late" : "on time");
+  }
+  return {{{"account", columns[0]},
+           {"placed", columns[1]},
+           {"total", columns[2]},
+           {"delivery", columns[3]}}};
+}
+
+constexpr const char* kOrdersSchema = R"([[nodes]]
+type = "account"
+file = "accounts.csv"
+id = "account"
+ignore = ["age_days", "status", "spend"]  # today's values, which were not known in the past
+
+[[events]]
+type = "order"
+file = "orders.csv"
+time = "placed"
+references = { account = "account" }
+)";
+
 constexpr const char* kShopSchema = R"([[nodes]]
 type = "account"
 file = "accounts.csv"
@@ -145,7 +188,9 @@ std::vector<DatasetFile> shop_tables(const Settings& /*settings*/) {
   return {{"accounts.csv", shop_accounts(fraud, random)},
           {"payments.csv", shop_payments(fraud, random)},
           {"purchases.csv", shop_purchases(random)},
-          {"graph.toml", {}, kShopSchema}};
+          {"orders.csv", shop_orders(random)},
+          {"graph.toml", {}, kShopSchema},
+          {"orders.toml", {}, kOrdersSchema}};
 }
 
 }  // namespace

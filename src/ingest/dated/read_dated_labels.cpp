@@ -26,8 +26,9 @@ class LabelCells {
   /// Adds the label of a row, unless its cell is empty. Returns whether it had one.
   bool add(const Row& row, Id owner) {
     if (is_missing_text(row[column_])) return false;
-    const std::optional<double> value =
-        rows_.numbers ? numbers_.read(row, column_) : rows_.classes.add(row[column_].spelled(buffer_));
+    const std::optional<double> value = rows_.numbers
+                                            ? numbers_.read(row, column_)
+                                            : rows_.classes.add(row[column_].spelled(buffer_));
     if (!value) {
       table_.fail_at(
           row, "{} is not a number, which --label-kind number needs. Correct it or leave it empty.",
@@ -90,8 +91,10 @@ void check_classes(const DatedRows& rows, ReadReport& reading) {
   const Line names = classes.text_of(all_ids(classes.size()));
   const bool measured = names.size() > 2 && std::ranges::all_of(names, looks_numeric);
   if (classes.size() > kMaxClasses) {
-    fail("{} has {} different labels, and the limit is {}. For a quantity, give --label-kind number.",
-         rows.source, with_commas(classes.size()), kMaxClasses);
+    fail(
+        "{} has {} different labels, and the limit is {}. For a quantity, give --label-kind "
+        "number.",
+        rows.source, with_commas(classes.size()), kMaxClasses);
   }
   if (measured) {
     reading.warnings.push_back(fmt::format(
@@ -104,7 +107,8 @@ void check_classes(const DatedRows& rows, ReadReport& reading) {
 }
 
 /// The labels in the order of time and row, each once. Throws if two contradict each other.
-std::vector<Id> distinct_in_order(const DatedRows& rows, const Names& ids, const TimeFormat& format) {
+std::vector<Id> distinct_in_order(const DatedRows& rows, const Names& ids,
+                                  const TimeFormat& format) {
   const auto key = [&](Id k) { return std::pair(rows.times[k], rows.rows[k]); };
   std::vector<Id> order = all_ids(std::ssize(rows.rows));
   std::ranges::stable_sort(order, {}, key);
@@ -128,10 +132,11 @@ void require_existing_nodes(const DatedRows& rows, const GraphData& graph,
            excerpt(graph.nodes[rows.rows[0]]), excerpt(graph.nodes[node]));
     }
     if (graph.node_times.empty() || graph.node_times[node] <= rows.times[k]) continue;
-    fail("{}, row {}: {} has a label at {}, but exists only from {}. Correct one of the times, or "
-         "remove the row.",
-         rows.source, rows.lines[k], excerpt(graph.nodes[node]), time_text(format, rows.times[k]),
-         time_text(format, graph.node_times[node]));
+    fail(
+        "{}, row {}: {} has a label at {}, but exists only from {}. Correct one of the times, or "
+        "remove the row.",
+        rows.source, rows.lines[k], excerpt(graph.nodes[node]), time_text(format, rows.times[k]),
+        time_text(format, graph.node_times[node]));
   }
 }
 

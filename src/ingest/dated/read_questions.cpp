@@ -14,7 +14,8 @@ namespace {
 class TypedIds {
  public:
   TypedIds(const GraphData& graph, const std::string& type, const EventTable* events)
-      : names_(events != nullptr ? events->ids : graph.nodes), mark_(type + kTypeMark),
+      : names_(events != nullptr ? events->ids : graph.nodes),
+        mark_(type + kTypeMark),
         has_marks_(events == nullptr && has_type_prefixes(graph)) {}
 
   /// As the graph would spell it.
@@ -54,8 +55,9 @@ std::vector<double> scan_with_times(RowSource& table, std::optional<Index> colum
 RowSource open_questions(const Source& source, Role role, Line columns, const TypedIds& ids) {
   ReadOptions options;
   options.known_columns = std::move(columns);
-  RowSource table =
-      open_input(source, role, options, [&](std::string_view id) { return ids.find(id) != kNone; }).table;
+  RowSource table = open_input(source, role, options, [&](std::string_view id) {
+                      return ids.find(id) != kNone;
+                    }).table;
   if (table.filled_columns().empty()) fail("{} is empty.", table.name);
   return table;
 }
@@ -77,7 +79,8 @@ AskedRows read_asked_rows(const Source& source, const GraphData& graph, const st
   std::optional<Index> id = column_meaning(table, rest, Meaning::node);
   for (const std::string& name : names) id = id ? id : column_called(table, name);
   if (id) std::erase(rest, *id);
-  std::optional<Index> time = rest.size() > (id ? 0 : 1) ? find_label_time(table, rest) : std::nullopt;
+  std::optional<Index> time =
+      rest.size() > (id ? 0 : 1) ? find_label_time(table, rest) : std::nullopt;
   if (time) std::erase(rest, *time);
   if (!id) id = rest[0];
   if (!time && table.header.empty() && rest.size() > 1) time = rest[1];
@@ -94,13 +97,15 @@ AskedRows read_asked_pairs(const Source& source, const GraphData& graph,
                            const std::array<std::string, 2>& types) {
   const std::array ids = {TypedIds(graph, types[0], nullptr), TypedIds(graph, types[1], nullptr)};
   RowSource table = open_questions(source, Role::pairs, {columns[0], columns[1]}, ids[0]);
-  std::array<std::optional<Index>, 2> ends = {column_called(table, columns[0]), column_called(table, columns[1])};
+  std::array<std::optional<Index>, 2> ends = {column_called(table, columns[0]),
+                                              column_called(table, columns[1])};
   std::vector<Index> rest = table.filled_columns();
   std::erase_if(rest, [&](Index column) { return column == ends[0] || column == ends[1]; });
   const ReadReport reading = reading_from_json(graph.reading);
   const auto named = reading.options.find("time");
   std::optional<Index> time;
-  if (named != reading.options.end() && !table.header.empty()) time = column_called(table, named->second);
+  if (named != reading.options.end() && !table.header.empty())
+    time = column_called(table, named->second);
   if (!time && table.filled_columns().size() > 2) time = find_label_time(table, rest);
   if (!ends[0] || !ends[1]) {
     ReadOptions options;
@@ -122,7 +127,8 @@ AskedRows read_asked_pairs(const Source& source, const GraphData& graph,
     asked.ends.push_back({first, end_in(row, 1)});
   });
   if (!asked.ends.empty() && asked.unknown.size() == 2 * asked.ends.size())
-    fail("{} names no node that the model has. Its first id is {}.", table.name, excerpt(asked.unknown[0]));
+    fail("{} names no node that the model has. Its first id is {}.", table.name,
+         excerpt(asked.unknown[0]));
   return asked;
 }
 
@@ -133,7 +139,8 @@ double read_time(const std::string& text, const GraphData& graph) {
   try {
     return scan_with_times(table, 0, graph, [](const Row&) {}).at(0);
   } catch (const InputError&) {
-    fail<UsageError>("--at is a time such as {}, and not '{}'.", time_text(known->format, known->last), text);
+    fail<UsageError>("--at is a time such as {}, and not '{}'.",
+                     time_text(known->format, known->last), text);
   }
 }
 

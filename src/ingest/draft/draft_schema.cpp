@@ -114,11 +114,13 @@ class DraftOpener {
 std::string draft_schema(const std::vector<DraftTable>& tables, Options& options,
                          const Context& context) {
   const ReadOptions reading(options);
-  if (!reading.request.is_dated()) take_options(options, {{"label-column", ""}, {"label-kind", ""}});
+  if (!reading.request.is_dated())
+    take_options(options, {{"label-column", ""}, {"label-kind", ""}});
   DraftOpener opener(reading, context);
   for (const DraftTable& table : tables) opener.add(table.file, table.source, table.keys);
   std::vector<TableProfile> profiles = opener.profiles();
-  return schema_text(table_roles(profiles, reading.request.is_dated() ? "" : reading.label_column), reading, opener.remarks);
+  return schema_text(table_roles(profiles, reading.request.is_dated() ? "" : reading.label_column),
+                     reading, opener.remarks);
 }
 
 }  // namespace graphkeel

@@ -39,11 +39,13 @@ void keep_links(RowSource& table, ReadContext& reader, GraphRows& rows) {
   if (const auto column = mark_link_label(table, options))
     rows.dated = read_link_labels(table, *column, events, reader);
   // An option may name a column of either file.
-  constexpr std::array kLists = {&ReadOptions::text,    &ReadOptions::categories, &ReadOptions::lists,
-                                 &ReadOptions::numeric, &ReadOptions::dates, &ReadOptions::ignore};
+  constexpr std::array kLists = {&ReadOptions::text,  &ReadOptions::categories,
+                                 &ReadOptions::lists, &ReadOptions::numeric,
+                                 &ReadOptions::dates, &ReadOptions::ignore};
   const ReadOptions all = options;
   for (const auto list : kLists)
-    std::erase_if(options.*list, [&](auto& name) { return is_digits(name) || !column_called(table, name); });
+    std::erase_if(options.*list,
+                  [&](auto& name) { return is_digits(name) || !column_called(table, name); });
   if (!options.relation.empty()) options.categories.push_back(options.relation);
   read_link_columns(table, reader, events);
   const ReadOptions own = std::exchange(options, all);
@@ -56,9 +58,10 @@ void read_dated_labels(const Source& source, ReadContext& reader, GraphRows& row
   ReadOptions& options = reader.options;
   RowSource table = open_with_rows(reader, source, Role::labels).table;
   for (const EventReference& end : rows.events[0].references) {
-    const bool is_named = options.request.type.empty()
-                              ? column_called(table, end.column).has_value()
-                              : options.request.type == end.column || options.request.type == end.type;
+    const bool is_named =
+        options.request.type.empty()
+            ? column_called(table, end.column).has_value()
+            : options.request.type == end.column || options.request.type == end.type;
     if (options.prefix_sides && is_named) options.node_type = end.type;
   }
   rows.dated = read_dated_rows(table, rows.events, reader);

@@ -174,8 +174,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkLayout, header, width, sourc
                                                 time)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TimeFormat, calendar, unit, date_order)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadReport, inputs, links, layout, time, options,
-                                                cells, shared_texts, ends, labels_flag, tokenizer, unmatched_ids,
-                                                warnings)
+                                                cells, shared_texts, ends, labels_flag, tokenizer,
+                                                unmatched_ids, warnings)
 
 namespace {
 
@@ -369,11 +369,13 @@ std::string summarise_graph(const GraphData& graph) {
     for (const EventTable& events : graph.events) {
       if (events.kind != RowKind::foreign_keys) sizes.push_back(events.rows);
     }
-    parts[1] = counted(std::accumulate(sizes.begin(), sizes.end(), Index{0}), graph.dated->of_links() ? "link" : "event") +
+    parts[1] = counted(std::accumulate(sizes.begin(), sizes.end(), Index{0}),
+                       graph.dated->of_links() ? "link" : "event") +
                (sizes.size() > 1 ? " in " + counted(std::ssize(sizes), "table") : "");
   }
   if (graph.attributes.count() > 0) parts.push_back(counted(graph.attributes.count(), "attribute"));
-  if (graph.dated && graph.dated->rule.empty()) parts.push_back(describe_dated_labels(*graph.dated));
+  if (graph.dated && graph.dated->rule.empty())
+    parts.push_back(describe_dated_labels(*graph.dated));
   if (graph.has_quantity())
     parts.push_back("a number on " + counted(std::ssize(labelled_nodes(graph)), "node"));
   if (graph.labels.count() > 0) {

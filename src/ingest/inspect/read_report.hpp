@@ -55,7 +55,7 @@ struct ReadReport {
   /// For each relation of a schema, the names of its columns of sources and of targets.
   std::map<std::string, std::array<std::string, 2>> ends;
   std::string labels_flag;  // the file that --labels gave beside a schema
-  int tokenizer = 1;  // its version; the first saved none
+  int tokenizer = 1;        // its version; the first saved none
   Index unmatched_ids = 0;
   std::vector<std::string> remarks;
   std::vector<std::string> warnings;

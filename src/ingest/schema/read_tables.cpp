@@ -170,9 +170,11 @@ class TablesReader {
     } else if (!options.ends_may_lack) {
       events_.keep_links(spec, relation_name(spec), table, rows);
     } else if (asked_.request.is_dated()) {
-      reader_.reading.remarks.push_back(fmt::format(
-          "The links of {} are in a table of nodes, and are no foreign key of their sources. So the "
-          "labels' model does not read them.", excerpt(relation_name(spec))));
+      reader_.reading.remarks.push_back(
+          fmt::format("The links of {} are in a table of nodes, and are no foreign key of their "
+                      "sources. So the "
+                      "labels' model does not read them.",
+                      excerpt(relation_name(spec))));
     }
     if (spec.relation_column.empty())
       return add_relation(relation_name(spec), spec, ends, std::move(rows));
@@ -355,7 +357,8 @@ class TablesReader {
         if (asked_.changed.contains(name) && !request.is_dated())
           fail<UsageError>(
               "--{} needs --labels or --predict. For a column of a table of nodes, give `label` "
-              "in {}.", name, schema_.name);
+              "in {}.",
+              name, schema_.name);
       }
       return;
     }
@@ -367,7 +370,8 @@ class TablesReader {
     options.label_column = asked_.label_column.empty() ? spec.label.text : asked_.label_column;
     options.number_labels = asked_.number_labels;
     if (request.is_dated() || schema_.names_events(type.text)) {
-      if (request.horizon.empty()) fail<UsageError>("Say how far ahead to look, as in --horizon 60d.");
+      if (request.horizon.empty())
+        fail<UsageError>("Say how far ahead to look, as in --horizon 60d.");
       dated = read_dated_rows(table, events, reader_);
       if (dated.events.empty()) rows_.labels.nodes = dated.rows;
     } else {

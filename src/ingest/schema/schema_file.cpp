@@ -335,7 +335,8 @@ bool SchemaFile::names_events(const std::string& type) const {
 
 std::vector<std::string> option_keys(std::string_view section) {
   if (section == "labels")
-    return split_list("predict, horizon, active, link_label, date_order, header, encoding, decimal");
+    return split_list(
+        "predict, horizon, active, link_label, date_order, header, encoding, decimal");
   const std::string own = section == "nodes"   ? "label_kind, multi_label"
                           : section == "links" ? "directed, repeats, drop_negative, link_format"
                                                : "directed, drop_negative";

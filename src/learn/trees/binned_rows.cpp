@@ -26,7 +26,8 @@ BinnedRows::Edges BinnedRows::edges_of(ConstView rows, Id column, Index bins) {
     if (next == distinct.end()) return;
     const float middle = std::midpoint(value, *next);
     const float edge = middle > value ? middle : *next;
-    if (edges.count == 0 || edges.values[edges.count - 1] < edge) edges.values[edges.count++] = edge;
+    if (edges.count == 0 || edges.values[edges.count - 1] < edge)
+      edges.values[edges.count++] = edge;
   };
   if (std::ssize(distinct) < bins) {
     std::ranges::for_each(distinct, cut_above);
@@ -46,7 +47,8 @@ BinnedRows::BinnedRows(ConstView rows, std::vector<Id> columns, Index bins, cons
       edges_(columns_.size()),
       bins_(blocks() * rows_ * kLanes) {
   const Index slots = std::ssize(columns_);
-  context.for_each(slots, 8, [&](Index slot) { edges_[slot] = edges_of(rows, columns_[slot], bins); });
+  context.for_each(slots, 8,
+                   [&](Index slot) { edges_[slot] = edges_of(rows, columns_[slot], bins); });
   context.for_chunks(rows_, 64, [&](Index begin, Index end) {
     for (Index slot = 0; slot < slots; ++slot) {
       const float* edges = edges_[slot].values.data();

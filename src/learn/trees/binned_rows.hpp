@@ -27,7 +27,9 @@ class BinnedRows {
 
   Id column(Index slot) const { return columns_[slot]; }
   /// The highest bin in use; 0 for a slot without a column.
-  Index last_bin(Index slot) const { return slot < std::ssize(edges_) ? edges_[slot].count + 1 : 0; }
+  Index last_bin(Index slot) const {
+    return slot < std::ssize(edges_) ? edges_[slot].count + 1 : 0;
+  }
   /// The values of bins 1 to `bin` are below it.
   float threshold(Index slot, Index bin) const { return edges_[slot].values[bin - 1]; }
 

@@ -18,7 +18,8 @@ constexpr Index kParallelRows = 1 << 15;  // with fewer, waking a thread costs m
 struct BinSplit {
   /// A missing value wraps round to 255 if it is to go right.
   bool goes_right(Index row) const {
-    return static_cast<std::uint8_t>(lane[row * kLanes] - missing_right) > last_left - missing_right;
+    return static_cast<std::uint8_t>(lane[row * kLanes] - missing_right) >
+           last_left - missing_right;
   }
 
   const std::uint8_t* lane = nullptr;
@@ -146,9 +147,14 @@ class HistogramTree {
           const Slopes right = {all.first - first, all.second - second};
           const float gain =
               first * first / (second + l2) + right.first * right.first / (right.second + l2);
-          if (gain <= best.gain || std::min(second, right.second) < config_.min_leaf_weight) continue;
-          best = {bins_.block(slot / kLanes) + slot % kLanes, static_cast<std::uint8_t>(bin),
-                  static_cast<std::uint8_t>(missing_right), slot, gain, left};
+          if (gain <= best.gain || std::min(second, right.second) < config_.min_leaf_weight)
+            continue;
+          best = {bins_.block(slot / kLanes) + slot % kLanes,
+                  static_cast<std::uint8_t>(bin),
+                  static_cast<std::uint8_t>(missing_right),
+                  slot,
+                  gain,
+                  left};
         }
       }
     }

@@ -14,11 +14,11 @@ namespace graphkeel {
 struct HistogramConfig {
   int depth = 4;
   float rate = 0.05F;
-  float l2 = 10;              ///< on the leaves' values
+  float l2 = 10;               ///< on the leaves' values
   float min_leaf_weight = 10;  ///< the sum of its rows' second derivatives
-  double row_share = 0.7;     ///< of each tree,
-  Index max_rows = 200'000;   ///< but no more than these
-  Index blocks = 6;           ///< of columns, for each tree
+  double row_share = 0.7;      ///< of each tree,
+  Index max_rows = 200'000;    ///< but no more than these
+  Index blocks = 6;            ///< of columns, for each tree
 };
 
 /// The first and second derivative of a row's loss by its margin.

@@ -6,19 +6,13 @@
 #include "core/permutation.hpp"
 #include "core/text.hpp"
 #include "forecast/forecast_head.hpp"
+#include "forecast/reasons.hpp"
 #include "formats/table/row_source.hpp"
 #include "ingest/dated/read_questions.hpp"
 #include "model/answers/ranking.hpp"
 
 namespace graphkeel {
 namespace {
-
-/// 94, 1,250, 0.35 or "unknown".
-std::string reason_value(float value) {
-  if (std::isnan(value)) return "unknown";
-  if (std::abs(value) >= 100 && std::abs(value) < 1e15) return with_commas(std::llround(value));
-  return fmt::format("{:.3g}", value);
-}
 
 class ForecastAnswerer {
  public:
@@ -66,11 +60,13 @@ class ForecastAnswerer {
   void check_query() const {
     if (query_.top < 0) fail<UsageError>("--top must be at least 1.");
     if (query_.label && head_.classes.size() == 0)
-      fail<UsageError>("This model predicts a number, so it takes no --label. --top lists the largest.");
+      fail<UsageError>(
+          "This model predicts a number, so it takes no --label. --top lists the largest.");
     if (of_links_ && query_.nodes)
       fail<UsageError>("This model predicts labels of links, so it takes --pairs and not --nodes.");
     if (!of_links_ && query_.pairs)
-      fail<UsageError>("--pairs needs a model that was fitted with --link-label. This one takes --nodes.");
+      fail<UsageError>(
+          "--pairs needs a model that was fitted with --link-label. This one takes --nodes.");
     if (query_.at && subject_.timeless)
       fail<UsageError>("The model's links have no times, so it takes no --at.");
   }
@@ -99,17 +95,20 @@ class ForecastAnswerer {
     if (subject_.timeless) given.times.clear();
     if (at_ && !given.times.empty())
       fail<UsageError>("The rows that are asked about have their own times, so drop --at.");
-    for (std::size_t i = given.times.size(); i < std::max(given.rows.size(), given.ends.size()); ++i)
+    for (std::size_t i = given.times.size(); i < std::max(given.rows.size(), given.ends.size());
+         ++i)
       given.times.push_back(at_.value_or(of_links_ ? database_.now() : usual_time(given.rows[i])));
     questions_ = {std::move(given.rows), std::move(given.times), std::move(given.ends)};
     unknown_ = std::move(given.unknown);
     if (!unknown_.empty())
-      context_.note(fmt::format("The model lacks {} of the ends, such as {}. It answers as for nodes without a history.",
-                                with_commas(std::ssize(unknown_)), excerpt(unknown_[0])));
+      context_.note(fmt::format(
+          "The model lacks {} of the ends, such as {}. It answers as for nodes without a history.",
+          with_commas(std::ssize(unknown_)), excerpt(unknown_[0])));
     for (Index i = 0; i < questions_.size() && subject_.kind == DataTable::Kind::nodes; ++i) {
       const Id node = questions_.rows[i];
       if (graph_.schema.node_types[graph_.type_of(node)] != subject_.type)
-        fail("{} is no {}, which the labels are about.", excerpt(graph_.nodes[node]), subject_.type);
+        fail("{} is no {}, which the labels are about.", excerpt(graph_.nodes[node]),
+             subject_.type);
       if (subject_.time(node) > questions_.times[i])
         fail("{} is asked about at {}, but exists only from {}.", excerpt(graph_.nodes[node]),
              database_.time_text(questions_.times[i]), database_.time_text(subject_.time(node)));
@@ -122,7 +121,8 @@ class ForecastAnswerer {
       questions_.rows = Population(timelines_, !database_.labels().rule.empty()).at(time);
       questions_.times.assign(questions_.rows.size(), time);
       if (questions_.rows.empty())
-        context_.note(fmt::format("No {} is active at {}.", subject_.type, database_.time_text(time)));
+        context_.note(
+            fmt::format("No {} is active at {}.", subject_.type, database_.time_text(time)));
       return;
     }
     std::vector<bool> known(subject_.rows);
@@ -135,22 +135,26 @@ class ForecastAnswerer {
     if (of_links_) {
       const auto [source, target] = database_.link_ends();
       std::vector<Id> whole = all_ids(questions_.size());
-      for (const Id row : questions_.rows) questions_.ends.push_back({source->rows[row], target->rows[row]});
+      for (const Id row : questions_.rows)
+        questions_.ends.push_back({source->rows[row], target->rows[row]});
       std::erase_if(whole, [&](Id i) { return ordered(questions_.ends[i]).first == kNone; });
       questions_ = questions_.at(whole);
     }
     if (questions_.size() == 0)
-      context_.note(fmt::format("Every {} has a label already. Ask about others with {}.", subject_.noun(),
-                                of_links_ ? "--pairs" : "--graph"));
+      context_.note(fmt::format("Every {} has a label already. Ask about others with {}.",
+                                subject_.noun, of_links_ ? "--pairs" : "--graph"));
   }
 
   void note_past_questions() const {
     if (!at_ && !query_.nodes && !query_.pairs) return;
-    const Index past = std::ranges::count_if(questions_.times, [&](double time) { return time < head_.learned_until; });
+    const Index past = std::ranges::count_if(
+        questions_.times, [&](double time) { return time < head_.learned_until; });
     if (past == 0) return;
-    context_.note(fmt::format("The model learned from labels up to {}, so its answers to the {} before then are no fair test. "
-                              "`evaluate` gives one.",
-                              database_.time_text(head_.learned_until), counted(past, "question")));
+    context_.note(
+        fmt::format("The model learned from labels up to {}, so its answers to the {} before then "
+                    "are no fair test. "
+                    "`evaluate` gives one.",
+                    database_.time_text(head_.learned_until), counted(past, "question")));
   }
 
   /// (question, class) with its probability; or for a quantity (question, 0) with its value.
@@ -158,12 +162,14 @@ class ForecastAnswerer {
     std::vector<ScoredPair> answers;
     const bool ranks_questions = wanted != kNone || head_.classes.size() == 0;
     for (Id i = 0; i < predicted.rows; ++i) {
-      if (std::isnan(predicted(i, 0))) fail("The model gives answers that are not numbers. Fit it again.");
+      if (std::isnan(predicted(i, 0)))
+        fail("The model gives answers that are not numbers. Fit it again.");
       if (ranks_questions) {
         answers.push_back({{i, std::max(wanted, 0)}, predicted(i, std::max(wanted, 0))});
         continue;
       }
-      for (const Scored& label : best_of(std::span(predicted.row(i), predicted.cols), std::max<Index>(query_.top, 1)))
+      for (const Scored& label :
+           best_of(std::span(predicted.row(i), predicted.cols), std::max<Index>(query_.top, 1)))
         answers.push_back({{i, label.id}, label.score});
     }
     if (!ranks_questions) return answers;
@@ -184,15 +190,18 @@ class ForecastAnswerer {
       }
       table.columns = {{"source", picked(ends[0], asked)}, {"target", picked(ends[1], asked)}};
     } else {
-      Line ids = (events() != nullptr ? events()->ids : graph_.nodes).text_of(picked(questions_.rows, asked));
-      for (std::size_t k = 0; k < ids.size() && events() != nullptr; ++k) ids[k].insert(0, subject_.type + kTypeMark);
+      Line ids = (events() != nullptr ? events()->ids : graph_.nodes)
+                     .text_of(picked(questions_.rows, asked));
+      for (std::size_t k = 0; k < ids.size() && events() != nullptr; ++k)
+        ids[k].insert(0, subject_.type + kTypeMark);
       table.columns = {{"node", std::move(ids)}};
     }
     const std::vector<double> times = picked(questions_.times, asked);
     if (database_.has_calendar() && !subject_.timeless) {
       Line texts;
       for (std::size_t k = 0; k < times.size(); ++k)
-        texts.push_back(k > 0 && times[k] == times[k - 1] ? texts.back() : database_.time_text(times[k]));
+        texts.push_back(k > 0 && times[k] == times[k - 1] ? texts.back()
+                                                          : database_.time_text(times[k]));
       table.columns.push_back({"time", std::move(texts)});
     } else if (!subject_.timeless) {
       table.columns.push_back({"time", times});
@@ -201,22 +210,12 @@ class ForecastAnswerer {
   }
 
   Line reasons(std::span<const Id> asked, std::span<const ScoredPair> answers) {
-    constexpr Index kReasons = 4;
-    constexpr float kFaint = 0.1F;  // of the strongest reason
-    const std::vector<FeatureName> names = head_.feature_names(database_);
-    const std::vector<Id> families = families_of(names);
+    const Reasons why(head_.feature_names(database_));
     Line all(asked.size());
     head_.for_features(timelines_, questions_.at(asked), context_.silent(),
                        [&](Index i, const float* features, const ForecastStack& stack) {
-      const std::vector<Scored> found =
-          strongest_reasons(stack.credits(features, answers[i].pair.second), families, kReasons);
-      Line parts;
-      for (const auto [feature, credit] : found) {
-        if (std::abs(credit) < kFaint * std::abs(found[0].score)) break;
-        parts.push_back(fmt::format("{} = {} ({})", names[feature].title, reason_value(features[feature]), credit > 0 ? '+' : '-'));
-      }
-      all[i] = join(parts, "; ");
-    });
+                         all[i] = why.of_answer(stack, features, answers[i].pair.second);
+                       });
     return all;
   }
 

@@ -67,9 +67,11 @@ void add_explanations(Table& table, const ModelData& model, ConstView predicted,
   table.columns.push_back({"neighbours", std::move(neighbours)});
 }
 
-std::vector<Id> named_nodes(const Source& source, const GraphData& graph, const std::vector<bool>& has_labels) {
+std::vector<Id> named_nodes(const Source& source, const GraphData& graph,
+                            const std::vector<bool>& has_labels) {
   const auto type = static_cast<Id>(std::ranges::find(has_labels, true) - has_labels.begin());
-  std::vector<Id> nodes = read_ids(source, graph, NameKind::node, type < std::ssize(has_labels) ? type : kNone);
+  std::vector<Id> nodes =
+      read_ids(source, graph, NameKind::node, type < std::ssize(has_labels) ? type : kNone);
   for (const Id node : nodes) {
     if (!has_labels[graph.type_of(node)])
       fail("'{}' is of a type that has no labels.", graph.nodes[node]);
@@ -80,7 +82,9 @@ std::vector<Id> named_nodes(const Source& source, const GraphData& graph, const 
 void check_label_query(const ModelData& model, const LabelQuery& query) {
   if (query.top < 0) fail<UsageError>("--top must be at least 1.");
   if (query.at)
-    fail<UsageError>("This model fills in today's labels, so it takes no --at. To forecast, fit with --horizon.");
+    fail<UsageError>(
+        "This model fills in today's labels, so it takes no --at. To forecast, fit with "
+        "--horizon.");
   if (query.pairs) fail<UsageError>("--pairs needs a model that was fitted with --link-label.");
   if (model.graph->has_quantity() && (query.label || query.top > 0))
     fail<UsageError>("This model predicts a number, so it takes neither --label nor --top.");

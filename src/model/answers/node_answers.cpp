@@ -144,9 +144,8 @@ Table Model::similar(const Query& query) const {
     for (Id node = 0; node < graph.size() && type != kNone; ++node)
       of_type[node] &= graph.type_of(node) == type ? 1 : 0;
     const bool exact = std::ssize(sources) * graph.size() <= kMaxExactPairs;
-    return (exact ? all_cosines : indexed_cosines)(vectors, sources,
-                                                   std::min<Index>(count, graph.size()), of_type,
-                                                   context);
+    return (exact ? all_cosines : indexed_cosines)(
+        vectors, sources, std::min<Index>(count, graph.size()), of_type, context);
   };
   const auto ranker = [&](std::span<const Id> sources, Index count) {
     if (query.type) return among(sources, count, type_called(graph, *query.type));
@@ -176,8 +175,7 @@ Table Model::cluster(std::int64_t clusters, std::int64_t seed) const {
   if (clusters < 1 || clusters > n)
     fail<UsageError>("--clusters must be between 1 and the model's {}, not {}.", counted(n, "node"),
                      clusters);
-  const std::vector<Id> found =
-      k_means(vectors_of(*data_), clusters, seed, data_->context);
+  const std::vector<Id> found = k_means(vectors_of(*data_), clusters, seed, data_->context);
   return {{{"node", data_->graph->nodes.text_of(asked_nodes(*data_, {}))},
            {"cluster", std::vector<Index>(found.begin() + data_->first_asked, found.end())}}};
 }

@@ -107,6 +107,22 @@ function taskSection([task, scores]) {
 setChildren(byId("notes"), data.notes.map((note) => html("li", {}, note)));
 const RELATION_TASK = "links: ";
 const isOfRelation = (score) => score.task.startsWith(RELATION_TASK);
-setChildren(byId("tasks"),
+const PERIOD_TASK = "labels: ";
+const ofPeriods = data.scores.filter((score) => score.task.startsWith(PERIOD_TASK));
+
+function backtestSection() {
+  const periods = [...groupedBy(ofPeriods, (score) => score.task)].map(([task, own]) =>
+    ({ name: task.slice(PERIOD_TASK.length), scores: own.map((score) => score.mean) }));
+  const means = groupedBy(data.scores.filter((score) => score.task === "labels"), (score) => score.method);
+  const metrics = [...means.values()][0].map(({ metric }, k) =>
+    ({ title: metricName(metric), numeric: true, cell: (row) => scoreText(metric, row[k].mean) }));
+  byId("lead").textContent = "Each period is scored by a fit that had not seen its labels. Dashed lines are baselines.";
+  return html("section", {}, html("h2", {}, "Backtest"),
+    backtestCards(ofPeriods[0].metric, methodNames, periods),
+    html("div", { class: "card scrolls backtest" },
+      table([{ title: "Mean over the periods", cell: ([first]) => capitalised(first.method) }, ...metrics], [...means.values()])));
+}
+
+setChildren(byId("tasks"), ofPeriods.length > 0 ? backtestSection() :
   [...groupedBy(trainedFirst.filter((score) => !isOfRelation(score)), (score) => score.task)].map(taskSection),
   data.scores.some(isOfRelation) && html("section", {}, html("h2", {}, "Links, by relation"), scoreTable(data.scores.filter(isOfRelation))));

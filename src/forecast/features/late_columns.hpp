@@ -1,0 +1,18 @@
+// Columns that were written after their rows, and so would show a forecast the future.
+#pragma once
+
+#include <set>
+
+#include "forecast/features/timeline.hpp"
+
+namespace graphkeel {
+
+/// By (table, attribute).
+using TableColumns = std::set<std::pair<std::string, std::string>>;
+
+/// They are of two kinds. A date such as "delivered on" or "last seen" is later than its event, or
+/// than its node's first event; the rows before `end` show that. A node's total, such as "orders so
+/// far", is the count or a sum of all its events.
+TableColumns late_columns(Timelines& timelines, double end);
+
+}  // namespace graphkeel
