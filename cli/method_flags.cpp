@@ -39,7 +39,7 @@ bool is_usual(const OptionSpec& spec) {
       "task",     "seeds",      "test-links",   "noise",        "reviewed",   "method",   "effort",
       "dim",      "seed",       "threads",      "memory",       "columns",    "directed", "time",
       "relation", "bipartite",  "prefix-sides", "label-column", "label-kind", "text",     "ignore",
-      "for",      "label-type", "predict",      "horizon",      "link-label"};
+      "for",      "label-type", "predict",      "horizon"};
   return usual.contains(spec.name);
 }
 
@@ -62,7 +62,13 @@ const OptionSpecs& options_of_every_method() {
 
 std::vector<FlagGroup> usual_flags(const std::vector<FlagGroup>& all, const Options& typed) {
   std::vector<FlagGroup> groups = all;
-  for (FlagGroup& group : groups) std::erase_if(group.specs, std::not_fn(is_usual));
+  // `evaluate` has more flags of its own, and its help is to fit on a screen too.
+  const bool evaluates = std::ranges::count(all, "Evaluation", &FlagGroup::title) > 0;
+  for (FlagGroup& group : groups) {
+    std::erase_if(group.specs, [&](const OptionSpec& spec) {
+      return !is_usual(spec) || (evaluates && (spec.name == "for" || spec.name == "label-type"));
+    });
+  }
   if (!typed.contains("method")) return groups;
   for (const std::string& method : split_list(to_text(typed.at("method")))) {
     OptionSpecs own = fit_options(method);

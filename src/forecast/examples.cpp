@@ -214,8 +214,7 @@ RowSplit split_by_time(const Examples& examples, const Database& database, doubl
   if (split.trained < kFewestExamples) {
     fail(
         "The labels run from {} to {}, and only {} of them {} known, a horizon of {} later, when "
-        "the "
-        "last are asked. Give earlier labels, or a shorter --horizon.",
+        "the last are asked. Give earlier labels, or a shorter --horizon.",
         database.time_text(times.front()), database.time_text(times.back()), split.trained,
         split.trained == 1 ? "is" : "are", database.span_text(horizon));
   }

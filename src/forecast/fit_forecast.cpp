@@ -68,6 +68,7 @@ double usual_lead(const Database& database, const Questions& questions) {
 FittedForecast fit_forecast(Timelines& timelines, Examples examples, const ForecastOptions& options,
                             const Context& context) {
   constexpr double kWorthwhile = 0.96;  // of a ridge's loss, for past labels to get a stack
+  constexpr float kDecisive = 0.4F;     // of the importance
   constexpr Index kFewestColumns = 300;
   const Database& database = timelines.database();
   const double horizon = database.labels().horizon;
@@ -81,7 +82,7 @@ FittedForecast fit_forecast(Timelines& timelines, Examples examples, const Forec
   if (examples.folds.empty())
     examples = at_most(std::move(examples), kMaxFeatureCells / (std::ssize(names) + 1));
   const RowSplit split = split_by_time(examples, database);
-  WordModel words(database, examples);
+  WordModel words(database, examples, late);
   auto next = names.begin();
   for (const std::string& title : words.titles(examples.classes))
     next = names.insert(next, {title, title}) + 1;
@@ -136,10 +137,14 @@ FittedForecast fit_forecast(Timelines& timelines, Examples examples, const Forec
   fitted.answers.push_back({simple_baseline_name(database), std::move(simple->held)});
   fitted.answers.push_back(last_period_answers(
       timelines, fitted.held.questions, std::span(examples.labels).first(split.trained), classes));
-  fitted.importance =
-      Reasons(std::move(names))
-          .importance(with_labels ? *fitted.head.with_labels : fitted.head.stack,
-                      features.view().slice(split.tuned, fitted.held.size()), fitted.held.labels);
+  const Reasons reasons(std::move(names));
+  const ConstView of_held = features.view().slice(split.tuned, fitted.held.size());
+  fitted.importance = reasons.importance(fitted.head.stack, of_held, fitted.held.labels);
+  if (!fitted.importance.empty() && fitted.importance[0].first.is_undated &&
+      fitted.importance[0].second > kDecisive)
+    fitted.decisive_column = fitted.importance[0].first.family;
+  if (with_labels)
+    fitted.importance = reasons.importance(*fitted.head.with_labels, of_held, fitted.held.labels);
   return fitted;
 }
 

@@ -15,6 +15,8 @@ struct FittedForecast {
   /// The families of features that moved those answers most, with their shares.
   std::vector<std::pair<FeatureName, float>> importance;
   TableColumns left_out;  ///< the late_columns()
+  /// An undated column that moves the answers more than the history does, or "".
+  std::string decisive_column;
 };
 
 struct ForecastOptions {

@@ -11,8 +11,11 @@ namespace graphkeel {
 namespace {
 
 /// "days since the last invoice = 94". A part of a day is given in hours or minutes.
-std::string with_its_value(std::string title, float value) {
+std::string with_its_value(const FeatureName& name, float value) {
+  std::string title = name.title;
   if (std::isnan(value)) return title + " = unknown";
+  if (const std::size_t mark = title.rfind(kCategoryMark); name.is_flag && mark != title.npos)
+    return value > 0 ? title : title.replace(mark, 1, " is not ");
   const std::size_t days = std::min(title.find("days since the "), title.find("days between "));
   if (days != std::string::npos && value > 0 && value < 1) {
     const bool is_short = value * 24 < 2;
@@ -62,7 +65,7 @@ std::string Reasons::of_answer(const ForecastStack& stack, const float* features
   for (const auto [family, size] : strongest) {
     if (size <= kFaint * strongest[0].score) break;
     const Id shown = shown_for(family, credits, sums[family]);
-    parts.push_back(with_its_value(names_[shown].title, features[shown]) +
+    parts.push_back(with_its_value(names_[shown], features[shown]) +
                     (sums[family] > 0 ? " (+)" : " (-)"));
   }
   return join(parts, "; ");

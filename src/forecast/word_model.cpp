@@ -62,7 +62,7 @@ Tensors WordModel::tensors() const {
   return saved;
 }
 
-WordModel::WordModel(const Database& database, const Examples& examples) {
+WordModel::WordModel(const Database& database, const Examples& examples, const TableColumns& late) {
   constexpr Id kFewTerms = 16;
   constexpr Id kMostOutputs = 8;
   const DataTable& table = database.subject();
@@ -76,7 +76,8 @@ WordModel::WordModel(const Database& database, const Examples& examples) {
     for (const Id j : columns.values->row(row)) ++holders[j];
   }
   for (Id j = 0; j < columns.count(); ++j) {
-    if (holders[j] > 1 && !columns.is_numeric(j) && !columns.is_piece(j) && !is_outcome(table, j))
+    if (holders[j] > 1 && !columns.is_numeric(j) && !columns.is_piece(j) && !is_outcome(table, j) &&
+        !is_late(table, j, late))
       terms_.add(columns.names[j]);
   }
   if (terms_.size() < kFewTerms) terms_ = {};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "forecast/examples.hpp"
+#include "forecast/features/late_columns.hpp"
 #include "forecast/features/tally.hpp"
 
 namespace graphkeel {
@@ -14,9 +15,9 @@ class WordModel {
   explicit WordModel(const Tensors& saved);
   Tensors tensors() const;
 
-  /// Chooses the terms, which two or more labelled rows must have. It has no features if they are
-  /// so few that flags hold them.
-  WordModel(const Database& database, const Examples& examples);
+  /// Chooses the terms, which two or more labelled rows must have, in columns that are not `late`.
+  /// It has no features if they are so few that flags hold them.
+  WordModel(const Database& database, const Examples& examples, const TableColumns& late);
 
   /// On the first `count` examples.
   void fit(const Database& database, const Examples& examples, Index count, const Context& context);

@@ -107,8 +107,8 @@ class Fitting {
         (graph_->labels.count() > 0 || graph_->has_quantity()))
       context_.note(
           "The labels have no times, so the model fills in today's labels and does not forecast. "
-          "For "
-          "what happens next, give --horizon with --predict, or with --labels of node,time,label.");
+          "For what happens next, give --horizon with --predict, or with --labels of "
+          "node,time,label.");
     Choice choice{traits_.search.option};
     Trained trained = train_all(choice);
     ModelData model{.graph = folds_.shipped,

@@ -30,24 +30,22 @@ void note_unread_tables(const Database& database, const Context& context) {
 
 void note_columns_of_the_future(const Database& database, const FittedForecast& fitted,
                                 const Context& context) {
-  constexpr float kMost = 0.4F;  // of the importance
   Line names;
   for (const auto& [table, column] : fitted.left_out)
     names.push_back(database.table(table).kind == DataTable::Kind::nodes
                         ? column
                         : table + kColumnMark + column);
   if (!names.empty())
-    context.note(
-        fmt::format("The forecast does not read {}. Dates that are later than their rows, and "
-                    "totals of all of a "
-                    "node's events, would show it the future.",
-                    excerpts(names, 8)));
-  if (!fitted.importance.empty() && fitted.importance[0].first.is_undated &&
-      fitted.importance[0].second > kMost && !database.subject().timeless)
-    context.warn(fmt::format(
-        "The forecast rests on {}, which has no time. If that was filled in or changed after the "
-        "labels' times, it shows the future, and the scores are too high: ignore that column.",
-        excerpt(fitted.importance[0].first.title)));
+    context.note(fmt::format(
+        "The forecast does not read {}. A date that is later than its row, a total of all of a "
+        "node's events, or a state that tells when they ended would show it the future.",
+        excerpts(names, 8)));
+  if (!fitted.decisive_column.empty() && !database.subject().timeless)
+    context.warn(
+        fmt::format("The forecast rests on {}. If that column was filled in or changed after the "
+                    "labels' times, it shows the future, and the scores are too high. Then list it "
+                    "under `ignore`, or for an event under `outcomes`.",
+                    excerpt(fitted.decisive_column)));
 }
 
 }  // namespace

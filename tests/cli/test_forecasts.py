@@ -238,6 +238,9 @@ def test_columns_that_were_written_later_are_left_out(fit, tables):
         "joined": own["time"].min(),
         "orders": own.size(),
         "spent": own["total"].sum(),
+        "status": (own["time"].max() < at(270)).map({True: "closed", False: "open"}),
+        "idle": (at(365) - own["time"].max()).dt.days,
+        "cohort": own["time"].min().dt.quarter,
     }
     customers = tables["customers"].join(pd.DataFrame(facts), on="customer")
     leaky = tables | {
@@ -246,22 +249,34 @@ def test_columns_that_were_written_later_are_left_out(fit, tables):
     }
     model = fit(leaky, *CHURN)
     assert model.score < fit(tables, *CHURN, name="plain").score + 0.01
-    for column in ("customer.last_seen", "customer.orders", "customer.spent", "invoice.followed"):
-        assert column in model.said.stderr
-    assert "joined" not in model.said.stderr
+    for column in ("last_seen", "orders", "spent", "status", "idle"):
+        assert f"customer.{column}" in model.said.stderr
+    assert "invoice.followed" in model.said.stderr
+    assert "joined" not in model.said.stderr and "cohort" not in model.said.stderr
 
 
-def test_a_forecast_that_rests_on_an_undated_column_warns(fit, tables):
-    gone = tables["invoices"].groupby("customer")["time"].max() < at(200)
-    customers = tables["customers"].assign(
-        status=gone.reindex(range(300)).map({True: "gone", False: "here"})
-    )
-    labels = churn(tables, DAYS)
-    labels["label"] = gone[labels["node"]].to_numpy().astype(int)
-    assert (
-        "rests on status="
-        in fit(tables | {"customers": customers, "labels": labels}, *FROM_FILE).said.stderr
-    )
+@pytest.mark.parametrize(("kind", "column"), [("customer", "town"), ("invoice", "returned")])
+def test_a_forecast_that_rests_on_a_column_of_its_own_row_warns(fit, tables, kind, column):
+    if kind == "customer":
+        labels = churn(tables, DAYS)
+        labels["label"] = (tables["customers"]["town"][labels["node"]] == "a").to_numpy()
+    else:
+        labels = tables["invoices"][["invoice", "time", "returned"]]
+    flags = [*FROM_FILE[:2], "--label-type", kind, "--horizon", "1d"]
+    schema = SCHEMA.replace('outcomes = ["returned"]\n', "")
+    model = fit(tables | {"labels": labels}, *flags, schema=schema)
+    assert f"rests on '{column}'" in model.said.stderr
+    if kind == "customer":
+        reasons = model("--label", True, "--explain", "--at", at(360))["columns"]
+        assert reasons.iloc[0].startswith("town=a (+)")
+        assert reasons.iloc[-1].startswith("town is not a (-)")
+
+
+def test_a_question_long_after_the_tables_end_says_so(graphkeel, fit, tables):
+    folder = fit(tables, *CHURN, "--effort", "quick").folder
+    for day, says in [(370, False), (500, True)]:
+        said = graphkeel("predict", "labels", "out", "--at", at(day), cwd=folder).stderr
+        assert ("nothing has happened since" in said) == says
 
 
 def test_links_without_times_are_not_read(fit, tables):

@@ -54,8 +54,10 @@ class BlockNamer {
       case own:
         for (const ValueSpec& value : block_.values) {
           const std::string title = spelled(table_, value);
-          add(title, title.substr(0, title.find(kCategoryMark))).is_undated =
-              table_.kind == DataTable::Kind::nodes;
+          FeatureName& name = add(title, title.substr(0, title.find(kCategoryMark)));
+          name.is_undated = table_.kind == DataTable::Kind::nodes || block_.anchor.empty();
+          name.is_flag = value.is_flag();
+          name.is_plain = !name.is_flag;
         }
         if (!table_.times.empty() && !table_.timeless)
           add(fmt::format("age of the {} in {}", table_.noun, span_));

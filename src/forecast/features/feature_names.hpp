@@ -10,7 +10,8 @@ struct FeatureName {
   std::string family;       ///< features that say much the same have one, and give one reason
   bool is_simple = false;   ///< recency, frequency or money, which a backtest compares with
   bool is_plain = true;     ///< it has no half-life, and is easy to read
-  bool is_undated = false;  ///< a column of a node, which is taken to have always been known
+  bool is_undated = false;  ///< a column of a node or of the asked event, taken to be known already
+  bool is_flag = false;     ///< a category or a word of a row, which is 0 or 1
   bool is_amount = false;   ///< a count or a span of time, which is never negative
 };
 

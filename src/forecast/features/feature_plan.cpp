@@ -42,7 +42,7 @@ class Planner {
       if (labels.horizon < kWeek && span > 2 * kWeek) add({BlockKind::calendar});
       if (span > 104 * kWeek) add({BlockKind::season});
     }
-    for (const auto& [path, table] : anchors_) add(own(path, *table, config_.of_own));
+    for (const auto& [path, table] : anchors_) add(own(path, *table, kOwnValueLimits));
     add_streams(labels.of_links());
     for (const auto& [path, table] : anchors_) {
       if (path.size() == (labels.of_links() ? 1 : 0)) add_other_ends(path, *table);
@@ -68,7 +68,7 @@ class Planner {
                                    bool without_outcomes) const {
     std::vector<ValueSpec> values = choose_values(table, end_, limits, without_outcomes);
     std::erase_if(values, [&](const ValueSpec& value) {
-      return late_.contains({table.name, value.name});
+      return is_late(table, table.columns.names.find(value.name), late_);
     });
     return values;
   }
@@ -157,7 +157,7 @@ class Planner {
       add({.kind = BlockKind::likeness,
            .anchor = a.first,
            .partner = b.first,
-           .values = shared_columns(*a.second, *b.second, end_)});
+           .values = shared_columns(*a.second, *b.second, end_, late_)});
     for (const DataTable& table : database_.tables()) {
       if (!is_read(table, with_labels)) continue;
       for (const KeyPath& to_a : paths_to(table, a)) {

@@ -55,7 +55,6 @@ struct FeaturePlan {
 };
 
 struct FeaturePlanConfig {
-  ValueLimits of_own = {.numbers = 400, .flags = 64};
   ValueLimits of_events = {.numbers = 24, .flags = 24, .with_signs = true};
   Index max_columns = 1500;        ///< the blocks that matter least are left out beyond it
   Index max_met_rows = 2'000'000;  ///< a stream with more has no `met` block

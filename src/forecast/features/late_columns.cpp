@@ -2,6 +2,11 @@
 
 #include <algorithm>
 
+#include "core/matrix.hpp"
+#include "core/random.hpp"
+#include "forecast/features/row_values.hpp"
+#include "ingest/graph/outcome_columns.hpp"
+
 namespace graphkeel {
 namespace {
 
@@ -85,13 +90,70 @@ void add_totals(Timelines& timelines, const DataTable& nodes, TableColumns& late
   }
 }
 
+/// Somers' D: of the pairs of rows that differ in a column, the share whose times are in the same
+/// order, less the share in the other order. It is 0 if few differ. An unknown value is the least.
+double concordance(ConstView values, Index column, std::span<const double> times) {
+  constexpr Index kNextRows = 8;  // that each row is paired with
+  constexpr Index kFewPairs = 200;
+  const auto order = [](double a, double b) { return (a > b ? 1 : 0) - (a < b ? 1 : 0); };
+  const auto value = [&](Index row) { return std::fmax(values(row, column), -INFINITY); };
+  Index pairs = 0;
+  Index sum = 0;
+  for (Index a = 0; a < values.rows; ++a) {
+    for (Index b = a + 1; b <= std::min(a + kNextRows, values.rows - 1); ++b) {
+      const Index of_values = order(value(a), value(b));
+      pairs += std::abs(of_values);
+      sum += of_values * order(times[a], times[b]);
+    }
+  }
+  return pairs < kFewPairs ? 0 : static_cast<double>(sum) / static_cast<double>(pairs);
+}
+
+// A cohort, such as a year of birth, tells both when a node's events began and when they ended.
+void add_final_states(Timelines& timelines, const DataTable& nodes, TableColumns& late) {
+  constexpr double kTelling = 0.8;  // an AUC of 0.9
+  constexpr double kLead = 0.2;     // over that with the first events
+  std::vector<ValueSpec> specs = choose_values(nodes, INFINITY, kOwnValueLimits);
+  const auto attribute = [&](const ValueSpec& spec) { return nodes.columns.names.find(spec.name); };
+  std::erase_if(specs, [&](const auto& spec) { return nodes.columns.is_text(attribute(spec)); });
+  if (specs.empty()) return;
+  const RowValues reader(nodes, specs);
+  for (const Stream& stream : event_streams(timelines.database(), nodes)) {
+    const Timeline& events = timelines.of(stream);
+    std::vector<Id> sample = all_ids(nodes.rows);
+    std::erase_if(sample, [&](Id node) {
+      return events.times(node).empty() || events.times(node).front() == events.times(node).back();
+    });
+    Random(0, "final states").shuffle(sample);
+    Matrix values(std::min(std::ssize(sample), kLateSample), reader.width());
+    std::vector<double> firsts;
+    std::vector<double> lasts;
+    for (Index i = 0; i < values.rows(); ++i) {
+      reader.write(sample[i], 0, values.row(i));
+      firsts.push_back(events.times(sample[i]).front());
+      lasts.push_back(events.times(sample[i]).back());
+    }
+    for (Index j = 0; j < values.cols(); ++j) {
+      const double with_last = std::abs(concordance(values, j, lasts));
+      if (with_last > kTelling && with_last > std::abs(concordance(values, j, firsts)) + kLead)
+        late.emplace(nodes.name, source_column_of(nodes.columns, attribute(specs[j])));
+    }
+  }
+}
+
 }  // namespace
+
+bool is_late(const DataTable& table, Id attribute, const TableColumns& columns) {
+  return columns.contains({table.name, std::string(source_column_of(table.columns, attribute))});
+}
 
 TableColumns late_columns(Timelines& timelines, double end) {
   TableColumns late;
   for (const DataTable& table : timelines.database().tables()) {
     add_late_dates(timelines, table, end, late);
-    if (table.kind == DataTable::Kind::nodes) add_totals(timelines, table, late);
+    if (table.kind != DataTable::Kind::nodes) continue;
+    add_totals(timelines, table, late);
+    add_final_states(timelines, table, late);
   }
   return late;
 }

@@ -34,14 +34,16 @@ struct SharedTerm {
 
 }  // namespace
 
-std::vector<ValueSpec> shared_columns(const DataTable& first, const DataTable& second, double end) {
+std::vector<ValueSpec> shared_columns(const DataTable& first, const DataTable& second, double end,
+                                      const TableColumns& late) {
   constexpr std::size_t kMost = 40;
   const std::vector<Index> holders = holders_before(first, end);
   std::map<std::pair<bool, std::string>, std::array<bool, 2>> found;  // by (is a number, column)
   for (Id j = 0; j < first.columns.count(); ++j) {
     for (const int side : {0, 1}) {
-      const std::string column = bare_column(side == 0 ? first : second, j);
-      if (!column.empty() && holders[j] > 0)
+      const DataTable& table = side == 0 ? first : second;
+      const std::string column = bare_column(table, j);
+      if (!column.empty() && holders[j] > 0 && !is_late(table, j, late))
         found[{first.columns.is_numeric(j), column}][side] = true;
     }
   }

@@ -22,6 +22,9 @@ struct ValueLimits {
   bool with_signs = false;  ///< a measurement that has both signs also gives a flag
 };
 
+/// For a row's own columns.
+constexpr ValueLimits kOwnValueLimits = {.numbers = 400, .flags = 64};
+
 /// The numbers that vary and the commonest flags, among the rows that were known before `end`. With
 /// `without_outcomes`, the columns that a question about the row itself may not read are left out.
 std::vector<ValueSpec> choose_values(const DataTable& table, double end, ValueLimits limits,

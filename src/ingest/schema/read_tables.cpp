@@ -172,8 +172,7 @@ class TablesReader {
     } else if (asked_.request.is_dated()) {
       reader_.reading.remarks.push_back(
           fmt::format("The links of {} are in a table of nodes, and are no foreign key of their "
-                      "sources. So the "
-                      "labels' model does not read them.",
+                      "sources. So the labels' model does not read them.",
                       excerpt(relation_name(spec))));
     }
     if (spec.relation_column.empty())

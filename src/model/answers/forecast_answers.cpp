@@ -36,6 +36,7 @@ class ForecastAnswerer {
       choose_questions();
     }
     note_past_questions();
+    note_stale_tables();
     const Matrix predicted = head_.answers(timelines_, questions_, context_.silent());
     const std::vector<ScoredPair> answers = chosen_answers(predicted, wanted);
     std::vector<Id> asked;
@@ -152,9 +153,19 @@ class ForecastAnswerer {
     if (past == 0) return;
     context_.note(
         fmt::format("The model learned from labels up to {}, so its answers to the {} before then "
-                    "are no fair test. "
-                    "`evaluate` gives one.",
+                    "are no fair test. `evaluate` gives one.",
                     database_.time_text(head_.learned_until), counted(past, "question")));
+  }
+
+  void note_stale_tables() const {
+    const Index later = std::ranges::count_if(questions_.times, [&](double time) {
+      return time > database_.now() + head_.label_patience;
+    });
+    if (later == 0) return;
+    context_.note(
+        fmt::format("The tables end by {}, long before {}. The answers take it that nothing has "
+                    "happened since. Give today's tables with --graph.",
+                    database_.time_text(database_.now()), counted(later, "question")));
   }
 
   /// (question, class) with its probability; or for a quantity (question, 0) with its value.
