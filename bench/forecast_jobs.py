@@ -1,13 +1,17 @@
 """The forecasts of docs/benchmarks.md: their scores, and their CPU time beside peers.
 
-    python bench/forecast_jobs.py DATA [--jobs f1_dnf,...] [--part val] [--seeds N] [--frozen]
+    python bench/forecast_jobs.py DATA [--jobs f1_dnf,...] [--part val] [--seeds N]
+    python bench/forecast_jobs.py DATA --jobs f1_dnf,... --frozen [--ahead DAYS]
     python bench/forecast_jobs.py DATA --peers SCRIPT
 
 DATA has a folder for each database. Needs pandas and scikit-learn. Times are CPU seconds on one
 thread. Those of graphkeel run from the CSV files to the written answers.
 
---frozen hides every event from the start of the part on, as RelBench does. --peers sets the jobs
-beside a script that takes `JOB recipe` or `JOB dfs`, and prints its score and then its time.
+--frozen hides every event from the start of the part on, as RelBench does. --ahead then dates
+each label up to that many days earlier, so that the model learns to forecast so far ahead.
+
+--peers sets the jobs beside a script that takes `JOB recipe` or `JOB dfs`, and prints its score and
+then its time.
 """
 
 import argparse
@@ -15,6 +19,7 @@ import io
 import re
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -27,9 +32,20 @@ UNFINISHED = ("flight_late", "dfs")
 CHURN = "no invoice where kind=sale"
 
 
+def asked_earlier(job: Job, labels: pd.DataFrame, days: int) -> tuple[Job, pd.DataFrame]:
+    """Each label twice, at random earlier times, and the job with a horizon that covers those."""
+    rows = pd.concat([labels, labels])
+    leads = np.random.default_rng(0).integers(days + 1, size=len(rows))
+    rows["time"] -= pd.to_timedelta(leads, "D")
+    longer = replace(job, horizon=f"{days + int(job.horizon.removesuffix('d'))}d")
+    return longer, rows.drop_duplicates(["node", "time"])
+
+
 def keel(job: Job, args: argparse.Namespace, rule: str | None = None) -> tuple[float, float]:
     """The mean score and time. With `rule`, the fit makes its labels from the earlier events."""
     labels, asked = job.rows(args.data, args.part)
+    if args.ahead:
+        job, labels = asked_earlier(job, labels, args.ahead)
     start, scores = asked["time"].min(), []
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
@@ -65,6 +81,7 @@ def main() -> None:
     parser.add_argument("--part", choices=["val", "test"], default="test")
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--frozen", action="store_true")
+    parser.add_argument("--ahead", type=int, default=0)
     parser.add_argument("--peers", type=Path)
     args = parser.parse_args()
     peers = PEERS if args.peers else {}

@@ -14,7 +14,8 @@ namespace {
 std::string with_its_value(const FeatureName& name, float value) {
   std::string title = name.title;
   if (std::isnan(value)) return title + " = unknown";
-  if (const std::size_t mark = title.rfind(kCategoryMark); name.is_flag && mark != title.npos)
+  const std::size_t mark = title.rfind(kCategoryMark);
+  if (name.is_flag && mark != std::string::npos && (value == 0 || value == 1))
     return value > 0 ? title : title.replace(mark, 1, " is not ");
   const std::size_t days = std::min(title.find("days since the "), title.find("days between "));
   if (days != std::string::npos && value > 0 && value < 1) {

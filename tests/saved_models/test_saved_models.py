@@ -28,7 +28,7 @@ QUESTIONS = {
         *("--new-attributes", "../new-attributes.csv"),
     ],
     "explain": ["predict", "labels", ".", "--explain"],
-    "asked-labels": ["predict", "labels", ".", "--nodes", "asked.csv", "--explain"],
+    "asked-labels": ["predict", "labels", ".", "--nodes", "asked.csv"],
     "link-labels": ["predict", "labels", ".", "--pairs", "asked.csv", "--top", "2"],
     "triples": ["predict", "links", ".", "--pairs", "asked.csv", "--top", "3", "--probability"],
     "new-labels": ["predict", "labels", ".", "--new-attributes", "new-nodes.csv"],

@@ -133,10 +133,13 @@ class BlockFiller {
   void fill_tally(const FeatureBlockSpec& block, const Timeline& events, std::span<const Id> keys,
                   std::span<const double> times, ColumnRange out) const {
     const RowValues values(database_.table(block.stream.table), block.values);
-    TallySweep{
-        events,         tally_columns(block),
-        values.width(), [&](Id row, double time, float* cells) { values.write(row, time, cells); },
-        block.unit,     clock_of(database_, block)}
+    TallySweep{events,
+               tally_columns(block),
+               values.width(),
+               [&](Id row, double time, float* cells) { values.write(row, time, cells); },
+               block.unit,
+               clock_of(database_, block),
+               [&](std::span<const Id> rows) { values.prefetch(rows); }}
         .fill(keys, times, out, context_);
   }
 

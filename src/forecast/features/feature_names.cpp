@@ -173,7 +173,7 @@ class BlockNamer {
                 : fmt::format("sum of {} over {}", what, over),
         is_flag ? fmt::format("{} with {}, {}", many_, what, each)
                 : fmt::format("{} of {}, {}", what, many_, each),
-        is_flag ? fmt::format("last {} had {}", one_, what)
+        is_flag ? fmt::format("in the last {}, {}", one_, what)
                 : fmt::format("{} of the last {}", what, one_),
         fmt::format("spread of {} among {}", what, many_),
         fmt::format("least {} of any {}", what, one_),
@@ -183,6 +183,7 @@ class BlockNamer {
     FeatureName& name =
         add(wordings[static_cast<int>(column.statistic) - static_cast<int>(mean)], what + one_);
     name.is_plain = column.life == kForever;
+    name.is_flag = is_flag && column.statistic == last;
     name.is_simple = is_simple && column.statistic <= sum && (!is_flag || of_labels);
   }
 

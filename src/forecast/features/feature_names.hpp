@@ -11,7 +11,7 @@ struct FeatureName {
   bool is_simple = false;   ///< recency, frequency or money, which a backtest compares with
   bool is_plain = true;     ///< it has no half-life, and is easy to read
   bool is_undated = false;  ///< a column of a node or of the asked event, taken to be known already
-  bool is_flag = false;     ///< a category or a word of a row, which is 0 or 1
+  bool is_flag = false;     ///< whether a row has a category or a word
   bool is_amount = false;   ///< a count or a span of time, which is never negative
 };
 

@@ -108,4 +108,13 @@ void RowValues::write(Id row, double time, float* out) const {
   for (const Id k : dates_) out[k] = static_cast<float>(time / 86'400 - out[k]);
 }
 
+void RowValues::prefetch(std::span<const Id> rows) const {
+  if (blank_.empty()) return;
+  const Csr& cells = *table_.columns.values;
+  for (const Id row : rows) {
+    __builtin_prefetch(cells.columns.data() + cells.offsets[row]);
+    __builtin_prefetch(cells.values.data() + cells.offsets[row]);
+  }
+}
+
 }  // namespace graphkeel

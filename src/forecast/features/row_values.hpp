@@ -41,6 +41,8 @@ class RowValues {
   Index width() const { return std::ssize(blank_); }
   /// NaN where a number is unknown. A date is written as the days from it until `time`.
   void write(Id row, double time, float* out) const;
+  /// Starts to bring these rows into the cache.
+  void prefetch(std::span<const Id> rows) const;
 
  private:
   const DataTable& table_;

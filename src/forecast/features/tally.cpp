@@ -7,6 +7,7 @@ namespace graphkeel {
 namespace {
 
 constexpr int kLives = std::ssize(kHalfLives);
+constexpr std::size_t kPrefetchedRows = 64;
 
 /// 0.5 ^ (span / half-life) for each. One is the fourth power of the next.
 std::array<double, kLives> decays_over(double units) {
@@ -196,8 +197,13 @@ void TallySweep::fill(std::span<const Id> keys, std::span<const double> times, C
           state.clear();
           const std::span<const double> when = events.times(key);
           std::size_t next = 0;
+          std::size_t fetched = 0;
           for (const Id question : asked.rows(key)) {
             while (next < when.size() && when[next] < times[question]) {
+              if (prefetch && next >= fetched) {
+                fetched = std::min(next + kPrefetchedRows, when.size());
+                prefetch(events.rows(key).subspan(next, fetched - next));
+              }
               const std::size_t first = next;
               while (next < when.size() && when[next] == when[first]) ++next;
               state.add_visit(events.rows(key).subspan(first, next - first), when[first]);

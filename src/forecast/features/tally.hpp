@@ -71,6 +71,8 @@ struct TallySweep {
   std::function<void(Id row, double time, float* values)> write_values;
   double unit;   ///< of the half-lives
   double clock;  ///< the unit in which spans of time are written
+  /// Is told of rows shortly before their values are written, as a key's rows lie far apart.
+  std::function<void(std::span<const Id> rows)> prefetch = {};
 };
 
 }  // namespace graphkeel
