@@ -289,11 +289,11 @@ class Inputs:
 
     def found_ends(self, columns: Columns) -> list[int] | None:
         """Those that the library chooses among columns with other names, if it can."""
-        if len(columns) < 3 or any(not holds_names(values) for _, values in columns):
+        is_plain = len(columns) < 3 and not self.options.get("horizon")
+        if is_plain or any(not holds_names(values) for _, values in columns):
             return None
-        options = {
-            key: self.options.get(key) for key in ("columns", "time", "relation", "link_label")
-        }
+        keys = ("columns", "time", "relation", "link_label", "horizon", "label_type", "bipartite")
+        options = {key: self.options.get(key) for key in keys}
         try:
             return _core.link_ends(encode(columns), as_options(options))
         except ValueError:

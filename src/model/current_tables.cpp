@@ -5,6 +5,7 @@
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
 #include "core/text.hpp"
+#include "formats/table/numbers.hpp"
 #include "ingest/graph/read_context.hpp"
 #include "ingest/graph/read_graph.hpp"
 #include "ingest/schema/read_tables.hpp"
@@ -14,6 +15,17 @@ namespace {
 
 bool was_schema(const ReadReport& reading) {
   return std::ranges::count(reading.inputs, kSchemaRole, &InputRecord::role) > 0;
+}
+
+/// As --columns takes them, so that today's rows cannot suggest others.
+std::string end_columns(const LinkLayout& layout) {
+  Line names;
+  for (const Index column : {layout.source, layout.target}) {
+    const std::string name = column < std::ssize(layout.header) ? layout.header[column] : "";
+    const bool is_clear = !name.empty() && !is_digits(name) && name.find(',') == std::string::npos;
+    names.push_back(is_clear ? name : std::to_string(column + 1));
+  }
+  return join(names, ",");
 }
 
 void require_forecast(const ModelData& model) {
@@ -62,6 +74,8 @@ Options options_for_current_tables(const ModelData& model, bool is_schema, bool 
     options["date-order"] = reading.time.date_order;
   if (is_schema) {
     for (const char* of_one_table : {"time", "lists"}) options.erase(of_one_table);
+  } else {
+    options.try_emplace("columns", end_columns(reading.layout));
   }
   // The options that name columns of attributes alone need those attributes.
   for (const char* name : {"text", "categories", "lists", "numeric", "dates", "ignore"}) {
@@ -100,8 +114,10 @@ ModelData with_current_tables(const ModelData& model, const GraphData& today) {
   if (today.attributes.count() == 0 && !was_schema(earlier)) {
     graph.attributes = carried_attributes(old, today);
     reading.cells = earlier.cells;
-    graph.reading = reading_to_json(reading);
   }
+  // A rule may call the events as their first file was called.
+  if (!was_schema(earlier)) reading.inputs.at(0).name = earlier.inputs.at(0).name;
+  graph.reading = reading_to_json(reading);
   return {.graph = view_of(std::move(graph)),
           .method = model.method,
           .jobs = {Job::labels},

@@ -81,6 +81,8 @@ ModelData fit_dated(const GraphPtr& graph, const Settings& settings, FitPlan pla
   if (others.empty()) {
     if (plan.start != nullptr)
       context.note("A forecast is fitted anew, so --from changes nothing.");
+    if (model.method != fit_settings({}).text("method"))
+      context.note("A forecast reads no vectors, so --method changes nothing.");
     model.record = make_record(*graph, settings, {}, {}, {});
     kept.links = {};  // only an embedding reads them
   } else {

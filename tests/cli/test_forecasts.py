@@ -398,3 +398,41 @@ def test_undated_labels_on_timed_links_say_so_and_follow_new_events(graphkeel, t
         "--horizon"
         in graphkeel("predict", "labels", "out", "--at", 5, cwd=tmp_path, status=2).stderr
     )
+
+
+@pytest.mark.parametrize("flags", [[], ["--label-type", "customer"]], ids=str)
+@pytest.mark.parametrize("others", [[], ["total"], ["invoice", "channel", "total"]], ids=str)
+def test_a_file_with_one_column_of_ids_holds_events_of_those(
+    graphkeel, tables, tmp_path, others, flags
+):
+    """No amount, category or row number is taken for a node."""
+    orders = tables["invoices"].query("customer >= 0")[[*others, "customer", "time"]]
+    orders.to_csv(tmp_path / "orders.csv", index=False)
+    rule = "sum order.total" if others else "count order"
+    flags = [*flags, "--time", "time", "--predict", rule, "--horizon", "30d"]
+    said = graphkeel("fit", "orders.csv", *flags, "-o", "out", cwd=tmp_path)
+    assert "for each customer" in said.stdout and not said.stderr
+    answers = graphkeel("predict", "labels", "out", cwd=tmp_path).rows
+    assert {int(row["node"]) for row in answers} == set(orders["customer"])
+    orders[orders.columns[::-1]][-15:].to_csv(tmp_path / "few.csv", index=False)
+    few = graphkeel("predict", "labels", "out", "--graph", "few.csv", cwd=tmp_path).rows
+    assert {int(row["node"]) for row in few} == set(orders["customer"][-15:])
+
+
+def test_negative_numbers_are_values_and_no_weights(graphkeel, tmp_path):
+    random = np.random.default_rng(0)
+    rows = [(*random.integers(50, size=2), random.integers(-5, 6), t) for t in range(2000)]
+    save(tmp_path, {"votes.csv": ("source,target,weight,time", rows)})
+    flags = ["--time", "time", "--directed", "--label-type", "target", "--horizon", 200]
+    flags += ["--predict", "sum event.weight"]
+    graphkeel("fit", "votes.csv", *flags, "-o", "out", cwd=tmp_path)
+    run = json.loads((tmp_path / "out" / "run.json").read_text())
+    assert abs(run["forecast"]["overall"]["true_mean"]) < 1
+
+
+def test_a_draft_keeps_what_to_predict(graphkeel, tables, tmp_path):
+    write(tmp_path, {name: tables[name] for name in ("customers", "invoices")})
+    files = ["customers.csv", "invoices.csv"]
+    graphkeel("inspect", *files, *CHURN, "--write-schema", "draft.toml", cwd=tmp_path)
+    said = graphkeel("fit", "draft.toml", "-o", "out", cwd=tmp_path).stdout
+    assert "'no invoice' within 30 days, for each customer" in said

@@ -66,3 +66,11 @@ def test_ids_and_labels_of_links_keep_their_types():
     answers = model.predict_labels(pairs=[(1, 2), (1, 50)])
     assert answers[["source", "target", "label"]].to_numpy().tolist() == [[1, 2, 1], [1, 50, 0]]
     assert answers.equals(model.predict_labels(pairs=[(1, 2), (1, 50)], graph=links))
+
+
+@pytest.mark.parametrize("columns", [["time", "customer"], ["total", "time", "customer"]], ids=str)
+def test_one_frame_of_orders_is_enough(tables, columns):
+    orders = tables["invoices"][columns]
+    model = gk.fit(orders, time="time", predict="no event", horizon="30d", quiet=True)
+    assert set(model.predict_labels()["node"]) == set(orders["customer"])
+    assert model.predict_labels(graph=orders).equals(model.predict_labels())

@@ -169,7 +169,7 @@ void Database::find_subject() {
     for (const ForeignKey& key : table.keys) {
       if (subject_ != kNone || tables_[key.table].kind != DataTable::Kind::nodes) continue;
       if (key.column == type) std::tie(subject_, role_) = std::pair(key.table, type);
-      if (table.kind == DataTable::Kind::links && !is_among(key.column, choices))
+      if (!tables_[key.table].has_prefixes && !is_among(key.column, choices))
         choices.push_back(key.column);
     }
   }
@@ -182,9 +182,13 @@ void Database::find_subject() {
         join(choices));
   }
   if (labels_.of_links()) link_ends();
+  // The nodes of one file are called as their column is.
   if (types == Schema::two_sided().node_types && subject_ < 2 && std::ssize(tables_) == 3 &&
       tables_[2].keys.size() == 2)
     role_ = tables_[2].keys[subject_].column;
+  if (subject_ == 0 && !subject().has_prefixes && std::ssize(tables_) == 2 &&
+      tables_[1].keys.size() == 1)
+    role_ = tables_[1].keys[0].column;
   if (subject().kind == DataTable::Kind::nodes && !labels_.rows.empty() &&
       graph_->type_of(labels_.rows[0]) != subject_)
     fail("{} has a label, but is no {}.", excerpt(graph_->nodes[labels_.rows[0]]), excerpt(type));

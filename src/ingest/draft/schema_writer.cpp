@@ -121,10 +121,25 @@ class SchemaWriter {
       if (role.kind == TableKind::links || (role.kind == TableKind::events && untyped_))
         write_links(role);
     }
+    if (options_.request.is_dated()) write_labels();
     return std::move(text_);
   }
 
  private:
+  void write_labels() {
+    const auto& [type, rule, horizon, active, link_column] = options_.request;
+    const std::string kind = options_.number_labels ? "number" : "";
+    text_ += "\n[labels]\n";
+    for (const auto& [key, value] : {std::pair("type", type),
+                                     {"predict", rule},
+                                     {"link_label", link_column},
+                                     {"kind", kind},
+                                     {"horizon", horizon},
+                                     {"active", active}}) {
+      if (!value.empty()) line(key, toml_string(value));
+    }
+  }
+
   void line(std::string_view key, const std::string& value, std::string comment = {}) {
     text_ += fmt::format("{} = {}{}\n", key, value,
                          comment.empty() ? "" : "  # " + printable(std::move(comment)));

@@ -36,6 +36,12 @@ void keep_links(RowSource& table, ReadContext& reader, GraphRows& rows) {
   EventTable& events = rows.events.emplace_back(
       link_events(Schema().relations[0].name, table, rows.links,
                   {schema.node_types.front(), schema.node_types.back()}, reader));
+  if (reader.reading.layout.source == reader.reading.layout.target) {
+    events.type = "event";
+    events.kind = RowKind::events;
+    events.references.pop_back();
+    rows.links = {};
+  }
   if (const auto column = mark_link_label(table, options))
     rows.dated = read_link_labels(table, *column, events, reader);
   // An option may name a column of either file.

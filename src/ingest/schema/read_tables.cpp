@@ -61,8 +61,9 @@ class TablesReader {
     }
     if (relations_.empty() && !asked_.request.is_dated())
       fail(
-          "No row of the tables of {} leads to two nodes, so they make no graph. Make one table of "
-          "events [[nodes]].",
+          "No row of the tables of {} leads to two nodes, so they make no graph. To forecast from "
+          "them, give --horizon with --predict or --labels. Otherwise make one table of events "
+          "[[nodes]].",
           schema_.name);
     rows_.linked = reader_.nodes.size();
     for (const NodeTableSpec& spec : schema_.nodes) {

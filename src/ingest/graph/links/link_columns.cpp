@@ -31,8 +31,30 @@ bool starts_with_index(const RowSource& table, std::span<const Index> columns) {
   return link_ids || is_index_column(table, columns[0]);
 }
 
+void warn_of_doubt(RowSource& table, const LinkEnds& ends) {
+  if (ends.doubt.empty()) return;
+  table.warn(fmt::format(
+      "took columns {} and {} for the ends of the links, but {}. Settle it with --columns",
+      table.column_name(ends.source), table.column_name(ends.target), ends.doubt));
+}
+
+/// For a forecast about the nodes of one file. Both are the same if only one column holds ids.
+std::optional<LinkEnds> event_ends(RowSource& table, const std::vector<Index>& columns,
+                                   const ReadOptions& options) {
+  const LabelRequest& request = options.request;
+  if (options.in_schema || !request.is_dated() || !request.link_column.empty()) return {};
+  const std::optional<Index> subject = column_called(table, request.type);
+  const std::vector<Index> ids = id_columns_of_events(table, columns, subject);
+  if (ids.empty() || (ids.size() == 1 && options.bipartite)) return {};
+  LinkEnds ends = ids.size() == 1 ? LinkEnds{ids[0], ids[0]} : find_link_ends(table, ids);
+  if (subject && std::ranges::count(ids, *subject) > 0 && ends.target != *subject)
+    ends.source = *subject;
+  warn_of_doubt(table, ends);
+  return ends;
+}
+
 LinkColumns guess_link_columns(RowSource& table, std::optional<Index> time,
-                               std::optional<Index> relation) {
+                               std::optional<Index> relation, const ReadOptions& options) {
   std::vector<Index> rest = table.filled_columns();
   std::erase_if(rest, [&](Index column) {
     return column == time || column == relation || table.type_of(column) == Declared::spread;
@@ -41,6 +63,8 @@ LinkColumns guess_link_columns(RowSource& table, std::optional<Index> time,
   auto target = column_meaning(table, rest, Meaning::target);
   auto weight = column_meaning(table, rest, Meaning::weight);
   if (source && target) return {*source, *target, weight, time};
+  if (const auto ends = time && !relation ? event_ends(table, rest, options) : std::nullopt)
+    return {ends->source, ends->target, {}, time};
   const bool of_nodes = column_meaning(table, rest, Meaning::label) ||
                         column_meaning(table, rest, Meaning::attribute);
   if (of_nodes && !target && rest.size() <= 3 && column_meaning(table, rest, Meaning::node)) {
@@ -69,16 +93,20 @@ LinkColumns guess_link_columns(RowSource& table, std::optional<Index> time,
         "Choose two with --columns. For an adjacency matrix or list, give --link-format.",
         table.name, rest.size());
   }
-  if (!ends.doubt.empty()) {
-    table.warn(fmt::format(
-        "took columns {} and {} for the ends of the links, but {}. Settle it with --columns",
-        table.column_name(ends.source), table.column_name(ends.target), ends.doubt));
-  }
+  warn_of_doubt(table, ends);
   const auto next = std::ranges::upper_bound(rest, std::max(ends.source, ends.target));
   const bool unnamed =
       next != rest.end() && (table.header.empty() || is_digits(table.header[*next]));
   if (!weight && unnamed && is_unnamed_weight(table, *next)) weight = *next;
   return {ends.source, ends.target, weight, time, {}, ends.relation};
+}
+
+/// A forecast reads every column, so it has no unused ones.
+void note_event_columns(RowSource& table, const LinkColumns& columns) {
+  const std::string source = table.column_name(columns.source);
+  table.record(columns.has_one_end() ? "events of the nodes in column " + source
+                                     : fmt::format("links from column {} to column {}", source,
+                                                   table.column_name(columns.target)));
 }
 
 void note_link_columns(RowSource& table, const LinkColumns& columns, bool settled) {
@@ -210,7 +238,7 @@ LinkColumns find_link_columns(RowSource& table, const ReadOptions& options) {
   if (!options.relation.empty()) relation = require_column(table, options.relation, "relation");
   if (!relation && options.first_links && options.columns.empty()) relation = table.relation;
   const std::optional<Index> label = mark_link_label(table, options);
-  LinkColumns columns = settled ? *settled : guess_link_columns(table, time, relation);
+  LinkColumns columns = settled ? *settled : guess_link_columns(table, time, relation, options);
   if (columns.weight == label) columns.weight.reset();
   if (label && (columns.uses(*label) || label == relation))
     fail<UsageError>("{}: column {} is part of the links, so --link-label cannot name it.",
@@ -227,7 +255,11 @@ LinkColumns find_link_columns(RowSource& table, const ReadOptions& options) {
                     columns.source + 1, columns.target + 1));
   }
   columns.relation = relation;
-  note_link_columns(table, columns, settled.has_value());
+  if (options.request.is_dated()) {
+    note_event_columns(table, columns);
+  } else {
+    note_link_columns(table, columns, settled.has_value());
+  }
   return columns;
 }
 

@@ -18,6 +18,8 @@ struct LinkColumns {
   std::optional<Index> relation = {};
   std::optional<Index> between = {};  ///< unused names between the ends, as a triple has
 
+  /// Whether the rows are events of one node each, and no links. Only a forecast reads such rows.
+  bool has_one_end() const { return source == target; }
   bool uses(Index column) const {
     return column == source || column == target || column == weight || column == time ||
            column == relation;
@@ -55,6 +57,11 @@ struct LinkEnds {
 
 /// Whether the names of two ends, such as `to_city` and `from_city`, put the target first.
 bool names_target_first(std::string_view first, std::string_view second);
+
+/// Those of `columns` that can name the nodes of events: the `subject`, and any other that holds no
+/// amounts, no few categories and no ids of the rows themselves.
+std::vector<Index> id_columns_of_events(const RowSource& table, std::vector<Index> columns,
+                                        std::optional<Index> subject);
 
 /// Chooses among two or more `columns`, for a table that has no `source` and `target`.
 LinkEnds find_link_ends(const RowSource& table, std::vector<Index> columns);

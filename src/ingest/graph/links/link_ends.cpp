@@ -371,6 +371,25 @@ bool names_target_first(std::string_view first, std::string_view second) {
          (means(second, Meaning::source) && !means(first, Meaning::source));
 }
 
+std::vector<Index> id_columns_of_events(const RowSource& table, std::vector<Index> columns,
+                                        std::optional<Index> subject) {
+  constexpr double kFewCategories = 8;
+  const auto holds_amounts = [&](Index column) {
+    return is_no_end(table, column) || kind_of(table, column) == ValueKind::fraction;
+  };
+  std::erase_if(columns, [&](Index column) { return column != subject && holds_amounts(column); });
+  if (columns.size() < 2) return columns;
+  const ColumnSurvey survey = survey_columns(table, columns);
+  const auto rows = static_cast<double>(survey.rows);
+  std::erase_if(columns, [&](Index column) {
+    const double distinct = survey.values[column].distinct();
+    const bool is_category = distinct <= kFewCategories && !names_ids(table.title(column));
+    return column != subject && rows >= LinkEndsConfig().min_rows &&
+           (is_category || distinct >= 0.9 * rows);
+  });
+  return columns;
+}
+
 LinkEnds find_link_ends(const RowSource& table, std::vector<Index> columns) {
   return EndFinder(table, std::move(columns)).find();
 }

@@ -174,11 +174,13 @@ LinkRows read_link_rows(RowSource& table, ReadContext& reader) {
 
   doubt_first_link(table, rows, reader.nodes.names());
   doubt_missing_ends(table, columns, rows, reader.nodes.names());
-  if (options.first_links && options.columns.empty()) doubt_unused_flags(table, columns);
+  if (options.first_links && options.columns.empty() && !options.request.is_dated())
+    doubt_unused_flags(table, columns);
   const bool lacks_types = options.in_schema && options.end_prefixes[0].empty();
-  if ((options.first_links || lacks_types) && !options.bipartite && !options.same_ids)
+  if ((options.first_links || lacks_types) && !options.bipartite && !options.same_ids &&
+      !columns.has_one_end())
     settle_id_spaces(table, columns, rows, reader);
-  table.first_rows = first_links(rows, reader);
+  if (!columns.has_one_end()) table.first_rows = first_links(rows, reader);
   reader.close(table, "links", count);
   return rows;
 }
