@@ -145,7 +145,8 @@ std::string describe_forecast(const std::string& text) {
   };
   for (const ForecastJson& period : forecast.at("periods")) {
     const std::string first = period.at("first");
-    add(first == period.at("last") ? first : first + " on", period);
+    const std::string last = period.at("last");
+    add(first == last ? first : first + " on", period);
   }
   if (forecast.at("periods").size() > 1) add("all", overall);
   const std::string trained = with_commas(forecast.at("trained"));
