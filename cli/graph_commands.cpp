@@ -269,7 +269,7 @@ std::vector<Command> graph_commands() {
         "evaluate edges.csv --task links --noise 0,0.25,0.5 --dim 32,128 -o scores.html"},
        run_evaluate,
        false,
-       usual_flags},
+       usual_evaluate_flags},
       {"inspect",
        "Show how input files are read, or what a model holds",
        "PATH",

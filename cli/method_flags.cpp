@@ -62,13 +62,7 @@ const OptionSpecs& options_of_every_method() {
 
 std::vector<FlagGroup> usual_flags(const std::vector<FlagGroup>& all, const Options& typed) {
   std::vector<FlagGroup> groups = all;
-  // `evaluate` has more flags of its own, and its help is to fit on a screen too.
-  const bool evaluates = std::ranges::count(all, "Evaluation", &FlagGroup::title) > 0;
-  for (FlagGroup& group : groups) {
-    std::erase_if(group.specs, [&](const OptionSpec& spec) {
-      return !is_usual(spec) || (evaluates && (spec.name == "for" || spec.name == "label-type"));
-    });
-  }
+  for (FlagGroup& group : groups) std::erase_if(group.specs, std::not_fn(is_usual));
   if (!typed.contains("method")) return groups;
   for (const std::string& method : split_list(to_text(typed.at("method")))) {
     OptionSpecs own = fit_options(method);
@@ -76,6 +70,17 @@ std::vector<FlagGroup> usual_flags(const std::vector<FlagGroup>& all, const Opti
       return takers_of(spec.name).empty() && spec.name != "epochs";
     });
     groups.push_back({"For " + method, std::move(own)});
+  }
+  return groups;
+}
+
+std::vector<FlagGroup> usual_evaluate_flags(const std::vector<FlagGroup>& all,
+                                            const Options& typed) {
+  std::vector<FlagGroup> groups = usual_flags(all, typed);
+  for (FlagGroup& group : groups) {
+    std::erase_if(group.specs, [](const OptionSpec& spec) {
+      return spec.name == "for" || spec.name == "label-type";
+    });
   }
   return groups;
 }

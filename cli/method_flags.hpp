@@ -11,5 +11,8 @@ const OptionSpecs& options_of_every_method();
 
 /// What most users need of `all`, and the own options of each method that --method names.
 std::vector<FlagGroup> usual_flags(const std::vector<FlagGroup>& all, const Options& typed);
+/// The same with two fewer, since `evaluate` has more of its own to fit on a screen.
+std::vector<FlagGroup> usual_evaluate_flags(const std::vector<FlagGroup>& all,
+                                            const Options& typed);
 
 }  // namespace graphkeel::cli

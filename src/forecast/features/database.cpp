@@ -182,13 +182,11 @@ void Database::find_subject() {
         join(choices));
   }
   if (labels_.of_links()) link_ends();
-  // The nodes of one file are called as their column is.
-  if (types == Schema::two_sided().node_types && subject_ < 2 && std::ssize(tables_) == 3 &&
-      tables_[2].keys.size() == 2)
-    role_ = tables_[2].keys[subject_].column;
-  if (subject_ == 0 && !subject().has_prefixes && std::ssize(tables_) == 2 &&
-      tables_[1].keys.size() == 1)
-    role_ = tables_[1].keys[0].column;
+  // The nodes of one file are called as their column is, if each type has one.
+  const bool has_own_names = subject().has_prefixes && types != Schema::two_sided().node_types;
+  if (!has_own_names && subject().kind == DataTable::Kind::nodes &&
+      tables_.size() == types.size() + 1 && tables_.back().keys.size() == types.size())
+    role_ = tables_.back().keys[subject_].column;
   if (subject().kind == DataTable::Kind::nodes && !labels_.rows.empty() &&
       graph_->type_of(labels_.rows[0]) != subject_)
     fail("{} has a label, but is no {}.", excerpt(graph_->nodes[labels_.rows[0]]), excerpt(type));

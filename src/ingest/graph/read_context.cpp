@@ -56,8 +56,7 @@ const OptionSpecs& read_options() {
       {"label-type", "", "The type of nodes or of events that the labels belong to"},
       {"predict", "",
        "Forecast this for the nodes of --label-type, with labels made from the events: `no TYPE`, "
-       "`any TYPE`, `count TYPE`, "
-       "`sum TYPE.COLUMN` or `mean TYPE.COLUMN`"},
+       "`any TYPE`, `count TYPE`, `sum TYPE.COLUMN` or `mean TYPE.COLUMN`"},
       {"horizon", "",
        "How far a forecast looks ahead, such as 60d. A row of node,time,label is known this long "
        "after its time"},

@@ -165,20 +165,6 @@ nlohmann::json direction_and_times_json(const GraphData& graph) {
   return facts;
 }
 
-}  // namespace
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(InputRecord, role, name, rows, decisions)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkCounts, rows, repeats, self_loops, zero_weights,
-                                                dropped_negative)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkLayout, header, width, source, target, weight,
-                                                time)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TimeFormat, calendar, unit, date_order)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReadReport, inputs, links, layout, time, options,
-                                                cells, shared_texts, ends, labels_flag, tokenizer,
-                                                unmatched_ids, warnings)
-
-namespace {
-
 /// File names need not be UTF-8.
 std::string dumped(const nlohmann::json& value, int indent = -1) {
   return value.dump(indent, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -341,18 +327,6 @@ std::string describe_labels(const GraphData& graph) {
 
 }  // namespace
 
-std::string reading_to_json(const ReadReport& reading) { return dumped(reading); }
-
-ReadReport reading_from_json(const std::string& text) {
-  // Copies of JSON values recurse, so nothing deeper than what is written is kept.
-  const auto is_shallow = [](int depth, auto /*event*/, auto& /*value*/) { return depth < 8; };
-  try {
-    return nlohmann::json::parse(text, is_shallow).get<ReadReport>();
-  } catch (const nlohmann::json::exception&) {
-    fail("The model's record of its inputs is damaged.");
-  }
-}
-
 std::string summarise_graph(const GraphData& graph) {
   const std::string link =
       fmt::format("{}{}{}", graph.links.weights.empty() ? "" : "weighted ",
@@ -434,7 +408,7 @@ std::string graph_json(const GraphData& graph, FitEstimate fit) {
   const ReadReport reading = reading_from_json(graph.reading);
   const Structure structure = structure_of(graph);
   nlohmann::json all = counts_of(graph, reading);
-  all["inputs"] = reading.inputs;
+  all["inputs"] = nlohmann::json::parse(reading_to_json(reading)).at("inputs");
   for (std::size_t k = 0; k < std::min(reading.inputs.size(), graph.first_rows.size()); ++k)
     all["inputs"][k]["first_rows"] = graph.first_rows[k];
   if (!graph.events.empty()) all["event_tables"] = events_json(graph);

@@ -16,6 +16,7 @@
 #include "ingest/graph/links/link_events.hpp"
 #include "ingest/inspect/unmatched.hpp"
 #include "ingest/schema/read_events.hpp"
+#include "ingest/schema/schema_labels.hpp"
 
 namespace graphkeel {
 namespace {
@@ -76,7 +77,8 @@ class TablesReader {
     GraphData graph;
     DatedRows dated = std::move(events_.link_labels);
     graph.events = std::move(events_).finish();
-    read_labels(graph.events, dated);
+    read_schema_labels({schema_, types_, asked_}, graph.events, tables_, reader_, rows_.labels,
+                       dated);
     const std::vector<Id> place = number_by_type(types_, rows_, reader_, graph);
     add_node_data(rows_, place, reader_, graph);
     if (!relations_.empty()) add_links(place, graph);
@@ -329,57 +331,6 @@ class TablesReader {
       add_attribute_rows(rows_.attributes, read_attribute_rows(table, reader_, ""));
   }
 
-  /// The type that the labels belong to, which may be left out where there is only one.
-  SchemaValue label_type() const {
-    const std::string& type = asked_.request.type;
-    Line all = types_;
-    for (const EventTableSpec& spec : schema_.events) all.push_back(spec.type.text);
-    if (type.empty() && types_.size() == 1) return {types_[0]};
-    if (type.empty())
-      fail<UsageError>("Say which type the labels belong to, with --label-type: {}.", join(all));
-    if (is_among(type, all)) return {type};
-    fail<UsageError>("There is no type {}.{} The types are {}.", excerpt(type),
-                     suggestion(type, std::vector<std::string_view>(all.begin(), all.end())),
-                     join(all));
-  }
-
-  /// Those of [labels], or of the flag.
-  void read_labels(std::span<const EventTable> events, DatedRows& dated) {
-    const LabelTableSpec& spec = schema_.labels;
-    const LabelRequest& request = asked_.request;
-    if (!request.link_column.empty() && dated.source.empty()) {
-      fail<UsageError>("No table of links{} has the column {}, which --link-label names.",
-                       request.type.empty() ? "" : " called " + excerpt(request.type),
-                       excerpt(request.link_column));
-    }
-    if (spec.file.empty()) {
-      for (const char* name : {"label-type", "label-kind", "label-column"}) {
-        if (asked_.changed.contains(name) && !request.is_dated())
-          fail<UsageError>(
-              "--{} needs --labels or --predict. For a column of a table of nodes, give `label` "
-              "in {}.",
-              name, schema_.name);
-      }
-      return;
-    }
-    if (spec.line == 0) reader_.reading.labels_flag = spec.file.text;
-    const SchemaValue type = label_type();
-    RowSource table = tables_.open(spec, Role::labels, {{type, spec.id}}, {spec.label});
-    ReadOptions& options = reader_.options;
-    options.id_column = spec.id.text;
-    options.label_column = asked_.label_column.empty() ? spec.label.text : asked_.label_column;
-    options.number_labels = asked_.number_labels;
-    if (request.is_dated() || schema_.names_events(type.text)) {
-      if (request.horizon.empty())
-        fail<UsageError>("Say how far ahead to look, as in --horizon 60d.");
-      dated = read_dated_rows(table, events, reader_);
-      if (dated.events.empty()) rows_.labels.nodes = dated.rows;
-    } else {
-      require_undated(table);
-      rows_.labels = read_label_rows(table, reader_);
-    }
-  }
-
   void add_links(std::span<const Id> place, GraphData& graph) {
     std::vector<RelationRows> rows;
     graph.schema.relations.clear();
@@ -419,24 +370,7 @@ bool is_schema(const Source& source) {
 GraphData read_tables(SchemaFile schema, const fs::path& folder,
                       std::map<std::string, Source> tables, Options options, const Context& context,
                       std::optional<Source> labels) {
-  LabelTableSpec& spec = schema.labels;
-  const ReadOptions flags(options);
-  if (labels || !flags.request.rule.empty() || !flags.request.link_column.empty()) {
-    spec.options.erase("predict");
-    spec.options.erase("link-label");
-    static_cast<TableSpec&>(spec) = {.options = spec.options};
-    spec.id = spec.label = {};
-  }
-  if (labels) {
-    const auto* path = std::get_if<fs::path>(&*labels);
-    spec.file.text = path != nullptr ? path->string() : "The labels table";
-    tables.emplace(spec.file.text, *std::move(labels));
-  }
-  if (!spec.type.empty()) spec.options["label-type"] = spec.type.text;
-  options = Settings(options, read_options()).values();
-  for (const auto& [name, value] : take_options(spec.options, label_options())) {
-    if (!flags.changed.contains(name)) options[name] = value;
-  }
+  options = settle_labels(schema.labels, tables, options, std::move(labels));
   return TablesReader(schema, folder, tables, options, context).read();
 }
 

@@ -93,6 +93,7 @@ Table suspect_labels(const ModelData& model, const AuditQuery& query) {
   const GraphData& graph = *model.graph;
   if (graph.has_quantity())
     fail<UsageError>("--labels audits classes, and this model's labels are numbers.");
+  if (graph.dated) fail("The model's labels are dated or on links, and those have no audit.");
   require_labels(model);
   const Matrix probabilities = out_of_fold_probabilities(graph, model.context);
   const std::vector<Id> labelled = graph.labels.of_node.filled_rows();

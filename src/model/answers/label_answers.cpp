@@ -95,8 +95,6 @@ void check_label_query(const ModelData& model, const LabelQuery& query) {
 }  // namespace
 
 void require_labels(const ModelData& model) {
-  if (model.graph->dated)
-    fail("The model's labels are dated or on links, and those have no audit.");
   if (model.graph->labels.count() == 0)
     fail("The model was fitted without labels. Fit it with --labels.");
 }
