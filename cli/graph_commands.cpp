@@ -16,6 +16,7 @@
 #include "ingest/draft/draft_schema.hpp"
 #include "method_flags.hpp"
 #include "model/reviewed_fit.hpp"
+#include "model/val_links.hpp"
 
 namespace graphkeel::cli {
 namespace {
@@ -74,7 +75,8 @@ std::string output_folder(const Call& call) {
 
 void run_fit(const Call& call) {
   const std::string folder = output_folder(call);
-  const OptionSpecs own_specs = joined(folder_options(), review_options());
+  const OptionSpecs own_specs =
+      joined(joined(folder_options(), review_options()), val_link_options());
   const Options options = call.options(joined(options_of_every_method(), own_specs));
   // A mistyped option should not wait for a large graph to load.
   const std::optional<std::string> method = call.text("method");
@@ -239,7 +241,8 @@ std::vector<Command> graph_commands() {
        kLinksHelp,
        {{"Options", joined({output_flag("The folder to save the model in")}, folder_options())},
         input_flags(),
-        {"Training", joined(review_options(), options_of_every_method())},
+        {"Training",
+         joined(joined(review_options(), val_link_options()), options_of_every_method())},
         reading},
        {"fit edges.csv -o out",
         "fit edges.csv --attributes features.csv --labels labels.csv -o out",

@@ -54,7 +54,8 @@ std::string placeholder(const OptionSpec& spec) {
       {"from", "DIR"},        {"labels", "FILE"},     {"new-attributes", "FILE"},
       {"new-links", "FILE"},  {"node", "ID"},         {"nodes", "FILE"},
       {"output", "PATH"},     {"pairs", "FILE"},      {"source", "DIR"},
-      {"split", "FILE"},      {"test-links", "FILE"}, {"write-schema", "FILE"}};
+      {"split", "FILE"},      {"test-links", "FILE"}, {"write-schema", "FILE"},
+      {"val-links", "FILE"}};
   if (std::holds_alternative<Index>(spec.fallback)) return "N";
   if (std::holds_alternative<double>(spec.fallback)) return "R";
   if (!spec.choices.empty()) return "NAME";

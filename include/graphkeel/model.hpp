@@ -116,7 +116,8 @@ OptionSpecs fit_options(const std::string& method = "keel");
 /// What `fit_into` takes beside `fit_options()`.
 const OptionSpecs& folder_options();
 
-/// Beside `fit_options()`, it takes `reviewed`: the path of verdicts, as in `AuditQuery`.
+/// Beside `fit_options()`, it takes `reviewed`: the path of verdicts, as in `AuditQuery`; and
+/// `val-links`, that of the links to tune on.
 Model fit(const Graph& graph, const Options& options = {}, const Monitor& monitor = {});
 
 /// Fits with checkpoints in `folder`, and saves the model there.

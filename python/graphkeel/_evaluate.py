@@ -1,16 +1,13 @@
 """Scores on hidden data."""
 
 import json
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from . import _core
 from ._calls import Callback, FilePath, Hooks, as_options, lists_options
-from ._graph import Graph, as_graph
+from ._graph import Graph, as_graph, link_files
 from ._ids import Vocabulary
-from ._inputs import Inputs, relation_option, time_column
 from ._outputs import Frame, Report, to_frame
 
 
@@ -38,7 +35,9 @@ class Evaluation:
 
 
 @lists_options(
-    spec for spec in _core.evaluate_options() if spec.name not in ("task", "method", "test-links")
+    spec
+    for spec in _core.evaluate_options()
+    if spec.name not in ("task", "method", "test-links", "val-links")
 )
 def evaluate(
     graph: Graph | FilePath,
@@ -46,6 +45,7 @@ def evaluate(
     tasks: str | Sequence[str] | None = None,
     methods: str | Sequence[str] | None = None,
     test_links: Any = None,
+    val_links: Any = None,
     callback: Callback | None = None,
     quiet: bool = False,
     **options: Any,
@@ -59,17 +59,9 @@ def evaluate(
         tasks: Any of "links", "new-nodes", "labels", "attributes", "audit" and "clusters".
         methods: The methods to compare.
         test_links: Links to test on instead of a random share, in any form that `Graph` takes.
+        val_links: Links to tune on, likewise.
     """
     graph = as_graph(graph, quiet, options)
-    with tempfile.TemporaryDirectory() as folder:
-        links: Any = None
-        if test_links is not None:
-            counts = graph.info()
-            inputs = Inputs(Vocabulary(), relation_option(counts))
-            links = inputs.links(test_links, time=time_column(counts))
-        if isinstance(links, list):  # as an option, it has to be a file
-            file = Path(folder) / "test_links.csv"
-            _core.write_table(links, file, {}, Hooks(quiet=True))
-            links = file
-        chosen = as_options({"task": tasks, "method": methods, "test_links": links} | options)
+    with link_files(graph, test_links=test_links, val_links=val_links) as files:
+        chosen = as_options({"task": tasks, "method": methods} | files | options)
         return Evaluation(_core.evaluate(graph._graph, chosen, Hooks(quiet, callback)))

@@ -2,8 +2,11 @@
 
 import json
 import sys
+import tempfile
 import uuid
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +16,7 @@ from ._calls import FilePath, Hooks, as_options, keyword, lists_options, loaded_
 from ._database import read_database
 from ._frames import as_array, is_a
 from ._ids import Vocabulary, id_text, object_array
-from ._inputs import Inputs, is_file
+from ._inputs import Inputs, is_file, relation_option, time_column
 from ._pyg import hetero_schema, split_of
 from ._schema import has_several_tables, read_tables
 
@@ -268,6 +271,25 @@ def as_graph(graph: Graph | FilePath, quiet: bool, options: dict[str, Any]) -> G
     return Graph(
         graph, quiet=quiet, **{name: options.pop(name) for name in names if name in options}
     )
+
+
+@contextmanager
+def link_files(graph: Graph, **given: Any) -> Iterator[dict[str, Any]]:
+    """Links in any form that `Graph` takes, as the paths that options need. None is left out."""
+    given = {name: links for name, links in given.items() if links is not None}
+    if not given:
+        yield {}
+        return
+    counts = graph.info()
+    with tempfile.TemporaryDirectory() as folder:
+        files = {}
+        for name, links in given.items():
+            inputs = Inputs(Vocabulary(), relation_option(counts))
+            source: Any = inputs.links(links, time=time_column(counts))
+            files[name] = Path(folder) / f"{name}.csv" if isinstance(source, list) else source
+            if isinstance(source, list):
+                _core.write_table(source, files[name], {"exact": "true"}, Hooks(quiet=True))
+        yield files
 
 
 @lists_options(spec for name in _core.datasets() for spec in _core.dataset_options(name))

@@ -22,7 +22,7 @@ from ._calls import (
     loaded_from,
     saved_bytes,
 )
-from ._graph import Graph, as_graph
+from ._graph import Graph, as_graph, link_files
 from ._ids import INTEGER, Array, Vocabulary, id_text
 from ._inputs import Inputs, Source, asked_rows, relation_option, time_column, verdicts
 from ._outputs import Frame, Report, as_times, to_frame
@@ -352,6 +352,7 @@ def fit(
     *,
     output: FilePath | None = None,
     reviewed: Any = None,
+    val_links: Any = None,
     callback: Callback | None = None,
     quiet: bool = False,
     **options: Any,
@@ -365,15 +366,19 @@ def fit(
             options about checkpoints and folders need it.
         reviewed: Verdicts on links, as `Model.audit` takes them. False links are left out, true
             ones are trusted, and the rest are weighed by what the verdicts teach.
+        val_links: Links to tune on in place of a random share, in any form that `Graph` takes. They
+            are not trained on.
         callback: Called with a `Progress` as training goes on. It may raise to stop training.
         quiet: Show no progress and no notes, now or when the model answers. Warnings remain.
     """
     graph = as_graph(graph, quiet, options)
     hooks = Hooks(quiet, callback, options.get("threads", 0))
-    if output is None:
-        model = _core.fit(graph._graph, verdicts(reviewed), as_options(options), hooks)
-    else:
-        model = _core.fit_into(output, graph._graph, verdicts(reviewed), as_options(options), hooks)
+    with link_files(graph, val_links=val_links) as files:
+        chosen = as_options(options | files)
+        if output is None:
+            model = _core.fit(graph._graph, verdicts(reviewed), chosen, hooks)
+        else:
+            model = _core.fit_into(output, graph._graph, verdicts(reviewed), chosen, hooks)
     return Model(model, graph._vocabulary, replace(hooks, callback=None))
 
 

@@ -12,6 +12,8 @@
 #include "device/functors/keel/ranking_items.hpp"
 #include "device/functors/label_items.hpp"
 #include "device/functors/matrix_cells.hpp"
+#include "device/functors/message_cells.hpp"
+#include "device/functors/ranking/softmax_items.hpp"
 #include "device/functors/rrge/link_batch_items.hpp"
 #include "device/functors/rrge/pair_loss_cells.hpp"
 #include "device/functors/task_weight_item.hpp"

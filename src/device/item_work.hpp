@@ -16,7 +16,8 @@ using ItemWork =
           struct ListNeighbours, struct LevelFactors, struct GammaLogarithm, struct DrawLinkBatch,
           struct ShiftedProducts, struct DrawTargets, struct MixedSlotLoss, struct DrawWalks,
           struct DrawNoise, struct ListContexts, struct DrawNormals, struct LeastInRow,
-          struct ProximityLoss, struct AgreementLoss, struct UpdateTaskWeights>;
+          struct ProximityLoss, struct AgreementLoss, struct UpdateTaskWeights,
+          struct SampledSoftmaxLoss>;
 
 /// Called as functor(row, column), in a loop that is vectorised along the rows. One that
 /// must first look a row up also has row(i), whose result is called with each column.
@@ -27,7 +28,9 @@ using CellWork =
           struct ShiftedProductsBackward, struct SlotLoss, struct AbsentLoss, struct SampleGaussian,
           struct SampleGaussianBackward, struct SquaredError, struct HideLinks,
           struct RandomPairLoss, struct HiddenLinkLoss, struct RankLoss, struct UpdateTrust,
-          struct CellLoss, struct CutLoss, struct DropHalf, struct SparseSigns>;
+          struct CellLoss, struct CutLoss, struct DropHalf, struct SparseSigns, struct DropCells,
+          struct Squares, struct ColumnMoments, struct AddNormalised, struct AddNormalisedBackward,
+          struct StandardiseBackward, struct HideLabels, struct HiddenLabelGradient>;
 
 /// Where the ItemSums of a loop are added. Each may be null.
 struct SumTargets {

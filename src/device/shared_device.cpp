@@ -33,6 +33,16 @@ bool SharedDevice::try_gemm(const Gemm& product) {
   return true;
 }
 
+void SharedDevice::use(const std::function<void(Backend&)>& work) {
+  const std::scoped_lock lock(mutex_);
+  work(*backend_);
+}
+
+void on_device(const Context& context, const std::function<void(Backend&)>& work) {
+  if (SharedDevice* device = context.device()) return device->use(work);
+  work(*make_cpu_backend(context));
+}
+
 bool SharedDevice::reserve(Index floats) {
   if (floats <= room_.size()) return true;
   room_ = {};  // first, so that two are never on the device

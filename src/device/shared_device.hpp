@@ -23,6 +23,10 @@ class SharedDevice {
   /// or the device lacks room. Any thread may call it; the products run one at a time.
   bool try_gemm(const Gemm& product);
 
+  /// Calls `work` with the GPU to itself. It must start no parallel loop on the host, whose thread
+  /// might take up another's product and wait for the GPU.
+  void use(const std::function<void(Backend&)>& work);
+
  private:
   bool reserve(Index floats);
 
@@ -31,5 +35,9 @@ class SharedDevice {
   std::mutex mutex_;
   Buffer<float> room_;  // kept between products, since allocating on a GPU is slow
 };
+
+/// Calls `work` with the context's GPU if it has one, as SharedDevice::use() does, and else with
+/// its threads.
+void on_device(const Context& context, const std::function<void(Backend&)>& work);
 
 }  // namespace graphkeel

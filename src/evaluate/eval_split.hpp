@@ -30,6 +30,7 @@ struct SplitSpec {
   bool include_known = false;  // events that repeat a link are tested too
   std::optional<TestLinks> test_links;
   std::optional<TestTriples> test_triples;  // in their place, with several relations
+  std::vector<Triple> untested = {};  // true links that the graph lacks, and that are no events
 };
 
 struct EvalSplit {

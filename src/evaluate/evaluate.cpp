@@ -17,6 +17,7 @@
 #include "model/answers/query_sides.hpp"
 #include "model/fitting.hpp"
 #include "model/memory_budget.hpp"
+#include "model/val_links.hpp"
 
 namespace graphkeel {
 namespace {
@@ -168,7 +169,8 @@ std::map<std::string, Matrix> label_baselines(const GraphPtr& graph, const Conte
 
 void run_split(const EvalSplit& split, const Batch& batch,
                const std::vector<MethodConfig>& candidates, Index seed, bool with_probes,
-               const Context& context, Evaluation& evaluation) {
+               const std::filesystem::path& val_file, const Context& context,
+               Evaluation& evaluation) {
   // Without a predictor, only the tasks about links are scored.
   const auto score = [&](const LinkPredictor& links, const Predictor* predictor,
                          const std::vector<std::string>& tasks, Score kind) {
@@ -195,6 +197,8 @@ void run_split(const EvalSplit& split, const Batch& batch,
   };
   const bool asks_labels = static_cast<bool>(split.label_metrics);
   const bool asks_links = std::ranges::count(batch.tasks, "links") > 0;
+  // By id, since a split may number its nodes anew.
+  const GivenLinks val_links = read_val_links(val_file, *split.training, context);
   GraphPtr seen;
   for (const MethodConfig& candidate : candidates) {
     std::vector<std::string> tasks = batch.tasks;
@@ -208,8 +212,9 @@ void run_split(const EvalSplit& split, const Batch& batch,
     if (asks_labels && !with_probes) jobs.insert(Job::labels);
     if (split.grown || std::ranges::count(tasks, "audit") > 0) jobs.insert(Job::audit);
     if (asks_links || (split.grown && !split.grown->heterogeneous())) jobs.insert(Job::links);
-    ModelData model = fit_model(split.training, fit_settings(options),
-                                {.reserve = split.reserve, .record = false, .jobs = jobs}, context);
+    ModelData model = fit_model(
+        split.training, fit_settings(options),
+        {.reserve = split.reserve, .val_links = val_links, .record = false, .jobs = jobs}, context);
     if (split.grown) model = with_more_nodes(model, split.grown, context);
     if (with_probes) {
       model.predictor = probed(model);
@@ -286,6 +291,20 @@ SplitSpec split_spec(const GraphData& graph, const Settings& settings,
   return spec;
 }
 
+/// Links that tune the fit are not tested, and count as neither right nor wrong.
+void set_aside(const std::vector<Triple>& tuned, const GraphData& graph, SplitSpec& spec) {
+  spec.untested = tuned;
+  const auto is_tuned = [&](Triple link) {
+    const std::vector<Triple> same = distinct_links(graph, {link});
+    return !same.empty() && std::ranges::binary_search(tuned, same[0]);
+  };
+  if (spec.test_triples) std::erase_if(spec.test_triples->triples, is_tuned);
+  if (spec.test_links)
+    std::erase_if(spec.test_links->pairs, [&](Pair link) {
+      return is_tuned({link.first, 0, link.second});
+    });
+}
+
 Evaluation evaluate_forecast(const GraphData& graph, Options asked,
                              const std::vector<Settings>& fits, const Context& context) {
   const Settings settings(asked, evaluate_options());
@@ -316,6 +335,7 @@ const OptionSpecs& evaluate_options() {
        .help = "How false links are drawn",
        .choices = keys_of(kNoiseKinds)},
       {"test-links", "", "A file of links to test on, in place of a random share"},
+      val_link_options()[0],
       {"test-share", 0.1,
        "The share of links, latest events, attribute entries or nodes to test on", 0.001, 0.9},
       {"include-known", false, "With --time or --test-links, also test on links that training saw"},
@@ -353,8 +373,10 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
     candidates.push_back({fit, check_fit(data, fit)});
   }
   const bool published = settings.text("protocol") == "published";
-  if (published && !settings.text("test-links").empty())
-    fail<UsageError>("--test-links takes only --protocol held-out.");
+  for (const char* name : {"test-links", "val-links"}) {
+    if (published && !settings.text(name).empty())
+      fail<UsageError>("--{} takes only --protocol held-out.", name);
+  }
   if (settings.flag("probe") && data.has_quantity())
     fail<UsageError>("--probe fits classes, so it takes no --label-kind number.");
   if (published && !data.plain())
@@ -372,6 +394,15 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
       evaluation.notes.push_back(note);
   }
   SplitSpec spec = split_spec(data, settings, evaluation.notes);
+  const std::filesystem::path val_file = settings.text("val-links");
+  if (!val_file.empty()) {
+    if (data.timed() && !spec.test_links && !spec.test_triples)
+      fail<UsageError>("With times, --val-links needs the later events as --test-links.");
+    const GraphPtr whole = view_of(data);
+    const GivenLinks given = read_val_links(val_file, data, context);
+    data = *without_val_links(whole, given, context);
+    if (!data.timed()) set_aside(given.links, data, spec);
+  }
   if (spec.test_links) data = with_sides_of(spec.test_links->pairs, std::move(data));
   for (const Batch& batch :
        batches) {  // before any training, so that a task that cannot run says so at once
@@ -388,7 +419,7 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
       spec.seed = fits[0].integer("seed") + k;
       spec.noise = batch.noise;
       run_split(batch.make(data, spec), batch, candidates, static_cast<Index>(spec.seed),
-                settings.flag("probe") && !published, context.quiet(), evaluation);
+                settings.flag("probe") && !published, val_file, context.quiet(), evaluation);
       ++progress.done;
       progress.seconds = clock.seconds();
       context.report(progress);

@@ -131,7 +131,7 @@ EvalSplit link_split(const GraphData& graph, const SplitSpec& spec) {
   if (graph.timed()) return event_split(graph, spec);
   Random random(spec.seed, "test links");
   HiddenLinks hidden;
-  std::vector<Pair> reverses;
+  std::vector<Pair> untested;
   std::string remark;
   if (spec.test_links) {
     hidden.pairs = given_test_links(graph, spec.test_links->pairs, random);
@@ -140,15 +140,16 @@ EvalSplit link_split(const GraphData& graph, const SplitSpec& spec) {
       return graph.has_link(link);
     });
     if (is_part) {
-      reverses = other_directions(graph, hidden.pairs);
+      untested = other_directions(graph, hidden.pairs);
       hidden.rows = rows_of(graph, hidden.pairs);
-      std::ranges::copy(rows_of(graph, reverses), std::back_inserter(hidden.rows));
+      std::ranges::copy(rows_of(graph, untested), std::back_inserter(hidden.rows));
     }
     remark = is_part ? "The graph has every test link, so they are hidden from training."
                      : settle_repeats(graph, hidden.pairs, spec);
   } else {
     hidden = split_links(graph, graph.link_rows(), test_count(graph, spec), random);
   }
+  for (const Triple link : spec.untested) untested.push_back({link.source, link.target});
   GraphData training = without_labels(graph);
   hide_links(training, hidden.rows);
   const std::string note = fmt::format(
@@ -157,7 +158,7 @@ EvalSplit link_split(const GraphData& graph, const SplitSpec& spec) {
       counted(std::ssize(hidden.pairs), hidden.rows.empty() ? "given link" : "hidden link"),
       remark.empty() ? "" : " ", remark);
   EvalSplit split =
-      split_testing(std::move(training), std::move(hidden.pairs), spec, random, reverses);
+      split_testing(std::move(training), std::move(hidden.pairs), spec, random, untested);
   split.reserve = {.links = true};
   split.note = note;
   return split;

@@ -11,20 +11,6 @@
 namespace graphkeel {
 namespace {
 
-/// Each once. One without a direction has the lower number first.
-std::vector<Triple> distinct_test_triples(const GraphData& graph, std::vector<Triple> triples) {
-  std::erase_if(triples, [&](Triple& triple) {
-    const Relation& relation = graph.schema.relations[triple.relation];
-    if (!relation.oriented() && triple.source > triple.target)
-      std::swap(triple.source, triple.target);
-    return triple.source == triple.target || graph.type_of(triple.source) != relation.source_type ||
-           graph.type_of(triple.target) != relation.target_type;
-  });
-  std::ranges::sort(triples);
-  triples.erase(std::unique(triples.begin(), triples.end()), triples.end());
-  return triples;
-}
-
 struct TripleTest {
   std::vector<Triple> links;
   std::string how;
@@ -37,7 +23,7 @@ TripleTest later_triples(GraphData& training, const TestTriples& given, Random& 
   for (const Triple triple : given.triples) pairs.push_back({triple.source, triple.target});
   const std::vector<Id> future = events_from_test_on(training, pairs, given.times);
   hide_links(training, future);
-  std::vector<Triple> links = distinct_test_triples(training, given.triples);
+  std::vector<Triple> links = distinct_links(training, given.triples);
   for (const std::vector<Triple>& events : {triples_at(training, future), links})
     hide_links(training, untimed_spellings(training, events, random));
   const std::vector<std::uint8_t> exists = predictable_nodes(training);
@@ -53,7 +39,7 @@ TripleTest test_triples(GraphData& training, const SplitSpec& spec) {
   if (!spec.test_triples)
     return {split_triples(training, spec.test_share, random), "hidden at random"};
   if (training.timed()) return later_triples(training, *spec.test_triples, random);
-  const std::vector<Triple> given = distinct_test_triples(training, spec.test_triples->triples);
+  const std::vector<Triple> given = distinct_links(training, spec.test_triples->triples);
   // A file that is all in the graph is a part of it to hide. Any other came later.
   if (spec.include_known || !absent_from(training, given).empty()) return {given, "given"};
   return {given, "given and hidden from training", hide_facts(training, given)};
@@ -80,6 +66,7 @@ EvalSplit triple_split(const GraphData& graph, const SplitSpec& spec) {
   for (const Triple triple : test) spared.push_back({triple.source, triple.target});
   std::vector<Pair> false_links = add_noise(training, graph, std::move(spared), spec);
 
+  std::ranges::copy(spec.untested, std::back_inserter(untested));
   const auto hidden = std::make_shared<const AnswerLists>(graph, test);
   const auto also_true = std::make_shared<const AnswerLists>(graph, untested);
   Random random(spec.seed, "test questions");

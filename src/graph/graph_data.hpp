@@ -49,6 +49,10 @@ struct GraphData {
   /// From when each node exists, or -infinity. Empty unless a table of nodes has times.
   SharedArray<double> node_times = {};
   std::vector<EventTable> events = {};  ///< each after those that it refers to
+  /// The links from a node to itself, where they have a time or a direction. They stand apart from
+  /// `links`, since no walk, vector or fold has a use for them.
+  LinkTable loops = {};
+  double horizon = 0;  ///< the span of time that answers about the next links are for; 0 if unsaid
   /// With these, `events` has every table of links and every foreign key too, and the nodes have no
   /// other labels.
   std::optional<DatedLabels> dated = {};

@@ -322,7 +322,7 @@ GraphPtr without_val_quantities(const GraphPtr& graph) {
 }
 
 GraphData subgraph(const GraphData& graph, const std::vector<Id>& nodes) {
-  GraphData part{.schema = graph.schema};
+  GraphData part{.schema = graph.schema, .horizon = graph.horizon};
   std::vector<Id> number(graph.size(), kNone);
   for (Id node : nodes) number[node] = part.nodes.add(graph.nodes[node]);
   if (!graph.node_type.empty()) part.node_type = picked(graph.node_type, nodes);

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <tuple>
 
 #include "core/errors.hpp"
 #include "graph/hub_weights.hpp"
+#include "graph/windows.hpp"
 
 namespace graphkeel {
 namespace {
@@ -27,7 +29,7 @@ class CaseDrawer {
   void draw_window(ValidationSet& held) const {
     std::vector<Id> rows = graph_.link_rows();
     std::erase_if(rows, [&](Id row) { return !graph_.is_event(row); });
-    const Index usual = share_of(rows.size(), config_.window_share);
+    const Index usual = share_of(rows.size(), window_share(graph_, config_.min_window));
     if (seen_) {
       const GraphData& old = seen_->graph;
       // The window must follow all that the earlier model saw.
@@ -159,6 +161,38 @@ class CaseDrawer {
   std::vector<Id> old_node_;
 };
 
+/// The user's links in two parts, by their sources: those that validate, in random order, and those
+/// that train a head's members. Few all validate.
+std::pair<std::vector<Triple>, GivenLinks> dealt(const GivenLinks& given) {
+  constexpr Index kFew = 1000;
+  const HashRng draws(CounterRng{0, stream_key("given links")});
+  std::vector<Triple> held = given.links;
+  std::ranges::stable_sort(held, {}, [&](Triple link) { return draws(link.source); });
+  const Index count = std::clamp(std::ssize(held) / 2, kFew, ValidationConfig().max_scorer_links);
+  GivenLinks taught{{}, given.span};
+  if (std::ssize(held) >= 2 * kFew) {
+    const auto rest = std::find_if(held.begin() + count, held.end(),
+                                   [&](Triple link) { return link.source != held[count].source; });
+    taught.links.assign(rest, held.end());
+    held.erase(rest, held.end());
+    std::ranges::sort(taught.links);
+  }
+  Random(0, "given links").shuffle(held);
+  return {std::move(held), std::move(taught)};
+}
+
+LabelledPairs cases_of(const GivenLinks& given, const GraphData& graph) {
+  LabelledPairs cases;
+  for (const Triple link : dealt(given).first)
+    cases.positives.push_back(graph.as_given({link.source, link.target}));
+  std::set<Pair> all;
+  for (const Triple link : given.links) all.insert(ordered({link.source, link.target}));
+  Random random(0, "given non-links");
+  cases.negatives = draw_non_links(graph, std::ssize(cases.positives), random);
+  std::erase_if(cases.negatives, [&](Pair pair) { return all.contains(ordered(pair)); });
+  return cases;
+}
+
 Fold fold_without(const GraphPtr& graph, ValidationSet held) {
   if (held.empty()) return {graph, {}};
   GraphData rest = *graph;
@@ -207,17 +241,19 @@ SharedArray<Pair> untrained_links_of(const Tensors& model, const GraphData& grap
   return model.pairs(kUntrainedLinks, graph.size(), graph.size());
 }
 
-ValidationSet given_validation_set(const GraphData& graph) {
-  if (graph.has_quantity()) return {};
-  return {.labels = {labelled_nodes(graph, SplitPart::val)}};
+ValidationSet given_validation_set(const GraphData& graph, const Reserve& reserve) {
+  ValidationSet given;
+  if (!reserve.val_links.links.empty()) given.links = cases_of(reserve.val_links, graph);
+  if (!graph.has_quantity()) given.labels.nodes = labelled_nodes(graph, SplitPart::val);
+  return given;
 }
 
 ValidationSet draw_validation_set(const GraphView& graph, const Reserve& reserve,
                                   std::uint64_t seed, const std::optional<SeenData>& seen,
                                   const ValidationConfig& config) {
   const CaseDrawer drawer(graph, seed, seen, config);
-  ValidationSet held = given_validation_set(graph);
-  held.links = reserve.given_links;
+  ValidationSet held = given_validation_set(graph, reserve);
+  if (held.links.empty()) held.links = reserve.given_links;
   if (held.links.empty())
     drawer.draw_links(reserve.links ? config.reserved_share : config.share, held);
   held.attributes =
@@ -227,7 +263,7 @@ ValidationSet draw_validation_set(const GraphView& graph, const Reserve& reserve
 }
 
 double Fold::span() const {
-  if (!graph->timed()) return 0;
+  if (!graph->timed() || taught.span > 0) return taught.span;
   double shown = -INFINITY;
   for (Id row : graph->link_rows()) shown = std::max(shown, graph->links.time(row));
   return std::isinf(shown) ? 0 : std::ranges::max(graph->links.times) - shown;
@@ -258,6 +294,7 @@ HoldOut plan_hold_out(const GraphPtr& graph, ValidationSet held, const Reserve& 
   if (reserve.links) std::tie(kept.link_rows, kept.links) = std::tie(held.link_rows, held.links);
   HoldOut folds{fold_without(graph, held), fold_without(graph, kept)};
   folds.shipped = folds.last.graph;
+  folds.first.taught = folds.last.taught = dealt(reserve.val_links).second;
   if (reserve.links || !to_the_end || (graph->timed() && held.attributes.empty())) return folds;
 
   const auto negligible = [&](std::size_t count, Index all) {

@@ -7,6 +7,7 @@
 #include "core/effort.hpp"
 #include "core/tensors.hpp"
 #include "graph/hiding.hpp"
+#include "graph/triples.hpp"
 
 namespace graphkeel {
 
@@ -29,8 +30,8 @@ struct ValidationConfig {
 
   double share = 0.05;               ///< of the links, and of the attribute entries
   double reserved_share = 1.0 / 18;  ///< of the 90% that an evaluation leaves: 5% of the whole
-  double window_share = 0.15;        ///< of events: the latest
-  double one_way_share = 0.5;        ///< as in split_links()
+  Index min_window = 1000;     ///< the latest events that are held back, however short the horizon
+  double one_way_share = 0.5;  ///< as in split_links()
   double label_share = 0.2;
   Index min_cases = 10;  ///< fewer would steer training by noise
   Index max_cases = 20000;
@@ -45,12 +46,19 @@ struct ValidationConfig {
   Index min_unseen_cases = 250;
 };
 
+/// The user's own validation links, which the graph lacks.
+struct GivenLinks {
+  std::vector<Triple> links = {};  ///< ascending
+  double span = 0;  ///< from the graph's last event to the last of these; 0 without events
+};
+
 /// Kinds of held-back data that are never trained on. Evaluation reserves the kind that it tests,
 /// so that its figures compare with published ones. The `val` labels of a split always are.
 struct Reserve {
   bool links = false;
   bool attributes = false;
   LabelledPairs given_links = {};  // if any, they validate, and no link is taken from the graph
+  GivenLinks val_links = {};       // likewise, but where they are many, some train a head's members
 };
 
 /// What a model that a fit starts from was trained on, and so cannot validate.
@@ -67,16 +75,18 @@ ValidationSet draw_validation_set(const GraphView& graph, const Reserve& reserve
                                   std::uint64_t seed, const std::optional<SeenData>& seen = {},
                                   const ValidationConfig& config = {});
 
-/// Only the `val` labels of a split.
-ValidationSet given_validation_set(const GraphData& graph);
+/// Only the `val` labels of a split, and the links that `reserve` gives.
+ValidationSet given_validation_set(const GraphData& graph, const Reserve& reserve = {});
 
 /// A graph to train on, and what is hidden from it.
 struct Fold {
-  /// From the last event that it shows to the last of all; 0 without events.
+  /// From the last event that it shows to the last that it hides; 0 without events.
   double span() const;
 
   GraphPtr graph;
   ValidationSet held = {};  ///< of a HoldOut: cases that are scored one by one
+
+  GivenLinks taught = {};  ///< the user's links that train a head's members; `held` has the others
 
   // What a link head ranks. All lists ascend.
   std::vector<Triple> links = {};         ///< of events, those between nodes that were known before

@@ -5,6 +5,7 @@
 
 #include "graph/facts.hpp"
 #include "graph/link_lists.hpp"
+#include "graph/windows.hpp"
 
 namespace graphkeel {
 namespace {
@@ -21,14 +22,15 @@ std::vector<Triple> sample_pairs(std::vector<Triple> links, double share, Index 
   return links;
 }
 
-std::vector<Triple> hide_test(GraphData& graph, Random& random, const SplitConfig& config) {
+std::vector<Triple> hide_test(GraphData& graph, double window_share, Random& random,
+                              const SplitConfig& config) {
   if (!graph.timed()) {
     const double most = static_cast<double>(config.max_test_links) /
                         static_cast<double>(std::max<Index>(graph.link_count(), 1));
     return split_triples(graph, std::min(config.test_share * config.fold_share, most), random);
   }
   GraphData past = graph;
-  const std::vector<Triple> window = split_events(past, ValidationConfig().window_share, random);
+  const std::vector<Triple> window = split_events(past, window_share, random);
   std::vector<Triple> test =
       sample_pairs(absent_from(past, window), config.test_share, config.max_test_links, random);
   for (const Triple link : test) hide_links(graph, rows_of(graph, link));
@@ -140,16 +142,26 @@ Split::Split(Fold held, Index folds, std::uint64_t seed, const SplitConfig& conf
       seed_(seed),
       config_(config),
       own_test_(false),
+      window_share_(
+          window_share(*held.graph, config.min_window_events / std::max<Index>(folds, 1))),
       rest_(held.graph),
       tune_(std::move(held)) {}
 
-Split::Split(const GraphView& graph, Index folds, std::uint64_t seed, const SplitConfig& config)
-    : folds_(folds), seed_(seed), config_(config), own_test_(true) {
+Split::Split(const GraphView& graph, Index folds, std::uint64_t seed, const SplitConfig& config,
+             const GivenLinks& given)
+    : folds_(folds),
+      seed_(seed),
+      config_(config),
+      own_test_(true),
+      window_share_(window_share(graph, config.min_window_events / folds)) {
   Random random(seed, "relation test");
   GraphData rest = graph;
-  test_ = hide_test(rest, random, config);
+  test_ = given.links.empty() ? hide_test(rest, window_share_, random, config)
+                              : sample_pairs(absent_from(graph, given.links), config.test_share,
+                                             config.max_test_links, random);
   rest_ = view_of(std::move(rest));
-  tune_ = draw(0);
+  tune_ = given.links.empty() ? draw(0) : Fold{.graph = rest_, .taught = {{}, given.span}};
+  std::ranges::set_difference(given.links, test_, std::back_inserter(tune_.links));
   // The more folds there are to train on, the more each can spare.
   tune_.tune = sample_pairs(tune_.links, config.tune_share * static_cast<double>(1 + folds) / 2,
                             config.max_tune_links, random);
@@ -164,8 +176,11 @@ Fold Split::draw(Index back) const {
                    random, config_);
   }
   if (graph.timed()) {
-    split_events(graph, 1 - std::pow(config_.window_step, back), random, Hiding::observed);
-    fold.links = split_events(graph, ValidationConfig().window_share, random, Hiding::observed);
+    const double later =
+        graph.horizon > 0 ? config_.spread * static_cast<double>(back) / static_cast<double>(folds_)
+                          : 1 - std::pow(config_.window_step, back);
+    split_events(graph, later, random, Hiding::observed);
+    fold.links = split_events(graph, window_share_, random, Hiding::observed);
   }
   if (graph.heterogeneous()) {
     std::ranges::copy(split_triples(graph, config_.fold_share, random, Hiding::observed),

@@ -26,8 +26,13 @@ struct TestHalf {
 };
 
 struct SplitConfig {
-  double fold_share = 0.1;   ///< of the links that are no events
-  double window_step = 0.9;  ///< each window ends at this share of the events before the next's end
+  double fold_share = 0.1;  ///< of the links that are no events
+  /// Each window ends at this share of the events before the next's end. With a horizon, they
+  /// spread evenly over the later `spread` of the events.
+  double window_step = 0.9;
+  double spread = 0.6;
+  /// With a short horizon, the windows together still hold so many events.
+  Index min_window_events = 9000;
   // For a Split that draws its own test and tune links.
   double test_share = 0.25;  ///< of as many links as a fold hides
   Index max_test_links = 300;
@@ -45,8 +50,10 @@ class Split {
   /// seen, and is tested on a TestHalf of that.
   Split(Fold held, Index folds, std::uint64_t seed, const SplitConfig& config = {});
   /// For a head that trains vectors of its own on each fold. The tune fold is also train fold 0,
-  /// and the last train fold has new nodes.
-  Split(const GraphView& graph, Index folds, std::uint64_t seed, const SplitConfig& config = {});
+  /// and the last train fold has new nodes. Any `given` links are the test and that fold's, which
+  /// then hides nothing.
+  Split(const GraphView& graph, Index folds, std::uint64_t seed, const SplitConfig& config = {},
+        const GivenLinks& given = {});
 
   Index folds() const { return folds_; }
   /// A random share of the links, and of events the window that is `back` windows from the latest.
@@ -66,7 +73,8 @@ class Split {
   std::uint64_t seed_;
   SplitConfig config_;
   bool own_test_;
-  GraphPtr rest_;  // what the folds are drawn from
+  double window_share_;  // of the events
+  GraphPtr rest_;        // what the folds are drawn from
   Fold tune_;
   std::vector<Triple> test_;
 };

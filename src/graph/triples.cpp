@@ -46,6 +46,19 @@ std::vector<Triple> triples_at(const GraphData& graph, std::span<const Id> rows)
   return triples;
 }
 
+std::vector<Triple> distinct_links(const GraphData& graph, std::vector<Triple> triples) {
+  std::erase_if(triples, [&](Triple& triple) {
+    const Relation& relation = graph.schema.relations[triple.relation];
+    if (!relation.oriented() && triple.source > triple.target)
+      std::swap(triple.source, triple.target);
+    return triple.source == triple.target || graph.type_of(triple.source) != relation.source_type ||
+           graph.type_of(triple.target) != relation.target_type;
+  });
+  std::ranges::sort(triples);
+  triples.erase(std::unique(triples.begin(), triples.end()), triples.end());
+  return triples;
+}
+
 std::vector<Id> rows_of(const GraphData& graph, Triple triple) {
   const bool oriented = graph.schema.relations[triple.relation].oriented();
   std::vector<Id> rows;

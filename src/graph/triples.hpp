@@ -50,6 +50,9 @@ inline bool is_timed(const GraphData& graph, Id relation) {
 Triple triple_at(const GraphData& graph, Index row);
 /// The distinct triples of these rows, ascending.
 std::vector<Triple> triples_at(const GraphData& graph, std::span<const Id> rows);
+/// Those of `triples` that the graph could have, each once and ascending. One without a direction
+/// has the lower number first.
+std::vector<Triple> distinct_links(const GraphData& graph, std::vector<Triple> triples);
 /// Its rows that are not hidden.
 std::vector<Id> rows_of(const GraphData& graph, Triple triple);
 

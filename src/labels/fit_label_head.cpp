@@ -97,8 +97,12 @@ class HeadFitter {
     for (const MemberType& type : member_types()) head_.members.push_back(type.make(loss_));
     member_scores_.resize(head_.members.size());
     context_.for_each(std::ssize(head_.members), 1, [&](Index m) {
-      member_scores_[m] = head_.members[m]->fit(training, context_);
+      if (!member_types()[m].late) member_scores_[m] = head_.members[m]->fit(training, context_);
     });
+    training.gains = [this](ConstView scores, auto some) { return gains_of(scores, some); };
+    for (std::size_t m = 0; m < head_.members.size() && inputs_.with_network; ++m) {
+      if (member_types()[m].late) member_scores_[m] = head_.members[m]->fit(training, context_);
+    }
     std::vector<Matrix> answers = blend();
     if (scale_ != nullptr) answers = add_intervals(training, std::move(answers));
 
@@ -160,6 +164,19 @@ class HeadFitter {
         member = {views[std::min(view, std::ssize(views) - 1)], type.*prior, type.baseline};
     }
     return members;
+  }
+
+  /// As MemberInputs::gains.
+  std::vector<double> gains_of(ConstView scores, std::span<const Id> rows) const {
+    std::vector<double> gains(parts_.views());
+    context_.for_each(parts_.views(), 1, [&](Index view) {
+      std::vector<Id> seen(rows.begin(), rows.end());
+      std::erase_if(seen, [&](Id row) { return parts_.hides(view, row); });
+      const Matrix base = base_of(view);
+      gains[view] =
+          member_gain(loss_, {truth_, base, members_of(view, &MemberType::prior)}, scores, seen);
+    });
+    return gains;
   }
 
   /// Fits the head's weights. Returns each view's answers: for the held nodes, or of a quantity,

@@ -46,6 +46,7 @@ struct LabelHeadInputs {
   bool with_members;  ///< a quantity always has them
   std::uint64_t seed;
   Index spare_bytes = std::numeric_limits<Index>::max();  ///< classes make do with them
+  bool with_network = true;                               ///< among the members
 };
 
 /// Answers about labelled nodes that no fitted weight and no choice has seen the labels of.

@@ -82,7 +82,7 @@ void LabelFeatures::for_blocks(const GraphData& graph, const NodeTargets& target
   for (Index first = 0; first < std::ssize(nodes); first += most) {
     context.stop_if_cancelled();
     const auto part = nodes.subspan(first, std::min(most, std::ssize(nodes) - first));
-    visit({first, part, with_keys(source.at(part, known, first_round), keys), graph.attributes,
+    visit({first, part, with_keys(source.at(part, known, first_round), keys), graph, targets, own,
            source, prior});
   }
 }

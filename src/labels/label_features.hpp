@@ -11,7 +11,9 @@ struct FeatureBlock {
   Index first;  ///< its place among all that were asked about
   std::span<const Id> nodes;
   FeatureColumns columns;
-  const Attributes& attributes;
+  const GraphData& graph;
+  const NodeTargets& targets;
+  const OwnColumns& own;
   const NodeFeatures& source;
   std::span<const float> prior;  ///< the mean of each output
 };

@@ -37,7 +37,7 @@ void share_out(float credit, std::vector<float>& terms) {
 class HeadCredits {
  public:
   HeadCredits(const GraphData& graph, const LabelHead& head, const LabelFeatures& fitted,
-              const FeatureBlock& block, Id block_reason, Names& titles)
+              const FeatureBlock& block, Id block_reason, Names& titles, const Context& context)
       : head_(head),
         block_(block),
         features_(fitted),
@@ -54,15 +54,25 @@ class HeadCredits {
     const Index outputs = std::ssize(fitted.outputs);
     graph_predictions_ = prediction_columns(fitted.keys, kGraphInputs, outputs);
     wide_predictions_ = prediction_columns(fitted.keys, kWideInputs, outputs);
+    for (std::size_t m = 0; m < head.members.size(); ++m) {
+      if (const char* reason = member_types()[m].reason; reason != nullptr && head.members[m])
+        whole_.emplace(m, WholeScores{titles.add(reason), head.members[m]->scores(block, context)});
+    }
   }
 
-  void add(Id node, Id output, const float* row, const Stack& weights, float sign,
+  /// `place` is the node's within the block.
+  void add(Index place, Id output, const float* row, const Stack& weights, float sign,
            SparseSums<float>& credits) const {
+    const Id node = block_.nodes[place];
     const auto width = static_cast<Id>(reason_.size());
     std::vector<float> own(width);
     for (std::size_t m = 0; m < weights.members.size(); ++m) {
       const float weight = sign * weights.members[m];
       if (weight == 0) continue;
+      if (const auto whole = whole_.find(m); whole != whole_.end()) {
+        credits[whole->second.reason] += weight * whole->second.scores(place, output);
+        continue;
+      }
       head_.members[m]->explain(block_, row, output, [&](Id j, float change) {
         (j < width ? own[j] : credits[of_attribute_[j - width]]) += weight * change;
       });
@@ -95,6 +105,12 @@ class HeadCredits {
   }
 
  private:
+  /// Of a member whose score is one reason.
+  struct WholeScores {
+    Id reason;
+    Matrix scores;
+  };
+
   Id output_of(Id feature) const { return block_.columns.features[feature].output; }
 
   const LabelHead& head_;
@@ -105,6 +121,7 @@ class HeadCredits {
   std::vector<Id> graph_columns_;      // where the first round's inputs are among the features
   std::vector<Id> graph_predictions_;  // the features that are a ridge's
   std::vector<Id> wide_predictions_;
+  std::map<std::size_t, WholeScores> whole_;  // by the member's place
 };
 
 /// labels x labels: how much likelier the second is than usual, at a neighbour of the first.
@@ -168,7 +185,8 @@ LabelReasons::LabelReasons(const GraphData& graph, const FittedPredictor& first_
   std::ranges::transform(answers, nodes.begin(), &Pair::first);
   const std::vector<const Stack*> weights = head->weights_for(graph, nodes);
   head->for_blocks(graph, first_stage, nodes, context, [&](const FeatureBlock& block) {
-    const HeadCredits of_stage(graph, *head, *head->features, block, of_first_stage[2], titles);
+    const HeadCredits of_stage(graph, *head, *head->features, block, of_first_stage[2], titles,
+                               context);
     context.for_chunks(std::ssize(block.nodes), grain, [&](Index begin, Index end) {
       FeatureRow reader(graph.attributes, block.columns.values.cols());
       SparseSums<float> credits;
@@ -176,7 +194,7 @@ LabelReasons::LabelReasons(const GraphData& graph, const FittedPredictor& first_
         const auto [node, label] = answers[block.first + i];
         const Stack& own = *weights[block.first + i];
         start(block.first + i, own.first_stage, credits);
-        of_stage.add(node, two_classes ? 0 : label, reader.load(block.columns.values.row(i), node),
+        of_stage.add(i, two_classes ? 0 : label, reader.load(block.columns.values.row(i), node),
                      own, two_classes && label == 0 ? -1 : 1, credits);
         of_answer[block.first + i] = strongest(credits, count);
       }

@@ -12,6 +12,7 @@
 #include "model/migrate/migrations.hpp"
 #include "model/reviewed_fit.hpp"
 #include "model/run_record.hpp"
+#include "model/val_links.hpp"
 
 namespace graphkeel {
 namespace {
@@ -23,12 +24,17 @@ constexpr const char* kCheckpointFile = "checkpoint.safetensors";
 
 /// What a checkpoint must share with the run that resumes it.
 Metadata run_identity(const GraphData& graph, const std::optional<Review>& review,
-                      const Settings& settings) {
+                      const GivenLinks& val_links, const Settings& settings) {
   Tensors input = graph_to_tensors(graph);
-  // Training reads neither, and the checkpoints of 0.1 were made without them.
+  // Training reads none of these, and the checkpoints of 0.1 were made without them.
   input.erase_under("events/");
   input.erase("id_types");
+  input.erase_under("loops/");
   if (review) input.merge(review->verdicts.tensors(), "verdicts/");
+  std::vector<Id> tuned;
+  for (const auto [source, relation, target] : val_links.links)
+    tuned.insert(tuned.end(), {source, relation, target});
+  if (!tuned.empty()) input.set("val_links", std::move(tuned));
   Metadata identity = {{"graph", fingerprint(input)}};
   for (const auto& [name, value] : settings.values()) {
     if (!leaves_result_alone(name) && name != "device" && name != "tf32")
@@ -119,12 +125,14 @@ Model fit_into(const fs::path& folder, const Graph& graph, const std::optional<S
                const Options& options, const Monitor& monitor) {
   Options rest = options;
   const Settings asked(take_options(rest, folder_options()), folder_options());
+  const fs::path val_file = take_val_links(rest);
   const auto threads = static_cast<int>(fit_settings(rest).integer("threads"));
   Communicator& comm = asked.flag("distributed") ? mpi_world() : single_process();
   comm.set_working(true);
   const Context heard(threads, monitor);
   const Context context = comm.is_root() ? heard : heard.quiet();
-  const GraphPtr& data = GraphAccess::data(graph);
+  const GivenLinks val_links = read_val_links(val_file, *GraphAccess::data(graph), context);
+  const GraphPtr data = without_val_links(GraphAccess::data(graph), val_links, context);
   // Ranks can stop only together, between epochs.
   const Interruptible interruptible(context, comm.size() == 1 ? kGraceSeconds : INFINITY);
 
@@ -156,12 +164,12 @@ Model fit_into(const fs::path& folder, const Graph& graph, const std::optional<S
   if (resume) migrate_checkpoint_options(saved);
   take_settled_options(saved.metadata, rest);
   const Settings settings = budget.settle(*data, rest, comm.size(), context);
-  const Metadata identity = run_identity(*data, review, settings);
+  const Metadata identity = run_identity(*data, review, val_links, settings);
   require_agreement(identity, resume, comm);
   if (resume) require_same_run(checkpoint, saved.metadata, identity);
   const std::optional<Model> start =
       model_to_start_from(resume ? "" : asked.text("from"), settings, context);
-  FitPlan plan;
+  FitPlan plan{.val_links = val_links};
   plan.start = start ? ModelAccess::data(*start).get() : nullptr;
   plan.training.comm = &comm;
   ModelData salvaged;

@@ -12,6 +12,7 @@
 #include "labels/fit_label_head.hpp"
 #include "links/relations/fit_relation_head.hpp"
 #include "links/rerank/fit_reranker.hpp"
+#include "links/rerank/ranking_member.hpp"
 
 namespace graphkeel {
 namespace {
@@ -30,8 +31,11 @@ Index training_bytes(const Settings& settings, const Traits& traits) {
 
 Index bytes_of_link_head(const GraphData& graph, const Settings& settings, const Traits& traits) {
   if (!traits.reranked) return 0;
-  return graph.heterogeneous() ? bytes_to_fit_relations(graph, settings.integer("dim"))
-                               : bytes_to_fit_reranker(graph);
+  return graph.heterogeneous()
+             ? bytes_to_fit_relations(graph, settings.integer("dim"))
+             : bytes_to_fit_reranker(graph) + (RankingMember::suits(graph, settings)
+                                                   ? RankingMember::bytes(graph, settings)
+                                                   : 0);
 }
 
 Index host_bytes(const GraphData& graph, const Settings& settings, const Traits& traits) {
@@ -41,7 +45,7 @@ Index host_bytes(const GraphData& graph, const Settings& settings, const Traits&
 
 /// Throws UsageError for a name that is not among the link features.
 void check_feature_names(const std::vector<std::string>& left_out) {
-  std::vector<std::string> names;
+  std::vector<std::string> names = {kRankingVectorsFeature};
   for (const PairFeature& feature : pair_feature_table()) {
     if (feature.needs != Needs::an_older_model) names.emplace_back(feature.name);
   }

@@ -11,6 +11,7 @@
 #include "embed/registry.hpp"
 #include "graph/pair_view.hpp"
 #include "links/rerank/fit_link_head.hpp"
+#include "links/self_loops.hpp"
 #include "model/fit_limits.hpp"
 #include "model/fit_scores.hpp"
 #include "model/label_fitting.hpp"
@@ -47,6 +48,16 @@ HoldOut hold_out_seen(HoldOut folds, const Traits& traits, bool tested) {
   return folds;
 }
 
+/// The user's links are reserved, unless keel's head for relations takes them for itself.
+FitPlan with_val_links(FitPlan plan, const GraphData& graph, const Settings& settings) {
+  if (plan.val_links.links.empty() ||
+      (graph.heterogeneous() && traits_of(graph, settings, 1).reranked))
+    return plan;
+  plan.reserve.links = true;
+  plan.reserve.val_links = plan.val_links;
+  return plan;
+}
+
 /// Whether scores and calibrations of the one mean the same on the other.
 bool are_alike(const GraphData& a, const GraphData& b) {
   return a.heterogeneous() == b.heterogeneous() && a.directed() == b.directed() &&
@@ -71,8 +82,9 @@ void require_finite(const Tensors& tensors) {
 void halve_node_vectors(Tensors& tensors, Index nodes) {
   const Tensors whole = tensors;
   for (const auto& [name, tensor] : whole.all()) {
-    const bool of_nodes = tensor.shape.size() == 2 && tensor.shape[1] > 1 &&
-                          (tensor.shape[0] == nodes || name == "node_table");
+    const bool of_nodes =
+        tensor.shape.size() == 2 && tensor.shape[1] > 1 &&
+        (tensor.shape[0] == nodes || name == "node_table" || name.ends_with(kFreeVectors));
     if (of_nodes && tensor.type == ElementType::f32 && !name.ends_with("ease/inverse"))
       tensors.set(name, halved(tensor));
   }
@@ -84,7 +96,7 @@ class Fitting {
   Fitting(const GraphPtr& given, const Settings& asked, FitPlan plan, const Context& context)
       : context_(context),
         silent_(context.silent()),
-        plan_(std::move(plan)),
+        plan_(with_val_links(std::move(plan), *given, asked)),
         comm_(*plan_.training.comm),
         method_(find_method(asked.text("method"))),
         graph_(method_.reads_dense_block ? given : flattened(given)),
@@ -141,6 +153,9 @@ class Fitting {
                    [&] {
                      if (answers_plain_links()) move_link_rate(model, folds_, effort_, silent_);
                    });
+    if (plan_.record && wants(Job::links) && !graph_->loops.empty())
+      model.loops = std::make_shared<const SelfLoopHead>(
+          SelfLoopHead::fit(*model.graph, model.links(), silent_));
     if (plan_.record)
       model.record = make_record(*graph_, settings_, trained.record, scores, choice);
     model.timings["epochs"] = trained.record.epoch_seconds;
@@ -290,7 +305,12 @@ class Fitting {
     }
     if (!reranks) return;
     Tensors reranker = snapshots.under(kReranker);
-    if (reranker.all().empty() && inherits()) reranker = plan_.start->tensors.under(kReranker);
+    if (reranker.all().empty() && inherits()) {
+      reranker = plan_.start->tensors.under(kReranker);
+      // Its weights stand, but its vectors are of other nodes and links.
+      if (!reranker.under(kRankingVectors).all().empty())
+        reranker.merge(RankingMember::train(*folds_.shipped, settings_, silent_), kRankingVectors);
+    }
     // Direction and time count for nothing without one.
     if (reranker.all().empty() && !graph_->plain())
       reranker = untuned_reranker(folds_.shipped, settings_, silent_);
@@ -299,8 +319,8 @@ class Fitting {
 
   FittedRelations fit_relations() const {
     const Phase phase = context_.phase("links");
-    return fit_relation_head(folds_.shipped, settings_.integer("dim"), settings_.integer("seed"),
-                             context_, RelationFitConfig::at(effort_));
+    return fit_relation_head(folds_.shipped, plan_.val_links, settings_.integer("dim"),
+                             settings_.integer("seed"), context_, RelationFitConfig::at(effort_));
   }
 
   /// Completes the tensors that the predictor reads, and opens it on them as they will be saved.
@@ -325,10 +345,11 @@ class Fitting {
   void fit_labels(ModelData& model, const Tensors& snapshots, FitScores& scores) const {
     if (!wants(Job::labels)) return;
     const Phase phase = context_.phase("labels");
-    finish_labels(model, *known_,
-                  {traits_.label_stage, static_cast<std::uint64_t>(settings_.integer("seed")),
-                   spare_bytes(), effort_},
-                  snapshots, scores, context_);
+    finish_labels(
+        model, *known_,
+        {traits_.label_stage, static_cast<std::uint64_t>(settings_.integer("seed")), spare_bytes(),
+         effort_, settings_.values().contains("network") && settings_.flag("network")},
+        snapshots, scores, context_);
   }
 
   Context context_;
@@ -375,7 +396,7 @@ ValidationSet validation_set_for(const GraphView& graph, const Settings& setting
     return ValidationSet::from(resumed->under("held/"), graph);
   const bool scored = plan.record && jobs_from_text(settings.text("for")) != Jobs{Job::vectors};
   if (!settings.flag("hold-back") || !(scored || find_method(settings.text("method")).validates))
-    return given_validation_set(graph);
+    return given_validation_set(graph, plan.reserve);
   std::optional<SeenData> seen;
   if (plan.start != nullptr && plan.start_saw_held_data)
     seen.emplace(

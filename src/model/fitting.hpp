@@ -8,6 +8,7 @@ namespace graphkeel {
 
 struct FitPlan {
   Reserve reserve;
+  GivenLinks val_links = {};
   /// Without the record, nothing is scored or calibrated, and probes wait until they are asked.
   bool record = true;
   std::optional<Jobs> jobs = {};  // in place of those of --for

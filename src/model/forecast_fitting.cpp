@@ -84,7 +84,7 @@ ModelData fit_dated(const GraphPtr& graph, const Settings& settings, FitPlan pla
     if (model.method != fit_settings({}).text("method"))
       context.note("A forecast reads no vectors, so --method changes nothing.");
     model.record = make_record(*graph, settings, {}, {}, {});
-    kept.links = {};  // only an embedding reads them
+    kept.links = kept.loops = {};  // only the links' jobs read them
   } else {
     if (graph->links.empty())
       fail<UsageError>("No row of the tables leads to two nodes, so --for takes only labels.");

@@ -124,7 +124,15 @@ SharedArray<T> get_link_column(const Tensors& tensors, const std::string& name, 
   return column;
 }
 
-LinkTable get_links(const Tensors& tensors, const GraphData& graph) {
+void put_links(Tensors& tensors, const LinkTable& links) {
+  tensors.set_pairs("links", links.ends);
+  tensors.set("weights", links.weights);
+  if (!links.relations.empty()) tensors.set("relations", links.relations);
+  if (!links.times.empty()) tensors.set("times", links.times);
+}
+
+/// The graph's links, or its `loops`.
+LinkTable get_links(const Tensors& tensors, const GraphData& graph, bool loops = false) {
   const std::vector<Relation>& relations = graph.schema.relations;
   const SharedArray<Pair> ends = tensors.pairs("links", graph.size(), graph.size());
   const Index rows = std::ssize(ends);
@@ -141,8 +149,9 @@ LinkTable get_links(const Tensors& tensors, const GraphData& graph) {
     const Pair pair = links.pair(row);
     const bool in_order = row == 0 || links.key(row - 1) < links.key(row) ||
                           (!links.times.empty() && links.key(row - 1) == links.key(row));
-    require_sound(in_order &&
-                      graph.may_link(ends[row].first, ends[row].second, links.relation(row)) &&
+    require_sound(in_order && (pair.first == pair.second) == loops &&
+                      relations[links.relation(row)].joins(graph.type_of(ends[row].first),
+                                                           graph.type_of(ends[row].second)) &&
                       (relations[links.relation(row)].directed || ends[row] == pair),
                   "links");
   }
@@ -304,10 +313,13 @@ Labels get_labels(const Tensors& tensors, Index nodes) {
 Tensors graph_to_tensors(const GraphData& graph) {
   Tensors tensors;
   put_names(tensors, "nodes", graph.nodes);
-  tensors.set_pairs("links", graph.links.ends);
-  tensors.set("weights", graph.links.weights);
-  if (!graph.links.relations.empty()) tensors.set("relations", graph.links.relations);
-  if (!graph.links.times.empty()) tensors.set("times", graph.links.times);
+  put_links(tensors, graph.links);
+  if (!graph.loops.empty()) {
+    Tensors loops;
+    put_links(loops, graph.loops);
+    tensors.merge(loops, "loops/");
+  }
+  if (graph.horizon > 0) tensors.set("horizon", std::vector{graph.horizon});
   put_attributes(tensors, graph.attributes);
   put_names(tensors, "labels.names", graph.labels.names);
   put_pattern(tensors, "labels", graph.labels.of_node);
@@ -332,6 +344,13 @@ GraphData graph_from_tensors(const Tensors& tensors) {
   graph.split = get_enums(tensors, "split", graph.size(), SplitPart::test, true);
   get_types(tensors, graph);
   graph.links = get_links(tensors, graph);
+  if (tensors.has("loops/links")) {
+    graph.loops = get_links(tensors.under("loops/"), graph, true);
+    require_sound(graph.links.empty() || graph.loops.times.empty() == graph.links.times.empty(),
+                  "loops");
+  }
+  if (tensors.has("horizon")) graph.horizon = tensors.span<double>("horizon", 1)[0];
+  require_sound(graph.horizon >= 0 && std::isfinite(graph.horizon), "horizon");
   graph.attributes = attributes.get();
   graph.labels = get_labels(tensors, graph.size());
   if (tensors.has("id_types")) graph.id_types = tensors.shared<std::uint8_t>("id_types");

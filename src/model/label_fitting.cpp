@@ -166,7 +166,7 @@ void finish_labels(ModelData& model, const GraphData& known, const LabelFitPlan&
   FittedLabelHead fitted =
       fit_label_head({*model.graph, known, first_stage, answers_in(answers, known),
                       inherited_fit(snapshots, "linked"), inherited_fit(snapshots, "unlinked"),
-                      plan.second_stage, plan.seed, plan.spare_bytes},
+                      plan.second_stage, plan.seed, plan.spare_bytes, plan.network},
                      context.silent(), LabelHeadConfig::at(plan.effort));
   if (!fitted.obstacle.empty()) context.note(fitted.obstacle);
   if (fitted.tried_members) scores.label_blend = blend_of(fitted.head.weights);

@@ -20,6 +20,7 @@ struct LabelFitPlan {
   std::uint64_t seed;
   Index spare_bytes;
   Effort effort = Effort::normal;
+  bool network = true;
 };
 
 /// `known` also has the `val` labels of a split. `snapshots` has what the two above gave.

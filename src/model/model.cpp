@@ -61,8 +61,9 @@ ModelData with_more_nodes(const ModelData& model, GraphPtr grown, const Context&
   extended.first_asked = grown->size() > old ? old : 0;
   const auto between_old = [&](Pair ends) { return ordered(ends).second < old; };
   extended.has_new_events =
-      grown->timed() &&
-      std::ranges::count_if(grown->links.ends, between_old) > model.graph->links.size();
+      grown->timed() && std::ranges::count_if(grown->links.ends, between_old) +
+                                std::ranges::count_if(grown->loops.ends, between_old) >
+                            model.graph->links.size() + model.graph->loops.size();
   extended.graph =
       find_method(model.method).reads_dense_block ? std::move(grown) : flattened(grown);
   extended.tensors.erase_under(kPrepared);

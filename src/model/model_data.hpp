@@ -17,6 +17,7 @@ namespace graphkeel {
 struct ForecastHead;
 struct LabelHead;
 class RelationHead;
+class SelfLoopHead;
 
 struct ModelData {
   /// The head that answers about links.
@@ -30,6 +31,7 @@ struct ModelData {
   // The heads.
   PairLinkHead pairs;
   std::shared_ptr<const RelationHead> relations;  // null unless keel has several to tell apart
+  std::shared_ptr<const SelfLoopHead> loops;      // null unless the graph had any
   std::shared_ptr<const LabelHead> labels;        // null if there are no labels to answer with
   std::shared_ptr<const ForecastHead> forecast;   // in place of that, if the labels are dated
   Calibration attributes;

@@ -8,6 +8,7 @@
 #include "formats/table/write_table.hpp"
 #include "labels/label_head.hpp"
 #include "links/relations/relation_head.hpp"
+#include "links/self_loops.hpp"
 #include "model/graph_tensors.hpp"
 #include "model/migrate/migrations.hpp"
 #include "model/model_data.hpp"
@@ -53,6 +54,8 @@ ModelData model_from(TensorFile file) {
     model.relations = std::make_shared<const RelationHead>(
         model.graph, std::make_shared<const RelationParts>(saved, *model.graph));
   }
+  if (const Tensors saved = file.tensors.under(kSelfLoops); !saved.all().empty())
+    model.loops = std::make_shared<const SelfLoopHead>(saved);
   model.verdicts = Verdicts::from(file.tensors.under(kVerdicts), *model.graph);
   if (const Tensors saved = file.tensors.under(kForecastHead); !saved.all().empty()) {
     if (!model.graph->dated) fail("It has a forecast, but no dated labels.");
@@ -66,7 +69,7 @@ ModelData model_from(TensorFile file) {
   model.tensors = file.tensors;
   model.tensors.erase("calibration");
   for (const char* prefix :
-       {"graph/", kLinkRate, kLabelHead, kRelationHead, kForecastHead, kVerdicts})
+       {"graph/", kLinkRate, kLabelHead, kRelationHead, kSelfLoops, kForecastHead, kVerdicts})
     model.tensors.erase_under(prefix);
   if (!model.forecast || model.jobs != Jobs{Job::labels}) open_predictor(model);
   return model;
@@ -88,6 +91,7 @@ void write_model_file(const Model& model, const std::filesystem::path& path) {
   if (data.labels) file.tensors.merge(data.labels->tensors(), kLabelHead);
   if (data.forecast) file.tensors.merge(data.forecast->tensors(), kForecastHead);
   if (data.relations) file.tensors.merge(data.relations->parts().tensors(), kRelationHead);
+  if (data.loops) file.tensors.merge(data.loops->tensors(), kSelfLoops);
   file.tensors.merge(data.verdicts.tensors(), kVerdicts);
   write_tensor_file(file, path);
 }

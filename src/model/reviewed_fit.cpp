@@ -12,6 +12,7 @@
 #include "model/forecast_fitting.hpp"
 #include "model/memory_budget.hpp"
 #include "model/run_record.hpp"
+#include "model/val_links.hpp"
 
 namespace graphkeel {
 namespace {
@@ -132,16 +133,19 @@ ModelData fit_reviewed(const GraphPtr& graph, const Settings& settings,
   return model;
 }
 
-Model fit(const Graph& graph, const std::optional<Source>& reviewed, const Options& options,
+Model fit(const Graph& graph, const std::optional<Source>& reviewed, const Options& asked,
           const Monitor& monitor) {
+  Options options = asked;
+  const std::filesystem::path val_file = take_val_links(options);
   const Context context(static_cast<int>(fit_settings(options).integer("threads")), monitor);
   const Interruptible interruptible(context);
-  const GraphPtr& data = GraphAccess::data(graph);
+  const GivenLinks val_links = read_val_links(val_file, *GraphAccess::data(graph), context);
+  const GraphPtr data = without_val_links(GraphAccess::data(graph), val_links, context);
   const std::optional<Review> review = read_review(reviewed, *data, context);
   FitClock clock(*data, fit_settings(options), context);
   MemoryBudget budget(fit_settings(options));
   const Settings settings = budget.settle(*data, options, 1, context);
-  ModelData model = fit_reviewed(data, settings, review, {}, context);
+  ModelData model = fit_reviewed(data, settings, review, {.val_links = val_links}, context);
   clock.lap(model);
   clock.write_trace();
   return ModelAccess::wrap(std::move(model));

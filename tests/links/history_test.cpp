@@ -142,6 +142,36 @@ TEST(HistoryFeatures, TellTheFourTwoLinkWalksApart) {
   }
 }
 
+TEST(HistoryFeatures, TheSymmetricWalkIsTheCubeOfTheNormalisedAdjacency) {
+  // From 1 to 4 by way of 2 and 3, whose degrees are 3 and 2. Node 4 has one more link.
+  const Graph graph = event_graph(std::vector<Event>{{1, 2}, {2, 3}, {3, 4}, {2, 5}, {4, 6}});
+  EXPECT_NEAR(feature_of(graph, "symmetric_walk.plain", "1", "4"), 1 / (3 * 2 * std::sqrt(2)),
+              3e-3);
+}
+
+TEST(HistoryFeatures, CountWhatFollowsWhat) {
+  // Source 1 has 10 and then 11 and then 12, source 2 has 10 with 13, and source 3 has only 10.
+  const Graph graph = event_graph(std::vector<Event>{
+      {1, 10, 1}, {1, 11, 2}, {1, 12, 3}, {2, 10, 1}, {2, 13, 1}, {3, 10, 5}, {4, 12, 5}});
+  const float scale = 1 / std::sqrt(3.0F);  // as three events have 10
+  EXPECT_NEAR(feature_of(graph, "after_last.next", "3", "11"), scale, 0.01);
+  EXPECT_EQ(feature_of(graph, "after_last.next", "3", "12"), 0);
+  EXPECT_NEAR(feature_of(graph, "after_last.later", "3", "12"), 0.6 * scale, 0.01);
+  EXPECT_NEAR(feature_of(graph, "after_last.together", "3", "13"), 0.5 * scale, 0.01);
+  EXPECT_EQ(feature_of(graph, "after_last.later", "4", "11"), 0);
+  EXPECT_GT(feature_of(graph, "after_last.earlier", "4", "11"), 0);
+  EXPECT_FLOAT_EQ(feature_of(graph, "own_recent", "1", "11"), 0.6F);
+}
+
+TEST(Ease, ItsRidgeFollowsADenseGraph) {
+  const Csr links = random_links(150, 150, 30000);
+  const float ridge = 0.75F * 4 * static_cast<float>(links.size()) / 150;
+  const Ease dense(links, 150, Context(2), {.follows_density = true});
+  EXPECT_NEAR(dense.of({3, 7}, 0), Ease(links, 150, Context(2), {.ridge = ridge}).of({3, 7}, 0),
+              1e-4);
+  EXPECT_GT(std::abs(dense.of({3, 7}, 0) - Ease(links, 150, Context(2)).of({3, 7}, 0)), 1e-3);
+}
+
 TEST(HistoryFeatures, DoNotDependOnWhichEndAsks) {
   std::vector<Event> events = planted_events(700, 4000);
   for (Id other = 1; other < 700; ++other) events.push_back({0, other, 5});  // a hub
@@ -152,16 +182,16 @@ TEST(HistoryFeatures, DoNotDependOnWhichEndAsks) {
     const HistoryFeatures features(graph, history_features_for(*graph), context);
     std::vector<Pair> by_source;
     std::vector<Pair> by_target;
-    for (Id k = 0; k < 144; ++k) {
-      by_source.push_back({2 * (k / 12), 2 * (k % 12) + 1});
-      by_target.push_back({2 * (k % 12), 2 * (k / 12) + 1});
+    for (Id k = 0; k < 400; ++k) {
+      by_source.push_back({2 * (k / 20), 2 * (k % 20) + 1});
+      by_target.push_back({2 * (k % 20), 2 * (k / 20) + 1});
     }
     const Matrix one = features.of(by_source, context);
     const Matrix other = features.of(by_target, context);
-    for (Id k = 0; k < 144; ++k) {
+    for (Id k = 0; k < 400; ++k) {
       ASSERT_THAT(std::vector(one.row(k), one.row(k + 1)),
-                  Pointwise(FloatNear(1e-4F), std::vector(other.row(k % 12 * 12 + k / 12),
-                                                          other.row(k % 12 * 12 + k / 12 + 1))));
+                  Pointwise(FloatNear(1e-4F), std::vector(other.row(k % 20 * 20 + k / 20),
+                                                          other.row(k % 20 * 20 + k / 20 + 1))));
     }
   }
 }

@@ -5,9 +5,10 @@
 namespace graphkeel {
 namespace {
 
-/// Each query picks one of 20 candidates, by a softmax of `first` x the first stage + 2 x the
-/// network.
-LinkBlend blend_of_choices(double first, const LinkBlendConfig& config = {}) {
+/// Each query picks one of 20 candidates, by a softmax of `first` x the first stage + `network` x
+/// the network + `feature` x its best feature.
+LinkBlend blend_of_choices(double first, const LinkBlendConfig& config = {}, double network = 2,
+                           double feature = 0) {
   constexpr Index kQueries = 3000;
   constexpr Index kRows = 20;
   Random random(0, "choices");
@@ -16,8 +17,9 @@ LinkBlend blend_of_choices(double first, const LinkBlendConfig& config = {}) {
     double best = -INFINITY;
     for (BlendInputs& own : std::span(inputs).subspan(q * kRows, kRows)) {
       own = {4 * to_unit(random.word()), 2 * to_unit(random.word())};
-      const double utility =
-          first * own.first + 2 * own.network - std::log(-std::log(random.uniform()));
+      if (feature != 0) own.feature = 4 * to_unit(random.word());
+      const double utility = first * own.first + network * own.network + feature * own.feature -
+                             std::log(-std::log(random.uniform()));
       if (utility > best) std::swap(own, inputs[q * kRows]);
       best = std::max(best, utility);
     }
@@ -48,10 +50,27 @@ TEST(LinkBlend, KeepsAnOrderWithoutAnyCase) {
 }
 
 TEST(LinkBlend, ThatIsHingedLeavesUnlikelyPairsToTheFirstStage) {
-  const LinkBlend blend = blend_of_choices(0.5, {.hinged = true});
+  const LinkBlend blend = blend_of_choices(0.5, {.may_hinge = true, .hinge_cost = 1});
   EXPECT_EQ(blend.of({-3, -1}), -3);
   EXPECT_EQ(blend.of({-3, -7}), -3);
   EXPECT_GT(blend.of({-3, 3}), -1);
+}
+
+TEST(LinkBlend, IsNotHingedWhereTheFirstStageIsWeak) {
+  EXPECT_FALSE(blend_of_choices(0, {.may_hinge = true}, 5).hinged());
+  EXPECT_TRUE(blend_of_choices(1, {.may_hinge = true}, 0.2).hinged());
+}
+
+TEST(LinkBlend, FallsBackOnTheBestFeature) {
+  const LinkBlend blend = blend_of_choices(0, {}, 0, 1.5);
+  EXPECT_NEAR(blend.of({.feature = 3}) - blend.of({.feature = 2}), 1.5, 0.1);
+  EXPECT_FALSE(blend.uses_network());
+}
+
+TEST(LinkBlend, KeepsTheNetworkOnlyAsFarAsItGains) {
+  EXPECT_TRUE(blend_of_choices(0, {}, 0.3, 1.5).uses_network());
+  EXPECT_FALSE(blend_of_choices(0, {.simpler_cost = 0.06}, 0.3, 1.5).uses_network());
+  EXPECT_TRUE(blend_of_choices(0, {.simpler_cost = 0.06}, 4, 0.5).uses_network());
 }
 
 }  // namespace

@@ -33,6 +33,26 @@ TEST(RankingNetwork, LearnsAnInteractionAndKeepsItWhenSaved) {
   EXPECT_EQ(scores_of_corners(RankingNetwork(network.tensors())), scores);
 }
 
+TEST(RankingNetwork, TellsCertainLinksFromLikelyOnes) {
+  // Of 20 pairs each, 19 are links where the feature is 9, 14 where it is 3, and 2 where it is 0.
+  RankingExample example;
+  example.positives = 35;
+  for (const auto& [value, count] : {std::pair(9, 19), {3, 14}, {0, 2}, {9, 1}, {3, 6}, {0, 18}})
+    example.features.insert(example.features.end(), count,
+                            narrowed(Lanes{static_cast<float>(value)}));
+  example.log_weights.resize(example.features.size());
+  const std::vector examples(500, example);
+  RankingNetwork network({find_history_feature("pair.links"), find_history_feature("pair.events")});
+  train_network(network, examples, 0, Context(2));
+  Matrix rows(2, network.width());
+  rows(0, 0) = 9;
+  rows(1, 0) = 3;
+  const std::vector<float> scores = network.scores(rows, Context(1));
+  // The log odds differ by 2.1, and the logarithms of the probabilities by 0.3.
+  EXPECT_GT(scores[0] - scores[1], 1.5);
+  EXPECT_EQ(best_single_feature(network, examples), 0);
+}
+
 TEST(RankingNetwork, RefusesAFeatureThatItDoesNotKnow) {
   Tensors saved = RankingNetwork(std::vector<Id>{0}).tensors();
   saved.set("inputs/moon_phase", std::vector<float>(1 + RankingNetwork::kUnits));

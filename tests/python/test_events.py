@@ -144,3 +144,13 @@ def test_later_events_as_test_links(calls):
     assert "sees the 5" in result.info()["notes"][0]  # those before the 600th, less self loops
     assert {"ndcg@20", "recall@20"} <= set(result.table.metric)
     assert {"popularity", "recent popularity", "seen before"} <= set(result.table.method)
+
+
+def test_val_links_may_be_rows_and_a_horizon_needs_no_labels():
+    rows = [(f"n{k % 40}", f"n{(k % 40 + 1 + k % 3) % 40}", k) for k in range(900)]
+    events = pd.DataFrame(rows, columns=["source", "target", "time"])
+    graph = gk.Graph(events[:700], directed=True, time="time", horizon=50)
+    model = gk.fit(graph, val_links=events[700:], dim=8, quiet=True)
+    assert model.info()["validation"]["links"]["cases"] == 120
+    with pytest.raises(ValueError, match="must come after"):
+        gk.fit(graph, val_links=events[600:], dim=8, quiet=True)

@@ -58,7 +58,8 @@ const OptionSpecs& read_options() {
        "Forecast this for the nodes of --label-type, with labels made from the events: `no TYPE`, "
        "`any TYPE`, `count TYPE`, `sum TYPE.COLUMN` or `mean TYPE.COLUMN`"},
       {"horizon", "",
-       "How far a forecast looks ahead, such as 60d. A row of node,time,label is known this long "
+       "How far a forecast or the next links look ahead, such as 60d. A row of node,time,label is "
+       "known this long "
        "after its time"},
       {"active", "", "Forecast only for nodes that had an event within this span, such as 180d"},
       {"link-label", "", "Predict this column of the links: a sign, a match or a rating"},

@@ -3,6 +3,7 @@
 #include "core/permutation.hpp"
 #include "formats/table/column_names.hpp"
 #include "ingest/graph/graph_rows.hpp"
+#include "ingest/graph/link_horizon.hpp"
 #include "ingest/graph/links/link_columns.hpp"
 #include "ingest/graph/links/link_events.hpp"
 #include "ingest/graph/open_input.hpp"
@@ -166,8 +167,10 @@ void merge_by_relation(const LinkRows& rows, std::span<const Id> place, ReadCont
 
 }  // namespace
 
-GraphData read_graph(const GraphSources& sources, const Options& options, const Context& context) {
-  if (is_schema(sources.links)) return read_tables(sources, options, context);
+GraphData read_graph(const GraphSources& sources, const Options& given, const Context& context) {
+  if (is_schema(sources.links)) return read_tables(sources, given, context);
+  Options options = given;
+  const std::string horizon = take_link_horizon(options, sources.labels.has_value());
   ReadContext reader{ReadOptions(options), context};
   reader.options.first_links = true;
   require_one_standard_input(sources);
@@ -194,6 +197,7 @@ GraphData read_graph(const GraphSources& sources, const Options& options, const 
     add_dated_labels(std::move(rows.dated), request, place, reader.reading, graph);
   }
   finish_reading(reader, graph);
+  set_link_horizon(horizon, graph);
   return graph;
 }
 

@@ -213,6 +213,7 @@ GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Op
                   .schema = old.schema,
                   .node_type = old.node_type,
                   .events = old.events,
+                  .horizon = old.horizon,
                   .reading = old.reading,
                   .id_types = old.id_types};
   graph.attributes = build_attributes(std::move(attributes), place, graph.nodes);
@@ -235,6 +236,8 @@ GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Op
   }
   if (old.timed()) graph.links = unseen_events(old.links, graph.links, reader.reading);
   graph.links = joined(old.links, graph.links);
+  ReadReport unheard;
+  graph.loops = joined(old.loops, unseen_events(old.loops, graph.loops, unheard));
   reader.announce();
   return graph;
 }

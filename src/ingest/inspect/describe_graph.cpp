@@ -279,7 +279,10 @@ std::string describe_links(const GraphData& graph) {
 std::string describe_link_rows(const LinkCounts& counts, bool timed) {
   std::string text = with_commas(counts.rows) + ": ";
   if (!timed) text += counted(counts.repeats, "repeat") + " merged, ";
-  text += counted(counts.self_loops, "self loop") + " dropped";
+  if (counts.kept_loops > 0) text += counted(counts.kept_loops, "self loop") + " kept";
+  if (const Index dropped = counts.self_loops - counts.kept_loops;
+      dropped > 0 || counts.kept_loops == 0)
+    text += (counts.kept_loops > 0 ? ", " : "") + counted(dropped, "self loop") + " dropped";
   if (counts.zero_weights > 0) {
     text += fmt::format(", {} of weight 0 dropped",
                         counted(counts.zero_weights, timed ? "event" : "pair"));

@@ -7,8 +7,8 @@
 namespace graphkeel {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(InputRecord, role, name, rows, decisions)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkCounts, rows, repeats, self_loops, zero_weights,
-                                                dropped_negative)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkCounts, rows, repeats, self_loops, kept_loops,
+                                                zero_weights, dropped_negative)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LinkLayout, header, width, source, target, weight,
                                                 time)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TimeFormat, calendar, unit, date_order)

@@ -26,6 +26,7 @@ struct LinkCounts {
   Index rows = 0;
   Index repeats = 0;
   Index self_loops = 0;
+  Index kept_loops = 0;  ///< of those
   Index zero_weights = 0;
   Index dropped_negative = 0;
 };

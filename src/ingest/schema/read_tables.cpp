@@ -12,6 +12,7 @@
 #include "formats/table/numbers.hpp"
 #include "formats/table/time_reader.hpp"
 #include "ingest/graph/graph_rows.hpp"
+#include "ingest/graph/link_horizon.hpp"
 #include "ingest/graph/links/link_columns.hpp"
 #include "ingest/graph/links/link_events.hpp"
 #include "ingest/inspect/unmatched.hpp"
@@ -371,7 +372,10 @@ GraphData read_tables(SchemaFile schema, const fs::path& folder,
                       std::map<std::string, Source> tables, Options options, const Context& context,
                       std::optional<Source> labels) {
   options = settle_labels(schema.labels, tables, options, std::move(labels));
-  return TablesReader(schema, folder, tables, options, context).read();
+  const std::string horizon = take_link_horizon(options, !schema.labels.file.empty());
+  GraphData graph = TablesReader(schema, folder, tables, options, context).read();
+  set_link_horizon(horizon, graph);
+  return graph;
 }
 
 GraphData read_tables(const GraphSources& sources, const Options& options, const Context& context) {

@@ -178,7 +178,7 @@ class BoostedTrees final : public Member {
     std::vector<float> of_prior;
     of_prior.reserve(outputs_.size());
     for (Id output : outputs_) of_prior.push_back(loss_.prior_score(block.prior[output]));
-    for_feature_rows(block.attributes, block.nodes, block.columns.values, context,
+    for_feature_rows(block.graph.attributes, block.nodes, block.columns.values, context,
                      [&](Index i, const float* row) {
                        for (std::size_t k = 0; k < outputs_.size(); ++k)
                          scores(i, outputs_[k]) =

@@ -174,7 +174,7 @@ class ClassForest final : public Member {
 
   Matrix scores(const FeatureBlock& block, const Context& context) const override {
     Matrix scores(std::ssize(block.nodes), std::ssize(block.prior));
-    for_feature_rows(block.attributes, block.nodes, block.columns.values, context,
+    for_feature_rows(block.graph.attributes, block.nodes, block.columns.values, context,
                      [&](Index i, const float* row) { score(row, block.prior, scores.row(i)); });
     return scores;
   }

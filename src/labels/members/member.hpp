@@ -22,6 +22,9 @@ struct MemberInputs {
   std::span<const float> prior;   ///< each output's mean, over the labels that may be trained on
   std::uint64_t seed;
   bool thrifty;  ///< the members would take most of the fit, and should save time
+  /// Only for a `late` member. It takes scores of the tune rows, and the rows that have any, which
+  /// ascend. For each view, it gives the share of the other members' loss there that they remove.
+  std::function<std::vector<double>(ConstView, std::span<const Id>)> gains = {};
 };
 
 /// A member's score for an output is what it adds to that of the prior, so 0 says nothing.
@@ -46,9 +49,10 @@ class Member {
 
   /// Takes a column of a FeatureRow, and what it adds to a score.
   using Credit = std::function<void(Id, float)>;
-  /// Shares one score of a FeatureRow among its columns, for `--explain`.
-  virtual void explain(const FeatureBlock& block, const float* row, Id output,
-                       const Credit& credit) const = 0;
+  /// Shares one score of a FeatureRow among its columns, for `--explain`. A member whose type has
+  /// a `reason` is not asked.
+  virtual void explain(const FeatureBlock& /*block*/, const float* /*row*/, Id /*output*/,
+                       const Credit& /*credit*/) const {}
 };
 
 struct MemberType {
@@ -58,6 +62,9 @@ struct MemberType {
   /// The same for new nodes without links. It is 0 unless the member reads only their attributes.
   float cold_prior = 0;
   bool baseline = false;  ///< as in MemberScores
+  /// It is expensive, so it is fitted after the others, and can tell whether it adds to them.
+  bool late = false;
+  const char* reason = nullptr;  ///< what `--explain` calls all of its score, if it reads no column
 };
 
 std::span<const MemberType> member_types();

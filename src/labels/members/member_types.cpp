@@ -10,6 +10,7 @@ std::unique_ptr<Member> make_wide_ridge(const LabelLoss& loss);
 std::unique_ptr<Member> make_embedding_ridge(const LabelLoss& loss);
 std::unique_ptr<Member> make_forest(const LabelLoss& loss);
 std::unique_ptr<Member> make_own_forest(const LabelLoss& loss);
+std::unique_ptr<Member> make_network(const LabelLoss& loss);
 
 std::span<const MemberType> member_types() {
   static constexpr MemberType kTypes[] = {
@@ -25,6 +26,11 @@ std::span<const MemberType> member_types() {
       {.name = "embedding_ridge", .make = make_embedding_ridge, .prior = 0.1F},
       {.name = "forest", .make = make_forest, .prior = 0.3F},
       {.name = "own_forest", .make = make_own_forest, .prior = 0.3F, .cold_prior = 0.5F},
+      {.name = "network",
+       .make = make_network,
+       .prior = 0.3F,
+       .late = true,
+       .reason = "pattern several links away"},
   };
   return kTypes;
 }

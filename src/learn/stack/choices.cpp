@@ -70,7 +70,7 @@ Stack Choices::fit(double l2) const {
   }
   TuneSet tune{.truth = truth, .base = columns.back(), .members = {}, .l2 = l2};
   for (std::size_t m = 0; m < terms_.size(); ++m)
-    tune.members.push_back({columns[m], terms_[m].prior, false, terms_[m].is_signed});
+    tune.members.push_back({columns[m], terms_[m].prior, terms_[m].baseline, terms_[m].is_signed});
   return Stack::fit(SoftmaxObjective(), tune, all_ids(cases));
 }
 

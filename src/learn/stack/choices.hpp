@@ -13,6 +13,7 @@ class Choices {
   struct Term {
     float prior;
     bool is_signed = false;  ///< as in MemberScores
+    bool baseline = false;   ///< likewise
   };
 
   /// A row has a value for each of `terms`, and then one for the Stack's base.

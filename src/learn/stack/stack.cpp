@@ -214,6 +214,21 @@ Matrix Stack::scores(const TuneSet& tune, Index count) const {
 
 bool Stack::uses_members() const { return !std::ranges::all_of(members, std::logical_not()); }
 
+double member_gain(const Objective& objective, const TuneSet& tune, ConstView scores,
+                   std::span<const Id> rows) {
+  constexpr float kPrior = 0.1F;
+  if (rows.empty()) return 0;
+  std::vector<ConstView> terms = terms_of(tune);
+  terms.insert(terms.begin(), scores);
+  std::vector<float> prior = {0};
+  for (const MemberScores& member : tune.members) prior.push_back(member.prior);
+  prior.push_back(1);
+  const Blender blender(objective, std::move(terms), tune, rows);
+  const Blend without = blender.fitted(prior);
+  prior[0] = kPrior;
+  return blender.fitted(prior).gain_over(without);
+}
+
 double first_stage_gain(const Objective& objective, const TuneSet& tune) {
   const ConstView first = tune.first_stage.value_or(ConstView());
   const std::vector<Id> rows = all_ids(first.rows);

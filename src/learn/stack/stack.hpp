@@ -50,6 +50,10 @@ struct Stack {
   std::optional<FirstStageFit> first_stage_alone = {};  ///< as measured, or else as inherited
 };
 
+/// The share of the loss of the members' blend on `rows` that one more member removes.
+double member_gain(const Objective& objective, const TuneSet& tune, ConstView scores,
+                   std::span<const Id> rows);
+
 /// The share of the base's loss that the first stage removes as it is, on all of its rows.
 double first_stage_gain(const Objective& objective, const TuneSet& tune);
 

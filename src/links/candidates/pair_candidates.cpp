@@ -45,6 +45,15 @@ void propose_by_ease(const CandidateRequest& request, const Proposer& propose) {
   }
 }
 
+void propose_by_transitions(const CandidateRequest& request, const Proposer& propose) {
+  const Transitions* transitions = request.history->transitions();
+  for (Index i = 0; i < std::ssize(request.anchors) && transitions != nullptr; ++i) {
+    const Id anchor = request.anchors[i];
+    if (request.pool.role_of(anchor) == LinkEnd::source)
+      propose(i, transitions->propose(anchor, request.count, request.pool.accepted_by(anchor)));
+  }
+}
+
 /// The anchor's latest or heaviest neighbours, for replies and repeats.
 void propose_contacts(const CandidateRequest& request, const Proposer& propose) {
   const LinkHistory& history = request.history->history();

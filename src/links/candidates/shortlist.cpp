@@ -9,6 +9,7 @@ namespace graphkeel {
 
 void propose_by_walks(const CandidateRequest&, const Proposer&);
 void propose_by_ease(const CandidateRequest&, const Proposer&);
+void propose_by_transitions(const CandidateRequest&, const Proposer&);
 void propose_contacts(const CandidateRequest&, const Proposer&);
 void propose_embedded(const CandidateRequest&, const Proposer&);
 void propose_by_typed_walks(const CandidateRequest&, const Proposer&);
@@ -28,6 +29,7 @@ struct CandidateRow {
 constexpr CandidateRow kCandidateSources[] = {
     {.source = propose_by_walks, .untimed = 1, .timed = 1},
     {.source = propose_by_ease, .untimed = 1, .timed = 1},
+    {.source = propose_by_transitions, .timed = 2},
     {.source = propose_contacts, .untimed = 2, .timed = 2},
     {.source = propose_embedded, .untimed = 1, .timed = 1, .typed = 2},
     {.source = propose_by_typed_walks, .typed = 1},

@@ -11,7 +11,7 @@ void propose_by_typed_walks(const CandidateRequest& request, const Proposer& pro
                                          request.pool.accepted_by(request.anchors[0])));
   };
   propose_by([](const Reach& reach) {
-    return reach.known + reach.best_rule + reach.best_path + reach.narrow_paths;
+    return reach.known + reach.best_rule + reach.best_path + reach.narrow_paths + reach.long_rules;
   });
   propose_by([](const Reach& reach) { return reach.two_links + reach.three_links; });
   propose_by([](const Reach& reach) { return reach.votes + reach.rare_votes; });

@@ -15,9 +15,18 @@ namespace {
 
 constexpr Index kEaseStep = 256;  // of the side of a part
 
+/// The ridge for a matrix with so many links, and rows and columns that have any. Chance alone
+/// gives X'X eigenvalues up to (sqrt(links a row) + sqrt(links a column))^2.
+float dense_ridge(double links, double rows, double columns) {
+  const double edge =
+      std::sqrt(links / std::max(rows, 1.0)) + std::sqrt(links / std::max(columns, 1.0));
+  return static_cast<float>(EaseConfig().chance_share * edge * edge);
+}
+
 struct EaseSides {
   Index whole;  // the nodes with links on the smaller side, or more if none is affordable
   Index affordable;
+  bool dense = false;
 };
 
 EaseSides ease_sides(const GraphData& graph, const EaseConfig& config) {
@@ -41,25 +50,31 @@ EaseSides ease_sides(const GraphData& graph, const EaseConfig& config) {
   const double budget =
       std::min<double>(config.max_side, std::cbrt(config.max_cube_per_link * cells));
   const double excess = static_cast<double>(side) - budget;
-  if (excess <= 0) return {side, side};
+  const bool dense = dense_ridge(cells, static_cast<double>(counts[0]),
+                                 static_cast<double>(counts[1])) > config.ridge;
+  if (excess <= 0) return {side, side, dense};
   const auto part = static_cast<Index>(std::max(budget - config.taper * excess, 0.0));
-  return {side, part / kEaseStep * kEaseStep};
+  return {side, part / kEaseStep * kEaseStep, dense};
 }
 
-/// `ease` is over the whole of the smaller side, and `ease_512` over its 512 busiest nodes.
+/// `ease` is over the whole of the smaller side, and `ease_512` over its 512 busiest nodes. Both
+/// have the least ridge. `dense_ease` and `dense_ease_512` have dense_ridge(), where that is more.
 class EaseSource final : public LinkFeatureSource {
  public:
   std::vector<HistoryFeature> features() const override {
     std::vector<HistoryFeature> all;
-    for (Index side = 0; side <= kLargestPart; side += kEaseStep) all.push_back({name_of(side)});
+    for (const bool dense : {false, true}) {
+      for (Index side = 0; side <= kLargestPart; side += kEaseStep)
+        all.push_back({name_of(side, dense)});
+    }
     return all;
   }
 
   std::vector<std::string> unused(const GraphData& graph) const override {
-    const auto [whole, affordable] = ease_sides(graph, {});
+    const auto [whole, affordable, dense] = ease_sides(graph, {});
     std::vector<std::string> names;
     for (HistoryFeature& feature : features()) names.push_back(std::move(feature.name));
-    if (affordable > 0) std::erase(names, name_of(affordable == whole ? 0 : affordable));
+    if (affordable > 0) std::erase(names, name_of(affordable == whole ? 0 : affordable, dense));
     return names;
   }
 
@@ -71,18 +86,20 @@ class EaseSource final : public LinkFeatureSource {
   std::unique_ptr<PreparedLinkFeatures> prepare(const LinkHistory& history,
                                                 const ChosenColumns& columns, Tensors saved,
                                                 const Context& context) const override {
+    const std::string& name = columns.entries[0].feature->name;
+    const bool dense = name.starts_with(name_of(0, true));
     Index side = kLargestPart;
-    while (side > 0 && name_of(side) != columns.entries[0].feature->name) side -= kEaseStep;
+    while (side > 0 && name_of(side, dense) != name) side -= kEaseStep;
     return std::make_unique<Ease>(link_matrix(history.graph()), side > 0 ? side : kLargestWhole,
-                                  context, EaseConfig(), std::move(saved));
+                                  context, EaseConfig{.follows_density = dense}, std::move(saved));
   }
 
  private:
   static constexpr Index kLargestPart = 7168;    // the last step below EaseConfig::max_side
   static constexpr Index kLargestWhole = 12288;  // which only nodes that join after the fit reach
 
-  static std::string name_of(Index side) {
-    return side == 0 ? "ease" : "ease_" + std::to_string(side);
+  static std::string name_of(Index side, bool dense) {
+    return (dense ? "dense_ease" : "ease") + (side == 0 ? "" : "_" + std::to_string(side));
   }
 };
 
@@ -95,15 +112,17 @@ Index Ease::affordable_side(const GraphData& graph, const EaseConfig& config) {
 }
 
 bool Ease::is_exact(const GraphData& graph, const EaseConfig& config) {
-  const auto [whole, affordable] = ease_sides(graph, config);
-  return whole > 0 && affordable == whole;
+  const EaseSides sides = ease_sides(graph, config);
+  return sides.whole > 0 && sides.affordable == sides.whole;
 }
 
 Ease::Ease(Csr links, Index max_side, const Context& context, const EaseConfig& config,
            Tensors prepared)
     : place_(links.rows(), kNone), tensors_(std::move(prepared)) {
   Csr turned = links.transposed();
-  by_rows_ = links.filled_rows().size() < turned.filled_rows().size();
+  const auto rows = static_cast<double>(links.filled_rows().size());
+  const auto columns = static_cast<double>(turned.filled_rows().size());
+  by_rows_ = rows < columns;
   const Csr& dense_side = by_rows_ ? links : turned;
   nodes_ = dense_side.filled_rows();
   std::ranges::stable_sort(nodes_, std::greater(), [&](Id node) { return dense_side.count(node); });
@@ -111,7 +130,9 @@ Ease::Ease(Csr links, Index max_side, const Context& context, const EaseConfig& 
   const Index side = std::ssize(nodes_);
   for (Id k = 0; k < side; ++k) place_[nodes_[k]] = k;
   lists_ = dense_side.rows_at(nodes_).transposed();
-  if (tensors_.all().empty()) invert(dense_side, config.ridge, context);
+  const float by_density =
+      config.follows_density ? dense_ridge(static_cast<double>(links.size()), rows, columns) : 0;
+  if (tensors_.all().empty()) invert(dense_side, std::max(config.ridge, by_density), context);
   inverse_ = tensors_.matrix("inverse", side, side);
   factors_ = tensors_.span<float>("factors", links.rows());
 }

@@ -8,7 +8,10 @@
 namespace graphkeel {
 
 struct EaseConfig {
-  float ridge = 100;
+  float ridge = 100;  ///< the least
+  /// Whether it rises to `chance_share` of the largest eigenvalue that chance would give X'X.
+  bool follows_density = false;
+  double chance_share = 0.75;
   Index max_side = 7280;  ///< the inverse takes 4 side^2 bytes
   /// Its time grows as side^3, and a fit's as the links. On a graph too sparse for this, the ridge
   /// dominates, and EASE is little more than a count of walks.

@@ -19,6 +19,7 @@ enum Requires : std::uint8_t {
   kTimes = 2,
   kOneKind = 4,    // of node
   kDirection = 8,  // between nodes of one kind
+  kSources = 16,   // a direction, or two sides
 };
 
 struct HistoryFeature {

@@ -8,6 +8,7 @@ std::unique_ptr<LinkFeatureSource> tally_features();
 std::unique_ptr<LinkFeatureSource> walk_features();
 std::unique_ptr<LinkFeatureSource> low_rank_features();
 std::unique_ptr<LinkFeatureSource> ease_features();
+std::unique_ptr<LinkFeatureSource> transition_features();
 
 namespace {
 
@@ -18,10 +19,9 @@ struct SourceRow {
 };
 
 constexpr SourceRow kFeatureSources[] = {
-    {"tallies/", tally_features},
-    {"walks/", walk_features, true},
-    {"low_rank/", low_rank_features},
-    {"ease/", ease_features},
+    {"tallies/", tally_features},          {"walks/", walk_features, true},
+    {"low_rank/", low_rank_features},      {"ease/", ease_features},
+    {"transitions/", transition_features},
 };
 
 }  // namespace
@@ -46,6 +46,7 @@ std::vector<Id> history_features_for(const GraphData& graph,
                                      const std::vector<std::string>& left_out) {
   unsigned has = graph.links.weights.empty() ? kAnyGraph : kWeights;
   if (graph.timed()) has |= kTimes;
+  if (graph.oriented()) has |= kSources;
   if (!graph.bipartite()) has |= graph.directed() ? kOneKind | kDirection : kOneKind;
   std::vector<std::string> unused = left_out;
   for (const SourceRow& row : kFeatureSources)

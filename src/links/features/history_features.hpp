@@ -5,6 +5,7 @@
 #include <string>
 
 #include "links/features/ease.hpp"
+#include "links/features/transitions.hpp"
 #include "links/features/walks.hpp"
 
 namespace graphkeel {
@@ -36,6 +37,8 @@ class HistoryFeatures {
   const Walks& walks() const { return *prepared<Walks>(); }
   /// Null unless a feature reads it.
   const Ease* ease() const { return prepared<Ease>(); }
+  /// Likewise.
+  const Transitions* transitions() const { return prepared<Transitions>(); }
 
   /// The pair with its source first. Of an undirected pair, that is the end with fewer links.
   Pair oriented(Pair pair) const;

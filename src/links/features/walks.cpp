@@ -39,6 +39,7 @@ class WalkSource final : public LinkFeatureSource {
     std::vector<HistoryFeature> all = crossed(
         {{"two_links", kOneKind, in_floats(offsetof(WalkSums, two))},
          {"three_links", kAnyGraph, in_floats(offsetof(WalkSums, three))},
+         {"symmetric_walk", kAnyGraph, in_floats(offsetof(WalkSums, symmetric))},
          {"out_out", kDirection, in_floats(offsetof(WalkSums, out_out))},
          {"out_in", kDirection, in_floats(offsetof(WalkSums, out_in))},
          {"in_out", kDirection, in_floats(offsetof(WalkSums, in_out))},
@@ -72,6 +73,7 @@ std::unique_ptr<LinkFeatureSource> walk_features() { return std::make_unique<Wal
 struct alignas(64) Walks::Offer {
   Lanes two{};
   Lanes three{};
+  Lanes symmetric{};
   Lanes source_cosines{};  // if the anchor is the source
   Lanes target_cosines{};
   Lanes out{};
@@ -153,8 +155,9 @@ void Walks::walk_from(Id anchor, Surroundings& around) const {
     const Lanes out = widened(first.out);
     const Lanes in = widened(first.in);
     const Lanes both = max_lanes(out, in);
+    const Lanes narrow = both / (degree + 0.01F);
     Offer& shared = around[first.node];
-    shared.two = both / (degree + 0.01F);
+    shared.two = narrow;
     if constexpr (kDirected) {
       shared.out = out / (degree + 1);
       shared.in = in / (degree + 1);
@@ -169,12 +172,14 @@ void Walks::walk_from(Id anchor, Surroundings& around) const {
       if constexpr (kDirected) {
         const Lanes back = widened(second.in) * second.boost;
         middle.three += through * max_lanes(onward, back);
+        middle.symmetric += narrow * max_lanes(onward, back);
         middle.out_in += out * scale.in * back;
         middle.in_out += in * scale.out * onward;
         middle.source_cosines += as_source * doubled(back);
         middle.target_cosines += as_target * doubled(onward);
       } else {
         middle.three += through * onward;
+        middle.symmetric += narrow * onward;
         middle.source_cosines += as_source * doubled(onward);
       }
     }
@@ -182,14 +187,12 @@ void Walks::walk_from(Id anchor, Surroundings& around) const {
   for (Id node : around.touched()) {
     Offer& middle = around[node];
     middle.three *= middle_scales_[node].both;
+    middle.symmetric /= degrees_[node] + 0.01F;
     middle.source_cosines *= interleaved(kOnes, cosine_scales_[node].out);
     if constexpr (kDirected) {
       middle.out_in *= middle_scales_[node].out;
       middle.in_out *= middle_scales_[node].in;
       middle.target_cosines *= interleaved(cosine_scales_[node].in, kOnes);
-    } else {
-      const Lanes same = middle.source_cosines;
-      middle.target_cosines = Lanes{same[1], same[0], same[3], same[2]};
     }
   }
 }
@@ -210,13 +213,17 @@ WalkSums Walks::sums_to(const Surroundings& around, Pair pair, bool from_first) 
       sums.in_in += offer.in * leaving;
       sums.out_in_out += from_first ? offer.out_in * arriving : offer.in_out * leaving;
     }
-    sums.cosines += from_first ? offer.source_cosines * doubled(widened(last.in))
-                               : offer.target_cosines * doubled(widened(last.out));
+    sums.cosines += from_first || !kDirected ? offer.source_cosines * doubled(widened(last.in))
+                                             : offer.target_cosines * doubled(widened(last.out));
     sums.two += offer.two * both;
     sums.three += offer.three * both;
+    sums.symmetric += offer.symmetric * both;
   }
+  if (const Lanes same = sums.cosines; !from_first && !kDirected)
+    sums.cosines = Lanes{same[1], same[0], same[3], same[2]};
   if (!from_first) std::swap(sums.out_out, sums.in_in);
   sums.three *= end_scales_[pair.second].both;
+  sums.symmetric *= cosine_scales_[pair.first].both * cosine_scales_[pair.second].both;
   sums.out_in_out *= end_scales_[pair.second].in;
   sums.cosines *= interleaved(cosine_scales_[pair.second].in, cosine_scales_[pair.first].out);
   return sums;

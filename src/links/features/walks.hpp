@@ -20,8 +20,9 @@ constexpr int kLatestView = 3;    ///< log2(1 + Tally::events_64)
 
 /// From a to b. A node's degree is the sum of its links in that view.
 struct WalkSums {
-  Lanes two{};    ///< a - k - b, either way, over degree(k)
-  Lanes three{};  ///< a - k - l - b, over (degree(k) degree(l))^0.7 degree(b)^0.4: RP3beta
+  Lanes two{};        ///< a - k - b, either way, over degree(k)
+  Lanes three{};      ///< a - k - l - b, over (degree(k) degree(l))^0.7 degree(b)^0.4: RP3beta
+  Lanes symmetric{};  ///< the same, over degree(k) degree(l) (degree(a) degree(b))^0.5: GF-CF
   // Only on a directed graph with one kind of node.
   Lanes out_out{};     ///< a > k > b, over 1 + degree(k)
   Lanes out_in{};      ///< a > k < b

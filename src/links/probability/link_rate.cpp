@@ -113,7 +113,7 @@ LinkRate LinkRate::fit(PairContext& model, const Fold& fold, std::span<const flo
     for (const auto [source, relation, target] : fold.links) {
       if (graph.hubs().draws({source, target}, random)) held.push_back({source, target});
     }
-    links = static_cast<double>(held.size());
+    links = static_cast<double>(held.size() + fold.taught.links.size());
     held = sample(std::move(held), config.max_positives, random);
     scores = model.scorer().predictor().link_scores(held, 1, model.context());
   } else {
@@ -128,8 +128,8 @@ LinkRate LinkRate::fit(PairContext& model, const Fold& fold, std::span<const flo
   rate.threshold_ = *median;
   rate.levels_ = config.levels;
   if (graph.timed()) {
-    rate.span_ = fold.span();
-    rate.growth_ = activity_growth(graph, rate.span_);
+    rate.span_ = answered_span(graph, fold.span());
+    rate.growth_ = expected_growth(graph, fold.span());
   }
   const NegativeSample sample(model, config.negatives);
   if (sample.pairs.empty()) return {};

@@ -41,10 +41,12 @@ void PairContext::set_level(Id node, const Ranking& best) {
 
 std::vector<Ranking> PairContext::proposals(std::span<const Id> sources, const Allowed& allowed) {
   const LinkPredictor& first = *scorer_.first_stage;
+  constexpr Index kCount = EmbeddedProposers::kUsualCount;
   if (graph_.timed() || !is_small(graph_))
-    return embedded_proposals(first, graph_, sources, kEmbeddedProposals, allowed, context_);
+    return scorer_.reranker->proposers(context_).propose(graph_, sources, LinkEnd::source, kCount,
+                                                         allowed, context_);
   std::vector<Ranking> best =
-      first.best_links(sources, kEmbeddedProposals, {neighbours_, {}}, kLevelSearch, context_);
+      first.best_links(sources, kCount, {neighbours_, {}}, kLevelSearch, context_);
   for (std::size_t k = 0; k < sources.size(); ++k) set_level(sources[k], best[k]);
   return best;
 }

@@ -51,8 +51,8 @@ class PairContext {
   /// may overlap. It does nothing unless levels are made of those very scores.
   void offer(Id node, const Ranking& best);
 
-  /// What the first stage proposes to each source. On a
-  /// small graph the same search finds their levels.
+  /// What a reranker's vectors propose to each source. On a small graph that is the first stage
+  /// alone, whose search finds their levels too.
   std::vector<Ranking> proposals(std::span<const Id> sources, const Allowed& allowed);
 
   /// pairs x kFeatures. Above `threshold`, more of a score may say less.

@@ -97,7 +97,6 @@ AnswerSample test_and_calibrate(std::unique_ptr<FoldQueries> first,
                            with_new, *parts, random, config, context);
   parts->calibration =
       fit_calibration(head, *last, absent_from(*fold.graph, fold.tune), random, context);
-  parts->span = fold.span();
   return sampled;
 }
 
@@ -118,26 +117,37 @@ RelationFitConfig RelationFitConfig::at(Effort effort) {
   return {.max_folds = 1,
           .training_share = 0.1,
           .queries = 2000,
+          .given_queries = 2000,
           .tune_negatives = 500,
           .answered_queries = 400,
           .unanswered_queries = 300,
+          .long_rules = false,
           .split = {.max_test_links = 100, .max_tune_links = 600}};
 }
 
-FittedRelations fit_relation_head(const GraphPtr& whole_graph, Index dim, std::uint64_t seed,
-                                  const Context& context, const RelationFitConfig& config) {
+FittedRelations fit_relation_head(const GraphPtr& whole_graph, const GivenLinks& given, Index dim,
+                                  std::uint64_t seed, const Context& context,
+                                  const RelationFitConfig& config) {
   const GraphView& graph = *whole_graph;
   const Index rank = rank_for(graph, dim);
   auto parts = std::make_shared<RelationParts>(ComplexModel(graph, rank, seed),
                                                untrained_rankers(graph, config));
-  parts->hidden_share = config.split.fold_share;
   const Index budget = graph.timed() || parts->rankers.size() > 1 ? config.max_rich_fold_links
                                                                   : config.max_fold_links;
-  const Index count =
+  Index count =
       std::clamp<Index>(budget / std::max<Index>(graph.link_count(), 1), 1, config.max_folds);
+  // Random folds add the queries that the given links are too few for, and the new nodes.
+  const Index of_given = std::ssize(given.links);
+  if (of_given > 0)
+    count = 2 * of_given >= config.queries ? (graph.attributes.count() > 0 ? 2 : 1)
+                                           : std::max<Index>(count, 2);
+  parts->hidden_share = of_given == 0 ? config.split.fold_share
+                                      : static_cast<double>(of_given) /
+                                            static_cast<double>(of_given + graph.link_count());
   ComplexConfig training;
+  if (of_given > 0) training.max_products *= config.given_training;
   training.max_products *= config.training_share / static_cast<double>(count);
-  const Split split(graph, count, seed, config.split);
+  const Split split(graph, count, seed, config.split, given);
 
   // The last fold is kept, and so is the first if it has new nodes.
   std::optional<ComplexModel> first_vectors;
@@ -158,10 +168,15 @@ FittedRelations fit_relation_head(const GraphPtr& whole_graph, Index dim, std::u
       trainer.emplace(vectors, graph, seed, context, 0, training).train(fold.graph->lists());
     }
     const Phase phase = context.phase("links/features");
+    if (config.long_rules) parts->long_rules = LongRules(*fold.graph, fold.graph->lists(), context);
     last = std::make_unique<FoldQueries>(fold, vectors, *parts, Random(seed, "relation queries", k),
                                          config, context);
+    Index queries = config.queries / count;
+    if (of_given > 0)
+      queries = k + 1 == count ? config.given_queries
+                               : std::max<Index>(config.queries - 2 * of_given, 0) / (count - 1);
     for (const auto& [relation, ranker] : parts->rankers)
-      last->add_examples(relation, config.queries / count, examples[relation]);
+      last->add_examples(relation, queries, examples[relation]);
   }
   for (auto& [relation, ranker] : parts->rankers) {
     const Phase phase = context.phase("links/network");
@@ -173,7 +188,7 @@ FittedRelations fit_relation_head(const GraphPtr& whole_graph, Index dim, std::u
   Random random(seed, "relation calibration");
   const AnswerSample sampled = test_and_calibrate(std::move(first), std::move(last), split.test(),
                                                   parts, fitted, random, config, context.quiet());
-  {
+  if (of_given == 0) {
     const Phase phase = context.phase("links/vectors");
     trainer->train(graph.lists(), config.retraining);
   }
@@ -188,9 +203,11 @@ FittedRelations fit_relation_head(const GraphPtr& whole_graph, Index dim, std::u
     std::copy_n(kept.row(k), own.cols(), own.row(rest.new_nodes[k]));
   move_calibrators(RelationHead(rest.graph, parts, whole.features()), whole, sampled, *parts,
                    random, config, context.quiet());
+  const double measured = split.tune().span();
+  parts->span = answered_span(graph, measured);
   for (auto& [key, calibrator] : parts->calibrators) {
     if (key.first == LinkKind::first_event || key.first == LinkKind::repeat)
-      calibrator = calibrator.scaled(activity_growth(graph, parts->span));
+      calibrator = calibrator.scaled(expected_growth(graph, measured));
   }
   return fitted;
 }

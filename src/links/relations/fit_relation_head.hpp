@@ -16,14 +16,18 @@ struct RelationFitConfig {
   Index max_rich_fold_links = 300'000;  ///< with times or own rankers, which have more to learn
   double training_share = 1;            ///< of the work that ComplexConfig allows
   double retraining = 0.25;             ///< the share of the epochs that follow, on all links
-  Index queries = 9000;                 ///< to train each ranker, over all folds
-  Index tune_negatives = 800;           ///< for each calibrator
-  Index answered_queries = 700;         ///< with a hidden answer, for each ranker's odds
-  Index unanswered_queries = 500;       ///< and without one
-  double incoming_share = 0.3;          ///< of the queries of a relation with its own ranker
-  Index max_own_rankers = 8;            ///< with more relations, only the large ones get one
+  double given_training =
+      2;  ///< times that work, with the user's own links, which no retraining follows
+  Index queries = 9000;            ///< to train each ranker, over all folds
+  Index given_queries = 30'000;    ///< likewise, of those that the user's own links answer
+  Index tune_negatives = 800;      ///< for each calibrator
+  Index answered_queries = 700;    ///< with a hidden answer, for each ranker's odds
+  Index unanswered_queries = 500;  ///< and without one
+  double incoming_share = 0.3;     ///< of the queries of a relation with its own ranker
+  Index max_own_rankers = 8;       ///< with more relations, only the large ones get one
   Index min_ranker_links = 1000;
   Index large_relation = 50'000;
+  bool long_rules = true;
   NetworkTrainingConfig network = {.epochs = 12};
   SplitConfig split = {};
 };
@@ -35,9 +39,11 @@ struct FittedRelations {
 };
 
 /// The rankers learn from folds of the graph, each with vectors and rules that never saw what it
-/// hides. The last fold's vectors then train on all links.
-FittedRelations fit_relation_head(const GraphPtr& whole_graph, Index dim, std::uint64_t seed,
-                                  const Context& context, const RelationFitConfig& config = {});
+/// hides. The last fold's vectors then train on all links. `given` links are the last fold's, on
+/// the whole graph.
+FittedRelations fit_relation_head(const GraphPtr& whole_graph, const GivenLinks& given, Index dim,
+                                  std::uint64_t seed, const Context& context,
+                                  const RelationFitConfig& config = {});
 
 /// An estimate of the memory that it takes.
 Index bytes_to_fit_relations(const GraphData& graph, Index dim);

@@ -48,8 +48,8 @@ FoldQueries::FoldQueries(Fold fold, const ComplexModel& vectors, const RelationP
       parts_(parts),
       config_(config),
       context_(context),
-      features_(
-          std::make_shared<const TripleFeatures>(fold_.graph, vectors, parts.histories(), context)),
+      features_(std::make_shared<const TripleFeatures>(fold_.graph, vectors, parts.long_rules,
+                                                       parts.histories(), context)),
       sampler_(
           fold_, answering_nodes(fold_),
           [this](Step step, const AnswerRule& rule) {

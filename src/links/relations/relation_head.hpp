@@ -53,6 +53,7 @@ struct RelationParts {
   std::map<Id, std::vector<Id>> histories() const;
 
   ComplexModel complex;
+  LongRules long_rules;
   std::map<Id, RelationRanker> rankers;  ///< by relation, and the shared one under kNone
   std::vector<float> step_odds;          ///< what each step adds to its ranker's log odds
   Calibration calibration;               ///< against random links of the same relation

@@ -35,6 +35,8 @@ const HistoryFeature kTripleFeatures[] = {GK_FEATURE(reach.known, kCount, 1, kTi
                                           GK_FEATURE(reach.best_path, kScore, 0.5F),
                                           GK_FEATURE(reach.paths, kScore),
                                           GK_FEATURE(reach.narrow_paths, kScore),
+                                          GK_FEATURE(reach.best_long_rule, kScore),
+                                          GK_FEATURE(reach.long_rules, kScore),
                                           GK_FEATURE(reach.two_links, kScore, 0.1F),
                                           GK_FEATURE(reach.three_links, kScore),
                                           GK_FEATURE(reach.alike, kScore),
@@ -107,12 +109,13 @@ Index shared_feature_count(std::span<const Id> features) {
   return std::ranges::lower_bound(features, kSharedFeatures) - features.begin();
 }
 
-TripleFeatures::TripleFeatures(GraphPtr graph, const ComplexModel& model,
+TripleFeatures::TripleFeatures(GraphPtr graph, const ComplexModel& model, LongRules long_rules,
                                const std::map<Id, std::vector<Id>>& histories,
                                const Context& context)
     : graph_(std::move(graph)),
       lists_(graph_->lists()),
       rules_(*graph_, lists_),
+      long_rules_(std::move(long_rules)),
       model_(model),
       coded_(model.coding.coded(graph_->attributes)),
       vectors_(model.node_vectors(coded_, context)),

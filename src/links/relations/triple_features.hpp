@@ -20,12 +20,13 @@ class TripleFeatures {
  public:
   /// `histories` has the features of each relation that has some of its own. The model must
   /// outlive it.
-  TripleFeatures(GraphPtr graph, const ComplexModel& model,
+  TripleFeatures(GraphPtr graph, const ComplexModel& model, LongRules long_rules,
                  const std::map<Id, std::vector<Id>>& histories, const Context& context);
 
   const GraphView& graph() const { return *graph_; }
   const AnswerLists& lists() const { return lists_; }
   const RelationRules& rules() const { return rules_; }
+  const LongRules& long_rules() const { return long_rules_; }
   const ComplexModel& model() const { return model_; }
   ConstView vectors() const { return vectors_; }
   /// Null unless the relation has features of its own.
@@ -58,6 +59,7 @@ class TripleFeatures {
   GraphPtr graph_;
   const AnswerLists& lists_;
   RelationRules rules_;
+  LongRules long_rules_;
   const ComplexModel& model_;
   CodedAttributes coded_;
   Matrix vectors_;

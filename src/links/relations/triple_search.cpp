@@ -137,7 +137,8 @@ void TripleSearch::describe(std::span<const Id> anchors, Index listed, const Cho
     context_.for_each(size, 2, [&](Index i) {
       thread_local TypedWalks walks;
       const LinkQuery query = {block[i], step_};
-      walks.start(features_.graph(), features_.lists(), features_.rules(), query);
+      walks.start(features_.graph(), features_.lists(), features_.rules(), features_.long_rules(),
+                  query);
       const std::span row(scores.row(i), scores.cols());
       lists[i] = choose(
           first + i, listed > 0 ? shortlist_of(block[i], listed, walks, row.last(scanned_.size()))

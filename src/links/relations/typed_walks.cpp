@@ -25,7 +25,7 @@ void TypedWalks::add_votes(const Alike& alike, float Reach::*votes, float power)
 }
 
 void TypedWalks::start(const GraphData& graph, const AnswerLists& lists, const RelationRules& rules,
-                       LinkQuery query) {
+                       const LongRules& long_rules, LinkQuery query) {
   lists_ = &lists;
   query_ = query;
   sums_.reset(graph.size());
@@ -33,6 +33,7 @@ void TypedWalks::start(const GraphData& graph, const AnswerLists& lists, const R
   add_pairs(rules);
   add_two_steps(graph.schema, rules);
   add_three_links();
+  add_three_steps(long_rules);
   add_votes(&Reach::alike, &Reach::votes, 3);
   add_votes(&Reach::rarely_alike, &Reach::rare_votes, 2);
   add_votes(&Reach::alike_in_step, &Reach::votes_in_step, 2);
@@ -108,6 +109,16 @@ void TypedWalks::add_pairs(const RelationRules& rules) {
     if (reach.alike_in_step > 0)
       reach.alike_in_step /=
           std::sqrt(answers * static_cast<float>(lists.answers({node, query_.step}).size()));
+  }
+}
+
+void TypedWalks::add_three_steps(const LongRules& rules) {
+  for (const LongRules::Rule& rule : rules.of(query_.step)) {
+    LongRules::for_ends(*lists_, query_.node, rule.body, [&](Id end, float share) {
+      Reach& reach = sums_[end];
+      reach.best_long_rule = std::max(reach.best_long_rule, rule.confidence);
+      reach.long_rules += share * rule.confidence;
+    });
   }
 }
 

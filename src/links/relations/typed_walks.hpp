@@ -3,6 +3,7 @@
 
 #include "core/sparse_sums.hpp"
 #include "learn/search/neighbours.hpp"
+#include "links/relations/long_rules.hpp"
 #include "links/relations/relation_rules.hpp"
 
 namespace graphkeel {
@@ -19,6 +20,9 @@ struct Reach {
   float best_path;
   float paths;
   float narrow_paths;  ///< each over the length of its second list
+  // Walks of three steps, likewise.
+  float best_long_rule;
+  float long_rules;  ///< each times the chance that a random walk by its steps ends there
   // Walks of any steps, each over the degrees on its way.
   float two_links;
   float three_links;
@@ -37,7 +41,7 @@ struct Reach {
 class TypedWalks {
  public:
   void start(const GraphData& graph, const AnswerLists& lists, const RelationRules& rules,
-             LinkQuery query);
+             const LongRules& long_rules, LinkQuery query);
 
   const Reach& to(Id node) const { return sums_.of(node); }
 
@@ -55,6 +59,7 @@ class TypedWalks {
  private:
   void add_pairs(const RelationRules& rules);
   void add_two_steps(const Schema& schema, const RelationRules& rules);
+  void add_three_steps(const LongRules& rules);
   void add_three_links();
   template <class Alike>
   void add_votes(const Alike& alike, float Reach::*votes, float power);

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "core/largeness.hpp"
 #include "core/text.hpp"
 #include "embed/keel/keel.hpp"
 #include "embed/keel/predict/keel_model.hpp"
 #include "graph/link_lists.hpp"
 #include "links/rerank/fit_reranker.hpp"
+#include "links/rerank/newcomers.hpp"
 #include "links/rerank/pair_search.hpp"
 #include "links/stack/query_sampler.hpp"
 
@@ -84,12 +86,9 @@ class LinkHeadFitter {
            (graph_.bipartite() || heads_[0].scorer.first_stage->reads_paths());
   }
 
-  /// heads x pairs. `network` has the network's score of each pair, or is empty if there is none.
-  std::vector<std::vector<BlendInputs>> member_scores(std::span<const Pair> pairs,
-                                                      std::span<const float> network) const {
-    std::vector<BlendInputs> shared(pairs.size());
-    for (std::size_t p = 0; p < network.size(); ++p)
-      shared[p] = {0, network[p], is_cold(reranker_.value().features->history(), pairs[p])};
+  /// heads x pairs: the `shared` scores of the reranker's members, with each head's first stage.
+  std::vector<std::vector<BlendInputs>> member_scores(
+      std::span<const Pair> pairs, const std::vector<BlendInputs>& shared) const {
     const Matrix values = values_->of(pairs, used_, context_);
     std::vector all(count(), shared);
     for (Index h = 0; h < count(); ++h) {
@@ -101,36 +100,76 @@ class LinkHeadFitter {
 
   void add_rerankers() {
     const RerankerFitConfig config = RerankerFitConfig::at(effort_);
-    const Split split(plan_.fold, reranker_folds(graph_, true, config), seed_);
-    const FittedReranker& reranker =
-        reranker_.emplace(fit_reranker(split, left_out_, true, seed_, context_, config));
+    const bool ranks = RankingMember::suits(graph_, plan_.settings);
+    // The vectors and one walk are nearly all that a quick network would learn of two sides.
+    const bool walk_alone =
+        effort_ == Effort::quick && ranks && graph_.bipartite() && !graph_.timed();
+    const Split split(plan_.fold, walk_alone ? 0 : reranker_folds(graph_, true, config), seed_);
+    const FittedReranker& reranker = reranker_.emplace(
+        walk_alone ? walk_reranker(split.tune().graph, context_)
+                   : fit_reranker(split, left_out_, true, seed_, context_, config));
+    const Fold& tune = split.tune();
+    members_ = {reranker.features};
+    Tensors vectors;
+    if (ranks) {
+      vectors = RankingMember::train(*tune.graph, plan_.settings, context_);
+      members_.ranking = std::make_shared<const RankingMember>(tune.graph, vectors, context_);
+    }
 
     const Phase phase = context_.phase("links/blend");
-    const Fold& tune = split.tune();
     std::vector<Rows> queries;
-    std::vector<float> network;
+    std::vector<BlendInputs> shared;
     // The first stage can know a node without links, so those take part here.
-    QuerySampler(tune, predictable_nodes(graph_),
-                 pair_searches(*reranker.features, heads_[0].scorer.first_stage.get(), context_),
-                 Random(seed_, "reranker mix"))
-        .sample(tune.links, config.blend_queries, config.incoming_share,
-                [&](Index, const Rows& rows, View values) {
+    QuerySampler(
+        tune, predictable_nodes(graph_),
+        pair_searches(*reranker.features,
+                      {heads_[0].scorer.first_stage.get(), members_.ranking.get()}, context_),
+        Random(seed_, "reranker mix"))
+        .sample(tune.links, ranks ? config.ranked_blend_queries : config.blend_queries,
+                config.incoming_share, [&](Index, const Rows& rows, View values) {
                   queries.push_back(rows);
-                  std::ranges::copy(reranker.network.scores(values, context_),
-                                    std::back_inserter(network));
+                  std::ranges::copy(
+                      members_.scores(reranker.network, pairs_of({&rows, 1}), values, 1, context_),
+                      std::back_inserter(shared));
                 });
-    const auto inputs = member_scores(pairs_of(queries), network);
+    const auto inputs = member_scores(pairs_of(queries), shared);
     const LinkBlendConfig blending{
-        .hinged = graph_.plain() && !graph_.bipartite(),
+        .may_hinge = graph_.plain() && !graph_.bipartite(),
+        .head = ranks ? config.blend_head : 0,
+        .with_network = !walk_alone,
+        .simpler_cost = graph_.timed() || !tune.taught.links.empty()
+                            ? 0
+                            : config.simpler_cost * largeness(graph_.link_count() / 8),
+        .simple_has_first = !ranks || graph_.attributes.count() > 0,
         .with_cold_offset = std::ranges::count(left_out_, "unlinked") == 0};
+    const RankingNetwork alone = reranker.network.best_feature_alone();
     context_.for_each(count(), 1, [&](Index h) {
       blends_[h] = LinkBlend::fit(queries, inputs[h], tunings_[h], blending);
-      const Tensors own = Reranker::tensors_of(reranker.network, blends_[h]);
-      heads_[h].tensors.merge(own, kReranker);
-      PairScorer& scorer = heads_[h].scorer;
-      scorer.reranker = std::make_shared<const Reranker>(scorer.graph, scorer.first_stage, own,
-                                                         reranker.features);
+      if (graph_.timed()) {
+        blends_[h].set_newcomer_offsets({0, 0});
+        blends_[h].set_newcomer_offsets(newcomer_offsets(tune, *reranker_of(h, vectors), context_));
+      }
+      heads_[h].scorer.reranker = reranker_of(h, vectors);
+      // Without the network, the model computes no other feature than the best.
+      const RankingNetwork& network = blends_[h].uses_network() ? reranker.network : alone;
+      heads_[h].tensors.merge(tensors_of(network, h, vectors), kReranker);
     });
+  }
+
+  Tensors tensors_of(const RankingNetwork& network, Index head, const Tensors& vectors) const {
+    Tensors own = Reranker::tensors_of(network, blends_[head]);
+    if (blends_[head].uses_ranking_vectors()) own.merge(vectors, kRankingVectors);
+    return own;
+  }
+
+  /// On the fold's graph.
+  std::shared_ptr<const Reranker> reranker_of(Index head, const Tensors& vectors) const {
+    PreparedMembers members = members_;
+    if (!blends_[head].uses_ranking_vectors()) members.ranking.reset();
+    const PairScorer& scorer = heads_[head].scorer;
+    return std::make_shared<const Reranker>(scorer.graph, scorer.first_stage,
+                                            tensors_of(reranker_.value().network, head, vectors),
+                                            std::move(members));
   }
 
   void score_held_links() {
@@ -138,12 +177,12 @@ class LinkHeadFitter {
     const LabelledPairs& held = plan_.fold.held.links;
     for (const auto& [pairs, scores] : {std::pair(&held.positives, &TunedLinkHead::positives),
                                         {&held.negatives, &TunedLinkHead::negatives}}) {
-      std::vector<float> network;
-      if (reranker_)
-        network = reranker_->network.scores(reranker_->features->of(*pairs, context_), context_);
-      const auto members = member_scores(*pairs, network);
+      const auto members = member_scores(
+          *pairs, reranker_ ? members_.scores(reranker_->network, *pairs,
+                                              members_.features->of(*pairs, context_), 1, context_)
+                            : std::vector<BlendInputs>(pairs->size()));
       for (Index h = 0; h < count(); ++h) {
-        for (const BlendInputs each : members[h])
+        for (const BlendInputs& each : members[h])
           (heads_[h].*scores).push_back(reranker_ ? blends_[h].of(each) : each.first);
       }
     }
@@ -159,6 +198,7 @@ class LinkHeadFitter {
   std::shared_ptr<const PairFeatures> values_;
   std::vector<Id> used_;  // the scorer's features that any head weighs
   std::optional<FittedReranker> reranker_;
+  PreparedMembers members_;  // on the fold's graph
   // A head each.
   std::vector<PairWeights> weights_;
   std::vector<LinkBlend> blends_;

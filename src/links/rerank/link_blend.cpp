@@ -3,86 +3,247 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <string>
 
 #include "learn/stack/choices.hpp"
 
 namespace graphkeel {
+namespace {
+
+struct BlendedScore {
+  float BlendInputs::*value;
+  const char* name;  // of the tensor with its threshold and weight; the first two share theirs
+  Choices::Term term;
+};
+
+constexpr const char* kNewcomerOffsets = "blend/newcomers";
+constexpr std::size_t kSharedScores = 2;
+constexpr std::size_t kFirst = 0;
+constexpr std::size_t kNetwork = 1;
+constexpr std::size_t kFeature = 2;
+constexpr std::size_t kAffinity = 4;
+constexpr BlendedScore kBlendedScores[] = {
+    {&BlendInputs::first, "", {0.3F}},
+    {&BlendInputs::network, "", {0.8F}},
+    {&BlendInputs::feature, "blend/feature", {.prior = 1e-3F, .baseline = true}},
+    {&BlendInputs::plain_feature, "blend/plain_feature", {1e-3F}},
+    {&BlendInputs::affinity, "blend/affinity", {0.4F}},
+    {&BlendInputs::source_popularity, "blend/source_popularity", {0, true}},
+    {&BlendInputs::target_popularity, "blend/target_popularity", {0, true}},
+};
+
+}  // namespace
 
 LinkBlend::LinkBlend(const Tensors& saved) : hinged_(saved.span<float>("bends", 1)[0] != 0) {
-  std::ranges::copy(saved.span<float>("knees", std::ssize(thresholds_)), thresholds_.begin());
-  std::ranges::copy(saved.span<float>("mix", std::ssize(weights_)), weights_.begin());
+  std::ranges::copy(saved.span<float>("knees", kSharedScores), thresholds_.begin());
+  const auto mix = saved.span<float>("mix", kSharedScores + 1);
+  weights_ = {mix[0], mix[1]};
+  weights_.back() = mix.back();
+  if (saved.has(kNewcomerOffsets)) newcomer_offsets_ = saved.vector<float>(kNewcomerOffsets, 2);
+  for (std::size_t k = kSharedScores; k < kScores; ++k) {
+    if (!saved.has(kBlendedScores[k].name)) continue;
+    const auto own = saved.span<float>(kBlendedScores[k].name, 2);
+    std::tie(thresholds_[k], weights_[k]) = std::pair(own[0], own[1]);
+  }
 }
 
 Tensors LinkBlend::tensors() const {
   Tensors saved;
   saved.set("bends", std::vector{hinged_ ? 1.0F : 0});
-  saved.set("knees", std::vector(thresholds_.begin(), thresholds_.end()));
-  saved.set("mix", std::vector(weights_.begin(), weights_.end()));
+  saved.set("knees", std::vector{thresholds_[0], thresholds_[1]});
+  saved.set("mix", std::vector{weights_[0], weights_[1], weights_.back()});
+  if (!newcomer_offsets_.empty()) saved.set(kNewcomerOffsets, newcomer_offsets_);
+  for (std::size_t k = kSharedScores; k < kScores; ++k) {
+    if (weights_[k] != 0)
+      saved.set(kBlendedScores[k].name, std::vector{thresholds_[k], weights_[k]});
+  }
   return saved;
 }
 
-LinkBlend::Terms LinkBlend::terms_of(BlendInputs inputs) const {
-  if (inputs.cold) return {0, 0, 1};
-  const float floor = hinged_ ? 0 : -INFINITY;
-  return {std::max(inputs.first - thresholds_[0], floor),
-          std::max(inputs.network - thresholds_[1], floor), 0};
+bool LinkBlend::uses_first_stage() const { return hinged_ || weights_[kFirst] != 0; }
+
+bool LinkBlend::uses_network() const { return weights_[kNetwork] != 0; }
+
+bool LinkBlend::uses_ranking_vectors() const {
+  return std::any_of(weights_.begin() + kAffinity, weights_.end() - 1,
+                     [](float weight) { return weight != 0; });
 }
 
-float LinkBlend::base_of(BlendInputs inputs) const {
+LinkBlend::Terms LinkBlend::terms_of(const BlendInputs& inputs) const {
+  Terms terms = {};
+  terms.back() = inputs.cold ? 1 : 0;
+  for (std::size_t k = 0; k < kScores && !inputs.cold; ++k)
+    terms[k] = std::max(inputs.*kBlendedScores[k].value - thresholds_[k], hinged_ ? 0 : -INFINITY);
+  return terms;
+}
+
+float LinkBlend::base_of(const BlendInputs& inputs) const {
   return inputs.cold || (hinged_ && inputs.first < thresholds_[0]) ? inputs.first : thresholds_[0];
 }
 
-float LinkBlend::of(BlendInputs inputs) const {
+float LinkBlend::of(const BlendInputs& inputs) const {
+  if (const auto [source, target] = inputs.newcomers;
+      (source || target) && !newcomer_offsets_.empty()) {
+    return weights_[kNetwork] * inputs.network +
+           std::max(newcomer_offsets_[source ? 0 : 1], newcomer_offsets_[target ? 1 : 0]);
+  }
   const Terms terms = terms_of(inputs);
   return std::inner_product(terms.begin(), terms.end(), weights_.begin(), base_of(inputs));
 }
 
-LinkBlend LinkBlend::fit(std::span<const Rows> queries, std::span<const BlendInputs> inputs,
-                         const LinkFilter& tunes, const LinkBlendConfig& config) {
+/// Each of a few positives of each query, against that query's negatives.
+class LinkBlend::Cases {
+ public:
+  Cases(std::span<const Rows> queries, std::span<const BlendInputs> inputs, const LinkFilter& tunes,
+        const LinkBlendConfig& config)
+      : config_(config) {
+    for (const BlendInputs* own = inputs.data(); const Rows& rows : queries) {
+      const std::size_t first = cases_.size();
+      for (Index k = 0; k < rows.positives && cases_.size() < first + config.max_positives; ++k) {
+        if (tunes(rows.pair(k))) cases_.push_back({&rows, own, k});
+      }
+      for (Case& each : std::span(cases_).subspan(first))
+        each.weight = 1 / static_cast<double>(cases_.size() - first);
+      own += rows.size();
+    }
+  }
+
+  LinkBlend fit(bool hinged, bool with_network) const {
+    const LinkBlend on_all = fit_above(nullptr, hinged, with_network);
+    if (config_.head == 0) return on_all;
+    LinkBlend on_head = fit_above(&on_all, hinged, with_network);
+    on_head.weights_.back() = on_all.weights_.back();  // few cold pairs are in the head
+    return on_head;
+  }
+
+  /// On the rows that `ranked` puts in the head of their query's list, or on all if it is null.
+  LinkBlend fit_above(const LinkBlend* ranked, bool hinged, bool with_network) const {
+    LinkBlend blend;
+    blend.hinged_ = hinged;
+    if (hinged) blend.weights_ = {1, 1e-3F};  // the network must earn its part
+    std::vector<Choices::Term> terms;
+    for (std::size_t k = 0; k < kScores; ++k) {
+      blend.thresholds_[k] = threshold_of(kBlendedScores[k].value);
+      terms.push_back(k < kSharedScores ? Choices::Term{blend.weights_[k]}
+                                        : kBlendedScores[k].term);
+    }
+    terms.push_back({0, true});
+    if (!with_network) {
+      terms[kFeature].prior = blend.weights_[kFeature] = 1;
+      terms[kNetwork].prior = blend.weights_[kNetwork] = 0;
+      if (!config_.simple_has_first) terms[kFirst].prior = blend.weights_[kFirst] = 0;
+    }
+
+    // The base has no weight to fit, so it is an offset, and the Stack's own base is 0.
+    Choices choices(terms);
+    const auto values_of = [&](const BlendInputs& each) {
+      std::array<float, kScores + 2> values = {};
+      std::ranges::copy(blend.terms_of(each), values.begin());
+      if (!config_.with_cold_offset) values[kScores] = 0;
+      return values;
+    };
+    for (const auto& [rows, own, positive, weight] : cases_) {
+      const float floor = ranked != nullptr ? head_floor(*ranked, *rows, own) : 0;
+      const auto counts = [&](const BlendInputs& row) {
+        return ranked == nullptr || ranked->of(row) >= floor;
+      };
+      if (!counts(own[positive])) continue;
+      // Busy nodes ask more often, since more of their links are hidden, but each list counts once.
+      const float busy = is_incoming(rows->query.step) ? own[positive].target_popularity
+                                                       : own[positive].source_popularity;
+      choices.add_chosen(values_of(own[positive]), blend.base_of(own[positive]),
+                         ranked != nullptr ? weight * std::min(std::exp(-busy), 3.0F) : weight);
+      for (Index k = rows->positives; k < rows->size(); ++k) {
+        if (counts(own[k]))
+          choices.add_other(values_of(own[k]), blend.base_of(own[k]) + std::log(rows->weights[k]));
+      }
+    }
+    // If no member helps, the priors still give an order.
+    const Stack stack = choices.fit(config_.l2);
+    if (std::any_of(stack.members.begin(), stack.members.begin() + kAffinity + 1,
+                    [](float weight) { return weight != 0; }))
+      std::ranges::copy(stack.members, blend.weights_.begin());
+    return blend;
+  }
+
+  /// Sums over the cases.
+  struct Quality {
+    double loss = 0;  ///< of the softmax
+    double gain = 0;  ///< discounted, as in NDCG@20
+  };
+  Quality quality_of(const LinkBlend& blend) const {
+    constexpr double kListed = 20;
+    Quality sums;
+    for (const auto& [rows, own, positive, weight] : cases_) {
+      const double score = blend.of(own[positive]);
+      double odds = 0;
+      double ahead = 0;
+      for (Index k = rows->positives; k < rows->size(); ++k) {
+        const double lead = blend.of(own[k]) - score;
+        odds += rows->weights[k] * std::exp(std::min(lead, 300.0));
+        ahead += lead >= 0 ? rows->weights[k] : 0;
+      }
+      sums.loss += weight * std::log1p(odds);
+      sums.gain += ahead < kListed ? weight / std::log2(2 + ahead) : 0;
+    }
+    return sums;
+  }
+
+ private:
   struct Case {
     const Rows* rows;
     const BlendInputs* inputs;  // of those
     Index positive;
+    double weight = 1;  // a query's cases share 1
   };
-  std::vector<Case> cases;
-  for (const BlendInputs* own = inputs.data(); const Rows& rows : queries) {
-    const std::size_t most = cases.size() + config.max_positives;
-    for (Index k = 0; k < rows.positives && cases.size() < most; ++k) {
-      if (tunes(rows.pair(k))) cases.push_back({&rows, own, k});
+
+  /// The least score in the head of a query's list.
+  float head_floor(const LinkBlend& blend, const Rows& rows, const BlendInputs* inputs) const {
+    std::vector<std::pair<float, double>> negatives;
+    for (Index k = rows.positives; k < rows.size(); ++k)
+      negatives.emplace_back(blend.of(inputs[k]), rows.weights[k]);
+    std::ranges::sort(negatives, std::greater());
+    double ahead = 0;
+    for (const auto& [score, weight] : negatives) {
+      if ((ahead += weight) >= config_.head) return score;
     }
-    own += rows.size();
+    return -INFINITY;
   }
-  const auto threshold_of = [&](float BlendInputs::*score) {
+
+  float threshold_of(float BlendInputs::*score) const {
     std::vector<float> values;
-    for (const auto& [rows, own, positive] : cases) {
-      if (!own[positive].cold) values.push_back(own[positive].*score);
+    for (const Case& each : cases_) {
+      if (!each.inputs[each.positive].cold) values.push_back(each.inputs[each.positive].*score);
     }
     std::ranges::sort(values);
     return values.empty() ? 0
-                          : values[static_cast<Index>(config.threshold_share *
+                          : values[static_cast<Index>(config_.threshold_share *
                                                       static_cast<double>(values.size()))];
-  };
-  LinkBlend blend;
-  blend.hinged_ = config.hinged;
-  if (config.hinged) blend.weights_ = {1, 1e-3F, 0};  // the network must earn its part
-  blend.thresholds_ = {threshold_of(&BlendInputs::first), threshold_of(&BlendInputs::network)};
-
-  // The base has no weight to fit, so it is an offset, and the Stack's own base is 0.
-  Choices choices({{blend.weights_[0]}, {blend.weights_[1]}, {0, true}});
-  const auto values_of = [&](BlendInputs each) {
-    const Terms terms = blend.terms_of(each);
-    return std::array{terms[0], terms[1], config.with_cold_offset ? terms[2] : 0, 0.0F};
-  };
-  for (const auto& [rows, own, positive] : cases) {
-    choices.add_chosen(values_of(own[positive]), blend.base_of(own[positive]));
-    for (Index k = rows->positives; k < rows->size(); ++k)
-      choices.add_other(values_of(own[k]), blend.base_of(own[k]) + std::log(rows->weights[k]));
   }
-  // If neither member helps, the priors still give an order.
-  const Stack stack = choices.fit(config.l2);
-  if (stack.members[0] != 0 || stack.members[1] != 0)
-    std::ranges::copy(stack.members, blend.weights_.begin());
-  return blend;
+
+  const LinkBlendConfig& config_;
+  std::vector<Case> cases_;
+};
+
+LinkBlend LinkBlend::fit(std::span<const Rows> queries, std::span<const BlendInputs> inputs,
+                         const LinkFilter& tunes, const LinkBlendConfig& config) {
+  const Cases cases(queries, inputs, tunes, config);
+  LinkBlend best = cases.fit(false, config.with_network);
+  if (config.may_hinge) {
+    const LinkBlend hinged = cases.fit(true, config.with_network);
+    if (cases.quality_of(hinged).loss <= (1 + config.hinge_cost) * cases.quality_of(best).loss)
+      best = hinged;
+  }
+  if (config.simpler_cost == 0 || !best.uses_network()) return best;
+  const LinkBlend simple = cases.fit(best.hinged_, false);
+  const double needed = (1 - config.simpler_cost) * cases.quality_of(best).gain;
+  for (const float share : {0.0F, 0.25F, 0.5F, 0.75F}) {
+    LinkBlend between = best;
+    for (std::size_t k = 0; k < between.weights_.size(); ++k)
+      between.weights_[k] = std::lerp(simple.weights_[k], best.weights_[k], share);
+    if (cases.quality_of(between).gain >= needed) return between;
+  }
+  return best;
 }
 
 }  // namespace graphkeel

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "core/largeness.hpp"
+#include "core/permutation.hpp"
 #include "links/candidates/shortlist.hpp"
-#include "links/rerank/pair_search.hpp"
 
 namespace graphkeel {
 namespace {
@@ -28,19 +28,42 @@ float log_popularity(const HistoryFeatures& features, Pair pair) {
 
 }  // namespace
 
-bool is_cold(const LinkHistory& history, Pair pair) {
-  return history.neighbours().count(pair.first) == 0 ||
-         history.neighbours().count(pair.second) == 0;
+std::vector<BlendInputs> PreparedMembers::scores(const RankingNetwork& network,
+                                                 std::span<const Pair> pairs, View values,
+                                                 float popularity, const Context& context) const {
+  constexpr float kMostPlain = 100;  // fifty times its median, past which a heavy tail would decide
+  const Id best = network.best_feature;
+  std::vector<BlendInputs> inputs(pairs.size());
+  for (Index p = 0; p < values.rows && best != kNone; ++p)
+    inputs[p].plain_feature =
+        std::clamp(values(p, best) * network.gains[best], -kMostPlain, kMostPlain);
+  const std::vector<float> own = network.scores(values, context);
+  context.for_each(std::ssize(pairs), 1024, [&](Index p) {
+    const float shift =
+        popularity == 1 ? 0 : (popularity - 1) * log_popularity(*features, pairs[p]);
+    inputs[p].network = own[p] + shift;
+    const Pair link = features->oriented(pairs[p]);
+    const auto is_cold = [&](Id end) { return features->history().neighbours().count(end) == 0; };
+    const auto is_newcomer = [&](Id end) {
+      return is_cold(end) && !features->graph().attributes.describes(end);
+    };
+    inputs[p].cold = is_cold(link.first) || is_cold(link.second);
+    inputs[p].newcomers = {is_newcomer(link.first), is_newcomer(link.second)};
+    inputs[p].feature = best == kNone ? 0 : values(p, best);
+  });
+  if (ranking) ranking->describe(pairs, popularity, inputs, context);
+  return inputs;
 }
 
 Reranker::Reranker(GraphPtr graph, std::shared_ptr<const LinkPredictor> first_stage,
-                   const Tensors& saved, std::shared_ptr<const HistoryFeatures> features)
+                   const Tensors& saved, PreparedMembers members)
     : graph_(std::move(graph)),
       first_(std::move(first_stage)),
       network_(saved),
       blend_(saved),
-      prepared_(saved.under(kPreparedHistory)) {
-  if (features) features_.get([&] { return std::move(features); });
+      prepared_(saved.under(kPreparedHistory)),
+      ranking_vectors_(saved.under(kRankingVectors)) {
+  if (members.features) members_.get([&] { return std::move(members); });
 }
 
 Tensors Reranker::tensors_of(const RankingNetwork& network, const LinkBlend& blend) {
@@ -49,23 +72,26 @@ Tensors Reranker::tensors_of(const RankingNetwork& network, const LinkBlend& ble
   return saved;
 }
 
-const HistoryFeatures& Reranker::features(const Context& context) const {
-  return *features_.get([&] {
-    return std::make_shared<const HistoryFeatures>(graph_, network_.features, context, prepared_);
+const PreparedMembers& Reranker::members(const Context& context) const {
+  return members_.get([&] {
+    PreparedMembers made{
+        std::make_shared<const HistoryFeatures>(graph_, network_.features, context, prepared_)};
+    if (blend_.uses_ranking_vectors())
+      made.ranking = std::make_shared<const RankingMember>(graph_, ranking_vectors_, context);
+    return made;
   });
 }
 
 void Reranker::rescore(std::span<const Pair> pairs, float popularity, std::span<float> scores,
                        const Context& context) const {
-  const HistoryFeatures& known = features(context);
-  const LinkHistory& history = known.history();
+  const PreparedMembers& known = members(context);
   for (Index first = 0; first < std::ssize(pairs); first += kCachedPairs) {
     const auto batch = pairs.subspan(first, std::min(kCachedPairs, std::ssize(pairs) - first));
-    const std::vector<float> own = network_.scores(known.of(batch, context), context);
+    std::vector<BlendInputs> inputs =
+        known.scores(network_, batch, known.features->of(batch, context), popularity, context);
     context.for_each(std::ssize(batch), 1024, [&](Index p) {
-      float& score = scores[first + p];
-      const float shift = popularity == 1 ? 0 : (popularity - 1) * log_popularity(known, batch[p]);
-      score = blend_.of({score, own[p] + shift, is_cold(history, batch[p])});
+      inputs[p].first = scores[first + p];
+      scores[first + p] = blend_.of(inputs[p]);
     });
   }
 }
@@ -77,7 +103,20 @@ std::vector<float> Reranker::link_scores(std::span<const Pair> pairs, float popu
   for (std::size_t p = 1; p < pairs.size(); ++p) {
     if (pairs[p].second == pairs[p - 1].second) turned[p] = reversed(pairs[p]);
   }
-  std::vector<float> scores = first_->link_scores(turned, popularity, context);
+  std::vector<float> scores(pairs.size());
+  if (blend_.uses_first_stage()) {
+    scores = first_->link_scores(turned, popularity, context);
+  } else {
+    const Csr& neighbours = graph_->neighbours();
+    std::vector<Id> cold = all_ids(std::ssize(pairs));
+    std::erase_if(cold, [&](Id p) {
+      return neighbours.count(pairs[p].first) > 0 && neighbours.count(pairs[p].second) > 0;
+    });
+    if (!cold.empty()) {
+      const std::vector<float> own = first_->link_scores(picked(turned, cold), popularity, context);
+      for (std::size_t k = 0; k < cold.size(); ++k) scores[cold[k]] = own[k];
+    }
+  }
   rescore(pairs, popularity, scores, context);
   return scores;
 }
@@ -107,30 +146,35 @@ std::vector<Ranking> Reranker::best_links(std::span<const Id> anchors, Index cou
   for (Id anchor : anchors) all_pairs += std::ssize(pool.of(anchor));
   const bool exact = all_pairs <= std::min(sizes.max_exact_pairs, config.max_exact_pairs) ||
                      all_pairs <= listed * std::ssize(anchors);
-  // Where the first stage weighs much, as on a plain graph, its own best are all scored too.
-  const bool trusts_first = blend_.hinged() && !exact;
-  const Index proposed = trusts_first ? listed : std::max(kEmbeddedProposals, count);
+  // Where vectors weigh much, their own best are all scored too. Without the network, the walks
+  // would only propose the same again, but for the known links, which vectors pass over.
+  const bool vectors_suffice = !exact && !blend_.uses_network() && blend_.uses_ranking_vectors() &&
+                               rule.known.size() > 0 && !graph_->timed();
+  const bool trusts_vectors = vectors_suffice || (blend_.hinged() && !exact);
+  const Index proposed =
+      vectors_suffice ? listed * 3 / 4
+                      : (trusts_vectors ? listed : std::max(EmbeddedProposers::kUsualCount, count));
   const std::vector<Ranking> embedded =
-      exact
-          ? std::vector<Ranking>()
-          : embedded_proposals(*first_, *graph_, anchors, proposed, rule.allowed, context, config);
+      exact ? std::vector<Ranking>()
+            : proposers(context).propose(*graph_, anchors, rule.role, proposed, rule.allowed,
+                                         context, config);
 
   std::vector<Ranking> best(anchors.size());
   const Index batch = chunk_count(kBatchPairs, exact ? graph_->size() : listed);
   for (Index first = 0; first < std::ssize(anchors); first += batch) {
     context.stop_if_cancelled();
     const auto asked = anchors.subspan(first, std::min(batch, std::ssize(anchors) - first));
-    const auto voting = exact || trusts_first ? std::span<const Ranking>()
-                                              : std::span(embedded).subspan(first, asked.size());
+    const auto voting = exact || trusts_vectors ? std::span<const Ranking>()
+                                                : std::span(embedded).subspan(first, asked.size());
     std::vector<std::vector<Id>> lists =
-        exact ? std::vector<std::vector<Id>>(asked.size())
-              : shortlists({pool, asked, listed, &history, voting}, context);
+        exact || vectors_suffice ? std::vector<std::vector<Id>>(asked.size())
+                                 : shortlists({pool, asked, listed, &history, voting}, context);
     context.for_each(std::ssize(asked), 8, [&](Index i) {
       const auto accepts = pool.accepted_by(asked[i]);
       if (exact) {
         std::ranges::copy_if(pool.of(asked[i]), std::back_inserter(lists[i]), accepts);
       }
-      if (trusts_first) {
+      if (trusts_vectors) {
         for (const Scored& near : embedded[first + i]) {
           if (accepts(near.id)) lists[i].push_back(near.id);
         }

@@ -6,6 +6,7 @@
 #include "learn/search/link_predictor.hpp"
 #include "links/features/history_features.hpp"
 #include "links/rerank/link_blend.hpp"
+#include "links/rerank/pair_search.hpp"
 #include "links/stack/ranking_network.hpp"
 
 namespace graphkeel {
@@ -21,16 +22,33 @@ struct RerankConfig {
   Index large_shortlist = 100;        ///< what that falls to, by largeness()
 };
 
-/// Link scores that also read direction, weight and time: a blend of a first stage and a network.
+/// What a reranker's members compute once for a graph.
+struct PreparedMembers {
+  /// The members' scores of pairs, whose features are the rows of `values`. It overwrites those.
+  /// The first stage's are left at 0.
+  std::vector<BlendInputs> scores(const RankingNetwork& network, std::span<const Pair> pairs,
+                                  View values, float popularity, const Context& context) const;
+
+  std::shared_ptr<const HistoryFeatures> features;
+  std::shared_ptr<const RankingMember> ranking = {};  ///< null without ranking vectors
+};
+
+/// Link scores that also read direction, weight and time: a blend of a first stage, a network and
+/// perhaps ranking vectors.
 class Reranker final : public LinkPredictor {
  public:
-  /// `first_stage` has the pair_view() of `graph`. `features`, if given, are those of the graph and
-  /// the network.
+  /// `first_stage` has the pair_view() of `graph`. `members`, if given, are those of the graph and
+  /// of `saved`.
   Reranker(GraphPtr graph, std::shared_ptr<const LinkPredictor> first_stage, const Tensors& saved,
-           std::shared_ptr<const HistoryFeatures> features = {});
+           PreparedMembers members = {});
   static Tensors tensors_of(const RankingNetwork& network, const LinkBlend& blend);
 
-  const HistoryFeatures& features(const Context& context) const;
+  const HistoryFeatures& features(const Context& context) const {
+    return *members(context).features;
+  }
+  EmbeddedProposers proposers(const Context& context) const {
+    return {first_.get(), members(context).ranking.get()};
+  }
 
   /// For each anchor, a weighted sample of all that `rule` accepts, with scores. `embedded` has
   /// what the first stage proposes to each.
@@ -49,6 +67,7 @@ class Reranker final : public LinkPredictor {
                                   const Context& context) const override;
 
  private:
+  const PreparedMembers& members(const Context& context) const;
   /// Turns the first stage's scores into the final ones.
   void rescore(std::span<const Pair> pairs, float popularity, std::span<float> scores,
                const Context& context) const;
@@ -58,7 +77,8 @@ class Reranker final : public LinkPredictor {
   RankingNetwork network_;
   LinkBlend blend_;
   Tensors prepared_;
-  Lazy<std::shared_ptr<const HistoryFeatures>> features_;
+  Tensors ranking_vectors_;
+  Lazy<PreparedMembers> members_;
 };
 
 /// What scores the pairs of a graph: a method's predictor, below a reranker if it has one.
@@ -69,8 +89,5 @@ struct PairScorer {
   std::shared_ptr<const LinkPredictor> first_stage;
   std::shared_ptr<const Reranker> reranker = {};
 };
-
-/// Whether either end has no link.
-bool is_cold(const LinkHistory& history, Pair pair);
 
 }  // namespace graphkeel

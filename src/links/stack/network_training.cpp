@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/random.hpp"
 #include "device/backend.hpp"
@@ -25,20 +26,22 @@ Matrix some_rows(std::span<const RankingExample> examples, Index width) {
   return rows;
 }
 
-/// A score's logarithm sets in at its median size.
-void set_gains(RankingNetwork& network, ConstView rows) {
-  constexpr float kRoundingNoise = 1e-9F;
-  for (Index k = 0; k < std::ssize(network.features); ++k) {
-    if (network.table[network.features[k]].is_count) continue;
-    std::vector<float> sizes;
-    for (Index i = 0; i < rows.rows; ++i) {
-      if (std::abs(rows(i, k)) > kRoundingNoise) sizes.push_back(std::abs(rows(i, k)));
-    }
-    if (sizes.empty()) continue;
-    const auto median = sizes.begin() + std::ssize(sizes) / 2;
-    std::ranges::nth_element(sizes, median);
-    network.gains[k] = 2 / *median;
+/// Replaces an example's scores by the derivatives of its loss. That is the mean, over its
+/// positives, of a softmax over that one and the negatives. So a score is the log odds of a link.
+/// If the positives also competed with each other, it would be the logarithm of its probability,
+/// which on a dense graph cannot tell the likely links from the certain ones.
+void to_derivatives(std::span<float> scores, Index positives) {
+  const float top = std::ranges::max(scores);
+  for (float& score : scores) score = std::exp(std::max(score - top, -30.0F));
+  const std::span<float> negatives = scores.subspan(positives);
+  const float others = std::accumulate(negatives.begin(), negatives.end(), 0.0F);
+  float push = 0;
+  for (float& score : scores.first(positives)) {
+    const float each = 1 / (score + others) / static_cast<float>(positives);
+    score = -each * others;
+    push += each;
   }
+  for (float& score : negatives) score *= push;
 }
 
 /// The network on standardised inputs.
@@ -154,11 +157,9 @@ class Trainer {
       shares[i] = RankingNetwork::score_of(units.row(i), output) + example.log_weights[i];
       if (i < example.positives) positive_score += each * shares[i];
     }
-    const float top = std::ranges::max(shares);
-    float total = 0;
-    for (float& share : shares) total += share = std::exp(std::max(share - top, -30.0F));
+    to_derivatives(shares, example.positives);
     for (Index i = 0; i < units.rows; ++i) {
-      const float d_score = shares[i] / total - (i < example.positives ? each : 0);
+      const float d_score = shares[i];
       for (Index k = 0; k < kUnits; k += kLaneCount) {
         const Lanes active = max_lanes(load_lanes(units.row(i) + k), Lanes{});
         const Lanes d_units = active > 0 ? load_lanes(output + k) * d_score : Lanes{};
@@ -188,6 +189,21 @@ class Trainer {
 
 }  // namespace
 
+void set_gains(RankingNetwork& network, ConstView rows) {
+  constexpr float kRoundingNoise = 1e-9F;
+  for (Index k = 0; k < std::ssize(network.features); ++k) {
+    if (network.table[network.features[k]].is_count) continue;
+    std::vector<float> sizes;
+    for (Index i = 0; i < rows.rows; ++i) {
+      if (std::abs(rows(i, k)) > kRoundingNoise) sizes.push_back(std::abs(rows(i, k)));
+    }
+    if (sizes.empty()) continue;
+    const auto median = sizes.begin() + std::ssize(sizes) / 2;
+    std::ranges::nth_element(sizes, median);
+    network.gains[k] = 2 / *median;
+  }
+}
+
 RankingExample::RankingExample(const Rows& rows, ConstView values)
     : positives(rows.positives), features(values.size() / kLaneCount) {
   for (double weight : rows.weights) log_weights.push_back(static_cast<float>(std::log(weight)));
@@ -214,6 +230,33 @@ void train_network(RankingNetwork& network, std::span<const RankingExample> exam
     }
   }
   trainer.finish();
+}
+
+Id best_single_feature(const RankingNetwork& network, std::span<const RankingExample> examples) {
+  constexpr Index kExamples = 1000;
+  constexpr Index kPositives = 4;  // of each
+  const Index groups = network.width() / kLaneCount;
+  if (examples.empty() || network.features.empty()) return kNone;
+  std::vector<double> costs(network.width());
+  for (Index e = 0; e < std::ssize(examples); e += chunk_count(std::ssize(examples), kExamples)) {
+    const RankingExample& example = examples[e];
+    for (Index p = 0; p < std::min(example.positives, kPositives); ++p) {
+      std::vector<Lanes> ahead(groups);  // the negatives that beat it; a tie counts half
+      for (Index row = example.positives; row < rows_in(example); ++row) {
+        const float half = std::exp(example.log_weights[row]) / 2;
+        for (Index g = 0; g < groups; ++g) {
+          const Lanes own = widened(example.features[p * groups + g]);
+          const Lanes other = widened(example.features[row * groups + g]);
+          ahead[g] +=
+              (other > own ? Lanes{} + half : Lanes{}) + (other >= own ? Lanes{} + half : Lanes{});
+        }
+      }
+      for (Index k = 0; k < network.width(); ++k)
+        costs[k] += std::log1p(ahead[k / kLaneCount][k % kLaneCount]);
+    }
+  }
+  costs.resize(network.features.size());
+  return static_cast<Id>(std::ranges::min_element(costs) - costs.begin());
 }
 
 }  // namespace graphkeel

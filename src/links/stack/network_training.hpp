@@ -24,10 +24,17 @@ struct NetworkTrainingConfig {
   float decay = 0.3F;
 };
 
-/// Trains on a softmax over each example's rows. Every example counts once, and its positives
-/// share it. The mean score of a positive ends at 0.
+/// Makes each score's logarithm set in at its median size among these rows of features.
+void set_gains(RankingNetwork& network, ConstView rows);
+
+/// Each positive must win a softmax against its example's negatives. Every example counts once, and
+/// its positives share it. The mean score of a positive ends at 0.
 void train_network(RankingNetwork& network, std::span<const RankingExample> examples,
                    std::uint64_t seed, const Context& context,
                    const NetworkTrainingConfig& config = {});
+
+/// The place among the network's features of the one whose high values alone put the positives
+/// first, by the mean logarithm of their ranks. It is kNone without examples.
+Id best_single_feature(const RankingNetwork& network, std::span<const RankingExample> examples);
 
 }  // namespace graphkeel

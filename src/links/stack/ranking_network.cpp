@@ -9,6 +9,7 @@ namespace graphkeel {
 namespace {
 
 constexpr const char* kInputs = "inputs/";
+constexpr const char* kBestFeature = "best_feature";
 
 std::vector<Id> features_named_in(const Tensors& inputs, RankingNetwork::Table table) {
   std::vector<Id> features;
@@ -42,6 +43,8 @@ RankingNetwork::RankingNetwork(const Tensors& saved, Table all)
     const auto row = saved.span<float>(kInputs + table[features[k]].name, 1 + kUnits);
     gains[k] = row[0];
     std::ranges::copy(row.subspan(1), weights.row(k));
+    if (saved.has(kBestFeature) && saved.text(kBestFeature) == table[features[k]].name)
+      best_feature = static_cast<Id>(k);
   }
   bias = saved.vector<float>("bias", kUnits);
   output = saved.vector<float>("output", kUnits);
@@ -54,9 +57,18 @@ Tensors RankingNetwork::tensors() const {
     std::copy_n(weights.row(k), kUnits, row.begin() + 1);
     saved.set(kInputs + table[features[k]].name, std::move(row));
   }
+  if (best_feature != kNone) saved.set_text(kBestFeature, table[features[best_feature]].name);
   saved.set("bias", bias);
   saved.set("output", output);
   return saved;
+}
+
+RankingNetwork RankingNetwork::best_feature_alone() const {
+  if (best_feature == kNone) return RankingNetwork(std::vector<Id>(), table);
+  RankingNetwork alone({features[best_feature]}, table);
+  alone.gains[0] = gains[best_feature];
+  alone.best_feature = 0;
+  return alone;
 }
 
 float RankingNetwork::score_of(const float* units, const float* output) {

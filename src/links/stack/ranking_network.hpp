@@ -36,10 +36,13 @@ struct RankingNetwork {
   explicit RankingNetwork(const Tensors& saved, Table table = history_feature_table());
   Tensors tensors() const;
 
+  /// With only its best feature, if it has one, and that one's gain.
+  RankingNetwork best_feature_alone() const;
+
   /// The features, padded to whole Lanes.
   Index width() const { return weights.rows(); }
 
-  /// From pairs x width() values, which it overwrites.
+  /// From pairs x width() values, which become signed_log(values * gains).
   std::vector<float> scores(View values, const Context& context) const;
 
   /// From a row of h.
@@ -50,6 +53,7 @@ struct RankingNetwork {
   std::vector<float> gains;
   Matrix weights;  // width() x kUnits
   std::vector<float> bias = std::vector<float>(kUnits);
+  Id best_feature = kNone;  ///< the place among `features` of the one that ranks best alone
   std::vector<float> output = std::vector<float>(kUnits);  // its first is unused, and 0
 };
 

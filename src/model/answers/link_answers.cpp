@@ -117,7 +117,7 @@ Table link_table(const ModelData& model, const Query& query, std::span<const Pai
   for (auto& [link, score] : answers) {
     if (graph.bipartite() && !graph.may_link(link.source, link.target)) score = kExcluded;
   }
-  return link_output(model, query, answers, context ? &*context : nullptr);
+  return link_output(model, query, std::move(answers), context ? &*context : nullptr);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "ingest/graph/event_times.hpp"
 #include "model/answers/evidence.hpp"
+#include "model/answers/loop_answers.hpp"
 #include "model/answers/ranking.hpp"
 
 namespace graphkeel {
@@ -26,18 +27,23 @@ Column probability_column(const ModelData& model, const Query& query,
                                        : " --missing-share does not apply to events."));
   }
   if (query.popularity != 1) {  // which changes the order, not the truth
+    const auto is_scored = [](const ScoredTriple& answer) {
+      return answer.score != kExcluded && answer.triple.source != answer.triple.target;
+    };
     std::vector<Triple> possible;
-    for (const auto [triple, score] : answers) {
-      if (score != kExcluded) possible.push_back(from_source(*model.graph, triple));
+    for (const ScoredTriple& answer : answers) {
+      if (is_scored(answer)) possible.push_back(from_source(*model.graph, answer.triple));
     }
     const std::vector<float> usual = head.scores(possible, 1, model.context);
     for (auto next = usual.begin(); ScoredTriple & answer : answers) {
-      if (answer.score != kExcluded) answer.score = *next++;
+      if (is_scored(answer)) answer.score = *next++;
     }
   }
-  return {"probability", searched != nullptr
-                             ? model.pairs.probabilities(*searched, answers, query.missing_share)
-                             : head.probabilities(answers, query.missing_share, model.context)};
+  std::vector<double> chances =
+      searched != nullptr ? model.pairs.probabilities(*searched, answers, query.missing_share)
+                          : head.probabilities(answers, query.missing_share, model.context);
+  set_loop_probabilities(model, answers, chances);
+  return {"probability", std::move(chances)};
 }
 
 /// The links that already join each pair, by their relations.
@@ -73,9 +79,10 @@ std::string probability_span(const ModelData& model) {
                      time_text(graph, std::ranges::max(graph.links.times)));
 }
 
-Table link_output(const ModelData& model, const Query& query, std::span<const ScoredTriple> answers,
+Table link_output(const ModelData& model, const Query& query, std::vector<ScoredTriple> answers,
                   PairContext* searched) {
   const GraphView& graph = *model.graph;
+  add_self_loops(model, query, answers);
   std::vector<ScoredPair> scored;
   std::vector<Id> relations;
   std::vector<double> chances;
@@ -89,8 +96,7 @@ Table link_output(const ModelData& model, const Query& query, std::span<const Sc
   if (graph.typed()) columns.push_back(relation_column(graph, relations));
   columns.push_back(id_column("target", graph.nodes, scored, &Pair::second));
   columns.push_back({"score", std::move(chances)});
-  if (query.probability)
-    columns.push_back(probability_column(model, query, {answers.begin(), answers.end()}, searched));
+  if (query.probability) columns.push_back(probability_column(model, query, answers, searched));
 
   const std::vector<Pair> pairs = pairs_of(scored);
   if (const auto guesses = query.pairs && !graph.typed()

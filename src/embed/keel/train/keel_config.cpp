@@ -19,6 +19,7 @@ OptionSpecs keel_options() {
       {"attribute-mask", 0.7, "The share of attribute entries hidden in each epoch", 0.05, 0.95},
       {"trust", true, "Weigh each link by the trust learned in it"},
       {"trees", true, "Give labels a second stage of boosted trees, where that gains"},
+      {"network", true, "Add a message-passing network to that stage, where a pilot gains"},
       {.name = "free-vectors",
        .fallback = "auto",
        .help = "Whether nodes that have attributes also learn a vector of their own",

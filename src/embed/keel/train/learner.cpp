@@ -315,7 +315,7 @@ Method keel_method() {
           .open = open_keel,
           .settle = settle_free_vectors,
           .reads_dense_block = true,
-          .quick_defaults = {{"dim", 64}, {"rate", 0.035}, {"trees", false}}};
+          .quick_defaults = {{"dim", 64}, {"rate", 0.035}, {"trees", false}, {"network", false}}};
 }
 
 }  // namespace graphkeel

@@ -172,7 +172,7 @@ void note_merges(ReadContext& reader) {
     if (count > 0) parts.push_back(fmt::format("{} {}{}", verb, counted(count, noun), more));
   };
   note("merged", counts.repeats, "repeat");
-  note("dropped", counts.self_loops, "self loop");
+  note("dropped", counts.self_loops - counts.kept_loops, "self loop");
   note("dropped", counts.zero_weights, reader.options.timed() ? "event" : "pair", " of weight 0");
   note("dropped", counts.dropped_negative, "negative link");
   if (parts.empty()) return;
@@ -209,11 +209,9 @@ void merge_repeats(LinkRows& rows, bool directed, ReadContext& reader, const Gra
       if constexpr (std::is_same_v<Item, Arc>)
         weight = static_cast<float>(merged_weight(rest.first(same), rule));
       rest = rest.subspan(same);
-      if (a == b) {
-        counts.self_loops += same;
-        continue;
-      }
-      counts.repeats += same - 1;
+      (a == b ? counts.self_loops : counts.repeats) += a == b ? same : same - 1;
+      if (a == b && !directed) continue;
+      if (a == b) counts.kept_loops += same;
       if (weight <= 0 && !keeps_weight(weight, reader)) continue;
       if (!std::isfinite(weight)) {
         fail(
@@ -236,13 +234,13 @@ void sort_events(LinkRows& rows, bool directed, ReadContext& reader, const Graph
   rows.times.clear();
   for (Id a = 0; a < graph.size(); ++a) {
     for (const TimedArc& arc : lists.of(a)) {
-      if (arc.end() == a) {
-        ++reader.reading.links.self_loops;
-      } else if (keeps_weight(arc.weight, reader)) {
-        rows.ends.push_back(arc.ends(a));
-        rows.times.push_back(arc.time);
-        if (weighted) rows.weights.push_back(arc.weight);
-      }
+      if (!keeps_weight(arc.weight, reader)) continue;
+      rows.ends.push_back(arc.ends(a));
+      rows.times.push_back(arc.time);
+      if (weighted) rows.weights.push_back(arc.weight);
+      if (arc.end() != a) continue;
+      ++reader.reading.links.self_loops;
+      ++reader.reading.links.kept_loops;
     }
   }
 }
@@ -270,10 +268,24 @@ LinkTable merged_rows(LinkRows rows, const Relation& relation, std::span<const I
   return {.ends = std::move(ends), .weights = std::move(weights), .times = std::move(times)};
 }
 
+/// Moves the loops out of the graph's links.
+void set_loops_apart(GraphData& graph) {
+  const LinkTable all = graph.links;
+  const auto is_loop = [](Pair ends) { return ends.first == ends.second; };
+  if (std::ranges::none_of(all.ends, is_loop)) return;
+  std::vector<Id> rows[2];
+  for (Id row = 0; row < all.size(); ++row) rows[is_loop(all.ends[row]) ? 1 : 0].push_back(row);
+  graph.links = all.rows_at(rows[0]);
+  graph.loops = all.rows_at(rows[1]);
+  graph.loops.weights = {};
+  if (std::ranges::count(graph.links.weights, 1.0F) == graph.links.size()) graph.links.weights = {};
+}
+
 }  // namespace
 
 void merge_links(LinkRows rows, std::span<const Id> place, ReadContext& reader, GraphData& graph) {
   graph.links = merged_rows(std::move(rows), graph.schema.relations[0], place, reader, graph);
+  set_loops_apart(graph);
   note_merges(reader);
 }
 
@@ -300,6 +312,7 @@ void merge_relations(std::vector<RelationRows> relations, std::span<const Id> pl
   graph.links = LinkTable{std::move(all.ends), std::move(all.weights), std::move(all.relations),
                           std::move(all.times)}
                     .sorted();
+  set_loops_apart(graph);
   note_merges(reader);
 }
 
