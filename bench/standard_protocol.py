@@ -64,9 +64,8 @@ def open_triples(
     given = [name for name in test if name != end]
     rivals = others.groupby(given).size().rename("rivals")
     rows = test.assign(**{end: ""}).drop_duplicates().join(rivals, on=given)
-    for length, group in rows.groupby(
-        120 * 4 ** np.ceil(np.log((rows.rivals + 100) / 120) / np.log(4)).clip(0)
-    ):
+    fourfolds = np.ceil(np.log((rows.rivals + 100) / 120) / np.log(4)).clip(0)
+    for length, group in rows.groupby(120 * 4**fourfolds):
         yield group[test.columns], int(length)
 
 

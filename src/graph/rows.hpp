@@ -12,15 +12,17 @@ struct Rows {
   Pair pair(Index row) const {
     return is_incoming(query.step) ? Pair{nodes[row], query.node} : Pair{query.node, nodes[row]};
   }
-  void add(Id node, double weight) {
+  void add(Id node, double weight, bool is_listed = true) {
     nodes.push_back(node);
     weights.push_back(weight);
+    listed.push_back(is_listed);
   }
 
   LinkQuery query;
   Index positives = 0;               ///< the first rows
   std::vector<Id> nodes = {};        ///< the answer of each row
   std::vector<double> weights = {};  ///< 1 / the chance of being sampled; 1 for a positive
+  std::vector<bool> listed = {};     ///< whether the shortlist of the query has it
 };
 
 /// The links of all rows, one query after another.

@@ -123,6 +123,19 @@ def test_the_next_item_follows_the_last_one(graphkeel, tmp_path):
     assert sum(right) > 0.95 * len(starts)
 
 
+@pytest.mark.parametrize("flags", [[], ["--directed"]])
+def test_a_quick_fit_of_two_sides_has_ranking_vectors(graphkeel, tmp_path, flags):
+    """Users and items lie on a ring, and a user has a tenth of the items nearby."""
+    draw = random.Random(0)
+    rows = [(f"u{u}", f"i{(u + k) % 1500}") for u in range(1500) for k in draw.sample(range(80), 8)]
+    links = write(tmp_path / "links.csv", "source,target", rows)
+    graphkeel("fit", links, "--bipartite", *flags, "--effort", "quick", "-o", tmp_path / "m")
+    assert "links/vectors" in json.loads((tmp_path / "m" / "run.json").read_text())["seconds"]
+    best = graphkeel("predict", "links", tmp_path / "m", "--per-node", 5).rows
+    near = [(int(row["target"][1:]) - int(row["source"][1:])) % 1500 < 80 for row in best]
+    assert sum(near) > 0.95 * 5 * 1500
+
+
 @pytest.fixture(scope="module")
 def facts():
     """Most friends also like each other, and the other likes stay within a team of 20.
@@ -157,7 +170,7 @@ def test_val_links_teach_what_the_missing_links_are_like(graphkeel, facts, tmp_p
 
 
 @pytest.mark.parametrize("method", ["keel", "fastrp"])
-def test_val_links_are_scored_and_never_trained_on(graphkeel, inspect, planted, tmp_path, method):
+def test_val_links_are_scored_and_never_trained_on(graphkeel, planted, tmp_path, method):
     with open(planted / "edges.csv", newline="") as file:
         rows = [row[:2] for row in csv.reader(file)][1:]
     val = write(tmp_path / "val.csv", "source,target", [*rows[::10], ("nobody", rows[0][0])])
@@ -166,11 +179,14 @@ def test_val_links_are_scored_and_never_trained_on(graphkeel, inspect, planted, 
     flags = ["--val-links", val, "--nodes", nodes, "--dim", 16, "--method", method]
     whole = graphkeel("fit", planted / "edges.csv", *flags, "-o", tmp_path / "whole")
     assert "Left out 1 row of --val-links" in whole.stderr
-    assert "150 links of --val-links too" in whole.stderr
+    count = len(rows[::10])
+    assert f"{count} links of --val-links too" in whole.stderr
     graphkeel("fit", rest, *flags, "-o", tmp_path / "rest")
     vectors = [(tmp_path / name / "embeddings.csv").read_text() for name in ("whole", "rest")]
     assert vectors[0] == vectors[1]
-    assert validation(tmp_path / "rest")["links"]["cases"] == (150 if method == "keel" else 75)
+    assert validation(tmp_path / "rest")["links"]["cases"] == (
+        count if method == "keel" else count // 2
+    )
 
 
 def test_val_events_must_come_later_and_give_the_span(graphkeel, mail, tmp_path):

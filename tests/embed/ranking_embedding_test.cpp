@@ -7,8 +7,8 @@
 namespace graphkeel {
 namespace {
 
-constexpr Id kUsers = 200;
-constexpr Id kNodes = 360;
+constexpr Id kUsers = 1200;
+constexpr Id kNodes = 1360;
 constexpr Id kTastes = 8;
 
 bool suits(Pair pair) { return pair.first % kTastes == pair.second % kTastes; }
@@ -28,7 +28,7 @@ Csr purchases(double false_share) {
 
 Tensors trained(const Csr& links, Backend& backend, Index dim = 32) {
   return train_ranking_embedding(links, 0, backend, Context(1),
-                                 {.dim = dim, .steps = 30, .block = 40, .negatives = 64});
+                                 {.dim = dim, .steps = 15, .block = 150, .negatives = 64});
 }
 
 /// Of the missing pairs that suit, against those that do not.
@@ -47,8 +47,18 @@ double auc_of(const Csr& links, const Tensors& saved) {
 TEST(RankingEmbedding, RanksTheMissingLinksOnEveryBackend) {
   const Csr links = purchases(0.02);
   for (const Index dim : {32, 20})  // with rounded rows, and without
-    EXPECT_GT(auc_of(links, trained(links, *make_cpu_backend(Context(2)), dim)), 0.95) << dim;
-  EXPECT_GT(auc_of(links, trained(links, *make_emulated_gpu(1), 20)), 0.95);
+    EXPECT_GT(auc_of(links, trained(links, *make_cpu_backend(Context(2)), dim)), 0.98) << dim;
+  EXPECT_GT(auc_of(links, trained(links, *make_emulated_gpu(1), 20)), 0.98);
+}
+
+TEST(RankingEmbedding, LearnsFewerFalseLinksByHeartWithABoundedLoss) {
+  const Csr links = purchases(0.02);
+  const auto auc_at = [&](float gamma) {
+    return auc_of(
+        links, train_ranking_embedding(links, 0, *make_cpu_backend(Context(2)), Context(1),
+                                       {.dim = 16, .block = 150, .negatives = 64, .gamma = gamma}));
+  };
+  EXPECT_GT(auc_at(0.3F), auc_at(0) + 0.02);
 }
 
 TEST(RankingEmbedding, DoesNotDependOnTheThreads) {
@@ -66,7 +76,7 @@ TEST(RankingEmbedding, ProposesToAUserWhoCameAfterTheFit) {
   const Context context(2);
   const Tensors saved = trained(links, *make_cpu_backend(context));
   std::vector<Pair> cells = links.cells();
-  for (Id item : {203, 211, 219}) cells.push_back({kNodes, item});
+  for (Id item : {1203, 1211, 1219}) cells.push_back({kNodes, item});
   const Csr grown = Csr::from_cells(kNodes + 1, kNodes + 1, cells);
   const Ranking best = RankingEmbedding(grown, saved, context)
                            .proposals(std::vector{kNodes}, true, 10, grown, {}, context)[0];

@@ -57,7 +57,7 @@ TEST_F(Direction, RepeatsMergeWithinOneDirection) {
   const GraphData graph = read(texts, {{"directed", true}});
   EXPECT_TRUE(graph.directed());
   EXPECT_EQ(links_text(graph), "a-b:3 b-a:9 c-b:5");
-  EXPECT_EQ(notes_, "Of 5 rows of links, merged 1 repeat, dropped 1 self loop.\n");
+  EXPECT_EQ(notes_, "Of 5 rows of links, merged 1 repeat.\n");
   EXPECT_EQ(links_text(read(texts, {{"directed", true}, {"repeats", "count"}})),
             "a-b:2 b-a:1 c-b:1");
   EXPECT_EQ(links_text(read(texts)), "a-b:6 b-c:5");

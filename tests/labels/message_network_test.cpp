@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "device/shared_device.hpp"
 #include "labels/network/message_training.hpp"
 #include "learn/statistics/metrics.hpp"

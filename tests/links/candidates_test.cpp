@@ -32,7 +32,7 @@ TEST(QuerySampler, GivesHiddenPositivesAndNegativesThatAddUpToTheRest) {
   const Fold fold = Split(Fold{view_of(small_planted(1000).graph)}, 1, 0).train(0);
   const GraphView& graph = *fold.graph;
   const HistoryFeatures features(fold.graph, history_features_for(graph), context);
-  QuerySampler sampler(fold, predictable_nodes(graph), pair_searches(features, nullptr, context),
+  QuerySampler sampler(fold, predictable_nodes(graph), pair_searches(features, {}, context),
                        Random(0, "test"));
   Index queries = 0;
   double weights = 0;

@@ -196,6 +196,26 @@ TEST(HistoryFeatures, DoNotDependOnWhichEndAsks) {
   }
 }
 
+TEST(HistoryFeatures, CountAllTheWalksThatEndAtAHub) {
+  // Two hubs share 2,000 neighbours, so each walk between them has a share of 1/2.
+  std::vector<Event> events;
+  for (Id other = 2; other < 2002; ++other)
+    events.insert(events.end(), {{0, other, 1}, {1, other, 1}});
+  const GraphPtr graph = GraphAccess::data(event_graph(events, {{"directed", false}}));
+  const Context context(1);
+  std::vector<Id> hubs = all_ids(graph->size());
+  std::erase_if(hubs, [&](Id node) { return graph->neighbours().count(node) == 2; });
+  const Pair pair = {hubs.at(0), hubs.at(1)};
+  const auto walks = [&](const Tensors& settings) {
+    return HistoryFeatures(graph, {find_history_feature("two_links.plain")}, context, settings)
+        .of({&pair, 1}, context)(0, 0);
+  };
+  EXPECT_NEAR(walks({}), 1000, 250);
+  Tensors of_version_2;
+  of_version_2.set("walks/short_ends", std::vector<std::uint8_t>{1});
+  EXPECT_NEAR(walks(of_version_2), walks({}) * 0.256 * 0.256, 0.1);
+}
+
 TEST(HistoryFeatures, HiddenEventsCountForNothing) {
   const std::vector<Event> events = planted_events(60, 2000);
   const GraphPtr past = GraphAccess::data(event_graph(std::span(events).first(1500)));

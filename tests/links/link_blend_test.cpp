@@ -43,6 +43,24 @@ TEST(LinkBlend, DropsAMemberThatDoesNotHelp) {
   EXPECT_NEAR(blend.of({0, 1}) - blend.of({0, 0}), 2, 0.15);
 }
 
+TEST(LinkBlend, OnShortlistsIgnoresTheOtherRows) {
+  // The better of two listed rows wins three times in four. An unlisted row is better still.
+  constexpr Index kQueries = 2000;
+  std::vector<BlendInputs> inputs;
+  for (Index q = 0; q < kQueries; ++q) {
+    const float won = q % 4 == 0 ? 0 : 1;
+    inputs.insert(inputs.end(), {{.network = won}, {.network = 1 - won}, {.network = 2}});
+  }
+  const std::vector queries(kQueries, Rows{{0}, 1, all_ids(3), {1, 1, 1}, {true, true, false}});
+  const auto slope = [&](bool on_shortlists) {
+    const LinkBlend blend = LinkBlend::fit(queries, inputs, [](Pair) { return true; },
+                                           {.on_shortlists = on_shortlists});
+    return blend.of({.network = 1}) - blend.of({.network = 0});
+  };
+  EXPECT_NEAR(slope(true), std::log(3), 0.05);
+  EXPECT_LT(slope(false), 0.9);
+}
+
 TEST(LinkBlend, KeepsAnOrderWithoutAnyCase) {
   const LinkBlend blend = LinkBlend::fit({}, {}, {}, {});
   EXPECT_GT(blend.of({1, 0}), blend.of({0, 0}));

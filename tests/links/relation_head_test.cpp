@@ -114,7 +114,7 @@ TEST(RelationHead, AnswersAlikeFromItsTensorsAndRefusesBrokenOnes) {
   hide_links(ring, rows_of(ring, Triple{3, kNext, 4}));
   const GraphPtr graph = view_of(std::move(ring));
   const Context context(2);
-  const auto parts = fit_relation_head(graph, 8, 0, context, {.max_folds = 2}).parts;
+  const auto parts = fit_relation_head(graph, {}, 8, 0, context, {.max_folds = 2}).parts;
   Tensors saved = parts->tensors();
   const LinkQuery query = {3, 2 * kNext};
   const RelationHead stage(graph, parts);

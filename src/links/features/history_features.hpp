@@ -10,6 +10,9 @@
 
 namespace graphkeel {
 
+/// Among a head's tensors, the prefix of what its HistoryFeatures are given on any graph.
+constexpr const char* kHistorySettings = "history/";
+
 /// Those of every source.
 const std::vector<HistoryFeature>& history_feature_table();
 

@@ -59,8 +59,8 @@ class WalkSource final : public LinkFeatureSource {
   }
 
   std::unique_ptr<PreparedLinkFeatures> prepare(const LinkHistory& history, const ChosenColumns&,
-                                                Tensors, const Context&) const override {
-    return std::make_unique<Walks>(history);
+                                                Tensors saved, const Context&) const override {
+    return std::make_unique<Walks>(history, WalkConfig{.short_ends = saved.has("short_ends")});
   }
 };
 
@@ -95,7 +95,8 @@ Walks::Walks(const LinkHistory& history, const WalkConfig& config)
       two_sided_(history.graph().bipartite()),
       proposing_view_(history.graph().timed() ? kRecentView : kPlainView),
       offsets_(history.neighbours().offsets),
-      steps_(history.neighbours().size()) {
+      steps_(history.neighbours().size()),
+      end_boosts_(history.neighbours().rows(), 1) {
   const Csr& neighbours = history.neighbours();
   const Index n = neighbours.rows();
   const CounterRng rng{0, stream_key("history walks")};
@@ -130,6 +131,7 @@ Walks::Walks(const LinkHistory& history, const WalkConfig& config)
     if (const Index count = last - first; count > config.hub_degree) {
       const float chance = static_cast<float>(config.hub_degree) / static_cast<float>(count);
       last = std::remove_if(rest, last, [&](Step to) { return draw({node, to.node}) >= chance; });
+      if (!config.short_ends) end_boosts_[node] = 1 / chance;
     }
     offsets_[node] = kept;
     for (auto step = first; step != last; ++step) steps_[kept++] = *step;
@@ -226,6 +228,11 @@ WalkSums Walks::sums_to(const Surroundings& around, Pair pair, bool from_first) 
   sums.symmetric *= cosine_scales_[pair.first].both * cosine_scales_[pair.second].both;
   sums.out_in_out *= end_scales_[pair.second].in;
   sums.cosines *= interleaved(cosine_scales_[pair.second].in, cosine_scales_[pair.first].out);
+  if (const float boost = end_boosts_[pair.first] * end_boosts_[pair.second]; boost > 1) {
+    for (Lanes* each : {&sums.two, &sums.three, &sums.symmetric, &sums.out_out, &sums.out_in,
+                        &sums.in_out, &sums.in_in, &sums.out_in_out, &sums.cosines})
+      *each *= boost;
+  }
   return sums;
 }
 

@@ -35,9 +35,10 @@ struct WalkSums {
 };
 
 struct WalkConfig {
-  /// A node keeps about this many of its links, so that a hub's cost is bounded. In the middle of a
-  /// walk, they stand for those left out.
+  /// A node keeps about this many of its links, so that a hub's cost is bounded. They stand for
+  /// those left out.
   Index hub_degree = 512;
+  bool short_ends = false;       ///< they do so only in the middle of a walk
   Index proposing_middles = 96;  ///< the strongest l, through which three-link walks propose
 };
 
@@ -85,7 +86,8 @@ class Walks final : public PreparedLinkFeatures {
   bool two_sided_;
   int proposing_view_;
   std::vector<Index> offsets_;
-  std::vector<Step> steps_;  // a node's middle links come first
+  std::vector<Step> steps_;        // a node's middle links come first
+  std::vector<float> end_boosts_;  // 1 / the chance that a node keeps a link
   std::vector<Lanes> degrees_;
   std::vector<Degrees> middle_scales_;  // degree^-0.7
   std::vector<Degrees> end_scales_;     // degree^-0.4

@@ -16,8 +16,8 @@ struct RelationFitConfig {
   Index max_rich_fold_links = 300'000;  ///< with times or own rankers, which have more to learn
   double training_share = 1;            ///< of the work that ComplexConfig allows
   double retraining = 0.25;             ///< the share of the epochs that follow, on all links
-  double given_training =
-      2;  ///< times that work, with the user's own links, which no retraining follows
+  /// With the user's own links no retraining follows, so the training has so many times the work.
+  double given_training = 2;
   Index queries = 9000;            ///< to train each ranker, over all folds
   Index given_queries = 30'000;    ///< likewise, of those that the user's own links answer
   Index tune_negatives = 800;      ///< for each calibrator

@@ -56,7 +56,8 @@ OddsTerms odds_terms(const TripleFeatures& features, LinkQuery query) {
 
 RelationParts::RelationParts(const Tensors& saved, const GraphData& graph)
     : complex(saved.under("complex/"), graph),
-      long_rules(saved.under("long_rules/"), graph.schema) {
+      long_rules(saved.under("long_rules/"), graph.schema),
+      history_settings(saved.under(kHistorySettings)) {
   for (Id relation = kNone; relation < std::ssize(graph.schema.relations); ++relation) {
     const Tensors own = saved.under(ranker_prefix(relation));
     if (relation != kNone && own.all().empty()) continue;
@@ -87,6 +88,7 @@ Tensors RelationParts::tensors() const {
   Tensors saved;
   saved.merge(complex.tensors(), "complex/");
   saved.merge(long_rules.tensors(), "long_rules/");
+  saved.merge(history_settings, kHistorySettings);
   for (const auto& [relation, ranker] : rankers) {
     saved.merge(ranker.network.tensors(), ranker_prefix(relation));
     saved.set(ranker_prefix(relation) + "odds",
@@ -123,7 +125,8 @@ RelationHead::RelationHead(GraphPtr graph, std::shared_ptr<const RelationParts> 
 const TripleFeatures& RelationHead::features(const Context& context) const {
   return *features_.get([&] {
     return std::make_shared<const TripleFeatures>(graph_, parts_->complex, parts_->long_rules,
-                                                  parts_->histories(), context);
+                                                  parts_->histories(), context,
+                                                  parts_->history_settings);
   });
 }
 

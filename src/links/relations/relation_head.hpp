@@ -54,6 +54,7 @@ struct RelationParts {
 
   ComplexModel complex;
   LongRules long_rules;
+  Tensors history_settings;
   std::map<Id, RelationRanker> rankers;  ///< by relation, and the shared one under kNone
   std::vector<float> step_odds;          ///< what each step adds to its ranker's log odds
   Calibration calibration;               ///< against random links of the same relation

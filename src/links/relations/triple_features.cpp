@@ -111,7 +111,7 @@ Index shared_feature_count(std::span<const Id> features) {
 
 TripleFeatures::TripleFeatures(GraphPtr graph, const ComplexModel& model, LongRules long_rules,
                                const std::map<Id, std::vector<Id>>& histories,
-                               const Context& context)
+                               const Context& context, const Tensors& history_settings)
     : graph_(std::move(graph)),
       lists_(graph_->lists()),
       rules_(*graph_, lists_),
@@ -133,7 +133,7 @@ TripleFeatures::TripleFeatures(GraphPtr graph, const ComplexModel& model, LongRu
     std::vector<Id> own(features.begin() + shared_feature_count(features), features.end());
     for (Id& feature : own) feature -= kSharedFeatures;
     histories_[relation] = std::make_unique<HistoryFeatures>(
-        view_of(relation_view(*graph_, relation)), std::move(own), context);
+        view_of(relation_view(*graph_, relation)), std::move(own), context, history_settings);
   }
 }
 

@@ -21,7 +21,8 @@ class TripleFeatures {
   /// `histories` has the features of each relation that has some of its own. The model must
   /// outlive it.
   TripleFeatures(GraphPtr graph, const ComplexModel& model, LongRules long_rules,
-                 const std::map<Id, std::vector<Id>>& histories, const Context& context);
+                 const std::map<Id, std::vector<Id>>& histories, const Context& context,
+                 const Tensors& history_settings = {});
 
   const GraphView& graph() const { return *graph_; }
   const AnswerLists& lists() const { return lists_; }

@@ -78,12 +78,13 @@ class LinkHeadFitter {
     used_.erase(std::unique(used_.begin(), used_.end()), used_.end());
   }
 
-  /// On a plain graph with one kind of node, all that a reranker reads is walks. A quick fit does
-  /// without them, and so does one whose scorer had no use for any.
+  /// On a plain graph with one kind of node, all that a reranker reads is walks. A fit does without
+  /// them if its scorer had no use for any. A quick one reranks a plain graph only for the sake of
+  /// ranking vectors.
   bool is_worth_reranking() const {
     if (!graph_.plain()) return true;
-    return effort_ != Effort::quick &&
-           (graph_.bipartite() || heads_[0].scorer.first_stage->reads_paths());
+    if (effort_ == Effort::quick) return RankingMember::suits(graph_, plan_.settings);
+    return graph_.bipartite() || heads_[0].scorer.first_stage->reads_paths();
   }
 
   /// heads x pairs: the `shared` scores of the reranker's members, with each head's first stage.
@@ -135,7 +136,7 @@ class LinkHeadFitter {
     const auto inputs = member_scores(pairs_of(queries), shared);
     const LinkBlendConfig blending{
         .may_hinge = graph_.plain() && !graph_.bipartite(),
-        .head = ranks ? config.blend_head : 0,
+        .on_shortlists = ranks,
         .with_network = !walk_alone,
         .simpler_cost = graph_.timed() || !tune.taught.links.empty()
                             ? 0

@@ -23,7 +23,6 @@ struct RerankerFitConfig {
   double incoming_share = 0.2;        ///< of the queries, on a graph with sources and targets
   Index blend_queries = 1000;         ///< on the held-back links
   Index ranked_blend_queries = 4000;  ///< beside ranking vectors, whose blend has more weights
-  double blend_head = 200;            ///< as in LinkBlendConfig, beside those
   /// As in LinkBlendConfig, from 400,000 links on. With under half as many, the network has few
   /// missing links to learn from, and it is 0.
   double simpler_cost = 0.06;

@@ -30,6 +30,7 @@ constexpr BlendedScore kBlendedScores[] = {
     {&BlendInputs::affinity, "blend/affinity", {0.4F}},
     {&BlendInputs::source_popularity, "blend/source_popularity", {0, true}},
     {&BlendInputs::target_popularity, "blend/target_popularity", {0, true}},
+    {&BlendInputs::high_popularity, "blend/high_popularity", {0, true}},
 };
 
 }  // namespace
@@ -109,15 +110,14 @@ class LinkBlend::Cases {
   }
 
   LinkBlend fit(bool hinged, bool with_network) const {
-    const LinkBlend on_all = fit_above(nullptr, hinged, with_network);
-    if (config_.head == 0) return on_all;
-    LinkBlend on_head = fit_above(&on_all, hinged, with_network);
-    on_head.weights_.back() = on_all.weights_.back();  // few cold pairs are in the head
-    return on_head;
+    const LinkBlend on_all = fit_rows(false, hinged, with_network);
+    if (!config_.on_shortlists) return on_all;
+    LinkBlend on_listed = fit_rows(true, hinged, with_network);
+    on_listed.weights_.back() = on_all.weights_.back();  // few cold pairs are listed
+    return on_listed;
   }
 
-  /// On the rows that `ranked` puts in the head of their query's list, or on all if it is null.
-  LinkBlend fit_above(const LinkBlend* ranked, bool hinged, bool with_network) const {
+  LinkBlend fit_rows(bool only_listed, bool hinged, bool with_network) const {
     LinkBlend blend;
     blend.hinged_ = hinged;
     if (hinged) blend.weights_ = {1, 1e-3F};  // the network must earn its part
@@ -143,18 +143,14 @@ class LinkBlend::Cases {
       return values;
     };
     for (const auto& [rows, own, positive, weight] : cases_) {
-      const float floor = ranked != nullptr ? head_floor(*ranked, *rows, own) : 0;
-      const auto counts = [&](const BlendInputs& row) {
-        return ranked == nullptr || ranked->of(row) >= floor;
-      };
-      if (!counts(own[positive])) continue;
+      if (only_listed && !rows->listed[positive]) continue;
       // Busy nodes ask more often, since more of their links are hidden, but each list counts once.
       const float busy = is_incoming(rows->query.step) ? own[positive].target_popularity
                                                        : own[positive].source_popularity;
       choices.add_chosen(values_of(own[positive]), blend.base_of(own[positive]),
-                         ranked != nullptr ? weight * std::min(std::exp(-busy), 3.0F) : weight);
+                         only_listed ? weight * std::min(std::exp(-busy), 3.0F) : weight);
       for (Index k = rows->positives; k < rows->size(); ++k) {
-        if (counts(own[k]))
+        if (!only_listed || rows->listed[k])
           choices.add_other(values_of(own[k]), blend.base_of(own[k]) + std::log(rows->weights[k]));
       }
     }
@@ -196,19 +192,6 @@ class LinkBlend::Cases {
     Index positive;
     double weight = 1;  // a query's cases share 1
   };
-
-  /// The least score in the head of a query's list.
-  float head_floor(const LinkBlend& blend, const Rows& rows, const BlendInputs* inputs) const {
-    std::vector<std::pair<float, double>> negatives;
-    for (Index k = rows.positives; k < rows.size(); ++k)
-      negatives.emplace_back(blend.of(inputs[k]), rows.weights[k]);
-    std::ranges::sort(negatives, std::greater());
-    double ahead = 0;
-    for (const auto& [score, weight] : negatives) {
-      if ((ahead += weight) >= config_.head) return score;
-    }
-    return -INFINITY;
-  }
 
   float threshold_of(float BlendInputs::*score) const {
     std::vector<float> values;

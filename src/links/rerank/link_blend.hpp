@@ -24,6 +24,8 @@ struct BlendInputs {
   float affinity = 0;
   float source_popularity = 0;
   float target_popularity = 0;
+  float high_popularity =
+      0;  ///< the target's, where it is above the usual, which has its own slope
   /// Whether the source, and the target, has neither links nor attributes.
   std::array<bool, 2> newcomers = {};
 };
@@ -33,9 +35,9 @@ struct LinkBlendConfig {
   /// The share by which a hinge may raise the loss. That loss hardly sees the unlikely pairs, which
   /// a hinge is for.
   double hinge_cost = 0.05;
-  /// Above 0, the weights are fitted again on so many of each query's best rows. No line suits both
-  /// those and the many unlikely ones, and users read the best.
-  double head = 0;
+  /// Whether the weights are fitted on the shortlists' rows alone. No line suits both those and the
+  /// many unlikely ones, and users read the best.
+  bool on_shortlists = false;
   bool with_network = true;
   /// The links that a graph lacks are among the network's negatives. Where they are not missing at
   /// random, it learns to tell them from hidden links, and no fold shows that. So the blend moves
@@ -77,7 +79,7 @@ class LinkBlend {
  private:
   class Cases;
 
-  static constexpr std::size_t kScores = 7;
+  static constexpr std::size_t kScores = 8;
   using Terms = std::array<float, kScores + 1>;  // each score, and then being cold
 
   /// The score is base_of() plus the weighted terms.

@@ -20,9 +20,10 @@ class PairSearch final : public StepSearch {
 
   void describe(std::span<const Id> anchors, Index listed, const Chooser& choose,
                 const Visitor& visit) const override {
-    const std::vector<Ranking> embedded =
-        proposers_.propose(features_.graph(), anchors, rule_.role, EmbeddedProposers::kUsualCount,
-                           rule_.allowed, context_);
+    // What ranking vectors like must be listed, or a blend would seldom see them be wrong.
+    const Index proposed = proposers_.ranking != nullptr ? listed : EmbeddedProposers::kUsualCount;
+    const std::vector<Ranking> embedded = proposers_.propose(features_.graph(), anchors, rule_.role,
+                                                             proposed, rule_.allowed, context_);
     auto lists = shortlists({pool_, anchors, listed, &features_, embedded}, context_);
     context_.for_each(std::ssize(lists), 8,
                       [&](Index i) { lists[i] = choose(i, std::move(lists[i])); });

@@ -73,6 +73,7 @@ void RankingMember::describe(std::span<const Pair> pairs, float popularity,
     inputs[p].affinity = affinities[p];
     inputs[p].source_popularity = popularity_of(out.count(links[p].first));
     inputs[p].target_popularity = popularity_of(in.count(links[p].second));
+    inputs[p].high_popularity = std::max(inputs[p].target_popularity, 0.0F);
   });
 }
 

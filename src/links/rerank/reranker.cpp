@@ -49,7 +49,8 @@ std::vector<BlendInputs> PreparedMembers::scores(const RankingNetwork& network,
     };
     inputs[p].cold = is_cold(link.first) || is_cold(link.second);
     inputs[p].newcomers = {is_newcomer(link.first), is_newcomer(link.second)};
-    inputs[p].feature = best == kNone ? 0 : values(p, best);
+    inputs[p].feature = best == kNone ? 0 : values(p, best) + shift;
+    if (shift != 0) inputs[p].plain_feature *= std::exp(shift);
   });
   if (ranking) ranking->describe(pairs, popularity, inputs, context);
   return inputs;
@@ -63,6 +64,7 @@ Reranker::Reranker(GraphPtr graph, std::shared_ptr<const LinkPredictor> first_st
       blend_(saved),
       prepared_(saved.under(kPreparedHistory)),
       ranking_vectors_(saved.under(kRankingVectors)) {
+  prepared_.merge(saved.under(kHistorySettings));
   if (members.features) members_.get([&] { return std::move(members); });
 }
 

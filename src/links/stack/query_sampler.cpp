@@ -73,14 +73,17 @@ void QuerySampler::describe(std::span<const LinkQuery> queries, const AnswerList
       Rows& own = rows[i];
       Random random(seed, "relation question", positions[i]);
       const std::span<const Id> right = positives.answers(own.query);
+      const auto is_listed = [&](Id node) {
+        return std::ranges::find(shortlist, node) != shortlist.end();
+      };
       for (Id node :
            graphkeel::sample(std::vector(right.begin(), right.end()), kMaxPositives, random))
-        own.add(node, 1);
+        own.add(node, 1, is_listed(node));
       own.positives = own.size();
       for (const SampledCandidate& negative :
            search->pool().sample(anchors[i], shortlist, random)) {
         if (!positives.has(own.query, negative.id) && !hidden_.has(own.query, negative.id))
-          own.add(negative.id, negative.weight);
+          own.add(negative.id, negative.weight, is_listed(negative.id));
       }
       return own.nodes;
     };

@@ -1,6 +1,7 @@
 #include "model/migrate/migrations.hpp"
 
 #include "embed/keel/keel.hpp"
+#include "links/relations/relation_head.hpp"
 #include "model/fit_scores.hpp"
 #include "model/migrate/label_stage_migration.hpp"
 
@@ -27,6 +28,15 @@ void complete_link_rate(Tensors& tensors, const std::string& prefix) {
   if (tensors.has(prefix + "span")) tensors.set(prefix + "growth", std::vector{1.0});
   tensors.set(prefix + "levels", std::vector{static_cast<std::uint8_t>(Levels::by_batch)});
   tensors.set(prefix + "scales_new_nodes", std::vector<std::uint8_t>{0});
+}
+
+/// In version 2, the links that a hub keeps did not stand for the rest at the ends of a walk, and
+/// its networks learnt from that.
+void keep_short_walk_ends(Tensors& tensors) {
+  for (const std::string head : {kReranker, kRelationHead}) {
+    if (!tensors.under(head).all().empty())
+      tensors.set(head + kHistorySettings + "walks/short_ends", std::vector<std::uint8_t>{1});
+  }
 }
 
 /// A model that does not count the folds of its audit went from ten to five at once.
@@ -84,6 +94,7 @@ void migrate_model(TensorFile& file) {
   if (file.version < 3) {
     file.metadata["jobs"] = jobs_text(every_job());
     complete_link_rate(file.tensors, kLinkRate);
+    keep_short_walk_ends(file.tensors);
     migrate_label_stage(file.tensors);
   }
 }
