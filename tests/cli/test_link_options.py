@@ -132,8 +132,9 @@ def test_a_quick_fit_of_two_sides_has_ranking_vectors(graphkeel, tmp_path, flags
     graphkeel("fit", links, "--bipartite", *flags, "--effort", "quick", "-o", tmp_path / "m")
     assert "links/vectors" in json.loads((tmp_path / "m" / "run.json").read_text())["seconds"]
     best = graphkeel("predict", "links", tmp_path / "m", "--per-node", 5).rows
-    near = [(int(row["target"][1:]) - int(row["source"][1:])) % 1500 < 80 for row in best]
-    assert sum(near) > 0.95 * 5 * 1500
+    gaps = [int(r["target"][1:]) - int(r["source"][1:]) for r in best if r["source"][0] == "u"]
+    assert len(gaps) == 5 * 1500
+    assert sum((gap + 40) % 1500 < 160 for gap in gaps) > 0.99 * len(gaps)  # chance has 11%
 
 
 @pytest.fixture(scope="module")

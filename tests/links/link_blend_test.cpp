@@ -61,6 +61,23 @@ TEST(LinkBlend, OnShortlistsIgnoresTheOtherRows) {
   EXPECT_LT(slope(false), 0.9);
 }
 
+TEST(LinkBlend, TrustsTheVectorsToProposeOnlyIfTheyFindItsBest) {
+  // The feature finds every link. The vectors put it first in a share of the queries, or else last.
+  const auto suffice = [](Index of_ten) {
+    constexpr Index kQueries = 1000;
+    std::vector<BlendInputs> inputs;
+    for (Index q = 0; q < kQueries; ++q)
+      inputs.insert(inputs.end(), {{.feature = 2, .affinity = q % 10 < of_ten ? 1.0F : -1}, {}});
+    const std::vector queries(kQueries, Rows{{0}, 1, all_ids(2), {1, 100}});
+    const LinkBlend blend =
+        LinkBlend::fit(queries, inputs, [](Pair) { return true; }, {.with_network = false});
+    EXPECT_TRUE(blend.uses_ranking_vectors());
+    return LinkBlend(blend.tensors()).vectors_suffice();
+  };
+  EXPECT_TRUE(suffice(10));
+  EXPECT_FALSE(suffice(8));
+}
+
 TEST(LinkBlend, KeepsAnOrderWithoutAnyCase) {
   const LinkBlend blend = LinkBlend::fit({}, {}, {}, {});
   EXPECT_GT(blend.of({1, 0}), blend.of({0, 0}));

@@ -246,7 +246,7 @@ def test_events_show_their_direction_and_the_span_of_a_probability(graphkeel, op
     for k in range(1500):  # each is returned 100 years later
         a, b = draw.sample(range(150), 2)
         rows += [f"n{a},n{b},{k}", *[f"n{b},n{a},{k + 100}"] * (k < 1400)]
-    rows += ["hub,out,1499", "in,hub,1499", *["hub,both,700", "both,hub,700"] * 9]
+    rows += ["hub,out,1499", "n1,hub,1499", *["hub,both,700", "both,hub,700"] * 9]
     flags = ("--directed", "--time", "year", "--dim", 8, "-o", tmp_path)
     graphkeel("fit", "-", *flags, input="\n".join(rows).encode())
     graphkeel("report", tmp_path)
@@ -258,7 +258,7 @@ def test_events_show_their_direction_and_the_span_of_a_probability(graphkeel, op
         for row in texts(page, "#predicted-links td:first-child")
     )
     choose(page, "hub")
-    assert sorted(texts(page, "#links li > span:first-child")) == ["← in", "→ out", "↔ both"]
+    assert sorted(texts(page, "#links li > span:first-child")) == ["← n1", "→ out", "↔ both"]
     assert "Would return a link" in texts(page, "#predicted li")[0]
     trust = {row["target"]: row["trust"] for row in graphkeel("audit", tmp_path).rows}
     shown = page.locator("#links li", has_text="↔ both").locator(".number").text_content()

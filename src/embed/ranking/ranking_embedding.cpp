@@ -65,8 +65,6 @@ RoleGraph::RoleGraph(const Csr& links, std::vector<Id> sources)
 }
 
 RankingEmbedding::RankingEmbedding(const Csr& links, const Tensors& saved, const Context& context) {
-  // Negatives are drawn by the root of their degree, which the cosines therefore leave out.
-  constexpr float kPopularity = 0.7F;
   RoleGraph roles(links, links.filled_rows());
   const Matrix free = free_vectors_of(roles, saved, context);
   const ConstView mix = saved.matrix(kRankingHops, Tensors::kAny, free.cols());

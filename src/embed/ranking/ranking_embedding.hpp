@@ -34,6 +34,9 @@ struct RoleGraph {
 class RankingEmbedding {
  public:
   static constexpr float kSharpness = 11;  ///< 1 / the softmax's temperature
+  /// The weight of the log degree in a proposal. Negatives are drawn by the root of their degree,
+  /// which the cosines therefore leave out.
+  static constexpr float kPopularity = 0.7F;
 
   /// `saved` is what train_ranking_embedding() gave for these links, or for some of them.
   RankingEmbedding(const Csr& links, const Tensors& saved, const Context& context);

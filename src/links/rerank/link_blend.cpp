@@ -5,6 +5,7 @@
 #include <numeric>
 #include <string>
 
+#include "embed/ranking/ranking_embedding.hpp"
 #include "learn/stack/choices.hpp"
 
 namespace graphkeel {
@@ -17,6 +18,7 @@ struct BlendedScore {
 };
 
 constexpr const char* kNewcomerOffsets = "blend/newcomers";
+constexpr const char* kVectorsSuffice = "blend/vectors_suffice";
 constexpr std::size_t kSharedScores = 2;
 constexpr std::size_t kFirst = 0;
 constexpr std::size_t kNetwork = 1;
@@ -33,9 +35,16 @@ constexpr BlendedScore kBlendedScores[] = {
     {&BlendInputs::high_popularity, "blend/high_popularity", {0, true}},
 };
 
+/// About that of RankingEmbedding::proposals().
+float proposal_score(const BlendInputs& inputs) {
+  return inputs.affinity +
+         RankingEmbedding::kPopularity * (inputs.source_popularity + inputs.target_popularity);
+}
+
 }  // namespace
 
-LinkBlend::LinkBlend(const Tensors& saved) : hinged_(saved.span<float>("bends", 1)[0] != 0) {
+LinkBlend::LinkBlend(const Tensors& saved)
+    : hinged_(saved.span<float>("bends", 1)[0] != 0), vectors_suffice_(saved.has(kVectorsSuffice)) {
   std::ranges::copy(saved.span<float>("knees", kSharedScores), thresholds_.begin());
   const auto mix = saved.span<float>("mix", kSharedScores + 1);
   weights_ = {mix[0], mix[1]};
@@ -53,6 +62,7 @@ Tensors LinkBlend::tensors() const {
   saved.set("bends", std::vector{hinged_ ? 1.0F : 0});
   saved.set("knees", std::vector{thresholds_[0], thresholds_[1]});
   saved.set("mix", std::vector{weights_[0], weights_[1], weights_.back()});
+  if (vectors_suffice_) saved.set(kVectorsSuffice, std::vector<std::uint8_t>{1});
   if (!newcomer_offsets_.empty()) saved.set(kNewcomerOffsets, newcomer_offsets_);
   for (std::size_t k = kSharedScores; k < kScores; ++k) {
     if (weights_[k] != 0)
@@ -164,8 +174,9 @@ class LinkBlend::Cases {
 
   /// Sums over the cases.
   struct Quality {
-    double loss = 0;  ///< of the softmax
-    double gain = 0;  ///< discounted, as in NDCG@20
+    double loss = 0;           ///< of the softmax
+    double gain = 0;           ///< discounted, as in NDCG@20
+    double proposed_gain = 0;  ///< of the positives that ranking vectors would propose
   };
   Quality quality_of(const LinkBlend& blend) const {
     constexpr double kListed = 20;
@@ -174,15 +185,33 @@ class LinkBlend::Cases {
       const double score = blend.of(own[positive]);
       double odds = 0;
       double ahead = 0;
+      double proposed_ahead = 0;
       for (Index k = rows->positives; k < rows->size(); ++k) {
         const double lead = blend.of(own[k]) - score;
         odds += rows->weights[k] * std::exp(std::min(lead, 300.0));
         ahead += lead >= 0 ? rows->weights[k] : 0;
+        if (proposal_score(own[k]) >= proposal_score(own[positive]))
+          proposed_ahead += rows->weights[k];
       }
       sums.loss += weight * std::log1p(odds);
-      sums.gain += ahead < kListed ? weight / std::log2(2 + ahead) : 0;
+      const double gain = ahead < kListed ? weight / std::log2(2 + ahead) : 0;
+      sums.gain += gain;
+      sums.proposed_gain += proposed_ahead < config_.proposed ? gain : 0;
     }
     return sums;
+  }
+
+  /// As LinkBlendConfig::simpler_cost says.
+  LinkBlend simplified(const LinkBlend& full) const {
+    const LinkBlend simple = fit(full.hinged_, false);
+    const double needed = (1 - config_.simpler_cost) * quality_of(full).gain;
+    for (const float share : {0.0F, 0.25F, 0.5F, 0.75F}) {
+      LinkBlend between = full;
+      for (std::size_t k = 0; k < between.weights_.size(); ++k)
+        between.weights_[k] = std::lerp(simple.weights_[k], full.weights_[k], share);
+      if (quality_of(between).gain >= needed) return between;
+    }
+    return full;
   }
 
  private:
@@ -217,14 +246,10 @@ LinkBlend LinkBlend::fit(std::span<const Rows> queries, std::span<const BlendInp
     if (cases.quality_of(hinged).loss <= (1 + config.hinge_cost) * cases.quality_of(best).loss)
       best = hinged;
   }
-  if (config.simpler_cost == 0 || !best.uses_network()) return best;
-  const LinkBlend simple = cases.fit(best.hinged_, false);
-  const double needed = (1 - config.simpler_cost) * cases.quality_of(best).gain;
-  for (const float share : {0.0F, 0.25F, 0.5F, 0.75F}) {
-    LinkBlend between = best;
-    for (std::size_t k = 0; k < between.weights_.size(); ++k)
-      between.weights_[k] = std::lerp(simple.weights_[k], best.weights_[k], share);
-    if (cases.quality_of(between).gain >= needed) return between;
+  if (config.simpler_cost > 0 && best.uses_network()) best = cases.simplified(best);
+  if (!best.uses_network() && best.uses_ranking_vectors()) {
+    const Cases::Quality quality = cases.quality_of(best);
+    best.vectors_suffice_ = quality.proposed_gain > config.proposed_share * quality.gain;
   }
   return best;
 }

@@ -44,6 +44,9 @@ struct LinkBlendConfig {
   /// towards one without the network, as far as costs at most this share of its discounted gain.
   double simpler_cost = 0;
   bool simple_has_first = true;  ///< whether a blend without the network has the first stage
+  /// Without the network, vectors suffice if their first `proposed` hold this share of the gain.
+  double proposed_share = 0.9;
+  double proposed = 75;
   bool with_cold_offset = true;
   Index max_positives = 4;        ///< of a query
   double threshold_share = 0.25;  ///< of the positives lie below a threshold
@@ -74,6 +77,8 @@ class LinkBlend {
   bool uses_first_stage() const;
   bool uses_network() const;
   bool uses_ranking_vectors() const;
+  /// Whether those alone propose nearly all the links that it ranks high.
+  bool vectors_suffice() const { return vectors_suffice_; }
   float of(const BlendInputs& inputs) const;
 
  private:
@@ -87,6 +92,7 @@ class LinkBlend {
   float base_of(const BlendInputs& inputs) const;
 
   bool hinged_ = false;
+  bool vectors_suffice_ = false;
   std::array<float, kScores> thresholds_ = {};
   Terms weights_ = {0.3F, 0.8F};
   std::vector<float> newcomer_offsets_;

@@ -148,10 +148,10 @@ std::vector<Ranking> Reranker::best_links(std::span<const Id> anchors, Index cou
   for (Id anchor : anchors) all_pairs += std::ssize(pool.of(anchor));
   const bool exact = all_pairs <= std::min(sizes.max_exact_pairs, config.max_exact_pairs) ||
                      all_pairs <= listed * std::ssize(anchors);
-  // Where vectors weigh much, their own best are all scored too. Without the network, the walks
-  // would only propose the same again, but for the known links, which vectors pass over.
-  const bool vectors_suffice = !exact && !blend_.uses_network() && blend_.uses_ranking_vectors() &&
-                               rule.known.size() > 0 && !graph_->timed();
+  // Where vectors weigh much, their own best are all scored too. If they suffice, the walks are
+  // needed only for the known links, which vectors pass over.
+  const bool vectors_suffice =
+      !exact && blend_.vectors_suffice() && rule.known.size() > 0 && !graph_->timed();
   const bool trusts_vectors = vectors_suffice || (blend_.hinged() && !exact);
   const Index proposed =
       vectors_suffice ? listed * 3 / 4
