@@ -62,13 +62,17 @@ TEST(LinkBlend, OnShortlistsIgnoresTheOtherRows) {
 }
 
 TEST(LinkBlend, TrustsTheVectorsToProposeOnlyIfTheyFindItsBest) {
-  // The feature finds every link. The vectors put it first in a share of the queries, or else last.
+  // The feature tells a link from a crowd of 100, and the vectors tell it from one rival. They put
+  // it above the crowd in a share of the queries.
   const auto suffice = [](Index of_ten) {
     constexpr Index kQueries = 1000;
     std::vector<BlendInputs> inputs;
-    for (Index q = 0; q < kQueries; ++q)
-      inputs.insert(inputs.end(), {{.feature = 2, .affinity = q % 10 < of_ten ? 1.0F : -1}, {}});
-    const std::vector queries(kQueries, Rows{{0}, 1, all_ids(2), {1, 100}});
+    for (Index q = 0; q < kQueries; ++q) {
+      const float own = q % 10 < of_ten ? 1 : -1;
+      inputs.insert(inputs.end(),
+                    {{.feature = 8, .affinity = own}, {.feature = 8, .affinity = own - 1}, {}});
+    }
+    const std::vector queries(kQueries, Rows{{0}, 1, all_ids(3), {1, 1, 100}});
     const LinkBlend blend =
         LinkBlend::fit(queries, inputs, [](Pair) { return true; }, {.with_network = false});
     EXPECT_TRUE(blend.uses_ranking_vectors());
