@@ -72,9 +72,10 @@ Options options_for_current_tables(const ModelData& model, bool is_schema, bool 
   Options options(reading.options.begin(), reading.options.end());
   if (!reading.time.date_order.empty() && !options.contains("date-order"))
     options["date-order"] = reading.time.date_order;
-  // Without labels, a horizon alone would be about the next links. The model's own span of activity
-  // replaces this one.
-  if (options.contains("horizon") && !model.graph->dated->of_links())
+  // Without labels or their type, a horizon alone would be about the next links. The model's own
+  // span of activity replaces this one.
+  if (options.contains("horizon") && !options.contains("label-type") &&
+      !model.graph->dated->of_links())
     options.try_emplace("active", options["horizon"]);
   if (is_schema) {
     for (const char* of_one_table : {"time", "lists"}) options.erase(of_one_table);
