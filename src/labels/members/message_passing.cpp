@@ -22,8 +22,8 @@ struct MessageMemberConfig {
   double pilot_share = 0.125;
   Index pilot_neighbours = 8;
   MessageTrainingConfig pilot = {
-      .width = 32, .layers = 3, .steps = 40, .rate = 0.04F, .dropout = 0};
-  double min_pilot_gain = 0.008;  ///< the share of the other members' loss that it must remove
+      .width = 32, .layers = 4, .steps = 60, .rate = 0.04F, .dropout = 0};
+  double min_pilot_gain = 0.015;  ///< the share of the other members' loss that it must remove
 };
 constexpr MessageMemberConfig kMessages;
 

@@ -7,6 +7,11 @@
 namespace graphkeel {
 
 struct ComplexConfig {
+  /// Longer, and so with a higher penalty.
+  static ComplexConfig thorough() {
+    return {.dense_penalty = 0.03F, .links_to_meet = 212, .max_products = 1.5e12};
+  }
+
   float rate = 0.1F;
   float dense_penalty = 0.01F;  ///< from `dense_links` links a node on
   float sparse_penalty = 0.1F;  ///< up to `sparse_links`

@@ -14,12 +14,14 @@ namespace {
 
 /// Time grows with the nodes times the rank, and accuracy hardly does with the rank. So the rank
 /// falls by degrees to half of `dim` on a thousand nodes, and to a quarter on tens of thousands.
-Index rank_for(const GraphData& graph, Index dim) {
+Index rank_for(const GraphData& graph, Index dim, bool is_thorough) {
+  constexpr double kLargeGraph = 60'000;  // nodes, from which memory and time forbid wider vectors
   const auto halvings = [&](double from, double to) {
     return std::clamp(std::log(graph.size() / from) / std::log(to / from), 0.0, 1.0);
   };
-  const double share = std::exp2(-halvings(250, 1000) - halvings(30'000, 60'000));
-  return static_cast<Index>(std::ceil(share * static_cast<double>(dim)));
+  const double share = std::exp2(-halvings(250, 1000) - halvings(30'000, kLargeGraph));
+  const auto rank = static_cast<Index>(std::ceil(share * static_cast<double>(dim)));
+  return is_thorough && graph.size() < kLargeGraph ? std::min(2 * rank, dim) : rank;
 }
 
 /// A large relation that is many to many, or that has times, is worth the features of its history.
@@ -108,7 +110,7 @@ Index bytes_to_fit_relations(const GraphData& graph, Index dim) {
   const Index steps = 2 * std::ssize(graph.schema.relations);
   const Index rankers = std::min(steps / 2, RelationFitConfig().max_own_rankers);
   const Index per_node = std::clamp<Index>(110'000'000 / graph.size(), 900, 2200);  // of a ranker
-  return 8 * rank_for(graph, dim) * rows + 24 * steps * steps + 120 * graph.link_count() +
+  return 8 * rank_for(graph, dim, true) * rows + 24 * steps * steps + 120 * graph.link_count() +
          kExamples + rankers * per_node * graph.size();
 }
 
@@ -116,6 +118,7 @@ RelationFitConfig RelationFitConfig::at(Effort effort) {
   if (effort != Effort::quick) return {};
   return {.max_folds = 1,
           .training_share = 0.1,
+          .thorough_if_given = false,
           .queries = 2000,
           .given_queries = 2000,
           .tune_negatives = 500,
@@ -129,7 +132,8 @@ FittedRelations fit_relation_head(const GraphPtr& whole_graph, const GivenLinks&
                                   std::uint64_t seed, const Context& context,
                                   const RelationFitConfig& config) {
   const GraphView& graph = *whole_graph;
-  const Index rank = rank_for(graph, dim);
+  const bool is_thorough = config.thorough_if_given && !given.links.empty();
+  const Index rank = rank_for(graph, dim, is_thorough);
   auto parts = std::make_shared<RelationParts>(ComplexModel(graph, rank, seed),
                                                untrained_rankers(graph, config));
   const Index budget = graph.timed() || parts->rankers.size() > 1 ? config.max_rich_fold_links
@@ -144,8 +148,7 @@ FittedRelations fit_relation_head(const GraphPtr& whole_graph, const GivenLinks&
   parts->hidden_share = of_given == 0 ? config.split.fold_share
                                       : static_cast<double>(of_given) /
                                             static_cast<double>(of_given + graph.link_count());
-  ComplexConfig training;
-  if (of_given > 0) training.max_products *= config.given_training;
+  ComplexConfig training = is_thorough ? ComplexConfig::thorough() : ComplexConfig();
   training.max_products *= config.training_share / static_cast<double>(count);
   const Split split(graph, count, seed, config.split, given);
 

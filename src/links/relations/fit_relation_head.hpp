@@ -16,8 +16,9 @@ struct RelationFitConfig {
   Index max_rich_fold_links = 300'000;  ///< with times or own rankers, which have more to learn
   double training_share = 1;            ///< of the work that ComplexConfig allows
   double retraining = 0.25;             ///< the share of the epochs that follow, on all links
-  /// With the user's own links no retraining follows, so the training has so many times the work.
-  double given_training = 2;
+  /// With the user's own links, the vectors train only once, so they can be twice as wide and
+  /// ComplexConfig::thorough().
+  bool thorough_if_given = true;
   Index queries = 9000;            ///< to train each ranker, over all folds
   Index given_queries = 30'000;    ///< likewise, of those that the user's own links answer
   Index tune_negatives = 800;      ///< for each calibrator
