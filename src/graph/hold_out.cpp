@@ -30,6 +30,7 @@ class CaseDrawer {
     std::vector<Id> rows = graph_.link_rows();
     std::erase_if(rows, [&](Id row) { return !graph_.is_event(row); });
     const Index usual = share_of(rows.size(), window_share(graph_, config_.min_window));
+    if (seen_ && seen_->has_own_window) return;
     if (seen_) {
       const GraphData& old = seen_->graph;
       // The window must follow all that the earlier model saw.
@@ -262,10 +263,16 @@ ValidationSet draw_validation_set(const GraphView& graph, const Reserve& reserve
   return held;
 }
 
+HoldOut hold_out_window(const GraphPtr& graph, std::uint64_t seed, const ValidationConfig& config) {
+  ValidationSet held;
+  CaseDrawer(*graph, seed, std::nullopt, config).draw_window(held);
+  const Fold fold = fold_without(graph, std::move(held));
+  return {fold, fold, fold.graph};
+}
+
 double Fold::span() const {
   if (!graph->timed() || taught.span > 0) return taught.span;
-  double shown = -INFINITY;
-  for (Id row : graph->link_rows()) shown = std::max(shown, graph->links.time(row));
+  const double shown = last_shown_time(*graph);
   return std::isinf(shown) ? 0 : std::ranges::max(graph->links.times) - shown;
 }
 

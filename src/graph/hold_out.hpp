@@ -65,6 +65,7 @@ struct Reserve {
 struct SeenData {
   const GraphData& graph;
   SharedArray<Pair> untrained_links;  // of that graph
+  bool has_own_window = false;        // a hold_out_window() validates the links, so none is drawn
 };
 
 /// The tensor of a model that lists the links which its training never saw.
@@ -116,5 +117,9 @@ struct HoldOut {
 /// finished model is tuned and scored on them. Events are never hidden from it.
 HoldOut plan_hold_out(const GraphPtr& graph, ValidationSet held, const Reserve& reserve = {},
                       bool to_the_end = false, const ValidationConfig& config = {});
+
+/// Hides the latest events from first to last, and nothing else. It holds nothing back if they are
+/// too few.
+HoldOut hold_out_window(const GraphPtr& graph, std::uint64_t seed, const ValidationConfig& config);
 
 }  // namespace graphkeel

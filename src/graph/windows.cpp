@@ -24,4 +24,23 @@ double window_share(const GraphData& graph, Index least_events) {
   return std::clamp(share, std::min(static_cast<double>(least_events) / count, kUsual), kMost);
 }
 
+double share_of_events_after(const GraphData& graph, double time) {
+  double all = 0;
+  double later = 0;
+  for (Index row = 0; row < graph.links.size(); ++row) {
+    if (!graph.is_event(row)) continue;
+    ++all;
+    later += graph.links.time(row) > time ? 1 : 0;
+  }
+  return later / std::max(all, 1.0);
+}
+
+double last_shown_time(const GraphData& graph) {
+  double last = -INFINITY;
+  for (Index row = 0; row < graph.links.size(); ++row) {
+    if (graph.shows(row)) last = std::max(last, graph.links.time(row));
+  }
+  return last;
+}
+
 }  // namespace graphkeel

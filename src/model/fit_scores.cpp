@@ -29,6 +29,13 @@ Calibration calibration_in(const Tensors& snapshots, const std::string& name) {
 
 TaskNames names_of(ScoredTask task) { return kTaskNames[static_cast<int>(task)]; }
 
+std::vector<ScoredTask> scored_tasks() {
+  std::vector<ScoredTask> tasks;
+  for (std::size_t k = 0; k < std::size(kTaskNames); ++k)
+    tasks.push_back(static_cast<ScoredTask>(k));
+  return tasks;
+}
+
 void score_baselines(const Fold& fold, std::vector<TestHalf> halves, Effort effort,
                      const Context& context, BaselineScores& scores) {
   constexpr Index kMaxFloats = 6'000'000;  // no more memory than training took
@@ -88,10 +95,10 @@ FitScores open_snapshots(const Tensors& snapshots, ModelData& model) {
   model.attributes = calibration_in(snapshots, "calibration/attributes");
   FitScores scores;
   scores.has_inherited_calibration = snapshots.has("calibration/links");
-  for (std::size_t k = 0; k < std::size(kTaskNames); ++k) {
-    const std::string name = kTaskNames[k].task;
+  for (const ScoredTask task : scored_tasks()) {
+    const std::string name = names_of(task).task;
     if (!snapshots.has("score/" + name)) continue;
-    scores.tasks[static_cast<ScoredTask>(k)] = {snapshots.span<Index>("cases/" + name, 1)[0],
+    scores.tasks[task] = {snapshots.span<Index>("cases/" + name, 1)[0],
                                                 snapshots.span<double>("score/" + name, 1)[0]};
   }
   return scores;

@@ -30,6 +30,7 @@ using BaselineScores = std::map<ScoredTask, std::map<std::string, double>>;
 struct FitScores {
   std::map<ScoredTask, TaskScore> tasks;
   BaselineScores baselines;
+  std::map<ScoredTask, double> earlier;  ///< those of the model that it started from
   std::optional<RareLabelScores> rare;
   std::optional<QuantityErrors> quantity;
   std::map<std::string, float> label_blend;  ///< the weight of each member, if any were tried
@@ -43,6 +44,7 @@ struct TaskNames {
   const char* metric;
 };
 TaskNames names_of(ScoredTask task);
+std::vector<ScoredTask> scored_tasks();
 
 /// Adds the untrained baselines on what the fold hides, which is with_links(). Of its links, they
 /// are scored on `halves`.

@@ -12,6 +12,7 @@
 #include "graph/pair_view.hpp"
 #include "links/rerank/fit_link_head.hpp"
 #include "links/self_loops.hpp"
+#include "model/earlier_fit.hpp"
 #include "model/fit_limits.hpp"
 #include "model/fit_scores.hpp"
 #include "model/label_fitting.hpp"
@@ -64,6 +65,13 @@ bool are_alike(const GraphData& a, const GraphData& b) {
          a.timed() == b.timed() && a.bipartite() == b.bipartite();
 }
 
+EarlierFit earlier_fit(const GraphData& graph, const FitPlan& plan) {
+  if (plan.training.resume != nullptr)
+    return EarlierFit(snapshots_in(*plan.training.resume).under(kEarlierFit));
+  if (plan.start == nullptr || !plan.start_saw_held_data) return {};
+  return {*plan.start, graph, are_alike(*plan.start->graph, graph)};
+}
+
 /// The links that the model's training never saw.
 const std::vector<Pair>& untrained_links(const HoldOut& folds, const TrainingRecord& record) {
   return (record.best_epoch > 0 ? folds.first : folds.last).held.links.positives;
@@ -99,7 +107,8 @@ class Fitting {
         plan_(with_val_links(std::move(plan), *given, asked)),
         comm_(*plan_.training.comm),
         method_(find_method(asked.text("method"))),
-        graph_(method_.reads_dense_block ? given : flattened(given)),
+        earlier_(earlier_fit(*given, plan_)),
+        graph_(earlier_.with_horizon(method_.reads_dense_block ? given : flattened(given))),
         settings_(settled(*graph_, asked, context)),
         effort_(effort_of(settings_)),
         traits_(check_fit(*graph_, settings_, comm_.size())),
@@ -123,6 +132,9 @@ class Fitting {
           "node,time,label.");
     Choice choice{traits_.search.option};
     Trained trained = train_all(choice);
+    if (earlier_.has_events() && answers_plain_links() && uses_held_links() && settings_.flag("hold-back") &&
+        folds_.first.held.links.empty())
+      train_before_window(choice);
     ModelData model{.graph = folds_.shipped,
                     .method = method_.name,
                     .jobs = jobs_,
@@ -138,8 +150,10 @@ class Fitting {
     require_finite(model.tensors);
     FitScores scores = plan_.record ? open_snapshots(snapshots, model) : FitScores();
     scores.baselines = baselines_.value_or(BaselineScores());
+    scores.earlier = earlier_.scores;
     const auto complete = [&] {
       fit_plain_links(model, snapshots, scores);
+      window_.reset();
       complete_predictor(model, trained.record);
     };
     if (by_relation() && wants(Job::links)) {
@@ -163,6 +177,15 @@ class Fitting {
   }
 
  private:
+  /// The latest events of a warm start. The earlier vectors have trained on most of them, so they
+  /// are validated with others.
+  struct Window {
+    Fold fold;
+    GraphPtr seen;    // its graph, as the method was given it
+    Tensors vectors;  // the method's model, trained from the beginning
+    std::optional<KeptNetwork> kept;
+  };
+
   bool wants(Job job) const { return jobs_.contains(job); }
 
   /// With several relations, a head of their own answers about links, and validates itself.
@@ -210,13 +233,17 @@ class Fitting {
     return kept;
   }
 
-  TrainingPlan training_plan() const {
-    TrainingPlan how = plan_.training;
+  StoppingConfig stopping_for(const HoldOut& folds) const {
     const bool only_proposes = traits_.reranked && answers_plain_links() && graph_->oriented() &&
                                graph_->attributes.count() == 0 && graph_->labels.count() == 0 &&
                                !graph_->has_quantity();
-    how.stopping =
-        StoppingConfig::at(effort_, std::ssize(folds_.first.held.links.positives), only_proposes);
+    return StoppingConfig::at(effort_, std::ssize(folds.first.held.links.positives), only_proposes);
+  }
+
+  TrainingPlan training_plan() const {
+    TrainingPlan how = plan_.training;
+    how.stopping = stopping_for(folds_);
+    if (earlier_.has_events()) how.stopping = how.stopping.to_catch_up(earlier_.new_share);
     how.epochs = settings_.integer("epochs");
     if (jobs_ != Jobs{Job::vectors})
       how.snapshot = [this](const Tensors& model, const Fold& ending) {
@@ -224,6 +251,7 @@ class Fitting {
       };
     if (inherits()) how.inherited = calibration_snapshot(*plan_.start);
     if (plan_.start != nullptr) how.inherited.merge(stage_weights_of(*plan_.start));
+    how.inherited.merge(earlier_.tensors(), kEarlierFit);
     if (how.checkpoint) {
       how.checkpoint = [this](Tensors state) {
         state.merge(folds_.first.held.tensors(), "held/");
@@ -267,15 +295,39 @@ class Fitting {
     return trained;
   }
 
+  /// Sets `window_`, unless the events are too few.
+  void train_before_window(const Choice& choice) {
+    const Phase phase = context_.phase("window");
+    const HoldOut folds =
+        hold_out_window(folds_.shipped, settings_.integer("seed"), ValidationConfig::at(effort_));
+    if (folds.first.held.empty()) return;
+    const HoldOut seen = hold_out_seen(folds, traits_, plan_.record);
+    Window window{with_links(folds.first), view_of(*seen.first.graph)};
+    window.kept = KeptNetwork::of(earlier_.reranker, window.fold, settings_);
+    TrainingPlan how{.epochs = settings_.integer("epochs"), .comm = &comm_};
+    how.stopping = stopping_for(folds);
+    if (window.kept) how.stopping = how.stopping.shortened(window.kept->uses_first_stage);
+    Options options = settings_.values();
+    if (!choice.value.empty()) options[choice.option] = choice.value;
+    const auto learner =
+        method_.learner(seen.first.graph, fit_settings(options), {*backend_, comm_, silent_});
+    train(*learner, seen, how, silent_);
+    window.vectors = learner->model();
+    add_baselines(folds.first);
+    window_ = std::move(window);
+  }
+
+  void add_baselines(const Fold& ending) {
+    const Fold fold = with_links(as_reported(ending));
+    if (baselines_ && !fold.held.empty())
+      score_baselines(fold, TestHalf::of(fold, traits_.reranked), effort_, silent_, *baselines_);
+  }
+
   void add_baselines() {
     if (baselines_ || !plan_.record || !comm_.is_root()) return;
     const Phase phase = context_.phase("baselines");
-    BaselineScores& scores = baselines_.emplace();
-    for (const Fold& ending : {folds_.ending_first(), folds_.last}) {
-      const Fold fold = with_links(as_reported(ending));
-      if (!fold.held.empty())
-        score_baselines(fold, TestHalf::of(fold, traits_.reranked), effort_, silent_, scores);
-    }
+    baselines_.emplace();
+    for (const Fold& ending : {folds_.ending_first(), folds_.last}) add_baselines(ending);
   }
 
   /// The head for plain links, from its snapshot, which it uses up. Without one, it is an earlier
@@ -285,6 +337,13 @@ class Fitting {
     std::optional<Phase> phase;  // unless it is within that of fit_relations()
     if (!by_relation() || !wants(Job::links)) phase.emplace(context_.trace(), "links");
     const bool reranks = traits_.reranked && answers_plain_links();
+    const bool record = plan_.record && answers_plain_links();
+    if (window_) {
+      fit_links({window_->fold, window_->seen, window_->vectors, settings_, traits_.reranked,
+                 reranks, record, window_->kept ? &*window_->kept : nullptr},
+                model, scores, silent_);
+      return;
+    }
     if (const Tensors vectors = snapshots.under(kLinkSnapshot); !vectors.all().empty()) {
       const bool last = !folds_.last.held.links.empty();
       const Fold fold = with_links(last ? folds_.last : folds_.first);
@@ -297,7 +356,7 @@ class Fitting {
                        settings_,
                        traits_.reranked,
                        reranks,
-                       plan_.record && answers_plain_links()};
+                       record};
       plan.snapshot.merge(vectors);
       snapshots.erase_under(kLinkSnapshot);
       fit_links(plan, model, scores, silent_);
@@ -357,6 +416,7 @@ class Fitting {
   FitPlan plan_;
   Communicator& comm_;
   const Method& method_;
+  EarlierFit earlier_;
   GraphPtr graph_;
   Settings settings_;
   Effort effort_;
@@ -367,6 +427,7 @@ class Fitting {
   HoldOut folds_;
   HoldOut seen_;  // by the method
   std::optional<BaselineScores> baselines_;
+  std::optional<Window> window_;
 };
 
 }  // namespace
@@ -400,7 +461,8 @@ ValidationSet validation_set_for(const GraphView& graph, const Settings& setting
   std::optional<SeenData> seen;
   if (plan.start != nullptr && plan.start_saw_held_data)
     seen.emplace(
-        SeenData{*plan.start->graph, untrained_links_of(plan.start->tensors, *plan.start->graph)});
+        SeenData{*plan.start->graph, untrained_links_of(plan.start->tensors, *plan.start->graph),
+                 are_alike(*plan.start->graph, graph)});
   return draw_validation_set(graph, plan.reserve, settings.integer("seed"), seen,
                              ValidationConfig::at(effort_of(settings)));
 }

@@ -1,7 +1,6 @@
 #include "model/link_fitting.hpp"
 
 #include "embed/keel/keel.hpp"
-#include "links/rerank/fit_link_head.hpp"
 
 namespace graphkeel {
 namespace {
@@ -33,7 +32,7 @@ std::vector<TunedLinkHead> tuned_heads(const LinkFitPlan& plan, std::span<const 
   for (const TestHalf& half : halves)
     tunings.emplace_back([&](Pair link) { return half.tunes(link); });
   return fit_link_heads(
-      {plan.fold, plan.seen, plan.snapshot, plan.settings, plan.reranks, plan.record}, tunings,
+      {plan.fold, plan.seen, plan.snapshot, plan.settings, plan.reranks, plan.record, plan.kept}, tunings,
       context);
 }
 

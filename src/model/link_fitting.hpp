@@ -5,6 +5,7 @@
 #include "core/settings.hpp"
 #include "graph/hold_out.hpp"
 #include "links/relations/fit_relation_head.hpp"
+#include "links/rerank/fit_link_head.hpp"
 #include "model/fit_scores.hpp"
 
 namespace graphkeel {
@@ -17,6 +18,7 @@ struct LinkFitPlan {
   bool has_head;  ///< whether that is keel's, which a scorer completes
   bool reranks;
   bool record;  ///< whether to score and calibrate
+  const KeptNetwork* kept = nullptr;
 };
 
 /// Gives the model the tensors and the calibrations of its PairLinkHead.

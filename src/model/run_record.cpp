@@ -55,6 +55,7 @@ Json validation_json(const FitScores& scores) {
                                               {"baselines", baselines->second},
                                               {"baseline", best->second},
                                               {"baseline_name", best->first}};
+    if (scores.earlier.contains(task)) entry["earlier"] = scores.earlier.at(task);
     if (const auto& rare = scores.rare; rare && task == ScoredTask::labels) {
       entry["rare"] = {{"label", rare->label},
                        {"cases", rare->cases},
@@ -89,6 +90,30 @@ void add_rare_rows(const Json& labels, std::vector<std::vector<std::string>>& ro
   add("", "average precision", "average_precision", share);
   add("", fmt::format("precision of top {}", rare.at("top").get<Index>()), "precision_at_top",
       share);
+}
+
+std::string cases_of(const std::string& task) {
+  static const std::map<std::string, std::string> kCases = {
+      {"lists", "lists of new links"},
+      {"repeat_lists", "lists with known links"},
+      {"typed_links", "ends of links"}};
+  return kCases.contains(task) ? kCases.at(task) : task;
+}
+
+/// Each score beside that of the model which the fit started from.
+std::string describe_changes(const Json& validation) {
+  constexpr double kNotableFall = 0.1;
+  std::vector<std::vector<std::string>> rows = {{"", "", "", "now", "earlier"}};
+  for (const auto& [task, entry] : validation.items()) {
+    if (!entry.contains("earlier")) continue;
+    const double score = entry.at("score");
+    const double earlier = entry.at("earlier");
+    rows.push_back({"", cases_of(task), entry.at("metric"), fmt::format("{:.3f}", score),
+                    fmt::format("{:.3f}", earlier),
+                    score < earlier - kNotableFall * std::abs(earlier) ? "<- over a tenth lower" : ""});
+  }
+  if (rows.size() == 1) return "";
+  return "Beside the model that it started from, each on its own held-back data:\n" + aligned(rows);
 }
 
 /// Of the embedding and its heads.
@@ -139,13 +164,8 @@ std::string describe_training(const Json& record) {
     const double baseline = entry.at("baseline");
     const bool rare = entry.contains("rare");
     const bool lists = task.ends_with("lists");
-    static const std::map<std::string, std::string> kCases = {
-        {"lists", "lists of new links"},
-        {"repeat_lists", "lists with known links"},
-        {"typed_links", "ends of links"}};
-    const std::string cases = kCases.contains(task) ? kCases.at(task) : task;
     const std::string best = entry.at("baseline_name");
-    rows.push_back({"", fmt::format("{} {}", with_commas(entry.at("cases")), cases),
+    rows.push_back({"", fmt::format("{} {}", with_commas(entry.at("cases")), cases_of(task)),
                     entry.at("metric"), fmt::format("{:.3f}", score),
                     fmt::format("{:.3f} ({})", baseline, best),
                     score <= baseline && score < 1 && !(rare && best == "majority")
@@ -158,7 +178,7 @@ std::string describe_training(const Json& record) {
     }
     if (rare) add_rare_rows(entry, rows);
   }
-  return text + aligned(rows);
+  return text + aligned(rows) + describe_changes(record.at("validation"));
 }
 
 std::string summary_of(Json record) {
@@ -254,6 +274,17 @@ std::string with_review(const std::string& record, const std::string& file,
   all["review"] = {
       {"file", file}, {"true", verdicts.confirmed.size()}, {"false", verdicts.rejected.size()}};
   return all.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::map<ScoredTask, double> recorded_scores(const std::string& record) {
+  const Json validation = Json::parse(record).value("validation", Json::object());
+  std::map<ScoredTask, double> scores;
+  for (const ScoredTask task : scored_tasks()) {
+    const auto entry = validation.find(names_of(task).task);
+    if (entry != validation.end() && entry->contains("score") && entry->at("score").is_number())
+      scores[task] = entry->at("score");
+  }
+  return scores;
 }
 
 void check_record(const std::string& record) {

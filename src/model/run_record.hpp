@@ -30,6 +30,9 @@ bool leaves_result_alone(const std::string& option);
 /// out.
 std::string fit_command(const ModelData& model, const Options& changed = {});
 
+/// The scores on held-back data that a record has.
+std::map<ScoredTask, double> recorded_scores(const std::string& record);
+
 /// Throws InputError unless `record` has all that is read from it.
 void check_record(const std::string& record);
 

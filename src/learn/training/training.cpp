@@ -8,6 +8,8 @@
 namespace graphkeel {
 namespace {
 
+constexpr const char* kSnapshots = "assessment/";
+
 void extend_curves(std::map<std::string, Curve>& curves, Index epoch, const Scores& scores) {
   for (const auto& [name, value] : scores) {
     curves[name].epochs.push_back(epoch);
@@ -206,7 +208,7 @@ class Training {
     state.merge(curves_to_tensors(record_.losses), "losses/");
     state.merge(curves_to_tensors(record_.validation), "validation/");
     state.merge(curves_to_tensors(record_.weights), "weights/");
-    state.merge(record_.snapshots, "assessment/");
+    state.merge(record_.snapshots, kSnapshots);
     state.merge(best_, "best/");
     state.merge(learner_.state(), "learner/");
     return state;
@@ -221,7 +223,7 @@ class Training {
                curves_from_tensors(state.under("losses/")),
                curves_from_tensors(state.under("validation/")),
                curves_from_tensors(state.under("weights/")),
-               state.under("assessment/")};
+               snapshots_in(state)};
     prepared_ = epochs[3];
     best_ = state.under("best/");
     if (!validating()) learner_.use(folds_.last.graph);
@@ -261,6 +263,23 @@ StoppingConfig StoppingConfig::at(Effort effort, Index held_links, bool only_pro
   if (only_proposes) return {.min_epochs = 40, .min_gain = 1e-2};
   return {.min_epochs = 60, .min_gain = 3e-3};
 }
+
+StoppingConfig StoppingConfig::to_catch_up(double new_share) const {
+  constexpr Index kLeast = 10;
+  StoppingConfig config = *this;
+  config.unvalidated_epochs =
+      std::llround(std::lerp(kLeast, unvalidated_epochs, std::min(2 * new_share, 1.0)));
+  return config;
+}
+
+StoppingConfig StoppingConfig::shortened(bool reads) const {
+  constexpr Index kRough = 8;
+  StoppingConfig config = *this;
+  config.min_epochs = config.max_epochs = reads ? min_epochs * 2 / 3 : kRough;
+  return config;
+}
+
+Tensors snapshots_in(const Tensors& state) { return state.under(kSnapshots); }
 
 TrainingRecord train(Learner& learner, const HoldOut& folds, const TrainingPlan& plan,
                      const Context& context) {

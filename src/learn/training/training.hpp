@@ -18,6 +18,11 @@ struct StoppingConfig {
   /// For a fit that holds back this many links. The embedding `only_proposes` where a reranker
   /// decides the answers, and reads all that it does.
   static StoppingConfig at(Effort effort, Index held_links, bool only_proposes);
+  /// For a warm start on events, of which this share is new.
+  StoppingConfig to_catch_up(double new_share) const;
+  /// For vectors that only stand in for the model's while a head is tuned. They are rough unless
+  /// the head `reads` their scores.
+  StoppingConfig shortened(bool reads) const;
 
   Index unvalidated_epochs = 200;  ///< when nothing is held back
   Index min_epochs = 100;
@@ -60,6 +65,9 @@ struct TrainingRecord {
   Tensors snapshots;
   double epoch_seconds = 0;  // in the epochs themselves, since this process took over
 };
+
+/// The record's `snapshots`, from the state that a checkpoint was given.
+Tensors snapshots_in(const Tensors& state);
 
 /// Throws Error if a loss stops being finite.
 TrainingRecord train(Learner& learner, const HoldOut& folds, const TrainingPlan& plan,

@@ -7,6 +7,7 @@
 #include "embed/keel/keel.hpp"
 #include "embed/keel/predict/keel_model.hpp"
 #include "graph/link_lists.hpp"
+#include "graph/windows.hpp"
 #include "links/rerank/fit_reranker.hpp"
 #include "links/rerank/newcomers.hpp"
 #include "links/rerank/pair_search.hpp"
@@ -15,6 +16,9 @@
 namespace graphkeel {
 
 namespace {
+
+/// Among a reranker's tensors, KeptNetwork::time.
+constexpr const char* kNetworkTime = "network_time";
 
 std::vector<std::string> left_out_features(const Settings& settings) {
   return split_list(settings.text("without-features"));
@@ -99,6 +103,13 @@ class LinkHeadFitter {
     return all;
   }
 
+  FittedReranker kept_reranker(const GraphPtr& graph) const {
+    const Phase phase = context_.phase("links/features");
+    FittedReranker kept{RankingNetwork(plan_.kept->network)};
+    kept.features = std::make_shared<const HistoryFeatures>(graph, kept.network.features, context_);
+    return kept;
+  }
+
   void add_rerankers() {
     const RerankerFitConfig config = RerankerFitConfig::at(effort_);
     const bool ranks = RankingMember::suits(graph_, plan_.settings);
@@ -107,8 +118,9 @@ class LinkHeadFitter {
         effort_ == Effort::quick && ranks && graph_.bipartite() && !graph_.timed();
     const Split split(plan_.fold, walk_alone ? 0 : reranker_folds(graph_, true, config), seed_);
     const FittedReranker& reranker = reranker_.emplace(
-        walk_alone ? walk_reranker(split.tune().graph, context_)
-                   : fit_reranker(split, left_out_, true, seed_, context_, config));
+        plan_.kept != nullptr ? kept_reranker(split.tune().graph)
+        : walk_alone          ? walk_reranker(split.tune().graph, context_)
+                              : fit_reranker(split, left_out_, true, seed_, context_, config));
     const Fold& tune = split.tune();
     members_ = {reranker.features};
     Tensors vectors;
@@ -160,6 +172,11 @@ class LinkHeadFitter {
   Tensors tensors_of(const RankingNetwork& network, Index head, const Tensors& vectors) const {
     Tensors own = Reranker::tensors_of(network, blends_[head]);
     if (blends_[head].uses_ranking_vectors()) own.merge(vectors, kRankingVectors);
+    if (graph_.timed()) {
+      own.set(kNetworkTime,
+              std::vector{plan_.kept != nullptr ? plan_.kept->time
+                                                : last_shown_time(graph_) + plan_.fold.taught.span});
+    }
     return own;
   }
 
@@ -207,6 +224,25 @@ class LinkHeadFitter {
 };
 
 }  // namespace
+
+std::optional<KeptNetwork> KeptNetwork::of(const Tensors& reranker, const Fold& fold,
+                                           const Settings& settings) {
+  constexpr double kMostUnseen = 0.5;  // of the events
+  if (!reranker.has(kNetworkTime)) return {};
+  const LinkBlend blend(reranker);
+  KeptNetwork kept{reranker, reranker.span<double>(kNetworkTime, 1)[0],
+                   blend.uses_first_stage()};
+  const GraphData& graph = *fold.graph;
+  const auto was_seen = [&](Id row) { return graph.links.time(row) <= kept.time; };
+  const auto is_left_out = [left_out = left_out_features(settings)](Id feature) {
+    return std::ranges::count(left_out, history_feature_table()[feature].name) > 0;
+  };
+  if (!blend.uses_network() || std::ranges::any_of(fold.held.link_rows, was_seen) ||
+      std::ranges::any_of(RankingNetwork(reranker).features, is_left_out) ||
+      share_of_events_after(graph, kept.time) > kMostUnseen)
+    return {};
+  return kept;
+}
 
 std::vector<TunedLinkHead> fit_link_heads(const LinkHeadPlan& plan,
                                           std::span<const LinkFilter> tunings,

@@ -1,6 +1,8 @@
 // keel's head for plain links: the scorer, the ranking network and their blend.
 #pragma once
 
+#include <optional>
+
 #include "core/settings.hpp"
 #include "graph/hold_out.hpp"
 #include "learn/training/predictor.hpp"
@@ -18,6 +20,17 @@ struct TunedLinkHead {
   std::vector<float> negatives = {};
 };
 
+/// What a fit on later events can keep of a reranker.
+struct KeptNetwork {
+  /// Empty unless the network never saw what `fold` hides, and did see most of the rest.
+  static std::optional<KeptNetwork> of(const Tensors& reranker, const Fold& fold,
+                                       const Settings& settings);
+
+  Tensors network;
+  double time;            ///< of the last event that it trained on
+  bool uses_first_stage;  ///< whether its blend did
+};
+
 struct LinkHeadPlan {
   const Fold& fold;          ///< with_links()
   GraphPtr pairs;            ///< the pair_view() of its graph
@@ -25,6 +38,7 @@ struct LinkHeadPlan {
   const Settings& settings;
   bool reranks;  ///< false fits the scorer alone
   bool scores;   ///< whether `positives` and `negatives` are wanted
+  const KeptNetwork* kept = nullptr;  ///< if any, no network is trained
 };
 
 /// One head for each of `tunings`. They share all features and the network, so more cost little.
