@@ -30,7 +30,7 @@ int Call::threads() const {
 }
 
 Model Call::model() const {
-  Model loaded = load(operand);
+  Model loaded = load(operand, false);
   if (was_left_half_written(operand)) {
     Context(1, monitor)
         .warn("A fit was killed while it saved to " + operand +

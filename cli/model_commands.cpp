@@ -12,10 +12,17 @@ constexpr Index kDefaultAnswers = 10;
 
 const OptionSpec kPairs = {"pairs", "", "Score the pairs in this file, in its order"};
 const OptionSpec kTop = {"top", Index{0},
-                         "The best N answers: of --node, or else of the whole graph. Without "
-                         "another query, 10",
+                         "The best N answers: of each node that is named, or else of the whole graph. Without another query, 10",
                          1};
 const OptionSpec kNode = {"node", "", "Ask about this node only"};
+const OptionSpec kNodes = {"nodes", "", "Ask about the nodes in this file only, in its order"};
+const OptionSpec kExclude = {"exclude", "",
+                             "Ids, or source,target pairs, that may not be answers, one a line"};
+const OptionSpec kUnknown = {
+    .name = "unknown",
+    .fallback = "error",
+    .help = "For an id that the model lacks. `popular` answers as for a node without history",
+    .choices = {"error", "skip", "popular"}};
 const OptionSpec kPerNode = {"per-node", Index{0}, "The best N answers for every node", 1};
 const OptionSpec kCandidates = {"candidates", "", "The only ids that may be answers, one a line"};
 const OptionSpec kPopularity = {
@@ -71,6 +78,11 @@ Model open_with_new_nodes(const Call& call, Answer answer = Answer::table) {
   return open_model(call, answer);
 }
 
+Unknown unknown_rule(const Call& call) {
+  const std::string rule = call.settings({kUnknown}).text("unknown");
+  return rule == "skip" ? Unknown::skip : (rule == "popular" ? Unknown::popular : Unknown::error);
+}
+
 Query read_query(const Call& call) {
   const Settings flags = call.settings({kTop, kPerNode, kPopularity, kExplain, kProbability,
                                         kMissingShare, kIncludeKnown, kIncoming});
@@ -86,7 +98,10 @@ Query read_query(const Call& call) {
                  .include_known = flags.flag("include-known"),
                  .incoming = flags.flag("incoming"),
                  .relation = call.text("relation"),
-                 .type = call.text("type")};
+                 .type = call.text("type"),
+                 .nodes = call.file("nodes"),
+                 .exclude = call.file("exclude"),
+                 .unknown = unknown_rule(call)};
   if (call.text("missing-share") && !query.probability)
     fail<UsageError>("--missing-share needs --probability.");
   if (!query.pairs && query.top == 0 && query.per_node == 0) query.top = kDefaultAnswers;
@@ -115,7 +130,7 @@ void run_predict_labels(const Call& call) {
   const Settings flags = call.settings({kTop, kExplain, kIncludeKnown});
   const LabelQuery query = {
       flags.integer("top"), call.text("label"), flags.flag("explain"), flags.flag("include-known"),
-      call.file("nodes"),   call.file("pairs"), call.text("at")};
+      call.file("nodes"),   call.file("pairs"), call.text("at"), call.text("node"), unknown_rule(call)};
   const std::optional<Source> today = call.file("graph");
   for (const char* flag : {"labels", "attributes"}) {
     if (call.text(flag) && !today) fail<UsageError>("--{} needs --graph.", flag);
@@ -147,7 +162,7 @@ void run_audit(const Call& call) {
 
 void run_similar(const Call& call) {
   Query query = read_query(call);
-  if (!query.node && query.per_node == 0) std::swap(query.top, query.per_node);
+  if (!query.node && !query.nodes && query.per_node == 0) std::swap(query.top, query.per_node);
   call.write(open_with_new_nodes(call).similar(query));
 }
 
@@ -214,7 +229,7 @@ std::vector<Command> model_commands() {
           {{"Query",
             {with_help(kPairs, kPairs.help + ". With relations: source,relation,target, where an "
                                              "empty end asks for the --top best"),
-             kTop, kNode, kPerNode, kCandidates, kRelation, kIncoming, kIncludeKnown, kPopularity,
+             kTop, kNode, kNodes, kPerNode, kCandidates, kExclude, kUnknown, kRelation, kIncoming, kIncludeKnown, kPopularity,
              kExplain, kProbability, kMissingShare}},
            table,
            fresh,
@@ -233,7 +248,8 @@ std::vector<Command> model_commands() {
              {"label", "", "List the unlabelled nodes by their probability of this label"},
              with_help(kIncludeKnown, "With --label, list the labelled nodes too"),
              with_help(kExplain, "Add the columns and neighbours that drove each answer"),
-             {"nodes", "", "Only the nodes in this file. With a column `time`, each as of then"}}},
+             kNode,
+             {"nodes", "", "Only the nodes in this file. With a column `time`, each as of then"}, kUnknown}},
            {"Dated labels, and labels on links",
             {{"at", "", "Answer as of this time. Default: just after the last event"},
              with_help(kPairs, "Answer about the links in this file, in its order"),
@@ -250,7 +266,7 @@ std::vector<Command> model_commands() {
           run_predict_labels),
       model_command(
           "predict attributes", "Find missing attributes: node,attribute,score",
-          {{"Query", {kPairs, kTop, kNode, kPerNode, kCandidates}}, table, fresh, reading},
+          {{"Query", {kPairs, kTop, kNode, kNodes, kPerNode, kCandidates, kUnknown}}, table, fresh, reading},
           {"predict attributes out --node dog.n.01", "predict attributes out --per-node 5"},
           run_predict_attributes),
       model_command(
@@ -269,11 +285,11 @@ std::vector<Command> model_commands() {
           run_audit),
       model_command("similar", "Find the nodes most like a node: node,similarity",
                     {{"Query",
-                      {kNode,
+                      {kNode, kNodes,
                        with_help(kTop,
                                  "The N most similar to --node, or else to each node. "
                                  "Default: 10"),
-                       kPerNode, kCandidates, kType}},
+                       kPerNode, kCandidates, kExclude, kUnknown, kType}},
                      table,
                      fresh,
                      reading},

@@ -16,22 +16,32 @@ namespace graphkeel {
 
 struct ModelData;
 
+/// What becomes of an id that the model lacks.
+enum class Unknown {
+  error,
+  skip,     ///< it is left out
+  popular,  ///< it is answered as a node without links or attributes
+};
+
 /// Which answers are wanted. Give one of `pairs`, `top` and `per_node`. Where links have relations,
 /// `pairs` has source, relation and target, and an empty end asks for the `top` best in its place.
 struct Query {
   std::optional<Source> pairs = {};       ///< answer these rows, in their order
-  std::int64_t top = 0;                   ///< the best of the whole graph, or of `node`
+  std::int64_t top = 0;                   ///< the best of the whole graph, or of each named node
   std::int64_t per_node = 0;              ///< the best of every node
   std::optional<std::string> node = {};   ///< ask about this node only
   std::optional<Source> candidates = {};  ///< the only nodes or attributes that may be answers
   double popularity = 1;                  ///< links: 0 ignores how well linked a node is
-  bool explain = false;                   ///< links: add the shared neighbours and attributes
+  bool explain = false;                   ///< links: add the reasons, and what the ends share
   bool probability = false;               ///< links: add the chance that this very pair is linked
   double missing_share = 0.1;             ///< for that: the share of all links that the graph lacks
   bool include_known = false;             ///< links: pairs that are linked may be answers too
   bool incoming = false;                  ///< links: a node's best sources, not its best targets
   std::optional<std::string> relation = {};  ///< links: only those of this relation
   std::optional<std::string> type = {};      ///< similar: nodes of this type, or "any", not its own
+  std::optional<Source> nodes = {};    ///< ask about these nodes only, in their order
+  std::optional<Source> exclude = {};  ///< nodes, or source and target pairs, that are no answers
+  Unknown unknown = Unknown::error;    ///< among the nodes, the pairs and the candidates
 };
 
 struct LabelQuery {
@@ -44,6 +54,8 @@ struct LabelQuery {
   std::optional<Source> nodes = {};
   std::optional<Source> pairs = {};    ///< labels on links: these pairs, which may have times too
   std::optional<std::string> at = {};  ///< dated labels: as of then, and not after the last event
+  std::optional<std::string> node = {};  ///< only this node
+  Unknown unknown = Unknown::error;
 };
 
 struct AuditQuery {
@@ -82,6 +94,9 @@ class Model {
 
   /// This model, answering on `threads` threads (0: all) and reporting to `monitor`.
   Model with_threads(int threads, const Monitor& monitor = {}) const;
+
+  /// Does now what the first requests about links and labels would otherwise wait for.
+  void prepare() const;
 
   Table embed() const;                                 ///< node, e0, e1, ...
   Table predict_links(const Query& query) const;       ///< source, (relation,) target, score
@@ -124,7 +139,8 @@ Model fit(const Graph& graph, const Options& options = {}, const Monitor& monito
 Model fit_into(const std::filesystem::path& folder, const Graph& graph, const Options& options = {},
                const Monitor& monitor = {});
 
-/// Opens a saved folder, or its model.safetensors.
-Model load(const std::filesystem::path& path);
+/// Opens a saved folder, or its model.safetensors. With `prepare`, it is made ready for requests
+/// about links. On a graph of up to 200,000 nodes, that is all of Model::prepare().
+Model load(const std::filesystem::path& path, bool prepare = true);
 
 }  // namespace graphkeel

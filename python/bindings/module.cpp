@@ -71,11 +71,12 @@ nb::list answer_query(const Model& model, nb::handle hooks, nb::handle pairs, st
                       nb::handle candidates, double popularity, bool explain, bool probability,
                       double missing_share, bool include_known, bool incoming,
                       const std::optional<std::string>& relation,
-                      const std::optional<std::string>& type) {
+                      const std::optional<std::string>& type, nb::handle nodes, nb::handle exclude,
+                      Unknown unknown) {
   const Query query = {
       to_source(pairs), top,      per_node,    node,          to_source(candidates),
       popularity,       explain,  probability, missing_share, include_known,
-      incoming,         relation, type};
+      incoming,         relation, type, to_source(nodes), to_source(exclude), unknown};
   return answer(model, hooks, [&](const Model& asked) { return (asked.*Method)(query); });
 }
 
@@ -185,12 +186,17 @@ void bind_schemas(nb::module_& module) {
 }
 
 void bind_questions(nb::class_<Model>& model) {
+  nb::enum_<Unknown>(model, "Unknown")
+      .value("error", Unknown::error)
+      .value("skip", Unknown::skip)
+      .value("popular", Unknown::popular);
   const auto def_query = [&](const char* name, auto* function) {
     model.def(name, function, "hooks"_a, "pairs"_a.none(), "top"_a, "per_node"_a, "node"_a.none(),
               "candidates"_a.none(), "popularity"_a = Query().popularity, "explain"_a = false,
               "probability"_a = false, "missing_share"_a = Query().missing_share,
               "include_known"_a = false, "incoming"_a = false, "relation"_a = nb::none(),
-              "type"_a = nb::none());
+              "type"_a = nb::none(), "nodes"_a = nb::none(), "exclude"_a = nb::none(),
+              "unknown"_a = Unknown::error);
   };
   def_query("predict_links", &answer_query<&Model::predict_links>);
   def_query("predict_attributes", &answer_query<&Model::predict_attributes>);
@@ -200,13 +206,13 @@ void bind_questions(nb::class_<Model>& model) {
       "predict_labels",
       [](const Model& self, nb::handle hooks, std::int64_t top,
          const std::optional<std::string>& label, bool explain, bool include_known,
-         nb::handle nodes, nb::handle pairs, const std::optional<std::string>& at) {
+         nb::handle nodes, nb::handle pairs, const std::optional<std::string>& at, const std::optional<std::string>& node, Unknown unknown) {
         const LabelQuery query = {
-            top, label, explain, include_known, to_source(nodes), to_source(pairs), at};
+            top, label, explain, include_known, to_source(nodes), to_source(pairs), at, node, unknown};
         return answer(self, hooks, [&](const Model& asked) { return asked.predict_labels(query); });
       },
       "hooks"_a, "top"_a, "label"_a.none(), "explain"_a, "include_known"_a, "nodes"_a.none(),
-      "pairs"_a.none(), "at"_a.none());
+      "pairs"_a.none(), "at"_a.none(), "node"_a.none(), "unknown"_a);
   nb::enum_<AuditQuery::Subject>(model, "Subject")
       .value("links", AuditQuery::Subject::links)
       .value("nodes", AuditQuery::Subject::nodes)
@@ -237,8 +243,9 @@ void bind_model(nb::module_& module) {
           "with_new_nodes",
           [](const Model& self, const nb::tuple& inputs, const Options& options, nb::handle hooks) {
             const NewNodes nodes = {to_source(inputs[0]), to_source(inputs[1])};
+            const int threads = nb::cast<int>(hooks.attr("threads"));
             return Watcher(hooks).run([&](const Monitor& monitor) {
-              return self.with_new_nodes(nodes, options, monitor);
+              return self.with_threads(threads).with_new_nodes(nodes, options, monitor);
             });
           })
       .def_prop_ro("has_vectors",
@@ -279,7 +286,15 @@ void bind_model(nb::module_& module) {
         });
       },
       "folder"_a, "graph"_a, "reviewed"_a.none(), "options"_a, "hooks"_a);
-  module.def("load", &load, WithoutGil());
+  module.def("load", &open_model_file, WithoutGil());
+  model.def("prepare", [](const Model& self, bool as_loaded, nb::handle hooks) {
+    const int threads = nb::cast<int>(hooks.attr("threads"));
+    Watcher(hooks).run([&](const Monitor& monitor) {
+      const Model asked = self.with_threads(threads, monitor);
+      as_loaded ? prepare_as_loaded(asked) : asked.prepare();
+      return true;
+    });
+  });
 }
 
 void bind_evaluation(nb::module_& module) {

@@ -41,7 +41,13 @@ class Model:
         nodes = 1
         labels = 2
 
+    class Unknown(enum.Enum):
+        error = 0
+        skip = 1
+        popular = 2
+
     has_vectors: bool
+    def prepare(self, as_loaded: bool, hooks: Hooks, /) -> None: ...
     def options_for_graph(self, is_schema: bool, has_attributes: bool, /) -> _Options: ...
     def with_graph(self, today: Graph, /) -> Model: ...
     def nodes(self) -> list[str]: ...
@@ -73,6 +79,9 @@ class Model:
         incoming: bool = ...,
         relation: str | None = ...,
         type: str | None = ...,
+        nodes: Source = ...,
+        exclude: Source = ...,
+        unknown: Unknown = ...,
     ) -> _Answer: ...
     predict_attributes = predict_links
     similar = predict_links
@@ -86,6 +95,8 @@ class Model:
         nodes: Source,
         pairs: Source,
         at: str | None,
+        node: str | None,
+        unknown: Unknown,
         /,
     ) -> _Answer: ...
     def audit(

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import ChainMap
+from collections.abc import MutableMapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -99,7 +100,11 @@ class IdTypes:
     """Remembers the types of one kind of id: of nodes, of attributes or of labels."""
 
     integers: bool = False
-    others: dict[str, object] = field(default_factory=dict)
+    others: MutableMapping[str, object] = field(default_factory=dict)
+
+    def extended(self) -> "IdTypes":
+        """One that can learn more, without a copy of what this one knows."""
+        return IdTypes(self.integers, ChainMap({}, self.others) if self.others else {})
 
     def learn(self, values: Array) -> Array | list[str]:
         """A column of ids as the library takes it."""
@@ -142,6 +147,10 @@ class Vocabulary:
     labels: IdTypes = field(default_factory=IdTypes)
     matrix_width: int | None = None
     """The number of attributes, if they came as a matrix."""
+
+    def extended(self) -> "Vocabulary":
+        """As `IdTypes.extended`, for the ids of new nodes and their attributes."""
+        return replace(self, nodes=self.nodes.extended(), attributes=self.attributes.extended())
 
     def to_json(self) -> str:
         """Empty if every id is text."""

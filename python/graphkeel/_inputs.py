@@ -1,7 +1,7 @@
 """From what users pass for links, attributes and labels to the library's paths and tables."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -215,7 +215,7 @@ def id_array(ids: Any, role: str) -> Array:
 class Inputs:
     """Converts the inputs of one graph or question.
 
-    Row i of a matrix or array describes `row_ids[i]`, or else the node `first_row + i`.
+    Row i of a matrix or array describes `row_ids[i]`, or else the node `first_row() + i`.
     """
 
     def __init__(
@@ -223,7 +223,7 @@ class Inputs:
         vocabulary: Vocabulary,
         options: Mapping[str, Any] | None = None,
         row_ids: Any = None,
-        first_row: int = 0,
+        first_row: Callable[[], int] = int,
     ) -> None:
         self.vocabulary = vocabulary
         self.options = options or {}
@@ -240,7 +240,7 @@ class Inputs:
         if self.sides:
             return self.rows_of_sides(count, role)
         if self.row_ids is None:
-            self.row_ids = np.arange(self.first_row, self.first_row + count)
+            self.row_ids = self.first_row() + np.arange(count)
         if len(self.row_ids) != count:
             other = self.by_row[0] if self.by_row else "nodes"
             raise ValueError(f"{role} has {count} rows, but {other} has {len(self.row_ids)}.")
@@ -262,6 +262,20 @@ class Inputs:
         if ids is None or is_file(ids):
             return path_of(ids)
         return encode([("node", id_array(ids, role))], {0: self.vocabulary.nodes})
+
+    def excluded(self, rows: Any) -> Source:
+        """Ids, or pairs of them."""
+        if rows is None or is_file(rows):
+            return path_of(rows)
+        columns = table_columns(rows, "exclude")
+        if columns is not None:
+            return encode(columns)
+        check_collection(rows, "exclude")
+        array = as_array(rows)
+        is_id = self.vocabulary.nodes.others.__contains__  # an id may be a tuple too
+        if len(array) == 0 or not isinstance(array[0], tuple | list | np.ndarray) or is_id(id_text(array[0])):
+            return encode([("node", id_array(array, "exclude"))])
+        return encode(row_columns(array, "exclude", ("source", "target")))
 
     def pairs(self, pairs: Any, role: str, names: Sequence[str], time: str = "") -> Source:
         if pairs is None or is_file(pairs):

@@ -3,10 +3,10 @@
 import copy
 import json
 import operator
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,11 +24,14 @@ from ._calls import (
 )
 from ._graph import Graph, as_graph, link_files
 from ._ids import INTEGER, Array, Vocabulary, id_text
-from ._inputs import Inputs, Source, asked_rows, relation_option, time_column, verdicts
+from ._inputs import Inputs, asked_rows, relation_option, time_column, verdicts
 from ._outputs import Frame, Report, as_times, to_frame
 from ._schema import has_several_tables
 
 DEFAULT_ANSWERS = 10
+UNKNOWN_RULES = dict(_core.Model.Unknown.__members__)
+
+Unknown: TypeAlias = Literal["error", "skip", "popular"]
 
 
 def count(value: int | None, name: str) -> int:
@@ -38,25 +41,15 @@ def count(value: int | None, name: str) -> int:
     return 0 if value is None else operator.index(value)
 
 
-def query(
-    pairs: Any,
-    top: int | None,
-    per_node: int | None,
-    node: Hashable,
-    candidates: Any,
-    columns: tuple[str, str] = ("source", "target"),
-    options: dict[str, str] | None = None,
-) -> tuple[Source, int, int, str | None, Source]:
-    if pairs is None and top is None and per_node is None:
-        top = DEFAULT_ANSWERS
-    inputs = Inputs(Vocabulary(), options)
-    return (
-        inputs.pairs(pairs, "pairs", columns),
-        count(top, "top"),
-        count(per_node, "per_node"),
-        None if node is None else id_text(node),
-        inputs.ids(candidates, "candidates"),
-    )
+def names_several(node: object) -> bool:
+    """A tuple is one id, as it is in NetworkX."""
+    return isinstance(node, Iterable) and not isinstance(node, str | bytes | tuple | frozenset)
+
+
+def unknown_rule(unknown: str) -> _core.Model.Unknown:
+    if unknown not in UNKNOWN_RULES:
+        raise ValueError(f"unknown must be one of {', '.join(UNKNOWN_RULES)}, not {unknown!r}.")
+    return UNKNOWN_RULES[unknown]
 
 
 class Model:
@@ -65,8 +58,12 @@ class Model:
     An answer is a pandas DataFrame or, without pandas, a dict of NumPy columns.
 
     A query is one of `pairs` (answer these rows, in their order), `top` (the best of the whole
-    graph, or of `node`) and `per_node`; without one, it is `top=10`. `top` and `per_node` leave
-    out what the graph already has, and `candidates` limits their answers.
+    graph, or of each `node`) and `per_node`; without one, it is `top=10`. `node` is an id or a list
+    of ids. `top` and `per_node` leave out what the graph already has. `candidates` lists the only
+    ids that may be answers, and `exclude` the ids, or the (source, target) pairs, that may not.
+
+    `unknown` says what becomes of an id that the model lacks. It is an "error", or it is left out
+    with "skip", or with "popular" it is answered as a node without a history.
 
     `new_attributes` and `new_links` are short for calling `with_new_nodes` first.
     """
@@ -100,8 +97,8 @@ class Model:
         A timed model also takes events between old nodes. Questions about links then cover all
         nodes.
         """
-        vocabulary = copy.deepcopy(self._vocabulary)
-        inputs = Inputs(vocabulary, self._typed | options, nodes, self._first_free_number)
+        vocabulary = self._vocabulary.extended()
+        inputs = Inputs(vocabulary, self._typed | options, nodes, lambda: self._first_free_number)
         sources = (
             inputs.attributes(attributes, "new_attributes"),
             None if links is None else inputs.links(links, "new_links", self._time),
@@ -112,6 +109,10 @@ class Model:
         vocabulary.nodes.integers = self._vocabulary.nodes.integers
         model = self._model.with_new_nodes(sources, as_options(options), self._hooks)
         return Model(model, vocabulary, self._hooks)
+
+    def prepare(self) -> None:
+        """Does now what the first requests about links and labels would otherwise wait for."""
+        self._model.prepare(False, self._hooks)
 
     def with_graph(self, graph: Any, attributes: Any = None, labels: Any = None) -> "Model":
         """A model with dated labels or labels on links, over today's tables. Nothing is trained.
@@ -140,9 +141,11 @@ class Model:
         pairs: Any = None,
         *,
         top: int | None = None,
-        node: Hashable = None,
+        node: Any = None,
         per_node: int | None = None,
         candidates: Any = None,
+        exclude: Any = None,
+        unknown: Unknown = "error",
         popularity: float = 1,
         explain: bool = False,
         probability: bool = False,
@@ -160,35 +163,45 @@ class Model:
 
         Args:
             popularity: How much it counts that a node has many links; 0 ignores that.
-            explain: Add the neighbours and attributes that the two nodes share, and their history.
+            explain: Add the reasons, what the two nodes share, and their history.
             probability: Add the chance that this very pair is linked, at the graph's real rate.
-                On events, that of one within a span as long as the validation window.
+                On events, that of one within the model's horizon.
             missing_share: Without times, the share of all links that the graph lacks.
             include_known: Let pairs that are linked be answers too: who writes or buys again.
             incoming: Give each node's best sources, not its best targets.
             relation: Only links of this relation.
         """
         model = self._including(new_attributes, new_links)
-        asked = query(pairs, top, per_node, node, candidates, options=self._typed)
-        extras = float(popularity), bool(explain), bool(probability), float(missing_share)
-        scope = bool(include_known), bool(incoming), None if relation is None else id_text(relation)
-        return model._frame(model._model.predict_links(self._hooks, *asked, *extras, *scope))
+        asked = self._query(pairs, top, per_node, node, candidates, exclude, unknown)
+        table = model._model.predict_links(
+            self._hooks,
+            popularity=float(popularity),
+            explain=bool(explain),
+            probability=bool(probability),
+            missing_share=float(missing_share),
+            include_known=bool(include_known),
+            incoming=bool(incoming),
+            relation=None if relation is None else id_text(relation),
+            **asked,
+        )
+        return model._frame(table)
 
     def predict_attributes(
         self,
         pairs: Any = None,
         *,
         top: int | None = None,
-        node: Hashable = None,
+        node: Any = None,
         per_node: int | None = None,
         candidates: Any = None,
+        unknown: Unknown = "error",
         new_attributes: Any = None,
         new_links: Any = None,
     ) -> Frame:
         """node, attribute, score. For a numeric attribute the score is the predicted value."""
         model = self._including(new_attributes, new_links)
-        asked = query(pairs, top, per_node, node, candidates, ("node", "attribute"))
-        return model._frame(model._model.predict_attributes(self._hooks, *asked))
+        asked = self._query(pairs, top, per_node, node, candidates, None, unknown, "attribute")
+        return model._frame(model._model.predict_attributes(self._hooks, **asked))
 
     def predict_labels(
         self,
@@ -197,7 +210,9 @@ class Model:
         label: Hashable = None,
         include_known: bool = False,
         explain: bool = False,
+        node: Any = None,
         nodes: Any = None,
+        unknown: Unknown = "error",
         pairs: Any = None,
         at: Any = None,
         graph: Any = None,
@@ -215,6 +230,7 @@ class Model:
             label: List the unlabelled nodes, or the `top` ones, by their probability of this label.
             include_known: With `label`, list the nodes that are already labelled too.
             explain: Add the columns and neighbours that drove each answer.
+            node: Only this id, or these.
             nodes: Only these ids. In a table with a column `time`, each is asked as of its own.
             pairs: For labels on links, rows of source and target, and perhaps a time.
             at: With dated labels, answer as of this time, and not just after the last event.
@@ -223,20 +239,27 @@ class Model:
         model = self._including(new_attributes, new_links)
         model = model if graph is None else model.with_graph(graph)
         asked = count(top, "top"), None if label is None else id_text(label), bool(explain)
+        if names_several(node) and nodes is None:
+            node, nodes = None, node
         rows = asked_rows(nodes, "nodes"), asked_rows(pairs, "pairs")
         time = None if at is None else id_text(at)
-        table = model._model.predict_labels(self._hooks, *asked, bool(include_known), *rows, time)
+        named = None if node is None else id_text(node), unknown_rule(unknown)
+        table = model._model.predict_labels(
+            self._hooks, *asked, bool(include_known), *rows, time, *named
+        )
         return model._frame(
             [(name, as_times(values) if name == "time" else values) for name, values in table]
         )
 
     def similar(
         self,
-        node: Hashable = None,
+        node: Any = None,
         *,
         top: int | None = None,
         per_node: int | None = None,
         candidates: Any = None,
+        exclude: Any = None,
+        unknown: Unknown = "error",
         type: str | None = None,
         new_attributes: Any = None,
         new_links: Any = None,
@@ -244,14 +267,14 @@ class Model:
         """node, similarity: the `top` nodes most like `node`.
 
         Without `node` it gives the `per_node`, or else the `top`, for every node, which is then
-        the column `source`. The default is 10. With several types of node, answers have the node's
+        the column `source`, as it is for a list of nodes. The default is 10. With several types of node, answers have the node's
         own, unless `type` names one or is "any".
         """
         model = self._including(new_attributes, new_links)
         if node is None and per_node is None:
             top, per_node = None, DEFAULT_ANSWERS if top is None else count(top, "top")
-        asked = query(None, top, per_node, node, candidates)
-        return model._frame(model._model.similar(self._hooks, *asked, type=type))
+        asked = self._query(None, top, per_node, node, candidates, exclude, unknown)
+        return model._frame(model._model.similar(self._hooks, type=type, **asked))
 
     def audit(
         self,
@@ -328,6 +351,34 @@ class Model:
     def _typed(self) -> dict[str, str]:
         return relation_option(self.info()["input"])
 
+    def _query(
+        self,
+        pairs: Any,
+        top: int | None,
+        per_node: int | None,
+        node: Any,
+        candidates: Any,
+        exclude: Any,
+        unknown: str,
+        second: str = "target",
+    ) -> dict[str, Any]:
+        """The keywords that the library's questions share. `second` is that column of `pairs`."""
+        if pairs is None and top is None and per_node is None:
+            top = DEFAULT_ANSWERS
+        of_links = second == "target"
+        inputs = Inputs(self._vocabulary.extended(), self._typed if of_links else None)
+        several = names_several(node)
+        return {
+            "pairs": inputs.pairs(pairs, "pairs", ("source" if of_links else "node", second)),
+            "top": count(top, "top"),
+            "per_node": count(per_node, "per_node"),
+            "node": None if node is None or several else id_text(node),
+            "nodes": inputs.ids(node, "node") if several else None,
+            "candidates": inputs.ids(candidates, "candidates"),
+            "exclude": inputs.excluded(exclude),
+            "unknown": unknown_rule(unknown),
+        }
+
     def _including(self, attributes: Any, links: Any) -> "Model":
         unchanged = attributes is None and links is None
         return self if unchanged else self.with_new_nodes(attributes, links)
@@ -382,7 +433,13 @@ def fit(
     return Model(model, graph._vocabulary, replace(hooks, callback=None))
 
 
-def load(path: FilePath, *, threads: int = 0, quiet: bool = False) -> Model:
-    """Opens a saved folder, or its model.safetensors. Ids have the types that they had."""
-    model = _core.load(path)
-    return Model(model, Vocabulary.from_json(_core.id_types(model)), Hooks(quiet, None, threads))
+def load(path: FilePath, *, threads: int = 0, quiet: bool = False, prepare: bool = True) -> Model:
+    """Opens a saved folder, or its model.safetensors. Ids have the types that they had.
+
+    With `prepare`, the model is made ready for requests about links. On a graph of up to 200,000
+    nodes, that is all of `Model.prepare`. Without it, the first request does that work.
+    """
+    model, hooks = _core.load(path), Hooks(quiet, None, threads)
+    if prepare:
+        model.prepare(True, hooks)
+    return Model(model, Vocabulary.from_json(_core.id_types(model)), hooks)

@@ -88,10 +88,10 @@ std::vector<Id> Csr::filled_rows() const {
   return filled;
 }
 
-float Csr::dot(Index a, Index b) const {
+float Csr::dot(Index a, const Csr& other, Index b) const {
   float sum = 0;
-  for_shared(row(a), row(b),
-             [&](Id, auto i, auto j) { sum += row_values(a)[i] * row_values(b)[j]; });
+  for_shared(row(a), other.row(b),
+             [&](Id, auto i, auto j) { sum += row_values(a)[i] * other.row_values(b)[j]; });
   return sum;
 }
 

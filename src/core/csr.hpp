@@ -32,7 +32,8 @@ struct Csr {
   }
   bool has(Pair cell) const;
   /// The inner product of two rows.
-  float dot(Index a, Index b) const;
+  float dot(Index a, Index b) const { return dot(a, *this, b); }
+  float dot(Index a, const Csr& other, Index b) const;
   std::vector<Pair> cells() const;
   std::vector<Id> filled_rows() const;
   Csr transposed() const;

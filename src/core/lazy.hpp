@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <optional>
 
@@ -11,12 +12,14 @@ class Lazy {
  public:
   template <class Make>
   const T& get(const Make& make) const {
+    if (const T* made = made_.load(std::memory_order_acquire)) return *made;
     const std::scoped_lock lock(mutex_);
-    if (!value_) value_.emplace(make());
+    if (!value_) made_.store(&value_.emplace(make()), std::memory_order_release);
     return *value_;
   }
 
  private:
+  mutable std::atomic<const T*> made_ = nullptr;  // so that readers share no lock
   mutable std::mutex mutex_;
   mutable std::optional<T> value_;
 };

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "ingest/graph/read_graph.hpp"
+#include "ingest/graph/read_query.hpp"
 #include "ingest/graph/typed_rows.hpp"
 #include "learn/training/predictor.hpp"
 #include "learn/training/validation.hpp"

@@ -13,6 +13,7 @@
 #include "learn/statistics/metrics.hpp"
 #include "links/baselines/popularity.hpp"
 #include "links/baselines/untrained.hpp"
+#include "model/added_nodes.hpp"
 #include "model/answers/label_answers.hpp"
 #include "model/answers/query_sides.hpp"
 #include "model/fitting.hpp"

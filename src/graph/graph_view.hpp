@@ -3,18 +3,44 @@
 #include <memory>
 
 #include "core/lazy.hpp"
+#include "core/patched_rows.hpp"
 #include "graph/hub_weights.hpp"
 #include "graph/triples.hpp"
 #include "graphkeel/graph.hpp"
 
 namespace graphkeel {
 
+struct Overlay;
+
 /// What a model may see: a graph under its mask, which no longer changes. Each index of its links
-/// is built on first use, shared by all who hold the view, and freed with it. Any thread may ask,
-/// but asking takes a lock, so a tight loop keeps the reference.
+/// is built on first use, shared by all who hold the view, and freed with it. Any thread may ask.
 class GraphView : public GraphData {
  public:
-  explicit GraphView(GraphData graph) : GraphData(std::move(graph)) {}
+  explicit GraphView(GraphData graph, std::shared_ptr<const Overlay> overlay = {})
+      : GraphData(std::move(graph)), overlay_(std::move(overlay)) {}
+
+  /// Null unless the view is laid_over() another.
+  const Overlay* overlay() const { return overlay_.get(); }
+  /// The view below any overlay.
+  const GraphView& base() const;
+
+  // These take in an overlay.
+
+  bool is_guest(Id node) const;
+  /// Those of neighbours() and of known().
+  PatchedRows neighbour_rows() const;
+  PatchedRows known_rows(LinkEnd end) const;
+  /// Whether the link is known to either of its ends.
+  bool knows(Pair link) const;
+  /// The table that has the rows between two nodes.
+  const LinkTable& links_of(Pair nodes) const;
+  /// The attributes that have a node's, and its row there.
+  std::pair<const Attributes&, Id> attributes_of(Id node) const;
+  bool describes(Id node) const;
+  /// The times of the first and the last row, hidden or not.
+  std::pair<double, double> time_range() const;
+
+  // These are of a view without an overlay.
 
   /// Its adjacency(), with a 1 for each linked pair.
   const Csr& neighbours() const;
@@ -26,9 +52,16 @@ class GraphView : public GraphData {
   const AnswerLists& lists() const;
   /// Its event_ages().
   const std::vector<float>& ages() const;
+  /// The age of an event at this time.
+  float age_at(double time) const;
   const HubWeights& hubs() const;
+  bool has_negative_weights() const;
 
  private:
+  std::shared_ptr<const Overlay> overlay_;
+  Lazy<std::pair<double, double>> time_range_;
+  Lazy<std::vector<double>> sorted_times_;
+  Lazy<bool> has_negative_weights_;
   Lazy<Csr> neighbours_;
   Lazy<Csr> known_[2];
   Lazy<Csr> no_links_;

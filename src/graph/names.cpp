@@ -20,14 +20,25 @@ std::uint32_t hash_of(std::string_view name) {
 
 }  // namespace
 
-std::size_t Names::slot_of(std::string_view name, std::uint32_t hash) const {
-  const std::size_t mask = store_->slots.size() - 1;
-  std::size_t at = hash & mask;
-  while (store_->slots[at].id != kNone &&
-         (store_->slots[at].hash != hash || (*this)[store_->slots[at].id] != name)) {
-    at = (at + 1) & mask;
+std::size_t Names::Store::slot_of(std::string_view name, std::uint32_t hash) const {
+  const std::size_t mask = slots.size() - 1;
+  std::size_t place = hash & mask;
+  while (slots[place].id != kNone && (slots[place].hash != hash || at(slots[place].id) != name))
+    place = (place + 1) & mask;
+  return place;
+}
+
+Names Names::followed_by(const Names& later) const {
+  Names both = *this;
+  if (!later_) {
+    both.later_ = later.store_;
+    return both;
   }
-  return at;
+  Names joined;
+  for (Id id = store_->size(); id < size(); ++id) joined.add((*this)[id]);
+  for (Id id = 0; id < later.size(); ++id) joined.add(later[id]);
+  both.later_ = joined.store_;
+  return both;
 }
 
 void Names::rehash(std::size_t slots) {
@@ -52,7 +63,7 @@ void Names::reserve(Index count) {
 }
 
 Id Names::add(std::string_view name, std::uint32_t hash) {
-  const std::size_t at = slot_of(name, hash);
+  const std::size_t at = store_->slot_of(name, hash);
   if (store_->slots[at].id != kNone) return store_->slots[at].id;
   if (store_.use_count() > 1) store_ = std::make_shared<Store>(*store_);
   store_->slots[at] = {hash, size()};
@@ -92,7 +103,7 @@ std::vector<Names::Slot> Names::prefetched(std::span<const std::string_view> nam
 void Names::find_all(std::span<const std::string_view> names, Id* ids) const {
   const std::vector<Slot> likely = prefetched(names);
   for (std::size_t i = 0; i < names.size(); ++i)
-    ids[i] = store_->slots[slot_of(names[i], likely[i].hash)].id;
+    ids[i] = store_->slots[store_->slot_of(names[i], likely[i].hash)].id;
 }
 
 void Names::add_all(std::span<const std::string_view> names, std::vector<Id>& ids) {
@@ -118,7 +129,11 @@ Names Names::reordered(std::span<const Id> order) const {
 }
 
 Id Names::find(std::string_view name) const {
-  return store_->slots[slot_of(name, hash_of(name))].id;
+  const std::uint32_t hash = hash_of(name);
+  const Id found = store_->slots[store_->slot_of(name, hash)].id;
+  if (found != kNone || !later_) return found;
+  const Id later = later_->slots[later_->slot_of(name, hash)].id;
+  return later == kNone ? kNone : store_->size() + later;
 }
 
 Id Names::require(std::string_view name, std::string_view kind) const {

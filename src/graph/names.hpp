@@ -14,11 +14,14 @@ namespace graphkeel {
 /// Copies share them until one is added to.
 class Names {
  public:
-  Id size() const { return static_cast<Id>(store_->offsets.size() - 1); }
+  Id size() const { return store_->size() + (later_ ? later_->size() : 0); }
   std::string_view operator[](Id id) const {
-    return std::string_view(store_->bytes)
-        .substr(store_->offsets[id], store_->offsets[id + 1] - store_->offsets[id]);
+    return id < store_->size() ? store_->at(id) : later_->at(id - store_->size());
   }
+
+  /// These and then `later`, with no copy of the first. The result has only size(), operator[],
+  /// find(), require(), text_of() and this.
+  Names followed_by(const Names& later) const;
 
   /// Makes room for so many in all.
   void reserve(Index count);
@@ -50,18 +53,24 @@ class Names {
   };
 
   struct Store {
+    Id size() const { return static_cast<Id>(offsets.size() - 1); }
+    std::string_view at(Id id) const {
+      return std::string_view(bytes).substr(offsets[id], offsets[id + 1] - offsets[id]);
+    }
+    std::size_t slot_of(std::string_view name, std::uint32_t hash) const;
+
     std::string bytes;
     std::vector<Index> offsets = {0};
     std::vector<Slot> slots = std::vector<Slot>(16);  // open addressing, at most half full
   };
 
-  std::size_t slot_of(std::string_view name, std::uint32_t hash) const;
   Id add(std::string_view name, std::uint32_t hash);
   /// The hash of each, with what its look-up will read on the way to the cache.
   std::vector<Slot> prefetched(std::span<const std::string_view> names) const;
   void rehash(std::size_t slots);
 
   std::shared_ptr<Store> store_ = std::make_shared<Store>();
+  std::shared_ptr<const Store> later_;
 };
 
 /// For each of `names`, its number among `others`, or kNone.

@@ -82,7 +82,7 @@ GraphData pair_view(const GraphData& graph) {
     double sum = 0;
     for (; row < links.size() && links.pair(row) == pair; ++row) {
       if (!graph.shows(row)) continue;
-      const double decay = ages.empty() ? 1 : std::exp2(-4 * ages[row]);
+      const double decay = ages.empty() ? 1 : event_decay(ages[row]);
       const double unit = units[links.relation(row)];
       sum += decay * (unit == 0 ? 1 : links.weight(row) / unit);
     }

@@ -14,6 +14,9 @@ namespace graphkeel {
 GraphData pair_view(const GraphData& graph);
 GraphPtr pair_view(const GraphPtr& graph);
 
+/// What an event of this age counts there.
+inline float event_decay(float age) { return std::exp2(-4 * age); }
+
 /// For each row that is not hidden, the place of its pair among the view's rows that are not.
 std::vector<Id> pair_places(const GraphData& graph);
 

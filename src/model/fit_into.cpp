@@ -90,7 +90,7 @@ void require_agreement(const Metadata& identity, bool resume, Communicator& comm
 std::optional<Model> model_to_start_from(const std::string& path, const Settings& settings,
                                          const Context& context) {
   if (path.empty()) return std::nullopt;
-  Model model = load(path);
+  Model model = open_model_file(path);
   const std::string& method = ModelAccess::data(model)->method;
   if (method != settings.text("method"))
     fail<UsageError>("{} is a {} model; pass --method {}.", path, method, method);
@@ -198,7 +198,7 @@ Model fit_into(const fs::path& folder, const Graph& graph, const std::optional<S
     char written = 1;
     comm.broadcast(&written, 1, 0);
     comm.set_working(false);
-    return comm.is_root() ? ModelAccess::wrap(std::move(model)) : load(folder);
+    return comm.is_root() ? ModelAccess::wrap(std::move(model)) : open_model_file(folder);
   } catch (const Cancelled& stop) {
     if (comm.size() == 1 && !fs::exists(checkpoint)) throw;
     fail<Cancelled>("{} The checkpoint in {} lets --resume go on from there.", stop.what(),

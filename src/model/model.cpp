@@ -7,19 +7,25 @@
 #include "ingest/graph/read_graph.hpp"
 #include "links/relations/relation_head.hpp"
 #include "links/rerank/reranker.hpp"
-#include "model/model_data.hpp"
+#include "model/added_nodes.hpp"
+#include "model/answers/answer_cache.hpp"
 
 namespace graphkeel {
 namespace {
 
+bool has_zero_vector(const ModelData& model, Id node) {
+  if (!model.laid) {
+    const ConstView vectors = model.predictor->embeddings();
+    return std::all_of(vectors.row(node), vectors.row(node + 1), [](float value) { return value == 0; });
+  }
+  const auto links = model.graph->neighbour_rows().row(node);
+  return !model.graph->describes(node) && (links.empty() || links[0] >= model.first_asked);
+}
+
 void warn_about_unknown_nodes(const ModelData& model, const Context& context) {
   constexpr std::size_t kNamed = 20;
-  const ConstView vectors = model.predictor->embeddings();
-  std::vector<Id> unknown = all_ids(vectors.rows, model.first_asked);
-  std::erase_if(unknown, [&](Id node) {
-    return std::any_of(vectors.row(node), vectors.row(node + 1),
-                       [](float value) { return value != 0; });
-  });
+  std::vector<Id> unknown = all_ids(model.graph->size(), model.first_asked);
+  std::erase_if(unknown, [&](Id node) { return !has_zero_vector(model, node); });
   if (unknown.empty()) return;
   const auto named = std::span(unknown).first(std::min(unknown.size(), kNamed));
   context.warn(
@@ -42,6 +48,7 @@ ConstView vectors_of(const ModelData& model) {
 }
 
 void open_predictor(ModelData& model) {
+  model.cache = std::make_shared<const AnswerCache>();
   model.predictor = find_method(model.method).open(model.graph, model.tensors);
   model.pairs.scorer = {model.graph, model.predictor};
   model.pairs.first_new = model.tensors.span<Id>("trained_nodes", 1)[0];
@@ -53,41 +60,21 @@ void open_predictor(ModelData& model) {
       std::make_shared<const Reranker>(model.graph, model.predictor, reranker);
 }
 
-ModelData with_more_nodes(const ModelData& model, GraphPtr grown, const Context& context) {
-  ModelData extended = model;
-  if (model.forecast) extended.jobs.erase(Job::labels);  // it would not see the new events
-  extended.forecast.reset();
-  const Id old = model.graph->size();
-  extended.first_asked = grown->size() > old ? old : 0;
-  const auto between_old = [&](Pair ends) { return ordered(ends).second < old; };
-  extended.has_new_events =
-      grown->timed() && std::ranges::count_if(grown->links.ends, between_old) +
-                                std::ranges::count_if(grown->loops.ends, between_old) >
-                            model.graph->links.size() + model.graph->loops.size();
-  extended.graph =
-      find_method(model.method).reads_dense_block ? std::move(grown) : flattened(grown);
-  extended.tensors.erase_under(kPrepared);
-  extended.tensors.merge(model.predictor->with_new_nodes(*extended.graph, context));
-  open_predictor(extended);
-  if (model.relations)
-    extended.relations = model.relations->with_new_nodes(extended.graph, context);
-  return extended;
-}
-
 std::vector<std::string> Model::nodes() const {
   return data_->graph->nodes.text_of(all_ids(data_->graph->size()));
 }
 
 Vectors Model::embeddings() const {
-  const ConstView vectors = vectors_of(*data_);
-  return {{data_, vectors.data}, vectors.rows, vectors.cols};
+  const std::shared_ptr<const ModelData>& model = ModelAccess::data(*this);
+  const ConstView vectors = vectors_of(*model);
+  return {{model, vectors.data}, vectors.rows, vectors.cols};
 }
 
 Table Model::embed() const {
   const Id first = data_->first_asked;
-  const ConstView vectors = vectors_of(*data_);
-  return {{{"node", data_->graph->nodes.text_of(all_ids(vectors.rows, first))},
-           {"e", Vectors{{data_, vectors.row(first)}, vectors.rows - first, vectors.cols}}}};
+  const Vectors all = embeddings();
+  return {{{"node", data_->graph->nodes.text_of(all_ids(all.rows, first))},
+           {"e", Vectors{{all.data, all.data.get() + first * all.width}, all.rows - first, all.width}}}};
 }
 
 Model Model::with_new_nodes(const NewNodes& nodes, const Options& options,
@@ -97,9 +84,10 @@ Model Model::with_new_nodes(const NewNodes& nodes, const Options& options,
         "This model reads whole tables, and so takes no new nodes or links. Give today's tables "
         "with --graph.");
   const Context context(data_->context.threads(), monitor);
-  auto grown = view_of(read_new_nodes(*data_->graph, nodes, options, context));
-  find_method(data_->method).check(*grown, data_->method);
-  ModelData extended = with_more_nodes(*data_, std::move(grown), context);
+  const std::shared_ptr<const ModelData>& base = ModelAccess::data(*this);
+  ModelData extended =
+      with_addition(base, read_new_nodes(*base->graph, nodes, options, context), context);
+  extended.context = data_->context;
   if (extended.first_asked > 0) warn_about_unknown_nodes(extended, context);
   return ModelAccess::wrap(std::move(extended));
 }

@@ -14,8 +14,10 @@
 
 namespace graphkeel {
 
+struct AnswerCache;
 struct ForecastHead;
 struct LabelHead;
+struct LaidAddition;
 class RelationHead;
 class SelfLoopHead;
 
@@ -39,6 +41,9 @@ struct ModelData {
   std::string record;  // JSON, described in docs/model-file.md
 
   std::shared_ptr<const FittedPredictor> predictor;  // the method's own; null for a forecast alone
+  std::shared_ptr<const AnswerCache> cache;  // likewise
+  /// If set, `graph` has an overlay, and the predictors are still the base's. See added_nodes.hpp.
+  std::shared_ptr<const LaidAddition> laid;
   Id first_asked = 0;           // queries that name no node are about the nodes from here on
   bool has_new_events = false;  // between old nodes, so that those are asked about too
   Context context;
@@ -47,7 +52,8 @@ struct ModelData {
 
 /// The way between the public Model and its data.
 struct ModelAccess {
-  static const std::shared_ptr<const ModelData>& data(const Model& model) { return model.data_; }
+  /// With any overlay made part of its graph.
+  static const std::shared_ptr<const ModelData>& data(const Model& model);
   static Model wrap(ModelData data) {
     return Model(std::make_shared<const ModelData>(std::move(data)));
   }
@@ -59,10 +65,11 @@ ConstView vectors_of(const ModelData& model);
 /// Sets the model's predictor and the scorer of its pairs, from its graph and its tensors.
 void open_predictor(ModelData& model);
 
-/// `grown` is the model's graph with more nodes after its own.
-ModelData with_more_nodes(const ModelData& model, GraphPtr grown, const Context& context);
-
 constexpr const char* kModelFile = "model.safetensors";
+
+// The two steps of load().
+Model open_model_file(const std::filesystem::path& path);
+void prepare_as_loaded(const Model& model);
 
 /// Writes what load() opens, and nothing else.
 void write_model_file(const Model& model, const std::filesystem::path& path);

@@ -117,7 +117,7 @@ void Model::save(const std::filesystem::path& folder) const {
   write_model(*this, folder, [&] { return json(); });
 }
 
-Model load(const std::filesystem::path& path) {
+Model open_model_file(const std::filesystem::path& path) {
   std::error_code unreadable;
   const auto file_path = std::filesystem::is_directory(path, unreadable) ? path / kModelFile : path;
   ModelData model;

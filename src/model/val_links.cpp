@@ -10,6 +10,7 @@
 #include "graph/verdicts.hpp"
 #include "ingest/graph/event_times.hpp"
 #include "ingest/graph/read_graph.hpp"
+#include "ingest/graph/read_query.hpp"
 #include "ingest/graph/typed_rows.hpp"
 
 namespace graphkeel {

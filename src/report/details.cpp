@@ -65,7 +65,7 @@ NodeDetails::NodeDetails(const ModelData& model, const NodeMap& map, const MapAn
       attributes(model.graph->attributes.names),
       labels(model.graph->labels.names),
       model_(model),
-      evidence_(*model.graph),
+      evidence_(model),
       trust_(trust_of_pairs(*model.graph, answers.trust)) {
   const Index budget = std::max(kDetailBytes, kDetailBytesPerNode * map.size());
   for (const DetailLimits& limits : kDetailLevels) {

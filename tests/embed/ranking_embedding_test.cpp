@@ -40,8 +40,14 @@ double auc_of(const Csr& links, const Tensors& saved) {
     }
   }
   const Context context(2);
-  const RankingEmbedding embedding(links, saved, context);
-  return auc(embedding.affinities(pairs[0], context), embedding.affinities(pairs[1], context));
+  const RankingEmbedding embedding([&] { return links; }, saved, context);
+  const auto cosines = [&](std::vector<Pair> rows) {
+    for (Pair& pair : rows)
+      pair = {embedding.row_of(pair.first, true), embedding.row_of(pair.second, false)};
+    std::erase_if(rows, [](Pair pair) { return ordered(pair).first == kNone; });
+    return pair_products(rows, embedding.vectors(), embedding.vectors(), context);
+  };
+  return auc(cosines(pairs[0]), cosines(pairs[1]));
 }
 
 TEST(RankingEmbedding, RanksTheMissingLinksOnEveryBackend) {

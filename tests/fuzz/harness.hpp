@@ -13,6 +13,7 @@
 #include "graph/graph_view.hpp"
 #include "graphkeel/graphkeel.hpp"
 #include "ingest/graph/read_graph.hpp"
+#include "ingest/graph/read_query.hpp"
 #include "model/graph_tensors.hpp"
 
 namespace graphkeel {

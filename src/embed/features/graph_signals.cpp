@@ -31,21 +31,23 @@ std::array<float, kNearest> nearest(std::span<const float> cosines) {
   return best;
 }
 
-/// Measured against the first `settled` rows, or an even sample of them in a large graph. `means`
-/// has those of the first rows already.
-std::vector<float> local_density(ConstView unit, Id settled, std::vector<float> means,
+/// That of the rows of `unit` from means.size() on, which follow those `means`. It is measured
+/// against the `settled` vectors, or an even sample of them in a large graph.
+std::vector<float> local_density(ConstView unit, ConstView settled, std::vector<float> means,
                                  const Context& context) {
   constexpr Index kMaxProducts = 1 << 22;
   const std::vector<Id> missing = all_ids(unit.rows, static_cast<Id>(means.size()));
   std::vector<Id> landmarks;
-  const Index stride = chunk_count(settled, std::max<Index>(kMaxProducts / settled, 256));
-  for (Index node = 0; node < settled; node += stride) landmarks.push_back(static_cast<Id>(node));
-  const Matrix sample = gather_rows(unit, landmarks);
+  const Index stride = chunk_count(settled.rows, std::max<Index>(kMaxProducts / settled.rows, 256));
+  for (Index node = 0; node < settled.rows; node += stride)
+    landmarks.push_back(static_cast<Id>(node));
+  const Matrix sample = gather_rows(settled, landmarks);
   means.resize(unit.rows);
   for_score_rows(missing, sample.rows(), inner_products(unit, sample, context), context,
                  [&](Index k, std::span<float> cosines) {
                    const Id node = missing[k];
-                   if (node < settled && node % stride == 0) cosines[node / stride] = kExcluded;
+                   if (unit.data == settled.data && node < settled.rows && node % stride == 0)
+                     cosines[node / stride] = kExcluded;
                    for (float near : nearest(cosines)) {
                      if (near > kExcluded) means[node] += near / kNearest;
                    }
@@ -86,7 +88,7 @@ GraphSignals::GraphSignals(const GraphData& graph,
   std::vector<float> density;
   if (tensors_.has(kLocalDensity)) density = tensors_.vector<float>(kLocalDensity);
   if (std::ssize(density) < embeddings.rows) {
-    density = local_density(embeddings, config.settled, std::move(density), context);
+    density = local_density(embeddings, embeddings.slice(0, config.settled), std::move(density), context);
     tensors_.set(kLocalDensity, density);
   }
 
@@ -103,6 +105,18 @@ GraphSignals::GraphSignals(const GraphData& graph,
          {&NodeSignals::popularity, &NodeSignals::log_degree, &NodeSignals::local_density})
       average.*field += (own.*field - average.*field) / static_cast<float>(i + 1);
   }
+}
+
+GraphSignals::GraphSignals(const GraphSignals& old, Id settled, std::span<const Id> degrees,
+                           CodedAttributes coded, Matrix unit, std::span<const float> popularity,
+                           Matrix spread_rows, const Context& context)
+    : embeddings(unit), attributes(std::move(coded)), spread(spread_rows), average(old.average) {
+  const std::vector<float> density =
+      local_density(embeddings, old.embeddings.slice(0, settled), {}, context);
+  for (std::size_t k = 0; k < degrees.size(); ++k)
+    nodes.push_back({popularity[k], std::log1p(static_cast<float>(degrees[k])), density[k], true});
+  tensors_.set("embeddings", std::move(unit));
+  tensors_.set("spread", std::move(spread_rows));
 }
 
 }  // namespace graphkeel

@@ -52,6 +52,12 @@ struct GraphSignals {
                const std::function<CodedAttributes()>& coded, const Embedded& embedded,
                const SignalConfig& config, const Context& context);
 
+  /// Of nodes that join the `settled` ones of `old`, with no paths. Each has a row of `degrees`,
+  /// `coded` and both matrices, which it keeps.
+  GraphSignals(const GraphSignals& old, Id settled, std::span<const Id> degrees,
+               CodedAttributes coded, Matrix unit, std::span<const float> popularity,
+               Matrix spread_rows, const Context& context);
+
   /// What is most expensive to compute.
   Tensors tensors() const { return tensors_; }
 

@@ -74,8 +74,8 @@ PairMix PairFeatures::mix(const PairWeights& weights, float popularity) const {
   return mix;
 }
 
-std::vector<Paths> PairFeatures::paths_of(std::span<const Pair> pairs,
-                                          const Context& context) const {
+std::vector<Paths> PairFeatures::paths_of(std::span<const Pair> pairs, const Context& context,
+                                          const RowPatch* new_nodes) const {
   constexpr Index kWorthWalking = 8;  // pairs in a row with one source
   std::vector<Paths> paths(pairs.size());
   context.for_chunks(std::ssize(pairs), 1024, [&](Index first, Index last) {
@@ -83,8 +83,8 @@ std::vector<Paths> PairFeatures::paths_of(std::span<const Pair> pairs,
       const auto rest = pairs.subspan(p, last - p);
       count = std::ranges::find_if(rest, [&](Pair pair) { return pair.first != rest[0].first; }) -
               rest.begin();
-      if (count >= kWorthWalking) {
-        signals_.paths.between(rest.first(count), std::span(paths).subspan(p, count));
+      if (count >= kWorthWalking || new_nodes != nullptr) {
+        signals_.paths.between(rest.first(count), std::span(paths).subspan(p, count), new_nodes);
       } else {
         for (Index k = 0; k < count; ++k) paths[p + k] = signals_.paths.between(rest[k]);
       }
@@ -95,6 +95,12 @@ std::vector<Paths> PairFeatures::paths_of(std::span<const Pair> pairs,
 
 Matrix PairFeatures::of(std::span<const Pair> pairs, std::span<const Id> features,
                         const Context& context) const {
+  return values_from(signals_, pairs, [&] { return paths_of(pairs, context); }, features, context);
+}
+
+Matrix PairFeatures::values_from(const GraphSignals& firsts, std::span<const Pair> pairs,
+                                 const PathFinder& find_paths, std::span<const Id> features,
+                                 const Context& context) const {
   const std::vector<NodeSignals>& nodes = signals_.nodes;
   Matrix values(std::ssize(pairs), std::ssize(features));
   std::vector<Paths> paths;
@@ -105,18 +111,18 @@ Matrix PairFeatures::of(std::span<const Pair> pairs, std::span<const Id> feature
     };
     if (const auto* dense = std::get_if<OfDenseRows>(&feature.compute)) {
       const std::vector<float> dots =
-          pair_products(pairs, (*dense)(signals_), (*dense)(signals_), context);
+          pair_products(pairs, (*dense)(firsts), (*dense)(signals_), context);
       fill([&](Index p, Pair) { return dots[p]; });
     } else if (const auto* sparse = std::get_if<OfSparseRows>(&feature.compute)) {
-      fill([&](Index, Pair pair) { return (*sparse)(signals_).dot(pair.first, pair.second); });
+      fill([&](Index, Pair pair) { return (*sparse)(firsts).dot(pair.first, (*sparse)(signals_), pair.second); });
     } else if (const auto* of_paths = std::get_if<OfPaths>(&feature.compute)) {
-      if (paths.empty()) paths = paths_of(pairs, context);
+      if (paths.empty()) paths = find_paths();
       fill([&](Index p, Pair pair) {
-        return paths[p].any() ? (*of_paths)(paths[p], nodes[pair.first], nodes[pair.second]) : 0;
+        return paths[p].any() ? (*of_paths)(paths[p], firsts.nodes[pair.first], nodes[pair.second]) : 0;
       });
     } else {
       fill([&](Index, Pair pair) {
-        return of_ends(feature, nodes[pair.first], nodes[pair.second]);
+        return of_ends(feature, firsts.nodes[pair.first], nodes[pair.second]);
       });
     }
   }
@@ -133,6 +139,16 @@ std::vector<float> PairFeatures::scores(std::span<const Pair> pairs, const PairM
         of(pairs.subspan(first, std::min(kBatch, pairs.size() - first)), used, context);
     for (Index p = 0; p < values.rows(); ++p) mixed[first + p] = mix(values.row(p), used);
   }
+  return mixed;
+}
+
+std::vector<float> PairFeatures::scores_from(const PairFeatures& firsts, std::span<const Pair> pairs,
+                                             const PathFinder& paths, const PairMix& mix,
+                                             const Context& context) const {
+  const std::vector<Id> used = mix.weights.used();
+  const Matrix values = values_from(firsts.signals_, pairs, paths, used, context);
+  std::vector<float> mixed(pairs.size());
+  for (Index p = 0; p < values.rows(); ++p) mixed[p] = mix(values.row(p), used);
   return mixed;
 }
 

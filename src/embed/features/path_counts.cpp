@@ -42,8 +42,8 @@ PathCounts::PathCounts(Csr neighbours, const PathConfig& config)
 }
 
 template <class Offered>
-void PathCounts::walk_from(Id source, const Offered& offered) const {
-  for (Id first : neighbours_.row(source)) {
+void PathCounts::walk_from(std::span<const Id> neighbours, const Offered& offered) const {
+  for (Id first : neighbours) {
     offered(first) += through_[first];
     for (Index at = middles_.offsets[first]; at < middles_.offsets[first + 1]; ++at)
       offered(middles_.columns[at]).three_hop += middles_.values[at];
@@ -76,7 +76,8 @@ Paths PathCounts::between(Pair pair) const {
   return paths;
 }
 
-void PathCounts::between(std::span<const Pair> pairs, std::span<Paths> paths) const {
+void PathCounts::between(std::span<const Pair> pairs, std::span<Paths> paths, const RowPatch* new_nodes) const {
+  const PatchedRows ends(neighbours_, new_nodes);
   // The bits, which fit the cache, say where anything is offered. All are zero between calls.
   thread_local std::vector<Paths> own_offered;
   thread_local std::vector<bool> own_offers;
@@ -85,7 +86,7 @@ void PathCounts::between(std::span<const Pair> pairs, std::span<Paths> paths) co
   offered.resize(std::max(offered.size(), through_.size()));
   offers.resize(offered.size());
   std::vector<Id> marked;
-  walk_from(pairs[0].first, [&](Id node) -> Paths& {
+  walk_from(ends.row(pairs[0].first), [&](Id node) -> Paths& {
     if (!offers[node]) marked.push_back(node);
     offers[node] = true;
     return offered[node];
@@ -93,9 +94,9 @@ void PathCounts::between(std::span<const Pair> pairs, std::span<Paths> paths) co
   // Where much is offered, adding zeros is quicker than a branch that cannot be predicted.
   const bool dense = 16 * marked.size() > through_.size();
   for (std::size_t p = 0; p < pairs.size(); ++p) {
-    if (p + 2 < pairs.size()) __builtin_prefetch(neighbours_.row(pairs[p + 2].second).data());
+    if (p + 2 < pairs.size()) __builtin_prefetch(ends.row(pairs[p + 2].second).data());
     Paths sum;
-    for (Id middle : neighbours_.row(pairs[p].second)) {
+    for (Id middle : ends.row(pairs[p].second)) {
       if (dense || offers[middle]) sum += offered[middle];
     }
     paths[p] = sum;
@@ -111,7 +112,7 @@ void PathCounts::add_from(Id source, std::span<Paths> paths) const {
   std::vector<Paths>& offered = own_offered;
   offered.resize(std::max(offered.size(), through_.size()));
   std::vector<Id> marked;
-  walk_from(source, [&](Id node) -> Paths& {
+  walk_from(neighbours_.row(source), [&](Id node) -> Paths& {
     if (!offered[node].any()) marked.push_back(node);
     return offered[node];
   });

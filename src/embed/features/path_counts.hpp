@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/csr.hpp"
+#include "core/patched_rows.hpp"
 
 namespace graphkeel {
 
@@ -34,15 +34,17 @@ class PathCounts {
 
   Paths between(Pair pair) const;
   /// The same for many pairs that have one first end, whose surroundings are then walked once.
-  void between(std::span<const Pair> pairs, std::span<Paths> paths) const;
+  /// `new_nodes` has the neighbours of any ends that the graph lacks. No path passes those.
+  void between(std::span<const Pair> pairs, std::span<Paths> paths,
+               const RowPatch* new_nodes = nullptr) const;
   /// Adds the paths from `source` to each node.
   void add_from(Id source, std::span<Paths> paths) const;
 
  private:
-  /// Calls offered(l) for each node l that is one or two links from `source`, and adds to the
-  /// result what l adds to the paths from `source` to each of l's neighbours.
+  /// Calls offered(l) for each node l that is one or two links from a source with these
+  /// `neighbours`, and adds to the result what l adds to its paths to each of l's neighbours.
   template <class Offered>
-  void walk_from(Id source, const Offered& offered) const;
+  void walk_from(std::span<const Id> neighbours, const Offered& offered) const;
 
   Csr neighbours_;
   /// The links k - l that may be the middle of a walk, with what such a walk counts.

@@ -37,10 +37,9 @@ Csr normalised_adjacency(const GraphData& graph, std::span<const float> link_wei
   return matrix;
 }
 
-Matrix spread_inputs(const CodedAttributes& coded, const Csr& propagation, Index max_columns,
-                     const Context& context) {
-  constexpr Index kHops = 4;
-  constexpr Index kSlab = 64;  // columns spread at a time, to keep the scratch small
+constexpr Index kSlab = 64;  // columns spread at a time, to keep the scratch small
+
+Matrix hashed_inputs(const CodedAttributes& coded, Index max_columns, const Context& context) {
   const Csr& inputs = coded.sparse;
   const Index n = inputs.rows();
   const Index slabs =
@@ -61,16 +60,23 @@ Matrix spread_inputs(const CodedAttributes& coded, const Csr& propagation, Index
       spread(i, j % spread.cols()) += signs[j] * coded.dense(i, k);
     }
   });
+  return spread;
+}
 
+Matrix spread_inputs(const CodedAttributes& coded, const Csr& propagation, Index max_columns,
+                     const Context& context) {
+  Matrix spread = hashed_inputs(coded, max_columns, context);
+  if (spread.cols() == 0) return spread;
+  const Index n = spread.rows();
   const auto backend = make_cpu_backend(context);
-  const std::vector<float> ones((kHops + 1) * kSlab, 1);
+  const std::vector<float> ones((kSpreadHops + 1) * kSlab, 1);
   Matrix own(n, kSlab);
   Matrix summed(n, kSlab);
   Matrix spare(n, kSlab);
   for (Index first = 0; first < spread.cols(); first += kSlab) {
     context.for_each(n, 512,
                      [&](Index i) { std::copy_n(spread.row(i) + first, kSlab, own.row(i)); });
-    propagate(*backend, propagation.view(), {ones.data(), kHops + 1, kSlab}, own, summed, spare);
+    propagate(*backend, propagation.view(), {ones.data(), kSpreadHops + 1, kSlab}, own, summed, spare);
     context.for_each(n, 512,
                      [&](Index i) { std::copy_n(summed.row(i), kSlab, spread.row(i) + first); });
   }

@@ -18,6 +18,12 @@ Csr normalised_adjacency(const GraphData& graph, std::span<const float> link_wei
 Matrix spread_inputs(const CodedAttributes& inputs, const Csr& propagation, Index max_columns,
                      const Context& context);
 
+/// spread_inputs() takes this many hops.
+constexpr Index kSpreadHops = 4;
+
+/// The inputs as spread_inputs() hashes them, before any hop.
+Matrix hashed_inputs(const CodedAttributes& inputs, Index max_columns, const Context& context);
+
 /// For each row of `neighbours`, the weighted mean of those `rows`. `self` is the weight of a row
 /// of zeros among them, so that weak links say little.
 Matrix neighbour_means(const Csr& neighbours, ConstView rows, float self, const Context& context);

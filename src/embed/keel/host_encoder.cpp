@@ -36,6 +36,15 @@ Csr renumbered(const Csr& matrix, std::span<const Id> order, const Context& cont
 
 }  // namespace
 
+void encoder_inputs(const CodedAttributes& coded, const KeelInputs& inputs,
+                    const EncoderWeights& weights, Index first, View h, const Context& context) {
+  coded.multiply(columns_of(weights.attribute_vectors, first, h.cols), h, context);
+  context.for_each(weights.node_table.rows, 1024, [&](Index row) {
+    float* own = h.row(inputs.table[row]);
+    std::transform(own, own + h.cols, weights.node_table.row(row) + first, own, std::plus());
+  });
+}
+
 Encoding encode_on_host(const Attributes& attributes, const KeelInputs& inputs,
                         const EncoderWeights& weights, Csr propagation, const Context& context,
                         std::span<const Id> order) {
@@ -56,11 +65,7 @@ Encoding encode_on_host(const Attributes& attributes, const KeelInputs& inputs,
     const View h{room.row(0), n, count};
     const View spare{room.row(n), n, count};
     const View z = count == dim ? out.unit.view() : View{room.row(2 * n), n, count};
-    coded.multiply(columns_of(weights.attribute_vectors, first, count), h, context);
-    context.for_each(weights.node_table.rows, 1024, [&](Index row) {
-      float* own = h.row(inputs.table[row]);
-      std::transform(own, own + count, weights.node_table.row(row) + first, own, std::plus());
-    });
+    encoder_inputs(coded, inputs, weights, first, h, context);
     if (reorders) {
       context.for_each(n, 1024, [&](Index i) { std::copy_n(h.row(order[i]), dim, spare.row(i)); });
       propagate(*backend, propagation.view(), weights.hop_mix, spare, h, z);

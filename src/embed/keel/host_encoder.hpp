@@ -17,6 +17,10 @@ struct Encoding {
   std::vector<float> popularity;
 };
 
+/// Each node's input to the hops, in as many columns from `first` on as `h` has.
+void encoder_inputs(const CodedAttributes& coded, const KeelInputs& inputs,
+                    const EncoderWeights& weights, Index first, View h, const Context& context);
+
 /// `propagation` is a normalised_adjacency(). Under a cap on memory, it takes as many columns at a
 /// time as fit, since their rows are fetched at random; the result is the same. So it is with a
 /// local_order(), which speeds up a large graph.

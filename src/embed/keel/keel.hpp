@@ -13,6 +13,8 @@ constexpr const char* kLinkScorer = "link_scorer/";
 constexpr const char* kIndexCells = "prepared/index_cells";
 /// The number of folds in which the audit hides the links.
 constexpr const char* kAuditFolds = "audit_folds";
+/// Marks a model whose new links always count for the old nodes too, as they did in version 2.
+constexpr const char* kNoOverlays = "no_overlays";
 
 Method keel_method();
 

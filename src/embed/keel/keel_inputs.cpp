@@ -59,10 +59,8 @@ CodedAttributes KeelInputs::own_head_inputs(const Attributes& attributes) const 
 
 std::vector<float> KeelInputs::link_strengths(const GraphData& graph) const {
   std::vector<float> strengths(graph.links.size(), 1);
-  for (std::size_t i = 0; i < graph.links.weights.size(); ++i) {
-    const double ratio = static_cast<double>(graph.links.weights[i]) / typical_weight;
-    strengths[i] = static_cast<float>(std::log2(1 + ratio));
-  }
+  std::ranges::transform(graph.links.weights, strengths.begin(),
+                         [&](float weight) { return strength_of(weight); });
   for (Index row = 0; row < graph.links.size() && !relation_weights.empty(); ++row)
     strengths[row] *= relation_weights[graph.links.relation(row)];
   return strengths;

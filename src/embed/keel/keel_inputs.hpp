@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "core/settings.hpp"
@@ -30,6 +31,10 @@ struct KeelInputs {
   /// How much each link counts: 1 at the typical weight, growing with the logarithm, so that one
   /// huge count cannot silence a node's other links; times the weight of its relation.
   std::vector<float> link_strengths(const GraphData& graph) const;
+  /// That of one weight, before its relation's.
+  float strength_of(float weight) const {
+    return static_cast<float>(std::log2(1 + static_cast<double>(weight) / typical_weight));
+  }
 
   AttributeCoding coding;
   /// The nodes that get a free vector of their own: those without attributes, or all of them when

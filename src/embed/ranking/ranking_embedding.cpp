@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
@@ -12,11 +13,11 @@
 namespace graphkeel {
 namespace {
 
-/// The saved free vectors, by the rows of `roles`. A row that was not trained has zeros.
-Matrix free_vectors_of(const RoleGraph& roles, const Tensors& saved, const Context& context) {
+/// For each row of `roles`, that of its saved free vector, or kNone.
+std::vector<Id> saved_rows_of(const RoleGraph& roles, const Tensors& saved) {
   const auto sources = saved.span<Id>(kFreeSources);
   const auto targets = saved.span<Id>(kFreeTargets);
-  const ConstView free = saved.matrix(kFreeVectors, std::ssize(sources) + std::ssize(targets));
+  saved.matrix(kFreeVectors, std::ssize(sources) + std::ssize(targets));
   std::vector<Id> saved_rows(roles.size(), kNone);
   Id next = 0;
   for (const auto& [nodes, rows] :
@@ -27,13 +28,21 @@ Matrix free_vectors_of(const RoleGraph& roles, const Tensors& saved, const Conte
       ++next;
     }
   }
-  Matrix placed(roles.size(), free.cols);
-  context.for_each(roles.size(), 1024, [&](Index row) {
+  return saved_rows;
+}
+
+/// The saved free vectors in those places. A row that was not trained has zeros.
+Matrix free_vectors_at(std::span<const Id> saved_rows, const Tensors& saved, const Context& context) {
+  const ConstView free = saved.matrix(kFreeVectors);
+  Matrix placed(std::ssize(saved_rows), free.cols);
+  context.for_each(placed.rows(), 1024, [&](Index row) {
     if (saved_rows[row] != kNone)
       std::copy_n(free.row(saved_rows[row]), free.cols, placed.row(row));
   });
   return placed;
 }
+
+RoleGraph roles_of(const Csr& links) { return {links, links.filled_rows()}; }
 
 }  // namespace
 
@@ -64,10 +73,11 @@ RoleGraph::RoleGraph(const Csr& links, std::vector<Id> sources)
   }
 }
 
-RankingEmbedding::RankingEmbedding(const Csr& links, const Tensors& saved, const Context& context) {
-  RoleGraph roles(links, links.filled_rows());
-  const Matrix free = free_vectors_of(roles, saved, context);
-  const ConstView mix = saved.matrix(kRankingHops, Tensors::kAny, free.cols());
+RankingEmbedding::RankingEmbedding(std::function<Csr()> links, Tensors saved, const Context& context)
+    : links_(std::move(links)), saved_(std::move(saved)) {
+  RoleGraph roles = roles_of(links_());
+  const Matrix free = free_vectors_at(saved_rows_of(roles, saved_), saved_, context);
+  const ConstView mix = saved_.matrix(kRankingHops, Tensors::kAny, free.cols());
   if (mix.rows < 2 || mix.cols == 0) fail("Its ranking vectors have the wrong shape.");
   factors_.vectors = Matrix(free.rows(), free.cols());
   Matrix spare(free.rows(), free.cols());
@@ -77,55 +87,63 @@ RankingEmbedding::RankingEmbedding(const Csr& links, const Tensors& saved, const
   factors_.weights.assign(free.cols(), kSharpness);
   for (Id row = 0; row < roles.size(); ++row)
     factors_.bias.push_back(kPopularity * std::log(static_cast<float>(roles.adjacency.count(row))));
-  source_count_ = roles.source_count;
+  const std::vector<Id> sources = all_ids(roles.source_count);
+  const std::vector<Id> targets = all_ids(roles.size(), static_cast<Id>(roles.source_count));
+  answers_.emplace_back(factors_, sources, targets);
+  answers_.emplace_back(factors_, targets, sources);
   nodes_ = std::move(roles.nodes);
   source_rows_ = std::move(roles.source_rows);
   target_rows_ = std::move(roles.target_rows);
 }
 
-std::vector<float> RankingEmbedding::affinities(std::span<const Pair> pairs,
-                                                const Context& context) const {
-  std::vector<Pair> rows(pairs.size());
-  std::ranges::transform(pairs, rows.begin(), [&](Pair pair) {
-    const Id target = target_rows_[pair.second];
-    return target == kNone ? Pair() : Pair{source_rows_[pair.first], target};
+void RankingEmbedding::fold_in(Id node, bool as_source, std::span<const Id> links, float* vector,
+                               const Context& context) const {
+  const Messages& messages = messages_.get([&] {
+    const RoleGraph roles = roles_of(links_());
+    Messages made{.saved_rows = saved_rows_of(roles, saved_)};
+    made.sums = HopSums(roles.adjacency, saved_.matrix(kRankingHops),
+                        free_vectors_at(made.saved_rows, saved_, context), false, context);
+    for (Id row = 0; row < roles.size(); ++row)
+      made.scales.push_back(1 / std::sqrt(static_cast<float>(roles.adjacency.count(row))));
+    return made;
   });
-  std::vector<float> values = pair_products(rows, factors_.vectors, factors_.vectors, context);
-  for (float& value : values) value *= kSharpness;
-  return values;
+  const Index width = factors_.vectors.cols();
+  std::fill_n(vector, width, 0.0F);
+  const Id own = node < std::ssize(source_rows_) ? row_of(node, as_source) : kNone;
+  if (own != kNone && messages.saved_rows[own] != kNone)
+    std::copy_n(saved_.matrix(kFreeVectors).row(messages.saved_rows[own]), width, vector);
+  std::vector<Id> rows;
+  std::vector<float> weights;
+  for (Id other : links) {
+    if (row_of(other, !as_source) == kNone) continue;
+    rows.push_back(row_of(other, !as_source));
+    weights.push_back(messages.scales[rows.back()] / std::sqrt(static_cast<float>(links.size())));
+  }
+  messages.sums.fold_in(rows, weights, 0, vector);
+  const float length = std::sqrt(std::inner_product(vector, vector + width, vector, 0.0F));
+  for (Index c = 0; c < width && length > 0; ++c) vector[c] /= length;
 }
 
-std::vector<Ranking> RankingEmbedding::proposals(std::span<const Id> anchors, bool of_sources,
-                                                 Index count, const Csr& known,
-                                                 const Allowed& allowed,
-                                                 const Context& context) const {
-  std::vector<Id> others = of_sources ? all_ids(std::ssize(nodes_), static_cast<Id>(source_count_))
-                                      : all_ids(source_count_);
-  if (!allowed.empty()) std::erase_if(others, [&](Id row) { return allowed[nodes_[row]] == 0; });
-  std::vector<Id> positions;
+std::vector<Ranking> RankingEmbedding::proposals(ConstView vectors, std::span<const Proposal> asked,
+                                                 bool of_sources, Index depth,
+                                                 const Allowed& allowed, const Context& context,
+                                                 const IvfConfig& config) const {
   std::vector<Id> rows;
   std::vector<Index> counts;
-  for (Id k = 0; k < std::ssize(anchors); ++k) {
-    const Id row = (of_sources ? source_rows_ : target_rows_)[anchors[k]];
-    if (row == kNone) continue;
-    positions.push_back(k);
+  for (const auto [row, count] : asked) {
     rows.push_back(row);
-    counts.push_back(count + known.count(anchors[k]) + 1);
+    counts.push_back(count);
   }
-  std::vector<Ranking> best(anchors.size());
-  if (rows.empty() || others.empty()) return best;
-  const Index usual = count + std::min(count, known.size() / known.rows());
-  const std::vector<Ranking> found =
-      IvfIndex(factors_, others, rows, usual, context).search(rows, counts);
-  context.for_each(std::ssize(found), 256, [&](Index k) {
-    const Id anchor = anchors[positions[k]];
-    Ranking& list = best[positions[k]];
-    for (const auto [row, score] : found[k]) {
-      const Id node = nodes_[row];
-      if (std::ssize(list) < count && node != anchor && !known.has({anchor, node}))
-        list.push_back({node, score});
-    }
-  });
+  std::function<bool(Id)> allows;
+  if (!allowed.empty()) allows = [&](Id row) { return allowed[nodes_[row]] != 0; };
+  const bool are_own = vectors.data == factors_.vectors.row(0);
+  std::vector<Ranking> best =
+      TargetSearch(answers_[of_sources ? 1 : 0], std::move(allows),
+                   are_own ? rows : std::span<const Id>(), depth, context, config)
+          .best(vectors, rows, counts);
+  for (Ranking& list : best) {
+    for (Scored& each : list) each.id = nodes_[each.id];
+  }
   return best;
 }
 

@@ -2,13 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <vector>
 
 #include "core/context.hpp"
-#include "core/csr.hpp"
+#include "core/patched_rows.hpp"
 #include "core/tensors.hpp"
+#include "learn/nn/hop_sums.hpp"
 #include "learn/search/best_pairs.hpp"
-#include "learn/search/ivf_index.hpp"
+#include "learn/search/target_search.hpp"
 
 namespace graphkeel {
 
@@ -38,24 +40,45 @@ class RankingEmbedding {
   /// which the cosines therefore leave out.
   static constexpr float kPopularity = 0.7F;
 
-  /// `saved` is what train_ranking_embedding() gave for these links, or for some of them.
-  RankingEmbedding(const Csr& links, const Tensors& saved, const Context& context);
+  /// `saved` is what train_ranking_embedding() gave for these links, or for some of them. links()
+  /// gives them, now and once more if a node is folded in.
+  RankingEmbedding(std::function<Csr()> links, Tensors saved, const Context& context);
 
-  /// Each pair has its source first. It is 0 where an end has no link in its role.
-  std::vector<float> affinities(std::span<const Pair> pairs, const Context& context) const;
+  ConstView vectors() const { return factors_.vectors; }
+  /// A node's row of those in one role, or kNone if it has no link there.
+  Id row_of(Id node, bool as_source) const { return (as_source ? source_rows_ : target_rows_)[node]; }
 
-  /// For each anchor, about the `count` best nodes in the other role, by affinity and popularity.
-  /// Those in its row of `known` are passed over.
-  std::vector<Ranking> proposals(std::span<const Id> anchors, bool of_sources, Index count,
-                                 const Csr& known, const Allowed& allowed,
-                                 const Context& context) const;
+  /// Writes the vector that a node would have with these links in one role. It is 0 if none of them
+  /// has a vector.
+  void fold_in(Id node, bool as_source, std::span<const Id> links, float* vector,
+               const Context& context) const;
+
+  struct Proposal {
+    Id row;       ///< of its vector, among those that are given
+    Index count;  ///< of the best that are looked at
+  };
+  /// For each, about the `count` best nodes in the other role, by affinity and popularity.
+  /// `depth` is the usual Proposal::count.
+  std::vector<Ranking> proposals(ConstView vectors, std::span<const Proposal> asked, bool of_sources,
+                                 Index depth, const Allowed& allowed, const Context& context,
+                                 const IvfConfig& config) const;
 
  private:
-  Index source_count_;
+  /// What the nodes pass on to one that is folded in.
+  struct Messages {
+    HopSums sums;
+    std::vector<float> scales;  // of each row: 1 / sqrt(its links)
+    std::vector<Id> saved_rows;
+  };
+
+  std::function<Csr()> links_;
+  Tensors saved_;
   std::vector<Id> nodes_;
   std::vector<Id> source_rows_;
   std::vector<Id> target_rows_;
-  FactorisedScore factors_;  // of the rows
+  FactorisedScore factors_;             // of the rows
+  std::deque<IndexedTargets> answers_;  // of targets, and of sources
+  Lazy<Messages> messages_;
 };
 
 /// The names of its tensors.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/permutation.hpp"
 #include "formats/table/column_names.hpp"
 #include "ingest/dated/read_dated_labels.hpp"
 #include "ingest/graph/links/link_columns.hpp"
@@ -65,7 +66,7 @@ RowSource open_questions(const Source& source, Role role, Line columns, const Ty
 }  // namespace
 
 AskedRows read_asked_rows(const Source& source, const GraphData& graph, const std::string& type,
-                          const EventTable* events) {
+                          const EventTable* events, bool skips_unknown) {
   const TypedIds ids(graph, type, events);
   Line names = {type, graph.dated->type};
   for (const EventTable& table : graph.events) {
@@ -87,8 +88,14 @@ AskedRows read_asked_rows(const Source& source, const GraphData& graph, const st
   AskedRows asked;
   std::string buffer;
   asked.times = scan_with_times(table, time, graph, [&](const Row& row) {
-    asked.rows.push_back(table.citing(row, [&] { return ids.require(row[*id].spelled(buffer)); }));
+    const std::string_view text = row[*id].spelled(buffer);
+    asked.rows.push_back(skips_unknown ? ids.find(text)
+                                       : table.citing(row, [&] { return ids.require(text); }));
   });
+  std::vector<Id> kept = all_ids(std::ssize(asked.rows));
+  std::erase_if(kept, [&](Id k) { return asked.rows[k] == kNone; });
+  asked.rows = picked(asked.rows, kept);
+  if (!asked.times.empty()) asked.times = picked(asked.times, kept);
   return asked;
 }
 

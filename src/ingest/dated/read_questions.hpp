@@ -15,7 +15,7 @@ struct AskedRows {
 
 /// Ids of nodes of the type `type`, or of the rows of `events` if that is not null.
 AskedRows read_asked_rows(const Source& source, const GraphData& graph, const std::string& type,
-                          const EventTable* events);
+                          const EventTable* events, bool skips_unknown);
 
 /// Pairs of nodes of these types. The columns are found by these names, or else as those of links.
 AskedRows read_asked_pairs(const Source& source, const GraphData& graph,

@@ -26,6 +26,12 @@ std::optional<KnownTimes> known_times(const GraphData& graph) {
   return KnownTimes{format_of(graph), first, last};
 }
 
+std::optional<KnownTimes> known_times(const GraphView& graph) {
+  if (!graph.timed()) return {};
+  const auto [first, last] = graph.time_range();
+  return KnownTimes{format_of(graph), first, last};
+}
+
 std::vector<std::string> time_texts(const GraphData& graph, std::span<const double> times) {
   const TimeFormat format = format_of(graph);
   std::vector<std::string> texts;

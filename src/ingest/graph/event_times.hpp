@@ -5,12 +5,14 @@
 #include <string>
 
 #include "formats/table/time_reader.hpp"
-#include "graph/graph_data.hpp"
+#include "graph/graph_view.hpp"
 
 namespace graphkeel {
 
 /// How the times were read, and their range. Nothing unless the graph is timed.
 std::optional<KnownTimes> known_times(const GraphData& graph);
+/// The same, without a pass over the links.
+std::optional<KnownTimes> known_times(const GraphView& graph);
 
 /// A date in UTC, with the time of day if it is not midnight, or else the plain number.
 std::string time_text(const GraphData& graph, double time);

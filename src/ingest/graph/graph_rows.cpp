@@ -98,8 +98,8 @@ bool has_side_prefixes(const GraphData& graph) {
   return graph.schema.node_types == Schema::two_sided().node_types && has_type_prefixes(graph);
 }
 
-void assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadContext& reader,
-                  GraphData& graph) {
+bool assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadContext& reader,
+                  GraphData& graph, const GraphData* earlier) {
   constexpr std::uint8_t kUnknown = 2;
   std::vector<NodeType> side = graph.node_type.copy();
   const auto old_count = static_cast<Id>(side.size());
@@ -108,7 +108,7 @@ void assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadCon
     if (side[node] != kUnknown && side[node] != wanted) {
       fail("{} is both a source and a target, so the links are not bipartite. {}",
            excerpt(graph.nodes[node]),
-           old_count > 0 ? "Each new link must join the two sides."
+           earlier != nullptr ? "Each new link must join the two sides."
                          : "If the two sides number their nodes apart, add --prefix-sides.");
     }
     side[node] = wanted;
@@ -130,6 +130,13 @@ void assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadCon
     if (side[node] == kUnknown) continue;
     for (Id attribute : values.row(node)) lean[attribute] += side[node] == 1 ? 1 : -1;
   }
+  if (earlier != nullptr && !reader.options.prefix_sides && std::ranges::count(side, kUnknown) > 0) {
+    for (Id node = 0; node < earlier->size(); ++node) {
+      earlier->attributes.for_entries(node, [&](Id attribute, float) {
+        lean[attribute] += earlier->type_of(node) == 1 ? 1 : -1;
+      });
+    }
+  }
   Line guessed;
   for (Id node = old_count; node < graph.size(); ++node) {
     if (side[node] != kUnknown) continue;
@@ -142,13 +149,14 @@ void assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadCon
     side[node] = votes > 0 ? 1 : 0;
     guessed.emplace_back(graph.nodes[node]);
   }
-  if (old_count == 0) graph.schema = Schema::two_sided();
+  if (earlier == nullptr) graph.schema = Schema::two_sided();
   graph.node_type = std::move(side);
-  if (guessed.empty()) return;
+  if (guessed.empty()) return false;
   reader.reading.warnings.push_back(fmt::format(
       "No link shows the side of {} ({}). Each joins the side that shares its attributes, or else "
       "the sources, unless a query puts it on the other.",
       counted(std::ssize(guessed), "node"), excerpts(guessed)));
+  return true;
 }
 
 }  // namespace graphkeel

@@ -45,8 +45,9 @@ void finish_reading(ReadContext& reader, GraphData& graph);
 bool has_side_prefixes(const GraphData& graph);
 
 /// Gives each node that has no type yet that of its side. `rows` are (source, target)
-/// and `place` gives their nodes' numbers in `graph`. Throws if a node is on both sides.
-void assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadContext& reader,
-                  GraphData& graph);
+/// and `place` gives their nodes' numbers in `graph`. Throws if a node is on both sides. Returns
+/// whether it guessed any, by the attributes of the others and of an `earlier` graph's nodes.
+bool assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadContext& reader,
+                  GraphData& graph, const GraphData* earlier = nullptr);
 
 }  // namespace graphkeel

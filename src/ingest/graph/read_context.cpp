@@ -169,11 +169,15 @@ void ReadOptions::use_relations(const std::string& column) {
   directed = true;
 }
 
+bool ReadContext::knows(std::string_view id) const {
+  return nodes.names().find(id) != kNone || (earlier != nullptr && earlier->find(id) != kNone);
+}
+
 bool ReadContext::has_node(std::string_view id) const {
   const auto has = [&](const std::string& prefix) {
-    return !prefix.empty() && nodes.names().find(prefix + std::string(id)) != kNone;
+    return !prefix.empty() && knows(prefix + std::string(id));
   };
-  return nodes.names().find(id) != kNone || has(options.node_prefix()) ||
+  return knows(id) || has(options.node_prefix()) ||
          std::ranges::any_of(options.end_prefixes, has);
 }
 
@@ -191,15 +195,15 @@ Id ReadContext::add_node(const RowSource& table, const Row& row, Index column) {
     return nodes.add(id);
   }
   if (side_of_ids) return nodes.add(std::string(kSidePrefixes[*side_of_ids]).append(id));
-  const Id source = nodes.names().find(std::string(kSidePrefixes[0]).append(id));
-  const Id target = nodes.names().find(std::string(kSidePrefixes[1]).append(id));
-  if ((source == kNone) == (target == kNone)) {
+  const std::string source = std::string(kSidePrefixes[0]).append(id);
+  const std::string target = std::string(kSidePrefixes[1]).append(id);
+  if (knows(source) == knows(target)) {
     table.fail_at(row,
                   "the side of {} is not known. Write 'source:' or 'target:' before it, or give "
                   "its column the name that it has in the links.",
                   excerpt(id));
   }
-  return source == kNone ? target : source;
+  return nodes.add(knows(source) ? source : target);
 }
 
 std::vector<Id> ReadContext::add_nodes(const std::string& prefix, const Names& ids) {

@@ -84,7 +84,10 @@ struct ReadContext {
   ReadReport reading = {};
   std::map<std::string, TextColumn> shared_texts = {};  // whose terms are chosen after all tables
   std::optional<int> side_of_ids = {};  // in the table at hand, if its column of ids names one
+  const Names* earlier = nullptr;       // the nodes of a graph that the inputs add to
 
+  /// Whether this very id is among the nodes, or the earlier ones.
+  bool knows(std::string_view id) const;
   /// Whether an input that was read earlier has this node.
   bool has_node(std::string_view id) const;
 

@@ -17,9 +17,40 @@
 namespace graphkeel {
 namespace {
 
+/// The nodes that the inputs name, in the order that the grown graph has them in.
+struct NamedNodes {
+  NamedNodes(const IdPool& pool, const Names& of_graph) : place(pool.size()) {
+    const auto [sorted, sorted_place] = pool.sorted();
+    std::vector<Id> number = numbers_among(sorted, of_graph);
+    Id next = of_graph.size();
+    for (Id& each : number) each = each == kNone ? next++ : each;
+    std::vector<Id> order = all_ids(pool.size());
+    std::ranges::sort(order, {}, [&](Id k) { return number[k]; });
+    names = sorted.reordered(order);
+    numbers = picked(number, order);
+    place = picked(inverse_of(order), sorted_place);
+    old_count = pool.size() - (next - of_graph.size());
+  }
+
+  bool is_old(Id of_pool) const { return place[of_pool] < old_count; }
+
+  /// With the numbers of the grown graph, which keep the rows in order.
+  LinkTable in_graph(LinkTable links) const {
+    std::vector<Pair> ends = links.ends.copy();
+    for (Pair& link : ends) link = {numbers[link.first], numbers[link.second]};
+    links.ends = std::move(ends);
+    return links;
+  }
+
+  Names names;
+  std::vector<Id> numbers;  // of each, in the grown graph
+  std::vector<Id> place;    // among them, of each id of the pool
+  Id old_count;             // the graph's own come first
+};
+
 /// Leaves out what the inputs for new nodes say about old ones alone.
-void drop_old_rows(const GraphData& old, LinkRows& link_rows, AttributeRows& attributes,
-                   ReadReport& reading) {
+void drop_old_rows(const GraphData& old, const NamedNodes& named, LinkRows& link_rows,
+                   AttributeRows& attributes, ReadReport& reading) {
   const auto drop = [](const auto& is_old, std::vector<Pair>& pairs, auto&... columns) {
     std::vector<Id> kept = all_ids(std::ssize(pairs));
     const auto dropped = std::erase_if(kept, [&](Id i) { return is_old(pairs[i]); });
@@ -28,7 +59,7 @@ void drop_old_rows(const GraphData& old, LinkRows& link_rows, AttributeRows& att
     return static_cast<Index>(dropped);
   };
   const Index links =
-      drop([&](Pair ends) { return !old.timed() && ordered(ends).second < old.size(); },
+      drop([&](Pair ends) { return !old.timed() && named.is_old(ends.first) && named.is_old(ends.second); },
            link_rows.ends, link_rows.weights, link_rows.relations);
   if (links > 0) {
     reading.warnings.push_back(
@@ -36,18 +67,18 @@ void drop_old_rows(const GraphData& old, LinkRows& link_rows, AttributeRows& att
                     "with --from.",
                     counted(links, "row")));
   }
-  drop([&](Pair cell) { return cell.first < old.size(); }, attributes.cells, attributes.values);
-  std::erase_if(attributes.nodes, [&](Id node) { return node >= old.size(); });
+  drop([&](Pair cell) { return named.is_old(cell.first); }, attributes.cells, attributes.values);
+  std::erase_if(attributes.nodes, [&](Id node) { return !named.is_old(node); });
   if (!attributes.nodes.empty()) {
     reading.warnings.push_back(
         fmt::format("Left out the new attributes of {} that the model has: {}.",
                     counted(std::ssize(attributes.nodes), "node"),
-                    excerpts(old.nodes.text_of(attributes.nodes))));
+                    excerpts(named.names.text_of(picked(named.place, attributes.nodes)))));
   }
 }
 
 /// Makes the options read new links as those of `old` were read.
-void follow_old_links(const GraphData& old, ReadOptions& options) {
+void follow_old_links(const GraphView& old, ReadOptions& options) {
   if (!options.relation.empty() && !old.typed()) {
     fail<UsageError>("The model's links have no relations. Drop --relation, or fit again with it.");
   }
@@ -107,11 +138,11 @@ void give_latest_time(const GraphData& old, LinkRows& rows, ReadContext& reader)
 /// The events that `old` lacks. Each of its own accounts for one with the same ends and time.
 LinkTable unseen_events(const LinkTable& old, const LinkTable& events, ReadReport& reading) {
   std::vector<Id> unseen;
-  Index next = 0;
   for (Id row = 0; row < events.size();) {
     const auto key = events.key(row);
     Id end = row;
     while (end < events.size() && events.key(end) == key) ++end;
+    Index next = old.rows_between(events.ends[row]).first;
     while (next < old.size() && old.key(next) < key) ++next;
     Index old_end = next;
     while (old_end < old.size() && old.key(old_end) == key) ++old_end;
@@ -149,7 +180,7 @@ AttributeRows read_typed_attributes(RowSource& table, const GraphData& old, Read
   return rows;
 }
 
-void merge_typed_links(const GraphData& old, const LinkRows& rows, std::span<const Id> place,
+void merge_typed_links(const GraphView& old, const LinkRows& rows, std::span<const Id> place,
                        ReadContext& reader, GraphData& graph) {
   std::vector<RelationRows> relations;
   for (LinkRows& part : rows_by_relation(rows, static_cast<Id>(old.schema.relations.size()))) {
@@ -163,9 +194,9 @@ void merge_typed_links(const GraphData& old, const LinkRows& rows, std::span<con
 
 }  // namespace
 
-GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Options& options,
-                         const Context& context) {
-  ReadContext reader{ReadOptions(options), context, IdPool(old.nodes)};
+Addition read_new_nodes(const GraphView& old, const NewNodes& sources, const Options& options,
+                        const Context& context) {
+  ReadContext reader{.options = ReadOptions(options), .context = context, .earlier = &old.nodes};
   follow_old_links(old, reader.options);
 
   LinkRows links;
@@ -175,8 +206,7 @@ GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Op
   // Sides that no schema named are found as they were for the fit.
   const bool named_types = has_type_prefixes(old) && !reader.options.prefix_sides;
   const bool by_relation = old.typed() || named_types;
-  std::vector<NodeType> types(old.size());
-  for (Id node = 0; node < old.size(); ++node) types[node] = old.type_of(node);
+  std::vector<NodeType> types;
   if (sources.links && by_relation) {
     links = read_typed_links(*sources.links, old, reader, types);
   } else if (sources.links) {
@@ -192,54 +222,44 @@ GraphData read_new_nodes(const GraphData& old, const NewNodes& sources, const Op
     attributes = named_types ? read_typed_attributes(input.table, old, reader, types)
                              : read_attribute_rows(input.table, reader, "", &old.attributes);
   }
-  if (reader.nodes.size() == old.size() && !(old.timed() && sources.links)) {
+  const NamedNodes named(reader.nodes, old.nodes);
+  if (named.old_count == named.names.size() && !(old.timed() && sources.links)) {
     fail("The new attributes and links name no node that the model lacks.");
   }
-  drop_old_rows(old, links, attributes, reader.reading);
-  const std::vector<Pair> old_cells = old.attributes.values->cells();
-  attributes.cells.insert(attributes.cells.end(), old_cells.begin(), old_cells.end());
-  attributes.values.insert(attributes.values.end(), old.attributes.values->values.begin(),
-                           old.attributes.values->values.end());
-  const DenseBlock& old_block = old.attributes.dense;
-  attributes.dense.attributes = old_block.attributes;
-  attributes.dense.values.resize(std::max(attributes.dense.values.size(), old_block.values.size()));
-  std::ranges::copy(old_block.values, attributes.dense.values.begin());
+  drop_old_rows(old, named, links, attributes, reader.reading);
+  attributes.dense.attributes = old.attributes.dense.attributes;
 
-  auto [nodes, place] = reader.nodes.sorted();
-  GraphData graph{.nodes = std::move(nodes),
-                  .labels = old.labels,
-                  .quantity = old.quantity,
-                  .split = old.split,
-                  .schema = old.schema,
-                  .node_type = old.node_type,
-                  .events = old.events,
-                  .horizon = old.horizon,
-                  .reading = old.reading,
-                  .id_types = old.id_types};
-  graph.attributes = build_attributes(std::move(attributes), place, graph.nodes);
-  graph.labels.of_node.offsets.resize(graph.size() + 1, graph.labels.of_node.size());
-  if (graph.has_quantity()) graph.quantity.resize(graph.size(), NAN);
-  std::vector<double> node_times = old.node_times.copy();
-  if (!node_times.empty()) node_times.resize(graph.size(), -INFINITY);
-  graph.node_times = std::move(node_times);
-  if (!graph.split.empty()) graph.split.resize(graph.size());
-  if (old.bipartite() && !named_types) {
-    assign_sides(links.ends, place, reader, graph);
-  } else if (!old.node_type.empty()) {
-    types.resize(graph.size());
-    graph.node_type = picked(types, inverse_of(place));
+  // A graph of the named nodes alone.
+  GraphData graph{.nodes = named.names, .schema = old.schema};
+  graph.attributes = build_attributes(std::move(attributes), named.place, graph.nodes);
+  const std::vector<Id> fresh = all_ids(graph.size(), named.old_count);
+  Addition addition{.attributes = graph.attributes.rows_at(fresh)};
+  for (Id node : fresh) addition.nodes.add(graph.nodes[node]);
+  if (!old.node_type.empty()) {
+    std::vector<NodeType> known =
+        picked(old.node_type, std::span(named.numbers).first(named.old_count));
+    if (old.bipartite() && !named_types) {
+      graph.node_type = std::move(known);
+      addition.has_guessed_sides = assign_sides(links.ends, named.place, reader, graph, &old);
+    } else {
+      types.resize(graph.size());
+      std::vector<NodeType> all = picked(types, inverse_of(named.place));
+      std::ranges::copy(known, all.begin());
+      graph.node_type = std::move(all);
+    }
+    addition.types = picked(graph.node_type, fresh);
   }
   if (by_relation) {
-    merge_typed_links(old, links, place, reader, graph);
+    merge_typed_links(old, links, named.place, reader, graph);
   } else {
-    merge_links(std::move(links), place, reader, graph);
+    merge_links(std::move(links), named.place, reader, graph);
   }
-  if (old.timed()) graph.links = unseen_events(old.links, graph.links, reader.reading);
-  graph.links = joined(old.links, graph.links);
+  addition.links = named.in_graph(graph.links);
+  if (old.timed()) addition.links = unseen_events(old.links, addition.links, reader.reading);
   ReadReport unheard;
-  graph.loops = joined(old.loops, unseen_events(old.loops, graph.loops, unheard));
+  addition.loops = unseen_events(old.loops, named.in_graph(graph.loops), unheard);
   reader.announce();
-  return graph;
+  return addition;
 }
 
 }  // namespace graphkeel

@@ -1,4 +1,5 @@
-// Files that name what a model already has: pairs to score, links to test on, and candidates.
+#include "ingest/graph/read_query.hpp"
+
 #include "core/text.hpp"
 #include "formats/table/column_names.hpp"
 #include "ingest/graph/event_times.hpp"
@@ -6,7 +7,6 @@
 #include "ingest/graph/links/link_columns.hpp"
 #include "ingest/graph/named_ends.hpp"
 #include "ingest/graph/open_input.hpp"
-#include "ingest/graph/read_graph.hpp"
 
 namespace graphkeel {
 namespace {
@@ -24,14 +24,19 @@ Line prefixes_of(const GraphData& graph) {
 /// Finds the nodes or attributes of a graph by the ids in cells.
 class Lookup {
  public:
-  Lookup(const GraphData& graph, NameKind kind)
-      : names_(kind == NameKind::node ? graph.nodes : graph.attributes.names),
+  Lookup(const GraphData& graph, NameKind kind, UnknownIds* unknown = nullptr)
+      : graph_(graph),
+        unknown_(kind == NameKind::node ? unknown : nullptr),
+        names_(kind == NameKind::node ? graph.nodes : graph.attributes.names),
         kind_(kind == NameKind::node ? "node" : "attribute"),
         prefixes_(kind == NameKind::node ? prefixes_of(graph) : Line()),
         sided_(graph.bipartite()) {}
 
-  /// Looks for an id without its prefix under this one first.
-  void prefer(std::string prefix) { usual_ = std::move(prefix); }
+  /// Looks for an id without its prefix among this type first. An unknown one is of that type.
+  void prefer(Id type) {
+    usual_type_ = type;
+    if (type != kNone) usual_ = graph_.schema.node_types[type] + kTypeMark;
+  }
 
   /// An id without its prefix is on `side`, or of the only type that has it.
   Id find(std::string_view id, std::optional<int> side = {}) const {
@@ -47,26 +52,47 @@ class Lookup {
     return found;
   }
 
-  Id require(const RowSource& table, const Row& row, Index column,
-             std::optional<int> side = {}) const {
-    std::string buffer;
-    const std::string_view id = row[column].spelled(buffer);
+  Id require(std::string_view id, std::optional<int> side = {}) const {
     if (const Id found = find(id, side); found != kNone) return found;
+    if (unknown_ != nullptr && !id.empty()) return number_unknown(id, side);
     try {
       return names_.require(id, kind_);
     } catch (const InputError& error) {
-      table.fail_at(row, "{}{}", error.what(),
-                    prefixes_.empty()
-                        ? ""
-                        : " This model's ids start with '" + join(prefixes_, "' or '") + "'.");
+      fail("{}{}", error.what(),
+           prefixes_.empty() ? "" : " This model's ids start with '" + join(prefixes_, "' or '") + "'.");
     }
   }
 
+  Id require(const RowSource& table, const Row& row, Index column,
+             std::optional<int> side = {}) const {
+    std::string buffer;
+    return table.citing(row, [&] { return require(row[column].spelled(buffer), side); });
+  }
+
  private:
+  Id number_unknown(std::string_view id, std::optional<int> side) const {
+    const Line& types = graph_.schema.node_types;
+    for (std::size_t type = 0; type < types.size() && !prefixes_.empty(); ++type) {
+      if (id.starts_with(types[type] + kTypeMark))
+        return unknown_->number(graph_, id, static_cast<NodeType>(type));
+    }
+    const Relation& relation = graph_.schema.relations[0];
+    Id type = side && sided_ ? (*side == 0 ? relation.source_type : relation.target_type) : usual_type_;
+    if (type == kNone && (types.size() == 1 || sided_ || unknown_->takes_any)) type = relation.source_type;
+    if (type == kNone)
+      fail("There is no node {}, and nothing shows its type. Write it as '{}{}{}'.", excerpt(id),
+           types[0], kTypeMark, id);
+    const std::string prefix = prefixes_.empty() ? "" : types[type] + kTypeMark;
+    return unknown_->number(graph_, prefix + std::string(id), static_cast<NodeType>(type));
+  }
+
+  const GraphData& graph_;
+  UnknownIds* unknown_;
   const Names& names_;
   std::string_view kind_;
   Line prefixes_;
   bool sided_;
+  Id usual_type_ = kNone;
   std::string usual_;
 };
 
@@ -80,11 +106,49 @@ RowSource open_query(const Source& source, Role role, const Lookup& first, const
       .table;
 }
 
+/// The column of a list of ids, which has some. It settles the type that `names` prefers.
+Index id_column(const RowSource& table, const GraphData& graph, NameKind kind, Id type, Lookup& names) {
+  const std::vector<Index> filled = table.filled_columns();
+  const auto of_type = std::ranges::find_if(filled, [&](Index each) {
+    return type != kNone && type_named_by(table, each, graph) == type;
+  });
+  const Index column =
+      column_meaning(table, filled, kind == NameKind::node ? Meaning::node : Meaning::attribute)
+          .value_or(of_type == filled.end() ? filled[0] : *of_type);
+  const Id named = type_named_by(table, column, graph);
+  names.prefer(named != kNone ? named : type);
+  return column;
+}
+
+/// The two columns of a table that are ends of links, by their names or else by their ids.
+std::optional<LinkColumns> pair_columns(const RowSource& table, const GraphData& graph,
+                                        const Lookup& nodes) {
+  const std::vector<Index> filled = table.filled_columns();
+  if (const auto named = named_ends(table, graph)) return LinkColumns{named->source, named->target};
+  const auto source = column_meaning(table, filled, Meaning::source);
+  const auto target = column_meaning(table, filled, Meaning::target);
+  if (source && target) return LinkColumns{*source, *target};
+  const auto has_nodes = [&](int side) {
+    return 2 * std::ranges::count_if(table.sample, [&](const Line& line) {
+             return nodes.find(line[filled[side]], side) != kNone;
+           }) > std::ssize(table.sample);
+  };
+  if (filled.size() < 2 || !(table.header.empty() ? filled.size() == 2 : has_nodes(0)) || !has_nodes(1))
+    return {};
+  return LinkColumns{filled[0], filled[1]};
+}
+
+bool is_empty_table(const Source& source) {
+  const auto* table = std::get_if<Table>(&source);
+  return table != nullptr && table->rows() == 0;
+}
+
 }  // namespace
 
-std::vector<Pair> read_pairs(const Source& source, const GraphData& graph, NameKind second) {
-  const Lookup nodes(graph, NameKind::node);
-  const Lookup others(graph, second);
+std::vector<Pair> read_pairs(const Source& source, const GraphData& graph, NameKind second,
+                             UnknownIds* unknown) {
+  const Lookup nodes(graph, NameKind::node, unknown);
+  const Lookup others(graph, second, unknown);
   RowSource table = open_query(source, Role::pairs, nodes, graph);
   const std::vector<Index> filled = table.filled_columns();
   const auto node = column_meaning(table, filled, Meaning::node);
@@ -150,22 +214,46 @@ TestLinks read_test_links(const Source& source, const GraphData& graph) {
   return links;
 }
 
-std::vector<Id> read_ids(const Source& source, const GraphData& graph, NameKind kind, Id type) {
-  Lookup names(graph, kind);
+std::vector<Id> read_ids(const Source& source, const GraphData& graph, NameKind kind, Id type,
+                         UnknownIds* unknown) {
+  if (is_empty_table(source)) return {};
+  Lookup names(graph, kind, unknown);
   const RowSource table = open_query(source, Role::ids, names, graph);
-  const std::vector<Index> filled = table.filled_columns();
-  if (filled.empty()) fail("{} is empty.", table.name);
-  const auto of_type = std::ranges::find_if(filled, [&](Index each) {
-    return type != kNone && type_named_by(table, each, graph) == type;
-  });
-  const Index column =
-      column_meaning(table, filled, kind == NameKind::node ? Meaning::node : Meaning::attribute)
-          .value_or(of_type == filled.end() ? filled[0] : *of_type);
-  if (const Id named = type_named_by(table, column, graph); named != kNone) type = named;
-  if (type != kNone) names.prefer(graph.schema.node_types[type] + kTypeMark);
+  if (table.filled_columns().empty()) fail("{} is empty.", table.name);
+  const Index column = id_column(table, graph, kind, type, names);
   std::vector<Id> ids;
   table.scan([&](const Row& row) { ids.push_back(names.require(table, row, column)); });
   return ids;
+}
+
+Id read_node(std::string_view id, const GraphData& graph, Id type, UnknownIds* unknown) {
+  if (const Id found = graph.nodes.find(id); found != kNone) return found;
+  Lookup names(graph, NameKind::node, unknown);
+  names.prefer(type);
+  return names.require(id);
+}
+
+ExcludedRows read_excluded(const Source& source, const GraphData& graph, Id type) {
+  if (is_empty_table(source)) return {};
+  Lookup nodes(graph, NameKind::node);
+  const RowSource table = open_query(source, Role::ids, nodes, graph);
+  ExcludedRows rows;
+  if (table.filled_columns().empty()) return rows;
+  const std::optional<LinkColumns> ends = pair_columns(table, graph, nodes);
+  const Index column = ends ? ends->target : id_column(table, graph, NameKind::node, type, nodes);
+  std::string buffer;
+  table.scan([&](const Row& row) {
+    const Id asker = ends ? nodes.find(row[ends->source].spelled(buffer), 0) : 0;
+    const Id answer = nodes.find(row[column].spelled(buffer), ends ? std::optional(1) : std::nullopt);
+    if (asker == kNone || answer == kNone) {
+      ++rows.unknown;
+    } else if (ends) {
+      rows.pairs.push_back({asker, answer});
+    } else {
+      rows.nodes.push_back(answer);
+    }
+  });
+  return rows;
 }
 
 }  // namespace graphkeel

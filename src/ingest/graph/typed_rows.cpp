@@ -110,7 +110,7 @@ LinkColumns triple_columns(RowSource& table, std::optional<Index> relation, Read
 }
 
 /// A test has times and no empty end, and may name what the graph lacks.
-TestTriples read_triple_rows(const Source& source, const GraphData& graph, Id usual, bool is_test) {
+TestTriples read_triple_rows(const Source& source, const GraphData& graph, Id usual, bool is_test, UnknownIds* unknown = nullptr) {
   const TypedNames names(graph);
   RowSource table = names.open(source, ReadOptions());
   const std::optional<Index> relation_at = names.relation_column(table);
@@ -151,14 +151,19 @@ TestTriples read_triple_rows(const Source& source, const GraphData& graph, Id us
                                          : names.relation_between(ids[0], ids[1]);
     const Relation& types = graph.schema.relations[std::max(relation, 0)];
     const auto node = [&](std::string_view id, NodeType type) {
-      return id.empty() ? kNone : number(graph.nodes, names.spelled(id, type), "node");
+      if (id.empty()) return kNone;
+      const std::string spelled = names.spelled(id, type);
+      if (unknown == nullptr || graph.nodes.find(spelled) != kNone)
+        return number(graph.nodes, spelled, "node");
+      const Id own_type = names.type_in(spelled);
+      return unknown->number(graph, spelled, own_type == kNone ? type : static_cast<NodeType>(own_type));
     };
     const Triple triple = {node(ids[0], types.source_type), relation,
                            node(ids[1], types.target_type)};
     if (is_test && std::min({triple.source, triple.relation, triple.target}) == kNone) return {};
     for (const auto& [end, type] :
          {std::pair(triple.source, types.source_type), {triple.target, types.target_type}}) {
-      if (end == kNone || graph.type_of(end) == type ||
+      if (end == kNone || end >= graph.size() || graph.type_of(end) == type ||
           std::min(triple.source, triple.target) != kNone)
         continue;
       fail("{} goes from {} to {}, so {} cannot be at that end.", excerpt(types.name),
@@ -197,8 +202,8 @@ Id require_relation(const GraphData& graph, std::string_view name) {
   return TypedNames(graph).relations().require(name, "relation");
 }
 
-std::vector<Triple> read_triples(const Source& source, const GraphData& graph, Id usual) {
-  return read_triple_rows(source, graph, usual, false).triples;
+std::vector<Triple> read_triples(const Source& source, const GraphData& graph, Id usual, UnknownIds* unknown) {
+  return read_triple_rows(source, graph, usual, false, unknown).triples;
 }
 
 TestTriples read_test_triples(const Source& source, const GraphData& graph) {

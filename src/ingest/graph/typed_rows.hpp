@@ -3,6 +3,7 @@
 
 #include "graph/triples.hpp"
 #include "ingest/graph/links/read_links.hpp"
+#include "ingest/graph/unknown_ids.hpp"
 
 namespace graphkeel {
 
@@ -10,8 +11,9 @@ namespace graphkeel {
 Id require_relation(const GraphData& graph, std::string_view name);
 
 /// Each row of `source,relation,target`, in order. An empty end is kNone. An id needs no type, and
-/// a row no relation if `usual` is one, or if only one joins its ends.
-std::vector<Triple> read_triples(const Source& source, const GraphData& graph, Id usual = kNone);
+/// a row no relation if `usual` is one, or if only one joins its ends. A node that the graph lacks
+/// is an error, unless there are `unknown` ids for it to join.
+std::vector<Triple> read_triples(const Source& source, const GraphData& graph, Id usual = kNone, UnknownIds* unknown = nullptr);
 
 struct TestTriples {
   std::vector<Triple> triples;

@@ -4,7 +4,7 @@
 
 namespace graphkeel {
 
-void exclude_known(const GraphData& graph, const Csr& known, Id source, std::span<float> scores) {
+void exclude_known(const GraphData& graph, PatchedRows known, Id source, std::span<float> scores) {
   for (Id node = 0; node < std::ssize(graph.node_type); ++node) {
     if (!graph.may_link(source, node)) scores[node] = kExcluded;
   }

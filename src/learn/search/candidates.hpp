@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/random.hpp"
+#include "core/patched_rows.hpp"
 #include "graph/graph_data.hpp"
 #include "learn/search/neighbours.hpp"
 
@@ -12,7 +13,7 @@ namespace graphkeel {
 
 /// Marks as kExcluded, among the scores of `source` against every node, those that it cannot link
 /// to and those in its row of `known`.
-void exclude_known(const GraphData& graph, const Csr& known, Id source, std::span<float> scores);
+void exclude_known(const GraphData& graph, PatchedRows known, Id source, std::span<float> scores);
 
 struct SampledCandidate {
   Id id;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/errors.hpp"
 #include "core/paging.hpp"
@@ -14,16 +15,30 @@ namespace graphkeel {
 namespace {
 
 /// The rows' vectors, with column c times scales[c]. One more scale is for the bias.
-Matrix scaled_rows(const FactorisedScore& factors, std::span<const Id> rows,
-                   std::span<const float> scales, const Context& context) {
-  const Index width = factors.vectors.cols();
+Matrix scaled_rows(ConstView vectors, std::span<const Id> rows, std::span<const float> scales,
+                   const Context& context, std::span<const float> bias = {}) {
+  const Index width = vectors.cols;
   Matrix scaled(std::ssize(rows), std::ssize(scales));
   context.for_each(scaled.rows(), 256, [&](Index i) {
-    std::transform(scales.begin(), scales.begin() + width, factors.vectors.row(rows[i]),
+    std::transform(scales.begin(), scales.begin() + width, vectors.row(rows[i]),
                    scaled.row(i), std::multiplies());
-    if (scaled.cols() > width) scaled(i, width) = scales[width] * factors.bias[rows[i]];
+    if (scaled.cols() > width) scaled(i, width) = scales[width] * bias[rows[i]];
   });
   return scaled;
+}
+
+/// So few queries read each target where it lies. More pay for a copy and a dense product.
+constexpr Index kFewQueries = 2;
+
+/// scores(i, k) = <queries[i], targets[rows[k]]> + bias[k]
+void score_in_place(ConstView queries, ConstView targets, std::span<const Id> rows,
+                    std::span<const float> bias, View scores, Backend& backend) {
+  std::vector<Pair> pairs(rows.size());
+  for (Id i = 0; i < queries.rows; ++i) {
+    std::ranges::transform(rows, pairs.begin(), [&](Id row) { return Pair{i, row}; });
+    backend.pair_dots({pairs.data(), std::ssize(pairs)}, queries, targets, scores.row(i));
+    std::transform(bias.begin(), bias.end(), scores.row(i), scores.row(i), std::plus());
+  }
 }
 
 Index cell_count(Index targets) {
@@ -42,9 +57,9 @@ std::vector<Id> cut_into_cells(const FactorisedScore& factors, std::span<const I
   const Index count = cell_count(std::ssize(rows));
   Random random(0, "cell index");
   const Matrix points = scaled_rows(
-      factors,
+      factors.vectors,
       sample(std::vector<Id>(rows.begin(), rows.end()), config.samples_per_cell * count, random),
-      scales, context);
+      scales, context, factors.bias);
   const Matrix centres = lloyd(points, Matrix(points.view().slice(0, count)), context,
                                {.max_steps = config.k_means_steps})
                              .centres;
@@ -52,7 +67,7 @@ std::vector<Id> cut_into_cells(const FactorisedScore& factors, std::span<const I
   std::vector<Id> cells;
   for (Index first = 0; first < std::ssize(rows); first += kBatch) {
     const auto batch = rows.subspan(first, std::min(kBatch, std::ssize(rows) - first));
-    const Clustering found = assign_to_centres(scaled_rows(factors, batch, scales, context),
+    const Clustering found = assign_to_centres(scaled_rows(factors.vectors, batch, scales, context, factors.bias),
                                                Matrix(centres.view()), context);
     cells.insert(cells.end(), found.cluster.begin(), found.cluster.end());
   }
@@ -60,28 +75,28 @@ std::vector<Id> cut_into_cells(const FactorisedScore& factors, std::span<const I
 }
 
 IvfIndex::IvfIndex(const FactorisedScore& factors, std::span<const Id> targets,
-                   std::span<const Id> queries, Index count, const Context& context,
+                   std::span<const Id> queries, Index depth, const Context& context,
                    const IvfConfig& config)
-    : factors_(factors), context_(context), cell_of_(factors.vectors.rows(), kNone) {
-  const Index size = std::ssize(targets);
+    : factors_(factors), size_(std::ssize(targets)) {
   // k-means costs as much as a few queries for each of its cells.
   const Index worthwhile =
-      2 * config.sampled_queries + (factors.cells.empty() ? 3 * cell_count(size) : 0);
-  if (size <= config.max_exact_targets || std::ssize(queries) <= worthwhile) {
+      2 * config.sampled_queries + (factors.cells.empty() ? 3 * cell_count(size_) : 0);
+  if (size_ <= config.max_exact_targets || std::ssize(queries) <= (config.kept ? 0 : worthwhile)) {
     constexpr Index kPiece = 2048;
-    for (Index first = 0; first < size; first += kPiece)
+    for (Index first = 0; first < size_; first += kPiece)
       members_.emplace_back(targets.begin() + first,
-                            targets.begin() + std::min(size, first + kPiece));
+                            targets.begin() + std::min(size_, first + kPiece));
     return;
   }
-  fill_cells(targets, config);
+  cell_of_.assign(factors.vectors.rows(), kNone);
+  fill_cells(targets, context, config);
   Random random(0, "index queries");
-  probes_ = probes_needed(
+  count_places(
       sample(std::vector<Id>(queries.begin(), queries.end()), config.sampled_queries, random),
-      count, config);
+      std::clamp<Index>(depth, 1, 4 * kKeptDepth), context, config);
 }
 
-void IvfIndex::fill_cells(std::span<const Id> targets, const IvfConfig& config) {
+void IvfIndex::fill_cells(std::span<const Id> targets, const Context& context, const IvfConfig& config) {
   // Rows that came after the saved cells get cells of their own.
   std::vector<Id> later;
   Id saved = 0;
@@ -95,7 +110,7 @@ void IvfIndex::fill_cells(std::span<const Id> targets, const IvfConfig& config) 
     saved = std::max(saved, cell + 1);
   }
   if (!later.empty()) {
-    const std::vector<Id> cells = cut_into_cells(factors_, later, context_, config);
+    const std::vector<Id> cells = cut_into_cells(factors_, later, context, config);
     for (std::size_t k = 0; k < later.size(); ++k) cell_of_[later[k]] = saved + cells[k];
   }
   // A hub may suit queries that the rest of its cell does not, so the hubs form a cell that all
@@ -111,7 +126,7 @@ void IvfIndex::fill_cells(std::span<const Id> targets, const IvfConfig& config) 
 
   centres_ = Matrix(std::ssize(members_), factors_.vectors.cols());
   centre_bias_.assign(members_.size(), kExcluded);
-  context_.for_each(centres_.rows(), 4, [&](Index cell) {
+  context.for_each(centres_.rows(), 4, [&](Index cell) {
     std::vector<Id>& members = members_[cell];
     if (members.empty()) return;
     // The likeliest first, so that most of the rest fall short at a glance.
@@ -127,100 +142,126 @@ void IvfIndex::fill_cells(std::span<const Id> targets, const IvfConfig& config) 
   });
 }
 
-Index IvfIndex::probes_needed(std::span<const Id> sample, Index count,
-                              const IvfConfig& config) const {
-  const std::vector<Ranking> best = scan_all(sample, std::vector(sample.size(), count));
-  const std::vector<Ranking> cells = best_cells(sample, config.max_probes);
-  std::vector<Index> needed;
-  for (std::size_t k = 0; k < sample.size(); ++k) {
-    for (const Scored& target : best[k])
-      needed.push_back(1 + std::ranges::find(cells[k], cell_of_[target.id], &Scored::id) -
-                       cells[k].begin());
+void IvfIndex::count_places(std::span<const Id> sample, Index depth, const Context& context,
+                            const IvfConfig& config) {
+  const std::vector counts(sample.size(), depth);
+  const IvfQueries queries{factors_.vectors, sample, counts, 0};
+  const std::vector<Ranking> best = search(queries, context);
+  const std::vector<Ranking> cells = best_cells(queries, config.max_probes, context);
+  std::vector<Index> so_far(config.max_probes + 1);
+  for (Index rank = 0; rank < depth; ++rank) {
+    for (std::size_t k = 0; k < sample.size(); ++k) {
+      if (rank >= std::ssize(best[k])) continue;
+      ++so_far[std::ranges::find(cells[k], cell_of_[best[k][rank].id], &Scored::id) -
+               cells[k].begin()];
+    }
+    places_.push_back(so_far);
   }
-  std::ranges::sort(needed);
-  const auto enough = static_cast<std::size_t>(config.recall * static_cast<double>(needed.size()));
-  return enough < needed.size() ? std::min(needed[enough], config.max_probes) : config.max_probes;
 }
 
-std::vector<Ranking> IvfIndex::best_cells(std::span<const Id> queries, Index count) const {
-  std::vector<Ranking> chosen(queries.size());
-  const auto backend = make_cpu_backend(context_);
+Index IvfIndex::probes(Index depth, const IvfConfig& config) const {
+  if (places_.empty()) return 0;
+  if (depth > std::ssize(places_)) return config.max_probes;
+  const std::vector<Index>& places = places_[std::max<Index>(depth, 1) - 1];
+  const double enough = config.recall * std::accumulate(places.begin(), places.end(), 0.0);
+  Index probes = 0;
+  for (double found = 0; found <= enough && probes < std::ssize(places); ++probes)
+    found += static_cast<double>(places[probes]);
+  return std::min(probes, config.max_probes);
+}
+
+std::vector<Ranking> IvfIndex::best_cells(const IvfQueries& queries, Index count,
+                                          const Context& context) const {
+  std::vector<Ranking> chosen(queries.rows.size());
+  const auto backend = make_cpu_backend(context);
   const auto scorer = [&](std::span<const Id> block, View scores) {
-    backend->gemm({.a = scaled_rows(factors_, block, factors_.weights, context_).view(),
-                   .b = transpose(centres_),
-                   .out = scores,
-                   .bias = centre_bias_.data()});
+    const Matrix scaled = scaled_rows(queries.vectors, block, factors_.weights, context);
+    if (scaled.rows() <= kFewQueries)
+      return score_in_place(scaled, centres_, all_ids(scores.cols), centre_bias_, scores, *backend);
+    backend->gemm(
+        {.a = scaled.view(), .b = transpose(centres_), .out = scores, .bias = centre_bias_.data()});
   };
-  for_score_rows(queries, centres_.rows(), scorer, context_,
+  for_score_rows(queries.rows, centres_.rows(), scorer, context,
                  [&](Index k, std::span<float> scores) { chosen[k] = best_of(scores, count); });
   return chosen;
 }
 
 std::vector<Id> IvfIndex::order_of(std::span<const Id> queries) const {
   std::vector<Id> positions = all_ids(std::ssize(queries));
-  if (probes_ > 0)
+  if (!cell_of_.empty())
     std::ranges::stable_sort(positions, {}, [&](Id k) { return cell_of_[queries[k]]; });
   return positions;
 }
 
-std::vector<Ranking> IvfIndex::search(std::span<const Id> queries,
-                                      std::span<const Index> counts) const {
-  if (probes_ == 0) return scan_all(queries, counts);
+std::vector<Ranking> IvfIndex::search(const IvfQueries& queries, const Context& context) const {
+  const Index count = std::ssize(queries.rows);
+  if (queries.probes == 0)
+    return scan(queries, std::vector(members_.size(), all_ids(count)), context);
   std::vector<std::vector<Id>> visitors(members_.size());
-  const std::vector<Ranking> chosen = best_cells(queries, probes_);
+  const std::vector<Ranking> chosen = best_cells(
+      queries, std::llround(static_cast<double>(queries.probes) / queries.allowed_share), context);
   std::vector<Id> unserved;  // that ask for more than their cells hold, as a hub may
-  for (Id k = 0; k < std::ssize(queries); ++k) {
-    Index met = 0;
-    for (const Scored& cell : chosen[k]) met += std::ssize(members_[cell.id]);
-    if (met < counts[k]) unserved.push_back(k);
-    for (std::size_t c = 0; c < chosen[k].size() && met >= counts[k]; ++c)
+  for (Id k = 0; k < count; ++k) {
+    double met = 0;
+    for (const Scored& cell : chosen[k]) met += static_cast<double>(members_[cell.id].size());
+    const bool is_served = met * queries.allowed_share >= static_cast<double>(queries.counts[k]);
+    if (!is_served) unserved.push_back(k);
+    for (std::size_t c = 0; c < chosen[k].size() && is_served; ++c)
       visitors[chosen[k][c].id].push_back(k);
   }
   for (std::vector<Id>& each : visitors) each.insert(each.end(), unserved.begin(), unserved.end());
-  return scan(queries, counts, visitors);
+  return scan(queries, visitors, context);
 }
 
-std::vector<Ranking> IvfIndex::scan_all(std::span<const Id> queries,
-                                        std::span<const Index> counts) const {
-  return scan(queries, counts, std::vector(members_.size(), all_ids(std::ssize(queries))));
+std::vector<float> IvfIndex::bias_of(std::span<const Id> members, const IvfQueries& queries) const {
+  std::vector<float> bias = picked(factors_.bias, members);
+  for (std::size_t k = 0; k < members.size() && queries.allows; ++k) {
+    if (!queries.allows(members[k])) bias[k] = kExcluded;
+  }
+  return bias;
 }
 
-std::vector<Ranking> IvfIndex::scan(std::span<const Id> queries, std::span<const Index> counts,
-                                    const std::vector<std::vector<Id>>& visitors) const {
-  constexpr Index kBlock = 384;
-  const auto backend = make_cpu_backend(context_);
-  std::vector<TopK> lists(counts.begin(), counts.end());
+std::vector<Ranking> IvfIndex::scan(const IvfQueries& queries,
+                                    const std::vector<std::vector<Id>>& visitors,
+                                    const Context& context) const {
+  const Index block = std::min<Index>(384, std::ssize(queries.rows));
+  const bool in_place = block <= kFewQueries;
+  const auto backend = make_cpu_backend(context);
+  std::vector<TopK> lists(queries.counts.begin(), queries.counts.end());
   Index largest = 0;
-  for (const std::vector<Id>& members : members_) largest = std::max(largest, std::ssize(members));
-  Matrix key_room(largest, factors_.vectors.cols());
-  Matrix room(kBlock, largest);
+  for (std::size_t cell = 0; cell < members_.size(); ++cell) {
+    if (!visitors[cell].empty()) largest = std::max(largest, std::ssize(members_[cell]));
+  }
+  Matrix key_room(in_place ? 0 : largest, factors_.vectors.cols());
+  Matrix room(block, largest);
   for (std::size_t cell = 0; cell < members_.size(); ++cell) {
     const std::span<const Id> members = members_[cell];
     if (visitors[cell].empty() || members.empty()) continue;
-    context_.stop_if_cancelled();
-    const View keys = key_room.view().slice(0, std::ssize(members));
-    context_.for_each(keys.rows, 128, [&](Index k) {
+    context.stop_if_cancelled();
+    const View keys = key_room.view().slice(0, in_place ? 0 : std::ssize(members));
+    context.for_each(keys.rows, 128, [&](Index k) {
       std::copy_n(factors_.vectors.row(members[k]), keys.cols, keys.row(k));
     });
-    const std::vector<float> bias = picked(factors_.bias, members);
-    for (Index first = 0; first < std::ssize(visitors[cell]); first += kBlock) {
-      const View scores{room.row(0), std::min(kBlock, std::ssize(visitors[cell]) - first),
-                        keys.rows};
+    const std::vector<float> bias = bias_of(members, queries);
+    for (Index first = 0; first < std::ssize(visitors[cell]); first += block) {
+      const View scores{room.row(0), std::min(block, std::ssize(visitors[cell]) - first),
+                        std::ssize(members)};
       const auto positions = std::span(visitors[cell]).subspan(first, scores.rows);
-      backend->gemm(
-          {.a =
-               scaled_rows(factors_, picked(queries, positions), factors_.weights, context_).view(),
-           .b = transpose(keys),
-           .out = scores,
-           .bias = bias.data()});
-      context_.for_each(scores.rows, 16, [&](Index i) {
+      const Matrix scaled =
+          scaled_rows(queries.vectors, picked(queries.rows, positions), factors_.weights, context);
+      if (in_place) {
+        score_in_place(scaled, factors_.vectors, members, bias, scores, *backend);
+      } else {
+        backend->gemm(
+            {.a = scaled.view(), .b = transpose(keys), .out = scores, .bias = bias.data()});
+      }
+      context.for_each(scores.rows, 16, [&](Index i) {
         lists[positions[i]].offer_all(members.data(), {scores.row(i), members.size()});
       });
     }
   }
-  std::vector<Ranking> best(queries.size());
-  context_.for_each(std::ssize(best), 256,
-                    [&](Index k) { best[k] = std::move(lists[k]).ranking(); });
+  std::vector<Ranking> best(lists.size());
+  context.for_each(std::ssize(best), 256, [&](Index k) { best[k] = std::move(lists[k]).ranking(); });
   return best;
 }
 

@@ -16,6 +16,8 @@ struct FactorisedScore {
 
 struct IvfConfig {
   Index max_exact_targets = 8192;  ///< so few are all met
+  /// Whether it will answer many requests. It then has cells, however few queries it is given.
+  bool kept = false;
   /// A query meets as many cells (faiss's nprobe) as hold this share of the best of a sample,
   double recall = 0.97;
   Index sampled_queries = 200;
@@ -28,41 +30,61 @@ struct IvfConfig {
 std::vector<Id> cut_into_cells(const FactorisedScore& factors, std::span<const Id> rows,
                                const Context& context, const IvfConfig& config = {});
 
+/// What an index is asked. Only `rows` and `counts` have an entry for each query.
+struct IvfQueries {
+  ConstView vectors;  ///< as those of FactorisedScore
+  std::span<const Id> rows;
+  std::span<const Index> counts;  ///< of the best targets that are wanted
+  Index probes;                   ///< of IvfIndex::probes()
+  /// Empty, or whether a row may be an answer. It holds for this share of the targets.
+  std::function<bool(Id)> allows = {};
+  double allowed_share = 1;
+};
+
 /// An inverted file. A query is scored against the cells whose mean targets suit it best. So n
-/// queries take time in n^1.5, as dense products; and the answers do not depend on the number of
-/// threads.
+/// queries take time in n^1.5, as dense products. An answer depends neither on the other queries
+/// nor on the number of threads. Any thread may search.
 class IvfIndex {
  public:
-  /// For about the best `count` of these queries. If they are too few to pay for cells, each meets
-  /// every target. `factors` must outlive the index.
-  IvfIndex(const FactorisedScore& factors, std::span<const Id> targets, std::span<const Id> queries,
-           Index count, const Context& context, const IvfConfig& config = {});
+  /// The depth that a kept index is made for.
+  static constexpr Index kKeptDepth = 256;
 
-  Index probes() const { return probes_; }
+  /// For about the best `depth` of queries like these. If they are too few to pay for cells, each
+  /// meets every target. `factors` must outlive the index.
+  IvfIndex(const FactorisedScore& factors, std::span<const Id> targets, std::span<const Id> queries,
+           Index depth, const Context& context, const IvfConfig& config = {});
+
+  Index size() const { return size_; }
+  /// The cells that a query must meet to find its best `depth`; 0 for all.
+  Index probes(Index depth, const IvfConfig& config = {}) const;
 
   /// The positions of the queries, in an order whose batches meet few cells.
   std::vector<Id> order_of(std::span<const Id> queries) const;
 
-  /// The best counts[k] targets for queries[k].
-  std::vector<Ranking> search(std::span<const Id> queries, std::span<const Index> counts) const;
+  std::vector<Ranking> search(const IvfQueries& queries, const Context& context) const;
 
  private:
-  void fill_cells(std::span<const Id> targets, const IvfConfig& config);
-  Index probes_needed(std::span<const Id> sample, Index count, const IvfConfig& config) const;
+  void fill_cells(std::span<const Id> targets, const Context& context, const IvfConfig& config);
+  void count_places(std::span<const Id> sample, Index depth, const Context& context,
+                    const IvfConfig& config);
   /// The best `count` cells for each query.
-  std::vector<Ranking> best_cells(std::span<const Id> queries, Index count) const;
+  std::vector<Ranking> best_cells(const IvfQueries& queries, Index count,
+                                  const Context& context) const;
+  /// The bias of each member, or kExcluded.
+  std::vector<float> bias_of(std::span<const Id> members, const IvfQueries& queries) const;
   /// `visitors` has, for each cell, the positions of the queries that meet it.
-  std::vector<Ranking> scan(std::span<const Id> queries, std::span<const Index> counts,
-                            const std::vector<std::vector<Id>>& visitors) const;
-  std::vector<Ranking> scan_all(std::span<const Id> queries, std::span<const Index> counts) const;
+  std::vector<Ranking> scan(const IvfQueries& queries, const std::vector<std::vector<Id>>& visitors,
+                            const Context& context) const;
 
   const FactorisedScore& factors_;
-  Context context_;
+  Index size_;
   std::vector<std::vector<Id>> members_;  // of each cell
-  std::vector<Id> cell_of_;               // each row, or kNone
+  std::vector<Id> cell_of_;               // each row, or kNone; empty if all targets are met
   Matrix centres_;                        // the members' mean vector,
   std::vector<float> centre_bias_;        // and the bias of their better ones
-  Index probes_ = 0;                      // 0 meets all
+  // For each depth, how many of the sample's best so far lie in its query's first cell, its second,
+  // and so on. The last counts the rest.
+  std::vector<std::vector<Index>> places_;
 };
 
 }  // namespace graphkeel

@@ -15,6 +15,7 @@ class LinkSearch {
              const LinkSearchConfig& config, const Context& context)
       : predictor_(predictor),
         graph_(predictor.graph()),
+        indexed_(graph_.base().size()),
         known_(rule.known),
         rule_(rule),
         count_(std::min<Index>(count, graph_.size())),
@@ -34,25 +35,31 @@ class LinkSearch {
     return best;
   }
 
-  std::vector<Ranking> shortlisted(std::span<const Id> sources) {
-    if (follows_paths()) neighbours_ = &graph_.neighbours();
-    std::vector<Ranking> best(sources.size());
-    const FactorisedScore factors = predictor_.link_factors(config_.popularity, context_);
-    for (Index type = 0; type < std::ssize(graph_.schema.node_types); ++type) {
-      std::vector<Id> positions = all_ids(std::ssize(sources));
-      std::vector<Id> targets = all_ids(graph_.size());
-      std::erase_if(positions, [&](Id i) { return graph_.type_of(sources[i]) != type; });
-      std::erase_if(targets, [&](Id node) {
-        return !rule_.allows(node) ||
-               !graph_.schema.joins(static_cast<NodeType>(type), graph_.type_of(node));
-      });
-      if (factors.weights.empty()) targets.clear();  // only the paths propose
-      if (positions.empty() || (targets.empty() && !follows_paths())) continue;
-      const std::vector<Id> asked = picked(sources, positions);
+  std::vector<Ranking> shortlisted(std::span<const Id> sources) const {
+        std::vector<Ranking> best(sources.size());
+    const LinkPredictor& base = predictor_.base();
+    const std::shared_ptr<const LinkIndex> index =
+        config_.index.kept
+            ? base.kept_index(config_.popularity, context_)
+            : std::make_shared<const LinkIndex>(base.link_factors(config_.popularity, context_),
+                                                config_.popularity, base.graph());
+    for (Index type = 0; type < std::ssize(index->by_type); ++type) {
+      std::vector<Id> old = all_ids(std::ssize(sources));
+      std::erase_if(old, [&](Id i) { return graph_.type_of(sources[i]) != type; });
+      if (old.empty()) continue;
+      const auto is_old = [&](Id i) { return sources[i] < indexed_; };
+      const auto first_new = std::stable_partition(old.begin(), old.end(), is_old);
+      const std::vector<Id> fresh(first_new, old.end());
+      old.erase(first_new, old.end());
+      const std::vector<Id> asked = picked(sources, old);
       // A node's own links are among its best, and are passed over.
-      const Index depth = count_ + std::min(count_, known_.size() / graph_.size());
-      const IvfIndex index(factors, targets, asked, depth, context_, config_.index);
-      rerank(sources, picked(positions, index.order_of(asked)), index, best);
+      const Index depth = count_ + std::min(count_, known_.base().size() / indexed_);
+      const TargetSearch search(index->by_type[type], rule_.filter(), asked, depth, context_,
+                                config_.index);
+      rerank(sources, picked(old, search.order_of(asked)), search, index->factors.vectors, 0, best);
+      if (fresh.empty()) continue;
+      rerank(sources, fresh, search, predictor_.new_factors(config_.popularity, context_), indexed_,
+             best);
     }
     return best;
   }
@@ -63,8 +70,9 @@ class LinkSearch {
     return config_.index_alone ? count_ : (follows_paths() ? config_.shortlist : 0) + 2 * count_;
   }
 
-  void rerank(std::span<const Id> sources, std::span<const Id> positions, const IvfIndex& index,
-              std::vector<Ranking>& best) const {
+  /// `vectors` has the factors of the nodes from `first_node` on.
+  void rerank(std::span<const Id> sources, std::span<const Id> positions, const TargetSearch& search,
+              ConstView vectors, Id first_node, std::vector<Ranking>& best) const {
     constexpr Index kBatchPairs = 1 << 22;
 
     const Stopwatch clock;
@@ -73,8 +81,12 @@ class LinkSearch {
       const auto part = positions.subspan(first, std::min(batch, std::ssize(positions) - first));
       const std::vector<Id> asked = picked(sources, part);
       std::vector<Index> counts;
-      for (Id source : asked) counts.push_back(listed() + known_.count(source) + 1);
-      std::vector<Ranking> near = index.search(asked, counts);
+      std::vector<Id> rows;
+      for (Id source : asked) {
+        counts.push_back(listed() + known_.count(source) + 1);
+        rows.push_back(source - first_node);
+      }
+      std::vector<Ranking> near = search.best(vectors, rows, counts);
       context_.for_each(std::ssize(asked), 64, [&](Index i) {
         std::erase_if(near[i], [&](Scored found) { return !is_new(asked[i], found.id); });
         near[i].resize(std::min(std::ssize(near[i]), listed()));
@@ -109,8 +121,11 @@ class LinkSearch {
   std::vector<Id> shortlist(Id source, const Ranking& near) const {
     std::vector<Id> list;
     for (const Scored& found : near) list.push_back(found.id);
+    for (Id other = indexed_; other < graph_.size(); ++other) {
+      if (rule_.accepts(graph_, source, other)) list.push_back(other);
+    }
     if (!follows_paths()) return list;
-    std::ranges::copy_if(neighbours_->row(source), std::back_inserter(list),
+    std::ranges::copy_if(graph_.neighbour_rows().row(source), std::back_inserter(list),
                          [&](Id other) { return rule_.allows(other) && is_new(source, other); });
     std::ranges::copy(two_hop(source), std::back_inserter(list));
     std::ranges::sort(list);
@@ -121,17 +136,18 @@ class LinkSearch {
   /// The unlinked nodes with the highest resource-allocation index.
   std::vector<Id> two_hop(Id source) const {
     if (graph_.bipartite()) return {};
+    const PatchedRows neighbours = graph_.neighbour_rows();
     thread_local std::vector<float> shares;  // all zero between calls
     shares.resize(std::max<std::size_t>(shares.size(), graph_.size()));
     std::vector<Id> reached;
-    for (Id middle : neighbours_->row(source)) {
-      if (neighbours_->count(middle) > config_.max_hub_degree) continue;
-      for (Id target : neighbours_->row(middle)) {
+    for (Id middle : neighbours.row(source)) {
+      if (neighbours.count(middle) > config_.max_hub_degree) continue;
+      for (Id target : neighbours.row(middle)) {
         if (shares[target] == 0) reached.push_back(target);
-        shares[target] += 1 / static_cast<float>(neighbours_->count(middle));
+        shares[target] += 1 / static_cast<float>(neighbours.count(middle));
       }
     }
-    for (Id linked : neighbours_->row(source)) shares[linked] = 0;
+    for (Id linked : neighbours.row(source)) shares[linked] = 0;
     shares[source] = 0;
     std::vector<float> scores;
     for (Id target : reached) {
@@ -146,8 +162,8 @@ class LinkSearch {
 
   const LinkPredictor& predictor_;
   const GraphView& graph_;
-  const Csr& known_;
-  const Csr* neighbours_ = nullptr;  // if it follows paths
+  Id indexed_;  // the nodes from here on are an overlay's
+  PatchedRows known_;
   const Eligibility& rule_;
   Index count_;
   const LinkSearchConfig& config_;
@@ -156,12 +172,37 @@ class LinkSearch {
 
 }  // namespace
 
+LinkIndex::LinkIndex(FactorisedScore scored, float at_popularity, const GraphData& graph)
+    : factors(std::move(scored)), popularity(at_popularity) {
+  for (std::vector<Id>& askers : nodes_by_type(graph)) {
+    // Without factors, only the paths propose.
+    std::vector<Id> targets = all_ids(factors.weights.empty() ? 0 : graph.size());
+    std::erase_if(targets, [&, type = static_cast<NodeType>(by_type.size())](Id node) {
+      return !graph.schema.joins(type, graph.type_of(node));
+    });
+    by_type.emplace_back(factors, std::move(targets), std::move(askers));
+  }
+}
+
+std::shared_ptr<const LinkIndex> LinkPredictor::kept_index(float popularity,
+                                                           const Context& context) const {
+  const auto make = [&] {
+    return std::make_shared<const LinkIndex>(link_factors(popularity, context), popularity, graph());
+  };
+  if (popularity == 1) return usual_index_.get(make);
+  const std::scoped_lock lock(other_mutex_);
+  if (!other_index_ || other_index_->popularity != popularity) other_index_ = make();
+  return other_index_;
+}
+
 std::vector<Ranking> LinkPredictor::best_links(std::span<const Id> anchors, Index count,
                                                const Eligibility& rule,
                                                const LinkSearchConfig& config,
                                                const Context& context) const {
-  LinkSearch search(*this, rule, count, config, context);
-  const bool exact = std::ssize(anchors) * rule.known.rows() <= config.max_exact_pairs;
+  const LinkSearch search(*this, rule, count, config, context);
+  const Index nodes = graph().base().size();
+  const bool exact =
+      (config.index.kept ? nodes : std::ssize(anchors)) * nodes <= config.max_exact_pairs;
   return exact ? search.exact(anchors) : search.shortlisted(anchors);
 }
 

@@ -6,34 +6,31 @@ namespace graphkeel {
 
 CandidatePool::CandidatePool(const LinkHistory& history, const Eligibility& rule)
     : CandidatePool(history, rule.role, rule.allowed,
-                    [&known = rule.known](Id anchor) { return known.row(anchor); }) {}
+                    [known = rule.known](Id anchor) { return known.row(anchor); }) {}
 
 CandidatePool::CandidatePool(const LinkHistory& history, LinkEnd role, const Allowed& allowed,
                              KnownAnswers known)
     : graph_(history.graph()), role_(role), allowed_(allowed), known_(std::move(known)) {
   for (const LinkEnd each : {LinkEnd::source, LinkEnd::target}) {
     if (each != role && !graph_.bipartite()) continue;
-    const bool forward = each == LinkEnd::source;
-    Ranking nodes;
-    for (Id node = 0; node < graph_.size(); ++node) {
-      if (!allowed.empty() && allowed[node] == 0) continue;
-      if (graph_.bipartite() && graph_.side_of(node) != (forward ? 1 : 0)) continue;
-      const Tally& tally = forward ? history.of(node).in : history.of(node).out;
-      nodes.push_back({node, graph_.timed() ? tally.recent : tally.links});
-    }
-    set_nodes(each, std::move(nodes));
+    const std::vector<Id>& all = history.by_popularity(each);
+    SharedArray<Id>& own = nodes_[static_cast<int>(each)];
+    own = {nullptr, all};
+    // Where nearly all are allowed, passing over the others costs less than a list without them.
+    if (allowed.empty() || 16 * std::ranges::count(allowed, 0) < std::ssize(all)) continue;
+    std::vector<Id> some;
+    std::ranges::copy_if(all, std::back_inserter(some), [&](Id node) { return allowed[node] != 0; });
+    own = std::move(some);
   }
 }
 
 CandidatePool::CandidatePool(const GraphData& graph, LinkEnd role, const Allowed& allowed,
                              KnownAnswers known, Ranking popularity)
     : graph_(graph), role_(role), allowed_(allowed), known_(std::move(known)) {
-  set_nodes(role, std::move(popularity));
-}
-
-void CandidatePool::set_nodes(LinkEnd role, Ranking popularity) {
   std::ranges::sort(popularity, ranks_before);
-  for (const Scored& node : popularity) nodes_[static_cast<int>(role)].push_back(node.id);
+  std::vector<Id> nodes(popularity.size());
+  std::ranges::transform(popularity, nodes.begin(), &Scored::id);
+  nodes_[static_cast<int>(role)] = std::move(nodes);
 }
 
 LinkEnd CandidatePool::role_of(Id anchor) const {

@@ -34,7 +34,9 @@ class CandidatePool {
   /// Across two sides, that is the anchor's side.
   LinkEnd role_of(Id anchor) const;
   /// Those that may answer `anchor`, and some that may not, the most popular first.
-  std::span<const Id> of(Id anchor) const { return nodes_[static_cast<int>(role_of(anchor))]; }
+  /// It has no new node of an overlay.
+  std::span<const Id> of(Id anchor) const { return in_role(role_of(anchor)); }
+  std::span<const Id> in_role(LinkEnd role) const { return nodes_[static_cast<int>(role)]; }
   /// A function that says whether a node may answer `anchor`.
   auto accepted_by(Id anchor) const {
     return [this, anchor, known = known_(anchor), sided = graph_.bipartite()](Id other) {
@@ -51,13 +53,11 @@ class CandidatePool {
                                        const ShortlistSampling& config = {}) const;
 
  private:
-  void set_nodes(LinkEnd role, Ranking popularity);
-
   const GraphData& graph_;
   LinkEnd role_;
   const Allowed& allowed_;
   KnownAnswers known_;
-  std::vector<Id> nodes_[2];  // by the anchor's role
+  SharedArray<Id> nodes_[2];  // by the anchor's role
 };
 
 }  // namespace graphkeel

@@ -12,7 +12,7 @@ void propose_by_walks(const CandidateRequest& request, const Proposer& propose) 
   for (Index i = 0; i < std::ssize(request.anchors); ++i) {
     const Id anchor = request.anchors[i];
     for (const Ranking& walked : request.history->walks().propose(
-             anchor, request.pool.role_of(anchor), request.count, request.pool.accepted_by(anchor)))
+             request.history->history(), anchor, request.pool.role_of(anchor), request.count, request.pool.accepted_by(anchor)))
       propose(i, walked);
   }
 }
@@ -22,7 +22,8 @@ void propose_by_ease(const CandidateRequest& request, const Proposer& propose) {
   if (ease == nullptr) return;
   const CandidatePool& pool = request.pool;
   const std::span<const Id> anchors = request.anchors;
-  const Index nodes = request.history->graph().size();
+  const GraphView& graph = request.history->graph();
+  const Index nodes = graph.base().size();
   thread_local std::vector<float> room;
   room.resize(anchors.size() * nodes);
   for (const LinkEnd role : {LinkEnd::source, LinkEnd::target}) {
@@ -31,7 +32,12 @@ void propose_by_ease(const CandidateRequest& request, const Proposer& propose) {
       return pool.role_of(anchors[k]) != role || pool.of(anchors[k]).empty();
     });
     const View scores{room.data(), std::ssize(places), nodes};
-    ease->scores_of(picked(anchors, places), role, scores);
+    const Index old = std::stable_partition(places.begin(), places.end(),
+                                            [&](Id k) { return !graph.is_guest(anchors[k]); }) -
+                      places.begin();
+    ease->scores_of(picked(anchors, std::span(places).first(old)), role, scores.slice(0, old));
+    for (Index k = old; k < scores.rows; ++k)
+      ease->scores_of_guest(graph, anchors[places[k]], role, scores.row(k));
     for (Index k = 0; k < scores.rows; ++k) {
       const Id anchor = anchors[places[k]];
       const auto accepts = pool.accepted_by(anchor);
@@ -50,7 +56,7 @@ void propose_by_transitions(const CandidateRequest& request, const Proposer& pro
   for (Index i = 0; i < std::ssize(request.anchors) && transitions != nullptr; ++i) {
     const Id anchor = request.anchors[i];
     if (request.pool.role_of(anchor) == LinkEnd::source)
-      propose(i, transitions->propose(anchor, request.count, request.pool.accepted_by(anchor)));
+      propose(i, transitions->propose(request.history->graph(), anchor, request.count, request.pool.accepted_by(anchor)));
   }
 }
 

@@ -23,6 +23,13 @@ float dense_ridge(double links, double rows, double columns) {
   return static_cast<float>(EaseConfig().chance_share * edge * edge);
 }
 
+void add_row(float weight, const float* row, std::span<float> sums) {
+  Index l = 0;
+  for (; l + kLaneCount <= std::ssize(sums); l += kLaneCount)
+    store_lanes(load_lanes(&sums[l]) + weight * load_lanes(row + l), &sums[l]);
+  for (; l < std::ssize(sums); ++l) sums[l] += weight * row[l];
+}
+
 struct EaseSides {
   Index whole;  // the nodes with links on the smaller side, or more if none is affordable
   Index affordable;
@@ -126,25 +133,27 @@ Ease::Ease(Csr links, Index max_side, const Context& context, const EaseConfig& 
   const Csr& dense_side = by_rows_ ? links : turned;
   nodes_ = dense_side.filled_rows();
   std::ranges::stable_sort(nodes_, std::greater(), [&](Id node) { return dense_side.count(node); });
+  is_whole_ = std::ssize(nodes_) <= max_side;
   nodes_.resize(std::min(std::ssize(nodes_), max_side));
   const Index side = std::ssize(nodes_);
   for (Id k = 0; k < side; ++k) place_[nodes_[k]] = k;
   lists_ = dense_side.rows_at(nodes_).transposed();
   const float by_density =
       config.follows_density ? dense_ridge(static_cast<double>(links.size()), rows, columns) : 0;
-  if (tensors_.all().empty()) invert(dense_side, std::max(config.ridge, by_density), context);
+  ridge_ = std::max(config.ridge, by_density);
+  if (tensors_.all().empty()) invert(dense_side, context);
   inverse_ = tensors_.matrix("inverse", side, side);
   factors_ = tensors_.span<float>("factors", links.rows());
 }
 
-void Ease::invert(const Csr& dense_side, float ridge, const Context& context) {
+void Ease::invert(const Csr& dense_side, const Context& context) {
   const Index side = std::ssize(nodes_);
   Matrix gram(side, side);
   context.for_each(side, 16, [&](Index k) {
     for (Id other : dense_side.row(nodes_[k])) {
       for (Id l : lists_.row(other)) ++gram(k, l);
     }
-    gram(k, k) += ridge;
+    gram(k, k) += ridge_;
   });
   Matrix inverse = definite_inverse(std::move(gram), context);
 
@@ -153,7 +162,7 @@ void Ease::invert(const Csr& dense_side, float ridge, const Context& context) {
     if (by_rows_) {
       float own = 0;
       for (Id k : lists_.row(target)) own += sum_of(inverse.row(k), static_cast<Id>(target));
-      factors[target] = ridge / std::max(1 - own, 1e-3F);
+      factors[target] = ridge_ / std::max(1 - own, 1e-3F);
     } else if (const Id k = place_[target]; k != kNone) {
       factors[target] = 1 / inverse(k, k);
     }
@@ -181,9 +190,58 @@ float Ease::of(Pair pair, float linked) const {
   return linked - factors_[target] * sum_of(inverse_.row(k), by_rows_ ? target : source);
 }
 
+// The row is the inverse times a vector. For a guest of the other side, that has its links. For one
+// of the inverse's own side, it has the links that the guest shares with each node there.
+std::vector<float> Ease::folded_in(const GraphView& laid, Id guest, LinkEnd role) const {
+  const bool on_dense_side = (role == LinkEnd::source) == by_rows_;
+  if (on_dense_side && !is_whole_ && (guest >= std::ssize(place_) || place_[guest] == kNone))
+    return {};
+  std::vector<float> counts(inverse_.rows);
+  for (Id other : links_to_base(laid, guest, role)) {
+    if (on_dense_side) {
+      for (Id k : lists_.row(other)) ++counts[k];
+    } else if (place_[other] != kNone) {
+      counts[place_[other]] = 1;
+    }
+  }
+  std::vector<float> row(inverse_.rows);
+  for (Index k = 0; k < inverse_.rows; ++k) {
+    if (counts[k] != 0) add_row(counts[k], inverse_.row(k), row);
+  }
+  return row;
+}
+
+// A guest source is scored by the regressions that the others gave. A guest target is regressed on
+// all the others.
+float Ease::of_guest(std::span<const float> row, LinkEnd role, Id other, float linked) const {
+  if (row.empty() || other >= std::ssize(place_)) return 0;
+  const bool is_source = role == LinkEnd::source;
+  if (is_source == by_rows_) {
+    const float sum = sum_of(row.data(), other);
+    return is_source ? linked - factors_[other] * (linked - sum) / ridge_ : sum;
+  }
+  if (place_[other] == kNone) return 0;
+  return linked - (is_source ? factors_[other] : ridge_) * row[place_[other]];
+}
+
+void Ease::scores_of_guest(const GraphView& laid, Id guest, LinkEnd role, float* scores) const {
+  const std::vector<float> row = folded_in(laid, guest, role);
+  for (Id other = 0; other < std::ssize(place_); ++other) scores[other] = of_guest(row, role, other, 0);
+}
+
 void Ease::fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const {
+  const GraphView& graph = batch.history.graph();
+  GuestValues<std::vector<float>> guests[2];
+  const auto value_of = [&](Pair pair, float linked) {
+    if (!graph.is_guest(pair.first) && !graph.is_guest(pair.second)) return of(pair, linked);
+    const LinkEnd role = graph.is_guest(pair.first) ? LinkEnd::source : LinkEnd::target;
+    const auto [guest, other] = role == LinkEnd::source ? pair : reversed(pair);
+    return of_guest(
+        guests[static_cast<int>(role)].of(guest, [&, own = guest] { return folded_in(graph, own, role); }),
+        role, other, linked);
+  };
   for (Index p = 0; p < rows.rows; ++p)
-    columns.put(of(batch.pairs[p], batch.links[p].out.links), rows.row(p));
+    columns.put(value_of(batch.pairs[p], batch.links[p].out.links), rows.row(p));
 }
 
 void Ease::scores_of(std::span<const Id> anchors, LinkEnd role, View scores) const {
@@ -220,13 +278,7 @@ void Ease::scores_of(std::span<const Id> anchors, LinkEnd role, View scores) con
   std::fill_n(scores.data, scores.size(), 0.0F);
   for (Index a = 0; a < scores.rows; ++a) {
     std::vector<float> sums(side);
-    for (Id k : lists_.row(anchors[a])) {
-      const float* row = inverse_.row(k);
-      Index l = 0;
-      for (; l + kLaneCount <= side; l += kLaneCount)
-        store_lanes(load_lanes(&sums[l]) + load_lanes(row + l), &sums[l]);
-      for (; l < side; ++l) sums[l] += row[l];
-    }
+    for (Id k : lists_.row(anchors[a])) add_row(1, inverse_.row(k), sums);
     for (Index l = 0; l < side; ++l) put(a, nodes_[l], sums[l]);
   }
 }

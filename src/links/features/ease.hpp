@@ -48,12 +48,21 @@ class Ease final : public PreparedLinkFeatures {
 
   /// The row or column of each of at most kBlock anchors, without X itself.
   void scores_of(std::span<const Id> anchors, LinkEnd role, View scores) const;
+  /// The same for a guest of this view, with each node of the base.
+  void scores_of_guest(const GraphView& laid, Id guest, LinkEnd role, float* scores) const;
 
  private:
-  void invert(const Csr& dense_side, float ridge, const Context& context);
+  /// A row of the inverse's width, which the guest's links give in its role. It is empty if a node
+  /// like it would have no part in the matrix.
+  std::vector<float> folded_in(const GraphView& laid, Id guest, LinkEnd role) const;
+  /// With a node of the base.
+  float of_guest(std::span<const float> row, LinkEnd role, Id other, float linked) const;
+  void invert(const Csr& dense_side, const Context& context);
   float sum_of(const float* row, Id listed) const;
 
   bool by_rows_;           // whether the inverse is Q
+  bool is_whole_;          // whether it has all of that side
+  float ridge_;
   std::vector<Id> nodes_;  // of each row of the inverse
   std::vector<Id> place_;  // of each node, or kNone
   Csr lists_;              // for each node of the other side, the places that it is linked to

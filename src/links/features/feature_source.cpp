@@ -1,6 +1,15 @@
 #include "links/features/feature_source.hpp"
 
+#include <algorithm>
+
 namespace graphkeel {
+namespace {
+
+std::span<const Id> in_base(const GraphView& laid, std::span<const Id> nodes) {
+  return {nodes.begin(), std::ranges::lower_bound(nodes, laid.base().size())};
+}
+
+}  // namespace
 
 std::vector<HistoryFeature> crossed(const std::vector<HistoryFeature>& wholes,
                                     const std::vector<HistoryFeature>& parts,
@@ -14,6 +23,14 @@ std::vector<HistoryFeature> crossed(const std::vector<HistoryFeature>& wholes,
     }
   }
   return features;
+}
+
+std::span<const Id> links_to_base(const GraphView& laid, Id guest, LinkEnd role) {
+  return in_base(laid, laid.known_rows(role).row(guest));
+}
+
+std::span<const Id> neighbours_in_base(const GraphView& laid, Id guest) {
+  return in_base(laid, laid.neighbour_rows().row(guest));
 }
 
 Csr link_matrix(const GraphView& graph) {

@@ -32,6 +32,9 @@ struct HistoryFeature {
 
 /// Pairs that all have `anchor` as one end. Each has its source first.
 struct PairBatch {
+  /// That which the features were prepared on, or one with an overlay on it. The values of a guest
+  /// come from its own links there, and from what was prepared for the other nodes.
+  const LinkHistory& history;
   Id anchor;
   std::span<const Pair> pairs;
   std::span<const BothWays> links;  ///< between the ends of each, as its source sees them
@@ -90,6 +93,25 @@ std::vector<HistoryFeature> crossed(const std::vector<HistoryFeature>& wholes,
 
 /// The HistoryFeature::offset of a field at this offset in bytes.
 constexpr Index in_floats(std::size_t bytes) { return static_cast<Index>(bytes / sizeof(float)); }
+
+/// A guest's links in this role to the nodes of the base.
+std::span<const Id> links_to_base(const GraphView& laid, Id guest, LinkEnd role);
+/// The same of any of its neighbours.
+std::span<const Id> neighbours_in_base(const GraphView& laid, Id guest);
+
+/// What a source computes for each guest of a batch, once.
+template <class Value>
+class GuestValues {
+ public:
+  template <class Make>
+  const Value& of(Id guest, const Make& make) {
+    const auto found = values_.find(guest);
+    return (found != values_.end() ? found : values_.emplace(guest, make()).first)->second;
+  }
+
+ private:
+  std::map<Id, Value> values_;
+};
 
 /// Sources x targets, with a 1 for each link.
 Csr link_matrix(const GraphView& graph);

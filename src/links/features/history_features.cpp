@@ -80,6 +80,12 @@ HistoryFeatures::HistoryFeatures(GraphPtr graph, std::vector<Id> features, const
   }
 }
 
+HistoryFeatures::HistoryFeatures(const HistoryFeatures& base, GraphPtr laid)
+    : graph_(std::move(laid)),
+      width_(base.width_),
+      history_(std::make_unique<LinkHistory>(*base.history_, *graph_)),
+      parts_(base.parts_) {}
+
 Tensors HistoryFeatures::tensors() const {
   Tensors prepared;
   for (const Part& part : parts_) prepared.merge(part.features->tensors(), part.prefix);
@@ -109,7 +115,7 @@ void HistoryFeatures::fill(Id anchor, std::span<const Pair> pairs, View rows) co
         links.emplace_back(history_->between(pair.first == anchor ? pair : reversed(pair)));
     if (pair.first != anchor) std::swap(between.out, between.in);
   }
-  for (const Part& part : parts_) part.features->fill({anchor, turned, links}, part.columns, rows);
+  for (const Part& part : parts_) part.features->fill({*history_, anchor, turned, links}, part.columns, rows);
 }
 
 Matrix HistoryFeatures::of(std::span<const Pair> pairs, const Context& context) const {

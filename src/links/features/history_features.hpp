@@ -29,6 +29,9 @@ class HistoryFeatures {
   HistoryFeatures(GraphPtr graph, std::vector<Id> features, const Context& context,
                   const Tensors& prepared = {});
 
+  /// Of a view that is laid_over() the graph of `base`, which must outlive it.
+  HistoryFeatures(const HistoryFeatures& base, GraphPtr laid);
+
   /// What is most expensive to compute.
   Tensors tensors() const;
 
@@ -53,7 +56,7 @@ class HistoryFeatures {
   struct Part {
     std::string prefix;  // of its tensors
     ChosenColumns columns;
-    std::unique_ptr<PreparedLinkFeatures> features;
+    std::shared_ptr<const PreparedLinkFeatures> features;
   };
 
   template <class Features>

@@ -1,9 +1,11 @@
 #include "links/features/link_history.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "core/permutation.hpp"
+#include "learn/search/neighbours.hpp"
 
 namespace graphkeel {
 namespace {
@@ -58,9 +60,32 @@ LinkHistory::LinkHistory(const GraphView& graph)
   });
 }
 
-BothWays LinkHistory::tally(Id node, Index first_row, Index last_row) const {
+LinkHistory::LinkHistory(const LinkHistory& base, const GraphView& laid)
+    : graph_(laid),
+      base_(&base),
+      neighbours_(laid.neighbour_rows()),
+      ages_(base.ages_),
+      median_weight_(base.median_weight_),
+      low_weight_(base.low_weight_),
+      typical_weight_(base.typical_weight_) {
+  for (Id guest : laid.overlay()->neighbours.numbers) {
+    BothWays& sums = nodes_.emplace_back();
+    for (Id other : neighbours_.row(guest)) {
+      const auto [out, in] = between({guest, other});
+      sums.out += out;
+      sums.in += in;
+    }
+  }
+}
+
+std::uint64_t LinkHistory::next_serial() {
+  static std::atomic<std::uint64_t> last = 0;
+  return ++last;
+}
+
+BothWays LinkHistory::tally(Id node, const LinkTable& links, Index first_row, Index last_row) const {
   constexpr float kHeaviest = 1e9F;
-  const LinkTable& links = graph_.links;
+  const std::span<const float> ages = &links == &graph_.links ? ages_ : graph_.overlay()->ages;
   const bool oriented = graph_.oriented();
   BothWays both;
   for (Index row = first_row; row < last_row; ++row) {
@@ -71,16 +96,35 @@ BothWays LinkHistory::tally(Id node, Index first_row, Index last_row) const {
     way.weight += std::clamp(weight / typical_weight_, 0.0F, kHeaviest);
     way.high += weight > median_weight_ ? 1 : 0;
     way.low += weight < low_weight_ ? 1 : 0;
-    if (!ages_.empty()) add_event(ages_[row], way);
+    if (!ages.empty()) add_event(ages[row], way);
   }
   if (!oriented) both.in = both.out;
   return both;
 }
 
 BothWays LinkHistory::between(Pair nodes) const {
-  if (!neighbours_.has(nodes)) return {};
-  const auto [first, last] = graph_.links.rows_between(nodes);
-  return tally(nodes.first, first, last);
+  const bool turns = base_ != nullptr && graph_.is_guest(nodes.second);
+  if (!neighbours_.has(turns ? reversed(nodes) : nodes)) return {};
+  const LinkTable& links = graph_.links_of(nodes);
+  const auto [first, last] = links.rows_between(nodes);
+  return tally(nodes.first, links, first, last);
+}
+
+const std::vector<Id>& LinkHistory::by_popularity(LinkEnd role) const {
+  if (base_ != nullptr) return base_->by_popularity(role);
+  return by_popularity_[static_cast<int>(role)].get([&] {
+    const bool forward = role == LinkEnd::source;
+    Ranking ranked;
+    for (Id node = 0; node < graph_.size(); ++node) {
+      if (graph_.bipartite() && graph_.side_of(node) != (forward ? 1 : 0)) continue;
+      const Tally& tally = forward ? nodes_[node].in : nodes_[node].out;
+      ranked.push_back({node, graph_.timed() ? tally.recent : tally.links});
+    }
+    std::ranges::sort(ranked, ranks_before);
+    std::vector<Id> nodes(ranked.size());
+    std::ranges::transform(ranked, nodes.begin(), &Scored::id);
+    return nodes;
+  });
 }
 
 void LinkHistory::for_pairs(const std::function<void(Pair, const BothWays&)>& visit) const {
@@ -88,7 +132,7 @@ void LinkHistory::for_pairs(const std::function<void(Pair, const BothWays&)>& vi
   for (Index first = 0, last = 0; first < links.size(); first = last) {
     const Pair pair = links.pair(first);
     while (last < links.size() && links.pair(last) == pair) ++last;
-    const BothWays both = tally(pair.first, first, last);
+    const BothWays both = tally(pair.first, links, first, last);
     if (both.out.links + both.in.links > 0) visit(pair, both);
   }
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/context.hpp"
-#include "graph/graph_view.hpp"
+#include "graph/overlay.hpp"
 
 namespace graphkeel {
 
@@ -38,28 +38,44 @@ class LinkHistory {
  public:
   /// The graph must outlive it. Hidden rows count for nothing.
   explicit LinkHistory(const GraphView& graph);
+  /// Of a view that is laid_over() the graph of `base`. Both must outlive it.
+  LinkHistory(const LinkHistory& base, const GraphView& laid);
 
   const GraphView& graph() const { return graph_; }
   /// The merged, undirected view.
-  const Csr& neighbours() const { return neighbours_; }
+  PatchedRows neighbours() const { return neighbours_; }
+  /// No two histories of a process have the same.
+  std::uint64_t serial() const { return serial_; }
 
-  const BothWays& of(Id node) const { return nodes_[node]; }
+  const BothWays& of(Id node) const {
+    if (base_ == nullptr) return nodes_[node];
+    const Id guest = graph_.overlay()->guest(node);
+    return guest == kNone ? base_->nodes_[node] : nodes_[guest];
+  }
   /// As the first node sees them.
   BothWays between(Pair nodes) const;
 
-  /// Visits each linked pair once, in ascending order.
+  /// The nodes of the base that may answer an anchor in this role, the most popular first. Among
+  /// events, those are the ones with the most recent links.
+  const std::vector<Id>& by_popularity(LinkEnd role) const;
+
+  /// Visits each linked pair once, in ascending order. It must have no overlay.
   void for_pairs(const std::function<void(Pair, const BothWays&)>& visit) const;
 
  private:
-  BothWays tally(Id node, Index first_row, Index last_row) const;
+  BothWays tally(Id node, const LinkTable& links, Index first_row, Index last_row) const;
+  static std::uint64_t next_serial();
 
   const GraphView& graph_;
-  const Csr& neighbours_;
-  std::span<const float> ages_;  // of each row
+  const LinkHistory* base_ = nullptr;
+  PatchedRows neighbours_;
+  std::uint64_t serial_ = next_serial();
+  std::span<const float> ages_;  // of each row of the base
   float median_weight_ = 1;
   float low_weight_ = 1;
-  float typical_weight_ = 1;  // the median of their sizes
-  std::vector<BothWays> nodes_;
+  float typical_weight_ = 1;     // the median of their sizes
+  std::vector<BothWays> nodes_;  // or guests
+  Lazy<std::vector<Id>> by_popularity_[2];
 };
 
 }  // namespace graphkeel

@@ -48,8 +48,8 @@ class LowRankSource final : public LinkFeatureSource {
     // Over time, who has been in touch says more than who wrote to whom.
     const bool merged = graph.timed() && !graph.bipartite();
     if (saved.all().empty())
-      saved = LowRank::factorise(merged ? history.neighbours() : link_matrix(graph), rank, context);
-    return std::make_unique<LowRank>(std::move(saved), graph.size(), rank);
+      saved = LowRank::factorise(merged ? graph.neighbours() : link_matrix(graph), rank, context);
+    return std::make_unique<LowRank>(std::move(saved), graph.size(), rank, merged);
   }
 
  private:
@@ -72,8 +72,9 @@ class LowRankSource final : public LinkFeatureSource {
 
 std::unique_ptr<LinkFeatureSource> low_rank_features() { return std::make_unique<LowRankSource>(); }
 
-LowRank::LowRank(Tensors factors, Index nodes, Index rank)
-    : tensors_(std::move(factors)),
+LowRank::LowRank(Tensors factors, Index nodes, Index rank, bool merged)
+    : merged_(merged),
+      tensors_(std::move(factors)),
       left_(tensors_.matrix("left", nodes, rank)),
       right_(tensors_.matrix("right", nodes, rank)),
       shrinkage_(tensors_.span<float>("shrinkage", rank)) {}
@@ -109,9 +110,36 @@ Tensors LowRank::factorise(const Csr& links, Index rank, const Context& context)
   return factors;
 }
 
-LowRank::Values LowRank::of(Pair pair) const {
-  const float* left = left_.row(pair.first);
-  const float* right = right_.row(pair.second);
+PatchedRows LowRank::links_of(const GraphView& graph, LinkEnd role) const {
+  return merged_ ? graph.neighbour_rows() : graph.known_rows(role);
+}
+
+// A source's row is the sum of its targets' over C^0.8. A target's is that of its sources' over R,
+// and over the squares.
+std::vector<float> LowRank::folded_in(const GraphView& laid, Id guest, LinkEnd role) const {
+  const bool is_source = role == LinkEnd::source;
+  const PatchedRows back = links_of(laid.base(), is_source ? LinkEnd::target : LinkEnd::source);
+  std::vector<float> row(left_.cols);
+  for (Id other : merged_ ? neighbours_in_base(laid, guest) : links_to_base(laid, guest, role)) {
+    const auto links = static_cast<float>(std::max<Index>(back.count(other), 1));
+    const float weight = is_source ? std::pow(links, -0.8F) : 1 / links;
+    const float* theirs = (is_source ? right_ : left_).row(other);
+    for (Index k = 0; k < left_.cols; ++k) row[k] += weight * theirs[k];
+  }
+  if (is_source) return row;
+  const std::vector<float>& squares = squares_.get([&] {
+    std::vector<float> sums(left_.cols, 1e-6F);
+    for (Id node = 0; node < left_.rows; ++node) {
+      const auto links = static_cast<float>(std::max<Index>(back.count(node), 1));
+      for (Index k = 0; k < left_.cols; ++k) sums[k] += left_(node, k) * left_(node, k) / links;
+    }
+    return sums;
+  });
+  std::ranges::transform(row, squares, row.begin(), std::divides());
+  return row;
+}
+
+LowRank::Values LowRank::of(const float* left, const float* right) const {
   Lanes sum{};
   Lanes shrunk{};
   Index k = 0;
@@ -127,7 +155,16 @@ LowRank::Values LowRank::of(Pair pair) const {
 }
 
 void LowRank::fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const {
-  for (Index p = 0; p < rows.rows; ++p) columns.put(of(batch.pairs[p]), rows.row(p));
+  const GraphView& graph = batch.history.graph();
+  GuestValues<std::vector<float>> guests[2];
+  const auto row_of = [&](Id node, LinkEnd role) {
+    if (!graph.is_guest(node)) return (role == LinkEnd::source ? left_ : right_).row(node);
+    return guests[static_cast<int>(role)].of(node, [&] { return folded_in(graph, node, role); }).data();
+  };
+  for (Index p = 0; p < rows.rows; ++p) {
+    const auto [source, target] = batch.pairs[p];
+    columns.put(of(row_of(source, LinkEnd::source), row_of(target, LinkEnd::target)), rows.row(p));
+  }
 }
 
 }  // namespace graphkeel

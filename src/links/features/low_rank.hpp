@@ -19,17 +19,24 @@ class LowRank final : public PreparedLinkFeatures {
   /// `rank` is a multiple of 8.
   static Tensors factorise(const Csr& links, Index rank, const Context& context);
 
-  LowRank(Tensors factors, Index nodes, Index rank);
+  /// X is the graph's link_matrix(), or if `merged` its neighbours.
+  LowRank(Tensors factors, Index nodes, Index rank, bool merged);
   Tensors tensors() const override { return tensors_; }
 
-  Values of(Pair pair) const;
   void fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const override;
 
  private:
+  Values of(const float* left, const float* right) const;
+  /// The row of `left_` or of `right_` that a guest's links give it.
+  std::vector<float> folded_in(const GraphView& laid, Id guest, LinkEnd role) const;
+  PatchedRows links_of(const GraphView& graph, LinkEnd role) const;
+
+  bool merged_;
   Tensors tensors_;
   ConstView left_;   // n x rank: X V / C^0.4
   ConstView right_;  // n x rank: V C^0.4
   std::span<const float> shrinkage_;
+  Lazy<std::vector<float>> squares_;  // of the singular values
 };
 
 }  // namespace graphkeel

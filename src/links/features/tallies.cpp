@@ -14,17 +14,12 @@ class Tallies final : public PreparedLinkFeatures {
     BothWays target;
   };
 
-  explicit Tallies(const LinkHistory& history) : history_(history) {}
-
   void fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const override {
     for (Index p = 0; p < rows.rows; ++p) {
       const auto [source, target] = batch.pairs[p];
-      columns.put(Values{batch.links[p], history_.of(source), history_.of(target)}, rows.row(p));
+      columns.put(Values{batch.links[p], batch.history.of(source), batch.history.of(target)}, rows.row(p));
     }
   }
-
- private:
-  const LinkHistory& history_;
 };
 
 class TallySource final : public LinkFeatureSource {
@@ -59,9 +54,9 @@ class TallySource final : public LinkFeatureSource {
                     {"source_out.events_16", 0.5F}});
   }
 
-  std::unique_ptr<PreparedLinkFeatures> prepare(const LinkHistory& history, const ChosenColumns&,
+  std::unique_ptr<PreparedLinkFeatures> prepare(const LinkHistory&, const ChosenColumns&,
                                                 Tensors, const Context&) const override {
-    return std::make_unique<Tallies>(history);
+    return std::make_unique<Tallies>();
   }
 };
 

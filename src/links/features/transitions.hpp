@@ -38,9 +38,10 @@ class Transitions final : public PreparedLinkFeatures {
   void fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const override;
 
   /// The `count` nodes that `accepts` lets through with the most votes to follow.
-  Ranking propose(Id source, Index count, const std::function<bool(Id)>& accepts) const;
+  Ranking propose(const GraphView& graph, Id source, Index count, const std::function<bool(Id)>& accepts) const;
 
  private:
+  class Baskets;
   struct Voter {
     Id target;
     float last;    // its weight in the last basket
@@ -51,11 +52,15 @@ class Transitions final : public PreparedLinkFeatures {
     HalfLanes counts;  // over the root of the number of events of the target that it follows
   };
 
+  void add_voters(const Baskets& baskets, Id source, std::vector<Voter>& voters) const;
+  std::span<const Voter> voters_of(const GraphView& graph, Id source,
+                                   GuestValues<std::vector<Voter>>& guests) const;
   /// They last until this thread asks again.
-  const SparseSums<Values>& votes_of(Id source) const;
+  const SparseSums<Values>& votes_of(std::span<const Voter> voters) const;
   /// The same for one target, in the same order.
-  Values votes_for(Pair pair) const;
+  Values votes_for(std::span<const Voter> voters, Id target) const;
 
+  TransitionConfig config_;
   std::vector<Index> voter_starts_;  // a node each, and one more
   std::vector<Voter> voters_;
   std::vector<std::vector<Follower>> followers_;  // of each node, ascending

@@ -32,6 +32,9 @@ Lanes interleaved(Lanes even, Lanes odd) {
 }
 
 constexpr Lanes kOnes = {1, 1, 1, 1};
+constexpr float kMiddlePower = 0.7F;
+constexpr float kEndPower = 0.4F;
+constexpr float kCosinePower = 0.5F;
 
 class WalkSource final : public LinkFeatureSource {
  public:
@@ -82,10 +85,46 @@ struct alignas(64) Walks::Offer {
   Lanes in_out{};
 };
 
-Walks::Surroundings& Walks::surroundings_of(Id anchor) const {
+Walks::Step Walks::step_to(Id node, float boost, const BothWays& rows, Degrees& degrees) const {
+  HalfLanes out = views_of(rows.out);
+  HalfLanes in = views_of(rows.in);
+  if (!directed_) out = in = out > in ? out : in;
+  degrees.out += widened(out);
+  degrees.in += widened(in);
+  degrees.both += max_lanes(widened(out), widened(in));
+  return {node, boost, out, in};
+}
+
+Walks::Degrees Walks::scales_of(const Degrees& degrees, float power) const {
+  const Lanes both = inverse_power(degrees.both, power);
+  if (!directed_) return {both, both, both};
+  return {inverse_power(degrees.out, power), inverse_power(degrees.in, power), both};
+}
+
+Walks::End Walks::end_of(const LinkHistory& history, Id node, GuestValues<Guest>& guests) const {
+  if (!history.graph().is_guest(node))
+    return {steps_of(node), &end_scales_[node], &cosine_scales_[node], end_boosts_[node]};
+  const Guest& guest = guests.of(node, [&] {
+    std::vector<Step> steps;
+    Degrees degrees;
+    for (Id other : neighbours_in_base(history.graph(), node))
+      steps.push_back(step_to(other, 0, history.between({node, other}), degrees));
+    return Guest{std::move(steps), scales_of(degrees, kEndPower), scales_of(degrees, kCosinePower)};
+  });
+  return {guest.steps, &guest.scales, &guest.cosine_scales, 1};
+}
+
+const Walks::Surroundings& Walks::surroundings_of(const LinkHistory& history, Id anchor) const {
   thread_local Surroundings around;
+  // A request proposes for its anchor, and then describes the proposals.
+  thread_local std::pair<std::uint64_t, Id> walked;
+  if (walked == std::pair(history.serial(), anchor)) return around;
+  walked = {};
   around.reset(std::ssize(degrees_));
-  directed_ ? walk_from<true>(anchor, around) : walk_from<false>(anchor, around);
+  GuestValues<Guest> guests;
+  const std::span<const Step> steps = end_of(history, anchor, guests).steps;
+  directed_ ? walk_from<true>(steps, around) : walk_from<false>(steps, around);
+  walked = {history.serial(), anchor};
   return around;
 }
 
@@ -94,10 +133,10 @@ Walks::Walks(const LinkHistory& history, const WalkConfig& config)
       directed_(history.graph().one_way()),
       two_sided_(history.graph().bipartite()),
       proposing_view_(history.graph().timed() ? kRecentView : kPlainView),
-      offsets_(history.neighbours().offsets),
-      steps_(history.neighbours().size()),
-      end_boosts_(history.neighbours().rows(), 1) {
-  const Csr& neighbours = history.neighbours();
+      offsets_(history.graph().neighbours().offsets),
+      steps_(offsets_.back()),
+      end_boosts_(history.graph().size(), 1) {
+  const Csr& neighbours = history.graph().neighbours();
   const Index n = neighbours.rows();
   const CounterRng rng{0, stream_key("history walks")};
   // The draw belongs to the link, so both ends of a walk agree on it.
@@ -111,16 +150,8 @@ Walks::Walks(const LinkHistory& history, const WalkConfig& config)
     const Index most = std::max({neighbours.count(a), neighbours.count(b), config.hub_degree});
     float boost = static_cast<float>(most) / static_cast<float>(config.hub_degree);
     if (boost > 1 && draw(pair) * boost >= 1) boost = 0;
-    HalfLanes out = views_of(rows.out);
-    HalfLanes in = views_of(rows.in);
-    if (!directed_) out = in = out > in ? out : in;
-    for (const auto [from, to] : {pair, Pair{b, a}}) {
-      steps_[next[from]++] = {to, boost, out, in};
-      degrees[from].out += widened(out);
-      degrees[from].in += widened(in);
-      degrees[from].both += max_lanes(widened(out), widened(in));
-      std::swap(out, in);
-    }
+    steps_[next[a]++] = step_to(b, boost, rows, degrees[a]);
+    steps_[next[b]++] = step_to(a, boost, {rows.in, rows.out}, degrees[b]);
   });
 
   Index kept = 0;
@@ -135,23 +166,18 @@ Walks::Walks(const LinkHistory& history, const WalkConfig& config)
     }
     offsets_[node] = kept;
     for (auto step = first; step != last; ++step) steps_[kept++] = *step;
-    const auto scales = [&, own = degrees[node]](float power) {
-      const Lanes both = inverse_power(own.both, power);
-      if (!directed_) return Degrees{both, both, both};
-      return Degrees{inverse_power(own.out, power), inverse_power(own.in, power), both};
-    };
     degrees_.push_back(degrees[node].both);
-    middle_scales_.push_back(scales(0.7F));
-    end_scales_.push_back(scales(0.4F));
-    cosine_scales_.push_back(scales(0.5F));
+    middle_scales_.push_back(scales_of(degrees[node], kMiddlePower));
+    end_scales_.push_back(scales_of(degrees[node], kEndPower));
+    cosine_scales_.push_back(scales_of(degrees[node], kCosinePower));
   }
   offsets_[n] = kept;
   steps_.resize(kept);
 }
 
 template <bool kDirected>
-void Walks::walk_from(Id anchor, Surroundings& around) const {
-  for (const Step& first : steps_of(anchor)) {
+void Walks::walk_from(std::span<const Step> steps, Surroundings& around) const {
+  for (const Step& first : steps) {
     const Lanes degree = degrees_[first.node];
     const Degrees& scale = middle_scales_[first.node];
     const Lanes out = widened(first.out);
@@ -200,9 +226,9 @@ void Walks::walk_from(Id anchor, Surroundings& around) const {
 }
 
 template <bool kDirected>
-WalkSums Walks::sums_to(const Surroundings& around, Pair pair, bool from_first) const {
+WalkSums Walks::sums_to(const Surroundings& around, const End& first, const End& second, bool from_first) const {
   WalkSums sums;
-  for (const Step& last : steps_of(from_first ? pair.second : pair.first)) {
+  for (const Step& last : (from_first ? second : first).steps) {
     const Offer& offer = around.of(last.node);
     Lanes both = widened(last.out);
     if constexpr (kDirected) {
@@ -224,11 +250,11 @@ WalkSums Walks::sums_to(const Surroundings& around, Pair pair, bool from_first) 
   if (const Lanes same = sums.cosines; !from_first && !kDirected)
     sums.cosines = Lanes{same[1], same[0], same[3], same[2]};
   if (!from_first) std::swap(sums.out_out, sums.in_in);
-  sums.three *= end_scales_[pair.second].both;
-  sums.symmetric *= cosine_scales_[pair.first].both * cosine_scales_[pair.second].both;
-  sums.out_in_out *= end_scales_[pair.second].in;
-  sums.cosines *= interleaved(cosine_scales_[pair.second].in, cosine_scales_[pair.first].out);
-  if (const float boost = end_boosts_[pair.first] * end_boosts_[pair.second]; boost > 1) {
+  sums.three *= second.scales->both;
+  sums.symmetric *= first.cosine_scales->both * second.cosine_scales->both;
+  sums.out_in_out *= second.scales->in;
+  sums.cosines *= interleaved(second.cosine_scales->in, first.cosine_scales->out);
+  if (const float boost = first.boost * second.boost; boost > 1) {
     for (Lanes* each : {&sums.two, &sums.three, &sums.symmetric, &sums.out_out, &sums.out_in,
                         &sums.in_out, &sums.in_in, &sums.out_in_out, &sums.cosines})
       *each *= boost;
@@ -239,23 +265,27 @@ WalkSums Walks::sums_to(const Surroundings& around, Pair pair, bool from_first) 
 void Walks::fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const {
   const Id anchor = batch.anchor;
   const std::span<const Pair> pairs = batch.pairs;
-  const Surroundings& around = surroundings_of(anchor);
+  const Surroundings& around = surroundings_of(batch.history, anchor);
+  GuestValues<Guest> guests;
+  const End own = end_of(batch.history, anchor, guests);
+  const auto other_of = [&](Index p) { return pairs[p].first == anchor ? pairs[p].second : pairs[p].first; };
   for (Index p = 0; p < rows.rows; ++p) {
-    if (p + 2 < rows.rows) {
-      const auto [a, b] = pairs[p + 2];
-      __builtin_prefetch(steps_of(a == anchor ? b : a).data());
-    }
+    if (p + 2 < rows.rows && other_of(p + 2) < std::ssize(degrees_))
+      __builtin_prefetch(steps_of(other_of(p + 2)).data());
     const bool from_first = pairs[p].first == anchor;
-    columns.put(directed_ ? sums_to<true>(around, pairs[p], from_first)
-                          : sums_to<false>(around, pairs[p], from_first),
+    const End other = end_of(batch.history, other_of(p), guests);
+    const End& first = from_first ? own : other;
+    const End& second = from_first ? other : own;
+    columns.put(directed_ ? sums_to<true>(around, first, second, from_first)
+                          : sums_to<false>(around, first, second, from_first),
                 rows.row(p));
   }
 }
 
-std::array<Ranking, 2> Walks::propose(Id anchor, LinkEnd role, Index count,
+std::array<Ranking, 2> Walks::propose(const LinkHistory& history, Id anchor, LinkEnd role, Index count,
                                       const Filter& accepts) const {
   const Index n = std::ssize(degrees_);
-  const Surroundings& around = surroundings_of(anchor);
+  const Surroundings& around = surroundings_of(history, anchor);
   thread_local SparseSums<float> own_scores;
   SparseSums<float>& scores = own_scores;
   const auto best_through = [&](Lanes Offer::*offered, int view, const auto& onward,

@@ -53,7 +53,7 @@ class Walks final : public PreparedLinkFeatures {
 
   /// The `count` nodes that `accepts` lets through with the most walks of three links from or to
   /// `anchor`, and likewise of two. These walks only pass the strongest middles.
-  std::array<Ranking, 2> propose(Id anchor, LinkEnd role, Index count, const Filter& accepts) const;
+  std::array<Ranking, 2> propose(const LinkHistory& history, Id anchor, LinkEnd role, Index count, const Filter& accepts) const;
 
  private:
   /// A link, as one of its ends sees it.
@@ -68,18 +68,36 @@ class Walks final : public PreparedLinkFeatures {
     Lanes in{};
     Lanes both{};
   };
+  /// A node as the first or the last of a walk.
+  struct End {
+    std::span<const Step> steps;
+    const Degrees* scales;         // as end_scales_
+    const Degrees* cosine_scales;  // and so on
+    float boost;
+  };
+  /// What a guest's End refers to. It keeps all of its links, and is never a middle.
+  struct Guest {
+    std::vector<Step> steps;
+    Degrees scales;
+    Degrees cosine_scales;
+  };
   struct Offer;
   using Surroundings = SparseSums<Offer>;
 
   std::span<const Step> steps_of(Id node) const {
     return std::span(steps_).subspan(offsets_[node], offsets_[node + 1] - offsets_[node]);
   }
-  /// It lasts until this thread asks again.
-  Surroundings& surroundings_of(Id anchor) const;
+  /// From the node whose rows these are, whose `degrees` it adds to.
+  Step step_to(Id node, float boost, const BothWays& rows, Degrees& degrees) const;
+  Degrees scales_of(const Degrees& degrees, float power) const;
+  End end_of(const LinkHistory& history, Id node, GuestValues<Guest>& guests) const;
+  /// It lasts until this thread asks about another anchor.
+  const Surroundings& surroundings_of(const LinkHistory& history, Id anchor) const;
   template <bool kDirected>
-  void walk_from(Id anchor, Surroundings& around) const;
+  void walk_from(std::span<const Step> steps, Surroundings& around) const;
   template <bool kDirected>
-  WalkSums sums_to(const Surroundings& around, Pair pair, bool from_first) const;
+  WalkSums sums_to(const Surroundings& around, const End& first, const End& second,
+                   bool from_first) const;
 
   WalkConfig config_;
   bool directed_;

@@ -166,7 +166,7 @@ std::map<Id, double> LinkRate::scales_of(PairContext& model, std::vector<Id> nod
   if (nodes.empty()) return {};
   std::ranges::sort(nodes);
   nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
-  const GraphData& graph = model.graph();
+  const GraphView& graph = model.graph();
   Allowed trained(graph.size());
   std::fill_n(trained.begin(), first_new, 1);
   double links[] = {0, 0};  // by side

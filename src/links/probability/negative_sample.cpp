@@ -45,7 +45,7 @@ NegativeSampleConfig NegativeSampleConfig::at(Effort effort) {
 NegativeSample::NegativeSample(PairContext& model, const NegativeSampleConfig& config) {
   const GraphData& graph = model.graph();
   const HubWeights& hubs = model.graph().hubs();
-  const Csr& known = model.neighbours();
+  const PatchedRows known = model.neighbours();
   const std::vector<std::uint8_t> exists = predictable_nodes(graph);
   Index wanted =
       std::clamp(config.max_scores / graph.size(), config.min_sources, config.max_sources);

@@ -14,29 +14,56 @@ const LinkSearchConfig kLevelSearch{
     .shortlist = 0,
     .index = {.max_exact_targets = 1024, .recall = 0.85, .max_probes = 8}};
 
-bool is_small(const GraphData& graph) {
-  return Index{graph.size()} * graph.size() <= kLevelSearch.max_exact_pairs;
+bool is_small(const GraphView& graph) {
+  return Index{graph.base().size()} * graph.base().size() <= kLevelSearch.max_exact_pairs;
 }
 
 }  // namespace
 
-PairContext::PairContext(const PairScorer& scorer, const Context& context)
+PairContext::PairContext(const PairScorer& scorer, const Context& context, const NodeLevels* kept)
     : scorer_(scorer),
       graph_(*scorer.graph),
       context_(context),
-      neighbours_(graph_.neighbours()),
-      known_(graph_.timed() ? graph_.no_links() : graph_.known(LinkEnd::source)),
-      levels_(graph_.size(), graph_.timed() ? 0 : std::nanf("")) {}
+      neighbours_(graph_.neighbour_rows()),
+      known_(graph_.timed() ? graph_.base().no_links() : graph_.known_rows(LinkEnd::source)),
+      own_levels_(kept != nullptr || graph_.timed() ? 0 : graph_.base().size()),
+      levels_(kept != nullptr ? *kept : own_levels_),
+      is_kept_(kept != nullptr) {}
 
 void PairContext::offer(Id node, const Ranking& best) {
-  if (graph_.plain() && !scorer_.reranker) set_level(node, best);
+  // A kept level must be the same whichever request found it, as it is where all pairs are scored.
+  const bool is_alike = !is_kept_ || (is_small(graph_) && graph_.overlay() == nullptr);
+  if (graph_.plain() && !scorer_.reranker && is_alike) set_level(node, best);
 }
 
 void PairContext::set_level(Id node, const Ranking& best) {
   const auto counted = std::span(best).first(std::min(std::ssize(best), kBestScores));
-  levels_[node] = 0;
-  for (const Scored& link : counted)
-    levels_[node] += link.score / static_cast<float>(counted.size());
+  float level = 0;
+  for (const Scored& link : counted) level += link.score / static_cast<float>(counted.size());
+  if (node < graph_.base().size()) return levels_.set(node, level);
+  new_levels_[node] = level;
+}
+
+float PairContext::level_of(Id node) const {
+  if (node < graph_.base().size()) return levels_.of(node);
+  const auto found = new_levels_.find(node);
+  return found == new_levels_.end() ? NAN : found->second;
+}
+
+void PairContext::find_levels(std::span<const Id> nodes, const LinkPredictor& predictor,
+                              Levels levels) {
+  if (nodes.empty()) return;
+  LinkSearchConfig search = kLevelSearch;
+  search.index.kept = is_kept_ && levels == Levels::by_graph;
+  if (levels == Levels::by_graph && !is_small(graph_)) search.max_exact_pairs = 0;
+  Allowed old;  // so that no new node counts for another
+  if (predictor.graph().size() > graph_.base().size() + 1) {
+    old.assign(graph_.base().size(), 1);
+    old.resize(graph_.size());
+  }
+  const std::vector<Ranking> best =
+      predictor.best_links(nodes, kBestScores, {neighbours_, old}, search, context_);
+  for (std::size_t k = 0; k < nodes.size(); ++k) set_level(nodes[k], best[k]);
 }
 
 std::vector<Ranking> PairContext::proposals(std::span<const Id> sources, const Allowed& allowed) {
@@ -52,23 +79,19 @@ std::vector<Ranking> PairContext::proposals(std::span<const Id> sources, const A
 }
 
 Matrix PairContext::features(std::span<const ScoredPair> pairs, float threshold, Levels levels) {
-  const auto level = [&](Id node) { return levels == Levels::none ? 0 : levels_[node]; };
+  const bool has_levels = levels != Levels::none && !graph_.timed();
+  const auto level = [&](Id node) { return has_levels ? level_of(node) : 0; };
   std::vector<Id> unknown;
   for (const ScoredPair& each : pairs) {
     for (Id end : {each.pair.first, each.pair.second}) {
-      if (!std::isnan(level(end))) continue;
-      levels_[end] = 0;
-      unknown.push_back(end);
+      if (std::isnan(level(end))) unknown.push_back(end);
     }
   }
-  if (!unknown.empty()) {
-    std::ranges::sort(unknown);
-    LinkSearchConfig search = kLevelSearch;
-    if (levels == Levels::by_graph && !is_small(graph_)) search.max_exact_pairs = 0;
-    const std::vector<Ranking> best =
-        scorer_.first_stage->best_links(unknown, kBestScores, {neighbours_, {}}, search, context_);
-    for (std::size_t k = 0; k < unknown.size(); ++k) set_level(unknown[k], best[k]);
-  }
+  std::ranges::sort(unknown);
+  unknown.erase(std::unique(unknown.begin(), unknown.end()), unknown.end());
+  const auto first_new = std::ranges::lower_bound(unknown, graph_.base().size());
+  find_levels({unknown.begin(), first_new}, scorer_.first_stage->base(), levels);
+  find_levels({first_new, unknown.end()}, *scorer_.first_stage, levels);
 
   Matrix values(std::ssize(pairs), std::ssize(kFeatures));
   context_.for_each(values.rows(), 4096, [&](Index p) {

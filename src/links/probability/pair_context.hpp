@@ -1,7 +1,10 @@
 #pragma once
 
+#include <atomic>
+#include <map>
 #include <span>
 #include <vector>
+
 #include "links/rerank/reranker.hpp"
 
 namespace graphkeel {
@@ -11,6 +14,21 @@ enum class Levels : std::uint8_t {
   none = 0,      ///< they count as 0, which spares the search
   by_batch = 1,  ///< exactly, if few are asked for; only a migrated model has this
   by_graph = 2,  ///< exactly, if the graph is small, whatever else is asked
+};
+
+/// The level of each node of a graph, as far as they have been found. Any thread may add to them.
+class NodeLevels {
+ public:
+  explicit NodeLevels(Index nodes) : levels_(nodes) {
+    for (std::atomic<float>& level : levels_) level.store(NAN, std::memory_order_relaxed);
+  }
+
+  /// NaN until it is found.
+  float of(Id node) const { return levels_[node].load(std::memory_order_relaxed); }
+  void set(Id node, float level) const { levels_[node].store(level, std::memory_order_relaxed); }
+
+ private:
+  mutable std::vector<std::atomic<float>> levels_;
 };
 
 /// A pair's score beside its ends' degrees and levels. A node's level is the mean of its ten best
@@ -35,15 +53,17 @@ class PairContext {
                                           {"level_above_knee", 0}};
   static constexpr Index kBestScores = 10;
 
-  /// The scorer must outlive it.
-  PairContext(const PairScorer& scorer, const Context& context);
+  /// The scorer must outlive it. The requests to a model share the `kept` levels of its base, which
+  /// are then searched for as LinkSearchConfig::of_requests() are.
+  PairContext(const PairScorer& scorer, const Context& context, const NodeLevels* kept = nullptr);
 
   const PairScorer& scorer() const { return scorer_; }
   const GraphView& graph() const { return graph_; }
   const Context& context() const { return context_; }
-  const Csr& neighbours() const { return neighbours_; }
+  PatchedRows neighbours() const { return neighbours_; }
   /// The pairs that are certain, by their source. No event is: a pair may meet again, or not.
-  const Csr& known() const { return known_; }
+  PatchedRows known() const { return known_; }
+  bool is_certain(Pair link) const { return !graph_.timed() && graph_.knows(link); }
   /// How many times a pair is met, by asking about every node.
   int times_met() const { return graph_.one_way() ? 1 : 2; }
 
@@ -60,13 +80,18 @@ class PairContext {
 
  private:
   void set_level(Id node, const Ranking& best);
+  float level_of(Id node) const;
+  void find_levels(std::span<const Id> nodes, const LinkPredictor& predictor, Levels levels);
 
   const PairScorer& scorer_;
   const GraphView& graph_;
   Context context_;
-  const Csr& neighbours_;
-  const Csr& known_;
-  std::vector<float> levels_;  // NaN until it is found
+  PatchedRows neighbours_;
+  PatchedRows known_;
+  NodeLevels own_levels_;  // empty if others are kept
+  const NodeLevels& levels_;
+  bool is_kept_;
+  std::map<Id, float> new_levels_;  // of an overlay's new nodes
 };
 
 }  // namespace graphkeel

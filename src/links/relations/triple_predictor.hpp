@@ -14,6 +14,7 @@ struct AnswerRule {
   Allowed allowed = {};
   bool include_known = false;
   float popularity = 1;
+  bool is_request = false;  ///< as in LinkSearchConfig::of_requests()
 };
 
 /// A node that was found for a query.

@@ -16,10 +16,19 @@ std::vector<Ranking> PairLinkHead::search(std::span<const LinkQuery> queries, In
   const GraphView& graph = *scorer.graph;
   std::vector<Ranking> best(queries.size());
   for (const auto& [step, asked] : queries_by_step(queries)) {
-    const Csr known = rule.include_known ? graph.no_links() : graph.lists().of_step(step);
+    // One relation's links and types are those of the graph.
+    const bool is_one = !graph.heterogeneous();
+    const Csr of_step = is_one || rule.include_known ? Csr() : graph.lists().of_step(step);
+    const PatchedRows known = rule.include_known ? graph.base().no_links()
+                              : is_one           ? graph.known_rows(end_of(step))
+                                                 : of_step;
+    const Allowed of_type = is_one ? Allowed() : rule.allowed_for(graph, step);
     std::vector<Ranking> found = scorer.predictor().best_links(
-        asked.anchors, count, {known, rule.allowed_for(graph, step), end_of(step)},
-        {.popularity = rule.popularity}, context);
+        asked.anchors, count,
+        {known, is_one ? rule.allowed : of_type, end_of(step)},
+        rule.is_request ? LinkSearchConfig::of_requests(rule.popularity)
+                        : LinkSearchConfig{.popularity = rule.popularity},
+        context);
     for (std::size_t k = 0; k < found.size(); ++k) best[asked.positions[k]] = std::move(found[k]);
   }
   return best;
@@ -53,7 +62,7 @@ std::vector<double> PairLinkHead::probabilities(PairContext& searched,
   for (std::size_t p = 0; p < pairs.size(); ++p) {
     const Pair pair = pairs[p].pair;
     if (!graph.may_link(pair.first, pair.second)) chances[p] = 0;
-    if (searched.known().has(pair)) chances[p] = 1;
+    if (searched.is_certain(pair)) chances[p] = 1;
   }
   return chances;
 }

@@ -71,7 +71,7 @@ std::vector<Ranking> EmbeddedProposers::propose(const GraphView& graph, std::spa
                                                 const Context& context,
                                                 LinkSearchConfig config) const {
   std::vector<Ranking> best;
-  if (ranking != nullptr) best = ranking->proposals(anchors, role, count, allowed, context);
+  if (ranking != nullptr) best = ranking->proposals(anchors, role, count, allowed, context, config.index);
   if (first_stage == nullptr) return best;
   best.resize(anchors.size());
   // Beside the ranking vectors, the first stage adds only what attributes tell it.
@@ -81,7 +81,7 @@ std::vector<Ranking> EmbeddedProposers::propose(const GraphView& graph, std::spa
   config.index_alone = true;
   config.max_exact_pairs = 0;  // the walks propose what its paths would
   const std::vector<Ranking> found = first_stage->best_links(
-      picked(anchors, places), count, {graph.neighbours(), allowed}, config, context);
+      picked(anchors, places), count, {graph.neighbour_rows(), allowed}, config, context);
   for (std::size_t k = 0; k < places.size(); ++k)
     best[places[k]] = in_turns(best[places[k]], found[k]);
   return best;

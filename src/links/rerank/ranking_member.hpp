@@ -26,6 +26,9 @@ class RankingMember {
   /// `saved` is what train() gave for this graph, or for one with fewer links or nodes.
   RankingMember(GraphPtr graph, const Tensors& saved, const Context& context);
 
+  /// Of a view that is laid_over() the graph of `base`.
+  RankingMember(const RankingMember& base, GraphPtr laid, const Context& context);
+
   /// Sets the affinity and the popularities of each pair. `popularity` scales the latter.
   void describe(std::span<const Pair> pairs, float popularity, std::span<BlendInputs> inputs,
                 const Context& context) const;
@@ -33,11 +36,21 @@ class RankingMember {
   /// For each anchor, about the `count` best nodes that it has no link with in this role. Across
   /// two sides, an anchor's role is its side.
   std::vector<Ranking> proposals(std::span<const Id> anchors, LinkEnd role, Index count,
-                                 const Allowed& allowed, const Context& context) const;
+                                 const Allowed& allowed, const Context& context,
+                                 const IvfConfig& config = {}) const;
 
  private:
+  /// Where a node's vector in one role is.
+  struct Place {
+    bool of_guest;
+    Id row;  // kNone without one
+  };
+  Place place_of(Id node, bool as_source) const;
+  ConstView vectors(bool of_guests) const { return of_guests ? guests_.view() : embedding_->vectors(); }
+
   GraphPtr graph_;
-  RankingEmbedding embedding_;
+  std::shared_ptr<const RankingEmbedding> embedding_;
+  Matrix guests_;  // two rows each: as a target, and as a source
 };
 
 }  // namespace graphkeel

@@ -17,9 +17,9 @@ constexpr Index kCachedPairs = 1 << 13;  // whose features are held at a time
 /// product of its degrees; the power makes up for the 1 that is added to each.
 float log_popularity(const HistoryFeatures& features, Pair pair) {
   constexpr float kPower = 1.25F;
-  const GraphData& graph = features.graph();
+  const GraphView& graph = features.graph().base();
   const LinkHistory& history = features.history();
-  const float usual = 1 + static_cast<float>(history.neighbours().size()) /
+  const float usual = 1 + static_cast<float>(graph.neighbours().size()) /
                               static_cast<float>(graph.size() * (graph.directed() ? 2 : 1));
   const auto [source, target] = features.oriented(pair);
   return kPower * std::log((1 + history.of(source).out.links) * (1 + history.of(target).in.links) /
@@ -45,7 +45,7 @@ std::vector<BlendInputs> PreparedMembers::scores(const RankingNetwork& network,
     const Pair link = features->oriented(pairs[p]);
     const auto is_cold = [&](Id end) { return features->history().neighbours().count(end) == 0; };
     const auto is_newcomer = [&](Id end) {
-      return is_cold(end) && !features->graph().attributes.describes(end);
+      return is_cold(end) && !features->graph().describes(end);
     };
     inputs[p].cold = is_cold(link.first) || is_cold(link.second);
     inputs[p].newcomers = {is_newcomer(link.first), is_newcomer(link.second)};
@@ -60,12 +60,27 @@ Reranker::Reranker(GraphPtr graph, std::shared_ptr<const LinkPredictor> first_st
                    const Tensors& saved, PreparedMembers members)
     : graph_(std::move(graph)),
       first_(std::move(first_stage)),
-      network_(saved),
+      network_(std::make_shared<const RankingNetwork>(saved)),
       blend_(saved),
       prepared_(saved.under(kPreparedHistory)),
       ranking_vectors_(saved.under(kRankingVectors)) {
   prepared_.merge(saved.under(kHistorySettings));
   if (members.features) members_.get([&] { return std::move(members); });
+}
+
+Reranker::Reranker(const Reranker& base, GraphPtr laid,
+                   std::shared_ptr<const LinkPredictor> first_stage, const Context& context)
+    : graph_(std::move(laid)),
+      first_(std::move(first_stage)),
+      network_(base.network_),
+      blend_(base.blend_) {
+  const PreparedMembers& known = base.members(context);
+  members_.get([&] {
+    PreparedMembers made{std::make_shared<const HistoryFeatures>(*known.features, graph_)};
+    if (known.ranking)
+      made.ranking = std::make_shared<const RankingMember>(*known.ranking, graph_, context);
+    return made;
+  });
 }
 
 Tensors Reranker::tensors_of(const RankingNetwork& network, const LinkBlend& blend) {
@@ -77,7 +92,7 @@ Tensors Reranker::tensors_of(const RankingNetwork& network, const LinkBlend& ble
 const PreparedMembers& Reranker::members(const Context& context) const {
   return members_.get([&] {
     PreparedMembers made{
-        std::make_shared<const HistoryFeatures>(graph_, network_.features, context, prepared_)};
+        std::make_shared<const HistoryFeatures>(graph_, network_->features, context, prepared_)};
     if (blend_.uses_ranking_vectors())
       made.ranking = std::make_shared<const RankingMember>(graph_, ranking_vectors_, context);
     return made;
@@ -90,7 +105,7 @@ void Reranker::rescore(std::span<const Pair> pairs, float popularity, std::span<
   for (Index first = 0; first < std::ssize(pairs); first += kCachedPairs) {
     const auto batch = pairs.subspan(first, std::min(kCachedPairs, std::ssize(pairs) - first));
     std::vector<BlendInputs> inputs =
-        known.scores(network_, batch, known.features->of(batch, context), popularity, context);
+        known.scores(*network_, batch, known.features->of(batch, context), popularity, context);
     context.for_each(std::ssize(batch), 1024, [&](Index p) {
       inputs[p].first = scores[first + p];
       scores[first + p] = blend_.of(inputs[p]);
@@ -109,7 +124,7 @@ std::vector<float> Reranker::link_scores(std::span<const Pair> pairs, float popu
   if (blend_.uses_first_stage()) {
     scores = first_->link_scores(turned, popularity, context);
   } else {
-    const Csr& neighbours = graph_->neighbours();
+    const PatchedRows neighbours = graph_->neighbour_rows();
     std::vector<Id> cold = all_ids(std::ssize(pairs));
     std::erase_if(cold, [&](Id p) {
       return neighbours.count(pairs[p].first) > 0 && neighbours.count(pairs[p].second) > 0;
@@ -132,6 +147,20 @@ void Reranker::link_rows(std::span<const Id> sources, float popularity, View sco
   rescore(pairs, popularity, {scores.data, pairs.size()}, context);
 }
 
+bool Reranker::scores_all(const LinkHistory& history, const CandidatePool& pool, Index listed, Index max_pairs) const {
+  bool is_short = true;
+  Index pairs = 0;
+  for (const LinkEnd role : {LinkEnd::source, LinkEnd::target}) {
+    const Index size = std::ssize(pool.in_role(role));
+    const LinkEnd other = role == LinkEnd::source ? LinkEnd::target : LinkEnd::source;
+    const Index askers =
+        graph_->bipartite() ? std::ssize(history.by_popularity(other)) : graph_->base().size();
+    is_short &= size <= listed;
+    pairs = std::max(pairs, askers * size);
+  }
+  return is_short || pairs <= max_pairs;
+}
+
 std::vector<Ranking> Reranker::best_links(std::span<const Id> anchors, Index count,
                                           const Eligibility& rule, const LinkSearchConfig& config,
                                           const Context& context) const {
@@ -142,16 +171,14 @@ std::vector<Ranking> Reranker::best_links(std::span<const Id> anchors, Index cou
   const CandidatePool pool(history.history(), rule);
   count = std::min<Index>(count, graph_->size());
   const Index listed = std::max<Index>(
-      std::llround(std::lerp(sizes.shortlist, sizes.large_shortlist, largeness(graph_->size()))),
+      std::llround(std::lerp(sizes.shortlist, sizes.large_shortlist, largeness(graph_->base().size()))),
       2 * count);
-  Index all_pairs = 0;
-  for (Id anchor : anchors) all_pairs += std::ssize(pool.of(anchor));
-  const bool exact = all_pairs <= std::min(sizes.max_exact_pairs, config.max_exact_pairs) ||
-                     all_pairs <= listed * std::ssize(anchors);
+  const bool exact = scores_all(history.history(), pool, listed,
+                                std::min(sizes.max_exact_pairs, config.max_exact_pairs));
   // Where vectors weigh much, their own best are all scored too. If they suffice, the walks are
   // needed only for the known links, which vectors pass over.
   const bool vectors_suffice =
-      !exact && blend_.vectors_suffice() && rule.known.size() > 0 && !graph_->timed();
+      !exact && blend_.vectors_suffice() && rule.known.base().size() > 0 && !graph_->timed();
   const bool trusts_vectors = vectors_suffice || (blend_.hinged() && !exact);
   const Index proposed =
       vectors_suffice ? listed * 3 / 4
@@ -180,6 +207,9 @@ std::vector<Ranking> Reranker::best_links(std::span<const Id> anchors, Index cou
         for (const Scored& near : embedded[first + i]) {
           if (accepts(near.id)) lists[i].push_back(near.id);
         }
+      }
+      for (Id fresh = graph_->base().size(); fresh < graph_->size(); ++fresh) {
+        if (accepts(fresh)) lists[i].push_back(fresh);
       }
       std::ranges::sort(lists[i]);
       lists[i].erase(std::unique(lists[i].begin(), lists[i].end()), lists[i].end());

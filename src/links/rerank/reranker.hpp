@@ -17,7 +17,7 @@ constexpr const char* kReranker = "reranker/";
 constexpr const char* kPreparedHistory = "prepared/history/";
 
 struct RerankConfig {
-  Index max_exact_pairs = 2'000'000;  ///< a larger search scores only a shortlist
+  Index max_exact_pairs = 2'000'000;  ///< a larger graph's searches score only a shortlist
   Index shortlist = 200;              ///< or twice what is asked for
   Index large_shortlist = 100;        ///< what that falls to, by largeness()
 };
@@ -41,6 +41,9 @@ class Reranker final : public LinkPredictor {
   /// of `saved`.
   Reranker(GraphPtr graph, std::shared_ptr<const LinkPredictor> first_stage, const Tensors& saved,
            PreparedMembers members = {});
+  /// Of a view that is laid_over() the graph of `base`, which must outlive it.
+  Reranker(const Reranker& base, GraphPtr laid, std::shared_ptr<const LinkPredictor> first_stage,
+           const Context& context);
   static Tensors tensors_of(const RankingNetwork& network, const LinkBlend& blend);
 
   const HistoryFeatures& features(const Context& context) const {
@@ -68,13 +71,15 @@ class Reranker final : public LinkPredictor {
 
  private:
   const PreparedMembers& members(const Context& context) const;
+  /// Whether to score all of a pool. It goes by the graph, and not by how many anchors are asked.
+  bool scores_all(const LinkHistory& history, const CandidatePool& pool, Index listed, Index max_pairs) const;
   /// Turns the first stage's scores into the final ones.
   void rescore(std::span<const Pair> pairs, float popularity, std::span<float> scores,
                const Context& context) const;
 
   GraphPtr graph_;
   std::shared_ptr<const LinkPredictor> first_;
-  RankingNetwork network_;
+  std::shared_ptr<const RankingNetwork> network_;
   LinkBlend blend_;
   Tensors prepared_;
   Tensors ranking_vectors_;

@@ -6,6 +6,7 @@
 #include "core/permutation.hpp"
 #include "ingest/graph/read_verdicts.hpp"
 #include "labels/label_audit.hpp"
+#include "model/added_nodes.hpp"
 #include "model/answers/evidence.hpp"
 #include "model/answers/label_answers.hpp"
 #include "model/answers/link_output.hpp"
@@ -54,7 +55,7 @@ Table suspect_links(const ModelData& model, const LinkTrust& trust, const AuditQ
   }
   if (graph.typed())
     table.columns.insert(table.columns.begin() + 1, relation_column(graph, relations));
-  if (query.explain) add_evidence(table, graph, pairs_of(links));
+  if (query.explain) add_evidence(table, model, pairs_of(links));
   return table;
 }
 
@@ -133,7 +134,7 @@ void check_audit_query(const AuditQuery& query) {
 }  // namespace
 
 Table Model::audit(const AuditQuery& query) const {
-  const ModelData& model = *data_;
+  const ModelData model = with_grown_graph(*data_);
   check_audit_query(query);
   require_job(model, query.subject == AuditQuery::Subject::labels ? Job::labels : Job::audit);
   if (query.subject == AuditQuery::Subject::labels) return suspect_labels(model, query);

@@ -6,6 +6,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "ingest/graph/event_times.hpp"
+#include "model/answers/answer_cache.hpp"
 
 namespace graphkeel {
 namespace {
@@ -18,18 +19,19 @@ std::string first_few(const Names& names, std::span<const Id> ids) {
 }
 
 /// Adds the number of rows of each link, or of its reverse, and the time of the last.
-void add_history(Table& table, const GraphData& graph, std::span<const Pair> pairs, bool reverse) {
+void add_history(Table& table, const GraphView& graph, std::span<const Pair> pairs, bool reverse) {
   std::vector<Index> counts;
   std::vector<double> latest;
   for (const Pair pair : pairs) {
     const Pair link = graph.as_given(reverse ? reversed(pair) : pair);
     Index& count = counts.emplace_back(0);
     double& last = latest.emplace_back(std::nan(""));
-    for (auto [row, end] = graph.links.rows_between(link); row < end; ++row) {
-      if (!graph.shows(row) || graph.as_given(graph.links.ends[row]) != link) continue;
-      if (graph.timed() && !graph.is_event(row)) continue;
+    const LinkTable& links = graph.links_of(link);
+    for (auto [row, end] = links.rows_between(link); row < end; ++row) {
+      if (!graph.shows(row) || graph.as_given(links.ends[row]) != link) continue;
+      if (graph.timed() && graph.schema.relations[links.relation(row)].untimed) continue;
       ++count;
-      last = std::fmax(last, graph.links.time(row));
+      last = std::fmax(last, links.time(row));
     }
   }
   if (!graph.timed()) {
@@ -43,10 +45,14 @@ void add_history(Table& table, const GraphData& graph, std::span<const Pair> pai
 
 }  // namespace
 
-Evidence::Evidence(const GraphView& graph)
-    : graph_(graph), neighbours_(graph.neighbours()), holders_(graph.attributes.count()) {
-  for (Id attribute : graph.attributes.values->columns) ++holders_[attribute];
-}
+Evidence::Evidence(const ModelData& model)
+    : graph_(*model.graph),
+      neighbours_(graph_.neighbour_rows()),
+      holders_(model.cache->attribute_holders.get([&] {
+        std::vector<Index> holders(graph_.attributes.count());
+        for (Id attribute : graph_.attributes.values->columns) ++holders[attribute];
+        return holders;
+      })) {}
 
 std::vector<Id> Evidence::shared_neighbours(Pair pair) const {
   std::vector<Id> shared;
@@ -57,19 +63,28 @@ std::vector<Id> Evidence::shared_neighbours(Pair pair) const {
 }
 
 std::vector<Id> Evidence::shared_attributes(Pair pair) const {
-  const Csr& values = *graph_.attributes.values;
+  constexpr Index kNodesForEachHolder = 100;
+  constexpr Index kFewHolders = 5;
+  const auto entries_of = [&](Id node) {
+    const auto [attributes, row] = graph_.attributes_of(node);
+    return attributes.values->row(row);
+  };
   std::vector<Id> shared;
-  std::ranges::set_intersection(values.row(pair.first), values.row(pair.second),
+  std::ranges::set_intersection(entries_of(pair.first), entries_of(pair.second),
                                 std::back_inserter(shared));
+  const Attributes& attributes = graph_.attributes;
+  const Index most = std::max(graph_.base().size() / kNodesForEachHolder, kFewHolders);
   std::erase_if(shared, [&](Id attribute) {
-    return graph_.attributes.is_numeric(attribute) || graph_.attributes.is_piece(attribute);
+    return attributes.is_numeric(attribute) || attributes.is_piece(attribute) ||
+           (attributes.is_text(attribute) && holders_[attribute] > most);
   });
   std::ranges::stable_sort(shared, {}, [&](Id attribute) { return holders_[attribute]; });
   return shared;
 }
 
-void add_evidence(Table& table, const GraphView& graph, std::span<const Pair> pairs) {
-  const Evidence evidence(graph);
+void add_evidence(Table& table, const ModelData& model, std::span<const Pair> pairs) {
+  const GraphView& graph = *model.graph;
+  const Evidence evidence(model);
   std::vector<std::string> neighbours;
   std::vector<std::string> attributes;
   for (Pair pair : pairs) {

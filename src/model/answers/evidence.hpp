@@ -4,27 +4,27 @@
 #include <span>
 #include <vector>
 
-#include "graph/graph_view.hpp"
+#include "model/model_data.hpp"
 
 namespace graphkeel {
 
-/// Each list starts with the rarest, which says the most. The graph must outlive it.
+/// Each list starts with the rarest, which says the most. The model must outlive it.
 class Evidence {
  public:
-  explicit Evidence(const GraphView& graph);
+  explicit Evidence(const ModelData& model);
 
   std::vector<Id> shared_neighbours(Pair pair) const;
-  /// Numeric attributes are left out.
+  /// Numeric attributes are left out, and so are words that many nodes have.
   std::vector<Id> shared_attributes(Pair pair) const;
 
  private:
   const GraphView& graph_;
-  const Csr& neighbours_;
-  std::vector<Index> holders_;  // of each attribute
+  PatchedRows neighbours_;
+  const std::vector<Index>& holders_;  // of each attribute
 };
 
 /// Adds the columns shared_neighbours and shared_attributes, a row for each pair. Times add events
 /// and last_event, and a direction adds the same of the reverse link, or else reverse_link.
-void add_evidence(Table& table, const GraphView& graph, std::span<const Pair> pairs);
+void add_evidence(Table& table, const ModelData& model, std::span<const Pair> pairs);
 
 }  // namespace graphkeel

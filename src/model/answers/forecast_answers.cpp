@@ -91,7 +91,7 @@ class ForecastAnswerer {
       given = read_asked_pairs(*query_.pairs, graph_, {source->column, target->column},
                                {tables[source->table].type, tables[target->table].type});
     } else {
-      given = read_asked_rows(*query_.nodes, graph_, subject_.type, events());
+      given = read_asked_rows(*query_.nodes, graph_, subject_.type, events(), query_.unknown == Unknown::skip);
     }
     if (subject_.timeless) given.times.clear();
     if (at_ && !given.times.empty())
@@ -246,7 +246,12 @@ class ForecastAnswerer {
 }  // namespace
 
 Table forecast_answers(const ModelData& model, const LabelQuery& query) {
-  return ForecastAnswerer(model, query).table();
+  if (query.unknown == Unknown::popular)
+    fail<UsageError>("A forecast needs its nodes in the tables. Use --unknown skip, or --graph.");
+  if (query.node && query.nodes) fail<UsageError>("Give --node or --nodes, not both.");
+  LabelQuery listed = query;
+  if (query.node) listed.nodes = Table{{{"node", std::vector{*query.node}}}};
+  return ForecastAnswerer(model, listed).table();
 }
 
 }  // namespace graphkeel

@@ -7,6 +7,8 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "learn/nn/target_objective.hpp"
+#include "model/added_nodes.hpp"
+#include "model/answers/answer_cache.hpp"
 #include "model/answers/forecast_answers.hpp"
 #include "model/answers/ranking.hpp"
 #include "model/label_fitting.hpp"
@@ -67,16 +69,12 @@ void add_explanations(Table& table, const ModelData& model, ConstView predicted,
   table.columns.push_back({"neighbours", std::move(neighbours)});
 }
 
-std::vector<Id> named_nodes(const Source& source, const GraphData& graph,
-                            const std::vector<bool>& has_labels) {
-  const auto type = static_cast<Id>(std::ranges::find(has_labels, true) - has_labels.begin());
-  std::vector<Id> nodes =
-      read_ids(source, graph, NameKind::node, type < std::ssize(has_labels) ? type : kNone);
-  for (const Id node : nodes) {
-    if (!has_labels[graph.type_of(node)])
-      fail("'{}' is of a type that has no labels.", graph.nodes[node]);
-  }
-  return nodes;
+const Matrix& kept_answers(const ModelData& model) {
+  return model.cache->labels.get([&] { return label_answers(model, all_ids(model.graph->size())); });
+}
+
+const std::vector<bool>& types_with_labels(const ModelData& model) {
+  return model.cache->labelled_types.get([&] { return labelled_types(*model.graph); });
 }
 
 void check_label_query(const ModelData& model, const LabelQuery& query) {
@@ -106,6 +104,11 @@ Matrix label_answers(const ModelData& model, std::span<const Id> nodes) {
                    : gather_rows(model.predictor->label_probabilities(model.context), nodes));
 }
 
+void prepare_labels(const ModelData& model) {
+  kept_answers(model);
+  types_with_labels(model);
+}
+
 bool can_explain_labels(const ModelData& model) {
   return (model.labels && model.labels->features) || model.predictor->explains_labels();
 }
@@ -115,25 +118,39 @@ LabelReasons label_reasons(const ModelData& model, std::span<const Pair> answers
 }
 
 Table Model::predict_labels(const LabelQuery& query) const {
-  const GraphData& graph = *data_->graph;
   require_job(*data_, Job::labels);
   if (data_->forecast) return forecast_answers(*data_, query);
-  check_label_query(*data_, query);
+  ModelData model = with_grown_graph(*data_);
+  check_label_query(model, query);
+  const std::vector<bool> has_labels = types_with_labels(model);
+  const bool names_nodes = query.node || query.nodes;
+  std::vector<Id> rows;
+  if (names_nodes) {
+    const auto type = static_cast<Id>(std::ranges::find(has_labels, true) - has_labels.begin());
+    UnknownIds unknown;
+    rows = named_nodes(query.node, query.nodes, *model.graph,
+                       type < std::ssize(has_labels) ? type : kNone, query.unknown, unknown);
+    if (unknown.names.size() > 0) model = with_grown_graph(with_unknown(data_, unknown));
+    for (const Id node : rows) {
+      if (!has_labels[model.graph->type_of(node)])
+        fail("'{}' is of a type that has no labels.", model.graph->nodes[node]);
+    }
+  }
+  const GraphData& graph = *model.graph;
   const Id wanted = query.label && graph.labels.count() > 0
                         ? graph.labels.names.require(*query.label, "label")
                         : kNone;
-  const Id first_asked = data_->has_new_events || query.nodes ? 0 : data_->first_asked;
+  const Id first_asked = model.has_new_events || names_nodes ? 0 : model.first_asked;
   const Id first = query.explain ? 0 : first_asked;  // the node of row 0
-  const Matrix predicted = label_answers(*data_, all_ids(graph.size(), first));
-  const std::vector<bool> has_labels = labelled_types(graph);
-  std::vector<Id> rows = query.nodes ? named_nodes(*query.nodes, graph, has_labels)
-                                     : all_ids(predicted.rows(), first_asked - first);
+  const Matrix own = names_nodes ? Matrix() : label_answers(model, all_ids(graph.size(), first));
+  const Matrix& predicted = names_nodes ? kept_answers(model) : own;
+  if (!names_nodes) rows = all_ids(predicted.rows(), first_asked - first);
   std::erase_if(rows, [&](Id row) { return !has_labels[graph.type_of(first + row)]; });
-  if (wanted != kNone && !query.include_known && !query.nodes) {
-    const std::vector<bool> known = known_labels(*data_);
+  if (wanted != kNone && !query.include_known && !names_nodes) {
+    const std::vector<bool> known = known_labels(model);
     std::erase_if(rows, [&](Id row) { return known[first + row]; });
     if (rows.empty())
-      data_->context.note("Every node has a label already. --include-known lists those too.");
+      model.context.note("Every node has a label already. --include-known lists those too.");
   }
 
   std::vector<ScoredPair> answers;
@@ -161,7 +178,7 @@ Table Model::predict_labels(const LabelQuery& query) const {
     table.columns.push_back(id_column("label", graph.labels.names, answers, &Pair::second));
     table.columns.push_back(score_column("probability", answers));
   }
-  if (query.explain) add_explanations(table, *data_, predicted, pairs_of(answers));
+  if (query.explain) add_explanations(table, model, predicted, pairs_of(answers));
   return table;
 }
 

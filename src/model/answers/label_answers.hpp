@@ -12,6 +12,9 @@ void require_labels(const ModelData& model);
 /// Fails if there are no labels, or on a NaN, which no ranking would list.
 Matrix label_answers(const ModelData& model, std::span<const Id> nodes);
 
+/// Keeps those of every node, which requests about a few then read.
+void prepare_labels(const ModelData& model);
+
 bool can_explain_labels(const ModelData& model);
 LabelReasons label_reasons(const ModelData& model, std::span<const Pair> answers, Index count);
 

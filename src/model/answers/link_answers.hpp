@@ -6,8 +6,7 @@ namespace graphkeel {
 
 /// For each source, the likeliest links from it that the graph does not have.
 std::vector<Ranking> best_links(const ModelData& model, std::span<const Id> sources, Index count,
-                                const Allowed& allowed = {}, float popularity = 1,
-                                Index max_exact_pairs = kMaxExactPairs);
+                                const LinkSearchConfig& config = LinkSearchConfig::of_requests());
 
 /// Scored pairs, as links of relation 0.
 std::vector<ScoredTriple> as_triples(std::span<const ScoredPair> pairs);

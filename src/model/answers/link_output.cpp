@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "ingest/graph/event_times.hpp"
+#include "model/answers/answer_cache.hpp"
 #include "model/answers/evidence.hpp"
 #include "model/answers/loop_answers.hpp"
 #include "model/answers/ranking.hpp"
@@ -39,6 +40,9 @@ Column probability_column(const ModelData& model, const Query& query,
       if (is_scored(answer)) answer.score = *next++;
     }
   }
+  std::optional<PairContext> own;
+  if (searched == nullptr && !model.relations)
+    searched = &own.emplace(model.pairs.scorer, model.context, &kept_levels(model));
   std::vector<double> chances =
       searched != nullptr ? model.pairs.probabilities(*searched, answers, query.missing_share)
                           : head.probabilities(answers, query.missing_share, model.context);
@@ -74,15 +78,16 @@ Triple from_source(const GraphData& graph, Triple row) {
 std::string probability_span(const ModelData& model) {
   const double span = model.links().span();
   if (span == 0) return "";
-  const GraphData& graph = *model.graph;
+  const GraphView& graph = *model.graph;
   return fmt::format("the {} after {}", span_text(graph, span),
-                     time_text(graph, std::ranges::max(graph.links.times)));
+                     time_text(graph, graph.time_range().second));
 }
 
-Table link_output(const ModelData& model, const Query& query, std::vector<ScoredTriple> answers,
+Table link_output(const ModelData& model, const Request& request, std::vector<ScoredTriple> answers,
                   PairContext* searched) {
   const GraphView& graph = *model.graph;
-  add_self_loops(model, query, answers);
+  const Query& query = request.query;
+  add_self_loops(model, request, answers);
   std::vector<ScoredPair> scored;
   std::vector<Id> relations;
   std::vector<double> chances;
@@ -107,7 +112,7 @@ Table link_output(const ModelData& model, const Query& query, std::vector<Scored
   }
   if (query.explain && graph.heterogeneous()) columns.push_back(joining_relations(graph, answers));
   Table table{std::move(columns)};
-  if (query.explain) add_evidence(table, graph, pairs);
+  if (query.explain) add_evidence(table, model, pairs);
   return table;
 }
 

@@ -1,7 +1,7 @@
 // The table of answers about links, for plain and typed graphs alike.
 #pragma once
 
-#include "model/model_data.hpp"
+#include "model/answers/request.hpp"
 
 namespace graphkeel {
 
@@ -13,7 +13,7 @@ std::string probability_span(const ModelData& model);
 
 /// source, relation if the graph is typed, target, score, and the columns that the query adds.
 /// `searched` is null, or has the levels that the search for these answers came by.
-Table link_output(const ModelData& model, const Query& query, std::vector<ScoredTriple> answers,
+Table link_output(const ModelData& model, const Request& request, std::vector<ScoredTriple> answers,
                   PairContext* searched = nullptr);
 
 Column relation_column(const GraphData& graph, std::span<const Id> relations);

@@ -1,6 +1,7 @@
 #include "model/answers/loop_answers.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "links/self_loops.hpp"
 #include "model/answers/ranking.hpp"
@@ -18,6 +19,7 @@ void for_loop_chances(const ModelData& model, std::span<const ScoredTriple> answ
   for (const ScoredTriple& answer : answers) {
     if (is_loop(answer)) loops.push_back(answer.triple);
   }
+  if (loops.empty()) return;
   const std::vector<double> chances = model.loops->probabilities(*model.graph, loops);
   for (std::size_t k = 0, next = 0; k < answers.size(); ++k) {
     if (is_loop(answers[k])) put(k, chances[next++]);
@@ -30,18 +32,19 @@ void score_loops(const ModelData& model, std::span<ScoredTriple> answers) {
   });
 }
 
-/// For each of `nodes`, its loops that could be answers.
-std::vector<ScoredTriple> possible_loops(const ModelData& model, const Query& query,
-                                         std::span<const Id> nodes) {
+/// For each node that asks, its loops that could be answers.
+std::vector<ScoredTriple> possible_loops(const ModelData& model, const Request& request) {
   const GraphData& graph = *model.graph;
-  const Allowed allowed = allowed_ends(query, graph);
+  const Query& query = request.query;
+  const Allowed& allowed = request.allowed;
   std::vector<bool> asked(graph.schema.relations.size());
   for (Index row = 0; row < graph.loops.size(); ++row) {
     const Id relation = graph.loops.relation(row);
     asked[relation] = !query.relation || *query.relation == graph.schema.relations[relation].name;
   }
   std::vector<ScoredTriple> loops;
-  for (Id node : nodes) {
+  for (Id node : request.nodes) {
+    if (std::ranges::count(request.excluded.of(node, LinkEnd::source), node) > 0) continue;
     for (Id relation = 0; relation < std::ssize(asked); ++relation) {
       if (asked[relation] && (allowed.empty() || allowed[node] != 0))
         loops.push_back({{node, relation, node}, 0});
@@ -54,19 +57,20 @@ std::vector<ScoredTriple> possible_loops(const ModelData& model, const Query& qu
 
 }  // namespace
 
-void add_self_loops(const ModelData& model, const Query& query,
+void add_self_loops(const ModelData& model, const Request& request,
                     std::vector<ScoredTriple>& answers) {
+  const Query& query = request.query;
   if (!model.loops) return;
   if (query.pairs) return score_loops(model, answers);
   if (!query.include_known) return;
-  const std::vector<Id> nodes = model.has_new_events && !query.node ? all_ids(model.graph->size())
-                                                                    : asked_nodes(model, query);
-  const std::vector<ScoredTriple> loops = possible_loops(model, query, nodes);
+  const std::vector<ScoredTriple> loops = possible_loops(model, request);
   if (loops.empty()) return;
   answers.insert(answers.end(), loops.begin(), loops.end());
+  std::unordered_map<Id, Id> places;  // of the lists
+  for (Id node : request.is_overall() ? std::vector<Id>() : request.nodes) places.emplace(node, places.size());
   const auto list_of = [&](const ScoredTriple& answer) {
-    if (query.per_node == 0) return kNone;
-    return query.incoming ? answer.triple.target : answer.triple.source;
+    const auto found = places.find(query.incoming ? answer.triple.target : answer.triple.source);
+    return found == places.end() ? kNone : found->second;
   };
   std::ranges::stable_sort(answers, {}, [&](const ScoredTriple& answer) {
     return std::pair(list_of(answer), -answer.score);
@@ -75,7 +79,7 @@ void add_self_loops(const ModelData& model, const Query& query,
   Index length = 0;
   for (const ScoredTriple& answer : answers) {
     if (kept.empty() || list_of(kept.back()) != list_of(answer)) length = 0;
-    if (length++ < std::max(query.top, query.per_node)) kept.push_back(answer);
+    if (length++ < request.length()) kept.push_back(answer);
   }
   answers = std::move(kept);
 }

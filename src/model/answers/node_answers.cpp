@@ -6,6 +6,8 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "learn/search/k_means.hpp"
+#include "model/added_nodes.hpp"
+#include "model/answers/answer_cache.hpp"
 #include "model/answers/ranking.hpp"
 
 namespace graphkeel {
@@ -46,46 +48,45 @@ std::vector<Ranking> best_attributes(const ModelData& model, std::span<const Id>
   return best;
 }
 
-std::vector<Ranking> all_cosines(ConstView vectors, std::span<const Id> sources, Index count,
-                                 const Allowed& allowed, const Context& context) {
-  std::vector<Pair> selves(vectors.rows);
-  for (Id node = 0; node < vectors.rows; ++node) selves[node] = {node, node};
-  std::vector<float> shrink = pair_products(selves, vectors, vectors, context);
-  for (float& factor : shrink) factor = factor > 0 ? 1 / std::sqrt(factor) : 0;
-  std::vector<Ranking> best(sources.size());
-  for_score_rows(sources, vectors.rows, inner_products(vectors, vectors, context), context,
-                 [&](Index i, std::span<float> cosines) {
-                   for (Id node = 0; node < vectors.rows; ++node)
-                     cosines[node] =
-                         std::min(1.0F, cosines[node] * shrink[node] * shrink[sources[i]]);
-                   exclude_others(allowed, cosines);
-                   cosines[sources[i]] = kExcluded;
-                   best[i] = best_of(cosines, count);
-                 });
-  return best;
+const AnswerCache::Directions& directions_of(const ModelData& model) {
+  return *model.cache->directions.get([&] {
+    const ConstView vectors = vectors_of(model);
+    auto made = std::make_unique<AnswerCache::Directions>();
+    made->unit = {unit_length_rows(vectors, model.context), std::vector<float>(vectors.cols, 1),
+                  std::vector<float>(vectors.rows)};
+    std::vector<std::vector<Id>> groups = nodes_by_type(*model.graph);
+    groups.push_back(all_ids(vectors.rows));
+    for (const std::vector<Id>& nodes : groups) made->by_type.emplace_back(made->unit, nodes, nodes);
+    return made;
+  });
 }
 
-std::vector<Ranking> indexed_cosines(ConstView vectors, std::span<const Id> sources, Index count,
-                                     const Allowed& allowed, const Context& context) {
+/// Among the `allowed` nodes of this type, or of any.
+std::vector<Ranking> nearest_nodes(const ModelData& model, std::span<const Id> sources, Index count,
+                                   const Allowed& allowed, Id type) {
   constexpr Index kBatch = 1 << 16;
-  const FactorisedScore unit{unit_length_rows(vectors, context),
-                             std::vector<float>(vectors.cols, 1), std::vector<float>(vectors.rows)};
-  std::vector<Id> targets = all_ids(vectors.rows);
-  std::erase_if(targets, [&](Id node) { return !allowed.empty() && allowed[node] == 0; });
-  const IvfIndex index(unit, targets, sources, count + 1, context, {.recall = 0.99});
+  const AnswerCache::Directions& directions = directions_of(model);
+  std::function<bool(Id)> allows;
+  if (!allowed.empty()) allows = [&](Id node) { return allowed[node] != 0; };
+  count = std::min<Index>(count, model.graph->size());
+  const TargetSearch search(type == kNone ? directions.by_type.back() : directions.by_type[type],
+                            std::move(allows), sources, count + 1, model.context,
+                            {.kept = true, .recall = 0.99});
   const Stopwatch clock;
-  const std::vector<Id> order = index.order_of(sources);
+  const std::vector<Id> order = search.order_of(sources);
   std::vector<Ranking> best(sources.size());
   for (Index first = 0; first < std::ssize(sources); first += kBatch) {
     const auto part = std::span(order).subspan(first, std::min(kBatch, std::ssize(order) - first));
     auto position = part.begin();
-    for (Ranking& near : index.search(picked(sources, part), std::vector(part.size(), count + 1))) {
+    for (Ranking& near : search.best(directions.unit.vectors, picked(sources, part),
+                                     std::vector(part.size(), count + 1))) {
       std::erase_if(near, [&](Scored found) { return found.id == sources[*position]; });
       near.resize(std::min(std::ssize(near), count));
       for (Scored& found : near) found.score = std::min(1.0F, found.score);
       best[*position++] = std::move(near);
     }
-    context.report({"ranking", first + std::ssize(part), std::ssize(sources), clock.seconds()});
+    if (std::ssize(sources) > kBatch)
+      model.context.report({"ranking", first + std::ssize(part), std::ssize(sources), clock.seconds()});
   }
   return best;
 }
@@ -102,22 +103,17 @@ Id type_called(const GraphData& graph, const std::string& name) {
 }  // namespace
 
 Table Model::predict_attributes(const Query& query) const {
-  check_query(query);
-  const ModelData& model = *data_;
-  require_job(model, Job::attributes);
-  const GraphData& graph = *model.graph;
-  if (graph.attributes.count() == 0)
+  require_job(*data_, Job::attributes);
+  if (data_->graph->attributes.count() == 0)
     fail("The model was fitted without attributes. Fit it with --attributes.");
-  std::vector<Pair> cells;
-  if (query.pairs) {
-    cells = read_pairs(*query.pairs, graph, NameKind::attribute);
-  } else {
-    const Allowed allowed = allowed_by(query, graph, NameKind::attribute);
-    const auto ranker = [&](std::span<const Id> nodes, Index count) {
-      return best_attributes(model, nodes, count, allowed);
-    };
-    cells = pairs_of(ranked_pairs(asked_nodes(model, query), query, ranker, false));
-  }
+  const Request request(query, *data_, Request::Subject::attributes);
+  const ModelData model = with_grown_graph(with_unknown(data_, request.unknown));
+  const GraphData& graph = *model.graph;
+  const auto ranker = [&](std::span<const Id> nodes, Index count) {
+    return best_attributes(model, nodes, count, request.allowed);
+  };
+  std::vector<Pair> cells = pairs_of(ranked_pairs(request.nodes, request, ranker, false));
+  for (const auto [node, relation, attribute] : request.rows) cells.push_back({node, attribute});
   const auto answers = with_scores(cells, model.predictor->attribute_scores(cells, model.context));
   std::vector<double> scores;
   for (const auto& [cell, score] : answers) {
@@ -130,22 +126,19 @@ Table Model::predict_attributes(const Query& query) const {
 }
 
 Table Model::similar(const Query& query) const {
-  if (query.pairs || (!query.node && query.per_node == 0))
-    fail<UsageError>("Ask for similar nodes with --node or --per-node.");
-  check_query(query);
-  const ConstView vectors = vectors_of(*data_);
-  const GraphData& graph = *data_->graph;
-  const Context& context = data_->context;
-  const Allowed allowed =
-      allowed_by(query, graph, NameKind::node,
-                 query.node ? graph.type_of(graph.nodes.require(*query.node, "node")) : kNone);
+  if (query.pairs || (!query.node && !query.nodes && query.per_node == 0))
+    fail<UsageError>("Ask for similar nodes with --node, --nodes or --per-node.");
+  vectors_of(*data_);
+  const Request request(query, *data_, Request::Subject::similar);
+  const ModelData model = with_grown_graph(with_unknown(data_, request.unknown));
+  const GraphData& graph = *model.graph;
   const auto among = [&](std::span<const Id> sources, Index count, Id type) {
-    Allowed of_type = allowed.empty() && type != kNone ? Allowed(graph.size(), 1) : allowed;
-    for (Id node = 0; node < graph.size() && type != kNone; ++node)
-      of_type[node] &= graph.type_of(node) == type ? 1 : 0;
-    const bool exact = std::ssize(sources) * graph.size() <= kMaxExactPairs;
-    return (exact ? all_cosines : indexed_cosines)(
-        vectors, sources, std::min<Index>(count, graph.size()), of_type, context);
+    return without_excluded(
+        std::ssize(sources), count,
+[&](Id q) { return request.excluded.of(sources[q], LinkEnd::source); },
+        [&](std::span<const Id> positions, Index each) {
+          return nearest_nodes(model, picked(sources, positions), each, request.allowed, type);
+        });
   };
   const auto ranker = [&](std::span<const Id> sources, Index count) {
     if (query.type) return among(sources, count, type_called(graph, *query.type));
@@ -161,10 +154,10 @@ Table Model::similar(const Query& query) const {
     return best;
   };
   const std::vector<ScoredPair> answers =
-      ranked_pairs(asked_nodes(*data_, query), query, ranker, false);
+      ranked_pairs(request.nodes, request, ranker, false);
   Table table{{id_column("node", graph.nodes, answers, &Pair::second),
                score_column("similarity", answers)}};
-  if (query.per_node > 0)
+  if (query.per_node > 0 || query.nodes)
     table.columns.insert(table.columns.begin(),
                          id_column("source", graph.nodes, answers, &Pair::first));
   return table;
@@ -175,8 +168,8 @@ Table Model::cluster(std::int64_t clusters, std::int64_t seed) const {
   if (clusters < 1 || clusters > n)
     fail<UsageError>("--clusters must be between 1 and the model's {}, not {}.", counted(n, "node"),
                      clusters);
-  const std::vector<Id> found = k_means(vectors_of(*data_), clusters, seed, data_->context);
-  return {{{"node", data_->graph->nodes.text_of(asked_nodes(*data_, {}))},
+  const std::vector<Id> found = k_means(vectors_of(*ModelAccess::data(*this)), clusters, seed, data_->context);
+  return {{{"node", data_->graph->nodes.text_of(all_ids(n, data_->first_asked))},
            {"cluster", std::vector<Index>(found.begin() + data_->first_asked, found.end())}}};
 }
 

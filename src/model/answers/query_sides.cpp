@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/permutation.hpp"
-#include "graph/link_lists.hpp"
+#include "model/added_nodes.hpp"
 
 namespace graphkeel {
 namespace {
@@ -11,22 +11,19 @@ namespace {
 /// The side of each node, 0 or 1, as far as links, prefixes and the query have settled it.
 class SettledSides {
  public:
-  explicit SettledSides(const GraphData& graph) : sides_(sides_of(graph)) {
-    const std::vector<std::uint8_t> linked = linked_nodes(graph);
-    for (Id node = 0; node < graph.size(); ++node) {
-      if (linked[node] == 0) sides_[node] = kOpen;
-    }
-  }
+  explicit SettledSides(const GraphView& graph) : graph_(graph), links_(graph.neighbour_rows()) {}
 
   static bool may_be_guessed(const GraphData& graph) {
     return graph.bipartite() && !has_type_prefixes(graph);
   }
 
-  bool is_open(Id node) const { return sides_[node] == kOpen; }
-  bool is_on(Id node, int side) const { return sides_[node] == side; }
+  bool is_open(Id node) const { return links_.count(node) == 0 && !settled_.contains(node); }
+  bool is_on(Id node, int side) const {
+    return !is_open(node) && (links_.count(node) > 0 ? graph_.side_of(node) : settled_.at(node)) == side;
+  }
   /// A side that is settled stays.
   void settle(Id node, int side) {
-    if (is_open(node)) sides_[node] = static_cast<std::uint8_t>(side);
+    if (is_open(node)) settled_[node] = side;
   }
 
   /// Puts the open ends of a pair opposite each other, unless one is settled on the wrong side.
@@ -42,28 +39,28 @@ class SettledSides {
   }
 
   /// Nodes that are still open keep their guess.
-  std::vector<NodeType> types_of(const GraphData& graph) const {
+  GraphData applied_to(GraphData graph) const {
     std::vector<NodeType> types = graph.node_type.copy();
-    for (Id node = 0; node < graph.size(); ++node) {
-      if (is_on(node, 1 - graph.side_of(node))) types[node] = 1 - types[node];
+    for (const auto& [node, side] : settled_) {
+      if (side != graph.side_of(node)) types[node] = 1 - types[node];
     }
-    return types;
+    graph.node_type = std::move(types);
+    return graph;
   }
 
   ModelData applied_to(ModelData model) const {
-    std::vector<NodeType> types = types_of(*model.graph);
-    if (std::ranges::equal(types, model.graph->node_type)) return model;
-    GraphData graph = *model.graph;
-    graph.node_type = std::move(types);
-    model.graph = view_of(std::move(graph));
+    const auto agrees = [&](auto each) { return graph_.side_of(each.first) == each.second; };
+    if (std::ranges::all_of(settled_, agrees)) return model;
+    model = with_grown_graph(model);
+    model.graph = view_of(applied_to(GraphData(*model.graph)));
     open_predictor(model);
     return model;
   }
 
  private:
-  static constexpr std::uint8_t kOpen = 2;
-
-  std::vector<std::uint8_t> sides_;
+  const GraphView& graph_;
+  PatchedRows links_;
+  std::map<Id, int> settled_;  // of the nodes without links
 };
 
 /// Copies row k of `part` to row `rows[k]` of `whole`.
@@ -82,42 +79,41 @@ void scatter_rows(const Table& part, std::span<const Id> rows, Table& whole) {
 
 }  // namespace
 
-ModelData with_sides_of(const Query& query, const Allowed& candidates, const ModelData& model) {
-  const GraphData& graph = *model.graph;
-  if (!SettledSides::may_be_guessed(graph)) return model;
-  SettledSides sides(graph);
-  std::vector<Id> answers = all_ids(std::ssize(candidates));
-  std::erase_if(answers, [&](Id node) { return candidates[node] == 0; });
+ModelData with_sides_of(const Request& request, ModelData model) {
+  const GraphPtr graph = model.graph;
+  if (!SettledSides::may_be_guessed(*graph)) return model;
+  SettledSides sides(*graph);
   const auto has_answer_on = [&](int side) {
-    return std::ranges::any_of(answers, [&](Id node) { return sides.is_on(node, side); });
+    return std::ranges::any_of(request.candidates, [&](Id node) { return sides.is_on(node, side); });
   };
   // Without a direction, a target may ask for sources too, which linked candidates then show.
-  const bool directed = query.incoming || graph.directed();
-  int asking = query.incoming || (!directed && has_answer_on(0) && !has_answer_on(1)) ? 1 : 0;
-  const std::vector<Id> asked = asked_nodes(model, query);
-  if (query.node) {
-    sides.settle(asked[0], asking);
-    asking = sides.is_on(asked[0], 0) ? 0 : 1;
+  const bool incoming = request.query.incoming;
+  const bool directed = incoming || graph->directed();
+  int asking = incoming || (!directed && has_answer_on(0) && !has_answer_on(1)) ? 1 : 0;
+  const std::vector<Id>& asked = request.nodes;
+  if (request.names_nodes) {
+    for (Id node : asked) sides.settle(node, asking);
+    if (!asked.empty()) asking = sides.is_on(asked[0], 0) ? 0 : 1;
   } else if (directed &&
-             std::ranges::none_of(asked, [&](Id node) { return graph.side_of(node) == asking; })) {
+             std::ranges::none_of(asked, [&](Id node) { return graph->side_of(node) == asking; })) {
     for (Id node : asked) sides.settle(node, asking);  // new nodes, all guessed wrongly
   }
-  for (Id node : answers) sides.settle(node, 1 - asking);
-  return sides.applied_to(model);
+  for (Id node : request.candidates) sides.settle(node, 1 - asking);
+  return sides.applied_to(std::move(model));
 }
 
 GraphData with_sides_of(std::span<const Pair> pairs, GraphData graph) {
   if (!SettledSides::may_be_guessed(graph)) return graph;
-  const SettledSides by_links(graph);
+  const GraphView view(graph);
+  const SettledSides by_links(view);
   SettledSides sides = by_links;
   for (const Pair pair : pairs) sides.settle(pair, by_links);
-  graph.node_type = sides.types_of(graph);
-  return graph;
+  return sides.applied_to(std::move(graph));
 }
 
 Table answer_with_sides(std::span<const Pair> pairs, const ModelData& model,
                         const PairAnswerer& answer) {
-  const GraphData& graph = *model.graph;
+  const GraphView& graph = *model.graph;
   const auto agrees = [&](Pair pair) {
     return graph.side_of(pair.first) < graph.side_of(pair.second);
   };

@@ -7,9 +7,9 @@
 
 namespace graphkeel {
 
-/// The model with such nodes on the sides that a query for lists gives them: the node that asks is
+/// The model with such nodes on the sides that a query for lists gives them: a node that asks is
 /// a source, or with `incoming` a target, and the candidates are on the other side.
-ModelData with_sides_of(const Query& query, const Allowed& candidates, const ModelData& model);
+ModelData with_sides_of(const Request& request, ModelData model);
 
 /// The graph with such nodes on the sides that the first of `pairs` to name each gives it.
 GraphData with_sides_of(std::span<const Pair> pairs, GraphData graph);

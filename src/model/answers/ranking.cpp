@@ -1,70 +1,39 @@
 #include "model/answers/ranking.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
-#include <cmath>
-#include <set>
-
-#include "core/errors.hpp"
 
 namespace graphkeel {
 
-void check_query(const Query& query, bool of_triples) {
-  const bool open_rows = of_triples && query.pairs;
-  if (query.top < 0 || query.per_node < 0)
-    fail<UsageError>("--top and --per-node must be at least 1.");
-  if (int{query.pairs.has_value()} + int{query.top > 0 && !open_rows} + int{query.per_node > 0} !=
-      1) {
-    fail<UsageError>("Ask with one of --pairs, --top and --per-node.");
-  }
-  if (query.pairs && (query.node || (query.candidates && !open_rows))) {
-    fail<UsageError>("--pairs answers every row, so it takes neither --node nor --candidates.");
-  }
-  if (query.pairs && (query.incoming || (query.include_known && !open_rows))) {
-    fail<UsageError>(
-        "--pairs answers every row as it stands, so it takes neither --incoming nor "
-        "--include-known.");
-  }
-  if (!(query.missing_share > 0 && query.missing_share < 1)) {
-    fail<UsageError>("--missing-share must be above 0 and below 1, not {}.", query.missing_share);
-  }
-  if (!(query.popularity >= 0 && query.popularity <= 10)) {
-    fail<UsageError>("--popularity must be between 0 and 10, not {}.", query.popularity);
-  }
-}
-
-Allowed allowed_by(const Query& query, const GraphData& graph, NameKind kind, Id type) {
-  if (!query.candidates) return {};
-  Allowed allowed(kind == NameKind::node ? graph.size() : graph.attributes.count());
-  for (Id id : read_ids(*query.candidates, graph, kind, type)) allowed[id] = 1;
-  return allowed;
-}
-
-Allowed allowed_ends(const Query& query, const GraphData& graph, Id relation) {
-  const Id asker = query.node ? graph.nodes.find(*query.node) : kNone;
-  std::set<Id> types;
-  for (Id r = 0; r < std::ssize(graph.schema.relations); ++r) {
-    const Relation& each = graph.schema.relations[r];
-    auto [from, to] = std::pair(each.source_type, each.target_type);
-    const bool turned =
-        asker == kNone || graph.typed() ? query.incoming : graph.type_of(asker) != from;
-    if (turned) std::swap(from, to);
-    if ((relation == kNone || r == relation) && (asker == kNone || graph.type_of(asker) == from))
-      types.insert(to);
-  }
-  return allowed_by(query, graph, NameKind::node, types.size() == 1 ? *types.begin() : kNone);
-}
-
-std::vector<Id> asked_nodes(const ModelData& model, const Query& query) {
-  if (query.node) return {model.graph->nodes.require(*query.node, "node")};
-  return all_ids(model.graph->size(), model.first_asked);
-}
-
-std::vector<ScoredPair> ranked_pairs(std::span<const Id> sources, const Query& query,
+std::vector<ScoredPair> ranked_pairs(std::span<const Id> sources, const Request& request,
                                      const Ranker& ranker, bool unordered) {
-  if (query.top > 0 && sources.size() > 1)
-    return best_overall(sources, query.top, ranker, unordered);
-  return flattened(sources, ranker(sources, std::max(query.top, query.per_node)));
+  if (sources.empty()) return {};
+  if (request.is_overall()) return best_overall(sources, request.query.top, ranker, unordered);
+  return flattened(sources, ranker(sources, request.length()));
+}
+
+std::vector<Ranking> without_excluded(Index queries, Index count,
+                                      const std::function<std::vector<Id>(Id)>& excluded,
+                                      const Ranker& search) {
+  // Lengths go by powers of two, so that a batch needs few searches.
+  std::map<Index, std::vector<Id>> by_spare;
+  for (Id q = 0; q < queries; ++q) {
+    const std::size_t spare = excluded(q).size();
+    by_spare[spare == 0 ? 0 : static_cast<Index>(std::bit_ceil(spare))].push_back(q);
+  }
+  std::vector<Ranking> lists(queries);
+  for (const auto& [spare, positions] : by_spare) {
+    auto next = positions.begin();
+    for (Ranking& list : search(positions, std::min<Index>(count, INT32_MAX) + spare)) {
+      std::vector<Id> left_out = excluded(*next);
+      std::ranges::sort(left_out);
+      std::erase_if(list, [&](Scored found) { return std::ranges::binary_search(left_out, found.id); });
+      list.resize(std::min(std::ssize(list), count));
+      lists[*next++] = std::move(list);
+    }
+  }
+  return lists;
 }
 
 Column id_column(std::string name, const Names& names, std::span<const ScoredPair> pairs,

@@ -1,30 +1,22 @@
-// Turning a Query into pairs, and those into columns.
+// Turning a Request into pairs, and those into columns.
 #pragma once
 
 #include <span>
 #include <vector>
 
-#include "ingest/graph/read_graph.hpp"
-#include "learn/search/best_pairs.hpp"
-#include "model/model_data.hpp"
+#include "model/answers/request.hpp"
 
 namespace graphkeel {
 
-/// Throws UsageError unless the query asks for exactly one thing. Rows of triples may have open
-/// ends, and so take the options of a search.
-void check_query(const Query& query, bool of_triples = false);
-
-Allowed allowed_by(const Query& query, const GraphData& graph, NameKind kind, Id type = kNone);
-
-/// The same for links of this relation, or of any, whose answers are of one type if it is known.
-Allowed allowed_ends(const Query& query, const GraphData& graph, Id relation = kNone);
-
-/// The nodes that a query is about.
-std::vector<Id> asked_nodes(const ModelData& model, const Query& query);
-
 /// What `top` or `per_node` asks for. With `unordered`, `top` lists a pair once, not from each end.
-std::vector<ScoredPair> ranked_pairs(std::span<const Id> sources, const Query& query,
+std::vector<ScoredPair> ranked_pairs(std::span<const Id> sources, const Request& request,
                                      const Ranker& ranker, bool unordered);
+
+/// The best `count` of each of so many queries, but for those that excluded(query) lists. `search`
+/// takes positions of queries, and is asked for longer lists where some are excluded.
+std::vector<Ranking> without_excluded(Index queries, Index count,
+                                      const std::function<std::vector<Id>(Id)>& excluded,
+                                      const Ranker& search);
 
 /// The ids of the first or second of each pair, as a column.
 Column id_column(std::string name, const Names& names, std::span<const ScoredPair> pairs,

@@ -20,18 +20,25 @@ bool has_types_of_relation(const GraphData& graph, Triple triple) {
 
 class TripleAnswers {
  public:
-  TripleAnswers(const ModelData& model, const Query& query)
+  TripleAnswers(const ModelData& model, const Request& request)
       : model_(model),
         graph_(*model.graph),
-        query_(query),
+        request_(request),
+        query_(request.query),
         head_(model.links()),
-        relation_(query.relation ? require_relation(graph_, *query.relation) : kNone),
-        rule_{allowed_ends(query, graph_, relation_), query.include_known,
-              static_cast<float>(query.popularity)} {}
+        relation_(query_.relation ? require_relation(graph_, *query_.relation) : kNone),
+        rule_{request.allowed, query_.include_known, static_cast<float>(query_.popularity), true},
+        excluded_(request.excluded) {
+    if (query_.include_known) return;
+    if (!graph_.heterogeneous()) {
+      exclude_settled(model, excluded_);
+    } else if (!model.verdicts.rejected.empty()) {
+      rejected_.emplace(graph_, model.verdicts.rejected);
+    }
+  }
 
-  std::vector<ScoredTriple> of_rows(const Source& source) const {
+  std::vector<ScoredTriple> of_rows(std::span<const Triple> rows) const {
     constexpr Index kUsualAnswers = 10;
-    std::vector<Triple> rows = read_triples(source, graph_, relation_);
     std::vector<Triple> whole;
     std::vector<LinkQuery> open;
     const auto is_open = [](Triple row) { return row.source == kNone || row.target == kNone; };
@@ -124,9 +131,17 @@ class TripleAnswers {
 
   /// Those of the query. If no relation starts from its nodes, they ask for their sources.
   std::vector<LinkQuery> queries() const {
-    const std::vector<Id> nodes = model_.has_new_events && !query_.node
-                                      ? all_ids(graph_.size())
-                                      : asked_nodes(model_, query_);
+    const std::vector<Id>& nodes = request_.nodes;
+    if (!request_.names_nodes) return queries_of_some(nodes);
+    std::vector<LinkQuery> all;
+    for (const Id& node : nodes) std::ranges::copy(queries_of_some({&node, 1}), std::back_inserter(all));
+    return all;
+  }
+
+ private:
+  static constexpr Index kFirstAnswers = 20;
+
+  std::vector<LinkQuery> queries_of_some(std::span<const Id> nodes) const {
     std::vector<LinkQuery> all =
         queries_of(nodes, query_.incoming ? LinkEnd::target : LinkEnd::source);
     if (all.empty() && !query_.incoming) all = queries_of(nodes, LinkEnd::target);
@@ -137,33 +152,29 @@ class TripleAnswers {
                      graph_.schema.node_types[graph_.type_of(nodes[0])]);
   }
 
- private:
-  static constexpr Index kFirstAnswers = 20;
-
   static void keep_best(std::vector<Answer>& answers, Index count) {
     std::ranges::stable_sort(answers, std::greater(), &Answer::score);
     answers.resize(std::min(std::ssize(answers), count));
   }
 
-  /// Without the links that the fit left out as false.
+  std::vector<Id> excluded_for(LinkQuery asked) const {
+    std::vector<Id> nodes;
+    const auto add = [&](std::span<const Id> more) { nodes.insert(nodes.end(), more.begin(), more.end()); };
+    add(excluded_.of(asked.node, end_of(asked.step)));
+    if (graph_.heterogeneous() && !graph_.schema.relations[relation_in(asked.step)].directed)
+      add(excluded_.of(asked.node, is_incoming(asked.step) ? LinkEnd::source : LinkEnd::target));
+    if (rejected_) add(rejected_->answers(asked));
+    return nodes;
+  }
+
+  /// Without what is excluded, and the links that the fit left out as false.
   std::vector<Ranking> search(std::span<const LinkQuery> asked, Index count) const {
-    if (model_.verdicts.rejected.empty() || query_.include_known)
-      return head_.search(asked, count, rule_, model_.context);
-    const AnswerLists rejected(graph_, model_.verdicts.rejected);
-    std::map<Index, std::vector<Id>> by_spare;
-    for (Id q = 0; q < std::ssize(asked); ++q)
-      by_spare[std::ssize(rejected.answers(asked[q]))].push_back(q);
-    std::vector<Ranking> lists(asked.size());
-    for (const auto& [spare, positions] : by_spare) {
-      auto next = positions.begin();
-      for (Ranking& list :
-           head_.search(picked(asked, positions), count + spare, rule_, model_.context)) {
-        std::erase_if(list, [&](Scored found) { return rejected.has(asked[*next], found.id); });
-        list.resize(std::min(std::ssize(list), count));
-        lists[*next++] = std::move(list);
-      }
-    }
-    return lists;
+    if (!rejected_ && excluded_.empty()) return head_.search(asked, count, rule_, model_.context);
+    return without_excluded(
+        std::ssize(asked), count, [&](Id q) { return excluded_for(asked[q]); },
+        [&](std::span<const Id> positions, Index each) {
+          return head_.search(picked(asked, positions), each, rule_, model_.context);
+        });
   }
 
   /// The `count` best answers to each query, or `by_node` to each run of queries of one node.
@@ -241,26 +252,30 @@ class TripleAnswers {
 
   const ModelData& model_;
   const GraphData& graph_;
+  const Request& request_;
   const Query& query_;
   const LinkHead& head_;
   Id relation_;
   AnswerRule rule_;
+  Exclusions excluded_;
+  std::optional<AnswerLists> rejected_;  // among several relations
 };
 
 }  // namespace
 
-std::vector<ScoredTriple> answer_triples(const ModelData& model, const Query& query) {
-  const TripleAnswers answers(model, query);
-  if (query.pairs) return answers.of_rows(*query.pairs);
-  if (query.top > 0 && !query.node) return answers.of_all_nodes(query.top);
+std::vector<ScoredTriple> answer_triples(const ModelData& model, const Request& request) {
+  const TripleAnswers answers(model, request);
+  if (request.query.pairs) return answers.of_rows(request.rows);
+  if (request.query.top > 0 && !request.names_nodes) return answers.of_all_nodes(request.query.top);
   constexpr Index kMaxQueries = 200'000;
-  return answers.of_each_node(answers.queries(), std::max(query.top, query.per_node), kMaxQueries);
+  return answers.of_each_node(answers.queries(), request.length(), kMaxQueries);
 }
 
 std::vector<ScoredTriple> best_triples(const ModelData& model, std::span<const Id> nodes,
                                        Index count, Index max_queries) {
-  const Query usual;
-  const TripleAnswers answers(model, usual);
+  const Query usual{.per_node = count};
+  const Request request(usual, model, Request::Subject::links);
+  const TripleAnswers answers(model, request);
   return answers.of_each_node(answers.queries_of(nodes, LinkEnd::source), count, max_queries);
 }
 

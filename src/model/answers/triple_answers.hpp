@@ -7,7 +7,7 @@
 namespace graphkeel {
 
 /// What a checked query asks for.
-std::vector<ScoredTriple> answer_triples(const ModelData& model, const Query& query);
+std::vector<ScoredTriple> answer_triples(const ModelData& model, const Request& request);
 
 /// The best new links from each of `nodes`. Each is asked about the relations that it is likely to
 /// have, and about its share of `max_queries` for all nodes of the graph.

@@ -11,10 +11,9 @@
 namespace graphkeel {
 namespace {
 
-/// By the trained nodes, so that adding new ones leaves the old pairs' features alone.
-SignalConfig signal_config(Id trained_nodes, std::span<const Id> features, Tensors prepared = {}) {
-  return {.settled = trained_nodes,
-          .spread_columns = std::min<Index>(640, 6'000'000 / trained_nodes),
+SignalConfig signal_config(const KeelModel& model, std::span<const Id> features, Tensors prepared = {}) {
+  return {.settled = model.trained_nodes,
+          .spread_columns = model.spread_columns(),
           .needs = signals_needed_by(features),
           .prepared = std::move(prepared)};
 }
@@ -69,20 +68,20 @@ PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const Id
                                       const Context& context) const {
   return PairFeatures({graph, [&] { return weights; },
                        [&] { return inputs.coding.coded(graph.attributes); }, vectors,
-                       signal_config(trained_nodes, features), context});
+                       signal_config(*this, features), context});
 }
 
 PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const Id> features,
                                       const Tensors& prepared, const Context& context) const {
   return PairFeatures({graph, [&] { return link_weights(graph); },
                        [&] { return inputs.coding.coded(graph.attributes); }, embedded,
-                       signal_config(trained_nodes, features, prepared), context});
+                       signal_config(*this, features, prepared), context});
 }
 
 Encoding KeelModel::encode(const GraphData& graph, std::span<const float> weights,
                            const Context& context, std::span<const Id> order) const {
   return encode_on_host(graph.attributes, inputs,
-                        {attribute_vectors, node_table, hop_mix, popularity_direction},
+                        encoder_weights(),
                         normalised_adjacency(graph, weights, trained_nodes), context, order);
 }
 

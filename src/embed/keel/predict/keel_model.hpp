@@ -23,6 +23,13 @@ struct KeelModel {
   PairFeatures pair_features(const GraphData& graph, std::span<const Id> features,
                              const Tensors& prepared, const Context& context) const;
 
+  /// The most that the spread attributes take. It goes by the trained nodes, so that adding new
+  /// ones leaves the old pairs' features alone.
+  Index spread_columns() const { return std::min<Index>(640, 6'000'000 / trained_nodes); }
+
+  EncoderWeights encoder_weights() const {
+    return {attribute_vectors, node_table, hop_mix, popularity_direction};
+  }
   /// The encoder, on the host, for these link weights. `order` is as in encode_on_host().
   Encoding encode(const GraphData& graph, std::span<const float> weights, const Context& context,
                   std::span<const Id> order = {}) const;

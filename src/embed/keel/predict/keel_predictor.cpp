@@ -6,6 +6,7 @@
 #include "embed/keel/predict/attribute_scorer.hpp"
 #include "embed/keel/predict/label_ensemble.hpp"
 #include "embed/keel/predict/link_audit.hpp"
+#include "embed/keel/predict/overlay_predictor.hpp"
 #include "graph/pair_view.hpp"
 
 namespace graphkeel {
@@ -49,6 +50,14 @@ class KeelPredictor final : public FittedPredictor {
   }
 
   bool reads_paths() const override { return signals_needed_by(link_weights_.used()).paths; }
+
+  bool takes_overlays() const override { return !tensors_.has(kNoOverlays); }
+  std::unique_ptr<LinkPredictor> over(GraphPtr laid, const Context& context) const override {
+    const PairFeatures& known = features(context);
+    const KeelMessages& messages = messages_.get(
+        [&] { return KeelMessages(model_, *graph_, known.signals().spread.cols > 0, context); });
+    return keel_over({*this, model_, link_weights_, known, messages}, std::move(laid), context);
+  }
 
   Tensors probes(const Context& context) const override {
     Tensors prepared;
@@ -140,6 +149,7 @@ class KeelPredictor final : public FittedPredictor {
   std::span<const float> label_mix_;
   Lazy<AttributeScorer> attribute_scorer_;
   Lazy<std::shared_ptr<const PairFeatures>> features_;
+  Lazy<KeelMessages> messages_;
   Lazy<LinkAudit> audit_;
 };
 
