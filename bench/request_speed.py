@@ -53,7 +53,9 @@ def timed(checkout: Path, door: str, model: Path, requests: Path, repeats: int =
         subprocess.run([os.environ.get("CXX", "c++"), *flags, *map(str, source)], check=True)
     environment = os.environ | {"PYTHONPATH": str(checkout / "python")}
     times: Times = defaultdict(list)
-    for line in subprocess.check_output(list(map(str, command)), env=environment, text=True).splitlines():
+    for line in subprocess.check_output(
+        list(map(str, command)), env=environment, text=True
+    ).splitlines():
         times[line.split()[0]].append(float(line.split()[1]))
     return times
 
@@ -110,7 +112,11 @@ def time_gowalla(args: argparse.Namespace) -> None:
     for build, checkout in builds.items():
         flags = [folder / "train.csv.gz", "--bipartite", "--directed"]
         model = fitted(checkout, args.folder / f"gowalla-{build}", *flags)
-        counts = dict.fromkeys(KINDS[:3], 2000) if build == "this" else {"node": 100, "basket": 10, "pair": 100}
+        counts = (
+            dict.fromkeys(KINDS[:3], 2000)
+            if build == "this"
+            else {"node": 100, "basket": 10, "pair": 100}
+        )
         requests = write_requests(links, counts, args.folder / f"gowalla-{build}.txt")
         for door in ("C++", "Python"):
             repeats = args.repeats if build == "this" else 0

@@ -124,7 +124,7 @@ void run_fit(const Call& call) {
   } else {
     rows.push_back(next("predict links", " --top 20", "# links that are probably missing"));
   }
-  if (checked.text("method") == "keel" && jobs.contains(Job::audit))
+  if (checked.text("method") == "keel" && jobs.contains(Job::audit) && !has_only_records(graph))
     rows.push_back(next("audit", " --top 20", "# links that are probably false"));
   if (jobs.contains(Job::labels) && (graph.labels.count() > 0 || graph.has_quantity()))
     rows.push_back(next("predict labels", "", "# a label for each node"));

@@ -12,7 +12,8 @@ constexpr Index kDefaultAnswers = 10;
 
 const OptionSpec kPairs = {"pairs", "", "Score the pairs in this file, in its order"};
 const OptionSpec kTop = {"top", Index{0},
-                         "The best N answers: of each node that is named, or else of the whole graph. Without another query, 10",
+                         "The best N answers: of each node that is named, or else of the whole "
+                         "graph. Without another query, 10",
                          1};
 const OptionSpec kNode = {"node", "", "Ask about this node only"};
 const OptionSpec kNodes = {"nodes", "", "Ask about the nodes in this file only, in its order"};
@@ -31,6 +32,8 @@ const OptionSpec kPopularity = {
 const OptionSpec kExplain = {
     "explain", false,
     "Add the neighbours and attributes that the two nodes share, and their history"};
+const OptionSpec kNames = {"names", false,
+                           "Add the nodes' names, of a model that was fitted with any"};
 const OptionSpec kProbability = {
     "probability", false, "Add the chance that this very pair is linked, at the graph's real rate"};
 const OptionSpec kMissingShare = {"missing-share", Query().missing_share,
@@ -108,38 +111,46 @@ Query read_query(const Call& call) {
   return query;
 }
 
+void write_answer(const Call& call, const Model& model, Table answer) {
+  if (call.settings({kNames}).flag("names")) answer = model.with_names(std::move(answer));
+  call.write(answer);
+}
+
 void run_embed(const Call& call) {
   const Options for_map = call.options(report_options());
   if (!call.text("map") && call.text("sample")) fail<UsageError>("--sample needs --map.");
   const Model model =
       open_with_new_nodes(call, call.text("map") ? Answer::table : Answer::embeddings);
-  call.write(call.text("map") ? map_coordinates(model, for_map, call.monitor) : model.embed());
+  write_answer(call, model,
+               call.text("map") ? map_coordinates(model, for_map, call.monitor) : model.embed());
 }
 
 void run_predict_links(const Call& call) {
   const Query query = read_query(call);
-  call.write(open_with_new_nodes(call).predict_links(query));
+  const Model model = open_with_new_nodes(call);
+  write_answer(call, model, model.predict_links(query));
 }
 
 void run_predict_attributes(const Call& call) {
   const Query query = read_query(call);
-  call.write(open_with_new_nodes(call).predict_attributes(query));
+  const Model model = open_with_new_nodes(call);
+  write_answer(call, model, model.predict_attributes(query));
 }
 
 void run_predict_labels(const Call& call) {
   const Settings flags = call.settings({kTop, kExplain, kIncludeKnown});
   const LabelQuery query = {
       flags.integer("top"), call.text("label"), flags.flag("explain"), flags.flag("include-known"),
-      call.file("nodes"),   call.file("pairs"), call.text("at"), call.text("node"), unknown_rule(call)};
+      call.file("nodes"),   call.file("pairs"), call.text("at"),       call.text("node"),
+      unknown_rule(call)};
   const std::optional<Source> today = call.file("graph");
   for (const char* flag : {"labels", "attributes"}) {
     if (call.text(flag) && !today) fail<UsageError>("--{} needs --graph.", flag);
   }
-  const Model model = open_with_new_nodes(call);
-  call.write((today ? model.with_graph({*today, call.file("attributes"), call.file("labels")},
-                                       call.monitor)
-                    : model)
-                 .predict_labels(query));
+  Model model = open_with_new_nodes(call);
+  if (today)
+    model = model.with_graph({*today, call.file("attributes"), call.file("labels")}, call.monitor);
+  write_answer(call, model, model.predict_labels(query));
 }
 
 void run_audit(const Call& call) {
@@ -157,19 +168,22 @@ void run_audit(const Call& call) {
                      *call.text("output"));
   if (call.text("nodes")) query.subject = nodes;
   if (call.text("labels")) query.subject = labels;
-  call.write(open_model(call).audit(query));
+  const Model model = open_model(call);
+  write_answer(call, model, model.audit(query));
 }
 
 void run_similar(const Call& call) {
   Query query = read_query(call);
   if (!query.node && !query.nodes && query.per_node == 0) std::swap(query.top, query.per_node);
-  call.write(open_with_new_nodes(call).similar(query));
+  const Model model = open_with_new_nodes(call);
+  write_answer(call, model, model.similar(query));
 }
 
 void run_cluster(const Call& call) {
   if (!call.text("clusters")) fail<UsageError>("Say how many clusters, as in `--clusters 10`.");
   const Settings flags = call.settings({kClusters, kSeed});
-  call.write(open_model(call).cluster(flags.integer("clusters"), flags.integer("seed")));
+  const Model model = open_model(call);
+  write_answer(call, model, model.cluster(flags.integer("clusters"), flags.integer("seed")));
 }
 
 void run_report(const Call& call) {
@@ -204,9 +218,9 @@ Command model_command(std::string name, std::string summary, std::vector<FlagGro
 }  // namespace
 
 std::vector<Command> model_commands() {
-  FlagGroup table = {
-      "Options",
-      {output_flag("Write to this file, in the format that its extension names"), threads_flag()}};
+  FlagGroup table = {"Options",
+                     {output_flag("Write to this file, in the format that its extension names"),
+                      kNames, threads_flag()}};
   table.specs.insert(table.specs.end(), write_options().begin(), write_options().end());
   const FlagGroup fresh = {
       "New nodes",
@@ -229,8 +243,10 @@ std::vector<Command> model_commands() {
           {{"Query",
             {with_help(kPairs, kPairs.help + ". With relations: source,relation,target, where an "
                                              "empty end asks for the --top best"),
-             kTop, kNode, kNodes, kPerNode, kCandidates, kExclude, kUnknown, kRelation, kIncoming, kIncludeKnown, kPopularity,
-             kExplain, kProbability, kMissingShare}},
+             kTop, kNode, kNodes, kPerNode, kCandidates, kExclude, kUnknown, kRelation, kIncoming,
+             kIncludeKnown, kPopularity,
+             with_help(kExplain, "Add the reasons, what the two nodes share, and their history"),
+             kProbability, kMissingShare}},
            table,
            fresh,
            reading},
@@ -249,7 +265,8 @@ std::vector<Command> model_commands() {
              with_help(kIncludeKnown, "With --label, list the labelled nodes too"),
              with_help(kExplain, "Add the columns and neighbours that drove each answer"),
              kNode,
-             {"nodes", "", "Only the nodes in this file. With a column `time`, each as of then"}, kUnknown}},
+             {"nodes", "", "Only the nodes in this file. With a column `time`, each as of then"},
+             kUnknown}},
            {"Dated labels, and labels on links",
             {{"at", "", "Answer as of this time. Default: just after the last event"},
              with_help(kPairs, "Answer about the links in this file, in its order"),
@@ -266,7 +283,10 @@ std::vector<Command> model_commands() {
           run_predict_labels),
       model_command(
           "predict attributes", "Find missing attributes: node,attribute,score",
-          {{"Query", {kPairs, kTop, kNode, kNodes, kPerNode, kCandidates, kUnknown}}, table, fresh, reading},
+          {{"Query", {kPairs, kTop, kNode, kNodes, kPerNode, kCandidates, kUnknown}},
+           table,
+           fresh,
+           reading},
           {"predict attributes out --node dog.n.01", "predict attributes out --per-node 5"},
           run_predict_attributes),
       model_command(

@@ -12,8 +12,9 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import graphkeel as gk
 import pandas  # noqa: F401  # a service has imported it before its first request
+
+import graphkeel as gk
 
 
 def seconds_of(work: Callable[..., object], *arguments: object) -> float:

@@ -39,7 +39,7 @@ struct Query {
   bool incoming = false;                  ///< links: a node's best sources, not its best targets
   std::optional<std::string> relation = {};  ///< links: only those of this relation
   std::optional<std::string> type = {};      ///< similar: nodes of this type, or "any", not its own
-  std::optional<Source> nodes = {};    ///< ask about these nodes only, in their order
+  std::optional<Source> nodes = {};          ///< ask about these nodes only, in their order
   std::optional<Source> exclude = {};  ///< nodes, or source and target pairs, that are no answers
   Unknown unknown = Unknown::error;    ///< among the nodes, the pairs and the candidates
 };
@@ -52,8 +52,8 @@ struct LabelQuery {
   bool include_known = false;  ///< with `label`, list the labelled nodes too
   /// Only these nodes. With dated labels, a column `time` says as of when each is asked.
   std::optional<Source> nodes = {};
-  std::optional<Source> pairs = {};    ///< labels on links: these pairs, which may have times too
-  std::optional<std::string> at = {};  ///< dated labels: as of then, and not after the last event
+  std::optional<Source> pairs = {};      ///< labels on links: these pairs, which may have times too
+  std::optional<std::string> at = {};    ///< dated labels: as of then, and not after the last event
   std::optional<std::string> node = {};  ///< only this node
   Unknown unknown = Unknown::error;
 };
@@ -109,6 +109,10 @@ class Model {
   /// node, similarity for `query.node`; source, node, similarity for `query.per_node`.
   Table similar(const Query& query) const;
   Table cluster(std::int64_t clusters, std::int64_t seed = 0) const;  ///< node, cluster
+
+  /// An answer with `source_name`, `target_name` and `node_name` after those columns. The graph
+  /// must have been read with `name-column`, or a schema's `name`.
+  Table with_names(Table answer) const;
 
   /// What was read, the options, and the validation scores: for a person, and as JSON.
   std::string describe() const;

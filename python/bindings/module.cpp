@@ -59,10 +59,13 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 
 /// Runs `question` on the model, with the threads and hooks of this call.
 template <class Question>
-nb::list answer(const Model& model, nb::handle hooks, const Question& question) {
+nb::list answer(const Model& model, nb::handle hooks, bool names, const Question& question) {
   const int threads = nb::cast<int>(hooks.attr("threads"));
-  return from_table(Watcher(hooks).run(
-      [&](const Monitor& monitor) { return question(model.with_threads(threads, monitor)); }));
+  return from_table(Watcher(hooks).run([&](const Monitor& monitor) {
+    Table table = question(model.with_threads(threads, monitor));
+    if (names) table = model.with_names(std::move(table));
+    return table;
+  }));
 }
 
 template <Table (Model::*Method)(const Query&) const>
@@ -72,12 +75,24 @@ nb::list answer_query(const Model& model, nb::handle hooks, nb::handle pairs, st
                       double missing_share, bool include_known, bool incoming,
                       const std::optional<std::string>& relation,
                       const std::optional<std::string>& type, nb::handle nodes, nb::handle exclude,
-                      Unknown unknown) {
-  const Query query = {
-      to_source(pairs), top,      per_node,    node,          to_source(candidates),
-      popularity,       explain,  probability, missing_share, include_known,
-      incoming,         relation, type, to_source(nodes), to_source(exclude), unknown};
-  return answer(model, hooks, [&](const Model& asked) { return (asked.*Method)(query); });
+                      Unknown unknown, bool names) {
+  const Query query = {to_source(pairs),
+                       top,
+                       per_node,
+                       node,
+                       to_source(candidates),
+                       popularity,
+                       explain,
+                       probability,
+                       missing_share,
+                       include_known,
+                       incoming,
+                       relation,
+                       type,
+                       to_source(nodes),
+                       to_source(exclude),
+                       unknown};
+  return answer(model, hooks, names, [&](const Model& asked) { return (asked.*Method)(query); });
 }
 
 /// For the functions that take (subject, options, monitor).
@@ -196,7 +211,7 @@ void bind_questions(nb::class_<Model>& model) {
               "probability"_a = false, "missing_share"_a = Query().missing_share,
               "include_known"_a = false, "incoming"_a = false, "relation"_a = nb::none(),
               "type"_a = nb::none(), "nodes"_a = nb::none(), "exclude"_a = nb::none(),
-              "unknown"_a = Unknown::error);
+              "unknown"_a = Unknown::error, "names"_a = false);
   };
   def_query("predict_links", &answer_query<&Model::predict_links>);
   def_query("predict_attributes", &answer_query<&Model::predict_attributes>);
@@ -206,13 +221,16 @@ void bind_questions(nb::class_<Model>& model) {
       "predict_labels",
       [](const Model& self, nb::handle hooks, std::int64_t top,
          const std::optional<std::string>& label, bool explain, bool include_known,
-         nb::handle nodes, nb::handle pairs, const std::optional<std::string>& at, const std::optional<std::string>& node, Unknown unknown) {
+         nb::handle nodes, nb::handle pairs, const std::optional<std::string>& at,
+         const std::optional<std::string>& node, Unknown unknown, bool names) {
         const LabelQuery query = {
-            top, label, explain, include_known, to_source(nodes), to_source(pairs), at, node, unknown};
-        return answer(self, hooks, [&](const Model& asked) { return asked.predict_labels(query); });
+            top, label, explain, include_known, to_source(nodes), to_source(pairs),
+            at,  node,  unknown};
+        return answer(self, hooks, names,
+                      [&](const Model& asked) { return asked.predict_labels(query); });
       },
       "hooks"_a, "top"_a, "label"_a.none(), "explain"_a, "include_known"_a, "nodes"_a.none(),
-      "pairs"_a.none(), "at"_a.none(), "node"_a.none(), "unknown"_a);
+      "pairs"_a.none(), "at"_a.none(), "node"_a.none(), "unknown"_a, "names"_a);
   nb::enum_<AuditQuery::Subject>(model, "Subject")
       .value("links", AuditQuery::Subject::links)
       .value("nodes", AuditQuery::Subject::nodes)
@@ -220,14 +238,15 @@ void bind_questions(nb::class_<Model>& model) {
   model.def(
       "audit",
       [](const Model& self, nb::handle hooks, AuditQuery::Subject subject, std::int64_t top,
-         bool explain, nb::handle reviewed, std::int64_t ask) {
+         bool explain, nb::handle reviewed, std::int64_t ask, bool names) {
         const AuditQuery query = {subject, top, explain, to_source(reviewed), ask};
-        return answer(self, hooks, [&](const Model& asked) { return asked.audit(query); });
+        return answer(self, hooks, names, [&](const Model& asked) { return asked.audit(query); });
       },
-      "hooks"_a, "subject"_a, "top"_a, "explain"_a, "reviewed"_a.none(), "ask"_a);
+      "hooks"_a, "subject"_a, "top"_a, "explain"_a, "reviewed"_a.none(), "ask"_a, "names"_a);
   model.def("cluster", [](const Model& self, nb::handle hooks, std::int64_t clusters,
-                          std::int64_t seed) {
-    return answer(self, hooks, [&](const Model& asked) { return asked.cluster(clusters, seed); });
+                          std::int64_t seed, bool names) {
+    return answer(self, hooks, names,
+                  [&](const Model& asked) { return asked.cluster(clusters, seed); });
   });
 }
 

@@ -82,6 +82,7 @@ class Model:
         nodes: Source = ...,
         exclude: Source = ...,
         unknown: Unknown = ...,
+        names: bool = ...,
     ) -> _Answer: ...
     predict_attributes = predict_links
     similar = predict_links
@@ -97,12 +98,21 @@ class Model:
         at: str | None,
         node: str | None,
         unknown: Unknown,
+        names: bool,
         /,
     ) -> _Answer: ...
     def audit(
-        self, hooks: Hooks, subject: Subject, top: int, explain: bool, reviewed: Source, ask: int, /
+        self,
+        hooks: Hooks,
+        subject: Subject,
+        top: int,
+        explain: bool,
+        reviewed: Source,
+        ask: int,
+        names: bool,
+        /,
     ) -> _Answer: ...
-    def cluster(self, hooks: Hooks, clusters: int, seed: int, /) -> _Answer: ...
+    def cluster(self, hooks: Hooks, clusters: int, seed: int, names: bool, /) -> _Answer: ...
 
 class Evaluation:
     def table(self) -> _Answer: ...

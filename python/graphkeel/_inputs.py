@@ -273,7 +273,11 @@ class Inputs:
         check_collection(rows, "exclude")
         array = as_array(rows)
         is_id = self.vocabulary.nodes.others.__contains__  # an id may be a tuple too
-        if len(array) == 0 or not isinstance(array[0], tuple | list | np.ndarray) or is_id(id_text(array[0])):
+        if (
+            len(array) == 0
+            or not isinstance(array[0], tuple | list | np.ndarray)
+            or is_id(id_text(array[0]))
+        ):
             return encode([("node", id_array(array, "exclude"))])
         return encode(row_columns(array, "exclude", ("source", "target")))
 

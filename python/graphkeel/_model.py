@@ -65,6 +65,8 @@ class Model:
     `unknown` says what becomes of an id that the model lacks. It is an "error", or it is left out
     with "skip", or with "popular" it is answered as a node without a history.
 
+    `names` adds the nodes' names, if the graph was read with `name_column`.
+
     `new_attributes` and `new_links` are short for calling `with_new_nodes` first.
     """
 
@@ -153,6 +155,7 @@ class Model:
         include_known: bool = False,
         incoming: bool = False,
         relation: Hashable = None,
+        names: bool = False,
         new_attributes: Any = None,
         new_links: Any = None,
     ) -> Frame:
@@ -182,6 +185,7 @@ class Model:
             include_known=bool(include_known),
             incoming=bool(incoming),
             relation=None if relation is None else id_text(relation),
+            names=bool(names),
             **asked,
         )
         return model._frame(table)
@@ -195,13 +199,16 @@ class Model:
         per_node: int | None = None,
         candidates: Any = None,
         unknown: Unknown = "error",
+        names: bool = False,
         new_attributes: Any = None,
         new_links: Any = None,
     ) -> Frame:
         """node, attribute, score. For a numeric attribute the score is the predicted value."""
         model = self._including(new_attributes, new_links)
         asked = self._query(pairs, top, per_node, node, candidates, None, unknown, "attribute")
-        return model._frame(model._model.predict_attributes(self._hooks, **asked))
+        return model._frame(
+            model._model.predict_attributes(self._hooks, names=bool(names), **asked)
+        )
 
     def predict_labels(
         self,
@@ -216,6 +223,7 @@ class Model:
         pairs: Any = None,
         at: Any = None,
         graph: Any = None,
+        names: bool = False,
         new_attributes: Any = None,
         new_links: Any = None,
     ) -> Frame:
@@ -245,7 +253,7 @@ class Model:
         time = None if at is None else id_text(at)
         named = None if node is None else id_text(node), unknown_rule(unknown)
         table = model._model.predict_labels(
-            self._hooks, *asked, bool(include_known), *rows, time, *named
+            self._hooks, *asked, bool(include_known), *rows, time, *named, bool(names)
         )
         return model._frame(
             [(name, as_times(values) if name == "time" else values) for name, values in table]
@@ -261,6 +269,7 @@ class Model:
         exclude: Any = None,
         unknown: Unknown = "error",
         type: str | None = None,
+        names: bool = False,
         new_attributes: Any = None,
         new_links: Any = None,
     ) -> Frame:
@@ -274,7 +283,9 @@ class Model:
         if node is None and per_node is None:
             top, per_node = None, DEFAULT_ANSWERS if top is None else count(top, "top")
         asked = self._query(None, top, per_node, node, candidates, exclude, unknown)
-        return model._frame(model._model.similar(self._hooks, type=type, **asked))
+        return model._frame(
+            model._model.similar(self._hooks, type=type, names=bool(names), **asked)
+        )
 
     def audit(
         self,
@@ -284,6 +295,7 @@ class Model:
         explain: bool = False,
         reviewed: Any = None,
         ask: int | None = None,
+        names: bool = False,
     ) -> Frame:
         """The links, nodes or given labels, most suspect first.
 
@@ -297,12 +309,14 @@ class Model:
             raise ValueError(f"Cannot audit {subject!r}. Choose from: {', '.join(subjects)}.")
         asked = subjects[subject], count(top, "top"), bool(explain)
         review = verdicts(reviewed), count(ask, "ask")
-        return self._frame(self._model.audit(self._hooks, *asked, *review))
+        return self._frame(self._model.audit(self._hooks, *asked, *review, bool(names)))
 
-    def cluster(self, clusters: int, *, seed: int = 0) -> Frame:
+    def cluster(self, clusters: int, *, seed: int = 0, names: bool = False) -> Frame:
         """node, cluster: by k-means on the embeddings."""
         return self._frame(
-            self._model.cluster(self._hooks, count(clusters, "clusters"), operator.index(seed))
+            self._model.cluster(
+                self._hooks, count(clusters, "clusters"), operator.index(seed), bool(names)
+            )
         )
 
     @lists_options(_core.report_options())

@@ -56,6 +56,7 @@ GraphData grown(const GraphData& graph, const Addition& addition) {
                   .events = graph.events,
                   .loops = joined(graph.loops, addition.loops),
                   .horizon = graph.horizon,
+                  .titles = graph.titles.followed_by(graph.size(), addition.titles, true),
                   .reading = graph.reading,
                   .id_types = graph.id_types};
   for (Id k = 0; k < addition.nodes.size(); ++k) whole.nodes.add(addition.nodes[k]);
@@ -63,8 +64,8 @@ GraphData grown(const GraphData& graph, const Addition& addition) {
   if (whole.has_quantity()) whole.quantity.resize(whole.size(), NAN);
   if (!whole.split.empty()) whole.split.resize(whole.size());
   if (!graph.node_times.empty()) {
-    whole.node_times =
-        followed_by<double>(graph.node_times, std::vector<double>(addition.nodes.size(), -INFINITY));
+    whole.node_times = followed_by<double>(graph.node_times,
+                                           std::vector<double>(addition.nodes.size(), -INFINITY));
   }
   return whole;
 }

@@ -18,6 +18,7 @@ struct Addition {
   Attributes attributes;        ///< a row for each node, with the graph's columns
   LinkTable links = {};         ///< those that the graph lacks
   LinkTable loops = {};
+  NodeTitles titles = {};
   bool has_guessed_sides = false;  ///< of nodes without links, which a query may overrule
 };
 

@@ -31,6 +31,10 @@ constexpr std::string_view text_column_of(std::string_view term) {
   return term.substr(0, term.rfind(kWordMark));
 }
 
+constexpr std::string_view word_of(std::string_view term) {
+  return term.substr(term.rfind(kWordMark) + 1);
+}
+
 /// Whether an attribute of a graph with types, such as `film.year`, is one of this type's.
 bool is_of_type(std::string_view attribute, const std::string& type);
 

@@ -163,6 +163,11 @@ std::vector<Id> sources_then_targets(Id count, std::span<const std::uint8_t> sid
   return nodes;
 }
 
+bool has_only_records(const GraphData& graph) {
+  return std::ranges::all_of(all_ids(std::ssize(graph.schema.relations)),
+                             [&](Id relation) { return is_record(graph, relation); });
+}
+
 double possible_pairs(const GraphData& graph) {
   const double n = graph.size();
   const auto sources = static_cast<double>(std::ranges::count(sides_of(graph), 0));

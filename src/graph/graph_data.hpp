@@ -12,6 +12,7 @@
 #include "graph/event_table.hpp"
 #include "graph/link_table.hpp"
 #include "graph/names.hpp"
+#include "graph/node_titles.hpp"
 #include "graph/schema.hpp"
 
 namespace graphkeel {
@@ -56,6 +57,7 @@ struct GraphData {
   /// With these, `events` has every table of links and every foreign key too, and the nodes have no
   /// other labels.
   std::optional<DatedLabels> dated = {};
+  NodeTitles titles = {};
 
   /// JSON, owned by ingest/: what was decided about the inputs, for `inspect` and for new nodes.
   std::string reading = "{}";
@@ -65,6 +67,10 @@ struct GraphData {
   double read_seconds = 0;                           ///< never saved
 
   Id size() const { return nodes.size(); }
+  /// Its name, or else its id.
+  std::string_view title(Id node) const {
+    return titles.of(node).empty() ? nodes[node] : titles.of(node);
+  }
 
   bool has_quantity() const { return !quantity.empty(); }
   /// Of either kind.
@@ -138,6 +144,13 @@ std::vector<std::uint8_t> sides_of(const GraphData& graph);
 
 /// All of `count` nodes with these sides, the sources first.
 std::vector<Id> sources_then_targets(Id count, std::span<const std::uint8_t> sides);
+
+/// Whether the relation's links are records of what happened, such as purchases, and not claims
+/// that may be false. Those are events, and the one relation of a graph with two sides.
+inline bool is_record(const GraphData& graph, Id relation) {
+  return graph.bipartite() || (graph.timed() && !graph.schema.relations[relation].untimed);
+}
+bool has_only_records(const GraphData& graph);
 
 /// The pairs that could be linked.
 double possible_pairs(const GraphData& graph);

@@ -37,8 +37,8 @@ LinkTable old_links_of(const GraphView& graph, std::span<const Id> guests) {
 RowPatch patch_of(const std::vector<Id>& guests, const std::map<Pair, float>& cells, Id columns) {
   RowPatch patch{guests, {.cols = columns}};
   for (Id guest : guests) {
-    for (auto cell = cells.lower_bound({guest, 0}); cell != cells.end() && cell->first.first == guest;
-         ++cell)
+    for (auto cell = cells.lower_bound({guest, 0});
+         cell != cells.end() && cell->first.first == guest; ++cell)
       patch.rows.add(cell->first.second, cell->second);
     patch.rows.end_row();
   }
@@ -55,8 +55,8 @@ bool Overlay::suits(const GraphView& graph, const Addition& addition) {
       std::ranges::any_of(addition.links.weights, [](float weight) { return weight < 0; }))
     return false;
   const Id old = graph.size();
-  const Index between_old =
-      std::ranges::count_if(addition.links.ends, [&](Pair ends) { return ordered(ends).second < old; });
+  const Index between_old = std::ranges::count_if(
+      addition.links.ends, [&](Pair ends) { return ordered(ends).second < old; });
   if (between_old > (graph.bipartite() ? graph.links.size() / kLinksForEach : 0)) return false;
 
   // A link between two new nodes says something only if one of them can pass something on.
@@ -82,6 +82,7 @@ GraphPtr laid_over(const GraphPtr& base, const Addition& addition) {
                   .schema = base->schema,
                   .node_type = with_more_types(base->node_type, addition.types),
                   .horizon = base->horizon,
+                  .titles = base->titles.followed_by(base->size(), addition.titles, false),
                   .reading = base->reading,
                   .id_types = base->id_types};
   const std::vector<Id> guests = guests_of(*base, addition);

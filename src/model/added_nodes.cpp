@@ -77,8 +77,8 @@ ModelData for_links(ModelData model) {
   model.pairs.scorer = model.laid->scorer.get([&] {
     PairScorer scorer{model.graph, base.predictor->over(model.graph, model.context)};
     if (const auto& reranker = base.pairs.scorer.reranker) {
-      scorer.reranker =
-          std::make_shared<const Reranker>(*reranker, model.graph, scorer.first_stage, model.context);
+      scorer.reranker = std::make_shared<const Reranker>(*reranker, model.graph, scorer.first_stage,
+                                                         model.context);
     }
     return scorer;
   });

@@ -78,10 +78,11 @@ Options options_for_current_tables(const ModelData& model, bool is_schema, bool 
       !model.graph->dated->of_links())
     options.try_emplace("active", options["horizon"]);
   if (is_schema) {
-    for (const char* of_one_table : {"time", "lists"}) options.erase(of_one_table);
+    for (const char* of_one_table : {"time", "lists", "name-column"}) options.erase(of_one_table);
   } else {
     options.try_emplace("columns", end_columns(reading.layout));
   }
+  if (!has_attributes) options.erase("name-column");
   // The options that name columns of attributes alone need those attributes.
   for (const char* name : {"text", "categories", "lists", "numeric", "dates", "ignore"}) {
     if (has_attributes || !options.contains(name)) continue;
@@ -116,6 +117,8 @@ ModelData with_current_tables(const ModelData& model, const GraphData& today) {
   graph.dated = has_labels ? given : carried_labels(old, today);
   graph.dated->horizon = fitted.horizon;
   graph.dated->active = fitted.active;
+  if (today.titles.empty())
+    graph.titles = old.titles.rows_at(numbers_among(today.nodes, old.nodes));
   if (today.attributes.count() == 0 && !was_schema(earlier)) {
     graph.attributes = carried_attributes(old, today);
     reading.cells = earlier.cells;

@@ -94,10 +94,11 @@ std::optional<Model> model_to_start_from(const std::string& path, const Settings
   const std::string& method = ModelAccess::data(model)->method;
   if (method != settings.text("method"))
     fail<UsageError>("{} is a {} model; pass --method {}.", path, method, method);
-  context.note(ModelAccess::data(model)->graph->timed()
-                   ? "Starting from an earlier model, whose horizon stays unless --horizon is given."
-                   : "Starting from an earlier model. Only what it never trained on is held back; "
-                     "where that is too little, its scorers and calibration are kept.");
+  context.note(
+      ModelAccess::data(model)->graph->timed()
+          ? "Starting from an earlier model, whose horizon stays unless --horizon is given."
+          : "Starting from an earlier model. Only what it never trained on is held back; "
+            "where that is too little, its scorers and calibration are kept.");
   return model;
 }
 

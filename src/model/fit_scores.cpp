@@ -99,7 +99,7 @@ FitScores open_snapshots(const Tensors& snapshots, ModelData& model) {
     const std::string name = names_of(task).task;
     if (!snapshots.has("score/" + name)) continue;
     scores.tasks[task] = {snapshots.span<Index>("cases/" + name, 1)[0],
-                                                snapshots.span<double>("score/" + name, 1)[0]};
+                          snapshots.span<double>("score/" + name, 1)[0]};
   }
   return scores;
 }

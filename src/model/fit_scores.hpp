@@ -23,6 +23,13 @@ struct QuantityErrors {
   Matrix points;  ///< a sample x (true, predicted)
 };
 
+/// The MRR of one relation's held-back ends, and that of popularity.
+struct RelationScore {
+  std::string name;
+  Index cases;
+  double score, baseline;
+};
+
 /// For each task, the score of each untrained baseline by its name.
 using BaselineScores = std::map<ScoredTask, std::map<std::string, double>>;
 
@@ -31,6 +38,7 @@ struct FitScores {
   std::map<ScoredTask, TaskScore> tasks;
   BaselineScores baselines;
   std::map<ScoredTask, double> earlier;  ///< those of the model that it started from
+  std::vector<RelationScore> relations;  ///< those with the most cases first
   std::optional<RareLabelScores> rare;
   std::optional<QuantityErrors> quantity;
   std::map<std::string, float> label_blend;  ///< the weight of each member, if any were tried

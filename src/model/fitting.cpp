@@ -132,8 +132,8 @@ class Fitting {
           "node,time,label.");
     Choice choice{traits_.search.option};
     Trained trained = train_all(choice);
-    if (earlier_.has_events() && answers_plain_links() && uses_held_links() && settings_.flag("hold-back") &&
-        folds_.first.held.links.empty())
+    if (earlier_.has_events() && answers_plain_links() && uses_held_links() &&
+        settings_.flag("hold-back") && folds_.first.held.links.empty())
       train_before_window(choice);
     ModelData model{.graph = folds_.shipped,
                     .method = method_.name,
@@ -350,13 +350,7 @@ class Fitting {
       const GraphPtr seen = graph_->plain() && traits_.reranked
                                 ? fold.graph
                                 : view_of(*(last ? seen_.last : seen_.first).graph);
-      LinkFitPlan plan{fold,
-                       seen,
-                       model.tensors,
-                       settings_,
-                       traits_.reranked,
-                       reranks,
-                       record};
+      LinkFitPlan plan{fold, seen, model.tensors, settings_, traits_.reranked, reranks, record};
       plan.snapshot.merge(vectors);
       snapshots.erase_under(kLinkSnapshot);
       fit_links(plan, model, scores, silent_);
@@ -460,9 +454,9 @@ ValidationSet validation_set_for(const GraphView& graph, const Settings& setting
     return given_validation_set(graph, plan.reserve);
   std::optional<SeenData> seen;
   if (plan.start != nullptr && plan.start_saw_held_data)
-    seen.emplace(
-        SeenData{*plan.start->graph, untrained_links_of(plan.start->tensors, *plan.start->graph),
-                 are_alike(*plan.start->graph, graph)});
+    seen.emplace(SeenData{*plan.start->graph,
+                          untrained_links_of(plan.start->tensors, *plan.start->graph),
+                          are_alike(*plan.start->graph, graph)});
   return draw_validation_set(graph, plan.reserve, settings.integer("seed"), seen,
                              ValidationConfig::at(effort_of(settings)));
 }

@@ -329,6 +329,10 @@ Tensors graph_to_tensors(const GraphData& graph) {
   tensors.set("side", graph.node_type);
   if (graph.schema != implied_schema(graph)) put_schema(tensors, graph.schema);
   if (!graph.id_types.empty()) tensors.set("id_types", graph.id_types);
+  if (!graph.titles.empty()) {
+    put_names(tensors, "titles", graph.titles.texts);
+    tensors.set("titles.of_node", graph.titles.of_node);
+  }
   if (!graph.node_times.empty()) tensors.set("node_times", graph.node_times);
   for (std::size_t k = 0; k < graph.events.size(); ++k)
     tensors.merge(event_tensors(graph.events[k]), fmt::format("events/{}/", k));
@@ -354,6 +358,14 @@ GraphData graph_from_tensors(const Tensors& tensors) {
   graph.attributes = attributes.get();
   graph.labels = get_labels(tensors, graph.size());
   if (tensors.has("id_types")) graph.id_types = tensors.shared<std::uint8_t>("id_types");
+  if (tensors.has("titles.of_node")) {
+    graph.titles = {get_names(tensors, "titles"), tensors.shared<Id>("titles.of_node")};
+    const auto is_outside = [&](Id place) {
+      return place < kNone || place >= graph.titles.texts.size();
+    };
+    if (std::ranges::any_of(graph.titles.of_node, is_outside))
+      fail("The tensor 'titles.of_node' is out of range.");
+  }
   graph.node_times = get_link_column<double>(tensors, "node_times", nodes,
                                              [](double time) { return !std::isnan(time); });
   for (int k = 0; tensors.has(fmt::format("events/{}/type", k)); ++k)

@@ -1,5 +1,7 @@
 #include "model/link_fitting.hpp"
 
+#include <algorithm>
+
 #include "embed/keel/keel.hpp"
 
 namespace graphkeel {
@@ -32,8 +34,8 @@ std::vector<TunedLinkHead> tuned_heads(const LinkFitPlan& plan, std::span<const 
   for (const TestHalf& half : halves)
     tunings.emplace_back([&](Pair link) { return half.tunes(link); });
   return fit_link_heads(
-      {plan.fold, plan.seen, plan.snapshot, plan.settings, plan.reranks, plan.record, plan.kept}, tunings,
-      context);
+      {plan.fold, plan.seen, plan.snapshot, plan.settings, plan.reranks, plan.record, plan.kept},
+      tunings, context);
 }
 
 }  // namespace
@@ -58,8 +60,9 @@ void fit_links(const LinkFitPlan& plan, ModelData& model, FitScores& scores,
   const Phase phase = context.phase("links/calibration");
   model.pairs.platt = Calibration::fit(kept.positives, kept.negatives);
   PairContext pairs(kept.scorer, context);
-  model.pairs.rate =
-      LinkRate::fit(pairs, fold, kept.positives, LinkRateConfig::at(effort_of(plan.settings)));
+  LinkRateConfig config = LinkRateConfig::at(effort_of(plan.settings));
+  if (plan.kept != nullptr) config = config.for_warm_start();
+  model.pairs.rate = LinkRate::fit(pairs, fold, kept.positives, config);
 }
 
 void move_link_rate(ModelData& model, const HoldOut& folds, Effort effort, const Context& context) {
@@ -72,9 +75,15 @@ void move_link_rate(ModelData& model, const HoldOut& folds, Effort effort, const
 void add_relation_head(const FittedRelations& fitted, ModelData& model, FitScores& scores) {
   model.relations = std::make_shared<const RelationHead>(model.graph, fitted.parts);
   scores.relation_weights = model.tensors.vector<float>("relation_weights");
-  if (fitted.ranks.count < ValidationConfig().min_cases) return;
-  scores.tasks[ScoredTask::typed_links] = {fitted.ranks.count, fitted.ranks.mrr()};
-  scores.baselines[ScoredTask::typed_links]["popularity"] = fitted.baseline_ranks.mrr();
+  const RankTally ranks = total_of(fitted.ranks);
+  if (ranks.count < ValidationConfig().min_cases) return;
+  scores.tasks[ScoredTask::typed_links] = {ranks.count, ranks.mrr()};
+  scores.baselines[ScoredTask::typed_links]["popularity"] = total_of(fitted.baseline_ranks).mrr();
+  for (const auto& [relation, own] : fitted.ranks) {
+    scores.relations.push_back({model.graph->schema.relations[relation].name, own.count, own.mrr(),
+                                fitted.baseline_ranks.at(relation).mrr()});
+  }
+  std::ranges::stable_sort(scores.relations, std::greater(), &RelationScore::cases);
 }
 
 }  // namespace graphkeel

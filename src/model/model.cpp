@@ -16,7 +16,8 @@ namespace {
 bool has_zero_vector(const ModelData& model, Id node) {
   if (!model.laid) {
     const ConstView vectors = model.predictor->embeddings();
-    return std::all_of(vectors.row(node), vectors.row(node + 1), [](float value) { return value == 0; });
+    return std::all_of(vectors.row(node), vectors.row(node + 1),
+                       [](float value) { return value == 0; });
   }
   const auto links = model.graph->neighbour_rows().row(node);
   return !model.graph->describes(node) && (links.empty() || links[0] >= model.first_asked);
@@ -74,7 +75,8 @@ Table Model::embed() const {
   const Id first = data_->first_asked;
   const Vectors all = embeddings();
   return {{{"node", data_->graph->nodes.text_of(all_ids(all.rows, first))},
-           {"e", Vectors{{all.data, all.data.get() + first * all.width}, all.rows - first, all.width}}}};
+           {"e",
+            Vectors{{all.data, all.data.get() + first * all.width}, all.rows - first, all.width}}}};
 }
 
 Model Model::with_new_nodes(const NewNodes& nodes, const Options& options,
@@ -90,6 +92,28 @@ Model Model::with_new_nodes(const NewNodes& nodes, const Options& options,
   extended.context = data_->context;
   if (extended.first_asked > 0) warn_about_unknown_nodes(extended, context);
   return ModelAccess::wrap(std::move(extended));
+}
+
+Table Model::with_names(Table answer) const {
+  const GraphData& graph = *data_->graph;
+  if (graph.titles.empty())
+    fail<UsageError>(
+        "--names needs a model that was fitted with --name-column, or `name` in a schema.");
+  Table named;
+  for (Column& column : answer.columns) {
+    const bool has_ids =
+        column.name == "node" || column.name == "source" || column.name == "target";
+    const auto* ids = has_ids ? std::get_if<std::vector<std::string>>(&column.values) : nullptr;
+    std::vector<std::string> names;
+    for (std::size_t row = 0; ids != nullptr && row < ids->size(); ++row) {
+      const Id node = graph.nodes.find((*ids)[row]);
+      names.emplace_back(node == kNone ? "" : graph.titles.of(node));
+    }
+    named.columns.push_back(std::move(column));
+    if (ids != nullptr)
+      named.columns.push_back({named.columns.back().name + "_name", std::move(names)});
+  }
+  return named;
 }
 
 Model Model::with_threads(int threads, const Monitor& monitor) const {

@@ -41,7 +41,7 @@ struct ModelData {
   std::string record;  // JSON, described in docs/model-file.md
 
   std::shared_ptr<const FittedPredictor> predictor;  // the method's own; null for a forecast alone
-  std::shared_ptr<const AnswerCache> cache;  // likewise
+  std::shared_ptr<const AnswerCache> cache;          // likewise
   /// If set, `graph` has an overlay, and the predictors are still the base's. See added_nodes.hpp.
   std::shared_ptr<const LaidAddition> laid;
   Id first_asked = 0;           // queries that name no node are about the nodes from here on

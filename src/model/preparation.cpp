@@ -29,7 +29,8 @@ void prepare_overlays(const std::shared_ptr<const ModelData>& model) {
   for (const char* name : {"linked", "bare"}) names.add(name);
   Addition addition = Addition::none(graph);
   addition.add_bare(names, std::vector(graph.node_type.empty() ? 0 : 2, graph.type_of(source)));
-  addition.links.ends = {graph.directed() ? Pair{graph.size(), target} : Pair{target, graph.size()}};
+  addition.links.ends = {graph.directed() ? Pair{graph.size(), target}
+                                          : Pair{target, graph.size()}};
   if (graph.timed()) addition.links.times = {graph.time_range().first};
   if (!Overlay::suits(graph, addition)) return;
   best_links(for_links(with_addition(model, std::move(addition), model->context)),

@@ -56,6 +56,12 @@ Json validation_json(const FitScores& scores) {
                                               {"baseline", best->second},
                                               {"baseline_name", best->first}};
     if (scores.earlier.contains(task)) entry["earlier"] = scores.earlier.at(task);
+    if (task == ScoredTask::typed_links) {
+      for (const auto& [name, cases, own, baseline] : scores.relations) {
+        entry["relations"].push_back(
+            {{"name", name}, {"cases", cases}, {"score", own}, {"baseline", baseline}});
+      }
+    }
     if (const auto& rare = scores.rare; rare && task == ScoredTask::labels) {
       entry["rare"] = {{"label", rare->label},
                        {"cases", rare->cases},
@@ -92,6 +98,22 @@ void add_rare_rows(const Json& labels, std::vector<std::vector<std::string>>& ro
       share);
 }
 
+void add_relation_rows(const Json& relations, std::vector<std::vector<std::string>>& rows) {
+  constexpr std::size_t kShown = 12;
+  for (std::size_t k = 0; k < std::min(relations.size(), kShown); ++k) {
+    const Json& own = relations.at(k);
+    rows.push_back({"",
+                    fmt::format("  {} of {}", with_commas(own.at("cases")),
+                                excerpt(own.at("name").get<std::string>())),
+                    "", fmt::format("{:.3f}", own.at("score").get<double>()),
+                    fmt::format("{:.3f}", own.at("baseline").get<double>())});
+  }
+  if (relations.size() > kShown)
+    rows.push_back(
+        {"", fmt::format("  and {} in run.json",
+                         counted(std::ssize(relations) - Index{kShown}, "more relation"))});
+}
+
 std::string cases_of(const std::string& task) {
   static const std::map<std::string, std::string> kCases = {
       {"lists", "lists of new links"},
@@ -108,9 +130,10 @@ std::string describe_changes(const Json& validation) {
     if (!entry.contains("earlier")) continue;
     const double score = entry.at("score");
     const double earlier = entry.at("earlier");
-    rows.push_back({"", cases_of(task), entry.at("metric"), fmt::format("{:.3f}", score),
-                    fmt::format("{:.3f}", earlier),
-                    score < earlier - kNotableFall * std::abs(earlier) ? "<- over a tenth lower" : ""});
+    rows.push_back(
+        {"", cases_of(task), entry.at("metric"), fmt::format("{:.3f}", score),
+         fmt::format("{:.3f}", earlier),
+         score < earlier - kNotableFall * std::abs(earlier) ? "<- over a tenth lower" : ""});
   }
   if (rows.size() == 1) return "";
   return "Beside the model that it started from, each on its own held-back data:\n" + aligned(rows);
@@ -177,6 +200,7 @@ std::string describe_training(const Json& record) {
         rows.push_back({"", "", "", "", fmt::format("{:.3f} ({})", other.get<double>(), name)});
     }
     if (rare) add_rare_rows(entry, rows);
+    if (entry.contains("relations")) add_relation_rows(entry.at("relations"), rows);
   }
   return text + aligned(rows) + describe_changes(record.at("validation"));
 }
@@ -214,7 +238,8 @@ std::string fit_command(const ModelData& model, const Options& changed) {
       command += (input.role == "links" ? " " : " --" + input.role + " ") + shell_word(input.name);
   }
   for (const auto& [name, value] : reading.options) {
-    if (!has_schema || (name != "time" && name != "lists")) add(name, value);
+    if (!has_schema || (name != "time" && name != "lists" && name != "name-column"))
+      add(name, value);
   }
   const Json record = Json::parse(model.record);
   if (record.contains("review")) {

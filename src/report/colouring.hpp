@@ -23,6 +23,7 @@ struct Colouring {
   std::string title;
   std::vector<Group> groups;
   std::vector<Id> group_of;
+  Id type = kNone;  // of the only nodes that it divides, if it is for one
 };
 
 /// Classes, each with a mark that it keeps in every colouring.

@@ -48,6 +48,13 @@ Csr trust_of_pairs(const GraphData& graph, std::optional<std::vector<float>> tru
   return adjacency(graph, *trust);
 }
 
+bool has_record(const GraphData& graph, Pair pair) {
+  for (auto [row, last] = graph.links.rows_between(pair); row < last && graph.timed(); ++row) {
+    if (is_record(graph, graph.links.relation(row))) return true;
+  }
+  return false;
+}
+
 std::string thousandths(std::optional<double> value) {
   return value ? std::to_string(std::lround(1000 * *value)) : "null";
 }
@@ -56,6 +63,7 @@ std::string thousandths(std::optional<double> value) {
 
 Id PageNames::number(Id id) {
   const auto [entry, is_new] = numbers_.emplace(id, static_cast<Id>(list_.size()));
+  if (is_new) ids_.push_back(id);
   if (is_new) bytes_ += std::ssize(list_.emplace_back((*names_)[id])) + 3;  // quotes and a comma
   return entry->second;
 }
@@ -89,17 +97,23 @@ bool NodeDetails::write_within(Index bytes, const NodeMap& map, const MapAnswers
   return true;
 }
 
-std::string NodeDetails::relation(Pair pair, std::optional<double> value) {
+std::string NodeDetails::relation(Pair pair, std::optional<double> value, const Reason& reason) {
   const std::vector<Id> neighbours = evidence_.shared_neighbours(pair);
   const std::vector<Id> shared = evidence_.shared_attributes(pair);
   std::string text = fmt::format("[{},{}", nodes.number(pair.second), thousandths(value));
-  if (!neighbours.empty() || !shared.empty()) {
+  const bool has_reason = !reason.nodes.empty();
+  if (!neighbours.empty() || !shared.empty() || has_reason) {
     text += fmt::format(",{},{}", neighbours.size(),
                         numbers_in(nodes, first_of(neighbours, limits_.reasons)));
   }
-  if (!shared.empty()) {
+  if (!shared.empty() || has_reason) {
     text += fmt::format(",{},{}", shared.size(),
                         numbers_in(attributes, first_of(shared, limits_.reasons)));
+  }
+  if (has_reason) {
+    const Index shown = reason.steps.empty() ? limits_.reasons : std::ssize(reason.nodes);
+    text += fmt::format(",{},{}", numbers_in(nodes, first_of(reason.nodes, shown)),
+                        array_of(reason.steps, [](Step step) { return std::to_string(step); }));
   }
   return text + ']';
 }
@@ -122,14 +136,15 @@ std::string NodeDetails::node_json(Id position, const NodeMap& map, const MapAns
   const auto near = [&](Scored other) {
     return relation({node, map.nodes[other.id]}, other.score);
   };
-  const auto predicted = [&](PredictedLink link) {
-    return relation({node, link.target}, link.probability);
+  const auto predicted = [&](const PredictedLink& link) {
+    return relation({node, link.target}, link.probability, link.reason);
   };
   const std::vector<Id> links = least_trusted(node);
   const auto suggested = first_of(answers.predicted_links[position], limits_.suggestions);
   const auto linked = [&](Id link) {
     const std::optional<double> trust = trust_.row_values(node)[link];
-    return relation({node, trust_.row(node)[link]}, answers.trust ? trust : std::nullopt);
+    const Pair pair = {node, trust_.row(node)[link]};
+    return relation(pair, answers.trust && !has_record(graph, pair) ? trust : std::nullopt);
   };
   const auto direction = [&](Id link) {
     const Pair out = {node, trust_.row(node)[link]};
@@ -145,12 +160,12 @@ std::string NodeDetails::node_json(Id position, const NodeMap& map, const MapAns
                        array_of(first_of(map.nearest[position], limits_.suggestions), near),
                        array_of(suggested, predicted)};
   if (graph.typed()) {
-    parts.insert(parts.end(), {"[]", "[]", array_of(suggested, [](PredictedLink link) {
+    parts.insert(parts.end(), {"[]", "[]", array_of(suggested, [](const PredictedLink& link) {
                                  return std::to_string(link.relation);
                                })});
   } else if (graph.one_way()) {
     parts.push_back(array_of(links, direction));
-    parts.push_back(array_of(suggested, [&](PredictedLink link) {
+    parts.push_back(array_of(suggested, [&](const PredictedLink& link) {
       return graph.has_link({link.target, node}) ? "1" : "0";
     }));
   }

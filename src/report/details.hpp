@@ -6,7 +6,8 @@
 //              [1 if it is a reply] for each predicted one; or, if they have relations, two empty
 //              lists and the number of each predicted one's
 //   relation: [other node, value, shared neighbour count, [node], shared attribute count,
-//              [attribute]], without the last two or four when nothing is shared
+//              [attribute]], without the last two or four when nothing is shared. A predicted link
+//              that has a reason has all six, and then the reason's [node] and [step]
 //
 // Values are in thousandths. Nodes, attributes and labels are positions in lists of names.
 #pragma once
@@ -17,7 +18,7 @@
 #include <vector>
 
 #include "model/answers/evidence.hpp"
-#include "model/model_data.hpp"
+#include "model/answers/reasons.hpp"
 #include "report/node_map.hpp"
 
 namespace graphkeel {
@@ -29,12 +30,15 @@ class PageNames {
 
   Id number(Id id);
   const std::vector<std::string>& list() const { return list_; }
+  /// Their own numbers, in that order.
+  const std::vector<Id>& ids() const { return ids_; }
   Index bytes() const { return bytes_; }
 
  private:
   const Names* names_;
   std::unordered_map<Id, Id> numbers_;
   std::vector<std::string> list_;
+  std::vector<Id> ids_;
   Index bytes_ = 0;
 };
 
@@ -43,6 +47,7 @@ struct PredictedLink {
   float score;  // gives the order, as in `predict links`
   double probability;
   Id relation = 0;
+  Reason reason = {};
 };
 
 /// The model's answers that the page shows. The lists have an entry for each node of the map.
@@ -71,7 +76,7 @@ class NodeDetails {
   /// An array with an entry for each node of the map.
   const std::string& json() const { return json_; }
   /// A relation of the first node to the second.
-  std::string relation(Pair pair, std::optional<double> value);
+  std::string relation(Pair pair, std::optional<double> value, const Reason& reason = {});
 
   PageNames nodes;  // those of the map come first, in its order
   PageNames attributes;

@@ -8,8 +8,10 @@
 
 namespace graphkeel {
 
-/// The report of a model. The map starts with the first of `colourings`.
+/// The report of a model. The map starts with the first of `colourings`, and shows the nodes of
+/// `type`, or all.
 std::string model_page(const Model& model, const NodeMap& map, const MapAnswers& answers,
-                       const std::vector<Colouring>& colourings, const std::string& sample_note);
+                       const std::vector<Colouring>& colourings, Id type,
+                       const std::string& sample_note);
 
 }  // namespace graphkeel

@@ -21,6 +21,26 @@ std::vector<Point> NodeMap::places_in_square(float side) const {
   return fitted;
 }
 
+std::vector<Id> NodeMap::places_of_type(const GraphData& graph, Id type) const {
+  std::vector<Id> own = all_ids(size());
+  std::erase_if(own, [&](Id i) { return type != kNone && graph.type_of(nodes[i]) != type; });
+  return own;
+}
+
+void keep_nearest_by_type(NodeMap& map, const GraphData& graph, Index count,
+                          const Context& context) {
+  for (Id type = 0; type < std::ssize(graph.schema.node_types); ++type) {
+    const std::vector<Id> own = map.places_of_type(graph, type);
+    if (own.empty()) continue;
+    auto place = own.begin();
+    for (Ranking& near :
+         nearest_rows(gather_rows(map.directions, own), all_ids(std::ssize(own)), count, context)) {
+      for (Scored& each : near) each.id = own[each.id];
+      map.nearest[*place++] = std::move(near);
+    }
+  }
+}
+
 NodeMap map_nodes(ConstView embeddings, Index max_nodes, std::uint64_t seed,
                   const Context& context) {
   NodeMap map = {all_ids(embeddings.rows)};

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "graph/graph_data.hpp"
 #include "learn/search/neighbours.hpp"
 #include "report/map/repulsion.hpp"
 
@@ -15,9 +16,15 @@ struct NodeMap {
   std::vector<Point> places;
 
   Id size() const { return static_cast<Id>(nodes.size()); }
+  /// The positions of the nodes of this type, or of all.
+  std::vector<Id> places_of_type(const GraphData& graph, Id type) const;
   /// The places, centred in the square from (0, 0) to (side, side) and filling it one way.
   std::vector<Point> places_in_square(float side) const;
 };
+
+/// Makes each node's `nearest` the best `count` of its own type.
+void keep_nearest_by_type(NodeMap& map, const GraphData& graph, Index count,
+                          const Context& context);
 
 NodeMap map_nodes(ConstView embeddings, Index max_nodes, std::uint64_t seed,
                   const Context& context);

@@ -7,11 +7,12 @@
 #include "core/settings.hpp"
 #include "core/text.hpp"
 #include "graph/pair_view.hpp"
-#include "learn/search/k_means.hpp"
+#include "model/answers/answer_cache.hpp"
 #include "model/answers/label_answers.hpp"
 #include "model/answers/link_answers.hpp"
 #include "model/answers/link_trust.hpp"
 #include "model/answers/triple_answers.hpp"
+#include "report/clusters.hpp"
 #include "report/figure.hpp"
 #include "report/forecast_page.hpp"
 #include "report/label_findings.hpp"
@@ -25,7 +26,8 @@ class MappedModel {
  public:
   MappedModel(const Model& model, const Options& options, const Monitor& monitor)
       : settings_(options, report_options()),
-        model_(model.with_threads(static_cast<int>(settings_.integer("threads")), monitor)),
+        model_(ModelAccess::wrap(*ModelAccess::data(model))
+                   .with_threads(static_cast<int>(settings_.integer("threads")), monitor)),
         data_(*ModelAccess::data(model_)),
         graph_(*data_.graph) {
     const std::string& colour = settings_.text("colour");
@@ -49,16 +51,25 @@ class MappedModel {
   }
 
   std::string figure() const {
-    const Colouring first = colouring(colour_order()[0], likeliest_labels());
+    const Colouring first = colouring(colour_order(kNone)[0], likeliest_labels());
     return map_figure(map_.places_in_square(1), first, "t-SNE of the embeddings. " + sample_note());
   }
 
-  std::string page() const {
-    const MapAnswers answers = {likeliest_labels(), likeliest_links(), link_trust(), all_labels()};
+  std::string page() && {
+    if (!graph_.node_type.empty())
+      keep_nearest_by_type(map_, graph_, kMaxSuggestions, data_.context);
+    const MapAnswers answers = {likeliest_labels(), with_reasons(likeliest_links()), link_trust(),
+                                all_labels()};
+    const Id type = first_type();
     std::vector<Colouring> colourings;
-    for (const std::string& colour : colour_order())
+    for (const std::string& colour : colour_order(type))
       colourings.push_back(colouring(colour, answers.labels));
-    return model_page(model_, map_, answers, colourings, sample_note());
+    for (Id own = 0; own < std::ssize(graph_.schema.node_types) && !graph_.node_type.empty();
+         ++own) {
+      if (!map_.places_of_type(graph_, own).empty())
+        colourings.push_back(cluster_colouring(graph_, map_, own, seed(), data_.context));
+    }
+    return model_page(model_, map_, answers, colourings, type, sample_note());
   }
 
  private:
@@ -78,6 +89,20 @@ class MappedModel {
     });
   }
   std::uint64_t seed() const { return settings_.integer("seed"); }
+
+  /// The type that the page opens on, or kNone for all. It has labels, or else names, or else the
+  /// most nodes.
+  Id first_type() const {
+    if (graph_.node_type.empty() || settings_.text("colour") == "type") return kNone;
+    std::vector<std::array<Index, 3>> counts(graph_.schema.node_types.size());
+    for (Id node : map_.nodes) {
+      auto& [labelled, named, all] = counts[graph_.type_of(node)];
+      labelled += has_labels() && graph_.has_label(node) ? 1 : 0;
+      named += graph_.titles.of(node).empty() ? 0 : 1;
+      ++all;
+    }
+    return static_cast<Id>(std::ranges::max_element(counts) - counts.begin());
+  }
 
   std::string sample_note() const {
     const std::string all = counted(graph_.size(), "node");
@@ -119,9 +144,9 @@ class MappedModel {
       return std::vector<std::vector<PredictedLink>>(map_.size());
     if (graph_.heterogeneous()) return likeliest_triples();
     std::vector<Ranking> best = best_links(data_, map_.nodes, PairContext::kBestScores);
-    PairContext context(data_.pairs.scorer, data_.context);
+    PairContext context(data_.pairs.scorer, data_.context, &kept_levels(data_));
     for (Id i = 0; i < map_.size(); ++i) {
-      context.offer(map_.nodes[i], best[i]);
+      if (data_.verdicts.rejected.empty()) context.offer(map_.nodes[i], best[i]);
       best[i].resize(std::min(std::ssize(best[i]), kMaxSuggestions));
     }
     const std::vector<double> chances = data_.pairs.probabilities(
@@ -134,25 +159,48 @@ class MappedModel {
     return links;
   }
 
+  std::vector<std::vector<PredictedLink>> with_reasons(
+      std::vector<std::vector<PredictedLink>> lists) const {
+    std::vector<Triple> links;
+    for (Id i = 0; i < map_.size(); ++i) {
+      for (const PredictedLink& link : lists[i])
+        links.push_back({map_.nodes[i], link.relation, link.target});
+    }
+    std::vector<Reason> reasons = reasons_for(data_, links);
+    auto next = reasons.begin();
+    for (auto& list : lists) {
+      for (PredictedLink& link : list) link.reason = std::move(*next++);
+    }
+    return lists;
+  }
+
+  /// A record is not doubted.
   std::optional<std::vector<float>> link_trust() const {
-    if (!data_.jobs.contains(Job::audit) || !data_.predictor->audits()) return std::nullopt;
+    if (!data_.jobs.contains(Job::audit) || !data_.predictor->audits() || has_only_records(graph_))
+      return std::nullopt;
     std::vector<float> trust = plain_audit(data_, graph_.link_rows()).trust;
     for (const Triple link : data_.verdicts.confirmed) {
       for (Id row : rows_of(graph_, link)) trust[row] = 1;
     }
+    for (Index row = 0; row < graph_.links.size(); ++row) {
+      if (is_record(graph_, graph_.links.relation(row))) trust[row] = 1;
+    }
     return trust;
   }
 
-  /// The colourings that the model allows, starting with the one that was asked for.
-  std::vector<std::string> colour_order() const {
+  /// The colourings that the model allows, starting with the one that was asked for, or that suits
+  /// a map of this type.
+  std::vector<std::string> colour_order(Id type) const {
     std::vector<std::string> order = {"cluster"};
     if (has_labels()) order.insert(order.begin(), {"label", "predicted"});
     if (has_types()) order.insert(order.begin(), "type");
     std::string first = settings_.text("colour");
-    if (first == "auto" && !has_types()) {
-      const auto labelled = [&](Id node) { return graph_.has_label(node); };
+    if (first == "auto" && (!has_types() || type != kNone)) {
+      const std::vector<Id> shown = picked(map_.nodes, map_.places_of_type(graph_, type));
+      const Index labelled =
+          std::ranges::count_if(shown, [&](Id node) { return graph_.has_label(node); });
       first =
-          2 * std::ranges::count_if(map_.nodes, labelled) >= map_.size() ? "label" : "predicted";
+          !has_labels() ? "cluster" : (2 * labelled >= std::ssize(shown) ? "label" : "predicted");
     }
     std::stable_partition(order.begin(), order.end(),
                           [&](const std::string& colour) { return colour == first; });
@@ -169,7 +217,7 @@ class MappedModel {
   }
 
   Colouring colouring(const std::string& colour, const std::vector<Ranking>& likeliest) const {
-    if (colour == "cluster") return cluster_colouring();
+    if (colour == "cluster") return cluster_colouring(graph_, map_, kNone, seed(), data_.context);
     if (colour == "type") {
       std::vector<Id> types;
       for (Id node : map_.nodes) types.push_back(graph_.type_of(node));
@@ -192,29 +240,10 @@ class MappedModel {
                              : palette.colouring("predicted label", predicted);
   }
 
-  /// Each cluster is named after its best-linked node.
-  Colouring cluster_colouring() const {
-    const Index clusters = map_.size() > 5000 ? 16 : std::clamp(map_.size() / 10, 1, 8);
-    const std::vector<Id> cluster = k_means(map_.directions, clusters, seed(), data_.context, 3);
-    std::vector<Index> degree(graph_.size());
-    for (const auto [a, b] : graph_.links.ends) {
-      ++degree[a];
-      ++degree[b];
-    }
-    std::vector<std::string> names(clusters);
-    std::vector<Index> most(clusters, -1);
-    for (Id i = 0; i < map_.size(); ++i) {
-      if (degree[map_.nodes[i]] <= most[cluster[i]]) continue;
-      most[cluster[i]] = degree[map_.nodes[i]];
-      names[cluster[i]] = fmt::format("around {}", graph_.nodes[map_.nodes[i]]);
-    }
-    return Palette(names, cluster, map_.places_in_square(1)).colouring("cluster", cluster);
-  }
-
   Settings settings_;
   Model model_;
   const ModelData& data_;
-  const GraphData& graph_;
+  const GraphView& graph_;
   NodeMap map_;
   Lazy<Matrix> all_labels_;  // of its nodes
 };

@@ -84,13 +84,20 @@ TEST(RankingEmbedding, ProposesToAUserWhoCameAfterTheFit) {
   std::vector<Pair> cells = links.cells();
   for (Id item : {1203, 1211, 1219}) cells.push_back({kNodes, item});
   const Csr grown = Csr::from_cells(kNodes + 1, kNodes + 1, cells);
-  const Ranking best = RankingEmbedding(grown, saved, context)
-                           .proposals(std::vector{kNodes}, true, 10, grown, {}, context)[0];
+  const RankingEmbedding embedding([&] { return grown; }, saved, context);
+  const RankingEmbedding::Proposal asked = {embedding.row_of(kNodes, true), 10};
+  const Ranking best =
+      embedding.proposals(embedding.vectors(), {&asked, 1}, true, 10, {}, context, {})[0];
+
+  // Folded in, the user has nearly that vector.
+  std::vector<float> folded(embedding.vectors().cols);
+  RankingEmbedding([&] { return links; }, saved, context)
+      .fold_in(kNodes, true, grown.row(kNodes), folded.data(), context);
+  EXPECT_GT(
+      std::inner_product(folded.begin(), folded.end(), embedding.vectors().row(asked.row), 0.0),
+      0.99);
   ASSERT_EQ(best.size(), 10);
-  for (const Scored& each : best) {
-    EXPECT_EQ(each.id % kTastes, 3);
-    EXPECT_FALSE(grown.has({kNodes, each.id}));
-  }
+  for (const Scored& each : best) EXPECT_EQ(each.id % kTastes, 3);
 }
 
 TEST(SampledSoftmaxLoss, HasItsGradientAndLetsGoOfAHopelessLink) {

@@ -93,10 +93,11 @@ inline void read_in_role(const std::filesystem::path& file, std::uint8_t choice)
         graph = read_graph({.links = links, .split = file, .nodes = file}, options, context);
         break;
       case 4:
-        graph = read_new_nodes(old, {.attributes = file}, options, context);
+        graph = grown(old, read_new_nodes(GraphView(old), {.attributes = file}, options, context));
         break;
       case 5:
-        graph = read_new_nodes(with_times ? timed : old, {.links = file}, options, context);
+        graph = grown(with_times ? timed : old, read_new_nodes(GraphView(with_times ? timed : old),
+                                                               {.links = file}, options, context));
         break;
       case 6:
         read_pairs(file, old, choice < 128 ? NameKind::node : NameKind::attribute);

@@ -87,7 +87,7 @@ TEST_F(AttributeInput, NewNodesAreReadAsTheOldOnesWere) {
   const GraphData old =
       read({.attributes = "node,tags,on,v\na,x|y,13/01/1970,[1.5 2]\nb,y,14/01/1970,[-1 3.5]\n"});
   const auto file = scratch_.write("new.csv", "node,tags,on,v\ne,y|x,02/01/1970,[0.5 1]\n");
-  EXPECT_THAT(attributes_text(read_new_nodes(old, {.attributes = file}, {}, context_)),
+  EXPECT_THAT(attributes_text(with_new_nodes(old, {.attributes = file}, {}, context_)),
               testing::EndsWith(" e/on~1 e/tags=x:1 e/tags=y:1 e/v0~0.5 e/v1~1"));
 }
 

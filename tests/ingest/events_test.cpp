@@ -42,7 +42,7 @@ class Events : public ReadingTest {
   GraphData extended(const GraphData& old, const std::string& links, const Options& options = {}) {
     notes_.clear();
     const GraphData graph =
-        read_new_nodes(old, {.links = scratch_.write("new.csv", links)}, options, context_);
+        with_new_nodes(old, {.links = scratch_.write("new.csv", links)}, options, context_);
     EXPECT_EQ(graph_from_tensors(graph_to_tensors(graph)).links, graph.links);
     return graph;
   }

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "formats/file/tensor_file.hpp"
 #include "ingest/graph/read_graph.hpp"
+#include "ingest/graph/read_query.hpp"
 #include "model/graph_tensors.hpp"
 #include "support/helpers.hpp"
 
@@ -20,6 +21,11 @@ struct InputTexts {
   std::string labels = {};
   std::string split = {};
 };
+
+inline GraphData with_new_nodes(const GraphData& old, const NewNodes& sources,
+                                const Options& options, const Context& context) {
+  return grown(old, read_new_nodes(GraphView(old), sources, options, context));
+}
 
 class ReadingTest : public testing::Test {
  protected:

@@ -116,7 +116,7 @@ TEST_F(NewNodeInput, IsEncodedAsTheOldAndComesAfterIt) {
                               .attributes = "node,age,team,bio\nm,30,1,red wine\nn,40,2,tea\n",
                               .labels = "m,x\n"},
                              {{"categories", "team"}, {"text", "bio"}});
-  const GraphData grown = read_new_nodes(
+  const GraphData grown = with_new_nodes(
       old,
       {scratch_.write("new.csv", "bio,team,node,age\ngreen tea,2,b,0\n,3,a,\nwine,1,m,99\n"),
        scratch_.write("new_links.csv", "b,m\nm,n\n")},

@@ -69,7 +69,7 @@ TEST_F(TextInput, ManyNumberedMeasurementsAreADenseBlockAlsoOfNewNodes) {
   };
   const GraphData old = read({.attributes = table("abc")});
   const GraphData grown = graph_from_tensors(
-      graph_to_tensors(read_new_nodes(old, {scratch_.write("new.csv", table("z"))}, {}, context_)));
+      graph_to_tensors(with_new_nodes(old, {scratch_.write("new.csv", table("z"))}, {}, context_)));
   const Attributes& attributes = grown.attributes;
   EXPECT_EQ(attributes.dense.width(), 100);
   EXPECT_EQ(attributes_text(grown), "a/age~30.5 b/age~30.5 c/age~30.5 z/age~30.5");

@@ -29,6 +29,16 @@ TEST(Probe, RecoversTheWeightsThatMadeItsTargets) {
   EXPECT_EQ(head.weights(1, 2), 0);
 }
 
+std::vector<Ranking> best_targets(const FactorisedScore& factors, std::span<const Id> queries,
+                                  Index count, const IvfConfig& config = {}, int threads = 2) {
+  const std::vector<Id> all = all_ids(factors.vectors.rows());
+  const Context context(threads);
+  const IvfIndex index(factors, all, all, 10, context, config);
+  return index.search(
+      {factors.vectors, queries, std::vector(queries.size(), count), index.probes(10, config)},
+      context);
+}
+
 TEST(IvfIndex, FindsMostBestPartnersAmongATenthOfTheTargets) {
   constexpr Index kRows = 3000;
   Random random(0, "index");
@@ -42,12 +52,11 @@ TEST(IvfIndex, FindsMostBestPartnersAmongATenthOfTheTargets) {
   }
   factors.bias[77] = 1000;  // far from most queries, and the best for all
   const std::vector<Id> all = all_ids(kRows);
-  const std::vector<Index> counts(kRows, 10);
   const auto search = [&](const IvfConfig& config, int threads) {
     const IvfIndex index(factors, all, all, 10, Context(threads), config);
-    EXPECT_EQ(index.probes() == 0, config.max_exact_targets >= kRows);
-    EXPECT_LE(index.probes(), 5);  // of 54 cells
-    return index.search(all, counts);
+    EXPECT_EQ(index.probes(10) == 0, config.max_exact_targets >= kRows);
+    EXPECT_LE(index.probes(10), 5);  // of 54 cells
+    return best_targets(factors, all, 10, config, threads);
   };
   const std::vector<Ranking> exact = search({}, 1);
   const std::vector<Ranking> found = search({.max_exact_targets = 0}, 1);
@@ -74,8 +83,8 @@ TEST(IvfIndex, FindsMostBestPartnersAmongATenthOfTheTargets) {
   // Rows that came after the saved cells are found too, and a query may want more than its cells
   // hold.
   factors.cells = std::span(saved).first(70);
-  const IvfIndex grown(factors, all, all, 10, Context(2), {.max_exact_targets = 0});
-  const Ranking everything = grown.search(std::vector<Id>{5}, std::vector{kRows})[0];
+  const Ranking everything =
+      best_targets(factors, std::vector<Id>{5}, kRows, {.max_exact_targets = 0})[0];
   ASSERT_EQ(everything.size(), kRows);
   EXPECT_EQ(everything[9].id, exact[5][9].id);
 }
@@ -87,12 +96,9 @@ TEST(IvfIndex, MeetsMoreCellsWhereThereAreNoClusters) {
   for (float& value : std::span(factors.vectors.row(0), kRows * 8))
     value = static_cast<float>(random.normal());
   const std::vector<Id> all = all_ids(kRows);
-  const std::vector<Index> counts(kRows, 10);
-  const auto exact = IvfIndex(factors, all, all, 10, Context(2)).search(all, counts);
+  const auto exact = best_targets(factors, all, 10);
   for (const double recall : {0.8, 0.97}) {
-    const auto found =
-        IvfIndex(factors, all, all, 10, Context(2), {.max_exact_targets = 0, .recall = recall})
-            .search(all, counts);
+    const auto found = best_targets(factors, all, 10, {.max_exact_targets = 0, .recall = recall});
     double shared = 0;
     for (Index i = 0; i < kRows; ++i) {
       for (const Scored& each : found[i])

@@ -104,7 +104,7 @@ TEST(HistoryFeatures, EaseAndTheRankShrinkByDegrees) {
 
 TEST(LowRank, RebuildsAMatrixWhoseRankIsWithinItsOwn) {
   const Csr links = random_links(100, 20, 600);
-  const LowRank low_rank(LowRank::factorise(links, 32, Context(2)), links.rows(), 32);
+  const LowRank low_rank(LowRank::factorise(links, 32, Context(2)), links.rows(), 32, false);
   float missed_by_8 = 0;
   for (Id i = 0; i < 100; ++i) {
     for (Id j = 0; j < 100; ++j) {

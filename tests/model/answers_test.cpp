@@ -48,7 +48,7 @@ TEST(PredictLinks, TheShortlistFindsNineTenthsOfTheExactAnswer) {
   const Model model = quick_fit(small_planted(1500).graph);
   const std::vector<Id> sources = all_ids(200);
   const auto exact = best_links(*ModelAccess::data(model), sources, 10);
-  const auto listed = best_links(*ModelAccess::data(model), sources, 10, {}, 1, 0);
+  const auto listed = best_links(*ModelAccess::data(model), sources, 10, {.max_exact_pairs = 0});
   Index found = 0;
   for (Id source : sources) {
     for (const Scored& answer : exact[source])
@@ -88,7 +88,7 @@ TEST(PredictLinks, TwoSidedAnswersCrossSides) {
   ASSERT_EQ(top.size(), 100);
   for (const auto [source, target] : top)
     EXPECT_TRUE(graph.side_of(source) == 0 && graph.side_of(target) == 1);
-  const auto listed = best_links(*ModelAccess::data(model), all_ids(6), 5, {}, 1, 0);
+  const auto listed = best_links(*ModelAccess::data(model), all_ids(6), 5, {.max_exact_pairs = 0});
   for (Id source = 0; source < 6; ++source) {
     ASSERT_EQ(listed[source].size(), 5);
     for (const Scored& answer : listed[source]) EXPECT_TRUE(graph.may_link(source, answer.id));

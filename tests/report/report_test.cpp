@@ -38,7 +38,7 @@ TEST(Report, DoesWithoutAnAudit) {
       map_nodes(ModelAccess::data(model)->predictor->embeddings(), 10, 0, Context(1));
   const MapAnswers without_trust = {std::vector<Ranking>(10),
                                     std::vector<std::vector<PredictedLink>>(10)};
-  const std::string page = model_page(model, map, without_trust, {}, "");
+  const std::string page = model_page(model, map, without_trust, {}, kNone, "");
   EXPECT_THAT(page, HasSubstr(R"("audited":false)"));
   EXPECT_THAT(page, Not(HasSubstr(R"("suspect_links":)")));
 }

@@ -88,7 +88,8 @@ GraphSignals::GraphSignals(const GraphData& graph,
   std::vector<float> density;
   if (tensors_.has(kLocalDensity)) density = tensors_.vector<float>(kLocalDensity);
   if (std::ssize(density) < embeddings.rows) {
-    density = local_density(embeddings, embeddings.slice(0, config.settled), std::move(density), context);
+    density =
+        local_density(embeddings, embeddings.slice(0, config.settled), std::move(density), context);
     tensors_.set(kLocalDensity, density);
   }
 

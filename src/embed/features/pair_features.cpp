@@ -95,7 +95,8 @@ std::vector<Paths> PairFeatures::paths_of(std::span<const Pair> pairs, const Con
 
 Matrix PairFeatures::of(std::span<const Pair> pairs, std::span<const Id> features,
                         const Context& context) const {
-  return values_from(signals_, pairs, [&] { return paths_of(pairs, context); }, features, context);
+  return values_from(
+      signals_, pairs, [&] { return paths_of(pairs, context); }, features, context);
 }
 
 Matrix PairFeatures::values_from(const GraphSignals& firsts, std::span<const Pair> pairs,
@@ -114,11 +115,14 @@ Matrix PairFeatures::values_from(const GraphSignals& firsts, std::span<const Pai
           pair_products(pairs, (*dense)(firsts), (*dense)(signals_), context);
       fill([&](Index p, Pair) { return dots[p]; });
     } else if (const auto* sparse = std::get_if<OfSparseRows>(&feature.compute)) {
-      fill([&](Index, Pair pair) { return (*sparse)(firsts).dot(pair.first, (*sparse)(signals_), pair.second); });
+      fill([&](Index, Pair pair) {
+        return (*sparse)(firsts).dot(pair.first, (*sparse)(signals_), pair.second);
+      });
     } else if (const auto* of_paths = std::get_if<OfPaths>(&feature.compute)) {
       if (paths.empty()) paths = find_paths();
       fill([&](Index p, Pair pair) {
-        return paths[p].any() ? (*of_paths)(paths[p], firsts.nodes[pair.first], nodes[pair.second]) : 0;
+        return paths[p].any() ? (*of_paths)(paths[p], firsts.nodes[pair.first], nodes[pair.second])
+                              : 0;
       });
     } else {
       fill([&](Index, Pair pair) {
@@ -142,9 +146,9 @@ std::vector<float> PairFeatures::scores(std::span<const Pair> pairs, const PairM
   return mixed;
 }
 
-std::vector<float> PairFeatures::scores_from(const PairFeatures& firsts, std::span<const Pair> pairs,
-                                             const PathFinder& paths, const PairMix& mix,
-                                             const Context& context) const {
+std::vector<float> PairFeatures::scores_from(const PairFeatures& firsts,
+                                             std::span<const Pair> pairs, const PathFinder& paths,
+                                             const PairMix& mix, const Context& context) const {
   const std::vector<Id> used = mix.weights.used();
   const Matrix values = values_from(firsts.signals_, pairs, paths, used, context);
   std::vector<float> mixed(pairs.size());

@@ -76,7 +76,8 @@ Paths PathCounts::between(Pair pair) const {
   return paths;
 }
 
-void PathCounts::between(std::span<const Pair> pairs, std::span<Paths> paths, const RowPatch* new_nodes) const {
+void PathCounts::between(std::span<const Pair> pairs, std::span<Paths> paths,
+                         const RowPatch* new_nodes) const {
   const PatchedRows ends(neighbours_, new_nodes);
   // The bits, which fit the cache, say where anything is offered. All are zero between calls.
   thread_local std::vector<Paths> own_offered;

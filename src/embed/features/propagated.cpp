@@ -76,7 +76,8 @@ Matrix spread_inputs(const CodedAttributes& coded, const Csr& propagation, Index
   for (Index first = 0; first < spread.cols(); first += kSlab) {
     context.for_each(n, 512,
                      [&](Index i) { std::copy_n(spread.row(i) + first, kSlab, own.row(i)); });
-    propagate(*backend, propagation.view(), {ones.data(), kSpreadHops + 1, kSlab}, own, summed, spare);
+    propagate(*backend, propagation.view(), {ones.data(), kSpreadHops + 1, kSlab}, own, summed,
+              spare);
     context.for_each(n, 512,
                      [&](Index i) { std::copy_n(summed.row(i), kSlab, spread.row(i) + first); });
   }

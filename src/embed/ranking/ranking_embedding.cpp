@@ -32,7 +32,8 @@ std::vector<Id> saved_rows_of(const RoleGraph& roles, const Tensors& saved) {
 }
 
 /// The saved free vectors in those places. A row that was not trained has zeros.
-Matrix free_vectors_at(std::span<const Id> saved_rows, const Tensors& saved, const Context& context) {
+Matrix free_vectors_at(std::span<const Id> saved_rows, const Tensors& saved,
+                       const Context& context) {
   const ConstView free = saved.matrix(kFreeVectors);
   Matrix placed(std::ssize(saved_rows), free.cols);
   context.for_each(placed.rows(), 1024, [&](Index row) {
@@ -73,7 +74,8 @@ RoleGraph::RoleGraph(const Csr& links, std::vector<Id> sources)
   }
 }
 
-RankingEmbedding::RankingEmbedding(std::function<Csr()> links, Tensors saved, const Context& context)
+RankingEmbedding::RankingEmbedding(std::function<Csr()> links, Tensors saved,
+                                   const Context& context)
     : links_(std::move(links)), saved_(std::move(saved)) {
   RoleGraph roles = roles_of(links_());
   const Matrix free = free_vectors_at(saved_rows_of(roles, saved_), saved_, context);

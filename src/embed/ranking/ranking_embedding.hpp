@@ -46,7 +46,9 @@ class RankingEmbedding {
 
   ConstView vectors() const { return factors_.vectors; }
   /// A node's row of those in one role, or kNone if it has no link there.
-  Id row_of(Id node, bool as_source) const { return (as_source ? source_rows_ : target_rows_)[node]; }
+  Id row_of(Id node, bool as_source) const {
+    return (as_source ? source_rows_ : target_rows_)[node];
+  }
 
   /// Writes the vector that a node would have with these links in one role. It is 0 if none of them
   /// has a vector.
@@ -59,9 +61,9 @@ class RankingEmbedding {
   };
   /// For each, about the `count` best nodes in the other role, by affinity and popularity.
   /// `depth` is the usual Proposal::count.
-  std::vector<Ranking> proposals(ConstView vectors, std::span<const Proposal> asked, bool of_sources,
-                                 Index depth, const Allowed& allowed, const Context& context,
-                                 const IvfConfig& config) const;
+  std::vector<Ranking> proposals(ConstView vectors, std::span<const Proposal> asked,
+                                 bool of_sources, Index depth, const Allowed& allowed,
+                                 const Context& context, const IvfConfig& config) const;
 
  private:
   /// What the nodes pass on to one that is folded in.

@@ -57,6 +57,7 @@ std::vector<Id> number_by_type(const Line& types, const GraphRows& rows, ReadCon
 void add_node_data(GraphRows& rows, std::span<const Id> place, ReadContext& reader,
                    GraphData& graph) {
   graph.attributes = build_attributes(std::move(rows.attributes), place, graph.nodes);
+  graph.titles = rows.titles.placed(place);
   if (!rows.labels.quantity.empty()) graph.quantity.resize(graph.size(), NAN);
   for (Id node = 0; node < std::ssize(rows.labels.quantity); ++node)
     graph.quantity[place[node]] = rows.labels.quantity[node];
@@ -109,7 +110,7 @@ bool assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadCon
       fail("{} is both a source and a target, so the links are not bipartite. {}",
            excerpt(graph.nodes[node]),
            earlier != nullptr ? "Each new link must join the two sides."
-                         : "If the two sides number their nodes apart, add --prefix-sides.");
+                              : "If the two sides number their nodes apart, add --prefix-sides.");
     }
     side[node] = wanted;
   };
@@ -130,7 +131,8 @@ bool assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadCon
     if (side[node] == kUnknown) continue;
     for (Id attribute : values.row(node)) lean[attribute] += side[node] == 1 ? 1 : -1;
   }
-  if (earlier != nullptr && !reader.options.prefix_sides && std::ranges::count(side, kUnknown) > 0) {
+  if (earlier != nullptr && !reader.options.prefix_sides &&
+      std::ranges::count(side, kUnknown) > 0) {
     for (Id node = 0; node < earlier->size(); ++node) {
       earlier->attributes.for_entries(node, [&](Id attribute, float) {
         lean[attribute] += earlier->type_of(node) == 1 ? 1 : -1;

@@ -10,6 +10,7 @@
 #include "ingest/graph/read_attributes.hpp"
 #include "ingest/graph/read_context.hpp"
 #include "ingest/graph/read_labels.hpp"
+#include "ingest/graph/read_titles.hpp"
 
 namespace graphkeel {
 
@@ -19,6 +20,7 @@ struct GraphRows {
   Id linked = 0;  // the nodes below this are in the links
   std::vector<Id> nodes;
   AttributeRows attributes;
+  TitleRows titles;
   LabelRows labels;
   std::optional<SplitRows> split;
   // Of one file of links, if labels are dated.

@@ -25,8 +25,8 @@ LinkKind link_kind(const ReadOptions& options) {
 }
 
 Line columns_mentioned(const ReadOptions& options) {
-  Line names = {options.id_column, options.label_column, options.split_column, options.relation,
-                options.request.link_column};
+  Line names = {options.id_column,    options.name_column, options.label_column,
+                options.split_column, options.relation,    options.request.link_column};
   for (const Line* list :
        {&options.columns, &options.text, &options.categories, &options.lists, &options.numeric,
         &options.dates, &options.ignore, &options.known_layout.header, &options.known_columns}) {

@@ -48,6 +48,8 @@ const OptionSpecs& read_options() {
        .help = "What 05/03/2024 means, where the other dates do not show it",
        .choices = {"auto", "day-first", "month-first"}},
       {"id-column", "", "The column of node ids in the attributes, labels and split"},
+      {"name-column", "",
+       "The column, of the attributes or the nodes, that the report and --explain call a node by"},
       {"label-column", "", "The column of labels, in the labels or else among the attributes"},
       {.name = "label-kind",
        .fallback = "class",
@@ -132,6 +134,7 @@ ReadOptions::ReadOptions(const Options& options) {
   drop_missing_ends = settings.flag("drop-missing-ends");
   ignore = split_list(settings.text("ignore"));
   id_column = settings.text("id-column");
+  name_column = settings.text("name-column");
   label_column = settings.text("label-column");
   number_labels = settings.text("label-kind") == "number";
   multi_label = settings.flag("multi-label");
@@ -177,8 +180,7 @@ bool ReadContext::has_node(std::string_view id) const {
   const auto has = [&](const std::string& prefix) {
     return !prefix.empty() && knows(prefix + std::string(id));
   };
-  return knows(id) || has(options.node_prefix()) ||
-         std::ranges::any_of(options.end_prefixes, has);
+  return knows(id) || has(options.node_prefix()) || std::ranges::any_of(options.end_prefixes, has);
 }
 
 Id ReadContext::add_node(const RowSource& table, const Row& row, Index column) {

@@ -38,8 +38,8 @@ struct ReadOptions {
   std::map<std::string, std::string> changed;  // from their defaults, as text
   std::optional<bool> header;
   Line columns, text, categories, lists, numeric, dates, ignore;
-  std::string id_column, label_column, time, relation, date_order, repeats, encoding, decimal,
-      link_format;
+  std::string id_column, name_column, label_column, time, relation, date_order, repeats, encoding,
+      decimal, link_format;
   bool directed, bipartite, prefix_sides, drop_negative, strict, number_labels, same_ids,
       drop_missing_ends, multi_label;
   VocabularyConfig vocabulary;

@@ -115,7 +115,9 @@ void read_node_data(const GraphSources& sources, Input brought, ReadContext& rea
       table.remark(
           fmt::format("column {} holds the labels, so it is no attribute", excerpt(left_out)));
     }
+    const RowSource whole = table;
     rows.attributes = read_attribute_rows(table, reader, left_out);
+    rows.titles.read(whole, options.name_column, reader);
     if (sources.attributes && rows.attributes.names.size() == 0) {
       reader.reading.warnings.push_back(table.name + " gives no attribute.");
     }
@@ -140,8 +142,13 @@ GraphRows read_rows(const GraphSources& sources, ReadContext& reader) {
     if (input.table.width == 0) fail("{} has no column.", input.table.name);
     const std::vector<Id> more = read_node_rows(input.table, reader);
     rows.nodes.insert(rows.nodes.end(), more.begin(), more.end());
+    rows.titles.read(input.table, reader.options.name_column, reader);
   }
   read_node_data(sources, std::move(links), reader, rows);
+  if (!reader.options.name_column.empty() && !rows.titles.has_column()) {
+    fail<UsageError>("--name-column names a column of --attributes or --nodes, and neither has {}.",
+                     excerpt(reader.options.name_column));
+  }
   if (sources.split) {
     Input input = open_with_rows(reader, *sources.split, Role::split);
     rows.split = read_split_rows(input.table, reader);

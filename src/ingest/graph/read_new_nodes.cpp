@@ -58,9 +58,11 @@ void drop_old_rows(const GraphData& old, const NamedNodes& named, LinkRows& link
     ((columns = columns.empty() ? columns : picked(columns, kept)), ...);
     return static_cast<Index>(dropped);
   };
-  const Index links =
-      drop([&](Pair ends) { return !old.timed() && named.is_old(ends.first) && named.is_old(ends.second); },
-           link_rows.ends, link_rows.weights, link_rows.relations);
+  const Index links = drop(
+      [&](Pair ends) {
+        return !old.timed() && named.is_old(ends.first) && named.is_old(ends.second);
+      },
+      link_rows.ends, link_rows.weights, link_rows.relations);
   if (links > 0) {
     reading.warnings.push_back(
         fmt::format("Left out {} between nodes that the model has. To add such links, fit again "
@@ -124,6 +126,13 @@ std::vector<std::string> coded_columns(const Names& attributes, bool typed) {
     if (mark != std::string_view::npos) columns.emplace(name.substr(first, mark - first));
   }
   return {columns.begin(), columns.end()};
+}
+
+/// The one that is asked for, or else those that gave `old` its names.
+Line name_columns(const GraphData& old, const ReadOptions& options) {
+  if (!options.name_column.empty()) return {options.name_column};
+  return old.titles.empty() ? Line()
+                            : split_list(reading_from_json(old.reading).options["name-column"]);
 }
 
 void give_latest_time(const GraphData& old, LinkRows& rows, ReadContext& reader) {
@@ -207,6 +216,7 @@ Addition read_new_nodes(const GraphView& old, const NewNodes& sources, const Opt
   const bool named_types = has_type_prefixes(old) && !reader.options.prefix_sides;
   const bool by_relation = old.typed() || named_types;
   std::vector<NodeType> types;
+  TitleRows titles;
   if (sources.links && by_relation) {
     links = read_typed_links(*sources.links, old, reader, types);
   } else if (sources.links) {
@@ -219,8 +229,11 @@ Addition read_new_nodes(const GraphView& old, const NewNodes& sources, const Opt
     if (named_types)  // the column of ids is often called as their type is
       std::ranges::copy(old.schema.node_types, std::back_inserter(reader.options.known_columns));
     Input input = open_input(reader, *sources.attributes, Role::attributes);
+    const RowSource whole = input.table;
     attributes = named_types ? read_typed_attributes(input.table, old, reader, types)
                              : read_attribute_rows(input.table, reader, "", &old.attributes);
+    for (const std::string& column : name_columns(old, reader.options))
+      titles.read(whole, column, reader);
   }
   const NamedNodes named(reader.nodes, old.nodes);
   if (named.old_count == named.names.size() && !(old.timed() && sources.links)) {
@@ -233,7 +246,8 @@ Addition read_new_nodes(const GraphView& old, const NewNodes& sources, const Opt
   GraphData graph{.nodes = named.names, .schema = old.schema};
   graph.attributes = build_attributes(std::move(attributes), named.place, graph.nodes);
   const std::vector<Id> fresh = all_ids(graph.size(), named.old_count);
-  Addition addition{.attributes = graph.attributes.rows_at(fresh)};
+  Addition addition{.attributes = graph.attributes.rows_at(fresh),
+                    .titles = titles.placed(named.place).rows_at(fresh)};
   for (Id node : fresh) addition.nodes.add(graph.nodes[node]);
   if (!old.node_type.empty()) {
     std::vector<NodeType> known =

@@ -59,7 +59,8 @@ class Lookup {
       return names_.require(id, kind_);
     } catch (const InputError& error) {
       fail("{}{}", error.what(),
-           prefixes_.empty() ? "" : " This model's ids start with '" + join(prefixes_, "' or '") + "'.");
+           prefixes_.empty() ? ""
+                             : " This model's ids start with '" + join(prefixes_, "' or '") + "'.");
     }
   }
 
@@ -77,8 +78,10 @@ class Lookup {
         return unknown_->number(graph_, id, static_cast<NodeType>(type));
     }
     const Relation& relation = graph_.schema.relations[0];
-    Id type = side && sided_ ? (*side == 0 ? relation.source_type : relation.target_type) : usual_type_;
-    if (type == kNone && (types.size() == 1 || sided_ || unknown_->takes_any)) type = relation.source_type;
+    Id type =
+        side && sided_ ? (*side == 0 ? relation.source_type : relation.target_type) : usual_type_;
+    if (type == kNone && (types.size() == 1 || sided_ || unknown_->takes_any))
+      type = relation.source_type;
     if (type == kNone)
       fail("There is no node {}, and nothing shows its type. Write it as '{}{}{}'.", excerpt(id),
            types[0], kTypeMark, id);
@@ -107,7 +110,8 @@ RowSource open_query(const Source& source, Role role, const Lookup& first, const
 }
 
 /// The column of a list of ids, which has some. It settles the type that `names` prefers.
-Index id_column(const RowSource& table, const GraphData& graph, NameKind kind, Id type, Lookup& names) {
+Index id_column(const RowSource& table, const GraphData& graph, NameKind kind, Id type,
+                Lookup& names) {
   const std::vector<Index> filled = table.filled_columns();
   const auto of_type = std::ranges::find_if(filled, [&](Index each) {
     return type != kNone && type_named_by(table, each, graph) == type;
@@ -129,11 +133,14 @@ std::optional<LinkColumns> pair_columns(const RowSource& table, const GraphData&
   const auto target = column_meaning(table, filled, Meaning::target);
   if (source && target) return LinkColumns{*source, *target};
   const auto has_nodes = [&](int side) {
-    return 2 * std::ranges::count_if(table.sample, [&](const Line& line) {
-             return nodes.find(line[filled[side]], side) != kNone;
-           }) > std::ssize(table.sample);
+    return 2 * std::ranges::count_if(table.sample,
+                                     [&](const Line& line) {
+                                       return nodes.find(line[filled[side]], side) != kNone;
+                                     }) >
+           std::ssize(table.sample);
   };
-  if (filled.size() < 2 || !(table.header.empty() ? filled.size() == 2 : has_nodes(0)) || !has_nodes(1))
+  if (filled.size() < 2 || !(table.header.empty() ? filled.size() == 2 : has_nodes(0)) ||
+      !has_nodes(1))
     return {};
   return LinkColumns{filled[0], filled[1]};
 }
@@ -244,7 +251,8 @@ ExcludedRows read_excluded(const Source& source, const GraphData& graph, Id type
   std::string buffer;
   table.scan([&](const Row& row) {
     const Id asker = ends ? nodes.find(row[ends->source].spelled(buffer), 0) : 0;
-    const Id answer = nodes.find(row[column].spelled(buffer), ends ? std::optional(1) : std::nullopt);
+    const Id answer =
+        nodes.find(row[column].spelled(buffer), ends ? std::optional(1) : std::nullopt);
     if (asker == kNone || answer == kNone) {
       ++rows.unknown;
     } else if (ends) {

@@ -110,7 +110,8 @@ LinkColumns triple_columns(RowSource& table, std::optional<Index> relation, Read
 }
 
 /// A test has times and no empty end, and may name what the graph lacks.
-TestTriples read_triple_rows(const Source& source, const GraphData& graph, Id usual, bool is_test, UnknownIds* unknown = nullptr) {
+TestTriples read_triple_rows(const Source& source, const GraphData& graph, Id usual, bool is_test,
+                             UnknownIds* unknown = nullptr) {
   const TypedNames names(graph);
   RowSource table = names.open(source, ReadOptions());
   const std::optional<Index> relation_at = names.relation_column(table);
@@ -156,7 +157,8 @@ TestTriples read_triple_rows(const Source& source, const GraphData& graph, Id us
       if (unknown == nullptr || graph.nodes.find(spelled) != kNone)
         return number(graph.nodes, spelled, "node");
       const Id own_type = names.type_in(spelled);
-      return unknown->number(graph, spelled, own_type == kNone ? type : static_cast<NodeType>(own_type));
+      return unknown->number(graph, spelled,
+                             own_type == kNone ? type : static_cast<NodeType>(own_type));
     };
     const Triple triple = {node(ids[0], types.source_type), relation,
                            node(ids[1], types.target_type)};
@@ -202,7 +204,8 @@ Id require_relation(const GraphData& graph, std::string_view name) {
   return TypedNames(graph).relations().require(name, "relation");
 }
 
-std::vector<Triple> read_triples(const Source& source, const GraphData& graph, Id usual, UnknownIds* unknown) {
+std::vector<Triple> read_triples(const Source& source, const GraphData& graph, Id usual,
+                                 UnknownIds* unknown) {
   return read_triple_rows(source, graph, usual, false, unknown).triples;
 }
 

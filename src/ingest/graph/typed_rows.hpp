@@ -13,7 +13,8 @@ Id require_relation(const GraphData& graph, std::string_view name);
 /// Each row of `source,relation,target`, in order. An empty end is kNone. An id needs no type, and
 /// a row no relation if `usual` is one, or if only one joins its ends. A node that the graph lacks
 /// is an error, unless there are `unknown` ids for it to join.
-std::vector<Triple> read_triples(const Source& source, const GraphData& graph, Id usual = kNone, UnknownIds* unknown = nullptr);
+std::vector<Triple> read_triples(const Source& source, const GraphData& graph, Id usual = kNone,
+                                 UnknownIds* unknown = nullptr);
 
 struct TestTriples {
   std::vector<Triple> triples;

@@ -323,6 +323,11 @@ class TablesReader {
     }
     if (RowSource copy = table; !spec.split.empty() && !asked_.request.is_dated())
       rows_.split = read_split_rows(copy, reader_);
+    if (!spec.name.empty()) {
+      tables_.require_columns(table, {spec.name});
+      rows_.titles.read(table, spec.name.text, reader_);
+      tables_.recorded["name-column"] += spec.name.text + ",";
+    }
     RowSource unnoted = table;
     std::vector<Index> others;
     reader_.find_node_column(unnoted, others);

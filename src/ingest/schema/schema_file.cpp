@@ -179,7 +179,8 @@ class SchemaSection {
 
 NodeTableSpec node_table_in(SchemaSection section, const SchemaFile& file) {
   NodeTableSpec spec = {section.table_spec("nodes"), section.value("type"),  section.column("id"),
-                        section.value("label"),      section.value("split"), section.references()};
+                        section.value("label"),      section.value("split"), section.references(),
+                        section.value("name")};
   section.refuse_other_keys();
   if (spec.file.empty() && (spec.type.empty() || !spec.id.empty() || !spec.label.empty()))
     file.fail_at(spec.line, "[[nodes]] needs a `file`.");

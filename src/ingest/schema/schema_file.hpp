@@ -37,6 +37,7 @@ struct TableSpec {
 struct NodeTableSpec : TableSpec {
   SchemaValue type, id, label, split;
   std::vector<LinkEndSpec> references;
+  SchemaValue name;
 };
 
 struct LinkTableSpec : TableSpec {

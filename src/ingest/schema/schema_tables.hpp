@@ -35,6 +35,9 @@ class SchemaTables {
   /// Notes how the table's times were read, which must be of one kind with all others.
   void note_times(const TableSpec& spec, const TimeFormat& format);
 
+  /// Throws, with the schema's line, unless the table has them.
+  void require_columns(const RowSource& table, const std::vector<SchemaValue>& columns) const;
+
   /// The options of the graph, and those that later files are read with.
   std::map<std::string, std::string> recorded;
 
@@ -42,7 +45,6 @@ class SchemaTables {
   void set_options(const TableSpec& spec, const std::vector<SchemaValue>& columns);
   RowSource open_file(const SchemaValue& file, Role role);
   [[noreturn]] void refuse_file(const SchemaValue& file) const;
-  void require_columns(const RowSource& table, const std::vector<SchemaValue>& columns) const;
   bool has_ids_with_points(const std::string& type);
 
   const SchemaFile& schema_;

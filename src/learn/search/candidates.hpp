@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "core/random.hpp"
 #include "core/patched_rows.hpp"
+#include "core/random.hpp"
 #include "graph/graph_data.hpp"
 #include "learn/search/neighbours.hpp"
 

@@ -20,8 +20,8 @@ Matrix scaled_rows(ConstView vectors, std::span<const Id> rows, std::span<const 
   const Index width = vectors.cols;
   Matrix scaled(std::ssize(rows), std::ssize(scales));
   context.for_each(scaled.rows(), 256, [&](Index i) {
-    std::transform(scales.begin(), scales.begin() + width, vectors.row(rows[i]),
-                   scaled.row(i), std::multiplies());
+    std::transform(scales.begin(), scales.begin() + width, vectors.row(rows[i]), scaled.row(i),
+                   std::multiplies());
     if (scaled.cols() > width) scaled(i, width) = scales[width] * bias[rows[i]];
   });
   return scaled;
@@ -67,8 +67,9 @@ std::vector<Id> cut_into_cells(const FactorisedScore& factors, std::span<const I
   std::vector<Id> cells;
   for (Index first = 0; first < std::ssize(rows); first += kBatch) {
     const auto batch = rows.subspan(first, std::min(kBatch, std::ssize(rows) - first));
-    const Clustering found = assign_to_centres(scaled_rows(factors.vectors, batch, scales, context, factors.bias),
-                                               Matrix(centres.view()), context);
+    const Clustering found =
+        assign_to_centres(scaled_rows(factors.vectors, batch, scales, context, factors.bias),
+                          Matrix(centres.view()), context);
     cells.insert(cells.end(), found.cluster.begin(), found.cluster.end());
   }
   return cells;
@@ -96,7 +97,8 @@ IvfIndex::IvfIndex(const FactorisedScore& factors, std::span<const Id> targets,
       std::clamp<Index>(depth, 1, 4 * kKeptDepth), context, config);
 }
 
-void IvfIndex::fill_cells(std::span<const Id> targets, const Context& context, const IvfConfig& config) {
+void IvfIndex::fill_cells(std::span<const Id> targets, const Context& context,
+                          const IvfConfig& config) {
   // Rows that came after the saved cells get cells of their own.
   std::vector<Id> later;
   Id saved = 0;
@@ -261,7 +263,8 @@ std::vector<Ranking> IvfIndex::scan(const IvfQueries& queries,
     }
   }
   std::vector<Ranking> best(lists.size());
-  context.for_each(std::ssize(best), 256, [&](Index k) { best[k] = std::move(lists[k]).ranking(); });
+  context.for_each(std::ssize(best), 256,
+                   [&](Index k) { best[k] = std::move(lists[k]).ranking(); });
   return best;
 }
 

@@ -36,7 +36,7 @@ class LinkSearch {
   }
 
   std::vector<Ranking> shortlisted(std::span<const Id> sources) const {
-        std::vector<Ranking> best(sources.size());
+    std::vector<Ranking> best(sources.size());
     const LinkPredictor& base = predictor_.base();
     const std::shared_ptr<const LinkIndex> index =
         config_.index.kept
@@ -71,8 +71,9 @@ class LinkSearch {
   }
 
   /// `vectors` has the factors of the nodes from `first_node` on.
-  void rerank(std::span<const Id> sources, std::span<const Id> positions, const TargetSearch& search,
-              ConstView vectors, Id first_node, std::vector<Ranking>& best) const {
+  void rerank(std::span<const Id> sources, std::span<const Id> positions,
+              const TargetSearch& search, ConstView vectors, Id first_node,
+              std::vector<Ranking>& best) const {
     constexpr Index kBatchPairs = 1 << 22;
 
     const Stopwatch clock;
@@ -187,7 +188,8 @@ LinkIndex::LinkIndex(FactorisedScore scored, float at_popularity, const GraphDat
 std::shared_ptr<const LinkIndex> LinkPredictor::kept_index(float popularity,
                                                            const Context& context) const {
   const auto make = [&] {
-    return std::make_shared<const LinkIndex>(link_factors(popularity, context), popularity, graph());
+    return std::make_shared<const LinkIndex>(link_factors(popularity, context), popularity,
+                                             graph());
   };
   if (popularity == 1) return usual_index_.get(make);
   const std::scoped_lock lock(other_mutex_);

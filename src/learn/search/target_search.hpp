@@ -27,8 +27,8 @@ class IndexedTargets {
   Lazy<IvfIndex> index_;
 };
 
-/// One request's search. With IvfConfig::kept it uses the kept index, so that a query has one answer
-/// whatever else is asked. Otherwise it makes one that suits `queries`.
+/// One request's search. With IvfConfig::kept it uses the kept index, so that a query has one
+/// answer whatever else is asked. Otherwise it makes one that suits `queries`.
 class TargetSearch {
  public:
   /// `allows` is empty, or says which rows may be answers. `depth` is the usual count of a query.

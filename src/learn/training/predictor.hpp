@@ -67,7 +67,9 @@ class FittedPredictor : public Predictor {
   /// Whether it can score the links of a view that is laid_over() its graph, and that predictor.
   /// This one must outlive it.
   virtual bool takes_overlays() const { return false; }
-  virtual std::unique_ptr<LinkPredictor> over(GraphPtr /*laid*/, const Context&) const { return {}; }
+  virtual std::unique_ptr<LinkPredictor> over(GraphPtr /*laid*/, const Context&) const {
+    return {};
+  }
   /// Tensors that it would otherwise compute on first use, and that belong in a saved model.
   virtual Tensors probes(const Context& context) const = 0;
 

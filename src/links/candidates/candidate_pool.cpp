@@ -19,7 +19,8 @@ CandidatePool::CandidatePool(const LinkHistory& history, LinkEnd role, const All
     // Where nearly all are allowed, passing over the others costs less than a list without them.
     if (allowed.empty() || 16 * std::ranges::count(allowed, 0) < std::ssize(all)) continue;
     std::vector<Id> some;
-    std::ranges::copy_if(all, std::back_inserter(some), [&](Id node) { return allowed[node] != 0; });
+    std::ranges::copy_if(all, std::back_inserter(some),
+                         [&](Id node) { return allowed[node] != 0; });
     own = std::move(some);
   }
 }

@@ -12,7 +12,8 @@ void propose_by_walks(const CandidateRequest& request, const Proposer& propose) 
   for (Index i = 0; i < std::ssize(request.anchors); ++i) {
     const Id anchor = request.anchors[i];
     for (const Ranking& walked : request.history->walks().propose(
-             request.history->history(), anchor, request.pool.role_of(anchor), request.count, request.pool.accepted_by(anchor)))
+             request.history->history(), anchor, request.pool.role_of(anchor), request.count,
+             request.pool.accepted_by(anchor)))
       propose(i, walked);
   }
 }
@@ -56,7 +57,8 @@ void propose_by_transitions(const CandidateRequest& request, const Proposer& pro
   for (Index i = 0; i < std::ssize(request.anchors) && transitions != nullptr; ++i) {
     const Id anchor = request.anchors[i];
     if (request.pool.role_of(anchor) == LinkEnd::source)
-      propose(i, transitions->propose(request.history->graph(), anchor, request.count, request.pool.accepted_by(anchor)));
+      propose(i, transitions->propose(request.history->graph(), anchor, request.count,
+                                      request.pool.accepted_by(anchor)));
   }
 }
 

@@ -226,7 +226,8 @@ float Ease::of_guest(std::span<const float> row, LinkEnd role, Id other, float l
 
 void Ease::scores_of_guest(const GraphView& laid, Id guest, LinkEnd role, float* scores) const {
   const std::vector<float> row = folded_in(laid, guest, role);
-  for (Id other = 0; other < std::ssize(place_); ++other) scores[other] = of_guest(row, role, other, 0);
+  for (Id other = 0; other < std::ssize(place_); ++other)
+    scores[other] = of_guest(row, role, other, 0);
 }
 
 void Ease::fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const {
@@ -236,9 +237,9 @@ void Ease::fill(const PairBatch& batch, const ChosenColumns& columns, View rows)
     if (!graph.is_guest(pair.first) && !graph.is_guest(pair.second)) return of(pair, linked);
     const LinkEnd role = graph.is_guest(pair.first) ? LinkEnd::source : LinkEnd::target;
     const auto [guest, other] = role == LinkEnd::source ? pair : reversed(pair);
-    return of_guest(
-        guests[static_cast<int>(role)].of(guest, [&, own = guest] { return folded_in(graph, own, role); }),
-        role, other, linked);
+    return of_guest(guests[static_cast<int>(role)].of(
+                        guest, [&, own = guest] { return folded_in(graph, own, role); }),
+                    role, other, linked);
   };
   for (Index p = 0; p < rows.rows; ++p)
     columns.put(value_of(batch.pairs[p], batch.links[p].out.links), rows.row(p));

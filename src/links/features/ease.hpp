@@ -60,8 +60,8 @@ class Ease final : public PreparedLinkFeatures {
   void invert(const Csr& dense_side, const Context& context);
   float sum_of(const float* row, Id listed) const;
 
-  bool by_rows_;           // whether the inverse is Q
-  bool is_whole_;          // whether it has all of that side
+  bool by_rows_;   // whether the inverse is Q
+  bool is_whole_;  // whether it has all of that side
   float ridge_;
   std::vector<Id> nodes_;  // of each row of the inverse
   std::vector<Id> place_;  // of each node, or kNone

@@ -115,7 +115,8 @@ void HistoryFeatures::fill(Id anchor, std::span<const Pair> pairs, View rows) co
         links.emplace_back(history_->between(pair.first == anchor ? pair : reversed(pair)));
     if (pair.first != anchor) std::swap(between.out, between.in);
   }
-  for (const Part& part : parts_) part.features->fill({*history_, anchor, turned, links}, part.columns, rows);
+  for (const Part& part : parts_)
+    part.features->fill({*history_, anchor, turned, links}, part.columns, rows);
 }
 
 Matrix HistoryFeatures::of(std::span<const Pair> pairs, const Context& context) const {

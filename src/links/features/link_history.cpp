@@ -83,7 +83,8 @@ std::uint64_t LinkHistory::next_serial() {
   return ++last;
 }
 
-BothWays LinkHistory::tally(Id node, const LinkTable& links, Index first_row, Index last_row) const {
+BothWays LinkHistory::tally(Id node, const LinkTable& links, Index first_row,
+                            Index last_row) const {
   constexpr float kHeaviest = 1e9F;
   const std::span<const float> ages = &links == &graph_.links ? ages_ : graph_.overlay()->ages;
   const bool oriented = graph_.oriented();

@@ -159,7 +159,9 @@ void LowRank::fill(const PairBatch& batch, const ChosenColumns& columns, View ro
   GuestValues<std::vector<float>> guests[2];
   const auto row_of = [&](Id node, LinkEnd role) {
     if (!graph.is_guest(node)) return (role == LinkEnd::source ? left_ : right_).row(node);
-    return guests[static_cast<int>(role)].of(node, [&] { return folded_in(graph, node, role); }).data();
+    return guests[static_cast<int>(role)]
+        .of(node, [&] { return folded_in(graph, node, role); })
+        .data();
   };
   for (Index p = 0; p < rows.rows; ++p) {
     const auto [source, target] = batch.pairs[p];

@@ -23,6 +23,7 @@ class LowRank final : public PreparedLinkFeatures {
   LowRank(Tensors factors, Index nodes, Index rank, bool merged);
   Tensors tensors() const override { return tensors_; }
 
+  Values of(Pair pair) const { return of(left_.row(pair.first), right_.row(pair.second)); }
   void fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const override;
 
  private:

@@ -17,7 +17,8 @@ class Tallies final : public PreparedLinkFeatures {
   void fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const override {
     for (Index p = 0; p < rows.rows; ++p) {
       const auto [source, target] = batch.pairs[p];
-      columns.put(Values{batch.links[p], batch.history.of(source), batch.history.of(target)}, rows.row(p));
+      columns.put(Values{batch.links[p], batch.history.of(source), batch.history.of(target)},
+                  rows.row(p));
     }
   }
 };
@@ -54,8 +55,8 @@ class TallySource final : public LinkFeatureSource {
                     {"source_out.events_16", 0.5F}});
   }
 
-  std::unique_ptr<PreparedLinkFeatures> prepare(const LinkHistory&, const ChosenColumns&,
-                                                Tensors, const Context&) const override {
+  std::unique_ptr<PreparedLinkFeatures> prepare(const LinkHistory&, const ChosenColumns&, Tensors,
+                                                const Context&) const override {
     return std::make_unique<Tallies>();
   }
 };

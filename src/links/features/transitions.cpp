@@ -96,20 +96,20 @@ class Transitions::Baskets {
     return Csr{nodes, starts_, targets_, std::vector<float>(targets_.size(), 1)}.transposed();
   }
 
-/// Adds to `sums` the targets around one basket.
-void count_around(Index basket, const TransitionConfig& config, SparseSums<Lanes>& sums) const {
-  const auto [first, last] = of(sources_[basket]);
-  const auto add = [&](Index other, Lanes weights) {
-    weights *= share(basket) * share(other);
-    for (Id target : targets(other)) sums[target] += weights;
-  };
-  if (targets(basket).size() > 1) add(basket, Lanes{0, 0, 0, 1});
-  float weight = 1;
-  for (Index gap = 1; gap <= config.window; ++gap, weight *= config.fading) {
-    if (basket + gap < last) add(basket + gap, Lanes{gap == 1 ? 1.0F : 0, weight, 0, 0});
-    if (basket - gap >= first) add(basket - gap, Lanes{0, 0, weight, 0});
+  /// Adds to `sums` the targets around one basket.
+  void count_around(Index basket, const TransitionConfig& config, SparseSums<Lanes>& sums) const {
+    const auto [first, last] = of(sources_[basket]);
+    const auto add = [&](Index other, Lanes weights) {
+      weights *= share(basket) * share(other);
+      for (Id target : targets(other)) sums[target] += weights;
+    };
+    if (targets(basket).size() > 1) add(basket, Lanes{0, 0, 0, 1});
+    float weight = 1;
+    for (Index gap = 1; gap <= config.window; ++gap, weight *= config.fading) {
+      if (basket + gap < last) add(basket + gap, Lanes{gap == 1 ? 1.0F : 0, weight, 0, 0});
+      if (basket - gap >= first) add(basket - gap, Lanes{0, 0, weight, 0});
+    }
   }
-}
 
  private:
   struct Event {
@@ -141,7 +141,7 @@ void count_around(Index basket, const TransitionConfig& config, SparseSums<Lanes
   HashRng draws_{CounterRng{0, stream_key("baskets")}};
   std::vector<Index> firsts_ = {0};  // a node each, and one more
   std::vector<Index> starts_ = {0};  // a basket each, and one more
-  std::vector<Id> sources_;    // a basket each
+  std::vector<Id> sources_;          // a basket each
   std::vector<Id> targets_;
 };
 
@@ -215,8 +215,7 @@ Transitions::Values Transitions::votes_for(std::span<const Voter> voters, Id tar
   Values sums;
   for (const auto [voter, last, recent] : voters) {
     if (voter == target) sums.own_recent += recent;
-    const auto found =
-        std::ranges::lower_bound(followers_[voter], target, {}, &Follower::target);
+    const auto found = std::ranges::lower_bound(followers_[voter], target, {}, &Follower::target);
     if (found == followers_[voter].end() || found->target != target) continue;
     sums.after_last += last * widened(found->counts);
     sums.after_recent += recent * widened(found->counts);

@@ -38,7 +38,8 @@ class Transitions final : public PreparedLinkFeatures {
   void fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const override;
 
   /// The `count` nodes that `accepts` lets through with the most votes to follow.
-  Ranking propose(const GraphView& graph, Id source, Index count, const std::function<bool(Id)>& accepts) const;
+  Ranking propose(const GraphView& graph, Id source, Index count,
+                  const std::function<bool(Id)>& accepts) const;
 
  private:
   class Baskets;

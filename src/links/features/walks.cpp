@@ -226,7 +226,8 @@ void Walks::walk_from(std::span<const Step> steps, Surroundings& around) const {
 }
 
 template <bool kDirected>
-WalkSums Walks::sums_to(const Surroundings& around, const End& first, const End& second, bool from_first) const {
+WalkSums Walks::sums_to(const Surroundings& around, const End& first, const End& second,
+                        bool from_first) const {
   WalkSums sums;
   for (const Step& last : (from_first ? second : first).steps) {
     const Offer& offer = around.of(last.node);
@@ -268,7 +269,9 @@ void Walks::fill(const PairBatch& batch, const ChosenColumns& columns, View rows
   const Surroundings& around = surroundings_of(batch.history, anchor);
   GuestValues<Guest> guests;
   const End own = end_of(batch.history, anchor, guests);
-  const auto other_of = [&](Index p) { return pairs[p].first == anchor ? pairs[p].second : pairs[p].first; };
+  const auto other_of = [&](Index p) {
+    return pairs[p].first == anchor ? pairs[p].second : pairs[p].first;
+  };
   for (Index p = 0; p < rows.rows; ++p) {
     if (p + 2 < rows.rows && other_of(p + 2) < std::ssize(degrees_))
       __builtin_prefetch(steps_of(other_of(p + 2)).data());
@@ -282,8 +285,8 @@ void Walks::fill(const PairBatch& batch, const ChosenColumns& columns, View rows
   }
 }
 
-std::array<Ranking, 2> Walks::propose(const LinkHistory& history, Id anchor, LinkEnd role, Index count,
-                                      const Filter& accepts) const {
+std::array<Ranking, 2> Walks::propose(const LinkHistory& history, Id anchor, LinkEnd role,
+                                      Index count, const Filter& accepts) const {
   const Index n = std::ssize(degrees_);
   const Surroundings& around = surroundings_of(history, anchor);
   thread_local SparseSums<float> own_scores;

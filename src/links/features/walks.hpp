@@ -53,7 +53,8 @@ class Walks final : public PreparedLinkFeatures {
 
   /// The `count` nodes that `accepts` lets through with the most walks of three links from or to
   /// `anchor`, and likewise of two. These walks only pass the strongest middles.
-  std::array<Ranking, 2> propose(const LinkHistory& history, Id anchor, LinkEnd role, Index count, const Filter& accepts) const;
+  std::array<Ranking, 2> propose(const LinkHistory& history, Id anchor, LinkEnd role, Index count,
+                                 const Filter& accepts) const;
 
  private:
   /// A link, as one of its ends sees it.

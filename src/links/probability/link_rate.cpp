@@ -64,6 +64,13 @@ LinkRateConfig LinkRateConfig::at(Effort effort) {
   return config;
 }
 
+LinkRateConfig LinkRateConfig::for_warm_start() const {
+  constexpr Index kSources = 1200;
+  LinkRateConfig config = *this;
+  config.negatives.max_sources = std::min(negatives.max_sources, kSources);
+  return config;
+}
+
 LinkRate::LinkRate(const Tensors& saved) : calibrator_(saved) {
   if (empty()) return;
   threshold_ = saved.span<float>("knee", 1)[0];
@@ -115,6 +122,7 @@ LinkRate LinkRate::fit(PairContext& model, const Fold& fold, std::span<const flo
     }
     links = static_cast<double>(held.size() + fold.taught.links.size());
     held = sample(std::move(held), config.max_positives, random);
+    std::ranges::sort(held);  // so that those of one source share its walks
     scores = model.scorer().predictor().link_scores(held, 1, model.context());
   } else {
     links = static_cast<double>(held.size()) + graph.hubs().of_links(graph);

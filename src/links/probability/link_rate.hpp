@@ -12,6 +12,8 @@ constexpr const char* kLinkRate = "link_rate/";
 
 struct LinkRateConfig {
   static LinkRateConfig at(Effort effort);
+  /// With a smaller sample, which would else take a third of such a fit.
+  LinkRateConfig for_warm_start() const;
 
   Levels levels = Levels::by_graph;
   double l2 = 10;               ///< pulls the index towards its priors

@@ -67,8 +67,8 @@ void score_test(const RelationHead& head, const FoldQueries& last, std::vector<T
   });
   const AnswerLists answers(graph, test);
   const auto ranks_by = [&](const TriplePredictor& predictor) {
-    return total_of(filtered_ranks(predictor, graph, answers, answers.queries(), rule, context,
-                                   &last.hidden()));
+    return filtered_ranks(predictor, graph, answers, answers.queries(), rule, context,
+                          &last.hidden());
   };
   fitted.ranks = ranks_by(head);
   fitted.baseline_ranks = ranks_by(*relation_popularity(graph));

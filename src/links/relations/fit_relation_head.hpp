@@ -35,8 +35,8 @@ struct RelationFitConfig {
 
 struct FittedRelations {
   std::shared_ptr<const RelationParts> parts;
-  RankTally ranks;           ///< of the test links, from both ends
-  RankTally baseline_ranks;  ///< of the same, by relation_popularity()
+  std::map<Id, RankTally> ranks;           ///< of each relation's test links, from both ends
+  std::map<Id, RankTally> baseline_ranks;  ///< of the same, by relation_popularity()
 };
 
 /// The rankers learn from folds of the graph, each with vectors and rules that never saw what it

@@ -75,6 +75,7 @@ class RelationHead final : public LinkHead {
                std::shared_ptr<const TripleFeatures> features = {});
 
   const RelationParts& parts() const { return *parts_; }
+  const RelationRules& rules(const Context& context) const { return features(context).rules(); }
 
   std::vector<float> scores(std::span<const Triple> triples, float popularity,
                             const Context& context) const override;

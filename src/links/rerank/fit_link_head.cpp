@@ -49,6 +49,9 @@ class LinkHeadFitter {
  private:
   Index count() const { return std::ssize(tunings_); }
 
+  /// Whether an earlier blend shows that the scorer only proposes, so that little is left to tune.
+  bool is_rough() const { return plan_.kept != nullptr && !plan_.kept->uses_first_stage; }
+
   void fit_scorers() {
     const Phase phase = context_.phase("links/scorer");
     const GraphView& pairs = *plan_.pairs;
@@ -58,8 +61,9 @@ class LinkHeadFitter {
     std::vector<Pair> unseen = plan_.fold.held.links.positives;  // not a reply or a repeat
     std::erase_if(unseen, [&](Pair link) { return pairs.linked(link); });
     if (!unseen.empty()) {
-      const ScorerExamples examples(pairs, *values_, features, unseen, seed_, context_,
-                                    LinkScorerConfig::at(effort_, pairs));
+      const ScorerExamples examples(
+          pairs, *values_, features, unseen, seed_, context_,
+          LinkScorerConfig::at(is_rough() ? Effort::quick : effort_, pairs));
       context_.for_each(count(), 1, [&](Index h) { weights_[h] = examples.fit(tunings_[h]); });
     }
 
@@ -138,7 +142,8 @@ class LinkHeadFitter {
         pair_searches(*reranker.features,
                       {heads_[0].scorer.first_stage.get(), members_.ranking.get()}, context_),
         Random(seed_, "reranker mix"))
-        .sample(tune.links, ranks ? config.ranked_blend_queries : config.blend_queries,
+        .sample(tune.links,
+                ranks ? config.ranked_blend_queries : config.blend_queries / (is_rough() ? 3 : 1),
                 config.incoming_share, [&](Index, const Rows& rows, View values) {
                   queries.push_back(rows);
                   std::ranges::copy(
@@ -173,9 +178,9 @@ class LinkHeadFitter {
     Tensors own = Reranker::tensors_of(network, blends_[head]);
     if (blends_[head].uses_ranking_vectors()) own.merge(vectors, kRankingVectors);
     if (graph_.timed()) {
-      own.set(kNetworkTime,
-              std::vector{plan_.kept != nullptr ? plan_.kept->time
-                                                : last_shown_time(graph_) + plan_.fold.taught.span});
+      own.set(kNetworkTime, std::vector{plan_.kept != nullptr
+                                            ? plan_.kept->time
+                                            : last_shown_time(graph_) + plan_.fold.taught.span});
     }
     return own;
   }
@@ -230,8 +235,7 @@ std::optional<KeptNetwork> KeptNetwork::of(const Tensors& reranker, const Fold& 
   constexpr double kMostUnseen = 0.5;  // of the events
   if (!reranker.has(kNetworkTime)) return {};
   const LinkBlend blend(reranker);
-  KeptNetwork kept{reranker, reranker.span<double>(kNetworkTime, 1)[0],
-                   blend.uses_first_stage()};
+  KeptNetwork kept{reranker, reranker.span<double>(kNetworkTime, 1)[0], blend.uses_first_stage()};
   const GraphData& graph = *fold.graph;
   const auto was_seen = [&](Id row) { return graph.links.time(row) <= kept.time; };
   const auto is_left_out = [left_out = left_out_features(settings)](Id feature) {

@@ -36,8 +36,8 @@ struct LinkHeadPlan {
   GraphPtr pairs;            ///< the pair_view() of its graph
   const Tensors& embedding;  ///< keel's model, which has not seen what the fold hides
   const Settings& settings;
-  bool reranks;  ///< false fits the scorer alone
-  bool scores;   ///< whether `positives` and `negatives` are wanted
+  bool reranks;                       ///< false fits the scorer alone
+  bool scores;                        ///< whether `positives` and `negatives` are wanted
   const KeptNetwork* kept = nullptr;  ///< if any, no network is trained
 };
 

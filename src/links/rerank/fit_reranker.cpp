@@ -59,7 +59,8 @@ FittedReranker walk_reranker(const GraphPtr& graph, const Context& context) {
   for (Id node = 0; node < graph->size();
        node += static_cast<Id>(chunk_count(graph->size(), 200))) {
     const auto is_new = [&](Id other) { return !graph->neighbours().has({node, other}); };
-    const auto walked = features->walks().propose(features->history(), node, LinkEnd::source, 100, is_new);
+    const auto walked =
+        features->walks().propose(features->history(), node, LinkEnd::source, 100, is_new);
     for (const Scored& each : walked[0]) pairs.push_back({node, each.id});
   }
   set_gains(network, features->of(pairs, context));

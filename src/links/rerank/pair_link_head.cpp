@@ -24,8 +24,7 @@ std::vector<Ranking> PairLinkHead::search(std::span<const LinkQuery> queries, In
                                                  : of_step;
     const Allowed of_type = is_one ? Allowed() : rule.allowed_for(graph, step);
     std::vector<Ranking> found = scorer.predictor().best_links(
-        asked.anchors, count,
-        {known, is_one ? rule.allowed : of_type, end_of(step)},
+        asked.anchors, count, {known, is_one ? rule.allowed : of_type, end_of(step)},
         rule.is_request ? LinkSearchConfig::of_requests(rule.popularity)
                         : LinkSearchConfig{.popularity = rule.popularity},
         context);

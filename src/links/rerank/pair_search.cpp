@@ -71,7 +71,8 @@ std::vector<Ranking> EmbeddedProposers::propose(const GraphView& graph, std::spa
                                                 const Context& context,
                                                 LinkSearchConfig config) const {
   std::vector<Ranking> best;
-  if (ranking != nullptr) best = ranking->proposals(anchors, role, count, allowed, context, config.index);
+  if (ranking != nullptr)
+    best = ranking->proposals(anchors, role, count, allowed, context, config.index);
   if (first_stage == nullptr) return best;
   best.resize(anchors.size());
   // Beside the ranking vectors, the first stage adds only what attributes tell it.

@@ -67,9 +67,10 @@ RankingMember::RankingMember(const RankingMember& base, GraphPtr laid, const Con
     const Id guest = guests[row / 2];
     const bool as_source = row % 2 == 1;
     if (graph_->bipartite() && (graph_->side_of(guest) == 0) != as_source) continue;
-    embedding_->fold_in(guest, as_source,
-                        links_to_base(*graph_, guest, as_source ? LinkEnd::source : LinkEnd::target),
-                        guests_.row(row), context);
+    embedding_->fold_in(
+        guest, as_source,
+        links_to_base(*graph_, guest, as_source ? LinkEnd::source : LinkEnd::target),
+        guests_.row(row), context);
   }
 }
 
@@ -109,7 +110,8 @@ void RankingMember::describe(std::span<const Pair> pairs, float popularity,
 
   const PatchedRows out = graph.known_rows(LinkEnd::source);
   const PatchedRows in = graph.known_rows(LinkEnd::target);
-  const float usual = 1 + static_cast<float>(out.base().size()) / static_cast<float>(out.base().rows());
+  const float usual =
+      1 + static_cast<float>(out.base().size()) / static_cast<float>(out.base().rows());
   const auto popularity_of = [&](Index degree) {
     return popularity * std::log(static_cast<float>(1 + degree) / usual);
   };
@@ -122,7 +124,8 @@ void RankingMember::describe(std::span<const Pair> pairs, float popularity,
 
 std::vector<Ranking> RankingMember::proposals(std::span<const Id> anchors, LinkEnd role,
                                               Index count, const Allowed& allowed,
-                                              const Context& context, const IvfConfig& config) const {
+                                              const Context& context,
+                                              const IvfConfig& config) const {
   const GraphView& graph = *graph_;
   std::vector<Ranking> best(anchors.size());
   for (const LinkEnd each : {LinkEnd::source, LinkEnd::target}) {
@@ -141,12 +144,13 @@ std::vector<Ranking> RankingMember::proposals(std::span<const Id> anchors, LinkE
     const Index depth = count + std::min(count, known.base().size() / known.base().rows());
     for (const int kind : {0, 1}) {
       if (asked[kind].empty()) continue;
-      std::vector<Ranking> found = embedding_->proposals(vectors(kind == 1), asked[kind], of_sources,
-                                                         depth, allowed, context, config);
+      std::vector<Ranking> found = embedding_->proposals(
+          vectors(kind == 1), asked[kind], of_sources, depth, allowed, context, config);
       context.for_each(std::ssize(found), 256, [&](Index k) {
         const Id anchor = anchors[places[kind][k]];
-        std::erase_if(found[k],
-                      [&](Scored near) { return near.id == anchor || known.has({anchor, near.id}); });
+        std::erase_if(found[k], [&](Scored near) {
+          return near.id == anchor || known.has({anchor, near.id});
+        });
         found[k].resize(std::min(std::ssize(found[k]), count));
         best[places[kind][k]] = std::move(found[k]);
       });

@@ -46,7 +46,9 @@ class RankingMember {
     Id row;  // kNone without one
   };
   Place place_of(Id node, bool as_source) const;
-  ConstView vectors(bool of_guests) const { return of_guests ? guests_.view() : embedding_->vectors(); }
+  ConstView vectors(bool of_guests) const {
+    return of_guests ? guests_.view() : embedding_->vectors();
+  }
 
   GraphPtr graph_;
   std::shared_ptr<const RankingEmbedding> embedding_;

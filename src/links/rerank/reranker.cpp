@@ -147,7 +147,8 @@ void Reranker::link_rows(std::span<const Id> sources, float popularity, View sco
   rescore(pairs, popularity, {scores.data, pairs.size()}, context);
 }
 
-bool Reranker::scores_all(const LinkHistory& history, const CandidatePool& pool, Index listed, Index max_pairs) const {
+bool Reranker::scores_all(const LinkHistory& history, const CandidatePool& pool, Index listed,
+                          Index max_pairs) const {
   bool is_short = true;
   Index pairs = 0;
   for (const LinkEnd role : {LinkEnd::source, LinkEnd::target}) {
@@ -170,9 +171,10 @@ std::vector<Ranking> Reranker::best_links(std::span<const Id> anchors, Index cou
   const HistoryFeatures& history = features(context);
   const CandidatePool pool(history.history(), rule);
   count = std::min<Index>(count, graph_->size());
-  const Index listed = std::max<Index>(
-      std::llround(std::lerp(sizes.shortlist, sizes.large_shortlist, largeness(graph_->base().size()))),
-      2 * count);
+  const Index listed =
+      std::max<Index>(std::llround(std::lerp(sizes.shortlist, sizes.large_shortlist,
+                                             largeness(graph_->base().size()))),
+                      2 * count);
   const bool exact = scores_all(history.history(), pool, listed,
                                 std::min(sizes.max_exact_pairs, config.max_exact_pairs));
   // Where vectors weigh much, their own best are all scored too. If they suffice, the walks are

@@ -72,7 +72,8 @@ class Reranker final : public LinkPredictor {
  private:
   const PreparedMembers& members(const Context& context) const;
   /// Whether to score all of a pool. It goes by the graph, and not by how many anchors are asked.
-  bool scores_all(const LinkHistory& history, const CandidatePool& pool, Index listed, Index max_pairs) const;
+  bool scores_all(const LinkHistory& history, const CandidatePool& pool, Index listed,
+                  Index max_pairs) const;
   /// Turns the first stage's scores into the final ones.
   void rescore(std::span<const Pair> pairs, float popularity, std::span<float> scores,
                const Context& context) const;

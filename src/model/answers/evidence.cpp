@@ -5,17 +5,26 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "core/tokenizer.hpp"
 #include "ingest/graph/event_times.hpp"
 #include "model/answers/answer_cache.hpp"
 
 namespace graphkeel {
 namespace {
 
-std::string first_few(const Names& names, std::span<const Id> ids) {
+template <class Name>
+std::string first_few(std::span<const Id> ids, const Name& name_of) {
   constexpr std::size_t kShown = 5;
-  std::vector<std::string> parts = names.text_of(ids.first(std::min(ids.size(), kShown)));
+  std::vector<std::string> parts;
+  for (Id id : ids.first(std::min(ids.size(), kShown))) parts.emplace_back(name_of(id));
   if (ids.size() > kShown) parts.push_back(fmt::format("{} more", ids.size() - kShown));
   return join(parts, "; ");
+}
+
+/// Those of one or two letters, such as "of", which no list of stop words has.
+bool is_function_word(std::string_view word) {
+  return word.size() <= 2 &&
+         std::ranges::all_of(word, [](char letter) { return letter >= 'a' && letter <= 'z'; });
 }
 
 /// Adds the number of rows of each link, or of its reverse, and the time of the last.
@@ -75,8 +84,10 @@ std::vector<Id> Evidence::shared_attributes(Pair pair) const {
   const Attributes& attributes = graph_.attributes;
   const Index most = std::max(graph_.base().size() / kNodesForEachHolder, kFewHolders);
   std::erase_if(shared, [&](Id attribute) {
-    return attributes.is_numeric(attribute) || attributes.is_piece(attribute) ||
-           (attributes.is_text(attribute) && holders_[attribute] > most);
+    if (attributes.kinds[attribute] != AttributeKind::word)
+      return attributes.is_numeric(attribute) || attributes.is_piece(attribute);
+    const std::string word(word_of(attributes.names[attribute]));
+    return holders_[attribute] > most || is_stop_word(word) || is_function_word(word);
   });
   std::ranges::stable_sort(shared, {}, [&](Id attribute) { return holders_[attribute]; });
   return shared;
@@ -88,8 +99,11 @@ void add_evidence(Table& table, const ModelData& model, std::span<const Pair> pa
   std::vector<std::string> neighbours;
   std::vector<std::string> attributes;
   for (Pair pair : pairs) {
-    neighbours.push_back(first_few(graph.nodes, evidence.shared_neighbours(pair)));
-    attributes.push_back(first_few(graph.attributes.names, evidence.shared_attributes(pair)));
+    neighbours.push_back(
+        first_few(evidence.shared_neighbours(pair), [&](Id node) { return graph.title(node); }));
+    attributes.push_back(first_few(evidence.shared_attributes(pair), [&](Id attribute) {
+      return graph.attributes.names[attribute];
+    }));
   }
   table.columns.push_back({"shared_neighbours", std::move(neighbours)});
   table.columns.push_back({"shared_attributes", std::move(attributes)});

@@ -14,7 +14,7 @@ class Evidence {
   explicit Evidence(const ModelData& model);
 
   std::vector<Id> shared_neighbours(Pair pair) const;
-  /// Numeric attributes are left out, and so are words that many nodes have.
+  /// Numeric attributes are left out, and so are words that many nodes have or that say nothing.
   std::vector<Id> shared_attributes(Pair pair) const;
 
  private:

@@ -91,7 +91,8 @@ class ForecastAnswerer {
       given = read_asked_pairs(*query_.pairs, graph_, {source->column, target->column},
                                {tables[source->table].type, tables[target->table].type});
     } else {
-      given = read_asked_rows(*query_.nodes, graph_, subject_.type, events(), query_.unknown == Unknown::skip);
+      given = read_asked_rows(*query_.nodes, graph_, subject_.type, events(),
+                              query_.unknown == Unknown::skip);
     }
     if (subject_.timeless) given.times.clear();
     if (at_ && !given.times.empty())

@@ -61,7 +61,7 @@ void add_explanations(Table& table, const ModelData& model, ConstView predicted,
                                : known               ? fmt::format("{}", graph.quantity[other])
                                                      : fmt::format("{:.3g}", predicted(other, 0));
       parts.push_back(
-          fmt::format("{} ({}{})", graph.nodes[other], known ? "" : "predicted ", says));
+          fmt::format("{} ({}{})", graph.title(other), known ? "" : "predicted ", says));
     }
     neighbours.push_back(join(parts, "; "));
   }
@@ -70,7 +70,8 @@ void add_explanations(Table& table, const ModelData& model, ConstView predicted,
 }
 
 const Matrix& kept_answers(const ModelData& model) {
-  return model.cache->labels.get([&] { return label_answers(model, all_ids(model.graph->size())); });
+  return model.cache->labels.get(
+      [&] { return label_answers(model, all_ids(model.graph->size())); });
 }
 
 const std::vector<bool>& types_with_labels(const ModelData& model) {

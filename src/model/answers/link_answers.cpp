@@ -22,9 +22,10 @@ std::vector<Ranking> search_links(const ModelData& model, std::span<const Id> an
   };
   if (excluded.empty()) return search(anchors, count);
   return without_excluded(
-      std::ssize(anchors), count,
-[&](Id q) { return excluded.of(anchors[q], rule.role); },
-      [&](std::span<const Id> positions, Index each) { return search(picked(anchors, positions), each); });
+      std::ssize(anchors), count, [&](Id q) { return excluded.of(anchors[q], rule.role); },
+      [&](std::span<const Id> positions, Index each) {
+        return search(picked(anchors, positions), each);
+      });
 }
 
 /// The nodes that ask. Across two sides, a direction leaves only those of one.
@@ -37,9 +38,10 @@ std::vector<Id> asking_nodes(const GraphData& graph, const Request& request) {
   const auto cannot_ask = [&](Id node) { return (graph.side_of(node) == 1) != incoming; };
   const auto named = request.names_nodes ? std::ranges::find_if(nodes, cannot_ask) : nodes.end();
   if (named != nodes.end() || (!request.names_nodes && std::ranges::all_of(nodes, cannot_ask))) {
-    fail<UsageError>("{} on the side of the {}, so {} --incoming.",
-                     named != nodes.end() ? fmt::format("'{}' is", graph.nodes[*named]) : "Every new node is",
-                     incoming ? "sources" : "targets", incoming ? "drop" : "ask with");
+    fail<UsageError>(
+        "{} on the side of the {}, so {} --incoming.",
+        named != nodes.end() ? fmt::format("'{}' is", graph.nodes[*named]) : "Every new node is",
+        incoming ? "sources" : "targets", incoming ? "drop" : "ask with");
   }
   std::erase_if(nodes, cannot_ask);
   return nodes;
@@ -100,8 +102,8 @@ std::vector<Ranking> best_links(const ModelData& model, std::span<const Id> sour
                                 const LinkSearchConfig& config) {
   Exclusions excluded;
   exclude_settled(model, excluded);
-  return search_links(model, sources, count, {model.graph->known_rows(LinkEnd::source), {}}, excluded,
-                      config);
+  return search_links(model, sources, count, {model.graph->known_rows(LinkEnd::source), {}},
+                      excluded, config);
 }
 
 std::vector<ScoredTriple> as_triples(std::span<const ScoredPair> pairs) {

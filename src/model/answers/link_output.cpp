@@ -9,6 +9,7 @@
 #include "model/answers/evidence.hpp"
 #include "model/answers/loop_answers.hpp"
 #include "model/answers/ranking.hpp"
+#include "model/answers/reasons.hpp"
 
 namespace graphkeel {
 namespace {
@@ -67,6 +68,18 @@ Column joining_relations(const GraphData& graph, std::span<const ScoredTriple> a
   return {"linked_by", std::move(texts)};
 }
 
+Column reason_column(const ModelData& model, std::span<const ScoredTriple> answers) {
+  std::vector<Triple> links;
+  for (const ScoredTriple& answer : answers) {
+    links.push_back(model.graph->heterogeneous() ? from_source(*model.graph, answer.triple)
+                                                 : answer.triple);
+  }
+  std::vector<std::string> texts;
+  for (const Reason& reason : reasons_for(model, links))
+    texts.push_back(reason_text(*model.graph, links[texts.size()].source, reason));
+  return {"because", std::move(texts)};
+}
+
 }  // namespace
 
 Triple from_source(const GraphData& graph, Triple row) {
@@ -112,7 +125,9 @@ Table link_output(const ModelData& model, const Request& request, std::vector<Sc
   }
   if (query.explain && graph.heterogeneous()) columns.push_back(joining_relations(graph, answers));
   Table table{std::move(columns)};
-  if (query.explain) add_evidence(table, model, pairs);
+  if (!query.explain) return table;
+  add_evidence(table, model, pairs);
+  table.columns.push_back(reason_column(model, answers));
   return table;
 }
 

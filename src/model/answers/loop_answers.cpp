@@ -67,7 +67,8 @@ void add_self_loops(const ModelData& model, const Request& request,
   if (loops.empty()) return;
   answers.insert(answers.end(), loops.begin(), loops.end());
   std::unordered_map<Id, Id> places;  // of the lists
-  for (Id node : request.is_overall() ? std::vector<Id>() : request.nodes) places.emplace(node, places.size());
+  for (Id node : request.is_overall() ? std::vector<Id>() : request.nodes)
+    places.emplace(node, places.size());
   const auto list_of = [&](const ScoredTriple& answer) {
     const auto found = places.find(query.incoming ? answer.triple.target : answer.triple.source);
     return found == places.end() ? kNone : found->second;

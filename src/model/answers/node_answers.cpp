@@ -56,7 +56,8 @@ const AnswerCache::Directions& directions_of(const ModelData& model) {
                   std::vector<float>(vectors.rows)};
     std::vector<std::vector<Id>> groups = nodes_by_type(*model.graph);
     groups.push_back(all_ids(vectors.rows));
-    for (const std::vector<Id>& nodes : groups) made->by_type.emplace_back(made->unit, nodes, nodes);
+    for (const std::vector<Id>& nodes : groups)
+      made->by_type.emplace_back(made->unit, nodes, nodes);
     return made;
   });
 }
@@ -86,7 +87,8 @@ std::vector<Ranking> nearest_nodes(const ModelData& model, std::span<const Id> s
       best[*position++] = std::move(near);
     }
     if (std::ssize(sources) > kBatch)
-      model.context.report({"ranking", first + std::ssize(part), std::ssize(sources), clock.seconds()});
+      model.context.report(
+          {"ranking", first + std::ssize(part), std::ssize(sources), clock.seconds()});
   }
   return best;
 }
@@ -135,7 +137,7 @@ Table Model::similar(const Query& query) const {
   const auto among = [&](std::span<const Id> sources, Index count, Id type) {
     return without_excluded(
         std::ssize(sources), count,
-[&](Id q) { return request.excluded.of(sources[q], LinkEnd::source); },
+        [&](Id q) { return request.excluded.of(sources[q], LinkEnd::source); },
         [&](std::span<const Id> positions, Index each) {
           return nearest_nodes(model, picked(sources, positions), each, request.allowed, type);
         });
@@ -153,8 +155,7 @@ Table Model::similar(const Query& query) const {
     }
     return best;
   };
-  const std::vector<ScoredPair> answers =
-      ranked_pairs(request.nodes, request, ranker, false);
+  const std::vector<ScoredPair> answers = ranked_pairs(request.nodes, request, ranker, false);
   Table table{{id_column("node", graph.nodes, answers, &Pair::second),
                score_column("similarity", answers)}};
   if (query.per_node > 0 || query.nodes)
@@ -168,7 +169,8 @@ Table Model::cluster(std::int64_t clusters, std::int64_t seed) const {
   if (clusters < 1 || clusters > n)
     fail<UsageError>("--clusters must be between 1 and the model's {}, not {}.", counted(n, "node"),
                      clusters);
-  const std::vector<Id> found = k_means(vectors_of(*ModelAccess::data(*this)), clusters, seed, data_->context);
+  const std::vector<Id> found =
+      k_means(vectors_of(*ModelAccess::data(*this)), clusters, seed, data_->context);
   return {{{"node", data_->graph->nodes.text_of(all_ids(n, data_->first_asked))},
            {"cluster", std::vector<Index>(found.begin() + data_->first_asked, found.end())}}};
 }

@@ -19,7 +19,8 @@ class SettledSides {
 
   bool is_open(Id node) const { return links_.count(node) == 0 && !settled_.contains(node); }
   bool is_on(Id node, int side) const {
-    return !is_open(node) && (links_.count(node) > 0 ? graph_.side_of(node) : settled_.at(node)) == side;
+    return !is_open(node) &&
+           (links_.count(node) > 0 ? graph_.side_of(node) : settled_.at(node)) == side;
   }
   /// A side that is settled stays.
   void settle(Id node, int side) {
@@ -84,7 +85,8 @@ ModelData with_sides_of(const Request& request, ModelData model) {
   if (!SettledSides::may_be_guessed(*graph)) return model;
   SettledSides sides(*graph);
   const auto has_answer_on = [&](int side) {
-    return std::ranges::any_of(request.candidates, [&](Id node) { return sides.is_on(node, side); });
+    return std::ranges::any_of(request.candidates,
+                               [&](Id node) { return sides.is_on(node, side); });
   };
   // Without a direction, a target may ask for sources too, which linked candidates then show.
   const bool incoming = request.query.incoming;

@@ -28,7 +28,8 @@ std::vector<Ranking> without_excluded(Index queries, Index count,
     for (Ranking& list : search(positions, std::min<Index>(count, INT32_MAX) + spare)) {
       std::vector<Id> left_out = excluded(*next);
       std::ranges::sort(left_out);
-      std::erase_if(list, [&](Scored found) { return std::ranges::binary_search(left_out, found.id); });
+      std::erase_if(list,
+                    [&](Scored found) { return std::ranges::binary_search(left_out, found.id); });
       list.resize(std::min(std::ssize(list), count));
       lists[*next++] = std::move(list);
     }

@@ -61,7 +61,9 @@ EndTypes end_types(const Query& query, const GraphData& graph, Id asker) {
     askers.insert(from);
     answers.insert(to);
   }
-  const auto only = [](const std::set<Id>& types) { return types.size() == 1 ? *types.begin() : kNone; };
+  const auto only = [](const std::set<Id>& types) {
+    return types.size() == 1 ? *types.begin() : kNone;
+  };
   return {only(askers), only(answers)};
 }
 
@@ -73,7 +75,8 @@ std::vector<Triple> rows_of_query(const Query& query, const GraphData& graph, Su
   }
   std::vector<Triple> rows;
   const NameKind second = subject == Subject::links ? NameKind::node : NameKind::attribute;
-  for (const auto [a, b] : read_pairs(*query.pairs, graph, second, unknown)) rows.push_back({a, 0, b});
+  for (const auto [a, b] : read_pairs(*query.pairs, graph, second, unknown))
+    rows.push_back({a, 0, b});
   return rows;
 }
 
@@ -122,7 +125,8 @@ std::vector<Id> named_nodes(const std::optional<std::string>& node,
                             Unknown rule, UnknownIds& unknown) {
   if (node && nodes) fail<UsageError>("Give --node or --nodes, not both.");
   UnknownIds skipped;
-  UnknownIds* others = rule == Unknown::error ? nullptr : (rule == Unknown::skip ? &skipped : &unknown);
+  UnknownIds* others =
+      rule == Unknown::error ? nullptr : (rule == Unknown::skip ? &skipped : &unknown);
   // What is skipped needs no type.
   if (rule == Unknown::skip && type == kNone) skipped.takes_any = true;
   std::vector<Id> ids = node ? std::vector{read_node(*node, graph, type, others)}
@@ -140,16 +144,18 @@ Request::Request(const Query& asked, const ModelData& model, Subject subject) : 
   names_nodes = query.node || query.nodes;
   if (query.pairs) {
     UnknownIds skipped{.takes_any = true};
-    rows = rows_of_query(
-        query, graph, subject,
-        query.unknown == Unknown::error ? nullptr : (query.unknown == Unknown::skip ? &skipped : &unknown));
+    rows = rows_of_query(query, graph, subject,
+                         query.unknown == Unknown::error
+                             ? nullptr
+                             : (query.unknown == Unknown::skip ? &skipped : &unknown));
     std::erase_if(rows, [&](Triple row) {
       return query.unknown == Unknown::skip &&
              std::max(row.source, of_links ? row.target : kNone) >= graph.size();
     });
   } else if (names_nodes) {
     nodes = named_nodes(query.node, query.nodes, graph,
-                        of_links ? end_types(query, graph, kNone).asker : kNone, query.unknown, unknown);
+                        of_links ? end_types(query, graph, kNone).asker : kNone, query.unknown,
+                        unknown);
     keep_distinct(nodes);
   } else {
     nodes = all_ids(graph.size(), of_links && model.has_new_events ? 0 : model.first_asked);
@@ -170,7 +176,8 @@ Request::Request(const Query& asked, const ModelData& model, Subject subject) : 
   } else if (query.candidates) {
     candidates = named_nodes({}, query.candidates, graph, answer, query.unknown, unknown);
     allowed.resize(graph.size() + unknown.names.size());
-  } else if (unknown.names.size() > 0 && (!graph.bipartite() || !of_links) && (!query.pairs || graph.typed())) {
+  } else if (unknown.names.size() > 0 && (!graph.bipartite() || !of_links) &&
+             (!query.pairs || graph.typed())) {
     allowed.assign(graph.size(), 1);  // one unknown node is no answer for another
     allowed.resize(graph.size() + unknown.names.size());
   }

@@ -134,7 +134,8 @@ class TripleAnswers {
     const std::vector<Id>& nodes = request_.nodes;
     if (!request_.names_nodes) return queries_of_some(nodes);
     std::vector<LinkQuery> all;
-    for (const Id& node : nodes) std::ranges::copy(queries_of_some({&node, 1}), std::back_inserter(all));
+    for (const Id& node : nodes)
+      std::ranges::copy(queries_of_some({&node, 1}), std::back_inserter(all));
     return all;
   }
 
@@ -159,7 +160,9 @@ class TripleAnswers {
 
   std::vector<Id> excluded_for(LinkQuery asked) const {
     std::vector<Id> nodes;
-    const auto add = [&](std::span<const Id> more) { nodes.insert(nodes.end(), more.begin(), more.end()); };
+    const auto add = [&](std::span<const Id> more) {
+      nodes.insert(nodes.end(), more.begin(), more.end());
+    };
     add(excluded_.of(asked.node, end_of(asked.step)));
     if (graph_.heterogeneous() && !graph_.schema.relations[relation_in(asked.step)].directed)
       add(excluded_.of(asked.node, is_incoming(asked.step) ? LinkEnd::source : LinkEnd::target));

@@ -95,7 +95,8 @@ void migrate_model(TensorFile& file) {
     file.metadata["jobs"] = jobs_text(every_job());
     complete_link_rate(file.tensors, kLinkRate);
     keep_short_walk_ends(file.tensors);
-    if (file.metadata["method"] == "keel") file.tensors.set(kNoOverlays, std::vector<std::uint8_t>{1});
+    if (file.metadata["method"] == "keel")
+      file.tensors.set(kNoOverlays, std::vector<std::uint8_t>{1});
     migrate_label_stage(file.tensors);
   }
 }

@@ -1,4 +1,4 @@
-// Joins the map, its legend, the search box and the panel of the chosen node.
+// Joins the map, its legend, the search box, the choice of a type and the panel of the chosen node.
 
 const bestLinked = data.x.map((_, node) => node).sort((a, b) => data.details[b][0] - data.details[a][0]);
 const map = new NodeMap(byId("map"), bestLinked);
@@ -8,11 +8,12 @@ function choose(node) {
   const nodesOf = (relations = []) => relations.map((relation) => relation.node);
   Object.assign(map, { chosen: node, linked: nodesOf(details?.links), predicted: nodesOf(details?.predicted) });
   map.redraw();
-  setChildren(byId("node"), details ? nodePanel(node, details) : emptyPanel(bestLinked)).scrollTop = 0;
+  setChildren(byId("node"), details ? nodePanel(node, details) : emptyPanel(bestLinked.filter((each) => isOfType(each, map.type)))).scrollTop = 0;
 }
 
 /** Chooses a node and brings it into view, with about a hundred others around it. */
 function goTo(node) {
+  if (!isOfType(node, map.type)) showType(data.type_of[node]);
   choose(node);
   const zoom = Math.max(map.zoom, Math.sqrt(data.x.length / 100));
   if (zoom > 1) map.show(data.x[node], data.y[node], zoom);
@@ -39,25 +40,43 @@ function showTooltip(node, left, top) {
 function showOnly(group) {
   map.onlyGroup = group;
   map.redraw();
-  [...byId("legend").children].forEach((entry, index) => entry.setAttribute("aria-pressed", index === group));
+  for (const entry of byId("legend").children) entry.setAttribute("aria-pressed", entry.value === String(group));
 }
 
-function colourBy(colouring) {
+/** A type has clusters of its own, and shares the other colourings. */
+function colourBy(title) {
+  const titled = data.colourings.filter((colouring) => colouring.title === title);
+  const colouring = titled.find(({ type }) => type === map.type) ?? titled[0];
   map.colouring = colouring;
+  const sizes = colouring.groups.map(() => 0);
+  colouring.group_of.forEach((group, node) => { sizes[group] += isOfType(node, map.type); });
   const entry = (group, index) =>
-    html("button", { onclick: () => showOnly(map.onlyGroup === index ? null : index) },
-      markIcon(group.mark), group.name, " ", html("span", { class: "soft" }, `(${withCommas(group.size)})`));
+    sizes[index] > 0 && html("button", { value: index, onclick: () => showOnly(map.onlyGroup === index ? null : index) },
+      markIcon(group.mark), group.name, " ", html("span", { class: "soft" }, `(${withCommas(sizes[index])})`));
   setChildren(byId("legend"), colouring.groups.map(entry));
   showOnly(null);
 }
 
+function showType(type) {
+  map.type = type;
+  byId("type").value = type;
+  colourBy(byId("colouring").value);
+  showFindings(type);
+  choose(null);
+}
+
 byId("sample").textContent = data.sample;
-setChildren(byId("colouring"), data.colourings.map((colouring) => html("option", {}, colouring.title)));
-byId("colouring").addEventListener("change", (event) => colourBy(data.colourings[event.target.selectedIndex]));
+setChildren(byId("colouring"), [...new Set(data.colourings.map(({ title }) => title))].map((title) => html("option", {}, title)));
+byId("colouring").addEventListener("change", (event) => colourBy(event.target.value));
+if (data.types) {
+  byId("type-choice").hidden = false;
+  setChildren(byId("type"), data.types.map((name, type) => html("option", { value: type }, name)),
+    html("option", { value: ALL_TYPES }, "all types"));
+  byId("type").addEventListener("change", (event) => showType(Number(event.target.value)));
+}
 byId("zoom-in").addEventListener("click", () => map.zoomBy(2));
 byId("zoom-out").addEventListener("click", () => map.zoomBy(1 / 2));
 byId("zoom-reset").addEventListener("click", () => map.show(data.extent / 2, data.extent / 2, 1));
 listenToGestures(map, { onHover: showTooltip, onChoose: choose });
 listenToSearch(goTo);
-colourBy(data.colourings[0]);
-choose(null);
+showType(data.first_type);

@@ -2,8 +2,12 @@
 
 const ROWS_AT_FIRST = 6;
 
-function findingsCard(name, title, note, columns, footer = null) {
-  const rows = data.findings[name];
+/** A row about a link has either of its ends' types. */
+const isAboutType = (row, type) =>
+  (Array.isArray(row) ? [row[0], row[1][0]] : [row.node]).some((node) => isOfType(node, type));
+
+function findingsCard(type, name, title, note, columns, footer = null) {
+  const rows = data.findings[name]?.filter((row) => isAboutType(row, type));
   if (!rows) return null;
   return html("div", { id: name.replace("_", "-"), class: "card" },
     html("h3", {}, title),
@@ -21,7 +25,7 @@ const nodeColumn = { title: "Node", cell: (row) => nodeName(row.node) };
 function pairColumns(measure) {
   const pairCell = ([source, packed, isReply, name]) => {
     const relation = relationOf(packed);
-    return [nodeName(source), name ? ` – ${name} → ` : run.input.directed ? " → " : " – ", nodeName(relation.node), reasons({ ...relation, isReply })];
+    return [nodeName(source), name ? ` – ${name} → ` : run.input.directed ? " → " : " – ", nodeName(relation.node), reasons({ ...relation, isReply }, source)];
   };
   return [
     { title: "Link", cell: pairCell },
@@ -29,19 +33,22 @@ function pairColumns(measure) {
   ];
 }
 
-setChildren(byId("findings"),
-  findingsCard("predicted_links", "Predicted links",
-    `Pairs that are not linked, and that the model ${run.input.time ? "expects to be next" : "thinks should be"}${data.x.length < data.node_count ? ", with an end in the sample" : ""}. ` +
-    (data.span ? `The probability is that of an event in ${data.span}.` :
-      `The probability assumes that ${100 * data.missing_share}% of all links are missing.`) +
-    (data.measured_probabilities ? "" : " It is rough, as this model did not measure it on held-back links."),
-    pairColumns("Probability")),
-  findingsCard("suspect_links", "Suspect links",
-    "Links that the rest of the graph supports least. Say which are true and which false to get a better list.",
-    [...pairColumns("Trust"), { title: "Verdict", cell: verdictButtons }], reviewBar()),
-  findingsCard("doubtful_labels", "Labels that the model disagrees with",
-    "Nodes whose links and attributes point to another label than the one given.",
-    [{ title: "Node", cell: labelCell }, numberColumn("Probability", "probability")]),
-  findingsCard("suspect_nodes", "Suspect nodes",
-    "Nodes whose links, taken together, look most like random ones.",
-    [nodeColumn, numberColumn("Links", "links", withCommas), numberColumn("Trust", "trust")]));
+function showFindings(type) {
+  byId("findings-type").textContent = type === ALL_TYPES ? "" : `They are about “${data.types[type]}”, as the map is.`;
+  setChildren(byId("findings"),
+    findingsCard(type, "predicted_links", "Predicted links",
+      `Pairs that are not linked, and that the model ${run.input.time ? "expects to be next" : "thinks should be"}${data.x.length < data.node_count ? ", with an end in the sample" : ""}. ` +
+      (data.span ? `The probability is that of an event in ${data.span}.` :
+        `The probability assumes that ${100 * data.missing_share}% of all links are missing.`) +
+      (data.measured_probabilities ? "" : " It is rough, as this model did not measure it on held-back links."),
+      pairColumns("Probability")),
+    findingsCard(type, "suspect_links", "Suspect links",
+      "Links that the rest of the graph supports least. Say which are true and which false to get a better list.",
+      [...pairColumns("Trust"), { title: "Verdict", cell: verdictButtons }], reviewBar()),
+    findingsCard(type, "doubtful_labels", "Labels that the model disagrees with",
+      "Nodes whose links and attributes point to another label than the one given.",
+      [{ title: "Node", cell: labelCell }, numberColumn("Probability", "probability")]),
+    findingsCard(type, "suspect_nodes", "Suspect nodes",
+      "Nodes whose links, taken together, look most like random ones.",
+      [nodeColumn, numberColumn("Links", "links", withCommas), numberColumn("Trust", "trust")]));
+}

@@ -4,8 +4,12 @@
 const MOST_ZOOM = 400;
 const ZOOM_FOR_NAMES = 3;
 const isMapped = (node) => node < data.x.length;
+const ALL_TYPES = -1;
+const isOfType = (node, type) => type === ALL_TYPES || data.type_of[node] === type;
+const idOf = (node) => (data.ids ?? data.names)[node];
 
 class NodeMap {
+  type = data.first_type; // the others are not drawn
   colouring = data.colourings[0];
   onlyGroup = null; // the others fade
   chosen = null;
@@ -80,7 +84,7 @@ class NodeMap {
   }
 
   #isFaded(node) {
-    return this.onlyGroup !== null && this.colouring.group_of[node] !== this.onlyGroup;
+    return !isOfType(node, this.type) || (this.onlyGroup !== null && this.colouring.group_of[node] !== this.onlyGroup);
   }
 
   #isVisible([x, y]) {
@@ -117,6 +121,7 @@ class NodeMap {
     const stamps = groups.map((group) => this.#stamp(group.mark, radius, side));
     for (const inFront of [false, true]) {
       for (let node = 0; node < data.x.length; ++node) {
+        if (!isOfType(node, this.type)) continue;
         const faded = this.#isFaded(node);
         if (inFront === (faded || groups[groupOf[node]].rest)) continue;
         const place = this.placeOf(node);
@@ -188,7 +193,7 @@ class NodeMap {
       return;
     }
     this.colouring.groups.forEach((group, index) => {
-      if (group.rest || (this.onlyGroup ?? index) !== index) return;
+      if (group.rest || !isOfType(group.centre, this.type) || (this.onlyGroup ?? index) !== index) return;
       write(group.name, this.placeOf(group.centre), "600 13px", 0, 1);
     });
   }

@@ -3,8 +3,9 @@
 const LINKS_AT_FIRST = 8;
 const ARROWS = [null, "→ ", "← ", "↔ "];
 
-function relationOf([node, thousandths, neighbourCount = 0, neighbours = [], attributeCount = 0, attributes = []]) {
-  return { node, value: thousandths === null ? null : thousandths / 1000, neighbourCount, neighbours, attributeCount, attributes };
+function relationOf([node, thousandths, neighbourCount = 0, neighbours = [], attributeCount = 0, attributes = [], because = [], steps = []]) {
+  const value = thousandths === null ? null : thousandths / 1000;
+  return { node, value, neighbourCount, neighbours, attributeCount, attributes, because, steps };
 }
 
 function detailsOf(node) {
@@ -16,7 +17,7 @@ function detailsOf(node) {
   return { degree, labels, guesses, attributeCount, attributes, links, nearest, predicted };
 }
 
-/** A node's id: a button that chooses it, if it is on the map. */
+/** A node's name: a button that chooses it, if it is on the map. */
 function nodeName(node) {
   if (!isMapped(node)) return html("span", { title: "Not in the map's sample" }, data.names[node]);
   return html("button", { class: "link", onclick: () => goTo(node) }, data.names[node]);
@@ -28,13 +29,23 @@ function someOf(ids, names, count) {
   return ids.map((id) => names[id]).join(", ") + more;
 }
 
-function reasons({ neighbourCount, neighbours, attributeCount, attributes, isReply }) {
+/** A step is twice the number of its relation, and one more from the target. */
+function pathText(source, nodes, steps) {
+  const hop = (node, k) => {
+    const { name, directed } = run.input.relations[steps[k] >> 1];
+    return ` ${steps[k] % 2 ? `← ${name} –` : `– ${name} ${directed ? "→" : "–"}`} ${data.names[node]}`;
+  };
+  return data.names[source] + nodes.map(hop).join("");
+}
+
+function reasons({ neighbourCount, neighbours, attributeCount, attributes, isReply, because, steps }, source) {
   const lines = [
+    steps.length > 0 ? `Because ${pathText(source, because, steps)}` : because.length > 0 && `Because of ${someOf(because, data.names, 0)}`,
     isReply && "Would return a link",
     neighbourCount > 0 && `Shared neighbours: ${someOf(neighbours, data.names, neighbourCount)}`,
     attributeCount > 0 && `Shared attributes: ${someOf(attributes, data.attribute_names, attributeCount)}`,
   ].filter(Boolean);
-  const nothing = data.attribute_names.length > 0 ? "No shared neighbour or attribute" : "No shared neighbour";
+  const nothing = !data.types && (data.attribute_names.length > 0 ? "No shared neighbour or attribute" : "No shared neighbour");
   return html("div", { class: "why soft small" }, lines.length > 0 ? lines.map((line) => html("div", {}, line)) : nothing);
 }
 
@@ -47,10 +58,10 @@ function panelList(name, title, measure, rows, shown = rows.length) {
     showMore(list, rows));
 }
 
-const relationRow = (valueText) => (relation) => {
+const relationRow = (valueText, source) => (relation) => {
   const value = relation.value !== null && valueText(relation.value);
   const name = relation.arrow ? html("span", {}, relation.arrow, nodeName(relation.node)) : nodeName(relation.node);
-  return html("li", {}, name, html("span", { class: "number" }, value), reasons(relation));
+  return html("li", {}, name, html("span", { class: "number" }, value), reasons(relation, source));
 };
 
 function linksTitle({ degree, links }) {
@@ -79,12 +90,13 @@ function nodePanel(node, details) {
     html("div", { class: "spread" },
       html("h3", {}, data.names[node]),
       html("button", { class: "link small", onclick: () => choose(null) }, "Close")),
+    idOf(node) !== data.names[node] && html("div", { class: "soft small" }, idOf(node)),
     html("div", {}, counted(degree, "link"), data.label_names.length > 0 && ` · ${given}`),
     attributeCount > 0 && html("div", { class: "soft small" }, `Attributes: ${someOf(attributes, data.attribute_names, attributeCount)}`),
     data.quantities?.[node] && quantityList(data.quantities[node]),
     panelList("guesses", "Predicted labels", "probability", guesses.map(guessRow)),
     panelList("links", linksTitle(details), data.audited && "trust", links.map(relationRow(chance)), LINKS_AT_FIRST),
-    panelList("predicted", run.input.directed ? "Predicted links from it" : "Predicted links", "probability", predicted.map(relationRow(chance))),
+    panelList("predicted", run.input.directed ? "Predicted links from it" : "Predicted links", "probability", predicted.map(relationRow(chance, node))),
     panelList("nearest", `Nearest nodes${among}`, "cosine", nearest.map(relationRow(decimal))),
   ];
 }

@@ -14,7 +14,7 @@ function showVerdictCount() {
 
 /** The ids of a row's source, relation (if links have one) and target. */
 function linkWords([source, packed, , relation]) {
-  return [data.names[source], ...(run.input.relations ? [relation] : []), data.names[relationOf(packed).node]];
+  return [idOf(source), ...(run.input.relations ? [relation] : []), idOf(relationOf(packed).node)];
 }
 
 /** A second press takes a verdict back. T and F judge the row with the focus, and go to the next. */
@@ -29,7 +29,7 @@ function verdictButtons(row) {
   const buttons = [true, false].map((isTrue) =>
     html("button", {
       class: `control small ${isTrue}`,
-      "aria-pressed": false,
+      "aria-pressed": verdicts.get(row) === isTrue,
       onclick: () => judge(verdicts.get(row) === isTrue ? null : isTrue),
     }, capitalised(String(isTrue))));
   const onkeydown = (event) => {

@@ -2,14 +2,14 @@
 
 const MOST_MATCHES = 8;
 
-/** Exact ids come first, then whole first words, then prefixes, then any part. */
+/** Exact names and ids come first, then whole first words, then prefixes, then any part. */
 function matchingNodes(typed, lowerNames) {
   const wanted = typed.trim().toLowerCase();
   const ranks = [[], [], [], [], []];
   lowerNames.forEach((name, node) => {
     const at = name.indexOf(wanted);
-    if (at < 0) return;
-    if (data.names[node] === typed) ranks[0].push(node);
+    if (data.names[node] === typed || idOf(node) === typed.trim()) ranks[0].push(node);
+    else if (at < 0) data.ids?.[node].toLowerCase().includes(wanted) && ranks[4].push(node);
     else if (name === wanted) ranks[1].push(node);
     else if (at > 0) ranks[4].push(node);
     else ranks[/[\p{L}\p{N}_-]/u.test(name[wanted.length]) ? 3 : 2].push(node);

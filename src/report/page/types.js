@@ -1,5 +1,6 @@
-// The types and relations as a diagram: sources on the left, targets on the right, a relation a row.
+// The types and the relations: a diagram, and each relation's score.
 
+/** Sources on the left, targets on the right, a relation a row. */
 function typeDiagram({ node_types: types, relations }) {
   const [MOST, ROW, BOX, WIDTH, LABEL] = [20, 34, 170, 860, 250];
   const shown = [...relations].sort((a, b) => b.links - a.links).slice(0, MOST)
@@ -35,4 +36,16 @@ function typeDiagram({ node_types: types, relations }) {
 if (run.input.relations) {
   byId("type-section").hidden = false;
   setChildren(byId("types"), typeDiagram(run.input));
+}
+
+const relationScores = run.validation.typed_links?.relations;
+if (relationScores) {
+  const column = (title, key, text) => ({ title, numeric: true, cell: (row) => text(row[key]) });
+  byId("relation-section").hidden = false;
+  setChildren(byId("relation-scores"), table([
+    { title: "Relation", cell: (row) => row.name },
+    column("Link ends", "cases", withCommas),
+    column("The model", "score", decimal),
+    column("Untrained: popularity", "baseline", decimal),
+  ], relationScores, 12));
 }

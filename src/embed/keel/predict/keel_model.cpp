@@ -11,7 +11,8 @@
 namespace graphkeel {
 namespace {
 
-SignalConfig signal_config(const KeelModel& model, std::span<const Id> features, Tensors prepared = {}) {
+SignalConfig signal_config(const KeelModel& model, std::span<const Id> features,
+                           Tensors prepared = {}) {
   return {.settled = model.trained_nodes,
           .spread_columns = model.spread_columns(),
           .needs = signals_needed_by(features),
@@ -80,8 +81,7 @@ PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const Id
 
 Encoding KeelModel::encode(const GraphData& graph, std::span<const float> weights,
                            const Context& context, std::span<const Id> order) const {
-  return encode_on_host(graph.attributes, inputs,
-                        encoder_weights(),
+  return encode_on_host(graph.attributes, inputs, encoder_weights(),
                         normalised_adjacency(graph, weights, trained_nodes), context, order);
 }
 

@@ -35,8 +35,8 @@ GraphSignals signals_of_new_nodes(const KeelLinkParts& parts, const Overlay& ove
   CodedAttributes coded = model.inputs.coding.coded(overlay.attributes);
   Matrix unit(links.rows(), model.hop_mix.cols);
   coded.multiply(model.attribute_vectors, unit, context);
-  Matrix spread =
-      old.spread.cols > 0 ? hashed_inputs(coded, old.spread.cols, context) : Matrix(links.rows(), 0);
+  Matrix spread = old.spread.cols > 0 ? hashed_inputs(coded, old.spread.cols, context)
+                                      : Matrix(links.rows(), 0);
   std::vector<Id> degrees(links.rows());
   context.for_each(links.rows(), 64, [&](Index k) {
     const std::span<const Id> neighbours = links.row(k);
