@@ -190,3 +190,13 @@ def shop_model(graphkeel, shop, tmp_path_factory):
     folder = tmp_path_factory.mktemp("shop_model")
     graphkeel("fit", shop / "graph.toml", "--dim", 16, "-o", folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def store(graphkeel, tmp_path_factory):
+    """A folder with the tables of `write_shop`, and their `model`. Do not change it."""
+    from purchases import NAMED, TIMED, write_shop
+
+    folder = write_shop(tmp_path_factory.mktemp("store"))
+    graphkeel("fit", "purchases.csv", *TIMED, *NAMED, "--dim", 16, "-o", "model", cwd=folder)
+    return folder

@@ -276,8 +276,8 @@ class Model:
         """node, similarity: the `top` nodes most like `node`.
 
         Without `node` it gives the `per_node`, or else the `top`, for every node, which is then
-        the column `source`, as it is for a list of nodes. The default is 10. With several types of node, answers have the node's
-        own, unless `type` names one or is "any".
+        the column `source`, as it is for a list of nodes. The default is 10. With several types of
+        node, answers have the node's own, unless `type` names one or is "any".
         """
         model = self._including(new_attributes, new_links)
         if node is None and per_node is None:

@@ -306,7 +306,7 @@ class Fitting {
     window.kept = KeptNetwork::of(earlier_.reranker, window.fold, settings_);
     TrainingPlan how{.epochs = settings_.integer("epochs"), .comm = &comm_};
     how.stopping = stopping_for(folds);
-    if (window.kept) how.stopping = how.stopping.shortened(window.kept->uses_first_stage);
+    if (window.kept) how.stopping = how.stopping.shortened(window.kept->leans_on_first_stage);
     Options options = settings_.values();
     if (!choice.value.empty()) options[choice.option] = choice.value;
     const auto learner =

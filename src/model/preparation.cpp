@@ -1,5 +1,6 @@
 // Opening a model so that its first request is as quick as any other.
 #include "graph/overlay.hpp"
+#include "graphkeel/error.hpp"
 #include "model/added_nodes.hpp"
 #include "model/answers/label_answers.hpp"
 #include "model/answers/link_answers.hpp"
@@ -54,7 +55,11 @@ void Model::prepare() const { prepare_heads(data_->laid ? data_->laid->base : da
 void prepare_as_loaded(const Model& model) {
   constexpr Id kMostNodes = 200'000;  // beyond which the slow heads take many seconds
   const std::shared_ptr<const ModelData>& data = ModelAccess::data(model);
-  prepare_heads(data, data->graph->size() <= kMostNodes);
+  try {
+    prepare_heads(data, data->graph->size() <= kMostNodes);
+  } catch (const InputError&) {
+    return;  // a damaged head must not keep the others shut, and its own request will say so
+  }
 }
 
 Model load(const std::filesystem::path& path, bool prepare) {

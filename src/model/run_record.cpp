@@ -302,6 +302,7 @@ std::string with_review(const std::string& record, const std::string& file,
 }
 
 std::map<ScoredTask, double> recorded_scores(const std::string& record) {
+  if (record.empty()) return {};  // as in a model that is made from an old checkpoint
   const Json validation = Json::parse(record).value("validation", Json::object());
   std::map<ScoredTask, double> scores;
   for (const ScoredTask task : scored_tasks()) {

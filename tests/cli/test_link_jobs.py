@@ -148,13 +148,14 @@ def test_new_events_change_the_answers_without_a_fit(graphkeel, messages, mail, 
     assert len(after) == len(before) + 3
 
 
-def test_a_fit_continues_from_a_model_and_validates_on_what_that_never_saw(
+def test_a_fit_continues_from_a_model_and_validates_on_a_whole_window(
     graphkeel, messages, mail, tmp_path
 ):
     events = write_events(tmp_path / "all.csv", messages[:6200])
     graphkeel("fit", events, *EVENTS, "--dim", 16, "--from", mail, "-o", tmp_path / "next")
     lists = json.loads((tmp_path / "next" / "run.json").read_text())["validation"]["repeat_lists"]
-    assert lists["cases"] == len({row[0] for row in messages[5700:6200]})
+    window = messages[5270:6200]  # the last 15%, as in a fit from the beginning
+    assert lists["cases"] == len({row[0] for row in window})
     assert lists["score"] > 3 * lists["baselines"]["popularity"]
 
 
@@ -195,7 +196,7 @@ def test_direction_is_learned_without_times(graphkeel, tmp_path):
         )
         onward = [(int(b) // 50 - int(a) // 50) % 6 == 1 for a, b in pairs_in(result)]
         assert sum(onward) > 0.97 * len(onward)
-        assert result.header.endswith(",reverse_link")
+        assert result.header.endswith(",reverse_link,because")
 
 
 @pytest.mark.parametrize("flags", [[], ["--directed", "--time", "year"]])

@@ -2,10 +2,14 @@
 
 A `text` block shows what the block before it prints. Another kind of processor rounds otherwise,
 which training magnifies, so the outputs must agree in form. REWRITE_DOCS=1 writes in the true ones.
+A block whose first line is a comment with a file's name is saved as that file.
 """
 
+import contextlib
 import os
 import re
+import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -36,25 +40,43 @@ def form(output):
     return re.findall(r"[A-Za-z_]+", output.partition("\n")[0]), output.count("\n")
 
 
-def run_lesson(page, command, folder):
-    """Gives what each block printed."""
-    paths = {"PATH": f"{command.parent}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT / "python")}
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as held:
+        return held.getsockname()[1]
+
+
+def stop_group(leader):
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(leader.pid, signal.SIGKILL)
+
+
+def run_lesson(page, command, folder, at_end):
+    """Gives what each block printed. What a block leaves running is stopped `at_end`."""
+    environment = os.environ | {
+        "PATH": f"{command.parent}:{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "PYTHONPATH": str(ROOT / "python"),
+        "PORT": str(free_port()),
+    }
     printed = []
 
     def run(block):
+        if saved := re.match(r"# (\w+\.py)\n", block["code"]):
+            (folder / saved[1]).write_text(block["code"])
+            return block[0]
         line = [*interpreter(block["language"], block["code"]), block["code"]]
-        done = subprocess.run(
-            line, cwd=folder, env=os.environ | paths, capture_output=True, text=True, timeout=600
-        )
-        assert done.returncode == 0, block["code"] + done.stderr
-        assert "Traceback" not in done.stderr and "graphkeel: " not in done.stderr, done.stderr
-        printed.append(done.stdout)
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        shell = subprocess.Popen(line, cwd=folder, env=environment, start_new_session=True, **pipes)
+        at_end(lambda: stop_group(shell))
+        stdout, stderr = shell.communicate(timeout=600)
+        assert shell.returncode == 0, block["code"] + stderr
+        assert "Traceback" not in stderr and "graphkeel: " not in stderr, stderr
+        printed.append(stdout)
         if block["shown"] is None:
             return block[0]
         if not os.environ.get("REWRITE_DOCS"):
             words, lines = form(block["shown"])
-            assert form(done.stdout) == (words, pytest.approx(lines, rel=0.2)), done.stdout
-        return block[0][: block.start("shown") - block.start()] + done.stdout + "```\n"
+            assert form(stdout) == (words, pytest.approx(lines, rel=0.2)), stdout
+        return block[0][: block.start("shown") - block.start()] + stdout + "```\n"
 
     text = BLOCK.sub(run, page.read_text())
     if os.environ.get("REWRITE_DOCS"):
@@ -63,10 +85,10 @@ def run_lesson(page, command, folder):
 
 
 @pytest.mark.parametrize("page", LESSONS, ids=lambda page: page.stem)
-def test_a_lesson_runs(graphkeel, page, tmp_path):
+def test_a_lesson_runs(graphkeel, page, tmp_path, request):
     if "dataset wordnet" in page.read_text() and not Path("/usr/share/wordnet").exists():
         pytest.skip("needs wordnet-base")
-    printed = run_lesson(page, graphkeel.path, tmp_path)
+    printed = run_lesson(page, graphkeel.path, tmp_path, request.addfinalizer)
     assert len(printed) >= 2
     if page.stem == "tutorial":  # its decision holds
         rows = (line.split() for each in printed for line in each.splitlines())

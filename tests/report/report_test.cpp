@@ -5,6 +5,7 @@
 
 #include "core/settings.hpp"
 #include "ingest/datasets/planted.hpp"
+#include "model/answers/answer_cache.hpp"
 #include "report/marks.hpp"
 #include "report/model_page.hpp"
 #include "support/helpers.hpp"
@@ -51,6 +52,7 @@ TEST(Report, ShortensItsListsToStaySmall) {
       graph.nodes.add(std::to_string(node) + std::string(bytes, 'x'));
     ModelData model;
     model.graph = view_of(std::move(graph));
+    model.cache = std::make_shared<const AnswerCache>();
     const std::vector<Ranking> none(20);
     const NodeDetails details(model, {.nodes = all_ids(20), .nearest = none},
                               {none, std::vector<std::vector<PredictedLink>>(20)});

@@ -260,6 +260,4 @@ def test_events_show_their_direction_and_the_span_of_a_probability(graphkeel, op
     choose(page, "hub")
     assert sorted(texts(page, "#links li > span:first-child")) == ["← n1", "→ out", "↔ both"]
     assert "Would return a link" in texts(page, "#predicted li")[0]
-    trust = {row["target"]: row["trust"] for row in graphkeel("audit", tmp_path).rows}
-    shown = page.locator("#links li", has_text="↔ both").locator(".number").text_content()
-    assert float(shown) == pytest.approx(float(trust["both"]), abs=2e-3)
+    assert texts(page, "#links li .number") == [""] * 3  # an event is a record, and has no trust

@@ -6,6 +6,8 @@ def test_the_report_draws_the_types_and_names_relations(graphkeel, open_page, sh
     page = open_page(tmp_path / "report.html")
     assert "rated: 2,400" in page.locator("#types .relation text").all_text_contents()
     assert "studio (8)" in page.locator("#types .type text").all_text_contents()
+    page.select_option("#type", label="all types")
+    page.select_option("#colouring", "type")
     assert page.locator("#legend button").all_text_contents() == [
         "user (300)",
         "film (200)",

@@ -57,6 +57,10 @@ class UseFinder : ColumnUses {
     return {};
   }
 
+  bool holds_names(Id column) const {
+    return !options_.name_column.empty() && cells_.is_named(column, options_.name_column);
+  }
+
   void profile(NumberReader& numbers) {
     std::vector<bool> seen;
     std::vector<bool> described;
@@ -136,6 +140,7 @@ class UseFinder : ColumnUses {
     const Declared type = cells_.type_of(column);
     if (chosen_[column] == ColumnUse::numeric && profile.texts > 0) refuse_text(column, "");
     if (chosen_[column]) return *chosen_[column];
+    if (holds_names(column)) return ColumnUse::ignored;
     if (type == Declared::drawing) {
       drawn_.push_back(column);
       return ColumnUse::ignored;
@@ -274,7 +279,7 @@ class UseFinder : ColumnUses {
       } else {
         uses.push_back(ColumnUse::ignored);
         if (profiles[column].nonzero + profiles[column].texts > 0 &&
-            cells_.type_of(column) != Declared::drawing)
+            cells_.type_of(column) != Declared::drawing && !holds_names(column))
           unknown.add(name);
       }
     }

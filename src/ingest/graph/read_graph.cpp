@@ -118,7 +118,7 @@ void read_node_data(const GraphSources& sources, Input brought, ReadContext& rea
     const RowSource whole = table;
     rows.attributes = read_attribute_rows(table, reader, left_out);
     rows.titles.read(whole, options.name_column, reader);
-    if (sources.attributes && rows.attributes.names.size() == 0) {
+    if (sources.attributes && rows.attributes.names.size() == 0 && !rows.titles.has_column()) {
       reader.reading.warnings.push_back(table.name + " gives no attribute.");
     }
   } else if (!options.text.empty() || !options.categories.empty() || !options.lists.empty() ||

@@ -6,6 +6,7 @@
 #include "core/permutation.hpp"
 #include "core/text.hpp"
 #include "core/tokenizer.hpp"
+#include "formats/table/column_names.hpp"
 #include "ingest/graph/event_times.hpp"
 #include "ingest/graph/graph_rows.hpp"
 #include "ingest/graph/links/read_links.hpp"
@@ -230,10 +231,13 @@ Addition read_new_nodes(const GraphView& old, const NewNodes& sources, const Opt
       std::ranges::copy(old.schema.node_types, std::back_inserter(reader.options.known_columns));
     Input input = open_input(reader, *sources.attributes, Role::attributes);
     const RowSource whole = input.table;
+    const Line named_by = name_columns(old, reader.options);
+    for (const std::string& column : named_by) {
+      if (column_called(whole, column)) reader.options.name_column = column;
+    }
     attributes = named_types ? read_typed_attributes(input.table, old, reader, types)
                              : read_attribute_rows(input.table, reader, "", &old.attributes);
-    for (const std::string& column : name_columns(old, reader.options))
-      titles.read(whole, column, reader);
+    for (const std::string& column : named_by) titles.read(whole, column, reader);
   }
   const NamedNodes named(reader.nodes, old.nodes);
   if (named.old_count == named.names.size() && !(old.timed() && sources.links)) {

@@ -310,6 +310,7 @@ class TablesReader {
     }
     if (!spec.time.empty()) read_node_times(spec, table);
     options.ignore = other_uses(spec, table);
+    options.name_column = spec.name.text;
     for (const std::string& column : options.lists)
       tables_.recorded["lists"] += options.column_prefix() + column + ",";
 

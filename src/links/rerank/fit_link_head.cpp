@@ -49,8 +49,8 @@ class LinkHeadFitter {
  private:
   Index count() const { return std::ssize(tunings_); }
 
-  /// Whether an earlier blend shows that the scorer only proposes, so that little is left to tune.
-  bool is_rough() const { return plan_.kept != nullptr && !plan_.kept->uses_first_stage; }
+  /// Whether an earlier blend shows that the scorer hardly counts, so that little is left to tune.
+  bool is_rough() const { return plan_.kept != nullptr && !plan_.kept->leans_on_first_stage; }
 
   void fit_scorers() {
     const Phase phase = context_.phase("links/scorer");
@@ -159,7 +159,8 @@ class LinkHeadFitter {
                             ? 0
                             : config.simpler_cost * largeness(graph_.link_count() / 8),
         .simple_has_first = !ranks || graph_.attributes.count() > 0,
-        .with_cold_offset = std::ranges::count(left_out_, "unlinked") == 0};
+        .with_cold_offset = std::ranges::count(left_out_, "unlinked") == 0,
+        .knows_newcomers = hides_links_of_newcomers(plan_.fold)};
     const RankingNetwork alone = reranker.network.best_feature_alone();
     context_.for_each(count(), 1, [&](Index h) {
       blends_[h] = LinkBlend::fit(queries, inputs[h], tunings_[h], blending);
@@ -235,7 +236,8 @@ std::optional<KeptNetwork> KeptNetwork::of(const Tensors& reranker, const Fold& 
   constexpr double kMostUnseen = 0.5;  // of the events
   if (!reranker.has(kNetworkTime)) return {};
   const LinkBlend blend(reranker);
-  KeptNetwork kept{reranker, reranker.span<double>(kNetworkTime, 1)[0], blend.uses_first_stage()};
+  KeptNetwork kept{reranker, reranker.span<double>(kNetworkTime, 1)[0],
+                   blend.leans_on_first_stage()};
   const GraphData& graph = *fold.graph;
   const auto was_seen = [&](Id row) { return graph.links.time(row) <= kept.time; };
   const auto is_left_out = [left_out = left_out_features(settings)](Id feature) {

@@ -27,8 +27,8 @@ struct KeptNetwork {
                                        const Settings& settings);
 
   Tensors network;
-  double time;            ///< of the last event that it trained on
-  bool uses_first_stage;  ///< whether its blend did
+  double time;                ///< of the last event that it trained on
+  bool leans_on_first_stage;  ///< whether its blend did
 };
 
 struct LinkHeadPlan {

@@ -18,6 +18,7 @@ struct BlendedScore {
 };
 
 constexpr const char* kNewcomerOffsets = "blend/newcomers";
+constexpr const char* kNewcomerCeiling = "blend/newcomer_ceiling";
 constexpr const char* kVectorsSuffice = "blend/vectors_suffice";
 constexpr std::size_t kSharedScores = 2;
 constexpr std::size_t kFirst = 0;
@@ -50,6 +51,7 @@ LinkBlend::LinkBlend(const Tensors& saved)
   weights_ = {mix[0], mix[1]};
   weights_.back() = mix.back();
   if (saved.has(kNewcomerOffsets)) newcomer_offsets_ = saved.vector<float>(kNewcomerOffsets, 2);
+  if (saved.has(kNewcomerCeiling)) newcomer_ceiling_ = saved.span<float>(kNewcomerCeiling, 1)[0];
   for (std::size_t k = kSharedScores; k < kScores; ++k) {
     if (!saved.has(kBlendedScores[k].name)) continue;
     const auto own = saved.span<float>(kBlendedScores[k].name, 2);
@@ -64,6 +66,7 @@ Tensors LinkBlend::tensors() const {
   saved.set("mix", std::vector{weights_[0], weights_[1], weights_.back()});
   if (vectors_suffice_) saved.set(kVectorsSuffice, std::vector<std::uint8_t>{1});
   if (!newcomer_offsets_.empty()) saved.set(kNewcomerOffsets, newcomer_offsets_);
+  if (newcomer_ceiling_) saved.set(kNewcomerCeiling, std::vector{*newcomer_ceiling_});
   for (std::size_t k = kSharedScores; k < kScores; ++k) {
     if (weights_[k] != 0)
       saved.set(kBlendedScores[k].name, std::vector{thresholds_[k], weights_[k]});
@@ -72,6 +75,10 @@ Tensors LinkBlend::tensors() const {
 }
 
 bool LinkBlend::uses_first_stage() const { return hinged_ || weights_[kFirst] != 0; }
+
+bool LinkBlend::leans_on_first_stage() const {
+  return hinged_ || weights_[kFirst] > weights_[kNetwork] / 3;
+}
 
 bool LinkBlend::uses_network() const { return weights_[kNetwork] != 0; }
 
@@ -93,13 +100,18 @@ float LinkBlend::base_of(const BlendInputs& inputs) const {
 }
 
 float LinkBlend::of(const BlendInputs& inputs) const {
-  if (const auto [source, target] = inputs.newcomers;
-      (source || target) && !newcomer_offsets_.empty()) {
+  const auto [source, target] = inputs.newcomers;
+  if ((source || target) && !newcomer_offsets_.empty()) {
     return weights_[kNetwork] * inputs.network +
            std::max(newcomer_offsets_[source ? 0 : 1], newcomer_offsets_[target ? 1 : 0]);
   }
   const Terms terms = terms_of(inputs);
-  return std::inner_product(terms.begin(), terms.end(), weights_.begin(), base_of(inputs));
+  const float score =
+      std::inner_product(terms.begin(), terms.end(), weights_.begin(), base_of(inputs));
+  if (!(source || target) || !newcomer_ceiling_) return score;
+  // This nears the ceiling so slowly that a newcomer's own list keeps its order.
+  const float room = *newcomer_ceiling_ - score;
+  return *newcomer_ceiling_ - (room + std::hypot(room, 1.0F)) / 2;
 }
 
 /// Each of a few positives of each query, against that query's negatives.
@@ -201,6 +213,22 @@ class LinkBlend::Cases {
     return sums;
   }
 
+  /// The score of an answer that has an equal share of its query's softmax.
+  float usual_score(const LinkBlend& blend) const {
+    double sum = 0;
+    for (const auto& [rows, own, positive, weight] : cases_) {
+      double odds = 1;
+      double count = 1;
+      const double score = blend.of(own[positive]);
+      for (Index k = rows->positives; k < rows->size(); ++k) {
+        odds += rows->weights[k] * std::exp(std::min(blend.of(own[k]) - score, 300.0));
+        count += rows->weights[k];
+      }
+      sum += score + std::log(odds / count);
+    }
+    return cases_.empty() ? 0 : static_cast<float>(sum / static_cast<double>(cases_.size()));
+  }
+
   /// As LinkBlendConfig::simpler_cost says.
   LinkBlend simplified(const LinkBlend& full) const {
     const LinkBlend simple = fit(full.hinged_, false);
@@ -251,6 +279,7 @@ LinkBlend LinkBlend::fit(std::span<const Rows> queries, std::span<const BlendInp
     const Cases::Quality quality = cases.quality_of(best);
     best.vectors_suffice_ = quality.proposed_gain > config.proposed_share * quality.gain;
   }
+  if (!config.knows_newcomers) best.newcomer_ceiling_ = cases.usual_score(best);
   return best;
 }
 

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <functional>
+#include <optional>
 #include <span>
 
 #include "core/tensors.hpp"
@@ -48,6 +49,9 @@ struct LinkBlendConfig {
   double proposed_share = 0.9;
   double proposed = 75;
   bool with_cold_offset = true;
+  /// Whether the first stage has learned from pairs with a newcomer. If not, it may say anything of
+  /// one, so such a pair stays below the score of a usual answer.
+  bool knows_newcomers = true;
   Index max_positives = 4;        ///< of a query
   double threshold_share = 0.25;  ///< of the positives lie below a threshold
   double l2 = 10;
@@ -75,6 +79,8 @@ class LinkBlend {
   bool hinged() const { return hinged_; }
   /// Whether it does for a pair that is not cold.
   bool uses_first_stage() const;
+  /// Whether that stage has more than a small part beside the network.
+  bool leans_on_first_stage() const;
   bool uses_network() const;
   bool uses_ranking_vectors() const;
   /// Whether those alone propose nearly all the links that it ranks high.
@@ -96,6 +102,7 @@ class LinkBlend {
   std::array<float, kScores> thresholds_ = {};
   Terms weights_ = {0.3F, 0.8F};
   std::vector<float> newcomer_offsets_;
+  std::optional<float> newcomer_ceiling_;
 };
 
 }  // namespace graphkeel

@@ -8,11 +8,26 @@
 #include "learn/statistics/calibration.hpp"
 
 namespace graphkeel {
+namespace {
+
+constexpr int kFewest = 5;
+
+}  // namespace
+
+bool hides_links_of_newcomers(const Fold& fold) {
+  const std::vector<std::uint8_t> linked = linked_nodes(*fold.graph);
+  const auto is_newcomer = [&](Id node) {
+    return linked[node] == 0 && !fold.graph->attributes.describes(node);
+  };
+  const auto has_newcomer = [&](Pair link) {
+    return is_newcomer(link.first) || is_newcomer(link.second);
+  };
+  return std::ranges::count_if(fold.held.links.positives, has_newcomer) >= kFewest;
+}
 
 std::vector<float> newcomer_offsets(const Fold& fold, const Reranker& reranker,
                                     const Context& context) {
   constexpr Index kSampled = 500;
-  constexpr double kFewest = 5;
   const GraphView& graph = *fold.graph;
   const std::vector<std::uint8_t> known = predictable_nodes(graph);
   std::vector<Id> nodes[2][2];  // by their end, and then by whether they are known
