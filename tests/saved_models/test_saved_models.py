@@ -27,6 +27,10 @@ QUESTIONS = {
         *("predict", "links", ".", "--top", "5", "--probability"),
         *("--new-attributes", "../new-attributes.csv"),
     ],
+    "names": [
+        *("predict", "links", ".", "--node", "c0", "--names", "--explain"),
+        *("--candidates", "asked.csv", "--unknown", "popular"),
+    ],
     "explain": ["predict", "labels", ".", "--explain"],
     "asked-labels": ["predict", "labels", ".", "--nodes", "asked.csv"],
     "link-labels": ["predict", "labels", ".", "--pairs", "asked.csv", "--top", "2"],
