@@ -4,7 +4,7 @@ import csv
 import json
 import re
 
-from purchases import title
+from purchases import TIMED, title
 
 
 def test_files_name_the_nodes_that_ask_and_those_that_may_not_answer(graphkeel, store, tmp_path):
@@ -117,3 +117,15 @@ def test_a_schema_s_names_are_no_attributes(graphkeel, store, tmp_path):
     for row in graphkeel("predict", "links", tmp_path / "out", *flags).rows:
         assert row["target_name"] == title(row["target"].removeprefix("product:"))
         assert " of size " in row["because"]
+
+
+def test_a_named_product_that_never_sold_is_no_customer(graphkeel, store, tmp_path):
+    products = (store / "products.csv").read_text()
+    (tmp_path / "products.csv").write_text(products + "unsold,odd sock\n")
+    (tmp_path / "new.csv").write_text("node,title\nfresh,even sock\n")
+    flags = "--attributes", "products.csv", "--name-column", "title", "--effort", "quick"
+    graphkeel("fit", store / "purchases.csv", *TIMED, *flags, "-o", "out", cwd=tmp_path)
+    question = "predict", "links", "out", "--per-node", 1
+    assert {row["source"][0] for row in graphkeel(*question, cwd=tmp_path).rows} == {"c"}
+    new = graphkeel(*question, "--new-attributes", "new.csv", "--incoming", cwd=tmp_path)
+    assert [row["target"] for row in new.rows] == ["fresh"]

@@ -127,13 +127,16 @@ bool assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadCon
   const Attributes flat = graph.attributes.flattened();
   const Csr& values = *flat.values;
   std::vector<Index> lean(values.cols);  // targets less sources, of those with each attribute
+  Index lean_of_names = 0;               // likewise, of those with a name
   for (Id node = 0; node < graph.size(); ++node) {
     if (side[node] == kUnknown) continue;
+    if (!graph.titles.of(node).empty()) lean_of_names += side[node] == 1 ? 1 : -1;
     for (Id attribute : values.row(node)) lean[attribute] += side[node] == 1 ? 1 : -1;
   }
   if (earlier != nullptr && !reader.options.prefix_sides &&
       std::ranges::count(side, kUnknown) > 0) {
     for (Id node = 0; node < earlier->size(); ++node) {
+      if (!earlier->titles.of(node).empty()) lean_of_names += earlier->type_of(node) == 1 ? 1 : -1;
       earlier->attributes.for_entries(node, [&](Id attribute, float) {
         lean[attribute] += earlier->type_of(node) == 1 ? 1 : -1;
       });
@@ -148,6 +151,7 @@ bool assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadCon
     }
     Index votes = 0;
     for (Id attribute : values.row(node)) votes += lean[attribute];
+    if (votes == 0 && !graph.titles.of(node).empty()) votes = lean_of_names;
     side[node] = votes > 0 ? 1 : 0;
     guessed.emplace_back(graph.nodes[node]);
   }

@@ -249,9 +249,10 @@ Addition read_new_nodes(const GraphView& old, const NewNodes& sources, const Opt
   // A graph of the named nodes alone.
   GraphData graph{.nodes = named.names, .schema = old.schema};
   graph.attributes = build_attributes(std::move(attributes), named.place, graph.nodes);
+  graph.titles = titles.placed(named.place);
   const std::vector<Id> fresh = all_ids(graph.size(), named.old_count);
   Addition addition{.attributes = graph.attributes.rows_at(fresh),
-                    .titles = titles.placed(named.place).rows_at(fresh)};
+                    .titles = graph.titles.rows_at(fresh)};
   for (Id node : fresh) addition.nodes.add(graph.nodes[node]);
   if (!old.node_type.empty()) {
     std::vector<NodeType> known =

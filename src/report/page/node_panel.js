@@ -85,6 +85,8 @@ function nodePanel(node, details) {
   const given = labels.length > 0 ? `Labelled ${someOf(labels, data.label_names, labels.length)}` : none;
   const guessRow = ([label, thousandths]) =>
     html("li", {}, data.label_names[label], html("span", { class: "number" }, chance(thousandths / 1000)));
+  const isTarget = run.input.bipartite && data.type_of?.[node] === 1;
+  const predictedTitle = run.input.directed ? `Predicted links ${isTarget ? "to" : "from"} it` : "Predicted links";
   const among = data.x.length < data.node_count ? " in the sample" : "";
   return [
     html("div", { class: "spread" },
@@ -96,7 +98,7 @@ function nodePanel(node, details) {
     data.quantities?.[node] && quantityList(data.quantities[node]),
     panelList("guesses", "Predicted labels", "probability", guesses.map(guessRow)),
     panelList("links", linksTitle(details), data.audited && "trust", links.map(relationRow(chance)), LINKS_AT_FIRST),
-    panelList("predicted", run.input.directed ? "Predicted links from it" : "Predicted links", "probability", predicted.map(relationRow(chance, node))),
+    panelList("predicted", predictedTitle, "probability", predicted.map(relationRow(chance, node))),
     panelList("nearest", `Nearest nodes${among}`, "cosine", nearest.map(relationRow(decimal))),
   ];
 }
