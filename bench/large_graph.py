@@ -19,12 +19,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from index_recall import recall
+from large_jobs import TESTED, hide_links, write_labels
 from measuring import epoch_seconds, graphkeel
 from sklearn.metrics import roc_auc_score
 
 Times = dict[str, float]
 
-TESTED = 50_000  # links
 QUESTIONS = [
     ("predict links", "--node 7"),
     ("predict links", "--per-node 10"),
@@ -39,30 +39,6 @@ QUESTIONS = [
     ("report", ""),
     ("inspect", ""),
 ]
-
-
-def hide_links(folder: Path, nodes: int) -> float:
-    """Writes train.csv and asked.csv, whose first half are links. Returns the ceiling."""
-    random = np.random.default_rng(0)
-    links = pd.read_csv(folder / "edges.csv")
-    hidden = random.choice(len(links), TESTED, replace=False)
-    links.drop(hidden).to_csv(folder / "train.csv", index=False)
-    asked = np.r_[links.to_numpy()[hidden], random.integers(nodes, size=(TESTED, 2))]
-    pd.DataFrame(asked, columns=links.columns).to_csv(folder / "asked.csv", index=False)
-    community = pd.factorize(pd.read_csv(folder / "communities.csv").label)[0]
-    degree = 1 + np.bincount(links.drop(hidden).to_numpy().ravel(), minlength=nodes)
-    odds = np.where(community[asked[:, 0]] == community[asked[:, 1]], 9.0 * community.max(), 1.0)
-    return float(roc_auc_score(np.arange(2 * TESTED) < TESTED, odds * degree[asked].prod(1)))
-
-
-def write_labels(folder: Path) -> Path:
-    """A fifth are random, since no second stage is tried where the first is all but perfect."""
-    random = np.random.default_rng(0)
-    some = pd.read_csv(folder / "communities.csv").sample(frac=0.1, random_state=0)
-    classes = pd.factorize(some.label)[0] % 8
-    noisy = np.where(random.random(len(some)) < 0.2, random.permutation(classes), classes)
-    some.assign(label=noisy).to_csv(folder / "classes.csv", index=False)
-    return folder / "classes.csv"
 
 
 def fit(folder: Path, flags: list[object], cap: list[object]) -> Times:

@@ -8,7 +8,6 @@ target_include_directories(graphkeel_cli PUBLIC ${PROJECT_SOURCE_DIR}/src .)
 target_link_libraries(graphkeel_cli PUBLIC graphkeel fmt::fmt PRIVATE CLI11::CLI11)
 # Nothing here is hot, and CLI11 takes long to optimise.
 target_compile_options(graphkeel_cli PRIVATE -O1)
-set_source_files_properties(large_blocks.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(graphkeel_command main.cpp)
 target_link_libraries(graphkeel_command PRIVATE graphkeel_cli)

@@ -15,6 +15,7 @@
 #include "graphkeel/report.hpp"
 #include "ingest/draft/draft_schema.hpp"
 #include "method_flags.hpp"
+#include "model/public_graph.hpp"
 #include "model/reviewed_fit.hpp"
 #include "model/val_links.hpp"
 
@@ -58,13 +59,14 @@ OptionSpecs with_lists(OptionSpecs specs) {
   return specs;
 }
 
-Graph read_inputs(const Call& call) {
-  return Graph({.links = std::filesystem::path(call.operand),
-                .attributes = call.file("attributes"),
-                .labels = call.file("labels"),
-                .split = call.file("split"),
-                .nodes = call.file("nodes")},
-               call.options(read_options()), call.monitor);
+/// The `ranks` share the parts of a folder.
+Graph read_inputs(const Call& call, Communicator* ranks = nullptr) {
+  return read_timed({.links = std::filesystem::path(call.operand),
+                     .attributes = call.file("attributes"),
+                     .labels = call.file("labels"),
+                     .split = call.file("split"),
+                     .nodes = call.file("nodes")},
+                    call.options(read_options()), Context(0, call.monitor).with_ranks(ranks));
 }
 
 std::string output_folder(const Call& call) {
@@ -87,18 +89,17 @@ void run_fit(const Call& call) {
   Call own = call;
   if (!is_root) own.monitor = {.cancelled = call.monitor.cancelled};
   if (is_root) FolderLock{folder};  // nor should a folder that cannot be written
-  PagingConfig scratch = Paging::current();
-  if (!call.text("scratch")) scratch.folder = folder;
-  const Paging paging(scratch);
+  const StorageScope scope(storage_for(checked, folder));
   if (checked.flag("distributed")) mpi_world().set_working(true);  // reading may fail on one rank
   const auto read_graph = [&] {
     // A rank will read only its share of the graph, so it leaves the graph in files.
     const int ranks = checked.flag("distributed") ? mpi_world().size() : 1;
-    PagingConfig config = paging_for(checked, folder);
-    if (ranks > 1 && config.cap == 0)
-      config = {.cap = usable_memory() / ranks, .folder = config.folder, .memory_share = 0};
-    const Paging reading(config);
-    return read_inputs(own);
+    const Storage storage = Storage::current();
+    const StorageScope reading(
+        ranks > 1 && storage.cap() == 0
+            ? storage.capped(usable_memory() / ranks, storage.folder()).on_disk()
+            : storage);
+    return read_inputs(own, ranks > 1 ? &mpi_world() : nullptr);
   };
   const Model model = fit_into(folder, read_graph(), options, own.monitor);
   if (!is_root) return;

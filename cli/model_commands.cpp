@@ -4,6 +4,8 @@
 #include "formats/file/output_folder.hpp"
 #include "formats/table/write_table.hpp"
 #include "graphkeel/report.hpp"
+#include "model/answers/answers.hpp"
+#include "parts.hpp"
 
 namespace graphkeel::cli {
 namespace {
@@ -63,7 +65,8 @@ enum class Answer { table, embeddings, page };
 /// After checking that the answer can be written.
 Model open_model(const Call& call, Answer answer = Answer::table) {
   const Settings checked = call.settings(write_options());
-  if (const auto output = call.text("output"); output && answer != Answer::page)
+  if (const auto output = call.text("output");
+      output && answer != Answer::page && !call.text("distributed"))
     check_table_path(*output, answer == Answer::embeddings);
   const auto threads = call.threads();
   return call.model().with_threads(threads, call.monitor);
@@ -116,6 +119,28 @@ void write_answer(const Call& call, const Model& model, Table answer) {
   call.write(answer);
 }
 
+/// Writes what `ask` answers: all of it, or with --distributed this rank's part.
+template <class Question>
+void answer(const Call& given, const std::function<Model(const Call&)>& open,
+            AnswerTable (*ask)(const ModelPtr&, const Question&), const Question& query) {
+  const AnswerParts parts(given);
+  const Call& call = parts.call();
+  const Model model = parts.share_of(open(call));
+  const AnswerTable table = ask(ModelCall(model).data(), query);
+  const bool names = call.settings({kNames}).flag("names");
+  const auto slice = [&](Index first, Index count) {
+    Table rows = table.slice(first, count);
+    return names ? model.with_names(std::move(rows)) : rows;
+  };
+  call.display->clear();
+  parts.write([&](const std::filesystem::path& path) {
+    write_table(TableSlices{table.rows(), slice}, path, call.options(write_options()),
+                Context(call.threads(), call.monitor));
+  });
+}
+
+Model open_for_table(const Call& call) { return open_with_new_nodes(call); }
+
 void run_embed(const Call& call) {
   const Options for_map = call.options(report_options());
   if (!call.text("map") && call.text("sample")) fail<UsageError>("--sample needs --map.");
@@ -126,15 +151,11 @@ void run_embed(const Call& call) {
 }
 
 void run_predict_links(const Call& call) {
-  const Query query = read_query(call);
-  const Model model = open_with_new_nodes(call);
-  write_answer(call, model, model.predict_links(query));
+  answer(call, open_for_table, answer_links, read_query(call));
 }
 
 void run_predict_attributes(const Call& call) {
-  const Query query = read_query(call);
-  const Model model = open_with_new_nodes(call);
-  write_answer(call, model, model.predict_attributes(query));
+  answer(call, open_for_table, answer_attributes, read_query(call));
 }
 
 void run_predict_labels(const Call& call) {
@@ -147,10 +168,12 @@ void run_predict_labels(const Call& call) {
   for (const char* flag : {"labels", "attributes"}) {
     if (call.text(flag) && !today) fail<UsageError>("--{} needs --graph.", flag);
   }
-  Model model = open_with_new_nodes(call);
-  if (today)
-    model = model.with_graph({*today, call.file("attributes"), call.file("labels")}, call.monitor);
-  write_answer(call, model, model.predict_labels(query));
+  const auto open = [&](const Call& own) {
+    const Model model = open_with_new_nodes(own);
+    if (!today) return model;
+    return model.with_graph({*today, own.file("attributes"), own.file("labels")}, own.monitor);
+  };
+  answer(call, open, answer_labels, query);
 }
 
 void run_audit(const Call& call) {
@@ -168,15 +191,14 @@ void run_audit(const Call& call) {
                      *call.text("output"));
   if (call.text("nodes")) query.subject = nodes;
   if (call.text("labels")) query.subject = labels;
-  const Model model = open_model(call);
-  write_answer(call, model, model.audit(query));
+  answer(
+      call, [](const Call& own) { return open_model(own); }, answer_audit, query);
 }
 
 void run_similar(const Call& call) {
   Query query = read_query(call);
   if (!query.node && !query.nodes && query.per_node == 0) std::swap(query.top, query.per_node);
-  const Model model = open_with_new_nodes(call);
-  write_answer(call, model, model.similar(query));
+  answer(call, open_for_table, answer_similar, query);
 }
 
 void run_cluster(const Call& call) {
@@ -227,6 +249,7 @@ std::vector<Command> model_commands() {
       {{"new-attributes", "", "Attributes of nodes that the model has not seen"},
        {"new-links", "",
         "Links of such nodes, to old nodes or to each other; with times, any new events"}}};
+  const FlagGroup ranks = {"Several machines", AnswerParts::options()};
   const FlagGroup reading = {"Reading the new nodes", new_node_options()};
   return {
       model_command("embed", "Print a vector for each node: node,e0,e1,...",
@@ -248,6 +271,7 @@ std::vector<Command> model_commands() {
              with_help(kExplain, "Add the reasons, what the two nodes share, and their history"),
              kProbability, kMissingShare}},
            table,
+           ranks,
            fresh,
            reading},
           {"predict links out --top 20 --probability",
@@ -275,6 +299,7 @@ std::vector<Command> model_commands() {
              {"labels", "", "With --graph: today's file of labels"},
              {"attributes", "", "With --graph and one file of links: today's attributes"}}},
            table,
+           ranks,
            fresh,
            reading},
           {"predict labels out", "predict labels out --label fraud --top 100 --explain",
@@ -285,6 +310,7 @@ std::vector<Command> model_commands() {
           "predict attributes", "Find missing attributes: node,attribute,score",
           {{"Query", {kPairs, kTop, kNode, kNodes, kPerNode, kCandidates, kUnknown}},
            table,
+           ranks,
            fresh,
            reading},
           {"predict attributes out --node dog.n.01", "predict attributes out --per-node 5"},
@@ -311,6 +337,7 @@ std::vector<Command> model_commands() {
                                  "Default: 10"),
                        kPerNode, kCandidates, kExclude, kUnknown, kType}},
                      table,
+                     ranks,
                      fresh,
                      reading},
                     {"similar out --node dog.n.01", "similar out --per-node 5 -o neighbours.csv"},

@@ -63,7 +63,7 @@ void run(std::vector<std::string> words, ProgressDisplay& display) {
     call.monitor.on_progress = [&](const Progress& progress) { display.show(progress); };
     call.monitor.on_note = [&](const std::string& text) { display.note(text); };
   }
-  const Paging paging(paging_for(call.settings(memory_options())));
+  const StorageScope scope(storage_for(call.settings(memory_options())));
   parsed.command->run(call);
   display.clear();
 }

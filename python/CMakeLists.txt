@@ -10,8 +10,7 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS)
 graphkeel_add_sources(_core bindings)
 target_link_libraries(_core PRIVATE graphkeel_cli)
-# Our copies of Eigen and the like must not meet those of PyTorch or other modules, and what our
-# operator new gives must reach our operator delete.
+# Our copies of Eigen and the like must not meet those of PyTorch or other modules.
 target_link_options(_core PRIVATE LINKER:--disable-new-dtags
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/bindings/exports.map)
 

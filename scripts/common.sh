@@ -41,7 +41,7 @@ install_test_tools() {
   local browser=()
   # Ubuntu has Chromium only as a snap. Without one, the browser tests are skipped.
   if grep -qx ID=debian /etc/os-release; then browser=(chromium); fi
-  install_build_tools libgtest-dev libgmock-dev wordnet-base openmpi-bin mpich time curl \
+  install_build_tools libgtest-dev libgmock-dev wordnet-base openmpi-bin mpich iproute2 time curl \
     "${browser[@]}" "$@"
   if ! cmp -s scripts/python-packages.txt .venv/installed.txt; then
     step "Installing Python packages into .venv"

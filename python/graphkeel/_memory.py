@@ -9,9 +9,10 @@ from . import _core
 
 @contextmanager
 def memory_cap(gigabytes: float, scratch: str | os.PathLike[str] | None = None) -> Iterator[None]:
-    """Keeps reading, fits and answers within `gigabytes`, beyond what the process held before.
+    """Keeps this thread's reading, fits and answers within `gigabytes` of memory.
 
-    The rest goes to nameless files in the folder `scratch`: by default TMPDIR, or /var/tmp.
+    The rest goes to nameless files in the folder `scratch`: by default TMPDIR, or /var/tmp. A model
+    that is fitted or loaded under the cap keeps it, whichever thread asks.
 
     >>> with gk.memory_cap(4):
     ...     model = gk.fit(gk.Graph("edges.csv"))

@@ -9,14 +9,14 @@
 
 namespace graphkeel {
 
-std::vector<float> matrix_times(ConstView matrix, const float* vector) {
-  std::vector<float> image(matrix.rows);
+Array<float> matrix_times(ConstView matrix, const float* vector) {
+  Array<float> image(matrix.rows);
   for (Index i = 0; i < matrix.rows; ++i)
     image[i] = std::inner_product(matrix.row(i), matrix.row(i + 1), vector, 0.0F);
   return image;
 }
 
-std::vector<float> outcome_variances(std::vector<float> margins) {
+Array<float> outcome_variances(Array<float> margins) {
   for (float& margin : margins) margin = sigmoid(margin) * sigmoid(-margin);
   return margins;
 }
@@ -39,7 +39,7 @@ BayesianLogit::BayesianLogit(std::vector<NormalPrior> priors, Context context)
 double BayesianLogit::loss(ConstView rows, std::span<const float> outcomes,
                            std::span<const float> weights) const {
   double sum = 0;
-  const std::vector<float> margins = matrix_times(rows, weights.data());
+  const Array<float> margins = matrix_times(rows, weights.data());
   for (Index i = 0; i < rows.rows; ++i) {
     const double against = (1 - 2 * outcomes[i]) * margins[i];
     sum += std::max(against, 0.0) + std::log1p(std::exp(-std::abs(against)));
@@ -56,9 +56,9 @@ void BayesianLogit::fit(ConstView rows, std::span<const float> outcomes) {
   double now = loss(rows, outcomes, weights_);
   Matrix precision;
   for (int steps = 0; steps < kMaxSteps; ++steps) {
-    const std::vector<float> margins = matrix_times(rows, weights_.data());
+    const Array<float> margins = matrix_times(rows, weights_.data());
     precision = weighted_gram(rows, outcome_variances(margins), context_);
-    std::vector<float> gradient(rows.cols);
+    Array<float> gradient(rows.cols);
     for (Index j = 0; j < rows.cols; ++j) {
       const float stiffness = 1 / (priors_[j].deviation * priors_[j].deviation);
       precision(j, j) += stiffness;
@@ -69,9 +69,9 @@ void BayesianLogit::fit(ConstView rows, std::span<const float> outcomes) {
       for (Index j = 0; j < rows.cols; ++j) gradient[j] += error * rows(i, j);
     }
     covariance_ = small_definite_inverse(precision);
-    const std::vector<float> step = matrix_times(covariance_, gradient.data());
+    const Array<float> step = matrix_times(covariance_, gradient.data());
     const double before = now;
-    std::vector<float> next(rows.cols);
+    Array<float> next(rows.cols);
     for (int shortened = 0; shortened < 8 && now == before; ++shortened) {
       for (Index j = 0; j < rows.cols; ++j)
         next[j] = weights_[j] - std::ldexp(step[j], -2 * shortened);

@@ -37,16 +37,16 @@ class BayesianLogit {
 
   std::vector<NormalPrior> priors_;
   Context context_;
-  std::vector<float> weights_;
+  Array<float> weights_;
   Matrix covariance_;
   double log_evidence_ = 0;
 };
 
 /// matrix x vector.
-std::vector<float> matrix_times(ConstView matrix, const float* vector);
+Array<float> matrix_times(ConstView matrix, const float* vector);
 
 /// p (1 - p) of each, where p = sigmoid(margin).
-std::vector<float> outcome_variances(std::vector<float> margins);
+Array<float> outcome_variances(Array<float> margins);
 
 /// The sum of weights[i] x_i x_i' over the rows x_i.
 Matrix weighted_gram(ConstView rows, std::span<const float> weights, const Context& context);

@@ -49,9 +49,9 @@ Hypothesis like_random_pairs(std::span<const float> log_odds, float floor, float
     intercept += std::ldexp(too_many ? 20.0F : -20.0F, -step);
   }
   // The slope turns about the doubtful links, so that it changes the share little.
-  std::vector<float> margins;
+  Array<float> margins;
   for (float odds : log_odds) margins.push_back(intercept + kAuditSlope * odds);
-  const std::vector<float> doubt = outcome_variances(std::move(margins));
+  const Array<float> doubt = outcome_variances(std::move(margins));
   const auto pivot =
       static_cast<float>(std::inner_product(doubt.begin(), doubt.end(), log_odds.begin(), 0.0) /
                          std::accumulate(doubt.begin(), doubt.end(), 1e-9));
@@ -82,7 +82,7 @@ Hypothesis friends_of_friends() {
 
 float Hypothesis::audit_input(float log_odds) const { return soft_max_of(log_odds, floor) - pivot; }
 
-std::vector<Hypothesis> review_hypotheses(std::vector<float> log_odds) {
+std::vector<Hypothesis> review_hypotheses(Array<float> log_odds) {
   const float floor = floor_for(log_odds);
   for (float& odds : log_odds) odds = soft_max_of(odds, floor);
   return {like_random_pairs(log_odds, floor, 0.015F),

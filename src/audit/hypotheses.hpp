@@ -28,6 +28,6 @@ struct Hypothesis {
 
 /// False links are like random pairs, and few, or as many as the plain audit suggests; they join
 /// friends of a friend; or, last, they are anything. `log_odds` has the plain audit of some links.
-std::vector<Hypothesis> review_hypotheses(std::vector<float> log_odds);
+std::vector<Hypothesis> review_hypotheses(Array<float> log_odds);
 
 }  // namespace graphkeel

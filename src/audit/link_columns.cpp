@@ -52,8 +52,8 @@ bool starts_pair(const DistinctLinks& links, Id link) {
 }
 
 /// For each node, the sum of a column over its pairs.
-std::vector<float> sums_at_nodes(const DistinctLinks& links, const LinkColumn& values) {
-  std::vector<float> sums(links.graph.size());
+Array<float> sums_at_nodes(const DistinctLinks& links, const LinkColumn& values) {
+  Array<float> sums(links.graph.size());
   for (Id link = 0; link < links.size(); ++link) {
     if (!starts_pair(links, link)) continue;
     for (Id end : {links.ends[link].first, links.ends[link].second}) sums[end] += values[link];
@@ -72,11 +72,11 @@ void for_rows_of_links(const DistinctLinks& links, const Visit& visit) {
 }
 
 void add_time_columns(const DistinctLinks& links, std::vector<LinkColumn>& columns) {
-  const std::vector<float> ages = event_ages(links.graph);
+  const Array<float> ages = event_ages(links.graph);
   LinkColumn events(links.size());
   LinkColumn first(links.size());
   LinkColumn last(links.size(), 1);
-  std::vector<float> born(links.graph.size());
+  Array<float> born(links.graph.size());
   for_rows_of_links(links, [&](Id link, Id row) {
     events[link] += 1;
     first[link] = std::max(first[link], ages[row]);
@@ -102,9 +102,9 @@ void add_direction_columns(const DistinctLinks& links, std::vector<LinkColumn>& 
     return is_directed(link) &&
            !rows_of(graph, {target, graph.links.relation(links.rows[link]), source}).empty();
   });
-  std::vector<float> sent(graph.size());
-  std::vector<float> received(graph.size());
-  std::vector<float> mutual(graph.size());
+  Array<float> sent(graph.size());
+  Array<float> received(graph.size());
+  Array<float> mutual(graph.size());
   for (Id link = 0; link < links.size(); ++link) {
     if (!is_directed(link)) continue;
     sent[links.ends[link].first] += 1;
@@ -125,15 +125,15 @@ void add_direction_columns(const DistinctLinks& links, std::vector<LinkColumn>& 
 void add_relation_columns(const DistinctLinks& links, std::vector<LinkColumn>& columns) {
   constexpr Index kMaxNamed = 24;
   const auto relation = [&](Id link) { return links.graph.links.relation(links.rows[link]); };
-  std::vector<Index> sizes(links.graph.schema.relations.size());
-  std::vector<Index> of_pair(links.size());
+  Array<Index> sizes(links.graph.schema.relations.size());
+  Array<Index> of_pair(links.size());
   for (Id link = 0; link < links.size(); ++link) {
     ++sizes[relation(link)];
     ++of_pair[links.pair[link]];
   }
   columns.push_back(links.column([&](Id link) { return std::log(sizes[relation(link)]); }));
   columns.push_back(links.column([&](Id link) { return std::log(of_pair[links.pair[link]]); }));
-  std::vector<Id> common = all_ids(std::ssize(sizes));
+  Array<Id> common = all_ids(std::ssize(sizes));
   std::ranges::stable_sort(common, std::greater(), [&](Id r) { return sizes[r]; });
   common.resize(std::min(std::ssize(common), kMaxNamed));
   for (Id r : common) columns.push_back(links.column([&](Id link) { return relation(link) == r; }));
@@ -156,9 +156,9 @@ DistinctLinks::DistinctLinks(const GraphData& whole)
   }
 }
 
-std::vector<Id> DistinctLinks::triangle_sides(Id link, const Csr& neighbours) const {
+Array<Id> DistinctLinks::triangle_sides(Id link, const Csr& neighbours) const {
   const auto [a, b] = ends[link];
-  std::vector<Id> sides;
+  Array<Id> sides;
   for_shared(neighbours.row(a), neighbours.row(b), [&, a = a, b = b](Id shared, auto...) {
     for (Id end : {a, b}) {
       const Id row = graph.links.rows_between({end, shared}).first;
@@ -180,12 +180,12 @@ LinkColumn log_odds(std::span<const float> chances) {
 std::vector<LinkColumn> neighbourhood_columns(const DistinctLinks& links, const LinkAudit& audit,
                                               const Context& context) {
   const LinkColumn trust = log_odds(audit.trust);
-  std::vector<float> of_rows(links.graph.links.size());
+  Array<float> of_rows(links.graph.links.size());
   for (Id link = 0; link < links.size(); ++link) {
     if (starts_pair(links, link)) of_rows[links.rows[link]] = trust[link];
   }
   const Csr trusted = adjacency(links.graph, of_rows);
-  std::vector<Triangles> triangles(links.size());
+  Array<Triangles> triangles(links.size());
   context.for_each(links.size(), 1024, [&](Index link) {
     triangles[link] = triangles_of(links.ends[link], trust[link], trusted);
   });
@@ -218,10 +218,10 @@ std::vector<LinkColumn> neighbourhood_columns(const DistinctLinks& links, const 
   const LinkColumn affinity = log_odds(audit.affinity);
   const auto usual = static_cast<float>(std::accumulate(affinity.begin(), affinity.end(), 0.0) /
                                         static_cast<double>(links.size()));
-  const std::vector<float> affinities = sums_at_nodes(links, affinity);
-  const std::vector<float> closed =
+  const Array<float> affinities = sums_at_nodes(links, affinity);
+  const Array<float> closed =
       sums_at_nodes(links, links.column([&](Id link) { return triangles[link].count; }));
-  const std::vector<float> log_degrees = sums_at_nodes(links, links.column([&](Id link) {
+  const Array<float> log_degrees = sums_at_nodes(links, links.column([&](Id link) {
     return std::log(links.degrees[links.ends[link].first]) +
            std::log(links.degrees[links.ends[link].second]);
   }));
@@ -251,7 +251,7 @@ std::vector<LinkColumn> record_columns(const DistinctLinks& links) {
   const GraphData& graph = links.graph;
   std::vector<LinkColumn> columns;
   if (!graph.links.weights.empty()) {
-    std::vector<double> sums(links.size());
+    Array<double> sums(links.size());
     for_rows_of_links(links, [&](Id link, Id row) { sums[link] += graph.links.weight(row); });
     columns.push_back(links.column([&](Id link) { return sums[link] < 0; }));
     columns.push_back(links.column(

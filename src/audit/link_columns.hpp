@@ -7,7 +7,7 @@
 namespace graphkeel {
 
 /// A value for each link.
-using LinkColumn = std::vector<float>;
+using LinkColumn = Array<float>;
 
 /// The distinct_rows() of a graph.
 struct DistinctLinks {
@@ -21,14 +21,14 @@ struct DistinctLinks {
     return values;
   }
   /// The pairs that form a triangle with a link. `neighbours` is the adjacency().
-  std::vector<Id> triangle_sides(Id link, const Csr& neighbours) const;
+  Array<Id> triangle_sides(Id link, const Csr& neighbours) const;
 
   const GraphData& graph;
-  std::vector<Id> rows;
+  Array<Id> rows;
   /// The source first; where the ends play the same part, the one with fewer neighbours.
-  std::vector<Pair> ends;
-  std::vector<Id> pair;     ///< the number of each link's pair of nodes, ascending
-  std::vector<Id> degrees;  ///< of each node
+  Array<Pair> ends;
+  Array<Id> pair;     ///< the number of each link's pair of nodes, ascending
+  Array<Id> degrees;  ///< of each node
 };
 
 /// log(p / (1 - p)) of each, finite.

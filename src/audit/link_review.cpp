@@ -54,7 +54,7 @@ class LinkReview::Regression {
       outcomes_.push_back(each.is_true ? 1 : 0);
     }
     logit_.fit(inputs(links_), outcomes_);
-    const std::vector<float> margins = scores(links_);
+    const Array<float> margins = scores(links_);
     for (std::size_t k = 0; k < cases.size(); ++k) {
       const float chance = sigmoid(margins[k]);
       const Evidence own = own_[links_[k]] = {outcomes_[k] - chance, chance * (1 - chance)};
@@ -74,7 +74,7 @@ class LinkReview::Regression {
 
   const BayesianLogit& logit() const { return logit_; }
 
-  std::vector<float> scores(std::span<const Id> links) const {
+  Array<float> scores(std::span<const Id> links) const {
     return matrix_times(inputs(links), logit_.weights().data());
   }
 
@@ -128,16 +128,16 @@ class LinkReview::Regression {
   Hypothesis hypothesis_;
   std::vector<Evidence> of_group_;
   std::map<Id, Evidence> own_;  // of each link with a verdict
-  std::vector<Id> links_;
-  std::vector<float> outcomes_;
+  Array<Id> links_;
+  Array<float> outcomes_;
   BayesianLogit logit_;
 };
 
-std::vector<Id> link_numbers(const GraphData& graph, std::span<const Id> rows,
-                             std::span<const Triple> links) {
-  std::vector<Id> numbers;
+Array<Id> link_numbers(const GraphData& graph, std::span<const Id> rows,
+                       std::span<const Triple> links) {
+  Array<Id> numbers;
   for (const Triple link : links) {
-    const std::vector<Id> own = rows_of(graph, link);
+    const Array<Id> own = rows_of(graph, link);
     if (!own.empty())
       numbers.push_back(static_cast<Id>(std::ranges::lower_bound(rows, own[0]) - rows.begin()));
   }
@@ -189,9 +189,9 @@ void LinkReview::set_features(const DistinctLinks& links, const LinkAudit& audit
   const auto first_of_neighbourhood = static_cast<Id>(columns.size());
   std::ranges::move(neighbourhood_columns(links, audit, context_), std::back_inserter(columns));
   std::ranges::move(record_columns(links), std::back_inserter(columns));
-  std::vector<float> spreads(columns.size());
+  Array<float> spreads(columns.size());
   context_.for_each(std::ssize(columns), 1, [&](Index j) { spreads[j] = standardise(columns[j]); });
-  std::vector<Id> varied = all_ids(std::ssize(columns));
+  Array<Id> varied = all_ids(std::ssize(columns));
   std::erase_if(varied, [&](Id j) { return j > 0 && spreads[j] == 0; });
   for (Index k = 0; k < std::ssize(varied); ++k) place_[varied[k] - first_of_neighbourhood] = k;
   features_ = Matrix(links.size(), std::ssize(varied));
@@ -209,7 +209,7 @@ void LinkReview::set_features(const DistinctLinks& links, const LinkAudit& audit
 
 void LinkReview::choose_hypothesis() {
   Random random(0, "review sample");
-  std::vector<float> some = sample(plain_, kSample, random);
+  Array<float> some = sample(plain_, kSample, random);
   hypotheses_ = review_hypotheses(some);
   // Where the false links lie in the plain audit says more about it than normal priors allow for.
   constexpr double kAllAtTheTop = 5;
@@ -232,7 +232,7 @@ void LinkReview::choose_hypothesis() {
     return !each.is_true && place_.contains(kClosesAny) &&
            features_(each.link, place_.at(kClosesAny)) < 0;
   });
-  std::vector<double> support(hypotheses_.size());
+  Array<double> support(hypotheses_.size());
   context_.for_each(std::ssize(hypotheses_), 1, [&](Index h) {
     const Hypothesis& hypothesis = hypotheses_[h];
     support[h] = Regression(*this, hypothesis, cases_).logit().log_evidence() +
@@ -246,7 +246,7 @@ void LinkReview::choose_hypothesis() {
 void LinkReview::set_groups(const DistinctLinks& links) {
   const GraphData& graph = links.graph;
   const auto group_by_end = [&](Id Pair::*end) {
-    std::vector<Id>& group = groupings_.emplace_back();
+    Array<Id>& group = groupings_.emplace_back();
     for (const Pair ends : links.ends) group.push_back(group_count_ + ends.*end);
   };
   const auto group_by_pair = [&] {
@@ -266,16 +266,16 @@ void LinkReview::set_groups(const DistinctLinks& links) {
   }
   const Csr neighbours = adjacency(graph);
   for (Case& each : cases_) {
-    for (const std::vector<Id>& group : groupings_) each.groups.push_back(group[each.link]);
+    for (const Array<Id>& group : groupings_) each.groups.push_back(group[each.link]);
     for (Id side : links.triangle_sides(each.link, neighbours))
       each.groups.push_back(group_count_ + side);
   }
   group_by_pair();
 }
 
-std::vector<float> LinkReview::scores() const {
+Array<float> LinkReview::scores() const {
   const Regression regression = Regression(*this, hypotheses_[chosen_], cases_).sparse();
-  std::vector<float> all(features_.rows());
+  Array<float> all(features_.rows());
   context_.for_chunks(features_.rows(), 1024, [&](Index first, Index last) {
     std::ranges::copy(regression.scores(all_ids(last, static_cast<Id>(first))), &all[first]);
   });
@@ -290,7 +290,7 @@ LinkReview::Quality LinkReview::quality() const {
   const auto trues = std::stable_partition(cases.begin(), cases.end(),
                                            [](const Case& each) { return each.is_true; }) -
                      cases.begin();
-  std::vector<float> learned(cases.size());
+  Array<float> learned(cases.size());
   context_.for_each(kFolds, 1, [&](Index fold) {
     std::vector<Case> rest;
     for (Index k = 0; k < std::ssize(cases); ++k) {
@@ -300,7 +300,7 @@ LinkReview::Quality LinkReview::quality() const {
     for (Index k = fold; k < std::ssize(cases); k += kFolds)
       learned[k] = regression.scores({&cases[k].link, 1})[0];
   });
-  std::vector<float> plain;
+  Array<float> plain;
   for (const Case& each : cases) plain.push_back(plain_[each.link]);
   const auto auc_of = [&](std::span<const float> scores) {
     return auc(scores.first(trues), scores.subspan(trues));
@@ -310,7 +310,7 @@ LinkReview::Quality LinkReview::quality() const {
 
 // Greedy A-optimal design. With the weights' covariance S, and M the sum of v x x' over the links,
 // a verdict on x takes v x' S M S x / (1 + v x' S x) off the variance, where v = p (1 - p).
-std::vector<Id> LinkReview::most_instructive(std::vector<Id> open, Index count) const {
+Array<Id> LinkReview::most_instructive(Array<Id> open, Index count) const {
   constexpr Index kDraws = 8;  // at random for each choice; the best of all would be outliers
   // Until so many false links are known, it assumes the least about them, and looks for more.
   constexpr Index kEnoughFalse = 10;
@@ -319,13 +319,13 @@ std::vector<Id> LinkReview::most_instructive(std::vector<Id> open, Index count) 
       Regression(*this, explores ? hypotheses_.back() : hypotheses_[chosen_], cases_).sparse();
   Matrix covariance(regression.logit().covariance().view());
   Random random(0, "questions", std::ssize(cases_));
-  const std::vector<Id> some = sample(open, kSample, random);
+  const Array<Id> some = sample(open, kSample, random);
   const Matrix moments =
       weighted_gram(regression.inputs(some), outcome_variances(regression.scores(some)), context_);
 
-  std::vector<Id> chosen;
+  Array<Id> chosen;
   if (explores) {  // a third of the questions: every other one of the most suspect links
-    const std::vector<float> trust = cases_.empty() ? plain_ : scores();
+    const Array<float> trust = cases_.empty() ? plain_ : scores();
     const Index top = std::min(count / 3 * 2, std::ssize(open));
     std::ranges::partial_sort(open, open.begin() + top, {},
                               [&](Id link) { return std::pair(trust[link], link); });
@@ -337,19 +337,19 @@ std::vector<Id> LinkReview::most_instructive(std::vector<Id> open, Index count) 
     for (Index k = 0; k < std::ssize(drawn); ++k)
       std::swap(open[k], open[k + random.below(std::ssize(open) - k)]);
     const Matrix rows = regression.inputs(drawn);
-    const std::vector<float> variances = outcome_variances(regression.scores(drawn));
+    const Array<float> variances = outcome_variances(regression.scores(drawn));
     struct {
       float gain = -INFINITY;
       Index place = 0;
       float factor = 0;
     } best;
     for (Index k = 0; k < rows.rows(); ++k) {
-      const std::vector<float> shift = matrix_times(covariance, rows.row(k));
+      const Array<float> shift = matrix_times(covariance, rows.row(k));
       const float factor = variances[k] / (1 + variances[k] * dot(shift, rows.row(k)));
       const float gain = factor * dot(shift, matrix_times(moments, shift.data()).data());
       if (gain > best.gain) best = {gain, k, factor};
     }
-    const std::vector<float> shift = matrix_times(covariance, rows.row(best.place));
+    const Array<float> shift = matrix_times(covariance, rows.row(best.place));
     for (Index i = 0; i < covariance.rows(); ++i) {
       for (Index j = 0; j < covariance.cols(); ++j)
         covariance(i, j) -= best.factor * shift[i] * shift[j];

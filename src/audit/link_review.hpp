@@ -25,7 +25,7 @@ class LinkReview {
   bool has_both_kinds() const;
 
   /// For each link, the log odds that it is true.
-  std::vector<float> scores() const;
+  Array<float> scores() const;
 
   /// AUC on the verdicts.
   struct Quality {
@@ -37,13 +37,13 @@ class LinkReview {
   /// Those of `open` whose verdicts would most lower the variance of all the scores, and some of
   /// the most suspect while few false links are known. It gives as many as there are, up to
   /// `count`.
-  std::vector<Id> most_instructive(std::vector<Id> open, Index count) const;
+  Array<Id> most_instructive(Array<Id> open, Index count) const;
 
  private:
   struct Case {
     Id link;
     bool is_true;
-    std::vector<Id> groups = {};  // that its verdict speaks of
+    Array<Id> groups = {};  // that its verdict speaks of
   };
   class Regression;
 
@@ -53,22 +53,22 @@ class LinkReview {
   Index rejected_count() const;
 
   Context context_;
-  LinkColumn plain_;            // the plain audit's log odds
-  Matrix features_;             // links x columns, in standard units; the first is of plain_
-  std::vector<float> overlap_;  // each column's regression coefficient on the first
-  std::map<Id, Index> place_;   // among them, of each of the neighbourhood_columns() that varies
+  LinkColumn plain_;           // the plain audit's log odds
+  Matrix features_;            // links x columns, in standard units; the first is of plain_
+  Array<float> overlap_;       // each column's regression coefficient on the first
+  std::map<Id, Index> place_;  // among them, of each of the neighbourhood_columns() that varies
   std::vector<Hypothesis> hypotheses_;
   Index chosen_ = 0;
   Index cleared_suspects_ = 0;  // true verdicts in the most suspect tenth
   /// A link is in one group of each grouping: that of the links at its first end, and so on. The
   /// last grouping is by pair of nodes, and hears the verdicts on the pair's triangles instead.
-  std::vector<std::vector<Id>> groupings_;
+  std::vector<Array<Id>> groupings_;
   Id group_count_ = 0;
   std::vector<Case> cases_;  // the true ones first
 };
 
 /// The numbers, among its distinct `rows`, of those of `links` that the graph has.
-std::vector<Id> link_numbers(const GraphData& graph, std::span<const Id> rows,
-                             std::span<const Triple> links);
+Array<Id> link_numbers(const GraphData& graph, std::span<const Id> rows,
+                       std::span<const Triple> links);
 
 }  // namespace graphkeel

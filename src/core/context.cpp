@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "core/machine.hpp"
-#include "core/paging.hpp"
+#include "core/out_of_step.hpp"
 #include "graphkeel/error.hpp"
 
 namespace graphkeel {
@@ -45,8 +45,6 @@ int Context::threads() const { return pool_->threads; }
 
 Trace& Context::trace() const { return pool_->trace; }
 
-Index Context::paced(Index grain) { return is_paging() ? std::min<Index>(grain, 16) : grain; }
-
 void Context::run_chunks(Index count, Index grain, const void* body,
                          void (*call)(const void*, Index, Index)) const {
   const Index chunks = chunk_count(count, grain);
@@ -54,10 +52,10 @@ void Context::run_chunks(Index count, Index grain, const void* body,
   const auto run = [&](Index chunk) {
     if (pool_->listener == std::this_thread::get_id() && pool_->must_stop()) stopped = true;
     if (stopped) throw Cancelled("Stopped on request.");
-    pace_paging();
     call(body, chunk * grain, std::min(count, (chunk + 1) * grain));
   };
   if (chunks <= 1 || pool_->threads == 1) {
+    const OutOfStep inside;
     for (Index chunk = 0; chunk < chunks; ++chunk) run(chunk);
     return;
   }
@@ -69,7 +67,10 @@ void Context::run_chunks(Index count, Index grain, const void* body,
   const int threads = pool_->threads;
 
   std::vector<Stretch> stretches(threads);
+  const Storage storage = Storage::current();
   const auto work = [&](int) {
+    const StorageScope scope(storage);
+    const OutOfStep inside;
     const int own = tbb::this_task_arena::current_thread_index();
     for (int k = 0; k < threads; ++k) {
       const int owner = (own + k) % threads;
@@ -85,13 +86,18 @@ void Context::run_chunks(Index count, Index grain, const void* body,
 }
 
 void Context::beside(const std::function<void()>& main, const std::function<void()>& side) const {
-  if (pool_->threads == 1) {
+  if (pool_->threads == 1 || ranks() != nullptr) {
     main();
     side();
     return;
   }
   tbb::task_group group;
-  pool_->arena.execute([&] { group.run(side); });
+  const auto scoped_side = [&side, storage = Storage::current()] {
+    const StorageScope scope(storage);
+    const OutOfStep inside;
+    side();
+  };
+  pool_->arena.execute([&] { group.run(scoped_side); });
   std::exception_ptr failure;
   try {
     main();
@@ -145,11 +151,31 @@ Context Context::silent() const {
   return copy;
 }
 
+Context Context::with_storage(Storage storage) const {
+  Context copy = *this;
+  copy.storage_ = std::move(storage);
+  return copy;
+}
+
 Context Context::with_device(std::shared_ptr<SharedDevice> device) const {
   Context copy = *this;
   copy.device_ = std::move(device);
   return copy;
 }
+
+Context Context::with_journal(Journal* journal) const {
+  Context copy = *this;
+  copy.journal_ = journal;
+  return copy;
+}
+
+Context Context::with_ranks(Communicator* ranks) const {
+  Context copy = *this;
+  copy.ranks_ = ranks;
+  return copy;
+}
+
+Communicator* Context::ranks() const { return OutOfStep::is_now() ? nullptr : ranks_; }
 
 Context Context::quiet() const {
   Context copy = *this;

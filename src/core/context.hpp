@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "core/storage.hpp"
 #include "core/trace.hpp"
 #include "core/types.hpp"
 #include "graphkeel/monitor.hpp"
@@ -13,12 +14,14 @@ namespace graphkeel {
 
 constexpr int kMaxThreads = 1024;
 
+class Communicator;
+class Journal;
 class SharedDevice;
 
-/// The threads, the hooks and any GPU of one piece of work. Copies share the threads and the GPU.
+/// The threads, the storage, the hooks and any GPU of one piece of work. Copies share them.
 class Context {
  public:
-  /// 0 threads means all that the process may use.
+  /// 0 threads means all that the process may use. Its storage is the calling thread's.
   explicit Context(int threads = 0, Monitor monitor = {});
 
   int threads() const;
@@ -32,14 +35,10 @@ class Context {
     });
   }
 
-  /// The grain for a loop that reads at random and sums nothing. Under a cap on memory it is short,
-  /// since the cap is looked to between chunks.
-  static Index paced(Index grain);
-
   /// Calls body(i) for every i below `count`, in parallel.
   template <class Body>
   void for_each(Index count, Index grain, const Body& body) const {
-    for_chunks(count, paced(grain), [&](Index begin, Index end) {
+    for_chunks(count, grain, [&](Index begin, Index end) {
       for (Index i = begin; i < end; ++i) body(i);
     });
   }
@@ -68,10 +67,25 @@ class Context {
   /// The same threads with no hooks at all, which may outlive whoever gave them.
   Context silent() const;
 
+  /// Work that begins on the context opens a StorageScope on this, which its loops pass on.
+  const Storage& storage() const { return storage_; }
+  Context with_storage(Storage storage) const;
+
   /// The same, with a GPU for the large dense products of its host backends.
   Context with_device(std::shared_ptr<SharedDevice> device) const;
   /// Null if it has none.
   SharedDevice* device() const { return device_.get(); }
+
+  /// The same, for a fit whose finished steps go into checkpoints. It must outlive the work.
+  Context with_journal(Journal* journal) const;
+  /// Null if it has none.
+  Journal* journal() const { return journal_; }
+
+  /// The same, for work that these ranks all do in step, and of which they share what they can.
+  /// Then beside() runs its two pieces in turn.
+  Context with_ranks(Communicator* ranks) const;
+  /// Null if it has none, and in work that is OutOfStep.
+  Communicator* ranks() const;
 
  private:
   friend class Interruptible;
@@ -81,7 +95,10 @@ class Context {
 
   std::shared_ptr<Pool> pool_;
   Monitor monitor_;
+  Storage storage_ = Storage::current();
   std::shared_ptr<SharedDevice> device_;
+  Journal* journal_ = nullptr;
+  Communicator* ranks_ = nullptr;
 };
 
 /// While it lives, a cancellation that is `grace_seconds` old ends any loop on the context's

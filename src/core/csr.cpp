@@ -18,7 +18,7 @@ Csr grouped_by_row(Index rows, Index cols, const Each& each) {
   std::partial_sum(grouped.offsets.begin(), grouped.offsets.end(), grouped.offsets.begin());
   resize_huge(grouped.columns, grouped.offsets.back());
   resize_huge(grouped.values, grouped.offsets.back());
-  std::vector<Index> next = grouped.offsets;
+  Array<Index> next = grouped.offsets;
   each([&](Id row, Id column, float value) {
     grouped.columns[next[row]] = column;
     grouped.values[next[row]++] = value;
@@ -39,12 +39,9 @@ Csr Csr::from_cells(Index rows, Index cols, std::span<const Pair> cells,
 }
 
 Csr Csr::one_hot(std::span<const Id> columns, Index cols, float value) {
-  std::vector<Index> offsets(columns.size() + 1);
+  Array<Index> offsets(columns.size() + 1);
   std::iota(offsets.begin(), offsets.end(), 0);
-  return {cols,
-          std::move(offsets),
-          {columns.begin(), columns.end()},
-          std::vector(columns.size(), value)};
+  return {cols, std::move(offsets), {columns.begin(), columns.end()}, Array(columns.size(), value)};
 }
 
 Csr Csr::transposed() const {
@@ -71,8 +68,8 @@ Csr Csr::rows_at(std::span<const Id> chosen) const {
 
 bool Csr::has(Pair cell) const { return std::ranges::binary_search(row(cell.first), cell.second); }
 
-std::vector<Pair> Csr::cells() const {
-  std::vector<Pair> all;
+Array<Pair> Csr::cells() const {
+  Array<Pair> all;
   reserve_huge(all, size());
   for (Id i = 0; i < rows(); ++i) {
     for (Id column : row(i)) all.push_back({i, column});
@@ -80,8 +77,8 @@ std::vector<Pair> Csr::cells() const {
   return all;
 }
 
-std::vector<Id> Csr::filled_rows() const {
-  std::vector<Id> filled;
+Array<Id> Csr::filled_rows() const {
+  Array<Id> filled;
   for (Id i = 0; i < rows(); ++i) {
     if (count(i) > 0) filled.push_back(i);
   }

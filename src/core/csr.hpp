@@ -1,8 +1,8 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
+#include "core/array.hpp"
 #include "core/types.hpp"
 
 namespace graphkeel {
@@ -10,9 +10,9 @@ namespace graphkeel {
 /// Compressed sparse rows on the host. Columns ascend within a row.
 struct Csr {
   Index cols = 0;
-  std::vector<Index> offsets = {0};
-  std::vector<Id> columns;
-  std::vector<float> values;
+  Array<Index> offsets = {0};
+  Array<Id> columns;
+  Array<float> values;
 
   /// From distinct cells in any order. Without `values`, each is 1.
   static Csr from_cells(Index rows, Index cols, std::span<const Pair> cells,
@@ -34,8 +34,8 @@ struct Csr {
   /// The inner product of two rows.
   float dot(Index a, Index b) const { return dot(a, *this, b); }
   float dot(Index a, const Csr& other, Index b) const;
-  std::vector<Pair> cells() const;
-  std::vector<Id> filled_rows() const;
+  Array<Pair> cells() const;
+  Array<Id> filled_rows() const;
   Csr transposed() const;
   Csr rows_at(std::span<const Id> chosen) const;
   SparseView view() const {

@@ -4,8 +4,8 @@
 
 #include <memory>
 #include <span>
-#include <vector>
 
+#include "core/array.hpp"
 #include "core/types.hpp"
 
 namespace graphkeel {
@@ -27,14 +27,14 @@ void reserve_huge(Values& values, Index count) {
 }
 
 template <class T>
-void resize_huge(std::vector<T>& values, Index count) {
+void resize_huge(Array<T>& values, Index count) {
   reserve_huge(values, count);
   values.resize(count);
 }
 
 template <class T>
-std::vector<T> huge_copy(std::span<const T> values) {
-  std::vector<T> copy;
+Array<T> huge_copy(std::span<const T> values) {
+  Array<T> copy;
   reserve_huge(copy, std::ssize(values));
   copy.assign(values.begin(), values.end());
   return copy;

@@ -4,6 +4,8 @@
 #include <mutex>
 #include <optional>
 
+#include "core/out_of_step.hpp"
+
 namespace graphkeel {
 
 /// A value that is computed on first use, once, whichever thread asks.
@@ -14,6 +16,7 @@ class Lazy {
   const T& get(const Make& make) const {
     if (const T* made = made_.load(std::memory_order_acquire)) return *made;
     const std::scoped_lock lock(mutex_);
+    const OutOfStep alone;
     if (!value_) made_.store(&value_.emplace(make()), std::memory_order_release);
     return *value_;
   }

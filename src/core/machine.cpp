@@ -1,12 +1,10 @@
 #include "core/machine.hpp"
 
-#include <fcntl.h>
 #include <tbb/info.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <fstream>
 
 #include "core/text.hpp"
@@ -69,17 +67,12 @@ Index usable_memory() {
   return std::min(physical, own_limits().bytes.value_or(physical));
 }
 
-ResidentBytes resident_bytes() {
-  // Without a stream, since this is asked from within operator new.
-  char text[128] = {};
-  const int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-  const bool known = file >= 0 && read(file, text, sizeof text - 1) > 0;
-  if (file >= 0) close(file);
-  if (!known) return {};
-  Index pages[3] = {};  // mapped, resident, and resident of files
-  char* next = text;
-  for (Index& count : pages) count = std::strtoll(next, &next, 10);
-  return {(pages[1] - pages[2]) * sysconf(_SC_PAGESIZE), pages[2] * sysconf(_SC_PAGESIZE)};
+Index anonymous_bytes() {
+  Index mapped = 0;
+  Index resident = 0;
+  Index of_files = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident >> of_files;
+  return (resident - of_files) * sysconf(_SC_PAGESIZE);
 }
 
 int usable_threads() {

@@ -20,11 +20,7 @@ CgroupLimits cgroup_limits(const std::filesystem::path& root = "/");
 Index usable_memory();
 int usable_threads();
 
-/// What the process has in memory now.
-struct ResidentBytes {
-  Index anonymous = 0;
-  Index of_files = 0;  ///< mapped ones, the program's own among them
-};
-ResidentBytes resident_bytes();
+/// What the process has in memory now, but for mapped files.
+Index anonymous_bytes();
 
 }  // namespace graphkeel

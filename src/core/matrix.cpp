@@ -1,36 +1,19 @@
 #include "core/matrix.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <cstring>
-#include <new>
 
 #include "core/huge_pages.hpp"
-#include "core/paging.hpp"
+#include "core/storage.hpp"
 
 namespace graphkeel {
 
-namespace {
-
-std::shared_ptr<void> allocate_zeroed(Index bytes, Index least_mapped) {
-  if (void* paged = allocate_paged(bytes)) return {paged, free_paged};
-  if (bytes < least_mapped) {
-    constexpr std::align_val_t kCacheLine{64};
-    void* block = std::memset(::operator new(bytes, kCacheLine), 0, bytes);
-    return {block, [](void* freed) { ::operator delete(freed, kCacheLine); }};
-  }
-  const Index whole_pages = (bytes + kHugePage - 1) / kHugePage * kHugePage;
-  return {map_huge(whole_pages), [whole_pages](void* freed) { munmap(freed, whole_pages); }};
+std::shared_ptr<void> allocate_host(Index bytes) {
+  return Storage::current().allocate(bytes, kHugePage / 2);
 }
-
-}  // namespace
-
-std::shared_ptr<void> allocate_host(Index bytes) { return allocate_zeroed(bytes, kHugePage / 2); }
 
 // A Matrix is often short-lived, and then fresh pages cost more than they save.
 Matrix::Matrix(Index rows, Index cols)
-    : storage_(allocate_zeroed(rows * cols * Index{sizeof(float)}, kHugePage)),
+    : storage_(Storage::current().allocate(rows * cols * Index{sizeof(float)}, kHugePage)),
       view_{static_cast<float*>(storage_.get()), rows, cols} {}
 
 Matrix::Matrix(ConstView values) : Matrix(values.rows, values.cols) {
@@ -39,10 +22,8 @@ Matrix::Matrix(ConstView values) : Matrix(values.rows, values.cols) {
 
 Matrix gather_rows(ConstView matrix, std::span<const Id> rows) {
   Matrix gathered(std::ssize(rows), matrix.cols);
-  for (Index i = 0; i < gathered.rows(); ++i) {
-    if (i % 16 == 0) pace_paging();
+  for (Index i = 0; i < gathered.rows(); ++i)
     std::copy_n(matrix.row(rows[i]), matrix.cols, gathered.row(i));
-  }
   return gathered;
 }
 
@@ -63,8 +44,8 @@ Matrix transposed(ConstView matrix) {
   return turned;
 }
 
-std::vector<float> column_means(ConstView matrix) {
-  std::vector<double> sums(matrix.cols);
+Array<float> column_means(ConstView matrix) {
+  Array<double> sums(matrix.cols);
   for (Index i = 0; i < matrix.rows; ++i) {
     for (Index j = 0; j < matrix.cols; ++j) sums[j] += matrix(i, j);
   }

@@ -4,12 +4,13 @@
 #include <span>
 #include <vector>
 
+#include "core/array.hpp"
 #include "core/types.hpp"
 
 namespace graphkeel {
 
-/// Zeroed host memory on a cache line; large blocks ask for huge pages, which random row reads
-/// need.
+/// Zeroed and on a cache line, from Storage::current(). Large blocks ask for huge pages, which
+/// random row reads need.
 std::shared_ptr<void> allocate_host(Index bytes);
 
 /// Dense floats on the host, zero at the start. Moves, but never copies by accident.
@@ -44,7 +45,7 @@ Matrix gather_rows(ConstView matrix, std::span<const Id> rows);
 
 Matrix columns_of(ConstView matrix, Index first, Index count);
 
-std::vector<float> column_means(ConstView matrix);
+Array<float> column_means(ConstView matrix);
 
 /// The parts must have as many rows each.
 Matrix side_by_side(const std::vector<ConstView>& parts);

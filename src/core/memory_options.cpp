@@ -15,21 +15,20 @@ const OptionSpecs& memory_options() {
   return specs;
 }
 
-PagingConfig paging_for(const Settings& settings, const std::filesystem::path& folder) {
-  PagingConfig config = Paging::current();
-  if (settings.number("memory") > 0) config.cap = std::llround(settings.number("memory") * 1e9);
-  if (const std::string& named = settings.text("scratch"); !named.empty()) {
-    if (std::error_code unknown; !std::filesystem::is_directory(named, unknown))
-      fail<UsageError>("--scratch names {}, which is no folder.", named);
-    config.folder = named;
-  }
-  if (config.folder.empty()) config.folder = folder.empty() ? default_scratch_folder() : folder;
-  return config;
+Storage storage_for(const Settings& settings, const std::filesystem::path& folder) {
+  const Storage current = Storage::current();
+  const double gigabytes = settings.number("memory");
+  std::filesystem::path named = settings.text("scratch");
+  if (std::error_code unknown; !named.empty() && !std::filesystem::is_directory(named, unknown))
+    fail<UsageError>("--scratch names {}, which is no folder.", named.string());
+  if (named.empty()) named = current.folder().empty() ? folder : current.folder();
+  return current.capped(gigabytes > 0 ? std::llround(gigabytes * 1e9) : current.cap(), named);
 }
 
 MemoryCap::MemoryCap(double gigabytes, const std::filesystem::path& scratch)
-    : paging_(std::make_shared<const Paging>(
-          paging_for({{{"memory", gigabytes}, {"scratch", scratch.string()}}, memory_options()}))) {
+    : storage_(std::make_shared<const Storage>(storage_for(
+          {{{"memory", gigabytes}, {"scratch", scratch.string()}}, memory_options()}))) {
+  use_on_this_thread(storage_);
 }
 
 }  // namespace graphkeel

@@ -16,8 +16,8 @@ struct RowPatch {
                                                       : kNone;
   }
 
-  std::vector<Id> numbers;  ///< ascending
-  Csr rows;                 ///< one for each
+  Array<Id> numbers;  ///< ascending
+  Csr rows;           ///< one for each
 };
 
 /// The matrix and the patch must outlive it.

@@ -5,9 +5,9 @@
 #include <Random123/philox.h>
 
 #include <cmath>
+#include <iterator>
 #include <numbers>
 #include <utility>
-#include <vector>
 
 #include "core/types.hpp"
 
@@ -81,8 +81,15 @@ class Random {
     return radius * std::cos(2 * std::numbers::pi * uniform());
   }
 
-  template <class T>
-  void shuffle(std::vector<T>& items) {
+  /// The words drawn so far, and a way to go on from there.
+  Index position() const { return used_; }
+  void seek(Index position) {
+    used_ = position;
+    words_ = draws_(used_ / 4);
+  }
+
+  template <class Items>
+  void shuffle(Items& items) {
     for (Index i = std::ssize(items); i > 1; --i) std::swap(items[i - 1], items[below(i)]);
   }
 

@@ -7,8 +7,8 @@
 #include <memory>
 #include <mutex>
 #include <span>
-#include <vector>
 
+#include "core/array.hpp"
 #include "core/types.hpp"
 
 namespace graphkeel {
@@ -23,11 +23,11 @@ class SharedArray {
   SharedArray() = default;
   SharedArray(std::shared_ptr<const void> owner, std::span<const T> values)
       : owner_(std::move(owner)), values_(values) {}
-  SharedArray(std::vector<T> values) {
-    const auto owner = std::make_shared<const std::vector<T>>(std::move(values));
+  SharedArray(Array<T> values) {
+    const auto owner = std::make_shared<const Array<T>>(std::move(values));
     *this = SharedArray(owner, *owner);
   }
-  SharedArray(std::initializer_list<T> values) : SharedArray(std::vector<T>(values)) {}
+  SharedArray(std::initializer_list<T> values) : SharedArray(Array<T>(values)) {}
 
   const T* begin() const { return values_.data(); }
   const T* end() const { return begin() + size(); }
@@ -35,7 +35,7 @@ class SharedArray {
   bool empty() const { return values_.empty(); }
   const T& operator[](Index i) const { return values_[i]; }
 
-  std::vector<T> copy() const { return {begin(), end()}; }
+  Array<T> copy() const { return {begin(), end()}; }
   std::shared_ptr<const void> storage() const { return {owner_, begin()}; }
 
   friend bool operator==(const SharedArray& a, const SharedArray& b) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "core/types.hpp"
@@ -28,7 +29,7 @@ class SparseSums {
   }
   /// Zero if it was not touched.
   const Sum& of(Id node) const { return sums_[slots_[node]]; }
-  const std::vector<Id>& touched() const { return touched_; }
+  std::span<const Id> touched() const { return touched_; }
 
  private:
   std::vector<Id> slots_;

@@ -21,8 +21,8 @@ void Tensors::set(const std::string& name, Matrix matrix) {
   set(name, Tensor{ElementType::f32, {matrix.rows(), matrix.cols()}, matrix.storage()});
 }
 
-void Tensors::set_text(const std::string& name, const std::string& text) {
-  set(name, std::vector<std::uint8_t>(text.begin(), text.end()));
+void Tensors::set_text(const std::string& name, std::string_view text) {
+  set(name, Array<std::uint8_t>(text.begin(), text.end()));
 }
 
 void Tensors::merge(const Tensors& others, const std::string& prefix) {
@@ -30,7 +30,7 @@ void Tensors::merge(const Tensors& others, const std::string& prefix) {
 }
 
 const Tensor& Tensors::get(const std::string& name, ElementType type,
-                           const std::vector<Index>& shape) const {
+                           const Array<Index>& shape) const {
   const auto found = tensors_.find(name);
   if (found == tensors_.end()) fail("The tensor '{}' is missing.", name);
   const auto fits = [](Index wanted, Index extent) { return wanted == kAny || wanted == extent; };

@@ -5,7 +5,6 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "core/matrix.hpp"
 #include "core/shared.hpp"
@@ -29,7 +28,7 @@ Index element_bytes(ElementType type);
 /// An array that never changes. Copies share the data.
 struct Tensor {
   ElementType type = ElementType::f32;
-  std::vector<Index> shape;
+  Array<Index> shape;
   std::shared_ptr<const void> data;
   bool saved_in_half = false;  ///< floats that lose nothing by that
 
@@ -46,8 +45,8 @@ class Tensors {
   void set(const std::string& name, Tensor tensor) { tensors_[name] = std::move(tensor); }
   void set(const std::string& name, Matrix matrix);
   template <class T>
-  void set(const std::string& name, std::vector<T> values) {
-    const auto owner = std::make_shared<std::vector<T>>(std::move(values));
+  void set(const std::string& name, Array<T> values) {
+    const auto owner = std::make_shared<Array<T>>(std::move(values));
     set(name, Tensor{element_type<T>(), {std::ssize(*owner)}, {owner, owner->data()}});
   }
   template <class T>
@@ -56,7 +55,7 @@ class Tensors {
   }
   /// As an n x 2 tensor.
   void set_pairs(const std::string& name, const SharedArray<Pair>& pairs);
-  void set_text(const std::string& name, const std::string& text);
+  void set_text(const std::string& name, std::string_view text);
   void erase(const std::string& name) { tensors_.erase(name); }
   void erase_under(const std::string& prefix) {
     std::erase_if(tensors_, [&](const auto& entry) { return entry.first.starts_with(prefix); });
@@ -66,8 +65,7 @@ class Tensors {
   void merge(const Tensors& others, const std::string& prefix = "");
 
   bool has(const std::string& name) const { return tensors_.contains(name); }
-  const Tensor& get(const std::string& name, ElementType type,
-                    const std::vector<Index>& shape) const;
+  const Tensor& get(const std::string& name, ElementType type, const Array<Index>& shape) const;
   ConstView matrix(const std::string& name, Index rows = kAny, Index cols = kAny) const;
   template <class T>
   std::span<const T> span(const std::string& name, Index size = kAny) const {
@@ -75,7 +73,7 @@ class Tensors {
     return {static_cast<const T*>(tensor.data.get()), static_cast<std::size_t>(tensor.size())};
   }
   template <class T>
-  std::vector<T> vector(const std::string& name, Index size = kAny) const {
+  Array<T> vector(const std::string& name, Index size = kAny) const {
     const std::span<const T> values = span<T>(name, size);
     return {values.begin(), values.end()};
   }

@@ -41,8 +41,8 @@ struct Symbol {
   utf8proc_int32_t code;  // a space for a byte that is not UTF-8
 };
 
-std::vector<Symbol> symbols_of(std::string_view text) {
-  std::vector<Symbol> symbols;
+Array<Symbol> symbols_of(std::string_view text) {
+  Array<Symbol> symbols;
   while (!text.empty()) {
     utf8proc_int32_t code = 0;
     const utf8proc_ssize_t size = utf8proc_iterate(as_utf8(text), std::ssize(text), &code);
@@ -125,7 +125,7 @@ std::vector<std::string> tokens_of(std::string_view text) {
 
 std::vector<std::string> pieces_of(std::string_view token) {
   const std::string marked = '<' + std::string(token) + '>';
-  const std::vector<Symbol> symbols = symbols_of(marked);
+  const Array<Symbol> symbols = symbols_of(marked);
   std::vector<std::string> pieces;
   for (std::size_t k = 0; k + 2 < symbols.size() && !is_unspaced(symbols[1].code); ++k)
     pieces.emplace_back(symbols[k].bytes.begin(), symbols[k + 2].bytes.end());

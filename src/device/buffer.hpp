@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "core/matrix.hpp"
 #include "device/backend.hpp"
@@ -15,7 +14,7 @@ class Buffer {
   Buffer() = default;
   Buffer(Backend& backend, Index size)
       : backend_(&backend), storage_(backend.allocate(bytes(size))), size_(size) {}
-  Buffer(Backend& backend, const std::vector<T>& values) : Buffer(backend, std::ssize(values)) {
+  Buffer(Backend& backend, const Array<T>& values) : Buffer(backend, std::ssize(values)) {
     upload(values);
   }
 
@@ -27,8 +26,8 @@ class Buffer {
   void upload(std::span<const T> values) {
     backend_->copy(data(), values.data(), bytes(std::ssize(values)));
   }
-  std::vector<T> download() const {
-    std::vector<T> values(size_);
+  Array<T> download() const {
+    Array<T> values(size_);
     backend_->copy(values.data(), data(), bytes(size_));
     return values;
   }

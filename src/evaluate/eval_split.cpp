@@ -8,11 +8,11 @@
 
 namespace graphkeel {
 
-std::vector<Pair> add_noise(GraphData& graph, const GraphData& truth, std::vector<Pair> spared,
-                            const SplitSpec& spec) {
+Array<Pair> add_noise(GraphData& graph, const GraphData& truth, Array<Pair> spared,
+                      const SplitSpec& spec) {
   Random random(spec.seed, "false links");
   const auto count = static_cast<Index>(spec.noise * static_cast<double>(graph.link_count()));
-  std::vector<Pair> added = draw_non_links(truth, count, random, spec.noise_kind);
+  Array<Pair> added = draw_non_links(truth, count, random, spec.noise_kind);
   std::ranges::transform(spared, spared.begin(), ordered);
   std::ranges::sort(spared);
   std::erase_if(added,
@@ -22,15 +22,15 @@ std::vector<Pair> add_noise(GraphData& graph, const GraphData& truth, std::vecto
   return added;
 }
 
-std::vector<Id> events_from_test_on(const GraphData& graph, std::span<const Pair> pairs,
-                                    std::span<const double> times) {
+Array<Id> events_from_test_on(const GraphData& graph, std::span<const Pair> pairs,
+                              std::span<const double> times) {
   const double start = times.empty() ? INFINITY : std::ranges::min(times);
-  std::vector<Pair> at_start;
+  Array<Pair> at_start;
   for (std::size_t k = 0; k < times.size(); ++k) {
     if (times[k] == start) at_start.push_back(ordered(pairs[k]));
   }
   std::ranges::sort(at_start);
-  std::vector<Id> rows = graph.link_rows();
+  Array<Id> rows = graph.link_rows();
   std::erase_if(rows, [&](Id row) { return !graph.is_event(row); });
   const std::size_t earlier = std::erase_if(rows, [&](Id row) {
     const double time = graph.links.time(row);

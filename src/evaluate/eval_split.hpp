@@ -30,7 +30,7 @@ struct SplitSpec {
   bool include_known = false;  // events that repeat a link are tested too
   std::optional<TestLinks> test_links;
   std::optional<TestTriples> test_triples;  // in their place, with several relations
-  std::vector<Triple> untested = {};  // true links that the graph lacks, and that are no events
+  Array<Triple> untested = {};  // true links that the graph lacks, and that are no events
 };
 
 struct EvalSplit {
@@ -47,7 +47,7 @@ struct EvalSplit {
   /// For "labels", in place of that: it scores label_answers() of `tested`, by a model that has the
   /// labels of `seen`.
   std::function<Metrics(const Labels& seen, ConstView answers)> label_metrics;
-  std::vector<Id> tested;
+  Array<Id> tested;
   /// For "links" with several relations, in place of that: by task, overall and for each relation.
   std::function<std::map<std::string, Metrics>(const TriplePredictor&, const Context&)>
       triple_metrics;
@@ -72,8 +72,8 @@ EvalSplit published_cluster_split(const GraphData& graph, const SplitSpec& spec)
 
 /// The events that training may not see if the test has these links, with these times. The future
 /// starts with the first of those; a test without times follows all events.
-std::vector<Id> events_from_test_on(const GraphData& graph, std::span<const Pair> pairs,
-                                    std::span<const double> times);
+Array<Id> events_from_test_on(const GraphData& graph, std::span<const Pair> pairs,
+                              std::span<const double> times);
 
 void require_labels(const GraphData& graph);
 void require_attributes_for_new_nodes(const GraphData& graph);
@@ -83,8 +83,8 @@ void set_graphs(EvalSplit& split, GraphData training, GraphData all);
 
 /// Adds the spec's share of false links to `graph`, and returns them, ascending by pair.
 /// None is a link of `truth`, or among `spared`.
-std::vector<Pair> add_noise(GraphData& graph, const GraphData& truth, std::vector<Pair> spared,
-                            const SplitSpec& spec);
+Array<Pair> add_noise(GraphData& graph, const GraphData& truth, Array<Pair> spared,
+                      const SplitSpec& spec);
 
 Metrics separation(std::span<const float> positives, std::span<const float> negatives);
 

@@ -48,8 +48,8 @@ std::vector<std::string> keys_of(const std::map<std::string, Value>& map) {
 
 /// The distinct items of a list option, each checked against `spec`.
 template <class T>
-std::vector<T> checked_list(const std::string& list, const OptionSpec& spec) {
-  std::vector<T> items;
+ArrayOrVector<T> checked_list(const std::string& list, const OptionSpec& spec) {
+  ArrayOrVector<T> items;
   for (const std::string& text : split_list(list)) {
     const T item = std::get<T>(checked(text, spec));
     if (std::ranges::count(items, item) == 0) items.push_back(item);
@@ -121,8 +121,7 @@ std::vector<Batch> batches_listed(const Settings& settings) {
                        task);
     if (settings.flag("probe") && (task == "audit" || task == "new-nodes"))
       fail<UsageError>("--probe does not apply to the task {}.", task);
-    std::vector<double> levels =
-        given.empty() ? std::vector{task == "audit" ? kDefaultAuditNoise : 0} : given;
+    Array<double> levels = given.empty() ? Array{task == "audit" ? kDefaultAuditNoise : 0} : given;
     if (task == "audit") std::erase(levels, 0);
     if (levels.empty())
       fail<UsageError>("The audit task looks for false links, so --noise must be above 0.");
@@ -293,10 +292,10 @@ SplitSpec split_spec(const GraphData& graph, const Settings& settings,
 }
 
 /// Links that tune the fit are not tested, and count as neither right nor wrong.
-void set_aside(const std::vector<Triple>& tuned, const GraphData& graph, SplitSpec& spec) {
+void set_aside(const Array<Triple>& tuned, const GraphData& graph, SplitSpec& spec) {
   spec.untested = tuned;
   const auto is_tuned = [&](Triple link) {
-    const std::vector<Triple> same = distinct_links(graph, {link});
+    const Array<Triple> same = distinct_links(graph, {link});
     return !same.empty() && std::ranges::binary_search(tuned, same[0]);
   };
   if (spec.test_triples) std::erase_if(spec.test_triples->triples, is_tuned);
@@ -363,15 +362,17 @@ Evaluation evaluate(const Graph& graph, const Options& options, const Monitor& m
     if (!fits[0].text(name).empty())
       fail<UsageError>("--{} goes with fit, and not with evaluate.", name);
   }
-  const Context context(static_cast<int>(fits[0].integer("threads")), monitor);
+  Context context(static_cast<int>(fits[0].integer("threads")), monitor);
   const Interruptible interruptible(context);
   GraphData data = *GraphAccess::data(graph);
   std::vector<MethodConfig> candidates;
   MemoryBudget budget(fits[0]);
+  context = context.with_storage(budget.storage());
   if (is_dated) return evaluate_forecast(data, own, fits, context);
   for (const Settings& asked : fits) {
     const Settings fit = budget.with_batches(data, asked, context);
-    candidates.push_back({fit, check_fit(data, fit)});
+    context = context.with_storage(budget.storage());
+    candidates.push_back({fit, check_fit(data, fit, context.storage())});
   }
   const bool published = settings.text("protocol") == "published";
   for (const char* name : {"test-links", "val-links"}) {

@@ -16,8 +16,8 @@ namespace {
 Metrics rank_metrics(const LinkPredictor& predictor, const Csr& true_links,
                      std::span<const Pair> links, bool directed, const Context& context) {
   const GraphData& graph = predictor.graph();
-  std::vector<Id> sources;
-  std::vector<Id> targets;
+  Array<Id> sources;
+  Array<Id> targets;
   for (const auto [a, b] : links.first(std::min<std::size_t>(links.size(), 500))) {
     sources.push_back(a);
     targets.push_back(b);
@@ -25,7 +25,7 @@ Metrics rank_metrics(const LinkPredictor& predictor, const Csr& true_links,
     sources.push_back(b);
     targets.push_back(a);
   }
-  std::vector<double> ranks(sources.size());
+  Array<double> ranks(sources.size());
   for_score_rows(sources, graph.size(), predictor.row_scorer(context), context,
                  [&](Index i, std::span<float> scores) {
                    const float wanted = scores[targets[i]];
@@ -44,13 +44,13 @@ Metrics rank_metrics(const LinkPredictor& predictor, const Csr& true_links,
 
 /// The share of test links among the best pairs of the whole graph.
 Metrics precision_metrics(const LinkPredictor& predictor, const GraphData& graph, const Csr& known,
-                          std::vector<Pair> test, const Context& context) {
+                          Array<Pair> test, const Context& context) {
   for (Pair& link : test) link = graph.as_given(link);
   std::ranges::sort(test);
   const auto ranker = [&](std::span<const Id> sources, Index count) {
     return predictor.best_links(sources, count, {known, {}}, {}, context);
   };
-  const std::vector<ScoredPair> best =
+  const Array<ScoredPair> best =
       best_overall(all_ids(graph.size()), 1000, ranker, !graph.one_way());
   Metrics metrics;
   for (const Index count : {100, 1000}) {
@@ -98,13 +98,13 @@ LinkMetricFn link_metrics(GraphPtr training, LabelledPairs test, Csr true_links,
       };
 }
 
-MetricFn audit_metrics(std::vector<Pair> false_links) {
+MetricFn audit_metrics(Array<Pair> false_links) {
   return
       [false_links = std::move(false_links)](const Predictor& predictor, const Context& context) {
-        const std::vector<float> trust = predictor.audit(context).trust;
-        std::vector<float> suspicion[2];  // of the true links, and of the false ones
+        const Array<float> trust = predictor.audit(context).trust;
+        Array<float> suspicion[2];  // of the true links, and of the false ones
         const GraphData& graph = predictor.graph();
-        const std::vector<Id> rows = graph.link_rows();
+        const Array<Id> rows = graph.link_rows();
         for (std::size_t link = 0; link < trust.size(); ++link) {
           const bool is_false =
               std::ranges::binary_search(false_links, graph.links.pair(rows[link]), {}, ordered);

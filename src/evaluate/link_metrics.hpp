@@ -14,6 +14,6 @@ LinkMetricFn separation_and_ranks(LabelledPairs test, Csr true_links, bool direc
 LinkMetricFn link_metrics(GraphPtr training, LabelledPairs test, Csr true_links, Csr known);
 
 /// `false_links` ascend by pair.
-MetricFn audit_metrics(std::vector<Pair> false_links);
+MetricFn audit_metrics(Array<Pair> false_links);
 
 }  // namespace graphkeel

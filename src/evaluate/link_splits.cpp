@@ -12,8 +12,7 @@ namespace graphkeel {
 namespace {
 
 /// The user's test links, each once, in random order.
-std::vector<Pair> given_test_links(const GraphData& graph, std::vector<Pair> links,
-                                   Random& random) {
+Array<Pair> given_test_links(const GraphData& graph, Array<Pair> links, Random& random) {
   std::erase_if(links, [&](Pair link) { return !graph.may_link(link.first, link.second); });
   for (Pair& link : links) link = graph.directed() ? graph.as_given(link) : ordered(link);
   std::ranges::sort(links);
@@ -23,9 +22,9 @@ std::vector<Pair> given_test_links(const GraphData& graph, std::vector<Pair> lin
 }
 
 /// The links of the graph that are the reverse of one of `links`, and not among them.
-std::vector<Pair> other_directions(const GraphData& graph, std::vector<Pair> links) {
+Array<Pair> other_directions(const GraphData& graph, Array<Pair> links) {
   std::ranges::sort(links);
-  std::vector<Pair> reverses;
+  Array<Pair> reverses;
   for (const Pair link : links) {
     if (graph.one_way() && graph.has_link(reversed(link)) &&
         !std::ranges::binary_search(links, reversed(link)))
@@ -41,13 +40,13 @@ Index test_count(const GraphData& graph, const SplitSpec& spec) {
 
 /// Tests `training` on `links`, which it lacks unless they are repeats. It also lacks `untested`,
 /// which are neither right nor wrong.
-EvalSplit split_testing(GraphData training, std::vector<Pair> links, const SplitSpec& spec,
-                        Random& random, const std::vector<Pair>& untested = {}) {
+EvalSplit split_testing(GraphData training, Array<Pair> links, const SplitSpec& spec,
+                        Random& random, const Array<Pair>& untested = {}) {
   LabelledPairs test{std::move(links)};
   GraphData truth = training;
   add_links(truth, test.positives, random);
   test.negatives = draw_non_links(truth, std::ssize(test.positives), random);
-  std::vector<Pair> false_links = add_noise(training, truth, test.negatives, spec);
+  Array<Pair> false_links = add_noise(training, truth, test.negatives, spec);
   add_links(truth, false_links, random);
 
   // A random split hides both directions of a pair, so there the reverse of a link is no answer.
@@ -70,8 +69,7 @@ EvalSplit split_testing(GraphData training, std::vector<Pair> links, const Split
 }
 
 /// Drops the links that `training` has, unless they are to count, and says so.
-std::string settle_repeats(const GraphData& training, std::vector<Pair>& links,
-                           const SplitSpec& spec) {
+std::string settle_repeats(const GraphData& training, Array<Pair>& links, const SplitSpec& spec) {
   const auto is_repeat = [&](Pair link) { return training.has_link(link); };
   const Index repeats = std::ranges::count_if(links, is_repeat);
   if (!spec.include_known) std::erase_if(links, is_repeat);
@@ -86,8 +84,8 @@ std::string settle_repeats(const GraphData& training, std::vector<Pair>& links,
 }
 
 /// The events to hide, and the links to test on.
-std::pair<std::vector<Id>, std::vector<Pair>> later_events(const GraphData& graph,
-                                                           const SplitSpec& spec, Random& random) {
+std::pair<Array<Id>, Array<Pair>> later_events(const GraphData& graph, const SplitSpec& spec,
+                                               Random& random) {
   if (spec.test_links) {
     const auto& [pairs, times, unknown] = *spec.test_links;
     return {events_from_test_on(graph, pairs, times), given_test_links(graph, pairs, random)};
@@ -103,11 +101,11 @@ EvalSplit event_split(const GraphData& graph, const SplitSpec& spec) {
   GraphData past = without_labels(graph);
   hide_links(past, hidden);
   // Even the ids of later nodes stay out, so the model cannot depend on the future in any way.
-  const std::vector<std::uint8_t> exists = predictable_nodes(past);
-  std::vector<Id> nodes = all_ids(graph.size());
+  const Array<std::uint8_t> exists = predictable_nodes(past);
+  Array<Id> nodes = all_ids(graph.size());
   std::erase_if(nodes, [&](Id node) { return exists[node] == 0; });
   GraphData training = subgraph(past, nodes);
-  const std::vector<Id> number = numbers_among(graph.nodes, training.nodes);
+  const Array<Id> number = numbers_among(graph.nodes, training.nodes);
   for (Pair& link : links) link = {number[link.first], number[link.second]};
   std::erase_if(links, [](Pair link) { return ordered(link).first == kNone; });
   const std::string remark = settle_repeats(training, links, spec);
@@ -131,7 +129,7 @@ EvalSplit link_split(const GraphData& graph, const SplitSpec& spec) {
   if (graph.timed()) return event_split(graph, spec);
   Random random(spec.seed, "test links");
   HiddenLinks hidden;
-  std::vector<Pair> untested;
+  Array<Pair> untested;
   std::string remark;
   if (spec.test_links) {
     hidden.pairs = given_test_links(graph, spec.test_links->pairs, random);
@@ -169,7 +167,7 @@ EvalSplit new_node_split(const GraphData& graph, const SplitSpec& spec) {
   // The nodes are renumbered as old, spare, tested. The spare ones are the usual validation share:
   // they stay out of training so that the figures compare with published ones.
   Random random(spec.seed, "new nodes");
-  std::vector<Id> order = all_ids(graph.size());
+  Array<Id> order = all_ids(graph.size());
   random.shuffle(order);
   const auto first_tested = static_cast<Id>((1 - spec.test_share) * graph.size());
   const Id old = first_tested - first_tested / 18;

@@ -21,12 +21,12 @@ GraphPtr with_noise(GraphData training, const GraphData& truth, const SplitSpec&
 }
 
 struct HiddenNumbers {
-  std::vector<Pair> cells;
-  std::vector<float> values;
+  Array<Pair> cells;
+  Array<float> values;
 };
 
 HiddenNumbers draw_numbers(const Attributes& attributes, double share, Random& random) {
-  const std::vector<Pair> cells = attributes.values->cells();
+  const Array<Pair> cells = attributes.values->cells();
   HiddenNumbers hidden;
   for (std::size_t at = 0; at < cells.size(); ++at) {
     if (!attributes.is_numeric(cells[at].second) || random.uniform() >= share) continue;
@@ -50,12 +50,12 @@ double explained_variance(const HiddenNumbers& hidden, std::span<const float> pr
   return total > 0 ? 1 - missed / total : 0;
 }
 
-std::vector<SplitPart> random_split(const GraphData& graph, const SplitSpec& spec) {
+Array<SplitPart> random_split(const GraphData& graph, const SplitSpec& spec) {
   Random random(spec.seed, "label split");
-  std::vector<Id> nodes = labelled_nodes(graph);
+  Array<Id> nodes = labelled_nodes(graph);
   random.shuffle(nodes);
   const double validation_share = std::min(0.1, (1 - spec.label_share) / 3);
-  std::vector<SplitPart> split(graph.size(), SplitPart::none);
+  Array<SplitPart> split(graph.size(), SplitPart::none);
   for (std::size_t k = 0; k < nodes.size(); ++k) {
     const double position = static_cast<double>(k + 1) / static_cast<double>(nodes.size());
     const bool trained = k == 0 || position <= spec.label_share;
@@ -74,7 +74,7 @@ Metrics class_metrics(const Csr& truth, const Names& names, Id rare, const Label
   Metrics metrics = {{"accuracy", label_accuracy(truth, guess)},
                      {"macro-f1", macro_f1(truth, guess)}};
   if (rare == kNone) return metrics;
-  std::vector<float> chances(answers.rows);
+  Array<float> chances(answers.rows);
   const Id column = seen.names.find(names[rare]);
   for (Index i = 0; i < answers.rows && column != kNone; ++i) chances[i] = answers(i, column);
   const RankedLabel ranked(truth, rare, chances);
@@ -92,7 +92,7 @@ EvalSplit attribute_split(const GraphData& given, const SplitSpec& spec) {
   if (graph.attributes.count() == 0)
     fail("This task is judged on attributes, so it needs --attributes.");
   Random random(spec.seed, "test attributes");
-  const std::vector<Pair> flags = flag_cells(graph.attributes);
+  const Array<Pair> flags = flag_cells(graph.attributes);
   const auto count = static_cast<Index>(spec.test_share * static_cast<double>(flags.size()));
   const LabelledPairs test = draw_attribute_cases(graph.attributes, flags, count, 1, random);
   const HiddenNumbers numbers = draw_numbers(graph.attributes, spec.test_share, random);
@@ -127,7 +127,7 @@ EvalSplit label_split(const GraphData& graph, const SplitSpec& spec) {
   if (!graph.has_quantity()) require_labels(graph);
   GraphData training = graph;
   if (training.split.empty()) training.split = random_split(graph, spec);
-  const std::vector<Id> nodes = labelled_nodes(training, SplitPart::test);
+  const Array<Id> nodes = labelled_nodes(training, SplitPart::test);
   const Index trained = std::ssize(labelled_nodes(training, SplitPart::train));
   if (nodes.empty() || trained == 0)
     fail("This task needs labelled nodes in both train and test, and there are {} and {}.", trained,
@@ -167,10 +167,10 @@ EvalSplit label_split(const GraphData& graph, const SplitSpec& spec) {
 
 EvalSplit cluster_split(const GraphData& graph, const SplitSpec& spec) {
   require_labels(graph);
-  std::vector<Id> nodes = labelled_nodes(graph.labels);
+  Array<Id> nodes = labelled_nodes(graph.labels);
   std::erase_if(nodes, [&](Id node) { return graph.labels.of_node.count(node) > 1; });
   if (nodes.empty()) fail("This task needs nodes that have exactly one label.");
-  const std::vector<Id> truth = graph.labels.of_node.rows_at(nodes).columns;
+  const Array<Id> truth = graph.labels.of_node.rows_at(nodes).columns;
   const Index clusters = std::min(graph.labels.count(), graph.size());
 
   EvalSplit split{.training = with_noise(without_labels(graph), graph, spec)};
@@ -178,8 +178,8 @@ EvalSplit cluster_split(const GraphData& graph, const SplitSpec& spec) {
       fmt::format("k-means with k = {} is compared with labels that training never saw.", clusters);
   split.metrics["clusters"] = [=, seed = spec.seed](const Predictor& predictor,
                                                     const Context& context) {
-    const std::vector<Id> all = k_means(predictor.embeddings(), clusters, seed, context);
-    std::vector<Id> found;
+    const Array<Id> all = k_means(predictor.embeddings(), clusters, seed, context);
+    Array<Id> found;
     for (Id node : nodes) found.push_back(all[node]);
     return Metrics{{"ari", adjusted_rand_index(truth, found)},
                    {"nmi", normalised_mutual_information(truth, found)}};

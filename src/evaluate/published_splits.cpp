@@ -25,8 +25,7 @@ EvalSplit on_seen_data(GraphData graph, const SplitSpec& spec, const std::string
 }
 
 /// A random four fifths, and the rest.
-std::pair<std::vector<Id>, std::vector<Id>> four_fifths(std::vector<Id> nodes,
-                                                        const SplitSpec& spec) {
+std::pair<Array<Id>, Array<Id>> four_fifths(Array<Id> nodes, const SplitSpec& spec) {
   if (nodes.size() < 5) fail("This protocol needs at least five nodes to judge on.");
   Random(spec.seed, "regression split").shuffle(nodes);
   const auto cut = nodes.begin() + std::ssize(nodes) * 4 / 5;
@@ -37,7 +36,7 @@ Attributes only_common_flags(const Attributes& all) {
   const Csr holders = all.values->transposed();
   const Index fewest = std::min<Index>(100, all.values->rows() / 10);
   Attributes common;
-  std::vector<Id> kept;
+  Array<Id> kept;
   for (Id j = 0; j < all.count(); ++j) {
     if (all.is_numeric(j) || holders.count(j) <= fewest) continue;
     kept.push_back(j);
@@ -50,7 +49,7 @@ Attributes only_common_flags(const Attributes& all) {
   return common;
 }
 
-double mean_of_all(const std::vector<double>& values, const char* lack) {
+double mean_of_all(const Array<double>& values, const char* lack) {
   if (values.empty()) fail("Nothing can be scored: {}.", lack);
   return mean_and_error(values).mean;
 }
@@ -59,14 +58,14 @@ double mean_of_all(const std::vector<double>& values, const char* lack) {
 double auc_by_node(const LinkPredictor& predictor, const GraphData& truth, Id first,
                    const Context& context) {
   const Csr neighbours = adjacency(truth);
-  std::vector<Id> nodes = all_ids(truth.size(), first);
+  Array<Id> nodes = all_ids(truth.size(), first);
   std::erase_if(nodes, [&](Id node) { return neighbours.count(node) == 0; });
-  std::vector<double> aucs(nodes.size());
+  Array<double> aucs(nodes.size());
   for_score_rows(
       nodes, truth.size(), predictor.row_scorer(context), context,
       [&](Index i, std::span<float> scores) {
         const std::span<const Id> linked = neighbours.row(nodes[i]);
-        std::vector<float> negatives;
+        Array<float> negatives;
         negatives.reserve(truth.size());
         auto next = linked.begin();
         for (Id other = 0; other < truth.size(); ++other) {
@@ -103,13 +102,13 @@ LabelledPairs links_of_later_nodes(const GraphData& graph, Id first, Random& ran
 
 EvalSplit published_link_split(const GraphData& graph, const SplitSpec& spec) {
   Random random(spec.seed, "regression links");
-  const std::vector<Pair> positives = sample(graph.links.ends.copy(), 200'000, random);
-  const std::vector<Pair> negatives = draw_non_links(graph, std::ssize(positives), random);
+  const Array<Pair> positives = sample(graph.links.ends.copy(), 200'000, random);
+  const Array<Pair> negatives = draw_non_links(graph, std::ssize(positives), random);
   if (std::min(positives.size(), negatives.size()) < 2)
     fail("The graph has too few links, or non-links, to test on.");
-  const auto half = [](const std::vector<Pair>& pairs, Index which) {
-    return std::vector(pairs.begin() + which * std::ssize(pairs) / 2,
-                       pairs.begin() + (which + 1) * std::ssize(pairs) / 2);
+  const auto half = [](const Array<Pair>& pairs, Index which) {
+    return Array(pairs.begin() + which * std::ssize(pairs) / 2,
+                 pairs.begin() + (which + 1) * std::ssize(pairs) / 2);
   };
   EvalSplit split = on_seen_data(
       graph, spec,
@@ -119,7 +118,7 @@ EvalSplit published_link_split(const GraphData& graph, const SplitSpec& spec) {
                                const Predictor& predictor, const Context& context) {
     const ConstView vectors = predictor.embeddings();
     const PairHead head = PairHead::probe(vectors, fitted, context);
-    const std::vector<float> shifts(vectors.rows);
+    const Array<float> shifts(vectors.rows);
     return Metrics{{"seen-auc", auc(head.scores(vectors, tested.positives, shifts, context),
                                     head.scores(vectors, tested.negatives, shifts, context))}};
   };
@@ -128,7 +127,7 @@ EvalSplit published_link_split(const GraphData& graph, const SplitSpec& spec) {
 
 EvalSplit published_label_split(const GraphData& graph, const SplitSpec& spec) {
   require_labels(graph);
-  const std::vector<Id> labelled = labelled_nodes(graph.labels);
+  const Array<Id> labelled = labelled_nodes(graph.labels);
   const auto hidden =
       static_cast<Index>((1 - spec.label_share) * static_cast<double>(labelled.size()));
   GraphData training = graph;
@@ -167,9 +166,9 @@ EvalSplit published_attribute_split(const GraphData& graph, const SplitSpec& spe
     const LinearHead head =
         fit_probe(gather_rows(vectors, parts.first), {flags.rows_at(parts.first)}, context);
     const Matrix logits = logits_of(vectors, head.weights, head.bias, context);
-    std::vector<double> aucs;
+    Array<double> aucs;
     for (Id j = 0; j < flags.cols; ++j) {
-      std::vector<float> scores[2];
+      Array<float> scores[2];
       for (Id node : parts.second) scores[flags.has({node, j}) ? 1 : 0].push_back(logits(node, j));
       if (!scores[0].empty() && !scores[1].empty()) aucs.push_back(auc(scores[1], scores[0]));
     }
@@ -182,7 +181,7 @@ EvalSplit published_new_node_split(const GraphData& graph, const SplitSpec& spec
   require_attributes_for_new_nodes(graph);
   // The nodes are renumbered as trained, validating, tested.
   Random random(spec.seed, "unseen nodes");
-  std::vector<Id> order = all_ids(graph.size());
+  Array<Id> order = all_ids(graph.size());
   random.shuffle(order);
   const auto first_validating = static_cast<Id>(Index{graph.size()} * 64 / 100);
   const auto first_tested = static_cast<Id>(Index{graph.size()} * 80 / 100);

@@ -21,7 +21,7 @@ struct TestPeriod {
 std::vector<TestPeriod> folds_to_test(const Examples& examples, BacktestSpec spec) {
   std::vector<TestPeriod> periods;
   for (Id fold = 0; fold <= examples.folds.back() && std::ssize(periods) < spec.periods; ++fold) {
-    std::array<std::vector<Id>, 2> parts;
+    std::array<Array<Id>, 2> parts;
     for (Id k = 0; k < examples.size(); ++k) parts[examples.folds[k] == fold ? 1 : 0].push_back(k);
     if (!parts[1].empty())
       periods.push_back(
@@ -36,7 +36,7 @@ std::vector<TestPeriod> periods_to_test(const Examples& examples, const Database
   const std::span<const double> times = examples.questions.times;
   const auto wanted = static_cast<Index>((1 - spec.share) * static_cast<double>(times.size()));
   const Index first = std::ranges::lower_bound(times, times[wanted]) - times.begin();
-  const std::vector<Index> starts = period_starts(times.subspan(first), spec.periods);
+  const Array<Index> starts = period_starts(times.subspan(first), spec.periods);
   std::vector<TestPeriod> periods;
   for (std::size_t k = 1; k < starts.size(); ++k) {
     const Index begin = first + starts[k - 1];

@@ -12,21 +12,21 @@ namespace graphkeel {
 namespace {
 
 struct TripleTest {
-  std::vector<Triple> links;
+  Array<Triple> links;
   std::string how;
-  std::vector<Triple> untested = {};  // true links that training lacks too
+  Array<Triple> untested = {};  // true links that training lacks too
 };
 
 /// Ends `training` before the given events, and keeps those between nodes known by then.
 TripleTest later_triples(GraphData& training, const TestTriples& given, Random& random) {
-  std::vector<Pair> pairs;
+  Array<Pair> pairs;
   for (const Triple triple : given.triples) pairs.push_back({triple.source, triple.target});
-  const std::vector<Id> future = events_from_test_on(training, pairs, given.times);
+  const Array<Id> future = events_from_test_on(training, pairs, given.times);
   hide_links(training, future);
-  std::vector<Triple> links = distinct_links(training, given.triples);
-  for (const std::vector<Triple>& events : {triples_at(training, future), links})
+  Array<Triple> links = distinct_links(training, given.triples);
+  for (const Array<Triple>& events : {triples_at(training, future), links})
     hide_links(training, untimed_spellings(training, events, random));
-  const std::vector<std::uint8_t> exists = predictable_nodes(training);
+  const Array<std::uint8_t> exists = predictable_nodes(training);
   std::erase_if(links, [&](Triple link) { return !exists[link.source] || !exists[link.target]; });
   return {links, given.times.empty() ? "given" : "given and later than all training events"};
 }
@@ -39,7 +39,7 @@ TripleTest test_triples(GraphData& training, const SplitSpec& spec) {
   if (!spec.test_triples)
     return {split_triples(training, spec.test_share, random), "hidden at random"};
   if (training.timed()) return later_triples(training, *spec.test_triples, random);
-  const std::vector<Triple> given = distinct_links(training, spec.test_triples->triples);
+  const Array<Triple> given = distinct_links(training, spec.test_triples->triples);
   // A file that is all in the graph is a part of it to hide. Any other came later.
   if (spec.include_known || !absent_from(training, given).empty()) return {given, "given"};
   return {given, "given and hidden from training", hide_facts(training, given)};
@@ -62,15 +62,15 @@ EvalSplit triple_split(const GraphData& graph, const SplitSpec& spec) {
   // The hidden rows go altogether, so that nothing can depend on them.
   training.links = training.links.rows_at(training.link_rows());
   training.hidden = {};
-  std::vector<Pair> spared;
+  Array<Pair> spared;
   for (const Triple triple : test) spared.push_back({triple.source, triple.target});
-  std::vector<Pair> false_links = add_noise(training, graph, std::move(spared), spec);
+  Array<Pair> false_links = add_noise(training, graph, std::move(spared), spec);
 
   std::ranges::copy(spec.untested, std::back_inserter(untested));
   const auto hidden = std::make_shared<const AnswerLists>(graph, test);
   const auto also_true = std::make_shared<const AnswerLists>(graph, untested);
   Random random(spec.seed, "test questions");
-  std::vector<LinkQuery> queries;
+  Array<LinkQuery> queries;
   for (Id list : sample(all_ids(hidden->size()), kMaxQueries, random))
     queries.push_back(hidden->query(list));
   EvalSplit split{.training = view_of(std::move(training))};

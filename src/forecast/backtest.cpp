@@ -21,14 +21,14 @@ double label_mean(std::span<const float> labels) {
 }
 
 /// The answer that knows only these labels.
-std::vector<float> usual_answer(std::span<const float> labels, Id classes) {
-  std::vector<float> answer(classes);
+Array<float> usual_answer(std::span<const float> labels, Id classes) {
+  Array<float> answer(classes);
   if (classes > 0) {
     for (const float label : labels)
       answer[std::lround(label)] += 1 / static_cast<float>(labels.size());
     return answer;
   }
-  std::vector<float> sorted(labels.begin(), labels.end());
+  Array<float> sorted(labels.begin(), labels.end());
   std::ranges::sort(sorted);
   return {static_cast<float>(label_mean(labels)), sorted[sorted.size() / 2], NAN, NAN};
 }
@@ -40,7 +40,7 @@ std::vector<std::pair<std::string, double>> forecast_metrics(ConstView answers,
                                                              Id classes) {
   const auto count = static_cast<double>(labels.size());
   if (classes == 2) {
-    std::array<std::vector<float>, 2> chances;
+    std::array<Array<float>, 2> chances;
     for (Index i = 0; i < answers.rows; ++i)
       chances[labels[i] > 0 ? 1 : 0].push_back(answers(i, 1));
     const bool has_both = !chances[0].empty() && !chances[1].empty();
@@ -81,11 +81,11 @@ BacktestPeriod score_period(const Examples& examples, std::span<const NamedAnswe
   return period;
 }
 
-std::vector<Index> period_starts(std::span<const double> times, Index most) {
+Array<Index> period_starts(std::span<const double> times, Index most) {
   constexpr Index kFewCases = 30;
   const Index count = std::ssize(times);
   most = std::clamp<Index>(count / kFewCases, 1, most);
-  std::vector<Index> starts = {0};
+  Array<Index> starts = {0};
   for (Index k = 1; k < most; ++k) {
     const Index start = std::ranges::lower_bound(times, times[k * count / most]) - times.begin();
     if (start > starts.back()) starts.push_back(start);
@@ -98,7 +98,7 @@ NamedAnswers last_period_answers(Timelines& timelines, const Questions& question
                                  std::span<const float> trained, Id classes) {
   const Database& database = timelines.database();
   const DataTable* known = database.label_table();
-  std::vector<float> lasts(questions.size(), NAN);
+  Array<float> lasts(questions.size(), NAN);
   if (known == nullptr) {
     const LabelRule rule(timelines);
     for (Index i = 0; i < questions.size(); ++i)
@@ -108,14 +108,14 @@ NamedAnswers last_period_answers(Timelines& timelines, const Questions& question
     const KeyPath path = {database.labels().of_links() ? database.link_ends()[0]->column
                                                        : known->keys[0].column};
     const bool of_nodes = database.subject().kind == DataTable::Kind::nodes;
-    const std::vector<Id> keys = database.follow(questions, of_nodes ? KeyPath() : path);
+    const Array<Id> keys = database.follow(questions, of_nodes ? KeyPath() : path);
     const Timeline& labels = timelines.of({known->name, path});
     for (Index i = 0; i < questions.size(); ++i) {
       if (const auto rows = labels.before(keys[i], questions.times[i]); !rows.empty())
         lasts[i] = database.labels().values[rows.back()];
     }
   }
-  const std::vector<float> usual = usual_answer(trained, classes);
+  const Array<float> usual = usual_answer(trained, classes);
   Matrix answers(questions.size(), std::ssize(usual));
   for (Index i = 0; i < questions.size(); ++i) {
     if (std::isnan(lasts[i])) {

@@ -28,7 +28,7 @@ struct BacktestPeriod {
   Index cases;
   /// Of the labels, or the share of the second class; and the model's forecast of that.
   double true_mean, forecast_mean;
-  std::vector<double> scores;  ///< the main metric of each entrant
+  Array<double> scores;  ///< the main metric of each entrant
 };
 
 /// The model comes first among the entrants, which have a row for each example.
@@ -36,7 +36,7 @@ BacktestPeriod score_period(const Examples& examples, std::span<const NamedAnswe
                             Index begin, Index end);
 
 /// Where up to `most` periods of about one size begin, and then the end. Equal times share one.
-std::vector<Index> period_starts(std::span<const double> times, Index most);
+Array<Index> period_starts(std::span<const double> times, Index most);
 
 /// A node's label for the horizon that has just ended, or else its latest known one. An event or a
 /// link has that of its first reference. Where there is none, it is the usual label of `trained`.

@@ -28,15 +28,15 @@ Examples dealt_into_folds(Examples examples, const Database& database) {
     examples.folds.push_back(
         static_cast<Id>(to_below(draw(draw(ends.first) + Index{ends.second}), kLinkFolds)));
   }
-  std::vector<Id> order = all_ids(examples.size());
+  Array<Id> order = all_ids(examples.size());
   std::ranges::stable_sort(order, {}, [&](Id k) { return examples.folds[k]; });
   return examples.at(order);
 }
 
 /// They go back from the last time that a whole horizon follows, and end within a step of the first
 /// event. The latest is last.
-std::vector<double> cut_offs_of(Timelines& timelines, const LabelRule& rule,
-                                const Population& population, const CutOffConfig& config) {
+Array<double> cut_offs_of(Timelines& timelines, const LabelRule& rule, const Population& population,
+                          const CutOffConfig& config) {
   constexpr double kDay = 86'400;
   const Database& database = timelines.database();
   const double horizon = database.labels().horizon;
@@ -44,7 +44,7 @@ std::vector<double> cut_offs_of(Timelines& timelines, const LabelRule& rule,
   double last = -INFINITY;
   for (const Stream& stream : rule.streams()) {
     const DataTable& table = database.table(stream.table);
-    if (const std::vector<Id>& order = timelines.order_of(table); !order.empty()) {
+    if (const Array<Id>& order = timelines.order_of(table); !order.empty()) {
       first = std::min(first, table.times[order.front()]);
       last = std::max(last, table.times[order.back()]);
     }
@@ -72,7 +72,7 @@ std::vector<double> cut_offs_of(Timelines& timelines, const LabelRule& rule,
   const double most = std::clamp(static_cast<double>(config.max_rows) / nodes, 12.0,
                                  static_cast<double>(config.max_cut_offs));
   step *= std::ceil(count_at(step) / most);
-  std::vector<double> times;
+  Array<double> times;
   for (double back = 0; back * step < span; ++back) times.push_back(end - horizon - back * step);
   std::ranges::reverse(times);
   return times;
@@ -81,11 +81,11 @@ std::vector<double> cut_offs_of(Timelines& timelines, const LabelRule& rule,
 Examples made_examples(Timelines& timelines, const CutOffConfig& config) {
   const LabelRule rule(timelines);
   const Population population(timelines, /*with_history=*/true);
-  const std::vector<double> times = cut_offs_of(timelines, rule, population, config);
+  const Array<double> times = cut_offs_of(timelines, rule, population, config);
   const double horizon = timelines.database().labels().horizon;
   Examples examples;
   for (const double time : times) {
-    std::vector<Id> nodes = population.at(time);
+    Array<Id> nodes = population.at(time);
     if (const Index most = config.max_rows / std::ssize(times); std::ssize(nodes) > most) {
       Random(0, "cut-off nodes", examples.size()).shuffle(nodes);
       nodes.resize(most);
@@ -124,7 +124,7 @@ Examples examples_of(Timelines& timelines, const CutOffConfig& config) {
                          : made_examples(timelines, config);
   if (given.rule.empty() && given.active > 0) {
     const Population active(timelines, true);
-    std::vector<Id> kept = all_ids(examples.size());
+    Array<Id> kept = all_ids(examples.size());
     std::erase_if(kept, [&](Id k) {
       return !active.has(examples.questions.rows[k], examples.questions.times[k]);
     });
@@ -168,14 +168,14 @@ bool Population::has(Id node, double time) const {
   });
 }
 
-std::vector<Id> Population::at(double time) const {
-  std::vector<Id> nodes = all_ids(database_.graph().size());
+Array<Id> Population::at(double time) const {
+  Array<Id> nodes = all_ids(database_.graph().size());
   std::erase_if(nodes, [&](Id node) { return !has(node, time); });
   return nodes;
 }
 
 Index known_at(const Examples& examples, double horizon, double time) {
-  const std::vector<double>& times = examples.questions.times;
+  const Array<double>& times = examples.questions.times;
   return std::ranges::partition_point(
              times, [&](double own) { return own < time && own + horizon <= time; }) -
          times.begin();
@@ -192,7 +192,7 @@ RowSplit split_by_time(const Examples& examples, const Database& database, doubl
     if (first < kFewestExamples) fail("The labels are of too few pairs of nodes.");
     return {first, first};
   }
-  const std::vector<double>& times = examples.questions.times;
+  const Array<double>& times = examples.questions.times;
   const double horizon = database.labels().horizon;
   if (times.front() == times.back()) {
     fail(

@@ -12,10 +12,10 @@ struct Examples {
   Examples at(std::span<const Id> places) const;
 
   Questions questions;
-  std::vector<float> labels;
-  std::vector<Id> sources = {};  ///< of links without times: each one's place in Database::labels()
-  std::vector<Id> folds = {};    ///< likewise
-  Names classes = {};            ///< none for a quantity
+  Array<float> labels;
+  Array<Id> sources = {};  ///< of links without times: each one's place in Database::labels()
+  Array<Id> folds = {};    ///< likewise
+  Names classes = {};      ///< none for a quantity
 };
 
 struct CutOffConfig {
@@ -34,7 +34,7 @@ class Population {
  public:
   Population(Timelines& timelines, bool with_history);
   bool has(Id node, double time) const;
-  std::vector<Id> at(double time) const;
+  Array<Id> at(double time) const;
 
  private:
   const Database& database_;

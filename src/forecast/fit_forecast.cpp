@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/journal.hpp"
+#include "device/mpi/shared_work.hpp"
 #include "forecast/features/feature_fill.hpp"
 #include "forecast/reasons.hpp"
 
@@ -13,7 +15,7 @@ constexpr Index kMaxFeatureCells = 400'000'000;
 /// A random part of them, if all would not fit.
 Examples at_most(Examples examples, Index most) {
   if (examples.size() <= most) return examples;
-  std::vector<Id> kept = all_ids(examples.size());
+  Array<Id> kept = all_ids(examples.size());
   Random(0, "forecast examples").shuffle(kept);
   kept.resize(most);
   std::ranges::sort(kept);
@@ -24,17 +26,23 @@ Examples at_most(Examples examples, Index most) {
 void fill_examples(Timelines& timelines, const FeaturePlan& plan, const Examples& examples,
                    RowSplit split, ColumnRange out, const Context& context) {
   const Index blocks = std::ssize(plan.blocks);
-  if (examples.folds.empty())
-    return fill_features(timelines, plan, blocks, examples.questions, out, context);
-  std::vector<Index> starts;
+  if (examples.folds.empty()) {
+    return share_rows(context, out.matrix, [&](Share share) {
+      fill_features(
+          timelines, plan, blocks,
+          examples.questions.at(all_ids(share.first + share.count, static_cast<Id>(share.first))),
+          {out.matrix.slice(share.first, share.count), out.first}, context);
+    });
+  }
+  Array<Index> starts;
   for (Index row = 0; row < split.trained; ++row) {
     if (row == 0 || examples.folds[row] != examples.folds[row - 1]) starts.push_back(row);
   }
   starts.insert(starts.end(), {split.tuned, examples.size()});
   const auto tune = std::span(examples.sources).subspan(split.tuned);
   context.for_each(std::ssize(starts) - 1, 1, [&](Index k) {
-    std::vector<Id> hidden(examples.sources.begin() + starts[k],
-                           examples.sources.begin() + starts[k + 1]);
+    Array<Id> hidden(examples.sources.begin() + starts[k],
+                     examples.sources.begin() + starts[k + 1]);
     hidden.insert(hidden.end(), tune.begin(), tune.end());
     const Database rest = timelines.database().without(hidden);
     Timelines own(rest);
@@ -46,7 +54,7 @@ void fill_examples(Timelines& timelines, const FeaturePlan& plan, const Examples
 
 /// Longer than nearly any pause between the labels that it learned from.
 double label_patience(std::span<const double> times, double horizon) {
-  std::vector<double> gaps = {0};
+  Array<double> gaps = {0};
   for (std::size_t k = 1; k < times.size(); ++k) {
     if (times[k] > times[k - 1]) gaps.push_back(times[k] - times[k - 1]);
   }
@@ -56,7 +64,7 @@ double label_patience(std::span<const double> times, double horizon) {
 
 double usual_lead(const Database& database, const Questions& questions) {
   if (database.subject().kind == DataTable::Kind::nodes || database.labels().of_links()) return 0;
-  std::vector<double> leads;
+  Array<double> leads;
   for (Index i = 0; i < questions.size(); ++i)
     leads.push_back(database.subject().time(questions.rows[i]) - questions.times[i]);
   std::ranges::nth_element(leads, leads.begin() + std::ssize(leads) / 2);
@@ -100,24 +108,32 @@ FittedForecast fit_forecast(Timelines& timelines, Examples examples, const Forec
   const Index width =
       words.width() +
       std::ssize(feature_names(database, std::span(plan.blocks).first(plan.first_of_labels)));
-  std::vector<Id> simple_columns = all_ids(width);
+  Array<Id> simple_columns = all_ids(width);
   std::erase_if(simple_columns, [&](Id j) { return !names[j].is_simple; });
   std::optional<FittedStack> plain;
   std::optional<FittedStack> simple;
   std::optional<FittedStack> with_labels;
   const Index all = features.cols();
   double loss_with_labels = INFINITY;
-  context.beside([&] { plain = fitter.fit(width, all_ids(width), options.with_trees); },
+  const auto fit_stack = [&](const char* step, Index columns) {
+    std::optional<FittedStack> stack;
+    resumable(
+        context, step, [&] { stack = fitter.fit(columns, all_ids(columns), options.with_trees); },
+        [&] { return stack->tensors(); },
+        [&](const Tensors& saved) { stack = FittedStack::from(saved, columns, classes); });
+    return stack;
+  };
+  context.beside([&] { plain = fit_stack("forecast/plain", width); },
                  [&] {
                    simple = fitter.fit(width, simple_columns, false);
                    if (all > width) loss_with_labels = fitter.ridge_loss(all_ids(all));
                  });
   if (loss_with_labels < kWorthwhile * plain->ridge_loss)
-    with_labels = fitter.fit(all, all_ids(all), options.with_trees);
+    with_labels = fit_stack("forecast/with_labels", all);
   if (with_labels && with_labels->loss >= plain->loss) with_labels.reset();
   if (!with_labels) plan.blocks.resize(plan.first_of_labels, {FeatureBlockSpec::Kind::own});
 
-  const std::vector<double>& times = examples.questions.times;
+  const Array<double>& times = examples.questions.times;
   FittedForecast fitted{
       {.plan = std::move(plan),
        .words = std::move(words),

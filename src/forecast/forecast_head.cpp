@@ -10,12 +10,11 @@ namespace graphkeel {
 namespace {
 
 /// Whether a label became known within `patience` before each time.
-std::vector<bool> has_fresh_labels(Timelines& timelines, std::span<const double> times,
-                                   double patience) {
-  std::vector<bool> fresh(times.size());
+Array<bool> has_fresh_labels(Timelines& timelines, std::span<const double> times, double patience) {
+  Array<bool> fresh(times.size());
   const DataTable* labels = timelines.database().label_table();
   if (labels == nullptr) return fresh;
-  const std::vector<Id>& order = timelines.order_of(*labels);
+  const Array<Id>& order = timelines.order_of(*labels);
   for (std::size_t i = 0; i < times.size(); ++i) {
     const auto next =
         std::ranges::lower_bound(order, times[i], {}, [&](Id row) { return labels->times[row]; });
@@ -59,8 +58,8 @@ Tensors ForecastHead::tensors() const {
   put_names(saved, "classes", classes);
   saved.merge(stack.tensors(), "stack/");
   if (with_labels) saved.merge(with_labels->tensors(), "with_labels/");
-  saved.set("times", std::vector{label_patience, learned_until, lead});
-  saved.set("stops_at_own_time", std::vector<std::uint8_t>{stops_at_own_time});
+  saved.set("times", Array{label_patience, learned_until, lead});
+  saved.set("stops_at_own_time", Array<std::uint8_t>{stops_at_own_time});
   return saved;
 }
 
@@ -84,9 +83,8 @@ void ForecastHead::for_features(Timelines& timelines, const Questions& questions
         questions.at(all_ids(std::min(questions.size(), first + step), static_cast<Id>(first)));
     for (Index i = 0; i < some.size() && stops_at_own_time; ++i)
       some.times[i] = std::min(some.times[i], database.subject().time(some.rows[i]));
-    const std::vector<bool> fresh = with_labels
-                                        ? has_fresh_labels(timelines, some.times, label_patience)
-                                        : std::vector<bool>(some.size());
+    const Array<bool> fresh = with_labels ? has_fresh_labels(timelines, some.times, label_patience)
+                                          : Array<bool>(some.size());
     Matrix features(some.size(), width);
     words.fill(database, some.rows, {features, 0});
     const bool reads_labels = std::ranges::count(fresh, true) > 0;

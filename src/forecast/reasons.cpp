@@ -37,15 +37,15 @@ Reasons::Reasons(std::vector<FeatureName> names) : names_(std::move(names)) {
         firsts.try_emplace(name.family, static_cast<Id>(families_.size())).first->second);
 }
 
-std::vector<float> Reasons::by_family(std::span<const float> credits) const {
-  std::vector<float> sums(credits.size());
+Array<float> Reasons::by_family(std::span<const float> credits) const {
+  Array<float> sums(credits.size());
   for (std::size_t j = 0; j < credits.size(); ++j) sums[families_[j]] += credits[j];
   return sums;
 }
 
 Id Reasons::shown_for(Id family, std::span<const float> credits, float sign) const {
   constexpr float kMatters = 0.1F;  // of the strongest
-  std::vector<Id> own = all_ids(std::ssize(credits), family);
+  Array<Id> own = all_ids(std::ssize(credits), family);
   std::erase_if(own, [&](Id j) { return families_[j] != family; });
   const Id strongest = std::ranges::max(own, {}, [&](Id j) { return sign * credits[j]; });
   const auto plain = std::ranges::find_if(own, [&](Id j) {
@@ -57,9 +57,9 @@ Id Reasons::shown_for(Id family, std::span<const float> credits, float sign) con
 std::string Reasons::of_answer(const ForecastStack& stack, const float* features, Id label) const {
   constexpr Index kReasons = 4;
   constexpr float kFaint = 0.1F;  // of the strongest reason
-  const std::vector<float> credits = stack.credits(features, label);
-  const std::vector<float> sums = by_family(credits);
-  std::vector<float> sizes(sums.size());
+  const Array<float> credits = stack.credits(features, label);
+  const Array<float> sums = by_family(credits);
+  Array<float> sizes(sums.size());
   std::ranges::transform(sums, sizes.begin(), [](float sum) { return std::abs(sum); });
   const Ranking strongest = best_of(sizes, kReasons);
   std::vector<std::string> parts;
@@ -77,13 +77,13 @@ std::vector<std::pair<FeatureName, float>> Reasons::importance(
   constexpr Index kRows = 200;
   constexpr Index kShown = 12;
   const Index count = std::min(kRows, features.rows);
-  std::vector<float> of_features(stack.scaling.width());
-  std::vector<float> of_families(of_features.size());
+  Array<float> of_features(stack.scaling.width());
+  Array<float> of_families(of_features.size());
   for (Index k = 0; k < count; ++k) {
     const Index row = k * features.rows / count;
-    const std::vector<float> credits =
+    const Array<float> credits =
         stack.credits(features.row(row), stack.classes > 0 ? static_cast<Id>(labels[row]) : 0);
-    const std::vector<float> sums = by_family(credits);
+    const Array<float> sums = by_family(credits);
     for (std::size_t j = 0; j < credits.size(); ++j) {
       of_features[j] += std::abs(credits[j]);
       of_families[j] += std::abs(sums[j]);

@@ -20,13 +20,13 @@ class Reasons {
 
  private:
   /// The sum of each family's, at its first feature.
-  std::vector<float> by_family(std::span<const float> credits) const;
+  Array<float> by_family(std::span<const float> credits) const;
   /// The feature that stands for a family: its first plain one that pulls the way of `sign` and
   /// matters, or else its strongest.
   Id shown_for(Id family, std::span<const float> credits, float sign) const;
 
   std::vector<FeatureName> names_;
-  std::vector<Id> families_;  // for each feature, the first of its family
+  Array<Id> families_;  // for each feature, the first of its family
 };
 
 }  // namespace graphkeel

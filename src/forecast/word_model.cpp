@@ -17,8 +17,8 @@ constexpr Id kWordFolds = 5;
 /// targets.
 struct RowTargets {
   RowTargets(const Examples& examples, Index count, Index outputs, Id table_rows) {
-    std::vector<Id> place(table_rows, kNone);
-    std::vector<float> counts;
+    Array<Id> place(table_rows, kNone);
+    Array<float> counts;
     for (const Id row : std::span(examples.questions.rows).first(count)) {
       if (place[row] == kNone) place[rows.emplace_back(row)] = static_cast<Id>(counts.size());
       counts.resize(rows.size());
@@ -34,13 +34,13 @@ struct RowTargets {
         targets(at, k) += (classes == 0 ? signed_root(label) : is_it) / counts[at];
       }
     }
-    const std::vector<float> means = column_means(targets);
+    const Array<float> means = column_means(targets);
     for (Index at = 0; at < targets.rows(); ++at) {
       for (Id k = 0; k < outputs; ++k) targets(at, k) -= means[k];
     }
   }
 
-  std::vector<Id> rows;
+  Array<Id> rows;
   Matrix targets;
 };
 
@@ -68,8 +68,8 @@ WordModel::WordModel(const Database& database, const Examples& examples, const T
   const DataTable& table = database.subject();
   const Attributes& columns = table.columns;
   if (database.labels().of_links() || columns.count() < kFewTerms) return;
-  std::vector<bool> seen(table.rows);
-  std::vector<Id> holders(columns.count());
+  Array<bool> seen(table.rows);
+  Array<Id> holders(columns.count());
   for (const Id row : examples.questions.rows) {
     if (seen[row]) continue;
     seen[row] = true;
@@ -88,7 +88,7 @@ WordModel::WordModel(const Database& database, const Examples& examples, const T
 }
 
 Csr WordModel::inputs(const DataTable& table, std::span<const Id> rows) const {
-  const std::vector<Id> term_of = numbers_among(table.columns.names, terms_);
+  const Array<Id> term_of = numbers_among(table.columns.names, terms_);
   Csr all{.cols = terms_.size()};
   for (const Id row : rows) {
     for (const Id j : table.columns.values->row(row)) {
@@ -106,7 +106,7 @@ void WordModel::fit(const Database& database, const Examples& examples, Index co
   if (width() == 0) return;
   const DataTable& table = database.subject();
   const RowTargets known(examples, count, width(), table.rows);
-  std::vector<Id> folds;
+  Array<Id> folds;
   for (const Id row : known.rows) folds.push_back(word_fold(table, row));
   const std::vector<LinearMap> maps =
       ridge_by_fold(inputs(table, known.rows), {known.targets, folds, kWordFolds}, context);

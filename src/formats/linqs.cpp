@@ -38,9 +38,9 @@ void add_content(const std::filesystem::path& cites, const std::string& encoding
   if (extension == std::string::npos) return;
   name.replace(extension, std::string_view(".cites").size(), ".content");
   if (!file_exists(name)) return;
-  Input content = content_input(
-      std::make_shared<const std::string>(decode_text(read_bytes(name), encoding, name)), name,
-      Role::attributes);
+  Input content =
+      content_input(std::make_shared<const Bytes>(decode_text(read_bytes(name), encoding, name)),
+                    name, Role::attributes);
   input.attributes = std::move(content.table);
   input.labels = std::move(content.labels);
 }

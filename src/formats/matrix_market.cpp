@@ -10,7 +10,7 @@ namespace {
 /// The lines after the banner and the comments, each a fixed count of numbers.
 class NumberLines : Records {
  public:
-  NumberLines(const std::string& text, const std::string& name)
+  NumberLines(const Bytes& text, const std::string& name)
       : Records(text, ' ', name, /*marks_comment=*/true) {}
 
   bool next(Index count) {
@@ -34,7 +34,7 @@ class NumberLines : Records {
 
 }  // namespace
 
-SparseMatrix parse_matrix_market(const std::string& text, const std::string& name) {
+SparseMatrix parse_matrix_market(const Bytes& text, const std::string& name) {
   const std::size_t start = text.find('%');
   const std::string banner =
       lower_case(text.substr(start, text.find_first_of("\r\n", start) - start));

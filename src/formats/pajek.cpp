@@ -13,7 +13,7 @@ namespace {
 
 class PajekReader {
  public:
-  PajekReader(const std::string& text, const std::string& name, bool directed)
+  PajekReader(const Bytes& text, const std::string& name, bool directed)
       : lines_(text, ' ', name, /*marks_comment=*/true),
         graph_({name, std::ssize(text)}),
         bytes_(std::ssize(text)),
@@ -145,7 +145,7 @@ class PajekReader {
 
 }  // namespace
 
-Input pajek_input(const std::string& text, const std::string& name, LinkKind kind) {
+Input pajek_input(const Bytes& text, const std::string& name, LinkKind kind) {
   require_memory(20.0 * static_cast<double>(text.size()), name);
   return PajekReader(text, name, kind.directed).read().input("Pajek", kind);
 }

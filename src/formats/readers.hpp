@@ -27,26 +27,26 @@ void add_content(const std::filesystem::path& cites, const std::string& encoding
 
 /// Matrix Market: coordinate or array; real, integer or pattern; general or symmetric. Ids count
 /// from 1.
-SparseMatrix parse_matrix_market(const std::string& text, const std::string& name);
+SparseMatrix parse_matrix_market(const Bytes& text, const std::string& name);
 
 /// Pajek. A node's id is its label if each node has its own; else its number, from 1.
-Input pajek_input(const std::string& text, const std::string& name, LinkKind kind);
+Input pajek_input(const Bytes& text, const std::string& name, LinkKind kind);
 
 /// N-Triples. Ids keep their angle brackets, and literals are left out.
 Input n_triples_input(const SharedText& text, const std::string& name);
 
 /// GML. A node's id is its `label`, as in NetworkX, if each node has its own; else its `id`.
-Input gml_input(const std::string& text, const std::string& name, LinkKind kind);
+Input gml_input(const Bytes& text, const std::string& name, LinkKind kind);
 
 /// JSON: a graph; or a table, as JSON lines, in any of pandas' layouts, or as values keyed by node.
-Input json_input(const std::string& text, const std::string& name, const Expected& expected,
+Input json_input(const Bytes& text, const std::string& name, const Expected& expected,
                  LinkKind kind);
 
 /// The encoding that an XML file's first bytes declare, if any.
 std::optional<std::string> declared_xml_encoding(std::string_view bytes);
 
 /// GraphML and GEXF, in UTF-8. Nested graphs are flattened.
-Input xml_graph_input(const std::string& text, const std::string& name, LinkKind kind);
+Input xml_graph_input(const Bytes& text, const std::string& name, LinkKind kind);
 
 /// Whether it is Excel's .xlsx.
 bool is_workbook(const ZipArchive& zip);

@@ -46,8 +46,8 @@ class RecordTable {
   Names keys_;
   Line defaults_;
   std::vector<std::optional<bool>> all_text_;
-  std::vector<Index> starts_;  // of each row's entries
-  std::vector<Entry> entries_;
+  Array<Index> starts_;  // of each row's entries
+  Array<Entry> entries_;
   std::string text_;
 };
 

@@ -80,7 +80,7 @@ void add_transposes(SparseMatrix& matrix) {
 /// As SciPy does.
 void sum_repeats(SparseMatrix& matrix) {
   const auto cell = [&](Id at) { return std::pair(matrix.row_of[at], matrix.column_of[at]); };
-  std::vector<Id> order = all_ids(std::ssize(matrix.values));
+  Array<Id> order = all_ids(std::ssize(matrix.values));
   if (!std::ranges::is_sorted(order, {}, cell)) std::ranges::stable_sort(order, {}, cell);
   for (std::size_t k = 1, first = 0; k < order.size(); ++k) {
     if (cell(order[k]) != cell(order[first])) {

@@ -50,16 +50,16 @@ bool is_sqlite_file(const std::filesystem::path& path) {
 }
 
 struct SqliteDatabase::Connection {
-  std::string bytes;
+  Bytes bytes;
   Index file_bytes = 0;
   Index steps_left = 0;  // in thousands, since a view may never end
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle{nullptr, sqlite3_close};
 };
 
-SqliteDatabase::SqliteDatabase(const std::filesystem::path& path, std::string bytes)
+SqliteDatabase::SqliteDatabase(const std::filesystem::path& path, Bytes bytes)
     : name_(display_name(path)),
       connection_(std::make_shared<Connection>(Connection{std::move(bytes)})) {
-  std::string& held = connection_->bytes;
+  Bytes& held = connection_->bytes;
   sqlite3* handle = nullptr;
   // An absolute path is never taken for a URI.
   int status =

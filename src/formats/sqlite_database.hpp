@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "core/array.hpp"
 #include "formats/table/row_source.hpp"
 
 namespace graphkeel {
@@ -13,7 +14,7 @@ class SqliteDatabase {
   static constexpr std::string_view kMagic = {"SQLite format 3\0", 16};
 
   /// From the file, with what its write-ahead log adds; or from its `bytes`, if they were packed.
-  explicit SqliteDatabase(const std::filesystem::path& path, std::string bytes = {});
+  explicit SqliteDatabase(const std::filesystem::path& path, Bytes bytes = {});
 
   /// In the order of their names, without views and SQLite's own.
   Line tables() const;

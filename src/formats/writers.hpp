@@ -18,9 +18,10 @@ enum class Guard {
   all        ///< all that starts as a formula may; the file then has a byte order mark too
 };
 
-/// `separator` is a comma or a tab. Returns the number of cells that got an apostrophe.
-Index write_delimited(const Table& table, char separator, Guard guard, OutputFile& file,
-                      const Context& context);
+/// `separator` is a comma or a tab. Unless the table `starts` the file, only its rows are written.
+/// Returns the number of cells that got an apostrophe.
+Index write_delimited(const Table& table, bool starts, char separator, Guard guard,
+                      OutputFile& file, const Context& context);
 
 /// Excel's .xlsx, in which text stays text.
 void write_workbook(const Table& table, const std::filesystem::path& path);

@@ -6,8 +6,8 @@ namespace graphkeel {
 namespace {
 
 template <class T>
-std::vector<T> followed_by(const SharedArray<T>& first, std::span<const T> then) {
-  std::vector<T> both = first.copy();
+Array<T> followed_by(const SharedArray<T>& first, std::span<const T> then) {
+  Array<T> both = first.copy();
   both.insert(both.end(), then.begin(), then.end());
   return both;
 }
@@ -35,7 +35,7 @@ void Addition::add_bare(const Names& names, std::span<const NodeType> their_type
   for (Id k = 0; k < names.size(); ++k) nodes.add(names[k]);
   types.insert(types.end(), their_types.begin(), their_types.end());
   Attributes bare{.values = Csr::from_cells(names.size(), attributes.count(), {})};
-  bare.dense.values = std::vector<float>(names.size() * attributes.dense.width(), NAN);
+  bare.dense.values = Array<float>(names.size() * attributes.dense.width(), NAN);
   attributes = stacked_rows(attributes, bare);
 }
 
@@ -64,8 +64,8 @@ GraphData grown(const GraphData& graph, const Addition& addition) {
   if (whole.has_quantity()) whole.quantity.resize(whole.size(), NAN);
   if (!whole.split.empty()) whole.split.resize(whole.size());
   if (!graph.node_times.empty()) {
-    whole.node_times = followed_by<double>(graph.node_times,
-                                           std::vector<double>(addition.nodes.size(), -INFINITY));
+    whole.node_times =
+        followed_by<double>(graph.node_times, Array<double>(addition.nodes.size(), -INFINITY));
   }
   return whole;
 }

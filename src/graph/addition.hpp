@@ -14,9 +14,9 @@ struct Addition {
   void add_bare(const Names& names, std::span<const NodeType> their_types);
 
   Names nodes;
-  std::vector<NodeType> types;  ///< a node each, or none if the graph has one type
-  Attributes attributes;        ///< a row for each node, with the graph's columns
-  LinkTable links = {};         ///< those that the graph lacks
+  Array<NodeType> types;  ///< a node each, or none if the graph has one type
+  Attributes attributes;  ///< a row for each node, with the graph's columns
+  LinkTable links = {};   ///< those that the graph lacks
   LinkTable loops = {};
   NodeTitles titles = {};
   bool has_guessed_sides = false;  ///< of nodes without links, which a query may overrule

@@ -13,7 +13,7 @@ constexpr std::pair<const char*, float RobustScale::*> kScaleFields[] = {
     {"knee", &RobustScale::threshold}};
 
 /// The mean of positive counts, without any that is wild beside their median.
-float typical_count(std::vector<float> counts) {
+float typical_count(Array<float> counts) {
   constexpr float kWild = 100;
   if (counts.empty()) return 1;
   const auto middle = counts.begin() + (std::ssize(counts) - 1) / 2;
@@ -24,9 +24,9 @@ float typical_count(std::vector<float> counts) {
 }
 
 /// For each attribute, 0, or from 1 on the number of its column of text.
-std::vector<Id> text_groups(const Attributes& attributes) {
+Array<Id> text_groups(const Attributes& attributes) {
   Names columns;
-  std::vector<Id> groups(attributes.count());
+  Array<Id> groups(attributes.count());
   for (Id j = 0; j < attributes.count(); ++j) {
     if (attributes.is_text(j)) groups[j] = 1 + columns.add(text_column_of(attributes.names[j]));
   }
@@ -38,7 +38,7 @@ std::vector<Id> text_groups(const Attributes& attributes) {
 AttributeCoding::AttributeCoding(const Attributes& attributes) {
   const Csr columns = attributes.values->transposed();
   for (Id j = 0; j < attributes.count(); ++j) {
-    std::vector<float> values(columns.row_values(j).begin(), columns.row_values(j).end());
+    Array<float> values(columns.row_values(j).begin(), columns.row_values(j).end());
     const double idf =
         std::log1p(static_cast<double>(columns.cols) / static_cast<double>(1 + columns.count(j)));
     scales_.push_back(attributes.is_numeric(j)
@@ -47,10 +47,10 @@ AttributeCoding::AttributeCoding(const Attributes& attributes) {
   }
   constexpr Index kMaxRows = 10000;  // enough for a mean and a spread
   const DenseBlock& block = attributes.dense;
-  std::vector<Id> described = all_ids(block.width() > 0 ? columns.cols : 0);
+  Array<Id> described = all_ids(block.width() > 0 ? columns.cols : 0);
   std::erase_if(described, [&](Id node) { return std::isnan(*block.row(node)); });
   for (Index k = 0; k < block.width(); ++k) {
-    std::vector<float> values;
+    Array<float> values;
     for (Index i = 0; i < std::ssize(described);
          i += chunk_count(std::ssize(described), kMaxRows)) {
       if (const float value = block.row(described[i])[k]; !std::isnan(value))
@@ -71,7 +71,7 @@ AttributeCoding::AttributeCoding(const Tensors& saved, Index attribute_count)
 Tensors AttributeCoding::tensors() const {
   Tensors saved;
   for (const auto& [name, field] : kScaleFields) {
-    std::vector<float> values(scales_.size());
+    Array<float> values(scales_.size());
     std::ranges::transform(scales_, values.begin(), field);
     saved.set(name, std::move(values));
   }
@@ -86,8 +86,8 @@ Csr AttributeCoding::flags_and_numbers(const Attributes& attributes) const {
   return coded;
 }
 
-std::vector<float> numeric_columns(const Attributes& attributes) {
-  std::vector<float> numeric(attributes.count());
+Array<float> numeric_columns(const Attributes& attributes) {
+  Array<float> numeric(attributes.count());
   for (Id j = 0; j < attributes.count(); ++j) numeric[j] = attributes.is_numeric(j) ? 1 : 0;
   return numeric;
 }
@@ -96,8 +96,8 @@ Csr AttributeCoding::inputs(const Attributes& attributes, Weighting weighting) c
   const auto numeric =
       std::ranges::count(attributes.kinds, AttributeKind::numeric) - attributes.dense.width();
   const float numeric_scale = 1 / std::sqrt(static_cast<float>(std::max<Index>(numeric, 1)));
-  const std::vector<Id> group = text_groups(attributes);
-  std::vector<double> squares(group.empty() ? 0 : 1 + *std::ranges::max_element(group));
+  const Array<Id> group = text_groups(attributes);
+  Array<double> squares(group.empty() ? 0 : 1 + *std::ranges::max_element(group));
   Csr coded = *attributes.values;
   for (Index i = 0; i < coded.rows(); ++i) {
     std::ranges::fill(squares, 0);

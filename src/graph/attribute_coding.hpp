@@ -43,6 +43,6 @@ class AttributeCoding {
 };
 
 /// 1 for each numeric attribute, and 0 for the others.
-std::vector<float> numeric_columns(const Attributes& attributes);
+Array<float> numeric_columns(const Attributes& attributes);
 
 }  // namespace graphkeel

@@ -35,7 +35,7 @@ std::optional<float> Attributes::value_of(Pair cell) const {
 }
 
 Attributes Attributes::rows_at(std::span<const Id> nodes) const {
-  std::vector<float> block;
+  Array<float> block;
   block.reserve(nodes.size() * dense.attributes.size());
   for (Id node : nodes) block.insert(block.end(), dense.row(node), dense.row(node + 1));
   return {names, kinds, values->rows_at(nodes), {dense.attributes, std::move(block)}};
@@ -44,7 +44,7 @@ Attributes Attributes::rows_at(std::span<const Id> nodes) const {
 Attributes Attributes::flattened() const {
   if (dense.width() == 0) return *this;
   Csr all{.cols = count()};
-  std::vector<std::pair<Id, float>> row;
+  Array<std::pair<Id, float>> row;
   for (Id node = 0; node < values->rows(); ++node) {
     row.clear();
     for_entries(node, [&](Id attribute, float value) { row.emplace_back(attribute, value); });

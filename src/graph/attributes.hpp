@@ -3,7 +3,6 @@
 #include <cmath>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "core/csr.hpp"
 #include "core/shared.hpp"
@@ -40,8 +39,8 @@ bool is_of_type(std::string_view attribute, const std::string& type);
 
 /// Numeric attributes that together are a vector, such as a sentence embedding.
 struct DenseBlock {
-  std::vector<Id> attributes;  ///< ascending
-  SharedArray<float> values;   ///< n x those; NaN where unknown
+  Array<Id> attributes;       ///< ascending
+  SharedArray<float> values;  ///< n x those; NaN where unknown
 
   Index width() const { return std::ssize(attributes); }
   const float* row(Id node) const { return values.begin() + node * width(); }
@@ -50,7 +49,7 @@ struct DenseBlock {
 
 struct Attributes {
   Names names;
-  std::vector<AttributeKind> kinds;
+  Array<AttributeKind> kinds;
   Shared<Csr> values;  ///< n x f, as the user gave them, but for those of the block
   /// Only keel reads it. Other methods are given flattened() attributes.
   DenseBlock dense = {};

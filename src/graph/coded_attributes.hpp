@@ -16,7 +16,7 @@ struct CodedAttributes {
 
   Csr sparse;
   Matrix dense = {};  ///< n x the block's attributes, with 0 for unknown; or empty
-  std::vector<Id> dense_attributes = {};
+  Array<Id> dense_attributes = {};
 };
 
 }  // namespace graphkeel

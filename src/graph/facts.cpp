@@ -14,8 +14,8 @@ namespace {
 Pair ends_of(Triple triple) { return ordered({triple.source, triple.target}); }
 
 /// The links between two nodes that the graph shows, each once.
-std::vector<Triple> triples_between(const GraphData& graph, Pair nodes) {
-  std::vector<Triple> triples;
+Array<Triple> triples_between(const GraphData& graph, Pair nodes) {
+  Array<Triple> triples;
   for (auto [row, last] = graph.links.rows_between(nodes); row < last; ++row) {
     if (graph.shows(row) && (triples.empty() || triples.back() != triple_at(graph, row)))
       triples.push_back(triple_at(graph, row));
@@ -28,7 +28,7 @@ class Overlaps {
  public:
   explicit Overlaps(const GraphData& graph)
       : schema_(graph.schema), links_(2 * schema_.relations.size()), with_events_(links_.size()) {
-    std::vector<Triple> triples;
+    Array<Triple> triples;
     for (Index row = 0; row < graph.links.size();) {
       const Pair pair = graph.links.pair(row);
       bool has_event = false;
@@ -99,8 +99,8 @@ class Overlaps {
   }
 
   const Schema& schema_;
-  std::vector<double> links_;        // of each step
-  std::vector<double> with_events_;  // of those, the ones whose pair has an event
+  Array<double> links_;        // of each step
+  Array<double> with_events_;  // of those, the ones whose pair has an event
   std::unordered_map<Index, double> together_;
 };
 
@@ -110,16 +110,16 @@ bool shares_its_pair(const LinkTable& links, Id row) {
 }
 
 /// The other links of a link's pair that are no events.
-std::vector<Triple> untimed_beside(const GraphData& graph, Triple triple) {
-  std::vector<Triple> others = triples_between(graph, ends_of(triple));
+Array<Triple> untimed_beside(const GraphData& graph, Triple triple) {
+  Array<Triple> others = triples_between(graph, ends_of(triple));
   std::erase_if(others,
                 [&](Triple other) { return other == triple || is_timed(graph, other.relation); });
   return others;
 }
 
 /// Hides the `drawn` links, and those that follow them. Returns all, ascending.
-std::vector<Triple> hide_with_spellings(GraphData& graph, const Overlaps& overlaps,
-                                        std::vector<Triple> drawn, Hiding hiding, Random& random) {
+Array<Triple> hide_with_spellings(GraphData& graph, const Overlaps& overlaps, Array<Triple> drawn,
+                                  Hiding hiding, Random& random) {
   std::set<Triple> hidden(drawn.begin(), drawn.end());
   for (std::size_t k = 0; k < drawn.size(); ++k) {
     for (const Triple other : untimed_beside(graph, drawn[k])) {
@@ -141,13 +141,13 @@ double lone_share(double unpaired, double paired) {
   return unpaired >= kMissingShare * paired ? 1 : unpaired / (kMissingShare * paired);
 }
 
-std::vector<Triple> split_triples(GraphData& graph, double share, Random& random, Hiding hiding) {
+Array<Triple> split_triples(GraphData& graph, double share, Random& random, Hiding hiding) {
   const Overlaps overlaps(graph);
-  std::vector<Id> rows = graph.link_rows();
+  Array<Id> rows = graph.link_rows();
   std::erase_if(rows, [&](Id row) { return graph.is_event(row); });
   random.shuffle(rows);
   // A link that follows others is drawn less often itself, so that each is hidden at `share`.
-  std::vector<Triple> drawn;
+  Array<Triple> drawn;
   double due = 0.5;
   for (Id row : rows) {
     const Triple triple = triple_at(graph, row);
@@ -164,33 +164,33 @@ std::vector<Triple> split_triples(GraphData& graph, double share, Random& random
   return hide_with_spellings(graph, overlaps, std::move(drawn), hiding, random);
 }
 
-std::vector<Triple> hide_facts(GraphData& graph, std::span<const Triple> triples) {
+Array<Triple> hide_facts(GraphData& graph, std::span<const Triple> triples) {
   Random unused(0, "whole facts");
   return hide_with_spellings(graph, Overlaps(graph), {triples.begin(), triples.end()},
                              Hiding::whole, unused);
 }
 
-std::vector<Triple> split_events(GraphData& graph, double share, Random& random, Hiding hiding) {
-  const std::vector<Id> rows = graph.link_rows();
-  const std::vector<Id> window =
+Array<Triple> split_events(GraphData& graph, double share, Random& random, Hiding hiding) {
+  const Array<Id> rows = graph.link_rows();
+  const Array<Id> window =
       latest_events(graph, rows, std::llround(share * static_cast<double>(rows.size())));
   hide_links(graph, window);
-  std::vector<Triple> triples = triples_at(graph, window);
+  Array<Triple> triples = triples_at(graph, window);
   hide_links(graph, untimed_spellings(graph, triples, random, hiding));
-  const std::vector<std::uint8_t> exists = predictable_nodes(graph);
+  const Array<std::uint8_t> exists = predictable_nodes(graph);
   std::erase_if(triples,
                 [&](Triple triple) { return !exists[triple.source] || !exists[triple.target]; });
   return triples;
 }
 
-std::vector<Id> untimed_spellings(const GraphData& past, std::span<const Triple> later,
-                                  Random& random, Hiding hiding) {
+Array<Id> untimed_spellings(const GraphData& past, std::span<const Triple> later, Random& random,
+                            Hiding hiding) {
   if (std::ranges::none_of(past.schema.relations, &Relation::untimed)) return {};
   const Overlaps overlaps(past);
   std::set<Id> rows;
   for (const Triple event : later) {
     if (!is_timed(past, event.relation)) continue;
-    const std::vector<Triple> shown = triples_between(past, ends_of(event));
+    const Array<Triple> shown = triples_between(past, ends_of(event));
     for (const Triple untimed : untimed_beside(past, event)) {
       const bool spells_earlier = std::ranges::any_of(shown, [&](Triple earlier) {
         return is_timed(past, earlier.relation) &&
@@ -203,7 +203,7 @@ std::vector<Id> untimed_spellings(const GraphData& past, std::span<const Triple>
   return {rows.begin(), rows.end()};
 }
 
-std::vector<Triple> absent_from(const GraphData& graph, std::vector<Triple> triples) {
+Array<Triple> absent_from(const GraphData& graph, Array<Triple> triples) {
   std::erase_if(triples, [&](Triple triple) { return !rows_of(graph, triple).empty(); });
   return triples;
 }

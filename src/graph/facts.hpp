@@ -18,23 +18,23 @@ enum class Hiding {
 double lone_share(double unpaired, double paired);
 
 /// Hides a random share of the links that are no events, and returns them, ascending.
-std::vector<Triple> split_triples(GraphData& graph, double share, Random& random,
-                                  Hiding hiding = Hiding::whole);
+Array<Triple> split_triples(GraphData& graph, double share, Random& random,
+                            Hiding hiding = Hiding::whole);
 
 /// Hides these links, which are no events, in all their spellings. Returns those, ascending.
-std::vector<Triple> hide_facts(GraphData& graph, std::span<const Triple> triples);
+Array<Triple> hide_facts(GraphData& graph, std::span<const Triple> triples);
 
 /// Hides the latest share of the events with their untimed spellings, and returns the events' links
 /// between nodes known before, ascending.
-std::vector<Triple> split_events(GraphData& graph, double share, Random& random,
-                                 Hiding hiding = Hiding::whole);
+Array<Triple> split_events(GraphData& graph, double share, Random& random,
+                           Hiding hiding = Hiding::whole);
 
 /// The untimed rows of `past` that spell one of the `later` events, ascending. A row spells the
 /// first event on its pair of the relation that overlaps most with its own.
-std::vector<Id> untimed_spellings(const GraphData& past, std::span<const Triple> later,
-                                  Random& random, Hiding hiding = Hiding::whole);
+Array<Id> untimed_spellings(const GraphData& past, std::span<const Triple> later, Random& random,
+                            Hiding hiding = Hiding::whole);
 
 /// Those of the triples that the graph does not show.
-std::vector<Triple> absent_from(const GraphData& graph, std::vector<Triple> triples);
+Array<Triple> absent_from(const GraphData& graph, Array<Triple> triples);
 
 }  // namespace graphkeel

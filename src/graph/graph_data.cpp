@@ -28,8 +28,8 @@ void for_linked_pairs(const GraphData& graph, std::span<const float> row_values,
 
 }  // namespace
 
-std::vector<Id> GraphData::link_rows() const {
-  std::vector<Id> rows = all_ids(links.size());
+Array<Id> GraphData::link_rows() const {
+  Array<Id> rows = all_ids(links.size());
   std::erase_if(rows, [&](Id row) { return !shows(row); });
   return rows;
 }
@@ -66,10 +66,10 @@ Csr adjacency(const GraphData& graph, std::span<const float> row_values) {
   const bool valued = !row_values.empty();
   if (!valued) std::ranges::fill(matrix.values, 1);
   // The pairs ascend, so each row fills in ascending order.
-  std::vector<Index> next = huge_copy<Index>(matrix.offsets);
+  Array<Index> next = huge_copy<Index>(matrix.offsets);
   // The second ends come in no order, so their places are fetched a batch at a time.
   constexpr std::size_t kBatch = 64;
-  std::vector<std::pair<Pair, float>> batch;
+  Array<std::pair<Pair, float>> batch;
   const auto put_batch = [&] {
     for (const auto& [pair, value] : batch) {
       __builtin_prefetch(&matrix.columns[next[pair.second]], 1);
@@ -92,8 +92,8 @@ Csr adjacency(const GraphData& graph, std::span<const float> row_values) {
   return matrix;
 }
 
-std::vector<Id> degrees_of(const GraphData& graph, std::span<const float> row_values) {
-  std::vector<Id> counts(graph.size());
+Array<Id> degrees_of(const GraphData& graph, std::span<const float> row_values) {
+  Array<Id> counts(graph.size());
   for_linked_pairs(graph, row_values, [&](Pair pair, float value) {
     if (value == 0) return;
     ++counts[pair.first];
@@ -103,8 +103,8 @@ std::vector<Id> degrees_of(const GraphData& graph, std::span<const float> row_va
 }
 
 LinkTable merged_links(const GraphData& graph) {
-  std::vector<Pair> pairs;
-  std::vector<float> weights;
+  Array<Pair> pairs;
+  Array<float> weights;
   for_linked_pairs(graph, graph.links.weights, [&](Pair pair, float weight) {
     if (weight == 0) return;
     pairs.push_back(pair);
@@ -113,15 +113,15 @@ LinkTable merged_links(const GraphData& graph) {
   return {std::move(pairs), std::move(weights)};
 }
 
-std::vector<std::vector<Id>> nodes_by_type(const GraphData& graph) {
-  std::vector<std::vector<Id>> nodes(graph.schema.node_types.size());
+std::vector<Array<Id>> nodes_by_type(const GraphData& graph) {
+  std::vector<Array<Id>> nodes(graph.schema.node_types.size());
   for (Id node = 0; node < graph.size(); ++node) nodes[graph.type_of(node)].push_back(node);
   return nodes;
 }
 
-std::vector<bool> labelled_types(const GraphData& graph) {
+Array<bool> labelled_types(const GraphData& graph) {
   const bool has_types = graph.typed() || graph.bipartite();
-  std::vector<bool> labelled(graph.schema.node_types.size(), !has_types);
+  Array<bool> labelled(graph.schema.node_types.size(), !has_types);
   // The side of a node without links may be a guess, so it counts only if no other node does.
   for (Index row = 0; row < graph.links.size() && graph.bipartite(); ++row) {
     for (Id node : {graph.links.ends[row].first, graph.links.ends[row].second}) {
@@ -150,14 +150,14 @@ bool has_type_prefixes(const GraphData& graph) {
          columns[0].starts_with(graph.schema.node_types[0] + kColumnMark);
 }
 
-std::vector<std::uint8_t> sides_of(const GraphData& graph) {
-  std::vector<std::uint8_t> sides(graph.bipartite() ? graph.size() : 0);
+Array<std::uint8_t> sides_of(const GraphData& graph) {
+  Array<std::uint8_t> sides(graph.bipartite() ? graph.size() : 0);
   for (Id node = 0; node < std::ssize(sides); ++node) sides[node] = graph.side_of(node);
   return sides;
 }
 
-std::vector<Id> sources_then_targets(Id count, std::span<const std::uint8_t> sides) {
-  std::vector<Id> nodes = all_ids(count);
+Array<Id> sources_then_targets(Id count, std::span<const std::uint8_t> sides) {
+  Array<Id> nodes = all_ids(count);
   if (!sides.empty())
     std::stable_partition(nodes.begin(), nodes.end(), [&](Id node) { return sides[node] == 0; });
   return nodes;

@@ -38,13 +38,13 @@ enum class LinkEnd : std::uint8_t { source, target };
 struct GraphData {
   Names nodes;
   LinkTable links;
-  std::vector<bool> hidden;  // a row of `links` each; empty when none is hidden
-  Attributes attributes;     // n rows even when there are none
-  Labels labels;             // likewise
+  Array<bool> hidden;     // a row of `links` each; empty when none is hidden
+  Attributes attributes;  // n rows even when there are none
+  Labels labels;          // likewise
   /// Labels that are numbers, in place of those: a node each, and NaN where it is unknown. No
   /// method trains on them.
-  std::vector<float> quantity;
-  std::vector<SplitPart> split;  // a node each; empty without a split file
+  Array<float> quantity;
+  Array<SplitPart> split;  // a node each; empty without a split file
   Schema schema;
   SharedArray<NodeType> node_type;  // a node each; empty when there is one type
   /// From when each node exists, or -infinity. Empty unless a table of nodes has times.
@@ -80,7 +80,7 @@ struct GraphData {
 
   bool shows(Index row) const { return hidden.empty() || !hidden[row]; }
   /// The rows that are not hidden, and their number.
-  std::vector<Id> link_rows() const;
+  Array<Id> link_rows() const;
   Index link_count() const;
   /// Whether one of them joins the two nodes, in either direction.
   bool linked(Pair nodes) const;
@@ -128,22 +128,22 @@ Csr adjacency(const GraphData& graph, std::span<const float> row_values = {});
 /// One undirected row for each linked pair, with the sum of its rows' weights.
 LinkTable merged_links(const GraphData& graph);
 /// The entries in each row of adjacency() that are not 0.
-std::vector<Id> degrees_of(const GraphData& graph, std::span<const float> row_values = {});
+Array<Id> degrees_of(const GraphData& graph, std::span<const float> row_values = {});
 
 /// The nodes of each type, ascending.
-std::vector<std::vector<Id>> nodes_by_type(const GraphData& graph);
+std::vector<Array<Id>> nodes_by_type(const GraphData& graph);
 
 /// For each type, whether labels are asked of it: of a typed graph, only where some are known.
-std::vector<bool> labelled_types(const GraphData& graph);
+Array<bool> labelled_types(const GraphData& graph);
 
 /// Whether every id starts with its type, as in `user:17`.
 bool has_type_prefixes(const GraphData& graph);
 
 /// side_of() each node; empty unless the graph is bipartite.
-std::vector<std::uint8_t> sides_of(const GraphData& graph);
+Array<std::uint8_t> sides_of(const GraphData& graph);
 
 /// All of `count` nodes with these sides, the sources first.
-std::vector<Id> sources_then_targets(Id count, std::span<const std::uint8_t> sides);
+Array<Id> sources_then_targets(Id count, std::span<const std::uint8_t> sides);
 
 /// Whether the relation's links are records of what happened, such as purchases, and not claims
 /// that may be false. Those are events, and the one relation of a graph with two sides.

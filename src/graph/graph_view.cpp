@@ -59,8 +59,8 @@ const Csr& GraphView::neighbours() const {
 
 float GraphView::age_at(double time) const {
   if (time >= time_range().second) return 0;
-  const std::vector<double>& times = sorted_times_.get([&] {
-    std::vector<double> all = links.times.copy();
+  const Array<double>& times = sorted_times_.get([&] {
+    Array<double> all = links.times.copy();
     std::ranges::sort(all);
     return all;
   });
@@ -86,7 +86,7 @@ const AnswerLists& GraphView::lists() const {
   return lists_.get([&] { return AnswerLists(*this); });
 }
 
-const std::vector<float>& GraphView::ages() const {
+const Array<float>& GraphView::ages() const {
   return ages_.get([&] { return event_ages(*this); });
 }
 

@@ -51,7 +51,7 @@ class GraphView : public GraphData {
   /// Each node's links, by relation and direction.
   const AnswerLists& lists() const;
   /// Its event_ages().
-  const std::vector<float>& ages() const;
+  const Array<float>& ages() const;
   /// The age of an event at this time.
   float age_at(double time) const;
   const HubWeights& hubs() const;
@@ -60,13 +60,13 @@ class GraphView : public GraphData {
  private:
   std::shared_ptr<const Overlay> overlay_;
   Lazy<std::pair<double, double>> time_range_;
-  Lazy<std::vector<double>> sorted_times_;
+  Lazy<Array<double>> sorted_times_;
   Lazy<bool> has_negative_weights_;
   Lazy<Csr> neighbours_;
   Lazy<Csr> known_[2];
   Lazy<Csr> no_links_;
   Lazy<AnswerLists> lists_;
-  Lazy<std::vector<float>> ages_;
+  Lazy<Array<float>> ages_;
   Lazy<HubWeights> hubs_;
 };
 

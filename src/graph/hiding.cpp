@@ -15,8 +15,8 @@ namespace {
 
 /// Up to `count` distinct draws that `accept` lets through. A dense graph may have fewer.
 template <class Draw, class Accept>
-std::vector<Pair> distinct_pairs(Index count, const Draw& draw, const Accept& accept) {
-  std::vector<Pair> pairs;
+Array<Pair> distinct_pairs(Index count, const Draw& draw, const Accept& accept) {
+  Array<Pair> pairs;
   std::unordered_set<Index> seen;
   for (Index tries = 20 * count + 1000; tries > 0 && std::ssize(pairs) < count; --tries) {
     const Pair pair = draw();
@@ -28,14 +28,14 @@ std::vector<Pair> distinct_pairs(Index count, const Draw& draw, const Accept& ac
 }
 
 template <class T>
-const T& any_of(const std::vector<T>& items, Random& random) {
+const T& any_of(const Array<T>& items, Random& random) {
   return items[random.below(std::ssize(items))];
 }
 
 HiddenLinks split_by_pair(const GraphData& graph, std::span<const Id> rows, Index count,
                           double one_way_share, Random& random) {
   const LinkTable& links = graph.links;
-  std::vector<Id> firsts;  // a row of each pair
+  Array<Id> firsts;  // a row of each pair
   for (Id row : rows) {
     if (firsts.empty() || links.pair(firsts.back()) != links.pair(row)) firsts.push_back(row);
   }
@@ -60,8 +60,8 @@ HiddenLinks split_by_pair(const GraphData& graph, std::span<const Id> rows, Inde
 }
 
 /// The links of the `rows` of a window, which ascend and which `before` hides.
-HiddenLinks window_split(const GraphData& before, std::vector<Id> rows, Random& random) {
-  const std::vector<std::uint8_t> exists = predictable_nodes(before);
+HiddenLinks window_split(const GraphData& before, Array<Id> rows, Random& random) {
+  const Array<std::uint8_t> exists = predictable_nodes(before);
   HiddenLinks split{std::move(rows)};
   Pair last;
   for (Id row : split.rows) {
@@ -74,11 +74,11 @@ HiddenLinks window_split(const GraphData& before, std::vector<Id> rows, Random& 
   return split;
 }
 
-HiddenLinks split_by_time(const GraphData& graph, std::vector<Id> window, Random& random) {
+HiddenLinks split_by_time(const GraphData& graph, Array<Id> window, Random& random) {
   GraphData before = graph;
   hide_links(before, window);
   if (graph.heterogeneous()) {
-    const std::vector<Id> untimed = untimed_spellings(before, triples_at(graph, window), random);
+    const Array<Id> untimed = untimed_spellings(before, triples_at(graph, window), random);
     hide_links(before, untimed);
     const auto added = window.insert(window.end(), untimed.begin(), untimed.end());
     std::inplace_merge(window.begin(), added, window.end());
@@ -89,8 +89,8 @@ HiddenLinks split_by_time(const GraphData& graph, std::vector<Id> window, Random
 /// Gives each row a relation that joins the types of its ends, and turns the row to suit it.
 void fit_relations(const GraphData& graph, LinkTable& rows, Random& random) {
   const std::vector<Relation>& all = graph.schema.relations;
-  std::vector<Pair> ends;
-  std::vector<Id> relations;
+  Array<Pair> ends;
+  Array<Id> relations;
   for (Index row = 0; row < rows.size(); ++row) {
     Pair link = random.below(2) == 0 ? rows.ends[row] : reversed(rows.ends[row]);
     Id relation = rows.relation(row);
@@ -108,20 +108,20 @@ void fit_relations(const GraphData& graph, LinkTable& rows, Random& random) {
 
 }  // namespace
 
-std::vector<Pair> HiddenLinks::all_pairs() const {
-  std::vector<Pair> all = pairs;
+Array<Pair> HiddenLinks::all_pairs() const {
+  Array<Pair> all = pairs;
   all.insert(all.end(), repeats.begin(), repeats.end());
   return all;
 }
 
-std::vector<Id> latest_events(const GraphData& graph, std::span<const Id> rows, Index count) {
-  std::vector<Id> window(rows.begin(), rows.end());
+Array<Id> latest_events(const GraphData& graph, std::span<const Id> rows, Index count) {
+  Array<Id> window(rows.begin(), rows.end());
   std::erase_if(window, [&](Id row) { return !graph.is_event(row); });
   if (window.empty()) return {};
   count = std::min(count, std::ssize(rows)) * std::ssize(window) / std::ssize(rows);
   if (count == 0) return {};
   const LinkTable& links = graph.links;
-  std::vector<double> times = picked(links.times, window);
+  Array<double> times = picked(links.times, window);
   std::ranges::nth_element(times, times.end() - count);
   const double cut = times.end()[-count];
   const Index later = std::ranges::count_if(times, [&](double time) { return time > cut; });
@@ -140,12 +140,12 @@ HiddenLinks split_links(const GraphData& graph, std::span<const Id> rows, Index 
   count = std::min(count, std::ssize(rows));
   if (count == 0) return {};
   if (!graph.timed()) return split_by_pair(graph, rows, count, one_way_share, random);
-  std::vector<Id> window = latest_events(graph, rows, count);
+  Array<Id> window = latest_events(graph, rows, count);
   return window.empty() ? HiddenLinks() : split_by_time(graph, std::move(window), random);
 }
 
-std::vector<Id> rows_of(const GraphData& graph, std::span<const Pair> pairs) {
-  std::vector<Id> rows;
+Array<Id> rows_of(const GraphData& graph, std::span<const Pair> pairs) {
+  Array<Id> rows;
   for (const Pair pair : pairs) {
     for (auto [row, last] = graph.links.rows_between(pair); row < last; ++row) {
       if (graph.shows(row) && (!graph.one_way() || graph.links.ends[row] == pair))
@@ -155,19 +155,18 @@ std::vector<Id> rows_of(const GraphData& graph, std::span<const Pair> pairs) {
   return rows;
 }
 
-std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& random,
-                                 PairDraw how) {
+Array<Pair> draw_non_links(const GraphData& graph, Index count, Random& random, PairDraw how) {
   if (graph.link_count() == 0 || count == 0) return {};
   const bool by_degree = how == PairDraw::hubs || how == PairDraw::two_hop;
   const Csr neighbours = by_degree ? adjacency(graph) : Csr();
-  std::vector<Id> sides[2];
-  const std::vector<std::uint8_t> exists = predictable_nodes(graph);
+  Array<Id> sides[2];
+  const Array<std::uint8_t> exists = predictable_nodes(graph);
   for (Id node = 0; node < graph.size(); ++node) {
     if (exists[node]) sides[graph.side_of(node)].push_back(node);
   }
-  const std::vector<Id>& targets = sides[graph.bipartite() ? 1 : 0];
-  const std::vector<Id> spammers =
-      how == PairDraw::spammer ? sample(sides[0], (count + 99) / 100, random) : std::vector<Id>();
+  const Array<Id>& targets = sides[graph.bipartite() ? 1 : 0];
+  const Array<Id> spammers =
+      how == PairDraw::spammer ? sample(sides[0], (count + 99) / 100, random) : Array<Id>();
   const auto beside = [&](Id node) {
     return neighbours.row(node)[random.below(neighbours.count(node))];
   };
@@ -181,7 +180,7 @@ std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& ra
     // Across two sides, the nearest non-links are three hops apart.
     return ordered({beside(hub), graph.bipartite() ? beside(beside(hub)) : beside(hub)});
   };
-  std::vector<Pair> pairs = distinct_pairs(count, draw, [&](Pair pair) {
+  Array<Pair> pairs = distinct_pairs(count, draw, [&](Pair pair) {
     return graph.may_link(pair.first, pair.second) && !graph.linked(pair);
   });
   for (Pair& pair : pairs) {
@@ -190,29 +189,29 @@ std::vector<Pair> draw_non_links(const GraphData& graph, Index count, Random& ra
   return pairs;
 }
 
-std::vector<Pair> flag_cells(const Attributes& attributes) {
-  std::vector<Pair> cells = attributes.values->cells();
+Array<Pair> flag_cells(const Attributes& attributes) {
+  Array<Pair> cells = attributes.values->cells();
   std::erase_if(cells, [&](Pair cell) {
     return attributes.is_numeric(cell.second) || attributes.is_piece(cell.second);
   });
   return cells;
 }
 
-LabelledPairs draw_attribute_cases(const Attributes& attributes, std::vector<Pair> cells,
-                                   Index count, Index rounds, Random& random) {
+LabelledPairs draw_attribute_cases(const Attributes& attributes, Array<Pair> cells, Index count,
+                                   Index rounds, Random& random) {
   const auto column_of = [&](Id attribute) {  // empty for flags and words
     const std::string_view name = attributes.names[attribute];
     return name.substr(0, name.find(kCategoryMark) + 1);
   };
-  std::map<std::string_view, std::vector<Id>> columns;
+  std::map<std::string_view, Array<Id>> columns;
   for (Id j = 0; j < attributes.count(); ++j) {
     if (!attributes.is_numeric(j) && !attributes.is_piece(j)) columns[column_of(j)].push_back(j);
   }
   LabelledPairs cases;
-  std::vector<std::vector<Pair>> by_round(rounds);
+  std::vector<Array<Pair>> by_round(rounds);
   for (const Pair cell : sample(std::move(cells), count, random)) {
-    const std::vector<Id>& others = columns[column_of(cell.second)];
-    std::vector<Pair> empty;
+    const Array<Id>& others = columns[column_of(cell.second)];
+    Array<Pair> empty;
     for (Index tries = 50 * rounds; tries > 0 && std::ssize(empty) < rounds; --tries) {
       const Pair other = {cell.first, any_of(others, random)};
       if (!attributes.values->has(other)) empty.push_back(other);
@@ -226,16 +225,16 @@ LabelledPairs draw_attribute_cases(const Attributes& attributes, std::vector<Pai
   return cases;
 }
 
-std::vector<Id> labelled_nodes(const Labels& labels) { return labels.of_node.filled_rows(); }
+Array<Id> labelled_nodes(const Labels& labels) { return labels.of_node.filled_rows(); }
 
-std::vector<Id> labelled_nodes(const GraphData& graph) {
-  std::vector<Id> nodes = all_ids(graph.size());
+Array<Id> labelled_nodes(const GraphData& graph) {
+  Array<Id> nodes = all_ids(graph.size());
   std::erase_if(nodes, [&](Id node) { return !graph.has_label(node); });
   return nodes;
 }
 
-std::vector<Id> labelled_nodes(const GraphData& graph, SplitPart part) {
-  std::vector<Id> nodes = labelled_nodes(graph);
+Array<Id> labelled_nodes(const GraphData& graph, SplitPart part) {
+  Array<Id> nodes = labelled_nodes(graph);
   std::erase_if(nodes, [&](Id node) { return graph.split.empty() || graph.split[node] != part; });
   return nodes;
 }
@@ -245,11 +244,11 @@ void hide_links(GraphData& graph, std::span<const Id> rows) {
   for (Id row : rows) graph.hidden[row] = true;
 }
 
-void add_links(GraphData& graph, const std::vector<Pair>& links, Random& random) {
+void add_links(GraphData& graph, const Array<Pair>& links, Random& random) {
   const LinkTable old = graph.links.rows_at(graph.link_rows());
   LinkTable added;
   if (!old.weights.empty() || !old.relations.empty() || !old.times.empty()) {
-    std::vector<Id> like(links.size());
+    Array<Id> like(links.size());
     for (Id& row : like) row = static_cast<Id>(random.below(old.size()));
     added = old.rows_at(like);
   }
@@ -259,7 +258,7 @@ void add_links(GraphData& graph, const std::vector<Pair>& links, Random& random)
   graph.hidden = {};
 }
 
-void remove_attribute_cells(GraphData& graph, std::vector<Pair> cells) {
+void remove_attribute_cells(GraphData& graph, Array<Pair> cells) {
   const Attributes& attributes = graph.attributes;
   for (Index k = std::ssize(cells) - 1; k >= 0; --k) {
     const auto [node, word] = cells[k];
@@ -276,7 +275,7 @@ void remove_attribute_cells(GraphData& graph, std::vector<Pair> cells) {
   });
 }
 
-HeldLabels remove_labels(GraphData& graph, std::vector<Id> nodes) {
+HeldLabels remove_labels(GraphData& graph, Array<Id> nodes) {
   std::ranges::sort(nodes);
   Csr truth = graph.labels.of_node.rows_at(nodes);
   graph.labels.of_node = graph.labels.of_node.filtered(
@@ -302,7 +301,7 @@ void remove_test_labels(GraphData& graph) {
   Labels kept;
   kept.of_node =
       graph.labels.of_node.filtered([&](Pair cell, Index) { return is_known(cell.first); });
-  std::vector<Id> number(graph.labels.count(), kNone);
+  Array<Id> number(graph.labels.count(), kNone);
   for (Id label : kept.of_node.columns) number[label] = 0;
   for (Id label = 0; label < graph.labels.count(); ++label) {
     if (number[label] != kNone) number[label] = kept.names.add(graph.labels.names[label]);
@@ -321,16 +320,16 @@ GraphPtr without_val_quantities(const GraphPtr& graph) {
   return view_of(std::move(trained));
 }
 
-GraphData subgraph(const GraphData& graph, const std::vector<Id>& nodes) {
+GraphData subgraph(const GraphData& graph, const Array<Id>& nodes) {
   GraphData part{.schema = graph.schema, .horizon = graph.horizon};
-  std::vector<Id> number(graph.size(), kNone);
+  Array<Id> number(graph.size(), kNone);
   for (Id node : nodes) number[node] = part.nodes.add(graph.nodes[node]);
   if (!graph.node_type.empty()) part.node_type = picked(graph.node_type, nodes);
   if (graph.has_quantity()) part.quantity = picked(graph.quantity, nodes);
   if (!graph.split.empty()) part.split = picked(graph.split, nodes);
 
-  std::vector<Id> rows;
-  std::vector<Pair> ends;
+  Array<Id> rows;
+  Array<Pair> ends;
   for (Id row : graph.link_rows()) {
     const Pair link = {number[graph.links.ends[row].first], number[graph.links.ends[row].second]};
     if (link.first == kNone || link.second == kNone) continue;

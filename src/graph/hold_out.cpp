@@ -27,7 +27,7 @@ class CaseDrawer {
 
   /// The latest events. Their new links validate, or their repeats too if those are too few.
   void draw_window(ValidationSet& held) const {
-    std::vector<Id> rows = graph_.link_rows();
+    Array<Id> rows = graph_.link_rows();
     std::erase_if(rows, [&](Id row) { return !graph_.is_event(row); });
     const Index usual = share_of(rows.size(), window_share(graph_, config_.min_window));
     if (seen_ && seen_->has_own_window) return;
@@ -42,15 +42,15 @@ class CaseDrawer {
     }
     Random random(seed_, "held-back links");
     HiddenLinks split = split_links(graph_, rows, usual, random);
-    for (std::vector<Pair>* pairs : {&split.pairs, &split.repeats})
+    for (Array<Pair>* pairs : {&split.pairs, &split.repeats})
       std::erase_if(*pairs, [&](Pair link) { return !hubs_.draws(link, random); });
-    std::vector<Pair> links =
+    Array<Pair> links =
         std::ssize(split.pairs) >= config_.min_cases ? split.pairs : split.all_pairs();
     links.resize(std::min(std::ssize(links), config_.max_scorer_links));
     if (!enough(std::ssize(split.rows), usual) || std::ssize(links) < config_.min_cases) return;
     GraphData before = graph_;
     hide_links(before, split.rows);
-    std::vector<Pair> negatives = hubs_.non_links(before, std::ssize(links), random);
+    Array<Pair> negatives = hubs_.non_links(before, std::ssize(links), random);
     std::erase_if(negatives, [&](Pair pair) { return graph_.has_link(pair); });
     if (std::ssize(negatives) < config_.min_cases) return;
     held.link_rows = std::move(split.rows);
@@ -59,11 +59,11 @@ class CaseDrawer {
 
   void draw_links(double share, ValidationSet& held) const {
     if (graph_.timed()) return draw_window(held);
-    std::vector<Id> rows = graph_.link_rows();
+    Array<Id> rows = graph_.link_rows();
     Random thinning(seed_, "links of hubs");
     std::erase_if(rows, [&](Id row) { return !hubs_.draws(graph_.links.ends[row], thinning); });
     const Index usual = std::min(share_of(rows.size(), share), config_.max_cases);
-    std::vector<Pair> reused;
+    Array<Pair> reused;
     if (seen_) {
       std::erase_if(rows, [&](Id row) { return was_seen(row); });
       // With the same share of the new links, these are a random sample of all.
@@ -81,7 +81,7 @@ class CaseDrawer {
       std::ranges::copy(reused, std::back_inserter(split.pairs));
       random.shuffle(split.pairs);
     }
-    std::vector<Pair> negatives = hubs_.non_links(graph_, std::ssize(split.pairs), random);
+    Array<Pair> negatives = hubs_.non_links(graph_, std::ssize(split.pairs), random);
     if (!enough(std::ssize(split.pairs), usual) || std::ssize(negatives) < config_.min_cases)
       return;
     held.link_rows = std::move(split.rows);
@@ -89,11 +89,11 @@ class CaseDrawer {
   }
 
   LabelledPairs draw_attributes(double share) const {
-    std::vector<Pair> cells = flag_cells(graph_.attributes);
+    Array<Pair> cells = flag_cells(graph_.attributes);
     const Index usual = std::min(share_of(cells.size(), share), config_.max_cases);
     if (seen_) {
       const Attributes& old = seen_->graph.attributes;
-      const std::vector<Id> old_attribute = numbers_among(graph_.attributes.names, old.names);
+      const Array<Id> old_attribute = numbers_among(graph_.attributes.names, old.names);
       std::erase_if(cells, [&](Pair cell) {
         return old_node_[cell.first] != kNone &&
                old.values->has({old_node_[cell.first], old_attribute[cell.second]});
@@ -107,8 +107,8 @@ class CaseDrawer {
   }
 
   /// A random share, but never the last example of a label.
-  std::vector<Id> draw_labels() const {
-    std::vector<Id> nodes = labelled_nodes(graph_.labels);
+  Array<Id> draw_labels() const {
+    Array<Id> nodes = labelled_nodes(graph_.labels);
     const Index usual = std::min(share_of(nodes.size(), config_.label_share), config_.max_labels);
     if (seen_) {
       std::erase_if(nodes, [&](Id node) {
@@ -118,9 +118,9 @@ class CaseDrawer {
     const Index wanted = std::min(share_of(nodes.size(), config_.label_share), usual);
     if (!enough(wanted, usual)) return {};
     Random(seed_, "held-back labels").shuffle(nodes);
-    std::vector<Index> left(graph_.labels.count());
+    Array<Index> left(graph_.labels.count());
     for (Id label : graph_.labels.of_node.columns) ++left[label];
-    std::vector<Id> held;
+    Array<Id> held;
     for (Id node : nodes) {
       const auto labels = graph_.labels.of_node.row(node);
       if (std::ssize(held) == wanted) break;
@@ -143,8 +143,8 @@ class CaseDrawer {
   }
 
   /// The links that the earlier model held back to the end, as far as they are still there.
-  std::vector<Pair> still_untrained() const {
-    std::vector<Pair> links;
+  Array<Pair> still_untrained() const {
+    Array<Pair> links;
     for (const auto [a, b] : seen_->untrained_links) {
       const Pair link = {graph_.nodes.find(seen_->graph.nodes[a]),
                          graph_.nodes.find(seen_->graph.nodes[b])};
@@ -159,15 +159,15 @@ class CaseDrawer {
   const std::optional<SeenData>& seen_;
   const ValidationConfig& config_;
   const HubWeights& hubs_;
-  std::vector<Id> old_node_;
+  Array<Id> old_node_;
 };
 
 /// The user's links in two parts, by their sources: those that validate, in random order, and those
 /// that train a head's members. Few all validate.
-std::pair<std::vector<Triple>, GivenLinks> dealt(const GivenLinks& given) {
+std::pair<Array<Triple>, GivenLinks> dealt(const GivenLinks& given) {
   constexpr Index kFew = 1000;
   const HashRng draws(CounterRng{0, stream_key("given links")});
-  std::vector<Triple> held = given.links;
+  Array<Triple> held = given.links;
   std::ranges::stable_sort(held, {}, [&](Triple link) { return draws(link.source); });
   const Index count = std::clamp(std::ssize(held) / 2, kFew, ValidationConfig().max_scorer_links);
   GivenLinks taught{{}, given.span};
@@ -225,7 +225,7 @@ ValidationSet ValidationSet::from(const Tensors& saved, const GraphData& graph) 
     return saved.pairs(name, graph.size(), columns).copy();
   };
   const auto ids = [&](const char* name, Index count) {
-    std::vector<Id> all = saved.vector<Id>(name);
+    Array<Id> all = saved.vector<Id>(name);
     if (std::ranges::any_of(all, [&](Id id) { return id < 0 || id >= count; }))
       fail("The tensor '{}' is out of range.", name);
     return all;

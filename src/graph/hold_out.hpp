@@ -19,7 +19,7 @@ struct ValidationSet {
 
   bool empty() const { return links.empty() && attributes.empty() && labels.nodes.empty(); }
 
-  std::vector<Id> link_rows;  // those that are hidden
+  Array<Id> link_rows;  // those that are hidden
   LabelledPairs links;
   LabelledPairs attributes;
   HeldLabels labels;
@@ -48,8 +48,8 @@ struct ValidationConfig {
 
 /// The user's own validation links, which the graph lacks.
 struct GivenLinks {
-  std::vector<Triple> links = {};  ///< ascending
-  double span = 0;  ///< from the graph's last event to the last of these; 0 without events
+  Array<Triple> links = {};  ///< ascending
+  double span = 0;           ///< from the graph's last event to the last of these; 0 without events
 };
 
 /// Kinds of held-back data that are never trained on. Evaluation reserves the kind that it tests,
@@ -90,10 +90,10 @@ struct Fold {
   GivenLinks taught = {};  ///< the user's links that train a head's members; `held` has the others
 
   // What a link head ranks. All lists ascend.
-  std::vector<Triple> links = {};         ///< of events, those between nodes that were known before
-  std::vector<Triple> tune = {};          ///< those of them that no member may train on
-  std::vector<Id> new_nodes = {};         ///< they keep only their attributes
-  std::vector<Triple> of_new_nodes = {};  ///< their links that are no events
+  Array<Triple> links = {};         ///< of events, those between nodes that were known before
+  Array<Triple> tune = {};          ///< those of them that no member may train on
+  Array<Id> new_nodes = {};         ///< they keep only their attributes
+  Array<Triple> of_new_nodes = {};  ///< their links that are no events
 };
 
 /// Half 0 or 1 of the hidden attribute entries, each with its empty cells.

@@ -14,7 +14,7 @@ HubWeights::HubWeights(const GraphData& graph) {
   constexpr double kHubShare = 0.05;  // of all links; beyond it, a weight falls as degree^-3
   constexpr double kHubDegree = 100;
   constexpr double kEnoughLinks = 1000;  // to validate on, where nearly all links are hubs'
-  const std::vector<Id> degrees = degrees_of(graph);
+  const Array<Id> degrees = degrees_of(graph);
   const double links = std::accumulate(degrees.begin(), degrees.end(), 0.0) / 2;
   for (double most = std::max(kHubShare * links, kHubDegree);
        std::ranges::any_of(degrees, [&](Id degree) { return degree > most; }); most *= 1.25) {
@@ -24,7 +24,7 @@ HubWeights::HubWeights(const GraphData& graph) {
     of_node_.clear();
   }
   if (none()) return;
-  std::vector<float> sums(graph.size());
+  Array<float> sums(graph.size());
   for (Id row : distinct_rows(graph)) {
     const Pair link = graph.links.ends[row];
     for (Id end : {link.first, link.second}) sums[end] += of(link);
@@ -40,11 +40,11 @@ double HubWeights::of_links(const GraphData& graph) const {
   return sum;
 }
 
-std::vector<Pair> HubWeights::non_links(const GraphData& graph, Index count, Random& random) const {
+Array<Pair> HubWeights::non_links(const GraphData& graph, Index count, Random& random) const {
   if (none()) return draw_non_links(graph, count, random);
-  std::vector<Id> nodes = all_ids(graph.size());
+  Array<Id> nodes = all_ids(graph.size());
   std::erase_if(nodes, [&](Id node) { return random.uniform() > of(node); });
-  std::vector<Pair> pairs = draw_non_links(subgraph(graph, nodes), count, random);
+  Array<Pair> pairs = draw_non_links(subgraph(graph, nodes), count, random);
   for (Pair& pair : pairs) pair = {nodes[pair.first], nodes[pair.second]};
   return pairs;
 }

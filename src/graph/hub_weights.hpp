@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "core/random.hpp"
 #include "graph/graph_data.hpp"
 
@@ -28,10 +26,10 @@ class HubWeights {
   double of_links(const GraphData& graph) const;
 
   /// draw_non_links(), with each node in proportion to its weight.
-  std::vector<Pair> non_links(const GraphData& graph, Index count, Random& random) const;
+  Array<Pair> non_links(const GraphData& graph, Index count, Random& random) const;
 
  private:
-  std::vector<float> of_node_;
+  Array<float> of_node_;
 };
 
 }  // namespace graphkeel

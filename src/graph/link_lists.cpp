@@ -7,7 +7,7 @@
 namespace graphkeel {
 
 Csr links_by_node(const GraphData& graph, std::span<const Pair> links, LinkEnd end) {
-  std::vector<Pair> cells;
+  Array<Pair> cells;
   for (const Pair link : links) {
     const Pair given = graph.as_given(link);
     if (!graph.oriented() || end == LinkEnd::source) cells.push_back(given);
@@ -21,8 +21,8 @@ Csr known_links(const GraphData& graph, LinkEnd end) {
   return links_by_node(graph, picked(graph.links.ends, distinct_rows(graph)), end);
 }
 
-std::vector<Id> distinct_rows(const GraphData& graph) {
-  std::vector<Id> rows = graph.link_rows();
+Array<Id> distinct_rows(const GraphData& graph) {
+  Array<Id> rows = graph.link_rows();
   const LinkTable& links = graph.links;
   const auto repeats = [&](Id a, Id b) {
     return links.ends[a] == links.ends[b] && links.relation(a) == links.relation(b);
@@ -31,8 +31,8 @@ std::vector<Id> distinct_rows(const GraphData& graph) {
   return rows;
 }
 
-std::vector<std::uint8_t> linked_nodes(const GraphData& graph) {
-  std::vector<std::uint8_t> linked(graph.size());
+Array<std::uint8_t> linked_nodes(const GraphData& graph) {
+  Array<std::uint8_t> linked(graph.size());
   for (Index row = 0; row < graph.links.size(); ++row) {
     const auto [a, b] = graph.links.ends[row];
     if (graph.shows(row)) linked[a] = linked[b] = 1;
@@ -40,8 +40,8 @@ std::vector<std::uint8_t> linked_nodes(const GraphData& graph) {
   return linked;
 }
 
-std::vector<std::uint8_t> predictable_nodes(const GraphData& graph) {
-  std::vector<std::uint8_t> known = linked_nodes(graph);
+Array<std::uint8_t> predictable_nodes(const GraphData& graph) {
+  Array<std::uint8_t> known = linked_nodes(graph);
   for (Id node = 0; node < graph.size(); ++node) {
     if (!graph.timed() || graph.attributes.describes(node)) known[node] = 1;
   }

@@ -14,13 +14,13 @@ Csr links_by_node(const GraphData& graph, std::span<const Pair> links, LinkEnd e
 Csr known_links(const GraphData& graph, LinkEnd end);
 
 /// The first row of each link, of which events may have several. Hidden rows are left out.
-std::vector<Id> distinct_rows(const GraphData& graph);
+Array<Id> distinct_rows(const GraphData& graph);
 
 /// A flag for each node: whether it has a link that is not hidden.
-std::vector<std::uint8_t> linked_nodes(const GraphData& graph);
+Array<std::uint8_t> linked_nodes(const GraphData& graph);
 
 /// Whether a model can know of it. Over time, a node exists from its first event, unless it has
 /// attributes.
-std::vector<std::uint8_t> predictable_nodes(const GraphData& graph);
+Array<std::uint8_t> predictable_nodes(const GraphData& graph);
 
 }  // namespace graphkeel

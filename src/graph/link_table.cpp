@@ -18,7 +18,7 @@ template <class T>
 SharedArray<T> stacked(const LinkTable& a, const LinkTable& b, SharedArray<T> LinkTable::*column,
                        T absent) {
   if ((a.*column).empty() && (b.*column).empty()) return {};
-  std::vector<T> all(a.size() + b.size(), absent);
+  Array<T> all(a.size() + b.size(), absent);
   std::ranges::copy(a.*column, all.begin());
   std::ranges::copy(b.*column, all.begin() + a.size());
   return all;
@@ -46,7 +46,7 @@ LinkTable LinkTable::rows_at(std::span<const Id> rows) const {
 }
 
 LinkTable LinkTable::sorted() const {
-  std::vector<Id> order = all_ids(size());
+  Array<Id> order = all_ids(size());
   std::ranges::stable_sort(order, row_order(*this));
   return rows_at(order);
 }
@@ -55,16 +55,16 @@ LinkTable joined(const LinkTable& a, const LinkTable& b) {
   const LinkTable both = {
       stacked(a, b, &LinkTable::ends, Pair()), stacked(a, b, &LinkTable::weights, 1.0F),
       stacked(a, b, &LinkTable::relations, 0), stacked(a, b, &LinkTable::times, 0.0)};
-  std::vector<Id> order = all_ids(both.size());
+  Array<Id> order = all_ids(both.size());
   const auto added = order.begin() + a.size();
   std::stable_sort(added, order.end(), row_order(both));
   std::inplace_merge(order.begin(), added, order.end(), row_order(both));
   return both.rows_at(order);
 }
 
-std::vector<float> remap_link_values(const LinkTable& from, std::span<const float> values,
-                                     const LinkTable& to, float fallback) {
-  std::vector<float> remapped(to.size(), fallback);
+Array<float> remap_link_values(const LinkTable& from, std::span<const float> values,
+                               const LinkTable& to, float fallback) {
+  Array<float> remapped(to.size(), fallback);
   for (Index i = 0, j = 0; j < to.size(); ++j) {
     while (i < from.size() && from.key(i) < to.key(j)) ++i;
     if (i < from.size() && from.key(i) == to.key(j)) remapped[j] = values[i++];

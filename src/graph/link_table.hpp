@@ -2,7 +2,6 @@
 
 #include <span>
 #include <tuple>
-#include <vector>
 
 #include "core/shared.hpp"
 
@@ -40,7 +39,7 @@ struct LinkTable {
 LinkTable joined(const LinkTable& a, const LinkTable& b);
 
 /// The values of the rows of `from`, for the rows of `to` with the same keys.
-std::vector<float> remap_link_values(const LinkTable& from, std::span<const float> values,
-                                     const LinkTable& to, float fallback);
+Array<float> remap_link_values(const LinkTable& from, std::span<const float> values,
+                               const LinkTable& to, float fallback);
 
 }  // namespace graphkeel

@@ -9,7 +9,7 @@ namespace graphkeel {
 namespace {
 
 /// Label propagation: each node joins the commonest group among its neighbours that has room.
-std::vector<Id> small_groups(const Csr& neighbours, Index piece) {
+Array<Id> small_groups(const Csr& neighbours, Index piece) {
   // A group's vectors fit a second-level cache: 256 nodes. As all of them come to overflow the
   // third level, groups grow to fit that one, 8,192 nodes, and take more rounds to form.
   constexpr double kNodesInCache = 32768;
@@ -17,9 +17,9 @@ std::vector<Id> small_groups(const Csr& neighbours, Index piece) {
   const Index rounds = std::llround(4 + 4 * overflow);
   const Index cached = std::llround(256 * std::pow(32, overflow));
   const Index largest_group = piece > 0 ? std::clamp<Index>(piece, 2, cached) : cached;
-  std::vector<Id> group = all_ids(neighbours.rows());
-  std::vector<Id> sizes(group.size(), 1);
-  std::vector<Id> votes(group.size());
+  Array<Id> group = all_ids(neighbours.rows());
+  Array<Id> sizes(group.size(), 1);
+  Array<Id> votes(group.size());
   for (int round = 0; round < rounds; ++round) {
     for (Id node = 0; node < neighbours.rows(); ++node) {
       if (node + 2 < neighbours.rows()) {
@@ -41,17 +41,17 @@ std::vector<Id> small_groups(const Csr& neighbours, Index piece) {
 
 }  // namespace
 
-std::vector<Id> local_order(const GraphData& graph, Index piece) {
+Array<Id> local_order(const GraphData& graph, Index piece) {
   const Csr neighbours = adjacency(graph);
-  const std::vector<Id> group = small_groups(neighbours, piece);
-  std::vector<Pair> memberships;
+  const Array<Id> group = small_groups(neighbours, piece);
+  Array<Pair> memberships;
   for (Id node = 0; node < graph.size(); ++node) memberships.push_back({group[node], node});
   const Csr members = Csr::from_cells(graph.size(), graph.size(), memberships);
 
   // The next group is the one with the most links, as a share of its own, to those already placed.
-  std::vector<Id> order;
-  std::vector<bool> placed(group.size());
-  std::vector<float> pull(group.size());
+  Array<Id> order;
+  Array<bool> placed(group.size());
+  Array<float> pull(group.size());
   std::priority_queue<std::pair<float, Id>> waiting;
   for (Id start = 0; start < graph.size(); ++start) {
     waiting.emplace(0, start);

@@ -42,7 +42,7 @@ Names Names::followed_by(const Names& later) const {
 }
 
 void Names::rehash(std::size_t slots) {
-  std::vector<Slot> larger;
+  Array<Slot> larger;
   resize_huge(larger, static_cast<Index>(slots));
   const std::size_t mask = larger.size() - 1;
   for (const Slot slot : store_->slots) {
@@ -75,10 +75,10 @@ Id Names::add(std::string_view name, std::uint32_t hash) {
 
 Id Names::add(std::string_view name) { return add(name, hash_of(name)); }
 
-std::vector<Names::Slot> Names::prefetched(std::span<const std::string_view> names) const {
+Array<Names::Slot> Names::prefetched(std::span<const std::string_view> names) const {
   // A look-up reads a slot, then an offset, then bytes. Each pass fetches one of these for all.
   const std::size_t mask = store_->slots.size() - 1;
-  std::vector<Slot> likely(names.size());
+  Array<Slot> likely(names.size());
   for (std::size_t i = 0; i < names.size(); ++i) {
     likely[i].hash = hash_of(names[i]);
     __builtin_prefetch(&store_->slots[likely[i].hash & mask]);
@@ -101,13 +101,13 @@ std::vector<Names::Slot> Names::prefetched(std::span<const std::string_view> nam
 }
 
 void Names::find_all(std::span<const std::string_view> names, Id* ids) const {
-  const std::vector<Slot> likely = prefetched(names);
+  const Array<Slot> likely = prefetched(names);
   for (std::size_t i = 0; i < names.size(); ++i)
     ids[i] = store_->slots[store_->slot_of(names[i], likely[i].hash)].id;
 }
 
-void Names::add_all(std::span<const std::string_view> names, std::vector<Id>& ids) {
-  const std::vector<Slot> likely = prefetched(names);
+void Names::add_all(std::span<const std::string_view> names, Array<Id>& ids) {
+  const Array<Slot> likely = prefetched(names);
   for (std::size_t i = 0; i < names.size(); ++i) ids.push_back(add(names[i], likely[i].hash));
 }
 
@@ -115,7 +115,7 @@ Names Names::reordered(std::span<const Id> order) const {
   Names result;
   result.store_->bytes.reserve(store_->bytes.size());
   result.store_->offsets.reserve(store_->offsets.size());
-  std::vector<Id> place(size());
+  Array<Id> place(size());
   for (Id id : order) {
     place[id] = result.size();
     result.store_->bytes += (*this)[id];
@@ -139,7 +139,7 @@ Id Names::find(std::string_view name) const {
 Id Names::require(std::string_view name, std::string_view kind) const {
   const Id found = find(name);
   if (found != kNone) return found;
-  std::vector<std::string_view> choices(size());
+  Array<std::string_view> choices(size());
   for (Id id = 0; id < size(); ++id) choices[id] = (*this)[id];
   fail("There is no {} '{}'.{}", kind, name, suggestion(name, choices));
 }
@@ -151,14 +151,14 @@ std::vector<std::string> Names::text_of(std::span<const Id> ids) const {
   return text;
 }
 
-std::vector<Id> numbers_among(const Names& names, const Names& others) {
-  std::vector<Id> found(names.size());
+Array<Id> numbers_among(const Names& names, const Names& others) {
+  Array<Id> found(names.size());
   for (Id id = 0; id < names.size(); ++id) found[id] = others.find(names[id]);
   return found;
 }
 
-std::vector<Id> all_ids(Index count, Id first) {
-  std::vector<Id> ids(count - first);
+Array<Id> all_ids(Index count, Id first) {
+  Array<Id> ids(count - first);
   std::iota(ids.begin(), ids.end(), first);
   return ids;
 }

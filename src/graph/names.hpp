@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/array.hpp"
 #include "core/types.hpp"
 
 namespace graphkeel {
@@ -28,7 +29,7 @@ class Names {
   /// The number of `name`, which is added if it is new.
   Id add(std::string_view name);
   /// Appends `add` of each to `ids`. Faster for many, as their waits for memory overlap.
-  void add_all(std::span<const std::string_view> names, std::vector<Id>& ids);
+  void add_all(std::span<const std::string_view> names, Array<Id>& ids);
   /// Name i of the result is name `order[i]`, for an order of all.
   Names reordered(std::span<const Id> order) const;
   /// kNone if absent.
@@ -40,8 +41,8 @@ class Names {
 
   std::vector<std::string> text_of(std::span<const Id> ids) const;
 
-  const std::string& bytes() const { return store_->bytes; }
-  const std::vector<Index>& offsets() const { return store_->offsets; }
+  const Bytes& bytes() const { return store_->bytes; }
+  const Array<Index>& offsets() const { return store_->offsets; }
   friend bool operator==(const Names& a, const Names& b) {
     return a.bytes() == b.bytes() && a.offsets() == b.offsets();
   }
@@ -59,14 +60,14 @@ class Names {
     }
     std::size_t slot_of(std::string_view name, std::uint32_t hash) const;
 
-    std::string bytes;
-    std::vector<Index> offsets = {0};
-    std::vector<Slot> slots = std::vector<Slot>(16);  // open addressing, at most half full
+    Bytes bytes;
+    Array<Index> offsets = {0};
+    Array<Slot> slots = Array<Slot>(16);  // open addressing, at most half full
   };
 
   Id add(std::string_view name, std::uint32_t hash);
   /// The hash of each, with what its look-up will read on the way to the cache.
-  std::vector<Slot> prefetched(std::span<const std::string_view> names) const;
+  Array<Slot> prefetched(std::span<const std::string_view> names) const;
   void rehash(std::size_t slots);
 
   std::shared_ptr<Store> store_ = std::make_shared<Store>();
@@ -74,9 +75,9 @@ class Names {
 };
 
 /// For each of `names`, its number among `others`, or kNone.
-std::vector<Id> numbers_among(const Names& names, const Names& others);
+Array<Id> numbers_among(const Names& names, const Names& others);
 
 /// 0, 1, ..., count - 1, or the part of that from `first` on.
-std::vector<Id> all_ids(Index count, Id first = 0);
+Array<Id> all_ids(Index count, Id first = 0);
 
 }  // namespace graphkeel

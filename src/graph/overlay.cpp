@@ -10,8 +10,8 @@ namespace graphkeel {
 namespace {
 
 /// The new nodes, and the source of each event between old ones.
-std::vector<Id> guests_of(const GraphData& graph, const Addition& addition) {
-  std::vector<Id> guests = all_ids(graph.size() + addition.nodes.size(), graph.size());
+Array<Id> guests_of(const GraphData& graph, const Addition& addition) {
+  Array<Id> guests = all_ids(graph.size() + addition.nodes.size(), graph.size());
   for (const Pair ends : addition.links.ends) {
     if (ordered(ends).second < graph.size()) guests.push_back(graph.as_given(ends).first);
   }
@@ -21,7 +21,7 @@ std::vector<Id> guests_of(const GraphData& graph, const Addition& addition) {
 }
 
 LinkTable old_links_of(const GraphView& graph, std::span<const Id> guests) {
-  std::vector<Id> rows;
+  Array<Id> rows;
   for (Id guest : guests) {
     if (guest >= graph.size()) break;
     for (Id other : graph.neighbours().row(guest)) {
@@ -34,7 +34,7 @@ LinkTable old_links_of(const GraphView& graph, std::span<const Id> guests) {
 }
 
 /// The cells whose first is a guest. The values of equal ones add up.
-RowPatch patch_of(const std::vector<Id>& guests, const std::map<Pair, float>& cells, Id columns) {
+RowPatch patch_of(const Array<Id>& guests, const std::map<Pair, float>& cells, Id columns) {
   RowPatch patch{guests, {.cols = columns}};
   for (Id guest : guests) {
     for (auto cell = cells.lower_bound({guest, 0});
@@ -61,7 +61,7 @@ bool Overlay::suits(const GraphView& graph, const Addition& addition) {
 
   // A link between two new nodes says something only if one of them can pass something on.
   const bool has_attributes = addition.attributes.entry_count() > 0;
-  std::vector<std::uint8_t> is_known(addition.nodes.size());
+  Array<std::uint8_t> is_known(addition.nodes.size());
   for (const Pair ends : addition.links.ends) {
     const auto [low, high] = ordered(ends);
     if (low >= old && (has_attributes || !graph.bipartite())) return false;
@@ -85,7 +85,7 @@ GraphPtr laid_over(const GraphPtr& base, const Addition& addition) {
                   .titles = base->titles.followed_by(base->size(), addition.titles, false),
                   .reading = base->reading,
                   .id_types = base->id_types};
-  const std::vector<Id> guests = guests_of(*base, addition);
+  const Array<Id> guests = guests_of(*base, addition);
   auto overlay = std::make_shared<Overlay>(
       Overlay{.base = base, .links = joined(old_links_of(*base, guests), addition.links)});
   overlay->attributes = addition.attributes;

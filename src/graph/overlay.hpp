@@ -17,11 +17,11 @@ struct Overlay {
   bool is_new(Id node) const { return node >= base->size(); }
 
   GraphPtr base;
-  LinkTable links;          ///< all of the guests' rows, old and new
-  std::vector<float> ages;  ///< of those, among the base's events
-  RowPatch neighbours;      ///< a row a guest, with the weights that pair_view() would give
-  RowPatch known[2];        ///< likewise, by LinkEnd, if the graph is one_way()
-  Attributes attributes;    ///< a row for each new node
+  LinkTable links;        ///< all of the guests' rows, old and new
+  Array<float> ages;      ///< of those, among the base's events
+  RowPatch neighbours;    ///< a row a guest, with the weights that pair_view() would give
+  RowPatch known[2];      ///< likewise, by LinkEnd, if the graph is one_way()
+  Attributes attributes;  ///< a row for each new node
 };
 
 /// A view with the ids and the types of all nodes, and an overlay(). Its `links` and `attributes`

@@ -8,9 +8,9 @@ namespace graphkeel {
 namespace {
 
 /// The median weight of each relation, or 0 for one that has a negative weight.
-std::vector<double> weight_units(const GraphData& graph) {
-  std::vector<double> units(graph.schema.relations.size(), 1);
-  std::vector<std::vector<float>> weights(units.size());
+Array<double> weight_units(const GraphData& graph) {
+  Array<double> units(graph.schema.relations.size(), 1);
+  std::vector<Array<float>> weights(units.size());
   for (Index row = 0; row < std::ssize(graph.links.weights); ++row) {
     if (!graph.shows(row)) continue;
     if (graph.links.weights[row] < 0) units[graph.links.relation(row)] = 0;
@@ -27,11 +27,11 @@ std::vector<double> weight_units(const GraphData& graph) {
 }
 
 /// For each pair of the table, the rarest of its relations.
-std::vector<Id> rarest_relations(const GraphData& graph) {
+Array<Id> rarest_relations(const GraphData& graph) {
   const LinkTable& links = graph.links;
-  std::vector<Index> sizes(graph.schema.relations.size());
+  Array<Index> sizes(graph.schema.relations.size());
   for (Id relation : links.relations) ++sizes[relation];
-  std::vector<Id> rarest;
+  Array<Id> rarest;
   for (Index row = 0; row < std::ssize(links.relations); ++row) {
     const Id relation = links.relations[row];
     if (row == 0 || links.pair(row) != links.pair(row - 1)) rarest.push_back(relation);
@@ -42,8 +42,8 @@ std::vector<Id> rarest_relations(const GraphData& graph) {
 
 }  // namespace
 
-std::vector<Id> pair_places(const GraphData& graph) {
-  std::vector<Id> places;
+Array<Id> pair_places(const GraphData& graph) {
+  Array<Id> places;
   Pair last;
   for (Id row : graph.link_rows()) {
     const Pair pair = graph.links.pair(row);
@@ -53,15 +53,15 @@ std::vector<Id> pair_places(const GraphData& graph) {
   return places;
 }
 
-std::vector<float> event_ages(const GraphData& graph) {
+Array<float> event_ages(const GraphData& graph) {
   if (!graph.timed()) return {};
-  std::vector<std::pair<double, Id>> events;
+  Array<std::pair<double, Id>> events;
   events.reserve(graph.link_count());
   for (Id row : graph.link_rows()) {
     if (graph.is_event(row)) events.emplace_back(graph.links.times[row], row);
   }
   std::ranges::sort(events, std::greater());
-  std::vector<float> ages(graph.links.size());
+  Array<float> ages(graph.links.size());
   for (std::size_t k = 0, later = 0; k < events.size(); ++k) {
     if (events[k].first != events[later].first) later = k;
     ages[events[k].second] = static_cast<float>(later) / static_cast<float>(events.size());
@@ -72,11 +72,11 @@ std::vector<float> event_ages(const GraphData& graph) {
 GraphData pair_view(const GraphData& graph) {
   if (graph.plain()) return graph;
   const LinkTable& links = graph.links;
-  const std::vector<float> ages = event_ages(graph);
-  const std::vector<double> units = weight_units(graph);
-  std::vector<Pair> pairs;
-  std::vector<float> weights;
-  std::vector<bool> hidden;
+  const Array<float> ages = event_ages(graph);
+  const Array<double> units = weight_units(graph);
+  Array<Pair> pairs;
+  Array<float> weights;
+  Array<bool> hidden;
   for (Index row = 0; row < links.size();) {
     const Pair pair = pairs.emplace_back(links.pair(row));
     double sum = 0;
@@ -93,7 +93,7 @@ GraphData pair_view(const GraphData& graph) {
   }
   GraphData view = graph;
   view.links = {std::move(pairs), std::move(weights), rarest_relations(graph)};
-  view.hidden = graph.hidden.empty() ? std::vector<bool>() : std::move(hidden);
+  view.hidden = graph.hidden.empty() ? Array<bool>() : std::move(hidden);
   for (Relation& relation : view.schema.relations) relation.directed = false;
   return view;
 }

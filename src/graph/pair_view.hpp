@@ -18,10 +18,10 @@ GraphPtr pair_view(const GraphPtr& graph);
 inline float event_decay(float age) { return std::exp2(-4 * age); }
 
 /// For each row that is not hidden, the place of its pair among the view's rows that are not.
-std::vector<Id> pair_places(const GraphData& graph);
+Array<Id> pair_places(const GraphData& graph);
 
 /// For each row of a timed graph that is not hidden, the share of the events that are later. A
 /// row that is no event has 0.
-std::vector<float> event_ages(const GraphData& graph);
+Array<float> event_ages(const GraphData& graph);
 
 }  // namespace graphkeel

@@ -40,7 +40,7 @@ double normality(std::span<const float> sorted, float threshold) {
 
 /// The threshold under which the column looks most normal; 0 unless that is a clear gain.
 float best_threshold(std::span<const float> sorted, double min_gain) {
-  std::vector<float> sizes;
+  Array<float> sizes;
   for (float value : sorted) {
     if (value != 0) sizes.push_back(std::abs(value));
   }
@@ -58,14 +58,14 @@ float best_threshold(std::span<const float> sorted, double min_gain) {
 
 }  // namespace
 
-RobustScale RobustScale::fit(std::vector<float> values, const RobustScaleConfig& config) {
+RobustScale RobustScale::fit(Array<float> values, const RobustScaleConfig& config) {
   if (values.empty()) return {};
   std::ranges::sort(values);
   const float threshold = best_threshold(values, config.min_gain);
   const double median = compressed(quantile(values, 0.5), threshold);
 
   // The median deviation, without the values that equal the median, which may be most.
-  std::vector<double> deviations;
+  Array<double> deviations;
   for (float value : values) {
     if (const double away = std::abs(compressed(value, threshold) - median); away > 0)
       deviations.push_back(away);

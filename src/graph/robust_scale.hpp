@@ -1,7 +1,7 @@
 // Standardising a numeric column so that neither outliers nor a heavy tail erase the rest.
 #pragma once
 
-#include <vector>
+#include "core/array.hpp"
 
 namespace graphkeel {
 
@@ -14,7 +14,7 @@ struct RobustScaleConfig {
 /// asinh(x / threshold), which is logarithmic beyond the threshold; otherwise it is x.
 struct RobustScale {
   /// The mean and the spread are those of the values that are no outliers.
-  static RobustScale fit(std::vector<float> values, const RobustScaleConfig& config = {});
+  static RobustScale fit(Array<float> values, const RobustScaleConfig& config = {});
 
   float standardised(float value) const;
   float in_own_units(float standardised) const;

@@ -19,15 +19,15 @@ struct Rows {
   }
 
   LinkQuery query;
-  Index positives = 0;               ///< the first rows
-  std::vector<Id> nodes = {};        ///< the answer of each row
-  std::vector<double> weights = {};  ///< 1 / the chance of being sampled; 1 for a positive
-  std::vector<bool> listed = {};     ///< whether the shortlist of the query has it
+  Index positives = 0;         ///< the first rows
+  Array<Id> nodes = {};        ///< the answer of each row
+  Array<double> weights = {};  ///< 1 / the chance of being sampled; 1 for a positive
+  Array<bool> listed = {};     ///< whether the shortlist of the query has it
 };
 
 /// The links of all rows, one query after another.
-inline std::vector<Pair> pairs_of(std::span<const Rows> queries) {
-  std::vector<Pair> pairs;
+inline Array<Pair> pairs_of(std::span<const Rows> queries) {
+  Array<Pair> pairs;
   for (const Rows& rows : queries) {
     for (Index row = 0; row < rows.size(); ++row) pairs.push_back(rows.pair(row));
   }

@@ -11,8 +11,7 @@ namespace graphkeel {
 namespace {
 
 /// About this share of the links, and at most about `most`. Those of one pair go together.
-std::vector<Triple> sample_pairs(std::vector<Triple> links, double share, Index most,
-                                 Random& random) {
+Array<Triple> sample_pairs(Array<Triple> links, double share, Index most, Random& random) {
   share = std::min(share, static_cast<double>(most) / (static_cast<double>(links.size()) + 1));
   const CounterRng draws = {random.word()};
   std::erase_if(links, [&](Triple link) {
@@ -22,16 +21,16 @@ std::vector<Triple> sample_pairs(std::vector<Triple> links, double share, Index 
   return links;
 }
 
-std::vector<Triple> hide_test(GraphData& graph, double window_share, Random& random,
-                              const SplitConfig& config) {
+Array<Triple> hide_test(GraphData& graph, double window_share, Random& random,
+                        const SplitConfig& config) {
   if (!graph.timed()) {
     const double most = static_cast<double>(config.max_test_links) /
                         static_cast<double>(std::max<Index>(graph.link_count(), 1));
     return split_triples(graph, std::min(config.test_share * config.fold_share, most), random);
   }
   GraphData past = graph;
-  const std::vector<Triple> window = split_events(past, window_share, random);
-  std::vector<Triple> test =
+  const Array<Triple> window = split_events(past, window_share, random);
+  Array<Triple> test =
       sample_pairs(absent_from(past, window), config.test_share, config.max_test_links, random);
   for (const Triple link : test) hide_links(graph, rows_of(graph, link));
   hide_links(graph, untimed_spellings(graph, test, random));
@@ -42,12 +41,12 @@ std::vector<Triple> hide_test(GraphData& graph, double window_share, Random& ran
 void hide_new_nodes(GraphData& graph, double share, Fold& fold, Random& random,
                     const SplitConfig& config) {
   if (graph.attributes.count() == 0) return;
-  std::vector<std::uint8_t> flags(graph.size());
+  Array<std::uint8_t> flags(graph.size());
   for (Id row : graph.link_rows()) {
     const auto [a, b] = graph.links.ends[row];
     if (!graph.is_event(row)) flags[a] = flags[b] = 1;
   }
-  std::vector<Id> nodes = all_ids(graph.size());
+  Array<Id> nodes = all_ids(graph.size());
   std::erase_if(nodes,
                 [&](Id node) { return flags[node] == 0 || !graph.attributes.describes(node); });
   const auto count = static_cast<Index>(share * static_cast<double>(nodes.size()));
@@ -57,7 +56,7 @@ void hide_new_nodes(GraphData& graph, double share, Fold& fold, Random& random,
     return std::ranges::binary_search(fold.new_nodes, graph.links.ends[row].first) +
            std::ranges::binary_search(fold.new_nodes, graph.links.ends[row].second);
   };
-  std::vector<Id> rows = graph.link_rows();
+  Array<Id> rows = graph.link_rows();
   std::erase_if(rows, [&](Id row) { return new_ends(row) == 0; });
   hide_links(graph, rows);
   std::erase_if(rows, [&](Id row) { return graph.is_event(row) || new_ends(row) == 2; });
@@ -65,8 +64,8 @@ void hide_new_nodes(GraphData& graph, double share, Fold& fold, Random& random,
 }
 
 /// Hides this share of the links of a graph with one relation, and returns them.
-std::vector<Triple> split_pairs(GraphData& graph, double share, Random& random) {
-  const std::vector<Id> rows = graph.link_rows();
+Array<Triple> split_pairs(GraphData& graph, double share, Random& random) {
+  const Array<Id> rows = graph.link_rows();
   const HiddenLinks hidden = split_links(graph, rows, std::llround(share * std::ssize(rows)),
                                          random, ValidationConfig().one_way_share);
   hide_links(graph, hidden.rows);
@@ -76,7 +75,7 @@ std::vector<Triple> split_pairs(GraphData& graph, double share, Random& random) 
 /// A node that hiding leaves without links must have lost one, which gives that link away. So each
 /// such hidden link gets a non-link of the same node.
 void match_negatives(const GraphData& graph, LabelledPairs& cases) {
-  const std::vector<std::uint8_t> linked = linked_nodes(graph);
+  const Array<std::uint8_t> linked = linked_nodes(graph);
   for (std::size_t k = 0; k < std::min(cases.positives.size(), cases.negatives.size()); ++k) {
     const Pair link = graph.as_given(cases.positives[k]);
     Pair other = graph.as_given(cases.negatives[k]);
@@ -96,11 +95,11 @@ Fold with_links(Fold fold) {
   fold.graph = view_of(*fold.graph);
   if (fold.held.links.empty()) return fold;
   const GraphData& graph = *fold.graph;
-  std::vector<Pair> links = fold.held.links.positives;
+  Array<Pair> links = fold.held.links.positives;
   if (!graph.timed()) {
     match_negatives(graph, fold.held.links);
   } else if (!fold.held.link_rows.empty()) {  // of which those are only a sample
-    const std::vector<std::uint8_t> exists = predictable_nodes(graph);
+    const Array<std::uint8_t> exists = predictable_nodes(graph);
     links = picked(graph.links.ends, fold.held.link_rows);
     std::erase_if(links, [&](Pair link) { return !exists[link.first] || !exists[link.second]; });
   }
@@ -115,10 +114,10 @@ std::vector<TestHalf> TestHalf::of(const Fold& fold, bool cross_fitted) {
   constexpr Index kPlenty = 1000;  // cases, beside which the other half would add little
   const GraphData& graph = *fold.graph;
   // Each source joins the half that has fewer links so far.
-  std::vector<std::uint8_t> halves(graph.size());
+  Array<std::uint8_t> halves(graph.size());
   const CounterRng coins{0, stream_key("test halves")};
   for (Id node = 0; node < graph.size(); ++node) halves[node] = coins(node).v[0] % 2;
-  std::vector<bool> placed(graph.size());
+  Array<bool> placed(graph.size());
   Index sizes[] = {0, 0};
   for (const Pair link : fold.held.links.positives) {
     const Id source = graph.as_given(link).first;

@@ -62,7 +62,7 @@ class Split {
   const Fold& tune() const { return tune_; }
   /// Links that no fold has, in any spelling, shown or hidden. Of a graph with events, they are
   /// events of the latest window. It is empty for a TestHalf.
-  const std::vector<Triple>& test() const { return test_; }
+  const Array<Triple>& test() const { return test_; }
   /// All of `graph` but the links of a few new nodes, to see how the final scores are distributed.
   Fold whole(const GraphPtr& graph) const;
 
@@ -76,7 +76,7 @@ class Split {
   double window_share_;  // of the events
   GraphPtr rest_;        // what the folds are drawn from
   Fold tune_;
-  std::vector<Triple> test_;
+  Array<Triple> test_;
 };
 
 }  // namespace graphkeel

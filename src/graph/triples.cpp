@@ -23,8 +23,8 @@ NodeType type_after(const Schema& schema, Step step) {
   return type_before(schema, step_back(schema, step));
 }
 
-std::vector<Step> steps_of(const Schema& schema) {
-  std::vector<Step> steps = all_ids(2 * std::ssize(schema.relations));
+Array<Step> steps_of(const Schema& schema) {
+  Array<Step> steps = all_ids(2 * std::ssize(schema.relations));
   std::erase_if(steps, [&](Step step) {
     return is_incoming(step) && !schema.relations[relation_in(step)].oriented();
   });
@@ -38,15 +38,15 @@ Triple triple_at(const GraphData& graph, Index row) {
           turned ? ends.first : ends.second};
 }
 
-std::vector<Triple> triples_at(const GraphData& graph, std::span<const Id> rows) {
-  std::vector<Triple> triples;
+Array<Triple> triples_at(const GraphData& graph, std::span<const Id> rows) {
+  Array<Triple> triples;
   for (Id row : rows) triples.push_back(triple_at(graph, row));
   std::ranges::sort(triples);
   triples.erase(std::unique(triples.begin(), triples.end()), triples.end());
   return triples;
 }
 
-std::vector<Triple> distinct_links(const GraphData& graph, std::vector<Triple> triples) {
+Array<Triple> distinct_links(const GraphData& graph, Array<Triple> triples) {
   std::erase_if(triples, [&](Triple& triple) {
     const Relation& relation = graph.schema.relations[triple.relation];
     if (!relation.oriented() && triple.source > triple.target)
@@ -59,9 +59,9 @@ std::vector<Triple> distinct_links(const GraphData& graph, std::vector<Triple> t
   return triples;
 }
 
-std::vector<Id> rows_of(const GraphData& graph, Triple triple) {
+Array<Id> rows_of(const GraphData& graph, Triple triple) {
   const bool oriented = graph.schema.relations[triple.relation].oriented();
-  std::vector<Id> rows;
+  Array<Id> rows;
   for (auto [row, last] = graph.links.rows_between({triple.source, triple.target}); row < last;
        ++row) {
     const Triple found = triple_at(graph, row);
@@ -71,10 +71,10 @@ std::vector<Id> rows_of(const GraphData& graph, Triple triple) {
   return rows;
 }
 
-std::vector<double> returned_shares(const GraphData& graph) {
+Array<double> returned_shares(const GraphData& graph) {
   const LinkTable& links = graph.links;
-  std::vector<double> returned(graph.schema.relations.size());
-  std::vector<double> counts(returned.size());
+  Array<double> returned(graph.schema.relations.size());
+  Array<double> counts(returned.size());
   Id last = kNone;
   for (Id row : graph.link_rows()) {
     const bool alike = last != kNone && links.relation(last) == links.relation(row);
@@ -92,7 +92,7 @@ AnswerLists::AnswerLists(const GraphData& graph)
 
 AnswerLists::AnswerLists(const GraphData& graph, std::span<const Triple> distinct)
     : firsts_(graph.size() + 1) {
-  std::vector<std::pair<LinkQuery, Id>> entries;
+  Array<std::pair<LinkQuery, Id>> entries;
   entries.reserve(2 * distinct.size());
   for (const auto [source, relation, target] : distinct) {
     entries.push_back({{source, step_from(graph.schema, relation, LinkEnd::source)}, target});
@@ -130,7 +130,7 @@ Csr AnswerLists::of_step(Step step) const {
 
 GraphData relation_view(const GraphData& graph, Id relation) {
   const Relation& own = graph.schema.relations[relation];
-  std::vector<Id> rows = graph.link_rows();
+  Array<Id> rows = graph.link_rows();
   std::erase_if(rows, [&](Id row) { return graph.links.relation(row) != relation; });
   GraphData view{
       .nodes = graph.nodes, .links = graph.links.rows_at(rows), .reading = graph.reading};
@@ -139,7 +139,7 @@ GraphData relation_view(const GraphData& graph, Id relation) {
   if (std::ranges::count(view.links.weights, 1.0F) == view.links.size()) view.links.weights = {};
   view.attributes.values = view.labels.of_node = Csr::from_cells(graph.size(), 0, {});
   if (own.source_type != own.target_type) {
-    std::vector<NodeType> sides(graph.size());
+    Array<NodeType> sides(graph.size());
     for (Id node = 0; node < graph.size(); ++node)
       sides[node] = graph.type_of(node) == own.target_type ? 1 : 0;
     view.node_type = std::move(sides);

@@ -27,7 +27,7 @@ Step step_back(const Schema& schema, Step step);
 NodeType type_before(const Schema& schema, Step step);
 NodeType type_after(const Schema& schema, Step step);
 /// Those that the schema has, ascending.
-std::vector<Step> steps_of(const Schema& schema);
+Array<Step> steps_of(const Schema& schema);
 
 /// Which nodes does `node` reach by `step`?
 struct LinkQuery {
@@ -49,15 +49,15 @@ inline bool is_timed(const GraphData& graph, Id relation) {
 /// From its source, whichever end a row without direction stores first.
 Triple triple_at(const GraphData& graph, Index row);
 /// The distinct triples of these rows, ascending.
-std::vector<Triple> triples_at(const GraphData& graph, std::span<const Id> rows);
+Array<Triple> triples_at(const GraphData& graph, std::span<const Id> rows);
 /// Those of `triples` that the graph could have, each once and ascending. One without a direction
 /// has the lower number first.
-std::vector<Triple> distinct_links(const GraphData& graph, std::vector<Triple> triples);
+Array<Triple> distinct_links(const GraphData& graph, Array<Triple> triples);
 /// Its rows that are not hidden.
-std::vector<Id> rows_of(const GraphData& graph, Triple triple);
+Array<Id> rows_of(const GraphData& graph, Triple triple);
 
 /// Of each relation's links, the share whose reverse is one too; 1 if it has no direction.
-std::vector<double> returned_shares(const GraphData& graph);
+Array<double> returned_shares(const GraphData& graph);
 /// From this share on, a relation is learned as symmetric.
 constexpr double kSymmetricShare = 0.8;
 
@@ -70,7 +70,7 @@ class AnswerLists {
 
   /// The lists ascend by query, and each by node.
   Id size() const { return static_cast<Id>(queries_.size()); }
-  const std::vector<LinkQuery>& queries() const { return queries_; }
+  const Array<LinkQuery>& queries() const { return queries_; }
   LinkQuery query(Id list) const { return queries_[list]; }
   std::span<const Id> answers(Id list) const {
     return std::span(answers_).subspan(starts_[list], starts_[list + 1] - starts_[list]);
@@ -93,10 +93,10 @@ class AnswerLists {
   Csr of_step(Step step) const;
 
  private:
-  std::vector<Id> firsts_;  // a node each, and one more
-  std::vector<LinkQuery> queries_;
-  std::vector<Index> starts_;  // a list each, and one more
-  std::vector<Id> answers_;
+  Array<Id> firsts_;  // a node each, and one more
+  Array<LinkQuery> queries_;
+  Array<Index> starts_;  // a list each, and one more
+  Array<Id> answers_;
 };
 
 /// One relation as a plain or bipartite graph on the same nodes, without attributes or labels.

@@ -8,8 +8,8 @@
 namespace graphkeel {
 namespace {
 
-std::vector<Triple> saved_triples(const Tensors& saved, const GraphData& graph) {
-  std::vector<Triple> links;
+Array<Triple> saved_triples(const Tensors& saved, const GraphData& graph) {
+  Array<Triple> links;
   if (saved.all().empty()) return links;
   const SharedArray<Pair> ends = saved.pairs("ends", graph.size(), graph.size());
   for (Id relation : saved.span<Id>("relations", std::ssize(ends))) {
@@ -25,8 +25,8 @@ std::vector<Triple> saved_triples(const Tensors& saved, const GraphData& graph) 
 Tensors triple_tensors(std::span<const Triple> links) {
   Tensors saved;
   if (links.empty()) return saved;
-  std::vector<Pair> ends;
-  std::vector<Id> relations;
+  Array<Pair> ends;
+  Array<Id> relations;
   for (const auto [source, relation, target] : links) {
     ends.push_back({source, target});
     relations.push_back(relation);
@@ -59,8 +59,8 @@ Tensors by_id_tensors(const Verdicts::ById& verdicts) {
   Tensors saved;
   if (verdicts.empty()) return saved;
   std::string text;
-  std::vector<Index> lengths;
-  std::vector<std::uint8_t> is_true;
+  Array<Index> lengths;
+  Array<std::uint8_t> is_true;
   for (const auto& [ids, verdict] : verdicts) {
     for (const std::string& id : ids) {
       text += id;
@@ -139,7 +139,7 @@ Verdicts Verdicts::updated_by(const Verdicts& newer) const {
 
 Verdicts Verdicts::within(const GraphData& graph) const {
   Verdicts present{confirmed, rejected};
-  for (std::vector<Triple>* links : {&present.confirmed, &present.rejected})
+  for (Array<Triple>* links : {&present.confirmed, &present.rejected})
     std::erase_if(*links, [&](Triple link) { return rows_of(graph, link).empty(); });
   return present;
 }
@@ -158,7 +158,7 @@ Triple canonical(const GraphData& graph, Triple link) {
 }
 
 GraphData without_links(const GraphData& graph, std::span<const Triple> ascending) {
-  std::vector<Id> rows = graph.link_rows();
+  Array<Id> rows = graph.link_rows();
   std::erase_if(
       rows, [&](Id row) { return std::ranges::binary_search(ascending, triple_at(graph, row)); });
   GraphData rest = graph;

@@ -30,8 +30,8 @@ struct Verdicts {
   /// Those on links that the graph has.
   Verdicts within(const GraphData& graph) const;
 
-  std::vector<Triple> confirmed;
-  std::vector<Triple> rejected;
+  Array<Triple> confirmed;
+  Array<Triple> rejected;
   /// Carried verdicts that name a node or relation that the graph lacks. A later graph may have it.
   ById unmatched = {};
 };

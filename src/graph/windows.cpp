@@ -8,7 +8,7 @@ double window_share(const GraphData& graph, Index least_events) {
   constexpr double kUsual = 0.15;
   constexpr double kMost = 0.4;
   if (graph.horizon == 0) return kUsual;
-  std::vector<double> times;
+  Array<double> times;
   for (Id row : graph.link_rows()) {
     if (graph.is_event(row)) times.push_back(graph.links.time(row));
   }

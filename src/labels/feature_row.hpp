@@ -33,7 +33,7 @@ class FeatureRow {
 
   const Attributes& attributes_;
   Index features_;
-  std::vector<float> row_;
+  Array<float> row_;
   Id node_ = kNone;
 };
 

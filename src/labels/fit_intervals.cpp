@@ -9,7 +9,7 @@ namespace graphkeel {
 FittedIntervals fit_intervals(const QuantityScale& scale, const MemberInputs& inputs,
                               const TunedQuantities& tuned) {
   constexpr Index kMinCases = 200;  // for intervals to differ in width
-  const std::vector<Id>& tune = inputs.rows.tune;
+  const Array<Id>& tune = inputs.rows.tune;
   const Index count = std::ssize(tune);
   LabelledRows rows = inputs.labelled();
   Matrix sizes(rows.targets.rows, 1);
@@ -34,12 +34,12 @@ FittedIntervals fit_intervals(const QuantityScale& scale, const MemberInputs& in
   const auto spread_at = [&](Index i) { return std::max(spread.margins[0][i], least); };
   const CrossFit& parts = inputs.rows.parts;
   const auto residuals_of = [&](Index view) {
-    std::vector<float> residuals;
+    Array<float> residuals;
     for (Id i : parts.rows_of(view, count))
       residuals.push_back((tuned.truth[i] - tuned.scores[view](i, 0)) / spread_at(i));
     return Residuals(std::move(residuals));
   };
-  std::vector<float> cold_residuals(count);
+  Array<float> cold_residuals(count);
   for (Index i = 0; i < count; ++i) cold_residuals[i] = tuned.truth[i] - tuned.cold_scores(i, 0);
   FittedIntervals fitted{{scale, std::move(spread.forest), least, residuals_of(parts.views() - 1),
                           Residuals(std::move(cold_residuals))}};

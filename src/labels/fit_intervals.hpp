@@ -6,7 +6,7 @@ namespace graphkeel {
 
 /// The tune rows' values and predictions, on the quantity's scale.
 struct TunedQuantities {
-  std::vector<float> truth;
+  Array<float> truth;
   std::vector<Matrix> scores;  ///< for each view
   Matrix cold_scores;          ///< from a node's own attributes alone
 };

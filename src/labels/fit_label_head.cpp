@@ -14,7 +14,7 @@
 namespace graphkeel {
 namespace {
 
-std::vector<Id> all_but(std::vector<Id> nodes, std::vector<Id> left_out) {
+Array<Id> all_but(Array<Id> nodes, Array<Id> left_out) {
   std::ranges::sort(left_out);
   std::erase_if(nodes, [&](Id node) { return std::ranges::binary_search(left_out, node); });
   return nodes;
@@ -23,7 +23,7 @@ std::vector<Id> all_but(std::vector<Id> nodes, std::vector<Id> left_out) {
 /// Fits one LabelHead. `held` has first the nodes whose labels the graph has, then `val` nodes.
 class HeadFitter {
  public:
-  HeadFitter(const LabelHeadInputs& inputs, std::vector<Id> held, const QuantityScale* scale,
+  HeadFitter(const LabelHeadInputs& inputs, Array<Id> held, const QuantityScale* scale,
              const Context& context, const LabelHeadConfig& config)
       : inputs_(inputs),
         context_(context),
@@ -42,7 +42,7 @@ class HeadFitter {
     set_tune_nodes(held_);
   }
 
-  const std::vector<Id>& tune_nodes() const { return tune_nodes_; }
+  const Array<Id>& tune_nodes() const { return tune_nodes_; }
 
   /// Whether the first stage leaves next to nothing to gain.
   bool first_stage_suffices() const {
@@ -59,7 +59,7 @@ class HeadFitter {
 
   /// The commonest `featured` outputs get features and boosted trees of their own.
   FittedLabelHead with_members(Index featured) {
-    std::vector<Id> outputs;
+    Array<Id> outputs;
     for (const Scored& output : best_of(prior_, featured)) outputs.push_back(output.id);
     std::ranges::sort(outputs);
     LabelFeatures& features = head_.features.emplace(
@@ -106,7 +106,7 @@ class HeadFitter {
     std::vector<Matrix> answers = blend();
     if (scale_ != nullptr) answers = add_intervals(training, std::move(answers));
 
-    const std::vector<float> whole_prior = targets_.means(labelled_nodes(graph_));
+    const Array<float> whole_prior = targets_.means(labelled_nodes(graph_));
     training.prior = whole_prior;
     context_.for_each(std::ssize(head_.members), 1, [&](Index m) {
       std::unique_ptr<Member>& member = head_.members[m];
@@ -120,7 +120,7 @@ class HeadFitter {
   }
 
  private:
-  void set_tune_nodes(std::vector<Id> nodes) {
+  void set_tune_nodes(Array<Id> nodes) {
     tune_nodes_ = std::move(nodes);
     truth_ = targets_.of(tune_nodes_, all_ids(targets_.outputs()));
   }
@@ -133,22 +133,22 @@ class HeadFitter {
     if (first.components.rows == 0 || view == parts_.views() - 1)
       return loss_.scores_over(first.answers, prior_);
     const Labels& labels = inputs_.known.labels;
-    const std::vector<float> mix =
+    const Array<float> mix =
         fit_label_mix(first.components, labels, held_, parts_.rows_of(view, std::ssize(held_)));
     return loss_.scores_over(mixed_probabilities(first.components, labels, mix, context_), prior_);
   }
 
   /// The score of each output's mean, over all the labels that a view has.
-  std::vector<float> shares_of(Index view) const {
-    std::vector<Id> nodes = picked(held_, parts_.rows_of(view, std::ssize(held_)));
+  Array<float> shares_of(Index view) const {
+    Array<Id> nodes = picked(held_, parts_.rows_of(view, std::ssize(held_)));
     nodes.insert(nodes.end(), trained_.begin(), trained_.end());
-    std::vector<float> shares = targets_.means(nodes);
+    Array<float> shares = targets_.means(nodes);
     for (float& share : shares) share = loss_.prior_score(share);
     return shares;
   }
 
   Matrix base_of(Index view) const {
-    const std::vector<float> shares = shares_of(view);
+    const Array<float> shares = shares_of(view);
     Matrix base(truth_.rows(), truth_.cols());
     for (Index i = 0; i < base.rows(); ++i) std::ranges::copy(shares, base.row(i));
     return base;
@@ -167,10 +167,10 @@ class HeadFitter {
   }
 
   /// As MemberInputs::gains.
-  std::vector<double> gains_of(ConstView scores, std::span<const Id> rows) const {
-    std::vector<double> gains(parts_.views());
+  Array<double> gains_of(ConstView scores, std::span<const Id> rows) const {
+    Array<double> gains(parts_.views());
     context_.for_each(parts_.views(), 1, [&](Index view) {
-      std::vector<Id> seen(rows.begin(), rows.end());
+      Array<Id> seen(rows.begin(), rows.end());
       std::erase_if(seen, [&](Id row) { return parts_.hides(view, row); });
       const Matrix base = base_of(view);
       gains[view] =
@@ -212,7 +212,7 @@ class HeadFitter {
   }
 
   std::vector<Matrix> add_intervals(const MemberInputs& training, std::vector<Matrix> scores) {
-    std::vector<float> truth = picked(inputs_.known.quantity, tune_nodes_);
+    Array<float> truth = picked(inputs_.known.quantity, tune_nodes_);
     for (float& value : truth) value = scale_->score_of(value);
     FittedIntervals fitted = fit_intervals(
         *scale_, training, {std::move(truth), std::move(scores), std::move(cold_scores_)});
@@ -232,12 +232,12 @@ class HeadFitter {
   const LabelLoss& loss_;
   const QuantityScale* scale_;  // null for classes
   NodeTargets targets_;
-  std::vector<Id> held_;
+  Array<Id> held_;
   CrossFit parts_;
-  std::vector<Id> trained_;   // the other labelled nodes
-  std::vector<float> prior_;  // their means
+  Array<Id> trained_;   // the other labelled nodes
+  Array<float> prior_;  // their means
   LabelHead head_;
-  std::vector<Id> tune_nodes_;                      // the held ones first
+  Array<Id> tune_nodes_;                            // the held ones first
   Matrix truth_;                                    // of those
   std::vector<Matrix> first_scores_;                // of the held nodes, for each view
   std::vector<std::vector<Matrix>> member_scores_;  // as Member::fit() gave them
@@ -256,16 +256,15 @@ bool answers_better(ConstView own, ConstView other, std::span<const float> truth
 
 /// No first stage trains on a quantity, so its held nodes are drawn here: a fifth, or of a few up
 /// to a third, unless a split has enough.
-std::vector<Id> held_quantities(const LabelHeadInputs& inputs) {
+Array<Id> held_quantities(const LabelHeadInputs& inputs) {
   constexpr Index kFew = 10;
   const Index most = LabelSplitConfig::max_tune(1);
   Random random(inputs.seed, "held quantities");
-  std::vector<Id> given = sample(labelled_nodes(inputs.known, SplitPart::val), most, random);
+  Array<Id> given = sample(labelled_nodes(inputs.known, SplitPart::val), most, random);
   if (std::ssize(given) >= kFew) return given;
-  const std::vector<Id> all = labelled_nodes(inputs.graph);
+  const Array<Id> all = labelled_nodes(inputs.graph);
   const Index count = std::ssize(all);
-  std::vector<Id> held =
-      sample(all, std::clamp(count / 5, std::min(count / 3, 3 * kFew), most), random);
+  Array<Id> held = sample(all, std::clamp(count / 5, std::min(count / 3, 3 * kFew), most), random);
   held.insert(held.end(), given.begin(), given.end());
   return held;
 }
@@ -274,7 +273,7 @@ std::vector<Id> held_quantities(const LabelHeadInputs& inputs) {
 FittedLabelHead fit_quantity(const LabelHeadInputs& inputs, const Context& context,
                              const LabelHeadConfig& config) {
   const GraphData& graph = inputs.graph;
-  const std::vector<Id> held = held_quantities(inputs);
+  const Array<Id> held = held_quantities(inputs);
   const std::vector<QuantityScale> scales =
       QuantityScale::candidates(picked(graph.quantity, all_but(labelled_nodes(graph), held)),
                                 picked(inputs.known.quantity, held));
@@ -284,7 +283,7 @@ FittedLabelHead fit_quantity(const LabelHeadInputs& inputs, const Context& conte
     FittedLabelHead fitted = fitter.with_members(1);
     const CrossFit& parts = best.held.parts;
     for (Index view = 0; view < parts.views(); ++view) {
-      const std::vector<Id> rows = parts.rows_of(view, std::ssize(fitter.tune_nodes()));
+      const Array<Id> rows = parts.rows_of(view, std::ssize(fitter.tune_nodes()));
       if (!answers_better(gather_rows(fitted.held.views[view], rows),
                           gather_rows(best.held.views[view], rows),
                           picked(inputs.known.quantity, picked(fitter.tune_nodes(), rows))))
@@ -312,16 +311,16 @@ Matrix HeldAnswers::answers() const {
 
 // A view that lacks many nodes of a label expects few of it, so ranking the parts' probabilities
 // together would score below chance. Each view's median is taken off, which no label enters.
-std::vector<float> HeldAnswers::ranking_scores(Id label) const {
+Array<float> HeldAnswers::ranking_scores(Id label) const {
   const Index count = std::ssize(nodes);
-  std::vector<float> scores(count);
+  Array<float> scores(count);
   for (Index part = 0; part < parts.parts; ++part) {
-    std::vector<float> odds(count);
+    Array<float> odds(count);
     for (Index i = 0; i < count; ++i) {
       const double chance = views[part](i, label);
       odds[i] = static_cast<float>(std::log((chance + 1e-30) / (1 - chance + 1e-8)));
     }
-    std::vector<float> sorted = odds;
+    Array<float> sorted = odds;
     std::ranges::nth_element(sorted, sorted.begin() + count / 2);
     for (Index i = part; i < count; i += parts.parts) scores[i] = odds[i] - sorted[count / 2];
   }

@@ -29,7 +29,7 @@ constexpr Index kMinMemberLabels = 20;
 
 /// Labelled nodes that the first stage never trained on, in random order, with its answers.
 struct FirstStageAnswers {
-  std::vector<Id> nodes;
+  Array<Id> nodes;
   ConstView answers = {};     ///< nodes x labels
   ConstView components = {};  ///< FittedPredictor::label_components(), if it has any
   ConstView cold = {};        ///< FittedPredictor::cold_label_probabilities(), if it has any
@@ -52,11 +52,11 @@ struct LabelHeadInputs {
 /// Answers about labelled nodes that no fitted weight and no choice has seen the labels of.
 struct HeldAnswers {
   /// For each node, its log odds of a label, in a form that can be ranked.
-  std::vector<float> ranking_scores(Id label) const;
+  Array<float> ranking_scores(Id label) const;
   /// A row for each node, as LabelHead::answers() has them.
   Matrix answers() const;
 
-  std::vector<Id> nodes;
+  Array<Id> nodes;
   CrossFit parts = {};
   std::vector<Matrix> views = {};  ///< each one's answers, whose first rows are for `nodes`
 };

@@ -26,7 +26,7 @@ Matrix spread_components(const GraphData& graph, const Context& context) {
   if (!own.has_wide()) return {};
   const Matrix components =
       own.component_columns(own.wide_inputs(graph.attributes), context).values;
-  const std::vector<float> ones((kHops + 1) * components.cols(), 1);
+  const Array<float> ones((kHops + 1) * components.cols(), 1);
   Matrix spread(components.rows(), components.cols());
   Matrix spare(components.rows(), components.cols());
   const auto backend = make_cpu_backend(context);
@@ -42,7 +42,7 @@ class LabelOpinions {
       : own_(graph.attributes, context),
         features_(graph, own_, spread_components(graph, context), context, common_paths(graph)),
         labels_(graph.labels.count()) {
-    const std::vector<Id> nodes = labelled_nodes(graph.labels);
+    const Array<Id> nodes = labelled_nodes(graph.labels);
     for (Id first = 0; first < labels_; first += kLabelsAtOnce) {
       context.stop_if_cancelled();
       Matrix targets(std::ssize(nodes), std::min(kLabelsAtOnce, labels_ - first));
@@ -64,7 +64,7 @@ class LabelOpinions {
     for (Index part = 0; part < std::ssize(known_); ++part) {
       const KnownTargets& known = known_[part];
       const FeatureColumns columns = features_.at(nodes, known, rounds_[part]);
-      std::vector<std::vector<Id>> of_label(known.prior.size());
+      std::vector<Array<Id>> of_label(known.prior.size());
       for (Id j = 0; j < std::ssize(columns.features); ++j) {
         const NodeFeature& feature = columns.features[j];
         // Whether these are made depends on the number of labels in the part.
@@ -94,8 +94,8 @@ class LabelOpinions {
   std::vector<FirstRound> rounds_;
 };
 
-std::vector<float> fit_group_weights(const GraphData& graph, std::span<const Id> nodes,
-                                     ConstView opinions) {
+Array<float> fit_group_weights(const GraphData& graph, std::span<const Id> nodes,
+                               ConstView opinions) {
   constexpr Index kMaxRows = 100'000;
   const Index labels = graph.labels.count();
   ConditionalLogit cases(opinions.cols);
@@ -104,7 +104,7 @@ std::vector<float> fit_group_weights(const GraphData& graph, std::span<const Id>
         .add_cases(cases, opinions.slice(i * labels, labels), graph.labels.of_node.row(nodes[i]));
   }
   // With few labels, every group counts a little.
-  std::vector<float> prior(opinions.cols, 0.5F);
+  Array<float> prior(opinions.cols, 0.5F);
   prior[0] = 0;
   return cases.fit(prior, /*l2=*/2);
 }
@@ -114,19 +114,19 @@ std::vector<float> fit_group_weights(const GraphData& graph, std::span<const Id>
 Matrix out_of_fold_probabilities(const GraphData& graph, const Context& context) {
   constexpr Index kBlockRows = 2'000'000;
   const Index labels = graph.labels.count();
-  const std::vector<Id> labelled = labelled_nodes(graph.labels);
+  const Array<Id> labelled = labelled_nodes(graph.labels);
   Matrix logits(std::ssize(labelled), labels);
   if (labelled.empty()) return logits;
   const LabelOpinions opinions(graph, context);
-  std::vector<Id> order = all_ids(std::ssize(labelled));
+  Array<Id> order = all_ids(std::ssize(labelled));
   Random(0, "label audit").shuffle(order);
 
-  std::vector<float> weights;
+  Array<float> weights;
   const Index block = chunk_count(kBlockRows, labels);
   for (Index first = 0; first < logits.rows(); first += block) {
     context.stop_if_cancelled();
     const auto places = std::span(order).subspan(first, std::min(block, logits.rows() - first));
-    const std::vector<Id> nodes = picked(labelled, places);
+    const Array<Id> nodes = picked(labelled, places);
     const Matrix rows = opinions.at(nodes);
     if (first == 0) weights = fit_group_weights(graph, nodes, rows);
     for (Index row = 0; row < rows.rows(); ++row) {

@@ -34,7 +34,7 @@ LabelFeatures LabelFeatures::from(const Tensors& saved, const GraphData& graph) 
       .outputs = saved.has("outputs") ? saved.vector<Id>("outputs") : all_ids(count),
       .folds = saved.span<Id>("folds", 1)[0],
       .keys = split_list(saved.text("features"))};
-  const std::vector<Id>& outputs = features.outputs;
+  const Array<Id>& outputs = features.outputs;
   if (outputs.empty() || outputs[0] < 0 || outputs.back() >= count ||
       std::ranges::adjacent_find(outputs, std::greater_equal()) != outputs.end())
     fail("The tensor 'outputs' does not list labels in order.");
@@ -61,8 +61,8 @@ Tensors LabelFeatures::tensors() const {
   saved.set_text("sources", join(sources, ","));
   saved.set_text("features", join(keys, ","));
   saved.set("outputs", outputs);
-  saved.set("folds", std::vector{folds});
-  std::vector<Id> steps;
+  saved.set("folds", Array{folds});
+  Array<Id> steps;
   for (const auto [first, second] : paths) steps.insert(steps.end(), {first, second});
   if (!steps.empty()) saved.set("paths", std::move(steps));
   for (const auto& [inputs, maps] : first_round)
@@ -77,7 +77,7 @@ void LabelFeatures::for_blocks(const GraphData& graph, const NodeTargets& target
   constexpr Index kMaxCells = 200'000'000;
   const NodeFeatures source(graph, own, embeddings, context, paths, sources);
   const KnownTargets known = targets.known(labelled_nodes(graph), outputs, folds);
-  const std::vector<float> prior = targets.means(known.nodes);
+  const Array<float> prior = targets.means(known.nodes);
   const Index most = chunk_count(kMaxCells, std::ssize(keys) + targets.outputs());
   for (Index first = 0; first < std::ssize(nodes); first += most) {
     context.stop_if_cancelled();

@@ -31,9 +31,9 @@ struct LabelFeatures {
 
   OwnColumns own;
   std::vector<std::string> sources;  ///< of feature_sources()
-  std::vector<Pair> paths;           ///< of relations
+  Array<Pair> paths;                 ///< of relations
   /// Those that have features, regressions and boosted trees of their own, ascending.
-  std::vector<Id> outputs;
+  Array<Id> outputs;
   Id folds;  ///< of KnownTargets
   FirstRound first_round = {};
   std::vector<std::string> keys = {};  ///< of the features

@@ -41,7 +41,7 @@ LabelHead LabelHead::from(const Tensors& saved, const GraphData& graph) {
   const LabelFeatures& features = head.features.emplace(LabelFeatures::from(saved, graph));
   for (const MemberType& type : member_types()) {
     const auto weights =
-        unknown.has(type.name) ? unknown.vector<float>(type.name, 2) : std::vector<float>(2);
+        unknown.has(type.name) ? unknown.vector<float>(type.name, 2) : Array<float>(2);
     unknown.erase(type.name);
     head.weights.members.push_back(weights[0]);
     head.cold_weights.members.push_back(weights[1]);
@@ -64,20 +64,20 @@ LabelHead LabelHead::from(const Tensors& saved, const GraphData& graph) {
 
 Tensors LabelHead::tensors() const {
   Tensors saved = features ? features->tensors() : Tensors();
-  saved.set("trained_nodes", std::vector{trained_nodes});
+  saved.set("trained_nodes", Array{trained_nodes});
   saved.set("shares", shares);
-  saved.set("weights/first_stage", std::vector{weights.first_stage, cold_weights.first_stage});
-  saved.set("weights/shares", std::vector{weights.base, cold_weights.base});
+  saved.set("weights/first_stage", Array{weights.first_stage, cold_weights.first_stage});
+  saved.set("weights/shares", Array{weights.base, cold_weights.base});
   for (std::size_t m = 0; m < members.size(); ++m) {
     if (!members[m]) continue;
     const std::string name = member_types()[m].name;
-    saved.set("weights/" + name, std::vector{weights.members[m], cold_weights.members[m]});
+    saved.set("weights/" + name, Array{weights.members[m], cold_weights.members[m]});
     saved.merge(members[m]->tensors(), name + "/");
   }
   if (intervals) {
     saved.merge(intervals->scale.tensors());
     saved.merge(intervals->spread.tensors(), "spread/");
-    saved.set("least_spread", std::vector{intervals->least_spread});
+    saved.set("least_spread", Array{intervals->least_spread});
     intervals->linked.save(saved, "residuals");
     intervals->unlinked.save(saved, "unlinked_residuals");
   }
@@ -94,8 +94,7 @@ void LabelHead::for_blocks(const GraphData& graph, const Predictor& first_stage,
 
 std::vector<const Stack*> LabelHead::weights_for(const GraphData& graph,
                                                  std::span<const Id> nodes) const {
-  const std::vector<Id> degrees =
-      graph.size() > trained_nodes ? degrees_of(graph) : std::vector<Id>();
+  const Array<Id> degrees = graph.size() > trained_nodes ? degrees_of(graph) : Array<Id>();
   std::vector<const Stack*> stacks;
   for (Id node : nodes)
     stacks.push_back(node >= trained_nodes && degrees[node] == 0 ? &cold_weights : &weights);

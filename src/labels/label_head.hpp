@@ -41,7 +41,7 @@ struct LabelHead {
   std::vector<const Stack*> weights_for(const GraphData& graph, std::span<const Id> nodes) const;
 
   Id trained_nodes;
-  std::vector<float> shares = {};  ///< the base: the score of each output's mean
+  Array<float> shares = {};  ///< the base: the score of each output's mean
   Stack weights = {};
   /// Of a new node without links. It has them yet to come, unlike any that the members have seen,
   /// so its own attributes answer for it.

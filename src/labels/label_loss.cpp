@@ -44,11 +44,10 @@ struct SoftmaxLabelLoss final : LabelLoss {
     return log_sum(scores) - std::inner_product(scores.begin(), scores.end(), truth, 0.0);
   }
 
-  std::vector<float> fit(const std::vector<ConstView>& members, ConstView truth,
-                         std::span<const Id> rows, std::span<const float> prior,
-                         double l2) const override {
+  Array<float> fit(const std::vector<ConstView>& members, ConstView truth, std::span<const Id> rows,
+                   std::span<const float> prior, double l2) const override {
     ConditionalLogit cases(std::ssize(members));
-    std::vector<float> cell(members.size());
+    Array<float> cell(members.size());
     for (Id row : rows) {
       const Index chosen = std::max_element(truth.row(row), truth.row(row + 1)) - truth.row(row);
       cases.add_chosen(cell_of(members, row, chosen, cell));
@@ -82,11 +81,10 @@ struct SigmoidLabelLoss : LabelLoss {
     return sum;
   }
 
-  std::vector<float> fit(const std::vector<ConstView>& members, ConstView truth,
-                         std::span<const Id> rows, std::span<const float> prior,
-                         double l2) const override {
+  Array<float> fit(const std::vector<ConstView>& members, ConstView truth, std::span<const Id> rows,
+                   std::span<const float> prior, double l2) const override {
     ConditionalLogit cases(std::ssize(members));
-    std::vector<float> cell(members.size());
+    Array<float> cell(members.size());
     for (Id row : rows) {
       for (Index k = 0; k < truth.cols; ++k)
         cases.add_binary(cell_of(members, row, k, cell), truth(row, k) > 0);
@@ -128,12 +126,11 @@ struct SquaredLabelLoss final : LabelLoss {
   }
   double optimism(double mean_loss) const override { return 2 * mean_loss; }
 
-  std::vector<float> fit(const std::vector<ConstView>& members, ConstView truth,
-                         std::span<const Id> rows, std::span<const float> prior,
-                         double l2) const override {
+  Array<float> fit(const std::vector<ConstView>& members, ConstView truth, std::span<const Id> rows,
+                   std::span<const float> prior, double l2) const override {
     const std::size_t width = members.size();
-    std::vector<double> gram(width * width);
-    std::vector<double> cross(width);
+    Array<double> gram(width * width);
+    Array<double> cross(width);
     for (std::size_t a = 0; a < width; ++a) {
       gram[a * width + a] = l2;
       cross[a] = l2 * prior[a];
@@ -143,7 +140,7 @@ struct SquaredLabelLoss final : LabelLoss {
           gram[a * width + b] += members[a](row, 0) * members[b](row, 0);
       }
     }
-    const std::vector<double> weights = solve_definite(gram, cross);
+    const Array<double> weights = solve_definite(gram, cross);
     return {weights.begin(), weights.end()};
   }
 
@@ -157,7 +154,7 @@ float bounded_share(float share) { return std::clamp(share, 1e-5F, 1 - 1e-5F); }
 
 Matrix LabelLoss::scores_over(ConstView answers, std::span<const float> prior) const {
   Matrix over = scores(answers);
-  std::vector<float> of_prior(prior.size());
+  Array<float> of_prior(prior.size());
   std::ranges::transform(prior, of_prior.begin(), [&](float mean) { return prior_score(mean); });
   for (Index i = 0; i < over.rows(); ++i)
     std::transform(over.row(i), over.row(i + 1), of_prior.begin(), over.row(i), std::minus());

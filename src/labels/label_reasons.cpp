@@ -22,7 +22,7 @@ Ranking strongest(const SparseSums<float>& credits, Index count) {
 }
 
 /// Shares the credit of a sum among its terms. Terms that nearly cancel get less than their due.
-void share_out(float credit, std::vector<float>& terms) {
+void share_out(float credit, Array<float>& terms) {
   float sum = 0;
   float size = 0;
   for (float term : terms) {
@@ -65,7 +65,7 @@ class HeadCredits {
            SparseSums<float>& credits) const {
     const Id node = block_.nodes[place];
     const auto width = static_cast<Id>(reason_.size());
-    std::vector<float> own(width);
+    Array<float> own(width);
     for (std::size_t m = 0; m < weights.members.size(); ++m) {
       const float weight = sign * weights.members[m];
       if (weight == 0) continue;
@@ -78,7 +78,7 @@ class HeadCredits {
       });
     }
     // A first-round prediction is no reason itself: its inputs are.
-    std::vector<float> terms;
+    Array<float> terms;
     for (Id j : graph_predictions_) {
       const LinearMap& map = features_.first_round.at(kGraphInputs).back();
       terms.assign(graph_columns_.size(), 0);
@@ -116,18 +116,18 @@ class HeadCredits {
   const LabelHead& head_;
   const FeatureBlock& block_;
   const LabelFeatures& features_;
-  std::vector<Id> reason_;             // of each feature
-  std::vector<Id> of_attribute_;       // likewise
-  std::vector<Id> graph_columns_;      // where the first round's inputs are among the features
-  std::vector<Id> graph_predictions_;  // the features that are a ridge's
-  std::vector<Id> wide_predictions_;
+  Array<Id> reason_;             // of each feature
+  Array<Id> of_attribute_;       // likewise
+  Array<Id> graph_columns_;      // where the first round's inputs are among the features
+  Array<Id> graph_predictions_;  // the features that are a ridge's
+  Array<Id> wide_predictions_;
   std::map<std::size_t, WholeScores> whole_;  // by the member's place
 };
 
 /// labels x labels: how much likelier the second is than usual, at a neighbour of the first.
 Matrix label_lifts(const Csr& links, const Csr& labels) {
   Matrix lifts(labels.cols, labels.cols);
-  std::vector<double> ends(labels.cols, 1);
+  Array<double> ends(labels.cols, 1);
   for (Id node = 0; node < links.rows(); ++node) {
     for (Id a : labels.row(node)) {
       for (Id other : links.row(node)) {
@@ -181,7 +181,7 @@ LabelReasons::LabelReasons(const GraphData& graph, const FittedPredictor& first_
     });
     return;
   }
-  std::vector<Id> nodes(answers.size());
+  Array<Id> nodes(answers.size());
   std::ranges::transform(answers, nodes.begin(), &Pair::first);
   const std::vector<const Stack*> weights = head->weights_for(graph, nodes);
   head->for_blocks(graph, first_stage, nodes, context, [&](const FeatureBlock& block) {
@@ -202,9 +202,9 @@ LabelReasons::LabelReasons(const GraphData& graph, const FittedPredictor& first_
   });
 }
 
-std::vector<std::vector<Pair>> telling_neighbours(const GraphView& graph, ConstView predicted,
-                                                  std::span<const Pair> answers, Index count,
-                                                  const Context& context) {
+std::vector<Array<Pair>> telling_neighbours(const GraphView& graph, ConstView predicted,
+                                            std::span<const Pair> answers, Index count,
+                                            const Context& context) {
   const Csr& links = graph.neighbours();
   const Csr& labels = graph.labels.of_node;
   const Matrix lifts = label_lifts(links, labels);
@@ -229,7 +229,7 @@ std::vector<std::vector<Pair>> telling_neighbours(const GraphView& graph, ConstV
     const auto label = static_cast<Id>(best - predicted.row(other));
     return {false, *best * lift(label), {other, label}};
   };
-  std::vector<std::vector<Pair>> telling(answers.size());
+  std::vector<Array<Pair>> telling(answers.size());
   context.for_each(std::ssize(answers), 256, [&](Index i) {
     std::vector<Witness> all;
     for (Id other : links.row(answers[i].first)) {

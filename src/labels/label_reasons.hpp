@@ -22,8 +22,8 @@ struct LabelReasons {
 /// For each answer, the `count` neighbours whose labels speak most for it: by how much likelier the
 /// answer is beside that label, or for a quantity, by how far theirs lies on its side of the mean.
 /// Known labels come first. `predicted` has a row of answers for every node.
-std::vector<std::vector<Pair>> telling_neighbours(const GraphView& graph, ConstView predicted,
-                                                  std::span<const Pair> answers, Index count,
-                                                  const Context& context);
+std::vector<Array<Pair>> telling_neighbours(const GraphView& graph, ConstView predicted,
+                                            std::span<const Pair> answers, Index count,
+                                            const Context& context);
 
 }  // namespace graphkeel

@@ -11,7 +11,7 @@ namespace graphkeel {
 Id rare_label(const Labels& labels) {
   constexpr Index kMinNodes = 10;
   constexpr Index kImbalance = 5;
-  std::vector<Index> holders(labels.count());
+  Array<Index> holders(labels.count());
   for (Id label : labels.of_node.columns) ++holders[label];
   if (!labels.multi && labels.count() == 2) return holders[0] < holders[1] ? 0 : 1;
   Id rarest = kNone;
@@ -49,8 +49,7 @@ Matrix RankedLabel::precision_recall(Index points) const {
 QuantityScores::QuantityScores(std::span<const float> truth, ConstView answers,
                                std::optional<double> trained_mean) {
   const auto count = static_cast<double>(truth.size());
-  const auto [own_mean, standard_error] =
-      mean_and_error(std::vector<double>(truth.begin(), truth.end()));
+  const auto [own_mean, standard_error] = mean_and_error(Array<double>(truth.begin(), truth.end()));
   // The standard error of a few cases is itself uncertain.
   const double reach = (3 + 36 / count) * standard_error;
   const double mean =
@@ -69,7 +68,7 @@ QuantityScores::QuantityScores(std::span<const float> truth, ConstView answers,
 }
 
 std::map<std::string, Matrix> quantity_baselines(const GraphData& graph) {
-  const std::vector<Id> known = labelled_nodes(graph);
+  const Array<Id> known = labelled_nodes(graph);
   double mean = 0;
   for (Id node : known) mean += graph.quantity[node] / static_cast<double>(known.size());
   const Csr links = adjacency(graph);
@@ -93,7 +92,7 @@ std::map<std::string, Matrix> quantity_baselines(const GraphData& graph) {
 Matrix majority_answers(const GraphData& graph) {
   const Labels& labels = graph.labels;
   const auto nodes = static_cast<double>(std::max<std::size_t>(labelled_nodes(labels).size(), 1));
-  std::vector<double> holders(labels.count());
+  Array<double> holders(labels.count());
   for (Id label : labels.of_node.columns) ++holders[label];
   Matrix shares(graph.size(), labels.count());
   for (Id node = 0; node < graph.size(); ++node) {

@@ -31,8 +31,8 @@ struct RankedLabel {
   /// Rows of recall and precision, at about this many points.
   Matrix precision_recall(Index points) const;
 
-  std::vector<float> positives;
-  std::vector<float> negatives;
+  Array<float> positives;
+  Array<float> negatives;
 };
 
 struct QuantityScores {

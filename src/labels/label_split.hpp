@@ -26,13 +26,13 @@ struct LabelSplit {
   LabelSplit(const KnownTargets& known, std::span<const Id> held, Index returned, Index outputs,
              bool is_binary, std::uint64_t seed, const LabelSplitConfig& config = {});
 
-  std::vector<Id> nodes;
+  Array<Id> nodes;
   Index trainable;  ///< the rows below it; the others are the held ones
   std::vector<TreeFold> folds;
-  std::vector<Id> tune;  ///< the rows that some fold watches, the held ones first
-  CrossFit parts;        ///< of those
+  Array<Id> tune;  ///< the rows that some fold watches, the held ones first
+  CrossFit parts;  ///< of those
   /// All that may be trained on in the end; empty if the folds have trained on them.
-  std::vector<Id> refit;
+  Array<Id> refit;
 };
 
 /// How `held` nodes are reported. With many, two parts leave each view enough.

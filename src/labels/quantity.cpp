@@ -15,7 +15,7 @@ namespace {
 bool is_heavy_tailed(std::span<const float> values) {
   const Index n = std::ssize(values);
   const double mean = std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(n);
-  std::vector<double> squares;
+  Array<double> squares;
   for (float value : values) squares.push_back(std::pow(value - mean, 2));
   const auto farthest = squares.begin() + chunk_count(n, 100);
   std::ranges::nth_element(squares, farthest, std::greater());
@@ -25,7 +25,7 @@ bool is_heavy_tailed(std::span<const float> values) {
 
 }  // namespace
 
-Residuals::Residuals(std::vector<float> residuals) {
+Residuals::Residuals(Array<float> residuals) {
   std::sort(residuals.begin(), residuals.end());
   const Index n = std::ssize(residuals);
   const Index outside = std::max<Index>((n + 11) / 20, 1);  // 5% of n + 1, rounded
@@ -40,7 +40,7 @@ Residuals::Residuals(const Tensors& saved, const std::string& name)
 
 void Residuals::save(Tensors& saved, const std::string& name) const { saved.set(name, values_); }
 
-std::vector<QuantityScale> QuantityScale::candidates(const std::vector<float>& values,
+std::vector<QuantityScale> QuantityScale::candidates(const Array<float>& values,
                                                      std::span<const float> held) {
   const float least = std::min(std::ranges::min(values), std::ranges::min(held)) < 0
                           ? std::numeric_limits<float>::lowest()
@@ -63,7 +63,7 @@ QuantityScale::QuantityScale(const Tensors& saved) {
 
 Tensors QuantityScale::tensors() const {
   Tensors saved;
-  saved.set("scale", std::vector{scale_.mean, scale_.spread, scale_.threshold, least_});
+  saved.set("scale", Array{scale_.mean, scale_.spread, scale_.threshold, least_});
   return saved;
 }
 

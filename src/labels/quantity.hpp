@@ -9,7 +9,7 @@ namespace graphkeel {
 /// How far true values fell from held-out predictions, in units of each node's own spread.
 class Residuals {
  public:
-  explicit Residuals(std::vector<float> residuals);
+  explicit Residuals(Array<float> residuals);
   Residuals(const Tensors& saved, const std::string& name);
   void save(Tensors& saved, const std::string& name) const;
 
@@ -21,7 +21,7 @@ class Residuals {
 
  private:
   static constexpr Index kQuantiles = 40;
-  std::vector<float> values_;
+  Array<float> values_;
 };
 
 /// Standard units, and for a heavy tail nearly logarithmic ones.
@@ -29,7 +29,7 @@ class QuantityScale {
  public:
   /// Plain standard units; before them, for a heavy tail, robust ones that may compress it.
   /// They are fitted to `values`. The `held` ones only say whether an answer may be negative.
-  static std::vector<QuantityScale> candidates(const std::vector<float>& values,
+  static std::vector<QuantityScale> candidates(const Array<float>& values,
                                                std::span<const float> held);
   explicit QuantityScale(const Tensors& saved);
   Tensors tensors() const;

@@ -15,9 +15,9 @@ class Screening {
         targets_(targets),
         gains_(attributes.count(), kExcluded) {}
 
-  std::vector<float> gains() && {
+  Array<float> gains() && {
     constexpr int kDepth = 3;
-    std::vector<Id> rows = all_ids(std::ssize(nodes_));
+    Array<Id> rows = all_ids(std::ssize(nodes_));
     visit(rows, kDepth);
     return std::move(gains_);
   }
@@ -32,8 +32,8 @@ class Screening {
     double xy = 0;
   };
 
-  std::vector<Sums> sums_of(std::span<const Id> rows) const {
-    std::vector<Sums> sums(attributes_.count());
+  Array<Sums> sums_of(std::span<const Id> rows) const {
+    Array<Sums> sums(attributes_.count());
     double mean = 0;
     for (Id row : rows) mean += targets_[row] / static_cast<double>(rows.size());
     for (Id row : rows) {
@@ -49,7 +49,7 @@ class Screening {
 
   void visit(std::span<Id> rows, int depth) {
     constexpr Index kMinBranch = 100;  // in a smaller one, the best gains would be luck
-    const std::vector<Sums> sums = sums_of(rows);
+    const Array<Sums> sums = sums_of(rows);
     Scored best = {kNone, 0};
     for (Id j = 0; j < attributes_.count(); ++j) {
       const Sums& own = sums[j];
@@ -78,13 +78,13 @@ class Screening {
   const Attributes& attributes_;
   std::span<const Id> nodes_;
   std::span<const float> targets_;
-  std::vector<float> gains_;
+  Array<float> gains_;
 };
 
 }  // namespace
 
-std::vector<float> screening_gains(const Attributes& attributes, std::span<const Id> nodes,
-                                   std::span<const float> targets) {
+Array<float> screening_gains(const Attributes& attributes, std::span<const Id> nodes,
+                             std::span<const float> targets) {
   return Screening(attributes, nodes, targets).gains();
 }
 

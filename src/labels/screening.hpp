@@ -8,7 +8,7 @@ namespace graphkeel {
 /// For each attribute, the most squared error that a line on it removes: among all `nodes`, or in
 /// a branch of one small greedy tree, as some attributes count only together with another.
 /// kExcluded if it does not vary.
-std::vector<float> screening_gains(const Attributes& attributes, std::span<const Id> nodes,
-                                   std::span<const float> targets);
+Array<float> screening_gains(const Attributes& attributes, std::span<const Id> nodes,
+                             std::span<const float> targets);
 
 }  // namespace graphkeel

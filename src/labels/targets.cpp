@@ -11,7 +11,7 @@ Index NodeTargets::outputs() const {
 }
 
 Matrix NodeTargets::of(std::span<const Id> nodes, std::span<const Id> outputs) const {
-  std::vector<Id> column(this->outputs(), kNone);
+  Array<Id> column(this->outputs(), kNone);
   for (Id k = 0; k < std::ssize(outputs); ++k) column[outputs[k]] = k;
   Matrix targets(std::ssize(nodes), std::ssize(outputs));
   for (Index i = 0; i < targets.rows(); ++i) {
@@ -22,8 +22,8 @@ Matrix NodeTargets::of(std::span<const Id> nodes, std::span<const Id> outputs) c
   return targets;
 }
 
-std::vector<float> NodeTargets::means(std::span<const Id> nodes) const {
-  std::vector<double> means(outputs());
+Array<float> NodeTargets::means(std::span<const Id> nodes) const {
+  Array<double> means(outputs());
   for (Id node : nodes) {
     for_each(node, [&](Id output, float target) {
       means[output] += target / static_cast<double>(nodes.size());
@@ -32,8 +32,7 @@ std::vector<float> NodeTargets::means(std::span<const Id> nodes) const {
   return {means.begin(), means.end()};
 }
 
-KnownTargets NodeTargets::known(std::vector<Id> nodes, std::span<const Id> outputs,
-                                Id folds) const {
+KnownTargets NodeTargets::known(Array<Id> nodes, std::span<const Id> outputs, Id folds) const {
   std::vector<std::string> names;
   for (Id output : outputs) {
     names.push_back(scale_ != nullptr   ? "the value"

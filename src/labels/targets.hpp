@@ -27,8 +27,8 @@ class NodeTargets {
   /// nodes x `outputs`.
   Matrix of(std::span<const Id> nodes, std::span<const Id> outputs) const;
   /// Of every output.
-  std::vector<float> means(std::span<const Id> nodes) const;
-  KnownTargets known(std::vector<Id> nodes, std::span<const Id> outputs, Id folds) const;
+  Array<float> means(std::span<const Id> nodes) const;
+  KnownTargets known(Array<Id> nodes, std::span<const Id> outputs, Id folds) const;
 
  private:
   Id first_label() const;

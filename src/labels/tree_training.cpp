@@ -16,13 +16,13 @@ namespace {
 /// One booster, on the rows and columns that are chosen for it.
 class FoldBooster {
  public:
-  FoldBooster(const LabelledRows& rows, Index output, std::vector<Id> trained,
+  FoldBooster(const LabelledRows& rows, Index output, Array<Id> trained,
               std::span<const Id> watched, const TreeSpec& spec, Random& random)
       : rows_(rows), output_(output), trained_(std::move(trained)), columns_(spec.columns) {
     add_screened(spec.screened);
     if (columns_.empty()) return;
-    const std::vector<float> weights = sample_rows(spec, random);
-    std::vector<float> targets;
+    const Array<float> weights = sample_rows(spec, random);
+    Array<float> targets;
     targets.reserve(trained_.size());
     for (Id row : trained_) targets.push_back(target(row));
     BoostConfig config = spec.boost;
@@ -42,11 +42,10 @@ class FoldBooster {
 
   void add_screened(Index count) {
     if (count == 0) return;
-    std::vector<float> targets;
+    Array<float> targets;
     targets.reserve(trained_.size());
     for (Id row : trained_) targets.push_back(target(row));
-    std::vector<float> gains =
-        screening_gains(rows_.attributes, picked(rows_.nodes, trained_), targets);
+    Array<float> gains = screening_gains(rows_.attributes, picked(rows_.nodes, trained_), targets);
     const auto first = static_cast<Id>(rows_.features.cols);
     for (Id column : columns_) {
       if (column >= first) gains[column - first] = kExcluded;
@@ -55,17 +54,17 @@ class FoldBooster {
   }
 
   /// Returns the weights of the rows that are left, if they differ.
-  std::vector<float> sample_rows(const TreeSpec& spec, Random& random) {
+  Array<float> sample_rows(const TreeSpec& spec, Random& random) {
     if (std::ssize(trained_) <= spec.max_rows) return {};
-    std::vector<Id> groups[2];
+    Array<Id> groups[2];
     for (Id row : trained_) groups[spec.logistic && target(row) > 0 ? 1 : 0].push_back(row);
     if (groups[0].size() > groups[1].size()) std::swap(groups[0], groups[1]);
     trained_.clear();
-    std::vector<float> weights;
-    for (const std::vector<Id>& group : groups) {
+    Array<float> weights;
+    for (const Array<Id>& group : groups) {
       const Index room =
           &group == groups ? spec.max_rows / 2 : spec.max_rows - std::ssize(trained_);
-      const std::vector<Id> kept = sample(group, room, random);
+      const Array<Id> kept = sample(group, room, random);
       trained_.insert(trained_.end(), kept.begin(), kept.end());
       weights.resize(trained_.size(), static_cast<float>(group.size()) /
                                           static_cast<float>(std::max<Index>(std::ssize(kept), 1)));
@@ -85,31 +84,42 @@ class FoldBooster {
 
   const LabelledRows& rows_;
   Index output_;
-  std::vector<Id> trained_;
-  std::vector<Id> columns_;
+  Array<Id> trained_;
+  Array<Id> columns_;
   std::optional<Booster> booster_;
 };
+
+/// Counts what XGBoost takes for boosters on so many rows in all. It keeps each value with its
+/// column, and its bin by rows and by columns.
+std::shared_ptr<void> room_for_boosters(Index rows, const TreeSpec& spec) {
+  constexpr Index kBytesOfCell = 20;
+  return Storage::current().lend(kBytesOfCell * rows * (std::ssize(spec.columns) + spec.screened));
+}
 
 }  // namespace
 
 GrownTrees grow_trees(const LabelledRows& rows, Index output, const std::vector<TreeFold>& folds,
                       std::span<const Id> tune, const CrossFit& parts, const TreeSpec& spec,
                       std::uint64_t seed) {
-  const std::vector<float> untrained(tune.size(), spec.base);
+  const Array<float> untrained(tune.size(), spec.base);
   GrownTrees grown{.forest = Forest(spec.base), .margins = std::vector(parts.views(), untrained)};
-  std::vector<Id> place(rows.targets.rows);
+  Array<Id> place(rows.targets.rows);
   for (Id i = 0; i < std::ssize(tune); ++i) place[tune[i]] = i;
   Random random(seed, "trees", output);
+  Index all_rows = 0;
+  for (const TreeFold& fold : folds)
+    all_rows += std::min(std::ssize(fold.trained), spec.max_rows) + std::ssize(fold.watched);
+  const auto room = room_for_boosters(all_rows, spec);
   std::vector<FoldBooster> boosters;
-  std::vector<float> watchers(tune.size());
+  Array<float> watchers(tune.size());
   for (const TreeFold& fold : folds) {
     if (!boosters.emplace_back(rows, output, fold.trained, fold.watched, spec, random)
              .has_columns())
       return grown;
     for (Id row : fold.watched) ++watchers[place[row]];
   }
-  const auto losses_of = [&](const std::vector<float>& margins) {
-    std::vector<double> sums(parts.views());
+  const auto losses_of = [&](const Array<float>& margins) {
+    Array<double> sums(parts.views());
     for (Index i = 0; i < std::ssize(tune); ++i) {
       const float truth = rows.targets(tune[i], output);
       const double loss = spec.logistic ? LogisticLoss()(truth > 0 ? margins[i] : -margins[i]).value
@@ -120,20 +130,20 @@ GrownTrees grow_trees(const LabelledRows& rows, Index output, const std::vector<
   };
 
   constexpr double kWorthwhile = 0.999;  // of the loss, for patience to start again
-  std::vector<double> best = losses_of(untrained);
+  Array<double> best = losses_of(untrained);
   double at_last_gain = best.back();
   for (int rounds = spec.stride, last_gain = 0;
        rounds <= std::min(spec.max_rounds, last_gain + spec.patience); rounds += spec.stride) {
-    std::vector<float> margins = untrained;
+    Array<float> margins = untrained;
     for (std::size_t f = 0; f < folds.size(); ++f) {
       boosters[f].booster().grow(spec.stride);
-      const std::vector<float> own = boosters[f].booster().watched_margins();
+      const Array<float> own = boosters[f].booster().watched_margins();
       for (std::size_t k = 0; k < own.size(); ++k) {
         const Id i = place[folds[f].watched[k]];
         margins[i] += (own[k] - spec.base) / watchers[i];
       }
     }
-    const std::vector<double> losses = losses_of(margins);
+    const Array<double> losses = losses_of(margins);
     if (losses.back() < kWorthwhile * at_last_gain)
       std::tie(at_last_gain, last_gain) = std::pair(losses.back(), rounds);
     if (losses.back() < best.back()) grown.rounds = rounds;
@@ -150,10 +160,11 @@ GrownTrees grow_trees(const LabelledRows& rows, Index output, const std::vector<
   return grown;
 }
 
-Forest regrow_trees(const LabelledRows& rows, Index output, const std::vector<Id>& trained,
-                    int rounds, const TreeSpec& spec, std::uint64_t seed) {
+Forest regrow_trees(const LabelledRows& rows, Index output, const Array<Id>& trained, int rounds,
+                    const TreeSpec& spec, std::uint64_t seed) {
   if (rounds == 0) return Forest(spec.base);
   Random random(seed, "refitted trees", output);
+  const auto room = room_for_boosters(std::min(std::ssize(trained), spec.max_rows), spec);
   FoldBooster booster(rows, output, trained, std::span(trained).first(1), spec, random);
   if (!booster.has_columns()) return Forest(spec.base);
   booster.booster().grow(rounds);

@@ -17,15 +17,15 @@ struct LabelledRows {
 
 /// Rows to train on, and rows that validate that.
 struct TreeFold {
-  std::vector<Id> trained;
-  std::vector<Id> watched;
+  Array<Id> trained;
+  Array<Id> watched;
 };
 
 struct TreeSpec {
   BoostConfig boost;
   bool logistic = false;
   float base = 0;
-  std::vector<Id> columns = {};  ///< of a FeatureRow
+  Array<Id> columns = {};  ///< of a FeatureRow
   /// So many other attributes are added: those with the best screening_gains(), in each fold anew.
   Index screened = 0;
   Index max_rows = 0;  ///< beyond it, the commoner value is sampled, and weighs more
@@ -40,7 +40,7 @@ struct GrownTrees {
   int rounds = 0;
   /// For each view, after the rounds that it chose: each tune row's mean margin in the folds that
   /// watch it.
-  std::vector<std::vector<float>> margins = {};
+  std::vector<Array<float>> margins = {};
 };
 
 /// The folds grow in step and stop together. `tune` has the rows that any of them watches. It uses
@@ -50,7 +50,7 @@ GrownTrees grow_trees(const LabelledRows& rows, Index output, const std::vector<
                       std::uint64_t seed);
 
 /// So many rounds on the `trained` rows.
-Forest regrow_trees(const LabelledRows& rows, Index output, const std::vector<Id>& trained,
-                    int rounds, const TreeSpec& spec, std::uint64_t seed);
+Forest regrow_trees(const LabelledRows& rows, Index output, const Array<Id>& trained, int rounds,
+                    const TreeSpec& spec, std::uint64_t seed);
 
 }  // namespace graphkeel

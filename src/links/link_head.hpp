@@ -18,8 +18,8 @@ class LinkHead : public TriplePredictor {
 
   /// The chance that each link is true, if `missing_share` of all links are missing. Of an event,
   /// it is the chance of one within span(). The scores are those at the usual popularity.
-  virtual std::vector<double> probabilities(std::span<const ScoredTriple> links,
-                                            double missing_share, const Context& context) const = 0;
+  virtual Array<double> probabilities(std::span<const ScoredTriple> links, double missing_share,
+                                      const Context& context) const = 0;
   /// Whether those were fitted on held-back links.
   virtual bool has_measured_probabilities() const = 0;
   /// In the graph's units of time; 0 without events.
@@ -27,7 +27,7 @@ class LinkHead : public TriplePredictor {
 
   /// For each query, the log odds that it has a missing answer, up to a constant and without a
   /// search. Empty if it cannot tell.
-  virtual std::vector<float> promise(std::span<const LinkQuery> /*queries*/, const Context&) const {
+  virtual Array<float> promise(std::span<const LinkQuery> /*queries*/, const Context&) const {
     return {};
   }
 };

@@ -10,11 +10,11 @@ LinkTest::LinkTest(const Fold& fold, std::vector<TestHalf> halves)
   constexpr Index kMaxQueries = 1000;
   const GraphView& graph = *fold.graph;
   if (!graph.oriented() && !graph.timed()) return;
-  std::vector<Pair> all;
+  Array<Pair> all;
   for (const auto [source, relation, target] : fold.links) all.push_back({source, target});
   // Some links keep their reverse, to teach replies. As in `evaluate`, a reply is no answer here.
   const Csr& known = graph.timed() ? graph.known(LinkEnd::source) : graph.neighbours();
-  std::vector<Pair> unknown = all;
+  Array<Pair> unknown = all;
   std::erase_if(unknown, [&](Pair link) { return known.has(link); });
   const NodeFilter asks = [&](Id node) { return halves_.size() > 1 || halves_[0].asks(node); };
   // A node that hiding leaves without links would give its link away.
@@ -33,7 +33,7 @@ std::map<ScoredTask, TaskScore> LinkTest::scores(std::span<const Entrant> entran
   for (std::size_t h = 0; h < halves_.size(); ++h) {
     const TestHalf& half = halves_[h];
     const Entrant& entrant = entrants[h % entrants.size()];
-    std::vector<float> positives;
+    Array<float> positives;
     for (std::size_t k = 0; k < entrant.positives.size(); ++k) {
       const Pair link = fold_.held.links.positives[k];
       const bool is_reply = !fold_.graph->timed() && fold_.graph->linked(link);

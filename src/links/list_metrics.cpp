@@ -9,7 +9,7 @@ namespace graphkeel {
 
 namespace {
 
-std::vector<Id> passing(std::vector<Id> nodes, const NodeFilter& asks) {
+Array<Id> passing(Array<Id> nodes, const NodeFilter& asks) {
   if (asks) std::erase_if(nodes, std::not_fn(asks));
   return nodes;
 }
@@ -27,7 +27,7 @@ ListTest::ListTest(const GraphData& graph, std::span<const Pair> hidden, const C
 
 ListScores ListTest::of(const LinkPredictor& predictor, const Context& context,
                         const NodeFilter& asks) const {
-  const std::vector<Id> sources = passing(sources_, asks);
+  const Array<Id> sources = passing(sources_, asks);
   const std::vector<Ranking> lists =
       predictor.best_links(sources, kListLength, {known_, allowed_}, {}, context);
   const auto gain = [](Index place) { return 1 / std::log2(static_cast<double>(place) + 2); };

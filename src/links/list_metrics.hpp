@@ -32,7 +32,7 @@ class ListTest {
  private:
   Csr answers_;
   const Csr& known_;
-  std::vector<Id> sources_;
+  Array<Id> sources_;
   Allowed allowed_;
 };
 

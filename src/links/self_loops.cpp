@@ -18,9 +18,8 @@ constexpr std::array kLoopHalfLives = {0.25, 1.0, 4.0};  // in spans
 constexpr LoopFeatures kLoopPriors = {-5, 1.5F, 0.5F, 0.7F, 0.7F, 0.1F, 0.1F, 0.1F};
 
 /// What each node did in one relation up to a time.
-std::vector<LoopFeatures> loop_features(const GraphData& graph, Id relation, double now,
-                                        double span) {
-  std::vector<LoopFeatures> all(graph.size(), {1});
+Array<LoopFeatures> loop_features(const GraphData& graph, Id relation, double now, double span) {
+  Array<LoopFeatures> all(graph.size(), {1});
   const auto add = [&](const LinkTable& table, Index row, std::size_t first) {
     if (table.relation(row) != relation || table.time(row) > now) return false;
     for (std::size_t k = 0; k < kLoopHalfLives.size(); ++k) {
@@ -42,10 +41,10 @@ std::vector<LoopFeatures> loop_features(const GraphData& graph, Id relation, dou
   return all;
 }
 
-std::vector<Id> looped_relations(const GraphData& graph) {
-  std::vector<bool> looped(graph.schema.relations.size());
+Array<Id> looped_relations(const GraphData& graph) {
+  Array<bool> looped(graph.schema.relations.size());
   for (Index row = 0; row < graph.loops.size(); ++row) looped[graph.loops.relation(row)] = true;
-  std::vector<Id> relations = all_ids(std::ssize(looped));
+  Array<Id> relations = all_ids(std::ssize(looped));
   std::erase_if(relations, [&](Id relation) { return !looped[relation]; });
   return relations;
 }
@@ -58,7 +57,7 @@ std::pair<double, double> time_range(const GraphData& graph) {
 }
 
 /// Each of a few windows of the span is predicted from all before it.
-std::vector<float> fit_loop_weights(const GraphData& graph, double span) {
+Array<float> fit_loop_weights(const GraphData& graph, double span) {
   constexpr int kWindows = 6;
   constexpr Index kMaxNodes = 20'000;  // without a loop, in each window
   const auto [first, last] = time_range(graph);
@@ -69,13 +68,13 @@ std::vector<float> fit_loop_weights(const GraphData& graph, double span) {
     for (int back = 0; back < kWindows && is_timed(graph, relation); ++back) {
       const double now = last - span - back * stride;
       if (now < first) break;
-      std::vector<bool> loops(graph.size());
+      Array<bool> loops(graph.size());
       for (Index row = 0; row < graph.loops.size(); ++row) {
         const double later = graph.loops.time(row) - now;
         if (graph.loops.relation(row) == relation && later > 0 && later <= span)
           loops[graph.loops.ends[row].first] = true;
       }
-      const std::vector<LoopFeatures> features = loop_features(graph, relation, now, span);
+      const Array<LoopFeatures> features = loop_features(graph, relation, now, span);
       for (Id node = 0; node < graph.size(); ++node) {
         if (graph.type_of(node) != graph.schema.relations[relation].source_type) continue;
         const bool is_rare = loops[node] || features[node][1] > 0;
@@ -105,18 +104,18 @@ SelfLoopHead SelfLoopHead::fit(const GraphView& graph, const LinkHead& links,
     head.span_ = last > first ? (last - first) / 6 : 1;
   }
   head.weights_ = graph.timed() ? fit_loop_weights(graph, head.span_)
-                                : std::vector(kLoopPriors.begin(), kLoopPriors.end());
+                                : Array(kLoopPriors.begin(), kLoopPriors.end());
 
   // The line has the mean and the spread of some known links' scores.
   Random random(0, "self loops");
-  const std::vector<Triple> known = triples_at(graph, sample(graph.link_rows(), kSampled, random));
-  const std::vector<float> scores = links.scores(known, 1, context);
-  std::vector<ScoredTriple> scored;
+  const Array<Triple> known = triples_at(graph, sample(graph.link_rows(), kSampled, random));
+  const Array<float> scores = links.scores(known, 1, context);
+  Array<ScoredTriple> scored;
   for (std::size_t k = 0; k < known.size(); ++k) scored.push_back({known[k], scores[k]});
-  std::vector<float> odds;
+  Array<float> odds;
   for (double chance : links.probabilities(scored, 0.5, context))
     odds.push_back(static_cast<float>(bounded_log_odds(chance)));
-  const auto moments = [](const std::vector<float>& values) {
+  const auto moments = [](const Array<float>& values) {
     const auto count = static_cast<float>(values.size());
     const float mean = std::accumulate(values.begin(), values.end(), 0.0F) / count;
     float squares = 0;
@@ -138,17 +137,17 @@ SelfLoopHead::SelfLoopHead(const Tensors& saved)
 
 Tensors SelfLoopHead::tensors() const {
   Tensors saved;
-  saved.set("span", std::vector{span_});
+  saved.set("span", Array{span_});
   saved.set("weights", weights_);
-  saved.set("line", std::vector(line_.begin(), line_.end()));
+  saved.set("line", Array(line_.begin(), line_.end()));
   return saved;
 }
 
-std::vector<double> SelfLoopHead::probabilities(const GraphData& graph,
-                                                std::span<const Triple> loops) const {
-  const std::vector<Id> looped = looped_relations(graph);
-  std::map<Id, std::vector<LoopFeatures>> features;
-  std::vector<double> chances;
+Array<double> SelfLoopHead::probabilities(const GraphData& graph,
+                                          std::span<const Triple> loops) const {
+  const Array<Id> looped = looped_relations(graph);
+  std::map<Id, Array<LoopFeatures>> features;
+  Array<double> chances;
   for (const auto [node, relation, same] : loops) {
     double& chance = chances.emplace_back();
     if (!std::ranges::binary_search(looped, relation) ||

@@ -23,7 +23,7 @@ class SelfLoopHead {
   Tensors tensors() const;
 
   /// Each is from a node to itself. It is 0 for a relation without loops.
-  std::vector<double> probabilities(const GraphData& graph, std::span<const Triple> loops) const;
+  Array<double> probabilities(const GraphData& graph, std::span<const Triple> loops) const;
   /// It is kExcluded for a chance of 0.
   float score_of(double probability) const;
 
@@ -31,7 +31,7 @@ class SelfLoopHead {
   SelfLoopHead() = default;
 
   double span_ = 0;  // of time, that a chance is about
-  std::vector<float> weights_;
+  Array<float> weights_;
   std::array<float, 2> line_ = {1, 0};  // the slope and the intercept, from log odds to scores
 };
 

@@ -9,6 +9,7 @@
 #include "ingest/graph/read_context.hpp"
 #include "ingest/graph/read_graph.hpp"
 #include "ingest/schema/read_tables.hpp"
+#include "model/answers/answers.hpp"
 
 namespace graphkeel {
 namespace {
@@ -42,8 +43,8 @@ const Names& ids_of(const GraphData& graph, const std::string& type) {
 /// The old labels, of the rows that `today` still has.
 DatedLabels carried_labels(const GraphData& old, const GraphData& today) {
   DatedLabels labels = *old.dated;
-  const std::vector<Id> place = numbers_among(ids_of(old, labels.type), ids_of(today, labels.type));
-  std::vector<Id> kept = all_ids(labels.of_links() ? 0 : std::ssize(labels.rows));
+  const Array<Id> place = numbers_among(ids_of(old, labels.type), ids_of(today, labels.type));
+  Array<Id> kept = all_ids(labels.of_links() ? 0 : std::ssize(labels.rows));
   std::erase_if(kept, [&](Id k) { return place[labels.rows[k]] == kNone; });
   labels.rows = picked(place, picked(labels.rows, kept));
   labels.times = picked(labels.times, kept);
@@ -55,7 +56,7 @@ Attributes carried_attributes(const GraphData& old, const GraphData& today) {
   Attributes attributes = old.attributes.flattened();
   Csr values = *attributes.values;
   values.end_row();  // for the new nodes
-  std::vector<Id> rows = numbers_among(today.nodes, old.nodes);
+  Array<Id> rows = numbers_among(today.nodes, old.nodes);
   std::ranges::replace(rows, kNone, old.size());
   attributes.values = values.rows_at(rows);
   return attributes;
@@ -131,12 +132,14 @@ ModelData with_current_tables(const ModelData& model, const GraphData& today) {
           .jobs = {Job::labels},
           .forecast = model.forecast,
           .record = model.record,
+          .part = model.part,
           .context = model.context};
 }
 
 Model Model::with_graph(const GraphSources& sources, const Monitor& monitor) const {
   const Options options =
       options_for_current_tables(*data_, is_schema(sources.links), sources.attributes.has_value());
+  const ModelCall call(*this);
   const Context context(data_->context.threads(), monitor);
   return ModelAccess::wrap(with_current_tables(*data_, read_graph(sources, options, context)));
 }

@@ -32,8 +32,8 @@ EarlierFit::EarlierFit(const Tensors& saved) : reranker(saved.under(kReranker)) 
 Tensors EarlierFit::tensors() const {
   Tensors saved;
   for (const auto& [task, score] : scores)
-    saved.set(std::string("scores/") + names_of(task).task, std::vector{score});
-  if (has_events()) saved.set("events", std::vector{new_share, horizon});
+    saved.set(std::string("scores/") + names_of(task).task, Array{score});
+  if (has_events()) saved.set("events", Array{new_share, horizon});
   saved.merge(reranker, kReranker);
   return saved;
 }

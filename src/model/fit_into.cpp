@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "formats/file/output_folder.hpp"
 #include "formats/file/tensor_file.hpp"
+#include "model/checkpoint_file.hpp"
 #include "model/fit_clock.hpp"
 #include "model/graph_tensors.hpp"
 #include "model/memory_budget.hpp"
@@ -20,8 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 using Metadata = std::map<std::string, std::string>;
 
-constexpr const char* kCheckpointFile = "checkpoint.safetensors";
-
 /// What a checkpoint must share with the run that resumes it.
 Metadata run_identity(const GraphData& graph, const std::optional<Review>& review,
                       const GivenLinks& val_links, const Settings& settings) {
@@ -31,7 +30,7 @@ Metadata run_identity(const GraphData& graph, const std::optional<Review>& revie
   input.erase("id_types");
   input.erase_under("loops/");
   if (review) input.merge(review->verdicts.tensors(), "verdicts/");
-  std::vector<Id> tuned;
+  Array<Id> tuned;
   for (const auto [source, relation, target] : val_links.links)
     tuned.insert(tuned.end(), {source, relation, target});
   if (!tuned.empty()) input.set("val_links", std::move(tuned));
@@ -78,7 +77,7 @@ void require_same_run(const fs::path& path, Metadata saved, const Metadata& iden
 void require_agreement(const Metadata& identity, bool resume, Communicator& comm) {
   std::string own = resume ? "resume" : "start";
   for (const auto& [key, value] : identity) own += key + value;
-  std::vector<char> of_root(own.begin(), own.end());
+  Array<char> of_root(own.begin(), own.end());
   comm.broadcast_values(of_root);
   if (std::ranges::equal(own, of_root)) return;
   fail(
@@ -132,7 +131,7 @@ Model fit_into(const fs::path& folder, const Graph& graph, const std::optional<S
   Communicator& comm = asked.flag("distributed") ? mpi_world() : single_process();
   comm.set_working(true);
   const Context heard(threads, monitor);
-  const Context context = comm.is_root() ? heard : heard.quiet();
+  Context context = comm.is_root() ? heard : heard.quiet();
   const GivenLinks val_links = read_val_links(val_file, *GraphAccess::data(graph), context);
   const GraphPtr data = without_val_links(GraphAccess::data(graph), val_links, context);
   // Ranks can stop only together, between epochs.
@@ -140,7 +139,7 @@ Model fit_into(const fs::path& folder, const Graph& graph, const std::optional<S
 
   std::optional<FolderLock> lock;
   if (comm.is_root()) lock.emplace(folder);
-  const fs::path checkpoint = folder / kCheckpointFile;
+  const fs::path checkpoint = CheckpointFile::in(folder);
   const bool resume = asked.flag("resume") && fs::exists(checkpoint);
   // A checkpoint beside a finished model is from a run that --force has already allowed.
   if (!resume && !asked.flag("force") && comm.is_root()) {
@@ -166,34 +165,41 @@ Model fit_into(const fs::path& folder, const Graph& graph, const std::optional<S
   if (resume) migrate_checkpoint_options(saved);
   take_settled_options(saved.metadata, rest);
   const Settings settings = budget.settle(*data, rest, comm.size(), context);
+  context = context.with_storage(budget.storage());
   const Metadata identity = run_identity(*data, review, val_links, settings);
   require_agreement(identity, resume, comm);
   if (resume) require_same_run(checkpoint, saved.metadata, identity);
+  const bool has_trained = saved.tensors.has("epochs");  // a checkpoint may be from before that
   const std::optional<Model> start =
-      model_to_start_from(resume ? "" : asked.text("from"), settings, context);
+      model_to_start_from(has_trained ? "" : asked.text("from"), settings, context);
   FitPlan plan{.val_links = val_links};
   plan.start = start ? ModelAccess::data(*start).get() : nullptr;
   plan.training.comm = &comm;
   ModelData salvaged;
-  if (resume) {
+  if (has_trained) {
     plan.training.resume = &saved.tensors;
     migrate_checkpoint(saved, data, settings, salvaged, plan, context);
   }
   plan.training.checkpoint_seconds = asked.number("checkpoint-seconds");
-  plan.training.checkpoint = [&](const Tensors& now) {
-    write_tensor_file({now, identity}, checkpoint);
-  };
+  CheckpointFile file(folder, identity, context);
+  Journal journal(saved.tensors, plan.training.checkpoint_seconds, [&](const Tensors& state) {
+    if (comm.is_root()) file.write(state);
+  });
+  plan.journal = &journal;
+  plan.training.checkpoint = [&](const Tensors& now) { journal.write(now); };
   try {
     ModelData model = fit_reviewed(data, settings, review, plan, context);
     if (comm.is_root()) {
       clock.lap(model, "write");
-      write_model(ModelAccess::wrap(model), folder, [&] {
-        clock.lap(model);
-        return ModelAccess::wrap(model).json();
-      });
-      fs::remove(checkpoint);
+      const auto write = [&] {
+        write_model(ModelAccess::wrap(model), folder, [&] {
+          clock.lap(model);
+          return ModelAccess::wrap(model).json();
+        });
+      };
+      file.replace_by(write, journal);
       clock.write_trace();
-      if (const Index held = peak_scratch_bytes(); held > 0 && Paging::current().cap > 0)
+      if (const Index held = budget.storage().peak_scratch_bytes(); held > 0)
         context.note(fmt::format("The scratch files held {} at most.", describe_bytes(held)));
     }
     char written = 1;
@@ -201,9 +207,17 @@ Model fit_into(const fs::path& folder, const Graph& graph, const std::optional<S
     comm.set_working(false);
     return comm.is_root() ? ModelAccess::wrap(std::move(model)) : open_model_file(folder);
   } catch (const Cancelled& stop) {
+    context.stop_interrupting();
+    journal.flush();
     if (comm.size() == 1 && !fs::exists(checkpoint)) throw;
     fail<Cancelled>("{} The checkpoint in {} lets --resume go on from there.", stop.what(),
                     folder.string());
+  } catch (const FileError&) {
+    journal.flush();
+    throw;
+  } catch (const std::bad_alloc&) {  // as when a scratch file finds no room
+    journal.flush();
+    throw;
   }
 }
 

@@ -5,7 +5,6 @@
 
 #include "core/errors.hpp"
 #include "core/machine.hpp"
-#include "core/paging.hpp"
 #include "core/text.hpp"
 #include "device/shared_device.hpp"
 #include "embed/features/pair_feature_table.hpp"
@@ -88,7 +87,8 @@ Index gpu_bytes(const Traits& traits) {
   return traits.bytes * 5 / 4;  // with the scratch of its kernels
 }
 
-Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
+Traits check_fit(const GraphData& graph, const Settings& settings, const Storage& storage,
+                 int ranks) {
   const Method& method = find_method(settings.text("method"));
   if (graph.links.empty()) fail("The graph has no links, so there is nothing to fit.");
   method.check(graph, method.name);
@@ -112,8 +112,8 @@ Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
         "and the mini-batch methods can.",
         method.name);
 
-  const bool capped = Paging::current().cap > 0;
-  const Index limit = capped ? Paging::current().cap : usable_memory();
+  const bool capped = storage.cap() > 0;
+  const Index limit = capped ? storage.cap() : usable_memory();
   if (const Index needed =
           capped ? least_bytes(graph, settings, traits) : host_bytes(graph, settings, traits);
       needed > limit) {
@@ -128,8 +128,8 @@ Traits check_fit(const GraphData& graph, const Settings& settings, int ranks) {
   return traits;
 }
 
-Index spare_bytes() {
-  return Paging::current().cap > 0 ? std::numeric_limits<Index>::max() : usable_memory();
+Index spare_bytes(const Storage& storage) {
+  return storage.cap() > 0 ? std::numeric_limits<Index>::max() : usable_memory();
 }
 
 std::unique_ptr<Backend> make_backend(const Settings& settings, const Traits& traits,

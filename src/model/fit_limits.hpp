@@ -20,10 +20,11 @@ Index gpu_bytes(const Traits& traits);
 
 /// Throws if the method cannot use the graph, the options, the device or the ranks, or would need
 /// more than --memory or the machine has.
-Traits check_fit(const GraphData& graph, const Settings& settings, int ranks = 1);
+Traits check_fit(const GraphData& graph, const Settings& settings, const Storage& storage,
+                 int ranks = 1);
 
 /// What a head may take beside a trained model. Under a cap, scratch files hold any size.
-Index spare_bytes();
+Index spare_bytes(const Storage& storage);
 
 /// Throws Error if it is a GPU without room for `traits`.
 std::unique_ptr<Backend> make_backend(const Settings& settings, const Traits& traits,

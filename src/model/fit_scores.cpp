@@ -15,7 +15,7 @@ constexpr TaskNames kTaskNames[] = {{"links", "AUC"},      {"typed_links", "MRR"
                                     {"lists", "NDCG@20"},  {"repeat_lists", "NDCG@20"},
                                     {"attributes", "AUC"}, {"labels", "accuracy"}};
 
-std::vector<float> as_tensor(const Calibration& calibration) {
+Array<float> as_tensor(const Calibration& calibration) {
   return {calibration.slope, calibration.intercept};
 }
 
@@ -44,8 +44,8 @@ void score_baselines(const Fold& fold, std::vector<TestHalf> halves, Effort effo
   if (!held.links.empty()) test.emplace(fold, std::move(halves));
   const auto score_links = [&](const std::string& name, const LinkPredictor& predictor,
                                bool with_lists) {
-    const std::vector<float> positives = predictor.link_scores(held.links.positives, 1, context);
-    const std::vector<float> negatives = predictor.link_scores(held.links.negatives, 1, context);
+    const Array<float> positives = predictor.link_scores(held.links.positives, 1, context);
+    const Array<float> negatives = predictor.link_scores(held.links.negatives, 1, context);
     const LinkTest::Entrant entrant = {with_lists ? &predictor : nullptr, positives, negatives};
     for (const auto& [task, score] : test->scores({&entrant, 1}, context))
       scores[task][name] = score.value;
@@ -72,11 +72,11 @@ void score_baselines(const Fold& fold, std::vector<TestHalf> halves, Effort effo
 
 Tensors attribute_snapshot(const Predictor& predictor, const LabelledPairs& test,
                            const Context& context) {
-  const std::vector<float> positives = predictor.attribute_scores(test.positives, context);
-  const std::vector<float> negatives = predictor.attribute_scores(test.negatives, context);
+  const Array<float> positives = predictor.attribute_scores(test.positives, context);
+  const Array<float> negatives = predictor.attribute_scores(test.negatives, context);
   Tensors snapshot;
-  snapshot.set("cases/attributes", std::vector{std::ssize(positives)});
-  snapshot.set("score/attributes", std::vector{auc(positives, negatives)});
+  snapshot.set("cases/attributes", Array{std::ssize(positives)});
+  snapshot.set("score/attributes", Array{auc(positives, negatives)});
   snapshot.set("calibration/attributes", as_tensor(Calibration::fit(positives, negatives)));
   return snapshot;
 }

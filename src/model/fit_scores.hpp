@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "core/effort.hpp"
@@ -9,18 +10,20 @@
 
 namespace graphkeel {
 
+using Points = std::vector<std::array<float, 2>>;
+
 /// How well the nodes are ranked by the rarest label.
 struct RareLabelScores {
   std::string label;
   Index cases;
   Index top;
   double auc, average_precision, precision_at_top;
-  Matrix curve;  ///< points x (recall, precision)
+  Points curve;  ///< recall and precision
 };
 
 struct QuantityErrors {
   double mean_error;
-  Matrix points;  ///< a sample x (true, predicted)
+  Points points;  ///< a sample of true and predicted values
 };
 
 /// The MRR of one relation's held-back ends, and that of popularity.
@@ -42,7 +45,7 @@ struct FitScores {
   std::optional<RareLabelScores> rare;
   std::optional<QuantityErrors> quantity;
   std::map<std::string, float> label_blend;  ///< the weight of each member, if any were tried
-  std::vector<float> relation_weights;       ///< in the embedding, if there are several
+  Array<float> relation_weights;             ///< in the embedding, if there are several
   bool has_inherited_calibration = false;
 };
 

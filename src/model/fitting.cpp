@@ -7,6 +7,7 @@
 #include "core/half.hpp"
 #include "core/text.hpp"
 #include "device/backend.hpp"
+#include "device/mpi/shared_work.hpp"
 #include "embed/keel/keel_inputs.hpp"
 #include "embed/registry.hpp"
 #include "graph/pair_view.hpp"
@@ -14,6 +15,7 @@
 #include "links/self_loops.hpp"
 #include "model/earlier_fit.hpp"
 #include "model/fit_limits.hpp"
+#include "model/fit_progress.hpp"
 #include "model/fit_scores.hpp"
 #include "model/label_fitting.hpp"
 #include "model/link_fitting.hpp"
@@ -73,7 +75,7 @@ EarlierFit earlier_fit(const GraphData& graph, const FitPlan& plan) {
 }
 
 /// The links that the model's training never saw.
-const std::vector<Pair>& untrained_links(const HoldOut& folds, const TrainingRecord& record) {
+const Array<Pair>& untrained_links(const HoldOut& folds, const TrainingRecord& record) {
   return (record.best_epoch > 0 ? folds.first : folds.last).held.links.positives;
 }
 
@@ -102,7 +104,8 @@ void halve_node_vectors(Tensors& tensors, Index nodes) {
 class Fitting {
  public:
   Fitting(const GraphPtr& given, const Settings& asked, FitPlan plan, const Context& context)
-      : context_(context),
+      : own_context_(context.silent()),
+        context_(context),
         silent_(context.silent()),
         plan_(with_val_links(std::move(plan), *given, asked)),
         comm_(*plan_.training.comm),
@@ -111,7 +114,7 @@ class Fitting {
         graph_(earlier_.with_horizon(method_.reads_dense_block ? given : flattened(given))),
         settings_(settled(*graph_, asked, context)),
         effort_(effort_of(settings_)),
-        traits_(check_fit(*graph_, settings_, comm_.size())),
+        traits_(check_fit(*graph_, settings_, context.storage(), comm_.size())),
         jobs_(plan_.jobs ? *plan_.jobs : asked_jobs(*graph_, settings_, traits_)),
         backend_(make_backend(settings_, traits_, context)),
         known_(without_test_labels(graph_)),
@@ -130,50 +133,36 @@ class Fitting {
           "The labels have no times, so the model fills in today's labels and does not forecast. "
           "For what happens next, give --horizon with --predict, or with --labels of "
           "node,time,label.");
-    Choice choice{traits_.search.option};
-    Trained trained = train_all(choice);
-    if (earlier_.has_events() && answers_plain_links() && uses_held_links() &&
-        settings_.flag("hold-back") && folds_.first.held.links.empty())
-      train_before_window(choice);
-    ModelData model{.graph = folds_.shipped,
-                    .method = method_.name,
-                    .jobs = jobs_,
-                    .tensors = std::move(trained.tensors),
-                    .context = silent_};
-    if (!comm_.is_root()) return model;
+    const Tensors* saved = plan_.training.resume;
+    FitProgress progress = saved != nullptr && FitProgress::is_in(*saved)
+                               ? FitProgress::from(*saved, bare_model())
+                               : trained();
+    if (progress.stage < FitStage::links && earlier_.has_events() && answers_plain_links() &&
+        uses_held_links() && settings_.flag("hold-back") && folds_.first.held.links.empty())
+      train_before_window(progress);
 
-    // The heads take their device from the context. The model's own has none, so it holds no GPU.
+    // The heads take their device, journal and ranks from the context. The model's own has none.
     backend_.reset();
-    context_ = with_device_of(settings_, context_);
+    context_ = in_step(comm_, with_device_of(settings_, context_).with_journal(plan_.journal));
     silent_ = context_.silent();
-    Tensors snapshots = std::move(trained.record.snapshots);
-    require_finite(model.tensors);
-    FitScores scores = plan_.record ? open_snapshots(snapshots, model) : FitScores();
-    scores.baselines = baselines_.value_or(BaselineScores());
-    scores.earlier = earlier_.scores;
-    const auto complete = [&] {
-      fit_plain_links(model, snapshots, scores);
-      window_.reset();
-      complete_predictor(model, trained.record);
-    };
-    if (by_relation() && wants(Job::links)) {
-      FittedRelations relations;  // which do not read the embedding
-      silent_.beside([&] { relations = fit_relations(); }, complete);
-      add_relation_head(relations, model, scores);
+    if (!comm_.is_root() && context_.ranks() == nullptr) return bare_model();
+    if (context_.ranks() != nullptr) hand_to_ranks(progress);
+    if (progress.stage < FitStage::links) {
+      fit_link_heads(progress);
+      reach(FitStage::links, progress);
     } else {
-      complete();
+      open_predictor(progress.model);
     }
-    silent_.beside([&] { fit_labels(model, snapshots, scores); },
-                   [&] {
-                     if (answers_plain_links()) move_link_rate(model, folds_, effort_, silent_);
-                   });
-    if (plan_.record && wants(Job::links) && !graph_->loops.empty())
-      model.loops = std::make_shared<const SelfLoopHead>(
-          SelfLoopHead::fit(*model.graph, model.links(), silent_));
+    if (progress.stage < FitStage::heads) {
+      fit_other_heads(progress);
+      reach(FitStage::heads, progress);
+    }
+    ModelData& model = progress.model;
     if (plan_.record)
-      model.record = make_record(*graph_, settings_, trained.record, scores, choice);
-    model.timings["epochs"] = trained.record.epoch_seconds;
-    return model;
+      model.record =
+          make_record(*graph_, settings_, progress.record, progress.scores, progress.choice);
+    model.timings["epochs"] = progress.record.epoch_seconds;
+    return std::move(model);
   }
 
  private:
@@ -185,6 +174,77 @@ class Fitting {
     Tensors vectors;  // the method's model, trained from the beginning
     std::optional<KeptNetwork> kept;
   };
+
+  ModelData bare_model() const {
+    return {
+        .graph = folds_.shipped, .method = method_.name, .jobs = jobs_, .context = own_context_};
+  }
+
+  /// What every checkpoint holds beside the fit's state.
+  Tensors carried() const {
+    Tensors tensors = plan_.carried;
+    tensors.merge(folds_.first.held.tensors(), "held/");
+    return tensors;
+  }
+
+  void reach(FitStage stage, FitProgress& progress) const {
+    progress.stage = stage;
+    if (plan_.journal == nullptr || !comm_.is_root()) return;
+    plan_.journal->reach(
+        [progress, carried = carried()] {
+          Tensors state = progress.tensors();
+          state.merge(carried);
+          return state;
+        },
+        stage == FitStage::links ? "links/" : "");
+  }
+
+  /// Only the root rank's has tensors.
+  FitProgress trained() {
+    FitProgress progress{.choice = {traits_.search.option}, .model = bare_model()};
+    Trained trained = train_all(progress.choice);
+    progress.record = std::move(trained.record);
+    if (!comm_.is_root()) return progress;
+    progress.model.tensors = std::move(trained.tensors);
+    require_finite(progress.model.tensors);
+    if (plan_.record) progress.scores = open_snapshots(progress.record.snapshots, progress.model);
+    progress.scores.baselines = baselines_.value_or(BaselineScores());
+    progress.scores.earlier = earlier_.scores;
+    reach(FitStage::training, progress);
+    return progress;
+  }
+
+  void hand_to_ranks(FitProgress& progress) {
+    const bool is_root = comm_.is_root();
+    const Tensors state = broadcast_tensors(is_root ? progress.tensors() : Tensors(), 0, comm_);
+    if (!is_root) progress = FitProgress::from(state, bare_model());
+    if (window_) window_->vectors = broadcast_tensors(window_->vectors, 0, comm_);
+    comm_.broadcast(&spare_bytes_, sizeof spare_bytes_, 0);
+  }
+
+  void fit_link_heads(FitProgress& progress) {
+    ModelData& model = progress.model;
+    const auto complete = [&] {
+      fit_plain_links(model, progress.record.snapshots, progress.scores);
+      window_.reset();
+      complete_predictor(model, progress.record);
+    };
+    if (!by_relation() || !wants(Job::links)) return complete();
+    FittedRelations relations;  // which do not read the embedding
+    silent_.beside([&] { relations = fit_relations(); }, complete);
+    add_relation_head(relations, model, progress.scores);
+  }
+
+  void fit_other_heads(FitProgress& progress) const {
+    ModelData& model = progress.model;
+    silent_.beside([&] { fit_labels(model, progress.record.snapshots, progress.scores); },
+                   [&] {
+                     if (answers_plain_links()) move_link_rate(model, folds_, effort_, silent_);
+                   });
+    if (plan_.record && wants(Job::links) && !graph_->loops.empty())
+      model.loops = std::make_shared<const SelfLoopHead>(
+          SelfLoopHead::fit(*model.graph, model.links(), silent_));
+  }
 
   bool wants(Job job) const { return jobs_.contains(job); }
 
@@ -249,12 +309,15 @@ class Fitting {
       how.snapshot = [this](const Tensors& model, const Fold& ending) {
         return snapshot(model, ending);
       };
-    if (inherits()) how.inherited = calibration_snapshot(*plan_.start);
+    if (inherits()) {
+      how.inherited = calibration_snapshot(*plan_.start);
+      how.inherited.merge(plan_.start->tensors.under(kReranker), kReranker);
+    }
     if (plan_.start != nullptr) how.inherited.merge(stage_weights_of(*plan_.start));
     how.inherited.merge(earlier_.tensors(), kEarlierFit);
     if (how.checkpoint) {
       how.checkpoint = [this](Tensors state) {
-        state.merge(folds_.first.held.tensors(), "held/");
+        state.merge(carried());
         plan_.training.checkpoint(state);
       };
     }
@@ -296,7 +359,7 @@ class Fitting {
   }
 
   /// Sets `window_`, unless the events are too few.
-  void train_before_window(const Choice& choice) {
+  void train_before_window(FitProgress& progress) {
     const Phase phase = context_.phase("window");
     const HoldOut folds =
         hold_out_window(folds_.shipped, settings_.integer("seed"), ValidationConfig::at(effort_));
@@ -304,30 +367,34 @@ class Fitting {
     const HoldOut seen = hold_out_seen(folds, traits_, plan_.record);
     Window window{with_links(folds.first), view_of(*seen.first.graph)};
     window.kept = KeptNetwork::of(earlier_.reranker, window.fold, settings_);
-    TrainingPlan how{.epochs = settings_.integer("epochs"), .comm = &comm_};
-    how.stopping = stopping_for(folds);
-    if (window.kept) how.stopping = how.stopping.shortened(window.kept->leans_on_first_stage);
-    Options options = settings_.values();
-    if (!choice.value.empty()) options[choice.option] = choice.value;
-    const auto learner =
-        method_.learner(seen.first.graph, fit_settings(options), {*backend_, comm_, silent_});
-    train(*learner, seen, how, silent_);
-    window.vectors = learner->model();
-    add_baselines(folds.first);
+    window.vectors = resumable(context_.with_journal(plan_.journal), "links/window", [&] {
+      TrainingPlan how{.epochs = settings_.integer("epochs"), .comm = &comm_};
+      how.stopping = stopping_for(folds);
+      if (window.kept) how.stopping = how.stopping.shortened(window.kept->leans_on_first_stage);
+      Options options = settings_.values();
+      if (const Choice& choice = progress.choice; !choice.value.empty())
+        options[choice.option] = choice.value;
+      const auto learner =
+          method_.learner(seen.first.graph, fit_settings(options), {*backend_, comm_, silent_});
+      train(*learner, seen, how, silent_);
+      return learner->model();
+    });
+    score_baselines_on(folds.first, progress.scores.baselines);
     window_ = std::move(window);
   }
 
-  void add_baselines(const Fold& ending) {
+  void score_baselines_on(const Fold& ending, BaselineScores& scores) const {
     const Fold fold = with_links(as_reported(ending));
-    if (baselines_ && !fold.held.empty())
-      score_baselines(fold, TestHalf::of(fold, traits_.reranked), effort_, silent_, *baselines_);
+    if (plan_.record && comm_.is_root() && !fold.held.empty())
+      score_baselines(fold, TestHalf::of(fold, traits_.reranked), effort_, silent_, scores);
   }
 
   void add_baselines() {
     if (baselines_ || !plan_.record || !comm_.is_root()) return;
     const Phase phase = context_.phase("baselines");
     baselines_.emplace();
-    for (const Fold& ending : {folds_.ending_first(), folds_.last}) add_baselines(ending);
+    for (const Fold& ending : {folds_.ending_first(), folds_.last})
+      score_baselines_on(ending, *baselines_);
   }
 
   /// The head for plain links, from its snapshot, which it uses up. Without one, it is an earlier
@@ -358,12 +425,9 @@ class Fitting {
     }
     if (!reranks) return;
     Tensors reranker = snapshots.under(kReranker);
-    if (reranker.all().empty() && inherits()) {
-      reranker = plan_.start->tensors.under(kReranker);
-      // Its weights stand, but its vectors are of other nodes and links.
-      if (!reranker.under(kRankingVectors).all().empty())
-        reranker.merge(RankingMember::train(*folds_.shipped, settings_, silent_), kRankingVectors);
-    }
+    // Its weights stand, but its vectors are of other nodes and links.
+    if (!reranker.under(kRankingVectors).all().empty())
+      reranker.merge(RankingMember::train(*folds_.shipped, settings_, silent_), kRankingVectors);
     // Direction and time count for nothing without one.
     if (reranker.all().empty() && !graph_->plain())
       reranker = untuned_reranker(folds_.shipped, settings_, silent_);
@@ -400,11 +464,12 @@ class Fitting {
     const Phase phase = context_.phase("labels");
     finish_labels(
         model, *known_,
-        {traits_.label_stage, static_cast<std::uint64_t>(settings_.integer("seed")), spare_bytes(),
+        {traits_.label_stage, static_cast<std::uint64_t>(settings_.integer("seed")), spare_bytes_,
          effort_, settings_.values().contains("network") && settings_.flag("network")},
         snapshots, scores, context_);
   }
 
+  Context own_context_;  // the model's
   Context context_;
   Context silent_;  // the loop hears of a cancellation first, where it can leave a checkpoint
   FitPlan plan_;
@@ -420,6 +485,7 @@ class Fitting {
   GraphPtr known_;
   HoldOut folds_;
   HoldOut seen_;  // by the method
+  Index spare_bytes_ = spare_bytes(context_.storage());
   std::optional<BaselineScores> baselines_;
   std::optional<Window> window_;
 };

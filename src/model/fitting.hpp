@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/journal.hpp"
 #include "core/settings.hpp"
 #include "learn/training/training.hpp"
 #include "model/model_data.hpp"
@@ -15,8 +16,11 @@ struct FitPlan {
   const ModelData* start = nullptr;
   /// False for a fit that was cut short while it hid what this one will.
   bool start_saw_held_data = true;
-  std::vector<float> link_trust = {};  // for Learner::fix_trust, unless it is empty
-  TrainingPlan training;               // only its comm and its checkpoint fields are read
+  Array<float> link_trust = {};  // for Learner::fix_trust, unless it is empty
+  /// For checkpoints after training. Null if there are none.
+  Journal* journal = nullptr;
+  Tensors carried = {};   // by every checkpoint, beside the fit's state
+  TrainingPlan training;  // only its comm and its checkpoint fields are read
 };
 
 /// Checks `options` against those of the method that they name.

@@ -2,6 +2,7 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "device/mpi/shared_work.hpp"
 #include "forecast/fit_forecast.hpp"
 #include "formats/table/row_source.hpp"
 #include "model/fit_limits.hpp"
@@ -63,14 +64,15 @@ ModelData fit_dated(const GraphPtr& graph, const Settings& settings, FitPlan pla
   const bool is_root = plan.training.comm->is_root();
   std::shared_ptr<const ForecastHead> head;
   std::string backtest;
-  if (forecasts && is_root) {
+  const Context of_heads =
+      in_step(*plan.training.comm, context.silent().with_journal(plan.journal));
+  if (forecasts && (is_root || of_heads.ranks() != nullptr)) {
     const Phase phase = context.phase("labels");
     const Database database(*graph);
     note_unread_tables(database, context);
     Timelines timelines(database);
     const Examples examples = examples_of(timelines);
-    FittedForecast fitted =
-        fit_forecast(timelines, examples, forecast_options(settings), context.silent());
+    FittedForecast fitted = fit_forecast(timelines, examples, forecast_options(settings), of_heads);
     note_columns_of_the_future(database, fitted, context);
     backtest = forecast_json(timelines, examples, fitted);
     head = std::make_shared<const ForecastHead>(std::move(fitted.head));
@@ -95,7 +97,7 @@ ModelData fit_dated(const GraphPtr& graph, const Settings& settings, FitPlan pla
     model = fit_others(view_of(kept), std::move(plan));
     kept = *model.graph;
   }
-  if (!head) return model;
+  if (!head || !is_root) return model;
   kept.dated = graph->dated;
   model.graph = view_of(std::move(kept));
   model.forecast = std::move(head);

@@ -69,7 +69,7 @@ std::string forecast_json(Timelines& timelines, const Examples& examples,
   constexpr Index kPeriods = 6;
   const Database& database = timelines.database();
   const Id classes = examples.classes.size();
-  const std::vector<double>& times = examples.questions.times;
+  const Array<double>& times = examples.questions.times;
   const ForecastJson all = period_json(database, {times.front(), times.back()});
   ForecastJson forecast = {{"question", forecast_question(timelines)},
                            {"horizon", database.labels().horizon},
@@ -81,7 +81,7 @@ std::string forecast_json(Timelines& timelines, const Examples& examples,
                            {"features", fitted.head.stack.scaling.width()},
                            {"reads_past_labels", fitted.head.with_labels.has_value()}};
   if (!database.labels().rule.empty()) {
-    std::vector<double> cut_offs = times;
+    Array<double> cut_offs = times;
     cut_offs.erase(std::unique(cut_offs.begin(), cut_offs.end()), cut_offs.end());
     double step = INFINITY;
     for (std::size_t k = 0; k < cut_offs.size(); ++k) {
@@ -97,7 +97,7 @@ std::string forecast_json(Timelines& timelines, const Examples& examples,
       forecast["metrics"][name] = value;  // the intervals come from these labels
   }
   for (const NamedAnswers& entrant : fitted.answers) forecast["entrants"].push_back(entrant.name);
-  const std::vector<Index> starts = period_starts(fitted.held.questions.times, kPeriods);
+  const Array<Index> starts = period_starts(fitted.held.questions.times, kPeriods);
   for (std::size_t k = 1; k < starts.size(); ++k)
     forecast["periods"].push_back(
         period_json(database, score_period(fitted.held, fitted.answers, starts[k - 1], starts[k])));

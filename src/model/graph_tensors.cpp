@@ -15,17 +15,17 @@ namespace graphkeel {
 namespace {
 
 template <class Enum>
-std::vector<std::uint8_t> as_bytes(const std::vector<Enum>& values) {
-  std::vector<std::uint8_t> bytes(values.size());
+Array<std::uint8_t> as_bytes(const Array<Enum>& values) {
+  Array<std::uint8_t> bytes(values.size());
   std::ranges::transform(values, bytes.begin(), [](Enum value) { return std::uint8_t(value); });
   return bytes;
 }
 
 /// `size` values up to `largest` or, if `optional`, none.
 template <class Enum>
-std::vector<Enum> get_enums(const Tensors& tensors, const std::string& name, Index size,
-                            Enum largest, bool optional) {
-  std::vector<Enum> values;
+Array<Enum> get_enums(const Tensors& tensors, const std::string& name, Index size, Enum largest,
+                      bool optional) {
+  Array<Enum> values;
   for (std::uint8_t byte : tensors.span<std::uint8_t>(name)) {
     require_sound(byte <= static_cast<std::uint8_t>(largest), name);
     values.push_back(static_cast<Enum>(byte));
@@ -45,7 +45,7 @@ struct Pattern {
   SharedArray<Index> offsets;
   SharedArray<Id> columns;
 
-  Csr with(std::vector<float> values) const {
+  Csr with(Array<float> values) const {
     return {cols, offsets.copy(), huge_copy<Id>(columns), std::move(values)};
   }
 };
@@ -74,7 +74,7 @@ Schema implied_schema(const GraphData& graph) {
 void put_schema(Tensors& tensors, const Schema& schema) {
   Names types;
   Names relations;
-  std::vector<std::uint8_t> fields;
+  Array<std::uint8_t> fields;
   for (const std::string& type : schema.node_types) types.add(type);
   for (const Relation& relation : schema.relations) {
     relations.add(relation.name);
@@ -212,7 +212,7 @@ Tensors event_tensors(const EventTable& events) {
   put_attributes(tensors, events.columns);
   put_names(tensors, "outcomes", events.outcomes);
   put_names(tensors, "dates", events.dates);
-  tensors.set("kind", as_bytes(std::vector{events.kind}));
+  tensors.set("kind", as_bytes(Array{events.kind}));
   for (std::size_t k = 0; k < events.references.size(); ++k) {
     const EventReference& reference = events.references[k];
     const std::string prefix = fmt::format("references/{}/", k);
@@ -260,8 +260,8 @@ Tensors dated_tensors(const DatedLabels& labels) {
   tensors.set_text("type", labels.type);
   tensors.set_text("rule", labels.rule);
   tensors.set_text("link_column", labels.link_column);
-  tensors.set("spans", std::vector{labels.horizon, labels.active});
-  tensors.set("numbers", std::vector<std::uint8_t>{labels.numbers});
+  tensors.set("spans", Array{labels.horizon, labels.active});
+  tensors.set("numbers", Array<std::uint8_t>{labels.numbers});
   put_names(tensors, "classes", labels.classes);
   tensors.set("rows", labels.rows);
   tensors.set("times", labels.times);
@@ -300,7 +300,7 @@ DatedLabels get_dated(const Tensors& tensors, const GraphData& graph) {
 Labels get_labels(const Tensors& tensors, Index nodes) {
   Labels labels{get_names(tensors, "labels.names")};
   const Pattern pattern = get_pattern(tensors, "labels", nodes, labels.count());
-  labels.of_node = pattern.with(std::vector<float>(pattern.columns.size(), 1));
+  labels.of_node = pattern.with(Array<float>(pattern.columns.size(), 1));
   labels.multi = get_enums<std::uint8_t>(tensors, "labels.multi", 1, 1, false)[0] == 1;
   for (Index node = 0; node < nodes; ++node) {
     require_sound(labels.multi || labels.of_node.count(node) <= 1, "labels.multi");
@@ -319,11 +319,11 @@ Tensors graph_to_tensors(const GraphData& graph) {
     put_links(loops, graph.loops);
     tensors.merge(loops, "loops/");
   }
-  if (graph.horizon > 0) tensors.set("horizon", std::vector{graph.horizon});
+  if (graph.horizon > 0) tensors.set("horizon", Array{graph.horizon});
   put_attributes(tensors, graph.attributes);
   put_names(tensors, "labels.names", graph.labels.names);
   put_pattern(tensors, "labels", graph.labels.of_node);
-  tensors.set("labels.multi", std::vector<std::uint8_t>{graph.labels.multi});
+  tensors.set("labels.multi", Array<std::uint8_t>{graph.labels.multi});
   if (graph.has_quantity()) tensors.set("quantity", graph.quantity);
   tensors.set("split", as_bytes(graph.split));
   tensors.set("side", graph.node_type);

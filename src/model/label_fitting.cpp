@@ -17,8 +17,7 @@ constexpr const char* kFirstStageFit = "label_first_stage/";
 constexpr const char* kUnlabelledVal = "unlabelled_val_nodes";
 
 /// The tensors of FirstStageAnswers, for as many of `nodes` as may tune.
-Tensors answers_about(const FittedPredictor& predictor, std::vector<Id> nodes,
-                      const Context& context) {
+Tensors answers_about(const FittedPredictor& predictor, Array<Id> nodes, const Context& context) {
   const GraphData& graph = predictor.graph();
   Random random(0, "held labels");
   nodes = sample(std::move(nodes), LabelSplitConfig::max_tune(graph.labels.count()), random);
@@ -60,7 +59,7 @@ std::optional<FirstStageFit> inherited_fit(const Tensors& snapshots, const std::
 
 void save_fit(const Stack& stack, const std::string& name, Tensors& tensors) {
   if (const auto& fit = stack.first_stage_alone)
-    tensors.set(kFirstStageFit + name, std::vector{fit->weight, fit->base, fit->gain});
+    tensors.set(kFirstStageFit + name, Array{fit->weight, fit->base, fit->gain});
 }
 
 std::map<std::string, float> blend_of(const Stack& stack) {
@@ -90,7 +89,9 @@ void score_classes(const Labels& labels, const HeldAnswers& held, FitScores& sco
                  area,
                  average,
                  top,
-                 ranked.precision_recall(kCurvePoints)};
+                 {}};
+  const Matrix curve = ranked.precision_recall(kCurvePoints);
+  for (Index k = 0; k < curve.rows(); ++k) scores.rare->curve.push_back({curve(k, 0), curve(k, 1)});
 }
 
 /// The baselines see the values that the head trained on before it was scored.
@@ -100,7 +101,7 @@ void score_quantity(GraphData trained, const GraphData& known, const HeldAnswers
   for (Id node : held.nodes) trained.quantity[node] = NAN;
   const std::map<std::string, Matrix> baselines = quantity_baselines(trained);
   const double mean = baselines.at("mean")(0, 0);
-  const std::vector<float> truth = picked(known.quantity, held.nodes);
+  const Array<float> truth = picked(known.quantity, held.nodes);
   const Matrix answers = held.answers();
   const QuantityScores own(truth, answers, mean);
   scores.tasks[ScoredTask::labels] = {std::ssize(truth), own.r2};
@@ -108,12 +109,9 @@ void score_quantity(GraphData trained, const GraphData& known, const HeldAnswers
     scores.baselines[ScoredTask::labels][name] =
         QuantityScores(truth, gather_rows(guess, held.nodes), mean).r2;
   Random random(0, "shown predictions");
-  const std::vector<Id> shown = sample(all_ids(std::ssize(truth)), kPoints, random);
-  Matrix points(std::ssize(shown), 2);
-  for (Index k = 0; k < points.rows(); ++k) {
-    points(k, 0) = truth[shown[k]];
-    points(k, 1) = answers(shown[k], 0);
-  }
+  const Array<Id> shown = sample(all_ids(std::ssize(truth)), kPoints, random);
+  Points points;
+  for (Id i : shown) points.push_back({truth[i], answers(i, 0)});
   scores.quantity = {own.mean_error, std::move(points)};
 }
 
@@ -128,17 +126,17 @@ Tensors stage_weights_of(const ModelData& model) {
 Tensors held_label_answers(const FittedPredictor& predictor, const ValidationSet& held,
                            const Context& context) {
   Tensors snapshots;
-  const std::vector<Id>& nodes = held.labels.nodes;
-  const std::vector<SplitPart>& split = predictor.graph().split;
+  const Array<Id>& nodes = held.labels.nodes;
+  const Array<SplitPart>& split = predictor.graph().split;
   // The `val` labels are never trained on, so the finished model answers about those.
   if (!nodes.empty() && (split.empty() || split[nodes[0]] != SplitPart::val))
     snapshots.merge(answers_about(predictor, nodes, context), kHeldLabels);
   return snapshots;
 }
 
-std::vector<bool> known_labels(const ModelData& model) {
+Array<bool> known_labels(const ModelData& model) {
   const GraphData& graph = *model.graph;
-  std::vector<bool> known(graph.size());
+  Array<bool> known(graph.size());
   for (Id node = 0; node < graph.size(); ++node)
     known[node] =
         graph.has_label(node) || (!graph.split.empty() && graph.split[node] == SplitPart::val);
@@ -153,13 +151,13 @@ std::vector<bool> known_labels(const ModelData& model) {
 void finish_labels(ModelData& model, const GraphData& known, const LabelFitPlan& plan,
                    const Tensors& snapshots, FitScores& scores, const Context& context) {
   if (labelled_nodes(known).empty()) return;
-  std::vector<Id> open = all_ids(std::ssize(known.split));
+  Array<Id> open = all_ids(std::ssize(known.split));
   std::erase_if(
       open, [&](Id node) { return known.split[node] != SplitPart::val || known.has_label(node); });
   if (!open.empty()) model.tensors.set(kUnlabelledVal, std::move(open));
 
   const FittedPredictor& first_stage = *model.predictor;
-  const std::vector<Id> val = labelled_nodes(known, SplitPart::val);
+  const Array<Id> val = labelled_nodes(known, SplitPart::val);
   const Tensors answers = val.empty() || known.has_quantity()
                               ? snapshots.under(kHeldLabels)
                               : answers_about(first_stage, val, context.silent());

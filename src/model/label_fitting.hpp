@@ -28,6 +28,6 @@ void finish_labels(ModelData& model, const GraphData& known, const LabelFitPlan&
                    const Tensors& snapshots, FitScores& scores, const Context& context);
 
 /// For each node, whether the fit knew its label. The model's graph lacks those of `val` nodes.
-std::vector<bool> known_labels(const ModelData& model);
+Array<bool> known_labels(const ModelData& model);
 
 }  // namespace graphkeel

@@ -17,8 +17,7 @@ constexpr Index kMaxBatches = 256;
 constexpr Index kMinBatchNodes = 500;
 constexpr Index kNodesPerRound = 25000;  // in which each rank trains on a batch
 constexpr Index kNarrowest = 32;
-constexpr double kShareOfMachine = 0.8;       // the cap of a fit that exceeds it and was given none
-constexpr double kShareOfAFitThatFits = 0.8;  // of its cap: files only make up for a low estimate
+constexpr double kShareOfMachine = 0.8;  // the cap of a fit that exceeds it and was given none
 
 Settings with(const Settings& settings, const std::string& name, const OptionValue& value) {
   Options options = settings.values();
@@ -42,11 +41,7 @@ std::optional<std::string> width_to_halve(const Settings& settings, const Option
 }  // namespace
 
 MemoryBudget::MemoryBudget(const Settings& asked, const std::filesystem::path& folder)
-    : config_(paging_for(asked, folder)) {
-  config_.memory_share = kShareOfAFitThatFits;
-  config_.has_room = true;
-  given_.emplace(config_);
-}
+    : storage_(storage_for(asked, folder).with_room()), scope_(storage_) {}
 
 bool MemoryBudget::Room::holds(const GraphData& graph, const Settings& settings, int ranks) const {
   const Traits traits = traits_of(graph, settings, ranks);
@@ -67,8 +62,8 @@ Settings MemoryBudget::Room::with_fewest_batches(const GraphData& graph, const S
 
 MemoryBudget::Room MemoryBudget::room_for(const GraphData& graph, const Settings& asked,
                                           int ranks) const {
-  Room room{config_.cap > 0 ? config_.cap : usable_memory()};
-  if (config_.cap == 0 && peak_bytes(graph, asked, ranks) > room.host)
+  Room room{storage_.cap() > 0 ? storage_.cap() : usable_memory()};
+  if (storage_.cap() == 0 && peak_bytes(graph, asked, ranks) > room.host)
     room.host = std::llround(kShareOfMachine * static_cast<double>(room.host));
   if (asked.text("device") == "cuda" && has_batches(asked) && ranks == 1)
     room.gpu = make_cuda_backend(false)->available_bytes();
@@ -97,7 +92,7 @@ Settings MemoryBudget::settle(const GraphData& graph, const Options& options, in
   const Room room = room_for(graph, asked, ranks);
   Settings narrowed = asked;
   Settings chosen = room.with_fewest_batches(graph, narrowed, ranks);
-  while (config_.cap > 0 && !room.holds(graph, chosen, ranks)) {
+  while (storage_.cap() > 0 && !room.holds(graph, chosen, ranks)) {
     const std::optional<std::string> name = width_to_halve(narrowed, options);
     if (!name) return chosen;  // for check_fit to refuse
     narrowed = with(narrowed, *name, narrowed.integer(*name) / 2);
@@ -125,21 +120,22 @@ void MemoryBudget::page_if_needed(const GraphData& graph, const Settings& chosen
   }
   if (peak_bytes(graph, chosen, ranks) <= cap) return;
 
-  config_ = {.cap = cap, .folder = config_.folder, .counts_everything = true};
+  const std::filesystem::path folder =
+      storage_.folder().empty() ? default_scratch_folder() : storage_.folder();
   const Index needed = scratch_bytes(graph, chosen, ranks);
   std::error_code unknown;
-  const auto free = static_cast<Index>(std::filesystem::space(config_.folder, unknown).available);
+  const auto free = static_cast<Index>(std::filesystem::space(folder, unknown).available);
   if (!unknown && needed > free) {
     fail<Error>(
         "To stay within {}, this fit needs up to {} of scratch files, and {} has {} free. Make "
         "room, or name another folder with --scratch.",
-        describe_bytes(config_.cap), describe_bytes(needed), config_.folder.string(),
-        describe_bytes(free));
+        describe_bytes(cap), describe_bytes(needed), folder.string(), describe_bytes(free));
   }
   context.note(fmt::format("To stay within {}{}, the fit keeps up to {} of scratch files in {}.",
-                           describe_bytes(config_.cap), ranks > 1 ? " on each rank" : "",
-                           describe_bytes(needed), config_.folder.string()));
-  planned_.emplace(config_);
+                           describe_bytes(cap), ranks > 1 ? " on each rank" : "",
+                           describe_bytes(needed), folder.string()));
+  storage_ = storage_.capped(cap, folder, anonymous_bytes());
+  scope_.emplace(storage_);
 }
 
 }  // namespace graphkeel

@@ -8,7 +8,7 @@
 
 namespace graphkeel {
 
-/// Holds the process to the cap while it lives.
+/// While it lives, the calling thread allocates from its storage().
 class MemoryBudget {
  public:
   /// Scratch files go to `folder` unless the settings name another.
@@ -21,6 +21,9 @@ class MemoryBudget {
 
   /// Only chooses the batches, for the fits of an evaluation, which settle the rest themselves.
   Settings with_batches(const GraphData& graph, const Settings& asked, const Context& context);
+
+  /// For the fit's context. It is final once the settings are.
+  const Storage& storage() const { return storage_; }
 
  private:
   /// What a fit may use.
@@ -36,9 +39,8 @@ class MemoryBudget {
   void page_if_needed(const GraphData& graph, const Settings& chosen, int ranks, const Room& room,
                       const Context& context);
 
-  PagingConfig config_;
-  std::optional<Paging> given_;
-  std::optional<Paging> planned_;  // within that, once the fit is known not to fit in memory
+  Storage storage_;
+  std::optional<StorageScope> scope_;
 };
 
 }  // namespace graphkeel

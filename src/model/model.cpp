@@ -9,6 +9,7 @@
 #include "links/rerank/reranker.hpp"
 #include "model/added_nodes.hpp"
 #include "model/answers/answer_cache.hpp"
+#include "model/answers/answers.hpp"
 
 namespace graphkeel {
 namespace {
@@ -25,7 +26,7 @@ bool has_zero_vector(const ModelData& model, Id node) {
 
 void warn_about_unknown_nodes(const ModelData& model, const Context& context) {
   constexpr std::size_t kNamed = 20;
-  std::vector<Id> unknown = all_ids(model.graph->size(), model.first_asked);
+  Array<Id> unknown = all_ids(model.graph->size(), model.first_asked);
   std::erase_if(unknown, [&](Id node) { return !has_zero_vector(model, node); });
   if (unknown.empty()) return;
   const auto named = std::span(unknown).first(std::min(unknown.size(), kNamed));
@@ -37,6 +38,19 @@ void warn_about_unknown_nodes(const ModelData& model, const Context& context) {
 }
 
 }  // namespace
+
+Array<Id> AnswerPart::among(Index items) const {
+  Array<Id> own = all_ids(items);
+  std::erase_if(own, [&](Id item) { return !has(item); });
+  return own;
+}
+
+void AnswerPart::require_whole() const {
+  if (!is_whole())
+    fail<UsageError>(
+        "--distributed shares out the nodes or the pairs, so it cannot rank all answers together. "
+        "Ask with --per-node, --nodes or --pairs, and without --label.");
+}
 
 const LinkHead& ModelData::links() const {
   if (relations) return *relations;
@@ -85,6 +99,7 @@ Model Model::with_new_nodes(const NewNodes& nodes, const Options& options,
     fail<UsageError>(
         "This model reads whole tables, and so takes no new nodes or links. Give today's tables "
         "with --graph.");
+  const ModelCall call(*this);
   const Context context(data_->context.threads(), monitor);
   const std::shared_ptr<const ModelData>& base = ModelAccess::data(*this);
   ModelData extended =
@@ -119,6 +134,7 @@ Table Model::with_names(Table answer) const {
 Model Model::with_threads(int threads, const Monitor& monitor) const {
   if (threads < 0 || threads > kMaxThreads)
     fail<UsageError>("--threads must be between 0 and {}, not {}.", kMaxThreads, threads);
+  const ModelCall call(*this);
   ModelData copy = *data_;
   copy.context = Context(threads, monitor);
   return ModelAccess::wrap(std::move(copy));

@@ -21,6 +21,20 @@ struct LaidAddition;
 class RelationHead;
 class SelfLoopHead;
 
+/// One of several processes that answer a question about many nodes, each about its own.
+struct AnswerPart {
+  /// They are dealt out in short runs, since neighbouring numbers are often of one type.
+  bool has(Index item) const { return item / 16 % count == number; }
+  /// Its own of the numbers below `items`.
+  Array<Id> among(Index items) const;
+  bool is_whole() const { return count == 1; }
+  /// Throws UsageError if it is not, for a question whose answers are ranked together.
+  void require_whole() const;
+
+  int number = 0;
+  int count = 1;
+};
+
 struct ModelData {
   /// The head that answers about links.
   const LinkHead& links() const;
@@ -46,6 +60,7 @@ struct ModelData {
   std::shared_ptr<const LaidAddition> laid;
   Id first_asked = 0;           // queries that name no node are about the nodes from here on
   bool has_new_events = false;  // between old nodes, so that those are asked about too
+  AnswerPart part;
   Context context;
   std::map<std::string, double> timings;  // seconds; kept out of the file, whose bytes never vary
 };
@@ -54,6 +69,9 @@ struct ModelData {
 struct ModelAccess {
   /// With any overlay made part of its graph.
   static const std::shared_ptr<const ModelData>& data(const Model& model);
+  static const std::shared_ptr<const ModelData>& as_it_is(const Model& model) {
+    return model.data_;
+  }
   static Model wrap(ModelData data) {
     return Model(std::make_shared<const ModelData>(std::move(data)));
   }
@@ -64,6 +82,11 @@ ConstView vectors_of(const ModelData& model);
 
 /// Sets the model's predictor and the scorer of its pairs, from its graph and its tensors.
 void open_predictor(ModelData& model);
+
+/// The method's tensors, with the calibrations and every head but the forecast.
+Tensors tensors_with_heads(const ModelData& model);
+/// The reverse, for a model that has its graph.
+void open_heads(const Tensors& saved, ModelData& model);
 
 constexpr const char* kModelFile = "model.safetensors";
 

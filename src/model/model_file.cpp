@@ -9,6 +9,7 @@
 #include "labels/label_head.hpp"
 #include "links/relations/relation_head.hpp"
 #include "links/self_loops.hpp"
+#include "model/answers/answers.hpp"
 #include "model/graph_tensors.hpp"
 #include "model/migrate/migrations.hpp"
 #include "model/model_data.hpp"
@@ -43,19 +44,8 @@ ModelData model_from(TensorFile file) {
   graph.reading = metadata_entry(file, "reading");
   if (!find_method(model.method).reads_dense_block) graph.attributes = graph.attributes.flattened();
   model.graph = view_of(std::move(graph));
-  const auto calibration = file.tensors.span<float>("calibration", 4);
-  model.pairs.platt = {calibration[0], calibration[1]};
-  model.attributes = {calibration[2], calibration[3]};
-  model.pairs.rate = LinkRate(file.tensors.under(kLinkRate));
-  const Tensors label_stage = file.tensors.under(kLabelHead);
-  if (model.graph->has_quantity() || !label_stage.all().empty())
-    model.labels = std::make_shared<const LabelHead>(LabelHead::from(label_stage, *model.graph));
-  if (const Tensors saved = file.tensors.under(kRelationHead); !saved.all().empty()) {
-    model.relations = std::make_shared<const RelationHead>(
-        model.graph, std::make_shared<const RelationParts>(saved, *model.graph));
-  }
-  if (const Tensors saved = file.tensors.under(kSelfLoops); !saved.all().empty())
-    model.loops = std::make_shared<const SelfLoopHead>(saved);
+  open_heads(file.tensors, model);
+  if (model.graph->has_quantity() && !model.labels) fail("It has a quantity, but no head for it.");
   model.verdicts = Verdicts::from(file.tensors.under(kVerdicts), *model.graph);
   if (const Tensors saved = file.tensors.under(kForecastHead); !saved.all().empty()) {
     if (!model.graph->dated) fail("It has a forecast, but no dated labels.");
@@ -66,32 +56,53 @@ ModelData model_from(TensorFile file) {
       throw InputError(error.what());
     }
   }
-  model.tensors = file.tensors;
-  model.tensors.erase("calibration");
-  for (const char* prefix :
-       {"graph/", kLinkRate, kLabelHead, kRelationHead, kSelfLoops, kForecastHead, kVerdicts})
-    model.tensors.erase_under(prefix);
+  for (const char* prefix : {"graph/", kForecastHead, kVerdicts}) model.tensors.erase_under(prefix);
   if (!model.forecast || model.jobs != Jobs{Job::labels}) open_predictor(model);
   return model;
 }
 
 }  // namespace
 
+Tensors tensors_with_heads(const ModelData& model) {
+  Tensors saved = model.tensors;
+  saved.set("calibration", Array{model.pairs.platt.slope, model.pairs.platt.intercept,
+                                 model.attributes.slope, model.attributes.intercept});
+  saved.merge(model.pairs.rate.tensors(), kLinkRate);
+  if (model.labels) saved.merge(model.labels->tensors(), kLabelHead);
+  if (model.relations) saved.merge(model.relations->parts().tensors(), kRelationHead);
+  if (model.loops) saved.merge(model.loops->tensors(), kSelfLoops);
+  return saved;
+}
+
+void open_heads(const Tensors& saved, ModelData& model) {
+  const auto calibration = saved.span<float>("calibration", 4);
+  model.pairs.platt = {calibration[0], calibration[1]};
+  model.attributes = {calibration[2], calibration[3]};
+  model.pairs.rate = LinkRate(saved.under(kLinkRate));
+  const Tensors label_stage = saved.under(kLabelHead);
+  if (!label_stage.all().empty())
+    model.labels = std::make_shared<const LabelHead>(LabelHead::from(label_stage, *model.graph));
+  if (const Tensors own = saved.under(kRelationHead); !own.all().empty()) {
+    model.relations = std::make_shared<const RelationHead>(
+        model.graph, std::make_shared<const RelationParts>(own, *model.graph));
+  }
+  if (const Tensors own = saved.under(kSelfLoops); !own.all().empty())
+    model.loops = std::make_shared<const SelfLoopHead>(own);
+  model.tensors = saved;
+  model.tensors.erase("calibration");
+  for (const char* prefix : {kLinkRate, kLabelHead, kRelationHead, kSelfLoops})
+    model.tensors.erase_under(prefix);
+}
+
 void write_model_file(const Model& model, const std::filesystem::path& path) {
   const ModelData& data = *ModelAccess::data(model);
-  TensorFile file{data.tensors,
+  TensorFile file{tensors_with_heads(data),
                   {{"method", data.method},
                    {"jobs", jobs_text(data.jobs)},
                    {"run", data.record},
                    {"reading", data.graph->reading}}};
   file.tensors.merge(graph_to_tensors(*data.graph), "graph/");
-  file.tensors.set("calibration", std::vector{data.pairs.platt.slope, data.pairs.platt.intercept,
-                                              data.attributes.slope, data.attributes.intercept});
-  file.tensors.merge(data.pairs.rate.tensors(), kLinkRate);
-  if (data.labels) file.tensors.merge(data.labels->tensors(), kLabelHead);
   if (data.forecast) file.tensors.merge(data.forecast->tensors(), kForecastHead);
-  if (data.relations) file.tensors.merge(data.relations->parts().tensors(), kRelationHead);
-  if (data.loops) file.tensors.merge(data.loops->tensors(), kSelfLoops);
   file.tensors.merge(data.verdicts.tensors(), kVerdicts);
   write_tensor_file(file, path);
 }
@@ -113,6 +124,7 @@ void write_model(const Model& model, const std::filesystem::path& folder,
 }
 
 void Model::save(const std::filesystem::path& folder) const {
+  const ModelCall call(*this);
   const FolderLock lock(folder);
   write_model(*this, folder, [&] { return json(); });
 }

@@ -8,8 +8,8 @@ namespace graphkeel {
 Trained train_best(const std::vector<std::string>& values, const TrainingPlan& plan,
                    const std::function<Trained(const std::string&, TrainingPlan)>& train_with,
                    Choice& choice) {
-  std::vector<double> scores =
-      plan.resume != nullptr ? plan.resume->vector<double>("choice") : std::vector<double>();
+  Array<double> scores =
+      plan.resume != nullptr ? plan.resume->vector<double>("choice") : Array<double>();
   TrainingPlan each = plan;
   if (plan.checkpoint) {
     each.checkpoint = [&](Tensors state) {

@@ -2,6 +2,7 @@
 #include "graph/overlay.hpp"
 #include "graphkeel/error.hpp"
 #include "model/added_nodes.hpp"
+#include "model/answers/answers.hpp"
 #include "model/answers/label_answers.hpp"
 #include "model/answers/link_answers.hpp"
 
@@ -29,7 +30,7 @@ void prepare_overlays(const std::shared_ptr<const ModelData>& model) {
   Names names;
   for (const char* name : {"linked", "bare"}) names.add(name);
   Addition addition = Addition::none(graph);
-  addition.add_bare(names, std::vector(graph.node_type.empty() ? 0 : 2, graph.type_of(source)));
+  addition.add_bare(names, Array(graph.node_type.empty() ? 0 : 2, graph.type_of(source)));
   addition.links.ends = {graph.directed() ? Pair{graph.size(), target}
                                           : Pair{target, graph.size()}};
   if (graph.timed()) addition.links.times = {graph.time_range().first};
@@ -50,11 +51,15 @@ void prepare_heads(const std::shared_ptr<const ModelData>& model, bool with_slow
 
 }  // namespace
 
-void Model::prepare() const { prepare_heads(data_->laid ? data_->laid->base : data_, true); }
+void Model::prepare() const {
+  const ModelCall call(*this);
+  prepare_heads(data_->laid ? data_->laid->base : data_, true);
+}
 
 void prepare_as_loaded(const Model& model) {
   constexpr Id kMostNodes = 200'000;  // beyond which the slow heads take many seconds
-  const std::shared_ptr<const ModelData>& data = ModelAccess::data(model);
+  const ModelCall call(model);
+  const ModelPtr& data = ModelAccess::data(model);
   try {
     prepare_heads(data, data->graph->size() <= kMostNodes);
   } catch (const InputError&) {

@@ -1,4 +1,6 @@
 // The public Graph.
+#include "model/public_graph.hpp"
+
 #include "ingest/graph/read_graph.hpp"
 #include "ingest/inspect/describe_graph.hpp"
 #include "model/fit_limits.hpp"
@@ -15,12 +17,15 @@ FitEstimate default_fit(const GraphData& graph) {
 
 }  // namespace
 
-Graph::Graph(const GraphSources& sources, const Options& options, const Monitor& monitor) {
+Graph read_timed(const GraphSources& sources, const Options& options, const Context& context) {
   const Stopwatch clock;
-  GraphData graph = read_graph(sources, options, Context(0, monitor));
+  GraphData graph = read_graph(sources, options, context);
   graph.read_seconds = clock.seconds();
-  data_ = view_of(std::move(graph));
+  return GraphAccess::wrap(std::move(graph));
 }
+
+Graph::Graph(const GraphSources& sources, const Options& options, const Monitor& monitor)
+    : Graph(read_timed(sources, options, Context(0, monitor))) {}
 
 std::int64_t Graph::node_count() const { return data_->size(); }
 std::int64_t Graph::link_count() const { return data_->link_count(); }

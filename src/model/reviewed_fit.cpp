@@ -18,35 +18,34 @@ namespace graphkeel {
 namespace {
 
 /// For each pair that `rest` keeps, the trust in its most trusted link; NaN where nothing is known.
-std::vector<float> trust_by_pair(const GraphData& rest, std::span<const Triple> links,
-                                 std::span<const float> trust) {
-  const std::vector<Id> places = pair_places(rest);
-  std::vector<float> of_pair(places.back() + 1, NAN);
+Array<float> trust_by_pair(const GraphData& rest, std::span<const Triple> links,
+                           std::span<const float> trust) {
+  const Array<Id> places = pair_places(rest);
+  Array<float> of_pair(places.back() + 1, NAN);
   for (std::size_t k = 0; k < links.size(); ++k) {
-    const std::vector<Id> rows = rows_of(rest, links[k]);
+    const Array<Id> rows = rows_of(rest, links[k]);
     if (!rows.empty()) of_pair[places[rows[0]]] = std::fmax(of_pair[places[rows[0]]], trust[k]);
   }
   return of_pair;
 }
 
-std::vector<float> confirmed_only(const GraphData& rest, const Verdicts& verdicts) {
-  return trust_by_pair(rest, verdicts.confirmed, std::vector<float>(verdicts.confirmed.size(), 1));
+Array<float> confirmed_only(const GraphData& rest, const Verdicts& verdicts) {
+  return trust_by_pair(rest, verdicts.confirmed, Array<float>(verdicts.confirmed.size(), 1));
 }
 
-std::vector<float> learn_trust(const GraphPtr& graph, const GraphData& rest,
-                               const Settings& settings, const Verdicts& verdicts,
-                               Communicator& comm, const Context& context) {
+Array<float> learn_trust(const GraphPtr& graph, const GraphData& rest, const Settings& settings,
+                         const Verdicts& verdicts, Communicator& comm, const Context& context) {
   constexpr float kLeastTrust = 1e-3F;  // as in training: a link of weight 0 would be absent
   context.note("Fitting once with all the links, to learn from the verdicts.");
   const Phase phase = context.phase("review");
   FitPlan plan{.record = false, .jobs = Jobs{Job::audit}};
   plan.training.comm = &comm;
   ModelData pilot = fit_model(graph, settings, plan, context);
-  std::vector<float> of_pair;
+  Array<float> of_pair;
   if (comm.is_root()) {
     pilot.context = context;
     const LinkTrust learned(pilot, verdicts);
-    std::vector<Triple> links;
+    Array<Triple> links;
     for (Id row : learned.rows()) links.push_back(triple_at(*pilot.graph, row));
     of_pair = learned.learned() ? trust_by_pair(rest, links, learned.audit().trust)
                                 : confirmed_only(rest, verdicts);
@@ -105,23 +104,23 @@ ModelData fit_reviewed(const GraphPtr& graph, const Settings& settings,
       earlier_verdicts(*graph, plan).updated_by(review ? review->verdicts : Verdicts());
   if (!review && kept.size() == 0 && kept.unmatched.empty())
     return fit_model(graph, settings, std::move(plan), context);
-  if (plan.training.checkpoint) {
-    plan.training.checkpoint = [&kept, write = plan.training.checkpoint](Tensors state) {
-      state.merge(kept.tensors(), kCheckpointVerdicts);
-      write(state);
-    };
-  }
+  plan.carried.merge(kept.tensors(), kCheckpointVerdicts);
   const Verdicts verdicts = kept.within(*graph);
   const auto rest = view_of(without_links(*graph, verdicts.rejected));
   if (rest->links.empty()) fail("Every link is judged false, so there is nothing to fit.");
   // Once the input has been cleaned of the false links, the verdicts that remain would mislead.
   const bool is_fair_sample = 2 * verdicts.rejected.size() > kept.rejected.size();
   Communicator& comm = *plan.training.comm;
-  if (!check_fit(*rest, settings, comm.size()).audits) {
+  if (!check_fit(*rest, settings, context.storage(), comm.size()).audits) {
     context.note(fmt::format("{} weighs no link by trust, so it only leaves the false ones out.",
                              settings.text("method")));
   } else if (LinkReview::may_learn_from(verdicts) && is_fair_sample) {
-    plan.link_trust = learn_trust(graph, *rest, settings, verdicts, comm, context);
+    plan.link_trust =
+        resumable(context.with_journal(plan.journal), "review", [&] {
+          Tensors learned;
+          learned.set("trust", learn_trust(graph, *rest, settings, verdicts, comm, context));
+          return learned;
+        }).vector<float>("trust");
   } else {
     if (review) context.note(LinkReview::why_not_learned(verdicts));
     plan.link_trust = confirmed_only(*rest, verdicts);
@@ -145,7 +144,8 @@ Model fit(const Graph& graph, const std::optional<Source>& reviewed, const Optio
   FitClock clock(*data, fit_settings(options), context);
   MemoryBudget budget(fit_settings(options));
   const Settings settings = budget.settle(*data, options, 1, context);
-  ModelData model = fit_reviewed(data, settings, review, {.val_links = val_links}, context);
+  ModelData model = fit_reviewed(data, settings, review, {.val_links = val_links},
+                                 context.with_storage(budget.storage()));
   clock.lap(model);
   clock.write_trace();
   return ModelAccess::wrap(std::move(model));

@@ -32,13 +32,10 @@ Json curves_json(const std::map<std::string, Curve>& curves) {
   return all;
 }
 
-/// Its rows, as short as they can be written.
-Json rows_json(ConstView matrix) {
+/// As short as they can be written.
+Json rows_json(const Points& points) {
   Json rows = Json::array();
-  for (Index i = 0; i < matrix.rows; ++i) {
-    Json& row = rows.emplace_back();
-    for (Index j = 0; j < matrix.cols; ++j) row.push_back(as_printed(matrix(i, j)));
-  }
+  for (const auto [x, y] : points) rows.push_back({as_printed(x), as_printed(y)});
   return rows;
 }
 

@@ -25,7 +25,7 @@ TestTriples read_link_file(const std::filesystem::path& file, const GraphData& g
 }
 
 /// From the graph's last event to the last of these, which must all follow it.
-double span_after(const GraphData& graph, std::vector<double> times, const std::string& name) {
+double span_after(const GraphData& graph, Array<double> times, const std::string& name) {
   std::erase(times, INFINITY);
   if (times.empty())
     fail("{} has no times. Give it the column of times that the training events have.", name);
@@ -68,7 +68,7 @@ GivenLinks read_val_links(const std::filesystem::path& file, const GraphData& gr
                              graph.heterogeneous() ? "or relation " : ""));
   }
   GivenLinks given{distinct_links(graph, std::move(read.triples))};
-  const std::vector<std::uint8_t> exists = predictable_nodes(graph);
+  const Array<std::uint8_t> exists = predictable_nodes(graph);
   std::erase_if(given.links,
                 [&](Triple link) { return !exists[link.source] || !exists[link.target]; });
   if (const Index least = ValidationConfig().min_cases; std::ssize(given.links) < least) {
@@ -81,7 +81,7 @@ GivenLinks read_val_links(const std::filesystem::path& file, const GraphData& gr
 }
 
 GraphPtr without_val_links(const GraphPtr& graph, const GivenLinks& given, const Context& context) {
-  std::vector<Triple> known = given.links;
+  Array<Triple> known = given.links;
   std::erase_if(known, [&](Triple link) {
     return is_timed(*graph, link.relation) || rows_of(*graph, link).empty();
   });

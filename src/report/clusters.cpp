@@ -35,8 +35,8 @@ std::vector<std::vector<std::string>> typical_words(const GraphData& graph,
                                                     std::span<const Id> cluster, Index clusters) {
   constexpr double kLeastLift = 2;
   constexpr Index kShown = 3;
-  std::map<std::string, std::vector<double>> holders;  // in each cluster, and last in all
-  std::vector<double> sizes(clusters + 1);             // likewise, of the nodes that have words
+  std::map<std::string, Array<double>> holders;  // in each cluster, and last in all
+  Array<double> sizes(clusters + 1);             // likewise, of the nodes that have words
   for (std::size_t k = 0; k < nodes.size(); ++k) {
     const std::vector<std::string> words = node_words(graph, nodes[k]);
     for (const Index group : {Index{cluster[k]}, clusters}) {
@@ -65,15 +65,15 @@ std::vector<std::vector<std::string>> typical_words(const GraphData& graph,
 
 Colouring cluster_colouring(const GraphView& graph, const NodeMap& map, Id type, std::uint64_t seed,
                             const Context& context) {
-  const std::vector<Id> places = map.places_of_type(graph, type);
-  const std::vector<Id> nodes = picked(map.nodes, places);
+  const Array<Id> places = map.places_of_type(graph, type);
+  const Array<Id> nodes = picked(map.nodes, places);
   const Index clusters =
       std::ssize(nodes) > 3000 ? 16 : std::clamp<Index>(std::ssize(nodes) / 10, 1, 8);
-  const std::vector<Id> cluster =
+  const Array<Id> cluster =
       k_means(gather_rows(map.directions, places), clusters, seed, context, 3);
   std::vector<std::string> names(clusters);
-  std::vector<Index> most(clusters, -1);
-  std::vector<Id> of_place(map.size(), kNone);
+  Array<Index> most(clusters, -1);
+  Array<Id> of_place(map.size(), kNone);
   for (std::size_t k = 0; k < nodes.size(); ++k) {
     of_place[places[k]] = cluster[k];
     if (graph.neighbours().count(nodes[k]) <= most[cluster[k]]) continue;

@@ -31,13 +31,13 @@ Id densest_member(std::span<const Id> members, std::span<const Point> places) {
 }
 
 struct ClassMembers {
-  std::vector<std::vector<Id>> of_class;
-  std::vector<Id> of_none;
-  std::vector<Id> largest_first;
+  std::vector<Array<Id>> of_class;
+  Array<Id> of_none;
+  Array<Id> largest_first;
 };
 
 ClassMembers members_of(std::span<const Id> class_of, Index classes) {
-  ClassMembers members = {std::vector<std::vector<Id>>(classes), {}, all_ids(classes)};
+  ClassMembers members = {std::vector<Array<Id>>(classes), {}, all_ids(classes)};
   for (Id node = 0; node < std::ssize(class_of); ++node) {
     (class_of[node] == kNone ? members.of_none : members.of_class[class_of[node]]).push_back(node);
   }
@@ -48,18 +48,17 @@ ClassMembers members_of(std::span<const Id> class_of, Index classes) {
 
 }  // namespace
 
-Palette::Palette(std::vector<std::string> names, std::span<const Id> class_of,
-                 std::vector<Point> places)
+Palette::Palette(std::vector<std::string> names, std::span<const Id> class_of, Array<Point> places)
     : names_(std::move(names)), places_(std::move(places)), marks_(names_.size()) {
   const ClassMembers members = members_of(class_of, std::ssize(names_));
-  std::array<std::vector<Point>, kMarkColours.size()> centres_of_colour;
+  std::array<Array<Point>, kMarkColours.size()> centres_of_colour;
   for (Index rank = 0; rank < std::min(std::ssize(names_), kMarkCount); ++rank) {
     const Id one = members.largest_first[rank];
-    const std::vector<Id>& nodes = members.of_class[one];
+    const Array<Id>& nodes = members.of_class[one];
     const Point centre = nodes.empty() ? Point() : places_[densest_member(nodes, places_)];
     // Each shape is used in every colour before the next shape is.
     const std::size_t shape = rank / kMarkColours.size();
-    const auto clearance = [&](const std::vector<Point>& centres) {
+    const auto clearance = [&](const Array<Point>& centres) {
       float least = centres.size() == shape ? 2 : -1;
       for (Point other : centres)
         least = std::min(least, std::hypot(other.x - centre.x, other.y - centre.y));
@@ -74,17 +73,17 @@ Palette::Palette(std::vector<std::string> names, std::span<const Id> class_of,
 
 Colouring Palette::colouring(std::string title, std::span<const Id> class_of) const {
   const ClassMembers members = members_of(class_of, std::ssize(names_));
-  Colouring colouring = {std::move(title), {}, std::vector<Id>(class_of.size())};
+  Colouring colouring = {std::move(title), {}, Array<Id>(class_of.size())};
   const auto add_group = [&](std::string name, Mark mark, std::span<const Id> nodes, bool rest) {
     if (nodes.empty()) return;
     for (Id node : nodes) colouring.group_of[node] = static_cast<Id>(colouring.groups.size());
     colouring.groups.push_back(
         {std::move(name), mark, std::ssize(nodes), rest, densest_member(nodes, places_)});
   };
-  std::vector<Id> unmarked;
+  Array<Id> unmarked;
   Index unmarked_classes = 0;
   for (Id one : members.largest_first) {
-    const std::vector<Id>& nodes = members.of_class[one];
+    const Array<Id>& nodes = members.of_class[one];
     if (const std::optional<Mark>& mark = marks_[one]) {
       add_group(names_[one], *mark, nodes, false);
     } else if (!nodes.empty()) {

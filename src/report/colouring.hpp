@@ -22,7 +22,7 @@ struct Group {
 struct Colouring {
   std::string title;
   std::vector<Group> groups;
-  std::vector<Id> group_of;
+  Array<Id> group_of;
   Id type = kNone;  // of the only nodes that it divides, if it is for one
 };
 
@@ -32,13 +32,13 @@ class Palette {
   /// `class_of` has an entry for each of `places`: an index into `names`, or kNone. The largest
   /// classes get the marks, and those that share a colour lie far apart. The places are in the
   /// unit square.
-  Palette(std::vector<std::string> names, std::span<const Id> class_of, std::vector<Point> places);
+  Palette(std::vector<std::string> names, std::span<const Id> class_of, Array<Point> places);
 
   Colouring colouring(std::string title, std::span<const Id> class_of) const;
 
  private:
   std::vector<std::string> names_;
-  std::vector<Point> places_;
+  Array<Point> places_;
   std::vector<std::optional<Mark>> marks_;
 };
 

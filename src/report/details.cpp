@@ -40,7 +40,7 @@ std::string numbers_in(PageNames& names, std::span<const Id> ids) {
 }
 
 /// n x n. All rows of a pair have the same trust, so one stands for them.
-Csr trust_of_pairs(const GraphData& graph, std::optional<std::vector<float>> trust) {
+Csr trust_of_pairs(const GraphData& graph, std::optional<Array<float>> trust) {
   if (!trust) return adjacency(graph);
   for (Index row = 1; row < graph.links.size(); ++row) {
     if (graph.links.pair(row) == graph.links.pair(row - 1)) (*trust)[row] = 0;
@@ -98,8 +98,8 @@ bool NodeDetails::write_within(Index bytes, const NodeMap& map, const MapAnswers
 }
 
 std::string NodeDetails::relation(Pair pair, std::optional<double> value, const Reason& reason) {
-  const std::vector<Id> neighbours = evidence_.shared_neighbours(pair);
-  const std::vector<Id> shared = evidence_.shared_attributes(pair);
+  const Array<Id> neighbours = evidence_.shared_neighbours(pair);
+  const Array<Id> shared = evidence_.shared_attributes(pair);
   std::string text = fmt::format("[{},{}", nodes.number(pair.second), thousandths(value));
   const bool has_reason = !reason.nodes.empty();
   if (!neighbours.empty() || !shared.empty() || has_reason) {
@@ -118,9 +118,9 @@ std::string NodeDetails::relation(Pair pair, std::optional<double> value, const 
   return text + ']';
 }
 
-std::vector<Id> NodeDetails::least_trusted(Id node) const {
+Array<Id> NodeDetails::least_trusted(Id node) const {
   const std::span<const float> trust = trust_.row_values(node);
-  std::vector<Id> order = all_ids(trust_.count(node));
+  Array<Id> order = all_ids(trust_.count(node));
   std::ranges::stable_sort(order, {}, [&](Id link) { return trust[link]; });
   order.resize(std::min(std::ssize(order), limits_.links));
   return order;
@@ -129,7 +129,7 @@ std::vector<Id> NodeDetails::least_trusted(Id node) const {
 std::string NodeDetails::node_json(Id position, const NodeMap& map, const MapAnswers& answers) {
   const GraphData& graph = *model_.graph;
   const Id node = map.nodes[position];
-  const std::vector<Id> own = evidence_.shared_attributes({node, node});
+  const Array<Id> own = evidence_.shared_attributes({node, node});
   const auto guess = [&](Scored label) {
     return fmt::format("[{},{}]", labels.number(label.id), thousandths(label.score));
   };
@@ -139,7 +139,7 @@ std::string NodeDetails::node_json(Id position, const NodeMap& map, const MapAns
   const auto predicted = [&](const PredictedLink& link) {
     return relation({node, link.target}, link.probability, link.reason);
   };
-  const std::vector<Id> links = least_trusted(node);
+  const Array<Id> links = least_trusted(node);
   const auto suggested = first_of(answers.predicted_links[position], limits_.suggestions);
   const auto linked = [&](Id link) {
     const std::optional<double> trust = trust_.row_values(node)[link];

@@ -31,14 +31,14 @@ class PageNames {
   Id number(Id id);
   const std::vector<std::string>& list() const { return list_; }
   /// Their own numbers, in that order.
-  const std::vector<Id>& ids() const { return ids_; }
+  const Array<Id>& ids() const { return ids_; }
   Index bytes() const { return bytes_; }
 
  private:
   const Names* names_;
   std::unordered_map<Id, Id> numbers_;
   std::vector<std::string> list_;
-  std::vector<Id> ids_;
+  Array<Id> ids_;
   Index bytes_ = 0;
 };
 
@@ -54,7 +54,7 @@ struct PredictedLink {
 struct MapAnswers {
   std::vector<Ranking> labels;  // the likeliest few
   std::vector<std::vector<PredictedLink>> predicted_links;
-  std::optional<std::vector<float>> trust;  // a link each; absent if the method cannot audit
+  std::optional<Array<float>> trust;  // a link each; absent if the method cannot audit
   ConstView all_labels =
       {};  // their label_answers(), if the model has labels; NaN for a type without
 };
@@ -86,7 +86,7 @@ class NodeDetails {
   bool write_within(Index bytes, const NodeMap& map, const MapAnswers& answers);
   std::string node_json(Id position, const NodeMap& map, const MapAnswers& answers);
   /// Places in its row of `trust_`.
-  std::vector<Id> least_trusted(Id node) const;
+  Array<Id> least_trusted(Id node) const;
 
   const ModelData& model_;
   Evidence evidence_;

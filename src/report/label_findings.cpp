@@ -19,8 +19,8 @@ std::vector<std::pair<std::string, double>> column_importance(const ModelData& m
   if (answers.cols == 0 || !can_explain_labels(model)) return {};
   const GraphData& graph = *model.graph;
   const Id rare = rare_label(graph.labels);
-  std::vector<Pair> asked;
-  std::vector<Id> answered = all_ids(map.size());
+  Array<Pair> asked;
+  Array<Id> answered = all_ids(map.size());
   std::erase_if(answered, [&](Id i) { return std::isnan(answers(i, 0)); });
   for (Index k = 0; k < std::ssize(answered); k += chunk_count(std::ssize(answered), kMaxNodes)) {
     const Id i = answered[k];
@@ -31,10 +31,10 @@ std::vector<std::pair<std::string, double>> column_importance(const ModelData& m
   LabelReasons reasons = label_reasons(model, asked, kReasons);
 
   // The words of a text, and the values of a category, count for their column.
-  std::vector<Id> column = all_ids(reasons.titles.size());
+  Array<Id> column = all_ids(reasons.titles.size());
   for (Id j = 0; j < graph.attributes.count(); ++j)
     column[j] = reasons.titles.add(source_column_of(graph.attributes, j));
-  std::vector<float> totals(reasons.titles.size());
+  Array<float> totals(reasons.titles.size());
   for (const Ranking& own : reasons.of_answer) {
     for (const auto [reason, credit] : own) totals[column[reason]] += std::abs(credit);
   }
@@ -52,13 +52,13 @@ Colouring quantity_colouring(const GraphData& graph, const NodeMap& map, ConstVi
   const auto value_at = [&](Id i, bool known) {
     return known ? graph.quantity[map.nodes[i]] : answers(i, 0);
   };
-  std::vector<float> either;
+  Array<float> either;
   for (Id i = 0; i < map.size(); ++i) either.push_back(value_at(i, graph.has_label(map.nodes[i])));
-  std::vector<float> sorted = either;
+  Array<float> sorted = either;
   std::erase_if(sorted, [](float value) { return std::isnan(value); });
   if (sorted.empty()) sorted.push_back(0);
   std::sort(sorted.begin(), sorted.end());
-  std::vector<float> starts;
+  Array<float> starts;
   for (Index band = 0; band < kBands; ++band)
     starts.push_back(sorted[band * std::ssize(sorted) / kBands]);
   starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
@@ -71,8 +71,8 @@ Colouring quantity_colouring(const GraphData& graph, const NodeMap& map, ConstVi
     const auto above = std::upper_bound(starts.begin() + 1, starts.end(), value);
     return std::isnan(value) ? kNone : static_cast<Id>(above - starts.begin() - 1);
   };
-  std::vector<Id> of_either;
-  std::vector<Id> shown;
+  Array<Id> of_either;
+  Array<Id> shown;
   for (Id i = 0; i < map.size(); ++i) {
     of_either.push_back(band_of(either[i]));
     shown.push_back(band_of(value_at(i, given)));

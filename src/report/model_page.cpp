@@ -9,6 +9,7 @@
 #include "formats/table/numbers.hpp"
 #include "ingest/graph/typed_rows.hpp"
 #include "ingest/inspect/read_report.hpp"
+#include "model/answers/answers.hpp"
 #include "model/answers/link_output.hpp"
 #include "model/answers/ranking.hpp"
 #include "model/run_record.hpp"
@@ -61,15 +62,17 @@ json predicted_link_findings(const ModelData& model, const NodeMap& map, const M
 }
 
 json suspect_link_findings(const Model& model, const GraphData& graph, NodeDetails& details) {
-  const Table table = model.audit({AuditQuery::Subject::links, graph.timed() ? 0 : kFindings});
+  const AnswerTable suspects = answer_audit(
+      ModelCall(model).data(), {AuditQuery::Subject::links, graph.timed() ? 0 : kFindings});
   json rows = json::array();
-  for (Index row = 0; row < table.rows() && std::ssize(rows) < kFindings; ++row) {
-    if (graph.timed() && is_record(graph, require_relation(graph, table.text("relation")[row])))
+  for (Index k = 0; k < suspects.rows() && std::ssize(rows) < kFindings; ++k) {
+    const Table row = suspects.slice(k, 1);
+    if (graph.timed() && is_record(graph, require_relation(graph, row.text("relation")[0])))
       continue;
-    const Pair link = {graph.nodes.find(table.text("source")[row]),
-                       graph.nodes.find(table.text("target")[row])};
-    rows.push_back(pair_finding(details, link, table.numbers("trust")[row]));
-    if (graph.typed()) rows.back().insert(rows.back().end(), {false, table.text("relation")[row]});
+    const Pair link = {graph.nodes.find(row.text("source")[0]),
+                       graph.nodes.find(row.text("target")[0])};
+    rows.push_back(pair_finding(details, link, row.numbers("trust")[0]));
+    if (graph.typed()) rows.back().insert(rows.back().end(), {false, row.text("relation")[0]});
   }
   return rows;
 }
@@ -79,7 +82,7 @@ json suspect_node_findings(const Model& model, const GraphData& graph, NodeDetai
       model.audit({AuditQuery::Subject::nodes, graph.node_type.empty() ? kFindings : 0});
   const auto links = std::ranges::find(table.columns, "links", &Column::name);
   json rows = json::array();
-  std::vector<Index> by_type(graph.schema.node_types.size());
+  Array<Index> by_type(graph.schema.node_types.size());
   for (Index row = 0; row < table.rows(); ++row) {
     const Id node = graph.nodes.find(table.text("node")[row]);
     if (by_type[graph.type_of(node)]++ >= kFindings) continue;

@@ -9,11 +9,11 @@
 
 namespace graphkeel {
 
-std::vector<Point> NodeMap::places_in_square(float side) const {
+Array<Point> NodeMap::places_in_square(float side) const {
   const auto [left, right] = std::ranges::minmax(places, {}, &Point::x);
   const auto [bottom, top] = std::ranges::minmax(places, {}, &Point::y);
   const float scale = side / std::max({right.x - left.x, top.y - bottom.y, 1e-12F});
-  std::vector<Point> fitted = places;
+  Array<Point> fitted = places;
   for (Point& place : fitted) {
     place = {side / 2 + scale * (place.x - (left.x + right.x) / 2),
              side / 2 + scale * (place.y - (bottom.y + top.y) / 2)};
@@ -21,8 +21,8 @@ std::vector<Point> NodeMap::places_in_square(float side) const {
   return fitted;
 }
 
-std::vector<Id> NodeMap::places_of_type(const GraphData& graph, Id type) const {
-  std::vector<Id> own = all_ids(size());
+Array<Id> NodeMap::places_of_type(const GraphData& graph, Id type) const {
+  Array<Id> own = all_ids(size());
   std::erase_if(own, [&](Id i) { return type != kNone && graph.type_of(nodes[i]) != type; });
   return own;
 }
@@ -30,7 +30,7 @@ std::vector<Id> NodeMap::places_of_type(const GraphData& graph, Id type) const {
 void keep_nearest_by_type(NodeMap& map, const GraphData& graph, Index count,
                           const Context& context) {
   for (Id type = 0; type < std::ssize(graph.schema.node_types); ++type) {
-    const std::vector<Id> own = map.places_of_type(graph, type);
+    const Array<Id> own = map.places_of_type(graph, type);
     if (own.empty()) continue;
     auto place = own.begin();
     for (Ranking& near :

@@ -10,16 +10,16 @@ namespace graphkeel {
 
 /// Nodes laid out in the plane. Every member has an entry for each of `nodes`.
 struct NodeMap {
-  std::vector<Id> nodes;         // ascending: all of the graph's, or a uniform sample
+  Array<Id> nodes;               // ascending: all of the graph's, or a uniform sample
   Matrix directions;             // their embeddings, at unit length
   std::vector<Ranking> nearest;  // by cosine, as positions in `nodes`
-  std::vector<Point> places;
+  Array<Point> places;
 
   Id size() const { return static_cast<Id>(nodes.size()); }
   /// The positions of the nodes of this type, or of all.
-  std::vector<Id> places_of_type(const GraphData& graph, Id type) const;
+  Array<Id> places_of_type(const GraphData& graph, Id type) const;
   /// The places, centred in the square from (0, 0) to (side, side) and filling it one way.
-  std::vector<Point> places_in_square(float side) const;
+  Array<Point> places_in_square(float side) const;
 };
 
 /// Makes each node's `nearest` the best `count` of its own type.

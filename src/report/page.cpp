@@ -32,7 +32,7 @@ std::string script_json(const nlohmann::json& value) {
   return escaped;
 }
 
-std::string assemble_page(std::string_view body, const std::vector<std::string_view>& scripts,
+std::string assemble_page(std::string_view body, const Array<std::string_view>& scripts,
                           std::string_view data) {
   std::string script;
   for (std::string_view name : scripts) script += page_file(name);

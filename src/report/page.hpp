@@ -4,7 +4,6 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "report/marks.hpp"
 
@@ -17,7 +16,7 @@ std::string script_json(const nlohmann::json& value);
 
 /// `body` and `scripts` name files of page/. The scripts find `data`, from `script_json`, as
 /// `data`.
-std::string assemble_page(std::string_view body, const std::vector<std::string_view>& scripts,
+std::string assemble_page(std::string_view body, const Array<std::string_view>& scripts,
                           std::string_view data);
 
 /// Every mark, for the series of charts.

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "graph/pair_view.hpp"
 #include "model/answers/answer_cache.hpp"
+#include "model/answers/answers.hpp"
 #include "model/answers/label_answers.hpp"
 #include "model/answers/link_answers.hpp"
 #include "model/answers/link_trust.hpp"
@@ -81,7 +82,7 @@ class MappedModel {
     return all_labels_.get([&] {
       if (!has_labels()) return Matrix();
       Matrix answers = label_answers(data_, map_.nodes);
-      const std::vector<bool> asked = labelled_types(graph_);
+      const Array<bool> asked = labelled_types(graph_);
       for (Id i = 0; i < map_.size(); ++i) {
         if (!asked[graph_.type_of(map_.nodes[i])]) std::fill_n(answers.row(i), answers.cols(), NAN);
       }
@@ -94,7 +95,7 @@ class MappedModel {
   /// most nodes.
   Id first_type() const {
     if (graph_.node_type.empty() || settings_.text("colour") == "type") return kNone;
-    std::vector<std::array<Index, 3>> counts(graph_.schema.node_types.size());
+    Array<std::array<Index, 3>> counts(graph_.schema.node_types.size());
     for (Id node : map_.nodes) {
       auto& [labelled, named, all] = counts[graph_.type_of(node)];
       labelled += has_labels() && graph_.has_label(node) ? 1 : 0;
@@ -128,9 +129,8 @@ class MappedModel {
     std::vector<std::vector<PredictedLink>> links(map_.size());
     std::unordered_map<Id, Id> position;
     for (Id i = 0; i < map_.size(); ++i) position[map_.nodes[i]] = i;
-    const std::vector<ScoredTriple> best =
-        best_triples(data_, map_.nodes, kMaxSuggestions, kMaxQueries);
-    const std::vector<double> chances =
+    const Array<ScoredTriple> best = best_triples(data_, map_.nodes, kMaxSuggestions, kMaxQueries);
+    const Array<double> chances =
         data_.links().probabilities(best, Query().missing_share, data_.context.quiet());
     for (std::size_t k = 0; k < best.size(); ++k) {
       const auto [triple, score] = best[k];
@@ -149,7 +149,7 @@ class MappedModel {
       if (data_.verdicts.rejected.empty()) context.offer(map_.nodes[i], best[i]);
       best[i].resize(std::min(std::ssize(best[i]), kMaxSuggestions));
     }
-    const std::vector<double> chances = data_.pairs.probabilities(
+    const Array<double> chances = data_.pairs.probabilities(
         context, as_triples(flattened(map_.nodes, best)), Query().missing_share);
     auto next = chances.begin();
     std::vector<std::vector<PredictedLink>> links(best.size());
@@ -161,7 +161,7 @@ class MappedModel {
 
   std::vector<std::vector<PredictedLink>> with_reasons(
       std::vector<std::vector<PredictedLink>> lists) const {
-    std::vector<Triple> links;
+    Array<Triple> links;
     for (Id i = 0; i < map_.size(); ++i) {
       for (const PredictedLink& link : lists[i])
         links.push_back({map_.nodes[i], link.relation, link.target});
@@ -175,10 +175,10 @@ class MappedModel {
   }
 
   /// A record is not doubted.
-  std::optional<std::vector<float>> link_trust() const {
+  std::optional<Array<float>> link_trust() const {
     if (!data_.jobs.contains(Job::audit) || !data_.predictor->audits() || has_only_records(graph_))
       return std::nullopt;
-    std::vector<float> trust = plain_audit(data_, graph_.link_rows()).trust;
+    Array<float> trust = plain_audit(data_, graph_.link_rows()).trust;
     for (const Triple link : data_.verdicts.confirmed) {
       for (Id row : rows_of(graph_, link)) trust[row] = 1;
     }
@@ -196,7 +196,7 @@ class MappedModel {
     if (has_types()) order.insert(order.begin(), "type");
     std::string first = settings_.text("colour");
     if (first == "auto" && (!has_types() || type != kNone)) {
-      const std::vector<Id> shown = picked(map_.nodes, map_.places_of_type(graph_, type));
+      const Array<Id> shown = picked(map_.nodes, map_.places_of_type(graph_, type));
       const Index labelled =
           std::ranges::count_if(shown, [&](Id node) { return graph_.has_label(node); });
       first =
@@ -219,16 +219,16 @@ class MappedModel {
   Colouring colouring(const std::string& colour, const std::vector<Ranking>& likeliest) const {
     if (colour == "cluster") return cluster_colouring(graph_, map_, kNone, seed(), data_.context);
     if (colour == "type") {
-      std::vector<Id> types;
+      Array<Id> types;
       for (Id node : map_.nodes) types.push_back(graph_.type_of(node));
       return Palette(graph_.schema.node_types, types, map_.places_in_square(1))
           .colouring("type", types);
     }
     if (graph_.has_quantity())
       return quantity_colouring(graph_, map_, all_labels(), colour == "label");
-    std::vector<Id> given;
-    std::vector<Id> predicted;
-    std::vector<Id> either;
+    Array<Id> given;
+    Array<Id> predicted;
+    Array<Id> either;
     for (Id i = 0; i < map_.size(); ++i) {
       given.push_back(given_label(map_.nodes[i], likeliest[i]));
       predicted.push_back(likeliest[i].empty() ? kNone : likeliest[i][0].id);
@@ -265,6 +265,7 @@ const OptionSpecs& report_options() {
 }
 
 std::string report_html(const Model& model, const Options& options, const Monitor& monitor) {
+  const ModelCall call(model);
   if (!ModelAccess::data(model)->predictor) {
     const auto threads = static_cast<int>(Settings(options, report_options()).integer("threads"));
     return forecast_page(model.with_threads(threads, monitor));
@@ -273,10 +274,12 @@ std::string report_html(const Model& model, const Options& options, const Monito
 }
 
 std::string map_svg(const Model& model, const Options& options, const Monitor& monitor) {
+  const ModelCall call(model);
   return MappedModel(model, options, monitor).figure();
 }
 
 Table map_coordinates(const Model& model, const Options& options, const Monitor& monitor) {
+  const ModelCall call(model);
   return MappedModel(model, options, monitor).coordinates();
 }
 

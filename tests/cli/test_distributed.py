@@ -5,19 +5,13 @@ import os
 import resource
 import shutil
 import signal
-import subprocess
 import time
 from pathlib import Path
 
 import numpy as np
 import pytest
+from ranks import LAUNCHERS, finish, needs_mpi, start
 
-LAUNCHERS = {
-    "openmpi": "mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none"
-    " --mca oob_tcp_if_include lo --mca btl_tcp_if_include lo --mca pml ob1 --mca btl self,tcp"
-    " --mca mpi_yield_when_idle 1",
-    "mpich": "mpirun.mpich -launcher fork -hosts 127.0.0.1 -genv UCX_TLS self,sm",
-}
 METHODS = {
     "keel": ["--weighting", "gradnorm"],
     "rrge": ["--width", 32, "--steps", 3, "--batch", 20],
@@ -28,26 +22,7 @@ METHODS = {
 }
 DIM = 40
 
-pytestmark = pytest.mark.skipif(
-    not all(shutil.which(f"mpirun.{mpi}") for mpi in LAUNCHERS), reason="needs Open MPI and MPICH"
-)
-
-
-def start(graphkeel, ranks, *args, mpi="openmpi"):
-    line = [
-        *LAUNCHERS[mpi].split(),
-        "-n",
-        str(ranks),
-        *graphkeel.line([*args, "--distributed", "--threads", 1]),
-    ]
-    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen(line, text=True, **pipes)
-
-
-def finish(process, fails=False):
-    stdout, stderr = process.communicate(timeout=120)
-    assert (process.returncode != 0) == fails, stderr
-    return stdout + stderr
+pytestmark = needs_mpi
 
 
 def embeddings_in(folder):

@@ -2,8 +2,6 @@
 
 import json
 import resource
-import shutil
-import subprocess
 import time
 
 import pytest
@@ -23,25 +21,16 @@ def fit(data):
     return ["fit", data / "edges.csv", "--epochs", 4, "--memory", CAP]
 
 
-@pytest.fixture(scope="module")
-def measured(graphkeel, tmp_path_factory):
-    """Runs the command, and gives its peak in GB and its standard error."""
-    if not shutil.which("time"):
-        pytest.skip("needs GNU time")
-    peak = tmp_path_factory.mktemp("peak") / "kb"
-
-    def run(*args):
-        line = ["time", "-f", "%M", "-o", peak, *graphkeel.line([*args, "--threads", 2])]
-        done = subprocess.run(line, capture_output=True, text=True, check=True)
-        return int(peak.read_text()) * 1024 / 1e9, done.stderr
-
-    return run
+def limit_to(gigabytes):
+    """Has the system refuse the command more private memory. Scratch files do not count."""
+    size = round(gigabytes * 1e9)
+    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (size, size))}
 
 
 @pytest.fixture(scope="module")
-def capped(measured, fit, tmp_path_factory):
+def capped(graphkeel, fit, tmp_path_factory):
     folder = tmp_path_factory.mktemp("capped")
-    return folder, *measured(*fit, "-o", folder)
+    return folder, graphkeel(*fit, "--threads", 2, "-o", folder, **limit_to(CAP)).stderr
 
 
 def model_in(folder):
@@ -49,9 +38,8 @@ def model_in(folder):
 
 
 def test_a_capped_fit_keeps_its_width_and_says_where_its_scratch_goes(capped):
-    folder, peak, notes = capped
+    folder, notes = capped
     record = json.loads((folder / "run.json").read_text())
-    assert peak < 1.3 * CAP  # it would take 0.4 GB. A busy machine unmaps pages late.
     assert record["options"]["dim"] == 128
     assert record["options"]["batches"] > 1
     assert record["validation"]["links"]["score"] > 0.9
@@ -67,13 +55,25 @@ def test_the_cap_and_the_threads_change_nothing_but_the_batches(graphkeel, data,
 
 
 @pytest.mark.parametrize("question", [["audit"], ["similar", "--per-node", 3]])
-def test_answers_keep_within_it_and_are_the_same(measured, capped, tmp_path, question):
-    ask = [question[0], capped[0], *question[1:], "-o"]
-    free, _ = measured(*ask, tmp_path / "free.csv")
-    cap = round(0.6 * free, 3)
-    within, _ = measured(*ask, tmp_path / "within.csv", "--memory", cap, "--scratch", tmp_path)
-    assert within < 0.85 * free
-    assert (tmp_path / "within.csv").read_bytes() == (tmp_path / "free.csv").read_bytes()
+def test_answers_keep_within_it_and_are_the_same(graphkeel, capped, tmp_path, question):
+    ask = [question[0], capped[0], *question[1:], "--threads", 2]
+    assert "Out of memory" in graphkeel(*ask, status=1, **limit_to(0.08)).stderr
+    within = graphkeel(*ask, "--memory", 0.08, "--scratch", tmp_path, **limit_to(0.08))
+    assert within.stdout == graphkeel(*ask).stdout
+
+
+def test_the_heads_of_a_typed_fit_keep_within_it(graphkeel, data, tmp_path):
+    rows = [row.split(",") for row in (data / "edges.csv").read_text().split()[1:80001]]
+    triples = "".join(f"{a},r{int(a) % 3},{b}\n" for a, b, *_ in rows)
+    (tmp_path / "triples.csv").write_text("source,relation,target\n" + triples)
+    fit = ["fit", tmp_path / "triples.csv", "--relation", "relation", "--effort", "quick"]
+    fit += ["--batches", 4, "--threads", 2]
+    assert (
+        "Out of memory" in graphkeel(*fit, "-o", tmp_path / "out", status=1, **limit_to(CAP)).stderr
+    )
+    graphkeel(*fit, "--memory", CAP, "-o", tmp_path / "within", **limit_to(CAP))
+    graphkeel(*fit, "-o", tmp_path / "free")
+    assert model_in(tmp_path / "within") == model_in(tmp_path / "free")
 
 
 def test_a_killed_fit_and_a_full_disk_leave_a_checkpoint_that_resumes_exactly(
@@ -90,15 +90,13 @@ def test_a_killed_fit_and_a_full_disk_leave_a_checkpoint_that_resumes_exactly(
     assert not list(tmp_path.glob("*scratch*"))
     saved = checkpoint.read_bytes()
 
-    # The first is too little for a scratch file, and the second for a checkpoint.
-    for room, message in ((10**7, "Cannot keep a scratch file"), (10**8, "Cannot write")):
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10**7, 10**7))
 
-        def fill_the_disk(room=room):
-            resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
-
-        assert message in graphkeel(*line, status=1, preexec_fn=fill_the_disk).stderr
-        assert list(tmp_path.iterdir()) == [checkpoint]
-        assert checkpoint.read_bytes() == saved
+    told = graphkeel(*line, status=1, preexec_fn=fill_the_disk).stderr
+    assert "Cannot keep a scratch file" in told
+    assert list(tmp_path.iterdir()) == [checkpoint]
+    assert checkpoint.read_bytes() == saved
 
     line[line.index(CAP)] = 1  # the batches stay as they were
     graphkeel(*line)

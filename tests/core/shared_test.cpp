@@ -10,9 +10,9 @@ namespace {
 
 TEST(Shared, ADeferredValueIsMadeOnceWhenItIsFirstRead) {
   std::atomic<int> made = 0;
-  const auto value = Shared<std::vector<int>>::deferred([&] {
+  const auto value = Shared<Array<int>>::deferred([&] {
     ++made;
-    return std::vector{3, 4};
+    return Array{3, 4};
   });
   const std::vector copies(64, value);
   EXPECT_EQ(made, 0);

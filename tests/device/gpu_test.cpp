@@ -13,14 +13,14 @@ class Workbench {
   explicit Workbench(Backend& on) : backend(on) {}
 
   View dense(Index rows, Index cols, float low = -1) {
-    std::vector<float> values(rows * cols);
+    Array<float> values(rows * cols);
     for (float& value : values) value = low + 2 * to_unit(random_.word());
     return {floats_.emplace_back(backend, values).data(), rows, cols};
   }
 
   /// Every fourth row is empty, and row 1 is a hub that takes each warp more than one segment.
   SparseSlots sparse(Index rows, Index cols, Index hub = 9001) {
-    std::vector<Index> offsets = {0};
+    Array<Index> offsets = {0};
     for (Index i = 0; i < rows; ++i) offsets.push_back(offsets.back() + (i == 1 ? hub : i % 4 * 3));
     Index* starts = keep(offsets);
     return {rows, starts, starts + 1, ids(offsets.back(), cols),
@@ -28,27 +28,27 @@ class Workbench {
   }
 
   Id* ids(Index count, Index below) {
-    std::vector<Id> drawn(count);
+    Array<Id> drawn(count);
     for (Id& id : drawn) id = static_cast<Id>(random_.below(below));
     return keep(drawn);
   }
 
   PairList pairs(Index count, Index rows) {
-    std::vector<Pair> drawn(count);
+    Array<Pair> drawn(count);
     for (Pair& pair : drawn)
       pair = {static_cast<Id>(random_.below(rows + 1)) - 1, static_cast<Id>(random_.below(rows))};
     return {keep(drawn), count};
   }
 
   template <class T>
-  T* keep(const std::vector<T>& values) {
+  T* keep(const Array<T>& values) {
     const auto buffer = std::make_shared<Buffer<T>>(backend, values);
     others_.push_back(buffer);
     return buffer->data();
   }
 
-  std::vector<std::vector<float>> results() const {
-    std::vector<std::vector<float>> all;
+  std::vector<Array<float>> results() const {
+    std::vector<Array<float>> all;
     for (const Buffer<float>& buffer : floats_) all.push_back(buffer.download());
     return all;
   }
@@ -70,8 +70,7 @@ class GpuKernels : public testing::TestWithParam<std::string> {
 
   void expect_same(const std::function<void(Workbench&, Index width)>& run) {
     const auto cpu = make_cpu_backend(Context(2));
-    for (Index width :
-         emulated() ? std::vector<Index>{1, 17} : std::vector<Index>{1, 7, 32, 149, 515}) {
+    for (Index width : emulated() ? Array<Index>{1, 17} : Array<Index>{1, 7, 32, 149, 515}) {
       Workbench expected(*cpu);
       Workbench actual(*gpu_);
       run(expected, width);
@@ -144,17 +143,17 @@ TEST_P(GpuKernels, SparseProductsAndHops) {
 TEST_P(GpuKernels, SelectAndNormalise) {
   expect_same([](Workbench& on, Index width) {
     const Csr full = Csr::from_cells(300, 300, [] {
-      std::vector<Pair> cells;
+      Array<Pair> cells;
       for (Id i = 0; i < 300; ++i) cells.push_back({i, i});
       for (Id i = 1; i < 300; ++i) cells.insert(cells.end(), {{0, i}, {i, 0}});
       return cells;
     }());
-    std::vector<Id> items;
+    Array<Id> items;
     for (const auto [a, b] : full.cells()) items.push_back(a == b ? 2 : (a + b) % 2);
-    const SparseSlots kept{300, on.keep(std::vector<Index>(300)), on.keep(std::vector<Index>(300)),
+    const SparseSlots kept{300, on.keep(Array<Index>(300)), on.keep(Array<Index>(300)),
                            on.keep(full.columns), on.keep(full.values)};
     on.backend.select({on.keep(full.offsets), on.keep(full.columns), on.keep(items),
-                       on.keep(std::vector{0.0F, 2.0F, 1.0F}), kept});
+                       on.keep(Array{0.0F, 2.0F, 1.0F}), kept});
     on.backend.normalise_symmetric(kept);
     const View in = on.dense(300, width);
     on.backend.sparse_product({kept, in, on.dense(300, width)});
@@ -179,8 +178,7 @@ TEST_P(GpuKernels, ScatterAndSteps) {
     const View value = on.dense(400, width);
     const View gradient = on.dense(400, width);
     const View squares = on.dense(400, width, 0.1F);
-    const UsedRows used{on.keep(std::vector<Id>(400)), on.keep(std::vector<Id>(401)),
-                        on.keep(std::vector<Id>(1))};
+    const UsedRows used{on.keep(Array<Id>(400)), on.keep(Array<Id>(401)), on.keep(Array<Id>(1))};
     Id* last_use = on.ids(400, 5);
     for (std::int32_t step : {50, 90}) {
       const SparseSlots a = on.sparse(11, 400, 200);
@@ -217,7 +215,7 @@ TEST_P(GpuKernels, FunctorsThatTakeAWarp) {
     on.backend.for_cells(picked, GatherRows{on.dense(width, 2), least, picked});
     on.backend.for_items(
         4,
-        SharedNegativesBackward{on.keep(std::vector<Id>{7, 0, 3, 4}), on.dense(1, 1).data, z,
+        SharedNegativesBackward{on.keep(Array<Id>{7, 0, 3, 4}), on.dense(1, 1).data, z,
                                 on.dense(4, width), on.dense(1, 4).data, on.dense(9, width),
                                 on.dense(9, 1).data},
         {nullptr, on.dense(1, 1).data});

@@ -45,8 +45,8 @@ class Kernels : public testing::TestWithParam<std::int64_t> {
   }
 
   /// A third of them are skipped.
-  std::vector<Pair> pairs(Index count, Index rows) {
-    std::vector<Pair> drawn(count);
+  Array<Pair> pairs(Index count, Index rows) {
+    Array<Pair> drawn(count);
     for (Pair& pair : drawn) {
       pair = {random.below(3) == 0 ? kNone : static_cast<Id>(random.below(rows)),
               static_cast<Id>(random.below(rows))};
@@ -146,7 +146,7 @@ TEST_P(Kernels, ScatterAndSampledProduct) {
 
     cpu->sampled_product(
         {19, a.offsets.data(), a.offsets.data() + 1, a.columns.data(), a.values.data()}, from, to);
-    const std::vector<Pair> cells = a.cells();
+    const Array<Pair> cells = a.cells();
     expect_each({a.values.data(), a.size(), 1}, [&](Index at, Index) {
       return sum_over(width,
                       [&](Index j) { return from(cells[at].first, j) * to(cells[at].second, j); });
@@ -187,11 +187,11 @@ TEST_P(Kernels, HopForwardAndBackward) {
 TEST_P(Kernels, SelectAndNormalise) {
   constexpr Index kRows = 97;
   const Csr pattern = sparse(kRows, kRows);
-  std::vector<Id> items(pattern.size());
+  Array<Id> items(pattern.size());
   for (Id& item : items) item = static_cast<Id>(random.below(3));
   const float item_values[] = {0, 2, 3};
-  std::vector<Index> begin(kRows);
-  std::vector<Index> end(kRows);
+  Array<Index> begin(kRows);
+  Array<Index> end(kRows);
   Csr kept = pattern;
   const SparseSlots slots{kRows, begin.data(), end.data(), kept.columns.data(), kept.values.data()};
   cpu->select({pattern.offsets.data(), pattern.columns.data(), items.data(), item_values, slots});
@@ -204,8 +204,7 @@ TEST_P(Kernels, SelectAndNormalise) {
   EXPECT_EQ(sum_over(kRows, [&](Index i) { return end[i] - begin[i]; }),
             pattern.size() - std::ranges::count(items, 0));
 
-  Csr path =
-      Csr::from_cells(2, 2, std::vector<Pair>{{0, 0}, {0, 1}, {1, 0}}, std::vector<float>{5, 4, 4});
+  Csr path = Csr::from_cells(2, 2, Array<Pair>{{0, 0}, {0, 1}, {1, 0}}, Array<float>{5, 4, 4});
   cpu->normalise_symmetric(
       {2, path.offsets.data(), path.offsets.data() + 1, path.columns.data(), path.values.data()});
   EXPECT_THAT(path.values, testing::Pointwise(testing::FloatEq(), {5.0F / 9, 4.0F / 6, 4.0F / 6}));
@@ -214,7 +213,7 @@ TEST_P(Kernels, SelectAndNormalise) {
 TEST_P(Kernels, Pairs) {
   constexpr Index kRows = 23;
   for (Index width : kWidths) {
-    const std::vector<Pair> drawn = pairs(width < 16 ? 4500 : 300, kRows);
+    const Array<Pair> drawn = pairs(width < 16 ? 4500 : 300, kRows);
     const PairList list{drawn.data(), std::ssize(drawn)};
     const Matrix a = dense(kRows, width);
     const Matrix b = dense(kRows, width);
@@ -255,7 +254,7 @@ TEST_P(Kernels, Pairs) {
 
 TEST_P(Kernels, ManyThreadsAddInTheOrderOfOne) {
   constexpr Index kRows = 700;
-  const std::vector<Pair> drawn = pairs(9000, kRows);
+  const Array<Pair> drawn = pairs(9000, kRows);
   const PairList list{drawn.data(), std::ssize(drawn)};
   const Matrix weights = dense(2, list.count);
   const Matrix from = dense(kRows, 37);
@@ -266,7 +265,7 @@ TEST_P(Kernels, ManyThreadsAddInTheOrderOfOne) {
     backend->add_pair_rows(list, End::both, weights.row(0), from.view(), to.view().slice(0, kRows));
     backend->scatter({entries.view(), from, to.view().slice(kRows, kRows)});
     backend->add_pair_values(list, weights.row(0), weights.row(1), {to.row(2 * kRows), 1, kRows});
-    return std::vector(to.row(0), to.row(0) + to.view().size());
+    return Array(to.row(0), to.row(0) + to.view().size());
   };
   EXPECT_EQ(sums(1), sums(12));
 }
@@ -275,7 +274,7 @@ TEST_P(Kernels, RoundedRowsAreThoseToTheNearestBfloat16) {
   constexpr Index kRows = 41;
   EXPECT_EQ(cpu->rounded_kernels(40), nullptr);
   for (Index width : {32, 96, 160}) {
-    const std::vector<Pair> drawn = pairs(300, kRows);
+    const Array<Pair> drawn = pairs(300, kRows);
     const PairList list{drawn.data(), std::ssize(drawn)};
     const Matrix a = dense(kRows, width);
     Matrix nearest(a.view());
@@ -284,7 +283,7 @@ TEST_P(Kernels, RoundedRowsAreThoseToTheNearestBfloat16) {
       const float mantissa = std::frexp(value, &exponent);
       value = std::ldexp(std::round(256 * mantissa) / 256, exponent);
     }
-    std::vector<std::uint32_t> room(kRows * width / 2);
+    Array<std::uint32_t> room(kRows * width / 2);
     const GatheredRows rounded = with_rounded_copy(*cpu, a, room.data());
     const Matrix weights = dense(1, list.count);
     const auto results = [&](GatheredRows rows) {
@@ -312,7 +311,7 @@ TEST_P(Kernels, RoundedPropagationFollowsTheExactOne) {
     const Matrix mix = dense(hops + 1, width);
     const Matrix h = dense(kRows, width);
     Matrix d_z = dense(kRows, width);
-    std::vector<std::uint32_t> room(5 * kRows * width / 2);
+    Array<std::uint32_t> room(5 * kRows * width / 2);
     const RoundedPropagation rounded{a.view(), mix, with_rounded_copy(*cpu, h, room.data()).rounded,
                                      &room[kRows * width / 2]};
     Matrix z(kRows, width);
@@ -335,7 +334,7 @@ TEST_P(Kernels, RoundedPropagationFollowsTheExactOne) {
 TEST_P(Kernels, DropHalfHidesTheSameCellsBothWays) {
   Matrix table(60, 100);
   std::fill_n(table.row(0), 6000, 1.0F);
-  const std::vector<Id> rows = all_ids(60, 10);
+  const Array<Id> rows = all_ids(60, 10);
   Matrix out(50, 100);
   cpu->for_cells(out, DropHalf{false, CounterRng{3, 4, 5}, rows.data(), table, out});
   const std::vector values(out.row(0), out.row(0) + 5000);
@@ -413,13 +412,13 @@ TEST_P(Kernels, Adam) {
       const double m = 0.9 * before(2, j) + 0.1 * before(1, j);
       const double v = 0.999 * before(3, j) + 0.001 * before(1, j) * before(1, j);
       const double value = 0.9 * before(0, j) - 0.1 * m / (std::sqrt(v) + 0.01);
-      return std::vector{value, 0.0, m, v, 0.75 * before(4, j) + 0.25 * value}[row];
+      return Array{value, 0.0, m, v, 0.75 * before(4, j) + 0.25 * value}[row];
     });
   }
 }
 
 TEST_P(Kernels, DropoutHidesItsShareAndKeepsTheMean) {
-  std::vector<float> values(20003, 1);
+  Array<float> values(20003, 1);
   const Dropout dropout{{3, 4, 5}, 0.75F, std::ssize(values), values.data(), values.data()};
   cpu->for_items(dropout.items(), dropout);
   EXPECT_THAT(values, testing::Each(testing::AnyOf(0, 4)));

@@ -23,10 +23,10 @@ struct ProductCase {
   Index depth = 53;
   int options = 0;  // bits: a is transposed, b is transposed, add, bias, rectified
 
-  std::vector<float> on(Backend& backend) const {
+  Array<float> on(Backend& backend) const {
     Random random(3, "products");
     const auto drawn = [&](Index count) {
-      std::vector<float> values(count);
+      Array<float> values(count);
       for (float& value : values) value = to_unit(random.word()) - 0.5F;
       return Buffer<float>(backend, values);
     };
@@ -45,15 +45,15 @@ struct ProductCase {
     return out.download();
   }
 
-  std::vector<float> on(const Context& context) const { return on(*make_cpu_backend(context)); }
+  Array<float> on(const Context& context) const { return on(*make_cpu_backend(context)); }
 };
 
 TEST(SharedDevice, ComputesALargeProductWithEveryOption) {
   const Context context = with_emulated_device();
   for (int options = 0; options < 32; ++options) {
     const ProductCase product{.options = options};
-    const std::vector<float> got = product.on(context);
-    const std::vector<float> of_host = product.on(Context(2));
+    const Array<float> got = product.on(context);
+    const Array<float> of_host = product.on(Context(2));
     EXPECT_EQ(got, product.on(*make_emulated_gpu(1))) << options;
     EXPECT_NE(got, of_host) << options;
     for (std::size_t i = 0; i < got.size(); ++i) ASSERT_NEAR(got[i], of_host[i], 1e-5) << options;
@@ -75,7 +75,7 @@ TEST(SharedDevice, LeavesAProductToTheHostWhenItIsFull) {
 
 TEST(SharedDevice, ServesSeveralThreads) {
   const Context context = with_emulated_device();
-  std::vector<std::vector<float>> results(24);
+  std::vector<Array<float>> results(24);
   context.for_each(24, 1, [&](Index k) { results[k] = ProductCase{40 + k}.on(context); });
   for (Index k = 0; k < 24; ++k)
     EXPECT_EQ(results[k], ProductCase{40 + k}.on(*make_emulated_gpu(1)));
@@ -88,10 +88,10 @@ TEST(SharedDevice, InvertsAsTheHostDoes) {
       for (Index j = 0; j < 150; ++j) matrix(i, j) = 1 / static_cast<float>(1 + std::abs(i - j));
     }
     matrix = definite_inverse(std::move(matrix), context);
-    return std::vector(matrix.row(0), matrix.row(150));
+    return Array(matrix.row(0), matrix.row(150));
   };
-  const std::vector<float> got = inverse(with_emulated_device());
-  const std::vector<float> of_host = inverse(Context(2));
+  const Array<float> got = inverse(with_emulated_device());
+  const Array<float> of_host = inverse(Context(2));
   EXPECT_NE(got, of_host);
   for (std::size_t i = 0; i < got.size(); ++i) ASSERT_NEAR(got[i], of_host[i], 1e-5);
 }

@@ -36,7 +36,7 @@ TEST(Rrge, TellsTheSignOfAHeldOutRating) {
   };
   weigh_links(graph, [&](Index link) { return rating(graph.links.ends[link]); });
   Random random(0, "held");
-  const std::vector<Pair> held = sample(graph.links.ends.copy(), 200, random);
+  const Array<Pair> held = sample(graph.links.ends.copy(), 200, random);
   drop_links(graph, held);
   std::string asked = "source,target\n";
   for (const auto [a, b] : held) asked += std::to_string(a) + "," + std::to_string(b) + "\n";
@@ -68,7 +68,7 @@ TEST(Jame, ItsWeightsFallAsFarInAHundredEpochsAsInEight) {
     const Model model = quick_fit(small_planted(150).graph,
                                   {{"method", "jame"}, {"hidden", 16}, {"epochs", epochs}});
     const auto curves = nlohmann::json::parse(model.json())["curves"];
-    const std::vector<double> weights = curves["weights"]["links"]["values"];
+    const Array<double> weights = curves["weights"]["links"]["values"];
     ASSERT_EQ(weights.size(), epochs);
     EXPECT_THAT(weights.back(), testing::AllOf(testing::Gt(0.3), testing::Lt(0.55)));
     EXPECT_LT(curves["loss"]["links"]["values"].back(), curves["loss"]["links"]["values"][0]);
@@ -80,7 +80,7 @@ TEST(Lane, FindsTheSubspaceOfADenseSolverOnSixComponents) {
   const Csr links = adjacency(
       planted_graph({.nodes = 120, .links = 500, .communities = 6, .mixing = 0, .noise = 0}).graph);
   Matrix dense(120, 120);  // N(A), by its definition
-  std::vector<float> sums(120);
+  Array<float> sums(120);
   for (Id i = 0; i < 120; ++i) {
     for (Id j = 0; j < 120; ++j) {
       for_shared(links.row(i), links.row(j), [&](Id, auto, auto) {
@@ -111,7 +111,7 @@ TEST(Lane, ItsObjectiveNeverFalls) {
   for (const GraphData& graph : {small_planted(150).graph, tiny_mixed_graph(), unlabelled}) {
     const Model model =
         quick_fit(graph, {{"method", "lane"}, {"dim", 12}, {"epochs", 10}, {"hold-back", false}});
-    const std::vector<double> losses =
+    const Array<double> losses =
         nlohmann::json::parse(model.json())["curves"]["loss"]["minus objective"]["values"];
     for (std::size_t k = 1; k < losses.size(); ++k)
       EXPECT_LE(losses[k], losses[k - 1] + 1e-6 * std::abs(losses[k]));
@@ -126,7 +126,7 @@ TEST(Walks, StepByTheWeightsAndByPAndQ) {
   graph.links.weights = {1, 1, 3, 1};
   const auto cpu = make_cpu_backend(Context(1));
   const Walker walker(*cpu, graph, {3, true, 0.5F, 0.2F});
-  std::vector<double> ends(4);
+  Array<double> ends(4);
   for (std::uint32_t step = 0; step < 8000; ++step) {
     Id walk[3] = {};
     walker.walk(walker.starts().data(), 1, {1, 2, step}, walk);

@@ -32,7 +32,7 @@ class EveryMethod : public testing::TestWithParam<std::string> {
 
   static GraphPtr shared(GraphData graph) { return view_of(std::move(graph)); }
 
-  static std::vector<float> embeddings_in(const Tensors& model) {
+  static Array<float> embeddings_in(const Tensors& model) {
     const ConstView vectors = model.matrix("embeddings");
     return {vectors.data, vectors.data + vectors.size()};
   }
@@ -42,7 +42,7 @@ class EveryMethod : public testing::TestWithParam<std::string> {
     Tensors copy;
     for (auto [name, tensor] : state.all()) {
       const auto* first = static_cast<const char*>(tensor.data.get());
-      const auto bytes = std::make_shared<std::vector<char>>(first, first + tensor.bytes());
+      const auto bytes = std::make_shared<Array<char>>(first, first + tensor.bytes());
       tensor.data = {bytes, bytes->data()};
       copy.set(name, tensor);
     }
@@ -67,7 +67,7 @@ class EveryMethod : public testing::TestWithParam<std::string> {
     const Scores expected = here->run_epoch(2);
     for (const auto& [task, loss] : there->run_epoch(2))
       EXPECT_NEAR(loss, expected.at(task), 5e-3 * std::abs(loss)) << task;
-    const std::vector<float> vectors = embeddings_in(there->model());
+    const Array<float> vectors = embeddings_in(there->model());
     if (GetParam() != "linear") {
       EXPECT_THAT(vectors,
                   testing::Pointwise(testing::FloatNear(tolerance), embeddings_in(here->model())));
@@ -152,7 +152,7 @@ TEST_P(EveryMethod, EmbedsNewNodesOrNamesAMethodThatCan) {
     return;
   }
   const Model grown = model.with_new_nodes(added);
-  const std::vector<float> all = values_of(grown.embeddings());
+  const Array<float> all = values_of(grown.embeddings());
   EXPECT_THAT(std::span(all).first(40 * 8),
               testing::ElementsAreArray(values_of(model.embeddings())));
   for (std::size_t node = 40; node < 42; ++node) {

@@ -17,7 +17,7 @@ void expect_the_sum_of_hops(Index dim, float tolerance) {
   constexpr Index kNodes = 200;
   const auto cpu = make_cpu_backend(Context(2));
   // One hop over the identity shows the random signs themselves.
-  std::vector<Pair> loops;
+  Array<Pair> loops;
   for (Id i = 0; i < kNodes; ++i) loops.push_back({i, i});
   Matrix hop = Projection{7, dim, 0, {1}}.of(Csr::from_cells(kNodes, kNodes, loops), *cpu);
   const Csr links = adjacency(small_planted(kNodes).graph);
@@ -31,7 +31,7 @@ void expect_the_sum_of_hops(Index dim, float tolerance) {
   }
   EXPECT_NEAR(zeros, kNodes * dim * 2.0 / 3, 150);
 
-  const std::vector<float> weights = {0.5F, 0, 2};
+  const Array<float> weights = {0.5F, 0, 2};
   Matrix sum(kNodes, dim);
   for (float weight : weights) {
     Matrix next(kNodes, dim);

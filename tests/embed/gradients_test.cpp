@@ -51,7 +51,7 @@ TEST_F(Gradient, LinearEncoderOnAllPairsAndOnASample) {
       expect_gradient_matches(
           parameters,
           [&] {
-            std::vector<float> gradient(parameters.values().size());
+            Array<float> gradient(parameters.values().size());
             const double loss = model.loss_at(parameters.values().download(), gradient);
             parameters.gradients().upload(gradient);
             return loss;
@@ -87,7 +87,7 @@ TEST_F(Gradient, Jame) {
       planted_graph(
           {.nodes = 300, .links = 400, .communities = 2, .attributes = 0, .label_share = 0})
           .graph;
-  std::vector<Pair> links = with_hub.links.ends.copy();
+  Array<Pair> links = with_hub.links.ends.copy();
   std::erase_if(links, [](Pair link) { return link.first == 0; });
   for (Id node = 299; node > 0; --node) links.insert(links.begin(), {0, node});
   with_hub.links = {links};
@@ -147,7 +147,7 @@ TEST_F(Gradient, DaneAndItsPretraining) {
   Parameters own(*cpu, blocks, 0);
   shake(own, 0.1F);
   Tower tower(*cpu, own, "", *tiny_graph().attributes.values, Activation::sigmoid, 16);
-  const std::vector<Id> nodes = all_ids(16);
+  const Array<Id> nodes = all_ids(16);
   expect_gradient_matches(
       own,
       [&] {

@@ -16,7 +16,7 @@ void expect_keel_gradient_matches(const GraphData& graph, bool with_squares = fa
   Parameters parameters(*backend, blocks, 1);
   Network network(*backend, parameters, config, local_graph(graph, local_order(graph), inputs),
                   inputs);
-  std::vector<Id> pseudo_labels(graph.size(), kNone);
+  Array<Id> pseudo_labels(graph.size(), kNone);
   std::fill_n(pseudo_labels.begin(), 20, 1);
   network.set_pseudo_labels(pseudo_labels);
 

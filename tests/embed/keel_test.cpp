@@ -40,7 +40,7 @@ TEST(Keel, ScoresAtChanceOnRandomData) {
   constexpr Id kNodes = 1000;
   Random random(0, "nothing to learn");
   const auto draw = [&](Index count, Index second) {
-    std::vector<Index> columns[2];
+    Array<Index> columns[2];
     for (Index k = 0; k < count; ++k) {
       columns[0].push_back(count == kNodes ? k : random.below(kNodes));
       columns[1].push_back(random.below(second));
@@ -67,7 +67,7 @@ TEST(Keel, APlantedSpammerIsTheMostSuspectNode) {
   constexpr Id kSpammer = 77;
   Random random(0, "spam");
   const Csr neighbours = adjacency(graph);
-  std::vector<Pair> spam;
+  Array<Pair> spam;
   for (Id victim : sample(all_ids(graph.size()), 100, random)) {
     if (victim != kSpammer && !neighbours.has({kSpammer, victim}))
       spam.push_back(ordered({kSpammer, victim}));
@@ -79,8 +79,8 @@ TEST(Keel, APlantedSpammerIsTheMostSuspectNode) {
 
 TEST(Keel, HeldBackLinksAreNotSingledOutByTheAudit) {
   const GraphPtr graph = view_of(small_planted(800).graph);
-  const std::vector<Pair> held = default_hold_out(graph).first.held.links.positives;
-  const std::vector<Pair> suspects =
+  const Array<Pair> held = default_hold_out(graph).first.held.links.positives;
+  const Array<Pair> suspects =
       links_in(quick_fit(*graph, {{"epochs", 0}}).audit({.top = 100}), *graph);
   ASSERT_EQ(held.size(), graph->links.size() / 20);
   // Five are expected, and twelve are three standard deviations more.
@@ -111,8 +111,8 @@ TEST(Keel, NodesWithoutAttributesAreStillPlacedByTheirLinks) {
       planted.graph.attributes.values->filtered([](Pair cell, Index) { return cell.first >= 360; });
   const Table guessed = quick_fit(planted.graph, {{"epochs", 100}}).predict_labels();
   const Names& names = planted.graph.labels.names;
-  const std::vector<Id> labelled = labelled_nodes(planted.graph.labels);
-  std::vector<Id> label_of_community(8);
+  const Array<Id> labelled = labelled_nodes(planted.graph.labels);
+  Array<Id> label_of_community(8);
   for (Id node : labelled)
     label_of_community[planted.community[node]] = planted.graph.labels.of_node.row(node)[0];
   Index right = 0;
@@ -126,14 +126,14 @@ TEST(Keel, NodesWithoutAttributesAreStillPlacedByTheirLinks) {
 TEST(Keel, PredictsBadlyScaledNumbersInTheirOwnUnits) {
   const PlantedGraph planted = small_planted();
   Random random(0, "incomes");
-  std::vector<Index> ends[2];
+  Array<Index> ends[2];
   for (const auto [a, b] : planted.graph.links.ends) {
     ends[0].push_back(a);
     ends[1].push_back(b);
   }
-  std::vector<Index> ids;
-  std::vector<double> ages;
-  std::vector<double> incomes;
+  Array<Index> ids;
+  Array<double> ages;
+  Array<double> incomes;
   const auto usual_income = [&](Id node) { return 30000 + 10000.0 * planted.community[node]; };
   for (Id node = 0; node < planted.graph.size(); ++node) {
     ids.push_back(node);

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "core/paging.hpp"
+#include "core/storage.hpp"
 #include "embed/keel/predict/keel_model.hpp"
 #include "embed/keel/train/network.hpp"
 #include "embed/keel/train/partition.hpp"
@@ -18,7 +18,7 @@ TEST(Partition, EveryVisibleLinkIsWithinABatchOrLeavesTwo) {
   const Partition partition(graph, inputs, 7);
   std::multiset<Pair> ends;  // (a node of a batch, its neighbour)
   std::set<Id> nodes;
-  for (const std::vector<Id>& parts : {std::vector{0, 3, 6}, {1, 2}, {4, 5}}) {
+  for (const Array<Id>& parts : {Array{0, 3, 6}, {1, 2}, {4, 5}}) {
     const LocalGraph batch = partition.batch(parts, 1000, Random(0, "test"));
     nodes.insert(batch.nodes.begin(), batch.nodes.end());
     for (const auto [a, b] : batch.links)
@@ -28,7 +28,7 @@ TEST(Partition, EveryVisibleLinkIsWithinABatchOrLeavesTwo) {
     EXPECT_THAT(batch.table_inputs.columns,
                 testing::UnorderedElementsAreArray(all_ids(batch.size())));
   }
-  const std::vector<Pair> cells = adjacency(graph).cells();
+  const Array<Pair> cells = adjacency(graph).cells();
   EXPECT_EQ(ends, std::multiset(cells.begin(), cells.end()));
   EXPECT_EQ(std::ssize(nodes), graph.size());
 }
@@ -42,7 +42,7 @@ TEST(MiniBatch, TheGradientOfLinksThatLeaveMatches) {
   std::vector<Block> blocks = keel_blocks(graph, inputs, config);
   for (Block& block : blocks) block.spread = 0.4F;
   Parameters parameters(*backend, blocks, 1);
-  const std::vector<Id> parts = {0, 2};
+  const Array<Id> parts = {0, 2};
   Network network(*backend, parameters, config,
                   Partition(graph, inputs, 3).batch(parts, 2, Random(0, "test")), inputs);
   ASSERT_GT(network.outside().rows, 0);
@@ -66,7 +66,7 @@ GraphPtr ring_without_communities(Id nodes) {
     const auto length = static_cast<Id>(std::min(8 / random.uniform(), nodes / 2.0));
     links.insert(ordered({k % nodes, (k + length) % nodes}));
   }
-  graph.links = {std::vector(links.begin(), links.end())};
+  graph.links = {Array(links.begin(), links.end())};
   return view_of(std::move(graph));
 }
 
@@ -91,11 +91,11 @@ TEST(HostEncoder, GivesTheSameBytesInAnyOrderAndByBlocksOfColumns) {
   const KeelModel model(fitted.tensors, *graph);
   const auto encoded = [&](std::span<const Id> order) {
     const Matrix unit = model.encode(*graph, model.link_weights(*graph), Context(2), order).unit;
-    return std::vector(unit.row(0), unit.row(unit.rows()));
+    return Array(unit.row(0), unit.row(unit.rows()));
   };
-  const std::vector<float> plain = encoded({});
+  const Array<float> plain = encoded({});
   EXPECT_EQ(encoded(local_order(*graph)), plain);
-  const Paging tiny({.cap = 100'000, .folder = testing::TempDir()});
+  const StorageScope tiny(Storage().capped(100'000, testing::TempDir()));
   EXPECT_EQ(encoded({}), plain);
 }
 

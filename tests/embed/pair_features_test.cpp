@@ -10,7 +10,7 @@ namespace {
 /// Users 0 to 599 each like the hub of their parity, 600 or 601, and one of 20 rare items.
 GraphData users_and_hubs() {
   GraphData graph = planted_graph({.nodes = 622, .links = 1000}).graph;
-  std::vector<Pair> links;
+  Array<Pair> links;
   for (Id user = 0; user < 600; ++user)
     links.insert(links.end(), {{user, 600 + user % 2}, {user, 602 + user % 20}});
   graph.links = {links};
@@ -46,14 +46,14 @@ TEST(PairFeatures, EachIsSymmetricAndTheSameForPairsAndForRows) {
   const Tensors& tensors = data_of(model).tensors;
   const PairFeatures features(
       {graph,
-       [] { return std::vector<float>(); },
+       [] { return Array<float>(); },
        [&] { return AttributeCoding(graph.attributes).coded(graph.attributes); },
        {tensors.matrix("embeddings"), {tensors.matrix("popularity").data, 200}},
        {190, 128, {.hub_degree = 10}},
        context});
-  const std::vector<Id> sources = all_ids(20);
-  std::vector<Pair> forward;
-  std::vector<Pair> backward;
+  const Array<Id> sources = all_ids(20);
+  Array<Pair> forward;
+  Array<Pair> backward;
   for (Id source : sources) {
     for (Id target = 0; target < 200; ++target) {
       forward.push_back({source, target});
@@ -66,7 +66,7 @@ TEST(PairFeatures, EachIsSymmetricAndTheSameForPairsAndForRows) {
     mix.weights[find_pair_feature(feature.name)] = 1;
     Matrix rows(20, 200);
     features.score_rows(sources, mix, rows, context);
-    const std::vector<float> expected(rows.row(0), rows.row(20));
+    const Array<float> expected(rows.row(0), rows.row(20));
     EXPECT_LT(std::ranges::min(expected), std::ranges::max(expected));
     for (const auto& pairs : {forward, backward})
       EXPECT_THAT(features.scores(pairs, mix, context),
@@ -82,17 +82,17 @@ TEST(PairFeatures, HavingNoLinkCountsOnlyIfTheDataSaysSo) {
   EXPECT_THAT(link_features_for(graph, {"unlinked"}), testing::Not(testing::Contains(unlinked)));
   EXPECT_THAT(
       [&] {
-        check_fit(graph, fit_settings({{"without-features", "unliked"}}));
+        check_fit(graph, fit_settings({{"without-features", "unliked"}}), {});
       },
       fails_with<UsageError>("Choose from"));
 }
 
 TEST(PairWeights, AreSavedByNameAndAnUnknownNameIsRefused) {
   Tensors saved;
-  saved.set("cosine", std::vector{2.0F});
+  saved.set("cosine", Array{2.0F});
   EXPECT_THAT(PairWeights(saved).used(), testing::ElementsAre(find_pair_feature("cosine")));
   EXPECT_EQ(PairWeights(saved).tensors().span<float>("cosine")[0], 2);
-  saved.set("telepathy", std::vector{1.0F});
+  saved.set("telepathy", Array{1.0F});
   EXPECT_THAT([&] { PairWeights{saved}.used(); },
               fails_with("'telepathy' needs a newer graphkeel"));
 }

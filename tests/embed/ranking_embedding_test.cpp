@@ -16,7 +16,7 @@ bool suits(Pair pair) { return pair.first % kTastes == pair.second % kTastes; }
 /// Each user has about a third of the items of its taste, and this share of the others.
 Csr purchases(double false_share) {
   Random random(0, "purchases");
-  std::vector<Pair> cells;
+  Array<Pair> cells;
   for (Id user = 0; user < kUsers; ++user) {
     for (Id item = kUsers; item < kNodes; ++item) {
       if (random.uniform() < (suits({user, item}) ? 0.35 : false_share))
@@ -33,7 +33,7 @@ Tensors trained(const Csr& links, Backend& backend, Index dim = 32) {
 
 /// Of the missing pairs that suit, against those that do not.
 double auc_of(const Csr& links, const Tensors& saved) {
-  std::vector<Pair> pairs[2];
+  Array<Pair> pairs[2];
   for (Id user = 0; user < kUsers; ++user) {
     for (Id item = kUsers; item < kNodes; ++item) {
       if (!links.has({user, item})) pairs[suits({user, item}) ? 0 : 1].push_back({user, item});
@@ -41,7 +41,7 @@ double auc_of(const Csr& links, const Tensors& saved) {
   }
   const Context context(2);
   const RankingEmbedding embedding([&] { return links; }, saved, context);
-  const auto cosines = [&](std::vector<Pair> rows) {
+  const auto cosines = [&](Array<Pair> rows) {
     for (Pair& pair : rows)
       pair = {embedding.row_of(pair.first, true), embedding.row_of(pair.second, false)};
     std::erase_if(rows, [](Pair pair) { return ordered(pair).first == kNone; });
@@ -72,7 +72,7 @@ TEST(RankingEmbedding, DoesNotDependOnTheThreads) {
   const auto values = [&](int threads) {
     const Tensors saved = trained(links, *make_cpu_backend(Context(threads)));
     const ConstView free = saved.matrix(kFreeVectors);
-    return std::vector(free.data, free.data + free.size());
+    return Array(free.data, free.data + free.size());
   };
   EXPECT_TRUE(values(1) == values(3));
 }
@@ -81,7 +81,7 @@ TEST(RankingEmbedding, ProposesToAUserWhoCameAfterTheFit) {
   const Csr links = purchases(0);
   const Context context(2);
   const Tensors saved = trained(links, *make_cpu_backend(context));
-  std::vector<Pair> cells = links.cells();
+  Array<Pair> cells = links.cells();
   for (Id item : {1203, 1211, 1219}) cells.push_back({kNodes, item});
   const Csr grown = Csr::from_cells(kNodes + 1, kNodes + 1, cells);
   const RankingEmbedding embedding([&] { return grown; }, saved, context);
@@ -90,7 +90,7 @@ TEST(RankingEmbedding, ProposesToAUserWhoCameAfterTheFit) {
       embedding.proposals(embedding.vectors(), {&asked, 1}, true, 10, {}, context, {})[0];
 
   // Folded in, the user has nearly that vector.
-  std::vector<float> folded(embedding.vectors().cols);
+  Array<float> folded(embedding.vectors().cols);
   RankingEmbedding([&] { return links; }, saved, context)
       .fold_in(kNodes, true, grown.row(kNodes), folded.data(), context);
   EXPECT_GT(

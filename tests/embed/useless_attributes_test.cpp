@@ -8,10 +8,10 @@ namespace {
 
 /// `each` of the `count` attributes for every node, at random.
 Attributes random_tags(Id nodes, Id count, Index each, const std::string& prefix = "tag") {
-  Attributes tags{.kinds = std::vector(count, AttributeKind::presence)};
+  Attributes tags{.kinds = Array(count, AttributeKind::presence)};
   for (Id tag = 0; tag < count; ++tag) tags.names.add(prefix + std::to_string(tag));
   Random random(0, "tags");
-  std::vector<Pair> cells;
+  Array<Pair> cells;
   for (Id node = 0; node < nodes; ++node) {
     for (Id tag : sample(all_ids(count), each, random)) cells.push_back({node, tag});
   }
@@ -59,7 +59,7 @@ TEST(UselessAttributes, ScoreAtChanceThoughEveryNodeHasAsMany) {
 
 TEST(AttributeCases, SetAnEntryAgainstEmptyCellsOfItsOwnNodeAndCategory) {
   Attributes attributes = random_tags(200, 10, 1, "city=");
-  std::vector<Pair> cells = attributes.values->cells();
+  Array<Pair> cells = attributes.values->cells();
   for (const char* name : {"red", "tall"}) attributes.names.add(name);
   attributes.kinds.resize(12);
   for (Id node = 0; node < 200; ++node) cells.push_back({node, 10 + node % 2});

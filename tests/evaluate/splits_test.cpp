@@ -11,7 +11,7 @@ TEST(EvalSplits, TestLinksAreHiddenAndNoiseNeverBringsThemBack) {
   const GraphData graph = planted_graph({.nodes = 40, .links = 200, .communities = 2}).graph;
   for (PairDraw kind : {PairDraw::uniform, PairDraw::hubs, PairDraw::two_hop, PairDraw::spammer}) {
     Random random(0, "chosen");
-    const std::vector<Pair> test = sample(graph.links.ends.copy(), 50, random);
+    const Array<Pair> test = sample(graph.links.ends.copy(), 50, random);
     const EvalSplit split =
         link_split(graph, {.noise = 1, .noise_kind = kind, .test_links = TestLinks{test}});
     EXPECT_GT(split.training->link_count(), graph.link_count() - 50);
@@ -64,7 +64,7 @@ TEST(HoldOut, WhatIsReservedIsNeverTrainedOn) {
 TEST(Evaluate, PrecisionIsTheShareOfTestLinksAmongTheBestPairs) {
   // In cliques of ten, the only pairs that share a neighbour and are not linked are the test links.
   GraphData graph = small_planted(300).graph;
-  std::vector<Pair> links;
+  Array<Pair> links;
   for (Id a = 0; a < 300; ++a) {
     for (Id b = a + 1; b / 10 == a / 10; ++b) links.push_back({a, b});
   }

@@ -43,9 +43,9 @@ struct RandomEvents {
     return found;
   }
 
-  std::vector<Id> sources, targets, firsts, seconds, order;
-  std::vector<double> times, asked;
-  std::vector<float> values;
+  Array<Id> sources, targets, firsts, seconds, order;
+  Array<double> times, asked;
+  Array<float> values;
 };
 
 float shared_count(const std::set<Id>& a, const std::set<Id>& b) {

@@ -10,14 +10,13 @@ namespace {
 GraphData events(bool timed) {
   GraphData graph = small_planted(100).graph;
   Random random(0, "times");
-  std::vector<Pair> ends;
-  std::vector<double> times;
+  Array<Pair> ends;
+  Array<double> times;
   for (const auto [a, b] : graph.links.ends) ends.insert(ends.end(), {{a, b}, {b, a}});
   while (timed && times.size() < ends.size())
     times.push_back(static_cast<double>(random.below(50)));
   graph.links =
-      LinkTable{.ends = ends, .weights = std::vector<float>(ends.size(), 2), .times = times}
-          .sorted();
+      LinkTable{.ends = ends, .weights = Array<float>(ends.size(), 2), .times = times}.sorted();
   graph.schema.relations[0].directed = true;
   return graph;
 }
@@ -34,11 +33,11 @@ TEST(LinkTable, DegreesCountEachPairOnceAndOnlyIfItCarriesWeight) {
   GraphData graph = events(true);
   Random random(0, "split");
   hide_links(graph, split_links(graph, graph.link_rows(), 200, random).rows);
-  std::vector<float> weights(graph.links.size());
+  Array<float> weights(graph.links.size());
   for (float& weight : weights) weight = static_cast<float>(random.below(2));
   const Csr links = adjacency(graph, weights);
-  const std::vector<Id> all = degrees_of(graph);
-  const std::vector<Id> carrying = degrees_of(graph, weights);
+  const Array<Id> all = degrees_of(graph);
+  const Array<Id> carrying = degrees_of(graph, weights);
   EXPECT_NE(all, carrying);
   for (Id node = 0; node < graph.size(); ++node) {
     EXPECT_EQ(all[node], links.count(node));

@@ -9,8 +9,8 @@ namespace {
 TEST(LocalOrder, ListsEveryNodeAndShortensLinks) {
   Random random(0, "scramble");
   const GraphData graph = subgraph(small_planted(2000).graph, sample(all_ids(2000), 2000, random));
-  std::vector<Id> order = local_order(graph);
-  const auto length = [&](const std::vector<Id>& place) {
+  Array<Id> order = local_order(graph);
+  const auto length = [&](const Array<Id>& place) {
     Index sum = 0;
     for (const auto [a, b] : graph.links.ends) sum += std::abs(place[a] - place[b]);
     return sum;

@@ -7,20 +7,20 @@ namespace graphkeel {
 namespace {
 
 template <class Draw>
-std::vector<float> drawn_column(const Draw& draw) {
+Array<float> drawn_column(const Draw& draw) {
   Random random(0, "column");
-  std::vector<float> values(600);
+  Array<float> values(600);
   for (float& value : values) value = static_cast<float>(draw(random));
   return values;
 }
 
 TEST(RobustScale, AFewWildValuesLeaveTheRestAsTheyWere) {
-  std::vector<float> ages = drawn_column([](Random& random) { return 50 + 30 * random.uniform(); });
+  Array<float> ages = drawn_column([](Random& random) { return 50 + 30 * random.uniform(); });
   const RobustScale clean = RobustScale::fit(ages);
   EXPECT_NEAR(clean.standardised(80) - clean.standardised(50), std::sqrt(12), 0.1);
   for (const Index wild : {1, 25}) {
     for (const float value : {99999.0F, -9999.0F, 3e38F}) {
-      std::vector<float> spoiled = ages;
+      Array<float> spoiled = ages;
       std::fill_n(spoiled.begin(), wild, value);
       const RobustScale scale = RobustScale::fit(spoiled);
       for (const float age : {50.0F, 80.0F})
@@ -40,7 +40,7 @@ TEST(RobustScale, AHeavyTailKeepsItsLowerHalfApartAndComesBackInItsOwnUnits) {
 }
 
 TEST(RobustScale, CopesWithConstantAndNearlyConstantColumns) {
-  std::vector<float> values(100, 7);
+  Array<float> values(100, 7);
   EXPECT_EQ(RobustScale::fit(values).standardised(7), 0);
   values[0] = 8;
   EXPECT_EQ(RobustScale::fit(values).standardised(8), 5);

@@ -10,7 +10,7 @@ namespace {
 /// Its links alternate between two relations.
 GraphPtr two_relations(GraphData graph) {
   graph.schema.relations = {{"even"}, {"odd"}};
-  std::vector<Id> relations = all_ids(graph.links.size());
+  Array<Id> relations = all_ids(graph.links.size());
   for (Id& relation : relations) relation %= 2;
   graph.links.relations = std::move(relations);
   return view_of(std::move(graph));
@@ -70,8 +70,8 @@ TEST(Split, OfTypedLinksKeepsItsTestFromEveryFold) {
   const Split split(*two_relations(small_planted().graph), 3, 0);
   ASSERT_GT(split.test().size(), 20);
   ASSERT_GT(split.tune().tune.size(), 20);
-  const auto common = [](const std::vector<Triple>& a, const std::vector<Triple>& b) {
-    std::vector<Triple> both;
+  const auto common = [](const Array<Triple>& a, const Array<Triple>& b) {
+    Array<Triple> both;
     std::ranges::set_intersection(a, b, std::back_inserter(both));
     return both;
   };

@@ -31,7 +31,7 @@ class Events : public ReadingTest {
     return {links};
   }
 
-  std::vector<double> times_of(const Texts& cells, const std::string& order = "auto") {
+  Array<double> times_of(const Texts& cells, const std::string& order = "auto") {
     return read(with_times(cells), {{"time", "time"}, {"date-order", order}}).links.times.copy();
   }
 
@@ -143,29 +143,29 @@ TEST_F(Times, EverySpellingOfAnInstantIsOneNumber) {
                            "1709649000000000",
                            "1709649000000000000",
                            "1.709649e9"}) {
-    EXPECT_EQ(times_of({cell}), std::vector{kHalfPastTwo}) << cell;
+    EXPECT_EQ(times_of({cell}), Array{kHalfPastTwo}) << cell;
   }
   for (const char* cell : {"2024-03-05T14:30:00.25Z", "1709649000.25", "1709649000250"}) {
-    EXPECT_EQ(times_of({cell}), std::vector{kHalfPastTwo + 0.25}) << cell;
+    EXPECT_EQ(times_of({cell}), Array{kHalfPastTwo + 0.25}) << cell;
   }
   for (const char* cell : {"2024-03-05", "20240305", "March 5th, 2024", "5 Mar 2024 12:00 am"}) {
-    EXPECT_EQ(times_of({cell}), std::vector{kMarchFifth}) << cell;
+    EXPECT_EQ(times_of({cell}), Array{kMarchFifth}) << cell;
   }
-  EXPECT_EQ(times_of({"1969-12-31", "1970-02"}), (std::vector<double>{-86'400, 31 * 86'400}));
+  EXPECT_EQ(times_of({"1969-12-31", "1970-02"}), (Array<double>{-86'400, 31 * 86'400}));
 }
 
 TEST_F(Times, PlainNumbersStayAsTheyAre) {
-  EXPECT_EQ(times_of({"2019", "-44", "0", "0.5"}), (std::vector<double>{-44, 0, 0.5, 2019}));
+  EXPECT_EQ(times_of({"2019", "-44", "0", "0.5"}), (Array<double>{-44, 0, 0.5, 2019}));
 }
 
 TEST_F(Times, TheColumnSettlesTheOrderOfDayAndMonth) {
-  const std::vector<double> march = {kMarchFifth, kMarchFifth + 8 * 86'400};
+  const Array<double> march = {kMarchFifth, kMarchFifth + 8 * 86'400};
   EXPECT_EQ(times_of({"05/03/2024", "13/03/2024"}), march);
   EXPECT_EQ(times_of({"3/5/24", "3/13/24"}), march);
   EXPECT_EQ(times_of({"13.03.2024", "05.03.2024"}), march);
   EXPECT_EQ(times_of({"2024-03-13", "03/05/2024"}, "month-first"), march);
-  EXPECT_EQ(times_of({"05/03/2024 14:30"}, "day-first"), std::vector{kHalfPastTwo});
-  EXPECT_EQ(times_of({"03/03/2024"}), std::vector{kMarchFifth - 2 * 86'400});
+  EXPECT_EQ(times_of({"05/03/2024 14:30"}, "day-first"), Array{kHalfPastTwo});
+  EXPECT_EQ(times_of({"03/03/2024"}), Array{kMarchFifth - 2 * 86'400});
 
   EXPECT_THAT(time_refusal({"03/03/2024", "05/03/2024"}),
               HasSubstr("'05/03/2024' (line 3), could be day-first or month-first. Give "
@@ -235,19 +235,19 @@ TEST_F(NewEvents, CountersKeepTheirMeaningAsTheyGrow) {
   const GraphData plain = read({"a b 200000000\n"}, {{"time", "3"}});
   EXPECT_EQ(events_text(extended(plain, "a b 400000000\n")), "a-b@200000000 a-b@400000000");
   const GraphData large = read({"a b 4000000000\n"}, {{"time", "3"}});
-  EXPECT_EQ(extended(large, "a b 6000000000\n").links.times.copy(), (std::vector{4e9, 6e9}));
+  EXPECT_EQ(extended(large, "a b 6000000000\n").links.times.copy(), (Array{4e9, 6e9}));
 }
 
 TEST_F(TestLinkInput, UnknownEndsAreCounted) {
   const GraphData graph = read({"5 a b\n6 b c\n"}, {{"time", "1"}, {"directed", true}});
   const TestLinks links =
       read_test_links(scratch_.write("test", "9 b a\n7 c new\n8 a c\n8 a c\n"), graph);
-  EXPECT_EQ(links.pairs, (std::vector<Pair>{{1, 0}, {0, 2}, {0, 2}}));
-  EXPECT_EQ(links.times, (std::vector<double>{9, 8, 8}));
+  EXPECT_EQ(links.pairs, (Array<Pair>{{1, 0}, {0, 2}, {0, 2}}));
+  EXPECT_EQ(links.times, (Array<double>{9, 8, 8}));
   EXPECT_EQ(links.unknown, 1);
 
   const TestLinks untimed = read_test_links(scratch_.write("test", "c,a\n"), graph);
-  EXPECT_EQ(untimed.pairs, (std::vector<Pair>{{2, 0}}));
+  EXPECT_EQ(untimed.pairs, (Array<Pair>{{2, 0}}));
   EXPECT_TRUE(untimed.times.empty());
   EXPECT_THAT([&] { read_test_links(scratch_.write("test", "source,target\nx,a\n"), graph); },
               testing::ThrowsMessage<InputError>(HasSubstr("no node 'x' (line 2)")));

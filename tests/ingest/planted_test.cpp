@@ -9,7 +9,7 @@ namespace {
 
 TEST(Planted, HasTheLinksThatItsShapeAsksFor) {
   const PlantedGraph planted = planted_graph({.mixing = 0.2, .noise = 0.1});
-  const std::vector<Pair> links = planted.graph.links.ends.copy();
+  const Array<Pair> links = planted.graph.links.ends.copy();
   EXPECT_EQ(links.size(), 11000);
   EXPECT_EQ(planted.false_links.size(), 1000);
   EXPECT_EQ(std::ranges::adjacent_find(links, std::greater_equal()), links.end());
@@ -31,7 +31,7 @@ TEST(Planted, HasHubs) {
 
 TEST(Planted, AttributesAndLabelsFollowTheCommunity) {
   const auto [graph, community, false_links] = planted_graph({});
-  const std::vector<Pair> words = graph.attributes.values->cells();
+  const Array<Pair> words = graph.attributes.values->cells();
   EXPECT_EQ(words.size(), 2000 * 15);
   const auto on_topic = [&own = community](Pair cell) {
     return cell.second % 8 == own[cell.first];

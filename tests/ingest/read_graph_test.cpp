@@ -43,7 +43,7 @@ TEST_F(Links, TwoSides) {
   const GraphData graph = read({.links = "user,item\nann,tea\nbo,tea\n",
                                 .attributes = "node,attribute\ntea,hot\nsoup,hot\n"},
                                {{"bipartite", true}});
-  EXPECT_EQ(sides_of(graph), (std::vector<std::uint8_t>{0, 0, 1, 1}));  // ann, bo, soup, tea
+  EXPECT_EQ(sides_of(graph), (Array<std::uint8_t>{0, 0, 1, 1}));  // ann, bo, soup, tea
 
   InputTexts numbered = {.links = "1,1\n2,1\n", .labels = "node,label\n2,x\ntarget:1,y\n"};
   EXPECT_THAT(refusal(numbered, {{"bipartite", true}}), HasSubstr("--prefix-sides"));
@@ -51,7 +51,7 @@ TEST_F(Links, TwoSides) {
   EXPECT_EQ(links_text(prefixed), "source:1-target:1 source:2-target:1");
   EXPECT_EQ(labels_text(prefixed), "source:2/x target:1/y");
   EXPECT_EQ(read_pairs(scratch_.write("pairs", "1,1\n"), prefixed, NameKind::node),
-            (std::vector<Pair>{{0, 2}}));
+            (Array<Pair>{{0, 2}}));
   numbered.labels = "node,label\n1,x\n";
   EXPECT_THAT(refusal(numbered, {{"prefix-sides", true}}), HasSubstr("side of '1' is not known"));
 }
@@ -84,7 +84,7 @@ TEST_F(NodeLabels, NeverBecomeAttributes) {
 
 TEST_F(NodeLabels, ANodeIsInOneSplit) {
   EXPECT_EQ(read({.split = "node,split\nd,TEST\na,train\nb,valid\n"}).split,
-            (std::vector{SplitPart::train, SplitPart::val, SplitPart::none, SplitPart::test}));
+            (Array{SplitPart::train, SplitPart::val, SplitPart::none, SplitPart::test}));
   EXPECT_THAT(refusal({.split = "a,train\na,test\n"}),
               HasSubstr("line 2: 'a' is in another split"));
   EXPECT_THAT(refusal({.split = "a,trian\n"}), HasSubstr("'trian'"));
@@ -138,14 +138,12 @@ TEST_F(QueryInput, KeepsItsOrderAndNamesUnknownIds) {
   const auto pairs = [&](const std::string& text, NameKind second = NameKind::node) {
     return read_pairs(scratch_.write("pairs.csv", text), graph, second);
   };
-  EXPECT_EQ(pairs("source,target,score\nbob,ann,0.5\nbob,ann,1\n"),
-            (std::vector<Pair>{{2, 1}, {2, 1}}));
-  EXPECT_EQ(pairs("attribute,node\nx,bob\n", NameKind::attribute), (std::vector<Pair>{{2, 0}}));
+  EXPECT_EQ(pairs("source,target,score\nbob,ann,0.5\nbob,ann,1\n"), (Array<Pair>{{2, 1}, {2, 1}}));
+  EXPECT_EQ(pairs("attribute,node\nx,bob\n", NameKind::attribute), (Array<Pair>{{2, 0}}));
   EXPECT_THAT([&] { pairs("anne,bob\nann,bob\n"); },
               fails_with("line 1: There is no node 'anne'. Did you mean 'ann'?"));
   for (const char* text : {"New York\nann\n", "node\nNew York\nann\n"}) {
-    EXPECT_EQ(read_ids(scratch_.write("ids", text), graph, NameKind::node),
-              (std::vector<Id>{0, 1}));
+    EXPECT_EQ(read_ids(scratch_.write("ids", text), graph, NameKind::node), (Array<Id>{0, 1}));
   }
 }
 

@@ -58,7 +58,7 @@ struct Chain {
   }
 
   static MessageGraph chain() {
-    std::vector<Event> links;
+    Array<Event> links;
     for (Id node = 1; node < kLength; ++node) links.push_back({node - 1, node, 0});
     return message_graph(*GraphAccess::data(event_graph(links)), 1);
   }
@@ -72,7 +72,7 @@ struct Chain {
     Tensors saved;
     on_device(context, [&](Backend& backend) {
       saved = train_message_network(
-          parts, MessageOutput::sigmoid, std::vector{0.0F}, 0, backend, context,
+          parts, MessageOutput::sigmoid, Array{0.0F}, 0, backend, context,
           {.width = 8, .layers = 3, .steps = 120, .rate = 0.04F, .dropout = 0.1F});
     });
     return saved;
@@ -80,7 +80,7 @@ struct Chain {
 
   double auc_of(const Tensors& saved) const {
     const Matrix scores = message_scores(graph, saved, all_ids(kLength), Context(2));
-    std::vector<float> by_label[2];
+    Array<float> by_label[2];
     for (Id node = 0; node < kLength; node += 3)
       by_label[label_of(node) ? 1 : 0].push_back(scores(node, 0));
     return auc(by_label[1], by_label[0]);
@@ -101,7 +101,7 @@ TEST(MessageNetwork, NeverReadsTheLabelOfTheNodeThatItScores) {
   Chain chain;
   const Tensors saved = chain.trained(Context(2), 1);
   const auto scores = [&] {
-    const Matrix both = message_scores(chain.graph, saved, std::vector{100, 99}, Context(1));
+    const Matrix both = message_scores(chain.graph, saved, Array{100, 99}, Context(1));
     return std::pair(both(0, 0), both(1, 0));
   };
   const auto [own, neighbours] = scores();

@@ -10,20 +10,20 @@ namespace graphkeel {
 namespace {
 
 /// One feature at every node.
-std::vector<float> feature_of(const FeatureColumns& columns, const std::string& key) {
+Array<float> feature_of(const FeatureColumns& columns, const std::string& key) {
   const auto found = std::ranges::find(columns.features, key, &NodeFeature::key);
   if (found == columns.features.end()) throw Error("There is no feature " + key);
-  std::vector<float> values(columns.values.rows());
+  Array<float> values(columns.values.rows());
   for (Index i = 0; i < columns.values.rows(); ++i)
     values[i] = columns.values(i, found - columns.features.begin());
   return values;
 }
 
-auto are_near(const std::vector<float>& expected) {
+auto are_near(const Array<float>& expected) {
   return testing::Pointwise(testing::FloatNear(1e-5F), expected);
 }
 
-auto are_logs_of(std::vector<float> counts) {
+auto are_logs_of(Array<float> counts) {
   for (float& count : counts) count = std::log1p(count);
   return are_near(counts);
 }

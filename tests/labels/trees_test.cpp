@@ -17,7 +17,7 @@ struct XorRows {
   }
 
   Matrix rows;
-  std::vector<float> targets;
+  Array<float> targets;
 };
 
 TEST(Forest, PredictsWhatXGBoostDoesAlsoWhenSavedAndForUnknownValues) {
@@ -27,7 +27,7 @@ TEST(Forest, PredictsWhatXGBoostDoesAlsoWhenSavedAndForUnknownValues) {
                     {.max_exact_cells = exact_cells, .rate = 0.3, .column_share = 1}, 1);
     booster.grow(40);
     const Forest forest(booster.forest(40, all_ids(3)).tensors(), 3);
-    const std::vector<float> margins = booster.watched_margins();
+    const Array<float> margins = booster.watched_margins();
     Index right = 0;
     for (Index i = 0; i < 400; ++i) {
       EXPECT_NEAR(forest.predict(data.rows.row(i)), margins[i], 1e-4);
@@ -40,7 +40,7 @@ TEST(Forest, PredictsWhatXGBoostDoesAlsoWhenSavedAndForUnknownValues) {
 TEST(Forest, PredictsWhatXGBoostDoesOnFlagsThatAreMostlyZero) {
   Random random(1, "flags");
   Matrix rows(500, 6);
-  std::vector<float> targets;
+  Array<float> targets;
   for (Index i = 0; i < 500; ++i) {
     for (Index j = 0; j < 5; ++j) rows(i, j) = random.below(5) == 0 ? 1 : 0;
     rows(i, 5) = to_unit(random.word());
@@ -49,7 +49,7 @@ TEST(Forest, PredictsWhatXGBoostDoesOnFlagsThatAreMostlyZero) {
   Booster booster({rows, targets}, rows, {.rate = 0.3, .column_share = 1}, 1);
   booster.grow(60);
   const Forest forest = booster.forest(60, all_ids(6));
-  const std::vector<float> margins = booster.watched_margins();
+  const Array<float> margins = booster.watched_margins();
   for (Index i = 0; i < 500; ++i) {
     ASSERT_NEAR(forest.predict(rows.row(i)), margins[i], 1e-4);
     ASSERT_NEAR(margins[i], targets[i], 0.3);
@@ -61,7 +61,7 @@ TEST(Forest, ItsCreditsSumToThePredictionLessOneConstant) {
   Booster booster({data.rows, data.targets}, data.rows, {.column_share = 1}, 1);
   booster.grow(20);
   const Forest forest = booster.forest(20, all_ids(3));
-  std::vector<float> rests;
+  Array<float> rests;
   for (Index i = 0; i < 200; ++i) {
     float& rest = rests.emplace_back(forest.predict(data.rows.row(i)));
     forest.attribute(data.rows.row(i), [&](Id, float change) { rest -= change; });

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "core/matrix.hpp"
 #include "core/random.hpp"
 
@@ -9,7 +7,7 @@ namespace graphkeel {
 
 struct Blobs {
   Matrix points;
-  std::vector<Id> blob;
+  Array<Id> blob;
 };
 
 /// Gaussian clouds of unit spread, far apart: blob b lies 20 along axis b.

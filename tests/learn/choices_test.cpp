@@ -12,10 +12,10 @@ TEST(Choices, OnlyASignedTermMayWeighBelowZero) {
   // The log odds of a yes are a - b - c - 1.
   Choices choices({{1}, {1}, {0, true}});
   Random random(0, "choices");
-  const std::vector<float> no(4);
+  const Array<float> no(4);
   for (int k = 0; k < 20000; ++k) {
-    const std::vector<float> yes = {2 * to_unit(random.word()), to_unit(random.word()) - 0.5F,
-                                    2 * to_unit(random.word()), -1};
+    const Array<float> yes = {2 * to_unit(random.word()), to_unit(random.word()) - 0.5F,
+                              2 * to_unit(random.word()), -1};
     const bool said = random.uniform() < 1 / (1 + std::exp(1 - yes[0] + yes[1] + yes[2]));
     choices.add_chosen(said ? yes : no);
     choices.add_other(said ? no : yes);
@@ -30,8 +30,8 @@ TEST(Choices, OnlyASignedTermMayWeighBelowZero) {
 TEST(Choices, WeighsCasesAndSampledRows) {
   // Against 4 like it, a row is chosen in 300 of 400 cases, so its odds are 12 to 1.
   Choices choices({Choices::Term{1}});
-  const std::vector<float> own = {1, 0};
-  const std::vector<float> other = {0, 0};
+  const Array<float> own = {1, 0};
+  const Array<float> other = {0, 0};
   choices.add_chosen(own, 0, 300);
   choices.add_other(other, std::log(4));
   choices.add_chosen(other, std::log(4), 100);

@@ -27,9 +27,9 @@ TEST(KMeans, CopesWithFewerDistinctPointsThanClusters) {
 }
 
 TEST(ClusterAgreement, MatchesScikitLearn) {
-  const std::vector<Id> a = {0, 0, 0, 1, 1, 1};
-  const std::vector<Id> b = {7, 7, 1, 1, 2, 2};
-  const std::vector<Id> one(6, 0);
+  const Array<Id> a = {0, 0, 0, 1, 1, 1};
+  const Array<Id> b = {7, 7, 1, 1, 2, 2};
+  const Array<Id> one(6, 0);
   EXPECT_NEAR(adjusted_rand_index(a, b), 0.242424, 1e-6);
   EXPECT_NEAR(normalised_mutual_information(a, b), 0.515804, 1e-6);
   EXPECT_EQ(adjusted_rand_index(a, one), 0);

@@ -30,7 +30,7 @@ struct SteppedTable {
   }
 
   Matrix rows;
-  std::vector<float> targets;
+  Array<float> targets;
 };
 
 TEST(HistogramBooster, LearnsStepsAndMissingValuesOnRowsThatItHasNotSeen) {

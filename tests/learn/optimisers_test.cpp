@@ -29,7 +29,7 @@ TEST(Lbfgs, MinimisingTheGammaLossRecoversTheTrueLogRatio) {
   const float independent[] = {0.2F, 0.125F, 0.175F, 0.2F, 0.125F, 0.175F};
   const auto cpu = make_cpu_backend(Context(1));
   for (float gamma : {0.0F, 0.5F, 5.0F}) {
-    Lbfgs solver(std::vector<float>(6), 1e-5);
+    Lbfgs solver(Array<float>(6), 1e-5);
     solver.iterate(
         [&](std::span<const float> r, std::span<float> gradient) {
           const Id levels[6] = {};
@@ -62,7 +62,7 @@ TEST(Optimiser, ARarelyUsedRowMovesAsFarAsUnderDenseAdam) {
        {.name = "listed", .rows = 2, .cols = 1, .update = Update::adam_on_used_rows}},
       0);
   Optimiser optimiser(*cpu, parameters);
-  const Csr first_row = Csr::from_cells(1, 2, std::vector<Pair>{{0, 0}});
+  const Csr first_row = Csr::from_cells(1, 2, Array<Pair>{{0, 0}});
   const float grad = -1;
   for (int step = 1; step < 2000; ++step) {
     for (const char* name : {"dense", "listed"}) {

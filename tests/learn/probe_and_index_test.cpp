@@ -31,12 +31,11 @@ TEST(Probe, RecoversTheWeightsThatMadeItsTargets) {
 
 std::vector<Ranking> best_targets(const FactorisedScore& factors, std::span<const Id> queries,
                                   Index count, const IvfConfig& config = {}, int threads = 2) {
-  const std::vector<Id> all = all_ids(factors.vectors.rows());
+  const Array<Id> all = all_ids(factors.vectors.rows());
   const Context context(threads);
   const IvfIndex index(factors, all, all, 10, context, config);
   return index.search(
-      {factors.vectors, queries, std::vector(queries.size(), count), index.probes(10, config)},
-      context);
+      {factors.vectors, queries, Array(queries.size(), count), index.probes(10, config)}, context);
 }
 
 TEST(IvfIndex, FindsMostBestPartnersAmongATenthOfTheTargets) {
@@ -44,14 +43,14 @@ TEST(IvfIndex, FindsMostBestPartnersAmongATenthOfTheTargets) {
   Random random(0, "index");
   Matrix centres(40, 12);
   for (float& value : std::span(centres.row(0), 480)) value = static_cast<float>(random.normal());
-  FactorisedScore factors{Matrix(kRows, 12), std::vector<float>(12, 2), std::vector<float>(kRows)};
+  FactorisedScore factors{Matrix(kRows, 12), Array<float>(12, 2), Array<float>(kRows)};
   factors.weights[0] = -0.2F;
   for (Index i = 0; i < kRows; ++i) {
     for (Index j = 0; j < 12; ++j)
       factors.vectors(i, j) = centres(i % 40, j) + 0.3F * static_cast<float>(random.normal());
   }
   factors.bias[77] = 1000;  // far from most queries, and the best for all
-  const std::vector<Id> all = all_ids(kRows);
+  const Array<Id> all = all_ids(kRows);
   const auto search = [&](const IvfConfig& config, int threads) {
     const IvfIndex index(factors, all, all, 10, Context(threads), config);
     EXPECT_EQ(index.probes(10) == 0, config.max_exact_targets >= kRows);
@@ -60,7 +59,7 @@ TEST(IvfIndex, FindsMostBestPartnersAmongATenthOfTheTargets) {
   };
   const std::vector<Ranking> exact = search({}, 1);
   const std::vector<Ranking> found = search({.max_exact_targets = 0}, 1);
-  const std::vector<Id> saved = cut_into_cells(factors, all, Context(2));
+  const Array<Id> saved = cut_into_cells(factors, all, Context(2));
   factors.cells = saved;
   const std::vector<Ranking> again = search({.max_exact_targets = 0}, 3);
   Index shared = 0;
@@ -73,7 +72,7 @@ TEST(IvfIndex, FindsMostBestPartnersAmongATenthOfTheTargets) {
   }
   EXPECT_GT(shared, 0.95 * 10 * kRows);
 
-  std::vector<float> scores = factors.bias;
+  Array<float> scores = factors.bias;
   for (Index i = 0; i < kRows; ++i) {
     for (Index j = 0; j < 12; ++j)
       scores[i] += factors.weights[j] * factors.vectors(5, j) * factors.vectors(i, j);
@@ -84,7 +83,7 @@ TEST(IvfIndex, FindsMostBestPartnersAmongATenthOfTheTargets) {
   // hold.
   factors.cells = std::span(saved).first(70);
   const Ranking everything =
-      best_targets(factors, std::vector<Id>{5}, kRows, {.max_exact_targets = 0})[0];
+      best_targets(factors, Array<Id>{5}, kRows, {.max_exact_targets = 0})[0];
   ASSERT_EQ(everything.size(), kRows);
   EXPECT_EQ(everything[9].id, exact[5][9].id);
 }
@@ -92,10 +91,10 @@ TEST(IvfIndex, FindsMostBestPartnersAmongATenthOfTheTargets) {
 TEST(IvfIndex, MeetsMoreCellsWhereThereAreNoClusters) {
   constexpr Index kRows = 2000;
   Random random(0, "index");
-  FactorisedScore factors{Matrix(kRows, 8), std::vector<float>(8, 1), std::vector<float>(kRows)};
+  FactorisedScore factors{Matrix(kRows, 8), Array<float>(8, 1), Array<float>(kRows)};
   for (float& value : std::span(factors.vectors.row(0), kRows * 8))
     value = static_cast<float>(random.normal());
-  const std::vector<Id> all = all_ids(kRows);
+  const Array<Id> all = all_ids(kRows);
   const auto exact = best_targets(factors, all, 10);
   for (const double recall : {0.8, 0.97}) {
     const auto found = best_targets(factors, all, 10, {.max_exact_targets = 0, .recall = recall});

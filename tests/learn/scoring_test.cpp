@@ -9,7 +9,7 @@
 namespace graphkeel {
 namespace {
 
-using Floats = std::vector<float>;
+using Floats = Array<float>;
 
 TEST(Metrics, TiesCountHalf) {
   EXPECT_DOUBLE_EQ(auc(Floats{3, 2}, Floats{2, 1}), 3.5 / 4);
@@ -18,11 +18,11 @@ TEST(Metrics, TiesCountHalf) {
 }
 
 TEST(Metrics, LabelScores) {
-  const Csr truth = Csr::from_cells(3, 4, std::vector<Pair>{{0, 0}, {1, 0}, {2, 1}, {2, 2}});
-  const Csr guess = Csr::from_cells(3, 4, std::vector<Pair>{{0, 0}, {1, 1}, {2, 1}});
+  const Csr truth = Csr::from_cells(3, 4, Array<Pair>{{0, 0}, {1, 0}, {2, 1}, {2, 2}});
+  const Csr guess = Csr::from_cells(3, 4, Array<Pair>{{0, 0}, {1, 1}, {2, 1}});
   EXPECT_DOUBLE_EQ(label_accuracy(truth, guess), 1.5 / 3);
   EXPECT_DOUBLE_EQ(macro_f1(truth, guess), (2.0 / 3 + 2.0 / 3 + 0) / 3);
-  EXPECT_DOUBLE_EQ(mean_and_error(std::vector{1.0, 3.0}).standard_error, 1);
+  EXPECT_DOUBLE_EQ(mean_and_error(Array{1.0, 3.0}).standard_error, 1);
 }
 
 TEST(Calibration, RecoversTheTrueLogOddsAndKeepsTheOrder) {
@@ -42,7 +42,7 @@ TEST(Calibration, RecoversTheTrueLogOddsAndKeepsTheOrder) {
 }
 
 TEST(BestOf, SkipsTheExcludedAndBreaksTiesByPosition) {
-  std::vector<Id> ids;
+  Array<Id> ids;
   for (const Scored& found : best_of(Floats{1, 5, kExcluded, 5, 0}, 9)) ids.push_back(found.id);
   EXPECT_THAT(ids, testing::ElementsAre(1, 3, 0, 4));
 }

@@ -12,7 +12,7 @@ TEST(TopK, GivesWhatSortingGives) {
   for (int trial = 0; trial < 400; ++trial) {
     // Few distinct values make ties, and some lists come in order.
     const Index levels = 1 + random.below(trial % 2 == 0 ? 5 : 5000);
-    std::vector<float> scores(random.below(600));
+    Array<float> scores(random.below(600));
     for (float& score : scores) score = static_cast<float>(2 * random.below(levels) - levels) / 8;
     if (trial % 5 == 0) std::ranges::sort(scores);
     if (trial % 7 == 0) std::ranges::reverse(scores);

@@ -26,7 +26,7 @@ struct CountingLearner final : Learner {
   Tensors model() override { return {}; }
   Tensors state() const override {
     Tensors now;
-    now.set("epoch", std::vector{epoch});
+    now.set("epoch", Array{epoch});
     return now;
   }
   void restore(const Tensors& state) override { epoch = state.span<Index>("epoch")[0]; }
@@ -36,8 +36,8 @@ struct CountingLearner final : Learner {
   Index epoch = 0;
   Index best_at = 0;
   Index diverges_at = 0;
-  std::vector<Index> links_seen;
-  std::vector<std::pair<Index, Index>> link_scorer_fits;  // the epoch, and the links seen
+  Array<Index> links_seen;
+  Array<std::pair<Index, Index>> link_scorer_fits;  // the epoch, and the links seen
 };
 
 class TrainingLoop : public testing::Test {

@@ -17,7 +17,7 @@ TEST(Shortlists, HoldOnlyAcceptedNodesAndDoNotDependOnTheOtherQueries) {
     for (Id node = 0; node < graph->size(); node += 2) even[node] = 1;
     const Eligibility rule = {graph->known(LinkEnd::source), even};
     const CandidatePool pool(features.history(), rule);
-    const std::vector<Id> anchors = all_ids(40);
+    const Array<Id> anchors = all_ids(40);
     const auto lists = shortlists({pool, anchors, 10, &features}, context);
     for (const Id& anchor : anchors) {
       EXPECT_EQ(lists[anchor].size(), 10);

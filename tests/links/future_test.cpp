@@ -7,16 +7,16 @@ namespace graphkeel {
 namespace {
 
 /// The first `kept` of 3,000 events stay, and the others become different ones, some of new nodes.
-std::vector<Event> with_another_future(Index kept, std::uint64_t seed, Id later_nodes) {
-  std::vector<Event> events = planted_events(100, 3000);
-  const std::vector<Event> others = planted_events(later_nodes, 3000, seed);
+Array<Event> with_another_future(Index kept, std::uint64_t seed, Id later_nodes) {
+  Array<Event> events = planted_events(100, 3000);
+  const Array<Event> others = planted_events(later_nodes, 3000, seed);
   std::copy(others.begin() + kept, others.end(), events.begin() + kept);
   return events;
 }
 
 TEST(TheFuture, ChangesNothingInAModelTrainedBeforeIt) {
   const Scratch scratch;
-  const auto model_bytes = [&](const std::vector<Event>& events) {
+  const auto model_bytes = [&](const Array<Event>& events) {
     const EvalSplit split =
         link_split(*GraphAccess::data(event_graph(events)), {.test_share = 0.2});
     EXPECT_EQ(split.training->link_count(), 2400);
@@ -43,7 +43,7 @@ TEST(TheFuture, IsWhatValidatesAndTheFinalModelHasSeenIt) {
 }
 
 TEST(TheFuture, SharesNoTimeWithThePast) {
-  std::vector<Event> events = planted_events(100, 3000);
+  Array<Event> events = planted_events(100, 3000);
   for (Event& event : events) event.time = 2000 + std::floor(event.time / 400);  // years
   const EvalSplit split = link_split(*GraphAccess::data(event_graph(events)), {});
   EXPECT_EQ(split.training->link_count() % 400, 0);

@@ -16,7 +16,7 @@ using testing::Pointwise;
 /// n x n, with links only from the first `sources` rows to the first `targets` columns.
 Csr random_links(Id sources, Id targets, Index count) {
   Random random(0, "links");
-  std::vector<Pair> cells(count);
+  Array<Pair> cells(count);
   for (Pair& cell : cells)
     cell = {static_cast<Id>(random.below(sources)), static_cast<Id>(random.below(targets))};
   std::ranges::sort(cells);
@@ -67,15 +67,14 @@ TEST(Ease, BothFormsGiveTheClosedSolution) {
     Matrix rows(2, 60);
     Matrix column(1, 60);
     for (Id i = 0; i < sources; ++i) {
-      ease.scores_of(std::vector<Id>{3, i}, LinkEnd::source, rows);
+      ease.scores_of(Array<Id>{3, i}, LinkEnd::source, rows);
       for (Id j = 0; j < targets; ++j) {
         float wanted = 0;
         for (Id k : links.row(i)) wanted -= k == j ? 0 : p(k, j) / p(j, j);
         const float linked = links.has({i, j}) ? 1 : 0;
         ease.scores_of({&j, 1}, LinkEnd::target, column);
-        ASSERT_THAT(
-            (std::vector{first.of({i, j}, linked), linked + rows(1, j), linked + column(0, i)}),
-            testing::Each(FloatNear(wanted, 1e-4F)));
+        ASSERT_THAT((Array{first.of({i, j}, linked), linked + rows(1, j), linked + column(0, i)}),
+                    testing::Each(FloatNear(wanted, 1e-4F)));
       }
     }
   }
@@ -83,7 +82,7 @@ TEST(Ease, BothFormsGiveTheClosedSolution) {
 
 /// The chosen feature whose name starts so, for a ring of this many nodes.
 std::string chosen_for_ring(Id nodes, const std::string& start) {
-  std::vector<Event> ring;
+  Array<Event> ring;
   for (Id node = 0; node < nodes; ++node) ring.push_back({node, (node + 1) % nodes, 1});
   std::string last;
   for (Id k : history_features_for(*GraphAccess::data(event_graph(ring)))) {
@@ -117,8 +116,7 @@ TEST(LowRank, RebuildsAMatrixWhoseRankIsWithinItsOwn) {
 }
 
 TEST(HistoryFeatures, CountEventsByDirectionAndAge) {
-  const Graph graph =
-      event_graph(std::vector<Event>{{1, 2, 10}, {2, 3, 20}, {1, 2, 30}, {2, 1, 40}});
+  const Graph graph = event_graph(Array<Event>{{1, 2, 10}, {2, 3, 20}, {1, 2, 30}, {2, 1, 40}});
   EXPECT_EQ(feature_of(graph, "pair.events", "1", "2"), 2);
   EXPECT_EQ(feature_of(graph, "reverse.events", "1", "2"), 1);
   EXPECT_EQ(feature_of(graph, "reverse.events", "3", "2"), 1);
@@ -130,10 +128,10 @@ TEST(HistoryFeatures, CountEventsByDirectionAndAge) {
 }
 
 TEST(HistoryFeatures, TellTheFourTwoLinkWalksApart) {
-  const std::map<std::string, std::vector<Event>> walks = {{"out_out", {{1, 2}, {2, 3}}},
-                                                           {"out_in", {{1, 2}, {3, 2}}},
-                                                           {"in_out", {{2, 1}, {2, 3}}},
-                                                           {"in_in", {{2, 1}, {3, 2}}}};
+  const std::map<std::string, Array<Event>> walks = {{"out_out", {{1, 2}, {2, 3}}},
+                                                     {"out_in", {{1, 2}, {3, 2}}},
+                                                     {"in_out", {{2, 1}, {2, 3}}},
+                                                     {"in_in", {{2, 1}, {3, 2}}}};
   for (const auto& [present, events] : walks) {
     for (const auto& [name, unused] : walks) {
       EXPECT_FLOAT_EQ(feature_of(event_graph(events), name + ".plain", "1", "3"),
@@ -144,14 +142,14 @@ TEST(HistoryFeatures, TellTheFourTwoLinkWalksApart) {
 
 TEST(HistoryFeatures, TheSymmetricWalkIsTheCubeOfTheNormalisedAdjacency) {
   // From 1 to 4 by way of 2 and 3, whose degrees are 3 and 2. Node 4 has one more link.
-  const Graph graph = event_graph(std::vector<Event>{{1, 2}, {2, 3}, {3, 4}, {2, 5}, {4, 6}});
+  const Graph graph = event_graph(Array<Event>{{1, 2}, {2, 3}, {3, 4}, {2, 5}, {4, 6}});
   EXPECT_NEAR(feature_of(graph, "symmetric_walk.plain", "1", "4"), 1 / (3 * 2 * std::sqrt(2)),
               3e-3);
 }
 
 TEST(HistoryFeatures, CountWhatFollowsWhat) {
   // Source 1 has 10 and then 11 and then 12, source 2 has 10 with 13, and source 3 has only 10.
-  const Graph graph = event_graph(std::vector<Event>{
+  const Graph graph = event_graph(Array<Event>{
       {1, 10, 1}, {1, 11, 2}, {1, 12, 3}, {2, 10, 1}, {2, 13, 1}, {3, 10, 5}, {4, 12, 5}});
   const float scale = 1 / std::sqrt(3.0F);  // as three events have 10
   EXPECT_NEAR(feature_of(graph, "after_last.next", "3", "11"), scale, 0.01);
@@ -173,15 +171,15 @@ TEST(Ease, ItsRidgeFollowsADenseGraph) {
 }
 
 TEST(HistoryFeatures, DoNotDependOnWhichEndAsks) {
-  std::vector<Event> events = planted_events(700, 4000);
+  Array<Event> events = planted_events(700, 4000);
   for (Id other = 1; other < 700; ++other) events.push_back({0, other, 5});  // a hub
   const Context context(2);
   for (const bool directed : {true, false}) {
     const GraphPtr graph =
         GraphAccess::data(event_graph(events, {{"directed", directed}, {"time", "time"}}));
     const HistoryFeatures features(graph, history_features_for(*graph), context);
-    std::vector<Pair> by_source;
-    std::vector<Pair> by_target;
+    Array<Pair> by_source;
+    Array<Pair> by_target;
     for (Id k = 0; k < 400; ++k) {
       by_source.push_back({2 * (k / 20), 2 * (k % 20) + 1});
       by_target.push_back({2 * (k % 20), 2 * (k / 20) + 1});
@@ -189,21 +187,21 @@ TEST(HistoryFeatures, DoNotDependOnWhichEndAsks) {
     const Matrix one = features.of(by_source, context);
     const Matrix other = features.of(by_target, context);
     for (Id k = 0; k < 400; ++k) {
-      ASSERT_THAT(std::vector(one.row(k), one.row(k + 1)),
-                  Pointwise(FloatNear(1e-4F), std::vector(other.row(k % 20 * 20 + k / 20),
-                                                          other.row(k % 20 * 20 + k / 20 + 1))));
+      ASSERT_THAT(Array(one.row(k), one.row(k + 1)),
+                  Pointwise(FloatNear(1e-4F), Array(other.row(k % 20 * 20 + k / 20),
+                                                    other.row(k % 20 * 20 + k / 20 + 1))));
     }
   }
 }
 
 TEST(HistoryFeatures, CountAllTheWalksThatEndAtAHub) {
   // Two hubs share 2,000 neighbours, so each walk between them has a share of 1/2.
-  std::vector<Event> events;
+  Array<Event> events;
   for (Id other = 2; other < 2002; ++other)
     events.insert(events.end(), {{0, other, 1}, {1, other, 1}});
   const GraphPtr graph = GraphAccess::data(event_graph(events, {{"directed", false}}));
   const Context context(1);
-  std::vector<Id> hubs = all_ids(graph->size());
+  Array<Id> hubs = all_ids(graph->size());
   std::erase_if(hubs, [&](Id node) { return graph->neighbours().count(node) == 2; });
   const Pair pair = {hubs.at(0), hubs.at(1)};
   const auto walks = [&](const Tensors& settings) {
@@ -212,24 +210,24 @@ TEST(HistoryFeatures, CountAllTheWalksThatEndAtAHub) {
   };
   EXPECT_NEAR(walks({}), 1000, 250);
   Tensors of_version_2;
-  of_version_2.set("walks/short_ends", std::vector<std::uint8_t>{1});
+  of_version_2.set("walks/short_ends", Array<std::uint8_t>{1});
   EXPECT_NEAR(walks(of_version_2), walks({}) * 0.256 * 0.256, 0.1);
 }
 
 TEST(HistoryFeatures, HiddenEventsCountForNothing) {
-  const std::vector<Event> events = planted_events(60, 2000);
+  const Array<Event> events = planted_events(60, 2000);
   const GraphPtr past = GraphAccess::data(event_graph(std::span(events).first(1500)));
   GraphData masked = *GraphAccess::data(event_graph(events));
-  std::vector<Id> later = masked.link_rows();
+  Array<Id> later = masked.link_rows();
   std::erase_if(later, [&](Id row) { return masked.links.time(row) < 1500; });
   hide_links(masked, later);
-  std::vector<Pair> pairs;
+  Array<Pair> pairs;
   for (Id k = 0; k < 3600; ++k) pairs.push_back({k / 60, k % 60});
   const Context context(2);
   const auto values = [&](const GraphPtr& graph) {
     const Matrix all =
         HistoryFeatures(graph, history_features_for(*graph), context).of(pairs, context);
-    return std::vector(all.row(0), all.row(all.rows()));
+    return Array(all.row(0), all.row(all.rows()));
   };
   EXPECT_TRUE(values(view_of(masked)) == values(past));
 }

@@ -12,7 +12,7 @@ LinkBlend blend_of_choices(double first, const LinkBlendConfig& config = {}, dou
   constexpr Index kQueries = 3000;
   constexpr Index kRows = 20;
   Random random(0, "choices");
-  std::vector<BlendInputs> inputs(kQueries * kRows);
+  Array<BlendInputs> inputs(kQueries * kRows);
   for (Index q = 0; q < kQueries; ++q) {
     double best = -INFINITY;
     for (BlendInputs& own : std::span(inputs).subspan(q * kRows, kRows)) {
@@ -24,7 +24,7 @@ LinkBlend blend_of_choices(double first, const LinkBlendConfig& config = {}, dou
       best = std::max(best, utility);
     }
   }
-  const std::vector queries(kQueries, Rows{{0}, 1, all_ids(kRows), std::vector(kRows, 1.0)});
+  const std::vector queries(kQueries, Rows{{0}, 1, all_ids(kRows), Array(kRows, 1.0)});
   return LinkBlend(LinkBlend::fit(
                        queries, inputs, [](Pair) { return true; }, config)
                        .tensors());
@@ -46,7 +46,7 @@ TEST(LinkBlend, DropsAMemberThatDoesNotHelp) {
 TEST(LinkBlend, OnShortlistsIgnoresTheOtherRows) {
   // The better of two listed rows wins three times in four. An unlisted row is better still.
   constexpr Index kQueries = 2000;
-  std::vector<BlendInputs> inputs;
+  Array<BlendInputs> inputs;
   for (Index q = 0; q < kQueries; ++q) {
     const float won = q % 4 == 0 ? 0 : 1;
     inputs.insert(inputs.end(), {{.network = won}, {.network = 1 - won}, {.network = 2}});
@@ -66,7 +66,7 @@ TEST(LinkBlend, TrustsTheVectorsToProposeOnlyIfTheyFindItsBest) {
   // it above the crowd in a share of the queries.
   const auto suffice = [](Index of_ten) {
     constexpr Index kQueries = 1000;
-    std::vector<BlendInputs> inputs;
+    Array<BlendInputs> inputs;
     for (Index q = 0; q < kQueries; ++q) {
       const float own = q % 10 < of_ten ? 1 : -1;
       inputs.insert(inputs.end(),

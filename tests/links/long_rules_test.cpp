@@ -32,10 +32,10 @@ TEST(LongRules, FindTheChainThatImpliesARelation) {
   const LongRules::Rule best = rules.of(step("lives_in"))[0];
   EXPECT_EQ(best.body, (LongRules::Body{step("works_at"), step("is_in"), step("part_of")}));
   EXPECT_GT(best.confidence, 0.7);
-  std::vector<Id> ends;
+  Array<Id> ends;
   LongRules::for_ends(graph.lists(), graph.nodes.find("p47"), best.body,
                       [&](Id end, float) { ends.push_back(end); });
-  EXPECT_EQ(ends, std::vector{graph.nodes.find("c17")});
+  EXPECT_EQ(ends, Array{graph.nodes.find("c17")});
 }
 
 }  // namespace

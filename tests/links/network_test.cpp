@@ -16,7 +16,7 @@ RankingExample either_or(Random& random) {
   return example;
 }
 
-std::vector<float> scores_of_corners(const RankingNetwork& network) {
+Array<float> scores_of_corners(const RankingNetwork& network) {
   Matrix rows(4, network.width());
   rows(0, 0) = rows(1, 1) = rows(3, 0) = rows(3, 1) = 9;
   return network.scores(rows, Context(1));
@@ -28,7 +28,7 @@ TEST(RankingNetwork, LearnsAnInteractionAndKeepsItWhenSaved) {
   for (RankingExample& example : examples) example = either_or(random);
   RankingNetwork network({find_history_feature("pair.links"), find_history_feature("pair.events")});
   train_network(network, examples, 0, Context(2));
-  const std::vector<float> scores = scores_of_corners(network);
+  const Array<float> scores = scores_of_corners(network);
   EXPECT_GT(std::min(scores[0], scores[1]), std::max(scores[2], scores[3]) + 3);
   EXPECT_EQ(scores_of_corners(RankingNetwork(network.tensors())), scores);
 }
@@ -47,15 +47,15 @@ TEST(RankingNetwork, TellsCertainLinksFromLikelyOnes) {
   Matrix rows(2, network.width());
   rows(0, 0) = 9;
   rows(1, 0) = 3;
-  const std::vector<float> scores = network.scores(rows, Context(1));
+  const Array<float> scores = network.scores(rows, Context(1));
   // The log odds differ by 2.1, and the logarithms of the probabilities by 0.3.
   EXPECT_GT(scores[0] - scores[1], 1.5);
   EXPECT_EQ(best_single_feature(network, examples), 0);
 }
 
 TEST(RankingNetwork, RefusesAFeatureThatItDoesNotKnow) {
-  Tensors saved = RankingNetwork(std::vector<Id>{0}).tensors();
-  saved.set("inputs/moon_phase", std::vector<float>(1 + RankingNetwork::kUnits));
+  Tensors saved = RankingNetwork(Array<Id>{0}).tensors();
+  saved.set("inputs/moon_phase", Array<float>(1 + RankingNetwork::kUnits));
   EXPECT_THAT([&] { return RankingNetwork(saved); }, fails_with("needs a newer graphkeel"));
 }
 

@@ -18,8 +18,8 @@ constexpr Index kRing = 24;
 
 /// A ring: `next` goes one on, `back` undoes it, and `faces` is symmetric.
 GraphData ring_graph() {
-  std::vector<Index> sources;
-  std::vector<Index> targets;
+  Array<Index> sources;
+  Array<Index> targets;
   std::vector<std::string> relations;
   for (Index node = 0; node < kRing; ++node) {
     for (const auto& [name, step] :
@@ -41,7 +41,7 @@ TEST(Triples, ASplitHidesALinkWithItsReverseOrItsInverse) {
   GraphData graph = ring_graph();
   EXPECT_THAT(returned_shares(graph), testing::ElementsAre(0, 1, 0));
   Random random(0, "test");
-  const std::vector<Triple> hidden = split_triples(graph, 0.5, random);
+  const Array<Triple> hidden = split_triples(graph, 0.5, random);
   EXPECT_EQ(graph.link_count() + std::ssize(hidden), 3 * kRing);
   EXPECT_GT(std::ranges::count(hidden, kFaces, &Triple::relation), 0);
   for (const auto [source, relation, target] : hidden) {
@@ -85,7 +85,7 @@ TEST(Complex, LearnsDirectionAndKeepsASymmetricRelationSo) {
     ComplexModel model(graph, 16, 0);
     ComplexTrainer(model, graph, 0, context, 0, {.max_negatives = max_negatives, .max_epochs = 60})
         .train(AnswerLists(graph));
-    std::vector<float> turned(model.width());
+    Array<float> turned(model.width());
     const auto score = [&](Index from, Id relation, Index to) {
       model.ask(model.own.row(from), 2 * relation, turned.data());
       return std::inner_product(turned.begin(), turned.end(), model.own.row(to % kRing), 0.0F);
@@ -99,7 +99,7 @@ TEST(Complex, LearnsDirectionAndKeepsASymmetricRelationSo) {
 
 TEST(FilteredRanks, LeaveOutTrueAnswersAndShareTies) {
   GraphData graph = ring_graph();
-  const std::vector<Triple> hidden = {{0, kNext, 1}, {0, kNext, 5}};
+  const Array<Triple> hidden = {{0, kNext, 1}, {0, kNext, 5}};
   hide_links(graph, rows_of(graph, hidden[0]));
   const LinkQuery query = {0, 2 * kNext};
   const RankTally ranks =
@@ -131,7 +131,7 @@ TEST(RelationHead, AnswersAlikeFromItsTensorsAndRefusesBrokenOnes) {
 }
 
 TEST(Schema, ADraftReadsBackAsTypedTables) {
-  using Numbers = std::vector<Index>;
+  using Numbers = Array<Index>;
   const std::map<std::string, Source> tables = {
       {"films", Table{{{"film_id", Numbers{1, 2, 3}},
                        {"genres", std::vector<std::string>{"a|b", "b", "a|c"}}}}},

@@ -36,7 +36,7 @@ TEST(PredictLinks, TopIsTheBestOfAllUnlinkedPairs) {
   const Table all =
       planted_model().predict_links({.pairs = two_columns("source", sources, "target", targets)});
   EXPECT_TRUE(all.text("source") == sources && all.text("target") == targets);
-  std::vector<double> best = all.numbers("score");
+  Array<double> best = all.numbers("score");
   std::sort(best.rbegin(), best.rend());
   EXPECT_TRUE(best.front() < 1 && best.back() > 0);
   best.resize(600);  // enough that some nodes give more than their first few
@@ -46,7 +46,7 @@ TEST(PredictLinks, TopIsTheBestOfAllUnlinkedPairs) {
 
 TEST(PredictLinks, TheShortlistFindsNineTenthsOfTheExactAnswer) {
   const Model model = quick_fit(small_planted(1500).graph);
-  const std::vector<Id> sources = all_ids(200);
+  const Array<Id> sources = all_ids(200);
   const auto exact = best_links(*ModelAccess::data(model), sources, 10);
   const auto listed = best_links(*ModelAccess::data(model), sources, 10, {.max_exact_pairs = 0});
   Index found = 0;
@@ -84,7 +84,7 @@ TEST(PredictLinks, TwoSidedAnswersCrossSides) {
   GraphData graph = small_planted().graph;
   make_two_sided(graph, 0);
   const Model model = quick_fit(graph);
-  const std::vector<Pair> top = links_in(model.predict_links({.top = 100}), graph);
+  const Array<Pair> top = links_in(model.predict_links({.top = 100}), graph);
   ASSERT_EQ(top.size(), 100);
   for (const auto [source, target] : top)
     EXPECT_TRUE(graph.side_of(source) == 0 && graph.side_of(target) == 1);
@@ -133,7 +133,7 @@ TEST(PredictLabels, ProbabilitiesOfANodeSumToOne) {
 TEST(PredictLabels, ListsEveryLikelyLabelOfMultiLabelData) {
   PlantedGraph planted = small_planted();
   Labels& labels = planted.graph.labels;
-  std::vector<Pair> cells = labels.of_node.cells();
+  Array<Pair> cells = labels.of_node.cells();
   const Id extra = labels.names.add("extra");
   for (Id node : labelled_nodes(planted.graph.labels)) {
     if (planted.community[node] < 4) cells.push_back({node, extra});
@@ -156,8 +156,8 @@ TEST(NewNodes, JoinTheirNeighboursAndLeaveTheOldAlone) {
   EXPECT_THAT(grown.similar({.top = 3, .node = "twin"}).text("node"), testing::Contains("7"));
   EXPECT_EQ(grown.predict_labels().text("label")[0],
             planted_model().predict_labels().text("label")[7]);
-  std::vector<float> vectors = values_of(grown.embeddings());
-  const std::vector<float> twin(vectors.end() - 32, vectors.end());
+  Array<float> vectors = values_of(grown.embeddings());
+  const Array<float> twin(vectors.end() - 32, vectors.end());
   vectors.resize(vectors.size() - 32);
   EXPECT_TRUE(vectors == values_of(planted_model().embeddings()));
 
@@ -170,7 +170,7 @@ TEST(NewNodes, JoinTheirNeighboursAndLeaveTheOldAlone) {
       values_of(planted_model()
                     .with_new_nodes({attributes, two_columns("source", sources, "target", targets)})
                     .embeddings());
-  EXPECT_EQ(std::vector(beside_another.end() - 64, beside_another.end() - 32), twin);
+  EXPECT_EQ(Array(beside_another.end() - 64, beside_another.end() - 32), twin);
 }
 
 TEST(NewNodes, OneAboutWhichNothingIsKnownIsZeroAndNamed) {

@@ -35,7 +35,7 @@ TEST(Effort, BuysEpochsAndLeavesGivenOptionsAlone) {
 
 TEST(Half, RoundsToTheNearestAndNeverOverflows) {
   Tensors floats;
-  floats.set("x", std::vector{1.0F, -2.0F, 1.0007F, 1e9F, 6e-8F});
+  floats.set("x", Array{1.0F, -2.0F, 1.0007F, 1e9F, 6e-8F});
   EXPECT_THAT(half_bits(floats.all().at("x")),
               testing::ElementsAre(0x3C00, 0xC000, 0x3C01, 0x7BFF, 1));
 }
@@ -67,17 +67,17 @@ TEST(LinkScorer, LeavesOutOnlyTheSignalsThatSayNothing) {
   Random random(0, "triangles");
   std::set<Pair> links;
   for (int k = 0; k < 500; ++k) {
-    const std::vector<Id> three = sample(all_ids(600), 3, random);
+    const Array<Id> three = sample(all_ids(600), 3, random);
     for (int side = 0; side < 3; ++side)
       links.insert(ordered({three[side], three[(side + 1) % 3]}));
   }
-  graph.links = {std::vector(links.begin(), links.end())};
-  const std::vector<Id> rows = sample(graph.link_rows(), 150, random);
-  const std::vector<Pair> held = picked(graph.links.ends, rows);
+  graph.links = {Array(links.begin(), links.end())};
+  const Array<Id> rows = sample(graph.link_rows(), 150, random);
+  const Array<Pair> held = picked(graph.links.ends, rows);
   hide_links(graph, rows);
   const Model model = quick_fit(graph, {{"epochs", 1}, {"hold-back", false}});
   const KeelModel keel(data_of(model).tensors, graph);
-  const std::vector<Id> features = link_features_for(graph, {});
+  const Array<Id> features = link_features_for(graph, {});
   const PairFeatures values = keel.pair_features(graph, features, {}, Context(2));
   const auto needs = [&](double min_gain) {
     const SignalNeeds of =
@@ -85,7 +85,7 @@ TEST(LinkScorer, LeavesOutOnlyTheSignalsThatSayNothing) {
                                          {.min_gain = min_gain})
                               .fit([](Pair) { return true; })
                               .used());
-    return std::vector{of.paths, of.spread, of.attributes};
+    return Array{of.paths, of.spread, of.attributes};
   };
   EXPECT_THAT(needs(0), testing::ElementsAre(true, true, true));
   EXPECT_THAT(needs(0.05), testing::ElementsAre(true, false, false));

@@ -41,7 +41,7 @@ TEST(Fitting, TestLabelsNeverReachTheModel) {
   GraphData graph = small_planted().graph;
   for (Id node = 0; node < graph.size(); ++node)
     graph.split.push_back(static_cast<SplitPart>(node % 4));
-  const std::vector<float> before = values_of(quick_fit(graph).embeddings());
+  const Array<float> before = values_of(quick_fit(graph).embeddings());
   const auto relabel = [&](SplitPart part) {
     const Id unseen = graph.labels.names.add("unseen");
     graph.labels.of_node.cols = graph.labels.count();
@@ -61,8 +61,8 @@ TEST(Fitting, AnEarlierModelIsAHeadStartOnAGrownGraph) {
       .save(scratch / "old");  // the rows differ; the ids match
   const auto agreement = [&](const Options& options) {
     const Model model = fit_into(scratch / "new", GraphAccess::wrap(grown), quick(options));
-    const std::vector<float> now = values_of(model.embeddings());
-    const std::vector<float> then = values_of(load(scratch / "old").embeddings());
+    const Array<float> now = values_of(model.embeddings());
+    const Array<float> then = values_of(load(scratch / "old").embeddings());
     return std::inner_product(then.begin(), then.end(), now.begin() + Index{50} * 32, 0.0) / 350;
   };
   EXPECT_GT(agreement({{"epochs", 3}, {"seed", 1}, {"from", (scratch / "old").string()}}), 0.9);
@@ -127,7 +127,7 @@ TEST(ModelFile, LabelProbabilitiesThatAreNotNumbersAreAnError) {
   quick_fit(small_planted(50).graph).save(scratch / "model");
   TensorFile file = read_tensor_file(scratch / "model" / kModelFile);
   Tensor mix = file.tensors.all().at("label_mix");
-  const auto values = std::make_shared<const std::vector<float>>(mix.size(), NAN);
+  const auto values = std::make_shared<const Array<float>>(mix.size(), NAN);
   mix.data = {values, values->data()};
   file.tensors.set("label_mix", mix);
   write_tensor_file(file, scratch / "broken.safetensors");

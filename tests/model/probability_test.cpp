@@ -50,7 +50,7 @@ TEST(Probability, BelongsToThePairWhateverTheQuestion) {
 
   const GraphData& graph = *data_of(model).graph;
   const Texts ends =
-      graph.nodes.text_of(std::vector{graph.links.ends[0].first, graph.links.ends[0].second});
+      graph.nodes.text_of(Array{graph.links.ends[0].first, graph.links.ends[0].second});
   const Table sure{{{"source", Texts{ends[0], ends[0]}}, {"target", Texts{ends[1], ends[0]}}}};
   EXPECT_THAT(model.predict_links({.pairs = sure, .probability = true}).numbers("probability"),
               testing::ElementsAre(1, 0));
@@ -78,12 +78,12 @@ TEST(Probability, WarnsWhenNoLinkWasHeldBackToMeasureIt) {
 }
 
 TEST(FallingRates, FollowAPowerLawThroughEmptyBinsAndNeverRise) {
-  const std::vector<double> exposures = {1, 4, 16, 64, 256, 1024, 4096, 16384};
-  const std::vector<double> rates =
-      falling_rates(std::vector<double>{0, 2, 4, 8, 16, 32, 64, 128}, exposures, 30);
+  const Array<double> exposures = {1, 4, 16, 64, 256, 1024, 4096, 16384};
+  const Array<double> rates =
+      falling_rates(Array<double>{0, 2, 4, 8, 16, 32, 64, 128}, exposures, 30);
   for (std::size_t k = 0; k < rates.size(); ++k)
     EXPECT_NEAR(rates[k] * std::sqrt(exposures[k]), 1, 0.3) << k;
-  EXPECT_THAT(falling_rates(std::vector<double>{10, 30}, std::vector<double>{100, 100}, 30),
+  EXPECT_THAT(falling_rates(Array<double>{10, 30}, Array<double>{100, 100}, 30),
               testing::Each(testing::DoubleNear(0.2, 1e-3)));
 }
 

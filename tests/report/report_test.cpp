@@ -107,7 +107,7 @@ TEST(Report, ColoursStayApartForColourBlindReaders) {
       {{{.152, 1.053, -.205}, {.115, .786, .099}, {-.004, -.048, 1.052}}},
       {{{.367, .861, -.228}, {.280, .673, .047}, {-.012, .043, .969}}},
       {{{1.256, -.077, -.179}, {-.078, .931, .148}, {.005, .691, .304}}}};
-  std::vector<std::string_view> colours(kMarkColours.begin(), kMarkColours.end());
+  Array<std::string_view> colours(kMarkColours.begin(), kMarkColours.end());
   colours.push_back(kUngroupedMark.colour);
   for (const Mixing& vision : visions) {
     for (std::size_t i = 0; i < colours.size(); ++i) {

@@ -10,7 +10,7 @@
 namespace graphkeel {
 namespace {
 
-std::vector<Point> laid_out(ConstView points, const Context& context) {
+Array<Point> laid_out(ConstView points, const Context& context) {
   const Matrix unit = unit_length_rows(points, context);
   const Index count = tsne_neighbour_count(points.rows);
   return tsne(unit, nearest_rows(unit, all_ids(points.rows), count, context), 0, context);
@@ -18,7 +18,7 @@ std::vector<Point> laid_out(ConstView points, const Context& context) {
 
 double gap_between(Point a, Point b) { return std::hypot(a.x - b.x, a.y - b.y); }
 
-Index nearest_place(const std::vector<Point>& places, Index own) {
+Index nearest_place(const Array<Point>& places, Index own) {
   const auto gap = [&](Id other) {
     return other == own ? 1e30 : gap_between(places[own], places[other]);
   };
@@ -28,12 +28,12 @@ Index nearest_place(const std::vector<Point>& places, Index own) {
 TEST(Repulsion, IsCloseToTheExactSums) {
   Random random(0, "test");
   for (const double spread : {1e-3, 1.0, 30.0}) {
-    std::vector<Point> points(603);
+    Array<Point> points(603);
     for (Point& point : points) {
       point = {static_cast<float>(spread * random.normal()),
                static_cast<float>(spread * random.normal())};
     }
-    std::vector<Point> forces(points.size());
+    Array<Point> forces(points.size());
     const double total = RepulsionTree(points).forces(points, forces, Context(1));
     double exact_total = 0;
     double error = 0;
@@ -56,7 +56,7 @@ TEST(Repulsion, IsCloseToTheExactSums) {
 
 TEST(Tsne, KeepsBlobsApart) {
   const Blobs blobs = make_blobs(400, 8, 16);
-  const std::vector<Point> places = laid_out(blobs.points, Context(1));
+  const Array<Point> places = laid_out(blobs.points, Context(1));
   for (Index i = 0; i < 400; ++i) EXPECT_EQ(blobs.blob[nearest_place(places, i)], blobs.blob[i]);
 }
 
@@ -68,7 +68,7 @@ TEST(Tsne, UnrollsACurveThatProjectionFolds) {
           std::sin(0.02 * static_cast<double>(i * ((j >> 1) + 1)) + 1.57 * static_cast<double>(j)));
     }
   }
-  const std::vector<Point> places = laid_out(curve, Context(1));
+  const Array<Point> places = laid_out(curve, Context(1));
   Index in_order = 0;
   for (Index i = 0; i < curve.rows(); ++i)
     in_order += std::abs(nearest_place(places, i) - i) <= 2 ? 1 : 0;
@@ -77,8 +77,8 @@ TEST(Tsne, UnrollsACurveThatProjectionFolds) {
 
 TEST(Tsne, IsTheSameAtAnyThreadCount) {
   const Blobs blobs = make_blobs(600, 3, 5);
-  const std::vector<Point> one = laid_out(blobs.points, Context(1));
-  const std::vector<Point> three = laid_out(blobs.points, Context(3));
+  const Array<Point> one = laid_out(blobs.points, Context(1));
+  const Array<Point> three = laid_out(blobs.points, Context(3));
   EXPECT_EQ(std::memcmp(one.data(), three.data(), one.size() * sizeof(Point)), 0);
 }
 

@@ -13,9 +13,9 @@ struct Event {
 };
 
 /// A third repeat a recent event, a sixth reply to one, and the rest stay in a group of 20 nodes.
-inline std::vector<Event> planted_events(Id nodes, Index count, std::uint64_t seed = 0) {
+inline Array<Event> planted_events(Id nodes, Index count, std::uint64_t seed = 0) {
   Random random(seed, "planted events");
-  std::vector<Event> events;
+  Array<Event> events;
   while (std::ssize(events) < count) {
     const auto source = static_cast<Id>(random.below(nodes));
     Event event = {source, static_cast<Id>(source / 20 * 20 + random.below(20))};
@@ -34,8 +34,8 @@ inline std::vector<Event> planted_events(Id nodes, Index count, std::uint64_t se
 inline Table table_of(std::span<const Event> events) {
   Texts sources;
   Texts targets;
-  std::vector<double> weights;
-  std::vector<double> times;
+  Array<double> weights;
+  Array<double> times;
   for (const Event& event : events) {
     sources.push_back(std::to_string(event.source));
     targets.push_back(std::to_string(event.target));

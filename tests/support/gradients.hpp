@@ -25,7 +25,7 @@ inline GraphData tiny_mixed_graph() {
   edit_attributes(graph, [&](Csr& values) {
     for (float& value : values.values) value = 1 + 9 * to_unit(random.word());
   });
-  std::vector<Pair> labels = graph.labels.of_node.cells();
+  Array<Pair> labels = graph.labels.of_node.cells();
   for (Index k = 0; k < 8; ++k) labels.push_back({labels[k].first, (labels[k].second + 1) % 3});
   graph.labels.of_node = Csr::from_cells(graph.size(), 3, labels);
   graph.labels.multi = true;
@@ -35,7 +35,7 @@ inline GraphData tiny_mixed_graph() {
 /// Its first attributes become a dense block, with a few unknown values.
 inline GraphData with_dense_block(GraphData graph, Id width = 6) {
   Random random(4, "dense block");
-  std::vector<float> values(Index{graph.size()} * width);
+  Array<float> values(Index{graph.size()} * width);
   for (float& value : values) value = random.below(10) == 0 ? NAN : to_unit(random.word());
   std::fill_n(graph.attributes.kinds.begin(), width, AttributeKind::numeric);
   graph.attributes.values =
@@ -73,7 +73,7 @@ inline void expect_gradient_matches(Parameters& parameters, const std::function<
     if (value.size() == 0) continue;
     // Along the gradient's own signs nothing cancels; a random direction sees what it left out.
     for (bool along_signs : {true, false}) {
-      std::vector<float> direction(value.size());
+      Array<float> direction(value.size());
       double expected = 0;
       double scale = 0;
       for (Index i = 0; i < value.size(); ++i) {

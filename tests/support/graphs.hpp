@@ -32,13 +32,13 @@ inline Model quick_fit(GraphData graph, const Options& options = {}) {
   return fit(GraphAccess::wrap(std::move(graph)), quick(options));
 }
 
-inline std::vector<float> values_of(const Vectors& vectors) {
+inline Array<float> values_of(const Vectors& vectors) {
   return {vectors.data.get(), vectors.data.get() + vectors.rows * vectors.width};
 }
 
 /// The named pairs of a table, by number.
-inline std::vector<Pair> links_in(const Table& table, const GraphData& graph) {
-  std::vector<Pair> links;
+inline Array<Pair> links_in(const Table& table, const GraphData& graph) {
+  Array<Pair> links;
   for (Index i = 0; i < table.rows(); ++i) {
     links.push_back(
         {graph.nodes.find(table.text("source")[i]), graph.nodes.find(table.text("target")[i])});
@@ -64,18 +64,18 @@ void edit_attributes(GraphData& graph, const Edit& edit) {
 /// Gives each link the weight weight_of(its row).
 template <class Weight>
 void weigh_links(GraphData& graph, const Weight& weight_of) {
-  std::vector<float> weights;
+  Array<float> weights;
   for (Index row = 0; row < graph.links.size(); ++row) weights.push_back(weight_of(row));
   graph.links.weights = std::move(weights);
 }
 
 /// Puts every third node on `side` and the rest on the other, and keeps the links that cross.
 inline void make_two_sided(GraphData& graph, int side) {
-  std::vector<NodeType> types;
+  Array<NodeType> types;
   for (Id node = 0; node < graph.size(); ++node) types.push_back(node % 3 == 0 ? side : 1 - side);
   graph.schema = Schema::two_sided();
   graph.node_type = std::move(types);
-  std::vector<Pair> links = graph.links.ends.copy();
+  Array<Pair> links = graph.links.ends.copy();
   std::erase_if(links, [&](Pair link) { return !graph.may_link(link.first, link.second); });
   graph.links = {std::move(links)};
 }

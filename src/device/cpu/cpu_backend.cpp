@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <vector>
 
 #include "core/machine.hpp"
 #include "core/matrix.hpp"
@@ -227,8 +226,7 @@ class CpuBackend final : public Backend, public RoundedKernels {
   }
 
   void pair_dots(PairList pairs, GatheredRows a, GatheredRows b, float* dots) override {
-    const bool trains = a.rounded.rows > 0;  // on a batch, which is in memory
-    split(pairs.count, trains ? kItemGrain : Context::paced(kItemGrain), [&](Range part) {
+    split(pairs.count, kItemGrain, [&](Range part) {
       if (a.rounded.rows > 0 && b.rounded.rows > 0) {
         rounded_.pair_dots(pairs.pairs, a.rounded, b.rounded, dots, part);
       } else {
@@ -363,8 +361,8 @@ class CpuBackend final : public Backend, public RoundedKernels {
   CellLoop cells_ = best_cell_loop();
   RoundedRowKernels rounded_ = best_rounded_kernels();
   RowBuckets buckets_;
-  std::vector<float> partial_sums_;
-  std::vector<float> scratch_;
+  Array<float> partial_sums_;
+  Array<float> scratch_;
 };
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include <bit>
 #include <span>
 #include <utility>
-#include <vector>
 
 #include "core/context.hpp"
 #include "device/cpu/simd.hpp"
@@ -47,7 +46,7 @@ class RowBuckets {
     }
     starts_[buckets] = total;
     if (const Index room = total + (chunks + 1) * kLine; room > std::ssize(terms_)) {
-      terms_ = std::vector<RowTerm>();  // first, so that two are never in memory
+      terms_ = Array<RowTerm>();  // first, so that two are never in memory
       terms_.resize(room + room / 32);
     }
     context.for_chunks(items, grain, [&](Index begin, Index end) {
@@ -65,9 +64,9 @@ class RowBuckets {
   }
 
  private:
-  std::vector<Index> next_;  // chunks x buckets: first how many terms, then where they go
-  std::vector<Index> starts_;
-  std::vector<RowTerm> terms_;
+  Array<Index> next_;  // chunks x buckets: first how many terms, then where they go
+  Array<Index> starts_;
+  Array<RowTerm> terms_;
 };
 
 }  // namespace graphkeel

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "core/matrix.hpp"
+#include "core/storage.hpp"
 #include "device/cpu/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -175,7 +176,10 @@ constexpr Index kPanelFloats = kMaxGemmCols / kPanelWidth * kPanelStride;
 
 /// Room for the panels, and then for the strips.
 float* packing_room() {
-  thread_local Matrix scratch(1, kPanelFloats + kMaxGemmRows * kPanelDepth);
+  thread_local Matrix scratch = [] {
+    const StorageScope uncapped({});  // it outlives the work, and a fork
+    return Matrix(1, kPanelFloats + kMaxGemmRows * kPanelDepth);
+  }();
   return scratch.row(0);
 }
 

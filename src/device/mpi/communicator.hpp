@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <span>
-#include <vector>
 
+#include "core/array.hpp"
 #include "core/types.hpp"
 
 namespace graphkeel {
@@ -12,6 +12,12 @@ namespace graphkeel {
 struct Share {
   Index first = 0;
   Index count = 0;
+
+  /// That stretch of them.
+  template <class Items>
+  auto of(const Items& items) const {
+    return std::span(items).subspan(first, count);
+  }
 };
 
 /// The processes that run one fit together. All must make the same calls in the same order, on
@@ -33,15 +39,16 @@ class Communicator {
   /// The root rank validates, and writes every file.
   bool is_root() const { return rank() == 0; }
   /// It starts at a multiple of `group`.
-  Share share_of(Index count, Index group = 1) const {
+  Share share_of(Index count, Index group = 1) const { return share_of_rank(rank(), count, group); }
+  Share share_of_rank(int which, Index count, Index group = 1) const {
     const Index groups = (count + group - 1) / group;
-    const Index first = groups * rank() / size() * group;
-    return {first, std::min(count, groups * (rank() + 1) / size() * group) - first};
+    const Index first = groups * which / size() * group;
+    return {first, std::min(count, groups * (which + 1) / size() * group) - first};
   }
 
   /// Gives every rank the values of one, whatever it had before.
   template <class T>
-  void broadcast_values(std::vector<T>& values, int from = 0) {
+  void broadcast_values(Array<T>& values, int from = 0) {
     Index count = std::ssize(values);
     broadcast(&count, sizeof count, from);
     values.resize(count);

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/paging.hpp"
+#include "core/storage.hpp"
 
 namespace graphkeel {
 
-ShardedRows::ShardedRows(std::vector<Index> offsets, Index cols, Communicator& comm)
+ShardedRows::ShardedRows(Array<Index> offsets, Index cols, Communicator& comm)
     : comm_(&comm), offsets_(std::move(offsets)), cols_(cols), starts_(parts()) {
   Index rows = 0;
   for (Index part = comm.rank(); part < parts(); part += comm.size()) rows += rows_of(part);
-  const Paging cold = Paging::on_disk();
+  const StorageScope cold(Storage::current().on_disk());
   kept_ = Matrix(rows, cols);
   rows = 0;
   for (Index part = comm.rank(); part < parts(); part += comm.size()) {
@@ -44,7 +44,7 @@ void ShardedRows::put_back(Index part, int taker, Backend& backend, float* rows)
 
 void ShardedRows::fetch_rows(std::span<const Id> wanted, Backend& backend, float* rows) {
   for (int taker = 0; taker < comm_->size(); ++taker) {
-    std::vector<Id> asked(wanted.begin(), wanted.end());
+    Array<Id> asked(wanted.begin(), wanted.end());
     comm_->broadcast_values(asked, taker);
     auto next = asked.begin();
     for (Index part = 0; part < parts(); ++part) {
@@ -65,7 +65,7 @@ void ShardedRows::fetch_rows(std::span<const Id> wanted, Backend& backend, float
 Tensor ShardedRows::whole() const {
   const Index rows = comm_->is_root() ? offsets_.back() : 0;
   if (comm_->size() == 1) return {ElementType::f32, {rows, cols_}, kept_.storage()};
-  const Paging cold = Paging::on_disk();
+  const StorageScope cold(Storage::current().on_disk());
   Matrix all(rows, cols_);
   for (Index part = 0; part < parts(); ++part) {
     float* place = comm_->is_root() ? all.row(offsets_[part]) : starts_[part];

@@ -13,7 +13,7 @@ namespace graphkeel {
 class ShardedRows {
  public:
   /// Part p is the rows [offsets[p], offsets[p + 1]).
-  ShardedRows(std::vector<Index> offsets, Index cols, Communicator& comm);
+  ShardedRows(Array<Index> offsets, Index cols, Communicator& comm);
 
   Index parts() const { return std::ssize(offsets_) - 1; }
   /// Empty on the other ranks.
@@ -39,7 +39,7 @@ class ShardedRows {
   Index bytes_of(Index part) const { return rows_of(part) * cols_ * Index{sizeof(float)}; }
 
   Communicator* comm_;
-  std::vector<Index> offsets_;
+  Array<Index> offsets_;
   Index cols_;
   Matrix kept_;
   std::vector<float*> starts_;  // of each part in it; null for another rank's

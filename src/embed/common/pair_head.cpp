@@ -18,7 +18,7 @@ Tensors PairHead::tensors() const {
   saved.set("centre", centre);
   saved.set("weights", weights);
   saved.set("direction", direction);
-  saved.set("bias", std::vector{bias});
+  saved.set("bias", Array{bias});
   return saved;
 }
 
@@ -50,9 +50,9 @@ PairHead PairHead::probe(ConstView embeddings, const LabelledPairs& cases, const
   return head;
 }
 
-std::vector<float> PairHead::shifts(ConstView embeddings, float popularity,
-                                    const Context& context) const {
-  std::vector<float> shifts(embeddings.rows);
+Array<float> PairHead::shifts(ConstView embeddings, float popularity,
+                              const Context& context) const {
+  Array<float> shifts(embeddings.rows);
   if (std::ranges::count(direction, 0) == std::ssize(direction)) return shifts;
   context.for_each(embeddings.rows, 1024, [&](Index i) {
     for (Index j = 0; j < embeddings.cols; ++j)
@@ -63,9 +63,9 @@ std::vector<float> PairHead::shifts(ConstView embeddings, float popularity,
   return shifts;
 }
 
-std::vector<float> PairHead::scores(ConstView embeddings, std::span<const Pair> pairs,
-                                    std::span<const float> shifts, const Context& context) const {
-  std::vector<float> scores(pairs.size());
+Array<float> PairHead::scores(ConstView embeddings, std::span<const Pair> pairs,
+                              std::span<const float> shifts, const Context& context) const {
+  Array<float> scores(pairs.size());
   context.for_each(std::ssize(pairs), 512, [&](Index p) {
     const auto [a, b] = pairs[p];
     float sum = bias + (shifts[a] + shifts[b]);
@@ -92,7 +92,7 @@ void PairHead::score_rows(ConstView embeddings, std::span<const Id> sources,
       {queries.view(), transpose(embeddings), scores, Write::add, 1, shifts.data()});
 }
 
-FactorisedScore PairHead::factors(ConstView embeddings, std::vector<float> shifts) const {
+FactorisedScore PairHead::factors(ConstView embeddings, Array<float> shifts) const {
   FactorisedScore factors{Matrix(embeddings), weights, std::move(shifts)};
   for (Index i = 0; i < embeddings.rows; ++i) {
     for (Index j = 0; j < embeddings.cols; ++j) factors.vectors(i, j) -= centre[j];

@@ -20,17 +20,17 @@ struct PairHead {
   static PairHead probe(ConstView embeddings, const LabelledPairs& cases, const Context& context);
 
   /// <direction, a> of each row, drawn towards their mean if `popularity` is below 1.
-  std::vector<float> shifts(ConstView embeddings, float popularity, const Context& context) const;
+  Array<float> shifts(ConstView embeddings, float popularity, const Context& context) const;
 
-  std::vector<float> scores(ConstView embeddings, std::span<const Pair> pairs,
-                            std::span<const float> shifts, const Context& context) const;
+  Array<float> scores(ConstView embeddings, std::span<const Pair> pairs,
+                      std::span<const float> shifts, const Context& context) const;
   void score_rows(ConstView embeddings, std::span<const Id> sources, std::span<const float> shifts,
                   View scores, const Context& context) const;
-  FactorisedScore factors(ConstView embeddings, std::vector<float> shifts) const;
+  FactorisedScore factors(ConstView embeddings, Array<float> shifts) const;
 
-  std::vector<float> centre;
-  std::vector<float> weights;
-  std::vector<float> direction;
+  Array<float> centre;
+  Array<float> weights;
+  Array<float> direction;
   float bias = 0;
 };
 

@@ -39,14 +39,14 @@ Tensors ProbedLearner::model() {
   return tensors;
 }
 
-std::vector<Id> ProbedLearner::shuffled(std::vector<Id> nodes, Index epoch) const {
+Array<Id> ProbedLearner::shuffled(Array<Id> nodes, Index epoch) const {
   Random(seed_, "order", epoch).shuffle(nodes);
   return nodes;
 }
 
 Scores ProbedLearner::take_means(Buffer<float>& sums, const std::vector<std::string>& names,
                                  Index steps) {
-  const std::vector<float> values = sums.download();
+  const Array<float> values = sums.download();
   backend_.zero(sums.column());
   Scores means;
   for (std::size_t k = 0; k < names.size(); ++k)
@@ -69,7 +69,7 @@ Index bytes_to_train(const std::vector<Block>& blocks) {
   return floats * Index{sizeof(float)};
 }
 
-Matrix encode_in_blocks(Backend& backend, const std::vector<Id>& nodes, Index max_rows, Index width,
+Matrix encode_in_blocks(Backend& backend, const Array<Id>& nodes, Index max_rows, Index width,
                         const std::function<ConstView(const Id*, Index, Index)>& encode) {
   const Buffer<Id> listed(backend, nodes);
   Matrix all(listed.size(), width);

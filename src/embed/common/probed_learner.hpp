@@ -26,7 +26,7 @@ class ProbedLearner : public Learner {
     return {seed_, stream_key("step"), static_cast<std::uint32_t>(step)};
   }
   /// The nodes, in this epoch's random order.
-  std::vector<Id> shuffled(std::vector<Id> nodes, Index epoch) const;
+  Array<Id> shuffled(Array<Id> nodes, Index epoch) const;
   /// Reads and zeroes the sums, and gives the mean over `steps` of each, by name.
   Scores take_means(Buffer<float>& sums, const std::vector<std::string>& names, Index steps);
 
@@ -65,7 +65,7 @@ Index bytes_to_train(const std::vector<Block>& blocks);
 
 /// A row of `encode` for each of `nodes`, which it is given at most `max_rows` at a time.
 Matrix encode_in_blocks(
-    Backend& backend, const std::vector<Id>& nodes, Index max_rows, Index width,
+    Backend& backend, const Array<Id>& nodes, Index max_rows, Index width,
     const std::function<ConstView(const Id* nodes, Index first, Index count)>& encode);
 
 }  // namespace graphkeel

@@ -23,7 +23,7 @@ Tensors head_tensors(LinearHead head) {
 /// no label.
 GraphData with_cold_copies(const GraphData& graph, std::span<const Id> nodes) {
   GraphData grown = graph;
-  std::vector<Id> original = all_ids(graph.size());
+  Array<Id> original = all_ids(graph.size());
   for (Id node : nodes) {
     std::string name(graph.nodes[node]);
     while (grown.nodes.find(name) != kNone) name += '\'';
@@ -54,8 +54,8 @@ class ProbedPredictor final : public FittedPredictor {
   const GraphView& graph() const override { return *graph_; }
   ConstView embeddings() const override { return embeddings_; }
 
-  std::vector<float> link_scores(std::span<const Pair> pairs, float popularity,
-                                 const Context& context) const override {
+  Array<float> link_scores(std::span<const Pair> pairs, float popularity,
+                           const Context& context) const override {
     return link_head(context).scores(embeddings_, pairs, shifts(popularity, context), context);
   }
 
@@ -79,7 +79,7 @@ class ProbedPredictor final : public FittedPredictor {
     if (values.empty()) fail("The tensor 'weight_levels/values' is empty.");
     const PairHead head(tensors_.under("weight_head/"), embeddings_.cols);
     WeightGuesses guesses;
-    std::vector<double> logits(values.size());
+    Array<double> logits(values.size());
     for (float score :
          head.scores(embeddings_, pairs, head.shifts(embeddings_, 1, context), context)) {
       for (std::size_t v = 0; v < values.size(); ++v)
@@ -97,10 +97,10 @@ class ProbedPredictor final : public FittedPredictor {
     return guesses;
   }
 
-  std::vector<float> attribute_scores(std::span<const Pair> cells,
-                                      const Context& context) const override {
+  Array<float> attribute_scores(std::span<const Pair> cells,
+                                const Context& context) const override {
     const auto [weights, bias] = checked(attribute_head(context), graph_->attributes.count());
-    std::vector<float> scores = pair_products(cells, embeddings_, weights, context);
+    Array<float> scores = pair_products(cells, embeddings_, weights, context);
     for (std::size_t c = 0; c < cells.size(); ++c)
       scores[c] = in_own_units(cells[c].second, scores[c] + bias(0, cells[c].second));
     return scores;
@@ -176,7 +176,7 @@ class ProbedPredictor final : public FittedPredictor {
     });
   }
 
-  std::vector<float> shifts(float popularity, const Context& context) const {
+  Array<float> shifts(float popularity, const Context& context) const {
     const auto find = [&] { return link_head(context).shifts(embeddings_, popularity, context); };
     return popularity == 1 ? default_shifts_.get(find) : find();
   }
@@ -204,7 +204,7 @@ class ProbedPredictor final : public FittedPredictor {
   AttributeCoding coding_;
   Id trained_;
   Lazy<PairHead> link_head_;
-  Lazy<std::vector<float>> default_shifts_;
+  Lazy<Array<float>> default_shifts_;
   Lazy<Tensors> attribute_head_;
   Lazy<Tensors> label_head_;
 };
@@ -224,7 +224,7 @@ std::unique_ptr<FittedPredictor> open_probed(GraphPtr graph, Tensors model,
 
 Tensors probed_tensors(Matrix embeddings, const AttributeCoding& coding) {
   Tensors tensors;
-  tensors.set("trained_nodes", std::vector{static_cast<Id>(embeddings.rows())});
+  tensors.set("trained_nodes", Array{static_cast<Id>(embeddings.rows())});
   tensors.set("embeddings", std::move(embeddings));
   tensors.merge(coding.tensors(), "attribute_coding/");
   return tensors;

@@ -16,7 +16,7 @@ struct NewNodeBatch {
   Id first;    // the first node that has no vector yet
   const Context& context;
 
-  std::vector<Id> nodes() const { return all_ids(grown.size(), first); }
+  Array<Id> nodes() const { return all_ids(grown.size(), first); }
   /// Row i of `vectors`, which is for node first + i, becomes zero if that node is not `known`.
   void forget_unknown(View vectors, const std::function<bool(Id)>& known) const;
 };

@@ -22,7 +22,7 @@ PairHead probe_links(const GraphData& graph, ConstView embeddings, const Context
 LinearHead probe_attributes(const Attributes& attributes, const AttributeCoding& coding,
                             ConstView embeddings, const Context& context) {
   constexpr Index kMaxCells = 20'000'000;
-  std::vector<Id> nodes = all_ids(attributes.values->rows());
+  Array<Id> nodes = all_ids(attributes.values->rows());
   std::erase_if(nodes, [&](Id node) { return attributes.values->count(node) == 0; });
   Random random(0, "attribute probe");
   const Index affordable = kMaxCells / std::max<Index>(attributes.count(), 1);
@@ -35,8 +35,8 @@ LinearHead probe_attributes(const Attributes& attributes, const AttributeCoding&
   return fit_probe(gather_rows(embeddings, nodes), task, context);
 }
 
-LinearHead probe_labels(const Labels& labels, std::vector<Id> nodes, ConstView embeddings,
-                        float ridge, const Context& context) {
+LinearHead probe_labels(const Labels& labels, Array<Id> nodes, ConstView embeddings, float ridge,
+                        const Context& context) {
   std::erase_if(nodes, [&](Id node) { return labels.of_node.count(node) == 0; });
   Random random(0, "label probe");
   nodes = sample(std::move(nodes), 5 * kMaxExamples, random);

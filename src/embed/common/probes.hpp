@@ -15,7 +15,7 @@ LinearHead probe_attributes(const Attributes& attributes, const AttributeCoding&
                             ConstView embeddings, const Context& context);
 
 /// On the labelled ones among `nodes`.
-LinearHead probe_labels(const Labels& labels, std::vector<Id> nodes, ConstView embeddings,
-                        float ridge, const Context& context);
+LinearHead probe_labels(const Labels& labels, Array<Id> nodes, ConstView embeddings, float ridge,
+                        const Context& context);
 
 }  // namespace graphkeel

@@ -5,7 +5,7 @@
 namespace graphkeel {
 
 Truth link_truth(const GraphData& graph, Csr links) {
-  const std::vector<std::uint8_t> sides = sides_of(graph);
+  const Array<std::uint8_t> sides = sides_of(graph);
   return {.entries = std::move(links),
           .zero_columns = sources_then_targets(graph.size(), sides),
           .sources = std::ranges::count(sides, 0),

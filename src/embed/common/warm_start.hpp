@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <vector>
 
 #include "graph/graph_data.hpp"
 #include "learn/nn/parameters.hpp"
@@ -11,7 +10,7 @@ namespace graphkeel {
 
 /// How the rows of one kind, such as the attributes, line up with an earlier model's.
 struct AxisMatch {
-  std::vector<Id> old_numbers;  ///< of each row now, or kNone
+  Array<Id> old_numbers;  ///< of each row now, or kNone
   Index old_size = 0;
 };
 

@@ -49,8 +49,8 @@ Csr walk_neighbourhoods(const GraphData& graph, const Settings& settings, const 
   const Index window = settings.integer("window");
   const auto backend = make_cpu_backend(context);
   const Walker walker(*backend, graph, {length});
-  std::vector<Id> walks(walker.starts().size() * length);
-  std::vector<bool> met(n * n);
+  Array<Id> walks(walker.starts().size() * length);
+  Array<bool> met(n * n);
   for (std::uint32_t round = 0; round < settings.integer("walks"); ++round) {
     walker.walk(walker.starts().data(), std::ssize(walker.starts()),
                 {static_cast<std::uint64_t>(settings.integer("seed")), stream_key("walks"), round},
@@ -70,7 +70,7 @@ Csr walk_neighbourhoods(const GraphData& graph, const Settings& settings, const 
   return matrix;
 }
 
-Matrix unit_codes(Backend& backend, Tower& tower, const std::vector<Id>& nodes) {
+Matrix unit_codes(Backend& backend, Tower& tower, const Array<Id>& nodes) {
   return encode_in_blocks(backend, nodes, kDenoisingBatch, tower.code_grads().cols,
                           [&](const Id* rows, Index, Index count) {
                             const View codes = tower.encode(rows, count);
@@ -233,7 +233,7 @@ Scores DaneLearner::run_epoch(Index epoch) {
 }
 
 Matrix DaneLearner::embed() {
-  const std::vector<Id> nodes = all_ids(graph_->size());
+  const Array<Id> nodes = all_ids(graph_->size());
   const Matrix p = unit_codes(backend_, *structure_, nodes);
   const Matrix q = unit_codes(backend_, *attributes_, nodes);
   return side_by_side({p, q});

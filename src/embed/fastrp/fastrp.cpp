@@ -18,9 +18,9 @@ OptionSpecs fastrp_options() {
            -2, 2}};
 }
 
-std::vector<float> hop_weights(const Settings& settings) {
+Array<float> hop_weights(const Settings& settings) {
   constexpr std::size_t kMaxHops = 16;
-  std::vector<float> weights;
+  Array<float> weights;
   for (const std::string& text : split_list(settings.text("hop-weights"))) {
     const OptionSpec each{"hop-weights", 0.0, "", 0, 1e6};
     weights.push_back(static_cast<float>(std::get<double>(checked(text, each))));
@@ -74,7 +74,7 @@ class FastRpLearner final : public ProbedLearner {
   /// A link scores the cosine of its ends.
   Tensors extras() override {
     Tensors tensors = projection_.tensors();
-    tensors.set("largest_weight", std::vector{largest_weight_});
+    tensors.set("largest_weight", Array{largest_weight_});
     PairHead cosine(projection_.dim);
     std::ranges::fill(cosine.weights, 10);
     tensors.merge(cosine.tensors(), "link_head/");

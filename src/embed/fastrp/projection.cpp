@@ -18,15 +18,15 @@ Projection Projection::from(const Tensors& saved) {
 
 Tensors Projection::tensors() const {
   Tensors saved;
-  saved.set("seed", std::vector{static_cast<Index>(seed)});
-  saved.set("degree_power", std::vector{degree_power});
+  saved.set("seed", Array{static_cast<Index>(seed)});
+  saved.set("degree_power", Array{degree_power});
   saved.set("hop_weights", weights);
   return saved;
 }
 
 Matrix Projection::of(const Csr& links, Backend& backend) const {
   const Index n = links.rows();
-  std::vector<float> scales(n);
+  Array<float> scales(n);
   for (Index i = 0; i < n; ++i) {
     const auto row = links.row_values(i);
     if (!row.empty())

@@ -19,7 +19,7 @@ struct Projection {
   std::uint64_t seed;
   Index dim;
   float degree_power;
-  std::vector<float> weights;
+  Array<float> weights;
 };
 
 }  // namespace graphkeel

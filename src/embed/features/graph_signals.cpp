@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "device/mpi/shared_work.hpp"
 #include "embed/features/propagated.hpp"
 #include "learn/search/neighbours.hpp"
 
@@ -33,39 +34,43 @@ std::array<float, kNearest> nearest(std::span<const float> cosines) {
 
 /// That of the rows of `unit` from means.size() on, which follow those `means`. It is measured
 /// against the `settled` vectors, or an even sample of them in a large graph.
-std::vector<float> local_density(ConstView unit, ConstView settled, std::vector<float> means,
-                                 const Context& context) {
+Array<float> local_density(ConstView unit, ConstView settled, Array<float> means,
+                           const Context& context) {
   constexpr Index kMaxProducts = 1 << 22;
-  const std::vector<Id> missing = all_ids(unit.rows, static_cast<Id>(means.size()));
-  std::vector<Id> landmarks;
+  const Array<Id> missing = all_ids(unit.rows, static_cast<Id>(means.size()));
+  Array<Id> landmarks;
   const Index stride = chunk_count(settled.rows, std::max<Index>(kMaxProducts / settled.rows, 256));
   for (Index node = 0; node < settled.rows; node += stride)
     landmarks.push_back(static_cast<Id>(node));
   const Matrix sample = gather_rows(settled, landmarks);
   means.resize(unit.rows);
-  for_score_rows(missing, sample.rows(), inner_products(unit, sample, context), context,
-                 [&](Index k, std::span<float> cosines) {
-                   const Id node = missing[k];
-                   if (unit.data == settled.data && node < settled.rows && node % stride == 0)
-                     cosines[node / stride] = kExcluded;
-                   for (float near : nearest(cosines)) {
-                     if (near > kExcluded) means[node] += near / kNearest;
-                   }
-                 });
+  const Index first = unit.rows - std::ssize(missing);
+  share_rows(context, {means.data() + first, std::ssize(missing), 1}, [&](Share share) {
+    const std::span<const Id> own = share.of(missing);
+    for_score_rows(own, sample.rows(), inner_products(unit, sample, context), context,
+                   [&](Index k, std::span<float> cosines) {
+                     const Id node = own[k];
+                     if (unit.data == settled.data && node < settled.rows && node % stride == 0)
+                       cosines[node / stride] = kExcluded;
+                     for (float near : nearest(cosines)) {
+                       if (near > kExcluded) means[node] += near / kNearest;
+                     }
+                   });
+  });
   return means;
 }
 
 }  // namespace
 
 GraphSignals::GraphSignals(const GraphData& graph,
-                           const std::function<std::vector<float>()>& link_weights,
+                           const std::function<Array<float>()>& link_weights,
                            const std::function<CodedAttributes()>& coded, const Embedded& embedded,
                            const SignalConfig& config, const Context& context)
     : embeddings(embedded.unit), nodes(graph.size()), tensors_(config.prepared) {
   const Index n = graph.size();
   const bool spreads = config.needs.spread && !tensors_.has("spread");
   const bool reads_links = spreads || config.needs.paths || !tensors_.has("log_degree");
-  const std::vector<float> weights = reads_links ? link_weights() : std::vector<float>();
+  const Array<float> weights = reads_links ? link_weights() : Array<float>();
   const auto prepare_attributes = [&] {
     if (config.needs.attributes || spreads) attributes = coded();
     if (!spreads) return;
@@ -80,12 +85,12 @@ GraphSignals::GraphSignals(const GraphData& graph,
   });
   if (config.needs.spread) spread = tensors_.matrix("spread", n);
   if (!tensors_.has("log_degree")) {
-    std::vector<float> logs(n);
+    Array<float> logs(n);
     std::ranges::transform(degrees_of(graph, weights), logs.begin(),
                            [](Id degree) { return std::log1p(static_cast<float>(degree)); });
     tensors_.set("log_degree", std::move(logs));
   }
-  std::vector<float> density;
+  Array<float> density;
   if (tensors_.has(kLocalDensity)) density = tensors_.vector<float>(kLocalDensity);
   if (std::ssize(density) < embeddings.rows) {
     density =
@@ -112,7 +117,7 @@ GraphSignals::GraphSignals(const GraphSignals& old, Id settled, std::span<const 
                            CodedAttributes coded, Matrix unit, std::span<const float> popularity,
                            Matrix spread_rows, const Context& context)
     : embeddings(unit), attributes(std::move(coded)), spread(spread_rows), average(old.average) {
-  const std::vector<float> density =
+  const Array<float> density =
       local_density(embeddings, old.embeddings.slice(0, settled), {}, context);
   for (std::size_t k = 0; k < degrees.size(); ++k)
     nodes.push_back({popularity[k], std::log1p(static_cast<float>(degrees[k])), density[k], true});

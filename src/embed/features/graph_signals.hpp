@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <span>
-#include <vector>
 
 #include "core/context.hpp"
 #include "core/tensors.hpp"
@@ -48,7 +47,7 @@ struct SignalConfig {
 struct GraphSignals {
   /// Links of weight 0 are left out. The functions are called only if they are needed; the weights
   /// may be empty, and the attributes may have no columns. `embedded` must outlive it.
-  GraphSignals(const GraphData& graph, const std::function<std::vector<float>()>& link_weights,
+  GraphSignals(const GraphData& graph, const std::function<Array<float>()>& link_weights,
                const std::function<CodedAttributes()>& coded, const Embedded& embedded,
                const SignalConfig& config, const Context& context);
 
@@ -65,7 +64,7 @@ struct GraphSignals {
   PathCounts paths;
   CodedAttributes attributes;
   ConstView spread;  ///< those, spread over 0 to 4 hops, in rows of length 1
-  std::vector<NodeSignals> nodes;
+  Array<NodeSignals> nodes;
   NodeSignals average;
 
  private:

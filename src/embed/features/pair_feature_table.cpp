@@ -50,7 +50,7 @@ float relative_three_hop(const Paths& paths, End a, End b) {
 /// where step_k rises from 0 at k to 1 at k + 1.
 FeatureFactors degree_gap_factors(const GraphSignals& signals) {
   constexpr Index kSteps = 7;
-  FeatureFactors factors{Matrix(std::ssize(signals.nodes), kSteps), std::vector<float>(kSteps, -2)};
+  FeatureFactors factors{Matrix(std::ssize(signals.nodes), kSteps), Array<float>(kSteps, -2)};
   for (Index i = 0; i < factors.vectors.rows(); ++i) {
     const float own = factors.bias.emplace_back(signals.nodes[i].log_degree);
     for (Index k = 0; k < kSteps; ++k)
@@ -118,9 +118,8 @@ SignalNeeds signals_needed_by(std::span<const Id> features) {
   return needs;
 }
 
-std::vector<Id> link_features_for(const GraphData& graph,
-                                  const std::vector<std::string>& left_out) {
-  std::vector<Id> features;
+Array<Id> link_features_for(const GraphData& graph, const std::vector<std::string>& left_out) {
+  Array<Id> features;
   for (const PairFeature& feature : pair_feature_table()) {
     if (is_met(feature.needs, graph) && std::ranges::count(left_out, feature.name) == 0)
       features.push_back(find_pair_feature(feature.name));
@@ -146,12 +145,12 @@ PairWeights::PairWeights(const Tensors& saved) : PairWeights() {
 Tensors PairWeights::tensors() const {
   Tensors saved;
   for (Id feature : used())
-    saved.set(std::string(pair_feature_table()[feature].name), std::vector{values_[feature]});
+    saved.set(std::string(pair_feature_table()[feature].name), Array{values_[feature]});
   return saved;
 }
 
-std::vector<Id> PairWeights::used() const {
-  std::vector<Id> features = all_ids(std::ssize(values_));
+Array<Id> PairWeights::used() const {
+  Array<Id> features = all_ids(std::ssize(values_));
   std::erase_if(features, [&](Id feature) { return values_[feature] == 0; });
   return features;
 }

@@ -24,8 +24,8 @@ using OfSparseRows = const Csr& (*)(const GraphSignals& signals);  // likewise
 /// A term of the form sum over c of weights[c] vectors(a, c) vectors(b, c) + bias[a] + bias[b].
 struct FeatureFactors {
   Matrix vectors;
-  std::vector<float> weights;
-  std::vector<float> bias;
+  Array<float> weights;
+  Array<float> bias;
 };
 
 /// When a fit gives a feature a weight.
@@ -62,15 +62,15 @@ class PairWeights {
   float operator[](Index feature) const { return values_[feature]; }
 
   /// The features whose weights are not 0.
-  std::vector<Id> used() const;
+  Array<Id> used() const;
 
  private:
-  std::vector<float> values_;
+  Array<float> values_;
 };
 
 /// The features that a fit on this graph weighs, but for those named in `left_out`.
 /// Throws UsageError if that leaves none.
-std::vector<Id> link_features_for(const GraphData& graph, const std::vector<std::string>& left_out);
+Array<Id> link_features_for(const GraphData& graph, const std::vector<std::string>& left_out);
 
 PairWeights prior_link_weights(std::span<const Id> features);
 

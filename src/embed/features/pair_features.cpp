@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "device/backend.hpp"
+#include "device/mpi/shared_work.hpp"
 #include "learn/search/neighbours.hpp"
 
 namespace graphkeel {
@@ -45,7 +46,7 @@ void add_sparse_dots(const Csr& rows, const Csr& columns, Id source, float weigh
 
 /// The same by reading every row.
 void add_sparse_dots(const Csr& rows, Id source, float weight, float* row) {
-  std::vector<float> scales(rows.cols);
+  Array<float> scales(rows.cols);
   for (Index at = rows.offsets[source]; at < rows.offsets[source + 1]; ++at)
     scales[rows.columns[at]] = weight * rows.values[at];
   for (Index i = 0; i < rows.rows(); ++i) {
@@ -74,10 +75,10 @@ PairMix PairFeatures::mix(const PairWeights& weights, float popularity) const {
   return mix;
 }
 
-std::vector<Paths> PairFeatures::paths_of(std::span<const Pair> pairs, const Context& context,
-                                          const RowPatch* new_nodes) const {
+Array<Paths> PairFeatures::paths_of(std::span<const Pair> pairs, const Context& context,
+                                    const RowPatch* new_nodes) const {
   constexpr Index kWorthWalking = 8;  // pairs in a row with one source
-  std::vector<Paths> paths(pairs.size());
+  Array<Paths> paths(pairs.size());
   context.for_chunks(std::ssize(pairs), 1024, [&](Index first, Index last) {
     for (Index p = first, count = 0; p < last; p += count) {
       const auto rest = pairs.subspan(p, last - p);
@@ -95,24 +96,26 @@ std::vector<Paths> PairFeatures::paths_of(std::span<const Pair> pairs, const Con
 
 Matrix PairFeatures::of(std::span<const Pair> pairs, std::span<const Id> features,
                         const Context& context) const {
-  return values_from(
-      signals_, pairs, [&] { return paths_of(pairs, context); }, features, context);
+  return share_matrix(context, std::ssize(pairs), std::ssize(features), [&](Share share) {
+    const std::span<const Pair> own = share.of(pairs);
+    return values_from(
+        signals_, own, [&] { return paths_of(own, context); }, features, context);
+  });
 }
 
 Matrix PairFeatures::values_from(const GraphSignals& firsts, std::span<const Pair> pairs,
                                  const PathFinder& find_paths, std::span<const Id> features,
                                  const Context& context) const {
-  const std::vector<NodeSignals>& nodes = signals_.nodes;
+  const Array<NodeSignals>& nodes = signals_.nodes;
   Matrix values(std::ssize(pairs), std::ssize(features));
-  std::vector<Paths> paths;
+  Array<Paths> paths;
   for (Index k = 0; k < values.cols(); ++k) {
     const PairFeature& feature = pair_feature_table()[features[k]];
     const auto fill = [&](const auto& value_of) {
       context.for_each(values.rows(), 1024, [&](Index p) { values(p, k) = value_of(p, pairs[p]); });
     };
     if (const auto* dense = std::get_if<OfDenseRows>(&feature.compute)) {
-      const std::vector<float> dots =
-          pair_products(pairs, (*dense)(firsts), (*dense)(signals_), context);
+      const Array<float> dots = pair_products(pairs, (*dense)(firsts), (*dense)(signals_), context);
       fill([&](Index p, Pair) { return dots[p]; });
     } else if (const auto* sparse = std::get_if<OfSparseRows>(&feature.compute)) {
       fill([&](Index, Pair pair) {
@@ -133,11 +136,11 @@ Matrix PairFeatures::values_from(const GraphSignals& firsts, std::span<const Pai
   return values;
 }
 
-std::vector<float> PairFeatures::scores(std::span<const Pair> pairs, const PairMix& mix,
-                                        const Context& context) const {
+Array<float> PairFeatures::scores(std::span<const Pair> pairs, const PairMix& mix,
+                                  const Context& context) const {
   constexpr std::size_t kBatch = 1 << 16;  // so that the features stay in the cache
-  const std::vector<Id> used = mix.weights.used();
-  std::vector<float> mixed(pairs.size());
+  const Array<Id> used = mix.weights.used();
+  Array<float> mixed(pairs.size());
   for (std::size_t first = 0; first < pairs.size(); first += kBatch) {
     const Matrix values =
         of(pairs.subspan(first, std::min(kBatch, pairs.size() - first)), used, context);
@@ -146,18 +149,18 @@ std::vector<float> PairFeatures::scores(std::span<const Pair> pairs, const PairM
   return mixed;
 }
 
-std::vector<float> PairFeatures::scores_from(const PairFeatures& firsts,
-                                             std::span<const Pair> pairs, const PathFinder& paths,
-                                             const PairMix& mix, const Context& context) const {
-  const std::vector<Id> used = mix.weights.used();
+Array<float> PairFeatures::scores_from(const PairFeatures& firsts, std::span<const Pair> pairs,
+                                       const PathFinder& paths, const PairMix& mix,
+                                       const Context& context) const {
+  const Array<Id> used = mix.weights.used();
   const Matrix values = values_from(firsts.signals_, pairs, paths, used, context);
-  std::vector<float> mixed(pairs.size());
+  Array<float> mixed(pairs.size());
   for (Index p = 0; p < values.rows(); ++p) mixed[p] = mix(values.row(p), used);
   return mixed;
 }
 
-std::vector<float> PairFeatures::end_scores(const PairMix& mix) const {
-  std::vector<float> sums(signals_.nodes.size());
+Array<float> PairFeatures::end_scores(const PairMix& mix) const {
+  Array<float> sums(signals_.nodes.size());
   for (const auto& term : terms_of<OfEachEnd>(mix)) {
     for (std::size_t i = 0; i < sums.size(); ++i)
       sums[i] += term.weight * term.compute(signals_.nodes[i]);
@@ -187,14 +190,14 @@ FactorisedScore PairFeatures::factors(const PairMix& mix) const {
 
 void PairFeatures::score_rows(std::span<const Id> sources, const PairMix& mix, View scores,
                               const Context& context) const {
-  const std::vector<NodeSignals>& nodes = signals_.nodes;
+  const Array<NodeSignals>& nodes = signals_.nodes;
   constexpr Index kWorthTransposing = 4;  // sources
-  const std::vector<float> own = end_scores(mix);
+  const Array<float> own = end_scores(mix);
   const auto of_both_ends = terms_of<OfBothEnds>(mix);
   const auto of_paths = terms_of<OfPaths>(mix);
   const auto sparse = terms_of<OfSparseRows>(mix);
   context.for_chunks(scores.rows, 4, [&](Index first, Index last) {
-    std::vector<Paths> paths(of_paths.empty() ? 0 : nodes.size());
+    Array<Paths> paths(of_paths.empty() ? 0 : nodes.size());
     for (Index s = first; s < last; ++s) {
       const Id source = sources[s];
       float* row = scores.row(s);

@@ -18,7 +18,7 @@ struct PairMix {
 
 class PairFeatures {
  public:
-  using PathFinder = std::function<std::vector<Paths>()>;
+  using PathFinder = std::function<Array<Paths>()>;
 
   explicit PairFeatures(GraphSignals signals) : signals_(std::move(signals)) {}
 
@@ -31,13 +31,13 @@ class PairFeatures {
   Matrix of(std::span<const Pair> pairs, std::span<const Id> features,
             const Context& context) const;
 
-  std::vector<float> scores(std::span<const Pair> pairs, const PairMix& mix,
-                            const Context& context) const;
+  Array<float> scores(std::span<const Pair> pairs, const PairMix& mix,
+                      const Context& context) const;
   /// The same for pairs whose first ends are nodes of `firsts`, and whose second ends are its own.
   /// paths() gives theirs.
-  std::vector<float> scores_from(const PairFeatures& firsts, std::span<const Pair> pairs,
-                                 const PathFinder& paths, const PairMix& mix,
-                                 const Context& context) const;
+  Array<float> scores_from(const PairFeatures& firsts, std::span<const Pair> pairs,
+                           const PathFinder& paths, const PairMix& mix,
+                           const Context& context) const;
   /// The same scores, of each source against every node.
   void score_rows(std::span<const Id> sources, const PairMix& mix, View scores,
                   const Context& context) const;
@@ -45,15 +45,15 @@ class PairFeatures {
   FactorisedScore factors(const PairMix& mix) const;
 
   /// `new_nodes` is as in PathCounts::between().
-  std::vector<Paths> paths_of(std::span<const Pair> pairs, const Context& context,
-                              const RowPatch* new_nodes = nullptr) const;
+  Array<Paths> paths_of(std::span<const Pair> pairs, const Context& context,
+                        const RowPatch* new_nodes = nullptr) const;
 
  private:
   Matrix values_from(const GraphSignals& firsts, std::span<const Pair> pairs,
                      const PathFinder& find_paths, std::span<const Id> features,
                      const Context& context) const;
   /// For each node, the weighted sum of the features OfEachEnd.
-  std::vector<float> end_scores(const PairMix& mix) const;
+  Array<float> end_scores(const PairMix& mix) const;
 
   GraphSignals signals_;
   /// Of each OfSparseRows, by its place in the table.

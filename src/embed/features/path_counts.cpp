@@ -86,7 +86,7 @@ void PathCounts::between(std::span<const Pair> pairs, std::span<Paths> paths,
   std::vector<bool>& offers = own_offers;
   offered.resize(std::max(offered.size(), through_.size()));
   offers.resize(offered.size());
-  std::vector<Id> marked;
+  Array<Id> marked;
   walk_from(ends.row(pairs[0].first), [&](Id node) -> Paths& {
     if (!offers[node]) marked.push_back(node);
     offers[node] = true;
@@ -112,7 +112,7 @@ void PathCounts::add_from(Id source, std::span<Paths> paths) const {
   thread_local std::vector<Paths> own_offered;  // all zero between calls
   std::vector<Paths>& offered = own_offered;
   offered.resize(std::max(offered.size(), through_.size()));
-  std::vector<Id> marked;
+  Array<Id> marked;
   walk_from(neighbours_.row(source), [&](Id node) -> Paths& {
     if (!offered[node].any()) marked.push_back(node);
     return offered[node];

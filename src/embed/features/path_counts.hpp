@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "core/patched_rows.hpp"
 
@@ -50,7 +49,7 @@ class PathCounts {
   /// The links k - l that may be the middle of a walk, with what such a walk counts.
   Csr middles_;
   Csr hub_middles_;
-  std::vector<Paths> through_;  // what a node adds as a shared neighbour
+  Array<Paths> through_;  // what a node adds as a shared neighbour
 };
 
 }  // namespace graphkeel

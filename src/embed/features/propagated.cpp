@@ -6,6 +6,7 @@
 
 #include "core/huge_pages.hpp"
 #include "core/random.hpp"
+#include "device/mpi/shared_work.hpp"
 #include "learn/nn/propagation.hpp"
 
 namespace graphkeel {
@@ -16,7 +17,7 @@ Csr normalised_adjacency(const GraphData& graph, std::span<const float> link_wei
   matrix.cols = graph.size();
   reserve_huge(matrix.columns, links.size() + graph.size());
   reserve_huge(matrix.values, links.size() + graph.size());
-  std::vector<float> factors;
+  Array<float> factors;
   for (Id i = 0; i < graph.size(); ++i) {
     bool looped = false;
     for (Index at = links.offsets[i]; at < links.offsets[i + 1]; ++at) {
@@ -47,7 +48,7 @@ Matrix hashed_inputs(const CodedAttributes& coded, Index max_columns, const Cont
   Matrix spread(n, slabs * kSlab);
   if (slabs == 0) return spread;
 
-  std::vector<float> signs(inputs.cols);
+  Array<float> signs(inputs.cols);
   Random random(0, "sketch signs");
   for (float& sign : signs) sign = random.below(2) == 0 ? 1 : -1;
   context.for_each(n, 256, [&](Index i) {
@@ -69,7 +70,7 @@ Matrix spread_inputs(const CodedAttributes& coded, const Csr& propagation, Index
   if (spread.cols() == 0) return spread;
   const Index n = spread.rows();
   const auto backend = make_cpu_backend(context);
-  const std::vector<float> ones((kSpreadHops + 1) * kSlab, 1);
+  const Array<float> ones((kSpreadHops + 1) * kSlab, 1);
   Matrix own(n, kSlab);
   Matrix summed(n, kSlab);
   Matrix spare(n, kSlab);
@@ -87,11 +88,19 @@ Matrix spread_inputs(const CodedAttributes& coded, const Csr& propagation, Index
 
 Matrix neighbour_means(const Csr& neighbours, ConstView rows, float self, const Context& context) {
   Matrix means(neighbours.rows(), rows.cols);
-  make_cpu_backend(context)->sparse_product({neighbours.view(), rows, means});
-  context.for_each(means.rows(), 512, [&](Index i) {
-    const auto weights = neighbours.row_values(i);
-    const float total = std::accumulate(weights.begin(), weights.end(), self);
-    for (Index j = 0; j < rows.cols && total > 0; ++j) means(i, j) /= total;
+  share_rows(context, means, [&](Share share) {
+    SparseView own = neighbours.view();
+    own.rows = share.count;
+    own.begin += share.first;
+    own.end += share.first;
+    make_cpu_backend(context)->sparse_product(
+        {own, rows, means.view().slice(share.first, share.count)});
+    context.for_each(share.count, 512, [&](Index k) {
+      const Index i = share.first + k;
+      const auto weights = neighbours.row_values(i);
+      const float total = std::accumulate(weights.begin(), weights.end(), self);
+      for (Index j = 0; j < rows.cols && total > 0; ++j) means(i, j) /= total;
+    });
   });
   return means;
 }

@@ -77,8 +77,7 @@ class JameLearner final : public SteppedLearner {
   Tensors extras() override {
     const auto host = [&](const char* name) { return download(backend_, parameters_.value(name)); };
     Tensors tensors;
-    tensors.set("reads_attributes",
-                std::vector<std::uint8_t>{network_->inputs().attributes.has_value()});
+    tensors.set("reads_attributes", Array<std::uint8_t>{network_->inputs().attributes.has_value()});
     if (graph_->attributes.count() > 0) {
       tensors.set("attribute_head/weights", host("attribute_decoder"));
       tensors.set("attribute_head/bias", transposed(host("attribute_decoder_bias")));

@@ -56,7 +56,7 @@ void JameEncoder::backward(View d_around) {
 }
 
 Matrix jame_embeddings(Backend& backend, Parameters& parameters, const JameInputs& inputs,
-                       const std::vector<Id>& nodes) {
+                       const Array<Id>& nodes) {
   constexpr Index kBlock = 768;
   const Buffer<Id> everyone(backend, all_ids(inputs.spread.rows()));
   InputLayer first(backend, parameters, "structure0", inputs.spread, everyone.size(),

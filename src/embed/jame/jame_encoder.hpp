@@ -49,6 +49,6 @@ class JameEncoder {
 
 /// The embeddings of `nodes`, which are consecutive, from whole neighbourhoods.
 Matrix jame_embeddings(Backend& backend, Parameters& parameters, const JameInputs& inputs,
-                       const std::vector<Id>& nodes);
+                       const Array<Id>& nodes);
 
 }  // namespace graphkeel

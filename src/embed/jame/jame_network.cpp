@@ -18,8 +18,8 @@ bool reads_attributes(const GraphData& graph, const Settings& settings) {
 }
 
 /// With the self loop.
-std::vector<Index> neighbour_slots(const GraphData& graph) {
-  std::vector<Index> slots(graph.size(), 1);
+Array<Index> neighbour_slots(const GraphData& graph) {
+  Array<Index> slots(graph.size(), 1);
   for (const auto [a, b] : graph.links.ends) {
     ++slots[a];
     ++slots[b];
@@ -29,7 +29,7 @@ std::vector<Index> neighbour_slots(const GraphData& graph) {
   return slots;
 }
 
-Index sum_of_largest(std::vector<Index> values, Index count) {
+Index sum_of_largest(Array<Index> values, Index count) {
   const auto end = values.begin() + std::min(count, std::ssize(values));
   std::partial_sort(values.begin(), end, values.end(), std::greater());
   return std::accumulate(values.begin(), end, Index{0});
@@ -119,7 +119,7 @@ JameNetwork::JameNetwork(Backend& backend, Parameters& parameters, TaskWeights& 
                            Activation::identity);
 }
 
-void JameNetwork::set_order(const std::vector<Id>& order) {
+void JameNetwork::set_order(const Array<Id>& order) {
   order_.upload(order);
   const Csr labels = labels_.of_node.rows_at(order);
   slot_starts_ = labelled_before_ = {0};
@@ -128,8 +128,8 @@ void JameNetwork::set_order(const std::vector<Id>& order) {
     labelled_before_.push_back(labelled_before_.back() + (labels.count(k) > 0 ? 1 : 0));
   }
   device_slot_starts_.upload(slot_starts_);
-  std::vector<Id> single(order.size());
-  std::vector<float> masses(order.size());
+  Array<Id> single(order.size());
+  Array<float> masses(order.size());
   for (Index k = 0; k < labels.rows(); ++k) {
     if (labels.count(k) == 0) continue;
     const Index first = k / batch_ * batch_;

@@ -18,7 +18,7 @@ class JameNetwork {
   const JameInputs& inputs() const { return inputs_; }
 
   /// Batches are stretches of this order.
-  void set_order(const std::vector<Id>& order);
+  void set_order(const Array<Id>& order);
   /// Adds the weighted gradient, and the losses, of the part `own` of a batch.
   void add_gradient(Share batch, Share own, const CounterRng& rng);
 
@@ -38,7 +38,7 @@ class JameNetwork {
   const Labels& labels_;
   Index batch_;
   float attribute_weight_;
-  std::vector<Index> slot_counts_;  // of each node's neighbours
+  Array<Index> slot_counts_;  // of each node's neighbours
   Index max_slots_;
   JameInputs inputs_;
   InputLayer first_;
@@ -49,9 +49,9 @@ class JameNetwork {
 
   // In the epoch's order.
   Buffer<Id> order_;
-  std::vector<Index> slot_starts_;
+  Array<Index> slot_starts_;
   Buffer<Index> device_slot_starts_;
-  std::vector<Index> labelled_before_;
+  Array<Index> labelled_before_;
   std::optional<DeviceCsr> ordered_labels_;
   Buffer<Id> single_labels_;
   Buffer<float> label_masses_;

@@ -19,12 +19,12 @@ namespace {
 bool attributes_identify_nodes(const GraphData& graph, const Settings& settings,
                                const FreeVectorConfig& config) {
   const Csr& values = *graph.attributes.values;
-  std::vector<double> bits(values.cols);  // first the holders
+  Array<double> bits(values.cols);  // first the holders
   for (Id attribute : values.columns) ++bits[attribute];
   for (Id j = 0; j < values.cols; ++j)
     bits[j] = graph.attributes.is_numeric(j) ? config.bits_of_a_number
                                              : std::log2(graph.size() / std::max(bits[j], 1.0));
-  std::vector<double> of_node;
+  Array<double> of_node;
   for (Id node = 0; node < graph.size(); ++node) {
     if (!graph.attributes.describes(node)) continue;
     double& sum = of_node.emplace_back(0);
@@ -40,20 +40,19 @@ bool attributes_identify_nodes(const GraphData& graph, const Settings& settings,
 /// How well the cosine of the attributes tells links from random pairs.
 double attribute_auc(const GraphData& graph, std::uint64_t seed, Index count) {
   Random random(seed, "free vectors");
-  const std::vector<Pair> links =
-      picked(graph.links.ends, sample(graph.link_rows(), count, random));
-  const std::vector<Pair> others = draw_non_links(graph, count, random);
+  const Array<Pair> links = picked(graph.links.ends, sample(graph.link_rows(), count, random));
+  const Array<Pair> others = draw_non_links(graph, count, random);
   const CodedAttributes coded = AttributeCoding(graph.attributes).coded(graph.attributes);
   const auto cosines = [&](std::span<const Pair> pairs) {
-    std::vector<float> dots;
+    Array<float> dots;
     for (const auto [a, b] : pairs) {
       if (graph.attributes.describes(a) && graph.attributes.describes(b))
         dots.push_back(coded.dot(a, b));
     }
     return dots;
   };
-  const std::vector<float> linked = cosines(links);
-  const std::vector<float> unlinked = cosines(others);
+  const Array<float> linked = cosines(links);
+  const Array<float> unlinked = cosines(others);
   return linked.empty() || unlinked.empty() ? 0.5 : auc(linked, unlinked);
 }
 
@@ -62,7 +61,7 @@ GraphData pilot_graph(const GraphData& graph, const FreeVectorConfig& config) {
   const Index size =
       std::clamp<Index>(graph.size() / 3, config.min_pilot_nodes, config.max_pilot_nodes);
   if (size >= graph.size()) return without_labels(graph);
-  std::vector<Id> nodes = local_order(graph);
+  Array<Id> nodes = local_order(graph);
   nodes.resize(size);
   return without_labels(subgraph(graph, nodes));
 }
@@ -120,9 +119,9 @@ Options settle_free_vectors(const GraphData& graph, const Settings& settings,
   return options;
 }
 
-std::vector<Id> nodes_with_free_vectors(const GraphData& graph, const Settings& settings) {
+Array<Id> nodes_with_free_vectors(const GraphData& graph, const Settings& settings) {
   const std::string& choice = settings.text("free-vectors");
-  std::vector<Id> nodes = all_ids(graph.size());
+  Array<Id> nodes = all_ids(graph.size());
   if (choice == "none" || (choice == "auto" && attributes_identify_nodes(graph, settings, {})))
     std::erase_if(nodes, [&](Id node) { return graph.attributes.describes(node); });
   return nodes;

@@ -2,8 +2,6 @@
 // cost rich attributes a little accuracy and much memory; without them, poor ones ruin a model.
 #pragma once
 
-#include <vector>
-
 #include "core/context.hpp"
 #include "core/settings.hpp"
 #include "graph/graph_data.hpp"
@@ -43,6 +41,6 @@ Options settle_free_vectors(const GraphData& graph, const Settings& settings,
                             const Context& context);
 
 /// All, or with "none" those that have no attribute. For "auto", the first test gives a guess.
-std::vector<Id> nodes_with_free_vectors(const GraphData& graph, const Settings& settings);
+Array<Id> nodes_with_free_vectors(const GraphData& graph, const Settings& settings);
 
 }  // namespace graphkeel

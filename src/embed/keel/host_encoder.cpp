@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/huge_pages.hpp"
-#include "core/paging.hpp"
 #include "core/permutation.hpp"
 #include "learn/nn/propagation.hpp"
 
@@ -11,9 +10,8 @@ namespace graphkeel {
 namespace {
 
 /// So that the three matrices of a propagation take at most two fifths of the cap.
-Index columns_at_a_time(Index nodes, Index dim) {
+Index columns_at_a_time(Index nodes, Index dim, Index cap) {
   constexpr Index kCacheLine = 16;
-  const Index cap = Paging::current().cap;
   const Index fitting = cap * 2 / 5 / (3 * nodes * Index{sizeof(float)});
   if (cap == 0 || fitting >= dim) return dim;
   return std::min(dim, std::max<Index>(fitting / kCacheLine, 1) * kCacheLine);
@@ -21,7 +19,7 @@ Index columns_at_a_time(Index nodes, Index dim) {
 
 /// Node i is node order[i]. A row's entries keep their sequence, so its sums do not change.
 Csr renumbered(const Csr& matrix, std::span<const Id> order, const Context& context) {
-  const std::vector<Id> place = inverse_of(order);
+  const Array<Id> place = inverse_of(order);
   Csr turned{.cols = matrix.cols};
   for (Id node : order) turned.offsets.push_back(turned.offsets.back() + matrix.count(node));
   resize_huge(turned.columns, matrix.size());
@@ -51,15 +49,15 @@ Encoding encode_on_host(const Attributes& attributes, const KeelInputs& inputs,
   const auto backend = make_cpu_backend(context);
   const Index n = propagation.rows();
   const Index dim = weights.hop_mix.cols;
-  const Index width = columns_at_a_time(n, dim);
+  const Index width = columns_at_a_time(n, dim, context.storage().cap());
   const bool reorders = !order.empty() && width == dim;
   if (reorders) propagation = renumbered(propagation, order, context);
   Matrix room = [&] {
-    const Paging hot = Paging::in_memory();
+    const StorageScope hot(context.storage().in_memory());
     return Matrix((width < dim ? 3 : 2) * n, width);
   }();
   const CodedAttributes coded = inputs.coding.coded(attributes);
-  Encoding out{Matrix(n, dim), std::vector<float>(n)};
+  Encoding out{Matrix(n, dim), Array<float>(n)};
   for (Index first = 0; first < dim; first += width) {
     const Index count = std::min(width, dim - first);
     const View h{room.row(0), n, count};

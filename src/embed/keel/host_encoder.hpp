@@ -14,7 +14,7 @@ struct EncoderWeights {
 
 struct Encoding {
   Matrix unit;
-  std::vector<float> popularity;
+  Array<float> popularity;
 };
 
 /// Each node's input to the hops, in as many columns from `first` on as `h` has.

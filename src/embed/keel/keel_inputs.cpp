@@ -13,7 +13,7 @@ namespace graphkeel {
 KeelInputs::KeelInputs(const GraphData& graph, const Settings& settings, const Context& context)
     : coding(graph.attributes), table(nodes_with_free_vectors(graph, settings)) {
   if (!graph.links.weights.empty()) {
-    std::vector<float> weights = picked(graph.links.weights, graph.link_rows());
+    Array<float> weights = picked(graph.links.weights, graph.link_rows());
     const auto middle = weights.begin() + std::ssize(weights) / 2;
     std::ranges::nth_element(weights, middle);
     typical_weight = *middle;
@@ -30,8 +30,8 @@ KeelInputs::KeelInputs(const Tensors& model, const GraphData& graph)
     relation_weights = model.vector<float>("relation_weights", std::ssize(graph.schema.relations));
 }
 
-std::vector<Id> KeelInputs::table_of(const Tensors& model, const GraphData& graph) {
-  std::vector<Id> nodes = model.vector<Id>("table_nodes");
+Array<Id> KeelInputs::table_of(const Tensors& model, const GraphData& graph) {
+  Array<Id> nodes = model.vector<Id>("table_nodes");
   if (std::ranges::any_of(nodes, [&](Id node) { return node < 0 || node >= graph.size(); }))
     fail("The tensor 'table_nodes' names a node that is not in the graph.");
   return nodes;
@@ -41,7 +41,7 @@ Tensors KeelInputs::tensors() const {
   Tensors saved;
   saved.merge(coding.tensors(), "attribute_coding/");
   saved.set("table_nodes", table);
-  saved.set("typical_weight", std::vector{typical_weight});
+  saved.set("typical_weight", Array{typical_weight});
   if (!relation_weights.empty()) saved.set("relation_weights", relation_weights);
   return saved;
 }
@@ -57,8 +57,8 @@ CodedAttributes KeelInputs::own_head_inputs(const Attributes& attributes) const 
   return own;
 }
 
-std::vector<float> KeelInputs::link_strengths(const GraphData& graph) const {
-  std::vector<float> strengths(graph.links.size(), 1);
+Array<float> KeelInputs::link_strengths(const GraphData& graph) const {
+  Array<float> strengths(graph.links.size(), 1);
   std::ranges::transform(graph.links.weights, strengths.begin(),
                          [&](float weight) { return strength_of(weight); });
   for (Index row = 0; row < graph.links.size() && !relation_weights.empty(); ++row)

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <vector>
 
 #include "core/settings.hpp"
 #include "graph/attribute_coding.hpp"
@@ -18,7 +17,7 @@ constexpr const char* kNodeTable = "node_table";
 struct KeelInputs {
   KeelInputs(const GraphData& graph, const Settings& settings, const Context& context = Context(1));
   KeelInputs(const Tensors& model, const GraphData& graph);
-  static std::vector<Id> table_of(const Tensors& model, const GraphData& graph);
+  static Array<Id> table_of(const Tensors& model, const GraphData& graph);
   Tensors tensors() const;
 
   /// n x table rows, with a 1 that picks the row of each node that has one.
@@ -30,7 +29,7 @@ struct KeelInputs {
 
   /// How much each link counts: 1 at the typical weight, growing with the logarithm, so that one
   /// huge count cannot silence a node's other links; times the weight of its relation.
-  std::vector<float> link_strengths(const GraphData& graph) const;
+  Array<float> link_strengths(const GraphData& graph) const;
   /// That of one weight, before its relation's.
   float strength_of(float weight) const {
     return static_cast<float>(std::log2(1 + static_cast<double>(weight) / typical_weight));
@@ -39,9 +38,9 @@ struct KeelInputs {
   AttributeCoding coding;
   /// The nodes that get a free vector of their own: those without attributes, or all of them when
   /// the attributes cannot stand in for them.
-  std::vector<Id> table;
-  float typical_weight = 1;             // the median
-  std::vector<float> relation_weights;  // empty unless the graph is heterogeneous
+  Array<Id> table;
+  float typical_weight = 1;       // the median
+  Array<float> relation_weights;  // empty unless the graph is heterogeneous
 };
 
 }  // namespace graphkeel

@@ -25,7 +25,7 @@ constexpr Index kSignalColumns = 16;
 
 /// What some nodes are known to be, less the mean of their type.
 struct Signal {
-  std::vector<Id> holders;
+  Array<Id> holders;
   Matrix values;  // n x kSignalColumns
 };
 
@@ -54,7 +54,7 @@ Signal signal_of(const GraphData& graph, const AttributeCoding& coding, Index mi
           .multiply(random_signs(graph.attributes.count()), signal.values, context);
   }
   Matrix means(std::ssize(graph.schema.node_types), kSignalColumns);
-  std::vector<float> counts(means.rows());
+  Array<float> counts(means.rows());
   for (Id node : signal.holders) {
     const NodeType type = graph.type_of(node);
     ++counts[type];
@@ -70,8 +70,7 @@ Signal signal_of(const GraphData& graph, const AttributeCoding& coding, Index mi
 }
 
 /// For each holder, the cosine of its own signal and what reaches it from the other half.
-std::vector<double> agreements(const Signal& signal, const Csr& propagation,
-                               const Context& context) {
+Array<double> agreements(const Signal& signal, const Csr& propagation, const Context& context) {
   constexpr int kHops = 4;
   const Index n = signal.values.rows();
   Matrix wave(n, 2 * kSignalColumns);
@@ -90,7 +89,7 @@ std::vector<double> agreements(const Signal& signal, const Csr& propagation,
         heard(h, k) += wave(signal.holders[h], (1 - h % 2) * kSignalColumns + k);
     }
   }
-  std::vector<double> cosines;
+  Array<double> cosines;
   for (Index h = 0; h < count; ++h) {
     const auto dot = [](const float* a, const float* b) {
       return std::inner_product(a, a + kSignalColumns, b, 0.0);
@@ -104,34 +103,34 @@ std::vector<double> agreements(const Signal& signal, const Csr& propagation,
 
 }  // namespace
 
-std::vector<float> learn_relation_weights(const GraphData& graph, std::span<const float> strengths,
-                                          const AttributeCoding& coding, const Context& context) {
+Array<float> learn_relation_weights(const GraphData& graph, std::span<const float> strengths,
+                                    const AttributeCoding& coding, const Context& context) {
   const RelationWeightConfig config;
-  std::vector<float> weights(graph.schema.relations.size(), 1);
+  Array<float> weights(graph.schema.relations.size(), 1);
   const Signal signal = signal_of(graph, coding, config.min_holders, context);
   if (std::ssize(signal.holders) < config.min_holders) return weights;
-  std::vector<double> sizes(weights.size());
+  Array<double> sizes(weights.size());
   for (Id row : graph.link_rows()) ++sizes[graph.links.relation(row)];
-  const auto with_unit_mean = [&](std::vector<float> raw) {
+  const auto with_unit_mean = [&](Array<float> raw) {
     const double mean = std::inner_product(sizes.begin(), sizes.end(), raw.begin(), 0.0) /
                         static_cast<double>(graph.link_count());
     for (float& weight : raw) weight /= static_cast<float>(mean);
     return raw;
   };
-  const auto judge = [&](const std::vector<float>& raw) {
-    const std::vector<float> tried = with_unit_mean(raw);
-    std::vector<float> carried(strengths.begin(), strengths.end());
+  const auto judge = [&](const Array<float>& raw) {
+    const Array<float> tried = with_unit_mean(raw);
+    Array<float> carried(strengths.begin(), strengths.end());
     for (Index row = 0; row < graph.links.size(); ++row)
       carried[row] *= tried[graph.links.relation(row)];
     return agreements(signal, normalised_adjacency(graph, carried, graph.size()), context);
   };
-  std::vector<double> best = judge(weights);
+  Array<double> best = judge(weights);
   const auto try_move = [&](Id relation, float factor) {
-    std::vector<float> moved = weights;
+    Array<float> moved = weights;
     moved[relation] *= factor;
     if (std::max(moved[relation], 1 / moved[relation]) > config.widest) return false;
-    std::vector<double> found = judge(moved);
-    std::vector<double> gains(found.size());
+    Array<double> found = judge(moved);
+    Array<double> gains(found.size());
     std::ranges::transform(found, best, gains.begin(), std::minus());
     if (const auto [gain, error] = mean_and_error(gains); gain <= config.lead * error + 1e-3)
       return false;
@@ -140,7 +139,7 @@ std::vector<float> learn_relation_weights(const GraphData& graph, std::span<cons
     return true;
   };
 
-  std::vector<Id> order = all_ids(std::ssize(weights));
+  Array<Id> order = all_ids(std::ssize(weights));
   std::ranges::stable_sort(order, std::greater(), [&](Id relation) { return sizes[relation]; });
   order.resize(std::min(std::ssize(order), config.max_relations));
   for (int round = graph.link_count() <= config.max_links_for_two_rounds ? 0 : 1; round < 2;

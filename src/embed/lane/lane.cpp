@@ -22,8 +22,8 @@ OptionSpecs lane_options() {
 
 Csr links_and_loops(const GraphData& graph) {
   const Csr links = adjacency(graph, graph.links.weights);
-  std::vector<Pair> cells = links.cells();
-  std::vector<float> values = links.values;
+  Array<Pair> cells = links.cells();
+  Array<float> values = links.values;
   for (Id node = 0; node < graph.size(); ++node) cells.push_back({node, node});
   values.resize(cells.size(), 1);
   return Csr::from_cells(graph.size(), graph.size(), cells, values);
@@ -78,7 +78,7 @@ class LaneLearner final : public ProbedLearner {
     const ConstView old = old_model.matrix("embeddings");
     if (old.cols != joint_.cols())
       fail<UsageError>("The model to start from has --dim {}; pass the same.", old.cols);
-    const std::vector<Id> numbers = numbers_among(graph_->nodes, old_graph.nodes);
+    const Array<Id> numbers = numbers_among(graph_->nodes, old_graph.nodes);
     for (Id node = 0; node < graph_->size(); ++node) {
       if (numbers[node] != kNone) std::copy_n(old.row(numbers[node]), old.cols, joint_.row(node));
     }

@@ -35,7 +35,7 @@ Similarity::Similarity(Csr left, std::optional<Matrix> middle, Backend& backend)
     }
     return square;
   });
-  const std::vector<float> ones(left_.rows(), 1);
+  const Array<float> ones(left_.rows(), 1);
   const Matrix sums = times({ones.data(), left_.rows(), 1}, backend);
   divide_rows([&](Index i) { return sums(i, 0); });
 }

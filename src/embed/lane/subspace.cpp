@@ -16,7 +16,7 @@ constexpr float kNegligible = 1e-6F;  // an eigenvalue of a Gram matrix, against
 Matrix orthonormal(Matrix x, Backend& backend) {
   for (int pass = 0; pass < 6; ++pass) {
     Matrix gram = cross_product(x, x, backend);
-    std::vector<float> shrink(x.cols());
+    Array<float> shrink(x.cols());
     for (Index j = 0; j < x.cols(); ++j) shrink[j] = 1 / std::sqrt(gram(j, j) + 1e-30F);
     for (Index i = 0; i < x.cols(); ++i) {
       for (Index j = 0; j < x.cols(); ++j) gram(i, j) *= shrink[i] * shrink[j];

@@ -14,11 +14,11 @@ namespace graphkeel {
 namespace {
 
 /// For each row of `roles`, that of its saved free vector, or kNone.
-std::vector<Id> saved_rows_of(const RoleGraph& roles, const Tensors& saved) {
+Array<Id> saved_rows_of(const RoleGraph& roles, const Tensors& saved) {
   const auto sources = saved.span<Id>(kFreeSources);
   const auto targets = saved.span<Id>(kFreeTargets);
   saved.matrix(kFreeVectors, std::ssize(sources) + std::ssize(targets));
-  std::vector<Id> saved_rows(roles.size(), kNone);
+  Array<Id> saved_rows(roles.size(), kNone);
   Id next = 0;
   for (const auto& [nodes, rows] :
        {std::pair(sources, &roles.source_rows), {targets, &roles.target_rows}}) {
@@ -47,7 +47,7 @@ RoleGraph roles_of(const Csr& links) { return {links, links.filled_rows()}; }
 
 }  // namespace
 
-RoleGraph::RoleGraph(const Csr& links, std::vector<Id> sources)
+RoleGraph::RoleGraph(const Csr& links, Array<Id> sources)
     : nodes(std::move(sources)),
       source_count(std::ssize(nodes)),
       source_rows(links.rows(), kNone),
@@ -65,7 +65,7 @@ RoleGraph::RoleGraph(const Csr& links, std::vector<Id> sources)
     adjacency.end_row();
   }
   adjacency.cols = size();
-  std::vector<float> scales(size());
+  Array<float> scales(size());
   for (Id row = 0; row < size(); ++row)
     scales[row] = 1 / std::sqrt(static_cast<float>(adjacency.count(row)));
   for (Id row = 0; row < size(); ++row) {
@@ -89,8 +89,8 @@ RankingEmbedding::RankingEmbedding(std::function<Csr()> links, Tensors saved,
   factors_.weights.assign(free.cols(), kSharpness);
   for (Id row = 0; row < roles.size(); ++row)
     factors_.bias.push_back(kPopularity * std::log(static_cast<float>(roles.adjacency.count(row))));
-  const std::vector<Id> sources = all_ids(roles.source_count);
-  const std::vector<Id> targets = all_ids(roles.size(), static_cast<Id>(roles.source_count));
+  const Array<Id> sources = all_ids(roles.source_count);
+  const Array<Id> targets = all_ids(roles.size(), static_cast<Id>(roles.source_count));
   answers_.emplace_back(factors_, sources, targets);
   answers_.emplace_back(factors_, targets, sources);
   nodes_ = std::move(roles.nodes);
@@ -114,8 +114,8 @@ void RankingEmbedding::fold_in(Id node, bool as_source, std::span<const Id> link
   const Id own = node < std::ssize(source_rows_) ? row_of(node, as_source) : kNone;
   if (own != kNone && messages.saved_rows[own] != kNone)
     std::copy_n(saved_.matrix(kFreeVectors).row(messages.saved_rows[own]), width, vector);
-  std::vector<Id> rows;
-  std::vector<float> weights;
+  Array<Id> rows;
+  Array<float> weights;
   for (Id other : links) {
     if (row_of(other, !as_source) == kNone) continue;
     rows.push_back(row_of(other, !as_source));
@@ -130,8 +130,8 @@ std::vector<Ranking> RankingEmbedding::proposals(ConstView vectors, std::span<co
                                                  bool of_sources, Index depth,
                                                  const Allowed& allowed, const Context& context,
                                                  const IvfConfig& config) const {
-  std::vector<Id> rows;
-  std::vector<Index> counts;
+  Array<Id> rows;
+  Array<Index> counts;
   for (const auto [row, count] : asked) {
     rows.push_back(row);
     counts.push_back(count);

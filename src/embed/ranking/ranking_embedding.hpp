@@ -19,15 +19,15 @@ namespace graphkeel {
 struct RoleGraph {
   /// `links` is n x n. The sources take their rows in the order of `sources`, which lists the
   /// filled rows of `links`.
-  RoleGraph(const Csr& links, std::vector<Id> sources);
+  RoleGraph(const Csr& links, Array<Id> sources);
 
   Index size() const { return std::ssize(nodes); }
 
-  std::vector<Id> nodes;  ///< of each row
+  Array<Id> nodes;  ///< of each row
   Index source_count;
-  std::vector<Id> source_rows;  ///< of each node, or kNone
-  std::vector<Id> target_rows;  ///< likewise
-  Csr adjacency;                ///< of the rows: D^-1/2 A D^-1/2
+  Array<Id> source_rows;  ///< of each node, or kNone
+  Array<Id> target_rows;  ///< likewise
+  Csr adjacency;          ///< of the rows: D^-1/2 A D^-1/2
 };
 
 /// z = the sum over k of hop_mix[k] * A^k free, with rows of length 1. A pair's affinity is
@@ -69,15 +69,15 @@ class RankingEmbedding {
   /// What the nodes pass on to one that is folded in.
   struct Messages {
     HopSums sums;
-    std::vector<float> scales;  // of each row: 1 / sqrt(its links)
-    std::vector<Id> saved_rows;
+    Array<float> scales;  // of each row: 1 / sqrt(its links)
+    Array<Id> saved_rows;
   };
 
   std::function<Csr()> links_;
   Tensors saved_;
-  std::vector<Id> nodes_;
-  std::vector<Id> source_rows_;
-  std::vector<Id> target_rows_;
+  Array<Id> nodes_;
+  Array<Id> source_rows_;
+  Array<Id> target_rows_;
   FactorisedScore factors_;             // of the rows
   std::deque<IndexedTargets> answers_;  // of targets, and of sources
   Lazy<Messages> messages_;

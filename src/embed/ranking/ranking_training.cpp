@@ -14,8 +14,8 @@
 namespace graphkeel {
 namespace {
 
-std::vector<Id> shuffled_sources(const Csr& links, std::uint64_t seed) {
-  std::vector<Id> sources = links.filled_rows();
+Array<Id> shuffled_sources(const Csr& links, std::uint64_t seed) {
+  Array<Id> sources = links.filled_rows();
   Random(seed, "ranking sources").shuffle(sources);
   return sources;
 }
@@ -54,7 +54,7 @@ class RankingTrainer {
         pushes_(backend, config.block),
         negative_rows_(backend, blocks_of_a_batch() * negative_count_),
         negative_places_(backend, negative_rows_.size()),
-        ones_(backend, std::vector<float>(negative_count_, 1)),
+        ones_(backend, Array<float>(negative_count_, 1)),
         negatives_(backend, negative_count_, config.dim),
         d_negatives_(backend, negative_count_, config.dim),
         shares_(backend, config.block, negative_count_),
@@ -101,8 +101,8 @@ class RankingTrainer {
 
   /// A link counts 1 / the root of its source's degree, so that long lists do not decide alone.
   void list_links() {
-    std::vector<Pair> links;
-    std::vector<float> weights;
+    Array<Pair> links;
+    Array<float> weights;
     for (Id source = 0; source < roles_.source_count; ++source) {
       for (Id target : roles_.adjacency.row(source)) links.push_back({source, target});
       weights.resize(links.size(),
@@ -115,8 +115,8 @@ class RankingTrainer {
   /// For each block, one from each of so many equal stretches of the targets' chances.
   void draw_negatives(Index step) {
     Random random(seed_, "ranking negatives", step);
-    std::vector<Id> rows(negative_rows_.size());
-    std::vector<Pair> places(rows.size());
+    Array<Id> rows(negative_rows_.size());
+    Array<Pair> places(rows.size());
     for (Index k = 0; k < std::ssize(rows); ++k) {
       const auto place = static_cast<Id>(k % negative_count_);
       const double due =
@@ -205,7 +205,7 @@ class RankingTrainer {
   RoundedKernels* rounded_;  // or null
   std::uint64_t seed_;
   Index negative_count_;
-  std::vector<double> draw_sums_;  // the targets' chances, added up
+  Array<double> draw_sums_;  // the targets' chances, added up
   Parameters parameters_;
   Optimiser adam_;
   DeviceCsr adjacency_;
@@ -258,8 +258,8 @@ Tensors train_ranking_embedding(const Csr& links, std::uint64_t seed, Backend& b
   }
   Tensors saved = trainer.tensors();
   const auto middle = roles.nodes.begin() + roles.source_count;
-  saved.set(kFreeSources, std::vector(roles.nodes.begin(), middle));
-  saved.set(kFreeTargets, std::vector(middle, roles.nodes.end()));
+  saved.set(kFreeSources, Array(roles.nodes.begin(), middle));
+  saved.set(kFreeTargets, Array(middle, roles.nodes.end()));
   return saved;
 }
 

@@ -20,7 +20,7 @@ struct RankingTrainingConfig {
   float gamma = 0.1F;
   /// Where the hops' weights start. A node's own free vector would only learn its links by heart,
   /// so hop 0 must earn its weight.
-  std::vector<float> hops = {0, 0.5F, 1};
+  Array<float> hops = {0, 0.5F, 1};
   Index hop_pace = 4;  ///< they learn so many times more slowly than the free vectors
 };
 

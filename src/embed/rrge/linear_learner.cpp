@@ -96,7 +96,7 @@ double LinearLearner::loss_at(std::span<const float> point, std::span<float> gra
     const float gamma = config_.loss == PairLoss::ratio ? config_.robustness : 0;
     backend_.for_items(1, GammaLogarithm{gamma, sums_.data(), sums_.data() + 1});
   });
-  const std::vector<float> sums = sums_.download();
+  const Array<float> sums = sums_.download();
   backend_.copy(gradient.data(), parameters_.gradients().data(),
                 std::ssize(gradient) * Index{sizeof(float)});
   for (float& grad : gradient) grad *= sums[1];
@@ -136,7 +136,7 @@ Tensors LinearLearner::extras() {
                                                        -LevelFactors::at(-centre)));
   }
   tensors.merge(head.tensors(), "link_head/");
-  tensors.set("scaled_inputs", std::vector<std::uint8_t>{config_.scaled});
+  tensors.set("scaled_inputs", Array<std::uint8_t>{config_.scaled});
   return tensors;
 }
 

@@ -10,25 +10,25 @@
 namespace graphkeel {
 namespace {
 
-std::vector<Pair> links_as_given(const GraphData& graph) {
-  std::vector<Pair> links = graph.links.ends.copy();
+Array<Pair> links_as_given(const GraphData& graph) {
+  Array<Pair> links = graph.links.ends.copy();
   for (Pair& link : links) link = graph.as_given(link);
   return links;
 }
 
-std::vector<float> every_weight(const GraphData& graph) {
-  return graph.links.weights.empty() ? std::vector<float>(graph.links.size(), 1)
+Array<float> every_weight(const GraphData& graph) {
+  return graph.links.weights.empty() ? Array<float>(graph.links.size(), 1)
                                      : graph.links.weights.copy();
 }
 
 /// Counts need the non-links in their true proportion; a classifier takes the batch as it comes.
-std::vector<float> batch_masses(const GraphData& graph, const RrgeConfig& config, Index batch) {
+Array<float> batch_masses(const GraphData& graph, const RrgeConfig& config, Index batch) {
   const auto negatives = static_cast<double>(config.negatives);
   const double non_links = possible_pairs(graph) / static_cast<double>(graph.link_count()) - 1;
   const bool counts = config.loss == PairLoss::count;
   const double link = 1 / static_cast<double>(batch) / (counts ? 1 : 1 + negatives);
-  std::vector<float> masses(batch * (1 + config.negatives),
-                            static_cast<float>(counts ? link * non_links / negatives : link));
+  Array<float> masses(batch * (1 + config.negatives),
+                      static_cast<float>(counts ? link * non_links / negatives : link));
   for (Index k = 0; k < batch; ++k) masses[k * (1 + config.negatives)] = static_cast<float>(link);
   return masses;
 }
@@ -55,7 +55,7 @@ std::vector<Block> network_blocks(const GraphData& graph, const Settings& settin
   if (settings.integer("batch") * (2 + config.negatives) * entries < blocks[0].rows)
     blocks[0].update = Update::adam_on_used_rows;
 
-  const std::vector<float> weights = every_weight(graph);
+  const Array<float> weights = every_weight(graph);
   const double mean = std::accumulate(weights.begin(), weights.end(), 0.0) / possible_pairs(graph);
   blocks.push_back(
       {"alpha", 1, 1, config.loss == PairLoss::count ? static_cast<float>(-std::log(mean)) : 0});
@@ -86,8 +86,7 @@ NetworkLearner::NetworkLearner(GraphPtr graph, const Settings& settings, const R
       nodes_(backend_, own_.count * (2 + config_.negatives)),
       weights_(backend_, own_.count * (1 + config_.negatives)),
       masses_(backend_, batch_masses(*graph_, config_, settings.integer("batch"))),
-      link_masses_(backend_,
-                   std::vector(own_.count, 1 / static_cast<float>(settings.integer("batch")))),
+      link_masses_(backend_, Array(own_.count, 1 / static_cast<float>(settings.integer("batch")))),
       levels_of_batch_(backend_, 2 * own_.count),
       scores_(backend_, 2, weights_.size()),
       sums_(backend_, 2),
@@ -186,7 +185,7 @@ Tensors NetworkLearner::extras() {
   Tensors tensors;
   tensors.merge(PairHead::shifted_product(config_.dim, 0, link_columns_ - 1).tensors(),
                 "link_head/");
-  tensors.set("scaled_inputs", std::vector<std::uint8_t>{config_.scaled});
+  tensors.set("scaled_inputs", Array<std::uint8_t>{config_.scaled});
   if (config_.loss != PairLoss::ratio) return tensors;
   const PairHead head = weighs_
                             ? PairHead::shifted_product(config_.dim, link_columns_, config_.dim - 1)

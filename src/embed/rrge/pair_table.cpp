@@ -16,20 +16,19 @@ Index sampled_non_links(const GraphData& graph) {
 }
 
 /// For every pair that counts, the level of another.
-std::vector<Id> permuted_levels(std::vector<Id> levels, std::span<const float> masses,
-                                Random random) {
-  std::vector<Id> counted = all_ids(std::ssize(levels));
+Array<Id> permuted_levels(Array<Id> levels, std::span<const float> masses, Random random) {
+  Array<Id> counted = all_ids(std::ssize(levels));
   std::erase_if(counted, [&](Id cell) { return masses[cell] == 0; });
-  std::vector<Id> others = picked(levels, counted);
+  Array<Id> others = picked(levels, counted);
   random.shuffle(others);
   for (std::size_t k = 0; k < counted.size(); ++k) levels[counted[k]] = others[k];
   return levels;
 }
 
 /// The same for a sample, which has more than its share of links.
-std::vector<Id> drawn_levels(Index count, std::vector<float> shares, Random random) {
+Array<Id> drawn_levels(Index count, Array<float> shares, Random random) {
   std::partial_sum(shares.begin(), shares.end(), shares.begin());
-  std::vector<Id> levels(count);
+  Array<Id> levels(count);
   for (Id& level : levels)
     level = static_cast<Id>(std::upper_bound(shares.begin(), shares.end() - 1, random.uniform()) -
                             shares.begin());
@@ -63,7 +62,7 @@ PairTable::PairTable(Backend& backend, const GraphData& graph, const RrgeConfig&
   grads_ = Buffer<float>(backend, scores_.size());
   if (config.loss != PairLoss::ratio) return;
 
-  std::vector<Id> each(cells.weights.size());
+  Array<Id> each(cells.weights.size());
   std::ranges::transform(cells.weights, each.begin(),
                          [&](float weight) { return levels.level_of(weight); });
   levels_ = Buffer(backend, each);
@@ -98,12 +97,12 @@ PairTable::Cells PairTable::list_all(const GraphData& graph, float link_mass, fl
 PairTable::Cells PairTable::draw_sample(const GraphData& graph, double link_share,
                                         std::uint64_t seed) {
   Random random(seed, "sampled pairs");
-  const std::vector<Id> links = sample(all_ids(graph.link_count()), kMaxSampledLinks, random);
-  const std::vector<Pair> others = draw_non_links(graph, sampled_non_links(graph), random);
-  std::vector<Pair> pairs = picked(graph.links.ends, links);
+  const Array<Id> links = sample(all_ids(graph.link_count()), kMaxSampledLinks, random);
+  const Array<Pair> others = draw_non_links(graph, sampled_non_links(graph), random);
+  Array<Pair> pairs = picked(graph.links.ends, links);
   pairs.insert(pairs.end(), others.begin(), others.end());
   sampled_ = Buffer(backend_, pairs);
-  Cells cells{graph.links.weights.empty() ? std::vector<float>(links.size(), 1)
+  Cells cells{graph.links.weights.empty() ? Array<float>(links.size(), 1)
                                           : picked(graph.links.weights, links)};
   cells.masses.assign(links.size(),
                       static_cast<float>(link_share / static_cast<double>(links.size())));

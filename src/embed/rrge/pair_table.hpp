@@ -35,8 +35,8 @@ class PairTable {
     Index offset;  // of its cells
   };
   struct Cells {
-    std::vector<float> weights;
-    std::vector<float> masses;
+    Array<float> weights;
+    Array<float> masses;
   };
   Cells list_all(const GraphData& graph, float link_mass, float other_mass);
   Cells draw_sample(const GraphData& graph, double link_share, std::uint64_t seed);

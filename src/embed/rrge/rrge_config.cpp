@@ -53,7 +53,7 @@ PairEncoder::PairEncoder(Backend& backend, Parameters& parameters, const DeviceC
              parameters.has("layer1") ? Activation::relu : Activation::identity),
       distinct_(backend, max_rows),
       fresh_(backend, max_rows),
-      ones_(backend, std::vector(max_rows, 1.0F)),
+      ones_(backend, Array(max_rows, 1.0F)),
       repeats_(backend, max_rows) {
   const auto name = [](int layer) { return "layer" + std::to_string(layer); };
   for (int k = 1; parameters.has(name(k)); ++k) {
@@ -84,7 +84,7 @@ void PairEncoder::backward() {
 }
 
 Matrix encode_pair_inputs(Backend& backend, Parameters& parameters, const DeviceCsr& inputs,
-                          const std::vector<Id>& nodes) {
+                          const Array<Id>& nodes) {
   const Index block = std::min<Index>(768, std::ssize(nodes) + 1);
   PairEncoder encoder(backend, parameters, inputs, block);
   return encode_in_blocks(

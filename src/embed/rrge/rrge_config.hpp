@@ -58,6 +58,6 @@ class PairEncoder {
 };
 
 Matrix encode_pair_inputs(Backend& backend, Parameters& parameters, const DeviceCsr& inputs,
-                          const std::vector<Id>& nodes);
+                          const Array<Id>& nodes);
 
 }  // namespace graphkeel

@@ -6,14 +6,14 @@
 namespace graphkeel {
 namespace {
 
-void keep_distinct(std::vector<float>& sorted) {
+void keep_distinct(Array<float>& sorted) {
   sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
 }
 
 /// Each sign gets bins in proportion to its links, and at least one.
-std::vector<float> quantiles_by_sign(std::span<const float> sorted, Index bins) {
+Array<float> quantiles_by_sign(std::span<const float> sorted, Index bins) {
   const auto negatives = std::ranges::lower_bound(sorted, 0.0F) - sorted.begin();
-  std::vector<float> values;
+  Array<float> values;
   for (const auto part : {sorted.first(negatives), sorted.subspan(negatives)}) {
     const Index count = std::max<Index>(1, bins * std::ssize(part) / std::ssize(sorted));
     for (Index k = 0; k < count && !part.empty(); ++k)
@@ -26,8 +26,7 @@ std::vector<float> quantiles_by_sign(std::span<const float> sorted, Index bins) 
 }  // namespace
 
 WeightLevels::WeightLevels(const GraphData& graph, Index bins) {
-  std::vector<float> sorted =
-      graph.links.weights.empty() ? std::vector{1.0F} : graph.links.weights.copy();
+  Array<float> sorted = graph.links.weights.empty() ? Array{1.0F} : graph.links.weights.copy();
   std::ranges::sort(sorted);
   values = sorted;
   keep_distinct(values);
@@ -47,15 +46,15 @@ Id WeightLevels::level_of(float weight) const {
   return static_cast<Id>(std::ranges::min_element(values, {}, distance) - values.begin());
 }
 
-std::vector<Id> WeightLevels::of_links(const GraphData& graph) const {
-  std::vector<Id> levels(graph.links.size(), level_of(1));
+Array<Id> WeightLevels::of_links(const GraphData& graph) const {
+  Array<Id> levels(graph.links.size(), level_of(1));
   std::ranges::transform(graph.links.weights, levels.begin(),
                          [&](float weight) { return level_of(weight); });
   return levels;
 }
 
-std::vector<float> WeightLevels::shares(const GraphData& graph, double pairs) const {
-  std::vector<double> counts(count());
+Array<float> WeightLevels::shares(const GraphData& graph, double pairs) const {
+  Array<double> counts(count());
   for (Id level : of_links(graph)) ++counts[level];
   counts[zero] = pairs - static_cast<double>(graph.link_count());
   for (double& each : counts) each /= pairs;
@@ -63,10 +62,10 @@ std::vector<float> WeightLevels::shares(const GraphData& graph, double pairs) co
 }
 
 Tensors WeightLevels::tensors(const GraphData& graph, float centre) const {
-  std::vector<float> factors;
+  Array<float> factors;
   for (float position : positions) factors.push_back(LevelFactors::at(position - centre));
   Tensors saved;
-  const auto set_without_zero = [&](const char* name, std::vector<float> each) {
+  const auto set_without_zero = [&](const char* name, Array<float> each) {
     each.erase(each.begin() + zero);
     saved.set(name, std::move(each));
   };
@@ -76,8 +75,7 @@ Tensors WeightLevels::tensors(const GraphData& graph, float centre) const {
   return saved;
 }
 
-RatioSums::RatioSums(Backend& backend, const WeightLevels& levels, std::vector<float> shares,
-                     float gamma)
+RatioSums::RatioSums(Backend& backend, const WeightLevels& levels, Array<float> shares, float gamma)
     : backend_(backend),
       shares_(std::move(shares)),
       gamma_(gamma),

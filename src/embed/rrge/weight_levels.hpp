@@ -15,24 +15,24 @@ struct WeightLevels {
   Index count() const { return std::ssize(values); }
   /// The nearest level, of the same sign if there is one.
   Id level_of(float weight) const;
-  std::vector<Id> of_links(const GraphData& graph) const;
+  Array<Id> of_links(const GraphData& graph) const;
   /// The share of `pairs` that has each level, where all but the links have weight 0.
-  std::vector<float> shares(const GraphData& graph, double pairs) const;
+  Array<float> shares(const GraphData& graph, double pairs) const;
 
   /// What a predictor needs to guess the weight of a link, for this w0.
   Tensors tensors(const GraphData& graph, float centre) const;
 
-  std::vector<float> values;
+  Array<float> values;
   Id zero = 0;
   /// The w in h(w). They are ranks, counted from 0 and squeezed into [-2, 2], so that neither the
   /// unit of the weights nor a huge count matters. For weights 0, 1 and 2 they are the weights.
-  std::vector<float> positions;
+  Array<float> positions;
 };
 
 /// RRGE's two sums over a table of pairs, on the device.
 class RatioSums {
  public:
-  RatioSums(Backend& backend, const WeightLevels& levels, std::vector<float> shares, float gamma);
+  RatioSums(Backend& backend, const WeightLevels& levels, Array<float> shares, float gamma);
 
   /// Once for each value of w0.
   void set_centre(const float* centre);
@@ -42,7 +42,7 @@ class RatioSums {
 
  private:
   Backend& backend_;
-  std::vector<float> shares_;
+  Array<float> shares_;
   float gamma_;
   Buffer<float> positions_;
   Buffer<float> factors_;

@@ -23,10 +23,10 @@ Activation activation_of(Mapping mapping) {
 }
 
 /// Noise is drawn in proportion to visits^0.75.
-std::vector<Index> noise_ends(std::vector<double> visits) {
+Array<Index> noise_ends(Array<double> visits) {
   for (double& each : visits) each = std::pow(each, 0.75);
   std::partial_sum(visits.begin(), visits.end(), visits.begin());
-  std::vector<Index> ends;
+  Array<Index> ends;
   for (double sum : visits) ends.push_back(std::llround(sum / visits.back() * 0x1p32));
   return ends;
 }
@@ -84,7 +84,7 @@ void MappedInputs::backward() {
 }
 
 Matrix MappedInputs::encode(Backend& backend, Parameters& parameters, const DeviceCsr& inputs,
-                            Mapping mapping, const std::vector<Id>& nodes) {
+                            Mapping mapping, const Array<Id>& nodes) {
   constexpr Index kBlock = 2048;
   MappedInputs encoder(backend, parameters, inputs, mapping, kBlock);
   return encode_in_blocks(
@@ -161,7 +161,7 @@ Matrix SkipGramLearner::embed() {
 
 Tensors SkipGramLearner::extras() {
   Tensors tensors;
-  tensors.set("mapping", std::vector{static_cast<std::uint8_t>(mapping_)});
+  tensors.set("mapping", Array{static_cast<std::uint8_t>(mapping_)});
   return tensors;
 }
 

@@ -30,7 +30,7 @@ class MappedInputs {
   void backward();
 
   static Matrix encode(Backend& backend, Parameters& parameters, const DeviceCsr& inputs,
-                       Mapping mapping, const std::vector<Id>& nodes);
+                       Mapping mapping, const Array<Id>& nodes);
 
  private:
   Backend& backend_;

@@ -19,9 +19,9 @@ class Walker {
   Walker(Backend& backend, const GraphData& graph, const WalkRule& rule);
 
   /// The nodes that have a link. The others start no walk.
-  const std::vector<Id>& starts() const { return starts_; }
+  const Array<Id>& starts() const { return starts_; }
   /// How often each node is visited in the long run, up to a factor.
-  const std::vector<double>& visits() const { return visits_; }
+  const Array<double>& visits() const { return visits_; }
 
   /// Fills count x length nodes.
   void walk(const Id* starts, Index count, const CounterRng& rng, Id* walks) const;
@@ -30,8 +30,8 @@ class Walker {
   Backend& backend_;
   WalkRule rule_;
   DeviceCsr links_;
-  std::vector<Id> starts_;
-  std::vector<double> visits_;
+  Array<Id> starts_;
+  Array<double> visits_;
 };
 
 }  // namespace graphkeel

@@ -17,8 +17,8 @@ namespace {
 constexpr std::size_t kMaxHops = 3;
 
 template <class T>
-std::vector<T> concatenated(const SharedArray<T>& first, const SharedArray<T>& second) {
-  std::vector<T> both = first.copy();
+Array<T> concatenated(const SharedArray<T>& first, const SharedArray<T>& second) {
+  Array<T> both = first.copy();
   both.insert(both.end(), second.begin(), second.end());
   return both;
 }
@@ -66,7 +66,7 @@ Database::Database(const GraphData& graph)
     for (DataTable& table : tables_) {
       if (!table.times.empty()) continue;
       table.timeless = true;
-      table.times = std::vector(table.rows, std::nextafter(now_, -INFINITY));
+      table.times = Array(table.rows, std::nextafter(now_, -INFINITY));
     }
   }
   if (is_symmetric()) add_reverse_links();
@@ -119,7 +119,7 @@ void Database::add_rows(const EventTable& events) {
   if (events.kind == RowKind::foreign_keys) {
     const EventReference& owners = events.references[0];
     const EventReference& named = events.references[1];
-    std::vector<Id> rows(graph_->size(), kNone);
+    Array<Id> rows(graph_->size(), kNone);
     for (Id row = 0; row < events.rows; ++row) {
       if (owners.targets[row] != kNone) rows[owners.targets[row]] = named.targets[row];
     }
@@ -139,7 +139,7 @@ void Database::add_rows(const EventTable& events) {
       .dates = events.dates,
       .outcomes = events.outcomes,
       .undirected = events.kind == RowKind::undirected_links};
-  std::vector<double> delayed;
+  Array<double> delayed;
   for (const EventReference& reference : events.references) {
     const ForeignKey& key = table.keys.emplace_back(
         ForeignKey{reference.column, table_of(reference), reference.targets});
@@ -176,10 +176,9 @@ void Database::find_subject() {
   if (subject_ == kNone && type.empty())
     fail<UsageError>("Say which nodes to forecast for, with --label-type: {}.", join(choices));
   if (subject_ == kNone) {
-    fail<UsageError>(
-        "There is no type {}.{} Choose from: {}.", excerpt(type),
-        suggestion(type, std::vector<std::string_view>(choices.begin(), choices.end())),
-        join(choices));
+    fail<UsageError>("There is no type {}.{} Choose from: {}.", excerpt(type),
+                     suggestion(type, Array<std::string_view>(choices.begin(), choices.end())),
+                     join(choices));
   }
   if (labels_.of_links()) link_ends();
   // The nodes of one file are called as their column is, if each type has one.
@@ -201,8 +200,8 @@ void Database::add_reverse_links() {
   links.times = concatenated(links.times, links.times);
   links.columns = links.columns.rows_at(concatenated<Id>(all_ids(count), all_ids(count)));
   links.rows *= 2;
-  std::vector<Id> twice;
-  std::vector<Id> rows;
+  Array<Id> twice;
+  Array<Id> rows;
   for (Id k = 0; k < std::ssize(labels_.rows); ++k) {
     twice.insert(twice.end(), {k, k});
     rows.insert(rows.end(), {labels_.rows[k], labels_.rows[k] + count});
@@ -222,7 +221,7 @@ void Database::add_labels() {
                   .undirected = is_symmetric(),
                   .timeless = owner.timeless};
   // A label may be read from the end of its horizon on, but never at its own time.
-  std::vector<double> known;
+  Array<double> known;
   for (std::size_t k = 0; k < rows.size(); ++k) {
     const double end = std::nextafter(labels_.times[k] + labels_.horizon, -INFINITY);
     known.push_back(owner.timeless ? owner.time(rows[k])
@@ -246,7 +245,7 @@ void Database::add_labels() {
   } else {
     for (Id k = 0; k < labels_.classes.size(); ++k)
       table.columns.names.add(name + kCategoryMark + std::string(labels_.classes[k]));
-    values = Csr::one_hot(std::vector<Id>(labels_.values.begin(), labels_.values.end()), 0);
+    values = Csr::one_hot(Array<Id>(labels_.values.begin(), labels_.values.end()), 0);
   }
   values.cols = table.columns.count();
   table.columns.values = std::move(values);
@@ -341,7 +340,7 @@ SharedArray<Id> Database::keys_of(const Stream& stream) const {
   SharedArray<Id> keys;
   for (const std::string& column : stream.path) {
     const ForeignKey& key = key_called(*at, column);
-    std::vector<Id> next = keys.copy();
+    Array<Id> next = keys.copy();
     for (Id& row : next) row = row == kNone ? kNone : key.rows[row];
     keys = &column == stream.path.data() ? key.rows : std::move(next);
     at = &tables_[key.table];
@@ -350,8 +349,8 @@ SharedArray<Id> Database::keys_of(const Stream& stream) const {
 }
 
 // A line has the time of its invoice, and still leads through it to the customer.
-std::vector<Id> Database::follow(const Questions& questions, const KeyPath& path) const {
-  std::vector<Id> rows = questions.rows;
+Array<Id> Database::follow(const Questions& questions, const KeyPath& path) const {
+  Array<Id> rows = questions.rows;
   rows.resize(questions.size(), kNone);
   const DataTable* at = &subject();
   for (const std::string& column : path) {
@@ -384,8 +383,8 @@ Questions Database::labelled() const {
 
 Database Database::without(std::span<const Id> labels) const {
   Database rest = *this;
-  std::vector<double> of_links = subject().times.copy();
-  std::vector<double> of_labels = tables_.back().times.copy();
+  Array<double> of_links = subject().times.copy();
+  Array<double> of_labels = tables_.back().times.copy();
   for (const Id label : labels) of_labels[label] = of_links[labels_.rows[label]] = INFINITY;
   rest.tables_[subject_].times = std::move(of_links);
   rest.tables_.back().times = std::move(of_labels);

@@ -56,9 +56,9 @@ struct Questions {
   Index size() const { return std::ssize(times); }
   Questions at(std::span<const Id> places) const;
 
-  std::vector<Id> rows;
-  std::vector<double> times;
-  std::vector<Pair> ends = {};  ///< kNone for a node that the graph lacks
+  Array<Id> rows;
+  Array<double> times;
+  Array<Pair> ends = {};  ///< kNone for a node that the graph lacks
 };
 
 class Database {
@@ -104,7 +104,7 @@ class Database {
   /// For each row of the stream's table, the row that its path leads to, or kNone.
   SharedArray<Id> keys_of(const Stream& stream) const;
   /// The same from the questions. A row that was not yet known is kNone.
-  std::vector<Id> follow(const Questions& questions, const KeyPath& path) const;
+  Array<Id> follow(const Questions& questions, const KeyPath& path) const;
 
   /// The given labels' rows and times, in the order of labels().
   Questions labelled() const;

@@ -116,7 +116,7 @@ std::vector<std::string> factor_titles(const std::string& value, const std::stri
 }
 
 void fill_factors(const PairEvents& events, ColumnRange out, const Context& context) {
-  std::map<Index, std::vector<Index>> by_count;
+  std::map<Index, Array<Index>> by_count;
   for (Index i = 0; i < std::ssize(events.times); ++i) {
     const Index known = std::ranges::lower_bound(events.order, events.times[i], {},
                                                  [&](Id row) { return events.table.times[row]; }) -

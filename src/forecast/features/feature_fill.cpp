@@ -118,7 +118,7 @@ class BlockFiller {
   void fill_windows(const FeatureBlockSpec& block, const TimedRows& asked, ColumnRange out) {
     const LabelRule rule(timelines_);
     const DataTable& events = database_.table(rule.streams()[0].table);
-    const std::vector<Id>& order = timelines_.order_of(events);
+    const Array<Id>& order = timelines_.order_of(events);
     const double first = order.empty() ? INFINITY : events.times[order[0]];
     context_.for_each(asked.size(), 1024, [&](Index i) {
       for (int back = 0; back < kPastWindows; ++back) {
@@ -150,7 +150,7 @@ class BlockFiller {
   void fill_latest(const FeatureBlockSpec& block, const TimedRows& asked, ColumnRange out) {
     const Timeline& events = timelines_.of(block.stream);
     const SharedArray<Id> others = database_.keys_of({block.stream.table, block.other});
-    std::vector<Id> latest(asked.size());
+    Array<Id> latest(asked.size());
     context_.for_each(asked.size(), 4096, [&](Index i) {
       const std::span<const Id> rows = events.before(asked.rows[i], asked.times[i]);
       latest[i] = rows.empty() ? kNone : others[rows.back()];
@@ -164,14 +164,14 @@ class BlockFiller {
     const Timeline& events = timelines_.of(block.stream);
     const SharedArray<Id> keys = database_.keys_of(block.stream);
     const SharedArray<Id> others = database_.keys_of({block.stream.table, block.other});
-    std::vector<double> needed_until(events.keys(), -INFINITY);
+    Array<double> needed_until(events.keys(), -INFINITY);
     for (Index i = 0; i < asked.size(); ++i) {
       if (const Id key = asked.rows[i]; key != kNone)
         needed_until[key] = std::max(needed_until[key], asked.times[i]);
     }
-    std::vector<Id> place(table.rows, kNone);
-    std::vector<Id> met;
-    std::vector<double> then;
+    Array<Id> place(table.rows, kNone);
+    Array<Id> met;
+    Array<double> then;
     for (const Id row : timelines_.order_of(table)) {
       if (keys[row] == kNone || table.times[row] >= needed_until[keys[row]]) continue;
       place[row] = static_cast<Id>(met.size());
@@ -190,9 +190,8 @@ class BlockFiller {
       for (Index j = 0; j < width; ++j)
         cells[j] = names[j].is_amount ? std::log(1 + own[j]) : own[j];
     };
-    TallySweep{events,     tally_columns(TallyDetail::means, std::vector<bool>(width)),
-               width,      write,
-               block.unit, 1}
+    TallySweep{
+        events, tally_columns(TallyDetail::means, Array<bool>(width)), width, write, block.unit, 1}
         .fill(asked.rows, asked.times, out, context_);
   }
 
@@ -201,7 +200,7 @@ class BlockFiller {
     const DataTable& table = database_.table(block.stream.table);
     const Stream other{table.name, block.other};
     require_leads_to(other, seconds.table);
-    std::vector<float> values;
+    Array<float> values;
     if (block.kind != FeatureBlockSpec::Kind::pair && !block.values.empty()) {
       const RowValues reader(table, block.values);
       values.resize(table.rows);
@@ -221,14 +220,14 @@ class BlockFiller {
 
   /// The key of an event is the number of its pair among those that are asked about.
   void fill_pair(const FeatureBlockSpec& block, const PairEvents& events, ColumnRange out) const {
-    std::vector<std::vector<Id>> asked(events.by_source.keys());
+    std::vector<Array<Id>> asked(events.by_source.keys());
     for (std::size_t i = 0; i < events.firsts.size(); ++i) {
       if (events.firsts[i] != kNone && events.seconds[i] != kNone)
         asked[events.firsts[i]].push_back(static_cast<Id>(i));
     }
-    std::vector<Id> of_questions(events.firsts.size(), kNone);
-    std::vector<Id> of_events(events.table.rows, kNone);
-    std::vector<Id> of_second(events.by_target.keys(), kNone);
+    Array<Id> of_questions(events.firsts.size(), kNone);
+    Array<Id> of_events(events.table.rows, kNone);
+    Array<Id> of_second(events.by_target.keys(), kNone);
     Id pairs = 0;
     for (Id first = 0; first < std::ssize(asked); ++first) {
       if (asked[first].empty()) continue;
@@ -257,7 +256,7 @@ void fill_features(Timelines& timelines, const FeaturePlan& plan, Index blocks,
                    const Questions& questions, ColumnRange out, const Context& context) {
   const Database& database = timelines.database();
   BlockFiller filler(timelines, plan.end, context);
-  std::map<KeyPath, std::vector<Id>> rows;
+  std::map<KeyPath, Array<Id>> rows;
   const auto rows_at = [&](const KeyPath& path) {
     if (!rows.contains(path)) rows[path] = database.follow(questions, path);
     return TimedRows{database.target_of(database.subject(), path), rows[path], questions.times};

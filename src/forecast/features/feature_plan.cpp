@@ -81,7 +81,7 @@ class Planner {
   }
 
   Index rows_before_end(const DataTable& table) {
-    const std::vector<Id>& order = timelines_.order_of(table);
+    const Array<Id>& order = timelines_.order_of(table);
     return std::ranges::lower_bound(order, end_, {}, [&](Id row) { return table.times[row]; }) -
            order.begin();
   }
@@ -229,7 +229,7 @@ class Planner {
 }  // namespace
 
 std::vector<TallyColumn> tally_columns(const FeatureBlockSpec& block) {
-  std::vector<bool> is_flag;
+  Array<bool> is_flag;
   for (const ValueSpec& value : block.values) is_flag.push_back(value.is_flag());
   return tally_columns(block.detail, is_flag);
 }

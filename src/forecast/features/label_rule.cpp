@@ -32,7 +32,7 @@ std::string cut_after(std::string& text, std::string_view mark) {
 [[noreturn]] void refuse_name(std::string_view kind, const std::string& typed,
                               const Line& choices) {
   fail<UsageError>("--predict names the {} {}, but there is none.{} {}", kind, excerpt(typed),
-                   suggestion(typed, std::vector<std::string_view>(choices.begin(), choices.end())),
+                   suggestion(typed, Array<std::string_view>(choices.begin(), choices.end())),
                    choices.empty() ? "There are none to choose from."
                                    : "Choose from: " + excerpts(choices, 20) + ".");
 }
@@ -86,8 +86,7 @@ std::string type_called(const Database& database, const std::string& typed, std:
 }
 
 /// The rows' values of `column`, or 1 without one, and NaN where `filter` does not hold.
-std::vector<float> counted_values(const DataTable& table, const std::string& column,
-                                  std::string filter) {
+Array<float> counted_values(const DataTable& table, const std::string& column, std::string filter) {
   if (column.empty() && filter.empty()) return {};
   const Id summed = column.empty() ? kNone : attribute_called(table, column);
   if (!column.empty() && (summed == kNone || !table.columns.is_numeric(summed)))
@@ -101,7 +100,7 @@ std::vector<float> counted_values(const DataTable& table, const std::string& col
     if (filtered == kNone || !number)
       refuse_name("category", filter + kCategoryMark + wanted, own_names_of(table, false));
   }
-  std::vector<float> values(table.rows, NAN);
+  Array<float> values(table.rows, NAN);
   for (Id row = 0; row < table.rows; ++row) {
     if (filtered != kNone && table.columns.value_of({row, filtered}) != static_cast<float>(*number))
       continue;
@@ -155,7 +154,7 @@ LabelRule::LabelRule(Timelines& timelines) {
   std::string played;
   for (const DataTable& table : database.tables()) {
     if (table.type != type || table.times.empty()) continue;
-    const std::vector<float> values = counted_values(table, column, filter);
+    const Array<float> values = counted_values(table, column, filter);
     for (KeyPath& path :
          counted_paths(database, table, role.empty() ? database.role() : role, played)) {
       const Stream stream{table.name, std::move(path)};

@@ -26,7 +26,7 @@ class LabelRule {
   struct Part {
     Stream stream;
     const Timeline* events;
-    std::vector<float> values;  // a row each, and NaN for one that does not count; or empty
+    Array<float> values;  // a row each, and NaN for one that does not count; or empty
   };
 
   Verb verb_;

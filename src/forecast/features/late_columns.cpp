@@ -12,8 +12,8 @@ namespace {
 
 constexpr Index kLateSample = 2000;  // rows, which are enough to tell
 
-std::vector<Id> own_numbers(const DataTable& table, bool dates) {
-  std::vector<Id> columns = all_ids(table.columns.count());
+Array<Id> own_numbers(const DataTable& table, bool dates) {
+  Array<Id> columns = all_ids(table.columns.count());
   std::erase_if(columns, [&](Id j) {
     return !table.columns.is_numeric(j) || table.own_name(j).empty() ||
            table.columns.dense.has(j) ||
@@ -33,9 +33,9 @@ std::vector<Stream> event_streams(const Database& database, const DataTable& nod
 
 void add_late_dates(Timelines& timelines, const DataTable& table, double end, TableColumns& late) {
   constexpr double kDay = 86'400;
-  const std::vector<Id> dates = own_numbers(table, true);
+  const Array<Id> dates = own_numbers(table, true);
   if (dates.empty() || !timelines.database().has_calendar()) return;
-  std::vector<double> born(table.rows, INFINITY);
+  Array<double> born(table.rows, INFINITY);
   if (table.kind == DataTable::Kind::nodes) {
     for (const Stream& stream : event_streams(timelines.database(), table)) {
       const Timeline& events = timelines.of(stream);
@@ -60,14 +60,14 @@ void add_late_dates(Timelines& timelines, const DataTable& table, double end, Ta
 }
 
 void add_totals(Timelines& timelines, const DataTable& nodes, TableColumns& late) {
-  const std::vector<Id> columns = own_numbers(nodes, false);
+  const Array<Id> columns = own_numbers(nodes, false);
   if (columns.empty()) return;
   for (const Stream& stream : event_streams(timelines.database(), nodes)) {
     const DataTable& table = timelines.database().table(stream.table);
     const Timeline& events = timelines.of(stream);
-    std::vector<Id> summed = own_numbers(table, false);
+    Array<Id> summed = own_numbers(table, false);
     summed.insert(summed.begin(), kNone);  // the count
-    std::vector<Index> matches(columns.size() * summed.size());
+    Array<Index> matches(columns.size() * summed.size());
     Index tried = 0;
     for (Id node = 0; node < nodes.rows && tried < kLateSample; ++node) {
       const std::span<const Id> rows = events.rows(node);
@@ -120,14 +120,14 @@ void add_final_states(Timelines& timelines, const DataTable& nodes, TableColumns
   const RowValues reader(nodes, specs);
   for (const Stream& stream : event_streams(timelines.database(), nodes)) {
     const Timeline& events = timelines.of(stream);
-    std::vector<Id> sample = all_ids(nodes.rows);
+    Array<Id> sample = all_ids(nodes.rows);
     std::erase_if(sample, [&](Id node) {
       return events.times(node).empty() || events.times(node).front() == events.times(node).back();
     });
     Random(0, "final states").shuffle(sample);
     Matrix values(std::min(std::ssize(sample), kLateSample), reader.width());
-    std::vector<double> firsts;
-    std::vector<double> lasts;
+    Array<double> firsts;
+    Array<double> lasts;
     for (Index i = 0; i < values.rows(); ++i) {
       reader.write(sample[i], 0, values.row(i));
       firsts.push_back(events.times(sample[i]).front());

@@ -17,8 +17,8 @@ std::string bare_column(const DataTable& table, Id attribute) {
   return lower_case(source_column_of(table.columns, attribute).substr(prefix));
 }
 
-std::vector<Index> holders_before(const DataTable& table, double end) {
-  std::vector<Index> holders(table.columns.count());
+Array<Index> holders_before(const DataTable& table, double end) {
+  Array<Index> holders(table.columns.count());
   for (Id row = 0; row < table.rows; ++row) {
     if (table.time(row) < end) table.columns.for_entries(row, [&](Id j, float) { ++holders[j]; });
   }
@@ -37,7 +37,7 @@ struct SharedTerm {
 std::vector<ValueSpec> shared_columns(const DataTable& first, const DataTable& second, double end,
                                       const TableColumns& late) {
   constexpr std::size_t kMost = 40;
-  const std::vector<Index> holders = holders_before(first, end);
+  const Array<Index> holders = holders_before(first, end);
   std::map<std::pair<bool, std::string>, std::array<bool, 2>> found;  // by (is a number, column)
   for (Id j = 0; j < first.columns.count(); ++j) {
     for (const int side : {0, 1}) {
@@ -70,7 +70,7 @@ void fill_likeness(std::span<const ValueSpec> columns, std::array<const DataTabl
                    std::array<std::span<const Id>, 2> rows, double end, ColumnRange out,
                    const Context& context) {
   const Attributes& attributes = tables[0]->columns;  // which all tables of nodes share
-  const std::vector<Index> holders = holders_before(*tables[0], end);
+  const Array<Index> holders = holders_before(*tables[0], end);
   const Index most = std::ranges::max(holders);
   Names terms;
   std::array<std::vector<SharedTerm>, 2> shared;
@@ -87,12 +87,12 @@ void fill_likeness(std::span<const ValueSpec> columns, std::array<const DataTabl
   }
   const Index width = 2 * std::ssize(columns);
   context.for_chunks(std::ssize(rows[0]), 4096, [&](Index begin, Index stop) {
-    std::vector<std::pair<Index, float>> marks(terms.size(), {kNone, 0});
+    Array<std::pair<Index, float>> marks(terms.size(), {kNone, 0});
     for (Index i = begin; i < stop; ++i) {
       float* cells = out.row(i);
       std::fill_n(cells, width, NAN);
       if (rows[0][i] == kNone || rows[1][i] == kNone) continue;
-      std::vector<std::array<float, 3>> sums(width);  // of the squares of each, and of the products
+      Array<std::array<float, 3>> sums(width);  // of the squares of each, and of the products
       for (const int side : {0, 1}) {
         attributes.for_entries(rows[side][i], [&](Id j, float value) {
           const auto [term, cell, weight] = shared[side][j];

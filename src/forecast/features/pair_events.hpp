@@ -13,7 +13,7 @@ struct PairEvents {
   const Timeline& by_target;
   std::span<const Id> order;  ///< of the events, in time
   const DataTable& table;
-  std::vector<float> values;  ///< of each event; empty if the block has none
+  Array<float> values;  ///< of each event; empty if the block has none
 };
 
 }  // namespace graphkeel

@@ -27,7 +27,7 @@ void fill_partners(const PairEvents& events, bool both_ways, ColumnRange out,
   const Timeline asked(events.firsts, keys, in_time_order(events.times), events.times);
   context.for_chunks(keys, chunk_count(keys + 1, 16), [&](Index begin, Index end) {
     // For each direction, the last key that had an event with a row.
-    std::vector<std::array<Id, 2>> seen(events.by_target.keys(), {kNone, kNone});
+    Array<std::array<Id, 2>> seen(events.by_target.keys(), {kNone, kNone});
     for (auto key = static_cast<Id>(begin); key < end; ++key) {
       std::array<std::size_t, 2> next = {};
       float partners = 0;

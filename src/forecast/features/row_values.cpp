@@ -24,11 +24,11 @@ bool is_outcome(const DataTable& table, Id attribute) {
 std::vector<ValueSpec> choose_values(const DataTable& table, double end, ValueLimits limits,
                                      bool without_outcomes) {
   const Attributes& columns = table.columns;
-  std::vector<Index> counts(columns.count());
-  std::vector<Index> negatives(columns.count());
-  std::vector<float> first(columns.count());
-  std::vector<std::uint8_t> varies(columns.count());
-  std::vector<std::uint8_t> is_own;
+  Array<Index> counts(columns.count());
+  Array<Index> negatives(columns.count());
+  Array<float> first(columns.count());
+  Array<std::uint8_t> varies(columns.count());
+  Array<std::uint8_t> is_own;
   for (Id j = 0; j < columns.count(); ++j) is_own.push_back(table.own_name(j).empty() ? 0 : 1);
   Index rows = 0;  // with a value
   for (Id row = 0; row < table.rows && columns.count() > 0; ++row) {
@@ -42,7 +42,7 @@ std::vector<ValueSpec> choose_values(const DataTable& table, double end, ValueLi
     });
     rows += has_value;
   }
-  std::vector<Id> order = all_ids(columns.count());
+  Array<Id> order = all_ids(columns.count());
   std::erase_if(order, [&](Id j) {
     return is_own[j] == 0 || counts[j] < 2 || columns.is_piece(j) ||
            (counts[j] == rows && varies[j] == 0 && columns.is_numeric(j)) ||

@@ -46,10 +46,10 @@ class RowValues {
 
  private:
   const DataTable& table_;
-  std::vector<Id> place_;  // of each attribute
-  std::vector<float> blank_;
-  std::vector<Id> dates_;
-  std::vector<Pair> signs_;  // the place of a measurement, and of its flag
+  Array<Id> place_;  // of each attribute
+  Array<float> blank_;
+  Array<Id> dates_;
+  Array<Pair> signs_;  // the place of a measurement, and of its flag
 };
 
 }  // namespace graphkeel

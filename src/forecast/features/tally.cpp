@@ -132,15 +132,15 @@ class TallyState {
 
   const TallySweep& tally_;
   Index stride_;
-  std::vector<int> lives_;
-  std::vector<double> sums_;
-  std::vector<float> values_;
+  Array<int> lives_;
+  Array<double> sums_;
+  Array<float> values_;
   struct Extremes {
     double squares = 0;
     float least = INFINITY;
     float largest = -INFINITY;
   };
-  std::vector<Extremes> extremes_;
+  Array<Extremes> extremes_;
   double visits_ = 0;
   double first_ = NAN;
   double last_ = NAN;
@@ -149,7 +149,7 @@ class TallyState {
 
 }  // namespace
 
-std::vector<TallyColumn> tally_columns(TallyDetail detail, const std::vector<bool>& is_flag) {
+std::vector<TallyColumn> tally_columns(TallyDetail detail, const Array<bool>& is_flag) {
   using enum Statistic;
   std::vector<TallyColumn> columns;
   std::vector<TallyColumn> of_flag;
@@ -183,7 +183,7 @@ std::vector<TallyColumn> tally_columns(TallyDetail detail, const std::vector<boo
 void TallySweep::fill(std::span<const Id> keys, std::span<const double> times, ColumnRange out,
                       const Context& context) const {
   TallyState empty(*this);
-  std::vector<float> blank(columns.size());
+  Array<float> blank(columns.size());
   empty.write(0, blank.data());
   for (std::size_t i = 0; i < keys.size(); ++i) {
     if (keys[i] == kNone) std::ranges::copy(blank, out.row(static_cast<Index>(i)));

@@ -50,7 +50,7 @@ enum class TallyDetail : std::uint8_t {
 };
 
 /// `is_flag` has an entry for each value. A flag has fewer columns.
-std::vector<TallyColumn> tally_columns(TallyDetail detail, const std::vector<bool>& is_flag);
+std::vector<TallyColumn> tally_columns(TallyDetail detail, const Array<bool>& is_flag);
 
 /// Some columns of a matrix.
 struct ColumnRange {

@@ -6,11 +6,11 @@
 
 namespace graphkeel {
 
-std::vector<Id> in_time_order(std::span<const double> times) {
-  std::vector<Id> order = all_ids(std::ssize(times));
+Array<Id> in_time_order(std::span<const double> times) {
+  Array<Id> order = all_ids(std::ssize(times));
   std::erase_if(order, [&](Id row) { return !std::isfinite(times[row]); });
   if (std::ranges::is_sorted(order, {}, [&](Id row) { return times[row]; })) return order;
-  std::vector<std::pair<double, Id>> stamped(order.size());
+  Array<std::pair<double, Id>> stamped(order.size());
   std::ranges::transform(order, stamped.begin(),
                          [&](Id row) { return std::pair(times[row], row); });
   std::sort(stamped.begin(), stamped.end());
@@ -44,7 +44,7 @@ std::span<const Id> Timeline::between(Id key, double from, double to) const {
 }
 
 double Timeline::median_gap(double end) const {
-  std::vector<double> gaps;
+  Array<double> gaps;
   for (Id key = 0; key < keys(); ++key) {
     const std::span<const double> own = times(key);
     for (std::size_t k = 1; k < own.size() && own[k] < end; ++k) {
@@ -56,7 +56,7 @@ double Timeline::median_gap(double end) const {
   return gaps[gaps.size() / 2];
 }
 
-const std::vector<Id>& Timelines::order_of(const DataTable& table) {
+const Array<Id>& Timelines::order_of(const DataTable& table) {
   if (!orders_.contains(table.name)) orders_[table.name] = in_time_order(table.times);
   return orders_[table.name];
 }

@@ -8,7 +8,7 @@
 namespace graphkeel {
 
 /// The rows whose times are finite, the earliest first. Ties keep their order.
-std::vector<Id> in_time_order(std::span<const double> times);
+Array<Id> in_time_order(std::span<const double> times);
 
 class Timeline {
  public:
@@ -31,9 +31,9 @@ class Timeline {
   double median_gap(double end) const;
 
  private:
-  std::vector<Id> starts_;
-  std::vector<Id> rows_;
-  std::vector<double> times_;
+  Array<Id> starts_;
+  Array<Id> rows_;
+  Array<double> times_;
 };
 
 /// Builds the timeline of each stream once. One thread at a time may ask.
@@ -44,11 +44,11 @@ class Timelines {
   const Database& database() const { return database_; }
   const Timeline& of(const Stream& stream);
   /// in_time_order() of a table.
-  const std::vector<Id>& order_of(const DataTable& table);
+  const Array<Id>& order_of(const DataTable& table);
 
  private:
   const Database& database_;
-  std::map<std::string, std::vector<Id>> orders_;
+  std::map<std::string, Array<Id>> orders_;
   std::map<Stream, Timeline> timelines_;
 };
 

@@ -38,7 +38,7 @@ void fill_triads(const PairEvents& events, bool symmetric, ColumnRange out,
       Index stamp = kNone;
       float value = 0;
     };
-    std::vector<Mark> marks(events.by_source.keys());
+    Array<Mark> marks(events.by_source.keys());
     Index stamp = 0;
     for (Index i = begin; i < end; ++i) {
       float* cell = out.row(i);

@@ -14,16 +14,16 @@ namespace {
 constexpr Index kLinkRows = 20'000;  // enough to fit two numbers
 
 /// At most `most` of [begin, end), evenly spaced.
-std::vector<Id> spaced_rows(Index begin, Index end, Index most) {
-  std::vector<Id> rows(std::min(end - begin, most));
+Array<Id> spaced_rows(Index begin, Index end, Index most) {
+  Array<Id> rows(std::min(end - begin, most));
   for (Index k = 0; k < std::ssize(rows); ++k)
     rows[k] = static_cast<Id>(begin + k * (end - begin) / std::ssize(rows));
   return rows;
 }
 
-std::vector<bool> varying_columns(ConstView features) {
-  std::vector<bool> varies(features.cols);
-  std::vector<Id> open = all_ids(features.cols);
+Array<bool> varying_columns(ConstView features) {
+  Array<bool> varies(features.cols);
+  Array<Id> open = all_ids(features.cols);
   for (Index i = 1; i < features.rows && !open.empty(); ++i) {
     std::erase_if(open, [&](Id j) {
       const float first = features(0, j);
@@ -35,7 +35,7 @@ std::vector<bool> varying_columns(ConstView features) {
 }
 
 /// The intercept and slope that make a ridge's predictions a margin, by damped Newton steps.
-std::array<float, 2> fit_link(const ForecastLoss& loss, std::vector<float> inputs,
+std::array<float, 2> fit_link(const ForecastLoss& loss, Array<float> inputs,
                               std::span<const float> targets) {
   constexpr int kSteps = 10;
   for (float& input : inputs) input = loss.ridge_input(input);
@@ -76,7 +76,7 @@ class StackFitter::OutputFitter {
 
   /// Takes one penalty's predictions for the tune rows.
   void offer_ridge(int penalty, std::array<float, 2> link, ConstView of_tune, Index column) {
-    std::vector<float> margins(truth_.size());
+    Array<float> margins(truth_.size());
     for (Index i = 0; i < of_tune.rows; ++i)
       margins[i] = link[0] + link[1] * loss_.ridge_input(of_tune(i, column));
     offer(members_[kRidge], penalty, margins);
@@ -103,11 +103,11 @@ class StackFitter::OutputFitter {
     constexpr float kPriors[kMembers] = {0.65F, 0.35F};
     const CrossFit& parts = all_.parts_;
     const Index count = std::ssize(truth_);
-    const std::vector<float> bases(count, base_);
+    const Array<float> bases(count, base_);
     for (Index view = 0; view < parts.views(); ++view) {
       TuneSet tune{{truth_.data(), count, 1}, {bases.data(), count, 1}};
       tune.l2 = 60;  // one period says little about the next
-      std::array<std::vector<float>, kMembers> scores;
+      std::array<Array<float>, kMembers> scores;
       for (int m = 0; m < kMembers; ++m) {
         const BestMargins& member = members_[m];
         if (!member.margins.empty()) scores[m] = member.margins[view];
@@ -115,7 +115,7 @@ class StackFitter::OutputFitter {
         tune.members.push_back(
             {{scores[m].data(), std::ssize(scores[m]), 1}, scores[m].empty() ? 0 : kPriors[m]});
       }
-      std::vector<Id> rows = watched_;
+      Array<Id> rows = watched_;
       std::erase_if(rows, [&](Id row) { return parts.hides(view, row); });
       const Stack stack = Stack::fit(loss_, tune, rows);
       weights_ = stack.members;
@@ -146,7 +146,7 @@ class StackFitter::OutputFitter {
   /// `predictions` has a row for each of `rows`.
   std::array<float, 2> link_on(std::span<const Id> rows, ConstView predictions,
                                Index column) const {
-    std::vector<float> inputs;
+    Array<float> inputs;
     for (Index i = 0; i < predictions.rows; ++i) inputs.push_back(predictions(i, column));
     return fit_link(loss_, std::move(inputs), picked(targets_, rows));
   }
@@ -155,8 +155,8 @@ class StackFitter::OutputFitter {
   /// For each view of a CrossFit, the best of the margins that a member has offered for the tune
   /// rows.
   struct BestMargins {
-    std::vector<double> losses;
-    std::vector<std::vector<float>> margins;
+    Array<double> losses;
+    std::vector<Array<float>> margins;
     int choice = 0;  ///< the last view's
   };
 
@@ -174,7 +174,7 @@ class StackFitter::OutputFitter {
 
   void offer(BestMargins& best, int choice, std::span<const float> margins) const {
     const CrossFit& parts = all_.parts_;
-    std::vector<double> losses(parts.views());
+    Array<double> losses(parts.views());
     for (const Id row : watched_) {
       const double own = loss_.loss({&margins[row], 1}, &truth_[row]);
       for (Index view = 0; view < parts.views(); ++view)
@@ -196,9 +196,9 @@ class StackFitter::OutputFitter {
   std::span<const float> targets_;
   std::span<const float> truth_;  // of the tune rows
   float base_;
-  std::vector<Id> watched_;  // among those
+  Array<Id> watched_;  // among those
   std::array<BestMargins, kMembers> members_;
-  std::vector<float> weights_;
+  Array<float> weights_;
 };
 
 ForecastStackConfig ForecastStackConfig::at(Effort effort, Index rows) {
@@ -236,7 +236,7 @@ StackFitter::StackFitter(ConstView features, std::span<const float> labels, Id c
       ridge_targets(i, k) =
           losses_[k].ridge_target(targets_(k, i) = losses_[k].target_of(labels[i]));
   }
-  const std::vector<Id> sampled = spaced_rows(0, features.rows, config.max_ridge_rows);
+  const Array<Id> sampled = spaced_rows(0, features.rows, config.max_ridge_rows);
   const auto later = std::ranges::lower_bound(sampled, split.trained);
   of_trained_.add(scaling_, features, ridge_targets, {sampled.begin(), later}, context);
   of_all_.add(of_trained_);
@@ -257,11 +257,11 @@ Matrix StackFitter::predictions(const std::vector<Matrix>& ridges, std::span<con
                            context_);
 }
 
-std::vector<StackFitter::OutputFitter> StackFitter::try_ridges(std::vector<Id>& columns) const {
+std::vector<StackFitter::OutputFitter> StackFitter::try_ridges(Array<Id>& columns) const {
   const Index outputs = std::ssize(losses_);
   std::erase_if(columns, [&](Id j) { return !varies_[j]; });
   const std::vector<Matrix> ridges = ridges_of(of_trained_, columns, [](Index) { return true; });
-  const std::vector<Id> linked = spaced_rows(0, split_.trained, kLinkRows);
+  const Array<Id> linked = spaced_rows(0, split_.trained, kLinkRows);
   const Matrix of_trained = predictions(ridges, linked);
   const Matrix of_tune =
       predictions(ridges, all_ids(features_.rows, static_cast<Id>(split_.tuned)));
@@ -276,22 +276,22 @@ std::vector<StackFitter::OutputFitter> StackFitter::try_ridges(std::vector<Id>& 
   return fitters;
 }
 
-double StackFitter::ridge_loss(std::vector<Id> columns) const {
+double StackFitter::ridge_loss(Array<Id> columns) const {
   double sum = 0;
   for (const OutputFitter& fitter : try_ridges(columns)) sum += fitter.ridge_loss();
   return sum;
 }
 
-FittedStack StackFitter::fit(Index width, std::vector<Id> columns, bool with_trees) const {
+FittedStack StackFitter::fit(Index width, Array<Id> columns, bool with_trees) const {
   const Index outputs = std::ssize(losses_);
   const Index held = features_.rows - split_.tuned;
   std::vector<OutputFitter> fitters = try_ridges(columns);
   std::optional<BinnedRows> bins;
   if (with_trees && !columns.empty()) {
-    std::vector<Id> shuffled = columns;
+    Array<Id> shuffled = columns;
     Random(seed_, "forecast columns").shuffle(shuffled);
     bins.emplace(features_, std::move(shuffled), config_.bins, context_);
-    std::vector<float> shares(outputs);
+    Array<float> shares(outputs);
     for (Index k = 0; k < outputs; ++k)
       shares[k] = std::accumulate(targets_.row(k), targets_.row(k) + split_.trained, 0.0F);
     const Ranking common = best_of(shares, config_.max_outputs_with_trees);
@@ -303,7 +303,7 @@ FittedStack StackFitter::fit(Index width, std::vector<Id> columns, bool with_tre
   ForecastStack& stack = fitted.stack;
   for (const ForecastLoss& loss : losses_) stack.outputs.push_back({loss});
   Matrix margins(held, outputs);
-  std::vector<double> losses(outputs);
+  Array<double> losses(outputs);
   context_.for_each(outputs, 1, [&](Index k) {
     fitters[k].blend(margins, losses[k]);
     stack.outputs[k] = fitters[k].refitted(bins ? &*bins : nullptr);
@@ -312,7 +312,7 @@ FittedStack StackFitter::fit(Index width, std::vector<Id> columns, bool with_tre
   const std::vector<Matrix> ridges = ridges_of(of_all_, columns, [&](Index p) {
     return std::ranges::count(fitters, p, &OutputFitter::penalty) > 0;
   });
-  const std::vector<Id> linked = spaced_rows(0, features_.rows, kLinkRows);
+  const Array<Id> linked = spaced_rows(0, features_.rows, kLinkRows);
   const Matrix of_all = predictions(ridges, linked);
   for (Index k = 0; k < outputs; ++k) {
     OutputModel& model = stack.outputs[k];
@@ -333,6 +333,20 @@ FittedStack StackFitter::fit(Index width, std::vector<Id> columns, bool with_tre
   for (Index i = 0; i < margins.rows(); ++i) stack.write_answer(margins.row(i), fitted.held.row(i));
   fitted.loss = std::accumulate(losses.begin(), losses.end(), 0.0);
   return fitted;
+}
+
+FittedStack FittedStack::from(const Tensors& saved, Index width, Id classes) {
+  const auto losses = saved.span<double>("losses", 2);
+  return {ForecastStack::from(saved.under("stack/"), width, classes), Matrix(saved.matrix("held")),
+          losses[0], losses[1]};
+}
+
+Tensors FittedStack::tensors() const {
+  Tensors saved;
+  saved.merge(stack.tensors(), "stack/");
+  saved.set("held", Matrix(held.view()));
+  saved.set("losses", Array{loss, ridge_loss});
+  return saved;
 }
 
 }  // namespace graphkeel

@@ -22,12 +22,15 @@ struct ForecastStackConfig {
   int stride = 10;                    ///< rounds between looks at the tune rows
   int patience = 50;                  ///< rounds without a gain
   Index max_outputs_with_trees = 20;  ///< the commonest classes
-  std::vector<float> penalties = {0.003F, 0.03F, 0.3F, 3};
+  Array<float> penalties = {0.003F, 0.03F, 0.3F, 3};
   Index max_ridge_rows = 100'000;
   Index max_tune_rows = 40'000;  ///< that the choices read
 };
 
 struct FittedStack {
+  static FittedStack from(const Tensors& saved, Index width, Id classes);
+  Tensors tensors() const;
+
   ForecastStack stack;
   Matrix held;        ///< its answers for the tune rows, before it was fitted on them
   double loss;        ///< their mean, over all outputs
@@ -43,10 +46,10 @@ class StackFitter {
 
   /// A stack that reads the first `width` features, and of those only `columns`. Without trees, it
   /// is a ridge regression.
-  FittedStack fit(Index width, std::vector<Id> columns, bool with_trees) const;
+  FittedStack fit(Index width, Array<Id> columns, bool with_trees) const;
 
   /// What the best ridge regressions on these columns lose on the tune rows.
-  double ridge_loss(std::vector<Id> columns) const;
+  double ridge_loss(Array<Id> columns) const;
 
  private:
   class OutputFitter;
@@ -57,7 +60,7 @@ class StackFitter {
   /// rows x (penalties * outputs).
   Matrix predictions(const std::vector<Matrix>& ridges, std::span<const Id> rows) const;
   /// A fitter for each output, which has tried the ridge regressions. Removes the constant columns.
-  std::vector<OutputFitter> try_ridges(std::vector<Id>& columns) const;
+  std::vector<OutputFitter> try_ridges(Array<Id>& columns) const;
 
   ConstView features_;
   Id classes_;
@@ -71,7 +74,7 @@ class StackFitter {
   RootScaling scaling_;
   RidgeMoments of_trained_, of_all_;
   CrossFit parts_;
-  std::vector<bool> varies_;  // each feature
+  Array<bool> varies_;  // each feature
 };
 
 }  // namespace graphkeel

@@ -16,7 +16,7 @@ double mean_over(std::span<const float> values, const Function& function) {
   return sum / static_cast<double>(values.size());
 }
 
-float middle_of(std::vector<float> values) {
+float middle_of(Array<float> values) {
   std::ranges::nth_element(values, values.begin() + std::ssize(values) / 2);
   return values[values.size() / 2];
 }
@@ -41,7 +41,7 @@ std::vector<ForecastLoss> ForecastLoss::of_quantity(std::span<const float> label
   const bool is_heavy = skew > 2;
   const bool is_amount =
       mean > 0 && mean_over(labels, [](double x) { return std::abs(x); }) < 1.2 * mean;
-  std::vector<float> scaled(labels.begin(), labels.end());
+  Array<float> scaled(labels.begin(), labels.end());
   if (is_heavy) std::ranges::transform(scaled, scaled.begin(), signed_root);
   const float middle = middle_of(scaled);
   const float deviation = or_one(mean_over(scaled, [&](double x) { return std::abs(x - middle); }));
@@ -61,8 +61,8 @@ ForecastLoss::ForecastLoss(const Tensors& saved)
 
 Tensors ForecastLoss::tensors() const {
   Tensors saved;
-  saved.set("loss", std::vector{static_cast<std::uint8_t>(kind_)});
-  saved.set("units", std::vector{centre_, scale_});
+  saved.set("loss", Array{static_cast<std::uint8_t>(kind_)});
+  saved.set("units", Array{centre_, scale_});
   return saved;
 }
 
@@ -132,12 +132,12 @@ double ForecastLoss::loss(std::span<const float> scores, const float* truth) con
 }
 
 // Each member in turn takes the share that is best, and the others keep their proportions.
-std::vector<float> ForecastLoss::fit(const std::vector<ConstView>& members, ConstView truth,
-                                     std::span<const Id> rows, std::span<const float> prior,
-                                     double l2) const {
+Array<float> ForecastLoss::fit(const std::vector<ConstView>& members, ConstView truth,
+                               std::span<const Id> rows, std::span<const float> prior,
+                               double l2) const {
   constexpr int kShares = 8;
   const std::size_t count = members.size() - 1;
-  const auto cost = [&](const std::vector<float>& weights) {
+  const auto cost = [&](const Array<float>& weights) {
     double sum = 0;
     for (std::size_t m = 0; m < count; ++m) sum += l2 / 2 * std::pow(weights[m] - prior[m], 2);
     for (const Id row : rows) {
@@ -147,14 +147,14 @@ std::vector<float> ForecastLoss::fit(const std::vector<ConstView>& members, Cons
     }
     return sum;
   };
-  std::vector<float> best(count + 1, 1 / static_cast<float>(std::max<std::size_t>(count, 1)));
+  Array<float> best(count + 1, 1 / static_cast<float>(std::max<std::size_t>(count, 1)));
   best.back() = 1;
   double least = cost(best);
   for (std::size_t m = 0; m + 1 < count && best[m] < 1; ++m) {
-    const std::vector<float> start = best;
+    const Array<float> start = best;
     for (int k = 0; k <= kShares; ++k) {
       const float share = static_cast<float>(k) / kShares;
-      std::vector<float> weights = start;
+      Array<float> weights = start;
       for (std::size_t j = 0; j < count; ++j)
         weights[j] = j == m ? share : start[j] * (1 - share) / (1 - start[m]);
       if (const double own = cost(weights); own < least)

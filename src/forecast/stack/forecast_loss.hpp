@@ -45,9 +45,8 @@ class ForecastLoss final : public Objective {
   double loss(std::span<const float> scores, const float* truth) const override;
   /// The members' weights sum to 1, and the base, which is last, has the weight 1. An intercept
   /// would learn the level of one past period.
-  std::vector<float> fit(const std::vector<ConstView>& members, ConstView truth,
-                         std::span<const Id> rows, std::span<const float> prior,
-                         double l2) const override;
+  Array<float> fit(const std::vector<ConstView>& members, ConstView truth, std::span<const Id> rows,
+                   std::span<const float> prior, double l2) const override;
 
  private:
   ForecastLoss(Kind kind, float centre, float scale)

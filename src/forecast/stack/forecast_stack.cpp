@@ -20,12 +20,12 @@ float OutputModel::margin(const float* row, const float* scaled) const {
 ResidualBands::ResidualBands(std::span<const float> margins, std::span<const float> targets) {
   const Index count = std::ssize(margins);
   const Index bands = std::clamp<Index>(count / 200, 1, 12);
-  std::vector<Id> order = all_ids(count);
+  Array<Id> order = all_ids(count);
   std::ranges::stable_sort(order, {}, [&](Id row) { return margins[row]; });
   for (Index band = 0; band < bands; ++band) {
     const std::span rows(order.begin() + band * count / bands,
                          order.begin() + (band + 1) * count / bands);
-    std::vector<float> residuals;
+    Array<float> residuals;
     for (const Id row : rows) residuals.push_back(targets[row] - margins[row]);
     std::ranges::sort(residuals);
     const Index outside = std::max<Index>((std::ssize(rows) + 1) / 20 - 1, 0);
@@ -72,7 +72,7 @@ Tensors ForecastStack::tensors() const {
   for (std::size_t k = 0; k < outputs.size(); ++k) {
     const auto& [loss, base, trees_weight, ridge_weight, trees, ridge, link] = outputs[k];
     Tensors own = loss.tensors();
-    own.set("blend", std::vector{base, trees_weight, ridge_weight, link[0], link[1]});
+    own.set("blend", Array{base, trees_weight, ridge_weight, link[0], link[1]});
     own.merge(trees.tensors(), "trees/");
     own.set("ridge", ridge);
     saved.merge(own, fmt::format("{}/", k));
@@ -80,7 +80,7 @@ Tensors ForecastStack::tensors() const {
   saved.set("band_centres", bands.centres);
   saved.set("band_lows", bands.lows);
   saved.set("band_highs", bands.highs);
-  saved.set("least", std::vector{least});
+  saved.set("least", Array{least});
   return saved;
 }
 
@@ -103,18 +103,18 @@ void ForecastStack::write_answer(const float* margins, float* answer) const {
 }
 
 void ForecastStack::answer(const float* row, float* answer) const {
-  std::vector<float> scaled(scaling.width());
+  Array<float> scaled(scaling.width());
   scaling.apply(row, scaled.data());
-  std::vector<float> margins;
+  Array<float> margins;
   margins.reserve(outputs.size());
   for (const OutputModel& output : outputs) margins.push_back(output.margin(row, scaled.data()));
   write_answer(margins.data(), answer);
 }
 
-std::vector<float> ForecastStack::credits(const float* row, Id label) const {
+Array<float> ForecastStack::credits(const float* row, Id label) const {
   const OutputModel& output = outputs[classes == 0 ? Id{kMedian} : classes == 2 ? 0 : label];
   const float sign = classes == 2 && label == 0 ? -1 : 1;
-  std::vector<float> credits(scaling.width());
+  Array<float> credits(scaling.width());
   scaling.apply(row, credits.data());
   for (std::size_t j = 0; j < credits.size(); ++j)
     credits[j] *= sign * output.ridge_weight * output.link[1] * output.ridge[j];

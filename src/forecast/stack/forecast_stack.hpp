@@ -20,7 +20,7 @@ struct OutputModel {
   float trees_weight = 0;
   float ridge_weight = 0;
   Forest trees = Forest();
-  std::vector<float> ridge = {};   ///< a weight for each feature, and then the intercept
+  Array<float> ridge = {};         ///< a weight for each feature, and then the intercept
   std::array<float, 2> link = {};  ///< its margin is link[0] + link[1] * loss.ridge_input()
 };
 
@@ -33,7 +33,7 @@ struct ResidualBands {
   /// The margins that leave out 5% on each side.
   std::array<float, 2> around(float margin) const;
 
-  std::vector<float> centres, lows, highs;  ///< by ascending centre
+  Array<float> centres, lows, highs;  ///< by ascending centre
 };
 
 struct ForecastStack {
@@ -49,7 +49,7 @@ struct ForecastStack {
   void answer(const float* row, float* answer) const;
 
   /// What each feature adds to the answer's margin: that of class `label`, or of the median.
-  std::vector<float> credits(const float* row, Id label) const;
+  Array<float> credits(const float* row, Id label) const;
 
   Id classes;
   RootScaling scaling;

@@ -79,7 +79,7 @@ Tensors RootScaling::tensors(Index width) const {
   Tensors saved;
   for (const auto& [name, all] :
        {std::pair("centre", &centre_), {"scale", &scale_}, {"bound", &bound_}})
-    saved.set(name, std::vector(all->begin(), all->begin() + width));
+    saved.set(name, Array(all->begin(), all->begin() + width));
   return saved;
 }
 

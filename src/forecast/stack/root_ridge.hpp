@@ -20,7 +20,7 @@ class RootScaling {
   void apply(const float* row, float* out) const;
 
  private:
-  std::vector<float> centre_, scale_, bound_;
+  Array<float> centre_, scale_, bound_;
 };
 
 /// The sums of products that any ridge regression on some of the features needs.

@@ -142,9 +142,7 @@ class ArrowFile {
         !std::ranges::all_of(batches_, is_plain))
       return false;
     if (!visit) return true;
-    const auto widened = [](auto narrow) {
-      return std::vector<Index>(narrow.begin(), narrow.end());
-    };
+    const auto widened = [](auto narrow) { return Array<Index>(narrow.begin(), narrow.end()); };
     for (const ArrowArray& batch : batches_) {
       if (format == "l") visit(stored<Index>(batch, child));
       if (format == "i") visit(widened(stored<std::int32_t>(batch, child)));
@@ -184,7 +182,7 @@ class ArrowFile {
     if (!std::ranges::all_of(batches_, is_full)) return false;
     if (!visit) return true;
     constexpr Index kBlock = 1 << 16;
-    std::vector<std::string_view> texts;
+    Array<std::string_view> texts;
     for (const ArrowArray& batch : batches_) {
       const auto offsets = stored<Offset>(batch, child, 1);
       const auto* bytes = static_cast<const char*>(batch.children[child]->buffers[2]);
@@ -269,7 +267,7 @@ class ArrowFile {
   std::deque<ArrowOwned<ArrowArray>> batches_;
   Index rows_ = 0;
   std::vector<ArrowField> fields_;
-  std::vector<Index> child_of_;  // each column of the table
+  Array<Index> child_of_;  // each column of the table
 };
 
 }  // namespace

@@ -116,11 +116,11 @@ constexpr Compression kCompressions[] = {
 
 }  // namespace
 
-std::string decompressed(std::string bytes, const std::string& name) {
+Bytes decompressed(Bytes bytes, const std::string& name) {
   const auto* format = std::ranges::find_if(
       kCompressions, [&](const Compression& each) { return each.starts(bytes); });
   if (format == std::end(kCompressions)) return bytes;
-  std::string unpacked;
+  Bytes unpacked;
   std::string block(1 << 16, '\0');
   // Files that were joined hold several streams, with zeros between them at most.
   for (std::string_view in = bytes; !in.empty();) {

@@ -11,10 +11,12 @@
 #include <cstdio>
 #include <cstring>
 
+#include "core/context.hpp"
 #include "core/errors.hpp"
 #include "core/huge_pages.hpp"
 #include "core/machine.hpp"
-#include "core/paging.hpp"
+#include "core/matrix.hpp"
+#include "core/storage.hpp"
 #include "core/tokenizer.hpp"
 #include "formats/file/limits.hpp"
 
@@ -38,6 +40,19 @@ Index line_after(std::string_view text) {
   return 1 + std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r'));
 }
 
+struct OpenFile {
+  explicit OpenFile(const std::filesystem::path& path)
+      : stream(std::fopen(path.c_str(), "rbe"), std::fclose) {
+    struct stat status = {};
+    if (!stream || fstat(descriptor(), &status) != 0) fail_on_file("read", path);
+    size = S_ISREG(status.st_mode) ? status.st_size : 0;
+  }
+  int descriptor() const { return fileno(stream.get()); }
+
+  std::unique_ptr<FILE, int (*)(FILE*)> stream;
+  Index size = 0;  // unless it is a regular file
+};
+
 }  // namespace
 
 void require_memory(double bytes, std::string_view what) {
@@ -50,7 +65,7 @@ void require_memory(double bytes, std::string_view what) {
 
 void require_room(double bytes, std::string_view what) {
   try {
-    if (Paging::current().cap == 0) require_memory(bytes, what);
+    if (Storage::current().cap() == 0) require_memory(bytes, what);
   } catch (const InputError& error) {
     fail("{} With --memory, scratch files hold the rest.", error.what());
   }
@@ -90,13 +105,13 @@ std::string format_extension(const std::filesystem::path& path) {
       .string();
 }
 
-std::string read_bytes(const std::filesystem::path& path) {
+Bytes read_bytes(const std::filesystem::path& path) {
   const std::string name = display_name(path);
   const std::unique_ptr<FILE, int (*)(FILE*)> file(
       path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe"), std::fclose);
   if (!file) fail_on_file("read", name);
 
-  std::string bytes;
+  Bytes bytes;
   std::error_code unknown_size;
   if (const auto size = std::filesystem::file_size(path, unknown_size); !unknown_size) {
     require_room(2.0 * static_cast<double>(size), name);
@@ -113,16 +128,28 @@ std::string read_bytes(const std::filesystem::path& path) {
 }
 
 HeldBytes map_file(const std::filesystem::path& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  struct stat status = {};
-  if (descriptor < 0 || fstat(descriptor, &status) != 0) fail_on_file("read", path);
-  const auto size = static_cast<std::size_t>(S_ISREG(status.st_mode) ? status.st_size : 0);
-  void* data = size == 0 ? nullptr : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  close(descriptor);
+  const OpenFile file(path);
+  if (file.size == 0) return {};
+  const auto size = static_cast<std::size_t>(file.size);
+  void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
   if (data == MAP_FAILED) fail_on_file("read", path);
-  if (data == nullptr) return {};
-  adopt_mapping(data, size);
-  return {{data, free_paged}, {static_cast<const char*>(data), size}};
+  return {{data, [size](void* mapped) { munmap(mapped, size); }},
+          {static_cast<const char*>(data), size}};
+}
+
+HeldBytes copy_of_file(const std::filesystem::path& path) {
+  constexpr Index kPiece = 4 * kHugePage;
+  const OpenFile file(path);
+  const std::shared_ptr<void> copy = allocate_host(file.size);
+  char* bytes = static_cast<char*>(copy.get());
+  // What a file lacks by now stays zero, and fails its checksum.
+  Context().for_chunks(file.size, kPiece, [&](Index begin, Index end) {
+    for (ssize_t count = 1; begin < end && count != 0; begin += std::max<Index>(count, 0)) {
+      count = pread(file.descriptor(), bytes + begin, end - begin, begin);
+      if (count < 0 && errno != EINTR) fail_on_file("read", path);
+    }
+  });
+  return {copy, {bytes, static_cast<std::size_t>(file.size)}};
 }
 
 FileAndPart file_and_part(const std::filesystem::path& path) {
@@ -154,7 +181,7 @@ Converted convert_text(std::string_view bytes, const std::string& from, const st
   return result;
 }
 
-std::string decode_text(std::string bytes, const std::string& encoding, const std::string& name) {
+Bytes decode_text(Bytes bytes, const std::string& encoding, const std::string& name) {
   Converted text = encoding == "UTF-8" && is_ascii(bytes) ? Converted{std::move(bytes), true}
                                                           : convert_text(bytes, encoding, "UTF-8");
   const std::size_t nul = text.bytes.find('\0');

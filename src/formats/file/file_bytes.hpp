@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/array.hpp"
 #include "core/types.hpp"
 
 namespace graphkeel {
@@ -23,7 +24,7 @@ bool file_exists(const std::filesystem::path& path);
 std::string format_extension(const std::filesystem::path& path);
 
 /// All of a file or, for `-`, of standard input. It is decompressed().
-std::string read_bytes(const std::filesystem::path& path);
+Bytes read_bytes(const std::filesystem::path& path);
 
 struct HeldBytes {
   std::shared_ptr<const void> owner;
@@ -31,6 +32,9 @@ struct HeldBytes {
 };
 /// A file's bytes without a copy. None unless it is a regular file.
 HeldBytes map_file(const std::filesystem::path& path);
+
+/// A copy of them in the work's Storage, which nothing that happens to the file can change.
+HeldBytes copy_of_file(const std::filesystem::path& path);
 
 /// `data.zip/ratings.csv` names a member of an archive, and `book.xlsx/Links` a sheet.
 struct FileAndPart {
@@ -41,17 +45,17 @@ FileAndPart file_and_part(const std::filesystem::path& path);
 
 /// `bytes` from one encoding to another. `complete` is false if it stopped at an invalid sequence.
 struct Converted {
-  std::string bytes;
+  Bytes bytes;
   bool complete;
 };
 Converted convert_text(std::string_view bytes, const std::string& from, const std::string& to);
 
 /// `bytes` as UTF-8 without NUL. `name` is for the error.
-std::string decode_text(std::string bytes, const std::string& encoding, const std::string& name);
+Bytes decode_text(Bytes bytes, const std::string& encoding, const std::string& name);
 
 /// `bytes` as they are, unless they start as gzip, bzip2, xz or Zstandard does. `name` is for
 /// errors.
-std::string decompressed(std::string bytes, const std::string& name);
+Bytes decompressed(Bytes bytes, const std::string& name);
 
 /// Whether it is `.gz` or the like.
 bool is_compression_extension(std::string_view extension);

@@ -25,19 +25,20 @@ void put_names(Tensors& tensors, const std::string& name, const Names& names) {
 }
 
 Names get_names(const Tensors& tensors, const std::string& name) {
-  const std::string bytes = tensors.text(name + ".bytes");
+  const auto saved = tensors.span<std::uint8_t>(name + ".bytes");
+  const std::string_view bytes(reinterpret_cast<const char*>(saved.data()), saved.size());
   const auto offsets = get_offsets(tensors, name + ".offsets", std::ssize(bytes));
   Names names;
   const Index count = std::ssize(offsets) - 1;
   names.reserve(count);
   constexpr Index kBatch = 64;  // whose look-ups overlap
-  std::vector<std::string_view> batch;
-  std::vector<Id> ids;
+  Array<std::string_view> batch;
+  Array<Id> ids;
   for (Index first = 0; first < count; first += kBatch) {
     batch.clear();
     ids.clear();
     for (Index id = first; id < std::min(count, first + kBatch); ++id)
-      batch.push_back(std::string_view(bytes).substr(offsets[id], offsets[id + 1] - offsets[id]));
+      batch.push_back(bytes.substr(offsets[id], offsets[id + 1] - offsets[id]));
     names.add_all(batch, ids);
   }
   require_sound(names.size() == count, name + ".bytes");

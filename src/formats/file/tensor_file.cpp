@@ -56,7 +56,7 @@ Index saved_element_bytes(const Tensor& tensor) {
 template <class Visit>
 void with_saved_bytes(const Tensor& tensor, const Visit& visit) {
   if (!tensor.saved_in_half) return visit(bytes_of(tensor));
-  const std::vector<std::uint16_t> bits = half_bits(tensor);
+  const Array<std::uint16_t> bits = half_bits(tensor);
   visit(std::string_view(reinterpret_cast<const char*>(bits.data()), 2 * bits.size()));
 }
 
@@ -168,8 +168,8 @@ void write_tensor_file(const TensorFile& file, const std::filesystem::path& path
 TensorFile read_tensor_file(const std::filesystem::path& path,
                             const std::function<void(const TensorFile&)>& meanwhile) {
   const std::string name = path.string();
-  // Files are replaced by renaming, never rewritten, so a mapping keeps showing the old one.
-  const HeldBytes file = map_file(path);
+  // Not a mapping, which `cp` over the file would turn into a crash.
+  const HeldBytes file = copy_of_file(path);
   if (file.bytes.size() <= kLengthBytes) refuse_short(name);
   std::uint64_t length = 0;
   std::memcpy(&length, file.bytes.data(), kLengthBytes);

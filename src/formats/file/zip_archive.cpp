@@ -12,13 +12,13 @@
 namespace graphkeel {
 
 struct ZipArchive::State {
-  std::string bytes;
+  Bytes bytes;
   std::unique_ptr<void, int (*)(unzFile)> zip{nullptr, unzClose};
   std::map<std::string, unz64_file_pos> places = {};
   Index unpacked = 0;
 };
 
-ZipArchive::ZipArchive(std::string bytes, std::string name)
+ZipArchive::ZipArchive(Bytes bytes, std::string name)
     : name_(std::move(name)), state_(std::make_shared<State>(State{std::move(bytes)})) {
   zlib_filefunc64_def functions = {};
   fill_fopen64_filefunc(&functions);
@@ -46,7 +46,7 @@ Index ZipArchive::size() const { return std::ssize(state_->bytes); }
 
 bool ZipArchive::has(const std::string& member) const { return state_->places.contains(member); }
 
-std::string ZipArchive::read(const std::string& member) {
+Bytes ZipArchive::read(const std::string& member) {
   if (!has(member))
     fail("{} has no {}. It holds {}.", name_, excerpt(member), excerpts(members_, 12));
   unzFile zip = state_->zip.get();
@@ -58,7 +58,7 @@ std::string ZipArchive::read(const std::string& member) {
       (info.compression_method != 0 && info.compression_method != Z_DEFLATED))
     fail("{} is encrypted, or packed by another method than Deflate. Unpack it first.", name_);
   if (unzOpenCurrentFile(zip) != UNZ_OK) refuse_damaged();
-  std::string all;
+  Bytes all;
   char block[1 << 16];
   int count = 0;
   while ((count = unzReadCurrentFile(zip, block, sizeof block)) > 0) {

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/array.hpp"
+
 namespace graphkeel {
 
 constexpr std::string_view kZipMagic = "PK\x03\x04";
@@ -12,7 +14,7 @@ constexpr std::string_view kZipMagic = "PK\x03\x04";
 /// A zip file in memory, whose members are unpacked on request and share the limit on that.
 class ZipArchive {
  public:
-  ZipArchive(std::string bytes, std::string name);
+  ZipArchive(Bytes bytes, std::string name);
 
   const std::string& name() const { return name_; }
   /// In the file's order, without folders and what macOS and Windows add.
@@ -20,7 +22,7 @@ class ZipArchive {
   Index size() const;
   bool has(const std::string& member) const;
   /// Throws, listing the members, if there is none of this name.
-  std::string read(const std::string& member);
+  Bytes read(const std::string& member);
 
  private:
   struct State;

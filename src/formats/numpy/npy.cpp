@@ -186,7 +186,7 @@ std::optional<std::string> benchmark_prefix(const ZipArchive& archive, const std
 Line names_in(ZipArchive& archive, const std::string& key, std::optional<Index> count,
               RowSource& notes) {
   if (!has_array(archive, key)) return {};
-  std::string bytes = archive.read(key + ".npy");
+  Bytes bytes = archive.read(key + ".npy");
   Line names;
   if (std::string_view(bytes).substr(0, 64).find("'|O'") == std::string_view::npos) {
     names = NumpyArray(std::move(bytes), archive.name()).texts();

@@ -36,7 +36,7 @@ Index size_in(std::string_view text) {
 
 }  // namespace
 
-NumpyArray::NumpyArray(std::string bytes, std::string name)
+NumpyArray::NumpyArray(Bytes bytes, std::string name)
     : bytes_(std::move(bytes)), name_(std::move(name)) {
   const std::string_view all = bytes_;
   if (all.size() < 12 || !all.starts_with(kNpyMagic)) fail("{} is not a NumPy array.", name_);

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "core/array.hpp"
 #include "formats/table/row_source.hpp"
 #include "graphkeel/table.hpp"
 
@@ -22,7 +22,7 @@ inline std::filesystem::path ids_path(std::filesystem::path npy) {
 class NumpyArray {
  public:
   /// Throws InputError for a damaged file and for other arrays. Pickles are never opened.
-  NumpyArray(std::string bytes, std::string name);
+  NumpyArray(Bytes bytes, std::string name);
 
   const std::string& name() const { return name_; }
   Index rows() const { return rows_; }
@@ -47,7 +47,7 @@ class NumpyArray {
   std::uint64_t bits(Index row, Index column) const;
   Index integer(Index row, Index column) const;
 
-  std::string bytes_;
+  Bytes bytes_;
   std::string name_;
   Index start_ = 0;  // of the elements in bytes_
   char kind_ = 0;

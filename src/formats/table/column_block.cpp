@@ -60,6 +60,35 @@ ColumnBlock::ColumnBlock(Index width, Index capacity, std::shared_ptr<const void
       owner_(std::move(owner)),
       source_(source.substr(0, UINT32_MAX)) {}
 
+ColumnBlock::ColumnBlock(const Tensors& sent)
+    : width_(std::ssize(sent.span<Index>("bits"))),
+      capacity_(std::ssize(sent.span<Index>("words")) / width_),
+      rows_(sent.span<Index>("rows", 1)[0]),
+      words_(std::const_pointer_cast<void>(sent.shared<Index>("words").storage())),
+      odd_(sent.vector<std::uint8_t>("odd")),
+      owner_(sent.shared<std::uint8_t>("source").storage()),
+      source_(static_cast<const char*>(owner_.get()), sent.span<std::uint8_t>("source").size()),
+      used_source_(source_.size()),
+      copied_(sent.text("copied")) {
+  for (const Index bits : sent.span<Index>("bits")) bits_.push_back(bits);
+  const auto skips = sent.span<Index>("skips");
+  for (std::size_t k = 0; k < skips.size(); k += 2) skips_.emplace_back(skips[k], skips[k + 1]);
+}
+
+Tensors ColumnBlock::tensors() const {
+  Tensors sent;
+  sent.set("words", Tensor{ElementType::i64, {width_ * capacity_}, words_});
+  sent.set("rows", Array{rows_});
+  sent.set("bits", Array<Index>(bits_.begin(), bits_.end()));
+  sent.set("odd", odd_);
+  sent.set_text("source", source_.substr(0, used_source_));
+  sent.set_text("copied", copied_);
+  Array<Index> skips;
+  for (const auto& [row, skipped] : skips_) skips.insert(skips.end(), {row, skipped});
+  sent.set("skips", std::move(skips));
+  return sent;
+}
+
 ColumnBlock::Word ColumnBlock::text_word(const Cell& cell, Index column) {
   const std::string_view text = cell.text;
   const bool marked = text.empty() || (!cell.quoted && (text[0] == '#' || text[0] == '%'));
@@ -69,7 +98,7 @@ ColumnBlock::Word ColumnBlock::text_word(const Cell& cell, Index column) {
   const Word offset = reinterpret_cast<std::uintptr_t>(text.data()) -
                       reinterpret_cast<std::uintptr_t>(source_.data());
   if (!text.empty() && offset < source_.size()) {
-    uses_source_ = true;
+    used_source_ = std::max(used_source_, offset + text.size());
     return word | offset;
   }
   if (text.size() > kMaxTextBytes || copied_.size() > UINT32_MAX)
@@ -91,7 +120,7 @@ void ColumnBlock::add(std::span<const Cell> cells, Index line) {
 
 void ColumnBlock::finish(Index lines_before) {
   for (auto& [row, skipped] : skips_) skipped += lines_before;
-  if (!uses_source_) owner_ = {};
+  if (used_source_ == 0) owner_ = {};
 }
 
 inline Cell ColumnBlock::cell_of(Word word) const {
@@ -127,7 +156,7 @@ std::span<const Index> ColumnBlock::integers(Index column) const {
 
 void ColumnBlock::scan_texts(Index column, const TextVisitor& visit) const {
   constexpr Index kAtOnce = 1 << 15;
-  std::vector<std::string_view> texts;
+  Array<std::string_view> texts;
   std::string buffer;
   std::string numbers;
   for (Index first = 0; first < rows_; first += kAtOnce, numbers.clear()) {
@@ -155,6 +184,7 @@ void set_blocks(RowSource& table, std::vector<ColumnBlock> blocks,
     if (error) std::rethrow_exception(error);
   };
   if (error) return;
+  table.blocks = all;
   table.scan_integers = [all](Index column, const IntegerVisitor& visit) {
     if (!std::ranges::all_of(*all, [&](auto& block) { return block.holds_integers(column); }))
       return false;

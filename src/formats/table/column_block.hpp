@@ -4,6 +4,7 @@
 #include <exception>
 #include <memory>
 
+#include "core/tensors.hpp"
 #include "formats/table/row_source.hpp"
 
 namespace graphkeel {
@@ -15,6 +16,10 @@ class ColumnBlock {
   /// Text that lies in `source`, which `owner` keeps alive, is not copied.
   ColumnBlock(Index width, Index capacity, std::shared_ptr<const void> owner = {},
               std::string_view source = {});
+
+  /// A finished block, as another rank of the same program sent it.
+  explicit ColumnBlock(const Tensors& sent);
+  Tensors tensors() const;
 
   Index rows() const { return rows_; }
   bool is_full() const { return rows_ == capacity_; }
@@ -42,14 +47,14 @@ class ColumnBlock {
   Index width_;
   Index capacity_;
   Index rows_ = 0;
-  std::shared_ptr<void> words_;                 // width x capacity
-  std::vector<Word> bits_;                      // the union of each column's words
-  std::vector<std::uint8_t> odd_;               // a column each
-  std::vector<std::pair<Index, Index>> skips_;  // (row, line - row), wherever that changes
+  std::shared_ptr<void> words_;           // width x capacity
+  Array<Word> bits_;                      // the union of each column's words
+  Array<std::uint8_t> odd_;               // a column each
+  Array<std::pair<Index, Index>> skips_;  // (row, line - row), wherever that changes
   std::shared_ptr<const void> owner_;
   std::string_view source_;
-  bool uses_source_ = false;
-  std::string copied_;
+  std::size_t used_source_ = 0;  // no cell lies beyond so many of its bytes
+  Bytes copied_;
 };
 
 /// Makes these the rows of the table. Its scans end in `error`, if there is one.

@@ -137,7 +137,7 @@ bool is_index_column(const RowSource& table, Index column) {
 }
 
 bool holds_numbers(std::span<const Line> lines, Index column) {
-  std::vector<std::string_view> cells = cells_in(lines, column);
+  Array<std::string_view> cells = cells_in(lines, column);
   std::erase_if(cells, is_missing_mark);
   return !cells.empty() && std::ranges::all_of(cells, looks_numeric);
 }

@@ -7,7 +7,7 @@
 namespace graphkeel {
 
 /// The text of a file, which the scans of its tables keep alive.
-using SharedText = std::shared_ptr<const std::string>;
+using SharedText = std::shared_ptr<const Bytes>;
 
 /// What an input is for.
 enum class Role { links, attributes, labels, split, nodes, pairs, ids };

@@ -99,7 +99,7 @@ std::optional<bool> flag_value(std::string_view text) {
   return {};
 }
 
-NumberReader::NumberReader(RowSource& table, std::vector<Index> columns, const std::string& decimal)
+NumberReader::NumberReader(RowSource& table, Array<Index> columns, const std::string& decimal)
     : table_(table), columns_(std::move(columns)) {
   if (decimal != "auto") mark_ = decimal == "comma" ? ',' : '.';
 }

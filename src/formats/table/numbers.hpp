@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "formats/table/row_source.hpp"
 
@@ -38,7 +37,7 @@ std::optional<bool> flag_value(std::string_view text);
 class NumberReader {
  public:
   /// `decimal` is "auto", "point" or "comma".
-  NumberReader(RowSource& table, std::vector<Index> columns, const std::string& decimal);
+  NumberReader(RowSource& table, Array<Index> columns, const std::string& decimal);
 
   /// NaN for a missing value, and nothing for other text. Throws if a float cannot hold it.
   std::optional<double> read(const Row& row, Index column) {
@@ -62,7 +61,7 @@ class NumberReader {
   char find_decimal_mark() const;
 
   RowSource& table_;
-  std::vector<Index> columns_;
+  Array<Index> columns_;
   std::optional<char> mark_;  // 0 if the table was searched and does not tell
   bool saw_decimal_comma_ = false;
 };

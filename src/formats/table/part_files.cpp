@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "core/tokenizer.hpp"
+#include "formats/table/shared_parts.hpp"
 
 namespace graphkeel {
 namespace {
@@ -14,8 +15,8 @@ namespace fs = std::filesystem;
 
 struct TablePart {
   RowSource rows;
-  Line values;                     // of the partitions
-  std::vector<Index> places = {};  // in `rows`, of each column of the first part
+  Line values;               // of the partitions
+  Array<Index> places = {};  // in `rows`, of each column of the first part
   bool starts_with_header = false;
 };
 
@@ -106,14 +107,23 @@ std::vector<fs::path> visible_entries(const fs::path& folder) {
   return entries;
 }
 
-RowSource table_of_parts(const fs::path& folder, const PartOpener& open) {
+RowSource table_of_parts(const fs::path& folder, const PartOpener& open, const Context& context) {
   std::vector<fs::path> files;
   list_files(folder, 0, files);
   std::vector<TablePart> parts;
   Line keys;
-  for (const fs::path& file : files) {
-    std::optional<RowSource> rows = open(file, parts.empty() ? nullptr : &parts[0].rows);
+  std::vector<std::optional<RowSource>> parsed(files.size());
+  for (std::size_t k = 0; k < files.size(); ++k) {
+    const fs::path& file = files[k];
+    std::optional<RowSource> rows =
+        parsed[k] ? std::move(parsed[k]) : open(file, parts.empty() ? nullptr : &parts[0].rows);
     if (!rows) continue;
+    if (parts.empty() && rows->blocks) {
+      const auto later = std::span(files).subspan(k + 1);
+      const auto open_later = [&](Index j) { return open(later[j], &*rows); };
+      std::ranges::move(parts_of_ranks(std::ssize(later), open_later, context),
+                        parsed.data() + k + 1);
+    }
     TablePart& part = parts.emplace_back(TablePart{*std::move(rows)});
     Line own_keys;
     for (const std::string step : file.lexically_relative(folder).parent_path()) {

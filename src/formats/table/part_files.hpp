@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "core/context.hpp"
 #include "core/errors.hpp"
 #include "formats/table/row_source.hpp"
 
@@ -21,7 +22,9 @@ using PartOpener =
     std::function<std::optional<RowSource>(const std::filesystem::path&, const RowSource* first)>;
 
 /// The rows of all files below a folder, with their columns matched by name. Each folder called
-/// `KEY=VALUE` on the way to a file gives its rows a further column.
-RowSource table_of_parts(const std::filesystem::path& folder, const PartOpener& open);
+/// `KEY=VALUE` on the way to a file gives its rows a further column. The context's ranks share the
+/// parsing.
+RowSource table_of_parts(const std::filesystem::path& folder, const PartOpener& open,
+                         const Context& context);
 
 }  // namespace graphkeel

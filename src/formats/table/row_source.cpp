@@ -58,8 +58,8 @@ bool is_among(std::string_view word, std::span<const std::string> list) {
   return std::ranges::find(list, word) != list.end();
 }
 
-std::vector<std::string_view> cells_in(std::span<const Line> lines, Index column) {
-  std::vector<std::string_view> cells;
+Array<std::string_view> cells_in(std::span<const Line> lines, Index column) {
+  Array<std::string_view> cells;
   for (const Line& line : lines) cells.emplace_back(line[column]);
   return cells;
 }
@@ -68,8 +68,8 @@ std::string RowSource::column_name(Index column) const {
   return title(column).empty() ? std::to_string(column + 1) : excerpt(header[column]);
 }
 
-std::vector<Index> RowSource::filled_columns() const {
-  std::vector<Index> filled;
+Array<Index> RowSource::filled_columns() const {
+  Array<Index> filled;
   for (Index j = 0; j < width; ++j) {
     const auto has_value = [j](const Line& line) { return !line[j].empty(); };
     if (!title(j).empty() || std::ranges::any_of(sample, has_value)) filled.push_back(j);
@@ -150,6 +150,7 @@ void replace_scan(RowSource& table, std::function<void(const RowVisitor&)> scan)
   table.scan = std::move(scan);
   table.scan_integers = {};
   table.scan_texts = {};
+  table.blocks = {};
   take_sample(table);
 }
 

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/array.hpp"
 #include "core/errors.hpp"
 #include "core/types.hpp"
 #include "graphkeel/table.hpp"
@@ -18,6 +19,8 @@
 namespace graphkeel {
 
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+
+class ColumnBlock;
 
 /// Text, or a number.
 struct Cell {
@@ -56,7 +59,7 @@ using Line = std::vector<std::string>;
 bool is_among(std::string_view word, std::span<const std::string> list);
 
 /// The cell that each line has in `column`.
-std::vector<std::string_view> cells_in(std::span<const Line> lines, Index column);
+Array<std::string_view> cells_in(std::span<const Line> lines, Index column);
 
 /// What a format says about a column, which delimited text cannot.
 enum class Declared : std::uint8_t {
@@ -99,8 +102,9 @@ struct RowSource {
   /// unless all its cells are stored so and none is empty. An empty visitor only asks.
   std::function<bool(Index column, const IntegerVisitor&)> scan_integers;
   std::function<bool(Index column, const TextVisitor&)> scan_texts;
-  std::vector<Declared> declared;                     // may end before the last column
-  std::vector<std::pair<std::string, Index>> joined;  // the columns that join others, by name
+  std::shared_ptr<const std::vector<ColumnBlock>> blocks;  // if those are all that the scans read
+  std::vector<Declared> declared;                          // may end before the last column
+  std::vector<std::pair<std::string, Index>> joined;       // the columns that join others, by name
   DeclaredKeys keys;
   // What else the format says.
   bool row_per_node = false;      // so it is no long table
@@ -119,7 +123,7 @@ struct RowSource {
   /// "'age'", or "3" for the third column if it has no name.
   std::string column_name(Index column) const;
   /// The columns that have a name or, in the sample, a value.
-  std::vector<Index> filled_columns() const;
+  Array<Index> filled_columns() const;
 
   void record(std::string text) { findings.push_back({Finding::Level::fact, std::move(text)}); }
   void remark(std::string text) { findings.push_back({Finding::Level::remark, std::move(text)}); }

@@ -41,9 +41,9 @@ void join_time(const Row& row, std::span<const Index> parts, std::string& joined
 
 }  // namespace
 
-std::vector<Index> parts_of_name(const RowSource& table, const std::string& name) {
+Array<Index> parts_of_name(const RowSource& table, const std::string& name) {
   if (name.find(',') == std::string::npos || column_called(table, name)) return {};
-  std::vector<Index> parts;
+  Array<Index> parts;
   for (const std::string& part : split_list(name)) {
     const std::optional<Index> column = column_called(table, part);
     if (!column) return {};
@@ -53,7 +53,7 @@ std::vector<Index> parts_of_name(const RowSource& table, const std::string& name
 }
 
 void add_joined_column(RowSource& table, const std::string& name, Joining joining) {
-  const std::vector<Index> parts = parts_of_name(table, name);
+  const Array<Index> parts = parts_of_name(table, name);
   if (parts.empty()) return;
   table.joined.emplace_back(name, table.width);
   if (!table.header.empty()) table.header.push_back(name);

@@ -6,7 +6,7 @@
 namespace graphkeel {
 
 /// The columns that "a,b" names, if the table has no column of that whole name; else none.
-std::vector<Index> parts_of_name(const RowSource& table, const std::string& name);
+Array<Index> parts_of_name(const RowSource& table, const std::string& name);
 
 /// The parts of a key get a bar between them, and those of a time are written as one.
 enum class Joining { key, time };

@@ -129,7 +129,7 @@ void TimeReader::add_date(const Row& row, WrittenDate date) {
     order = std::isnan(date.month_first) ? kDayFirst : kMonthFirst;
     keep(shows_order_, row);
     if (order == kMonthFirst && doubtful_) times_.swap(month_first_);
-    month_first_ = std::vector<double>();
+    month_first_ = Array<double>();
   }
   if (order.empty()) {
     if (!doubtful_ && date.day_first != date.month_first) {
@@ -162,7 +162,7 @@ void TimeReader::settle_order() {
         table_.name, table_.column_name(column_), cite(*doubtful_));
   }
   if (order == kMonthFirst) times_.swap(month_first_);
-  month_first_ = std::vector<double>();
+  month_first_ = Array<double>();
 }
 
 bool TimeReader::unpack_dates() {
@@ -224,7 +224,7 @@ void TimeReader::require_known_kind() const {
        time_text(known_->format, known_->first), time_text(known_->format, known_->last));
 }
 
-std::vector<double> TimeReader::finish() {
+Array<double> TimeReader::finish() {
   if (times_.empty()) return {};
   // A model's plain numbers may grow into the range of Unix times, but not by a leap.
   const bool count_on = known_ && !known_->format.calendar &&

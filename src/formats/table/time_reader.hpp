@@ -4,7 +4,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "formats/table/dates.hpp"
 #include "formats/table/numbers.hpp"
@@ -41,7 +40,7 @@ class TimeReader {
   void add(const Row& row);
 
   /// The time of each row: seconds since 1970 if format() is then a calendar's.
-  std::vector<double> finish();
+  Array<double> finish();
   const TimeFormat& format() const { return format_; }
 
  private:
@@ -66,8 +65,8 @@ class TimeReader {
   std::optional<KnownTimes> known_;
   TimeFormat format_;
   bool order_given_;
-  std::vector<double> times_;
-  std::vector<double> month_first_;  // the other reading of each, while the order is open
+  Array<double> times_;
+  Array<double> month_first_;  // the other reading of each, while the order is open
   std::optional<Example> number_, date_, doubtful_, shows_order_;
 };
 

@@ -53,6 +53,24 @@ TableFormat format_for(const std::filesystem::path& path, bool embeddings) {
   return extension == ".npy" ? TableFormat::npy : TableFormat::word2vec;
 }
 
+Guard guard_of(const Options& options) {
+  const Settings settings(options, write_options());
+  const bool exact = settings.flag("exact");
+  if (exact && settings.flag("spreadsheet"))
+    fail<UsageError>("Give --exact or --spreadsheet, not both.");
+  return exact ? Guard::none : settings.flag("spreadsheet") ? Guard::all : Guard::formulas;
+}
+
+void note_guarded(Index guarded, Guard guard, const Context& context) {
+  if (guarded == 0 || guard == Guard::all) return;
+  context.note(fmt::format(
+      "Put ' before {} that a spreadsheet would run as a formula. graphkeel reads such cells "
+      "without it, and --exact writes them unchanged.",
+      counted(guarded, "cell")));
+}
+
+char separator_of(TableFormat format) { return format == TableFormat::tsv ? '\t' : ','; }
+
 }  // namespace
 
 const OptionSpecs& write_options() {
@@ -77,13 +95,7 @@ void write_table(const Table& table, const std::filesystem::path& path, const Op
 
 void write_table(const Table& table, const std::filesystem::path& path, const Options& options,
                  const Context& context) {
-  const Settings settings(options, write_options());
-  const bool exact = settings.flag("exact");
-  if (exact && settings.flag("spreadsheet"))
-    fail<UsageError>("Give --exact or --spreadsheet, not both.");
-  const Guard guard = exact                          ? Guard::none
-                      : settings.flag("spreadsheet") ? Guard::all
-                                                     : Guard::formulas;
+  const Guard guard = guard_of(options);
   table_header(table);  // checks the columns' lengths
   require_finite(table);
   const TableFormat format = format_for(path, holds_embeddings(table));
@@ -100,14 +112,28 @@ void write_table(const Table& table, const std::filesystem::path& path, const Op
   } else if (format == TableFormat::word2vec) {
     write_word2vec(ids(), vectors(), file);
   } else {
-    guarded = write_delimited(table, format == TableFormat::tsv ? '\t' : ',', guard, file, context);
+    guarded = write_delimited(table, true, separator_of(format), guard, file, context);
   }
   file.commit();
-  if (guarded == 0 || guard == Guard::all) return;
-  context.note(fmt::format(
-      "Put ' before {} that a spreadsheet would run as a formula. graphkeel reads such cells "
-      "without it, and --exact writes them unchanged.",
-      counted(guarded, "cell")));
+  note_guarded(guarded, guard, context);
+}
+
+void write_table(const TableSlices& table, const std::filesystem::path& path,
+                 const Options& options, const Context& context) {
+  constexpr Index kSlice = 1 << 15;  // rows
+  const TableFormat format = format_for(path, true);
+  if (table.rows <= kSlice || (format != TableFormat::csv && format != TableFormat::tsv))
+    return write_table(table.slice(0, table.rows), path, options, context);
+  const Guard guard = guard_of(options);
+  OutputFile file(path);
+  Index guarded = 0;
+  for (Index first = 0; first < table.rows; first += kSlice) {
+    const Table rows = table.slice(first, std::min(kSlice, table.rows - first));
+    require_finite(rows);
+    guarded += write_delimited(rows, first == 0, separator_of(format), guard, file, context);
+  }
+  file.commit();
+  note_guarded(guarded, guard, context);
 }
 
 }  // namespace graphkeel

@@ -16,7 +16,7 @@ enum class SizeLine { no, maybe, yes };
 
 /// Checks line `at` of the sample against the rest of the text. It may also be `NODES`, or
 /// `ROWS COLUMNS LINKS`.
-SizeLine judge_size_line(const std::string& text, const DialectSample& dialect, Index at) {
+SizeLine judge_size_line(const Bytes& text, const DialectSample& dialect, Index at) {
   Line first = dialect.lines[at];
   while (first.size() > 1 && first.back().empty()) first.pop_back();
   const auto is_count = [](const std::string& cell) { return is_digits(cell) && cell.size() < 12; };

@@ -12,7 +12,7 @@ namespace {
 
 /// Ids such as `Gene::17` hold "::" too. So where another separator cuts the lines evenly, it
 /// counts only if it follows a number.
-std::optional<DialectSample> double_colons(const std::string& text, const std::string& name,
+std::optional<DialectSample> double_colons(const Bytes& text, const std::string& name,
                                            bool another_is_even) {
   if (std::string_view(text).substr(0, 1 << 16).find("::") == std::string_view::npos) return {};
   DialectSample dialect = sample_dialect(text, ':', name);
@@ -28,11 +28,11 @@ void DialectSample::drop_first(Index count) {
   if (count == 0) return;
   top_line = next_numbers[count - 1];
   lines.erase(lines.begin(), lines.begin() + count);
-  for (std::vector<Index>* each : {&numbers, &next_numbers})
+  for (Array<Index>* each : {&numbers, &next_numbers})
     each->erase(each->begin(), each->begin() + count);
 }
 
-DialectSample sample_dialect(const std::string& text, char separator, const std::string& name) {
+DialectSample sample_dialect(const Bytes& text, char separator, const std::string& name) {
   DialectSample dialect{separator};
   std::map<Index, Index> widths;
   Records records(text, separator, name);
@@ -72,7 +72,7 @@ DialectSample sample_dialect(const std::string& text, char separator, const std:
 }
 
 /// Blanks come last, since ids hold them far more often than they hold the other separators.
-DialectSample choose_separator(const std::string& text, const std::string& name, Role role) {
+DialectSample choose_separator(const Bytes& text, const std::string& name, Role role) {
   const std::size_t start = text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
   if (text.compare(start, 4, "sep=") == 0 && text.find_first_of(",;\t|") == start + 4) {
     DialectSample dialect = sample_dialect(text, text[start + 4], name);  // Excel's hint

@@ -17,21 +17,21 @@ struct DialectSample {
 
   char separator;
   std::vector<Line> lines = {};
-  std::vector<Index> numbers = {};       // of those lines in the file
-  std::vector<Index> next_numbers = {};  // of the lines after them
-  Index top_line = 1;                    // the first that was not dropped
-  std::string comment = {};              // the last one above them
-  std::exception_ptr error = {};         // what ended them early
-  Index width = 0;                       // the most common
-  double split_share = 0;                // of lines with several cells
-  double even_share = 0;                 // of lines with `width` cells
-  bool all_quoted = false;               // even the numbers are
+  Array<Index> numbers = {};       // of those lines in the file
+  Array<Index> next_numbers = {};  // of the lines after them
+  Index top_line = 1;              // the first that was not dropped
+  Bytes comment = {};              // the last one above them
+  std::exception_ptr error = {};   // what ended them early
+  Index width = 0;                 // the most common
+  double split_share = 0;          // of lines with several cells
+  double even_share = 0;           // of lines with `width` cells
+  bool all_quoted = false;         // even the numbers are
 };
 
 /// `name` is for errors.
-DialectSample sample_dialect(const std::string& text, char separator, const std::string& name);
+DialectSample sample_dialect(const Bytes& text, char separator, const std::string& name);
 
-DialectSample choose_separator(const std::string& text, const std::string& name, Role role);
+DialectSample choose_separator(const Bytes& text, const std::string& name, Role role);
 
 /// "commas" and the like.
 std::string_view separator_name(char separator);

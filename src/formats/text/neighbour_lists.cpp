@@ -55,7 +55,7 @@ struct ListLines {
 };
 
 /// Lone nodes can outnumber the lines that show a separator.
-char separator_of_lists(const std::string& text, const DialectSample& dialect) {
+char separator_of_lists(const Bytes& text, const DialectSample& dialect) {
   if (dialect.separator != ' ' && dialect.width > 1) return dialect.separator;
   for (const char separator : {'\t', ';', ','}) {
     if (sample_dialect(text, separator, "").split_share >= dialect.split_share / 2 + 1e-9)

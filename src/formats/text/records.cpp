@@ -25,7 +25,7 @@ bool is_surely_comment(const char* line) {
 
 }  // namespace
 
-Records::Records(const std::string& text, char separator, std::string name, bool marks_comment)
+Records::Records(const Bytes& text, char separator, std::string name, bool marks_comment)
     : at_(text.c_str()),
       end_(at_ + text.size()),
       separator_(separator),

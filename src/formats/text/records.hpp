@@ -23,7 +23,7 @@ class Records {
  public:
   /// `text` holds no NUL and outlives the cursor. `name` is for errors.
   /// With `marks_comment`, every line that starts with # or % is a comment.
-  Records(const std::string& text, char separator, std::string name, bool marks_comment = false);
+  Records(const Bytes& text, char separator, std::string name, bool marks_comment = false);
 
   /// Goes on from the start of a line, with this number, and ends with the last record that starts
   /// before `end`. Comments of `width` cells are records too, which are commented().

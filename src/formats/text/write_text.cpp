@@ -86,8 +86,8 @@ struct TextWriter {
 
 }  // namespace
 
-Index write_delimited(const Table& table, char separator, Guard guard, OutputFile& file,
-                      const Context& context) {
+Index write_delimited(const Table& table, bool starts, char separator, Guard guard,
+                      OutputFile& file, const Context& context) {
   std::atomic<Index> guarded = 0;
   const TextWriter text{separator, guard, guarded};
   std::string line =
@@ -98,7 +98,11 @@ Index write_delimited(const Table& table, char separator, Guard guard, OutputFil
   }
   if (line.empty()) return 0;
   line.back() = '\n';
-  file.write(line);
+  if (starts) {
+    file.write(line);
+  } else {
+    guarded = 0;
+  }
 
   // Printing numbers is the cost, so pieces of the table are made side by side.
   constexpr Index kPieceCells = 1 << 15;

@@ -95,7 +95,7 @@ void add_gml_data(const Tree& element, const Line& own, RecordTable& table, bool
 
 }  // namespace
 
-Input gml_input(const std::string& text, const std::string& name, LinkKind kind) {
+Input gml_input(const Bytes& text, const std::string& name, LinkKind kind) {
   require_memory(kTreeBytesPerByte * static_cast<double>(text.size()), name);
   const Tree file = GmlParser(text, name).pairs(0);
   const Tree* graph = file.find("graph");

@@ -285,7 +285,7 @@ Input record_input(const Tree& root, const ExpansionLimit& file, const Expected&
 
 }  // namespace
 
-Input json_input(const std::string& text, const std::string& name, const Expected& expected,
+Input json_input(const Bytes& text, const std::string& name, const Expected& expected,
                  LinkKind kind) {
   const std::vector<Tree> values = parse_json(text, name);
   if (values.empty() || (values.size() == 1 && values[0].items.empty())) fail("{} is empty.", name);

@@ -70,7 +70,7 @@ class TreeBuilder {
 };
 
 /// Python's json module writes NaN and Infinity, which JSON lacks. They are missing values.
-std::string with_nan_as_null(const std::string& text) {
+std::string with_nan_as_null(std::string_view text) {
   constexpr std::string_view kWords[] = {"NaN", "Infinity", "-Infinity"};
   std::string mended;
   bool in_string = false;
@@ -120,7 +120,7 @@ void set_from_tree(RecordTable& table, const std::string& key, const Tree& value
     table.set(column, value.cell(), value.kind == Tree::Kind::text);
 }
 
-std::vector<Tree> parse_json(const std::string& text, const std::string& name) {
+std::vector<Tree> parse_json(const Bytes& text, const std::string& name) {
   require_memory(kTreeBytesPerByte * static_cast<double>(text.size()), name);
   const std::string mended = with_nan_as_null(text);
   const std::string_view all = mended;

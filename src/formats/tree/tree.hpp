@@ -33,6 +33,6 @@ constexpr double kTreeBytesPerByte = 50;
 void set_from_tree(RecordTable& table, const std::string& key, const Tree& value);
 
 /// One value, or one a line. Throws InputError with the line.
-std::vector<Tree> parse_json(const std::string& text, const std::string& name);
+std::vector<Tree> parse_json(const Bytes& text, const std::string& name);
 
 }  // namespace graphkeel

@@ -138,7 +138,7 @@ class Workbook {
   }
 
   Line titles;
-  std::vector<bool> hidden;  // a title each
+  Array<bool> hidden;  // a title each
 
  private:
   pugi::xml_document part(const std::string& path) {
@@ -207,7 +207,7 @@ class Workbook {
   ZipArchive& zip_;
   Line paths_;  // a title each
   Line strings_;
-  std::vector<bool> is_date_;  // a style each
+  Array<bool> is_date_;  // a style each
   double day_of_1970_ = 0;
   bool never_calculated_ = false;  // then a program has saved 0 for every formula
 };
@@ -253,7 +253,7 @@ Input workbook_input(ZipArchive& zip, const std::string& wanted, const Expected&
          filled[0]);
   }
   Input input =
-      delimited_input(std::make_shared<const std::string>(std::move(csv)),
+      delimited_input(std::make_shared<const Bytes>(csv),
                       titles.size() > 1 ? zip.name() + "/" + filled[0] : zip.name(), expected, ',');
   input.table.unit = "row";
   std::erase_if(input.table.findings,

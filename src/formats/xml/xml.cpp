@@ -7,7 +7,7 @@
 
 namespace graphkeel {
 
-pugi::xml_document parse_xml(const std::string& text, const std::string& name, bool trim) {
+pugi::xml_document parse_xml(const Bytes& text, const std::string& name, bool trim) {
   require_memory(6.0 * static_cast<double>(text.size()), name);
   pugi::xml_document document;
   const pugi::xml_parse_result parsed = document.load_buffer(

@@ -10,7 +10,7 @@
 namespace graphkeel {
 
 /// `text` is UTF-8. No entity that the document declares is expanded, and no other file is opened.
-pugi::xml_document parse_xml(const std::string& text, const std::string& name, bool trim = true);
+pugi::xml_document parse_xml(const Bytes& text, const std::string& name, bool trim = true);
 
 /// Whether the element has this name, after any namespace prefix.
 bool is_element(pugi::xml_node element, std::string_view name);

@@ -137,7 +137,7 @@ std::optional<std::string> declared_xml_encoding(std::string_view bytes) {
   return encoding;
 }
 
-Input xml_graph_input(const std::string& text, const std::string& name, LinkKind kind) {
+Input xml_graph_input(const Bytes& text, const std::string& name, LinkKind kind) {
   const pugi::xml_document document = parse_xml(text, name);
   const pugi::xml_node root = document.document_element();
   if (is_element(root, "graphml"))

@@ -17,7 +17,7 @@ constexpr double kOnTopicShare = 0.5;  // of attribute draws; the others ignore 
 
 /// Row c lists each node of community c as often as its weight, so that a uniform draw from a row,
 /// or from all rows, is a draw by weight. The weights follow a power law of exponent 2.7.
-Csr weighted_members(const std::vector<Id>& community, const PlantedShape& shape) {
+Csr weighted_members(const Array<Id>& community, const PlantedShape& shape) {
   Random random(shape.seed, "planted weights");
   const double heaviest = 2 * std::sqrt(static_cast<double>(shape.nodes));
   Csr members;
@@ -32,7 +32,7 @@ Csr weighted_members(const std::vector<Id>& community, const PlantedShape& shape
 
 /// Adds `count` new pairs from draw() to `links`, which ascend before and after.
 template <class Draw>
-void add_distinct_links(std::vector<Pair>& links, Index count, const Draw& draw) {
+void add_distinct_links(Array<Pair>& links, Index count, const Draw& draw) {
   const Index wanted = std::ssize(links) + count;
   while (std::ssize(links) < wanted) {
     const Index kept = std::ssize(links);
@@ -77,12 +77,12 @@ LinkCounts checked_link_counts(const PlantedShape& shape) {
 }
 
 void plant_links(PlantedGraph& planted, const LinkCounts& counts, const PlantedShape& shape) {
-  const std::vector<Id>& community = planted.community;
+  const Array<Id>& community = planted.community;
   const Csr members = weighted_members(community, shape);
   Random random(shape.seed, "planted links");
   const auto one_of = [&](std::span<const Id> ids) { return ids[random.below(std::ssize(ids))]; };
 
-  std::vector<Pair> true_links;
+  Array<Pair> true_links;
   true_links.reserve(shape.links);
   add_distinct_links(true_links, counts.inside, [&] {
     const Id source = one_of(members.columns);
@@ -96,7 +96,7 @@ void plant_links(PlantedGraph& planted, const LinkCounts& counts, const PlantedS
     return pair;
   });
 
-  std::vector<Pair> links;
+  Array<Pair> links;
   links.reserve(shape.links + counts.planted_false);
   links.assign(true_links.begin(), true_links.end());
   add_distinct_links(links, counts.planted_false, [&] {
@@ -108,7 +108,7 @@ void plant_links(PlantedGraph& planted, const LinkCounts& counts, const PlantedS
 }
 
 /// Attribute a is a topic word of community a mod communities.
-Attributes planted_attributes(const std::vector<Id>& community, const PlantedShape& shape) {
+Attributes planted_attributes(const Array<Id>& community, const PlantedShape& shape) {
   Attributes attributes;
   for (Index a = 0; a < shape.attributes; ++a) attributes.names.add("word" + std::to_string(a));
   attributes.kinds.assign(shape.attributes, AttributeKind::presence);
@@ -116,8 +116,8 @@ Attributes planted_attributes(const std::vector<Id>& community, const PlantedSha
 
   Random random(shape.seed, "planted attributes");
   const Index per_node = std::min(shape.attributes_per_node, shape.attributes);
-  std::vector<Id> last_holder(shape.attributes, kNone);
-  std::vector<Id> chosen;
+  Array<Id> last_holder(shape.attributes, kNone);
+  Array<Id> chosen;
   for (Id node = 0; node < shape.nodes; ++node) {
     const Index topic_words = chunk_count(shape.attributes - community[node], shape.communities);
     chosen.clear();
@@ -135,14 +135,14 @@ Attributes planted_attributes(const std::vector<Id>& community, const PlantedSha
   return attributes;
 }
 
-Labels planted_labels(const std::vector<Id>& community, const PlantedShape& shape) {
-  std::vector<Id> labelled = all_ids(shape.nodes);
+Labels planted_labels(const Array<Id>& community, const PlantedShape& shape) {
+  Array<Id> labelled = all_ids(shape.nodes);
   Random(shape.seed, "planted labels").shuffle(labelled);
   labelled.resize(std::llround(shape.label_share * static_cast<double>(shape.nodes)));
   std::ranges::sort(labelled, {}, [&](Id node) { return community[node]; });
 
   Labels labels;
-  std::vector<Pair> cells;
+  Array<Pair> cells;
   cells.reserve(labelled.size());
   for (Id node : labelled)
     cells.push_back({node, labels.names.add(community_name(community[node]))});
@@ -173,7 +173,7 @@ DatasetFile planted_cells_file(std::string file, std::string column, const Csr& 
                      names.text_of(cells.columns));
 }
 
-DatasetFile communities_file(const std::vector<Id>& community) {
+DatasetFile communities_file(const Array<Id>& community) {
   std::vector<Index> nodes;
   std::vector<std::string> names;
   for (Id own : community) {

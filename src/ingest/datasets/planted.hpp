@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "graph/graph_data.hpp"
 
@@ -22,8 +21,8 @@ struct PlantedShape {
 
 struct PlantedGraph {
   GraphData graph;  // node ids are "0", "1", ...
-  std::vector<Id> community;
-  std::vector<Pair> false_links;  // ascending; they are among the graph's links
+  Array<Id> community;
+  Array<Pair> false_links;  // ascending; they are among the graph's links
 };
 
 /// Throws UsageError for a shape that asks for more links than its communities can hold.

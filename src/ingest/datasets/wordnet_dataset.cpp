@@ -146,7 +146,7 @@ using Synsets = std::map<Index, Synset>;
 using TextRows = std::set<std::pair<std::string, std::string>>;
 
 Synsets tagged_and_their_hypernyms(Synsets all) {
-  std::vector<Index> wanted;
+  Array<Index> wanted;
   for (const auto& [offset, synset] : all) {
     if (synset.tagged) wanted.push_back(offset);
   }

@@ -56,7 +56,7 @@ struct DatedColumns {
 };
 
 DatedColumns find_dated_columns(RowSource& table, const ReadOptions& options) {
-  std::vector<Index> rest = table.filled_columns();
+  Array<Index> rest = table.filled_columns();
   if (rest.size() > 3 && is_index_column(table, rest[0])) rest.erase(rest.begin());
   const auto take = [&](std::optional<Index> column) {
     if (column) std::erase(rest, *column);
@@ -107,10 +107,9 @@ void check_classes(const DatedRows& rows, ReadReport& reading) {
 }
 
 /// The labels in the order of time and row, each once. Throws if two contradict each other.
-std::vector<Id> distinct_in_order(const DatedRows& rows, const Names& ids,
-                                  const TimeFormat& format) {
+Array<Id> distinct_in_order(const DatedRows& rows, const Names& ids, const TimeFormat& format) {
   const auto key = [&](Id k) { return std::pair(rows.times[k], rows.rows[k]); };
-  std::vector<Id> order = all_ids(std::ssize(rows.rows));
+  Array<Id> order = all_ids(std::ssize(rows.rows));
   std::ranges::stable_sort(order, {}, key);
   const auto is_repeat = [&](Id a, Id b) {
     if (key(a) == key(b) && rows.values[a] != rows.values[b]) {
@@ -228,7 +227,7 @@ DatedRows read_link_labels(RowSource& table, Index column, const EventTable& lin
   reader.each_row(table, [&](const Row& row) { cells.add(row, link++); });
   rows.source = fmt::format("Column {} of {}", table.column_name(column), table.name);
   rows.times =
-      links.times.empty() ? std::vector<double>(rows.rows.size()) : picked(links.times, rows.rows);
+      links.times.empty() ? Array<double>(rows.rows.size()) : picked(links.times, rows.rows);
   return rows;
 }
 
@@ -255,7 +254,7 @@ void add_dated_labels(DatedRows rows, const LabelRequest& request, std::span<con
     for (float& value : rows.values) value = static_cast<float>(sorted.place[std::lround(value)]);
     labels.classes = std::move(sorted.names);
   }
-  const std::vector<Id> order =
+  const Array<Id> order =
       distinct_in_order(rows, rows.events.empty() ? graph.nodes : owner->ids, format);
   labels.rows = picked(rows.rows, order);
   labels.times = picked(rows.times, order);

@@ -12,10 +12,10 @@ struct DatedRows {
   std::string events;  ///< the type of the events or links that they belong to; empty for nodes
   bool numbers = false;
   IdPool classes = {};
-  std::vector<Id> rows = {};
-  std::vector<double> times = {};
-  std::vector<float> values = {};
-  std::vector<Index> lines = {};
+  Array<Id> rows = {};
+  Array<double> times = {};
+  Array<float> values = {};
+  Array<Index> lines = {};
 };
 
 /// The range of the times of all tables. Nothing if none has any.

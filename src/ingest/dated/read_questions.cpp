@@ -41,8 +41,8 @@ std::optional<KnownTimes> times_of(const GraphData& graph) {
 
 /// Calls visit(row) for each, and returns their times.
 template <class Visit>
-std::vector<double> scan_with_times(RowSource& table, std::optional<Index> column,
-                                    const GraphData& graph, const Visit& visit) {
+Array<double> scan_with_times(RowSource& table, std::optional<Index> column, const GraphData& graph,
+                              const Visit& visit) {
   const std::optional<KnownTimes> known = times_of(graph);
   std::optional<TimeReader> times;
   if (column && known) times.emplace(table, *column, "auto", "auto", known);
@@ -50,7 +50,7 @@ std::vector<double> scan_with_times(RowSource& table, std::optional<Index> colum
     visit(row);
     if (times) times->add(row);
   });
-  return times ? times->finish() : std::vector<double>();
+  return times ? times->finish() : Array<double>();
 }
 
 RowSource open_questions(const Source& source, Role role, Line columns, const TypedIds& ids) {
@@ -75,7 +75,7 @@ AskedRows read_asked_rows(const Source& source, const GraphData& graph, const st
     }
   }
   RowSource table = open_questions(source, Role::ids, names, ids);
-  std::vector<Index> rest = table.filled_columns();
+  Array<Index> rest = table.filled_columns();
   if (rest.size() > 1 && is_index_column(table, rest[0])) rest.erase(rest.begin());
   std::optional<Index> id = column_meaning(table, rest, Meaning::node);
   for (const std::string& name : names) id = id ? id : column_called(table, name);
@@ -92,7 +92,7 @@ AskedRows read_asked_rows(const Source& source, const GraphData& graph, const st
     asked.rows.push_back(skips_unknown ? ids.find(text)
                                        : table.citing(row, [&] { return ids.require(text); }));
   });
-  std::vector<Id> kept = all_ids(std::ssize(asked.rows));
+  Array<Id> kept = all_ids(std::ssize(asked.rows));
   std::erase_if(kept, [&](Id k) { return asked.rows[k] == kNone; });
   asked.rows = picked(asked.rows, kept);
   if (!asked.times.empty()) asked.times = picked(asked.times, kept);
@@ -106,7 +106,7 @@ AskedRows read_asked_pairs(const Source& source, const GraphData& graph,
   RowSource table = open_questions(source, Role::pairs, {columns[0], columns[1]}, ids[0]);
   std::array<std::optional<Index>, 2> ends = {column_called(table, columns[0]),
                                               column_called(table, columns[1])};
-  std::vector<Index> rest = table.filled_columns();
+  Array<Index> rest = table.filled_columns();
   std::erase_if(rest, [&](Index column) { return column == ends[0] || column == ends[1]; });
   const ReadReport reading = reading_from_json(graph.reading);
   const auto named = reading.options.find("time");

@@ -7,10 +7,10 @@
 namespace graphkeel {
 
 struct AskedRows {
-  std::vector<Id> rows;    ///< nodes or events
-  std::vector<Pair> ends;  ///< or the ends of links, which are kNone if the graph lacks them
+  Array<Id> rows;    ///< nodes or events
+  Array<Pair> ends;  ///< or the ends of links, which are kNone if the graph lacks them
   std::vector<std::string> unknown;  ///< those ids, in their order
-  std::vector<double> times;         ///< empty unless there is a column of times
+  Array<double> times;               ///< empty unless there is a column of times
 };
 
 /// Ids of nodes of the type `type`, or of the rows of `events` if that is not null.

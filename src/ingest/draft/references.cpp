@@ -164,7 +164,7 @@ class ReferenceFinder {
     const TableProfile& table = *role.table;
     if (!table.source.keys.foreign.empty() && (role.has_key() || role.references.size() > 1))
       return;
-    std::vector<Index> others;
+    Array<Index> others;
     for (const ProfiledColumn& column : table.columns) {
       if (&column == role.key.column || column.in_key || !column.may_hold_ids() ||
           refers_by(role, column))
@@ -193,7 +193,7 @@ class ReferenceFinder {
   }
 
   /// Rows without a key are links, whose ends may show by their places alone.
-  void complete_ends(TableRole& role, std::vector<Index> others) const {
+  void complete_ends(TableRole& role, Array<Index> others) const {
     const TableProfile& table = *role.table;
     const auto column_at = [&](Index place) {
       return &*std::ranges::find(table.columns, place, &ProfiledColumn::place);
@@ -226,7 +226,7 @@ class ReferenceFinder {
     });
     if (others.empty()) return;
     const Index known = role.references[0].column->place;
-    std::vector<Index> all = others;
+    Array<Index> all = others;
     all.insert(std::ranges::upper_bound(all, known), known);
     const LinkEnds ends = find_link_ends(table.source, all);
     role.references.push_back({column_at(ends.source == known   ? ends.target

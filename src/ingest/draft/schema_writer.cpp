@@ -29,8 +29,8 @@ std::string spelled(const Columns& columns) {
 /// The columns that hold neither ids nor the time.
 Columns rest_of(const TableRole& role) {
   const RowSource& source = role.table->source;
-  const std::vector<Index> finer =
-      role.time == nullptr ? std::vector<Index>() : finer_columns(source, role.time->place);
+  const Array<Index> finer =
+      role.time == nullptr ? Array<Index>() : finer_columns(source, role.time->place);
   Columns rest;
   for (const ProfiledColumn& column : role.table->columns) {
     const bool is_key = &column == role.key.column && role.kind != TableKind::links;

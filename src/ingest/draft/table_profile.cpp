@@ -99,7 +99,7 @@ TableProfile::TableProfile(RowSource table_rows, std::string path, std::string p
       relation(likely_relation_column(source)) {
   title = table.empty() ? without_extensions(file) : table;
   words = words_of_name(title);
-  std::vector<Index> places = source.filled_columns();
+  Array<Index> places = source.filled_columns();
   if (source.width > 2 && is_index_column(source, 0)) std::erase(places, 0);
   add_columns(places);
   for (ProfiledColumn& column : columns) {
@@ -133,7 +133,7 @@ const ProfiledColumn* TableProfile::find(const std::string& name) const {
 }
 
 const ProfiledColumn* TableProfile::find_or_join(const std::string& name) {
-  const std::vector<Index> parts = parts_of_name(source, name);
+  const Array<Index> parts = parts_of_name(source, name);
   if (parts.empty()) return find(name);
   for (ProfiledColumn& column : columns)
     column.in_key |= std::ranges::count(parts, column.place) > 0;

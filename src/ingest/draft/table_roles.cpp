@@ -142,7 +142,7 @@ class KindFinder {
     for (const TableRole& other : roles_) {
       const auto reference = std::ranges::find(other.references, role.key.type, &IdColumn::type);
       if (&other == &role || other.time == nullptr || reference == other.references.end()) continue;
-      std::vector<double> starts(ids.size(), NAN);
+      Array<double> starts(ids.size(), NAN);
       std::string buffer;
       table.source.scan([&](const Row& row) {
         const Id own = ids.find(row[role.key.column->place].spelled(buffer));

@@ -11,8 +11,8 @@
 
 namespace graphkeel {
 
-std::vector<Index> value_columns_of(const RowSource& events) {
-  std::vector<Index> columns = events.filled_columns();
+Array<Index> value_columns_of(const RowSource& events) {
+  Array<Index> columns = events.filled_columns();
   std::erase_if(columns, [&](Index column) {
     return events.type_of(column) == Declared::spread ||
            (column == 0 && is_index_column(events, 0));
@@ -23,7 +23,7 @@ std::vector<Index> value_columns_of(const RowSource& events) {
 AttributeCells::AttributeCells(RowSource& table, ReadContext& reader,
                                const std::string& label_column)
     : table_(table), reader_(reader) {
-  std::vector<Index> others;
+  Array<Index> others;
   if (reader.options.rows_are_nodes) {
     others = value_columns_of(table);
   } else {
@@ -67,7 +67,7 @@ Id AttributeCells::column_in(const Row& row) {
 /// Whether some node has rows that differ in `column`.
 bool AttributeCells::nodes_repeat(Index column) const {
   IdPool nodes;
-  std::vector<std::size_t> hashes;
+  Array<std::size_t> hashes;
   bool repeat = false;
   std::string buffer;
   table_.scan([&](const Row& row) {
@@ -80,8 +80,8 @@ bool AttributeCells::nodes_repeat(Index column) const {
   return repeat;
 }
 
-bool AttributeCells::find_triplets(std::vector<Index> others) {
-  const std::vector<Index> filled = table_.filled_columns();
+bool AttributeCells::find_triplets(Array<Index> others) {
+  const Array<Index> filled = table_.filled_columns();
   std::erase_if(others, [&](Index column) { return !std::ranges::binary_search(filled, column); });
   if (table_.header.empty()) {
     if (others.empty() || others.size() > 2 || !nodes_repeat(others[0])) return false;

@@ -3,14 +3,13 @@
 
 #include <functional>
 #include <optional>
-#include <vector>
 
 #include "ingest/graph/read_context.hpp"
 
 namespace graphkeel {
 
 /// The columns of a table of events but for its keys, which are Declared::spread, and an index.
-std::vector<Index> value_columns_of(const RowSource& events);
+Array<Index> value_columns_of(const RowSource& events);
 
 class AttributeCells {
  public:
@@ -38,7 +37,7 @@ class AttributeCells {
   bool is_wide() const { return !name_; }
 
   /// The table's columns that hold values.
-  const std::vector<Index>& value_columns() const { return values_; }
+  const Array<Index>& value_columns() const { return values_; }
   /// Whether an option names a column that has been met. A column of vectors stands for all their
   /// numbers.
   bool is_named(Id column, const std::string& wanted) const;
@@ -86,16 +85,16 @@ class AttributeCells {
     return values_.empty() && !row_nodes_.empty() && !row_columns_.empty();
   }
   Id column_in(const Row& row);
-  bool find_triplets(std::vector<Index> others);
+  bool find_triplets(Array<Index> others);
   bool nodes_repeat(Index column) const;
 
   RowSource& table_;
   ReadContext& reader_;
   Index node_ = 0;
-  Id rows_ = 0;                              // that have been visited
-  std::vector<Id> row_nodes_, row_columns_;  // a row each, if they could be numbered at once
-  std::optional<Index> name_;                // of the attribute, in triplets
-  std::vector<Index> values_;
+  Id rows_ = 0;                        // that have been visited
+  Array<Id> row_nodes_, row_columns_;  // a row each, if they could be numbered at once
+  std::optional<Index> name_;          // of the attribute, in triplets
+  Array<Index> values_;
   IdPool columns_;
 };
 

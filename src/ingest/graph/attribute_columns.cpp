@@ -61,26 +61,26 @@ ColumnUse ColumnProfile::use_of_numbers(Index described, Index columns, bool own
   return flags_or_counts || (mostly_zero && !gaps) ? ColumnUse::presence : ColumnUse::numeric;
 }
 
-std::vector<Id> vector_columns(const Names& names, std::span<const ColumnUse> uses,
-                               std::span<const ColumnProfile> profiles, Index nodes) {
+Array<Id> vector_columns(const Names& names, std::span<const ColumnUse> uses,
+                         std::span<const ColumnProfile> profiles, Index nodes) {
   constexpr std::size_t kMinWidth = 100;
-  std::map<std::string, std::vector<Id>> families;
+  std::map<std::string, Array<Id>> families;
   for (Id column = 0; column < names.size(); ++column) {
     if (uses[column] != ColumnUse::numeric || 4 * profiles[column].numbers < nodes) continue;
     families[without_digits(names[column])].push_back(column);
   }
-  std::vector<Id> columns;
+  Array<Id> columns;
   for (const auto& [stem, family] : families) {
     if (family.size() >= kMinWidth) columns.insert(columns.end(), family.begin(), family.end());
   }
   return columns;
 }
 
-std::vector<bool> own_names(const Names& columns) {
+Array<bool> own_names(const Names& columns) {
   std::map<std::string, Index> families;
   for (Id column = 0; column < columns.size(); ++column)
     ++families[without_digits(columns[column])];
-  std::vector<bool> own;
+  Array<bool> own;
   for (Id column = 0; column < columns.size(); ++column) {
     const std::string stem = without_digits(columns[column]);
     own.push_back(!stem.empty() && families[stem] == 1);
@@ -90,7 +90,7 @@ std::vector<bool> own_names(const Names& columns) {
 
 Listed lists_among(const Names& values) {
   Names items;
-  std::vector<Index> first_place;  // of each item; kNone if it was alone
+  Array<Index> first_place;  // of each item; kNone if it was alone
   Index mentions = 0;
   Index bracketed = 0;
   bool barred = false;

@@ -63,7 +63,7 @@ struct ColumnProfile {
 };
 
 /// Whether each name has letters, and more than its digits to tell it from the others.
-std::vector<bool> own_names(const Names& columns);
+Array<bool> own_names(const Names& columns);
 
 /// What the distinct values of a column of text show about lists in its cells.
 enum class Listed { no, maybe, yes };
@@ -71,8 +71,8 @@ Listed lists_among(const Names& values);
 
 /// The measurements that make a vector: at least 100 whose names differ only in their digits, each
 /// known of a quarter or more of the graph's `nodes`.
-std::vector<Id> vector_columns(const Names& names, std::span<const ColumnUse> uses,
-                               std::span<const ColumnProfile> profiles, Index nodes);
+Array<Id> vector_columns(const Names& names, std::span<const ColumnUse> uses,
+                         std::span<const ColumnProfile> profiles, Index nodes);
 
 /// Whether a column of text has so many values that it names nodes rather than groups them.
 constexpr bool too_many_values(Index distinct, Index cells) {
@@ -83,7 +83,7 @@ constexpr bool too_many_values(Index distinct, Index cells) {
 struct ColumnUses {
   std::vector<ColumnUse> uses;  // a column each, like the next
   std::vector<ColumnProfile> profiles;
-  std::vector<Id> nodes;  // all that the input names
+  Array<Id> nodes;  // all that the input names
   Index rows = 0;
   Names unknown;  // the columns with values that `old` lacks
 };

@@ -8,12 +8,12 @@ namespace {
 
 DenseBlock placed_block(const DenseRows& rows, std::span<const Id> node_place,
                         std::span<const Id> attribute_place) {
-  const std::vector<Id> attributes = picked(attribute_place, rows.attributes);
+  const Array<Id> attributes = picked(attribute_place, rows.attributes);
   const Index width = std::ssize(attributes);
   if (width == 0) return {};
-  std::vector<Id> order = all_ids(width);
+  Array<Id> order = all_ids(width);
   std::ranges::sort(order, {}, [&](Id k) { return attributes[k]; });
-  std::vector<float> values(node_place.size() * order.size(), NAN);
+  Array<float> values(node_place.size() * order.size(), NAN);
   for (Index node = 0; node < std::ssize(rows.values) / width; ++node) {
     for (Index k = 0; k < width; ++k)
       values[node_place[node] * width + k] = rows.values[node * width + order[k]];
@@ -33,7 +33,7 @@ void refuse_two_values(std::string_view source, std::string_view node, std::stri
 
 void add_attribute_rows(AttributeRows& all, AttributeRows more) {
   all.source += (all.source.empty() ? "" : " with ") + more.source;
-  std::vector<Id> number;
+  Array<Id> number;
   for (Id j = 0; j < more.names.size(); ++j) {
     number.push_back(all.names.add(more.names.names()[j]));
     all.kinds.resize(all.names.size(), more.kinds[j]);
@@ -59,13 +59,13 @@ void add_attribute_rows(AttributeRows& all, AttributeRows more) {
 
 Attributes build_attributes(AttributeRows rows, std::span<const Id> place, const Names& nodes) {
   IdPool::Sorted sorted = rows.names.sorted();
-  Attributes attributes{std::move(sorted.names), std::vector<AttributeKind>(rows.kinds.size())};
+  Attributes attributes{std::move(sorted.names), Array<AttributeKind>(rows.kinds.size())};
   for (Id id = 0; id < attributes.count(); ++id)
     attributes.kinds[sorted.place[id]] = rows.kinds[id];
   attributes.dense = placed_block(std::exchange(rows.dense, {}), place, sorted.place);
   for (Pair& cell : rows.cells) cell = {place[cell.first], sorted.place[cell.second]};
   const Csr all = Csr::from_cells(std::ssize(place), attributes.count(), rows.cells, rows.values);
-  rows.cells = std::vector<Pair>();
+  rows.cells = Array<Pair>();
 
   attributes.values = all.filtered([&](Pair cell, Index at) {
     const bool repeat = at > all.offsets[cell.first] && all.columns[at - 1] == cell.second;

@@ -62,8 +62,8 @@ class UseFinder : ColumnUses {
   }
 
   void profile(NumberReader& numbers) {
-    std::vector<bool> seen;
-    std::vector<bool> described;
+    Array<bool> seen;
+    Array<bool> described;
     rows = cells_.each([&](Id node, Id column, const Row& row, Index at) {
       if (node >= std::ssize(seen)) {
         seen.resize(std::max<std::size_t>(cells_.node_count(), 2 * seen.size()));
@@ -169,7 +169,7 @@ class UseFinder : ColumnUses {
       if (choice.use != ColumnUse::ignored || !options_.in_schema)
         require_columns(choice.columns, choice.flag);
     }
-    const std::vector<bool> own = own_names(cells_.columns());
+    const Array<bool> own = own_names(cells_.columns());
     for (Id column = 0; column < cells_.column_count(); ++column)
       uses.push_back(use_of(column, own[column]));
     const auto remark = [&](std::span<const Id> columns, std::string_view before,
@@ -291,7 +291,7 @@ class UseFinder : ColumnUses {
   const ReadOptions& options_;
   std::vector<std::optional<ColumnUse>> chosen_;  // a column each
   Index described_ = 0;
-  std::vector<Id> drawn_, codes_, counts_;  // the columns that get a remark
+  Array<Id> drawn_, codes_, counts_;  // the columns that get a remark
 };
 
 }  // namespace

@@ -8,8 +8,8 @@
 
 namespace graphkeel {
 
-std::vector<std::uint8_t> mentions_of(const GraphRows& rows, std::span<const Id> place) {
-  std::vector<std::uint8_t> mentions(place.size());
+Array<std::uint8_t> mentions_of(const GraphRows& rows, std::span<const Id> place) {
+  Array<std::uint8_t> mentions(place.size());
   const auto mark = [&](std::span<const Id> nodes, Mention input) {
     for (Id node : nodes) mentions[place[node]] |= input;
   };
@@ -21,12 +21,12 @@ std::vector<std::uint8_t> mentions_of(const GraphRows& rows, std::span<const Id>
   return mentions;
 }
 
-std::vector<Id> number_by_type(const Line& types, const GraphRows& rows, ReadContext& reader,
-                               GraphData& graph) {
+Array<Id> number_by_type(const Line& types, const GraphRows& rows, ReadContext& reader,
+                         GraphData& graph) {
   const Names& met = reader.nodes.names();
   const bool typed = !types[0].empty();
   std::vector<IdPool> own_ids(types.size());
-  std::vector<std::vector<Id>> members(types.size());
+  std::vector<Array<Id>> members(types.size());
   for (Id node = 0; node < met.size(); ++node) {
     const std::string_view id = met[node];
     const std::size_t mark = typed ? id.find(kTypeMark) : 0;
@@ -34,12 +34,12 @@ std::vector<Id> number_by_type(const Line& types, const GraphRows& rows, ReadCon
     own_ids[type].add(id.substr(typed ? mark + 1 : 0));
     members[type].push_back(node);
   }
-  const std::vector<std::uint8_t> mentions = mentions_of(rows, all_ids(met.size()));
-  std::vector<Id> place(met.size());
-  std::vector<NodeType> node_type;
+  const Array<std::uint8_t> mentions = mentions_of(rows, all_ids(met.size()));
+  Array<Id> place(met.size());
+  Array<NodeType> node_type;
   for (std::size_t type = 0; type < types.size(); ++type) {
     const IdPool::Sorted sorted = own_ids[type].sorted();
-    const std::vector<Id> in_order = picked(members[type], inverse_of(sorted.place));
+    const Array<Id> in_order = picked(members[type], inverse_of(sorted.place));
     for (Id node : in_order) place[node] = graph.nodes.add(met[node]);
     node_type.resize(graph.size(), static_cast<NodeType>(type));
     Line& warnings = reader.reading.warnings;
@@ -102,7 +102,7 @@ bool has_side_prefixes(const GraphData& graph) {
 bool assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadContext& reader,
                   GraphData& graph, const GraphData* earlier) {
   constexpr std::uint8_t kUnknown = 2;
-  std::vector<NodeType> side = graph.node_type.copy();
+  Array<NodeType> side = graph.node_type.copy();
   const auto old_count = static_cast<Id>(side.size());
   side.resize(graph.size(), kUnknown);
   const auto put = [&](Id node, std::uint8_t wanted) {
@@ -126,8 +126,8 @@ bool assign_sides(std::span<const Pair> rows, std::span<const Id> place, ReadCon
   // A node without links joins the side whose nodes have attributes like its own.
   const Attributes flat = graph.attributes.flattened();
   const Csr& values = *flat.values;
-  std::vector<Index> lean(values.cols);  // targets less sources, of those with each attribute
-  Index lean_of_names = 0;               // likewise, of those with a name
+  Array<Index> lean(values.cols);  // targets less sources, of those with each attribute
+  Index lean_of_names = 0;         // likewise, of those with a name
   for (Id node = 0; node < graph.size(); ++node) {
     if (side[node] == kUnknown) continue;
     if (!graph.titles.of(node).empty()) lean_of_names += side[node] == 1 ? 1 : -1;

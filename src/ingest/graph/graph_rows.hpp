@@ -18,7 +18,7 @@ namespace graphkeel {
 struct GraphRows {
   LinkRows links;
   Id linked = 0;  // the nodes below this are in the links
-  std::vector<Id> nodes;
+  Array<Id> nodes;
   AttributeRows attributes;
   TitleRows titles;
   LabelRows labels;
@@ -29,12 +29,12 @@ struct GraphRows {
 };
 
 /// For each node of the graph, a Mention of each input that has it.
-std::vector<std::uint8_t> mentions_of(const GraphRows& rows, std::span<const Id> place);
+Array<std::uint8_t> mentions_of(const GraphRows& rows, std::span<const Id> place);
 
 /// Gives the graph the reader's nodes: by their `types`, which ascend, and within each as a plain
 /// graph's are. One empty type is none. Returns the place of each node of the rows.
-std::vector<Id> number_by_type(const Line& types, const GraphRows& rows, ReadContext& reader,
-                               GraphData& graph);
+Array<Id> number_by_type(const Line& types, const GraphRows& rows, ReadContext& reader,
+                         GraphData& graph);
 
 /// Moves the attributes, labels and split into a graph that has its nodes.
 void add_node_data(GraphRows& rows, std::span<const Id> place, ReadContext& reader,

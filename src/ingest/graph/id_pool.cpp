@@ -72,17 +72,17 @@ Id IdPool::add(std::string_view id) {
   return added;
 }
 
-void IdPool::add_all(std::span<const std::string_view> ids, std::vector<Id>& added) {
-  std::vector<Index> numbers(ids.size());
+void IdPool::add_all(std::span<const std::string_view> ids, Array<Id>& added) {
+  Array<Index> numbers(ids.size());
   std::ranges::transform(ids, numbers.begin(), small_number);
   added.resize(ids.size());
   std::ranges::transform(numbers, added.begin(), [&](Index number) { return cached(number); });
-  std::vector<std::string_view> missed;
+  Array<std::string_view> missed;
   missed.reserve(ids.size());
   for (std::size_t i = 0; i < ids.size(); ++i) {
     if (added[i] == kNone) missed.push_back(ids[i]);
   }
-  std::vector<Id> found;
+  Array<Id> found;
   found.reserve(missed.size());
   names_.add_all(missed, found);
   for (std::size_t i = 0, next = 0; next < found.size(); ++i) {
@@ -99,7 +99,7 @@ IdPool::Sorted IdPool::sorted() const {
     shared = {shared.begin(), std::ranges::mismatch(shared, names_[id]).in1};
   }
   const std::size_t skipped = is_digits(shared) ? 0 : shared.size();
-  std::vector<std::pair<std::uint64_t, Id>> keyed;
+  Array<std::pair<std::uint64_t, Id>> keyed;
   keyed.reserve(size() - fixed_);
   for (Id id = fixed_; id < size(); ++id) keyed.emplace_back(sort_key(names_[id], skipped), id);
   const auto before = [&](const auto& a, const auto& b) {
@@ -107,9 +107,9 @@ IdPool::Sorted IdPool::sorted() const {
   };
   if (std::ranges::is_sorted(keyed, before)) return {names_, all_ids(size())};
   std::ranges::sort(keyed, before);
-  std::vector<Id> order = all_ids(fixed_);
+  Array<Id> order = all_ids(fixed_);
   for (const auto& [key, id] : keyed) order.push_back(id);
-  Sorted result{names_.reordered(order), std::vector<Id>(size())};
+  Sorted result{names_.reordered(order), Array<Id>(size())};
   for (Id at = 0; at < size(); ++at) result.place[order[at]] = at;
   return result;
 }

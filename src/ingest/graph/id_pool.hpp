@@ -2,7 +2,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "graph/names.hpp"
 
@@ -24,7 +23,7 @@ class IdPool {
     return known != kNone ? known : add(std::to_string(number));
   }
   /// Replaces `added` by `add` of each. Faster for many, as their waits for memory overlap.
-  void add_all(std::span<const std::string_view> ids, std::vector<Id>& added);
+  void add_all(std::span<const std::string_view> ids, Array<Id>& added);
 
   const Names& names() const { return names_; }
   Id size() const { return names_.size(); }
@@ -32,7 +31,7 @@ class IdPool {
 
   struct Sorted {
     Names names;
-    std::vector<Id> place;  // in `names`, of each id of the pool
+    Array<Id> place;  // in `names`, of each id of the pool
   };
   Sorted sorted() const;
 
@@ -45,7 +44,7 @@ class IdPool {
   Names names_;
   Id fixed_ = 0;
   // A cache: most large files number their nodes, and this spares them a hash table.
-  std::vector<Id> by_number_;
+  Array<Id> by_number_;
 };
 
 }  // namespace graphkeel

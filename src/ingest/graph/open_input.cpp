@@ -75,7 +75,7 @@ class FileOpener {
         kind_(link_kind(options)) {}
 
   /// `part` names a member of a zip file or a sheet of a workbook.
-  Input open(const std::filesystem::path& path, std::string bytes, const std::string& part,
+  Input open(const std::filesystem::path& path, Bytes bytes, const std::string& part,
              bool in_zip = false) {
     const std::string name = display_name(path);
     refuse_foreign_bytes(path, bytes);
@@ -95,7 +95,7 @@ class FileOpener {
     if (bytes.starts_with(kNpyMagic))
       return npy_input(NumpyArray(std::move(bytes), name), path, role_, kind_);
     if (arrow_format_of_bytes(bytes)) {
-      const auto owner = std::make_shared<const std::string>(std::move(bytes));
+      const auto owner = std::make_shared<const Bytes>(std::move(bytes));
       return open_arrow(path, {owner, *owner});
     }
     if (arrow_format_of_extension(format_extension(path)))
@@ -141,21 +141,24 @@ class FileOpener {
   RowSource open_folder(const std::filesystem::path& folder) const {
     ReadOptions options = options_;
     if (options.link_format == "auto") options.link_format = "table";
-    return table_of_parts(folder, [&](const std::filesystem::path& path, const RowSource* first) {
-      Expected expected = expected_;
-      expected.link_format = options.link_format;
-      if (first != nullptr) {
-        expected.header = false;
-        if (!first->header.empty()) expected.header.reset();
-        expected.columns = first->header;
-      }
-      constexpr std::uintmax_t kEmptyBytes = 100;  // at most, when it is compressed
-      std::error_code unknown;
-      if (std::filesystem::file_size(path, unknown) < kEmptyBytes &&
-          read_bytes(path).find_first_not_of("\xEF\xBB\xBF\r\n") == std::string::npos)
-        return std::optional<RowSource>();
-      return std::optional(FileOpener(options, expected).open(path).table);
-    });
+    return table_of_parts(
+        folder,
+        [&](const std::filesystem::path& path, const RowSource* first) {
+          Expected expected = expected_;
+          expected.link_format = options.link_format;
+          if (first != nullptr) {
+            expected.header = false;
+            if (!first->header.empty()) expected.header.reset();
+            expected.columns = first->header;
+          }
+          constexpr std::uintmax_t kEmptyBytes = 100;  // at most, when it is compressed
+          std::error_code unknown;
+          if (std::filesystem::file_size(path, unknown) < kEmptyBytes &&
+              read_bytes(path).find_first_not_of("\xEF\xBB\xBF\r\n") == std::string::npos)
+            return std::optional<RowSource>();
+          return std::optional(FileOpener(options, expected).open(path).table);
+        },
+        expected_.context);
   }
 
   static std::string only_data_in(const ZipArchive& zip) {
@@ -176,13 +179,12 @@ class FileOpener {
     return data[0];
   }
 
-  Input open_text(const std::filesystem::path& path, std::string bytes) {
+  Input open_text(const std::filesystem::path& path, Bytes bytes) {
     const std::string name = display_name(path);
     const std::string encoding = options_.changed.contains("encoding")
                                      ? options_.encoding
                                      : declared_xml_encoding(bytes).value_or(options_.encoding);
-    const auto text =
-        std::make_shared<const std::string>(decode_text(std::move(bytes), encoding, name));
+    const auto text = std::make_shared<const Bytes>(decode_text(std::move(bytes), encoding, name));
     const std::size_t first = text->find_first_not_of("\xEF\xBB\xBF \t\r\n");
     const std::string start =
         first == std::string::npos ? "" : lower_case(text->substr(first, 4096));

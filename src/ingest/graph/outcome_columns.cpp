@@ -37,15 +37,15 @@ struct SourceColumns {
   }
 
   Names names;
-  std::vector<Id> of_attribute;
+  Array<Id> of_attribute;
 };
 
 /// For each attribute, the value that most of `nodes` have, or NaN. In open cases that is a
 /// placeholder, such as "pending" or 0, and counts as empty.
-std::vector<float> placeholders(const Attributes& attributes, std::span<const Id> nodes) {
+Array<float> placeholders(const Attributes& attributes, std::span<const Id> nodes) {
   // Boyer and Moore's vote finds the only value that can have a majority.
-  std::vector<float> values(attributes.count(), NAN);
-  std::vector<Index> votes(attributes.count());
+  Array<float> values(attributes.count(), NAN);
+  Array<Index> votes(attributes.count());
   for (Id node : nodes) {
     attributes.for_entries(node, [&](Id j, float value) {
       if (votes[j] == 0) values[j] = value;
@@ -92,7 +92,7 @@ class OutcomeSearch {
  public:
   OutcomeSearch(const GraphData& graph, const SourceColumns& columns, NodeType type)
       : graph_(graph), columns_(columns) {
-    std::vector<Id> bare;  // open, and without any attribute
+    Array<Id> bare;  // open, and without any attribute
     for (Id node = 0; node < graph.size(); ++node) {
       if (graph.type_of(node) != type) continue;
       if (!graph.has_label(node)) {
@@ -104,13 +104,13 @@ class OutcomeSearch {
     // Nodes that no table describes lack every column, so they only stand in for want of others.
     only_bare_ = std::ssize(open_) < kMinOpen && 5 * bare.size() >= labelled_.size();
     if (only_bare_) open_.insert(open_.end(), bare.begin(), bare.end());
-    for (std::vector<Id>* nodes : {&labelled_, &open_}) thin_out(*nodes);
+    for (Array<Id>* nodes : {&labelled_, &open_}) thin_out(*nodes);
   }
 
   /// Adds a note for each column that it finds.
-  void run(std::vector<bool>& found, ReadReport& reading) const {
+  void run(Array<bool>& found, ReadReport& reading) const {
     if (labelled_.empty() || std::ssize(open_) < kMinOpen) return;
-    const std::vector<float> empty = placeholders(graph_.attributes, open_);
+    const Array<float> empty = placeholders(graph_.attributes, open_);
     const Csr labelled = holders(labelled_, empty);
     const Csr open = holders(open_, empty);
     // A whole table about the labelled nodes alone is there for new nodes that come with it.
@@ -133,7 +133,7 @@ class OutcomeSearch {
   }
 
  private:
-  static void thin_out(std::vector<Id>& nodes) {
+  static void thin_out(Array<Id>& nodes) {
     constexpr Index kMaxNodes = 20000;
     if (std::ssize(nodes) <= kMaxNodes) return;
     Random random(0, "outcome columns");
@@ -142,8 +142,8 @@ class OutcomeSearch {
 
   /// columns x nodes: those of `nodes` that have each filled in, by their places.
   Csr holders(std::span<const Id> nodes, std::span<const float> empty) const {
-    std::vector<Pair> cells;
-    std::vector<Id> last(columns_.names.size(), kNone);
+    Array<Pair> cells;
+    Array<Id> last(columns_.names.size(), kNone);
     for (Id i = 0; i < std::ssize(nodes); ++i) {
       graph_.attributes.for_entries(nodes[i], [&](Id j, float value) {
         const Id column = columns_.of_attribute[j];
@@ -156,8 +156,8 @@ class OutcomeSearch {
   /// Whether these labelled nodes are most of one class, and few of the rest.
   bool marks_a_class(std::span<const Id> places) const {
     const Csr& labels = graph_.labels.of_node;
-    std::vector<Index> all(graph_.labels.count());
-    std::vector<Index> filled(all.size());
+    Array<Index> all(graph_.labels.count());
+    Array<Index> filled(all.size());
     for (Id node : labelled_) {
       for (Id label : labels.row(node)) ++all[label];
     }
@@ -172,15 +172,15 @@ class OutcomeSearch {
 
   const GraphData& graph_;
   const SourceColumns& columns_;
-  std::vector<Id> labelled_;
-  std::vector<Id> open_;
+  Array<Id> labelled_;
+  Array<Id> open_;
   bool only_bare_;
 };
 
 Attributes without_columns(const Attributes& all, const SourceColumns& columns,
-                           const std::vector<bool>& left_out) {
+                           const Array<bool>& left_out) {
   Attributes kept;
-  std::vector<Id> number(all.count(), kNone);
+  Array<Id> number(all.count(), kNone);
   for (Id j = 0; j < all.count(); ++j) {
     if (left_out[columns.of_attribute[j]]) continue;
     number[j] = kept.names.add(all.names[j]);
@@ -207,8 +207,8 @@ std::string_view source_column_of(const Attributes& attributes, Id attribute) {
 void leave_out_outcome_columns(GraphData& graph, ReadReport& reading) {
   if (graph.attributes.count() == 0 || (graph.labels.count() == 0 && !graph.has_quantity())) return;
   const SourceColumns columns(graph.attributes);
-  std::vector<bool> found(columns.names.size());
-  const std::vector<bool> labelled = labelled_types(graph);
+  Array<bool> found(columns.names.size());
+  const Array<bool> labelled = labelled_types(graph);
   for (std::size_t type = 0; type < labelled.size(); ++type) {
     if (labelled[type])
       OutcomeSearch(graph, columns, static_cast<NodeType>(type)).run(found, reading);

@@ -100,8 +100,8 @@ class AttributeReader {
   }
 
   /// Returns the place of each column in it, or kNone.
-  std::vector<Id> start_dense_block(std::span<const Id> attribute_of) {
-    std::vector<Id>& block = rows_.dense.attributes;
+  Array<Id> start_dense_block(std::span<const Id> attribute_of) {
+    Array<Id>& block = rows_.dense.attributes;
     block =
         old_ != nullptr
             ? old_->dense.attributes
@@ -114,9 +114,9 @@ class AttributeReader {
     rows_.dense.values.assign(cells, NAN);
     if (!block.empty())
       table_.record(counted(std::ssize(block), "numbered measurement") + " kept as one vector");
-    std::vector<Id> of_attribute(rows_.names.size(), kNone);
+    Array<Id> of_attribute(rows_.names.size(), kNone);
     for (Id k = 0; k < std::ssize(block); ++k) of_attribute[block[k]] = k;
-    std::vector<Id> places;
+    Array<Id> places;
     for (Id attribute : attribute_of)
       places.push_back(attribute == kNone ? kNone : of_attribute[attribute]);
     return places;
@@ -145,7 +145,7 @@ class AttributeReader {
   }
 
   void collect() {
-    std::vector<Id> attribute_of(cells_.column_count(), kNone);
+    Array<Id> attribute_of(cells_.column_count(), kNone);
     Index entries = 0;
     for (Id column = 0; column < cells_.column_count(); ++column) {
       const bool numeric =
@@ -154,7 +154,7 @@ class AttributeReader {
       attribute_of[column] = attribute_called(
           cells_.stem_of(column), numeric ? AttributeKind::numeric : AttributeKind::presence);
     }
-    const std::vector<Id> dense_place = start_dense_block(attribute_of);
+    const Array<Id> dense_place = start_dense_block(attribute_of);
     for (Id column = 0; column < cells_.column_count(); ++column) {
       if (attribute_of[column] == kNone || dense_place[column] != kNone) continue;
       entries += found_.uses[column] == ColumnUse::numeric ? found_.profiles[column].numbers
@@ -219,7 +219,7 @@ class AttributeReader {
         {ColumnUse::date, "dates, as days since 1970"},
         {ColumnUse::words, "bags of words"},
         {ColumnUse::ignored, "left out"}};
-    std::map<ColumnUse, std::vector<Id>> columns;
+    std::map<ColumnUse, Array<Id>> columns;
     Index missing = 0;
     for (Id column = 0; column < cells_.column_count(); ++column) {
       columns[found_.uses[column]].push_back(column);

@@ -2,7 +2,6 @@
 
 #include <span>
 #include <string>
-#include <vector>
 
 #include "graph/graph_data.hpp"
 #include "ingest/graph/read_context.hpp"
@@ -11,17 +10,17 @@ namespace graphkeel {
 
 /// A DenseBlock, with nodes and attributes numbered in the order they were met.
 struct DenseRows {
-  std::vector<Id> attributes;
-  std::vector<float> values;  // may end before the last node
+  Array<Id> attributes;
+  Array<float> values;  // may end before the last node
 };
 
 struct AttributeRows {
   std::string source;  // for errors
   IdPool names;
-  std::vector<AttributeKind> kinds;
-  std::vector<Pair> cells;  // (node, attribute), with repeats
-  std::vector<float> values;
-  std::vector<Id> nodes;  // all that the input names
+  Array<AttributeKind> kinds;
+  Array<Pair> cells;  // (node, attribute), with repeats
+  Array<float> values;
+  Array<Id> nodes;  // all that the input names
   DenseRows dense;
 };
 

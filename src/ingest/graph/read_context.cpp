@@ -208,16 +208,16 @@ Id ReadContext::add_node(const RowSource& table, const Row& row, Index column) {
   return nodes.add(knows(source) ? source : target);
 }
 
-std::vector<Id> ReadContext::add_nodes(const std::string& prefix, const Names& ids) {
-  std::vector<Id> added;
+Array<Id> ReadContext::add_nodes(const std::string& prefix, const Names& ids) {
+  Array<Id> added;
   for (Id k = 0; k < ids.size(); ++k)
     added.push_back(ids[k].starts_with(prefix) ? nodes.add(ids[k])
                                                : nodes.add(prefix + std::string(ids[k])));
   return added;
 }
 
-Index ReadContext::find_node_column(RowSource& table, std::vector<Index>& others) {
-  const std::vector<Index> filled = table.filled_columns();
+Index ReadContext::find_node_column(RowSource& table, Array<Index>& others) {
+  const Array<Index> filled = table.filled_columns();
   if (filled.empty()) fail("{} is empty.", table.name);
   const auto known_in = [&](Index column) {
     std::set<std::string_view> ids;

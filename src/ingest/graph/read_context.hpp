@@ -95,10 +95,10 @@ struct ReadContext {
   Id add_node(const RowSource& table, const Row& row, Index column);
 
   /// The node of each of these ids, with the prefix before those that lack it.
-  std::vector<Id> add_nodes(const std::string& prefix, const Names& ids);
+  Array<Id> add_nodes(const std::string& prefix, const Names& ids);
 
   /// Chooses the column of node ids. `others` receives the rest, without a row index.
-  Index find_node_column(RowSource& table, std::vector<Index>& others);
+  Index find_node_column(RowSource& table, Array<Index>& others);
 
   /// Scans the table within the limits, stopping on request. Returns the number of rows.
   template <class Visit>

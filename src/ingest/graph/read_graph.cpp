@@ -140,7 +140,7 @@ GraphRows read_rows(const GraphSources& sources, ReadContext& reader) {
   if (sources.nodes) {
     Input input = open_input(reader, *sources.nodes, Role::nodes);
     if (input.table.width == 0) fail("{} has no column.", input.table.name);
-    const std::vector<Id> more = read_node_rows(input.table, reader);
+    const Array<Id> more = read_node_rows(input.table, reader);
     rows.nodes.insert(rows.nodes.end(), more.begin(), more.end());
     rows.titles.read(input.table, reader.options.name_column, reader);
   }

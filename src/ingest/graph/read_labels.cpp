@@ -18,8 +18,8 @@ namespace graphkeel {
 namespace {
 
 /// Leaves the columns that have a name or a value.
-void keep_filled(const RowSource& table, std::vector<Index>& columns) {
-  const std::vector<Index> filled = table.filled_columns();
+void keep_filled(const RowSource& table, Array<Index>& columns) {
+  const Array<Index> filled = table.filled_columns();
   if (columns.size() == 1) return;
   std::erase_if(columns, [&](Index column) { return !std::ranges::binary_search(filled, column); });
 }
@@ -32,8 +32,8 @@ std::optional<bool> flag_in(std::string_view text) {
 }
 
 /// One column of labels, or several with a flag for each label.
-std::vector<Index> find_label_columns(const RowSource& table, std::vector<Index> others,
-                                      const std::string& named) {
+Array<Index> find_label_columns(const RowSource& table, Array<Index> others,
+                                const std::string& named) {
   keep_filled(table, others);
   if (!named.empty()) return {require_column(table, named, "label-column")};
   if (const auto column = column_meaning(table, others, Meaning::label)) return {*column};
@@ -84,8 +84,8 @@ void refuse_dated_labels(const RowSource& table, const LabelConflict& conflict) 
 /// Where hardly any node has several labels, those that do are mistakes.
 void check_conflicts(const RowSource& table, const LabelRows& rows, std::span<const Index> lines,
                      const Names& nodes) {
-  std::vector<Index> first(nodes.size(), kNone);  // cell of each node
-  std::vector<bool> has_several(nodes.size());
+  Array<Index> first(nodes.size(), kNone);  // cell of each node
+  Array<bool> has_several(nodes.size());
   std::optional<LabelConflict> conflict;
   for (Index at = 0; at < std::ssize(rows.cells); ++at) {
     const auto [node, label] = rows.cells[at];
@@ -110,7 +110,7 @@ void check_conflicts(const RowSource& table, const LabelRows& rows, std::span<co
 }
 
 LabelRows read_quantity_rows(RowSource& table, ReadContext& reader, Index node_column,
-                             std::vector<Index> others) {
+                             Array<Index> others) {
   keep_filled(table, others);
   const std::string& named = reader.options.label_column;
   if (named.empty() && others.size() > 1 && !column_meaning(table, others, Meaning::label)) {
@@ -150,10 +150,10 @@ LabelRows read_quantity_rows(RowSource& table, ReadContext& reader, Index node_c
 }  // namespace
 
 LabelRows read_label_rows(RowSource& table, ReadContext& reader) {
-  std::vector<Index> others;
+  Array<Index> others;
   const Index node_column = reader.find_node_column(table, others);
   if (reader.options.number_labels) return read_quantity_rows(table, reader, node_column, others);
-  const std::vector<Index> columns = find_label_columns(table, others, reader.options.label_column);
+  const Array<Index> columns = find_label_columns(table, others, reader.options.label_column);
   const bool flags = columns.size() > 1;
   table.record(flags ? counted(std::ssize(columns), "column") + " of flags, one for each label"
                      : "labels: column " + table.column_name(columns[0]));
@@ -162,14 +162,14 @@ LabelRows read_label_rows(RowSource& table, ReadContext& reader) {
     return is_missing_mark(cell) || (cell.starts_with('[') && is_bracketed(cell));
   };
   const auto has_several = [](std::string_view cell) { return list_items(cell).size() > 1; };
-  const std::vector<std::string_view> first = cells_in(table.sample, columns[0]);
+  const Array<std::string_view> first = cells_in(table.sample, columns[0]);
   const bool lists =
       !flags && std::ranges::all_of(first, is_list) && std::ranges::any_of(first, has_several);
 
   LabelRows rows{.column = flags ? "" : table.title(columns[0])};
   std::string buffer;
   std::string missing_mark;
-  std::vector<Index> lines;  // a cell each
+  Array<Index> lines;  // a cell each
   const Index count = reader.each_row(table, [&](const Row& row) {
     const Id node = rows.nodes.emplace_back(reader.add_node(table, row, node_column));
     for (std::size_t j = 0; j < columns.size(); ++j) {
@@ -231,7 +231,7 @@ Labels build_labels(LabelRows rows, std::span<const Id> place) {
 }
 
 void check_label_variety(const GraphData& graph, ReadReport& reading) {
-  const std::vector<Id> nodes =
+  const Array<Id> nodes =
       graph.split.empty() ? labelled_nodes(graph) : labelled_nodes(graph, SplitPart::train);
   if (nodes.empty()) return;
   const Csr& labels = graph.labels.of_node;
@@ -257,7 +257,7 @@ SplitRows read_split_rows(RowSource& table, ReadContext& reader) {
       {"train", SplitPart::train}, {"training", SplitPart::train}, {"val", SplitPart::val},
       {"valid", SplitPart::val},   {"validation", SplitPart::val}, {"dev", SplitPart::val},
       {"test", SplitPart::test},   {"testing", SplitPart::test},   {"none", SplitPart::none}};
-  std::vector<Index> others;
+  Array<Index> others;
   const Index node_column = reader.find_node_column(table, others);
   keep_filled(table, others);
   if (others.empty()) fail("{} needs two columns: a node and train, val or test.", table.name);
@@ -284,8 +284,8 @@ SplitRows read_split_rows(RowSource& table, ReadContext& reader) {
   return rows;
 }
 
-std::vector<Id> read_node_rows(RowSource& table, ReadContext& reader) {
-  std::vector<Id> nodes;
+Array<Id> read_node_rows(RowSource& table, ReadContext& reader) {
+  Array<Id> nodes;
   const Index count = reader.each_row(
       table, [&](const Row& row) { nodes.push_back(reader.add_node(table, row, 0)); });
   reader.close(table, "nodes", count);

@@ -12,10 +12,10 @@ namespace graphkeel {
 
 struct LabelRows {
   IdPool names;
-  std::vector<Pair> cells;      // (node, label)
-  std::vector<float> quantity;  // by node, if the labels are numbers; may end before the last
-  std::vector<Id> nodes;        // all that the input names
-  std::string column;           // its name, if the labels are one column
+  Array<Pair> cells;      // (node, label)
+  Array<float> quantity;  // by node, if the labels are numbers; may end before the last
+  Array<Id> nodes;        // all that the input names
+  std::string column;     // its name, if the labels are one column
 };
 
 LabelRows read_label_rows(RowSource& table, ReadContext& reader);
@@ -28,11 +28,11 @@ void check_label_variety(const GraphData& graph, ReadReport& reading);
 
 struct SplitRows {
   std::vector<std::optional<SplitPart>> of_node;  // may end before the last node
-  std::vector<Id> nodes;
+  Array<Id> nodes;
 };
 
 SplitRows read_split_rows(RowSource& table, ReadContext& reader);
 
-std::vector<Id> read_node_rows(RowSource& table, ReadContext& reader);
+Array<Id> read_node_rows(RowSource& table, ReadContext& reader);
 
 }  // namespace graphkeel

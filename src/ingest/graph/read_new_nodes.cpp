@@ -22,10 +22,10 @@ namespace {
 struct NamedNodes {
   NamedNodes(const IdPool& pool, const Names& of_graph) : place(pool.size()) {
     const auto [sorted, sorted_place] = pool.sorted();
-    std::vector<Id> number = numbers_among(sorted, of_graph);
+    Array<Id> number = numbers_among(sorted, of_graph);
     Id next = of_graph.size();
     for (Id& each : number) each = each == kNone ? next++ : each;
-    std::vector<Id> order = all_ids(pool.size());
+    Array<Id> order = all_ids(pool.size());
     std::ranges::sort(order, {}, [&](Id k) { return number[k]; });
     names = sorted.reordered(order);
     numbers = picked(number, order);
@@ -37,23 +37,23 @@ struct NamedNodes {
 
   /// With the numbers of the grown graph, which keep the rows in order.
   LinkTable in_graph(LinkTable links) const {
-    std::vector<Pair> ends = links.ends.copy();
+    Array<Pair> ends = links.ends.copy();
     for (Pair& link : ends) link = {numbers[link.first], numbers[link.second]};
     links.ends = std::move(ends);
     return links;
   }
 
   Names names;
-  std::vector<Id> numbers;  // of each, in the grown graph
-  std::vector<Id> place;    // among them, of each id of the pool
-  Id old_count;             // the graph's own come first
+  Array<Id> numbers;  // of each, in the grown graph
+  Array<Id> place;    // among them, of each id of the pool
+  Id old_count;       // the graph's own come first
 };
 
 /// Leaves out what the inputs for new nodes say about old ones alone.
 void drop_old_rows(const GraphData& old, const NamedNodes& named, LinkRows& link_rows,
                    AttributeRows& attributes, ReadReport& reading) {
-  const auto drop = [](const auto& is_old, std::vector<Pair>& pairs, auto&... columns) {
-    std::vector<Id> kept = all_ids(std::ssize(pairs));
+  const auto drop = [](const auto& is_old, Array<Pair>& pairs, auto&... columns) {
+    Array<Id> kept = all_ids(std::ssize(pairs));
     const auto dropped = std::erase_if(kept, [&](Id i) { return is_old(pairs[i]); });
     pairs = picked(pairs, kept);
     ((columns = columns.empty() ? columns : picked(columns, kept)), ...);
@@ -147,7 +147,7 @@ void give_latest_time(const GraphData& old, LinkRows& rows, ReadContext& reader)
 
 /// The events that `old` lacks. Each of its own accounts for one with the same ends and time.
 LinkTable unseen_events(const LinkTable& old, const LinkTable& events, ReadReport& reading) {
-  std::vector<Id> unseen;
+  Array<Id> unseen;
   for (Id row = 0; row < events.size();) {
     const auto key = events.key(row);
     Id end = row;
@@ -177,7 +177,7 @@ LinkTable unseen_events(const LinkTable& old, const LinkTable& events, ReadRepor
 
 /// Reads the attributes of one type, whose new nodes it adds to `types`.
 AttributeRows read_typed_attributes(RowSource& table, const GraphData& old, ReadContext& reader,
-                                    std::vector<NodeType>& types) {
+                                    Array<NodeType>& types) {
   ReadOptions& options = reader.options;
   const NodeType type = type_described(table, old);
   options.node_type = old.schema.node_types[type];
@@ -216,7 +216,7 @@ Addition read_new_nodes(const GraphView& old, const NewNodes& sources, const Opt
   // Sides that no schema named are found as they were for the fit.
   const bool named_types = has_type_prefixes(old) && !reader.options.prefix_sides;
   const bool by_relation = old.typed() || named_types;
-  std::vector<NodeType> types;
+  Array<NodeType> types;
   TitleRows titles;
   if (sources.links && by_relation) {
     links = read_typed_links(*sources.links, old, reader, types);
@@ -250,19 +250,18 @@ Addition read_new_nodes(const GraphView& old, const NewNodes& sources, const Opt
   GraphData graph{.nodes = named.names, .schema = old.schema};
   graph.attributes = build_attributes(std::move(attributes), named.place, graph.nodes);
   graph.titles = titles.placed(named.place);
-  const std::vector<Id> fresh = all_ids(graph.size(), named.old_count);
+  const Array<Id> fresh = all_ids(graph.size(), named.old_count);
   Addition addition{.attributes = graph.attributes.rows_at(fresh),
                     .titles = graph.titles.rows_at(fresh)};
   for (Id node : fresh) addition.nodes.add(graph.nodes[node]);
   if (!old.node_type.empty()) {
-    std::vector<NodeType> known =
-        picked(old.node_type, std::span(named.numbers).first(named.old_count));
+    Array<NodeType> known = picked(old.node_type, std::span(named.numbers).first(named.old_count));
     if (old.bipartite() && !named_types) {
       graph.node_type = std::move(known);
       addition.has_guessed_sides = assign_sides(links.ends, named.place, reader, graph, &old);
     } else {
       types.resize(graph.size());
-      std::vector<NodeType> all = picked(types, inverse_of(named.place));
+      Array<NodeType> all = picked(types, inverse_of(named.place));
       std::ranges::copy(known, all.begin());
       graph.node_type = std::move(all);
     }

@@ -112,7 +112,7 @@ RowSource open_query(const Source& source, Role role, const Lookup& first, const
 /// The column of a list of ids, which has some. It settles the type that `names` prefers.
 Index id_column(const RowSource& table, const GraphData& graph, NameKind kind, Id type,
                 Lookup& names) {
-  const std::vector<Index> filled = table.filled_columns();
+  const Array<Index> filled = table.filled_columns();
   const auto of_type = std::ranges::find_if(filled, [&](Index each) {
     return type != kNone && type_named_by(table, each, graph) == type;
   });
@@ -127,7 +127,7 @@ Index id_column(const RowSource& table, const GraphData& graph, NameKind kind, I
 /// The two columns of a table that are ends of links, by their names or else by their ids.
 std::optional<LinkColumns> pair_columns(const RowSource& table, const GraphData& graph,
                                         const Lookup& nodes) {
-  const std::vector<Index> filled = table.filled_columns();
+  const Array<Index> filled = table.filled_columns();
   if (const auto named = named_ends(table, graph)) return LinkColumns{named->source, named->target};
   const auto source = column_meaning(table, filled, Meaning::source);
   const auto target = column_meaning(table, filled, Meaning::target);
@@ -152,12 +152,12 @@ bool is_empty_table(const Source& source) {
 
 }  // namespace
 
-std::vector<Pair> read_pairs(const Source& source, const GraphData& graph, NameKind second,
-                             UnknownIds* unknown) {
+Array<Pair> read_pairs(const Source& source, const GraphData& graph, NameKind second,
+                       UnknownIds* unknown) {
   const Lookup nodes(graph, NameKind::node, unknown);
   const Lookup others(graph, second, unknown);
   RowSource table = open_query(source, Role::pairs, nodes, graph);
-  const std::vector<Index> filled = table.filled_columns();
+  const Array<Index> filled = table.filled_columns();
   const auto node = column_meaning(table, filled, Meaning::node);
   const auto attribute = column_meaning(table, filled, Meaning::attribute);
   const auto named = second == NameKind::node ? named_ends(table, graph) : std::nullopt;
@@ -165,7 +165,7 @@ std::vector<Pair> read_pairs(const Source& source, const GraphData& graph, NameK
                               : node && attribute ? LinkColumns{*node, *attribute}
                                                   : find_link_columns(table, ReadOptions());
   const auto first_side = second == NameKind::node ? std::optional(0) : std::nullopt;
-  std::vector<Pair> pairs;
+  Array<Pair> pairs;
   table.scan([&](const Row& row) {
     const Id first = nodes.require(table, row, columns.source, first_side);
     pairs.push_back({first, others.require(table, row, columns.target, 1)});
@@ -189,7 +189,7 @@ TestLinks read_test_links(const Source& source, const GraphData& graph) {
     times.emplace(table, *columns.time, options.date_order, options.decimal, options.known_times);
   }
 
-  std::vector<Pair> rows;
+  Array<Pair> rows;
   std::string buffer;
   std::string first_unknown;
   const auto find_end = [&](const Row& row, Index column, int side) {
@@ -203,7 +203,7 @@ TestLinks read_test_links(const Source& source, const GraphData& graph) {
     rows.push_back({find_end(row, columns.source, 0), find_end(row, columns.target, 1)});
     if (times) times->add(row);
   });
-  const std::vector<double> row_times = times ? times->finish() : std::vector<double>();
+  const Array<double> row_times = times ? times->finish() : Array<double>();
 
   TestLinks links;
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -221,14 +221,14 @@ TestLinks read_test_links(const Source& source, const GraphData& graph) {
   return links;
 }
 
-std::vector<Id> read_ids(const Source& source, const GraphData& graph, NameKind kind, Id type,
-                         UnknownIds* unknown) {
+Array<Id> read_ids(const Source& source, const GraphData& graph, NameKind kind, Id type,
+                   UnknownIds* unknown) {
   if (is_empty_table(source)) return {};
   Lookup names(graph, kind, unknown);
   const RowSource table = open_query(source, Role::ids, names, graph);
   if (table.filled_columns().empty()) fail("{} is empty.", table.name);
   const Index column = id_column(table, graph, kind, type, names);
-  std::vector<Id> ids;
+  Array<Id> ids;
   table.scan([&](const Row& row) { ids.push_back(names.require(table, row, column)); });
   return ids;
 }

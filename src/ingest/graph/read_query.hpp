@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "graphkeel/table.hpp"
 #include "ingest/graph/unknown_ids.hpp"
@@ -14,14 +13,14 @@ enum class NameKind { node, attribute };
 // A node that the graph lacks is an error, unless there are `unknown` ids for it to join.
 
 /// Each row as (a node of `graph`, a node or attribute of it), in order and with repeats.
-std::vector<Pair> read_pairs(const Source& source, const GraphData& graph, NameKind second,
-                             UnknownIds* unknown = nullptr);
+Array<Pair> read_pairs(const Source& source, const GraphData& graph, NameKind second,
+                       UnknownIds* unknown = nullptr);
 
 /// The nodes or attributes of `graph` that the first column names. An id without its
 /// prefix is of the type that the column is called after, or else of `type`, if there is such a
 /// node. A table without rows has none.
-std::vector<Id> read_ids(const Source& source, const GraphData& graph, NameKind kind,
-                         Id type = kNone, UnknownIds* unknown = nullptr);
+Array<Id> read_ids(const Source& source, const GraphData& graph, NameKind kind, Id type = kNone,
+                   UnknownIds* unknown = nullptr);
 
 /// The same for one id.
 Id read_node(std::string_view id, const GraphData& graph, Id type = kNone,
@@ -29,18 +28,18 @@ Id read_node(std::string_view id, const GraphData& graph, Id type = kNone,
 
 /// What may not be an answer. Ids that the graph lacks are passed over.
 struct ExcludedRows {
-  std::vector<Id> nodes;
-  std::vector<Pair> pairs;  ///< each from its source to its target
-  Index unknown = 0;        ///< the rows that were passed over
+  Array<Id> nodes;
+  Array<Pair> pairs;  ///< each from its source to its target
+  Index unknown = 0;  ///< the rows that were passed over
 };
 
 /// A list of ids, as read_ids() takes it, or of pairs.
 ExcludedRows read_excluded(const Source& source, const GraphData& graph, Id type);
 
 struct TestLinks {
-  std::vector<Pair> pairs;    // in the file's order, each from its source to its target
-  std::vector<double> times;  // a pair each, if the graph and the file both have times
-  Index unknown = 0;          // rows left out for an end that the graph lacks
+  Array<Pair> pairs;    // in the file's order, each from its source to its target
+  Array<double> times;  // a pair each, if the graph and the file both have times
+  Index unknown = 0;    // rows left out for an end that the graph lacks
 };
 
 /// Finds the columns as those of the graph's links were. Throws if no row has two known ends.

@@ -10,7 +10,7 @@ void TitleRows::read(RowSource table, const std::string& column, ReadContext& re
   const std::optional<Index> names = column.empty() ? std::nullopt : column_called(table, column);
   if (!names) return;
   has_column_ = true;
-  std::vector<Index> others;
+  Array<Index> others;
   const Index ids = reader.find_node_column(table, others);
   std::string buffer;
   reader.each_row(table, [&](const Row& row) {

@@ -20,7 +20,7 @@ class TitleRows {
  private:
   bool has_column_ = false;
   Names texts_;
-  std::vector<Id> of_node_;
+  Array<Id> of_node_;
 };
 
 }  // namespace graphkeel

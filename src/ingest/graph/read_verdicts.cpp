@@ -37,10 +37,9 @@ class LinkFinder {
       if (id.empty()) fail("the link lacks an end.");
       if (!is_node(id)) graph_.nodes.require(id, "node");
     }
-    const std::vector<Id> relations = relation.empty()
-                                          ? all_ids(std::ssize(graph_.schema.relations))
-                                          : std::vector{require_relation(graph_, relation)};
-    const std::vector<Triple> found = links(source, relations, target);
+    const Array<Id> relations = relation.empty() ? all_ids(std::ssize(graph_.schema.relations))
+                                                 : Array{require_relation(graph_, relation)};
+    const Array<Triple> found = links(source, relations, target);
     if (found.size() == 1) return found[0];
     if (found.size() > 1) {
       Line names;
@@ -64,9 +63,9 @@ class LinkFinder {
     return found != kNone && graph_.type_of(found) == type ? found : kNone;
   }
 
-  std::vector<Triple> links(std::string_view source, std::span<const Id> relations,
-                            std::string_view target) const {
-    std::vector<Triple> found;
+  Array<Triple> links(std::string_view source, std::span<const Id> relations,
+                      std::string_view target) const {
+    Array<Triple> found;
     for (Id r : relations) {
       const Relation& relation = graph_.schema.relations[r];
       Triple link = {node(source, relation.source_type), r, node(target, relation.target_type)};
@@ -108,7 +107,7 @@ VerdictColumns verdict_columns(RowSource& table, const GraphData& graph) {
     fail("{} has no column called 'verdict', only {}. Write {}, with true or false for each link.",
          table.name, excerpts(table.header, 8), form);
   }
-  std::vector<Index> rest = table.filled_columns();
+  Array<Index> rest = table.filled_columns();
   std::erase_if(rest, [&](Index j) { return j == *verdict || is_index_column(table, j); });
   const auto relation =
       graph.typed() ? column_meaning(table, rest, Meaning::relation) : std::nullopt;

@@ -12,7 +12,7 @@ Id& end_of(Pair& ends, Index side) { return side == 0 ? ends.first : ends.second
 
 /// Where their range is not much wider than their count, each id is spelled once.
 bool number_integer_ends(const RowSource& table, std::array<Index, 2> columns, ReadContext& reader,
-                         std::vector<Pair>& ends) {
+                         Array<Pair>& ends) {
   const auto holds_integers = [&](Index column) { return table.scan_integers(column, {}); };
   if (!table.scan_integers || !std::ranges::all_of(columns, holds_integers)) return false;
   std::array<Index, 2> least = {INT64_MAX, INT64_MAX};
@@ -35,7 +35,7 @@ bool number_integer_ends(const RowSource& table, std::array<Index, 2> columns, R
   if (range > 4.0 * static_cast<double>(table.expected_rows) + 1e5) return false;
 
   const Index size = std::ranges::max(most) - first + 1;
-  std::array<std::vector<std::uint8_t>, 2> present;
+  std::array<Array<std::uint8_t>, 2> present;
   reader.context.for_each(2, 1, [&](Index side) {
     present[side].resize(size);
     table.scan_integers(columns[side],
@@ -48,24 +48,24 @@ bool number_integer_ends(const RowSource& table, std::array<Index, 2> columns, R
   if (spaces == 1)
     std::ranges::transform(present[0], present[1], present[0].begin(), std::bit_or());
   // The ids are counted off first, so that spelling them and numbering the ends can run together.
-  std::vector<std::vector<Id>> ranks(spaces, std::vector<Id>(size));
+  std::vector<Array<Id>> ranks(spaces, Array<Id>(size));
   Id count = 0;
   for (int space = 0; space < spaces; ++space) {
     for (Index k = 0; k < size; ++k)
       ranks[space][k] = std::exchange(count, count + present[space][k]);
   }
-  std::vector<Id> of_rank;
+  Array<Id> of_rank;
   const auto add_nodes = [&] {
     constexpr Index kBlock = 256;
     reader.nodes.reserve(reader.nodes.size() + Index{count});
-    std::vector<Id> added;
+    Array<Id> added;
     Line ids;
     for (int space = 0; space < spaces; ++space) {
       for (Index block = 0; block < size; block += kBlock, ids.clear()) {
         for (Index k = block; k < std::min(size, block + kBlock); ++k) {
           if (present[space][k] != 0) ids.push_back(prefixes[space] + std::to_string(first + k));
         }
-        reader.nodes.add_all(std::vector<std::string_view>(ids.begin(), ids.end()), added);
+        reader.nodes.add_all(Array<std::string_view>(ids.begin(), ids.end()), added);
         of_rank.insert(of_rank.end(), added.begin(), added.end());
       }
     }
@@ -97,8 +97,8 @@ void number_texts(std::span<const std::string_view> ids, const Context& context,
   context.for_chunks(std::ssize(ids), kBlock, [&](Index begin, Index end) {
     pool.names().find_all(ids.subspan(begin, end - begin), found + begin);
   });
-  std::vector<Id> added;
-  std::vector<std::string_view> missed;
+  Array<Id> added;
+  Array<std::string_view> missed;
   for (Index begin = 0; begin < std::ssize(ids); begin += kBlock, missed.clear()) {
     const Index end = std::min(begin + kBlock, std::ssize(ids));
     for (Index k = begin; k < end; ++k) {
@@ -119,9 +119,9 @@ bool stores_ids(const RowSource& table, Index column) {
 
 }  // namespace
 
-std::vector<Id> number_stored_ids(const RowSource& table, Index column, const Context& context,
-                                  IdPool& pool) {
-  std::vector<Id> numbers;
+Array<Id> number_stored_ids(const RowSource& table, Index column, const Context& context,
+                            IdPool& pool) {
+  Array<Id> numbers;
   if (!stores_ids(table, column)) return numbers;
   resize_huge(numbers, table.expected_rows);
   Id* next = numbers.data();
@@ -135,23 +135,23 @@ std::vector<Id> number_stored_ids(const RowSource& table, Index column, const Co
   return numbers;
 }
 
-std::vector<Id> number_stored_nodes(const RowSource& table, Index column, const std::string& prefix,
-                                    ReadContext& reader) {
+Array<Id> number_stored_nodes(const RowSource& table, Index column, const std::string& prefix,
+                              ReadContext& reader) {
   if (prefix.empty()) return number_stored_ids(table, column, reader.context, reader.nodes);
   IdPool bare;
-  std::vector<Id> nodes = number_stored_ids(table, column, reader.context, bare);
-  const std::vector<Id> prefixed = reader.add_nodes(prefix, bare.names());
+  Array<Id> nodes = number_stored_ids(table, column, reader.context, bare);
+  const Array<Id> prefixed = reader.add_nodes(prefix, bare.names());
   for (Id& node : nodes) node = prefixed[node];
   return nodes;
 }
 
 bool number_stored_ends(const RowSource& table, std::array<Index, 2> columns, ReadContext& reader,
-                        std::vector<Pair>& ends) {
+                        Array<Pair>& ends) {
   if (!stores_ids(table, columns[0]) || !stores_ids(table, columns[1])) return false;
   if (number_integer_ends(table, columns, reader, ends)) return true;
   resize_huge(ends, table.expected_rows);
   for (const int side : {0, 1}) {
-    const std::vector<Id> nodes =
+    const Array<Id> nodes =
         number_stored_nodes(table, columns[side], reader.options.end_prefixes[side], reader);
     for (std::size_t row = 0; row < nodes.size(); ++row) end_of(ends[row], side) = nodes[row];
   }

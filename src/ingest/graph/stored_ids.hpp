@@ -9,15 +9,15 @@
 namespace graphkeel {
 
 /// The number in `pool` of each row's id, or nothing.
-std::vector<Id> number_stored_ids(const RowSource& table, Index column, const Context& context,
-                                  IdPool& pool);
+Array<Id> number_stored_ids(const RowSource& table, Index column, const Context& context,
+                            IdPool& pool);
 
 /// The same among the reader's nodes, with `prefix` before the ids that lack it.
-std::vector<Id> number_stored_nodes(const RowSource& table, Index column, const std::string& prefix,
-                                    ReadContext& reader);
+Array<Id> number_stored_nodes(const RowSource& table, Index column, const std::string& prefix,
+                              ReadContext& reader);
 
 /// The same for the sources and the targets of links, or false.
 bool number_stored_ends(const RowSource& table, std::array<Index, 2> columns, ReadContext& reader,
-                        std::vector<Pair>& ends);
+                        Array<Pair>& ends);
 
 }  // namespace graphkeel

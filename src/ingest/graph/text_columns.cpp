@@ -44,10 +44,10 @@ std::string TextColumn::kept_terms(const VocabularyConfig& config, const Visit& 
     Id term;
     float count;
   };
-  std::vector<Entry> entries;
+  Array<Entry> entries;
   Names terms;
-  std::vector<AttributeKind> kinds;
-  std::vector<Index> holders;
+  Array<AttributeKind> kinds;
+  Array<Index> holders;
   count_terms(kTokenizerVersion, with_pieces,
               [&](Id node, const std::string& name, AttributeKind kind, float count) {
                 const Id term = terms.add(name);
@@ -59,7 +59,7 @@ std::string TextColumn::kept_terms(const VocabularyConfig& config, const Visit& 
 
   const Index usual = std::ssize(texts_) < config.few_texts ? 1 : 2;
   const Index least = config.min_frequency > 0 ? config.min_frequency : usual;
-  std::vector<Id> order = all_ids(terms.size());
+  Array<Id> order = all_ids(terms.size());
   std::erase_if(order, [&](Id term) { return holders[term] < least; });
   std::ranges::sort(order, {}, [&](Id term) { return std::pair(-holders[term], terms[term]); });
   order.resize(std::min(std::ssize(order), config.max_terms));

@@ -44,7 +44,7 @@ class TypedNames {
 
   /// The one relation that could go from the one to the other. Throws if there is none, or several.
   Id relation_between(std::string_view source, std::string_view target) const {
-    std::vector<Id> fitting = all_ids(relations_.size());
+    Array<Id> fitting = all_ids(relations_.size());
     if (fitting.size() == 1) return 0;
     std::erase_if(fitting, [&](Id r) {
       const Relation& relation = graph_.schema.relations[r];
@@ -102,7 +102,7 @@ LinkColumns triple_columns(RowSource& table, std::optional<Index> relation, Read
   // A column of ends that are all to be found is empty.
   if (!table.header.empty() || table.width < 2 || (options.known_times && table.width > 3))
     return find_link_columns(table, options);
-  std::vector<Index> others = {0, 1, 2};
+  Array<Index> others = {0, 1, 2};
   std::erase(others, relation.value_or(2));
   LinkColumns columns = {.source = others[0], .target = others[1], .relation = relation};
   if (options.known_times && !relation && table.width == 3) columns.time = 2;
@@ -188,7 +188,7 @@ TestTriples read_triple_rows(const Source& source, const GraphData& graph, Id us
   table.scan(add);
   const auto is_event = [&](Triple triple) { return is_timed(graph, triple.relation); };
   if (!times || std::ranges::none_of(read.triples, is_event)) return read;
-  const std::vector<double> of_events = times->finish();
+  const Array<double> of_events = times->finish();
   auto next = of_events.begin();
   for (const Triple triple : read.triples)
     read.times.push_back(is_event(triple) ? *next++ : INFINITY);
@@ -204,8 +204,8 @@ Id require_relation(const GraphData& graph, std::string_view name) {
   return TypedNames(graph).relations().require(name, "relation");
 }
 
-std::vector<Triple> read_triples(const Source& source, const GraphData& graph, Id usual,
-                                 UnknownIds* unknown) {
+Array<Triple> read_triples(const Source& source, const GraphData& graph, Id usual,
+                           UnknownIds* unknown) {
   return read_triple_rows(source, graph, usual, false, unknown).triples;
 }
 
@@ -214,7 +214,7 @@ TestTriples read_test_triples(const Source& source, const GraphData& graph) {
 }
 
 LinkRows read_typed_links(const Source& source, const GraphData& graph, ReadContext& reader,
-                          std::vector<NodeType>& types) {
+                          Array<NodeType>& types) {
   const TypedNames names(graph);
   // A row's relation tells the types of its ids, so those are first read as they stand.
   ReadContext raw{reader.options, reader.context, {}, {}, std::move(reader.reading)};
@@ -284,7 +284,7 @@ NodeType type_described(const RowSource& table, const GraphData& graph) {
                                              : name.substr(0, name.find(kCategoryMark)));
   }
   const auto shared = reading_from_json(graph.reading).shared_texts;
-  std::vector<Index> matches;
+  Array<Index> matches;
   for (const std::string& type : types) {
     matches.push_back(std::ranges::count_if(table.header, [&](const std::string& column) {
       return stems.contains(type + kColumnMark + column) ||

@@ -13,8 +13,8 @@ struct UnknownIds {
   }
 
   Names names;
-  std::vector<NodeType> types;  ///< an id each, or none if the graph has one type
-  bool takes_any = false;       ///< an id whose type nothing shows, which is otherwise an error
+  Array<NodeType> types;   ///< an id each, or none if the graph has one type
+  bool takes_any = false;  ///< an id whose type nothing shows, which is otherwise an error
 };
 
 }  // namespace graphkeel

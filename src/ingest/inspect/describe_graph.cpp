@@ -21,18 +21,18 @@ namespace {
 /// {"node_types": [{name, nodes}], "relations": [{name, source, target, links, ...}]}.
 nlohmann::json types_json(const GraphData& graph) {
   const Schema& schema = graph.schema;
-  const std::vector<std::vector<Id>> members = nodes_by_type(graph);
+  const std::vector<Array<Id>> members = nodes_by_type(graph);
   nlohmann::json facts;
   for (std::size_t type = 0; type < members.size(); ++type)
     facts["node_types"].push_back(
         {{"name", schema.node_types[type]}, {"nodes", members[type].size()}});
-  std::vector<Index> sizes(schema.relations.size());
-  std::vector<bool> weighted(sizes.size());
+  Array<Index> sizes(schema.relations.size());
+  Array<bool> weighted(sizes.size());
   for (Id row : graph.link_rows()) {
     ++sizes[graph.links.relation(row)];
     if (graph.links.weight(row) != 1) weighted[graph.links.relation(row)] = true;
   }
-  const std::vector<double> returned = returned_shares(graph);
+  const Array<double> returned = returned_shares(graph);
   for (std::size_t r = 0; r < sizes.size(); ++r) {
     const Relation& relation = schema.relations[r];
     facts["relations"].push_back({{"name", relation.name},
@@ -76,7 +76,7 @@ std::string type_diagram(const GraphData& graph) {
                        with_commas(facts["node_types"][type]["nodes"]));
   };
   const auto size_of = [&](Id r) { return facts["relations"][r]["links"].get<Index>(); };
-  std::vector<Id> order = all_ids(std::ssize(graph.schema.relations));
+  Array<Id> order = all_ids(std::ssize(graph.schema.relations));
   std::ranges::stable_sort(order, std::greater(), size_of);
   order.resize(std::min(order.size(), kShown));
   std::vector<Line> rows;
@@ -182,8 +182,8 @@ struct Structure {
 
 Structure structure_of(const GraphData& graph) {
   if (graph.size() == 0) return {};
-  std::vector<Id> degree(graph.size());
-  std::vector<Id> parent = all_ids(graph.size());
+  Array<Id> degree(graph.size());
+  Array<Id> parent = all_ids(graph.size());
   const auto root = [&](Id node) {
     while (parent[node] != node) node = parent[node] = parent[parent[node]];
     return node;
@@ -208,7 +208,7 @@ Structure structure_of(const GraphData& graph) {
     }
   };
   Context(ends.size() < 100'000 ? 1 : 0).beside(count_degrees, join_components);
-  std::vector<Id> members(graph.size());
+  Array<Id> members(graph.size());
   for (Id node = 0; node < graph.size(); ++node) ++members[root(node)];
   std::ranges::nth_element(degree, degree.begin() + graph.size() / 2);
   return {.isolated = std::ranges::count(degree, 0),
@@ -314,7 +314,7 @@ std::string describe_dated_labels(const DatedLabels& labels) {
 std::string describe_labels(const GraphData& graph) {
   if (graph.dated) return describe_dated_labels(*graph.dated);
   if (graph.has_quantity()) {
-    std::vector<float> known = picked(graph.quantity, labelled_nodes(graph));
+    Array<float> known = picked(graph.quantity, labelled_nodes(graph));
     std::sort(known.begin(), known.end());
     if (known.empty()) return "none";
     return fmt::format("a number on {}: least {}, median {}, largest {}",
@@ -342,7 +342,7 @@ std::string summarise_graph(const GraphData& graph) {
     parts[1] = fmt::format("{} of {}", counted(graph.link_count(), "link"),
                            counted(std::ssize(graph.schema.relations), "relation"));
   if (graph.dated) {
-    std::vector<Index> sizes;
+    Array<Index> sizes;
     for (const EventTable& events : graph.events) {
       if (events.kind != RowKind::foreign_keys) sizes.push_back(events.rows);
     }

@@ -55,7 +55,7 @@ void note_odd_ids(const Names& nodes, ReadReport& reading) {
 template <class Counts>
 std::string twins_among(const Names& names, const Counts& counts) {
   Names folds;  // of the names that folding changes
-  std::vector<Id> first_with_fold;
+  Array<Id> first_with_fold;
   Index pairs = 0;
   Pair example;
   for (Id id = 0; id < names.size(); ++id) {

@@ -21,9 +21,8 @@ Index place_of(const RowSource& table, const SchemaValue& column) {
   return require_column(table, column.text, "columns");
 }
 
-std::vector<float> read_weights(const EventTableSpec& spec, RowSource& table,
-                                const ReadContext& reader) {
-  std::vector<float> weights;
+Array<float> read_weights(const EventTableSpec& spec, RowSource& table, const ReadContext& reader) {
+  Array<float> weights;
   if (spec.weight.empty()) return weights;
   WeightReader column(table, {.weight = place_of(table, spec.weight)}, reader.options);
   reader.each_row(table, [&](const Row& row) { weights.push_back(column.read(row)); });
@@ -91,7 +90,7 @@ EventReference EventReader::read_reference(const LinkEndSpec& end, const EventTa
   const Index column = place_of(table, end.column);
   const std::string& type = end.type.text;
   IdPool ids;
-  std::vector<Id> targets = number_stored_ids(table, column, reader_.context, ids);
+  Array<Id> targets = number_stored_ids(table, column, reader_.context, ids);
   std::string buffer;
   if (targets.empty()) {
     reader_.each_row(table, [&](const Row& row) {
@@ -101,7 +100,7 @@ EventReference EventReader::read_reference(const LinkEndSpec& end, const EventTa
     });
   }
   const bool to_events = schema_.names_events(type);
-  const std::vector<Id> found =
+  const Array<Id> found =
       to_events ? numbers_among(ids.names(), type == own.type ? own.ids : table_of(type).ids)
                 : reader_.add_nodes(type + kTypeMark, ids.names());
   for (Id& target : targets) target = target == kNone ? kNone : found[target];
@@ -117,18 +116,18 @@ EventReference EventReader::read_reference(const LinkEndSpec& end, const EventTa
 }
 
 /// Its own, or else the latest of the events that it refers to.
-std::vector<double> EventReader::read_times(const EventTableSpec& spec, const EventTable& events,
-                                            RowSource& table) {
+Array<double> EventReader::read_times(const EventTableSpec& spec, const EventTable& events,
+                                      RowSource& table) {
   if (!spec.time.empty()) {
     const Index column = place_of(table, spec.time);
     TimeReader reader(table, column, reader_.options.date_order, reader_.options.decimal, {});
     reader_.each_row(table, [&](const Row& row) { reader.add(row); });
-    std::vector<double> times = reader.finish();
+    Array<double> times = reader.finish();
     tables_.note_times(spec, reader.format());
     mark_as_key(table, column);
     return times;
   }
-  std::vector<double> times(events.rows, -INFINITY);
+  Array<double> times(events.rows, -INFINITY);
   for (const EventReference& reference : events.references) {
     if (!reference.to_events || reference.type == events.type) continue;
     const SharedArray<double>& theirs = table_of(reference.type).times;
@@ -158,7 +157,7 @@ std::vector<EventReader::End> EventReader::ends_of(const EventTableSpec& spec,
       if (std::ranges::any_of(spec.references, is_alike) ||
           std::ranges::any_of(ends, is_alike, &End::names))
         continue;
-      std::vector<Id> nodes;
+      Array<Id> nodes;
       for (const Id row : reference.targets)
         nodes.push_back(row == kNone ? kNone : theirs.nodes[row]);
       ends.push_back({theirs.names, std::move(nodes), false});
@@ -204,7 +203,7 @@ std::vector<EventLinks> EventReader::read(const EventTableSpec& spec) {
   events.rows = static_cast<Id>(events.references[0].targets.size());
   events.times = read_times(spec, events, table);
   for (const SchemaValue& column : spec.outcomes) events.outcomes.add(column.text);
-  const std::vector<float> weights = read_weights(spec, table, reader_);
+  const Array<float> weights = read_weights(spec, table, reader_);
 
   read_labels(table, events);
   read_event_columns(table, reader_, events);

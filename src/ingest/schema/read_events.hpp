@@ -53,8 +53,7 @@ class EventReader {
   void drop_undated_rows(const EventTableSpec& spec, RowSource& table) const;
   Names read_ids(const EventTableSpec& spec, const RowSource& table) const;
   EventReference read_reference(const LinkEndSpec& end, const EventTable& own, RowSource& table);
-  std::vector<double> read_times(const EventTableSpec& spec, const EventTable& events,
-                                 RowSource& table);
+  Array<double> read_times(const EventTableSpec& spec, const EventTable& events, RowSource& table);
   std::vector<End> ends_of(const EventTableSpec& spec, const EventTable& events) const;
   void read_labels(RowSource& table, const EventTable& links);
 

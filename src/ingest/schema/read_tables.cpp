@@ -80,7 +80,7 @@ class TablesReader {
     graph.events = std::move(events_).finish();
     read_schema_labels({schema_, types_, asked_}, graph.events, tables_, reader_, rows_.labels,
                        dated);
-    const std::vector<Id> place = number_by_type(types_, rows_, reader_, graph);
+    const Array<Id> place = number_by_type(types_, rows_, reader_, graph);
     add_node_data(rows_, place, reader_, graph);
     if (!relations_.empty()) add_links(place, graph);
     renumber_nodes(graph.events, place);
@@ -280,12 +280,12 @@ class TablesReader {
     const Index ids = require_column(table, spec.id.text, "id-column");
     TimeReader times(table, require_column(table, spec.time.text, "time"),
                      reader_.options.date_order, reader_.options.decimal, {});
-    std::vector<Id> nodes;
+    Array<Id> nodes;
     reader_.each_row(table, [&](const Row& row) {
       nodes.push_back(reader_.add_node(table, row, ids));
       times.add(row);
     });
-    const std::vector<double> of_rows = times.finish();
+    const Array<double> of_rows = times.finish();
     tables_.note_times(spec, times.format());
     node_times_.resize(reader_.nodes.size(), -INFINITY);
     for (std::size_t row = 0; row < nodes.size(); ++row) node_times_[nodes[row]] = of_rows[row];
@@ -330,7 +330,7 @@ class TablesReader {
       tables_.recorded["name-column"] += spec.name.text + ",";
     }
     RowSource unnoted = table;
-    std::vector<Index> others;
+    Array<Index> others;
     reader_.find_node_column(unnoted, others);
     for (const std::string& column : options.ignore)
       std::erase(others, column_called(table, column).value_or(kNone));
@@ -363,7 +363,7 @@ class TablesReader {
   Line types_;  // of nodes, ascending; one empty name if there are none
   GraphRows rows_;
   std::map<std::string, NamedRelation> relations_;
-  std::vector<double> node_times_;  // may end before the last node
+  Array<double> node_times_;  // may end before the last node
   VocabularyConfig shared_vocabulary_;
 };
 

@@ -138,11 +138,10 @@ class SchemaSection {
   void refuse_other_keys() const {
     for (const auto& [key, node] : table_) {
       if (std::ranges::count(asked_, key.str()) > 0) continue;
-      file_.fail_at(
-          key.source().begin.line, "{} has no key {}.{} Its keys are {}.", title_,
-          excerpt(key.str()),
-          suggestion(key.str(), std::vector<std::string_view>(asked_.begin(), asked_.end())),
-          join(asked_));
+      file_.fail_at(key.source().begin.line, "{} has no key {}.{} Its keys are {}.", title_,
+                    excerpt(key.str()),
+                    suggestion(key.str(), Array<std::string_view>(asked_.begin(), asked_.end())),
+                    join(asked_));
     }
   }
 
@@ -269,7 +268,7 @@ void order_events(SchemaFile& file) {
 /// A type needs no table of nodes, but one that is nearly the name of such a table is a slip.
 void settle_types(SchemaFile& file) {
   std::vector<SchemaValue*> uses;
-  std::vector<std::string_view> declared;
+  Array<std::string_view> declared;
   for (NodeTableSpec& table : file.nodes) {
     uses.push_back(&table.type);
     if (std::ranges::count(declared, table.type.text) == 0) declared.push_back(table.type.text);

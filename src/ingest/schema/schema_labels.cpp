@@ -17,8 +17,7 @@ SchemaValue label_type(const AskedLabels& asked) {
     fail<UsageError>("Say which type the labels belong to, with --label-type: {}.", join(all));
   if (is_among(type, all)) return {type};
   fail<UsageError>("There is no type {}.{} The types are {}.", excerpt(type),
-                   suggestion(type, std::vector<std::string_view>(all.begin(), all.end())),
-                   join(all));
+                   suggestion(type, Array<std::string_view>(all.begin(), all.end())), join(all));
 }
 
 }  // namespace

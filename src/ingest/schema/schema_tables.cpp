@@ -98,14 +98,14 @@ void SchemaTables::refuse_file(const SchemaValue& file) const {
     names.push_back(fs::path(file.text).replace_filename(entry.path().filename()));
   schema_.fail_at(file.line, "there is no file {}.{} Paths start from the schema's folder.",
                   excerpt(path.string()),
-                  suggestion(file.text, std::vector<std::string_view>(names.begin(), names.end())));
+                  suggestion(file.text, Array<std::string_view>(names.begin(), names.end())));
 }
 
 void SchemaTables::require_columns(const RowSource& table,
                                    const std::vector<SchemaValue>& columns) const {
   for (const SchemaValue& column : columns) {
     if (column.empty() || column_called(table, column.text)) continue;
-    const std::vector<std::string_view> names(table.header.begin(), table.header.end());
+    const Array<std::string_view> names(table.header.begin(), table.header.end());
     schema_.fail_at(
         column.line, "{} has no column {}.{} Its columns are {}.", table.name, excerpt(column.text),
         suggestion(column.text, names),
@@ -141,7 +141,7 @@ RowSource SchemaTables::open(const TableSpec& spec, Role role, const std::vector
     reader_.options.node_type = schema_.names_events(keys[0].type.text) ? "" : keys[0].type.text;
   RowSource table = open_file(spec.file, role);
   for (const LinkEndSpec& key : keys) {
-    std::vector<Index> parts = parts_of_name(table, key.column.text);
+    Array<Index> parts = parts_of_name(table, key.column.text);
     if (const auto whole = column_called(table, key.column.text)) parts = {*whole};
     for (const Index part : parts) {
       if (key.type.empty() || !holds_float_keys(table, part) || has_ids_with_points(key.type.text))

@@ -41,7 +41,7 @@ class Activity {
       double most = 0;
       double negative = 0;
     };
-    std::vector<Sums> sums(graph_.size());
+    Array<Sums> sums(graph_.size());
     for (Id row : rows_) {
       const double weight = graph_.links.weight(row);
       const auto [a, b] = graph_.links.ends[row];
@@ -70,8 +70,8 @@ class Activity {
 
   /// An age is the share of all events that came later, so it means the same as time goes on.
   void add_times() {
-    const std::vector<float> ages = event_ages(graph_);
-    std::vector<Id> in_order = rows_;
+    const Array<float> ages = event_ages(graph_);
+    Array<Id> in_order = rows_;
     std::erase_if(in_order, [&](Id row) { return !graph_.is_event(row); });
     std::ranges::stable_sort(in_order, {}, [&](Id row) { return graph_.links.time(row); });
     struct History {
@@ -82,7 +82,7 @@ class Activity {
       double span = 0;
       double gap_squares = 0;
     };
-    std::vector<History> all(graph_.size());
+    Array<History> all(graph_.size());
     for (Id row : in_order) {
       const auto [a, b] = graph_.links.ends[row];
       for (History* own : {&all[a], &all[b]}) {
@@ -111,13 +111,13 @@ class Activity {
  private:
   template <class Value>
   void add(std::string key, std::string title, const Value& value) {
-    std::vector<float> column(graph_.size());
+    Array<float> column(graph_.size());
     for (Id node = 0; node < graph_.size(); ++node) column[node] = static_cast<float>(value(node));
     parts_.emplace_back(NodeFeature{std::move(key), std::move(title)}, column);
   }
 
   const GraphData& graph_;
-  std::vector<Id> rows_;
+  Array<Id> rows_;
   std::vector<FeatureColumns> parts_;
 };
 

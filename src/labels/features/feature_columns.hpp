@@ -25,7 +25,7 @@ struct FeatureColumns {
   FeatureColumns() = default;
   FeatureColumns(std::vector<NodeFeature> named, Matrix columns)
       : features(std::move(named)), values(std::move(columns)) {}
-  FeatureColumns(NodeFeature feature, const std::vector<float>& column)
+  FeatureColumns(NodeFeature feature, const Array<float>& column)
       : features{std::move(feature)}, values({column.data(), std::ssize(column), 1}) {}
 
   std::vector<NodeFeature> features;

@@ -73,9 +73,9 @@ class OutputColumns {
 
 }  // namespace
 
-std::vector<Id> prediction_columns(std::span<const std::string> keys, const std::string& inputs,
-                                   Index outputs) {
-  std::vector<Id> columns;
+Array<Id> prediction_columns(std::span<const std::string> keys, const std::string& inputs,
+                             Index outputs) {
+  Array<Id> columns;
   for (Index k = 0; k < outputs; ++k) {
     const auto found = std::ranges::find(keys, fmt::format("predicted/{}/{}", inputs, k));
     if (found == keys.end()) return {};

@@ -30,7 +30,7 @@ std::vector<Neighbourhood> neighbourhoods_of(const GraphData& graph) {
     all.push_back({"sources", "its sources", known_links(graph, LinkEnd::target)});
   }
   const auto add_weighted = [&](std::string key, std::string title, const auto& weight_of) {
-    std::vector<float> weights(graph.links.size());
+    Array<float> weights(graph.links.size());
     for (Index row = 0; row < graph.links.size(); ++row) weights[row] = weight_of(row);
     const Csr sums = adjacency(graph, weights);
     Csr links = sums.filtered([&](Pair, Index at) { return std::isnormal(sums.values[at]); });
@@ -46,7 +46,7 @@ std::vector<Neighbourhood> neighbourhoods_of(const GraphData& graph) {
                  [&](Index row) { return std::max(-links.weight(row), 0.0F); });
   }
   if (graph.timed()) {
-    const std::vector<float> ages = event_ages(graph);
+    const Array<float> ages = event_ages(graph);
     add_weighted("recent", "recent neighbours",
                  [&](Index row) { return std::exp2(-10 * ages[row]); });
   }

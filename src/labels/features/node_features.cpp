@@ -32,10 +32,9 @@ Matrix spreads_among(const Csr& links, ConstView values, ConstView means, const 
 }
 
 /// For each type, the features that its nodes can have: all but the attributes of other types.
-std::vector<std::vector<Id>> columns_by_type(const GraphData& graph,
-                                             std::span<const NodeFeature> features) {
-  std::vector<std::vector<Id>> columns(graph.schema.node_types.size(),
-                                       all_ids(std::ssize(features)));
+std::vector<Array<Id>> columns_by_type(const GraphData& graph,
+                                       std::span<const NodeFeature> features) {
+  std::vector<Array<Id>> columns(graph.schema.node_types.size(), all_ids(std::ssize(features)));
   if (!graph.heterogeneous() || !has_type_prefixes(graph)) return columns;
   for (std::size_t type = 0; type < columns.size(); ++type) {
     std::erase_if(columns[type], [&](Id j) {
@@ -63,8 +62,8 @@ FeatureColumns means_along(const RelationPaths& paths, Pair path, const FeatureC
 
 }  // namespace
 
-KnownTargets::KnownTargets(std::vector<Id> labelled, Matrix values,
-                           std::vector<std::string> output_names, Id node_count, Id fold_count)
+KnownTargets::KnownTargets(Array<Id> labelled, Matrix values, std::vector<std::string> output_names,
+                           Id node_count, Id fold_count)
     : nodes(std::move(labelled)),
       names(std::move(output_names)),
       prior(column_means(values)),
@@ -81,7 +80,7 @@ KnownTargets::KnownTargets(std::vector<Id> labelled, Matrix values,
 }
 
 NodeFeatures::NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstView embeddings,
-                           const Context& context, std::vector<Pair> paths,
+                           const Context& context, Array<Pair> paths,
                            std::span<const std::string> sources)
     : context_(context),
       around_(neighbourhoods_of(graph)),
@@ -94,7 +93,7 @@ NodeFeatures::NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstV
       source_columns(sources, {graph, links(), own, wide_, paths_, context});
 
   // Each part is copied as it is made, so that they are never all held twice.
-  const std::vector<std::vector<Id>> of_type = columns_by_type(graph, first.features);
+  const std::vector<Array<Id>> of_type = columns_by_type(graph, first.features);
   Index width = first.values.cols() * (std::ssize(around_) + 3);
   for (const Pair path : paths_.all()) width += std::ssize(of_type[paths_.end_of(path)]);
   columns_.values = Matrix(graph.size(), width);
@@ -139,10 +138,10 @@ Index NodeFeatures::bytes(const GraphData& graph, Index outputs, Index rows) {
 FirstRound NodeFeatures::fit_first_round(const KnownTargets& known) const {
   constexpr Index kMaxRows = 50000;
   Random random(0, "first round");
-  const std::vector<Id> rows = sample(all_ids(std::ssize(known.nodes)), kMaxRows, random);
-  const std::vector<Id> nodes = picked(known.nodes, rows);
+  const Array<Id> rows = sample(all_ids(std::ssize(known.nodes)), kMaxRows, random);
+  const Array<Id> nodes = picked(known.nodes, rows);
   const Matrix values = gather_rows(known.centred, rows);
-  const std::vector<Id> fold = picked(known.fold, rows);
+  const Array<Id> fold = picked(known.fold, rows);
   const FoldedTargets targets{values, fold, known.folds};
   FirstRound round;
   round[kGraphInputs] = ridge_by_fold(gather_rows(columns_.values, nodes), targets, context_);
@@ -168,7 +167,7 @@ FeatureColumns NodeFeatures::at(std::span<const Id> nodes, const KnownTargets& k
   FeatureColumns all;
   const Index first = columns_.values.cols();
   for (Id fold = 0; fold <= known.folds; ++fold) {
-    std::vector<Id> rows = all_ids(std::ssize(nodes));
+    Array<Id> rows = all_ids(std::ssize(nodes));
     std::erase_if(rows, [&](Id row) { return known.fold_of(nodes[row]) != fold; });
     if (rows.empty()) continue;
     const FeatureColumns part = label_columns(picked(nodes, rows), fold, known, first_round);

@@ -13,19 +13,19 @@ namespace graphkeel {
 /// label would come back to it in two hops, and through any regression.
 struct KnownTargets {
   /// `values` has a row for each of `nodes`, and a column for each of `names`.
-  KnownTargets(std::vector<Id> nodes, Matrix values, std::vector<std::string> names, Id node_count,
+  KnownTargets(Array<Id> nodes, Matrix values, std::vector<std::string> names, Id node_count,
                Id folds);
 
   /// `folds` for a node that is not labelled.
   Id fold_of(Id node) const { return row_of[node] == kNone ? folds : fold[row_of[node]]; }
 
-  std::vector<Id> nodes;
+  Array<Id> nodes;
   std::vector<std::string> names;
-  std::vector<float> prior;  ///< the mean of each column
-  Matrix centred;            ///< the values less the prior
+  Array<float> prior;  ///< the mean of each column
+  Matrix centred;      ///< the values less the prior
   Id folds;
-  std::vector<Id> fold;    ///< of each row
-  std::vector<Id> row_of;  ///< of each node of the graph, or kNone
+  Array<Id> fold;    ///< of each row
+  Array<Id> row_of;  ///< of each node of the graph, or kNone
 };
 
 constexpr Id kMaxLabelFolds = 10;
@@ -45,7 +45,7 @@ class NodeFeatures {
  public:
   /// `embeddings` may be empty, and must never have seen a label. All must outlive it.
   NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstView embeddings,
-               const Context& context, std::vector<Pair> paths = {},
+               const Context& context, Array<Pair> paths = {},
                std::span<const std::string> sources = feature_sources());
 
   /// An estimate of the memory that they take, with at() of so many nodes.
@@ -71,7 +71,7 @@ class NodeFeatures {
   Context context_;
   std::vector<Neighbourhood> around_;
   RelationPaths paths_;
-  std::vector<bool> labelled_types_;
+  Array<bool> labelled_types_;
   CodedAttributes wide_;
   Matrix embeddings_;
   Index table_width_;       // the table's columns come first
@@ -80,7 +80,7 @@ class NodeFeatures {
 
 /// For each output, the place among `keys` of the first round's prediction for the node itself.
 /// Empty if it had no such inputs.
-std::vector<Id> prediction_columns(std::span<const std::string> keys, const std::string& inputs,
-                                   Index outputs);
+Array<Id> prediction_columns(std::span<const std::string> keys, const std::string& inputs,
+                             Index outputs);
 
 }  // namespace graphkeel

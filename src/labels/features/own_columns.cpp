@@ -10,14 +10,14 @@ namespace graphkeel {
 namespace {
 
 /// All but text if they are few enough; else the measurements if those are, and the common flags.
-std::vector<Id> table_attributes(const Attributes& attributes, const OwnColumnConfig& config) {
+Array<Id> table_attributes(const Attributes& attributes, const OwnColumnConfig& config) {
   const Index n = attributes.values->rows();
   const Index most = config.table_limit(n);
-  std::vector<Id> table = all_ids(attributes.count());
+  Array<Id> table = all_ids(attributes.count());
   std::erase_if(table, [&](Id j) { return attributes.is_text(j) || attributes.dense.has(j); });
   if (std::ssize(table) <= most) return table;
 
-  std::vector<Index> holders(attributes.count());
+  Array<Index> holders(attributes.count());
   for (Id j : attributes.values->columns) ++holders[j];
   const auto numeric = [&](Id j) { return attributes.is_numeric(j); };
   const bool few_numbers = std::ranges::count_if(table, numeric) <= most;
@@ -35,8 +35,8 @@ std::vector<Id> table_attributes(const Attributes& attributes, const OwnColumnCo
 }
 
 /// For each attribute, its place in the table or kNone.
-std::vector<Id> places_in(std::span<const Id> table, Index attribute_count) {
-  std::vector<Id> places(attribute_count, kNone);
+Array<Id> places_in(std::span<const Id> table, Index attribute_count) {
+  Array<Id> places(attribute_count, kNone);
   for (Id k = 0; k < std::ssize(table); ++k) places[table[k]] = k;
   return places;
 }
@@ -52,7 +52,7 @@ OwnColumns::OwnColumns(const Attributes& attributes, const Context& context,
   const Index rank = std::min(config.components, attributes.count() - std::ssize(table_));
   if (rank == 0) return;
   const Index n = attributes.values->rows();
-  std::vector<Id> rows;
+  Array<Id> rows;
   for (Index i = 0; i < n; i += chunk_count(n, kMaxRows)) rows.push_back(static_cast<Id>(i));
   const Csr sample = wide_inputs(attributes.rows_at(rows)).rows_at(all_ids(std::ssize(rows)));
   components_ = TruncatedSvd(sample, rank, context).right;
@@ -75,7 +75,7 @@ Tensors OwnColumns::tensors() const {
 }
 
 CodedAttributes OwnColumns::wide_inputs(const Attributes& attributes) const {
-  const std::vector<Id> places = places_in(table_, attributes.count());
+  const Array<Id> places = places_in(table_, attributes.count());
   Attributes wide = attributes;
   wide.values =
       attributes.values->filtered([&](Pair cell, Index) { return places[cell.second] == kNone; });
@@ -88,7 +88,7 @@ FeatureColumns OwnColumns::table_columns(const Attributes& attributes) const {
   for (Id j : table_)
     columns.features.push_back(
         {fmt::format("attribute_{}", j), std::string(attributes.names[j]), j});
-  const std::vector<Id> places = places_in(table_, attributes.count());
+  const Array<Id> places = places_in(table_, attributes.count());
   for (Index i = 0; i < values.rows(); ++i) {
     for (Index at = values.offsets[i]; at < values.offsets[i + 1]; ++at) {
       const Id j = values.columns[at];

@@ -32,7 +32,7 @@ class OwnColumns {
   Tensors tensors() const;
 
   /// Ascending.
-  const std::vector<Id>& table() const { return table_; }
+  const Array<Id>& table() const { return table_; }
   bool has_wide() const { return components_.cols() > 0; }
 
   /// n x attributes, coded, without the table's.
@@ -43,7 +43,7 @@ class OwnColumns {
 
  private:
   AttributeCoding coding_;
-  std::vector<Id> table_;
+  Array<Id> table_;
   Matrix components_;  // attributes x components
 };
 

@@ -19,7 +19,7 @@ std::string step_title(const Schema& schema, Step step) {
 
 }  // namespace
 
-std::vector<Pair> common_paths(const GraphData& graph) {
+Array<Pair> common_paths(const GraphData& graph) {
   constexpr Index kNodes = 2000;
   constexpr Index kMiddles = 20;  // of each list
   constexpr Index kOfEachLength = 8;
@@ -43,9 +43,9 @@ std::vector<Pair> common_paths(const GraphData& graph) {
     }
     for (const Pair path : taken) ++takers[path];
   }
-  std::vector<Pair> chosen;
+  Array<Pair> chosen;
   for (const bool single : {true, false}) {
-    std::vector<Pair> paths;
+    Array<Pair> paths;
     for (const auto& [path, count] : takers) {
       if ((path.second == kNone) == single && count >= kFewest) paths.push_back(path);
     }
@@ -57,7 +57,7 @@ std::vector<Pair> common_paths(const GraphData& graph) {
 }
 
 void check_paths(std::span<const Pair> paths, const GraphData& graph) {
-  const std::vector<Step> steps = steps_of(graph.schema);
+  const Array<Step> steps = steps_of(graph.schema);
   for (const auto [first, second] : paths) {
     if (!std::ranges::binary_search(steps, first) ||
         (second != kNone && !std::ranges::binary_search(steps, second)))
@@ -65,7 +65,7 @@ void check_paths(std::span<const Pair> paths, const GraphData& graph) {
   }
 }
 
-RelationPaths::RelationPaths(const GraphData& graph, std::vector<Pair> paths)
+RelationPaths::RelationPaths(const GraphData& graph, Array<Pair> paths)
     : graph_(graph), paths_(std::move(paths)) {
   if (paths_.empty()) return;
   const AnswerLists lists(graph);

@@ -11,7 +11,7 @@ namespace graphkeel {
 
 /// A path is a Pair of steps, of which the second may be kNone. These are the few single steps, and
 /// the few pairs, that most labelled nodes take. None unless the graph is heterogeneous.
-std::vector<Pair> common_paths(const GraphData& graph);
+Array<Pair> common_paths(const GraphData& graph);
 
 /// Throws InputError unless the graph has their steps.
 void check_paths(std::span<const Pair> paths, const GraphData& graph);
@@ -19,9 +19,9 @@ void check_paths(std::span<const Pair> paths, const GraphData& graph);
 class RelationPaths {
  public:
   /// The graph must outlive it.
-  RelationPaths(const GraphData& graph, std::vector<Pair> paths);
+  RelationPaths(const GraphData& graph, Array<Pair> paths);
 
-  const std::vector<Pair>& all() const { return paths_; }
+  const Array<Pair>& all() const { return paths_; }
   static std::string key_of(Pair path);
   /// A plural noun: "film nodes via rated", "nodes via cites (reversed) and cites".
   std::string title_of(Pair path) const;
@@ -37,7 +37,7 @@ class RelationPaths {
 
  private:
   const GraphData& graph_;
-  std::vector<Pair> paths_;
+  Array<Pair> paths_;
   std::map<Step, Csr> links_;  // of their steps, both ways
 };
 

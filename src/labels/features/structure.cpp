@@ -9,11 +9,11 @@ namespace {
 float log_count(Index count) { return std::log1p(static_cast<float>(count)); }
 
 /// The logarithm of PageRank, scaled so that its mean is about 1 on a graph of any size.
-std::vector<float> log_page_ranks(const Csr& links, const Context& context) {
+Array<float> log_page_ranks(const Csr& links, const Context& context) {
   constexpr int kRounds = 20;
   constexpr float kDamping = 0.85F;
-  std::vector<float> ranks(links.rows(), 1);
-  std::vector<float> given(links.rows());
+  Array<float> ranks(links.rows(), 1);
+  Array<float> given(links.rows());
   for (int round = 0; round < kRounds; ++round) {
     for (Index i = 0; i < links.rows(); ++i)
       given[i] = ranks[i] / static_cast<float>(std::max<Index>(links.count(i), 1));
@@ -28,13 +28,13 @@ std::vector<float> log_page_ranks(const Csr& links, const Context& context) {
 }
 
 /// The share of each node's pairs of neighbours that are linked.
-std::vector<float> clustering(const Csr& links) {
+Array<float> clustering(const Csr& links) {
   // With each link pointing to its better-linked end, this takes O(m^1.5) steps.
   const auto rank = [&](Id node) { return std::pair(links.count(node), node); };
   const Csr upward =
       links.filtered([&](Pair link, Index) { return rank(link.first) < rank(link.second); });
-  std::vector<Index> triangles(links.rows());
-  std::vector<Id> marked_by(links.rows(), kNone);
+  Array<Index> triangles(links.rows());
+  Array<Id> marked_by(links.rows(), kNone);
   for (Id a = 0; a < links.rows(); ++a) {
     for (Id b : upward.row(a)) marked_by[b] = a;
     for (Id b : upward.row(a)) {
@@ -48,7 +48,7 @@ std::vector<float> clustering(const Csr& links) {
       triangles[b] += closed;
     }
   }
-  std::vector<float> shares(links.rows());
+  Array<float> shares(links.rows());
   for (Index i = 0; i < links.rows(); ++i) {
     const Index pairs = std::max<Index>(links.count(i) * (links.count(i) - 1) / 2, 1);
     shares[i] = static_cast<float>(triangles[i]) / static_cast<float>(pairs);
@@ -57,11 +57,11 @@ std::vector<float> clustering(const Csr& links) {
 }
 
 /// By peeling off the nodes of least degree, level by level.
-std::vector<float> log_core_numbers(const Csr& links) {
-  std::vector<Index> degree(links.rows());
+Array<float> log_core_numbers(const Csr& links) {
+  Array<Index> degree(links.rows());
   for (Index i = 0; i < links.rows(); ++i) degree[i] = links.count(i);
-  std::vector<Id> left = all_ids(links.rows());
-  std::vector<Id> peeled;
+  Array<Id> left = all_ids(links.rows());
+  Array<Id> peeled;
   for (Index level = 0; !left.empty(); ++level) {
     std::erase_if(left, [&](Id node) {
       if (degree[node] == level) peeled.push_back(node);
@@ -75,7 +75,7 @@ std::vector<float> log_core_numbers(const Csr& links) {
       }
     }
   }
-  std::vector<float> cores(degree.size());
+  Array<float> cores(degree.size());
   std::ranges::transform(degree, cores.begin(), log_count);
   return cores;
 }
@@ -84,11 +84,11 @@ std::vector<float> log_core_numbers(const Csr& links) {
 
 FeatureColumns structure_columns(const Csr& links, const Context& context) {
   const Index n = links.rows();
-  std::vector<float> degree(n);
+  Array<float> degree(n);
   for (Index i = 0; i < n; ++i) degree[i] = log_count(links.count(i));
-  std::vector<float> least(n);
-  std::vector<float> most(n);
-  std::vector<float> spread(n);
+  Array<float> least(n);
+  Array<float> most(n);
+  Array<float> spread(n);
   context.for_each(n, 2048, [&](Index i) {
     if (links.count(i) == 0) return;
     least[i] = INFINITY;

@@ -175,7 +175,7 @@ class BoostedTrees final : public Member {
 
   Matrix scores(const FeatureBlock& block, const Context& context) const override {
     Matrix scores(std::ssize(block.nodes), std::ssize(block.prior));
-    std::vector<float> of_prior;
+    Array<float> of_prior;
     of_prior.reserve(outputs_.size());
     for (Id output : outputs_) of_prior.push_back(loss_.prior_score(block.prior[output]));
     for_feature_rows(block.graph.attributes, block.nodes, block.columns.values, context,
@@ -206,9 +206,9 @@ class BoostedTrees final : public Member {
 
   const LabelLoss& loss_;
   TreeInputs reads_;
-  std::vector<Id> outputs_;
+  Array<Id> outputs_;
   std::vector<Forest> forests_;  // of each of those
-  std::vector<int> rounds_;      // likewise, while it is fitted
+  Array<int> rounds_;            // likewise, while it is fitted
 };
 
 }  // namespace

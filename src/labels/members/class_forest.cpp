@@ -57,12 +57,12 @@ class ForestCases {
     }
     labels_per_row_ = static_cast<float>(rows_.size()) / static_cast<float>(taken);
 
-    std::vector<Id> measurements;
+    Array<Id> measurements;
     for (Id j = 0; j < attributes.count() && std::ssize(measurements) < kForest.max_screened; ++j) {
       if (attributes.is_numeric(j)) measurements.push_back(width_ + j);
     }
     add_best(measurements);
-    std::vector<Id> features = all_ids(own_only ? 0 : width_);
+    Array<Id> features = all_ids(own_only ? 0 : width_);
     std::erase_if(features, [&](Id j) {
       const NodeFeature& feature = inputs.columns.features[j];
       return feature.output != kNone || feature.attribute != kNone;
@@ -104,9 +104,9 @@ class ForestCases {
   }
 
   void add_best(std::span<const Id> columns) {
-    const std::vector<Id> first = all_ids(std::min(std::ssize(rows_), kForest.screening_cases));
+    const Array<Id> first = all_ids(std::min(std::ssize(rows_), kForest.screening_cases));
     const Matrix values = values_of(columns, std::ssize(first));
-    std::vector<float> gains(columns.size());
+    Array<float> gains(columns.size());
     for (Index j = 0; j < values.rows(); ++j)
       gains[j] = static_cast<float>(split_gain(cases(values, columns), first, j));
     for (const Scored& best : best_of(gains, kForest.max_numbers))
@@ -114,11 +114,11 @@ class ForestCases {
   }
 
   const MemberInputs& inputs_;
-  Id width_;              // of the features
-  std::vector<Id> rows_;  // of each case
-  std::vector<Id> classes_;
+  Id width_;        // of the features
+  Array<Id> rows_;  // of each case
+  Array<Id> classes_;
   Csr flags_;
-  std::vector<Id> numbered_;
+  Array<Id> numbered_;
   Matrix numbers_;
   float labels_per_row_;
 };
@@ -131,7 +131,7 @@ class ClassForest final : public Member {
     std::vector<Matrix> views;
     if (inputs.featured.cols == std::ssize(inputs.prior)) return views;
     const LabelSplit& rows = inputs.rows;
-    std::vector<Id> place(rows.nodes.size(), kNone);
+    Array<Id> place(rows.nodes.size(), kNone);
     for (Id i = 0; i < std::ssize(rows.tune); ++i) place[rows.tune[i]] = i;
     Matrix& tuned = views.emplace_back(std::ssize(rows.tune), std::ssize(inputs.prior));
     for (const TreeFold& fold : rows.folds) {
@@ -165,7 +165,7 @@ class ClassForest final : public Member {
     do {
       const Tensors own = saved.under(fmt::format("{}/", trees_.size()));
       const Index most = std::ssize(own.span<Id>("feature")) + 1;
-      const std::vector<Pair> cells = own.pairs("leaf_outputs", most, outputs).copy();
+      const Array<Pair> cells = own.pairs("leaf_outputs", most, outputs).copy();
       trees_.push_back({Forest(own, std::ssize(features.keys) + graph.attributes.count()),
                         Csr::from_cells(most, outputs, cells,
                                         own.span<float>("leaf_shares", std::ssize(cells)))});
@@ -182,9 +182,9 @@ class ClassForest final : public Member {
   /// Every split on the row's paths gets an equal part.
   void explain(const FeatureBlock& block, const float* row, Id output,
                const Credit& credit) const override {
-    std::vector<float> scores(block.prior.size());
+    Array<float> scores(block.prior.size());
     score(row, block.prior, scores.data());
-    std::vector<Id> columns;
+    Array<Id> columns;
     for (const ClassTree& tree : trees_)
       tree.splits.attribute(row, [&](Id column, float) { columns.push_back(column); });
     for (Id column : columns) credit(column, scores[output] / static_cast<float>(columns.size()));

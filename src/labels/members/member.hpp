@@ -24,7 +24,7 @@ struct MemberInputs {
   bool thrifty;  ///< the members would take most of the fit, and should save time
   /// Only for a `late` member. It takes scores of the tune rows, and the rows that have any, which
   /// ascend. For each view, it gives the share of the other members' loss there that they remove.
-  std::function<std::vector<double>(ConstView, std::span<const Id>)> gains = {};
+  std::function<Array<double>(ConstView, std::span<const Id>)> gains = {};
 };
 
 /// A member's score for an output is what it adds to that of the prior, so 0 says nothing.

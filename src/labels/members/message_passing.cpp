@@ -50,9 +50,9 @@ class MessagePassing final : public Member {
     moments_ = graph.input_moments();
     graph.standardise(moments_);
     mark_labels(inputs.targets, picked(rows.nodes, rows.folds[0].trained), graph);
-    const std::vector<Id> order = local_order(inputs.graph, kMessages.pilot_nodes);
-    const std::vector<Id> tune = picked(rows.nodes, rows.tune);
-    const std::vector<bool> wanted = pilot(graph, order, tune, inputs, context);
+    const Array<Id> order = local_order(inputs.graph, kMessages.pilot_nodes);
+    const Array<Id> tune = picked(rows.nodes, rows.tune);
+    const Array<bool> wanted = pilot(graph, order, tune, inputs, context);
     if (std::ranges::count(wanted, true) == 0) return {};
 
     phase.emplace(context.trace(), "labels/network");
@@ -76,7 +76,7 @@ class MessagePassing final : public Member {
     network_ = saved;
     channels_ = saved.vector<Step>("channels");
     moments_ = Matrix(saved.matrix("input_moments", 2));
-    const std::vector<Step> steps = steps_of(graph.schema);
+    const Array<Step> steps = steps_of(graph.schema);
     for (const Step step : channels_) {
       if (step != kNone && !std::ranges::binary_search(steps, step))
         fail("The tensor 'channels' names a relation that is not in the graph.");
@@ -124,7 +124,7 @@ class MessagePassing final : public Member {
                 const Context& context, const MessageTrainingConfig& config) const {
     MessageOutput output = loss_.logistic() ? MessageOutput::sigmoid : MessageOutput::identity;
     if (!inputs.graph.labels.multi && inputs.targets.outputs() > 1) output = MessageOutput::softmax;
-    std::vector<float> base;
+    Array<float> base;
     for (float mean : inputs.prior) base.push_back(loss_.prior_score(mean));
     Tensors trained;
     on_device(context, [&](Backend& backend) {
@@ -134,23 +134,22 @@ class MessagePassing final : public Member {
   }
 
   /// For each view, whether a small network gains enough on its tune rows to train the large one.
-  std::vector<bool> pilot(const MessageGraph& graph, std::span<const Id> order,
-                          std::span<const Id> tune, const MemberInputs& inputs,
-                          const Context& context) const {
+  Array<bool> pilot(const MessageGraph& graph, std::span<const Id> order, std::span<const Id> tune,
+                    const MemberInputs& inputs, const Context& context) const {
     const Index size =
         std::clamp<Index>(std::llround(kMessages.pilot_share * static_cast<double>(graph.size())),
                           std::min(kMessages.pilot_nodes, graph.size()), graph.size());
-    const std::vector<Id> places = inverse_of(order);
-    std::vector<Id> rows = all_ids(std::ssize(tune));
+    const Array<Id> places = inverse_of(order);
+    Array<Id> rows = all_ids(std::ssize(tune));
     // The stretch with the most tune rows, since labels may gather in one part of a graph.
-    std::vector<Index> counts(chunk_count(graph.size(), size));
+    Array<Index> counts(chunk_count(graph.size(), size));
     for (Id node : tune) ++counts[places[node] / size];
     const Index first =
         std::min((std::ranges::max_element(counts) - counts.begin()) * size, graph.size() - size);
     std::erase_if(rows, [&](Id row) {
       return places[tune[row]] < first || places[tune[row]] >= first + size;
     });
-    std::vector<Id> inside;
+    Array<Id> inside;
     for (Id row : rows) inside.push_back(static_cast<Id>(places[tune[row]] - first));
 
     const MessageGraph piece = graph.part(order.subspan(first, size), kMessages.pilot_neighbours);
@@ -159,14 +158,14 @@ class MessagePassing final : public Member {
     Matrix scores(std::ssize(tune), found.cols());
     for (Index k = 0; k < found.rows(); ++k)
       std::copy_n(found.row(k), found.cols(), scores.row(rows[k]));
-    std::vector<bool> wanted;
+    Array<bool> wanted;
     for (const double gain : inputs.gains(scores, rows))
       wanted.push_back(gain >= kMessages.min_pilot_gain);
     return wanted;
   }
 
   const LabelLoss& loss_;
-  std::vector<Step> channels_;
+  Array<Step> channels_;
   Matrix moments_;  // of the inputs
   Tensors network_;
 };

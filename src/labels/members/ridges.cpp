@@ -48,8 +48,8 @@ class RidgeMember final : public Member {
 
   const LabelLoss& loss_;
   const char* inputs_;
-  std::vector<Id> outputs_;
-  std::vector<Id> columns_;  // the prediction of each; empty if it had no such inputs
+  Array<Id> outputs_;
+  Array<Id> columns_;  // the prediction of each; empty if it had no such inputs
 };
 
 }  // namespace

@@ -18,12 +18,12 @@ void add_mean(std::span<const Id> neighbours, Index most, Csr& means) {
 
 }  // namespace
 
-std::vector<Step> message_channels(const GraphData& graph) {
+Array<Step> message_channels(const GraphData& graph) {
   constexpr Index kMaxChannels = 8;
-  if (!graph.heterogeneous()) return graph.one_way() ? std::vector{0, 1} : std::vector{kNone};
-  std::vector<Index> sizes(graph.schema.relations.size());
+  if (!graph.heterogeneous()) return graph.one_way() ? Array{0, 1} : Array{kNone};
+  Array<Index> sizes(graph.schema.relations.size());
   for (Id row : graph.link_rows()) ++sizes[graph.links.relation(row)];
-  std::vector<Step> steps = steps_of(graph.schema);
+  Array<Step> steps = steps_of(graph.schema);
   if (std::ssize(steps) <= kMaxChannels) return steps;
   std::ranges::stable_sort(steps, std::greater(),
                            [&](Step step) { return sizes[relation_in(step)]; });
@@ -58,9 +58,9 @@ MessageGraph::MessageGraph(const GraphData& graph, const OwnColumns& own,
 Matrix MessageGraph::input_moments() const {
   // A rare flag is not blown up: its spread counts as at least this share of its largest value.
   constexpr double kLeastSpread = 0.1;
-  const std::vector<float> centres = column_means(inputs);
-  std::vector<double> squares(inputs.cols());
-  std::vector<double> furthest(inputs.cols());
+  const Array<float> centres = column_means(inputs);
+  Array<double> squares(inputs.cols());
+  Array<double> furthest(inputs.cols());
   for (Index i = 0; i < size(); ++i) {
     for (Index j = 0; j < inputs.cols(); ++j) {
       const double away = std::abs(inputs(i, j) - centres[j]);
@@ -85,10 +85,10 @@ void MessageGraph::standardise(ConstView moments) {
 }
 
 MessageGraph MessageGraph::part(std::span<const Id> nodes, Index most) const {
-  std::vector<Id> place(size(), kNone);
+  Array<Id> place(size(), kNone);
   for (Id k = 0; k < std::ssize(nodes); ++k) place[nodes[k]] = k;
   MessageGraph inside;
-  std::vector<Id> kept;
+  Array<Id> kept;
   for (const Csr& whole : means) {
     Csr mean{.cols = std::ssize(nodes)};
     for (Id node : nodes) {

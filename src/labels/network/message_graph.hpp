@@ -11,7 +11,7 @@ namespace graphkeel {
 
 /// The kinds of neighbour that each get a mean of their own: the commonest steps, which tell
 /// relations and directions apart, and kNone for all neighbours alike if that leaves any out.
-std::vector<Step> message_channels(const GraphData& graph);
+Array<Step> message_channels(const GraphData& graph);
 
 struct MessageGraph {
   /// The inputs are not yet standardised, and no label is marked.

@@ -53,7 +53,7 @@ Tensors train_message_network(std::span<const MessageGraph> batches, MessageOutp
     });
   }
   Tensors saved = parameters.tensors(parameters.values());
-  saved.set(kShownShare, std::vector{1 - config.hidden_share});
+  saved.set(kShownShare, Array{1 - config.hidden_share});
   return saved;
 }
 

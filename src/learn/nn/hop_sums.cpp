@@ -23,7 +23,7 @@ HopSums::HopSums(const Csr& a, ConstView mix, ConstView h, bool self_loops, cons
       std::swap(sum, next);
     }
     if (m > std::ssize(sums_)) continue;
-    std::vector<std::uint16_t>& kept = sums_[m - 1];
+    Array<std::uint16_t>& kept = sums_[m - 1];
     kept.resize(h.size());
     context.for_chunks(h.size(), 1 << 16, [&](Index first, Index last) {
       std::transform(sum.row(0) + first, sum.row(0) + last, kept.begin() + first, [](float value) {
@@ -37,7 +37,7 @@ void HopSums::fold_in(std::span<const Id> neighbours, std::span<const float> wei
                       float* row) const {
   const Index width = mix_.cols();
   const Index top = std::ssize(sums_);
-  const std::vector<float> own(row, row + width);
+  const Array<float> own(row, row + width);
   std::transform(own.begin(), own.end(), mix_.row(top), row, std::multiplies());
   for (Index m = top - 1; m >= 0; --m) {
     for (Index c = 0; c < width; ++c) row[c] = mix_(m, c) * own[c] + self * row[c];

@@ -25,7 +25,7 @@ class HopSums {
 
  private:
   Matrix mix_;
-  std::vector<std::vector<std::uint16_t>> sums_;  // t_1, t_2, ...
+  std::vector<Array<std::uint16_t>> sums_;  // t_1, t_2, ...
 };
 
 }  // namespace graphkeel

@@ -8,24 +8,24 @@ namespace {
 
 constexpr std::size_t kLbfgsMemory = 10;
 
-double inner(const std::vector<float>& a, const std::vector<float>& b) {
+double inner(const Array<float>& a, const Array<float>& b) {
   double sums[4] = {};  // apart, so that the additions overlap
   for (std::size_t i = 0; i < a.size(); ++i) sums[i % 4] += double{a[i]} * b[i];
   return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
-void add_multiple(std::vector<float>& to, double factor, const std::vector<float>& from) {
+void add_multiple(Array<float>& to, double factor, const Array<float>& from) {
   for (std::size_t i = 0; i < to.size(); ++i) to[i] += static_cast<float>(factor) * from[i];
 }
 
 }  // namespace
 
-std::vector<float> Lbfgs::direction() const {
+Array<float> Lbfgs::direction() const {
   // The two loops, on minus the gradient. With no history, the first trial step has length 1.
-  std::vector<float> way(point_.size());
+  Array<float> way(point_.size());
   add_multiple(way, -1, gradient_);
-  std::vector<double> curvatures(history_.size());
-  std::vector<double> along(history_.size());
+  Array<double> curvatures(history_.size());
+  Array<double> along(history_.size());
   for (std::size_t k = history_.size(); k-- > 0;) {
     curvatures[k] = inner(history_[k].step, history_[k].of_gradient);
     along[k] = inner(history_[k].step, way) / curvatures[k];
@@ -41,14 +41,14 @@ std::vector<float> Lbfgs::direction() const {
   return way;
 }
 
-bool Lbfgs::search(const Objective& objective, const std::vector<float>& direction) {
+bool Lbfgs::search(const Objective& objective, const Array<float>& direction) {
   const double start_slope = inner(gradient_, direction);
   double low = 0;
   double high = std::numeric_limits<double>::infinity();
   double length = 1;
-  std::vector<float> gradient(point_.size());
+  Array<float> gradient(point_.size());
   for (int trial = 0; trial < 30 && start_slope < 0; ++trial) {
-    std::vector<float> point = point_;
+    Array<float> point = point_;
     add_multiple(point, length, direction);
     const double loss = objective(point, gradient);
     const double slope = inner(gradient, direction);
@@ -93,7 +93,7 @@ Tensors Lbfgs::state() const {
   Tensors state;
   state.set("point", point_);
   state.set("gradient", gradient_);
-  state.set("numbers", std::vector<double>{loss_, small_norm_, converged_ ? 1.0 : 0.0});
+  state.set("numbers", Array<double>{loss_, small_norm_, converged_ ? 1.0 : 0.0});
   for (std::size_t k = 0; k < history_.size(); ++k) {
     state.set("step" + std::to_string(k), history_[k].step);
     state.set("change" + std::to_string(k), history_[k].of_gradient);

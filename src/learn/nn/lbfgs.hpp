@@ -3,7 +3,6 @@
 #include <deque>
 #include <functional>
 #include <span>
-#include <vector>
 
 #include "core/tensors.hpp"
 
@@ -17,13 +16,12 @@ class Lbfgs {
   using Objective = std::function<double(std::span<const float> point, std::span<float> gradient)>;
 
   /// It has converged when the gradient's norm is `tolerance` times that at the start.
-  Lbfgs(std::vector<float> start, double tolerance)
-      : tolerance_(tolerance), point_(std::move(start)) {}
+  Lbfgs(Array<float> start, double tolerance) : tolerance_(tolerance), point_(std::move(start)) {}
 
   /// Up to `count` more iterations.
   void iterate(const Objective& objective, Index count);
 
-  const std::vector<float>& point() const { return point_; }
+  const Array<float>& point() const { return point_; }
   double loss() const { return loss_; }
 
   Tensors state() const;
@@ -31,16 +29,16 @@ class Lbfgs {
 
  private:
   struct Change {
-    std::vector<float> step;
-    std::vector<float> of_gradient;
+    Array<float> step;
+    Array<float> of_gradient;
   };
-  std::vector<float> direction() const;
+  Array<float> direction() const;
   /// False if no step along it lowers the loss.
-  bool search(const Objective& objective, const std::vector<float>& direction);
+  bool search(const Objective& objective, const Array<float>& direction);
 
   double tolerance_;
-  std::vector<float> point_;
-  std::vector<float> gradient_;  // empty before the first iteration
+  Array<float> point_;
+  Array<float> gradient_;  // empty before the first iteration
   double loss_ = 0;
   double small_norm_ = 0;
   bool converged_ = false;

@@ -85,7 +85,7 @@ void Optimiser::restart() {
 
 Tensors Optimiser::state() const {
   Tensors state;
-  state.set("steps", std::vector<Index>{steps_});
+  state.set("steps", Array<Index>{steps_});
   state.merge(parameters_.tensors(parameters_.values()), "values/");
   state.merge(parameters_.tensors(moment2_), "moment2/");
   if (memory_ > 1) state.merge(parameters_.tensors(average_), "average/");

@@ -105,9 +105,9 @@ void Parameters::sum_gradients() {
 
 void Parameters::sum_used_rows(const std::string& name) {
   const UsedRows rows = used(name);
-  const std::vector<Id> own(rows.list, rows.list + *rows.count);
+  const Array<Id> own(rows.list, rows.list + *rows.count);
   for (int from = 0; from < comm_.size(); ++from) {
-    std::vector<Id> theirs = own;
+    Array<Id> theirs = own;
     comm_.broadcast_values(theirs, from);
     for (Id row : theirs) {
       if (std::exchange(rows.flags[row], 1) == 0) rows.list[(*rows.count)++] = row;

@@ -20,7 +20,7 @@ SampledDecoder::SampledDecoder(Backend& backend, Truth truth, Index max_rows, In
       sides_(backend, truth.sides),
       table_(backend, max_rows, ones + zeros),
       targets_(backend, max_rows * (ones + zeros)),
-      all_ones_(backend, std::vector<float>(max_rows, 1)) {
+      all_ones_(backend, Array<float>(max_rows, 1)) {
   numeric_.upload(truth.numeric);
 }
 

@@ -7,13 +7,13 @@ namespace graphkeel {
 
 /// A sparse matrix to reconstruct.
 struct Truth {
-  Csr entries;                 // the values matter only in numeric columns
-  std::vector<float> numeric;  // 1 for a column of numbers to predict; may be empty
+  Csr entries;           // the values matter only in numeric columns
+  Array<float> numeric;  // 1 for a column of numbers to predict; may be empty
   /// The columns whose empty cells are zeros. With `sides`, the first `sources` are those for
   /// the rows of side 1, and the rest for the rows of side 0.
-  std::vector<Id> zero_columns;
+  Array<Id> zero_columns;
   Index sources = 0;
-  std::vector<std::uint8_t> sides;
+  Array<std::uint8_t> sides;
 };
 
 /// The logistic loss of <anchor, target> + bias: its mean over a matrix's ones plus its mean over

@@ -10,12 +10,12 @@ SparsePattern::SparsePattern(Backend& backend, Index rows, std::span<const Entry
       end_(backend, rows),
       kept_columns_(backend, std::ssize(entries)),
       kept_values_(backend, std::ssize(entries)) {
-  std::vector<Index> offsets(rows + 1);
+  Array<Index> offsets(rows + 1);
   for (const Entry& entry : entries) ++offsets[entry.cell.first + 1];
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   offsets_ = Buffer<Index>(backend, offsets);
-  std::vector<Id> columns(entries.size());
-  std::vector<Id> items(entries.size());
+  Array<Id> columns(entries.size());
+  Array<Id> items(entries.size());
   for (const Entry& entry : entries) {
     const Index at = offsets[entry.cell.first]++;
     columns[at] = entry.cell.second;

@@ -32,7 +32,7 @@ TaskWeights::TaskWeights(Backend& backend, std::vector<std::string> tasks, const
   // the 680 steps on Cora; the other rules settle, so they are given room to.
   const float reach = rule_ == WeightRule::jame ? 0.68F : 3;
   if (rate_ == 0) rate_ = std::min(0.1F, reach / static_cast<float>(steps));
-  const std::vector<float> ones(tasks_.size(), 1);
+  const Array<float> ones(tasks_.size(), 1);
   upload(backend, {ones.data(), 1, table_.cols}, table_.slice(kTaskWeight, 1));
 }
 

@@ -6,15 +6,15 @@
 namespace graphkeel {
 namespace {
 
-std::vector<ScoredPair> best_distinct(std::vector<ScoredPair> pairs, Index count, bool unordered) {
+Array<ScoredPair> best_distinct(Array<ScoredPair> pairs, Index count, bool unordered) {
   if (count > 0 && std::ssize(pairs) > 2 * count) {  // a pair comes at most twice
-    std::vector<float> scores(pairs.size());
+    Array<float> scores(pairs.size());
     std::ranges::transform(pairs, scores.begin(), &ScoredPair::score);
     std::ranges::nth_element(scores, scores.begin() + 2 * count, std::greater());
     std::erase_if(pairs, [&](const ScoredPair& each) { return each.score < scores[2 * count]; });
   }
   std::ranges::stable_sort(pairs, std::greater(), &ScoredPair::score);
-  std::vector<ScoredPair> best;
+  Array<ScoredPair> best;
   std::set<Pair> seen;
   for (auto next = pairs.begin(); next != pairs.end() && std::ssize(best) < count; ++next) {
     if (!unordered || seen.insert(ordered(next->pair)).second) best.push_back(*next);
@@ -29,9 +29,8 @@ void exclude_others(const Allowed& allowed, std::span<float> scores) {
     scores[i] = allowed[i] != 0 ? scores[i] : kExcluded;
 }
 
-std::vector<ScoredPair> flattened(std::span<const Id> sources,
-                                  const std::vector<Ranking>& rankings) {
-  std::vector<ScoredPair> pairs;
+Array<ScoredPair> flattened(std::span<const Id> sources, const std::vector<Ranking>& rankings) {
+  Array<ScoredPair> pairs;
   for (std::size_t i = 0; i < sources.size(); ++i) {
     for (const Scored& answer : rankings[i])
       pairs.push_back({{sources[i], answer.id}, answer.score});
@@ -39,16 +38,16 @@ std::vector<ScoredPair> flattened(std::span<const Id> sources,
   return pairs;
 }
 
-std::vector<ScoredPair> best_overall(std::span<const Id> sources, Index count, const Ranker& ranker,
-                                     bool unordered) {
+Array<ScoredPair> best_overall(std::span<const Id> sources, Index count, const Ranker& ranker,
+                               bool unordered) {
   const Index few = std::min<Index>(count, 20);
   std::vector<Ranking> rankings = ranker(sources, few);
-  std::vector<ScoredPair> best = best_distinct(flattened(sources, rankings), count, unordered);
+  Array<ScoredPair> best = best_distinct(flattened(sources, rankings), count, unordered);
   if (few == count || best.empty()) return best;
 
   const float cut = std::ssize(best) == count ? best.back().score : kExcluded;
-  std::vector<Id> again;
-  std::vector<std::size_t> positions;
+  Array<Id> again;
+  Array<std::size_t> positions;
   for (std::size_t i = 0; i < sources.size(); ++i) {
     if (std::ssize(rankings[i]) < few || rankings[i].back().score < cut) continue;
     again.push_back(sources[i]);
@@ -59,14 +58,14 @@ std::vector<ScoredPair> best_overall(std::span<const Id> sources, Index count, c
   return best_distinct(flattened(sources, rankings), count, unordered);
 }
 
-std::vector<Pair> pairs_of(std::span<const ScoredPair> scored) {
-  std::vector<Pair> pairs(scored.size());
+Array<Pair> pairs_of(std::span<const ScoredPair> scored) {
+  Array<Pair> pairs(scored.size());
   std::ranges::transform(scored, pairs.begin(), &ScoredPair::pair);
   return pairs;
 }
 
-std::vector<ScoredPair> with_scores(std::span<const Pair> pairs, std::span<const float> scores) {
-  std::vector<ScoredPair> scored(pairs.size());
+Array<ScoredPair> with_scores(std::span<const Pair> pairs, std::span<const float> scores) {
+  Array<ScoredPair> scored(pairs.size());
   for (std::size_t p = 0; p < pairs.size(); ++p) scored[p] = {pairs[p], scores[p]};
   return scored;
 }

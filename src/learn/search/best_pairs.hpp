@@ -11,7 +11,7 @@ namespace graphkeel {
 using Ranker = std::function<std::vector<Ranking>(std::span<const Id> sources, Index count)>;
 
 /// For each node or attribute, whether it may be an answer. Empty allows all.
-using Allowed = std::vector<std::uint8_t>;
+using Allowed = Array<std::uint8_t>;
 
 /// Above this many pairs, a search uses an index instead of scoring them all.
 constexpr Index kMaxExactPairs = 100'000'000;
@@ -25,13 +25,12 @@ void exclude_others(const Allowed& allowed, std::span<float> scores);
 
 /// The best pairs of all. It asks every source for a few, then for more only those whose last one
 /// made the cut.
-std::vector<ScoredPair> best_overall(std::span<const Id> sources, Index count, const Ranker& ranker,
-                                     bool unordered);
+Array<ScoredPair> best_overall(std::span<const Id> sources, Index count, const Ranker& ranker,
+                               bool unordered);
 
-std::vector<ScoredPair> flattened(std::span<const Id> sources,
-                                  const std::vector<Ranking>& rankings);
+Array<ScoredPair> flattened(std::span<const Id> sources, const std::vector<Ranking>& rankings);
 
-std::vector<Pair> pairs_of(std::span<const ScoredPair> scored);
-std::vector<ScoredPair> with_scores(std::span<const Pair> pairs, std::span<const float> scores);
+Array<Pair> pairs_of(std::span<const ScoredPair> scored);
+Array<ScoredPair> with_scores(std::span<const Pair> pairs, std::span<const float> scores);
 
 }  // namespace graphkeel

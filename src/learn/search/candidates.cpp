@@ -12,14 +12,14 @@ void exclude_known(const GraphData& graph, PatchedRows known, Id source, std::sp
   for (Id linked : known.row(source)) scores[linked] = kExcluded;
 }
 
-std::vector<SampledCandidate> sample_candidates(std::span<float> scores, Random random,
-                                                const CandidateSampling& config) {
+Array<SampledCandidate> sample_candidates(std::span<float> scores, Random random,
+                                          const CandidateSampling& config) {
   const Index size = std::ssize(scores);
   Index ranked = config.hardest;
   while (10 * ranked <= size / 20) ranked *= 10;
   const Ranking best = best_of(scores, ranked);
 
-  std::vector<SampledCandidate> chosen;
+  Array<SampledCandidate> chosen;
   for (Index rank = 0, stride = 1, band_end = config.hardest; rank < std::ssize(best);
        rank += stride) {
     if (rank == band_end) {

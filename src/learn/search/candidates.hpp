@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "core/patched_rows.hpp"
 #include "core/random.hpp"
@@ -30,7 +29,7 @@ struct CandidateSampling {
 ///
 /// Uniform draws alone would miss the thousands that are fairly hard in a large graph, and a fit
 /// would then turn against whatever makes the hardest ones hard.
-std::vector<SampledCandidate> sample_candidates(std::span<float> scores, Random random,
-                                                const CandidateSampling& config = {});
+Array<SampledCandidate> sample_candidates(std::span<float> scores, Random random,
+                                          const CandidateSampling& config = {});
 
 }  // namespace graphkeel

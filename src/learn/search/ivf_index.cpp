@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "core/errors.hpp"
-#include "core/paging.hpp"
 #include "core/permutation.hpp"
 #include "device/backend.hpp"
+#include "device/mpi/shared_work.hpp"
 #include "graph/hiding.hpp"
 #include "learn/search/k_means.hpp"
 
@@ -33,7 +33,7 @@ constexpr Index kFewQueries = 2;
 /// scores(i, k) = <queries[i], targets[rows[k]]> + bias[k]
 void score_in_place(ConstView queries, ConstView targets, std::span<const Id> rows,
                     std::span<const float> bias, View scores, Backend& backend) {
-  std::vector<Pair> pairs(rows.size());
+  Array<Pair> pairs(rows.size());
   for (Id i = 0; i < queries.rows; ++i) {
     std::ranges::transform(rows, pairs.begin(), [&](Id row) { return Pair{i, row}; });
     backend.pair_dots({pairs.data(), std::ssize(pairs)}, queries, targets, scores.row(i));
@@ -47,31 +47,37 @@ Index cell_count(Index targets) {
 
 }  // namespace
 
-std::vector<Id> cut_into_cells(const FactorisedScore& factors, std::span<const Id> rows,
-                               const Context& context, const IvfConfig& config) {
+Array<Id> cut_into_cells(const FactorisedScore& factors, std::span<const Id> rows,
+                         const Context& context, const IvfConfig& config) {
   // In the distance, column c counts |weights[c]|.
   constexpr float kBiasScale = 0.7F;
-  std::vector<float> scales = factors.weights;
+  Array<float> scales = factors.weights;
   for (float& scale : scales) scale = std::sqrt(std::abs(scale));
   scales.push_back(kBiasScale);
   const Index count = cell_count(std::ssize(rows));
   Random random(0, "cell index");
   const Matrix points = scaled_rows(
       factors.vectors,
-      sample(std::vector<Id>(rows.begin(), rows.end()), config.samples_per_cell * count, random),
-      scales, context, factors.bias);
+      sample(Array<Id>(rows.begin(), rows.end()), config.samples_per_cell * count, random), scales,
+      context, factors.bias);
   const Matrix centres = lloyd(points, Matrix(points.view().slice(0, count)), context,
                                {.max_steps = config.k_means_steps})
                              .centres;
   constexpr Index kBatch = 1 << 16;
-  std::vector<Id> cells;
-  for (Index first = 0; first < std::ssize(rows); first += kBatch) {
-    const auto batch = rows.subspan(first, std::min(kBatch, std::ssize(rows) - first));
-    const Clustering found =
-        assign_to_centres(scaled_rows(factors.vectors, batch, scales, context, factors.bias),
-                          Matrix(centres.view()), context);
-    cells.insert(cells.end(), found.cluster.begin(), found.cluster.end());
-  }
+  const auto assign = [&](Share share) {
+    std::vector<Array<Id>> own(1);
+    for (Index first = 0; first < share.count; first += kBatch) {
+      const auto batch = share.of(rows).subspan(first, std::min(kBatch, share.count - first));
+      const Clustering found =
+          assign_to_centres(scaled_rows(factors.vectors, batch, scales, context, factors.bias),
+                            Matrix(centres.view()), context);
+      own[0].insert(own[0].end(), found.cluster.begin(), found.cluster.end());
+    }
+    return own;
+  };
+  Array<Id> cells;
+  for (const Array<Id>& of_share : share_lists<Id>(context, std::ssize(rows), assign))
+    cells.insert(cells.end(), of_share.begin(), of_share.end());
   return cells;
 }
 
@@ -92,15 +98,14 @@ IvfIndex::IvfIndex(const FactorisedScore& factors, std::span<const Id> targets,
   cell_of_.assign(factors.vectors.rows(), kNone);
   fill_cells(targets, context, config);
   Random random(0, "index queries");
-  count_places(
-      sample(std::vector<Id>(queries.begin(), queries.end()), config.sampled_queries, random),
-      std::clamp<Index>(depth, 1, 4 * kKeptDepth), context, config);
+  count_places(sample(Array<Id>(queries.begin(), queries.end()), config.sampled_queries, random),
+               std::clamp<Index>(depth, 1, 4 * kKeptDepth), context, config);
 }
 
 void IvfIndex::fill_cells(std::span<const Id> targets, const Context& context,
                           const IvfConfig& config) {
   // Rows that came after the saved cells get cells of their own.
-  std::vector<Id> later;
+  Array<Id> later;
   Id saved = 0;
   for (Id row : targets) {
     if (row >= std::ssize(factors_.cells)) {
@@ -112,13 +117,13 @@ void IvfIndex::fill_cells(std::span<const Id> targets, const Context& context,
     saved = std::max(saved, cell + 1);
   }
   if (!later.empty()) {
-    const std::vector<Id> cells = cut_into_cells(factors_, later, context, config);
+    const Array<Id> cells = cut_into_cells(factors_, later, context, config);
     for (std::size_t k = 0; k < later.size(); ++k) cell_of_[later[k]] = saved + cells[k];
   }
   // A hub may suit queries that the rest of its cell does not, so the hubs form a cell that all
   // meet.
   const Id hubs = std::ranges::max(cell_of_) + 1;
-  const std::vector<float> bias = picked(factors_.bias, targets);
+  const Array<float> bias = picked(factors_.bias, targets);
   const Ranking popular = best_of(bias, cell_count(std::ssize(targets)) / 2 + 1);
   for (const Scored& each : popular) {
     if (each.score > popular.back().score) cell_of_[targets[each.id]] = hubs;
@@ -129,7 +134,7 @@ void IvfIndex::fill_cells(std::span<const Id> targets, const Context& context,
   centres_ = Matrix(std::ssize(members_), factors_.vectors.cols());
   centre_bias_.assign(members_.size(), kExcluded);
   context.for_each(centres_.rows(), 4, [&](Index cell) {
-    std::vector<Id>& members = members_[cell];
+    Array<Id>& members = members_[cell];
     if (members.empty()) return;
     // The likeliest first, so that most of the rest fall short at a glance.
     std::ranges::stable_sort(members, std::greater(), [&](Id row) { return factors_.bias[row]; });
@@ -137,7 +142,6 @@ void IvfIndex::fill_cells(std::span<const Id> targets, const Context& context,
                                       : factors_.bias[members[members.size() / 20]];
     const float share = 1 / static_cast<float>(members.size());
     for (Id row : members) {
-      pace_paging();
       for (Index c = 0; c < centres_.cols(); ++c)
         centres_(cell, c) += share * factors_.vectors(row, c);
     }
@@ -150,7 +154,7 @@ void IvfIndex::count_places(std::span<const Id> sample, Index depth, const Conte
   const IvfQueries queries{factors_.vectors, sample, counts, 0};
   const std::vector<Ranking> best = search(queries, context);
   const std::vector<Ranking> cells = best_cells(queries, config.max_probes, context);
-  std::vector<Index> so_far(config.max_probes + 1);
+  Array<Index> so_far(config.max_probes + 1);
   for (Index rank = 0; rank < depth; ++rank) {
     for (std::size_t k = 0; k < sample.size(); ++k) {
       if (rank >= std::ssize(best[k])) continue;
@@ -164,7 +168,7 @@ void IvfIndex::count_places(std::span<const Id> sample, Index depth, const Conte
 Index IvfIndex::probes(Index depth, const IvfConfig& config) const {
   if (places_.empty()) return 0;
   if (depth > std::ssize(places_)) return config.max_probes;
-  const std::vector<Index>& places = places_[std::max<Index>(depth, 1) - 1];
+  const Array<Index>& places = places_[std::max<Index>(depth, 1) - 1];
   const double enough = config.recall * std::accumulate(places.begin(), places.end(), 0.0);
   Index probes = 0;
   for (double found = 0; found <= enough && probes < std::ssize(places); ++probes)
@@ -188,8 +192,8 @@ std::vector<Ranking> IvfIndex::best_cells(const IvfQueries& queries, Index count
   return chosen;
 }
 
-std::vector<Id> IvfIndex::order_of(std::span<const Id> queries) const {
-  std::vector<Id> positions = all_ids(std::ssize(queries));
+Array<Id> IvfIndex::order_of(std::span<const Id> queries) const {
+  Array<Id> positions = all_ids(std::ssize(queries));
   if (!cell_of_.empty())
     std::ranges::stable_sort(positions, {}, [&](Id k) { return cell_of_[queries[k]]; });
   return positions;
@@ -199,10 +203,10 @@ std::vector<Ranking> IvfIndex::search(const IvfQueries& queries, const Context& 
   const Index count = std::ssize(queries.rows);
   if (queries.probes == 0)
     return scan(queries, std::vector(members_.size(), all_ids(count)), context);
-  std::vector<std::vector<Id>> visitors(members_.size());
+  std::vector<Array<Id>> visitors(members_.size());
   const std::vector<Ranking> chosen = best_cells(
       queries, std::llround(static_cast<double>(queries.probes) / queries.allowed_share), context);
-  std::vector<Id> unserved;  // that ask for more than their cells hold, as a hub may
+  Array<Id> unserved;  // that ask for more than their cells hold, as a hub may
   for (Id k = 0; k < count; ++k) {
     double met = 0;
     for (const Scored& cell : chosen[k]) met += static_cast<double>(members_[cell.id].size());
@@ -211,12 +215,12 @@ std::vector<Ranking> IvfIndex::search(const IvfQueries& queries, const Context& 
     for (std::size_t c = 0; c < chosen[k].size() && is_served; ++c)
       visitors[chosen[k][c].id].push_back(k);
   }
-  for (std::vector<Id>& each : visitors) each.insert(each.end(), unserved.begin(), unserved.end());
+  for (Array<Id>& each : visitors) each.insert(each.end(), unserved.begin(), unserved.end());
   return scan(queries, visitors, context);
 }
 
-std::vector<float> IvfIndex::bias_of(std::span<const Id> members, const IvfQueries& queries) const {
-  std::vector<float> bias = picked(factors_.bias, members);
+Array<float> IvfIndex::bias_of(std::span<const Id> members, const IvfQueries& queries) const {
+  Array<float> bias = picked(factors_.bias, members);
   for (std::size_t k = 0; k < members.size() && queries.allows; ++k) {
     if (!queries.allows(members[k])) bias[k] = kExcluded;
   }
@@ -224,7 +228,7 @@ std::vector<float> IvfIndex::bias_of(std::span<const Id> members, const IvfQueri
 }
 
 std::vector<Ranking> IvfIndex::scan(const IvfQueries& queries,
-                                    const std::vector<std::vector<Id>>& visitors,
+                                    const std::vector<Array<Id>>& visitors,
                                     const Context& context) const {
   const Index block = std::min<Index>(384, std::ssize(queries.rows));
   const bool in_place = block <= kFewQueries;
@@ -244,7 +248,7 @@ std::vector<Ranking> IvfIndex::scan(const IvfQueries& queries,
     context.for_each(keys.rows, 128, [&](Index k) {
       std::copy_n(factors_.vectors.row(members[k]), keys.cols, keys.row(k));
     });
-    const std::vector<float> bias = bias_of(members, queries);
+    const Array<float> bias = bias_of(members, queries);
     for (Index first = 0; first < std::ssize(visitors[cell]); first += block) {
       const View scores{room.row(0), std::min(block, std::ssize(visitors[cell]) - first),
                         std::ssize(members)};

@@ -8,8 +8,8 @@ namespace graphkeel {
 /// score(i, j) = sum over c of weights[c] vectors(i, c) vectors(j, c), + bias[j].
 struct FactorisedScore {
   Matrix vectors;
-  std::vector<float> weights;
-  std::vector<float> bias;
+  Array<float> weights;
+  Array<float> bias;
   /// What cut_into_cells() gave for the first rows, if that was saved.
   std::span<const Id> cells = {};
 };
@@ -27,8 +27,8 @@ struct IvfConfig {
 };
 
 /// The cell of each of `rows`, of about sqrt(n): k-means on the vectors and the bias.
-std::vector<Id> cut_into_cells(const FactorisedScore& factors, std::span<const Id> rows,
-                               const Context& context, const IvfConfig& config = {});
+Array<Id> cut_into_cells(const FactorisedScore& factors, std::span<const Id> rows,
+                         const Context& context, const IvfConfig& config = {});
 
 /// What an index is asked. Only `rows` and `counts` have an entry for each query.
 struct IvfQueries {
@@ -59,7 +59,7 @@ class IvfIndex {
   Index probes(Index depth, const IvfConfig& config = {}) const;
 
   /// The positions of the queries, in an order whose batches meet few cells.
-  std::vector<Id> order_of(std::span<const Id> queries) const;
+  Array<Id> order_of(std::span<const Id> queries) const;
 
   std::vector<Ranking> search(const IvfQueries& queries, const Context& context) const;
 
@@ -71,20 +71,20 @@ class IvfIndex {
   std::vector<Ranking> best_cells(const IvfQueries& queries, Index count,
                                   const Context& context) const;
   /// The bias of each member, or kExcluded.
-  std::vector<float> bias_of(std::span<const Id> members, const IvfQueries& queries) const;
+  Array<float> bias_of(std::span<const Id> members, const IvfQueries& queries) const;
   /// `visitors` has, for each cell, the positions of the queries that meet it.
-  std::vector<Ranking> scan(const IvfQueries& queries, const std::vector<std::vector<Id>>& visitors,
+  std::vector<Ranking> scan(const IvfQueries& queries, const std::vector<Array<Id>>& visitors,
                             const Context& context) const;
 
   const FactorisedScore& factors_;
   Index size_;
-  std::vector<std::vector<Id>> members_;  // of each cell
-  std::vector<Id> cell_of_;               // each row, or kNone; empty if all targets are met
-  Matrix centres_;                        // the members' mean vector,
-  std::vector<float> centre_bias_;        // and the bias of their better ones
+  std::vector<Array<Id>> members_;  // of each cell
+  Array<Id> cell_of_;               // each row, or kNone; empty if all targets are met
+  Matrix centres_;                  // the members' mean vector,
+  Array<float> centre_bias_;        // and the bias of their better ones
   // For each depth, how many of the sample's best so far lie in its query's first cell, its second,
   // and so on. The last counts the rest.
-  std::vector<std::vector<Index>> places_;
+  std::vector<Array<Index>> places_;
 };
 
 }  // namespace graphkeel

@@ -30,17 +30,17 @@ float squared_distance(const float* a, const float* b, Index size) {
 Matrix starting_centres(ConstView points, Index clusters, Random random, const Context& context) {
   Matrix centres(clusters, points.cols);
   const int trials = 2 + static_cast<int>(std::log(clusters));
-  std::vector<double> gaps(points.rows, std::numeric_limits<double>::max());
-  std::vector<double> cumulative(points.rows);
+  Array<double> gaps(points.rows, std::numeric_limits<double>::max());
+  Array<double> cumulative(points.rows);
   std::iota(cumulative.begin(), cumulative.end(), 1);
   for (Index centre = 0; centre < clusters; ++centre) {
     context.stop_if_cancelled();
     double least = std::numeric_limits<double>::infinity();
-    std::vector<double> best_gaps = gaps;
+    Array<double> best_gaps = gaps;
     for (int trial = 0; trial < trials; ++trial) {
       const auto drawn = std::ranges::lower_bound(cumulative, random.uniform() * cumulative.back());
       const float* candidate = points.row(drawn - cumulative.begin());
-      std::vector<double> new_gaps(points.rows);
+      Array<double> new_gaps(points.rows);
       context.for_each(points.rows, 2048, [&](Index i) {
         new_gaps[i] =
             std::min<double>(gaps[i], squared_distance(points.row(i), candidate, points.cols));
@@ -61,8 +61,8 @@ Matrix starting_centres(ConstView points, Index clusters, Random random, const C
 /// An empty cluster starts again at the point that is farthest from its centre.
 void move_centres(ConstView points, Clustering& clustering) {
   Matrix& centres = clustering.centres;
-  std::vector<double> sums(centres.view().size());
-  std::vector<double> sizes(centres.rows());
+  Array<double> sums(centres.view().size());
+  Array<double> sizes(centres.rows());
   for (Index i = 0; i < points.rows; ++i) {
     ++sizes[clustering.cluster[i]];
     double* sum = sums.data() + clustering.cluster[i] * points.cols;
@@ -82,13 +82,13 @@ void move_centres(ConstView points, Clustering& clustering) {
 }
 
 /// Renumbers the clusters from the largest to the smallest.
-std::vector<Id> numbered_by_size(std::vector<Id> cluster, Index clusters) {
-  std::vector<Index> sizes(clusters);
+Array<Id> numbered_by_size(Array<Id> cluster, Index clusters) {
+  Array<Index> sizes(clusters);
   for (Id own : cluster) ++sizes[own];
-  std::vector<Id> order(clusters);
+  Array<Id> order(clusters);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](Id own) { return sizes[own]; });
-  std::vector<Id> rank(clusters);
+  Array<Id> rank(clusters);
   for (Id i = 0; i < clusters; ++i) rank[order[i]] = i;
   for (Id& own : cluster) own = rank[own];
   return cluster;
@@ -108,12 +108,11 @@ Index place_of_largest(const float* values, Index count) {
 
 Clustering assign_to_centres(ConstView points, Matrix centres, const Context& context) {
   // The nearest centre c has the highest <x, c> - |c|^2 / 2, which is a dense product.
-  std::vector<float> offsets;
+  Array<float> offsets;
   for (Index c = 0; c < centres.rows(); ++c)
     offsets.push_back(
         -std::inner_product(centres.row(c), centres.row(c + 1), centres.row(c), 0.0F) / 2);
-  Clustering found{std::move(centres), std::vector<Id>(points.rows),
-                   std::vector<float>(points.rows)};
+  Clustering found{std::move(centres), Array<Id>(points.rows), Array<float>(points.rows)};
   const auto backend = make_cpu_backend(context);
   const Index block = std::max<Index>(192, (1 << 18) / found.centres.rows());
   Matrix room(std::min(block, points.rows), found.centres.rows());
@@ -147,8 +146,8 @@ Clustering lloyd(ConstView points, Matrix centres, const Context& context,
   return found;
 }
 
-std::vector<Id> k_means(ConstView points, Index clusters, std::uint64_t seed,
-                        const Context& context, int restarts) {
+Array<Id> k_means(ConstView points, Index clusters, std::uint64_t seed, const Context& context,
+                  int restarts) {
   if (clusters < 1 || clusters > points.rows) {
     fail<UsageError>("--clusters must be from 1 to {}, the number of nodes, not {}.",
                      with_commas(points.rows), clusters);

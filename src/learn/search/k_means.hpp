@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "core/context.hpp"
 #include "core/matrix.hpp"
 
@@ -9,9 +7,9 @@ namespace graphkeel {
 
 struct Clustering {
   Matrix centres;
-  std::vector<Id> cluster;  ///< of each point
-  std::vector<float> gaps;  ///< the squared distance of each point from its centre
-  double inertia = 0;       ///< their sum
+  Array<Id> cluster;   ///< of each point
+  Array<float> gaps;   ///< the squared distance of each point from its centre
+  double inertia = 0;  ///< their sum
 };
 
 struct LloydConfig {
@@ -27,7 +25,7 @@ Clustering lloyd(ConstView points, Matrix centres, const Context& context,
 
 /// The cluster of each row: Lloyd's method from k-means++ starts, the best of `restarts`.
 /// Cluster 0 is the largest. Throws UsageError unless there are from 1 to `points.rows` clusters.
-std::vector<Id> k_means(ConstView points, Index clusters, std::uint64_t seed,
-                        const Context& context, int restarts = 10);
+Array<Id> k_means(ConstView points, Index clusters, std::uint64_t seed, const Context& context,
+                  int restarts = 10);
 
 }  // namespace graphkeel

@@ -44,14 +44,14 @@ class LinkSearch {
             : std::make_shared<const LinkIndex>(base.link_factors(config_.popularity, context_),
                                                 config_.popularity, base.graph());
     for (Index type = 0; type < std::ssize(index->by_type); ++type) {
-      std::vector<Id> old = all_ids(std::ssize(sources));
+      Array<Id> old = all_ids(std::ssize(sources));
       std::erase_if(old, [&](Id i) { return graph_.type_of(sources[i]) != type; });
       if (old.empty()) continue;
       const auto is_old = [&](Id i) { return sources[i] < indexed_; };
       const auto first_new = std::stable_partition(old.begin(), old.end(), is_old);
-      const std::vector<Id> fresh(first_new, old.end());
+      const Array<Id> fresh(first_new, old.end());
       old.erase(first_new, old.end());
-      const std::vector<Id> asked = picked(sources, old);
+      const Array<Id> asked = picked(sources, old);
       // A node's own links are among its best, and are passed over.
       const Index depth = count_ + std::min(count_, known_.base().size() / indexed_);
       const TargetSearch search(index->by_type[type], rule_.filter(), asked, depth, context_,
@@ -80,9 +80,9 @@ class LinkSearch {
     const Index batch = chunk_count(kBatchPairs, 2 * listed());
     for (Index first = 0; first < std::ssize(positions); first += batch) {
       const auto part = positions.subspan(first, std::min(batch, std::ssize(positions) - first));
-      const std::vector<Id> asked = picked(sources, part);
-      std::vector<Index> counts;
-      std::vector<Id> rows;
+      const Array<Id> asked = picked(sources, part);
+      Array<Index> counts;
+      Array<Id> rows;
       for (Id source : asked) {
         counts.push_back(listed() + known_.count(source) + 1);
         rows.push_back(source - first_node);
@@ -94,17 +94,17 @@ class LinkSearch {
         if (config_.index_alone) best[part[i]] = near[i];
       });
       if (config_.index_alone) continue;
-      std::vector<std::vector<Id>> lists(asked.size());
+      std::vector<Array<Id>> lists(asked.size());
       context_.for_each(std::ssize(asked), 64,
                         [&](Index i) { lists[i] = shortlist(asked[i], near[i]); });
 
-      std::vector<Pair> pairs;
-      std::vector<std::size_t> starts;
+      Array<Pair> pairs;
+      Array<std::size_t> starts;
       for (std::size_t i = 0; i < asked.size(); ++i) {
         starts.push_back(pairs.size());
         for (Id target : lists[i]) pairs.push_back({asked[i], target});
       }
-      const std::vector<float> scores = predictor_.link_scores(pairs, config_.popularity, context_);
+      const Array<float> scores = predictor_.link_scores(pairs, config_.popularity, context_);
       context_.for_each(std::ssize(asked), 256, [&](Index i) {
         TopK top(count_);
         top.offer_all(lists[i].data(), std::span(scores).subspan(starts[i], lists[i].size()));
@@ -119,8 +119,8 @@ class LinkSearch {
     return target != source && !known_.has({source, target});
   }
 
-  std::vector<Id> shortlist(Id source, const Ranking& near) const {
-    std::vector<Id> list;
+  Array<Id> shortlist(Id source, const Ranking& near) const {
+    Array<Id> list;
     for (const Scored& found : near) list.push_back(found.id);
     for (Id other = indexed_; other < graph_.size(); ++other) {
       if (rule_.accepts(graph_, source, other)) list.push_back(other);
@@ -135,12 +135,12 @@ class LinkSearch {
   }
 
   /// The unlinked nodes with the highest resource-allocation index.
-  std::vector<Id> two_hop(Id source) const {
+  Array<Id> two_hop(Id source) const {
     if (graph_.bipartite()) return {};
     const PatchedRows neighbours = graph_.neighbour_rows();
     thread_local std::vector<float> shares;  // all zero between calls
     shares.resize(std::max<std::size_t>(shares.size(), graph_.size()));
-    std::vector<Id> reached;
+    Array<Id> reached;
     for (Id middle : neighbours.row(source)) {
       if (neighbours.count(middle) > config_.max_hub_degree) continue;
       for (Id target : neighbours.row(middle)) {
@@ -150,13 +150,13 @@ class LinkSearch {
     }
     for (Id linked : neighbours.row(source)) shares[linked] = 0;
     shares[source] = 0;
-    std::vector<float> scores;
+    Array<float> scores;
     for (Id target : reached) {
       const float share = std::exchange(shares[target], 0);
       scores.push_back(
           share > 0 && rule_.allows(target) && graph_.may_link(source, target) ? share : kExcluded);
     }
-    std::vector<Id> strongest;
+    Array<Id> strongest;
     for (const Scored& found : best_of(scores, listed())) strongest.push_back(reached[found.id]);
     return strongest;
   }
@@ -175,9 +175,9 @@ class LinkSearch {
 
 LinkIndex::LinkIndex(FactorisedScore scored, float at_popularity, const GraphData& graph)
     : factors(std::move(scored)), popularity(at_popularity) {
-  for (std::vector<Id>& askers : nodes_by_type(graph)) {
+  for (Array<Id>& askers : nodes_by_type(graph)) {
     // Without factors, only the paths propose.
-    std::vector<Id> targets = all_ids(factors.weights.empty() ? 0 : graph.size());
+    Array<Id> targets = all_ids(factors.weights.empty() ? 0 : graph.size());
     std::erase_if(targets, [&, type = static_cast<NodeType>(by_type.size())](Id node) {
       return !graph.schema.joins(type, graph.type_of(node));
     });

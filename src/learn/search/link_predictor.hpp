@@ -59,8 +59,8 @@ class LinkPredictor {
   virtual const GraphView& graph() const = 0;
 
   /// `popularity` scales the part of a score that comes from how well linked each end is.
-  virtual std::vector<float> link_scores(std::span<const Pair> pairs, float popularity,
-                                         const Context& context) const = 0;
+  virtual Array<float> link_scores(std::span<const Pair> pairs, float popularity,
+                                   const Context& context) const = 0;
   /// The same scores, of each source against every node.
   virtual void link_rows(std::span<const Id> sources, float popularity, View scores,
                          const Context& context) const = 0;

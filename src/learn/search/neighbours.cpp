@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/paging.hpp"
 #include "device/backend.hpp"
 
 namespace graphkeel {
@@ -52,9 +51,9 @@ Matrix unit_length_rows(ConstView matrix, const Context& context) {
   return unit;
 }
 
-std::vector<float> pair_products(std::span<const Pair> pairs, ConstView left, ConstView right,
-                                 const Context& context) {
-  std::vector<float> products(pairs.size());
+Array<float> pair_products(std::span<const Pair> pairs, ConstView left, ConstView right,
+                           const Context& context) {
+  Array<float> products(pairs.size());
   make_cpu_backend(context)->pair_dots({pairs.data(), std::ssize(pairs)}, left, right,
                                        products.data());
   return products;

@@ -15,7 +15,14 @@ struct Scored {
   Id id;
   float score;
 };
-using Ranking = std::vector<Scored>;  // best first; ties go to the lower id
+using Ranking = Array<Scored>;  // best first; ties go to the lower id
+
+/// How many lists of this length to find at a time, of so many `nodes`. They are on the heap, which
+/// no cap counts. The number does not follow the cap, since a score's last digit may depend on it.
+constexpr Index lists_at_once(Index length, Index nodes) {
+  return std::max<Index>(
+      std::max<Index>(1 << 20, 4 * nodes) / (4 + std::min<Index>(length, 1 << 20)), 256);
+}
 
 constexpr auto ranks_before = [](Scored a, Scored b) {
   return a.score > b.score || (a.score == b.score && a.id < b.id);
@@ -74,7 +81,7 @@ std::vector<Ranking> nearest_rows(ConstView rows, std::span<const Id> queries, I
 Matrix unit_length_rows(ConstView matrix, const Context& context);
 
 /// <left[first], right[second]> for each pair.
-std::vector<float> pair_products(std::span<const Pair> pairs, ConstView left, ConstView right,
-                                 const Context& context);
+Array<float> pair_products(std::span<const Pair> pairs, ConstView left, ConstView right,
+                           const Context& context);
 
 }  // namespace graphkeel

@@ -24,7 +24,7 @@ TargetSearch::TargetSearch(const IndexedTargets& all, std::function<bool(Id)> al
       allows_ = std::move(allows);
     }
   } else {
-    std::vector<Id> some;
+    Array<Id> some;
     if (filters) std::ranges::copy_if(targets, std::back_inserter(some), allows);
     own_ = std::make_unique<const IvfIndex>(all.factors(), filters ? some : targets,
                                             config.kept ? std::span<const Id>() : queries, depth,

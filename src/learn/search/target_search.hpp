@@ -13,7 +13,7 @@ namespace graphkeel {
 /// thread may search. `factors` must outlive it.
 class IndexedTargets {
  public:
-  IndexedTargets(const FactorisedScore& factors, std::vector<Id> targets, std::vector<Id> askers)
+  IndexedTargets(const FactorisedScore& factors, Array<Id> targets, Array<Id> askers)
       : factors_(factors), targets_(std::move(targets)), askers_(std::move(askers)) {}
 
   const FactorisedScore& factors() const { return factors_; }
@@ -22,8 +22,8 @@ class IndexedTargets {
 
  private:
   const FactorisedScore& factors_;
-  std::vector<Id> targets_;
-  std::vector<Id> askers_;  // the rows that its queries are like
+  Array<Id> targets_;
+  Array<Id> askers_;  // the rows that its queries are like
   Lazy<IvfIndex> index_;
 };
 
@@ -36,7 +36,7 @@ class TargetSearch {
                std::span<const Id> queries, Index depth, const Context& context,
                const IvfConfig& config);
 
-  std::vector<Id> order_of(std::span<const Id> queries) const { return index_->order_of(queries); }
+  Array<Id> order_of(std::span<const Id> queries) const { return index_->order_of(queries); }
 
   /// The best counts[k] targets for row rows[k] of `vectors`.
   std::vector<Ranking> best(ConstView vectors, std::span<const Id> rows,

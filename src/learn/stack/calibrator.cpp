@@ -44,7 +44,7 @@ class RankTable {
     float score;
     double rank;
   };
-  std::vector<Case> cases_;
+  Array<Case> cases_;
 };
 
 }  // namespace
@@ -74,8 +74,8 @@ Calibrator Calibrator::fit(const WeightedScores& hits, const WeightedScores& can
   const RankTable ranks(candidates);
   const double each_hit = of_hits.total() / static_cast<double>(hits.scores.size());
   Calibrator fitted;
-  std::vector<double> counts;  // in sampled hits, whose noise is Poisson
-  std::vector<double> exposures;
+  Array<double> counts;  // in sampled hits, whose noise is Poisson
+  Array<double> exposures;
   double hits_above = 0;
   double above = 0;
   for (double end = ranks.weight_of_best(config.top_samples); above < ranks.total(); end *= 2) {

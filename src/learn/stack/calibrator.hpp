@@ -1,8 +1,6 @@
 // From a score to the rate of true cases among those that have it.
 #pragma once
 
-#include <vector>
-
 #include "core/tensors.hpp"
 
 namespace graphkeel {
@@ -14,8 +12,8 @@ struct WeightedScores {
     weights.push_back(weight);
   }
 
-  std::vector<float> scores;
-  std::vector<double> weights;
+  Array<float> scores;
+  Array<double> weights;
 };
 
 struct CalibratorConfig {
@@ -58,9 +56,9 @@ class Calibrator {
 
  private:
   // A value for the middle of each bin, the best first.
-  std::vector<float> ranks_;  // the candidates above it that are no hits
-  std::vector<float> scores_;
-  std::vector<float> log_rates_;
+  Array<float> ranks_;  // the candidates above it that are no hits
+  Array<float> scores_;
+  Array<float> log_rates_;
 };
 
 }  // namespace graphkeel

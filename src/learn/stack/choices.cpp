@@ -20,11 +20,10 @@ class SoftmaxObjective final : public Objective {
     return truth[0] * std::log1p(odds);
   }
 
-  std::vector<float> fit(const std::vector<ConstView>& members, ConstView truth,
-                         std::span<const Id> rows, std::span<const float> prior,
-                         double l2) const override {
+  Array<float> fit(const std::vector<ConstView>& members, ConstView truth, std::span<const Id> rows,
+                   std::span<const float> prior, double l2) const override {
     ConditionalLogit cases(std::ssize(members));
-    std::vector<float> values(members.size());
+    Array<float> values(members.size());
     for (Id row : rows) {
       for (Index k = 0; k < truth.cols && (k == 0 || truth(row, k) > 0); ++k) {
         for (std::size_t m = 0; m < members.size(); ++m) values[m] = members[m](row, k);

@@ -17,7 +17,7 @@ class Choices {
   };
 
   /// A row has a value for each of `terms`, and then one for the Stack's base.
-  explicit Choices(std::vector<Term> terms) : terms_(std::move(terms)) {}
+  explicit Choices(Array<Term> terms) : terms_(std::move(terms)) {}
 
   /// Starts a case of this weight, with the row that was chosen.
   void add_chosen(std::span<const float> values, double offset = 0, double weight = 1);
@@ -28,11 +28,11 @@ class Choices {
   Stack fit(double l2) const;
 
  private:
-  std::vector<Term> terms_;
-  std::vector<Index> starts_;   // a case each
-  std::vector<float> weights_;  // likewise
-  std::vector<float> values_;   // rows x (terms + 1)
-  std::vector<float> offsets_;  // a row each
+  Array<Term> terms_;
+  Array<Index> starts_;   // a case each
+  Array<float> weights_;  // likewise
+  Array<float> values_;   // rows x (terms + 1)
+  Array<float> offsets_;  // a row each
 };
 
 }  // namespace graphkeel

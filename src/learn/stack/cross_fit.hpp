@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "graph/names.hpp"
 
 namespace graphkeel {
@@ -15,8 +13,8 @@ struct CrossFit {
   bool hides(Index view, Index row) const { return row < reported && part_of(row) == view; }
 
   /// Those of the first `count` rows that a view has.
-  std::vector<Id> rows_of(Index view, Index count) const {
-    std::vector<Id> rows = all_ids(count);
+  Array<Id> rows_of(Index view, Index count) const {
+    Array<Id> rows = all_ids(count);
     std::erase_if(rows, [&](Id row) { return hides(view, row); });
     return rows;
   }

@@ -35,7 +35,7 @@ std::vector<ConstView> terms_of(const TuneSet& tune) {
 struct Blend {
   /// By how many standard errors it loses less than `other`.
   double lead_over(const Blend& other) const {
-    std::vector<double> gains(losses.size());
+    Array<double> gains(losses.size());
     std::ranges::transform(other.losses, losses, gains.begin(), std::minus());
     const double error = mean_and_error(gains).standard_error * static_cast<double>(gains.size());
     return error > 0 ? (other.loss - loss) / error : 0;
@@ -45,10 +45,10 @@ struct Blend {
     return other.loss > 0 ? static_cast<float>(std::max(1 - loss / other.loss, 0.0)) : 0;
   }
 
-  std::vector<float> weights;
-  std::vector<double> losses;  ///< of each row
-  double loss = 0;             ///< their sum, plus `optimism`
-  double optimism = 0;         ///< of the weights that were fitted
+  Array<float> weights;
+  Array<double> losses;  ///< of each row
+  double loss = 0;       ///< their sum, plus `optimism`
+  double optimism = 0;   ///< of the weights that were fitted
 };
 
 /// Weighs some terms on some rows. The last term is the base.
@@ -62,7 +62,7 @@ class Blender {
         l2_(tune.l2),
         rows_(rows) {}
 
-  Blend fixed(std::vector<float> weights) const {
+  Blend fixed(Array<float> weights) const {
     const Matrix scores = weighted_sum(terms_, weights, rows_.empty() ? 0 : rows_.back() + 1);
     Blend blend{std::move(weights)};
     for (Id row : rows_)
@@ -73,7 +73,7 @@ class Blender {
   }
 
   Blend base_alone() const {
-    std::vector<float> weights(terms_.size());
+    Array<float> weights(terms_.size());
     weights.back() = 1;
     return fixed(std::move(weights));
   }
@@ -81,10 +81,10 @@ class Blender {
   /// Of the terms that `prior` gives a weight, pulled towards it. One whose weight would be
   /// negative or tiny gets 0: below 0 it could only be fitting noise. The base and the
   /// `signed_terms` always stay.
-  Blend fitted(const std::vector<float>& prior, std::span<const Id> signed_terms = {}) const {
+  Blend fitted(const Array<float>& prior, std::span<const Id> signed_terms = {}) const {
     constexpr float kTiny = 0.03F;
     const auto base = static_cast<Id>(terms_.size() - 1);
-    std::vector<Id> kept = all_ids(base);
+    Array<Id> kept = all_ids(base);
     std::erase_if(kept, [&](Id m) {
       const std::span scores(terms_[m].data, terms_[m].size());
       return prior[m] == 0 || std::ranges::count(signed_terms, m) > 0 ||
@@ -93,14 +93,15 @@ class Blender {
     Index droppable = std::ssize(kept);  // they come first
     kept.insert(kept.end(), signed_terms.begin(), signed_terms.end());
     kept.push_back(base);
-    std::vector<float> found;
+    Array<float> found;
     for (;; --droppable) {
-      found = objective_.fit(picked(terms_, kept), truth_, rows_, picked(prior, kept), l2_);
+      const auto terms = picked(terms_, kept);
+      found = objective_.fit({terms.begin(), terms.end()}, truth_, rows_, picked(prior, kept), l2_);
       const auto least = std::min_element(found.begin(), found.begin() + droppable);
       if (droppable == 0 || *least >= kTiny) break;
       kept.erase(kept.begin() + (least - found.begin()));
     }
-    std::vector<float> weights(terms_.size());
+    Array<float> weights(terms_.size());
     for (std::size_t k = 0; k < kept.size(); ++k) weights[kept[k]] = found[k];
     Blend blend = fixed(std::move(weights));
     blend.optimism = static_cast<double>(kept.size()) *
@@ -122,15 +123,15 @@ Blend blend_members(const Blender& blender, const TuneSet& tune) {
   // With few rows, more members mostly add noise, so the blend must lead by two standard errors.
   constexpr Index kFewRows = 300;
   double least_lead = tune.truth.rows < kFewRows ? 2 : 0;
-  std::vector<float> prior(tune.members.size() + 1, 1);
+  Array<float> prior(tune.members.size() + 1, 1);
   std::ranges::transform(tune.members, prior.begin(), &MemberScores::prior);
-  std::vector<Id> signed_terms = all_ids(std::ssize(tune.members));
+  Array<Id> signed_terms = all_ids(std::ssize(tune.members));
   std::erase_if(signed_terms, [&](Id m) { return !tune.members[m].is_signed; });
   const Blend all = blender.fitted(prior, signed_terms);
   Blend best = all;
   for (std::size_t m = 0; m < tune.members.size(); ++m) {
     if (!tune.members[m].baseline || prior[m] == 0) continue;
-    std::vector<float> only(prior.size());
+    Array<float> only(prior.size());
     only[m] = only.back() = 1;
     Blend alone = blender.fitted(only);
     const double lead = all.lead_over(alone);
@@ -156,7 +157,7 @@ float unvalidated_share(float gain, const std::optional<FirstStageFit>& first) {
 Stack Stack::fit(const Objective& objective, const TuneSet& tune, std::span<const Id> rows) {
   constexpr Index kMinRows = 10;             // to weigh a first stage
   constexpr double kFirstStageOptimism = 3;  // it may have fitted so many weights on its rows
-  Stack stack{.members = std::vector<float>(tune.members.size())};
+  Stack stack{.members = Array<float>(tune.members.size())};
   float gain = 0;
   double optimism_per_row = 0;
   if (!tune.members.empty() && !rows.empty()) {
@@ -206,7 +207,7 @@ Stack Stack::fit(const Objective& objective, const TuneSet& tune, std::span<cons
 
 Matrix Stack::scores(const TuneSet& tune, Index count) const {
   std::vector<ConstView> terms = terms_of(tune);
-  std::vector<float> weights = members;
+  Array<float> weights = members;
   terms.insert(terms.end() - 1, tune.first_stage.value_or(ConstView()));
   weights.insert(weights.end(), {first_stage, base});
   return weighted_sum(terms, weights, count);
@@ -220,7 +221,7 @@ double member_gain(const Objective& objective, const TuneSet& tune, ConstView sc
   if (rows.empty()) return 0;
   std::vector<ConstView> terms = terms_of(tune);
   terms.insert(terms.begin(), scores);
-  std::vector<float> prior = {0};
+  Array<float> prior = {0};
   for (const MemberScores& member : tune.members) prior.push_back(member.prior);
   prior.push_back(1);
   const Blender blender(objective, std::move(terms), tune, rows);
@@ -231,7 +232,7 @@ double member_gain(const Objective& objective, const TuneSet& tune, ConstView sc
 
 double first_stage_gain(const Objective& objective, const TuneSet& tune) {
   const ConstView first = tune.first_stage.value_or(ConstView());
-  const std::vector<Id> rows = all_ids(first.rows);
+  const Array<Id> rows = all_ids(first.rows);
   const Blender blender(objective, {first, tune.base}, tune, rows);
   return blender.fixed({1, 1}).gain_over(blender.base_alone());
 }

@@ -44,7 +44,7 @@ struct Stack {
   Matrix scores(const TuneSet& tune, Index count) const;
   bool uses_members() const;
 
-  std::vector<float> members;
+  Array<float> members;
   float first_stage = 0;
   float base = 1;
   std::optional<FirstStageFit> first_stage_alone = {};  ///< as measured, or else as inherited

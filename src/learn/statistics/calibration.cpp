@@ -14,7 +14,7 @@ Calibration Calibration::fit(std::span<const float> positives, std::span<const f
     model.add_binary(std::array{positives[i], 1.0F}, true);
     model.add_binary(std::array{negatives[i], 1.0F}, false);
   }
-  const std::vector<float> weights = model.fit(std::array{1.0F, 0.0F}, 0.1);
+  const Array<float> weights = model.fit(std::array{1.0F, 0.0F}, 0.1);
   return {std::max(weights[0], 0.01F), weights[1]};  // a useless score must still keep its order
 }
 

@@ -34,7 +34,7 @@ class OuterProducts {
   }
 
   /// width x width.
-  std::vector<double> sums() && {
+  Array<double> sums() && {
     flush();
     return std::move(sums_);
   }
@@ -50,17 +50,17 @@ class OuterProducts {
 
   Index width_;
   Index rows_ = 0;
-  std::vector<float> row_;     // padded to whole Lanes
-  std::vector<float> recent_;  // a padded row each; the lower triangle counts
-  std::vector<double> sums_;
+  Array<float> row_;     // padded to whole Lanes
+  Array<float> recent_;  // a padded row each; the lower triangle counts
+  Array<double> sums_;
 };
 
 }  // namespace
 
 struct ConditionalLogit::Expansion {
   double loss = 0;
-  std::vector<double> gradient;
-  std::vector<double> hessian;
+  Array<double> gradient;
+  Array<double> hessian;
 };
 
 void ConditionalLogit::add_chosen(std::span<const float> features, double count) {
@@ -75,16 +75,16 @@ void ConditionalLogit::add_other(std::span<const float> features, double count) 
 }
 
 void ConditionalLogit::add_binary(std::span<const float> features, bool yes, double count) {
-  const std::vector<float> zeros(width_);
+  const Array<float> zeros(width_);
   add_chosen(yes ? features : zeros, count);
   add_other(yes ? zeros : features);
 }
 
-ConditionalLogit::Expansion ConditionalLogit::expand(const std::vector<double>& weights) const {
-  Expansion at{0, std::vector<double>(width_), {}};
+ConditionalLogit::Expansion ConditionalLogit::expand(const Array<double>& weights) const {
+  Expansion at{0, Array<double>(width_), {}};
   OuterProducts hessian(width_);
-  std::vector<double> shares;
-  std::vector<double> mean(width_);
+  Array<double> shares;
+  Array<double> mean(width_);
   for (std::size_t group = 0; group < starts_.size(); ++group) {
     const Index first = starts_[group];
     const Index end = group + 1 < starts_.size() ? starts_[group + 1] : std::ssize(offsets_);
@@ -120,8 +120,8 @@ double ConditionalLogit::loss(std::span<const float> weights) const {
   return expand({weights.begin(), weights.end()}).loss;
 }
 
-std::vector<float> ConditionalLogit::fit(std::span<const float> prior, double l2) const {
-  const auto penalised = [&](const std::vector<double>& weights) {
+Array<float> ConditionalLogit::fit(std::span<const float> prior, double l2) const {
+  const auto penalised = [&](const Array<double>& weights) {
     Expansion at = expand(weights);
     for (Index i = 0; i < width_; ++i) {
       const double away = weights[i] - prior[i];
@@ -131,15 +131,15 @@ std::vector<float> ConditionalLogit::fit(std::span<const float> prior, double l2
     }
     return at;
   };
-  std::vector<double> weights(prior.begin(), prior.end());
+  Array<double> weights(prior.begin(), prior.end());
   Expansion here = penalised(weights);
   double length = 1;
   constexpr double kNegligibleGain = 0.02;  // twice what a full step would take off the loss
   for (int trial = 0; trial < 60; ++trial) {
-    const std::vector<double> step = solve_definite(here.hessian, here.gradient);
+    const Array<double> step = solve_definite(here.hessian, here.gradient);
     if (std::inner_product(step.begin(), step.end(), here.gradient.begin(), 0.0) < kNegligibleGain)
       break;
-    std::vector<double> next = weights;
+    Array<double> next = weights;
     for (Index i = 0; i < width_; ++i) next[i] -= length * step[i];
     Expansion there = penalised(next);
     if (there.loss < here.loss) {

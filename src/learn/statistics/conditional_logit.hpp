@@ -1,8 +1,8 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
+#include "core/array.hpp"
 #include "core/types.hpp"
 
 namespace graphkeel {
@@ -21,20 +21,20 @@ class ConditionalLogit {
   void add_binary(std::span<const float> features, bool yes, double count = 1);
 
   /// Newton's method on the log loss plus l2 / 2 * |w - prior|^2.
-  std::vector<float> fit(std::span<const float> prior, double l2) const;
+  Array<float> fit(std::span<const float> prior, double l2) const;
 
   /// The negative log likelihood of all groups.
   double loss(std::span<const float> weights) const;
 
  private:
   struct Expansion;
-  Expansion expand(const std::vector<double>& weights) const;
+  Expansion expand(const Array<double>& weights) const;
 
   Index width_;
-  std::vector<Index> starts_;   // of each group
-  std::vector<double> counts_;  // likewise
-  std::vector<float> features_;
-  std::vector<double> offsets_;
+  Array<Index> starts_;   // of each group
+  Array<double> counts_;  // likewise
+  Array<float> features_;
+  Array<double> offsets_;
 };
 
 }  // namespace graphkeel

@@ -8,17 +8,17 @@
 namespace graphkeel {
 namespace {
 
-std::vector<double> smooth_log_rates(std::span<const double> counts,
-                                     std::span<const double> exposures, double smoothness) {
+Array<double> smooth_log_rates(std::span<const double> counts, std::span<const double> exposures,
+                               double smoothness) {
   constexpr double kSecondDifference[] = {1, -2, 1};
   // A trace of a count in each bin keeps the rates of empty ones finite.
   constexpr double kPriorCount = 0.01;
   const Index size = std::ssize(counts);
-  std::vector<double> logs;
+  Array<double> logs;
   for (Index k = 0; k < size; ++k) logs.push_back(std::log((counts[k] + 0.5) / exposures[k]));
   for (int round = 0; round < 100; ++round) {
-    std::vector<double> gradient(size);
-    std::vector<double> hessian(size * size);
+    Array<double> gradient(size);
+    Array<double> hessian(size * size);
     for (Index k = 0; k < size; ++k) {
       hessian[k * size + k] = exposures[k] * std::exp(logs[k]);
       gradient[k] = hessian[k * size + k] - counts[k] - kPriorCount;
@@ -32,7 +32,7 @@ std::vector<double> smooth_log_rates(std::span<const double> counts,
         }
       }
     }
-    const std::vector<double> step = solve_definite(hessian, gradient);
+    const Array<double> step = solve_definite(hessian, gradient);
     const double longest = std::max(std::ranges::max(step), -std::ranges::min(step));
     for (Index k = 0; k < size; ++k) logs[k] -= step[k] / std::max(longest, 1.0);
     if (longest < 1e-6) break;
@@ -42,15 +42,15 @@ std::vector<double> smooth_log_rates(std::span<const double> counts,
 
 }  // namespace
 
-std::vector<double> falling_rates(std::span<const double> counts, std::span<const double> exposures,
-                                  double smoothness) {
+Array<double> falling_rates(std::span<const double> counts, std::span<const double> exposures,
+                            double smoothness) {
   struct Pool {
     double count;
     double exposure;
     Index bins;
     double rate() const { return count / exposure; }
   };
-  const std::vector<double> logs = smooth_log_rates(counts, exposures, smoothness);
+  const Array<double> logs = smooth_log_rates(counts, exposures, smoothness);
   std::vector<Pool> pools;
   for (std::size_t k = 0; k < logs.size(); ++k) {
     Pool pool{std::exp(logs[k]) * exposures[k], exposures[k], 1};
@@ -59,7 +59,7 @@ std::vector<double> falling_rates(std::span<const double> counts, std::span<cons
               pool.bins + pools.back().bins};
     pools.push_back(pool);
   }
-  std::vector<double> rates;
+  Array<double> rates;
   for (const Pool& pool : pools) rates.insert(rates.end(), pool.bins, pool.rate());
   return rates;
 }

@@ -63,7 +63,7 @@ std::optional<Matrix> inverse_cholesky(ConstView matrix) {
   return whitening;
 }
 
-std::vector<double> solve_definite(std::span<const double> a, std::span<const double> b) {
+Array<double> solve_definite(std::span<const double> a, std::span<const double> b) {
   const Index size = std::ssize(b);
   const Eigen::VectorXd x =
       Eigen::MatrixXd::Map(a.data(), size, size).ldlt().solve(Eigen::VectorXd::Map(b.data(), size));

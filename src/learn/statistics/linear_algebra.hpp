@@ -3,7 +3,6 @@
 #include <functional>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "core/csr.hpp"
 #include "core/matrix.hpp"
@@ -19,8 +18,8 @@ struct Spectrum {
   /// `count` columns: the first eigenvectors, each times factor(its value), then zeros.
   Matrix scaled_vectors(Index count, const std::function<float(float)>& factor) const;
 
-  std::vector<float> values;  // largest first
-  Matrix vectors;             // a column for each value
+  Array<float> values;  // largest first
+  Matrix vectors;       // a column for each value
 };
 
 /// Of a small symmetric matrix.
@@ -34,7 +33,7 @@ Matrix small_definite_inverse(ConstView matrix);
 std::optional<Matrix> inverse_cholesky(ConstView matrix);
 
 /// x with a x = b, for a small positive definite a.
-std::vector<double> solve_definite(std::span<const double> a, std::span<const double> b);
+Array<double> solve_definite(std::span<const double> a, std::span<const double> b);
 Matrix solve_definite(ConstView a, ConstView b);
 
 }  // namespace graphkeel

@@ -13,7 +13,7 @@ namespace {
 template <class Visit>
 void for_each_threshold(std::span<const float> positives, std::span<const float> negatives,
                         const Visit& visit) {
-  std::vector<std::pair<float, bool>> cases;
+  Array<std::pair<float, bool>> cases;
   cases.reserve(positives.size() + negatives.size());
   for (float score : positives) cases.emplace_back(score, true);
   for (float score : negatives) cases.emplace_back(score, false);
@@ -86,9 +86,9 @@ double precision_at(Index count, std::span<const float> positives,
   return found / static_cast<double>(count);
 }
 
-std::vector<std::pair<double, double>> precision_recall(std::span<const float> positives,
-                                                        std::span<const float> negatives) {
-  std::vector<std::pair<double, double>> curve;
+Array<std::pair<double, double>> precision_recall(std::span<const float> positives,
+                                                  std::span<const float> negatives) {
+  Array<std::pair<double, double>> curve;
   double found = 0;
   double listed = 0;
   for_each_threshold(positives, negatives, [&](double hits, double misses) {
@@ -117,14 +117,14 @@ double label_accuracy(const Csr& truth, const Csr& guess) {
 }
 
 double macro_f1(const Csr& truth, const Csr& guess) {
-  std::vector<double> hits(std::max(truth.cols, guess.cols));
-  std::vector<double> mentions(hits.size());
+  Array<double> hits(std::max(truth.cols, guess.cols));
+  Array<double> mentions(hits.size());
   for (Id label : truth.columns) ++mentions[label];
   for (Id label : guess.columns) ++mentions[label];
   for (Index i = 0; i < truth.rows(); ++i) {
     for_shared(truth.row(i), guess.row(i), [&](Id label, auto, auto) { ++hits[label]; });
   }
-  std::vector<double> each;
+  Array<double> each;
   for (std::size_t label = 0; label < hits.size(); ++label) {
     if (mentions[label] > 0) each.push_back(2 * hits[label] / mentions[label]);
   }

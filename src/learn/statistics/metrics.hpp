@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "core/csr.hpp"
 
@@ -18,8 +17,8 @@ double precision_at(Index count, std::span<const float> positives,
                     std::span<const float> negatives);
 
 /// (recall, precision) at each distinct score that a true case has, from the highest down.
-std::vector<std::pair<double, double>> precision_recall(std::span<const float> positives,
-                                                        std::span<const float> negatives);
+Array<std::pair<double, double>> precision_recall(std::span<const float> positives,
+                                                  std::span<const float> negatives);
 
 /// The rank of `wanted` among `others`, from 1; a tie counts half.
 double rank_among(float wanted, std::span<const float> others);

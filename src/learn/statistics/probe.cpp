@@ -24,7 +24,7 @@ struct PrincipalAxes {
     }
     Matrix correlation(d, d);
     backend.gemm({transpose(centred), centred.view(), correlation, Write::replace, each});
-    std::vector<float> shrink(d);
+    Array<float> shrink(d);
     for (Index j = 0; j < d; ++j) {
       const float spread = std::sqrt(correlation(j, j));
       shrink[j] = spread > 1e-5F * std::abs(mean[j]) + 1e-12F ? 1 / spread : 0;
@@ -43,8 +43,8 @@ struct PrincipalAxes {
     for (Index i = 0; i < x.rows; ++i) turned(i, d) = 1;
   }
 
-  std::vector<float> mean;
-  std::vector<float> variances;
+  Array<float> mean;
+  Array<float> variances;
   Matrix axes;
   Matrix turned;
 };
@@ -73,7 +73,7 @@ double separate_grads(const ProbeTask& task, Index first, View logits, Backend& 
   // One dense pass treats every cell as a 0. A 1 is a 0 with its sign turned, and a number is
   // taken out of the way.
   double loss = 0;
-  std::vector<float> errors;
+  Array<float> errors;
   for_entries([&](float& logit, Index at) {
     if (is_numeric(truth.columns[at])) errors.push_back(logit - truth.values[at]);
     logit = -logit;
@@ -100,10 +100,10 @@ LinearHead fit_probe(ConstView examples, const ProbeTask& task, const Context& c
   const Index targets = task.truth.cols;
   const auto n = static_cast<float>(examples.rows);
 
-  std::vector<float> counts(targets, 0.5F);
+  Array<float> counts(targets, 0.5F);
   for (Id target : task.truth.columns) counts[target] += 1;
   Matrix scales(targets, d + 1);
-  std::vector<float> start(targets * (d + 1));
+  Array<float> start(targets * (d + 1));
   for (Index a = 0; a < targets; ++a) {
     const bool numeric = !task.numeric.empty() && task.numeric[a] != 0;
     const float share = counts[a] / (n + 1);

@@ -17,7 +17,7 @@ struct ProbeTask {
   Csr truth;               // a row for each example, and a column for each target
   bool exclusive = false;  // one entry a row, and a softmax; else a yes or no for each column
   /// 1 for a column whose entries are numbers to predict, and whose empty cells are unknown.
-  std::vector<float> numeric = {};
+  Array<float> numeric = {};
   float ridge = 1;  // the summed loss gains ridge / 2 |w|^2, on standardised inputs
   Index iterations = 60;
 };

@@ -12,8 +12,8 @@ namespace graphkeel {
 namespace {
 
 /// The sum of a * b down each column.
-std::vector<double> column_dots(ConstView a, ConstView b) {
-  std::vector<double> sums(a.cols);
+Array<double> column_dots(ConstView a, ConstView b) {
+  Array<double> sums(a.cols);
   for (Index i = 0; i < a.rows; ++i) {
     for (Index j = 0; j < a.cols; ++j) sums[j] += a(i, j) * b(i, j);
   }
@@ -31,8 +31,8 @@ float penalty_by_gcv(const Moments& all, ConstView targets, Backend& backend) {
   const auto rows = static_cast<double>(targets.rows);
   const Spectrum spectrum = spectrum_of(all.gram);
   const Matrix turned = product_of(transpose(all.cross), spectrum.vectors.view(), backend);
-  const std::vector<double> squares = column_dots(turned, turned);
-  const std::vector<double> totals = column_dots(targets, targets);
+  const Array<double> squares = column_dots(turned, turned);
+  const Array<double> totals = column_dots(targets, targets);
   std::pair<double, double> best = {INFINITY, rows};
   for (const double share : {0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0}) {
     const double penalty = share * rows;
@@ -55,12 +55,12 @@ void add_scaled(View to, ConstView from, float factor) {
 }
 
 /// 1 / the standard deviation of each column; 0 for a constant one.
-std::vector<float> inverse_spreads(ConstView inputs, std::span<const float> centre) {
-  std::vector<double> squares(inputs.cols);
+Array<float> inverse_spreads(ConstView inputs, std::span<const float> centre) {
+  Array<double> squares(inputs.cols);
   for (Index i = 0; i < inputs.rows; ++i) {
     for (Index j = 0; j < inputs.cols; ++j) squares[j] += std::pow(inputs(i, j) - centre[j], 2);
   }
-  std::vector<float> scales(inputs.cols);
+  Array<float> scales(inputs.cols);
   for (Index j = 0; j < inputs.cols; ++j) {
     const double spread = std::sqrt(squares[j] / static_cast<double>(inputs.rows));
     if (spread > 1e-4) scales[j] = static_cast<float>(1 / spread);
@@ -72,7 +72,7 @@ std::vector<float> inverse_spreads(ConstView inputs, std::span<const float> cent
 
 LinearMap LinearMap::from(const Tensors& saved, Index inputs, Index outputs) {
   Matrix weights(saved.matrix("weights", inputs, outputs));
-  std::vector<float> centre = saved.vector<float>("centre", weights.rows());
+  Array<float> centre = saved.vector<float>("centre", weights.rows());
   return {std::move(weights), std::move(centre)};
 }
 
@@ -84,7 +84,7 @@ Tensors LinearMap::tensors() const {
 }
 
 Matrix LinearMap::of(ConstView inputs, const Context& context) const {
-  std::vector<float> bias(weights.cols());
+  Array<float> bias(weights.cols());
   for (Index j = 0; j < weights.rows(); ++j) {
     for (Index k = 0; k < weights.cols(); ++k) bias[k] -= centre[j] * weights(j, k);
   }
@@ -98,8 +98,8 @@ std::vector<LinearMap> ridge_by_fold(ConstView inputs, const FoldedTargets& targ
                                      const Context& context) {
   const Index width = inputs.cols;
   const Index outputs = targets.values.cols;
-  const std::vector<float> centre = column_means(inputs);
-  const std::vector<float> scales = inverse_spreads(inputs, centre);
+  const Array<float> centre = column_means(inputs);
+  const Array<float> scales = inverse_spreads(inputs, centre);
   const auto backend = make_cpu_backend(context);
   std::vector<Moments> left_out;
   Moments all{Matrix(width, width), Matrix(width, outputs)};
@@ -156,27 +156,27 @@ std::vector<LinearMap> ridge_by_fold(const Csr& inputs, const FoldedTargets& tar
   Matrix weights(inputs.cols, width);
   const Csr turned = inputs.transposed();
   const auto backend = make_cpu_backend(context);
-  const auto ratios = [](const std::vector<double>& a, const std::vector<double>& b) {
-    std::vector<float> each(a.size());
+  const auto ratios = [](const Array<double>& a, const Array<double>& b) {
+    Array<float> each(a.size());
     for (std::size_t j = 0; j < a.size(); ++j)
       each[j] = b[j] > 1e-12 ? static_cast<float>(a[j] / b[j]) : 0;
     return each;
   };
-  std::vector<double> squares = column_dots(residual, residual);
+  Array<double> squares = column_dots(residual, residual);
   for (int iteration = 0; iteration < kIterations; ++iteration) {
     backend->sparse_product({turned.view(), direction, weights});
     backend->sparse_product({inputs.view(), weights, image});
     add_scaled(image, direction, 1);
     for (Index i = 0; i < rows; ++i) clear_own_fold(image, i);
-    const std::vector<float> step = ratios(squares, column_dots(direction, image));
+    const Array<float> step = ratios(squares, column_dots(direction, image));
     context.for_each(rows, 1024, [&](Index i) {
       for (Index j = 0; j < width; ++j) {
         dual(i, j) += step[j] * direction(i, j);
         residual(i, j) -= step[j] * image(i, j);
       }
     });
-    const std::vector<double> before = std::exchange(squares, column_dots(residual, residual));
-    const std::vector<float> keep = ratios(squares, before);
+    const Array<double> before = std::exchange(squares, column_dots(residual, residual));
+    const Array<float> keep = ratios(squares, before);
     context.for_each(rows, 1024, [&](Index i) {
       for (Index j = 0; j < width; ++j)
         direction(i, j) = residual(i, j) + keep[j] * direction(i, j);
@@ -186,8 +186,7 @@ std::vector<LinearMap> ridge_by_fold(const Csr& inputs, const FoldedTargets& tar
 
   std::vector<LinearMap> maps;
   for (Id fold = 0; fold <= targets.folds; ++fold)
-    maps.emplace_back(columns_of(weights, fold * outputs, outputs),
-                      std::vector<float>(inputs.cols));
+    maps.emplace_back(columns_of(weights, fold * outputs, outputs), Array<float>(inputs.cols));
   return maps;
 }
 

@@ -15,8 +15,8 @@ struct LinearMap {
 
   Matrix of(ConstView inputs, const Context& context) const;
 
-  Matrix weights;             ///< inputs x outputs
-  std::vector<float> centre;  ///< zeros for sparse inputs
+  Matrix weights;       ///< inputs x outputs
+  Array<float> centre;  ///< zeros for sparse inputs
 };
 
 /// Targets with a mean of 0, and the fold of each of their rows.

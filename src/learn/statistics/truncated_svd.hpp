@@ -10,9 +10,9 @@ namespace graphkeel {
 struct TruncatedSvd {
   TruncatedSvd(const Csr& x, Index rank, const Context& context);
 
-  Matrix left;                 ///< rows x rank: U S
-  Matrix right;                ///< columns x rank: V
-  std::vector<float> squares;  ///< of the singular values, largest first; a few more than `rank`
+  Matrix left;           ///< rows x rank: U S
+  Matrix right;          ///< columns x rank: V
+  Array<float> squares;  ///< of the singular values, largest first; a few more than `rank`
 };
 
 }  // namespace graphkeel

@@ -17,10 +17,10 @@ namespace graphkeel {
 
 /// A value for each of GraphData::link_rows().
 struct LinkAudit {
-  std::vector<float> trust;       // in (0, 1)
-  std::vector<float> affinity;    // in (0, 1): the trust if both ends were averagely popular
-  std::vector<float> popularity;  // what the ends' popularity adds to the log odds
-  std::vector<std::vector<float>> features = {};  // pair features that a review learns from
+  Array<float> trust;       // in (0, 1)
+  Array<float> affinity;    // in (0, 1): the trust if both ends were averagely popular
+  Array<float> popularity;  // what the ends' popularity adds to the log odds
+  std::vector<Array<float>> features = {};  // pair features that a review learns from
 
   LinkAudit at(std::span<const Id> places) const {
     LinkAudit chosen{picked(trust, places), picked(affinity, places), picked(popularity, places)};
@@ -31,8 +31,8 @@ struct LinkAudit {
 
 /// A value for each pair that was asked about, given that it is a link.
 struct WeightGuesses {
-  std::vector<float> likeliest;
-  std::vector<float> expected;
+  Array<float> likeliest;
+  Array<float> expected;
 };
 
 /// The prefix of the tensors that only spare a large model's queries their set-up.
@@ -46,8 +46,8 @@ class Predictor : public LinkPredictor {
  public:
   virtual ConstView embeddings() const = 0;
   /// For a numeric attribute, the predicted value.
-  virtual std::vector<float> attribute_scores(std::span<const Pair> cells,
-                                              const Context& context) const = 0;
+  virtual Array<float> attribute_scores(std::span<const Pair> cells,
+                                        const Context& context) const = 0;
   /// n x labels.
   virtual Matrix label_probabilities(const Context& context) const = 0;
 

@@ -39,7 +39,7 @@ std::map<std::string, Curve> curves_from_tensors(const Tensors& tensors) {
 /// The last validation at which the mean of the scores rose by a worthwhile step.
 Index last_gain(const std::map<std::string, Curve>& validation, double min_gain) {
   if (validation.empty()) return 0;
-  const std::vector<Index>& epochs = validation.begin()->second.epochs;
+  const Array<Index>& epochs = validation.begin()->second.epochs;
   double best = -1;
   Index epoch = 0;
   for (std::size_t i = 0; i < epochs.size(); ++i) {
@@ -56,7 +56,7 @@ Index last_gain(const std::map<std::string, Curve>& validation, double min_gain)
 /// Gives every rank the root rank's scores, so that all decide alike.
 Scores agreed(const Scores& own, Communicator& comm) {
   const std::string tasks[] = {"links", "attributes", "labels"};
-  std::vector<double> values;
+  Array<double> values;
   for (const std::string& task : tasks) values.push_back(own.contains(task) ? own.at(task) : -1);
   comm.broadcast_values(values);
   Scores scores;
@@ -83,9 +83,9 @@ class Training {
     if (record_.epochs > 0 && validating() && record_.epochs >= last_validated_epoch())
       end_validation();
     Stopwatch clock;
-    while (prepared_ < schedule_.preparation) {
-      learner_.prepare(++prepared_);
-      pause({"pre-training", prepared_, schedule_.preparation, clock.seconds()});
+    while (record_.prepared < schedule_.preparation) {
+      learner_.prepare(++record_.prepared);
+      pause({"pre-training", record_.prepared, schedule_.preparation, clock.seconds()});
     }
     clock = Stopwatch();
     while (record_.epochs < last_epoch()) {
@@ -201,30 +201,14 @@ class Training {
   }
 
   Tensors state() const {
-    Tensors state;
-    state.set("epochs",
-              std::vector{record_.epochs, record_.validated_epochs, record_.best_epoch, prepared_});
-    state.set("score", std::vector{record_.score});
-    state.merge(curves_to_tensors(record_.losses), "losses/");
-    state.merge(curves_to_tensors(record_.validation), "validation/");
-    state.merge(curves_to_tensors(record_.weights), "weights/");
-    state.merge(record_.snapshots, kSnapshots);
+    Tensors state = record_.tensors();
     state.merge(best_, "best/");
     state.merge(learner_.state(), "learner/");
     return state;
   }
 
   void restore(const Tensors& state) {
-    const auto epochs = state.span<Index>("epochs", 4);
-    record_ = {epochs[0],
-               epochs[1],
-               epochs[2],
-               state.span<double>("score", 1)[0],
-               curves_from_tensors(state.under("losses/")),
-               curves_from_tensors(state.under("validation/")),
-               curves_from_tensors(state.under("weights/")),
-               snapshots_in(state)};
-    prepared_ = epochs[3];
+    record_ = TrainingRecord::from(state);
     best_ = state.under("best/");
     if (!validating()) learner_.use(folds_.last.graph);
     learner_.restore(state.under("learner/"));
@@ -236,7 +220,6 @@ class Training {
   const Context& context_;
   Schedule schedule_;
   Index budget_;  // of epochs; 0 if there is none
-  Index prepared_ = 0;
   TrainingRecord record_;
   Scores latest_;
   Tensors best_;
@@ -277,6 +260,30 @@ StoppingConfig StoppingConfig::shortened(bool reads) const {
   StoppingConfig config = *this;
   config.min_epochs = config.max_epochs = reads ? min_epochs * 2 / 3 : kRough;
   return config;
+}
+
+Tensors TrainingRecord::tensors() const {
+  Tensors state;
+  state.set("epochs", Array{epochs, validated_epochs, best_epoch, prepared});
+  state.set("score", Array{score});
+  state.merge(curves_to_tensors(losses), "losses/");
+  state.merge(curves_to_tensors(validation), "validation/");
+  state.merge(curves_to_tensors(weights), "weights/");
+  state.merge(snapshots, kSnapshots);
+  return state;
+}
+
+TrainingRecord TrainingRecord::from(const Tensors& state) {
+  const auto epochs = state.span<Index>("epochs", 4);
+  return {.epochs = epochs[0],
+          .validated_epochs = epochs[1],
+          .best_epoch = epochs[2],
+          .score = state.span<double>("score", 1)[0],
+          .losses = curves_from_tensors(state.under("losses/")),
+          .validation = curves_from_tensors(state.under("validation/")),
+          .weights = curves_from_tensors(state.under("weights/")),
+          .snapshots = snapshots_in(state),
+          .prepared = epochs[3]};
 }
 
 Tensors snapshots_in(const Tensors& state) { return state.under(kSnapshots); }

@@ -50,11 +50,15 @@ struct TrainingPlan {
 };
 
 struct Curve {
-  std::vector<Index> epochs;
-  std::vector<double> values;
+  Array<Index> epochs;
+  Array<double> values;
 };
 
 struct TrainingRecord {
+  /// As a checkpoint holds it.
+  Tensors tensors() const;
+  static TrainingRecord from(const Tensors& state);
+
   Index epochs = 0;
   Index validated_epochs = 0;  // how many of them ran on the first fold; 0 while they still do
   Index best_epoch = 0;        // whose model is the result; 0 if that is simply the last
@@ -63,6 +67,7 @@ struct TrainingRecord {
   std::map<std::string, Curve> validation;
   std::map<std::string, Curve> weights;  // of the tasks
   Tensors snapshots;
+  Index prepared = 0;        // steps of pre-training
   double epoch_seconds = 0;  // in the epochs themselves, since this process took over
 };
 

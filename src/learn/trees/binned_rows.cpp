@@ -11,13 +11,13 @@ namespace graphkeel {
 // The quantiles are closer at both ends, where the few large values of a heavy tail are.
 BinnedRows::Edges BinnedRows::edges_of(ConstView rows, Id column, Index bins) {
   const Index count = std::min(rows.rows, std::clamp<Index>(rows.rows / 20, 1000, 20'000));
-  std::vector<float> sample;
+  Array<float> sample;
   for (Index k = 0; k < count; ++k) {
     const float value = rows(k * rows.rows / count, column);
     if (!std::isnan(value)) sample.push_back(value);
   }
   std::ranges::sort(sample);
-  std::vector<float> distinct = sample;
+  Array<float> distinct = sample;
   distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
   Edges edges;
   edges.values.fill(std::numeric_limits<float>::max());
@@ -41,7 +41,7 @@ BinnedRows::Edges BinnedRows::edges_of(ConstView rows, Id column, Index bins) {
   return edges;
 }
 
-BinnedRows::BinnedRows(ConstView rows, std::vector<Id> columns, Index bins, const Context& context)
+BinnedRows::BinnedRows(ConstView rows, Array<Id> columns, Index bins, const Context& context)
     : rows_(rows.rows),
       columns_(std::move(columns)),
       edges_(columns_.size()),

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/array.hpp"
 #include "core/context.hpp"
 
 namespace graphkeel {
@@ -16,7 +17,7 @@ class BinnedRows {
   static constexpr Index kMaxBins = 64;
 
   /// Of these `columns` of `rows`, in their order, with at most `bins` bins each.
-  BinnedRows(ConstView rows, std::vector<Id> columns, Index bins, const Context& context);
+  BinnedRows(ConstView rows, Array<Id> columns, Index bins, const Context& context);
 
   Index rows() const { return rows_; }
   Index blocks() const { return chunk_count(std::ssize(columns_), kLanes); }
@@ -41,9 +42,9 @@ class BinnedRows {
   static Edges edges_of(ConstView rows, Id column, Index bins);
 
   Index rows_;
-  std::vector<Id> columns_;
+  Array<Id> columns_;
   std::vector<Edges> edges_;
-  std::vector<std::uint8_t> bins_;
+  Array<std::uint8_t> bins_;
 };
 
 }  // namespace graphkeel

@@ -15,34 +15,34 @@ void check_xgboost(int status) {
 
 /// The columns of 0 and 1, if their zeros are most of the data. XGBoost's work follows the values
 /// that are not missing, and a split on a missing value is then the same as one on 0.
-std::vector<bool> sparse_flags(ConstView rows) {
-  std::vector<Index> zeros(rows.cols);
-  std::vector<Index> ones(rows.cols);
+Array<bool> sparse_flags(ConstView rows) {
+  Array<Index> zeros(rows.cols);
+  Array<Index> ones(rows.cols);
   for (Index i = 0; i < rows.rows; ++i) {
     for (Index j = 0; j < rows.cols; ++j) {
       zeros[j] += rows(i, j) == 0 ? 1 : 0;
       ones[j] += rows(i, j) == 1 ? 1 : 0;
     }
   }
-  std::vector<bool> flags(rows.cols);
+  Array<bool> flags(rows.cols);
   Index spared = 0;
   for (Index j = 0; j < rows.cols; ++j) {
     flags[j] = zeros[j] + ones[j] == rows.rows;
     if (flags[j]) spared += zeros[j];
   }
-  return 2 * spared > rows.size() ? flags : std::vector<bool>();
+  return 2 * spared > rows.size() ? flags : Array<bool>();
 }
 
 /// From XGBoost's documented JSON schema, in breadth-first order.
 std::vector<Forest::Node> flat_tree(const nlohmann::json& tree, std::span<const Id> features,
-                                    const std::vector<bool>& flags) {
-  const auto left = tree.at("left_children").get<std::vector<Id>>();
-  const auto right = tree.at("right_children").get<std::vector<Id>>();
-  const auto column = tree.at("split_indices").get<std::vector<Id>>();
-  const auto missing_left = tree.at("default_left").get<std::vector<int>>();
-  const auto condition = tree.at("split_conditions").get<std::vector<float>>();
-  const auto weight = tree.at("sum_hessian").get<std::vector<float>>();
-  std::vector<Id> order = {0};
+                                    const Array<bool>& flags) {
+  const auto left = tree.at("left_children").get<Array<Id>>();
+  const auto right = tree.at("right_children").get<Array<Id>>();
+  const auto column = tree.at("split_indices").get<Array<Id>>();
+  const auto missing_left = tree.at("default_left").get<Array<int>>();
+  const auto condition = tree.at("split_conditions").get<Array<float>>();
+  const auto weight = tree.at("sum_hessian").get<Array<float>>();
+  Array<Id> order = {0};
   std::vector<Forest::Node> nodes;
   while (nodes.size() < order.size()) {
     const Id at = order[nodes.size()];
@@ -123,7 +123,7 @@ void Booster::grow(int rounds) {
     check_xgboost(XGBoosterUpdateOneIter(booster_.get(), rounds_++, training_.get()));
 }
 
-std::vector<float> Booster::watched_margins() const {
+Array<float> Booster::watched_margins() const {
   constexpr int kMargins = 1;
   bst_ulong count = 0;
   const float* margins = nullptr;

@@ -37,7 +37,7 @@ class Booster {
   void grow(int rounds);
 
   /// Of the watched rows, under all trees so far.
-  std::vector<float> watched_margins() const;
+  Array<float> watched_margins() const;
 
   /// Those of the first rounds. Column j of the data becomes feature `features[j]`.
   Forest forest(int rounds, std::span<const Id> features) const;
@@ -47,7 +47,7 @@ class Booster {
   Handle matrix_of(ConstView rows) const;
 
   float base_;
-  std::vector<bool> flags_;  // the columns whose zeros XGBoost is given as missing; or empty
+  Array<bool> flags_;  // the columns whose zeros XGBoost is given as missing; or empty
   Handle training_;
   Handle watched_;
   Handle booster_;

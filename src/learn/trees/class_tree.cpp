@@ -64,10 +64,10 @@ class GiniSplit {
 
  private:
   std::span<const Id> classes_;
-  std::vector<Index> left_;   // the cases of each class
-  std::vector<Index> total_;  // likewise
-  std::vector<Id> present_;
-  std::vector<Id> moved_;
+  Array<Index> left_;   // the cases of each class
+  Array<Index> total_;  // likewise
+  Array<Id> present_;
+  Array<Id> moved_;
   Index size_ = 0;
   Index pairs_ = 0;
   Index left_pairs_ = 0;
@@ -83,7 +83,7 @@ struct ClassSplit {
 
 void try_number(const ClassCases& all, std::span<const Id> cases, Index row, GiniSplit& gini,
                 ClassSplit& best) {
-  std::vector<std::pair<float, Id>> sorted;
+  Array<std::pair<float, Id>> sorted;
   sorted.reserve(cases.size());
   for (Id each : cases) sorted.emplace_back(all.numbers(row, each), each);
   std::ranges::sort(sorted);
@@ -102,7 +102,7 @@ void try_number(const ClassCases& all, std::span<const Id> cases, Index row, Gin
 /// Returns the number of values that it read.
 Index try_flags(const ClassCases& all, std::span<const Id> cases, GiniSplit& gini,
                 ClassSplit& best) {
-  std::vector<Pair> holders;
+  Array<Pair> holders;
   for (Id each : cases) {
     for (Id feature : all.flags.row(each)) holders.push_back({feature, each});
   }
@@ -126,7 +126,7 @@ double split_gain(const ClassCases& all, std::span<const Id> cases, Index row) {
   return best.gain;
 }
 
-Forest grow_class_tree(const ClassCases& all, std::vector<Id> cases, Index budget, Csr& leaves) {
+Forest grow_class_tree(const ClassCases& all, Array<Id> cases, Index budget, Csr& leaves) {
   GiniSplit gini(all);
   std::vector<std::span<Id>> branches = {cases};
   std::vector<Forest::Node> nodes;

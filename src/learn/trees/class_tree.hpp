@@ -21,6 +21,6 @@ double split_gain(const ClassCases& all, std::span<const Id> cases, Index row);
 /// Grows one tree on `cases`, level by level, until no split gains or it has read `budget` values.
 /// It adds a row to `leaves` for each leaf, with the share of each class there. The tree predicts
 /// the number of that row.
-Forest grow_class_tree(const ClassCases& all, std::vector<Id> cases, Index budget, Csr& leaves);
+Forest grow_class_tree(const ClassCases& all, Array<Id> cases, Index budget, Csr& leaves);
 
 }  // namespace graphkeel

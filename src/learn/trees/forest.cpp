@@ -8,8 +8,8 @@ namespace graphkeel {
 namespace {
 
 template <class Saved, class Field>
-std::vector<Saved> field_of(const std::vector<Forest::Node>& nodes, Field Forest::Node::*field) {
-  std::vector<Saved> values(nodes.size());
+Array<Saved> field_of(const std::vector<Forest::Node>& nodes, Field Forest::Node::*field) {
+  Array<Saved> values(nodes.size());
   std::ranges::transform(nodes, values.begin(), field);
   return values;
 }
@@ -36,7 +36,7 @@ Forest::Forest(const Tensors& saved, Index features)
 
 Tensors Forest::tensors() const {
   Tensors saved;
-  saved.set("base", std::vector{base_});
+  saved.set("base", Array{base_});
   saved.set("roots", roots_);
   saved.set("feature", field_of<Id>(nodes_, &Node::feature));
   saved.set("left", field_of<Id>(nodes_, &Node::left));

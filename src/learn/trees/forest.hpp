@@ -52,7 +52,7 @@ class Forest {
   }
 
   float base_;
-  std::vector<Id> roots_;
+  Array<Id> roots_;
   std::vector<Node> nodes_;
 };
 

@@ -33,8 +33,8 @@ struct BinSplit {
 /// One tree, in which node k has the children 2k + 1 and 2k + 2.
 class HistogramTree {
  public:
-  HistogramTree(const BinnedRows& bins, std::vector<Id> rows, std::span<const Slopes> slopes,
-                std::vector<Id> blocks, const HistogramConfig& config, const Context& context)
+  HistogramTree(const BinnedRows& bins, Array<Id> rows, std::span<const Slopes> slopes,
+                Array<Id> blocks, const HistogramConfig& config, const Context& context)
       : bins_(bins),
         config_(config),
         context_(context),
@@ -49,7 +49,7 @@ class HistogramTree {
 
   void add_to(std::span<float> margins) const {
     constexpr Index kBatch = 128;  // whose walks down the tree overlap
-    std::vector<float> values(splits_.size());
+    Array<float> values(splits_.size());
     for (std::size_t k = 0; k < values.size(); ++k) values[k] = value_of(sums_[k]);
     context_.for_chunks(std::ssize(margins), kParallelRows, [&](Index begin, Index end) {
       for (Index first = begin; first < end; first += kBatch) {
@@ -65,7 +65,7 @@ class HistogramTree {
   }
 
   std::vector<Forest::Node> nodes() const {
-    std::vector<Id> order = {0};
+    Array<Id> order = {0};
     std::vector<Forest::Node> nodes;
     while (nodes.size() < order.size()) {
       const Id at = order[nodes.size()];
@@ -80,7 +80,7 @@ class HistogramTree {
   }
 
  private:
-  using Histogram = std::vector<PackedSlopes>;  // blocks x lanes x bins
+  using Histogram = Array<PackedSlopes>;  // blocks x lanes x bins
 
   /// The units are such that no sum overflows its half.
   void pack(std::span<const Slopes> slopes) {
@@ -202,12 +202,12 @@ class HistogramTree {
   const BinnedRows& bins_;
   const HistogramConfig& config_;
   const Context& context_;
-  std::vector<Id> rows_, spare_rows_;
-  std::vector<PackedSlopes> packed_, spare_packed_;  // in the order of those
+  Array<Id> rows_, spare_rows_;
+  Array<PackedSlopes> packed_, spare_packed_;  // in the order of those
   Slopes unit_ = {};
-  std::vector<Id> blocks_;
+  Array<Id> blocks_;
   std::vector<BinSplit> splits_;
-  std::vector<PackedSlopes> sums_;
+  Array<PackedSlopes> sums_;
 };
 
 }  // namespace
@@ -228,18 +228,18 @@ void HistogramBooster::grow(const Context& context) {
   const auto share = static_cast<float>(std::min(
       config_.row_share, static_cast<double>(config_.max_rows) / static_cast<double>(trained_)));
   const HashRng draw(rng_);
-  std::vector<Id> rows(trained_);
+  Array<Id> rows(trained_);
   Index kept = 0;
   for (Id row = 0; row < trained_; ++row) {
     rows[kept] = row;
     kept += Index{to_unit(draw(row)) < share};
   }
   rows.resize(kept);
-  std::vector<Slopes> slopes(kept);
+  Array<Slopes> slopes(kept);
   context.for_chunks(kept, kParallelRows, [&](Index begin, Index end) {
     loss_(std::span(rows).subspan(begin, end - begin), margins_.data(), slopes.data() + begin);
   });
-  std::vector<Id> blocks = all_ids(rows_.blocks());
+  Array<Id> blocks = all_ids(rows_.blocks());
   Random(rng_(1).v[0], "blocks").shuffle(blocks);
   blocks.resize(std::min(rows_.blocks(), config_.blocks));
   const HistogramTree tree(rows_, std::move(rows), slopes, std::move(blocks), config_, context);

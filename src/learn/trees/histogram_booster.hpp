@@ -48,7 +48,7 @@ class HistogramBooster {
   Loss loss_;
   HistogramConfig config_;
   CounterRng rng_;
-  std::vector<float> margins_;
+  Array<float> margins_;
   Forest forest_;
 };
 

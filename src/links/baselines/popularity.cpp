@@ -13,12 +13,12 @@ namespace {
 
 /// How often each node is a source, and how often a target.
 struct EndCounts {
-  std::vector<float> out;
-  std::vector<float> in;
+  Array<float> out;
+  Array<float> in;
 };
 
 EndCounts distinct_counts(const GraphData& graph) {
-  EndCounts counts{std::vector<float>(graph.size()), std::vector<float>(graph.size())};
+  EndCounts counts{Array<float>(graph.size()), Array<float>(graph.size())};
   for (Id row : distinct_rows(graph)) {
     const auto [source, target] = graph.as_given(graph.links.ends[row]);
     ++counts.out[source];
@@ -47,16 +47,15 @@ class Popularity final : public LinkPredictor {
  public:
   Popularity(GraphPtr graph, EndCounts counts, std::shared_ptr<const LinkHistory> history = {})
       : graph_(std::move(graph)), history_(std::move(history)), logs_(std::move(counts)) {
-    for (std::vector<float>* values : {&logs_.out, &logs_.in}) {
+    for (Array<float>* values : {&logs_.out, &logs_.in}) {
       for (float& value : *values) value = (history_ ? kTieBreak : 1) * std::log1p(value);
     }
   }
 
   const GraphView& graph() const override { return *graph_; }
 
-  std::vector<float> link_scores(std::span<const Pair> pairs, float,
-                                 const Context&) const override {
-    std::vector<float> scores;
+  Array<float> link_scores(std::span<const Pair> pairs, float, const Context&) const override {
+    Array<float> scores;
     for (const Pair pair : pairs) scores.push_back(score(pair));
     return scores;
   }

@@ -14,8 +14,8 @@ namespace graphkeel {
 namespace {
 
 /// Each label's share of all labels.
-std::vector<float> label_shares(const Labels& labels) {
-  std::vector<float> shares(labels.count());
+Array<float> label_shares(const Labels& labels) {
+  Array<float> shares(labels.count());
   for (Id label : labels.of_node.columns)
     shares[label] += 1 / static_cast<float>(labels.of_node.size());
   return shares;
@@ -23,7 +23,7 @@ std::vector<float> label_shares(const Labels& labels) {
 
 /// Known labels passed along the links for ten rounds; the commonest label where none arrives.
 Matrix propagated_labels(const GraphData& graph, const Csr& neighbours, const Context& context) {
-  const std::vector<float> shares = label_shares(graph.labels);
+  const Array<float> shares = label_shares(graph.labels);
   Matrix belief(graph.size(), graph.labels.count());
   for (Id i = 0; i < graph.size(); ++i) std::ranges::copy(shares, belief.row(i));
   for (int round = 0; round < 10; ++round) {
@@ -74,8 +74,8 @@ class Untrained final : public Predictor {
     });
   }
 
-  std::vector<float> link_scores(std::span<const Pair> pairs, float,
-                                 const Context& context) const override {
+  Array<float> link_scores(std::span<const Pair> pairs, float,
+                           const Context& context) const override {
     return features(context).scores(pairs, mix_, context);
   }
 
@@ -88,12 +88,12 @@ class Untrained final : public Predictor {
     return features(context).factors(mix_);
   }
 
-  std::vector<float> attribute_scores(std::span<const Pair> cells,
-                                      const Context& context) const override {
+  Array<float> attribute_scores(std::span<const Pair> cells,
+                                const Context& context) const override {
     const Csr& neighbours = graph_->neighbours();
     const Csr& values = *graph_->attributes.values;
-    const std::vector<float>& overall = column_means();
-    std::vector<float> scores(cells.size());
+    const Array<float>& overall = column_means();
+    Array<float> scores(cells.size());
     context.for_each(std::ssize(cells), 64, [&](Index c) {
       const Id attribute = cells[c].second;
       const bool numeric = graph_->attributes.is_numeric(attribute);
@@ -138,7 +138,7 @@ class Untrained final : public Predictor {
       const auto coded = [&] { return AttributeCoding(attributes).coded(attributes); };
       return PairFeatures(
           {*graph_,
-           [] { return std::vector<float>(); },
+           [] { return Array<float>(); },
            coded,
            {},
            {graph_->size(), columns_, {.three_hops = false}, {!spread_, spread_, spread_}},
@@ -147,16 +147,16 @@ class Untrained final : public Predictor {
   }
 
   /// The mean of a numeric attribute; the share of nodes that have any other.
-  const std::vector<float>& column_means() const {
+  const Array<float>& column_means() const {
     return column_means_.get([&] {
       const Csr& values = *graph_->attributes.values;
-      std::vector<double> sums(values.cols);
-      std::vector<double> holders(values.cols);
+      Array<double> sums(values.cols);
+      Array<double> holders(values.cols);
       for (Index at = 0; at < values.size(); ++at) {
         sums[values.columns[at]] += values.values[at];
         ++holders[values.columns[at]];
       }
-      std::vector<float> means(values.cols);
+      Array<float> means(values.cols);
       for (Id j = 0; j < values.cols; ++j) {
         means[j] = static_cast<float>(graph_->attributes.is_numeric(j)
                                           ? sums[j] / std::max(holders[j], 1.0)
@@ -172,7 +172,7 @@ class Untrained final : public Predictor {
   PairMix mix_ = {};
   Lazy<PairFeatures> features_;
   Lazy<Matrix> marks_;
-  Lazy<std::vector<float>> column_means_;
+  Lazy<Array<float>> column_means_;
 };
 
 }  // namespace

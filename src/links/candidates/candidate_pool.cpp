@@ -13,12 +13,12 @@ CandidatePool::CandidatePool(const LinkHistory& history, LinkEnd role, const All
     : graph_(history.graph()), role_(role), allowed_(allowed), known_(std::move(known)) {
   for (const LinkEnd each : {LinkEnd::source, LinkEnd::target}) {
     if (each != role && !graph_.bipartite()) continue;
-    const std::vector<Id>& all = history.by_popularity(each);
+    const Array<Id>& all = history.by_popularity(each);
     SharedArray<Id>& own = nodes_[static_cast<int>(each)];
     own = {nullptr, all};
     // Where nearly all are allowed, passing over the others costs less than a list without them.
     if (allowed.empty() || 16 * std::ranges::count(allowed, 0) < std::ssize(all)) continue;
-    std::vector<Id> some;
+    Array<Id> some;
     std::ranges::copy_if(all, std::back_inserter(some),
                          [&](Id node) { return allowed[node] != 0; });
     own = std::move(some);
@@ -29,7 +29,7 @@ CandidatePool::CandidatePool(const GraphData& graph, LinkEnd role, const Allowed
                              KnownAnswers known, Ranking popularity)
     : graph_(graph), role_(role), allowed_(allowed), known_(std::move(known)) {
   std::ranges::sort(popularity, ranks_before);
-  std::vector<Id> nodes(popularity.size());
+  Array<Id> nodes(popularity.size());
   std::ranges::transform(popularity, nodes.begin(), &Scored::id);
   nodes_[static_cast<int>(role)] = std::move(nodes);
 }
@@ -39,12 +39,12 @@ LinkEnd CandidatePool::role_of(Id anchor) const {
   return graph_.side_of(anchor) == 0 ? LinkEnd::source : LinkEnd::target;
 }
 
-std::vector<SampledCandidate> CandidatePool::sample(Id anchor, std::span<const Id> shortlist,
-                                                    Random& random,
-                                                    const ShortlistSampling& config) const {
+Array<SampledCandidate> CandidatePool::sample(Id anchor, std::span<const Id> shortlist,
+                                              Random& random,
+                                              const ShortlistSampling& config) const {
   const std::span<const Id> pool = of(anchor);
   const auto accepts = accepted_by(anchor);
-  std::vector<SampledCandidate> chosen;
+  Array<SampledCandidate> chosen;
   // One from each of `count` even stretches.
   const auto draw = [&](std::span<const Id> nodes, Index count, const auto& wanted) {
     const Index size = std::ssize(nodes);

@@ -49,8 +49,8 @@ class CandidatePool {
   /// Samples the accepted nodes, stratified by the shortlist and then by popularity.
   /// @param shortlist  accepted nodes, the most proposed first
   /// @return           nodes without scores, whose weights sum to about the number accepted
-  std::vector<SampledCandidate> sample(Id anchor, std::span<const Id> shortlist, Random& random,
-                                       const ShortlistSampling& config = {}) const;
+  Array<SampledCandidate> sample(Id anchor, std::span<const Id> shortlist, Random& random,
+                                 const ShortlistSampling& config = {}) const;
 
  private:
   const GraphData& graph_;

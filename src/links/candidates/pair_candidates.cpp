@@ -28,7 +28,7 @@ void propose_by_ease(const CandidateRequest& request, const Proposer& propose) {
   thread_local std::vector<float> room;
   room.resize(anchors.size() * nodes);
   for (const LinkEnd role : {LinkEnd::source, LinkEnd::target}) {
-    std::vector<Id> places = all_ids(std::ssize(anchors));
+    Array<Id> places = all_ids(std::ssize(anchors));
     std::erase_if(places, [&](Id k) {
       return pool.role_of(anchors[k]) != role || pool.of(anchors[k]).empty();
     });

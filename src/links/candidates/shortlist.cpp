@@ -38,20 +38,20 @@ constexpr CandidateRow kCandidateSources[] = {
 };
 
 /// The `size` nodes whose votes have the highest sums.
-std::vector<Id> most_voted(const Ranking& votes, Index size) {
+Array<Id> most_voted(const Ranking& votes, Index size) {
   thread_local SparseSums<float> totals;
   totals.reset(votes.empty() ? 0 : 1 + std::ranges::max(votes, {}, &Scored::id).id);
   for (const Scored& vote : votes) totals[vote.id] += vote.score;
   TopK all(std::ssize(totals.touched()));  // so that no tie depends on the order of the votes
   for (Id id : totals.touched()) all.offer(id, totals.of(id));
-  std::vector<Id> list;
+  Array<Id> list;
   for (const Scored& each : std::move(all).ranking()) list.push_back(each.id);
   list.resize(std::min(size, std::ssize(list)));
   return list;
 }
 
 /// Fills a list for each anchor. A node gets weight / (20 + its rank) from each list that has it.
-void fuse(const CandidateRequest& request, std::span<std::vector<Id>> lists) {
+void fuse(const CandidateRequest& request, std::span<Array<Id>> lists) {
   constexpr float kRankOffset = 20;
   std::vector<Ranking> votes(lists.size());
   for (const auto& [source, untimed, timed, typed] : kCandidateSources) {
@@ -69,8 +69,8 @@ void fuse(const CandidateRequest& request, std::span<std::vector<Id>> lists) {
 
 }  // namespace
 
-std::vector<std::vector<Id>> shortlists(const CandidateRequest& request, const Context& context) {
-  std::vector<std::vector<Id>> lists(request.anchors.size());
+std::vector<Array<Id>> shortlists(const CandidateRequest& request, const Context& context) {
+  std::vector<Array<Id>> lists(request.anchors.size());
   context.for_chunks(std::ssize(lists), Ease::kBlock, [&](Index first, Index last) {
     CandidateRequest block = request;
     block.anchors = request.anchors.subspan(first, last - first);
@@ -80,15 +80,15 @@ std::vector<std::vector<Id>> shortlists(const CandidateRequest& request, const C
   return lists;
 }
 
-std::vector<Id> shortlist(const CandidateRequest& request) {
-  std::vector<Id> list;
+Array<Id> shortlist(const CandidateRequest& request) {
+  Array<Id> list;
   fuse(request, {&list, 1});
   return list;
 }
 
-std::vector<Pair> listed_pairs(std::span<const Id> anchors, std::span<const std::vector<Id>> lists,
-                               LinkEnd role) {
-  std::vector<Pair> pairs;
+Array<Pair> listed_pairs(std::span<const Id> anchors, std::span<const Array<Id>> lists,
+                         LinkEnd role) {
+  Array<Pair> pairs;
   for (std::size_t i = 0; i < lists.size(); ++i) {
     for (Id other : lists[i])
       pairs.push_back(role == LinkEnd::source ? Pair{anchors[i], other} : Pair{other, anchors[i]});

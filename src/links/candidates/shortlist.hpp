@@ -29,12 +29,12 @@ using Proposer = std::function<void(Index, const Ranking&)>;
 using CandidateSource = void (*)(const CandidateRequest& request, const Proposer& propose);
 
 /// For each anchor, the nodes that the sources propose most, by reciprocal rank fusion.
-std::vector<std::vector<Id>> shortlists(const CandidateRequest& request, const Context& context);
+std::vector<Array<Id>> shortlists(const CandidateRequest& request, const Context& context);
 /// The same for a request with one anchor, on this thread.
-std::vector<Id> shortlist(const CandidateRequest& request);
+Array<Id> shortlist(const CandidateRequest& request);
 
 /// The links of each anchor's list, one list after another, and each with its source first.
-std::vector<Pair> listed_pairs(std::span<const Id> anchors, std::span<const std::vector<Id>> lists,
-                               LinkEnd role);
+Array<Pair> listed_pairs(std::span<const Id> anchors, std::span<const Array<Id>> lists,
+                         LinkEnd role);
 
 }  // namespace graphkeel

@@ -37,8 +37,8 @@ struct EaseSides {
 };
 
 EaseSides ease_sides(const GraphData& graph, const EaseConfig& config) {
-  std::vector<std::uint8_t> is_end[] = {std::vector<std::uint8_t>(graph.size()),
-                                        std::vector<std::uint8_t>(graph.size())};
+  Array<std::uint8_t> is_end[] = {Array<std::uint8_t>(graph.size()),
+                                  Array<std::uint8_t>(graph.size())};
   Index counts[] = {0, 0};  // of sources and of targets
   const auto mark = [&](int end, Id node) {
     counts[end] += 1 - std::exchange(is_end[end][node], 1);
@@ -157,7 +157,7 @@ void Ease::invert(const Csr& dense_side, const Context& context) {
   });
   Matrix inverse = definite_inverse(std::move(gram), context);
 
-  std::vector<float> factors(place_.size());
+  Array<float> factors(place_.size());
   context.for_each(std::ssize(factors), 64, [&](Index target) {
     if (by_rows_) {
       float own = 0;
@@ -192,11 +192,11 @@ float Ease::of(Pair pair, float linked) const {
 
 // The row is the inverse times a vector. For a guest of the other side, that has its links. For one
 // of the inverse's own side, it has the links that the guest shares with each node there.
-std::vector<float> Ease::folded_in(const GraphView& laid, Id guest, LinkEnd role) const {
+Array<float> Ease::folded_in(const GraphView& laid, Id guest, LinkEnd role) const {
   const bool on_dense_side = (role == LinkEnd::source) == by_rows_;
   if (on_dense_side && !is_whole_ && (guest >= std::ssize(place_) || place_[guest] == kNone))
     return {};
-  std::vector<float> counts(inverse_.rows);
+  Array<float> counts(inverse_.rows);
   for (Id other : links_to_base(laid, guest, role)) {
     if (on_dense_side) {
       for (Id k : lists_.row(other)) ++counts[k];
@@ -204,7 +204,7 @@ std::vector<float> Ease::folded_in(const GraphView& laid, Id guest, LinkEnd role
       counts[place_[other]] = 1;
     }
   }
-  std::vector<float> row(inverse_.rows);
+  Array<float> row(inverse_.rows);
   for (Index k = 0; k < inverse_.rows; ++k) {
     if (counts[k] != 0) add_row(counts[k], inverse_.row(k), row);
   }
@@ -225,14 +225,14 @@ float Ease::of_guest(std::span<const float> row, LinkEnd role, Id other, float l
 }
 
 void Ease::scores_of_guest(const GraphView& laid, Id guest, LinkEnd role, float* scores) const {
-  const std::vector<float> row = folded_in(laid, guest, role);
+  const Array<float> row = folded_in(laid, guest, role);
   for (Id other = 0; other < std::ssize(place_); ++other)
     scores[other] = of_guest(row, role, other, 0);
 }
 
 void Ease::fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const {
   const GraphView& graph = batch.history.graph();
-  GuestValues<std::vector<float>> guests[2];
+  GuestValues<Array<float>> guests[2];
   const auto value_of = [&](Pair pair, float linked) {
     if (!graph.is_guest(pair.first) && !graph.is_guest(pair.second)) return of(pair, linked);
     const LinkEnd role = graph.is_guest(pair.first) ? LinkEnd::source : LinkEnd::target;
@@ -278,7 +278,7 @@ void Ease::scores_of(std::span<const Id> anchors, LinkEnd role, View scores) con
   }
   std::fill_n(scores.data, scores.size(), 0.0F);
   for (Index a = 0; a < scores.rows; ++a) {
-    std::vector<float> sums(side);
+    Array<float> sums(side);
     for (Id k : lists_.row(anchors[a])) add_row(1, inverse_.row(k), sums);
     for (Index l = 0; l < side; ++l) put(a, nodes_[l], sums[l]);
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "links/features/feature_source.hpp"
 
@@ -54,7 +53,7 @@ class Ease final : public PreparedLinkFeatures {
  private:
   /// A row of the inverse's width, which the guest's links give in its role. It is empty if a node
   /// like it would have no part in the matrix.
-  std::vector<float> folded_in(const GraphView& laid, Id guest, LinkEnd role) const;
+  Array<float> folded_in(const GraphView& laid, Id guest, LinkEnd role) const;
   /// With a node of the base.
   float of_guest(std::span<const float> row, LinkEnd role, Id other, float linked) const;
   void invert(const Csr& dense_side, const Context& context);
@@ -63,9 +62,9 @@ class Ease final : public PreparedLinkFeatures {
   bool by_rows_;   // whether the inverse is Q
   bool is_whole_;  // whether it has all of that side
   float ridge_;
-  std::vector<Id> nodes_;  // of each row of the inverse
-  std::vector<Id> place_;  // of each node, or kNone
-  Csr lists_;              // for each node of the other side, the places that it is linked to
+  Array<Id> nodes_;  // of each row of the inverse
+  Array<Id> place_;  // of each node, or kNone
+  Csr lists_;        // for each node of the other side, the places that it is linked to
   Tensors tensors_;
   ConstView inverse_;
   std::span<const float> factors_;  // of each column of X

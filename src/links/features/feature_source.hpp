@@ -55,7 +55,7 @@ struct ChosenColumns {
     for (const auto [feature, column] : entries) row[column] = floats[feature->offset];
   }
 
-  std::vector<Entry> entries;
+  Array<Entry> entries;
 };
 
 /// A source's features on one graph. It is immutable, so any thread may ask.

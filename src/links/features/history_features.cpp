@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "device/mpi/shared_work.hpp"
+
 namespace graphkeel {
 
 std::unique_ptr<LinkFeatureSource> tally_features();
@@ -42,8 +44,7 @@ Id find_history_feature(std::string_view name) {
   return found == table.end() ? kNone : static_cast<Id>(found - table.begin());
 }
 
-std::vector<Id> history_features_for(const GraphData& graph,
-                                     const std::vector<std::string>& left_out) {
+Array<Id> history_features_for(const GraphData& graph, const std::vector<std::string>& left_out) {
   unsigned has = graph.links.weights.empty() ? kAnyGraph : kWeights;
   if (graph.timed()) has |= kTimes;
   if (graph.oriented()) has |= kSources;
@@ -51,7 +52,7 @@ std::vector<Id> history_features_for(const GraphData& graph,
   std::vector<std::string> unused = left_out;
   for (const SourceRow& row : kFeatureSources)
     std::ranges::move(row.make()->unused(graph), std::back_inserter(unused));
-  std::vector<Id> features = all_ids(std::ssize(history_feature_table()));
+  Array<Id> features = all_ids(std::ssize(history_feature_table()));
   std::erase_if(features, [&](Id k) {
     const HistoryFeature& feature = history_feature_table()[k];
     return (feature.needs & ~has) != 0 || std::ranges::count(unused, feature.name) > 0;
@@ -59,7 +60,7 @@ std::vector<Id> history_features_for(const GraphData& graph,
   return features;
 }
 
-HistoryFeatures::HistoryFeatures(GraphPtr graph, std::vector<Id> features, const Context& context,
+HistoryFeatures::HistoryFeatures(GraphPtr graph, Array<Id> features, const Context& context,
                                  const Tensors& prepared)
     : graph_(std::move(graph)),
       width_(std::ssize(features)),
@@ -105,9 +106,9 @@ Pair HistoryFeatures::oriented(Pair pair) const {
 }
 
 void HistoryFeatures::fill(Id anchor, std::span<const Pair> pairs, View rows) const {
-  std::vector<Pair> turned(pairs.size());
+  Array<Pair> turned(pairs.size());
   std::ranges::transform(pairs, turned.begin(), [&](Pair pair) { return oriented(pair); });
-  std::vector<BothWays> links;
+  Array<BothWays> links;
   links.reserve(turned.size());
   for (const Pair pair : turned) {
     // Asked from the anchor, whose neighbours are in the cache.
@@ -120,6 +121,13 @@ void HistoryFeatures::fill(Id anchor, std::span<const Pair> pairs, View rows) co
 }
 
 Matrix HistoryFeatures::of(std::span<const Pair> pairs, const Context& context) const {
+  return share_matrix(context, std::ssize(pairs), padded_width(),
+                      [&](Share share) { return of_runs(share.of(pairs), context); });
+}
+
+Index HistoryFeatures::padded_width() const { return chunk_count(width_, kLaneCount) * kLaneCount; }
+
+Matrix HistoryFeatures::of_runs(std::span<const Pair> pairs, const Context& context) const {
   constexpr Index kLongestRun = 2048;
   struct Run {
     Id anchor;
@@ -141,7 +149,7 @@ Matrix HistoryFeatures::of(std::span<const Pair> pairs, const Context& context) 
     const Run by_second = run_of(&Pair::second);
     runs.push_back(worth(by_first) < worth(by_second) ? by_second : by_first);
   }
-  Matrix values(std::ssize(pairs), chunk_count(width_, kLaneCount) * kLaneCount);
+  Matrix values(std::ssize(pairs), padded_width());
   context.for_each(std::ssize(runs), 2, [&](Index r) {
     const auto [anchor, first, count] = runs[r];
     fill(anchor, pairs.subspan(first, count), values.view().slice(first, count));

@@ -20,13 +20,13 @@ const std::vector<HistoryFeature>& history_feature_table();
 Id find_history_feature(std::string_view name);
 
 /// Those that apply to this graph, but for the names in `left_out`.
-std::vector<Id> history_features_for(const GraphData& graph,
-                                     const std::vector<std::string>& left_out = {});
+Array<Id> history_features_for(const GraphData& graph,
+                               const std::vector<std::string>& left_out = {});
 
 class HistoryFeatures {
  public:
   /// It computes only what `features` need. `prepared` is empty, or what tensors() gave.
-  HistoryFeatures(GraphPtr graph, std::vector<Id> features, const Context& context,
+  HistoryFeatures(GraphPtr graph, Array<Id> features, const Context& context,
                   const Tensors& prepared = {});
 
   /// Of a view that is laid_over() the graph of `base`, which must outlive it.
@@ -67,6 +67,10 @@ class HistoryFeatures {
     return nullptr;
   }
   void fill(Id anchor, std::span<const Pair> pairs, View rows) const;
+
+  Index padded_width() const;
+  /// Pairs that follow one another and share an end are filled together.
+  Matrix of_runs(std::span<const Pair> pairs, const Context& context) const;
 
   GraphPtr graph_;
   Index width_;

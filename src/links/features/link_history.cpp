@@ -10,7 +10,7 @@
 namespace graphkeel {
 namespace {
 
-float quantile_of(std::vector<float>& values, double share) {
+float quantile_of(Array<float>& values, double share) {
   const auto at = values.begin() + static_cast<Index>(share * static_cast<double>(values.size()));
   std::ranges::nth_element(values, at);
   return *at;
@@ -46,7 +46,7 @@ void Tally::operator+=(const Tally& more) {
 LinkHistory::LinkHistory(const GraphView& graph)
     : graph_(graph), neighbours_(graph.neighbours()), ages_(graph.ages()), nodes_(graph.size()) {
   if (!graph.links.weights.empty() && graph.link_count() > 0) {
-    std::vector<float> weights = picked(graph.links.weights, graph.link_rows());
+    Array<float> weights = picked(graph.links.weights, graph.link_rows());
     median_weight_ = quantile_of(weights, 0.5);
     low_weight_ = quantile_of(weights, 0.15);
     for (float& weight : weights) weight = std::abs(weight);
@@ -111,7 +111,7 @@ BothWays LinkHistory::between(Pair nodes) const {
   return tally(nodes.first, links, first, last);
 }
 
-const std::vector<Id>& LinkHistory::by_popularity(LinkEnd role) const {
+const Array<Id>& LinkHistory::by_popularity(LinkEnd role) const {
   if (base_ != nullptr) return base_->by_popularity(role);
   return by_popularity_[static_cast<int>(role)].get([&] {
     const bool forward = role == LinkEnd::source;
@@ -122,7 +122,7 @@ const std::vector<Id>& LinkHistory::by_popularity(LinkEnd role) const {
       ranked.push_back({node, graph_.timed() ? tally.recent : tally.links});
     }
     std::ranges::sort(ranked, ranks_before);
-    std::vector<Id> nodes(ranked.size());
+    Array<Id> nodes(ranked.size());
     std::ranges::transform(ranked, nodes.begin(), &Scored::id);
     return nodes;
   });

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <vector>
 
 #include "core/context.hpp"
 #include "graph/overlay.hpp"
@@ -57,7 +56,7 @@ class LinkHistory {
 
   /// The nodes of the base that may answer an anchor in this role, the most popular first. Among
   /// events, those are the ones with the most recent links.
-  const std::vector<Id>& by_popularity(LinkEnd role) const;
+  const Array<Id>& by_popularity(LinkEnd role) const;
 
   /// Visits each linked pair once, in ascending order. It must have no overlay.
   void for_pairs(const std::function<void(Pair, const BothWays&)>& visit) const;
@@ -73,9 +72,9 @@ class LinkHistory {
   std::span<const float> ages_;  // of each row of the base
   float median_weight_ = 1;
   float low_weight_ = 1;
-  float typical_weight_ = 1;     // the median of their sizes
-  std::vector<BothWays> nodes_;  // or guests
-  Lazy<std::vector<Id>> by_popularity_[2];
+  float typical_weight_ = 1;  // the median of their sizes
+  Array<BothWays> nodes_;     // or guests
+  Lazy<Array<Id>> by_popularity_[2];
 };
 
 }  // namespace graphkeel

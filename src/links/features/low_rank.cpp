@@ -81,7 +81,7 @@ LowRank::LowRank(Tensors factors, Index nodes, Index rank, bool merged)
 
 Tensors LowRank::factorise(const Csr& links, Index rank, const Context& context) {
   const Index n = links.rows();
-  std::vector<float> column_scales(n);  // first the sums
+  Array<float> column_scales(n);  // first the sums
   for (Id column : links.columns) ++column_scales[column];
   for (float& scale : column_scales) scale = std::pow(std::max(scale, 1.0F), 0.4F);
   const auto row_scale = [&](Index i) { return std::sqrt(static_cast<float>(links.count(i))); };
@@ -98,7 +98,7 @@ Tensors LowRank::factorise(const Csr& links, Index rank, const Context& context)
     }
   });
   const float ridge = std::max(svd.squares[rank / 2], 1e-3F);
-  std::vector<float> shrinkage;
+  Array<float> shrinkage;
   for (Index k = 0; k < rank; ++k) {
     const float value = std::max(svd.squares[k], 0.0F);
     shrinkage.push_back(value / (value + ridge));
@@ -116,10 +116,10 @@ PatchedRows LowRank::links_of(const GraphView& graph, LinkEnd role) const {
 
 // A source's row is the sum of its targets' over C^0.8. A target's is that of its sources' over R,
 // and over the squares.
-std::vector<float> LowRank::folded_in(const GraphView& laid, Id guest, LinkEnd role) const {
+Array<float> LowRank::folded_in(const GraphView& laid, Id guest, LinkEnd role) const {
   const bool is_source = role == LinkEnd::source;
   const PatchedRows back = links_of(laid.base(), is_source ? LinkEnd::target : LinkEnd::source);
-  std::vector<float> row(left_.cols);
+  Array<float> row(left_.cols);
   for (Id other : merged_ ? neighbours_in_base(laid, guest) : links_to_base(laid, guest, role)) {
     const auto links = static_cast<float>(std::max<Index>(back.count(other), 1));
     const float weight = is_source ? std::pow(links, -0.8F) : 1 / links;
@@ -127,8 +127,8 @@ std::vector<float> LowRank::folded_in(const GraphView& laid, Id guest, LinkEnd r
     for (Index k = 0; k < left_.cols; ++k) row[k] += weight * theirs[k];
   }
   if (is_source) return row;
-  const std::vector<float>& squares = squares_.get([&] {
-    std::vector<float> sums(left_.cols, 1e-6F);
+  const Array<float>& squares = squares_.get([&] {
+    Array<float> sums(left_.cols, 1e-6F);
     for (Id node = 0; node < left_.rows; ++node) {
       const auto links = static_cast<float>(std::max<Index>(back.count(node), 1));
       for (Index k = 0; k < left_.cols; ++k) sums[k] += left_(node, k) * left_(node, k) / links;
@@ -156,7 +156,7 @@ LowRank::Values LowRank::of(const float* left, const float* right) const {
 
 void LowRank::fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const {
   const GraphView& graph = batch.history.graph();
-  GuestValues<std::vector<float>> guests[2];
+  GuestValues<Array<float>> guests[2];
   const auto row_of = [&](Id node, LinkEnd role) {
     if (!graph.is_guest(node)) return (role == LinkEnd::source ? left_ : right_).row(node);
     return guests[static_cast<int>(role)]

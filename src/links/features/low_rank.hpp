@@ -29,7 +29,7 @@ class LowRank final : public PreparedLinkFeatures {
  private:
   Values of(const float* left, const float* right) const;
   /// The row of `left_` or of `right_` that a guest's links give it.
-  std::vector<float> folded_in(const GraphView& laid, Id guest, LinkEnd role) const;
+  Array<float> folded_in(const GraphView& laid, Id guest, LinkEnd role) const;
   PatchedRows links_of(const GraphView& graph, LinkEnd role) const;
 
   bool merged_;
@@ -37,7 +37,7 @@ class LowRank final : public PreparedLinkFeatures {
   ConstView left_;   // n x rank: X V / C^0.4
   ConstView right_;  // n x rank: V C^0.4
   std::span<const float> shrinkage_;
-  Lazy<std::vector<float>> squares_;  // of the singular values
+  Lazy<Array<float>> squares_;  // of the singular values
 };
 
 }  // namespace graphkeel

@@ -47,12 +47,12 @@ std::unique_ptr<LinkFeatureSource> transition_features() {
 class Transitions::Baskets {
  public:
   Baskets(const GraphView& graph, Index most, const Context& context) {
-    const std::vector<Id> rows = graph.link_rows();
-    std::vector<Index> starts(graph.size() + 1);
+    const Array<Id> rows = graph.link_rows();
+    Array<Index> starts(graph.size() + 1);
     for (Id row : rows) ++starts[graph.as_given(graph.links.ends[row]).first + 1];
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    std::vector<Event> events(rows.size());
-    std::vector<Index> next = starts;
+    Array<Event> events(rows.size());
+    Array<Index> next = starts;
     for (Id row : rows) {
       const Pair link = graph.as_given(graph.links.ends[row]);
       events[next[link.first]++] = event_of(link, graph.links.time(row));
@@ -69,7 +69,7 @@ class Transitions::Baskets {
     const LinkTable& links = laid.overlay()->links;
     // A new node's number depends on the other guests, and its sample must not.
     const Id drawn_as = std::min(guest, laid.base().size());
-    std::vector<Event> events;
+    Array<Event> events;
     for (Id target : links_to_base(laid, guest, LinkEnd::source)) {
       for (auto [row, last] = links.rows_between({guest, target}); row < last; ++row) {
         if (laid.as_given(links.ends[row]).first == guest)
@@ -93,7 +93,7 @@ class Transitions::Baskets {
   /// nodes x baskets: where each is a target.
   Csr by_target() const {
     const Index nodes = std::ssize(firsts_) - 1;
-    return Csr{nodes, starts_, targets_, std::vector<float>(targets_.size(), 1)}.transposed();
+    return Csr{nodes, starts_, targets_, Array<float>(targets_.size(), 1)}.transposed();
   }
 
   /// Adds to `sums` the targets around one basket.
@@ -139,10 +139,10 @@ class Transitions::Baskets {
   }
 
   HashRng draws_{CounterRng{0, stream_key("baskets")}};
-  std::vector<Index> firsts_ = {0};  // a node each, and one more
-  std::vector<Index> starts_ = {0};  // a basket each, and one more
-  std::vector<Id> sources_;          // a basket each
-  std::vector<Id> targets_;
+  Array<Index> firsts_ = {0};  // a node each, and one more
+  Array<Index> starts_ = {0};  // a basket each, and one more
+  Array<Id> sources_;          // a basket each
+  Array<Id> targets_;
 };
 
 Transitions::Transitions(const GraphView& graph, const Context& context,
@@ -166,14 +166,14 @@ Transitions::Transitions(const GraphView& graph, const Context& context,
       if (other != target) strongest.offer(other, sum_lanes(sums.of(other)));
     }
     const float scale = 1 / std::sqrt(static_cast<float>(places.count(target)));
-    std::vector<Follower>& kept = followers_[target];
+    Array<Follower>& kept = followers_[target];
     for (const Scored& each : std::move(strongest).ranking())
       kept.push_back({each.id, narrowed(sums.of(each.id) * scale)});
     std::ranges::sort(kept, {}, &Follower::target);
   });
 }
 
-void Transitions::add_voters(const Baskets& baskets, Id source, std::vector<Voter>& voters) const {
+void Transitions::add_voters(const Baskets& baskets, Id source, Array<Voter>& voters) const {
   const auto [first, last] = baskets.of(source);
   const Index most = std::ssize(voters) + config_.history;
   float weight = 1;
@@ -186,11 +186,11 @@ void Transitions::add_voters(const Baskets& baskets, Id source, std::vector<Vote
 }
 
 std::span<const Transitions::Voter> Transitions::voters_of(
-    const GraphView& graph, Id source, GuestValues<std::vector<Voter>>& guests) const {
+    const GraphView& graph, Id source, GuestValues<Array<Voter>>& guests) const {
   if (!graph.is_guest(source))
     return {voters_.begin() + voter_starts_[source], voters_.begin() + voter_starts_[source + 1]};
   return guests.of(source, [&] {
-    std::vector<Voter> voters;
+    Array<Voter> voters;
     add_voters(Baskets(graph, source, config_.basket), 0, voters);
     return voters;
   });
@@ -228,7 +228,7 @@ void Transitions::fill(const PairBatch& batch, const ChosenColumns& columns, Vie
   const auto from_anchor = [&](Pair pair) { return pair.first == batch.anchor; };
   const bool at_once = rows.rows >= kManyPairs && std::ranges::all_of(batch.pairs, from_anchor);
   const GraphView& graph = batch.history.graph();
-  GuestValues<std::vector<Voter>> guests;
+  GuestValues<Array<Voter>> guests;
   const SparseSums<Values>* votes =
       at_once ? &votes_of(voters_of(graph, batch.anchor, guests)) : nullptr;
   for (Index p = 0; p < rows.rows; ++p) {
@@ -242,7 +242,7 @@ void Transitions::fill(const PairBatch& batch, const ChosenColumns& columns, Vie
 
 Ranking Transitions::propose(const GraphView& graph, Id source, Index count,
                              const std::function<bool(Id)>& accepts) const {
-  GuestValues<std::vector<Voter>> guests;
+  GuestValues<Array<Voter>> guests;
   const SparseSums<Values>& votes = votes_of(voters_of(graph, source, guests));
   TopK best(count, 0);
   for (Id node : votes.touched()) {

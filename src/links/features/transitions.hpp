@@ -53,18 +53,18 @@ class Transitions final : public PreparedLinkFeatures {
     HalfLanes counts;  // over the root of the number of events of the target that it follows
   };
 
-  void add_voters(const Baskets& baskets, Id source, std::vector<Voter>& voters) const;
+  void add_voters(const Baskets& baskets, Id source, Array<Voter>& voters) const;
   std::span<const Voter> voters_of(const GraphView& graph, Id source,
-                                   GuestValues<std::vector<Voter>>& guests) const;
+                                   GuestValues<Array<Voter>>& guests) const;
   /// They last until this thread asks again.
   const SparseSums<Values>& votes_of(std::span<const Voter> voters) const;
   /// The same for one target, in the same order.
   Values votes_for(std::span<const Voter> voters, Id target) const;
 
   TransitionConfig config_;
-  std::vector<Index> voter_starts_;  // a node each, and one more
-  std::vector<Voter> voters_;
-  std::vector<std::vector<Follower>> followers_;  // of each node, ascending
+  Array<Index> voter_starts_;  // a node each, and one more
+  Array<Voter> voters_;
+  std::vector<Array<Follower>> followers_;  // of each node, ascending
 };
 
 }  // namespace graphkeel

@@ -105,7 +105,7 @@ Walks::End Walks::end_of(const LinkHistory& history, Id node, GuestValues<Guest>
   if (!history.graph().is_guest(node))
     return {steps_of(node), &end_scales_[node], &cosine_scales_[node], end_boosts_[node]};
   const Guest& guest = guests.of(node, [&] {
-    std::vector<Step> steps;
+    Array<Step> steps;
     Degrees degrees;
     for (Id other : neighbours_in_base(history.graph(), node))
       steps.push_back(step_to(other, 0, history.between({node, other}), degrees));
@@ -143,8 +143,8 @@ Walks::Walks(const LinkHistory& history, const WalkConfig& config)
   const auto draw = [&](Pair link) {
     return to_unit(rng(Index{ordered(link).first} << 32 | ordered(link).second).v[0]);
   };
-  std::vector<Degrees> degrees(n);
-  std::vector<Index> next = offsets_;
+  Array<Degrees> degrees(n);
+  Array<Index> next = offsets_;
   history.for_pairs([&](Pair pair, const BothWays& rows) {
     const auto [a, b] = pair;
     const Index most = std::max({neighbours.count(a), neighbours.count(b), config.hub_degree});

@@ -78,7 +78,7 @@ class Walks final : public PreparedLinkFeatures {
   };
   /// What a guest's End refers to. It keeps all of its links, and is never a middle.
   struct Guest {
-    std::vector<Step> steps;
+    Array<Step> steps;
     Degrees scales;
     Degrees cosine_scales;
   };
@@ -104,13 +104,13 @@ class Walks final : public PreparedLinkFeatures {
   bool directed_;
   bool two_sided_;
   int proposing_view_;
-  std::vector<Index> offsets_;
-  std::vector<Step> steps_;        // a node's middle links come first
-  std::vector<float> end_boosts_;  // 1 / the chance that a node keeps a link
-  std::vector<Lanes> degrees_;
-  std::vector<Degrees> middle_scales_;  // degree^-0.7
-  std::vector<Degrees> end_scales_;     // degree^-0.4
-  std::vector<Degrees> cosine_scales_;  // degree^-0.5
+  Array<Index> offsets_;
+  Array<Step> steps_;        // a node's middle links come first
+  Array<float> end_boosts_;  // 1 / the chance that a node keeps a link
+  Array<Lanes> degrees_;
+  Array<Degrees> middle_scales_;  // degree^-0.7
+  Array<Degrees> end_scales_;     // degree^-0.4
+  Array<Degrees> cosine_scales_;  // degree^-0.5
 };
 
 }  // namespace graphkeel

@@ -14,15 +14,15 @@
 namespace graphkeel {
 namespace {
 
-std::vector<float> fit_index_weights(ConstView positives, ConstView negatives,
-                                     std::span<const double> negative_weights,
-                                     const LinkRateConfig& config) {
+Array<float> fit_index_weights(ConstView positives, ConstView negatives,
+                               std::span<const double> negative_weights,
+                               const LinkRateConfig& config) {
   const Index width = positives.cols;
   // Centred columns, and an intercept whose large scale frees it from the penalty.
   constexpr float kInterceptScale = 100;
-  const std::vector<float> means = column_means(positives);
+  const Array<float> means = column_means(positives);
   ConditionalLogit cases(width + 1);
-  std::vector<float> row(width + 1, kInterceptScale);
+  Array<float> row(width + 1, kInterceptScale);
   const auto add = [&](const float* features, bool linked, double count) {
     std::transform(features, features + width, means.begin(), row.begin(), std::minus());
     cases.add_binary(row, linked, count);
@@ -30,7 +30,7 @@ std::vector<float> fit_index_weights(ConstView positives, ConstView negatives,
   for (Index p = 0; p < positives.rows; ++p) add(positives.row(p), true, 1);
 
   // The negatives that count most are all kept, and the others thinned.
-  std::vector<double> masses(negatives.rows);
+  Array<double> masses(negatives.rows);
   for (Index k = 0; k < negatives.rows; ++k)
     masses[k] = negative_weights[k] * sigmoid(negatives(k, 0) - means[0] - 2);
   const double total = std::accumulate(masses.begin(), masses.end(), 0.0);
@@ -41,11 +41,11 @@ std::vector<float> fit_index_weights(ConstView positives, ConstView negatives,
     if (random.uniform() < chance) add(negatives.row(k), false, negative_weights[k] / chance);
   }
 
-  std::vector<float> prior;
+  Array<float> prior;
   for (const auto& feature : PairContext::kFeatures) prior.push_back(feature.prior);
   prior.push_back(static_cast<float>(std::log(static_cast<double>(positives.rows) / total) - 2) /
                   kInterceptScale);
-  std::vector<float> weights = cases.fit(prior, config.l2);
+  Array<float> weights = cases.fit(prior, config.l2);
   weights.pop_back();
   return weights;
 }
@@ -90,19 +90,19 @@ Tensors LinkRate::tensors() const {
   Tensors saved = calibrator_.tensors();
   if (empty()) return saved;
   for (std::size_t k = 0; k < weights_.size(); ++k)
-    saved.set(std::string("weights/") + PairContext::kFeatures[k].name, std::vector{weights_[k]});
-  saved.set("knee", std::vector{threshold_});
+    saved.set(std::string("weights/") + PairContext::kFeatures[k].name, Array{weights_[k]});
+  saved.set("knee", Array{threshold_});
   if (span_ > 0) {
-    saved.set("span", std::vector{span_});
-    saved.set("growth", std::vector{growth_});
+    saved.set("span", Array{span_});
+    saved.set("growth", Array{growth_});
   }
-  saved.set("levels", std::vector{static_cast<std::uint8_t>(levels_)});
-  saved.set("scales_new_nodes", std::vector<std::uint8_t>(1, scales_new_nodes_));
+  saved.set("levels", Array{static_cast<std::uint8_t>(levels_)});
+  saved.set("scales_new_nodes", Array<std::uint8_t>(1, scales_new_nodes_));
   return saved;
 }
 
-std::vector<float> LinkRate::indices_of(ConstView features) const {
-  std::vector<float> indices(features.rows);
+Array<float> LinkRate::indices_of(ConstView features) const {
+  Array<float> indices(features.rows);
   for (Index p = 0; p < features.rows; ++p)
     indices[p] = std::inner_product(weights_.begin(), weights_.end(), features.row(p), 0.0F);
   return indices;
@@ -111,8 +111,8 @@ std::vector<float> LinkRate::indices_of(ConstView features) const {
 LinkRate LinkRate::fit(PairContext& model, const Fold& fold, std::span<const float> held_scores,
                        const LinkRateConfig& config) {
   const GraphView& graph = model.graph();
-  std::vector<Pair> held = fold.held.links.positives;
-  std::vector<float> scores(held_scores.begin(), held_scores.end());
+  Array<Pair> held = fold.held.links.positives;
+  Array<float> scores(held_scores.begin(), held_scores.end());
   double links = 0;  // that the held ones are a sample of
   if (graph.timed()) {
     Random random(0, "link rate positives");
@@ -128,7 +128,7 @@ LinkRate LinkRate::fit(PairContext& model, const Fold& fold, std::span<const flo
     links = static_cast<double>(held.size()) + graph.hubs().of_links(graph);
   }
   if (held.empty()) return {};
-  const std::vector<ScoredPair> scored = with_scores(held, scores);
+  const Array<ScoredPair> scored = with_scores(held, scores);
   const auto median = scores.begin() + std::ssize(scores) / 2;
   std::ranges::nth_element(scores, median);
 
@@ -145,7 +145,7 @@ LinkRate LinkRate::fit(PairContext& model, const Fold& fold, std::span<const flo
   const Matrix positives = model.features(scored, rate.threshold_, rate.levels_);
   rate.weights_ = fit_index_weights(positives, negatives, sample.weights, config);
   rate.calibrator_ =
-      Calibrator::fit({rate.indices_of(positives), std::vector<double>(held.size(), 1)},
+      Calibrator::fit({rate.indices_of(positives), Array<double>(held.size(), 1)},
                       {rate.indices_of(negatives), sample.weights}, {.odds = !graph.timed()})
           .scaled(links / static_cast<double>(held.size()), 1 / links);
   return rate;
@@ -162,15 +162,14 @@ LinkRate LinkRate::moved_to(PairContext& model, const NegativeSampleConfig& conf
   return moved;
 }
 
-std::vector<double> LinkRate::rates(PairContext& model, std::span<const ScoredPair> pairs) const {
-  std::vector<double> all;
+Array<double> LinkRate::rates(PairContext& model, std::span<const ScoredPair> pairs) const {
+  Array<double> all;
   for (const float index : indices_of(model.features(pairs, threshold_, levels_)))
     all.push_back(calibrator_.rate(index));
   return all;
 }
 
-std::map<Id, double> LinkRate::scales_of(PairContext& model, std::vector<Id> nodes,
-                                         Id first_new) const {
+std::map<Id, double> LinkRate::scales_of(PairContext& model, Array<Id> nodes, Id first_new) const {
   if (nodes.empty()) return {};
   std::ranges::sort(nodes);
   nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
@@ -185,11 +184,11 @@ std::map<Id, double> LinkRate::scales_of(PairContext& model, std::vector<Id> nod
   }
 
   const auto rows = sample_targets(model, nodes, trained);
-  std::vector<Pair> pairs;
+  Array<Pair> pairs;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     for (const SampledCandidate& each : rows[i]) pairs.push_back({nodes[i], each.id});
   }
-  const std::vector<double> sampled = rates(
+  const Array<double> sampled = rates(
       model, with_scores(pairs, model.scorer().predictor().link_scores(pairs, 1, model.context())));
   auto rate = sampled.begin();
   std::map<Id, double> scales;
@@ -202,9 +201,9 @@ std::map<Id, double> LinkRate::scales_of(PairContext& model, std::vector<Id> nod
   return scales;
 }
 
-std::vector<double> LinkRate::probabilities(PairContext& model, std::span<const ScoredPair> pairs,
-                                            double missing_share, Id first_new) const {
-  std::vector<double> chances = rates(model, pairs);
+Array<double> LinkRate::probabilities(PairContext& model, std::span<const ScoredPair> pairs,
+                                      double missing_share, Id first_new) const {
+  Array<double> chances = rates(model, pairs);
   if (span_ > 0) {
     // At a share of a half, a rate stands as it is. Events come as a Poisson process.
     for (double& chance : chances)
@@ -217,7 +216,7 @@ std::vector<double> LinkRate::probabilities(PairContext& model, std::span<const 
     }
     return kNone;
   };
-  std::vector<Id> cold;
+  Array<Id> cold;
   for (const ScoredPair& each : pairs) {
     if (const Id end = cold_end(each.pair); end != kNone) cold.push_back(end);
   }

@@ -45,24 +45,24 @@ class LinkRate {
 
   /// The chance that each pair is linked, if `missing_share` of all links are missing. Of events,
   /// the chance of one within span(). The nodes from `first_new` on came after the fit.
-  std::vector<double> probabilities(PairContext& model, std::span<const ScoredPair> pairs,
-                                    double missing_share, Id first_new) const;
+  Array<double> probabilities(PairContext& model, std::span<const ScoredPair> pairs,
+                              double missing_share, Id first_new) const;
 
  private:
-  std::vector<float> indices_of(ConstView features) const;
+  Array<float> indices_of(ConstView features) const;
   /// The missing links for each pair, if as many were missing as are known.
-  std::vector<double> rates(PairContext& model, std::span<const ScoredPair> pairs) const;
+  Array<double> rates(PairContext& model, std::span<const ScoredPair> pairs) const;
   /// For new nodes without links, which lack all of theirs: what turns a rate into the expected
   /// number of links, such that each node has as many as a usual one.
-  std::map<Id, double> scales_of(PairContext& model, std::vector<Id> nodes, Id first_new) const;
+  std::map<Id, double> scales_of(PairContext& model, Array<Id> nodes, Id first_new) const;
 
   double span_ = 0;
   double growth_ = 1;  // the activity_growth() over that span
   Levels levels_ = Levels::none;
   bool scales_new_nodes_ = true;
-  float threshold_ = 0;         // the median score of the held-back links
-  std::vector<float> weights_;  // of PairContext's columns
-  Calibrator calibrator_;       // its ranks are in pairs for each known link
+  float threshold_ = 0;    // the median score of the held-back links
+  Array<float> weights_;   // of PairContext's columns
+  Calibrator calibrator_;  // its ranks are in pairs for each known link
 };
 
 /// The chance that a pair with this rate is linked, if `missing_share` of all links are missing.

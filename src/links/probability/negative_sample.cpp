@@ -2,29 +2,32 @@
 
 #include <algorithm>
 
+#include "device/mpi/shared_work.hpp"
 #include "graph/link_lists.hpp"
 #include "graph/locality.hpp"
 
 namespace graphkeel {
 
-std::vector<std::vector<SampledCandidate>> sample_targets(PairContext& model,
-                                                          std::span<const Id> sources,
-                                                          const Allowed& allowed,
-                                                          const CandidateSampling& config) {
+std::vector<Array<SampledCandidate>> sample_targets(PairContext& model, std::span<const Id> sources,
+                                                    const Allowed& allowed,
+                                                    const CandidateSampling& config) {
   const GraphData& graph = model.graph();
-  std::vector<std::vector<SampledCandidate>> rows(sources.size());
-  for_score_rows(sources, graph.size(), model.scorer().first_stage->row_scorer(model.context()),
-                 model.context(), [&](Index i, std::span<float> scores) {
-                   exclude_known(graph, model.known(), sources[i], scores);
-                   exclude_others(allowed, scores);
-                   rows[i] =
-                       sample_candidates(scores, Random(0, "pair survey", sources[i]), config);
-                   if (model.scorer().reranker) return;
-                   Ranking best;  // the hardest come first
-                   for (const SampledCandidate& each : rows[i])
-                     best.push_back({each.id, each.score});
-                   model.offer(sources[i], best);
-                 });
+  auto rows = share_lists<SampledCandidate>(model.context(), std::ssize(sources), [&](Share share) {
+    const std::span<const Id> own = share.of(sources);
+    std::vector<Array<SampledCandidate>> lists(own.size());
+    for_score_rows(own, graph.size(), model.scorer().first_stage->row_scorer(model.context()),
+                   model.context(), [&](Index i, std::span<float> scores) {
+                     exclude_known(graph, model.known(), own[i], scores);
+                     exclude_others(allowed, scores);
+                     lists[i] = sample_candidates(scores, Random(0, "pair survey", own[i]), config);
+                   });
+    return lists;
+  });
+  for (std::size_t i = 0; i < rows.size() && !model.scorer().reranker; ++i) {
+    Ranking best;  // the hardest come first
+    for (const SampledCandidate& each : rows[i]) best.push_back({each.id, each.score});
+    model.offer(sources[i], best);
+  }
   return rows;
 }
 
@@ -46,7 +49,7 @@ NegativeSample::NegativeSample(PairContext& model, const NegativeSampleConfig& c
   const GraphData& graph = model.graph();
   const HubWeights& hubs = model.graph().hubs();
   const PatchedRows known = model.neighbours();
-  const std::vector<std::uint8_t> exists = predictable_nodes(graph);
+  const Array<std::uint8_t> exists = predictable_nodes(graph);
   Index wanted =
       std::clamp(config.max_scores / graph.size(), config.min_sources, config.max_sources);
   const Reranker* reranker = model.scorer().reranker.get();
@@ -68,8 +71,8 @@ NegativeSample::NegativeSample(PairContext& model, const NegativeSampleConfig& c
     all_nodes += hubs.of(node);
     all_degrees += degree_of(node);
   }
-  std::vector<Id> sources;
-  std::vector<double> chances;
+  Array<Id> sources;
+  Array<double> chances;
   double due = 0.5;
   for (Id node : graph.size() > kMaxStep * wanted ? all_ids(graph.size()) : local_order(graph)) {
     const double share = (hubs.of(node) / all_nodes + degree_of(node) / all_degrees) / 2;

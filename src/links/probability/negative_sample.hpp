@@ -27,15 +27,14 @@ struct NegativeSampleConfig {
 struct NegativeSample {
   NegativeSample(PairContext& model, const NegativeSampleConfig& config = {});
 
-  std::vector<ScoredPair> pairs;
-  std::vector<double> weights;
+  Array<ScoredPair> pairs;
+  Array<double> weights;
 };
 
 /// For each source, a weighted sample of the `allowed` nodes that it is not known to link to, by
 /// the scores of the first stage. It scores every node.
-std::vector<std::vector<SampledCandidate>> sample_targets(PairContext& model,
-                                                          std::span<const Id> sources,
-                                                          const Allowed& allowed,
-                                                          const CandidateSampling& config = {});
+std::vector<Array<SampledCandidate>> sample_targets(PairContext& model, std::span<const Id> sources,
+                                                    const Allowed& allowed,
+                                                    const CandidateSampling& config = {});
 
 }  // namespace graphkeel

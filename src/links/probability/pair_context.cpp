@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "device/mpi/shared_work.hpp"
 #include "links/rerank/pair_search.hpp"
 
 namespace graphkeel {
@@ -61,8 +62,10 @@ void PairContext::find_levels(std::span<const Id> nodes, const LinkPredictor& pr
     old.assign(graph_.base().size(), 1);
     old.resize(graph_.size());
   }
-  const std::vector<Ranking> best =
-      predictor.best_links(nodes, kBestScores, {neighbours_, old}, search, context_);
+  const std::vector<Ranking> best = share_lists<
+      Scored>(context_, std::ssize(nodes), [&](Share share) {
+    return predictor.best_links(share.of(nodes), kBestScores, {neighbours_, old}, search, context_);
+  });
   for (std::size_t k = 0; k < nodes.size(); ++k) set_level(nodes[k], best[k]);
 }
 
@@ -81,7 +84,7 @@ std::vector<Ranking> PairContext::proposals(std::span<const Id> sources, const A
 Matrix PairContext::features(std::span<const ScoredPair> pairs, float threshold, Levels levels) {
   const bool has_levels = levels != Levels::none && !graph_.timed();
   const auto level = [&](Id node) { return has_levels ? level_of(node) : 0; };
-  std::vector<Id> unknown;
+  Array<Id> unknown;
   for (const ScoredPair& each : pairs) {
     for (Id end : {each.pair.first, each.pair.second}) {
       if (std::isnan(level(end))) unknown.push_back(end);

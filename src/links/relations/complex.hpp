@@ -29,7 +29,7 @@ struct ComplexModel {
 
   AttributeCoding coding;
   /// A relation each. One whose links are mostly returned has a single, real vector.
-  std::vector<std::uint8_t> symmetric;
+  Array<std::uint8_t> symmetric;
   Matrix own;
   Matrix attributes;  ///< W
   Matrix steps;

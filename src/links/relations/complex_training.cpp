@@ -151,7 +151,7 @@ void ComplexTrainer::step(const Group& group, std::span<const Piece> batch) {
   const View scores = {d_turned.row(size), size, negatives};
 
   const Csr inputs = coded_.rows_at(used_);
-  std::vector<bool> dropped(used);
+  Array<bool> dropped(used);
   for (Index u = 0; u < used; ++u)
     dropped[u] = first_new_ == 0 && inputs.count(u) > 0 && random_.uniform() < config_.own_dropout;
   context_.for_each(used, 256, [&](Index u) {
@@ -163,7 +163,7 @@ void ComplexTrainer::step(const Group& group, std::span<const Piece> batch) {
   if (inputs.size() > 0)
     backend_->sparse_product({inputs.view(), model_.attributes, nodes, Write::add});
 
-  std::vector<float> uses(used);
+  Array<float> uses(used);
   for (Index b = 0; b < size; ++b) {
     const auto [anchor, step] = batch[b].query;
     model_.ask(nodes.row(slot_[anchor]), step, turned.row(b));
@@ -201,7 +201,7 @@ void ComplexTrainer::step(const Group& group, std::span<const Piece> batch) {
 void ComplexTrainer::update_steps(std::span<const Piece> batch, ConstView nodes, ConstView d_turned,
                                   View d_nodes) {
   struct Gradient {
-    std::vector<float> values;
+    Array<float> values;
     float uses = 0;
   };
   const Index rank = model_.width() / 2;
@@ -225,7 +225,7 @@ void ComplexTrainer::update_steps(std::span<const Piece> batch, ConstView nodes,
 
 void ComplexTrainer::update_attributes(const Csr& inputs, ConstView d_nodes) {
   const Csr holders = inputs.transposed();
-  const std::vector<Id> held = holders.filled_rows();
+  const Array<Id> held = holders.filled_rows();
   Matrix gradient(std::ssize(held), model_.width());
   backend_->sparse_product({holders.rows_at(held).view(), d_nodes, gradient});
   context_.for_each(gradient.rows(), 128, [&](Index k) {
@@ -253,6 +253,25 @@ void ComplexTrainer::descend(const float* gradient, float* squares, float* row) 
     store_lanes(sum, squares + k);
     store_lanes(load_lanes(row + k) - rate * slope / sqrt_lanes(sum + 1e-20F), row + k);
   }
+}
+
+Tensors ComplexTrainer::state() const {
+  Tensors state;
+  state.merge(model_.tensors(), "model/");
+  state.set("own", Matrix(own_squares_.view()));
+  state.set("attributes", Matrix(attribute_squares_.view()));
+  state.set("steps", Matrix(step_squares_.view()));
+  state.set("draws", Array{random_.position()});
+  return state;
+}
+
+void ComplexTrainer::restore(const Tensors& state) {
+  model_ = ComplexModel(state.under("model/"), graph_);
+  for (const auto& [name, squares] : {std::pair("own", &own_squares_),
+                                      {"attributes", &attribute_squares_},
+                                      {"steps", &step_squares_}})
+    *squares = Matrix(state.matrix(name, squares->rows(), squares->cols()));
+  random_.seek(state.span<Index>("draws", 1)[0]);
 }
 
 }  // namespace graphkeel

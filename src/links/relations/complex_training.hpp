@@ -40,6 +40,10 @@ class ComplexTrainer {
   /// there.
   void train(const AnswerLists& lists, double share = 1);
 
+  /// With the model, all that training changes.
+  Tensors state() const;
+  void restore(const Tensors& state);
+
  private:
   struct Piece {
     LinkQuery query;
@@ -48,7 +52,7 @@ class ComplexTrainer {
   /// The queries that one type answers, and its linked nodes.
   struct Group {
     std::vector<Piece> pieces;
-    std::vector<Id> negatives;
+    Array<Id> negatives;
     bool sampled = false;
   };
 
@@ -74,9 +78,9 @@ class ComplexTrainer {
   CodedAttributes coded_;
   float penalty_;
   Matrix own_squares_, attribute_squares_, step_squares_;
-  std::vector<Id> used_;
-  std::vector<Id> slot_;  // of each node in `used_`, or kNone
-  std::vector<float> scratch_;
+  Array<Id> used_;
+  Array<Id> slot_;  // of each node in `used_`, or kNone
+  Array<float> scratch_;
 };
 
 }  // namespace graphkeel

@@ -1,9 +1,11 @@
 #include "links/relations/fit_relation_head.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "core/journal.hpp"
 #include "graph/facts.hpp"
 #include "links/probability/activity_trend.hpp"
 #include "links/relations/complex_training.hpp"
@@ -41,7 +43,7 @@ std::map<Id, RelationRanker> untrained_rankers(const GraphView& graph,
   }
   const Index least =
       std::ssize(sizes) <= config.max_own_rankers ? config.min_ranker_links : config.large_relation;
-  std::vector<Id> worthy = all_ids(std::ssize(sizes));
+  Array<Id> worthy = all_ids(std::ssize(sizes));
   std::erase_if(worthy, [&](Id r) {
     return sizes[r].links < least ||
            2 * sizes[r].links <
@@ -57,8 +59,39 @@ std::map<Id, RelationRanker> untrained_rankers(const GraphView& graph,
   return rankers;
 }
 
+constexpr const char* kNetworksStep = "links/networks";
+
+/// The `folds` that are not null drew the examples, and go on drawing afterwards.
+void train_networks(std::map<Id, std::vector<RankingExample>> examples, RelationParts& parts,
+                    std::array<FoldQueries*, 2> folds, std::uint64_t seed,
+                    const RelationFitConfig& config, const Context& context) {
+  const auto prefix_of = [](Id relation) { return fmt::format("{}/", relation); };
+  const auto train = [&] {
+    const Phase phase = context.phase("links/network");
+    for (auto& [relation, ranker] : parts.rankers)
+      train_network(ranker.network, std::exchange(examples[relation], {}), seed, context,
+                    config.network);
+  };
+  const auto result = [&] {
+    Tensors saved;
+    for (const auto& [relation, ranker] : parts.rankers)
+      saved.merge(ranker.network.tensors(), prefix_of(relation));
+    Array<Index> draws;
+    for (FoldQueries* fold : folds) draws.push_back(fold ? fold->random().position() : 0);
+    saved.set("draws", std::move(draws));
+    return saved;
+  };
+  resumable(context, kNetworksStep, train, result, [&](const Tensors& saved) {
+    for (auto& [relation, ranker] : parts.rankers)
+      ranker.network = RankingNetwork(saved.under(prefix_of(relation)), triple_feature_table());
+    for (std::size_t k = 0; k < folds.size(); ++k) {
+      if (folds[k] != nullptr) folds[k]->random().seek(saved.span<Index>("draws", 2)[k]);
+    }
+  });
+}
+
 /// Ranks both ends of each test link that the fold could find.
-void score_test(const RelationHead& head, const FoldQueries& last, std::vector<Triple> test,
+void score_test(const RelationHead& head, const FoldQueries& last, Array<Triple> test,
                 FittedRelations& fitted, const Context& context) {
   const GraphView& graph = *last.fold().graph;
   const AnswerRule rule = {last.allowed()};
@@ -77,7 +110,7 @@ void score_test(const RelationHead& head, const FoldQueries& last, std::vector<T
 /// Fits all that follows the networks, and scores the test before any of that has seen it. `first`
 /// is null unless it is another fold than `last`, and has the new nodes.
 AnswerSample test_and_calibrate(std::unique_ptr<FoldQueries> first,
-                                std::unique_ptr<FoldQueries> last, const std::vector<Triple>& test,
+                                std::unique_ptr<FoldQueries> last, const Array<Triple>& test,
                                 const std::shared_ptr<RelationParts>& parts,
                                 FittedRelations& fitted, Random& random,
                                 const RelationFitConfig& config, const Context& context) {
@@ -158,6 +191,7 @@ FittedRelations fit_relation_head(const GraphPtr& whole_graph, const GivenLinks&
   std::unique_ptr<FoldQueries> last;
   std::optional<ComplexTrainer> trainer;
   std::map<Id, std::vector<RankingExample>> examples;
+  const bool has_networks = has_finished(context, kNetworksStep);
   for (Index k = 0; k < count; ++k) {
     const Fold fold = split.train(count - 1 - k);
     if (last && !last->fold().new_nodes.empty()) first = std::move(last);
@@ -168,12 +202,16 @@ FittedRelations fit_relation_head(const GraphPtr& whole_graph, const GivenLinks&
                                 : parts->complex;
     {
       const Phase phase = context.phase("links/vectors");
-      trainer.emplace(vectors, graph, seed, context, 0, training).train(fold.graph->lists());
+      trainer.emplace(vectors, graph, seed, context, 0, training);
+      resumable(
+          context, fmt::format("links/complex/{}", k), [&] { trainer->train(fold.graph->lists()); },
+          [&] { return trainer->state(); }, [&](const Tensors& saved) { trainer->restore(saved); });
     }
     const Phase phase = context.phase("links/features");
     if (config.long_rules) parts->long_rules = LongRules(*fold.graph, fold.graph->lists(), context);
     last = std::make_unique<FoldQueries>(fold, vectors, *parts, Random(seed, "relation queries", k),
                                          config, context);
+    if (has_networks) continue;
     Index queries = config.queries / count;
     if (of_given > 0)
       queries = k + 1 == count ? config.given_queries
@@ -181,11 +219,7 @@ FittedRelations fit_relation_head(const GraphPtr& whole_graph, const GivenLinks&
     for (const auto& [relation, ranker] : parts->rankers)
       last->add_examples(relation, queries, examples[relation]);
   }
-  for (auto& [relation, ranker] : parts->rankers) {
-    const Phase phase = context.phase("links/network");
-    train_network(ranker.network, std::exchange(examples[relation], {}), seed, context,
-                  config.network);
-  }
+  train_networks(std::move(examples), *parts, {first.get(), last.get()}, seed, config, context);
 
   FittedRelations fitted{parts};
   Random random(seed, "relation calibration");

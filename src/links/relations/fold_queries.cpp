@@ -19,8 +19,8 @@ Allowed answering_nodes(const Fold& fold) {
 
 }  // namespace
 
-std::vector<std::pair<Id, double>> sample_by_importance(std::span<const double> importance,
-                                                        Index count, Random& random) {
+Array<std::pair<Id, double>> sample_by_importance(std::span<const double> importance, Index count,
+                                                  Random& random) {
   constexpr int kRounds = 8;
   double scale =
       static_cast<double>(count) / std::accumulate(importance.begin(), importance.end(), 1e-30);
@@ -29,7 +29,7 @@ std::vector<std::pair<Id, double>> sample_by_importance(std::span<const double> 
     for (double each : importance) expected += std::min(scale * each, 1.0);
     scale *= static_cast<double>(count) / expected;
   }
-  std::vector<std::pair<Id, double>> chosen;
+  Array<std::pair<Id, double>> chosen;
   double due = random.uniform();
   for (Id k = 0; k < std::ssize(importance); ++k) {
     const double chance = std::min(scale * importance[k], 1.0);
@@ -57,20 +57,20 @@ FoldQueries::FoldQueries(Fold fold, const ComplexModel& vectors, const RelationP
                 *features_, parts_.ranker_of(relation_in(step)).network.features, step, rule, true,
                 context_);
           },
-          random) {}
+          random, context) {}
 
 bool FoldQueries::belongs(Step step, Id ranker) const {
   return (parts_.rankers.contains(relation_in(step)) ? relation_in(step) : kNone) == ranker;
 }
 
-std::vector<LinkQuery> FoldQueries::answered(const AnswerLists& answers, Id ranker) const {
-  std::vector<LinkQuery> queries = answers.queries();
+Array<LinkQuery> FoldQueries::answered(const AnswerLists& answers, Id ranker) const {
+  Array<LinkQuery> queries = answers.queries();
   std::erase_if(queries, [&](LinkQuery query) { return !belongs(query.step, ranker); });
   return queries;
 }
 
 void FoldQueries::add_examples(Id ranker, Index count, std::vector<RankingExample>& examples) {
-  std::vector<Triple> links;
+  Array<Triple> links;
   std::ranges::set_difference(fold_.links, fold_.tune, std::back_inserter(links));
   std::erase_if(links, [&](Triple link) { return !belongs(2 * link.relation, ranker); });
   sampler_.sample(
@@ -79,14 +79,14 @@ void FoldQueries::add_examples(Id ranker, Index count, std::vector<RankingExampl
       [&](Index, const Rows& rows, View values) { examples.emplace_back(rows, values); });
 }
 
-std::vector<WeightedAnswer> FoldQueries::scored(const WeightedQueries& asked, Id ranker,
-                                                const AnswerLists& positives) {
-  const std::vector<LinkQuery>& queries = asked.queries;
-  std::vector<WeightedAnswer> answers;
+Array<WeightedAnswer> FoldQueries::scored(const WeightedQueries& asked, Id ranker,
+                                          const AnswerLists& positives) {
+  const Array<LinkQuery>& queries = asked.queries;
+  Array<WeightedAnswer> answers;
   sampler_.describe(queries, positives, true, [&](Index k, const Rows& own, View rows) {
     const double each_positive = static_cast<double>(positives.answers(queries[k]).size()) /
                                  static_cast<double>(std::max<Index>(own.positives, 1));
-    const std::vector<float> scores = parts_.rankers.at(ranker).network.scores(rows, context_);
+    const Array<float> scores = parts_.rankers.at(ranker).network.scores(rows, context_);
     for (Index c = 0; c < rows.rows; ++c) {
       const bool hidden = c < own.positives;
       answers.push_back({{queries[k], own.nodes[c], scores[c]},
@@ -101,9 +101,9 @@ WeightedQueries FoldQueries::sample_queries(Id ranker) {
   constexpr double kMaxConsidered = 60'000;  // of the queries without a hidden answer
   // A query with many hidden answers, or much promise, is likelier to have the best candidates.
   WeightedQueries asked;
-  const auto draw = [&](const std::vector<LinkQuery>& from, double each, Index count,
+  const auto draw = [&](const Array<LinkQuery>& from, double each, Index count,
                         const auto& importance_of) {
-    std::vector<double> importance(from.size());
+    Array<double> importance(from.size());
     context_.for_each(std::ssize(from), 1024,
                       [&](Index k) { importance[k] = importance_of(from[k]); });
     for (const auto& [k, weight] : sample_by_importance(importance, count, sampler_.random())) {
@@ -116,16 +116,16 @@ WeightedQueries FoldQueries::sample_queries(Id ranker) {
   });
   if (asked.queries.empty()) return {};
 
-  const std::vector<std::vector<Id>> types = nodes_by_type(graph_);
-  std::vector<Step> steps = steps_of(graph_.schema);
+  const std::vector<Array<Id>> types = nodes_by_type(graph_);
+  Array<Step> steps = steps_of(graph_.schema);
   std::erase_if(steps, [&](Step step) { return !belongs(step, ranker); });
   double all = 0;
   for (Step step : steps)
     all += static_cast<double>(types[type_before(graph_.schema, step)].size());
   const auto stride = static_cast<Index>(std::ceil(all / kMaxConsidered));
-  std::vector<LinkQuery> others;
+  Array<LinkQuery> others;
   for (Step step : steps) {
-    const std::vector<Id>& nodes = types[type_before(graph_.schema, step)];
+    const Array<Id>& nodes = types[type_before(graph_.schema, step)];
     for (Index k = sampler_.random().below(stride); k < std::ssize(nodes); k += stride) {
       if (allowed()[nodes[k]] != 0 && hidden().find({nodes[k], step}) == kNone)
         others.push_back({nodes[k], step});
@@ -136,13 +136,13 @@ WeightedQueries FoldQueries::sample_queries(Id ranker) {
   return asked;
 }
 
-std::vector<WeightedAnswer> FoldQueries::sample_answers_of_new_nodes(Id ranker) {
+Array<WeightedAnswer> FoldQueries::sample_answers_of_new_nodes(Id ranker) {
   const AnswerLists positives(graph_, fold_.of_new_nodes);
-  std::vector<std::uint8_t> has_links(2 * graph_.schema.relations.size());
+  Array<std::uint8_t> has_links(2 * graph_.schema.relations.size());
   for (const LinkQuery query : answered(positives, ranker)) {
     if (allowed()[query.node] == 0) has_links[query.step] = 1;
   }
-  std::vector<LinkQuery> queries;
+  Array<LinkQuery> queries;
   for (Step step : steps_of(graph_.schema)) {
     for (Id node : fold_.new_nodes) {
       if (has_links[step] != 0 && graph_.type_of(node) == type_before(graph_.schema, step))
@@ -151,9 +151,9 @@ std::vector<WeightedAnswer> FoldQueries::sample_answers_of_new_nodes(Id ranker) 
   }
   queries = sample(std::move(queries), config_.unanswered_queries, sampler_.random());
   constexpr double kQueriesOfStep = 20;
-  std::vector<double> counts(has_links.size());
+  Array<double> counts(has_links.size());
   for (const LinkQuery query : queries) ++counts[query.step];
-  std::vector<double> weights;
+  Array<double> weights;
   for (const LinkQuery query : queries) weights.push_back(kQueriesOfStep / counts[query.step]);
   return scored({queries, weights}, ranker, positives);
 }

@@ -15,14 +15,14 @@ struct WeightedAnswer {
 
 /// A sample of queries, each with 1 / the chance that it was sampled.
 struct WeightedQueries {
-  std::vector<LinkQuery> queries;
-  std::vector<double> weights;
+  Array<LinkQuery> queries;
+  Array<double> weights;
 };
 
 /// About `count` positions, each by a chance that is in proportion to its importance or else 1, and
 /// with the inverse of that chance.
-std::vector<std::pair<Id, double>> sample_by_importance(std::span<const double> importance,
-                                                        Index count, Random& random);
+Array<std::pair<Id, double>> sample_by_importance(std::span<const double> importance, Index count,
+                                                  Random& random);
 
 class FoldQueries {
  public:
@@ -31,6 +31,7 @@ class FoldQueries {
   FoldQueries(Fold fold, const ComplexModel& vectors, const RelationParts& parts, Random random,
               const RelationFitConfig& config, const Context& context);
 
+  Random& random() { return sampler_.random(); }
   const Fold& fold() const { return fold_; }
   const std::shared_ptr<const TripleFeatures>& features() const { return features_; }
   const AnswerLists& hidden() const { return sampler_.hidden(); }
@@ -42,18 +43,18 @@ class FoldQueries {
   /// A sample of all of a ranker's queries, those without a hidden answer too.
   WeightedQueries sample_queries(Id ranker);
   /// A sample of the answers to those, with their network's scores.
-  std::vector<WeightedAnswer> sample_answers(const WeightedQueries& asked, Id ranker) {
+  Array<WeightedAnswer> sample_answers(const WeightedQueries& asked, Id ranker) {
     return scored(asked, ranker, hidden());
   }
   /// The same for the queries of the fold's new nodes, weighted as if each step had twenty.
-  std::vector<WeightedAnswer> sample_answers_of_new_nodes(Id ranker);
+  Array<WeightedAnswer> sample_answers_of_new_nodes(Id ranker);
 
  private:
   bool belongs(Step step, Id ranker) const;
   /// Those of the ranker that have an answer among `answers`.
-  std::vector<LinkQuery> answered(const AnswerLists& answers, Id ranker) const;
-  std::vector<WeightedAnswer> scored(const WeightedQueries& asked, Id ranker,
-                                     const AnswerLists& positives);
+  Array<LinkQuery> answered(const AnswerLists& answers, Id ranker) const;
+  Array<WeightedAnswer> scored(const WeightedQueries& asked, Id ranker,
+                               const AnswerLists& positives);
 
   Fold fold_;
   const GraphData& graph_;

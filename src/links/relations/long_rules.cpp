@@ -28,12 +28,12 @@ void for_drawn_links(const AnswerLists& lists, Id node, Index most, Random& rand
 }
 
 /// The bodies that join the ends of the most of `count` random links of these lists.
-std::vector<Body> common_bodies(const Schema& schema, const AnswerLists& lists,
-                                std::span<const Id> of_step, Index count, Index wanted, Index nodes,
-                                Random& random) {
+Array<Body> common_bodies(const Schema& schema, const AnswerLists& lists,
+                          std::span<const Id> of_step, Index count, Index wanted, Index nodes,
+                          Random& random) {
   std::map<Body, Index> support;
   thread_local SparseSums<Step> last_steps;  // 1 + one that leads from the node to the link's end
-  std::vector<Body> found;
+  Array<Body> found;
   for (Index k = 0; k < count; ++k) {
     const Id list = of_step[random.below(std::ssize(of_step))];
     const Id anchor = lists.query(list).node;
@@ -55,7 +55,7 @@ std::vector<Body> common_bodies(const Schema& schema, const AnswerLists& lists,
     for (const Body& body : std::span(found.begin(), std::unique(found.begin(), found.end())))
       ++support[body];
   }
-  std::vector<Body> bodies;
+  Array<Body> bodies;
   for (const auto& [body, links] : support) {
     if (links > 1) bodies.push_back(body);
   }
@@ -87,16 +87,16 @@ float confidence_of(const Body& body, const AnswerLists& lists, std::span<const 
 LongRules::LongRules(const GraphData& graph, const AnswerLists& lists, const Context& context,
                      const LongRuleConfig& config)
     : rules_(2 * graph.schema.relations.size()) {
-  std::vector<std::vector<Id>> lists_by_step(rules_.size());
+  std::vector<Array<Id>> lists_by_step(rules_.size());
   for (Id list = 0; list < lists.size(); ++list)
     lists_by_step[lists.query(list).step].push_back(list);
   const Index count = std::min(config.links_of_step, config.max_links / std::ssize(rules_));
   context.for_each(std::ssize(rules_), 1, [&](Index step) {
-    const std::vector<Id>& own = lists_by_step[step];
+    const Array<Id>& own = lists_by_step[step];
     if (own.empty()) return;
     Random random(0, "long rules", step);
-    const std::vector<Id> asked = sample(own, config.anchors, random);
-    std::vector<Rule>& rules = rules_[step];
+    const Array<Id> asked = sample(own, config.anchors, random);
+    Array<Rule>& rules = rules_[step];
     for (const Body& body :
          common_bodies(graph.schema, lists, own, count, config.candidates, graph.size(), random)) {
       const float confidence = confidence_of(body, lists, asked, graph.size());
@@ -120,8 +120,8 @@ LongRules::LongRules(const Tensors& saved, const Schema& schema) {
 }
 
 Tensors LongRules::tensors() const {
-  std::vector<Step> steps;
-  std::vector<float> confidences;
+  Array<Step> steps;
+  Array<float> confidences;
   for (Step step = 0; step < std::ssize(rules_); ++step) {
     for (const auto& [body, confidence] : rules_[step]) {
       steps.insert(steps.end(), {step, body[0], body[1], body[2]});

@@ -66,7 +66,7 @@ class LongRules {
       visit(nodes[k * std::ssize(nodes) / count], 1 / static_cast<float>(count));
   }
 
-  std::vector<std::vector<Rule>> rules_;  // of each step; or empty
+  std::vector<Array<Rule>> rules_;  // of each step; or empty
 };
 
 }  // namespace graphkeel

@@ -12,9 +12,8 @@ namespace graphkeel {
 namespace {
 
 /// The terms of each answer, from its network's score.
-std::vector<OddsTerms> terms_of(const TripleFeatures& features,
-                                std::span<const WeightedAnswer> answers) {
-  std::vector<OddsTerms> all;
+Array<OddsTerms> terms_of(const TripleFeatures& features, std::span<const WeightedAnswer> answers) {
+  Array<OddsTerms> all;
   for (std::size_t k = 0; k < answers.size(); ++k) {
     const Answer& answer = answers[k].answer;
     const bool same = k > 0 && answers[k - 1].answer.query == answer.query;
@@ -29,21 +28,21 @@ std::vector<OddsTerms> terms_of(const TripleFeatures& features,
 /// Turns the networks' scores into log odds.
 void apply_odds(const TripleFeatures& features, const RelationParts& parts,
                 std::span<WeightedAnswer> answers) {
-  const std::vector<OddsTerms> terms = terms_of(features, answers);
+  const Array<OddsTerms> terms = terms_of(features, answers);
   for (std::size_t k = 0; k < answers.size(); ++k)
     answers[k].answer.score = parts.log_odds(answers[k].answer.query.step, terms[k]);
 }
 
 /// All hidden answers, and about `count` of the others: as many from each doubling of their rank.
-std::vector<WeightedAnswer> thinned(std::span<const WeightedAnswer> answers, Index count,
-                                    Random& random) {
+Array<WeightedAnswer> thinned(std::span<const WeightedAnswer> answers, Index count,
+                              Random& random) {
   constexpr double kRankOffset = 20;
-  std::vector<WeightedAnswer> kept;
-  std::vector<WeightedAnswer> others;
+  Array<WeightedAnswer> kept;
+  Array<WeightedAnswer> others;
   for (const WeightedAnswer& each : answers) (each.hidden ? kept : others).push_back(each);
   std::ranges::stable_sort(others, std::greater(),
                            [](const WeightedAnswer& each) { return each.answer.score; });
-  std::vector<double> importance;
+  Array<double> importance;
   double rank = kRankOffset;
   for (const WeightedAnswer& each : others) {
     rank += each.weight;
@@ -66,11 +65,11 @@ void fit_ranker_odds(const TripleFeatures& features, std::span<const WeightedAns
     of_hits += each.hidden ? each.weight : 0;
   }
   if (hits == 0) return;
-  const std::vector<OddsTerms> terms = terms_of(features, answers);
+  const Array<OddsTerms> terms = terms_of(features, answers);
   const auto weight_of = [&](const WeightedAnswer& each) { return each.weight * hits / of_hits; };
 
   // The members are the network's two halves. The Stack's base is the prior's intercept.
-  std::vector<Choices::Term> priors;
+  Array<Choices::Term> priors;
   for (std::size_t k = 0; k < odds.size(); ++k)
     priors.push_back({k == kOne ? 0 : odds[k], k > kOne});
   Choices choices(std::move(priors));
@@ -105,7 +104,7 @@ void fit_ranker_odds(const TripleFeatures& features, std::span<const WeightedAns
 /// The link's own score for each of `answers`, whose scores are from one end.
 WeightedScores rescored(const RelationHead& head, std::span<const WeightedAnswer> answers,
                         const Context& context) {
-  std::vector<Answer> plain;
+  Array<Answer> plain;
   for (const WeightedAnswer& each : answers) plain.push_back(each.answer);
   head.rescore(plain, 1, context);
   WeightedScores scores;
@@ -127,7 +126,7 @@ std::map<CalibratorKey, WeightedScores> negatives_by_kind(const RelationHead& he
                                                           std::span<const WeightedAnswer> answers,
                                                           const AnswerLists& known, Index count,
                                                           Random& random, const Context& context) {
-  std::map<CalibratorKey, std::vector<WeightedAnswer>> kinds;
+  std::map<CalibratorKey, Array<WeightedAnswer>> kinds;
   for (const auto& [answer, hidden, weight] : answers) {
     // A link answers a query from each of its ends.
     if (!hidden && !known.has(answer.query, answer.node))
@@ -149,15 +148,15 @@ std::map<CalibratorKey, NewNodeScores> new_node_scores(const RelationHead& head,
                                                        FoldQueries& queries, Index count,
                                                        Random& random, const Context& context) {
   constexpr Index kFewest = 100;
-  std::map<Step, std::vector<WeightedAnswer>> by_step;
+  std::map<Step, Array<WeightedAnswer>> by_step;
   for (const auto& [relation, ranker] : head.parts().rankers) {
-    std::vector<WeightedAnswer> answers = queries.sample_answers_of_new_nodes(relation);
+    Array<WeightedAnswer> answers = queries.sample_answers_of_new_nodes(relation);
     apply_odds(*queries.features(), head.parts(), answers);
     for (const WeightedAnswer& each : answers) by_step[each.answer.query.step].push_back(each);
   }
   std::map<CalibratorKey, NewNodeScores> scores;
   for (const auto& [step, answers] : by_step) {
-    const std::vector<WeightedAnswer> kept =
+    const Array<WeightedAnswer> kept =
         thinned(answers, std::max(kFewest, count / std::ssize(by_step)), random);
     const WeightedScores all = rescored(head, kept, context);
     NewNodeScores& own = scores[{LinkKind::of_new_node, step}];
@@ -174,8 +173,7 @@ AnswerSample fit_odds(FoldQueries& queries, RelationParts& parts, Random& random
   AnswerSample sampled;
   for (auto& [relation, ranker] : parts.rankers) {
     sampled.queries[relation] = queries.sample_queries(relation);
-    std::vector<WeightedAnswer> answers =
-        queries.sample_answers(sampled.queries[relation], relation);
+    Array<WeightedAnswer> answers = queries.sample_answers(sampled.queries[relation], relation);
     fit_ranker_odds(*queries.features(), thinned(answers, kNegatives, random), ranker.odds,
                     parts.step_odds);
     apply_odds(*queries.features(), parts, answers);
@@ -185,11 +183,11 @@ AnswerSample fit_odds(FoldQueries& queries, RelationParts& parts, Random& random
 }
 
 void fit_calibrators(const RelationHead& head, const Fold& fold, const AnswerSample& sampled,
-                     const std::vector<Triple>& tested, RelationParts& parts, Random& random,
+                     const Array<Triple>& tested, RelationParts& parts, Random& random,
                      const RelationFitConfig& config, const Context& context) {
   struct Kind {
     double hidden = 0;
-    std::vector<Triple> hits;
+    Array<Triple> hits;
   };
   std::map<CalibratorKey, Kind> kinds;
   const auto kind_of = [&](Triple triple) -> Kind& { return kinds[head.kind_of(triple, context)]; };
@@ -204,12 +202,11 @@ void fit_calibrators(const RelationHead& head, const Fold& fold, const AnswerSam
   auto negatives = negatives_by_kind(head, sampled.answers, AnswerLists(*fold.graph, tested),
                                      config.tune_negatives, random, context);
   for (auto& [key, kind] : kinds) {
-    const std::vector<Triple> links =
-        sample(std::move(kind.hits), config.split.max_tune_links, random);
+    const Array<Triple> links = sample(std::move(kind.hits), config.split.max_tune_links, random);
     if (links.empty()) continue;
     const WeightedScores hits = {
         head.scores(links, 1, context),
-        std::vector<double>(links.size(), kind.hidden / static_cast<double>(links.size()))};
+        Array<double>(links.size(), kind.hidden / static_cast<double>(links.size()))};
     parts.calibrators[key] = calibrator_of(hits, std::move(negatives[key]), key.first);
   }
 }
@@ -217,7 +214,7 @@ void fit_calibrators(const RelationHead& head, const Fold& fold, const AnswerSam
 void move_calibrators(const RelationHead& head, FoldQueries& whole, const AnswerSample& sampled,
                       RelationParts& parts, Random& random, const RelationFitConfig& config,
                       const Context& context) {
-  std::vector<WeightedAnswer> answers;
+  Array<WeightedAnswer> answers;
   for (const auto& [ranker, asked] : sampled.queries)
     std::ranges::copy(whole.sample_answers(asked, ranker), std::back_inserter(answers));
   std::erase_if(answers, [&](const WeightedAnswer& each) {
@@ -244,16 +241,16 @@ void fit_new_node_calibrators(const RelationHead& head, FoldQueries& queries, Re
 }
 
 Calibration fit_calibration(const RelationHead& head, const FoldQueries& queries,
-                            std::vector<Triple> positives, Random& random, const Context& context) {
+                            Array<Triple> positives, Random& random, const Context& context) {
   constexpr std::size_t kFewest = 10;
   constexpr Index kMost = 150;
   const GraphData& graph = *queries.fold().graph;
-  const std::vector<std::vector<Id>> types = nodes_by_type(graph);
+  const std::vector<Array<Id>> types = nodes_by_type(graph);
   const auto any_of_type = [&](NodeType type) {
     return types[type][random.below(std::ssize(types[type]))];
   };
   positives = sample(std::move(positives), kMost, random);
-  std::vector<Triple> negatives;
+  Array<Triple> negatives;
   for (const Triple link : positives) {
     const LinkQuery query = {any_of_type(graph.type_of(link.source)), 2 * link.relation};
     const Id node = any_of_type(graph.type_of(link.target));

@@ -8,7 +8,7 @@ namespace graphkeel {
 /// Queries of each ranker, and a sample of their answers with the log odds from the end that asks.
 struct AnswerSample {
   std::map<Id, WeightedQueries> queries;
-  std::vector<WeightedAnswer> answers;
+  Array<WeightedAnswer> answers;
 };
 
 /// Fits each ranker's `odds`, and the `step_odds`, by a Stack on the sample that it returns.
@@ -18,7 +18,7 @@ AnswerSample fit_odds(FoldQueries& queries, RelationParts& parts, Random& random
 /// @param head    of the fold's graph
 /// @param tested  links that the fold lacks too, and that are no negatives
 void fit_calibrators(const RelationHead& head, const Fold& fold, const AnswerSample& sampled,
-                     const std::vector<Triple>& tested, RelationParts& parts, Random& random,
+                     const Array<Triple>& tested, RelationParts& parts, Random& random,
                      const RelationFitConfig& config, const Context& context);
 
 /// More links and more training raise the scores, but not the rate at a rank. So this asks the
@@ -34,6 +34,6 @@ void fit_new_node_calibrators(const RelationHead& head, FoldQueries& queries, Re
 
 /// Platt scaling of these hidden links, against random links of the same relations.
 Calibration fit_calibration(const RelationHead& head, const FoldQueries& queries,
-                            std::vector<Triple> positives, Random& random, const Context& context);
+                            Array<Triple> positives, Random& random, const Context& context);
 
 }  // namespace graphkeel

@@ -62,7 +62,7 @@ RelationParts::RelationParts(const Tensors& saved, const GraphData& graph)
     const Tensors own = saved.under(ranker_prefix(relation));
     if (relation != kNone && own.all().empty()) continue;
     RelationRanker ranker{RankingNetwork(own, triple_feature_table())};
-    const std::vector<Id>& features = ranker.network.features;
+    const Array<Id>& features = ranker.network.features;
     if (features.empty() ||
         (relation == kNone && shared_feature_count(features) < std::ssize(features)))
       fail("The tensors under '{}' do not fit the graph.", ranker_prefix(relation));
@@ -91,15 +91,14 @@ Tensors RelationParts::tensors() const {
   saved.merge(history_settings, kHistorySettings);
   for (const auto& [relation, ranker] : rankers) {
     saved.merge(ranker.network.tensors(), ranker_prefix(relation));
-    saved.set(ranker_prefix(relation) + "odds",
-              std::vector(ranker.odds.begin(), ranker.odds.end()));
+    saved.set(ranker_prefix(relation) + "odds", Array(ranker.odds.begin(), ranker.odds.end()));
   }
   saved.set("step_odds", step_odds);
-  saved.set("calibration", std::vector{calibration.slope, calibration.intercept});
+  saved.set("calibration", Array{calibration.slope, calibration.intercept});
   for (const auto& [key, calibrator] : calibrators)
     saved.merge(calibrator.tensors(), calibrator_prefix(key));
-  if (both_ends) saved.set("both_ends", std::vector<std::uint8_t>{1});
-  saved.set("cut", std::vector{hidden_share, span});
+  if (both_ends) saved.set("both_ends", Array<std::uint8_t>{1});
+  saved.set("cut", Array{hidden_share, span});
   return saved;
 }
 
@@ -108,8 +107,8 @@ float RelationParts::log_odds(Step step, const OddsTerms& terms) const {
                             step_odds[step]);
 }
 
-std::map<Id, std::vector<Id>> RelationParts::histories() const {
-  std::map<Id, std::vector<Id>> features;
+std::map<Id, Array<Id>> RelationParts::histories() const {
+  std::map<Id, Array<Id>> features;
   for (const auto& [relation, ranker] : rankers) {
     if (relation != kNone) features[relation] = ranker.network.features;
   }
@@ -131,7 +130,7 @@ const TripleFeatures& RelationHead::features(const Context& context) const {
 }
 
 std::vector<Ranking> RelationHead::scored(std::span<const LinkQuery> queries,
-                                          std::span<const std::vector<Id>> given, Index count,
+                                          std::span<const Array<Id>> given, Index count,
                                           const AnswerRule& rule, const Context& context) const {
   constexpr Index kShortlist = 200;
   const TripleFeatures& known = features(context);
@@ -141,15 +140,15 @@ std::vector<Ranking> RelationHead::scored(std::span<const LinkQuery> queries,
   Index done = 0;
   for (const auto& of_step : queries_by_step(queries)) {
     const Step step = of_step.first;
-    const std::vector<Id>& positions = of_step.second.positions;
-    const std::vector<Id>& anchors = of_step.second.anchors;
+    const Array<Id>& positions = of_step.second.positions;
+    const Array<Id>& anchors = of_step.second.anchors;
     const RelationRanker& ranker = parts_->ranker_of(relation_in(step));
-    const auto choose = [&](Index i, std::vector<Id> shortlist) {
+    const auto choose = [&](Index i, Array<Id> shortlist) {
       if (!given.empty()) shortlist = given[positions[i]];
       return shortlist;
     };
-    const auto visit = [&](Index first, std::span<const std::vector<Id>> lists, View rows) {
-      const std::vector<float> ranked = ranker.network.scores(rows, context);
+    const auto visit = [&](Index first, std::span<const Array<Id>> lists, View rows) {
+      const Array<float> ranked = ranker.network.scores(rows, context);
       auto next = ranked.begin();
       for (Index i = 0; i < std::ssize(lists); ++i) {
         const float base = parts_->log_odds(step, odds_terms(known, {anchors[first + i], step}));
@@ -179,12 +178,12 @@ std::vector<Ranking> RelationHead::search(std::span<const LinkQuery> queries, In
   return scored(queries, {}, std::min<Index>(count, graph_->size()), rule, context);
 }
 
-std::vector<float> RelationHead::end_scores(std::span<const Answer> answers, float popularity,
-                                            const Context& context) const {
-  std::vector<Id> order = all_ids(std::ssize(answers));
+Array<float> RelationHead::end_scores(std::span<const Answer> answers, float popularity,
+                                      const Context& context) const {
+  Array<Id> order = all_ids(std::ssize(answers));
   std::ranges::stable_sort(order, {}, [&](Id k) { return answers[k].query; });
-  std::vector<LinkQuery> queries;
-  std::vector<std::vector<Id>> given;
+  Array<LinkQuery> queries;
+  std::vector<Array<Id>> given;
   for (Id k : order) {
     if (queries.empty() || queries.back() != answers[k].query) {
       queries.push_back(answers[k].query);
@@ -192,7 +191,7 @@ std::vector<float> RelationHead::end_scores(std::span<const Answer> answers, flo
     }
     given.back().push_back(answers[k].node);
   }
-  std::vector<float> all(answers.size());
+  Array<float> all(answers.size());
   auto next = order.begin();
   for (const Ranking& list :
        scored(queries, given, std::ssize(answers), {.popularity = popularity}, context)) {
@@ -213,35 +212,35 @@ float RelationHead::mean_of_ends(const Answer& answer, float near, float far, fl
 void RelationHead::rescore(std::span<Answer> answers, float popularity,
                            const Context& context) const {
   if (!parts_->both_ends) return;
-  std::vector<Answer> turned;
+  Array<Answer> turned;
   for (const Answer& answer : answers) turned.push_back(from_far_end(graph_->schema, answer));
-  const std::vector<float> far = end_scores(turned, 1, context);
+  const Array<float> far = end_scores(turned, 1, context);
   for (std::size_t k = 0; k < answers.size(); ++k)
     answers[k].score = mean_of_ends(answers[k], answers[k].score, far[k], popularity, context);
 }
 
-std::vector<float> RelationHead::scores(std::span<const Triple> triples, float popularity,
-                                        const Context& context) const {
-  std::vector<Answer> near;
-  std::vector<Answer> far;
-  std::vector<Id> two_ended;
+Array<float> RelationHead::scores(std::span<const Triple> triples, float popularity,
+                                  const Context& context) const {
+  Array<Answer> near;
+  Array<Answer> far;
+  Array<Id> two_ended;
   for (const auto [source, relation, target] : triples) {
     near.push_back({{source, 2 * relation}, target});
     if (!parts_->both_ends && graph_->schema.relations[relation].oriented()) continue;
     far.push_back(from_far_end(graph_->schema, near.back()));
     two_ended.push_back(static_cast<Id>(near.size() - 1));
   }
-  std::vector<float> all = end_scores(near, popularity, context);
-  const std::vector<float> of_far = end_scores(far, 1, context);
+  Array<float> all = end_scores(near, popularity, context);
+  const Array<float> of_far = end_scores(far, 1, context);
   for (auto next = of_far.begin(); Id k : two_ended)
     all[k] = mean_of_ends(near[k], all[k], *next++, popularity, context);
   return all;
 }
 
-std::vector<float> RelationHead::promise(std::span<const LinkQuery> queries,
-                                         const Context& context) const {
+Array<float> RelationHead::promise(std::span<const LinkQuery> queries,
+                                   const Context& context) const {
   const TripleFeatures& known = features(context);
-  std::vector<float> all(queries.size());
+  Array<float> all(queries.size());
   context.for_each(std::ssize(queries), 4096, [&](Index k) { all[k] = known.promise(queries[k]); });
   return all;
 }
@@ -262,10 +261,9 @@ CalibratorKey RelationHead::kind_of(Triple triple, const Context& context) const
   return {LinkKind::missing, 0};
 }
 
-std::vector<double> RelationHead::probabilities(std::span<const ScoredTriple> links,
-                                                double missing_share,
-                                                const Context& context) const {
-  std::vector<double> chances;
+Array<double> RelationHead::probabilities(std::span<const ScoredTriple> links, double missing_share,
+                                          const Context& context) const {
+  Array<double> chances;
   for (const auto [triple, score] : links) {
     const CalibratorKey kind = kind_of(triple, context);
     const auto found = parts_->calibrators.find(kind);

@@ -50,13 +50,13 @@ struct RelationParts {
   }
   float log_odds(Step step, const OddsTerms& terms) const;
   /// The features of each relation that has its own ranker.
-  std::map<Id, std::vector<Id>> histories() const;
+  std::map<Id, Array<Id>> histories() const;
 
   ComplexModel complex;
   LongRules long_rules;
   Tensors history_settings;
   std::map<Id, RelationRanker> rankers;  ///< by relation, and the shared one under kNone
-  std::vector<float> step_odds;          ///< what each step adds to its ranker's log odds
+  Array<float> step_odds;                ///< what each step adds to its ranker's log odds
   Calibration calibration;               ///< against random links of the same relation
   /// From a link's score. For `missing`, to its odds of being hidden by a fold; else to its chance.
   /// Where there is none, the score is taken for the log odds.
@@ -77,19 +77,18 @@ class RelationHead final : public LinkHead {
   const RelationParts& parts() const { return *parts_; }
   const RelationRules& rules(const Context& context) const { return features(context).rules(); }
 
-  std::vector<float> scores(std::span<const Triple> triples, float popularity,
-                            const Context& context) const override;
+  Array<float> scores(std::span<const Triple> triples, float popularity,
+                      const Context& context) const override;
   std::vector<Ranking> search(std::span<const LinkQuery> queries, Index count,
                               const AnswerRule& rule, const Context& context) const override;
   void rescore(std::span<Answer> answers, float popularity, const Context& context) const override;
 
   const Calibration& calibration() const override { return parts_->calibration; }
-  std::vector<double> probabilities(std::span<const ScoredTriple> links, double missing_share,
-                                    const Context& context) const override;
+  Array<double> probabilities(std::span<const ScoredTriple> links, double missing_share,
+                              const Context& context) const override;
   bool has_measured_probabilities() const override { return true; }
   double span() const override { return parts_->span; }
-  std::vector<float> promise(std::span<const LinkQuery> queries,
-                             const Context& context) const override;
+  Array<float> promise(std::span<const LinkQuery> queries, const Context& context) const override;
 
   CalibratorKey kind_of(Triple triple, const Context& context) const;
 
@@ -100,12 +99,11 @@ class RelationHead final : public LinkHead {
   const TripleFeatures& features(const Context& context) const;
   /// Each query's candidates, with their scores: its `given` ones if there are any, and else a
   /// shortlist. Of a shortlist, only the best `count` are kept.
-  std::vector<Ranking> scored(std::span<const LinkQuery> queries,
-                              std::span<const std::vector<Id>> given, Index count,
-                              const AnswerRule& rule, const Context& context) const;
+  std::vector<Ranking> scored(std::span<const LinkQuery> queries, std::span<const Array<Id>> given,
+                              Index count, const AnswerRule& rule, const Context& context) const;
   /// The score of each answer from the end that asks.
-  std::vector<float> end_scores(std::span<const Answer> answers, float popularity,
-                                const Context& context) const;
+  Array<float> end_scores(std::span<const Answer> answers, float popularity,
+                          const Context& context) const;
   /// The score of the answer's link, from those of its `near` and `far` ends.
   float mean_of_ends(const Answer& answer, float near, float far, float popularity,
                      const Context& context) const;

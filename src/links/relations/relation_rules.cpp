@@ -29,7 +29,7 @@ class StepsAround {
     }
   }
 
-  const std::vector<Id>& neighbours() const { return ranges_.touched(); }
+  std::span<const Id> neighbours() const { return ranges_.touched(); }
   std::span<const Step> to(Id other) const {
     return std::span(steps_).subspan(ranges_.of(other).first, ranges_.of(other).count);
   }
@@ -38,8 +38,8 @@ class StepsAround {
   struct Range {
     Id first, count;
   };
-  std::vector<std::pair<Id, Step>> entries_;
-  std::vector<Step> steps_;
+  Array<std::pair<Id, Step>> entries_;
+  Array<Step> steps_;
   SparseSums<Range> ranges_;
 };
 
@@ -101,8 +101,8 @@ Csr path_rules(const AnswerLists& lists, std::span<const Id> nodes, Index steps)
       }
     }
   }
-  std::vector<Pair> cells;
-  std::vector<float> values;
+  Array<Pair> cells;
+  Array<float> values;
   for (const auto& [key, count] : closed) {
     if (count < 2) continue;
     cells.push_back(
@@ -122,12 +122,12 @@ RelationRules::RelationRules(const GraphData& graph, const AnswerLists& lists)
     ++askers[lists.query(list).step];
     links[lists.query(list).step] += std::ssize(lists.answers(list));
   }
-  std::vector<Id> nodes = all_ids(graph.size());
+  Array<Id> nodes = all_ids(graph.size());
   Random(0, "relation rules").shuffle(nodes);
   Matrix of_pairs(steps, steps);
   Matrix of_nodes(steps, steps);
   StepsAround around;
-  std::vector<Step> taken;
+  Array<Step> taken;
   for (Index k = 0, pairs = 0; k < graph.size() && pairs < kMaxPairs; ++k) {
     around.set(lists, nodes[k], graph.size());
     pairs += std::ssize(around.neighbours());

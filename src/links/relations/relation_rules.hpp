@@ -23,8 +23,8 @@ struct RelationRules {
   Matrix role;        ///< that a node takes the step at all, given that it takes the column
   Csr paths;          ///< its column is first * steps + second
 
-  std::vector<Index> askers;  ///< of each step: the nodes that take it
-  std::vector<Index> links;   ///< likewise
+  Array<Index> askers;  ///< of each step: the nodes that take it
+  Array<Index> links;   ///< likewise
 };
 
 }  // namespace graphkeel

@@ -95,8 +95,8 @@ const std::vector<HistoryFeature>& triple_feature_table() {
   return table;
 }
 
-std::vector<Id> triple_features_for(const GraphData& graph, Id relation) {
-  std::vector<Id> features = all_ids(kSharedFeatures);
+Array<Id> triple_features_for(const GraphData& graph, Id relation) {
+  Array<Id> features = all_ids(kSharedFeatures);
   std::erase_if(features,
                 [&](Id k) { return kTripleFeatures[k].needs == kTimes && !graph.timed(); });
   if (relation == kNone) return features;
@@ -110,8 +110,8 @@ Index shared_feature_count(std::span<const Id> features) {
 }
 
 TripleFeatures::TripleFeatures(GraphPtr graph, const ComplexModel& model, LongRules long_rules,
-                               const std::map<Id, std::vector<Id>>& histories,
-                               const Context& context, const Tensors& history_settings)
+                               const std::map<Id, Array<Id>>& histories, const Context& context,
+                               const Tensors& history_settings)
     : graph_(std::move(graph)),
       lists_(graph_->lists()),
       rules_(*graph_, lists_),
@@ -130,7 +130,7 @@ TripleFeatures::TripleFeatures(GraphPtr graph, const ComplexModel& model, LongRu
         recency(ages_[row]);
   }
   for (const auto& [relation, features] : histories) {
-    std::vector<Id> own(features.begin() + shared_feature_count(features), features.end());
+    Array<Id> own(features.begin() + shared_feature_count(features), features.end());
     for (Id& feature : own) feature -= kSharedFeatures;
     histories_[relation] = std::make_unique<HistoryFeatures>(
         view_of(relation_view(*graph_, relation)), std::move(own), context, history_settings);

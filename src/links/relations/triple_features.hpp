@@ -13,7 +13,7 @@ namespace graphkeel {
 const std::vector<HistoryFeature>& triple_feature_table();
 
 /// Those that apply to the graph. With a relation, also the history features of that.
-std::vector<Id> triple_features_for(const GraphData& graph, Id relation = kNone);
+Array<Id> triple_features_for(const GraphData& graph, Id relation = kNone);
 
 /// What the features are computed from: the visible links, and vectors that were trained on them.
 class TripleFeatures {
@@ -21,7 +21,7 @@ class TripleFeatures {
   /// `histories` has the features of each relation that has some of its own. The model must
   /// outlive it.
   TripleFeatures(GraphPtr graph, const ComplexModel& model, LongRules long_rules,
-                 const std::map<Id, std::vector<Id>>& histories, const Context& context,
+                 const std::map<Id, Array<Id>>& histories, const Context& context,
                  const Tensors& history_settings = {});
 
   const GraphView& graph() const { return *graph_; }
@@ -65,7 +65,7 @@ class TripleFeatures {
   CodedAttributes coded_;
   Matrix vectors_;
   std::span<const float> ages_;  // a row each
-  std::vector<float> recent_;    // a list each
+  Array<float> recent_;          // a list each
   std::map<Id, std::unique_ptr<HistoryFeatures>> histories_;
 };
 

@@ -7,8 +7,8 @@ class RelationPopularity final : public TriplePredictor {
  public:
   explicit RelationPopularity(const GraphView& graph) : graph_(graph), lists_(graph.lists()) {}
 
-  std::vector<float> scores(std::span<const Triple> triples, float, const Context&) const override {
-    std::vector<float> all;
+  Array<float> scores(std::span<const Triple> triples, float, const Context&) const override {
+    Array<float> all;
     for (const auto [source, relation, target] : triples)
       all.push_back(links_of({target, step_from(graph_.schema, relation, LinkEnd::target)}));
     return all;

@@ -35,8 +35,8 @@ class TriplePredictor {
   virtual ~TriplePredictor() = default;
 
   /// The ends must have the types of their relation.
-  virtual std::vector<float> scores(std::span<const Triple> triples, float popularity,
-                                    const Context& context) const = 0;
+  virtual Array<float> scores(std::span<const Triple> triples, float popularity,
+                              const Context& context) const = 0;
 
   /// The `count` best answers to each query, by their scores from its end alone. They do not depend
   /// on the other queries.
@@ -52,8 +52,8 @@ std::unique_ptr<TriplePredictor> relation_popularity(const GraphView& graph);
 
 /// Those of a list of queries that have one step.
 struct StepQueries {
-  std::vector<Id> positions;  ///< in the list
-  std::vector<Id> anchors;    ///< the node of each
+  Array<Id> positions;  ///< in the list
+  Array<Id> anchors;    ///< the node of each
 };
 std::map<Step, StepQueries> queries_by_step(std::span<const LinkQuery> queries);
 

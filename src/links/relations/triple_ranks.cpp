@@ -36,19 +36,19 @@ std::map<Id, RankTally> filtered_ranks(const TriplePredictor& predictor, const G
                                        const Context& context, const AnswerLists* also_true) {
   constexpr Index kWrong = 200;
   constexpr Index kFew = 16;
-  std::map<Index, std::vector<LinkQuery>> by_length;
+  std::map<Index, Array<LinkQuery>> by_length;
   for (const LinkQuery query : queries) {
     const std::size_t right = hidden.answers(query).size() +
                               (also_true != nullptr ? also_true->answers(query).size() : 0);
     by_length[kWrong + (right <= kFew ? kFew : static_cast<Index>(std::bit_ceil(4 * right)))]
         .push_back(query);
   }
-  const std::vector<std::vector<Id>> types = nodes_by_type(graph);
+  const std::vector<Array<Id>> types = nodes_by_type(graph);
   std::map<Id, RankTally> tallies;
   for (const auto& [length, asked] : by_length) {
     std::vector<Ranking> lists = predictor.search(asked, length, rule, context);
-    std::vector<Answer> heads;
-    std::vector<Index> starts = {0};
+    Array<Answer> heads;
+    Array<Index> starts = {0};
     for (std::size_t q = 0; q < asked.size(); ++q) {
       std::erase_if(lists[q], [&](Scored found) {
         return also_true != nullptr && also_true->has(asked[q], found.id) &&
@@ -61,8 +61,8 @@ std::map<Id, RankTally> filtered_ranks(const TriplePredictor& predictor, const G
     predictor.rescore(heads, rule.popularity, context);
     for (std::size_t q = 0; q < asked.size(); ++q) {
       const Index head = starts[q + 1] - starts[q];
-      std::vector<float> wrong[2];  // in the head, and after it
-      std::vector<float> right[2];
+      Array<float> wrong[2];  // in the head, and after it
+      Array<float> right[2];
       for (Index k = 0; k < std::ssize(lists[q]); ++k) {
         (hidden.has(asked[q], lists[q][k].id) ? right : wrong)[k < head ? 0 : 1].push_back(
             k < head ? heads[starts[q] + k].score : lists[q][k].score);

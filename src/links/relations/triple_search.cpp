@@ -63,7 +63,7 @@ TripleSearch::TripleSearch(const TripleFeatures& features, std::span<const Id> c
   }
   each_negative_ =
       static_cast<float>(size) / static_cast<float>(std::max<std::size_t>(negatives_.size(), 1));
-  std::vector<Id> nodes = negatives_;
+  Array<Id> nodes = negatives_;
   nodes.insert(nodes.end(), scanned_.begin(), scanned_.end());
   vectors_ = gather_rows(features.vectors(), nodes);
   if (size <= kAllNegatives) scanned_ = negatives_;
@@ -90,8 +90,8 @@ float TripleSearch::log_sum(Id anchor, std::span<float> negative_scores) const {
   return top + std::log(each_negative_ * sum);
 }
 
-std::vector<Id> TripleSearch::shortlist_of(Id anchor, Index size, const TypedWalks& walks,
-                                           std::span<const float> scores) const {
+Array<Id> TripleSearch::shortlist_of(Id anchor, Index size, const TypedWalks& walks,
+                                     std::span<const float> scores) const {
   const auto accepts = pool_.accepted_by(anchor);
   TopK by_vector(size);
   for (std::size_t k = 0; k < scanned_.size(); ++k) {
@@ -108,7 +108,7 @@ std::vector<Id> TripleSearch::shortlist_of(Id anchor, Index size, const TypedWal
                     history_pool_ ? &*history_pool_ : nullptr});
 }
 
-void TripleSearch::add_history(std::span<const Id> anchors, std::span<const std::vector<Id>> lists,
+void TripleSearch::add_history(std::span<const Id> anchors, std::span<const Array<Id>> lists,
                                View rows) const {
   const Index first = shared_feature_count(columns_);
   if (first == std::ssize(columns_)) return;
@@ -132,8 +132,8 @@ void TripleSearch::describe(std::span<const Id> anchors, Index listed, const Cho
     backend->gemm(
         {turned.view().slice(0, size), transpose(vectors_), scores.view().slice(0, size)});
 
-    std::vector<std::vector<Id>> lists(size);
-    std::vector<std::vector<float>> values(size);
+    std::vector<Array<Id>> lists(size);
+    std::vector<Array<float>> values(size);
     context_.for_each(size, 2, [&](Index i) {
       thread_local TypedWalks walks;
       const LinkQuery query = {block[i], step_};
@@ -142,13 +142,13 @@ void TripleSearch::describe(std::span<const Id> anchors, Index listed, const Cho
       const std::span row(scores.row(i), scores.cols());
       lists[i] = choose(
           first + i, listed > 0 ? shortlist_of(block[i], listed, walks, row.last(scanned_.size()))
-                                : std::vector<Id>());
+                                : Array<Id>());
       values[i].resize(lists[i].size() * width);
       features_.fill({query, walks, turned.row(i), log_sum(block[i], row.first(negatives_.size()))},
                      lists[i], columns_, {values[i].data(), std::ssize(lists[i]), width});
     });
-    std::vector<float> all;
-    for (const std::vector<float>& part : values) all.insert(all.end(), part.begin(), part.end());
+    Array<float> all;
+    for (const Array<float>& part : values) all.insert(all.end(), part.begin(), part.end());
     const View rows = {all.data(), std::ssize(all) / width, width};
     add_history(block, lists, rows);
     visit(first, lists, rows);

@@ -25,10 +25,9 @@ class TripleSearch final : public StepSearch {
   /// type is sampled, always alike, so that a triple's score does not depend on what else is asked.
   float log_sum(Id anchor, std::span<float> negative_scores) const;
   /// `scores` are those of the scanned nodes.
-  std::vector<Id> shortlist_of(Id anchor, Index size, const TypedWalks& walks,
-                               std::span<const float> scores) const;
-  void add_history(std::span<const Id> anchors, std::span<const std::vector<Id>> lists,
-                   View rows) const;
+  Array<Id> shortlist_of(Id anchor, Index size, const TypedWalks& walks,
+                         std::span<const float> scores) const;
+  void add_history(std::span<const Id> anchors, std::span<const Array<Id>> lists, View rows) const;
 
   const TripleFeatures& features_;
   std::span<const Id> columns_;
@@ -38,10 +37,10 @@ class TripleSearch final : public StepSearch {
   Allowed allowed_;
   CandidatePool pool_;
   std::optional<CandidatePool> history_pool_;
-  std::vector<Id> negatives_;  // ascending
-  float each_negative_;        // the weight of one
-  Matrix vectors_;             // of the negatives, then of any other scanned nodes
-  std::vector<Id> scanned_;    // the nodes of its last rows
+  Array<Id> negatives_;  // ascending
+  float each_negative_;  // the weight of one
+  Matrix vectors_;       // of the negatives, then of any other scanned nodes
+  Array<Id> scanned_;    // the nodes of its last rows
 };
 
 }  // namespace graphkeel

@@ -1,7 +1,9 @@
 #include "links/rerank/fit_link_head.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 
+#include "core/journal.hpp"
 #include "core/largeness.hpp"
 #include "core/text.hpp"
 #include "embed/keel/keel.hpp"
@@ -52,13 +54,10 @@ class LinkHeadFitter {
   /// Whether an earlier blend shows that the scorer hardly counts, so that little is left to tune.
   bool is_rough() const { return plan_.kept != nullptr && !plan_.kept->leans_on_first_stage; }
 
-  void fit_scorers() {
-    const Phase phase = context_.phase("links/scorer");
+  /// Each head's `weights/H/`, and the tensors that are `shared/` by all.
+  Tensors tune_scorers(const Array<Id>& features) {
     const GraphView& pairs = *plan_.pairs;
-    const std::vector<Id> features = link_features_for(pairs, left_out_);
-    values_ = std::make_shared<const PairFeatures>(
-        KeelModel(plan_.embedding, pairs).pair_features(pairs, features, {}, context_));
-    std::vector<Pair> unseen = plan_.fold.held.links.positives;  // not a reply or a repeat
+    Array<Pair> unseen = plan_.fold.held.links.positives;  // not a reply or a repeat
     std::erase_if(unseen, [&](Pair link) { return pairs.linked(link); });
     if (!unseen.empty()) {
       const ScorerExamples examples(
@@ -67,14 +66,28 @@ class LinkHeadFitter {
       context_.for_each(count(), 1, [&](Index h) { weights_[h] = examples.fit(tunings_[h]); });
     }
 
-    Tensors prepared;
+    Tensors tuned;
+    for (Index h = 0; h < count(); ++h)
+      tuned.merge(weights_[h].tensors(), fmt::format("weights/{}/", h));
     if (pairs.size() >= kPreparedNodes && effort_ != Effort::quick) {
       // Once, for this fold and for the model, whose vectors hardly differ.
-      prepared.set(kIndexCells, cut_into_cells(values_->factors({weights_[0]}),
-                                               all_ids(pairs.size()), context_));
+      tuned.set(std::string("shared/") + kIndexCells,
+                cut_into_cells(values_->factors({weights_[0]}), all_ids(pairs.size()), context_));
     }
+    return tuned;
+  }
+
+  void fit_scorers() {
+    const Phase phase = context_.phase("links/scorer");
+    const GraphView& pairs = *plan_.pairs;
+    const Array<Id> features = link_features_for(pairs, left_out_);
+    values_ = std::make_shared<const PairFeatures>(
+        KeelModel(plan_.embedding, pairs).pair_features(pairs, features, {}, context_));
+    const Tensors tuned =
+        resumable(context_, "links/scorer", [&] { return tune_scorers(features); });
     for (Index h = 0; h < count(); ++h) {
-      heads_[h].tensors = prepared;
+      weights_[h] = PairWeights(tuned.under(fmt::format("weights/{}/", h)));
+      heads_[h].tensors = tuned.under("shared/");
       heads_[h].tensors.merge(weights_[h].tensors(), kLinkScorer);
       Tensors model = plan_.embedding;
       model.erase_under(kLinkScorer);
@@ -96,8 +109,8 @@ class LinkHeadFitter {
   }
 
   /// heads x pairs: the `shared` scores of the reranker's members, with each head's first stage.
-  std::vector<std::vector<BlendInputs>> member_scores(
-      std::span<const Pair> pairs, const std::vector<BlendInputs>& shared) const {
+  std::vector<Array<BlendInputs>> member_scores(std::span<const Pair> pairs,
+                                                const Array<BlendInputs>& shared) const {
     const Matrix values = values_->of(pairs, used_, context_);
     std::vector all(count(), shared);
     for (Index h = 0; h < count(); ++h) {
@@ -107,9 +120,9 @@ class LinkHeadFitter {
     return all;
   }
 
-  FittedReranker kept_reranker(const GraphPtr& graph) const {
+  FittedReranker reranker_with(const Tensors& network, const GraphPtr& graph) const {
     const Phase phase = context_.phase("links/features");
-    FittedReranker kept{RankingNetwork(plan_.kept->network)};
+    FittedReranker kept{RankingNetwork(network)};
     kept.features = std::make_shared<const HistoryFeatures>(graph, kept.network.features, context_);
     return kept;
   }
@@ -121,27 +134,35 @@ class LinkHeadFitter {
     const bool walk_alone =
         effort_ == Effort::quick && ranks && graph_.bipartite() && !graph_.timed();
     const Split split(plan_.fold, walk_alone ? 0 : reranker_folds(graph_, true, config), seed_);
-    const FittedReranker& reranker = reranker_.emplace(
-        plan_.kept != nullptr ? kept_reranker(split.tune().graph)
-        : walk_alone          ? walk_reranker(split.tune().graph, context_)
-                              : fit_reranker(split, left_out_, true, seed_, context_, config));
     const Fold& tune = split.tune();
+    resumable(
+        context_, "links/network",
+        [&] {
+          reranker_ = plan_.kept != nullptr ? reranker_with(plan_.kept->network, tune.graph)
+                      : walk_alone          ? walk_reranker(tune.graph, context_)
+                                   : fit_reranker(split, left_out_, true, seed_, context_, config);
+        },
+        [&] { return reranker_->network.tensors(); },
+        [&](const Tensors& saved) { reranker_ = reranker_with(saved, tune.graph); });
+    const FittedReranker& reranker = reranker_.value();
     members_ = {reranker.features};
     Tensors vectors;
     if (ranks) {
-      vectors = RankingMember::train(*tune.graph, plan_.settings, context_);
+      vectors = resumable(context_, "links/vectors", [&] {
+        return RankingMember::train(*tune.graph, plan_.settings, context_);
+      });
       members_.ranking = std::make_shared<const RankingMember>(tune.graph, vectors, context_);
     }
 
     const Phase phase = context_.phase("links/blend");
     std::vector<Rows> queries;
-    std::vector<BlendInputs> shared;
+    Array<BlendInputs> shared;
     // The first stage can know a node without links, so those take part here.
     QuerySampler(
         tune, predictable_nodes(graph_),
         pair_searches(*reranker.features,
                       {heads_[0].scorer.first_stage.get(), members_.ranking.get()}, context_),
-        Random(seed_, "reranker mix"))
+        Random(seed_, "reranker mix"), context_)
         .sample(tune.links,
                 ranks ? config.ranked_blend_queries : config.blend_queries / (is_rough() ? 3 : 1),
                 config.incoming_share, [&](Index, const Rows& rows, View values) {
@@ -179,9 +200,9 @@ class LinkHeadFitter {
     Tensors own = Reranker::tensors_of(network, blends_[head]);
     if (blends_[head].uses_ranking_vectors()) own.merge(vectors, kRankingVectors);
     if (graph_.timed()) {
-      own.set(kNetworkTime, std::vector{plan_.kept != nullptr
-                                            ? plan_.kept->time
-                                            : last_shown_time(graph_) + plan_.fold.taught.span});
+      own.set(kNetworkTime,
+              Array{plan_.kept != nullptr ? plan_.kept->time
+                                          : last_shown_time(graph_) + plan_.fold.taught.span});
     }
     return own;
   }
@@ -204,7 +225,7 @@ class LinkHeadFitter {
       const auto members = member_scores(
           *pairs, reranker_ ? members_.scores(reranker_->network, *pairs,
                                               members_.features->of(*pairs, context_), 1, context_)
-                            : std::vector<BlendInputs>(pairs->size()));
+                            : Array<BlendInputs>(pairs->size()));
       for (Index h = 0; h < count(); ++h) {
         for (const BlendInputs& each : members[h])
           (heads_[h].*scores).push_back(reranker_ ? blends_[h].of(each) : each.first);
@@ -220,7 +241,7 @@ class LinkHeadFitter {
   std::uint64_t seed_;
   std::vector<std::string> left_out_;
   std::shared_ptr<const PairFeatures> values_;
-  std::vector<Id> used_;  // the scorer's features that any head weighs
+  Array<Id> used_;  // the scorer's features that any head weighs
   std::optional<FittedReranker> reranker_;
   PreparedMembers members_;  // on the fold's graph
   // A head each.

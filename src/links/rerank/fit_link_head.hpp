@@ -16,8 +16,8 @@ struct TunedLinkHead {
   Tensors tensors;    ///< what it adds to a model
   PairScorer scorer;  ///< on the fold's graph
   // Its scores of all the fold's hidden links and non-links.
-  std::vector<float> positives = {};
-  std::vector<float> negatives = {};
+  Array<float> positives = {};
+  Array<float> negatives = {};
 };
 
 /// What a fit on later events can keep of a reranker.

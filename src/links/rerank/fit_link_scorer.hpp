@@ -28,7 +28,7 @@ struct LinkScorerConfig {
 class ScorerExamples {
  public:
   /// The graph, the model and so `values` must not have seen `held`.
-  ScorerExamples(const GraphView& graph, const PairFeatures& values, std::vector<Id> features,
+  ScorerExamples(const GraphView& graph, const PairFeatures& values, Array<Id> features,
                  std::span<const Pair> held, std::uint64_t seed, const Context& context,
                  const LinkScorerConfig& config = {});
 
@@ -43,7 +43,7 @@ class ScorerExamples {
   Fit fit_with(std::span<const Id> chosen, const LinkFilter& tunes) const;
 
   LinkScorerConfig config_;
-  std::vector<Id> features_;
+  Array<Id> features_;
   std::vector<Rows> queries_;  // of each link as it is held, and then reversed
   Matrix values_;              // their rows x features
 };

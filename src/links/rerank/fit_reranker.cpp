@@ -55,7 +55,7 @@ FittedReranker walk_reranker(const GraphPtr& graph, const Context& context) {
   network.best_feature = 0;
   auto features = std::make_shared<const HistoryFeatures>(graph, network.features, context);
   // Its logarithm sets in at its median among the walks' own proposals.
-  std::vector<Pair> pairs;
+  Array<Pair> pairs;
   for (Id node = 0; node < graph->size();
        node += static_cast<Id>(chunk_count(graph->size(), 200))) {
     const auto is_new = [&](Id other) { return !graph->neighbours().has({node, other}); };
@@ -69,7 +69,7 @@ FittedReranker walk_reranker(const GraphPtr& graph, const Context& context) {
 
 Index bytes_to_fit_reranker(const GraphData& graph, const RerankerFitConfig& config) {
   constexpr Index kRowsPerQuery = 90;
-  const std::vector<Id> features = history_features_for(graph);
+  const Array<Id> features = history_features_for(graph);
   const Index queries = std::min(query_count(graph, config), graph.link_count());
   return queries * kRowsPerQuery * (2 * std::ssize(features) + 4) + HistoryFeatures::bytes(graph);
 }
@@ -79,14 +79,14 @@ FittedReranker fit_reranker(const Split& split, const std::vector<std::string>& 
                             const RerankerFitConfig& config) {
   const GraphPtr& graph = split.tune().graph;
   FittedReranker fitted{RankingNetwork(history_features_for(*graph, left_out))};
-  const std::vector<Id>& columns = fitted.network.features;
+  const Array<Id>& columns = fitted.network.features;
   const Index wanted = query_count(*graph, config);
   std::vector<RankingExample> examples;
   const auto add_examples = [&](const Fold& fold, Index number, Index count) {
     if (fold.links.empty()) return;
     const HistoryFeatures features(fold.graph, columns, context);
     QuerySampler(fold, linked_nodes(*fold.graph), pair_searches(features, {}, context),
-                 Random(seed, "reranker queries", number))
+                 Random(seed, "reranker queries", number), context)
         .sample(fold.links, count, config.incoming_share,
                 [&](Index, const Rows& rows, View values) { examples.emplace_back(rows, values); });
   };

@@ -61,15 +61,14 @@ LinkBlend::LinkBlend(const Tensors& saved)
 
 Tensors LinkBlend::tensors() const {
   Tensors saved;
-  saved.set("bends", std::vector{hinged_ ? 1.0F : 0});
-  saved.set("knees", std::vector{thresholds_[0], thresholds_[1]});
-  saved.set("mix", std::vector{weights_[0], weights_[1], weights_.back()});
-  if (vectors_suffice_) saved.set(kVectorsSuffice, std::vector<std::uint8_t>{1});
+  saved.set("bends", Array{hinged_ ? 1.0F : 0});
+  saved.set("knees", Array{thresholds_[0], thresholds_[1]});
+  saved.set("mix", Array{weights_[0], weights_[1], weights_.back()});
+  if (vectors_suffice_) saved.set(kVectorsSuffice, Array<std::uint8_t>{1});
   if (!newcomer_offsets_.empty()) saved.set(kNewcomerOffsets, newcomer_offsets_);
-  if (newcomer_ceiling_) saved.set(kNewcomerCeiling, std::vector{*newcomer_ceiling_});
+  if (newcomer_ceiling_) saved.set(kNewcomerCeiling, Array{*newcomer_ceiling_});
   for (std::size_t k = kSharedScores; k < kScores; ++k) {
-    if (weights_[k] != 0)
-      saved.set(kBlendedScores[k].name, std::vector{thresholds_[k], weights_[k]});
+    if (weights_[k] != 0) saved.set(kBlendedScores[k].name, Array{thresholds_[k], weights_[k]});
   }
   return saved;
 }
@@ -143,7 +142,7 @@ class LinkBlend::Cases {
     LinkBlend blend;
     blend.hinged_ = hinged;
     if (hinged) blend.weights_ = {1, 1e-3F};  // the network must earn its part
-    std::vector<Choices::Term> terms;
+    Array<Choices::Term> terms;
     for (std::size_t k = 0; k < kScores; ++k) {
       blend.thresholds_[k] = threshold_of(kBlendedScores[k].value);
       terms.push_back(k < kSharedScores ? Choices::Term{blend.weights_[k]}
@@ -251,7 +250,7 @@ class LinkBlend::Cases {
   };
 
   float threshold_of(float BlendInputs::*score) const {
-    std::vector<float> values;
+    Array<float> values;
     for (const Case& each : cases_) {
       if (!each.inputs[each.positive].cold) values.push_back(each.inputs[each.positive].*score);
     }
@@ -262,7 +261,7 @@ class LinkBlend::Cases {
   }
 
   const LinkBlendConfig& config_;
-  std::vector<Case> cases_;
+  Array<Case> cases_;
 };
 
 LinkBlend LinkBlend::fit(std::span<const Rows> queries, std::span<const BlendInputs> inputs,

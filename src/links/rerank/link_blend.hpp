@@ -74,7 +74,7 @@ class LinkBlend {
 
   /// Empty, or one for each end. With them, a pair with a newcomer scores by the network alone,
   /// plus the larger of the offsets that apply.
-  void set_newcomer_offsets(std::vector<float> offsets) { newcomer_offsets_ = std::move(offsets); }
+  void set_newcomer_offsets(Array<float> offsets) { newcomer_offsets_ = std::move(offsets); }
 
   bool hinged() const { return hinged_; }
   /// Whether it does for a pair that is not cold.
@@ -101,7 +101,7 @@ class LinkBlend {
   bool vectors_suffice_ = false;
   std::array<float, kScores> thresholds_ = {};
   Terms weights_ = {0.3F, 0.8F};
-  std::vector<float> newcomer_offsets_;
+  Array<float> newcomer_offsets_;
   std::optional<float> newcomer_ceiling_;
 };
 

@@ -15,7 +15,7 @@ constexpr int kFewest = 5;
 }  // namespace
 
 bool hides_links_of_newcomers(const Fold& fold) {
-  const std::vector<std::uint8_t> linked = linked_nodes(*fold.graph);
+  const Array<std::uint8_t> linked = linked_nodes(*fold.graph);
   const auto is_newcomer = [&](Id node) {
     return linked[node] == 0 && !fold.graph->attributes.describes(node);
   };
@@ -25,12 +25,11 @@ bool hides_links_of_newcomers(const Fold& fold) {
   return std::ranges::count_if(fold.held.links.positives, has_newcomer) >= kFewest;
 }
 
-std::vector<float> newcomer_offsets(const Fold& fold, const Reranker& reranker,
-                                    const Context& context) {
+Array<float> newcomer_offsets(const Fold& fold, const Reranker& reranker, const Context& context) {
   constexpr Index kSampled = 500;
   const GraphView& graph = *fold.graph;
-  const std::vector<std::uint8_t> known = predictable_nodes(graph);
-  std::vector<Id> nodes[2][2];  // by their end, and then by whether they are known
+  const Array<std::uint8_t> known = predictable_nodes(graph);
+  Array<Id> nodes[2][2];  // by their end, and then by whether they are known
   for (Id node = 0; node < graph.size(); ++node) {
     for (const int end : {0, 1}) {
       if (!graph.bipartite() || graph.side_of(node) == end) nodes[end][known[node]].push_back(node);
@@ -59,12 +58,12 @@ std::vector<float> newcomer_offsets(const Fold& fold, const Reranker& reranker,
       Calibration::fit(scores_of(fold.held.links.positives), scores_of(fold.held.links.negatives));
   if (!(ratio.slope > 0.1F)) return {};
   Random random(0, "newcomers");
-  std::vector<float> offsets(2);
+  Array<float> offsets(2);
   for (const int end : {0, 1}) {
-    const std::vector<Id>& sources = nodes[0][end];
-    const std::vector<Id>& targets = nodes[1][1 - end];
+    const Array<Id>& sources = nodes[0][end];
+    const Array<Id>& targets = nodes[1][1 - end];
     if (sources.empty() || targets.empty()) continue;
-    std::vector<Pair> pairs(kSampled);
+    Array<Pair> pairs(kSampled);
     for (Pair& pair : pairs)
       pair = {sources[random.below(std::ssize(sources))],
               targets[random.below(std::ssize(targets))]};

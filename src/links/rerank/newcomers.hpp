@@ -13,7 +13,6 @@ bool hides_links_of_newcomers(const Fold& fold);
 /// neither events nor attributes, so no member has learned from one. With the offsets, such pairs
 /// score on average as other pairs do that get links as often. They are empty if the fold's window
 /// shows no newcomer. `reranker` is of the fold's graph, and has offsets of 0.
-std::vector<float> newcomer_offsets(const Fold& fold, const Reranker& reranker,
-                                    const Context& context);
+Array<float> newcomer_offsets(const Fold& fold, const Reranker& reranker, const Context& context);
 
 }  // namespace graphkeel

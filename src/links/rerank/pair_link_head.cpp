@@ -4,9 +4,9 @@
 
 namespace graphkeel {
 
-std::vector<float> PairLinkHead::scores(std::span<const Triple> triples, float popularity,
-                                        const Context& context) const {
-  std::vector<Pair> pairs;
+Array<float> PairLinkHead::scores(std::span<const Triple> triples, float popularity,
+                                  const Context& context) const {
+  Array<Pair> pairs;
   for (const Triple triple : triples) pairs.push_back({triple.source, triple.target});
   return scorer.predictor().link_scores(pairs, popularity, context);
 }
@@ -33,21 +33,20 @@ std::vector<Ranking> PairLinkHead::search(std::span<const LinkQuery> queries, In
   return best;
 }
 
-std::vector<double> PairLinkHead::probabilities(std::span<const ScoredTriple> links,
-                                                double missing_share,
-                                                const Context& context) const {
+Array<double> PairLinkHead::probabilities(std::span<const ScoredTriple> links, double missing_share,
+                                          const Context& context) const {
   PairContext fresh(scorer, context);
   return probabilities(fresh, links, missing_share);
 }
 
-std::vector<double> PairLinkHead::probabilities(PairContext& searched,
-                                                std::span<const ScoredTriple> links,
-                                                double missing_share) const {
+Array<double> PairLinkHead::probabilities(PairContext& searched,
+                                          std::span<const ScoredTriple> links,
+                                          double missing_share) const {
   const GraphData& graph = *scorer.graph;
-  std::vector<ScoredPair> pairs;
+  Array<ScoredPair> pairs;
   for (const auto [link, score] : links)
     pairs.push_back({{link.source, link.target}, std::max(score, -1e4F)});
-  std::vector<double> chances;
+  Array<double> chances;
   if (rate.empty()) {  // from the odds against a random pair, which overstate the best
     const auto count = static_cast<double>(graph.link_count());
     const double density = count / std::max(possible_pairs(graph) - count, 1.0);

@@ -76,7 +76,7 @@ std::vector<Ranking> EmbeddedProposers::propose(const GraphView& graph, std::spa
   if (first_stage == nullptr) return best;
   best.resize(anchors.size());
   // Beside the ranking vectors, the first stage adds only what attributes tell it.
-  std::vector<Id> places = all_ids(std::ssize(anchors));
+  Array<Id> places = all_ids(std::ssize(anchors));
   if (graph.attributes.count() == 0) std::erase_if(places, [&](Id k) { return !best[k].empty(); });
   if (places.empty()) return best;
   config.index_alone = true;

@@ -61,7 +61,7 @@ RankingMember::RankingMember(GraphPtr graph, const Tensors& saved, const Context
 
 RankingMember::RankingMember(const RankingMember& base, GraphPtr laid, const Context& context)
     : graph_(std::move(laid)), embedding_(base.embedding_) {
-  const std::vector<Id>& guests = graph_->overlay()->neighbours.numbers;
+  const Array<Id>& guests = graph_->overlay()->neighbours.numbers;
   guests_ = Matrix(2 * std::ssize(guests), embedding_->vectors().cols);
   for (Index row = 0; row < guests_.rows(); ++row) {
     const Id guest = guests[row / 2];
@@ -85,11 +85,11 @@ RankingMember::Place RankingMember::place_of(Id node, bool as_source) const {
 void RankingMember::describe(std::span<const Pair> pairs, float popularity,
                              std::span<BlendInputs> inputs, const Context& context) const {
   const GraphView& graph = *graph_;
-  std::vector<Pair> links(pairs.size());
+  Array<Pair> links(pairs.size());
   std::ranges::transform(pairs, links.begin(), [&](Pair pair) { return graph.as_given(pair); });
   // By whether the source is a guest, and whether the target is. A pair without both vectors has 0.
-  std::vector<Id> places[2][2];
-  std::vector<Pair> rows[2][2];
+  Array<Id> places[2][2];
+  Array<Pair> rows[2][2];
   for (Id p = 0; p < std::ssize(links); ++p) {
     const Place source = place_of(links[p].first, true);
     const Place target = place_of(links[p].second, false);
@@ -101,7 +101,7 @@ void RankingMember::describe(std::span<const Pair> pairs, float popularity,
   for (const int a : {0, 1}) {
     for (const int b : {0, 1}) {
       if (rows[a][b].empty()) continue;
-      const std::vector<float> cosines =
+      const Array<float> cosines =
           pair_products(rows[a][b], vectors(a == 1), vectors(b == 1), context);
       for (std::size_t k = 0; k < cosines.size(); ++k)
         inputs[places[a][b][k]].affinity = RankingEmbedding::kSharpness * cosines[k];
@@ -133,7 +133,7 @@ std::vector<Ranking> RankingMember::proposals(std::span<const Id> anchors, LinkE
     if (!graph.bipartite() && each != role) continue;
     const PatchedRows known = graph.known_rows(each);
     // Of the old nodes, and of the guests.
-    std::vector<Id> places[2];
+    Array<Id> places[2];
     std::vector<RankingEmbedding::Proposal> asked[2];
     for (Id k = 0; k < std::ssize(anchors); ++k) {
       const auto [of_guest, row] = place_of(anchors[k], of_sources);

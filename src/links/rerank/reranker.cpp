@@ -28,16 +28,16 @@ float log_popularity(const HistoryFeatures& features, Pair pair) {
 
 }  // namespace
 
-std::vector<BlendInputs> PreparedMembers::scores(const RankingNetwork& network,
-                                                 std::span<const Pair> pairs, View values,
-                                                 float popularity, const Context& context) const {
+Array<BlendInputs> PreparedMembers::scores(const RankingNetwork& network,
+                                           std::span<const Pair> pairs, View values,
+                                           float popularity, const Context& context) const {
   constexpr float kMostPlain = 100;  // fifty times its median, past which a heavy tail would decide
   const Id best = network.best_feature;
-  std::vector<BlendInputs> inputs(pairs.size());
+  Array<BlendInputs> inputs(pairs.size());
   for (Index p = 0; p < values.rows && best != kNone; ++p)
     inputs[p].plain_feature =
         std::clamp(values(p, best) * network.gains[best], -kMostPlain, kMostPlain);
-  const std::vector<float> own = network.scores(values, context);
+  const Array<float> own = network.scores(values, context);
   context.for_each(std::ssize(pairs), 1024, [&](Index p) {
     const float shift =
         popularity == 1 ? 0 : (popularity - 1) * log_popularity(*features, pairs[p]);
@@ -104,7 +104,7 @@ void Reranker::rescore(std::span<const Pair> pairs, float popularity, std::span<
   const PreparedMembers& known = members(context);
   for (Index first = 0; first < std::ssize(pairs); first += kCachedPairs) {
     const auto batch = pairs.subspan(first, std::min(kCachedPairs, std::ssize(pairs) - first));
-    std::vector<BlendInputs> inputs =
+    Array<BlendInputs> inputs =
         known.scores(*network_, batch, known.features->of(batch, context), popularity, context);
     context.for_each(std::ssize(batch), 1024, [&](Index p) {
       inputs[p].first = scores[first + p];
@@ -113,24 +113,24 @@ void Reranker::rescore(std::span<const Pair> pairs, float popularity, std::span<
   }
 }
 
-std::vector<float> Reranker::link_scores(std::span<const Pair> pairs, float popularity,
-                                         const Context& context) const {
+Array<float> Reranker::link_scores(std::span<const Pair> pairs, float popularity,
+                                   const Context& context) const {
   // The first stage is symmetric, and quickest when runs of pairs share their first end.
-  std::vector<Pair> turned(pairs.begin(), pairs.end());
+  Array<Pair> turned(pairs.begin(), pairs.end());
   for (std::size_t p = 1; p < pairs.size(); ++p) {
     if (pairs[p].second == pairs[p - 1].second) turned[p] = reversed(pairs[p]);
   }
-  std::vector<float> scores(pairs.size());
+  Array<float> scores(pairs.size());
   if (blend_.uses_first_stage()) {
     scores = first_->link_scores(turned, popularity, context);
   } else {
     const PatchedRows neighbours = graph_->neighbour_rows();
-    std::vector<Id> cold = all_ids(std::ssize(pairs));
+    Array<Id> cold = all_ids(std::ssize(pairs));
     std::erase_if(cold, [&](Id p) {
       return neighbours.count(pairs[p].first) > 0 && neighbours.count(pairs[p].second) > 0;
     });
     if (!cold.empty()) {
-      const std::vector<float> own = first_->link_scores(picked(turned, cold), popularity, context);
+      const Array<float> own = first_->link_scores(picked(turned, cold), popularity, context);
       for (std::size_t k = 0; k < cold.size(); ++k) scores[cold[k]] = own[k];
     }
   }
@@ -141,7 +141,7 @@ std::vector<float> Reranker::link_scores(std::span<const Pair> pairs, float popu
 void Reranker::link_rows(std::span<const Id> sources, float popularity, View scores,
                          const Context& context) const {
   first_->link_rows(sources, popularity, scores, context);
-  std::vector<Pair> pairs(scores.size());
+  Array<Pair> pairs(scores.size());
   for (Index p = 0; p < scores.size(); ++p)
     pairs[p] = {sources[p / scores.cols], static_cast<Id>(p % scores.cols)};
   rescore(pairs, popularity, {scores.data, pairs.size()}, context);
@@ -185,20 +185,26 @@ std::vector<Ranking> Reranker::best_links(std::span<const Id> anchors, Index cou
   const Index proposed =
       vectors_suffice ? listed * 3 / 4
                       : (trusts_vectors ? listed : std::max(EmbeddedProposers::kUsualCount, count));
-  const std::vector<Ranking> embedded =
-      exact ? std::vector<Ranking>()
-            : proposers(context).propose(*graph_, anchors, rule.role, proposed, rule.allowed,
-                                         context, config);
 
   std::vector<Ranking> best(anchors.size());
   const Index batch = chunk_count(kBatchPairs, exact ? graph_->size() : listed);
+  // An index pays for each search, so the vectors propose for several batches at once.
+  const Index block = batch * chunk_count(lists_at_once(proposed, graph_->size()), batch);
+  std::vector<Ranking> of_block;
   for (Index first = 0; first < std::ssize(anchors); first += batch) {
     context.stop_if_cancelled();
-    const auto asked = anchors.subspan(first, std::min(batch, std::ssize(anchors) - first));
-    const auto voting = exact || trusts_vectors ? std::span<const Ranking>()
-                                                : std::span(embedded).subspan(first, asked.size());
-    std::vector<std::vector<Id>> lists =
-        exact || vectors_suffice ? std::vector<std::vector<Id>>(asked.size())
+    const Index left = std::ssize(anchors) - first;
+    const auto asked = anchors.subspan(first, std::min(batch, left));
+    if (!exact && first % block == 0) {
+      of_block.clear();
+      of_block = proposers(context).propose(*graph_, anchors.subspan(first, std::min(block, left)),
+                                            rule.role, proposed, rule.allowed, context, config);
+    }
+    const auto embedded = exact ? std::span<const Ranking>()
+                                : std::span(of_block).subspan(first % block, asked.size());
+    const auto voting = trusts_vectors ? std::span<const Ranking>() : embedded;
+    std::vector<Array<Id>> lists =
+        exact || vectors_suffice ? std::vector<Array<Id>>(asked.size())
                                  : shortlists({pool, asked, listed, &history, voting}, context);
     context.for_each(std::ssize(asked), 8, [&](Index i) {
       const auto accepts = pool.accepted_by(asked[i]);
@@ -206,7 +212,7 @@ std::vector<Ranking> Reranker::best_links(std::span<const Id> anchors, Index cou
         std::ranges::copy_if(pool.of(asked[i]), std::back_inserter(lists[i]), accepts);
       }
       if (trusts_vectors) {
-        for (const Scored& near : embedded[first + i]) {
+        for (const Scored& near : embedded[i]) {
           if (accepts(near.id)) lists[i].push_back(near.id);
         }
       }
@@ -216,7 +222,7 @@ std::vector<Ranking> Reranker::best_links(std::span<const Id> anchors, Index cou
       std::ranges::sort(lists[i]);
       lists[i].erase(std::unique(lists[i].begin(), lists[i].end()), lists[i].end());
     });
-    const std::vector<float> scores =
+    const Array<float> scores =
         link_scores(listed_pairs(asked, lists, rule.role), config.popularity, context);
     for (std::size_t i = 0, next = 0; i < asked.size(); next += lists[i++].size()) {
       best[first + i] = best_of(std::span(scores).subspan(next, lists[i].size()), count);
@@ -228,14 +234,15 @@ std::vector<Ranking> Reranker::best_links(std::span<const Id> anchors, Index cou
   return best;
 }
 
-std::vector<std::vector<SampledCandidate>> Reranker::sample_negatives(
-    std::span<const Id> anchors, std::span<const Ranking> embedded, const Eligibility& rule,
-    const Context& context) const {
+std::vector<Array<SampledCandidate>> Reranker::sample_negatives(std::span<const Id> anchors,
+                                                                std::span<const Ranking> embedded,
+                                                                const Eligibility& rule,
+                                                                const Context& context) const {
   const RerankConfig sizes;
   const HistoryFeatures& history = features(context);
   const CandidatePool pool(history.history(), rule);
-  std::vector<std::vector<SampledCandidate>> rows(anchors.size());
-  std::vector<std::vector<Id>> lists =
+  std::vector<Array<SampledCandidate>> rows(anchors.size());
+  std::vector<Array<Id>> lists =
       shortlists({pool, anchors, sizes.large_shortlist, &history, embedded}, context);
   context.for_each(std::ssize(anchors), 8, [&](Index i) {
     Random random(0, "pair survey", i);
@@ -243,8 +250,7 @@ std::vector<std::vector<SampledCandidate>> Reranker::sample_negatives(
                           {.hardest = 40, .of_rest = 20, .per_band = 8});
     for (const SampledCandidate& each : rows[i]) lists[i].push_back(each.id);
   });
-  const std::vector<float> scores =
-      link_scores(listed_pairs(anchors, lists, rule.role), 1, context);
+  const Array<float> scores = link_scores(listed_pairs(anchors, lists, rule.role), 1, context);
   auto next = scores.begin();
   for (auto& row : rows) {
     for (SampledCandidate& each : row) each.score = *next++;

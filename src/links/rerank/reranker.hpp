@@ -26,8 +26,8 @@ struct RerankConfig {
 struct PreparedMembers {
   /// The members' scores of pairs, whose features are the rows of `values`. It overwrites those.
   /// The first stage's are left at 0.
-  std::vector<BlendInputs> scores(const RankingNetwork& network, std::span<const Pair> pairs,
-                                  View values, float popularity, const Context& context) const;
+  Array<BlendInputs> scores(const RankingNetwork& network, std::span<const Pair> pairs, View values,
+                            float popularity, const Context& context) const;
 
   std::shared_ptr<const HistoryFeatures> features;
   std::shared_ptr<const RankingMember> ranking = {};  ///< null without ranking vectors
@@ -55,14 +55,14 @@ class Reranker final : public LinkPredictor {
 
   /// For each anchor, a weighted sample of all that `rule` accepts, with scores. `embedded` has
   /// what the first stage proposes to each.
-  std::vector<std::vector<SampledCandidate>> sample_negatives(std::span<const Id> anchors,
-                                                              std::span<const Ranking> embedded,
-                                                              const Eligibility& rule,
-                                                              const Context& context) const;
+  std::vector<Array<SampledCandidate>> sample_negatives(std::span<const Id> anchors,
+                                                        std::span<const Ranking> embedded,
+                                                        const Eligibility& rule,
+                                                        const Context& context) const;
 
   const GraphView& graph() const override { return *graph_; }
-  std::vector<float> link_scores(std::span<const Pair> pairs, float popularity,
-                                 const Context& context) const override;
+  Array<float> link_scores(std::span<const Pair> pairs, float popularity,
+                           const Context& context) const override;
   void link_rows(std::span<const Id> sources, float popularity, View scores,
                  const Context& context) const override;
   std::vector<Ranking> best_links(std::span<const Id> anchors, Index count, const Eligibility& rule,

@@ -17,7 +17,7 @@ Index rows_in(const RankingExample& example) { return std::ssize(example.log_wei
 /// The raw rows of some of the examples, evenly spaced.
 Matrix some_rows(std::span<const RankingExample> examples, Index width) {
   constexpr Index kExamples = 400;
-  std::vector<HalfLanes> halves;
+  Array<HalfLanes> halves;
   for (Index k = 0; k < std::ssize(examples); k += chunk_count(std::ssize(examples), kExamples))
     halves.insert(halves.end(), examples[k].features.begin(), examples[k].features.end());
   Matrix rows(std::ssize(halves) * kLaneCount / width, width);
@@ -69,7 +69,7 @@ class Trainer {
   }
 
   void step(std::span<const RankingExample* const> batch, float rate, float decay) {
-    std::vector<Index> starts = {0};
+    Array<Index> starts = {0};
     for (const RankingExample* example : batch) starts.push_back(starts.back() + rows_in(*example));
     if (inputs_.rows() < starts.back()) {
       inputs_ = Matrix(2 * starts.back(), width_);
@@ -84,7 +84,7 @@ class Trainer {
                     .out = units,
                     .bias = values_.row(bias_row())});
     Matrix d_small(std::ssize(batch), 2 * kUnits);  // by the bias, then by the output
-    std::vector<float> positive_scores(batch.size());
+    Array<float> positive_scores(batch.size());
     context_.for_each(std::ssize(batch), 2, [&](Index b) {
       positive_scores[b] =
           backward(*batch[b], units.slice(starts[b], rows_in(*batch[b])), d_small.row(b));
@@ -151,7 +151,7 @@ class Trainer {
   float backward(const RankingExample& example, View units, float* d_small) const {
     const float* output = values_.row(output_row());
     const float each = 1 / static_cast<float>(example.positives);
-    std::vector<float> shares(units.rows);
+    Array<float> shares(units.rows);
     float positive_score = 0;
     for (Index i = 0; i < units.rows; ++i) {
       shares[i] = RankingNetwork::score_of(units.row(i), output) + example.log_weights[i];
@@ -176,8 +176,8 @@ class Trainer {
   const Context& context_;
   std::unique_ptr<Backend> backend_;
   Index width_;
-  std::vector<float> means_;
-  std::vector<float> scales_;
+  Array<float> means_;
+  Array<float> scales_;
   Matrix values_;  // the weights, the bias and the output, a row of units each
   Matrix gradient_;
   Matrix moments_[2];
@@ -193,7 +193,7 @@ void set_gains(RankingNetwork& network, ConstView rows) {
   constexpr float kRoundingNoise = 1e-9F;
   for (Index k = 0; k < std::ssize(network.features); ++k) {
     if (network.table[network.features[k]].is_count) continue;
-    std::vector<float> sizes;
+    Array<float> sizes;
     for (Index i = 0; i < rows.rows; ++i) {
       if (std::abs(rows(i, k)) > kRoundingNoise) sizes.push_back(std::abs(rows(i, k)));
     }
@@ -237,11 +237,11 @@ Id best_single_feature(const RankingNetwork& network, std::span<const RankingExa
   constexpr Index kPositives = 4;  // of each
   const Index groups = network.width() / kLaneCount;
   if (examples.empty() || network.features.empty()) return kNone;
-  std::vector<double> costs(network.width());
+  Array<double> costs(network.width());
   for (Index e = 0; e < std::ssize(examples); e += chunk_count(std::ssize(examples), kExamples)) {
     const RankingExample& example = examples[e];
     for (Index p = 0; p < std::min(example.positives, kPositives); ++p) {
-      std::vector<Lanes> ahead(groups);  // the negatives that beat it; a tie counts half
+      Array<Lanes> ahead(groups);  // the negatives that beat it; a tie counts half
       for (Index row = example.positives; row < rows_in(example); ++row) {
         const float half = std::exp(example.log_weights[row]) / 2;
         for (Index g = 0; g < groups; ++g) {

@@ -11,9 +11,9 @@ struct RankingExample {
   /// `values` has the features of each row.
   RankingExample(const Rows& rows, ConstView values);
 
-  Index positives = 0;              ///< the first rows
-  std::vector<float> log_weights;   ///< a row each
-  std::vector<HalfLanes> features;  ///< rows x the network's width
+  Index positives = 0;        ///< the first rows
+  Array<float> log_weights;   ///< a row each
+  Array<HalfLanes> features;  ///< rows x the network's width
 };
 
 struct NetworkTrainingConfig {

@@ -11,8 +11,8 @@ namespace {
 constexpr const char* kInputs = "inputs/";
 constexpr const char* kBestFeature = "best_feature";
 
-std::vector<Id> features_named_in(const Tensors& inputs, RankingNetwork::Table table) {
-  std::vector<Id> features;
+Array<Id> features_named_in(const Tensors& inputs, RankingNetwork::Table table) {
+  Array<Id> features;
   for (const auto& [name, tensor] : inputs.all()) {
     const auto found = std::ranges::find(table, name, &HistoryFeature::name);
     if (found == table.end()) fail("Its link feature '{}' needs a newer graphkeel.", name);
@@ -24,7 +24,7 @@ std::vector<Id> features_named_in(const Tensors& inputs, RankingNetwork::Table t
 
 }  // namespace
 
-RankingNetwork::RankingNetwork(std::vector<Id> chosen, Table all)
+RankingNetwork::RankingNetwork(Array<Id> chosen, Table all)
     : table(all),
       features(std::move(chosen)),
       gains(chunk_count(std::ssize(features), kLaneCount) * kLaneCount),
@@ -53,7 +53,7 @@ RankingNetwork::RankingNetwork(const Tensors& saved, Table all)
 Tensors RankingNetwork::tensors() const {
   Tensors saved;
   for (Index k = 0; k < std::ssize(features); ++k) {
-    std::vector<float> row(1 + kUnits, gains[k]);
+    Array<float> row(1 + kUnits, gains[k]);
     std::copy_n(weights.row(k), kUnits, row.begin() + 1);
     saved.set(kInputs + table[features[k]].name, std::move(row));
   }
@@ -64,7 +64,7 @@ Tensors RankingNetwork::tensors() const {
 }
 
 RankingNetwork RankingNetwork::best_feature_alone() const {
-  if (best_feature == kNone) return RankingNetwork(std::vector<Id>(), table);
+  if (best_feature == kNone) return RankingNetwork(Array<Id>(), table);
   RankingNetwork alone({features[best_feature]}, table);
   alone.gains[0] = gains[best_feature];
   alone.best_feature = 0;
@@ -78,7 +78,7 @@ float RankingNetwork::score_of(const float* units, const float* output) {
   return units[0] + sum_lanes(sum);
 }
 
-std::vector<float> RankingNetwork::scores(View values, const Context& context) const {
+Array<float> RankingNetwork::scores(View values, const Context& context) const {
   context.for_each(values.rows, 512, [&](Index p) {
     float* row = values.row(p);
     for (Index k = 0; k < values.cols; k += kLaneCount)
@@ -87,7 +87,7 @@ std::vector<float> RankingNetwork::scores(View values, const Context& context) c
   Matrix units(values.rows, kUnits);
   make_cpu_backend(context)->gemm(
       {.a = values, .b = weights.view(), .out = units, .bias = bias.data()});
-  std::vector<float> all(values.rows);
+  Array<float> all(values.rows);
   context.for_each(values.rows, 512,
                    [&](Index p) { all[p] = score_of(units.row(p), output.data()); });
   return all;

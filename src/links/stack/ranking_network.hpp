@@ -3,7 +3,6 @@
 
 #include <bit>
 #include <span>
-#include <vector>
 
 #include "core/context.hpp"
 #include "core/lanes.hpp"
@@ -31,7 +30,7 @@ struct RankingNetwork {
   using Table = std::span<const HistoryFeature>;
 
   /// Linear, with the priors of these features of the table, which must outlive it.
-  explicit RankingNetwork(std::vector<Id> features, Table table = history_feature_table());
+  explicit RankingNetwork(Array<Id> features, Table table = history_feature_table());
   /// Throws InputError for a feature that the table lacks.
   explicit RankingNetwork(const Tensors& saved, Table table = history_feature_table());
   Tensors tensors() const;
@@ -43,18 +42,18 @@ struct RankingNetwork {
   Index width() const { return weights.rows(); }
 
   /// From pairs x width() values, which become signed_log(values * gains).
-  std::vector<float> scores(View values, const Context& context) const;
+  Array<float> scores(View values, const Context& context) const;
 
   /// From a row of h.
   static float score_of(const float* units, const float* output);
 
   Table table;
-  std::vector<Id> features;
-  std::vector<float> gains;
+  Array<Id> features;
+  Array<float> gains;
   Matrix weights;  // width() x kUnits
-  std::vector<float> bias = std::vector<float>(kUnits);
+  Array<float> bias = Array<float>(kUnits);
   Id best_feature = kNone;  ///< the place among `features` of the one that ranks best alone
-  std::vector<float> output = std::vector<float>(kUnits);  // its first is unused, and 0
+  Array<float> output = Array<float>(kUnits);  // its first is unused, and 0
 };
 
 }  // namespace graphkeel

@@ -15,10 +15,10 @@ class StepSearch {
   virtual const CandidatePool& pool() const = 0;
 
   /// From an anchor's position and its shortlist, the candidates to describe. Any thread calls it.
-  using Chooser = std::function<std::vector<Id>(Index, std::vector<Id>)>;
+  using Chooser = std::function<Array<Id>(Index, Array<Id>)>;
   /// Takes an anchor's position, the candidates of it and the next few, and a row of features for
   /// each of those.
-  using Visitor = std::function<void(Index, std::span<const std::vector<Id>>, View)>;
+  using Visitor = std::function<void(Index, std::span<const Array<Id>>, View)>;
 
   /// Shortlists have `listed` nodes, or all if there are no more.
   virtual void describe(std::span<const Id> anchors, Index listed, const Chooser& choose,

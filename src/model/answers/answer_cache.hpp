@@ -11,9 +11,9 @@ namespace graphkeel {
 /// Each part is made on first use. Copies of a model share it while they have one graph.
 struct AnswerCache {
   Lazy<NodeLevels> levels;
-  Lazy<std::vector<Index>> attribute_holders;
+  Lazy<Array<Index>> attribute_holders;
   Lazy<Matrix> labels;  ///< the label_answers() of every node
-  Lazy<std::vector<bool>> labelled_types;
+  Lazy<Array<bool>> labelled_types;
 
   /// The vectors in rows of length 1, and the nodes of each type and then of all, as targets.
   struct Directions {

@@ -7,6 +7,7 @@
 #include "ingest/graph/read_verdicts.hpp"
 #include "labels/label_audit.hpp"
 #include "model/added_nodes.hpp"
+#include "model/answers/answers.hpp"
 #include "model/answers/evidence.hpp"
 #include "model/answers/label_answers.hpp"
 #include "model/answers/link_output.hpp"
@@ -17,35 +18,35 @@ namespace graphkeel {
 namespace {
 
 /// The positions of the `top` lowest values (0 for all), lowest first.
-std::vector<Id> lowest_first(std::span<const float> trust, Index top) {
-  std::vector<Id> order = all_ids(std::ssize(trust));
+Array<Id> lowest_first(std::span<const float> trust, Index top) {
+  Array<Id> order = all_ids(std::ssize(trust));
   std::ranges::stable_sort(order, {}, [&](Id i) { return trust[i]; });
   if (top > 0 && top < std::ssize(order)) order.resize(top);
   return order;
 }
 
-Column picked_numbers(std::string name, const std::vector<float>& values,
-                      std::span<const Id> order) {
-  std::vector<double> chosen;
+AnswerColumn picked_numbers(std::string name, const Array<float>& values,
+                            std::span<const Id> order) {
+  Array<double> chosen;
   for (Id i : order) chosen.push_back(as_printed(values[i]));
   return {std::move(name), std::move(chosen)};
 }
 
-Table suspect_links(const ModelData& model, const LinkTrust& trust, const AuditQuery& query) {
+AnswerTable suspect_links(const ModelData& model, const LinkTrust& trust, const AuditQuery& query) {
   const GraphView& graph = *model.graph;
-  const std::vector<Id>& rows = trust.rows();
+  const Array<Id>& rows = trust.rows();
   const LinkAudit& audit = trust.audit();
-  std::vector<Id> order = query.ask > 0 ? trust.most_instructive(query.ask) : trust.most_suspect();
+  Array<Id> order = query.ask > 0 ? trust.most_instructive(query.ask) : trust.most_suspect();
   if (query.top > 0) order.resize(std::min(std::ssize(order), query.top));
-  std::vector<ScoredPair> links;
-  std::vector<Id> relations;
+  Array<ScoredPair> links;
+  Array<Id> relations;
   for (Id link : order) {
     const auto [source, relation, target] = triple_at(graph, rows[link]);
     links.push_back({{source, target}, audit.trust[link]});
     relations.push_back(relation);
   }
-  Table table{{id_column("source", graph.nodes, links, &Pair::first),
-               id_column("target", graph.nodes, links, &Pair::second)}};
+  AnswerTable table{{id_column("source", graph.nodes, links, &Pair::first),
+                     id_column("target", graph.nodes, links, &Pair::second)}};
   if (query.ask > 0) {  // without a score that could sway the reviewer
     table.columns.push_back({"verdict", std::vector<std::string>(order.size())});
   } else {
@@ -61,17 +62,18 @@ Table suspect_links(const ModelData& model, const LinkTrust& trust, const AuditQ
 
 /// A node's trust is the mean affinity of its links, since a spammer's popularity is its own doing.
 /// Verdicts teach what popularity means, so after them it is the mean trust.
-Table suspect_nodes(const ModelData& model, const LinkTrust& of_links, const AuditQuery& query) {
+AnswerTable suspect_nodes(const ModelData& model, const LinkTrust& of_links,
+                          const AuditQuery& query) {
   constexpr float kPriorLinks = 5;  // mixed in, so that one odd link does not outrank a hundred
   const GraphData& graph = *model.graph;
-  const std::vector<Id>& rows = of_links.rows();
+  const Array<Id>& rows = of_links.rows();
   const LinkAudit& audit = of_links.audit();
-  const std::vector<float>& support = of_links.learned() ? audit.trust : audit.affinity;
+  const Array<float>& support = of_links.learned() ? audit.trust : audit.affinity;
   const auto usual = static_cast<float>(std::accumulate(support.begin(), support.end(), 0.0) /
                                         static_cast<double>(rows.size()));
-  std::vector<float> trust(graph.size(), kPriorLinks * usual);
-  std::vector<Index> links(graph.size());
-  std::vector<Index> suspect(graph.size());
+  Array<float> trust(graph.size(), kPriorLinks * usual);
+  Array<Index> links(graph.size());
+  Array<Index> suspect(graph.size());
   for (Index link = 0; link < std::ssize(rows); ++link) {
     const auto [a, b] = graph.links.ends[rows[link]];
     for (Id end : {a, b}) {
@@ -82,30 +84,30 @@ Table suspect_nodes(const ModelData& model, const LinkTrust& of_links, const Aud
   }
   for (Id node = 0; node < graph.size(); ++node)
     trust[node] /= kPriorLinks + static_cast<float>(links[node]);
-  const std::vector<Id> order = lowest_first(trust, query.top);
-  return {{{"node", graph.nodes.text_of(order)},
+  const Array<Id> order = lowest_first(trust, query.top);
+  return {{{"node", NamedCells{graph.nodes, order}},
            picked_numbers("trust", trust, order),
            {"links", picked(links, order)},
            {"suspect_links", picked(suspect, order)}}};
 }
 
 /// A label's trust is its probability out of fold.
-Table suspect_labels(const ModelData& model, const AuditQuery& query) {
+AnswerTable suspect_labels(const ModelData& model, const AuditQuery& query) {
   const GraphData& graph = *model.graph;
   if (graph.has_quantity())
     fail<UsageError>("--labels audits classes, and this model's labels are numbers.");
   if (graph.dated) fail("The model's labels are dated or on links, and those have no audit.");
   require_labels(model);
   const Matrix probabilities = out_of_fold_probabilities(graph, model.context);
-  const std::vector<Id> labelled = graph.labels.of_node.filled_rows();
+  const Array<Id> labelled = graph.labels.of_node.filled_rows();
   const auto row_of = [&](Id node) {
     return probabilities.row(std::ranges::lower_bound(labelled, node) - labelled.begin());
   };
-  const std::vector<Pair> given = graph.labels.of_node.cells();
-  std::vector<float> trust;
+  const Array<Pair> given = graph.labels.of_node.cells();
+  Array<float> trust;
   for (const auto [node, label] : given) trust.push_back(row_of(node)[label]);
-  std::vector<ScoredPair> labels;
-  std::vector<ScoredPair> predicted;
+  Array<ScoredPair> labels;
+  Array<ScoredPair> predicted;
   for (Id i : lowest_first(trust, query.top)) {
     labels.push_back({given[i], trust[i]});
     const Id node = given[i].first;
@@ -133,8 +135,8 @@ void check_audit_query(const AuditQuery& query) {
 
 }  // namespace
 
-Table Model::audit(const AuditQuery& query) const {
-  const ModelData model = with_grown_graph(*data_);
+AnswerTable answer_audit(const ModelPtr& asked, const AuditQuery& query) {
+  const ModelData model = with_grown_graph(*asked);
   check_audit_query(query);
   require_job(model, query.subject == AuditQuery::Subject::labels ? Job::labels : Job::audit);
   if (query.subject == AuditQuery::Subject::labels) return suspect_labels(model, query);

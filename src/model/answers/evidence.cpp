@@ -28,9 +28,10 @@ bool is_function_word(std::string_view word) {
 }
 
 /// Adds the number of rows of each link, or of its reverse, and the time of the last.
-void add_history(Table& table, const GraphView& graph, std::span<const Pair> pairs, bool reverse) {
-  std::vector<Index> counts;
-  std::vector<double> latest;
+void add_history(AnswerTable& table, const GraphView& graph, std::span<const Pair> pairs,
+                 bool reverse) {
+  Array<Index> counts;
+  Array<double> latest;
   for (const Pair pair : pairs) {
     const Pair link = graph.as_given(reverse ? reversed(pair) : pair);
     Index& count = counts.emplace_back(0);
@@ -58,27 +59,27 @@ Evidence::Evidence(const ModelData& model)
     : graph_(*model.graph),
       neighbours_(graph_.neighbour_rows()),
       holders_(model.cache->attribute_holders.get([&] {
-        std::vector<Index> holders(graph_.attributes.count());
+        Array<Index> holders(graph_.attributes.count());
         for (Id attribute : graph_.attributes.values->columns) ++holders[attribute];
         return holders;
       })) {}
 
-std::vector<Id> Evidence::shared_neighbours(Pair pair) const {
-  std::vector<Id> shared;
+Array<Id> Evidence::shared_neighbours(Pair pair) const {
+  Array<Id> shared;
   std::ranges::set_intersection(neighbours_.row(pair.first), neighbours_.row(pair.second),
                                 std::back_inserter(shared));
   std::ranges::stable_sort(shared, {}, [&](Id node) { return neighbours_.count(node); });
   return shared;
 }
 
-std::vector<Id> Evidence::shared_attributes(Pair pair) const {
+Array<Id> Evidence::shared_attributes(Pair pair) const {
   constexpr Index kNodesForEachHolder = 100;
   constexpr Index kFewHolders = 5;
   const auto entries_of = [&](Id node) {
     const auto [attributes, row] = graph_.attributes_of(node);
     return attributes.values->row(row);
   };
-  std::vector<Id> shared;
+  Array<Id> shared;
   std::ranges::set_intersection(entries_of(pair.first), entries_of(pair.second),
                                 std::back_inserter(shared));
   const Attributes& attributes = graph_.attributes;
@@ -93,7 +94,7 @@ std::vector<Id> Evidence::shared_attributes(Pair pair) const {
   return shared;
 }
 
-void add_evidence(Table& table, const ModelData& model, std::span<const Pair> pairs) {
+void add_evidence(AnswerTable& table, const ModelData& model, std::span<const Pair> pairs) {
   const GraphView& graph = *model.graph;
   const Evidence evidence(model);
   std::vector<std::string> neighbours;

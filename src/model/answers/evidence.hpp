@@ -2,8 +2,8 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
+#include "model/answers/answer_table.hpp"
 #include "model/model_data.hpp"
 
 namespace graphkeel {
@@ -13,18 +13,18 @@ class Evidence {
  public:
   explicit Evidence(const ModelData& model);
 
-  std::vector<Id> shared_neighbours(Pair pair) const;
+  Array<Id> shared_neighbours(Pair pair) const;
   /// Numeric attributes are left out, and so are words that many nodes have or that say nothing.
-  std::vector<Id> shared_attributes(Pair pair) const;
+  Array<Id> shared_attributes(Pair pair) const;
 
  private:
   const GraphView& graph_;
   PatchedRows neighbours_;
-  const std::vector<Index>& holders_;  // of each attribute
+  const Array<Index>& holders_;  // of each attribute
 };
 
 /// Adds the columns shared_neighbours and shared_attributes, a row for each pair. Times add events
 /// and last_event, and a direction adds the same of the reverse link, or else reverse_link.
-void add_evidence(Table& table, const ModelData& model, std::span<const Pair> pairs);
+void add_evidence(AnswerTable& table, const ModelData& model, std::span<const Pair> pairs);
 
 }  // namespace graphkeel

@@ -18,6 +18,7 @@ class ForecastAnswerer {
  public:
   ForecastAnswerer(const ModelData& model, const LabelQuery& query)
       : query_(query),
+        part_(model.part),
         context_(model.context),
         head_(*model.forecast),
         graph_(*model.graph),
@@ -26,7 +27,7 @@ class ForecastAnswerer {
         subject_(database_.subject()),
         of_links_(database_.labels().of_links()) {}
 
-  Table table() {
+  AnswerTable table() {
     check_query();
     const Id wanted = query_.label ? head_.classes.require(*query_.label, "label") : kNone;
     if (query_.at) at_ = read_time(*query_.at, graph_);
@@ -37,20 +38,23 @@ class ForecastAnswerer {
     }
     note_past_questions();
     note_stale_tables();
-    const Matrix predicted = head_.answers(timelines_, questions_, context_.silent());
-    const std::vector<ScoredPair> answers = chosen_answers(predicted, wanted);
-    std::vector<Id> asked;
-    for (const ScoredPair& answer : answers) asked.push_back(answer.pair.first);
+    if (query_.label || (query_.top > 0 && head_.classes.size() == 0)) part_.require_whole();
+    const Array<Id> own = part_.among(questions_.size());
+    const Matrix predicted = head_.answers(timelines_, questions_.at(own), context_.silent());
+    const Array<ScoredPair> answers = chosen_answers(predicted, wanted);
+    Array<Id> asked;
+    for (const ScoredPair& answer : answers) asked.push_back(own[answer.pair.first]);
 
-    Table table = question_columns(asked);
+    AnswerTable table = question_columns(asked);
     if (head_.classes.size() > 0) {
       table.columns.push_back(id_column("label", head_.classes, answers, &Pair::second));
       table.columns.push_back(score_column("probability", answers));
     }
     constexpr const char* kNames[] = {"value", "median", "low", "high"};
     for (Index k = 0; k < kQuantityColumns && head_.classes.size() == 0; ++k) {
-      std::vector<double> values;
-      for (const Id i : asked) values.push_back(as_printed(predicted(i, k)));
+      Array<double> values;
+      for (const ScoredPair& answer : answers)
+        values.push_back(as_printed(predicted(answer.pair.first, k)));
       table.columns.push_back({kNames[k], std::move(values)});
     }
     if (query_.explain) table.columns.push_back({"columns", reasons(asked, answers)});
@@ -127,7 +131,7 @@ class ForecastAnswerer {
             fmt::format("No {} is active at {}.", subject_.type, database_.time_text(time)));
       return;
     }
-    std::vector<bool> known(subject_.rows);
+    Array<bool> known(subject_.rows);
     for (const Id row : database_.labels().rows) known[row] = !query_.include_known;
     for (Id row = 0; row < events()->rows; ++row) {
       if (known[row]) continue;
@@ -136,7 +140,7 @@ class ForecastAnswerer {
     }
     if (of_links_) {
       const auto [source, target] = database_.link_ends();
-      std::vector<Id> whole = all_ids(questions_.size());
+      Array<Id> whole = all_ids(questions_.size());
       for (const Id row : questions_.rows)
         questions_.ends.push_back({source->rows[row], target->rows[row]});
       std::erase_if(whole, [&](Id i) { return ordered(questions_.ends[i]).first == kNone; });
@@ -170,8 +174,8 @@ class ForecastAnswerer {
   }
 
   /// (question, class) with its probability; or for a quantity (question, 0) with its value.
-  std::vector<ScoredPair> chosen_answers(ConstView predicted, Id wanted) const {
-    std::vector<ScoredPair> answers;
+  Array<ScoredPair> chosen_answers(ConstView predicted, Id wanted) const {
+    Array<ScoredPair> answers;
     const bool ranks_questions = wanted != kNone || head_.classes.size() == 0;
     for (Id i = 0; i < predicted.rows; ++i) {
       if (std::isnan(predicted(i, 0)))
@@ -191,8 +195,8 @@ class ForecastAnswerer {
     return answers;
   }
 
-  Table question_columns(std::span<const Id> asked) const {
-    Table table;
+  AnswerTable question_columns(std::span<const Id> asked) const {
+    AnswerTable table;
     if (of_links_) {
       std::array<Line, 2> ends;
       auto unknown = unknown_.begin();
@@ -208,7 +212,7 @@ class ForecastAnswerer {
         ids[k].insert(0, subject_.type + kTypeMark);
       table.columns = {{"node", std::move(ids)}};
     }
-    const std::vector<double> times = picked(questions_.times, asked);
+    const Array<double> times = picked(questions_.times, asked);
     if (database_.has_calendar() && !subject_.timeless) {
       Line texts;
       for (std::size_t k = 0; k < times.size(); ++k)
@@ -232,6 +236,7 @@ class ForecastAnswerer {
   }
 
   const LabelQuery& query_;
+  AnswerPart part_;
   const Context& context_;
   const ForecastHead& head_;
   const GraphData& graph_;
@@ -246,7 +251,7 @@ class ForecastAnswerer {
 
 }  // namespace
 
-Table forecast_answers(const ModelData& model, const LabelQuery& query) {
+AnswerTable forecast_answers(const ModelData& model, const LabelQuery& query) {
   if (query.unknown == Unknown::popular)
     fail<UsageError>("A forecast needs its nodes in the tables. Use --unknown skip, or --graph.");
   if (query.node && query.nodes) fail<UsageError>("Give --node or --nodes, not both.");

@@ -9,6 +9,7 @@
 #include "learn/nn/target_objective.hpp"
 #include "model/added_nodes.hpp"
 #include "model/answers/answer_cache.hpp"
+#include "model/answers/answers.hpp"
 #include "model/answers/forecast_answers.hpp"
 #include "model/answers/ranking.hpp"
 #include "model/label_fitting.hpp"
@@ -33,7 +34,7 @@ std::string attribute_words(const Attributes& attributes, Id node, Id attribute)
 }
 
 /// `predicted` has a row for every node.
-void add_explanations(Table& table, const ModelData& model, ConstView predicted,
+void add_explanations(AnswerTable& table, const ModelData& model, ConstView predicted,
                       std::span<const Pair> answers) {
   constexpr Index kReasons = 4;
   constexpr Index kNeighbours = 3;
@@ -74,7 +75,7 @@ const Matrix& kept_answers(const ModelData& model) {
       [&] { return label_answers(model, all_ids(model.graph->size())); });
 }
 
-const std::vector<bool>& types_with_labels(const ModelData& model) {
+const Array<bool>& types_with_labels(const ModelData& model) {
   return model.cache->labelled_types.get([&] { return labelled_types(*model.graph); });
 }
 
@@ -118,20 +119,20 @@ LabelReasons label_reasons(const ModelData& model, std::span<const Pair> answers
   return {*model.graph, *model.predictor, model.labels.get(), answers, count, model.context};
 }
 
-Table Model::predict_labels(const LabelQuery& query) const {
-  require_job(*data_, Job::labels);
-  if (data_->forecast) return forecast_answers(*data_, query);
-  ModelData model = with_grown_graph(*data_);
+AnswerTable answer_labels(const ModelPtr& asked, const LabelQuery& query) {
+  require_job(*asked, Job::labels);
+  if (asked->forecast) return forecast_answers(*asked, query);
+  ModelData model = with_grown_graph(*asked);
   check_label_query(model, query);
-  const std::vector<bool> has_labels = types_with_labels(model);
+  const Array<bool> has_labels = types_with_labels(model);
   const bool names_nodes = query.node || query.nodes;
-  std::vector<Id> rows;
+  Array<Id> rows;
   if (names_nodes) {
     const auto type = static_cast<Id>(std::ranges::find(has_labels, true) - has_labels.begin());
     UnknownIds unknown;
     rows = named_nodes(query.node, query.nodes, *model.graph,
                        type < std::ssize(has_labels) ? type : kNone, query.unknown, unknown);
-    if (unknown.names.size() > 0) model = with_grown_graph(with_unknown(data_, unknown));
+    if (unknown.names.size() > 0) model = with_grown_graph(with_unknown(asked, unknown));
     for (const Id node : rows) {
       if (!has_labels[model.graph->type_of(node)])
         fail("'{}' is of a type that has no labels.", model.graph->nodes[node]);
@@ -141,20 +142,23 @@ Table Model::predict_labels(const LabelQuery& query) const {
   const Id wanted = query.label && graph.labels.count() > 0
                         ? graph.labels.names.require(*query.label, "label")
                         : kNone;
+  if (query.label) model.part.require_whole();
   const Id first_asked = model.has_new_events || names_nodes ? 0 : model.first_asked;
   const Id first = query.explain ? 0 : first_asked;  // the node of row 0
   const Matrix own = names_nodes ? Matrix() : label_answers(model, all_ids(graph.size(), first));
   const Matrix& predicted = names_nodes ? kept_answers(model) : own;
   if (!names_nodes) rows = all_ids(predicted.rows(), first_asked - first);
-  std::erase_if(rows, [&](Id row) { return !has_labels[graph.type_of(first + row)]; });
+  std::erase_if(rows, [&](Id row) {
+    return !has_labels[graph.type_of(first + row)] || !model.part.has(first + row);
+  });
   if (wanted != kNone && !query.include_known && !names_nodes) {
-    const std::vector<bool> known = known_labels(model);
+    const Array<bool> known = known_labels(model);
     std::erase_if(rows, [&](Id row) { return known[first + row]; });
     if (rows.empty())
       model.context.note("Every node has a label already. --include-known lists those too.");
   }
 
-  std::vector<ScoredPair> answers;
+  Array<ScoredPair> answers;
   if (wanted != kNone || graph.has_quantity()) {
     const Id column = std::max(wanted, 0);
     for (Id row : rows) answers.push_back({{first + row, column}, predicted(row, column)});
@@ -168,7 +172,7 @@ Table Model::predict_labels(const LabelQuery& query) const {
         answers.push_back({{first + rows[i], label.id}, label.score});
     }
   }
-  Table table{{id_column("node", graph.nodes, answers, &Pair::first)}};
+  AnswerTable table{{id_column("node", graph.nodes, answers, &Pair::first)}};
   if (graph.has_quantity()) {
     for (const auto& [column, name] : {std::pair(0, "value"), {1, "low"}, {2, "high"}}) {
       for (ScoredPair& answer : answers)

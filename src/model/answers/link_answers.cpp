@@ -7,6 +7,7 @@
 #include "core/permutation.hpp"
 #include "model/added_nodes.hpp"
 #include "model/answers/answer_cache.hpp"
+#include "model/answers/answers.hpp"
 #include "model/answers/link_output.hpp"
 #include "model/answers/query_sides.hpp"
 #include "model/answers/triple_answers.hpp"
@@ -29,11 +30,11 @@ std::vector<Ranking> search_links(const ModelData& model, std::span<const Id> an
 }
 
 /// The nodes that ask. Across two sides, a direction leaves only those of one.
-std::vector<Id> asking_nodes(const GraphData& graph, const Request& request) {
+Array<Id> asking_nodes(const GraphData& graph, const Request& request) {
   const bool incoming = request.query.incoming;
   if (incoming && !graph.oriented())
     fail<UsageError>("--incoming needs a model that was fitted with --directed or --bipartite.");
-  std::vector<Id> nodes = request.nodes;
+  Array<Id> nodes = request.nodes;
   if (!graph.bipartite() || (!graph.directed() && !incoming)) return nodes;
   const auto cannot_ask = [&](Id node) { return (graph.side_of(node) == 1) != incoming; };
   const auto named = request.names_nodes ? std::ranges::find_if(nodes, cannot_ask) : nodes.end();
@@ -48,11 +49,11 @@ std::vector<Id> asking_nodes(const GraphData& graph, const Request& request) {
 }
 
 /// What `top` or `per_node` asks for, each pair from its source if it has a direction.
-std::vector<ScoredPair> ranked_links(const ModelData& model, const Request& request,
-                                     std::optional<PairContext>& context) {
+Array<ScoredPair> ranked_links(const ModelData& model, const Request& request,
+                               std::optional<PairContext>& context) {
   const GraphView& graph = *model.graph;
   const Query& query = request.query;
-  const std::vector<Id> nodes = asking_nodes(graph, request);
+  const Array<Id> nodes = asking_nodes(graph, request);
   const LinkEnd role = query.incoming ? LinkEnd::target : LinkEnd::source;
   const Eligibility rule = {query.include_known ? graph.base().no_links() : graph.known_rows(role),
                             request.allowed, role};
@@ -68,7 +69,7 @@ std::vector<ScoredPair> ranked_links(const ModelData& model, const Request& requ
     }
     return best;
   };
-  std::vector<ScoredPair> answers = ranked_pairs(nodes, request, ranker, !graph.one_way());
+  Array<ScoredPair> answers = ranked_pairs(nodes, request, ranker, !graph.one_way());
   const bool whole_graph =
       request.is_overall() && !query.candidates && std::ssize(nodes) == graph.size();
   for (auto& [pair, score] : answers) {
@@ -79,13 +80,14 @@ std::vector<ScoredPair> ranked_links(const ModelData& model, const Request& requ
 }
 
 /// The answers about `pairs` if the query has any, or else its lists.
-Table link_table(const ModelData& given, const Request& request, std::span<const Pair> pairs) {
+AnswerTable link_table(const ModelData& given, const Request& request,
+                       std::span<const Pair> pairs) {
   const ModelData model = for_links(given);
   const GraphView& graph = *model.graph;
   const Query& query = request.query;
   std::optional<PairContext> context;
   if (query.probability) context.emplace(model.pairs.scorer, model.context, &kept_levels(model));
-  std::vector<ScoredTriple> answers = as_triples(
+  Array<ScoredTriple> answers = as_triples(
       query.pairs
           ? with_scores(pairs, model.pairs.scorer.predictor().link_scores(
                                    pairs, static_cast<float>(query.popularity), model.context))
@@ -106,22 +108,22 @@ std::vector<Ranking> best_links(const ModelData& model, std::span<const Id> sour
                       excluded, config);
 }
 
-std::vector<ScoredTriple> as_triples(std::span<const ScoredPair> pairs) {
-  std::vector<ScoredTriple> triples;
+Array<ScoredTriple> as_triples(std::span<const ScoredPair> pairs) {
+  Array<ScoredTriple> triples;
   for (const auto& [pair, score] : pairs) triples.push_back({{pair.first, 0, pair.second}, score});
   return triples;
 }
 
-Table Model::predict_links(const Query& query) const {
-  require_job(*data_, Job::links);
-  const Request request(query, *data_, Request::Subject::links);
-  ModelData model = with_unknown(data_, request.unknown);
+AnswerTable answer_links(const ModelPtr& asked, const Query& query) {
+  require_job(*asked, Job::links);
+  const Request request(query, *asked, Request::Subject::links);
+  ModelData model = with_unknown(asked, request.unknown);
   if (model.graph->typed()) {
     model = for_links(std::move(model));
     return link_output(model, request, answer_triples(model, request));
   }
   if (!query.pairs) return link_table(with_sides_of(request, std::move(model)), request, {});
-  std::vector<Pair> pairs;
+  Array<Pair> pairs;
   for (const auto [source, relation, target] : request.rows) pairs.push_back({source, target});
   return answer_with_sides(pairs, model, [&](const ModelData& sided, std::span<const Pair> part) {
     return link_table(sided, request, part);

@@ -9,6 +9,6 @@ std::vector<Ranking> best_links(const ModelData& model, std::span<const Id> sour
                                 const LinkSearchConfig& config = LinkSearchConfig::of_requests());
 
 /// Scored pairs, as links of relation 0.
-std::vector<ScoredTriple> as_triples(std::span<const ScoredPair> pairs);
+Array<ScoredTriple> as_triples(std::span<const ScoredPair> pairs);
 
 }  // namespace graphkeel

@@ -14,8 +14,8 @@
 namespace graphkeel {
 namespace {
 
-Column probability_column(const ModelData& model, const Query& query,
-                          std::vector<ScoredTriple> answers, PairContext* searched) {
+AnswerColumn probability_column(const ModelData& model, const Query& query,
+                                Array<ScoredTriple> answers, PairContext* searched) {
   const LinkHead& head = model.links();
   if (!head.has_measured_probabilities()) {
     model.context.warn(
@@ -32,11 +32,11 @@ Column probability_column(const ModelData& model, const Query& query,
     const auto is_scored = [](const ScoredTriple& answer) {
       return answer.score != kExcluded && answer.triple.source != answer.triple.target;
     };
-    std::vector<Triple> possible;
+    Array<Triple> possible;
     for (const ScoredTriple& answer : answers) {
       if (is_scored(answer)) possible.push_back(from_source(*model.graph, answer.triple));
     }
-    const std::vector<float> usual = head.scores(possible, 1, model.context);
+    const Array<float> usual = head.scores(possible, 1, model.context);
     for (auto next = usual.begin(); ScoredTriple & answer : answers) {
       if (is_scored(answer)) answer.score = *next++;
     }
@@ -44,15 +44,15 @@ Column probability_column(const ModelData& model, const Query& query,
   std::optional<PairContext> own;
   if (searched == nullptr && !model.relations)
     searched = &own.emplace(model.pairs.scorer, model.context, &kept_levels(model));
-  std::vector<double> chances =
-      searched != nullptr ? model.pairs.probabilities(*searched, answers, query.missing_share)
-                          : head.probabilities(answers, query.missing_share, model.context);
+  Array<double> chances = searched != nullptr
+                              ? model.pairs.probabilities(*searched, answers, query.missing_share)
+                              : head.probabilities(answers, query.missing_share, model.context);
   set_loop_probabilities(model, answers, chances);
   return {"probability", std::move(chances)};
 }
 
 /// The links that already join each pair, by their relations.
-Column joining_relations(const GraphData& graph, std::span<const ScoredTriple> answers) {
+AnswerColumn joining_relations(const GraphData& graph, std::span<const ScoredTriple> answers) {
   std::vector<std::string> texts;
   for (const auto [triple, score] : answers) {
     std::vector<std::string> names;
@@ -68,8 +68,8 @@ Column joining_relations(const GraphData& graph, std::span<const ScoredTriple> a
   return {"linked_by", std::move(texts)};
 }
 
-Column reason_column(const ModelData& model, std::span<const ScoredTriple> answers) {
-  std::vector<Triple> links;
+AnswerColumn reason_column(const ModelData& model, std::span<const ScoredTriple> answers) {
+  Array<Triple> links;
   for (const ScoredTriple& answer : answers) {
     links.push_back(model.graph->heterogeneous() ? from_source(*model.graph, answer.triple)
                                                  : answer.triple);
@@ -96,27 +96,27 @@ std::string probability_span(const ModelData& model) {
                      time_text(graph, graph.time_range().second));
 }
 
-Table link_output(const ModelData& model, const Request& request, std::vector<ScoredTriple> answers,
-                  PairContext* searched) {
+AnswerTable link_output(const ModelData& model, const Request& request, Array<ScoredTriple> answers,
+                        PairContext* searched) {
   const GraphView& graph = *model.graph;
   const Query& query = request.query;
   add_self_loops(model, request, answers);
-  std::vector<ScoredPair> scored;
-  std::vector<Id> relations;
-  std::vector<double> chances;
+  Array<ScoredPair> scored;
+  Array<Id> relations;
+  Array<double> chances;
   for (const auto [triple, score] : answers) {
     scored.push_back({{triple.source, triple.target}, score});
     relations.push_back(triple.relation);
     chances.push_back(score == kExcluded ? 0 : model.links().calibration().chance(score));
   }
-  std::vector<Column> columns;
+  std::vector<AnswerColumn> columns;
   columns.push_back(id_column("source", graph.nodes, scored, &Pair::first));
   if (graph.typed()) columns.push_back(relation_column(graph, relations));
   columns.push_back(id_column("target", graph.nodes, scored, &Pair::second));
   columns.push_back({"score", std::move(chances)});
   if (query.probability) columns.push_back(probability_column(model, query, answers, searched));
 
-  const std::vector<Pair> pairs = pairs_of(scored);
+  const Array<Pair> pairs = pairs_of(scored);
   if (const auto guesses = query.pairs && !graph.typed()
                                ? model.predictor->link_weights(pairs, model.context)
                                : std::nullopt) {
@@ -124,17 +124,17 @@ Table link_output(const ModelData& model, const Request& request, std::vector<Sc
     columns.push_back(score_column("expected_weight", with_scores(pairs, guesses->expected)));
   }
   if (query.explain && graph.heterogeneous()) columns.push_back(joining_relations(graph, answers));
-  Table table{std::move(columns)};
+  AnswerTable table{std::move(columns)};
   if (!query.explain) return table;
   add_evidence(table, model, pairs);
   table.columns.push_back(reason_column(model, answers));
   return table;
 }
 
-Column relation_column(const GraphData& graph, std::span<const Id> relations) {
-  std::vector<std::string> names;
-  for (Id relation : relations) names.push_back(graph.schema.relations[relation].name);
-  return {"relation", std::move(names)};
+AnswerColumn relation_column(const GraphData& graph, std::span<const Id> relations) {
+  NamedCells cells{.ids = {relations.begin(), relations.end()}};
+  for (const Relation& relation : graph.schema.relations) cells.names.add(relation.name);
+  return {"relation", std::move(cells)};
 }
 
 }  // namespace graphkeel

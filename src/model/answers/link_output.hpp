@@ -1,6 +1,7 @@
 // The table of answers about links, for plain and typed graphs alike.
 #pragma once
 
+#include "model/answers/answer_table.hpp"
 #include "model/answers/request.hpp"
 
 namespace graphkeel {
@@ -13,9 +14,9 @@ std::string probability_span(const ModelData& model);
 
 /// source, relation if the graph is typed, target, score, and the columns that the query adds.
 /// `searched` is null, or has the levels that the search for these answers came by.
-Table link_output(const ModelData& model, const Request& request, std::vector<ScoredTriple> answers,
-                  PairContext* searched = nullptr);
+AnswerTable link_output(const ModelData& model, const Request& request, Array<ScoredTriple> answers,
+                        PairContext* searched = nullptr);
 
-Column relation_column(const GraphData& graph, std::span<const Id> relations);
+AnswerColumn relation_column(const GraphData& graph, std::span<const Id> relations);
 
 }  // namespace graphkeel

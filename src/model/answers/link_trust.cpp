@@ -59,29 +59,28 @@ LinkTrust::LinkTrust(const ModelData& model, std::optional<Verdicts> verdicts)
   for (Id link : numbers(verdicts_.rejected)) audit_.trust[link] = 0;
 }
 
-std::vector<Id> LinkTrust::numbers(std::span<const Triple> links) const {
+Array<Id> LinkTrust::numbers(std::span<const Triple> links) const {
   return link_numbers(*model_.graph, rows_, links);
 }
 
-std::vector<Id> LinkTrust::all_but(std::initializer_list<const std::vector<Triple>*> lists) const {
-  std::vector<bool> listed(rows_.size());
+Array<Id> LinkTrust::all_but(std::initializer_list<const Array<Triple>*> lists) const {
+  Array<bool> listed(rows_.size());
   for (const auto* links : lists) {
     for (Id link : numbers(*links)) listed[link] = true;
   }
-  std::vector<Id> others = all_ids(std::ssize(rows_));
+  Array<Id> others = all_ids(std::ssize(rows_));
   std::erase_if(others, [&](Id link) { return listed[link]; });
   return others;
 }
 
-std::vector<Id> LinkTrust::most_suspect() const {
-  std::vector<Id> links = all_but({&verdicts_.confirmed, &verdicts_.rejected});
+Array<Id> LinkTrust::most_suspect() const {
+  Array<Id> links = all_but({&verdicts_.confirmed, &verdicts_.rejected});
   std::ranges::stable_sort(links, {}, [&](Id link) { return ranking_[link]; });
   return links;
 }
 
-std::vector<Id> LinkTrust::most_instructive(Index count) const {
-  std::vector<Id> open =
-      all_but({&verdicts_.confirmed, &verdicts_.rejected, &model_.verdicts.confirmed});
+Array<Id> LinkTrust::most_instructive(Index count) const {
+  Array<Id> open = all_but({&verdicts_.confirmed, &verdicts_.rejected, &model_.verdicts.confirmed});
   if (review_) return review_->most_instructive(std::move(open), count);
   // Verdicts that are too few for a list still say where to look next.
   return LinkReview(*model_.graph, plain_audit(model_, rows_), verdicts_, model_.context)

@@ -18,25 +18,25 @@ class LinkTrust {
   /// With `verdicts`, a note says how good they make the list, or why they change nothing.
   LinkTrust(const ModelData& model, std::optional<Verdicts> verdicts);
 
-  const std::vector<Id>& rows() const { return rows_; }
+  const Array<Id>& rows() const { return rows_; }
   const LinkAudit& audit() const { return audit_; }
   /// Whether the verdicts changed the trust in the other links.
   bool learned() const { return review_ && review_->has_learned(); }
 
   /// The links that `verdicts` has nothing on, most suspect first.
-  std::vector<Id> most_suspect() const;
+  Array<Id> most_suspect() const;
   /// The `count` links whose verdicts would teach the most.
-  std::vector<Id> most_instructive(Index count) const;
+  Array<Id> most_instructive(Index count) const;
 
  private:
-  std::vector<Id> numbers(std::span<const Triple> links) const;
-  std::vector<Id> all_but(std::initializer_list<const std::vector<Triple>*> lists) const;
+  Array<Id> numbers(std::span<const Triple> links) const;
+  Array<Id> all_but(std::initializer_list<const Array<Triple>*> lists) const;
 
   const ModelData& model_;
   Verdicts verdicts_;
-  std::vector<Id> rows_;
+  Array<Id> rows_;
   LinkAudit audit_;
-  std::vector<float> ranking_;  // rises with the trust, but does not round to ties
+  Array<float> ranking_;  // rises with the trust, but does not round to ties
   std::optional<LinkReview> review_;
 };
 

@@ -15,12 +15,12 @@ bool is_loop(const ScoredTriple& answer) { return answer.triple.source == answer
 template <class Put>
 void for_loop_chances(const ModelData& model, std::span<const ScoredTriple> answers,
                       const Put& put) {
-  std::vector<Triple> loops;
+  Array<Triple> loops;
   for (const ScoredTriple& answer : answers) {
     if (is_loop(answer)) loops.push_back(answer.triple);
   }
   if (loops.empty()) return;
-  const std::vector<double> chances = model.loops->probabilities(*model.graph, loops);
+  const Array<double> chances = model.loops->probabilities(*model.graph, loops);
   for (std::size_t k = 0, next = 0; k < answers.size(); ++k) {
     if (is_loop(answers[k])) put(k, chances[next++]);
   }
@@ -33,17 +33,18 @@ void score_loops(const ModelData& model, std::span<ScoredTriple> answers) {
 }
 
 /// For each node that asks, its loops that could be answers.
-std::vector<ScoredTriple> possible_loops(const ModelData& model, const Request& request) {
+Array<ScoredTriple> possible_loops(const ModelData& model, const Request& request) {
   const GraphData& graph = *model.graph;
   const Query& query = request.query;
   const Allowed& allowed = request.allowed;
-  std::vector<bool> asked(graph.schema.relations.size());
+  Array<bool> asked(graph.schema.relations.size());
   for (Index row = 0; row < graph.loops.size(); ++row) {
     const Id relation = graph.loops.relation(row);
     asked[relation] = !query.relation || *query.relation == graph.schema.relations[relation].name;
   }
-  std::vector<ScoredTriple> loops;
+  Array<ScoredTriple> loops;
   for (Id node : request.nodes) {
+    if (!request.part.has(node)) continue;
     if (std::ranges::count(request.excluded.of(node, LinkEnd::source), node) > 0) continue;
     for (Id relation = 0; relation < std::ssize(asked); ++relation) {
       if (asked[relation] && (allowed.empty() || allowed[node] != 0))
@@ -57,17 +58,16 @@ std::vector<ScoredTriple> possible_loops(const ModelData& model, const Request& 
 
 }  // namespace
 
-void add_self_loops(const ModelData& model, const Request& request,
-                    std::vector<ScoredTriple>& answers) {
+void add_self_loops(const ModelData& model, const Request& request, Array<ScoredTriple>& answers) {
   const Query& query = request.query;
   if (!model.loops) return;
   if (query.pairs) return score_loops(model, answers);
   if (!query.include_known) return;
-  const std::vector<ScoredTriple> loops = possible_loops(model, request);
+  const Array<ScoredTriple> loops = possible_loops(model, request);
   if (loops.empty()) return;
   answers.insert(answers.end(), loops.begin(), loops.end());
   std::unordered_map<Id, Id> places;  // of the lists
-  for (Id node : request.is_overall() ? std::vector<Id>() : request.nodes)
+  for (Id node : request.is_overall() ? Array<Id>() : request.nodes)
     places.emplace(node, places.size());
   const auto list_of = [&](const ScoredTriple& answer) {
     const auto found = places.find(query.incoming ? answer.triple.target : answer.triple.source);
@@ -76,7 +76,7 @@ void add_self_loops(const ModelData& model, const Request& request,
   std::ranges::stable_sort(answers, {}, [&](const ScoredTriple& answer) {
     return std::pair(list_of(answer), -answer.score);
   });
-  std::vector<ScoredTriple> kept;
+  Array<ScoredTriple> kept;
   Index length = 0;
   for (const ScoredTriple& answer : answers) {
     if (kept.empty() || list_of(kept.back()) != list_of(answer)) length = 0;

@@ -8,6 +8,7 @@
 #include "learn/search/k_means.hpp"
 #include "model/added_nodes.hpp"
 #include "model/answers/answer_cache.hpp"
+#include "model/answers/answers.hpp"
 #include "model/answers/ranking.hpp"
 
 namespace graphkeel {
@@ -52,12 +53,11 @@ const AnswerCache::Directions& directions_of(const ModelData& model) {
   return *model.cache->directions.get([&] {
     const ConstView vectors = vectors_of(model);
     auto made = std::make_unique<AnswerCache::Directions>();
-    made->unit = {unit_length_rows(vectors, model.context), std::vector<float>(vectors.cols, 1),
-                  std::vector<float>(vectors.rows)};
-    std::vector<std::vector<Id>> groups = nodes_by_type(*model.graph);
+    made->unit = {unit_length_rows(vectors, model.context), Array<float>(vectors.cols, 1),
+                  Array<float>(vectors.rows)};
+    std::vector<Array<Id>> groups = nodes_by_type(*model.graph);
     groups.push_back(all_ids(vectors.rows));
-    for (const std::vector<Id>& nodes : groups)
-      made->by_type.emplace_back(made->unit, nodes, nodes);
+    for (const Array<Id>& nodes : groups) made->by_type.emplace_back(made->unit, nodes, nodes);
     return made;
   });
 }
@@ -74,13 +74,13 @@ std::vector<Ranking> nearest_nodes(const ModelData& model, std::span<const Id> s
                             std::move(allows), sources, count + 1, model.context,
                             {.kept = true, .recall = 0.99});
   const Stopwatch clock;
-  const std::vector<Id> order = search.order_of(sources);
+  const Array<Id> order = search.order_of(sources);
   std::vector<Ranking> best(sources.size());
   for (Index first = 0; first < std::ssize(sources); first += kBatch) {
     const auto part = std::span(order).subspan(first, std::min(kBatch, std::ssize(order) - first));
     auto position = part.begin();
     for (Ranking& near : search.best(directions.unit.vectors, picked(sources, part),
-                                     std::vector(part.size(), count + 1))) {
+                                     Array(part.size(), count + 1))) {
       std::erase_if(near, [&](Scored found) { return found.id == sources[*position]; });
       near.resize(std::min(std::ssize(near), count));
       for (Scored& found : near) found.score = std::min(1.0F, found.score);
@@ -104,20 +104,20 @@ Id type_called(const GraphData& graph, const std::string& name) {
 
 }  // namespace
 
-Table Model::predict_attributes(const Query& query) const {
-  require_job(*data_, Job::attributes);
-  if (data_->graph->attributes.count() == 0)
+AnswerTable answer_attributes(const ModelPtr& asked, const Query& query) {
+  require_job(*asked, Job::attributes);
+  if (asked->graph->attributes.count() == 0)
     fail("The model was fitted without attributes. Fit it with --attributes.");
-  const Request request(query, *data_, Request::Subject::attributes);
-  const ModelData model = with_grown_graph(with_unknown(data_, request.unknown));
+  const Request request(query, *asked, Request::Subject::attributes);
+  const ModelData model = with_grown_graph(with_unknown(asked, request.unknown));
   const GraphData& graph = *model.graph;
   const auto ranker = [&](std::span<const Id> nodes, Index count) {
     return best_attributes(model, nodes, count, request.allowed);
   };
-  std::vector<Pair> cells = pairs_of(ranked_pairs(request.nodes, request, ranker, false));
+  Array<Pair> cells = pairs_of(ranked_pairs(request.nodes, request, ranker, false));
   for (const auto [node, relation, attribute] : request.rows) cells.push_back({node, attribute});
   const auto answers = with_scores(cells, model.predictor->attribute_scores(cells, model.context));
-  std::vector<double> scores;
+  Array<double> scores;
   for (const auto& [cell, score] : answers) {
     scores.push_back(graph.attributes.is_numeric(cell.second) ? as_printed(score)
                                                               : model.attributes.chance(score));
@@ -127,12 +127,12 @@ Table Model::predict_attributes(const Query& query) const {
            {"score", std::move(scores)}}};
 }
 
-Table Model::similar(const Query& query) const {
+AnswerTable answer_similar(const ModelPtr& asked, const Query& query) {
   if (query.pairs || (!query.node && !query.nodes && query.per_node == 0))
     fail<UsageError>("Ask for similar nodes with --node, --nodes or --per-node.");
-  vectors_of(*data_);
-  const Request request(query, *data_, Request::Subject::similar);
-  const ModelData model = with_grown_graph(with_unknown(data_, request.unknown));
+  vectors_of(*asked);
+  const Request request(query, *asked, Request::Subject::similar);
+  const ModelData model = with_grown_graph(with_unknown(asked, request.unknown));
   const GraphData& graph = *model.graph;
   const auto among = [&](std::span<const Id> sources, Index count, Id type) {
     return without_excluded(
@@ -146,7 +146,7 @@ Table Model::similar(const Query& query) const {
     if (query.type) return among(sources, count, type_called(graph, *query.type));
     if (!graph.typed() || graph.node_type.empty() || query.candidates)
       return among(sources, count, kNone);
-    std::map<Id, std::vector<Id>> positions;  // by type
+    std::map<Id, Array<Id>> positions;  // by type
     for (Id k = 0; k < std::ssize(sources); ++k) positions[graph.type_of(sources[k])].push_back(k);
     std::vector<Ranking> best(sources.size());
     for (const auto& [type, own] : positions) {
@@ -155,9 +155,9 @@ Table Model::similar(const Query& query) const {
     }
     return best;
   };
-  const std::vector<ScoredPair> answers = ranked_pairs(request.nodes, request, ranker, false);
-  Table table{{id_column("node", graph.nodes, answers, &Pair::second),
-               score_column("similarity", answers)}};
+  const Array<ScoredPair> answers = ranked_pairs(request.nodes, request, ranker, false);
+  AnswerTable table{{id_column("node", graph.nodes, answers, &Pair::second),
+                     score_column("similarity", answers)}};
   if (query.per_node > 0 || query.nodes)
     table.columns.insert(table.columns.begin(),
                          id_column("source", graph.nodes, answers, &Pair::first));
@@ -165,11 +165,12 @@ Table Model::similar(const Query& query) const {
 }
 
 Table Model::cluster(std::int64_t clusters, std::int64_t seed) const {
+  const ModelCall call(*this);
   const Id n = data_->graph->size();
   if (clusters < 1 || clusters > n)
     fail<UsageError>("--clusters must be between 1 and the model's {}, not {}.", counted(n, "node"),
                      clusters);
-  const std::vector<Id> found =
+  const Array<Id> found =
       k_means(vectors_of(*ModelAccess::data(*this)), clusters, seed, data_->context);
   return {{{"node", data_->graph->nodes.text_of(all_ids(n, data_->first_asked))},
            {"cluster", std::vector<Index>(found.begin() + data_->first_asked, found.end())}}};

@@ -41,7 +41,7 @@ class SettledSides {
 
   /// Nodes that are still open keep their guess.
   GraphData applied_to(GraphData graph) const {
-    std::vector<NodeType> types = graph.node_type.copy();
+    Array<NodeType> types = graph.node_type.copy();
     for (const auto& [node, side] : settled_) {
       if (side != graph.side_of(node)) types[node] = 1 - types[node];
     }
@@ -64,20 +64,6 @@ class SettledSides {
   std::map<Id, int> settled_;  // of the nodes without links
 };
 
-/// Copies row k of `part` to row `rows[k]` of `whole`.
-void scatter_rows(const Table& part, std::span<const Id> rows, Table& whole) {
-  for (std::size_t j = 0; j < whole.columns.size(); ++j) {
-    std::visit(
-        [&]<class Values>(Values& values) {
-          if constexpr (!std::is_same_v<Values, Vectors>) {
-            for (std::size_t k = 0; k < rows.size(); ++k)
-              values[rows[k]] = std::get<Values>(part.columns[j].values)[k];
-          }
-        },
-        whole.columns[j].values);
-  }
-}
-
 }  // namespace
 
 ModelData with_sides_of(const Request& request, ModelData model) {
@@ -92,7 +78,7 @@ ModelData with_sides_of(const Request& request, ModelData model) {
   const bool incoming = request.query.incoming;
   const bool directed = incoming || graph->directed();
   int asking = incoming || (!directed && has_answer_on(0) && !has_answer_on(1)) ? 1 : 0;
-  const std::vector<Id>& asked = request.nodes;
+  const Array<Id>& asked = request.nodes;
   if (request.names_nodes) {
     for (Id node : asked) sides.settle(node, asking);
     if (!asked.empty()) asking = sides.is_on(asked[0], 0) ? 0 : 1;
@@ -113,8 +99,8 @@ GraphData with_sides_of(std::span<const Pair> pairs, GraphData graph) {
   return sides.applied_to(std::move(graph));
 }
 
-Table answer_with_sides(std::span<const Pair> pairs, const ModelData& model,
-                        const PairAnswerer& answer) {
+AnswerTable answer_with_sides(std::span<const Pair> pairs, const ModelData& model,
+                              const PairAnswerer& answer) {
   const GraphView& graph = *model.graph;
   const auto agrees = [&](Pair pair) {
     return graph.side_of(pair.first) < graph.side_of(pair.second);
@@ -123,19 +109,18 @@ Table answer_with_sides(std::span<const Pair> pairs, const ModelData& model,
     return answer(model, pairs);
   const SettledSides by_links(graph);
   // A round settles each node once. Pairs that need it on its other side wait for the next.
-  const auto answer_round = [&](ModelData asked, std::span<const Pair> part,
-                                std::vector<Id>& rows) {
+  const auto answer_round = [&](ModelData asked, std::span<const Pair> part, Array<Id>& rows) {
     SettledSides sides = by_links;
     std::erase_if(rows, [&](Id row) { return sides.settle(pairs[row], by_links); });
     return answer(sides.applied_to(std::move(asked)), part);
   };
-  std::vector<Id> waiting = all_ids(std::ssize(pairs));
-  Table table = answer_round(model, pairs, waiting);
+  Array<Id> waiting = all_ids(std::ssize(pairs));
+  AnswerTable table = answer_round(model, pairs, waiting);
   ModelData quiet = model;  // its notes are given once
   quiet.context = model.context.quiet();
   while (!waiting.empty()) {
-    const std::vector<Id> rows = waiting;
-    scatter_rows(answer_round(quiet, picked(pairs, rows), waiting), rows, table);
+    const Array<Id> rows = waiting;
+    table.scatter(answer_round(quiet, picked(pairs, rows), waiting), rows);
   }
   return table;
 }

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "model/answers/answer_table.hpp"
 #include "model/answers/ranking.hpp"
 
 namespace graphkeel {
@@ -15,11 +16,11 @@ ModelData with_sides_of(const Request& request, ModelData model);
 GraphData with_sides_of(std::span<const Pair> pairs, GraphData graph);
 
 /// Gives a row for each pair, from the model that it is passed.
-using PairAnswerer = std::function<Table(const ModelData&, std::span<const Pair>)>;
+using PairAnswerer = std::function<AnswerTable(const ModelData&, std::span<const Pair>)>;
 
 /// The answers to `pairs`, each with such nodes on the sides that it gives them: opposite an end
 /// that has links, or else the first as the source.
-Table answer_with_sides(std::span<const Pair> pairs, const ModelData& model,
-                        const PairAnswerer& answer);
+AnswerTable answer_with_sides(std::span<const Pair> pairs, const ModelData& model,
+                              const PairAnswerer& answer);
 
 }  // namespace graphkeel

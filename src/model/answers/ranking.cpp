@@ -6,18 +6,31 @@
 
 namespace graphkeel {
 
-std::vector<ScoredPair> ranked_pairs(std::span<const Id> sources, const Request& request,
-                                     const Ranker& ranker, bool unordered) {
+Array<ScoredPair> ranked_pairs(std::span<const Id> sources, const Request& request,
+                               const Ranker& ranker, bool unordered) {
   if (sources.empty()) return {};
   if (request.is_overall()) return best_overall(sources, request.query.top, ranker, unordered);
-  return flattened(sources, ranker(sources, request.length()));
+  Array<Id> own(sources.begin(), sources.end());
+  std::erase_if(own, [&](Id node) { return !request.part.has(node); });
+  const Index block = lists_at_once(request.length(), std::ssize(sources));
+  Array<ScoredPair> pairs;
+  for (Index first = 0; first < std::ssize(own); first += block) {
+    const auto some = std::span(own).subspan(first, std::min(block, std::ssize(own) - first));
+    Array<ScoredPair> found = flattened(some, ranker(some, request.length()));
+    if (first == 0) {
+      pairs = std::move(found);
+    } else {
+      pairs.insert(pairs.end(), found.begin(), found.end());
+    }
+  }
+  return pairs;
 }
 
 std::vector<Ranking> without_excluded(Index queries, Index count,
-                                      const std::function<std::vector<Id>(Id)>& excluded,
+                                      const std::function<Array<Id>(Id)>& excluded,
                                       const Ranker& search) {
   // Lengths go by powers of two, so that a batch needs few searches.
-  std::map<Index, std::vector<Id>> by_spare;
+  std::map<Index, Array<Id>> by_spare;
   for (Id q = 0; q < queries; ++q) {
     const std::size_t spare = excluded(q).size();
     by_spare[spare == 0 ? 0 : static_cast<Index>(std::bit_ceil(spare))].push_back(q);
@@ -26,7 +39,7 @@ std::vector<Ranking> without_excluded(Index queries, Index count,
   for (const auto& [spare, positions] : by_spare) {
     auto next = positions.begin();
     for (Ranking& list : search(positions, std::min<Index>(count, INT32_MAX) + spare)) {
-      std::vector<Id> left_out = excluded(*next);
+      Array<Id> left_out = excluded(*next);
       std::ranges::sort(left_out);
       std::erase_if(list,
                     [&](Scored found) { return std::ranges::binary_search(left_out, found.id); });
@@ -37,16 +50,16 @@ std::vector<Ranking> without_excluded(Index queries, Index count,
   return lists;
 }
 
-Column id_column(std::string name, const Names& names, std::span<const ScoredPair> pairs,
-                 Id Pair::*end) {
-  std::vector<std::string> ids;
+AnswerColumn id_column(std::string name, const Names& names, std::span<const ScoredPair> pairs,
+                       Id Pair::*end) {
+  Array<Id> ids;
   ids.reserve(pairs.size());
-  for (const ScoredPair& scored : pairs) ids.emplace_back(names[scored.pair.*end]);
-  return {std::move(name), std::move(ids)};
+  for (const ScoredPair& scored : pairs) ids.push_back(scored.pair.*end);
+  return {std::move(name), NamedCells{names, std::move(ids)}};
 }
 
-Column score_column(std::string name, std::span<const ScoredPair> pairs) {
-  std::vector<double> scores;
+AnswerColumn score_column(std::string name, std::span<const ScoredPair> pairs) {
+  Array<double> scores;
   scores.reserve(pairs.size());
   for (const ScoredPair& scored : pairs) scores.push_back(as_printed(scored.score));
   return {std::move(name), std::move(scores)};

@@ -18,8 +18,8 @@ float narrowness(Index degree) {
   const auto of = [](Index count) {
     return std::pow(static_cast<float>(std::max<Index>(count, 1)), -0.7F);
   };
-  static const std::vector<float> table = [&] {
-    std::vector<float> values;
+  static const Array<float> table = [&] {
+    Array<float> values;
     for (Index count = 0; count < kTabled; ++count) values.push_back(of(count));
     return values;
   }();
@@ -36,7 +36,7 @@ Reason most_alike(const ModelData& model, std::span<const Id> links, Id target) 
                                          vectors.row(target), 0.0F));
   }
   const Ranking found = std::move(best).ranking();
-  return {found.empty() ? std::vector<Id>() : std::vector{found[0].id}};
+  return {found.empty() ? Array<Id>() : Array{found[0].id}};
 }
 
 Reason strongest_links(const ModelData& model, Pair pair) {

@@ -9,8 +9,8 @@ namespace graphkeel {
 struct Reason {
   /// With one relation, the ends of up to three of the source's links, the strongest first. With
   /// several, the nodes of a path from the source, of which the last is the target.
-  std::vector<Id> nodes;
-  std::vector<Step> steps = {};  ///< of a path: how each of those is reached
+  Array<Id> nodes;
+  Array<Step> steps = {};  ///< of a path: how each of those is reached
 };
 
 /// A link's share is that of the walks of up to three links through it, each over the degrees on

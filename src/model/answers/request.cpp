@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "core/errors.hpp"
+#include "core/permutation.hpp"
 #include "core/text.hpp"
 #include "graph/overlay.hpp"
 #include "ingest/graph/typed_rows.hpp"
@@ -67,13 +68,13 @@ EndTypes end_types(const Query& query, const GraphData& graph, Id asker) {
   return {only(askers), only(answers)};
 }
 
-std::vector<Triple> rows_of_query(const Query& query, const GraphData& graph, Subject subject,
-                                  UnknownIds* unknown) {
+Array<Triple> rows_of_query(const Query& query, const GraphData& graph, Subject subject,
+                            UnknownIds* unknown) {
   if (subject == Subject::links && graph.typed()) {
     return read_triples(*query.pairs, graph,
                         query.relation ? require_relation(graph, *query.relation) : kNone, unknown);
   }
-  std::vector<Triple> rows;
+  Array<Triple> rows;
   const NameKind second = subject == Subject::links ? NameKind::node : NameKind::attribute;
   for (const auto [a, b] : read_pairs(*query.pairs, graph, second, unknown))
     rows.push_back({a, 0, b});
@@ -81,7 +82,7 @@ std::vector<Triple> rows_of_query(const Query& query, const GraphData& graph, Su
 }
 
 /// Each node once, where it first stood.
-void keep_distinct(std::vector<Id>& nodes) {
+void keep_distinct(Array<Id>& nodes) {
   std::unordered_set<Id> seen;
   std::erase_if(nodes, [&](Id node) { return !seen.insert(node).second; });
 }
@@ -98,10 +99,10 @@ void Exclusions::add_for(Id asker, LinkEnd role, Id answer) {
   of_[static_cast<int>(role)][asker].push_back(answer);
 }
 
-std::vector<Id> Exclusions::of(Id asker, LinkEnd role) const {
+Array<Id> Exclusions::of(Id asker, LinkEnd role) const {
   const auto& lists = of_[static_cast<int>(role)];
   const auto found = lists.find(asker);
-  return found == lists.end() ? std::vector<Id>() : found->second;
+  return found == lists.end() ? Array<Id>() : found->second;
 }
 
 void exclude_settled(const ModelData& model, Exclusions& excluded) {
@@ -120,22 +121,22 @@ void exclude_settled(const ModelData& model, Exclusions& excluded) {
   }
 }
 
-std::vector<Id> named_nodes(const std::optional<std::string>& node,
-                            const std::optional<Source>& nodes, const GraphData& graph, Id type,
-                            Unknown rule, UnknownIds& unknown) {
+Array<Id> named_nodes(const std::optional<std::string>& node, const std::optional<Source>& nodes,
+                      const GraphData& graph, Id type, Unknown rule, UnknownIds& unknown) {
   if (node && nodes) fail<UsageError>("Give --node or --nodes, not both.");
   UnknownIds skipped;
   UnknownIds* others =
       rule == Unknown::error ? nullptr : (rule == Unknown::skip ? &skipped : &unknown);
   // What is skipped needs no type.
   if (rule == Unknown::skip && type == kNone) skipped.takes_any = true;
-  std::vector<Id> ids = node ? std::vector{read_node(*node, graph, type, others)}
-                             : read_ids(*nodes, graph, NameKind::node, type, others);
+  Array<Id> ids = node ? Array{read_node(*node, graph, type, others)}
+                       : read_ids(*nodes, graph, NameKind::node, type, others);
   if (rule == Unknown::skip) std::erase_if(ids, [&](Id id) { return id >= graph.size(); });
   return ids;
 }
 
-Request::Request(const Query& asked, const ModelData& model, Subject subject) : query(asked) {
+Request::Request(const Query& asked, const ModelData& model, Subject subject)
+    : query(asked), part(model.part) {
   const GraphData& graph = *model.graph;
   const bool of_links = subject == Subject::links;
   check_query(query, of_links && graph.typed());
@@ -152,6 +153,7 @@ Request::Request(const Query& asked, const ModelData& model, Subject subject) : 
       return query.unknown == Unknown::skip &&
              std::max(row.source, of_links ? row.target : kNone) >= graph.size();
     });
+    if (!part.is_whole()) rows = picked(rows, part.among(std::ssize(rows)));
   } else if (names_nodes) {
     nodes = named_nodes(query.node, query.nodes, graph,
                         of_links ? end_types(query, graph, kNone).asker : kNone, query.unknown,
@@ -160,6 +162,7 @@ Request::Request(const Query& asked, const ModelData& model, Subject subject) : 
   } else {
     nodes = all_ids(graph.size(), of_links && model.has_new_events ? 0 : model.first_asked);
   }
+  if (query.top > 0 && !query.pairs && !names_nodes) part.require_whole();
 
   const auto type_of = [&](Id node) -> Id {
     return node < graph.size() || graph.node_type.empty() ? graph.type_of(node)

@@ -15,10 +15,10 @@ class Exclusions {
   void add_for(Id asker, LinkEnd role, Id answer);
 
   bool empty() const { return of_[0].empty() && of_[1].empty(); }
-  std::vector<Id> of(Id asker, LinkEnd role) const;
+  Array<Id> of(Id asker, LinkEnd role) const;
 
  private:
-  std::map<Id, std::vector<Id>> of_[2];  // by role
+  std::map<Id, Array<Id>> of_[2];  // by role
 };
 
 /// Adds the settled links that are not among the graph's known_rows(): those that the fit left out
@@ -36,21 +36,21 @@ struct Request {
   Index length() const { return std::max(query.top, query.per_node); }
 
   const Query& query;
+  AnswerPart part;  ///< of the `nodes`; the `rows` are only those of the part
   /// The ids that the model lacks, and that are answered as nodes without a history. The numbers
   /// below are those of the model with_unknown() ids.
   UnknownIds unknown;
-  std::vector<Triple> rows;  ///< of `pairs`; the relation is 0 unless the graph is typed
-  std::vector<Id> nodes;     ///< that ask, if there are no `pairs`
+  Array<Triple> rows;  ///< of `pairs`; the relation is 0 unless the graph is typed
+  Array<Id> nodes;     ///< that ask, if there are no `pairs`
   bool names_nodes = false;
-  std::vector<Id> candidates;
+  Array<Id> candidates;
   Allowed allowed;  ///< by the candidates and the exclusions
   Exclusions excluded;
 };
 
 /// The ids that a query names, in their order. With Unknown::skip, those that the graph lacks are
 /// left out, and with Unknown::popular they join `unknown`.
-std::vector<Id> named_nodes(const std::optional<std::string>& node,
-                            const std::optional<Source>& nodes, const GraphData& graph, Id type,
-                            Unknown rule, UnknownIds& unknown);
+Array<Id> named_nodes(const std::optional<std::string>& node, const std::optional<Source>& nodes,
+                      const GraphData& graph, Id type, Unknown rule, UnknownIds& unknown);
 
 }  // namespace graphkeel

@@ -37,10 +37,10 @@ class TripleAnswers {
     }
   }
 
-  std::vector<ScoredTriple> of_rows(std::span<const Triple> rows) const {
+  Array<ScoredTriple> of_rows(std::span<const Triple> rows) const {
     constexpr Index kUsualAnswers = 10;
-    std::vector<Triple> whole;
-    std::vector<LinkQuery> open;
+    Array<Triple> whole;
+    Array<LinkQuery> open;
     const auto is_open = [](Triple row) { return row.source == kNone || row.target == kNone; };
     for (const Triple row : rows) {
       if (relation_ != kNone && row.relation != relation_) {
@@ -55,11 +55,11 @@ class TripleAnswers {
         whole.push_back(from_source(graph_, row));
       }
     }
-    const std::vector<float> scores = head_.scores(whole, rule_.popularity, model_.context);
+    const Array<float> scores = head_.scores(whole, rule_.popularity, model_.context);
     const auto lists = best_answers(open, query_.top > 0 ? query_.top : kUsualAnswers, false);
     auto score = scores.begin();
     auto list = lists.begin();
-    std::vector<ScoredTriple> answers;
+    Array<ScoredTriple> answers;
     for (const Triple row : rows) {
       if (!is_open(row)) {
         answers.push_back(
@@ -75,18 +75,26 @@ class TripleAnswers {
     return answers;
   }
 
-  std::vector<ScoredTriple> of_each_node(std::vector<LinkQuery> asked, Index count,
-                                         Index max_queries) const {
+  Array<ScoredTriple> of_each_node(Array<LinkQuery> asked, Index count, Index max_queries) const {
+    std::erase_if(asked, [&](LinkQuery each) { return !request_.part.has(each.node); });
     asked = likeliest_of_each_node(std::move(asked), max_queries);
-    std::vector<ScoredTriple> answers;
-    for (const std::vector<Answer>& list : best_answers(asked, count, true)) {
-      for (const Answer& found : list) answers.push_back({found.triple(), found.score});
+    const Index total = std::ssize(asked);
+    const Index block =
+        lists_at_once(proposals_for(std::min<Index>(count, graph_.size())), graph_.size());
+    Array<ScoredTriple> answers;
+    for (Index first = 0, last = 0; first < total; first = last) {
+      last = std::min(first + block, total);
+      while (last < total && asked[last].node == asked[last - 1].node) ++last;
+      for (const Array<Answer>& list :
+           best_answers(std::span(asked).subspan(first, last - first), count, true)) {
+        for (const Answer& found : list) answers.push_back({found.triple(), found.score});
+      }
     }
     return answers;
   }
 
-  std::vector<ScoredTriple> of_all_nodes(Index count) const {
-    std::vector<LinkQuery> asked = queries();
+  Array<ScoredTriple> of_all_nodes(Index count) const {
+    Array<LinkQuery> asked = queries();
     count = std::min(count, std::ssize(asked) * graph_.size());
     const std::vector<Ranking> first = search_while_it_pays(asked, count);
     const auto ranker = [&](std::span<const Id> positions, Index each) {
@@ -95,13 +103,13 @@ class TripleAnswers {
     };
     // A link without a direction may be found from both its ends.
     constexpr Index kSpare = 500;
-    std::vector<Answer> found;
+    Array<Answer> found;
     for (const auto [pair, score] :
          best_overall(all_ids(std::ssize(first)), 2 * proposals_for(count) + kSpare, ranker, false))
       found.push_back({asked[pair.first], pair.second, score});
     head_.rescore(found, rule_.popularity, model_.context);
     keep_best(found, std::ssize(found));
-    std::vector<ScoredTriple> answers;
+    Array<ScoredTriple> answers;
     std::set<Triple> listed;
     for (auto next = found.begin(); next != found.end() && std::ssize(answers) < count; ++next) {
       const Triple triple = next->triple();
@@ -115,14 +123,14 @@ class TripleAnswers {
   }
 
   /// Of each node in turn, by each relation that has its type at this end.
-  std::vector<LinkQuery> queries_of(std::span<const Id> nodes, LinkEnd end) const {
-    std::vector<std::vector<Step>> by_type(graph_.schema.node_types.size());
+  Array<LinkQuery> queries_of(std::span<const Id> nodes, LinkEnd end) const {
+    std::vector<Array<Step>> by_type(graph_.schema.node_types.size());
     for (Id r = 0; r < std::ssize(graph_.schema.relations); ++r) {
       const Step step = step_from(graph_.schema, r, end);
       if (relation_ == kNone || r == relation_)
         by_type[type_before(graph_.schema, step)].push_back(step);
     }
-    std::vector<LinkQuery> all;
+    Array<LinkQuery> all;
     for (Id node : nodes) {
       for (Step step : by_type[graph_.type_of(node)]) all.push_back({node, step});
     }
@@ -130,10 +138,10 @@ class TripleAnswers {
   }
 
   /// Those of the query. If no relation starts from its nodes, they ask for their sources.
-  std::vector<LinkQuery> queries() const {
-    const std::vector<Id>& nodes = request_.nodes;
+  Array<LinkQuery> queries() const {
+    const Array<Id>& nodes = request_.nodes;
     if (!request_.names_nodes) return queries_of_some(nodes);
-    std::vector<LinkQuery> all;
+    Array<LinkQuery> all;
     for (const Id& node : nodes)
       std::ranges::copy(queries_of_some({&node, 1}), std::back_inserter(all));
     return all;
@@ -142,9 +150,8 @@ class TripleAnswers {
  private:
   static constexpr Index kFirstAnswers = 20;
 
-  std::vector<LinkQuery> queries_of_some(std::span<const Id> nodes) const {
-    std::vector<LinkQuery> all =
-        queries_of(nodes, query_.incoming ? LinkEnd::target : LinkEnd::source);
+  Array<LinkQuery> queries_of_some(std::span<const Id> nodes) const {
+    Array<LinkQuery> all = queries_of(nodes, query_.incoming ? LinkEnd::target : LinkEnd::source);
     if (all.empty() && !query_.incoming) all = queries_of(nodes, LinkEnd::target);
     if (!all.empty()) return all;
     fail<UsageError>("No {} {} a node of the type '{}'.",
@@ -153,13 +160,13 @@ class TripleAnswers {
                      graph_.schema.node_types[graph_.type_of(nodes[0])]);
   }
 
-  static void keep_best(std::vector<Answer>& answers, Index count) {
+  static void keep_best(Array<Answer>& answers, Index count) {
     std::ranges::stable_sort(answers, std::greater(), &Answer::score);
     answers.resize(std::min(std::ssize(answers), count));
   }
 
-  std::vector<Id> excluded_for(LinkQuery asked) const {
-    std::vector<Id> nodes;
+  Array<Id> excluded_for(LinkQuery asked) const {
+    Array<Id> nodes;
     const auto add = [&](std::span<const Id> more) {
       nodes.insert(nodes.end(), more.begin(), more.end());
     };
@@ -181,13 +188,13 @@ class TripleAnswers {
   }
 
   /// The `count` best answers to each query, or `by_node` to each run of queries of one node.
-  std::vector<std::vector<Answer>> best_answers(std::span<const LinkQuery> asked, Index count,
-                                                bool by_node) const {
+  std::vector<Array<Answer>> best_answers(std::span<const LinkQuery> asked, Index count,
+                                          bool by_node) const {
     count = std::min(count, graph_.size() * std::ssize(graph_.schema.relations));
     const std::vector<Ranking> lists = search(asked, proposals_for(count));
-    std::vector<Answer> all;
-    std::vector<Index> ends;
-    std::vector<Answer> run;
+    Array<Answer> all;
+    Array<Index> ends;
+    Array<Answer> run;
     for (std::size_t q = 0; q < asked.size(); ++q) {
       for (const auto [node, score] : lists[q]) run.push_back({asked[q], node, score});
       if (by_node && q + 1 < asked.size() && asked[q + 1].node == asked[q].node) continue;
@@ -197,7 +204,7 @@ class TripleAnswers {
       run.clear();
     }
     head_.rescore(all, rule_.popularity, model_.context);
-    std::vector<std::vector<Answer>> best;
+    std::vector<Array<Answer>> best;
     for (std::size_t k = 0; k < ends.size(); ++k)
       keep_best(best.emplace_back(all.begin() + (k > 0 ? ends[k - 1] : 0), all.begin() + ends[k]),
                 count);
@@ -206,14 +213,14 @@ class TripleAnswers {
 
   /// Sorts the queries by their promise, and finds their first answers in rounds, until a round
   /// adds next to nothing to the best `count`. The later queries get no list.
-  std::vector<Ranking> search_while_it_pays(std::vector<LinkQuery>& asked, Index count) const {
+  std::vector<Ranking> search_while_it_pays(Array<LinkQuery>& asked, Index count) const {
     constexpr Index kLeastRound = 10'000;
     constexpr Index kNegligible = 200;  // one in this many of the best
     const Index round = std::max(kLeastRound, 2 * count);
     const auto promise =
-        std::ssize(asked) > 2 * round ? head_.promise(asked, model_.context) : std::vector<float>();
+        std::ssize(asked) > 2 * round ? head_.promise(asked, model_.context) : Array<float>();
     if (promise.empty()) return search(asked, kFirstAnswers);
-    std::vector<Id> order;
+    Array<Id> order;
     for (const Scored& each : best_of(promise, std::ssize(asked))) order.push_back(each.id);
     asked = picked(asked, order);
     std::vector<Ranking> lists;
@@ -235,14 +242,13 @@ class TripleAnswers {
 
   /// A node keeps its share of `max_queries` for all nodes, and any more queries that are likely to
   /// have an answer. So its list does not depend on which other nodes are asked.
-  std::vector<LinkQuery> likeliest_of_each_node(std::vector<LinkQuery> asked,
-                                                Index max_queries) const {
+  Array<LinkQuery> likeliest_of_each_node(Array<LinkQuery> asked, Index max_queries) const {
     constexpr Index kFewest = 2;
     constexpr float kLikely = -1;  // a promise
     const Index share = std::max(kFewest, max_queries / graph_.size());
-    const std::vector<float> promise = head_.promise(asked, model_.context);
+    const Array<float> promise = head_.promise(asked, model_.context);
     if (promise.empty()) return asked;
-    std::vector<LinkQuery> kept;
+    Array<LinkQuery> kept;
     for (Index first = 0, last = 0; first < std::ssize(asked); first = last) {
       while (last < std::ssize(asked) && asked[last].node == asked[first].node) ++last;
       const auto own = std::span(promise).subspan(first, last - first);
@@ -266,7 +272,7 @@ class TripleAnswers {
 
 }  // namespace
 
-std::vector<ScoredTriple> answer_triples(const ModelData& model, const Request& request) {
+Array<ScoredTriple> answer_triples(const ModelData& model, const Request& request) {
   const TripleAnswers answers(model, request);
   if (request.query.pairs) return answers.of_rows(request.rows);
   if (request.query.top > 0 && !request.names_nodes) return answers.of_all_nodes(request.query.top);
@@ -274,8 +280,8 @@ std::vector<ScoredTriple> answer_triples(const ModelData& model, const Request& 
   return answers.of_each_node(answers.queries(), request.length(), kMaxQueries);
 }
 
-std::vector<ScoredTriple> best_triples(const ModelData& model, std::span<const Id> nodes,
-                                       Index count, Index max_queries) {
+Array<ScoredTriple> best_triples(const ModelData& model, std::span<const Id> nodes, Index count,
+                                 Index max_queries) {
   const Query usual{.per_node = count};
   const Request request(usual, model, Request::Subject::links);
   const TripleAnswers answers(model, request);

@@ -7,11 +7,11 @@
 namespace graphkeel {
 
 /// What a checked query asks for.
-std::vector<ScoredTriple> answer_triples(const ModelData& model, const Request& request);
+Array<ScoredTriple> answer_triples(const ModelData& model, const Request& request);
 
 /// The best new links from each of `nodes`. Each is asked about the relations that it is likely to
 /// have, and about its share of `max_queries` for all nodes of the graph.
-std::vector<ScoredTriple> best_triples(const ModelData& model, std::span<const Id> nodes,
-                                       Index count, Index max_queries);
+Array<ScoredTriple> best_triples(const ModelData& model, std::span<const Id> nodes, Index count,
+                                 Index max_queries);
 
 }  // namespace graphkeel

@@ -8,7 +8,7 @@ void migrate_label_stage(Tensors& tensors) {
   // The sources of the features were fixed, and the number of folds followed the graph's size.
   tensors.set_text("label_stage/sources", "table,components,structure,activity,relations");
   const Id nodes = tensors.span<Id>("label_stage/trained_nodes", 1)[0];
-  tensors.set("label_stage/folds", std::vector<Id>{nodes < 50000 ? 10 : 5});
+  tensors.set("label_stage/folds", Array<Id>{nodes < 50000 ? 10 : 5});
 }
 
 }  // namespace graphkeel

@@ -15,9 +15,9 @@ void name_link_features(Tensors& tensors) {
       "degree_product",      "cosine",      "own_attributes",   "spread_attributes", "any_shared",
       "resource_allocation", "adamic_adar", "three_hop_no_hubs"};
   if (!tensors.has("pair_weights")) return;
-  const std::vector<float> weights = tensors.vector<float>("pair_weights", std::ssize(kNames));
+  const Array<float> weights = tensors.vector<float>("pair_weights", std::ssize(kNames));
   for (std::size_t k = 0; k < weights.size(); ++k)
-    tensors.set(std::string(kLinkScorer) + kNames[k], std::vector{weights[k]});
+    tensors.set(std::string(kLinkScorer) + kNames[k], Array{weights[k]});
   tensors.erase("pair_weights");
 }
 
@@ -25,9 +25,9 @@ void name_link_features(Tensors& tensors) {
 /// other.
 void complete_link_rate(Tensors& tensors, const std::string& prefix) {
   if (!tensors.has(prefix + "indices")) return;
-  if (tensors.has(prefix + "span")) tensors.set(prefix + "growth", std::vector{1.0});
-  tensors.set(prefix + "levels", std::vector{static_cast<std::uint8_t>(Levels::by_batch)});
-  tensors.set(prefix + "scales_new_nodes", std::vector<std::uint8_t>{0});
+  if (tensors.has(prefix + "span")) tensors.set(prefix + "growth", Array{1.0});
+  tensors.set(prefix + "levels", Array{static_cast<std::uint8_t>(Levels::by_batch)});
+  tensors.set(prefix + "scales_new_nodes", Array<std::uint8_t>{0});
 }
 
 /// In version 2, the links that a hub keeps did not stand for the rest at the ends of a walk, and
@@ -35,7 +35,7 @@ void complete_link_rate(Tensors& tensors, const std::string& prefix) {
 void keep_short_walk_ends(Tensors& tensors) {
   for (const std::string head : {kReranker, kRelationHead}) {
     if (!tensors.under(head).all().empty())
-      tensors.set(head + kHistorySettings + "walks/short_ends", std::vector<std::uint8_t>{1});
+      tensors.set(head + kHistorySettings + "walks/short_ends", Array<std::uint8_t>{1});
   }
 }
 
@@ -44,20 +44,20 @@ void fix_audit_folds(Tensors& tensors) {
   if (!tensors.has("running_score") || tensors.has(kAuditFolds)) return;
   const Index links = std::ssize(tensors.span<float>("running_score"));
   const bool large = links >= std::max<Index>(50'000, 5 * tensors.matrix("embeddings").rows);
-  tensors.set(kAuditFolds, std::vector<Id>{large ? 5 : 10});
+  tensors.set(kAuditFolds, Array<Id>{large ? 5 : 10});
 }
 
 /// Version 1 had both calibrations in one tensor, and did not count its cases.
 void split_calibrations(Tensors& state, const ValidationSet& held) {
   if (!state.has("assessment/calibration")) return;
-  const std::vector<float> both = state.vector<float>("assessment/calibration", 4);
+  const Array<float> both = state.vector<float>("assessment/calibration", 4);
   Tensors results;
-  results.set("calibration/links", std::vector{both[0], both[1]});
-  results.set("calibration/attributes", std::vector{both[2], both[3]});
+  results.set("calibration/links", Array{both[0], both[1]});
+  results.set("calibration/attributes", Array{both[2], both[3]});
   for (const auto& [task, count] : {std::pair("links", std::ssize(held.links.positives)),
                                     {"attributes", std::ssize(held.attributes.positives)},
                                     {"labels", std::ssize(held.labels.nodes)}}) {
-    if (count > 0) results.set(std::string("cases/") + task, std::vector{count});
+    if (count > 0) results.set(std::string("cases/") + task, Array{count});
   }
   state.merge(results, "assessment/");
   state.erase("assessment/calibration");
@@ -72,7 +72,7 @@ ModelData keel_checkpoint_as_model(const TensorFile& file, const GraphData& firs
   name_link_features(model.tensors);
   open_snapshots(file.tensors.under("assessment/"), model);
 
-  std::vector<Id> table = all_ids(first.size());
+  Array<Id> table = all_ids(first.size());
   if (model.tensors.matrix("node_table").rows < first.size())
     std::erase_if(table, [&](Id node) { return first.attributes.values->count(node) > 0; });
   if (model.tensors.matrix("node_table").rows != std::ssize(table))
@@ -89,14 +89,13 @@ void migrate_model(TensorFile& file) {
     name_link_features(file.tensors);
     // No numeric column was compressed.
     file.tensors.set("attribute_coding/knee",
-                     std::vector<float>(file.tensors.span<float>("attribute_coding/mean").size()));
+                     Array<float>(file.tensors.span<float>("attribute_coding/mean").size()));
   }
   if (file.version < 3) {
     file.metadata["jobs"] = jobs_text(every_job());
     complete_link_rate(file.tensors, kLinkRate);
     keep_short_walk_ends(file.tensors);
-    if (file.metadata["method"] == "keel")
-      file.tensors.set(kNoOverlays, std::vector<std::uint8_t>{1});
+    if (file.metadata["method"] == "keel") file.tensors.set(kNoOverlays, Array<std::uint8_t>{1});
     migrate_label_stage(file.tensors);
   }
 }

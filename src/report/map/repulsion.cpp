@@ -119,7 +119,7 @@ double RepulsionTree::leaf_forces(const Cell& leaf, std::span<Point> forces) con
 double RepulsionTree::forces(std::span<const Point> points, std::span<Point> forces,
                              const Context& context) {
   measure_cells(points);
-  std::vector<double> totals(leaves_.size());
+  Array<double> totals(leaves_.size());
   context.for_each(std::ssize(leaves_), 16,
                    [&](Index leaf) { totals[leaf] = leaf_forces(cells_[leaves_[leaf]], forces); });
   return std::accumulate(totals.begin(), totals.end(), 0.0);

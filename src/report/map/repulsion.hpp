@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/array.hpp"
 #include "core/context.hpp"
 #include "core/types.hpp"
 
@@ -46,10 +47,10 @@ class RepulsionTree {
   void measure_cells(std::span<const Point> points);
   double leaf_forces(const Cell& leaf, std::span<Point> forces) const;
 
-  std::vector<Id> order_;
-  std::vector<Point> placed_;  // the points in that order
+  Array<Id> order_;
+  Array<Point> placed_;  // the points in that order
   std::vector<Cell> cells_;
-  std::vector<Id> leaves_;
+  Array<Id> leaves_;
 };
 
 }  // namespace graphkeel

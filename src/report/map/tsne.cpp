@@ -22,7 +22,7 @@ constexpr int kStepsPerTree = 10;
 void to_probabilities(std::span<float> row, double perplexity) {
   if (row.empty()) return;
   const float least = std::ranges::min(row);
-  const std::vector<float> distances(row.begin(), row.end());
+  const Array<float> distances(row.begin(), row.end());
   double low = -30;  // the bounds of log beta
   double high = 30;
   float total = 0;
@@ -59,8 +59,8 @@ Csr joint_probabilities(std::span<const Ranking> nearest, const Context& context
   const Csr reverse = chances.transposed();
   Csr joint;
   joint.cols = count;
-  std::vector<float> sums(count);
-  std::vector<Id> others;
+  Array<float> sums(count);
+  Array<Id> others;
   for (Id i = 0; i < count; ++i) {
     for (const Csr* half : {&std::as_const(chances), &reverse}) {
       for (Index at = half->offsets[i]; at < half->offsets[i + 1]; ++at) {
@@ -80,21 +80,21 @@ Csr joint_probabilities(std::span<const Ranking> nearest, const Context& context
 }
 
 /// Subtracts from `values` their part along `unit`.
-void remove_part_along(std::vector<double>& values, const std::vector<double>& unit) {
+void remove_part_along(Array<double>& values, const Array<double>& unit) {
   const double part = std::inner_product(values.begin(), values.end(), unit.begin(), 0.0);
   for (std::size_t i = 0; i < values.size(); ++i) values[i] -= part * unit[i];
 }
 
 /// The first two principal components, by power iteration. Starting from them keeps the large
 /// shapes of the data (Kobak and Linderman, 2021).
-std::vector<Point> principal_start(ConstView points, std::uint64_t seed) {
+Array<Point> principal_start(ConstView points, std::uint64_t seed) {
   Random random(seed, "t-SNE start");
   const double root = std::sqrt(static_cast<double>(points.rows));
-  std::vector<std::vector<double>> found = {std::vector<double>(points.rows, 1 / root)};
+  std::vector<Array<double>> found = {Array<double>(points.rows, 1 / root)};
   for (int component = 0; component < 2; ++component) {
-    std::vector<double> axis(points.cols);
+    Array<double> axis(points.cols);
     for (double& entry : axis) entry = random.normal();
-    std::vector<double> scores(points.rows);
+    Array<double> scores(points.rows);
     for (int step = 0; step < 20; ++step) {
       for (Index i = 0; i < points.rows; ++i) {
         scores[i] = std::inner_product(axis.begin(), axis.end(), points.row(i), 0.0);
@@ -114,14 +114,14 @@ std::vector<Point> principal_start(ConstView points, std::uint64_t seed) {
   const auto coordinate = [&](double score) {
     return static_cast<float>(1e-4 * root * score + 1e-6 * random.normal());
   };
-  std::vector<Point> start(points.rows);
+  Array<Point> start(points.rows);
   for (Index i = 0; i < points.rows; ++i)
     start[i] = {coordinate(found[1][i]), coordinate(found[2][i])};
   return start;
 }
 
 /// sum_j p_ij (y_i - y_j) / (1 + |y_i - y_j|^2)
-Point attraction(const Csr& joint, const std::vector<Point>& places, Index i) {
+Point attraction(const Csr& joint, const Array<Point>& places, Index i) {
   Point sum;
   for (Index at = joint.offsets[i]; at < joint.offsets[i + 1]; ++at) {
     const float dx = places[i].x - places[joint.columns[at]].x;
@@ -150,15 +150,15 @@ Index tsne_neighbour_count(Index count) {
   return std::min(kNeighboursPerPerplexity * kPerplexity, count - 1);
 }
 
-std::vector<Point> tsne(ConstView points, std::span<const Ranking> nearest, std::uint64_t seed,
-                        const Context& context) {
+Array<Point> tsne(ConstView points, std::span<const Ranking> nearest, std::uint64_t seed,
+                  const Context& context) {
   const Index count = points.rows;
-  if (count < 2) return std::vector<Point>(count);
+  if (count < 2) return Array<Point>(count);
   const Stopwatch stopwatch;
   const Csr joint = joint_probabilities(nearest, context);
-  std::vector<Point> places = principal_start(points, seed);
-  std::vector<Point> moved(count);
-  std::vector<Point> repulsion(count);
+  Array<Point> places = principal_start(points, seed);
+  Array<Point> moved(count);
+  Array<Point> repulsion(count);
   std::vector<std::array<Motion, 2>> motions(count);
   RepulsionTree tree(places);
 

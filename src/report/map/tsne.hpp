@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "core/context.hpp"
 #include "learn/search/neighbours.hpp"
@@ -15,7 +14,7 @@ Index tsne_neighbour_count(Index count);
 
 /// A place in the plane for each row of `points`, which keeps near rows near. The rows have unit
 /// length, and `nearest` is their `nearest_rows`.
-std::vector<Point> tsne(ConstView points, std::span<const Ranking> nearest, std::uint64_t seed,
-                        const Context& context);
+Array<Point> tsne(ConstView points, std::span<const Ranking> nearest, std::uint64_t seed,
+                  const Context& context);
 
 }  // namespace graphkeel

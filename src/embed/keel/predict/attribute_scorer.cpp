@@ -8,7 +8,7 @@
 
 namespace graphkeel {
 
-std::vector<float> default_attribute_mix() { return {1, 0, 0, 0}; }
+Array<float> default_attribute_mix() { return {1, 0, 0, 0}; }
 
 const Csr& AttributeScorer::neighbours() const {
   return neighbours_->get([&] {
@@ -29,12 +29,12 @@ AttributeScorer::Signals AttributeScorer::signals(Pair cell, float product, floa
           std::log(1 + known), 1};
 }
 
-std::vector<AttributeScorer::Signals> AttributeScorer::signals_of(std::span<const Pair> cells,
-                                                                  bool with_shares,
-                                                                  const Context& context) const {
-  const std::vector<float> products =
+Array<AttributeScorer::Signals> AttributeScorer::signals_of(std::span<const Pair> cells,
+                                                            bool with_shares,
+                                                            const Context& context) const {
+  const Array<float> products =
       pair_products(cells, model_.embedded.unit, model_.attribute_head, context);
-  std::vector<Signals> all(cells.size());
+  Array<Signals> all(cells.size());
   const Csr* links = with_shares ? &neighbours() : nullptr;
   context.for_each(std::ssize(cells), 256, [&](Index c) {
     const Pair cell = cells[c];
@@ -55,8 +55,7 @@ float AttributeScorer::mixed(Id attribute, const Signals& signals,
   return std::inner_product(signals.begin(), signals.end(), mix.begin(), 0.0F);
 }
 
-std::vector<float> AttributeScorer::fit_mix(const LabelledPairs& held,
-                                            const Context& context) const {
+Array<float> AttributeScorer::fit_mix(const LabelledPairs& held, const Context& context) const {
   ConditionalLogit choices(kMixSize);
   for (const auto* cells : {&held.positives, &held.negatives}) {
     // As many of each, so that the intercept is that of even odds.
@@ -69,10 +68,10 @@ std::vector<float> AttributeScorer::fit_mix(const LabelledPairs& held,
   return choices.fit(default_attribute_mix(), /*l2=*/1);
 }
 
-std::vector<float> AttributeScorer::scores(std::span<const Pair> cells, std::span<const float> mix,
-                                           const Context& context) const {
-  const std::vector<Signals> all = signals_of(cells, mix[kShare] != 0, context);
-  std::vector<float> scored(cells.size());
+Array<float> AttributeScorer::scores(std::span<const Pair> cells, std::span<const float> mix,
+                                     const Context& context) const {
+  const Array<Signals> all = signals_of(cells, mix[kShare] != 0, context);
+  Array<float> scored(cells.size());
   for (std::size_t c = 0; c < cells.size(); ++c) scored[c] = mixed(cells[c].second, all[c], mix);
   return scored;
 }
@@ -83,7 +82,7 @@ void AttributeScorer::score_rows(std::span<const Id> nodes, std::span<const floa
   const Csr& links = neighbours();
   context.for_each(scores.rows, 8, [&](Index i) {
     const Id node = nodes[i];
-    std::vector<float> shares(scores.cols);
+    Array<float> shares(scores.cols);
     for (Index at = links.offsets[node]; at < links.offsets[node + 1]; ++at) {
       for (Id attribute : graph_.attributes.values->row(links.columns[at]))
         shares[attribute] += links.values[at];

@@ -25,10 +25,10 @@ class AttributeScorer {
   AttributeScorer(const GraphData& graph, const KeelModel& model) : graph_(graph), model_(model) {}
 
   /// `held` must be hidden from the graph and the model.
-  std::vector<float> fit_mix(const LabelledPairs& held, const Context& context) const;
+  Array<float> fit_mix(const LabelledPairs& held, const Context& context) const;
 
-  std::vector<float> scores(std::span<const Pair> cells, std::span<const float> mix,
-                            const Context& context) const;
+  Array<float> scores(std::span<const Pair> cells, std::span<const float> mix,
+                      const Context& context) const;
   void score_rows(std::span<const Id> nodes, std::span<const float> mix, View scores,
                   const Context& context) const;
 
@@ -36,8 +36,8 @@ class AttributeScorer {
   /// Each row's weights, with 1 for the node itself, sum to 1.
   const Csr& neighbours() const;
   Signals signals(Pair cell, float product, float share) const;
-  std::vector<Signals> signals_of(std::span<const Pair> cells, bool with_shares,
-                                  const Context& context) const;
+  Array<Signals> signals_of(std::span<const Pair> cells, bool with_shares,
+                            const Context& context) const;
   float mixed(Id attribute, const Signals& signals, std::span<const float> mix) const;
 
   const GraphData& graph_;
@@ -46,6 +46,6 @@ class AttributeScorer {
 };
 
 /// The head alone.
-std::vector<float> default_attribute_mix();
+Array<float> default_attribute_mix();
 
 }  // namespace graphkeel

@@ -49,15 +49,15 @@ KeelModel::KeelModel(const Tensors& tensors, const GraphData& graph)
   if (d == 0 || hop_mix.rows < 2) fail("The tensor 'hop_mix' has the wrong shape.");
 }
 
-std::vector<float> KeelModel::link_weights(const GraphData& graph) const {
-  std::vector<float> weights = inputs.link_strengths(graph);
+Array<float> KeelModel::link_weights(const GraphData& graph) const {
+  Array<float> weights = inputs.link_strengths(graph);
   std::ranges::transform(weights, trust, weights.begin(), std::multiplies());
   return weights;
 }
 
-std::vector<float> KeelModel::embedding_scores(std::span<const Pair> pairs,
-                                               const Context& context) const {
-  std::vector<float> scores = pair_products(pairs, embedded.unit, embedded.unit, context);
+Array<float> KeelModel::embedding_scores(std::span<const Pair> pairs,
+                                         const Context& context) const {
+  Array<float> scores = pair_products(pairs, embedded.unit, embedded.unit, context);
   const auto h = embedded.popularity;
   for (std::size_t p = 0; p < pairs.size(); ++p)
     scores[p] = link_scale * scores[p] + h[pairs[p].first] + h[pairs[p].second] + link_bias;
@@ -65,7 +65,7 @@ std::vector<float> KeelModel::embedding_scores(std::span<const Pair> pairs,
 }
 
 PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const Id> features,
-                                      const std::vector<float>& weights, const Embedded& vectors,
+                                      const Array<float>& weights, const Embedded& vectors,
                                       const Context& context) const {
   return PairFeatures({graph, [&] { return weights; },
                        [&] { return inputs.coding.coded(graph.attributes); }, vectors,

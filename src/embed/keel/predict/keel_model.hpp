@@ -10,14 +10,14 @@ struct KeelModel {
   KeelModel(const Tensors& tensors, const GraphData& graph);
 
   /// Trust times strength: how much each link carries.
-  std::vector<float> link_weights(const GraphData& graph) const;
+  Array<float> link_weights(const GraphData& graph) const;
 
   /// The embedding's own score, as training has it. It costs nothing to set up.
-  std::vector<float> embedding_scores(std::span<const Pair> pairs, const Context& context) const;
+  Array<float> embedding_scores(std::span<const Pair> pairs, const Context& context) const;
 
   /// What `features` need, of the graph with these link weights and this embedding.
   PairFeatures pair_features(const GraphData& graph, std::span<const Id> features,
-                             const std::vector<float>& weights, const Embedded& vectors,
+                             const Array<float>& weights, const Embedded& vectors,
                              const Context& context) const;
   /// The same of the model as it stands, from the GraphSignals that were `prepared`, if any.
   PairFeatures pair_features(const GraphData& graph, std::span<const Id> features,

@@ -33,8 +33,8 @@ class KeelPredictor final : public FittedPredictor {
   const GraphView& graph() const override { return *graph_; }
   ConstView embeddings() const override { return model_.embedded.unit; }
 
-  std::vector<float> link_scores(std::span<const Pair> pairs, float popularity,
-                                 const Context& context) const override {
+  Array<float> link_scores(std::span<const Pair> pairs, float popularity,
+                           const Context& context) const override {
     return features(context).scores(pairs, mix(popularity, context), context);
   }
 
@@ -66,8 +66,8 @@ class KeelPredictor final : public FittedPredictor {
     return prepared;
   }
 
-  std::vector<float> attribute_scores(std::span<const Pair> cells,
-                                      const Context& context) const override {
+  Array<float> attribute_scores(std::span<const Pair> cells,
+                                const Context& context) const override {
     return attribute_scorer().scores(cells, attribute_mix_, context);
   }
 
@@ -113,7 +113,7 @@ class KeelPredictor final : public FittedPredictor {
     extended.set("running_score",
                  remap_link_values(graph_->links, model_.running_score, grown.links, 0));
 
-    std::vector<float> weights = model_.inputs.link_strengths(grown);
+    Array<float> weights = model_.inputs.link_strengths(grown);
     std::ranges::transform(weights, extended.span<float>("trust"), weights.begin(),
                            std::multiplies());
     Encoding encoding = model_.encode(grown, weights, context);

@@ -14,7 +14,7 @@
 
 namespace graphkeel {
 
-std::vector<float> default_label_mix() { return {0.5F, 0.25F, 0.25F, 0}; }
+Array<float> default_label_mix() { return {0.5F, 0.25F, 0.25F, 0}; }
 
 LabelEnsemble::LabelEnsemble(const GraphData& graph, const KeelModel& model, const Context& context)
     : graph_(graph),
@@ -57,9 +57,9 @@ Matrix LabelEnsemble::components(std::span<const Id> nodes) const {
   return logits;
 }
 
-std::vector<float> LabelEnsemble::fit_mix(const HeldLabels& held) const {
+Array<float> LabelEnsemble::fit_mix(const HeldLabels& held) const {
   constexpr Index kMaxCells = 2'000'000;  // nodes times labels
-  std::vector<Id> places = all_ids(std::ssize(held.nodes));
+  Array<Id> places = all_ids(std::ssize(held.nodes));
   if (const Index most = chunk_count(kMaxCells, graph_.labels.count()); most < std::ssize(places)) {
     Random random(0, "label mix");
     places = sample(std::move(places), most, random);
@@ -72,13 +72,13 @@ std::vector<float> LabelEnsemble::fit_mix(const HeldLabels& held) const {
 float LabelEnsemble::confidence(std::span<const float> mix) const {
   constexpr Index kMinNodes = 100;
   constexpr Index kMaxNodes = 2000;
-  std::vector<Id> nodes = all_ids(graph_.size());
-  const std::vector<bool> asked = labelled_types(graph_);
+  Array<Id> nodes = all_ids(graph_.size());
+  const Array<bool> asked = labelled_types(graph_);
   std::erase_if(nodes,
                 [&](Id node) { return graph_.has_label(node) || !asked[graph_.type_of(node)]; });
   if (!objective_for(graph_.labels).exclusive() || std::ssize(nodes) < kMinNodes) return 0;
-  std::vector<double> best;
-  std::vector<float> logits(graph_.labels.count());
+  Array<double> best;
+  Array<float> logits(graph_.labels.count());
   for (Index k = 0; k < std::ssize(nodes); k += chunk_count(std::ssize(nodes), kMaxNodes)) {
     for (Id label = 0; label < graph_.labels.count(); ++label)
       logits[label] = logit(nodes[k], label, mix);
@@ -90,8 +90,8 @@ float LabelEnsemble::confidence(std::span<const float> mix) const {
   return static_cast<float>(mean_and_error(best).mean);
 }
 
-std::vector<float> LabelEnsemble::temperature_scaled(std::span<const float> mix, float most) const {
-  std::vector<float> scaled(mix.begin(), mix.end());
+Array<float> LabelEnsemble::temperature_scaled(std::span<const float> mix, float most) const {
+  Array<float> scaled(mix.begin(), mix.end());
   for (int step = 0; step < 20 && confidence(scaled) > most; ++step) {
     for (float& weight : scaled) weight *= 0.95F;
   }
@@ -143,8 +143,8 @@ Matrix LabelEnsemble::probabilities(std::span<const float> mix, const Context& c
   return mixed;
 }
 
-std::vector<float> fit_label_mix(ConstView components, const Labels& labels,
-                                 std::span<const Id> nodes, std::span<const Id> places) {
+Array<float> fit_label_mix(ConstView components, const Labels& labels, std::span<const Id> nodes,
+                           std::span<const Id> places) {
   ConditionalLogit choices(LabelEnsemble::kMixSize);
   for (Id k : places) {
     objective_for(labels).add_cases(choices,

@@ -19,12 +19,12 @@ class LabelEnsemble {
 
   /// (nodes x labels) x kMixSize: the logits of each component, with a row for each node and label.
   Matrix components(std::span<const Id> nodes) const;
-  std::vector<float> fit_mix(const HeldLabels& held) const;
+  Array<float> fit_mix(const HeldLabels& held) const;
   /// The mean probability of the best label, over the unlabelled nodes of the labelled types. 0 if
   /// they are too few.
   float confidence(std::span<const float> mix) const;
   /// `mix`, scaled down until its confidence is no more than `most`.
-  std::vector<float> temperature_scaled(std::span<const float> mix, float most) const;
+  Array<float> temperature_scaled(std::span<const float> mix, float most) const;
   Matrix probabilities(std::span<const float> mix, const Context& context) const;
   /// As FittedPredictor::label_credits() has them. `model` is the one that it was made from.
   Csr credits(std::span<const Pair> answers, const KeelModel& model,
@@ -41,12 +41,12 @@ class LabelEnsemble {
 };
 
 /// For when no label can be held back, and the prior otherwise.
-std::vector<float> default_label_mix();
+Array<float> default_label_mix();
 
 /// The mix that fits the labels of `nodes` best, at these places among them. `components` are
 /// theirs.
-std::vector<float> fit_label_mix(ConstView components, const Labels& labels,
-                                 std::span<const Id> nodes, std::span<const Id> places);
+Array<float> fit_label_mix(ConstView components, const Labels& labels, std::span<const Id> nodes,
+                           std::span<const Id> places);
 
 /// nodes x labels, from their `components`.
 Matrix mixed_probabilities(ConstView components, const Labels& labels, std::span<const float> mix,

@@ -15,9 +15,9 @@ namespace {
 
 /// A link that was trained on vouches for itself through the weights, so the others would head the
 /// audit. They are a random sample, so each takes the value that has its rank among the trained.
-void match_ranks(std::vector<float>& values, const std::vector<bool>& untrained) {
-  std::vector<float> trained;
-  std::vector<Id> others;
+void match_ranks(Array<float>& values, const Array<bool>& untrained) {
+  Array<float> trained;
+  Array<Id> others;
   for (Id link = 0; link < std::ssize(values); ++link) {
     if (untrained[link]) {
       others.push_back(link);
@@ -34,8 +34,8 @@ void match_ranks(std::vector<float>& values, const std::vector<bool>& untrained)
 
 /// The places among `used` of the features that a review cannot get from the links alone. None
 /// reads the embedding, which knows the links that it was trained on.
-std::vector<Index> kept_for_review(std::span<const Id> used) {
-  std::vector<Index> places;
+Array<Index> kept_for_review(std::span<const Id> used) {
+  Array<Index> places;
   for (const char* name : {"own_attributes", "own_vectors", "spread_attributes", "three_hop"}) {
     const auto found = std::ranges::find(used, find_pair_feature(name));
     if (found != used.end()) places.push_back(found - used.begin());
@@ -56,31 +56,30 @@ LinkAudit audit_links(const GraphData& graph, const KeelModel& model, PairWeight
   for (Id feature : scorer.used()) {
     if (pair_feature_table()[feature].needs == Needs::links_missing_at_random) scorer[feature] = 0;
   }
-  const std::vector<Id> used = scorer.used();
-  const std::vector<Index> kept = kept_for_review(used);
-  const std::vector<Id> rows = graph.link_rows();
+  const Array<Id> used = scorer.used();
+  const Array<Index> kept = kept_for_review(used);
+  const Array<Id> rows = graph.link_rows();
   const Index m = std::ssize(rows);
   const Index folds = model.audit_folds;
   Random random(0, "audit");
-  std::vector<Id> order = all_ids(m);
+  Array<Id> order = all_ids(m);
   random.shuffle(order);
-  const std::vector<float> weights = model.link_weights(graph);
+  const Array<float> weights = model.link_weights(graph);
 
   // Reordering changes no value. It pays once the vectors are far larger than the cache.
   constexpr Id kMinNodesToReorder = 200'000;
-  const std::vector<Id> local =
-      graph.size() >= kMinNodesToReorder ? local_order(graph) : std::vector<Id>();
+  const Array<Id> local = graph.size() >= kMinNodesToReorder ? local_order(graph) : Array<Id>();
 
   LinkAudit audit;
-  audit.features.assign(kept.size(), std::vector<float>(m));
-  std::vector<float> scores(m);
-  std::vector<float> popularity(m);
-  std::vector<float> random_scores;
-  const std::vector<Pair> non_links = draw_non_links(graph, std::min<Index>(m, 5000), random);
+  audit.features.assign(kept.size(), Array<float>(m));
+  Array<float> scores(m);
+  Array<float> popularity(m);
+  Array<float> random_scores;
+  const Array<Pair> non_links = draw_non_links(graph, std::min<Index>(m, 5000), random);
   for (Index fold = 0; fold < std::min(folds, m); ++fold) {
     context.stop_if_cancelled();
-    std::vector<float> rest = weights;
-    std::vector<Pair> pairs;
+    Array<float> rest = weights;
+    Array<Pair> pairs;
     for (Index k = fold; k < m; k += folds) {
       rest[rows[order[k]]] = 0;
       pairs.push_back(graph.links.ends[rows[order[k]]]);
@@ -115,7 +114,7 @@ LinkAudit audit_links(const GraphData& graph, const KeelModel& model, PairWeight
     audit.affinity.push_back(sigmoid(affinity));
     audit.popularity.push_back(bonus);
   }
-  std::vector<bool> untrained(graph.links.size());
+  Array<bool> untrained(graph.links.size());
   for (Id row : rows_of(graph, model.untrained_links)) untrained[row] = true;
   untrained = picked(untrained, rows);
   context.beside([&] { match_ranks(audit.trust, untrained); },

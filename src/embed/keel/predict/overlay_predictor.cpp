@@ -37,11 +37,11 @@ GraphSignals signals_of_new_nodes(const KeelLinkParts& parts, const Overlay& ove
   coded.multiply(model.attribute_vectors, unit, context);
   Matrix spread = old.spread.cols > 0 ? hashed_inputs(coded, old.spread.cols, context)
                                       : Matrix(links.rows(), 0);
-  std::vector<Id> degrees(links.rows());
+  Array<Id> degrees(links.rows());
   context.for_each(links.rows(), 64, [&](Index k) {
     const std::span<const Id> neighbours = links.row(k);
     degrees[k] = static_cast<Id>(neighbours.size());
-    std::vector<float> weights(links.row_values(k).begin(), links.row_values(k).end());
+    Array<float> weights(links.row_values(k).begin(), links.row_values(k).end());
     const float self = 1 / std::accumulate(weights.begin(), weights.end(), 1.0F);
     for (std::size_t j = 0; j < weights.size(); ++j)
       weights[j] *= std::sqrt(self) * parts.messages.scales[neighbours[j]];
@@ -49,7 +49,7 @@ GraphSignals signals_of_new_nodes(const KeelLinkParts& parts, const Overlay& ove
     if (spread.cols() > 0) parts.messages.spread.fold_in(neighbours, weights, self, spread.row(k));
   });
   const auto backend = make_cpu_backend(context);
-  std::vector<float> popularity(links.rows());
+  Array<float> popularity(links.rows());
   backend->unit_rows({unit, model.popularity_direction.data, popularity.data()});
   if (spread.cols() > 0) backend->unit_rows({spread});
   return {old,        model.trained_nodes, degrees, std::move(coded), std::move(unit),
@@ -69,17 +69,17 @@ class OverlayPredictor final : public LinkPredictor {
   const LinkPredictor& base() const override { return parts_.predictor; }
   bool reads_paths() const override { return base().reads_paths(); }
 
-  std::vector<float> link_scores(std::span<const Pair> pairs, float popularity,
-                                 const Context& context) const override {
+  Array<float> link_scores(std::span<const Pair> pairs, float popularity,
+                           const Context& context) const override {
     const PairMix mix = parts_.features.mix(parts_.weights, popularity);
-    std::vector<Id> by_new_ends[3];
+    Array<Id> by_new_ends[3];
     for (Id p = 0; p < std::ssize(pairs); ++p)
       by_new_ends[int{is_new(pairs[p].first)} + int{is_new(pairs[p].second)}].push_back(p);
-    std::vector<float> scores(pairs.size());
+    Array<float> scores(pairs.size());
     for (const int new_ends : {0, 1, 2}) {
-      const std::vector<Id>& places = by_new_ends[new_ends];
+      const Array<Id>& places = by_new_ends[new_ends];
       if (places.empty()) continue;
-      const std::vector<float> own = scores_of(picked(pairs, places), new_ends, mix, context);
+      const Array<float> own = scores_of(picked(pairs, places), new_ends, mix, context);
       for (std::size_t k = 0; k < places.size(); ++k) scores[places[k]] = own[k];
     }
     return scores;
@@ -87,7 +87,7 @@ class OverlayPredictor final : public LinkPredictor {
 
   void link_rows(std::span<const Id> sources, float popularity, View scores,
                  const Context& context) const override {
-    std::vector<Pair> pairs(scores.cols);
+    Array<Pair> pairs(scores.cols);
     for (Index s = 0; s < scores.rows; ++s) {
       for (Id other = 0; other < scores.cols; ++other) pairs[other] = {sources[s], other};
       std::ranges::copy(link_scores(pairs, popularity, context), scores.row(s));
@@ -102,11 +102,11 @@ class OverlayPredictor final : public LinkPredictor {
   bool is_new(Id node) const { return node >= first_new_; }
 
   /// Of pairs that each have so many new ends.
-  std::vector<float> scores_of(std::vector<Pair> pairs, int new_ends, const PairMix& mix,
-                               const Context& context) const {
+  Array<float> scores_of(Array<Pair> pairs, int new_ends, const PairMix& mix,
+                         const Context& context) const {
     const PairFeatures& old = parts_.features;
     if (new_ends == 0) return old.scores(pairs, mix, context);
-    std::vector<Pair> rows;
+    Array<Pair> rows;
     for (Pair& pair : pairs) {
       if (!is_new(pair.first)) pair = reversed(pair);
       rows.push_back({pair.first - first_new_, pair.second - (new_ends == 2 ? first_new_ : 0)});
@@ -139,7 +139,7 @@ KeelMessages::KeelMessages(const KeelModel& model, const GraphData& graph, bool 
   }
   if (!with_spread) return;
   const Matrix hashed = hashed_inputs(coded, model.spread_columns(), context);
-  const std::vector<float> ones((kSpreadHops + 1) * hashed.cols(), 1);
+  const Array<float> ones((kSpreadHops + 1) * hashed.cols(), 1);
   spread = HopSums(a, {ones.data(), kSpreadHops + 1, hashed.cols()}, hashed, true, context);
 }
 

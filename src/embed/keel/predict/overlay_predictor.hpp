@@ -12,7 +12,7 @@ struct KeelMessages {
   KeelMessages(const KeelModel& model, const GraphData& graph, bool with_spread,
                const Context& context);
 
-  std::vector<float> scales;  ///< of each node in the normalised_adjacency()
+  Array<float> scales;  ///< of each node in the normalised_adjacency()
   HopSums vectors;
   HopSums spread;  ///< empty unless a feature reads the spread attributes
 };

@@ -23,8 +23,8 @@ AttributeTask::AttributeTask(Backend& backend, Parameters& parameters, const Kee
       dots_(backend, cells_.size()),
       d_scores_(backend, cells_.size()),
       rounded_head_(backend, parameters.value("attribute_head").size() / 2) {
-  std::vector<std::uint8_t> numeric;
-  std::vector<Id> flags;
+  Array<std::uint8_t> numeric;
+  Array<Id> flags;
   for (Id j = 0; j < attributes.count(); ++j) {
     numeric.push_back(attributes.is_numeric(j) ? 1 : 0);
     if (!attributes.is_numeric(j)) flags.push_back(j);
@@ -32,7 +32,7 @@ AttributeTask::AttributeTask(Backend& backend, Parameters& parameters, const Kee
   numeric_ = Buffer(backend, numeric);
   flags_ = Buffer(backend, flags);
   if (flags.size() == numeric.size()) return;
-  std::vector<float> targets(attributes.values->size());
+  Array<float> targets(attributes.values->size());
   std::ranges::transform(attributes.values->columns, attributes.values->values, targets.begin(),
                          [&](Id j, float value) { return coding.standardised(j, value); });
   entry_targets_ = Buffer(backend, targets);

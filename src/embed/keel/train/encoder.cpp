@@ -6,9 +6,9 @@ namespace graphkeel {
 namespace {
 
 /// Both directions of each link are that link's item, and the self loops are one more.
-std::vector<SparsePattern::Entry> link_entries(const LocalGraph& graph) {
+Array<SparsePattern::Entry> link_entries(const LocalGraph& graph) {
   const auto loops = static_cast<Id>(graph.links.size());
-  std::vector<SparsePattern::Entry> entries;
+  Array<SparsePattern::Entry> entries;
   entries.reserve(2 * graph.links.size() + graph.size());
   for (Id node = 0; node < graph.size(); ++node) entries.push_back({{node, node}, loops});
   for (Id link = 0; link < loops; ++link) {
@@ -36,7 +36,7 @@ Encoder::Encoder(Backend& backend, Parameters& parameters, const KeelConfig& con
       dense_(backend, coded, config.dim),
       table_(backend, graph.table_inputs),
       links_(backend, graph.size(), link_entries(graph)),
-      table_rows_(backend, table_only_ ? graph.table_inputs.columns : std::vector<Id>()),
+      table_rows_(backend, table_only_ ? graph.table_inputs.columns : Array<Id>()),
       unit_(backend, graph.size(), config.dim),
       d_unit_(backend, 0, 0),
       rounded_(backend.rounded_kernels(unit_.cols)),

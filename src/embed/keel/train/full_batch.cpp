@@ -1,5 +1,5 @@
 // An epoch is one step on the whole graph.
-#include "core/paging.hpp"
+#include "core/storage.hpp"
 #include "embed/keel/train/trainer.hpp"
 #include "graph/locality.hpp"
 #include "learn/nn/optimiser.hpp"
@@ -47,7 +47,7 @@ class FullBatchTrainer final : public KeelTrainer {
   }
 
   Network::Report run_epoch(Index epoch, const Scores& weights, bool with_norms) override {
-    const Paging hot = Paging::in_memory();
+    const StorageScope hot(Storage::current().in_memory());
     return network_->add_gradient({epoch}, weights, with_norms, [&] { adam_.step(config_.rate); });
   }
 
@@ -73,7 +73,7 @@ class FullBatchTrainer final : public KeelTrainer {
 
  private:
   void build(const GraphData& graph) {
-    const Paging hot = Paging::in_memory();
+    const StorageScope hot(Storage::current().in_memory());
     network_.emplace(backend_, parameters_, config_, local_graph(graph, order_, inputs_), inputs_);
   }
 
@@ -81,7 +81,7 @@ class FullBatchTrainer final : public KeelTrainer {
   const KeelConfig& config_;
   const KeelInputs& inputs_;
   Index table_rows_;
-  std::vector<Id> order_;
+  Array<Id> order_;
   Parameters parameters_;
   Optimiser adam_;
   std::optional<Network> network_;
@@ -94,7 +94,7 @@ class FullBatchTrainer final : public KeelTrainer {
 std::unique_ptr<KeelTrainer> make_full_batch_trainer(const GraphPtr& graph,
                                                      const KeelConfig& config,
                                                      const KeelInputs& inputs, Backend& backend) {
-  const Paging hot = Paging::in_memory();
+  const StorageScope hot(Storage::current().in_memory());
   return std::make_unique<FullBatchTrainer>(*graph, config, inputs, backend);
 }
 

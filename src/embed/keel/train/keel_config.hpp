@@ -25,7 +25,7 @@ struct KeelConfig {
   float link_mask;
   float attribute_mask;
   bool trust;
-  std::vector<Id> link_features;
+  Array<Id> link_features;
   // Fixed. The tasks' weights are relative to that of the links.
   Index validate_every = 20;
   Index warm_up = 20;       // epochs before trust and self-training start

@@ -30,8 +30,8 @@ LabelTask::LabelTask(Backend& backend, Parameters& parameters, const KeelConfig&
 void LabelTask::set_single(TargetBuffers& targets, const Csr& labels,
                            std::span<const Id> pseudo_labels) const {
   const float pseudo_label_weight = config_.pseudo_label_weight / static_cast<float>(labels.rows());
-  std::vector<Id> single(labels.rows());
-  std::vector<float> weights(labels.rows());
+  Array<Id> single(labels.rows());
+  Array<float> weights(labels.rows());
   for (Index i = 0; i < labels.rows(); ++i) {
     if (labels.count(i) > 0) {
       single[i] = labels.row(i)[0];

@@ -41,7 +41,7 @@ class LabelTask final : public Task {
   const KeelConfig& config_;
   const TargetObjective& objective_;
   Csr labels_;
-  std::vector<Id> labelled_;
+  Array<Id> labelled_;
   float weight_;  // of one labelled node
   TargetBuffers of_all_;
   TargetBuffers of_labelled_;

@@ -63,10 +63,10 @@ class KeelLearner final : public Learner {
     }
     // The rows of the node table are only some of the nodes.
     const AxisMatches matches = match_axes(*graph_, old_graph);
-    const std::vector<Id> old_table = KeelInputs::table_of(old_model, old_graph);
-    std::vector<Id> old_row(old_graph.size(), kNone);
+    const Array<Id> old_table = KeelInputs::table_of(old_model, old_graph);
+    Array<Id> old_row(old_graph.size(), kNone);
     for (Id row = 0; row < std::ssize(old_table); ++row) old_row[old_table[row]] = row;
-    std::vector<Id> rows = picked(matches.at(Axis::nodes).old_numbers, inputs_.table);
+    Array<Id> rows = picked(matches.at(Axis::nodes).old_numbers, inputs_.table);
     for (Id& row : rows) row = row == kNone ? kNone : old_row[row];
     trained_.reset();
     Tensors shared = old_model;
@@ -128,7 +128,7 @@ class KeelLearner final : public Learner {
     Tensors tensors = *trained_;
     tensors.merge(inputs_.tensors());
     tensors.merge(fitted_);
-    tensors.set("trained_nodes", std::vector{graph_->size()});
+    tensors.set("trained_nodes", Array{graph_->size()});
     return tensors;
   }
 
@@ -137,7 +137,7 @@ class KeelLearner final : public Learner {
     state.merge(fitted_, "fitted/");
     state.merge(weights_.state(), "tasks/");
     state.set("guesses", pseudo_labels_);
-    state.set("confidence", std::vector{confidence_});
+    state.set("confidence", Array{confidence_});
     return state;
   }
 
@@ -156,12 +156,12 @@ class KeelLearner final : public Learner {
     LinkState links = trainer_->link_state();
     std::ranges::transform(links.score_sum, links.score_mass, links.score_sum.begin(),
                            [](float sum, float mass) { return mass > 0 ? sum / mass : 0; });
-    links.score_mass = std::vector<float>();
+    links.score_mass = Array<float>();
     for (std::size_t row = 0; row < std::min(fixed_trust_.size(), links.trust.size()); ++row) {
       if (!std::isnan(fixed_trust_[row])) links.trust[row] = fixed_trust_[row];  // if held back too
     }
     Tensors tensors = trainer_->model(links.trust);
-    tensors.set(kAuditFolds, std::vector{audit_folds_for(*graph_)});
+    tensors.set(kAuditFolds, Array{audit_folds_for(*graph_)});
     tensors.set("running_score", std::move(links.score_sum));
     tensors.set("trust", std::move(links.trust));
     return tensors;
@@ -173,7 +173,7 @@ class KeelLearner final : public Learner {
     const Csr links = adjacency(*graph_);
     Matrix vectors = Projection{config_.seed, config_.dim, 0, {1, 1}}.of(links, *host_);
     host_->for_cells(vectors, Axpby{kLength, vectors, 0, vectors});
-    std::vector<Id> rows = inputs_.table;
+    Array<Id> rows = inputs_.table;
     for (Id& node : rows) node = links.count(node) > 0 ? node : kNone;
     trainer_->set_free_vectors(vectors, rows);
   }
@@ -219,7 +219,7 @@ class KeelLearner final : public Learner {
                             now.embedding_scores(links.negatives, context_));
     if (const LabelledPairs& cells = fold.held.attributes; !cells.empty()) {
       const AttributeScorer scorer(*graph_, now);
-      const std::vector<float> head = default_attribute_mix();
+      const Array<float> head = default_attribute_mix();
       scores["attributes"] = auc(scorer.scores(cells.positives, head, context_),
                                  scorer.scores(cells.negatives, head, context_));
     }
@@ -230,7 +230,7 @@ class KeelLearner final : public Learner {
   /// right, so their confidence is kept where the held-back labels left it.
   void calibrate_labels(const LabelEnsemble& ensemble, const HeldLabels& held) {
     if (!held.nodes.empty()) {
-      const std::vector<float> mix = ensemble.fit_mix(held);
+      const Array<float> mix = ensemble.fit_mix(held);
       confidence_ = ensemble.confidence(mix);
       fitted_.set("label_mix", mix);
     } else if (confidence_ > 0) {
@@ -258,8 +258,8 @@ class KeelLearner final : public Learner {
   std::unique_ptr<KeelTrainer> trainer_;
   std::optional<Tensors> trained_;  // by it, until anything changes
   Tensors fitted_;                  // the few weights that are fitted to held-back data
-  std::vector<float> fixed_trust_;
-  std::vector<Id> pseudo_labels_ = std::vector<Id>(graph_->size(), kNone);
+  Array<float> fixed_trust_;
+  Array<Id> pseudo_labels_ = Array<Id>(graph_->size(), kNone);
   float confidence_ = 0;
   Index epoch_ = 0;
 };

@@ -25,7 +25,7 @@ Index negative_count(const LocalGraph& graph, Index wanted) {
 }  // namespace
 
 LinkState LinkState::untrained(Index links) {
-  return {std::vector<float>(links, 1), std::vector<float>(links), std::vector<float>(links)};
+  return {Array<float>(links, 1), Array<float>(links), Array<float>(links)};
 }
 
 LinkState LinkState::from(const Tensors& saved, Index links) {
@@ -57,8 +57,8 @@ LinkTask::LinkTask(Backend& backend, Parameters& parameters, const KeelConfig& c
       links_(backend, graph.links),
       strength_(backend, graph.strengths),
       loss_weights_(backend, graph.strengths),
-      message_weights_(backend, std::vector<float>(link_count_ + 1, 1)),
-      trust_(backend, std::vector<float>(link_count_, 1)),
+      message_weights_(backend, Array<float>(link_count_ + 1, 1)),
+      trust_(backend, Array<float>(link_count_, 1)),
       is_fixed_(backend, link_count_),
       score_sum_(backend, link_count_),
       score_mass_(backend, link_count_),
@@ -184,9 +184,9 @@ void LinkTask::update_trust(const Encoded& encoded, bool apply) {
 }
 
 void LinkTask::fix_trust(std::span<const float> given) {
-  std::vector<float> trust = trust_.download();
-  std::vector<float> weights = strength_.download();
-  std::vector<float> is_fixed(link_count_);
+  Array<float> trust = trust_.download();
+  Array<float> weights = strength_.download();
+  Array<float> is_fixed(link_count_);
   for (Index link = 0; link < link_count_; ++link) {
     if (std::isnan(given[link])) continue;
     trust[link] = given[link];

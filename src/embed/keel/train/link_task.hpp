@@ -11,9 +11,9 @@ struct LinkState {
   static LinkState from(const Tensors& saved, Index links);
   Tensors tensors() const;
 
-  std::vector<float> trust;
-  std::vector<float> score_sum;  ///< its running score is score_sum / score_mass
-  std::vector<float> score_mass;
+  Array<float> trust;
+  Array<float> score_sum;  ///< its running score is score_sum / score_mass
+  Array<float> score_mass;
 };
 
 /// Hides links, tells them from random pairs, ranks them above shared negatives, and keeps their

@@ -16,17 +16,17 @@ LocalGraph local_graph(const GraphData& graph, std::span<const Id> order,
       .attributes = graph.attributes.rows_at(order),
       .labels = {graph.labels.names, graph.labels.of_node.rows_at(order), graph.labels.multi},
       .table_inputs = inputs.table_inputs(graph.size()).rows_at(order)};
-  const std::vector<Id> place = inverse_of(order);
+  const Array<Id> place = inverse_of(order);
   const auto renumbered = [&](Id row) {
     const auto [a, b] = graph.links.ends[row];
     return ordered({place[a], place[b]});
   };
   // Sorted by counting the first ends, and then each node's few links on their own.
-  const std::vector<Id> rows = graph.link_rows();
-  std::vector<Index> next(graph.size() + 1);
+  const Array<Id> rows = graph.link_rows();
+  Array<Index> next(graph.size() + 1);
   for (Id row : rows) ++next[renumbered(row).first + 1];
   std::partial_sum(next.begin(), next.end(), next.begin());
-  std::vector<Pair> others;  // the second end, and the row
+  Array<Pair> others;  // the second end, and the row
   resize_huge(others, std::ssize(rows));
   for (Id row : rows) {
     const auto [a, b] = renumbered(row);

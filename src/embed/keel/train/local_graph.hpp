@@ -1,30 +1,28 @@
 #pragma once
 
-#include <vector>
-
 #include "embed/keel/keel_inputs.hpp"
 
 namespace graphkeel {
 
 /// A sample of the links that leave a batch.
 struct CutLinks {
-  std::vector<Id> outside;  ///< nodes, by their places in the partition, ascending
+  Array<Id> outside;  ///< nodes, by their places in the partition, ascending
   /// (a node of the batch, a place in `outside`): the links, and then a random pair for each.
-  std::vector<Pair> pairs;
-  std::vector<float> strengths;  ///< of the links
-  float weight = 1;              ///< each of them
+  Array<Pair> pairs;
+  Array<float> strengths;  ///< of the links
+  float weight = 1;        ///< each of them
 };
 
 /// What the network uploads: the visible part of a fold, or of a batch, with its nodes renumbered.
 struct LocalGraph {
   Id size() const { return static_cast<Id>(nodes.size()); }
 
-  std::vector<Id> nodes;         ///< the number of each in the graph
-  Index table_rows = 0;          ///< of the link table
-  std::vector<Pair> links;       ///< undirected, ascending
-  std::vector<Id> link_rows;     ///< the row of the link table that each is
-  std::vector<float> strengths;  ///< of each
-  std::vector<std::uint8_t> sides;
+  Array<Id> nodes;         ///< the number of each in the graph
+  Index table_rows = 0;    ///< of the link table
+  Array<Pair> links;       ///< undirected, ascending
+  Array<Id> link_rows;     ///< the row of the link table that each is
+  Array<float> strengths;  ///< of each
+  Array<std::uint8_t> sides;
   Attributes attributes;
   Labels labels;
   Csr table_inputs;

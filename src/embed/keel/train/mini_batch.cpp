@@ -8,7 +8,6 @@
 #include <numeric>
 
 #include "core/errors.hpp"
-#include "core/paging.hpp"
 #include "core/permutation.hpp"
 #include "device/mpi/sharded_rows.hpp"
 #include "embed/features/propagated.hpp"
@@ -24,7 +23,7 @@ constexpr std::array kLinkFields = {std::pair("trust", &LinkState::trust),
                                     std::pair("score_sum", &LinkState::score_sum),
                                     std::pair("score_mass", &LinkState::score_mass)};
 
-using Parts = std::vector<Id>;
+using Parts = Array<Id>;
 
 /// Means over the steps in which each task had a turn.
 class ReportMeans {
@@ -88,7 +87,7 @@ class MiniBatchTrainer final : public KeelTrainer {
   Parameters& parameters() override { return *parameters_; }
 
   void set_free_vectors(ConstView from, std::span<const Id> rows) override {
-    const std::vector<Id> stored = picked(rows, inverse_of(partition_.table_places()));
+    const Array<Id> stored = picked(rows, inverse_of(partition_.table_places()));
     for (Index part = 0; part < partition_.parts(); ++part) {
       const View vectors = table_[0].own(part);
       for (Index i = 0; i < vectors.rows; ++i) {
@@ -107,7 +106,7 @@ class MiniBatchTrainer final : public KeelTrainer {
 
   Network::Report run_epoch(Index epoch, const Scores& weights, bool with_norms) override {
     if (std::exchange(partition_is_stale_, false)) partition_.use(*graph_, inputs_);
-    const Paging hot = Paging::in_memory();
+    const StorageScope hot(context_.storage().in_memory());
     make_room(most_table_rows_of_a_batch());
     Parts shuffled = all_ids(partition_.parts());
     Random(config_.seed, "batches", epoch).shuffle(shuffled);
@@ -129,7 +128,7 @@ class MiniBatchTrainer final : public KeelTrainer {
     LinkState state;
     for (std::size_t k = 0; k < kLinkFields.size(); ++k) {
       const Tensor stored = links_[k].whole();
-      std::vector<float>& of_rows = state.*kLinkFields[k].second;
+      Array<float>& of_rows = state.*kLinkFields[k].second;
       of_rows.resize(stored.size());
       for (Index at = 0; at < stored.size(); ++at)
         of_rows[partition_.link_rows()[at]] = static_cast<const float*>(stored.data.get())[at];
@@ -144,9 +143,9 @@ class MiniBatchTrainer final : public KeelTrainer {
     if (!comm_.is_root()) return {};
     Csr propagation;
     {
-      const Paging cold = Paging::on_disk();
+      const StorageScope cold(context_.storage().on_disk());
       tensors.set(kNodeTable, gather_rows(tensors.matrix(kNodeTable), partition_.table_places()));
-      std::vector<float> weights = inputs_.link_strengths(*graph_);
+      Array<float> weights = inputs_.link_strengths(*graph_);
       std::ranges::transform(weights, trust, weights.begin(), std::multiplies());
       propagation = normalised_adjacency(*graph_, weights, graph_->size());
     }
@@ -206,8 +205,8 @@ class MiniBatchTrainer final : public KeelTrainer {
   }
 
   Index most_table_rows_of_a_batch() const {
-    const std::vector<Index>& offsets = partition_.table_offsets();
-    std::vector<Index> sizes(offsets.size());
+    const Array<Index>& offsets = partition_.table_offsets();
+    Array<Index> sizes(offsets.size());
     std::adjacent_difference(offsets.begin(), offsets.end(), sizes.begin());
     return std::min(offsets.back(), std::ranges::max(sizes) * config_.parts_of_a_batch);
   }
@@ -219,7 +218,7 @@ class MiniBatchTrainer final : public KeelTrainer {
     LocalGraph batch = partition_.batch(
         own, config_.cut_links,
         Random(config_.seed, "cut links", step.number * config_.batches + step.batch));
-    const std::vector<Id> outside = batch.links.empty() ? Parts() : batch.cut.outside;
+    const Array<Id> outside = batch.links.empty() ? Parts() : batch.cut.outside;
     const Index nodes = batch.size();
     LinkState links = LinkState::untrained(batch.table_rows);
     exchange(round, links, &ShardedRows::fetch);
@@ -274,8 +273,8 @@ class MiniBatchTrainer final : public KeelTrainer {
     }
   }
 
-  std::vector<float> fixed_trust_of(const Parts& parts) const {
-    std::vector<float> trust;
+  Array<float> fixed_trust_of(const Parts& parts) const {
+    Array<float> trust;
     if (fixed_trust_.empty()) return trust;
     for (Id part : parts) {
       for (Index k = partition_.link_offsets()[part]; k < partition_.link_offsets()[part + 1]; ++k)

@@ -109,7 +109,7 @@ Network::Report Network::add_gradient(Step at, const Scores& weights, bool with_
     if (then) then();
   });
 
-  const std::vector<TaskTotals> totals = totals_.download();
+  const Array<TaskTotals> totals = totals_.download();
   Report report;
   for (std::size_t t = 0; t < tasks_.size(); ++t) {
     const TaskStep step = step_of(tasks_[t]);

@@ -59,8 +59,8 @@ class Network {
  private:
   Backend& backend_;
   const KeelConfig& config_;
-  std::vector<Id> order_;      // for each inner node, its number in the graph
-  std::vector<Id> link_rows_;  // for each inner link, its row of the link table
+  Array<Id> order_;      // for each inner node, its number in the graph
+  Array<Id> link_rows_;  // for each inner link, its row of the link table
   Index table_rows_;
   Encoder encoder_;
   LinkTask links_;

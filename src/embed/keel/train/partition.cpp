@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/paging.hpp"
 #include "core/permutation.hpp"
+#include "core/storage.hpp"
 #include "graph/locality.hpp"
 
 namespace graphkeel {
@@ -19,8 +19,8 @@ Partition::Partition(const GraphData& graph, const KeelInputs& inputs, Index par
                             all_.links.begin());
     table_offsets_.push_back(all_.table_inputs.offsets[first]);
   }
-  const std::vector<Id> place = inverse_of(order());
-  std::vector<Index> next = table_offsets_;
+  const Array<Id> place = inverse_of(order());
+  Array<Index> next = table_offsets_;
   for (Id node : inputs.table)
     table_places_.push_back(static_cast<Id>(next[part_of(place[node])]++));
 }
@@ -28,13 +28,13 @@ Partition::Partition(const GraphData& graph, const KeelInputs& inputs, Index par
 Index Partition::part_of(Index place) const { return place * parts() / all_.size(); }
 
 void Partition::use(const GraphData& graph, const KeelInputs& inputs) {
-  const std::vector<Id> nodes = std::exchange(all_, {}).nodes;
-  const Paging cold = Paging::on_disk();
+  const Array<Id> nodes = std::exchange(all_, {}).nodes;
+  const StorageScope cold(Storage::current().on_disk());
   GraphData unmasked = graph;
   unmasked.hidden = {};
   all_ = local_graph(unmasked, nodes, inputs);
-  shown_ = graph.hidden.empty() ? std::vector<bool>(all_.links.size())
-                                : picked(graph.hidden, all_.link_rows);
+  shown_ =
+      graph.hidden.empty() ? Array<bool>(all_.links.size()) : picked(graph.hidden, all_.link_rows);
   shown_.flip();
   list_arcs();
 }
@@ -52,7 +52,7 @@ void Partition::list_arcs() {
   for_arcs([&](Arc arc) { ++arc_offsets_[part_of(arc.from) + 1]; });
   std::partial_sum(arc_offsets_.begin(), arc_offsets_.end(), arc_offsets_.begin());
   arcs_.resize(arc_offsets_.back());
-  std::vector<Index> next = arc_offsets_;
+  Array<Index> next = arc_offsets_;
   for_arcs([&](Arc arc) { arcs_[next[part_of(arc.from)]++] = arc; });
 }
 
@@ -76,14 +76,14 @@ CutLinks Partition::sample_cut(std::span<const Id> parts, std::span<const Id> st
   });
 
   const auto side_of = [&](Id place) { return all_.sides.empty() ? 0 : all_.sides[place]; };
-  std::vector<Id> pools[2];
+  Array<Id> pools[2];
   for (Index k = 0; k < kPool; ++k) {
     const auto place = static_cast<Id>(random.below(all_.size()));
     pools[side_of(place)].push_back(place);
   }
   for (std::size_t k = 0; k < cut.strengths.size(); ++k) {
     const auto [node, other] = cut.pairs[k];
-    const std::vector<Id>& pool = pools[side_of(other)];
+    const Array<Id>& pool = pools[side_of(other)];
     cut.pairs.push_back({node, pool.empty() ? other : pool[random.below(std::ssize(pool))]});
   }
   for (const Pair& pair : cut.pairs) cut.outside.push_back(pair.second);
@@ -96,8 +96,8 @@ CutLinks Partition::sample_cut(std::span<const Id> parts, std::span<const Id> st
 }
 
 LocalGraph Partition::batch(std::span<const Id> parts, Index cut_links, Random random) const {
-  std::vector<Id> places;
-  std::vector<Id> starts(this->parts(), kNone);  // of each part's nodes in the batch
+  Array<Id> places;
+  Array<Id> starts(this->parts(), kNone);  // of each part's nodes in the batch
   Csr table_inputs;
   for (Id part : parts) {
     starts[part] = static_cast<Id>(places.size());

@@ -15,18 +15,18 @@ class Partition {
   void use(const GraphData& graph, const KeelInputs& inputs);
 
   Index parts() const { return std::ssize(node_offsets_) - 1; }
-  const std::vector<Id>& order() const { return all_.nodes; }
+  const Array<Id>& order() const { return all_.nodes; }
 
-  const std::vector<Index>& node_offsets() const { return node_offsets_; }
+  const Array<Index>& node_offsets() const { return node_offsets_; }
 
   /// The rows of the link table, hidden ones too, by the part of their earlier end.
-  const std::vector<Id>& link_rows() const { return all_.link_rows; }
-  const std::vector<Index>& link_offsets() const { return link_offsets_; }
+  const Array<Id>& link_rows() const { return all_.link_rows; }
+  const Array<Index>& link_offsets() const { return link_offsets_; }
 
   /// Where each free vector is stored. They go by part and ascend within it, so that the whole
   /// table is a merge of the parts.
-  const std::vector<Id>& table_places() const { return table_places_; }
-  const std::vector<Index>& table_offsets() const { return table_offsets_; }
+  const Array<Id>& table_places() const { return table_places_; }
+  const Array<Index>& table_offsets() const { return table_offsets_; }
 
   /// These parts, which ascend, and the visible links within them. Its link rows and table inputs
   /// count through the parts' stretches of link_rows() and of the stored table, joined.
@@ -47,13 +47,13 @@ class Partition {
                       Random& random) const;
 
   LocalGraph all_;
-  std::vector<bool> shown_;  // of each of its links
-  std::vector<Arc> arcs_;    // the visible links between parts, both ways, by the part they leave
-  std::vector<Index> arc_offsets_;
-  std::vector<Index> node_offsets_;
-  std::vector<Index> link_offsets_;
-  std::vector<Index> table_offsets_;
-  std::vector<Id> table_places_;
+  Array<bool> shown_;  // of each of its links
+  Array<Arc> arcs_;    // the visible links between parts, both ways, by the part they leave
+  Array<Index> arc_offsets_;
+  Array<Index> node_offsets_;
+  Array<Index> link_offsets_;
+  Array<Index> table_offsets_;
+  Array<Id> table_places_;
 };
 
 }  // namespace graphkeel

@@ -12,8 +12,8 @@ namespace graphkeel {
 namespace {
 
 /// The rows that each node is the source of, and the target of.
-std::array<std::vector<Id>, 2> end_counts(const LinkRows& rows, Id nodes) {
-  std::array counts = {std::vector<Id>(nodes), std::vector<Id>(nodes)};
+std::array<Array<Id>, 2> end_counts(const LinkRows& rows, Id nodes) {
+  std::array counts = {Array<Id>(nodes), Array<Id>(nodes)};
   for (const auto [source, target] : rows.ends) {
     ++counts[0][source];
     ++counts[1][target];
@@ -22,7 +22,7 @@ std::array<std::vector<Id>, 2> end_counts(const LinkRows& rows, Id nodes) {
 }
 
 /// Two spaces of ids put a number beside itself by chance. Within one, that is rare or else usual.
-double loops_by_chance(const std::array<std::vector<Id>, 2>& counts, Index rows) {
+double loops_by_chance(const std::array<Array<Id>, 2>& counts, Index rows) {
   double loops = 0;
   for (std::size_t node = 0; node < counts[0].size(); ++node)
     loops += static_cast<double>(counts[0][node]) * counts[1][node] / static_cast<double>(rows);
@@ -80,8 +80,7 @@ void split_into_sides(LinkRows& rows, ReadContext& reader) {
   const Names joint = reader.nodes.names();
   reader.nodes = {};
   reader.options.use_side_prefixes();
-  std::vector<Id> numbers[] = {std::vector<Id>(joint.size(), kNone),
-                               std::vector<Id>(joint.size(), kNone)};
+  Array<Id> numbers[] = {Array<Id>(joint.size(), kNone), Array<Id>(joint.size(), kNone)};
   const auto on_side = [&](int side, Id node) {
     Id& number = numbers[side][node];
     if (number == kNone)
@@ -133,7 +132,7 @@ void doubt_missing_ends(RowSource& table, const LinkColumns& columns, const Link
 
 void doubt_unused_flags(RowSource& table, const LinkColumns& columns) {
   const auto is_flag = [](std::string_view cell) { return flag_value(cell).has_value(); };
-  std::vector<Index> flags = table.filled_columns();
+  Array<Index> flags = table.filled_columns();
   std::erase_if(flags, [&](Index column) {
     const bool is_key = !table.header.empty() && is_among(table.header[column], Line{"", "key"});
     return columns.uses(column) || is_key || table.type_of(column) == Declared::spread ||
@@ -141,7 +140,7 @@ void doubt_unused_flags(RowSource& table, const LinkColumns& columns) {
   });
   if (flags.empty()) return;
   // The links may all come first.
-  std::vector<std::array<Index, 3>> counts(flags.size());  // of 0, of 1 and of other values
+  Array<std::array<Index, 3>> counts(flags.size());  // of 0, of 1 and of other values
   std::string buffer;
   table.scan([&](const Row& row) {
     for (std::size_t k = 0; k < flags.size(); ++k) {

@@ -19,7 +19,7 @@ constexpr std::size_t kMaxUnnamedColumns = 5;
 bool is_unnamed_weight(const RowSource& table, Index column) {
   if (holds_dictionaries(table, column)) return true;
   const auto is_unix_time = [](std::string_view cell) { return plain_number(cell) > 3e8; };  // 1979
-  const std::vector<std::string_view> cells = cells_in(table.sample, column);
+  const Array<std::string_view> cells = cells_in(table.sample, column);
   return std::ranges::any_of(cells, looks_numeric) && !std::ranges::all_of(cells, is_unix_time);
 }
 
@@ -39,12 +39,12 @@ void warn_of_doubt(RowSource& table, const LinkEnds& ends) {
 }
 
 /// For a forecast about the nodes of one file. Both are the same if only one column holds ids.
-std::optional<LinkEnds> event_ends(RowSource& table, const std::vector<Index>& columns,
+std::optional<LinkEnds> event_ends(RowSource& table, const Array<Index>& columns,
                                    const ReadOptions& options) {
   const LabelRequest& request = options.request;
   if (options.in_schema || !request.is_dated() || !request.link_column.empty()) return {};
   const std::optional<Index> subject = column_called(table, request.type);
-  const std::vector<Index> ids = id_columns_of_events(table, columns, subject);
+  const Array<Index> ids = id_columns_of_events(table, columns, subject);
   if (ids.empty() || (ids.size() == 1 && options.bipartite)) return {};
   LinkEnds ends = ids.size() == 1 ? LinkEnds{ids[0], ids[0]} : find_link_ends(table, ids);
   if (subject && std::ranges::count(ids, *subject) > 0 && ends.target != *subject)
@@ -55,7 +55,7 @@ std::optional<LinkEnds> event_ends(RowSource& table, const std::vector<Index>& c
 
 LinkColumns guess_link_columns(RowSource& table, std::optional<Index> time,
                                std::optional<Index> relation, const ReadOptions& options) {
-  std::vector<Index> rest = table.filled_columns();
+  Array<Index> rest = table.filled_columns();
   std::erase_if(rest, [&](Index column) {
     return column == time || column == relation || table.type_of(column) == Declared::spread;
   });
@@ -195,7 +195,7 @@ std::optional<LinkColumns> known_link_columns(const RowSource& table, const Link
   if (!source || !target) return {};
   auto weight = find(known.weight);
   if (!weight && known.weight != kNone) {
-    std::vector<Index> rest = table.filled_columns();
+    Array<Index> rest = table.filled_columns();
     std::erase_if(rest, [&](Index j) { return j == source || j == target || j == time; });
     weight = column_meaning(table, rest, Meaning::weight);
   }
@@ -273,7 +273,7 @@ LinkLayout layout_of(const RowSource& table, const LinkColumns& columns) {
 }
 
 void suggest_time_column(RowSource& table, const LinkColumns& columns) {
-  if (const auto finer = columns.time ? finer_columns(table, *columns.time) : std::vector<Index>();
+  if (const auto finer = columns.time ? finer_columns(table, *columns.time) : Array<Index>();
       !finer.empty()) {
     table.warn(fmt::format(
         "events are tied, though column {} says when each happened. To use it, give --time {}",
@@ -290,7 +290,7 @@ void suggest_time_column(RowSource& table, const LinkColumns& columns) {
 }
 
 std::optional<Index> likely_relation_column(const RowSource& table) {
-  const std::vector<Index> filled = table.filled_columns();
+  const Array<Index> filled = table.filled_columns();
   if (filled.size() < 3 || table.header.empty()) return {};
   if (const auto named = column_meaning(table, filled, Meaning::relation)) return named;
   // Gephi's column of that name says only whether a link has a direction.

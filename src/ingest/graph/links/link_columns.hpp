@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "formats/table/row_source.hpp"
 #include "ingest/graph/read_context.hpp"
@@ -60,10 +59,10 @@ bool names_target_first(std::string_view first, std::string_view second);
 
 /// Those of `columns` that can name the nodes of events: the `subject`, and any other that holds no
 /// amounts, no few categories and no ids of the rows themselves.
-std::vector<Index> id_columns_of_events(const RowSource& table, std::vector<Index> columns,
-                                        std::optional<Index> subject);
+Array<Index> id_columns_of_events(const RowSource& table, Array<Index> columns,
+                                  std::optional<Index> subject);
 
 /// Chooses among two or more `columns`, for a table that has no `source` and `target`.
-LinkEnds find_link_ends(const RowSource& table, std::vector<Index> columns);
+LinkEnds find_link_ends(const RowSource& table, Array<Index> columns);
 
 }  // namespace graphkeel

@@ -127,7 +127,7 @@ bool has(Ends ends, Index column) { return ends.first == column || ends.second =
 
 class EndFinder {
  public:
-  EndFinder(const RowSource& table, std::vector<Index> columns)
+  EndFinder(const RowSource& table, Array<Index> columns)
       : table_(table), columns_(std::move(columns)) {
     for (std::size_t k = columns_.size(); k-- > 0 && columns_.size() > 2;) {
       if (is_no_end(table, columns_[k])) columns_.erase(columns_.begin() + static_cast<Index>(k));
@@ -171,7 +171,7 @@ class EndFinder {
       const Index column = columns_[k++];
       const std::string name = table_.title(column);
       if (!may_hold_flags(table_, column) || names_ids(name) || names_a_thing(name)) continue;
-      std::vector<Index> others = columns_;
+      Array<Index> others = columns_;
       std::erase_if(others, [&](Index other) { return other == column || !may_be_ids(other); });
       survey_ = survey_columns(table_, columns_);
       // A table without names may be one of a hub or two, with weights.
@@ -188,7 +188,7 @@ class EndFinder {
   /// As in `hire_id,bike_id,rider_id`: where three columns are called ids, and only the first has a
   /// value of its own in every row, it numbers the rows.
   std::optional<LinkEnds> after_own_id() {
-    std::vector<Index> ids = columns_;
+    Array<Index> ids = columns_;
     std::erase_if(ids, [&](Index column) { return !names_ids(table_.title(column)); });
     if (ids.size() != 3 || ids[0] != columns_[0]) return {};
     survey_ = survey_columns(table_, ids);
@@ -331,7 +331,7 @@ class EndFinder {
             "adjacency-list reads one)";
       return ends;
     }
-    std::vector<Index> plain = columns_;
+    Array<Index> plain = columns_;
     std::erase_if(plain, [&](Index column) { return !other_look(column).empty(); });
     const Index odd = other_look(first.first).empty() ? first.second : first.first;
     if (other_look(odd).empty() || plain.size() < 2) return ends;
@@ -357,7 +357,7 @@ class EndFinder {
   }
 
   const RowSource& table_;
-  std::vector<Index> columns_;
+  Array<Index> columns_;
   std::vector<ValueKind> kinds_;  // a column of the table each
   ColumnSurvey survey_;
   LinkEndsConfig config_;
@@ -371,8 +371,8 @@ bool names_target_first(std::string_view first, std::string_view second) {
          (means(second, Meaning::source) && !means(first, Meaning::source));
 }
 
-std::vector<Index> id_columns_of_events(const RowSource& table, std::vector<Index> columns,
-                                        std::optional<Index> subject) {
+Array<Index> id_columns_of_events(const RowSource& table, Array<Index> columns,
+                                  std::optional<Index> subject) {
   constexpr double kFewCategories = 8;
   const auto holds_amounts = [&](Index column) {
     return is_no_end(table, column) || kind_of(table, column) == ValueKind::fraction;
@@ -390,7 +390,7 @@ std::vector<Index> id_columns_of_events(const RowSource& table, std::vector<Inde
   return columns;
 }
 
-LinkEnds find_link_ends(const RowSource& table, std::vector<Index> columns) {
+LinkEnds find_link_ends(const RowSource& table, Array<Index> columns) {
   return EndFinder(table, std::move(columns)).find();
 }
 

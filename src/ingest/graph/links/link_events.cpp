@@ -23,7 +23,7 @@ EventTable link_events(std::string name, RowSource& table, const LinkRows& rows,
                                                                      : RowKind::undirected_links};
   events.columns.values = Csr::from_cells(events.rows, 0, {});
   for (const bool is_source : {true, false}) {
-    std::vector<Id> nodes;
+    Array<Id> nodes;
     nodes.reserve(rows.ends.size());
     for (const Pair ends : rows.ends) nodes.push_back(is_source ? ends.first : ends.second);
     std::string column = table.title(is_source ? layout.source : layout.target);
@@ -63,7 +63,7 @@ void renumber_nodes(std::span<EventTable> tables, std::span<const Id> place) {
   for (EventTable& events : tables) {
     for (EventReference& reference : events.references) {
       if (reference.to_events) continue;
-      std::vector<Id> nodes = reference.targets.copy();
+      Array<Id> nodes = reference.targets.copy();
       for (Id& node : nodes) node = node == kNone ? kNone : place[node];
       reference.targets = std::move(nodes);
     }

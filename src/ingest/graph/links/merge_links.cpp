@@ -55,12 +55,12 @@ class ArcLists {
     const auto bucket_of = [shift](Pair ends) {
       return std::min(ends.first, ends.second) >> shift;
     };
-    std::vector<std::vector<std::uint32_t>> next(chunks, std::vector<std::uint32_t>(buckets));
+    std::vector<Array<std::uint32_t>> next(chunks, Array<std::uint32_t>(buckets));
     context.for_chunks(count, kGrain, [&](Index begin, Index end) {
       std::uint32_t* own = next[begin / kGrain].data();
       for (Index i = begin; i < end; ++i) ++own[bucket_of(rows.ends[i])];
     });
-    std::vector<std::uint32_t> starts(buckets + 1);
+    Array<std::uint32_t> starts(buckets + 1);
     for (Index bucket = 0; bucket < buckets; ++bucket) {
       std::uint32_t& at = starts[bucket + 1] = starts[bucket];
       for (auto& own : next) at += std::exchange(own[bucket], at);
@@ -98,7 +98,7 @@ class ArcLists {
                    std::span<std::uint32_t> stops) {
     for (std::uint32_t at = begin; at < end; ++at) ++stops[within[at]];
     std::exclusive_scan(stops.begin(), stops.end(), stops.begin(), begin);
-    const std::vector<Item> unsorted(arcs() + begin, arcs() + end);
+    const Array<Item> unsorted(arcs() + begin, arcs() + end);
     for (std::uint32_t at = begin; at < end; ++at)
       arcs()[stops[within[at]]++] = unsorted[at - begin];
     for (const std::uint32_t stop : stops)
@@ -125,7 +125,7 @@ class ArcLists {
     if (!std::is_sorted(list.begin(), list.end())) std::sort(list.begin(), list.end());
   }
 
-  std::vector<std::uint32_t> stops_;  // where each node's arcs end
+  Array<std::uint32_t> stops_;  // where each node's arcs end
   std::shared_ptr<void> storage_;
 };
 
@@ -273,7 +273,7 @@ void set_loops_apart(GraphData& graph) {
   const LinkTable all = graph.links;
   const auto is_loop = [](Pair ends) { return ends.first == ends.second; };
   if (std::ranges::none_of(all.ends, is_loop)) return;
-  std::vector<Id> rows[2];
+  Array<Id> rows[2];
   for (Id row = 0; row < all.size(); ++row) rows[is_loop(all.ends[row]) ? 1 : 0].push_back(row);
   graph.links = all.rows_at(rows[0]);
   graph.loops = all.rows_at(rows[1]);

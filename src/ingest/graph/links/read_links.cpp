@@ -19,7 +19,7 @@ namespace {
 /// Gathers the ends of links, so that the pool can look many up at once.
 class EndQueue {
  public:
-  EndQueue(IdPool& nodes, std::vector<Pair>& ends) : nodes_(nodes), ends_(ends) {}
+  EndQueue(IdPool& nodes, Array<Pair>& ends) : nodes_(nodes), ends_(ends) {}
 
   /// A source, then its target.
   void push(std::string_view prefix, std::string_view id) {
@@ -43,11 +43,11 @@ class EndQueue {
   static constexpr std::size_t kLength = 256;
 
   IdPool& nodes_;
-  std::vector<Pair>& ends_;
+  Array<Pair>& ends_;
   std::string text_;
   std::array<std::size_t, kLength + 1> stops_ = {};
   std::size_t count_ = 0;
-  std::vector<Id> added_;
+  Array<Id> added_;
 };
 
 class LinkReader {

@@ -10,10 +10,10 @@ namespace graphkeel {
 
 /// The rows of a links input, as given.
 struct LinkRows {
-  std::vector<Pair> ends;
-  std::vector<float> weights;  // empty without a weight column
-  std::vector<double> times;   // empty without a time column
-  std::vector<Id> relations;   // among the reader's; empty without such a column
+  Array<Pair> ends;
+  Array<float> weights;  // empty without a weight column
+  Array<double> times;   // empty without a time column
+  Array<Id> relations;   // among the reader's; empty without such a column
 };
 
 LinkRows read_link_rows(RowSource& table, ReadContext& reader);

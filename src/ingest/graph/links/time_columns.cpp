@@ -47,7 +47,7 @@ bool is_time_key(const RowSource& table, Index column) {
 }
 
 std::vector<TimeColumn> time_columns(const RowSource& table) {
-  const std::vector<Index> filled = table.filled_columns();
+  const Array<Index> filled = table.filled_columns();
   const bool maybe_header =
       table.header.empty() && table.header_in_doubt && table.sample.size() > 1;
   const auto rows = std::span(table.sample).subspan(maybe_header ? 1 : 0);
@@ -70,7 +70,7 @@ std::vector<TimeColumn> time_columns(const RowSource& table) {
   return found;
 }
 
-std::vector<Index> finer_columns(const RowSource& table, Index column) {
+Array<Index> finer_columns(const RowSource& table, Index column) {
   const auto called = [&](const std::string& unit) -> std::optional<Index> {
     for (const Index other : table.filled_columns()) {
       const Line words = words_of_name(table.title(other));
@@ -86,7 +86,7 @@ std::vector<Index> finer_columns(const RowSource& table, Index column) {
   const auto is_day = [&](const Line& line) {
     return line[column].find(':') == std::string::npos && written_date(line[column]);
   };
-  std::vector<Index> finer;
+  Array<Index> finer;
   if (is_among("year", words_of_name(table.title(column))) && called("month") && called("day")) {
     finer = {*called("month"), *called("day")};
   } else if (!std::ranges::all_of(table.sample, is_day)) {

@@ -21,7 +21,7 @@ bool is_time_key(const RowSource& table, Index column);
 std::vector<TimeColumn> time_columns(const RowSource& table);
 
 /// The columns that complete its times: a year's month and day, and a day's clock or hour.
-std::vector<Index> finer_columns(const RowSource& table, Index column);
+Array<Index> finer_columns(const RowSource& table, Index column);
 
 /// How `--time` or a schema names a column's times: "date", or "date,time" with such a column.
 std::string time_option(const RowSource& table, Index column);

@@ -1,0 +1,86 @@
+#include "parts.hpp"
+
+#include "core/errors.hpp"
+#include "core/machine.hpp"
+#include "formats/table/part_files.hpp"
+#include "formats/table/write_table.hpp"
+#include "model/model_data.hpp"
+
+namespace graphkeel::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kPartPrefix = "part-";
+constexpr const char* kCompleteMark = "_SUCCESS";
+
+/// A part has the format that the folder's extension names, or else CSV.
+fs::path part_file(const fs::path& folder, int number) {
+  const std::string extension = (folder / "").parent_path().extension();
+  return folder /
+         fmt::format("{}{:05}{}", kPartPrefix, number, extension.empty() ? ".csv" : extension);
+}
+
+void wait_for_all(Communicator& comm) {
+  float nothing = 0;
+  comm.sum({&nothing, 1, 1});
+}
+
+}  // namespace
+
+const OptionSpecs& AnswerParts::options() {
+  static const OptionSpecs specs = {
+      {"distributed", false,
+       "Share the nodes or pairs among the ranks that mpirun started. --output is then a folder, "
+       "in which each writes a part"}};
+  return specs;
+}
+
+AnswerParts::AnswerParts(const Call& call)
+    : call_(call),
+      is_distributed_(call.settings(options()).flag("distributed")),
+      comm_(is_distributed_ ? mpi_world() : single_process()) {
+  if (!is_distributed_) return;
+  const fs::path folder = call.text("output").value_or("-");
+  if (folder == "-")
+    fail<UsageError>("--distributed writes parts. Name their folder, as in `-o answers`.");
+  comm_.set_working(true);
+  if (comm_.is_root()) {
+    lock_.emplace(folder);
+    for (const fs::path& entry : visible_entries(folder)) {
+      if (!entry.filename().string().starts_with(kPartPrefix))
+        fail<UsageError>("{} is no part of an answer. Choose an empty folder.", entry.string());
+    }
+    check_table_path(part_file(folder, 0), false);
+  } else {
+    call_.monitor = {.cancelled = call.monitor.cancelled, .on_warning = [](const std::string&) {}};
+  }
+  wait_for_all(comm_);
+  // Each rank reads only some of the model, so it leaves the model in files.
+  if (const Storage storage = Storage::current(); comm_.size() > 1 && storage.cap() == 0)
+    scope_.emplace(storage.capped(usable_memory() / comm_.size(), storage.folder()).on_disk());
+}
+
+Model AnswerParts::share_of(const Model& model) const {
+  if (comm_.size() == 1) return model;
+  ModelData own = *ModelAccess::as_it_is(model);
+  own.part = {comm_.rank(), comm_.size()};
+  return ModelAccess::wrap(std::move(own));
+}
+
+void AnswerParts::write(const std::function<void(const fs::path&)>& write) const {
+  const fs::path output = call_.text("output").value_or("-");
+  if (!is_distributed_) return write(output);
+  wait_for_all(comm_);  // the earlier answer stays until every rank has its own
+  if (comm_.is_root()) {
+    fs::remove(output / kCompleteMark);
+    for (const fs::path& earlier : visible_entries(output)) fs::remove(earlier);
+  }
+  wait_for_all(comm_);
+  write(part_file(output, comm_.rank()));
+  wait_for_all(comm_);
+  if (comm_.is_root()) write_file(output / kCompleteMark, "");
+  comm_.set_working(false);
+}
+
+}  // namespace graphkeel::cli
