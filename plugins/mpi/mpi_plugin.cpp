@@ -24,7 +24,14 @@ class MpiWorld final : public Communicator {
   }
 
   ~MpiWorld() override {
-    if (owned_ && !working_) MPI_Finalize();
+    if (!owned_ || working_) return;
+#ifdef MPICH
+    // Before 4.2, a rank that has closed its connections no longer answers those that close later,
+    // and they hang. So none may still be in another call when the first one starts to close.
+    wait_for_all();
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+#endif
+    MPI_Finalize();
   }
 
   int rank() const override { return rank_; }

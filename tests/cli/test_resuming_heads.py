@@ -10,6 +10,7 @@ import subprocess
 import time
 
 import pytest
+from forecasts import CHURN, SCHEMA, shop_tables
 from purchases import NAMED, TIMED
 from safetensors import safe_open
 
@@ -25,10 +26,10 @@ def finished_in(checkpoint):
     return stage, frozenset(steps)
 
 
-def checkpoints_of(graphkeel, fit, folder):
+def keep_checkpoints(graphkeel, fit, folder, kept):
     """Runs the fit in short turns, and keeps what a kill in each new phase would have left."""
-    process = graphkeel.start(*fit, "--checkpoint-seconds", 0, "--quiet", "-o", folder)
-    kept, seen = {}, None
+    process = graphkeel.start(*fit, "--checkpoint-seconds", 0, "--force", "--quiet", "-o", folder)
+    seen = None
     ended = os.pidfd_open(process.pid)
     while not select.select([ended], [], [], 0.001)[0]:
         process.send_signal(signal.SIGSTOP)
@@ -42,26 +43,28 @@ def checkpoints_of(graphkeel, fit, folder):
             pass
         process.send_signal(signal.SIGCONT)
     os.close(ended)
-    assert process.wait() == 0, process.communicate()
-    return kept
+    told = process.communicate()
+    assert process.returncode == 0, told
 
 
 @pytest.fixture(scope="module")
 def jobs(graphkeel, inputs, shop, store, tmp_path_factory):
     folder = tmp_path_factory.mktemp("jobs")
     graphkeel("dataset", "planted", "--nodes", 1500, "--links", 12000, "-o", folder)
-    graphkeel("dataset", "shop-tables", "-o", folder / "shop")
     links = [row.split(",")[:2] for row in inputs[0].read_text().split()[1:61]]
     verdicts = "".join(f"{a},{b},{k % 4 > 0}\n" for k, (a, b) in enumerate(links))
     (folder / "verdicts.csv").write_text(verdicts)
-    rule = ["--predict", "no order", "--label-type", "account", "--horizon", "60d"]
+    named = [store / word if word.endswith(".csv") else word for word in NAMED]
+    for name, table in shop_tables().items():
+        table.to_csv(folder / f"{name}.csv", index=False)
+    (folder / "graph.toml").write_text(SCHEMA)
     return {
         "plain": inputs,
         "directed": [folder / "edges.csv", "--directed", "--effort", "quick"],
         "typed": [shop / "graph.toml"],
         "reviewed": [inputs[0], "--reviewed", folder / "verdicts.csv"],
-        "warm": [store / "purchases.csv", *TIMED, *NAMED, "--from", store / "model"],
-        "dated": [folder / "shop" / "orders.toml", *rule, "--for", "labels,vectors"],
+        "warm": [store / "purchases.csv", *TIMED, *named, "--from", store / "model"],
+        "dated": [folder / "graph.toml", *CHURN, "--for", "labels,vectors"],
     }
 
 
@@ -78,9 +81,13 @@ STEPS = {
 @pytest.mark.parametrize("job", STEPS)
 def test_every_phase_resumes_to_the_same_bytes(graphkeel, jobs, tmp_path, job):
     fit = ["fit", *jobs[job], "--dim", 16, "--epochs", 6]
-    kept = checkpoints_of(graphkeel, fit, tmp_path / "unbroken")
-    assert STEPS[job] <= {step for _, steps in kept for step in steps}
-    assert 3 in {stage for stage, _ in kept}
+    kept = {}
+    for _ in range(10):  # on a busy machine, a short phase can pass between two looks
+        keep_checkpoints(graphkeel, fit, tmp_path / "unbroken", kept)
+        steps = {step for _, finished in kept for step in finished}
+        if is_whole := STEPS[job] <= steps and 3 in {stage for stage, _ in kept}:
+            break
+    assert is_whole, list(kept)
     for phase, checkpoint in kept.items():
         folder = tmp_path / checkpoint.stem
         folder.mkdir()

@@ -32,7 +32,7 @@ TEST(Interruptible, StopsInsideALoopOnceItsGraceIsOver) {
 TEST(Beside, RunsBothWithTheirLoopsAndKeepsTheFirstOnItsThread) {
   for (const int threads : {1, 2, 5}) {
     const Context context(threads);
-    Array<int> visits(2000);
+    std::vector<int> visits(2000);
     std::thread::id of_main;
     context.beside(
         [&] {
@@ -40,7 +40,7 @@ TEST(Beside, RunsBothWithTheirLoopsAndKeepsTheFirstOnItsThread) {
           context.for_each(1000, 7, [&](Index i) { ++visits[i]; });
         },
         [&] { context.for_each(1000, 7, [&](Index i) { ++visits[1000 + i]; }); });
-    EXPECT_EQ(visits, Array(2000, 1));
+    EXPECT_EQ(visits, std::vector(2000, 1));
     EXPECT_EQ(of_main, std::this_thread::get_id());
   }
 }

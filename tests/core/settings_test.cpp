@@ -30,7 +30,7 @@ TEST(Settings, NamesWhatIsWrong) {
 }
 
 TEST(Text, SuggestsWholeWordsBeforeTypos) {
-  const Array<std::string_view> ids = {"dogma.n.01", "dog.n.01", "cat.n.01"};
+  const std::vector<std::string_view> ids = {"dogma.n.01", "dog.n.01", "cat.n.01"};
   EXPECT_EQ(suggestion("Dog", ids), " Did you mean 'dog.n.01' or 'dogma.n.01'?");
   EXPECT_EQ(suggestion("zebra", ids), "");
 }

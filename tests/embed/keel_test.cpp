@@ -40,7 +40,7 @@ TEST(Keel, ScoresAtChanceOnRandomData) {
   constexpr Id kNodes = 1000;
   Random random(0, "nothing to learn");
   const auto draw = [&](Index count, Index second) {
-    Array<Index> columns[2];
+    std::vector<Index> columns[2];
     for (Index k = 0; k < count; ++k) {
       columns[0].push_back(count == kNodes ? k : random.below(kNodes));
       columns[1].push_back(random.below(second));
@@ -126,14 +126,14 @@ TEST(Keel, NodesWithoutAttributesAreStillPlacedByTheirLinks) {
 TEST(Keel, PredictsBadlyScaledNumbersInTheirOwnUnits) {
   const PlantedGraph planted = small_planted();
   Random random(0, "incomes");
-  Array<Index> ends[2];
+  std::vector<Index> ends[2];
   for (const auto [a, b] : planted.graph.links.ends) {
     ends[0].push_back(a);
     ends[1].push_back(b);
   }
-  Array<Index> ids;
-  Array<double> ages;
-  Array<double> incomes;
+  std::vector<Index> ids;
+  std::vector<double> ages;
+  std::vector<double> incomes;
   const auto usual_income = [&](Id node) { return 30000 + 10000.0 * planted.community[node]; };
   for (Id node = 0; node < planted.graph.size(); ++node) {
     ids.push_back(node);

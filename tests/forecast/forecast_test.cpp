@@ -15,8 +15,8 @@ Table orders_until(int end) {
   Random random(0, "orders");
   std::vector<std::string> buyers;
   std::vector<std::string> items;
-  Array<double> days;
-  Array<double> ratings;
+  std::vector<double> days;
+  std::vector<double> ratings;
   for (int day = 0; day < end; ++day) {
     for (int buyer = 0; buyer < 40; ++buyer) {
       const Index item = random.below(12);

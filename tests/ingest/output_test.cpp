@@ -7,7 +7,7 @@ namespace graphkeel {
 namespace {
 
 Table embeddings_table(const Texts& ids, float first = 0.1F) {
-  const auto values = std::make_shared<Array<float>>(2 * ids.size(), -2.5F);
+  const auto values = std::make_shared<std::vector<float>>(2 * ids.size(), -2.5F);
   values->front() = first;
   return {{{"node", ids}, {"e", Vectors{{values, values->data()}, std::ssize(ids), 2}}}};
 }
@@ -26,7 +26,8 @@ TEST(WriteTable, TextFormats) {
             "node,e0,e1\n\"a,\"\"b\"\"\",0.1,-2.5\n");
   EXPECT_EQ(written(embeddings_table({"a b"}), "e.TSV"), "node\te0\te1\na b\t0.1\t-2.5\n");
   EXPECT_EQ(written(embeddings_table({"a"}), "e.vec"), "1 2\na 0.1 -2.5\n");
-  const Table scores = {{{"id", Texts{"=1+1", "-x"}}, {"score", Array<double>{0.9F, -1.0 / 3}}}};
+  const Table scores = {
+      {{"id", Texts{"=1+1", "-x"}}, {"score", std::vector<double>{0.9F, -1.0 / 3}}}};
   EXPECT_EQ(written(scores, "s.csv"), "id,score\n\"'=1+1\",0.9\n-x,-0.3333333333333333\n");
   EXPECT_EQ(written(scores, "s.csv", {{"exact", true}}),
             "id,score\n=1+1,0.9\n-x,-0.3333333333333333\n");

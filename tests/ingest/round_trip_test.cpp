@@ -43,7 +43,7 @@ std::vector<Table> random_inputs(std::uint64_t seed) {
     return drawn;
   };
   const auto measure = [&](std::size_t count) {
-    Array<double> values(count);
+    std::vector<double> values(count);
     for (double& value : values) value = random.normal() * 1000;
     return values;
   };
@@ -113,11 +113,13 @@ TEST_F(RoundTrip, EachNodeHasTheSplitOfItsOwnRow) {
 TEST_F(RoundTrip, TheTypeOfAColumnMakesNoDifference) {
   const GraphData from_files =
       read({"10,2\n2,0\n", "node,0,1\n0,0.1,1\n2,-2,0\n10,3,1\n", "0,5\n"});
-  const auto values = std::make_shared<Array<float>>(Array<float>{0.1F, 1, -2, 0, 3, 1});
+  const auto values =
+      std::make_shared<std::vector<float>>(std::vector<float>{0.1F, 1, -2, 0, 3, 1});
   const GraphData from_tables = read_sources(
-      {Table{{{"source", Array<Index>{10, 2}}, {"target", Array<double>{2, 0}}}},
+      {Table{{{"source", std::vector<Index>{10, 2}}, {"target", std::vector<double>{2, 0}}}},
        Table{{{"node", Texts{"0", "2", "10"}}, {"", Vectors{{values, values->data()}, 3, 2}}}},
-       Table{{{"node", Array<double>{0, 2}}, {"label", Array<double>{5, std::nan("")}}}}});
+       Table{{{"node", std::vector<double>{0, 2}},
+              {"label", std::vector<double>{5, std::nan("")}}}}});
   EXPECT_EQ(graph_print(from_tables), graph_print(from_files));
   const Table uneven = {{{"source", Texts{"a"}}, {"target", Texts{}}}};
   EXPECT_THAT([&] { read_sources({uneven}); }, fails_with("'target' has 0 rows"));

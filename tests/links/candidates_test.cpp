@@ -33,7 +33,7 @@ TEST(QuerySampler, GivesHiddenPositivesAndNegativesThatAddUpToTheRest) {
   const GraphView& graph = *fold.graph;
   const HistoryFeatures features(fold.graph, history_features_for(graph), context);
   QuerySampler sampler(fold, predictable_nodes(graph), pair_searches(features, {}, context),
-                       Random(0, "test"));
+                       Random(0, "test"), context);
   Index queries = 0;
   double weights = 0;
   double others = 0;

@@ -18,8 +18,8 @@ constexpr Index kRing = 24;
 
 /// A ring: `next` goes one on, `back` undoes it, and `faces` is symmetric.
 GraphData ring_graph() {
-  Array<Index> sources;
-  Array<Index> targets;
+  std::vector<Index> sources;
+  std::vector<Index> targets;
   std::vector<std::string> relations;
   for (Index node = 0; node < kRing; ++node) {
     for (const auto& [name, step] :
@@ -131,7 +131,7 @@ TEST(RelationHead, AnswersAlikeFromItsTensorsAndRefusesBrokenOnes) {
 }
 
 TEST(Schema, ADraftReadsBackAsTypedTables) {
-  using Numbers = Array<Index>;
+  using Numbers = std::vector<Index>;
   const std::map<std::string, Source> tables = {
       {"films", Table{{{"film_id", Numbers{1, 2, 3}},
                        {"genres", std::vector<std::string>{"a|b", "b", "a|c"}}}}},

@@ -36,7 +36,7 @@ TEST(PredictLinks, TopIsTheBestOfAllUnlinkedPairs) {
   const Table all =
       planted_model().predict_links({.pairs = two_columns("source", sources, "target", targets)});
   EXPECT_TRUE(all.text("source") == sources && all.text("target") == targets);
-  Array<double> best = all.numbers("score");
+  std::vector<double> best = all.numbers("score");
   std::sort(best.rbegin(), best.rend());
   EXPECT_TRUE(best.front() < 1 && best.back() > 0);
   best.resize(600);  // enough that some nodes give more than their first few

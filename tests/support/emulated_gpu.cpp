@@ -17,18 +17,18 @@ struct EmulatedWarp {
   Index lane;
   Index width;
   std::barrier<>* meeting;
-  Array<float>* values;
+  std::vector<float>* values;
 
-  Array<float> exchange(float value) const {
+  std::vector<float> exchange(float value) const {
     (*values)[lane] = value;
     meeting->arrive_and_wait();
-    Array<float> all = *values;
+    std::vector<float> all = *values;
     meeting->arrive_and_wait();
     return all;
   }
   float sum(float value) const {
     if (width == 1) return value;
-    const Array<float> all = exchange(value);
+    const std::vector<float> all = exchange(value);
     return std::accumulate(all.begin(), all.end(), 0.0F);
   }
   float max(float value) const { return width == 1 ? value : std::ranges::max(exchange(value)); }
@@ -121,7 +121,7 @@ class EmulatedDevice {
                 const std::function<void(Index, const EmulatedWarp&)>& kernel) {
     const Open open(*this);
     std::barrier<> meeting(lanes_);
-    Array<float> values(lanes_);
+    std::vector<float> values(lanes_);
     const auto run = [&, count = extent.items()](Index lane) {
       for (Index i = count; i-- > 0;) kernel(i, {lane, lanes_, &meeting, &values});
     };

@@ -34,8 +34,8 @@ inline Array<Event> planted_events(Id nodes, Index count, std::uint64_t seed = 0
 inline Table table_of(std::span<const Event> events) {
   Texts sources;
   Texts targets;
-  Array<double> weights;
-  Array<double> times;
+  std::vector<double> weights;
+  std::vector<double> times;
   for (const Event& event : events) {
     sources.push_back(std::to_string(event.source));
     targets.push_back(std::to_string(event.target));
