@@ -26,7 +26,7 @@ namespace {
 
 // Shares of a cap. What they leave is for the heap, the stacks and other libraries.
 constexpr double kUsualShare = 0.3;
-constexpr double kHotShare = 0.75;
+constexpr double kHotShare = 0.7;
 constexpr double kSmallBlocksShare = 0.1;  // beyond those, so that a loop's own stay in memory
 
 constexpr Index kCacheLine = 64;

@@ -7,6 +7,11 @@
 
 namespace graphkeel {
 
+bool are_alike(const GraphData& a, const GraphData& b) {
+  return a.heterogeneous() == b.heterogeneous() && a.directed() == b.directed() &&
+         a.timed() == b.timed() && a.bipartite() == b.bipartite();
+}
+
 EarlierFit::EarlierFit(const ModelData& model, const GraphData& graph, bool alike)
     : scores(recorded_scores(model.record)) {
   if (!alike || !graph.timed()) return;

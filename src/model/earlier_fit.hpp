@@ -8,6 +8,9 @@ namespace graphkeel {
 /// The prefix of its tensors among a fit's snapshots, which a checkpoint holds.
 constexpr const char* kEarlierFit = "earlier_fit/";
 
+/// Whether scores and calibrations of the one mean the same on the other.
+bool are_alike(const GraphData& a, const GraphData& b);
+
 struct EarlierFit {
   /// Empty, as for a fit from the beginning.
   EarlierFit() = default;

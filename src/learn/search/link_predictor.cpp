@@ -74,10 +74,8 @@ class LinkSearch {
   void rerank(std::span<const Id> sources, std::span<const Id> positions,
               const TargetSearch& search, ConstView vectors, Id first_node,
               std::vector<Ranking>& best) const {
-    constexpr Index kBatchPairs = 1 << 22;
-
     const Stopwatch clock;
-    const Index batch = chunk_count(kBatchPairs, 2 * listed());
+    const Index batch = lists_at_once(2 * listed(), graph_.size());
     for (Index first = 0; first < std::ssize(positions); first += batch) {
       const auto part = positions.subspan(first, std::min(batch, std::ssize(positions) - first));
       const Array<Id> asked = picked(sources, part);
