@@ -23,7 +23,7 @@ class Journal {
   /// Writes a state that is about to change, such as that of training. It is not kept.
   void write(const Tensors& state);
   /// Replaces the state, and drops the steps whose names start with `finished`. The function is
-  /// called whenever a checkpoint is written, until another replaces it.
+  /// called whenever a checkpoint is written, until another replaces it. Without one, none is.
   void reach(State state, const std::string& finished);
   /// Writes what is not yet on disk, or with `again` all that it has.
   void flush(bool again = false);

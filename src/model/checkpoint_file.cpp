@@ -47,6 +47,7 @@ void CheckpointFile::replace_by(const std::function<void()>& write_model, Journa
       throw;
     }
   }
+  journal.reach(nullptr, "");
   std::filesystem::remove(path_);
 }
 

@@ -132,7 +132,6 @@ ModelData with_current_tables(const ModelData& model, const GraphData& today) {
           .jobs = {Job::labels},
           .forecast = model.forecast,
           .record = model.record,
-          .part = model.part,
           .context = model.context};
 }
 

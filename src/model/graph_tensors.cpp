@@ -8,6 +8,7 @@
 
 #include "core/errors.hpp"
 #include "core/huge_pages.hpp"
+#include "core/storage.hpp"
 #include "formats/file/limits.hpp"
 #include "formats/file/name_tensors.hpp"
 
@@ -343,7 +344,10 @@ Tensors graph_to_tensors(const GraphData& graph) {
 GraphData graph_from_tensors(const Tensors& tensors) {
   const Index nodes = std::ssize(tensors.span<Index>("nodes.offsets")) - 1;
   require_sound(nodes >= 0, "nodes.offsets");
-  auto attributes = std::async([&] { return get_attributes(tensors, nodes); });
+  auto attributes = std::async([&, storage = Storage::current()] {
+    const StorageScope scope(storage);
+    return get_attributes(tensors, nodes);
+  });
   GraphData graph{get_names(tensors, "nodes")};
   graph.split = get_enums(tensors, "split", graph.size(), SplitPart::test, true);
   get_types(tensors, graph);

@@ -112,7 +112,8 @@ void MemoryBudget::page_if_needed(const GraphData& graph, const Settings& chosen
   const Index batches = chosen.integer("batches");
   if (batches > 1) context.note(fmt::format("Training on {} batches of the graph.", batches));
   if (batches == 1 && ranks > 1)
-    context.note("The graph is one batch, so the ranks have no work to share. See --batches.");
+    context.note(
+        "The graph is one batch, so in its epochs the ranks have no work to share. See --batches.");
   Index cap = room.host;
   if (batches > 1 && ranks > 1) {  // each keeps to its share, even where its machine has more
     cap = std::clamp(peak_bytes(graph, with(chosen, "batches", 1)) / ranks,

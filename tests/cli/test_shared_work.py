@@ -108,6 +108,14 @@ def test_parts_replace_earlier_parts_and_nothing_else(graphkeel, fitted, inputs,
     assert len(list(tmp_path.iterdir())) == 4
 
 
+def test_a_rank_that_has_no_node_writes_an_empty_part(graphkeel, shop_model, tmp_path):
+    ask = ["predict", "links", shop_model, "--node", "user:7"]
+    finish(start(graphkeel, 2, *ask, "-o", tmp_path))
+    parts = sorted((path.read_text() for path in tmp_path.glob("part-*")), key=len)
+    alone = graphkeel(*ask)
+    assert parts == [alone.header + "\n", alone.stdout]
+
+
 def test_answers_that_are_ranked_together_are_refused(graphkeel, fitted, tmp_path):
     job = start(graphkeel, 2, "predict", "links", fitted, "--top", 5, "-o", tmp_path / "out")
     assert "--per-node" in finish(job, fails=True)

@@ -132,8 +132,9 @@ AnswerTable link_output(const ModelData& model, const Request& request, Array<Sc
 }
 
 AnswerColumn relation_column(const GraphData& graph, std::span<const Id> relations) {
-  NamedCells cells{.ids = {relations.begin(), relations.end()}};
-  for (const Relation& relation : graph.schema.relations) cells.names.add(relation.name);
+  NamedCells cells;
+  for (Id relation : relations)
+    cells.ids.push_back(cells.names.add(graph.schema.relations[relation].name));
   return {"relation", std::move(cells)};
 }
 
