@@ -6,7 +6,6 @@
 
 #include "command.hpp"
 #include "core/errors.hpp"
-#include "core/machine.hpp"
 #include "core/memory_options.hpp"
 #include "core/text.hpp"
 #include "device/mpi/communicator.hpp"
@@ -92,13 +91,8 @@ void run_fit(const Call& call) {
   const StorageScope scope(storage_for(checked, folder));
   if (checked.flag("distributed")) mpi_world().set_working(true);  // reading may fail on one rank
   const auto read_graph = [&] {
-    // A rank will read only its share of the graph, so it leaves the graph in files.
     const int ranks = checked.flag("distributed") ? mpi_world().size() : 1;
-    const Storage storage = Storage::current();
-    const StorageScope reading(
-        ranks > 1 && storage.cap() == 0
-            ? storage.capped(usable_memory() / ranks, storage.folder()).on_disk()
-            : storage);
+    const StorageScope reading(storage_of_rank(ranks));
     return read_inputs(own, ranks > 1 ? &mpi_world() : nullptr);
   };
   const Model model = fit_into(folder, read_graph(), options, own.monitor);

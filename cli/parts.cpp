@@ -1,7 +1,7 @@
 #include "parts.hpp"
 
 #include "core/errors.hpp"
-#include "core/machine.hpp"
+#include "core/memory_options.hpp"
 #include "formats/table/part_files.hpp"
 #include "formats/table/write_table.hpp"
 #include "model/model_data.hpp"
@@ -12,13 +12,14 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kPartPrefix = "part-";
+// Spark and Dask name their parts likewise, and those must never be replaced.
+constexpr const char* kOwnMark = ".graphkeel-parts";
 constexpr const char* kCompleteMark = "_SUCCESS";
 
 /// A part has the format that the folder's extension names, or else CSV.
-fs::path part_file(const fs::path& folder, int number) {
+std::string part_name(const fs::path& folder, int number) {
   const std::string extension = (folder / "").parent_path().extension();
-  return folder /
-         fmt::format("{}{:05}{}", kPartPrefix, number, extension.empty() ? ".csv" : extension);
+  return fmt::format("{}{:05}{}", kPartPrefix, number, extension.empty() ? ".csv" : extension);
 }
 
 void wait_for_all(Communicator& comm) {
@@ -48,17 +49,16 @@ AnswerParts::AnswerParts(const Call& call)
   if (comm_.is_root()) {
     lock_.emplace(folder);
     for (const fs::path& entry : visible_entries(folder)) {
-      if (!entry.filename().string().starts_with(kPartPrefix))
-        fail<UsageError>("{} is no part of an answer. Choose an empty folder.", entry.string());
+      if (!entry.filename().string().starts_with(kPartPrefix) || !fs::exists(folder / kOwnMark))
+        fail<UsageError>("{} is no part of an earlier answer. Choose an empty folder.",
+                         entry.string());
     }
-    check_table_path(part_file(folder, 0), false);
+    check_table_path(folder / part_name(folder, 0), false);
   } else {
     call_.monitor = {.cancelled = call.monitor.cancelled, .on_warning = [](const std::string&) {}};
   }
   wait_for_all(comm_);
-  // Each rank reads only some of the model, so it leaves the model in files.
-  if (const Storage storage = Storage::current(); comm_.size() > 1 && storage.cap() == 0)
-    scope_.emplace(storage.capped(usable_memory() / comm_.size(), storage.folder()).on_disk());
+  scope_.emplace(storage_of_rank(comm_.size()));
 }
 
 Model AnswerParts::share_of(const Model& model) const {
@@ -71,15 +71,21 @@ Model AnswerParts::share_of(const Model& model) const {
 void AnswerParts::write(const std::function<void(const fs::path&)>& write) const {
   const fs::path output = call_.text("output").value_or("-");
   if (!is_distributed_) return write(output);
-  wait_for_all(comm_);  // the earlier answer stays until every rank has its own
+  // The earlier answer stays until all of this one is written.
+  const fs::path staging = output / kStagingFolder;
+  if (comm_.is_root()) fs::create_directory(staging);
+  wait_for_all(comm_);
+  write(staging / part_name(output, comm_.rank()));
+  wait_for_all(comm_);
   if (comm_.is_root()) {
+    write_file(output / kOwnMark, "");
     fs::remove(output / kCompleteMark);
     for (const fs::path& earlier : visible_entries(output)) fs::remove(earlier);
+    for (const fs::path& part : visible_entries(staging))
+      fs::rename(part, output / part.filename());
+    fs::remove(staging);
+    write_file(output / kCompleteMark, "");
   }
-  wait_for_all(comm_);
-  write(part_file(output, comm_.rank()));
-  wait_for_all(comm_);
-  if (comm_.is_root()) write_file(output / kCompleteMark, "");
   comm_.set_working(false);
 }
 

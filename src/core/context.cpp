@@ -14,6 +14,7 @@
 #include <thread>
 #include <vector>
 
+#include "core/blocks.hpp"
 #include "core/machine.hpp"
 #include "core/out_of_step.hpp"
 #include "graphkeel/error.hpp"
@@ -119,7 +120,7 @@ void Context::warn(const std::string& text) const {
 }
 
 void Context::report(const Progress& progress) const {
-  if (monitor_.on_progress) monitor_.on_progress(progress);
+  if (monitor_.on_progress) monitor_.on_progress(among_blocks(progress));
 }
 
 bool Context::cancelled() const { return monitor_.cancelled && monitor_.cancelled(); }

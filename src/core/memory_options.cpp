@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/errors.hpp"
+#include "core/machine.hpp"
 #include "graphkeel/memory.hpp"
 
 namespace graphkeel {
@@ -23,6 +24,12 @@ Storage storage_for(const Settings& settings, const std::filesystem::path& folde
     fail<UsageError>("--scratch names {}, which is no folder.", named.string());
   if (named.empty()) named = current.folder().empty() ? folder : current.folder();
   return current.capped(gigabytes > 0 ? std::llround(gigabytes * 1e9) : current.cap(), named);
+}
+
+Storage storage_of_rank(int ranks) {
+  Storage current = Storage::current();
+  if (ranks == 1 || current.cap() > 0) return current;
+  return current.capped(usable_memory() / ranks, current.folder()).on_disk();
 }
 
 MemoryCap::MemoryCap(double gigabytes, const std::filesystem::path& scratch)

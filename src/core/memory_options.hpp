@@ -12,4 +12,8 @@ const OptionSpecs& memory_options();
 /// name one. Throws UsageError if they name a folder that is not there.
 Storage storage_for(const Settings& settings, const std::filesystem::path& folder = {});
 
+/// The calling thread's storage, for what one of so many ranks holds whole but reads only a share
+/// of. Unless it is alone or has a cap, that goes to files.
+Storage storage_of_rank(int ranks);
+
 }  // namespace graphkeel

@@ -60,6 +60,7 @@ def test_answers_keep_within_it_and_are_the_same(graphkeel, capped, tmp_path, qu
     assert "Out of memory" in graphkeel(*ask, status=1, **limit_to(0.08)).stderr
     within = graphkeel(*ask, "--memory", 0.08, "--scratch", tmp_path, **limit_to(0.08))
     assert within.stdout == graphkeel(*ask).stdout
+    assert within.stdout.count(within.header) == 1
 
 
 def test_the_heads_of_a_typed_fit_keep_within_it(graphkeel, data, tmp_path):

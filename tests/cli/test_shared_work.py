@@ -105,7 +105,13 @@ def test_parts_replace_earlier_parts_and_nothing_else(graphkeel, fitted, inputs,
     assert_same_rows(rows_in(tmp_path), graphkeel(*ask).rows)
     (tmp_path / "notes.txt").touch()
     assert "notes.txt is no part" in finish(start(graphkeel, 2, *ask, "-o", tmp_path), fails=True)
-    assert len(list(tmp_path.iterdir())) == 4
+    assert len(list(tmp_path.glob("[!.]*"))) == 4
+
+    theirs = tmp_path / "spark" / "part-00000.csv"
+    theirs.parent.mkdir()
+    theirs.write_text("1,2\n")
+    assert "is no part" in finish(start(graphkeel, 2, *ask, "-o", theirs.parent), fails=True)
+    assert theirs.read_text() == "1,2\n"
 
 
 def test_a_rank_that_has_no_node_writes_an_empty_part(graphkeel, shop_model, tmp_path):

@@ -3,10 +3,25 @@
 #include <atomic>
 #include <thread>
 
+#include "core/blocks.hpp"
 #include "support/helpers.hpp"
 
 namespace graphkeel {
 namespace {
+
+TEST(Blocks, ReportTheProgressOfTheWhole) {
+  std::vector<Index> done;
+  const Context context(1, {.on_progress = [&](const Progress& progress) {
+                          EXPECT_EQ(progress.total, 10);
+                          done.push_back(progress.done);
+                        }});
+  for_blocks(
+      10, [](Index first) { return first + 4; },
+      [&](Index, Index) {
+        for (const Index half : {1, 2}) context.report({"ranking", half, 2});
+      });
+  EXPECT_EQ(done, (std::vector<Index>{2, 4, 6, 8, 9, 10}));
+}
 
 TEST(Interruptible, StopsInsideALoopOnceItsGraceIsOver) {
   Index done = 0;

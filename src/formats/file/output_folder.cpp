@@ -16,12 +16,6 @@
 #include "formats/file/output_file.hpp"
 
 namespace graphkeel {
-namespace {
-
-constexpr const char* kStagingFolder = ".graphkeel-staging";
-
-}  // namespace
-
 void write_file(const std::filesystem::path& path, std::string_view contents) {
   OutputFile file(path);
   file.write(contents);

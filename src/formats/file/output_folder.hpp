@@ -8,6 +8,9 @@
 
 namespace graphkeel {
 
+/// Within a folder, where its new files wait for each other. A FolderLock removes an abandoned one.
+constexpr const char* kStagingFolder = ".graphkeel-staging";
+
 /// Writes through a temporary name, so that the file appears whole or not at all.
 void write_file(const std::filesystem::path& path, std::string_view contents);
 

@@ -188,8 +188,11 @@ std::vector<Ranking> Reranker::best_links(std::span<const Id> anchors, Index cou
 
   std::vector<Ranking> best(anchors.size());
   const Index batch = chunk_count(kBatchPairs, exact ? graph_->size() : listed);
-  // An index pays for each search, so the vectors propose for several batches at once.
-  const Index block = batch * chunk_count(lists_at_once(proposed, graph_->size()), batch);
+  // The vectors propose for several batches at once, or for all if they must make an index for
+  // that.
+  const Index at_once =
+      config.index.kept ? lists_at_once(proposed, graph_->size()) : std::ssize(anchors);
+  const Index block = batch * chunk_count(at_once, batch);
   std::vector<Ranking> of_block;
   for (Index first = 0; first < std::ssize(anchors); first += batch) {
     context.stop_if_cancelled();
@@ -197,8 +200,9 @@ std::vector<Ranking> Reranker::best_links(std::span<const Id> anchors, Index cou
     const auto asked = anchors.subspan(first, std::min(batch, left));
     if (!exact && first % block == 0) {
       of_block.clear();
-      of_block = proposers(context).propose(*graph_, anchors.subspan(first, std::min(block, left)),
-                                            rule.role, proposed, rule.allowed, context, config);
+      of_block =
+          proposers(context).propose(*graph_, anchors.subspan(first, std::min(block, left)),
+                                     rule.role, proposed, rule.allowed, context.quiet(), config);
     }
     const auto embedded = exact ? std::span<const Ranking>()
                                 : std::span(of_block).subspan(first % block, asked.size());

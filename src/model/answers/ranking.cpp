@@ -4,6 +4,8 @@
 #include <bit>
 #include <charconv>
 
+#include "core/blocks.hpp"
+
 namespace graphkeel {
 
 Array<ScoredPair> ranked_pairs(std::span<const Id> sources, const Request& request,
@@ -14,15 +16,12 @@ Array<ScoredPair> ranked_pairs(std::span<const Id> sources, const Request& reque
   std::erase_if(own, [&](Id node) { return !request.part.has(node); });
   const Index block = lists_at_once(request.length(), std::ssize(sources));
   Array<ScoredPair> pairs;
-  for (Index first = 0; first < std::ssize(own); first += block) {
-    const auto some = std::span(own).subspan(first, std::min(block, std::ssize(own) - first));
-    Array<ScoredPair> found = flattened(some, ranker(some, request.length()));
-    if (first == 0) {
-      pairs = std::move(found);
-    } else {
-      pairs.insert(pairs.end(), found.begin(), found.end());
-    }
-  }
+  const auto end_of = [&](Index first) { return first + block; };
+  for_blocks(std::ssize(own), end_of, [&](Index first, Index count) {
+    const auto some = std::span(own).subspan(first, count);
+    const Array<ScoredPair> found = flattened(some, ranker(some, request.length()));
+    pairs.insert(pairs.end(), found.begin(), found.end());
+  });
   return pairs;
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "core/blocks.hpp"
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
 #include "ingest/graph/typed_rows.hpp"
@@ -82,14 +83,17 @@ class TripleAnswers {
     const Index block =
         lists_at_once(proposals_for(std::min<Index>(count, graph_.size())), graph_.size());
     Array<ScoredTriple> answers;
-    for (Index first = 0, last = 0; first < total; first = last) {
-      last = std::min(first + block, total);
-      while (last < total && asked[last].node == asked[last - 1].node) ++last;
+    const auto block_end = [&](Index first) {
+      Index end = first + block;
+      while (end < total && asked[end].node == asked[end - 1].node) ++end;
+      return end;
+    };
+    for_blocks(total, block_end, [&](Index first, Index size) {
       for (const Array<Answer>& list :
-           best_answers(std::span(asked).subspan(first, last - first), count, true)) {
+           best_answers(std::span(asked).subspan(first, size), count, true)) {
         for (const Answer& found : list) answers.push_back({found.triple(), found.score});
       }
-    }
+    });
     return answers;
   }
 
