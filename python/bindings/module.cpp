@@ -127,7 +127,7 @@ void bind_graph(nb::module_& module) {
   module.def("link_ends", [](nb::handle columns, const Options& options) {
     RowSource table = table_rows(to_table(columns), "The links table");
     const LinkColumns found = find_link_columns(table, ReadOptions(options));
-    return Array{found.source, found.target};
+    return std::vector{found.source, found.target};
   });
   module.def("with_id_types", [](const Graph& graph, const std::string& types) {
     GraphData data = *GraphAccess::data(graph);
@@ -367,8 +367,8 @@ void bind_options(nb::module_& module) {
 
 /// For the tests that compare them with scikit-learn's.
 void bind_metrics(nb::module_& module) {
-  using Ids = Array<Id>;
-  using Scores = Array<float>;
+  using Ids = std::vector<Id>;
+  using Scores = std::vector<float>;
   module.def("_auc", [](const Scores& ones, const Scores& zeros) { return auc(ones, zeros); });
   module.def("_average_precision", [](const Scores& ones, const Scores& zeros) {
     return average_precision(ones, zeros);

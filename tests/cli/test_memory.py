@@ -57,7 +57,8 @@ def test_the_cap_and_the_threads_change_nothing_but_the_batches(graphkeel, data,
 @pytest.mark.parametrize("question", [["audit"], ["similar", "--per-node", 3]])
 def test_answers_keep_within_it_and_are_the_same(graphkeel, capped, tmp_path, question):
     ask = [question[0], capped[0], *question[1:], "--threads", 2]
-    assert "Out of memory" in graphkeel(*ask, status=1, **limit_to(0.08)).stderr
+    told = graphkeel(*ask, status=1, **limit_to(0.08)).stderr
+    assert "Out of memory" in told or "pthread_create" in told  # if a stack is what finds no room
     within = graphkeel(*ask, "--memory", 0.08, "--scratch", tmp_path, **limit_to(0.08))
     assert within.stdout == graphkeel(*ask).stdout
     assert within.stdout.count(within.header) == 1

@@ -136,7 +136,7 @@ void try_edits(Edits edits) {
   const std::filesystem::path path = scratch_file("model.safetensors", "");
   write_tensor_file(file, path);
   if (after_saving) {
-    std::string bytes = read_bytes(path);
+    std::string bytes(read_bytes(path));
     while (!edits.empty()) overwrite(bytes, edits);
     scratch_file("model.safetensors", bytes);
   }

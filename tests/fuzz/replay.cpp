@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iterator>
+#include <vector>
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);
 
@@ -11,7 +12,7 @@ int main(int count, char** words) {
   int runs = 0;
   for (const auto& entry : std::filesystem::directory_iterator(words[1])) {
     std::ifstream file(entry.path(), std::ios::binary);
-    const Array<std::uint8_t> bytes(std::istreambuf_iterator<char>(file), {});
+    const std::vector<std::uint8_t> bytes(std::istreambuf_iterator<char>(file), {});
     LLVMFuzzerTestOneInput(bytes.data(), bytes.size());
     ++runs;
   }

@@ -61,8 +61,8 @@ with gk.memory_cap(0.002, folder):  # so that all but the smallest arrays are in
     model = gk.load(folder + "/model", quiet=True)
 def ask(model, first):
     nodes = [str(node) for node in range(first, 60000, 150)]
-    links = model.predict_links(nodes=nodes, top=5, probability=True, explain=True)
-    return links.to_csv() + model.similar(nodes=nodes, top=3).to_csv()
+    links = model.predict_links(node=nodes, top=5, probability=True, explain=True)
+    return links.to_csv() + model.similar(node=nodes, top=3).to_csv()
 def ask_capped(first):
     return ask(model, first)
 ask_capped(9)
