@@ -153,9 +153,11 @@ class Storage::Ledger : public std::enable_shared_from_this<Ledger> {
     const Index held = in_files_ += bytes;
     for (Index peak = peak_in_files_; peak < held;)
       peak_in_files_.compare_exchange_weak(peak, held);
-    return {start, [self = shared_from_this(), bytes](void* freed) {
+    // A weak pointer keeps a deleter alive, so this one lets go of the ledger that holds such a
+    // one.
+    return {start, [self = shared_from_this(), bytes](void* freed) mutable {
               munmap(freed, bytes);
-              self->in_files_ -= bytes;
+              std::exchange(self, nullptr)->in_files_ -= bytes;
             }};
   }
 
