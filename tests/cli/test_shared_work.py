@@ -122,6 +122,14 @@ def test_a_rank_that_has_no_node_writes_an_empty_part(graphkeel, shop_model, tmp
     assert parts == [alone.header + "\n", alone.stdout]
 
 
+def test_each_new_node_gets_its_label_from_one_rank(graphkeel, fitted, tmp_path):
+    links = tmp_path / "new.csv"
+    links.write_text("source,target\n" + "".join(f"new{k},{k}\n" for k in range(40)))
+    ask = ["predict", "labels", fitted, "--new-links", links]
+    finish(start(graphkeel, 2, *ask, "-o", tmp_path / "parts"))
+    assert_same_rows(rows_in(tmp_path / "parts"), graphkeel(*ask).rows)
+
+
 def test_answers_that_are_ranked_together_are_refused(graphkeel, fitted, tmp_path):
     job = start(graphkeel, 2, "predict", "links", fitted, "--top", 5, "-o", tmp_path / "out")
     assert "--per-node" in finish(job, fails=True)

@@ -142,14 +142,14 @@ AnswerTable answer_labels(const ModelPtr& asked, const LabelQuery& query) {
   const Id wanted = query.label && graph.labels.count() > 0
                         ? graph.labels.names.require(*query.label, "label")
                         : kNone;
-  if (query.label) model.part.require_whole();
+  if (query.label) asked->part.require_whole();
   const Id first_asked = model.has_new_events || names_nodes ? 0 : model.first_asked;
   const Id first = query.explain ? 0 : first_asked;  // the node of row 0
   const Matrix own = names_nodes ? Matrix() : label_answers(model, all_ids(graph.size(), first));
   const Matrix& predicted = names_nodes ? kept_answers(model) : own;
   if (!names_nodes) rows = all_ids(predicted.rows(), first_asked - first);
   std::erase_if(rows, [&](Id row) {
-    return !has_labels[graph.type_of(first + row)] || !model.part.has(first + row);
+    return !has_labels[graph.type_of(first + row)] || !asked->part.has(first + row);
   });
   if (wanted != kNone && !query.include_known && !names_nodes) {
     const Array<bool> known = known_labels(model);
