@@ -102,6 +102,9 @@ inline GatheredRows with_rounded_copy(Backend& backend, ConstView rows, std::uin
 /// device, large dense products are computed there.
 std::unique_ptr<Backend> make_cpu_backend(const Context& context);
 
+/// A product on the calling thread alone, for the body of a parallel loop.
+void multiply_here(const Gemm& product);
+
 /// Loads the CUDA library. Throws Error, with the cause, if there is no GPU that it can use.
 std::unique_ptr<Backend> make_cuda_backend(bool tf32);
 

@@ -371,4 +371,16 @@ std::unique_ptr<Backend> make_cpu_backend(const Context& context) {
   return std::make_unique<CpuBackend>(context);
 }
 
+void multiply_here(const Gemm& product) {
+  static const GemmKernels kernels = best_gemm_kernels();
+  const View out = product.out;
+  const Index tall = product.a.transposed ? kMaxGemmRows : out.rows;
+  for (Index col = 0; col < out.cols; col += kMaxGemmCols) {
+    for (Index row = 0; row < out.rows; row += tall) {
+      kernels.dense(product, {row, std::min(row + tall, out.rows)},
+                    {col, std::min(col + kMaxGemmCols, out.cols)}, {0, product.a.cols()});
+    }
+  }
+}
+
 }  // namespace graphkeel

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
+#include "core/lanes.hpp"
+#include "device/backend.hpp"
 #include "device/mpi/shared_work.hpp"
 #include "embed/features/propagated.hpp"
 #include "learn/search/neighbours.hpp"
@@ -19,17 +22,22 @@ Csr carrying_links(const GraphData& graph, std::span<const float> link_weights) 
 
 constexpr Index kNearest = 10;
 
-/// The largest values, descending. For so few, insertion without branches beats best_of().
-std::array<float, kNearest> nearest(std::span<const float> cosines) {
-  std::array<float, kNearest> best;
-  best.fill(kExcluded);
-  for (float cosine : cosines) {
-    if (!(cosine > best.back())) continue;
-    for (Index k = kNearest - 1; k > 0; --k)
-      best[k] = std::max(best[k], std::min(best[k - 1], cosine));
-    best[0] = std::max(best[0], cosine);
+/// Adds to each of `means` the mean of the kNearest largest values in its column of `cosines`. The
+/// columns are kept sorted side by side, by insertion without branches.
+void add_nearest_means(ConstView cosines, std::span<float> means) {
+  for (Index first = 0; first < std::ssize(means); first += kLaneCount) {
+    std::array<Lanes, kNearest> best;
+    best.fill(Lanes{} + kExcluded);
+    for (Index i = 0; i < cosines.rows; ++i) {
+      Lanes next = load_lanes(cosines.row(i) + first);
+#pragma GCC unroll 10
+      for (Lanes& kept : best) next = min_lanes(std::exchange(kept, max_lanes(next, kept)), next);
+    }
+    for (Index k = 0; k < std::min<Index>(kLaneCount, std::ssize(means) - first); ++k) {
+      for (const Lanes& near : best)
+        means[first + k] += near[k] > kExcluded ? near[k] / kNearest : 0;
+    }
   }
-  return best;
 }
 
 /// That of the rows of `unit` from means.size() on, which follow those `means`. It is measured
@@ -37,25 +45,27 @@ std::array<float, kNearest> nearest(std::span<const float> cosines) {
 Array<float> local_density(ConstView unit, ConstView settled, Array<float> means,
                            const Context& context) {
   constexpr Index kMaxProducts = 1 << 22;
-  const Array<Id> missing = all_ids(unit.rows, static_cast<Id>(means.size()));
+  constexpr Index kBlock = 64;  // rows
   Array<Id> landmarks;
   const Index stride = chunk_count(settled.rows, std::max<Index>(kMaxProducts / settled.rows, 256));
   for (Index node = 0; node < settled.rows; node += stride)
     landmarks.push_back(static_cast<Id>(node));
   const Matrix sample = gather_rows(settled, landmarks);
+  const Index known = std::ssize(means);
   means.resize(unit.rows);
-  const Index first = unit.rows - std::ssize(missing);
-  share_rows(context, {means.data() + first, std::ssize(missing), 1}, [&](Share share) {
-    const std::span<const Id> own = share.of(missing);
-    for_score_rows(own, sample.rows(), inner_products(unit, sample, context), context,
-                   [&](Index k, std::span<float> cosines) {
-                     const Id node = own[k];
-                     if (unit.data == settled.data && node < settled.rows && node % stride == 0)
-                       cosines[node / stride] = kExcluded;
-                     for (float near : nearest(cosines)) {
-                       if (near > kExcluded) means[node] += near / kNearest;
-                     }
-                   });
+  share_rows(context, {means.data() + known, unit.rows - known, 1}, [&](Share share) {
+    context.for_chunks(share.count, kBlock, [&](Index begin, Index end) {
+      const Index first = known + share.first + begin;
+      const Index count = end - begin;
+      Array<float> room(sample.rows() * count + kLaneCount);
+      const View cosines{room.data(), sample.rows(), count};
+      multiply_here({sample.view(), transpose(unit.slice(first, count)), cosines});
+      for (Index node = first; node < first + count && unit.data == settled.data; ++node) {
+        if (node < settled.rows && node % stride == 0)
+          cosines(node / stride, node - first) = kExcluded;
+      }
+      add_nearest_means(cosines, std::span(means).subspan(first, count));
+    });
   });
   return means;
 }

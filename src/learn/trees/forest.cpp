@@ -1,6 +1,7 @@
 #include "learn/trees/forest.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/errors.hpp"
 
@@ -66,10 +67,25 @@ void Forest::add(const Forest& other, float weight) {
 }
 
 float Forest::predict(const float* row) const {
+  // Several trees are walked in step and without branches, so that their loads overlap.
+  constexpr std::size_t kAtOnce = 8;
   float sum = base_;
-  for (Id at : roots_) {
-    while (nodes_[at].feature != kNone) at = child(nodes_[at], row);
-    sum += nodes_[at].value;
+  for (std::size_t first = 0; first < roots_.size(); first += kAtOnce) {
+    std::array<Id, kAtOnce> at;
+    for (std::size_t k = 0; k < kAtOnce; ++k)
+      at[k] = roots_[std::min(first + k, roots_.size() - 1)];
+    for (Id leaves = 0; leaves == 0;) {
+      leaves = -1;
+#pragma GCC unroll 8
+      for (Id& own : at) {
+        const Node& node = nodes_[own];
+        const Id is_leaf = node.feature >> 31;  // all bits
+        own += ~is_leaf & (child(node, row[node.feature - is_leaf]) - own);
+        leaves &= is_leaf;
+      }
+    }
+    for (std::size_t k = 0; k < std::min(kAtOnce, roots_.size() - first); ++k)
+      sum += nodes_[at[k]].value;
   }
   return sum;
 }

@@ -38,7 +38,7 @@ class Forest {
   void attribute(const float* row, const Credit& credit) const {
     for (Id at : roots_) {
       for (; nodes_[at].feature != kNone;) {
-        const Id next = child(nodes_[at], row);
+        const Id next = child(nodes_[at], row[nodes_[at].feature]);
         credit(nodes_[at].feature, nodes_[next].value - nodes_[at].value);
         at = next;
       }
@@ -46,9 +46,9 @@ class Forest {
   }
 
  private:
-  static Id child(const Node& node, const float* row) {
-    const float value = row[node.feature];
-    return node.left + int{std::isnan(value) ? !node.missing_left : value >= node.threshold};
+  static Id child(const Node& node, float value) {
+    return node.left +
+           (int{value >= node.threshold} | (int{std::isnan(value)} & int{!node.missing_left}));
   }
 
   float base_;

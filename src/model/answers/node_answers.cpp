@@ -31,16 +31,18 @@ std::vector<Ranking> best_attributes(const ModelData& model, std::span<const Id>
                                      const Allowed& allowed) {
   const Attributes& attributes = model.graph->attributes;
   const std::vector<Allowed> by_type = attributes_by_type(*model.graph);
+  Array<Scored> fixed;
+  for (Id j = 0; j < attributes.count(); ++j) {
+    if (attributes.is_numeric(j)) fixed.push_back({j, std::numeric_limits<float>::max()});
+    if (attributes.is_piece(j)) fixed.push_back({j, kExcluded});
+  }
   std::vector<Ranking> best(nodes.size());
   const auto scorer = [&](std::span<const Id> block, View scores) {
     model.predictor->attribute_rows(block, scores, model.context);
   };
   for_score_rows(
       nodes, attributes.count(), scorer, model.context, [&](Index i, std::span<float> scores) {
-        for (Id j = 0; j < attributes.count(); ++j) {
-          if (attributes.is_numeric(j)) scores[j] = std::numeric_limits<float>::max();
-          if (attributes.is_piece(j)) scores[j] = kExcluded;
-        }
+        for (const Scored each : fixed) scores[each.id] = each.score;
         exclude_others(allowed, scores);
         exclude_others(by_type[model.graph->type_of(nodes[i])], scores);
         attributes.for_entries(nodes[i], [&](Id known, float) { scores[known] = kExcluded; });

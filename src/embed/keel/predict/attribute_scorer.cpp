@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/sparse_sums.hpp"
+#include "device/backend.hpp"
 #include "learn/search/neighbours.hpp"
 #include "learn/statistics/conditional_logit.hpp"
 
@@ -72,23 +74,47 @@ Array<float> AttributeScorer::scores(std::span<const Pair> cells, std::span<cons
                                      const Context& context) const {
   const Array<Signals> all = signals_of(cells, mix[kShare] != 0, context);
   Array<float> scored(cells.size());
-  for (std::size_t c = 0; c < cells.size(); ++c) scored[c] = mixed(cells[c].second, all[c], mix);
+  context.for_each(std::ssize(cells), 4096,
+                   [&](Index c) { scored[c] = mixed(cells[c].second, all[c], mix); });
   return scored;
 }
 
 void AttributeScorer::score_rows(std::span<const Id> nodes, std::span<const float> mix, View scores,
                                  const Context& context) const {
-  inner_products(model_.embedded.unit, model_.attribute_head, context)(nodes, scores);
+  // The mix is linear, so the dense product gives all of it but what is a node's own.
+  const Attributes& attributes = graph_.attributes;
+  Array<float> bias(scores.cols);
+  Array<Id> numeric;
+  for (Id j = 0; j < scores.cols; ++j) {
+    bias[j] = mix[kHead] * model_.attribute_bias(0, j) + mix[kIntercept];
+    if (attributes.is_numeric(j)) numeric.push_back(j);
+  }
+  const Matrix unit = gather_rows(model_.embedded.unit, nodes);
+  const auto backend = make_cpu_backend(context);
+  backend->gemm({unit.view(), transpose(model_.attribute_head), scores, Write::replace,
+                 mix[kHead] * kHeadScale, bias.data()});
+  Matrix products(scores.rows, std::ssize(numeric));
+  if (!numeric.empty())
+    inner_products(unit, gather_rows(model_.attribute_head, numeric), context)(all_ids(scores.rows),
+                                                                               products);
+
   const Csr& links = neighbours();
+  const Csr& values = *attributes.values;
   context.for_each(scores.rows, 8, [&](Index i) {
     const Id node = nodes[i];
-    Array<float> shares(scores.cols);
+    const std::span row(scores.row(i), scores.cols);
+    for (Id other : links.row(node)) __builtin_prefetch(values.row(other).data());
+    thread_local SparseSums<float> shares;
+    shares.reset(scores.cols);
     for (Index at = links.offsets[node]; at < links.offsets[node + 1]; ++at) {
-      for (Id attribute : graph_.attributes.values->row(links.columns[at]))
-        shares[attribute] += links.values[at];
+      for (Id j : values.row(links.columns[at])) shares[j] += links.values[at];
     }
-    for (Id j = 0; j < scores.cols; ++j)
-      scores(i, j) = mixed(j, signals({node, j}, scores(i, j), shares[j]), mix);
+    for (Id j : shares.touched()) row[j] += mix[kShare] * std::sqrt(shares.of(j));
+    if (const float own = mix[kEntryCount] * signals({node, 0}, 0, 0)[kEntryCount]; own != 0) {
+      for (float& score : row) score += own;
+    }
+    for (Index k = 0; k < products.cols(); ++k)
+      row[numeric[k]] = mixed(numeric[k], signals({node, numeric[k]}, products(i, k), 0), mix);
   });
 }
 
