@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/huge_pages.hpp"
-
 namespace graphkeel {
 namespace {
 
@@ -16,8 +14,8 @@ Csr grouped_by_row(Index rows, Index cols, const Each& each) {
   grouped.offsets.assign(rows + 1, 0);
   each([&](Id row, Id, float) { ++grouped.offsets[row + 1]; });
   std::partial_sum(grouped.offsets.begin(), grouped.offsets.end(), grouped.offsets.begin());
-  resize_huge(grouped.columns, grouped.offsets.back());
-  resize_huge(grouped.values, grouped.offsets.back());
+  grouped.columns.resize(grouped.offsets.back());
+  grouped.values.resize(grouped.offsets.back());
   Array<Index> next = grouped.offsets;
   each([&](Id row, Id column, float value) {
     grouped.columns[next[row]] = column;
@@ -57,8 +55,8 @@ Csr Csr::rows_at(std::span<const Id> chosen) const {
   part.cols = cols;
   Index entries = 0;
   for (Id i : chosen) entries += count(i);
-  reserve_huge(part.columns, entries);
-  reserve_huge(part.values, entries);
+  part.columns.reserve(entries);
+  part.values.reserve(entries);
   for (Id i : chosen) {
     for (Index at = offsets[i]; at < offsets[i + 1]; ++at) part.add(columns[at], values[at]);
     part.end_row();
@@ -70,7 +68,7 @@ bool Csr::has(Pair cell) const { return std::ranges::binary_search(row(cell.firs
 
 Array<Pair> Csr::cells() const {
   Array<Pair> all;
-  reserve_huge(all, size());
+  all.reserve(size());
   for (Id i = 0; i < rows(); ++i) {
     for (Id column : row(i)) all.push_back({i, column});
   }

@@ -1,7 +1,9 @@
 #include "core/huge_pages.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include <memory>
 #include <new>
 
 namespace graphkeel {
@@ -17,6 +19,12 @@ void* map_huge(Index bytes) {
   if (start != block) munmap(block, kept + kHugePage - room);
   munmap(static_cast<char*>(start) + kept, room - kept);
   madvise(start, kept, MADV_HUGEPAGE);
+  return start;
+}
+
+void* on_huge_pages(void* start, std::size_t bytes) {
+  if (void* first = start; std::align(kHugePage, kHugePage, first, bytes) != nullptr)
+    madvise(first, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
   return start;
 }
 

@@ -27,6 +27,22 @@ class SparseSums {
     }
     return sums_[slots_[node]];
   }
+  /// Adds `value` to the sums of `nodes`, without a branch on whether each is new.
+  void add_to_all(std::span<const Id> nodes, Sum value) {
+    auto count = static_cast<Id>(touched_.size());
+    touched_.resize(count + nodes.size());
+    sums_.resize(count + nodes.size() + 1);
+    for (Id node : nodes) {
+      const Id is_new = slots_[node] == 0 ? 1 : 0;
+      touched_[count] = node;
+      count += is_new;
+      sums_[slots_[node] |= -is_new & count] += value;
+    }
+    touched_.resize(count);
+    sums_.resize(count + 1);
+  }
+
+  bool has(Id node) const { return slots_[node] != 0; }
   /// Zero if it was not touched.
   const Sum& of(Id node) const { return sums_[slots_[node]]; }
   std::span<const Id> touched() const { return touched_; }

@@ -250,7 +250,7 @@ std::filesystem::path default_scratch_folder() {
 
 void* allocate_stored(std::size_t bytes) {
   const Storage storage = Storage::current();
-  if (storage.cap() == 0) return ::operator new(bytes);
+  if (storage.cap() == 0) return on_huge_pages(::operator new(bytes), bytes);
   const std::shared_ptr<void> block = storage.allocate(static_cast<Index>(bytes), kHugePage);
   const std::scoped_lock lock(blocks_mutex());
   owners().emplace(block.get(), block);

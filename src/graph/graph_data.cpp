@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/huge_pages.hpp"
-
 namespace graphkeel {
 namespace {
 
@@ -55,18 +53,18 @@ bool GraphData::has_link(Pair link) const {
 Csr adjacency(const GraphData& graph, std::span<const float> row_values) {
   Csr matrix;
   matrix.cols = graph.size();
-  resize_huge(matrix.offsets, graph.size() + 1);
+  matrix.offsets.resize(graph.size() + 1);
   for_linked_pairs(graph, {}, [&](Pair pair, float) {
     ++matrix.offsets[pair.first + 1];
     ++matrix.offsets[pair.second + 1];
   });
   std::partial_sum(matrix.offsets.begin(), matrix.offsets.end(), matrix.offsets.begin());
-  resize_huge(matrix.columns, matrix.offsets.back());
-  resize_huge(matrix.values, matrix.offsets.back());
+  matrix.columns.resize(matrix.offsets.back());
+  matrix.values.resize(matrix.offsets.back());
   const bool valued = !row_values.empty();
   if (!valued) std::ranges::fill(matrix.values, 1);
   // The pairs ascend, so each row fills in ascending order.
-  Array<Index> next = huge_copy<Index>(matrix.offsets);
+  Array<Index> next = matrix.offsets;
   // The second ends come in no order, so their places are fetched a batch at a time.
   constexpr std::size_t kBatch = 64;
   Array<std::pair<Pair, float>> batch;

@@ -8,7 +8,6 @@
 #include <numeric>
 
 #include "core/errors.hpp"
-#include "core/huge_pages.hpp"
 #include "core/text.hpp"
 
 namespace graphkeel {
@@ -43,7 +42,7 @@ Names Names::followed_by(const Names& later) const {
 
 void Names::rehash(std::size_t slots) {
   Array<Slot> larger;
-  resize_huge(larger, static_cast<Index>(slots));
+  larger.resize(slots);
   const std::size_t mask = larger.size() - 1;
   for (const Slot slot : store_->slots) {
     if (slot.id == kNone) continue;

@@ -88,34 +88,46 @@ Array<double> returned_shares(const GraphData& graph) {
 }
 
 AnswerLists::AnswerLists(const GraphData& graph)
-    : AnswerLists(graph, triples_at(graph, graph.link_rows())) {}
+    : AnswerLists(graph, [&] {
+        Array<Triple> triples;
+        triples.reserve(graph.links.size());
+        for (Index row = 0; row < graph.links.size(); ++row) {
+          if (graph.shows(row)) triples.push_back(triple_at(graph, row));
+        }
+        return triples;
+      }()) {}
 
-AnswerLists::AnswerLists(const GraphData& graph, std::span<const Triple> distinct)
+AnswerLists::AnswerLists(const GraphData& graph, std::span<const Triple> triples)
     : firsts_(graph.size() + 1) {
-  Array<std::pair<LinkQuery, Id>> entries;
-  entries.reserve(2 * distinct.size());
-  for (const auto [source, relation, target] : distinct) {
-    entries.push_back({{source, step_from(graph.schema, relation, LinkEnd::source)}, target});
-    entries.push_back({{target, step_from(graph.schema, relation, LinkEnd::target)}, source});
+  // Sorted by counting the nodes that ask, and then each node's few entries on their own.
+  Array<Index> next(graph.size() + 1);
+  for (const Triple triple : triples) {
+    ++next[triple.source + 1];
+    ++next[triple.target + 1];
   }
-  std::ranges::sort(entries);
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  Array<Index> entries(next.back());  // the step, above the answer
+  for (const auto [source, relation, target] : triples) {
+    entries[next[source]++] =
+        Index{step_from(graph.schema, relation, LinkEnd::source)} << 32 | target;
+    entries[next[target]++] =
+        Index{step_from(graph.schema, relation, LinkEnd::target)} << 32 | source;
+  }
   answers_.reserve(entries.size());
-  for (const auto& [query, other] : entries) {
-    if (queries_.empty() || queries_.back() != query) {
-      queries_.push_back(query);
-      starts_.push_back(std::ssize(answers_));
-      ++firsts_[query.node + 1];
+  for (Id node = 0; node < graph.size(); ++node) {
+    const auto first = entries.begin() + (node > 0 ? next[node - 1] : 0);
+    std::sort(first, entries.begin() + next[node]);
+    for (const Index entry : std::span(first, std::unique(first, entries.begin() + next[node]))) {
+      const LinkQuery query = {node, static_cast<Step>(entry >> 32)};
+      if (queries_.empty() || queries_.back() != query) {
+        queries_.push_back(query);
+        starts_.push_back(std::ssize(answers_));
+      }
+      answers_.push_back(static_cast<Id>(entry));
     }
-    answers_.push_back(other);
+    firsts_[node + 1] = size();
   }
   starts_.push_back(std::ssize(answers_));
-  std::partial_sum(firsts_.begin(), firsts_.end(), firsts_.begin());
-}
-
-Id AnswerLists::find(LinkQuery query) const {
-  const auto last = queries_.begin() + firsts_[query.node + 1];
-  const auto found = std::lower_bound(queries_.begin() + firsts_[query.node], last, query);
-  return found != last && *found == query ? static_cast<Id>(found - queries_.begin()) : kNone;
 }
 
 Csr AnswerLists::of_step(Step step) const {

@@ -64,7 +64,7 @@ constexpr double kSymmetricShare = 0.8;
 /// The answers of each query that has any, from both ends of each triple.
 class AnswerLists {
  public:
-  AnswerLists(const GraphData& graph, std::span<const Triple> distinct);
+  AnswerLists(const GraphData& graph, std::span<const Triple> triples);
   /// Of the links that are not hidden.
   explicit AnswerLists(const GraphData& graph);
 
@@ -76,7 +76,13 @@ class AnswerLists {
     return std::span(answers_).subspan(starts_[list], starts_[list + 1] - starts_[list]);
   }
   /// Its list, or kNone.
-  Id find(LinkQuery query) const;
+  Id find(LinkQuery query) const {
+    auto [list, last] = lists_of(query.node);
+    if (list == last) return kNone;
+    for (Id count = last - list; count > 1; count -= count / 2)  // a search without branches
+      list += queries_[list + count / 2].step <= query.step ? count / 2 : 0;
+    return queries_[list].step == query.step ? list : kNone;
+  }
   std::span<const Id> answers(LinkQuery query) const {
     const Id list = find(query);
     return list == kNone ? std::span<const Id>() : answers(list);
@@ -88,6 +94,10 @@ class AnswerLists {
   /// The lists [first, last) of a node.
   std::pair<Id, Id> lists_of(Id node) const { return {firsts_[node], firsts_[node + 1]}; }
   Index degree(Id node) const { return starts_[firsts_[node + 1]] - starts_[firsts_[node]]; }
+  /// Those of all its lists.
+  std::span<const Id> all_answers(Id node) const {
+    return std::span(answers_).subspan(starts_[firsts_[node]], degree(node));
+  }
 
   /// n x n, with a 1 for each answer.
   Csr of_step(Step step) const;

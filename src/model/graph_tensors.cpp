@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "core/errors.hpp"
-#include "core/huge_pages.hpp"
 #include "core/storage.hpp"
 #include "formats/file/limits.hpp"
 #include "formats/file/name_tensors.hpp"
@@ -47,7 +46,7 @@ struct Pattern {
   SharedArray<Id> columns;
 
   Csr with(Array<float> values) const {
-    return {cols, offsets.copy(), huge_copy<Id>(columns), std::move(values)};
+    return {cols, offsets.copy(), columns.copy(), std::move(values)};
   }
 };
 
@@ -188,7 +187,7 @@ Attributes get_attributes(const Tensors& tensors, Index nodes) {
   }
   // Many queries never read them, and on a large graph the copy would be half of the wait.
   attributes.values =
-      Shared<Csr>::deferred([pattern, values] { return pattern.with(huge_copy<float>(values)); });
+      Shared<Csr>::deferred([pattern, values] { return pattern.with(values.copy()); });
   if (tensors.has("attributes.dense"))
     attributes.dense = get_dense_block(tensors, attributes, nodes);
   return attributes;

@@ -32,6 +32,9 @@ struct SparseKernels {
   void (*hop_backward)(const HopBackward&, Range rows, float* d_mix);
 };
 
+/// Scores are searched this many at a time.
+constexpr Index kScoreGroup = 64;
+
 struct RowKernels {
   void (*pair_dots)(const Pair*, ConstView a, ConstView b, float* dots, Range pairs);
   void (*sampled_product)(const SparseSlots&, ConstView a, ConstView b, Range rows);
@@ -41,6 +44,10 @@ struct RowKernels {
   void (*unit_backward)(const UnitRowsBackward&, Range rows, float* d_direction);
   void (*adam)(const AdamStep&, Range values);
   void (*step_rows)(const RowStep&, Range listed);
+  /// Raises each of `maxima` to the largest number in its column. The columns are whole groups.
+  void (*column_maxima)(ConstView, float* maxima);
+  /// Moves `first` on by groups, to one with a score above `floor`. Returns a bit for each such.
+  std::uint64_t (*next_above)(std::span<const float> scores, float floor, Index& first);
 };
 
 /// out = scale * (a in) + mix * base. `scale` and `mix` may be null, and one of the outputs is.

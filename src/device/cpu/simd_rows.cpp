@@ -190,8 +190,43 @@ void step_rows(const RowStep& step, Range listed) {
   }
 }
 
+void column_maxima(ConstView matrix, float* maxima) {
+  for (Index i = 0; i < matrix.rows; ++i) {
+    for (Index j = 0; j < matrix.cols; j += kLanes) {
+      const auto value = hn::LoadU(kWide, matrix.row(i) + j);
+      const auto most = hn::LoadU(kWide, maxima + j);
+      hn::StoreU(hn::IfThenElse(value > most, value, most), kWide, maxima + j);
+    }
+  }
+}
+
+std::uint64_t next_above(std::span<const float> scores, float floor, Index& first) {
+  const auto above = [&](Index k) HWY_ATTR {
+    return hn::LoadU(kWide, scores.data() + k) > hn::Set(kWide, floor);
+  };
+  Index start = first;
+  for (; start + kScoreGroup <= std::ssize(scores); start += kScoreGroup) {
+    auto any = above(start);
+#pragma GCC unroll 16
+    for (Index k = kLanes; k < kScoreGroup; k += kLanes) any = hn::Or(any, above(start + k));
+    if (!hn::AllFalse(kWide, any)) break;
+  }
+  first = start;
+  const Index count = HWY_MIN(kScoreGroup, std::ssize(scores) - start);
+  std::uint64_t bits = 0;
+  Index k = 0;
+  for (; k + kLanes <= count; k += kLanes) {
+    std::uint8_t own[8] = {};
+    hn::StoreMaskBits(kWide, above(start + k), own);
+    bits |= (own[0] | std::uint64_t{own[1]} << 8) << k;
+  }
+  for (; k < count; ++k) bits |= std::uint64_t{scores[start + k] > floor} << k;
+  return bits;
+}
+
 RowKernels row_kernels() {
-  return {pair_dots, sampled_product, column_sums, softmax, unit, unit_backward, adam, step_rows};
+  return {pair_dots, sampled_product, column_sums,   softmax,   unit, unit_backward,
+          adam,      step_rows,       column_maxima, next_above};
 }
 
 }  // namespace

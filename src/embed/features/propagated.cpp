@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/huge_pages.hpp"
 #include "core/random.hpp"
 #include "device/mpi/shared_work.hpp"
 #include "learn/nn/propagation.hpp"
@@ -15,8 +14,8 @@ Csr normalised_adjacency(const GraphData& graph, std::span<const float> link_wei
   const Csr links = adjacency(graph, link_weights);
   Csr matrix;
   matrix.cols = graph.size();
-  reserve_huge(matrix.columns, links.size() + graph.size());
-  reserve_huge(matrix.values, links.size() + graph.size());
+  matrix.columns.reserve(links.size() + graph.size());
+  matrix.values.reserve(links.size() + graph.size());
   Array<float> factors;
   for (Id i = 0; i < graph.size(); ++i) {
     bool looped = false;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/huge_pages.hpp"
 #include "core/permutation.hpp"
 #include "learn/nn/propagation.hpp"
 
@@ -22,8 +21,8 @@ Csr renumbered(const Csr& matrix, std::span<const Id> order, const Context& cont
   const Array<Id> place = inverse_of(order);
   Csr turned{.cols = matrix.cols};
   for (Id node : order) turned.offsets.push_back(turned.offsets.back() + matrix.count(node));
-  resize_huge(turned.columns, matrix.size());
-  resize_huge(turned.values, matrix.size());
+  turned.columns.resize(matrix.size());
+  turned.values.resize(matrix.size());
   context.for_each(matrix.rows(), 1024, [&](Index i) {
     std::ranges::transform(matrix.row(order[i]), turned.columns.begin() + turned.offsets[i],
                            [&](Id node) { return place[node]; });

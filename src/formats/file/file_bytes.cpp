@@ -115,7 +115,7 @@ Bytes read_bytes(const std::filesystem::path& path) {
   std::error_code unknown_size;
   if (const auto size = std::filesystem::file_size(path, unknown_size); !unknown_size) {
     require_room(2.0 * static_cast<double>(size), name);
-    reserve_huge(bytes, static_cast<Index>(size));
+    bytes.reserve(size);
   }
   const auto block = std::make_unique_for_overwrite<char[]>(kReadBlock);
   for (std::size_t count = kReadBlock; count == kReadBlock;) {

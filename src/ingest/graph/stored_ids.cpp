@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/huge_pages.hpp"
 #include "formats/file/limits.hpp"
 
 namespace graphkeel {
@@ -71,7 +70,7 @@ bool number_integer_ends(const RowSource& table, std::array<Index, 2> columns, R
     }
   };
   const auto rank_ends = [&] {
-    resize_huge(ends, table.expected_rows);
+    ends.resize(table.expected_rows);
     reader.context.for_each(2, 1, [&](Index side) {
       Pair* row = ends.data();
       table.scan_integers(columns[side],
@@ -123,7 +122,7 @@ Array<Id> number_stored_ids(const RowSource& table, Index column, const Context&
                             IdPool& pool) {
   Array<Id> numbers;
   if (!stores_ids(table, column)) return numbers;
-  resize_huge(numbers, table.expected_rows);
+  numbers.resize(table.expected_rows);
   Id* next = numbers.data();
   const auto add_integers = [&](std::span<const Index> ids) {
     for (const Index id : ids) *next++ = pool.add(id);
@@ -149,7 +148,7 @@ bool number_stored_ends(const RowSource& table, std::array<Index, 2> columns, Re
                         Array<Pair>& ends) {
   if (!stores_ids(table, columns[0]) || !stores_ids(table, columns[1])) return false;
   if (number_integer_ends(table, columns, reader, ends)) return true;
-  resize_huge(ends, table.expected_rows);
+  ends.resize(table.expected_rows);
   for (const int side : {0, 1}) {
     const Array<Id> nodes =
         number_stored_nodes(table, columns[side], reader.options.end_prefixes[side], reader);

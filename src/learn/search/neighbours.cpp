@@ -6,12 +6,6 @@
 
 namespace graphkeel {
 
-Ranking best_of(std::span<const float> scores, Index count) {
-  TopK best(std::min(count, std::ssize(scores)));
-  best.offer_all(nullptr, scores);
-  return std::move(best).ranking();
-}
-
 void for_score_rows(std::span<const Id> queries, Index candidates, const RowScorer& scorer,
                     const Context& context,
                     const std::function<void(Index, std::span<float>)>& visit) {

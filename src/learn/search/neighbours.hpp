@@ -17,6 +17,8 @@ struct Scored {
 };
 using Ranking = Array<Scored>;  // best first; ties go to the lower id
 
+Array<Id> ids_of(const Ranking& ranking);
+
 /// How many lists of this length to find at a time, of so many `nodes`. They are on the heap, which
 /// no cap counts. The number does not follow the cap, since a score's last digit may depend on it.
 constexpr Index lists_at_once(Index length, Index nodes) {

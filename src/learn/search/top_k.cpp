@@ -1,10 +1,10 @@
 // TopK. Its comparisons are coin flips to the processor, so it partitions without branches.
 #include <algorithm>
-#include <array>
 #include <bit>
+#include <cmath>
 #include <utility>
 
-#include "core/lanes.hpp"
+#include "device/cpu/simd.hpp"
 #include "learn/search/neighbours.hpp"
 
 namespace graphkeel {
@@ -58,6 +58,26 @@ void keep_best(Ranking& all, Index from, Index to) {
   std::transform(keys.begin(), keys.begin() + to, all.begin(), scored_of);
 }
 
+const RowKernels& row_kernels() {
+  static const RowKernels kernels = best_row_kernels();
+  return kernels;
+}
+
+/// A value that at least `count` of the scores are above, and few more; or kExcluded. The scores
+/// are dealt into hands, and so many hands have a best score above it.
+float floor_for(std::span<const float> scores, Index count) {
+  const Index hands = chunk_count(3 * count / 2, kScoreGroup) * kScoreGroup;
+  if (count == 0 || std::ssize(scores) < 4 * hands) return kExcluded;
+  thread_local std::vector<float> maxima;
+  thread_local std::vector<RankKey> keys;
+  maxima.assign(hands, kExcluded);
+  row_kernels().column_maxima({scores.data(), std::ssize(scores) / hands, hands}, maxima.data());
+  keys.resize(hands);
+  for (Id k = 0; k < hands; ++k) keys[k] = key_of({k, maxima[k]});
+  sort_part(keys.data(), keys.data() + hands, &keys[count - 1], &keys[count]);
+  return std::nextafter(scored_of(keys[count - 1]).score, kExcluded);
+}
+
 }  // namespace
 
 void TopK::trim() {
@@ -67,26 +87,32 @@ void TopK::trim() {
 }
 
 void TopK::offer_all(const Id* ids, std::span<const float> scores) {
-  constexpr Index kGroup = 4 * kLaneCount;  // most groups hold nothing to keep
-  for (Index first = 0; first < std::ssize(scores); first += kGroup) {
-    const Index end = std::min(first + kGroup, std::ssize(scores));
-    if (end - first == kGroup) {
-      IntLanes above = {};
-#pragma GCC unroll 4
-      for (Index k = 0; k < kGroup; k += kLaneCount)
-        above |= load_lanes(&scores[first + k]) > threshold_;
-      const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(above);
-      if ((halves[0] | halves[1]) == 0) continue;
-    }
-    for (Index k = first; k < end; ++k)
+  const auto next_above = row_kernels().next_above;
+  for (Index first = 0; first < std::ssize(scores); first += kScoreGroup) {
+    for (auto bits = next_above(scores, threshold_, first); bits != 0; bits &= bits - 1) {
+      const Index k = first + std::countr_zero(bits);
       offer(ids == nullptr ? static_cast<Id>(k) : ids[k], scores[k]);
+    }
   }
 }
 
 Ranking TopK::ranking() && {
   keep_best(kept_, 0, std::min(count_, std::ssize(kept_)));
-  kept_.shrink_to_fit();
+  if (kept_.capacity() > kept_.size() + kept_.size() / 2) kept_.shrink_to_fit();
   return std::move(kept_);
+}
+
+Ranking best_of(std::span<const float> scores, Index count) {
+  count = std::min(count, std::ssize(scores));
+  TopK best(count, floor_for(scores, count));
+  best.offer_all(nullptr, scores);
+  return std::move(best).ranking();
+}
+
+Array<Id> ids_of(const Ranking& ranking) {
+  Array<Id> ids(ranking.size());
+  std::ranges::transform(ranking, ids.begin(), &Scored::id);
+  return ids;
 }
 
 }  // namespace graphkeel

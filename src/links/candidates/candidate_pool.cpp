@@ -26,11 +26,8 @@ CandidatePool::CandidatePool(const LinkHistory& history, LinkEnd role, const All
 }
 
 CandidatePool::CandidatePool(const GraphData& graph, LinkEnd role, const Allowed& allowed,
-                             KnownAnswers known, Ranking popularity)
+                             KnownAnswers known, Array<Id> nodes)
     : graph_(graph), role_(role), allowed_(allowed), known_(std::move(known)) {
-  std::ranges::sort(popularity, ranks_before);
-  Array<Id> nodes(popularity.size());
-  std::ranges::transform(popularity, nodes.begin(), &Scored::id);
   nodes_[static_cast<int>(role)] = std::move(nodes);
 }
 

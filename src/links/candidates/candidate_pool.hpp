@@ -26,10 +26,10 @@ class CandidatePool {
   CandidatePool(const LinkHistory& history, const Eligibility& rule);
   CandidatePool(const LinkHistory& history, LinkEnd role, const Allowed& allowed,
                 KnownAnswers known);
-  /// Of a graph with several relations. The `allowed` nodes have the right type, and a
-  /// `popularity`.
+  /// Of a graph with several relations. The `allowed` nodes have the right type. `nodes` lists
+  /// them, the most popular first.
   CandidatePool(const GraphData& graph, LinkEnd role, const Allowed& allowed, KnownAnswers known,
-                Ranking popularity);
+                Array<Id> nodes);
 
   /// Across two sides, that is the anchor's side.
   LinkEnd role_of(Id anchor) const;

@@ -44,8 +44,7 @@ Array<Id> most_voted(const Ranking& votes, Index size) {
   for (const Scored& vote : votes) totals[vote.id] += vote.score;
   TopK all(std::ssize(totals.touched()));  // so that no tie depends on the order of the votes
   for (Id id : totals.touched()) all.offer(id, totals.of(id));
-  Array<Id> list;
-  for (const Scored& each : std::move(all).ranking()) list.push_back(each.id);
+  Array<Id> list = ids_of(std::move(all).ranking());
   list.resize(std::min(size, std::ssize(list)));
   return list;
 }

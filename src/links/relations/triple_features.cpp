@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/lanes.hpp"
 
@@ -119,8 +120,14 @@ TripleFeatures::TripleFeatures(GraphPtr graph, const ComplexModel& model, LongRu
       model_(model),
       coded_(model.coding.coded(graph_->attributes)),
       vectors_(model.node_vectors(coded_, context)),
+      lengths_(vectors_.rows()),
       ages_(graph_->ages()),
-      recent_(graph_->timed() ? lists_.size() : 0) {
+      recent_(graph_->timed() ? lists_.size() : 0),
+      answering_(2 * graph_->schema.relations.size()) {
+  context.for_each(vectors_.rows(), 1024, [&](Index i) {
+    lengths_[i] =
+        std::sqrt(inner_product(vectors_.row(i), vectors_.row(i), vectors_.cols())) + 1e-10F;
+  });
   for (Id row : graph_->link_rows()) {
     if (!graph_->is_event(row)) continue;
     const auto [source, relation, target] = triple_at(*graph_, row);
@@ -163,6 +170,31 @@ TripleFeatures::RoleFit TripleFeatures::role_fit(LinkQuery query) const {
   return {usual, usual};
 }
 
+Array<Id> TripleFeatures::by_popularity(Step step, Allowed allowed) const {
+  const Step back = step_back(graph_->schema, step);
+  const auto sorted = [&](const auto& popularity_of) {
+    TopK all(graph_->size());
+    for (Id node = 0; node < graph_->size(); ++node) {
+      const auto degree = static_cast<float>(lists_.degree(node));
+      all.offer(node, popularity_of(node) + degree / (degree + 16));
+    }
+    return ids_of(std::move(all).ranking());
+  };
+  const Array<Id>& answering = answering_[step].get([&] {
+    return sorted([&](Id node) {
+      const auto links = static_cast<float>(lists_.answers({node, back}).size());
+      return links > 0 ? links + 16 * recent({node, back}) : kExcluded;
+    });
+  });
+  const Array<Id>& by_degree = by_degree_.get([&] { return sorted([](Id) { return 0.0F; }); });
+  Array<Id> nodes;
+  for (const Array<Id>* some : {&answering, &by_degree}) {
+    std::ranges::copy_if(*some, std::back_inserter(nodes),
+                         [&](Id node) { return std::exchange(allowed[node], 0) != 0; });
+  }
+  return nodes;
+}
+
 float TripleFeatures::promise(LinkQuery query) const {
   // A rule that fires on a neighbour promises more than anything that the node's counts say.
   const std::span<const Id> answers = lists_.answers(query);
@@ -184,13 +216,10 @@ void TripleFeatures::fill(const Asked& asked, std::span<const Id> candidates,
   const LinkQuery query = asked.query;
   const Step back = step_back(graph.schema, query.step);
   const Index width = vectors_.cols();
-  const auto length_of = [&](Id node) {
-    return std::sqrt(inner_product(vectors_.row(node), vectors_.row(node), width)) + 1e-10F;
-  };
   const auto fan_of = [&](Step step) {
     return static_cast<float>(rules_.links[step]) / static_cast<float>(rules_.askers[step] + 1);
   };
-  const float own_length = length_of(query.node);
+  const bool has_attributes = graph.attributes.count() > 0;
   TripleValues raw{};
   raw.asker_links = static_cast<float>(lists_.answers(query).size());
   raw.asker_degree = static_cast<float>(lists_.degree(query.node));
@@ -208,8 +237,8 @@ void TripleFeatures::fill(const Asked& asked, std::span<const Id> candidates,
     raw.complex_log = std::clamp(raw.complex_score - asked.log_sum, -40.0F, 20.0F);
     raw.complex = std::exp(raw.complex_log);
     raw.vector_cosine = inner_product(vectors_.row(query.node), vectors_.row(node), width) /
-                        (own_length * length_of(node));
-    raw.attribute_product = coded_.dot(query.node, node);
+                        (lengths_[query.node] * lengths_[node]);
+    raw.attribute_product = has_attributes ? coded_.dot(query.node, node) : 0;
     raw.answer_links = static_cast<float>(lists_.answers({node, back}).size());
     raw.answers_at_all = std::min(raw.answer_links, 1.0F);
     raw.answer_degree = static_cast<float>(lists_.degree(node));

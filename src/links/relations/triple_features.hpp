@@ -42,6 +42,9 @@ class TripleFeatures {
   /// The chance that the node takes the step, by each of its other steps.
   RoleFit role_fit(LinkQuery query) const;
 
+  /// The `allowed` nodes, by how often and how recently each answers the step. Degrees break ties.
+  Array<Id> by_popularity(Step step, Allowed allowed) const;
+
   /// The log odds that the query has a missing answer, up to a constant, without a search.
   float promise(LinkQuery query) const;
 
@@ -64,8 +67,11 @@ class TripleFeatures {
   const ComplexModel& model_;
   CodedAttributes coded_;
   Matrix vectors_;
-  std::span<const float> ages_;  // a row each
-  Array<float> recent_;          // a list each
+  Array<float> lengths_;                    // of those
+  std::span<const float> ages_;             // a row each
+  Array<float> recent_;                     // a list each
+  std::vector<Lazy<Array<Id>>> answering_;  // each step, the most popular first
+  Lazy<Array<Id>> by_degree_;
   std::map<Id, std::unique_ptr<HistoryFeatures>> histories_;
 };
 

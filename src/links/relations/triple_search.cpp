@@ -16,19 +16,6 @@ Index scan_limit(const GraphData& graph) {
   return std::clamp<Index>(kMaxProducts / graph.size(), 5000, 50'000);
 }
 
-/// How often and how recently each allowed node answers the step. Its degree breaks ties.
-Ranking answer_popularity(const TripleFeatures& features, Step step, const Allowed& allowed) {
-  const Step back = step_back(features.graph().schema, step);
-  Ranking nodes;
-  for (Id node = 0; node < std::ssize(allowed); ++node) {
-    if (allowed[node] == 0) continue;
-    const auto links = static_cast<float>(features.lists().answers({node, back}).size());
-    const auto degree = static_cast<float>(features.lists().degree(node));
-    nodes.push_back({node, links + 16 * features.recent({node, back}) + degree / (degree + 16)});
-  }
-  return nodes;
-}
-
 }  // namespace
 
 TripleSearch::TripleSearch(const TripleFeatures& features, std::span<const Id> columns, Step step,
@@ -40,7 +27,7 @@ TripleSearch::TripleSearch(const TripleFeatures& features, std::span<const Id> c
       history_(features.history(relation_in(step))),
       allowed_(proposes ? rule.allowed_for(features.graph(), step) : Allowed()),
       pool_(features.graph(), end_of(step), allowed_, known_answers(rule.include_known),
-            answer_popularity(features, step, allowed_)) {
+            proposes ? features.by_popularity(step, allowed_) : Array<Id>()) {
   constexpr Index kAllNegatives = 4096;
   constexpr Index kSomeNegatives = 512;
   const GraphData& graph = features.graph();
@@ -92,13 +79,12 @@ float TripleSearch::log_sum(Id anchor, std::span<float> negative_scores) const {
 
 Array<Id> TripleSearch::shortlist_of(Id anchor, Index size, const TypedWalks& walks,
                                      std::span<const float> scores) const {
-  const auto accepts = pool_.accepted_by(anchor);
-  TopK by_vector(size);
-  for (std::size_t k = 0; k < scanned_.size(); ++k) {
-    if (by_vector.would_keep(scores[k]) && accepts(scanned_[k]))
-      by_vector.offer(scanned_[k], scores[k]);
-  }
-  const Ranking embedded = std::move(by_vector).ranking();
+  Ranking embedded =
+      best_of(scores, size + std::ssize(features_.lists().answers({anchor, step_})) + 1);
+  for (Scored& each : embedded) each.id = scanned_[each.id];
+  std::erase_if(embedded,
+                [accepts = pool_.accepted_by(anchor)](Scored each) { return !accepts(each.id); });
+  embedded.resize(std::min(std::ssize(embedded), size));
   return shortlist({pool_,
                     {&anchor, 1},
                     size,
@@ -123,6 +109,7 @@ void TripleSearch::describe(std::span<const Id> anchors, Index listed, const Cho
   const auto backend = make_cpu_backend(context_);
   Matrix turned(std::min(kBlock, std::ssize(anchors)), vectors_.cols());
   Matrix scores(turned.rows(), vectors_.rows());
+  Array<float> all;
   for (Index first = 0; first < std::ssize(anchors); first += kBlock) {
     context_.stop_if_cancelled();
     const auto block = anchors.subspan(first, std::min(kBlock, std::ssize(anchors) - first));
@@ -147,8 +134,11 @@ void TripleSearch::describe(std::span<const Id> anchors, Index listed, const Cho
       features_.fill({query, walks, turned.row(i), log_sum(block[i], row.first(negatives_.size()))},
                      lists[i], columns_, {values[i].data(), std::ssize(lists[i]), width});
     });
-    Array<float> all;
-    for (const Array<float>& part : values) all.insert(all.end(), part.begin(), part.end());
+    Array<Index> starts = {0};
+    for (const Array<float>& part : values) starts.push_back(starts.back() + std::ssize(part));
+    all.resize(starts.back());
+    context_.for_each(size, 8,
+                      [&](Index i) { std::ranges::copy(values[i], all.begin() + starts[i]); });
     const View rows = {all.data(), std::ssize(all) / width, width};
     add_history(block, lists, rows);
     visit(first, lists, rows);

@@ -126,16 +126,13 @@ void TypedWalks::add_three_steps(const LongRules& rules) {
   TopK strongest(kWalkedOn);
   for (Id node : sums_.touched()) {
     const Index degree = lists_->degree(node);
-    if (to(node).two_links > 0 && degree <= kMaxWalkedList)
-      strongest.offer(node, to(node).two_links / static_cast<float>(degree));
+    if (const float share = sums_.of(node).two_links; share > 0 && degree <= kMaxWalkedList)
+      strongest.offer(node, share / static_cast<float>(degree));
   }
-  for (const auto [middle, share] : std::move(strongest).ranking()) {
-    // A node's lists are adjacent, and one loop over them all is faster than a loop for each.
-    const std::span all(lists_->answers(lists_->lists_of(middle).first).data(),
-                        lists_->degree(middle));
-    for (Id node : all) three_links_[node] += share;
-  }
-  for (Id node : three_links_.touched()) sums_[node].three_links = three_links_.of(node);
+  const Ranking middles = std::move(strongest).ranking();
+  for (const Scored& middle : middles) __builtin_prefetch(lists_->all_answers(middle.id).data());
+  for (const auto [middle, share] : middles)
+    three_links_.add_to_all(lists_->all_answers(middle), share);
 }
 
 }  // namespace graphkeel

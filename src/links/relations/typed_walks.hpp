@@ -43,15 +43,35 @@ class TypedWalks {
   void start(const GraphData& graph, const AnswerLists& lists, const RelationRules& rules,
              const LongRules& long_rules, LinkQuery query);
 
-  const Reach& to(Id node) const { return sums_.of(node); }
+  Reach to(Id node) const {
+    Reach reach = sums_.of(node);
+    reach.three_links = three_links_.of(node);
+    return reach;
+  }
 
-  /// The `count` accepted nodes with the highest value(reach), if that is positive.
+  /// The `count` accepted nodes with the highest value(reach), if that is positive. The value
+  /// cannot read `three_links`.
   template <class Value, class Accept>
   Ranking best(Index count, const Value& value, const Accept& accept) const {
     TopK top(count);
     for (Id node : sums_.touched()) {
       const float score = std::invoke(value, sums_.of(node));
       if (score > 0 && top.would_keep(score) && accept(node)) top.offer(node, score);
+    }
+    return std::move(top).ranking();
+  }
+
+  /// Likewise by two_links + three_links.
+  template <class Accept>
+  Ranking best_by_links(Index count, const Accept& accept) const {
+    TopK top(count);
+    const auto offer = [&](Id node, float score) {
+      if (score > 0 && top.would_keep(score) && accept(node)) top.offer(node, score);
+    };
+    for (Id node : sums_.touched()) offer(node, sums_.of(node).two_links + three_links_.of(node));
+    for (Id node : three_links_.touched()) {
+      if (top.would_keep(three_links_.of(node)) && !sums_.has(node))
+        offer(node, three_links_.of(node));
     }
     return std::move(top).ranking();
   }
@@ -67,7 +87,7 @@ class TypedWalks {
   const AnswerLists* lists_ = nullptr;
   LinkQuery query_;
   SparseSums<Reach> sums_;
-  SparseSums<float> three_links_;
+  SparseSums<float> three_links_;  // apart, since they reach many more nodes
   std::vector<float> confidence_;  // by the second step; all zero between uses
 };
 

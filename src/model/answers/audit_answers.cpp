@@ -17,14 +17,6 @@
 namespace graphkeel {
 namespace {
 
-/// The positions of the `top` lowest values (0 for all), lowest first.
-Array<Id> lowest_first(std::span<const float> trust, Index top) {
-  Array<Id> order = all_ids(std::ssize(trust));
-  std::ranges::stable_sort(order, {}, [&](Id i) { return trust[i]; });
-  if (top > 0 && top < std::ssize(order)) order.resize(top);
-  return order;
-}
-
 AnswerColumn picked_numbers(std::string name, const Array<float>& values,
                             std::span<const Id> order) {
   Array<double> chosen;
@@ -36,8 +28,8 @@ AnswerTable suspect_links(const ModelData& model, const LinkTrust& trust, const 
   const GraphView& graph = *model.graph;
   const Array<Id>& rows = trust.rows();
   const LinkAudit& audit = trust.audit();
-  Array<Id> order = query.ask > 0 ? trust.most_instructive(query.ask) : trust.most_suspect();
-  if (query.top > 0) order.resize(std::min(std::ssize(order), query.top));
+  const Array<Id> order =
+      query.ask > 0 ? trust.most_instructive(query.ask) : trust.most_suspect(query.top);
   Array<ScoredPair> links;
   Array<Id> relations;
   for (Id link : order) {

@@ -1,8 +1,11 @@
 #include "model/answers/link_trust.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "core/errors.hpp"
+#include "core/permutation.hpp"
 #include "device/functors/losses.hpp"
 #include "graph/link_lists.hpp"
 #include "graph/pair_view.hpp"
@@ -20,6 +23,12 @@ std::string quality_of(const LinkReview& review) {
 }
 
 }  // namespace
+
+Array<Id> lowest_first(Array<float> values, Index count) {
+  // In this form, even an infinite value has a place.
+  for (float& value : values) value = -std::fmin(value, std::numeric_limits<float>::max());
+  return ids_of(best_of(values, count > 0 ? count : std::ssize(values)));
+}
 
 LinkAudit plain_audit(const ModelData& model, std::span<const Id> rows) {
   if (!model.predictor->audits()) {
@@ -73,10 +82,9 @@ Array<Id> LinkTrust::all_but(std::initializer_list<const Array<Triple>*> lists) 
   return others;
 }
 
-Array<Id> LinkTrust::most_suspect() const {
-  Array<Id> links = all_but({&verdicts_.confirmed, &verdicts_.rejected});
-  std::ranges::stable_sort(links, {}, [&](Id link) { return ranking_[link]; });
-  return links;
+Array<Id> LinkTrust::most_suspect(Index count) const {
+  const Array<Id> links = all_but({&verdicts_.confirmed, &verdicts_.rejected});
+  return picked(links, lowest_first(picked(ranking_, links), count));
 }
 
 Array<Id> LinkTrust::most_instructive(Index count) const {

@@ -8,6 +8,9 @@
 
 namespace graphkeel {
 
+/// The positions of the `count` lowest values (0 for all), lowest first. Ties keep their order.
+Array<Id> lowest_first(Array<float> values, Index count);
+
 /// The plain audit of these rows. Throws UsageError if the method has none.
 LinkAudit plain_audit(const ModelData& model, std::span<const Id> rows);
 
@@ -23,8 +26,8 @@ class LinkTrust {
   /// Whether the verdicts changed the trust in the other links.
   bool learned() const { return review_ && review_->has_learned(); }
 
-  /// The links that `verdicts` has nothing on, most suspect first.
-  Array<Id> most_suspect() const;
+  /// The `count` most suspect (0 for all) of the links that `verdicts` has nothing on.
+  Array<Id> most_suspect(Index count) const;
   /// The `count` links whose verdicts would teach the most.
   Array<Id> most_instructive(Index count) const;
 

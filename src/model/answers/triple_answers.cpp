@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "core/blocks.hpp"
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
+#include "graph/locality.hpp"
 #include "ingest/graph/typed_rows.hpp"
 #include "model/answers/link_output.hpp"
 
@@ -79,10 +81,15 @@ class TripleAnswers {
   Array<ScoredTriple> of_each_node(Array<LinkQuery> asked, Index count, Index max_queries) const {
     std::erase_if(asked, [&](LinkQuery each) { return !request_.part.has(each.node); });
     asked = likeliest_of_each_node(std::move(asked), max_queries);
+    const bool reorders = is_worth_reordering(asked);
+    if (reorders) {
+      const Array<Id> places = inverse_of(local_order(graph_));
+      std::ranges::stable_sort(asked, {}, [&](LinkQuery each) { return places[each.node]; });
+    }
     const Index total = std::ssize(asked);
     const Index block =
         lists_at_once(proposals_for(std::min<Index>(count, graph_.size())), graph_.size());
-    Array<ScoredTriple> answers;
+    Array<Answer> found;
     const auto block_end = [&](Index first) {
       Index end = first + block;
       while (end < total && asked[end].node == asked[end - 1].node) ++end;
@@ -90,10 +97,13 @@ class TripleAnswers {
     };
     for_blocks(total, block_end, [&](Index first, Index size) {
       for (const Array<Answer>& list :
-           best_answers(std::span(asked).subspan(first, size), count, true)) {
-        for (const Answer& found : list) answers.push_back({found.triple(), found.score});
-      }
+           best_answers(std::span(asked).subspan(first, size), count, true))
+        found.insert(found.end(), list.begin(), list.end());
     });
+    if (reorders) found = by_asking_node(found);
+    Array<ScoredTriple> answers;
+    answers.reserve(found.size());
+    for (const Answer& each : found) answers.push_back({each.triple(), each.score});
     return answers;
   }
 
@@ -162,6 +172,24 @@ class TripleAnswers {
                      relation_ == kNone ? "relation" : fmt::format("'{}' link", *query_.relation),
                      query_.incoming ? "ends at" : "has",
                      graph_.schema.node_types[graph_.type_of(nodes[0])]);
+  }
+
+  /// Nodes that ask one after another then read the same parts of the graph, from the cache.
+  bool is_worth_reordering(std::span<const LinkQuery> asked) const {
+    constexpr Index kFewest = 20'000;
+    return std::ssize(asked) >= std::max<Index>(kFewest, graph_.size() / 10) &&
+           graph_.size() >= kFewest && model_.graph->overlay() == nullptr &&
+           std::ranges::is_sorted(asked, {}, &LinkQuery::node);
+  }
+
+  /// A stable counting sort.
+  Array<Answer> by_asking_node(const Array<Answer>& answers) const {
+    Array<Index> next(graph_.size() + 1);
+    for (const Answer& each : answers) ++next[each.query.node + 1];
+    std::partial_sum(next.begin(), next.end(), next.begin());
+    Array<Answer> sorted(answers.size());
+    for (const Answer& each : answers) sorted[next[each.query.node]++] = each;
+    return sorted;
   }
 
   static void keep_best(Array<Answer>& answers, Index count) {

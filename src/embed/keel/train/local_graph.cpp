@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/huge_pages.hpp"
 #include "core/permutation.hpp"
 
 namespace graphkeel {
@@ -27,13 +26,13 @@ LocalGraph local_graph(const GraphData& graph, std::span<const Id> order,
   for (Id row : rows) ++next[renumbered(row).first + 1];
   std::partial_sum(next.begin(), next.end(), next.begin());
   Array<Pair> others;  // the second end, and the row
-  resize_huge(others, std::ssize(rows));
+  others.resize(rows.size());
   for (Id row : rows) {
     const auto [a, b] = renumbered(row);
     others[next[a]++] = {b, row};
   }
-  reserve_huge(local.links, std::ssize(rows));
-  reserve_huge(local.link_rows, std::ssize(rows));
+  local.links.reserve(rows.size());
+  local.link_rows.reserve(rows.size());
   for (Id node = 0; node < graph.size(); ++node) {
     const std::span own(others.begin() + std::ssize(local.links), others.begin() + next[node]);
     std::ranges::sort(own);
