@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/context.hpp"
+
 namespace graphkeel {
 namespace {
 
@@ -42,6 +44,13 @@ Csr Csr::one_hot(std::span<const Id> columns, Index cols, float value) {
   return {cols, std::move(offsets), {columns.begin(), columns.end()}, Array(columns.size(), value)};
 }
 
+void Csr::make_room(const Context& context) {
+  constexpr Index kFew = 1 << 18;  // beyond which fresh pages take a while
+  context.for_each(2, offsets.back() < kFew ? 2 : 1, [&](Index k) {
+    k == 0 ? columns.resize(offsets.back()) : values.resize(offsets.back(), 1);
+  });
+}
+
 Csr Csr::transposed() const {
   return grouped_by_row(cols, rows(), [&](const auto& put) {
     for (Id i = 0; i < rows(); ++i) {
@@ -57,7 +66,13 @@ Csr Csr::rows_at(std::span<const Id> chosen) const {
   for (Id i : chosen) entries += count(i);
   part.columns.reserve(entries);
   part.values.reserve(entries);
-  for (Id i : chosen) {
+  for (std::size_t k = 0; k < chosen.size(); ++k) {
+    constexpr std::size_t kAhead = 8;
+    if (k + kAhead < chosen.size()) {
+      __builtin_prefetch(row(chosen[k + kAhead]).data());
+      __builtin_prefetch(row_values(chosen[k + kAhead]).data());
+    }
+    const Id i = chosen[k];
     for (Index at = offsets[i]; at < offsets[i + 1]; ++at) part.add(columns[at], values[at]);
     part.end_row();
   }

@@ -7,6 +7,8 @@
 
 namespace graphkeel {
 
+class Context;
+
 /// Compressed sparse rows on the host. Columns ascend within a row.
 struct Csr {
   Index cols = 0;
@@ -41,6 +43,9 @@ struct Csr {
   SparseView view() const {
     return {rows(), offsets.data(), offsets.data() + 1, columns.data(), values.data()};
   }
+
+  /// Sizes the entries to `offsets`, each with the value 1.
+  void make_room(const Context& context);
 
   // To build row by row: add each entry, then end the row.
   void add(Id column, float value) {

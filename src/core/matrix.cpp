@@ -53,14 +53,14 @@ Array<float> column_means(ConstView matrix) {
   return {sums.begin(), sums.end()};
 }
 
-Matrix side_by_side(const std::vector<ConstView>& parts) {
+Matrix side_by_side(const std::vector<ConstView>& parts, const Context& context) {
   Index cols = 0;
   for (const ConstView& part : parts) cols += part.cols;
   Matrix joined(parts[0].rows, cols);
-  for (Index i = 0; i < joined.rows(); ++i) {
+  context.for_each(joined.rows(), 4096, [&](Index i) {
     float* next = joined.row(i);
     for (const ConstView& part : parts) next = std::copy_n(part.row(i), part.cols, next);
-  }
+  });
   return joined;
 }
 

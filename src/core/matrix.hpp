@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/array.hpp"
+#include "core/context.hpp"
 #include "core/types.hpp"
 
 namespace graphkeel {
@@ -48,6 +49,6 @@ Matrix columns_of(ConstView matrix, Index first, Index count);
 Array<float> column_means(ConstView matrix);
 
 /// The parts must have as many rows each.
-Matrix side_by_side(const std::vector<ConstView>& parts);
+Matrix side_by_side(const std::vector<ConstView>& parts, const Context& context = Context(1));
 
 }  // namespace graphkeel

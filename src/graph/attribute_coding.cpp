@@ -92,14 +92,15 @@ Array<float> numeric_columns(const Attributes& attributes) {
   return numeric;
 }
 
-Csr AttributeCoding::inputs(const Attributes& attributes, Weighting weighting) const {
+Csr AttributeCoding::inputs(const Attributes& attributes, const Context& context,
+                            Weighting weighting) const {
   const auto numeric =
       std::ranges::count(attributes.kinds, AttributeKind::numeric) - attributes.dense.width();
   const float numeric_scale = 1 / std::sqrt(static_cast<float>(std::max<Index>(numeric, 1)));
   const Array<Id> group = text_groups(attributes);
-  Array<double> squares(group.empty() ? 0 : 1 + *std::ranges::max_element(group));
+  const Index groups = group.empty() ? 0 : 1 + *std::ranges::max_element(group);
   Csr coded = *attributes.values;
-  for (Index i = 0; i < coded.rows(); ++i) {
+  const auto code_row = [&](Index i, Array<double>& squares) {
     std::ranges::fill(squares, 0);
     for (Index at = coded.offsets[i]; at < coded.offsets[i + 1]; ++at) {
       const Id j = coded.columns[at];
@@ -119,21 +120,26 @@ Csr AttributeCoding::inputs(const Attributes& attributes, Weighting weighting) c
       const Id j = coded.columns[at];
       if (!attributes.is_numeric(j)) coded.values[at] *= static_cast<float>(squares[group[j]]);
     }
-  }
+  };
+  context.for_chunks(coded.rows(), 1024, [&](Index first, Index last) {
+    Array<double> squares(groups);
+    for (Index i = first; i < last; ++i) code_row(i, squares);
+  });
   return coded;
 }
 
-CodedAttributes AttributeCoding::coded(const Attributes& attributes, Weighting weighting) const {
+CodedAttributes AttributeCoding::coded(const Attributes& attributes, const Context& context,
+                                       Weighting weighting) const {
   const DenseBlock& block = attributes.dense;
-  CodedAttributes all{inputs(attributes, weighting),
+  CodedAttributes all{inputs(attributes, context, weighting),
                       Matrix(attributes.values->rows(), block.width()), block.attributes};
   const float scale = 1 / std::sqrt(static_cast<float>(std::max<Index>(block.width(), 1)));
-  for (Id node = 0; node < all.dense.rows(); ++node) {
+  context.for_each(block.width() > 0 ? all.dense.rows() : 0, 256, [&](Index node) {
     for (Index k = 0; k < block.width(); ++k) {
-      const float value = block.row(node)[k];
+      const float value = block.row(static_cast<Id>(node))[k];
       if (!std::isnan(value)) all.dense(node, k) = scale * standardised(block.attributes[k], value);
     }
-  }
+  });
   return all;
 }
 

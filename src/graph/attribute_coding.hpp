@@ -21,10 +21,12 @@ class AttributeCoding {
   /// The same pattern as `attributes.values`. The presence entries of a row have length 1
   /// together, and so, on average, do its standardised numeric ones. Each column of text has an
   /// equal part of that length, and the other presences one more, so that no text drowns the rest.
-  Csr inputs(const Attributes& attributes, Weighting weighting = Weighting::idf) const;
+  Csr inputs(const Attributes& attributes, const Context& context = Context(1),
+             Weighting weighting = Weighting::idf) const;
 
   /// Those, and the dense block, whose rows have about length 1 by themselves.
-  CodedAttributes coded(const Attributes& attributes, Weighting weighting = Weighting::idf) const;
+  CodedAttributes coded(const Attributes& attributes, const Context& context = Context(1),
+                        Weighting weighting = Weighting::idf) const;
 
   /// The same pattern, with 1 for a presence and numbers standardised.
   Csr flags_and_numbers(const Attributes& attributes) const;

@@ -2,17 +2,20 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace graphkeel {
 namespace {
 
-/// Calls visit(pair, sum of the values of its rows) for each linked pair, in ascending order.
+/// Calls visit(pair, sum of the values of its rows) for each linked pair, in ascending order, until
+/// the lower end reaches `end`.
 template <class Visit>
-void for_linked_pairs(const GraphData& graph, std::span<const float> row_values,
-                      const Visit& visit) {
+void for_linked_pairs(const GraphData& graph, std::span<const float> row_values, const Visit& visit,
+                      Index end = INT32_MAX) {
   const LinkTable& links = graph.links;
   for (Index row = 0; row < links.size();) {
     const Pair pair = links.pair(row);
+    if (pair.first >= end) return;
     bool shown = false;
     float sum = 0;
     for (; row < links.size() && links.pair(row) == pair; ++row) {
@@ -22,6 +25,30 @@ void for_linked_pairs(const GraphData& graph, std::span<const float> row_values,
     }
     if (shown) visit(pair, sum);
   }
+}
+
+struct Entry {
+  Pair cell;
+  float value;
+};
+
+/// Calls visit(entries) for batches of the entries of adjacency() in the rows [begin, end). Those
+/// of a row come in ascending order, and the rows in no order.
+template <class Visit>
+void for_entries_in(const GraphData& graph, std::span<const float> row_values, Index begin,
+                    Index end, const Visit& visit) {
+  constexpr std::size_t kBatch = 128;
+  Entry batch[kBatch + 2];
+  std::size_t count = 0;
+  const auto add = [&](Pair pair, float value) {
+    for (const Pair cell : {pair, reversed(pair)}) {  // without a coin-toss branch
+      batch[count] = {cell, value};
+      count += std::size_t{cell.first >= begin} & std::size_t{cell.first < end};
+    }
+    if (count >= kBatch) visit(std::span<const Entry>(batch, std::exchange(count, 0)));
+  };
+  for_linked_pairs(graph, row_values, add, end);
+  visit(std::span<const Entry>(batch, count));
 }
 
 }  // namespace
@@ -50,43 +77,33 @@ bool GraphData::has_link(Pair link) const {
   return false;
 }
 
-Csr adjacency(const GraphData& graph, std::span<const float> row_values) {
-  Csr matrix;
-  matrix.cols = graph.size();
-  matrix.offsets.resize(graph.size() + 1);
-  for_linked_pairs(graph, {}, [&](Pair pair, float) {
-    ++matrix.offsets[pair.first + 1];
-    ++matrix.offsets[pair.second + 1];
+Csr adjacency(const GraphData& graph, std::span<const float> row_values, const Context& context) {
+  // Each thread reads every link, and writes only its own rows.
+  constexpr Index kLeastRows = 4096;
+  const Index n = graph.size();
+  const Index own = std::max(kLeastRows, chunk_count(n, context.threads()));
+  Csr matrix{n, Array<Index>(n + 1)};
+  context.for_chunks(n, own, [&](Index begin, Index end) {
+    for_entries_in(graph, {}, begin, end, [&](std::span<const Entry> entries) {
+      for (const Entry& entry : entries) ++matrix.offsets[entry.cell.first + 1];
+    });
   });
   std::partial_sum(matrix.offsets.begin(), matrix.offsets.end(), matrix.offsets.begin());
-  matrix.columns.resize(matrix.offsets.back());
-  matrix.values.resize(matrix.offsets.back());
+  matrix.make_room(context);
   const bool valued = !row_values.empty();
-  if (!valued) std::ranges::fill(matrix.values, 1);
-  // The pairs ascend, so each row fills in ascending order.
   Array<Index> next = matrix.offsets;
-  // The second ends come in no order, so their places are fetched a batch at a time.
-  constexpr std::size_t kBatch = 64;
-  Array<std::pair<Pair, float>> batch;
-  const auto put_batch = [&] {
-    for (const auto& [pair, value] : batch) {
-      __builtin_prefetch(&matrix.columns[next[pair.second]], 1);
-      if (valued) __builtin_prefetch(&matrix.values[next[pair.second]], 1);
-    }
-    for (const auto& [pair, value] : batch) {
-      const auto [a, b] = pair;
-      if (valued) matrix.values[next[a]] = matrix.values[next[b]] = value;
-      matrix.columns[next[a]++] = b;
-      matrix.columns[next[b]++] = a;
-    }
-    batch.clear();
-  };
-  for_linked_pairs(graph, row_values, [&](Pair pair, float value) {
-    __builtin_prefetch(&next[pair.second], 1);
-    batch.emplace_back(pair, value);
-    if (batch.size() == kBatch) put_batch();
+  context.for_chunks(n, own, [&](Index begin, Index end) {
+    for_entries_in(graph, row_values, begin, end, [&](std::span<const Entry> entries) {
+      for (const Entry& entry : entries) {
+        __builtin_prefetch(&matrix.columns[next[entry.cell.first]], 1);
+        if (valued) __builtin_prefetch(&matrix.values[next[entry.cell.first]], 1);
+      }
+      for (const auto [cell, value] : entries) {
+        if (valued) matrix.values[next[cell.first]] = value;
+        matrix.columns[next[cell.first]++] = cell.second;
+      }
+    });
   });
-  put_batch();
   return matrix;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/context.hpp"
 #include "core/csr.hpp"
 #include "graph/attributes.hpp"
 #include "graph/dated_labels.hpp"
@@ -123,7 +124,8 @@ struct GraphData {
 
 /// The merged, undirected view: n x n and symmetric, without the hidden rows. Both cells of a
 /// linked pair hold the sum of its rows' values, or 1 if `row_values` is empty.
-Csr adjacency(const GraphData& graph, std::span<const float> row_values = {});
+Csr adjacency(const GraphData& graph, std::span<const float> row_values = {},
+              const Context& context = Context(1));
 
 /// One undirected row for each linked pair, with the sum of its rows' weights.
 LinkTable merged_links(const GraphData& graph);

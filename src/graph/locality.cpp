@@ -9,7 +9,7 @@ namespace graphkeel {
 namespace {
 
 /// Label propagation: each node joins the commonest group among its neighbours that has room.
-Array<Id> small_groups(const Csr& neighbours, Index piece) {
+Array<Id> small_groups(const Csr& neighbours, Index piece, const Context& context) {
   // A group's vectors fit a second-level cache: 256 nodes. As all of them come to overflow the
   // third level, groups grow to fit that one, 8,192 nodes, and take more rounds to form.
   constexpr double kNodesInCache = 32768;
@@ -17,23 +17,42 @@ Array<Id> small_groups(const Csr& neighbours, Index piece) {
   const Index rounds = std::llround(4 + 4 * overflow);
   const Index cached = std::llround(256 * std::pow(32, overflow));
   const Index largest_group = piece > 0 ? std::clamp<Index>(piece, 2, cached) : cached;
-  Array<Id> group = all_ids(neighbours.rows());
-  Array<Id> sizes(group.size(), 1);
-  Array<Id> votes(group.size());
+  const Index n = neighbours.rows();
+  Array<Id> group = all_ids(n);
+  Array<Id> sizes(n, 1);
+  const auto choice_of = [&](Index node, Id* votes) {
+    if (node + 2 < n) {
+      for (Id soon : neighbours.row(node + 2)) __builtin_prefetch(&group[soon]);
+    }
+    Id best = group[node];
+    for (Id other : neighbours.row(node)) {
+      const Id offered = group[other];
+      if (++votes[offered] > votes[best] &&
+          (offered == group[node] || sizes[offered] < largest_group))
+        best = offered;
+    }
+    for (Id other : neighbours.row(node)) votes[group[other]] = 0;
+    return best;
+  };
+  const auto move = [&](Index node, Id to) {
+    if (sizes[to] >= largest_group) return;
+    --sizes[std::exchange(group[node], to)];
+    ++sizes[to];
+  };
+  // In a large graph, the nodes of a small block choose side by side, and then all move.
+  const Index block = overflow < 1 ? 0 : n / 64;
+  const Index grain = chunk_count(block, std::min(context.threads(), 16));
+  Array<Id> votes(n * (block > 0 ? chunk_count(block, grain) : 1));
+  Array<Id> choices(block);
   for (int round = 0; round < rounds; ++round) {
-    for (Id node = 0; node < neighbours.rows(); ++node) {
-      if (node + 2 < neighbours.rows()) {
-        for (Id soon : neighbours.row(node + 2)) __builtin_prefetch(&group[soon]);
-      }
-      Id best = group[node];
-      --sizes[best];
-      for (Id other : neighbours.row(node)) {
-        const Id offered = group[other];
-        if (++votes[offered] > votes[best] && sizes[offered] < largest_group) best = offered;
-      }
-      for (Id other : neighbours.row(node)) votes[group[other]] = 0;
-      group[node] = best;
-      ++sizes[best];
+    for (Index node = 0; node < n && block == 0; ++node) move(node, choice_of(node, votes.data()));
+    for (Index first = 0; first < n && block > 0; first += block) {
+      const Index count = std::min(block, n - first);
+      context.for_chunks(count, grain, [&](Index begin, Index end) {
+        for (Index k = begin; k < end; ++k)
+          choices[k] = choice_of(first + k, &votes[begin / grain * n]);
+      });
+      for (Index k = 0; k < count; ++k) move(first + k, choices[k]);
     }
   }
   return group;
@@ -41,9 +60,9 @@ Array<Id> small_groups(const Csr& neighbours, Index piece) {
 
 }  // namespace
 
-Array<Id> local_order(const GraphData& graph, Index piece) {
-  const Csr neighbours = adjacency(graph);
-  const Array<Id> group = small_groups(neighbours, piece);
+Array<Id> local_order(const GraphData& graph, const Context& context, Index piece) {
+  const Csr neighbours = adjacency(graph, {}, context);
+  const Array<Id> group = small_groups(neighbours, piece, context);
   Array<Pair> memberships;
   for (Id node = 0; node < graph.size(); ++node) memberships.push_back({group[node], node});
   const Csr members = Csr::from_cells(graph.size(), graph.size(), memberships);
@@ -60,8 +79,10 @@ Array<Id> local_order(const GraphData& graph, Index piece) {
       waiting.pop();
       if (placed[next]) continue;
       placed[next] = true;
-      for (Id node : members.row(next)) {
-        order.push_back(node);
+      const std::span<const Id> own = members.row(next);
+      for (std::size_t k = 0; k < own.size(); ++k) {
+        if (k + 4 < own.size()) __builtin_prefetch(neighbours.row(own[k + 4]).data());
+        const Id node = order.emplace_back(own[k]);
         for (Id other : neighbours.row(node)) {
           const Id beside = group[other];
           if (placed[beside]) continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "core/largeness.hpp"
 #include "core/permutation.hpp"
 #include "core/text.hpp"
 #include "embed/keel/predict/label_ensemble.hpp"
@@ -89,11 +90,13 @@ class HeadFitter {
 
     const Matrix values = targets_.of(rows.nodes, outputs);
     const Index cells = (rows.trainable + returned) * featured * columns.values.cols();
-    const bool thrifty = cells >= config_.min_thrifty_cells &&
-                         static_cast<double>(cells) >
-                             config_.max_cells_per_link * static_cast<double>(graph_.link_count());
-    MemberInputs training{graph_, targets_, features,     rows,   columns,
-                          values, prior_,   inputs_.seed, thrifty};
+    const bool thrifty =
+        cells >= config_.min_thrifty_cells &&
+        static_cast<double>(cells) >
+            std::min(config_.max_cells,
+                     config_.max_cells_per_link * static_cast<double>(graph_.link_count()));
+    MemberInputs training{graph_, inputs_.first_stage, targets_, features, rows, columns, values,
+                          prior_, inputs_.seed,        thrifty};
     for (const MemberType& type : member_types()) head_.members.push_back(type.make(loss_));
     member_scores_.resize(head_.members.size());
     context_.for_each(std::ssize(head_.members), 1, [&](Index m) {
@@ -173,8 +176,10 @@ class HeadFitter {
       Array<Id> seen(rows.begin(), rows.end());
       std::erase_if(seen, [&](Id row) { return parts_.hides(view, row); });
       const Matrix base = base_of(view);
-      gains[view] =
-          member_gain(loss_, {truth_, base, members_of(view, &MemberType::prior)}, scores, seen);
+      std::vector<MemberScores> others = members_of(view, &MemberType::prior);
+      if (scale_ == nullptr && first_scores_[view].rows() == truth_.rows())
+        others.push_back({first_scores_[view], 0.5F});
+      gains[view] = member_gain(loss_, {truth_, base, std::move(others)}, scores, seen);
     });
     return gains;
   }
@@ -187,6 +192,7 @@ class HeadFitter {
       const Matrix base = base_of(view);
       TuneSet tune{truth_, base, members_of(view, &MemberType::prior), {}, inputs_.inherited};
       if (scale_ == nullptr) tune.first_stage = first_scores_[view];
+      tune.min_gain = config_.min_gain * largeness(graph_.size());
       Stack stack = Stack::fit(loss_, tune, parts_.rows_of(view, truth_.rows()));
       answers[view] =
           loss_.answers(stack.scores(tune, scale_ != nullptr ? truth_.rows() : std::ssize(held_)));
@@ -298,8 +304,9 @@ FittedLabelHead fit_quantity(const LabelHeadInputs& inputs, const Context& conte
 }  // namespace
 
 LabelHeadConfig LabelHeadConfig::at(Effort effort) {
-  return {.max_cells_per_link =
-              by_effort<double>(effort, 0, LabelHeadConfig().max_cells_per_link, INFINITY)};
+  if (effort == Effort::best)
+    return {.min_gain = 0, .max_cells_per_link = INFINITY, .max_cells = INFINITY};
+  return effort == Effort::quick ? LabelHeadConfig{.max_cells_per_link = 0} : LabelHeadConfig();
 }
 
 Matrix HeldAnswers::answers() const {

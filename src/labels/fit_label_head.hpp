@@ -18,9 +18,13 @@ struct LabelHeadConfig {
   /// No member is tried if the first stage removes this share of the loss, on so many held nodes.
   double sufficient_gain = 0.99;
   Index sufficient_rows = 300;
-  /// Where rows x outputs x columns pass this many for each link, the trees would take most of a
-  /// fit, and are thrifty.
+  /// On a large graph, members make every answer wait for their features. So they are kept only if
+  /// they remove this share of the first stage's loss.
+  double min_gain = 0.01;
+  /// Where rows x outputs x columns pass this many for each link, or in all, the trees would take
+  /// most of a fit, and are thrifty.
   double max_cells_per_link = 20;
+  double max_cells = 60'000'000;
   Index min_thrifty_cells = 2'000'000;
 };
 

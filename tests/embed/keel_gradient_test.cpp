@@ -14,8 +14,8 @@ void expect_keel_gradient_matches(const GraphData& graph, bool with_squares = fa
   std::vector<Block> blocks = keel_blocks(graph, inputs, config);
   for (Block& block : blocks) block.spread = 0.4F;  // away from the special values of the start
   Parameters parameters(*backend, blocks, 1);
-  Network network(*backend, parameters, config, local_graph(graph, local_order(graph), inputs),
-                  inputs);
+  Network network(*backend, parameters, config,
+                  local_graph(graph, local_order(graph, Context(1)), inputs, Context(1)), inputs);
   Array<Id> pseudo_labels(graph.size(), kNone);
   std::fill_n(pseudo_labels.begin(), 20, 1);
   network.set_pseudo_labels(pseudo_labels);

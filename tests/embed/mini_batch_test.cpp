@@ -15,7 +15,7 @@ TEST(Partition, EveryVisibleLinkIsWithinABatchOrLeavesTwo) {
   GraphData graph = small_planted(400).graph;
   hide_links(graph, all_ids(50));
   const KeelInputs inputs(graph, fit_settings({{"free-vectors", "all"}}));
-  const Partition partition(graph, inputs, 7);
+  const Partition partition(graph, inputs, 7, Context(2));
   std::multiset<Pair> ends;  // (a node of a batch, its neighbour)
   std::set<Id> nodes;
   for (const Array<Id>& parts : {Array{0, 3, 6}, {1, 2}, {4, 5}}) {
@@ -44,7 +44,8 @@ TEST(MiniBatch, TheGradientOfLinksThatLeaveMatches) {
   Parameters parameters(*backend, blocks, 1);
   const Array<Id> parts = {0, 2};
   Network network(*backend, parameters, config,
-                  Partition(graph, inputs, 3).batch(parts, 2, Random(0, "test")), inputs);
+                  Partition(graph, inputs, 3, Context(2)).batch(parts, 2, Random(0, "test")),
+                  inputs);
   ASSERT_GT(network.outside().rows, 0);
   Random random(0, "outside");
   std::generate_n(network.outside().data, network.outside().size(),
@@ -84,19 +85,18 @@ TEST(MiniBatch, FreeVectorsLearnTheGraphAndNotThePartition) {
   EXPECT_GT(auc_of(10, 15), auc_of(1, 30) - 0.01);
 }
 
-TEST(HostEncoder, GivesTheSameBytesInAnyOrderAndByBlocksOfColumns) {
+TEST(HostEncoder, GivesTheSameBytesByBlocksOfColumns) {
   const auto graph = view_of(small_planted(200).graph);
   const ModelData fitted = fit_model(graph, fit_settings({{"dim", 40}, {"epochs", 2}}),
                                      {.record = false, .jobs = Jobs{Job::vectors}}, Context(1));
   const KeelModel model(fitted.tensors, *graph);
-  const auto encoded = [&](std::span<const Id> order) {
-    const Matrix unit = model.encode(*graph, model.link_weights(*graph), Context(2), order).unit;
+  const auto encoded = [&] {
+    const Matrix unit = model.encode(*graph, model.link_weights(*graph), Context(2)).unit;
     return Array(unit.row(0), unit.row(unit.rows()));
   };
-  const Array<float> plain = encoded({});
-  EXPECT_EQ(encoded(local_order(*graph)), plain);
+  const Array<float> plain = encoded();
   const StorageScope tiny(Storage().capped(100'000, testing::TempDir()));
-  EXPECT_EQ(encoded({}), plain);
+  EXPECT_EQ(encoded(), plain);
 }
 
 TEST(MiniBatch, TheNumberOfEpochsHasNoCliff) {

@@ -14,8 +14,9 @@
 namespace graphkeel {
 namespace {
 
-Csr carrying_links(const GraphData& graph, std::span<const float> link_weights) {
-  Csr all = adjacency(graph, link_weights);
+Csr carrying_links(const GraphData& graph, std::span<const float> link_weights,
+                   const Context& context) {
+  Csr all = adjacency(graph, link_weights, context);
   if (std::ranges::count(all.values, 0) == 0) return all;
   return all.filtered([&](Pair, Index at) { return all.values[at] != 0; });
 }
@@ -84,14 +85,16 @@ GraphSignals::GraphSignals(const GraphData& graph,
   const auto prepare_attributes = [&] {
     if (config.needs.attributes || spreads) attributes = coded();
     if (!spreads) return;
-    tensors_.set("spread", attributes.sparse.cols == 0
-                               ? Matrix(n, 0)
-                               : spread_inputs(attributes,
-                                               normalised_adjacency(graph, weights, config.settled),
-                                               config.spread_columns, context));
+    tensors_.set("spread",
+                 attributes.sparse.cols == 0
+                     ? Matrix(n, 0)
+                     : spread_inputs(attributes,
+                                     normalised_adjacency(graph, weights, config.settled, context),
+                                     config.spread_columns, context));
   };
   context.beside(prepare_attributes, [&] {
-    if (config.needs.paths) paths = PathCounts(carrying_links(graph, weights), config.paths);
+    if (config.needs.paths)
+      paths = PathCounts(carrying_links(graph, weights, context), config.paths);
   });
   if (config.needs.spread) spread = tensors_.matrix("spread", n);
   if (!tensors_.has("log_degree")) {

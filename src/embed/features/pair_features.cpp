@@ -168,7 +168,7 @@ Array<float> PairFeatures::end_scores(const PairMix& mix) const {
   return sums;
 }
 
-FactorisedScore PairFeatures::factors(const PairMix& mix) const {
+FactorisedScore PairFeatures::factors(const PairMix& mix, const Context& context) const {
   FactorisedScore score{.bias = end_scores(mix)};
   std::vector<ConstView> parts;
   for (const auto& term : terms_of<OfDenseRows>(mix)) {
@@ -184,7 +184,7 @@ FactorisedScore PairFeatures::factors(const PairMix& mix) const {
     for (float weight : own.weights) score.weights.push_back(term.weight * weight);
     for (std::size_t i = 0; i < own.bias.size(); ++i) score.bias[i] += term.weight * own.bias[i];
   }
-  if (!parts.empty()) score.vectors = side_by_side(parts);
+  if (!parts.empty()) score.vectors = side_by_side(parts, context);
   return score;
 }
 

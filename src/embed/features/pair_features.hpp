@@ -42,7 +42,7 @@ class PairFeatures {
   void score_rows(std::span<const Id> sources, const PairMix& mix, View scores,
                   const Context& context) const;
   /// The part of them that can be indexed: without the paths and the sparse products.
-  FactorisedScore factors(const PairMix& mix) const;
+  FactorisedScore factors(const PairMix& mix, const Context& context) const;
 
   /// `new_nodes` is as in PathCounts::between().
   Array<Paths> paths_of(std::span<const Pair> pairs, const Context& context,

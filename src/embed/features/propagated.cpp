@@ -10,30 +10,46 @@
 
 namespace graphkeel {
 
-Csr normalised_adjacency(const GraphData& graph, std::span<const float> link_weights, Id settled) {
-  const Csr links = adjacency(graph, link_weights);
-  Csr matrix;
-  matrix.cols = graph.size();
-  matrix.columns.reserve(links.size() + graph.size());
-  matrix.values.reserve(links.size() + graph.size());
-  Array<float> factors;
-  for (Id i = 0; i < graph.size(); ++i) {
-    bool looped = false;
-    for (Index at = links.offsets[i]; at < links.offsets[i + 1]; ++at) {
-      const Id j = links.columns[at];
-      if (j > i && !std::exchange(looped, true)) matrix.add(i, 1);
-      if (links.values[at] != 0 && (i >= settled || j < settled)) matrix.add(j, links.values[at]);
-    }
-    if (!looped) matrix.add(i, 1);
-    matrix.end_row();
+Csr normalised_adjacency(const GraphData& graph, std::span<const float> link_weights, Id settled,
+                         const Context& context) {
+  constexpr Index kGrain = 2048;
+  const Index n = graph.size();
+  const Csr links = adjacency(graph, link_weights, context);
+  const auto is_heard = [&](Index i, Index at) {
+    return Index{links.values[at] != 0} &
+           (Index{i >= settled} | Index{links.columns[at] < settled});
+  };
+  Csr matrix{n, Array<Index>(n + 1)};
+  context.for_each(n, kGrain, [&](Index i) {
+    Index count = 1;
+    for (Index at = links.offsets[i]; at < links.offsets[i + 1]; ++at) count += is_heard(i, at);
+    matrix.offsets[i + 1] = count;
+  });
+  std::partial_sum(matrix.offsets.begin(), matrix.offsets.end(), matrix.offsets.begin());
+  matrix.make_room(context);
+  Array<float> factors(n);
+  context.for_each(n, kGrain, [&](Index i) {
+    Index to = matrix.offsets[i];
+    Index at = links.offsets[i];
+    const auto copy_entries_below = [&](Index column) {
+      for (; at < links.offsets[i + 1] && links.columns[at] < column && to < matrix.offsets[i + 1];
+           ++at) {
+        matrix.columns[to] = links.columns[at];
+        matrix.values[to] = links.values[at];
+        to += is_heard(i, at);
+      }
+    };
+    copy_entries_below(i);
+    matrix.columns[to] = static_cast<Id>(i);
+    matrix.values[to++] = 1;
+    copy_entries_below(n);
     const auto row = matrix.row_values(i);
-    factors.push_back(1 / std::sqrt(std::accumulate(row.begin(), row.end(), 0.0F)));
-  }
-  for (Id i = 0; i < graph.size(); ++i) {
-    for (Index at = matrix.offsets[i]; at < matrix.offsets[i + 1]; ++at) {
+    factors[i] = 1 / std::sqrt(std::accumulate(row.begin(), row.end(), 0.0F));
+  });
+  context.for_each(n, kGrain, [&](Index i) {
+    for (Index at = matrix.offsets[i]; at < matrix.offsets[i + 1]; ++at)
       matrix.values[at] *= factors[i] * factors[matrix.columns[at]];
-    }
-  }
+  });
   return matrix;
 }
 
@@ -70,9 +86,15 @@ Matrix spread_inputs(const CodedAttributes& coded, const Csr& propagation, Index
   const Index n = spread.rows();
   const auto backend = make_cpu_backend(context);
   const Array<float> ones((kSpreadHops + 1) * kSlab, 1);
-  Matrix own(n, kSlab);
   Matrix summed(n, kSlab);
   Matrix spare(n, kSlab);
+  if (spread.cols() == kSlab) {
+    propagate(*backend, propagation.view(), {ones.data(), kSpreadHops + 1, kSlab}, spread, summed,
+              spare);
+    backend->unit_rows({summed});
+    return summed;
+  }
+  Matrix own(n, kSlab);
   for (Index first = 0; first < spread.cols(); first += kSlab) {
     context.for_each(n, 512,
                      [&](Index i) { std::copy_n(spread.row(i) + first, kSlab, own.row(i)); });

@@ -10,7 +10,8 @@ namespace graphkeel {
 
 /// D^-1/2 (A + I) D^-1/2 for these link weights (1 if empty). The nodes from `settled` on are new:
 /// they hear the old ones, which neither hear them nor count them in their degrees.
-Csr normalised_adjacency(const GraphData& graph, std::span<const float> link_weights, Id settled);
+Csr normalised_adjacency(const GraphData& graph, std::span<const float> link_weights, Id settled,
+                         const Context& context = Context(1));
 
 /// The sum of spreading^k inputs over k = 0..4, in rows of length 1. Inputs wider than about
 /// `max_columns` are first hashed into that many with random signs, which keeps cosines up to a

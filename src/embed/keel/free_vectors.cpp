@@ -57,18 +57,19 @@ double attribute_auc(const GraphData& graph, std::uint64_t seed, Index count) {
 }
 
 /// Of a large graph, nodes that hang together.
-GraphData pilot_graph(const GraphData& graph, const FreeVectorConfig& config) {
+GraphData pilot_graph(const GraphData& graph, const FreeVectorConfig& config,
+                      const Context& context) {
   const Index size =
       std::clamp<Index>(graph.size() / 3, config.min_pilot_nodes, config.max_pilot_nodes);
   if (size >= graph.size()) return without_labels(graph);
-  Array<Id> nodes = local_order(graph);
+  Array<Id> nodes = local_order(graph, context);
   nodes.resize(size);
   return without_labels(subgraph(graph, nodes));
 }
 
 bool pilot_does_without(const GraphData& graph, const Settings& settings,
                         const FreeVectorConfig& config, const Context& context) {
-  const auto part = view_of(pilot_graph(graph, config));
+  const auto part = view_of(pilot_graph(graph, config, context));
   ValidationSet held =
       draw_validation_set(*part, {}, settings.integer("seed"), {},
                           {.share = config.hidden_share, .max_cases = config.max_hidden});

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/permutation.hpp"
 #include "learn/nn/propagation.hpp"
 
 namespace graphkeel {
@@ -14,21 +13,6 @@ Index columns_at_a_time(Index nodes, Index dim, Index cap) {
   const Index fitting = cap * 2 / 5 / (3 * nodes * Index{sizeof(float)});
   if (cap == 0 || fitting >= dim) return dim;
   return std::min(dim, std::max<Index>(fitting / kCacheLine, 1) * kCacheLine);
-}
-
-/// Node i is node order[i]. A row's entries keep their sequence, so its sums do not change.
-Csr renumbered(const Csr& matrix, std::span<const Id> order, const Context& context) {
-  const Array<Id> place = inverse_of(order);
-  Csr turned{.cols = matrix.cols};
-  for (Id node : order) turned.offsets.push_back(turned.offsets.back() + matrix.count(node));
-  turned.columns.resize(matrix.size());
-  turned.values.resize(matrix.size());
-  context.for_each(matrix.rows(), 1024, [&](Index i) {
-    std::ranges::transform(matrix.row(order[i]), turned.columns.begin() + turned.offsets[i],
-                           [&](Id node) { return place[node]; });
-    std::ranges::copy(matrix.row_values(order[i]), turned.values.begin() + turned.offsets[i]);
-  });
-  return turned;
 }
 
 }  // namespace
@@ -43,19 +27,17 @@ void encoder_inputs(const CodedAttributes& coded, const KeelInputs& inputs,
 }
 
 Encoding encode_on_host(const Attributes& attributes, const KeelInputs& inputs,
-                        const EncoderWeights& weights, Csr propagation, const Context& context,
-                        std::span<const Id> order) {
+                        const EncoderWeights& weights, const Csr& propagation,
+                        const Context& context) {
   const auto backend = make_cpu_backend(context);
   const Index n = propagation.rows();
   const Index dim = weights.hop_mix.cols;
   const Index width = columns_at_a_time(n, dim, context.storage().cap());
-  const bool reorders = !order.empty() && width == dim;
-  if (reorders) propagation = renumbered(propagation, order, context);
   Matrix room = [&] {
     const StorageScope hot(context.storage().in_memory());
     return Matrix((width < dim ? 3 : 2) * n, width);
   }();
-  const CodedAttributes coded = inputs.coding.coded(attributes);
+  const CodedAttributes coded = inputs.coding.coded(attributes, context);
   Encoding out{Matrix(n, dim), Array<float>(n)};
   for (Index first = 0; first < dim; first += width) {
     const Index count = std::min(width, dim - first);
@@ -63,12 +45,6 @@ Encoding encode_on_host(const Attributes& attributes, const KeelInputs& inputs,
     const View spare{room.row(n), n, count};
     const View z = count == dim ? out.unit.view() : View{room.row(2 * n), n, count};
     encoder_inputs(coded, inputs, weights, first, h, context);
-    if (reorders) {
-      context.for_each(n, 1024, [&](Index i) { std::copy_n(h.row(order[i]), dim, spare.row(i)); });
-      propagate(*backend, propagation.view(), weights.hop_mix, spare, h, z);
-      context.for_each(n, 1024, [&](Index i) { std::copy_n(h.row(i), dim, z.row(order[i])); });
-      break;
-    }
     propagate(*backend, propagation.view(), columns_of(weights.hop_mix, first, count), h, z, spare);
     if (count == dim) break;
     context.for_each(n, 1024,

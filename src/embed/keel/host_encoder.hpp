@@ -22,10 +22,9 @@ void encoder_inputs(const CodedAttributes& coded, const KeelInputs& inputs,
                     const EncoderWeights& weights, Index first, View h, const Context& context);
 
 /// `propagation` is a normalised_adjacency(). Under a cap on memory, it takes as many columns at a
-/// time as fit, since their rows are fetched at random; the result is the same. So it is with a
-/// local_order(), which speeds up a large graph.
+/// time as fit, since their rows are fetched at random; the result is the same.
 Encoding encode_on_host(const Attributes& attributes, const KeelInputs& inputs,
-                        const EncoderWeights& weights, Csr propagation, const Context& context,
-                        std::span<const Id> order = {});
+                        const EncoderWeights& weights, const Csr& propagation,
+                        const Context& context);
 
 }  // namespace graphkeel

@@ -11,6 +11,8 @@ class PairFeatures;
 constexpr const char* kLinkScorer = "link_scorer/";
 /// The cell of the link index that each trained node is in.
 constexpr const char* kIndexCells = "prepared/index_cells";
+/// The local_order() of a large graph's training.
+constexpr const char* kNodeOrder = "prepared/node_order";
 /// The number of folds in which the audit hides the links.
 constexpr const char* kAuditFolds = "audit_folds";
 /// Marks a model whose new links always count for the old nodes too, as they did in version 2.

@@ -50,8 +50,9 @@ Csr KeelInputs::table_inputs(Index node_count) const {
   return Csr::one_hot(table, node_count).transposed();
 }
 
-CodedAttributes KeelInputs::own_head_inputs(const Attributes& attributes) const {
-  CodedAttributes own = coding.coded(attributes, AttributeCoding::Weighting::plain);
+CodedAttributes KeelInputs::own_head_inputs(const Attributes& attributes,
+                                            const Context& context) const {
+  CodedAttributes own = coding.coded(attributes, context, AttributeCoding::Weighting::plain);
   for (float& value : own.sparse.values) value *= kHeadScale;
   for (float& value : std::span(own.dense.row(0), own.dense.view().size())) value *= kHeadScale;
   return own;

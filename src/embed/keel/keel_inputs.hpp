@@ -25,7 +25,8 @@ struct KeelInputs {
 
   /// The inputs of the label head that sees a node's own attributes. Rare words are no better
   /// signs of a class than common ones, so there is no idf.
-  CodedAttributes own_head_inputs(const Attributes& attributes) const;
+  CodedAttributes own_head_inputs(const Attributes& attributes,
+                                  const Context& context = Context(1)) const;
 
   /// How much each link counts: 1 at the typical weight, growing with the logarithm, so that one
   /// huge count cannot silence a node's other links; times the weight of its relation.

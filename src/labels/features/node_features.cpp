@@ -22,12 +22,15 @@ FeatureColumns derived_columns(const FeatureColumns& own, Matrix values, const s
 
 /// The standard deviation of each column among a node's neighbours, whose `means` are known.
 Matrix spreads_among(const Csr& links, ConstView values, ConstView means, const Context& context) {
-  Matrix squares(values);
-  for (float& value : std::span(squares.row(0), values.size())) value *= value;
+  constexpr Index kGrain = 1 << 16;
+  Matrix squares(values.rows, values.cols);
+  context.for_each(values.size(), kGrain, [to = squares.row(0), from = values.data](Index at) {
+    to[at] = from[at] * from[at];
+  });
   Matrix spreads = neighbour_means(links, squares, 0, context);
-  std::transform(
-      means.data, means.data + means.size(), spreads.row(0), spreads.row(0),
-      [](float mean, float square) { return std::sqrt(std::max(square - mean * mean, 0.0F)); });
+  context.for_each(means.size(), kGrain, [to = spreads.row(0), mean = means.data](Index at) {
+    to[at] = std::sqrt(std::max(to[at] - mean[at] * mean[at], 0.0F));
+  });
   return spreads;
 }
 
@@ -98,9 +101,10 @@ NodeFeatures::NodeFeatures(const GraphData& graph, const OwnColumns& own, ConstV
   for (const Pair path : paths_.all()) width += std::ssize(of_type[paths_.end_of(path)]);
   columns_.values = Matrix(graph.size(), width);
   const auto append = [&](const FeatureColumns& part) {
-    for (Index i = 0; i < part.values.rows(); ++i)
+    context.for_each(part.values.rows(), 4096, [&](Index i) {
       std::copy_n(part.values.row(i), part.values.cols(),
                   columns_.values.row(i) + columns_.features.size());
+    });
     columns_.features.insert(columns_.features.end(), part.features.begin(), part.features.end());
   };
   append(first);

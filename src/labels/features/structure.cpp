@@ -36,6 +36,10 @@ Array<float> clustering(const Csr& links) {
   Array<Index> triangles(links.rows());
   Array<Id> marked_by(links.rows(), kNone);
   for (Id a = 0; a < links.rows(); ++a) {
+    for (Id soon : upward.row(std::min<Index>(a + 2, links.rows() - 1)))
+      __builtin_prefetch(&upward.offsets[soon]);
+    for (Id soon : upward.row(std::min<Index>(a + 1, links.rows() - 1)))
+      __builtin_prefetch(upward.row(soon).data());
     for (Id b : upward.row(a)) marked_by[b] = a;
     for (Id b : upward.row(a)) {
       Index closed = 0;
@@ -103,11 +107,20 @@ FeatureColumns structure_columns(const Csr& links, const Context& context) {
     const auto count = static_cast<double>(links.count(i));
     spread[i] = static_cast<float>(std::sqrt(std::max(square - mean * mean / count, 0.0) / count));
   });
+  Array<float> ranks;
+  Array<float> shares;
+  Array<float> cores;
+  context.beside(
+      [&] {
+        cores = log_core_numbers(links);
+        ranks = log_page_ranks(links, context);
+      },
+      [&] { shares = clustering(links); });
   std::vector<FeatureColumns> parts;
   parts.emplace_back(NodeFeature{kDegreeFeature, "degree"}, degree);
-  parts.emplace_back(NodeFeature{"page_rank", "PageRank"}, log_page_ranks(links, context));
-  parts.emplace_back(NodeFeature{"clustering", "clustering"}, clustering(links));
-  parts.emplace_back(NodeFeature{"core_number", "core number"}, log_core_numbers(links));
+  parts.emplace_back(NodeFeature{"page_rank", "PageRank"}, ranks);
+  parts.emplace_back(NodeFeature{"clustering", "clustering"}, shares);
+  parts.emplace_back(NodeFeature{"core_number", "core number"}, cores);
   parts.emplace_back(NodeFeature{"least_degree", "least degree of a neighbour"}, least);
   parts.emplace_back(NodeFeature{"most_degree", "highest degree of a neighbour"}, most);
   parts.emplace_back(NodeFeature{"degree_spread", "spread of neighbours' degrees"}, spread);

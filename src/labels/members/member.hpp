@@ -6,6 +6,7 @@
 #include "labels/label_features.hpp"
 #include "labels/label_loss.hpp"
 #include "labels/label_split.hpp"
+#include "learn/training/predictor.hpp"
 
 namespace graphkeel {
 
@@ -14,6 +15,7 @@ struct MemberInputs {
   LabelledRows labelled() const { return {graph.attributes, rows.nodes, columns.values, featured}; }
 
   const GraphData& graph;
+  const Predictor& first_stage;
   const NodeTargets& targets;
   const LabelFeatures& features;
   const LabelSplit& rows;
@@ -23,7 +25,7 @@ struct MemberInputs {
   std::uint64_t seed;
   bool thrifty;  ///< the members would take most of the fit, and should save time
   /// Only for a `late` member. It takes scores of the tune rows, and the rows that have any, which
-  /// ascend. For each view, it gives the share of the other members' loss there that they remove.
+  /// ascend. For each view, it gives the share of the others' loss there that they remove.
   std::function<Array<double>(ConstView, std::span<const Id>)> gains = {};
 };
 

@@ -4,7 +4,6 @@
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
 #include "device/shared_device.hpp"
-#include "graph/locality.hpp"
 #include "labels/members/member.hpp"
 #include "labels/network/message_training.hpp"
 
@@ -17,9 +16,11 @@ struct MessageMemberConfig {
   Index max_batch = 30'000;  ///< nodes; a larger graph is trained in pieces that are linked closely
   Index max_neighbours = 32;  ///< of each kind, in training
   MessageTrainingConfig full = {};
-  /// The pilot is a small network on one such piece: so many nodes, or this share if that is more.
+  /// The pilot is a small network on one such piece: so many nodes, or this share if that is more,
+  /// but no more than hold about so many labels.
   Index pilot_nodes = 10'000;
   double pilot_share = 0.125;
+  double pilot_labels = 4000;
   Index pilot_neighbours = 8;
   MessageTrainingConfig pilot = {
       .width = 32, .layers = 4, .steps = 60, .rate = 0.04F, .dropout = 0};
@@ -50,7 +51,7 @@ class MessagePassing final : public Member {
     moments_ = graph.input_moments();
     graph.standardise(moments_);
     mark_labels(inputs.targets, picked(rows.nodes, rows.folds[0].trained), graph);
-    const Array<Id> order = local_order(inputs.graph, kMessages.pilot_nodes);
+    const Array<Id> order = inputs.first_stage.local_order(context);
     const Array<Id> tune = picked(rows.nodes, rows.tune);
     const Array<bool> wanted = pilot(graph, order, tune, inputs, context);
     if (std::ranges::count(wanted, true) == 0) return {};
@@ -136,8 +137,10 @@ class MessagePassing final : public Member {
   /// For each view, whether a small network gains enough on its tune rows to train the large one.
   Array<bool> pilot(const MessageGraph& graph, std::span<const Id> order, std::span<const Id> tune,
                     const MemberInputs& inputs, const Context& context) const {
+    const double share = std::min(
+        kMessages.pilot_share, kMessages.pilot_labels / static_cast<double>(inputs.rows.trainable));
     const Index size =
-        std::clamp<Index>(std::llround(kMessages.pilot_share * static_cast<double>(graph.size())),
+        std::clamp<Index>(std::llround(share * static_cast<double>(graph.size())),
                           std::min(kMessages.pilot_nodes, graph.size()), graph.size());
     const Array<Id> places = inverse_of(order);
     Array<Id> rows = all_ids(std::ssize(tune));

@@ -39,7 +39,7 @@ MessageGraph::MessageGraph(const GraphData& graph, const OwnColumns& own,
   Matrix degrees(graph.size(), std::ssize(channels));
   for (const Step step : channels) {
     if (step != kNone && !lists) lists.emplace(graph);
-    const Csr links = step == kNone ? adjacency(graph) : lists->of_step(step);
+    const Csr links = step == kNone ? adjacency(graph, {}, context) : lists->of_step(step);
     Csr mean{.cols = graph.size()};
     for (Id node = 0; node < graph.size(); ++node) {
       degrees(node, std::ssize(means)) = std::log1p(static_cast<float>(links.count(node)));
@@ -52,7 +52,7 @@ MessageGraph::MessageGraph(const GraphData& graph, const OwnColumns& own,
   const Matrix components = own.component_columns(wide, context).values;
   std::vector<ConstView> parts = {degrees, table, components};
   if (wide.dense.cols() > 0) parts.push_back(wide.dense);
-  inputs = side_by_side(parts);
+  inputs = side_by_side(parts, context);
 }
 
 Matrix MessageGraph::input_moments() const {

@@ -13,6 +13,9 @@ namespace {
 /// An integer that ascends as ranks_before() does.
 using RankKey = std::uint64_t;
 
+/// A thread keeps room for so many keys between calls, which no cap counts.
+constexpr Index kMostKept = 1 << 14;
+
 /// Turns the bits of a float so that larger floats give smaller integers, and back.
 std::uint32_t descending(std::uint32_t bits) { return bits >> 31 != 0 ? bits : bits ^ 0x7fffffff; }
 
@@ -50,12 +53,13 @@ void sort_part(RankKey* first, RankKey* last, const RankKey* from, const RankKey
 
 /// Keeps the best `to`, with those from `from` on in order.
 void keep_best(Ranking& all, Index from, Index to) {
-  thread_local std::vector<RankKey> keys;
-  keys.resize(all.size());
-  std::ranges::transform(all, keys.begin(), key_of);
-  sort_part(keys.data(), keys.data() + keys.size(), keys.data() + from, keys.data() + to);
+  thread_local std::vector<RankKey> few;
+  Array<RankKey> many(std::ssize(all) > kMostKept ? all.size() : 0);
+  if (many.empty()) few.resize(std::max(few.size(), all.size()));
+  RankKey* keys = many.empty() ? few.data() : many.data();
+  sort_part(keys, std::ranges::transform(all, keys, key_of).out, keys + from, keys + to);
   all.resize(to);
-  std::transform(keys.begin(), keys.begin() + to, all.begin(), scored_of);
+  std::transform(keys, keys + to, all.begin(), scored_of);
 }
 
 const RowKernels& row_kernels() {
@@ -67,7 +71,7 @@ const RowKernels& row_kernels() {
 /// are dealt into hands, and so many hands have a best score above it.
 float floor_for(std::span<const float> scores, Index count) {
   const Index hands = chunk_count(3 * count / 2, kScoreGroup) * kScoreGroup;
-  if (count == 0 || std::ssize(scores) < 4 * hands) return kExcluded;
+  if (count == 0 || count > kMostKept / 2 || std::ssize(scores) < 4 * hands) return kExcluded;
   thread_local std::vector<float> maxima;
   thread_local std::vector<RankKey> keys;
   maxima.assign(hands, kExcluded);

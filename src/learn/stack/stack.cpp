@@ -187,7 +187,8 @@ Stack Stack::fit(const Objective& objective, const TuneSet& tune, std::span<cons
         std::ranges::min({both.fixed({1, 0, 1}), both.fitted({1, 0, 1})}, {}, &Blend::loss);
     // Both stages were tuned on these rows too, which flatters each as far as it counts.
     const auto fair_loss = [&](const Blend& blend) {
-      return blend.loss + std::min(blend.weights[0], 1.0F) * kFirstStageOptimism +
+      return blend.loss + (blend.weights[1] != 0 ? tune.min_gain * first.loss : 0) +
+             std::min(blend.weights[0], 1.0F) * kFirstStageOptimism +
              std::min(blend.weights[1], 1.0F) * optimism_per_row * static_cast<double>(count);
     };
     const Blend best = tune.members.empty()

@@ -31,7 +31,8 @@ struct TuneSet {
   /// only those, and perhaps none.
   std::optional<ConstView> first_stage = {};
   std::optional<FirstStageFit> inherited = {};
-  double l2 = 2;  ///< the pull of the weights towards their priors
+  double l2 = 2;        ///< the pull of the weights towards their priors
+  double min_gain = 0;  ///< the share of the first stage's loss that members must remove
 };
 
 /// scores = base * TuneSet::base + first_stage * its scores + the sum of members[m] * theirs.

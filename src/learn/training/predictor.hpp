@@ -10,6 +10,7 @@
 #include "core/permutation.hpp"
 #include "core/tensors.hpp"
 #include "graph/graph_data.hpp"
+#include "graph/locality.hpp"
 #include "learn/search/ivf_index.hpp"
 #include "learn/search/link_predictor.hpp"
 
@@ -50,6 +51,11 @@ class Predictor : public LinkPredictor {
                                         const Context& context) const = 0;
   /// n x labels.
   virtual Matrix label_probabilities(const Context& context) const = 0;
+
+  /// Of its graph, which a method may know already.
+  virtual Array<Id> local_order(const Context& context) const {
+    return graphkeel::local_order(graph(), context);
+  }
 
   virtual bool audits() const { return false; }
   /// Empty unless it audits().

@@ -85,7 +85,7 @@ class Untrained final : public Predictor {
   }
 
   FactorisedScore link_factors(float, const Context& context) const override {
-    return features(context).factors(mix_);
+    return features(context).factors(mix_, context);
   }
 
   Array<float> attribute_scores(std::span<const Pair> cells,

@@ -74,7 +74,8 @@ NegativeSample::NegativeSample(PairContext& model, const NegativeSampleConfig& c
   Array<Id> sources;
   Array<double> chances;
   double due = 0.5;
-  for (Id node : graph.size() > kMaxStep * wanted ? all_ids(graph.size()) : local_order(graph)) {
+  for (Id node : graph.size() > kMaxStep * wanted ? all_ids(graph.size())
+                                                  : local_order(graph, model.context())) {
     const double share = (hubs.of(node) / all_nodes + degree_of(node) / all_degrees) / 2;
     const double chance =
         wanted >= graph.size() ? 1 : std::min(1.0, static_cast<double>(wanted) * share);

@@ -72,7 +72,8 @@ class LinkHeadFitter {
     if (pairs.size() >= kPreparedNodes && effort_ != Effort::quick) {
       // Once, for this fold and for the model, whose vectors hardly differ.
       tuned.set(std::string("shared/") + kIndexCells,
-                cut_into_cells(values_->factors({weights_[0]}), all_ids(pairs.size()), context_));
+                cut_into_cells(values_->factors({weights_[0]}, context_), all_ids(pairs.size()),
+                               context_));
     }
     return tuned;
   }

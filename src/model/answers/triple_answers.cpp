@@ -8,7 +8,6 @@
 #include "core/blocks.hpp"
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
-#include "graph/locality.hpp"
 #include "ingest/graph/typed_rows.hpp"
 #include "model/answers/link_output.hpp"
 
@@ -83,7 +82,7 @@ class TripleAnswers {
     asked = likeliest_of_each_node(std::move(asked), max_queries);
     const bool reorders = is_worth_reordering(asked);
     if (reorders) {
-      const Array<Id> places = inverse_of(local_order(graph_));
+      const Array<Id> places = inverse_of(model_.predictor->local_order(model_.context));
       std::ranges::stable_sort(asked, {}, [&](LinkQuery each) { return places[each.node]; });
     }
     const Index total = std::ssize(asked);

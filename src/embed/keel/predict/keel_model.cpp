@@ -7,6 +7,7 @@
 #include "embed/features/propagated.hpp"
 #include "embed/keel/keel.hpp"
 #include "graph/hold_out.hpp"
+#include "graph/locality.hpp"
 
 namespace graphkeel {
 namespace {
@@ -44,9 +45,21 @@ KeelModel::KeelModel(const Tensors& tensors, const GraphData& graph)
   running_score = tensors.span<float>("running_score", graph.links.size());
   untrained_links = untrained_links_of(tensors, graph);
   audit_folds = tensors.span<Id>(kAuditFolds, 1)[0];
+  if (tensors.has(kNodeOrder)) order = tensors.span<Id>(kNodeOrder, n);
   if (audit_folds < 2) fail("The tensor '{}' is out of range.", kAuditFolds);
   if (trained_nodes < 1 || trained_nodes > n) fail("The tensor 'trained_nodes' is out of range.");
   if (d == 0 || hop_mix.rows < 2) fail("The tensor 'hop_mix' has the wrong shape.");
+}
+
+Array<Id> KeelModel::local_order(const GraphData& graph, const Context& context) const {
+  if (order.empty()) return graphkeel::local_order(graph, context);
+  Array<bool> met(order.size());
+  for (Id node : order) {
+    if (node < 0 || node >= graph.size() || met[node])
+      fail("The tensor '{}' is not an order of the nodes.", kNodeOrder);
+    met[node] = true;
+  }
+  return {order.begin(), order.end()};
 }
 
 Array<float> KeelModel::link_weights(const GraphData& graph) const {
@@ -68,21 +81,21 @@ PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const Id
                                       const Array<float>& weights, const Embedded& vectors,
                                       const Context& context) const {
   return PairFeatures({graph, [&] { return weights; },
-                       [&] { return inputs.coding.coded(graph.attributes); }, vectors,
+                       [&] { return inputs.coding.coded(graph.attributes, context); }, vectors,
                        signal_config(*this, features), context});
 }
 
 PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const Id> features,
                                       const Tensors& prepared, const Context& context) const {
   return PairFeatures({graph, [&] { return link_weights(graph); },
-                       [&] { return inputs.coding.coded(graph.attributes); }, embedded,
+                       [&] { return inputs.coding.coded(graph.attributes, context); }, embedded,
                        signal_config(*this, features, prepared), context});
 }
 
 Encoding KeelModel::encode(const GraphData& graph, std::span<const float> weights,
-                           const Context& context, std::span<const Id> order) const {
+                           const Context& context) const {
   return encode_on_host(graph.attributes, inputs, encoder_weights(),
-                        normalised_adjacency(graph, weights, trained_nodes), context, order);
+                        normalised_adjacency(graph, weights, trained_nodes, context), context);
 }
 
 }  // namespace graphkeel

@@ -30,9 +30,12 @@ struct KeelModel {
   EncoderWeights encoder_weights() const {
     return {attribute_vectors, node_table, hop_mix, popularity_direction};
   }
-  /// The encoder, on the host, for these link weights. `order` is as in encode_on_host().
-  Encoding encode(const GraphData& graph, std::span<const float> weights, const Context& context,
-                  std::span<const Id> order = {}) const;
+  /// The encoder, on the host, for these link weights.
+  Encoding encode(const GraphData& graph, std::span<const float> weights,
+                  const Context& context) const;
+
+  /// The one that it was trained in, if that was kept, and else a new one.
+  Array<Id> local_order(const GraphData& graph, const Context& context) const;
 
   KeelInputs inputs;
   Id trained_nodes;  // the nodes after these were added later
@@ -51,6 +54,7 @@ struct KeelModel {
   std::span<const float> trust;
   std::span<const float> running_score;
   Id audit_folds;
+  std::span<const Id> order;          // unchecked, and perhaps empty
   SharedArray<Pair> untrained_links;  // held back to the end: they carry messages, and no more
 };
 

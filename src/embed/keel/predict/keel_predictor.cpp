@@ -33,6 +33,10 @@ class KeelPredictor final : public FittedPredictor {
   const GraphView& graph() const override { return *graph_; }
   ConstView embeddings() const override { return model_.embedded.unit; }
 
+  Array<Id> local_order(const Context& context) const override {
+    return model_.local_order(*graph_, context);
+  }
+
   Array<float> link_scores(std::span<const Pair> pairs, float popularity,
                            const Context& context) const override {
     return features(context).scores(pairs, mix(popularity, context), context);
@@ -44,7 +48,7 @@ class KeelPredictor final : public FittedPredictor {
   }
 
   FactorisedScore link_factors(float popularity, const Context& context) const override {
-    FactorisedScore factors = features(context).factors(mix(popularity, context));
+    FactorisedScore factors = features(context).factors(mix(popularity, context), context);
     if (tensors_.has(kIndexCells)) factors.cells = tensors_.span<Id>(kIndexCells);
     return factors;
   }

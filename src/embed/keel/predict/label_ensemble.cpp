@@ -23,11 +23,12 @@ LabelEnsemble::LabelEnsemble(const GraphData& graph, const KeelModel& model, con
   const auto backend = make_cpu_backend(context);
   backend->gemm({model.embedded.unit, transpose(model.label_head), embedding_, Write::replace,
                  kHeadScale, model.label_bias.data});
-  model.inputs.own_head_inputs(graph.attributes).multiply(model.own_label_head, own_, context);
+  model.inputs.own_head_inputs(graph.attributes, context)
+      .multiply(model.own_label_head, own_, context);
 
   Matrix belief(embedding_.view());
   objective_for(graph.labels).to_predictions(belief, context);
-  const Csr links = adjacency(graph, model.link_weights(graph));
+  const Csr links = adjacency(graph, model.link_weights(graph), context);
   const auto set_known = [&](Matrix& rows) {
     for (Id i = 0; i < graph.size(); ++i) {
       if (graph.labels.of_node.count(i) > 0) std::fill_n(rows.row(i), rows.cols(), 0.0F);

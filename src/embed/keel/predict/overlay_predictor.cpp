@@ -94,8 +94,8 @@ class OverlayPredictor final : public LinkPredictor {
     }
   }
 
-  Matrix new_factors(float popularity, const Context&) const override {
-    return own_.factors(parts_.features.mix(parts_.weights, popularity)).vectors;
+  Matrix new_factors(float popularity, const Context& context) const override {
+    return own_.factors(parts_.features.mix(parts_.weights, popularity), context).vectors;
   }
 
  private:

@@ -1,5 +1,6 @@
 // An epoch is one step on the whole graph.
 #include "core/storage.hpp"
+#include "embed/keel/keel.hpp"
 #include "embed/keel/train/trainer.hpp"
 #include "graph/locality.hpp"
 #include "learn/nn/optimiser.hpp"
@@ -10,14 +11,15 @@ namespace {
 class FullBatchTrainer final : public KeelTrainer {
  public:
   FullBatchTrainer(const GraphData& graph, const KeelConfig& config, const KeelInputs& inputs,
-                   Backend& backend)
-      : backend_(backend),
+                   const Resources& resources)
+      : backend_(resources.backend),
+        context_(resources.context),
         config_(config),
         inputs_(inputs),
         table_rows_(graph.links.size()),
-        order_(local_order(graph)),
-        parameters_(backend, keel_blocks(graph, inputs, config), config.seed),
-        adam_(backend, parameters_, config.averaged_epochs) {
+        order_(local_order(graph, context_)),
+        parameters_(backend_, keel_blocks(graph, inputs, config), config.seed),
+        adam_(backend_, parameters_, config.averaged_epochs) {
     build(graph);
   }
 
@@ -56,6 +58,7 @@ class FullBatchTrainer final : public KeelTrainer {
   Tensors model(std::span<const float> /*trust*/) override {  // the network has the same
     Tensors tensors = network_->embed(adam_.average());
     tensors.merge(parameters_.tensors(adam_.average()));
+    if (std::ssize(order_) >= kPreparedNodes) tensors.set(kNodeOrder, order_);
     return tensors;
   }
 
@@ -74,10 +77,12 @@ class FullBatchTrainer final : public KeelTrainer {
  private:
   void build(const GraphData& graph) {
     const StorageScope hot(Storage::current().in_memory());
-    network_.emplace(backend_, parameters_, config_, local_graph(graph, order_, inputs_), inputs_);
+    network_.emplace(backend_, parameters_, config_, local_graph(graph, order_, inputs_, context_),
+                     inputs_);
   }
 
   Backend& backend_;
+  Context context_;
   const KeelConfig& config_;
   const KeelInputs& inputs_;
   Index table_rows_;
@@ -93,9 +98,10 @@ class FullBatchTrainer final : public KeelTrainer {
 
 std::unique_ptr<KeelTrainer> make_full_batch_trainer(const GraphPtr& graph,
                                                      const KeelConfig& config,
-                                                     const KeelInputs& inputs, Backend& backend) {
+                                                     const KeelInputs& inputs,
+                                                     const Resources& resources) {
   const StorageScope hot(Storage::current().in_memory());
-  return std::make_unique<FullBatchTrainer>(*graph, config, inputs, backend);
+  return std::make_unique<FullBatchTrainer>(*graph, config, inputs, resources);
 }
 
 }  // namespace graphkeel

@@ -34,7 +34,7 @@ class KeelLearner final : public Learner {
                  config_.epochs > 0 ? config_.epochs : kDefaultEpochs / config_.steps_on_a_batch),
         trainer_(config_.batches > 1
                      ? make_mini_batch_trainer(graph_, config_, inputs_, resources)
-                     : make_full_batch_trainer(graph_, config_, inputs_, resources.backend)) {
+                     : make_full_batch_trainer(graph_, config_, inputs_, resources)) {
     set_link_weights(prior_link_weights(config_.link_features));
     fitted_.set("attribute_mix", default_attribute_mix());
     fitted_.set("label_mix", default_label_mix());

@@ -30,6 +30,7 @@ struct LocalGraph {
 };
 
 /// Node i is node order[i] of `graph`.
-LocalGraph local_graph(const GraphData& graph, std::span<const Id> order, const KeelInputs& inputs);
+LocalGraph local_graph(const GraphData& graph, std::span<const Id> order, const KeelInputs& inputs,
+                       const Context& context);
 
 }  // namespace graphkeel

@@ -66,7 +66,7 @@ class MiniBatchTrainer final : public KeelTrainer {
         config_(config),
         inputs_(inputs),
         graph_(std::move(graph)),
-        partition_(*graph_, inputs, config.batches * config.parts_of_a_batch),
+        partition_(*graph_, inputs, config.batches * config.parts_of_a_batch, resources.context),
         last_vectors_(partition_.node_offsets(), config.dim, comm_) {
     make_room(0);
     for (std::size_t k = 0; k < Optimiser::kRowStates.size(); ++k)
@@ -147,13 +147,13 @@ class MiniBatchTrainer final : public KeelTrainer {
       tensors.set(kNodeTable, gather_rows(tensors.matrix(kNodeTable), partition_.table_places()));
       Array<float> weights = inputs_.link_strengths(*graph_);
       std::ranges::transform(weights, trust, weights.begin(), std::multiplies());
-      propagation = normalised_adjacency(*graph_, weights, graph_->size());
+      propagation = normalised_adjacency(*graph_, weights, graph_->size(), context_);
     }
     Encoding encoding =
         encode_on_host(graph_->attributes, inputs_,
                        {tensors.matrix("attribute_vectors"), tensors.matrix(kNodeTable),
                         tensors.matrix("hop_mix"), tensors.matrix("popularity_direction")},
-                       std::move(propagation), context_);
+                       propagation, context_);
     tensors.set("embeddings", std::move(encoding.unit));
     tensors.set("popularity", Matrix({encoding.popularity.data(), graph_->size(), 1}));
     return tensors;

@@ -9,8 +9,9 @@
 
 namespace graphkeel {
 
-Partition::Partition(const GraphData& graph, const KeelInputs& inputs, Index parts)
-    : all_{.nodes = local_order(graph, graph.size() / parts)} {
+Partition::Partition(const GraphData& graph, const KeelInputs& inputs, Index parts,
+                     const Context& context)
+    : context_(context), all_{.nodes = local_order(graph, context, graph.size() / parts)} {
   for (Index part = 0; part <= parts; ++part)
     node_offsets_.push_back(chunk_count(graph.size() * part, parts));
   use(graph, inputs);
@@ -32,7 +33,7 @@ void Partition::use(const GraphData& graph, const KeelInputs& inputs) {
   const StorageScope cold(Storage::current().on_disk());
   GraphData unmasked = graph;
   unmasked.hidden = {};
-  all_ = local_graph(unmasked, nodes, inputs);
+  all_ = local_graph(unmasked, nodes, inputs, context_);
   shown_ =
       graph.hidden.empty() ? Array<bool>(all_.links.size()) : picked(graph.hidden, all_.link_rows);
   shown_.flip();

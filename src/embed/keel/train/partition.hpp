@@ -9,7 +9,7 @@ namespace graphkeel {
 /// stored side by side, so a batch reads only its own stretches of the graph.
 class Partition {
  public:
-  Partition(const GraphData& graph, const KeelInputs& inputs, Index parts);
+  Partition(const GraphData& graph, const KeelInputs& inputs, Index parts, const Context& context);
 
   /// The same link table, under another mask and with other attributes and labels.
   void use(const GraphData& graph, const KeelInputs& inputs);
@@ -46,6 +46,7 @@ class Partition {
   CutLinks sample_cut(std::span<const Id> parts, std::span<const Id> starts, Index most,
                       Random& random) const;
 
+  Context context_;
   LocalGraph all_;
   Array<bool> shown_;  // of each of its links
   Array<Arc> arcs_;    // the visible links between parts, both ways, by the part they leave

@@ -42,7 +42,8 @@ class KeelTrainer {
 /// Ranks do not share its work.
 std::unique_ptr<KeelTrainer> make_full_batch_trainer(const GraphPtr& graph,
                                                      const KeelConfig& config,
-                                                     const KeelInputs& inputs, Backend& backend);
+                                                     const KeelInputs& inputs,
+                                                     const Resources& resources);
 
 std::unique_ptr<KeelTrainer> make_mini_batch_trainer(const GraphPtr& graph,
                                                      const KeelConfig& config,
