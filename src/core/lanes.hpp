@@ -24,7 +24,6 @@ inline Lanes load_lanes(const float* from) {
 inline void store_lanes(Lanes lanes, float* to) { std::memcpy(to, &lanes, sizeof lanes); }
 
 inline Lanes max_lanes(Lanes a, Lanes b) { return a > b ? a : b; }
-inline Lanes min_lanes(Lanes a, Lanes b) { return a < b ? a : b; }
 inline Lanes sqrt_lanes(Lanes x) {
   return Lanes{std::sqrt(x[0]), std::sqrt(x[1]), std::sqrt(x[2]), std::sqrt(x[3])};
 }

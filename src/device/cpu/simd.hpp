@@ -34,6 +34,7 @@ struct SparseKernels {
 
 /// Scores are searched this many at a time.
 constexpr Index kScoreGroup = 64;
+constexpr Index kLargestSummed = 10;
 
 struct RowKernels {
   void (*pair_dots)(const Pair*, ConstView a, ConstView b, float* dots, Range pairs);
@@ -46,6 +47,9 @@ struct RowKernels {
   void (*step_rows)(const RowStep&, Range listed);
   /// Raises each of `maxima` to the largest number in its column. The columns are whole groups.
   void (*column_maxima)(ConstView, float* maxima);
+  /// For each column, the sum of its kLargestSummed largest values, but for those at -infinity. It
+  /// may read a group past the end.
+  void (*sums_of_largest)(ConstView, float* sums);
   /// Moves `first` on by groups, to one with a score above `floor`. Returns a bit for each such.
   std::uint64_t (*next_above)(std::span<const float> scores, float floor, Index& first);
 };

@@ -200,6 +200,29 @@ void column_maxima(ConstView matrix, float* maxima) {
   }
 }
 
+/// The columns are kept sorted side by side, by insertion without branches.
+void sums_of_largest(ConstView matrix, float* sums) {
+  const auto none = hn::Set(kWide, -INFINITY);
+  for (Index first = 0; first < matrix.cols; first += kLanes) {
+    hn::Vec<decltype(kWide)> best[kLargestSummed];
+    for (auto& kept : best) kept = none;
+    for (Index i = 0; i < matrix.rows; ++i) {
+      auto next = hn::LoadU(kWide, matrix.row(i) + first);
+#pragma GCC unroll 10
+      for (auto& kept : best) {
+        const auto lower = hn::Min(kept, next);
+        kept = hn::Max(kept, next);
+        next = lower;
+      }
+    }
+    auto sum = hn::Zero(kWide);
+    for (const auto& kept : best) sum = sum + hn::IfThenElseZero(kept > none, kept);
+    HWY_ALIGN float own[kLanes];
+    hn::Store(sum, kWide, own);
+    for (Index k = 0; k < HWY_MIN(kLanes, matrix.cols - first); ++k) sums[first + k] = own[k];
+  }
+}
+
 std::uint64_t next_above(std::span<const float> scores, float floor, Index& first) {
   const auto above = [&](Index k) HWY_ATTR {
     return hn::LoadU(kWide, scores.data() + k) > hn::Set(kWide, floor);
@@ -225,8 +248,8 @@ std::uint64_t next_above(std::span<const float> scores, float floor, Index& firs
 }
 
 RowKernels row_kernels() {
-  return {pair_dots, sampled_product, column_sums,   softmax,   unit, unit_backward,
-          adam,      step_rows,       column_maxima, next_above};
+  return {pair_dots, sampled_product, column_sums,   softmax,         unit,      unit_backward,
+          adam,      step_rows,       column_maxima, sums_of_largest, next_above};
 }
 
 }  // namespace

@@ -1,12 +1,11 @@
 #include "embed/features/graph_signals.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <utility>
 
-#include "core/lanes.hpp"
 #include "device/backend.hpp"
+#include "device/cpu/simd.hpp"
 #include "device/mpi/shared_work.hpp"
 #include "embed/features/propagated.hpp"
 #include "learn/search/neighbours.hpp"
@@ -21,51 +20,33 @@ Csr carrying_links(const GraphData& graph, std::span<const float> link_weights,
   return all.filtered([&](Pair, Index at) { return all.values[at] != 0; });
 }
 
-constexpr Index kNearest = 10;
-
-/// Adds to each of `means` the mean of the kNearest largest values in its column of `cosines`. The
-/// columns are kept sorted side by side, by insertion without branches.
-void add_nearest_means(ConstView cosines, std::span<float> means) {
-  for (Index first = 0; first < std::ssize(means); first += kLaneCount) {
-    std::array<Lanes, kNearest> best;
-    best.fill(Lanes{} + kExcluded);
-    for (Index i = 0; i < cosines.rows; ++i) {
-      Lanes next = load_lanes(cosines.row(i) + first);
-#pragma GCC unroll 10
-      for (Lanes& kept : best) next = min_lanes(std::exchange(kept, max_lanes(next, kept)), next);
-    }
-    for (Index k = 0; k < std::min<Index>(kLaneCount, std::ssize(means) - first); ++k) {
-      for (const Lanes& near : best)
-        means[first + k] += near[k] > kExcluded ? near[k] / kNearest : 0;
-    }
-  }
-}
-
 /// That of the rows of `unit` from means.size() on, which follow those `means`. It is measured
 /// against the `settled` vectors, or an even sample of them in a large graph.
 Array<float> local_density(ConstView unit, ConstView settled, Array<float> means,
                            const Context& context) {
   constexpr Index kMaxProducts = 1 << 22;
-  constexpr Index kBlock = 64;  // rows
+  constexpr Index kBlock = 128;  // rows
   Array<Id> landmarks;
   const Index stride = chunk_count(settled.rows, std::max<Index>(kMaxProducts / settled.rows, 256));
   for (Index node = 0; node < settled.rows; node += stride)
     landmarks.push_back(static_cast<Id>(node));
   const Matrix sample = gather_rows(settled, landmarks);
+  const RowKernels kernels = best_row_kernels();
   const Index known = std::ssize(means);
   means.resize(unit.rows);
   share_rows(context, {means.data() + known, unit.rows - known, 1}, [&](Share share) {
     context.for_chunks(share.count, kBlock, [&](Index begin, Index end) {
       const Index first = known + share.first + begin;
       const Index count = end - begin;
-      Array<float> room(sample.rows() * count + kLaneCount);
+      Array<float> room(sample.rows() * count + kScoreGroup);
       const View cosines{room.data(), sample.rows(), count};
       multiply_here({sample.view(), transpose(unit.slice(first, count)), cosines});
       for (Index node = first; node < first + count && unit.data == settled.data; ++node) {
         if (node < settled.rows && node % stride == 0)
           cosines(node / stride, node - first) = kExcluded;
       }
-      add_nearest_means(cosines, std::span(means).subspan(first, count));
+      kernels.sums_of_largest(cosines, &means[first]);
+      for (float& sum : std::span(means).subspan(first, count)) sum /= kLargestSummed;
     });
   });
   return means;
@@ -85,12 +66,13 @@ GraphSignals::GraphSignals(const GraphData& graph,
   const auto prepare_attributes = [&] {
     if (config.needs.attributes || spreads) attributes = coded();
     if (!spreads) return;
-    tensors_.set("spread",
-                 attributes.sparse.cols == 0
-                     ? Matrix(n, 0)
-                     : spread_inputs(attributes,
-                                     normalised_adjacency(graph, weights, config.settled, context),
-                                     config.spread_columns, context));
+    const auto spread_by = [&](const Csr& propagation) {
+      tensors_.set("spread",
+                   spread_inputs(attributes, propagation, config.spread_columns, context));
+    };
+    if (attributes.sparse.cols == 0) return tensors_.set("spread", Matrix(n, 0));
+    if (config.propagation != nullptr) return spread_by(*config.propagation);
+    spread_by(normalised_adjacency(graph, weights, config.settled, context));
   };
   context.beside(prepare_attributes, [&] {
     if (config.needs.paths)

@@ -42,6 +42,7 @@ struct SignalConfig {
   /// What GraphSignals::tensors() gave, which is then not computed again. The densities may be
   /// those of fewer nodes.
   Tensors prepared = {};
+  const Csr* propagation = nullptr;  ///< the normalised_adjacency(), if it is at hand
 };
 
 struct GraphSignals {

@@ -170,12 +170,13 @@ Array<float> PairFeatures::end_scores(const PairMix& mix) const {
 
 FactorisedScore PairFeatures::factors(const PairMix& mix, const Context& context) const {
   FactorisedScore score{.bias = end_scores(mix)};
-  std::vector<ConstView> parts;
   for (const auto& term : terms_of<OfDenseRows>(mix)) {
-    const ConstView rows = parts.emplace_back(term.compute(signals_));
+    const ConstView rows = term.compute(signals_);
+    if (rows.cols > 0) score.borrowed.push_back(rows);
     score.weights.insert(score.weights.end(), rows.cols, term.weight);
   }
   std::vector<Matrix> owned;
+  std::vector<ConstView> parts;
   for (const auto& term : terms_of<OfBothEnds>(mix)) {
     const auto factorise = pair_feature_table()[term.feature].factorise;
     if (factorise == nullptr) continue;

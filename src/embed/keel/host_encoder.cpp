@@ -7,12 +7,15 @@
 namespace graphkeel {
 namespace {
 
-/// So that the three matrices of a propagation take at most two fifths of the cap.
+/// So that the three matrices of a propagation take at most two fifths of the cap. In a large
+/// graph, narrower rows also stay in the cache.
 Index columns_at_a_time(Index nodes, Index dim, Index cap) {
   constexpr Index kCacheLine = 16;
+  constexpr Index kManyNodes = 50'000;
+  const Index most = nodes < kManyNodes ? dim : std::min(dim, 4 * kCacheLine);
   const Index fitting = cap * 2 / 5 / (3 * nodes * Index{sizeof(float)});
-  if (cap == 0 || fitting >= dim) return dim;
-  return std::min(dim, std::max<Index>(fitting / kCacheLine, 1) * kCacheLine);
+  if (cap == 0 || fitting >= most) return most;
+  return std::min(most, std::max<Index>(fitting / kCacheLine, 1) * kCacheLine);
 }
 
 }  // namespace

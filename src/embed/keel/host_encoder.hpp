@@ -21,8 +21,8 @@ struct Encoding {
 void encoder_inputs(const CodedAttributes& coded, const KeelInputs& inputs,
                     const EncoderWeights& weights, Index first, View h, const Context& context);
 
-/// `propagation` is a normalised_adjacency(). Under a cap on memory, it takes as many columns at a
-/// time as fit, since their rows are fetched at random; the result is the same.
+/// `propagation` is a normalised_adjacency(). Under a cap on memory or on a large graph, it takes
+/// some columns at a time, since their rows are fetched at random. The result is the same.
 Encoding encode_on_host(const Attributes& attributes, const KeelInputs& inputs,
                         const EncoderWeights& weights, const Csr& propagation,
                         const Context& context);

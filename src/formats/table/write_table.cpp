@@ -120,17 +120,26 @@ void write_table(const Table& table, const std::filesystem::path& path, const Op
 
 void write_table(const TableSlices& table, const std::filesystem::path& path,
                  const Options& options, const Context& context) {
-  constexpr Index kSlice = 1 << 15;  // rows
+  constexpr Index kSlice = 1 << 14;  // rows
   const TableFormat format = format_for(path, true);
   if (table.rows <= kSlice || (format != TableFormat::csv && format != TableFormat::tsv))
     return write_table(table.slice(0, table.rows), path, options, context);
   const Guard guard = guard_of(options);
   OutputFile file(path);
   Index guarded = 0;
-  for (Index first = 0; first < table.rows; first += kSlice) {
-    const Table rows = table.slice(first, std::min(kSlice, table.rows - first));
-    require_finite(rows);
-    guarded += write_delimited(rows, first == 0, separator_of(format), guard, file, context);
+  std::vector<Table> slices(std::min(context.threads(), 8));
+  const Index step = kSlice * std::ssize(slices);
+  for (Index first = 0; first < table.rows; first += step) {
+    const Index count = std::min(step, table.rows - first);
+    context.for_chunks(count, kSlice, [&](Index begin, Index end) {
+      slices[begin / kSlice] = {};
+      slices[begin / kSlice] = table.slice(first + begin, end - begin);
+    });
+    for (Index k = 0; k < chunk_count(count, kSlice); ++k) {
+      require_finite(slices[k]);
+      guarded +=
+          write_delimited(slices[k], first + k == 0, separator_of(format), guard, file, context);
+    }
   }
   file.commit();
   note_guarded(guarded, guard, context);

@@ -14,7 +14,7 @@ void check_table_path(const std::filesystem::path& path, bool embeddings);
 /// A table that gives some of its rows at a time.
 struct TableSlices {
   Index rows;
-  std::function<Table(Index first, Index count)> slice;
+  std::function<Table(Index first, Index count)> slice;  ///< any thread may call it
 };
 
 /// CSV and TSV are written slice by slice. The other formats take all rows at once.

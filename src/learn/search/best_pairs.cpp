@@ -30,7 +30,10 @@ void exclude_others(const Allowed& allowed, std::span<float> scores) {
 }
 
 Array<ScoredPair> flattened(std::span<const Id> sources, const std::vector<Ranking>& rankings) {
+  std::size_t count = 0;
+  for (const Ranking& ranking : rankings) count += ranking.size();
   Array<ScoredPair> pairs;
+  pairs.reserve(count);
   for (std::size_t i = 0; i < sources.size(); ++i) {
     for (const Scored& answer : rankings[i])
       pairs.push_back({{sources[i], answer.id}, answer.score});

@@ -7,6 +7,7 @@
 #include "core/errors.hpp"
 #include "core/permutation.hpp"
 #include "device/backend.hpp"
+#include "device/cpu/simd.hpp"
 #include "device/mpi/shared_work.hpp"
 #include "graph/hiding.hpp"
 #include "learn/search/k_means.hpp"
@@ -14,15 +15,26 @@
 namespace graphkeel {
 namespace {
 
+/// Copies row rows[k], and asks the cache for one of those that follow. Returns the copy's end.
+float* copy_row(const ColumnBlocks& vectors, std::span<const Id> rows, Index k, float* to) {
+  const Id soon = rows[std::min(k + kPrefetchDistance, std::ssize(rows) - 1)];
+  for (const ConstView block : vectors.blocks) {
+    prefetch_row(block, soon);
+    to = std::copy_n(block.row(rows[k]), block.cols, to);
+  }
+  return to;
+}
+
 /// The rows' vectors, with column c times scales[c]. One more scale is for the bias.
-Matrix scaled_rows(ConstView vectors, std::span<const Id> rows, std::span<const float> scales,
-                   const Context& context, std::span<const float> bias = {}) {
-  const Index width = vectors.cols;
+Matrix scaled_rows(const ColumnBlocks& vectors, std::span<const Id> rows,
+                   std::span<const float> scales, const Context& context,
+                   std::span<const float> bias = {}) {
   Matrix scaled(std::ssize(rows), std::ssize(scales));
-  context.for_each(scaled.rows(), 256, [&](Index i) {
-    std::transform(scales.begin(), scales.begin() + width, vectors.row(rows[i]), scaled.row(i),
-                   std::multiplies());
-    if (scaled.cols() > width) scaled(i, width) = scales[width] * bias[rows[i]];
+  context.for_each(scaled.rows(), 64, [&](Index i) {
+    float* end = copy_row(vectors, rows, i, scaled.row(i));
+    if (!bias.empty()) *end = bias[rows[i]];
+    std::ranges::transform(scales, std::span(scaled.row(i), scales.size()), scaled.row(i),
+                           std::multiplies());
   });
   return scaled;
 }
@@ -31,13 +43,20 @@ Matrix scaled_rows(ConstView vectors, std::span<const Id> rows, std::span<const 
 constexpr Index kFewQueries = 2;
 
 /// scores(i, k) = <queries[i], targets[rows[k]]> + bias[k]
-void score_in_place(ConstView queries, ConstView targets, std::span<const Id> rows,
+void score_in_place(ConstView queries, const ColumnBlocks& targets, std::span<const Id> rows,
                     std::span<const float> bias, View scores, Backend& backend) {
   Array<Pair> pairs(rows.size());
+  std::ranges::transform(rows, pairs.begin(), [](Id row) { return Pair{0, row}; });
+  Array<float> dots(rows.size());
   for (Id i = 0; i < queries.rows; ++i) {
-    std::ranges::transform(rows, pairs.begin(), [&](Id row) { return Pair{i, row}; });
-    backend.pair_dots({pairs.data(), std::ssize(pairs)}, queries, targets, scores.row(i));
-    std::transform(bias.begin(), bias.end(), scores.row(i), scores.row(i), std::plus());
+    std::ranges::copy(bias, scores.row(i));
+    const float* query = queries.row(i);
+    for (const ConstView block : targets.blocks) {
+      backend.pair_dots({pairs.data(), std::ssize(pairs)}, ConstView{query, 1, block.cols}, block,
+                        dots.data());
+      std::transform(dots.begin(), dots.end(), scores.row(i), scores.row(i), std::plus());
+      query += block.cols;
+    }
   }
 }
 
@@ -57,19 +76,19 @@ Array<Id> cut_into_cells(const FactorisedScore& factors, std::span<const Id> row
   const Index count = cell_count(std::ssize(rows));
   Random random(0, "cell index");
   const Matrix points = scaled_rows(
-      factors.vectors,
+      factors.rows(),
       sample(Array<Id>(rows.begin(), rows.end()), config.samples_per_cell * count, random), scales,
       context, factors.bias);
   const Matrix centres = lloyd(points, Matrix(points.view().slice(0, count)), context,
                                {.max_steps = config.k_means_steps})
                              .centres;
-  constexpr Index kBatch = 1 << 16;
+  constexpr Index kBatch = 1 << 13;
   const auto assign = [&](Share share) {
     std::vector<Array<Id>> own(1);
     for (Index first = 0; first < share.count; first += kBatch) {
       const auto batch = share.of(rows).subspan(first, std::min(kBatch, share.count - first));
       const Clustering found =
-          assign_to_centres(scaled_rows(factors.vectors, batch, scales, context, factors.bias),
+          assign_to_centres(scaled_rows(factors.rows(), batch, scales, context, factors.bias),
                             Matrix(centres.view()), context);
       own[0].insert(own[0].end(), found.cluster.begin(), found.cluster.end());
     }
@@ -84,7 +103,7 @@ Array<Id> cut_into_cells(const FactorisedScore& factors, std::span<const Id> row
 IvfIndex::IvfIndex(const FactorisedScore& factors, std::span<const Id> targets,
                    std::span<const Id> queries, Index depth, const Context& context,
                    const IvfConfig& config)
-    : factors_(factors), size_(std::ssize(targets)) {
+    : factors_(factors), vectors_(factors.rows()), size_(std::ssize(targets)) {
   // k-means costs as much as a few queries for each of its cells.
   const Index worthwhile =
       2 * config.sampled_queries + (factors.cells.empty() ? 3 * cell_count(size_) : 0);
@@ -95,7 +114,7 @@ IvfIndex::IvfIndex(const FactorisedScore& factors, std::span<const Id> targets,
                             targets.begin() + std::min(size_, first + kPiece));
     return;
   }
-  cell_of_.assign(factors.vectors.rows(), kNone);
+  cell_of_.assign(factors.bias.size(), kNone);
   fill_cells(targets, context, config);
   Random random(0, "index queries");
   count_places(sample(Array<Id>(queries.begin(), queries.end()), config.sampled_queries, random),
@@ -131,7 +150,7 @@ void IvfIndex::fill_cells(std::span<const Id> targets, const Context& context,
   members_.resize(hubs + 1);
   for (Id row : targets) members_[cell_of_[row]].push_back(row);
 
-  centres_ = Matrix(std::ssize(members_), factors_.vectors.cols());
+  centres_ = Matrix(std::ssize(members_), std::ssize(factors_.weights));
   centre_bias_.assign(members_.size(), kExcluded);
   context.for_each(centres_.rows(), 4, [&](Index cell) {
     Array<Id>& members = members_[cell];
@@ -141,9 +160,11 @@ void IvfIndex::fill_cells(std::span<const Id> targets, const Context& context,
     centre_bias_[cell] = cell == hubs ? std::numeric_limits<float>::max()
                                       : factors_.bias[members[members.size() / 20]];
     const float share = 1 / static_cast<float>(members.size());
-    for (Id row : members) {
-      for (Index c = 0; c < centres_.cols(); ++c)
-        centres_(cell, c) += share * factors_.vectors(row, c);
+    Array<float> own(centres_.cols());
+    for (Index k = 0; k < std::ssize(members); ++k) {
+      copy_row(vectors_, members, k, own.data());
+      std::transform(own.begin(), own.end(), centres_.row(cell), centres_.row(cell),
+                     [=](float value, float sum) { return sum + share * value; });
     }
   });
 }
@@ -151,7 +172,7 @@ void IvfIndex::fill_cells(std::span<const Id> targets, const Context& context,
 void IvfIndex::count_places(std::span<const Id> sample, Index depth, const Context& context,
                             const IvfConfig& config) {
   const std::vector counts(sample.size(), depth);
-  const IvfQueries queries{factors_.vectors, sample, counts, 0};
+  const IvfQueries queries{vectors_, sample, counts, 0};
   const std::vector<Ranking> best = search(queries, context);
   const std::vector<Ranking> cells = best_cells(queries, config.max_probes, context);
   Array<Index> so_far(config.max_probes + 1);
@@ -238,16 +259,14 @@ std::vector<Ranking> IvfIndex::scan(const IvfQueries& queries,
   for (std::size_t cell = 0; cell < members_.size(); ++cell) {
     if (!visitors[cell].empty()) largest = std::max(largest, std::ssize(members_[cell]));
   }
-  Matrix key_room(in_place ? 0 : largest, factors_.vectors.cols());
+  Matrix key_room(in_place ? 0 : largest, std::ssize(factors_.weights));
   Matrix room(block, largest);
   for (std::size_t cell = 0; cell < members_.size(); ++cell) {
     const std::span<const Id> members = members_[cell];
     if (visitors[cell].empty() || members.empty()) continue;
     context.stop_if_cancelled();
     const View keys = key_room.view().slice(0, in_place ? 0 : std::ssize(members));
-    context.for_each(keys.rows, 128, [&](Index k) {
-      std::copy_n(factors_.vectors.row(members[k]), keys.cols, keys.row(k));
-    });
+    context.for_each(keys.rows, 128, [&](Index k) { copy_row(vectors_, members, k, keys.row(k)); });
     const Array<float> bias = bias_of(members, queries);
     for (Index first = 0; first < std::ssize(visitors[cell]); first += block) {
       const View scores{room.row(0), std::min(block, std::ssize(visitors[cell]) - first),
@@ -256,7 +275,7 @@ std::vector<Ranking> IvfIndex::scan(const IvfQueries& queries,
       const Matrix scaled =
           scaled_rows(queries.vectors, picked(queries.rows, positions), factors_.weights, context);
       if (in_place) {
-        score_in_place(scaled, factors_.vectors, members, bias, scores, *backend);
+        score_in_place(scaled, vectors_, members, bias, scores, *backend);
       } else {
         backend->gemm(
             {.a = scaled.view(), .b = transpose(keys), .out = scores, .bias = bias.data()});

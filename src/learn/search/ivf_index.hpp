@@ -5,13 +5,30 @@
 
 namespace graphkeel {
 
-/// score(i, j) = sum over c of weights[c] vectors(i, c) vectors(j, c), + bias[j].
+/// Matrices with as many rows each, read as if they stood side_by_side(). They must outlive it.
+struct ColumnBlocks {
+  ColumnBlocks(std::vector<ConstView> all) : blocks(std::move(all)) {}
+  ColumnBlocks(ConstView one) : blocks{one} {}
+  ColumnBlocks(const Matrix& one) : blocks{one.view()} {}
+
+  std::vector<ConstView> blocks;
+};
+
+/// score(i, j) = sum over c of weights[c] rows(i, c) rows(j, c), + bias[j].
 struct FactorisedScore {
+  /// The `borrowed` columns, and then those of `vectors`.
+  ColumnBlocks rows() const {
+    ColumnBlocks all = borrowed;
+    if (vectors.cols() > 0) all.blocks.push_back(vectors);
+    return all;
+  }
+
   Matrix vectors;
   Array<float> weights;
   Array<float> bias;
   /// What cut_into_cells() gave for the first rows, if that was saved.
   std::span<const Id> cells = {};
+  std::vector<ConstView> borrowed = {};
 };
 
 struct IvfConfig {
@@ -32,7 +49,7 @@ Array<Id> cut_into_cells(const FactorisedScore& factors, std::span<const Id> row
 
 /// What an index is asked. Only `rows` and `counts` have an entry for each query.
 struct IvfQueries {
-  ConstView vectors;  ///< as those of FactorisedScore
+  ColumnBlocks vectors;  ///< as FactorisedScore::rows()
   std::span<const Id> rows;
   std::span<const Index> counts;  ///< of the best targets that are wanted
   Index probes;                   ///< of IvfIndex::probes()
@@ -77,6 +94,7 @@ class IvfIndex {
                             const Context& context) const;
 
   const FactorisedScore& factors_;
+  ColumnBlocks vectors_;  // its rows
   Index size_;
   std::vector<Array<Id>> members_;  // of each cell
   Array<Id> cell_of_;               // each row, or kNone; empty if all targets are met

@@ -56,7 +56,7 @@ class LinkSearch {
       const Index depth = count_ + std::min(count_, known_.base().size() / indexed_);
       const TargetSearch search(index->by_type[type], rule_.filter(), asked, depth, context_,
                                 config_.index);
-      rerank(sources, picked(old, search.order_of(asked)), search, index->factors.vectors, 0, best);
+      rerank(sources, picked(old, search.order_of(asked)), search, index->factors.rows(), 0, best);
       if (fresh.empty()) continue;
       rerank(sources, fresh, search, predictor_.new_factors(config_.popularity, context_), indexed_,
              best);
@@ -72,7 +72,7 @@ class LinkSearch {
 
   /// `vectors` has the factors of the nodes from `first_node` on.
   void rerank(std::span<const Id> sources, std::span<const Id> positions,
-              const TargetSearch& search, ConstView vectors, Id first_node,
+              const TargetSearch& search, const ColumnBlocks& vectors, Id first_node,
               std::vector<Ranking>& best) const {
     const Stopwatch clock;
     const Index batch = lists_at_once(2 * listed(), graph_.size());
@@ -87,8 +87,8 @@ class LinkSearch {
       }
       std::vector<Ranking> near = search.best(vectors, rows, counts);
       context_.for_each(std::ssize(asked), 64, [&](Index i) {
-        std::erase_if(near[i], [&](Scored found) { return !is_new(asked[i], found.id); });
-        near[i].resize(std::min(std::ssize(near[i]), listed()));
+        if (i + 4 < std::ssize(asked)) __builtin_prefetch(known_.row(asked[i + 4]).data());
+        keep_new(asked[i], near[i]);
         if (config_.index_alone) best[part[i]] = near[i];
       });
       if (config_.index_alone) continue;
@@ -96,12 +96,12 @@ class LinkSearch {
       context_.for_each(std::ssize(asked), 64,
                         [&](Index i) { lists[i] = shortlist(asked[i], near[i]); });
 
-      Array<Pair> pairs;
-      Array<std::size_t> starts;
-      for (std::size_t i = 0; i < asked.size(); ++i) {
-        starts.push_back(pairs.size());
-        for (Id target : lists[i]) pairs.push_back({asked[i], target});
-      }
+      Array<std::size_t> starts = {0};
+      for (const Array<Id>& list : lists) starts.push_back(starts.back() + list.size());
+      Array<Pair> pairs(starts.back());
+      context_.for_each(std::ssize(asked), 256, [&](Index i) {
+        for (std::size_t at = starts[i]; Id target : lists[i]) pairs[at++] = {asked[i], target};
+      });
       const Array<float> scores = predictor_.link_scores(pairs, config_.popularity, context_);
       context_.for_each(std::ssize(asked), 256, [&](Index i) {
         TopK top(count_);
@@ -117,9 +117,24 @@ class LinkSearch {
     return target != source && !known_.has({source, target});
   }
 
+  /// Keeps the first listed() of those that are.
+  void keep_new(Id source, Ranking& near) const {
+    constexpr Index kFewToCount = 64;  // which is quicker than a search that branches
+    const std::span<const Id> known = known_.row(source);
+    const Index most = listed();
+    Index kept = 0;
+    for (auto next = near.begin(); next != near.end() && kept < most; ++next) {
+      const bool is_known = std::ssize(known) <= kFewToCount
+                                ? std::ranges::count(known, next->id) > 0
+                                : std::ranges::binary_search(known, next->id);
+      near[kept] = *next;
+      kept += is_known || next->id == source ? 0 : 1;
+    }
+    near.resize(kept);
+  }
+
   Array<Id> shortlist(Id source, const Ranking& near) const {
-    Array<Id> list;
-    for (const Scored& found : near) list.push_back(found.id);
+    Array<Id> list = ids_of(near);
     for (Id other = indexed_; other < graph_.size(); ++other) {
       if (rule_.accepts(graph_, source, other)) list.push_back(other);
     }

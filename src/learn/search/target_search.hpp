@@ -39,7 +39,7 @@ class TargetSearch {
   Array<Id> order_of(std::span<const Id> queries) const { return index_->order_of(queries); }
 
   /// The best counts[k] targets for row rows[k] of `vectors`.
-  std::vector<Ranking> best(ConstView vectors, std::span<const Id> rows,
+  std::vector<Ranking> best(const ColumnBlocks& vectors, std::span<const Id> rows,
                             std::span<const Index> counts) const {
     return index_->search({vectors, rows, counts, probes_, allows_, share_}, context_);
   }

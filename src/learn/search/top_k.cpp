@@ -70,8 +70,9 @@ const RowKernels& row_kernels() {
 /// A value that at least `count` of the scores are above, and few more; or kExcluded. The scores
 /// are dealt into hands, and so many hands have a best score above it.
 float floor_for(std::span<const float> scores, Index count) {
+  if (count == 0 || count > kMostKept / 2) return kExcluded;
   const Index hands = chunk_count(3 * count / 2, kScoreGroup) * kScoreGroup;
-  if (count == 0 || count > kMostKept / 2 || std::ssize(scores) < 4 * hands) return kExcluded;
+  if (std::ssize(scores) < 4 * hands) return kExcluded;
   thread_local std::vector<float> maxima;
   thread_local std::vector<RankKey> keys;
   maxima.assign(hands, kExcluded);
@@ -91,6 +92,10 @@ void TopK::trim() {
 }
 
 void TopK::offer_all(const Id* ids, std::span<const float> scores) {
+  if (kept_.empty()) {
+    threshold_ = std::max(threshold_, floor_for(scores, count_));
+    kept_.reserve(std::min(2 * std::min(count_, kMostKept) + 1, std::ssize(scores)));
+  }
   const auto next_above = row_kernels().next_above;
   for (Index first = 0; first < std::ssize(scores); first += kScoreGroup) {
     for (auto bits = next_above(scores, threshold_, first); bits != 0; bits &= bits - 1) {
@@ -107,8 +112,7 @@ Ranking TopK::ranking() && {
 }
 
 Ranking best_of(std::span<const float> scores, Index count) {
-  count = std::min(count, std::ssize(scores));
-  TopK best(count, floor_for(scores, count));
+  TopK best(std::min(count, std::ssize(scores)));
   best.offer_all(nullptr, scores);
   return std::move(best).ranking();
 }

@@ -1,5 +1,9 @@
 #include "model/answers/answer_table.hpp"
 
+#include <algorithm>
+
+#include "model/answers/ranking.hpp"
+
 namespace graphkeel {
 namespace {
 
@@ -28,6 +32,10 @@ Table AnswerTable::slice(Index first, Index count) const {
           const auto cells = std::span(cells_of(values)).subspan(first, count);
           if constexpr (std::is_same_v<Values, NamedCells>) {
             table.columns.push_back({column.name, values.names.text_of(cells)});
+          } else if constexpr (std::is_same_v<Values, Array<float>>) {
+            std::vector<double> wide(count);
+            std::ranges::transform(cells, wide.begin(), as_printed);
+            table.columns.push_back({column.name, std::move(wide)});
           } else {
             table.columns.push_back({column.name, std::vector(cells.begin(), cells.end())});
           }

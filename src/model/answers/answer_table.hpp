@@ -16,7 +16,9 @@ struct NamedCells {
 
 struct AnswerColumn {
   std::string name;
-  std::variant<std::vector<std::string>, NamedCells, Array<Index>, Array<double>> values;
+  /// Users get a float as_printed().
+  std::variant<std::vector<std::string>, NamedCells, Array<Index>, Array<double>, Array<float>>
+      values;
 };
 
 struct AnswerTable {

@@ -17,13 +17,6 @@
 namespace graphkeel {
 namespace {
 
-AnswerColumn picked_numbers(std::string name, const Array<float>& values,
-                            std::span<const Id> order) {
-  Array<double> chosen;
-  for (Id i : order) chosen.push_back(as_printed(values[i]));
-  return {std::move(name), std::move(chosen)};
-}
-
 AnswerTable suspect_links(const ModelData& model, const LinkTrust& trust, const AuditQuery& query) {
   const GraphView& graph = *model.graph;
   const Array<Id>& rows = trust.rows();
@@ -43,8 +36,8 @@ AnswerTable suspect_links(const ModelData& model, const LinkTrust& trust, const 
     table.columns.push_back({"verdict", std::vector<std::string>(order.size())});
   } else {
     table.columns.push_back(score_column("trust", links));
-    table.columns.push_back(picked_numbers("affinity", audit.affinity, order));
-    table.columns.push_back(picked_numbers("popularity", audit.popularity, order));
+    table.columns.push_back({"affinity", picked(audit.affinity, order)});
+    table.columns.push_back({"popularity", picked(audit.popularity, order)});
   }
   if (graph.typed())
     table.columns.insert(table.columns.begin() + 1, relation_column(graph, relations));
@@ -78,7 +71,7 @@ AnswerTable suspect_nodes(const ModelData& model, const LinkTrust& of_links,
     trust[node] /= kPriorLinks + static_cast<float>(links[node]);
   const Array<Id> order = lowest_first(trust, query.top);
   return {{{"node", NamedCells{graph.nodes, order}},
-           picked_numbers("trust", trust, order),
+           {"trust", picked(trust, order)},
            {"links", picked(links, order)},
            {"suspect_links", picked(suspect, order)}}};
 }

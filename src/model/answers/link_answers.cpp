@@ -110,6 +110,7 @@ std::vector<Ranking> best_links(const ModelData& model, std::span<const Id> sour
 
 Array<ScoredTriple> as_triples(std::span<const ScoredPair> pairs) {
   Array<ScoredTriple> triples;
+  triples.reserve(pairs.size());
   for (const auto& [pair, score] : pairs) triples.push_back({{pair.first, 0, pair.second}, score});
   return triples;
 }

@@ -101,22 +101,31 @@ AnswerTable link_output(const ModelData& model, const Request& request, Array<Sc
   const GraphView& graph = *model.graph;
   const Query& query = request.query;
   add_self_loops(model, request, answers);
-  Array<ScoredPair> scored;
-  Array<Id> relations;
-  Array<double> chances;
-  for (const auto [triple, score] : answers) {
-    scored.push_back({{triple.source, triple.target}, score});
-    relations.push_back(triple.relation);
-    chances.push_back(score == kExcluded ? 0 : model.links().calibration().chance(score));
-  }
+  const Calibration calibration = model.links().calibration();
+  Array<Id> sources(answers.size());
+  Array<Id> targets(answers.size());
+  Array<double> chances(answers.size());
+  model.context.for_each(std::ssize(answers), 16384, [&](Index k) {
+    const auto [triple, score] = answers[k];
+    sources[k] = triple.source;
+    targets[k] = triple.target;
+    chances[k] = score == kExcluded ? 0 : calibration.chance(score);
+  });
   std::vector<AnswerColumn> columns;
-  columns.push_back(id_column("source", graph.nodes, scored, &Pair::first));
-  if (graph.typed()) columns.push_back(relation_column(graph, relations));
-  columns.push_back(id_column("target", graph.nodes, scored, &Pair::second));
+  columns.push_back({"source", NamedCells{graph.nodes, std::move(sources)}});
+  if (graph.typed()) {
+    Array<Id> relations(answers.size());
+    std::ranges::transform(answers, relations.begin(),
+                           [](const ScoredTriple& answer) { return answer.triple.relation; });
+    columns.push_back(relation_column(graph, relations));
+  }
+  columns.push_back({"target", NamedCells{graph.nodes, std::move(targets)}});
   columns.push_back({"score", std::move(chances)});
   if (query.probability) columns.push_back(probability_column(model, query, answers, searched));
 
-  const Array<Pair> pairs = pairs_of(scored);
+  if (!query.pairs && !query.explain) return {std::move(columns)};
+  Array<Pair> pairs;
+  for (const auto [triple, score] : answers) pairs.push_back({triple.source, triple.target});
   if (const auto guesses = query.pairs && !graph.typed()
                                ? model.predictor->link_weights(pairs, model.context)
                                : std::nullopt) {
@@ -133,8 +142,13 @@ AnswerTable link_output(const ModelData& model, const Request& request, Array<Sc
 
 AnswerColumn relation_column(const GraphData& graph, std::span<const Id> relations) {
   NamedCells cells;
-  for (Id relation : relations)
-    cells.ids.push_back(cells.names.add(graph.schema.relations[relation].name));
+  Array<Id> numbers(graph.schema.relations.size(), kNone);
+  cells.ids.reserve(relations.size());
+  for (Id relation : relations) {
+    if (numbers[relation] == kNone)
+      numbers[relation] = cells.names.add(graph.schema.relations[relation].name);
+    cells.ids.push_back(numbers[relation]);
+  }
   return {"relation", std::move(cells)};
 }
 

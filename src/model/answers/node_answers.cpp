@@ -51,12 +51,25 @@ std::vector<Ranking> best_attributes(const ModelData& model, std::span<const Id>
   return best;
 }
 
+/// Whether each has length 1 or 0, up to rounding.
+bool has_unit_rows(ConstView vectors, const Context& context) {
+  Array<Pair> selves(vectors.rows);
+  for (Id i = 0; i < vectors.rows; ++i) selves[i] = {i, i};
+  return std::ranges::all_of(pair_products(selves, vectors, vectors, context), [](float square) {
+    return square == 0 || std::abs(square - 1) < 1e-6F;
+  });
+}
+
 const AnswerCache::Directions& directions_of(const ModelData& model) {
   return *model.cache->directions.get([&] {
     const ConstView vectors = vectors_of(model);
     auto made = std::make_unique<AnswerCache::Directions>();
-    made->unit = {unit_length_rows(vectors, model.context), Array<float>(vectors.cols, 1),
-                  Array<float>(vectors.rows)};
+    made->unit = {{}, Array<float>(vectors.cols, 1), Array<float>(vectors.rows)};
+    if (has_unit_rows(vectors, model.context)) {
+      made->unit.borrowed = {vectors};
+    } else {
+      made->unit.vectors = unit_length_rows(vectors, model.context);
+    }
     std::vector<Array<Id>> groups = nodes_by_type(*model.graph);
     groups.push_back(all_ids(vectors.rows));
     for (const Array<Id>& nodes : groups) made->by_type.emplace_back(made->unit, nodes, nodes);
@@ -81,7 +94,7 @@ std::vector<Ranking> nearest_nodes(const ModelData& model, std::span<const Id> s
   for (Index first = 0; first < std::ssize(sources); first += kBatch) {
     const auto part = std::span(order).subspan(first, std::min(kBatch, std::ssize(order) - first));
     auto position = part.begin();
-    for (Ranking& near : search.best(directions.unit.vectors, picked(sources, part),
+    for (Ranking& near : search.best(directions.unit.rows(), picked(sources, part),
                                      Array(part.size(), count + 1))) {
       std::erase_if(near, [&](Scored found) { return found.id == sources[*position]; });
       near.resize(std::min(std::ssize(near), count));

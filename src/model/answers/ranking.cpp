@@ -58,9 +58,9 @@ AnswerColumn id_column(std::string name, const Names& names, std::span<const Sco
 }
 
 AnswerColumn score_column(std::string name, std::span<const ScoredPair> pairs) {
-  Array<double> scores;
+  Array<float> scores;
   scores.reserve(pairs.size());
-  for (const ScoredPair& scored : pairs) scores.push_back(as_printed(scored.score));
+  for (const ScoredPair& scored : pairs) scores.push_back(scored.score);
   return {std::move(name), std::move(scores)};
 }
 

@@ -78,11 +78,13 @@ Array<float> KeelModel::embedding_scores(std::span<const Pair> pairs,
 }
 
 PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const Id> features,
-                                      const Array<float>& weights, const Embedded& vectors,
-                                      const Context& context) const {
+                                      const Array<float>& weights, const Csr& propagation,
+                                      const Embedded& vectors, const Context& context) const {
+  SignalConfig config = signal_config(*this, features);
+  config.propagation = &propagation;
   return PairFeatures({graph, [&] { return weights; },
                        [&] { return inputs.coding.coded(graph.attributes, context); }, vectors,
-                       signal_config(*this, features), context});
+                       config, context});
 }
 
 PairFeatures KeelModel::pair_features(const GraphData& graph, std::span<const Id> features,

@@ -15,10 +15,11 @@ struct KeelModel {
   /// The embedding's own score, as training has it. It costs nothing to set up.
   Array<float> embedding_scores(std::span<const Pair> pairs, const Context& context) const;
 
-  /// What `features` need, of the graph with these link weights and this embedding.
+  /// What `features` need, of the graph with these link weights and this embedding. `propagation`
+  /// is their normalised_adjacency().
   PairFeatures pair_features(const GraphData& graph, std::span<const Id> features,
-                             const Array<float>& weights, const Embedded& vectors,
-                             const Context& context) const;
+                             const Array<float>& weights, const Csr& propagation,
+                             const Embedded& vectors, const Context& context) const;
   /// The same of the model as it stands, from the GraphSignals that were `prepared`, if any.
   PairFeatures pair_features(const GraphData& graph, std::span<const Id> features,
                              const Tensors& prepared, const Context& context) const;

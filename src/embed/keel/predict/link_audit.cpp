@@ -7,6 +7,7 @@
 #include "core/permutation.hpp"
 #include "core/random.hpp"
 #include "device/functors/losses.hpp"
+#include "embed/features/propagated.hpp"
 #include "embed/keel/train/local_graph.hpp"
 #include "graph/hiding.hpp"
 #include "learn/statistics/calibration.hpp"
@@ -115,9 +116,11 @@ HiddenScores hidden_scores(const GraphData& graph, const KeelModel& model,
     for (Index k = fold; k < std::ssize(non_links); k += folds)
       pairs.push_back({local.places[non_links[k].first], local.places[non_links[k].second]});
 
-    const Encoding encoding = local.model.encode(local.graph, rest, context);
+    const Csr propagation = normalised_adjacency(local.graph, rest, model.trained_nodes, context);
+    const Encoding encoding = encode_on_host(local.graph.attributes, local.model.inputs,
+                                             model.encoder_weights(), propagation, context);
     const PairFeatures features = local.model.pair_features(
-        local.graph, used, rest, {encoding.unit, encoding.popularity}, context);
+        local.graph, used, rest, propagation, {encoding.unit, encoding.popularity}, context);
     const Matrix values = features.of(pairs, used, context);
     const PairMix whole = features.mix(scorer);
     const PairMix levelled = features.mix(scorer, 0);

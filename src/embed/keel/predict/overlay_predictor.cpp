@@ -95,7 +95,9 @@ class OverlayPredictor final : public LinkPredictor {
   }
 
   Matrix new_factors(float popularity, const Context& context) const override {
-    return own_.factors(parts_.features.mix(parts_.weights, popularity), context).vectors;
+    const FactorisedScore factors =
+        own_.factors(parts_.features.mix(parts_.weights, popularity), context);
+    return factors.weights.empty() ? Matrix() : side_by_side(factors.rows().blocks);
   }
 
  private:

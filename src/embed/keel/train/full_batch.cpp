@@ -30,7 +30,7 @@ class FullBatchTrainer final : public KeelTrainer {
   }
 
   void use(const GraphPtr& graph) override {
-    LinkState links = network_->link_state();
+    LinkState links = network_->link_state(context_);
     network_.reset();  // first, so that two are never in memory
     build(*graph);
     network_->set_link_state(links);
@@ -53,7 +53,7 @@ class FullBatchTrainer final : public KeelTrainer {
     return network_->add_gradient({epoch}, weights, with_norms, [&] { adam_.step(config_.rate); });
   }
 
-  LinkState link_state() const override { return network_->link_state(); }
+  LinkState link_state() const override { return network_->link_state(context_); }
 
   Tensors model(std::span<const float> /*trust*/) override {  // the network has the same
     Tensors tensors = network_->embed(adam_.average());
@@ -65,7 +65,7 @@ class FullBatchTrainer final : public KeelTrainer {
   Tensors state() const override {
     Tensors state;
     state.merge(adam_.state(), "adam/");
-    state.merge(network_->link_state().tensors(), "links/");
+    state.merge(network_->link_state(context_).tensors(), "links/");
     return state;
   }
 

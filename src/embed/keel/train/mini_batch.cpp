@@ -237,7 +237,7 @@ class MiniBatchTrainer final : public KeelTrainer {
       parameters_->sum_gradients();
       adam_->step(config_.rate, {step.number, chunk_count(config_.batches, comm_.size())});
     }
-    if (network) network->read_link_state(links);
+    if (network) network->read_link_state(links, context_);
     exchange(round, links, &ShardedRows::put_back);
     const DeviceMatrix zeros(backend_, network ? 0 : nodes, config_.dim);
     keep_vectors(round, network ? network->encode(parameters_->values()) : View(zeros));

@@ -138,19 +138,19 @@ View Network::encode(const Buffer<float>& values) {
   return encoder_.output();
 }
 
-LinkState Network::link_state() const {
+LinkState Network::link_state(const Context& context) const {
   LinkState state = LinkState::untrained(table_rows_);
-  read_link_state(state);
+  read_link_state(state, context);
   return state;
 }
 
-void Network::read_link_state(LinkState& state) const {
+void Network::read_link_state(LinkState& state, const Context& context) const {
   const LinkState inner = links_.state();
-  for (std::size_t k = 0; k < link_rows_.size(); ++k) {
+  context.for_each(std::ssize(link_rows_), 16384, [&](Index k) {
     state.trust[link_rows_[k]] = inner.trust[k];
     state.score_sum[link_rows_[k]] = inner.score_sum[k];
     state.score_mass[link_rows_[k]] = inner.score_mass[k];
-  }
+  });
 }
 
 void Network::set_link_state(const LinkState& state) {

@@ -46,9 +46,9 @@ class Network {
   View outside() const { return cut_ ? cut_->outside() : View(); }
 
   /// For every row of the link table; the hidden ones are untrained.
-  LinkState link_state() const;
+  LinkState link_state(const Context& context) const;
   /// Overwrites the visible rows.
-  void read_link_state(LinkState& state) const;
+  void read_link_state(LinkState& state, const Context& context) const;
   void set_link_state(const LinkState& state);
   /// As Learner::fix_trust; empty fixes nothing.
   void fix_trust(std::span<const float> of_rows);
