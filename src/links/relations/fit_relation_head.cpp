@@ -41,13 +41,13 @@ std::map<Id, RelationRanker> untrained_rankers(const GraphView& graph,
     ++(is_incoming(step) ? size.targets : size.sources);
     if (!is_incoming(step)) size.links += std::ssize(lists.answers(list));
   }
-  const bool are_few = std::ssize(sizes) <= config.max_own_rankers;
+  const Index least =
+      std::ssize(sizes) <= config.max_own_rankers ? config.min_ranker_links : config.large_relation;
   Array<Id> worthy = all_ids(std::ssize(sizes));
   std::erase_if(worthy, [&](Id r) {
-    const double each = is_timed(graph, r) ? 1 : (are_few ? 1.5 : config.dense_relation);
-    return sizes[r].links < (are_few ? config.min_ranker_links : config.large_relation) ||
-           static_cast<double>(sizes[r].links) <=
-               each * static_cast<double>(std::max(sizes[r].sources, sizes[r].targets));
+    return sizes[r].links < least ||
+           2 * sizes[r].links <
+               (is_timed(graph, r) ? 2 : 3) * std::max(sizes[r].sources, sizes[r].targets) + 1;
   });
   std::ranges::stable_sort(worthy, std::greater(), [&](Id r) { return sizes[r].links; });
   worthy.resize(std::min(std::ssize(worthy), config.max_own_rankers));

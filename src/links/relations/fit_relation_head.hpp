@@ -25,12 +25,9 @@ struct RelationFitConfig {
   Index answered_queries = 700;    ///< with a hidden answer, for each ranker's odds
   Index unanswered_queries = 500;  ///< and without one
   double incoming_share = 0.3;     ///< of the queries of a relation with its own ranker
-  Index max_own_rankers = 8;
+  Index max_own_rankers = 8;       ///< with more relations, only the large ones get one
   Index min_ranker_links = 1000;
-  /// With more relations than rankers, one needs this many links. Unless they are events, it also
-  /// needs this many for each source and for each target: its walks alone say little with fewer.
   Index large_relation = 50'000;
-  double dense_relation = 5;
   bool long_rules = true;
   NetworkTrainingConfig network = {.epochs = 12};
   SplitConfig split = {};
