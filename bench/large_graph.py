@@ -3,6 +3,7 @@
     python bench/large_graph.py FOLDER [--nodes 100000 1000000] [--memory GB] [--no-attributes]
 
 With --labels, a tenth of the nodes have one of eight classes, and `predict labels` is timed too.
+With --typed, a graph with twelve relations is fitted too, and asked for its lists.
 With two sizes, the last lines give how each command's time grows.
 
 FOLDER keeps the graphs and models, about 3 GB for a million nodes. The ceiling is the AUC of an
@@ -19,11 +20,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from index_recall import recall
-from large_jobs import TESTED, hide_links, write_labels
+from large_jobs import TESTED, hide_links, job_of, write_labels
 from measuring import epoch_seconds, graphkeel
 from sklearn.metrics import roc_auc_score
 
 Times = dict[str, float]
+
+SHORT_SECONDS = 20
 
 QUESTIONS = [
     ("predict links", "--node 7"),
@@ -62,7 +65,10 @@ def fit(folder: Path, flags: list[object], cap: list[object]) -> Times:
 
 
 def timed(name: str, *words: object) -> Times:
-    run = graphkeel(*words)
+    """A short command counts by the least of three runs, since fresh memory varies in its cost."""
+    runs = [graphkeel(*words)]
+    runs += [graphkeel(*words) for _ in range(2 if runs[0].seconds < SHORT_SECONDS else 0)]
+    run = min(runs, key=lambda each: each.seconds)
     print(f"  {name}: {run.seconds:.2f} s, {run.peak_mb:.0f} MB", flush=True)
     return {name: run.seconds}
 
@@ -84,6 +90,17 @@ def ask(folder: Path, cap: list[object], labelled: bool) -> Times:
     return times
 
 
+def typed(root: Path, nodes: int, cap: list[object]) -> Times:
+    inputs = job_of("typed", root, nodes).inputs
+    model = root / f"typed-{nodes}" / "model"
+    lists = ["predict", "links", model, *cap, "-o", model.parent / "answers.csv"]
+    return (
+        timed("typed fit", "fit", *inputs, *cap, "--force", "-o", model)
+        | timed("typed predict links --node 7", *lists, "--node", 7)
+        | timed("typed predict links --per-node 10", *lists, "--per-node", 10)
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -93,6 +110,7 @@ def main() -> None:
     parser.add_argument("--no-attributes", action="store_true")
     parser.add_argument("--no-answers", action="store_true")
     parser.add_argument("--labels", action="store_true")
+    parser.add_argument("--typed", action="store_true")
     parser.add_argument("--evaluate", action="store_true", help="time that too, on one seed")
     args = parser.parse_args()
     cap: list[object] = ["--memory", args.memory] if args.memory else []
@@ -117,6 +135,8 @@ def main() -> None:
             times |= ask(folder, cap, args.labels)
         if args.evaluate:
             times |= timed("evaluate", "evaluate", *files, "--task", "links", "--seeds", 1)
+        if args.typed:
+            times |= typed(args.folder, nodes, cap)
         sizes.append(times)
     for name in sizes[0] if len(sizes) > 1 else []:
         print(f"{name}: {sizes[-1][name] / sizes[0][name]:.1f} times")

@@ -6,18 +6,40 @@ if(NOT CMAKE_CUDA_COMPILER)
   return()
 endif()
 
-# Machine code for Hopper, and PTX that a driver compiles for any other card from Turing on.
+# enable_language() would stop the whole build at an nvcc that is too old, or that refuses the host's
+# compiler. Only CUDA 12 and later take C++20.
+if(NOT GRAPHKEEL_WORKING_NVCC STREQUAL CMAKE_CUDA_COMPILER)
+  separate_arguments(flags UNIX_COMMAND "$ENV{CUDAFLAGS} ${CMAKE_CUDA_FLAGS}")
+  if(DEFINED ENV{CUDAHOSTCXX} OR CMAKE_CUDA_HOST_COMPILER)
+    set(hosts $ENV{CUDAHOSTCXX} ${CMAKE_CUDA_HOST_COMPILER})
+    list(GET hosts 0 host)
+    list(APPEND flags -ccbin ${host})
+  endif()
+  file(WRITE ${PROJECT_BINARY_DIR}/trial.cu "__global__ void trial() {}\n")
+  execute_process(
+    COMMAND ${CMAKE_CUDA_COMPILER} ${flags} -std=c++20 -c trial.cu
+    WORKING_DIRECTORY ${PROJECT_BINARY_DIR}
+    RESULT_VARIABLE failure
+    OUTPUT_VARIABLE complaint
+    ERROR_VARIABLE complaint)
+  if(failure)
+    message(WARNING "This build has no --device cuda, which needs CUDA 12 or later and a host "
+                    "compiler that it accepts. ${CMAKE_CUDA_COMPILER} said:\n${complaint}")
+    unset(CMAKE_CUDA_COMPILER CACHE)
+    return()
+  endif()
+  set(GRAPHKEEL_WORKING_NVCC ${CMAKE_CUDA_COMPILER} CACHE INTERNAL "")
+endif()
+
+# Machine code for Turing, for Ampere and Ada, and for Hopper. A driver compiles the PTX for later
+# cards.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
+  set(CMAKE_CUDA_ARCHITECTURES 75 80-real 90-real)
 endif()
 # A manylinux wheel may need no library of NVIDIA's to load. So the runtime is linked in, and cuBLAS
 # is opened when a device is.
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 enable_language(CUDA)
-if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
-  message(WARNING "--device cuda needs CUDA 12 or later, so this build has none")
-  return()
-endif()
 find_package(CUDAToolkit REQUIRED)
 if(CMAKE_VERSION VERSION_LESS 3.25.2)  # which is when CMake learned this flag
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)

@@ -46,6 +46,15 @@ class SparseSums {
   /// Zero if it was not touched.
   const Sum& of(Id node) const { return sums_[slots_[node]]; }
   std::span<const Id> touched() const { return touched_; }
+  /// Calls visit(node, its sum) for each of those.
+  template <class Visit>
+  void for_each(const Visit& visit) {
+    for (std::size_t k = 0; k < touched_.size(); ++k) visit(touched_[k], sums_[k + 1]);
+  }
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (std::size_t k = 0; k < touched_.size(); ++k) visit(touched_[k], sums_[k + 1]);
+  }
 
  private:
   std::vector<Id> slots_;

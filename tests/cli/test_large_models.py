@@ -3,7 +3,10 @@
 import json
 import struct
 
+import pandas as pd
 import pytest
+
+import graphkeel as gk
 
 NODES = 50_000
 
@@ -27,7 +30,7 @@ def large(request, graphkeel, tmp_path_factory):
 
 def test_what_is_prepared_gives_the_answers_of_a_fresh_set_up(graphkeel, large, tmp_path):
     folder, kind = large
-    assert prepared(folder) >= {"signals", "index_cells"}
+    assert prepared(folder) >= {"signals", "index_cells", "node_order"}
     assert "history" in prepared(folder) or kind == "plain"
     (tmp_path / "pairs.csv").write_text("a,b\n" + "".join(f"{k},{k + 400}\n" for k in range(50)))
     question = ["predict", "links", folder, "--pairs", tmp_path / "pairs.csv"]
@@ -51,3 +54,31 @@ def test_the_saved_index_finds_the_exact_answers(graphkeel, large):
     ]
     assert len(exact) == 200
     assert sum(exact) >= 180
+
+
+@pytest.mark.parametrize("large", ["plain"], indirect=True)
+def test_an_audit_in_the_saved_order_finds_what_one_in_the_order_of_the_ids_does(large):
+    model = gk.load(large[0], prepare=False)
+    # A model with a later node is not renumbered. With no link, that node changes no old one.
+    features = pd.read_csv(large[0] / "features.csv", nrows=1)
+    grown = model.with_new_nodes(attributes=features.assign(**{features.columns[0]: "new"}))
+    both = model.audit().merge(grown.audit(), on=["source", "target"])
+    assert len(both) > 3 * NODES
+    assert (both.trust_x - both.trust_y).abs().mean() < 0.02
+    assert both.trust_x.corr(both.trust_y) > 0.98
+
+
+def test_typed_lists_come_in_the_order_of_the_nodes_with_their_own_answers(graphkeel, tmp_path):
+    shape = ["--nodes", 21_000, "--links", 42_000, "--communities", 400]
+    graphkeel("dataset", "planted", *shape, "-o", tmp_path)
+    links = pd.read_csv(tmp_path / "edges.csv")
+    links.insert(1, "relation", ["a", "b"] * (len(links) // 2) + ["a"] * (len(links) % 2))
+    links.to_csv(tmp_path / "triples.csv", index=False)
+    nodes = ["--nodes", tmp_path / "communities.csv"]
+    flags = ["--relation", "relation", "--effort", "quick", "--dim", 16, "--for", "links"]
+    graphkeel("fit", tmp_path / "triples.csv", *nodes, *flags, "-o", tmp_path)
+    listed = pd.DataFrame(graphkeel("predict", "links", tmp_path, "--per-node", 3).rows)
+    assert list(listed.source[::3]) == [str(node) for node in range(21_000)]
+    for node in ["7", "12345", "20999"]:
+        alone = graphkeel("predict", "links", tmp_path, "--node", node, "--top", 3).rows
+        assert list(listed.target[listed.source == node]) == [row["target"] for row in alone]

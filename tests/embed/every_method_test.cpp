@@ -72,9 +72,10 @@ class EveryMethod : public testing::TestWithParam<std::string> {
       EXPECT_THAT(vectors,
                   testing::Pointwise(testing::FloatNear(tolerance), embeddings_in(here->model())));
     }
+    // The same parameters differ by one pass's rounding, which is coarser under TF32 too.
     here->restore(there->state());
-    EXPECT_THAT(vectors,
-                testing::Pointwise(testing::FloatNear(1e-4F), embeddings_in(here->model())));
+    EXPECT_THAT(vectors, testing::Pointwise(testing::FloatNear(tolerance / 20),
+                                            embeddings_in(here->model())));
   }
 };
 

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <cmath>
 
 #include "core/random.hpp"
+#include "graph/names.hpp"
 #include "learn/search/neighbours.hpp"
 #include "support/helpers.hpp"
 
@@ -12,7 +14,7 @@ TEST(TopK, GivesWhatSortingGives) {
   for (int trial = 0; trial < 400; ++trial) {
     // Few distinct values make ties, and some lists come in order.
     const Index levels = 1 + random.below(trial % 2 == 0 ? 5 : 5000);
-    Array<float> scores(random.below(600));
+    Array<float> scores(random.below(trial % 3 == 0 ? 6000 : 600));
     for (float& score : scores) score = static_cast<float>(2 * random.below(levels) - levels) / 8;
     if (trial % 5 == 0) std::ranges::sort(scores);
     if (trial % 7 == 0) std::ranges::reverse(scores);
@@ -28,6 +30,21 @@ TEST(TopK, GivesWhatSortingGives) {
       ASSERT_EQ(best[k].score, sorted[k].score);
     }
   }
+}
+
+TEST(TopK, PassesOverWhatIsExcludedOrNotANumber) {
+  Array<float> scores(5000, kExcluded);
+  for (std::size_t k = 0; k < scores.size(); k += 2) scores[k] = NAN;
+  scores[4999] = 1;
+  scores[64] = scores[128] = -3;
+  EXPECT_THAT(ids_of(best_of(scores, 10)), testing::ElementsAre(4999, 64, 128));
+  EXPECT_THAT(ids_of(best_of(scores, 2)), testing::ElementsAre(4999, 64));
+}
+
+TEST(TopK, SortsALongListWhole) {
+  Array<float> scores(40'000);
+  for (std::size_t k = 0; k < scores.size(); ++k) scores[k] = -static_cast<float>(k);
+  EXPECT_EQ(ids_of(best_of(scores, 40'000)), all_ids(40'000));
 }
 
 }  // namespace

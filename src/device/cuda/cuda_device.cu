@@ -95,6 +95,7 @@ class CudaDevice {
     int device = 0;
     check(cudaGetDevice(&device), "starting");
     check(cudaDeviceGetAttribute(&processors_, cudaDevAttrMultiProcessorCount, device), "starting");
+    check(cudaDeviceGetAttribute(&has_pools_, cudaDevAttrMemoryPoolsSupported, device), "starting");
     check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "starting");
     stream_owner_ = {stream_, cudaStreamDestroy};
     check(cublas().create(&blas_), "starting");
@@ -119,6 +120,10 @@ class CudaDevice {
 
   std::shared_ptr<void> reserve(Index bytes) const {
     void* memory = nullptr;
+    if (has_pools_ == 0) {  // as on some virtual cards. cudaFree waits for the kernels.
+      check(cudaMalloc(&memory, bytes), "allocating memory");
+      return {memory, cudaFree};
+    }
     check(cudaMallocAsync(&memory, bytes, stream_), "allocating memory");
     // It is freed after the kernels that are queued, which may still use it.
     return {memory, [stream = stream_owner_](void* freed) { cudaFreeAsync(freed, stream.get()); }};
@@ -171,6 +176,7 @@ class CudaDevice {
         std::clamp<Index>(chunk_count(threads, kBlock), 1, 32 * processors_));
   }
 
+  int has_pools_ = 0;
   int processors_ = 0;
   cudaStream_t stream_ = nullptr;
   std::shared_ptr<CUstream_st> stream_owner_;  // buffers may outlive the device

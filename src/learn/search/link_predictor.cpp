@@ -1,6 +1,7 @@
 #include "learn/search/link_predictor.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "core/permutation.hpp"
@@ -155,11 +156,17 @@ class LinkSearch {
     shares.resize(std::max<std::size_t>(shares.size(), graph_.size()));
     Array<Id> reached;
     for (Id middle : neighbours.row(source)) {
-      if (neighbours.count(middle) > config_.max_hub_degree) continue;
-      for (Id target : neighbours.row(middle)) {
-        if (shares[target] == 0) reached.push_back(target);
-        shares[target] += 1 / static_cast<float>(neighbours.count(middle));
+      const std::span<const Id> targets = neighbours.row(middle);
+      if (std::ssize(targets) > config_.max_hub_degree) continue;
+      const float share = 1 / static_cast<float>(targets.size());
+      std::size_t count = reached.size();
+      reached.resize(count + targets.size());
+      for (float* sums = shares.data(); Id target : targets) {  // without a coin-toss branch
+        reached[count] = target;
+        count += std::bit_cast<std::uint32_t>(sums[target]) == 0 ? 1 : 0;
+        sums[target] += share;
       }
+      reached.resize(count);
     }
     for (Id linked : neighbours.row(source)) shares[linked] = 0;
     shares[source] = 0;

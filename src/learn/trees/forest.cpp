@@ -80,7 +80,7 @@ float Forest::predict(const float* row) const {
       for (Id& own : at) {
         const Node& node = nodes_[own];
         const Id is_leaf = node.feature >> 31;  // all bits
-        own += ~is_leaf & (child(node, row[node.feature - is_leaf]) - own);
+        own += ~is_leaf & static_cast<Id>(child(node, row[node.feature - is_leaf]) - own);
         leaves &= is_leaf;
       }
     }

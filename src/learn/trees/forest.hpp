@@ -38,7 +38,7 @@ class Forest {
   void attribute(const float* row, const Credit& credit) const {
     for (Id at : roots_) {
       for (; nodes_[at].feature != kNone;) {
-        const Id next = child(nodes_[at], row[nodes_[at].feature]);
+        const auto next = static_cast<Id>(child(nodes_[at], row[nodes_[at].feature]));
         credit(nodes_[at].feature, nodes_[next].value - nodes_[at].value);
         at = next;
       }
@@ -46,8 +46,9 @@ class Forest {
   }
 
  private:
-  static Id child(const Node& node, float value) {
-    return node.left +
+  /// Of a leaf, it is any number.
+  static Index child(const Node& node, float value) {
+    return Index{node.left} +
            (int{value >= node.threshold} | (int{std::isnan(value)} & int{!node.missing_left}));
   }
 

@@ -71,13 +71,15 @@ class WalkSource final : public LinkFeatureSource {
 
 std::unique_ptr<LinkFeatureSource> walk_features() { return std::make_unique<WalkSource>(); }
 
-/// What a node adds to the walks from the anchor to each of its own neighbours. A graph without
-/// direction needs only the first cache line.
+/// What a node adds to the walks from the anchor to each of its own neighbours. It is one cache
+/// line.
 struct alignas(64) Walks::Offer {
   Lanes two{};
   Lanes three{};
   Lanes symmetric{};
   Lanes source_cosines{};  // if the anchor is the source
+};
+struct Walks::DirectedOffer : Offer {
   Lanes target_cosines{};
   Lanes out{};
   Lanes in{};
@@ -114,16 +116,17 @@ Walks::End Walks::end_of(const LinkHistory& history, Id node, GuestValues<Guest>
   return {guest.steps, &guest.scales, &guest.cosine_scales, 1};
 }
 
-const Walks::Surroundings& Walks::surroundings_of(const LinkHistory& history, Id anchor) const {
-  thread_local Surroundings around;
+template <bool kDirected>
+const Walks::Surroundings<kDirected>& Walks::surroundings_of(const LinkHistory& history,
+                                                             Id anchor) const {
+  thread_local Surroundings<kDirected> around;
   // A request proposes for its anchor, and then describes the proposals.
   thread_local std::pair<std::uint64_t, Id> walked;
   if (walked == std::pair(history.serial(), anchor)) return around;
   walked = {};
   around.reset(std::ssize(degrees_));
   GuestValues<Guest> guests;
-  const std::span<const Step> steps = end_of(history, anchor, guests).steps;
-  directed_ ? walk_from<true>(steps, around) : walk_from<false>(steps, around);
+  walk_from<kDirected>(end_of(history, anchor, guests).steps, around);
   walked = {history.serial(), anchor};
   return around;
 }
@@ -176,15 +179,16 @@ Walks::Walks(const LinkHistory& history, const WalkConfig& config)
 }
 
 template <bool kDirected>
-void Walks::walk_from(std::span<const Step> steps, Surroundings& around) const {
+void Walks::walk_from(std::span<const Step> steps, Surroundings<kDirected>& around) const {
   for (const Step& first : steps) {
+    if (&first != &steps.back()) __builtin_prefetch(steps_of((&first)[1].node).data());
     const Lanes degree = degrees_[first.node];
     const Degrees& scale = middle_scales_[first.node];
     const Lanes out = widened(first.out);
     const Lanes in = widened(first.in);
     const Lanes both = max_lanes(out, in);
     const Lanes narrow = both / (degree + 0.01F);
-    Offer& shared = around[first.node];
+    auto& shared = around[first.node];
     shared.two = narrow;
     if constexpr (kDirected) {
       shared.out = out / (degree + 1);
@@ -196,7 +200,7 @@ void Walks::walk_from(std::span<const Step> steps, Surroundings& around) const {
     for (const Step& second : steps_of(first.node)) {
       if (second.boost == 0) break;
       const Lanes onward = widened(second.out) * second.boost;
-      Offer& middle = around[second.node];
+      auto& middle = around[second.node];
       if constexpr (kDirected) {
         const Lanes back = widened(second.in) * second.boost;
         middle.three += through * max_lanes(onward, back);
@@ -212,8 +216,7 @@ void Walks::walk_from(std::span<const Step> steps, Surroundings& around) const {
       }
     }
   }
-  for (Id node : around.touched()) {
-    Offer& middle = around[node];
+  around.for_each([&](Id node, auto& middle) {
     middle.three *= middle_scales_[node].both;
     middle.symmetric /= degrees_[node] + 0.01F;
     middle.source_cosines *= interleaved(kOnes, cosine_scales_[node].out);
@@ -222,15 +225,15 @@ void Walks::walk_from(std::span<const Step> steps, Surroundings& around) const {
       middle.in_out *= middle_scales_[node].in;
       middle.target_cosines *= interleaved(cosine_scales_[node].in, kOnes);
     }
-  }
+  });
 }
 
 template <bool kDirected>
-WalkSums Walks::sums_to(const Surroundings& around, const End& first, const End& second,
+WalkSums Walks::sums_to(const Surroundings<kDirected>& around, const End& first, const End& second,
                         bool from_first) const {
   WalkSums sums;
   for (const Step& last : (from_first ? second : first).steps) {
-    const Offer& offer = around.of(last.node);
+    const auto& offer = around.of(last.node);
     Lanes both = widened(last.out);
     if constexpr (kDirected) {
       const Lanes leaving = both;
@@ -241,9 +244,11 @@ WalkSums Walks::sums_to(const Surroundings& around, const End& first, const End&
       sums.in_out += offer.in * arriving;
       sums.in_in += offer.in * leaving;
       sums.out_in_out += from_first ? offer.out_in * arriving : offer.in_out * leaving;
+      sums.cosines += from_first ? offer.source_cosines * doubled(arriving)
+                                 : offer.target_cosines * doubled(leaving);
+    } else {
+      sums.cosines += offer.source_cosines * doubled(both);
     }
-    sums.cosines += from_first || !kDirected ? offer.source_cosines * doubled(widened(last.in))
-                                             : offer.target_cosines * doubled(widened(last.out));
     sums.two += offer.two * both;
     sums.three += offer.three * both;
     sums.symmetric += offer.symmetric * both;
@@ -263,10 +268,11 @@ WalkSums Walks::sums_to(const Surroundings& around, const End& first, const End&
   return sums;
 }
 
-void Walks::fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const {
+template <bool kDirected>
+void Walks::fill_rows(const PairBatch& batch, const ChosenColumns& columns, View rows) const {
   const Id anchor = batch.anchor;
   const std::span<const Pair> pairs = batch.pairs;
-  const Surroundings& around = surroundings_of(batch.history, anchor);
+  const auto& around = surroundings_of<kDirected>(batch.history, anchor);
   GuestValues<Guest> guests;
   const End own = end_of(batch.history, anchor, guests);
   const auto other_of = [&](Index p) {
@@ -279,41 +285,45 @@ void Walks::fill(const PairBatch& batch, const ChosenColumns& columns, View rows
     const End other = end_of(batch.history, other_of(p), guests);
     const End& first = from_first ? own : other;
     const End& second = from_first ? other : own;
-    columns.put(directed_ ? sums_to<true>(around, first, second, from_first)
-                          : sums_to<false>(around, first, second, from_first),
-                rows.row(p));
+    columns.put(sums_to<kDirected>(around, first, second, from_first), rows.row(p));
   }
 }
 
-std::array<Ranking, 2> Walks::propose(const LinkHistory& history, Id anchor, LinkEnd role,
-                                      Index count, const Filter& accepts) const {
+template <bool kDirected>
+std::array<Ranking, 2> Walks::proposals(const LinkHistory& history, Id anchor, LinkEnd role,
+                                        Index count, const Filter& accepts) const {
   const Index n = std::ssize(degrees_);
-  const Surroundings& around = surroundings_of(history, anchor);
+  const auto& around = surroundings_of<kDirected>(history, anchor);
   thread_local SparseSums<float> own_scores;
   SparseSums<float>& scores = own_scores;
-  const auto best_through = [&](Lanes Offer::*offered, int view, const auto& onward,
-                                const auto& end_scale) {
+  const auto best_through = [&](auto offered, int view, const auto& onward, const auto& end_scale) {
     TopK middles(config_.proposing_middles);
-    for (Id node : around.touched()) {
-      if (const float value = (around.of(node).*offered)[view]; value > 0)
-        middles.offer(node, value);
-    }
+    around.for_each([&](Id node, const auto& offer) {
+      if (const float value = (offer.*offered)[view]; value > 0) middles.offer(node, value);
+    });
     scores.reset(n);
     for (const auto [middle, value] : std::move(middles).ranking()) {
       for (const Step& last : steps_of(middle)) scores[last.node] += value * onward(last)[view];
     }
     TopK best(count);
-    for (Id node : scores.touched()) {
-      const float score = scores.of(node) * end_scale(node);
+    scores.for_each([&](Id node, float sum) {
+      const float score = sum * end_scale(node);
       if (score > 0 && best.would_keep(score) && accepts(node)) best.offer(node, score);
-    }
+    });
     return std::move(best).ranking();
   };
 
   const bool forward = role == LinkEnd::source;
   std::array<Ranking, 2> found;
+  const auto of_three_links = [&] {
+    if constexpr (kDirected) {
+      return forward ? &DirectedOffer::out_in : &DirectedOffer::in_out;
+    } else {
+      return &Offer::three;
+    }
+  };
   found[0] = best_through(
-      !directed_ ? &Offer::three : (forward ? &Offer::out_in : &Offer::in_out), kPlainView,
+      of_three_links(), kPlainView,
       [&](const Step& last) { return widened(forward ? last.out : last.in); },
       [&](Id node) {
         return (forward ? end_scales_[node].in : end_scales_[node].out)[kPlainView];
@@ -324,6 +334,16 @@ std::array<Ranking, 2> Walks::propose(const LinkHistory& history, Id anchor, Lin
       [](const Step& last) { return max_lanes(widened(last.out), widened(last.in)); },
       [](Id) { return 1.0F; });
   return found;
+}
+
+void Walks::fill(const PairBatch& batch, const ChosenColumns& columns, View rows) const {
+  directed_ ? fill_rows<true>(batch, columns, rows) : fill_rows<false>(batch, columns, rows);
+}
+
+std::array<Ranking, 2> Walks::propose(const LinkHistory& history, Id anchor, LinkEnd role,
+                                      Index count, const Filter& accepts) const {
+  return directed_ ? proposals<true>(history, anchor, role, count, accepts)
+                   : proposals<false>(history, anchor, role, count, accepts);
 }
 
 }  // namespace graphkeel

@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 #include <span>
+#include <type_traits>
 
 #include "core/lanes.hpp"
 #include "core/sparse_sums.hpp"
@@ -83,7 +84,9 @@ class Walks final : public PreparedLinkFeatures {
     Degrees cosine_scales;
   };
   struct Offer;
-  using Surroundings = SparseSums<Offer>;
+  struct DirectedOffer;
+  template <bool kDirected>
+  using Surroundings = SparseSums<std::conditional_t<kDirected, DirectedOffer, Offer>>;
 
   std::span<const Step> steps_of(Id node) const {
     return std::span(steps_).subspan(offsets_[node], offsets_[node + 1] - offsets_[node]);
@@ -93,12 +96,19 @@ class Walks final : public PreparedLinkFeatures {
   Degrees scales_of(const Degrees& degrees, float power) const;
   End end_of(const LinkHistory& history, Id node, GuestValues<Guest>& guests) const;
   /// It lasts until this thread asks about another anchor.
-  const Surroundings& surroundings_of(const LinkHistory& history, Id anchor) const;
   template <bool kDirected>
-  void walk_from(std::span<const Step> steps, Surroundings& around) const;
+  const Surroundings<kDirected>& surroundings_of(const LinkHistory& history, Id anchor) const;
   template <bool kDirected>
-  WalkSums sums_to(const Surroundings& around, const End& first, const End& second,
+  void walk_from(std::span<const Step> steps, Surroundings<kDirected>& around) const;
+  template <bool kDirected>
+  WalkSums sums_to(const Surroundings<kDirected>& around, const End& first, const End& second,
                    bool from_first) const;
+  // fill() and propose().
+  template <bool kDirected>
+  void fill_rows(const PairBatch& batch, const ChosenColumns& columns, View rows) const;
+  template <bool kDirected>
+  std::array<Ranking, 2> proposals(const LinkHistory& history, Id anchor, LinkEnd role, Index count,
+                                   const Filter& accepts) const;
 
   WalkConfig config_;
   bool directed_;

@@ -54,10 +54,10 @@ class TypedWalks {
   template <class Value, class Accept>
   Ranking best(Index count, const Value& value, const Accept& accept) const {
     TopK top(count);
-    for (Id node : sums_.touched()) {
-      const float score = std::invoke(value, sums_.of(node));
+    sums_.for_each([&](Id node, const Reach& reach) {
+      const float score = std::invoke(value, reach);
       if (score > 0 && top.would_keep(score) && accept(node)) top.offer(node, score);
-    }
+    });
     return std::move(top).ranking();
   }
 
@@ -68,11 +68,11 @@ class TypedWalks {
     const auto offer = [&](Id node, float score) {
       if (score > 0 && top.would_keep(score) && accept(node)) top.offer(node, score);
     };
-    for (Id node : sums_.touched()) offer(node, sums_.of(node).two_links + three_links_.of(node));
-    for (Id node : three_links_.touched()) {
-      if (top.would_keep(three_links_.of(node)) && !sums_.has(node))
-        offer(node, three_links_.of(node));
-    }
+    sums_.for_each(
+        [&](Id node, const Reach& reach) { offer(node, reach.two_links + three_links_.of(node)); });
+    three_links_.for_each([&](Id node, float sum) {
+      if (top.would_keep(sum) && !sums_.has(node)) offer(node, sum);
+    });
     return std::move(top).ranking();
   }
 
