@@ -22,11 +22,6 @@ std::string part_name(const fs::path& folder, int number) {
   return fmt::format("{}{:05}{}", kPartPrefix, number, extension.empty() ? ".csv" : extension);
 }
 
-void wait_for_all(Communicator& comm) {
-  float nothing = 0;
-  comm.sum({&nothing, 1, 1});
-}
-
 }  // namespace
 
 const OptionSpecs& AnswerParts::options() {
@@ -57,7 +52,7 @@ AnswerParts::AnswerParts(const Call& call)
   } else {
     call_.monitor = {.cancelled = call.monitor.cancelled, .on_warning = [](const std::string&) {}};
   }
-  wait_for_all(comm_);
+  comm_.barrier();
   scope_.emplace(storage_of_rank(comm_.size()));
 }
 
@@ -74,9 +69,9 @@ void AnswerParts::write(const std::function<void(const fs::path&)>& write) const
   // The earlier answer stays until all of this one is written.
   const fs::path staging = output / kStagingFolder;
   if (comm_.is_root()) fs::create_directory(staging);
-  wait_for_all(comm_);
+  comm_.barrier();
   write(staging / part_name(output, comm_.rank()));
-  wait_for_all(comm_);
+  comm_.barrier();
   if (comm_.is_root()) {
     write_file(output / kOwnMark, "");
     fs::remove(output / kCompleteMark);

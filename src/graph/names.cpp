@@ -41,8 +41,7 @@ Names Names::followed_by(const Names& later) const {
 }
 
 void Names::rehash(std::size_t slots) {
-  Array<Slot> larger;
-  larger.resize(slots);
+  Array<Slot> larger(slots);
   const std::size_t mask = larger.size() - 1;
   for (const Slot slot : store_->slots) {
     if (slot.id == kNone) continue;

@@ -36,6 +36,12 @@ class Communicator {
   /// While an MPI job is at work, a rank that exits takes the whole job down instead of waiting.
   virtual void set_working(bool /*working*/) {}
 
+  /// Returns once every rank has called it.
+  void barrier() {
+    float nothing = 0;
+    sum({&nothing, 1, 1});
+  }
+
   /// The root rank validates, and writes every file.
   bool is_root() const { return rank() == 0; }
   /// It starts at a multiple of `group`.

@@ -196,7 +196,7 @@ class Training {
     }
     since_pause_ = Stopwatch();
     if (!stop) return;
-    plan_.comm->sum({votes, 1, 1});  // no rank leaves before the checkpoint is written
+    plan_.comm->barrier();  // no rank leaves before the checkpoint is written
     fail<Cancelled>("Stopped after epoch {}.", record_.epochs);
   }
 

@@ -6,7 +6,6 @@
 #include "core/permutation.hpp"
 
 namespace graphkeel {
-
 namespace {
 
 /// Fills `links` and `link_rows`.
