@@ -25,12 +25,14 @@ float* copy_row(const ColumnBlocks& vectors, std::span<const Id> rows, Index k, 
   return to;
 }
 
-/// The rows' vectors, with column c times scales[c]. One more scale is for the bias.
-Matrix scaled_rows(const ColumnBlocks& vectors, std::span<const Id> rows,
-                   std::span<const float> scales, const Context& context,
-                   std::span<const float> bias = {}) {
-  Matrix scaled(std::ssize(rows), std::ssize(scales));
-  context.for_each(scaled.rows(), 64, [&](Index i) {
+/// The rows' vectors, with column c times scales[c]. One more scale is for the bias. The result is
+/// in `room`, which grows if it must. A new matrix for each block would fragment the heap.
+ConstView scaled_rows(const ColumnBlocks& vectors, std::span<const Id> rows,
+                      std::span<const float> scales, Matrix& room, const Context& context,
+                      std::span<const float> bias = {}) {
+  if (room.rows() < std::ssize(rows)) room = Matrix(std::ssize(rows), std::ssize(scales));
+  const View scaled{room.row(0), std::ssize(rows), std::ssize(scales)};
+  context.for_each(scaled.rows, 64, [&](Index i) {
     float* end = copy_row(vectors, rows, i, scaled.row(i));
     if (!bias.empty()) *end = bias[rows[i]];
     std::ranges::transform(scales, std::span(scaled.row(i), scales.size()), scaled.row(i),
@@ -75,20 +77,21 @@ Array<Id> cut_into_cells(const FactorisedScore& factors, std::span<const Id> row
   scales.push_back(kBiasScale);
   const Index count = cell_count(std::ssize(rows));
   Random random(0, "cell index");
-  const Matrix points = scaled_rows(
+  Matrix room;
+  const ConstView points = scaled_rows(
       factors.rows(),
       sample(Array<Id>(rows.begin(), rows.end()), config.samples_per_cell * count, random), scales,
-      context, factors.bias);
-  const Matrix centres = lloyd(points, Matrix(points.view().slice(0, count)), context,
-                               {.max_steps = config.k_means_steps})
-                             .centres;
+      room, context, factors.bias);
+  const Matrix centres =
+      lloyd(points, Matrix(points.slice(0, count)), context, {.max_steps = config.k_means_steps})
+          .centres;
   constexpr Index kBatch = 1 << 13;
   const auto assign = [&](Share share) {
     std::vector<Array<Id>> own(1);
     for (Index first = 0; first < share.count; first += kBatch) {
       const auto batch = share.of(rows).subspan(first, std::min(kBatch, share.count - first));
       const Clustering found =
-          assign_to_centres(scaled_rows(factors.rows(), batch, scales, context, factors.bias),
+          assign_to_centres(scaled_rows(factors.rows(), batch, scales, room, context, factors.bias),
                             Matrix(centres.view()), context);
       own[0].insert(own[0].end(), found.cluster.begin(), found.cluster.end());
     }
@@ -201,12 +204,13 @@ std::vector<Ranking> IvfIndex::best_cells(const IvfQueries& queries, Index count
                                           const Context& context) const {
   std::vector<Ranking> chosen(queries.rows.size());
   const auto backend = make_cpu_backend(context);
+  Matrix room;
   const auto scorer = [&](std::span<const Id> block, View scores) {
-    const Matrix scaled = scaled_rows(queries.vectors, block, factors_.weights, context);
-    if (scaled.rows() <= kFewQueries)
+    const ConstView scaled = scaled_rows(queries.vectors, block, factors_.weights, room, context);
+    if (scaled.rows <= kFewQueries)
       return score_in_place(scaled, centres_, all_ids(scores.cols), centre_bias_, scores, *backend);
     backend->gemm(
-        {.a = scaled.view(), .b = transpose(centres_), .out = scores, .bias = centre_bias_.data()});
+        {.a = scaled, .b = transpose(centres_), .out = scores, .bias = centre_bias_.data()});
   };
   for_score_rows(queries.rows, centres_.rows(), scorer, context,
                  [&](Index k, std::span<float> scores) { chosen[k] = best_of(scores, count); });
@@ -260,6 +264,7 @@ std::vector<Ranking> IvfIndex::scan(const IvfQueries& queries,
     if (!visitors[cell].empty()) largest = std::max(largest, std::ssize(members_[cell]));
   }
   Matrix key_room(in_place ? 0 : largest, std::ssize(factors_.weights));
+  Matrix query_room(block, std::ssize(factors_.weights));
   Matrix room(block, largest);
   for (std::size_t cell = 0; cell < members_.size(); ++cell) {
     const std::span<const Id> members = members_[cell];
@@ -272,13 +277,12 @@ std::vector<Ranking> IvfIndex::scan(const IvfQueries& queries,
       const View scores{room.row(0), std::min(block, std::ssize(visitors[cell]) - first),
                         std::ssize(members)};
       const auto positions = std::span(visitors[cell]).subspan(first, scores.rows);
-      const Matrix scaled =
-          scaled_rows(queries.vectors, picked(queries.rows, positions), factors_.weights, context);
+      const ConstView scaled = scaled_rows(queries.vectors, picked(queries.rows, positions),
+                                           factors_.weights, query_room, context);
       if (in_place) {
         score_in_place(scaled, vectors_, members, bias, scores, *backend);
       } else {
-        backend->gemm(
-            {.a = scaled.view(), .b = transpose(keys), .out = scores, .bias = bias.data()});
+        backend->gemm({.a = scaled, .b = transpose(keys), .out = scores, .bias = bias.data()});
       }
       context.for_each(scores.rows, 16, [&](Index i) {
         lists[positions[i]].offer_all(members.data(), {scores.row(i), members.size()});
